@@ -8,7 +8,7 @@ import duckdb
 
 from benchmarks.support import in_turns, print_ratios
 from gaintree.options import FileOptions
-from gaintree.table.files import open_file
+from gaintree.read.files import open_file
 
 ROWS = 1_000_000
 NUMBER = "CASE WHEN random() > 0.05 THEN random() * 2000 - 1000 END"

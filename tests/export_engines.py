@@ -12,7 +12,7 @@ from functools import cache
 import duckdb
 import pytest
 
-from gaintree.schema import Kind
+from gaintree.tree.schema import Kind
 
 SQL_TYPES = {str: "TEXT", bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE PRECISION"}
 

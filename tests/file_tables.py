@@ -3,9 +3,9 @@
 import datetime as dt
 import math
 
+from gaintree.cells.frame import Categories, Dates
 from gaintree.options import FileOptions
-from gaintree.table.files import open_file
-from gaintree.table.frame import Categories, Dates
+from gaintree.read.files import open_file
 
 HEADER = ["city", "age", "income", "joined", "bought"]
 ROWS = [

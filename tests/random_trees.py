@@ -6,11 +6,11 @@ import random
 
 import numpy as np
 
-from gaintree.evidence import TIE, Method
 from gaintree.model import Model
-from gaintree.schema import Column, Kind, Schema
-from gaintree.split import BLEND, STOP, Split
-from gaintree.tree import Node, Tree
+from gaintree.tree.evidence import TIE, Method
+from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.split import BLEND, STOP, Split
+from gaintree.tree.tree import Node, Tree
 
 STYLES = ("id3", "c4.5", "cart", "compact", "any")
 EPOCH = dt.datetime(1970, 1, 1)

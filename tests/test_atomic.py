@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from gaintree.atomic import refuse_overwrite, replacing
 from gaintree.errors import GaintreeError
+from gaintree.support.atomic import refuse_overwrite, replacing
 
 
 @pytest.fixture

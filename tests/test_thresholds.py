@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaintree.thresholds import midpoints, round_dates, shortest_decimals
+from gaintree.tree.thresholds import midpoints, round_dates, shortest_decimals
 
 
 def placed(place, low, high):

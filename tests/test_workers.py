@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from gaintree.workers import Workers
+from gaintree.support.workers import Workers
 
 
 def test_results_keep_their_order_and_every_thread_works():

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gaintree.options import TableOptions
-from gaintree.table.containers import open_frame
+from gaintree.read.containers import open_frame
+from gaintree.support.workers import Workers
 from gaintree.table.training import training_table
-from gaintree.workers import Workers
 
 
 def table_of(data, target=None, algorithm="compact", columns=None, threads=1, **options):

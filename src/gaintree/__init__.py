@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gaintree.errors import GaintreeError
     from gaintree.evaluation import Evaluation, evaluate
-    from gaintree.information import Gain, Gains, entropy, gains
+    from gaintree.learners.information import Gain, Gains, entropy, gains
     from gaintree.learning import learn
     from gaintree.model import Model, load
 
@@ -26,13 +26,13 @@ __all__ = [
 # Names are imported on first use, so that the command starts at once.
 _MODULES = {
     "Evaluation": "evaluation",
-    "Gain": "information",
-    "Gains": "information",
+    "Gain": "learners.information",
+    "Gains": "learners.information",
     "GaintreeError": "errors",
     "Model": "model",
-    "entropy": "information",
+    "entropy": "learners.information",
     "evaluate": "evaluation",
-    "gains": "information",
+    "gains": "learners.information",
     "learn": "learning",
     "load": "model",
 }

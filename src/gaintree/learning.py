@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gaintree.evidence import Step
+from gaintree.cells.frame import Frame
+from gaintree.fitting.steps import with_steps
 from gaintree.learners import compact
 from gaintree.learners.algorithms import GREEDY, check_options, job_for
-from gaintree.learners.steps import with_steps
-from gaintree.memory import budget
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.progress import Progress
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import opened
-from gaintree.table.frame import Frame
+from gaintree.support.memory import budget
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.table.training import chosen_algorithm, training_table
-from gaintree.workers import Workers
+from gaintree.tree.evidence import Step
 
 if TYPE_CHECKING:
     from gaintree.sources.large.table import LargeTable

@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.cells.frame import Frame
+from gaintree.cells.values import Matcher
 from gaintree.errors import GaintreeError
-from gaintree.evidence import Certificate
 from gaintree.predict.batch import Predictor
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict, rows_of
 from gaintree.predict.single import RowPredictor
-from gaintree.schema import Schema, Value
 from gaintree.sources.opening import in_parts, is_spark_frame
-from gaintree.table.frame import Frame
-from gaintree.table.values import Matcher
-from gaintree.tree import Tree
+from gaintree.support.arrays import Array, Floats
+from gaintree.tree.evidence import Certificate
+from gaintree.tree.schema import Schema, Value
+from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
-    from gaintree.explanation import Explainer, Explanation
-    from gaintree.render.rules import Rules
+    from gaintree.predict.explanation import Explainer, Explanation
+    from gaintree.render.text.rules import Rules
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,38 +89,38 @@ class Model:
             yield self._explainer.explain(values, given)
 
     def to_text(self) -> str:
-        from gaintree.render.text import to_text
+        from gaintree.render.text.outline import to_text
 
         return to_text(self.schema, self.tree)
 
     def to_dict(self) -> Any:
         """The textbook's nested dict, or a bare label for a single leaf."""
-        from gaintree.render.nested_dict import to_dict
+        from gaintree.render.text.nested_dict import to_dict
 
         return to_dict(self.schema, self.tree)
 
     def to_rules(self) -> "Rules":
         """One rule a leaf, with its support and confidence."""
-        from gaintree.render.rules import to_rules
+        from gaintree.render.text.rules import to_rules
 
         return to_rules(self.schema, self.tree)
 
     def to_svg(self, *, highlight: Any = None, max_depth: int | None = None) -> str:
         """The picture. `highlight` marks a row's path, and `max_depth` folds what is below it."""
-        from gaintree.render.svg import to_svg
+        from gaintree.render.pictures.svg import to_svg
 
         path = None if highlight is None else self.explain(highlight).nodes
         return to_svg(self.schema, self.tree, path=path, max_depth=max_depth)
 
     def to_png(self, *, highlight: Any = None, max_depth: int | None = None) -> bytes:
         """As `to_svg`. Needs the `png` extra."""
-        from gaintree.render.png import to_png
+        from gaintree.render.pictures.png import to_png
 
         return to_png(self.to_svg(highlight=highlight, max_depth=max_depth))
 
     def to_html(self) -> str:
         """An interactive report in one file, which works offline."""
-        from gaintree.render.html import to_html
+        from gaintree.render.report.page import to_html
 
         return to_html(
             self.schema,
@@ -132,29 +132,29 @@ class Model:
         )
 
     def to_dot(self) -> str:
-        from gaintree.render.dot import to_dot
+        from gaintree.render.pictures.dot import to_dot
 
         return to_dot(self.schema, self.tree)
 
     def to_mermaid(self) -> str:
-        from gaintree.render.mermaid import to_mermaid
+        from gaintree.render.pictures.mermaid import to_mermaid
 
         return to_mermaid(self.schema, self.tree)
 
     def to_sql(self, dialect: str = "duckdb") -> str:
         """One expression over the column names."""
-        from gaintree.render.sql import to_sql
+        from gaintree.render.exports.sql import to_sql
 
         return to_sql(self.schema, self.tree, dialect)
 
     def to_python(self) -> str:
         """A module with `predict(row: dict)` and no dependencies."""
-        from gaintree.render.python import to_python
+        from gaintree.render.exports.python import to_python
 
         return to_python(self.schema, self.tree)
 
     def to_pmml(self) -> str:
-        from gaintree.render.pmml import to_pmml
+        from gaintree.render.exports.pmml import to_pmml
 
         return to_pmml(self.schema, self.tree)
 
@@ -206,7 +206,7 @@ class Model:
 
     @cached_property
     def _explainer(self) -> "Explainer":
-        from gaintree.explanation import Explainer
+        from gaintree.predict.explanation import Explainer
 
         return Explainer(self.schema, self.tree)
 

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.cells.values import Matcher, plain
 from gaintree.errors import GaintreeError
-from gaintree.evidence import Halt
 from gaintree.learning import learn
-from gaintree.table.containers import open_frame
-from gaintree.table.containers.base import MemoryFrame
-from gaintree.table.values import Matcher, plain
+from gaintree.read.containers import open_frame
+from gaintree.read.containers.base import MemoryFrame
+from gaintree.support.arrays import Array, Floats
+from gaintree.tree.evidence import Halt
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin

@@ -16,9 +16,9 @@ import gaintree
 from gaintree import learning
 from gaintree.cli import run
 from gaintree.cli.app import app
-from gaintree.formatting import format_share
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.progress import Progress
+from gaintree.support.progress import Progress
+from gaintree.tree.formatting import format_share
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import gaintree
 from gaintree.counts.search import Blanks, Search
 from gaintree.counts.stats import Criterion
 from gaintree.sources.memory import MemorySource
-from gaintree.workers import Workers
+from gaintree.support.workers import Workers
 
 IMPURITIES = {
     Criterion.ENTROPY: plain.entropy,

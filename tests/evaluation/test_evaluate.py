@@ -9,11 +9,11 @@ from sklearn import metrics
 import gaintree
 from gaintree import GaintreeError
 from gaintree.evaluation import cross_validation
-from gaintree.evaluation.folds import held_out_counts
+from gaintree.fitting.folds import held_out_counts
 from gaintree.options import TableOptions
-from gaintree.table.containers import open_frame
+from gaintree.read.containers import open_frame
+from gaintree.support.workers import Workers
 from gaintree.table.training import training_table
-from gaintree.workers import Workers
 
 
 def noisy_table(rows=120, regression=False, seed=0):

@@ -12,8 +12,8 @@ from file_tables import CLEAN, values, written
 
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.schema import Column, Kind, Notation
-from gaintree.table.files import block_parser, open_table, source, storage, text_table
+from gaintree.read.files import block_parser, open_table, source, storage, text_table
+from gaintree.tree.schema import Column, Kind, Notation
 
 SEEDS = int(os.environ.get("GAINTREE_FUZZ_SEEDS", "10"))
 

@@ -21,11 +21,11 @@ import pytest
 from file_tables import CLEAN, EXPECTED, HEADER, contents, opened, values, written
 
 from gaintree import limits
+from gaintree.cells.conversion import blanks
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.schema import Column, Kind, Notation
-from gaintree.table.cells import blanks
-from gaintree.table.files import open_file, open_table, parquet
+from gaintree.read.files import open_file, open_table, parquet
+from gaintree.tree.schema import Column, Kind, Notation
 
 TYPED_ROWS = [list(row) for row in zip(*EXPECTED.values(), strict=True)]
 

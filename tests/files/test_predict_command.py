@@ -11,8 +11,8 @@ from file_tables import CLEAN, contents, written
 import gaintree
 from gaintree.cli import run
 from gaintree.options import FileOptions
-from gaintree.table.files import open_file, source, storage
-from gaintree.table.files.formulas import guard, guard_all, unguard
+from gaintree.read.files import open_file, source, storage
+from gaintree.read.files.formulas import guard, guard_all, unguard
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from file_tables import column_file, opened, values
 
 from gaintree.errors import GaintreeError
-from gaintree.schema import Column, Kind, Notation
+from gaintree.tree.schema import Column, Kind, Notation
 
 TEN = [str(number) for number in range(10, 20)]
 MARCH_14 = dt.datetime(2024, 3, 14)

@@ -6,7 +6,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import gaintree
-from gaintree.learners.cost_complexity import collapse_prices, training_loss
+from gaintree.fitting.cost_complexity import collapse_prices, training_loss
 
 
 def numbers(seed, regression, n_rows=300):

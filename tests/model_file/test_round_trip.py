@@ -7,9 +7,9 @@ from random_trees import STYLES, random_model, random_rows
 from shared_data import needs_shared, public_table
 
 import gaintree
-from gaintree.evidence import Certificate, Halt
 from gaintree.model_file import write_nodes
-from gaintree.schema import Column, Kind, Notation
+from gaintree.tree.evidence import Certificate, Halt
+from gaintree.tree.schema import Column, Kind, Notation
 
 
 def assert_same(left, right, place="model"):

@@ -5,10 +5,10 @@ import numpy as np
 from gaintree.learners.optimal import learn_optimal
 from gaintree.learners.optimal.problem import Techniques
 from gaintree.options import TableOptions, TreeOptions
-from gaintree.progress import Progress
-from gaintree.table.containers import open_frame
+from gaintree.read.containers import open_frame
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
 from gaintree.table.training import training_table
-from gaintree.workers import Workers
 
 
 def table_of(data, **options):

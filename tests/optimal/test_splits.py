@@ -6,8 +6,8 @@ import math
 import pytest
 
 import gaintree
-from gaintree.evidence import Reason
-from gaintree.split import Split
+from gaintree.tree.evidence import Reason
+from gaintree.tree.split import Split
 
 
 def learn(x, y, **options):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from optimal.searching import errors_of, random_columns, search, table_of
 
-from gaintree.evidence import Certificate, Halt
-from gaintree.progress import Progress
+from gaintree.support.progress import Progress
+from gaintree.tree.evidence import Certificate, Halt
 
 
 class Interrupting(Progress):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gaintree.formatting import format_value
+from gaintree.tree.formatting import format_value
 
 TYPE_ROWS = """(rows) => rows.map((row) => {
     const form = document.getElementById("row");

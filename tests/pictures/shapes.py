@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gaintree.evidence import Method
 from gaintree.model import Model
-from gaintree.schema import Column, Kind, Schema
-from gaintree.split import Split
-from gaintree.tree import Node, Tree
+from gaintree.tree.evidence import Method
+from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Node, Tree
 
 HOSTILE = (
     "R&D <b>",

@@ -10,8 +10,8 @@ from pictures import shapes
 from pictures.geometry import groups, hover, lines
 from random_trees import STYLES, random_model
 
-from gaintree.conditions import edge_conditions
-from gaintree.formatting import format_value
+from gaintree.tree.conditions import edge_conditions
+from gaintree.tree.formatting import format_value
 
 needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is absent")
 NODE_MODULES = os.environ.get("GAINTREE_TEST_MERMAID")

@@ -8,9 +8,9 @@ from pictures.answers import TYPE_ROWS, assert_form_agrees
 from random_trees import STYLES, random_model, random_rows
 
 from gaintree.errors import GaintreeError
-from gaintree.schema import Column, Kind
-from gaintree.split import Split
-from gaintree.tree import Node
+from gaintree.tree.schema import Column, Kind
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Node
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -7,7 +7,7 @@ from pictures import shapes
 
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_PNG_SIDE
-from gaintree.render.png import to_png
+from gaintree.render.pictures.png import to_png
 
 resvg_py = pytest.importorskip("resvg_py")
 

@@ -6,9 +6,9 @@ from pictures.geometry import MEASURE, assert_text_fits, overlapping
 from random_trees import random_model
 
 from gaintree.errors import GaintreeError
-from gaintree.evidence import Certificate
-from gaintree.formatting import format_value
 from gaintree.model import Model
+from gaintree.tree.evidence import Certificate
+from gaintree.tree.formatting import format_value
 
 
 def settled(page):

@@ -8,10 +8,10 @@ from pictures.geometry import assert_text_fits, assert_tidy, groups, hover, line
 from random_trees import STYLES, random_model, random_rows
 
 from gaintree.errors import GaintreeError
-from gaintree.formatting import format_value
-from gaintree.render.drawing import palette
-from gaintree.render.drawing.lettering import Font
-from gaintree.render.drawing.scene import MAX_HEIGHT, MAX_WIDTH
+from gaintree.render.pictures import palette
+from gaintree.render.pictures.lettering import Font
+from gaintree.render.pictures.scene import MAX_HEIGHT, MAX_WIDTH
+from gaintree.tree.formatting import format_value
 
 
 def size(svg):

@@ -10,11 +10,11 @@ import pytest
 from random_trees import random_model, random_rows, twin_predict
 
 from gaintree.errors import GaintreeError
-from gaintree.evidence import Method
 from gaintree.model import Model
-from gaintree.schema import Column, Kind, Schema
-from gaintree.split import Split
-from gaintree.tree import Node, Tree
+from gaintree.tree.evidence import Method
+from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Node, Tree
 
 NEW_YEAR = 1_704_067_200.0
 BLANK, UNSEEN = "blank", "unseen"

@@ -7,11 +7,11 @@ import pytest
 from random_trees import random_model, random_rows
 
 from gaintree.errors import GaintreeError
-from gaintree.evidence import Method
 from gaintree.model import Model
-from gaintree.schema import Column, Kind, Schema
-from gaintree.split import Split
-from gaintree.tree import Node, Tree
+from gaintree.tree.evidence import Method
+from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Node, Tree
 
 
 def fish(classes=("no", "yes"), impurity="entropy"):

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from random_trees import STYLES, random_model, random_rows, twin_predict, twin_proba
 
-from gaintree.evidence import Method
 from gaintree.model import Model
-from gaintree.schema import Column, Kind, Schema
-from gaintree.split import Split
-from gaintree.tree import Node, Tree
+from gaintree.tree.evidence import Method
+from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Node, Tree
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -5,8 +5,9 @@ import pytest
 from hand_trees import X, category
 from random_trees import STYLES, random_model, random_rows, twin_branch, twin_ends
 
-from gaintree.conditions import branch_conditions, path_conditions
-from gaintree.formatting import (
+from gaintree.cells.values import seconds_of
+from gaintree.tree.conditions import branch_conditions, path_conditions
+from gaintree.tree.formatting import (
     aligned,
     format_date,
     format_estimate,
@@ -16,9 +17,8 @@ from gaintree.formatting import (
     format_value,
     format_weight,
 )
-from gaintree.schema import Column, Kind, Schema
-from gaintree.split import BLEND, Split
-from gaintree.table.values import seconds_of
+from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.split import BLEND, Split
 
 C = category("c", "a", "b", "c", "d,e")
 

@@ -5,9 +5,9 @@ import pytest
 from hand_trees import X, category, chain, fork, leaf, model_of
 from random_trees import STYLES, random_model, random_rows, twin_ends
 
-from gaintree.schema import Column, Kind
-from gaintree.split import BLEND, Split
-from gaintree.tree import Node
+from gaintree.tree.schema import Column, Kind
+from gaintree.tree.split import BLEND, Split
+from gaintree.tree.tree import Node
 
 C = category("x", "blue", "grey", "pink", "red")
 NEVER = "which was never seen here in training"

@@ -12,9 +12,9 @@ from hand_trees import X, category, chain, fork, leaf, model_of
 from random_trees import STYLES, random_model, random_rows
 
 from gaintree.errors import GaintreeError
-from gaintree.render.sql import DIALECTS
-from gaintree.schema import Column, Kind
-from gaintree.split import BLEND, Split
+from gaintree.render.exports.sql import DIALECTS
+from gaintree.tree.schema import Column, Kind
+from gaintree.tree.split import BLEND, Split
 
 
 def stump(*columns, classes=("no", "yes")):

@@ -12,8 +12,8 @@ from random_trees import STYLES, random_model, random_rows
 from shared_data import needs_shared, public_table, table_names
 
 import gaintree
-from gaintree.schema import Column, Kind
-from gaintree.split import BLEND, Split
+from gaintree.tree.schema import Column, Kind
+from gaintree.tree.split import BLEND, Split
 
 every_engine = pytest.mark.parametrize("engine", ENGINES)
 every_database = pytest.mark.parametrize("engine", SQL_ENGINES)

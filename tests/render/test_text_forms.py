@@ -7,9 +7,9 @@ import pytest
 from hand_trees import X, category, chain, fork, leaf, model_of
 from random_trees import STYLES, random_model
 
-from gaintree.render.nested_dict import to_dict_text
-from gaintree.split import Split
-from gaintree.tree import Node
+from gaintree.render.text.nested_dict import to_dict_text
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Node
 
 
 @pytest.fixture

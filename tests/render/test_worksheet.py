@@ -7,7 +7,7 @@ from shared_data import EXAMPLES, needs_shared, table_path
 
 from gaintree.learning import fit
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.render.worksheet import to_worksheet
+from gaintree.render.text.worksheet import to_worksheet
 
 MIXED = {
     "x": [1, 2, 3, 4, None, 6, 7, 8],

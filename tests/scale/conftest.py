@@ -10,10 +10,10 @@ import pyarrow.parquet
 import pytest
 
 from gaintree.learners import compact
+from gaintree.read.files import parquet
+from gaintree.read.files import source as text_source
 from gaintree.sources import opening
 from gaintree.sources.large import batches
-from gaintree.table.files import parquet
-from gaintree.table.files import source as text_source
 
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 

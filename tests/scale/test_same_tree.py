@@ -10,7 +10,8 @@ from large_tables import NO_LIMIT, assert_same, mixed
 import gaintree
 from gaintree import GaintreeError, learning, limits
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.sources.large import batches, columns
+from gaintree.sources.large import batches
+from gaintree.table.chunked import columns
 
 LOCAL = ["parquet", "csv", "folder", "relation"]
 every_source = pytest.mark.parametrize("source", [*LOCAL, "spark"])

@@ -15,8 +15,9 @@ from large_tables import NO_LIMIT, assert_same, mixed
 
 import gaintree
 from gaintree import GaintreeError, cli
-from gaintree.sources.large import columns, passes
-from gaintree.table.containers import open_frame
+from gaintree.read.containers import open_frame
+from gaintree.sources.large import passes
+from gaintree.table.chunked import columns
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ from training_tables import contents, table_of, typed
 
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.schema import Kind
-from gaintree.table.containers import open_frame
+from gaintree.read.containers import open_frame
+from gaintree.tree.schema import Kind
 
 PARIS = ZoneInfo("Europe/Paris")
 COLUMNS = {
@@ -254,7 +254,7 @@ def test_no_other_library_is_needed(data, absent):
     script = f"""
 import sys
 sys.modules.update(dict.fromkeys({absent}))
-from gaintree.table.containers import open_frame
+from gaintree.read.containers import open_frame
 frame = open_frame({data})
 print([frame.read(name) for name in frame.names][0].values)
 """

@@ -8,9 +8,9 @@ from training_tables import contents, decoded, table_of, typed
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.schema import Kind
 from gaintree.table.target import typed_labels
 from gaintree.table.training import chosen_algorithm
+from gaintree.tree.schema import Kind
 
 SMALL = {"colour": ["red", "blue", "red", "grey"], "n": [1, 2, 3, 4], "play": ["y", "n", "y", "?"]}
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import IO, Any, Literal
 
-from gaintree.atomic import replacing
 from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.support.atomic import replacing
 
 # What a terminal would obey rather than show: control codes, and changes of text direction.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

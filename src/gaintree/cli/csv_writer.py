@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gaintree.table.files.blocks import TextColumn
-from gaintree.table.files.formulas import guard_all
+from gaintree.read.files.blocks import TextColumn
+from gaintree.read.files.formulas import guard_all
 
 ROWS_AT_ONCE = 20_000
 # Where a spreadsheet expects semicolons or tabs, what follows one would be a cell of its own.

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gaintree.atomic import refuse_overwrite
 from gaintree.cli.console import deliver, destination
 from gaintree.cli.options import ModelPath, Output
 from gaintree.errors import GaintreeError, suggestion
+from gaintree.support.atomic import refuse_overwrite
 
 if TYPE_CHECKING:
     from gaintree.model import Model
@@ -88,7 +88,7 @@ def _chosen_format(format: str | None, output: str | None, dialect: str | None) 
 
 def _text(model: "Model", format: str, dialect: str | None, max_depth: int | None) -> str:
     if format == "dict":
-        from gaintree.render.nested_dict import to_dict_text
+        from gaintree.render.text.nested_dict import to_dict_text
 
         return to_dict_text(model.schema, model.tree)
     if format == "svg":

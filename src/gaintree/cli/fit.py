@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gaintree.atomic import refuse_overwrite, replacing
 from gaintree.cli.console import notify, show
 from gaintree.cli.options import Data, with_option_groups
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.support.atomic import refuse_overwrite, replacing
 
 if TYPE_CHECKING:
     from gaintree.learning import Fitted
@@ -48,7 +48,7 @@ def fit(
 
 def _summary(fitted: "Fitted", weighted: bool) -> str:
     from gaintree.evaluation.training import training_score
-    from gaintree.formatting import format_rows, format_share, format_value
+    from gaintree.tree.formatting import format_rows, format_share, format_value
 
     model = fitted.model
     schema = model.schema
@@ -59,7 +59,7 @@ def _summary(fitted: "Fitted", weighted: bool) -> str:
         f"{format_rows(float(model.tree.weight[0]))}, {leaves}, depth {model.depth}"
     ]
     if fitted.steps is not None:
-        from gaintree.render.worksheet import to_worksheet
+        from gaintree.render.text.worksheet import to_worksheet
 
         blocks.append(to_worksheet(schema, model.tree, fitted.steps))
     blocks.append(model.to_text())

@@ -21,7 +21,7 @@ def gains(
     files: FileOptions,
 ) -> None:
     """Show each column's information gain and gain ratio."""
-    from gaintree.information import gains_of
+    from gaintree.learners.information import gains_of
 
     result = gains_of(data, table, algorithm, files)
     notify(result.notices)

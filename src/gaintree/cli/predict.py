@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gaintree.atomic import refuse_overwrite
 from gaintree.cli.console import deliver, destination, notify
 from gaintree.cli.options import (
     Columns,
@@ -18,12 +17,13 @@ from gaintree.cli.options import (
 )
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.progress import Progress
+from gaintree.support.atomic import refuse_overwrite
+from gaintree.support.progress import Progress
 
 if TYPE_CHECKING:
     from gaintree.model import Model
-    from gaintree.table.files import Batch
-    from gaintree.table.files.blocks import TextColumn
+    from gaintree.read.files import Batch
+    from gaintree.read.files.blocks import TextColumn
 
 # A file with such a name would not hold what it promises.
 OTHER_FORMATS = (".parquet", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".gz", ".zip")
@@ -44,9 +44,9 @@ def predict(
     """Classify each row of a table, and write it as CSV with a "prediction" column."""
     from gaintree import model_file
     from gaintree.cli.csv_writer import header_line, row_lines
-    from gaintree.formatting import free_names
     from gaintree.model import Model
-    from gaintree.table.files import open_table
+    from gaintree.read.files import open_table
+    from gaintree.tree.formatting import free_names
 
     refuse_overwrite([output], [model, data])
     separator = _separator_for(output)
@@ -86,7 +86,7 @@ def _answers(
 ) -> list["TextColumn"]:
     import numpy as np
 
-    from gaintree.table.files.blocks import TextColumn
+    from gaintree.read.files.blocks import TextColumn
 
     answers = [model.predict(batch, threads=threads)]
     if proba:

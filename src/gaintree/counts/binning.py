@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Floats, Ints
 from gaintree.counts import binning_kernel
 from gaintree.counts.coded import BYTE_CODES, CodedColumn
+from gaintree.support.arrays import Floats, Ints
 
 MAX_BINS = BYTE_CODES - 1
 QUANTILES = 8192  # bins are chosen among this many evenly spaced order statistics

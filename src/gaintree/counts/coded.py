@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, offsets
+from gaintree.support.arrays import Array, Floats, offsets
 
 BYTE_CODES = 256
 

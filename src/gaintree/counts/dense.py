@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gaintree.arrays import Floats, Ints, offsets
 from gaintree.counts import histogram_kernel
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.rows import CELLS_A_TASK, NodeRows, even_ranges
-from gaintree.workers import WORTH_SHARING, Workers
+from gaintree.support.arrays import Floats, Ints, offsets
+from gaintree.support.workers import WORTH_SHARING, Workers
 
 COLUMNS_AT_ONCE = 4
 

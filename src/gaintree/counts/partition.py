@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, offsets, spans
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.partition_kernel import Router
 from gaintree.counts.rows import NodeRows, even_ranges
-from gaintree.split import BLEND, Splits
-from gaintree.workers import WORTH_SHARING, Workers
+from gaintree.support.arrays import Flags, Floats, offsets, spans
+from gaintree.support.workers import WORTH_SHARING, Workers
+from gaintree.tree.split import BLEND, Splits
 
 PIECES = 8  # about so many to a batch, whatever the threads, so that sums always round alike
 

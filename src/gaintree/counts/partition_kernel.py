@@ -6,7 +6,7 @@ from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.layout import Column, Rows, code_at, rows_between
 from cython.cimports.libc.stdint import int32_t, int64_t
 
-from gaintree.split import BLEND as BLEND_BRANCH
+from gaintree.tree.split import BLEND as BLEND_BRANCH
 
 BLEND = cython.declare(int32_t, BLEND_BRANCH)
 

@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Ints
 from gaintree.counts.coded import address
+from gaintree.support.arrays import Array, Floats, Ints
 
 CELLS_A_TASK = 2**21
 

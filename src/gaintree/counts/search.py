@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Floats, Ints, offsets, spans
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.rows import CELLS_A_TASK, NodeRows, even_ranges
 from gaintree.counts.search_kernel import Searcher
 from gaintree.counts.stats import Criterion
-from gaintree.evidence import TIE
-from gaintree.split import BLEND, LEAF, STOP, Splits
-from gaintree.tree import MEAN
-from gaintree.workers import WORTH_SHARING, Workers
+from gaintree.support.arrays import Floats, Ints, offsets, spans
+from gaintree.support.workers import WORTH_SHARING, Workers
+from gaintree.tree.evidence import TIE
+from gaintree.tree.split import BLEND, LEAF, STOP, Splits
+from gaintree.tree.tree import MEAN
 
 NO_TABLES = np.zeros((0, 0, 0))
 

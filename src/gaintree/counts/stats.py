@@ -4,9 +4,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, sums
+from gaintree.support.arrays import Flags, Floats, sums
 from gaintree.table.table import Table
-from gaintree.tree import SQUARED_ERROR, WEIGHT
+from gaintree.tree.tree import SQUARED_ERROR, WEIGHT
 
 
 class Criterion(IntEnum):  # as in criteria.pxd

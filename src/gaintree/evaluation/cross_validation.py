@@ -5,20 +5,20 @@ from numbers import Integral
 
 import numpy as np
 
+from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
-from gaintree.evaluation.folds import held_out_counts
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import Answers, best_guess, encoded_answers, score
-from gaintree.evidence import Halt
+from gaintree.fitting.folds import held_out_counts
 from gaintree.learning import fit
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.progress import Progress
-from gaintree.table.frame import Frame
+from gaintree.read.subset import Subset
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
 from gaintree.table.roles import assign_roles
-from gaintree.table.subset import Subset
 from gaintree.table.table import Table
 from gaintree.table.training import chosen_algorithm, training_table
-from gaintree.workers import Workers
+from gaintree.tree.evidence import Halt
 
 FOLDS = 10
 

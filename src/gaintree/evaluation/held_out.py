@@ -4,23 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import Array
+from gaintree.cells.conversion import as_categories, blanks, sorted_categories, take
+from gaintree.cells.frame import Cells, Frame
+from gaintree.cells.values import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import Answers, best_guess, encoded_answers, score
 from gaintree.model import Model
 from gaintree.options import TableOptions
 from gaintree.predict.matching import wrong_length
-from gaintree.schema import Column, Schema
-from gaintree.table.cells import as_categories, blanks, sorted_categories, take
-from gaintree.table.containers.base import MemoryFrame
-from gaintree.table.frame import Cells, Frame
+from gaintree.read.containers.base import MemoryFrame
+from gaintree.read.subset import Subset
+from gaintree.support.arrays import Array
 from gaintree.table.roles import Roles, assign_roles
-from gaintree.table.subset import Subset
 from gaintree.table.target import encode_target
 from gaintree.table.training import blank_target_notice, rows_that_count
-from gaintree.table.values import Matcher
 from gaintree.table.weights import combined, read_weights
+from gaintree.tree.schema import Column, Schema
 
 
 def score_model(

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from gaintree.arrays import Array
-from gaintree.formatting import (
+from gaintree.support.arrays import Array
+from gaintree.tree.formatting import (
     aligned,
     format_estimate,
     format_rows,
@@ -16,7 +16,7 @@ from gaintree.formatting import (
     format_value,
     format_weight,
 )
-from gaintree.schema import Value
+from gaintree.tree.schema import Value
 
 WIDTH = 100
 CLASSES_IN_A_MATRIX = 30  # with more, the commonest mistakes are listed instead

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaintree import limits
-from gaintree.arrays import Array, Floats
+from gaintree.cells.values import Matcher
 from gaintree.errors import GaintreeError
 from gaintree.evaluation.results import Classification, Evaluation, Regression
-from gaintree.schema import Column
+from gaintree.support.arrays import Array, Floats
 from gaintree.table.target import typed_labels
-from gaintree.table.values import Matcher
+from gaintree.tree.schema import Column
 
 
 class Answers(NamedTuple):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from gaintree.cells.frame import Categories, Cells, Dates, Numbers
 from gaintree.evaluation.scoring import encoded_answers, r_squared
 from gaintree.model import Model
-from gaintree.schema import Kind
-from gaintree.split import BLEND
-from gaintree.table.containers.base import MemoryFrame
-from gaintree.table.frame import Categories, Cells, Dates, Numbers
+from gaintree.read.containers.base import MemoryFrame
 from gaintree.table.table import Table
-from gaintree.tree import SQUARED_ERROR
+from gaintree.tree.schema import Kind
+from gaintree.tree.split import BLEND
+from gaintree.tree.tree import SQUARED_ERROR
 
 
 def training_score(model: Model, table: Table | None) -> float:

@@ -1,1 +1,1 @@
-"""The growth loop, the recipes over it, and the pruners."""
+"""The algorithms."""

@@ -7,12 +7,12 @@ from types import ModuleType
 import numpy as np
 
 from gaintree.errors import GaintreeError, suggestion
+from gaintree.fitting.job import Job
 from gaintree.learners import c45, cart, compact, id3
-from gaintree.learners.job import Job
-from gaintree.memory import budget
 from gaintree.options import TreeOptions
-from gaintree.progress import Progress
-from gaintree.schema import Schema
+from gaintree.support.memory import budget
+from gaintree.support.progress import Progress
+from gaintree.tree.schema import Schema
 
 # Each has `recipe(source, min_leaf)` and `learn(source, job)`.
 GREEDY: dict[str, ModuleType] = {"id3": id3, "c4.5": c45, "cart": cart, "compact": compact}

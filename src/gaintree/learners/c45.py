@@ -4,19 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Ints
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.search import Blanks, Candidates, Nodes, Search
 from gaintree.counts.stats import Criterion
-from gaintree.evidence import Method
-from gaintree.learners.error_pruning import TOLERANCE, prune_by_errors
-from gaintree.learners.growth import grow
-from gaintree.learners.job import Job
-from gaintree.learners.leaf_limit import keep_best_splits
-from gaintree.learners.recipe import Ranking, Recipe
+from gaintree.fitting.error_pruning import TOLERANCE, prune_by_errors
+from gaintree.fitting.growth import grow
+from gaintree.fitting.job import Job
+from gaintree.fitting.leaf_limit import keep_best_splits
+from gaintree.fitting.recipe import Ranking, Recipe
 from gaintree.sources.memory import MemorySource
-from gaintree.thresholds import midpoints
-from gaintree.tree import Tree
+from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.evidence import Method
+from gaintree.tree.thresholds import midpoints
+from gaintree.tree.tree import Tree
 
 MIN_LEAF = 2
 SIDE_SHARE, SIDE_CAP = 0.1, 25  # of the rows for each class, on each side of a threshold

@@ -2,16 +2,16 @@
 
 from gaintree.counts.search import Blanks, Search
 from gaintree.counts.stats import Criterion
-from gaintree.evidence import Method
-from gaintree.learners.error_pruning import prune_by_errors
-from gaintree.learners.growth import grow
-from gaintree.learners.job import Job
-from gaintree.learners.leaf_limit import keep_best_splits
-from gaintree.learners.recipe import Recipe, by_gain, placing
+from gaintree.fitting.error_pruning import prune_by_errors
+from gaintree.fitting.growth import grow
+from gaintree.fitting.job import Job
+from gaintree.fitting.leaf_limit import keep_best_splits
+from gaintree.fitting.recipe import Recipe, by_gain, placing
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
-from gaintree.thresholds import midpoints
-from gaintree.tree import Tree
+from gaintree.tree.evidence import Method
+from gaintree.tree.thresholds import midpoints
+from gaintree.tree.tree import Tree
 
 METHOD = Method(
     "entropy", "gain", "The highest information gain wins, and of equals the first column."

@@ -10,15 +10,15 @@ from itertools import islice
 from typing import Any, NamedTuple, NoReturn, Protocol
 
 from gaintree import limits
-from gaintree.atomic import FilePath, replacing
 from gaintree.errors import GaintreeError
-from gaintree.evidence import Certificate
 from gaintree.model_file import header
 from gaintree.model_file.fields import Damage, Record, require
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
-from gaintree.schema import Schema
-from gaintree.tree import Tree
+from gaintree.support.atomic import FilePath, replacing
+from gaintree.tree.evidence import Certificate
+from gaintree.tree.schema import Schema
+from gaintree.tree.tree import Tree
 
 FORMAT = "gaintree"
 VERSION = 1

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats, Ints
 from gaintree.model_file.fields import INFINITIES, Damage, either
+from gaintree.support.arrays import Array, Flags, Floats, Ints
 
 
 @dataclass(frozen=True)

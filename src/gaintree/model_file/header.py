@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from gaintree import limits
-from gaintree.evidence import Certificate, Halt, Method
+from gaintree.cells.frame import BLANK
 from gaintree.model_file.fields import INFINITIES, Record, require
-from gaintree.schema import Column, Kind, Notation, Schema, Value
-from gaintree.table.table import BLANK
+from gaintree.tree.evidence import Certificate, Halt, Method
+from gaintree.tree.schema import Column, Kind, Notation, Schema, Value
 
 
 def column_record(column: Column) -> dict[str, Any]:

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from gaintree import limits
-from gaintree.arrays import Array, Flags, Floats, Ints, offsets, spans
-from gaintree.evidence import Method, Reason, Rivals
 from gaintree.model_file.batch import Batch
 from gaintree.model_file.fields import Damage, require, shortened
 from gaintree.model_file.write_nodes import REASONS, WAYS
-from gaintree.schema import Schema
-from gaintree.split import BLEND, LEAF, STOP, Splits
-from gaintree.tree import Tree
+from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
+from gaintree.tree.evidence import Method, Reason, Rivals
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND, LEAF, STOP, Splits
+from gaintree.tree.tree import Tree
 
 MAX_RIVALS = 16  # every node gets room for the most that any has
 RIVAL_FIELDS = 5

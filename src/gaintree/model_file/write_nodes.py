@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.arrays import Floats, offsets
-from gaintree.evidence import Reason, Rivals
-from gaintree.split import BLEND, LEAF, STOP
-from gaintree.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
+from gaintree.support.arrays import Floats, offsets
+from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.split import BLEND, LEAF, STOP
+from gaintree.tree.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
 
 WAYS = {STOP: "stop", BLEND: "blend"}  # in place of a branch
 REASONS = {int(reason): reason.name.lower() for reason in Reason}

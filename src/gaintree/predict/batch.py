@@ -6,19 +6,18 @@ from numbers import Integral
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Ints, offsets
+from gaintree.cells.frame import BLANK, UNSEEN, Frame
+from gaintree.cells.values import Matcher
 from gaintree.errors import GaintreeError
-from gaintree.evidence import TIE
 from gaintree.predict.matching import match
 from gaintree.predict.rows_kernel import Rows
 from gaintree.predict.walk_kernel import Walker
-from gaintree.schema import Schema
-from gaintree.split import BLEND, LEAF
-from gaintree.table.frame import Frame
-from gaintree.table.table import BLANK, UNSEEN
-from gaintree.table.values import Matcher
-from gaintree.tree import Tree
-from gaintree.workers import Workers
+from gaintree.support.arrays import Array, Floats, Ints, offsets
+from gaintree.support.workers import Workers
+from gaintree.tree.evidence import TIE
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND, LEAF
+from gaintree.tree.tree import Tree
 
 ROWS_A_TASK = (2**15, 2**18)  # least and most; threads start slowly on many small tasks
 STEPS_A_TASK = 2**26  # a fraction of a second, so that Ctrl-C is noticed

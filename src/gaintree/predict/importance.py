@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gaintree.arrays import Floats, sums
-from gaintree.evidence import TIE
-from gaintree.schema import Schema
-from gaintree.tree import SQUARED_ERROR, Tree
+from gaintree.support.arrays import Floats, sums
+from gaintree.tree.evidence import TIE
+from gaintree.tree.schema import Schema
+from gaintree.tree.tree import SQUARED_ERROR, Tree
 
 
 def importances(schema: Schema, tree: Tree) -> dict[str, float]:

@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.arrays import Array, Ints
+from gaintree.cells.conversion import as_floats
+from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
+from gaintree.cells.values import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.predict.rows_kernel import NUMBER_TYPES
-from gaintree.schema import Schema, Value
-from gaintree.table.cells import as_floats
-from gaintree.table.containers import open_frame, renamed
-from gaintree.table.containers.base import MemoryFrame
-from gaintree.table.frame import Categories, Cells, Frame, Numbers
-from gaintree.table.table import BLANK
-from gaintree.table.values import Matcher
-from gaintree.workers import Workers
+from gaintree.read.containers import open_frame, renamed
+from gaintree.read.containers.base import MemoryFrame
+from gaintree.support.arrays import Array, Ints
+from gaintree.support.workers import Workers
+from gaintree.tree.schema import Schema, Value
 
 
 @dataclass(frozen=True, eq=False)

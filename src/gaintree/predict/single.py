@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.cells.frame import BLANK
+from gaintree.cells.values import Matcher, misfit, ordered_value, plain
 from gaintree.errors import GaintreeError
-from gaintree.evidence import TIE
 from gaintree.predict.matching import absent, wrong_length
-from gaintree.schema import Kind, Schema, Value
-from gaintree.split import STOP
-from gaintree.table.containers import open_frame
-from gaintree.table.containers.base import name_of
-from gaintree.table.containers.python import as_dict, has_names, is_sequence
-from gaintree.table.table import BLANK
-from gaintree.table.values import Matcher, misfit, ordered_value, plain
-from gaintree.tree import Tree
+from gaintree.read.containers import open_frame
+from gaintree.read.containers.base import name_of
+from gaintree.read.containers.python import as_dict, has_names, is_sequence
+from gaintree.tree.evidence import TIE
+from gaintree.tree.schema import Kind, Schema, Value
+from gaintree.tree.split import STOP
+from gaintree.tree.tree import Tree
 
 Row = dict[Any, Any] | list[Any] | tuple[Any, ...]
 

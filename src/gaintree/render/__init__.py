@@ -1,1 +1,1 @@
-"""One file for each format that a tree is shown or exported in."""
+"""The forms in which a tree is shown or exported."""

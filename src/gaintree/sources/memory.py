@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Ints, offsets
 from gaintree.counts import dense
 from gaintree.counts.binning import binned, ranked
 from gaintree.counts.coded import CodedColumn, CodedColumns
@@ -13,9 +12,10 @@ from gaintree.counts.partition import Partition
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.counts.search import NO_TABLES, Blanks, Candidates, Nodes, Search, SplitFinder
 from gaintree.counts.stats import root_stats
-from gaintree.split import Splits
+from gaintree.support.arrays import Flags, Floats, Ints, offsets
+from gaintree.support.workers import WORTH_SHARING, Workers
 from gaintree.table.table import Table
-from gaintree.workers import WORTH_SHARING, Workers
+from gaintree.tree.split import Splits
 
 # A node keeps a dense count table only if its own codes outweigh it, which bounds their memory.
 CELLS_PER_COUNT = 8

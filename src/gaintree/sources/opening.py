@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
-from gaintree import limits, memory
+from gaintree import limits
+from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.table.containers import DEFAULT_FILE_OPTIONS, check_container_options, open_frame
-from gaintree.table.containers.libraries import library_of
-from gaintree.table.frame import Frame
+from gaintree.read.containers import DEFAULT_FILE_OPTIONS, check_container_options, open_frame
+from gaintree.read.containers.libraries import library_of
+from gaintree.support import memory
 
 if TYPE_CHECKING:
+    from gaintree.read.files import TableFile
     from gaintree.sources.large.table import LargeTable
-    from gaintree.table.files import TableFile
 
 # What reading a table whole and learning from it takes at its peak.
 BYTES_A_CELL = 16
@@ -38,7 +39,7 @@ def opened(
         small = collected(data, min(most_rows, MOST_COLLECTED_ROWS))
         return SparkTable(data, columns) if small is None else open_frame(small, columns)
     if isinstance(data, str | os.PathLike):
-        from gaintree.table.files import open_table
+        from gaintree.read.files import open_table
 
         check_container_options(columns, DEFAULT_FILE_OPTIONS)
         file = open_table(data, files, columns)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from gaintree.arrays import Flags, Floats, Ints
 from gaintree.counts.search import Candidates, Nodes, Search
-from gaintree.schema import Schema
-from gaintree.split import Splits
+from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import Splits
 
 
 class Batch(Protocol):

@@ -1,1 +1,1 @@
-"""From whatever holds the data to typed, encoded columns."""
+"""From a frame to typed, encoded columns with a target and weights."""

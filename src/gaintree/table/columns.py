@@ -6,11 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree import limits
-from gaintree.arrays import Array, Flags, Floats
-from gaintree.errors import GaintreeError
-from gaintree.schema import Column, Kind, Value
-from gaintree.table import decisions
-from gaintree.table.cells import (
+from gaintree.cells.conversion import (
     as_categories,
     as_floats,
     blanks,
@@ -20,9 +16,12 @@ from gaintree.table.cells import (
     present,
     sorted_categories,
 )
-from gaintree.table.frame import Categories, Cells, Dates, Frame, Numbers
-from gaintree.table.table import BLANK
-from gaintree.table.values import NUMBER, ordered_value
+from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.values import NUMBER, ordered_value
+from gaintree.errors import GaintreeError
+from gaintree.support.arrays import Array, Flags, Floats
+from gaintree.table import decisions
+from gaintree.tree.schema import Column, Kind, Value
 
 PADDED = re.compile(r"0\d+")  # 007 is a code, not a number
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.cells.conversion import as_categories, sorted_categories
+from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TableOptions
-from gaintree.schema import Kind
-from gaintree.table.cells import as_categories, sorted_categories
-from gaintree.table.containers.base import name_of
-from gaintree.table.containers.python import column_frame
-from gaintree.table.frame import Frame
+from gaintree.read.containers.base import name_of
+from gaintree.read.containers.python import column_frame
+from gaintree.tree.schema import Kind
 
 
 @dataclass(frozen=True)

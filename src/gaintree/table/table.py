@@ -5,11 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Ints
-from gaintree.schema import Schema
-
-BLANK = -1  # the code of a blank in a category column
-UNSEEN = -2  # at prediction, the code of a value that is not in the schema
+from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.tree.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)

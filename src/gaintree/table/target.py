@@ -6,11 +6,7 @@ from typing import Any
 import numpy as np
 
 from gaintree import limits
-from gaintree.arrays import Floats
-from gaintree.errors import GaintreeError
-from gaintree.schema import Column, Kind
-from gaintree.table import decisions
-from gaintree.table.cells import (
+from gaintree.cells.conversion import (
     as_categories,
     as_ordered,
     count_distinct,
@@ -18,13 +14,17 @@ from gaintree.table.cells import (
     is_whole,
     sorted_categories,
 )
+from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
+from gaintree.errors import GaintreeError
+from gaintree.read.containers.python import column_frame
+from gaintree.support.arrays import Floats
+from gaintree.table import decisions
 from gaintree.table.columns import (
     Encoded,
     encode,
     refuse_numbers_as_text,
 )
-from gaintree.table.containers.python import column_frame
-from gaintree.table.frame import Categories, Cells, Dates, Frame, Numbers
+from gaintree.tree.schema import Column, Kind
 
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
 

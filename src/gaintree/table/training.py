@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gaintree import limits
-from gaintree.arrays import Flags, Floats, Ints
+from gaintree.cells.conversion import blanks
+from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
-from gaintree.schema import Kind, Schema
+from gaintree.read.subset import Subset
+from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
-from gaintree.table.cells import blanks
 from gaintree.table.columns import Encoded, Identifier, encode, encode_column
 from gaintree.table.decisions import chosen_algorithm, settled_task
-from gaintree.table.frame import Frame
 from gaintree.table.roles import Roles, assign_roles
-from gaintree.table.subset import Subset
 from gaintree.table.table import Table
 from gaintree.table.target import classes_of, encode_target
-from gaintree.workers import Workers
+from gaintree.tree.schema import Kind, Schema
 
 __all__ = [
     "blank_target_notice",

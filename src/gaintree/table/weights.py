@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Ints
+from gaintree.cells.conversion import as_floats, as_ordered, first_row
+from gaintree.cells.frame import Categories, Dates
+from gaintree.cells.values import Matcher, plain
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.schema import Kind
-from gaintree.table.cells import as_floats, as_ordered, first_row
-from gaintree.table.frame import Categories, Dates
+from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.table.roles import Role
-from gaintree.table.values import Matcher, plain
+from gaintree.tree.schema import Kind
 
 EXACT_COUNT = 2**53  # past this, adding one row to a float changes nothing
 LEAST_WEIGHT = 1e-100  # relative to the largest; products of lighter ones would round to 0

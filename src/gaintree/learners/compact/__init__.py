@@ -10,21 +10,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaintree.fitting.error_pruning import cheapest_pruning
+from gaintree.fitting.growth import SLACK, grow
+from gaintree.fitting.job import Job
+from gaintree.fitting.leaf_limit import keep_best_splits
+from gaintree.fitting.recipe import Recipe
+from gaintree.fitting.recount import recounted
 from gaintree.learners.compact import pruning
 from gaintree.learners.compact.grounding import grounded
 from gaintree.learners.compact.merging import merged
 from gaintree.learners.compact.refit import refit
 from gaintree.learners.compact.scoring import recipe
 from gaintree.learners.compact.teacher import teach
-from gaintree.learners.error_pruning import cheapest_pruning
-from gaintree.learners.growth import SLACK, grow
-from gaintree.learners.job import Job
-from gaintree.learners.leaf_limit import keep_best_splits
-from gaintree.learners.recipe import Recipe
-from gaintree.learners.recount import recounted
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
-from gaintree.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
+from gaintree.tree.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
 
 __all__ = ["FEW_ROWS", "learn", "recipe"]
 

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags
-from gaintree.evidence import Reason
-from gaintree.learners.grown import with_larger_branch_defaults
-from gaintree.learners.growth import SLACK
-from gaintree.learners.recipe import Place
-from gaintree.learners.routing import Part, branches_of
-from gaintree.split import STOP, Split
-from gaintree.table.table import BLANK, Table
-from gaintree.tree import Node, Tree
+from gaintree.cells.frame import BLANK
+from gaintree.fitting.grown import with_larger_branch_defaults
+from gaintree.fitting.growth import SLACK
+from gaintree.fitting.recipe import Place
+from gaintree.fitting.routing import Part, branches_of
+from gaintree.support.arrays import Array, Flags
+from gaintree.table.table import Table
+from gaintree.tree.evidence import Reason
+from gaintree.tree.split import STOP, Split
+from gaintree.tree.tree import Node, Tree
 
 
 def grounded(root: Node, grown: Tree, table: Table, min_leaf: float, place: Place) -> Tree:

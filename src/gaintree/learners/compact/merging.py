@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaintree.counts.stats import Criterion
-from gaintree.evidence import TIE, Reason
-from gaintree.learners.grown import with_larger_branch_defaults
-from gaintree.split import STOP, Split
-from gaintree.tree import Node, Tree
+from gaintree.fitting.grown import with_larger_branch_defaults
+from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.split import STOP, Split
+from gaintree.tree.tree import Node, Tree
 
 
 @dataclass

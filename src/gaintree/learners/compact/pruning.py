@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats
 from gaintree.counts.stats import Criterion
-from gaintree.evidence import TIE, Reason
-from gaintree.learners.compact.scoring import bits_charged
-from gaintree.learners.error_pruning import (
+from gaintree.fitting.error_pruning import (
     SIMPLER_WINS_WITHIN,
     cheapest_pruning,
     estimated_errors,
     training_errors,
 )
-from gaintree.tree import SQUARED_ERROR, Tree
+from gaintree.learners.compact.scoring import bits_charged
+from gaintree.support.arrays import Flags, Floats
+from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.tree import SQUARED_ERROR, Tree
 
 # A split that saves no bits may be noise. It gets the benefit of the doubt only at a node of few
 # errors, and only if the table surely has a pattern or its labels hold too few bits to tell.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gaintree.arrays import Flags, Ints
 from gaintree.counts.coded import CodedColumns
 from gaintree.learners.compact.refit_kernel import Refitter
 from gaintree.learners.compact.teacher import Lesson
-from gaintree.split import LEAF, Split
-from gaintree.tree import Node, Tree
+from gaintree.support.arrays import Flags, Ints
+from gaintree.tree.split import LEAF, Split
+from gaintree.tree.tree import Node, Tree
 
 PASSES = 4
 

@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, sums
 from gaintree.counts.search import Blanks, Candidates, Nodes, Search
 from gaintree.counts.stats import Criterion
-from gaintree.evidence import Method
-from gaintree.learners.recipe import Ranking, Recipe, placing
+from gaintree.fitting.recipe import Ranking, Recipe, placing
 from gaintree.sources.source import Source
-from gaintree.thresholds import shortest_decimals
-from gaintree.tree import Tree
+from gaintree.support.arrays import Flags, Floats, sums
+from gaintree.tree.evidence import Method
+from gaintree.tree.thresholds import shortest_decimals
+from gaintree.tree.tree import Tree
 
 MIN_LEAF = {False: 1, True: 2}  # by whether the task is regression
 RARE_SHARE = 0.1

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import RandomState  # its streams are frozen, so trees do not change with NumPy
 
-from gaintree.arrays import Array, Floats, Ints, offsets
 from gaintree.counts.binning import ranked
 from gaintree.counts.coded import CodedColumn, CodedColumns
 from gaintree.counts.rows import NodeRows
 from gaintree.counts.search import Blanks, Search
 from gaintree.counts.stats import Criterion
-from gaintree.learners.canonical import sorted_rows
+from gaintree.fitting.canonical import sorted_rows
 from gaintree.learners.compact.forest_kernel import RandomTree
+from gaintree.support.arrays import Array, Floats, Ints, offsets
+from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-from gaintree.workers import Workers
 
 N_TREES = 64
 TREES_A_TASK = 8

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from gaintree.evidence import Halt
+from gaintree.tree.evidence import Halt
 
 
 class Halted(Exception):

@@ -1,7 +1,7 @@
 """Says what a lower bound on cost proves about errors and leaves."""
 
-from gaintree.evidence import TIE, Certificate, Halt
 from gaintree.learners.optimal.problem import Problem
+from gaintree.tree.evidence import TIE, Certificate, Halt
 
 
 def certify(

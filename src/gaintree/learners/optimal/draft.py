@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gaintree.arrays import Floats, Ints, offsets
-from gaintree.evidence import Method, Reason, Rivals
 from gaintree.learners.optimal.problem import Problem
-from gaintree.schema import Kind, Schema
-from gaintree.split import LEAF, STOP, Splits
+from gaintree.support.arrays import Floats, Ints, offsets
 from gaintree.table.table import Table
-from gaintree.thresholds import midpoints, round_dates
-from gaintree.tree import Tree
+from gaintree.tree.evidence import Method, Reason, Rivals
+from gaintree.tree.schema import Kind, Schema
+from gaintree.tree.split import LEAF, STOP, Splits
+from gaintree.tree.thresholds import midpoints, round_dates
+from gaintree.tree.tree import Tree
 
 METHOD = Method(
     impurity="errors",

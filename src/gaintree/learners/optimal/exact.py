@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Ints
 from gaintree.learners.optimal.allowance import Allowance
 from gaintree.learners.optimal.cache_kernel import Cache
 from gaintree.learners.optimal.draft import Draft, Drafter
 from gaintree.learners.optimal.rows_kernel import Rowsets, pack
 from gaintree.learners.optimal.search_kernel import Search
-from gaintree.workers import Workers
+from gaintree.support.arrays import Ints
+from gaintree.support.workers import Workers
 
 NO_LIMIT = 2**31 - 1
 COLUMNS_A_SWEEP = 8

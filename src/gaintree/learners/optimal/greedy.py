@@ -5,12 +5,12 @@ import itertools
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from gaintree.arrays import Ints
 from gaintree.learners.optimal.allowance import Allowance
 from gaintree.learners.optimal.draft import Draft, Drafter
 from gaintree.learners.optimal.problem import Problem, column_batches
 from gaintree.learners.optimal.scan_kernel import Scanner
-from gaintree.workers import Workers
+from gaintree.support.arrays import Ints
+from gaintree.support.workers import Workers
 
 OVERGROWTH = 4  # a split that gains little may lead to one that gains much
 SAMPLE_ROWS = 20_000  # at a large node, these pick the columns that all the rows then try

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree import limits
-from gaintree.evidence import Certificate, Halt
 from gaintree.learners.optimal.allowance import Allowance, Halted
 from gaintree.learners.optimal.certify import certify
 from gaintree.learners.optimal.draft import Drafter, tree_of
@@ -15,12 +14,13 @@ from gaintree.learners.optimal.exact import NO_LIMIT, Attempt, Choice, Subtree
 from gaintree.learners.optimal.greedy import GiniRanker, grow
 from gaintree.learners.optimal.polish import SECONDS_A_CELL, SLICE_SECONDS, polish
 from gaintree.learners.optimal.problem import Techniques, encode
-from gaintree.memory import budget
 from gaintree.options import TreeOptions
-from gaintree.progress import Progress
+from gaintree.support.memory import budget
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-from gaintree.tree import Tree
-from gaintree.workers import Workers
+from gaintree.tree.evidence import Certificate, Halt
+from gaintree.tree.tree import Tree
 
 DEFAULT_SECONDS = 60.0
 GREEDY_SECONDS = 2.0  # the first tree gets this long, however short the time limit

@@ -6,11 +6,11 @@ import math
 import time
 from collections.abc import Generator
 
-from gaintree.evidence import Halt
 from gaintree.learners.optimal.allowance import Allowance, Halted
 from gaintree.learners.optimal.draft import Draft, Drafter
 from gaintree.learners.optimal.exact import Attempt, Subtree
-from gaintree.workers import Workers
+from gaintree.support.workers import Workers
+from gaintree.tree.evidence import Halt
 
 SLICE_SECONDS = 0.05
 SECONDS_A_CELL = 1e-6  # for a first try at a subtree

@@ -9,11 +9,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Ints
+from gaintree.cells.frame import BLANK
 from gaintree.learners.optimal.allowance import Allowance
 from gaintree.learners.optimal.weights import ROUNDING, whole_weights
-from gaintree.table.table import BLANK, Table
-from gaintree.workers import Workers
+from gaintree.support.arrays import Array, Flags, Ints
+from gaintree.support.workers import Workers
+from gaintree.table.table import Table
 
 CELLS_A_TASK = 500_000
 

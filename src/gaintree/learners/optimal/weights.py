@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from gaintree.arrays import Floats, Ints
+from gaintree.support.arrays import Floats, Ints
 from gaintree.table.table import Table
 
 COST_LIMIT = 2**59  # leaves room in 64 bits to add a few costs together

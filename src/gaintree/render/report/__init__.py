@@ -1,1 +1,1 @@
-"""The data, page, style and scripts of the report. `render.html` puts them together."""
+"""The data, page, style and scripts of the report."""

@@ -4,22 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.conditions import joined
-from gaintree.evidence import TIE
-from gaintree.formatting import format_ordered, format_score, format_value, format_weight
-from gaintree.render.drawing import layout, palette
-from gaintree.render.drawing.captions import HOVER_LENGTH, Captions
-from gaintree.render.drawing.cards import Cards
-from gaintree.render.drawing.figure import Figure
-from gaintree.render.drawing.folding import Shown
-from gaintree.render.drawing.lettering import FAMILY, clipped
-from gaintree.render.drawing.scene import MAX_BRANCHES, compose, legible_fold
-from gaintree.render.reasons import why_chosen
-from gaintree.render.rules import to_rules
-from gaintree.schema import Column, Schema
-from gaintree.split import BLEND, STOP
-from gaintree.table.values import BLANK_WORDS
-from gaintree.tree import Tree
+from gaintree.cells.values import BLANK_WORDS
+from gaintree.render.pictures import layout, palette
+from gaintree.render.pictures.captions import HOVER_LENGTH, Captions
+from gaintree.render.pictures.cards import Cards
+from gaintree.render.pictures.figure import Figure
+from gaintree.render.pictures.folding import Shown
+from gaintree.render.pictures.lettering import FAMILY, clipped
+from gaintree.render.pictures.scene import MAX_BRANCHES, compose, legible_fold
+from gaintree.render.text.reasons import why_chosen
+from gaintree.render.text.rules import to_rules
+from gaintree.tree.conditions import joined
+from gaintree.tree.evidence import TIE
+from gaintree.tree.formatting import format_ordered, format_score, format_value, format_weight
+from gaintree.tree.schema import Column, Schema
+from gaintree.tree.split import BLEND, STOP
+from gaintree.tree.tree import Tree
 
 Json = dict[str, Any]
 

@@ -6,21 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats, Ints, offsets
 from gaintree.counts.coded import CodedColumn, CodedColumns
 from gaintree.counts.rows import NodeRows
 from gaintree.counts.search import Candidates, Nodes, Search, SplitFinder
 from gaintree.counts.stats import Criterion
 from gaintree.errors import GaintreeError
-from gaintree.schema import Schema
 from gaintree.sources.large import passes
+from gaintree.sources.large.frontier import Trail
 from gaintree.sources.large.passes import Windows
-from gaintree.sources.large.store import Store
-from gaintree.sources.large.trail import Trail
 from gaintree.sources.memory import MemoryBatch
 from gaintree.sources.source import Batch
-from gaintree.split import LEAF, Splits
-from gaintree.workers import Workers
+from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
+from gaintree.support.workers import Workers
+from gaintree.table.chunked.store import Store
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import LEAF, Splits
 
 # Bytes for the count tables of one pass. Less would save little beside the interpreter itself.
 LEAST_ROOM = 16 * 2**20

@@ -11,13 +11,13 @@ from typing import Self
 
 import numpy as np
 
-from gaintree import thresholds
-from gaintree.arrays import Array, Floats, Ints
+from gaintree.cells.conversion import as_floats
+from gaintree.cells.frame import Numbers
 from gaintree.counts.binning import binned
 from gaintree.sources.large import rows_kernel
-from gaintree.sources.large.survey import Summary
-from gaintree.table.cells import as_floats
-from gaintree.table.frame import Numbers
+from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.table.chunked.survey import Summary
+from gaintree.tree import thresholds
 
 
 @dataclass(frozen=True, eq=False)

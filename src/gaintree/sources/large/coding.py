@@ -8,19 +8,19 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.cells.conversion import as_categories, as_floats, blanks, present, recoded
+from gaintree.cells.frame import Categories, Cells
 from gaintree.counts.coded import CodedColumn
 from gaintree.errors import GaintreeError
-from gaintree.schema import Column, Schema, Value
 from gaintree.sources.large.bins import Bins
-from gaintree.sources.large.columns import Typed
-from gaintree.sources.large.reading import Reader
-from gaintree.sources.large.store import COUNTS, READING, TARGET, WEIGHTS, Chunk, Field, Store
+from gaintree.support.arrays import Array, Floats
+from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
-from gaintree.table.cells import as_categories, as_floats, blanks, present, recoded
-from gaintree.table.frame import Categories, Cells
+from gaintree.table.chunked.columns import Typed
+from gaintree.table.chunked.reading import Reader
+from gaintree.table.chunked.store import COUNTS, READING, TARGET, WEIGHTS, Chunk, Field, Store
 from gaintree.table.table import Table
-from gaintree.workers import Workers
+from gaintree.tree.schema import Column, Schema, Value
 
 
 def steps_field(column: int) -> str:

@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
-from gaintree.arrays import Array, Ints
 from gaintree.errors import GaintreeError
-from gaintree.progress import Progress
-from gaintree.sources.large.store import Chunk, Field, Result, Store, Work
-from gaintree.sources.large.survey import scrambled
-from gaintree.workers import Workers
+from gaintree.support.arrays import Array, Ints
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
+from gaintree.table.chunked.store import Chunk, Field, Result, Store, Work
+from gaintree.table.chunked.survey import scrambled
 
 BYTES_A_HASH = 24  # each is held, then joined to the others, then compared
 

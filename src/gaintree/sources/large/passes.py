@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Ints, offsets
 from gaintree.counts import dense
 from gaintree.counts.coded import CodedColumn, CodedColumns
 from gaintree.counts.rows import NodeRows
 from gaintree.sources.large import rows_kernel
-from gaintree.sources.large.store import Chunk, Field, Result, Store
-from gaintree.sources.large.trail import Trail, code_layout
-from gaintree.tree import MEAN, SQUARED_ERROR, WEIGHT
-from gaintree.workers import Workers
+from gaintree.sources.large.frontier import Trail, code_layout
+from gaintree.support.arrays import Array, Floats, Ints, offsets
+from gaintree.support.workers import Workers
+from gaintree.table.chunked.store import Chunk, Field, Result, Store
+from gaintree.tree.tree import MEAN, SQUARED_ERROR, WEIGHT
 
 Routed = Iterator[tuple[Chunk, NodeRows]]
 

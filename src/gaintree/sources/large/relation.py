@@ -12,13 +12,13 @@ from typing import Any
 
 import duckdb
 
+from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
+from gaintree.read.containers import open_frame, renamed
+from gaintree.read.containers.base import MemoryFrame, blank_frame
+from gaintree.read.files import engine, open_table
 from gaintree.sources.large.disk import needing_disk, no_room
-from gaintree.table.containers import open_frame, renamed
-from gaintree.table.containers.base import MemoryFrame, blank_frame
-from gaintree.table.files import engine, open_table
-from gaintree.table.frame import Frame
 
 # Parquet has no such types, and DuckDB would round the numbers to floats.
 CASTS = {

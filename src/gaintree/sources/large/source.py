@@ -8,19 +8,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Ints, offsets
 from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates, Nodes, Search
-from gaintree.schema import Schema
 from gaintree.sources.large import passes
 from gaintree.sources.large.batches import Coded, CountedBatch
 from gaintree.sources.large.bins import Bins
 from gaintree.sources.large.coding import steps_field
-from gaintree.sources.large.store import Store
-from gaintree.sources.large.trail import Trail
+from gaintree.sources.large.frontier import Trail
 from gaintree.sources.source import Batch
-from gaintree.split import Splits
-from gaintree.workers import Workers
+from gaintree.support.arrays import Flags, Floats, Ints, offsets
+from gaintree.support.workers import Workers
+from gaintree.table.chunked.store import Store
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import Splits
 
 NO_CODES = np.empty(0, np.uint8)
 

@@ -14,16 +14,16 @@ from typing import Any
 import pyarrow as pa
 from pyspark import StorageLevel
 
-from gaintree.arrays import Array, Flags
+from gaintree.cells.frame import Cells, Frame
 from gaintree.errors import GaintreeError
-from gaintree.sources.large.reading import Reader
-from gaintree.sources.large.store import Chunk, Field, Result, Store, Work
+from gaintree.read.containers import renamed
+from gaintree.read.containers.arrow import arrow_cells
+from gaintree.read.containers.base import MemoryFrame, blank_frame
 from gaintree.sources.large.table import LargeTable, Means
-from gaintree.table.containers import renamed
-from gaintree.table.containers.arrow import arrow_cells
-from gaintree.table.containers.base import MemoryFrame, blank_frame
-from gaintree.table.frame import Cells, Frame
-from gaintree.workers import Workers
+from gaintree.support.arrays import Array, Flags
+from gaintree.support.workers import Workers
+from gaintree.table.chunked.reading import Reader
+from gaintree.table.chunked.store import Chunk, Field, Result, Store, Work
 
 CHUNK_BYTES = 2**25
 BATCH_ROWS = 10_000

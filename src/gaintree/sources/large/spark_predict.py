@@ -6,10 +6,10 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql import types
 
-from gaintree.arrays import Array
-from gaintree.formatting import free_names
+from gaintree.read.containers.base import blank_frame
 from gaintree.sources.large.spark import ArrowRows, by_position
-from gaintree.table.containers.base import blank_frame
+from gaintree.support.arrays import Array
+from gaintree.tree.formatting import free_names
 
 TYPES = {"b": types.BooleanType(), "i": types.LongType(), "f": types.DoubleType()}
 

@@ -7,18 +7,18 @@ from itertools import islice
 
 import numpy as np
 
-from gaintree.arrays import Flags
+from gaintree.cells.conversion import code_type, first_row
+from gaintree.cells.frame import Cells, Frame
+from gaintree.read.files import TableFile
+from gaintree.read.files.blocks import Block
+from gaintree.read.files.source import Source
+from gaintree.read.files.text_table import TextTable
 from gaintree.sources.large.batches import LEAST_ROOM
 from gaintree.sources.large.disk import DiskStore
-from gaintree.sources.large.reading import Reader
-from gaintree.sources.large.store import Chunk, Field, Store
 from gaintree.sources.large.table import LargeTable, Means
-from gaintree.table.cells import code_type, first_row
-from gaintree.table.files import TableFile
-from gaintree.table.files.blocks import Block
-from gaintree.table.files.source import Source
-from gaintree.table.files.text_table import TextTable
-from gaintree.table.frame import Cells, Frame
+from gaintree.support.arrays import Flags
+from gaintree.table.chunked.reading import Reader
+from gaintree.table.chunked.store import Chunk, Field, Store
 
 BLOCK = "block"
 

@@ -5,20 +5,20 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from gaintree.arrays import Flags
+from gaintree.cells.frame import Cells, Frame
 from gaintree.counts.binning import MAX_BINS
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
-from gaintree.progress import Progress
 from gaintree.sources.large.bins import Bins
 from gaintree.sources.large.coding import Coder, Encoder
-from gaintree.sources.large.columns import typed
-from gaintree.sources.large.reading import Reader
 from gaintree.sources.large.source import LargeSource
-from gaintree.sources.large.store import Store
-from gaintree.table.frame import Cells, Frame
+from gaintree.support.arrays import Flags
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
+from gaintree.table.chunked.columns import typed
+from gaintree.table.chunked.reading import Reader
+from gaintree.table.chunked.store import Store
 from gaintree.table.table import Table
-from gaintree.workers import Workers
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,256 @@
+"""Makes cells from arrays and Python objects, and converts them from one kind to another."""
+
+import datetime as dt
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import lt
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells import codes_kernel
+from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Numbers
+from gaintree.cells.values import (
+    as_float,
+    category_of,
+    moment_at,
+    ordered_value,
+    plain,
+    seconds_in,
+    seconds_of,
+    seconds_since_1970,
+)
+from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.tree.schema import Kind
+
+NONE = type(None)
+NARROW_RANGE = 2**15  # whole numbers this close together are coded by subtraction, not by sorting
+HEAD = 256  # a look at so many rows usually settles a question about a whole column
+
+
+def cells_of_array(array: Array, blank: Flags | None = None) -> Cells:
+    if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
+        array, blank = np.ma.getdata(array), np.ma.getmaskarray(array)
+    if blank is not None and not blank.any():
+        blank = None
+    kind = array.dtype.kind
+    if kind in "iu":
+        return Numbers(array, blank)
+    if kind == "b":
+        return Categories(_blanked(array.astype(np.int8), blank, BLANK), (False, True))
+    if kind == "f":
+        return Numbers(_blanked(array, blank, np.nan))
+    if kind == "M":
+        return Dates(_blanked(seconds_since_1970(array), blank, np.nan))
+    if kind == "m":
+        return Numbers(_blanked(seconds_in(array), blank, np.nan))
+    return cells_of_objects(_blanked(array, blank, None).tolist())
+
+
+def _blanked(array: Array, blank: Flags | None, filler: Any) -> Array:
+    return array if blank is None else np.where(blank, filler, array)
+
+
+def cells_of_objects(cells: Sequence[Any]) -> Cells:
+    """Numbers or dates if all the filled cells are; otherwise categories."""
+    types = set(map(type, cells)) - {NONE}
+    if types <= {float, np.float64}:
+        return Numbers(np.array(cells, np.float64))
+    if types == {str, float}:
+        cells = [None if cell != cell else cell for cell in cells]
+    elif not types <= {str, int, bool}:
+        cells = list(map(plain, cells))
+    if len(types) > 1 or not types <= {str, int, bool}:
+        types = set(map(type, cells)) - {NONE}
+    if types == {dt.datetime}:
+        return Dates(np.array([math.nan if cell is None else seconds_of(cell) for cell in cells]))
+    if types != {bool} and types <= {bool, int, float}:
+        return _numbers(cells, whole=int in types and float not in types)
+    return _categories(cells, mixed=len(types) > 1)
+
+
+def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
+    if not whole:
+        floats = np.array([math.nan if cell is None else as_float(cell) for cell in cells])
+        if not (abs(floats) >= 2**53).any() or not is_whole(Numbers(floats)):
+            return Numbers(floats)
+    blank = np.array([cell is None for cell in cells]) if None in cells else None
+    filled = cells if whole and blank is None else [int(cell or 0) for cell in cells]
+    try:
+        return Numbers(np.array(filled, np.int64), blank)
+    except OverflowError:
+        return Numbers(np.array([int(cell) for cell in filled], object), blank)
+
+
+def _categories(cells: Sequence[Any], mixed: bool) -> Categories:
+    if mixed:
+        # Python holds that True is 1, so whichever came first would stand for both.
+        numbered = any(type(cell) in (int, float) for cell in cells)
+        cells = [int(cell) if numbered and type(cell) is bool else cell for cell in cells]
+    values = [value for value in dict.fromkeys(cells) if value is not None]
+    code_of = {None: BLANK, **dict(zip(values, range(len(values)), strict=True))}
+    codes = np.fromiter(map(code_of.__getitem__, cells), code_type(len(values)), len(cells))
+    return Categories(codes, list(map(category_of, values)) if mixed else values)
+
+
+def declared_categories(codes: Ints, values: Sequence[Any]) -> Categories:
+    """A container's dictionary-encoded column, whose dictionary may hold anything."""
+    if set(map(type, values)) <= {str}:
+        return Categories(codes, values, declared=True)
+    entries = as_categories(cells_of_objects(values))
+    return Categories(recoded(codes, entries.codes), entries.values, declared=True)
+
+
+def code_type(n_categories: int) -> type[np.signedinteger[Any]]:
+    return np.int8 if n_categories < 2**7 else np.int16 if n_categories < 2**15 else np.int32
+
+
+def recoded(codes: Ints, new: Sequence[int] | Ints) -> Ints:
+    """`new[code]` for each code. A blank stays blank."""
+    table = np.empty(len(new) + 1, code_type(int(max(new, default=0)) + 1))
+    table[0], table[1:] = BLANK, new
+    out = np.empty_like(table, shape=len(codes))
+    codes_kernel.recode(np.ascontiguousarray(codes), table, out)
+    return out
+
+
+def blanks(cells: Cells) -> Flags:
+    if isinstance(cells, Categories):
+        return cells.codes < 0
+    if isinstance(cells, Dates):
+        return np.isnan(cells.seconds)
+    if cells.values.dtype.kind == "f":
+        return np.isnan(cells.values)
+    return np.zeros(len(cells.values), bool) if cells.blank is None else cells.blank
+
+
+def as_floats(cells: Numbers | Dates) -> Floats:
+    """With NaN for blanks. A float64 column is not copied."""
+    if isinstance(cells, Dates):
+        return cells.seconds
+    if cells.values.dtype == object:
+        return _blanked(np.array(list(map(as_float, cells.values))), cells.blank, np.nan)
+    return _blanked(np.asarray(cells.values, np.float64), cells.blank, np.nan)
+
+
+def is_whole(cells: Numbers) -> bool:
+    """Whether each filled cell is a finite whole number."""
+    if cells.values.dtype.kind != "f":
+        return True
+    parts = (cells.values[:HEAD], cells.values[HEAD:])
+    return not any((np.floor(part) < part).any() or np.isinf(part).any() for part in parts)
+
+
+def count_distinct(cells: Numbers, enough: float) -> int:
+    """The number of distinct values, which may fall short once it is past `enough`."""
+    in_head = len(set(_filled(take(cells, slice(HEAD))).tolist()))
+    if in_head > enough or len(cells.values) <= HEAD:
+        return in_head
+    filled = _filled(cells)
+    if span := _narrow_span(filled):
+        return len(present(_counted_from(span, filled)))
+    in_order = np.sort(filled)
+    return int(np.count_nonzero(in_order[1:] != in_order[:-1])) + bool(len(filled))
+
+
+def _filled(cells: Numbers) -> Array:
+    blank = blanks(cells)
+    return cells.values[~blank] if blank.any() else cells.values
+
+
+def present(cells: Categories) -> list[int]:
+    """The codes that occur."""
+    seen = np.zeros(len(cells.values) + 1, np.uint8)
+    codes_kernel.mark_present(np.ascontiguousarray(cells.codes), seen)
+    return seen[1:].nonzero()[0].tolist()
+
+
+def as_categories(cells: Cells) -> Categories:
+    if isinstance(cells, Categories):
+        return cells
+    numbers = Numbers(cells.seconds) if isinstance(cells, Dates) else cells
+    filled = _filled(numbers)
+    if numbers is cells and (span := _narrow_span(filled)):
+        coded = _counted_from(span, filled)
+    else:
+        distinct, codes = np.unique(filled, return_inverse=True)
+        found = distinct.tolist() if numbers is cells else map(moment_at, distinct.tolist())
+        coded = Categories(codes, list(map(category_of, found)))
+    if filled is numbers.values:
+        return replace(coded, notation=cells.notation)
+    all_codes = np.full(len(numbers.values), BLANK, coded.codes.dtype)
+    all_codes[~blanks(numbers)] = coded.codes
+    return Categories(all_codes, coded.values, notation=cells.notation)
+
+
+def _counted_from(span: range, filled: Array) -> Categories:
+    codes = np.empty(len(filled), code_type(len(span)))
+    wide = np.dtype(f"{filled.dtype.kind}8")  # in a narrow type, the difference could wrap
+    np.subtract(filled, wide.type(span.start), out=codes, dtype=wide, casting="unsafe")
+    return Categories(codes, span)
+
+
+def _narrow_span(filled: Array) -> range | None:
+    if not len(filled) or filled.dtype == object or not is_whole(Numbers(filled)):
+        return None
+    low, high = int(filled.min()), int(filled.max())
+    return range(low, high + 1) if high - low < min(NARROW_RANGE, 4 * len(filled)) else None
+
+
+def sorted_categories(cells: Categories) -> Categories:
+    """Only the categories that occur, in order. A mix of text and numbers is ordered as text."""
+    used = present(cells)
+    values = [cells.values[code] for code in used]
+    types = set(map(type, values))
+    usable = cells.codes.itemsize < 8 and cells.codes.flags.c_contiguous
+    full = len(used) == len(cells.values)
+    if usable and full and types == {str} and all(map(lt, values, values[1:])):
+        return cells
+    if float in types:
+        values = list(map(category_of, values))
+    keys: list[Any] = list(map(str, values)) if str in types and len(types) > 1 else values
+    # Where 1 and "1" are both there, they are one category, and the text names it.
+    named = dict(zip(keys, values, strict=True))
+    if len(named) < len(keys):
+        named.update((value, value) for value in values if isinstance(value, str))
+    order = sorted(named)
+    code_of = dict(zip(order, range(len(order)), strict=True))
+    new = [BLANK] * len(cells.values)
+    for code, key in zip(used, keys, strict=True):
+        new[code] = code_of[key]
+    settled = usable and all(new[code] == code for code in used)
+    return Categories(
+        cells.codes if settled else recoded(cells.codes, new),
+        tuple(named[key] for key in order),
+        {text: new[code] for text, code in cells.spellings.items() if new[code] != BLANK},
+        cells.declared,
+        cells.notation,
+    )
+
+
+def as_ordered(cells: Categories, kind: Kind) -> tuple[Floats, list[int]]:
+    """Categories read as numbers or dates, and the codes of those that are blank as they aren't."""
+    table = np.full(len(cells.values) + 1, np.nan)
+    strays = []
+    for code in present(cells):
+        number = ordered_value(cells.values[code], kind)
+        if number is None:
+            strays.append(code)
+        else:
+            table[code] = number
+    return table[cells.codes], strays
+
+
+def take(cells: Any, rows: Ints | slice) -> Any:
+    """Some of the rows of a column, as cells of the same kind."""
+    if isinstance(cells, Categories):
+        return replace(cells, codes=cells.codes[rows])
+    if isinstance(cells, Dates):
+        return replace(cells, seconds=cells.seconds[rows])
+    blank = None if cells.blank is None else cells.blank[rows]
+    return replace(cells, values=cells.values[rows], blank=blank)
+
+
+def first_row(flags: Flags) -> int:
+    return int(flags.argmax())

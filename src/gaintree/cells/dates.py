@@ -1,0 +1,102 @@
+"""How dates are written: ISO, slashed, dotted and with month names, with or without a time.
+
+Patterns are matched against shapes (see `numerals`), which fix where each field's digits are.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from gaintree.support.arrays import Array, Floats
+
+LONGEST_DATE = 80
+FIRST_SHORT_YEAR = 1969  # as POSIX reads a year of two digits
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+MONTH_NUMBERS = {"sept": 9} | {
+    spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name, name[:3])
+}
+
+_NAME = rf"(?P<name>{'|'.join(MONTH_NUMBERS)})\.?"
+_DAY = r"(?P<day>00?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>0000|00)"
+_WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? +)?"
+_TIME = (
+    r"(?:(?:t|,? +)(?P<hour>00?):(?P<minute>00)(?::(?P<second>00)(?:[.,](?P<fraction>0{1,9}))?)?"
+    r"(?: ?(?P<half>am|pm))?"
+    r"(?: ?(?:z|utc|gmt))?(?: ?(?P<side>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?)?"
+)
+_DATES = (
+    r"(?P<year>0000)(?P<gap>[-/.])(?P<month>00?)(?P=gap)(?P<day>00?)",
+    r"(?P<year>0000)-(?P<month>00)",
+    r"(?P<year>0000)年(?P<month>00?)月(?:(?P<day>00?)日)?",
+    r"(?P<first>00?)(?P<gap>[-/.])(?P<next>00?)(?P=gap)(?P<year>0000)",
+    r"(?P<first>00?)/(?P<next>00?)/(?P<year>00)",
+    r"(?P<first>00)(?P<gap>[-.])(?P<next>00)(?P=gap)(?P<year>00)",
+    rf"{_DAY}[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
+    rf"{_NAME}[-/ ]+{_DAY}(?:, ?|[-/ ]){_YEAR}",
+    rf"{_NAME},?[-/ ](?P<year>0000)",
+    rf"(?P<year>0000)[-/ ]{_NAME}[-/ ](?P<day>00?)",
+)
+
+
+@lru_cache(maxsize=1)
+def _patterns() -> list[re.Pattern[str]]:
+    flags = re.IGNORECASE | re.ASCII
+    return [re.compile(rf"\s*{_WEEKDAY}{date}{_TIME}\s*", flags) for date in _DATES]
+
+
+@dataclass(frozen=True, eq=False)
+class DateForm:
+    match: re.Match[str]
+
+    def values(self, texts: list[str]) -> tuple[Floats, Floats]:
+        """Seconds since 1970, read day first and month first; NaN where there is no such day."""
+        fields = {name: text.lower() for name, text in self.match.groupdict().items() if text}
+        characters = np.frombuffer("".join(texts).encode("utf-32-le"), "<i4")
+        digits = characters.reshape(len(texts), -1) - ord("0")
+
+        def field(name: str, default: int = 0) -> Array:
+            if name not in fields:
+                return np.full(len(texts), default)
+            start, end = self.match.span(name)
+            return digits[:, start:end] @ 10 ** np.arange(end - start - 1, -1, -1)
+
+        year, hour = field("year"), field("hour")
+        if len(fields["year"]) == 2:
+            year = FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100
+        valid = (year > 0) & (hour <= 24) & (field("minute") < 60) & (field("second") <= 60)
+        if "half" in fields:
+            valid &= hour <= 12
+            hour = hour % 12 + 12 * (fields["half"] == "pm")
+        zone = 60 * field("zone_hour") + field("zone_minute")
+        minutes = 60 * hour + field("minute") + (zone if fields.get("side") == "-" else -zone)
+        time = np.where(valid, 60.0 * minutes + field("second"), np.nan)
+        fraction = field("fraction") / 10 ** len(fields.get("fraction", ""))
+        if "first" in fields:
+            first, after = field("first"), field("next")
+            return (
+                _midnight(year, after, first) + time + fraction,
+                _midnight(year, first, after) + time + fraction,
+            )
+        month = field("month", MONTH_NUMBERS.get(fields.get("name", ""), 0))
+        seconds = _midnight(year, month, field("day", 1)) + time + fraction
+        return seconds, seconds
+
+
+def _midnight(year: Array, month: Array, day: Array) -> Floats:
+    months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
+    start, end = (each.astype("datetime64[D]").astype(np.int64) for each in (months, months + 1))
+    valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
+    return np.where(valid, (start + day - 1) * 86_400.0, np.nan)
+
+
+@lru_cache(maxsize=4096)
+def date_form(shape: str) -> DateForm | None:
+    if len(shape) > LONGEST_DATE or shape.count("0") < 3:
+        return None
+    return next((DateForm(match) for each in _patterns() if (match := each.fullmatch(shape))), None)

@@ -1,0 +1,72 @@
+"""The one view that the rest of gaintree has of any container or file: named columns of cells."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.tree.schema import Column, Kind, Notation, Value
+
+BLANK = -1  # the code of a blank in a category column
+UNSEEN = -2  # at prediction, the code of a value that is not in the schema
+LONG_COLUMN = 50_000  # a shorter one is read mostly in Python, which threads cannot share
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Floats, with NaN for a blank; or integers, which stay exact above 2^53, with a mask."""
+
+    values: Array
+    blank: Flags | None = None
+    notation: Notation = field(default_factory=Notation)
+    strays: Sequence[str] = ()  # the words that were read as blanks
+
+
+@dataclass(frozen=True, eq=False)
+class Dates:
+    seconds: Floats  # since 1970-01-01; NaN for a blank
+    notation: Notation = field(default_factory=Notation)
+    strays: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    codes: Ints  # signed indices into `values`; -1 for a blank
+    values: Sequence[Value]  # in any order; some may be unused
+    spellings: Mapping[str, int] = field(default_factory=dict)  # variants that a file reader merged
+    declared: bool = False  # by its type, as a pandas Categorical is
+    notation: Notation = field(default_factory=Notation)
+
+
+Cells: TypeAlias = Numbers | Dates | Categories
+
+
+class Frame(ABC):
+    """A column is converted only when it is read, so an unused one costs nothing."""
+
+    names: Sequence[str]  # distinct
+    n_rows: int
+    named: bool  # False if the names were made up for data that had none
+    notices: list[str]  # reading a column may add to them
+    concurrent = False  # whether several threads may read columns at once
+
+    @abstractmethod
+    def read(self, name: str, kind: Kind | None = None) -> Cells:
+        """A column to learn from: of the kind that the user asked for, or else of its own."""
+
+    @abstractmethod
+    def read_as(self, name: str, column: Column) -> Cells:
+        """A column to predict from, of the kind that it was in training."""
+
+    def find(self, name: str) -> str | None:
+        """This frame's name for a model's column, if it has that column."""
+        return name if name in self.names else None
+
+    def cells_to_share(self, n_columns: int) -> int:
+        """The size of the job of reading some columns, for `Workers.map`. 0 keeps to one thread."""
+        return self.n_rows * n_columns if self.concurrent and self.n_rows >= LONG_COLUMN else 0
+
+    def place(self, row: int) -> str:
+        """Where a row is, for a message."""
+        return f"row {row + 1}"

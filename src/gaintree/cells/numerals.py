@@ -1,0 +1,118 @@
+"""How numbers are written: `-1.5e3`, `1.234,5`, `12%`, `$5`, `(5)`.
+
+A cell's shape is its text with every digit a 0. A column of a million numbers has a handful of
+shapes, so patterns are matched against shapes, and the cells of one form are converted together.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+import numpy as np
+
+from gaintree.support.arrays import Floats
+
+MARKS = (".", ",")
+LONGEST_NUMERAL = 400
+
+# Full-width forms, and the spaces and minus signs of typeset text, as their plain selves.
+PLAIN_CHARACTERS = (
+    {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+    | dict.fromkeys(map(ord, "\u00a0\u2009\u202f\u3000"), ord(" "))
+    | {0x2212: ord("-"), 0x2013: ord("-"), 0x2019: ord("'")}
+)
+DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
+
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[^\w\s\x00-\x7f]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
+_NUMERAL = re.compile(
+    rf"(?P<sign>[-+]?)(?:(?P<before>{_CURRENCY}) ?(?P<inner_sign>[-+]?))?"
+    r"(?P<digits>[.,]?0[0.,' ]*?)(?P<exponent>[eE][-+]?0{1,3})?"
+    rf"(?: ?(?P<after>%|{_CURRENCY}))?"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(0*|0{{1,3}}(?P<gap>[{other}' ])000((?P=gap)000)*|0{{1,2}}({other}00)+{other}000)"
+        rf"([{mark}]0*)?"
+    )
+    for mark, other in (MARKS, (",", r"\."))
+}
+_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class NumberForm:
+    marks: tuple[str, ...]  # the decimal marks under which this is a number
+    noise: str = ""  # characters that are no part of the value, but for `.` and `,`
+    negative: bool = False  # by its brackets
+    percent: bool = False
+    currency: str = ""
+    grouped: tuple[str, ...] = ()  # the marks under which it has thousands
+    bare_digits: int = 0  # how many, if it is nothing but digits
+
+    def spell(self, texts: list[str], mark: str) -> list[str]:
+        """The cells as Python writes numbers."""
+        if mark == "." and not (
+            self.noise or self.negative or self.percent or mark in self.grouped
+        ):
+            return texts
+        thousands = "," if mark == "." else "."
+        table = str.maketrans(mark, ".", self.noise + thousands)
+        before, after = "-" * self.negative, "e-2" * self.percent
+        joined = "\0".join(texts).translate(table).replace("\0", f"{after}\0{before}")
+        return f"{before}{joined}{after}".split("\0")
+
+    def values(self, texts: list[str], mark: str) -> Floats:
+        return np.fromiter(map(float, self.spell(texts, mark)), np.float64, len(texts))
+
+
+def shape_of(text: str) -> str:
+    return text.translate(PLAIN_CHARACTERS).translate(DIGITS_TO_ZERO)
+
+
+@lru_cache(maxsize=4096)
+def number_form(shape: str) -> NumberForm | None:
+    text = shape.strip()
+    if _INFINITY.fullmatch(text) and text.isascii():
+        return NumberForm(MARKS, "".join(set(shape) - set(text)))
+    bracketed = text.startswith("(") and text.endswith(")")
+    match = len(text) <= LONGEST_NUMERAL and _NUMERAL.fullmatch(text[1:-1] if bracketed else text)
+    if not match:
+        return None
+    digits, after = match["digits"], match["after"] or ""
+    sign = match["sign"] + (match["inner_sign"] or "")
+    currency = match["before"] or after.strip("%")
+    readings = {mark: found for mark in MARKS if (found := _DIGITS[mark].fullmatch(digits))}
+    grouped = tuple(mark for mark, found in readings.items() if found[1].strip("0"))
+    marks = tuple(mark for mark in readings if not (match["exponent"] and mark in grouped))
+    if (
+        not marks
+        or len(sign) + bracketed > 1
+        or (match["before"] and after)
+        or (match["exponent"] and (after or currency or bracketed))
+        or (not currency.isascii() and unicodedata.category(currency) != "Sc")
+    ):
+        return None
+    kept = "0.,+-" + ("eE" if match["exponent"] else "")
+    return NumberForm(
+        marks=marks,
+        noise="".join(sorted(set(shape) - set(kept))),
+        negative=bracketed,
+        percent=after == "%",
+        currency=currency,
+        grouped=grouped,
+        bare_digits=0 if text.strip("0") else len(text),
+    )
+
+
+def is_number(text: str) -> bool:
+    return len(text) <= LONGEST_NUMERAL and number_form(shape_of(text)) is not None
+
+
+def exact_value(text: str, mark: str) -> Decimal:
+    """The value of a cell that is a number: under `mark`, or else in the only way it reads."""
+    form = number_form(shape_of(text))
+    assert form is not None
+    mark = mark if mark in form.marks else form.marks[0]
+    return Decimal(form.spell([text.translate(PLAIN_CHARACTERS)], mark)[0])

@@ -1,0 +1,1 @@
+"""Opens containers and files as frames."""

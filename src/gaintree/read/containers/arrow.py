@@ -1,0 +1,81 @@
+"""Cells from Arrow arrays, which also back pandas' text columns."""
+
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells.conversion import cells_of_array, cells_of_objects, declared_categories, recoded
+from gaintree.cells.frame import BLANK, Categories, Cells
+from gaintree.read.containers.text_kernel import code_texts
+from gaintree.support.arrays import Ints
+
+OFFSET_TYPES = {"string": "i", "large_string": "q"}
+SMALL_CHUNK = 10_000
+
+
+def arrow_cells(array: Any) -> Cells:
+    import pyarrow as pa
+
+    kind = array.type
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return _few_texts(array) or _many_texts(array)
+    if pa.types.is_string_view(kind):
+        return arrow_cells(array.cast(pa.large_string()))
+    array = _one_chunk(array)
+    if pa.types.is_dictionary(kind):
+        return declared_categories(_codes(array), array.dictionary.to_pylist())
+    if array.null_count and (pa.types.is_integer(kind) or pa.types.is_boolean(kind)):
+        filled = array.fill_null(pa.scalar(0).cast(kind))
+        return cells_of_array(np.asarray(filled), np.asarray(array.is_null()))
+    if pa.types.is_primitive(kind) and not pa.types.is_time(kind):
+        return cells_of_array(np.asarray(array))
+    return cells_of_objects(array.to_pylist())
+
+
+def _few_texts(array: Any) -> Categories | None:
+    """Several times faster than Arrow's own encoding, and a quarter of the size."""
+    chunks = getattr(array, "chunks", [array])
+    if len(chunks) > 1 + len(array) // SMALL_CHUNK:
+        chunks = [array.cast("large_string").combine_chunks()]
+    parts = []
+    for chunk in filter(len, chunks):
+        filled, offsets, data = chunk.buffers()
+        codes = np.empty(len(chunk), np.int8)
+        texts = code_texts(
+            np.frombuffer(offsets, OFFSET_TYPES[str(chunk.type)], chunk.offset + len(chunk) + 1)[
+                chunk.offset :
+            ],
+            memoryview(data or b"").cast("B"),
+            memoryview(filled if chunk.null_count else b"").cast("B"),
+            chunk.offset,
+            codes,
+        )
+        if texts is None:
+            return None
+        parts.append(Categories(codes, texts))
+    return _joined(parts) if len(parts) > 1 else next(iter(parts), None)
+
+
+def _joined(parts: list[Categories]) -> Categories:
+    texts = sorted({text for part in parts for text in part.values})
+    code_of = {text: code for code, text in enumerate(texts)}
+    codes = [recoded(part.codes, [code_of[text] for text in part.values]) for part in parts]
+    return Categories(np.concatenate(codes), texts)
+
+
+def _many_texts(array: Any) -> Categories:
+    encoded = _one_chunk(array.dictionary_encode())
+    return Categories(_codes(encoded), encoded.dictionary.to_pylist())
+
+
+def _one_chunk(array: Any) -> Any:
+    if not hasattr(array, "chunks"):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
+def _codes(array: Any) -> Ints:
+    codes = array.indices
+    if str(codes.type).startswith("u"):
+        codes = codes.cast("int32")
+    return np.asarray(codes.fill_null(BLANK) if codes.null_count else codes)

@@ -1,0 +1,101 @@
+"""A frame of typed columns that are already in memory."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells.conversion import as_categories, as_ordered, blanks, first_row, take
+from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.values import misfit
+from gaintree.errors import GaintreeError
+from gaintree.tree.schema import Column, Kind
+
+
+class MemoryFrame(Frame):
+    """`cells_at` converts the column at a position. Types are taken as they are."""
+
+    def __init__(
+        self,
+        names: Sequence[Any],
+        n_rows: int,
+        cells_at: Callable[[int], Cells],
+        named: bool = True,
+    ) -> None:
+        self.names = [name_of(name) for name in names]
+        self.n_rows = n_rows
+        self.named = named
+        self.notices = []
+        self.cells_at = cells_at
+        self._positions = {name: position for position, name in enumerate(self.names)}
+        if len(self._positions) < len(self.names):
+            ((name, _),) = Counter(self.names).most_common(1)
+            raise GaintreeError(f"Two columns are named {name!r}. Rename one of them.")
+
+    def find(self, name: str) -> str | None:
+        return name if name in self._positions else None
+
+    def read(self, name: str, kind: Kind | None = None) -> Cells:
+        cells = self._cells(name)
+        if kind is Kind.CATEGORY:
+            return as_categories(cells)
+        if kind is None or not isinstance(cells, Categories):
+            return cells
+        for kind in (Kind.NUMBER, Kind.DATE):
+            numbers, strays = as_ordered(cells, kind)
+            if not strays or not np.isnan(numbers).all():
+                break
+        else:
+            raise GaintreeError(
+                f"Column {name!r} holds no numbers, only text such as {cells.values[strays[0]]!r}. "
+                "Convert it, or take it out of `numeric`."
+            )
+        words = sorted(str(cells.values[code]) for code in strays)
+        if words:
+            self.notices.append(
+                f"In column {name!r}, cells that are not {kind}s, such as {words[0]!r}, "
+                "were read as blanks."
+            )
+        return Dates(numbers, strays=words) if kind is Kind.DATE else Numbers(numbers, strays=words)
+
+    def read_as(self, name: str, column: Column) -> Cells:
+        cells = self._cells(name)
+        if not column.ordered:
+            return as_categories(cells)
+        dated = column.kind is Kind.DATE
+        if isinstance(cells, Dates if dated else Numbers):
+            return cells
+        if isinstance(cells, Categories):
+            numbers, strays = as_ordered(cells, column.kind)
+            strays = [code for code in strays if cells.values[code] not in column.spellings]
+            wrong = np.isin(cells.codes, strays)
+        else:
+            numbers, wrong = np.full(self.n_rows, np.nan), ~blanks(cells)
+        if wrong.any():
+            row = first_row(wrong)
+            cell = as_categories(take(cells, slice(row, row + 1)))
+            raise misfit(column, cell.values[cell.codes[0]], self.place(row))
+        return Dates(numbers) if dated else Numbers(numbers)
+
+    def _cells(self, name: str) -> Cells:
+        try:
+            return self.cells_at(self._positions[name])
+        except GaintreeError as error:
+            raise GaintreeError(
+                f"In column {name!r}, {error}. Convert the column, or leave it out."
+            ) from None
+
+
+def blank_frame(names: Sequence[str]) -> MemoryFrame:
+    """One row of blanks, to try out what needs only a table's names."""
+    return MemoryFrame(names, 1, lambda _: Numbers(np.full(1, np.nan)))
+
+
+def name_of(name: Any) -> str:
+    """Names are text: the column labelled 0 is "0", and ("a", "b") is "a b"."""
+    return " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
+
+
+def made_up_names(width: int) -> list[str]:
+    return [f"x{position}" for position in range(width)]

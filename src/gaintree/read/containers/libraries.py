@@ -1,0 +1,150 @@
+"""Frames over pandas, Polars, Arrow and DuckDB tables, and through narwhals over any other.
+
+Numbers and dictionary codes are read in place, and text is never made into a string for each cell.
+"""
+
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells.conversion import cells_of_array, cells_of_objects, declared_categories
+from gaintree.cells.frame import BLANK, Categories, Cells, Numbers
+from gaintree.errors import GaintreeError
+from gaintree.read.containers.arrow import arrow_cells
+from gaintree.read.containers.base import MemoryFrame
+
+MANY_COLUMNS = 200
+# DuckDB would round these to floats, just as it would make pandas Categoricals of enums.
+WIDE_NUMBERS = ("hugeint", "uhugeint", "bignum", "decimal")
+
+
+def library_of(data: Any) -> str:
+    """The package that defines an object's class or, for a subclass, one that is known here."""
+    packages = [cls.__module__.partition(".")[0].lstrip("_") for cls in type(data).__mro__]
+    known = [name for name in packages if name in ("pandas", "polars", "pyarrow", "duckdb")]
+    return (known or packages)[0]
+
+
+def frame_of(data: Any) -> MemoryFrame | None:
+    library = library_of(data)
+    if library == "pandas" and hasattr(data, "iloc") and data.ndim == 2:
+        return _pandas_frame(data)
+    if library == "polars" and hasattr(data, "collect"):
+        return frame_of(data.collect())
+    if library == "polars" and hasattr(data, "get_columns"):
+        return MemoryFrame(data.columns, len(data), lambda at: _polars(data.to_series(at)))
+    if library == "pyarrow" and hasattr(data, "column_names"):
+        return _concurrent(
+            MemoryFrame(data.column_names, len(data), lambda at: arrow_cells(data.column(at)))
+        )
+    if library == "duckdb" and hasattr(data, "project"):
+        return _duckdb_frame(data)
+    return None if library in ("numpy", "pandas", "polars") else _other_frame(data)
+
+
+def _concurrent(frame: MemoryFrame) -> MemoryFrame:
+    frame.concurrent = True
+    return frame
+
+
+def cells_of(series: Any) -> Cells | None:
+    library = library_of(series)
+    if library == "pandas":
+        return _pandas(getattr(series, "array", series))
+    if library == "polars":
+        return _polars(series)
+    return arrow_cells(series) if library == "pyarrow" else None
+
+
+def _pandas_frame(data: Any) -> MemoryFrame:
+    labels = data.columns.tolist()
+    named = labels != list(range(len(labels)))
+    # pandas takes longer to hand over a short column than all else that is done with it.
+    short = len(labels) > max(len(data), MANY_COLUMNS)
+    floats = np.flatnonzero(data.dtypes == np.float64).tolist() if short else []
+    block = dict(zip(floats, data.iloc[:, floats].to_numpy().T, strict=True)) if floats else {}
+
+    def cells_at(at: int) -> Cells:
+        return Numbers(block[at]) if at in block else _pandas(data[labels[at]].array)
+
+    return _concurrent(MemoryFrame(labels, len(data), cells_at, named))
+
+
+def _pandas(array: Any) -> Cells:
+    import pandas as pd
+
+    dtype = array.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return declared_categories(array.codes, dtype.categories.tolist())
+    if isinstance(array, pd.arrays.ArrowExtensionArray):
+        return arrow_cells(array.__arrow_array__())
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        return cells_of_array(np.asarray(array.tz_convert(None)))
+    if isinstance(dtype, pd.PeriodDtype):
+        return cells_of_array(np.asarray(array.to_timestamp()))
+    if isinstance(array, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray):
+        return cells_of_array(
+            array.to_numpy(dtype.numpy_dtype, na_value=dtype.type(0)), array.isna()
+        )
+    return cells_of_array(np.asarray(array))
+
+
+def _polars(series: Any) -> Cells:
+    import polars as pl
+
+    dtype = series.dtype
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        values = series.unique().drop_nulls().cast(pl.String).sort().to_list()
+        codes = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(BLANK)
+        return Categories(codes.to_numpy(), values, declared=dtype != pl.String)
+    if dtype == pl.Boolean or (dtype.is_integer() and "128" not in str(dtype)):
+        if series.has_nulls():
+            filled = series.fill_null(strategy="zero")
+            return cells_of_array(filled.to_numpy(), series.is_null().to_numpy())
+        return cells_of_array(series.to_numpy())
+    if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
+        return cells_of_array(series.to_numpy())
+    return cells_of_objects(series.to_list())
+
+
+def _duckdb_frame(relation: Any) -> MemoryFrame:
+    """Runs the query once, as a second run may give the rows in another order."""
+    import duckdb
+
+    kinds = [kind.id for kind in relation.types]
+    selected = [
+        f"#{at + 1}{'::VARCHAR' if kind in (*WIDE_NUMBERS, 'enum', 'bit') else ''} AS c{at}"
+        for at, kind in enumerate(kinds)
+    ]
+    try:
+        arrays = list(relation.project(", ".join(selected)).fetchnumpy().values())
+    except duckdb.Error as error:
+        raise GaintreeError(f"DuckDB could not give the relation's rows. {error}") from error
+
+    def cells_at(at: int) -> Cells:
+        if kinds[at] not in WIDE_NUMBERS:
+            return cells_of_array(arrays[at])
+        return cells_of_objects([text and Decimal(text) for text in arrays[at].tolist()])
+
+    return MemoryFrame(relation.columns, len(arrays[0]), cells_at)
+
+
+def _other_frame(data: Any) -> MemoryFrame | None:
+    if library_of(data) == "pyspark":
+        raise GaintreeError(
+            "Only `learn` and `predict` take a Spark DataFrame. If it fits in memory, "
+            "collect it with `.toArrow()`."
+        )
+    import narwhals as nw
+
+    frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, nw.DataFrame):
+        return frame_of(frame.to_arrow())
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
+        import duckdb
+
+        return _duckdb_frame(duckdb.connect().from_arrow(data))
+    return None

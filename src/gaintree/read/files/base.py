@@ -1,0 +1,91 @@
+"""What every kind of file offers: its table whole, or in batches of bounded size."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from gaintree import limits
+from gaintree.cells.frame import Frame
+from gaintree.cells.spellings import folded
+from gaintree.errors import GaintreeError
+from gaintree.read.files.blocks import TextColumn
+
+
+class Batch(Frame):
+    """Some rows of a file. `read` gives them the kind, notation and spellings of the whole file."""
+
+    named = True
+    first_row = 0  # how many data rows come before
+    progress = 1.0  # the share of the file that has been read
+
+    @abstractmethod
+    def as_typed(self, name: str) -> TextColumn:
+        """The cells as they stand in the file, but for any guard against formulas."""
+
+    def find(self, name: str) -> str | None:
+        if name in self._exact_names:
+            return name
+        alike = self._folded_names.get(folded(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _exact_names(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def _folded_names(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self.names:
+            names.setdefault(folded(name), []).append(name)
+        return names
+
+    def index(self, name: str) -> int:
+        return self._exact_names[name]
+
+
+class TableFile(ABC):
+    """An open file, of which only the start has been read."""
+
+    names: Sequence[str]
+    notices: list[str]  # shared with its frames, and added to as they are read
+    estimated_rows: int
+
+    @abstractmethod
+    def whole(self) -> Frame: ...
+
+    @abstractmethod
+    def batches(self, *, as_typed: bool = False) -> Iterator[Batch]:
+        """At least one batch. Say `as_typed` if that will be asked of them all: it is quicker."""
+
+
+def add_notice(notices: list[str], notice: str) -> None:
+    """Once only, however often the file is read."""
+    if notice not in notices:
+        notices.append(notice)
+
+
+def refuse_width(columns: int, label: str) -> None:
+    if columns > limits.MAX_COLUMNS:
+        raise GaintreeError(
+            f"There are {columns:,} columns in {label}, and the limit is {limits.MAX_COLUMNS:,}."
+        )
+
+
+def checked_names(own: Sequence[str], given: Sequence[str] | None, label: str) -> list[str]:
+    """The names that the user gave, or else the file's."""
+    refuse_width(len(own), label)
+    if given is not None and len(given) != len(own):
+        raise GaintreeError(
+            f"--columns (columns= in Python) has {len(given)} names, but there are {len(own)} "
+            f"columns in {label}."
+        )
+    names = list(own if given is None else map(str, given))
+    for name, count in Counter(names).most_common(1):
+        if count > 1:
+            first = names.index(name)
+            raise GaintreeError(
+                f"Two columns of {label} are named {name!r}: columns {first + 1} and "
+                f"{names.index(name, first + 1) + 1}. Rename one of them."
+            )
+    return names

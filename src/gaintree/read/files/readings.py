@@ -1,0 +1,131 @@
+"""What each distinct text of a column could be: a number, a date, a missing value or a word."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from gaintree.cells.dates import DateForm, date_form
+from gaintree.cells.numerals import (
+    DIGITS_TO_ZERO,
+    MARKS,
+    PLAIN_CHARACTERS,
+    NumberForm,
+    number_form,
+    shape_of,
+)
+from gaintree.read.files.blocks import TextColumn
+from gaintree.support.arrays import Flags, Floats, Ints
+
+MISSING_WORDS = frozenset(
+    {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none", "\\n"}
+    | {"?", "-", "--", "—", "."}
+)
+LONGEST_SHAPE = 500
+INTEGER_LIMIT = 2.0**63
+
+
+class Sort(IntEnum):
+    BLANK = 0
+    MISSING = 1  # a blank among numbers or dates, and a word among words
+    NUMBER = 2
+    DATE = 3
+    WORD = 4
+
+
+@lru_cache(maxsize=4096)
+def _short_form(shape: str) -> NumberForm | DateForm | Sort:
+    text = shape.strip().lower()
+    if not text or text in MISSING_WORDS:
+        return Sort.MISSING if text else Sort.BLANK
+    return number_form(shape) or date_form(shape) or Sort.WORD
+
+
+def _form(shape: str) -> NumberForm | DateForm | Sort:
+    if len(shape) > LONGEST_SHAPE:
+        return Sort.BLANK if shape.isspace() else Sort.WORD
+    return _short_form(shape)
+
+
+def sort_of(text: str) -> Sort:
+    """Judged by shape alone, so 31/31/2024 passes for a date."""
+    form = _form(shape_of(text))
+    if isinstance(form, Sort):
+        return form
+    return Sort.NUMBER if isinstance(form, NumberForm) else Sort.DATE
+
+
+class Readings:
+    """Each text is read both ways: `values[0]` with a decimal point or the day first, and
+    `values[1]` with a decimal comma or the month first. NaN is a way that it cannot be read."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self.sorts = np.full(len(texts), Sort.WORD, np.int8)
+        self.values = np.full((2, len(texts)), np.nan)
+        self.coded = np.zeros(len(texts), bool)  # digits that a number would not keep: 007
+        self.currencies: dict[str, Ints] = {}
+        for form, indices, cells in _by_form(texts):
+            if isinstance(form, NumberForm):
+                self._read_numbers(form, indices, cells)
+            elif isinstance(form, DateForm):
+                self.values[:, indices] = seconds = form.values(cells)
+                self.sorts[indices[~np.isnan(np.fmin(*seconds))]] = Sort.DATE
+            else:
+                self.sorts[indices] = form
+
+    def _read_numbers(self, form: NumberForm, indices: Ints, cells: list[str]) -> None:
+        self.sorts[indices] = Sort.NUMBER
+        if len(form.marks) == 2 and len(form.grouped) != 1:
+            self.values[:, indices] = values = form.values(cells, ".")
+        else:
+            for mark in form.marks:
+                values = form.values(cells, mark)
+                if mark in form.grouped and len(form.marks) == 2:
+                    # 0.125 has no thousands.
+                    values[np.abs(values) < (10 if form.percent else 1000)] = np.nan
+                self.values[MARKS.index(mark), indices] = values
+        if form.bare_digits > 1:
+            padded = values < 10.0 ** min(form.bare_digits - 1, 300)
+            self.coded[indices] = padded | (values >= INTEGER_LIMIT)
+        if form.currency:
+            known = self.currencies.get(form.currency, indices[:0])
+            self.currencies[form.currency] = np.concatenate([known, indices])
+
+    @cached_property
+    def only(self) -> Flags:
+        """For each way, the texts that can be read in no other."""
+        absent = np.isnan(self.values)
+        return absent[::-1] & ~absent
+
+    @cached_property
+    def ambiguous(self) -> Flags:
+        return (self.values[0] < self.values[1]) | (self.values[0] > self.values[1])
+
+    @cached_property
+    def _either(self) -> Floats:
+        return np.where(np.isnan(self.values), self.values[::-1], self.values)
+
+    def read(self, sort: Sort, way: int) -> Floats:
+        """NaN for a text of another sort. One that reads only the other way is read so."""
+        return np.where(self.sorts == sort.value, self._either[way], np.nan)
+
+
+def _by_form(texts: list[str]) -> Iterator[tuple[NumberForm | DateForm | Sort, Ints, list[str]]]:
+    """The texts in groups that read alike, but for the words."""
+    joined = "\0".join(texts)
+    if not joined.isascii():
+        joined = joined.translate(PLAIN_CHARACTERS)
+        texts = joined.split("\0")
+    if not texts:
+        return
+    shapes = TextColumn.of(joined.translate(DIGITS_TO_ZERO).split("\0"))
+    groups: dict[NumberForm | DateForm | Sort, int] = {Sort.BLANK: 0}
+    by_shape = [groups.setdefault(_form(shape), len(groups)) for shape in shapes.texts]
+    by_text = shapes.spread(np.array(by_shape, np.int32), 0)
+    order = np.argsort(by_text, kind="stable")
+    ends = np.cumsum(np.bincount(by_text, minlength=len(groups))).tolist()
+    for form, start, end in zip(groups, [0, *ends], ends, strict=False):
+        if end > start and form is not Sort.WORD:
+            indices = order[start:end]
+            yield form, indices, list(map(texts.__getitem__, indices.tolist()))

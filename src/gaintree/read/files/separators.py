@@ -1,0 +1,162 @@
+"""How the lines of a text file divide into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from gaintree import limits
+from gaintree.errors import GaintreeError
+from gaintree.read.files.readings import Sort, sort_of
+
+SEPARATORS = "\t;|,"  # a tie goes to the one least likely to be inside a cell
+NO_SEPARATOR = "\x1f"  # for a file of one column
+SAMPLE_LINES = 200
+SAMPLE_CHARACTERS = 2**18
+SAMPLE_CELLS = 30  # of each row
+LONGEST_ALIGNED_LINE = 2_000
+
+_GAP = re.compile(r"[ \t]{2,}")
+_LEFT_OVER = re.compile(r"[\t;|,]|\S {2,}\S")
+
+
+@dataclass(frozen=True)
+class Splitter:
+    separator: str
+    spaced: bool = False  # spaces after a separator are no part of the cell
+    gaps: bool = False  # cells are two or more spaces apart
+    starts: tuple[int, ...] = ()  # cells start at these places in the line
+
+    def rows(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
+        """Takes no more lines than the next row needs."""
+        if self.gaps:
+            return (_GAP.split(line.strip()) for line in lines)
+        if self.starts:
+            return map(self._sliced, lines)
+        if self.separator == " ":
+            lines = (line.strip(" \n") + "\n" for line in lines)
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
+        return csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=self.spaced, strict=strict
+        )
+
+    def _sliced(self, line: str) -> list[str]:
+        if any(line[start - 1 : start].strip() for start in self.starts[1:]):
+            return [line.strip()]  # out of line, and so refused as a row of the wrong length
+        ends = [*self.starts[1:], len(line)]
+        return [line[start:end].strip() for start, end in zip(self.starts, ends, strict=True)]
+
+
+def is_rule(text: str) -> bool:
+    """Whether this is a line such as `-----+-----`, drawn under a header."""
+    return not text.strip("-=+:| \t\n") and ("---" in text or "===" in text)
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    """The width that holds the most cells. One row alone makes no width usual, but the first."""
+    widths = Counter(map(len, rows))
+    repeated = [width for width, count in widths.items() if count > 1 and width > 1]
+    if repeated:
+        return max(repeated, key=lambda width: width * widths[width])
+    return next((width for width in widths if width > 1), 1)
+
+
+def find_splitter(head: str, separator: str | None) -> Splitter:
+    end = head.find("\n", SAMPLE_CHARACTERS) + 1 or len(head)
+    filled = (line for line in head.split("\n") if line.strip(" \t;|,") and not is_rule(line))
+    count = min(SAMPLE_LINES, max(5, head.count("\n", 0, end)))
+    lines = [f"{line}\n" for line in islice(filled, count)]
+    lines = [line for line in lines if not line.startswith("# ")] or lines
+    if separator is None:
+        candidates = [_separated(lines, each) for each in SEPARATORS] + _aligned(lines)
+    elif separator == " ":
+        candidates = [Splitter(" ", spaced=True), *_aligned(lines)]
+    elif isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n\0':
+        return _separated(lines, separator)
+    else:
+        raise GaintreeError(
+            "--separator (separator= in Python) takes one character that is not a quote or a "
+            f"line end, such as ';', not {separator!r}."
+        )
+    scores = {each: _score(lines, each) for each in candidates}
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] > 0 or separator:
+        return best
+    trailing = (each for each in ",;\t" if all(line.endswith(f"{each}\n") for line in lines))
+    return Splitter(next(trailing, NO_SEPARATOR)) if lines else Splitter(",")
+
+
+def _separated(lines: list[str], separator: str) -> Splitter:
+    text = "".join(lines)
+    spaced = text.count(f"{separator} ")
+    return Splitter(
+        separator, spaced > 0.9 * text.count(separator) or _quote_after_space(text, separator)
+    )
+
+
+def _quote_after_space(text: str, separator: str) -> bool:
+    return re.search(rf'{re.escape(separator)} +"[^"\s{re.escape(separator)}]', text) is not None
+
+
+def _aligned(lines: list[str]) -> list[Splitter]:
+    splitters = [Splitter(" ", gaps=True), Splitter(" ", spaced=True)]
+    whole = [line.rstrip() for line in lines]
+    gapped = [line for line in whole if _GAP.search(line.strip())]
+    if len(gapped) < 2 or (longest := max(map(len, whole))) > LONGEST_ALIGNED_LINE:
+        return splitters
+    # A line without a gap may be a title, or a header whose names fill their columns.
+    for table in (gapped, whole):
+        outline, body = _outline(table, longest), _outline(table[1:], longest)
+        starts = [match.start() for match in re.finditer(r"x+(?: x+)*", outline)]
+        splitters.append(Splitter(" ", starts=(0, *starts[1:])))
+        # One space apart, a word of the header with nothing under it is part of the next name.
+        words = [match.span() for match in re.finditer("x+", outline)]
+        starts = [after[0] for word, after in pairwise(words) if "x" in body[slice(*word)]]
+        splitters.append(Splitter(" ", starts=(0, *starts)))
+    return splitters
+
+
+def _outline(lines: list[str], length: int) -> str:
+    """An x at each place where some line has a character."""
+    places = zip(*(line.ljust(length) for line in lines), strict=True)
+    return "".join("x" if "".join(place).strip() else " " for place in places)
+
+
+def _score(lines: list[str], splitter: Splitter) -> float:
+    """Rows of one width count most, then cells with no other separator left in them; 0 is no."""
+    try:
+        rows = [row for row in splitter.rows(lines) if row]
+    except csv.Error:
+        return 0
+    width = usual_width(rows)
+    regular = [row for row in rows if len(row) == width]
+    if not any(sum(bool(cell.strip()) for cell in row) > 1 for row in regular):
+        return 0
+    # Where two spaces divide the cells, a line with none above them is surely a title.
+    titles = next(at for at, row in enumerate(rows) if len(row) > 1) if splitter.gaps else 0
+    agreement = len(regular) / (len(rows) - titles)
+    if splitter.separator == " " and (len(regular) < 2 or agreement <= 0.5):
+        return 0
+    if len(rows[0]) == 1 and _is_one_column(lines, rows, width, splitter):
+        return 0
+    cells = [cell.strip() for row in regular for cell in row[:SAMPLE_CELLS]]
+    untidy = sum(bool(_LEFT_OVER.search(cell)) and sort_of(cell) is Sort.WORD for cell in cells)
+    score = 2 * agreement + 1 - untidy / len(cells)
+    if len(rows[0]) == 1 and splitter.separator == " " and Sort.NUMBER in map(sort_of, regular[0]):
+        score -= 0.1  # the line that passed for a title was more likely the header
+    # Spaces are inside cells far more often than between them.
+    return score - 0.3 if splitter.separator == " " else score
+
+
+def _is_one_column(lines: list[str], rows: list[list[str]], width: int, splitter: Splitter) -> bool:
+    """Whether a first line of one cell is the header of a lone column, and not a title."""
+    if all(sort_of(line) is not Sort.WORD for line in lines[1:]):
+        return True
+    start = next(index for index, row in enumerate(rows) if len(row) == width)
+    below = rows[start:]
+    agreement = sum(len(row) == width for row in below) / len(below)
+    if splitter.separator == " " and splitter.spaced:
+        return agreement < 1 or (width < 4 and Sort.NUMBER not in map(sort_of, below[-1]))
+    return len(below) < 2 or sum(len(row) == 1 for row in below) > 0.4 * len(below)

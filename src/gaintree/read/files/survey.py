@@ -1,0 +1,238 @@
+"""What a column holds, gathered block by block in bounded memory, and the kind that follows."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gaintree.cells.numerals import MARKS
+from gaintree.errors import GaintreeError
+from gaintree.read.files.blocks import Cell, TextColumn
+from gaintree.read.files.readings import INTEGER_LIMIT, Readings, Sort
+from gaintree.support.arrays import Flags, Floats
+
+# A word among more distinct numbers than this, which fill this share, is a mistake.
+FEW_NUMBERS = 8
+NEARLY_ALL = 0.9
+MOST_STRAY_WORDS = 10_000
+
+Place = Callable[[int], str]
+
+
+class Examined:
+    """One block of one column, with its texts read."""
+
+    def __init__(self, column: TextColumn, place: Place) -> None:
+        self.column, self._place = column, place
+        self.readings = Readings(column.texts)
+        self.counts = column.counts()
+        used = np.where(self.counts > 0, self.readings.sorts, len(Sort))
+        self._having = used == np.arange(len(Sort))[:, None]
+        self.cells: list[int] = (self._having @ self.counts).tolist()  # of each sort
+
+    def having(self, sort: Sort) -> Flags:
+        return self._having[sort.value]
+
+    def strays(self, sort: Sort) -> Flags:
+        return self.having(Sort.WORD) | self.having(
+            Sort.DATE if sort is Sort.NUMBER else Sort.NUMBER
+        )
+
+    def first(self, texts: Flags) -> Cell | None:
+        """The first cell with any of these texts."""
+        return self._first_row(self.column.spread(texts, False)) if texts.any() else None
+
+    def first_parsed(self) -> Cell | None:
+        """The first cell that the parser has read as a number."""
+        numbers = self.column.numbers
+        return None if numbers is None else self._first_row(~np.isnan(numbers))
+
+    def _first_row(self, rows: Flags) -> Cell | None:
+        row = int(rows.argmax()) if len(rows) else 0
+        return Cell(self._place(row), self.column.text(row)) if rows[row : row + 1].any() else None
+
+
+@dataclass
+class Evidence:
+    """Whether a column's numbers have a decimal point or comma, or its dates the day first."""
+
+    sort: Sort
+    only: list[Cell | None] = field(default_factory=lambda: [None, None])  # for each way
+    ambiguous: Cell | None = None
+
+    def add(self, part: Examined) -> None:
+        if part.cells[self.sort]:
+            own = part.having(self.sort)
+            for way in (0, 1):
+                self.only[way] = self.only[way] or part.first(own & part.readings.only[way])
+            self.ambiguous = self.ambiguous or part.first(own & part.readings.ambiguous)
+
+    @property
+    def ways(self) -> set[int]:
+        return {way for way in (0, 1) if self.only[way]}
+
+    def settle(self, name: str, given: int | None, assume: Callable[[], int | None]) -> int | None:
+        """The way to read the column, or None if it makes no difference.
+
+        `assume` is asked only when the column itself leaves the question open.
+        """
+        if given is not None:
+            contrary = self.only[1 - given]
+            if contrary and self.ambiguous and not self.only[given]:
+                raise GaintreeError(
+                    f"Column {name!r} is to be read with {self._way(given)}, but {contrary} has "
+                    f"{self._way(1 - given)}, so {self.ambiguous} is in doubt. Correct the cell, "
+                    f"or give {self._option(1 - given)}."
+                )
+            return 1 - given if self.ways == {1 - given} else given
+        if len(self.ways) == 2:
+            raise GaintreeError(
+                f"In column {name!r}, {self.only[0]} has {self._way(0)}, but {self.only[1]} has "
+                f"{self._way(1)}. Make them agree, or give {self._either_option()}."
+            )
+        if self.ways or not self.ambiguous:
+            return min(self.ways, default=None)
+        if (way := assume()) is None:
+            raise GaintreeError(
+                f"In column {name!r}, {self.ambiguous} could have {self._way(0)} or "
+                f"{self._way(1)}, and no other cell settles it. Give {self._either_option()}."
+            )
+        return way
+
+    def _way(self, way: int) -> str:
+        if self.sort is Sort.NUMBER:
+            return ("a decimal point", "a decimal comma")[way]
+        return ("the day first", "the month first")[way]
+
+    def _option(self, way: int) -> str:
+        if self.sort is Sort.NUMBER:
+            return f"--decimal '{MARKS[way]}' (decimal='{MARKS[way]}' in Python)"
+        return f"{('--day-first', '--month-first')[way]} (day_first={way == 0} in Python)"
+
+    def _either_option(self) -> str:
+        if self.sort is Sort.NUMBER:
+            return "--decimal '.' or --decimal ',' (decimal= in Python)"
+        return "--day-first or --month-first (day_first=True or False in Python)"
+
+
+@dataclass
+class Tally:
+    """The cells of a column that are numbers, or those that are dates."""
+
+    evidence: Evidence
+    cells: int = 0
+    distinct: set[float] = field(default_factory=set)  # no more than it takes to pass FEW_NUMBERS
+    stray: Cell | None = None  # the first cell that is something else
+    stray_words: set[str] = field(default_factory=set)  # the first MOST_STRAY_WORDS of them
+
+    def add_strays(self, part: Examined) -> None:
+        strays = part.strays(self.evidence.sort)
+        self.stray = self.stray or part.first(strays)
+        if part.cells[Sort.WORD] or (self.cells and self.stray):
+            some = np.flatnonzero(strays)[: MOST_STRAY_WORDS - len(self.stray_words)]
+            self.stray_words.update(map(part.column.texts.__getitem__, some.tolist()))
+
+    def count(self, cells: int, values: Floats) -> None:
+        self.cells += cells
+        for some in (values[:100], values):
+            if len(self.distinct) <= FEW_NUMBERS:
+                self.distinct.update(np.unique(some)[: FEW_NUMBERS + 1].tolist())
+
+
+class Survey:
+    def __init__(self) -> None:
+        self.tallies = {sort: Tally(Evidence(sort)) for sort in (Sort.NUMBER, Sort.DATE)}
+        self.filled = 0  # cells that are neither blank nor a word for that
+        self.coded = self.has_missing_words = False
+        self.fractional = [False, False]  # for each way of reading the numbers
+        self.currencies: dict[str, Cell] = {}
+        self._has_decimals = self._round_thousand = self._small_whole = False
+
+    def add(self, part: Examined) -> None:
+        self.filled += sum(part.cells[sort] for sort in (Sort.NUMBER, Sort.DATE, Sort.WORD))
+        self.has_missing_words |= part.cells[Sort.MISSING] > 0
+        for sort, tally in self.tallies.items():
+            if part.cells[sort]:
+                own = part.having(sort)
+                tally.evidence.add(part)
+                tally.count(part.cells[sort], part.readings.read(sort, 0)[own])
+                if sort is Sort.NUMBER:
+                    self._add_numerals(part, own)
+            tally.add_strays(part)
+        if part.column.numbers is not None:
+            numbers = part.column.numbers[~np.isnan(part.column.numbers)]
+            self.filled += len(numbers)
+            self.tallies[Sort.NUMBER].count(len(numbers), numbers)
+            self.tallies[Sort.DATE].stray = self.tallies[Sort.DATE].stray or part.first_parsed()
+            if not (self._has_decimals and all(self.fractional)) and not _are_whole(numbers):
+                self.fractional, self._has_decimals = [True, True], True
+
+    def _add_numerals(self, part: Examined, own: Flags) -> None:
+        readings = part.readings
+        self.coded |= bool(readings.coded[own].any())
+        for way in (0, 1):
+            self.fractional[way] |= not _are_whole(readings.read(Sort.NUMBER, way)[own])
+        if self.fractional[0] and not self._has_decimals:
+            self._has_decimals = not _are_whole(
+                readings.read(Sort.NUMBER, 0)[own & ~readings.coded]
+            )
+        for currency, indices in readings.currencies.items():
+            texts = np.zeros(len(own), bool)
+            texts[indices] = True
+            if currency not in self.currencies and (cell := part.first(texts & own)):
+                self.currencies[currency] = cell
+        point, comma = readings.values[:, own]
+        self._round_thousand |= bool((comma[readings.ambiguous[own]] % 10 == 0).any())
+        self._small_whole |= bool(((point == comma) & (point >= 1) & (point < 1000)).any())
+
+    @property
+    def suggests_thousands(self) -> bool:
+        """Whoever writes 850 without decimals does not write twelve and a half as 12.500."""
+        return self._round_thousand and self._small_whole
+
+    @property
+    def likeliest(self) -> Sort:
+        return max(self.tallies, key=lambda sort: self.tallies[sort].cells)
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether all cells are numbers, or all are dates, and none is a code such as 007."""
+        tally = self.tallies[self.likeliest]
+        return tally.cells > 0 and not tally.stray and not self._holds_codes
+
+    @property
+    def _holds_codes(self) -> bool:
+        return self.coded and not self._has_decimals
+
+    def own_sort(self, name: str) -> Sort:
+        """NUMBER, DATE or WORD, where the user has not said which."""
+        sort = self.likeliest
+        tally = self.tallies[sort]
+        if self.is_pure and len(self.currencies) > 1:
+            one, another, *_ = self.currencies.values()
+            raise GaintreeError(
+                f"Column {name!r} mixes currencies: {one} and {another}. Convert them, or give "
+                "--numeric to disregard the signs or --categorical to read it as categories "
+                "(numeric= or categorical= in Python)."
+            )
+        if self.is_pure:
+            return sort
+        many = len(tally.distinct) > FEW_NUMBERS and tally.cells >= NEARLY_ALL * self.filled
+        if many and not self._holds_codes:
+            raise GaintreeError(
+                f"Column {name!r} holds {sort.name.lower()}s, but also {tally.stray}. Correct the "
+                "cell, or name the column in --numeric to read such cells as blank, or in "
+                "--categorical to read it as categories (numeric= or categorical= in Python)."
+            )
+        return Sort.WORD
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return bool(((np.floor(numbers) == numbers) & (np.abs(numbers) < INTEGER_LIMIT)).all())
+
+
+def count_texts(column: TextColumn, counts: Counter[str]) -> None:
+    for text, count in zip(column.texts, column.counts().tolist(), strict=True):
+        if count:
+            counts[text] += count

@@ -1,1 +1,0 @@
-"""What the pictures share: which nodes to show, what each says, and where it goes."""

@@ -1,0 +1,122 @@
+"""The tree as blocks of cases, of which the first that holds is taken: the shape of any program.
+
+Languages limit how deeply blocks nest. So in a deep tree the most tangled branch of a node comes
+last, and its cases join the same block:
+
+    if a:                       if not a: 3
+        if b: 1          =>     if b: 1
+        else: 2                 else: 2
+    else: 3
+
+A chain of any length is then one block, and no tree nests deeper than log2 of its leaves.
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from gaintree.tree.conditions import Condition, branch_conditions
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND, STOP
+from gaintree.tree.tree import Tree
+
+LOWEST = -sys.float_info.max
+
+
+class Then(Enum):
+    ASK = auto()  # go on to the node's own cases
+    ANSWER = auto()  # take the node's answer
+    BLEND = auto()  # share the row among the node's children
+
+
+@dataclass(frozen=True)
+class Case:
+    condition: Condition
+    then: Then
+    node: int
+
+
+@dataclass(frozen=True)
+class Line:
+    """A case in its block. The block of a case that asks comes next, one level deeper."""
+
+    case: Case
+    level: int
+    index: int
+    last: bool  # it takes whatever is left, so its condition need not be tested
+
+
+def node_cases(schema: Schema, tree: Tree, node: int) -> list[Case]:
+    """Every cell meets exactly one of these. Blanks alone come first, and unseen values last."""
+    split = tree.splits[node]
+    assert split
+    column = schema.columns[split.column]
+    conditions = branch_conditions(schema, split)
+    cases = [
+        Case(condition, Then.ANSWER if tree.is_leaf[child] else Then.ASK, child)
+        for condition, child in zip(conditions, tree.children(node), strict=True)
+        if condition.blank or condition.unseen or not condition.only_blank
+    ]
+    if split.blank == BLEND:
+        cases.append(Case(Condition(column, blank=True), Then.BLEND, node))
+    stops_unseen = split.unseen == STOP and not column.ordered
+    if stops_unseen or split.blank == STOP:
+        known = tuple(sorted(code for condition in conditions for code in condition.codes))
+        rest = Condition(column, unseen=stops_unseen, excluded=known, blank=split.blank == STOP)
+        cases.append(Case(rest, Then.ANSWER, node))
+    return sorted(cases, key=lambda case: (case.condition.unseen, not case.condition.only_blank))
+
+
+def lines(schema: Schema, tree: Tree, levels_kept: int) -> Iterator[Line]:
+    """In reading order. A subtree keeps its own shape if it fits within `levels_kept`."""
+    heights, tangles = _heights_and_tangles(tree)
+
+    def block(node: int, level: int) -> list[Line]:
+        cases = node_cases(schema, tree, node)
+        found: list[Case] = []
+        while level + heights[node] > max(levels_kept, level + 1):
+            asking = (i for i, case in enumerate(cases) if case.then is Then.ASK)
+            worst = max(asking, key=lambda i: tangles[cases[i].node], default=None)
+            if worst is None:
+                break
+            node = cases.pop(worst).node
+            found += cases
+            cases = node_cases(schema, tree, node)
+        found += cases
+        return [Line(case, level, i, i == len(found) - 1) for i, case in enumerate(found)][::-1]
+
+    pending = [] if tree.is_leaf[0] else block(0, 0)
+    while pending:
+        yield (line := pending.pop())
+        if line.case.then is Then.ASK:
+            pending += block(line.case.node, line.level + 1)
+
+
+def comparisons(condition: Condition) -> list[tuple[str, float]]:
+    """The signs and bounds of a range. All are finite, as not every engine can spell infinity."""
+    found = []
+    if (low := condition.low) is not None:
+        found.append((">", low) if low >= LOWEST else (">=", LOWEST))
+    if (high := condition.high) is not None:
+        found.append(("<=", high) if high >= LOWEST else ("<", LOWEST))
+    return found
+
+
+def used_columns(tree: Tree) -> list[int]:
+    return sorted(set(tree.splits.column[~tree.is_leaf].tolist()))
+
+
+def blends(tree: Tree) -> bool:
+    return bool((tree.splits.blank[~tree.is_leaf] == BLEND).any())
+
+
+def _heights_and_tangles(tree: Tree) -> tuple[list[int], list[int]]:
+    """The levels that each subtree takes in its own shape, and the fewest that it can take."""
+    heights, tangles = [0] * len(tree), [0] * len(tree)
+    for node in (~tree.is_leaf).nonzero()[0][::-1].tolist():
+        children = tree.children(node)
+        heights[node] = 1 + max(heights[child] for child in children)
+        *_, second, first = sorted([0, *(tangles[child] for child in children)])
+        tangles[node] = max(first, second + 1)
+    return heights, tangles

@@ -1,0 +1,162 @@
+"""The tree as a Python module that needs only the standard library."""
+
+import math
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from gaintree.cells import values
+from gaintree.render.exports.cases import Case, Then, blends, lines, used_columns
+from gaintree.tree.answers import answer, counts_text
+from gaintree.tree.conditions import Condition, node_conditions
+from gaintree.tree.evidence import TIE
+from gaintree.tree.formatting import format_number, format_value
+from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.split import BLEND
+from gaintree.tree.tree import Tree
+
+LEVELS_KEPT = 16  # Python allows 100, but nobody could read that
+LONGEST_CHAIN = 20  # the compiler nests each `elif`; as every case returns, `if` does as well
+
+
+def to_python(schema: Schema, tree: Tree) -> str:
+    columns = [schema.columns[index] for index in used_columns(tree)]
+    aliases = {
+        schema.columns[index].name: found
+        for index in used_columns(tree)
+        if (found := _aliases(schema.columns[index]))
+    }
+    source = files(__package__).joinpath("python.py.jinja").read_text("utf-8")
+    template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
+    return template.render(
+        target=format_value(schema.target.name),
+        readers=[
+            (repr(column.name), _reader(column, column.name in aliases)) for column in columns
+        ],
+        used={_reader_name(column) for column in columns},
+        aliases=[(repr(name), _literal(found)) for name, found in aliases.items()],
+        body=_body(schema, tree),
+        nodes=blends(tree) and map(_literal, _nodes(schema, tree)),
+        classes=_literal(list(schema.classes)),
+        tie=TIE,
+        blank_words=sorted(values.BLANK_WORDS),
+        number=values.NUMBER.pattern,
+        whole_number=values.WHOLE_NUMBER.pattern,
+    )
+
+
+def _body(schema: Schema, tree: Tree) -> Iterator[str]:
+    if tree.is_leaf[0]:
+        yield _return(schema, tree, 0)
+    for line in lines(schema, tree, LEVELS_KEPT):
+        case, indent = line.case, "    " * line.level
+        if line.last:
+            yield f"{indent}else:"
+        else:
+            keyword = "elif" if line.index % LONGEST_CHAIN else "if"
+            yield f"{indent}{keyword} {_test(case.condition)}:{_comment(case)}"
+        if case.then is Then.ANSWER:
+            yield f"{indent}    {_return(schema, tree, case.node)}"
+        elif case.then is Then.BLEND:
+            yield f"{indent}    return _blend(row, {case.node})"
+
+
+def _return(schema: Schema, tree: Tree, node: int) -> str:
+    return f"return {_literal(answer(schema, tree, node))}  # {counts_text(schema, tree, node)}"
+
+
+def _comment(case: Case) -> str:
+    dated = case.condition.column.kind is Kind.DATE and case.condition.ranged
+    return f"  # {case.condition}" if dated else ""
+
+
+def _test(condition: Condition) -> str:
+    column, cell = condition.column, f"row[{condition.column.name!r}]"
+    blank = f"math.isnan({cell})" if column.ordered else f"{cell} is None"
+    if condition.ranged and condition.any_value:
+        return "True" if condition.blank else f"not {blank}"
+    if condition.unseen:
+        others = [column.categories[code] for code in condition.excluded]
+        return f"{cell} not in {_set(others if condition.blank else [*others, None])}"
+    tests = []
+    if condition.ranged:
+        low, high = (x if x is None else _bound(x) for x in (condition.low, condition.high))
+        tests = [f"{cell} > {low}" if not high else f"{f'{low} < ' if low else ''}{cell} <= {high}"]
+    elif len(condition.codes) == 1:
+        tests = [f"{cell} == {_literal(condition.values[0])}"]
+    elif condition.codes:
+        tests = [f"{cell} in {_set(condition.values)}"]
+    return " or ".join([*tests, blank] if condition.blank else tests)
+
+
+def _bound(number: float) -> str:
+    return format_number(number) if abs(number) < 2**53 else _literal(number)
+
+
+def _set(items: Iterable[Any]) -> str:
+    return "{" + ", ".join(map(_literal, items)) + "}"
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_literal, value)) + "]"
+    if isinstance(value, float) and math.isinf(value):
+        return "math.inf" if value > 0 else "-math.inf"
+    return repr(value)
+
+
+def _reader_name(column: Column) -> str:
+    if column.ordered:
+        return f"_{column.kind}"
+    return "_category" if all(isinstance(v, str) for v in column.categories) else "_code"
+
+
+def _reader(column: Column, has_aliases: bool) -> str:
+    aliases = f", ALIASES[{column.name!r}]" if has_aliases else ""
+    return f"{_reader_name(column)}(row[{column.name!r}]{aliases})"
+
+
+def _aliases(column: Column) -> dict[Any, Any]:
+    """The other cells that `predict` takes for a category, or for a blank."""
+    if column.ordered:
+        return dict.fromkeys(column.spellings)
+    matcher = values.Matcher(column.categories, column.spellings)
+    cells = [*column.spellings, *(cell for cell in matcher.spelled if cell is not None)]
+    if _reader_name(column) == "_code":  # text that is a category is not read as a number
+        cells += [value for value in column.categories if isinstance(value, str)]
+    return {
+        cell: column.categories[code] if (code := matcher.code(cell)) >= 0 else None
+        for cell in cells
+    }
+
+
+def _nodes(schema: Schema, tree: Tree) -> Iterator[dict[str, Any]]:
+    """What blending needs to know of each node."""
+    for node in range(len(tree)):
+        chances = tree.probabilities[node]
+        record: dict[str, Any] = {}
+        split, children = tree.splits[node], tree.children(node)
+        if split:
+            column = schema.columns[split.column]
+            record["column"] = column.name
+            branches = list(zip(children, node_conditions(schema, tree, node), strict=True))
+            if column.ordered:
+                record["up to"] = [
+                    [math.inf if c.high is None else c.high, child]
+                    for child, c in branches
+                    if c.ranged
+                ]
+            else:
+                record["equal"] = {value: child for child, c in branches for value in c.values}
+                record["other"] = next((child for child, c in branches if c.unseen), None)
+            if split.blank == BLEND:
+                record["blank"] = {c: float(tree.shares[c]) for c in children if tree.shares[c]}
+            else:
+                record["blank"] = {child: 1 for child, c in branches if c.blank}
+        if not split or not column.ordered or not record["blank"]:
+            record["chances"] = {int(code): float(chances[code]) for code in chances.nonzero()[0]}
+        yield record

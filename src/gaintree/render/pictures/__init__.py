@@ -1,0 +1,1 @@
+"""The tree as a picture: which nodes to show, what each says, and where it goes."""

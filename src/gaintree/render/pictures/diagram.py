@@ -1,0 +1,60 @@
+"""The boxes and edges of a tree, for formats whose own tools lay them out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gaintree.render.pictures.captions import Captions
+from gaintree.render.pictures.cards import LABEL, LISTED_CLASSES, fitted_list
+from gaintree.render.pictures.folding import Shown
+from gaintree.render.pictures.layout import THICKEST
+from gaintree.render.pictures.palette import PAPER, Palette
+
+LINE_WIDTH = 420
+SIDEWAYS_PAST = 16  # boxes in a level
+
+
+class Part(NamedTuple):
+    """A box, and the edge into it."""
+
+    name: str
+    parent: str  # empty for the root
+    lines: list[str]
+    fill: str
+    folded: bool
+    label: list[str]
+    thickness: int
+
+
+def parts(captions: Captions, boxes: Sequence[Shown], max_lines: int) -> list[Part]:
+    """A name or a list of values that needs more than `max_lines` is shortened."""
+    tree, palette = captions.tree, Palette(captions.tree)
+
+    def label(box: Shown) -> list[str]:
+        if box.gathered or not box.depth:
+            return ["others"] if box.gathered else []
+        condition = captions.condition(box.node)
+        if condition.ranged:
+            return [condition.label]
+        return fitted_list(condition, condition.label, LINE_WIDTH, max_lines)
+
+    return [
+        Part(
+            name=f"{'more' if box.gathered else 'n'}{box.node}",
+            parent=f"n{boxes[box.above].node}" if box.depth else "",
+            lines=[
+                line
+                for text in captions.summary(box, LISTED_CLASSES)
+                for line in LABEL.wrapped(text, LINE_WIDTH, max_lines)
+            ],
+            fill=palette[box.node] if tree.is_leaf[box.node] else PAPER,
+            folded=box.folded,
+            label=label(box),
+            thickness=round(1 + THICKEST / 3 * captions.weight(box) / tree.weight[0]),
+        )
+        for box in boxes
+    ]
+
+
+def grows_sideways(boxes: Sequence[Shown]) -> bool:
+    return max(Counter(box.depth for box in boxes).values()) > SIDEWAYS_PAST

@@ -1,0 +1,83 @@
+"""Chooses the part of a tree to show, and says what that hides."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.render.pictures.lettering import counted
+from gaintree.support.arrays import Ints
+from gaintree.tree.tree import Tree
+
+
+class Shown(NamedTuple):
+    """One box of a picture: a node, or the smallest branches of a wide node gathered into one."""
+
+    node: int  # for gathered branches, the node that they leave
+    above: int  # the place of its parent among those shown; -1 for the root
+    depth: int
+    folded: bool = False  # it has branches that are not shown
+    gathered: tuple[int, ...] = ()
+
+
+def fold(
+    tree: Tree, depth: int, max_branches: int, opened: Collection[int] = ()
+) -> Iterator[Shown]:
+    """The nodes down to a depth, level by level. Those `opened` are open at any depth."""
+
+    def shown(node: int, above: int, level: int) -> Shown:
+        return Shown(
+            node, above, level, not (level < depth or node in opened or tree.is_leaf[node])
+        )
+
+    boxes = [shown(0, -1, 0)]
+    for place, box in enumerate(boxes):
+        yield box
+        if box.folded or box.gathered:
+            continue
+        kept, gathered = _largest(tree, box.node, max_branches, opened)
+        boxes += [shown(child, place, box.depth + 1) for child in kept]
+        if gathered:
+            boxes.append(Shown(box.node, place, box.depth + 1, True, tuple(gathered)))
+
+
+def depth_within(tree: Tree, max_boxes: int, max_branches: int) -> int:
+    """The greatest depth that shows no more than this many boxes."""
+    excess = next(islice(fold(tree, tree.depth, max_branches), max_boxes, None), None)
+    return tree.depth if excess is None else excess.depth - 1
+
+
+def leaves_below(tree: Tree) -> Ints:
+    """How many leaves each node leads to; 1 for a leaf."""
+    leaves = tree.is_leaf.astype(np.float64)
+    for level in reversed(tree.levels[:-1]):
+        leaves[level] += tree.sum_of_children(leaves, level)
+    return leaves.astype(np.int64)
+
+
+def what_is_hidden(tree: Tree, boxes: Sequence[Shown]) -> str:
+    """A sentence, or nothing if the whole tree is shown."""
+    hidden = tree.n_leaves - sum(bool(tree.is_leaf[box.node]) for box in boxes)
+    if not hidden:
+        return ""
+    depths = [box.depth for box in boxes if box.folded and not box.gathered]
+    gathered = sum(len(box.gathered) for box in boxes)
+    places = [f"below depth {min(depths)} (of {tree.depth})"] if depths else []
+    if gathered:
+        places.append(f"in {counted(gathered, 'small branch', 'small branches')}")
+    return f"{hidden} of {tree.n_leaves} leaves are hidden {' and '.join(places)}."
+
+
+def _largest(
+    tree: Tree, node: int, max_branches: int, opened: Collection[int]
+) -> tuple[Sequence[int], Sequence[int]]:
+    """The children that are shown, and those that are gathered."""
+    children = tree.children(node)
+    if len(children) <= max_branches:
+        return children, ()
+    by_size = np.argsort(-tree.weight[children.start : children.stop], kind="stable")
+    kept = set((by_size[: max_branches - 1] + children.start).tolist())
+    kept.update(child for child in children if child in opened)
+    gathered = [child for child in children if child not in kept]
+    return (sorted(kept), gathered) if len(gathered) > 1 else (children, ())

@@ -1,0 +1,63 @@
+"""The tree as a Mermaid flowchart."""
+
+import re
+from collections import defaultdict
+
+from gaintree.render.pictures.captions import Captions
+from gaintree.render.pictures.diagram import grows_sideways, parts
+from gaintree.render.pictures.folding import depth_within, fold, what_is_hidden
+from gaintree.render.pictures.palette import MUTED, ink_on
+from gaintree.tree.schema import Schema
+from gaintree.tree.tree import Tree
+
+# Mermaid's own limits, which a diagram cannot raise, are 500 edges and 50,000 characters.
+MAX_BOXES, MAX_CHARACTERS = 500, 50_000
+MAX_BRANCHES, MAX_LINES = 100, 4
+
+# All that Mermaid could read as Markdown, HTML, maths, an icon or a statement, even inside quotes.
+_MARKUP = re.compile(r"[^\w ,.'/?%=…±-]|_|(?<= ) |^[-=]|(?<=\d)\.(?!\d)|(?<=www)\.|d(?=irection)")
+_LATE_MARKUP = re.compile(r"\\n|\$\$|:fa-")
+_INVISIBLE = "#8288;"  # a word joiner
+
+
+def to_mermaid(schema: Schema, tree: Tree) -> str:
+    captions = Captions(schema, tree)
+    depth, branches = depth_within(tree, MAX_BOXES, MAX_BRANCHES), MAX_BRANCHES
+    while _length(chart := _flowchart(captions, depth, branches)) > MAX_CHARACTERS:
+        depth, branches = (depth * 9 // 10, branches) if depth > 1 else (depth, branches // 2)
+    return chart
+
+
+def _flowchart(captions: Captions, depth: int, max_branches: int) -> str:
+    boxes = list(fold(captions.tree, depth, max_branches))
+    lines = []
+    styled, thick = defaultdict(list), defaultdict(list)
+    for index, part in enumerate(parts(captions, boxes, MAX_LINES)):
+        edge = f"{part.parent} ---|{_quoted(part.label)}| " if part.parent else ""
+        lines.append(f"{edge}{part.name}({_quoted(part.lines)})")
+        dashes = ",stroke-dasharray:4 3" if part.folded else ""
+        styled[f"fill:{part.fill},color:{ink_on(part.fill)}{dashes}"].append(part.name)
+        if part.parent and part.thickness > 1:
+            thick[part.thickness].append(str(index - 1))
+    if hidden := what_is_hidden(captions.tree, boxes):
+        lines.append(f"note[{_quoted([hidden])}]")
+    for index, (style, names) in enumerate(styled.items()):
+        lines.append(f"classDef c{index} {style},stroke:{MUTED}")
+        lines.append(f"class {','.join(names)} c{index}")
+    lines += [f"linkStyle {','.join(edges)} stroke-width:{px}px" for px, edges in thick.items()]
+    direction = "LR" if grows_sideways(boxes) else "TD"
+    return f"flowchart {direction}\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def _quoted(lines: list[str]) -> str:
+    def entity(match: re.Match[str]) -> str:
+        code = "#nbsp;" if match[0] == " " else f"#{ord(match[0])};"
+        # Line breaks, maths and icons are looked for after entities are decoded.
+        return f"{code}{_INVISIBLE}" if _LATE_MARKUP.match(match.string, match.start()) else code
+
+    return '"' + "<br>".join(_MARKUP.sub(entity, line) for line in lines) + '"'
+
+
+def _length(text: str) -> int:
+    """As JavaScript counts it."""
+    return len(text.encode("utf-16-le")) // 2

@@ -1,0 +1,70 @@
+"""Folds a tree to a size that can be read, and lays it out whichever way suits it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+
+from gaintree.errors import GaintreeError
+from gaintree.limits import MAX_PICTURE_NODES
+from gaintree.render.pictures.cards import Cards
+from gaintree.render.pictures.figure import Figure
+from gaintree.render.pictures.folding import Shown, depth_within, fold
+from gaintree.render.pictures.layout import Block, Layout, arrange
+
+# What is still legible when it is scaled to the width of a page.
+MAX_BOXES, MAX_BRANCHES = 80, 16
+MAX_WIDTH, MAX_HEIGHT = 1500, 2000
+WHOLE_TREE_SLACK = 1.3  # a picture may be this much larger, if then nothing is hidden
+PAGE_WIDTH = 1100  # a tree wider than this grows sideways, if that makes it narrower
+
+
+@dataclass(frozen=True)
+class Scene:
+    boxes: list[Shown]
+    cards: list[Figure]
+    labels: list[Figure]
+    layout: Layout
+    sideways: bool
+
+
+def compose(cards: Cards, depth: int, max_branches: int, opened: Collection[int] = ()) -> Scene:
+    boxes = list(islice(fold(cards.tree, depth, max_branches, opened), MAX_PICTURE_NODES + 1))
+    if len(boxes) > MAX_PICTURE_NODES:
+        raise GaintreeError(
+            f"A picture holds at most {MAX_PICTURE_NODES:,} nodes. Give a smaller max_depth, or "
+            "highlight a row with fewer blanks."
+        )
+    drawn, labels = [cards.card(box) for box in boxes], [cards.label(box) for box in boxes]
+    total = float(cards.tree.weight[0])
+    blocks = [
+        Block(box.above, box.depth, card.size, label.size, cards.captions.weight(box) / total)
+        for box, card, label in zip(boxes, drawn, labels, strict=True)
+    ]
+    layout = arrange(blocks, sideways=False)
+    if layout.width > PAGE_WIDTH and (turned := arrange(blocks, True)).width < 0.85 * layout.width:
+        return Scene(boxes, drawn, labels, turned, sideways=True)
+    return Scene(boxes, drawn, labels, layout, sideways=False)
+
+
+def legible_fold(cards: Cards) -> tuple[int, set[int]]:
+    """A depth to fold at, and the largest nodes of that level for which there is still room."""
+    tree = cards.tree
+
+    def fits(scene: Scene, slack: float = 1.0) -> bool:
+        width, height = scene.layout.width / slack, scene.layout.height / slack
+        return len(scene.boxes) <= MAX_BOXES and width <= MAX_WIDTH and height <= MAX_HEIGHT
+
+    depth = depth_within(tree, MAX_BOXES, MAX_BRANCHES)
+    scene = compose(cards, depth, MAX_BRANCHES)
+    if depth == tree.depth and fits(scene, WHOLE_TREE_SLACK):
+        return depth, set()
+    while depth > 1 and not fits(scene):
+        depth -= 1
+        scene = compose(cards, depth, MAX_BRANCHES)
+    opened: set[int] = set()
+    folded = [box.node for box in scene.boxes if box.folded and not box.gathered]
+    for node in sorted(folded, key=lambda node: -tree.weight[node]):
+        if not fits(compose(cards, depth, MAX_BRANCHES, opened | {node})):
+            break
+        opened.add(node)
+    return depth, opened

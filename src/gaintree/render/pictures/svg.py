@@ -1,0 +1,63 @@
+"""The tree as an SVG picture."""
+
+import math
+from collections.abc import Iterable
+from numbers import Integral
+
+from gaintree.errors import GaintreeError
+from gaintree.render.pictures import palette
+from gaintree.render.pictures.captions import Captions
+from gaintree.render.pictures.cards import Cards
+from gaintree.render.pictures.folding import what_is_hidden
+from gaintree.render.pictures.legend import legend
+from gaintree.render.pictures.lettering import FAMILY
+from gaintree.render.pictures.scene import (
+    MAX_BRANCHES,
+    MAX_WIDTH,
+    WHOLE_TREE_SLACK,
+    compose,
+    legible_fold,
+)
+from gaintree.render.pictures.templates import template
+from gaintree.tree.schema import Schema
+from gaintree.tree.tree import Tree
+
+MARGIN = 18
+NARROWEST = 360  # leaves room for the legend
+BRANCHES_ON_REQUEST = 200  # of one node, when a depth is asked for
+
+
+def to_svg(
+    schema: Schema, tree: Tree, *, path: Iterable[int] | None = None, max_depth: int | None = None
+) -> str:
+    """`path` holds the nodes that a highlighted row visits."""
+    if max_depth is not None and not (isinstance(max_depth, Integral) and max_depth >= 0):
+        raise GaintreeError(f"max_depth must be a whole number, 0 or more, not {max_depth!r}.")
+    marked = frozenset(() if path is None else map(int, path))
+    cards = Cards(Captions(schema, tree))
+    if max_depth is None:
+        depth, opened = legible_fold(cards)
+        scene = compose(cards, depth, MAX_BRANCHES, marked | opened)
+    else:
+        scene = compose(cards, max_depth, BRANCHES_ON_REQUEST, marked)
+
+    notes = ["The row's path is outlined in black."] if marked else []
+    if hidden := what_is_hidden(tree, scene.boxes):
+        notes.append(hidden)
+    room = max(scene.layout.width, NARROWEST)
+    key = legend(cards, notes, min(room, MAX_WIDTH))
+    top = MARGIN + key.height + 12
+    return template("pictures/svg.jinja").render(
+        width=math.ceil(room + 2 * MARGIN),
+        height=math.ceil(top + scene.layout.height + MARGIN),
+        shrinks=room <= MAX_WIDTH * WHOLE_TREE_SLACK,
+        origin=(MARGIN + (room - scene.layout.width) / 2, top),
+        margin=MARGIN,
+        legend=key,
+        parts=list(zip(scene.boxes, scene.cards, scene.labels, scene.layout.places, strict=True)),
+        marked=marked,
+        cards=cards,
+        captions=cards.captions,
+        palette=palette,
+        family=FAMILY,
+    )

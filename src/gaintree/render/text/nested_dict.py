@@ -1,0 +1,59 @@
+"""The tree as the textbook's nested dict: `{column: {value: subtree or label}}`."""
+
+from typing import Any
+
+from gaintree.tree.answers import answer
+from gaintree.tree.conditions import node_conditions
+from gaintree.tree.schema import Schema, Value
+from gaintree.tree.tree import Tree
+
+
+def to_dict(schema: Schema, tree: Tree) -> Any:
+    """A tree of one leaf is its bare label."""
+    built: dict[int, Any] = {}
+    for node in reversed(range(len(tree))):
+        if tree.is_leaf[node]:
+            built[node] = answer(schema, tree, node)
+        else:
+            branches = zip(_keys(schema, tree, node), tree.children(node), strict=True)
+            built[node] = {_name(schema, tree, node): {k: built.pop(c) for k, c in branches}}
+    return built[0]
+
+
+def to_dict_text(schema: Schema, tree: Tree) -> str:
+    """`repr(to_dict(...))`, also for a tree that is too deep for `repr`."""
+    parts = []
+    pending: list[int | str] = [0]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            parts.append(item)
+        elif tree.is_leaf[item]:
+            parts.append(repr(answer(schema, tree, item)))
+        else:
+            parts.append(f"{{{_name(schema, tree, item)!r}: {{")
+            pending.append("}}")
+            children = tree.children(item)
+            for key, child in reversed(list(zip(_keys(schema, tree, item), children, strict=True))):
+                pending += [child, f"{', ' if child > children.start else ''}{key!r}: "]
+    return "".join(parts)
+
+
+def _name(schema: Schema, tree: Tree, node: int) -> str:
+    return schema.columns[tree.splits.column[node]].name
+
+
+def _keys(schema: Schema, tree: Tree, node: int) -> list[Value]:
+    conditions = node_conditions(schema, tree, node)
+    taken = {value for condition in conditions for value in condition.values}
+    keys = []
+    for condition in conditions:
+        if condition.single_value:
+            keys.append(condition.values[0])
+            continue
+        key = condition.predicate
+        while key in taken:  # a category may itself be named "is blank"
+            key = f"({key})"
+        taken.add(key)
+        keys.append(key)
+    return keys

@@ -1,0 +1,73 @@
+"""Why a node's split was chosen, in sentences that the worksheet and the report share."""
+
+from collections.abc import Sequence
+
+from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.formatting import format_list, format_score, format_value
+from gaintree.tree.schema import Schema
+from gaintree.tree.tree import Tree
+
+WIDEST = 1000  # times TIE is the widest gap that any learner calls a tie: that of `c4.5`
+AFTERWARDS = {
+    Reason.MERGED: "Further splits on this column were merged into it; the scores are the first's.",
+    Reason.REFITTED: "The split was adjusted after growing; the scores are from when it was grown.",
+}
+
+
+def why_chosen(schema: Schema, tree: Tree, node: int, tied: Sequence[int] = ()) -> str:
+    """Empty at a leaf. `tied` adds columns that tied but are not among the rivals kept."""
+    if tree.is_leaf[node]:
+        return ""
+    name = format_value(schema.columns[tree.splits.column[node]].name)
+    reason = Reason(tree.reasons[node])
+    if reason is Reason.FORCED:
+        return f"{name} was named in split_first, so it is split on whatever its score."
+    if reason is Reason.SEARCHED:
+        return f"The split on {name} is part of the best whole tree that the search found."
+    sentences = _contest(schema, tree, node, tied)
+    if reason in AFTERWARDS:
+        sentences.append(AFTERWARDS[reason])
+    return " ".join(sentences)
+
+
+def _contest(schema: Schema, tree: Tree, node: int, tied: Sequence[int]) -> list[str]:
+    rivals, measure = tree.rivals, tree.method.score
+    filled = rivals.column[node] >= 0
+    columns = rivals.column[node][filled].tolist()
+    if not columns:
+        return ["No scores were kept for this split."]
+    scores = dict(zip(columns, rivals.score[node][filled].tolist(), strict=True))
+    eligible = dict(zip(columns, rivals.eligible[node][filled].tolist(), strict=True))
+    winner, *others = columns
+    tolerance = TIE * (float(tree.spread[node]) ** 2 if tree.regression else 1.0)
+    behind = [c for c in others if eligible[c] and scores[c] < scores[winner] - tolerance]
+    ahead = [c for c in others if eligible[c] and scores[c] > scores[winner] + WIDEST * tolerance]
+    level = sorted({*tied, *(c for c in others if eligible[c])}.difference(behind, ahead))
+    passed_over = [c for c in others if not eligible[c] and scores[c] > scores[winner]]
+
+    def name(column: int) -> str:
+        return format_value(schema.columns[column].name)
+
+    def score(column: int) -> str:
+        return format_score(scores[column], tree.regression)
+
+    best = f"the highest {measure}{' of the eligible columns' if passed_over else ''}"
+    if ahead:
+        names = format_list([f"{name(column)} ({score(column)})" for column in ahead])
+        sentences = [f"{name(winner)} has a {measure} of {score(winner)}, and won over {names}."]
+    elif level:
+        names = format_list([name(column) for column in (winner, *level)])
+        why = " as the first column" if winner < level[0] else ""
+        sentences = [f"{names} tie for {best}, {score(winner)}; {name(winner)} wins{why}."]
+    elif behind:
+        second = max(behind, key=scores.__getitem__)
+        sentences = [
+            f"{name(winner)} has {best}, {score(winner)}; next is {name(second)}, {score(second)}."
+        ]
+    else:
+        sentences = [f"{name(winner)} has {best}, {score(winner)}."]
+    if passed_over:
+        names = format_list([f"{name(column)} ({score(column)})" for column in passed_over])
+        verb = "is" if len(passed_over) == 1 else "are"
+        sentences.append(f"{names} scored higher but {verb} not eligible.")
+    return sentences

@@ -1,0 +1,42 @@
+"""What holds a large table's chunks, and runs work on them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+from gaintree.support.arrays import Array
+from gaintree.support.workers import Workers
+
+Result = TypeVar("Result")
+
+# A column's position among the features, or one of the names below.
+Field: TypeAlias = int | str
+Chunk: TypeAlias = dict[Field, Any]
+Work: TypeAlias = Callable[[Iterator[Chunk], Workers], Result]
+
+TARGET, COUNTS, WEIGHTS, READING = "target", "counts", "weights", "reading"
+
+
+class Store(ABC):
+    """Work may run in other processes and more than once, so it must pickle and change nothing."""
+
+    local: bool  # whether the chunks are on this machine, so that rows may be read into memory
+
+    @abstractmethod
+    def fold(
+        self, work: Work[Result], merge: Callable[[Result, Result], Result], fields: Sequence[Field]
+    ) -> Result:
+        """One pass. `work` gets some of the chunks, or none, with these fields."""
+
+    @abstractmethod
+    def mapped(self, work: Work[Iterable[Chunk]], fields: Sequence[Field]) -> "Store":
+        """A new store of the chunks that `work` makes, which have these fields."""
+
+    @abstractmethod
+    def count_distinct(
+        self, values: Callable[[Chunk], Array | list[str]], field: Field, most: int
+    ) -> int:
+        """Of the whole numbers or texts in all the chunks, of which there are at most `most`."""
+
+    @abstractmethod
+    def release(self) -> None: ...

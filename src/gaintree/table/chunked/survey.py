@@ -1,0 +1,201 @@
+"""Each column's distinct values and how many rows hold them, or a bounded sample of those."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from gaintree.cells.conversion import blanks, first_row, is_whole
+from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Numbers
+from gaintree.support.arrays import Array, Flags, Floats
+from gaintree.support.workers import Workers
+from gaintree.table.chunked.reading import Reading, spelled_values
+from gaintree.table.chunked.store import COUNTS, READING, WEIGHTS, Chunk, Field
+from gaintree.tree.schema import Notation, Value
+
+
+def scrambled(values: Array) -> Array:
+    """Evenly spread hashes of eight-byte values, which differ wherever the values do."""
+    bits = values.view(np.uint64)
+    for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        bits = bits ^ (bits >> np.uint64(31))
+        bits *= np.uint64(factor)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@dataclass
+class Summary:
+    """Of one column. Rows are counted as `counts` has them."""
+
+    most: int  # how many values may be kept
+    filled: float = 0.0
+    blank: float = 0.0
+    complete: bool = True  # whether every value was kept
+    notation: Notation = field(default_factory=Notation)
+    strays: set[str] = field(default_factory=set)
+    dated: bool = False
+    declared: bool = False
+    categories: Counter[Value] = field(default_factory=Counter)
+    spellings: dict[str, Value] = field(default_factory=dict)
+    numbers: Array = field(default_factory=lambda: np.empty(0))  # ascending
+    rows: Floats = field(default_factory=lambda: np.empty(0))  # for each of those
+    bar: float = np.inf  # a number is kept if its luck, divided by its rows, is under this
+
+    def add_cells(self, cells: Cells, counts: Floats | None) -> None:
+        blank = blanks(cells)
+        part = Summary(self.most, notation=cells.notation)
+        part.blank = float(np.count_nonzero(blank) if counts is None else counts[blank].sum())
+        part.filled = float(len(blank) if counts is None else counts.sum()) - part.blank
+        if isinstance(cells, Categories):
+            part.declared = cells.declared
+            if self.complete:
+                rows = np.bincount(cells.codes.astype(np.intp) + 1, counts)[1:].tolist()
+                part.categories = Counter(dict(zip(cells.values, rows, strict=False)))
+                part.spellings = spelled_values(cells)
+        else:
+            part.strays, part.dated = set(cells.strays), isinstance(cells, Dates)
+            values = cells.seconds if isinstance(cells, Dates) else cells.values
+            part.numbers, part.rows = _tallied(values, counts, ~blank, self.most)
+        self.add(part)
+
+    def add(self, other: "Summary") -> None:
+        self.filled += other.filled
+        self.blank += other.blank
+        self.strays |= other.strays
+        self.dated |= other.dated
+        self.declared |= other.declared
+        self.notation = other.notation
+        if self.complete:
+            self.categories.update(other.categories)
+            self.spellings |= other.spellings
+        if len(self.categories) > self.most:
+            kept = dict(zip(self.categories, range(self.most), strict=False))
+            self.categories = Counter({value: self.categories[value] for value in kept})
+            self.spellings, self.complete = {}, False
+        self.complete &= other.complete
+        self.bar = min(self.bar, other.bar)
+        if len(other.numbers):
+            self._add_numbers(other.numbers, other.rows)
+
+    def _add_numbers(self, numbers: Array, rows: Floats) -> None:
+        """Priority sampling: frequent values stay, and of the rest an even share."""
+        if len(self.numbers):
+            if not self.complete:
+                entering = _priorities(numbers, rows) < self.bar
+                known = np.searchsorted(numbers, self.numbers).clip(max=len(numbers) - 1)
+                entering[known[numbers[known] == self.numbers]] = True
+                numbers, rows = numbers[entering], rows[entering]
+            numbers = np.concatenate([self.numbers, numbers])
+            order = np.argsort(numbers, kind="stable")  # which merges the two runs
+            numbers, rows = numbers[order], np.concatenate([self.rows, rows])[order]
+            firsts = np.flatnonzero(np.append(True, numbers[1:] != numbers[:-1]))
+            numbers, rows = numbers[firsts], np.add.reduceat(rows, firsts)
+        if len(numbers) > self.most:
+            priorities = _priorities(numbers, rows)
+            self.bar = min(self.bar, float(np.partition(priorities, self.most)[self.most]))
+            kept = priorities < self.bar
+            numbers, rows, self.complete = numbers[kept], rows[kept], False
+        self.numbers, self.rows = numbers, rows
+
+    @property
+    def estimated_rows(self) -> Floats:
+        """The rows that each of `numbers` stands for, with the values that were not kept."""
+        return np.maximum(self.rows, 1 / self.bar).round()
+
+    def as_cells(self) -> tuple[Cells, Floats]:
+        """A row for each value, and one for the blanks, with how many rows each stands for.
+
+        A sample of numbers has only estimates, so each of those is given as one row.
+        """
+        has_blank = bool(self.blank)
+        blank_rows = [self.blank] * has_blank
+        if self.categories:
+            code_of = {value: code for code, value in enumerate(self.categories)}
+            codes = np.array([*code_of.values(), *[BLANK] * has_blank], np.int32)
+            spellings = {text: code_of[value] for text, value in self.spellings.items()}
+            cells = Categories(codes, list(code_of), spellings, self.declared, self.notation)
+            return cells, np.array([*self.categories.values(), *blank_rows], np.float64)
+        rows = np.append(self.rows if self.complete else np.ones(len(self.rows)), blank_rows)
+        strays = sorted(self.strays)
+        if self.numbers.dtype.kind != "f":
+            values = np.append(self.numbers, self.numbers[:has_blank])
+            blank = np.arange(len(values)) == len(self.numbers)
+            return Numbers(values, blank, self.notation, strays), rows
+        values = np.append(self.numbers, [np.nan] * has_blank)
+        if self.dated:
+            return Dates(values, self.notation, strays), rows
+        return Numbers(values, None, self.notation, strays), rows
+
+
+def _tallied(
+    values: Array, counts: Floats | None, filled: Flags, most: int
+) -> tuple[Array, Floats]:
+    """The distinct values and their rows, in a sample if that alone has more than `most`."""
+    stride = len(values) // (2 * most)
+    if stride > 1 and filled.any():
+        jitter = np.random.default_rng(0).integers(stride, size=2 * most)
+        picked = np.arange(2 * most) * len(values) // (2 * most) + jitter
+        numbers, rows = _tallied_rows(values, counts, picked[filled[picked]])
+        if len(numbers) > most:
+            known = values if values.dtype.kind == "f" else values[filled]
+            telling = [np.fmin.reduce(known), np.fmax.reduce(known)]
+            if values.dtype.kind == "f" and is_whole(Numbers(numbers)):
+                telling.extend(known[np.floor(known) < known][:1])
+            missed = np.array(sorted({n for n in telling if n not in numbers}), numbers.dtype)
+            places = np.searchsorted(numbers, missed)
+            return np.insert(numbers, places, missed), np.insert(
+                rows * (len(values) / len(picked)), places, 1
+            )
+    return _tallied_rows(values, counts, filled)
+
+
+def _tallied_rows(values: Array, counts: Floats | None, rows: Array) -> tuple[Array, Floats]:
+    if counts is None:
+        numbers, repeats = np.unique(values[rows], return_counts=True)
+    else:
+        numbers, places = np.unique(values[rows], return_inverse=True)
+        repeats = np.bincount(places, counts[rows])
+    return numbers, repeats.astype(np.float64)
+
+
+def _priorities(numbers: Array, rows: Floats) -> Floats:
+    """The least, the greatest and a fraction come first, as a column's kind depends on them."""
+    floats = numbers.astype(np.float64) + 0.0
+    luck = (scrambled(floats) >> np.uint64(11)).view(np.int64) + 1
+    priorities = luck / 2**53 / rows
+    priorities[[0, -1, first_row(np.floor(floats) < floats)]] = 0
+    return priorities
+
+
+@dataclass
+class Survey:
+    columns: dict[Field, Summary]
+    reading: Reading = field(default_factory=Reading)
+    largest_weight: float = 0.0
+
+    @classmethod
+    def of(cls, sizes: Mapping[Field, int], chunks: Iterator[Chunk], workers: Workers) -> Self:
+        """`sizes` has the most values to keep, for each column to be surveyed."""
+        survey = cls({column: Summary(most) for column, most in sizes.items()})
+        for chunk in chunks:
+            survey._add_chunk(chunk, workers)
+        return survey
+
+    def _add_chunk(self, chunk: Chunk, workers: Workers) -> None:
+        self.reading.add(chunk[READING])
+        if chunk[WEIGHTS] is not None:
+            self.largest_weight = chunk[WEIGHTS].max(initial=self.largest_weight)
+        workers.map(
+            lambda column: self.columns[column].add_cells(chunk[column], chunk[COUNTS]),
+            list(self.columns),
+            chunk[READING].kept,
+        )
+
+    def merged(self, other: Self) -> Self:
+        self.reading.add(other.reading)
+        if other.reading.rows:
+            for column, summary in other.columns.items():
+                self.columns[column].add(summary)
+        return replace(self, largest_weight=max(self.largest_weight, other.largest_weight))

@@ -1,0 +1,1 @@
+"""The records that every algorithm shares, and how their values are written."""

@@ -1,0 +1,123 @@
+"""Why each split was chosen: the record kept in a model, and the fuller one for a worksheet."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Self
+
+import numpy as np
+
+from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.split import Split
+
+TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
+
+
+@dataclass(frozen=True)
+class Method:
+    """The words for a learner's scores."""
+
+    impurity: str  # "entropy", "Gini impurity", "variance" or "errors"
+    score: str  # what candidates are ranked by, such as "gain" or "gain ratio"
+    rule: str  # sentences that say how the scores arose and how the winner is picked
+
+
+class Reason(IntEnum):
+    SCORED = 0  # the best score won; also the value at a leaf
+    FORCED = 1  # named in `split_first`
+    MERGED = 2  # consecutive splits on one column; the scores are those of the first
+    REFITTED = 3  # moved or adjusted after growing; the scores are from when it was grown
+    SEARCHED = 4  # part of the best whole tree, so it has no scores of its own
+
+
+@dataclass(frozen=True, eq=False)
+class Rivals:
+    """Each node's best few candidates, as arrays of nodes × places. The winner is first."""
+
+    column: Ints  # int32; -1 in an empty place
+    threshold: Floats  # NaN for a split that has none
+    gain: Floats  # the fall in impurity
+    score: Floats
+    eligible: Flags  # False where the rule passed it over whatever its score
+
+    @classmethod
+    def none(cls, n_nodes: int, places: int = 0) -> Self:
+        shape = (n_nodes, places)
+        return cls(
+            np.full(shape, -1, np.int32),
+            np.full(shape, np.nan),
+            np.zeros(shape),
+            np.zeros(shape),
+            np.zeros(shape, bool),
+        )
+
+    def take(self, nodes: Ints, kept: Flags) -> Self:
+        """The rivals at these nodes, with none at each that is not `kept`."""
+        taken = self.none(len(nodes), self.column.shape[1])
+        for name in self.__dataclass_fields__:
+            getattr(taken, name)[kept] = getattr(self, name)[nodes[kept]]
+        return taken
+
+
+class Halt(StrEnum):
+    """What cut a search short."""
+
+    TIME = "time limit"
+    MEMORY = "memory limit"
+    INTERRUPT = "interrupt"
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """What the `optimal` search proved."""
+
+    proven: bool  # no tree within the limits has fewer errors, or as few with fewer leaves
+    errors: float
+    lower_bound: float  # on the errors of any tree within the limits
+    leaves_lower_bound: int = 1  # on the leaves of any tree with no more errors than this one
+    halt: Halt | None = None
+
+    def __str__(self) -> str:
+        errors = f"{self.errors:.10g} training error{'' if self.errors == 1 else 's'}"
+        if self.proven:
+            rival = "has fewer, or as few with" if self.errors else "does that with"
+            return f"Proven optimal: {errors}, and no tree within the limits {rival} fewer leaves."
+        cause = {
+            Halt.INTERRUPT: "the search was interrupted",
+            None: "the weights are too far apart to compare exactly",
+        }.get(self.halt, f"the search reached its {self.halt}")
+        if self.lower_bound < self.errors:
+            bound = f"any tree within the limits has at least {self.lower_bound:.10g}"
+        else:
+            leaves = "leaf" if self.leaves_lower_bound == 1 else "leaves"
+            bound = (
+                "no tree within the limits has fewer, and one with as few needs at least "
+                f"{self.leaves_lower_bound} {leaves}"
+            )
+        return f"Not proven optimal, as {cause}: {errors}; {bound}."
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One column's best split of a node, worked out in full."""
+
+    split: Split
+    stats: Floats  # a row for each branch, laid out like `Tree.stats`
+    impurities: Floats  # of each branch
+    impurity_after: float
+    gain: float
+    charge: float  # taken off the gain for the number of splits that were tried
+    split_info: float
+    score: float
+    eligible: bool
+    shared_weight: float = 0.0  # of the blanks that `c4.5` leaves out of `stats`
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One node of the worksheet. A leaf has no candidates."""
+
+    node: int
+    rows: Ints  # positions in the data as it was given, from 0
+    impurity: float
+    candidates: tuple[Candidate, ...] = ()  # in column order
+    tied: tuple[int, ...] = ()  # the other columns that scored as well as the winner

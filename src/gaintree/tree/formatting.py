@@ -1,0 +1,135 @@
+"""How values are written for people. No result holds a line break or a control character."""
+
+import math
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from gaintree.tree.schema import Column, Kind, Value
+
+JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
+WIDEST_LABEL = 50  # in a table, a longer one gets a line to itself
+LARGEST_DATE = 2.0**62  # seconds; NumPy has no date past this
+
+
+def format_value(value: Value) -> str:
+    """A name, category or label as typed; quoted, with escapes, where that would hide something."""
+    if isinstance(value, float):
+        return format_number(value)
+    if not isinstance(value, str):
+        return str(value)
+    plain = (
+        value
+        and value == value.strip()
+        and not value.startswith('"')
+        and not value.endswith(" or blank")
+        and (value.isprintable() or all(map(_visible, value)))
+    )
+    return value if plain else _quoted(value)
+
+
+def format_member(value: Value) -> str:
+    """A value that stands in a list, where a comma or a brace of its own would mislead."""
+    if isinstance(value, str) and any(mark in value for mark in ",{}"):
+        return _quoted(value)
+    return format_value(value)
+
+
+def format_number(number: float) -> str:
+    """The shortest text that reads back as this very float."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def format_date(seconds: float) -> str:
+    """Exactly this instant, with the time of day only if it is not midnight."""
+    if not abs(seconds) < LARGEST_DATE:
+        return format_number(seconds)
+    whole = math.floor(seconds)
+    text = str(np.datetime64(whole, "s")).replace("T", " ")
+    if whole == seconds:
+        return text.removesuffix(" 00:00:00")
+    return text + format(Decimal(repr(float(seconds))) - whole, "f").removeprefix("0")
+
+
+def format_ordered(column: Column, number: float) -> str:
+    """A threshold or a cell of a number or date column."""
+    return format_date(number) if column.kind is Kind.DATE else format_number(number)
+
+
+def format_weight(weight: float) -> str:
+    """A count of rows, which weights or blending may have made fractional."""
+    if 0 < weight < 0.1:
+        return f"{weight:.2g}"
+    return f"{weight:.2f}".rstrip("0").removesuffix(".")
+
+
+def format_rows(weight: float) -> str:
+    count = format_weight(weight)
+    return "1 row" if count == "1" else f"{count} rows"
+
+
+def format_share(share: float) -> str:
+    """A percentage that is 0% or 100% only when the share is."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1 - 1e-12:
+        return ">99.9%"
+    return f"{share * 100:.1f}".removesuffix(".0") + "%"
+
+
+def format_estimate(number: float, spread: float = 0.0) -> str:
+    """A mean or a spread to 4 digits, or to as many as resolve a tenth of `spread`."""
+    digits = 4
+    if number and math.isfinite(number):
+        magnitude = math.floor(math.log10(abs(number)))
+        if magnitude < 15:
+            digits = max(digits, magnitude + 1)
+        if 0 < spread < math.inf:
+            digits = max(digits, magnitude - math.floor(math.log10(spread)) + 2)
+    return format_number(float(f"{number:.{min(digits, 17)}g}"))
+
+
+def format_score(score: float, regression: bool) -> str:
+    """An impurity, gain or score. A variance is in the target's units, so may be of any size."""
+    return f"{score:z.6g}" if regression else f"{score:z.6f}"
+
+
+def format_list(items: Sequence[str], most: int = 6) -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def free_names(wanted: Sequence[str], taken: Sequence[str]) -> list[str]:
+    """Names for new columns that leave a table's own alone: as wanted, or all with a number."""
+    used = {name.casefold() for name in taken}
+    names, number = list(wanted), 1
+    while any(name.casefold() in used for name in names):
+        number += 1
+        names = [f"{name}_{number}" for name in wanted]
+    return names
+
+
+def aligned(table: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The first column flush left and the rest flush right, in terminal cells."""
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    widths[0] = min(widths[0], WIDEST_LABEL)
+    for label, *cells in table:
+        if cell_len(label) > widths[0]:
+            yield label
+            label = ""
+        padded = (" " * (w - cell_len(c)) + c for w, c in zip(widths[1:], cells, strict=True))
+        yield "  ".join([label + " " * (widths[0] - cell_len(label)), *padded])
+
+
+def _visible(character: str) -> bool:
+    return character.isprintable() or character in JOINERS
+
+
+def _quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return '"' + "".join(c if _visible(c) else ascii(c)[1:-1] for c in escaped) + '"'
