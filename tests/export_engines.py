@@ -18,7 +18,7 @@ SQL_TYPES = {str: "TEXT", bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE PRECISI
 
 
 def sql_type(column):
-    if column.ordered:
+    if column.numeric:
         return "TIMESTAMP" if column.kind is Kind.DATE else SQL_TYPES[float]
     return SQL_TYPES[type(column.categories[-1])]
 

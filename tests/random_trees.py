@@ -43,7 +43,7 @@ def random_split(rng, schema, style):
     column = schema.columns[index]
     most = {"cart": 2, "compact": 4}.get(style, 9)
     cuts = groups = ()
-    if column.ordered:
+    if column.numeric:
         choices = SECONDS if column.kind is Kind.DATE else NUMBERS[:-1]
         n_cuts = rng.randint(1, min(most - 1, len(choices))) if style in ("compact", "any") else 1
         cuts = tuple(sorted(rng.sample(choices, n_cuts)))
@@ -127,7 +127,7 @@ def _cell(rng, column):
 def twin_branch(column, split, cell):
     if cell is None or cell != cell:
         return split.blank
-    if column.ordered:
+    if column.numeric:
         number = (cell - EPOCH).total_seconds() if column.kind is Kind.DATE else cell
         return sum(number > cut for cut in split.cuts)
     for branch, group in enumerate(split.groups):

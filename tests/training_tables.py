@@ -16,7 +16,7 @@ def table_of(data, target=None, algorithm="compact", columns=None, threads=1, **
 
 def decoded(column, values):
     """The cells as plain values, with None for a blank."""
-    if column.ordered:
+    if column.numeric:
         assert values.dtype == np.float64
         return [None if value != value else value for value in values.tolist()]
     return [None if code < 0 else column.categories[code] for code in values.tolist()]

@@ -70,7 +70,7 @@ def learn(
         categorical: Columns to take as categories, whatever they hold.
         numeric: Columns to take as numbers.
         ignore: Columns to leave out.
-        counts: A column's name, or whole numbers: 3 means that row three times.
+        counts: A column's name, or whole numbers: 3 resources that row three times.
         weights: A column's name, or how much each row matters. They are rescaled to average 1.
         class_weight: "balanced", or how much each class matters.
         max_depth: The most tests on a path.
@@ -119,11 +119,11 @@ def fit(
             table = training_table(found, roles, options.algorithm, workers)
             return _in_memory(table, options, steps, workers, progress)
 
-        from gaintree.sources.large.table import Means
+        from gaintree.sources.large.table import Resources
 
         _refuse_unstreamed(found, options, steps)
-        means = Means(budget(options.memory_limit), workers, progress, cleanup)
-        source = found.prepared(roles, options.algorithm, compact.FEW_ROWS, means)
+        resources = Resources(budget(options.memory_limit), workers, progress, cleanup)
+        source = found.prepared(roles, options.algorithm, compact.FEW_ROWS, resources)
         progress.update(None, "Learning")
         if isinstance(source, Table):
             return _in_memory(source, options, steps, workers, progress)

@@ -282,7 +282,7 @@ def test_no_dataframe_library_is_imported(tmp_path):
     paths = [str(written(tmp_path, content, f"t.{suffix}")) for suffix, content in FORMATS.items()]
     paths.append(str(written(tmp_path, "x,y\n" + "1.5,a\n" * 300_000)))
     script = (
-        "import sys; from gaintree.table.files import open_file, FileOptions\n"
+        "import sys; from gaintree.read.files import open_file, FileOptions\n"
         "for frame in (open_file(path, FileOptions()) for path in sys.argv[1:]):\n"
         "    list(map(frame.read, frame.names))\n"
         "print(sorted({'pandas', 'pyarrow', 'polars', 'duckdb'} & set(sys.modules)))"

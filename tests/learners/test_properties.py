@@ -97,7 +97,7 @@ def test_every_node_takes_a_best_split_until_the_table_is_fitted(name, seed):
 
     for node in np.flatnonzero(~model.tree.is_leaf):
         best = max(
-            plain.best_gain(impurity, splits(rows(node, column.name), column.ordered))
+            plain.best_gain(impurity, splits(rows(node, column.name), column.numeric))
             for column in model.schema.columns
         )
         taken = plain.gain(impurity, [rows(child) for child in model.tree.children(node)])

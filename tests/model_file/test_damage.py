@@ -210,7 +210,7 @@ def use(model):
     """Whatever was loaded gives answers, and prints."""
     columns = model.schema.columns
     rows = [
-        {each.name: None if each.ordered else value for each in columns}
+        {each.name: None if each.numeric else value for each in columns}
         for value in (None, "a", "b", "new")
     ]
     answers = model.predict(rows)

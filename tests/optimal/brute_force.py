@@ -9,9 +9,9 @@ import numpy as np
 def questions(table, rows):
     """Each test that divides the rows, in the order that settles ties, and the rows that pass."""
     for index, (column, cells) in enumerate(zip(table.schema.columns, table.columns, strict=True)):
-        blank = np.isnan(cells) if column.ordered else cells < 0
+        blank = np.isnan(cells) if column.numeric else cells < 0
         for value in sorted({cells[row] for row in rows if not blank[row]}):
-            passes = cells <= value if column.ordered else cells == value
+            passes = cells <= value if column.numeric else cells == value
             yield index, frozenset(row for row in rows if passes[row])
         yield index, frozenset(row for row in rows if blank[row])
 

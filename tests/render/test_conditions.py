@@ -60,7 +60,7 @@ def holds(condition, cell):
     if cell is None:
         return condition.blank
     column = condition.column
-    if column.ordered:
+    if column.numeric:
         x = seconds_of(cell) if column.kind is Kind.DATE else cell
         above = condition.low is None or x > condition.low
         return condition.ranged and above and (condition.high is None or x <= condition.high)

@@ -18,7 +18,7 @@ from gaintree.tree.split import BLEND, Split
 
 
 def stump(*columns, classes=("no", "yes")):
-    split = Split(0, 2, (1.5,)) if columns[0].ordered else Split(0, 2, groups=((0,), (1,)))
+    split = Split(0, 2, (1.5,)) if columns[0].numeric else Split(0, 2, groups=((0,), (1,)))
     return model_of(fork(split, leaf(2, 0), leaf(0, 1)), *columns, classes=classes)
 
 

@@ -22,7 +22,7 @@ from gaintree.support.progress import Progress
 
 if TYPE_CHECKING:
     from gaintree.model import Model
-    from gaintree.read.files import Batch
+    from gaintree.read.files import FileBatch
     from gaintree.read.files.blocks import TextColumn
 
 # A file with such a name would not hold what it promises.
@@ -82,7 +82,7 @@ def _separator_for(output: str | None) -> str:
 
 
 def _answers(
-    model: "Model", batch: "Batch", proba: bool, explain: bool, threads: int | None
+    model: "Model", batch: "FileBatch", proba: bool, explain: bool, threads: int | None
 ) -> list["TextColumn"]:
     import numpy as np
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaintree.counts.coded import CodedColumns
-from gaintree.counts.partition_kernel import Router
+from gaintree.counts.partition_kernel import Partitioner
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.support.arrays import Flags, Floats, offsets, spans
 from gaintree.support.workers import WORTH_SHARING, Workers
@@ -36,7 +36,7 @@ class Partition:
             splits = splits.take(nodes, np.ones(len(nodes), bool))
 
         first_child = offsets(splits.n_branches)
-        self._router = Router(columns, rows, starts, splits, first_child)
+        self._router = Partitioner(columns, rows, starts, splits, first_child)
         n_tasks = min(4 * rows.n_rows // WORTH_SHARING, PIECES * workers.threads)
         self._ranges = list(even_ranges(starts, n_tasks))
         self.sizes = self._piece_sizes = np.zeros(first_child[-1], np.int64)

@@ -13,7 +13,7 @@ BLEND = cython.declare(int32_t, BLEND_BRANCH)
 
 @cython.final
 @cython.cclass
-class Router:
+class Partitioner:
     """Children are numbered through the batch. Threads may work on different nodes at once."""
 
     columns: cython.const[Py_ssize_t][:, ::1]

@@ -36,7 +36,7 @@ def cross_validate(
     rows = int(counts.sum())
     folds = _fold_count(folds, rows)
     options = _settled(frame, options, whole)
-    tree = replace(tree, algorithm=chosen_algorithm(tree.algorithm, target.ordered, rows))
+    tree = replace(tree, algorithm=chosen_algorithm(tree.algorithm, target.numeric, rows))
 
     answers, leaves, unproven = [], [], 0
     with Progress("Cross-validating") as progress:

@@ -41,7 +41,7 @@ def score_model(
     assert row_weights is not None
 
     target, notices = model.schema.target, blank_target_notice(name, labelled)
-    if target.ordered:
+    if target.numeric:
         cells = take(labels, rows)
         actual = encode_target(Subset(source, rows), name, cells, "regression", None).values
     else:

@@ -24,7 +24,7 @@ class Answers(NamedTuple):
 
 
 def encoded_answers(target: Column, predicted: Array) -> Array:
-    if target.ordered:
+    if target.numeric:
         return predicted
     labels, matcher = typed_labels(predicted), Matcher(target.categories, {})
     return np.array([matcher.code(label) for label in labels.values])[labels.codes]
@@ -32,7 +32,7 @@ def encoded_answers(target: Column, predicted: Array) -> Array:
 
 def best_guess(target: Column, actual: Array, weights: Floats) -> float:
     """The one answer that suits these rows best: their mean, or their first largest class."""
-    return _mean(actual, weights) if target.ordered else int(np.bincount(actual, weights).argmax())
+    return _mean(actual, weights) if target.numeric else int(np.bincount(actual, weights).argmax())
 
 
 def r_squared(squared_error: float, squared_deviation: float) -> float:
@@ -43,7 +43,7 @@ def r_squared(squared_error: float, squared_deviation: float) -> float:
 def score(target: Column, answers: Answers, **about: Any) -> Evaluation:
     """`about` holds the fields of Evaluation that are not scores."""
     actual, predicted, guessed, weights = answers
-    if target.ordered:
+    if target.numeric:
         variance, squared_error, baseline_error = (
             _mean((actual - answer) ** 2, weights)
             for answer in (_mean(actual, weights), predicted, guessed)

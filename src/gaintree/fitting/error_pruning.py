@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaintree.fitting.routing import Part, distribute, with_branch_for_each_value
+from gaintree.fitting.routing import NodeMembers, distribute, with_branch_for_each_value
 from gaintree.support.arrays import Flags, Floats
 from gaintree.table.table import Table
 from gaintree.tree.evidence import Reason
@@ -65,7 +65,7 @@ class _Raiser:
 
     def prune(self, root: Node) -> None:
         """Visits a node on the way down, to count it, and on the way up, to judge it."""
-        pending = [(root, Part.whole(self.table), False, False)]
+        pending = [(root, NodeMembers.whole(self.table), False, False)]
         while pending:
             node, part, moved, judged = pending.pop()
             if judged:
@@ -81,7 +81,7 @@ class _Raiser:
                 below = zip(node.children, parts, strict=True)
                 pending.extend((child, rows, moved, False) for child, rows in below if child.split)
 
-    def _judge(self, node: Node, part: Part) -> bool:
+    def _judge(self, node: Node, part: NodeMembers) -> bool:
         """Makes a node a leaf, or keeps it, or (returning True) raises its largest branch."""
         stats = np.array([node.stats, *(child.stats for child in node.children)])
         weights = stats.sum(axis=1)
@@ -103,7 +103,7 @@ class _Raiser:
             self.estimates[node] = as_subtree
         return False
 
-    def _estimate_when_fed(self, top: Node, part: Part) -> float:
+    def _estimate_when_fed(self, top: Node, part: NodeMembers) -> float:
         leaves = []
         pending = [(top, part)]
         while pending:
@@ -116,7 +116,9 @@ class _Raiser:
         stats = np.array(leaves)
         return float(estimated_errors(stats.sum(axis=1), training_errors(stats)).sum())
 
-    def _feed(self, node: Node, split: Split, part: Part) -> tuple[Split, list[Node], list[Part]]:
+    def _feed(
+        self, node: Node, split: Split, part: NodeMembers
+    ) -> tuple[Split, list[Node], list[NodeMembers]]:
         """Rows from higher up may hold values for which an `id3` split needs new branches."""
         children = node.children
         if split.blank != BLEND:

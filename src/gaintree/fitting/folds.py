@@ -42,7 +42,7 @@ def _fingerprints(table: Table) -> Array:
 
 def _numbers(column: Column, cells: Array) -> Floats:
     """The same whether or not `id3` made categories of them, so all algorithms share folds."""
-    if column.ordered:
+    if column.numeric:
         return cells
     values = [
         value if isinstance(value, int) and abs(value) < 2**63 else code

@@ -16,7 +16,7 @@ def leaves_reached(tree: Tree, table: Table) -> Ints:
     for index in used:
         column = table.schema.columns[index]
         own_codes = np.arange(BLANK, len(column.categories), dtype=np.int32)
-        columns.append((table.columns[index], None if column.ordered else own_codes))
+        columns.append((table.columns[index], None if column.numeric else own_codes))
     leaves = np.empty(len(table), np.intp)
     walker_for(table.schema, tree, used).walk(Rows(columns), 0, leaves)
     return leaves

@@ -12,22 +12,22 @@ from gaintree.table.table import Table
 from gaintree.tree.split import BLEND, Split
 
 
-class Part(NamedTuple):
+class NodeMembers(NamedTuple):
     """Some rows of a table, each with the weight that reached a node."""
 
     rows: Ints
     weights: Floats
 
     @classmethod
-    def whole(cls, table: Table) -> "Part":
+    def whole(cls, table: Table) -> "NodeMembers":
         weights = np.ones(len(table)) if table.weights is None else table.weights
         return cls(np.arange(len(table)), weights)
 
     def stats(self, table: Table) -> Floats:
         return stats_of(table.target[self.rows], self.weights, len(table.schema.classes))
 
-    def take(self, which: Array) -> "Part":
-        return Part(self.rows[which], self.weights[which])
+    def take(self, which: Array) -> "NodeMembers":
+        return NodeMembers(self.rows[which], self.weights[which])
 
 
 def branches_of(split: Split, cells: Array) -> Ints:
@@ -41,7 +41,7 @@ def branches_of(split: Split, cells: Array) -> Ints:
     return np.where(codes[places] == cells, branches[places], split.unseen)
 
 
-def divide(split: Split, table: Table, part: Part) -> tuple[list[Part], Part]:
+def divide(split: Split, table: Table, part: NodeMembers) -> tuple[list[NodeMembers], NodeMembers]:
     """The rows of each branch, and apart from them the blanks that are to be shared out."""
     branches = branches_of(split, table.columns[split.column][part.rows])
     order = np.argsort(
@@ -49,11 +49,11 @@ def divide(split: Split, table: Table, part: Part) -> tuple[list[Part], Part]:
     )
     rows, weights = part.take(order)
     ends = np.searchsorted(branches[order], np.arange(BLEND, split.n_branches), "right").tolist()
-    parts = [Part(rows[a:b], weights[a:b]) for a, b in zip([0, *ends], ends, strict=False)]
+    parts = [NodeMembers(rows[a:b], weights[a:b]) for a, b in zip([0, *ends], ends, strict=False)]
     return parts[-BLEND:], parts[0]
 
 
-def distribute(split: Split, table: Table, part: Part) -> list[Part]:
+def distribute(split: Split, table: Table, part: NodeMembers) -> list[NodeMembers]:
     """The rows of each branch, with blanks shared as the known rows are."""
     parts, blanks = divide(split, table, part)
     if not len(blanks.rows):
@@ -61,7 +61,9 @@ def distribute(split: Split, table: Table, part: Part) -> list[Part]:
     known = np.array([each.weights.sum() for each in parts])
     shares = known / known.sum() if known.any() else np.full(len(parts), 1 / len(parts))
     return [
-        Part(np.append(each.rows, blanks.rows), np.append(each.weights, blanks.weights * share))
+        NodeMembers(
+            np.append(each.rows, blanks.rows), np.append(each.weights, blanks.weights * share)
+        )
         if share
         else each
         for each, share in zip(parts, shares, strict=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaintree.counts.stats import Criterion
 from gaintree.fitting.grown import AllRivals, Tried
-from gaintree.fitting.routing import Part, distribute, divide
+from gaintree.fitting.routing import NodeMembers, distribute, divide
 from gaintree.table.table import Table
 from gaintree.tree.evidence import TIE, Candidate, Reason, Step
 from gaintree.tree.tree import Tree
@@ -20,7 +20,7 @@ def with_steps(tree: Tree, table: Table) -> tuple[Tree, list[Step]]:
     impurities = criterion.impurity(tree.stats).tolist()
     rivals = tree.rivals
     all_tried = rivals.tried if isinstance(rivals, AllRivals) else None
-    parts = {0: Part.whole(table)}
+    parts = {0: NodeMembers.whole(table)}
     steps = []
     for node in tree.preorder():
         part, split = parts.pop(node), tree.splits[node]
@@ -50,7 +50,7 @@ def with_steps(tree: Tree, table: Table) -> tuple[Tree, list[Step]]:
     return replace(tree, rivals=rivals.best() if isinstance(rivals, AllRivals) else rivals), steps
 
 
-def worked_out(tried: Tried, table: Table, part: Part, criterion: Criterion) -> Candidate:
+def worked_out(tried: Tried, table: Table, part: NodeMembers, criterion: Criterion) -> Candidate:
     parts, blanks = divide(tried.split, table, part)
     stats = np.array([each.stats(table) for each in parts])
     impurities, weights = criterion.impurity(stats), criterion.weight(stats)

@@ -13,7 +13,7 @@ from gaintree.counts.search import Blanks
 from gaintree.counts.stats import Criterion
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.fitting.grown import all_tried
-from gaintree.fitting.routing import Part
+from gaintree.fitting.routing import NodeMembers
 from gaintree.fitting.steps import worked_out
 from gaintree.learners.algorithms import GREEDY, check_options
 from gaintree.options import FileOptions, TableOptions, TreeOptions
@@ -125,7 +125,7 @@ def gains_of(data: Any, roles: TableOptions, algorithm: str, files: FileOptions)
     unsplit = Gain(0.0, impurity, None if schema.regression else _mean_entropy(source.stats))
     by_column = {column.name: unsplit for column in schema.columns}
     for each in tried:
-        candidate = worked_out(each, table, Part.whole(table), recipe.search.criterion)
+        candidate = worked_out(each, table, NodeMembers.whole(table), recipe.search.criterion)
         by_column[schema.columns[each.split.column].name] = _gain(candidate, schema.regression)
     blank_rule = BLANK_RULES[recipe.search.blanks] if source.has_blanks() else None
     measure = recipe.method.impurity

@@ -11,7 +11,7 @@ from gaintree.support.arrays import Array, Flags, Floats, Ints
 
 
 @dataclass(frozen=True)
-class Batch:
+class NodeFields:
     values: list[Any]
     nodes: Ints  # the node that each value came from
     name: str

@@ -26,7 +26,7 @@ def read_schema(document: Record) -> Schema:
     target = _read_column(Record(document.take("target", dict), "the target"))
     require(target.kind is not Kind.DATE, "its target is a date")
     require(
-        target.ordered or 1 <= len(target.categories) <= limits.MAX_CLASSES,
+        target.numeric or 1 <= len(target.categories) <= limits.MAX_CLASSES,
         f"it does not have from 1 to {limits.MAX_CLASSES:,} classes",
     )
     records, inputs = document.items("columns", dict), document.items("inputs", str)

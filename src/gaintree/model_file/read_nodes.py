@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gaintree import limits
-from gaintree.model_file.batch import Batch
+from gaintree.model_file.batch import NodeFields
 from gaintree.model_file.fields import Damage, require, shortened
 from gaintree.model_file.write_nodes import REASONS, WAYS
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
@@ -23,7 +23,7 @@ def read_tree(records: list[Any], schema: Schema, method: Method, smoothing: flo
     require(records, "it has no nodes")
     require(smoothing <= MAX_WEIGHT, "its smoothing is out of range")
     size = len(records)
-    nodes = Batch(records, np.arange(size), "nodes")
+    nodes = NodeFields(records, np.arange(size), "nodes")
     inner = nodes.select(np.array(["column" in record for record in records]))
     reasons = inner.field("reason", "scored").typed(str).decoded(_reverse(REASONS))
     tree = Tree(
@@ -46,27 +46,27 @@ def _reverse(words: dict[int, str]) -> dict[str, int]:
     return {word: code for code, word in words.items()}
 
 
-def _at(some: Batch, size: int, values: Array, otherwise: int) -> Array:
+def _at(some: NodeFields, size: int, values: Array, otherwise: int) -> Array:
     """A value for every node, from the values of some."""
     spread = np.full(size, otherwise, values.dtype)
     spread[some.nodes] = values
     return spread
 
 
-def _weights(field: Batch) -> Floats:
+def _weights(field: NodeFields) -> Floats:
     weights = field.finite()
     field.require((weights >= 0) & (weights <= MAX_WEIGHT), "is negative or too large")
     return weights
 
 
-def _counts(nodes: Batch, n_classes: int) -> Floats:
+def _counts(nodes: NodeFields, n_classes: int) -> Floats:
     field = nodes.field("counts")
     counts, lengths = field.flattened()
     field.require(lengths == n_classes, "does not have one number for each class")
     return _weights(counts).reshape(-1, n_classes)
 
 
-def _moments(nodes: Batch) -> Floats:
+def _moments(nodes: NodeFields) -> Floats:
     field = nodes.field("squared_error")
     squared_errors = field.numbers()
     field.require(squared_errors >= 0, "is missing or negative")
@@ -74,7 +74,7 @@ def _moments(nodes: Batch) -> Floats:
     return np.column_stack([weights, means, squared_errors])
 
 
-def _splits(inner: Batch, size: int, schema: Schema) -> Splits:
+def _splits(inner: NodeFields, size: int, schema: Schema) -> Splits:
     column = inner.field("column").indices(len(schema.columns))
     n_branches = _branch_counts(inner.field("children"), size)
     blank = _ways(inner.field("blank", "stop"), n_branches)
@@ -82,7 +82,7 @@ def _splits(inner: Batch, size: int, schema: Schema) -> Splits:
     unseen = _ways(unseen_field, n_branches)
     unseen_field.require(unseen != BLEND, "is 'blend', which only blanks do")
     n_categories = np.array([len(each.categories) for each in schema.columns], np.int64)[column]
-    ordered = np.array([each.ordered for each in schema.columns], bool)[column]
+    ordered = np.array([each.numeric for each in schema.columns], bool)[column]
     by_cuts, by_groups = inner.select(ordered), inner.select(~ordered)
     cuts, n_cuts = _cuts(by_cuts.field("cuts"), n_branches[ordered], blank[ordered])
     codes, branches, n_routes = _routes(
@@ -103,7 +103,7 @@ def _splits(inner: Batch, size: int, schema: Schema) -> Splits:
     )
 
 
-def _branch_counts(field: Batch, size: int) -> Ints:
+def _branch_counts(field: NodeFields, size: int) -> Ints:
     children, lengths = field.flattened()
     field.require(lengths > 0, "is empty")
     indices = children.indices(size)
@@ -115,14 +115,14 @@ def _branch_counts(field: Batch, size: int) -> Ints:
     return lengths.astype(np.int32)
 
 
-def _ways(field: Batch, n_branches: Ints) -> Ints:
+def _ways(field: NodeFields, n_branches: Ints) -> Ints:
     is_word = np.array([type(value) is str for value in field.values], bool)
     ways = field.decoded(_reverse(WAYS)).indices(n_branches, start=min(WAYS))
     field.require(is_word | (ways >= 0), "holds an index that is out of range")
     return ways
 
 
-def _cuts(field: Batch, n_branches: Ints, blank: Ints) -> tuple[Floats, Ints]:
+def _cuts(field: NodeFields, n_branches: Ints, blank: Ints) -> tuple[Floats, Ints]:
     items, lengths = field.flattened()
     cuts = items.numbers()
     items.require(cuts < np.inf, "holds null or an infinity")
@@ -133,7 +133,7 @@ def _cuts(field: Batch, n_branches: Ints, blank: Ints) -> tuple[Floats, Ints]:
 
 
 def _routes(
-    field: Batch, n_branches: Ints, n_categories: Ints, blank: Ints, unseen: Ints
+    field: NodeFields, n_branches: Ints, n_categories: Ints, blank: Ints, unseen: Ints
 ) -> tuple[Ints, Ints, Ints]:
     """Each node's codes in ascending order, their branches, and how many each node has."""
     groups, n_groups = field.flattened()
@@ -158,7 +158,7 @@ def _ascends(values: Array, nodes: Ints) -> Flags:
     return fine
 
 
-def _rivals(field: Batch, size: int, n_columns: int) -> Rivals:
+def _rivals(field: NodeFields, size: int, n_columns: int) -> Rivals:
     rows, lengths = field.flattened()
     field.require(lengths <= MAX_RIVALS, f"has more than {MAX_RIVALS} entries")
     cells, widths = rows.flattened()

@@ -144,7 +144,7 @@ class _Question:
         assert split
         self.split, self.column, self.children = split, split.column, tree.children(node)
         self.about = schema.columns[split.column]
-        self.name, self.ordered = format_value(self.about.name), self.about.ordered
+        self.name, self.numeric = format_value(self.about.name), self.about.numeric
         self.conditions = branch_conditions(schema, split)
         self.routes = {code: i for i, branch in enumerate(self.conditions) for code in branch.codes}
         self.weights = [float(tree.weight[child]) for child in self.children]
@@ -153,14 +153,14 @@ class _Question:
         self.blank_sentence = cache(self._blank_sentence)
 
     def branch(self, cell: float) -> int:
-        if self.ordered:
+        if self.numeric:
             return bisect_left(self.split.cuts, cell) if cell == cell else self.split.blank
         return self.split.blank if cell == BLANK else self.routes.get(int(cell), self.split.unseen)
 
     def sentence(self, branch: int, cell: float, given: Mapping[int, Any]) -> str:
-        if cell != cell if self.ordered else cell == BLANK:
+        if cell != cell if self.numeric else cell == BLANK:
             return self.blank_sentence()
-        if self.ordered:
+        if self.numeric:
             return f"{self.name} is {format_ordered(self.about, cell)}{self.clause(branch)}."
         value = format_value(self.about.categories[int(cell)] if cell >= 0 else given[self.column])
         if cell in self.routes:
@@ -174,7 +174,7 @@ class _Question:
             return ", which was never seen here in training"
         if condition.any_value:
             return ", which is not blank"
-        if self.ordered:
+        if self.numeric:
             words = ("after", "no later than") if column.kind is Kind.DATE else ("over", "at most")
             return ", which is " + " and ".join(
                 f"{word} {format_ordered(column, bound)}"

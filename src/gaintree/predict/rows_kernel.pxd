@@ -1,16 +1,16 @@
 cimport cython
 
-cdef enum Layout:  # in the order of NUMBER_TYPES, then CODE_TYPES
+cdef enum ColumnLayout:  # in the order of NUMBER_TYPES, then CODE_TYPES
     FLOAT64, FLOAT32, INT64, INT32, CODE8, CODE16, CODE32
 
 cdef struct View:
     char* data
     Py_ssize_t stride
-    Layout layout
+    ColumnLayout layout
     int* codes  # the schema's code for each of the column's own, from -1
     Py_ssize_t n_values
 
-cdef struct Block:  # row numbers that count from `base`, and room for twice as many
+cdef struct RowBlock:  # row numbers that count from `base`, and room for twice as many
     Py_ssize_t base
     int* rows
     Py_ssize_t count
@@ -21,8 +21,8 @@ cdef class Rows:
     cdef View* views
     cdef object kept
 
-cdef Py_ssize_t take_at_most(View* view, Block block, double cut, bint blanks) noexcept nogil
-cdef Py_ssize_t take_codes(View* view, Block block, unsigned char* taken) noexcept nogil
+cdef Py_ssize_t take_at_most(View* view, RowBlock block, double cut, bint blanks) noexcept nogil
+cdef Py_ssize_t take_codes(View* view, RowBlock block, unsigned char* taken) noexcept nogil
 
 cdef inline double number_at(View* view, Py_ssize_t row) noexcept nogil:
     cdef char* cell = view.data + row * view.stride

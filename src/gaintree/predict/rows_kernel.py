@@ -66,7 +66,7 @@ def take_codes(view, block, taken):  # noqa: ANN001, ANN201
 def by_number(
     first: cython.pointer(Number),
     stride: Index,
-    block: Block,
+    block: RowBlock,
     cut: cython.double,
     blanks: cython.bint,
 ) -> Index:
@@ -92,7 +92,7 @@ def by_number(
 @cython.nogil
 @cython.exceptval(check=False)
 def by_code(
-    first: cython.pointer(Code), stride: Index, block: Block, taken: cython.p_uchar
+    first: cython.pointer(Code), stride: Index, block: RowBlock, taken: cython.p_uchar
 ) -> Index:
     step: Index = stride // cython.cast(Index, cython.sizeof(first[0]))
     at: Index

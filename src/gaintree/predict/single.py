@@ -146,7 +146,7 @@ class RowPredictor:
             int(self.tree.first_child[node]),
             QUICK_TYPES[column.kind],
             split.cuts,
-            None if column.ordered else {column.categories[code]: at for code, at in routes},
+            None if column.numeric else {column.categories[code]: at for code, at in routes},
             dict(routes),
             split.column,
             split.blank,

@@ -13,7 +13,7 @@ import cython
 import numpy as np
 from cython.cimports.gaintree.predict.rows_kernel import (
     CODE8,
-    Block,
+    RowBlock,
     Rows,
     View,
     code_at,
@@ -184,7 +184,7 @@ class Walker:
     ) -> cython.void:
         order: cython.p_int = scratch
         bounds: cython.p_int = scratch + room  # of the buckets: BLEND, STOP, then each branch
-        block: Block = Block(base=base, rows=order, count=size, spare=scratch + 2 * room)
+        block: RowBlock = RowBlock(base=base, rows=order, count=size, spare=scratch + 2 * room)
         # Pending stretches are not empty and do not overlap, so there are at most `size`.
         pending: cython.pointer(Stretch) = cython.cast(cython.pointer(Stretch), scratch + 4 * room)
         top: Index = 1
@@ -224,7 +224,7 @@ class Walker:
     @cython.nogil
     @cython.exceptval(check=False)
     def partition(
-        self, view: cython.pointer(View), node: Index, block: Block, bounds: cython.p_int
+        self, view: cython.pointer(View), node: Index, block: RowBlock, bounds: cython.p_int
     ) -> cython.void:
         """Sorts rows into buckets, and writes where each starts and where the last one ends."""
         sides = cython.declare(cython.uchar[1024])
@@ -249,7 +249,7 @@ class Walker:
     @cython.nogil
     @cython.exceptval(check=False)
     def peel_ranges(
-        self, view: cython.pointer(View), node: Index, block: Block, bounds: cython.p_int
+        self, view: cython.pointer(View), node: Index, block: RowBlock, bounds: cython.p_int
     ) -> cython.void:
         """Takes each bucket's rows off the front of those that are left."""
         blank: cython.int = self.blank[node]
@@ -276,7 +276,7 @@ class Walker:
     @cython.nogil
     @cython.exceptval(check=False)
     def sort_by_branch(
-        self, view: cython.pointer(View), node: Index, block: Block, bounds: cython.p_int
+        self, view: cython.pointer(View), node: Index, block: RowBlock, bounds: cython.p_int
     ) -> cython.void:
         """A counting sort, which serves any split."""
         buckets: cython.p_int = block.spare + block.count

@@ -35,7 +35,7 @@ class MemorySource:
     def of(cls, table: Table, in_bins: bool, workers: Workers) -> Self:
         def code(index: int) -> CodedColumn:
             column, cells = table.schema.columns[index], table.columns[index]
-            if not column.ordered:
+            if not column.numeric:
                 return CodedColumn.of_categories(cells, len(column.categories))
             return binned(cells, table.counts) if in_bins else ranked(cells)
 

@@ -56,11 +56,11 @@ def training_table(frame: Frame, options: TableOptions, algorithm: str, workers:
         counts = None
 
     target = encode_target(target_frame, target_name, labels, task, counts)
-    weighing.check_class_weight(options.class_weight, target.column.ordered)
+    weighing.check_class_weight(options.class_weight, target.column.numeric)
     if isinstance(options.class_weight, str):
         weights.append(weighing.balancing(target.values, counts, weights))
     total_weight = frame.n_rows if counts is None else counts.sum()
-    algorithm = chosen_algorithm(algorithm, target.column.ordered, total_weight)
+    algorithm = chosen_algorithm(algorithm, target.column.numeric, total_weight)
 
     kept, column_notices = _encode_features(frame, roles, algorithm, counts, workers)
     notices = [*column_notices, *target_frame.notices, *blank_target_notice(target_name, labelled)]

@@ -38,7 +38,7 @@ class Condition:
     @property
     def any_value(self) -> bool:
         """Whether every cell that is not blank takes it."""
-        if self.column.ordered:
+        if self.column.numeric:
             return self.ranged and self.low is None and self.high is None
         return self.unseen and not self.excluded
 
@@ -76,7 +76,7 @@ class Condition:
         """The cells that meet both conditions, which are on the same column."""
         blank = self.blank and other.blank
         both = replace(self, blank=blank, saw_blank=blank and (self.saw_blank or other.saw_blank))
-        if self.column.ordered:
+        if self.column.numeric:
             low = max((x for x in (self.low, other.low) if x is not None), default=None)
             high = min((x for x in (self.high, other.high) if x is not None), default=None)
             ranged = self.ranged and other.ranged and (low is None or high is None or low < high)
@@ -128,7 +128,7 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
     for branch in range(split.n_branches):
         blank = split.blank == branch
         condition = Condition(column, blank=blank, saw_blank=blank and split.saw_blank)
-        if not column.ordered:
+        if not column.numeric:
             condition = _with_categories(condition, split, branch)
         elif branch <= len(split.cuts):
             condition = replace(condition, ranged=True, low=bounds[branch], high=bounds[branch + 1])

@@ -31,7 +31,7 @@ class Column:
     notation: Notation = field(default_factory=Notation)
 
     @property
-    def ordered(self) -> bool:
+    def numeric(self) -> bool:
         return self.kind is not Kind.CATEGORY
 
 
@@ -43,7 +43,7 @@ class Schema:
 
     @property
     def regression(self) -> bool:
-        return self.target.ordered
+        return self.target.numeric
 
     @property
     def classes(self) -> tuple[Value, ...]:

@@ -86,23 +86,23 @@ def _refitted(grown: Tree, source: MemorySource, rules: Recipe, job: Job) -> Tre
         pruning.bits_explained(tree) > finding_bits
     )
     fixed = pruning.with_ancestors(tree, findings | pruning.is_forced(tree))
-    lesson = teach(source.table, source.workers)
-    root = refit(tree, lesson, fixed, CLASS_PRICE_IN_REFIT * scale)
+    augmented = teach(source.table, source.workers)
+    root = refit(tree, augmented, fixed, CLASS_PRICE_IN_REFIT * scale)
     tree = replace(tree, method=replace(tree.method, rule=tree.method.rule + REFIT_RULE))
     return grounded(root, tree, source.table, rules.search.min_leaf, rules.place)
 
 
 def _regrown(source: MemorySource, job: Job) -> Tree:
-    lesson = teach(source.table, source.workers)
-    taught = MemorySource.of(lesson.table, True, source.workers)
+    augmented = teach(source.table, source.workers)
+    taught = MemorySource.of(augmented.table, True, source.workers)
     min_leaf = TAUGHT_MIN_LEAF if job.min_leaf is None else job.min_leaf
     rules = recipe(taught, min_leaf, charged=TAUGHT_CHARGE)
     tree = grow(taught, rules, job)
 
     # A leaf will answer with the mean of its real rows, so that is the answer to judge it by.
-    real = recounted(tree, lesson.real)
+    real = recounted(tree, augmented.real)
     errors = tree.stats[:, SQUARED_ERROR] + tree.weight * (tree.stats[:, MEAN] - real[:, MEAN]) ** 2
-    price = MEAN_PRICE_TAUGHT * pruning.size_factor(tree.weight[0]) * lesson.noise
+    price = MEAN_PRICE_TAUGHT * pruning.size_factor(tree.weight[0]) * augmented.noise
     enough = real[:, WEIGHT] > max((job.min_leaf or 0) - SLACK, 0)
     kept = cheapest_pruning(tree, np.where(enough, errors + price, np.inf))
     method = replace(tree.method, rule=tree.method.rule + TAUGHT_RULE)

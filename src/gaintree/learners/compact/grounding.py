@@ -8,7 +8,7 @@ from gaintree.cells.frame import BLANK
 from gaintree.fitting.grown import with_larger_branch_defaults
 from gaintree.fitting.growth import SLACK
 from gaintree.fitting.recipe import Place
-from gaintree.fitting.routing import Part, branches_of
+from gaintree.fitting.routing import NodeMembers, branches_of
 from gaintree.support.arrays import Array, Flags
 from gaintree.table.table import Table
 from gaintree.tree.evidence import Reason
@@ -24,7 +24,7 @@ def grounded(root: Node, grown: Tree, table: Table, min_leaf: float, place: Plac
     """
     top = [root]
     highs: dict[Node, float] = {}
-    pending = [(top, 0, Part.whole(table))]
+    pending = [(top, 0, NodeMembers.whole(table))]
     while pending:
         siblings, position, part = pending.pop()
         node = siblings[position]

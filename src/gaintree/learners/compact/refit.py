@@ -1,10 +1,10 @@
-"""Improves a classification tree against a lesson, a node at a time: alternating optimisation."""
+"""Tree alternating optimisation: improves one split at a time, with the rest of the tree held."""
 
 import numpy as np
 
 from gaintree.counts.coded import CodedColumns
 from gaintree.learners.compact.refit_kernel import Refitter
-from gaintree.learners.compact.teacher import Lesson
+from gaintree.learners.compact.teacher import AugmentedTable
 from gaintree.support.arrays import Flags, Ints
 from gaintree.tree.split import LEAF, Split
 from gaintree.tree.tree import Node, Tree
@@ -63,15 +63,15 @@ class CodedTree:
         return Split(index, 2, groups=groups, blank=blank)
 
 
-def refit(tree: Tree, lesson: Lesson, fixed: Flags, price: float) -> Node:
+def refit(tree: Tree, augmented: AugmentedTable, fixed: Flags, price: float) -> Node:
     """Each node that is not `fixed` takes its best test, or gives way to one of its subtrees.
 
     `price` is the weight of errors that a leaf must save. A leaf answers as its real rows do.
     """
-    coded = CodedTree(tree, lesson.columns)
-    labels, weights = lesson.table.target, lesson.table.weights
+    coded = CodedTree(tree, augmented.columns)
+    labels, weights = augmented.table.target, augmented.table.weights
     assert weights is not None
-    refitter = Refitter(coded, lesson.columns, labels, weights)
+    refitter = Refitter(coded, augmented.columns, labels, weights)
     root = np.zeros(1, np.int32)
     for _ in range(PASSES):
         changed = False
@@ -81,7 +81,7 @@ def refit(tree: Tree, lesson: Lesson, fixed: Flags, price: float) -> Node:
             link, rows = pending.pop()
             node = int(link[0])
             if coded.column[node] == LEAF:
-                if len(real := rows[: np.searchsorted(rows, len(lesson.real))]):
+                if len(real := rows[: np.searchsorted(rows, len(augmented.real))]):
                     coded.answers[node] = np.bincount(labels[real], weights[real]).argmax()
                 continue
             if not fixed[node]:

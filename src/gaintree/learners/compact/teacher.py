@@ -33,14 +33,14 @@ MADE_UP_SHARE = {False: 0.6, True: 0.9}  # of the weight, by whether the task is
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class AugmentedTable:
     real: Table  # in an order that depends only on what the rows hold
     table: Table  # those rows, and then the made-up ones; together they weigh what the real did
     columns: CodedColumns  # of `table`, by rank
     noise: float  # for regression, the variance that the forest leaves unexplained
 
 
-def teach(table: Table, workers: Workers) -> Lesson:
+def teach(table: Table, workers: Workers) -> AugmentedTable:
     real = sorted_rows(table)
     assert real.weights is not None
     regression = table.schema.regression
@@ -51,7 +51,7 @@ def teach(table: Table, workers: Workers) -> Lesson:
     random = RandomState(0)
     coded = [
         ranked(cells)
-        if column.ordered
+        if column.numeric
         else CodedColumn.of_categories(cells, len(column.categories))
         for column, cells in zip(real.schema.columns, real.columns, strict=True)
     ]
@@ -67,13 +67,13 @@ def teach(table: Table, workers: Workers) -> Lesson:
     labels = votes[:, 0] if regression else votes.argmax(axis=1)
     weights = real.weights[parents] * (1 if regression else _leads(votes))
     weights *= share * real.total_weight / weights.sum()
-    lesson = Table(
+    augmented = Table(
         real.schema,
         tuple(map(_cells, columns.columns)),
         np.append(real.target, labels).astype(real.target.dtype),
         np.append(real.weights * (1 - share), weights),
     )
-    return Lesson(real, lesson, columns, noise)
+    return AugmentedTable(real, augmented, columns, noise)
 
 
 def _leads(votes: Floats) -> Floats:

@@ -12,7 +12,7 @@ from gaintree.learners.optimal.allowance import Allowance
 from gaintree.learners.optimal.cache_kernel import Cache
 from gaintree.learners.optimal.draft import Draft, Drafter
 from gaintree.learners.optimal.rows_kernel import Rowsets, pack
-from gaintree.learners.optimal.search_kernel import Search
+from gaintree.learners.optimal.search_kernel import BranchAndBound
 from gaintree.support.arrays import Ints
 from gaintree.support.workers import Workers
 
@@ -42,10 +42,10 @@ class Subtree:
         self.everyone = pack(np.ones(len(self._rows), bool))
         self._rowsets = Rowsets(self.problem)
         self._cache = Cache(self._rowsets.words)
-        self._searches: list[Search] = []
+        self._searches: list[BranchAndBound] = []
 
-    def new_search(self) -> Search:
-        self._searches.append(search := Search(self._rowsets, self._cache))
+    def new_search(self) -> BranchAndBound:
+        self._searches.append(search := BranchAndBound(self._rowsets, self._cache))
         return search
 
     def memory(self) -> int:
@@ -53,13 +53,13 @@ class Subtree:
 
     def lower_bound(self) -> int:
         """On the cost of any tree, from the weights of the classes alone."""
-        search = Search(self._rowsets, self._cache)
+        search = BranchAndBound(self._rowsets, self._cache)
         search.start(self.everyone, self.depth, self.leaves, 0, range(0))
         return search.lower_bound()
 
     def drafted(self, top: Choice) -> Draft:
         """The tree under a choice. The cache has most of it, and the rest is single tests."""
-        search = Search(self._rowsets, self._cache)
+        search = BranchAndBound(self._rowsets, self._cache)
         root = self._drafter.leaf(self._rows.copy(), self._start_depth)
         pending = [(root, top)]
         for node, choice in pending:
@@ -107,7 +107,7 @@ class Attempt:
         self._n_tasks = len(tasks)
         self._bounds: list[int] = []  # one for each finished task
         self._running: dict[int, range] = {}
-        self._searches: dict[int, Search] = {}
+        self._searches: dict[int, BranchAndBound] = {}
         self._lock = threading.Lock()
 
     @property

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from gaintree.learners.optimal.allowance import Allowance
 from gaintree.learners.optimal.draft import Draft, Drafter
 from gaintree.learners.optimal.problem import Problem, column_batches
-from gaintree.learners.optimal.scan_kernel import Scanner
+from gaintree.learners.optimal.scan_kernel import StumpFinder
 from gaintree.support.arrays import Ints
 from gaintree.support.workers import Workers
 
@@ -24,7 +24,7 @@ Test: TypeAlias = tuple[float, int, int]  # its gain, column and code
 class GiniRanker:
     def __init__(self, problem: Problem, workers: Workers, allowance: Allowance) -> None:
         self._problem, self._workers, self._allowance = problem, workers, allowance
-        self._idle: list[Scanner] = []
+        self._idle: list[StumpFinder] = []
 
     def tests(self, node: Draft) -> list[Test]:
         """The best test of each column that is worth a look, in column order."""
@@ -42,7 +42,7 @@ class GiniRanker:
             try:
                 scanner = self._idle.pop()
             except IndexError:
-                scanner = Scanner(self._problem)
+                scanner = StumpFinder(self._problem)
             tests = scanner.best_by_gini(rows, batch)
             self._idle.append(scanner)
             return tests

@@ -8,19 +8,19 @@ lanes have a fixed length and no branches, so that compilers vectorise them.
 
 import cython
 from cython.cimports.gaintree.learners.optimal.machine import Lane, dispatched
-from cython.cimports.gaintree.learners.optimal.records import BATCH, LANES, Batch, Visit
+from cython.cimports.gaintree.learners.optimal.records import BATCH, LANES, TestBatch, Visit
 from cython.cimports.gaintree.learners.optimal.rows_kernel import Rowsets
 from cython.cimports.libc.stdint import INT16_MAX, INT32_MAX, int16_t, int32_t, int64_t
 from cython.cimports.libc.string import memset
 
 
-def lane_bytes(batch: cython.pointer[Batch]) -> cython.size_t:
+def lane_bytes(batch: cython.pointer[TestBatch]) -> cython.size_t:
     width: cython.size_t = 2 if batch.weight <= INT16_MAX else 4 if batch.weight <= INT32_MAX else 8
     return (batch.count + 3 * batch.n_classes) * LANES * width
 
 
 def fill(
-    batch: cython.pointer[Batch],
+    batch: cython.pointer[TestBatch],
     rowsets: Rowsets,
     rows: cython.p_const_int,
     labels: cython.p_const_int,
@@ -35,7 +35,7 @@ def fill(
 
 
 def sweep(
-    batch: cython.pointer[Batch], visits: cython.pointer[Visit], ordered: cython.bint
+    batch: cython.pointer[TestBatch], visits: cython.pointer[Visit], ordered: cython.bint
 ) -> cython.void:
     """Raises `as_stump` to what the best test on one more column gets right."""
     if batch.weight <= INT16_MAX:
@@ -50,7 +50,7 @@ def sweep(
 @cython.nogil
 @cython.exceptval(check=False)
 def _fill(
-    batch: cython.pointer[Batch],
+    batch: cython.pointer[TestBatch],
     lanes: cython.pointer[Lane],
     rowsets: Rowsets,
     rows: cython.p_const_int,
@@ -89,7 +89,7 @@ def _fill(
 @cython.nogil
 @cython.exceptval(check=False)
 def _sweep(
-    batch: cython.pointer[Batch],
+    batch: cython.pointer[TestBatch],
     lanes: cython.pointer[Lane],
     visits: cython.pointer[Visit],
     ordered: cython.bint,
@@ -106,7 +106,7 @@ def _sweep(
 @cython.nogil
 @cython.exceptval(check=False)
 def _sweep_thresholds(
-    batch: cython.pointer[Batch],
+    batch: cython.pointer[TestBatch],
     lanes: cython.pointer[Lane],
     visits: cython.pointer[Visit],
     scratch: cython.pointer[Lane],
@@ -156,7 +156,7 @@ def _sweep_thresholds(
 @cython.nogil
 @cython.exceptval(check=False)
 def _sweep_categories(
-    batch: cython.pointer[Batch],
+    batch: cython.pointer[TestBatch],
     lanes: cython.pointer[Lane],
     visits: cython.pointer[Visit],
     scratch: cython.pointer[Lane],
@@ -204,7 +204,9 @@ def _sweep_categories(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _most_that_may_pass(batch: cython.pointer[Batch], most: cython.pointer[Lane]) -> cython.void:
+def _most_that_may_pass(
+    batch: cython.pointer[TestBatch], most: cython.pointer[Lane]
+) -> cython.void:
     lane: cython.Py_ssize_t
     for lane in range(BATCH):
         left = batch.probes[lane].sides.weight
@@ -216,7 +218,7 @@ def _most_that_may_pass(batch: cython.pointer[Batch], most: cython.pointer[Lane]
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _record(batch: cython.pointer[Batch], best: cython.pointer[Lane]) -> cython.void:
+def _record(batch: cython.pointer[TestBatch], best: cython.pointer[Lane]) -> cython.void:
     lane: cython.Py_ssize_t
     for lane in range(LANES):
         found: int64_t = best[lane]

@@ -134,7 +134,7 @@ def encode(
     least = min(least - whole.noise, int(weights.sum()))
     return Problem(
         codes=codes.take(origins[order], axis=1),
-        ordered=np.array([column.ordered for column in table.schema.columns], bool),
+        ordered=np.array([column.numeric for column in table.schema.columns], bool),
         labels=labels[order].astype(np.int32),
         n_classes=n_classes,
         weights=weights[order],
@@ -163,7 +163,7 @@ def _codes(table: Table, workers: Workers, allowance: Allowance) -> Ints:
         allowance.check()
         for index in columns:
             cells, column = table.columns[index], table.schema.columns[index]
-            if column.ordered:
+            if column.numeric:
                 codes[index] = np.unique(cells, return_inverse=True)[1]
             else:
                 codes[index] = cells

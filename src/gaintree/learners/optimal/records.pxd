@@ -136,7 +136,7 @@ cdef struct Visit:
     short label
     short ends_value  # all ones if no later row has the same value, or else zero
 
-cdef struct Batch:
+cdef struct TestBatch:
     Probe probes[BATCH]
     int n_probes
     size_t count

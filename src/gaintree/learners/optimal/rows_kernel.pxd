@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t, uint64_t
 
 from gaintree.learners.optimal.records cimport Rules, Run, Subproblem
-from gaintree.learners.optimal.scan_kernel cimport Scanner
+from gaintree.learners.optimal.scan_kernel cimport StumpFinder
 
 
 cdef class Rowsets:
@@ -24,7 +24,7 @@ cdef class Rowsets:
     cdef uint64_t[:, ::1] rows_by_test
     cdef uint64_t[:, ::1] tests_by_row
 
-    cdef bint list_tests(self, Scanner scanner, const int[::1] rows) noexcept nogil
+    cdef bint list_tests(self, StumpFinder scanner, const int[::1] rows) noexcept nogil
     cdef void fill_bitsets(self) noexcept nogil
     cdef int64_t weigh(self, const uint64_t* rows, const uint64_t* mask, bint inside) noexcept nogil
     cdef int members(self, const uint64_t* rows, int* listed) noexcept nogil

@@ -5,7 +5,7 @@ import cython
 import numpy as np
 from cython.cimports.gaintree.learners.optimal.machine import dispatched, lowest_bit, popcount
 from cython.cimports.gaintree.learners.optimal.records import NO_COLUMN, Choice, Run, Subproblem
-from cython.cimports.gaintree.learners.optimal.scan_kernel import Scanner, code_of, ends_value
+from cython.cimports.gaintree.learners.optimal.scan_kernel import StumpFinder, code_of, ends_value
 from cython.cimports.libc.stdint import int64_t, uint64_t
 from cython.cimports.libc.stdlib import free, malloc, qsort
 from cython.cimports.libc.string import memset
@@ -43,7 +43,7 @@ class Rowsets:
         self.test_start = np.zeros(len(problem.ordered) + 1, np.int32)
         self.test_column, self.test_code = np.empty((2, MAX_TESTS), np.int32)
         if self.rules.use.pair_solver and self.list_tests(
-            Scanner(problem), np.arange(len(problem), dtype=np.int32)
+            StumpFinder(problem), np.arange(len(problem), dtype=np.int32)
         ):
             self.n_tests = self.test_start[len(problem.ordered)]
             self.rows_by_test = np.zeros((self.n_tests, self.words), np.uint64)
@@ -70,7 +70,7 @@ class Rowsets:
                 self.n_runs += 1
             self.runs[self.n_runs - 1].mask |= cython.cast(uint64_t, 1) << row % 64
 
-    def list_tests(self, scanner: Scanner, rows: cython.const[cython.int][::1]) -> cython.bint:
+    def list_tests(self, scanner: StumpFinder, rows: cython.const[cython.int][::1]) -> cython.bint:
         """Lists every test, unless there are too many."""
         column: cython.int
         index: cython.int

@@ -3,7 +3,7 @@ from libc.stdint cimport int64_t, uint64_t
 from gaintree.learners.optimal.records cimport Choice
 
 
-cdef class Scanner:
+cdef class StumpFinder:
     cdef const int[:, ::1] codes
     cdef const unsigned char[::1] ordered
     cdef const int[::1] labels

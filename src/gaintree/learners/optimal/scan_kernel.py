@@ -13,7 +13,7 @@ from cython.cimports.libc.string import memset
 from gaintree.learners.optimal.problem import Problem
 
 
-class Scanner:
+class StumpFinder:
     """Holds scratch space, so each thread needs its own."""
 
     def __init__(self, problem: Problem) -> None:

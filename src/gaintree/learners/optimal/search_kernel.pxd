@@ -4,7 +4,7 @@ from gaintree.learners.optimal.cache_kernel cimport Cache
 from gaintree.learners.optimal.pairs_kernel cimport PairSolver
 from gaintree.learners.optimal.records cimport Frame, Rules, Subproblem
 from gaintree.learners.optimal.rows_kernel cimport Rowsets
-from gaintree.learners.optimal.scan_kernel cimport Scanner
+from gaintree.learners.optimal.scan_kernel cimport StumpFinder
 from gaintree.learners.optimal.sweep_kernel cimport SweepSolver
 
 # How a frame is searched.
@@ -15,11 +15,11 @@ cdef enum:
     SWEEP
 
 
-cdef class Search:
+cdef class BranchAndBound:
     cdef Rowsets rowsets
     cdef Rules* rules
     cdef Cache cache
-    cdef Scanner scanner
+    cdef StumpFinder scanner
     cdef PairSolver pairs
     cdef SweepSolver sweeps
     cdef Subproblem root

@@ -17,7 +17,7 @@ from cython.cimports.gaintree.learners.optimal.machine import reserve
 from cython.cimports.gaintree.learners.optimal.pairs_kernel import PairSolver
 from cython.cimports.gaintree.learners.optimal.records import BATCH, NO_COST, Frame, Subproblem
 from cython.cimports.gaintree.learners.optimal.rows_kernel import Rowsets
-from cython.cimports.gaintree.learners.optimal.scan_kernel import Scanner
+from cython.cimports.gaintree.learners.optimal.scan_kernel import StumpFinder
 from cython.cimports.gaintree.learners.optimal.search_kernel import BRANCH, PAIRS, STUMP, SWEEP
 from cython.cimports.gaintree.learners.optimal.sweep_kernel import SweepSolver
 from cython.cimports.libc.stdint import int64_t, uint64_t
@@ -28,13 +28,13 @@ WORK_A_CALL = cython.declare(int64_t, 200_000)  # rows and words visited: about 
 MAX_PAIR_WEIGHT = cython.declare(int64_t, 1 << 30)
 
 
-class Search:
+class BranchAndBound:
     """One thread's search. Threads share the rowsets and the cache."""
 
     def __init__(self, rowsets: Rowsets, cache: Cache) -> None:
         self.rowsets, self.cache = rowsets, cache
         self.rules = cython.address(rowsets.rules)
-        self.scanner = Scanner(rowsets.problem)
+        self.scanner = StumpFinder(rowsets.problem)
         self.sweeps = SweepSolver(rowsets, self.scanner)
         if rowsets.n_tests and rowsets.problem.weight < MAX_PAIR_WEIGHT:
             self.pairs = PairSolver(rowsets)

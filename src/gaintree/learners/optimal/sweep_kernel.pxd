@@ -1,14 +1,14 @@
 from libc.stdint cimport int64_t
 
 from gaintree.learners.optimal.machine cimport Buffer
-from gaintree.learners.optimal.records cimport Agenda, Batch, Subproblem, Visit
+from gaintree.learners.optimal.records cimport Agenda, TestBatch, Subproblem, Visit
 from gaintree.learners.optimal.rows_kernel cimport Rowsets
-from gaintree.learners.optimal.scan_kernel cimport Scanner
+from gaintree.learners.optimal.scan_kernel cimport StumpFinder
 
 
 cdef class SweepSolver:
     cdef Rowsets rowsets
-    cdef Scanner scanner
+    cdef StumpFinder scanner
     cdef Subproblem* problem
     cdef const int* rows
     cdef Agenda* agenda
@@ -16,7 +16,7 @@ cdef class SweepSolver:
     cdef int stop
     cdef int n_sorted
     cdef int n_swept
-    cdef Batch batch
+    cdef TestBatch batch
     cdef int[::1] labels
     cdef Buffer visits
     cdef Buffer lanes

@@ -13,7 +13,7 @@ from cython.cimports.gaintree.learners.optimal.machine import reserve
 from cython.cimports.gaintree.learners.optimal.records import BATCH, Agenda, Subproblem, Visit
 from cython.cimports.gaintree.learners.optimal.rows_kernel import Rowsets
 from cython.cimports.gaintree.learners.optimal.scan_kernel import (
-    Scanner,
+    StumpFinder,
     ends_value,
     place_of,
 )
@@ -24,7 +24,7 @@ from cython.cimports.libc.stdlib import free
 class SweepSolver:
     """Works a column at a time, so that a search of a large table can be stopped."""
 
-    def __init__(self, rowsets: Rowsets, scanner: Scanner) -> None:
+    def __init__(self, rowsets: Rowsets, scanner: StumpFinder) -> None:
         self.rowsets, self.scanner = rowsets, scanner
         self.labels = np.empty(len(rowsets.labels), np.int32)
 

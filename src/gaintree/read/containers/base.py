@@ -61,7 +61,7 @@ class MemoryFrame(Frame):
 
     def read_as(self, name: str, column: Column) -> Cells:
         cells = self._cells(name)
-        if not column.ordered:
+        if not column.numeric:
             return as_categories(cells)
         dated = column.kind is Kind.DATE
         if isinstance(cells, Dates if dated else Numbers):

@@ -1,6 +1,6 @@
 """Reads a table from a file: delimited text, JSON Lines, xlsx, Parquet or a folder of Parquet.
 
-storage -> delimited, json_lines, workbook -> header, body -> survey -> typist -> text_table
+storage -> delimited, json_lines, workbook -> header, body -> survey -> typer -> text_table
  (text)             (blocks of cells)          (the table)     (what a column is)    (frames)
 """
 
@@ -11,13 +11,13 @@ from gaintree.cells.frame import Frame
 from gaintree.cells.numerals import MARKS
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.read.files.base import Batch, TableFile
+from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.delimited import Delimited
 from gaintree.read.files.json_lines import JsonLines, looks_like_json
 from gaintree.read.files.storage import Input
 from gaintree.read.files.text_table import TextTable
 
-__all__ = ["Batch", "TableFile", "open_file", "open_table"]
+__all__ = ["FileBatch", "TableFile", "open_file", "open_table"]
 
 PARQUET, WORKBOOK, JSON_LINES, TEXT = "Parquet", "a workbook", "JSON Lines", "delimited text"
 OPTIONS_OF = {

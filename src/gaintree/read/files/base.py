@@ -12,7 +12,7 @@ from gaintree.errors import GaintreeError
 from gaintree.read.files.blocks import TextColumn
 
 
-class Batch(Frame):
+class FileBatch(Frame):
     """Some rows of a file. `read` gives them the kind, notation and spellings of the whole file."""
 
     named = True
@@ -55,7 +55,7 @@ class TableFile(ABC):
     def whole(self) -> Frame: ...
 
     @abstractmethod
-    def batches(self, *, as_typed: bool = False) -> Iterator[Batch]:
+    def batches(self, *, as_typed: bool = False) -> Iterator[FileBatch]:
         """At least one batch. Say `as_typed` if that will be asked of them all: it is quicker."""
 
 

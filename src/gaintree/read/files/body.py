@@ -9,7 +9,7 @@ from gaintree.cells.spellings import folded
 from gaintree.errors import GaintreeError
 from gaintree.read.files.base import add_notice
 from gaintree.read.files.blocks import Block, TextColumn
-from gaintree.read.files.header import Layout, filled, is_comment, is_empty
+from gaintree.read.files.header import TableLayout, filled, is_comment, is_empty
 from gaintree.read.files.readings import Sort, sort_of
 from gaintree.read.files.separators import is_rule
 from gaintree.read.files.totals import Totals
@@ -24,7 +24,7 @@ _ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\)")
 class Body:
     """One pass over a table's rows."""
 
-    def __init__(self, layout: Layout, label: str, unit: str, notices: list[str]) -> None:
+    def __init__(self, layout: TableLayout, label: str, unit: str, notices: list[str]) -> None:
         self._layout, self._label, self._unit, self._notices = layout, label, unit, notices
         self._header = list(map(folded, layout.header))
         self._left_out: dict[str, list[int]] = {}

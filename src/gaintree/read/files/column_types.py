@@ -13,10 +13,10 @@ from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.read.files.base import add_notice
 from gaintree.read.files.blocks import TextColumn
-from gaintree.read.files.matching import Matcher
+from gaintree.read.files.matching import FileMatcher
 from gaintree.read.files.readings import Sort, sort_of
-from gaintree.read.files.source import Source
-from gaintree.read.files.survey import Evidence, Examined, Survey
+from gaintree.read.files.source import TextSource
+from gaintree.read.files.survey import Evidence, Examined, TextSurvey
 from gaintree.support.arrays import Floats
 from gaintree.tree.schema import Column, Kind, Notation, Value
 
@@ -36,15 +36,15 @@ class Vocabulary:
         return Categories(column.spread(codes, -1), self.values, self.spellings, declared=True)
 
 
-class Typist:
+class ColumnTyper:
     """Reads columns to learn from, by what their surveys say."""
 
     def __init__(
-        self, source: Source, options: FileOptions, surveys: Callable[[], Iterable[Survey]]
+        self, source: TextSource, options: FileOptions, surveys: Callable[[], Iterable[TextSurvey]]
     ) -> None:
         self._source, self._options, self._surveys = source, options, surveys
 
-    def sort(self, name: str, survey: Survey, kind: Kind | None) -> Sort:
+    def sort(self, name: str, survey: TextSurvey, kind: Kind | None) -> Sort:
         """NUMBER, DATE or WORD."""
         if kind is Kind.CATEGORY:
             return Sort.WORD
@@ -67,7 +67,7 @@ class Typist:
             )
         return sort
 
-    def ordered(self, name: str, survey: Survey, sort: Sort, part: Examined) -> Numbers | Dates:
+    def ordered(self, name: str, survey: TextSurvey, sort: Sort, part: Examined) -> Numbers | Dates:
         way, strays = self._way(name, survey, sort), sorted(survey.tallies[sort].stray_words)
         if sort is Sort.DATE:
             notation = Notation(day_first=None if way is None else way == 0)
@@ -83,12 +83,12 @@ class Typist:
             integers[row] = int(exact_value(column.text(row), MARKS[way or 0]))
         return Numbers(integers, blank if blank.any() else None, notation, strays)
 
-    def _way(self, name: str, survey: Survey, sort: Sort) -> int | None:
+    def _way(self, name: str, survey: TextSurvey, sort: Sort) -> int | None:
         given = _given_way(self._options, self._source, sort)
         evidence = survey.tallies[sort].evidence
         return evidence.settle(name, given, lambda: self._assume(survey, sort))
 
-    def _assume(self, survey: Survey, sort: Sort) -> int | None:
+    def _assume(self, survey: TextSurvey, sort: Sort) -> int | None:
         """The way of the file's other columns, or else the custom for such a file."""
         ways = self._ways_in_file[sort]
         if sort is Sort.NUMBER and self._source.separator == ",":
@@ -107,7 +107,7 @@ class Typist:
                 ways[survey.likeliest] |= survey.tallies[survey.likeliest].evidence.ways
         return ways
 
-    def vocabulary(self, name: str, survey: Survey, counts: Mapping[str, int]) -> Vocabulary:
+    def vocabulary(self, name: str, survey: TextSurvey, counts: Mapping[str, int]) -> Vocabulary:
         if numbers := self._number_categories(name, survey, counts):
             values: list[Value] = [*sorted(set(numbers.values()))]
             code = {value: index for index, value in enumerate(values)}
@@ -124,7 +124,7 @@ class Typist:
         )
 
     def _number_categories(
-        self, name: str, survey: Survey, texts: Iterable[str]
+        self, name: str, survey: TextSurvey, texts: Iterable[str]
     ) -> dict[str, int | float] | None:
         """Plain numbers are categories by value, unless that would join 1.1 and 1.10."""
         if not survey.is_pure or survey.likeliest is not Sort.NUMBER or survey.currencies:
@@ -148,9 +148,9 @@ class Typist:
 class SchemaReader:
     """Reads columns to predict from, as a model's schema says."""
 
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: TextSource, options: FileOptions) -> None:
         self._source, self._options = source, options
-        self._matchers: dict[str, Matcher] = {}
+        self._matchers: dict[str, FileMatcher] = {}
         # Kept from batch to batch, as a late cell may show that early ones were misread.
         self._evidence: dict[tuple[str, Sort], Evidence] = {}
         self._assumed: dict[tuple[str, Sort], int] = {}
@@ -185,7 +185,7 @@ class SchemaReader:
 
     def categories(self, name: str, column: Column, cells: TextColumn) -> Categories:
         if name not in self._matchers or self._matchers[name].column is not column:
-            self._matchers[name] = Matcher(column)
+            self._matchers[name] = FileMatcher(column)
         mark = self.decimal(column) or "."
         return self._matchers[name].encode(cells, mark)
 
@@ -206,11 +206,11 @@ def _way_of(decimal: str | None, day_first: bool | None, sort: Sort) -> int | No
     return None if day_first is None else int(not day_first)
 
 
-def _given_way(options: FileOptions, source: Source, sort: Sort) -> int | None:
+def _given_way(options: FileOptions, source: TextSource, sort: Sort) -> int | None:
     return _way_of(source.decimal, options.day_first, sort)
 
 
-def _customary_way(evidence: Evidence, source: Source) -> int | None:
+def _customary_way(evidence: Evidence, source: TextSource) -> int | None:
     """`1.234` has a decimal point, except between semicolons. `1,234` has no custom."""
     cell = evidence.ambiguous
     dotted = evidence.sort is Sort.NUMBER and cell is not None and "," not in shape_of(cell.text)

@@ -31,7 +31,7 @@ LONGEST_QUOTED_LINES = 1_000  # that a block is cut short by, so as to end outsi
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
 
-class Delimited(source.Source):
+class Delimited(source.TextSource):
     def __init__(self, file: Input, options: FileOptions, columns: Sequence[str] | None) -> None:
         self._file, self._encoding = file, options.encoding
         self.notices, self.decimal = [], options.decimal

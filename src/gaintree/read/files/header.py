@@ -21,7 +21,7 @@ _UNIT = re.compile(r"\(.*\)|\[.*\]|-+|units?|text|string|category|categorical")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     names: list[str]
     positions: list[int]  # of the table's columns among a row's cells
     start: int  # the index of the first row after the header
@@ -69,7 +69,7 @@ class Head:
         row = self._all[index]
         return all(is_rule(cell) for cell in row if cell.strip()) and len(row[0]) != 1
 
-    def layout(self, columns: Sequence[str] | None, notices: list[str]) -> Layout:
+    def layout(self, columns: Sequence[str] | None, notices: list[str]) -> TableLayout:
         top = self._top()
         if columns is None:
             top = self._header_near(top)
@@ -79,7 +79,7 @@ class Head:
             self._note_titles(top, notices, least=1)
             positions = self._positions(top, len(columns))
             names = checked_names([""] * len(positions), columns, self._label)
-            return Layout(names, positions, self._indices[top], [])
+            return TableLayout(names, positions, self._indices[top], [])
         self._note_titles(top, notices, least=2)
         positions = self._positions(top, None if columns is None else len(columns))
         row = self._rows[top]
@@ -93,7 +93,7 @@ class Head:
             notices.append(f"{self._place(start)} holds units or a second header: left out.")
             start += 1
         first = self._indices[start] if start < len(self._rows) else len(self._all)
-        return Layout(names, positions, first, header)
+        return TableLayout(names, positions, first, header)
 
     def _place(self, index: int) -> str:
         return f"{self._unit.capitalize()} {self._lines[self._indices[index]]}"

@@ -34,7 +34,7 @@ def looks_like_json(head: str) -> bool:
     )
 
 
-class JsonLines(source.Source):
+class JsonLines(source.TextSource):
     def __init__(self, file: Input, options: FileOptions, columns: Sequence[str] | None) -> None:
         self._file, self._encoding = file, options.encoding
         self.notices, self.decimal = [], options.decimal or "."

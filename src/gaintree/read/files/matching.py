@@ -15,7 +15,7 @@ from gaintree.tree.schema import Column, Value
 Key = TypeVar("Key")
 
 
-class Matcher:
+class FileMatcher:
     def __init__(self, column: Column) -> None:
         self.column = column
         known = list(enumerate(column.categories))

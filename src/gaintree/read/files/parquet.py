@@ -14,10 +14,10 @@ from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.errors import GaintreeError
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.files import engine
-from gaintree.read.files.base import Batch, TableFile, add_notice, checked_names, refuse_width
+from gaintree.read.files.base import FileBatch, TableFile, add_notice, checked_names, refuse_width
 from gaintree.read.files.block_parser import MOST_KNOWN_TEXTS, code_among
 from gaintree.read.files.blocks import TextColumn
-from gaintree.read.files.matching import Matcher
+from gaintree.read.files.matching import FileMatcher
 from gaintree.read.files.storage import Input
 from gaintree.support.arrays import Array
 from gaintree.tree.schema import Column, Kind
@@ -34,7 +34,7 @@ _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9]\d{0,17}|__HIVE_DEFAULT_PARTITION__|NULL")
 
 
-class Field(NamedTuple):
+class ParquetColumn(NamedTuple):
     sql: str  # its name, quoted
     type: str
 
@@ -73,7 +73,7 @@ class Parquet(TableFile):
         named = self._fields(listed)
         self.fields = [field for _, field in named]
         self.names = checked_names([name for name, _ in named], columns, file.label)
-        self.matchers: dict[str, Matcher] = {}
+        self.matchers: dict[str, FileMatcher] = {}
 
     def query(self, query: str) -> list[Array]:
         import duckdb
@@ -88,7 +88,7 @@ class Parquet(TableFile):
                 f"Cannot read {self._file.label} as Parquet; it may be damaged or cut. {cause}"
             ) from error
 
-    def _fields(self, listed: str) -> list[tuple[str, Field]]:
+    def _fields(self, listed: str) -> list[tuple[str, ParquetColumn]]:
         files, stored, children = self.query(
             f"SELECT file_name, name, coalesce(num_children, 0) FROM parquet_schema({listed})"
         )
@@ -104,12 +104,14 @@ class Parquet(TableFile):
         known, types = self.query(
             f"SELECT column_name, column_type FROM (DESCRIBE FROM {self._table(self._paths)})"
         )
-        fields = [Field(_quoted(name), kind) for name, kind in zip(known, types, strict=True)]
+        fields = [
+            ParquetColumn(_quoted(name), kind) for name, kind in zip(known, types, strict=True)
+        ]
         named = dict(enumerate(zip(own, fields, strict=False)))
         for key, values in self._partitions.items():
             if key not in own:
                 kind = "BIGINT" if all(map(_PLAIN_INTEGER.fullmatch, values)) else "VARCHAR"
-                named[len(named)] = key, Field(_quoted(key), kind)
+                named[len(named)] = key, ParquetColumn(_quoted(key), kind)
         return [each for each in named.values() if not _PANDAS_INDEX.fullmatch(each[0])]
 
     def _table(self, paths: list[Path]) -> str:
@@ -127,7 +129,7 @@ class Parquet(TableFile):
             )
         return _Rows(self, self._table(self._paths), self.estimated_rows)
 
-    def batches(self, *, as_typed: bool = False) -> Iterator[Batch]:
+    def batches(self, *, as_typed: bool = False) -> Iterator[FileBatch]:
         step = max(BATCH_CELLS // max(len(self.names), 10), 1)
         # The row numbers let DuckDB skip row groups, unless a column has taken their name.
         numbered = not any(field.sql.lower() == '"file_row_number"' for field in self.fields)
@@ -155,7 +157,7 @@ class _Typed(MemoryFrame):
         return super().place(self.first_row + row)
 
 
-class _Rows(Batch):
+class _Rows(FileBatch):
     def __init__(self, file: Parquet, table: str, n_rows: int) -> None:
         self._file, self._table = file, table
         self.names, self.notices, self.n_rows = file.names, file.notices, n_rows
@@ -181,7 +183,7 @@ class _Rows(Batch):
             return cells
         matchers = self._file.matchers
         if name not in matchers or matchers[name].column is not column:
-            matchers[name] = Matcher(column)
+            matchers[name] = FileMatcher(column)
         return matchers[name].encode(TextColumn(cells.codes, list(map(str, cells.values))))
 
     def as_typed(self, name: str) -> TextColumn:
@@ -227,7 +229,7 @@ class _Rows(Batch):
             else:
                 self._values[each] = cells_of_array(array)
 
-    def _long_text(self, field: Field) -> Categories:
+    def _long_text(self, field: ParquetColumn) -> Categories:
         """The values in the first rows come as codes, and so only the rest as Python strings."""
         (sample,) = self._file.query(
             f"SELECT DISTINCT * FROM (FROM (SELECT {field.text} FROM {self._table}) "

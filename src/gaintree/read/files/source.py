@@ -12,7 +12,7 @@ BLOCK_SIZE = 2**24
 SMALL_BLOCK_SIZE = 2**21
 
 
-class Source(ABC):
+class TextSource(ABC):
     names: list[str]
     notices: list[str]
     estimated_rows: int

@@ -140,7 +140,7 @@ class Tally:
                 self.distinct.update(np.unique(some)[: FEW_NUMBERS + 1].tolist())
 
 
-class Survey:
+class TextSurvey:
     def __init__(self) -> None:
         self.tallies = {sort: Tally(Evidence(sort)) for sort in (Sort.NUMBER, Sort.DATE)}
         self.filled = 0  # cells that are neither blank nor a word for that

@@ -9,12 +9,12 @@ from itertools import islice
 from gaintree import limits
 from gaintree.cells.frame import Cells, Frame
 from gaintree.options import FileOptions
-from gaintree.read.files.base import Batch, TableFile
+from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.blocks import Block, TextColumn
-from gaintree.read.files.column_types import SchemaReader, Typist, Vocabulary
+from gaintree.read.files.column_types import ColumnTyper, SchemaReader, Vocabulary
 from gaintree.read.files.readings import Sort
-from gaintree.read.files.source import Source
-from gaintree.read.files.survey import Examined, Survey, count_texts
+from gaintree.read.files.source import TextSource
+from gaintree.read.files.survey import Examined, TextSurvey, count_texts
 from gaintree.tree.schema import Column, Kind
 
 # How many distinct texts the survey of a streamed file keeps, over all its columns. A column with
@@ -23,7 +23,7 @@ SURVEYED_TEXTS = 1_000_000
 
 
 class TextTable(TableFile):
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: TextSource, options: FileOptions) -> None:
         self.source, self.options = source, options
         self.names, self.notices = source.names, source.notices
         self.estimated_rows = source.estimated_rows
@@ -32,7 +32,7 @@ class TextTable(TableFile):
     def whole(self) -> Frame:
         return _Whole(self.source, self.options)
 
-    def batches(self, *, as_typed: bool = False) -> Iterator[Batch]:
+    def batches(self, *, as_typed: bool = False) -> Iterator[FileBatch]:
         as_text = set(range(len(self.names))) if as_typed else self._streamed.as_text
         reader = SchemaReader(self.source, self.options)
         first_row = 0
@@ -43,12 +43,12 @@ class TextTable(TableFile):
             yield batch
 
 
-class _Rows(Batch):
+class _Rows(FileBatch):
     """What is common to a part of the file and the whole of it."""
 
-    _typist: Typist
+    _typer: ColumnTyper
 
-    def __init__(self, source: Source, block: Block, reader: SchemaReader) -> None:
+    def __init__(self, source: TextSource, block: Block, reader: SchemaReader) -> None:
         self._source, self._block, self._reader = source, block, reader
         self.names, self.notices, self.n_rows = source.names, source.notices, len(block.lines)
 
@@ -65,15 +65,15 @@ class _Rows(Batch):
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         index = self.index(name)
         survey = self._survey(index)
-        sort = self._typist.sort(name, survey, kind)
+        sort = self._typer.sort(name, survey, kind)
         if sort is not Sort.WORD:
-            return self._typist.ordered(name, survey, sort, self._examined(index))
+            return self._typer.ordered(name, survey, sort, self._examined(index))
         column = self.as_typed(name)
         vocabulary = self._vocabulary(index)
         if vocabulary is None:
             counts: Counter[str] = Counter()
             count_texts(column, counts)
-            vocabulary = self._typist.vocabulary(name, survey, counts)
+            vocabulary = self._typer.vocabulary(name, survey, counts)
         return vocabulary.encode(column)
 
     def read_as(self, name: str, column: Column) -> Cells:
@@ -92,7 +92,7 @@ class _Rows(Batch):
         """A column that was parsed as numbers, as text."""
 
     @abstractmethod
-    def _survey(self, index: int) -> Survey: ...
+    def _survey(self, index: int) -> TextSurvey: ...
 
     def _vocabulary(self, index: int) -> Vocabulary | None:
         """That of the whole file, if these rows are only some of it and it is not too large."""
@@ -100,11 +100,13 @@ class _Rows(Batch):
 
 
 class _Whole(_Rows):
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: TextSource, options: FileOptions) -> None:
         block = Block.joined(list(source.blocks(())))
         super().__init__(source, block, SchemaReader(source, options))
-        self._typist = Typist(source, options, lambda: map(self._survey, range(len(self.names))))
-        self._surveys: dict[int, Survey] = {}
+        self._typer = ColumnTyper(
+            source, options, lambda: map(self._survey, range(len(self.names)))
+        )
+        self._surveys: dict[int, TextSurvey] = {}
         self._latest: tuple[int, Examined] | None = None
 
     def _read_again(self, index: int) -> TextColumn:
@@ -117,9 +119,9 @@ class _Whole(_Rows):
             self._latest = index, super()._examined(index)
         return self._latest[1]
 
-    def _survey(self, index: int) -> Survey:
+    def _survey(self, index: int) -> TextSurvey:
         if index not in self._surveys:
-            self._surveys[index] = Survey()
+            self._surveys[index] = TextSurvey()
             self._surveys[index].add(self._examined(index))
         return self._surveys[index]
 
@@ -127,16 +129,16 @@ class _Whole(_Rows):
 class _StreamedColumns:
     """What passes over the whole file have found out about its columns."""
 
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: TextSource, options: FileOptions) -> None:
         self._source = source
-        self.typist = Typist(source, options, lambda: self.surveys)
+        self.typer = ColumnTyper(source, options, lambda: self.surveys)
         self.as_text: set[int] = set()  # columns of numbers that have been wanted as text
         self._counts: dict[int, Counter[str]] = {}
         self._vocabularies: dict[int, Vocabulary | None] = {}
 
     @cached_property
-    def surveys(self) -> list[Survey]:
-        surveys = [Survey() for _ in self._source.names]
+    def surveys(self) -> list[TextSurvey]:
+        surveys = [TextSurvey() for _ in self._source.names]
         counts = {index: Counter[str]() for index in range(len(surveys))}
         for block in self._source.blocks(()):
             for index, column in enumerate(block.columns):
@@ -155,7 +157,7 @@ class _StreamedColumns:
             counts = self._counts.pop(index, None) or self._count(index)
             too_many = len(counts) > limits.MAX_CATEGORIES
             self._vocabularies[index] = (
-                None if too_many else self.typist.vocabulary(name, survey, counts)
+                None if too_many else self.typer.vocabulary(name, survey, counts)
             )
         return self._vocabularies[index]
 
@@ -171,14 +173,14 @@ class _StreamedColumns:
 class _Part(_Rows):
     def __init__(
         self,
-        source: Source,
+        source: TextSource,
         block: Block,
         reader: SchemaReader,
         streamed: _StreamedColumns,
         number: int,
     ) -> None:
         super().__init__(source, block, reader)
-        self._streamed, self._number, self._typist = streamed, number, streamed.typist
+        self._streamed, self._number, self._typer = streamed, number, streamed.typer
 
     def as_typed(self, name: str) -> TextColumn:
         self._streamed.as_text.add(self.index(name))
@@ -189,12 +191,12 @@ class _Part(_Rows):
             next(islice(self._source.blocks({index}), self._number, None)).columns[index].spelled()
         )
 
-    def _survey(self, index: int) -> Survey:
+    def _survey(self, index: int) -> TextSurvey:
         return self._streamed.surveys[index]
 
     def _vocabulary(self, index: int) -> Vocabulary | None:
         return self._streamed.vocabulary(index)
 
 
-def _place(source: Source, block: Block) -> Callable[[int], str]:
+def _place(source: TextSource, block: Block) -> Callable[[int], str]:
     return lambda row: f"{source.unit} {block.lines[row]}"

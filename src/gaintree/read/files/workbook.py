@@ -12,14 +12,14 @@ from gaintree.options import FileOptions
 from gaintree.read.files.blocks import Block, TextColumn
 from gaintree.read.files.body import Body
 from gaintree.read.files.header import Head
-from gaintree.read.files.source import Source
+from gaintree.read.files.source import TextSource
 from gaintree.read.files.storage import Input
 from gaintree.read.files.workbook_archive import inspect_workbook, not_a_workbook
 
 Range = tuple[tuple[int, int], tuple[int, int]]
 
 
-class Sheet(Source):
+class Sheet(TextSource):
     unit = "row"
     native_numbers = True
 

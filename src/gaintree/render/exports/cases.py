@@ -60,7 +60,7 @@ def node_cases(schema: Schema, tree: Tree, node: int) -> list[Case]:
     ]
     if split.blank == BLEND:
         cases.append(Case(Condition(column, blank=True), Then.BLEND, node))
-    stops_unseen = split.unseen == STOP and not column.ordered
+    stops_unseen = split.unseen == STOP and not column.numeric
     if stops_unseen or split.blank == STOP:
         known = tuple(sorted(code for condition in conditions for code in condition.codes))
         rest = Condition(column, unseen=stops_unseen, excluded=known, blank=split.blank == STOP)

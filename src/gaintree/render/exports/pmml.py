@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from gaintree.render.exports.cases import Then, blends, lines, used_columns
 from gaintree.render.exports.pmml_blend import blend_fields
 from gaintree.render.exports.pmml_fields import (
-    Field,
+    DeclaredField,
     data_type,
     element,
     operators,
@@ -26,7 +26,7 @@ LEVELS_KEPT = 50  # scorers recurse on nesting, and XML parsers limit it
 def to_pmml(schema: Schema, tree: Tree) -> str:
     # A model needs at least one input, though a single leaf reads none.
     columns = [schema.columns[index] for index in used_columns(tree)] or schema.columns[:1]
-    fields = {column.name: Field(column) for column in columns}
+    fields = {column.name: DeclaredField(column) for column in columns}
     target = _target_field(schema, list(fields))
     name = target.attrib["name"]
     model = element(
@@ -71,7 +71,7 @@ def _visible(found: re.Match[str]) -> str:
     return found[0] if found[0].isprintable() else f"&#{ord(found[0])};"
 
 
-def _input_field(field: Field) -> Element:
+def _input_field(field: DeclaredField) -> Element:
     # Numbered categories are "continuous" too: pypmml confuses a categorical double with its index.
     optype = "continuous" if field.type == "double" else "categorical"
     declared = element("DataField", name=field.name, optype=optype, dataType=field.type)
@@ -92,7 +92,7 @@ def _target_field(schema: Schema, inputs: Sequence[str]) -> Element:
     return element("DataField", *labels, name=name, optype="categorical", dataType=kind)
 
 
-def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, Field]) -> Element:
+def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField]) -> Element:
     """A scorer takes the first child whose predicate holds."""
     path = [_node(schema, tree, 0, element("True"))]
     for line in lines(schema, tree, LEVELS_KEPT):
@@ -131,7 +131,7 @@ def _blended_node(schema: Schema, prefix: str) -> Element:
     return element("Node", _simple(f"{prefix} blanks", "greaterThan", "0"), *classes)
 
 
-def _predicate(field: Field, condition: Condition) -> Element:
+def _predicate(field: DeclaredField, condition: Condition) -> Element:
     if condition.any_value:
         tests = [_simple(field.name, "isNotMissing")]
     elif condition.ranged:
@@ -144,7 +144,7 @@ def _predicate(field: Field, condition: Condition) -> Element:
     return _joined("or", [_simple(field.name, "isMissing"), *tests] if condition.blank else tests)
 
 
-def _among(field: Field, codes: Sequence[int], negated: bool = False) -> Element:
+def _among(field: DeclaredField, codes: Sequence[int], negated: bool = False) -> Element:
     values = field.values(codes)
     # Scorers read quotes, escapes and white space in an Array in different ways.
     plain = all(re.fullmatch(r"[\w.:/=+-]+( [\w.:/=+-]+)*", value) for value in values)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
 from gaintree.render.exports.cases import Then, node_cases
-from gaintree.render.exports.pmml_fields import Field, element, operators, written
+from gaintree.render.exports.pmml_fields import DeclaredField, element, operators, written
 from gaintree.tree.conditions import Condition
 from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
@@ -15,7 +15,7 @@ from gaintree.tree.tree import Tree
 
 
 def blend_fields(
-    schema: Schema, tree: Tree, fields: Mapping[str, Field], prefix: str
+    schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField], prefix: str
 ) -> Iterator[Element]:
     """`{prefix} blanks` is positive for such a row, and `{prefix} shortfall {code}` is how far
     a class is behind the largest, less TIE: the first that is not positive is the answer.
@@ -56,13 +56,13 @@ def blend_fields(
         yield derived(f"shortfall {code}", _apply("-", named("enough"), named(f"class {code}")))
 
 
-def _part(field: Field, condition: Condition, if_blank: float) -> Element:
+def _part(field: DeclaredField, condition: Condition, if_blank: float) -> Element:
     """How much of what reaches a node takes one of its cases."""
     cell = element("FieldRef", field=field.name)
     part = _number(condition.ranged)
     for operator, bound in operators(condition):
         part = _apply("if", _apply(operator, cell, _constant(bound)), part, _number(0))
-    if not field.column.ordered:
+    if not field.column.numeric:
         values = field.values(condition.excluded if condition.unseen else condition.codes)
         # Unlike a Constant, this holds its value in an attribute, which scorers read unchanged.
         matches = (element("NormDiscrete", field=field.name, value=value) for value in values)

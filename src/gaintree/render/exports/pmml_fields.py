@@ -37,7 +37,7 @@ def written(value: Value) -> str:
     return str(value).lower()
 
 
-class Field:
+class DeclaredField:
     """A column of the tree, under a type in which scorers change none of its cells.
 
     pypmml rounds 1.5 to fit an integer field, and can take a blank in a boolean one for false.
@@ -45,7 +45,7 @@ class Field:
 
     def __init__(self, column: Column) -> None:
         self.column, self.name = column, written(column.name)
-        self.type = "double" if column.ordered else data_type(column.categories)
+        self.type = "double" if column.numeric else data_type(column.categories)
         if self.type == "integer" and all(abs(int(v)) < 2**53 for v in column.categories):
             self.type = "double"
         elif self.type == "boolean":

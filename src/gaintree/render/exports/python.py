@@ -74,7 +74,7 @@ def _comment(case: Case) -> str:
 
 def _test(condition: Condition) -> str:
     column, cell = condition.column, f"row[{condition.column.name!r}]"
-    blank = f"math.isnan({cell})" if column.ordered else f"{cell} is None"
+    blank = f"math.isnan({cell})" if column.numeric else f"{cell} is None"
     if condition.ranged and condition.any_value:
         return "True" if condition.blank else f"not {blank}"
     if condition.unseen:
@@ -110,7 +110,7 @@ def _literal(value: Any) -> str:
 
 
 def _reader_name(column: Column) -> str:
-    if column.ordered:
+    if column.numeric:
         return f"_{column.kind}"
     return "_category" if all(isinstance(v, str) for v in column.categories) else "_code"
 
@@ -122,7 +122,7 @@ def _reader(column: Column, has_aliases: bool) -> str:
 
 def _aliases(column: Column) -> dict[Any, Any]:
     """The other cells that `predict` takes for a category, or for a blank."""
-    if column.ordered:
+    if column.numeric:
         return dict.fromkeys(column.spellings)
     matcher = values.Matcher(column.categories, column.spellings)
     cells = [*column.spellings, *(cell for cell in matcher.spelled if cell is not None)]
@@ -144,7 +144,7 @@ def _nodes(schema: Schema, tree: Tree) -> Iterator[dict[str, Any]]:
             column = schema.columns[split.column]
             record["column"] = column.name
             branches = list(zip(children, node_conditions(schema, tree, node), strict=True))
-            if column.ordered:
+            if column.numeric:
                 record["up to"] = [
                     [math.inf if c.high is None else c.high, child]
                     for child, c in branches
@@ -157,6 +157,6 @@ def _nodes(schema: Schema, tree: Tree) -> Iterator[dict[str, Any]]:
                 record["blank"] = {c: float(tree.shares[c]) for c in children if tree.shares[c]}
             else:
                 record["blank"] = {child: 1 for child, c in branches if c.blank}
-        if not split or not column.ordered or not record["blank"]:
+        if not split or not column.numeric or not record["blank"]:
             record["chances"] = {int(code): float(chances[code]) for code in chances.nonzero()[0]}
         yield record

@@ -14,7 +14,7 @@ LINE_WIDTH = 420
 SIDEWAYS_PAST = 16  # boxes in a level
 
 
-class Part(NamedTuple):
+class DiagramNode(NamedTuple):
     """A box, and the edge into it."""
 
     name: str
@@ -26,7 +26,7 @@ class Part(NamedTuple):
     thickness: int
 
 
-def parts(captions: Captions, boxes: Sequence[Shown], max_lines: int) -> list[Part]:
+def parts(captions: Captions, boxes: Sequence[Shown], max_lines: int) -> list[DiagramNode]:
     """A name or a list of values that needs more than `max_lines` is shortened."""
     tree, palette = captions.tree, Palette(captions.tree)
 
@@ -39,7 +39,7 @@ def parts(captions: Captions, boxes: Sequence[Shown], max_lines: int) -> list[Pa
         return fitted_list(condition, condition.label, LINE_WIDTH, max_lines)
 
     return [
-        Part(
+        DiagramNode(
             name=f"{'more' if box.gathered else 'n'}{box.node}",
             parent=f"n{boxes[box.above].node}" if box.depth else "",
             lines=[

@@ -27,7 +27,7 @@ THINNEST, THICKEST = 1.4, 24.0
 Point = tuple[float, float]
 
 
-class Block(NamedTuple):
+class NodeBox(NamedTuple):
     """What must be placed for one node. Parents come before children, level by level."""
 
     above: int
@@ -51,7 +51,7 @@ class Layout:
     height: float
 
 
-def arrange(blocks: Sequence[Block], sideways: bool) -> Layout:
+def arrange(blocks: Sequence[NodeBox], sideways: bool) -> Layout:
     def turned(point: Point) -> Point:
         return (point[1], point[0]) if sideways else point
 

@@ -9,7 +9,7 @@ from gaintree.limits import MAX_PICTURE_NODES
 from gaintree.render.pictures.cards import Cards
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown, depth_within, fold
-from gaintree.render.pictures.layout import Block, Layout, arrange
+from gaintree.render.pictures.layout import Layout, NodeBox, arrange
 
 # What is still legible when it is scaled to the width of a page.
 MAX_BOXES, MAX_BRANCHES = 80, 16
@@ -37,7 +37,7 @@ def compose(cards: Cards, depth: int, max_branches: int, opened: Collection[int]
     drawn, labels = [cards.card(box) for box in boxes], [cards.label(box) for box in boxes]
     total = float(cards.tree.weight[0])
     blocks = [
-        Block(box.above, box.depth, card.size, label.size, cards.captions.weight(box) / total)
+        NodeBox(box.above, box.depth, card.size, label.size, cards.captions.weight(box) / total)
         for box, card, label in zip(boxes, drawn, labels, strict=True)
     ]
     layout = arrange(blocks, sideways=False)

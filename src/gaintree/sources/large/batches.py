@@ -12,7 +12,7 @@ from gaintree.counts.search import Candidates, Nodes, Search, SplitFinder
 from gaintree.counts.stats import Criterion
 from gaintree.errors import GaintreeError
 from gaintree.sources.large import passes
-from gaintree.sources.large.frontier import Trail
+from gaintree.sources.large.frontier import Frontier
 from gaintree.sources.large.passes import Windows
 from gaintree.sources.memory import MemoryBatch
 from gaintree.sources.source import Batch
@@ -77,8 +77,8 @@ class Coded:
 class CountedBatch:
     """Keeps no count table. `score` counts every column, and `splits` the chosen ones again."""
 
-    def __init__(self, coded: Coded, search: Search, trail: Trail, stats: Floats) -> None:
-        self.coded, self.search, self.trail = coded, search, trail
+    def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: Floats) -> None:
+        self.coded, self.search, self.frontier = coded, search, frontier
         self.nodes = _without_rows(search, stats)
 
     def score(self) -> Candidates:
@@ -90,7 +90,7 @@ class CountedBatch:
             for some in _runs(np.full(len(nodes), sum(n_codes.values())), coded.most_codes):
                 centres = nodes.facts[0, some]
                 tables = passes.count_tables(
-                    coded.store, self.trail.to(some), n_codes, coded.n_classes, centres
+                    coded.store, self.frontier.to(some), n_codes, coded.n_classes, centres
                 )
                 counted = _without_rows(
                     self.search, nodes.stats[some], tables, np.arange(len(tables))
@@ -118,26 +118,26 @@ class CountedBatch:
         self._splits, self._stats = splits, self._class_counts
         n_children = int(splits.n_branches.sum())
         if self.coded.schema.regression and n_children:
-            children = self.trail.below(splits, np.ones(n_children, bool))
+            children = self.frontier.below(splits, np.ones(n_children, bool))
             self._stats = passes.node_stats(self.coded.store, children, 0)
         return self._stats
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
         coded, search = self.coded, self.search
-        trail, stats = self.trail.below(self._splits, wanted), self._stats[wanted]
+        frontier, stats = self.frontier.below(self._splits, wanted), self._stats[wanted]
         most_nodes = max(coded.room // (BYTES_A_CANDIDATE * len(coded.columns)), 1)
         most_rows = HeldBatch.most_rows(coded)
         crowded = len(stats) > min(MANY_NODES, coded.most_codes / coded.n_codes.sum())
         few_rows = search.criterion.weight(stats).sum() <= most_rows
         if not (coded.store.local and (crowded or few_rows)):
             return [
-                CountedBatch(coded, search, trail.to(some), stats[some])
+                CountedBatch(coded, search, frontier.to(some), stats[some])
                 for some in _runs(np.ones(len(stats)), most_nodes)
             ]
-        sizes = np.maximum(passes.node_sizes(coded.store, trail), most_rows / most_nodes)
+        sizes = np.maximum(passes.node_sizes(coded.store, frontier), most_rows / most_nodes)
         return [
             (HeldBatch if sizes[some].sum() <= most_rows else CountedBatch)(
-                coded, search, trail.to(some), stats[some]
+                coded, search, frontier.to(some), stats[some]
             )
             for some in _runs(sizes, most_rows)
         ]
@@ -163,7 +163,11 @@ class CountedBatch:
         """The search is shown each node's window as a column of its own."""
         coded, stats = self.coded, self.nodes.stats[nodes]
         table = passes.count_windows(
-            coded.store, self.trail.to(nodes), windows, coded.n_classes, self.nodes.facts[0, nodes]
+            coded.store,
+            self.frontier.to(nodes),
+            windows,
+            coded.n_classes,
+            self.nodes.facts[0, nodes],
         )
         sizes = np.diff(windows.starts)
         steps = np.arange(sizes.max(), dtype=np.float64)
@@ -184,8 +188,8 @@ class CountedBatch:
 class HeldBatch:
     """Nodes whose rows fit in memory. They are read when their turn comes, and grow from there."""
 
-    def __init__(self, coded: Coded, search: Search, trail: Trail, stats: Floats) -> None:
-        self.coded, self.search, self.trail = coded, search, trail
+    def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: Floats) -> None:
+        self.coded, self.search, self.frontier = coded, search, frontier
         self.nodes = _without_rows(search, stats)
 
     @staticmethod
@@ -194,9 +198,9 @@ class HeldBatch:
         return max(max(coded.budget // 2, LEAST_ROOM) // row, 1)
 
     def score(self) -> Candidates:
-        coded, exact = self.coded, self.trail.exact_fields
+        coded, exact = self.coded, self.frontier.exact_fields
         fields = list(dict.fromkeys([*range(len(exact)), *exact]))
-        codes, rows = passes.gathered(coded.store, self.trail, fields)
+        codes, rows = passes.gathered(coded.store, self.frontier, fields)
         columns = [
             replace(
                 column,

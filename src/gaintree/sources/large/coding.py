@@ -87,7 +87,7 @@ class Encoder:
         ]
 
     def _encoded(self, key: Field, column: Column, cells: Cells) -> Array:
-        if column.ordered:  # a batch of nothing but blanks may be of any kind
+        if column.numeric:  # a batch of nothing but blanks may be of any kind
             is_blank = isinstance(cells, Categories)
             return np.full(len(blanks(cells)), np.nan) if is_blank else as_floats(cells)  # type: ignore[arg-type]
         found, code_of = as_categories(cells), self._codes[key]

@@ -20,7 +20,7 @@ CHUNKS_AT_ONCE = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Trail:
+class Frontier:
     exact_fields: Sequence[Field]  # for each column, its categories' codes or its steps
     most_codes: int
     levels: tuple[tuple[Splits, Flags], ...] = ()  # the splits, and which of their children go on
@@ -66,7 +66,7 @@ class Trail:
 
     def _rows(self, chunk: Chunk) -> NodeRows:
         layout = code_layout(chunk, self._tested)
-        router = rows_kernel.Router(layout, len(chunk[TARGET]), self.most_codes)
+        router = rows_kernel.ChunkRouter(layout, len(chunk[TARGET]), self.most_codes)
         for splits, wanted in self.levels:
             router.descend(splits, wanted.view(np.uint8))
         index = router.index[: router.starts[-1]]

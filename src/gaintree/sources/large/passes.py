@@ -1,4 +1,4 @@
-"""What one pass over the coded chunks can find out about the nodes at the end of a trail."""
+"""What one pass over the coded chunks can find out about the nodes of a frontier."""
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,7 @@ from gaintree.counts import dense
 from gaintree.counts.coded import CodedColumn, CodedColumns
 from gaintree.counts.rows import NodeRows
 from gaintree.sources.large import rows_kernel
-from gaintree.sources.large.frontier import Trail, code_layout
+from gaintree.sources.large.frontier import Frontier, code_layout
 from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Chunk, Field, Result, Store
@@ -34,41 +34,43 @@ class Windows(NamedTuple):
 
 
 def count_tables(
-    store: Store, trail: Trail, n_codes: dict[int, int], n_classes: int, centres: Floats
+    store: Store, frontier: Frontier, n_codes: dict[int, int], n_classes: int, centres: Floats
 ) -> Floats:
     """A dense table for each node, of the columns in `n_codes`."""
     work = partial(_count_tables, n_codes, n_classes, centres)
-    return _fold(store, trail, work, operator.add, list(n_codes))
+    return _fold(store, frontier, work, operator.add, list(n_codes))
 
 
 def count_windows(
-    store: Store, trail: Trail, windows: Windows, n_classes: int, centres: Floats
+    store: Store, frontier: Frontier, windows: Windows, n_classes: int, centres: Floats
 ) -> Floats:
     """The nodes' tables end to end, as one slot."""
-    fields = {column: trail.exact_fields[column] for column in np.unique(windows.column).tolist()}
+    fields = {
+        column: frontier.exact_fields[column] for column in np.unique(windows.column).tolist()
+    }
     work = partial(_count_windows, windows, fields, n_classes, centres)
-    return _fold(store, trail, work, operator.add, list(fields.values()))
+    return _fold(store, frontier, work, operator.add, list(fields.values()))
 
 
-def node_stats(store: Store, trail: Trail, n_classes: int) -> Floats:
+def node_stats(store: Store, frontier: Frontier, n_classes: int) -> Floats:
     merge = operator.add if n_classes else _pooled
-    return _fold(store, trail, partial(_node_stats, len(trail), n_classes), merge, [])
+    return _fold(store, frontier, partial(_node_stats, len(frontier), n_classes), merge, [])
 
 
-def node_sizes(store: Store, trail: Trail) -> Ints:
-    return _fold(store, trail, partial(_node_sizes, len(trail)), operator.add, [])
+def node_sizes(store: Store, frontier: Frontier) -> Ints:
+    return _fold(store, frontier, partial(_node_sizes, len(frontier)), operator.add, [])
 
 
 def gathered(
-    store: Store, trail: Trail, fields: Sequence[Field]
+    store: Store, frontier: Frontier, fields: Sequence[Field]
 ) -> tuple[dict[Field, Array], NodeRows]:
     """The nodes' rows themselves, from a local store."""
-    pieces = _fold(store, trail, partial(_pieces, fields), operator.add, fields)
+    pieces = _fold(store, frontier, partial(_pieces, fields), operator.add, fields)
     nodes = np.concatenate([_nodes_of(rows) for _, rows in pieces])
     index = np.argsort(nodes, kind="stable").astype(np.int32)
     weights = [rows.weights for _, rows in pieces if rows.weights is not None]
     rows = NodeRows(
-        offsets(np.bincount(nodes, minlength=len(trail))),
+        offsets(np.bincount(nodes, minlength=len(frontier))),
         np.arange(len(index), dtype=np.int32),
         np.concatenate([rows.target for _, rows in pieces])[index],
         np.concatenate(weights)[index] if weights else None,
@@ -81,15 +83,15 @@ def gathered(
 
 def _fold(
     store: Store,
-    trail: Trail,
+    frontier: Frontier,
     work: Callable[[Routed, Workers], Result],
     merge: Callable[[Result, Result], Result],
     fields: Sequence[Field],
 ) -> Result:
     def routed_work(chunks: Iterator[Chunk], workers: Workers) -> Result:
-        return work(trail.routed(chunks, workers), workers)
+        return work(frontier.routed(chunks, workers), workers)
 
-    return store.fold(routed_work, merge, list(dict.fromkeys([*trail.fields, *fields])))
+    return store.fold(routed_work, merge, list(dict.fromkeys([*frontier.fields, *fields])))
 
 
 def _count_tables(

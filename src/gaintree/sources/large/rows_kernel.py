@@ -71,7 +71,7 @@ def find_places(
 
 @cython.final
 @cython.cclass
-class Router:
+class ChunkRouter:
     """One chunk's rows, node after node. `codes` has the address and item size of each column."""
 
     codes: cython.const[Py_ssize_t][:, ::1]

@@ -14,7 +14,7 @@ from gaintree.sources.large import passes
 from gaintree.sources.large.batches import Coded, CountedBatch
 from gaintree.sources.large.bins import Bins
 from gaintree.sources.large.coding import steps_field
-from gaintree.sources.large.frontier import Trail
+from gaintree.sources.large.frontier import Frontier
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
@@ -41,14 +41,14 @@ class LargeSource:
             for column, each in zip(schema.columns, bins, strict=True)
         ]
         fields = [steps_field(at) if each and each.coarse else at for at, each in enumerate(bins)]
-        self._trail = Trail(fields, max(column.n_codes for column in columns))
+        self._frontier = Frontier(fields, max(column.n_codes for column in columns))
         self._coded = Coded(store, schema, columns, budget, workers)
         self._coded.refuse_vast_table()
         self._steps = _Steps(bins)
-        self.stats = passes.node_stats(store, self._trail, len(schema.classes))
+        self.stats = passes.node_stats(store, self._frontier, len(schema.classes))
 
     def root(self, search: Search) -> Batch:
-        return _InValues(CountedBatch(self._coded, search, self._trail, self.stats), self._steps)
+        return _InValues(CountedBatch(self._coded, search, self._frontier, self.stats), self._steps)
 
 
 def _in_steps(bins: Bins) -> CodedColumn:

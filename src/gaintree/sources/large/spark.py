@@ -19,7 +19,7 @@ from gaintree.errors import GaintreeError
 from gaintree.read.containers import renamed
 from gaintree.read.containers.arrow import arrow_cells
 from gaintree.read.containers.base import MemoryFrame, blank_frame
-from gaintree.sources.large.table import LargeTable, Means
+from gaintree.sources.large.table import LargeTable, Resources
 from gaintree.support.arrays import Array, Flags
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.reading import Reader
@@ -68,7 +68,7 @@ class SparkTable(LargeTable):
     def header(self) -> Frame:
         return self._header
 
-    def stored(self, reader: Reader, means: Means) -> Store:
+    def stored(self, reader: Reader, resources: Resources) -> Store:
         wanted = set(reader.names.values())
         names = {f"c{at}": name for at, name in enumerate(self._header.names) if name in wanted}
         rows = by_position(self._frame).select(*names)

@@ -22,7 +22,7 @@ from gaintree.table.table import Table
 
 
 @dataclass(frozen=True)
-class Means:
+class Resources:
     """What a job has to work with. Whatever is put on `cleanup` is released when it ends."""
 
     budget: int
@@ -41,7 +41,7 @@ class LargeTable(ABC):
         """For its names."""
 
     @abstractmethod
-    def stored(self, reader: Reader, means: Means) -> Store:
+    def stored(self, reader: Reader, resources: Resources) -> Store:
         """Reads it, for the only time."""
 
     @abstractmethod
@@ -54,22 +54,22 @@ class LargeTable(ABC):
         )
 
     def prepared(
-        self, options: TableOptions, algorithm: str, few_rows: int, means: Means
+        self, options: TableOptions, algorithm: str, few_rows: int, resources: Resources
     ) -> Table | LargeSource:
         """A Table if no more than `few_rows` turn out to count."""
         reader = Reader.of(self.header(), options, algorithm)
-        means.progress.update(None, "Reading")
-        cells = self.stored(reader, means)
-        means.cleanup.callback(cells.release)
+        resources.progress.update(None, "Reading")
+        cells = self.stored(reader, resources)
+        resources.cleanup.callback(cells.release)
         found = typed(cells, reader, algorithm, self.notices, self.locate)
         encoder = Encoder.of(cells, reader, found)
         if found.total_count <= few_rows:
             return encoder.table(cells, found.notices)
 
-        bins = means.workers.map(
+        bins = resources.workers.map(
             lambda at: (
                 Bins.of(found.survey.columns[found.fields[at]])
-                if found.schema.columns[at].ordered
+                if found.schema.columns[at].numeric
                 else None
             ),
             range(len(found.fields)),
@@ -80,9 +80,11 @@ class LargeTable(ABC):
                     f"To cut column {column.name!r}, which has more than {MAX_BINS} values, id3",
                     "Use the compact algorithm, name the column in `ignore`",
                 )
-        means.progress.update(None, "Encoding")
+        resources.progress.update(None, "Encoding")
         coder = Coder(encoder, bins)
         codes = cells.mapped(coder, coder.fields)
-        means.cleanup.callback(codes.release)
+        resources.cleanup.callback(codes.release)
         cells.release()
-        return LargeSource(codes, found.schema, found.notices, bins, means.budget, means.workers)
+        return LargeSource(
+            codes, found.schema, found.notices, bins, resources.budget, resources.workers
+        )

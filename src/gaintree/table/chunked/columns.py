@@ -68,8 +68,8 @@ def typed(
     weighing.check_total_count(total)
 
     target = typist.target()
-    weighing.check_class_weight(reader.class_weight, target.ordered)
-    algorithm = decisions.chosen_algorithm(algorithm, target.ordered, total)
+    weighing.check_class_weight(reader.class_weight, target.numeric)
+    algorithm = decisions.chosen_algorithm(algorithm, target.numeric, total)
     notices = [*earlier_notices, *reading.notices.get(TARGET, []), *typist.notices]
     typist.notices.clear()
 
