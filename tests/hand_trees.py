@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaintree.model import Model
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
@@ -26,7 +27,9 @@ def fork(split, *children):
 def model_of(root, *columns, classes=("no", "yes")):
     target = Column("y", Kind.CATEGORY if classes else Kind.NUMBER, classes)
     schema = Schema(columns, target, tuple(column.name for column in columns))
-    return Model(schema, Tree.from_root(root, not classes, Method("entropy", "gain", "")), "id3")
+    return Model(
+        schema, Tree.from_root(root, not classes, Method(Criterion.ENTROPY, "gain", "")), "id3"
+    )
 
 
 def one_class_a_branch(column, split):

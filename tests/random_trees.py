@@ -7,6 +7,7 @@ import random
 import numpy as np
 
 from gaintree.model import Model
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE, Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import BLEND, STOP, Split
@@ -86,8 +87,8 @@ def random_model(seed, style="any", regression=False, hostile=False, n_splits=12
         leaves += node.children
     for node in reversed(nodes):
         node.stats = _stats(rng, schema, node.children)
-    impurity = "variance" if regression else "Gini impurity" if style == "cart" else "entropy"
-    tree = Tree.from_root(nodes[0], regression, Method(impurity, "gain", "Made at random."))
+    criterion = Criterion["VARIANCE" if regression else "GINI" if style == "cart" else "ENTROPY"]
+    tree = Tree.from_root(nodes[0], regression, Method(criterion, "gain", "Made at random."))
     return Model(schema, tree, "compact" if style == "any" else style)
 
 

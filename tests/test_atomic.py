@@ -68,7 +68,10 @@ def test_a_pipe_is_written_not_replaced(tmp_path):
 
 
 def test_standard_output_may_be_appending_to_a_file(old):
-    code = "from gaintree.support.atomic import replacing\nwith replacing('/dev/stdout') as f: f.write('+')"
+    code = (
+        "from gaintree.support.atomic import replacing\n"
+        "with replacing('/dev/stdout') as f: f.write('+')"
+    )
     with old.open("a") as log:
         subprocess.run([sys.executable, "-c", code], stdout=log, check=True)
     assert old.read_text() == "old+"

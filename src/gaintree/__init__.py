@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gaintree.errors import GaintreeError
+    from gaintree.errors import GaintreeError, GaintreeWarning
     from gaintree.evaluation import Evaluation, evaluate
     from gaintree.learners.information import Gain, Gains, entropy, gains
     from gaintree.learning import learn
@@ -15,6 +15,7 @@ __all__ = [
     "Gain",
     "Gains",
     "GaintreeError",
+    "GaintreeWarning",
     "Model",
     "entropy",
     "evaluate",
@@ -29,6 +30,7 @@ _MODULES = {
     "Gain": "learners.information",
     "Gains": "learners.information",
     "GaintreeError": "errors",
+    "GaintreeWarning": "errors",
     "Model": "model",
     "entropy": "learners.information",
     "evaluate": "evaluation",

@@ -5,11 +5,13 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gaintree.cells.frame import Frame
+from gaintree.errors import warn_of
 from gaintree.fitting.steps import with_steps
 from gaintree.learners import compact
 from gaintree.learners.algorithms import GREEDY, check_options, job_for
 from gaintree.model import Model
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped, remembered
+from gaintree.predict.decisions import decision_of
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import opened
 from gaintree.support.memory import budget
@@ -17,7 +19,9 @@ from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.table.training import chosen_algorithm, training_table
-from gaintree.tree.evidence import Step
+from gaintree.tree.evidence import Certificate, Step
+from gaintree.tree.schema import Schema
+from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
     from gaintree.sources.large.table import LargeTable
@@ -44,10 +48,17 @@ def learn(
     counts: Any = None,
     weights: Any = None,
     class_weight: str | Mapping[Any, float] | None = None,
+    ordered: Mapping[str, Sequence[Any]] | None = None,
+    positive: Any = None,
+    costs: Mapping[Any, Any] | None = None,
+    cutoff: float | None = None,
     max_depth: int | None = None,
     max_leaves: int | None = None,
     min_leaf: float | None = None,
-    prune: bool | None = None,
+    prune: bool | str | None = None,
+    validation: Any = None,
+    criterion: str | None = None,
+    monotone: Mapping[str, str] | None = None,
     split_first: Sequence[str] = (),
     threads: int | None = None,
     memory_limit: str | int | None = None,
@@ -57,6 +68,8 @@ def learn(
     sheet: str | int | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    header: bool | None = None,
+    skip_lines: Sequence[int] | None = None,
 ) -> Model:
     """Learns one decision tree.
 
@@ -73,10 +86,19 @@ def learn(
         counts: A column's name, or whole numbers: 3 resources that row three times.
         weights: A column's name, or how much each row matters. They are rescaled to average 1.
         class_weight: "balanced", or how much each class matters.
+        ordered: The levels of category columns, lowest first, such as {"grade": ["A", "B"]}.
+        positive: The class whose rate matters. Of two classes, by default the rarer.
+        costs: Of missing a class, as {"bad": 18}, or {actual: {predicted: cost}}. A node answers
+            the class of least expected cost.
+        cutoff: For two classes, the probability from which a node answers `positive`.
         max_depth: The most tests on a path.
         max_leaves: The most leaves. The best splits are kept.
-        min_leaf: The least weight in a branch.
-        prune: By default, on for c4.5 and compact.
+        min_leaf: The fewest real rows in a branch; below 1, a share of the rows.
+        prune: By default, on for c4.5 and compact. "pre" or "post" prunes against `validation`.
+        validation: A second table, with the target.
+        criterion: "entropy", "gain_ratio" or "gini" for id3; "gini" or "entropy" for cart.
+        monotone: Columns with which the rate or the mean only rises or only falls, such as
+            {"income": "decreasing"}.
         split_first: Columns to split on first, one a level, whatever their gain.
         threads: By default, every usable core. The tree does not depend on it.
         memory_limit: Such as "1GB". A file that would not fit is streamed.
@@ -86,22 +108,13 @@ def learn(
         sheet: A workbook's, by default the first.
         decimal: A text file's decimal mark, "." or ",".
         day_first: Whether a text file's 01/02/2024 is in February.
+        header: Whether a file's first row names the columns. By default, the cells decide.
+        skip_lines: The numbers of a file's lines to leave out, from 1.
     """
-    table = TableOptions(
-        target, task, columns, categorical, numeric, ignore, counts, weights, class_weight
-    )
-    tree = TreeOptions(
-        algorithm,
-        max_depth,
-        max_leaves,
-        min_leaf,
-        prune,
-        split_first,
-        threads,
-        memory_limit,
-        time_limit,
-    )
-    return fit(data, table, tree, FileOptions(encoding, separator, sheet, decimal, day_first)).model
+    options = {name: value for name, value in locals().items() if name != "data"}
+    model = fit(data, *grouped("learn", options)).model
+    warn_of(model.notices)
+    return model
 
 
 def fit(
@@ -117,7 +130,7 @@ def fit(
         found = opened(data, roles.columns, files, options.memory_limit, cleanup)
         if isinstance(found, Frame):
             table = training_table(found, roles, options.algorithm, workers)
-            return _in_memory(table, options, steps, workers, progress)
+            return _in_memory(table, roles, options, steps, workers, progress)
 
         from gaintree.sources.large.table import Resources
 
@@ -126,15 +139,22 @@ def fit(
         source = found.prepared(roles, options.algorithm, compact.FEW_ROWS, resources)
         progress.update(None, "Learning")
         if isinstance(source, Table):
-            return _in_memory(source, options, steps, workers, progress)
+            return _in_memory(source, roles, options, steps, workers, progress)
         algorithm = "id3" if options.algorithm == "id3" else "compact"
         job = job_for(algorithm, source.schema, options, progress, worksheet=False)
         tree = GREEDY[algorithm].learn(source, job)
-    return Fitted(Model(source.schema, tree, algorithm, source.notices), None, None)
+    return Fitted(
+        model_of(source.schema, tree, algorithm, source.notices, roles, options), None, None
+    )
 
 
 def _in_memory(
-    table: Table, options: TreeOptions, steps: bool, workers: Workers, progress: Progress
+    table: Table,
+    roles: TableOptions,
+    options: TreeOptions,
+    steps: bool,
+    workers: Workers,
+    progress: Progress,
 ) -> Fitted:
     schema = table.schema
     algorithm = chosen_algorithm(options.algorithm, schema.regression, table.total_weight)
@@ -148,7 +168,25 @@ def _in_memory(
         source = MemorySource.of(table, algorithm == "compact", workers)
         tree = GREEDY[algorithm].learn(source, job)
     tree, worksheet = with_steps(tree, table) if steps else (tree, None)
-    return Fitted(Model(schema, tree, algorithm, table.notices, certificate), worksheet, table)
+    return Fitted(
+        model_of(schema, tree, algorithm, table.notices, roles, options, certificate),
+        worksheet,
+        table,
+    )
+
+
+def model_of(
+    schema: Schema,
+    tree: Tree,
+    algorithm: str,
+    notices: tuple[str, ...],
+    roles: TableOptions,
+    options: TreeOptions,
+    certificate: Certificate | None = None,
+) -> Model:
+    decision = decision_of(schema, tree.rows, options.positive, options.costs, options.cutoff)
+    kept = remembered(roles, options)
+    return Model(schema, tree.decided(decision), algorithm, notices, certificate, kept)
 
 
 def _refuse_unstreamed(table: "LargeTable", options: TreeOptions, steps: bool) -> None:

@@ -1,29 +1,38 @@
 """A learned tree with its schema: what `learn` returns."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gaintree.cells.frame import Frame
 from gaintree.cells.values import Matcher
-from gaintree.errors import GaintreeError
-from gaintree.predict.batch import Predictor
+from gaintree.errors import GaintreeError, warn_of
+from gaintree.options import FileOptions, grouped
+from gaintree.predict.batch import Output, Predictor
+from gaintree.predict.decisions import decision_of
+from gaintree.predict.drift import CellTally
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict, rows_of
 from gaintree.predict.single import RowPredictor
-from gaintree.sources.opening import in_parts, is_spark_frame
-from gaintree.support.arrays import Array, Floats
+from gaintree.sources.opening import in_parts, is_spark_frame, summed_over
+from gaintree.table.training import left_out_notice
 from gaintree.tree.evidence import Certificate
+from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
+    from gaintree.predict.counting import NewRows
     from gaintree.predict.explanation import Explainer, Explanation
+    from gaintree.predict.segments import Segments
     from gaintree.render.text.rules import Rules
+
+WEIGHING = ("counts", "weights")
+COUNTING = [*WEIGHING, "columns", "threads", *(each.name for each in fields(FileOptions))]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +44,7 @@ class Model:
     algorithm: str
     notices: tuple[str, ...] = ()
     certificate: Certificate | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)  # those of `learn` that shaped it
 
     @property
     def n_leaves(self) -> int:
@@ -55,22 +65,29 @@ class Model:
         """Each column's share of the tree's whole fall in impurity, largest first."""
         return importances(self.schema, self.tree)
 
+    @property
+    def positive(self) -> Value | None:
+        """The class whose rate matters."""
+        code = self.tree.decision.positive
+        return None if code is None else self.schema.classes[code]
+
     def predict(self, rows: Any, *, threads: int | None = None) -> Any:
         """An array of answers for any table that `learn` takes. Columns are found by name.
 
         For a Spark DataFrame it is that frame with a `prediction` column, and nothing is collected.
         """
-        if is_spark_frame(rows):
-            from gaintree.sources.large.spark_predict import with_predictions
+        return self._answers("prediction", rows, threads)
 
-            return with_predictions(rows, partial(self.predict, threads=threads or 1))
-        return self._answers(self._batch.predict, rows, threads)
+    def predict_proba(self, rows: Any, *, threads: int | None = None) -> Any:
+        """Each row's probability of each class, in the order of `classes`.
 
-    def predict_proba(self, rows: Any, *, threads: int | None = None) -> Floats:
-        """Each row's probability of each class, in the order of `classes`."""
-        if self.schema.regression:
-            raise GaintreeError("A regression tree has no class probabilities. Use `predict`.")
-        return self._answers(self._batch.predict_proba, rows, threads)
+        A Spark DataFrame gets a column `p(label)` for each class.
+        """
+        return self._answers("probability", rows, threads)
+
+    def apply(self, rows: Any, *, threads: int | None = None) -> Any:
+        """The number of the node at which each row ends. A Spark DataFrame gets a column `node`."""
+        return self._answers("node", rows, threads)
 
     def predict_one(self, row: Any) -> Value:
         """The answer for a dict, or a list of every training column but the target and weights."""
@@ -87,6 +104,60 @@ class Model:
         frame = frame_to_predict(rows, self.schema)
         for values, given in rows_of(frame, self.schema, self._matchers):
             yield self._explainer.explain(values, given)
+
+    def segments(self, data: Any = None, target: Any = None, **options: Any) -> "Segments":
+        """A record for each leaf, highest rate or mean first. `data` adds the figures of new rows.
+
+        `options` are `counts`, `weights`, `threads`, and those of `learn` for reading a file.
+        """
+        from gaintree.predict.segments import segments
+
+        new = None if data is None else self._counted("segments", data, target, options)
+        return segments(self.schema, self.tree, new)
+
+    def pruned(self, max_leaves: int) -> "Model":
+        """The subtree of at most that many leaves that has the most skill on the saved counts."""
+        from gaintree.fitting.pruning import best_subtree
+
+        if not isinstance(max_leaves, Integral) or isinstance(max_leaves, bool) or max_leaves < 1:
+            raise GaintreeError(
+                f"`max_leaves` must be a whole number from 1 up, not {max_leaves!r}."
+            )
+        if max_leaves >= self.n_leaves:
+            return self
+        return replace(self, tree=best_subtree(self.tree, int(max_leaves)), certificate=None)
+
+    def refit(self, data: Any, target: Any = None, **options: Any) -> "Model":
+        """The same splits, with counts and answers from these rows. `options` are as in `segments`.
+
+        The model's `class_weight` is applied again. So are its columns of counts and of weights,
+        unless others, or None, are given.
+        """
+        from gaintree.predict.refit import refitted
+
+        weighing = {name: options.get(name, self.options.get(name)) for name in WEIGHING}
+        new = self._counted("refit", data, target, options | weighing)
+        tree = refitted(self.schema, self.tree, new, self.options.get("class_weight"))
+        kept = {name: value for name, value in self.options.items() if name not in WEIGHING}
+        kept |= {name: value for name, value in weighing.items() if isinstance(value, str)}
+        blank = round(new.rows.sum() - tree.rows.total[0])
+        notices = (*new.notices, *left_out_notice(self.schema.target.name, blank))
+        return replace(self, tree=tree, notices=notices, certificate=None, options=kept)
+
+    def with_decision(
+        self, *, positive: Any = None, costs: Any = None, cutoff: float | None = None
+    ) -> "Model":
+        """The same splits and probabilities, with answers by these costs or this cut-off.
+
+        With neither, each node answers its likeliest class. `positive` stays unless it is given.
+        """
+        decision = decision_of(self.schema, self.tree.rows, positive, costs, cutoff)
+        if positive is None:
+            old = self.tree.decision
+            decision = replace(
+                decision, positive=old.positive, explicit=old.explicit or decision.explicit
+            )
+        return replace(self, tree=self.tree.decided(decision))
 
     def to_text(self) -> str:
         from gaintree.render.text.outline import to_text
@@ -179,25 +250,43 @@ class Model:
         return self.to_svg()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Leaves out what the model and its tree have cached."""
-        tree = Tree(*(getattr(self.tree, field.name) for field in fields(Tree)))
-        return Model, (self.schema, tree, self.algorithm, self.notices, self.certificate)
+        """Leaves out what is cached, and what a model file would not hold."""
+        schema, tree, notices = without_unused_values(self.schema, self.tree, self.notices)
+        return Model, (schema, tree, self.algorithm, notices, self.certificate, self.options)
 
-    def _answers(
-        self, answer: Callable[[Frame, int | None], Array], rows: Any, threads: int | None
-    ) -> Array:
-        parts = [answer(frame_to_predict(part, self.schema), threads) for part in in_parts(rows)]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    def _answers(self, output: Output, rows: Any, threads: int | None) -> Any:
+        if is_spark_frame(rows):
+            from gaintree.sources.large.spark_predict import with_answers
+
+            return with_answers(rows, self.predictor, output, threads)
+        arrays, tally, notices = [], CellTally(), []
+        for part in in_parts(rows):
+            frame = frame_to_predict(part, self.schema)
+            answered = self.predictor.answer(frame, [output], threads)
+            arrays += answered.arrays
+            tally += answered.tally
+            notices += frame.notices
+        warn_of([*notices, *self.predictor.drift(tally)])
+        return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+    def _counted(self, caller: str, data: Any, target: Any, options: dict[str, Any]) -> "NewRows":
+        from gaintree.predict.counting import count_frame
+
+        table, tree, files = grouped(caller, options, COUNTING)
+        work = partial(count_frame, self.predictor, replace(table, target=target), tree.threads)
+        new = summed_over(data, table.columns, files, work)
+        warn_of([*new.notices, *self.predictor.drift(new.tally)])
+        return new
 
     @cached_property
     def _matchers(self) -> dict[int, Matcher]:
         """One for each column that the tree uses."""
-        used = np.unique(self.tree.splits.column[~self.tree.is_leaf]).tolist()
-        columns = self.schema.columns
+        columns, used = self.schema.columns, self.tree.used_columns
         return {at: Matcher(columns[at].categories, columns[at].spellings) for at in used}
 
     @cached_property
-    def _batch(self) -> Predictor:
+    def predictor(self) -> Predictor:
+        """For the command, which reads batches itself and wants several outputs of each."""
         return Predictor(self.schema, self.tree, self._matchers)
 
     @cached_property

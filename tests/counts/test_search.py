@@ -7,9 +7,9 @@ from training_tables import table_of
 
 import gaintree
 from gaintree.counts.search import Blanks, Search
-from gaintree.counts.stats import Criterion
 from gaintree.sources.memory import MemorySource
 from gaintree.support.workers import Workers
+from gaintree.tree.criterion import Criterion
 
 IMPURITIES = {
     Criterion.ENTROPY: plain.entropy,

@@ -72,7 +72,9 @@ def test_the_counts_shown_are_those_of_the_training_rows(case):
     if case.algorithm == "c4.5":  # which would share out the rows with blanks
         case.columns, case.target = plain.random_table(0, ROWS, blanks=False)
     model, target = case.learn(), np.array(case.target)
-    for stats, rows in zip(model.tree.stats, plain.rows_at_nodes(model, case.columns), strict=True):
+    for stats, rows in zip(
+        model.tree.stats[:], plain.rows_at_nodes(model, case.columns), strict=True
+    ):
         if case.n_classes:
             assert stats.tolist() == np.bincount(target[rows], minlength=case.n_classes).tolist()
         else:

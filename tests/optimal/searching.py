@@ -38,7 +38,7 @@ def random_columns(rng, n_rows, n_columns, most_values):
 
 def shape(tree):
     """Everything that tells one tree from another."""
-    return [tree.splits[node] for node in range(len(tree))], tree.stats.tolist()
+    return [tree.splits[node] for node in range(len(tree))], tree.stats[:].tolist()
 
 
 def errors_of(tree):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaintree.model import Model
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
@@ -64,7 +65,9 @@ def model_of(columns, root, classes=("no", "yes"), target="target"):
     for node in reversed(nodes):
         if node.children:
             node.stats = np.sum([child.stats for child in node.children], axis=0)
-    return Model(schema, Tree.from_root(root, False, Method("entropy", "gain", "By hand.")), "id3")
+    return Model(
+        schema, Tree.from_root(root, False, Method(Criterion.ENTROPY, "gain", "By hand.")), "id3"
+    )
 
 
 def leaf(code, n_classes=2, weight=1):

@@ -11,6 +11,7 @@ from random_trees import random_model, random_rows, twin_predict
 
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
@@ -28,7 +29,7 @@ def stump(column):
     split = Split(1, size + 1, cuts, groups and (*groups, ()), blank=size)
     *leaves, root = np.eye(size + 2)
     tree = Tree.from_root(
-        Node(root, split, list(map(Node, leaves))), False, Method("entropy", "", "")
+        Node(root, split, list(map(Node, leaves))), False, Method(Criterion.ENTROPY, "", "")
     )
     target = Column("y", Kind.CATEGORY, (*range(size), BLANK, UNSEEN))
     schema = Schema((Column("spare", Kind.NUMBER), column), target, ("id", "spare", "x"))

@@ -8,13 +8,14 @@ from random_trees import random_model, random_rows
 
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
 from gaintree.tree.tree import Node, Tree
 
 
-def fish(classes=("no", "yes"), impurity="entropy"):
+def fish(classes=("no", "yes"), criterion=Criterion.ENTROPY):
     def node(no, yes, column=None, children=()):
         split = None if column is None else Split(column, 2, (0.5,))
         return Node(np.array([no, yes], float), split, list(children))
@@ -23,7 +24,7 @@ def fish(classes=("no", "yes"), impurity="entropy"):
     names = ("no surfacing", "unused", "flippers")
     columns = tuple(Column(name, Kind.NUMBER) for name in names)
     schema = Schema(columns, Column("fish", Kind.CATEGORY, classes), names)
-    return Model(schema, Tree.from_root(root, False, Method(impurity, "gain", "")), "id3")
+    return Model(schema, Tree.from_root(root, False, Method(criterion, "gain", "")), "id3")
 
 
 @pytest.mark.parametrize(
@@ -40,8 +41,8 @@ def test_importances_are_shares_of_the_fall_in_impurity():
     importances = fish().importances
     assert list(importances) == ["flippers", "no surfacing", "unused"]
     assert list(importances.values()) == pytest.approx([1 - share, share, 0], abs=1e-6)
-    assert fish(impurity="errors").importances == importances
-    assert fish(impurity="Gini impurity").importances["flippers"] == pytest.approx((4 / 3) / 2.4)
+    assert fish(criterion=Criterion.ERRORS).importances == importances
+    assert fish(criterion=Criterion.GINI).importances["flippers"] == pytest.approx((4 / 3) / 2.4)
     assert math.fsum(random_model(0, regression=True).importances.values()) == pytest.approx(1)
     assert set(random_model(0, n_splits=0).importances.values()) == {0}
 

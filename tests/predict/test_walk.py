@@ -7,6 +7,7 @@ import pytest
 from random_trees import STYLES, random_model, random_rows, twin_predict, twin_proba
 
 from gaintree.model import Model
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
@@ -68,7 +69,7 @@ def chain(column, splits):
     node = Node(np.array([1.0, len(splits), 0]))
     for depth, split in reversed(list(enumerate(splits))):
         node = Node(np.array([1.0, -1, 0]), split, [Node(np.array([1.0, depth, 0])), node])
-    tree = Tree.from_root(node, True, Method("variance", "gain", ""))
+    tree = Tree.from_root(node, True, Method(Criterion.VARIANCE, "gain", ""))
     return Model(Schema((column,), Column("y", Kind.NUMBER), (column.name,)), tree, "cart")
 
 

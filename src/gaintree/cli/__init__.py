@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from gaintree.cli.console import complain
+from gaintree.cli.console import complain, warnings_as_notes
 from gaintree.errors import GaintreeError
 
 USER_ERROR = 2
@@ -34,7 +34,8 @@ def run(arguments: Sequence[str]) -> int:
     try:
         from gaintree.cli.app import invoke  # here, so that Ctrl-C is quiet during imports too
 
-        invoke(arguments)
+        with warnings_as_notes():
+            invoke(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED

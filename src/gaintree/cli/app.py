@@ -9,6 +9,7 @@ from gaintree.cli.evaluate import evaluate
 from gaintree.cli.export import export
 from gaintree.cli.fit import fit
 from gaintree.cli.gains import gains
+from gaintree.cli.options import with_prune_spelled_out
 from gaintree.cli.predict import predict
 from gaintree.errors import GaintreeError
 
@@ -43,7 +44,9 @@ def invoke(arguments: Sequence[str]) -> None:
     """Typer's own `main` is passed over, since it boxes errors and expands `*` on Windows."""
     command = typer.main.get_command(app)
     try:
-        with command.make_context("gaintree", list(arguments) or ["--help"]) as context:
+        with command.make_context(
+            "gaintree", with_prune_spelled_out(arguments) or ["--help"]
+        ) as context:
             command.invoke(context)
     except typer.Exit:
         pass

@@ -2,20 +2,20 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from typing import IO, Any, Literal
 
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.errors import GaintreeWarning
+from gaintree.options import NAMES
 from gaintree.support.atomic import replacing
 
 # What a terminal would obey rather than show: control codes, and changes of text direction.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-OPTIONS = [
-    each.name for group in (FileOptions, TableOptions, TreeOptions) for each in fields(group)
-]
-OPTION_NAMED = re.compile(rf"`({'|'.join(OPTIONS)}|folds|model|dialect)`")
+OPTION_NAMED = re.compile(rf"`({'|'.join(NAMES)}|folds|model|dialect|groups|time)`")
+
+_noted: set[str] = set()
 
 
 def harmless(text: str) -> str:
@@ -27,9 +27,28 @@ def show(text: str) -> None:
     print(harmless(text).rstrip("\n"))
 
 
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    """Prints each GaintreeWarning as a note, unless the same note has been printed."""
+    _noted.clear()
+    show_other = warnings.showwarning
+
+    def show_warning(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if issubclass(category, GaintreeWarning):
+            notify([str(message)])
+        else:
+            show_other(message, category, *place)
+
+    with warnings.catch_warnings(action="always", category=GaintreeWarning):
+        warnings.showwarning = show_warning  # type: ignore[assignment]
+        yield
+
+
 def notify(notices: Iterable[str]) -> None:
     for notice in notices:
-        print(f"Note: {_with_flags(notice)}", file=sys.stderr)
+        if notice not in _noted:
+            _noted.add(notice)
+            print(f"Note: {_with_flags(notice)}", file=sys.stderr)
 
 
 def complain(message: str) -> None:

@@ -7,7 +7,8 @@ stands for all the flags of that group.
 import csv
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -35,6 +36,29 @@ def _flag(metavar: str | None, text: str, *names: str) -> Any:
 
 Columns = Annotated[list[str] | None, _flag("NAMES", "Names for a file that has no header.")]
 Threads = Annotated[int | None, _flag("N", "How many threads to use; all cores by default.")]
+Positive = Annotated[
+    str | None, _flag("CLASS", "The class whose rate matters; of two, by default the rarer.")
+]
+CostList = Annotated[
+    list[str] | None,
+    _flag("COSTS", "Of missing a class, as bad=18; or of one mistake, as actual:predicted=18."),
+]
+Cutoff = Annotated[float | None, _flag("P", "Answer the positive class from this probability up.")]
+
+PRUNE_WHEN = "--prune-when"
+
+
+def with_prune_spelled_out(arguments: Sequence[str]) -> list[str]:
+    """`--prune` is a switch that may also take a word, which typer cannot declare."""
+    words = [
+        word
+        for each in arguments
+        for word in (each.split("=") if each in ("--prune=pre", "--prune=post") else [each])
+    ]
+    return [
+        PRUNE_WHEN if word == "--prune" and following in ("pre", "post") else word
+        for word, following in zip_longest(words, words[1:])
+    ]
 
 
 def names(flags: list[str] | None) -> list[str]:
@@ -62,9 +86,16 @@ def _file_options(
             " /--no-day-first",
         ),
     ] = None,
+    header: Annotated[
+        bool | None, _flag(None, "Whether the first row names the columns.", "--header/--no-header")
+    ] = None,
+    skip_lines: Annotated[
+        list[str] | None, _flag("NUMBERS", "Lines to leave out, such as 2,15.")
+    ] = None,
 ) -> FileOptions:
     separator = "\t" if separator == r"\t" else separator
-    return FileOptions(encoding, separator, sheet, decimal, day_first)
+    lines = tuple(_number("--skip-lines", int, each) for each in names(skip_lines))
+    return FileOptions(encoding, separator, sheet, decimal, day_first, header, lines or None)
 
 
 def _table_options(
@@ -85,6 +116,9 @@ def _table_options(
     class_weight: Annotated[
         list[str] | None, _flag("WEIGHTS", "balanced, or a list such as yes=5,no=1.")
     ] = None,
+    ordered: Annotated[
+        list[str] | None, _flag("LEVELS", "A column's levels, lowest first: grade=A,B,C.")
+    ] = None,
 ) -> TableOptions:
     return TableOptions(
         target=target,
@@ -96,20 +130,54 @@ def _table_options(
         counts=counts,
         weights=weights,
         class_weight=_class_weights(names(class_weight)),
+        ordered={name: names([levels]) for name, levels in map(_levels, ordered or ())} or None,
     )
 
 
 def _class_weights(entries: list[str]) -> str | dict[str, float] | None:
     if entries == ["balanced"]:
         return "balanced"
-    try:
-        pairs = [entry.rsplit("=", 1) for entry in entries]
-        return {label: float(weight) for label, weight in pairs} or None
-    except ValueError:
+    pairs = _pairs("--class-weight", "yes=5,no=1, or balanced", entries)
+    return {label: _number("--class-weight", float, text) for label, text in pairs.items()} or None
+
+
+def costs_of(flags: list[str] | None) -> dict[str, Any] | None:
+    costs: dict[str, Any] = {}
+    for classes, text in _pairs("--costs", "bad=18", names(flags)).items():
+        actual, *predicted = next(csv.reader([classes], delimiter=":")) or [""]
+        cost = _number("--costs", float, text)
+        if not predicted and actual not in costs:
+            costs[actual] = cost
+        elif len(predicted) == 1 and isinstance(row := costs.setdefault(actual, {}), dict):
+            row[predicted[0]] = cost
+        else:
+            raise GaintreeError(
+                f"--costs cannot read {classes!r}. Give a class either one cost, as bad=18, or "
+                "one for each mistake, as bad:good=18. Put a class with a colon in double quotes."
+            )
+    return costs or None
+
+
+def _levels(entry: str) -> tuple[str, str]:
+    name, equals, levels = entry.partition("=")
+    if not equals:
         raise GaintreeError(
-            f"--class-weight takes balanced, or a list such as yes=5,no=1, "
-            f"not {','.join(entries)!r}."
-        ) from None
+            f"--ordered takes a column and its levels, as grade=A,B,C, not {entry!r}."
+        )
+    return name, levels
+
+
+def _pairs(flag: str, example: str, entries: list[str]) -> dict[str, str]:
+    if not all("=" in entry for entry in entries):
+        raise GaintreeError(f"{flag} takes a list such as {example}, not {','.join(entries)!r}.")
+    return dict(entry.rsplit("=", 1) for entry in entries)
+
+
+def _number(flag: str, kind: type[float], text: str) -> Any:
+    try:
+        return kind(text)
+    except ValueError:
+        raise GaintreeError(f"{flag} needs a number in place of {text!r}.") from None
 
 
 def _tree_options(
@@ -119,10 +187,26 @@ def _tree_options(
     ] = "auto",
     max_depth: Annotated[int | None, _flag("N", "The most tests on a path.")] = None,
     max_leaves: Annotated[int | None, _flag("N", "The most leaves.")] = None,
-    min_leaf: Annotated[float | None, _flag("N", "The fewest rows in a branch.")] = None,
-    prune: Annotated[
-        bool | None, _flag(None, "By default c4.5 and compact prune.", "--prune/--no-prune")
+    min_leaf: Annotated[
+        float | None, _flag("N", "The fewest rows in a branch; below 1, a share.")
     ] = None,
+    prune: Annotated[
+        bool | None,
+        _flag(
+            None,
+            "On for c4.5 and compact. Add pre or post to prune against --validation.",
+            "--prune/--no-prune",
+        ),
+    ] = None,
+    prune_when: Annotated[str | None, Option(PRUNE_WHEN, hidden=True)] = None,
+    validation: Annotated[str | None, _flag("FILE", "A second table, to prune against.")] = None,
+    criterion: Annotated[str | None, _flag("NAME", "entropy, gain_ratio or gini.")] = None,
+    monotone: Annotated[
+        list[str] | None, _flag("DIRECTIONS", "Such as income=decreasing,debt=increasing.")
+    ] = None,
+    positive: Positive = None,
+    costs: CostList = None,
+    cutoff: Cutoff = None,
     split_first: Annotated[
         list[str] | None, _flag("NAMES", "Split on these first, one a level.")
     ] = None,
@@ -137,7 +221,13 @@ def _tree_options(
         max_depth=max_depth,
         max_leaves=max_leaves,
         min_leaf=min_leaf,
-        prune=prune,
+        prune=prune_when or prune,
+        validation=validation,
+        criterion=criterion,
+        monotone=_pairs("--monotone", "income=decreasing", names(monotone)) or None,
+        positive=positive,
+        costs=costs_of(costs),
+        cutoff=cutoff,
         split_first=tuple(names(split_first)),
         threads=threads,
         memory_limit=memory_limit,

@@ -10,12 +10,12 @@ import numpy as np
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.rows import CELLS_A_TASK, NodeRows, even_ranges
 from gaintree.counts.search_kernel import Searcher
-from gaintree.counts.stats import Criterion
 from gaintree.support.arrays import Floats, Ints, offsets, spans
 from gaintree.support.workers import WORTH_SHARING, Workers
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
-from gaintree.tree.tree import MEAN
+from gaintree.tree.stats import MEAN
 
 NO_TABLES = np.zeros((0, 0, 0))
 

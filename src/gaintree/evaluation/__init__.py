@@ -1,24 +1,21 @@
 """Scores a tree on rows that it was not learned from."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.errors import GaintreeError
 from gaintree.evaluation.cross_validation import cross_validate
 from gaintree.evaluation.held_out import score_model
 from gaintree.evaluation.results import Classification, Evaluation, Regression
 from gaintree.model import Model, load
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.sources.opening import whole_frame
 
 __all__ = ["Classification", "Evaluation", "Regression", "evaluate", "evaluate_with"]
 
-Group = TypeVar("Group", FileOptions, TableOptions, TreeOptions)
-GROUPS = (FileOptions, TableOptions, TreeOptions)
 NOT_FOR_LEARNING = ("target", "columns", "counts", "weights", "threads")
 
 
@@ -34,24 +31,7 @@ def evaluate(
 
     With `model`, a Model or a saved one's path, it scores that tree on `data` instead.
     """
-    known = [field.name for group in GROUPS for field in fields(group)]
-    for name in options:
-        if name not in known:
-            raise GaintreeError(f"`evaluate` has no option `{name}`. {suggestion(name, known)}")
-    # Every fold reads the options again, which an iterator allows only once.
-    options = {
-        name: list(value) if isinstance(value, Iterator) else value
-        for name, value in (options | {"target": target}).items()
-    }
-
-    def given(group: type[Group]) -> Group:
-        return group(
-            **{each.name: options[each.name] for each in fields(group) if each.name in options}
-        )
-
-    return evaluate_with(
-        data, given(TableOptions), given(TreeOptions), given(FileOptions), folds, model
-    )
+    return evaluate_with(data, *grouped("evaluate", options | {"target": target}), folds, model)
 
 
 def evaluate_with(

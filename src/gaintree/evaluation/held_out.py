@@ -7,20 +7,18 @@ import numpy as np
 from gaintree.cells.conversion import as_categories, blanks, sorted_categories, take
 from gaintree.cells.frame import Cells, Frame
 from gaintree.cells.values import Matcher
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.errors import GaintreeError
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import Answers, best_guess, encoded_answers, score
 from gaintree.model import Model
 from gaintree.options import TableOptions
-from gaintree.predict.matching import wrong_length
-from gaintree.read.containers.base import MemoryFrame
+from gaintree.predict.counting import inputs_in, no_target, roles_in
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Array
-from gaintree.table.roles import Roles, assign_roles
 from gaintree.table.target import encode_target
 from gaintree.table.training import blank_target_notice, rows_that_count
 from gaintree.table.weights import combined, read_weights
-from gaintree.tree.schema import Column, Schema
+from gaintree.tree.schema import Column
 
 
 def score_model(
@@ -28,7 +26,9 @@ def score_model(
 ) -> Evaluation:
     if not frame.n_rows:
         raise GaintreeError("The table has no rows, so there is nothing to score.")
-    roles = _roles(model.schema, frame, options)
+    roles, has_target = roles_in(model.schema, frame, options)
+    if not has_target:
+        raise no_target(model.schema, "to check it against", frame.names)
     source, name = roles.target.frame, roles.target.name
     labels = source.read_as(name, model.schema.target)
     labelled = ~blanks(labels)
@@ -51,7 +51,7 @@ def score_model(
                 f"The model has never seen {len(new)} of the labels, such as {new[0]!r}. "
                 "Their rows count as errors."
             )
-    predicted = model.predict(Subset(_inputs(model.schema, frame, roles), rows), threads=threads)
+    predicted = model.predict(Subset(inputs_in(model.schema, frame, roles), rows), threads=threads)
     guessed = np.full(len(rows), best_guess(target, actual, row_weights))
     return score(
         target,
@@ -63,27 +63,6 @@ def score_model(
         leaves=model.n_leaves,
         notices=tuple(dict.fromkeys([*frame.notices, *notices])),
     )
-
-
-def _roles(schema: Schema, frame: Frame, options: TableOptions) -> Roles:
-    """By default the target is the model's or, in data without names, the last column."""
-    if options.target is None and frame.named:
-        name = schema.target.name
-        if frame.find(name) is None:
-            raise GaintreeError(
-                f"The model predicts {name!r}, and the table has no such column to check it "
-                f"against. Name one with `target`. {suggestion(name, frame.names)}"
-            )
-        options = replace(options, target=name)
-    return assign_roles(frame, options)
-
-
-def _inputs(schema: Schema, frame: Frame, roles: Roles) -> Frame:
-    if frame.named:
-        return frame
-    if len(roles.inputs) != len(schema.inputs):
-        raise wrong_length(len(roles.inputs), schema)
-    return MemoryFrame(schema.inputs, frame.n_rows, lambda at: frame.read(roles.inputs[at]))
 
 
 def _with_new_classes(target: Column, labels: Cells) -> tuple[Column, Array]:

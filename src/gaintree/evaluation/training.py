@@ -9,7 +9,7 @@ from gaintree.read.containers.base import MemoryFrame
 from gaintree.table.table import Table
 from gaintree.tree.schema import Kind
 from gaintree.tree.split import BLEND
-from gaintree.tree.tree import SQUARED_ERROR
+from gaintree.tree.stats import SQUARED_ERROR
 
 
 def training_score(model: Model, table: Table | None) -> float:
@@ -17,7 +17,7 @@ def training_score(model: Model, table: Table | None) -> float:
     tree = model.tree
     leaves = tree.stats[tree.is_leaf]
     if tree.regression:
-        return r_squared(leaves[:, SQUARED_ERROR].sum(), tree.stats[0, SQUARED_ERROR])
+        return r_squared(leaves[:, SQUARED_ERROR].sum(), tree.stats.squared_error[0])
     if table is None or not (tree.splits.blank == BLEND).any():
         return float(leaves.max(axis=1).sum() / leaves.sum())
     # A blended row is in several leaves' counts, but gets one answer.

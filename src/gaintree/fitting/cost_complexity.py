@@ -7,18 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.fitting.canonical import distinct_rows
-from gaintree.fitting.error_pruning import training_errors
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe
-from gaintree.fitting.recount import recounted
+from gaintree.predict.counting import count_table
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Floats, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.thresholds import significant
-from gaintree.tree.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
+from gaintree.tree.tree import Tree
 
 FOLDS = 10
 
@@ -42,7 +42,7 @@ def prune_by_cross_validation(
 
 
 def training_loss(tree: Tree) -> Floats:
-    return tree.stats[:, SQUARED_ERROR] if tree.regression else training_errors(tree.stats)
+    return tree.stats.squared_error if tree.regression else Criterion.ERRORS.loss(tree.stats)
 
 
 def collapse_prices(tree: Tree) -> Floats:
@@ -74,11 +74,11 @@ def collapse_prices(tree: Tree) -> Floats:
 
 def held_out_losses(tree: Tree, table: Table, prices: Floats) -> Floats:
     """The loss on a table of the tree as pruned at each of the ascending prices."""
-    stats = recounted(tree, table)
+    stats = count_table(tree, table).stats
     if tree.regression:
-        loss = stats[:, SQUARED_ERROR] + stats[:, WEIGHT] * (stats[:, MEAN] - tree.answers) ** 2
+        loss = stats.squared_error + stats.total * (stats.mean - tree.answers) ** 2
     else:
-        loss = stats.sum(axis=1) - stats[np.arange(len(tree)), tree.answers]
+        loss = stats.total - stats.of_class(tree.answers)
     # A node is a leaf from its own price up to its parent's.
     first = np.searchsorted(prices, collapse_prices(tree))
     stop = np.append(len(prices), first[tree.parent[1:]])

@@ -5,6 +5,7 @@ import numpy as np
 from gaintree.fitting.routing import NodeMembers, distribute, with_branch_for_each_value
 from gaintree.support.arrays import Flags, Floats
 from gaintree.table.table import Table
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
 from gaintree.tree.split import BLEND, Split
 from gaintree.tree.tree import Node, Tree
@@ -52,7 +53,7 @@ def cheapest_pruning(
 
 
 def prune_by_errors(tree: Tree, table: Table) -> Tree:
-    tree = tree.pruned(cheapest_pruning(tree, training_errors(tree.stats), margin=1e-3))
+    tree = tree.pruned(cheapest_pruning(tree, Criterion.ERRORS.loss(tree.stats), margin=1e-3))
     nodes = tree.linked()
     _Raiser(table).prune(nodes[0])
     return Tree.from_root(nodes[0], False, tree.method, tree.rivals)

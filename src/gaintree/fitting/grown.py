@@ -11,6 +11,7 @@ from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.split import LEAF, Split, Splits
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree, breadth_first
 
 PLACES = 4
@@ -46,7 +47,7 @@ class Grown:
 
     def __init__(self, stats: Floats, recipe: Recipe, regression: bool, worksheet: bool) -> None:
         self.recipe, self.regression, self.worksheet = recipe, regression, worksheet
-        self.stats = [stats]
+        self.stats = [NodeStats.of(stats, regression)]
         self.n_nodes = 1
         self.ids: list[Ints] = []
         self.first_child: list[Ints] = []
@@ -76,17 +77,17 @@ class Grown:
         self.rivals.append(_best_few(candidates, ranking, splits.column, batch.nodes.tolerance))
         if self.worksheet:
             self.tried.append(all_tried(batch, candidates, ranking, self.recipe))
-        self.stats.append(child_stats)
+        self.stats.append(NodeStats.of(child_stats, self.regression))
         self.n_nodes += len(child_stats)
         return np.arange(self.n_nodes - len(child_stats), self.n_nodes)
 
     def tree(self) -> Tree:
         method = self.recipe.method
-        stats = np.concatenate(self.stats)
+        stats = NodeStats.joined(self.stats)
         self.stats.clear()
         if not self.ids:
             leaf = Splits.of([None])
-            return Tree(leaf, stats, self.regression, method, np.zeros(1, np.int8), Rivals.none(1))
+            return Tree(leaf, stats, method, np.zeros(1, np.int8), Rivals.none(1))
 
         splits = Splits.joined(self.splits)
         cut_columns = np.repeat(splits.column, np.diff(splits.cut_start))
@@ -99,9 +100,7 @@ class Grown:
         record, inner = record[order], n_children[order] > 0
         reasons = (np.concatenate(self.forced)[record] & inner) * np.int8(Reason.FORCED)
         rivals = self._rivals(splits).take(record, inner)
-        tree = Tree(
-            splits.take(record, inner), stats[order], self.regression, method, reasons, rivals
-        )
+        tree = Tree(splits.take(record, inner), stats.take(order), method, reasons, rivals)
         learns_sides = self.recipe.search.blanks is Blanks.LEARNED_SIDE
         return with_larger_branch_defaults(tree) if learns_sides else tree
 

@@ -4,8 +4,8 @@ import heapq
 
 import numpy as np
 
-from gaintree.counts.stats import Criterion
 from gaintree.errors import GaintreeError
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.tree import Tree
 

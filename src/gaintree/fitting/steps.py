@@ -4,19 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.counts.stats import Criterion
 from gaintree.fitting.grown import AllRivals, Tried
 from gaintree.fitting.routing import NodeMembers, distribute, divide
 from gaintree.table.table import Table
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE, Candidate, Reason, Step
 from gaintree.tree.tree import Tree
-
-CRITERIA = {"Gini impurity": Criterion.GINI, "variance": Criterion.VARIANCE}
 
 
 def with_steps(tree: Tree, table: Table) -> tuple[Tree, list[Step]]:
     """The tree without what only a worksheet needs, and a step for each node in reading order."""
-    criterion = CRITERIA.get(tree.method.impurity, Criterion.ENTROPY)
+    criterion = tree.method.criterion
     impurities = criterion.impurity(tree.stats).tolist()
     rivals = tree.rivals
     all_tried = rivals.tried if isinstance(rivals, AllRivals) else None

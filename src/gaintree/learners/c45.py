@@ -6,7 +6,6 @@ import numpy as np
 
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.search import Blanks, Candidates, Nodes, Search
-from gaintree.counts.stats import Criterion
 from gaintree.fitting.error_pruning import TOLERANCE, prune_by_errors
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
@@ -14,6 +13,7 @@ from gaintree.fitting.leaf_limit import keep_best_splits
 from gaintree.fitting.recipe import Ranking, Recipe
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
@@ -23,7 +23,7 @@ SIDE_SHARE, SIDE_CAP = 0.1, 25  # of the rows for each class, on each side of a 
 MANY_VALUES = 0.3  # of the table's rows
 NEAR_AVERAGE = 1e-3
 METHOD = Method(
-    "entropy",
+    Criterion.ENTROPY,
     "gain ratio",
     "A threshold's gain is charged log2(cuts tried) bits over the node's rows. Among the columns "
     "with at least the average gain, the highest gain ratio wins.",

@@ -1,7 +1,6 @@
 """CART: exact two-way splits by Gini impurity or variance."""
 
 from gaintree.counts.search import Blanks, Search
-from gaintree.counts.stats import Criterion
 from gaintree.fitting.cost_complexity import prune_by_cross_validation
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
@@ -9,6 +8,7 @@ from gaintree.fitting.leaf_limit import keep_best_splits
 from gaintree.fitting.recipe import Recipe, by_gain, placing
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
@@ -25,10 +25,9 @@ def recipe(source: Source, min_leaf: float | None) -> Recipe:
         min_leaf=min_leaf or 0,
         most_exhaustive=MOST_EXHAUSTIVE,
     )
-    impurity = "variance" if regression else "Gini impurity"
-    rule = f"The largest fall in {impurity} wins, and of equals the first column."
+    rule = f"The largest fall in {search.criterion.words} wins, and of equals the first column."
     return Recipe(
-        search, by_gain, placing(source.schema, midpoints), Method(impurity, "gain", rule)
+        search, by_gain, placing(source.schema, midpoints), Method(search.criterion, "gain", rule)
     )
 
 

@@ -1,7 +1,6 @@
 """ID3: the split with the most information gain, until a node is pure or nothing varies in it."""
 
 from gaintree.counts.search import Blanks, Search
-from gaintree.counts.stats import Criterion
 from gaintree.fitting.error_pruning import prune_by_errors
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
@@ -9,12 +8,13 @@ from gaintree.fitting.leaf_limit import keep_best_splits
 from gaintree.fitting.recipe import Recipe, by_gain, placing
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
 
 METHOD = Method(
-    "entropy", "gain", "The highest information gain wins, and of equals the first column."
+    Criterion.ENTROPY, "gain", "The highest information gain wins, and of equals the first column."
 )
 
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from gaintree.cells.frame import BLANK
 from gaintree.counts.search import Blanks
-from gaintree.counts.stats import Criterion
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.fitting.grown import all_tried
 from gaintree.fitting.routing import NodeMembers
@@ -22,6 +21,7 @@ from gaintree.sources.opening import whole_frame
 from gaintree.support.workers import Workers
 from gaintree.table.target import typed_labels
 from gaintree.table.training import chosen_algorithm, training_table
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Candidate
 from gaintree.tree.formatting import aligned, format_ordered, format_value
 from gaintree.tree.schema import Column, Schema

@@ -93,7 +93,7 @@ def _document(model: Savable) -> dict[str, Any]:
         "notices": model.notices,
         "certificate": model.certificate and header.certificate_record(model.certificate),
         "method": header.method_record(model.tree.method),
-        "smoothing": float(model.tree.smoothing),
+        "smoothing": float(model.tree.estimation.smoothing),
         "target": header.column_record(model.schema.target),
         "inputs": model.schema.inputs,
         "columns": map(header.column_record, model.schema.columns),

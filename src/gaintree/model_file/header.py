@@ -6,6 +6,7 @@ from typing import Any
 from gaintree import limits
 from gaintree.cells.frame import BLANK
 from gaintree.model_file.fields import INFINITIES, Record, require
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Certificate, Halt, Method
 from gaintree.tree.schema import Column, Kind, Notation, Schema, Value
 
@@ -89,7 +90,9 @@ def method_record(method: Method) -> dict[str, str]:
 
 def read_method(document: Record) -> Method:
     record = Record(document.take("method", dict), "the method")
-    method = Method(*(record.take(key, str) for key in ("impurity", "score", "rule")))
+    impurity, score, rule = (record.take(key, str) for key in ("impurity", "score", "rule"))
+    criteria = {each.words: each for each in Criterion}
+    method = Method(criteria.get(impurity, Criterion.ENTROPY), score, rule)
     record.finish()
     return method
 

@@ -9,9 +9,11 @@ from gaintree.model_file.batch import NodeFields
 from gaintree.model_file.fields import Damage, require, shortened
 from gaintree.model_file.write_nodes import REASONS, WAYS
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
+from gaintree.tree.estimates import Estimation
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 MAX_RIVALS = 16  # every node gets room for the most that any has
@@ -28,12 +30,14 @@ def read_tree(records: list[Any], schema: Schema, method: Method, smoothing: flo
     reasons = inner.field("reason", "scored").typed(str).decoded(_reverse(REASONS))
     tree = Tree(
         splits=_splits(inner, size, schema),
-        stats=_moments(nodes) if schema.regression else _counts(nodes, len(schema.classes)),
-        regression=schema.regression,
+        stats=NodeStats.of(
+            _moments(nodes) if schema.regression else _counts(nodes, len(schema.classes)),
+            schema.regression,
+        ),
         method=method,
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
         rivals=_rivals(inner.field("rivals", []), size, len(schema.columns)),
-        smoothing=float(smoothing),
+        estimation=Estimation(float(smoothing)),
     )
     for node in np.flatnonzero(nodes.lengths()):
         raise Damage(f"node {node} has a field out of place, {shortened(min(records[node]))}")

@@ -8,7 +8,7 @@ import numpy as np
 from gaintree.support.arrays import Floats, offsets
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.split import BLEND, LEAF, STOP
-from gaintree.tree.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
+from gaintree.tree.tree import Tree
 
 WAYS = {STOP: "stop", BLEND: "blend"}  # in place of a branch
 REASONS = {int(reason): reason.name.lower() for reason in Reason}
@@ -17,7 +17,7 @@ CELLS_A_BATCH = 100_000  # of `stats`: as Python objects they take many times th
 
 def node_records(tree: Tree) -> Iterator[dict[str, Any]]:
     """A field is left out where it has its default."""
-    step = max(1, CELLS_A_BATCH // tree.stats.shape[1])
+    step = max(1, CELLS_A_BATCH // tree.stats.width)
     for start in range(0, len(tree), step):
         nodes = np.arange(start, min(start + step, len(tree)))
         yield from _records(tree.reordered(nodes, ~tree.is_leaf[nodes]), tree.first_child[start])
@@ -62,13 +62,13 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
 
 def _stats_records(tree: Tree) -> list[dict[str, Any]]:
     if not tree.regression:
-        return [{"counts": counts} for counts in _weights(tree.stats)]
+        return [{"counts": counts} for counts in _weights(tree.stats[:])]
     return [
         {"weight": weight, "mean": mean, "squared_error": squared_error}
         for weight, mean, squared_error in zip(
-            _weights(tree.stats[:, WEIGHT]),
-            _numbers(tree.stats[:, MEAN]),
-            _numbers(tree.stats[:, SQUARED_ERROR]),
+            _weights(tree.weight),
+            _numbers(tree.stats.mean),
+            _numbers(tree.stats.squared_error),
             strict=True,
         )
     ]

@@ -1,35 +1,46 @@
 """Answers for a whole frame at once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gaintree.cells.frame import BLANK, UNSEEN, Frame
+from gaintree.cells.frame import Frame
 from gaintree.cells.values import Matcher
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, Notice
+from gaintree.predict.drift import CellTally, drift_notices, sample_of, tallied
 from gaintree.predict.matching import match
+from gaintree.predict.router import Parts, Router, first_shared
 from gaintree.predict.rows_kernel import Rows
-from gaintree.predict.walk_kernel import Walker
-from gaintree.support.arrays import Array, Floats, Ints, offsets
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
-from gaintree.tree.evidence import TIE
+from gaintree.tree.estimates import DENSE_CELLS, with_exact_ties
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import BLEND, LEAF
 from gaintree.tree.tree import Tree
+
+Output: TypeAlias = Literal["prediction", "probability", "node"]
 
 ROWS_A_TASK = (2**15, 2**18)  # least and most; threads start slowly on many small tasks
 STEPS_A_TASK = 2**26  # a fraction of a second, so that Ctrl-C is noticed
-BLENDED_CELLS = 2**20  # the most probabilities that a task holds at once
-SMALL_LOOKUP = 32
+
+
+class Answered(NamedTuple):
+    arrays: list[Array]  # one for each output that was asked for
+    tally: CellTally  # add these up over the batches, for `Predictor.drift`
 
 
 class Predictor:
     def __init__(self, schema: Schema, tree: Tree, matchers: Mapping[int, Matcher]) -> None:
         """`matchers` has an entry for each column that the tree uses, in ascending order."""
         self.schema, self.tree, self.matchers = schema, tree, matchers
-        self.walker = walker_for(schema, tree, list(matchers))
+        self.router = Router(schema, tree)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For Spark's executors. The kernel's state is made again there."""
+        return Predictor, (self.schema, replace(self.tree), self.matchers)
 
     @cached_property
     def labels(self) -> Array:
@@ -42,79 +53,85 @@ class Predictor:
                 return labels
         return np.array(classes, object)
 
-    def predict(self, frame: Frame, threads: int | None) -> Array:
-        if self.schema.regression:
-            return self._answers(frame, threads, self.tree.answers, lambda means: means[:, 0])
-        by_node = self.labels[self.tree.answers]
-        return self._answers(frame, threads, by_node, lambda p: self.labels[p.argmax(axis=1)])
-
-    def predict_proba(self, frame: Frame, threads: int | None) -> Floats:
-        return self._answers(frame, threads, self.tree.probabilities, lambda p: p)
-
-    def _answers(
-        self, frame: Frame, threads: int | None, by_node: Array, of_blend: Callable[[Floats], Array]
-    ) -> Array:
+    def answer(self, frame: Frame, outputs: Sequence[Output], threads: int | None) -> Answered:
+        """Walks each row once, however many outputs there are."""
         if threads is not None and (not isinstance(threads, Integral) or threads < 1):
             raise GaintreeError(f"`threads` must be a whole number from 1 up, not {threads!r}.")
-        out = np.empty((frame.n_rows, *by_node.shape[1:]), by_node.dtype)
-        if not frame.n_rows:
-            return out
+        arrays = {output: self._empty(output, frame.n_rows) for output in outputs}
+        tally = CellTally()
+        if frame.n_rows:
+            with Workers(threads) as workers:
+                rows, tally = self.encoded(frame, workers, sample_of(frame.n_rows))
+                size = self._rows_a_task(-(-frame.n_rows // workers.threads))
+                starts = range(0, frame.n_rows, size)
+                workers.map(partial(self._fill, arrays, rows, frame.n_rows, size), starts)
+        return Answered([arrays[output] for output in outputs], tally)
 
-        def answer(rows: Rows, size: int, start: int) -> None:
-            part = out[start : start + size]
-            ends = np.empty(len(part), np.intp)
-            self.walker.walk(rows, start, ends)
-            by_node.take(ends, axis=0, out=part, mode="clip")
-            if ends.min() < 0:
-                blended = np.flatnonzero(ends < 0)
-                step = max(BLENDED_CELLS // self.tree.stats.shape[1], 1)
-                for at in range(0, len(blended), step):
-                    some = blended[at : at + step]
-                    part[some] = of_blend(self._blend(rows, some + start, ~ends[some]))
+    def encoded(self, frame: Frame, workers: Workers, some: Ints | slice) -> tuple[Rows, CellTally]:
+        """All the rows as the router reads them, and a tally of some."""
+        matched = match(frame, self.schema, self.matchers, workers)
+        columns = [self.schema.columns[index] for index in self.matchers]
+        rows = Rows([(column.values, column.schema_codes) for column in matched])
+        return rows, tallied(columns, matched, frame.n_rows, some)
 
-        with Workers(threads) as workers:
-            matched = match(frame, self.schema, self.matchers, workers)
-            rows = Rows([(column.values, column.schema_codes) for column in matched])
-            size = self._rows_a_task(-(-frame.n_rows // workers.threads))
-            workers.map(partial(answer, rows, size), range(0, frame.n_rows, size))
-        return out
+    def drift(self, tally: CellTally) -> list[Notice]:
+        return list(drift_notices(self.schema, float(self.tree.rows.total[0]), tally))
+
+    @cached_property
+    def _predictions(self) -> Array:
+        return self.tree.answers if self.tree.regression else self.labels[self.tree.answers]
+
+    @cached_property
+    def _dense_probabilities(self) -> Floats | None:
+        small = len(self.tree) * self.tree.stats.width <= 8 * DENSE_CELLS
+        return self.tree.probabilities[:] if small else None
+
+    def _empty(self, output: Output, n_rows: int) -> Array:
+        if output == "probability":
+            if self.tree.regression:
+                raise GaintreeError("A regression tree has no class probabilities. Use `predict`.")
+            return np.empty((n_rows, self.tree.stats.width))
+        return np.empty(n_rows, np.int64 if output == "node" else self._predictions.dtype)
+
+    def _fill(
+        self, arrays: dict[Output, Array], rows: Rows, n_rows: int, size: int, start: int
+    ) -> None:
+        ends = self.router.ends(rows, start, min(size, n_rows - start))
+        nodes = first_shared(ends) if self.router.blends else ends
+        for output, array in arrays.items():
+            part = array[start : start + size]
+            if output != "probability":
+                by_node = self.tree.numbers if output == "node" else self._predictions
+                by_node.take(nodes, out=part, mode="clip")
+            elif self._dense_probabilities is not None:
+                self._dense_probabilities.take(nodes, axis=0, out=part, mode="clip")
+            else:
+                step = DENSE_CELLS // part.shape[1]
+                for at in range(0, len(part), step):
+                    part[at : at + step] = self.tree.probabilities[nodes[at : at + step]]
+        if self.router.blends and arrays.keys() != {"node"}:
+            blended = np.flatnonzero(ends < 0)
+            step = DENSE_CELLS // self.tree.stats.width
+            for at in range(0, len(blended), step):
+                some = blended[at : at + step]
+                for parts in self.router.parts(rows, some + start, nodes[some]):
+                    self._blend(arrays, parts)
+
+    def _blend(self, arrays: dict[Output, Array], parts: Parts) -> None:
+        tree = self.tree
+        starts = np.append(True, parts.rows[1:] != parts.rows[:-1])
+        rows, owners = parts.rows[starts], np.cumsum(starts) - 1
+        if tree.regression:
+            arrays["prediction"][rows] = sums(owners, parts.shares * tree.answers[parts.nodes], 0)
+            return
+        mixed = with_exact_ties(tree.probabilities.mixed(owners, parts.nodes, parts.shares))
+        if "probability" in arrays:
+            arrays["probability"][rows] = mixed
+        if "prediction" in arrays:
+            arrays["prediction"][rows] = self.labels[tree.decision.choose(mixed)]
 
     def _rows_a_task(self, rows_a_thread: int) -> int:
         least, most = ROWS_A_TASK
-        return min(max(rows_a_thread, least), most, STEPS_A_TASK // self._most_steps + 1)
-
-    @cached_property
-    def _most_steps(self) -> int:
-        """For one row. A blended row may visit every node."""
-        return len(self.tree) if (self.tree.splits.blank == BLEND).any() else self.tree.depth + 1
-
-    def _blend(self, rows: Rows, which: Ints, nodes: Ints) -> Floats:
-        tree = self.tree
-        answers = tree.answers[:, None] if tree.regression else tree.probabilities
-        mixed = np.zeros((len(which), answers.shape[1]))
-        self.walker.blend(rows, which, nodes, tree.shares, np.ascontiguousarray(answers), mixed)
-        # Near ties are made exact, so that the answer does not hang on the order of the sum.
-        largest = mixed.max(axis=1, keepdims=True)
-        return np.where(mixed >= largest - TIE, largest, mixed)
-
-
-def walker_for(schema: Schema, tree: Tree, used: list[int]) -> Walker:
-    """`used` lists the columns that the tree uses, in ascending order."""
-    slots = np.where(tree.is_leaf, LEAF, np.searchsorted(used, tree.splits.column))
-    return Walker(tree.splits, tree.first_child, slots.astype(np.int32), *_lookups(schema, tree))
-
-
-def _lookups(schema: Schema, tree: Tree) -> tuple[Ints, Ints]:
-    """A branch for every code from UNSEEN up, at each node where that is not much to hold."""
-    splits = tree.splits
-    n_routes = np.diff(splits.route_start)
-    sizes = np.array([len(column.categories) for column in schema.columns] + [0])[splits.column]
-    dense = (n_routes > 0) & (sizes <= SMALL_LOOKUP + 4 * n_routes)
-    lengths = (sizes - UNSEEN) * dense
-    zero = np.where(dense, offsets(lengths)[:-1] - UNSEEN, -1)
-    lookups = np.repeat(splits.unseen, lengths)
-    lookups[zero[dense] + BLANK] = splits.blank[dense]
-    listed = np.repeat(dense, n_routes)
-    places = np.repeat(zero, n_routes) + splits.route_codes
-    lookups[places[listed]] = splits.route_branches[listed]
-    return zero, lookups
+        # A blended row may visit every node.
+        steps = len(self.tree) if self.router.blends else self.tree.depth + 1
+        return min(max(rows_a_thread, least), most, STEPS_A_TASK // steps + 1)

@@ -11,7 +11,6 @@ import numpy as np
 from gaintree.cells.frame import BLANK
 from gaintree.tree.answers import answer, answer_text, counts_text
 from gaintree.tree.conditions import Condition, branch_conditions, joined
-from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import (
     format_estimate,
     format_list,
@@ -42,13 +41,6 @@ class Explanation:
     @property
     def line(self) -> str:
         return " ".join((*self.steps, self.conclusion))
-
-
-def explain(
-    schema: Schema, tree: Tree, values: Mapping[int, float], given: Mapping[int, Any]
-) -> Explanation:
-    """`values` has the row's encoded cells by column index, and `given` the same as typed."""
-    return Explainer(schema, tree).explain(values, given)
 
 
 class Explainer:
@@ -105,7 +97,7 @@ class Explainer:
             remainder = format_share(sum(ends[end] for end in rest))
             steps.append(f"The other {remainder} ends in {places}.")
         chances = np.array(list(ends.values())) @ tree.probabilities[list(ends)]
-        code = int((chances >= chances.max() - TIE).argmax())
+        code = int(tree.decision.choose(chances[None])[0])
         conclusion = (
             f"So {format_value(schema.target.name)} is {format_value(schema.classes[code])}, "
             f"with a probability of {format_share(chances[code])} over all the parts."

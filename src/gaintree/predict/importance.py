@@ -2,29 +2,20 @@
 
 import numpy as np
 
-from gaintree.support.arrays import Floats, sums
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
-from gaintree.tree.tree import SQUARED_ERROR, Tree
+from gaintree.tree.tree import Tree
 
 
 def importances(schema: Schema, tree: Tree) -> dict[str, float]:
     """Each column's share of the fall in impurity, largest first. All are 0 if nothing fell."""
-    impurity = _weighted_impurity(tree)
-    after = np.bincount(tree.parent[1:], impurity[1:], len(tree))
+    criterion = tree.method.criterion
+    loss = (Criterion.ENTROPY if criterion is Criterion.ERRORS else criterion).loss(tree.stats)
+    falls = tree.falls(loss)
     inner = ~tree.is_leaf
-    falls = np.where(impurity - after > TIE * impurity, impurity - after, 0.0)[inner]
+    falls = np.where(falls > TIE * loss, falls, 0.0)[inner]
     totals = np.bincount(tree.splits.column[inner], falls, len(schema.columns))
     shares = totals / (totals.sum() or 1.0)
     order = np.argsort(-shares.round(12), kind="stable")
     return {schema.columns[index].name: float(shares[index]) for index in order}
-
-
-def _weighted_impurity(tree: Tree) -> Floats:
-    if tree.regression:
-        return tree.stats[:, SQUARED_ERROR]
-    nodes, classes = np.nonzero(tree.stats)
-    weights = tree.stats[nodes, classes]
-    shares = weights / tree.weight[nodes]
-    surprise = 1 - shares if tree.method.impurity == "Gini impurity" else -np.log2(shares)
-    return sums(nodes, weights * surprise, len(tree))

@@ -15,7 +15,6 @@ from gaintree.predict.matching import absent, wrong_length
 from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import name_of
 from gaintree.read.containers.python import as_dict, has_names, is_sequence
-from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Kind, Schema, Value
 from gaintree.tree.split import STOP
 from gaintree.tree.tree import Tree
@@ -169,7 +168,7 @@ class RowPredictor:
             pending.extend((at, part * tree.shares[at]) for at in children if tree.shares[at])
         if tree.regression:
             return float(total)
-        return self.schema.classes[(total >= total.max() - TIE).argmax()]
+        return self.schema.classes[tree.decision.choose(total[None])[0]]
 
     def _by_name(self, given: dict[Any, Any]) -> Row:
         row = {name_of(name): cell for name, cell in given.items()}

@@ -85,39 +85,44 @@ class Walker:
                 )
                 done += BLOCK
 
-    def blend(
+    def spread(
         self,
         rows: Rows,
         which: cython.const[cython.Py_ssize_t][::1],
         nodes: cython.const[cython.Py_ssize_t][::1],
         shares: cython.const[cython.double][::1],
-        answers: cython.const[cython.double][:, ::1],
-        out: cython.double[:, ::1],
-    ) -> None:
-        """Adds up the answers of all the nodes that each row reaches from its node, by share."""
+        places: cython.Py_ssize_t[:, ::1],
+        amounts: cython.double[::1],
+    ) -> tuple[int, int]:
+        """Lists each part of each row from its node down: the row, where it ends, and its share.
+
+        It stops before a row whose parts might not fit. Returns how many rows and parts it listed.
+        """
         pending: cython.longlong[::1] = np.empty(self.slot.shape[0], np.int64)
         parts: cython.double[::1] = np.empty(self.slot.shape[0])
-        at: Index
+        at: Index = 0
+        size: Index = 0
         top: Index
         node: Index
         child: Index
-        label: Index
         part: cython.double
         with cython.nogil:
-            for at in range(which.shape[0]):
+            while at < which.shape[0] and size + self.slot.shape[0] <= amounts.shape[0]:
                 pending[0], parts[0], top = nodes[at], 1.0, 1
                 while top:
                     top -= 1
                     node, part = self.descend(rows.views, pending[top], which[at]), parts[top]
                     if node >= 0:
-                        for label in range(out.shape[1]):
-                            out[at, label] += part * answers[node, label]
+                        places[0, size], places[1, size], amounts[size] = which[at], node, part
+                        size += 1
                         continue
                     child = self.first_child[~node] + self.n_branches[~node]
                     while child > self.first_child[~node]:
                         child -= 1
                         pending[top], parts[top] = child, part * shares[child]
                         top += shares[child] > 0
+                at += 1
+        return at, size
 
     @cython.cfunc
     @cython.inline

@@ -1,9 +1,11 @@
 """Decides whether a table is read into memory, streamed, or left on Spark."""
 
+import operator
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from functools import reduce
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from gaintree import limits
 from gaintree.cells.frame import Frame
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 BYTES_A_CELL = 16
 BYTES_A_ROW = 64
 MOST_COLLECTED_ROWS = 100_000
+
+Sum = TypeVar("Sum")
 
 
 def opened(
@@ -64,14 +68,32 @@ def whole_frame(data: Any, columns: Sequence[str] | None, files: FileOptions, jo
     return found
 
 
-def in_parts(data: Any) -> Iterator[Any]:
+def in_parts(
+    data: Any, columns: Sequence[str] | None = None, files: FileOptions = DEFAULT_FILE_OPTIONS
+) -> Iterator[Any]:
     """The batches of a file or a relation that is too large for memory, or else the whole table."""
     if not isinstance(data, str | os.PathLike) and not _is_relation(data):
         yield data
         return
     with ExitStack() as cleanup:
-        found = opened(data, None, DEFAULT_FILE_OPTIONS, None, cleanup)
+        found = opened(data, columns, files, None, cleanup)
         yield from [found] if isinstance(found, Frame) else found.file.batches()  # type: ignore[attr-defined]
+
+
+def summed_over(
+    data: Any, columns: Sequence[str] | None, files: FileOptions, work: Callable[[Frame], Sum]
+) -> Sum:
+    """Adds up what `work` makes of each batch. On Spark that is done on the executors."""
+    if is_spark_frame(data):
+        from gaintree.sources.large.spark_predict import summed_on_executors
+
+        check_container_options(columns, files)
+        return summed_on_executors(data, work)
+    parts = in_parts(data, columns, files)
+    frames = (
+        part if isinstance(part, Frame) else open_frame(part, columns, files) for part in parts
+    )
+    return reduce(operator.add, map(work, frames))
 
 
 def is_spark_frame(data: Any) -> bool:

@@ -28,6 +28,18 @@ class Table:
     def total_weight(self) -> float:
         return float(len(self) if self.weights is None else self.weights.sum())
 
+    @property
+    def n_rows(self) -> float:
+        """Real rows, which `counts` may make more than its length."""
+        return float(len(self) if self.counts is None else self.counts.sum())
+
+    @property
+    def weighted(self) -> bool:
+        """Whether some rows matter more than others."""
+        if self.weights is None or self.counts is None:
+            return self.weights is not None
+        return not np.array_equal(self.weights, self.counts)
+
     def take(self, rows: Ints) -> Self:
         """Some of the rows, under the same schema."""
         return replace(

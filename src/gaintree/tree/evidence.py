@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.split import Split
 
 TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
@@ -14,11 +15,16 @@ TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
 
 @dataclass(frozen=True)
 class Method:
-    """The words for a learner's scores."""
+    """What a learner's scores are."""
 
-    impurity: str  # "entropy", "Gini impurity", "variance" or "errors"
+    criterion: Criterion
     score: str  # what candidates are ranked by, such as "gain" or "gain ratio"
     rule: str  # sentences that say how the scores arose and how the winner is picked
+
+    @property
+    def impurity(self) -> str:
+        """For people to read. Arithmetic goes by `criterion`."""
+        return self.criterion.words
 
 
 class Reason(IntEnum):
@@ -27,6 +33,8 @@ class Reason(IntEnum):
     MERGED = 2  # consecutive splits on one column; the scores are those of the first
     REFITTED = 3  # moved or adjusted after growing; the scores are from when it was grown
     SEARCHED = 4  # part of the best whole tree, so it has no scores of its own
+    BY_HAND = 5  # made in the editor; its own scores are first, and then those of the best columns
+    KEPT = 6  # scored best on other rows, and kept by `refit`
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +109,7 @@ class Candidate:
     """One column's best split of a node, worked out in full."""
 
     split: Split
-    stats: Floats  # a row for each branch, laid out like `Tree.stats`
+    stats: Floats  # a row for each branch, dense
     impurities: Floats  # of each branch
     impurity_after: float
     gain: float

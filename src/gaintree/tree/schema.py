@@ -12,6 +12,7 @@ class Kind(StrEnum):
     CATEGORY = "category"
     NUMBER = "number"
     DATE = "date"  # held as float64 seconds since 1970-01-01, in UTC where a zone was given
+    DURATION = "duration"  # held as float64 seconds
 
 
 @dataclass(frozen=True)
@@ -20,18 +21,33 @@ class Notation:
 
     decimal: str | None = None
     day_first: bool | None = None
+    percent: bool | None = None  # whether its numbers had a % sign
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What training saw of a column, against which new rows are checked."""
+
+    blank_share: float
+    unseen_share: float = 0.0  # the share of rows whose category no other row has
+    first: float | None = None  # the range of a date column
+    last: float | None = None
+    binary: bool = False  # a number column that holds only 0 and 1
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
     kind: Kind
-    categories: tuple[Value, ...] = ()  # sorted; a category's code is its index here
+    categories: tuple[Value, ...] = ()  # sorted, or in their order if `ordinal`; a code is an index
     spellings: Mapping[str, int] = field(default_factory=dict)  # other spellings seen, to codes
     notation: Notation = field(default_factory=Notation)
+    ordinal: bool = False  # categories that are cut like numbers; the Split still lists them
+    profile: Profile | None = None  # None in a file of format 1
 
     @property
     def numeric(self) -> bool:
+        """Whether its cells are held as floats: numbers, dates and durations."""
         return self.kind is not Kind.CATEGORY
 
 

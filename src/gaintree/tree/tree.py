@@ -8,10 +8,13 @@ from typing import Self
 import numpy as np
 
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans, sums
-from gaintree.tree.evidence import TIE, Method, Reason, Rivals
+from gaintree.tree.decision import Decision
+from gaintree.tree.estimates import Estimates, Estimation, Probabilities, estimated
+from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.split import LEAF, Split, Splits
+from gaintree.tree.stats import NodeStats
 
-WEIGHT, MEAN, SQUARED_ERROR = range(3)  # the columns of a regression tree's `stats`
+TEXTBOOK_ROWS = 25  # a tree of no more is shown without rates, unless they were asked for
 
 
 @dataclass(eq=False)
@@ -30,12 +33,15 @@ class Tree:
     """Node 0 is the root. Siblings are adjacent, so the branch counts alone give the shape."""
 
     splits: Splits
-    stats: Floats  # nodes × classes of weights; for regression, nodes × 3
-    regression: bool
+    stats: NodeStats  # weighted, as the learner saw them
     method: Method
     reasons: Ints  # int8 values of Reason
     rivals: Rivals
-    smoothing: float = 0.0  # a weight spread evenly over the classes in `probabilities`
+    unweighted: NodeStats | None = None  # where they differ from `stats`; read them as `rows`
+    only_weights: bool = False  # a file of format 1 kept a weighted tree's weights, and no rows
+    estimation: Estimation = field(default_factory=Estimation)
+    decision: Decision = field(default_factory=Decision)
+    stored: Estimates | None = None  # as a file gave them; read them as `estimates`
 
     @classmethod
     def from_root(
@@ -49,8 +55,7 @@ class Tree:
         origins = np.array([node.origin for node in nodes])
         return cls(
             splits,
-            np.array([node.stats for node in nodes], np.float64),
-            regression,
+            NodeStats.of(np.array([node.stats for node in nodes], np.float64), regression),
             method,
             np.array([node.reason for node in nodes], np.int8) * inner,
             rivals.take(origins, inner) if rivals else Rivals.none(len(nodes)),
@@ -60,7 +65,7 @@ class Tree:
         """Every node as a fresh Node, in this tree's order."""
         nodes = [
             Node(stats, self.splits[index], reason=Reason(self.reasons[index]), origin=index)
-            for index, stats in enumerate(self.stats)
+            for index, stats in enumerate(self.stats[:])
         ]
         for index, node in enumerate(nodes):
             node.children = [nodes[child] for child in self.children(index)]
@@ -115,42 +120,107 @@ class Tree:
             pending.extend(reversed(self.children(node)))
 
     @cached_property
+    def numbers(self) -> Ints:
+        """What every output calls each node: its place from 1 in the order in which they print."""
+        sizes = self.sum_upward(np.ones(len(self))).astype(np.int64)
+        before = offsets(sizes)
+        numbers = np.ones(len(self), np.int64)
+        for level in self.levels[1:]:
+            parents = self.parent[level]
+            numbers[level] = (
+                numbers[parents] + 1 + before[level] - before[self.first_child[parents]]
+            )
+        return numbers
+
+    @cached_property
+    def used_columns(self) -> list[int]:
+        return np.unique(self.splits.column[~self.is_leaf]).tolist()
+
+    @property
+    def regression(self) -> bool:
+        return self.stats.regression
+
+    @property
     def weight(self) -> Floats:
-        return self.stats[:, WEIGHT] if self.regression else self.stats.sum(axis=1)
+        return self.stats.total
+
+    @property
+    def rows(self) -> NodeStats:
+        """The real rows, whatever their weights, unless the tree has `only_weights`."""
+        return self.unweighted or self.stats
+
+    @property
+    def weighted(self) -> bool:
+        return self.only_weights or self.unweighted is not None
+
+    @property
+    def shows_rate(self) -> bool:
+        """Whether text and pictures give each node's rate of the positive class."""
+        asked = self.decision.explicit or self.rows.total[0] > TEXTBOOK_ROWS
+        return self.decision.positive is not None and bool(asked)
 
     @cached_property
     def answering_node(self) -> Ints:
-        """The node whose counts give each node's answer: itself, or its parent if it is empty."""
-        return np.where(self.weight > 0, np.arange(len(self)), self.parent)
+        """The node whose counts give each node's answer: the nearest, upward, that has rows."""
+        nodes = np.arange(len(self))
+        while (empty := (self.weight[nodes] == 0) & (nodes > 0)).any():
+            nodes[empty] = nodes[self.parent[nodes[empty]]]
+        return nodes
 
     @cached_property
-    def answers(self) -> Array:
-        """What each node predicts: the code of its first largest class, or its mean."""
-        own = self.stats[:, MEAN] if self.regression else self._largest.argmax(axis=1)
-        return own[self.answering_node]
-
-    @cached_property
-    def probabilities(self) -> Floats:
-        counts = np.where(self._largest, self.stats.max(axis=1, keepdims=True), self.stats)
-        counts = counts[self.answering_node] + self.smoothing / self.stats.shape[1]
-        return counts / counts.sum(axis=1, keepdims=True)
+    def estimates(self) -> Estimates:
+        return self.stored or estimated(self)
 
     @property
-    def _largest(self) -> Flags:
-        """Fractional weights that tie may differ by rounding, which must not pick the class."""
-        most = self.stats.max(axis=1, keepdims=True)
-        return self.stats >= most - np.minimum(TIE * most, 0.5)
+    def answers(self) -> Array:
+        """What each node predicts: a class's code, or a mean."""
+        return self.estimates.answers
+
+    @property
+    def probabilities(self) -> Probabilities:
+        assert self.estimates.probabilities
+        return self.estimates.probabilities
 
     @cached_property
     def shares(self) -> Floats:
         """The part of a blended row that each node gets from its parent."""
-        siblings = np.bincount(self.parent[1:], self.weight[1:], len(self))
-        return np.append(1.0, self.weight[1:] / siblings[self.parent[1:]])
+        parents = self.parent[1:]
+        weights = self.weight[1:] + (sums(parents, self.weight[1:], len(self))[parents] == 0)
+        return np.append(1.0, weights / sums(parents, weights, len(self))[parents])
 
     @cached_property
     def spread(self) -> Floats:
         """The standard deviation of the target at each node of a regression tree."""
-        return np.sqrt(self.stats[:, SQUARED_ERROR] / self.weight)
+        return np.sqrt(self.stats.squared_error / np.where(self.weight > 0, self.weight, 1))
+
+    def falls(self, loss: Floats) -> Floats:
+        """How much each split lowers a loss that adds up over leaves. It is 0 at a leaf."""
+        return np.where(self.is_leaf, 0, loss - sums(self.parent[1:], loss[1:], len(self)))
+
+    def sum_upward(self, values: Floats) -> Floats:
+        """Each node's value plus those of all the nodes below it."""
+        totals = values.copy()
+        for level in reversed(self.levels[:-1]):
+            totals[level] += self.sum_of_children(totals, level)
+        return totals
+
+    def pool_upward(self, ended: NodeStats) -> NodeStats:
+        """The rows that reach each node, from those that end there."""
+        done = [ended.take(np.arange(self.levels[-1].start, len(self)))]
+        for level, below in zip(self.levels[-2::-1], self.levels[:0:-1], strict=True):
+            nodes = np.arange(level.start, level.stop)
+            groups = np.append(nodes, self.parent[below]) - level.start
+            done.append(NodeStats.joined([ended.take(nodes), done[-1]]).pooled(groups, len(nodes)))
+        return NodeStats.joined(done[::-1])
+
+    def recounted(self, stats: NodeStats, unweighted: NodeStats | None = None) -> Self:
+        """The same splits with other rows, from which the answers follow."""
+        return replace(self, stats=stats, unweighted=unweighted, only_weights=False, stored=None)
+
+    def decided(self, decision: Decision) -> Self:
+        """The same probabilities, with the answers that this decision makes of them."""
+        stored = self.stored and Estimates(self.probabilities.answers(decision), self.probabilities)
+        return replace(self, decision=decision, stored=stored)
 
     def sum_of_children(self, values: Floats, level: slice) -> Floats:
         """For each node of a level, its children's values added up."""
@@ -168,7 +238,9 @@ class Tree:
         return replace(
             self,
             splits=self.splits.take(nodes, kept),
-            stats=self.stats[nodes],
+            stats=self.stats.take(nodes),
+            unweighted=self.unweighted and self.unweighted.take(nodes),
+            stored=self.stored and self.stored.take(nodes),
             reasons=self.reasons[nodes] * kept,
             rivals=self.rivals.take(nodes, kept),
         )

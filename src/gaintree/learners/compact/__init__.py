@@ -15,16 +15,18 @@ from gaintree.fitting.growth import SLACK, grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import keep_best_splits
 from gaintree.fitting.recipe import Recipe
-from gaintree.fitting.recount import recounted
 from gaintree.learners.compact import pruning
 from gaintree.learners.compact.grounding import grounded
 from gaintree.learners.compact.merging import merged
 from gaintree.learners.compact.refit import refit
 from gaintree.learners.compact.scoring import recipe
 from gaintree.learners.compact.teacher import teach
+from gaintree.predict.counting import count_table
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
-from gaintree.tree.tree import MEAN, SQUARED_ERROR, WEIGHT, Tree
+from gaintree.tree.estimates import Estimation
+from gaintree.tree.stats import MEAN, SQUARED_ERROR, WEIGHT, NodeStats
+from gaintree.tree.tree import Tree
 
 __all__ = ["FEW_ROWS", "learn", "recipe"]
 
@@ -62,7 +64,7 @@ def learn(source: Source, job: Job) -> Tree:
         if small := _worth_teaching(source, tree):
             tree = _refitted(grown, small, rules, job)
     tree = merged(keep_best_splits(tree, rules.search.criterion, job.max_leaves), finding_bits)
-    return tree if tree.regression else replace(tree, smoothing=SMOOTHING)
+    return tree if tree.regression else replace(tree, estimation=Estimation(SMOOTHING))
 
 
 def _worth_teaching(source: Source, tree: Tree) -> MemorySource | None:
@@ -100,11 +102,11 @@ def _regrown(source: MemorySource, job: Job) -> Tree:
     tree = grow(taught, rules, job)
 
     # A leaf will answer with the mean of its real rows, so that is the answer to judge it by.
-    real = recounted(tree, augmented.real)
-    errors = tree.stats[:, SQUARED_ERROR] + tree.weight * (tree.stats[:, MEAN] - real[:, MEAN]) ** 2
+    real = count_table(tree, augmented.real).stats[:]
+    errors = tree.stats.squared_error + tree.weight * (tree.stats.mean - real[:, MEAN]) ** 2
     price = MEAN_PRICE_TAUGHT * pruning.size_factor(tree.weight[0]) * augmented.noise
     enough = real[:, WEIGHT] > max((job.min_leaf or 0) - SLACK, 0)
     kept = cheapest_pruning(tree, np.where(enough, errors + price, np.inf))
     method = replace(tree.method, rule=tree.method.rule + TAUGHT_RULE)
-    tree = replace(tree, stats=real, method=method).pruned(kept)
+    tree = replace(tree, stats=NodeStats.of(real, True), method=method).pruned(kept)
     return grounded(tree.linked()[0], tree, source.table, job.min_leaf or 0, rules.place)

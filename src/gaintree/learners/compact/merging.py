@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaintree.counts.stats import Criterion
 from gaintree.fitting.grown import with_larger_branch_defaults
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.split import STOP, Split
 from gaintree.tree.tree import Node, Tree
@@ -88,7 +88,7 @@ def _agree(first: Node, second: Node, finding_bits: float) -> bool:
     if first.split or second.split or _answer(first) != _answer(second):
         return False
     stats = np.array([first.stats, second.stats, -first.stats - second.stats])
-    return -Criterion.ENTROPY.impurity(abs(stats)) @ stats.sum(axis=1) <= finding_bits
+    return -Criterion.ENTROPY.impurity(np.abs(stats)) @ stats.sum(axis=1) <= finding_bits
 
 
 def _answer(node: Node) -> int:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.counts.stats import Criterion
 from gaintree.fitting.error_pruning import (
     SIMPLER_WINS_WITHIN,
     cheapest_pruning,
@@ -13,8 +12,9 @@ from gaintree.fitting.error_pruning import (
 )
 from gaintree.learners.compact.scoring import bits_charged
 from gaintree.support.arrays import Flags, Floats
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE, Reason
-from gaintree.tree.tree import SQUARED_ERROR, Tree
+from gaintree.tree.tree import Tree
 
 # A split that saves no bits may be noise. It gets the benefit of the doubt only at a node of few
 # errors, and only if the table surely has a pattern or its labels hold too few bits to tell.
@@ -38,7 +38,7 @@ class Pruning(NamedTuple):
 def prune_classes(tree: Tree, n_columns: int, price: float) -> Pruning:
     """A leaf costs its estimated errors, and `price` times the error scale."""
     bits = Criterion.ENTROPY.impurity(tree.stats) * tree.weight
-    errors = training_errors(tree.stats)
+    errors = Criterion.ERRORS.loss(tree.stats)
     saved = _bits_saved(tree, n_columns)
     estimate = estimated_errors(tree.weight, errors)
     saving = _best_saving(tree, saved)
@@ -83,7 +83,7 @@ def _bits_saved(tree: Tree, n_columns: int) -> Floats:
     """What each split explains, less the cost of saying that there is one, and which it is."""
     if len(tree) == 1:
         return np.zeros(1)
-    more_classes = np.count_nonzero(tree.stats, axis=1) - 2
+    more_classes = tree.stats.n_present - 2
     cost = bits_charged(tree) + np.log2(n_columns) + SHAPE_BITS + CLASS_BITS * more_classes
     return np.where(tree.is_leaf, 0, bits_explained(tree) - cost)
 
@@ -103,7 +103,7 @@ def size_factor(weight: float) -> float:
 
 def prune_means(tree: Tree, price: float) -> Tree:
     """A leaf costs its squared error, and `price` times the noise and the size factor."""
-    errors = tree.stats[:, SQUARED_ERROR]
+    errors = tree.stats.squared_error
     factor = size_factor(tree.weight[0])
     noise, n_leaves = errors[0] / tree.weight[0], 0
     # The noise is what a severely pruned tree leaves, and that pruning depends on the noise.
@@ -112,7 +112,7 @@ def prune_means(tree: Tree, price: float) -> Tree:
         if severe.n_leaves <= n_leaves:
             return tree.pruned(cheapest_pruning(tree, errors + price * factor * noise))
         n_leaves = severe.n_leaves
-        left = severe.stats[severe.is_leaf, SQUARED_ERROR].sum()
+        left = severe.stats.squared_error[severe.is_leaf].sum()
         noise = left / max(tree.weight[0] - n_leaves, 1)
 
 

@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 
 from gaintree.counts.search import Blanks, Candidates, Nodes, Search
-from gaintree.counts.stats import Criterion
 from gaintree.fitting.recipe import Ranking, Recipe, placing
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags, Floats, sums
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.thresholds import shortest_decimals
 from gaintree.tree.tree import Tree
 
@@ -24,20 +25,22 @@ PROBING = (
     "matter only together."
 )
 BY_RATIO = Method(
-    "entropy",
+    Criterion.ENTROPY,
     "gain ratio",
     f"{CHARGE}Among the columns with at least the average gain, the highest gain ratio wins."
     f"{PROBING}",
 )
-BY_GAIN = Method("entropy", "charged gain", f"{CHARGE}The highest charged gain wins.{PROBING}")
+BY_GAIN = Method(
+    Criterion.ENTROPY, "charged gain", f"{CHARGE}The highest charged gain wins.{PROBING}"
+)
 BY_GINI = Method(
-    "Gini impurity",
+    Criterion.GINI,
     "charged gain",
     f"{CHARGE}A bit is worth the node's Gini impurity over its entropy. "
     f"The highest charged gain wins.{PROBING}",
 )
 BY_VARIANCE = Method(
-    "variance",
+    Criterion.VARIANCE,
     "charged gain",
     f"{CHARGE}For variance, a bit multiplies what a split leaves by 4. "
     f"The highest charged gain wins.{PROBING}",
@@ -99,7 +102,7 @@ def bits_charged(tree: Tree) -> Floats:
     return (gain - score) * tree.weight
 
 
-def _gini_a_bit(stats: Floats) -> Floats:
+def _gini_a_bit(stats: Floats | NodeStats) -> Floats:
     gini, entropy = Criterion.GINI.impurity(stats), Criterion.ENTROPY.impurity(stats)
     return np.divide(gini, entropy, np.ones(len(stats)), where=(gini > 0) & (entropy > 0))
 

@@ -13,12 +13,12 @@ from gaintree.counts.binning import ranked
 from gaintree.counts.coded import CodedColumn, CodedColumns
 from gaintree.counts.rows import NodeRows
 from gaintree.counts.search import Blanks, Search
-from gaintree.counts.stats import Criterion
 from gaintree.fitting.canonical import sorted_rows
 from gaintree.learners.compact.forest_kernel import RandomTree
 from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.tree.criterion import Criterion
 
 N_TREES = 64
 TREES_A_TASK = 8

@@ -10,14 +10,16 @@ from numpy.typing import ArrayLike
 from gaintree.learners.optimal.problem import Problem
 from gaintree.support.arrays import Floats, Ints, offsets
 from gaintree.table.table import Table
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.schema import Kind, Schema
 from gaintree.tree.split import LEAF, STOP, Splits
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.thresholds import midpoints, round_dates
 from gaintree.tree.tree import Tree
 
 METHOD = Method(
-    impurity="errors",
+    criterion=Criterion.ERRORS,
     score="errors",
     rule="The search compares whole trees, not single splits. The best has the fewest training "
     "errors, and among those the fewest leaves.",
@@ -134,4 +136,4 @@ def tree_of(schema: Schema, breadth_first: Sequence[Fork | None], stats: Floats)
         route_branches=np.concatenate([NO_CODES, *(fork.failing for fork in forks)]),
     )
     reasons = by_node(Reason.SEARCHED).astype(np.int8)
-    return Tree(splits, stats, False, METHOD, reasons, Rivals.none(len(inner)))
+    return Tree(splits, NodeStats.of(stats, False), METHOD, reasons, Rivals.none(len(inner)))

@@ -116,8 +116,8 @@ def _node(schema: Schema, tree: Tree, node: int, predicate: Element) -> Element:
         share = element(
             "ScoreDistribution",
             value=written(schema.classes[code]),
-            recordCount=written(float(tree.stats[node, code])),
-            probability=written(float(tree.probabilities[node, code])),
+            recordCount=written(float(tree.stats[node][code])),
+            probability=written(float(tree.probabilities[node][code])),
         )
         made.append(share)
     return made

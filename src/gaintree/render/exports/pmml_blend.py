@@ -44,8 +44,8 @@ def blend_fields(
             if case.then is Then.BLEND:
                 blended.append(name)
             elif case.then is Then.ANSWER:
-                for code in tree.probabilities[case.node].nonzero()[0]:
-                    ends[code].append((name, tree.probabilities[case.node, code]))
+                for code in tree.probabilities[case.node].nonzero()[0].tolist():
+                    ends[code].append((name, tree.probabilities[case.node][code]))
     yield derived("blanks", _apply("sum", _number(0), *map(named, blended)))
     for code, found in enumerate(ends):
         terms = (_apply("*", named(name), _number(chance)) for name, chance in found)

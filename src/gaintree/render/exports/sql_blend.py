@@ -26,7 +26,7 @@ def blended_answer(schema: Schema, tree: Tree, terms: Terms) -> str:
     if tree.depth > dialect.max_blended_depth:
         levels = f"{dialect.max_blended_depth} levels, and this tree has {tree.depth}"
         raise terms.refusal(f"blend blanks through more than {levels}", smaller)
-    found = tree.probabilities > 0
+    found = tree.probabilities[:] > 0
     for node in reversed(range(1, len(tree))):
         found[tree.parent[node]] |= found[node]
     codes = np.flatnonzero(found[0]).tolist()
@@ -111,8 +111,8 @@ class _ScoreWriter:
         tree = self.tree
         if case.then is Then.BLEND:
             leaves = [child for child in tree.children(case.node) if tree.is_leaf[child]]
-            return float(tree.shares[leaves] @ tree.probabilities[leaves, code])
-        return float(tree.probabilities[case.node, code]) if case.then is Then.ANSWER else 0.0
+            return float(tree.shares[leaves] @ tree.probabilities[leaves][:, code])
+        return float(tree.probabilities[case.node][code]) if case.then is Then.ANSWER else 0.0
 
     def _lookup(self, values: Sequence[tuple[str, float]]) -> str:
         """The value whose test holds, or else 0. Empty if that is always 0."""

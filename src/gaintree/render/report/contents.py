@@ -63,7 +63,7 @@ def contents(schema: Schema, tree: Tree) -> Json:
         ],
         "target": format_value(schema.target.name),
         "regression": tree.regression,
-        "smoothing": tree.smoothing,
+        "smoothing": tree.estimation.smoothing,
         "impurityName": tree.method.impurity,
         "scoreName": tree.method.score,
         "constants": {"STOP": STOP, "BLEND": BLEND, "TIE": TIE, "BLANK_WORDS": sorted(BLANK_WORDS)},
@@ -132,12 +132,12 @@ def _rivals(schema: Schema, tree: Tree, node: int) -> list[tuple[str, str, str, 
 
 def _impurities(tree: Tree) -> list[str]:
     if tree.method.impurity == "errors":
-        return [format_weight(errors) for errors in tree.weight - tree.stats.max(axis=1)]
+        return [format_weight(errors) for errors in tree.weight - tree.stats.largest]
     if tree.regression:
         values = tree.spread**2
     else:
-        nodes, codes = np.nonzero(tree.stats)
-        shares = tree.stats[nodes, codes] / tree.weight[nodes]
+        nodes = tree.stats.owners
+        shares = tree.stats.amounts / tree.weight[nodes]
         surprise = -np.log2(shares) if tree.method.impurity == "entropy" else 1 - shares
         values = np.bincount(nodes, shares * surprise, len(tree)).astype(np.float64)
     return [format_score(value, tree.regression) for value in values.tolist()]

@@ -21,7 +21,8 @@ from gaintree.tree.formatting import (
     format_weight,
 )
 from gaintree.tree.schema import Schema
-from gaintree.tree.tree import MEAN, WEIGHT, Tree
+from gaintree.tree.stats import MEAN, WEIGHT
+from gaintree.tree.tree import Tree
 
 WIDTH = 100
 RUNS_LISTED = 40

@@ -9,7 +9,6 @@ import numpy as np
 from gaintree.counts.coded import CodedColumn, CodedColumns
 from gaintree.counts.rows import NodeRows
 from gaintree.counts.search import Candidates, Nodes, Search, SplitFinder
-from gaintree.counts.stats import Criterion
 from gaintree.errors import GaintreeError
 from gaintree.sources.large import passes
 from gaintree.sources.large.frontier import Frontier
@@ -19,6 +18,7 @@ from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Store
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import LEAF, Splits
 

@@ -15,7 +15,7 @@ from gaintree.sources.large.frontier import Frontier, code_layout
 from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Chunk, Field, Result, Store
-from gaintree.tree.tree import MEAN, SQUARED_ERROR, WEIGHT
+from gaintree.tree.stats import MEAN, SQUARED_ERROR, WEIGHT
 
 Routed = Iterator[tuple[Chunk, NodeRows]]
 

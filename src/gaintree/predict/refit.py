@@ -1,0 +1,55 @@
+"""A tree's splits, with the counts and answers of other rows."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells.frame import Categories
+from gaintree.errors import GaintreeError
+from gaintree.predict.counting import NewRows, no_target
+from gaintree.support.arrays import Floats
+from gaintree.table.weights import weights_of_classes
+from gaintree.tree.evidence import Reason
+from gaintree.tree.schema import Schema
+from gaintree.tree.stats import MEAN, NodeStats
+from gaintree.tree.tree import Tree
+
+
+def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tree:
+    """A node that no row reaches answers as the nearest one above it that has rows."""
+    if new.shared is None:
+        raise no_target(schema, "to refit it to")
+    if new.unknown_labels:
+        label, n_rows = new.unknown_labels.most_common(1)[0]
+        raise GaintreeError(
+            f"The label {label!r}, in {n_rows:,} of the rows, is not one of the model's classes, "
+            f"such as {schema.classes[0]!r}. Respell it, leave those rows out, or learn a new tree."
+        )
+    stats, unweighted = counts = new.shared.upward(tree)
+    if not stats.total[0]:
+        raise GaintreeError(
+            "No row has both a target and a weight, so there is nothing to refit to."
+        )
+    if class_weight is not None or unweighted:
+        stats = _weighed(schema, stats, class_weight, float(counts.rows.total[0]))
+        unweighted = counts.rows
+    # The saved scores are those of the old rows.
+    reasons = np.where(~tree.is_leaf & (tree.reasons == Reason.SCORED), Reason.KEPT, tree.reasons)
+    return replace(tree.recounted(stats, unweighted), reasons=reasons.astype(np.int8))
+
+
+def _weighed(schema: Schema, stats: NodeStats, class_weight: Any, n_rows: float) -> NodeStats:
+    """As in learning: times the classes' weights, and then scaled to average 1 a row."""
+    factors: Floats = np.ones(stats.width)
+    if isinstance(class_weight, Mapping):
+        classes = Categories(np.empty(0, np.int32), schema.classes, schema.target.spellings)
+        known = {label: each for label, each in class_weight.items() if each}
+        factors = weights_of_classes(known, classes)
+    elif class_weight is not None:
+        factors = 1 / np.where(stats[0] > 0, stats[0], 1)
+    factors = factors * (n_rows / (stats.total[0] if stats.regression else stats[0] @ factors))
+    if stats.regression:
+        factors[MEAN] = 1
+    return replace(stats, amounts=stats.amounts * factors[stats.places])

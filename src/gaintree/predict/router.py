@@ -1,0 +1,84 @@
+"""The one way that rows of values go down a tree in bulk."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.cells.frame import BLANK, UNSEEN
+from gaintree.predict.rows_kernel import Rows
+from gaintree.predict.walk_kernel import Walker
+from gaintree.support.arrays import Floats, Ints, offsets
+from gaintree.table.table import Table
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND, LEAF
+from gaintree.tree.tree import Tree
+
+SMALL_LOOKUP = 32
+PARTS_AT_ONCE = 2**18
+
+
+class Parts(NamedTuple):
+    """Where the parts of some blended rows end."""
+
+    rows: Ints  # ascending
+    nodes: Ints
+    shares: Floats
+
+
+class Router:
+    """Its Rows hold the columns that the tree uses, in ascending order."""
+
+    def __init__(self, schema: Schema, tree: Tree) -> None:
+        self.tree = tree
+        slots = np.searchsorted(tree.used_columns, tree.splits.column)
+        slots = np.where(tree.is_leaf, LEAF, slots).astype(np.int32)
+        self._walker = Walker(tree.splits, tree.first_child, slots, *_lookups(schema, tree))
+
+    @cached_property
+    def blends(self) -> bool:
+        return bool((self.tree.splits.blank == BLEND).any())
+
+    def rows_of(self, table: Table) -> Rows:
+        def own_codes(index: int) -> Ints | None:
+            column = table.schema.columns[index]
+            return None if column.numeric else np.arange(BLANK, len(column.categories), dtype="i4")
+
+        return Rows([(table.columns[index], own_codes(index)) for index in self.tree.used_columns])
+
+    def ends(self, rows: Rows, start: int, size: int) -> Ints:
+        """The node at which each row ends, or `~node` where it is first blended."""
+        ends = np.empty(size, np.intp)
+        self._walker.walk(rows, start, ends)
+        return ends
+
+    def parts(self, rows: Rows, which: Ints, nodes: Ints) -> Iterator[Parts]:
+        """Follows these rows down from the nodes that blend them. Each is whole in one piece."""
+        room = min(PARTS_AT_ONCE, len(which) * len(self.tree)) + len(self.tree)
+        while len(which):
+            places, shares = np.empty((2, room), np.intp), np.empty(room)
+            done, size = self._walker.spread(rows, which, nodes, self.tree.shares, places, shares)
+            yield Parts(places[0, :size], places[1, :size], shares[:size])
+            which, nodes = which[done:], nodes[done:]
+
+
+def first_shared(ends: Ints) -> Ints:
+    """Each row's one node: where it ends, or where it is first blended."""
+    return np.where(ends < 0, ~ends, ends)
+
+
+def _lookups(schema: Schema, tree: Tree) -> tuple[Ints, Ints]:
+    """A branch for every code from UNSEEN up, at each node where that is not much to hold."""
+    splits = tree.splits
+    n_routes = np.diff(splits.route_start)
+    sizes = np.array([len(column.categories) for column in schema.columns] + [0])[splits.column]
+    dense = (n_routes > 0) & (sizes <= SMALL_LOOKUP + 4 * n_routes)
+    lengths = (sizes - UNSEEN) * dense
+    zero = np.where(dense, offsets(lengths)[:-1] - UNSEEN, -1)
+    lookups = np.repeat(splits.unseen, lengths)
+    lookups[zero[dense] + BLANK] = splits.blank[dense]
+    listed = np.repeat(dense, n_routes)
+    places = np.repeat(zero, n_routes) + splits.route_codes
+    lookups[places[listed]] = splits.route_branches[listed]
+    return zero, lookups

@@ -1,0 +1,56 @@
+"""From probabilities to a class: the likeliest, the cheapest, or the one past a cut-off."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from gaintree.support.arrays import Floats, Ints
+from gaintree.tree.evidence import TIE
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Classes are codes. A right answer costs 0 and a wrong one 1, except as these say."""
+
+    missing: Mapping[int, float] = field(default_factory=dict)  # any wrong answer for that class
+    pairs: Mapping[tuple[int, int], float] = field(default_factory=dict)  # (actual, predicted)
+
+    def of(self, actual: int, predicted: int) -> float:
+        usual = 0.0 if actual == predicted else self.missing.get(actual, 1.0)
+        return self.pairs.get((actual, predicted), usual)
+
+    def expected(self, probabilities: Floats) -> Floats:
+        """The cost of answering each class, for each row of probabilities or of counts."""
+        missed = probabilities.copy()
+        for actual, cost in self.missing.items():
+            missed[:, actual] *= cost
+        expected = missed.sum(axis=1, keepdims=True) - missed
+        for (actual, predicted), cost in self.pairs.items():
+            usual = 0.0 if actual == predicted else missed[:, actual]
+            expected[:, predicted] += probabilities[:, actual] * cost - usual
+        return expected
+
+
+@dataclass(frozen=True)
+class Decision:
+    positive: int | None = None  # the code of the class whose rate matters
+    costs: Costs | None = None
+    cutoff: float | None = None  # only for two classes, and never with costs
+    explicit: bool = False  # whether the user named any of these
+
+    @property
+    def likeliest(self) -> bool:
+        return self.costs is None and self.cutoff is None
+
+    def choose(self, probabilities: Floats) -> Ints:
+        """A class for each row. Near ties go to the first, so that rounding does not decide."""
+        if self.cutoff is not None:
+            assert self.positive is not None
+            reached = probabilities[:, self.positive] >= self.cutoff - TIE
+            return np.where(reached, self.positive, 1 - self.positive)
+        if self.costs is None:
+            return (probabilities >= probabilities.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+        expected = self.costs.expected(probabilities)
+        slack = TIE * np.abs(expected).max(axis=1, keepdims=True)
+        return (expected <= expected.min(axis=1, keepdims=True) + slack).argmax(axis=1)
