@@ -233,7 +233,9 @@ class Model:
         """Writes JSON that `gaintree.load` opens. A failed save leaves any old file as it was."""
         from gaintree import model_file
 
-        model_file.save(path, self)
+        model_file.save(
+            path, model_file.Contents(*(getattr(self, each.name) for each in fields(self)))
+        )
 
     def __str__(self) -> str:
         return self.to_text()

@@ -1,5 +1,6 @@
 """The options of `learn`, grouped by the stage that reads them."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, fields
 from typing import Any
@@ -105,4 +106,5 @@ def _plain(value: Any) -> Any:
         return sorted(map(_plain, value), key=str)
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return list(map(_plain, value))
-    return value if value is None or type(value) in (bool, int, float) else str(value)
+    finite = type(value) is float and math.isfinite(value)
+    return value if value is None or finite or type(value) in (bool, int) else str(value)

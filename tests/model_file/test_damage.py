@@ -3,12 +3,14 @@
 import copy
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import gaintree
 from gaintree import GaintreeError, limits
+from gaintree.model_file import node_stats
 
 SOUND = {
     "format": "gaintree",
@@ -64,6 +66,7 @@ ODD_VALUES = [
 def regression_document():
     document = copy.deepcopy(SOUND) | {"algorithm": "cart", "certificate": None}
     document["target"] = {"name": "y", "kind": "number"}
+    document["method"]["impurity"] = "variance"
     for node in document["nodes"]:
         no, yes = node.pop("counts")
         node |= {"weight": no + yes + 1, "mean": yes / 2, "squared_error": no}
@@ -107,11 +110,11 @@ def test_the_document_that_these_tests_damage_is_sound(load):
 @pytest.mark.parametrize(
     ("place", "value", "cause"),
     [
-        (["version"], 2, "newer gaintree.*Upgrade"),
-        (["version"], "1", "not a whole number"),
+        (["version"], 3, "newer gaintree.*Upgrade"),
+        (["version"], "1", "version is not one"),
         (["format"], ABSENT, "not a gaintree model"),
-        (["algorithm"], "forest", "algorithm is unknown"),
-        (["smoothing"], -1, "out of range"),
+        (["algorithm"], "forest", "forest.*algorithm"),
+        (["smoothing"], -1, ">= 0.*smoothing"),
         (["nodes"], [], "no nodes"),
         (["nodes"], [*SOUND["nodes"], {"counts": [1, 1]}], "node 9 has no parent"),
         (["nodes", 1, "children", 2], 99, "node 1, 'children'.*out of range"),
@@ -139,7 +142,7 @@ def test_the_document_that_these_tests_damage_is_sound(load):
         (["nodes", 0, "groups"], [[0], [0]], "a category twice"),
         (["nodes", 0, "groups"], [[0, 1], []], "nothing takes"),
         (["nodes", 0, "rivals", 1, 0], 3, "out of range"),
-        (["nodes", 0, "rivals"], [[0, None, 0, 0, True]] * 99, "more than 16"),
+        (["nodes", 0, "rivals"], [[0, None, 0, 0, True]] * 99, "more than 32"),
         (["nodes", 0, "counts"], [0, 0], "node 0 has no weight"),
         (["nodes", 3, "counts"], [1], "one number for each class"),
         (["nodes", 3, "counts"], [1, -1], "negative"),
@@ -223,8 +226,52 @@ def use(model):
     assert str(model.explain(rows[2]))
 
 
+@pytest.fixture
+def saved_again(load, tmp_path):
+    """A document of format 1 in today's format, with every optional part filled in."""
+
+    def saved_again(document):
+        model = load(document)
+        tree = model.tree.recounted(model.tree.stats + model.tree.stats, model.tree.stats)
+        model = replace(model, tree=tree, options={"class_weight": {"no": 2}, "max_depth": 3})
+        if model.classes:
+            model = model.with_decision(costs={"yes": 3, "no": {"yes": 2}})
+        model.save(tmp_path / "again.json")
+        return json.loads((tmp_path / "again.json").read_text())
+
+    return saved_again
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "cause"),
+    [
+        (["nodes", 3, "answer"], 2, "node 3, 'answer'.*out of range"),
+        (["nodes", 3, "probabilities"], [0.5, 0.6], "does not add up to 1"),
+        (["nodes", 3, "probabilities"], [-0.5, 1.5], "too low"),
+        (["nodes", 3, "weights"], ABSENT, "node 3, 'weights' is missing"),
+        (["decision", "positive"], 2, "names no class"),
+        (["decision", "costs", "pairs", 0, 1], 2, "names no class"),
+        (["decision", "cutoff"], 0.5, "cut-off"),
+        (["estimation", "monotone"], [[3, 1]], "out of range"),
+        (["options", "depth"], 1, "option that is unknown"),
+        (["options", "class_weight"], [[[], 1]], "not pairs"),
+        (["method", "impurity"], "variance", "does not suit"),
+        (["columns", 0, "odd"], 1, "unknown field `odd`"),
+    ],
+)
+def test_damage_to_the_parts_of_format_2_is_named(load, saved_again, place, value, cause):
+    with pytest.raises(GaintreeError, match=cause):
+        load(changed(saved_again(SOUND), place, value))
+
+
+@pytest.mark.parametrize("form", ["format 1", "format 2", "many classes"])
 @pytest.mark.parametrize("document", [SOUND, regression_document()], ids=["classes", "regression"])
-def test_fuzzed_values_are_refused_or_harmless(load, document, rounds=600):
+def test_fuzzed_values_are_refused_or_harmless(
+    load, saved_again, monkeypatch, document, form, rounds=600
+):
+    if form == "many classes" and document is SOUND:
+        monkeypatch.setattr(node_stats, "FEW_CLASSES", 1)
+    document = document if form == "format 1" else saved_again(document)
     draw, loaded = random.Random(0), 0
     for _ in range(rounds):
         damaged = document

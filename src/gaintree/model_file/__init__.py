@@ -5,24 +5,29 @@ The kernels run without bounds checks, so `load` proves everything that they rel
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple, NoReturn, Protocol
+from typing import Any, NamedTuple, NoReturn
+
+import msgspec
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.model_file import header
-from gaintree.model_file.fields import Damage, Record, require
+from gaintree.model_file import format_1, header, layout
+from gaintree.model_file.damage import Damage, require
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
 from gaintree.support.atomic import FilePath, replacing
-from gaintree.tree.evidence import Certificate
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.evidence import Certificate, Method
+from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 FORMAT = "gaintree"
-VERSION = 1
-ALGORITHMS = ("id3", "c4.5", "cart", "compact", "optimal")
+VERSION = 2
+CRITERIA = {criterion.words: criterion for criterion in Criterion}
 ONE_ITEM_A_LINE = ("notices", "columns", "nodes")
 LINES_A_WRITE = 1000
 BYTES_A_READ = 1 << 20
@@ -34,24 +39,12 @@ class Contents(NamedTuple):
     schema: Schema
     tree: Tree
     algorithm: str
-    notices: tuple[str, ...] = ()
-    certificate: Certificate | None = None
+    notices: tuple[str, ...]
+    certificate: Certificate | None
+    options: Mapping[str, Any]
 
 
-class Savable(Protocol):
-    @property
-    def schema(self) -> Schema: ...
-    @property
-    def tree(self) -> Tree: ...
-    @property
-    def algorithm(self) -> str: ...
-    @property
-    def notices(self) -> Sequence[str]: ...
-    @property
-    def certificate(self) -> Certificate | None: ...
-
-
-def save(path: FilePath, model: Savable) -> None:
+def save(path: FilePath, model: Contents) -> None:
     with replacing(path, "wb") as file:
         size = 0
         for text in _pieces(_document(model)):
@@ -76,8 +69,8 @@ def load(path: FilePath) -> Contents:
                 f"{name} was saved by a newer gaintree, in format version {version}, "
                 f"and this one reads up to version {VERSION}. Upgrade gaintree."
             )
-        return _contents(Record(document, "the file"))
-    except Damage as damage:
+        return _contents(document)
+    except (Damage, msgspec.ValidationError) as damage:
         raise GaintreeError(
             f"{name} is damaged, or is not a gaintree model: {damage}. Save the model again."
         ) from None
@@ -85,38 +78,54 @@ def load(path: FilePath) -> Contents:
         raise GaintreeError(f"There is not enough memory to load {name}.") from None
 
 
-def _document(model: Savable) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "algorithm": model.algorithm,
-        "notices": model.notices,
-        "certificate": model.certificate and header.certificate_record(model.certificate),
-        "method": header.method_record(model.tree.method),
-        "smoothing": float(model.tree.estimation.smoothing),
-        "target": header.column_record(model.schema.target),
-        "inputs": model.schema.inputs,
-        "columns": map(header.column_record, model.schema.columns),
-        "nodes": node_records(model.tree),
-    }
-
-
-def _contents(document: Record) -> Contents:
-    document.take("format", str)
-    require(document.take("version", int) == VERSION, "its version is not one that ever existed")
-    algorithm = document.take("algorithm", str)
-    require(algorithm in ALGORITHMS, "its algorithm is unknown")
-    notices = tuple(document.items("notices", str))
-    certificate = header.read_certificate(document)
-    schema = header.read_schema(document)
-    tree = read_tree(
-        document.items("nodes", dict),
-        schema,
-        header.read_method(document),
-        document.amount("smoothing"),
+def _document(model: Contents) -> dict[str, Any]:
+    schema, tree, notices = without_unused_values(model.schema, model.tree, model.notices)
+    method = tree.method
+    saved = layout.Header(
+        FORMAT,
+        2,
+        model.algorithm,  # type: ignore[arg-type]
+        header.saved_options(model.options),
+        list(map(header.saved_notice, notices)),
+        layout.SavedCertificate(**vars(model.certificate)) if model.certificate else None,
+        layout.SavedMethod(method.impurity, method.score, method.rule),  # type: ignore[arg-type]
+        layout.SavedEstimation(**vars(tree.estimation)),
+        header.saved_decision(tree.decision),
+        header.saved_column(schema.target),
+        list(schema.inputs),
+        list(map(header.saved_column, schema.columns)),
     )
-    document.finish()
-    return Contents(schema, tree, algorithm, notices, certificate)
+    plain = msgspec.to_builtins(saved, enc_hook=lambda scalar: scalar.item())  # NumPy's
+    return plain | {"nodes": node_records(tree)}
+
+
+def _contents(document: dict[str, Any]) -> Contents:
+    version = document.get("version")
+    require(type(version) is int and version >= 1, "its version is not one that ever existed")
+    if version == 1:
+        document = format_1.migrated(document)
+    nodes = document.pop("nodes", None)
+    saved = msgspec.convert(document, layout.Header)
+    schema = header.read_schema(saved)
+    method = Method(CRITERIA[saved.method.impurity], saved.method.score, saved.method.rule)
+    require(
+        schema.regression == (method.criterion is Criterion.VARIANCE),
+        "its impurity does not suit its target",
+    )
+    decision = header.read_decision(saved.decision, schema)
+    tree = replace(
+        read_tree(nodes, schema, method, has_estimates=version != 1),
+        estimation=header.read_estimation(saved, schema),
+        decision=decision,
+    )
+    return Contents(
+        schema,
+        format_1.completed(schema, tree) if version == 1 else tree,
+        saved.algorithm,
+        tuple(map(header.read_notice, saved.notices)),
+        Certificate(**msgspec.structs.asdict(saved.certificate)) if saved.certificate else None,
+        header.read_options(saved.options),
+    )
 
 
 def _pieces(document: dict[str, Any]) -> Iterator[str]:

@@ -1,125 +1,142 @@
-"""Writes and reads everything in a model file but its nodes."""
+"""Between a model's records and the file's header, with the checks that span several fields."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
+
+from msgspec.structs import asdict
 
 from gaintree import limits
 from gaintree.cells.frame import BLANK
-from gaintree.model_file.fields import INFINITIES, Record, require
-from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Certificate, Halt, Method
-from gaintree.tree.schema import Column, Kind, Notation, Schema, Value
+from gaintree.errors import Notice
+from gaintree.model_file.damage import require
+from gaintree.model_file.layout import (
+    Header,
+    SavedColumn,
+    SavedCosts,
+    SavedDecision,
+    SavedInfinity,
+    SavedNotice,
+    SavedProfile,
+    SavedValue,
+)
+from gaintree.options import KEPT
+from gaintree.tree.decision import Costs, Decision
+from gaintree.tree.estimates import Estimation
+from gaintree.tree.schema import Column, Kind, Notation, Profile, Schema, Value
 
 
-def column_record(column: Column) -> dict[str, Any]:
-    record = {
-        "name": column.name,
-        "kind": column.kind.value,
-        "categories": list(map(_category_record, column.categories)) or None,
-        "spellings": {text: int(code) for text, code in sorted(column.spellings.items())} or None,
-        "decimal": column.notation.decimal,
-        "day_first": column.notation.day_first,
-    }
-    return {key: value for key, value in record.items() if value is not None}
+def saved_column(column: Column) -> SavedColumn:
+    return SavedColumn(
+        column.name,
+        column.kind,
+        list(map(_saved_value, column.categories)),
+        column.ordinal,
+        {text: int(code) for text, code in sorted(column.spellings.items())},
+        **vars(column.notation),
+        profile=SavedProfile(**vars(column.profile)) if column.profile else None,
+    )
 
 
-def read_schema(document: Record) -> Schema:
-    target = _read_column(Record(document.take("target", dict), "the target"))
+def read_schema(header: Header) -> Schema:
+    target = _read_column(header.target)
     require(target.kind is not Kind.DATE, "its target is a date")
     require(
         target.numeric or 1 <= len(target.categories) <= limits.MAX_CLASSES,
         f"it does not have from 1 to {limits.MAX_CLASSES:,} classes",
     )
-    records, inputs = document.items("columns", dict), document.items("inputs", str)
-    require(
-        max(len(records), len(inputs)) <= limits.MAX_COLUMNS,
-        f"it has more than {limits.MAX_COLUMNS:,} columns",
-    )
-    columns = [_read_column(Record(each, f"column {index}")) for index, each in enumerate(records)]
-    names = {column.name for column in columns}
-    require(len(names) == len(columns), "two of its columns have one name")
-    require(len(set(inputs)) == len(inputs), "two of its inputs have one name")
-    require(names <= set(inputs), "a column is not among its inputs")
-    return Schema(tuple(columns), target, tuple(inputs))
+    names, inputs = {column.name for column in header.columns}, set(header.inputs)
+    require(len(names) == len(header.columns), "two of its columns have one name")
+    require(len(inputs) == len(header.inputs), "two of its inputs have one name")
+    require(names <= inputs, "a column is not among its inputs")
+    return Schema(tuple(map(_read_column, header.columns)), target, tuple(header.inputs))
 
 
-def _read_column(record: Record) -> Column:
-    place = record.place
-    name, kind = record.take("name", str), record.take("kind", str)
-    require(kind in list(Kind), f"{place} is of an unknown kind")
-    values = record.items("categories", str, int, float, bool, dict, default=[])
-    require(kind == Kind.CATEGORY or not values, f"{place} is ordered, but has categories")
-    require(
-        len(values) <= limits.MAX_CATEGORIES,
-        f"{place} has more than {limits.MAX_CATEGORIES:,} categories",
-    )
-    categories = tuple(_read_category(value, place) for value in values)
+def _read_column(saved: SavedColumn) -> Column:
+    place, numeric = f"column {saved.name[:40]!r}", saved.kind is not Kind.CATEGORY
+    categories = tuple(map(_read_value, saved.categories))
+    require(not (numeric and (categories or saved.ordinal)), f"{place} cannot have categories")
     # As text, since a set takes quadratic time on numbers that were chosen to collide.
-    require(len(set(map(repr, categories))) == len(values), f"{place} has a category twice")
-    spellings = record.take("spellings", dict, default={})
-    codes = range(len(values)) if kind == Kind.CATEGORY else [BLANK]
+    require(len(set(map(repr, categories))) == len(categories), f"{place} has a category twice")
+    codes = [BLANK] if numeric else range(len(categories))
     require(
-        all(type(code) is int and code in codes for code in spellings.values()),
+        all(code in codes for code in saved.spellings.values()),
         f"a spelling in {place} does not point to a category",
     )
-    notation = Notation(
-        record.take("decimal", str, default=None), record.take("day_first", bool, default=None)
+    return Column(
+        saved.name,
+        saved.kind,
+        categories,
+        saved.spellings,
+        Notation(**{name: getattr(saved, name) for name in Notation.__dataclass_fields__}),
+        saved.ordinal,
+        Profile(**asdict(saved.profile)) if saved.profile else None,
     )
-    require(notation.decimal in (None, ".", ","), f"{place} has an unknown decimal mark")
-    record.finish()
-    return Column(name, Kind(kind), categories, spellings, notation)
 
 
-def _category_record(value: Value) -> Value | dict[str, str]:
-    return {"number": str(value)} if isinstance(value, float) and math.isinf(value) else value
+def _saved_value(value: Value) -> SavedValue:
+    if isinstance(value, float) and math.isinf(value):
+        return SavedInfinity("inf" if value > 0 else "-inf")
+    return value
 
 
-def _read_category(value: Value | dict[str, Any], place: str) -> Value:
-    if not isinstance(value, dict):
-        return value
-    record = Record(value, f"a category of {place}")
-    word = record.take("number", str)
-    record.finish()
-    require(word in INFINITIES, f"{record.place} is not a number")
-    return INFINITIES[word]
+def _read_value(saved: SavedValue) -> Value:
+    return float(saved.number) if isinstance(saved, SavedInfinity) else saved
 
 
-def method_record(method: Method) -> dict[str, str]:
-    return {"impurity": method.impurity, "score": method.score, "rule": method.rule}
+def saved_notice(notice: str) -> str | SavedNotice:
+    if isinstance(notice, Notice):
+        return SavedNotice(str(notice), notice.quotes, notice.warns)
+    return notice
 
 
-def read_method(document: Record) -> Method:
-    record = Record(document.take("method", dict), "the method")
-    impurity, score, rule = (record.take(key, str) for key in ("impurity", "score", "rule"))
-    criteria = {each.words: each for each in Criterion}
-    method = Method(criteria.get(impurity, Criterion.ENTROPY), score, rule)
-    record.finish()
-    return method
+def read_notice(saved: str | SavedNotice) -> str:
+    return saved if isinstance(saved, str) else Notice(**asdict(saved))
 
 
-def certificate_record(certificate: Certificate) -> dict[str, Any]:
-    return {
-        "proven": bool(certificate.proven),
-        "errors": float(certificate.errors),
-        "lower_bound": float(certificate.lower_bound),
-        "leaves_lower_bound": int(certificate.leaves_lower_bound),
-        "halt": certificate.halt,
-    }
+def saved_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Classes need not be text, so their weights are pairs and not an object."""
+    weights = options.get("class_weight")
+    return {**options, "class_weight": [*weights.items()]} if type(weights) is dict else {**options}
 
 
-def read_certificate(document: Record) -> Certificate | None:
-    fields = document.take("certificate", dict, type(None))
-    if fields is None:
-        return None
-    record = Record(fields, "the certificate")
-    halt = record.take("halt", str, type(None))
-    require(halt in (None, *Halt), "its search was halted for an unknown reason")
-    certificate = Certificate(
-        record.take("proven", bool),
-        record.amount("errors"),
-        record.amount("lower_bound"),
-        int(record.amount("leaves_lower_bound")),
-        halt and Halt(halt),
+def read_options(saved: dict[str, Any]) -> dict[str, Any]:
+    """Their values are checked when they are used, as `learn` checks them."""
+    require(saved.keys() <= set(KEPT), "it has an option that is unknown")
+    if not isinstance(pairs := saved.get("class_weight"), list):
+        return saved
+    require(
+        all(type(each) is list and len(each) == 2 and isinstance(each[0], Value) for each in pairs),
+        "its class weights are not pairs of a class and a weight",
     )
-    record.finish()
-    return certificate
+    return saved | {"class_weight": dict(pairs)}
+
+
+def saved_decision(decision: Decision) -> SavedDecision:
+    costs = None
+    if given := decision.costs:
+        pairs = [(*pair, cost) for pair, cost in sorted(given.pairs.items())]
+        costs = SavedCosts(sorted(given.missing.items()), pairs)
+    return SavedDecision(decision.positive, costs, decision.cutoff, decision.explicit)
+
+
+def read_decision(saved: SavedDecision, schema: Schema) -> Decision:
+    costs = None
+    if given := saved.costs:
+        costs = Costs(dict(given.missing), {(actual, to): cost for actual, to, cost in given.pairs})
+    codes = [] if saved.positive is None else [saved.positive]
+    codes += [*costs.missing, *map(max, costs.pairs)] if costs else []
+    require(max(codes, default=-1) < len(schema.classes), "its decision names no class")
+    require(
+        saved.cutoff is None or (len(schema.classes) == 2 and codes and not costs),
+        "its cut-off is not for the positive one of two classes",
+    )
+    require(not (costs and schema.regression), "it has costs, but no classes")
+    return Decision(saved.positive, costs, saved.cutoff, saved.explicit)
+
+
+def read_estimation(header: Header, schema: Schema) -> Estimation:
+    monotone = [column for column, _ in header.estimation.monotone]
+    require(max(monotone, default=-1) < len(schema.columns), "a monotone column is out of range")
+    require(not monotone or len(schema.classes) <= 2, "it is monotone, but has no one rate")
+    return Estimation(**asdict(header.estimation))

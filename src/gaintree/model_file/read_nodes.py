@@ -5,44 +5,44 @@ from typing import Any
 import numpy as np
 
 from gaintree import limits
-from gaintree.model_file.batch import NodeFields
-from gaintree.model_file.fields import Damage, require, shortened
+from gaintree.model_file.damage import Damage, require
+from gaintree.model_file.node_fields import NodeFields, ascends
+from gaintree.model_file.node_stats import StatsReader
 from gaintree.model_file.write_nodes import REASONS, WAYS
-from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
-from gaintree.tree.estimates import Estimation
+from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
-MAX_RIVALS = 16  # every node gets room for the most that any has
+MAX_RIVALS = 32  # every node gets room for the most that any has
 RIVAL_FIELDS = 5
-MAX_WEIGHT = 1e300  # so that sums of weights stay finite
 
 
-def read_tree(records: list[Any], schema: Schema, method: Method, smoothing: float) -> Tree:
-    require(records, "it has no nodes")
-    require(smoothing <= MAX_WEIGHT, "its smoothing is out of range")
+def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool) -> Tree:
+    require(isinstance(records, list) and records, "it has no nodes")
     size = len(records)
-    nodes = NodeFields(records, np.arange(size), "nodes")
+    nodes = NodeFields(records, np.arange(size), "nodes").typed(dict)
     inner = nodes.select(np.array(["column" in record for record in records]))
     reasons = inner.field("reason", "scored").typed(str).decoded(_reverse(REASONS))
+    reader = StatsReader(nodes, schema)
+    rows, weights = reader.stats("rows"), reader.stats("weights")
+    if not (stats := weights or rows):
+        raise Damage("node 0 has no rows")
     tree = Tree(
         splits=_splits(inner, size, schema),
-        stats=NodeStats.of(
-            _moments(nodes) if schema.regression else _counts(nodes, len(schema.classes)),
-            schema.regression,
-        ),
+        stats=stats,
         method=method,
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
         rivals=_rivals(inner.field("rivals", []), size, len(schema.columns)),
-        estimation=Estimation(float(smoothing)),
+        unweighted=weights and rows,
+        only_weights=rows is None,
+        stored=reader.estimates() if has_estimates else None,
     )
     for node in np.flatnonzero(nodes.lengths()):
-        raise Damage(f"node {node} has a field out of place, {shortened(min(records[node]))}")
+        raise Damage(f"node {node} has a field out of place, {min(records[node])[:40]!r}")
     _check_depth(tree)
-    _check_weights(tree)
+    require(tree.weight[0] and tree.rows.total[0], "node 0 has no weight")
     return tree
 
 
@@ -55,27 +55,6 @@ def _at(some: NodeFields, size: int, values: Array, otherwise: int) -> Array:
     spread = np.full(size, otherwise, values.dtype)
     spread[some.nodes] = values
     return spread
-
-
-def _weights(field: NodeFields) -> Floats:
-    weights = field.finite()
-    field.require((weights >= 0) & (weights <= MAX_WEIGHT), "is negative or too large")
-    return weights
-
-
-def _counts(nodes: NodeFields, n_classes: int) -> Floats:
-    field = nodes.field("counts")
-    counts, lengths = field.flattened()
-    field.require(lengths == n_classes, "does not have one number for each class")
-    return _weights(counts).reshape(-1, n_classes)
-
-
-def _moments(nodes: NodeFields) -> Floats:
-    field = nodes.field("squared_error")
-    squared_errors = field.numbers()
-    field.require(squared_errors >= 0, "is missing or negative")
-    weights, means = _weights(nodes.field("weight")), nodes.field("mean").finite()
-    return np.column_stack([weights, means, squared_errors])
 
 
 def _splits(inner: NodeFields, size: int, schema: Schema) -> Splits:
@@ -130,7 +109,7 @@ def _cuts(field: NodeFields, n_branches: Ints, blank: Ints) -> tuple[Floats, Int
     items, lengths = field.flattened()
     cuts = items.numbers()
     items.require(cuts < np.inf, "holds null or an infinity")
-    items.require(_ascends(cuts, items.nodes), "does not ascend")
+    items.require(ascends(cuts, items.nodes), "does not ascend")
     blanks_alone = (n_branches == lengths + 2) & (blank == n_branches - 1)
     field.require((n_branches == lengths + 1) | blanks_alone, "does not match its children")
     return cuts, lengths
@@ -151,15 +130,8 @@ def _routes(
     field.require(n_routes > 0, "names no category")
     codes = items.indices(np.repeat(n_categories, n_routes))
     order = np.lexsort((codes, items.nodes))
-    items.require(_ascends(codes[order], items.nodes), "names a category twice")
+    items.require(ascends(codes[order], items.nodes), "names a category twice")
     return codes[order], np.repeat(branch, sizes)[order].astype(np.int32), n_routes
-
-
-def _ascends(values: Array, nodes: Ints) -> Flags:
-    """Whether each value is the first of its node, or above the one before."""
-    fine = np.ones(len(values), bool)
-    fine[1:] = (nodes[1:] != nodes[:-1]) | (values[1:] > values[:-1])
-    return fine
 
 
 def _rivals(field: NodeFields, size: int, n_columns: int) -> Rivals:
@@ -186,14 +158,3 @@ def _check_depth(tree: Tree) -> None:
         if node:
             node = tree.parent[node]
     require(node == 0, f"its tree is deeper than the limit of {limits.MAX_DEPTH:,}")
-
-
-def _check_weights(tree: Tree) -> None:
-    """Only a classification leaf may be empty, and it needs a parent to answer for it."""
-    weight = tree.weight
-    may_be_empty = tree.is_leaf & (tree.parent >= 0) & (not tree.regression)
-    below = np.bincount(tree.parent[1:], weight[1:], len(tree))
-    for node in np.flatnonzero((weight == 0) & ~may_be_empty):
-        raise Damage(f"node {node} has no weight")
-    for node in np.flatnonzero((below == 0) & ~tree.is_leaf):
-        raise Damage(f"the children of node {node} have no weight")

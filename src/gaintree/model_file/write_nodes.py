@@ -1,33 +1,36 @@
 """Turns a tree's flat arrays into one JSON object a node."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gaintree.support.arrays import Floats, offsets
+from gaintree.model_file.node_fields import written
+from gaintree.model_file.node_stats import stats_records
+from gaintree.support.arrays import offsets
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.split import BLEND, LEAF, STOP
 from gaintree.tree.tree import Tree
 
 WAYS = {STOP: "stop", BLEND: "blend"}  # in place of a branch
 REASONS = {int(reason): reason.name.lower() for reason in Reason}
-CELLS_A_BATCH = 100_000  # of `stats`: as Python objects they take many times the room
+NODES_A_BATCH = 2_000  # as Python objects they take many times the room
 
 
 def node_records(tree: Tree) -> Iterator[dict[str, Any]]:
     """A field is left out where it has its default."""
-    step = max(1, CELLS_A_BATCH // tree.stats.width)
-    for start in range(0, len(tree), step):
-        nodes = np.arange(start, min(start + step, len(tree)))
+    tree = replace(tree, stored=tree.estimates)
+    for start in range(0, len(tree), NODES_A_BATCH):
+        nodes = np.arange(start, min(start + NODES_A_BATCH, len(tree)))
         yield from _records(tree.reordered(nodes, ~tree.is_leaf[nodes]), tree.first_child[start])
 
 
 def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
-    records = _stats_records(batch)
+    records = stats_records(batch)
     splits = batch.splits
     child_start = (offsets(splits.n_branches) + first_child).tolist()
-    cuts, cut_start = _numbers(splits.cuts), splits.cut_start.tolist()
+    cuts, cut_start = written(splits.cuts), splits.cut_start.tolist()
     codes, branches = splits.route_codes.tolist(), splits.route_branches.tolist()
     route_start = splits.route_start.tolist()
     rivals, rival_start = _rival_rows(batch.rivals)
@@ -60,42 +63,14 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
     return records
 
 
-def _stats_records(tree: Tree) -> list[dict[str, Any]]:
-    if not tree.regression:
-        return [{"counts": counts} for counts in _weights(tree.stats[:])]
-    return [
-        {"weight": weight, "mean": mean, "squared_error": squared_error}
-        for weight, mean, squared_error in zip(
-            _weights(tree.weight),
-            _numbers(tree.stats.mean),
-            _numbers(tree.stats.squared_error),
-            strict=True,
-        )
-    ]
-
-
 def _rival_rows(rivals: Rivals) -> tuple[list[tuple[Any, ...]], list[int]]:
     taken = rivals.column >= 0
     rows = zip(
         rivals.column[taken].tolist(),
-        _numbers(rivals.threshold[taken]),
-        _numbers(rivals.gain[taken]),
-        _numbers(rivals.score[taken]),
+        written(rivals.threshold[taken]),
+        written(rivals.gain[taken]),
+        written(rivals.score[taken]),
         rivals.eligible[taken].tolist(),
         strict=True,
     )
     return list(rows), offsets(taken.sum(axis=1)).tolist()
-
-
-def _weights(values: Floats) -> list[Any]:
-    whole = ((values == np.floor(values)) & (values < 2**53)).all()
-    return (values.astype(np.int64) if whole else values).tolist()
-
-
-def _numbers(values: Floats) -> list[Any]:
-    """With null for NaN, and text for the infinities."""
-    numbers = values.astype(object)
-    numbers[np.isnan(values)] = None
-    numbers[values == np.inf] = "inf"
-    numbers[values == -np.inf] = "-inf"
-    return numbers.tolist()

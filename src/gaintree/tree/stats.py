@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -63,6 +63,10 @@ class NodeStats:
             places=np.concatenate([part.places for part in parts]),
             amounts=np.concatenate([part.amounts for part in parts]),
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leaves out what is cached."""
+        return type(self), (self.starts, self.places, self.amounts, self.width, self.regression)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -6,8 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.model_file.fields import INFINITIES, Damage, either
+from gaintree.model_file.damage import Damage
 from gaintree.support.arrays import Array, Flags, Floats, Ints
+
+TYPE_NAMES = {
+    str: "text",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    list: "a list",
+    dict: "an object",
+}
+INFINITIES = {"inf": np.inf, "-inf": -np.inf}  # JSON has none, so they are written as text
 
 
 @dataclass(frozen=True)
@@ -24,7 +34,7 @@ class NodeFields:
     def typed(self, *types: type) -> Self:
         if not set(map(type, self.values)) <= set(types):
             right = np.array([type(value) in types for value in self.values])
-            self.require(right, f"is missing or holds what is not {either(types)}")
+            self.require(right, f"is missing or holds what is not {TYPE_NAMES[types[-1]]}")
         return self
 
     def field(self, name: str, default: object = None) -> Self:
@@ -68,7 +78,7 @@ class NodeFields:
 
     def numbers(self) -> Floats:
         """Infinities too, and NaN for null."""
-        return self.decoded(INFINITIES).typed(int, float, type(None))._array(np.float64)
+        return self.decoded(INFINITIES).typed(type(None), int, float)._array(np.float64)
 
     def _array(self, dtype: type) -> Array:
         try:
@@ -77,3 +87,19 @@ class NodeFields:
             small = [type(value) is not int or abs(value) < 2**63 for value in self.values]
             self.require(np.array(small), "holds a number that is too large")
             raise
+
+
+def written(values: Floats) -> list[Any]:
+    """As `NodeFields.numbers` reads them."""
+    numbers = values.astype(object)
+    numbers[np.isnan(values)] = None
+    for word, infinity in INFINITIES.items():
+        numbers[values == infinity] = word
+    return numbers.tolist()
+
+
+def ascends(values: Array, nodes: Ints) -> Flags:
+    """Whether each value is the first of its node, or above the one before."""
+    fine = np.ones(len(values), bool)
+    fine[1:] = (nodes[1:] != nodes[:-1]) | (values[1:] > values[:-1])
+    return fine

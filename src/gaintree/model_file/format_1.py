@@ -1,0 +1,62 @@
+"""Brings a file of format version 1 up to date."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gaintree.model_file.damage import require
+from gaintree.predict.decisions import decision_of
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND
+from gaintree.tree.tree import Tree
+
+NEW_FIELDS = {"options", "estimation", "decision"}
+MOMENTS = ("weight", "mean", "squared_error")
+
+
+def migrated(document: dict[str, Any]) -> dict[str, Any]:
+    """The same document in the layout of version 2, with nodes that have no estimates."""
+    require(not NEW_FIELDS & document.keys(), "it has fields that its version did not")
+    for node in _listed(document, "nodes", dict):
+        require(not {"rows", "weights"} & node.keys(), "it has fields that its version did not")
+        moments = "counts" not in node
+        node["rows"] = [node.pop(name, None) for name in MOMENTS] if moments else node.pop("counts")
+    names = {repr(name): name for name in _listed(document, "inputs", str)}
+    estimation = {"smoothing": document.pop("smoothing", None)}
+    return document | {
+        "version": 2,
+        "options": {},
+        "notices": [_notice(text, names) for text in _listed(document, "notices", str)],
+        "estimation": estimation,
+        "decision": {},
+    }
+
+
+def completed(schema: Schema, tree: Tree) -> Tree:
+    """With what version 1 did not record, as far as its counts tell."""
+    return replace(tree, only_weights=_has_weights(tree), decision=decision_of(schema, tree.rows))
+
+
+def _has_weights(tree: Tree) -> bool:
+    """Counts of rows are whole, except below a split that shared its blanks out."""
+    shared = np.zeros(len(tree), bool)
+    shares = (tree.splits.blank == BLEND) & tree.splits.saw_blank
+    for level in tree.levels[1:]:
+        shared[level] = shared[tree.parent[level]] | shares[tree.parent[level]]
+    amounts = tree.weight if tree.regression else tree.stats.amounts[~shared[tree.stats.owners]]
+    return bool((abs(amounts - np.rint(amounts)) > 1e-6).any() or (np.rint(amounts) == 0).any())
+
+
+def _listed(document: dict[str, Any], key: str, kind: type) -> list[Any]:
+    items = document.get(key)
+    right = isinstance(items, list) and all(isinstance(item, kind) for item in items)
+    require(right, f"its {key} are missing, or of the wrong type")
+    return document[key]
+
+
+def _notice(text: str, names: dict[str, str]) -> str | dict[str, str]:
+    """So that saving the model again leaves out the values of unused columns."""
+    quoted = re.match(r"""In column ('[^']*'|"[^"]*")""", text)
+    return {"text": text, "quotes": names[quoted[1]]} if quoted and quoted[1] in names else text

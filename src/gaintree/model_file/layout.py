@@ -1,0 +1,100 @@
+"""The fields of a model file, but for its nodes, as msgspec checks them."""
+
+import sys
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from gaintree import limits
+from gaintree.tree.evidence import Halt
+from gaintree.tree.schema import Kind
+
+MAX_WEIGHT = 1e300  # so that sums of weights stay finite
+
+Amount = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
+Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+
+
+class Section(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class SavedInfinity(Section):
+    number: Literal["inf", "-inf"]
+
+
+SavedValue = str | bool | int | float | SavedInfinity
+
+
+class SavedProfile(Section):
+    blank_share: Share
+    unseen_share: Share = 0.0
+    first: Finite | None = None
+    last: Finite | None = None
+    binary: bool = False
+
+
+class SavedColumn(Section):
+    name: str
+    kind: Kind
+    categories: Annotated[list[SavedValue], Meta(max_length=limits.MAX_CATEGORIES)] = []
+    ordinal: bool = False
+    spellings: dict[str, int] = {}
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    percent: bool | None = None
+    profile: SavedProfile | None = None
+
+
+class SavedNotice(Section):
+    text: str
+    quotes: str | None = None
+    warns: bool = False
+
+
+class SavedCertificate(Section):
+    proven: bool
+    errors: Amount
+    lower_bound: Amount
+    leaves_lower_bound: Index
+    halt: Halt | None
+
+
+class SavedMethod(Section):
+    impurity: Literal["entropy", "Gini impurity", "variance", "errors"]
+    score: str
+    rule: str
+
+
+class SavedEstimation(Section):
+    smoothing: Amount = 0.0
+    monotone: tuple[tuple[Index, Literal[1, -1]], ...] = ()
+
+
+class SavedCosts(Section):
+    missing: list[tuple[Index, Amount]]
+    pairs: list[tuple[Index, Index, Amount]]
+
+
+class SavedDecision(Section):
+    positive: Index | None = None
+    costs: SavedCosts | None = None
+    cutoff: Share | None = None
+    explicit: bool = False
+
+
+class Header(Section):
+    format: str
+    version: Literal[2]
+    algorithm: Literal["id3", "c4.5", "cart", "compact", "optimal"]
+    options: dict[str, Any]
+    notices: list[str | SavedNotice]
+    certificate: SavedCertificate | None
+    method: SavedMethod
+    estimation: SavedEstimation
+    decision: SavedDecision
+    target: SavedColumn
+    inputs: Annotated[list[str], Meta(max_length=limits.MAX_COLUMNS)]
+    columns: Annotated[list[SavedColumn], Meta(max_length=limits.MAX_COLUMNS)]

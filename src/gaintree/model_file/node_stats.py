@@ -1,0 +1,108 @@
+"""Writes and reads what each node knows of its rows: counts, weights, answer and probabilities."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from gaintree.model_file.layout import MAX_WEIGHT
+from gaintree.model_file.node_fields import NodeFields, ascends, written
+from gaintree.support.arrays import Floats, Ints
+from gaintree.tree.estimates import Estimates, Probabilities
+from gaintree.tree.schema import Schema
+from gaintree.tree.stats import MEAN, SQUARED_ERROR, NodeStats
+from gaintree.tree.tree import Tree
+
+FEW_CLASSES = 32  # with more, a node lists the classes that it has
+
+
+def stats_records(tree: Tree) -> list[dict[str, Any]]:
+    tables = {} if tree.only_weights else {"rows": tree.rows}
+    tables |= {"weights": tree.stats} if tree.weighted else {}
+    listed = [*tables.values(), *([] if tree.regression else [tree.probabilities.listed])]
+    width = tree.stats.width
+    sparse = width > FEW_CLASSES
+    cells = np.arange(0 if sparse else len(tree) * width)
+    if sparse:
+        cells = np.unique(np.concatenate([each.owners * width + each.places for each in listed]))
+    starts = np.searchsorted(cells, np.arange(len(tree) + 1) * width).tolist()
+
+    def at_cells(stats: NodeStats, otherwise: Floats) -> Floats:
+        otherwise[np.searchsorted(cells, stats.owners * width + stats.places)] = stats.amounts
+        return otherwise
+
+    def by_node(values: list[Any]) -> list[list[Any]]:
+        return [values[start:stop] for start, stop in pairwise(starts)]
+
+    fields: dict[str, list[Any]] = {"classes": by_node((cells % width).tolist())} if sparse else {}
+    for name, stats in tables.items():
+        fields[name] = by_node(_whole_where_possible(at_cells(stats, np.zeros(len(cells)))))
+    fields["answer"] = tree.answers.tolist()
+    if not tree.regression:
+        floor = tree.probabilities.floor
+        chances = at_cells(tree.probabilities.listed, floor[cells // width])
+        fields["probabilities"] = by_node(chances.tolist())
+        fields |= {"others": floor.tolist()} if sparse else {}
+    return [dict(zip(fields, values, strict=True)) for values in zip(*fields.values(), strict=True)]
+
+
+def _whole_where_possible(amounts: Floats) -> list[Any]:
+    whole = (amounts == np.floor(amounts)) & (abs(amounts) < 2**53)
+    values = np.array(written(amounts), object)
+    values[whole] = amounts[whole].astype(np.int64).tolist()
+    return values.tolist()
+
+
+class StatsReader:
+    """The first node says which fields all of them have."""
+
+    def __init__(self, nodes: NodeFields, schema: Schema) -> None:
+        self.nodes, self.regression = nodes, schema.regression
+        self.width = 3 if schema.regression else len(schema.classes)
+        self.sparse = "classes" in nodes.values[0] and not schema.regression
+        self.lengths: Ints = np.full(len(nodes.values), self.width)
+        self.places: Ints | None = None
+        if self.sparse:
+            codes, self.lengths = nodes.field("classes").flattened()
+            self.places = codes.indices(self.width)
+            codes.require(ascends(self.places, codes.nodes), "does not ascend")
+
+    def stats(self, name: str) -> NodeStats | None:
+        if name not in self.nodes.values[0]:
+            return None
+        items = self._items(name)
+        amounts = items.numbers()
+        least, most = np.zeros(len(amounts)), np.full(len(amounts), MAX_WEIGHT)
+        if self.regression:
+            least[MEAN::3], most[MEAN::3] = np.finfo(float).min, np.finfo(float).max
+            most[SQUARED_ERROR::3] = np.inf
+        items.require((amounts >= least) & (amounts <= most), "is missing, negative or too large")
+        return self._packed(amounts)
+
+    def estimates(self) -> Estimates:
+        answers = self.nodes.field("answer")
+        if self.regression:
+            return Estimates(answers.finite(), None)
+        items = self._items("probabilities")
+        chances = items.finite()
+        floor = self.nodes.field("others").finite() if self.sparse else np.zeros(len(self.lengths))
+        items.require(chances >= floor[items.nodes], "holds one that is too low")
+        listed = self._packed(chances.clip(max=2))
+        whole = listed.total + floor.clip(-1, 2) * (self.width - listed.n_present)
+        sound = (abs(whole - 1) < 1e-6) & (floor >= 0) & (listed.n_present > 0)
+        replace(answers, name="probabilities").require(sound, "does not add up to 1")
+        return Estimates(answers.indices(self.width).astype(np.int64), Probabilities(listed, floor))
+
+    def _items(self, name: str) -> NodeFields:
+        field = self.nodes.field(name)
+        items, lengths = field.flattened()
+        each = "three numbers" if self.regression else "one number for each class"
+        field.require(lengths == self.lengths, f"does not have {each}")
+        return items
+
+    def _packed(self, amounts: Floats) -> NodeStats:
+        if self.places is None:
+            return NodeStats.of(amounts.reshape(-1, self.width), self.regression)
+        owners = np.repeat(np.arange(len(self.lengths)), self.lengths)
+        return NodeStats.of_rows(owners, self.places, amounts, len(self.lengths), self.width)
