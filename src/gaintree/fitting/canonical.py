@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.support.arrays import Floats
+from gaintree.support.arrays import Array, Floats
 from gaintree.table.table import Table
+from gaintree.tree.schema import Column
 from gaintree.tree.thresholds import significant
+
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits evenly spread
 
 
 def distinct_rows(table: Table) -> Table:
@@ -31,3 +34,32 @@ def sorted_rows(table: Table) -> Table:
     each = significant(table.weights / table.counts, 9)  # or their order would show in rounding
     copies = np.repeat(np.arange(len(table)), table.counts.astype(np.intp))
     return replace(table, counts=None, weights=each).take(copies)
+
+
+def fingerprints(table: Table) -> Array:
+    """A number for each row that looks random, and is the same for rows of equal inputs."""
+    prints = np.zeros(len(table), np.uint64)
+    for column, cells in zip(table.schema.columns, table.columns, strict=True):
+        prints = scrambled(prints ^ cell_bits(column, cells))
+    return prints
+
+
+def cell_bits(column: Column, cells: Array) -> Array:
+    """The same whether or not `id3` made categories of numbers, so all algorithms share folds."""
+    if not column.numeric:
+        values = [
+            value if isinstance(value, int) and abs(value) < 2**63 else code
+            for code, value in enumerate(column.categories)
+        ]
+        return np.array([*values, np.nan], np.float64).view(np.uint64)[cells]
+    numbers = cells + 0.0  # which makes one pattern of -0 and 0
+    numbers[np.isnan(numbers)] = np.nan
+    return numbers.view(np.uint64)
+
+
+def scrambled(bits: Array) -> Array:
+    """In place."""
+    for _ in range(2):
+        bits ^= bits >> np.uint64(32)
+        bits *= MIXER
+    return bits

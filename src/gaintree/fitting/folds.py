@@ -1,51 +1,81 @@
 """Deals rows into stratified folds by what they hold, so that their order makes no difference."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from gaintree.support.arrays import Array, Floats, Ints, offsets
+from gaintree.fitting.canonical import fingerprints, scrambled
+from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
 from gaintree.table.table import Table
-from gaintree.tree.schema import Column
-
-MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits evenly spread
 
 
-def held_out_counts(table: Table, folds: int) -> Iterator[Ints]:
-    """For each fold, how many copies of each row it holds.
+def held_out_counts(
+    table: Table, n_folds: int, together: Ints | None = None, shuffle: Array | None = None
+) -> Iterator[Ints]:
+    """For each fold, how many copies of each row it holds. A fold that would be empty is skipped.
 
     Rows are sorted by target, shuffled within it, and dealt round like cards. A row that `counts`
     repeats is dealt copy by copy, as repeated rows would be.
+
+    Args:
+        together: Rows that share a number from 0 up are one card. The others have -1.
+        shuffle: A key for each row, in place of its fingerprint.
     """
-    counts = (
-        np.ones(len(table), np.int64) if table.counts is None else table.counts.astype(np.int64)
-    )
-    ties = [] if table.weights is None else [(table.weights / counts).astype(np.float32)]
-    order = np.lexsort([*ties, _fingerprints(table), table.target])
+    counts = np.ones(len(table), int) if table.counts is None else table.counts.astype(np.int64)
+    keys = [fingerprints(table) if shuffle is None else shuffle, table.target]
+    if shuffle is None and table.weights is not None:
+        keys.insert(0, (table.weights / counts).astype(np.float32))
+    bound = np.empty(0, int) if together is None else np.flatnonzero(together >= 0)
+    cards = counts.copy()
+    cards[bound] = 0
+    order = np.lexsort(keys)
     before = np.empty(len(table), np.int64)
-    before[order] = offsets(counts[order])[:-1]
-    for fold in range(folds):
-        yield (before + counts - 1 - fold) // folds - (before - 1 - fold) // folds
+    before[order] = offsets(cards[order])[:-1]
+    n_cards = int(cards.sum())
+    if together is not None and len(bound):
+        places = _places_of_sets(table, bound, together[bound], keys[-2][bound], counts[bound])
+        before[bound], cards[bound] = n_cards + places, 1
+        n_cards += int(places.max()) + 1
+    rows_a_card = counts // cards
+    for fold in range(min(n_folds, n_cards) if n_cards > 1 else 0):
+        last = before - 1 - fold
+        yield ((last + cards) // n_folds - last // n_folds) * rows_a_card
 
 
-def _fingerprints(table: Table) -> Array:
-    mixed = np.zeros(len(table), np.uint64)
-    for column, cells in zip(table.schema.columns, table.columns, strict=True):
-        numbers = _numbers(column, cells)
-        # Adding 0 makes one pattern of -0 and 0, as `where` does of all NaNs.
-        mixed ^= np.where(np.isnan(numbers), np.nan, numbers + 0.0).view(np.uint64)
-        for _ in range(2):
-            mixed ^= mixed >> np.uint64(32)
-            mixed *= MIXER
-    return mixed
+def fold_tables(
+    table: Table, n_folds: int, together: Ints | None = None, shuffle: Array | None = None
+) -> Iterator[tuple[Table, Table]]:
+    """The training rows and the held-out rows of each fold, under the table's own schema."""
+    counts = 1 if table.counts is None else table.counts
+    for held_out in held_out_counts(table, n_folds, together, shuffle):
+        yield with_counts(table, counts - held_out), with_counts(table, held_out)
 
 
-def _numbers(column: Column, cells: Array) -> Floats:
-    """The same whether or not `id3` made categories of them, so all algorithms share folds."""
-    if column.numeric:
-        return cells
-    values = [
-        value if isinstance(value, int) and abs(value) < 2**63 else code
-        for code, value in enumerate(column.categories)
-    ]
-    return np.array([*values, np.nan], np.float64)[cells]
+def with_counts(table: Table, counts: Array) -> Table:
+    """That many copies of each row, each with the weight that it had."""
+    rows = np.flatnonzero(counts)
+    some = table.take(rows)
+    if some.counts is None:
+        return some
+    kept: Floats = counts[rows].astype(np.float64)
+    weights = kept if some.weights is None else kept * (some.weights / some.counts)
+    return replace(some, counts=kept, weights=weights)
+
+
+def _places_of_sets(table: Table, rows: Ints, names: Ints, keys: Array, counts: Ints) -> Ints:
+    """Each row's set's place in the pack: by its mean or its rarest class, and then by its size."""
+    sets = np.unique(names, return_inverse=True)[1]
+    n_sets, target = int(sets.max()) + 1, table.target[rows]
+    sizes = sums(sets, counts.astype(np.float64), n_sets)
+    if table.schema.regression:
+        order = np.argsort(target)  # so that the sums do not depend on the order of the rows
+        strata = sums(sets[order], (target * counts)[order], n_sets) / sizes
+        strata = np.unique(strata, return_inverse=True)[1]
+    else:
+        rarity = np.argsort(np.argsort(-sums(table.target, table.counts, 0), kind="stable"))
+        strata = np.zeros(n_sets, np.int64)
+        np.maximum.at(strata, sets, rarity[target])
+    shuffled = np.zeros(n_sets, np.uint64)
+    np.add.at(shuffled, sets, scrambled(keys.astype(np.uint64)) * counts.astype(np.uint64))
+    return np.argsort(np.lexsort([shuffled, sizes, strata]))[sets]

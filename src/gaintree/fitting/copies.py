@@ -1,0 +1,104 @@
+"""Finds equal rows that cannot be equal by chance, as after a bad join or oversampling.
+
+A repeated row is suspect if it is far commoner than its columns' own frequencies would make it.
+Columns that go together do that too, but they also give near misses: rows that are equal in all
+but one cell. So the suspects are copies only if near misses are too few to account for them.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.fitting.canonical import cell_bits, scrambled
+from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
+from gaintree.table.table import Table
+
+EXCESS = 3  # times what chance gives, past which repeats are copies
+COMMON = 0.01  # a row of this chance belongs to a table of a few categories
+MOST_ODDS = 3  # that a cell agrees; a column of nearly one value would make too much of a near miss
+
+
+def copy_sets(table: Table) -> Ints | None:
+    """For each row, a number that it shares with its copies, or -1. None if there are no copies.
+
+    A row that `counts` repeats is judged as repeated rows would be.
+    """
+    prints = np.zeros(len(table), np.uint64)
+    for index in range(len(table.columns) + 1):
+        prints += _cell_prints(table, index)
+    if table.counts is None and np.diff(np.sort(prints)).all():
+        return None
+    prints, firsts, sets = np.unique(prints, return_index=True, return_inverse=True)
+    distinct, sizes = table.take(firsts), sums(sets, table.counts, len(firsts))
+    chance = np.ones(len(distinct))
+    for cells in distinct.columns:
+        chance *= _chances(cells, sizes)
+    rare = (chance < COMMON) & (EXCESS * chance * sizes.sum() < np.maximum(sizes, 2))
+    suspect = rare & (sizes > 1)
+    if not suspect.any() or _near_misses_explain(distinct, prints, sizes, rare):
+        return None
+    if 2 * sizes[suspect].sum() > sizes.sum():  # the table was copied, its commoner rows too
+        suspect = (chance < COMMON) & (sizes > 1)
+    return np.where(suspect[sets], sets, -1)
+
+
+def merged_copies(table: Table, sets: Ints) -> Table:
+    """Each set of copies as one real row, with the weight of them all."""
+    alone = sets < 0
+    names = np.where(alone, sets.max() + 1 + np.arange(len(table)), sets)
+    _, firsts, merged = np.unique(names, return_index=True, return_inverse=True)
+    counts = None if table.counts is None else np.where(alone, table.counts, 1.0)[firsts]
+    weights = sums(merged, table.weights, len(firsts))
+    return replace(table.take(firsts), counts=counts, weights=weights)
+
+
+def count_copies(table: Table, sets: Ints) -> int:
+    """The rows that repeat another."""
+    sizes = sums(sets + 1, table.counts, 0)[1:]
+    return round(sizes.sum() - np.count_nonzero(sizes))
+
+
+def _cell_prints(table: Table, index: int) -> Array:
+    """A row's is their sum, so that one cell can be taken out again. The target comes last."""
+    if index == len(table.columns):
+        bits = (table.target + 0.0).view(np.uint64)
+    else:
+        bits = cell_bits(table.schema.columns[index], table.columns[index])
+    return scrambled(bits ^ scrambled(np.full(1, index + 1, np.uint64)))
+
+
+def _sizes_of_equals(values: Array, sizes: Floats) -> Floats:
+    """How many rows have each of these values."""
+    if values.dtype.kind == "i":
+        kinds = values.astype(np.intp) + 1
+    else:
+        kinds = np.unique(values, return_inverse=True)[1]
+    return sums(kinds, sizes, 0)[kinds]
+
+
+def _frequencies(cells: Array, sizes: Floats) -> Floats:
+    return _sizes_of_equals(cells, sizes) / sizes.sum()
+
+
+def _chances(cells: Array, sizes: Floats) -> Floats:
+    """A measurement that one distinct row has is one of the many that its precision allows."""
+    shares = _frequencies(cells, sizes)
+    gaps = np.diff(np.unique(cells[np.isfinite(cells)]) / 2)
+    if cells.dtype.kind == "i" or len(gaps) < 1 / COMMON or not gaps.all():
+        return shares
+    return np.where(shares == sizes / sizes.sum(), shares * (gaps.min() / np.median(gaps)), shares)
+
+
+def _near_misses_explain(distinct: Table, prints: Array, sizes: Floats, rare: Flags) -> bool:
+    """Of the rows that agree in all other cells, chance makes some agree in this one too."""
+    equal_pairs = (sizes * (sizes - 1))[rare].sum()
+    for index, cells in enumerate([*distinct.columns, distinct.target]):
+        others = prints - _cell_prints(distinct, index)
+        if np.diff(np.sort(others)).all():
+            continue
+        near_pairs = sizes * (_sizes_of_equals(others, sizes) - sizes)
+        shares = _frequencies(cells, sizes)
+        odds = shares / np.maximum(1 - shares, shares / MOST_ODDS)
+        if EXCESS * (near_pairs * odds)[rare].sum() >= equal_pairs:
+            return True
+    return False

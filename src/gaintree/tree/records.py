@@ -1,0 +1,68 @@
+"""A sequence of dataclass records that prints as a table, in a notebook too."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import ClassVar, Generic, Self, TypeVar, overload
+
+from gaintree.tree.formatting import aligned
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True, repr=False)
+class Records(Sequence[Record], Generic[Record]):
+    """A subclass is a frozen dataclass with `repr=False`, and may add fields."""
+
+    ends_in_words: ClassVar[bool] = False  # the last column is flush left, and of any length
+    records: tuple[Record, ...]
+
+    @abstractmethod
+    def cells(self) -> list[list[str]]:
+        """The heading, and then a row for each record."""
+
+    def notes(self) -> list[str]:
+        """The lines that go under the table."""
+        return []
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.records)
+
+    @overload
+    def __getitem__(self, index: int) -> Record: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Record | Self:
+        if isinstance(index, slice):
+            return replace(self, records=self.records[index])
+        return self.records[index]
+
+    def __repr__(self) -> str:
+        cells, notes = self.cells(), self.notes()
+        lines = list(aligned([row[:-1] for row in cells] if self.ends_in_words else cells))
+        if self.ends_in_words:
+            lines = [f"{line}  {row[-1]}" for line, row in zip(lines, cells, strict=True)]
+        return "\n".join(line.rstrip() for line in [*lines, *[""] * bool(notes), *notes])
+
+    def _repr_html_(self) -> str:
+        def row(cells: list[str], tag: str) -> str:
+            sides = ["right"] * (len(cells) - 1) + ["left" if self.ends_in_words else "right"]
+            return "".join(
+                f'<{tag} style="text-align: {side}">{_as_text(cell)}</{tag}>'
+                for side, cell in zip(sides, cells, strict=True)
+            )
+
+        heading, *body = self.cells()
+        rows = "".join(f"<tr>{row(cells, 'td')}</tr>" for cells in body)
+        notes = "".join(f"<p>{_as_text(note)}</p>" for note in self.notes())
+        head = f"<thead><tr>{row(heading, 'th')}</tr></thead>"
+        return f"<table>{head}<tbody>{rows}</tbody></table>{notes}"
+
+
+def _as_text(text: str) -> str:
+    """A notebook typesets what lies between two dollar signs, unless an element parts them."""
+    return escape(text).replace("$", "<span>$</span>")
