@@ -121,7 +121,7 @@ def test_rounding_never_hides_what_matters():
         *("0%", "<0.1%", "50%", ">99.9%", "100%")
     ]
     assert [format_weight(x) for x in (0, 0.004, 2.5, 100)] == ["0", "0.004", "2.5", "100"]
-    assert format_estimate(1e9 + 0.1234, 0.05) == "1000000000.123"
+    assert format_estimate(1e9 + 0.1234, 0.05) == "1,000,000,000.123"
     assert format_estimate(23.456789, 5) == "23.46"
 
 

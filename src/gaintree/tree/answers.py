@@ -1,18 +1,31 @@
-"""What a node answers, and the training rows behind that answer, in words."""
+"""What a node answers, and the training rows behind that answer, in words.
+
+Rows, rates and shares are those of the real rows. A figure that is weighted says so.
+"""
 
 import numpy as np
 
+from gaintree.support.arrays import Floats
 from gaintree.tree.formatting import (
     format_estimate,
+    format_grouped,
+    format_list,
     format_member,
     format_rows,
+    format_share,
     format_value,
     format_weight,
 )
 from gaintree.tree.schema import Schema, Value
-from gaintree.tree.tree import Tree
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 
 CLASSES_NAMED = 4
+
+
+def is_plain(tree: Tree) -> bool:
+    """Whether it is a textbook's tree of a few rows, which prints with no numbers or shares."""
+    return bool(tree.rows.total[0] <= TEXTBOOK_ROWS) and not tree.decision.explicit
 
 
 def answer(schema: Schema, tree: Tree, node: int) -> Value:
@@ -27,18 +40,102 @@ def answer_text(schema: Schema, tree: Tree, node: int) -> str:
     return format_value(answer(schema, tree, node))
 
 
+def rates(tree: Tree) -> Floats:
+    """The positive class's share of each node's rows, and NaN where there are none."""
+    assert tree.decision.positive is not None
+    with np.errstate(invalid="ignore"):
+        return tree.rows.of_class(tree.decision.positive) / tree.rows.total
+
+
+def class_share(stats: NodeStats, node: int, code: int) -> float:
+    """One class's share of a node, which must not be empty."""
+    places, amounts = stats.present(node)
+    at = places.searchsorted(code)
+    return float(amounts[at] / stats.total[node]) if at < len(places) and places[at] == code else 0
+
+
+def class_text(schema: Schema, code: int) -> str:
+    """To follow a percentage: `bad`, or `default = 1` if the label alone would read as a figure."""
+    label = schema.classes[code]
+    if isinstance(label, str) and not label[:1].isdigit():
+        return format_value(label)
+    return f"{format_value(schema.target.name)} = {format_value(label)}"
+
+
+def rows_text(tree: Tree, rows: float) -> str:
+    """Of a figure from `tree.rows`: `1,400 rows`, or `weight 15.02` where only that is known."""
+    return f"weight {format_weight(rows)}" if tree.only_weights else format_rows(rows)
+
+
+def share_text(tree: Tree, node: int) -> str:
+    """`8.4% of rows`."""
+    share = format_share(float(tree.rows.total[node] / tree.rows.total[0]))
+    return f"{share} of {'the weight' if tree.only_weights else 'rows'}"
+
+
+def rate_text(schema: Schema, tree: Tree, node: int) -> str:
+    """`10.7% bad`. Empty if the tree shows no rate, or the node has no rows."""
+    code = tree.decision.positive
+    if code is None or not tree.shows_rate or not tree.rows.total[node]:
+        return ""
+    rate = f"{format_share(class_share(tree.rows, node, code))} {class_text(schema, code)}"
+    return f"weighted {rate}" if tree.only_weights else rate
+
+
+def weighted_text(schema: Schema, tree: Tree, node: int) -> str:
+    """What weights made of a node's rows: `weighted 68% bad`, `weighted mean`. Or empty."""
+    if tree.regression or not tree.weight[node]:
+        return "weighted mean" if tree.weighted and tree.weight[node] else ""
+    if tree.unweighted is None:
+        return ""
+    code = tree.decision.positive if tree.shows_rate else None
+    code = int(tree.answers[node]) if code is None else code
+    share = format_share(class_share(tree.stats, node, code))
+    if tree.rows.total[node] and share == format_share(class_share(tree.rows, node, code)):
+        return ""
+    return f"weighted {share} {class_text(schema, code)}"
+
+
+def spread_text(tree: Tree, node: int) -> str:
+    return f"{'weighted ' * tree.weighted}spread {format_estimate(float(tree.spread[node]))}"
+
+
 def counts_text(schema: Schema, tree: Tree, node: int) -> str:
     """`no: 9, yes: 5`, largest first, with small classes summed; or `14 rows, spread 2.5`."""
-    weight = float(tree.weight[node])
-    if not weight:
+    rows = float(tree.rows.total[node])
+    if not rows:
         return "no rows"
     if tree.regression:
-        return f"{format_rows(weight)}, spread {format_estimate(float(tree.spread[node]))}"
-    counts = tree.stats[node]
-    present = np.flatnonzero(counts)
-    ranked = present[np.argsort(-counts[present], kind="stable")]
+        return f"{rows_text(tree, rows)}, {spread_text(tree, node)}"
+    codes, counts = tree.rows.present(node)
+    ranked = sorted(zip(codes.tolist(), counts.tolist(), strict=True), key=lambda pair: -pair[1])
     named = ranked if len(ranked) <= CLASSES_NAMED + 1 else ranked[:CLASSES_NAMED]
-    parts = [f"{format_member(schema.classes[c])}: {format_weight(counts[c])}" for c in named]
-    if len(rest := ranked[len(named) :]):
-        parts.append(f"{len(rest)} other classes: {format_weight(counts[rest].sum())}")
-    return ", ".join(parts)
+    parts = [f"{format_member(schema.classes[code])}: {format_weight(n)}" for code, n in named]
+    if rest := ranked[len(named) :]:
+        parts.append(f"{len(rest):,} other classes: {format_weight(sum(n for _, n in rest))}")
+    return "weights " * tree.only_weights + ", ".join(parts)
+
+
+def decision_text(schema: Schema, tree: Tree) -> str:
+    """A sentence on how costs or a cut-off choose the answers. Empty if the likeliest class is."""
+    decision = tree.decision
+
+    def name(code: int) -> str:
+        return format_value(schema.classes[code])
+
+    if decision.cutoff is not None and decision.positive is not None:
+        return (
+            f"The answer is {name(decision.positive)} where its {'weighted ' * tree.weighted}"
+            f"probability is at least {decision.cutoff * 100:.10g}%."
+        )
+    if decision.costs is None:
+        return ""
+    costs = [
+        f"missing {name(actual)} costs {format_grouped(cost)}"
+        for actual, cost in decision.costs.missing.items()
+    ] + [
+        f"answering {name(predicted)} for {name(actual)} costs {format_grouped(cost)}"
+        for (actual, predicted), cost in decision.costs.pairs.items()
+    ]
+    listed = f"{format_list(costs)}, and any other mistake 1" if costs else "each mistake costs 1"
+    return f"The answer is the class of least expected cost: {listed}."

@@ -1,12 +1,13 @@
 """What each branch of a split takes. Every renderer and export reads a Split through here."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
 from gaintree.tree.formatting import format_member, format_ordered, format_value
 from gaintree.tree.schema import Column, Schema, Value
-from gaintree.tree.split import Split
+from gaintree.tree.split import STOP, Split
 from gaintree.tree.tree import Tree
 
 LONG_LIST = 10  # past this many values, a branch may name those it leaves out instead
@@ -25,7 +26,8 @@ class Condition:
     excluded: tuple[int, ...] = ()
     negated: bool = False  # worded by what is excluded
     blank: bool = False  # blanks take it, whole
-    saw_blank: bool = False  # and some did in training, so the wording says so
+    saw_blank: bool = False  # and the wording says so, as it does if some did in training
+    says_unseen: bool = False  # the wording names the values that training never saw
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -33,7 +35,11 @@ class Condition:
 
     @property
     def only_blank(self) -> bool:
-        return not (self.ranged or self.codes)
+        return not (self.ranged or self.codes or self.negated or self.says_unseen)
+
+    @property
+    def possible(self) -> bool:
+        return bool(self.ranged or self.codes or self.unseen or self.blank)
 
     @property
     def any_value(self) -> bool:
@@ -44,79 +50,129 @@ class Condition:
 
     @property
     def single_value(self) -> bool:
-        """Whether it reads `= value` and no more."""
-        return len(self.codes) == 1 and not (self.any_value or self.saw_blank)
+        """Whether it reads `= category` and no more."""
+        return len(self.codes) == 1 and not (self.any_value or self.saw_blank or any(self.bounds))
+
+    @property
+    def bit(self) -> int | None:
+        """Which of 0 and 1 takes it, in a column that held nothing else, if just one does."""
+        if not (self.ranged and self.column.profile and self.column.profile.binary):
+            return None
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
+        bits = [bit for bit in (0, 1) if low < bit <= high]
+        return bits[0] if len(bits) == 1 else None
+
+    @property
+    def bounds(self) -> tuple[str, str]:
+        """What a cell must be over, and at most, in a range of numbers or of levels. Or empty."""
+        column, codes = self.column, self.codes
+        low, high = self.low, self.high
+        if column.ordinal and codes and codes[-1] - codes[0] == len(codes) - 1:
+            low = codes[0] - 1 if codes[0] else None
+            high = codes[-1] if codes[-1] < len(column.categories) - 1 else None
+            if len(codes) == 1 and low is not None and high is not None:
+                return "", ""
+        elif not self.ranged:
+            return "", ""
+        return (
+            "" if low is None else format_ordered(column, low),
+            "" if high is None else format_ordered(column, high),
+        )
 
     @property
     def label(self) -> str:
         """For an edge under the column's name: `sunny`, `<= 30`, `a, b or blank`."""
-        return self.predicate if self.negated or self.any_value else self._or_blank(self._listing)
+        if self.codes and not (self.negated or self.any_value or any(self.bounds)):
+            return self._members(self.codes) + self._others
+        return self.predicate
 
     @property
     def predicate(self) -> str:
         """Without the column's name: `= sunny`, `> 30 and <= 50`, `in {a, b} or blank`."""
-        if self.any_value:
-            return "is anything" if self.saw_blank else "is not blank"
-        if not self.codes:
-            return self._or_blank(self._listing)
-        named = self.excluded if self.negated else self.codes
-        if len(named) == 1:
-            return self._or_blank(f"{'!=' if self.negated else '='} {self._members(named)}")
-        return self._or_blank(f"{'not in' if self.negated else 'in'} {{{self._members(named)}}}")
+        return self._worded("")
 
     def __str__(self) -> str:
         """In full: `outlook = sunny`, `30 < age <= 50`, `age is blank`."""
-        name = format_value(self.column.name)
-        if self.ranged and self.low is not None and self.high is not None:
-            low, high = (format_ordered(self.column, bound) for bound in (self.low, self.high))
-            return self._or_blank(f"{low} < {name} <= {high}")
-        return f"{name} {self.predicate}"
+        return self._worded(f"{format_value(self.column.name)} ")
 
     def __and__(self, other: Self) -> Self:
         """The cells that meet both conditions, which are on the same column."""
         blank = self.blank and other.blank
-        both = replace(self, blank=blank, saw_blank=blank and (self.saw_blank or other.saw_blank))
+        saw_blank = blank and (self.saw_blank or other.saw_blank)
         if self.column.numeric:
             low = max((x for x in (self.low, other.low) if x is not None), default=None)
             high = min((x for x in (self.high, other.high) if x is not None), default=None)
             ranged = self.ranged and other.ranged and (low is None or high is None or low < high)
-            return replace(both, ranged=ranged, low=low, high=high)
+            return type(self)(self.column, ranged, low, high, blank=blank, saw_blank=saw_blank)
         codes = tuple(sorted(self._among(other._among({*self.codes, *other.codes}))))
         unseen = self.unseen and other.unseen
         worded_by_exclusion = all(part.negated or part.any_value for part in (self, other))
-        return replace(
-            both,
+        return type(self)(
+            self.column,
             codes=codes,
             unseen=unseen,
             excluded=tuple(sorted({*self.excluded, *other.excluded})) if unseen else (),
-            negated=worded_by_exclusion and len(codes) > 1,
+            negated=worded_by_exclusion and len(codes) > 1 and not self.column.ordinal,
+            blank=blank,
+            saw_blank=saw_blank,
+            says_unseen=unseen and not codes,
         )
+
+    def completed(self) -> Self:
+        """Worded to name all that takes it, and not only what did in training."""
+        whole = replace(self, saw_blank=self.blank)
+        if not self.unseen:
+            return whole
+        n_left, n_excluded = len(self.column.categories) - len(self.excluded), len(self.excluded)
+        if not self.column.ordinal and n_excluded <= max(LONG_LIST, 2 * n_left):
+            return replace(whole, negated=True, says_unseen=False)
+        left = tuple(sorted(self._among(set(range(len(self.column.categories))))))
+        return replace(whole, codes=left, negated=False, says_unseen=True)
+
+    @property
+    def has_or(self) -> bool:
+        return bool(self._others)
 
     def _among(self, codes: set[int]) -> set[int]:
         return codes.difference(self.excluded) if self.unseen else codes.intersection(self.codes)
 
-    @property
-    def _listing(self) -> str:
+    def _worded(self, name: str) -> str:
+        if self.any_value:
+            return name + ("is anything" if self.saw_blank else "is not blank")
         if self.only_blank:
-            return "is blank" if self.blank else "is nothing"
-        bounds = ((">", self.low), ("<=", self.high))
-        return self._members(self.codes) or " and ".join(
-            f"{sign} {format_ordered(self.column, x)}" for sign, x in bounds if x is not None
-        )
+            return name + ("is blank" if self.blank else "is nothing")
+        if (bit := self.bit) is not None:
+            return f"{name}= {bit}{self._others}"
+        low, high = self.bounds
+        named = self.excluded if self.negated else self.codes
+        if low and high:
+            test = f"{low} < {name}<= {high}" if name else f"> {low} and <= {high}"
+        elif low or high:
+            test = f"{name}> {low}" if low else f"{name}<= {high}"
+        elif len(named) > 1:
+            test = f"{name}{'not in' if self.negated else 'in'} {{{self._members(named)}}}"
+        elif named:
+            test = f"{name}{'!=' if self.negated else '='} {self._members(named)}"
+        else:
+            test = f"{name}is unseen"
+        return test + self._others
 
     def _members(self, codes: tuple[int, ...]) -> str:
         write = format_value if len(codes) == 1 else format_member
         return ", ".join(write(self.column.categories[code]) for code in codes)
 
-    def _or_blank(self, text: str) -> str:
-        return f"{text} or blank" if self.saw_blank and not self.only_blank else text
+    @property
+    def _others(self) -> str:
+        if self.only_blank or self.any_value:
+            return ""
+        return " or unseen" * bool(self.says_unseen and self.codes) + " or blank" * self.saw_blank
 
 
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:
     """Conditions that all hold, with brackets around any that has an "or" of its own."""
     return conjunction.join(
-        f"({part})" if part.saw_blank and not part.only_blank and len(conditions) > 1 else str(part)
-        for part in conditions
+        f"({part})" if len(conditions) > 1 and part.has_or else str(part) for part in conditions
     )
 
 
@@ -127,12 +183,13 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
     conditions = []
     for branch in range(split.n_branches):
         blank = split.blank == branch
-        condition = Condition(column, blank=blank, saw_blank=blank and split.saw_blank)
-        if not column.numeric:
-            condition = _with_categories(condition, split, branch)
-        elif branch <= len(split.cuts):
-            condition = replace(condition, ranged=True, low=bounds[branch], high=bounds[branch + 1])
-        conditions.append(condition)
+        ranged = column.numeric and branch <= len(split.cuts)
+        low, high = bounds[branch : branch + 2] if ranged else (None, None)
+        saw_blank = blank and split.saw_blank
+        condition = Condition(column, ranged, low, high, blank=blank, saw_blank=saw_blank)
+        conditions.append(
+            condition if column.numeric else _with_categories(condition, split, branch)
+        )
     return conditions
 
 
@@ -142,7 +199,16 @@ def _with_categories(condition: Condition, split: Split, branch: int) -> Conditi
         return replace(condition, codes=codes)
     excluded = tuple(sorted({code for group in split.groups for code in group}.difference(codes)))
     negated = len(excluded) == 1 < len(codes) or len(codes) > max(LONG_LIST, 2 * len(excluded))
+    negated = negated and not condition.column.ordinal
     return replace(condition, codes=codes, unseen=True, excluded=excluded, negated=negated)
+
+
+def leftover(schema: Schema, split: Split) -> Condition:
+    """The cells that take no one branch: they stop at the node, or are blended."""
+    column = schema.columns[split.column]
+    unseen = split.unseen == STOP and not column.numeric
+    known = tuple(sorted(code for group in split.groups for code in group)) if unseen else ()
+    return Condition(column, unseen=unseen, excluded=known, blank=split.blank < 0)
 
 
 def node_conditions(schema: Schema, tree: Tree, node: int) -> list[Condition]:
@@ -173,3 +239,18 @@ def path_conditions(schema: Schema, tree: Tree) -> Iterator[tuple[int, Mapping[i
         for child, condition in reversed(list(branches)):
             merged = path[column] & condition if column in path else condition
             pending.append((child, path | {column: merged}))
+
+
+def complete_paths(schema: Schema, tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
+    """Each node that `apply` can give, in preorder, with the conditions that just its rows meet.
+
+    These are the leaves, and the splits at which a blank or an unseen value stops or is blended.
+    """
+    for node, path in path_conditions(schema, tree):
+        if split := tree.splits[node]:
+            rest = leftover(schema, split)
+            rest = path[split.column] & rest if split.column in path else rest
+            if not rest.possible:
+                continue
+            path = {**path, split.column: rest}
+        yield node, tuple(c.completed() for c in path.values() if not (c.any_value and c.blank))

@@ -11,6 +11,8 @@ from gaintree.tree.schema import Column, Kind, Value
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 WIDEST_LABEL = 50  # in a table, a longer one gets a line to itself
 LARGEST_DATE = 2.0**62  # seconds; NumPy has no date past this
+GROUPED_FROM = 10_000  # a smaller number may be a year, and reads well without a separator
+UNITS = (("d", 86_400), ("h", 3_600), ("min", 60))
 
 
 def format_value(value: Value) -> str:
@@ -23,7 +25,7 @@ def format_value(value: Value) -> str:
         value
         and value == value.strip()
         and not value.startswith('"')
-        and not value.endswith(" or blank")
+        and not value.endswith((" or blank", " or unseen"))
         and (value.isprintable() or all(map(_visible, value)))
     )
     return value if plain else _quoted(value)
@@ -41,6 +43,25 @@ def format_number(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
+def format_grouped(number: float) -> str:
+    """As `format_number`, with a comma between the thousands of a large one."""
+    if abs(number) < GROUPED_FROM:
+        return format_number(number)
+    return f"{float(number):,}".removesuffix(".0")
+
+
+def format_duration(seconds: float) -> str:
+    """Exactly this long: `1 h 5 min`, `45 d`, `0.25 s`. A sign applies to the whole."""
+    if not 1e-6 <= abs(seconds) < 2**53:
+        return f"{format_number(seconds)} s"
+    parts, rest = [], Decimal(repr(abs(float(seconds))))
+    for unit, size in UNITS:
+        count, rest = divmod(rest, size)
+        parts += [f"{count:,f} {unit}"] if count else []
+    parts += [f"{rest.normalize():f} s"] if rest else []
+    return ("-" if seconds < 0 else "") + " ".join(parts)
+
+
 def format_date(seconds: float) -> str:
     """Exactly this instant, with the time of day only if it is not midnight."""
     if not abs(seconds) < LARGEST_DATE:
@@ -53,15 +74,19 @@ def format_date(seconds: float) -> str:
 
 
 def format_ordered(column: Column, number: float) -> str:
-    """A threshold or a cell of a number or date column."""
-    return format_date(number) if column.kind is Kind.DATE else format_number(number)
+    """A threshold or a cell of a numeric column. Of an ordinal one, the level at or below it."""
+    if column.ordinal:
+        return format_value(column.categories[math.floor(number)])
+    if column.kind is Kind.DATE:
+        return format_date(number)
+    return format_duration(number) if column.kind is Kind.DURATION else format_grouped(number)
 
 
 def format_weight(weight: float) -> str:
     """A count of rows, which weights or blending may have made fractional."""
     if 0 < weight < 0.1:
         return f"{weight:.2g}"
-    return f"{weight:.2f}".rstrip("0").removesuffix(".")
+    return f"{weight:,.2f}".rstrip("0").removesuffix(".")
 
 
 def format_rows(weight: float) -> str:
@@ -87,7 +112,7 @@ def format_estimate(number: float, spread: float = 0.0) -> str:
             digits = max(digits, magnitude + 1)
         if 0 < spread < math.inf:
             digits = max(digits, magnitude - math.floor(math.log10(spread)) + 2)
-    return format_number(float(f"{number:.{min(digits, 17)}g}"))
+    return format_grouped(float(f"{number:.{min(digits, 17)}g}"))
 
 
 def format_score(score: float, regression: bool) -> str:
@@ -98,7 +123,7 @@ def format_score(score: float, regression: bool) -> str:
 def format_list(items: Sequence[str], most: int = 6) -> str:
     """`a, b and c`, or `a, b and 7 more`."""
     if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
