@@ -16,6 +16,7 @@ from gaintree.read.files.delimited import Delimited
 from gaintree.read.files.json_lines import JsonLines, looks_like_json
 from gaintree.read.files.storage import Input
 from gaintree.read.files.text_table import TextTable
+from gaintree.tree.schema import Schema
 
 __all__ = ["FileBatch", "TableFile", "open_file", "open_table"]
 
@@ -39,14 +40,24 @@ UNREADABLE = {
 
 
 def open_file(
-    path: str | os.PathLike[str], options: FileOptions, columns: Sequence[str] | None = None
+    path: str | os.PathLike[str],
+    options: FileOptions,
+    columns: Sequence[str] | None = None,
+    *,
+    threads: int | None = None,
+    schema: Schema | None = None,
 ) -> Frame:
     """The whole table, in memory. `-` is standard input."""
-    return open_table(path, options, columns).whole()
+    return open_table(path, options, columns, threads=threads, schema=schema).whole()
 
 
 def open_table(
-    path: str | os.PathLike[str], options: FileOptions, columns: Sequence[str] | None = None
+    path: str | os.PathLike[str],
+    options: FileOptions,
+    columns: Sequence[str] | None = None,
+    *,
+    threads: int | None = None,
+    schema: Schema | None = None,
 ) -> TableFile:
     """Finds the table, which can then be read whole or in batches, any number of times."""
     if options.decimal not in (None, *MARKS):

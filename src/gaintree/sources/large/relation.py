@@ -30,7 +30,13 @@ CASTS = {
 
 
 class SavedRelation:
-    def __init__(self, relation: Any, columns: Sequence[str] | None, cleanup: ExitStack) -> None:
+    def __init__(
+        self,
+        relation: Any,
+        columns: Sequence[str] | None,
+        cleanup: ExitStack,
+        threads: int | None = None,
+    ) -> None:
         header = blank_frame(relation.columns)
         names = (header if columns is None else renamed(header, columns)).names
         with needing_disk():
@@ -49,7 +55,7 @@ class SavedRelation:
             raise (
                 error.__cause__ if isinstance(error.__cause__, KeyboardInterrupt) else error
             ) from None
-        self.file = open_table(self._path, FileOptions(), names)
+        self.file = open_table(self._path, FileOptions(), names, threads=threads)
 
     def whole(self) -> Frame:
         saved = engine.connect().sql(f"FROM read_parquet({engine.path_literal(self._path)})")
