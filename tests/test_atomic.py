@@ -113,3 +113,21 @@ def test_two_outputs_need_two_files(tmp_path):
     refuse_overwrite([os.devnull, os.devnull, tmp_path / "a", tmp_path / "b"], ["-"])
     with pytest.raises(GaintreeError, match="two outputs"):
         refuse_overwrite([tmp_path / "a", f"{tmp_path}/./a"], [])
+
+
+def test_files_are_told_apart_on_a_drive_that_numbers_them_all_0(tmp_path, monkeypatch):
+    table, model, real_stat = tmp_path / "table.csv", tmp_path / "model.json", os.stat
+    table.write_text("rows")
+    model.write_text("old")
+
+    def unnumbered(*arguments, **options):
+        mode, _, *rest = real_stat(*arguments, **options)
+        return os.stat_result((mode, 0, *rest))
+
+    monkeypatch.setattr(os, "stat", unnumbered)
+    refuse_overwrite([model], [table])
+    with pytest.raises(GaintreeError, match="is an input"):
+        refuse_overwrite([table], [table])
+    with replacing(model) as file:
+        file.write("new")
+    assert model.read_text() == "new"

@@ -55,13 +55,13 @@ def test_redirected_input_is_not_overwritten(tmp_path):
     assert (done.returncode, table.read_text()) == (2, "x,y\na,b\n")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_is_quiet_and_leaves_no_file(tmp_path, stop):
     with subprocess.Popen(
         [*GAINTREE, "fit", "-", "-o", tmp_path / "model.json"],
         stdin=subprocess.PIPE,
         env=os.environ | {"TMPDIR": str(tmp_path)},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
         **PIPES,
     ) as process:
         process.stdin.write(b"x,y\n" + b"a,b\n" * 500_000)  # returns once the command is reading
@@ -69,3 +69,10 @@ def test_a_signal_is_quiet_and_leaves_no_file(tmp_path, stop):
         assert process.communicate(timeout=30) == (b"", b"")
     assert process.returncode == 128 + stop
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("stream", "word"), [(0, b"input"), (1, b"output")])
+def test_a_closed_stream_is_named(stream, word):
+    done = subprocess.run([*GAINTREE, "fit", "-"], preexec_fn=lambda: os.close(stream), **PIPES)
+    assert done.returncode == 2
+    assert done.stderr.startswith(b"Error: Standard " + word + b" is closed")

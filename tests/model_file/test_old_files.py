@@ -9,6 +9,7 @@ import gaintree
 
 FOLDER = Path(__file__).parent / "format_1"
 ANSWERS = list(map(json.loads, (FOLDER / "answers.jsonl").read_text("utf-8").splitlines()))
+WEIGHTED = {"cart", "weighted", "weighted-c4.5", "weighted-regression"}
 
 
 @pytest.mark.parametrize("expected", ANSWERS, ids=lambda expected: expected["model"])
@@ -29,4 +30,4 @@ def test_a_migrated_file_is_whole_when_it_is_saved_again(expected, tmp_path):
     again = gaintree.load(tmp_path / "new.json")
     assert again.predict(FOLDER / "rows.csv").tolist() == expected["predict"]
     assert again.to_text() == model.to_text()
-    assert again.tree.only_weights == model.tree.only_weights == ("weighted" in expected["model"])
+    assert again.tree.only_weights == model.tree.only_weights == (expected["model"] in WEIGHTED)

@@ -1,10 +1,12 @@
 """The `gaintree` command. Each subcommand parses, calls the library and prints."""
 
+import errno
 import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 
 from gaintree.cli.console import complain, warnings_as_notes
 from gaintree.errors import GaintreeError
@@ -16,11 +18,18 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 
 def main() -> int:
     """Sets up the process, and runs its command line."""
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        complain("Standard output is closed. To discard it, send it to the null device.")
+        return USER_ERROR
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
     # Unwinding, rather than dying on the spot, removes temporary files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) is not signal.SIG_IGN:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     status = run(sys.argv[1:])
     try:
         sys.stdout.flush()
@@ -34,6 +43,8 @@ def run(arguments: Sequence[str]) -> int:
     try:
         from gaintree.cli.app import invoke  # here, so that Ctrl-C is quiet during imports too
 
+        if sys.stdin is None and _reads_input(arguments):
+            raise GaintreeError("Standard input is closed. Name a file in place of '-'.")
         with warnings_as_notes():
             invoke(arguments)
         sys.stdout.flush()
@@ -42,9 +53,20 @@ def run(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return PIPE_CLOSED
     except (GaintreeError, OSError) as error:
+        if _is_closed_pipe_on_windows(error):
+            return PIPE_CLOSED
         complain(str(error))
         return USER_ERROR
     except MemoryError:
         complain("Out of memory. Try a lower --memory-limit or --max-depth.")
         return USER_ERROR
     return 0
+
+
+def _reads_input(arguments: Sequence[str]) -> bool:
+    return any(word == "-" and flag not in ("-o", "--output") for flag, word in pairwise(arguments))
+
+
+def _is_closed_pipe_on_windows(error: Exception) -> bool:
+    unnamed = isinstance(error, OSError) and error.filename is None
+    return os.name == "nt" and unnamed and getattr(error, "errno", None) == errno.EINVAL

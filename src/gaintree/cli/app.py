@@ -11,6 +11,7 @@ from gaintree.cli.fit import fit
 from gaintree.cli.gains import gains
 from gaintree.cli.options import with_prune_spelled_out
 from gaintree.cli.predict import predict
+from gaintree.cli.refit import refit
 from gaintree.errors import GaintreeError
 
 app = typer.Typer(
@@ -18,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for subcommand in (fit, gains, predict, export, evaluate):
+for subcommand in (fit, gains, predict, refit, export, evaluate):
     app.command()(subcommand)
 
 

@@ -36,6 +36,10 @@ def _flag(metavar: str | None, text: str, *names: str) -> Any:
 
 Columns = Annotated[list[str] | None, _flag("NAMES", "Names for a file that has no header.")]
 Threads = Annotated[int | None, _flag("N", "How many threads to use; all cores by default.")]
+Counts = Annotated[
+    str | None, _flag("NAME", "A column of whole numbers: 3 means that row three times.")
+]
+Weights = Annotated[str | None, _flag("NAME", "A column of how much each row matters.")]
 Positive = Annotated[
     str | None, _flag("CLASS", "The class whose rate matters; of two, by default the rarer.")
 ]
@@ -109,10 +113,8 @@ def _table_options(
     categorical: Annotated[list[str] | None, _flag("NAMES", "Read these as categories.")] = None,
     numeric: Annotated[list[str] | None, _flag("NAMES", "Read these as numbers.")] = None,
     ignore: Annotated[list[str] | None, _flag("NAMES", "Leave these out.")] = None,
-    counts: Annotated[
-        str | None, _flag("NAME", "A column of whole numbers: 3 means that row three times.")
-    ] = None,
-    weights: Annotated[str | None, _flag("NAME", "A column of how much each row matters.")] = None,
+    counts: Counts = None,
+    weights: Weights = None,
     class_weight: Annotated[
         list[str] | None, _flag("WEIGHTS", "balanced, or a list such as yes=5,no=1.")
     ] = None,

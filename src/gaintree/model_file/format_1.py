@@ -8,11 +8,13 @@ import numpy as np
 
 from gaintree.model_file.damage import require
 from gaintree.predict.decisions import decision_of
+from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
 
 NEW_FIELDS = {"options", "estimation", "decision"}
+MOST_BLANKS = 100_000  # of one class at the root; with more, rows would be taken for weights
 MOMENTS = ("weight", "mean", "squared_error")
 
 
@@ -40,13 +42,19 @@ def completed(schema: Schema, tree: Tree) -> Tree:
 
 
 def _has_weights(tree: Tree) -> bool:
-    """Counts of rows are whole, except below a split that shared its blanks out."""
-    shared = np.zeros(len(tree), bool)
-    shares = (tree.splits.blank == BLEND) & tree.splits.saw_blank
-    for level in tree.levels[1:]:
-        shared[level] = shared[tree.parent[level]] | shares[tree.parent[level]]
-    amounts = tree.weight if tree.regression else tree.stats.amounts[~shared[tree.stats.owners]]
-    return bool((abs(amounts - np.rint(amounts)) > 1e-6).any() or (np.rint(amounts) == 0).any())
+    """Counts of rows are whole, apart from the blanks that `c4.5` shares out."""
+    if tree.regression or not (tree.splits.blank == BLEND).any():
+        return not _whole(tree.weight if tree.regression else tree.stats.amounts).all()
+    # Each class of a branch is then some whole rows, and that branch's share of some blanks.
+    branch = 1 + int(tree.weight[tree.children(0)].argmax())
+    return not _whole(tree.stats[0]).all() or not all(
+        _whole(amount - tree.shares[branch] * np.arange(min(whole, MOST_BLANKS) + 1)).any()
+        for amount, whole in zip(tree.stats[branch], tree.stats[0], strict=True)
+    )
+
+
+def _whole(amounts: Floats) -> Flags:
+    return abs(amounts - np.rint(amounts)) <= 1e-10 * abs(amounts).max()
 
 
 def _listed(document: dict[str, Any], key: str, kind: type) -> list[Any]:

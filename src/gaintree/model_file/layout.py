@@ -34,6 +34,8 @@ class SavedProfile(Section):
     first: Finite | None = None
     last: Finite | None = None
     binary: bool = False
+    whole: bool = False
+    largest: Finite | None = None
 
 
 class SavedColumn(Section):

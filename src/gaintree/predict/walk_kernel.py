@@ -23,11 +23,14 @@ from cython.cimports.gaintree.predict.rows_kernel import (
 )
 from cython.cimports.libc.math import INFINITY, isnan
 
+from gaintree.cells import frame
+from gaintree.tree import split
+
 Index = cython.typedef(cython.Py_ssize_t)
 
-STOP = cython.declare(cython.int, -1)
-BLEND = cython.declare(cython.int, -2)
-BLANK = cython.declare(cython.int, -1)
+STOP = cython.declare(cython.int, split.STOP)
+BLEND = cython.declare(cython.int, split.BLEND)
+BLANK = cython.declare(cython.int, frame.BLANK)
 
 BLOCK = cython.declare(cython.Py_ssize_t, 32768)
 FEW_ROWS = cython.declare(cython.Py_ssize_t, 8)

@@ -67,7 +67,11 @@ def _holds(source: str, target: str) -> bool:
 
 def _same_file(first: int | str, second: str) -> bool:
     with suppress(OSError):
-        return os.path.samestat(os.stat(first), os.stat(second))
+        status = os.stat(first)
+        if status.st_ino:
+            return os.path.samestat(status, os.stat(second))
+        # Some drives on Windows give every file the number 0, so only the names can tell.
+        return isinstance(first, str) and Path(first).resolve() == Path(second).resolve()
     return False
 
 

@@ -2,14 +2,13 @@
 
 import re
 from numbers import Integral
-from pathlib import Path
 
 from gaintree.errors import GaintreeError
+from gaintree.support.cgroups import spare_memory
 
 SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*([kmgt]?)(i?)b?\s*", re.IGNORECASE)
 LEAST = 10**6
 DEFAULT_SHARE = 0.5
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def budget(limit: str | int | None) -> int:
@@ -33,6 +32,4 @@ def budget(limit: str | int | None) -> int:
 def _available() -> int:
     import psutil
 
-    available = int(psutil.virtual_memory().available)
-    cap = CONTAINER_LIMIT.read_text().strip() if CONTAINER_LIMIT.exists() else ""
-    return min(available, int(cap)) if cap.isdigit() else available
+    return int(min(psutil.virtual_memory().available, spare_memory()))

@@ -1,11 +1,14 @@
 """Runs kernel calls on several threads."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Self, TypeVar
+
+from gaintree.support.cgroups import core_quota
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -15,7 +18,8 @@ WORTH_SHARING = 50_000
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(cores or 1, core_quota()))
 
 
 class Workers:

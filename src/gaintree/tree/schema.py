@@ -33,6 +33,8 @@ class Profile:
     first: float | None = None  # the range of a date column
     last: float | None = None
     binary: bool = False  # a number column that holds only 0 and 1
+    whole: bool = False  # a number column without a fraction
+    largest: float | None = None  # the greatest magnitude in a number column, unless it is infinite
 
 
 @dataclass(frozen=True)
