@@ -1,15 +1,37 @@
 """Small trees written out by hand."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
+from gaintree.fitting.draft import Node
 from gaintree.model import Model
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Method
+from gaintree.tree.evidence import Method, Rivals
 from gaintree.tree.schema import Column, Kind, Schema
-from gaintree.tree.split import Split
-from gaintree.tree.tree import Node, Tree
+from gaintree.tree.split import Split, Splits
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
 
 X = Column("x", Kind.NUMBER)
+BY_ENTROPY = Method(Criterion.ENTROPY, "gain", "")
+
+
+@dataclass(eq=False, slots=True)
+class Counted(Node):
+    stats: np.ndarray | None = None  # a count for each class, or weight, mean and squared error
+
+
+def node(stats, split=None, children=()):
+    return Counted(split, list(children), stats=stats)
+
+
+def tree_of(root, regression=False, method=BY_ENTROPY):
+    nodes = root.nodes()
+    stats = NodeStats.of(np.array([each.stats for each in nodes], float), regression)
+    reasons = np.array([each.reason if each.split else 0 for each in nodes], np.int8)
+    splits = Splits.of([each.split for each in nodes])
+    return Tree(splits, stats, method, reasons, Rivals.none(len(nodes)))
 
 
 def category(name, *values, **more):
@@ -17,32 +39,30 @@ def category(name, *values, **more):
 
 
 def leaf(*counts):
-    return Node(np.array(counts, float))
+    return node(np.array(counts, float))
 
 
 def fork(split, *children):
-    return Node(sum(child.stats for child in children), split, list(children))
+    return node(sum(child.stats for child in children), split, list(children))
 
 
 def model_of(root, *columns, classes=("no", "yes")):
     target = Column("y", Kind.CATEGORY if classes else Kind.NUMBER, classes)
     schema = Schema(columns, target, tuple(column.name for column in columns))
-    return Model(
-        schema, Tree.from_root(root, not classes, Method(Criterion.ENTROPY, "gain", "")), "id3"
-    )
+    return Model(schema, tree_of(root, not classes), "id3")
 
 
 def one_class_a_branch(column, split):
     """Branch `i` answers `i`, and a row that stops answers the last class."""
     size = split.n_branches + 1
     leaves = [leaf(*np.eye(size)[i] * 3) for i in range(split.n_branches)]
-    root = Node(np.eye(size)[-1], split, leaves)
+    root = node(np.eye(size)[-1], split, leaves)
     return model_of(root, column, classes=tuple(range(size)))
 
 
 def chain(depth, blank=-1):
     """x = 0, 1, 2, ... are "no" and "yes" in turn."""
-    node = leaf(*np.eye(2)[depth % 2])
+    rest = leaf(*np.eye(2)[depth % 2])
     for level in reversed(range(depth)):
-        node = fork(Split(0, 2, (level + 0.5,), blank=blank), leaf(*np.eye(2)[level % 2]), node)
-    return model_of(node, X)
+        rest = fork(Split(0, 2, (level + 0.5,), blank=blank), leaf(*np.eye(2)[level % 2]), rest)
+    return model_of(rest, X)

@@ -2,12 +2,11 @@ import datetime as dt
 
 import numpy as np
 import pytest
-from hand_trees import X, category, chain, fork, leaf, model_of
+from hand_trees import X, category, chain, fork, leaf, model_of, node
 from random_trees import STYLES, random_model, random_rows, twin_ends
 
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import BLEND, Split
-from gaintree.tree.tree import Node
 
 C = category("x", "blue", "grey", "pink", "red")
 NEVER = "which was never seen here in training"
@@ -69,7 +68,7 @@ def test_the_rows_behind_the_answer():
         "So y is no, as in 4 of the 8 training rows one step up (no: 4, yes: 4). "
         "Classes tie, and the first in sorted order wins.",
     ]
-    mean = model_of(Node(np.array([4, 2.5, 16.0])), X, classes=())
+    mean = model_of(node(np.array([4, 2.5, 16.0])), X, classes=())
     assert str(mean.explain({})) == "So y is 2.5, the mean of the 4 training rows here (spread 2)."
 
 

@@ -4,12 +4,11 @@ import pickle
 
 import numpy as np
 import pytest
-from hand_trees import X, category, chain, fork, leaf, model_of
+from hand_trees import X, category, chain, fork, leaf, model_of, node
 from random_trees import STYLES, random_model
 
 from gaintree.render.text.nested_dict import to_dict_text
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Node
 
 
 @pytest.fixture
@@ -51,7 +50,7 @@ def test_rules(model):
 
 
 def test_one_leaf_of_a_regression():
-    model = model_of(Node(np.array([4, 23.456, 16.0])), X, classes=())
+    model = model_of(node(np.array([4, 23.456, 16.0])), X, classes=())
     assert model.to_text() == "all rows -> 23.46  (4 rows, spread 2)"
     assert model.to_rules() == "ALWAYS y = 23.46  (support 4 rows, 100%; spread 2)"
     assert model.to_dict() == 23.456
