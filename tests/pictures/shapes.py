@@ -1,13 +1,13 @@
 """Models of shapes and wordings that are hard to draw."""
 
 import numpy as np
+from hand_trees import Counted, tree_of
 
 from gaintree.model import Model
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Node, Tree
 
 HOSTILE = (
     "R&D <b>",
@@ -59,19 +59,14 @@ def model_of(columns, root, classes=("no", "yes"), target="target"):
         Column(target, Kind.CATEGORY, tuple(classes)),
         tuple(c.name for c in columns),
     )
-    nodes = [root]
-    for node in nodes:
-        nodes += node.children
-    for node in reversed(nodes):
+    for node in reversed(root.nodes()):
         if node.children:
             node.stats = np.sum([child.stats for child in node.children], axis=0)
-    return Model(
-        schema, Tree.from_root(root, False, Method(Criterion.ENTROPY, "gain", "By hand.")), "id3"
-    )
+    return Model(schema, tree_of(root, False, Method(Criterion.ENTROPY, "gain", "By hand.")), "id3")
 
 
 def leaf(code, n_classes=2, weight=1):
-    return Node(np.where(np.arange(n_classes) == code % n_classes, float(weight), 0.0))
+    return Counted(stats=np.where(np.arange(n_classes) == code % n_classes, float(weight), 0.0))
 
 
 def fan(values, name="column", classes=("no", "yes"), target="target"):
@@ -79,7 +74,7 @@ def fan(values, name="column", classes=("no", "yes"), target="target"):
     split = Split(0, len(values), groups=tuple((code,) for code in range(len(values))))
     leaves = [leaf(code, len(classes), code + 1) for code in range(len(values))]
     column = Column(name, Kind.CATEGORY, tuple(values))
-    return model_of([column], Node(None, split, leaves), classes, target)
+    return model_of([column], Counted(split, leaves), classes, target)
 
 
 def wide(n_values):
@@ -90,14 +85,14 @@ def two_lists(n_values):
     groups = tuple(range(0, n_values, 2)), tuple(range(1, n_values, 2))
     split = Split(0, 2, groups=groups, blank=0, unseen=0, saw_blank=True)
     column = Column("town", Kind.CATEGORY, tuple(f"town {code:05}" for code in range(n_values)))
-    return model_of([column], Node(None, split, [leaf(0), leaf(1)]))
+    return model_of([column], Counted(split, [leaf(0), leaf(1)]))
 
 
 def worded(texts):
     """A chain in which each text is a column, a category and a class."""
     node = leaf(0, len(texts))
     for code in reversed(range(len(texts))):
-        node = Node(None, Split(code, 2, groups=((0,), (1,))), [leaf(code, len(texts)), node])
+        node = Counted(Split(code, 2, groups=((0,), (1,))), [leaf(code, len(texts)), node])
     columns = [Column(text, Kind.CATEGORY, (text, "zzz")) for text in texts]
     return model_of(columns, node, texts, texts[0])
 
@@ -106,7 +101,7 @@ def chain(depth):
     """x = 0 … depth, with labels that alternate."""
     node = leaf(depth)
     for x in reversed(range(depth)):
-        node = Node(None, Split(0, 2, (x + 0.5,)), [leaf(x), node])
+        node = Counted(Split(0, 2, (x + 0.5,)), [leaf(x), node])
     return model_of([Column("x", Kind.NUMBER)], node)
 
 
@@ -115,7 +110,7 @@ def bushy(depth):
     level = [leaf(x) for x in range(2**depth)]
     for size in (2**power for power in range(depth)):
         level = [
-            Node(None, Split(0, 2, ((at + 1) * size - 0.5,)), level[at : at + 2])
+            Counted(Split(0, 2, ((at + 1) * size - 0.5,)), level[at : at + 2])
             for at in range(0, len(level), 2)
         ]
     return model_of([Column("x", Kind.NUMBER)], level[0])

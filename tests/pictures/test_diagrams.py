@@ -97,7 +97,7 @@ def test_mermaid_has_every_node_and_condition(mermaid):
         conditions = edge_conditions(model.schema, model.tree).values()
         assert ink(edges) == ink(each.label for each in conditions)
     nodes, _ = mermaid.evaluate(RENDER, shapes.stump().to_mermaid())
-    assert ink(nodes) == ink(["only 1 row only: 1"])
+    assert ink(nodes) == ink(["only #1 · 1 row only: 1"])
 
 
 def test_mermaid_shows_text_as_typed(mermaid):
@@ -112,4 +112,4 @@ def test_mermaid_of_a_large_tree_is_folded_within_its_limits(mermaid):
         chart = shape().to_mermaid()
         assert len(chart) <= 50_000
         assert mermaid.evaluate("(chart) => mermaid.parse(chart)", chart)
-    assert "2048 of 2048 leaves are hidden below depth 7" in shapes.bushy(11).to_mermaid()
+    assert "2,048 of 2,048 leaves are hidden below depth 7" in shapes.bushy(11).to_mermaid()

@@ -3,6 +3,7 @@
 import datetime as dt
 
 import pytest
+from hand_trees import Counted
 from pictures import shapes
 from pictures.answers import TYPE_ROWS, assert_form_agrees
 from random_trees import STYLES, random_model, random_rows
@@ -10,7 +11,6 @@ from random_trees import STYLES, random_model, random_rows
 from gaintree.errors import GaintreeError
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Node
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -27,7 +27,7 @@ def probe(column, split):
     leaves = [shapes.leaf(code, n + 1, 2) for code in range(n)]
     for each in leaves:
         each.stats[n] = 1.5
-    return shapes.model_of([column], Node(None, split, leaves), range(n + 1))
+    return shapes.model_of([column], Counted(split, leaves), range(n + 1))
 
 
 def by_value(*categories, spellings=None):

@@ -38,8 +38,8 @@ def test_nothing_overlaps_or_is_cut_off(seed, style):
 def test_a_node_shows_its_question_rows_and_mix_and_an_edge_its_condition():
     svg = shapes.fan(["a", "b", "c"], "letter").to_svg()
     root, *leaves = map(lines, groups(svg, "node"))
-    assert root == ["letter", "6 rows", "no", "4", "yes", "2"]
-    assert leaves == [["no", "1 row"], ["yes", "2 rows"], ["no", "3 rows"]]
+    assert root == ["letter", "#1", "6 rows", "no", "4", "yes", "2"]
+    assert leaves == [["no", "#2", "1 row"], ["yes", "#3", "2 rows"], ["no", "#4", "3 rows"]]
     assert list(map(hover, groups(svg, "label"))) == ["letter = a", "letter = b", "letter = c"]
     widths = np.array([edge.get("stroke-width") for edge in groups(svg, "edge")], float)
     assert widths / widths[0] == pytest.approx([1, 2, 3], rel=0.02)
@@ -48,8 +48,8 @@ def test_a_node_shows_its_question_rows_and_mix_and_an_edge_its_condition():
 def test_regression_shows_mean_and_spread():
     model = random_model(0, "cart", regression=True, n_splits=1)
     for node, group in enumerate(groups(model.to_svg(), "node")):
-        text = " ".join(line for line in lines(group) if not line.endswith(("row", "rows")))
-        shown = map(float, re.search(r"(\S+) ± (\S+)$", text).groups())
+        text = " ".join(line for line in lines(group) if not re.search("^#| row", line))
+        shown = map(float, re.search(r"(\S+) ± (\S+)$", text.replace(",", "")).groups())
         expected = model.tree.answers[node], model.tree.spread[node]
         assert tuple(shown) == pytest.approx(expected, rel=1e-3)
 
@@ -57,7 +57,7 @@ def test_regression_shows_mean_and_spread():
 def test_a_single_leaf():
     svg = shapes.stump().to_svg(highlight={})
     assert_tidy(svg)
-    assert list(map(lines, groups(svg, "node"))) == [["only", "1 row"]]
+    assert list(map(lines, groups(svg, "node"))) == [["only", "#1", "1 row"]]
 
 
 @pytest.mark.parametrize(
@@ -70,10 +70,12 @@ def test_large_trees_fold_to_a_legible_size_and_account_for_every_leaf(model):
     assert_tidy(svg)
     assert (size(svg) < (MAX_WIDTH + 50, MAX_HEIGHT + 150)).all()
     assert len(svg) < 200_000
-    hidden = sum(int(lines(group)[-1].split()[0]) for group in groups(svg, "folded"))
+    hidden = sum(
+        int(lines(group)[-1].split()[0].replace(",", "")) for group in groups(svg, "folded")
+    )
     shown = [group for group in groups(svg, "node") if lines(group)[0] in ("no", "yes")]
     assert hidden + len(shown) == model.n_leaves
-    assert f"{hidden} of {model.n_leaves} leaves are hidden" in note(svg)
+    assert f"{hidden:,} of {model.n_leaves:,} leaves are hidden" in note(svg)
 
 
 def test_a_wide_node_keeps_its_largest_branches_and_the_highlighted_one():
@@ -160,7 +162,8 @@ def test_text_on_any_colour_has_enough_contrast():
         linear = np.where(rgb < 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
         return linear @ (0.2126, 0.7152, 0.0722) + 0.05
 
-    ramp = map(palette.ramp_colour, np.linspace(0, 1, 101).tolist())
+    ramps = (palette.RATE_RAMP, palette.MEAN_RAMP)
+    ramp = [palette.ramp_colour(each, step / 100) for each in ramps for step in range(101)]
     for colour in [*map(palette.class_colour, range(28)), *ramp]:
         dark, light = sorted(map(luminance, (colour, palette.ink_on(colour))))
         assert light / dark >= 4.5

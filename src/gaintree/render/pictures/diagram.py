@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.cards import LABEL, LISTED_CLASSES, fitted_list
-from gaintree.render.pictures.folding import Shown
+from gaintree.render.pictures.cards import LABEL, LISTED_CLASSES, fitted_list, is_range
+from gaintree.render.pictures.folding import Shown, what_is_hidden
 from gaintree.render.pictures.layout import THICKEST
-from gaintree.render.pictures.palette import PAPER, Palette
+from gaintree.render.pictures.lettering import clipped
+from gaintree.render.pictures.palette import PAPER
 
 LINE_WIDTH = 420
+LONGEST_NOTE = 300
 SIDEWAYS_PAST = 16  # boxes in a level
 
 
@@ -28,13 +30,16 @@ class DiagramNode(NamedTuple):
 
 def parts(captions: Captions, boxes: Sequence[Shown], max_lines: int) -> list[DiagramNode]:
     """A name or a list of values that needs more than `max_lines` is shortened."""
-    tree, palette = captions.tree, Palette(captions.tree)
+    tree, palette = captions.tree, captions.palette
+
+    def coloured(box: Shown) -> bool:
+        return not box.gathered and (palette.shaded or bool(tree.is_leaf[box.node]))
 
     def label(box: Shown) -> list[str]:
         if box.gathered or not box.depth:
             return ["others"] if box.gathered else []
         condition = captions.condition(box.node)
-        if condition.ranged:
+        if is_range(condition):
             return [condition.label]
         return fitted_list(condition, condition.label, LINE_WIDTH, max_lines)
 
@@ -47,13 +52,19 @@ def parts(captions: Captions, boxes: Sequence[Shown], max_lines: int) -> list[Di
                 for text in captions.summary(box, LISTED_CLASSES)
                 for line in LABEL.wrapped(text, LINE_WIDTH, max_lines)
             ],
-            fill=palette[box.node] if tree.is_leaf[box.node] else PAPER,
+            fill=palette[box.node] if coloured(box) else PAPER,
             folded=box.folded,
             label=label(box),
-            thickness=round(1 + THICKEST / 3 * captions.weight(box) / tree.weight[0]),
+            thickness=round(1 + THICKEST / 3 * captions.share(box)),
         )
         for box in boxes
     ]
+
+
+def notes(captions: Captions, boxes: Sequence[Shown]) -> list[str]:
+    """What the picture's legend would say, a line at a time."""
+    sentences = [*captions.notes, what_is_hidden(captions.tree, boxes)]
+    return [clipped(sentence, LONGEST_NOTE) for sentence in sentences if sentence]
 
 
 def grows_sideways(boxes: Sequence[Shown]) -> bool:

@@ -1,8 +1,8 @@
 """The tree in Graphviz's DOT language."""
 
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.diagram import grows_sideways, parts
-from gaintree.render.pictures.folding import depth_within, fold, what_is_hidden
+from gaintree.render.pictures.diagram import grows_sideways, notes, parts
+from gaintree.render.pictures.folding import depth_within, fold
 from gaintree.render.pictures.palette import INK, MUTED, RULE, ink_on
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -19,9 +19,10 @@ def to_dot(schema: Schema, tree: Tree) -> str:
         f'node [shape=box, style="rounded,filled", color="{MUTED}", {font}, fontsize=12]',
         f'edge [arrowhead=none, color="{RULE}", {font}, fontsize=11]',
     ]
-    if hidden := what_is_hidden(tree, boxes):
-        lines.append(f"graph [label={_quoted([hidden])}, labelloc=t]")
-    for part in parts(Captions(schema, tree), boxes, MAX_LINES):
+    captions = Captions(schema, tree)
+    if sentences := notes(captions, boxes):
+        lines.append(f"graph [label={_quoted(sentences)}, labelloc=t]")
+    for part in parts(captions, boxes, MAX_LINES):
         style = ', style="rounded,filled,dashed"' if part.folded else ""
         colours = f'fillcolor="{part.fill}", fontcolor="{ink_on(part.fill)}"'
         lines.append(f"{part.name} [label={_quoted(part.lines)}, {colours}{style}]")

@@ -1,10 +1,10 @@
-"""A drawing made of boxes and lines of text, which both the picture and the report can show."""
+"""A drawing made of boxes and lines of text."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gaintree.render.pictures.lettering import Font, measured
-from gaintree.render.pictures.palette import INK
+from gaintree.render.pictures.palette import INK, PAPER
 
 
 class Box(NamedTuple):
@@ -33,6 +33,7 @@ class Figure:
 
     width: float
     height: float = 0.0
+    fill: str = PAPER
     boxes: list[Box] = field(default_factory=list)
     texts: list[Text] = field(default_factory=list)
 
@@ -53,7 +54,9 @@ class Figure:
             Text(round(x, 1), baseline, text, font.size, font.bold, fill, anchor, length)
         )
 
-    def centred(self, lines: list[str], font: Font, fill: str = INK) -> None:
+    def lines(
+        self, x: float, lines: list[str], font: Font, fill: str = INK, anchor: str = "start"
+    ) -> None:
         for line in lines:
-            self.text(self.width / 2, line, font, fill, "middle")
+            self.text(x, line, font, fill, anchor)
             self.height += font.line_height

@@ -50,10 +50,7 @@ def depth_within(tree: Tree, max_boxes: int, max_branches: int) -> int:
 
 def leaves_below(tree: Tree) -> Ints:
     """How many leaves each node leads to; 1 for a leaf."""
-    leaves = tree.is_leaf.astype(np.float64)
-    for level in reversed(tree.levels[:-1]):
-        leaves[level] += tree.sum_of_children(leaves, level)
-    return leaves.astype(np.int64)
+    return tree.sum_upward(tree.is_leaf.astype(np.float64)).astype(np.int64)
 
 
 def what_is_hidden(tree: Tree, boxes: Sequence[Shown]) -> str:
@@ -66,7 +63,7 @@ def what_is_hidden(tree: Tree, boxes: Sequence[Shown]) -> str:
     places = [f"below depth {min(depths)} (of {tree.depth})"] if depths else []
     if gathered:
         places.append(f"in {counted(gathered, 'small branch', 'small branches')}")
-    return f"{hidden} of {tree.n_leaves} leaves are hidden {' and '.join(places)}."
+    return f"{hidden:,} of {tree.n_leaves:,} leaves are hidden {' and '.join(places)}."
 
 
 def _largest(
@@ -76,7 +73,7 @@ def _largest(
     children = tree.children(node)
     if len(children) <= max_branches:
         return children, ()
-    by_size = np.argsort(-tree.weight[children.start : children.stop], kind="stable")
+    by_size = np.argsort(-tree.rows.total[children.start : children.stop], kind="stable")
     kept = set((by_size[: max_branches - 1] + children.start).tolist())
     kept.update(child for child in children if child in opened)
     gathered = [child for child in children if child not in kept]

@@ -19,10 +19,10 @@ import numpy as np
 
 from gaintree.support.arrays import Floats
 
-GAP = 12.0  # between neighbours in a level
-STUB = 7.0  # between a label and its card
-MIN_BEND, MAX_BEND, BEND_SLOPE = 30.0, 130.0, 0.18  # long edges get more room to turn in
-THINNEST, THICKEST = 1.4, 24.0
+GAP = 10.0  # between neighbours in a level
+STUB = 5.0  # between a label and its card
+MIN_BEND, MAX_BEND, BEND_SLOPE = 22.0, 110.0, 0.12  # long edges get more room to turn in
+THINNEST, THICKEST = 1.4, 20.0
 
 Point = tuple[float, float]
 

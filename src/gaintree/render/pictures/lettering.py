@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from gaintree.tree.formatting import format_value
+
 # The first four have the same widths.
 FAMILY = "Arial, Helvetica, 'Liberation Sans', Arimo, 'DejaVu Sans', sans-serif"
 ELLIPSIS = "…"
@@ -85,8 +87,13 @@ def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + ELLIPSIS
 
 
+def printable(text: str) -> str:
+    """A sentence as it is, unless it holds what XML or a reader could not take."""
+    return text if text.isprintable() else format_value(text)
+
+
 def counted(count: int, one: str, many: str) -> str:
-    return f"{count} {one if count == 1 else many}"
+    return f"{count:,} {one if count == 1 else many}"
 
 
 def _line_end(text: str, fitting: int) -> int:

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.diagram import grows_sideways, parts
-from gaintree.render.pictures.folding import depth_within, fold, what_is_hidden
+from gaintree.render.pictures.diagram import grows_sideways, notes, parts
+from gaintree.render.pictures.folding import depth_within, fold
 from gaintree.render.pictures.palette import MUTED, ink_on
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -15,7 +15,7 @@ MAX_BOXES, MAX_CHARACTERS = 500, 50_000
 MAX_BRANCHES, MAX_LINES = 100, 4
 
 # All that Mermaid could read as Markdown, HTML, maths, an icon or a statement, even inside quotes.
-_MARKUP = re.compile(r"[^\w ,.'/?%=…±-]|_|(?<= ) |^[-=]|(?<=\d)\.(?!\d)|(?<=www)\.|d(?=irection)")
+_MARKUP = re.compile(r"[^\w ,.'/?%=…±·-]|_|(?<= ) |^[-=]|(?<=\d)\.(?!\d)|(?<=www)\.|d(?=irection)")
 _LATE_MARKUP = re.compile(r"\\n|\$\$|:fa-")
 _INVISIBLE = "#8288;"  # a word joiner
 
@@ -39,8 +39,8 @@ def _flowchart(captions: Captions, depth: int, max_branches: int) -> str:
         styled[f"fill:{part.fill},color:{ink_on(part.fill)}{dashes}"].append(part.name)
         if part.parent and part.thickness > 1:
             thick[part.thickness].append(str(index - 1))
-    if hidden := what_is_hidden(captions.tree, boxes):
-        lines.append(f"note[{_quoted([hidden])}]")
+    if sentences := notes(captions, boxes):
+        lines.append(f"note[{_quoted(sentences)}]")
     for index, (style, names) in enumerate(styled.items()):
         lines.append(f"classDef c{index} {style},stroke:{MUTED}")
         lines.append(f"class {','.join(names)} c{index}")

@@ -1,10 +1,13 @@
 """Colours that readers with any common colour blindness can tell apart."""
 
+import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from gaintree.support.arrays import Floats
+from gaintree.tree.answers import rates
 from gaintree.tree.tree import Tree
 
 PAPER = "#ffffff"
@@ -17,34 +20,41 @@ FAINT = "#e6e9ee"
 # Okabe and Ito's colours. Further classes get darker and paler ones, and then repeats.
 HUES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 SHADES = ((PAPER, 0.0), ("#000000", 0.45), (PAPER, 0.55), ("#808080", 0.55))
-# Falls steadily in lightness, so it also reads in grey.
-RAMP = ("#fdeea6", "#b5dfa8", "#5bbcb8", "#2b83ba", "#28408f")
+# Each falls steadily in lightness, so it also reads in grey.
+RATE_RAMP = ("#fff8ee", "#fddfb0", "#fbb271", "#e9713f", "#a82a1c")
+MEAN_RAMP = ("#f5fbf2", "#c9e9c8", "#86cdc5", "#3f9cc4", "#14548f")
 PALE = 0.76  # a lightness, from 0 to 1
+TELLING_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of rates
 
 
 class Palette:
-    """A node has the colour of its answer."""
+    """A node is shaded by its rate or its mean, or else has the colour of its answer."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        # The range that the ramp covers, in a regression tree.
+        self.shaded = tree.regression or tree.shows_rate
+        self.ramp = MEAN_RAMP if tree.regression else RATE_RAMP
+        self.values = tree.answers
         self.low, self.high = float(tree.answers.min()), float(tree.answers.max())
+        if tree.shows_rate:
+            rows, self.values = tree.rows.total, np.nan_to_num(rates(tree))
+            highest = float(self.values[rows >= TELLING_SHARE * rows[0]].max())
+            self.low, self.high = 0.0, max(math.ceil(highest * 100 - 1e-9), 1) / 100
 
     def __getitem__(self, node: int) -> str:
-        answer = self._tree.answers[node]
-        if not self._tree.regression:
-            return class_colour(int(answer))
-        return ramp_colour(position(float(answer), self.low, self.high))
+        if not self.shaded:
+            return class_colour(int(self.values[node]))
+        return ramp_colour(self.ramp, position(float(self.values[node]), self.low, self.high))
 
 
 def class_colour(code: int) -> str:
     return mixed(HUES[code % len(HUES)], *SHADES[code // len(HUES) % len(SHADES)])
 
 
-def ramp_colour(share: float) -> str:
-    place = share * (len(RAMP) - 1)
-    step = min(int(place), len(RAMP) - 2)
-    return mixed(RAMP[step], RAMP[step + 1], round(place - step, 2))
+def ramp_colour(ramp: Sequence[str], share: float) -> str:
+    place = share * (len(ramp) - 1)
+    step = min(int(place), len(ramp) - 2)
+    return mixed(ramp[step], ramp[step + 1], round(place - step, 2))
 
 
 def position(value: float, low: float, high: float) -> float:
@@ -53,6 +63,7 @@ def position(value: float, low: float, high: float) -> float:
     return min(max((value / 2 - low / 2) / span, 0.0), 1.0) if 0 < span < np.inf else 0.5
 
 
+@lru_cache(maxsize=1024)
 def pale(colour: str) -> str:
     """For edges: soft, yet dark enough to show as a thin line."""
     lightness = _luminance(colour) ** (1 / 2.2)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_PNG_PIXELS, MAX_PNG_SIDE
+from gaintree.render.displays import Png
 from gaintree.render.pictures.lettering import FAMILY
 
 SHARP, LEGIBLE = 2.0, 0.75  # pixels to one unit of the picture
@@ -16,7 +17,7 @@ FONTS = (
 )
 
 
-def to_png(svg: str) -> bytes:
+def to_png(svg: str) -> Png:
     try:
         from resvg_py import svg_to_bytes
     except ImportError:
@@ -32,7 +33,7 @@ def to_png(svg: str) -> bytes:
             "Give a smaller max_depth, or export SVG."
         )
     _require_font(svg_to_bytes)
-    return bytes(svg_to_bytes(svg, width=int(width * zoom), style_sheet=FONTS))
+    return Png(svg_to_bytes(svg, width=int(width * zoom), style_sheet=FONTS))
 
 
 def _require_font(render: Callable[[str], bytes]) -> None:

@@ -16,6 +16,7 @@ MAX_BOXES, MAX_BRANCHES = 80, 16
 MAX_WIDTH, MAX_HEIGHT = 1500, 2000
 WHOLE_TREE_SLACK = 1.3  # a picture may be this much larger, if then nothing is hidden
 PAGE_WIDTH = 1100  # a tree wider than this grows sideways, if that makes it narrower
+SLIDE, LEGIBLE_ON_SLIDE = (1244, 640), 0.85  # 1280 by 720, less the margins and the legend
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,15 @@ class Scene:
     cards: list[Figure]
     labels: list[Figure]
     layout: Layout
-    sideways: bool
 
 
-def compose(cards: Cards, depth: int, max_branches: int, opened: Collection[int] = ()) -> Scene:
+def compose(
+    cards: Cards,
+    depth: int,
+    max_branches: int,
+    opened: Collection[int] = (),
+    sideways: bool | None = None,
+) -> Scene:
     boxes = list(islice(fold(cards.tree, depth, max_branches, opened), MAX_PICTURE_NODES + 1))
     if len(boxes) > MAX_PICTURE_NODES:
         raise GaintreeError(
@@ -35,18 +41,26 @@ def compose(cards: Cards, depth: int, max_branches: int, opened: Collection[int]
             "highlight a row with fewer blanks."
         )
     drawn, labels = [cards.card(box) for box in boxes], [cards.label(box) for box in boxes]
-    total = float(cards.tree.weight[0])
     blocks = [
-        NodeBox(box.above, box.depth, card.size, label.size, cards.captions.weight(box) / total)
+        NodeBox(box.above, box.depth, card.size, label.size, cards.captions.share(box))
         for box, card, label in zip(boxes, drawn, labels, strict=True)
     ]
-    layout = arrange(blocks, sideways=False)
-    if layout.width > PAGE_WIDTH and (turned := arrange(blocks, True)).width < 0.85 * layout.width:
-        return Scene(boxes, drawn, labels, turned, sideways=True)
-    return Scene(boxes, drawn, labels, layout, sideways=False)
+    if sideways is not None:
+        return Scene(boxes, drawn, labels, arrange(blocks, sideways))
+    down, right = arrange(blocks, sideways=False), arrange(blocks, sideways=True)
+    if max(_on_slide(down), _on_slide(right)) >= LEGIBLE_ON_SLIDE:
+        sideways = _on_slide(down) < 0.95 * _on_slide(right)
+    else:
+        sideways = down.width > PAGE_WIDTH and right.width < 0.85 * down.width
+    return Scene(boxes, drawn, labels, right if sideways else down)
 
 
-def legible_fold(cards: Cards) -> tuple[int, set[int]]:
+def _on_slide(layout: Layout) -> float:
+    """The scale at which it fits, up to full size."""
+    return min(SLIDE[0] / layout.width, SLIDE[1] / layout.height, 1.0)
+
+
+def legible_fold(cards: Cards, sideways: bool | None) -> tuple[int, set[int]]:
     """A depth to fold at, and the largest nodes of that level for which there is still room."""
     tree = cards.tree
 
@@ -55,16 +69,16 @@ def legible_fold(cards: Cards) -> tuple[int, set[int]]:
         return len(scene.boxes) <= MAX_BOXES and width <= MAX_WIDTH and height <= MAX_HEIGHT
 
     depth = depth_within(tree, MAX_BOXES, MAX_BRANCHES)
-    scene = compose(cards, depth, MAX_BRANCHES)
+    scene = compose(cards, depth, MAX_BRANCHES, (), sideways)
     if depth == tree.depth and fits(scene, WHOLE_TREE_SLACK):
         return depth, set()
     while depth > 1 and not fits(scene):
         depth -= 1
-        scene = compose(cards, depth, MAX_BRANCHES)
+        scene = compose(cards, depth, MAX_BRANCHES, (), sideways)
     opened: set[int] = set()
     folded = [box.node for box in scene.boxes if box.folded and not box.gathered]
-    for node in sorted(folded, key=lambda node: -tree.weight[node]):
-        if not fits(compose(cards, depth, MAX_BRANCHES, opened | {node})):
+    for node in sorted(folded, key=lambda node: -tree.rows.total[node]):
+        if not fits(compose(cards, depth, MAX_BRANCHES, opened | {node}, sideways)):
             break
         opened.add(node)
     return depth, opened

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from numbers import Integral
 
 from gaintree.errors import GaintreeError
+from gaintree.render.displays import Svg
 from gaintree.render.pictures import palette
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.cards import Cards
 from gaintree.render.pictures.folding import what_is_hidden
-from gaintree.render.pictures.legend import legend
-from gaintree.render.pictures.lettering import FAMILY
+from gaintree.render.pictures.legend import footnotes, legend
+from gaintree.render.pictures.lettering import FAMILY, printable
 from gaintree.render.pictures.scene import (
     MAX_BRANCHES,
     MAX_WIDTH,
@@ -25,39 +26,64 @@ from gaintree.tree.tree import Tree
 MARGIN = 18
 NARROWEST = 360  # leaves room for the legend
 BRANCHES_ON_REQUEST = 200  # of one node, when a depth is asked for
+SIDEWAYS = {None: None, "down": False, "right": True}
 
 
 def to_svg(
-    schema: Schema, tree: Tree, *, path: Iterable[int] | None = None, max_depth: int | None = None
-) -> str:
+    schema: Schema,
+    tree: Tree,
+    *,
+    path: Iterable[int] | None = None,
+    max_depth: int | None = None,
+    title: str | None = None,
+    direction: str | None = None,
+) -> Svg:
     """`path` holds the nodes that a highlighted row visits."""
     if max_depth is not None and not (isinstance(max_depth, Integral) and max_depth >= 0):
         raise GaintreeError(f"max_depth must be a whole number, 0 or more, not {max_depth!r}.")
+    if direction not in tuple(SIDEWAYS):
+        raise GaintreeError(f"direction must be 'down' or 'right', not {direction!r}.")
+    title, sideways = checked_title(title), SIDEWAYS[direction]
     marked = frozenset(() if path is None else map(int, path))
-    cards = Cards(Captions(schema, tree))
+    captions = Captions(schema, tree)
+    cards = Cards(captions)
     if max_depth is None:
-        depth, opened = legible_fold(cards)
-        scene = compose(cards, depth, MAX_BRANCHES, marked | opened)
+        depth, opened = legible_fold(cards, sideways)
+        scene = compose(cards, depth, MAX_BRANCHES, marked | opened, sideways)
     else:
-        scene = compose(cards, max_depth, BRANCHES_ON_REQUEST, marked)
+        scene = compose(cards, max_depth, BRANCHES_ON_REQUEST, marked, sideways)
 
-    notes = ["The row's path is outlined in black."] if marked else []
+    notes = captions.notes
+    if marked:
+        notes.append("The row's path is outlined in black.")
     if hidden := what_is_hidden(tree, scene.boxes):
         notes.append(hidden)
     room = max(scene.layout.width, NARROWEST)
-    key = legend(cards, notes, min(room, MAX_WIDTH))
-    top = MARGIN + key.height + 12
-    return template("pictures/svg.jinja").render(
+    key = legend(captions, title, notes, min(room, MAX_WIDTH))
+    lists = footnotes(captions, scene.boxes, min(room, MAX_WIDTH))
+    top = MARGIN + key.height + 6
+    bottom = top + scene.layout.height
+    picture = template("pictures/svg.jinja").render(
+        name=title or "Decision tree",
         width=math.ceil(room + 2 * MARGIN),
-        height=math.ceil(top + scene.layout.height + MARGIN),
+        height=math.ceil(bottom + lists.height + MARGIN),
         shrinks=room <= MAX_WIDTH * WHOLE_TREE_SLACK,
         origin=(MARGIN + (room - scene.layout.width) / 2, top),
         margin=MARGIN,
         legend=key,
+        footnotes=lists,
+        bottom=bottom,
         parts=list(zip(scene.boxes, scene.cards, scene.labels, scene.layout.places, strict=True)),
         marked=marked,
         cards=cards,
-        captions=cards.captions,
+        captions=captions,
         palette=palette,
         family=FAMILY,
     )
+    return Svg(picture)
+
+
+def checked_title(title: str | None) -> str:
+    if not isinstance(title, str | None):
+        raise GaintreeError(f"title must be text, not {title!r}.")
+    return printable(" ".join((title or "").split()))

@@ -11,7 +11,7 @@ from gaintree.render.pictures.cards import Cards
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown
 from gaintree.render.pictures.lettering import FAMILY, clipped
-from gaintree.render.pictures.scene import MAX_BRANCHES, compose, legible_fold
+from gaintree.render.pictures.scene import MAX_BRANCHES, legible_fold
 from gaintree.render.text.reasons import why_chosen
 from gaintree.render.text.rules import to_rules
 from gaintree.tree.conditions import joined
@@ -157,17 +157,17 @@ def _column(column: Column) -> Json:
 
 
 def _look(cards: Cards) -> Json:
-    (depth, opened), tree = legible_fold(cards), cards.tree
+    (depth, opened), tree = legible_fold(cards, False), cards.tree
     return {
         "depth": depth,
         "opened": sorted(opened),
         "maxBranches": MAX_BRANCHES,
-        "sideways": compose(cards, depth, MAX_BRANCHES, opened).sideways,
+        "sideways": False,
         "family": FAMILY,
         "gap": layout.GAP,
         "stub": layout.STUB,
         "bend": (layout.MIN_BEND, layout.MAX_BEND, layout.BEND_SLOPE),
         "thickness": (layout.THINNEST, layout.THICKEST),
-        "ramp": palette.RAMP,
+        "ramp": cards.palette.ramp,
         "extremes": (int(tree.answers.argmin()), int(tree.answers.argmax())),
     }

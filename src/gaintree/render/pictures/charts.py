@@ -1,0 +1,178 @@
+"""Charts of gains, ROC, calibration and size, for the report, `evaluate` and `sizes`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from gaintree.render.displays import Svg
+from gaintree.render.pictures import palette
+from gaintree.render.pictures.axes import Axis
+from gaintree.render.pictures.cards import LABEL, TITLE
+from gaintree.render.pictures.figure import Figure
+from gaintree.render.pictures.lettering import FAMILY
+from gaintree.render.pictures.templates import template
+from gaintree.support.arrays import Floats
+
+WIDTH, HEIGHT = 380, 330
+TOP, RIGHT, BOTTOM = 66, 22, 44
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
+CURVE_STEPS = 250  # a line keeps one point in each such part of its length
+MOST_DOTS = 200  # those of the most rows
+SMALLEST_DOT, LARGEST_DOT = 2.0, 9.0
+
+
+class Series(NamedTuple):
+    name: str
+    x: Floats
+    y: Floats
+    rows: Floats | None = None  # they size the dots
+    size: int | None = None  # the report shows it only for the subtree of this many leaves
+
+
+class Marks(NamedTuple):
+    """A series as SVG path data."""
+
+    colour: str
+    line: str
+    dots: str
+    size: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    name: str
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    joined: bool = True
+    dotted: bool = False
+    diagonal: str = ""  # what the line y = x stands for, if it is drawn
+    marked: tuple[float, str] | None = None  # a place along x, and what it is
+
+    def to_svg(self) -> Svg:
+        return Svg(self._drawn(alone=True))
+
+    def __html__(self) -> Markup:
+        """As a part of a page."""
+        return Markup(self._drawn(alone=False))
+
+    @property
+    def left(self) -> float:
+        return 14 + round(max(LABEL.width(label) for _, label in self.y.ticks))
+
+    def across(self, x: Floats | float) -> Floats:
+        return self.left + self.x.positions(x) * (WIDTH - self.left - RIGHT)
+
+    def down(self, y: Floats | float) -> Floats:
+        return HEIGHT - BOTTOM - self.y.positions(y) * (HEIGHT - TOP - BOTTOM)
+
+    def _drawn(self, alone: bool) -> str:
+        names = dict.fromkeys(each.name for each in self.series)
+        colours = {name: COLOURS[at % len(COLOURS)] for at, name in enumerate(names)}
+        return template("pictures/chart.jinja").render(
+            chart=self,
+            alone=alone,
+            width=WIDTH,
+            height=HEIGHT,
+            plot=(self.left, TOP, WIDTH - RIGHT, HEIGHT - BOTTOM),
+            frame=self._frame(colours),
+            marks=[self._marks(each, colours[each.name]) for each in self.series],
+            marked=self.marked and float(self.across(self.marked[0])),
+            palette=palette,
+            family=FAMILY,
+        )
+
+    def _frame(self, colours: dict[str, str]) -> Figure:
+        """The title, the key, the grid and the axes."""
+        frame = Figure(WIDTH, 4)
+        frame.lines(8, [TITLE.shortened(self.title, WIDTH - 16)], TITLE)
+        frame.height += 3
+        x = 8.0
+        for name, colour in colours.items():
+            frame.box(x, 6, 14, 3, colour, 1.5)
+            frame.text(x + 18, name, LABEL)
+            x += 30 + LABEL.width(name)
+        if dashed := self.diagonal or (self.marked and self.marked[1]):
+            for dash in (0, 8):
+                frame.box(x + dash, 7, 5, 1, palette.MUTED)
+            frame.text(x + 18, dashed, LABEL)
+        frame.height = TOP - 23
+        frame.text(8, LABEL.shortened(self.y.name, WIDTH - 16), LABEL, palette.MUTED)
+        for value, label in self.y.ticks:
+            frame.height = float(self.down(value)) - 7.5
+            frame.box(self.left, 7, WIDTH - self.left - RIGHT, 1, palette.FAINT)
+            frame.text(self.left - 6, label, LABEL, palette.MUTED, "end")
+        frame.height = HEIGHT - BOTTOM + 5
+        crowded = sum(LABEL.width(label) + 8 for _, label in self.x.ticks) > WIDTH - self.left
+        for value, label in self.x.ticks[:: 1 + crowded]:
+            x, half = float(self.across(value)), LABEL.width(label) / 2
+            frame.box(x - 0.5, TOP - frame.height, 1, HEIGHT - TOP - BOTTOM, palette.FAINT)
+            frame.text(min(x, WIDTH - half), label, LABEL, palette.MUTED, "middle")
+        frame.height += 18
+        name = LABEL.shortened(self.x.name, WIDTH - self.left - RIGHT)
+        frame.text((self.left + WIDTH - RIGHT) / 2, name, LABEL, palette.MUTED, "middle")
+        return frame
+
+    def _marks(self, series: Series, colour: str) -> Marks:
+        x, y = np.asarray(series.x, np.float64), np.asarray(series.y, np.float64)
+        known = np.isfinite(x) & np.isfinite(y)
+        points = np.column_stack([self.across(x[known]), self.down(y[known])]).round(1)
+        line = dots = ""
+        if self.joined and len(points):
+            travelled = np.append(0, np.abs(np.diff(points, axis=0)).sum(axis=1).cumsum())
+            steps = np.ceil(travelled / (travelled[-1] or 1) * CURVE_STEPS)
+            ends = np.diff(steps, append=np.inf) > 0
+            line = "M" + " ".join(f"{x:g},{y:g}" for x, y in points[ends].tolist())
+        if self.dotted and len(points):
+            rows = np.zeros(len(points)) if series.rows is None else np.asarray(series.rows)[known]
+            radii = SMALLEST_DOT + (LARGEST_DOT - SMALLEST_DOT) * np.sqrt(rows / (rows.max() or 1))
+            drawn = np.column_stack([points, radii.round(1)])[np.argsort(-rows)[:MOST_DOTS]]
+            dots = "".join(
+                f"M{x:g},{y - r:.1f}a{r:g},{r:g} 0 1 0 .01,0z" for x, y, r in drawn.tolist()
+            )
+        return Marks(colour, line, dots, series.size)
+
+
+def gains_chart(series: Sequence[Series]) -> Chart:
+    """Each series is the cumulative share of the rows, and of the positive rows."""
+    x, y = _shares("Rows selected, highest rate first"), _shares("Positive rows reached")
+    return Chart("gains", "Gains", x, y, _from_origin(series), diagonal="at random")
+
+
+def roc_chart(series: Sequence[Series]) -> Chart:
+    x, y = _shares("False positive rate"), _shares("True positive rate")
+    return Chart("roc", "ROC curve", x, y, _from_origin(series), diagonal="at random")
+
+
+def calibration_chart(series: Sequence[Series]) -> Chart:
+    """Each series is the predicted probability of some groups of rows, and their actual rate."""
+    values = np.concatenate([[0.0], *(np.append(each.x, each.y) for each in series)])
+    x, y = (Axis.covering(name, values, True) for name in ("Predicted probability", "Actual rate"))
+    return Chart("calibration", "Calibration", x, y, series, False, True, "exactly right")
+
+
+def means_chart(series: Sequence[Series]) -> Chart:
+    """Each series is the prediction for some groups of rows, and their actual mean."""
+    values = np.concatenate([np.append(each.x, each.y) for each in series])
+    x, y = (Axis.covering(name, values) for name in ("Predicted", "Actual mean"))
+    return Chart("means", "Predicted against actual", x, y, series, False, True, "exactly right")
+
+
+def sizes_chart(series: Sequence[Series], marked: int | None = None, score: str = "Score") -> Chart:
+    """Each series is some numbers of leaves, and a score from 0 to 1 at each."""
+    x = Axis.doubling("Leaves", np.concatenate([[marked] * bool(marked), *(s.x for s in series)]))
+    y = Axis.covering(score, np.concatenate([[0.0], *(each.y for each in series)]), True)
+    default = (float(marked), "default") if marked else None
+    return Chart("sizes", f"{score} by size", x, y, series, dotted=True, marked=default)
+
+
+def _shares(name: str) -> Axis:
+    return Axis.covering(name, np.array([0.0, 1.0]), percent=True)
+
+
+def _from_origin(series: Sequence[Series]) -> list[Series]:
+    return [each._replace(x=np.append(0, each.x), y=np.append(0, each.y)) for each in series]

@@ -1,0 +1,28 @@
+"""The page of an evaluation: its findings, charts and tables."""
+
+from collections.abc import Mapping, Sequence
+
+from gaintree.render.displays import Html
+from gaintree.render.pictures.charts import Chart
+from gaintree.render.pictures.lettering import printable
+from gaintree.render.report.document import document
+
+
+def evaluation_page(
+    title: str,
+    lines: Sequence[str],
+    tables: Mapping[str, Sequence[Sequence[str]]],
+    charts: Sequence[Chart],
+    notices: Sequence[str] = (),
+) -> Html:
+    """Each table stands under its key, and its first row is its headings."""
+    return document(
+        "evaluation",
+        ["base"],
+        [],
+        title=printable(title),
+        lines=[printable(line) for line in lines if line],
+        tables=tables,
+        charts=charts,
+        notices=[printable(str(notice)) for notice in notices],
+    )
