@@ -10,10 +10,13 @@ from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils.estimator_checks import check_estimator
 
 import gaintree
 from gaintree.sklearn import TreeClassifier, TreeRegressor
+
+pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
 
 ESTIMATORS = [
     *(TreeClassifier(algorithm) for algorithm in ("auto", "id3", "c4.5", "cart", "compact")),
@@ -88,16 +91,49 @@ def test_pipeline_and_grid_search(X, y):
     assert cross_val_score(TreeRegressor(), X, (y == "go") * 2.5, cv=3).min() > 0.6
 
 
-@pytest.mark.parametrize(("scale", "rows"), [(3.0, 600), (2.5, 200)])
-def test_whole_sample_weights_are_counts_and_others_are_rescaled(X, y, scale, rows):
-    tree = TreeClassifier().fit(X[["plan", "age"]], y, sample_weight=np.full(200, scale))
-    assert tree.model_.tree.weight[0] == pytest.approx(rows)
+@pytest.mark.parametrize("scale", [3, 2.5])
+def test_sample_weights_are_weights_and_counts_are_rows(X, y, scale):
+    X = X[["plan", "age"]]
+    assert TreeClassifier().fit(X, y, np.full(200, scale)).model_.tree.rows.total[0] == 200
+    assert TreeClassifier().fit(X, y, counts=np.full(200, 3)).model_.tree.rows.total[0] == 600
 
 
-def test_the_least_leaf_may_be_a_share_of_the_weight(X, y):
+@pytest.mark.parametrize("weights", [None, np.arange(1, 201)])
+def test_the_least_leaf_may_be_a_share_of_the_weight(X, y, weights):
     tree = TreeClassifier("cart", min_weight_fraction_leaf=0.2)
-    weights = tree.fit(X, y, sample_weight=np.full(200, 2)).model_.tree.weight
-    assert 80 <= weights.min() < 200
+    assert 40 <= tree.fit(X, y, sample_weight=weights).model_.tree.weight.min() < 200
+
+
+def test_nodes_and_paths_are_those_of_explain(X, y):
+    tree = TreeClassifier("cart", threads=-1).fit(X, y)
+    nodes, paths = tree.apply(X), tree.decision_path(X).toarray()
+    numbers, parents = tree.model_.tree.numbers.tolist(), tree.model_.tree.parent
+    for number, path in zip(nodes, paths, strict=True):
+        node, expected = numbers.index(number), []
+        while node >= 0:
+            expected.insert(0, numbers[node])
+            node = parents[node]
+        assert np.flatnonzero(path).tolist() == expected
+    assert tree.get_depth() == paths.sum(axis=1).max() - 1
+    assert tree.get_n_leaves() == len(set(nodes))
+
+
+def test_sparse_input_gives_the_tree_that_dense_does(X, y):
+    cells = OneHotEncoder().fit_transform(X[["plan"]].assign(old=X["age"] > 40))
+    tree, dense = TreeClassifier().fit(cells, y), TreeClassifier().fit(cells.toarray(), y)
+    assert tree.model_.to_text() == dense.model_.to_text()
+    assert tree.score(cells, y) == 1
+
+
+def test_a_dropped_column_warns(X, y):
+    with pytest.warns(gaintree.GaintreeWarning, match="'id'.*identifier"):
+        TreeClassifier().fit(X, y)
+
+
+def test_a_cutoff_changes_answers_and_not_probabilities(X, y):
+    usual, keen = (TreeClassifier(max_depth=1, cutoff=each).fit(X, y) for each in (None, 0.0))
+    assert (keen.predict(X) == "go").all() and (usual.predict(X) == "stay").any()
+    assert (keen.predict_proba(X) == usual.predict_proba(X)).all()
 
 
 def test_a_class_of_no_weight_keeps_its_column():

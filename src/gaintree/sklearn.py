@@ -1,19 +1,25 @@
 """Estimators for scikit-learn, which follow its conventions where they differ from gaintree's."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
+from gaintree.cells.frame import Cells, Numbers
 from gaintree.cells.values import Matcher, plain
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.learning import learn
+from gaintree.model import Model
 from gaintree.read.containers import open_frame
-from gaintree.read.containers.base import MemoryFrame
-from gaintree.support.arrays import Array, Floats
-from gaintree.tree.evidence import Halt
+from gaintree.read.containers.base import MemoryFrame, made_up_names
+from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
+from gaintree.support.workers import usable_cores
+from gaintree.tree.evidence import TIE, Halt
 
 try:
+    from scipy import sparse
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
@@ -37,11 +43,13 @@ class _Tree(BaseEstimator):  # type: ignore[misc]
         max_leaves: int | None = None,
         min_leaf: float | None = None,
         min_weight_fraction_leaf: float = 0.0,
-        prune: bool | None = None,
+        prune: bool | str | None = None,
         split_first: Sequence[str] = (),
         categorical: Names = (),
         numeric: Names = (),
         ignore: Names = (),
+        ordered: Mapping[str, Sequence[Any]] | None = None,
+        monotone: Mapping[str, str] | None = None,
         threads: int | None = None,
     ) -> None:
         self.algorithm = algorithm
@@ -54,6 +62,8 @@ class _Tree(BaseEstimator):  # type: ignore[misc]
         self.categorical = categorical
         self.numeric = numeric
         self.ignore = ignore
+        self.ordered = ordered
+        self.monotone = monotone
         self.threads = threads
 
     @property
@@ -63,12 +73,49 @@ class _Tree(BaseEstimator):  # type: ignore[misc]
         importances = self.model_.importances
         return np.array([importances.get(name, 0.0) for name in self._names])
 
+    def apply(self, X: Any) -> Ints:
+        """The number of the node at which each row ends, as the tree prints it."""
+        rows = self._rows(X)
+        return self.model_.apply(rows, threads=self._threads)
+
+    def decision_path(self, X: Any) -> Any:
+        """A sparse matrix that marks each row's nodes down to the one that `apply` gives.
+
+        A column's index is its node's number, so column 0 is empty.
+        """
+        numbers = self.apply(X)
+        tree = self.model_.tree
+        nodes: Ints = np.argsort(tree.numbers)[numbers - 1]
+        starts = offsets(tree.depths[nodes] + 1)
+        visited, places = np.empty(starts[-1], np.int64), starts[1:] - 1
+        while len(nodes):
+            visited[places] = tree.numbers[nodes]
+            nodes, places = tree.parent[nodes[nodes > 0]], places[nodes > 0] - 1
+        marks = np.ones(len(visited), np.int64)
+        return sparse.csr_matrix((marks, visited, starts), (len(numbers), len(tree) + 1))
+
+    def get_depth(self) -> int:
+        check_is_fitted(self)
+        return self.model_.depth
+
+    def get_n_leaves(self) -> int:
+        check_is_fitted(self)
+        return self.model_.n_leaves
+
+    @property
+    def _threads(self) -> int | None:
+        """As `n_jobs` counts them: -1 is every core, and -2 all but one."""
+        if isinstance(self.threads, Integral) and self.threads < 0:
+            return max(usable_cores() + 1 + self.threads, 1)
+        return self.threads
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        taken = tags.input_tags
+        taken.allow_nan = taken.sparse = taken.string = taken.categorical = True
         return tags
 
     def _labels(self, y: Any, dtype: type | None) -> Array:
@@ -78,30 +125,34 @@ class _Tree(BaseEstimator):  # type: ignore[misc]
         labels = check_array(y, ensure_2d=False, dtype=dtype, input_name="y", estimator=self)
         return column_or_1d(labels, warn=True)
 
-    def _learn(self, X: Any, y: Any, labels: Array, sample_weight: Any, **settled: Any) -> None:
+    def _learn(
+        self, X: Any, y: Any, labels: Array, weights: Any, counts: Any, settled: dict[str, Any]
+    ) -> None:
         # A failed fit must not leave the old tree to answer for new columns.
         self.__dict__.pop("model_", None)
         frame = self._frame(X, reset=True)
-        options = self.get_params() | settled
-        total_weight = float(frame.n_rows)
-        if sample_weight is not None:
-            weights = check_array(
-                sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+        options = self.get_params() | settled | {"threads": self._threads, "counts": counts}
+        if weights is not None:
+            options["weights"] = check_array(
+                weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
             )
-            whole = (weights == np.floor(weights)).all()
-            options["counts" if whole else "weights"] = weights
-            total_weight = float(weights.sum() if whole else np.count_nonzero(weights))
         fraction = options.pop("min_weight_fraction_leaf")
         if not 0 <= fraction <= 0.5:
             raise GaintreeError(f"`min_weight_fraction_leaf` is from 0 to 0.5, not {fraction!r}.")
-        if fraction:
-            options["min_leaf"] = max(self.min_leaf or 0, fraction * total_weight)
+        weighted = weights is not None or options.get("class_weight") is not None
+        if fraction and not weighted:
+            n_rows = frame.n_rows if counts is None else np.sum(counts)
+            least = self.min_leaf or 0
+            options["min_leaf"] = max(least * n_rows if least < 1 else least, fraction * n_rows, 1)
         is_named_series = isinstance(getattr(y, "name", None), str) and np.ndim(y) == 1
         self._names = list(frame.names)
         model = learn(frame, y if is_named_series else labels, **options)
         if model.certificate and model.certificate.halt is Halt.INTERRUPT:
             raise KeyboardInterrupt  # or a grid search would go on to its next fit
-        self.model_ = model
+        # Nobody reads an estimator's notices, and scikit-learn's never drop a column.
+        dropped = [each for each in model.notices if each.startswith("Left out column")]
+        warn_of(Notice(each, warns=True) for each in dropped)
+        self.model_ = _without_light_branches(model, fraction) if weighted else model
 
     def _rows(self, X: Any) -> MemoryFrame:
         """Columns are matched by position, once scikit-learn has checked any names."""
@@ -115,8 +166,12 @@ class _Tree(BaseEstimator):  # type: ignore[misc]
         else:
             # Without `object`, NumPy makes text of the numbers in a list that also holds text.
             cells = np.array(X, object) if isinstance(X, list | tuple) else X
-            X = validate_data(self, cells, reset=reset, dtype=None, ensure_all_finite=False)
-            _refuse_nested_cells(X)
+            X = validate_data(
+                self, cells, reset=reset, dtype=None, ensure_all_finite=False, accept_sparse="csc"
+            )
+            if sparse.issparse(X):
+                return _sparse_frame(X)
+            X = _with_nested_cells_blank(X)
         frame = open_frame(X)
         assert isinstance(frame, MemoryFrame)
         return frame
@@ -137,13 +192,19 @@ class TreeClassifier(ClassifierMixin, _Tree):  # type: ignore[misc]
         max_leaves: int | None = None,
         min_leaf: float | None = None,
         min_weight_fraction_leaf: float = 0.0,
-        prune: bool | None = None,
+        prune: bool | str | None = None,
         split_first: Sequence[str] = (),
         categorical: Names = (),
         numeric: Names = (),
         ignore: Names = (),
+        ordered: Mapping[str, Sequence[Any]] | None = None,
+        monotone: Mapping[str, str] | None = None,
         threads: int | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
+        criterion: str | None = None,
+        positive: Any = None,
+        costs: Mapping[Any, Any] | None = None,
+        cutoff: float | None = None,
         time_limit: float | None = None,
     ) -> None:
         super().__init__(
@@ -157,13 +218,27 @@ class TreeClassifier(ClassifierMixin, _Tree):  # type: ignore[misc]
             categorical=categorical,
             numeric=numeric,
             ignore=ignore,
+            ordered=ordered,
+            monotone=monotone,
             threads=threads,
         )
         self.class_weight = class_weight
+        self.criterion = criterion
+        self.positive = positive
+        self.costs = costs
+        self.cutoff = cutoff
         self.time_limit = time_limit
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """A whole-number `sample_weight` is `counts`, and any other is `weights`."""
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        counts: Any = None,
+        validation: Any = None,
+    ) -> Self:
+        """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
         labels = self._labels(y, None)
         if labels.dtype == object and any(plain(label) is None for label in set(labels)):
             raise GaintreeError("y has blanks. Drop those rows, or give them a label.")
@@ -172,18 +247,19 @@ class TreeClassifier(ClassifierMixin, _Tree):  # type: ignore[misc]
         class_weight = self.class_weight
         if isinstance(class_weight, Mapping) and set(classes) <= set(class_weight):
             class_weight = {label: class_weight[label] for label in classes}  # a fold may lack one
-        self._learn(X, y, labels, sample_weight, task="classification", class_weight=class_weight)
+        settled = {"task": "classification", "class_weight": class_weight, "validation": validation}
+        self._learn(X, y, labels, sample_weight, counts, settled)
         self.classes_ = classes
         return self
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
-        return self.model_.predict(rows, threads=self.threads).astype(self.classes_.dtype)
+        return self.model_.predict(rows, threads=self._threads).astype(self.classes_.dtype)
 
     def predict_proba(self, X: Any) -> Floats:
         """In the order of `classes_`. A class whose rows all had weight 0 gets 0."""
         rows = self._rows(X)
-        learned = self.model_.predict_proba(rows, threads=self.threads)
+        learned = self.model_.predict_proba(rows, threads=self._threads)
         matcher = Matcher(self.model_.classes, {})
         codes = np.array([matcher.code(plain(label)) for label in self.classes_])
         return learned[:, np.maximum(codes, 0)] * (codes >= 0)
@@ -200,21 +276,56 @@ class TreeRegressor(RegressorMixin, _Tree):  # type: ignore[misc]
     The fitted `gaintree.Model` is `model_`.
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """A whole-number `sample_weight` is `counts`, and any other is `weights`."""
-        self._learn(X, y, self._labels(y, np.float64), sample_weight, task="regression")
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        counts: Any = None,
+        validation: Any = None,
+    ) -> Self:
+        """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
+        settled = {"task": "regression", "validation": validation}
+        self._learn(X, y, self._labels(y, np.float64), sample_weight, counts, settled)
         return self
 
     def predict(self, X: Any) -> Floats:
         rows = self._rows(X)
-        return self.model_.predict(rows, threads=self.threads)
+        return self.model_.predict(rows, threads=self._threads)
 
 
-def _refuse_nested_cells(cells: Array) -> None:
-    """scikit-learn's convention is a TypeError, in these words."""
-    for kind in set(map(type, cells.flat)) if cells.dtype == object else ():
-        if issubclass(kind, Collection) and not issubclass(kind, str | bytes):
-            raise TypeError(
-                "Each cell of the X argument must be a string, a number, a date or a blank, "
-                f"not a {kind.__name__}."
-            )
+def _without_light_branches(model: Model, fraction: float) -> Model:
+    """`min_leaf` counts rows, so under weights the least share of the weight is kept by pruning."""
+    tree = model.tree
+    light = (tree.weight > 0) & (tree.weight < fraction * tree.weight[0] * (1 - TIE))
+    if not light.any():
+        return model
+    kept = ~np.isin(np.arange(len(tree)), tree.parent[light])
+    return replace(model, tree=tree.pruned(kept), certificate=None)
+
+
+def _sparse_frame(matrix: Any) -> MemoryFrame:
+    """A column is made dense only when it is read."""
+    n_rows, width = matrix.shape
+
+    def cells_at(at: int) -> Cells:
+        stored = slice(*matrix.indptr[at : at + 2])
+        return Numbers(sums(matrix.indices[stored], matrix.data[stored], n_rows))
+
+    return MemoryFrame(made_up_names(width), n_rows, cells_at, named=False)
+
+
+def _with_nested_cells_blank(cells: Array) -> Array:
+    """scikit-learn asks that an estimator which takes text take any object."""
+    kinds = set(map(type, cells.flat)) if cells.dtype == object else set()
+    nested = {
+        each for each in kinds if issubclass(each, Collection) and not issubclass(each, str | bytes)
+    }
+    if not nested:
+        return cells
+    text = "Cells that hold a list, a dict or another collection were read as blanks."
+    warn_of([Notice(text, warns=True)])
+    cells = cells.copy()
+    cells[np.vectorize(lambda cell: type(cell) in nested)(cells)] = None
+    return cells

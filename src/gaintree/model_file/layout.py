@@ -35,7 +35,6 @@ class SavedProfile(Section):
     last: Finite | None = None
     binary: bool = False
     whole: bool = False
-    largest: Finite | None = None
 
 
 class SavedColumn(Section):

@@ -20,6 +20,7 @@ FEW_CLASSES = 32  # with more, a node lists the classes that it has
 def stats_records(tree: Tree) -> list[dict[str, Any]]:
     tables = {} if tree.only_weights else {"rows": tree.rows}
     tables |= {"weights": tree.stats} if tree.weighted else {}
+    tables |= {"unshared": tree.unshared} if tree.unshared else {}
     listed = [*tables.values(), *([] if tree.regression else [tree.probabilities.listed])]
     width = tree.stats.width
     sparse = width > FEW_CLASSES

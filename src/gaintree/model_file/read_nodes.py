@@ -36,6 +36,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
         rivals=_rivals(inner.field("rivals", []), size, len(schema.columns)),
         unweighted=weights and rows,
+        unshared=reader.stats("unshared"),
         only_weights=rows is None,
         stored=reader.estimates() if has_estimates else None,
     )

@@ -1,8 +1,9 @@
 """Counts rows down any tree, however it was made and whatever rows it was made from."""
 
+from gaintree.tree.split import BLEND
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -54,6 +55,19 @@ def count_table(tree: Tree, table: Table) -> NodeCounts:
     ends = router.ends(rows, 0, len(table))
     amounts = [table.weights, table.counts] if table.weighted else [table.counts]
     return _shared_out(router, rows, ends, table.target, amounts).upward(tree)
+
+
+def with_unshared(tree: Tree, table: Table) -> Tree:
+    """With the real rows that reach each node whole, if the tree shares out any of the table's."""
+    if not (tree.splits.blank == BLEND).any():
+        return tree
+    router = Router(table.schema, tree)
+    rows = router.rows_of(table)
+    ends = router.ends(rows, 0, len(table))
+    if ends.min() >= 0:
+        return replace(tree, unshared=None)
+    whole = _shared_out(router, rows, first_shared(ends), table.target, [table.counts])
+    return replace(tree, unshared=tree.pool_upward(whole.stats))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from gaintree.errors import Notice
 from gaintree.predict.matching import Matched
 from gaintree.support.arrays import Array, Ints
 from gaintree.tree.formatting import format_share, format_value
-from gaintree.tree.schema import Column, Profile, Schema
+from gaintree.tree.schema import Column, Kind, Profile, Schema
 
 SAMPLE = 2_000  # rows of a batch that a prediction looks at, so that the check costs nothing
 # A share is far above training's if it passes that by this factor and this margin,
@@ -64,7 +64,7 @@ def tallied(
             continue
         tally.blank[name] = _count(values != values)
         profile = column.profile or UNRECORDED
-        if profile.first is not None and profile.last is not None:
+        if column.kind is Kind.DATE and profile.first is not None and profile.last is not None:
             tally.outside[name] = _count((values < profile.first) | (values > profile.last))
     return tally
 

@@ -19,7 +19,7 @@ from gaintree.tree.tree import Tree
 
 def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tree:
     """A node that no row reaches answers as the nearest one above it that has rows."""
-    if new.shared is None:
+    if new.shared is None or new.labelled is None:
         raise no_target(schema, "to refit it to")
     if new.unknown_labels:
         label, n_rows = new.unknown_labels.most_common(1)[0]
@@ -37,7 +37,10 @@ def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tre
         unweighted = counts.rows
     # The saved scores are those of the old rows.
     reasons = np.where(~tree.is_leaf & (tree.reasons == Reason.SCORED), Reason.KEPT, tree.reasons)
-    return replace(tree.recounted(stats, unweighted), reasons=reasons.astype(np.int8))
+    none_shared = np.array_equal(new.labelled.rows.total, new.shared.rows.total)
+    unshared = None if none_shared else tree.pool_upward(new.labelled.rows)
+    tree = tree.recounted(stats, unweighted)
+    return replace(tree, unshared=unshared, reasons=reasons.astype(np.int8))
 
 
 def _weighed(schema: Schema, stats: NodeStats, class_weight: Any, n_rows: float) -> NodeStats:

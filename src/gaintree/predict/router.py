@@ -34,7 +34,7 @@ class Router:
         self.tree = tree
         slots = np.searchsorted(tree.used_columns, tree.splits.column)
         slots = np.where(tree.is_leaf, LEAF, slots).astype(np.int32)
-        self._walker = Walker(tree.splits, tree.first_child, slots, *_lookups(schema, tree))
+        self.walker = Walker(tree.splits, tree.first_child, slots, *_lookups(schema, tree))
 
     @cached_property
     def blends(self) -> bool:
@@ -50,7 +50,7 @@ class Router:
     def ends(self, rows: Rows, start: int, size: int) -> Ints:
         """The node at which each row ends, or `~node` where it is first blended."""
         ends = np.empty(size, np.intp)
-        self._walker.walk(rows, start, ends)
+        self.walker.walk(rows, start, ends)
         return ends
 
     def parts(self, rows: Rows, which: Ints, nodes: Ints) -> Iterator[Parts]:
@@ -58,7 +58,7 @@ class Router:
         room = min(PARTS_AT_ONCE, len(which) * len(self.tree)) + len(self.tree)
         while len(which):
             places, shares = np.empty((2, room), np.intp), np.empty(room)
-            done, size = self._walker.spread(rows, which, nodes, self.tree.shares, places, shares)
+            done, size = self.walker.spread(rows, which, nodes, self.tree.shares, places, shares)
             yield Parts(places[0, :size], places[1, :size], shares[:size])
             which, nodes = which[done:], nodes[done:]
 

@@ -39,23 +39,8 @@ FEW_CUTS = cython.declare(cython.Py_ssize_t, 6)
 Stretch = cython.struct(node=cython.int, start=cython.int, stop=cython.int)
 
 
-@cython.final
-@cython.cclass
 class Walker:
     """A tree as the kernel reads it. It is never written to, so threads may share it."""
-
-    slot: cython.const[cython.int][::1]  # the node's column among the Rows; negative at a leaf
-    first_child: cython.const[cython.longlong][::1]
-    n_branches: cython.const[cython.int][::1]
-    blank: cython.const[cython.int][::1]
-    unseen: cython.const[cython.int][::1]
-    cut_start: cython.const[cython.longlong][::1]
-    cuts: cython.const[cython.double][::1]
-    route_start: cython.const[cython.longlong][::1]
-    route_codes: cython.const[cython.int][::1]
-    route_branches: cython.const[cython.int][::1]
-    lookup_start: cython.const[cython.longlong][::1]  # where code 0 is; -1 if there is no lookup
-    lookups: cython.const[cython.int][::1]
 
     def __init__(
         self,
@@ -127,10 +112,6 @@ class Walker:
                 at += 1
         return at, size
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def branch_of_code(self, node: Index, code: cython.int) -> cython.int:
         if self.lookup_start[node] >= 0:
             return self.lookups[self.lookup_start[node] + code]
@@ -145,10 +126,6 @@ class Walker:
             size -= half
         return self.route_branches[low] if self.route_codes[low] == code else self.unseen[node]
 
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
     def branch_of(self, view: cython.pointer(View), node: Index, row: Index) -> cython.int:
         if view.layout >= CODE8:
             return self.branch_of_code(node, code_at(view, row))
@@ -166,9 +143,6 @@ class Walker:
             low += self.cuts[low] < value
         return cython.cast(cython.int, low - self.cut_start[node])
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def descend(self, views: cython.pointer(View), node: Index, row: Index) -> Index:
         branch: cython.int
         while self.slot[node] >= 0:
@@ -178,9 +152,6 @@ class Walker:
             node = self.first_child[node] + branch
         return node
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def walk_block(
         self,
         views: cython.pointer(View),
@@ -228,9 +199,6 @@ class Walker:
                     pending[top].stop = cython.cast(cython.int, start + bounds[bucket + 1])
                     top += 1
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def partition(
         self, view: cython.pointer(View), node: Index, block: RowBlock, bounds: cython.p_int
     ) -> cython.void:
@@ -253,9 +221,6 @@ class Walker:
         else:
             self.sort_by_branch(view, node, block, bounds)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def peel_ranges(
         self, view: cython.pointer(View), node: Index, block: RowBlock, bounds: cython.p_int
     ) -> cython.void:
@@ -280,9 +245,6 @@ class Walker:
             taken = take_at_most(view, block, cut, blank == branch)
             bounds[branch + 3] = bounds[branch + 2] + cython.cast(cython.int, taken)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def sort_by_branch(
         self, view: cython.pointer(View), node: Index, block: RowBlock, bounds: cython.p_int
     ) -> cython.void:

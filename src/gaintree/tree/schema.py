@@ -30,11 +30,10 @@ class Profile:
 
     blank_share: float
     unseen_share: float = 0.0  # the share of rows whose category no other row has
-    first: float | None = None  # the range of a date column
+    first: float | None = None  # the range of a column that is held as floats
     last: float | None = None
     binary: bool = False  # a number column that holds only 0 and 1
     whole: bool = False  # a number column without a fraction
-    largest: float | None = None  # the greatest magnitude in a number column, unless it is infinite
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ class Tree:
     reasons: Ints  # int8 values of Reason
     rivals: Rivals
     unweighted: NodeStats | None = None  # where they differ from `stats`; read them as `rows`
+    unshared: NodeStats | None = None  # the real rows that come whole, if blanks shared any out
     only_weights: bool = False  # a file of format 1 kept a weighted tree's weights, and no rows
     estimation: Estimation = field(default_factory=Estimation)
     decision: Decision = field(default_factory=Decision)
@@ -215,7 +216,9 @@ class Tree:
 
     def recounted(self, stats: NodeStats, unweighted: NodeStats | None = None) -> Self:
         """The same splits with other rows, from which the answers follow."""
-        return replace(self, stats=stats, unweighted=unweighted, only_weights=False, stored=None)
+        return replace(
+            self, stats=stats, unweighted=unweighted, unshared=None, only_weights=False, stored=None
+        )
 
     def decided(self, decision: Decision) -> Self:
         """The same probabilities, with the answers that this decision makes of them."""
@@ -240,6 +243,7 @@ class Tree:
             splits=self.splits.take(nodes, kept),
             stats=self.stats.take(nodes),
             unweighted=self.unweighted and self.unweighted.take(nodes),
+            unshared=self.unshared and self.unshared.take(nodes),
             stored=self.stored and self.stored.take(nodes),
             reasons=self.reasons[nodes] * kept,
             rivals=self.rivals.take(nodes, kept),

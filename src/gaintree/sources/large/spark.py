@@ -13,6 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import StorageLevel
+from pyspark.errors import PySparkException
 
 from gaintree.cells.frame import Cells, Frame
 from gaintree.errors import GaintreeError
@@ -95,15 +96,19 @@ class SparkStore(Store):
         columns = ["error", *dict.fromkeys(self._groups.values())]
         schema = ", ".join(f"{column} binary" for column in columns)
         packed = partial(_packed, chunks, self._groups, columns)
-        self._cached = frame.mapInArrow(packed, schema).persist(level)
+        self._cached = _cached(frame.mapInArrow(packed, schema), level)
         try:
-            n_chunks, error = self._cached.selectExpr("count(*)", "min(error)").first()
+            placed = self._cached.selectExpr("error", "spark_partition_id() AS place")
+            n_chunks, error, last = placed.selectExpr(
+                "count(*)", "min(error)", "max(place)"
+            ).first()
             if error is not None:
                 raise pickle.loads(error)
-            cores = frame.sparkSession.sparkContext.defaultParallelism
         except BaseException:
             self.release()
             raise
+        context = _context(frame)
+        cores = context.defaultParallelism if context else (last or 0) + 1
         self._n_tasks = max(cores, n_chunks // CHUNKS_A_TASK)
 
     def fold(
@@ -144,13 +149,34 @@ class SparkStore(Store):
         return self._cached.select(*columns).coalesce(self._n_tasks)
 
 
+def _cached(frame: Any, level: StorageLevel) -> Any:
+    """Every pass must see the same rows, which only a cache promises."""
+    try:
+        return frame.persist(level)
+    except PySparkException as error:
+        if "NOT_SUPPORTED" not in str(error):
+            raise
+        raise GaintreeError(
+            "Learning from a large Spark frame needs to cache it, which this session forbids, as "
+            "serverless compute does. Use a cluster that allows it, or write the frame as Parquet "
+            "and learn from that folder, which is streamed."
+        ) from error
+
+
+def _context(frame: Any) -> Any:
+    """None on Spark Connect, which has none."""
+    return getattr(frame.sparkSession, "sparkContext", None)
+
+
 @contextmanager
 def _batches_of(n_rows: int, frame: Any) -> Iterator[None]:
     """To cap a batch's bytes, Spark measures it after every row, which doubles the time to read.
 
     These hold only for this thread's jobs, and give way to what the user has set in the session.
     """
-    context = frame.sparkSession.sparkContext
+    if not (context := _context(frame)):
+        yield
+        return
     settings = {
         "spark.sql.execution.arrow.maxRecordsPerBatch": str(n_rows),
         "spark.sql.execution.arrow.maxBytesPerBatch": str(2**31 - 1),  # which means no cap

@@ -1,58 +1,99 @@
-"""Sends a Spark frame's rows down a tree, on the executors."""
+"""Sends a Spark frame's rows down a tree, on the executors.
+
+Only the columns that are read go through Python, so the others may be of any type, and Spark can
+leave them unread.
+"""
 
 import operator
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import Any, TypeVar
 
+import numpy as np
 import pyarrow as pa
-from pyspark.sql import types
+from pyspark.sql import functions
+from pyspark.sql.pandas.functions import arrow_udf
 
-from gaintree.cells.frame import Frame
+from gaintree.cells.frame import Cells, Frame, Numbers
+from gaintree.errors import GaintreeError
 from gaintree.predict.batch import Output, Predictor
-from gaintree.read.containers.base import blank_frame
-from gaintree.sources.large.spark import ArrowRows, by_position
+from gaintree.read.containers.base import MemoryFrame
+from gaintree.sources.large.spark import RESULT, ArrowRows, by_position
+from gaintree.support.workers import Workers
 from gaintree.tree.formatting import free_names
 
-TYPES = {"b": types.BooleanType(), "i": types.LongType(), "f": types.DoubleType()}
+TYPES = {"b": "boolean", "i": "bigint", "f": "double"}
 
-Sum = TypeVar("Sum")
+Result = TypeVar("Result")
 
 
 def with_answers(frame: Any, predictor: Predictor, output: Output, threads: int | None) -> Any:
     """Labels that Spark has no one type for are given as text."""
     names = frame.columns
+    _, read = _rehearsed(names, lambda rows: predictor.encoded(rows, Workers(1), slice(None)))
+    kind = predictor.answer(_no_rows(names, []), [output], threads).arrays[0].dtype.kind
     wanted: list[str] = [output]
     if output == "probability":
         wanted = [f"p({label})" for label in predictor.schema.classes]
-    # A missing column is refused here and now, and not in a task when the result is used.
-    kind = TYPES.get(predictor.answer(blank_frame(names), [output], 1).arrays[0].dtype.kind)
+    fields = [f"a{at}" for at in range(len(wanted))]
 
-    def answered(batches: Iterator[Any]) -> Iterator[Any]:
-        for batch in batches:
-            (array,), _ = predictor.answer(ArrowRows(names, batch), [output], threads or 1)
-            for at, answers in enumerate(array.reshape(len(array), len(wanted)).T):
-                column = pa.array(answers) if kind else pa.array(map(str, answers), pa.string())
-                batch = batch.append_column(f"answer{at}", column)
-            yield batch
+    def answered(*columns: pa.Array) -> pa.Array:
+        rows = ArrowRows(
+            [names[at] for at in read], pa.table(columns, list(map(str, read)) or ["none"])
+        )
+        (array,), _ = predictor.answer(rows, [output], threads or 1)
+        answers = array.reshape(rows.n_rows, len(fields)).T
+        cells = [
+            pa.array(each) if kind in TYPES else pa.array(map(str, each), pa.string())
+            for each in answers
+        ]
+        return pa.StructArray.from_arrays(cells, fields)
 
-    rows = by_position(frame)
-    added = [
-        types.StructField(f"answer{at}", kind or types.StringType()) for at in range(len(wanted))
-    ]
-    result = rows.mapInArrow(answered, types.StructType([*rows.schema.fields, *added]))
-    return result.toDF(*names, *free_names(wanted, names))
+    struct = ", ".join(f"{field} {TYPES.get(kind, 'string')}" for field in fields)
+    function = arrow_udf(answered, f"struct<{struct}>")
+    rows = by_position(frame).withColumn("answer", function(*_columns_at(read)))
+    return rows.select("*", "answer.*").drop("answer").toDF(*names, *free_names(wanted, names))
 
 
-def summed_on_executors(frame: Any, work: Callable[[Frame], Sum]) -> Sum:
+def summed_on_executors(frame: Any, work: Callable[[Frame], Result]) -> Result:
     """Only one sum for each partition comes to the driver."""
-    names = frame.columns
+    nothing, read = _rehearsed(frame.columns, work)
+    names = [frame.columns[at] for at in read]
 
     def summed(batches: Iterator[Any]) -> Iterator[Any]:
-        parts = (work(ArrowRows(names, batch)) for batch in batches)
-        for first in parts:
-            yield pa.record_batch({"result": [pickle.dumps(reduce(operator.add, parts, first))]})
+        result: Result | GaintreeError
+        try:
+            result = reduce(
+                operator.add, (work(ArrowRows(names, each)) for each in batches), nothing
+            )
+        except GaintreeError as error:  # Spark would retry it, and then bury it
+            result = error
+        yield pa.record_batch({"result": [pickle.dumps(result)]})
 
-    results = by_position(frame).mapInArrow(summed, "result binary").toLocalIterator()
-    return reduce(operator.add, (pickle.loads(row[0]) for row in results))
+    rows = by_position(frame).select(*_columns_at(read))
+    total = nothing
+    for (result,) in rows.mapInArrow(summed, RESULT).collect():
+        if isinstance(part := pickle.loads(result), GaintreeError):
+            raise part
+        total += part
+    return total
+
+
+def _columns_at(places: list[int]) -> list[Any]:
+    """A single leaf reads none, but Spark needs one to tell how many rows there are."""
+    return [functions.col(f"c{at}") for at in places] or [functions.lit(0)]
+
+
+def _rehearsed(names: Sequence[str], work: Callable[[Frame], Result]) -> tuple[Result, list[int]]:
+    """The result for no rows, and which columns were read. A missing one is refused here."""
+    read: list[int] = []
+    return work(_no_rows(names, read)), sorted(set(read))
+
+
+def _no_rows(names: Sequence[str], read: list[int]) -> Frame:
+    def cells_at(at: int) -> Cells:
+        read.append(at)
+        return Numbers(np.empty(0))
+
+    return MemoryFrame(names, 0, cells_at)
