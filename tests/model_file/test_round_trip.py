@@ -58,7 +58,7 @@ def test_any_tree_comes_back_whole(tmp_path, monkeypatch, style, regression):
     monkeypatch.setattr(write_nodes, "NODES_A_BATCH", 7)
     for seed in range(10):
         monkeypatch.setattr(node_stats, "FEW_CLASSES", 1 if seed > 5 and not regression else 32)
-        model = random_model(seed, style, regression, hostile=seed % 2)
+        model = random_model(seed, style, regression, hostile=seed % 2, varied=seed > 2)
         rows = random_rows(seed, model.schema, 30)
         assert reopened(model, tmp_path).predict(rows).tolist() == model.predict(rows).tolist()
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from random_trees import STYLES, ends_of, random_model, random_rows
+from random_trees import STYLES, random_model, random_rows, twin_ends, twin_node
 
 import gaintree
 from gaintree import GaintreeError
@@ -29,19 +29,10 @@ def loans(seed, n=600):
 @pytest.mark.parametrize("style", STYLES)
 def test_nodes_are_numbered_in_reading_order_and_apply_gives_them(style):
     for seed in range(8):
-        model = random_model(seed, style)
+        model = random_model(seed, style, varied=True)
         tree, rows = model.tree, random_rows(seed, model.schema, 40)
         assert tree.numbers[list(tree.preorder())].tolist() == list(range(1, len(tree) + 1))
-        for row, number in zip(rows, model.apply(rows), strict=True):
-            paths = []
-            for node in ends_of(model, row):
-                paths.append([node])
-                while paths[-1][0]:
-                    paths[-1].insert(0, tree.parent[paths[-1][0]])
-            common = [step[0] for step in zip(*paths, strict=False) if len(set(step)) == 1]
-            # A row that is shared among branches of which only one has rows is not parted.
-            assert number in tree.numbers[common]
-            assert number == tree.numbers[common[-1]] or model.predictor.router.blends
+        assert model.apply(rows).tolist() == [twin_node(model, row) for row in rows]
 
 
 @pytest.mark.parametrize("regression", [False, True])
@@ -54,7 +45,7 @@ def test_refit_counts_each_row_where_prediction_sends_it(monkeypatch, style, reg
         target = rng.normal(size=40) if regression else rng.integers(len(model.classes), size=40)
         counts, reach = rng.integers(1, 4, 40), np.zeros((len(tree), 40))
         for at, row in enumerate(rows):
-            for node, share in ends_of(model, row).items():
+            for node, share in twin_ends(model, row).items():
                 while node >= 0:
                     reach[node, at] += share * counts[at]
                     node = tree.parent[node]

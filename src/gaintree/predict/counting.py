@@ -1,6 +1,5 @@
 """Counts rows down any tree, however it was made and whatever rows it was made from."""
 
-from gaintree.tree.split import BLEND
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +24,7 @@ from gaintree.table.roles import Roles, assign_roles
 from gaintree.table.table import Table
 from gaintree.table.weights import read_weights
 from gaintree.tree.schema import Column, Schema, Value
+from gaintree.tree.split import BLEND
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 

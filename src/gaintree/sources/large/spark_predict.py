@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import functions
 from pyspark.sql.pandas.functions import arrow_udf
+from pyspark.util import PythonEvalType
 
 from gaintree.cells.frame import Cells, Frame, Numbers
 from gaintree.errors import GaintreeError
@@ -38,7 +39,7 @@ def with_answers(frame: Any, predictor: Predictor, output: Output, threads: int 
         wanted = [f"p({label})" for label in predictor.schema.classes]
     fields = [f"a{at}" for at in range(len(wanted))]
 
-    def answered(*columns: pa.Array) -> pa.Array:
+    def answered(*columns: Any) -> Any:
         rows = ArrowRows(
             [names[at] for at in read], pa.table(columns, list(map(str, read)) or ["none"])
         )
@@ -51,7 +52,7 @@ def with_answers(frame: Any, predictor: Predictor, output: Output, threads: int 
         return pa.StructArray.from_arrays(cells, fields)
 
     struct = ", ".join(f"{field} {TYPES.get(kind, 'string')}" for field in fields)
-    function = arrow_udf(answered, f"struct<{struct}>")
+    function = arrow_udf(answered, f"struct<{struct}>", PythonEvalType.SQL_SCALAR_ARROW_UDF)
     rows = by_position(frame).withColumn("answer", function(*_columns_at(read)))
     return rows.select("*", "answer.*").drop("answer").toDF(*names, *free_names(wanted, names))
 
