@@ -76,13 +76,9 @@ def _sizes_of_equals(values: Array, sizes: Floats) -> Floats:
     return sums(kinds, sizes, 0)[kinds]
 
 
-def _frequencies(cells: Array, sizes: Floats) -> Floats:
-    return _sizes_of_equals(cells, sizes) / sizes.sum()
-
-
 def _chances(cells: Array, sizes: Floats) -> Floats:
-    """A measurement that one distinct row has is one of the many that its precision allows."""
-    shares = _frequencies(cells, sizes)
+    """Each value's frequency, or less for a lone measurement, if its precision allows many more."""
+    shares = _sizes_of_equals(cells, sizes) / sizes.sum()
     gaps = np.diff(np.unique(cells[np.isfinite(cells)]) / 2)
     if cells.dtype.kind == "i" or len(gaps) < 1 / COMMON or not gaps.all():
         return shares
@@ -97,7 +93,7 @@ def _near_misses_explain(distinct: Table, prints: Array, sizes: Floats, rare: Fl
         if np.diff(np.sort(others)).all():
             continue
         near_pairs = sizes * (_sizes_of_equals(others, sizes) - sizes)
-        shares = _frequencies(cells, sizes)
+        shares = _chances(cells, sizes)
         odds = shares / np.maximum(1 - shares, shares / MOST_ODDS)
         if EXCESS * (near_pairs * odds)[rare].sum() >= equal_pairs:
             return True
