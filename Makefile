@@ -3,6 +3,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+# Which tests, by their marks. `make test TESTS=` adds those that start a slow engine.
+TESTS ?= not engine
 KERNELS := $(shell find src -name '*_kernel.py' -o -name '*.pxd')
 
 .PHONY: demo test bench lint
@@ -17,7 +19,7 @@ demo: .venv/installed
 		$(BIN)/gaintree predict build/purchase.json - --explain
 
 test: .venv/extra-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n auto --dist worksteal -m '$(TESTS)'
 
 bench: .venv/extra-bench
 	$(BIN)/python -m benchmarks
@@ -34,7 +36,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
 .venv/installed: pyproject.toml setup.py $(KERNELS) | $(BIN)/python
-	@echo 'Installing gaintree in .venv and compiling its kernels. This takes a few minutes.'
+	@echo 'Installing gaintree in .venv and compiling its kernels. This takes a minute or two.'
 	$(PIP) install --editable .
 	$(BIN)/python -m compileall -q src
 	@touch $@

@@ -8,6 +8,9 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CHECKED = os.environ.get("GAINTREE_BOUNDS_CHECKS") == "1"
+STABLE_ABI = (
+    os.environ.get("GAINTREE_STABLE_ABI") == "1"
+)  # one wheel then serves Python 3.11 and up
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -22,17 +25,20 @@ FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
 SHARED = "gaintree._cython"
 
 
+def extension(name: str, sources: list[str]) -> Extension:
+    macros = [("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else []
+    return Extension(
+        name, sources, extra_compile_args=FLAGS, define_macros=macros, py_limited_api=STABLE_ABI
+    )
+
+
 def kernels(paths: list[Path]) -> list[Extension]:
     extensions = [
-        Extension(
-            ".".join(path.relative_to("src").with_suffix("").parts),
-            [path.as_posix()],
-            extra_compile_args=FLAGS,
-        )
+        extension(".".join(path.relative_to("src").with_suffix("").parts), [path.as_posix()])
         for path in paths
     ]
     return cythonize(
-        [*extensions, Extension(SHARED, [], extra_compile_args=FLAGS)],
+        [*extensions, extension(SHARED, [])],
         shared_utility_qualified_name=SHARED,
         compiler_directives=DIRECTIVES,
         include_path=["src"],
@@ -43,5 +49,8 @@ def kernels(paths: list[Path]) -> list[Extension]:
 if __name__ == "__main__":
     setup(
         ext_modules=kernels(sorted(Path("src").rglob("*_kernel.py"))),
-        options={"build_ext": {"parallel": os.cpu_count()}},
+        options={
+            "build_ext": {"parallel": os.cpu_count()},
+            "bdist_wheel": {"py_limited_api": "cp311" if STABLE_ABI else False},
+        },
     )

@@ -1,27 +1,60 @@
-"""Run by a clean install with no extras: its kernels are compiled, and its answers right."""
+"""Run by a clean install with no extras, on any platform: it does the main job from end to end."""
 
 import importlib
 import importlib.machinery
 import importlib.util
+import os
 import pkgutil
+import shutil
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import gaintree
 
-package = Path(gaintree.__file__).parent
-assert package.is_relative_to(sys.prefix), package
-assert (package / "py.typed").exists()
-assert not any(map(importlib.util.find_spec, ["pandas", "polars", "pyarrow", "sklearn"]))
+FORMATS = ["text", "dict", "rules", "svg", "html", "dot", "mermaid", "sql", "python", "pmml"]
 
-modules = pkgutil.walk_packages([str(package)], "gaintree.")
-kernels = [importlib.import_module(each.name) for each in modules if each.name.endswith("_kernel")]
-assert kernels
-for kernel in kernels:
-    assert isinstance(kernel.__loader__, importlib.machinery.ExtensionFileLoader), kernel
 
-tree = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
-assert gaintree.learn("examples/fish.csv").to_dict() == tree
-assert (
-    gaintree.load("model.json").predict_one(["36-55", "master's", "high", "single"]) == "will buy"
-)
+def check_package() -> None:
+    package = Path(gaintree.__file__).parent
+    assert package.is_relative_to(sys.prefix), package
+    assert (package / "py.typed").exists()
+    assert not any(map(importlib.util.find_spec, ["pandas", "polars", "pyarrow", "sklearn"]))
+    modules = pkgutil.walk_packages([str(package)], "gaintree.")
+    kernels = [each.name for each in modules if each.name.endswith("_kernel")]
+    assert kernels
+    for kernel in map(importlib.import_module, kernels):
+        assert isinstance(kernel.__loader__, importlib.machinery.ExtensionFileLoader), kernel
+
+
+def run(line: str) -> bytes:
+    output = subprocess.check_output([shutil.which("gaintree") or "gaintree", *line.split()])
+    assert output and b"\r" not in output, line
+    return output
+
+
+def check_main_job() -> None:
+    run("--version")
+    run("fit purchase.txt -o model.json --report tree.html")
+    run("predict model.json purchase.txt --proba --explain --node")
+    run("segments model.json purchase.txt")
+    for algorithm in ("c4.5", "cart", "compact", "optimal"):
+        run(f"evaluate weather.nominal.csv --folds 3 --algorithm {algorithm}")
+    for format in FORMATS:
+        run(f"export model.json --format {format}")
+    tree = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
+    assert gaintree.learn("fish.csv").to_dict() == tree
+    row = ["36-55", "master's", "high", "single"]
+    assert gaintree.load("model.json").predict_one(row) == "will buy"
+
+
+check_package()
+with tempfile.TemporaryDirectory() as folder:
+    shutil.copytree(Path(__file__).parent.parent / "examples", folder, dirs_exist_ok=True)
+    os.chdir(folder)
+    try:
+        check_main_job()
+    finally:
+        os.chdir(sys.prefix)  # Windows cannot remove the working folder
+print("The installed gaintree does its main job.")
