@@ -9,20 +9,7 @@ if TYPE_CHECKING:
     from gaintree.learners.information import Gain, Gains, entropy, gains
     from gaintree.learning import learn
     from gaintree.model import Model, load
-
-__all__ = [
-    "Evaluation",
-    "Gain",
-    "Gains",
-    "GaintreeError",
-    "GaintreeWarning",
-    "Model",
-    "entropy",
-    "evaluate",
-    "gains",
-    "learn",
-    "load",
-]
+    from gaintree.predict.segments import Segment, Segments
 
 # Names are imported on first use, so that the command starts at once.
 _MODULES = {
@@ -32,12 +19,29 @@ _MODULES = {
     "GaintreeError": "errors",
     "GaintreeWarning": "errors",
     "Model": "model",
+    "Segment": "predict.segments",
+    "Segments": "predict.segments",
     "entropy": "learners.information",
     "evaluate": "evaluation",
     "gains": "learners.information",
     "learn": "learning",
     "load": "model",
 }
+__all__ = [
+    "Evaluation",
+    "Gain",
+    "Gains",
+    "GaintreeError",
+    "GaintreeWarning",
+    "Model",
+    "Segment",
+    "Segments",
+    "entropy",
+    "evaluate",
+    "gains",
+    "learn",
+    "load",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -176,18 +176,39 @@ class Model:
 
         return to_rules(self.schema, self.tree)
 
-    def to_svg(self, *, highlight: Any = None, max_depth: int | None = None) -> str:
-        """The picture. `highlight` marks a row's path, and `max_depth` folds what is below it."""
+    def to_svg(
+        self,
+        *,
+        highlight: Any = None,
+        max_depth: int | None = None,
+        title: str | None = None,
+        direction: str | None = None,
+    ) -> str:
+        """The picture. `highlight` marks a row's path, and `max_depth` folds what is below it.
+
+        `direction` is "down" or "right"; by default, whichever suits the tree.
+        """
         from gaintree.render.pictures.svg import to_svg
 
         path = None if highlight is None else self.explain(highlight).nodes
-        return to_svg(self.schema, self.tree, path=path, max_depth=max_depth)
+        return to_svg(
+            self.schema, self.tree, path=path, max_depth=max_depth, title=title, direction=direction
+        )
 
-    def to_png(self, *, highlight: Any = None, max_depth: int | None = None) -> bytes:
+    def to_png(
+        self,
+        *,
+        highlight: Any = None,
+        max_depth: int | None = None,
+        title: str | None = None,
+        direction: str | None = None,
+    ) -> bytes:
         """As `to_svg`. Needs the `png` extra."""
         from gaintree.render.pictures.png import to_png
 
-        return to_png(self.to_svg(highlight=highlight, max_depth=max_depth))
+        return to_png(
+            self.to_svg(highlight=highlight, max_depth=max_depth, title=title, direction=direction)
+        )
 
     def to_html(self) -> str:
         """An interactive report in one file, which works offline."""
@@ -249,7 +270,7 @@ class Model:
         )
 
     def _repr_svg_(self) -> str:
-        return self.to_svg()
+        return str(self.to_svg())
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leaves out what is cached, and what a model file would not hold."""

@@ -2,7 +2,7 @@ import dataclasses
 import math
 import pickle
 
-import numpy as np
+import hand_trees
 import pytest
 from random_trees import random_model, random_rows
 
@@ -12,19 +12,18 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Node, Tree
 
 
 def fish(classes=("no", "yes"), criterion=Criterion.ENTROPY):
     def node(no, yes, column=None, children=()):
         split = None if column is None else Split(column, 2, (0.5,))
-        return Node(np.array([no, yes], float), split, list(children))
+        return hand_trees.node([no, yes], split, children)
 
     root = node(3, 2, 0, [node(2, 0), node(1, 2, 2, [node(1, 0), node(0, 2)])])
     names = ("no surfacing", "unused", "flippers")
     columns = tuple(Column(name, Kind.NUMBER) for name in names)
     schema = Schema(columns, Column("fish", Kind.CATEGORY, classes), names)
-    return Model(schema, Tree.from_root(root, False, Method(criterion, "gain", "")), "id3")
+    return Model(schema, hand_trees.tree_of(root, False, Method(criterion, "gain", "")), "id3")
 
 
 @pytest.mark.parametrize(

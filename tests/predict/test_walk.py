@@ -4,6 +4,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from hand_trees import node, tree_of
 from random_trees import STYLES, random_model, random_rows, twin_predict, twin_proba
 
 from gaintree.model import Model
@@ -11,7 +12,6 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Node, Tree
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -66,10 +66,10 @@ def test_numbers_are_read_at_any_type_and_stride(dtype, style):
 
 def chain(column, splits):
     """Each split's first branch is a leaf that predicts its depth, and its second goes on."""
-    node = Node(np.array([1.0, len(splits), 0]))
+    root = node([1, len(splits), 0])
     for depth, split in reversed(list(enumerate(splits))):
-        node = Node(np.array([1.0, -1, 0]), split, [Node(np.array([1.0, depth, 0])), node])
-    tree = Tree.from_root(node, True, Method(Criterion.VARIANCE, "gain", ""))
+        root = node([1, -1, 0], split, [node([1, depth, 0]), root])
+    tree = tree_of(root, True, Method(Criterion.VARIANCE, "gain", ""))
     return Model(Schema((column,), Column("y", Kind.NUMBER), (column.name,)), tree, "cart")
 
 
