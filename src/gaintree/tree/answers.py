@@ -51,7 +51,8 @@ def class_share(stats: NodeStats, node: int, code: int) -> float:
     """One class's share of a node, which must not be empty."""
     places, amounts = stats.present(node)
     at = places.searchsorted(code)
-    return float(amounts[at] / stats.total[node]) if at < len(places) and places[at] == code else 0
+    found = at < len(places) and places[at] == code
+    return float(amounts[at] / stats.total[node]) if found else 0.0
 
 
 def class_text(schema: Schema, code: int) -> str:
@@ -114,6 +115,20 @@ def counts_text(schema: Schema, tree: Tree, node: int) -> str:
     if rest := ranked[len(named) :]:
         parts.append(f"{len(rest):,} other classes: {format_weight(sum(n for _, n in rest))}")
     return "weights " * tree.only_weights + ", ".join(parts)
+
+
+def figures_text(schema: Schema, tree: Tree, node: int) -> str:
+    """A node's rate, what weights made of it, and its share of the rows, as far as they show."""
+    figures = [rate_text(schema, tree, node), weighted_text(schema, tree, node)]
+    if not is_plain(tree) and node and tree.rows.total[node]:
+        figures.append(share_text(tree, node))
+    return ", ".join(filter(None, figures))
+
+
+def evidence_text(schema: Schema, tree: Tree, node: int) -> str:
+    """`10.7% bad, 5% of rows; good: 267, bad: 32`."""
+    texts = figures_text(schema, tree, node), counts_text(schema, tree, node)
+    return "; ".join(filter(None, texts))
 
 
 def decision_text(schema: Schema, tree: Tree) -> str:

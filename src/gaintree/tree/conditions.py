@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from gaintree.tree.formatting import format_member, format_ordered, format_value
@@ -94,6 +95,10 @@ class Condition:
 
     def __str__(self) -> str:
         """In full: `outlook = sunny`, `30 < age <= 50`, `age is blank`."""
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         return self._worded(f"{format_value(self.column.name)} ")
 
     def __and__(self, other: Self) -> Self:
@@ -130,7 +135,7 @@ class Condition:
         left = tuple(sorted(self._among(set(range(len(self.column.categories))))))
         return replace(whole, codes=left, negated=False, says_unseen=True)
 
-    @property
+    @cached_property
     def has_or(self) -> bool:
         return bool(self._others)
 

@@ -46,7 +46,7 @@ def format_number(number: float) -> str:
 def format_grouped(number: float) -> str:
     """As `format_number`, with a comma between the thousands of a large one."""
     if abs(number) < GROUPED_FROM:
-        return format_number(number)
+        return format_number(number + 0.0)
     return f"{float(number):,}".removesuffix(".0")
 
 

@@ -1,23 +1,43 @@
 """The tree as indented lines of text."""
 
-from gaintree.tree.answers import answer_text, counts_text
-from gaintree.tree.conditions import edge_conditions
+from gaintree.support.arrays import Flags
+from gaintree.tree.answers import (
+    answer_text,
+    decision_text,
+    evidence_text,
+    figures_text,
+    is_plain,
+)
+from gaintree.tree.conditions import node_conditions
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 LEVELS_INDENTED = 20  # then the margin starts again, after a count of the levels left out
 
 
-def to_text(schema: Schema, tree: Tree) -> str:
-    """A line for each branch. A leaf's ends with its answer and its training rows."""
-    if len(tree) == 1:
-        return "all rows" + _outcome(schema, tree, 0)
-    conditions = edge_conditions(schema, tree)
-    return "\n".join(
-        f"{_margin(int(tree.depths[node]) - 1)}{conditions[node]}{_outcome(schema, tree, node)}"
-        for node in tree.preorder()
-        if node
-    )
+def to_text(schema: Schema, tree: Tree, unfolded: Flags | None = None) -> str:
+    """A line for each node, which ends with a leaf's answer and its training rows.
+
+    A split that is not `unfolded` is shown as a leaf, with the number of leaves that it hides.
+    """
+    plain = is_plain(tree)
+    unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf
+    leaves = tree.sum_upward(tree.is_leaf.astype(float))
+    lines, pending = [], [(0, -plain, "all rows")]
+    while pending:
+        node, level, condition = pending.pop()
+        if not unfolded[node]:
+            hidden = "" if tree.is_leaf[node] else f" ... {leaves[node]:,.0f} leaves"
+            evidence = evidence_text(schema, tree, node)
+            outcome = f" -> {answer_text(schema, tree, node)}  ({evidence}){hidden}"
+        else:
+            branches = zip(tree.children(node), node_conditions(schema, tree, node), strict=True)
+            pending += [(child, level + 1, str(each)) for child, each in branches][::-1]
+            outcome = "" if plain else f"  ({_summary(schema, tree, node)})"
+        if outcome or node:
+            number = "" if plain else f"[{tree.numbers[node]}] "
+            lines.append(f"{_margin(max(level, 0))}{number}{condition}{outcome}")
+    return "\n\n".join(filter(None, ["\n".join(lines), decision_text(schema, tree)]))
 
 
 def _margin(level: int) -> str:
@@ -25,7 +45,10 @@ def _margin(level: int) -> str:
     return (f"[+{level - bars}] " if level > bars else "") + "|   " * bars
 
 
-def _outcome(schema: Schema, tree: Tree, node: int) -> str:
-    if not tree.is_leaf[node]:
-        return ""
-    return f" -> {answer_text(schema, tree, node)}  ({counts_text(schema, tree, node)})"
+def _summary(schema: Schema, tree: Tree, node: int) -> str:
+    """Of a split. Only the root has its counts."""
+    figures = figures_text(schema, tree, node) if node else evidence_text(schema, tree, node)
+    if tree.regression and tree.weight[node]:
+        mean = f"mean {answer_text(schema, tree, node)}"
+        return figures.replace("mean", mean) if tree.weighted else f"{mean}, {figures}"
+    return figures or "no rows"

@@ -1,22 +1,35 @@
 """The tree as one rule for each leaf."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import ClassVar
 
-from gaintree.tree.answers import answer, answer_text
+from gaintree.tree.answers import (
+    answer,
+    answer_text,
+    class_share,
+    decision_text,
+    is_plain,
+    rate_text,
+    rows_text,
+    spread_text,
+    weighted_text,
+)
 from gaintree.tree.conditions import Condition, joined, path_conditions
-from gaintree.tree.formatting import format_estimate, format_rows, format_share, format_value
+from gaintree.tree.formatting import format_share, format_value
+from gaintree.tree.records import Records
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
 
 @dataclass(frozen=True)
 class Rule:
-    node: int
+    node: int  # the leaf's number
     conditions: tuple[Condition, ...] = field(repr=False)  # one for each column on the path
     prediction: Value
     support: float  # the training rows that reach the leaf
+    share: float  # of all the training rows
     confidence: float | None  # the share of them that it gets right; None with no rows or classes
+    rate: float | None  # the share of them in the positive class, if there is one
     spread: float | None  # their standard deviation, for regression
     text: str
 
@@ -24,13 +37,21 @@ class Rule:
         return self.text
 
 
-class Rules(str):
-    """Text with a rule on each line. Iterating over it gives the Rule records."""
+@dataclass(frozen=True, repr=False)
+class Rules(Records[Rule]):
+    """Prints with a rule on each line."""
 
-    rules: tuple[Rule, ...]
+    ends_in_words: ClassVar[bool] = True
+    decision: str = ""  # how costs or a cut-off chose the predictions
 
-    def __iter__(self) -> Iterator[Rule]:  # type: ignore[override]
-        return iter(self.rules)
+    def cells(self) -> list[list[str]]:
+        return [["node", "rule"], *([str(rule.node), rule.text] for rule in self)]
+
+    def notes(self) -> list[str]:
+        return [self.decision] if self.decision else []
+
+    def __repr__(self) -> str:
+        return "\n\n".join(["\n".join(map(str, self)), *self.notes()])
 
 
 def to_rules(schema: Schema, tree: Tree) -> Rules:
@@ -39,22 +60,26 @@ def to_rules(schema: Schema, tree: Tree) -> Rules:
         for node, path in path_conditions(schema, tree)
         if tree.is_leaf[node]
     )
-    text = Rules("\n".join(map(str, rules)))
-    text.rules = rules
-    return text
+    return Rules(rules, decision_text(schema, tree))
 
 
 def _rule(schema: Schema, tree: Tree, node: int, conditions: tuple[Condition, ...]) -> Rule:
-    support = float(tree.weight[node])
-    confidence = spread = None
-    evidence = f"support {format_rows(support)}, {format_share(support / tree.weight[0])}"
-    if tree.regression:
+    number, support = int(tree.numbers[node]), float(tree.rows.total[node])
+    share = support / float(tree.rows.total[0])
+    confidence = rate = spread = None
+    evidence = [f"support {rows_text(tree, support)}, {format_share(share)}"]
+    if support and tree.regression:
         spread = float(tree.spread[node])
-        evidence += f"; spread {format_estimate(spread)}"
+        evidence.append(spread_text(tree, node))
     elif support:
-        confidence = float(tree.stats[node].max()) / support
-        evidence += f"; confidence {format_share(confidence)}"
+        confidence = class_share(tree.rows, node, int(tree.answers[node]))
+        evidence.append(f"{'weighted ' * tree.only_weights}confidence {format_share(confidence)}")
+        if tree.decision.positive is not None:
+            rate = class_share(tree.rows, node, tree.decision.positive)
+    evidence += [rate_text(schema, tree, node), weighted_text(schema, tree, node)]
+    evidence += [] if is_plain(tree) else [f"node {number}"]
     premise = f"IF {joined(conditions, ' AND ')} THEN" if conditions else "ALWAYS"
     conclusion = f"{format_value(schema.target.name)} = {answer_text(schema, tree, node)}"
-    text = f"{premise} {conclusion}  ({evidence})"
-    return Rule(node, conditions, answer(schema, tree, node), support, confidence, spread, text)
+    text = f"{premise} {conclusion}  ({'; '.join(filter(None, evidence))})"
+    prediction = answer(schema, tree, node)
+    return Rule(number, conditions, prediction, support, share, confidence, rate, spread, text)

@@ -1,0 +1,243 @@
+"""The words for a route that a router has found. Nothing here chooses a branch."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaintree.cells.frame import BLANK
+from gaintree.tree.answers import (
+    answer,
+    answer_text,
+    counts_text,
+    decision_text,
+    evidence_text,
+    is_plain,
+    spread_text,
+)
+from gaintree.tree.conditions import Condition, joined, node_conditions
+from gaintree.tree.formatting import (
+    format_estimate,
+    format_list,
+    format_member,
+    format_ordered,
+    format_rows,
+    format_share,
+    format_value,
+    format_weight,
+)
+from gaintree.tree.schema import Column, Kind, Schema, Value
+from gaintree.tree.split import BLEND, STOP
+from gaintree.tree.tree import Tree
+
+PARTS_TOLD = 5  # of a blended row; the smaller parts are summed up
+PATHS_KEPT = 1024
+NUMBER, BIT = 0, 1  # in place of a category's code: any number, or a 0 or 1 where only those were
+NEVER = "which was never seen here in training"
+
+
+class Cell(NamedTuple):
+    opening: str  # `age is 31`
+    code: int  # the category's, BLANK, UNSEEN, NUMBER or BIT: all that the clause after it needs
+
+
+class Verdict(NamedTuple):
+    prediction: Value
+    steps: tuple[str, ...]  # how a blended row was shared out
+    conclusion: str
+
+
+def lead(column: Column) -> str:
+    return f"{format_value(column.name)} is "
+
+
+def is_binary(column: Column) -> bool:
+    return bool(column.profile and column.profile.binary)
+
+
+def cell_of(column: Column, encoded: float, given: Any) -> Cell:
+    """`encoded` is a number, or a category's code. An unseen value is shown as `given`."""
+    if encoded != encoded if column.numeric else encoded == BLANK:
+        return Cell(f"{lead(column)}blank", BLANK)
+    if column.numeric:
+        code = BIT if encoded in (0, 1) and is_binary(column) else NUMBER
+        return Cell(lead(column) + format_ordered(column, encoded), code)
+    value = column.categories[int(encoded)] if encoded >= 0 else given
+    return Cell(lead(column) + format_value(value), int(encoded))
+
+
+class Narrator:
+    """The wording of each node is worked out once, when a row first gets there."""
+
+    def __init__(self, schema: Schema, tree: Tree) -> None:
+        self.schema, self.tree = schema, tree
+        self.parents: list[int] = tree.parent.tolist()
+        self.columns: list[int] = tree.splits.column.tolist()
+        self.path = lru_cache(PATHS_KEPT)(self._path)
+        self.clause = cache(self._clause)
+        self.verdict = cache(self._verdict)
+        self._conditions = cache(lambda node: node_conditions(schema, tree, node))
+        self._place = cache(self._place_below)
+
+    def _path(self, end: int) -> tuple[int, ...]:
+        """The nodes from the root to this one."""
+        nodes = [end]
+        while nodes[-1]:
+            nodes.append(self.parents[nodes[-1]])
+        return tuple(reversed(nodes))
+
+    def sentence(self, node: int, reached: int, cells: Mapping[int, Cell]) -> str:
+        cell = cells[self.columns[node]]
+        return cell.opening + self.clause(node, reached, cell.code)
+
+    def _clause(self, node: int, reached: int, code: int) -> str:
+        """What follows the cell. `reached` is a child, or the node if the row took no branch."""
+        branch = STOP if reached == node else reached - int(self.tree.first_child[node])
+        if code == BLANK:
+            return f"{self._blank_clause(node, branch)}."
+        condition = self._conditions(node)[branch]
+        if branch == STOP or not (condition.ranged or code in condition.codes):
+            seen = NEVER if code >= 0 else "which was never seen in training"
+            return f", {seen}, so {self._outcome(node, branch)}."
+        clause = "" if code == BIT and condition.bit is not None else _membership(condition)
+        if not self.tree.rows.total[reached]:
+            return f"{clause}, like no training row here." if clause else f", {NEVER}."
+        return f"{clause}."
+
+    def _blank_clause(self, node: int, branch: int) -> str:
+        if self.tree.splits.blank[node] == BLEND:
+            by = "weight in training" if self.tree.weighted else "training rows"
+            return f", so the row is shared among the branches in proportion to their {by}"
+        if branch == STOP or not self.tree.splits.saw_blank[node]:
+            return f", {NEVER}, so {self._outcome(node, branch)}"
+        if (condition := self._conditions(node)[branch]).only_blank:
+            return ", so the row takes the branch for blanks"
+        return f", so the row goes where blanks went in training: {condition}"
+
+    def _outcome(self, node: int, branch: int) -> str:
+        if branch == STOP:
+            return "the row stops here"
+        children = self.tree.children(node)
+        rows = self.tree.rows.total[children.start : children.stop]
+        size = "larger " if len(rows) == 2 else "largest "
+        size *= bool(rows[branch] == rows.max() > rows.min())
+        return f"the row takes the {size}branch: {self._conditions(node)[branch]}"
+
+    def blended(
+        self, top: int, parts: Sequence[tuple[int, float]], cells: Mapping[int, Cell]
+    ) -> Verdict:
+        """For a row that `top` shares out: its `parts` are each a node and a share."""
+        schema, tree = self.schema, self.tree
+        blanks = {
+            self.columns[node]: None
+            for node in self.visited(top, [end for end, _ in parts])
+            if tree.splits.blank[node] == BLEND and cells[self.columns[node]].code == BLANK
+        }
+        steps = []
+        if further := [format_value(schema.columns[at].name) for at in list(blanks)[1:]]:
+            steps.append(f"Further down, the blank in {format_list(further)} is shared out too.")
+        ranked = sorted(parts, key=lambda part: (-round(part[1], 12), tree.numbers[part[0]]))
+        for end, share in ranked[:PARTS_TOLD]:
+            stop = "" if tree.is_leaf[end] else f" There, {self.sentence(end, end, cells)}"
+            steps.append(f"{format_share(share)} of it ends {self._place(top, end)}.{stop}")
+        if rest := ranked[PARTS_TOLD:]:
+            places = "1 other place" if len(rest) == 1 else f"{len(rest):,} other places"
+            remainder = format_share(sum(share for _, share in rest))
+            steps.append(f"The other {remainder} ends in {places}.")
+        ends, shares = map(np.array, zip(*ranked, strict=True))
+        chances = tree.probabilities.mixed(np.zeros(len(ends), np.intp), ends, shares)
+        code = int(tree.decision.choose(chances)[0])
+        conclusion = (
+            f"So {lead(schema.target)}{format_value(schema.classes[code])}, with a "
+            f"{'weighted ' * tree.weighted}probability of {format_share(chances[0, code])} "
+            f"over all the parts. {decision_text(schema, tree)}"
+        )
+        return Verdict(schema.classes[code], tuple(steps), conclusion.rstrip())
+
+    def visited(self, top: int, ends: Sequence[int]) -> list[int]:
+        """The nodes from `top` down to each of the ends, in the order in which they print."""
+        found = {top}
+        for node in ends:
+            while node not in found:
+                found.add(node)
+                node = self.parents[node]
+        return sorted(found, key=self.tree.numbers.item)
+
+    def _place_below(self, top: int, end: int) -> str:
+        tree, nodes = self.tree, self.path(end)
+        merged: dict[int, Condition] = {}
+        for child in nodes[nodes.index(top) + 1 :]:
+            parent = self.parents[child]
+            column = self.columns[parent]
+            condition = self._conditions(parent)[child - tree.first_child[parent]]
+            merged[column] = merged[column] & condition if column in merged else condition
+        at = "" if is_plain(tree) else f"at node {tree.numbers[end]}, "
+        evidence = evidence_text(self.schema, tree, end)
+        return f"{at}where {joined(merged.values())} ({evidence})"
+
+    def _verdict(self, node: int) -> Verdict:
+        """The answer at a node, and a sentence that gives it with the rows behind it."""
+        schema, tree = self.schema, self.tree
+        source = int(tree.answering_node[node])
+        if not is_plain(tree):
+            place = f"at node {tree.numbers[source]}"
+            place += f", as node {tree.numbers[node]} has none" * (source != node)
+        elif source == node:
+            place = "here"
+        else:
+            place = "one step up" if source == self.parents[node] else "further up"
+        total = float(tree.rows.total[source])
+        rows = format_rows(total).replace(" ", " training ")
+        if tree.only_weights:
+            rows = f"training weight of {format_weight(total)}"
+        tell = self._mean_behind if tree.regression else self._classes_behind
+        start = f"So {lead(schema.target)}{answer_text(schema, tree, node)}"
+        return Verdict(answer(schema, tree, node), (), f"{start}, {tell(node, source, rows, place)}")
+
+    def _mean_behind(self, node: int, source: int, rows: str, place: str) -> str:
+        tree, figures = self.tree, spread_text(self.tree, source)
+        mean, word = float(tree.stats.mean[source]), f"{'weighted ' * tree.weighted}mean"
+        if mean != tree.answers[node]:
+            figures = f"{word} {format_estimate(mean, float(tree.spread[0]) / 10)}, {figures}"
+            return f"estimated from the {rows} {place} ({figures})."
+        return f"the {word} of the {rows} {place} ({figures})."
+
+    def _classes_behind(self, node: int, source: int, rows: str, place: str) -> str:
+        schema, tree, code = self.schema, self.tree, int(self.tree.answers[node])
+        codes, counts = tree.rows.present(source)
+        count = float(counts[codes == code].sum())
+        evidence = evidence_text(schema, tree, source)
+        if count < tree.rows.largest[source] * (1 - 1e-9):
+            chance = format_share(tree.probabilities[node][code])
+            return (
+                f"with a {'weighted ' * tree.weighted}probability of {chance}, from the {rows} "
+                f"{place} ({evidence}). {decision_text(schema, tree)}"
+            ).rstrip()
+        if len(codes) == 1:
+            extra = "" if evidence == counts_text(schema, tree, source) else f" ({evidence})"
+            all_of = "the" if count == 1 or tree.only_weights else "all"
+            return f"as in {all_of} {rows} {place}{extra}."
+        sentence = f"as in {format_weight(count)} of the {rows} {place} ({evidence})."
+        chances = tree.probabilities.listed.present(node)[1]
+        if tree.decision.likeliest and np.count_nonzero(chances == chances.max()) > 1:
+            sentence += " Classes tie, and the first in sorted order wins."
+        return sentence
+
+
+def _membership(condition: Condition) -> str:
+    """Why a cell that is not blank meets a condition. Empty if it is the only value that does."""
+    column = condition.column
+    if condition.any_value:
+        return ", which is not blank"
+    if any(condition.bounds):
+        words = ("after", "no later than") if column.kind is Kind.DATE else ("over", "at most")
+        sides = zip(words, condition.bounds, strict=True)
+        return ", which is " + " and ".join(f"{word} {bound}" for word, bound in sides if bound)
+    if len(condition.codes) == 1:
+        return ""
+    codes = condition.excluded if condition.negated else condition.codes
+    listed = format_list([format_member(column.categories[code]) for code in codes])
+    if not condition.negated:
+        return f", which is one of {listed}"
+    return f", which is {'not' if len(codes) == 1 else 'none of'} {listed}"
