@@ -1,15 +1,17 @@
+import datetime as dt
 import math
 import random
+import re
 
 import pytest
 from hand_trees import X, category
-from random_trees import STYLES, random_model, random_rows, twin_branch, twin_ends
+from random_trees import STYLES, as_number, random_model, random_rows, twin_node
 
-from gaintree.cells.values import seconds_of
-from gaintree.tree.conditions import branch_conditions, path_conditions
+from gaintree.tree.conditions import branch_conditions, complete_paths, joined
 from gaintree.tree.formatting import (
     aligned,
     format_date,
+    format_duration,
     format_estimate,
     format_member,
     format_number,
@@ -17,10 +19,12 @@ from gaintree.tree.formatting import (
     format_value,
     format_weight,
 )
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import Column, Kind, Profile, Schema
 from gaintree.tree.split import BLEND, Split
 
 C = category("c", "a", "b", "c", "d,e")
+GRADE = category("g", "A", "B", "C", "D", ordinal=True)
+BITS = Column("b", Kind.NUMBER, profile=Profile(0, binary=True))
 
 
 def conditions(column, split):
@@ -42,6 +46,13 @@ def conditions(column, split):
         (C, Split(0, 2, groups=((0, 1), ()), unseen=0, blank=1), ["c is not blank", "c is blank"]),
         (C, Split(0, 2, groups=((0,), ()), blank=1, saw_blank=True), ["c = a", "c is blank"]),
         (Column("d", Kind.DATE), Split(0, 2, (0.0,)), ["d <= 1970-01-01", "d > 1970-01-01"]),
+        (Column("w", Kind.DURATION), Split(0, 2, (90.0,)), ["w <= 1 min 30 s", "w > 1 min 30 s"]),
+        (X, Split(0, 3, (2005.0, 3e4)), ["x <= 2005", "2005 < x <= 30,000", "x > 30,000"]),
+        (BITS, Split(0, 2, (0.0,), blank=1, saw_blank=True), ["b = 0", "b = 1 or blank"]),
+        (GRADE, Split(0, 2, groups=((0,), (1, 2, 3)), unseen=1), ["g <= A", "g > A"]),
+        (GRADE, Split(0, 3, groups=((0,), (1, 2), (3,))), ["g <= A", "A < g <= C", "g > C"]),
+        (GRADE, Split(0, 3, groups=((0, 1), (2,), (3,))), ["g <= B", "g = C", "g > C"]),
+        (GRADE, Split(0, 2, groups=((0, 2), (1, 3))), ["g in {A, C}", "g in {B, D}"]),
     ],
 )
 def test_wording(column, split, wording):
@@ -56,42 +67,74 @@ def test_merged_wording():
     assert str(not_a & not_b) == "c not in {a, b}"
 
 
-def holds(condition, cell):
+def test_complete_wording():
+    def complete(column, split):
+        return [str(condition.completed()) for condition in conditions(column, split)]
+
+    assert complete(X, Split(0, 2, (1.0,), blank=0)) == ["x <= 1 or blank", "x > 1"]
+    assert complete(C, Split(0, 2, groups=((0,), (1,)), unseen=0)) == ["c != b", "c = b"]
+    levels = Split(0, 2, groups=((0, 1), (2, 3)), blank=0, unseen=0)
+    assert complete(GRADE, levels) == ["g <= B or unseen or blank", "g > B"]
+    many = Split(0, 2, groups=((0,), tuple(range(2, 30))), unseen=0)
+    assert complete(category("n", *range(30)), many)[0] == "n in {0, 1} or unseen"
+
+
+def reads_true(text, column, cell):
+    """Whether a person who has only the words of a condition would say that a cell meets it."""
+    test, *others = text.split(" or ")
+    test = test.replace(column.name, "x", 1)
     if cell is None:
-        return condition.blank
-    column = condition.column
-    if column.numeric:
-        x = seconds_of(cell) if column.kind is Kind.DATE else cell
-        above = condition.low is None or x > condition.low
-        return condition.ranged and above and (condition.high is None or x <= condition.high)
-    code = column.categories.index(cell) if cell in column.categories else None
-    return code not in condition.excluded if condition.unseen else code in condition.codes
+        return "blank" in others or test == "x is blank"
+    unseen = not column.numeric and cell not in column.categories
+    if test.startswith("x is "):
+        return test == "x is not blank" or (test == "x is unseen" and unseen)
+    if listed := re.fullmatch(r"x (=|!=|in|not in) \{?(.*?)\}?", test):
+        named = str(int(cell) if column.numeric else cell) in listed[2].split(", ")
+        return named == (listed[1] in ("=", "in")) or (unseen and "unseen" in others)
+    if unseen:
+        return "unseen" in others
+    low, high = re.fullmatch(
+        r"(?:(.*) < )?x(?: <= (.*))?", re.sub("x > (.*)", r"\1 < x", test)
+    ).groups()
+    x = column.categories.index(cell) if column.ordinal else as_number(cell)
+    return (not low or x > read_bound(low, column)) and (not high or x <= read_bound(high, column))
+
+
+def read_bound(text, column):
+    if column.kind is Kind.DATE:
+        return as_number(dt.datetime.fromisoformat(text))
+    if column.kind is Kind.DURATION:
+        units = {"d": 86_400, "h": 3_600, "min": 60, "s": 1}
+        length = sum(float(n) * units[unit] for n, unit in re.findall(r"([\d.]+) (\w+)", text))
+        return -length if text.startswith("-") else length
+    return column.categories.index(text) if column.ordinal else float(text.replace(",", ""))
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_a_row_meets_the_merged_conditions_of_its_own_leaf_alone(style):
-    for seed in range(5):
-        model = random_model(seed, style, n_splits=25)
-        tree = model.tree
-        paths = {n: p for n, p in path_conditions(model.schema, tree) if tree.is_leaf[n]}
+def test_a_row_meets_the_words_of_one_complete_rule_alone(style):
+    for seed in range(6):
+        model = random_model(seed, style, n_splits=25, varied=True)
+        paths = dict(complete_paths(model.schema, model.tree))
         for row in random_rows(seed, model.schema, 40):
-            ends = [node for node in twin_ends(model, row) if tree.is_leaf[node]]
             met = [
-                node
+                model.tree.numbers[node]
                 for node, path in paths.items()
-                if all(holds(condition, row[condition.column.name]) for condition in path.values())
+                if all(reads_true(str(each), each.column, row[each.column.name]) for each in path)
             ]
-            assert met == ([] if is_blended(model, row) else ends)
+            assert met == [twin_node(model, row)]
 
 
-def is_blended(model, row):
-    node = 0
-    while split := model.tree.splits[node]:
-        column = model.schema.columns[split.column]
-        if (branch := twin_branch(column, split, row[column.name])) < 0:
-            return branch == BLEND
-        node = model.tree.children(node)[branch]
-    return False
+def test_an_or_is_bracketed_beside_another_condition():
+    blank = conditions(X, Split(0, 2, (1.0,), blank=0, saw_blank=True))[0]
+    level = conditions(GRADE, Split(0, 2, groups=((0, 1), (2, 3)), unseen=1))[1]
+    assert joined([blank]) == "x <= 1 or blank"
+    assert joined([blank, level.completed()]) == "(x <= 1 or blank) and (g > B or unseen)"
+
+
+def test_durations():
+    assert [format_duration(x) for x in (0, 0.25, -61.5, 3900, 86_400 * 1045, math.inf)] == [
+        *("0 s", "0.25 s", "-1 min 1.5 s", "1 h 5 min", "1,045 d", "inf s")
+    ]
 
 
 def test_a_printed_number_is_the_number():

@@ -1,14 +1,19 @@
 import datetime as dt
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from hand_trees import X, category, chain, fork, leaf, model_of, node
-from random_trees import STYLES, random_model, random_rows, twin_ends
+from random_trees import STYLES, random_model, random_rows, twin_ends, twin_node
 
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.schema import Column, Kind, Profile
 from gaintree.tree.split import BLEND, Split
+from gaintree.tree.stats import NodeStats
 
 C = category("x", "blue", "grey", "pink", "red")
+GRADE = category("x", "low", "mid", "high", ordinal=True)
+BITS = Column("x", Kind.NUMBER, profile=Profile(0, binary=True))
 NEVER = "which was never seen here in training"
 
 
@@ -52,6 +57,16 @@ NEVER = "which was never seen here in training"
             dt.date(2020, 1, 5),
             "2020-01-05, which is after 1970-01-01",
         ),
+        (X, Split(0, 2, (30_000.0,)), 1e6, "1,000,000, which is over 30,000"),
+        (BITS, Split(0, 2, (0.0,)), 1, "1"),
+        (BITS, Split(0, 2, (0.0,)), 2, "2, which is over 0"),
+        (GRADE, Split(0, 2, groups=((0, 1), (2,))), "low", "low, which is at most mid"),
+        (
+            Column("x", Kind.DURATION),
+            Split(0, 2, (3900.0,)),
+            dt.timedelta(days=2),
+            "2 d, which is over 1 h 5 min",
+        ),
     ],
 )
 def test_sentences(column, split, cell, sentence):
@@ -72,6 +87,34 @@ def test_the_rows_behind_the_answer():
     assert str(mean.explain({})) == "So y is 2.5, the mean of the 4 training rows here (spread 2)."
 
 
+def test_rates_real_rows_weights_and_decisions():
+    root = fork(Split(0, 3, (1.0, 2.0)), leaf(267, 32), leaf(0, 0), leaf(1700, 1))
+    model = model_of(root, X, classes=("good", "bad")).with_decision(positive="bad")
+    tree = model.tree
+    weighted = replace(
+        model, tree=tree.recounted(NodeStats.of(tree.stats[:] * [1, 18], False), tree.stats)
+    )
+    evidence = "10.7% bad, 14.9% of rows; good: 267, bad: 32"
+    assert model.explain([0]).conclusion == (
+        f"So y is good, as in 267 of the 299 training rows at node 2 ({evidence})."
+    )
+    assert model.with_decision(cutoff=0.1).explain([0]).conclusion == (
+        "So y is bad, with a probability of 10.7%, from the 299 training rows at node 2 "
+        f"({evidence}). The answer is bad where its probability is at least 10%."
+    )
+    assert weighted.explain([0]).conclusion == (
+        "So y is bad, with a weighted probability of 68.3%, from the 299 training rows at node 2 "
+        "(10.7% bad, weighted 68.3% bad, 14.9% of rows; good: 267, bad: 32)."
+    )
+    assert model.explain([2]).line == (
+        "x is 2, which is over 1 and at most 2, like no training row here. "
+        "So y is good, as in 1,967 of the 2,000 training rows at node 1, as node 3 has none "
+        "(1.7% bad; good: 1,967, bad: 33)."
+    )
+    old = replace(model, tree=replace(tree, only_weights=True))
+    assert "row" not in old.explain([0]).conclusion
+
+
 def test_a_blended_row():
     model = model_of(fork(Split(0, 2, (1.0,), blank=BLEND), leaf(2, 1), leaf(0, 7)), X)
     assert str(model.explain({"x": None})).splitlines() == [
@@ -85,17 +128,43 @@ def test_a_blended_row():
 def test_a_row_in_very_many_parts_is_summed_up():
     steps = chain(2000, BLEND).explain({"x": None}).steps
     assert len(steps) == 7
-    assert steps[-1] == "The other 99.8% ends in 1996 other places."
+    assert steps[-1] == "The other 99.8% ends in 1,996 other places."
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_explanations_agree_with_predict(style):
     for seed in range(6):
-        model = random_model(seed, style, seed == 0 and style != "c4.5", hostile=True)
-        rows = random_rows(seed, model.schema, 60)
+        regression = seed == 0 and style != "c4.5"
+        model = random_model(seed, style, regression, hostile=True, varied=seed % 2 == 0)
+        tree, rows = model.tree, random_rows(seed, model.schema, 60)
+        printed = list(tree.preorder())
         for row, answer in zip(rows, model.predict(rows).tolist(), strict=True):
             explanation = model.explain(row)
-            parents = set(model.tree.parent[list(explanation.nodes)])
+            visited = [printed[number - 1] for number in explanation.nodes]
             assert explanation.prediction == answer
-            assert set(explanation.nodes) - parents == set(twin_ends(model, row))
+            assert explanation.node == twin_node(model, row)
+            assert set(visited) - set(tree.parent[visited]) == set(twin_ends(model, row))
             assert explanation.line.isprintable()
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_table_is_explained_as_its_rows_are(style):
+    for seed in range(5):
+        regression = seed == 1 and style != "c4.5"
+        model = random_model(seed, style, regression, seed % 2, n_splits=seed * 8, varied=True)
+        rows = random_rows(seed, model.schema, 80)
+        singly = list(map(model.explain, rows))
+        assert list(model.explain_rows(rows)) == singly
+        assert lines_in_bulk(model, rows) == [each.line for each in singly]
+
+
+def test_numbers_read_the_same_in_bulk():
+    numbers = [10.0**power * sign for power in range(-8, 22) for sign in (1, -1.0625, 1 / 3)]
+    rows = [{"x": x} for x in (*numbers, -0.0, 100.05, 9999.999, np.inf, None)]
+    model = chain(3)
+    assert lines_in_bulk(model, rows) == [model.explain(row).line for row in rows]
+
+
+def lines_in_bulk(model, rows):
+    starts, codes, texts = model.explanation_pieces(rows)
+    return ["".join(texts[code] for code in codes[slice(*run)]) for run in pairwise(starts)]

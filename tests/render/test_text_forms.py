@@ -1,6 +1,8 @@
 """Text, the nested dict and rules."""
 
 import pickle
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from random_trees import STYLES, random_model
 
 from gaintree.render.text.nested_dict import to_dict_text
 from gaintree.tree.split import Split
+from gaintree.tree.stats import NodeStats
 
 
 @pytest.fixture
@@ -49,10 +52,89 @@ def test_rules(model):
     assert list(pickle.loads(pickle.dumps(rules))) == list(rules)
 
 
+def test_rules_are_a_sequence(model):
+    import pandas as pd
+
+    rules = model.to_rules()
+    assert (len(rules), rules[-1].node, rules[-1].share) == (5, 8, 0.1)
+    assert str(rules[1:3]).splitlines() == str(rules).splitlines()[1:3]
+    assert pd.DataFrame(list(rules))["node"].tolist() == [2, 3, 5, 7, 8]
+
+
+@pytest.fixture
+def loans():
+    debts = fork(Split(0, 3, (45_000.0, 90_000.0)), leaf(267, 32), leaf(0, 0), leaf(1, 0))
+    root = fork(Split(0, 2, (30_000.0,)), leaf(1_690, 10), debts)
+    return model_of(root, X, classes=("good", "bad")).with_decision(positive="bad")
+
+
+def weighted(model, factors):
+    tree = model.tree
+    stats = NodeStats.of(tree.stats[:] * factors, tree.regression)
+    return replace(model, tree=tree.recounted(stats, tree.stats))
+
+
+def test_a_larger_tree_has_numbers_rates_and_shares(loans):
+    assert loans.with_decision(costs={"bad": 18}).to_text().splitlines() == [
+        "[1] all rows  (2.1% bad; good: 1,958, bad: 42)",
+        "|   [2] x <= 30,000 -> good  (0.6% bad, 85% of rows; good: 1,690, bad: 10)",
+        "|   [3] x > 30,000  (10.7% bad, 15% of rows)",
+        "|   |   [4] x <= 45,000 -> bad  (10.7% bad, 14.9% of rows; good: 267, bad: 32)",
+        "|   |   [5] 45,000 < x <= 90,000 -> bad  (no rows)",
+        "|   |   [6] x > 90,000 -> good  (0% bad, <0.1% of rows; good: 1)",
+        "",
+        "The answer is the class of least expected cost: missing bad costs 18, "
+        "and any other mistake 1.",
+    ]
+    assert list(loans.to_dict()["x"]) == ["<= 30000", "> 30000"]
+
+
+def test_rows_are_real_and_a_weighted_figure_says_so(loans):
+    model = weighted(loans, [1, 18])
+    assert (
+        model.to_text()
+        .splitlines()[3]
+        .endswith("-> bad  (10.7% bad, weighted 68.3% bad, 14.9% of rows; good: 267, bad: 32)")
+    )
+    rule = model.to_rules()[1]
+    assert rule.text.endswith(
+        "y = bad  (support 299 rows, 14.9%; confidence 10.7%; 10.7% bad; weighted 68.3% bad; node 4)"
+    )
+    assert (rule.support, rule.confidence, rule.rate) == (299, 32 / 299, 32 / 299)
+    means = weighted(model_of(node(np.array([4, 2.5, 16.0])), X, classes=()), [2, 1, 2])
+    assert means.to_text() == "all rows -> 2.5  (weighted mean; 4 rows, weighted spread 2)"
+
+
+def test_an_old_file_of_weights_shows_no_rows(loans):
+    model = replace(loans, tree=replace(loans.tree, only_weights=True))
+    assert (
+        model.to_text()
+        .splitlines()[1]
+        .endswith("(weighted 0.6% bad, 85% of the weight; weights good: 1,690, bad: 10)")
+    )
+    assert "support weight 1,700, 85%; weighted confidence" in model.to_rules()[0].text
+
+
+def test_a_label_that_is_a_figure_is_named():
+    model = model_of(leaf(90, 10), X, classes=(0, 1)).with_decision(positive=1)
+    assert model.to_text() == "[1] all rows -> 0  (10% y = 1; 0: 90, 1: 10)"
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_text_and_rules_number_the_nodes_in_printed_order(style):
+    for seed in range(4):
+        model = random_model(seed, style, seed == 0 and style != "c4.5", n_splits=20, varied=True)
+        numbers = re.findall(r"(?m)^[| ]*\[(\d+)\]", model.to_text())
+        leaves = re.findall(r"(?m)^[| ]*\[(\d+)\].* -> ", model.to_text())
+        assert numbers == [str(at + 1) for at in range(len(model.tree))]
+        assert [str(rule.node) for rule in model.to_rules()] == leaves
+        assert "nan" not in f"{model}{model.to_rules()}"
+
+
 def test_one_leaf_of_a_regression():
     model = model_of(node(np.array([4, 23.456, 16.0])), X, classes=())
     assert model.to_text() == "all rows -> 23.46  (4 rows, spread 2)"
-    assert model.to_rules() == "ALWAYS y = 23.46  (support 4 rows, 100%; spread 2)"
+    assert str(model.to_rules()) == "ALWAYS y = 23.46  (support 4 rows, 100%; spread 2)"
     assert model.to_dict() == 23.456
 
 
@@ -71,10 +153,10 @@ def test_a_category_cannot_take_the_key_of_a_condition():
 def test_a_very_deep_tree():
     model = chain(5000)
     lines = model.to_text().splitlines()
-    assert len(lines) == 10_000
-    assert max(map(len, lines)) < 120
-    assert lines[-1].startswith("[+4980] |   ")
-    assert str(list(model.to_rules())[-2]).startswith("IF 4998.5 < x <= 4999.5 THEN y = yes")
+    assert len(lines) == 10_001
+    assert max(map(len, lines)) < 150
+    assert lines[-1].startswith("[+5000] [10001] x > ")
+    assert str(model.to_rules()[-2]).startswith("IF 4998.5 < x <= 4999.5 THEN y = yes")
     assert list(model.to_dict()["x"]) == ["<= 0.5", "> 0.5"]
     assert to_dict_text(model.schema, model.tree).endswith("'> 4999.5': 'no'" + "}" * 10_000)
 
@@ -82,6 +164,6 @@ def test_a_very_deep_tree():
 @pytest.mark.parametrize("style", STYLES)
 def test_hostile_text_keeps_to_its_line(style):
     model = random_model(1, style, hostile=True, n_splits=30)
-    assert len(model.to_text().splitlines()) == len(model.tree) - 1
-    assert len(model.to_rules().splitlines()) == model.n_leaves
+    assert len(model.to_text().splitlines()) == len(model.tree)
+    assert len(str(model.to_rules()).splitlines()) == model.n_leaves
     assert to_dict_text(model.schema, model.tree) == repr(model.to_dict())

@@ -193,7 +193,9 @@ class Narrator:
             rows = f"training weight of {format_weight(total)}"
         tell = self._mean_behind if tree.regression else self._classes_behind
         start = f"So {lead(schema.target)}{answer_text(schema, tree, node)}"
-        return Verdict(answer(schema, tree, node), (), f"{start}, {tell(node, source, rows, place)}")
+        return Verdict(
+            answer(schema, tree, node), (), f"{start}, {tell(node, source, rows, place)}"
+        )
 
     def _mean_behind(self, node: int, source: int, rows: str, place: str) -> str:
         tree, figures = self.tree, spread_text(self.tree, source)

@@ -1,10 +1,11 @@
 """The tree as the textbook's nested dict: `{column: {value: subtree or label}}`."""
 
+from dataclasses import replace
 from typing import Any
 
 from gaintree.tree.answers import answer
-from gaintree.tree.conditions import node_conditions
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.conditions import Condition, node_conditions
+from gaintree.tree.schema import Kind, Schema, Value
 from gaintree.tree.tree import Tree
 
 
@@ -51,9 +52,17 @@ def _keys(schema: Schema, tree: Tree, node: int) -> list[Value]:
         if condition.single_value:
             keys.append(condition.values[0])
             continue
-        key = condition.predicate
+        key = _predicate(condition)
         while key in taken:  # a category may itself be named "is blank"
             key = f"({key})"
         taken.add(key)
         keys.append(key)
     return keys
+
+
+def _predicate(condition: Condition) -> str:
+    """Programs read these keys, so a number is always a threshold, with no separators."""
+    if condition.column.kind is not Kind.NUMBER:
+        return condition.predicate
+    column = replace(condition.column, profile=None)
+    return replace(condition, column=column).predicate.replace(",", "")
