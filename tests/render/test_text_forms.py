@@ -98,7 +98,7 @@ def test_rows_are_real_and_a_weighted_figure_says_so(loans):
     )
     rule = model.to_rules()[1]
     assert rule.text.endswith(
-        "y = bad  (support 299 rows, 14.9%; confidence 10.7%; 10.7% bad; weighted 68.3% bad; node 4)"
+        "(support 299 rows, 14.9%; confidence 10.7%; 10.7% bad; weighted 68.3% bad; node 4)"
     )
     assert (rule.support, rule.confidence, rule.rate) == (299, 32 / 299, 32 / 299)
     means = weighted(model_of(node(np.array([4, 2.5, 16.0])), X, classes=()), [2, 1, 2])

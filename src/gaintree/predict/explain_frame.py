@@ -128,7 +128,7 @@ def _tests(narrator: Narrator, ends: Ints, n_tests: Ints) -> tuple[Ints, Ints, I
 
 
 def _distinct(keys: Array, size: int) -> tuple[Ints, Ints]:
-    """As `np.unique` with its inverse, for keys below `size`, and without a sort if that is small."""
+    """As `np.unique` with its inverse, for keys below `size`. If that is small, with no sort."""
     if size > 4 * len(keys) + 1024:
         return np.unique(keys, return_inverse=True)
     present = np.zeros(size, bool)
