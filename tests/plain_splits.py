@@ -75,7 +75,7 @@ def best_gain(impurity, splits, min_leaf=0):
     allowed = [
         branches
         for branches in splits
-        if len(branches) > 1 and all(each and weight(each) >= min_leaf - 1e-9 for each in branches)
+        if len(branches) > 1 and all(each and len(each) >= min_leaf for each in branches)
     ]
     return max((gain(impurity, branches) for branches in allowed), default=-math.inf)
 

@@ -7,6 +7,8 @@ from cython.cimports.libc.math import fabs
 from cython.cimports.libc.stdint import int64_t, uint16_t, uint32_t, uint64_t
 from cython.cimports.libc.string import memcpy
 
+Code = cython.fused_type(cython.uchar, cython.ushort)
+
 N_SLICES = cython.declare(Py_ssize_t, 1 << 14)  # their counts stay in the processor's cache
 SMALLEST = cython.declare(double, 2.0**-24)  # of the largest size; slices get no finer below it
 
@@ -81,30 +83,27 @@ def position(value: double, floor: double) -> uint64_t:
 
 
 def find_bins(
-    values: cython.const[double][::1], highs: cython.const[double][::1], codes: cython.uchar[::1]
+    values: cython.const[double][::1], highs: cython.const[double][::1], codes: Code[::1]
 ) -> None:
-    """`highs` has 256 places: -inf for the blanks' code, each bin's upper edge, and then +inf."""
-    i: Py_ssize_t
+    """`highs` has -inf for the blanks' code, each bin's upper edge, and +inf up to a power of 2."""
+    block: Py_ssize_t
     lane: Py_ssize_t
-    places = cython.declare(Py_ssize_t[8])
+    cells = cython.declare(double[16])
+    places = cython.declare(Py_ssize_t[16])
     n: Py_ssize_t = values.shape[0]
     with cython.nogil:
-        # Eight branch-free searches run side by side, so that their loads overlap.
-        for i in range(0, n - 7, 8):
-            for lane in range(8):
-                places[lane] = 0
-            step: Py_ssize_t = 128
-            while step:
-                for lane in range(8):
-                    places[lane] += step * (highs[places[lane] + step] < values[i + lane])
-                step >>= 1
-            for lane in range(8):
-                codes[i + lane] = places[lane] + (values[i + lane] == values[i + lane])
-        for i in range(n - n % 8, n):
-            place: Py_ssize_t = 0
-            while highs[place + 1] < values[i]:
-                place += 1
-            codes[i] = place + (values[i] == values[i])
+        # Sixteen branch-free searches run side by side, so that their loads overlap.
+        for block in range((n + 15) // 16):
+            start: Py_ssize_t = 16 * block
+            for lane in range(16):
+                cells[lane], places[lane] = values[min(start + lane, n - 1)], 0
+            stride: Py_ssize_t = highs.shape[0] >> 1
+            while stride:
+                for lane in range(16):
+                    places[lane] += stride * (highs[places[lane] + stride] < cells[lane])
+                stride >>= 1
+            for lane in range(min(16, n - start)):
+                codes[start + lane] = places[lane] + (cells[lane] == cells[lane])
 
 
 def rank(

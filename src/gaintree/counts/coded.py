@@ -1,12 +1,12 @@
 """Columns as small whole numbers that index a count table. Code 0 is a blank."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from gaintree.support.arrays import Array, Floats, offsets
+from gaintree.support.arrays import Array, Floats, Ints, offsets
 
 BYTE_CODES = 256
 
@@ -27,6 +27,16 @@ class CodedColumn:
     def of_categories(cls, codes: Array, n_categories: int) -> Self:
         dtype = np.uint8 if n_categories < BYTE_CODES else np.uint32
         return cls(np.add(codes, 1, dtype=dtype, casting="unsafe"), n_categories + 1)
+
+    @classmethod
+    def of_levels(cls, codes: Array, n_levels: int) -> Self:
+        """An ordinal column, whose values are taken to be its levels' own codes."""
+        values = np.append(-np.inf, np.arange(n_levels))
+        return replace(cls.of_categories(codes, n_levels), lows=values, highs=values)
+
+    def take(self, rows: Ints) -> Self:
+        values = None if self.values is None else self.values[rows]
+        return replace(self, codes=self.codes[rows], values=values)
 
 
 class CodedColumns:

@@ -12,20 +12,17 @@ from libc.math cimport log2
 from gaintree.counts.tally_kernel cimport Tally
 
 cdef enum:
-    ENTROPY, GINI, VARIANCE
-
-cdef enum:
     TABLED_LOGS = 16384
 
 cdef struct Class:
     double left, right, left_term, right_term
 
 cdef struct Sides:
-    int criterion
+    bint entropy, variance  # Gini, if neither
     const double* logs    # x log x for whole x below TABLED_LOGS
     Class* classes
     bint few              # at most two classes: summed afresh, which is as quick and more exact
-    double left_weight, right_weight, left_sum, right_sum
+    double left_weight, right_weight, left_rows, right_rows, left_sum, right_sum
 
 cdef inline double x_log_x(const double* logs, double x) noexcept nogil:
     if x <= 0:
@@ -35,14 +32,14 @@ cdef inline double x_log_x(const double* logs, double x) noexcept nogil:
     return x * log2(x)
 
 cdef inline double term(Sides* sides, double amount) noexcept nogil:
-    return x_log_x(sides.logs, amount) if sides.criterion == ENTROPY else amount * amount
+    return x_log_x(sides.logs, amount) if sides.entropy else amount * amount
 
 cdef inline double purity(Sides* sides, double terms, double weight) noexcept nogil:
-    if sides.criterion == ENTROPY:
+    if sides.entropy:
         return terms - x_log_x(sides.logs, weight)
     if weight <= 0:
         return 0
-    if sides.criterion == GINI:
+    if not sides.variance:
         return min(terms / weight, weight)  # rounding must not flatter a side of tiny weight
     return terms / weight
 
@@ -69,6 +66,8 @@ cdef inline void move(Sides* sides, Tally* tally, Py_ssize_t group, double leftw
     cdef double left_term, right_term
     sides.left_weight += leftward * tally.groups[group].weight
     sides.right_weight -= leftward * tally.groups[group].weight
+    sides.left_rows += leftward * tally.groups[group].rows
+    sides.right_rows -= leftward * tally.groups[group].rows
     for entry in range(tally.groups[group].first_entry, tally.groups[group + 1].first_entry):
         moved = sides.classes + tally.entries[entry].label
         moved.left += leftward * tally.entries[entry].amount

@@ -1,4 +1,7 @@
-"""Dense count tables: slots × codes × classes, or for regression slots × codes × (weight, sum)."""
+"""Dense count tables: slots × codes × classes, or for regression slots × codes × (weight, sum).
+
+For rows that have `counts`, each code has one more cell, with its real rows.
+"""
 
 import numpy as np
 

@@ -52,6 +52,8 @@ def add_one(
         else:
             cells[cell] += weight
             cells[cell + 1] += weight * (rows.targets[i] - centre)
+        if rows.counts:
+            cells[cell + width - 1] += rows.counts[i]
 
 
 @cython.cfunc

@@ -17,6 +17,7 @@ cdef struct Rows:
     uint16_t* labels      # NULL for regression
     double* targets       # NULL for classification
     double* weights       # NULL if all are 1
+    double* counts        # the real rows; NULL if they are the weights, or do not matter
     Py_ssize_t n
 
 cdef inline Py_ssize_t code_at(void* codes, bint wide, Py_ssize_t row) noexcept nogil:
@@ -28,6 +29,7 @@ cdef inline Rows rows_between(Rows* rows, Py_ssize_t start, Py_ssize_t stop) noe
     part.labels = rows.labels + start if rows.labels else NULL
     part.targets = rows.targets + start if rows.targets else NULL
     part.weights = rows.weights + start if rows.weights else NULL
+    part.counts = rows.counts + start if rows.counts else NULL
     part.n = stop - start
     return part
 

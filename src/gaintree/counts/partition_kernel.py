@@ -3,12 +3,13 @@
 import cython
 import numpy as np
 from cython import Py_ssize_t, double
-from cython.cimports.gaintree.counts.layout import Column, Rows, code_at, rows_between
+from cython.cimports.gaintree.counts.layout import Column, Rows, rows_between
+from cython.cimports.gaintree.counts.routing_kernel import Test, Tests, branch_of
 from cython.cimports.libc.stdint import int32_t, int64_t
 
-from gaintree.tree.split import BLEND as BLEND_BRANCH
+from gaintree.tree import split
 
-BLEND = cython.declare(int32_t, BLEND_BRANCH)
+BLEND = cython.declare(int32_t, split.BLEND)
 
 
 @cython.final
@@ -16,20 +17,15 @@ BLEND = cython.declare(int32_t, BLEND_BRANCH)
 class Partitioner:
     """Children are numbered through the batch. Threads may work on different nodes at once."""
 
+    splits: object
     columns: cython.const[Py_ssize_t][:, ::1]
     rows: Rows
     starts: cython.const[int64_t][::1]
     first_child: cython.const[int64_t][::1]
     column: cython.const[int32_t][::1]
     blank: cython.const[int32_t][::1]
-    cut_start: cython.const[int64_t][::1]
-    cuts: cython.const[double][::1]
-    route_start: cython.const[int64_t][::1]
-    route_codes: cython.const[int32_t][::1]
-    route_branches: cython.const[int32_t][::1]
     branches: int32_t[::1]
     shares: double[::1]
-    most_codes: Py_ssize_t
 
     def __init__(
         self, columns: object, rows: object, starts: object, splits: object, first_child: object
@@ -37,20 +33,18 @@ class Partitioner:
         addresses: cython.const[Py_ssize_t][::1] = rows.layout
         self.rows = cython.cast(cython.pointer[Rows], cython.address(addresses[0]))[0]
         self.columns, self.starts, self.first_child = columns.layout, starts, first_child
-        self.column, self.blank = splits.column, splits.blank
-        self.cut_start, self.cuts = splits.cut_start, splits.cuts
-        self.route_start, self.route_codes = splits.route_start, splits.route_codes
-        self.route_branches = splits.route_branches
-        self.branches = np.empty(self.rows.n, np.int32)
+        self.splits, self.column, self.blank = splits, splits.column, splits.blank
+        self.branches = np.empty(self.rows.n + 1, np.int32)
         self.shares = np.zeros(first_child[len(first_child) - 1])
-        self.most_codes = columns.most_categories + 1
 
     def count(
         self, first: Py_ssize_t, stop: Py_ssize_t, stats: double[:, ::1], sizes: int64_t[::1]
     ) -> None:
         """Fills in the stats of the children of these nodes, and how many rows each will hold."""
         node: Py_ssize_t
-        lookup: int32_t[::1] = np.empty(self.most_codes, np.int32)
+        tests: Tests = Tests(self.splits)
+        test = cython.declare(Test)
+        columns = cython.cast(cython.pointer[Column], cython.address(self.columns[0, 0]))
         with cython.nogil:
             for node in range(first, stop):
                 if self.column[node] < 0:
@@ -61,15 +55,17 @@ class Partitioner:
                 n: Py_ssize_t = self.first_child[node + 1] - child
                 own_stats: cython.p_double = cython.address(stats[child, 0])
                 own_sizes = cython.address(sizes[child])
-                self.route(node, rows, branches, cython.address(lookup[0]))
+                shares: cython.p_double = cython.address(self.shares[child])
+                column: cython.pointer[Column] = columns + self.column[node]
+                tests.make(node, column, 4 if column.wide else 1, cython.address(test))
+                route(test, rows, branches)
                 if rows.labels and n == 2 and stats.shape[1] == 2 and not rows.weights:
                     count_two_by_two(rows, branches, own_stats, own_sizes)
                 elif rows.labels:
                     count_classes(rows, branches, own_stats, stats.shape[1], own_sizes)
                 else:
-                    sum_targets(rows, branches, own_stats, n, own_sizes)
+                    sum_targets(rows, branches, own_stats, n, own_sizes, shares)
                 if self.blank[node] == BLEND and rows.weights:  # they have some if any is blank
-                    shares: cython.p_double = cython.address(self.shares[child])
                     share_blanks(rows, branches, own_stats, stats.shape[1], own_sizes, shares, n)
 
     def regroup(
@@ -117,58 +113,14 @@ class Partitioner:
     def rows_of(self, node: Py_ssize_t) -> Rows:
         return rows_between(cython.address(self.rows), self.starts[node], self.starts[node + 1])
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def route(
-        self,
-        node: Py_ssize_t,
-        rows: Rows,
-        branches: cython.pointer[int32_t],
-        lookup: cython.pointer[int32_t],
-    ) -> cython.int:
-        i: Py_ssize_t
-        code: Py_ssize_t
-        address = cython.address(self.columns[self.column[node], 0])
-        column: Column = cython.cast(cython.pointer[Column], address)[0]
-        blank: int32_t = self.blank[node]
-        if not column.lows:
-            lookup[0] = blank
-            for i in range(self.route_start[node], self.route_start[node + 1]):
-                lookup[self.route_codes[i] + 1] = self.route_branches[i]
-            for i in range(rows.n):
-                branches[i] = lookup[code_at(column.codes, column.wide, rows.index[i])]
-            return 0
-
-        cut: double = column.highs[column.n_codes - 1]
-        if self.cut_start[node] < self.cut_start[node + 1]:
-            cut = self.cuts[self.cut_start[node]]
-        last_left: Py_ssize_t = last_code_up_to(column, cut)
-        # Only the bin that the cut falls inside needs the cells themselves.
-        straddling: Py_ssize_t = (
-            last_left if column.values and cut < column.highs[last_left] else -1
-        )
-        for i in range(rows.n):
-            code = code_at(column.codes, column.wide, rows.index[i])
-            branches[i] = (code > last_left) + (code == 0) * blank
-            if code == straddling:
-                branches[i] = column.values[rows.index[i]] > cut
-        return 0
-
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def last_code_up_to(column: Column, value: double) -> Py_ssize_t:
-    low: Py_ssize_t = 1
-    high: Py_ssize_t = column.n_codes - 1
-    while low < high:
-        middle: Py_ssize_t = (low + high + 1) // 2
-        if column.lows[middle] <= value:
-            low = middle
-        else:
-            high = middle - 1
-    return low
+def route(test: Test, rows: Rows, branches: cython.pointer[int32_t]) -> cython.void:
+    i: Py_ssize_t
+    for i in range(rows.n):
+        branches[i] = branch_of(cython.address(test), rows.index[i])
 
 
 @cython.cfunc
@@ -220,10 +172,10 @@ def sum_targets(
     stats: cython.p_double,
     n_branches: Py_ssize_t,
     sizes: cython.pointer[int64_t],
+    origins: cython.p_double,
 ) -> cython.void:
     """Sums are taken about a child's first target, so an offset costs no precision."""
     i: Py_ssize_t
-    origins = cython.declare(double[2])
     for i in range(rows.n):
         branch: Py_ssize_t = branches[i]
         weight: double = rows.weights[i] if rows.weights else 1.0
@@ -262,7 +214,7 @@ def share_blanks(
             shares[branches[i]] += rows.weights[i]
             known += rows.weights[i]
     for branch in range(n_branches):
-        shares[branch] /= known
+        shares[branch] = shares[branch] / known if known else 1.0 / n_branches
     for i in range(rows.n):
         if branches[i] < 0:
             for branch in range(n_branches):
@@ -302,3 +254,5 @@ def copy_row(rows: Rows, i: Py_ssize_t, out: Rows, place: Py_ssize_t, share: dou
         out.targets[place] = rows.targets[i]
     if rows.weights:
         out.weights[place] = rows.weights[i] * share
+    if rows.counts:
+        out.counts[place] = rows.counts[i] * share

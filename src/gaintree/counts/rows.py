@@ -20,6 +20,7 @@ class NodeRows:
     index: Ints  # int32 row numbers; a row that is shared out appears in several nodes
     target: Array  # uint16 class codes, or float64
     weights: Floats | None
+    counts: Floats | None = None  # real rows, where `min_leaf` needs them apart from the weights
 
     @classmethod
     def at_root(cls, target: Array, weights: Floats | None, index: Ints | None = None) -> Self:
@@ -34,7 +35,7 @@ class NodeRows:
     def layout(self) -> Ints:
         """A `Rows` of layout.pxd."""
         labels, targets = (None, self.target) if self.regression else (self.target, None)
-        arrays = (self.index, labels, targets, self.weights)
+        arrays = (self.index, labels, targets, self.weights, self.counts)
         return np.array([*map(address, arrays), len(self.index)], np.intp)
 
     @property
@@ -47,9 +48,9 @@ class NodeRows:
 
     def empty_like(self, starts: Ints) -> Self:
         size = int(starts[-1])
-        weights = None if self.weights is None else np.empty(size)
+        amounts = (None if each is None else np.empty(size) for each in (self.weights, self.counts))
         return type(self)(
-            starts, np.empty(size, np.int32), np.empty(size, self.target.dtype), weights
+            starts, np.empty(size, np.int32), np.empty(size, self.target.dtype), *amounts
         )
 
     def nodes(self, first: int, stop: int) -> Self:
@@ -61,6 +62,7 @@ class NodeRows:
             index=self.index[places],
             target=self.target[places],
             weights=None if self.weights is None else self.weights[places],
+            counts=None if self.counts is None else self.counts[places],
         )
 
 

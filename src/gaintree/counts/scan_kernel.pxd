@@ -1,9 +1,8 @@
+cimport cython
+
 from gaintree.counts.criteria cimport Sides
 from gaintree.counts.sort_kernel cimport Sorter
 from gaintree.counts.tally_kernel cimport Tally
-
-cdef enum:
-    OWN_BRANCH, SHARED, LEARNED_SIDE
 
 cdef struct Found:
     double gain           # times the node's weight; -inf if there is no split
@@ -13,13 +12,17 @@ cdef struct Found:
     Py_ssize_t cut        # the last group on the left of a threshold; -1 if there is none
     Py_ssize_t blank      # the branch of the blanks; -1 if they have none
 
+@cython.final
 cdef class Scanner:
     cdef Sides sides
-    cdef int blanks
+    cdef bint own_branch, shared, learned_side  # what becomes of blanks
     cdef bint subsets
     cdef double min_leaf, side_share, side_cap
     cdef Py_ssize_t most_exhaustive
     cdef double tolerance, scale
+    cdef bint constrained
+    cdef int direction
+    cdef double lowest, highest
     cdef Py_ssize_t n_present
     cdef Py_ssize_t[::1] present
     cdef unsigned char[::1] is_present
@@ -32,6 +35,7 @@ cdef class Scanner:
 
     cdef Sides total(self, Tally* tally, Py_ssize_t first) noexcept nogil
     cdef void rewind(self, Sides* sides) noexcept nogil
+    cdef bint allows(self, Sides* sides, int direction) noexcept nogil
     cdef Found threshold(self, Tally tally, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
     cdef Found each_value(self, Tally tally) noexcept nogil
     cdef int subset(self, Tally tally, Found* found) except -1 nogil

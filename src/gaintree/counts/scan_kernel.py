@@ -5,7 +5,6 @@ import numpy as np
 from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.criteria import (
     TABLED_LOGS,
-    VARIANCE,
     Class,
     Sides,
     both_purities,
@@ -15,28 +14,37 @@ from cython.cimports.gaintree.counts.criteria import (
     x_log_x,
 )
 from cython.cimports.gaintree.counts.layout import lowest_bit, resize
-from cython.cimports.gaintree.counts.scan_kernel import LEARNED_SIDE, OWN_BRANCH, SHARED, Found
+from cython.cimports.gaintree.counts.scan_kernel import Found
 from cython.cimports.gaintree.counts.sort_kernel import Sorter
 from cython.cimports.gaintree.counts.tally_kernel import Tally
 from cython.cimports.libc.math import INFINITY, ldexp, log2, rint
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.stdlib import free
 
+from gaintree.counts import settings
+from gaintree.tree.criterion import Criterion
+
 MOST_ORDERINGS = cython.declare(Py_ssize_t, 8)
-SLACK = cython.declare(double, 1e-6)  # so that rounding does not decide whether a leaf is too light
+SLACK = cython.declare(double, settings.SLACK)
+ROUNDING = cython.declare(double, 1e-12)
 LOGS = cython.declare(double[::1], np.zeros(TABLED_LOGS))
 whole = cython.declare(Py_ssize_t)
 for whole in range(1, TABLED_LOGS):
     LOGS[whole] = whole * log2(whole)
 
 
-@cython.final
-@cython.cclass
 class Scanner:
-    """Set `tolerance` (for ties in gain × weight) and `scale` (the target's spread) for a node."""
+    """Set `tolerance` (for ties in gain × weight) and `scale` (the target's spread) for a node.
+
+    If it is `constrained`, set the column's `direction` too, and the node's bounds on the value of
+    a side, `lowest` and `highest`.
+    """
 
     def __init__(self, search: object, n_classes: Py_ssize_t) -> None:
-        self.blanks = search.blanks
+        self.own_branch = search.blanks is settings.Blanks.OWN_BRANCH
+        self.shared = search.blanks is settings.Blanks.SHARED
+        self.learned_side = search.blanks is settings.Blanks.LEARNED_SIDE
+        self.constrained = bool(search.directions)
         self.subsets = search.subsets
         self.min_leaf = search.min_leaf - SLACK
         self.side_share = search.side_share
@@ -46,7 +54,8 @@ class Scanner:
         self.present = np.zeros(n_classes + 2, np.intp)
         self.is_present = np.zeros(n_classes + 2, np.uint8)
         self.class_memory = np.zeros(4 * (n_classes + 2))
-        self.sides.criterion = search.criterion
+        self.sides.entropy = search.criterion is Criterion.ENTROPY
+        self.sides.variance = search.criterion is Criterion.VARIANCE
         self.sides.logs = cython.address(LOGS[0])
         self.sides.few = n_classes <= 2
         self.sides.classes = cython.cast(
@@ -57,9 +66,6 @@ class Scanner:
         free(self.keys)
         free(self.on_right)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def total(self, tally: cython.pointer[Tally], first: Py_ssize_t) -> Sides:
         """Puts every group from `first` on the right."""
         i: Py_ssize_t
@@ -77,17 +83,16 @@ class Scanner:
                 self.n_present += 1
         for i in range(first, tally.n_groups):
             sides.right_weight += tally.groups[i].weight
+            sides.right_rows += tally.groups[i].rows
         self.rewind(cython.address(sides))
         return sides
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def rewind(self, sides: cython.pointer[Sides]) -> cython.void:
         """Moves whatever is on the left back to the right."""
         i: Py_ssize_t
         sides.right_weight += sides.left_weight
-        sides.left_weight = sides.left_sum = sides.right_sum = 0
+        sides.right_rows += sides.left_rows
+        sides.left_weight = sides.left_rows = sides.left_sum = sides.right_sum = 0
         for i in range(self.n_present):
             moved: cython.pointer[Class] = sides.classes + self.present[i]
             moved.right += moved.left
@@ -95,9 +100,20 @@ class Scanner:
             moved.right_term = term(sides, moved.right)
             sides.right_sum += moved.right_term
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
+    def allows(self, sides: cython.pointer[Sides], direction: cython.int) -> cython.bint:
+        """Whether the sides' values, each a mean or a share of class 1, keep a tree monotone."""
+        if not self.constrained:
+            return True
+        counted: cython.pointer[Class] = sides.classes + (not sides.variance)
+        left: double = counted.left / sides.left_weight
+        right: double = counted.right / sides.right_weight
+        slack: double = ROUNDING * (self.scale if sides.variance else 1)
+        return (
+            direction * (right - left) >= -slack
+            and min(left, right) >= self.lowest - slack
+            and max(left, right) <= self.highest + slack
+        )
+
     def threshold(self, tally: Tally, start: Py_ssize_t, stop: Py_ssize_t) -> Found:
         """The best cut after one of the groups from `start` up to `stop`, or else "is blank"."""
         group: Py_ssize_t
@@ -109,71 +125,68 @@ class Scanner:
         blank_weight: double = tally.groups[0].weight if first else 0
         if tally.n_groups < 2:
             return found
-        sides: Sides = self.total(table, first if self.blanks == SHARED else 0)
+        sides: Sides = self.total(table, first if self.shared else 0)
         scored: cython.pointer[Sides] = cython.address(sides)
-        weight: double = sides.right_weight + (blank_weight if self.blanks == SHARED else 0)
-        least: double = max(
-            self.min_leaf, min(self.side_share * sides.right_weight, self.side_cap) - SLACK
-        )
+        weight: double = sides.right_weight + (blank_weight if self.shared else 0)
+        least: double = min(self.side_share * sides.right_weight, self.side_cap) - SLACK
+        fewest: double = self.min_leaf
         before: double = both_purities(scored)
         left_weight: double = 0
         tried: Py_ssize_t = 0
 
-        if first and self.blanks != SHARED:
+        if first and not self.shared:
             move(scored, table, 0, 1)
-            if min(blank_weight, sides.right_weight) >= self.min_leaf:
+            if min(sides.left_rows, sides.right_rows) >= fewest and self.allows(scored, 0):
                 found.gain = both_purities(scored) - before
                 found.blank = 1
                 left_weight = sides.right_weight
                 tried = 1
-            elif self.blanks == OWN_BRANCH:
+            elif self.own_branch:
                 return found
-            if self.blanks == OWN_BRANCH:
+            if self.own_branch:
                 before -= group_purity(scored, table, 0)
                 sides = self.total(table, 1)
 
         # Where blanks learn a side, they start on the left and are then tried on the right.
-        sided: cython.bint = first and self.blanks == LEARNED_SIDE
+        sided: cython.bint = first and self.learned_side
         tolerance: double = self.tolerance
         for side in range(1 + sided):
             if side:
                 self.rewind(scored)
             for group in range(first, stop):
                 move(scored, table, group, 1)
-                if group < start or sides.left_weight < least:
+                if group < start or sides.left_weight < least or sides.left_rows < fewest:
                     continue
-                if sides.right_weight < least:
+                if sides.right_weight < least or sides.right_rows < fewest:
                     break
                 tried += 1
                 gain = both_purities(scored) - before
-                if gain > found.gain + tolerance or (
+                better: cython.bint = gain > found.gain + tolerance or (
                     side and group < found.cut and gain >= found.gain - tolerance
-                ):
+                )
+                if better and self.allows(scored, self.direction):
                     found.gain, found.cut, left_weight = gain, group, sides.left_weight
                     found.blank = side if sided else -1
-        if tried == 0:
+        if found.gain == -INFINITY:
             return found
 
         apart: double = blank_weight if found.cut >= 0 and not sided else 0
-        if apart > 0 and self.blanks == OWN_BRANCH:
+        if apart > 0 and self.own_branch:
             found.blank = 2
         found.n_branches = 3 if found.blank == 2 else 2
         found.split_info = split_info(scored, weight, left_weight, apart)
         found.bits = log2(tried)
         return found
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def each_value(self, tally: Tally) -> Found:
         group: Py_ssize_t
         found: Found = nothing()
         has_blank: cython.bint = tally.groups[0].code == 0
-        first: Py_ssize_t = has_blank and self.blanks == SHARED
+        first: Py_ssize_t = has_blank and self.shared
         heavy: Py_ssize_t = 0
         for group in range(first, tally.n_groups):
-            heavy += tally.groups[group].weight >= self.min_leaf
-        if heavy < 2 or (self.blanks == OWN_BRANCH and heavy < tally.n_groups):
+            heavy += tally.groups[group].rows >= self.min_leaf
+        if heavy < 2 or (self.own_branch and heavy < tally.n_groups):
             return found
         sides: Sides = self.total(cython.address(tally), first)
         weight: double = 0
@@ -189,9 +202,6 @@ class Scanner:
             found.blank = tally.n_groups - 1
         return found
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def subset(self, tally: Tally, found: cython.pointer[Found]) -> cython.int:
         """The best two-way grouping, left in `on_right`. Blanks count as one more value."""
         i: Py_ssize_t
@@ -234,9 +244,6 @@ class Scanner:
         found.bits = n - 1 if n > 50 else log2(ldexp(1, n - 1) - 1)
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def in_order(
         self, tally: Tally, sides: Sides, label: Py_ssize_t, found: cython.pointer[Found]
     ) -> cython.int:
@@ -244,7 +251,7 @@ class Scanner:
         i: Py_ssize_t
         entry: Py_ssize_t
         # Keys are rounded, so that equal means are ordered by code and not by rounding error.
-        grain: double = ldexp(1, 36) / (self.scale if sides.criterion == VARIANCE else 1)
+        grain: double = ldexp(1, 36) / (self.scale if sides.variance else 1)
         for i in range(tally.n_groups):
             self.keys[i] = 0
             for entry in range(tally.groups[i].first_entry, tally.groups[i + 1].first_entry):
@@ -259,9 +266,9 @@ class Scanner:
             group: uint32_t = cython.cast(uint32_t, self.sorter.items[i])
             move(cython.address(sides), cython.address(tally), group, 1)
             after: double = both_purities(cython.address(sides))
-            if min(sides.left_weight, sides.right_weight) < self.min_leaf:
+            if min(sides.left_rows, sides.right_rows) < self.min_leaf:
                 best_blocked = max(best_blocked, after)
-            elif after > found.gain + self.tolerance:
+            elif after > found.gain + self.tolerance and self.allows(cython.address(sides), 0):
                 found.gain, cut = after, i
         self.blocked = best_blocked > found.gain + self.tolerance
         self.rewind(cython.address(sides))
@@ -270,9 +277,6 @@ class Scanner:
                 self.on_right[cython.cast(uint32_t, self.sorter.items[i])] = i > cut
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def exhaustively(self, tally: Tally, sides: Sides, found: cython.pointer[Found]) -> cython.void:
         """Tries every subset in Gray-code order, where each differs from the last by one group."""
         step: Py_ssize_t
@@ -283,9 +287,9 @@ class Scanner:
             group = lowest_bit(step)
             left ^= 1 << group
             move(cython.address(sides), cython.address(tally), group, 2 * (left >> group & 1) - 1)
-            if min(sides.left_weight, sides.right_weight) >= self.min_leaf:
+            if min(sides.left_rows, sides.right_rows) >= self.min_leaf:
                 after: double = both_purities(cython.address(sides))
-                if after > found.gain + self.tolerance:
+                if after > found.gain + self.tolerance and self.allows(cython.address(sides), 0):
                     found.gain, best = after, left
         if best:
             for group in range(tally.n_groups):

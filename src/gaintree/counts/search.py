@@ -1,15 +1,14 @@
 """The search for each column's best split at a batch of nodes."""
 
 import threading
-from dataclasses import dataclass
-from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.rows import CELLS_A_TASK, NodeRows, even_ranges
 from gaintree.counts.search_kernel import Searcher
+from gaintree.counts.settings import Blanks, Search
 from gaintree.support.arrays import Floats, Ints, offsets, spans
 from gaintree.support.workers import WORTH_SHARING, Workers
 from gaintree.tree.criterion import Criterion
@@ -17,27 +16,9 @@ from gaintree.tree.evidence import TIE
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
 from gaintree.tree.stats import MEAN
 
+__all__ = ["NO_TABLES", "Blanks", "Candidates", "Nodes", "Search", "SplitFinder"]
+
 NO_TABLES = np.zeros((0, 0, 0))
-
-
-class Blanks(IntEnum):  # as in scan_kernel.pxd
-    OWN_BRANCH = 0
-    SHARED = 1
-    LEARNED_SIDE = 2
-
-
-@dataclass(frozen=True)
-class Search:
-    """Which splits to try, and how to score them."""
-
-    criterion: Criterion
-    blanks: Blanks
-    subsets: bool  # categories go two ways, and not one way each
-    min_leaf: float = 0.0
-    side_share: float = 0.0  # each side of a threshold needs this share of the weight,
-    side_cap: float = 0.0  # or this weight if that is less
-    most_exhaustive: int = 0  # up to so many categories, every subset is tried where that matters
-    tolerance: float | None = None  # for tied gains; by default relative to the impurity
 
 
 class Candidates(NamedTuple):
@@ -54,16 +35,9 @@ class Candidates(NamedTuple):
 class Nodes:
     """A batch of nodes as the search sees it. One with no slot is counted from its rows."""
 
-    def __init__(
-        self,
-        search: Search,
-        stats: Floats,
-        rows: NodeRows,
-        dense: Floats = NO_TABLES,
-        slots: Ints | None = None,
-    ) -> None:
-        self.stats, self.rows, self.dense = stats, rows, dense
-        self.slots = np.full(len(stats), -1, np.int64) if slots is None else slots
+    def __init__(self, search: Search, stats: Floats, rows: NodeRows) -> None:
+        self.stats, self.rows = stats, rows
+        self.dense, self.slots = NO_TABLES, np.full(len(stats), -1, np.int64)
         self.weight = search.criterion.weight(stats)
         self.impurity = search.criterion.impurity(stats)
         self.tolerance = (
@@ -71,13 +45,24 @@ class Nodes:
             if search.tolerance is None
             else np.full(len(stats), search.tolerance)
         )
-        self.facts = np.zeros((3, len(stats)))  # for the kernel: centre, scale and tolerance
+        self.facts = np.zeros((5, len(stats)))  # for the kernel: centre, scale, tolerance, bounds
         if search.criterion is Criterion.VARIANCE:
             self.facts[:2] = stats[:, MEAN], np.sqrt(self.impurity)
         self.facts[2] = self.tolerance * self.weight
+        self.facts[3], self.facts[4] = -np.inf, np.inf
 
     def __len__(self) -> int:
         return len(self.stats)
+
+    @property
+    def centres(self) -> Floats:
+        """What each node's targets are counted from."""
+        return self.facts[0]
+
+    @property
+    def bounds(self) -> Floats:
+        """The least and the greatest value that each node's children may have. They may be set."""
+        return self.facts[3:]
 
 
 class SplitFinder:
@@ -154,7 +139,7 @@ class SplitFinder:
         shared = min(2 * cells // WORTH_SHARING, 4 * self.workers.threads)
         return max(1, cells // CELLS_A_TASK, shared if self.workers.threads > 1 else 1)
 
-    def _searcher(self, nodes: Nodes) -> Any:
+    def _searcher(self, nodes: Nodes) -> Searcher:
         if not hasattr(self._local, "searcher"):
             self._local.searcher = Searcher(self.search, self.n_classes, self.columns.layout)
         rows = nodes.rows

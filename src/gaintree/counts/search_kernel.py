@@ -1,6 +1,7 @@
 """Scores columns at a batch of nodes, and spells out the splits that were chosen."""
 
 import cython
+import numpy as np
 from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.layout import Column, Rows, rows_between
 from cython.cimports.gaintree.counts.scan_kernel import Found, Scanner
@@ -22,6 +23,7 @@ class Searcher:
     dense: cython.const[double][:, :, ::1]
     slots: cython.const[int64_t][::1]
     facts: cython.const[double][:, ::1]
+    directions: int32_t[::1]
     low: double
     high: double
 
@@ -31,6 +33,7 @@ class Searcher:
         self.counter = Counter(n_classes)
         self.scanner = Scanner(search, n_classes)
         self.columns = columns
+        self.directions = np.array(search.directions or [0] * len(columns), np.int32)
 
     def attach(
         self,
@@ -119,10 +122,13 @@ class Searcher:
         self.counter.centre = self.facts[0, node]
         self.scanner.scale = self.facts[1, node]
         self.scanner.tolerance = self.facts[2, node]
+        self.scanner.lowest = self.facts[3, node] - self.counter.centre
+        self.scanner.highest = self.facts[4, node] - self.counter.centre
+        self.scanner.direction = self.directions[index]
         self.low = self.high = NAN
         if self.slots[node] >= 0 and column.first_code >= 0:
             cells = cython.address(self.dense[self.slots[node], column.first_code, 0])
-            self.counter.read(cells, column.n_codes)
+            self.counter.read(cells, column.n_codes, self.dense.shape[2])
         else:
             self.counter.count(column, rows)
 

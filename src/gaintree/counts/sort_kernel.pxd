@@ -1,5 +1,7 @@
+cimport cython
 from libc.stdint cimport uint64_t
 
+@cython.final
 cdef class Sorter:
     cdef uint64_t* items
     cdef uint64_t* spare

@@ -10,16 +10,11 @@ from cython.cimports.libc.string import memcpy, memset
 FEW = cython.declare(Py_ssize_t, 40)  # up to here, insertion is quicker than counting digits
 
 
-@cython.final
-@cython.cclass
 class Sorter:
     def __dealloc__(self) -> None:
         free(self.items)
         free(self.spare)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def reserve(self, n: Py_ssize_t) -> cython.int:
         if n > self.capacity:
             resize(cython.address(self.items), n * 8)
@@ -27,9 +22,6 @@ class Sorter:
             self.capacity = n
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def by_key(self, n: Py_ssize_t, bits: cython.int) -> cython.void:
         """Sorts the first `n` items, whose keys have this many bits."""
         if n <= FEW:
@@ -43,9 +35,6 @@ class Sorter:
             sort_digit(self.items, self.spare, n, 32 + digit * width, width)
             self.items, self.spare = self.spare, self.items
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def by_value(self, values: cython.p_double, n: Py_ssize_t) -> cython.int:
         """Leaves the positions of the values, least first, in the items' low halves."""
         i: Py_ssize_t

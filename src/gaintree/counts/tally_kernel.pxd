@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport int32_t, uint64_t
 
 from gaintree.counts.layout cimport Column, Rows
@@ -7,6 +8,7 @@ cdef struct Group:
     int32_t code
     int32_t first_entry
     double weight
+    double rows           # the real ones
 
 cdef struct Entry:
     Py_ssize_t label
@@ -19,6 +21,7 @@ cdef struct Tally:
     Py_ssize_t n_entries
     Py_ssize_t capacity
 
+@cython.final
 cdef class Counter:
     cdef Tally tally
     cdef Tally spare
@@ -26,6 +29,7 @@ cdef class Counter:
     cdef int class_bits
     cdef double centre
     cdef double* cells
+    cdef double* real_rows
     cdef uint64_t* marks
     cdef Py_ssize_t n_cells
     cdef int32_t* entry_of_class
@@ -35,7 +39,7 @@ cdef class Counter:
     cdef double* zoomed_values
     cdef Sorter sorter
 
-    cdef int read(self, const double* cells, Py_ssize_t n_codes) except -1 nogil
+    cdef int read(self, const double* cells, Py_ssize_t n_codes, Py_ssize_t width) except -1 nogil
     cdef int count(self, Column* column, Rows rows) except -1 nogil
     cdef int count_in_cells(self, Column* column, Rows rows) except -1 nogil
     cdef int count_by_sorting(self, Column* column, Rows rows) except -1 nogil

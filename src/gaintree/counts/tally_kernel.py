@@ -26,8 +26,6 @@ from cython.cimports.libc.string import memset
 MOST_CELLS = cython.declare(Py_ssize_t, 1 << 18)  # more would fall out of the processor's cache
 
 
-@cython.final
-@cython.cclass
 class Counter:
     def __init__(self, n_classes: Py_ssize_t) -> None:
         """`n_classes` is 0 for regression."""
@@ -43,44 +41,41 @@ class Counter:
         free(self.spare.groups)
         free(self.spare.entries)
         free(self.cells)
+        free(self.real_rows)
         free(self.marks)
         free(self.entry_of_class)
         free(self.window_values)
         free(self.window_rows)
         free(self.zoomed_values)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def read(self, cells: cython.pointer[cython.const[double]], n_codes: Py_ssize_t) -> cython.int:
-        """From a dense table: codes × classes, or for regression codes × (weight, sum)."""
+    def read(
+        self, cells: cython.pointer[cython.const[double]], n_codes: Py_ssize_t, width: Py_ssize_t
+    ) -> cython.int:
+        """From a table of `dense.py`."""
         code: Py_ssize_t
         label: Py_ssize_t
-        width: Py_ssize_t = self.n_classes
-        empty(cython.address(self.tally), n_codes * max(width, 1))
+        n_classes: Py_ssize_t = self.n_classes
+        has_counts: cython.bint = width > (n_classes or 2)
+        empty(cython.address(self.tally), n_codes * max(n_classes, 1))
         tally: Tally = self.tally
         for code in range(n_codes):
-            if width == 0 and cells[2 * code] > 0:
-                add_cell(cython.address(tally), code, 0, cells[2 * code], cells[2 * code + 1])
-            for label in range(width):
-                weight: double = cells[code * width + label]
-                if weight > 0:
-                    add_cell(cython.address(tally), code, label, weight, weight)
+            own: cython.pointer[cython.const[double]] = cells + code * width
+            if n_classes == 0 and own[0] > 0:
+                add_cell(cython.address(tally), code, 0, own[0], own[1])
+            for label in range(n_classes):
+                if own[label] > 0:
+                    add_cell(cython.address(tally), code, label, own[label], own[label])
+            if has_counts and own[width - 1] > 0:
+                tally.groups[tally.n_groups - 1].rows = own[width - 1]
         self.tally = closed(tally)
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def count(self, column: cython.pointer[Column], rows: Rows) -> cython.int:
         n_cells: Py_ssize_t = column.n_codes << self.class_bits
         if n_cells <= MOST_CELLS and n_cells <= 512 * rows.n:
             return self.count_in_cells(column, rows)
         return self.count_by_sorting(column, rows)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def count_in_cells(self, column: cython.pointer[Column], rows: Rows) -> cython.int:
         """A bit marks each cell that is used, so only those are read and cleared."""
         i: Py_ssize_t
@@ -89,6 +84,7 @@ class Counter:
         n_words: Py_ssize_t = ((column.n_codes << bits) + 63) >> 6
         if n_words * 64 > self.n_cells:
             resize(cython.address(self.cells), n_words * 512)
+            resize(cython.address(self.real_rows), n_words * 512)
             resize(cython.address(self.marks), n_words * 8)
             memset(self.cells, 0, n_words * 512)
             memset(self.marks, 0, n_words * 8)
@@ -121,12 +117,16 @@ class Counter:
                 label: Py_ssize_t = cell & ((1 << bits) - 1)
                 add_cell(cython.address(tally), cell >> bits, label, cells[cell], cells[summed])
                 cells[cell] = cells[summed] = 0
+        if rows.counts:
+            for i in range(tally.n_groups):
+                self.real_rows[tally.groups[i].code] = 0
+            for i in range(rows.n):
+                self.real_rows[code_at(codes, wide, rows.index[i])] += rows.counts[i]
+            for i in range(tally.n_groups):
+                tally.groups[i].rows = self.real_rows[tally.groups[i].code]
         self.tally = closed(tally)
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def count_by_sorting(self, column: cython.pointer[Column], rows: Rows) -> cython.int:
         i: Py_ssize_t
         self.sorter.reserve(rows.n)
@@ -146,9 +146,6 @@ class Counter:
         self.tally = closed(tally)
         return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def zoom(
         self, column: cython.pointer[Column], rows: Rows, first: Py_ssize_t, last: Py_ssize_t
     ) -> Py_ssize_t:
@@ -171,6 +168,7 @@ class Counter:
             if not first <= group <= last or column.lows[code] == column.highs[code]:
                 open_group(cython.address(tally), code)
                 tally.groups[tally.n_groups - 1].weight = old.groups[group].weight
+                tally.groups[tally.n_groups - 1].rows = old.groups[group].rows
                 for i in range(old.groups[group].first_entry, old.groups[group + 1].first_entry):
                     tally.entries[tally.n_entries] = old.entries[i]
                     tally.n_entries += 1
@@ -192,9 +190,6 @@ class Counter:
         self.tally, self.spare = closed(tally), old
         return n_values
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def gather(
         self, column: cython.pointer[Column], rows: Rows, code: Py_ssize_t, other: Py_ssize_t
     ) -> Py_ssize_t:
@@ -258,7 +253,7 @@ def closed(tally: Tally) -> Tally:
 @cython.nogil
 @cython.exceptval(check=False)
 def open_group(tally: cython.pointer[Tally], code: Py_ssize_t) -> cython.void:
-    tally.groups[tally.n_groups] = Group(code=code, first_entry=tally.n_entries, weight=0)
+    tally.groups[tally.n_groups] = Group(code=code, first_entry=tally.n_entries, weight=0, rows=0)
     tally.n_groups += 1
 
 
@@ -276,6 +271,7 @@ def add_cell(
     if tally.n_groups == 0 or tally.groups[tally.n_groups - 1].code != code:
         open_group(tally, code)
     tally.groups[tally.n_groups - 1].weight += weight
+    tally.groups[tally.n_groups - 1].rows += weight
     tally.entries[tally.n_entries] = Entry(label=label, amount=amount)
     tally.n_entries += 1
 
@@ -293,6 +289,7 @@ def add_row(
     amount: double = weight if rows.labels else weight * (rows.targets[row] - counter.centre)
     group: cython.pointer[Group] = tally.groups + tally.n_groups - 1
     group.weight += weight
+    group.rows += rows.counts[row] if rows.counts else weight
     entry: Py_ssize_t = counter.entry_of_class[label]
     if group.first_entry <= entry < tally.n_entries and tally.entries[entry].label == label:
         tally.entries[entry].amount += amount

@@ -1,21 +1,28 @@
 """The one growth loop. A source counts the open nodes, and a recipe chooses among their splits."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree import limits
 from gaintree.counts.search import Candidates
+from gaintree.counts.settings import SLACK
 from gaintree.errors import GaintreeError
+from gaintree.fitting.bounds import bounds_below, bounds_in
 from gaintree.fitting.grown import Grown
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe
+from gaintree.fitting.rivals import RivalLog
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints
-from gaintree.tree.split import LEAF
+from gaintree.tree.evidence import Rivals
+from gaintree.tree.split import LEAF, Splits
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
-SLACK = 1e-6  # so that rounding does not decide whether a node is too light to split
+__all__ = ["SLACK", "grow", "rescored"]
 
 
 class Open(NamedTuple):
@@ -26,61 +33,109 @@ class Open(NamedTuple):
     priority: Floats  # the least weighted gain on each node's path
 
 
-def grow(source: Source, recipe: Recipe, job: Job) -> Tree:
-    """The tree before pruning, and before `max_leaves` picks among its splits."""
-    grown = Grown(source.stats, recipe, source.schema.regression, job.worksheet)
-    criterion = recipe.search.criterion
+def grow(
+    source: Source,
+    recipe: Recipe,
+    job: Job,
+    start: Tree | None = None,
+    leaves: Sequence[int] | Ints | None = None,
+) -> Tree:
+    """The tree before pruning, and before `max_leaves` picks among its splits.
+
+    It grows from one leaf, or from these leaves of `start`, or all of them. The limits of the job
+    are for the whole tree.
+    """
+    search, criterion = recipe.search, recipe.search.criterion
+    stem = start.recounted(*source.count(start)) if start else _one_leaf(source, recipe)
+    grown = Grown(stem, recipe, source.schema, job.worksheet)
     max_depth = min(
         np.inf if job.max_depth is None else job.max_depth,
         np.inf if job.max_leaves is None else max(job.max_leaves - 1, len(job.split_first)),
     )
-    bar = _Bar(job.max_leaves if recipe.search.subsets and not job.prune else None)
+    best_first = job.max_leaves and search.subsets and not job.prune
+    bar = _Bar(max((job.max_leaves or 0) - stem.n_leaves, 0) if best_first else 0)
+    lightest = 0 if source.weighted else 2 * search.min_leaf - SLACK
 
     def can_split(stats: Floats, depth: int) -> Flags:
-        heavy = criterion.weight(stats) >= 2 * recipe.search.min_leaf - SLACK
+        heavy = criterion.weight(stats) >= lightest
         return heavy & criterion.is_mixed(stats) & (depth < max_depth)
 
+    tips = np.flatnonzero(stem.is_leaf) if leaves is None else np.asarray(leaves, np.int64)
+    mixed = stem.stats.squared_error > 0 if stem.regression else stem.stats.n_present > 1
+    tips = tips[(mixed & (stem.weight >= lightest) & (stem.depths < max_depth))[tips]]
     pending = []
-    if can_split(source.stats, 0)[0]:
-        zero = np.zeros(1, np.int64)
-        pending.append(Open(source.root(recipe.search), 0, zero, zero, np.array([np.inf])))
+    for batch, ids in source.walk(search, stem, tips):
+        depth = int(stem.depths[ids[0]])
+        if search.bounded:
+            batch.nodes.bounds[:] = bounds_in(stem, search)[:, ids]
+        pending.append(Open(batch, depth, ids, np.full(len(ids), depth), np.full(len(ids), np.inf)))
     while pending:
         batch, depth, ids, next_forced, priority = pending.pop()
-        if depth == limits.MAX_DEPTH:
+        if depth >= limits.MAX_DEPTH:
             raise GaintreeError(
                 f"The tree would be more than {depth:,} tests deep, which is the limit. "
                 "Set `max_depth`, or use the compact algorithm."
             )
-        candidates = batch.score()
+        candidates, nodes = batch.score(), batch.nodes
         if job.max_leaves is not None and depth >= len(job.split_first):
             candidates.gain[candidates.n_branches > job.max_leaves - depth] = -np.inf
-        ranking = recipe.rank(candidates, batch.nodes)
-        chosen = _best(ranking, batch.nodes.tolerance)
+        ranking = recipe.rank(candidates, nodes)
+        chosen = _best(ranking, nodes.tolerance)
         forced, next_forced = _force(chosen, candidates, job.split_first, next_forced)
         splits, highs = batch.splits(chosen)
         stats = batch.divide(splits)
         children = grown.add(ids, batch, candidates, ranking, splits, highs, forced, stats)
 
         wanted = can_split(stats, depth + 1)
-        gain = candidates.gain[chosen, np.arange(len(ids))] * batch.nodes.weight
-        priority = np.where(forced, priority, np.minimum(priority, gain))
         parents = np.repeat(np.arange(len(ids)), splits.n_branches)
-        if bar.raised_by(priority[chosen != LEAF]):
+        if bar.n_splits:
+            gain = candidates.gain[chosen, np.arange(len(ids))] * nodes.weight
+            priority = np.where(forced, priority, np.minimum(priority, gain))
+            bar.raise_by(priority[chosen != LEAF])
             most = np.minimum(
                 priority[parents], criterion.impurity(stats) * criterion.weight(stats)
             )
             wanted &= (most >= bar.height) | (next_forced[parents] < len(job.split_first))
         if wanted.any():
+            if search.bounded:
+                bounds = bounds_below(nodes.bounds, splits, stats, search)[:, wanted]
             children, parents, first = children[wanted], parents[wanted], 0
             for batch in batch.descend(wanted):  # noqa: B020
                 some = slice(first, first := first + len(batch.nodes))
                 above = parents[some]
+                if search.bounded:
+                    batch.nodes.bounds[:] = bounds[:, some]
                 pending.append(
                     Open(batch, depth + 1, children[some], next_forced[above], priority[above])
                 )
         if job.progress:
-            job.progress.update(_done(pending, float(criterion.weight(source.stats)[0]), max_depth))
-    return grown.tree()
+            job.progress.update(_done(pending, float(stem.weight[0]), max_depth))
+    tree = grown.tree()
+    if start:  # on a large table, its cuts may have been followed only to the nearest step
+        return tree.recounted(*source.count(tree))
+    return replace(tree, unweighted=source.count(tree).unweighted) if source.weighted else tree
+
+
+def rescored(source: Source, recipe: Recipe, job: Job, tree: Tree) -> Tree:
+    """The same splits, with the source's counts, and rivals as growth would have ranked them."""
+    tree = tree.recounted(*source.count(tree))
+    scored = ~tree.is_leaf & (tree.weight > 0)
+    log = RivalLog(recipe, source.schema, float(tree.weight[0]), job.worksheet)
+    records = np.zeros(len(tree), np.int64)
+    bounds = bounds_in(tree, recipe.search) if recipe.search.bounded else None
+    for batch, ids in source.walk(recipe.search, tree, np.flatnonzero(scored)):
+        if bounds is not None:
+            batch.nodes.bounds[:] = bounds[:, ids]
+        candidates = batch.score()
+        ranking = recipe.rank(candidates, batch.nodes)
+        records[ids] = len(log) + np.arange(len(ids))
+        log.add(batch, candidates, ranking, _best(ranking, batch.nodes.tolerance))
+    return replace(tree, rivals=log.rivals(records, scored))
+
+
+def _one_leaf(source: Source, recipe: Recipe) -> Tree:
+    stats = NodeStats.of(source.stats, source.schema.regression)
+    return Tree(Splits.of([None]), stats, recipe.method, np.zeros(1, np.int8), Rivals.none(1))
 
 
 def _best(ranking: Ranking, tolerance: Floats) -> Ints:
@@ -103,19 +158,17 @@ def _force(
 
 
 class _Bar:
-    """The priority below which a two-way split cannot be among the best `max_leaves - 1`."""
+    """The priority below which a two-way split cannot be among the best `n_splits`."""
 
-    def __init__(self, max_leaves: int | None) -> None:
-        self.n_splits = 0 if max_leaves is None else max_leaves - 1
+    def __init__(self, n_splits: int) -> None:
+        self.n_splits = n_splits
         self.best = np.empty(0)
-        self.height = 0.0
+        self.height = -np.inf
 
-    def raised_by(self, priorities: Floats) -> bool:
-        if self.n_splits:
-            self.best = np.sort(np.append(self.best, priorities))[-self.n_splits :]
-            if len(self.best) == self.n_splits:
-                self.height = float(self.best[0]) * (1 - SLACK)
-        return self.height > 0
+    def raise_by(self, priorities: Floats) -> None:
+        self.best = np.sort(np.append(self.best, priorities))[-self.n_splits :]
+        if len(self.best) == self.n_splits:
+            self.height = float(self.best[0]) * (1 - SLACK)
 
 
 def _done(pending: list[Open], total: float, max_depth: float) -> float:

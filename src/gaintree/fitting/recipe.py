@@ -1,16 +1,17 @@
 """What makes one greedy algorithm differ from another."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from gaintree.counts.search import Candidates, Nodes, Search
-from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.tree import thresholds
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Kind, Schema
+from gaintree.tree.split import Splits
 
 
 class Ranking(NamedTuple):
@@ -39,12 +40,44 @@ def by_gain(candidates: Candidates, nodes: Nodes) -> Ranking:
 
 def placing(schema: Schema, between_numbers: Callable[[Floats, Floats], Floats]) -> Place:
     is_date = np.array([column.kind is Kind.DATE for column in schema.columns])
+    is_ordinal = np.array([column.ordinal for column in schema.columns])
 
     def place(columns: Ints, low: Floats, high: Floats) -> Floats:
         result = between_numbers(low, high)
-        dates = is_date[columns]
-        if dates.any():
+        if (dates := is_date[columns]).any():
             result[dates] = thresholds.round_dates(low[dates], high[dates])
+        if (levels := is_ordinal[columns]).any():
+            result[levels] = (low[levels] + high[levels]) // 2
         return result
 
     return place
+
+
+def placed(splits: Splits, highs: Floats, place: Place, schema: Schema) -> Splits:
+    """The splits that the search gave, as a tree has them: with a threshold within each gap."""
+    columns = np.repeat(splits.column, np.diff(splits.cut_start))
+    return in_runs(replace(splits, cuts=place(columns, splits.cuts, highs)), schema)
+
+
+def in_runs(splits: Splits, schema: Schema) -> Splits:
+    """A split of an ordinal column, with a cut or none, gets every level's branch instead."""
+    sizes = [len(column.categories) * column.ordinal for column in schema.columns]
+    n_levels = np.array([*sizes, 0])[splits.column]
+    if not n_levels.any():
+        return splits
+    ordinal, n_cuts = n_levels > 0, np.diff(splits.cut_start)
+    last_left = np.full(len(splits), np.inf)
+    last_left[n_cuts > 0] = splits.cuts
+    n_routes = np.diff(splits.route_start) + n_levels
+    listed = np.repeat(~ordinal, n_routes)
+    codes = spans(np.zeros_like(n_routes), n_routes).astype(np.int32)
+    branches = (codes > np.repeat(last_left, n_routes)).astype(np.int32)
+    codes[listed], branches[listed] = splits.route_codes, splits.route_branches
+    return replace(
+        splits,
+        cut_start=offsets(n_cuts * ~ordinal),
+        cuts=splits.cuts[np.repeat(~ordinal, n_cuts)],
+        route_start=offsets(n_routes),
+        route_codes=codes,
+        route_branches=branches,
+    )

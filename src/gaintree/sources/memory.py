@@ -1,6 +1,8 @@
 """A table in memory. Each split regroups its rows, so a node's rows lie together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -12,58 +14,110 @@ from gaintree.counts.partition import Partition
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.counts.search import NO_TABLES, Blanks, Candidates, Nodes, Search, SplitFinder
 from gaintree.counts.stats import root_stats
+from gaintree.predict.counting import NodeCounts, count_table
+from gaintree.sources.blending import count_sharing_blanks
+from gaintree.sources.sampling import Drawn, Sampler
+from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags, Floats, Ints, offsets
 from gaintree.support.workers import WORTH_SHARING, Workers
 from gaintree.table.table import Table
-from gaintree.tree.split import Splits
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND, Splits
+from gaintree.tree.tree import Tree
 
 # A node keeps a dense count table only if its own codes outweigh it, which bounds their memory.
 CELLS_PER_COUNT = 8
 BATCH_CELLS = 2**18  # nodes × (columns + classes)
 
 
-class MemorySource:
-    def __init__(
-        self, table: Table, columns: CodedColumns, workers: Workers, index: Ints | None = None
-    ) -> None:
-        """`index` says which of the coded rows each row of the table is; by default its own."""
-        self.table, self.columns, self.workers, self.index = table, columns, workers, index
-        self.schema = table.schema
+class MemorySource(Source):
+    def __init__(self, table: Table, code: Callable[[], CodedColumns], workers: Workers) -> None:
+        self.table, self._code, self.workers = table, code, workers
+        self.schema, self.n_rows, self.weighted = table.schema, table.n_rows, table.weighted
         self.stats = root_stats(table)
 
     @classmethod
     def of(cls, table: Table, in_bins: bool, workers: Workers) -> Self:
+        """The columns are coded once, when they are first needed."""
+
         def code(index: int) -> CodedColumn:
             column, cells = table.schema.columns[index], table.columns[index]
+            if column.ordinal:
+                return CodedColumn.of_levels(cells, len(column.categories))
             if not column.numeric:
                 return CodedColumn.of_categories(cells, len(column.categories))
             return binned(cells, table.counts) if in_bins else ranked(cells)
 
         indices = range(len(table.columns))
         shared = len(table) * len(indices) if len(table) > 2000 else 0  # else Python's time rules
-        return cls(table, CodedColumns(workers.map(code, indices, shared)), workers)
+        return cls(table, cache(lambda: CodedColumns(workers.map(code, indices, shared))), workers)
+
+    @property
+    def columns(self) -> CodedColumns:
+        return self._code()
 
     def root(self, search: Search) -> "MemoryBatch":
-        weights = self.table.weights
+        table, weights = self.table, self.table.weights
         if weights is None and search.blanks is Blanks.SHARED and self.has_blanks():
-            weights = np.ones(len(self.table))
-        rows = NodeRows.at_root(self.table.target, weights, self.index)
+            weights = np.ones(len(table))
+        rows = NodeRows.at_root(table.target, weights)
+        if self.weighted and search.min_leaf:
+            counts = np.ones(len(table)) if table.counts is None else table.counts
+            rows = replace(rows, counts=counts)
         finder = SplitFinder(search, self.columns, len(self.schema.classes), self.workers)
-        slots = np.where(_is_large(finder, rows), 0, -1)
-        return MemoryBatch(
-            finder, Nodes(search, self.stats, rows, _count(finder, rows, slots), slots)
-        )
+        return MemoryBatch(self.schema, finder, Nodes(search, self.stats, rows))
+
+    def count(self, tree: Tree) -> NodeCounts:
+        """Blanks are shared as in growth, whatever the tree's own stats."""
+        blended = np.unique(tree.splits.column[tree.splits.blank == BLEND]).tolist()
+        if all(self.columns.columns[column].codes.all() for column in blended):
+            return count_table(tree, self.table)
+        return count_sharing_blanks(tree, self.table, self.columns, self.workers)
+
+    def part(self, rows: Ints, shares: Floats | None = None) -> "MemorySource":
+        """Some of the rows, or a share of each of them, with the same codes."""
+        table = self.table.take(rows)
+        if shares is not None:
+            weights, counts = (
+                shares if each is None else each * shares for each in (table.weights, table.counts)
+            )
+            table = replace(table, weights=weights, counts=counts)
+
+        def code() -> CodedColumns:
+            return CodedColumns([column.take(rows) for column in self.columns.columns])
+
+        return MemorySource(table, cache(code), self.workers)
+
+    def unweighted(self) -> "MemorySource":
+        if not self.weighted:
+            return self
+        table = replace(self.table, weights=self.table.counts)
+        return MemorySource(table, self._code, self.workers)
+
+    def sample(self, size: int) -> Table:
+        drawn = Drawn.of(self.table)
+        sampler = Sampler(size, drawn.sketch() if len(self.table) > size else None)
+        return sampler.sample(sampler.luckiest(drawn), self.weighted)
 
     def has_blanks(self) -> bool:
         return not all(column.codes.all() for column in self.columns.columns)
 
 
 class MemoryBatch:
-    def __init__(self, finder: SplitFinder, nodes: Nodes) -> None:
-        self.finder, self.nodes = finder, nodes
+    def __init__(
+        self, schema: Schema, finder: SplitFinder, nodes: Nodes, tabled: bool = False
+    ) -> None:
+        """`tabled` says that the nodes have whatever dense tables they are to have."""
+        self.schema, self.finder, self.nodes, self._tabled = schema, finder, nodes, tabled
 
     def score(self) -> Candidates:
-        return self.finder.score(self.nodes)
+        finder, nodes = self.finder, self.nodes
+        if not self._tabled:
+            large = _is_large(finder, nodes.rows)
+            nodes.slots = np.where(large, np.cumsum(large) - 1, -1)
+            nodes.dense = _count(finder, nodes.rows, nodes.slots, int(large.sum()))
+            self._tabled = True
+        return finder.score(nodes)
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         return self.finder.splits(self.nodes, chosen)
@@ -80,25 +134,25 @@ class MemoryBatch:
     def descend(self, wanted: Flags) -> Sequence["MemoryBatch"]:
         rows = self._partition.regrouped(wanted)
         del self._partition
-        tables, slots = self._count_children(rows, wanted)
+        tables, slots = NO_TABLES, np.full(len(rows.starts) - 1, -1)
+        if self._tabled:
+            tables, slots = self._count_children(rows, wanted)
         stats, search = self._stats[wanted], self.finder.search
         step = max(BATCH_CELLS // (len(self.finder.columns) + stats.shape[1]), 1)
         # Shared blanks multiply rows, so then a level may be far larger than the table.
         most_rows = max(len(self.finder.columns.columns[0].codes), BATCH_CELLS)
-        ranges = [
-            (first, min(first + step, stop))
-            for start, stop in even_ranges(rows.starts, rows.n_rows // most_rows)
-            for first in range(start, stop, step)
-        ]
-        return [
-            MemoryBatch(
-                self.finder,
-                Nodes(
-                    search, stats[first:stop], rows.nodes(first, stop), tables, slots[first:stop]
-                ),
-            )
-            for first, stop in ranges
-        ]
+        batches = []
+        for start, end in even_ranges(rows.starts, rows.n_rows // most_rows):
+            for first in range(start, end, step):
+                stop = min(first + step, end)
+                nodes = Nodes(search, stats[first:stop], rows.nodes(first, stop))
+                nodes.dense, nodes.slots = tables, slots[first:stop]
+                batches.append(MemoryBatch(self.schema, self.finder, nodes, self._tabled))
+        return batches
+
+    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence["MemoryBatch"]:
+        self.divide(splits)
+        return self.descend(wanted)
 
     def _count_children(self, rows: NodeRows, wanted: Flags) -> tuple[Floats, Ints]:
         """The larger of two siblings is not counted: it is their parent less the smaller."""
@@ -133,7 +187,7 @@ def _is_large(finder: SplitFinder, rows: NodeRows) -> Flags:
     return cells >= max(CELLS_PER_COUNT * columns.n_dense_codes * finder.n_classes, WORTH_SHARING)
 
 
-def _count(finder: SplitFinder, rows: NodeRows, slots: Ints, n_slots: int = 1) -> Floats:
+def _count(finder: SplitFinder, rows: NodeRows, slots: Ints, n_slots: int) -> Floats:
     if slots.max() < 0:
         return NO_TABLES
     tables = dense.empty_tables(finder.columns, finder.n_classes, n_slots)

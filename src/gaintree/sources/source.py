@@ -1,16 +1,27 @@
-"""What the growth loop asks of whoever holds the rows."""
+"""What the learners ask of whoever holds the rows."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Protocol
 
+import numpy as np
+
 from gaintree.counts.search import Candidates, Nodes, Search
-from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.predict.counting import NodeCounts
+from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
+from gaintree.table.table import Table
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import Splits
+from gaintree.tree.split import STOP, Splits
+from gaintree.tree.tree import Tree
 
 
 class Batch(Protocol):
-    """Some open nodes of one depth. The loop calls each method in turn."""
+    """Some open nodes of one depth. The loop calls the first four methods in turn."""
+
+    @property
+    def schema(self) -> Schema: ...
 
     @property
     def nodes(self) -> Nodes: ...
@@ -26,13 +37,74 @@ class Batch(Protocol):
     def descend(self, wanted: Flags) -> Sequence["Batch"]:
         """The wanted children, in order, in as many batches as suit the source."""
 
+    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence["Batch"]:
+        """Descends by splits that it did not choose, to children that have these stats."""
 
-class Source(Protocol):
-    @property
-    def schema(self) -> Schema: ...
 
-    @property
-    def stats(self) -> Floats:
-        """Those of the root, as one row."""
+class Source(ABC):
+    schema: Schema
+    stats: Floats  # those of the root, as one dense row
+    n_rows: float  # real rows
+    weighted: bool
 
+    @abstractmethod
     def root(self, search: Search) -> Batch: ...
+
+    @abstractmethod
+    def count(self, tree: Tree) -> NodeCounts:
+        """The rows that reach each node of any tree of this schema."""
+
+    @abstractmethod
+    def unweighted(self) -> "Source":
+        """The same rows, each of which counts once."""
+
+    @abstractmethod
+    def sample(self, size: int) -> Table:
+        """About so many rows, with repeats in `counts`; or all, if no more than that differ.
+
+        They and their order are the same for the same rows, from every source.
+        """
+
+    def at(self, search: Search, tree: Tree, nodes: Sequence[int] | Ints) -> Sequence[Batch]:
+        """Batches that hold these nodes, if none is above another, in ascending order."""
+        found = self.walk(search, tree.recounted(*self.count(tree)), nodes)
+        return [batch for batch, _ in sorted(found, key=lambda pair: pair[1][0])]
+
+    def walk(
+        self, search: Search, tree: Tree, nodes: Sequence[int] | Ints
+    ) -> Iterator[tuple[Batch, Ints]]:
+        """Batches of any nodes that have rows, each with its nodes. The tree's stats are ours."""
+        sought = np.zeros(len(tree), bool)
+        sought[nodes] = True
+        leads_on = tree.sum_upward(sought.astype(float)) > sought
+        pending = deque([(self.root(search), np.zeros(1, np.int64))] if sought.any() else [])
+        while pending:
+            batch, ids = pending.popleft()
+            if sought[ids[0]]:
+                yield batch, ids
+            if not leads_on[ids].any():
+                continue
+            own = tree.splits.take(ids, leads_on[ids])
+            splits = with_branch_to_stop(own)
+            children = spans(tree.first_child[ids], own.n_branches)
+            places = spans(offsets(splits.n_branches)[:-1], own.n_branches)
+            for going in (sought[children], leads_on[children] & ~sought[children]):
+                if going.any():
+                    wanted = np.zeros(splits.n_branches.sum(), bool)
+                    wanted[places[going]] = True
+                    left = children[going]
+                    for below in batch.follow(splits, wanted, tree.stats[left]):
+                        pending.append((below, left[: len(below.nodes)]))
+                        left = left[len(below.nodes) :]
+
+
+def with_branch_to_stop(splits: Splits) -> Splits:
+    """The rows that would end at a split get a last branch, as the counting kernels lose none."""
+    blanks_stop = (splits.blank == STOP) & (splits.n_branches > 0)
+    unseen_stop = (splits.unseen == STOP) & (np.diff(splits.route_start) > 0)
+    return replace(
+        splits,
+        n_branches=splits.n_branches + (blanks_stop | unseen_stop),
+        blank=np.where(blanks_stop, splits.n_branches, splits.blank),
+        unseen=np.where(unseen_stop, splits.n_branches, splits.unseen),
+    )

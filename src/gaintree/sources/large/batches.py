@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.counts.coded import CodedColumn, CodedColumns
+from gaintree.counts.routing_kernel import branches_of_codes
 from gaintree.counts.rows import NodeRows
 from gaintree.counts.search import Candidates, Nodes, Search, SplitFinder
 from gaintree.errors import GaintreeError
@@ -15,7 +16,7 @@ from gaintree.sources.large.frontier import Frontier
 from gaintree.sources.large.passes import Windows
 from gaintree.sources.memory import MemoryBatch
 from gaintree.sources.source import Batch
-from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
+from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Store
 from gaintree.tree.criterion import Criterion
@@ -57,8 +58,13 @@ class Coded:
     def n_codes(self) -> Ints:
         return np.array([column.n_codes for column in self.columns])
 
-    def finder(self, search: Search, columns: Sequence[CodedColumn]) -> SplitFinder:
-        tabled = CodedColumns(columns, all_dense=True)
+    def finder(
+        self, search: Search, places: Sequence[int], columns: Sequence[CodedColumn] = ()
+    ) -> SplitFinder:
+        """For the columns at these places, or for others that stand for them."""
+        tabled = CodedColumns(columns or [self.columns[at] for at in places], all_dense=True)
+        if search.directions:
+            search = replace(search, directions=tuple(search.directions[at] for at in places))
         return SplitFinder(search, tabled, self.n_classes, self.workers)
 
     def refuse_vast_table(self) -> None:
@@ -74,27 +80,48 @@ class Coded:
             )
 
 
-class CountedBatch:
-    """Keeps no count table. `score` counts every column, and `splits` the chosen ones again."""
+class _Unread:
+    """Nodes that are known only by the way to them."""
 
     def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: Floats) -> None:
         self.coded, self.search, self.frontier = coded, search, frontier
-        self.nodes = _without_rows(search, stats)
+        self.schema, self.nodes = coded.schema, _without_rows(search, stats)
+
+    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence[Batch]:
+        coded, search, frontier = self.coded, self.search, self.frontier.below(splits, wanted)
+        most_nodes = max(coded.room // (BYTES_A_CANDIDATE * len(coded.columns)), 1)
+        most_rows = HeldBatch.most_rows(coded)
+        crowded = len(stats) > min(MANY_NODES, coded.most_codes / coded.n_codes.sum())
+        few_rows = search.criterion.weight(stats).sum() <= most_rows
+        if not (coded.store.local and (crowded or few_rows)):
+            return [
+                CountedBatch(coded, search, frontier.to(some), stats[some])
+                for some in _runs(np.ones(len(stats)), most_nodes)
+            ]
+        sizes = np.maximum(passes.node_sizes(coded.store, frontier), most_rows / most_nodes)
+        return [
+            (HeldBatch if sizes[some].sum() <= most_rows else CountedBatch)(
+                coded, search, frontier.to(some), stats[some]
+            )
+            for some in _runs(sizes, most_rows)
+        ]
+
+
+class CountedBatch(_Unread):
+    """Keeps no count table. `score` counts every column, and `splits` the chosen ones again."""
 
     def score(self) -> Candidates:
         coded, nodes = self.coded, self.nodes
         out = np.empty((len(Candidates._fields), len(coded.columns), len(nodes)))
         for columns in _runs(coded.n_codes, coded.most_codes):
             n_codes = dict(list(enumerate(coded.n_codes.tolist()))[columns])
-            finder = coded.finder(self.search, coded.columns[columns])
+            finder = coded.finder(self.search, range(len(coded.columns))[columns])
             for some in _runs(np.full(len(nodes), sum(n_codes.values())), coded.most_codes):
-                centres = nodes.facts[0, some]
+                centres = nodes.centres[some]
                 tables = passes.count_tables(
                     coded.store, self.frontier.to(some), n_codes, coded.n_classes, centres
                 )
-                counted = _without_rows(
-                    self.search, nodes.stats[some], tables, np.arange(len(tables))
-                )
+                counted = self._tabled(some, tables, np.arange(len(tables)))
                 out[:, columns, some] = finder.score(counted)
                 del tables, counted
         self._candidates = Candidates(*out)
@@ -123,24 +150,12 @@ class CountedBatch:
         return self._stats
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
-        coded, search = self.coded, self.search
-        frontier, stats = self.frontier.below(self._splits, wanted), self._stats[wanted]
-        most_nodes = max(coded.room // (BYTES_A_CANDIDATE * len(coded.columns)), 1)
-        most_rows = HeldBatch.most_rows(coded)
-        crowded = len(stats) > min(MANY_NODES, coded.most_codes / coded.n_codes.sum())
-        few_rows = search.criterion.weight(stats).sum() <= most_rows
-        if not (coded.store.local and (crowded or few_rows)):
-            return [
-                CountedBatch(coded, search, frontier.to(some), stats[some])
-                for some in _runs(np.ones(len(stats)), most_nodes)
-            ]
-        sizes = np.maximum(passes.node_sizes(coded.store, frontier), most_rows / most_nodes)
-        return [
-            (HeldBatch if sizes[some].sum() <= most_rows else CountedBatch)(
-                coded, search, frontier.to(some), stats[some]
-            )
-            for some in _runs(sizes, most_rows)
-        ]
+        return self.follow(self._splits, wanted, self._stats[wanted])
+
+    def _tabled(self, some: Ints | slice, tables: Floats, slots: Ints) -> Nodes:
+        nodes = _without_rows(self.search, self.nodes.stats[some])
+        nodes.dense, nodes.slots, nodes.bounds[:] = tables, slots, self.nodes.bounds[:, some]
+        return nodes
 
     def _windows(self, nodes: Ints, columns: Ints) -> Windows:
         """All of a column's categories, or the steps of the bins on each side of its best cut."""
@@ -167,7 +182,7 @@ class CountedBatch:
             self.frontier.to(nodes),
             windows,
             coded.n_classes,
-            self.nodes.facts[0, nodes],
+            self.nodes.centres[nodes],
         )
         sizes = np.diff(windows.starts)
         steps = np.arange(sizes.max(), dtype=np.float64)
@@ -177,20 +192,23 @@ class CountedBatch:
             else column
             for at, size in zip(windows.column.tolist(), sizes.tolist(), strict=True)
         ]
-        counted = _without_rows(self.search, stats, table, np.zeros(len(nodes), np.int64))
-        splits, highs = coded.finder(self.search, columns).splits(counted, np.arange(len(nodes)))
-        children = _class_counts(splits, table[0], windows.starts) if coded.n_classes else stats[:0]
+        counted = self._tabled(nodes, table, np.zeros(len(nodes), np.int64))
+        finder = coded.finder(self.search, windows.column.tolist(), columns)
+        splits, highs = finder.splits(counted, np.arange(len(nodes)))
+        children = (
+            _class_counts(splits, table[0, :, : coded.n_classes], windows.starts)
+            if coded.n_classes
+            else stats[:0]
+        )
         shift = np.repeat(windows.first - 1, np.diff(splits.cut_start))
         splits = replace(splits, column=windows.column.astype(np.int32), cuts=splits.cuts + shift)
         return splits, highs + shift, children
 
 
-class HeldBatch:
+class HeldBatch(_Unread):
     """Nodes whose rows fit in memory. They are read when their turn comes, and grow from there."""
 
-    def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: Floats) -> None:
-        self.coded, self.search, self.frontier = coded, search, frontier
-        self.nodes = _without_rows(search, stats)
+    _held: MemoryBatch
 
     @staticmethod
     def most_rows(coded: Coded) -> int:
@@ -210,7 +228,9 @@ class HeldBatch:
             for at, column in enumerate(coded.columns)
         ]
         finder = SplitFinder(self.search, CodedColumns(columns), coded.n_classes, coded.workers)
-        self._held = MemoryBatch(finder, Nodes(self.search, self.nodes.stats, rows))
+        nodes = Nodes(self.search, self.nodes.stats, rows)
+        nodes.bounds[:] = self.nodes.bounds
+        self._held = MemoryBatch(self.schema, finder, nodes)
         return self._held.score()
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
@@ -222,11 +242,15 @@ class HeldBatch:
     def descend(self, wanted: Flags) -> Sequence[Batch]:
         return self._held.descend(wanted)
 
+    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence[Batch]:
+        held = self._held if hasattr(self, "_held") else super()
+        return held.follow(splits, wanted, stats)
 
-def _without_rows(search: Search, stats: Floats, *tables_and_slots: Array) -> Nodes:
+
+def _without_rows(search: Search, stats: Floats) -> Nodes:
     target = np.empty(0, np.float64 if search.criterion is Criterion.VARIANCE else np.uint16)
     rows = NodeRows(np.zeros(len(stats) + 1, np.int64), np.empty(0, np.int32), target, None)
-    return Nodes(search, stats, rows, *tables_and_slots)
+    return Nodes(search, stats, rows)
 
 
 def _runs(sizes: Array, most: float) -> Iterator[slice]:
@@ -241,14 +265,9 @@ def _runs(sizes: Array, most: float) -> Iterator[slice]:
 
 def _class_counts(splits: Splits, table: Floats, starts: Ints) -> Floats:
     """Those of the children, from their parents' tables of the split's column."""
-    nodes = np.repeat(np.arange(len(splits)), np.diff(starts))
-    cuts = np.full(len(splits), np.inf)
-    cuts[np.diff(splits.cut_start) > 0] = splits.cuts
-    branches = (np.arange(len(table)) - starts[nodes] > cuts[nodes]).astype(np.int64)
-    branches[starts[:-1]] = np.maximum(splits.blank, 0)
-    routed = np.repeat(starts[:-1], np.diff(splits.route_start)) + splits.route_codes + 1
-    branches[routed] = splits.route_branches
-    first_child = offsets(splits.n_branches)
-    counts = np.zeros((first_child[-1], table.shape[1]))
-    np.add.at(counts, first_child[nodes] + branches, table)
+    first_child, sizes = offsets(splits.n_branches), np.diff(starts)
+    codes = spans(np.zeros_like(sizes), sizes).astype(np.int32)
+    children = np.repeat(first_child[:-1], sizes) + branches_of_codes(splits, starts, codes)
+    counts, present = np.zeros((first_child[-1], table.shape[1])), table.any(axis=1)
+    np.add.at(counts, children[present], table[present])
     return counts

@@ -14,8 +14,9 @@ import numpy as np
 from gaintree.cells.conversion import as_floats
 from gaintree.cells.frame import Numbers
 from gaintree.counts.binning import binned
-from gaintree.sources.large import rows_kernel
-from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.counts.binning_kernel import find_bins
+from gaintree.counts.coded import BYTE_CODES
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.table.chunked.survey import Summary
 from gaintree.tree import thresholds
 
@@ -24,22 +25,31 @@ from gaintree.tree import thresholds
 class Bins:
     lows: Floats  # by step, bounds on the values in it
     highs: Floats
-    bin_of_step: Array  # uint8
+    bin_of_step: Array
 
     @classmethod
-    def of(cls, summary: Summary) -> Self:
-        """Where the survey kept every value, each is a step, and the bins are those of memory."""
+    def of(cls, summary: Summary, exact: bool) -> Self:
+        """Where the survey kept every value, each is a step, and the bins are those of memory.
+
+        With `exact`, each step is a bin.
+        """
         values, places = np.unique(as_floats(Numbers(summary.numbers)), return_inverse=True)
-        rows = np.bincount(places, summary.estimated_rows).astype(np.float64)
-        bins = binned(values, rows).codes if len(values) else np.empty(0)
+        rows = sums(places, summary.estimated_rows, len(values))
+        bins = (
+            np.arange(1, len(values) + 1)
+            if exact or not len(values)
+            else binned(values, rows).codes
+        )
         lows = highs = values
         if not summary.complete:
             between = thresholds.round_dates if summary.dated else thresholds.shortest_decimals
             edges = between(values[:-1], values[1:])
             lows = np.append(values[0], np.nextafter(edges, np.inf))
             highs = np.append(edges, values[-1])
+        bin_of_step = np.append(0, bins)
+        code_type = np.uint8 if bin_of_step[-1] < BYTE_CODES else np.uint32
         return cls(
-            np.append(-np.inf, lows), np.append(-np.inf, highs), np.append(0, bins).astype(np.uint8)
+            np.append(-np.inf, lows), np.append(-np.inf, highs), bin_of_step.astype(code_type)
         )
 
     @property
@@ -61,6 +71,6 @@ class Bins:
         padded = np.full(1 << (len(self.highs) - 1).bit_length(), np.inf)
         padded[: len(self.highs) - 1] = self.highs[:-1]
         padded[0] = -np.inf
-        bins, steps = np.empty(len(values), np.uint8), np.empty(len(values), np.uint16)
-        rows_kernel.find_steps(np.ascontiguousarray(values), padded, self.bin_of_step, steps, bins)
-        return bins, steps
+        steps = np.empty(len(values), np.uint16)
+        find_bins(np.ascontiguousarray(values), padded, steps)
+        return self.bin_of_step.take(steps, mode="clip"), steps

@@ -1,9 +1,9 @@
 """Turns chunks of cells into chunks of codes, once the schema is known."""
 
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Self
 
 import numpy as np
@@ -13,12 +13,22 @@ from gaintree.cells.frame import Categories, Cells
 from gaintree.counts.coded import CodedColumn
 from gaintree.errors import GaintreeError
 from gaintree.sources.large.bins import Bins
+from gaintree.sources.sampling import joined
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.chunked.columns import Typed
 from gaintree.table.chunked.reading import Reader
-from gaintree.table.chunked.store import COUNTS, READING, TARGET, WEIGHTS, Chunk, Field, Store
+from gaintree.table.chunked.store import (
+    COUNTS,
+    READING,
+    TARGET,
+    WEIGHTS,
+    Chunk,
+    Field,
+    Result,
+    Store,
+)
 from gaintree.table.table import Table
 from gaintree.tree.schema import Column, Schema, Value
 
@@ -51,7 +61,10 @@ class Encoder:
             factors.append(weighing.weights_of_classes(named, labels))
         elif reader.class_weight is not None:
             factors.append(weighing.balancing(classes, counts, factors))
-        return replace(encoder, class_scales=weighing.combined(counts, factors) / weights)
+        scaled = weighing.combined(counts, factors)
+        if scaled is counts and np.array_equal(weights, counts):  # all the rows weigh the same
+            return encoder
+        return replace(encoder, class_scales=scaled / weights)
 
     def cells(self, at: int, chunk: Chunk) -> Array:
         return self._encoded(at, self.schema.columns[at], chunk[self.fields[at]])
@@ -64,27 +77,40 @@ class Encoder:
             return chunk[COUNTS]
         return self._unscaled(chunk, target) * self.class_scales[self._classes(target)]
 
+    def fold(
+        self,
+        store: Store,
+        work: Callable[[Table], Result],
+        merge: Callable[[Result, Result], Result],
+        columns: Collection[int] | None = None,
+    ) -> Result:
+        """One pass over the chunks as Tables, in which any other columns are empty."""
+        columns = range(len(self.fields)) if columns is None else columns
+
+        def merged(one: Result | None, other: Result | None) -> Result | None:
+            return other if one is None else one if other is None else merge(one, other)
+
+        def each(chunks: Iterator[Chunk], _: Workers) -> Result | None:
+            tables = (self._table(chunk, columns) for chunk in chunks if chunk[READING].kept)
+            return reduce(merged, map(work, tables), None)
+
+        fields = [*(self.fields[at] for at in columns), TARGET, COUNTS, WEIGHTS, READING]
+        result = store.fold(each, merged, fields)
+        assert result is not None, "a table with no rows was refused"
+        return result
+
     def table(self, store: Store, notices: tuple[str, ...]) -> Table:
         """All the rows, for a table that has turned out to be small."""
-        fields: list[Field] = [*self.fields, TARGET, COUNTS, WEIGHTS]
-        parts = store.fold(self._arrays, operator.add, fields)
-        *columns, target, weights, counts = (
-            None if pieces[0] is None else np.concatenate(pieces)
-            for pieces in zip(*parts, strict=True)
-        )
-        target = target if self.schema.regression else target.astype(np.int32)  # type: ignore[union-attr]
-        return Table(self.schema, tuple(columns), target, weights, counts, None, notices)  # type: ignore[arg-type]
+        tables = self.fold(store, lambda table: [table], operator.add)
+        return replace(joined(tables), notices=notices)
 
-    def _arrays(self, chunks: Iterator[Chunk], _: Workers) -> list[list[Array | None]]:
-        return [
-            [
-                *(self.cells(at, chunk) for at in range(len(self.fields))),
-                target := self.target(chunk),
-                self.weights(chunk, target),
-                chunk[COUNTS],
-            ]
-            for chunk in chunks
-        ]
+    def _table(self, chunk: Chunk, columns: Collection[int]) -> Table:
+        cells = [np.empty(0)] * len(self.fields)
+        for at in columns:
+            cells[at] = np.ascontiguousarray(self.cells(at, chunk))
+        target = self.target(chunk)
+        target = np.ascontiguousarray(target, np.float64 if self.schema.regression else np.int32)
+        return Table(self.schema, tuple(cells), target, self.weights(chunk, target), chunk[COUNTS])
 
     def _encoded(self, key: Field, column: Column, cells: Cells) -> Array:
         if column.numeric:  # a batch of nothing but blanks may be of any kind
@@ -140,7 +166,7 @@ class Coder:
     @property
     def fields(self) -> list[Field]:
         stepped = [steps_field(at) for at, bins in enumerate(self.bins) if bins and bins.coarse]
-        return [*range(len(self.bins)), *stepped, TARGET, WEIGHTS]
+        return [*range(len(self.bins)), *stepped, TARGET, WEIGHTS, COUNTS]
 
     def __call__(self, chunks: Iterator[Chunk], workers: Workers) -> Iterator[Chunk]:
         for chunk in chunks:
@@ -150,6 +176,7 @@ class Coder:
             coded: Chunk = {
                 TARGET: target if self.encoder.schema.regression else target.astype(np.uint16),
                 WEIGHTS: self.encoder.weights(chunk, target),
+                COUNTS: chunk[COUNTS],
             }
             for some in workers.map(partial(self._code, chunk), range(len(self.bins)), len(target)):
                 coded.update(some)

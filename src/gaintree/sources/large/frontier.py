@@ -13,7 +13,7 @@ from gaintree.counts.rows import NodeRows
 from gaintree.sources.large import rows_kernel
 from gaintree.support.arrays import Flags, Ints
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.store import TARGET, WEIGHTS, Chunk, Field
+from gaintree.table.chunked.store import COUNTS, TARGET, Chunk, Field
 from gaintree.tree.split import Splits
 
 CHUNKS_AT_ONCE = 4
@@ -22,7 +22,9 @@ CHUNKS_AT_ONCE = 4
 @dataclass(frozen=True, eq=False)
 class Frontier:
     exact_fields: Sequence[Field]  # for each column, its categories' codes or its steps
-    most_codes: int
+    n_codes: Ints  # of each of those
+    weights: Field  # the one that weighs the rows
+    with_counts: bool  # whether the real rows are wanted too
     levels: tuple[tuple[Splits, Flags], ...] = ()  # the splits, and which of their children go on
 
     def __len__(self) -> int:
@@ -52,7 +54,7 @@ class Frontier:
 
     @property
     def fields(self) -> list[Field]:
-        return [TARGET, WEIGHTS, *self._tested.values()]
+        return [TARGET, self.weights, *[COUNTS] * self.with_counts, *self._tested.values()]
 
     def routed(self, chunks: Iterator[Chunk], workers: Workers) -> Iterator[tuple[Chunk, NodeRows]]:
         """Each chunk with its rows at these nodes."""
@@ -66,12 +68,15 @@ class Frontier:
 
     def _rows(self, chunk: Chunk) -> NodeRows:
         layout = code_layout(chunk, self._tested)
-        router = rows_kernel.ChunkRouter(layout, len(chunk[TARGET]), self.most_codes)
+        router = rows_kernel.ChunkRouter(layout, self.n_codes, len(chunk[TARGET]))
         for splits, wanted in self.levels:
             router.descend(splits, wanted.view(np.uint8))
         index = router.index[: router.starts[-1]]
-        weights = None if chunk[WEIGHTS] is None else chunk[WEIGHTS].take(index)
-        return NodeRows(router.starts, index, chunk[TARGET].take(index), weights)
+        weights = None if chunk[self.weights] is None else chunk[self.weights].take(index)
+        counts = None
+        if self.with_counts:
+            counts = np.ones(len(index)) if chunk[COUNTS] is None else chunk[COUNTS].take(index)
+        return NodeRows(router.starts, index, chunk[TARGET].take(index), weights, counts)
 
 
 def code_layout(chunk: Chunk, fields: dict[int, Field]) -> Ints:

@@ -2,8 +2,9 @@
 
 import operator
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def count_tables(
     store: Store, frontier: Frontier, n_codes: dict[int, int], n_classes: int, centres: Floats
 ) -> Floats:
     """A dense table for each node, of the columns in `n_codes`."""
-    work = partial(_count_tables, n_codes, n_classes, centres)
+    work = partial(_count_tables, n_codes, (n_classes or 2) + frontier.with_counts, centres)
     return _fold(store, frontier, work, operator.add, list(n_codes))
 
 
@@ -48,7 +49,9 @@ def count_windows(
     fields = {
         column: frontier.exact_fields[column] for column in np.unique(windows.column).tolist()
     }
-    work = partial(_count_windows, windows, fields, n_classes, centres)
+    work = partial(
+        _count_windows, windows, fields, (n_classes or 2) + frontier.with_counts, centres
+    )
     return _fold(store, frontier, work, operator.add, list(fields.values()))
 
 
@@ -68,12 +71,15 @@ def gathered(
     pieces = _fold(store, frontier, partial(_pieces, fields), operator.add, fields)
     nodes = np.concatenate([_nodes_of(rows) for _, rows in pieces])
     index = np.argsort(nodes, kind="stable").astype(np.int32)
-    weights = [rows.weights for _, rows in pieces if rows.weights is not None]
+
+    def joined(name: str) -> Any:
+        parts = [getattr(rows, name) for _, rows in pieces]
+        return None if parts[0] is None else np.concatenate(parts)[index]
+
     rows = NodeRows(
         offsets(np.bincount(nodes, minlength=len(frontier))),
         np.arange(len(index), dtype=np.int32),
-        np.concatenate([rows.target for _, rows in pieces])[index],
-        np.concatenate(weights)[index] if weights else None,
+        *map(joined, ("target", "weights", "counts")),
     )
     codes = {
         field: np.concatenate([some.pop(field) for some, _ in pieces])[index] for field in fields
@@ -95,9 +101,9 @@ def _fold(
 
 
 def _count_tables(
-    n_codes: dict[int, int], n_classes: int, centres: Floats, routed: Routed, workers: Workers
+    n_codes: dict[int, int], width: int, centres: Floats, routed: Routed, workers: Workers
 ) -> Floats:
-    tables = np.zeros((len(centres), sum(n_codes.values()), n_classes or 2))
+    tables = np.zeros((len(centres), sum(n_codes.values()), width))
     slots = np.arange(len(centres))
     for chunk, rows in routed:
         columns = [CodedColumn(chunk[column], size) for column, size in n_codes.items()]
@@ -108,20 +114,20 @@ def _count_tables(
 def _count_windows(
     windows: Windows,
     fields: dict[int, Field],
-    n_classes: int,
+    width: int,
     centres: Floats,
     routed: Routed,
     workers: Workers,
 ) -> Floats:
     starts = windows.starts
-    table = np.zeros((1, starts[-1], n_classes or 2))
+    table = np.zeros((1, starts[-1], width))
     for chunk, rows in routed:
         layout = code_layout(chunk, fields)
         codes = np.empty(len(rows.index), np.uint32)
         rows_kernel.find_places(layout, rows.starts, rows.index, *windows, starts, codes)
-        target = rows.target if n_classes else rows.target - centres[_nodes_of(rows)]
+        target = rows.target - centres[_nodes_of(rows)] if rows.regression else rows.target
         columns = CodedColumns([CodedColumn(codes, int(starts[-1]))], all_dense=True)
-        as_one = NodeRows.at_root(target, rows.weights)
+        as_one = replace(NodeRows.at_root(target, rows.weights), counts=rows.counts)
         dense.add_rows(table, columns, as_one, np.zeros(1, np.int64), np.zeros(1), workers)
     return table
 

@@ -1,68 +1,122 @@
-"""A table of coded chunks, as the growth loop sees it.
+"""A large table, as the learners see it.
 
+Counting and sampling read its cells. Growth reads codes, which are made when it first needs them.
 Below `_InValues`, a number is known only by its step, and so is a cut.
 """
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates, Nodes, Search
-from gaintree.sources.large import passes
+from gaintree.counts.stats import root_stats
+from gaintree.predict.counting import NodeCounts, count_table
 from gaintree.sources.large.batches import Coded, CountedBatch
 from gaintree.sources.large.bins import Bins
-from gaintree.sources.large.coding import steps_field
+from gaintree.sources.large.coding import Encoder, steps_field
 from gaintree.sources.large.frontier import Frontier
-from gaintree.sources.source import Batch
+from gaintree.sources.sampling import Drawn, Sampler
+from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.store import Store
-from gaintree.tree.schema import Schema
+from gaintree.table.chunked.store import COUNTS, WEIGHTS, Store
+from gaintree.table.table import Table
+from gaintree.tree.evidence import Rivals
+from gaintree.tree.schema import Column, Schema
 from gaintree.tree.split import Splits
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
 
 NO_CODES = np.empty(0, np.uint8)
 
 
-class LargeSource:
+class LargeSource(Source):
     def __init__(
         self,
-        store: Store,
-        schema: Schema,
-        notices: tuple[str, ...],
+        cells: Store,
+        encoder: Encoder,
+        code: Callable[[], Store],
         bins: Sequence[Bins | None],
+        n_rows: float,
+        notices: tuple[str, ...],
         budget: int,
         workers: Workers,
     ) -> None:
-        self.schema, self.notices = schema, notices
-        columns = [
-            _in_steps(each) if each else CodedColumn(NO_CODES, len(column.categories) + 1)
-            for column, each in zip(schema.columns, bins, strict=True)
+        self.schema, self.n_rows, self.notices = encoder.schema, n_rows, notices
+        self._cells, self._encoder = cells, encoder
+        columns = list(map(_in_steps, self.schema.columns, bins))
+        self._coded = cache(lambda: Coded(code(), self.schema, columns, budget, workers))
+        Coded(cells, self.schema, columns, budget, workers).refuse_vast_table()
+        self._steps = _Steps(self.schema, bins)
+        self._exact = [
+            steps_field(at) if each and each.coarse else at for at, each in enumerate(bins)
         ]
-        fields = [steps_field(at) if each and each.coarse else at for at, each in enumerate(bins)]
-        self._frontier = Frontier(fields, max(column.n_codes for column in columns))
-        self._coded = Coded(store, schema, columns, budget, workers)
-        self._coded.refuse_vast_table()
-        self._steps = _Steps(bins)
-        self.stats = passes.node_stats(store, self._frontier, len(schema.classes))
+        self._n_codes = np.array([column.n_codes for column in columns], np.int64)
+
+    @property
+    def weighted(self) -> bool:  # type: ignore[override]
+        return self._encoder.class_scales is not None
+
+    @cached_property
+    def stats(self) -> Floats:  # type: ignore[override]
+        def pooled(table: Table) -> NodeStats:
+            return NodeStats.of(root_stats(table), table.schema.regression)
+
+        return self._encoder.fold(self._cells, pooled, operator.add, ())[:]
 
     def root(self, search: Search) -> Batch:
-        return _InValues(CountedBatch(self._coded, search, self._frontier, self.stats), self._steps)
+        weights = WEIGHTS if self.weighted else COUNTS
+        with_counts = self.weighted and search.min_leaf > 0
+        frontier = Frontier(self._exact, self._n_codes, weights, with_counts)
+        return _InValues(CountedBatch(self._coded(), search, frontier, self.stats), self._steps)
+
+    def count(self, tree: Tree) -> NodeCounts:
+        work = partial(count_table, replace(tree, rivals=Rivals.none(len(tree))))
+        return self._encoder.fold(self._cells, work, NodeCounts.plus, tree.used_columns)
+
+    def unweighted(self) -> "LargeSource":
+        if not self.weighted:
+            return self
+        view = copy(self)
+        view._encoder = replace(self._encoder, class_scales=None)
+        vars(view).pop("stats", None)
+        return view
+
+    def sample(self, size: int) -> Table:
+        fold = partial(self._encoder.fold, self._cells)
+        sampler = Sampler(size, fold(lambda table: Drawn.of(table).sketch(), operator.add))
+        luckiest = fold(lambda table: sampler.luckiest(Drawn.of(table)), sampler.luckiest)
+        return sampler.sample(luckiest, self.weighted)
 
 
-def _in_steps(bins: Bins) -> CodedColumn:
-    steps = bins.first_steps.astype(np.float64)
-    return CodedColumn(NO_CODES, bins.n_codes, steps[:-1], steps[1:] - 1)
+def _in_steps(column: Column, bins: Bins | None) -> CodedColumn:
+    if bins:
+        steps = bins.first_steps.astype(np.float64)
+        return CodedColumn(NO_CODES, bins.n_codes, steps[:-1], steps[1:] - 1)
+    n_codes = len(column.categories) + 1
+    levels = np.arange(n_codes, dtype=np.float64) if column.ordinal else None
+    return CodedColumn(NO_CODES, n_codes, levels, levels)
 
 
 class _Steps:
-    """The bounds of all the columns' steps, end to end."""
+    """The bounds of all the columns' steps, end to end. Each level of an ordinal is a step."""
 
-    def __init__(self, bins: Sequence[Bins | None]) -> None:
-        self.starts = offsets(np.array([len(each.highs) if each else 0 for each in bins]))
-        self.lows = np.concatenate([[], *(each.lows for each in bins if each), [np.nan]])
-        self.highs = np.concatenate([[], *(each.highs for each in bins if each), [np.nan]])
+    def __init__(self, schema: Schema, bins: Sequence[Bins | None]) -> None:
+        bounds = [
+            (each.lows, each.highs)
+            if each
+            else (np.arange(-1.0, len(column.categories) * column.ordinal),) * 2
+            for column, each in zip(schema.columns, bins, strict=True)
+        ]
+        self.starts = offsets(np.array([len(lows) for lows, _ in bounds]))
+        self.lows, self.highs = (
+            np.concatenate([*each, [np.nan]]) for each in zip(*bounds, strict=True)
+        )
 
     def gaps(self, columns: Ints, left: Floats, right: Floats) -> tuple[Floats, Floats]:
         """The values between which no row lies, given the steps. NaN stays NaN."""
@@ -70,10 +124,18 @@ class _Steps:
         below, above = (np.nan_to_num(starts + each, nan=-1).astype(int) for each in (left, right))
         return self.highs[below], self.lows[above]
 
+    def last_left(self, columns: Ints, cuts: Floats) -> Floats:
+        """The last step that lies wholly on the left of each cut."""
+        steps = np.empty(len(cuts))
+        for column in np.unique(columns).tolist():
+            highs = self.highs[self.starts[column] + 1 : self.starts[column + 1]]
+            steps[columns == column] = np.searchsorted(highs, cuts[columns == column], "right")
+        return steps
+
 
 class _InValues:
     def __init__(self, batch: Batch, steps: _Steps) -> None:
-        self._batch, self._steps = batch, steps
+        self._batch, self._steps, self.schema = batch, steps, batch.schema
 
     @property
     def nodes(self) -> Nodes:
@@ -86,8 +148,7 @@ class _InValues:
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         self._splits, highs = self._batch.splits(chosen)
-        columns = np.repeat(self._splits.column, np.diff(self._splits.cut_start))
-        cuts, highs = self._steps.gaps(columns, self._splits.cuts, highs)
+        cuts, highs = self._steps.gaps(_cut_columns(self._splits), self._splits.cuts, highs)
         return replace(self._splits, cuts=cuts), highs
 
     def divide(self, splits: Splits) -> Floats:
@@ -95,3 +156,11 @@ class _InValues:
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
         return [_InValues(batch, self._steps) for batch in self._batch.descend(wanted)]
+
+    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence[Batch]:
+        splits = replace(splits, cuts=self._steps.last_left(_cut_columns(splits), splits.cuts))
+        return [_InValues(each, self._steps) for each in self._batch.follow(splits, wanted, stats)]
+
+
+def _cut_columns(splits: Splits) -> Ints:
+    return np.repeat(splits.column, np.diff(splits.cut_start))

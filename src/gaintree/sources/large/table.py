@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from gaintree.cells.frame import Cells, Frame
-from gaintree.counts.binning import MAX_BINS
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.sources.large.bins import Bins
@@ -66,25 +65,35 @@ class LargeTable(ABC):
         if found.total_count <= few_rows:
             return encoder.table(cells, found.notices)
 
-        bins = resources.workers.map(
-            lambda at: (
-                Bins.of(found.survey.columns[found.fields[at]])
-                if found.schema.columns[at].numeric
-                else None
-            ),
-            range(len(found.fields)),
-        )
-        for column, each in zip(found.schema.columns, bins, strict=True):
-            if each and each.coarse and algorithm == "id3":
+        exact = algorithm in ("id3", "cart")
+        summaries = [found.survey.columns[field] for field in found.fields]
+        for column, summary in zip(found.schema.columns, summaries, strict=True):
+            if exact and column.numeric and not summary.complete:
                 raise self.refusal(
-                    f"To cut column {column.name!r}, which has more than {MAX_BINS} values, id3",
+                    f"To cut column {column.name!r}, which has more than {summary.most:,} values, "
+                    f"{algorithm}",
                     "Use the compact algorithm, name the column in `ignore`",
                 )
-        resources.progress.update(None, "Encoding")
-        coder = Coder(encoder, bins)
-        codes = cells.mapped(coder, coder.fields)
-        resources.cleanup.callback(codes.release)
-        cells.release()
+        bins = resources.workers.map(
+            lambda at: Bins.of(summaries[at], exact) if found.schema.columns[at].numeric else None,
+            range(len(summaries)),
+        )
+
+        def code() -> Store:
+            resources.progress.update(None, "Encoding")
+            coder = Coder(encoder, bins)
+            codes = cells.mapped(coder, coder.fields)
+            resources.cleanup.callback(codes.release)
+            resources.progress.update(None, "Learning")
+            return codes
+
         return LargeSource(
-            codes, found.schema, found.notices, bins, resources.budget, resources.workers
+            cells,
+            encoder,
+            code,
+            bins,
+            found.total_count,
+            found.notices,
+            resources.budget,
+            resources.workers,
         )

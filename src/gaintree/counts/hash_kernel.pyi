@@ -1,0 +1,3 @@
+from gaintree.support.arrays import Array, Ints
+
+def mix(cells: Array, hashes: Ints) -> None: ...

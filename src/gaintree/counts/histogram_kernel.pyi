@@ -1,0 +1,11 @@
+from gaintree.support.arrays import Floats, Ints
+
+def add_rows(
+    columns: Ints,
+    all_rows: Ints,
+    starts: Ints,
+    nodes: Ints,
+    slots: Ints,
+    centres: Floats,
+    dense: Floats,
+) -> None: ...

@@ -1,0 +1,41 @@
+"""The range within which each node's value keeps a tree monotone."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from gaintree.counts.search import Search
+from gaintree.support.arrays import Floats, offsets, spans
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.split import Splits
+from gaintree.tree.stats import MEAN
+from gaintree.tree.tree import Tree
+
+
+def bounds_below(bounds: Floats, splits: Splits, stats: Floats, search: Search) -> Floats:
+    """The children's. Across a monotone cut, neither side may pass the midpoint of the two."""
+    bounds = np.repeat(bounds, splits.n_branches, axis=1)
+    values = stats[:, MEAN]
+    if search.criterion is not Criterion.VARIANCE:
+        values = stats[:, 1] / np.maximum(stats.sum(axis=1), 1e-300)
+    directions = np.array([*search.directions, 0])[splits.column]
+    # A side with only blanks has no place in the column's order.
+    n_ranges = np.diff(splits.cut_start) + 1
+    inner = np.flatnonzero(np.diff(splits.route_start))
+    if len(inner):
+        n_ranges[inner] = np.maximum.reduceat(splits.route_branches, splits.route_start[inner]) + 1
+    n_cuts = (n_ranges - 1) * (directions != 0)
+    left, rising = spans(offsets(splits.n_branches)[:-1], n_cuts), np.repeat(directions > 0, n_cuts)
+    middle = (values[left] + values[left + 1]) / 2
+    np.minimum.at(bounds[1], left + ~rising, middle)
+    np.maximum.at(bounds[0], left + rising, middle)
+    return bounds
+
+
+def bounds_in(tree: Tree, search: Search) -> Floats:
+    bounds = np.tile([[-np.inf], [np.inf]], len(tree))
+    for level, below in pairwise(tree.levels):
+        nodes = np.arange(level.start, level.stop)
+        splits = tree.splits.take(nodes, ~tree.is_leaf[nodes])
+        bounds[:, below] = bounds_below(bounds[:, level], splits, tree.stats[below], search)
+    return bounds

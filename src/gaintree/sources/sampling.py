@@ -1,0 +1,124 @@
+"""A sample that depends on what the rows hold, and not on their order or on where they are kept.
+
+This is priority sampling of the distinct rows, with a row's hash for its luck. Equal rows share
+their luck, so a count-min sketch first finds those that are too common to be left to it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.counts import hash_kernel
+from gaintree.support.arrays import Array, Floats, sums
+from gaintree.table.table import Table
+from gaintree.tree.thresholds import significant
+
+BUCKETS = 2**18  # in each of the sketch's two rows
+FEWEST_COMMON = 16
+
+
+class Drawn(NamedTuple):
+    """Rows with their hashes."""
+
+    table: Table
+    hashes: Array
+
+    @classmethod
+    def of(cls, table: Table) -> "Drawn":
+        hashes = np.zeros(len(table), np.uint64)
+        for cells in (*table.columns, table.target, table.target):  # twice, to stir the last well
+            hash_kernel.mix(cells, hashes)
+        return cls(table, hashes)
+
+    def sketch(self) -> Floats:
+        """It adds up over the parts of a table."""
+        return np.array([sums(self.buckets(row), self.table.counts, BUCKETS) for row in (0, 1)])
+
+    def buckets(self, row: int) -> Array:
+        return self.hashes.view(np.int64) >> 18 * row & BUCKETS - 1
+
+    def take(self, rows: Array) -> "Drawn":
+        return Drawn(self.table.take(rows), self.hashes[rows])
+
+    def distinct(self) -> "Drawn":
+        """Each row once, in the order of the hashes."""
+        table = self.table
+        order = np.argsort(self.hashes)
+        hashes = self.hashes[order]
+        firsts = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1])[: len(order)])
+        counts = np.ones(len(order)) if table.counts is None else table.counts[order]
+        counts = np.add.reduceat(counts, firsts)
+        weights = counts if table.weights is None else np.add.reduceat(table.weights[order], firsts)
+        rows = order[firsts]
+        columns = tuple(column[rows] for column in table.columns)
+        merged = Table(table.schema, columns, table.target[rows], weights, counts)
+        return Drawn(merged, hashes[firsts])
+
+
+class Sampler:
+    def __init__(self, size: int, sketch: Floats | None) -> None:
+        """With no sketch, there must be no more rows than `size`."""
+        self.size, self._common = size, None
+        if sketch is not None:
+            least = max(sketch[0].sum() / size, FEWEST_COMMON)
+            if sketch.max(axis=1).min() >= least:
+                self._common = np.where(sketch >= least, sketch, 1)
+
+    def luckiest(self, *parts: Drawn) -> Drawn:
+        """The distinct rows that may yet be in the sample, and one more."""
+        drawn = parts[0]
+        if len(parts) > 1:
+            hashes = np.concatenate([part.hashes for part in parts])
+            drawn = Drawn(joined([part.table for part in parts]), hashes)
+        if len(drawn.hashes) > self.size:
+            priorities = self._priorities(drawn)
+            ascending = np.sort(priorities)
+            rises = np.flatnonzero(ascending[1:] != ascending[:-1])
+            if len(rises) > self.size:
+                drawn = drawn.take(np.flatnonzero(priorities <= ascending[rises[self.size]]))
+        return drawn.distinct()
+
+    def sample(self, luckiest: Drawn, weighted: bool) -> Table:
+        table = luckiest.table
+        assert table.counts is not None and table.weights is not None
+        counts = table.counts
+        if len(table) > self.size:
+            priorities = self._priorities(luckiest)
+            bar = priorities.max()
+            chances = np.minimum(self._boosts(luckiest) * bar, 1)
+            estimates = (priorities < bar) * counts / chances
+            jitter = (luckiest.buckets(0) + 0.5) / BUCKETS
+            counts = np.minimum(np.floor(estimates * self.size / estimates.sum() + jitter), counts)
+        repeats = counts if counts.max() > 1 else None
+        # Rounded, or the order in which a row's copies were added up would show.
+        weights = significant(table.weights / table.counts, 9) * counts if weighted else repeats
+        table = Table(table.schema, table.columns, table.target, weights, repeats)
+        return table if counts.all() else table.take(np.flatnonzero(counts))
+
+    def _priorities(self, drawn: Drawn) -> Floats:
+        luck = (drawn.hashes >> np.uint64(11)).view(np.int64) * 2.0**-53
+        return luck if self._common is None else luck / self._boosts(drawn)
+
+    def _boosts(self, drawn: Drawn) -> Floats:
+        if self._common is None:
+            return np.ones(1)
+        return np.minimum(self._common[0, drawn.buckets(0)], self._common[1, drawn.buckets(1)])
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """The rows of each in turn."""
+
+    def amounts(parts: list[Floats | None]) -> Floats | None:
+        if all(part is None for part in parts):
+            return None
+        pairs = zip(tables, parts, strict=True)
+        return np.concatenate([np.ones(len(rows)) if own is None else own for rows, own in pairs])
+
+    return Table(
+        tables[0].schema,
+        tuple(map(np.concatenate, zip(*(table.columns for table in tables), strict=True))),
+        np.concatenate([table.target for table in tables]),
+        amounts([table.weights for table in tables]),
+        amounts([table.counts for table in tables]),
+    )
