@@ -20,6 +20,7 @@ from gaintree.predict.matching import frame_to_predict, rows_of
 from gaintree.predict.single import RowPredictor
 from gaintree.sources.opening import in_parts, is_spark_frame, summed_over
 from gaintree.table.training import left_out_notice
+from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema, Value
@@ -105,15 +106,23 @@ class Model:
         for values, given in rows_of(frame, self.schema, self._matchers):
             yield self._explainer.explain(values, given)
 
-    def segments(self, data: Any = None, target: Any = None, **options: Any) -> "Segments":
+    def segments(
+        self, data: Any = None, target: Any = None, *, positive: Any = None, **options: Any
+    ) -> "Segments":
         """A record for each leaf, highest rate or mean first. `data` adds the figures of new rows.
 
-        `options` are `counts`, `weights`, `threads`, and those of `learn` for reading a file.
+        `positive` names the class whose rate is given, in place of the model's. `options` are
+        `counts`, `weights`, `threads`, and those of `learn` for reading a file.
         """
         from gaintree.predict.segments import segments
 
-        new = None if data is None else self._counted("segments", data, target, options)
-        return segments(self.schema, self.tree, new)
+        tree = self.tree
+        if positive is not None:
+            code = decision_of(self.schema, tree.rows, positive).positive
+            tree = replace(tree, stored=tree.estimates, decision=Decision(code, explicit=True))
+        return segments(
+            self.schema, tree, self._counted_if_given("segments", data, target, options)
+        )
 
     def pruned(self, max_leaves: int) -> "Model":
         """The subtree of at most that many leaves that has the most skill on the saved counts."""
@@ -291,6 +300,19 @@ class Model:
             notices += frame.notices
         warn_of([*notices, *self.predictor.drift(tally)])
         return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+    def _counted_if_given(
+        self, caller: str, data: Any, target: Any, options: dict[str, Any]
+    ) -> "NewRows | None":
+        if data is not None:
+            return self._counted(caller, data, target, options)
+        grouped(caller, options, COUNTING)
+        for name, value in (options | {"target": target}).items():
+            if value is not None:
+                raise GaintreeError(
+                    f"`{name}` is for new rows. Give the data too, or leave it out."
+                )
+        return None
 
     def _counted(self, caller: str, data: Any, target: Any, options: dict[str, Any]) -> "NewRows":
         from gaintree.predict.counting import count_frame

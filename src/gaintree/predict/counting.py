@@ -108,7 +108,7 @@ def count_frame(
         return NewRows(everyone, None, None, Counter(), tally, tuple(frame.notices))
 
     labels = roles.target.frame.read_as(roles.target.name, schema.target)
-    target, known, unknown = _encoded_labels(schema.target, labels, counts, frame)
+    target, known, unknown = encoded_labels(schema.target, labels, counts, frame)
     weights = read_weights(roles.weights, "weights", known)
     real = known * (1.0 if counts is None else counts)
     amounts: list[Floats | None] = [real]
@@ -150,7 +150,7 @@ def inputs_in(schema: Schema, frame: Frame, roles: Roles) -> Frame:
     return MemoryFrame(schema.inputs, frame.n_rows, lambda at: frame.read(roles.inputs[at]))
 
 
-def _encoded_labels(
+def encoded_labels(
     target: Column, labels: Cells, counts: Floats | None, frame: Frame
 ) -> tuple[Array, Array, Counter[Value]]:
     """Each row's code or number, which is 0 where it is not known; those flags; other labels."""
