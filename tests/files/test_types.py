@@ -7,6 +7,7 @@ import random
 import pytest
 from file_tables import column_file, opened, values
 
+from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError
 from gaintree.tree.schema import Column, Kind, Notation
 
@@ -163,18 +164,20 @@ def read_as(folder, cells, column, **options):
 @pytest.mark.parametrize(
     ("categories", "cells", "expected"),
     [
-        (("café", "yes"), ["YES ", "Cafe\u0301", "", "new"], ["yes", "café", None, "new"]),
-        (("AA", "Aa"), ["aa", " Aa"], ["aa", "Aa"]),
-        ((1, 2), ["1", "2.0", "NA", "3"], [1, 2, None, "3"]),
+        (("café", "yes"), ["YES ", "Cafe\u0301", "", "new"], ["yes", "café", None, "unseen"]),
+        (("AA", "Aa"), ["aa", " Aa"], ["unseen", "Aa"]),
+        ((1, 2), ["1", "2.0", "NA", "3"], [1, 2, None, "unseen"]),
         ((2**53, 2**53 + 1), ["9007199254740993"], [2**53 + 1]),
         ((False, True), ["TRUE", "false", "1"], [True, False, True]),
-        (("007", "2", "5more"), ["007", "7", "2.0", "02"], ["007", "7", "2", "02"]),
+        (("007", "2", "5more"), ["007", "7", "2.0", "02"], ["007", "unseen", "2", "unseen"]),
         (("NA", "b"), ["NA"], ["NA"]),
         (("=1+1", "'=2"), ["'=1+1", "''=2"], ["=1+1", "'=2"]),
     ],
 )
 def test_categories_at_prediction(tmp_path, categories, cells, expected):
-    assert read_as(tmp_path, cells, Column("x", Kind.CATEGORY, categories)) == expected
+    column = Column("x", Kind.CATEGORY, categories)
+    codes = map(Matcher.of(column).code, read_as(tmp_path, cells, column))
+    assert [[*categories, "unseen", None][code] for code in codes] == expected
 
 
 def test_one_row_is_read_as_the_model_says(tmp_path):
@@ -193,7 +196,7 @@ def test_one_row_is_read_as_the_model_says(tmp_path):
     [
         (Column("x", Kind.NUMBER), ["1", "oops"], r"'oops' \(line 3\)"),
         (Column("x", Kind.NUMBER), ["1,234"], "--decimal"),
-        (Column("x", Kind.DATE), ["45000"], "as dates"),
+        (Column("x", Kind.DATE), ["45000"], "held dates"),
         (Column("x", Kind.DATE), ["01/02/2024"], "--day-first"),
         (Column("x", Kind.NUMBER, notation=Notation(",")), ["1.234", "1.5"], "--decimal '.'"),
     ],

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from hand_trees import node, tree_of
 from random_trees import random_model, random_rows, twin_predict
 
 from gaintree.errors import GaintreeError
@@ -25,12 +26,10 @@ def stump(column):
     """Its answer is the index of the category or the side of the cut, or "blank" or "unseen"."""
     groups = tuple((code,) for code in range(len(column.categories)))
     size = len(groups) or 2
-    cuts = {Kind.NUMBER: (1.0,), Kind.DATE: (NEW_YEAR,)}.get(column.kind, ())
+    cuts = {Kind.NUMBER: (1.0,), Kind.DATE: (NEW_YEAR,), Kind.DURATION: (3900.0,)}.get(column.kind, ())
     split = Split(1, size + 1, cuts, groups and (*groups, ()), blank=size)
     *leaves, root = np.eye(size + 2)
-    tree = Tree.from_root(
-        Node(root, split, list(map(Node, leaves))), False, Method(Criterion.ENTROPY, "", "")
-    )
+    tree = tree_of(node(root, split, list(map(node, leaves))))
     target = Column("y", Kind.CATEGORY, (*range(size), BLANK, UNSEEN))
     schema = Schema((Column("spare", Kind.NUMBER), column), target, ("id", "spare", "x"))
     return Model(schema, tree, "id3")
@@ -41,25 +40,37 @@ def categories(*values, **spellings):
 
 
 NUMBERS, DATES = Column("x", Kind.NUMBER, (), {"oops": -1}), Column("x", Kind.DATE)
+DURATIONS = Column("x", Kind.DURATION)
 
 
 @pytest.mark.parametrize(
     ("column", "cells", "answer"),
     [
         (categories(0, 1), [1, 1.0, "1", "1.0", " 1", True, np.int8(1), Decimal("1.0")], 1),
-        (categories(0, 1), [2, "one", 0.5, ""], UNSEEN),
-        (categories(0, 1), [None, np.nan, pd.NA, pd.NaT], BLANK),
+        (categories(0, 1), [2, "one", 0.5], UNSEEN),
+        (categories(0, 1), [None, np.nan, pd.NA, pd.NaT, "", " ", "NA"], BLANK),
         (categories(False, True), [True, "TRUE", "true", 1, np.True_], 1),
         (categories("FALSE", "TRUE"), [True, "TRUE"], 1),
         (categories("007", "7"), [7, 7.0, "7"], 1),
         (categories("007", "8"), [7, "007"], 0),
-        (categories("007", "red"), ["7", "Red", "red "], UNSEEN),
+        (categories("007", "red"), ["7", "re d", "NA"], UNSEEN),
+        (categories("007", "red"), ["Red", "red ", "\u00a0RED\t"], 1),
+        (categories("Gold", "MB", "Mb"), ["gold ", "GOLD"], 0),
+        (categories("Gold", "MB", "Mb"), ["Mb", " Mb "], 2),
+        (categories("Gold", "MB", "Mb"), ["mb", "mB"], UNSEEN),
+        (categories("a", "a "), ["a "], 1),
+        (categories("a", "a "), [" a", "A"], UNSEEN),
         (categories("", "NA"), [""], 0),
         (categories("no", "yes", YES=1), ["YES", np.str_("yes")], 1),
         (categories(2**53, 2**53 + 1), [2**53 + 1, str(2**53 + 1)], 1),
         (categories("2024-01-01", "z"), [dt.date(2024, 1, 1), pd.Timestamp("2024-01-01")], 0),
         (NUMBERS, [1, "1", True, "-inf", Decimal("0.5"), np.float32(1)], 0),
-        (NUMBERS, [1.5, "1e3", np.inf], 1),
+        (NUMBERS, [1.5, "1e3", np.inf, "$1.50", "150%", "1,200.5"], 1),
+        (NUMBERS, ["1,5", "1.200,5 €"], 1),
+        (DURATIONS, [3900, dt.timedelta(minutes=65), dt.time(1, 5), "01:05:00", "PT1H5M"], 0),
+        (DURATIONS, ["-1 days +23:00:00", "-1 day, 23:00:00", "-2:00:00", "1 h 5 min"], 0),
+        (DURATIONS, [pd.Timedelta("65m1us"), np.timedelta64(2, "h"), "0 days 01:05:01", "1 day"], 1),
+        (DATES, ["31 Dec 2023", "12/31/2023", "2023-12"], 0),
         (NUMBERS, [None, np.nan, "", "NA", "oops", pd.NaT], BLANK),
         (DATES, ["2024-01-01", dt.date(2024, 1, 1), "2024-01-01T01:00+01:00"], 0),
         (
@@ -84,7 +95,7 @@ def test_a_cell_matches_by_value_alone_or_among_others(column, cells, answer):
 
 @pytest.mark.parametrize(
     ("column", "cell"),
-    [(NUMBERS, "1,5"), (NUMBERS, dt.date(2024, 1, 1)), (DATES, 5), (DATES, "1/2/24")],
+    [(NUMBERS, "1;5"), (NUMBERS, dt.date(2024, 1, 1)), (DATES, 5), (DURATIONS, "soon")],
 )
 def test_a_cell_of_the_wrong_kind_is_refused(column, cell):
     with pytest.raises(GaintreeError, match=f"'x' held {column.kind}s in training, but row 2 has"):

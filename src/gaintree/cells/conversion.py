@@ -10,19 +10,17 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells import codes_kernel
-from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Numbers
+from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations, Numbers
 from gaintree.cells.values import (
     as_float,
     category_of,
     moment_at,
-    ordered_value,
     plain,
     seconds_in,
     seconds_of,
     seconds_since_1970,
 )
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.tree.schema import Kind
 
 NONE = type(None)
 NARROW_RANGE = 2**15  # whole numbers this close together are coded by subtraction, not by sorting
@@ -44,7 +42,7 @@ def cells_of_array(array: Array, blank: Flags | None = None) -> Cells:
     if kind == "M":
         return Dates(_blanked(seconds_since_1970(array), blank, np.nan))
     if kind == "m":
-        return Numbers(_blanked(seconds_in(array), blank, np.nan))
+        return Durations(_blanked(seconds_in(array), blank, np.nan))
     return cells_of_objects(_blanked(array, blank, None).tolist())
 
 
@@ -63,8 +61,9 @@ def cells_of_objects(cells: Sequence[Any]) -> Cells:
         cells = list(map(plain, cells))
     if len(types) > 1 or not types <= {str, int, bool}:
         types = set(map(type, cells)) - {NONE}
-    if types == {dt.datetime}:
-        return Dates(np.array([math.nan if cell is None else seconds_of(cell) for cell in cells]))
+    if types in ({dt.datetime}, {dt.timedelta}):
+        seconds = np.array([math.nan if cell is None else seconds_of(cell) for cell in cells])
+        return Dates(seconds) if dt.datetime in types else Durations(seconds)
     if types != {bool} and types <= {bool, int, float}:
         return _numbers(cells, whole=int in types and float not in types)
     return _categories(cells, mixed=len(types) > 1)
@@ -94,11 +93,17 @@ def _categories(cells: Sequence[Any], mixed: bool) -> Categories:
     return Categories(codes, list(map(category_of, values)) if mixed else values)
 
 
-def declared_categories(codes: Ints, values: Sequence[Any]) -> Categories:
+def declared_categories(codes: Ints, values: Sequence[Any], ordered: bool = False) -> Categories:
     """A container's dictionary-encoded column, whose dictionary may hold anything."""
     if set(map(type, values)) <= {str}:
-        return Categories(codes, values, declared=True)
+        return Categories(codes, values, declared=True, ordered=ordered)
     entries = as_categories(cells_of_objects(values))
+    if ordered:
+        places = {code: None for code in entries.codes.tolist() if code >= 0}
+        place_of = {BLANK: BLANK, **dict(zip(places, range(len(places)), strict=True))}
+        new = recoded(codes, [place_of[code] for code in entries.codes.tolist()])
+        levels = [entries.values[code] for code in places]
+        return Categories(new, levels, declared=True, ordered=True)
     return Categories(recoded(codes, entries.codes), entries.values, declared=True)
 
 
@@ -206,7 +211,7 @@ def sorted_categories(cells: Categories) -> Categories:
     usable = cells.codes.itemsize < 8 and cells.codes.flags.c_contiguous
     full = len(used) == len(cells.values)
     if usable and full and types == {str} and all(map(lt, values, values[1:])):
-        return cells
+        return replace(cells, ordered=False) if cells.ordered else cells
     if float in types:
         values = list(map(category_of, values))
     keys: list[Any] = list(map(str, values)) if str in types and len(types) > 1 else values
@@ -227,19 +232,6 @@ def sorted_categories(cells: Categories) -> Categories:
         cells.declared,
         cells.notation,
     )
-
-
-def as_ordered(cells: Categories, kind: Kind) -> tuple[Floats, list[int]]:
-    """Categories read as numbers or dates, and the codes of those that are blank as they aren't."""
-    table = np.full(len(cells.values) + 1, np.nan)
-    strays = []
-    for code in present(cells):
-        number = ordered_value(cells.values[code], kind)
-        if number is None:
-            strays.append(code)
-        else:
-            table[code] = number
-    return table[cells.codes], strays
 
 
 def take(cells: Any, rows: Ints | slice) -> Any:

@@ -76,21 +76,29 @@ class DateForm:
         zone = 60 * field("zone_hour") + field("zone_minute")
         minutes = 60 * hour + field("minute") + (zone if fields.get("side") == "-" else -zone)
         time = np.where(valid, 60.0 * minutes + field("second"), np.nan)
-        fraction = field("fraction") / 10 ** len(fields.get("fraction", ""))
+        micros = field("fraction") * 10**6 // 10 ** len(fields.get("fraction", ""))
         if "first" in fields:
             first, after = field("first"), field("next")
             return (
-                _midnight(year, after, first) + time + fraction,
-                _midnight(year, first, after) + time + fraction,
+                _exactly(_midnight(year, after, first) + time, micros),
+                _exactly(_midnight(year, first, after) + time, micros),
             )
         month = field("month", MONTH_NUMBERS.get(fields.get("name", ""), 0))
-        seconds = _midnight(year, month, field("day", 1)) + time + fraction
+        seconds = _exactly(_midnight(year, month, field("day", 1)) + time, micros)
         return seconds, seconds
 
 
+def _exactly(seconds: Floats, micros: Array) -> Floats:
+    """Rounded as a container's date is, which counts whole microseconds."""
+    return (seconds * 1e6 + micros) / 1e6 if micros.any() else seconds
+
+
 def _midnight(year: Array, month: Array, day: Array) -> Floats:
-    months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
-    start, end = (each.astype("datetime64[D]").astype(np.int64) for each in (months, months + 1))
+    months = (12 * (year - 1970) + month - 1).astype(np.int64)
+    start, end = (
+        each.view("datetime64[M]").astype("datetime64[D]").view(np.int64)
+        for each in (months, months + 1)
+    )
     valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
     return np.where(valid, (start + day - 1) * 86_400.0, np.nan)
 

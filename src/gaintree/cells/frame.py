@@ -1,7 +1,7 @@
 """The one view that the rest of gaintree has of any container or file: named columns of cells."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -24,6 +24,11 @@ class Numbers:
 
 
 @dataclass(frozen=True, eq=False)
+class Durations(Numbers):
+    """Float seconds. A time of day is the duration since midnight."""
+
+
+@dataclass(frozen=True, eq=False)
 class Dates:
     seconds: Floats  # since 1970-01-01; NaN for a blank
     notation: Notation = field(default_factory=Notation)
@@ -37,6 +42,7 @@ class Categories:
     spellings: Mapping[str, int] = field(default_factory=dict)  # variants that a file reader merged
     declared: bool = False  # by its type, as a pandas Categorical is
     notation: Notation = field(default_factory=Notation)
+    ordered: bool = False  # `values` are then all the levels, lowest first
 
 
 Cells: TypeAlias = Numbers | Dates | Categories
@@ -49,6 +55,7 @@ class Frame(ABC):
     n_rows: int
     named: bool  # False if the names were made up for data that had none
     notices: list[str]  # reading a column may add to them
+    never_target: Collection[str] = ()  # not by default: a file's index and partition columns
     concurrent = False  # whether several threads may read columns at once
 
     @abstractmethod

@@ -9,6 +9,7 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from gaintree.support.arrays import Floats
 
 MARKS = (".", ",")
 LONGEST_NUMERAL = 400
+INTEGER_LIMIT = 2.0**63
 
 # Full-width forms, and the spaces and minus signs of typeset text, as their plain selves.
 PLAIN_CHARACTERS = (
@@ -66,6 +68,11 @@ class NumberForm:
     def values(self, texts: list[str], mark: str) -> Floats:
         return np.fromiter(map(float, self.spell(texts, mark)), np.float64, len(texts))
 
+    def is_code(self, value: Any) -> Any:
+        """Whether these are digits that a number would not keep, as in 007. Takes arrays too."""
+        padded = value < 10.0 ** min(self.bare_digits - 1, 300)
+        return (self.bare_digits > 1) & (padded | (value >= INTEGER_LIMIT))
+
 
 def shape_of(text: str) -> str:
     return text.translate(PLAIN_CHARACTERS).translate(DIGITS_TO_ZERO)
@@ -108,6 +115,19 @@ def number_form(shape: str) -> NumberForm | None:
 
 def is_number(text: str) -> bool:
     return len(text) <= LONGEST_NUMERAL and number_form(shape_of(text)) is not None
+
+
+def is_code(text: str) -> bool:
+    form = number_form(shape_of(text)) if len(text) <= LONGEST_NUMERAL else None
+    return bool(form and form.bare_digits and form.is_code(float(exact_value(text, "."))))
+
+
+def is_plain(text: str) -> bool:
+    """Whether this is a number as programs write them."""
+    form = number_form(shape_of(text)) if len(text) <= LONGEST_NUMERAL else None
+    return bool(form and "." in form.marks and "." not in form.grouped and text.isascii()) and not (
+        form and form.noise.strip()
+    )
 
 
 def exact_value(text: str, mark: str) -> Decimal:

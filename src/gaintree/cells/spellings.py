@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
+
+from gaintree.errors import Notice
 
 _LOOKALIKES = str.maketrans("\u00a0\u202f\u3000’‘", "   ''", "\u200b\u2060\ufeff")
 _SPACES = re.compile("  +")
@@ -23,14 +25,15 @@ def evened(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    return evened(text).casefold()
+    return evened(text).lower()
 
 
-def has_three_letters(texts: Iterable[str]) -> bool:
-    return any(sum(map(str.isalpha, text)) >= 3 for text in texts)
+def _is_word(text: str) -> bool:
+    """Shorter ones are symbols, in which case may matter: Aa, Mb."""
+    return sum(map(str.isalpha, text)) >= 3 or text.lower() in ("no", "ok")
 
 
-def is_mixed(text: str) -> bool:
+def _is_mixed(text: str) -> bool:
     return any(
         word[1:] != word[1:].lower() and word != word.upper() for word in _WORDS.findall(text)
     )
@@ -44,7 +47,7 @@ def _listed(groups: Collection[Collection[str]]) -> str:
 @dataclass(frozen=True)
 class Merged:
     values: dict[str, str]  # each spelling's category
-    notices: list[str]
+    notices: list[Notice]
 
 
 def merge(name: str, counts: Mapping[str, int]) -> Merged:
@@ -54,16 +57,20 @@ def merge(name: str, counts: Mapping[str, int]) -> Merged:
         alike.setdefault(evened(text), []).append(text)
     by_case: dict[str, list[str]] = {}
     for key in alike:
-        by_case.setdefault(key.casefold(), []).append(key)
+        by_case.setdefault(key.lower(), []).append(key)
     clashes = sorted(sorted(keys) for keys in by_case.values() if len(keys) > 1)
-    notices = []
-    if clashes and has_three_letters(alike) and not any(any(map(is_mixed, c)) for c in clashes):
-        for keys in clashes:
+    coded = any(_is_mixed(key) for keys in clashes for key in keys)
+    apart = []
+    for keys in clashes:
+        if coded or not _is_word(keys[0]):
+            apart.append(keys)
+        else:
             alike[keys[0]] = [text for key in keys for text in alike.pop(key)]
-    elif clashes:
+    notices = []
+    if apart:
         notices.append(
             f"Column {name!r} has values that differ only in letter case, which may carry "
-            f"meaning, so they were kept apart: {_listed(clashes)}."
+            f"meaning, so they were kept apart: {_listed(apart)}."
         )
     values = {}
     for group in alike.values():
@@ -71,7 +78,7 @@ def merge(name: str, counts: Mapping[str, int]) -> Merged:
         values.update(dict.fromkeys(group, value))
     if merged := sorted(sorted(group) for group in alike.values() if len(group) > 1):
         notices.append(f"In column {name!r}, spellings were read as one: {_listed(merged)}.")
-    return Merged(values, notices)
+    return Merged(values, [Notice(text, quotes=name) for text in notices])
 
 
 def _commonest(group: list[str], counts: Mapping[str, int]) -> str:

@@ -1,9 +1,9 @@
-"""What one cell means, whatever held it: its plain value, its number, its date, its category."""
+"""A cell's plain value, whatever type a container gave it."""
 
 import datetime as dt
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 from decimal import Decimal
 from enum import Enum
 from numbers import Complex, Integral, Real
@@ -11,16 +11,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.errors import GaintreeError
-from gaintree.tree.schema import Column, Kind, Value
+from gaintree.tree.schema import Value
 
-Plain: TypeAlias = Value | dt.datetime | None
+Plain: TypeAlias = Value | dt.datetime | dt.timedelta | None
 
-NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
-WHOLE_NUMBER = re.compile(r"[+-]?\d{1,300}", re.ASCII)
-TRUTH = {"true": True, "false": False}
-BLANK_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "?", "-"})
 EPOCH = dt.datetime(1970, 1, 1)
 SECOND = dt.timedelta(seconds=1)
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # of the years 1 and 9999
@@ -41,7 +36,7 @@ def plain(cell: Any) -> Plain:
     if isinstance(cell, np.datetime64):
         return None if np.isnat(cell) else moment_at(float(seconds_since_1970(cell)))
     if isinstance(cell, np.timedelta64):
-        return None if np.isnat(cell) else float(seconds_in(cell))
+        return None if np.isnat(cell) else plain(cell.astype("timedelta64[us]").item())
     if isinstance(cell, np.bool_):
         return bool(cell)
     if isinstance(cell, Integral):
@@ -62,7 +57,10 @@ def plain(cell: Any) -> Plain:
     if isinstance(cell, dt.date):
         return dt.datetime.combine(cell, dt.time())
     if isinstance(cell, dt.timedelta):
-        return cell.total_seconds()
+        return dt.timedelta(cell.days, cell.seconds, cell.microseconds)
+    if isinstance(cell, dt.time):
+        clock = dt.timedelta(0, 3600 * cell.hour + 60 * cell.minute + cell.second, cell.microsecond)
+        return (clock - (cell.utcoffset() or dt.timedelta())) % dt.timedelta(1)
     if isinstance(cell, bytes | bytearray):
         return cell.decode(errors="backslashreplace")
     if hasattr(cell, "as_py"):
@@ -84,34 +82,23 @@ def seconds_in(durations: Any) -> Any:
     return durations.astype("timedelta64[us]") / np.timedelta64(1, "s")
 
 
-def seconds_of(moment: dt.datetime) -> float:
-    return (moment - EPOCH) // dt.timedelta.resolution / 1e6
+def seconds_of(time: dt.datetime | dt.timedelta) -> float:
+    """A duration's, or a date's since 1970."""
+    span = time - EPOCH if isinstance(time, dt.datetime) else time
+    return span // dt.timedelta.resolution / 1e6
 
 
 def moment_at(seconds: float) -> dt.datetime:
     return EPOCH + min(max(seconds, FIRST_SECOND), LAST_SECOND) * SECOND
 
 
-def category_of(value: Value | dt.datetime) -> Value:
-    """Dates become ISO text, and whole floats become integers."""
+def category_of(value: Value | dt.datetime | dt.timedelta) -> Value:
+    """Dates become ISO text, durations seconds, and whole floats integers."""
+    if isinstance(value, dt.timedelta):
+        value = seconds_of(value)
     if isinstance(value, dt.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def reading(text: str) -> bool | int | float | None:
-    """The number or truth value that some text spells, if it spells one."""
-    text = text.strip()
-    if WHOLE_NUMBER.fullmatch(text):
-        return int(text)
-    return float(text) if NUMBER.fullmatch(text) else TRUTH.get(text.lower())
-
-
-def moment_spelled(text: str) -> dt.datetime | None:
-    try:
-        return plain(dt.datetime.fromisoformat(text.strip()))  # type: ignore[return-value]
-    except ValueError:
-        return None
 
 
 def as_float(number: float) -> float:
@@ -121,61 +108,18 @@ def as_float(number: float) -> float:
         return math.inf if number > 0 else -math.inf
 
 
-def ordered_value(value: Plain, kind: Kind) -> float | None:
-    """A value of a number or date column: NaN for a blank, and None if it is no such thing."""
-    found = value
-    if isinstance(value, str):
-        if value.strip().lower() in BLANK_WORDS:
-            return math.nan
-        found = moment_spelled(value) if kind is Kind.DATE else reading(value)
-    if value is None:
-        return math.nan
-    if isinstance(found, dt.datetime):
-        return seconds_of(found) if kind is Kind.DATE else None
-    return as_float(found) if isinstance(found, int | float) and kind is Kind.NUMBER else None
+def __getattr__(name: str) -> Any:
+    """Names that have moved."""
+    from gaintree.cells import matcher, readings
 
-
-def misfit(column: Column, value: object, place: str) -> GaintreeError:
-    wanted = "a date such as 2024-12-31" if column.kind is Kind.DATE else "a number"
-    return GaintreeError(
-        f"Column {column.name!r} held {column.kind}s in training, but {place} has {value!r}. "
-        f"Give {wanted}, or leave the cell blank."
-    )
-
-
-class Matcher:
-    """Finds a cell's category by value, whatever a container made of it.
-
-    Text matches text only as it was spelled in training. Across types, text stands for the
-    number, truth value or date that it spells: `1`, `1.0` and `"1"` all match one another.
-    """
-
-    def __init__(self, categories: Iterable[Value], spellings: Mapping[str, int]) -> None:
-        codes = {category: code for code, category in enumerate(categories)}
-        self.exact: dict[Value, int] = {**spellings, **codes}  # type: ignore[dict-item]
-        self._spelled: dict[Plain, int] | None = None
-
-    def code(self, value: Plain) -> int:
-        if value is None:
-            return BLANK
-        code = self.exact.get(category_of(value))
-        if code is not None:
-            return code
-        if isinstance(value, str):
-            number = reading(value)
-            return UNSEEN if number is None else self.exact.get(number, UNSEEN)
-        return self.spelled.get(value, UNSEEN)
-
-    @property
-    def spelled(self) -> Mapping[Plain, int]:
-        """What the text categories spell. Where two spell one thing, the shorter has it."""
-        if self._spelled is None:
-            texts = sorted((len(text), text) for text in self.exact if isinstance(text, str))
-            spelled: dict[Plain, int] = {}
-            for _, text in texts:
-                value = reading(text)
-                spelled.setdefault(
-                    moment_spelled(text) if value is None else value, self.exact[text]
-                )
-            self._spelled = spelled
-        return self._spelled
+    if name == "BLANK_WORDS":
+        return readings.BLANK_WORDS | {""}
+    if name in ("NUMBER", "WHOLE_NUMBER"):
+        return re.compile(
+            r"[+-]?\d{1,300}"
+            if name != "NUMBER"
+            else r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
+        )
+    if name in ("Matcher", "reading", "moment_spelled"):
+        return getattr(matcher, name)
+    raise AttributeError(name)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.cells.conversion import as_floats
 from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
-from gaintree.cells.values import Matcher
+from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.predict.rows_kernel import NUMBER_TYPES
 from gaintree.read.containers import open_frame, renamed
@@ -29,7 +29,7 @@ class Matched:
 
 def frame_to_predict(data: Any, schema: Schema) -> Frame:
     """Data without names has every training column but the target and weights, in order."""
-    frame = open_frame(data)
+    frame = open_frame(data, schema=schema)
     if frame.named or not isinstance(frame, MemoryFrame):
         return frame
     if len(frame.names) == len(schema.inputs):

@@ -1,6 +1,5 @@
 """The answer for one row, in plain Python: one call into NumPy would cost more than the walk."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.frame import BLANK
-from gaintree.cells.values import Matcher, misfit, ordered_value, plain
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.reader import CellReader
+from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.predict.matching import absent, wrong_length
 from gaintree.read.containers import open_frame
@@ -26,6 +27,7 @@ QUICK_TYPES: dict[Kind, frozenset[type]] = {
     Kind.NUMBER: frozenset({float, int, np.float64}),
     Kind.CATEGORY: frozenset({str, int, bool, float}),
     Kind.DATE: frozenset(),
+    Kind.DURATION: frozenset({float, int}),
 }
 
 
@@ -48,12 +50,12 @@ class Test:
 class RowPredictor:
     def __init__(self, schema: Schema, tree: Tree, matchers: Mapping[int, Matcher]) -> None:
         self.schema, self.tree, self.matchers = schema, tree, matchers
+        self.readers = {at: CellReader(schema.columns[at], each) for at, each in matchers.items()}
         self.positions = {name: position for position, name in enumerate(schema.inputs)}
         self.needed = {schema.columns[index].name for index in matchers}
         self.is_leaf: list[bool] = tree.is_leaf.tolist()
-        self.tests: list[Test | None] = [None] * len(
-            tree
-        )  # each is made when a row first gets there
+        # Each is made when a row first gets there.
+        self.tests: list[Test | None] = [None] * len(tree)
         answers = tree.answers.tolist()
         self.answers = answers if schema.regression else [schema.classes[code] for code in answers]
 
@@ -119,12 +121,7 @@ class RowPredictor:
             value = plain(cell)
         except GaintreeError as error:
             raise GaintreeError(f"In column {column.name!r}, {error}.") from None
-        if column.kind is Kind.CATEGORY:
-            return self.matchers[index].code(value)
-        number = ordered_value(value, column.kind)
-        if number is None and value not in column.spellings:
-            raise misfit(column, cell, "this row")
-        return math.nan if number is None else number
+        return self.readers[index].read(value)
 
     def _branch(self, test: Test, cell: Any) -> int:
         if cell is None or (type(cell) is float and cell != cell):
@@ -143,7 +140,7 @@ class RowPredictor:
             column.name,
             self.positions[column.name],
             int(self.tree.first_child[node]),
-            QUICK_TYPES[column.kind],
+            frozenset() if column.notation.percent else QUICK_TYPES[column.kind],
             split.cuts,
             None if column.numeric else {column.categories[code]: at for code, at in routes},
             dict(routes),
@@ -153,19 +150,23 @@ class RowPredictor:
         )
         return test
 
-    def _blended(self, row: Row, start: int) -> Value:
-        tree = self.tree
-        answers = tree.answers if tree.regression else tree.probabilities
-        total: Any = 0.0
-        pending = [(start, 1.0)]
+    def parts(self, row: Row, start: int) -> list[tuple[int, float]]:
+        """Each node where a part of a checked row ends, with its share, in the order of print."""
+        tree, found, pending = self.tree, [], [(start, 1.0)]
         while pending:
             node, part = pending.pop()
             node = self.descend(row, node)
             if node >= 0:
-                total = total + part * answers[node]
+                found.append((node, part))
                 continue
             children = reversed(tree.children(~node))
             pending.extend((at, part * tree.shares[at]) for at in children if tree.shares[at])
+        return found
+
+    def _blended(self, row: Row, start: int) -> Value:
+        tree = self.tree
+        answers = tree.answers if tree.regression else tree.probabilities
+        total: Any = sum(part * answers[node] for node, part in self.parts(row, start))
         if tree.regression:
             return float(total)
         return self.schema.classes[tree.decision.choose(total[None])[0]]

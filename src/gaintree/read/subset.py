@@ -13,6 +13,7 @@ class Subset(Frame):
         self.whole, self.rows = whole, rows
         self.names, self.named, self.notices = whole.names, whole.named, whole.notices
         self.n_rows, self.concurrent = len(rows), whole.concurrent
+        self.never_target = whole.never_target
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         cells = take(self.whole.read(name, kind), self.rows)

@@ -1,6 +1,5 @@
 """Types and encodes one column of a training table."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,13 +16,12 @@ from gaintree.cells.conversion import (
     sorted_categories,
 )
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
-from gaintree.cells.values import NUMBER, ordered_value
+from gaintree.cells.numerals import is_code, is_plain
+from gaintree.cells.readings import Sort, sort_of
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
 from gaintree.table import decisions
 from gaintree.tree.schema import Column, Kind, Value
-
-PADDED = re.compile(r"0\d+")  # 007 is a code, not a number
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +113,7 @@ def _starts_with_name(cells: Cells) -> bool:
     if not isinstance(cells, Categories) or cells.codes[0] < 0:
         return False
     first = cells.values[cells.codes[0]]
-    is_word = isinstance(first, str) and ordered_value(first, Kind.NUMBER) is None
+    is_word = isinstance(first, str) and sort_of(first) >= Sort.DATE
     return is_word and cells.codes[0] not in cells.codes[1:]
 
 
@@ -174,7 +172,7 @@ def refuse_numbers_as_text(
 def _is_number(value: Value) -> bool:
     if not isinstance(value, str):
         return True
-    return bool(NUMBER.fullmatch(value.strip())) and not PADDED.fullmatch(value)
+    return is_plain(value) and not is_code(value)
 
 
 def rows_among(flags: Flags, counts: Floats | None) -> float:

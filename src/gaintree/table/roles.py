@@ -46,7 +46,7 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     ignored = set(named["ignore"])
     target = _role(frame, _target_or_its_column(frame, options.target), "target")
     if target is None:
-        passed_over = ignored.union(*taken.values())
+        passed_over = ignored.union(frame.never_target, *taken.values())
         last = next((name for name in reversed(frame.names) if name not in passed_over), None)
         if last is None:
             raise GaintreeError("No column is left to be the target. Name one with `target`.")

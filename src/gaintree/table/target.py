@@ -8,13 +8,14 @@ import numpy as np
 from gaintree import limits
 from gaintree.cells.conversion import (
     as_categories,
-    as_ordered,
+    blanks,
     count_distinct,
     first_row,
     is_whole,
     sorted_categories,
 )
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.reader import read_categories
 from gaintree.errors import GaintreeError
 from gaintree.read.containers.python import column_frame
 from gaintree.support.arrays import Floats
@@ -81,15 +82,15 @@ def _encode_numbers(frame: Frame, name: str, cells: Cells) -> Encoded:
             "Convert them, for example to days since a start."
         )
     if isinstance(cells, Categories):
-        numbers, _ = as_ordered(cells, Kind.NUMBER)
-        if (stray := np.isnan(numbers)).any():
+        numbers, _ = read_categories(cells, Column(name, Kind.NUMBER), frame.place)
+        if (stray := blanks(numbers)).any():
             row = first_row(stray)
             raise GaintreeError(
                 f"Regression needs numbers, but in the target {name!r}, {frame.place(row)} has "
                 f"{cells.values[cells.codes[row]]!r}. Correct it, or name the target in `numeric` "
                 "to leave such rows out."
             )
-        cells = Numbers(numbers)
+        cells = numbers
     encoded = encode(name, cells)
     if max(-encoded.values.min(), encoded.values.max()) > LARGEST_TARGET:
         row = first_row(abs(encoded.values) > LARGEST_TARGET)

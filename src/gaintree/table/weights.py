@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, as_ordered, first_row
+from gaintree.cells.conversion import as_floats, first_row
 from gaintree.cells.frame import Categories, Dates
-from gaintree.cells.values import Matcher, plain
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.reader import read_categories
+from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.table.roles import Role
-from gaintree.tree.schema import Kind
+from gaintree.tree.schema import Column, Kind
 
 EXACT_COUNT = 2**53  # past this, adding one row to a float changes nothing
 LEAST_WEIGHT = 1e-100  # relative to the largest; products of lighter ones would round to 0
@@ -27,10 +29,10 @@ def read_weights(role: Role | None, option: str, labelled: Flags) -> Floats | No
     cells = role.frame.read(role.name)
     if isinstance(cells, Dates):
         raise GaintreeError(f"`{option}` must be {wanted}, but {role.name!r} holds dates.")
-    numbers = (
-        as_ordered(cells, Kind.NUMBER)[0] if isinstance(cells, Categories) else as_floats(cells)
-    )
-    values = np.where(labelled, numbers, 0.0)
+    read = cells
+    if isinstance(read, Categories):
+        read = read_categories(read, Column(role.name, Kind.NUMBER), role.frame.place)[0]
+    values = np.where(labelled, as_floats(read), 0.0)
     wrong = ~np.isfinite(values) | (values < 0)
     if option == "counts":
         wrong |= np.floor(values) < values

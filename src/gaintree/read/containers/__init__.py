@@ -12,20 +12,25 @@ from gaintree.options import FileOptions
 from gaintree.read.containers import libraries, python
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.containers.libraries import library_of
+from gaintree.tree.schema import Schema
 
 DEFAULT_FILE_OPTIONS = FileOptions()
 
 
 def open_frame(
-    data: Any, columns: Sequence[str] | None = None, files: FileOptions = DEFAULT_FILE_OPTIONS
+    data: Any,
+    columns: Sequence[str] | None = None,
+    files: FileOptions = DEFAULT_FILE_OPTIONS,
+    schema: Schema | None = None,
 ) -> Frame:
+    """`schema` is that of the model for which the rows are, if any."""
     check_container_options(columns, DEFAULT_FILE_OPTIONS)
     if isinstance(data, Frame):
         return data
     if isinstance(data, str | os.PathLike):
         from gaintree.read.files import open_file
 
-        return open_file(data, files, columns)
+        return open_file(data, files, columns, schema=schema)
     check_container_options(columns, files)
     frame = _in_memory(data, None if columns is None else len(columns))
     return frame if columns is None else renamed(frame, columns)

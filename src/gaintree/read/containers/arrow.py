@@ -23,7 +23,7 @@ def arrow_cells(array: Any) -> Cells:
         return arrow_cells(array.cast(pa.large_string()))
     array = _one_chunk(array)
     if pa.types.is_dictionary(kind):
-        return declared_categories(_codes(array), array.dictionary.to_pylist())
+        return declared_categories(_codes(array), array.dictionary.to_pylist(), kind.ordered)
     if array.null_count and (pa.types.is_integer(kind) or pa.types.is_boolean(kind)):
         filled = array.fill_null(pa.scalar(0).cast(kind))
         return cells_of_array(np.asarray(filled), np.asarray(array.is_null()))

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gaintree.cells.conversion import as_categories, as_ordered, blanks, first_row, take
+from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row, take
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
-from gaintree.cells.values import misfit
-from gaintree.errors import GaintreeError
+from gaintree.cells.reader import cells_of_kind, check_percent, misfit, read_categories
+from gaintree.errors import GaintreeError, Notice
 from gaintree.tree.schema import Column, Kind
 
 
@@ -42,9 +43,9 @@ class MemoryFrame(Frame):
             return as_categories(cells)
         if kind is None or not isinstance(cells, Categories):
             return cells
-        for kind in (Kind.NUMBER, Kind.DATE):
-            numbers, strays = as_ordered(cells, kind)
-            if not strays or not np.isnan(numbers).all():
+        for kind in (Kind.NUMBER, Kind.DATE, Kind.DURATION):
+            numbers, strays = read_categories(cells, Column(name, kind), self.place)
+            if not strays or not blanks(numbers).all():
                 break
         else:
             raise GaintreeError(
@@ -54,29 +55,37 @@ class MemoryFrame(Frame):
         words = sorted(str(cells.values[code]) for code in strays)
         if words:
             self.notices.append(
-                f"In column {name!r}, cells that are not {kind}s, such as {words[0]!r}, "
-                "were read as blanks."
+                Notice(
+                    f"In column {name!r}, cells that are not {kind}s, such as {words[0]!r}, "
+                    "were read as blanks.",
+                    quotes=name,
+                )
             )
-        return Dates(numbers, strays=words) if kind is Kind.DATE else Numbers(numbers, strays=words)
+        return replace(numbers, strays=words)
 
     def read_as(self, name: str, column: Column) -> Cells:
         cells = self._cells(name)
         if not column.numeric:
             return as_categories(cells)
-        dated = column.kind is Kind.DATE
-        if isinstance(cells, Dates if dated else Numbers):
+        if isinstance(cells, Numbers) and column.kind is not Kind.DATE:
+            if column.notation.percent:
+                check_percent(column, as_floats(cells), self.place)
+            return cells
+        if isinstance(cells, Dates) and column.kind is Kind.DATE:
             return cells
         if isinstance(cells, Categories):
-            numbers, strays = as_ordered(cells, column.kind)
-            strays = [code for code in strays if cells.values[code] not in column.spellings]
-            wrong = np.isin(cells.codes, strays)
+            numbers, strays = read_categories(cells, column, self.place)
+            wrong = np.isin(cells.codes, strays) if strays else np.zeros(1, bool)
         else:
-            numbers, wrong = np.full(self.n_rows, np.nan), ~blanks(cells)
+            numbers, wrong = (
+                cells_of_kind(column.kind, np.full(self.n_rows, np.nan)),
+                ~blanks(cells),
+            )
         if wrong.any():
             row = first_row(wrong)
             cell = as_categories(take(cells, slice(row, row + 1)))
-            raise misfit(column, cell.values[cell.codes[0]], self.place(row))
-        return Dates(numbers) if dated else Numbers(numbers)
+            raise misfit(column, f"{self.place(row)} has {cell.values[cell.codes[0]]!r}")
+        return numbers
 
     def _cells(self, name: str) -> Cells:
         try:

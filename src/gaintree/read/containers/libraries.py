@@ -76,7 +76,7 @@ def _pandas(array: Any) -> Cells:
 
     dtype = array.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        return declared_categories(array.codes, dtype.categories.tolist())
+        return declared_categories(array.codes, dtype.categories.tolist(), bool(dtype.ordered))
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         return arrow_cells(array.__arrow_array__())
     if isinstance(dtype, pd.DatetimeTZDtype):
@@ -94,7 +94,10 @@ def _polars(series: Any) -> Cells:
     import polars as pl
 
     dtype = series.dtype
-    if dtype in (pl.String, pl.Categorical, pl.Enum):
+    if dtype == pl.Enum:
+        codes = series.to_physical().cast(pl.Int32).fill_null(BLANK)
+        return declared_categories(codes.to_numpy(), dtype.categories.to_list(), ordered=True)
+    if dtype in (pl.String, pl.Categorical):
         values = series.unique().drop_nulls().cast(pl.String).sort().to_list()
         codes = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(BLANK)
         return Categories(codes.to_numpy(), values, declared=dtype != pl.String)
@@ -146,5 +149,6 @@ def _other_frame(data: Any) -> MemoryFrame | None:
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
         import duckdb
 
-        return _duckdb_frame(duckdb.connect().from_arrow(data))
+        with duckdb.connect() as connection:  # a relation does not keep its connection alive
+            return _duckdb_frame(connection.from_arrow(data))
     return None

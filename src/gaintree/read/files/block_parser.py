@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gaintree.cells.numerals import MARKS
+from gaintree.cells.readings import Readings, Sort
 from gaintree.read.files.blocks import NO_TEXT, Block, TextColumn
 from gaintree.read.files.engine import connect, fetch, literal
-from gaintree.read.files.readings import Readings, Sort
 from gaintree.support.arrays import Array
 
 if TYPE_CHECKING:

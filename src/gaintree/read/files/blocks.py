@@ -3,23 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
 
 NO_TEXT = -1
-
-
-class Cell(NamedTuple):
-    """One cell that a message may name."""
-
-    place: str
-    text: str
-
-    def __str__(self) -> str:
-        return f"{self.text if len(self.text) <= 60 else self.text[:57] + '...'!r} ({self.place})"
 
 
 @dataclass(frozen=True, eq=False)

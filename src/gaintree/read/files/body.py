@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gaintree.cells.readings import Sort, sort_of
 from gaintree.cells.spellings import folded
 from gaintree.errors import GaintreeError
 from gaintree.read.files.base import add_notice
 from gaintree.read.files.blocks import Block, TextColumn
 from gaintree.read.files.header import TableLayout, filled, is_comment, is_empty
-from gaintree.read.files.readings import Sort, sort_of
 from gaintree.read.files.separators import is_rule
 from gaintree.read.files.totals import Totals
 from gaintree.support.arrays import Ints

@@ -6,19 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
-from gaintree.cells.frame import Categories, Dates, Numbers
-from gaintree.cells.numerals import MARKS, exact_value, number_form, shape_of
-from gaintree.cells.spellings import folded, merge
-from gaintree.errors import GaintreeError
+from gaintree.cells.doubt import Evidence, notation_of, way_of
+from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.frame import Categories, Dates, Durations, Numbers
+from gaintree.cells.numerals import MARKS, exact_value
+from gaintree.cells.readings import Sort, sort_of
+from gaintree.cells.spellings import Merged, merge
+from gaintree.errors import GaintreeError, Notice
 from gaintree.options import FileOptions
 from gaintree.read.files.base import add_notice
 from gaintree.read.files.blocks import TextColumn
-from gaintree.read.files.matching import FileMatcher
-from gaintree.read.files.readings import Sort, sort_of
 from gaintree.read.files.source import TextSource
-from gaintree.read.files.survey import Evidence, Examined, TextSurvey
+from gaintree.read.files.survey import Examined, TextSurvey
 from gaintree.support.arrays import Floats
-from gaintree.tree.schema import Column, Kind, Notation, Value
+from gaintree.tree.schema import Kind, Notation, Value
 
 EXACT_FLOATS = 2.0**53
 
@@ -62,17 +63,19 @@ class ColumnTyper:
             count = survey.filled - tally.cells
             add_notice(
                 self._source.notices,
-                f"In column {name!r}, {count:,} cell{' is' if count == 1 else 's are'} not a "
-                f"{sort.name.lower()} and read as blank, such as {tally.stray}.",
+                Notice(
+                    f"In column {name!r}, {count:,} cell{' is' if count == 1 else 's are'} not a "
+                    f"{sort.name.lower()} and read as blank, such as {tally.stray}.",
+                    quotes=name,
+                ),
             )
         return sort
 
     def ordered(self, name: str, survey: TextSurvey, sort: Sort, part: Examined) -> Numbers | Dates:
         way, strays = self._way(name, survey, sort), sorted(survey.tallies[sort].stray_words)
+        notation = notation_of(way, sort, survey.percent)
         if sort is Sort.DATE:
-            notation = Notation(day_first=None if way is None else way == 0)
             return Dates(_values(part, sort, way), notation, strays)
-        notation = Notation(None if way is None else MARKS[way])
         numbers = _values(part, sort, way)
         if survey.fractional[way or 0] or not survey.tallies[sort].cells:
             return Numbers(numbers, None, notation, strays)
@@ -83,8 +86,12 @@ class ColumnTyper:
             integers[row] = int(exact_value(column.text(row), MARKS[way or 0]))
         return Numbers(integers, blank if blank.any() else None, notation, strays)
 
+    def durations(self, column: TextColumn) -> Durations:
+        seconds = np.array(list(map(seconds_spelled, column.texts)), np.float64)
+        return Durations(column.spread(seconds, np.nan))
+
     def _way(self, name: str, survey: TextSurvey, sort: Sort) -> int | None:
-        given = _given_way(self._options, self._source, sort)
+        given = way_of(Notation(self._source.decimal, self._options.day_first), sort)
         evidence = survey.tallies[sort].evidence
         return evidence.settle(name, given, lambda: self._assume(survey, sort))
 
@@ -107,12 +114,15 @@ class ColumnTyper:
                 ways[survey.likeliest] |= survey.tallies[survey.likeliest].evidence.ways
         return ways
 
-    def vocabulary(self, name: str, survey: TextSurvey, counts: Mapping[str, int]) -> Vocabulary:
+    def vocabulary(
+        self, name: str, survey: TextSurvey, counts: Mapping[str, int], as_typed: bool
+    ) -> Vocabulary:
         if numbers := self._number_categories(name, survey, counts):
             values: list[Value] = [*sorted(set(numbers.values()))]
             code = {value: index for index, value in enumerate(values)}
             return Vocabulary(values, {text: code[each] for text, each in numbers.items()}, {})
-        merged = merge(name, {text: count for text, count in counts.items() if not text.isspace()})
+        filled = {text: count for text, count in counts.items() if not text.isspace()}
+        merged = Merged({text: text for text in filled}, []) if as_typed else merge(name, filled)
         for notice in merged.notices:
             add_notice(self._source.notices, notice)
         values = [*sorted(set(merged.values.values()))]
@@ -127,15 +137,15 @@ class ColumnTyper:
         self, name: str, survey: TextSurvey, texts: Iterable[str]
     ) -> dict[str, int | float] | None:
         """Plain numbers are categories by value, unless that would join 1.1 and 1.10."""
-        if not survey.is_pure or survey.likeliest is not Sort.NUMBER or survey.currencies:
+        if not survey.is_pure or survey.likeliest is not Sort.NUMBER:
+            return None
+        if survey.currencies or survey.percent:
             return None
         try:
             way = self._way(name, survey, Sort.NUMBER) or 0
         except GaintreeError:
             return None
         numerals = [text for text in texts if sort_of(text) is Sort.NUMBER]
-        if any((form := number_form(shape_of(text))) and form.percent for text in numerals):
-            return None
         if not survey.fractional[way]:
             return {text: int(exact_value(text, MARKS[way])) for text in numerals}
         values: dict[str, int | float] = {
@@ -143,51 +153,6 @@ class ColumnTyper:
         }
         fractions = {text.strip(): value for text, value in values.items() if value % 1}
         return values if len(set(fractions.values())) == len(fractions) else None
-
-
-class SchemaReader:
-    """Reads columns to predict from, as a model's schema says."""
-
-    def __init__(self, source: TextSource, options: FileOptions) -> None:
-        self._source, self._options = source, options
-        self._matchers: dict[str, FileMatcher] = {}
-        # Kept from batch to batch, as a late cell may show that early ones were misread.
-        self._evidence: dict[tuple[str, Sort], Evidence] = {}
-        self._assumed: dict[tuple[str, Sort], int] = {}
-
-    def ordered(self, name: str, column: Column, part: Examined) -> Numbers | Dates:
-        sort = Sort.DATE if column.kind is Kind.DATE else Sort.NUMBER
-        strays = part.strays(sort)
-        if strays.any() and column.spellings:
-            blanked = set(map(folded, column.spellings))
-            strays &= np.array([folded(text) not in blanked for text in part.column.texts])
-        if stray := part.first(strays) or (sort is Sort.DATE and part.first_parsed()):
-            raise GaintreeError(
-                f"The model reads column {name!r} as {sort.name.lower()}s, but it holds {stray}. "
-                "Correct the cell, or leave it blank."
-            )
-        evidence = self._evidence.setdefault((name, sort), Evidence(sort))
-        evidence.add(part)
-        given = self._expected_way(sort, column.notation)
-        given = self._assumed.get((name, sort)) if given is None else given
-        way = evidence.settle(name, given, lambda: _customary_way(evidence, self._source))
-        if evidence.ambiguous and way is not None:
-            self._assumed[name, sort] = way
-        values = _values(part, sort, way)
-        return Dates(values) if sort is Sort.DATE else Numbers(values)
-
-    def decimal(self, column: Column) -> str | None:
-        return self._source.decimal or column.notation.decimal
-
-    def _expected_way(self, sort: Sort, notation: Notation) -> int | None:
-        given = _given_way(self._options, self._source, sort)
-        return _way_of(notation.decimal, notation.day_first, sort) if given is None else given
-
-    def categories(self, name: str, column: Column, cells: TextColumn) -> Categories:
-        if name not in self._matchers or self._matchers[name].column is not column:
-            self._matchers[name] = FileMatcher(column)
-        mark = self.decimal(column) or "."
-        return self._matchers[name].encode(cells, mark)
 
 
 def _values(part: Examined, sort: Sort, way: int | None) -> Floats:
@@ -200,18 +165,6 @@ def _values(part: Examined, sort: Sort, way: int | None) -> Floats:
     return np.fmax(values, column.numbers, out=values)
 
 
-def _way_of(decimal: str | None, day_first: bool | None, sort: Sort) -> int | None:
-    if sort is Sort.NUMBER:
-        return None if decimal is None else MARKS.index(decimal)
-    return None if day_first is None else int(not day_first)
-
-
-def _given_way(options: FileOptions, source: TextSource, sort: Sort) -> int | None:
-    return _way_of(source.decimal, options.day_first, sort)
-
-
 def _customary_way(evidence: Evidence, source: TextSource) -> int | None:
-    """`1.234` has a decimal point, except between semicolons. `1,234` has no custom."""
-    cell = evidence.ambiguous
-    dotted = evidence.sort is Sort.NUMBER and cell is not None and "," not in shape_of(cell.text)
-    return 0 if dotted and source.separator != ";" else None
+    """Between semicolons, `1.234` has no custom."""
+    return None if source.separator == ";" else evidence.custom()

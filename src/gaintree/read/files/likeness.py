@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gaintree.cells.numerals import exact_value
+from gaintree.cells.readings import Sort, sort_of
 from gaintree.cells.spellings import folded
-from gaintree.read.files.readings import Sort, sort_of
 
 SAMPLE_COLUMNS = 40  # from each end
 YEARS = range(1900, 2101)

@@ -17,7 +17,6 @@ from gaintree.read.files import engine
 from gaintree.read.files.base import FileBatch, TableFile, add_notice, checked_names, refuse_width
 from gaintree.read.files.block_parser import MOST_KNOWN_TEXTS, code_among
 from gaintree.read.files.blocks import TextColumn
-from gaintree.read.files.matching import FileMatcher
 from gaintree.read.files.storage import Input
 from gaintree.support.arrays import Array
 from gaintree.tree.schema import Column, Kind
@@ -73,7 +72,6 @@ class Parquet(TableFile):
         named = self._fields(listed)
         self.fields = [field for _, field in named]
         self.names = checked_names([name for name, _ in named], columns, file.label)
-        self.matchers: dict[str, FileMatcher] = {}
 
     def query(self, query: str) -> list[Array]:
         import duckdb
@@ -178,13 +176,7 @@ class _Rows(FileBatch):
     def read_as(self, name: str, column: Column) -> Cells:
         self._fetch(self.index(name))
         self._typed.first_row = self.first_row
-        cells = self._typed.read_as(name, column)
-        if not (isinstance(cells, Categories) and self._file.fields[self.index(name)].is_text):
-            return cells
-        matchers = self._file.matchers
-        if name not in matchers or matchers[name].column is not column:
-            matchers[name] = FileMatcher(column)
-        return matchers[name].encode(TextColumn(cells.codes, list(map(str, cells.values))))
+        return self._typed.read_as(name, column)
 
     def as_typed(self, name: str) -> TextColumn:
         index = self.index(name)

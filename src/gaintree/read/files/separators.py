@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from gaintree import limits
+from gaintree.cells.readings import Sort, sort_of
 from gaintree.errors import GaintreeError
-from gaintree.read.files.readings import Sort, sort_of
 
 SEPARATORS = "\t;|,"  # a tie goes to the one least likely to be inside a cell
 NO_SEPARATOR = "\x1f"  # for a file of one column

@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
-from gaintree.cells.numerals import MARKS
+from gaintree.cells.doubt import Cell, Evidence
+from gaintree.cells.durations import is_clock
+from gaintree.cells.numerals import INTEGER_LIMIT
+from gaintree.cells.readings import Readings, Sort
 from gaintree.errors import GaintreeError
-from gaintree.read.files.blocks import Cell, TextColumn
-from gaintree.read.files.readings import INTEGER_LIMIT, Readings, Sort
+from gaintree.read.files.blocks import TextColumn
 from gaintree.support.arrays import Flags, Floats
 
 # A word among more distinct numbers than this, which fill this share, is a mistake.
@@ -24,7 +27,7 @@ class Examined:
     """One block of one column, with its texts read."""
 
     def __init__(self, column: TextColumn, place: Place) -> None:
-        self.column, self._place = column, place
+        self.column, self.place = column, place
         self.readings = Readings(column.texts)
         self.counts = column.counts()
         used = np.where(self.counts > 0, self.readings.sorts, len(Sort))
@@ -50,70 +53,7 @@ class Examined:
 
     def _first_row(self, rows: Flags) -> Cell | None:
         row = int(rows.argmax()) if len(rows) else 0
-        return Cell(self._place(row), self.column.text(row)) if rows[row : row + 1].any() else None
-
-
-@dataclass
-class Evidence:
-    """Whether a column's numbers have a decimal point or comma, or its dates the day first."""
-
-    sort: Sort
-    only: list[Cell | None] = field(default_factory=lambda: [None, None])  # for each way
-    ambiguous: Cell | None = None
-
-    def add(self, part: Examined) -> None:
-        if part.cells[self.sort]:
-            own = part.having(self.sort)
-            for way in (0, 1):
-                self.only[way] = self.only[way] or part.first(own & part.readings.only[way])
-            self.ambiguous = self.ambiguous or part.first(own & part.readings.ambiguous)
-
-    @property
-    def ways(self) -> set[int]:
-        return {way for way in (0, 1) if self.only[way]}
-
-    def settle(self, name: str, given: int | None, assume: Callable[[], int | None]) -> int | None:
-        """The way to read the column, or None if it makes no difference.
-
-        `assume` is asked only when the column itself leaves the question open.
-        """
-        if given is not None:
-            contrary = self.only[1 - given]
-            if contrary and self.ambiguous and not self.only[given]:
-                raise GaintreeError(
-                    f"Column {name!r} is to be read with {self._way(given)}, but {contrary} has "
-                    f"{self._way(1 - given)}, so {self.ambiguous} is in doubt. Correct the cell, "
-                    f"or give {self._option(1 - given)}."
-                )
-            return 1 - given if self.ways == {1 - given} else given
-        if len(self.ways) == 2:
-            raise GaintreeError(
-                f"In column {name!r}, {self.only[0]} has {self._way(0)}, but {self.only[1]} has "
-                f"{self._way(1)}. Make them agree, or give {self._either_option()}."
-            )
-        if self.ways or not self.ambiguous:
-            return min(self.ways, default=None)
-        if (way := assume()) is None:
-            raise GaintreeError(
-                f"In column {name!r}, {self.ambiguous} could have {self._way(0)} or "
-                f"{self._way(1)}, and no other cell settles it. Give {self._either_option()}."
-            )
-        return way
-
-    def _way(self, way: int) -> str:
-        if self.sort is Sort.NUMBER:
-            return ("a decimal point", "a decimal comma")[way]
-        return ("the day first", "the month first")[way]
-
-    def _option(self, way: int) -> str:
-        if self.sort is Sort.NUMBER:
-            return f"--decimal '{MARKS[way]}' (decimal='{MARKS[way]}' in Python)"
-        return f"{('--day-first', '--month-first')[way]} (day_first={way == 0} in Python)"
-
-    def _either_option(self) -> str:
-        if self.sort is Sort.NUMBER:
-            return "--decimal '.' or --decimal ',' (decimal= in Python)"
-        return "--day-first or --month-first (day_first=True or False in Python)"
+        return Cell(self.place(row), self.column.text(row)) if rows[row : row + 1].any() else None
 
 
 @dataclass
@@ -144,18 +84,23 @@ class TextSurvey:
     def __init__(self) -> None:
         self.tallies = {sort: Tally(Evidence(sort)) for sort in (Sort.NUMBER, Sort.DATE)}
         self.filled = 0  # cells that are neither blank nor a word for that
-        self.coded = self.has_missing_words = False
+        self.coded = self.percent = self.has_missing_words = False
         self.fractional = [False, False]  # for each way of reading the numbers
         self.currencies: dict[str, Cell] = {}
+        self._all_clocks = True
         self._has_decimals = self._round_thousand = self._small_whole = False
 
     def add(self, part: Examined) -> None:
         self.filled += sum(part.cells[sort] for sort in (Sort.NUMBER, Sort.DATE, Sort.WORD))
         self.has_missing_words |= part.cells[Sort.MISSING] > 0
+        if self._all_clocks and part.cells[Sort.WORD]:
+            self._all_clocks = all(
+                map(is_clock, compress(part.column.texts, part.having(Sort.WORD)))
+            )
         for sort, tally in self.tallies.items():
             if part.cells[sort]:
                 own = part.having(sort)
-                tally.evidence.add(part)
+                tally.evidence.add(part.readings, own, part.first)
                 tally.count(part.cells[sort], part.readings.read(sort, 0)[own])
                 if sort is Sort.NUMBER:
                     self._add_numerals(part, own)
@@ -171,6 +116,7 @@ class TextSurvey:
     def _add_numerals(self, part: Examined, own: Flags) -> None:
         readings = part.readings
         self.coded |= bool(readings.coded[own].any())
+        self.percent |= bool(readings.percent[own].any())
         for way in (0, 1):
             self.fractional[way] |= not _are_whole(readings.read(Sort.NUMBER, way)[own])
         if self.fractional[0] and not self._has_decimals:
@@ -190,6 +136,11 @@ class TextSurvey:
     def suggests_thousands(self) -> bool:
         """Whoever writes 850 without decimals does not write twelve and a half as 12.500."""
         return self._round_thousand and self._small_whole
+
+    @property
+    def holds_durations(self) -> bool:
+        others = any(tally.cells for tally in self.tallies.values())
+        return self._all_clocks and self.filled > 0 and not others
 
     @property
     def likeliest(self) -> Sort:

@@ -7,12 +7,13 @@ from functools import cached_property
 from itertools import islice
 
 from gaintree import limits
-from gaintree.cells.frame import Cells, Frame
+from gaintree.cells.frame import Categories, Cells, Frame
+from gaintree.cells.readings import Sort
 from gaintree.options import FileOptions
 from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.blocks import Block, TextColumn
-from gaintree.read.files.column_types import ColumnTyper, SchemaReader, Vocabulary
-from gaintree.read.files.readings import Sort
+from gaintree.read.files.column_types import ColumnTyper, Vocabulary
+from gaintree.read.files.matching import SchemaReader
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.survey import Examined, TextSurvey, count_texts
 from gaintree.tree.schema import Column, Kind
@@ -65,20 +66,23 @@ class _Rows(FileBatch):
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         index = self.index(name)
         survey = self._survey(index)
+        if kind is not Kind.CATEGORY and survey.holds_durations:
+            return self._typer.durations(self._block.columns[index])
         sort = self._typer.sort(name, survey, kind)
         if sort is not Sort.WORD:
             return self._typer.ordered(name, survey, sort, self._examined(index))
         column = self.as_typed(name)
-        vocabulary = self._vocabulary(index)
+        vocabulary = self._vocabulary(index, kind is Kind.CATEGORY)
         if vocabulary is None:
             counts: Counter[str] = Counter()
             count_texts(column, counts)
-            vocabulary = self._typer.vocabulary(name, survey, counts)
+            vocabulary = self._typer.vocabulary(name, survey, counts, kind is Kind.CATEGORY)
         return vocabulary.encode(column)
 
     def read_as(self, name: str, column: Column) -> Cells:
         if column.kind is Kind.CATEGORY:
-            return self._reader.categories(name, column, self.as_typed(name))
+            typed = self.as_typed(name)
+            return Categories(typed.codes, typed.texts)
         cells = self._block.columns[self.index(name)]
         if cells.mark and cells.mark != (self._reader.decimal(column) or cells.mark):
             cells = self.as_typed(name)
@@ -94,7 +98,7 @@ class _Rows(FileBatch):
     @abstractmethod
     def _survey(self, index: int) -> TextSurvey: ...
 
-    def _vocabulary(self, index: int) -> Vocabulary | None:
+    def _vocabulary(self, index: int, as_typed: bool) -> Vocabulary | None:
         """That of the whole file, if these rows are only some of it and it is not too large."""
         return None
 
@@ -134,7 +138,7 @@ class _StreamedColumns:
         self.typer = ColumnTyper(source, options, lambda: self.surveys)
         self.as_text: set[int] = set()  # columns of numbers that have been wanted as text
         self._counts: dict[int, Counter[str]] = {}
-        self._vocabularies: dict[int, Vocabulary | None] = {}
+        self._vocabularies: dict[tuple[int, bool], Vocabulary | None] = {}
 
     @cached_property
     def surveys(self) -> list[TextSurvey]:
@@ -151,15 +155,15 @@ class _StreamedColumns:
         self._counts = counts
         return surveys
 
-    def vocabulary(self, index: int) -> Vocabulary | None:
-        if index not in self._vocabularies:
+    def vocabulary(self, index: int, as_typed: bool) -> Vocabulary | None:
+        if (index, as_typed) not in self._vocabularies:
             name, survey = self._source.names[index], self.surveys[index]
             counts = self._counts.pop(index, None) or self._count(index)
             too_many = len(counts) > limits.MAX_CATEGORIES
-            self._vocabularies[index] = (
-                None if too_many else self.typer.vocabulary(name, survey, counts)
+            self._vocabularies[index, as_typed] = (
+                None if too_many else self.typer.vocabulary(name, survey, counts, as_typed)
             )
-        return self._vocabularies[index]
+        return self._vocabularies[index, as_typed]
 
     def _count(self, index: int) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -194,8 +198,8 @@ class _Part(_Rows):
     def _survey(self, index: int) -> TextSurvey:
         return self._streamed.surveys[index]
 
-    def _vocabulary(self, index: int) -> Vocabulary | None:
-        return self._streamed.vocabulary(index)
+    def _vocabulary(self, index: int, as_typed: bool) -> Vocabulary | None:
+        return self._streamed.vocabulary(index, as_typed)
 
 
 def _place(source: TextSource, block: Block) -> Callable[[int], str]:

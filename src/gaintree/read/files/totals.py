@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
+from gaintree.cells.readings import Readings, Sort, sort_of
 from gaintree.read.files.blocks import Block
-from gaintree.read.files.readings import Readings, Sort, sort_of
 from gaintree.support.arrays import Flags, Floats, Ints
 
 LABEL_COLUMNS = 3  # a total's label is in one of the first few

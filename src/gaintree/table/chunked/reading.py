@@ -8,7 +8,8 @@ import numpy as np
 
 from gaintree.cells.conversion import blanks, present, recoded, take
 from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
-from gaintree.cells.values import Matcher, plain
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_CLASSES
 from gaintree.options import TableOptions

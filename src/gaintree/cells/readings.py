@@ -15,15 +15,14 @@ from gaintree.cells.numerals import (
     number_form,
     shape_of,
 )
-from gaintree.read.files.blocks import TextColumn
 from gaintree.support.arrays import Flags, Floats, Ints
 
-MISSING_WORDS = frozenset(
+# Among numbers, dates or durations these are blanks, in any letter case.
+BLANK_WORDS = frozenset(
     {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none", "\\n"}
     | {"?", "-", "--", "—", "."}
 )
 LONGEST_SHAPE = 500
-INTEGER_LIMIT = 2.0**63
 
 
 class Sort(IntEnum):
@@ -37,7 +36,7 @@ class Sort(IntEnum):
 @lru_cache(maxsize=4096)
 def _short_form(shape: str) -> NumberForm | DateForm | Sort:
     text = shape.strip().lower()
-    if not text or text in MISSING_WORDS:
+    if not text or text in BLANK_WORDS:
         return Sort.MISSING if text else Sort.BLANK
     return number_form(shape) or date_form(shape) or Sort.WORD
 
@@ -64,6 +63,7 @@ class Readings:
         self.sorts = np.full(len(texts), Sort.WORD, np.int8)
         self.values = np.full((2, len(texts)), np.nan)
         self.coded = np.zeros(len(texts), bool)  # digits that a number would not keep: 007
+        self.percent = np.zeros(len(texts), bool)
         self.currencies: dict[str, Ints] = {}
         for form, indices, cells in _by_form(texts):
             if isinstance(form, NumberForm):
@@ -86,8 +86,9 @@ class Readings:
                     values[np.abs(values) < (10 if form.percent else 1000)] = np.nan
                 self.values[MARKS.index(mark), indices] = values
         if form.bare_digits > 1:
-            padded = values < 10.0 ** min(form.bare_digits - 1, 300)
-            self.coded[indices] = padded | (values >= INTEGER_LIMIT)
+            self.coded[indices] = form.is_code(values)
+        if form.percent:
+            self.percent[indices] = True
         if form.currency:
             known = self.currencies.get(form.currency, indices[:0])
             self.currencies[form.currency] = np.concatenate([known, indices])
@@ -114,15 +115,19 @@ class Readings:
 def _by_form(texts: list[str]) -> Iterator[tuple[NumberForm | DateForm | Sort, Ints, list[str]]]:
     """The texts in groups that read alike, but for the words."""
     joined = "\0".join(texts)
+    if joined.count("\0") >= len(texts):  # a frame's text may hold anything
+        joined = "\0".join(texts := [text.replace("\0", "?!") for text in texts])
     if not joined.isascii():
         joined = joined.translate(PLAIN_CHARACTERS)
         texts = joined.split("\0")
     if not texts:
         return
-    shapes = TextColumn.of(joined.translate(DIGITS_TO_ZERO).split("\0"))
-    groups: dict[NumberForm | DateForm | Sort, int] = {Sort.BLANK: 0}
-    by_shape = [groups.setdefault(_form(shape), len(groups)) for shape in shapes.texts]
-    by_text = shapes.spread(np.array(by_shape, np.int32), 0)
+    shapes = joined.translate(DIGITS_TO_ZERO).split("\0")
+    groups: dict[NumberForm | DateForm | Sort, int] = {}
+    group_of = {
+        shape: groups.setdefault(_form(shape), len(groups)) for shape in dict.fromkeys(shapes)
+    }
+    by_text = np.fromiter(map(group_of.__getitem__, shapes), np.int32, len(shapes))
     order = np.argsort(by_text, kind="stable")
     ends = np.cumsum(np.bincount(by_text, minlength=len(groups))).tolist()
     for form, start, end in zip(groups, [0, *ends], ends, strict=False):

@@ -1,0 +1,114 @@
+"""Settles cells that can be read in two ways, such as `1.234` and `01/02/2024`.
+
+Way 0 is a decimal point or the day first, and way 1 a decimal comma or the month first.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from gaintree.cells.numerals import MARKS, shape_of
+from gaintree.cells.readings import Readings, Sort
+from gaintree.errors import GaintreeError
+from gaintree.support.arrays import Flags
+from gaintree.tree.schema import Notation
+
+
+class Cell(NamedTuple):
+    """One cell that a message may name."""
+
+    place: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.text if len(self.text) <= 60 else self.text[:57] + '...'!r} ({self.place})"
+
+
+First: TypeAlias = Callable[[Flags], Cell | None]  # the first cell that has any of some texts
+
+
+def way_of(notation: Notation, sort: Sort) -> int | None:
+    if sort is Sort.NUMBER:
+        return None if notation.decimal is None else MARKS.index(notation.decimal)
+    return None if notation.day_first is None else int(not notation.day_first)
+
+
+def notation_of(way: int | None, sort: Sort, percent: bool = False) -> Notation:
+    if sort is Sort.NUMBER:
+        return Notation(None if way is None else MARKS[way], percent=percent or None)
+    return Notation(day_first=None if way is None else way == 0)
+
+
+@dataclass
+class Evidence:
+    """Whether a column's numbers have a decimal point or comma, or its dates the day first."""
+
+    sort: Sort
+    only: list[Cell | None] = field(default_factory=lambda: [None, None])  # for each way
+    ambiguous: Cell | None = None
+    in_file: bool = True  # only a file has options that settle it
+
+    def add(self, readings: Readings, own: Flags, first: First) -> None:
+        """`own` marks the texts that occur and are of this sort."""
+        for way in (0, 1):
+            self.only[way] = self.only[way] or first(own & readings.only[way])
+        self.ambiguous = self.ambiguous or first(own & readings.ambiguous)
+
+    @property
+    def ways(self) -> set[int]:
+        return {way for way in (0, 1) if self.only[way]}
+
+    def settle(self, name: str, given: int | None, assume: Callable[[], int | None]) -> int | None:
+        """The way to read the column, or None if it makes no difference.
+
+        `assume` is asked only when the column itself leaves the question open.
+        """
+        if given is not None:
+            contrary = self.only[1 - given]
+            if contrary and self.ambiguous and not self.only[given]:
+                raise GaintreeError(
+                    f"Column {name!r} is to be read with {self._way(given)}, but {contrary} has "
+                    f"{self._way(1 - given)}, so {self.ambiguous} is in doubt. Correct the cell, "
+                    f"or give {self._option(1 - given)}."
+                )
+            return 1 - given if self.ways == {1 - given} else given
+        if len(self.ways) == 2:
+            raise GaintreeError(
+                f"In column {name!r}, {self.only[0]} has {self._way(0)}, but {self.only[1]} has "
+                f"{self._way(1)}. Make them agree, or give {self._either_option()}."
+            )
+        if self.ways or not self.ambiguous:
+            return min(self.ways, default=None)
+        if (way := assume()) is None:
+            raise self.doubt(name, self.ambiguous)
+        return way
+
+    def doubt(self, name: str, cell: Cell) -> GaintreeError:
+        return GaintreeError(
+            f"In column {name!r}, {cell} could have {self._way(0)} or {self._way(1)}, and no "
+            f"other cell settles it. Give {self._either_option()}."
+        )
+
+    def _way(self, way: int) -> str:
+        if self.sort is Sort.NUMBER:
+            return ("a decimal point", "a decimal comma")[way]
+        return ("the day first", "the month first")[way]
+
+    def _option(self, way: int) -> str:
+        if not self.in_file:
+            return self._either_option()
+        if self.sort is Sort.NUMBER:
+            return f"--decimal '{MARKS[way]}' (decimal='{MARKS[way]}' in Python)"
+        return f"{('--day-first', '--month-first')[way]} (day_first={way == 0} in Python)"
+
+    def _either_option(self) -> str:
+        if not self.in_file:
+            return f"{self.sort.name.lower()}s in place of text"
+        if self.sort is Sort.NUMBER:
+            return "--decimal '.' or --decimal ',' (decimal= in Python)"
+        return "--day-first or --month-first (day_first=True or False in Python)"
+
+    def custom(self) -> int | None:
+        """`1.234` has a decimal point. `1,234` and `01/02/2024` have no custom."""
+        cell = self.ambiguous
+        return 0 if self.sort is Sort.NUMBER and cell and "," not in shape_of(cell.text) else None

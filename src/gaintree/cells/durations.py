@@ -1,0 +1,38 @@
+"""How durations are written: `1:05:00`, `-1 days +23:00:00`, `2 days`, `1 h 5 min`, `PT1H5M`."""
+
+import re
+
+_AMOUNT = r"([-+]?\d{1,12}(?:\.\d{1,9})?) ?"
+_UNITS = {
+    "d(?:ays?)?": 86_400,
+    "h(?:ours?|rs?)?": 3_600,
+    "m(?:in(?:ute)?s?)?": 60,
+    "s(?:ec(?:ond)?s?)?": 1,
+}
+# The groups are a sign for the whole, an amount of each unit, and a clock with a sign of its own.
+DURATION = (
+    r"(?=.*\d)(-?p)?"
+    + "".join(rf"t?(?:{_AMOUNT}{unit},? ?)?" for unit in _UNITS)
+    + r"(?:([-+]?)(\d{1,9}):(\d\d)(?::(\d\d(?:\.\d{1,9})?))?)?"
+)
+_PATTERN = re.compile(DURATION, re.ASCII)
+_CLOCK = re.compile(
+    r"\s*(-?\d{1,9} days?,? )?[-+]?\d{1,9}:[0-5]\d:[0-5]\d(\.\d{1,9})?\s*", re.ASCII
+)
+
+
+def is_clock(text: str) -> bool:
+    """Whether it can be nothing but a duration. `1:10` may be a ratio, and `5 m` a length."""
+    return _CLOCK.fullmatch(text) is not None
+
+
+def seconds_spelled(text: str) -> float | None:
+    """To the microsecond, if the text is a duration or a time of day."""
+    match = _PATTERN.fullmatch(text.strip().lower())
+    if not match:
+        return None
+    start, *amounts, sign, hours, minutes, seconds = match.groups("")
+    total = sum(float(n or 0) * unit for n, unit in zip(amounts, _UNITS.values(), strict=True))
+    clock = 3600 * float(hours or 0) + 60 * float(minutes or 0) + float(seconds or 0)
+    total += -clock if sign == "-" else clock
+    return round((-total if start == "-p" else total) * 1e6) / 1e6

@@ -1,0 +1,153 @@
+"""Finds a cell's category: in a file, a frame or a single row. The exports mirror this."""
+
+import datetime as dt
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.frame import BLANK, UNSEEN
+from gaintree.cells.numerals import exact_value, is_code, is_number, is_plain
+from gaintree.cells.readings import BLANK_WORDS
+from gaintree.cells.spellings import evened
+from gaintree.cells.values import Plain, category_of, plain
+from gaintree.tree.schema import Column, Value
+
+TRUTH = {"true": True, "false": False}
+_INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
+
+
+def reading(text: str, mark: str = ".") -> bool | int | float | None:
+    """The number or truth value that some text spells, if it spells one."""
+    if not is_number(text):
+        return TRUTH.get(text.strip().lower())
+    return plain(exact_value(text, mark))  # type: ignore[return-value]
+
+
+def moment_spelled(text: str) -> dt.datetime | None:
+    """Of ISO text, by the standard library, which is far quicker for one cell."""
+    try:
+        return plain(dt.datetime.fromisoformat(text.strip()))  # type: ignore[return-value]
+    except ValueError:
+        return None
+
+
+class Folding:
+    """Keys under which texts match whatever their letter case and the spaces around them.
+
+    Where that would join two categories, the case is kept, and if need be the spaces too.
+    """
+
+    def __init__(
+        self, texts: Mapping[str, int], trim: Callable[[str], str], lower: Callable[[str], str]
+    ) -> None:
+        self._trim, self._lower = trim, lower
+        trimmed = list(map(trim, texts))
+        lowered = list(map(lower, trimmed))
+        self.keeps_case = _shared(lowered, texts.values())
+        self.keeps_spaces = _shared(trimmed, texts.values()) if self.keeps_case else set()
+        keys = map(self.key, texts) if self.keeps_case else lowered
+        self.codes = dict(zip(keys, texts.values(), strict=True))
+        self.empty_is_blank = "" not in trimmed
+
+    def key(self, text: str) -> str:
+        trimmed = self._trim(text)
+        lowered = self._lower(trimmed)
+        if lowered not in self.keeps_case:
+            return lowered
+        return text if trimmed in self.keeps_spaces else trimmed
+
+
+def _shared(keys: list[str], codes: Iterable[int]) -> set[str]:
+    """The keys that more than one category has."""
+    first: dict[str, int] = {}
+    return {
+        key for key, code in zip(keys, codes, strict=True) if first.setdefault(key, code) != code
+    }
+
+
+class Matcher:
+    """Finds a cell's category by value, whatever a container made of it.
+
+    Text matches text as `Folding` says. Across types, text stands for the number, truth value or
+    date that it spells: `1`, `1.0` and `"1"` all match one another.
+    """
+
+    def __init__(
+        self, categories: Iterable[Value], spellings: Mapping[str, int], mark: str | None = None
+    ) -> None:
+        codes = {category: code for code, category in enumerate(categories)}
+        self.exact: dict[Value, int] = {**spellings, **codes}  # type: ignore[dict-item]
+        self.mark = mark or "."
+
+    @classmethod
+    def of(cls, column: Column) -> "Matcher":
+        return cls(column.categories, column.spellings, column.notation.decimal)
+
+    def code(self, value: Plain) -> int:
+        if isinstance(value, str):
+            code = self.exact.get(value)
+            return self._code_of_text(value) if code is None else code
+        if value is None:
+            return BLANK
+        code = self.exact.get(category_of(value))
+        return self.spelled.get(value, UNSEEN) if code is None else code
+
+    def _code_of_text(self, text: str) -> int:
+        folding = self._folding
+        key = folding.key(text)
+        if key in folding.codes:
+            return folding.codes[key]
+        if (not key and folding.empty_is_blank) or (key in BLANK_WORDS and not self.texts):
+            return BLANK
+        if not self.numbers or (self.texts and is_code(text)):
+            return UNSEEN
+        number = reading(text, self.mark)
+        if number is None and not self.texts:
+            number = seconds_spelled(text)
+        return UNSEEN if number is None else self.numbers.get(number, UNSEEN)
+
+    def folding(
+        self, trim: Callable[[str], str] = evened, lower: Callable[[str], str] = str.lower
+    ) -> Folding:
+        """An engine that trims and lowers in a way of its own gives its functions."""
+        return Folding(self.texts, trim, lower)
+
+    @cached_property
+    def _folding(self) -> Folding:
+        return self.folding()
+
+    @cached_property
+    def texts(self) -> dict[str, int]:
+        """The categories that are text, and their other spellings."""
+        return {text: code for text, code in self.exact.items() if isinstance(text, str)}
+
+    @cached_property
+    def numbers(self) -> dict[float, int]:
+        """What text may match by value. Among `2, 3, 5more`, `2.0` is `2`; but `7` is not `007`."""
+        numbers: dict[float, int] = {}
+        for text, code in self.texts.items():
+            if _INTEGER.fullmatch(text):
+                numbers[int(text)] = code
+            elif text.lower() in TRUTH and text.lower() not in self._folding.keeps_case:
+                numbers.setdefault(TRUTH[text.lower()], code)
+        return numbers | {n: code for n, code in self.exact.items() if not isinstance(n, str)}
+
+    @cached_property
+    def spelled(self) -> Mapping[Plain, int]:
+        """What the text categories spell. Where two spell one thing, the shorter has it."""
+        spelled: dict[Plain, int] = {}
+        for _, text in sorted((len(text), text) for text in self.texts):
+            spelled.setdefault(_meaning(text), self.texts[text])
+        spelled.pop(None, None)
+        return spelled
+
+
+def _meaning(text: str) -> Plain:
+    """What a program that loaded this text may have made of it."""
+    if is_plain(text) or text.strip().lower() in TRUTH:
+        return reading(text)
+    if (moment := moment_spelled(text)) or ":" not in text:
+        return moment
+    seconds = seconds_spelled(text)
+    return None if seconds is None or abs(seconds) > 1e12 else dt.timedelta(seconds=seconds)

@@ -1,0 +1,245 @@
+"""Reads cells as a model's number, date or duration column: from a file, a frame or one row."""
+
+import datetime as dt
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells.conversion import first_row, present
+from gaintree.cells.doubt import Cell, Evidence, First, notation_of, way_of
+from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.frame import BLANK, Categories, Dates, Durations, Numbers
+from gaintree.cells.matcher import TRUTH, Matcher, moment_spelled
+from gaintree.cells.numerals import number_form, shape_of
+from gaintree.cells.readings import Readings, Sort
+from gaintree.cells.spellings import folded
+from gaintree.cells.values import Plain, as_float, seconds_of
+from gaintree.errors import GaintreeError
+from gaintree.support.arrays import Array, Flags, Floats
+from gaintree.tree.schema import Column, Kind, Notation, Profile
+
+WANTED = {
+    Kind.NUMBER: "a number",
+    Kind.DATE: "a date such as 2024-12-31",
+    Kind.DURATION: "a duration such as 1:05:00, or its seconds",
+}
+NO_OPTIONS = Notation()
+
+
+def misfit(column: Column, cell: object) -> GaintreeError:
+    return GaintreeError(
+        f"Column {column.name!r} held {column.kind}s in training, but {cell}. "
+        f"Give {WANTED[column.kind]}, or leave the cell blank."
+    )
+
+
+def cells_of_kind(kind: Kind, values: Floats) -> Numbers | Dates:
+    return {Kind.DATE: Dates, Kind.DURATION: Durations}.get(kind, Numbers)(values)
+
+
+class TextReader:
+    """Reads the texts of one column, batch after batch: a late cell may put early ones in doubt."""
+
+    def __init__(
+        self, column: Column, options: Notation | None = None, custom: bool = True
+    ) -> None:
+        """`options` are the user's, for a file. `custom` lets `1.234` have a decimal point."""
+        self.column, self._custom = column, custom
+        self.sort = Sort.DATE if column.kind is Kind.DATE else Sort.NUMBER
+        self.evidence = Evidence(self.sort, in_file=options is not None)
+        self._given = way_of(options or NO_OPTIONS, self.sort)
+        self.way = way_of(column.notation, self.sort) if self._given is None else self._given
+        self.percent = False
+
+    def read(
+        self, texts: list[str], readings: Readings, used: Flags, first: First
+    ) -> tuple[Floats, Flags]:
+        """Each text's value, and which of those that are `used` have none though not blank."""
+        own = used & (readings.sorts == self.sort.value)
+        self.evidence.add(readings, own, first)
+        assume = self.evidence.custom if self._custom else lambda: None
+        way = self.evidence.settle(self.column.name, self.way, assume)
+        if self.evidence.ambiguous:
+            self.way = way
+        values = readings.read(self.sort, way or 0)
+        if self.sort is Sort.NUMBER and own.any():
+            self.percent |= bool(readings.percent[own].any())
+            self._check_size(readings, values, own, first)
+        strays = used & ~own & (readings.sorts > Sort.MISSING.value)
+        for at in np.flatnonzero(strays).tolist():
+            if (value := self._other_form(texts[at])) is not None:
+                values[at], strays[at] = value, False
+        return values, strays
+
+    @property
+    def notation(self) -> Notation:
+        """Of what has been read."""
+        way = min(self.evidence.ways, default=None) if self.way is None else self.way
+        return notation_of(way, self.sort, self.percent)
+
+    def _other_form(self, text: str) -> float | None:
+        """What would not make a column of this kind, but can be read in one."""
+        if self.column.spellings and folded(text) in self._blanked:
+            return math.nan
+        if self.column.kind is Kind.DATE:
+            moment = moment_spelled(text)
+            return moment and seconds_of(moment)
+        if self.column.kind is Kind.DURATION:
+            return seconds_spelled(text)
+        return TRUTH.get(text.strip().lower())
+
+    @cached_property
+    def _blanked(self) -> set[str]:
+        return set(map(folded, self.column.spellings))
+
+    def _check_size(self, readings: Readings, values: Floats, own: Flags, first: First) -> None:
+        """Refuses a cell that is unlike the training cells, but like them if read another way."""
+        column, profile = self.column, self.column.profile
+        if profile is None or profile.first is None or profile.last is None:
+            return
+        largest = _largest(profile)
+        if cell := first(own & ~readings.percent & lacks_percent(column, values)):
+            raise no_percent(column, cell)
+        if largest > 2 and not column.notation.percent and (cell := first(own & readings.percent)):
+            raise GaintreeError(
+                f"Column {column.name!r} had no % signs in training, and numbers up to "
+                f"{largest:g}, but it has {cell}. Write it as the training cells were written."
+            )
+        if self.evidence.ambiguous and self._given is None and not self.evidence.ways:
+            like, way = _is_like(readings.values, profile), self.way or 0
+            if cell := first(own & readings.ambiguous & ~like[way] & like[1 - way]):
+                raise self.evidence.doubt(column.name, cell)
+
+
+def _largest(profile: Profile | None) -> float:
+    if profile is None or profile.first is None or profile.last is None:
+        return math.inf
+    return max(-profile.first, profile.last)
+
+
+def _is_like(values: Any, profile: Profile) -> Any:
+    """Whether numbers are about as large as the training cells, and whole if those are."""
+    like = (abs(values) <= 2 * _largest(profile)) & (abs(values) >= (profile.first or 0) / 2)
+    return like & (np.floor(values) == values) if profile.whole else like
+
+
+def lacks_percent(column: Column, values: Any) -> Any:
+    """Whether numbers are far too large to be the fractions that a column of `10%` holds."""
+    if not column.notation.percent:
+        return False
+    largest = _largest(column.profile)
+    return abs(values) > max(2 * largest, min(1, 10 * largest) or 1)
+
+
+def no_percent(column: Column, cell: Cell) -> GaintreeError:
+    return GaintreeError(
+        f"Column {column.name!r} held percentages in training, but {cell} has no % sign, and is "
+        "too large for a fraction. Write ten percent as 10% or as 0.1."
+    )
+
+
+def check_percent(column: Column, values: Array, place: Callable[[int], str]) -> None:
+    """For cells that are numbers already."""
+    if column.notation.percent and np.any(wrong := lacks_percent(column, values)):
+        row = first_row(np.asarray(wrong))
+        raise no_percent(column, Cell(place(row), f"{values[row]:g}"))
+
+
+def typed_value(value: Plain, kind: Kind) -> float | None:
+    """Of a cell that is not text: NaN for a blank, and None if it is not of this kind."""
+    if value is None:
+        return math.nan
+    if isinstance(value, dt.datetime):
+        return seconds_of(value) if kind is Kind.DATE else None
+    if kind is Kind.DATE or isinstance(value, str):
+        return None
+    return seconds_of(value) if isinstance(value, dt.timedelta) else as_float(value)
+
+
+def read_categories(
+    cells: Categories, column: Column, place: Callable[[int], str]
+) -> tuple[Numbers | Dates, list[int]]:
+    """A frame's text read as the column's kind, and the codes of the cells that cannot be."""
+    used = np.zeros(len(cells.values), bool)
+    used[present(cells)] = True
+    is_text = np.array([isinstance(value, str) for value in cells.values], bool)
+    texts = [value if isinstance(value, str) else "" for value in cells.values]
+
+    def first(some: Flags) -> Cell | None:
+        if not some.any():
+            return None
+        row = first_row(np.append(some, False)[cells.codes])
+        return Cell(place(row), str(cells.values[cells.codes[row]]))
+
+    reader = TextReader(column)
+    values, strays = reader.read(texts, Readings(texts), used & is_text, first)
+    for code in np.flatnonzero(used & ~is_text).tolist():
+        value = typed_value(cells.values[code], column.kind)
+        values[code], strays[code] = math.nan if value is None else value, value is None
+    if cell := first(~is_text & lacks_percent(column, values)):
+        raise no_percent(column, cell)
+    read = cells_of_kind(column.kind, np.append(values, np.nan)[cells.codes])
+    return replace(read, notation=reader.notation), np.flatnonzero(strays).tolist()
+
+
+class CellReader:
+    """Reads single cells of any column, each on its own."""
+
+    def __init__(self, column: Column, matcher: Matcher | None = None) -> None:
+        self.column, self._matcher = column, matcher or Matcher.of(column)
+
+    def read(self, value: Plain) -> float:
+        """A category's code, or else a number, which is NaN for a blank."""
+        column = self.column
+        if not column.numeric:
+            return self._matcher.code(value)
+        if isinstance(value, str):
+            number = self._quickly(value)
+            if number is None:
+                return self._by_grammar(value)
+        elif (number := typed_value(value, column.kind)) is None:
+            raise misfit(column, f"this row has {value!r}")
+        if lacks_percent(column, number):
+            raise no_percent(column, Cell("this row", str(value)))
+        return number
+
+    def knows(self, text: str) -> bool:
+        """Whether the text is a blank, or a value of the column's kind or among its categories."""
+        if not self.column.numeric:
+            return self._matcher.code(text) >= BLANK
+        try:
+            return not self._read_text(text)[1][0]
+        except GaintreeError:  # it is of the right kind, but in doubt
+            return True
+
+    def _quickly(self, text: str) -> float | None:
+        """The commonest forms, for which a call into NumPy would cost more than all the rest."""
+        if not text:
+            return math.nan
+        if self.column.kind is Kind.DATE:
+            moment = moment_spelled(text) if text[4:5] == "-" else None
+            return moment and seconds_of(moment)
+        form = number_form(shape_of(text)) if len(text) < 40 and text.isascii() else None
+        if form is None or form.noise or "." not in form.marks or "." in form.grouped:
+            return None
+        number, column = float(text), self.column
+        if not form.grouped or abs(number) < 1:
+            return number
+        like = column.profile is None or _is_like(number, column.profile)
+        return number if like and column.notation.decimal != "," else None
+
+    def _by_grammar(self, text: str) -> float:
+        values, strays = self._read_text(text)
+        if strays[0]:
+            raise misfit(self.column, f"this row has {text!r}")
+        return float(values[0])
+
+    def _read_text(self, text: str) -> tuple[Floats, Flags]:
+        cell = Cell("this row", text)
+        return TextReader(self.column).read(
+            [text], Readings([text]), np.ones(1, bool), lambda some: cell if some[0] else None
+        )
