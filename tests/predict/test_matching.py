@@ -12,11 +12,8 @@ from random_trees import random_model, random_rows, twin_predict
 
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
-from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Node, Tree
 
 NEW_YEAR = 1_704_067_200.0
 BLANK, UNSEEN = "blank", "unseen"
@@ -26,7 +23,9 @@ def stump(column):
     """Its answer is the index of the category or the side of the cut, or "blank" or "unseen"."""
     groups = tuple((code,) for code in range(len(column.categories)))
     size = len(groups) or 2
-    cuts = {Kind.NUMBER: (1.0,), Kind.DATE: (NEW_YEAR,), Kind.DURATION: (3900.0,)}.get(column.kind, ())
+    cuts = {Kind.NUMBER: (1.0,), Kind.DATE: (NEW_YEAR,), Kind.DURATION: (3900.0,)}.get(
+        column.kind, ()
+    )
     split = Split(1, size + 1, cuts, groups and (*groups, ()), blank=size)
     *leaves, root = np.eye(size + 2)
     tree = tree_of(node(root, split, list(map(node, leaves))))
@@ -69,7 +68,11 @@ DURATIONS = Column("x", Kind.DURATION)
         (NUMBERS, ["1,5", "1.200,5 €"], 1),
         (DURATIONS, [3900, dt.timedelta(minutes=65), dt.time(1, 5), "01:05:00", "PT1H5M"], 0),
         (DURATIONS, ["-1 days +23:00:00", "-1 day, 23:00:00", "-2:00:00", "1 h 5 min"], 0),
-        (DURATIONS, [pd.Timedelta("65m1us"), np.timedelta64(2, "h"), "0 days 01:05:01", "1 day"], 1),
+        (
+            DURATIONS,
+            [pd.Timedelta("65m1us"), np.timedelta64(2, "h"), "0 days 01:05:01", "1 day"],
+            1,
+        ),
         (DATES, ["31 Dec 2023", "12/31/2023", "2023-12"], 0),
         (NUMBERS, [None, np.nan, "", "NA", "oops", pd.NaT], BLANK),
         (DATES, ["2024-01-01", dt.date(2024, 1, 1), "2024-01-01T01:00+01:00"], 0),

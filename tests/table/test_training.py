@@ -264,7 +264,7 @@ def test_a_row_of_no_weight_leaves_nothing_behind(options):
         (SMALL, {"counts": [1, 1.5, 1, 1]}, "use `weights`"),
         (SMALL, {"counts": [1e308] * 4}, "adds up to more"),
         (SMALL, {"class_weight": "even"}, "balanced"),
-        (SMALL, {"class_weight": {"Y": 2}}, "Did you mean 'y'"),
+        (SMALL, {"class_weight": {"yy": 2}}, "Did you mean 'y'"),
         (SMALL, {"class_weight": {"y": -2}}, "not negative"),
         (SMALL, {"class_weight": "balanced", "target": [0.5] * 4}, "needs classes"),
         (SMALL, {"class_weight": {1: 2}, "target": [0.5] * 4}, "not a class"),

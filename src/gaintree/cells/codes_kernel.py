@@ -30,3 +30,11 @@ def recode(
     with cython.nogil:
         for row in range(codes.shape[0]):
             out[row] = new[codes[row] + 1]
+
+
+def count_codes(codes: cython.const[Code][::1], rows: cython.longlong[::1]) -> None:
+    """Adds one to `rows[code + 1]` for each code."""
+    row: cython.Py_ssize_t
+    with cython.nogil:
+        for row in range(codes.shape[0]):
+            rows[codes[row] + 1] += 1

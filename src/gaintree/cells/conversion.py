@@ -2,7 +2,7 @@
 
 import datetime as dt
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from operator import lt
 from typing import Any
@@ -14,6 +14,7 @@ from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations, Num
 from gaintree.cells.values import (
     as_float,
     category_of,
+    duration_at,
     moment_at,
     plain,
     seconds_in,
@@ -21,6 +22,7 @@ from gaintree.cells.values import (
     seconds_since_1970,
 )
 from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.tree.schema import Value
 
 NONE = type(None)
 NARROW_RANGE = 2**15  # whole numbers this close together are coded by subtraction, not by sorting
@@ -171,17 +173,20 @@ def present(cells: Categories) -> list[int]:
     return seen[1:].nonzero()[0].tolist()
 
 
-def as_categories(cells: Cells) -> Categories:
+def as_categories(cells: Cells, name: Callable[[Any], Value] = category_of) -> Categories:
+    """`name` gives the category of a number, a date or a duration."""
     if isinstance(cells, Categories):
         return cells
     numbers = Numbers(cells.seconds) if isinstance(cells, Dates) else cells
     filled = _filled(numbers)
-    if numbers is cells and (span := _narrow_span(filled)):
+    if type(cells) is Numbers and (span := _narrow_span(filled)):
         coded = _counted_from(span, filled)
     else:
         distinct, codes = np.unique(filled, return_inverse=True)
-        found = distinct.tolist() if numbers is cells else map(moment_at, distinct.tolist())
-        coded = Categories(codes, list(map(category_of, found)))
+        found = distinct.tolist()
+        if type(cells) is not Numbers:
+            found = map(moment_at if isinstance(cells, Dates) else duration_at, found)
+        coded = Categories(codes, list(map(name, found)))
     if filled is numbers.values:
         return replace(coded, notation=cells.notation)
     all_codes = np.full(len(numbers.values), BLANK, coded.codes.dtype)

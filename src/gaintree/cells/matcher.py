@@ -10,7 +10,7 @@ from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.numerals import exact_value, is_code, is_number, is_plain
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.spellings import evened
-from gaintree.cells.values import Plain, category_of, plain
+from gaintree.cells.values import Plain, category_of, duration_at, plain, seconds_of
 from gaintree.tree.schema import Column, Value
 
 TRUTH = {"true": True, "false": False}
@@ -91,6 +91,8 @@ class Matcher:
         if value is None:
             return BLANK
         code = self.exact.get(category_of(value))
+        if code is None and isinstance(value, dt.timedelta):
+            code = self.exact.get(seconds_of(value))
         return self.spelled.get(value, UNSEEN) if code is None else code
 
     def _code_of_text(self, text: str) -> int:
@@ -103,8 +105,6 @@ class Matcher:
         if not self.numbers or (self.texts and is_code(text)):
             return UNSEEN
         number = reading(text, self.mark)
-        if number is None and not self.texts:
-            number = seconds_spelled(text)
         return UNSEEN if number is None else self.numbers.get(number, UNSEEN)
 
     def folding(
@@ -150,4 +150,4 @@ def _meaning(text: str) -> Plain:
     if (moment := moment_spelled(text)) or ":" not in text:
         return moment
     seconds = seconds_spelled(text)
-    return None if seconds is None or abs(seconds) > 1e12 else dt.timedelta(seconds=seconds)
+    return None if seconds is None else duration_at(seconds)

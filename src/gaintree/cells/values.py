@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from gaintree.cells.numerals import INTEGER_LIMIT
 from gaintree.errors import GaintreeError
 from gaintree.tree.schema import Value
 
@@ -18,6 +19,7 @@ Plain: TypeAlias = Value | dt.datetime | dt.timedelta | None
 
 EPOCH = dt.datetime(1970, 1, 1)
 SECOND = dt.timedelta(seconds=1)
+LONGEST_SECONDS = dt.timedelta.max.days * 86_400
 FIRST_SECOND, LAST_SECOND = -62_135_596_800, 253_402_300_799  # of the years 1 and 9999
 
 
@@ -92,13 +94,19 @@ def moment_at(seconds: float) -> dt.datetime:
     return EPOCH + min(max(seconds, FIRST_SECOND), LAST_SECOND) * SECOND
 
 
+def duration_at(seconds: float) -> dt.timedelta:
+    return min(max(seconds, -LONGEST_SECONDS), LONGEST_SECONDS) * SECOND
+
+
 def category_of(value: Value | dt.datetime | dt.timedelta) -> Value:
-    """Dates become ISO text, durations seconds, and whole floats integers."""
+    """Dates and durations become text, and whole floats become integers."""
     if isinstance(value, dt.timedelta):
-        value = seconds_of(value)
+        hours, rest = divmod(abs(value), dt.timedelta(hours=1))
+        return f"{'-' * (value.days < 0)}{hours:02}{str(rest)[1:]}"
     if isinstance(value, dt.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < INTEGER_LIMIT
+    return int(value) if whole else value
 
 
 def as_float(number: float) -> float:

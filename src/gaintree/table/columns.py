@@ -1,6 +1,7 @@
 """Types and encodes one column of a training table."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,17 +12,23 @@ from gaintree.cells.conversion import (
     blanks,
     count_distinct,
     first_row,
-    is_whole,
     present,
+    recoded,
     sorted_categories,
 )
-from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations, Frame, Numbers
 from gaintree.cells.numerals import is_code, is_plain
 from gaintree.cells.readings import Sort, sort_of
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
 from gaintree.table import decisions
+from gaintree.table.decisions import FEW_CODES
+from gaintree.table.levels import in_levels
+from gaintree.table.profile import category_profile, number_profile
 from gaintree.tree.schema import Column, Kind, Value
+
+KINDS: dict[type, Kind] = {Dates: Kind.DATE, Durations: Kind.DURATION}
+EXACT_FLOATS = 2.0**53  # every float past this is whole, so that says nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,39 +42,81 @@ class Identifier:
     kind: Kind  # what it is if it is kept
 
 
+@dataclass(frozen=True)
+class Typing:
+    """What decides a column's kind, besides its name and cells."""
+
+    kinds: Mapping[str, Kind]  # as the user named them, which also keeps them from being left out
+    levels: Mapping[str, Sequence[Value]]
+    first: str  # the name of the table's first column
+    codes_are_categories: bool = False
+
+
 def encode_column(
-    frame: Frame, name: str, kind: Kind | None, algorithm: str, counts: Floats | None
+    frame: Frame, name: str, typing: Typing, counts: Floats | None
 ) -> Encoded | Identifier:
-    """`kind` is what the user named it as, which also keeps it from being an identifier."""
+    kind = typing.kinds.get(name)
     cells = frame.read(name, kind)
-    if kind is None and isinstance(cells, Categories):
-        return _encode_text(frame, name, cells, counts)
-    if kind is not None or not isinstance(cells, Numbers):
-        return encode(name, cells)
-    if algorithm == "id3":
-        distinct = count_distinct(cells, decisions.FEW_CODES)
-        if decisions.is_coded_category(algorithm, distinct) and is_whole(cells):
-            return encode(name, as_categories(cells))
-    if frame.named and decisions.is_identifier_name(name) and is_whole(cells):
+    if isinstance(cells, Categories):
+        if name in typing.levels:
+            return _ordinal(name, in_levels(name, cells, typing.levels[name], frame.place), counts)
+        if kind is None and cells.ordered:
+            return _ordinal(name, cells, counts)
+        if kind is None:
+            return _encode_text(frame, name, cells, counts)
+    encoded = encode(name, cells, counts)
+    profile = encoded.column.profile
+    if kind is not None or type(cells) is not Numbers or not (profile and profile.whole):
+        return encoded
+    largest = max(-(profile.first or 0), profile.last or 0)
+    if largest >= EXACT_FLOATS and cells.values.dtype.kind == "f":
+        return encoded
+    if typing.codes_are_categories and count_distinct(cells, FEW_CODES) <= FEW_CODES:
+        return encode(name, as_categories(cells), counts)
+    first = name == typing.first
+    if frame.named and (
+        decisions.is_identifier_name(name, first)
+        or (first and decisions.counts_days(name, _rows(frame, counts), largest))
+    ):
         filled = rows_among(~blanks(cells), counts)
         if decisions.is_number_identifier(count_distinct(cells, filled), filled):
             return Identifier(Kind.NUMBER)
-    return encode(name, cells)
+    return encoded
 
 
-def encode(name: str, cells: Cells) -> Encoded:
+def encode(name: str, cells: Cells, counts: Floats | None) -> Encoded:
     """The cells as the kind that they are."""
     if isinstance(cells, Categories):
-        cells = sorted_categories(cells)
-        check_categories(name, len(cells.values))
-        column = Column(name, Kind.CATEGORY, tuple(cells.values), cells.spellings, cells.notation)
-        return Encoded(column, cells.codes)
-    kind = Kind.DATE if isinstance(cells, Dates) else Kind.NUMBER
-    column = Column(name, kind, (), dict.fromkeys(cells.strays, BLANK), cells.notation)
+        if len(cells.values) > limits.MAX_CATEGORIES:  # refused before they are sorted
+            check_categories(name, len(present(cells)))
+        return _categories(name, sorted_categories(cells), counts)
+    kind = KINDS.get(type(cells), Kind.NUMBER)
     values = as_floats(cells)
+    if not (values.flags.c_contiguous and values.flags.aligned):
+        values = values.copy()
+    spellings, profile = dict.fromkeys(cells.strays, BLANK), number_profile(values, kind, counts)
+    return Encoded(Column(name, kind, (), spellings, cells.notation, False, profile), values)
+
+
+def _ordinal(name: str, cells: Categories, counts: Floats | None) -> Encoded:
+    check_categories(name, len(cells.values))
+    narrow = recoded(cells.codes, range(len(cells.values)))
+    return _categories(name, replace(cells, codes=narrow), counts)
+
+
+def _categories(name: str, cells: Categories, counts: Floats | None) -> Encoded:
+    values = tuple(cells.values)
+    profile = category_profile(cells.codes, len(values), counts)
     return Encoded(
-        column, values if values.flags.c_contiguous and values.flags.aligned else values.copy()
+        Column(
+            name, Kind.CATEGORY, values, cells.spellings, cells.notation, cells.ordered, profile
+        ),
+        cells.codes,
     )
+
+
+def _rows(frame: Frame, counts: Floats | None) -> float:
+    return frame.n_rows if counts is None else float(counts.sum())
 
 
 def check_categories(name: str, count: int) -> None:
@@ -86,7 +135,7 @@ def _encode_text(
     identifier = False
     if len(cells.values) >= decisions.IDENTIFIER_ROWS:
         used = present(cells)
-        rows = frame.n_rows if counts is None else counts.sum()
+        rows = _rows(frame, counts)
         identifier = decisions.is_text_identifier(
             len(used), rows_among(cells.codes >= 0, counts), rows
         ) and any(isinstance(cells.values[code], str) for code in used)
@@ -94,13 +143,11 @@ def _encode_text(
         refuse_numbers_as_text(frame, name, cells, counts)
     if identifier:
         return Identifier(Kind.CATEGORY)
-    encoded = encode(name, cells)
+    encoded = encode(name, cells, counts)
+    if encoded.column.categories:
+        return encoded
     # Containers type a column of blanks in many ways, so all become one.
-    return (
-        encoded
-        if encoded.column.categories
-        else encode(name, Numbers(np.full(frame.n_rows, np.nan)))
-    )
+    return encode(name, Numbers(np.full(frame.n_rows, np.nan)), counts)
 
 
 def _only_first_is_text(cells: Categories) -> bool:
@@ -133,7 +180,7 @@ def refuse_numbers_as_text(
         return
     used = present(cells)
     numeric = np.zeros(len(cells.values) + 1, bool)
-    most_words = (frame.n_rows if counts is None else counts.sum()) / 10
+    most_words = _rows(frame, counts) / 10
     words = 0
     for code in used:
         numeric[code] = is_number = _is_number(cells.values[code])

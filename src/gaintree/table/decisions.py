@@ -3,7 +3,9 @@
 Numbers of rows are always as `counts` has them: a row that stands for three counts three times.
 """
 
+import math
 import re
+from dataclasses import dataclass
 
 from gaintree.errors import GaintreeError, suggestion
 
@@ -11,7 +13,8 @@ TASKS = ("classification", "regression")
 CLASSIFIERS = ("id3", "c4.5", "optimal")
 
 TINY_TABLE = 25  # up to this weight, pruning has nothing to go on
-FEW_CODES = 4  # for `id3`, up to so many distinct whole numbers are categories
+FEW_CODES = 4  # see `Needs`
+FEW_DAYS = 50
 MANY_LABELS = 20
 SOME_LABELS = 5
 MANY_NUMBERS = 8
@@ -27,6 +30,31 @@ IDENTIFIER_NAME = re.compile(
     |unnamed\ \d+(\ \d+)?|.*(编号|編號|序号|序號|学号|番号)|""",
     re.VERBOSE,
 )
+# What books and statistics packages call a first column that counts the rows.
+COUNTER_NAME = re.compile(
+    rf"""({ROW_WORDS}|{THING_WORDS}|example|ex|obs|observation|item|person|subject|tuple|object
+    |[ceoprst]id)(\ (number|num|no|nr|\#))?""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What the algorithm that will learn from a table asks of its typing."""
+
+    name: str  # for a message
+    only_classifies: bool = False
+    # Up to so many rows with classes, a column of a few whole numbers holds categories.
+    few_codes_up_to: float = 0
+
+    def codes_are_categories(self, regression: bool, rows: float) -> bool:
+        return not regression and rows <= self.few_codes_up_to
+
+
+def needs_named(needs: Needs | str) -> Needs:
+    if isinstance(needs, Needs):
+        return needs
+    return Needs(needs, needs in CLASSIFIERS, {"id3": math.inf, "auto": TINY_TABLE}.get(needs, 0))
 
 
 def chosen_algorithm(algorithm: str, regression: bool, total_weight: float) -> str:
@@ -36,14 +64,14 @@ def chosen_algorithm(algorithm: str, regression: bool, total_weight: float) -> s
     return "id3" if not regression and total_weight <= TINY_TABLE + 1e-9 else "compact"
 
 
-def settled_task(task: str | None, algorithm: str) -> str | None:
+def settled_task(task: str | None, needs: Needs) -> str | None:
     """The task, if the options settle it whatever the target holds."""
     if task is not None and task not in TASKS:
         raise GaintreeError(f"There is no task {task!r}. {suggestion(task, TASKS)}")
-    if algorithm not in CLASSIFIERS:
+    if not needs.only_classifies:
         return task
     if task == "regression":
-        raise GaintreeError(f"{algorithm} only classifies. For regression, use cart or compact.")
+        raise GaintreeError(f"{needs.name} only classifies. For regression, use cart or compact.")
     return "classification"
 
 
@@ -52,14 +80,17 @@ def is_regression(whole: bool, distinct: int, rows: float) -> bool:
     return not whole or distinct > MANY_LABELS or (distinct > SOME_LABELS and distinct > rows / 2)
 
 
-def is_coded_category(algorithm: str, distinct: int) -> bool:
-    """For a column of whole numbers."""
-    return algorithm == "id3" and 0 < distinct <= FEW_CODES
-
-
-def is_identifier_name(name: str) -> bool:
+def is_identifier_name(name: str, first: bool = False) -> bool:
+    """`first` is whether it is the table's first column."""
     words = " ".join(WORD.findall(name)).lower()
+    if first and COUNTER_NAME.fullmatch(words):
+        return True
     return bool(IDENTIFIER_NAME.fullmatch(words)) and bool(words or not name.strip())
+
+
+def counts_days(name: str, rows: float, last: float) -> bool:
+    """For a first column. In a long table, a day is more likely a cause than a row's name."""
+    return name.strip().lower() in ("day", "trial") and rows <= FEW_DAYS and last <= 2 * rows
 
 
 def is_text_identifier(distinct: int, filled: float, rows: float) -> bool:

@@ -1,7 +1,8 @@
 """Works out from the options which column plays which part."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
@@ -13,7 +14,8 @@ from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TableOptions
 from gaintree.read.containers.base import name_of
 from gaintree.read.containers.python import column_frame
-from gaintree.tree.schema import Kind
+from gaintree.table.levels import EXAMPLE, checked_levels
+from gaintree.tree.schema import Kind, Value
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,21 @@ class Roles:
     inputs: tuple[str, ...]
     features: tuple[str, ...]  # the inputs that are not ignored
     kinds: dict[str, Kind]  # as the user named them
+    levels: dict[str, tuple[Value, ...]]  # from `ordered`
 
 
 def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     named = {
-        option: _names(frame, getattr(options, option), option)
+        option: _names(frame, getattr(options, option), option, options.target)
         for option in ("categorical", "numeric", "ignore")
     }
+    levels = _levels(frame, options.ordered)
     _refuse_overlap({option: named[option] for option in ("categorical", "numeric")})
-    counts = _role(frame, options.counts, "counts")
-    weights = _role(frame, options.weights, "weights")
+    counts = role_of(frame, options.counts, "counts")
+    weights = role_of(frame, options.weights, "weights")
     taken = {"counts": _own(frame, counts), "weights": _own(frame, weights)}
     ignored = set(named["ignore"])
-    target = _role(frame, _target_or_its_column(frame, options.target), "target")
+    target = role_of(frame, _target_or_its_column(frame, options.target), "target")
     if target is None:
         passed_over = ignored.union(frame.never_target, *taken.values())
         last = next((name for name in reversed(frame.names) if name not in passed_over), None)
@@ -54,15 +58,17 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     taken["target"] = _own(frame, target)
     _refuse_overlap(taken)
     _refuse_overlap({"target": taken["target"], "ignore": named["ignore"]})
+    for option, names in (*taken.items(), ("numeric", named["numeric"]), ("ignore", ignored)):
+        _refuse_overlap({option: list(names), "ordered": list(levels)})
     apart = set().union(*taken.values())
     inputs = tuple(name for name in frame.names if name not in apart)
     features = tuple(name for name in inputs if name not in ignored)
     if not features:
         cure = "Take a column out of `ignore`." if inputs else "Add a column to learn from."
         raise GaintreeError(f"There is only the target column, {target.name!r}. {cure}")
-    kinds = dict.fromkeys(named["categorical"], Kind.CATEGORY)
+    kinds = dict.fromkeys([*named["categorical"], *levels], Kind.CATEGORY)
     kinds.update(dict.fromkeys(named["numeric"], Kind.NUMBER))
-    return Roles(target, counts, weights, inputs, features, kinds)
+    return Roles(target, counts, weights, inputs, features, kinds, levels)
 
 
 def column_named(frame: Frame, name: Any, option: str) -> str:
@@ -88,13 +94,32 @@ def is_name(given: Any) -> bool:
     return isinstance(given, str) or not (isinstance(given, Iterable) or hasattr(given, "__len__"))
 
 
-def _names(frame: Frame, given: Any, option: str) -> list[str]:
+def _names(frame: Frame, given: Any, option: str, target: Any) -> list[str]:
     if given is None:
         return []
-    return [column_named(frame, name, option) for name in ([given] if is_name(given) else given)]
+    items = [given] if is_name(given) else list(given)
+    if not items or not all(isinstance(item, bool | np.bool_) for item in items):
+        return [column_named(frame, name, option) for name in items]
+    # A mask, as scikit-learn takes: over every column, or every one but the target.
+    names = list(frame.names)
+    if len(items) == len(names) - 1 and is_name(target):
+        names.remove(names[-1] if target is None else column_named(frame, target, "target"))
+    if len(items) != len(names):
+        raise GaintreeError(
+            f"`{option}` is a mask of {len(items)} truth values, but there are {len(frame.names)} "
+            "columns. Give one for each column, or the columns' names."
+        )
+    return list(compress(names, items))
 
 
-def _role(frame: Frame, given: Any, option: str) -> Role | None:
+def _levels(frame: Frame, given: Any) -> dict[str, tuple[Value, ...]]:
+    if given is not None and not isinstance(given, Mapping):
+        raise GaintreeError(f"`ordered` is a dict of column to levels, such as {EXAMPLE}.")
+    named = {column_named(frame, name, "ordered"): each for name, each in (given or {}).items()}
+    return {name: checked_levels(name, each) for name, each in named.items()}
+
+
+def role_of(frame: Frame, given: Any, option: str) -> Role | None:
     if given is None:
         return None
     if is_name(given) or (isinstance(given, tuple) and frame.find(name_of(given)) is not None):

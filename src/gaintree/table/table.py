@@ -1,10 +1,12 @@
 """A training table, typed and encoded: what every learner starts from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from gaintree.cells.frame import Categories
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.tree.schema import Schema
 
@@ -20,6 +22,7 @@ class Table:
     counts: Floats | None = None  # how many rows each row stands for; None if all are 1
     positions: Ints | None = None  # each row's place in the data as given; None if none was dropped
     notices: tuple[str, ...] = ()
+    identifiers: Callable[[], Categories | None] | None = None  # reads them, for the data as given
 
     def __len__(self) -> int:
         return len(self.target)
@@ -39,6 +42,14 @@ class Table:
         if self.weights is None or self.counts is None:
             return self.weights is not None
         return not np.array_equal(self.weights, self.counts)
+
+    def row_names(self, rows: Ints) -> list[str] | None:
+        """What the table's identifier calls these rows, if it has one. A blank has no name."""
+        cells = self.identifiers and self.identifiers()
+        if not cells:
+            return None
+        codes = cells.codes[rows if self.positions is None else self.positions[rows]]
+        return ["" if code < 0 else str(cells.values[code]) for code in codes.tolist()]
 
     def take(self, rows: Ints) -> Self:
         """Some of the rows, under the same schema."""

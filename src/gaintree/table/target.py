@@ -1,5 +1,6 @@
 """Types and encodes the target: classes, or numbers for regression."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +15,10 @@ from gaintree.cells.conversion import (
     is_whole,
     sorted_categories,
 )
-from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.numerals import is_plain
 from gaintree.cells.reader import read_categories
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, Notice
 from gaintree.read.containers.python import column_frame
 from gaintree.support.arrays import Floats
 from gaintree.table import decisions
@@ -28,6 +30,8 @@ from gaintree.table.columns import (
 from gaintree.tree.schema import Column, Kind
 
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
+# A value is wild if it lies so many times their span beyond the rows that are not at either end.
+WILD, OUTER_SHARE, FEWEST_FOR_OUTLIER = 25, 0.01, 10
 
 
 def typed_labels(labels: Any) -> Categories:
@@ -35,10 +39,27 @@ def typed_labels(labels: Any) -> Categories:
     return classes_of(column_frame(labels, "labels", "The labels").read("labels"))
 
 
+def read_labels(frame: Frame, name: str, kind: Kind | None, task: str | None) -> Cells:
+    """As classes, a file's `3.1` and `3.10` are two."""
+    cells = frame.read(name, kind)
+    if task == "classification" and kind is None and type(cells) is Numbers and not is_whole(cells):
+        typed = frame.read(name, Kind.CATEGORY)
+        if isinstance(typed, Categories) and _kept_as_text(typed):
+            return replace(typed, codes=np.where(blanks(cells), BLANK, typed.codes))
+    return cells
+
+
+def _kept_as_text(typed: Categories) -> bool:
+    """Of plain numbers, a file does that only where two spellings have one value."""
+    return any(
+        isinstance(value, str) and is_plain(value.replace(",", ".")) for value in typed.values
+    )
+
+
 def classes_of(cells: Cells) -> Categories:
     """Unlike other categories, labels that were given as floats stay floats."""
     classes = sorted_categories(as_categories(cells))
-    if isinstance(cells, Numbers) and cells.values.dtype.kind == "f":
+    if type(cells) is Numbers and cells.values.dtype.kind == "f":
         return replace(classes, values=tuple(map(float, classes.values)))
     return classes
 
@@ -48,7 +69,7 @@ def encode_target(
 ) -> Encoded:
     """For cells of which none is blank."""
     if task == "regression" or (task is None and looks_continuous(cells, counts)):
-        return _encode_numbers(frame, name, cells)
+        return _encode_numbers(frame, name, cells, counts)
     classes = classes_of(cells)
     if task is None and isinstance(cells, Categories):
         refuse_numbers_as_text(frame, name, classes, counts)
@@ -75,7 +96,7 @@ def looks_continuous(cells: Cells, counts: Floats | None) -> bool:
     return decisions.is_regression(whole, distinct, rows)
 
 
-def _encode_numbers(frame: Frame, name: str, cells: Cells) -> Encoded:
+def _encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
     if isinstance(cells, Dates):
         raise GaintreeError(
             f"Regression needs numbers, but the target {name!r} holds dates. "
@@ -91,7 +112,7 @@ def _encode_numbers(frame: Frame, name: str, cells: Cells) -> Encoded:
                 "to leave such rows out."
             )
         cells = numbers
-    encoded = encode(name, cells)
+    encoded = encode(name, cells, counts)
     if max(-encoded.values.min(), encoded.values.max()) > LARGEST_TARGET:
         row = first_row(abs(encoded.values) > LARGEST_TARGET)
         raise GaintreeError(
@@ -99,3 +120,26 @@ def _encode_numbers(frame: Frame, name: str, cells: Cells) -> Encoded:
             f"needs finite numbers no larger than {LARGEST_TARGET}. Correct or remove that row."
         )
     return encoded
+
+
+def outlier_notice(frame: Frame, name: str, values: Floats, counts: Floats | None) -> list[Notice]:
+    """Names the farthest row of a regression target, if it is wildly far from the others."""
+    rows = len(values) if counts is None else counts.sum()
+    if rows < FEWEST_FOR_OUTLIER:
+        return []
+    end = math.ceil(rows * OUTER_SHARE)
+    places = [end, int(rows) - 1 - end]
+    if counts is None:
+        low, high = np.partition(values, places)[places]
+    else:
+        order = np.argsort(values)
+        low, high = values[order[np.searchsorted(counts[order].cumsum(), places, "right")]]
+    least, greatest = int(values.argmin()), int(values.argmax())
+    row = greatest if values[greatest] - high >= low - values[least] else least
+    if high == low or max(values[row] - high, low - values[row]) <= WILD * (high - low):
+        return []
+    text = (
+        f"In the target {name!r}, {frame.place(row)} has {values[row]:g}, though nearly all rows "
+        f"are from {low:g} to {high:g}. If it is a mistake or a code, correct or blank it."
+    )
+    return [Notice(text, quotes=name)]

@@ -1,43 +1,42 @@
 """From a frame and the options to the Table that learners start from."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
 
 import numpy as np
 
 from gaintree import limits
-from gaintree.cells.conversion import blanks
-from gaintree.cells.frame import Frame
-from gaintree.errors import GaintreeError
+from gaintree.cells.conversion import as_categories, blanks
+from gaintree.cells.frame import Categories, Frame
+from gaintree.errors import GaintreeError, Notice
 from gaintree.options import TableOptions
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
-from gaintree.table.columns import Encoded, Identifier, encode, encode_column
-from gaintree.table.decisions import chosen_algorithm, settled_task
+from gaintree.table.columns import Encoded, Identifier, Typing, encode, encode_column
+from gaintree.table.decisions import Needs, needs_named, settled_task
+from gaintree.table.decisions import chosen_algorithm as chosen_algorithm
 from gaintree.table.roles import Roles, assign_roles
 from gaintree.table.table import Table
-from gaintree.table.target import classes_of, encode_target
+from gaintree.table.target import classes_of, encode_target, outlier_notice, read_labels
 from gaintree.tree.schema import Kind, Schema
 
-__all__ = [
-    "blank_target_notice",
-    "chosen_algorithm",
-    "identifier_notice",
-    "rows_that_count",
-    "training_table",
-]
+MOST_NAMED_ROWS = 100_000  # a longer table's frame is not kept just to name its rows
 
 
-def training_table(frame: Frame, options: TableOptions, algorithm: str, workers: Workers) -> Table:
-    """`algorithm` is as the user gave it, and so may be "auto"."""
+def training_table(
+    frame: Frame, options: TableOptions, needs: Needs | str, workers: Workers
+) -> Table:
+    needs, whole = needs_named(needs), frame
     _check_size(frame)
-    roles, task = roles_and_task(frame, options, algorithm)
+    roles, task = roles_and_task(frame, options, needs)
     target_name = roles.target.name
     target_kind = roles.kinds.get(target_name)
 
     # Rows that count for nothing go first, so that they leave no category or class behind.
-    labels = roles.target.frame.read(target_name, target_kind)
+    labels = read_labels(roles.target.frame, target_name, target_kind, task)
     labelled = ~blanks(labels)
     counts = weighing.read_weights(roles.counts, "counts", labelled)
     factors = [weighing.read_weights(roles.weights, "weights", labelled)]
@@ -49,7 +48,7 @@ def training_table(frame: Frame, options: TableOptions, algorithm: str, workers:
     target_frame = roles.target.frame
     if rows is not None:
         frame, target_frame = Subset(frame, rows), Subset(target_frame, rows)
-        labels = target_frame.read(target_name, target_kind)
+        labels = read_labels(target_frame, target_name, target_kind, task)
         counts = None if counts is None else counts[rows]
         weights = [factor[rows] for factor in weights]
     if counts is not None and counts.max() == 1:
@@ -59,11 +58,18 @@ def training_table(frame: Frame, options: TableOptions, algorithm: str, workers:
     weighing.check_class_weight(options.class_weight, target.column.numeric)
     if isinstance(options.class_weight, str):
         weights.append(weighing.balancing(target.values, counts, weights))
-    total_weight = frame.n_rows if counts is None else counts.sum()
-    algorithm = chosen_algorithm(algorithm, target.column.numeric, total_weight)
+    regression, n_rows = target.column.numeric, frame.n_rows if counts is None else counts.sum()
+    coded = needs.codes_are_categories(regression, n_rows)
+    typing = Typing(roles.kinds, roles.levels, frame.names[0], coded)
 
-    kept, column_notices = _encode_features(frame, roles, algorithm, counts, workers)
-    notices = [*column_notices, *target_frame.notices, *blank_target_notice(target_name, labelled)]
+    kept, left_out, notices = _encode_features(frame, roles.features, typing, counts, workers)
+    notices += target_frame.notices
+    if regression:
+        notices += outlier_notice(target_frame, target_name, target.values, counts)
+    notices += blank_target_notice(target_name, labelled)
+    features = set(roles.features)
+    unused = [*left_out, *(name for name in roles.inputs if name not in features)]
+    named = unused and whole.n_rows <= MOST_NAMED_ROWS
     return Table(
         Schema(tuple(each.column for each in kept), target.column, roles.inputs),
         tuple(each.values for each in kept),
@@ -72,12 +78,15 @@ def training_table(frame: Frame, options: TableOptions, algorithm: str, workers:
         counts,
         rows,
         tuple(dict.fromkeys(notices)),
+        cache(partial(_identifiers, whole, unused, left_out)) if named else None,
     )
 
 
-def roles_and_task(frame: Frame, options: TableOptions, algorithm: str) -> tuple[Roles, str | None]:
+def roles_and_task(
+    frame: Frame, options: TableOptions, needs: Needs | str
+) -> tuple[Roles, str | None]:
     """What the options settle before any cell is read."""
-    task = settled_task(options.task, algorithm)
+    task = settled_task(options.task, needs_named(needs))
     roles = assign_roles(frame, options)
     name = roles.target.name
     if roles.kinds.get(name) is Kind.CATEGORY:
@@ -133,30 +142,42 @@ def blank_target_notice(target: str, labelled: Flags) -> list[str]:
 
 def left_out_notice(target: str, blank: int) -> list[str]:
     rows = "1 row" if blank == 1 else f"{blank:,} rows"
-    return [f"Left out {rows} in which the target {target!r} is blank."] if blank else []
+    text = f"Left out {rows} in which the target {target!r} is blank."
+    return [Notice(text, warns=True)] if blank else []
 
 
 def _encode_features(
-    frame: Frame, roles: Roles, algorithm: str, counts: Floats | None, workers: Workers
-) -> tuple[list[Encoded], list[str]]:
-    """The columns that a tree may split on, and the notices so far."""
+    frame: Frame, names: Sequence[str], typing: Typing, counts: Floats | None, workers: Workers
+) -> tuple[list[Encoded], list[str], list[str]]:
+    """The columns that a tree may split on, the identifiers' names, and the notices so far."""
     n_earlier = len(frame.notices)
     results = workers.map(
-        lambda name: encode_column(frame, name, roles.kinds.get(name), algorithm, counts),
-        roles.features,
-        frame.cells_to_share(len(roles.features)),
+        lambda name: encode_column(frame, name, typing, counts),
+        names,
+        frame.cells_to_share(len(names)),
     )
     # Threads add their notices in any order.
     notices = [*frame.notices[:n_earlier], *sorted(frame.notices[n_earlier:])]
     kept = [each for each in results if isinstance(each, Encoded)]
     identifiers = {
         name: each.kind
-        for name, each in zip(roles.features, results, strict=True)
+        for name, each in zip(names, results, strict=True)
         if isinstance(each, Identifier)
     }
     if not kept:
-        return [encode(name, frame.read(name)) for name in identifiers], notices
-    return kept, notices + [identifier_notice(name, kind) for name, kind in identifiers.items()]
+        return [encode(name, frame.read(name), counts) for name in identifiers], [], notices
+    notices += [identifier_notice(name, kind) for name, kind in identifiers.items()]
+    return kept, list(identifiers), notices
+
+
+def _identifiers(frame: Frame, unused: Sequence[str], left_out: Sequence[str]) -> Categories | None:
+    """The cells of the first column that names the rows, which the user may have ignored."""
+    for name in unused:
+        with suppress(GaintreeError):  # an ignored column may hold anything
+            typing = Typing({}, {}, frame.names[0])
+            if name in left_out or isinstance(encode_column(frame, name, typing, None), Identifier):
+                return as_categories(frame.read(name))
+    return None
 
 
 def identifier_notice(name: str, kind: Kind) -> str:

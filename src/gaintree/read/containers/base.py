@@ -1,17 +1,21 @@
 """A frame of typed columns that are already in memory."""
 
+import datetime as dt
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row, take
-from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
+from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import cells_of_kind, check_percent, misfit, read_categories
+from gaintree.cells.values import category_of
 from gaintree.errors import GaintreeError, Notice
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.schema import Column, Kind, Value
 
 
 class MemoryFrame(Frame):
@@ -65,6 +69,8 @@ class MemoryFrame(Frame):
 
     def read_as(self, name: str, column: Column) -> Cells:
         cells = self._cells(name)
+        if not column.numeric and isinstance(cells, Dates | Durations):
+            return as_categories(cells, partial(_as_in_training, column, Matcher.of(column)))
         if not column.numeric:
             return as_categories(cells)
         if isinstance(cells, Numbers) and column.kind is not Kind.DATE:
@@ -94,6 +100,12 @@ class MemoryFrame(Frame):
             raise GaintreeError(
                 f"In column {name!r}, {error}. Convert the column, or leave it out."
             ) from None
+
+
+def _as_in_training(column: Column, matcher: Matcher, time: dt.datetime | dt.timedelta) -> Value:
+    """A file may have spelled it otherwise."""
+    code = matcher.code(time)
+    return column.categories[code] if code >= 0 else category_of(time)
 
 
 def blank_frame(names: Sequence[str]) -> MemoryFrame:

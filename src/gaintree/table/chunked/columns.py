@@ -4,7 +4,7 @@ That code sees each column as a short frame: a row for each distinct value, with
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -22,12 +22,13 @@ from gaintree.table.chunked.store import COUNTS, READING, TARGET, WEIGHTS, Chunk
 from gaintree.table.chunked.survey import Summary, Survey
 from gaintree.table.columns import (
     Identifier,
+    Typing,
     check_categories,
     encode,
     encode_column,
     refuse_numbers_as_text,
 )
-from gaintree.table.target import check_classes, encode_target, looks_continuous
+from gaintree.table.target import check_classes, encode_target, looks_continuous, outlier_notice
 from gaintree.tree.schema import Column, Kind, Schema
 
 # The values that the survey keeps: of all the columns together, and of each.
@@ -52,7 +53,11 @@ class Typed:
 
 
 def typed(
-    store: Store, reader: Reader, algorithm: str, earlier_notices: Sequence[str], locate: Locate
+    store: Store,
+    reader: Reader,
+    needs: decisions.Needs | str,
+    earlier_notices: Sequence[str],
+    locate: Locate,
 ) -> Typed:
     """The twin of `training_table`, up to the schema."""
     typist = _Typist(store, reader, locate)
@@ -69,11 +74,13 @@ def typed(
 
     target = typist.target()
     weighing.check_class_weight(reader.class_weight, target.numeric)
-    algorithm = decisions.chosen_algorithm(algorithm, target.numeric, total)
+    coded = decisions.needs_named(needs).codes_are_categories(target.numeric, total)
+    typing = Typing(reader.kinds, reader.levels, reader.first, coded)
+    wild = typist.outlier_notice() if target.numeric else []
     notices = [*earlier_notices, *reading.notices.get(TARGET, []), *typist.notices]
     typist.notices.clear()
 
-    results = {at: typist.feature(at, algorithm) for at in reader.features}
+    results = {at: typist.feature(at, typing) for at in reader.features}
     kept = {at: each for at, each in results.items() if isinstance(each, Column)}
     left_out = [
         training.identifier_notice(reader.names[at], each.kind)
@@ -82,7 +89,7 @@ def typed(
     ]
     kept = kept or {at: typist.as_it_is(at) for at in results}
     from_reading = [notice for at in results for notice in reading.notices.get(at, [])]
-    notices += [*sorted([*from_reading, *typist.notices]), *left_out]
+    notices += [*sorted([*from_reading, *typist.notices]), *left_out, *wild]
     notices += training.left_out_notice(name, reading.rows - reading.labelled)
     schema = Schema(tuple(kept.values()), target, reader.inputs)
     return Typed(schema, tuple(dict.fromkeys(notices)), list(kept), typist.survey)
@@ -111,30 +118,46 @@ class _Typist:
             check_classes(name, self._count_distinct(TARGET))
         return encode_target(frame, name, cells, task, counts).column
 
-    def feature(self, at: int, algorithm: str) -> Column | Identifier:
+    def outlier_notice(self) -> Sequence[str]:
+        frame, cells, counts = self._frame(TARGET)
+        summary = self.survey.columns[TARGET]
+        values = encode_target(frame, frame.names[0], cells, "regression", counts).values
+        rows = counts if summary.complete or summary.categories else summary.estimated_rows
+        return outlier_notice(frame, frame.names[0], values, rows)
+
+    def feature(self, at: int, typing: Typing) -> Column | Identifier:
         name, summary = self.reader.names[at], self.survey.columns[at]
         kind = self.reader.kinds.get(name)
         if summary.categories and not summary.complete:
             distinct = self._count_distinct(at)
-            if kind is None and self._is_text_identifier(at, distinct):
+            if kind is None and not summary.levels and self._is_text_identifier(at, distinct):
                 return Identifier(Kind.CATEGORY)
             self._list_categories(at, distinct)
-        frame, cells, counts = self._frame(at)
-        result = encode_column(frame, name, kind, algorithm, counts)
+        frame, _, counts = self._frame(at)
+        result = encode_column(frame, name, typing, counts)
         if not isinstance(result, Identifier):
-            return result.column
+            return self._with_true_blanks(at, result.column)
         # A sample of numbers shows no repeats, but the whole column may have some.
         sampled = not summary.complete and not summary.categories
         if sampled and not decisions.is_number_identifier(self._count_distinct(at), summary.filled):
-            return encode(name, cells).column
+            return self.as_it_is(at)
         return result
 
     def as_it_is(self, at: int) -> Column:
-        """An identifier, which is kept as there is no other column."""
+        """Whether or not it looks like an identifier."""
         summary = self.survey.columns[at]
         if summary.categories and not summary.complete:
             self._list_categories(at, self._count_distinct(at))
-        return encode(self.reader.names[at], self._frame(at)[1]).column
+        _, cells, counts = self._frame(at)
+        return self._with_true_blanks(at, encode(self.reader.names[at], cells, counts).column)
+
+    def _with_true_blanks(self, at: int, column: Column) -> Column:
+        """A sample of numbers stands for fewer rows than there are."""
+        summary = self.survey.columns[at]
+        share = summary.blank / (summary.blank + summary.filled)
+        return replace(
+            column, profile=column.profile and replace(column.profile, blank_share=share)
+        )
 
     def _is_text_identifier(self, at: int, distinct: int) -> bool:
         name, summary = self.reader.names[at], self.survey.columns[at]

@@ -1,6 +1,6 @@
 """The one read of a large table: each batch becomes a chunk of the cells that count."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 from gaintree.cells.conversion import blanks, present, recoded, take
 from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
 from gaintree.cells.matcher import Matcher
+from gaintree.cells.reader import cells_of_kind
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_CLASSES
@@ -16,8 +17,10 @@ from gaintree.options import TableOptions
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Flags
 from gaintree.table.chunked.store import COUNTS, READING, TARGET, WEIGHTS, Chunk, Field
+from gaintree.table.decisions import Needs
+from gaintree.table.levels import in_levels
 from gaintree.table.roles import Role, is_name
-from gaintree.table.target import classes_of, encode_target
+from gaintree.table.target import classes_of, encode_target, read_labels
 from gaintree.table.training import roles_and_task
 from gaintree.table.weights import read_weights, weights_of_classes
 from gaintree.tree.schema import Kind, Value
@@ -55,20 +58,30 @@ class Reader:
     kinds: dict[str, Kind]
     task: str | None
     class_weight: str | Mapping[Any, float] | None
+    levels: Mapping[str, Sequence[Value]]
+    first: str  # the name of the table's first column
 
     @classmethod
-    def of(cls, header: Frame, options: TableOptions, algorithm: str) -> Self:
+    def of(cls, header: Frame, options: TableOptions, needs: Needs | str) -> Self:
         for option in (TARGET, COUNTS, WEIGHTS):
             if not is_name(getattr(options, option)):
                 raise GaintreeError(
                     f"This table is too large to hold in memory, so `{option}` must be the name "
                     "of one of its columns. Add the values to the table as a column."
                 )
-        roles, task = roles_and_task(header, options, algorithm)
+        roles, task = roles_and_task(header, options, needs)
         parts = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
         names: dict[Field, str] = dict(enumerate(roles.features))
         names.update((part, role.name) for part, role in parts.items() if role)
-        return cls(names, roles.inputs, roles.kinds, task, options.class_weight)
+        return cls(
+            names,
+            roles.inputs,
+            roles.kinds,
+            task,
+            options.class_weight,
+            roles.levels,
+            header.names[0],
+        )
 
     @property
     def features(self) -> list[int]:
@@ -95,15 +108,21 @@ class Reader:
         reading.labelled, reading.kept = int(labelled.sum()), int(kept.sum())
 
         labels = take(labels, rows)
+        counted = frame if kept.all() else Subset(frame, np.flatnonzero(kept))
         if self.task == "regression" and reading.kept:
-            counted = Subset(frame, np.flatnonzero(kept))
             numbers = encode_target(counted, self.names[TARGET], labels, self.task, None)
-            strays = list(numbers.column.spellings)
-            labels = Numbers(numbers.values, None, numbers.column.notation, strays)
+            labels = replace(
+                cells_of_kind(numbers.column.kind, numbers.values),
+                notation=numbers.column.notation,
+                strays=list(numbers.column.spellings),
+            )
         chunk: Chunk = {TARGET: _shrunk(labels), COUNTS: None, WEIGHTS: None, READING: reading}
         chunk.update((part, np.asarray(amount)[rows]) for part, amount in amounts.items())
         for column in self.features:
-            chunk[column] = _shrunk(take(self._cells(frame, column, reading), rows))
+            name, cells = self.names[column], take(self._cells(frame, column, reading), rows)
+            if name in self.levels:
+                cells = in_levels(name, cells, self.levels[name], counted.place)
+            chunk[column] = _shrunk(cells)
         return chunk
 
     def weights_named_among(self, classes: Categories) -> dict[Any, float]:
@@ -120,7 +139,8 @@ class Reader:
         name = self.names[column]
         kind, earlier = self.kinds.get(name), len(frame.notices)
         try:
-            cells = frame.read(name, kind)
+            task = self.task if column == TARGET else None
+            cells = read_labels(frame, name, kind, task)
         except GaintreeError as error:
             if kind is not Kind.NUMBER or not isinstance(words := frame.read(name), Categories):
                 raise
@@ -149,7 +169,7 @@ def spelled_values(cells: Categories) -> dict[str, Value]:
 def _shrunk(cells: Cells) -> Cells:
     """In as little room as keeps every value. A batch may list a whole file's categories."""
     if isinstance(cells, Categories):
-        used = present(cells)
+        used = range(len(cells.values)) if cells.ordered else present(cells)
         new = np.full(len(cells.values), BLANK)
         new[used] = np.arange(len(used))
         return replace(

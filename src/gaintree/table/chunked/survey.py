@@ -1,19 +1,22 @@
 """Each column's distinct values and how many rows hold them, or a bounded sample of those."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from gaintree.cells.conversion import blanks, first_row, is_whole
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Numbers
+from gaintree.cells.reader import cells_of_kind
+from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.reading import Reading, spelled_values
 from gaintree.table.chunked.store import COUNTS, READING, WEIGHTS, Chunk, Field
-from gaintree.tree.schema import Notation, Value
+from gaintree.table.columns import KINDS
+from gaintree.tree.schema import Kind, Notation, Value
 
 
 def scrambled(values: Array) -> Array:
@@ -35,7 +38,8 @@ class Summary:
     complete: bool = True  # whether every value was kept
     notation: Notation = field(default_factory=Notation)
     strays: set[str] = field(default_factory=set)
-    dated: bool = False
+    kind: Kind = Kind.NUMBER  # if it has no categories
+    levels: Sequence[Value] = ()  # if they are ordered
     declared: bool = False
     categories: Counter[Value] = field(default_factory=Counter)
     spellings: dict[str, Value] = field(default_factory=dict)
@@ -49,24 +53,27 @@ class Summary:
         part.blank = float(np.count_nonzero(blank) if counts is None else counts[blank].sum())
         part.filled = float(len(blank) if counts is None else counts.sum()) - part.blank
         if isinstance(cells, Categories):
-            part.declared = cells.declared
+            part.declared, part.levels = cells.declared, cells.values if cells.ordered else ()
             if self.complete:
                 rows = np.bincount(cells.codes.astype(np.intp) + 1, counts)[1:].tolist()
-                part.categories = Counter(dict(zip(cells.values, rows, strict=False)))
+                part.categories = +Counter(dict(zip(cells.values, rows, strict=False)))
                 part.spellings = spelled_values(cells)
         else:
-            part.strays, part.dated = set(cells.strays), isinstance(cells, Dates)
+            part.strays, part.kind = set(cells.strays), KINDS.get(type(cells), Kind.NUMBER)
             values = cells.seconds if isinstance(cells, Dates) else cells.values
             part.numbers, part.rows = _tallied(values, counts, ~blank, self.most)
         self.add(part)
 
     def add(self, other: "Summary") -> None:
+        if other.filled:
+            # Parts that declare different levels have no one order.
+            agreed = not self.filled or list(self.levels) == list(other.levels)
+            self.levels, self.kind = other.levels if agreed else (), other.kind
         self.filled += other.filled
         self.blank += other.blank
         self.strays |= other.strays
-        self.dated |= other.dated
         self.declared |= other.declared
-        self.notation = other.notation
+        self.notation = _agreed(self.notation, other.notation)
         if self.complete:
             self.categories.update(other.categories)
             self.spellings |= other.spellings
@@ -100,6 +107,10 @@ class Summary:
         self.numbers, self.rows = numbers, rows
 
     @property
+    def dated(self) -> bool:
+        return self.kind is Kind.DATE
+
+    @property
     def estimated_rows(self) -> Floats:
         """The rows that each of `numbers` stands for, with the values that were not kept."""
         return np.maximum(self.rows, 1 / self.bar).round()
@@ -112,10 +123,12 @@ class Summary:
         has_blank = bool(self.blank)
         blank_rows = [self.blank] * has_blank
         if self.categories:
-            code_of = {value: code for code, value in enumerate(self.categories)}
-            codes = np.array([*code_of.values(), *[BLANK] * has_blank], np.int32)
+            code_of = {value: code for code, value in enumerate(self.levels or self.categories)}
+            codes = np.array([*map(code_of.get, self.categories), *[BLANK] * has_blank], np.int32)
             spellings = {text: code_of[value] for text, value in self.spellings.items()}
-            cells = Categories(codes, list(code_of), spellings, self.declared, self.notation)
+            cells = Categories(
+                codes, list(code_of), spellings, self.declared, self.notation, bool(self.levels)
+            )
             return cells, np.array([*self.categories.values(), *blank_rows], np.float64)
         rows = np.append(self.rows if self.complete else np.ones(len(self.rows)), blank_rows)
         strays = sorted(self.strays)
@@ -124,9 +137,20 @@ class Summary:
             blank = np.arange(len(values)) == len(self.numbers)
             return Numbers(values, blank, self.notation, strays), rows
         values = np.append(self.numbers, [np.nan] * has_blank)
-        if self.dated:
-            return Dates(values, self.notation, strays), rows
-        return Numbers(values, None, self.notation, strays), rows
+        return replace(
+            cells_of_kind(self.kind, values), notation=self.notation, strays=strays
+        ), rows
+
+
+def _agreed(one: Notation, other: Notation) -> Notation:
+    """A frame's text is read batch by batch, and a batch may not show how it is written."""
+    shown = [{a, b} - {None} for a, b in zip(astuple(one), astuple(other), strict=True)]
+    if any(len(ways) > 1 for ways in shown):
+        raise GaintreeError(
+            "The text of a column in `numeric` has numbers or dates that are written in two ways, "
+            "such as 1.5 and 1,5. Convert the column."
+        )
+    return Notation(*(min(ways, default=None) for ways in shown))
 
 
 def _tallied(

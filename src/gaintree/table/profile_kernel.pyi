@@ -1,0 +1,3 @@
+from gaintree.support.arrays import Floats
+
+def extent(values: Floats) -> tuple[int, float, float, bool]: ...
