@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gaintree.cells.values import Matcher
 from gaintree.errors import GaintreeError, warn_of
 from gaintree.options import FileOptions, grouped
 from gaintree.predict.batch import Output, Predictor
 from gaintree.predict.decisions import decision_of
 from gaintree.predict.drift import CellTally
 from gaintree.predict.importance import importances
-from gaintree.predict.matching import frame_to_predict, rows_of
+from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
 from gaintree.sources.opening import in_parts, is_spark_frame, summed_over
 from gaintree.table.training import left_out_notice
@@ -28,7 +27,9 @@ from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
     from gaintree.predict.counting import NewRows
-    from gaintree.predict.explanation import Explainer, Explanation
+    from gaintree.predict.explain_frame import Pieces
+    from gaintree.predict.explanation import Explanation
+    from gaintree.predict.narration import Narrator
     from gaintree.predict.segments import Segments
     from gaintree.render.text.rules import Rules
 
@@ -96,15 +97,24 @@ class Model:
 
     def explain(self, row: Any) -> "Explanation":
         """One row's way through the tree, which prints as sentences."""
-        given = self._single.cells(row)
-        values = {index: self._single.encode(index, cell) for index, cell in given.items()}
-        return self._explainer.explain(values, given)
+        from gaintree.predict.explanation import explain_row
+
+        return explain_row(self._narrator, self._single, row)
 
     def explain_rows(self, rows: Any) -> Iterator["Explanation"]:
         """An explanation for each row of a table, in order."""
+        from gaintree.predict.explain_frame import explain_frame
+
+        for part in in_parts(rows):
+            frame = frame_to_predict(part, self.schema)
+            yield from explain_frame(self._narrator, self.predictor, frame)
+
+    def explanation_pieces(self, rows: Any, threads: int | None = None) -> "Pieces":
+        """For the command: each row's explanation as one line, in phrases that rows share."""
+        from gaintree.predict.explain_frame import explanation_pieces
+
         frame = frame_to_predict(rows, self.schema)
-        for values, given in rows_of(frame, self.schema, self._matchers):
-            yield self._explainer.explain(values, given)
+        return explanation_pieces(self._narrator, self.predictor, frame, threads)
 
     def segments(
         self, data: Any = None, target: Any = None, *, positive: Any = None, **options: Any
@@ -203,6 +213,8 @@ class Model:
         return to_svg(
             self.schema, self.tree, path=path, max_depth=max_depth, title=title, direction=direction
         )
+        path = None if highlight is None else self.explain(highlight).indices
+        return to_svg(self.schema, self.tree, path=path, max_depth=max_depth)
 
     def to_png(
         self,
@@ -324,25 +336,19 @@ class Model:
         return new
 
     @cached_property
-    def _matchers(self) -> dict[int, Matcher]:
-        """One for each column that the tree uses."""
-        columns, used = self.schema.columns, self.tree.used_columns
-        return {at: Matcher(columns[at].categories, columns[at].spellings) for at in used}
-
-    @cached_property
     def predictor(self) -> Predictor:
         """For the command, which reads batches itself and wants several outputs of each."""
-        return Predictor(self.schema, self.tree, self._matchers)
+        return Predictor(self.schema, self.tree)
 
     @cached_property
     def _single(self) -> RowPredictor:
-        return RowPredictor(self.schema, self.tree, self._matchers)
+        return RowPredictor(self.schema, self.tree, self.predictor.matchers)
 
     @cached_property
-    def _explainer(self) -> "Explainer":
-        from gaintree.predict.explanation import Explainer
+    def _narrator(self) -> "Narrator":
+        from gaintree.predict.narration import Narrator
 
-        return Explainer(self.schema, self.tree)
+        return Narrator(self.schema, self.tree)
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from gaintree.cells.frame import Cells, Numbers
-from gaintree.cells.values import Matcher, plain
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.learning import learn
 from gaintree.model import Model
@@ -260,7 +261,7 @@ class TreeClassifier(ClassifierMixin, _Tree):  # type: ignore[misc]
         """In the order of `classes_`. A class whose rows all had weight 0 gets 0."""
         rows = self._rows(X)
         learned = self.model_.predict_proba(rows, threads=self._threads)
-        matcher = Matcher(self.model_.classes, {})
+        matcher = Matcher.of(self.model_.schema.target)
         codes = np.array([matcher.code(plain(label)) for label in self.classes_])
         return learned[:, np.maximum(codes, 0)] * (codes >= 0)
 

@@ -1,6 +1,6 @@
 """Answers for a whole frame at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from gaintree.cells.frame import Frame
-from gaintree.cells.values import Matcher
+from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, Notice
 from gaintree.predict.drift import CellTally, drift_notices, sample_of, tallied
 from gaintree.predict.matching import match
@@ -33,14 +33,14 @@ class Answered(NamedTuple):
 
 
 class Predictor:
-    def __init__(self, schema: Schema, tree: Tree, matchers: Mapping[int, Matcher]) -> None:
-        """`matchers` has an entry for each column that the tree uses, in ascending order."""
-        self.schema, self.tree, self.matchers = schema, tree, matchers
+    def __init__(self, schema: Schema, tree: Tree) -> None:
+        self.schema, self.tree = schema, tree
+        self.matchers = {at: Matcher.of(schema.columns[at]) for at in tree.used_columns}
         self.router = Router(schema, tree)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For Spark's executors. The kernel's state is made again there."""
-        return Predictor, (self.schema, replace(self.tree), self.matchers)
+        return Predictor, (self.schema, replace(self.tree))
 
     @cached_property
     def labels(self) -> Array:

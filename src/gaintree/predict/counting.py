@@ -9,7 +9,7 @@ import numpy as np
 
 from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row
 from gaintree.cells.frame import BLANK, Categories, Cells, Frame
-from gaintree.cells.values import Matcher
+from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TableOptions
 from gaintree.predict.batch import Predictor
@@ -164,7 +164,7 @@ def encoded_labels(
             )
         return np.where(known, values, 0.0), known, Counter()
     found = as_categories(labels)
-    matcher = Matcher(target.categories, target.spellings)
+    matcher = Matcher.of(target)
     codes = np.array([BLANK, *map(matcher.code, found.values)])
     own = found.codes.astype(np.intp) + 1
     amounts = sums(own, counts, len(codes))

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from gaintree.cells.values import Matcher, plain
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE
@@ -41,7 +42,7 @@ def decision_of(
 
 
 def class_code(schema: Schema, label: Any, option: str) -> int:
-    code = Matcher(schema.classes, schema.target.spellings).code(plain(label))
+    code = Matcher.of(schema.target).code(plain(label))
     if code < 0:
         raise GaintreeError(
             f"`{option}` names {label!r}, which is not a class of {schema.target.name!r}. "
