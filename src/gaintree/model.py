@@ -209,12 +209,10 @@ class Model:
         """
         from gaintree.render.pictures.svg import to_svg
 
-        path = None if highlight is None else self.explain(highlight).nodes
+        path = None if highlight is None else self.explain(highlight).indices
         return to_svg(
             self.schema, self.tree, path=path, max_depth=max_depth, title=title, direction=direction
         )
-        path = None if highlight is None else self.explain(highlight).indices
-        return to_svg(self.schema, self.tree, path=path, max_depth=max_depth)
 
     def to_png(
         self,
