@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.errors import GaintreeError
 from gaintree.predict import intervals
-from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.predict.counting import NewRows
+from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.evidence import TIE
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -21,6 +23,25 @@ class NodeFigures(NamedTuple):
     low: Floats
     high: Floats
     lift: Floats
+
+
+def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Array]]:
+    """The segments' nodes, ranked, and each figure that they have, by its name in a Segment."""
+    old = ended_at(tree, tree.unshared or tree.rows)
+    figures = figures_of(tree, old, tree.rows)
+    listed = tree.is_leaf | (old.total > 0) | (False if new is None else new.rows > 0)
+    nodes = ranked_nodes(tree, figures, np.flatnonzero(listed))
+    rows, share, values, low, high, lift = (each[nodes] for each in figures)
+    value = "mean" if tree.regression else "rate"
+    columns = {"rows": _whole(rows), "share": share, value: values}
+    if not tree.only_weights:
+        columns |= {"low": low, "high": high}
+    columns |= {"lift": lift, "cumulative_share": _running(rows)}
+    if tree.regression or tree.decision.positive is not None:
+        columns["cumulative_capture"] = _running(rows * lift)
+    if tree.unweighted:
+        columns[f"weighted_{value}"] = values_of(tree, ended_at(tree, tree.stats))[nodes]
+    return nodes, columns if new is None else columns | _beside(tree, old, new, nodes, value)
 
 
 def figures_of(tree: Tree, rows: NodeStats, everyone: NodeStats | None = None) -> NodeFigures:
@@ -80,6 +101,32 @@ def ended_at(tree: Tree, reached: NodeStats) -> NodeStats:
     between = below.total * (reached.mean - below.mean) ** 2 * reached.total / rows
     error = (reached.squared_error - below.squared_error - between).clip(min=0)
     return NodeStats.of(np.column_stack([rows, mean, error]) * some[:, None], True)
+
+
+def _beside(tree: Tree, old: NodeStats, new: NewRows, nodes: Ints, value: str) -> dict[str, Array]:
+    rows = new.rows[nodes]
+    if not rows.any():
+        raise GaintreeError("The table has no rows to set beside the training rows.")
+    columns = {"new_rows": _whole(rows), "new_share": rows / rows.sum()}
+    moves = moved_shares(old.total[nodes], rows).astype(int)
+    if new.labelled:
+        columns[f"new_{value}"] = values_of(tree, new.labelled.rows)[nodes]
+        if new.labelled.unweighted:
+            columns[f"new_weighted_{value}"] = values_of(tree, new.labelled.stats)[nodes]
+        moves += 2 * moved_values(tree, old, new.labelled.rows, nodes)
+    if tree.only_weights:  # chance cannot be judged without the rows
+        return columns
+    words = np.array(["", "share", value, f"share, {value}"])
+    return columns | {"moved": moves > 0, "what_moved": words[moves]}
+
+
+def _running(amounts: Floats) -> Floats:
+    running = np.nancumsum(amounts)
+    return running / (running[-1] or np.nan)
+
+
+def _whole(rows: Floats) -> Array:
+    return rows.round().astype(np.int64) if np.allclose(rows, rows.round(), 0, 1e-6) else rows
 
 
 def _rated(tree: Tree) -> Ints:

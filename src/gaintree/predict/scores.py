@@ -1,5 +1,6 @@
 """How good probabilities and means are. A group of rows may be a node, or one row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -35,6 +36,11 @@ class Ranked:
         some = weights > 0
         values, groups = np.unique(-predicted[some], return_inverse=True)
         return cls(-values, *(sums(groups, each[some], len(values)) for each in (weights, hits)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        arrays = ((part.predicted, part.weights, part.hits) for part in parts)
+        return cls.of(*map(np.concatenate, zip(*arrays, strict=True)))
 
     @classmethod
     def of_nodes(cls, tree: Tree, ended: NodeStats, positive: int | None) -> Self:

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-import numpy as np
-
 from gaintree.errors import GaintreeError, Notice, warn_of
-from gaintree.predict import figures as arithmetic
 from gaintree.predict.counting import NewRows
+from gaintree.predict.figures import segment_figures, values_of
 from gaintree.predict.intervals import stability_index
-from gaintree.support.arrays import Array, Ints
+from gaintree.support.arrays import Array
 from gaintree.tree.answers import answer
 from gaintree.tree.conditions import complete_paths, joined
 from gaintree.tree.formatting import (
@@ -24,11 +22,9 @@ from gaintree.tree.formatting import (
 )
 from gaintree.tree.records import Records
 from gaintree.tree.schema import Schema, Value
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary readings of a stability index
-WHAT_MOVED = ("", "share", "{}", "share, {}")
 
 
 @dataclass(frozen=True)
@@ -76,13 +72,9 @@ class Segments(Records[Segment]):
     def notes(self) -> list[str]:
         lines = list(self.legend)
         if self.psi is not None:
-            reading = ("stable", "some shift", "a large shift")[
-                (self.psi >= SOME_SHIFT) + (self.psi >= LARGE_SHIFT)
-            ]
-            lines.append(f"Population stability index {self.psi:.3f}: {reading}.")
+            lines.append(stability_text(self.psi))
         if self.unseen:
-            each = [f"{format_value(name)} in {format_rows(n)}" for name, n in self.unseen.items()]
-            lines.append(f"Values that training never saw: {format_list(each, len(each))}.")
+            lines.append(unseen_text(self.unseen))
         return lines
 
     def _column(self, name: str) -> list[str]:
@@ -108,45 +100,46 @@ class Segments(Records[Segment]):
 
 def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments:
     """A segment for each leaf, and for each split at which some row, old or new, ends."""
-    old = arithmetic.ended_at(tree, tree.rows)
-    figures = arithmetic.figures_of(tree, old, tree.rows)
-    listed = tree.is_leaf | (old.total > 0) | (False if new is None else new.rows > 0)
-    nodes = arithmetic.ranked_nodes(tree, figures, np.flatnonzero(listed))
+    if new and new.labelled:
+        any_known = bool(new.labelled.rows.total.any())
+        warn_of(unknown_label_notices(schema, new.unknown_labels, any_known))
+    nodes, figures = segment_figures(tree, new)
+    listed = set(nodes.tolist())
     rules = {
         node: joined(conditions) or "all rows"
         for node, conditions in complete_paths(schema, tree)
-        if listed[node]
+        if node in listed
     }
-    value = "mean" if tree.regression else "rate"
-    columns: dict[str, Any] = {
+    columns = {
         "node": tree.numbers[nodes],
         "rule": [rules[node] for node in nodes.tolist()],
         "prediction": [answer(schema, tree, node) for node in nodes.tolist()],
-        "rows": _whole(figures.rows[nodes]),
-        "share": figures.share[nodes],
-        value: figures.value[nodes],
+        **figures,
     }
-    if not tree.only_weights:
-        columns |= {"low": figures.low[nodes], "high": figures.high[nodes]}
-    columns |= {"lift": figures.lift[nodes], "cumulative_share": _running(figures.rows[nodes])}
-    if tree.regression or tree.decision.positive is not None:
-        columns["cumulative_capture"] = _running((figures.rows * figures.lift)[nodes])
-    if tree.unweighted:
-        weighted = arithmetic.ended_at(tree, tree.stats)
-        columns[f"weighted_{value}"] = arithmetic.values_of(tree, weighted)[nodes]
-    psi, unseen = None, {}
-    if new is not None:
-        columns |= _beside(schema, tree, old, new, nodes, value)
-        psi = stability_index(old.total[nodes], new.rows[nodes])
-        unseen = {name: int(count) for name, count in new.tally.unseen.items() if count}
     records = tuple(
         Segment(**dict(zip(columns, row, strict=True)))
         for row in zip(*map(_plain, columns.values()), strict=True)
     )
     headings = {name: name for name in columns}
     if tree.only_weights:
-        headings |= {"rows": "weight", "share": "weighted_share", value: f"weighted_{value}"}
-    return Segments(records, headings, tuple(_legend(schema, tree, new)), psi, unseen)
+        weighted = {"share", "rate", "mean"}.intersection(columns)
+        headings |= {"rows": "weight"} | {name: f"weighted_{name}" for name in weighted}
+    legend = tuple(_legend(schema, tree, new))
+    if new is None:
+        return Segments(records, headings, legend)
+    unseen = {name: int(count) for name, count in new.tally.unseen.items() if count}
+    psi = stability_index(figures["rows"], figures["new_rows"])
+    return Segments(records, headings, legend, psi, unseen)
+
+
+def stability_text(psi: float) -> str:
+    reading = ("stable", "some shift", "a large shift")[(psi >= SOME_SHIFT) + (psi >= LARGE_SHIFT)]
+    return f"Population stability index {psi:.3f}: {reading}."
+
+
+def unseen_text(unseen: Mapping[str, int]) -> str:
+    each = [f"{format_value(name)} in {format_rows(rows)}" for name, rows in unseen.items()]
+    return f"Values that training never saw: {format_list(each, len(each))}."
 
 
 def unknown_label_notices(schema: Schema, unknown: Counter[Value], any_known: bool) -> list[Notice]:
@@ -164,28 +157,6 @@ def unknown_label_notices(schema: Schema, unknown: Counter[Value], any_known: bo
     return [Notice(f"The model has never seen the labels of {rows}: {labels}.", warns=True)]
 
 
-def _beside(
-    schema: Schema, tree: Tree, old: NodeStats, new: NewRows, nodes: Ints, value: str
-) -> dict[str, Any]:
-    rows = new.rows[nodes]
-    if not rows.any():
-        raise GaintreeError("The table has no rows to set beside the training rows.")
-    columns: dict[str, Any] = {"new_rows": _whole(rows), "new_share": rows / rows.sum()}
-    moves = arithmetic.moved_shares(old.total[nodes], rows).astype(int)
-    if new.labelled:
-        real = new.labelled.rows
-        warn_of(unknown_label_notices(schema, new.unknown_labels, bool(real.total.any())))
-        columns[f"new_{value}"] = arithmetic.values_of(tree, real)[nodes]
-        if new.labelled.unweighted:
-            weighted = arithmetic.values_of(tree, new.labelled.stats)
-            columns[f"new_weighted_{value}"] = weighted[nodes]
-        moves += 2 * arithmetic.moved_values(tree, old, real, nodes)
-    if tree.only_weights:  # chance cannot be judged without the rows
-        return columns
-    words = [WHAT_MOVED[move].format(value) for move in moves]
-    return columns | {"moved": moves > 0, "what_moved": words}
-
-
 def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
     target, positive = format_value(schema.target.name), tree.decision.positive
     if positive is None and not tree.regression:
@@ -199,19 +170,9 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
         what = f"rate of {target} = {format_value(schema.classes[positive])}"
     write = format_estimate if tree.regression else format_share
     overall = [
-        f"{write(float(arithmetic.values_of(tree, rows)[0]))} in {name}"
-        for name, rows in tables.items()
+        f"{write(float(values_of(tree, rows)[0]))} in {name}" for name, rows in tables.items()
     ]
     yield f"The {'weighted ' * tree.only_weights}{what} is {', and '.join(overall)}."
-
-
-def _running(amounts: Array) -> Array:
-    running = np.nancumsum(amounts)
-    return running / (running[-1] or np.nan)
-
-
-def _whole(rows: Array) -> Array:
-    return rows.round().astype(np.int64) if np.allclose(rows, rows.round(), 0, 1e-6) else rows
 
 
 def _plain(column: Array | list[Any]) -> list[Any]:
