@@ -24,13 +24,13 @@ MONTH_NUMBERS = {"sept": 9} | {
 _NAME = rf"(?P<name>{'|'.join(MONTH_NUMBERS)})\.?"
 _DAY = r"(?P<day>00?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>0000|00)"
-_WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? +)?"
-_TIME = (
+WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? +)?"
+TIME = (
     r"(?:(?:t|,? +)(?P<hour>00?):(?P<minute>00)(?::(?P<second>00)(?:[.,](?P<fraction>0{1,9}))?)?"
     r"(?: ?(?P<half>am|pm))?"
     r"(?: ?(?:z|utc|gmt))?(?: ?(?P<side>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?)?"
 )
-_DATES = (
+DATES = (
     r"(?P<year>0000)(?P<gap>[-/.])(?P<month>00?)(?P=gap)(?P<day>00?)",
     r"(?P<year>0000)-(?P<month>00)",
     r"(?P<year>0000)年(?P<month>00?)月(?:(?P<day>00?)日)?",
@@ -47,7 +47,7 @@ _DATES = (
 @lru_cache(maxsize=1)
 def _patterns() -> list[re.Pattern[str]]:
     flags = re.IGNORECASE | re.ASCII
-    return [re.compile(rf"\s*{_WEEKDAY}{date}{_TIME}\s*", flags) for date in _DATES]
+    return [re.compile(rf"\s*{WEEKDAY}{date}{TIME}\s*", flags) for date in DATES]
 
 
 @dataclass(frozen=True, eq=False)

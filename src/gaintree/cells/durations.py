@@ -3,7 +3,7 @@
 import re
 
 _AMOUNT = r"([-+]?\d{1,12}(?:\.\d{1,9})?) ?"
-_UNITS = {
+UNITS = {
     "d(?:ays?)?": 86_400,
     "h(?:ours?|rs?)?": 3_600,
     "m(?:in(?:ute)?s?)?": 60,
@@ -12,7 +12,7 @@ _UNITS = {
 # The groups are a sign for the whole, an amount of each unit, and a clock with a sign of its own.
 DURATION = (
     r"(?=.*\d)(-?p)?"
-    + "".join(rf"t?(?:{_AMOUNT}{unit},? ?)?" for unit in _UNITS)
+    + "".join(rf"t?(?:{_AMOUNT}{unit},? ?)?" for unit in UNITS)
     + r"(?:([-+]?)(\d{1,9}):(\d\d)(?::(\d\d(?:\.\d{1,9})?))?)?"
 )
 _PATTERN = re.compile(DURATION, re.ASCII)
@@ -32,7 +32,7 @@ def seconds_spelled(text: str) -> float | None:
     if not match:
         return None
     start, *amounts, sign, hours, minutes, seconds = match.groups("")
-    total = sum(float(n or 0) * unit for n, unit in zip(amounts, _UNITS.values(), strict=True))
+    total = sum(float(n or 0) * unit for n, unit in zip(amounts, UNITS.values(), strict=True))
     clock = 3600 * float(hours or 0) + 60 * float(minutes or 0) + float(seconds or 0)
     total += -clock if sign == "-" else clock
     return round((-total if start == "-p" else total) * 1e6) / 1e6

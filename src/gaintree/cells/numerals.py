@@ -28,12 +28,12 @@ PLAIN_CHARACTERS = (
 DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[^\w\s\x00-\x7f]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD)"
-_NUMERAL = re.compile(
+NUMERAL = re.compile(
     rf"(?P<sign>[-+]?)(?:(?P<before>{_CURRENCY}) ?(?P<inner_sign>[-+]?))?"
     r"(?P<digits>[.,]?0[0.,' ]*?)(?P<exponent>[eE][-+]?0{1,3})?"
     rf"(?: ?(?P<after>%|{_CURRENCY}))?"
 )
-_DIGITS = {
+DIGITS = {
     mark: re.compile(
         rf"(0*|0{{1,3}}(?P<gap>[{other}' ])000((?P=gap)000)*|0{{1,2}}({other}00)+{other}000)"
         rf"([{mark}]0*)?"
@@ -68,6 +68,12 @@ class NumberForm:
     def values(self, texts: list[str], mark: str) -> Floats:
         return np.fromiter(map(float, self.spell(texts, mark)), np.float64, len(texts))
 
+    def lacks_thousands(self, value: Any, mark: str) -> Any:
+        """Whether what was read as thousands under `mark` is not, as in 0.125. Takes arrays too."""
+        if mark not in self.grouped or len(self.marks) == 1:
+            return False
+        return abs(value) < (10 if self.percent else 1000)
+
     def is_code(self, value: Any) -> Any:
         """Whether these are digits that a number would not keep, as in 007. Takes arrays too."""
         padded = value < 10.0 ** min(self.bare_digits - 1, 300)
@@ -84,13 +90,13 @@ def number_form(shape: str) -> NumberForm | None:
     if _INFINITY.fullmatch(text) and text.isascii():
         return NumberForm(MARKS, "".join(set(shape) - set(text)))
     bracketed = text.startswith("(") and text.endswith(")")
-    match = len(text) <= LONGEST_NUMERAL and _NUMERAL.fullmatch(text[1:-1] if bracketed else text)
+    match = len(text) <= LONGEST_NUMERAL and NUMERAL.fullmatch(text[1:-1] if bracketed else text)
     if not match:
         return None
     digits, after = match["digits"], match["after"] or ""
     sign = match["sign"] + (match["inner_sign"] or "")
     currency = match["before"] or after.strip("%")
-    readings = {mark: found for mark in MARKS if (found := _DIGITS[mark].fullmatch(digits))}
+    readings = {mark: found for mark in MARKS if (found := DIGITS[mark].fullmatch(digits))}
     grouped = tuple(mark for mark, found in readings.items() if found[1].strip("0"))
     marks = tuple(mark for mark in readings if not (match["exponent"] and mark in grouped))
     if (
@@ -134,5 +140,8 @@ def exact_value(text: str, mark: str) -> Decimal:
     """The value of a cell that is a number: under `mark`, or else in the only way it reads."""
     form = number_form(shape_of(text))
     assert form is not None
-    mark = mark if mark in form.marks else form.marks[0]
-    return Decimal(form.spell([text.translate(PLAIN_CHARACTERS)], mark)[0])
+    texts, mark = [text.translate(PLAIN_CHARACTERS)], mark if mark in form.marks else form.marks[0]
+    value = Decimal(form.spell(texts, mark)[0])
+    if form.lacks_thousands(value, mark):
+        return Decimal(form.spell(texts, MARKS[mark == "."])[0])
+    return value

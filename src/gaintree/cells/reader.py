@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -16,11 +15,12 @@ from gaintree.cells.frame import BLANK, Categories, Dates, Durations, Numbers
 from gaintree.cells.matcher import TRUTH, Matcher, moment_spelled
 from gaintree.cells.numerals import number_form, shape_of
 from gaintree.cells.readings import Readings, Sort
+from gaintree.cells.sizes import UsualSize
 from gaintree.cells.spellings import folded
 from gaintree.cells.values import Plain, as_float, seconds_of
 from gaintree.errors import GaintreeError
-from gaintree.support.arrays import Array, Flags, Floats
-from gaintree.tree.schema import Column, Kind, Notation, Profile
+from gaintree.support.arrays import Flags, Floats
+from gaintree.tree.schema import Column, Kind, Notation
 
 WANTED = {
     Kind.NUMBER: "a number",
@@ -53,7 +53,7 @@ class TextReader:
         self.evidence = Evidence(self.sort, in_file=options is not None)
         self._given = way_of(options or NO_OPTIONS, self.sort)
         self.way = way_of(column.notation, self.sort) if self._given is None else self._given
-        self.percent = False
+        self.size, self.percent = UsualSize.of(column), False
 
     def read(
         self, texts: list[str], readings: Readings, used: Flags, first: First
@@ -88,9 +88,8 @@ class TextReader:
         if self.column.kind is Kind.DATE:
             moment = moment_spelled(text)
             return moment and seconds_of(moment)
-        if self.column.kind is Kind.DURATION:
-            return seconds_spelled(text)
-        return TRUTH.get(text.strip().lower())
+        seconds = seconds_spelled(text) if self.column.kind is Kind.DURATION else None
+        return TRUTH.get(text.strip().lower(), seconds)
 
     @cached_property
     def _blanked(self) -> set[str]:
@@ -98,55 +97,17 @@ class TextReader:
 
     def _check_size(self, readings: Readings, values: Floats, own: Flags, first: First) -> None:
         """Refuses a cell that is unlike the training cells, but like them if read another way."""
-        column, profile = self.column, self.column.profile
-        if profile is None or profile.first is None or profile.last is None:
-            return
-        largest = _largest(profile)
-        if cell := first(own & ~readings.percent & lacks_percent(column, values)):
-            raise no_percent(column, cell)
-        if largest > 2 and not column.notation.percent and (cell := first(own & readings.percent)):
-            raise GaintreeError(
-                f"Column {column.name!r} had no % signs in training, and numbers up to "
-                f"{largest:g}, but it has {cell}. Write it as the training cells were written."
-            )
+        size = self.size
+        if size.most_bare < math.inf and (
+            cell := first(own & ~readings.percent & (abs(values) > size.most_bare))
+        ):
+            raise size.lacks_percent(cell)
+        if self.percent and not size.takes_percent and (cell := first(own & readings.percent)):
+            raise size.has_percent(cell)
         if self.evidence.ambiguous and self._given is None and not self.evidence.ways:
-            like, way = _is_like(readings.values, profile), self.way or 0
-            if cell := first(own & readings.ambiguous & ~like[way] & like[1 - way]):
-                raise self.evidence.doubt(column.name, cell)
-
-
-def _largest(profile: Profile | None) -> float:
-    if profile is None or profile.first is None or profile.last is None:
-        return math.inf
-    return max(-profile.first, profile.last)
-
-
-def _is_like(values: Any, profile: Profile) -> Any:
-    """Whether numbers are about as large as the training cells, and whole if those are."""
-    like = (abs(values) <= 2 * _largest(profile)) & (abs(values) >= (profile.first or 0) / 2)
-    return like & (np.floor(values) == values) if profile.whole else like
-
-
-def lacks_percent(column: Column, values: Any) -> Any:
-    """Whether numbers are far too large to be the fractions that a column of `10%` holds."""
-    if not column.notation.percent:
-        return False
-    largest = _largest(column.profile)
-    return abs(values) > max(2 * largest, min(1, 10 * largest) or 1)
-
-
-def no_percent(column: Column, cell: Cell) -> GaintreeError:
-    return GaintreeError(
-        f"Column {column.name!r} held percentages in training, but {cell} has no % sign, and is "
-        "too large for a fraction. Write ten percent as 10% or as 0.1."
-    )
-
-
-def check_percent(column: Column, values: Array, place: Callable[[int], str]) -> None:
-    """For cells that are numbers already."""
-    if column.notation.percent and np.any(wrong := lacks_percent(column, values)):
-        row = first_row(np.asarray(wrong))
-        raise no_percent(column, Cell(place(row), f"{values[row]:g}"))
+            usual, way = size.has(readings.values), self.way or 0
+            if cell := first(own & readings.ambiguous & ~usual[way] & usual[1 - way]):
+                raise self.evidence.doubt(self.column.name, cell)
 
 
 def typed_value(value: Plain, kind: Kind) -> float | None:
@@ -180,8 +141,8 @@ def read_categories(
     for code in np.flatnonzero(used & ~is_text).tolist():
         value = typed_value(cells.values[code], column.kind)
         values[code], strays[code] = math.nan if value is None else value, value is None
-    if cell := first(~is_text & lacks_percent(column, values)):
-        raise no_percent(column, cell)
+    if cell := first(~is_text & (abs(values) > reader.size.most_bare)):
+        raise reader.size.lacks_percent(cell)
     read = cells_of_kind(column.kind, np.append(values, np.nan)[cells.codes])
     return replace(read, notation=reader.notation), np.flatnonzero(strays).tolist()
 
@@ -191,6 +152,7 @@ class CellReader:
 
     def __init__(self, column: Column, matcher: Matcher | None = None) -> None:
         self.column, self._matcher = column, matcher or Matcher.of(column)
+        self._size = UsualSize.of(column)
 
     def read(self, value: Plain) -> float:
         """A category's code, or else a number, which is NaN for a blank."""
@@ -203,8 +165,8 @@ class CellReader:
                 return self._by_grammar(value)
         elif (number := typed_value(value, column.kind)) is None:
             raise misfit(column, f"this row has {value!r}")
-        if lacks_percent(column, number):
-            raise no_percent(column, Cell("this row", str(value)))
+        if abs(number) > self._size.most_bare:
+            raise self._size.lacks_percent(Cell("this row", str(value)))
         return number
 
     def knows(self, text: str) -> bool:
@@ -226,11 +188,10 @@ class CellReader:
         form = number_form(shape_of(text)) if len(text) < 40 and text.isascii() else None
         if form is None or form.noise or "." not in form.marks or "." in form.grouped:
             return None
-        number, column = float(text), self.column
+        number = float(text)
         if not form.grouped or abs(number) < 1:
             return number
-        like = column.profile is None or _is_like(number, column.profile)
-        return number if like and column.notation.decimal != "," else None
+        return number if self.column.notation.decimal != "," and self._size.has(number) else None
 
     def _by_grammar(self, text: str) -> float:
         values, strays = self._read_text(text)

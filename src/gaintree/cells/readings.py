@@ -81,9 +81,7 @@ class Readings:
         else:
             for mark in form.marks:
                 values = form.values(cells, mark)
-                if mark in form.grouped and len(form.marks) == 2:
-                    # 0.125 has no thousands.
-                    values[np.abs(values) < (10 if form.percent else 1000)] = np.nan
+                values[form.lacks_thousands(values, mark)] = np.nan
                 self.values[MARKS.index(mark), indices] = values
         if form.bare_digits > 1:
             self.coded[indices] = form.is_code(values)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from gaintree.errors import Notice
 
-_LOOKALIKES = str.maketrans("\u00a0\u202f\u3000’‘", "   ''", "\u200b\u2060\ufeff")
+LOOKALIKES = str.maketrans("\u00a0\u202f\u3000’‘", "   ''", "\u200b\u2060\ufeff")
 _SPACES = re.compile("  +")
 _WORDS = re.compile(r"[^\W\d_]+")
 
@@ -20,7 +20,7 @@ def trimmed(text: str) -> str:
 
 def evened(text: str) -> str:
     """Without the differences that cannot be seen."""
-    text = text.strip() if text.isascii() else trimmed(text.translate(_LOOKALIKES))
+    text = text.strip() if text.isascii() else trimmed(text.translate(LOOKALIKES))
     return _SPACES.sub(" ", text) if "  " in text else text
 
 

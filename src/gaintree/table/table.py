@@ -22,7 +22,8 @@ class Table:
     counts: Floats | None = None  # how many rows each row stands for; None if all are 1
     positions: Ints | None = None  # each row's place in the data as given; None if none was dropped
     notices: tuple[str, ...] = ()
-    identifiers: Callable[[], Categories | None] | None = None  # reads them, for the data as given
+    # Reads the name and the cells of the column that names the rows, in the data as given.
+    read_identifier: Callable[[], tuple[str, Categories] | None] = lambda: None
 
     def __len__(self) -> int:
         return len(self.target)
@@ -43,10 +44,14 @@ class Table:
             return self.weights is not None
         return not np.array_equal(self.weights, self.counts)
 
+    @property
+    def identifier(self) -> str | None:
+        return (self.read_identifier() or (None,))[0]
+
     def row_names(self, rows: Ints) -> list[str] | None:
         """What the table's identifier calls these rows, if it has one. A blank has no name."""
-        cells = self.identifiers and self.identifiers()
-        if not cells:
+        _, cells = self.read_identifier() or (None, None)
+        if cells is None:
             return None
         codes = cells.codes[rows if self.positions is None else self.positions[rows]]
         return ["" if code < 0 else str(cells.values[code]) for code in codes.tolist()]

@@ -78,7 +78,7 @@ def training_table(
         counts,
         rows,
         tuple(dict.fromkeys(notices)),
-        cache(partial(_identifiers, whole, unused, left_out)) if named else None,
+        cache(partial(_identifier, whole, unused, left_out)) if named else lambda: None,
     )
 
 
@@ -170,13 +170,15 @@ def _encode_features(
     return kept, list(identifiers), notices
 
 
-def _identifiers(frame: Frame, unused: Sequence[str], left_out: Sequence[str]) -> Categories | None:
-    """The cells of the first column that names the rows, which the user may have ignored."""
+def _identifier(
+    frame: Frame, unused: Sequence[str], left_out: Sequence[str]
+) -> tuple[str, Categories] | None:
+    """The first column that names the rows, which the user may have ignored."""
     for name in unused:
         with suppress(GaintreeError):  # an ignored column may hold anything
             typing = Typing({}, {}, frame.names[0])
             if name in left_out or isinstance(encode_column(frame, name, typing, None), Identifier):
-                return as_categories(frame.read(name))
+                return name, as_categories(frame.read(name))
     return None
 
 

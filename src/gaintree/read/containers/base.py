@@ -12,7 +12,8 @@ import numpy as np
 from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row, take
 from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
 from gaintree.cells.matcher import Matcher
-from gaintree.cells.reader import cells_of_kind, check_percent, misfit, read_categories
+from gaintree.cells.reader import cells_of_kind, misfit, read_categories
+from gaintree.cells.sizes import UsualSize
 from gaintree.cells.values import category_of
 from gaintree.errors import GaintreeError, Notice
 from gaintree.tree.schema import Column, Kind, Value
@@ -75,7 +76,7 @@ class MemoryFrame(Frame):
             return as_categories(cells)
         if isinstance(cells, Numbers) and column.kind is not Kind.DATE:
             if column.notation.percent:
-                check_percent(column, as_floats(cells), self.place)
+                UsualSize.of(column).check_bare(as_floats(cells), self.place)
             return cells
         if isinstance(cells, Dates) and column.kind is Kind.DATE:
             return cells

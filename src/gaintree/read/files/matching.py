@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaintree.cells.frame import Dates, Numbers
-from gaintree.cells.reader import TextReader, cells_of_kind, check_percent, misfit
+from gaintree.cells.reader import TextReader, cells_of_kind, misfit
 from gaintree.options import FileOptions
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.survey import Examined
@@ -26,7 +26,7 @@ class SchemaReader:
         if cells.numbers is None:
             return cells_of_kind(column.kind, cells.spread(by_text, np.nan))
         if not reader.percent:  # the parser takes a % sign off only once a text has shown one
-            check_percent(column, cells.numbers, part.place)
+            reader.size.check_bare(cells.numbers, part.place)
         if np.isnan(by_text).all():
             return cells_of_kind(column.kind, cells.numbers)
         return cells_of_kind(column.kind, np.fmax(cells.spread(by_text, np.nan), cells.numbers))

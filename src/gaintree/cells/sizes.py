@@ -1,0 +1,60 @@
+"""Tells from a column's training range when a number has been written in another way."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from gaintree.cells.doubt import Cell
+from gaintree.errors import GaintreeError
+from gaintree.support.arrays import Array
+from gaintree.tree.schema import Column
+
+
+@dataclass(frozen=True)
+class UsualSize:
+    """Without a range, as in a model file of format 1, every number is usual."""
+
+    name: str
+    least: float = -math.inf  # magnitudes, with room to spare
+    most: float = math.inf
+    whole: bool = False
+    most_bare: float = math.inf  # in a column of `10%`, a larger number has lost its sign
+    takes_percent: bool = True  # not so where the training numbers were far from being fractions
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        profile = column.profile
+        if profile is None or profile.first is None or profile.last is None:
+            return cls(column.name)
+        largest, percent = max(-profile.first, profile.last), bool(column.notation.percent)
+        most_bare = max(2 * largest, min(1, 10 * largest) or 1) if percent else math.inf
+        takes_percent = percent or largest <= 2
+        return cls(
+            column.name, profile.first / 2, 2 * largest, profile.whole, most_bare, takes_percent
+        )
+
+    def has(self, values: Any) -> Any:
+        """For a number or an array of them."""
+        within = (abs(values) >= self.least) & (abs(values) <= self.most)
+        return within & (np.floor(values) == values) if self.whole else within
+
+    def check_bare(self, values: Array, place: Callable[[int], str]) -> None:
+        """For cells that are numbers already."""
+        if self.most_bare < math.inf and (wrong := abs(values) > self.most_bare).any():
+            row = int(wrong.argmax())
+            raise self.lacks_percent(Cell(place(row), f"{values[row]:g}"))
+
+    def lacks_percent(self, cell: Cell) -> GaintreeError:
+        return GaintreeError(
+            f"Column {self.name!r} held percentages in training, but {cell} has no % sign, and is "
+            "too large for a fraction. Write ten percent as 10% or as 0.1."
+        )
+
+    def has_percent(self, cell: Cell) -> GaintreeError:
+        return GaintreeError(
+            f"Column {self.name!r} had no % signs in training, and its numbers were not fractions, "
+            f"but it has {cell}. Write it as the training cells were written."
+        )

@@ -1,0 +1,85 @@
+"""The part of an exported Python module that reads a row's cells, as `cells/` does."""
+
+import math
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from gaintree.cells import dates, durations, numerals, spellings
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.readings import BLANK_WORDS
+from gaintree.tree.schema import Column, Kind
+
+
+def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
+    """An expression that reads each column from `row`; the modules and source that those need."""
+    tables = {column.name: _table(column) for column in columns if not column.numeric}
+    kinds = {column.kind.value for column in columns}
+    typed = [type(key).__name__ for table in tables.values() for key in table.get("typed", ())]
+    needs = {
+        "blank_words": len(tables) < len(columns) or any("texts" not in t for t in tables.values()),
+        "numerals": kinds & {"number", "duration"} or any("numbers" in t for t in tables.values()),
+        "times": kinds & {"date", "duration"} or {"datetime", "timedelta"} & set(typed),
+    }
+    source = files(__package__).joinpath("python_cells.py.jinja").read_text("utf-8")
+    text = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True).render(
+        needs=needs,
+        kinds=kinds,
+        tables=[(repr(name), _literal(table)) for name, table in tables.items()],
+        blank_words=_literal({*BLANK_WORDS, ""}),
+        lookalikes=spellings.LOOKALIKES,
+        numeral=repr(numerals.NUMERAL.pattern),
+        digits=[(repr(mark), repr(pattern.pattern)) for mark, pattern in numerals.DIGITS.items()],
+        weekday=repr(dates.WEEKDAY),
+        time=repr(dates.TIME),
+        dates=list(map(repr, dates.DATES)),
+        months=[month[:3] for month in dates.MONTHS],
+        first_short_year=dates.FIRST_SHORT_YEAR,
+        duration=repr(durations.DURATION),
+        units=tuple(durations.UNITS.values()),
+    )
+    modules = ["datetime"] * bool(needs["times"]) + ["math", "re", "unicodedata"] * bool(columns)
+    return list(map(_expression, columns)), modules, text
+
+
+def _expression(column: Column) -> str:
+    arguments = [f"row[{column.name!r}]"]
+    if not column.numeric:
+        arguments.append(f"CATEGORIES[{column.name!r}]")
+    elif column.spellings:
+        arguments.append(f"blanks={_literal(set(map(spellings.folded, column.spellings)))}")
+    if column.notation.decimal and column.kind in (Kind.NUMBER, Kind.CATEGORY):
+        arguments.append(f"mark={column.notation.decimal!r}")
+    if column.notation.day_first is not None and column.kind is Kind.DATE:
+        arguments.append(f"day_first={column.notation.day_first}")
+    return f"_{column.kind}({', '.join(arguments)})"
+
+
+def _table(column: Column) -> dict[str, Any]:
+    matcher, categories = Matcher.of(column), column.categories
+    folding = matcher.folding()
+    texts: dict[str, Any] = {key: categories[code] for key, code in folding.codes.items()}
+    table = {
+        "texts": texts | {"": None} if texts and folding.empty_is_blank else texts,
+        "keeps case": folding.keeps_case,
+        "keeps spaces": folding.keeps_spaces,
+        "numbers": {number: categories[code] for number, code in matcher.numbers.items()},
+        "typed": {
+            value: categories[matcher.code(value)]
+            for value in matcher.spelled
+            if matcher.numbers.get(value) != matcher.code(value)  # type: ignore[arg-type]
+        },
+    }
+    return {name: part for name, part in table.items() if part}
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, set):
+        return "{" + ", ".join(map(repr, sorted(value))) + "}"
+    if isinstance(value, float) and math.isinf(value):
+        return "math.inf" if value > 0 else "-math.inf"
+    return repr(value)

@@ -1,0 +1,147 @@
+"""A cell of text has one value: alone, in bulk, in an exported module and in the report."""
+
+import json
+import math
+import random
+import shutil
+import subprocess
+from importlib.resources import files
+
+import pytest
+
+from gaintree.cells.conversion import as_floats
+from gaintree.cells.frame import BLANK, UNSEEN
+from gaintree.cells.reader import CellReader
+from gaintree.cells.readings import BLANK_WORDS
+from gaintree.errors import GaintreeError
+from gaintree.read.containers import open_frame
+from gaintree.render.exports.python_cells import cell_readers
+from gaintree.render.report.cell_rules import cell_rules
+from gaintree.tree.formatting import format_value
+from gaintree.tree.schema import Column, Kind, Notation, Profile
+
+REFUSED = "refused"
+
+
+def number(notation=None, first=None, last=None, whole=False, **spellings):
+    profile = Profile(0, 0, first, last, whole=whole)
+    return Column("x", Kind.NUMBER, (), spellings, notation or Notation(), profile=profile)
+
+
+def categories(*values, mark=None, **spellings):
+    return Column("x", Kind.CATEGORY, values, spellings, Notation(mark))
+
+
+COLUMNS = [
+    number(Oops=BLANK),
+    number(Notation(".")),
+    number(Notation(",")),
+    number(None, 10, 6300, whole=True),
+    number(Notation("."), 2700.5, 6300),
+    number(Notation(percent=True), 0.05, 0.3),
+    Column("x", Kind.DURATION),
+    *(Column("x", Kind.DATE, notation=Notation(day_first=way)) for way in (None, True, False)),
+    categories("Gold", "MB", "Mb", "a", "a ", "café", "two words", GLD=0),
+    categories("007", "2", "5more", "NA", "TRUE", " "),
+    categories(-5, 0, 1, 1234, 2**53, 2**53 + 1),
+    categories(0.1, 0.125, 1.234, 1234, math.inf, mark=","),
+    categories(False, True),
+]
+WORDS = [
+    *("", " ", "oops", " OOPS", "true", "False ", "inf", "-Infinity", "1e999", "１２．５", "−2"),
+    *("gold", " GOLD\t", "gld", "mb", " Mb", "a", "a ", " a", "A", "CAFE\u0301", "two\u00a0 words"),
+    *("007", "7", "02", "2.0", "5MORE", "9007199254740993", "0.125", "0,125", "1.234", "1,234"),
+    *("5.200", "5,200", "10", "10%", "12,34,567", "1 234,5", "1'234", "§5", "5 USD", "1_0", "e"),
+    *("1:05:00", "-1:05", "2 days 01:00:00.25", "-1 day, 23:00:00", "-PT1H5M", "1.5 h", "5 m 3 s"),
+    *BLANK_WORDS,
+    *(word.upper() for word in BLANK_WORDS),
+]
+DAYS = [
+    *("2024-03-14", "2024/3/4", "2024-03", "2024年3月14日", "14/03/2024", "3/14/24", "01.02.69"),
+    *("1/2/2024", "2/2/24", "14th March 2024", "Thu, Mar. 14, 24", "Sept 2024", "2024-feb-30"),
+    *("0000-01-01", "1969-12-31"),
+]
+CLOCKS = ["", "T01:02:03.1234567Z", " 1:05 PM", " 12:30 am", " 23:59:59 -05:30", " 25:00", " 24:00"]
+
+
+def numerals(count):
+    rng = random.Random(0)
+    parts = (
+        ["", "", "", "-", "+", "$", "-$", "€ ", "$-"],
+        ["0", "1", "5", "12", "123", "1234", ""],
+        ["", "", ".234", ",234", ".5", ",5", ".234,5", ",234.5", ",234,567", "."],
+        ["", "", "", "", "%", " €", "e3", "e-2"],
+    )
+    texts = ["".join(map(rng.choice, parts)) for _ in range(count)]
+    return [f"({text})" if rng.random() < 0.1 else text for text in texts]
+
+
+def texts_for(column):
+    if column.kind is Kind.DATE:
+        return [
+            *WORDS,
+            "20240314",
+            "20240314T05",
+            "2024-03-14 05Z",
+            *(day + clock for day in DAYS for clock in CLOCKS),
+        ]
+    return [*WORDS, *numerals(150)]
+
+
+def outcome(read, *arguments):
+    try:
+        value = read(*arguments)
+    except ValueError:
+        return REFUSED
+    return None if value != value else value
+
+
+def expected(column):
+    reader = CellReader(column)
+    return {text: outcome(reader.read, text) for text in texts_for(column)}
+
+
+@pytest.mark.parametrize("column", [column for column in COLUMNS if column.numeric])
+def test_the_quick_ways_for_one_cell_agree_with_the_grammar(column):
+    def in_a_frame(text):
+        return as_floats(open_frame({"x": [text]}).read_as("x", column))[0]
+
+    assert {text: outcome(in_a_frame, text) for text in texts_for(column)} == expected(column)
+
+
+@pytest.mark.parametrize("column", COLUMNS)
+def test_an_exported_module_gives_every_value_that_the_library_gives(column):
+    (expression,), modules, source = cell_readers([column])
+    module = {}
+    exec(f"import {', '.join(modules)}\n{source}\nread = lambda row: {expression}", module)
+    known = {text: value for text, value in expected(column).items() if value != REFUSED}
+    if not column.numeric:
+        values = {**dict(enumerate(column.categories)), BLANK: None, UNSEEN: module["UNSEEN"]}
+        known = {text: values[code] for text, code in known.items()}
+    assert {text: outcome(module["read"], {"x": text}) for text in known} == known
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_the_report_gives_and_refuses_what_the_library_does():
+    cases = [
+        (cell_rules(column, list(map(format_value, column.categories))), texts_for(column))
+        for column in COLUMNS
+    ]
+    script = files("gaintree.render.report").joinpath("cells.js").read_text("utf-8")
+    script += f"""console.log(JSON.stringify({json.dumps(cases)}.map(([rules, texts]) =>
+        texts.map((text) => String(cellReader(rules)(text))))));"""
+    printed = subprocess.run(["node"], input=script.encode(), capture_output=True, check=True)
+    for column, found in zip(COLUMNS, json.loads(printed.stdout), strict=True):
+        special = {"undefined": REFUSED, "null": None}
+        if not column.numeric:
+            special = {"null": BLANK, "-1": UNSEEN}
+        values = [special[text] if text in special else float(text) for text in found]
+        wanted = expected(column)
+        if " " in column.categories:
+            wanted[""] = BLANK  # an empty field, like an empty cell of a file
+        assert dict(zip(texts_for(column), values, strict=True)) == wanted, column
+
+
+def test_a_refusal_is_gaintrees_own():
+    with pytest.raises(GaintreeError, match=r"'5,200' .* decimal point or a decimal comma"):
+        CellReader(number()).read("5,200")
