@@ -3,21 +3,18 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from gaintree.errors import GaintreeError, warn_of
-from gaintree.options import FileOptions, grouped
-from gaintree.predict.batch import Output, Predictor
+from gaintree.errors import GaintreeError
+from gaintree.predict.batch import Predictor
 from gaintree.predict.decisions import decision_of
-from gaintree.predict.drift import CellTally
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
-from gaintree.sources.opening import in_parts, is_spark_frame, summed_over
+from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given
+from gaintree.sources.opening import in_parts
 from gaintree.table.training import left_out_notice
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
@@ -26,15 +23,11 @@ from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
-    from gaintree.predict.counting import NewRows
     from gaintree.predict.explain_frame import Pieces
     from gaintree.predict.explanation import Explanation
     from gaintree.predict.narration import Narrator
     from gaintree.predict.segments import Segments
     from gaintree.render.text.rules import Rules
-
-WEIGHING = ("counts", "weights")
-COUNTING = [*WEIGHING, "columns", "threads", *(each.name for each in fields(FileOptions))]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,18 +71,18 @@ class Model:
 
         For a Spark DataFrame it is that frame with a `prediction` column, and nothing is collected.
         """
-        return self._answers("prediction", rows, threads)
+        return answers(self.predictor, "prediction", rows, threads)
 
     def predict_proba(self, rows: Any, *, threads: int | None = None) -> Any:
         """Each row's probability of each class, in the order of `classes`.
 
         A Spark DataFrame gets a column `p(label)` for each class.
         """
-        return self._answers("probability", rows, threads)
+        return answers(self.predictor, "probability", rows, threads)
 
     def apply(self, rows: Any, *, threads: int | None = None) -> Any:
         """The number of the node at which each row ends. A Spark DataFrame gets a column `node`."""
-        return self._answers("node", rows, threads)
+        return answers(self.predictor, "node", rows, threads)
 
     def predict_one(self, row: Any) -> Value:
         """The answer for a dict, or a list of every training column but the target and weights."""
@@ -131,7 +124,7 @@ class Model:
             code = decision_of(self.schema, tree.rows, positive).positive
             tree = replace(tree, stored=tree.estimates, decision=Decision(code, explicit=True))
         return segments(
-            self.schema, tree, self._counted_if_given("segments", data, target, options)
+            self.schema, tree, counted_if_given(self.predictor, "segments", data, target, options)
         )
 
     def pruned(self, max_leaves: int) -> "Model":
@@ -155,7 +148,7 @@ class Model:
         from gaintree.predict.refit import refitted
 
         weighing = {name: options.get(name, self.options.get(name)) for name in WEIGHING}
-        new = self._counted("refit", data, target, options | weighing)
+        new = counted(self.predictor, "refit", data, target, options | weighing)
         tree = refitted(self.schema, self.tree, new, self.options.get("class_weight"))
         kept = {name: value for name, value in self.options.items() if name not in WEIGHING}
         kept |= {name: value for name, value in weighing.items() if isinstance(value, str)}
@@ -295,43 +288,6 @@ class Model:
         """Leaves out what is cached, and what a model file would not hold."""
         schema, tree, notices = without_unused_values(self.schema, self.tree, self.notices)
         return Model, (schema, tree, self.algorithm, notices, self.certificate, self.options)
-
-    def _answers(self, output: Output, rows: Any, threads: int | None) -> Any:
-        if is_spark_frame(rows):
-            from gaintree.sources.large.spark_predict import with_answers
-
-            return with_answers(rows, self.predictor, output, threads)
-        arrays, tally, notices = [], CellTally(), []
-        for part in in_parts(rows):
-            frame = frame_to_predict(part, self.schema)
-            answered = self.predictor.answer(frame, [output], threads)
-            arrays += answered.arrays
-            tally += answered.tally
-            notices += frame.notices
-        warn_of([*notices, *self.predictor.drift(tally)])
-        return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-
-    def _counted_if_given(
-        self, caller: str, data: Any, target: Any, options: dict[str, Any]
-    ) -> "NewRows | None":
-        if data is not None:
-            return self._counted(caller, data, target, options)
-        grouped(caller, options, COUNTING)
-        for name, value in (options | {"target": target}).items():
-            if value is not None:
-                raise GaintreeError(
-                    f"`{name}` is for new rows. Give the data too, or leave it out."
-                )
-        return None
-
-    def _counted(self, caller: str, data: Any, target: Any, options: dict[str, Any]) -> "NewRows":
-        from gaintree.predict.counting import count_frame
-
-        table, tree, files = grouped(caller, options, COUNTING)
-        work = partial(count_frame, self.predictor, replace(table, target=target), tree.threads)
-        new = summed_over(data, table.columns, files, work)
-        warn_of([*new.notices, *self.predictor.drift(new.tally)])
-        return new
 
     @cached_property
     def predictor(self) -> Predictor:

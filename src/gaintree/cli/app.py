@@ -12,6 +12,7 @@ from gaintree.cli.gains import gains
 from gaintree.cli.options import with_prune_spelled_out
 from gaintree.cli.predict import predict
 from gaintree.cli.refit import refit
+from gaintree.cli.segments import segments
 from gaintree.errors import GaintreeError
 
 app = typer.Typer(
@@ -19,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for subcommand in (fit, gains, predict, refit, export, evaluate):
+for subcommand in (fit, gains, predict, segments, refit, export, evaluate):
     app.command()(subcommand)
 
 
