@@ -1,37 +1,38 @@
 """`learn`: from data to a model."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gaintree.cells.frame import Frame
 from gaintree.errors import warn_of
-from gaintree.fitting.steps import with_steps
 from gaintree.learners import compact
-from gaintree.learners.algorithms import GREEDY, check_options, job_for
+from gaintree.learners.algorithms import Algorithm, chosen_algorithm, needs_of
+from gaintree.learners.checks import check_options
+from gaintree.learners.task import Task
 from gaintree.model import Model
-from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped, remembered
-from gaintree.predict.decisions import decision_of
+from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
+from gaintree.predict.counting import with_unshared
 from gaintree.sources.memory import MemorySource
-from gaintree.sources.opening import opened
+from gaintree.sources.opening import opened, whole_frame
 from gaintree.support.memory import budget
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-from gaintree.table.training import chosen_algorithm, training_table
-from gaintree.tree.evidence import Certificate, Step
-from gaintree.tree.schema import Schema
+from gaintree.table.training import training_table
+from gaintree.tree.evidence import Certificate
 from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
     from gaintree.sources.large.table import LargeTable
-
-STREAMED = ("auto", "compact", "id3")
+    from gaintree.tree.working import Working
 
 
 class Fitted(NamedTuple):
     model: Model
-    steps: list[Step] | None
+    steps: "Working | None"
     table: Table | None  # None if it was too large to hold
 
 
@@ -83,7 +84,7 @@ def learn(
         categorical: Columns to take as categories, whatever they hold.
         numeric: Columns to take as numbers.
         ignore: Columns to leave out.
-        counts: A column's name, or whole numbers: 3 resources that row three times.
+        counts: A column's name, or whole numbers: 3 repeats that row three times.
         weights: A column's name, or how much each row matters. They are rescaled to average 1.
         class_weight: "balanced", or how much each class matters.
         ordered: The levels of category columns, lowest first, such as {"grade": ["A", "B"]}.
@@ -95,7 +96,7 @@ def learn(
         max_leaves: The most leaves. The best splits are kept.
         min_leaf: The fewest real rows in a branch; below 1, a share of the rows.
         prune: By default, on for c4.5 and compact. "pre" or "post" prunes against `validation`.
-        validation: A second table, with the target.
+        validation: A second table, with the target, for id3, c4.5 or cart. It implies "post".
         criterion: "entropy", "gain_ratio" or "gini" for id3; "gini" or "entropy" for cart.
         monotone: Columns with which the rate or the mean only rises or only falls, such as
             {"income": "decreasing"}.
@@ -122,6 +123,7 @@ def fit(
 ) -> Fitted:
     """`learn`, with what the command needs besides the model."""
     check_options(options)
+    options = with_validation_opened(options, roles, files)
     with (
         Workers(options.threads) as workers,
         Progress("Learning") as progress,
@@ -129,72 +131,86 @@ def fit(
     ):
         found = opened(data, roles.columns, files, options.memory_limit, cleanup)
         if isinstance(found, Frame):
-            table = training_table(found, roles, options.algorithm, workers)
-            return _in_memory(table, roles, options, steps, workers, progress)
+            table = training_table(found, roles, needs_of(options), workers)
+            return fit_table(table, roles, options, workers, progress, steps)
 
         from gaintree.sources.large.table import Resources
 
-        _refuse_unstreamed(found, options, steps)
+        algorithm = chosen_algorithm(options, False, math.inf)
+        _refuse_unstreamed(found, algorithm, options, steps)
         resources = Resources(budget(options.memory_limit), workers, progress, cleanup)
-        source = found.prepared(roles, options.algorithm, compact.FEW_ROWS, resources)
+        source = found.prepared(
+            roles, needs_of(options), not algorithm.binned, compact.FEW_ROWS, resources
+        )
         progress.update(None, "Learning")
         if isinstance(source, Table):
-            return _in_memory(source, roles, options, steps, workers, progress)
-        algorithm = "id3" if options.algorithm == "id3" else "compact"
-        job = job_for(algorithm, source.schema, options, progress, worksheet=False)
-        tree = GREEDY[algorithm].learn(source, job)
-    return Fitted(
-        model_of(source.schema, tree, algorithm, source.notices, roles, options), None, None
-    )
+            return fit_table(source, roles, options, workers, progress, steps)
+        task = Task(source, source.notices, roles, options, progress)
+        return Fitted(_model(task, *task.learned()), None, None)
 
 
-def _in_memory(
+def with_validation_opened(
+    options: TreeOptions, roles: TableOptions, files: FileOptions
+) -> TreeOptions:
+    """So that it is read once, and before any learning."""
+    if options.validation is None or isinstance(options.validation, Frame):
+        return options
+    frame = whole_frame(options.validation, roles.columns, files, "`validation`")
+    return replace(options, validation=frame)
+
+
+def fit_table(
     table: Table,
     roles: TableOptions,
     options: TreeOptions,
-    steps: bool,
     workers: Workers,
     progress: Progress,
+    steps: bool = False,
 ) -> Fitted:
-    schema = table.schema
-    algorithm = chosen_algorithm(options.algorithm, schema.regression, table.total_weight)
-    certificate = None
-    if algorithm == "optimal":
-        from gaintree.learners.optimal import learn_optimal
+    """`fit` from the typed table on. The options are checked, and `validation` is opened."""
+    algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
+    source = MemorySource.of(table, algorithm.binned, workers)
+    task = Task(source, table.notices, roles, options, progress, steps)
+    model = _model(task, *task.learned())
+    tree, working = with_unshared(model.tree, table), None
+    if steps:
+        from gaintree.fitting.steps import with_working
 
-        tree, certificate = learn_optimal(table, options, workers, progress)
-    else:
-        job = job_for(algorithm, schema, options, progress, steps)
-        source = MemorySource.of(table, algorithm == "compact", workers)
-        tree = GREEDY[algorithm].learn(source, job)
-    tree, worksheet = with_steps(tree, table) if steps else (tree, None)
-    return Fitted(
-        model_of(schema, tree, algorithm, table.notices, roles, options, certificate),
-        worksheet,
-        table,
-    )
+        tree, working = with_working(tree, source, task.job)
+    return Fitted(replace(model, tree=tree), working, table)
 
 
-def model_of(
-    schema: Schema,
-    tree: Tree,
-    algorithm: str,
-    notices: tuple[str, ...],
+def fit_sizes(
+    table: Table,
     roles: TableOptions,
     options: TreeOptions,
-    certificate: Certificate | None = None,
-) -> Model:
-    decision = decision_of(schema, tree.rows, options.positive, options.costs, options.cutoff)
-    kept = remembered(roles, options)
-    return Model(schema, tree.decided(decision), algorithm, notices, certificate, kept)
+    sizes: Sequence[int],
+    workers: Workers,
+    progress: Progress,
+) -> tuple[Model, list[Model]]:
+    """The model with no `max_leaves`, and one for each ascending size, until more are no use."""
+    algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
+    source = MemorySource.of(table, algorithm.binned, workers)
+    task = Task(source, table.notices, roles, options, progress)
+    default, *sized = (_model(task, *each) for each in task.learned_at(sizes))
+    return default, sized
 
 
-def _refuse_unstreamed(table: "LargeTable", options: TreeOptions, steps: bool) -> None:
-    if options.algorithm not in STREAMED:
+def _model(task: Task, tree: Tree, certificate: Certificate | None) -> Model:
+    schema, algorithm = task.source.schema, task.algorithm.name
+    return Model(schema, tree, algorithm, task.notices_on(tree), certificate, task.remembered)
+
+
+def _refuse_unstreamed(
+    table: "LargeTable", algorithm: Algorithm, options: TreeOptions, steps: bool
+) -> None:
+    if not algorithm.streams:
         raise table.refusal(
-            f"The {options.algorithm} algorithm", "Use the compact algorithm, which does not"
+            f"The {algorithm.name} algorithm", "Use the compact algorithm, which does not"
         )
-    if options.algorithm == "id3" and options.prune:
-        raise table.refusal("Pruning id3", "Leave out `prune`, use the compact algorithm")
+    if options.prune and options.validation is None and not algorithm.prunes_streamed:
+        raise table.refusal(
+            f"Pruning {algorithm.name}", "Leave out `prune`, use the compact algorithm"
+        )
     if steps:
         raise table.refusal("The worksheet of --steps", "Leave it out")

@@ -6,7 +6,7 @@ from typer import Option
 
 from gaintree.cli.console import notify, show
 from gaintree.cli.options import Data, with_option_groups
-from gaintree.options import FileOptions, TableOptions
+from gaintree.options import FileOptions, TableOptions, TreeOptions
 
 
 @with_option_groups
@@ -23,6 +23,6 @@ def gains(
     """Show each column's information gain and gain ratio."""
     from gaintree.learners.information import gains_of
 
-    result = gains_of(data, table, algorithm, files)
+    result = gains_of(data, table, TreeOptions(algorithm), files)
     notify(result.notices)
     show(str(result))

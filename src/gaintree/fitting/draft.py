@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.support.arrays import Flags, Ints
-from gaintree.tree.evidence import Reason, Rivals
+from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.split import LEAF, Split, Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree, breadth_first
+
+UNSCORED = Method(Criterion.ERRORS, "errors", "")
 
 
 @dataclass(eq=False, slots=True)
@@ -63,8 +66,20 @@ def finished(root: Node, tree: Tree) -> Tree:
         unweighted=tree.unweighted and pooled(tree.unweighted),
         reasons=np.array([node.reason for node in nodes], np.int8) * inner,
         rivals=tree.rivals.take(origins, inner & (origins >= 0)),
+        unshared=None,
         stored=None,
     )
+
+
+def one_leaf(stats: Floats, regression: bool, method: Method = UNSCORED) -> Tree:
+    """`stats` is one dense row."""
+    own = NodeStats.of(stats, regression)
+    return Tree(Splits.of([None]), own, method, np.zeros(1, np.int8), Rivals.none(1))
+
+
+def stump(split: Split, like: Tree) -> Tree:
+    """One split with its leaves, yet to be counted."""
+    return finished(Node(split, [Node() for _ in range(split.n_branches)]), like)
 
 
 class Grafted(NamedTuple):
@@ -94,6 +109,7 @@ def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
         else None,
         reasons=np.concatenate([part.reasons for part in parts])[nodes],
         rivals=_joined([part.rivals for part in parts]).take(nodes, inner),
+        unshared=None,
         stored=None,
     )
     return Grafted(whole, nodes)

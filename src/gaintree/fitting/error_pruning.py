@@ -1,19 +1,37 @@
 """C4.5's pruning: pessimistic estimates of the errors, with subtree raising."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from gaintree.fitting.routing import NodeMembers, distribute, with_branch_for_each_value
-from gaintree.support.arrays import Flags, Floats
+from gaintree.cells.frame import BLANK
+from gaintree.fitting.draft import Node, finished, linked
+from gaintree.fitting.job import Job
+from gaintree.fitting.pruning import cheapest_pruning, is_forced, training_loss
+from gaintree.fitting.raising_kernel import Raiser
+from gaintree.fitting.stack_kernel import RowStack
+from gaintree.predict.router import Router
+from gaintree.sources.memory import MemorySource
+from gaintree.support.arrays import Array, Floats
 from gaintree.table.table import Table
-from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
-from gaintree.tree.split import BLEND, Split
-from gaintree.tree.tree import Node, Tree
+from gaintree.tree.schema import Column
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Tree, breadth_first
+from gaintree.tree.working import Fate, PruningWorking, SplitVerdict
 
-CONFIDENCE = 0.25
-Z = 0.6744897501960817  # the normal deviate that is passed with that chance
 SIMPLER_WINS_WITHIN = 0.1
 TOLERANCE = 1e-6
+COLLAPSE_RULE = "First, a split goes if it and the splits below it save no training errors."
+RULE = (
+    "A leaf's errors on new rows are estimated pessimistically, at 25% confidence. From the bottom "
+    "up, a node becomes a leaf if that is within 0.1 of both other choices. Otherwise its largest "
+    "branch, given all its rows, is raised into its place if that is within 0.1 of the split, and "
+    "is then pruned again."
+)
+
+
+CONFIDENCE, Z = 0.25, 0.6744897501960817
 
 
 def training_errors(stats: Floats) -> Floats:
@@ -35,95 +53,72 @@ def estimated_errors(weight: Floats, errors: Floats) -> Floats:
     return np.where(weight > TOLERANCE, errors + extra, 0)
 
 
-def cheapest_pruning(
-    tree: Tree, leaf_cost: Floats, margin: float = 0.0, splittable: Flags | None = None
-) -> Flags:
-    """Which splits to keep so that the leaves cost least in all.
+def prune_by_errors(tree: Tree, source: MemorySource, job: Job) -> Tree:
+    table, errors = source.table, training_loss(tree)
+    useful = cheapest_pruning(tree, errors, margin=1e-3)
+    weighted = "weighted " * tree.weighted
+    if (useful == tree.is_leaf).any():
+        tree = job.pruned(tree, useful, errors, f"{weighted}training errors", COLLAPSE_RULE)
+    if len(tree) == 1:
+        return tree
 
-    Unless it was forced, a split must be `splittable` and save more than `margin`.
-    """
-    cost = leaf_cost.copy()
-    forced = tree.reasons == Reason.FORCED
-    kept = ~tree.is_leaf if splittable is None else ~tree.is_leaf & (splittable | forced)
-    for level in reversed(tree.levels[:-1]):
-        below = tree.sum_of_children(cost, level)
-        kept[level] &= (below < cost[level] - margin) | forced[level]
-        cost[level] = np.where(kept[level], below, cost[level])
-    return kept
+    stand_in, kept, moved = np.arange(len(tree)), ~tree.is_leaf, np.zeros(len(tree), bool)
+    found: list[tuple[int, float, float, Fate, float]] = []
+    raiser = Raiser(_stack(tree, table), table.target, stand_in, kept, moved, TOLERANCE)
+    raiser.prune(is_forced(tree), SIMPLER_WINS_WITHIN + TOLERANCE, found if job.worksheet else None)
+    if job.worksheet:
+        verdicts = [SplitVerdict(*each) for each in found]
+        job.prunings.append(PruningWorking(tree, f"{weighted}estimated errors", RULE, verdicts))
+
+    n_children = tree.splits.n_branches * kept
+    nodes = stand_in[breadth_first(tree.first_child[stand_in], n_children[stand_in])]
+    reasons = np.where(moved, np.int8(Reason.REFITTED), tree.reasons)
+    tree = replace(tree, reasons=reasons).reordered(nodes, kept[nodes])
+    if not moved.any():
+        return tree
+    tree = with_every_branch(tree, table)
+    return tree.recounted(*source.count(tree))
 
 
-def prune_by_errors(tree: Tree, table: Table) -> Tree:
-    tree = tree.pruned(cheapest_pruning(tree, Criterion.ERRORS.loss(tree.stats), margin=1e-3))
-    nodes = tree.linked()
-    _Raiser(table).prune(nodes[0])
-    return Tree.from_root(nodes[0], False, tree.method, tree.rivals)
+def _stack(tree: Tree, table: Table) -> RowStack:
+    router = Router(table.schema, tree)
+    unordered = np.array([not (each.numeric or each.ordinal) for each in table.schema.columns])
+    weights = np.ones(len(table)) if table.weights is None else table.weights
+    return RowStack(router.walker, router.rows_of(table), unordered[tree.splits.column], weights)
 
 
-class _Raiser:
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.estimates: dict[Node, float] = {}  # of finished subtrees whose parents are not
+def with_every_branch(tree: Tree, table: Table) -> Tree:
+    """Gives `id3`'s splits a leaf for each value that now reaches them. It is yet to be counted."""
+    router = Router(table.schema, tree)
+    ends = router.ends(router.rows_of(table), 0, len(table))
+    stopped = np.flatnonzero((ends >= 0) & ~tree.is_leaf[ends])
+    if not len(stopped):
+        return tree
+    stopped = stopped[np.argsort(ends[stopped], kind="stable")]
+    places, starts = np.unique(ends[stopped], return_index=True)
+    nodes = linked(tree)
+    for place, rows in zip(places.tolist(), np.split(stopped, starts[1:]), strict=True):
+        node = nodes[place]
+        assert node.split
+        index = node.split.column
+        node.split, old = _widened(
+            node.split, table.schema.columns[index], table.columns[index][rows]
+        )
+        node.children = [node.children[at] if at >= 0 else Node() for at in old]
+    return finished(nodes[0], tree)
 
-    def prune(self, root: Node) -> None:
-        """Visits a node on the way down, to count it, and on the way up, to judge it."""
-        pending = [(root, NodeMembers.whole(self.table), False, False)]
-        while pending:
-            node, part, moved, judged = pending.pop()
-            if judged:
-                if self._judge(node, part):
-                    pending.append((node, part, True, False))
-            elif node.split:
-                node.split, node.children, parts = self._feed(node, node.split, part)
-                if moved:
-                    node.reason = Reason.REFITTED
-                    for child, rows in zip(node.children, parts, strict=True):
-                        child.stats = rows.stats(self.table)
-                pending.append((node, part, moved, True))
-                below = zip(node.children, parts, strict=True)
-                pending.extend((child, rows, moved, False) for child, rows in below if child.split)
 
-    def _judge(self, node: Node, part: NodeMembers) -> bool:
-        """Makes a node a leaf, or keeps it, or (returning True) raises its largest branch."""
-        stats = np.array([node.stats, *(child.stats for child in node.children)])
-        weights = stats.sum(axis=1)
-        as_leaf, *as_leaves = estimated_errors(weights, training_errors(stats)).tolist()
-        as_subtree = sum(map(self.estimates.pop, node.children, as_leaves))
-        if node.reason is Reason.FORCED:
-            self.estimates[node] = as_subtree
-            return False
-        last_largest = np.flatnonzero(weights[1:] >= weights[1:].max() - TOLERANCE)[-1]
-        largest = node.children[last_largest]
-        as_branch = self._estimate_when_fed(largest, part) if largest.split else as_leaf
-        within = SIMPLER_WINS_WITHIN + TOLERANCE
-        if as_leaf <= min(as_subtree, as_branch) + within:
-            node.split, node.children = None, []
-        elif as_branch <= as_subtree + within:
-            node.split, node.children, node.origin = largest.split, largest.children, largest.origin
-            return True
-        else:
-            self.estimates[node] = as_subtree
-        return False
-
-    def _estimate_when_fed(self, top: Node, part: NodeMembers) -> float:
-        leaves = []
-        pending = [(top, part)]
-        while pending:
-            node, part = pending.pop()
-            if node.split:
-                _, children, parts = self._feed(node, node.split, part)
-                pending.extend(zip(children, parts, strict=True))
-            elif len(part.rows):
-                leaves.append(part.stats(self.table))
-        stats = np.array(leaves)
-        return float(estimated_errors(stats.sum(axis=1), training_errors(stats)).sum())
-
-    def _feed(
-        self, node: Node, split: Split, part: NodeMembers
-    ) -> tuple[Split, list[Node], list[NodeMembers]]:
-        """Rows from higher up may hold values for which an `id3` split needs new branches."""
-        children = node.children
-        if split.blank != BLEND:
-            cells = self.table.columns[split.column][part.rows]
-            split, old = with_branch_for_each_value(split, cells)
-            children = [children[at] if at >= 0 else Node(np.zeros_like(node.stats)) for at in old]
-        return split, children, distribute(split, self.table, part)
+def _widened(split: Split, column: Column, cells: Array) -> tuple[Split, list[int]]:
+    """With a branch for each of these cells. Also gives each branch's old number, or -1."""
+    blanks = np.isnan(cells) if column.numeric else cells == BLANK
+    has_blank = split.saw_blank or bool(blanks.any())
+    branches = {group: branch for branch, group in enumerate(split.groups) if group}
+    old, groups = list(range(len(split.cuts) + 1)), []
+    if not column.numeric:
+        groups = sorted({*branches, *((code,) for code in np.unique(cells[~blanks]).tolist())})
+        old = [branches.get(group, -1) for group in groups]
+        groups += [()] * has_blank
+    blank = len(old) if has_blank else split.blank
+    old += [split.blank] * has_blank
+    widened = replace(split, n_branches=len(old), groups=tuple(groups), blank=blank)
+    return replace(widened, saw_blank=has_blank), old

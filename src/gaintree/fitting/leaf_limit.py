@@ -1,39 +1,42 @@
 """`max_leaves`: keeps the splits that growing best-first would have made."""
 
-import heapq
-
-import numpy as np
-
 from gaintree.errors import GaintreeError
+from gaintree.fitting.job import Job
+from gaintree.fitting.pruning import best_first, is_forced
+from gaintree.fitting.verdicts import verdicts_downward
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.tree import Tree
+from gaintree.tree.working import PruningWorking
+
+RULE = (
+    "To keep to {max_leaves:,} leaves, the split that lowers the {measure} most is made first, "
+    "for as long as there is room for its branches."
+)
 
 
-def keep_best_splits(tree: Tree, criterion: Criterion, max_leaves: int | None) -> Tree:
-    if max_leaves is None or tree.n_leaves <= max_leaves:
+def within_leaf_limit(tree: Tree, job: Job) -> Tree:
+    if job.max_leaves is None or tree.n_leaves <= job.max_leaves:
         return tree
-    loss = criterion.impurity(tree.stats) * tree.weight
-    gain = loss - np.bincount(tree.parent[1:], loss[1:], len(tree))
-    gain = np.rint(gain / (TIE * loss[0]))  # so that ties go to the first node
-    forced = tree.reasons == Reason.FORCED
-    needed = 1 + int((tree.splits.n_branches[forced] - 1).sum())
+    check_forced_leaves(tree, job.max_leaves)
+    loss = tree.method.criterion.loss(tree.stats)
+    kept = best_first(tree, loss, job.max_leaves)
+    if job.worksheet:
+        measure = f"{tree.method.impurity} times {'weight' if tree.weighted else 'rows'}"
+        rule = RULE.format(max_leaves=job.max_leaves, measure=measure)
+        job.prunings.append(
+            PruningWorking(tree, measure, rule, verdicts_downward(tree, kept, loss))
+        )
+    return tree.pruned(kept)
+
+
+def check_forced_leaves(tree: Tree, max_leaves: int) -> None:
+    needed = 1 + int((tree.splits.n_branches[is_forced(tree)] - 1).sum())
     if needed > max_leaves:
         raise GaintreeError(
             f"The splits of `split_first` make {needed} leaves, and `max_leaves` is {max_leaves}. "
             "Raise it, or name fewer columns."
         )
-    gain[forced] = np.inf
 
-    kept = np.zeros(len(tree), bool)
-    spare = max_leaves - 1
-    offers = [(-gain[0], 0)]
-    while offers and spare:
-        _, node = heapq.heappop(offers)
-        children = tree.children(node)
-        if 0 < len(children) - 1 <= spare:
-            kept[node] = True
-            spare -= len(children) - 1
-            for child in children:
-                heapq.heappush(offers, (-gain[child], child))
-    return tree.pruned(kept)
+
+def keep_best_splits(tree: Tree, criterion: Criterion, max_leaves: int | None) -> Tree:
+    return within_leaf_limit(tree, Job(max_leaves=max_leaves))

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree.fitting.pruning_kernel import Knapsack
-from gaintree.support.arrays import Flags, Floats, Ints, offsets, sums
-from gaintree.tree.criterion import squared_loss
+from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, sums
+from gaintree.tree.criterion import Criterion, squared_loss
 from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.thresholds import significant
 from gaintree.tree.tree import Tree
 
@@ -82,18 +83,16 @@ def is_forced(tree: Tree) -> Flags:
     return tree.reasons == Reason.FORCED
 
 
-def upward_pruning(
-    tree: Tree, loss: Floats, margin: float = 0.0, splittable: Flags | None = None
-) -> tuple[Flags, Floats]:
-    """As `cheapest_pruning`. Also gives each split's loss, with what is kept below it."""
-    least, as_split = loss.copy(), loss.copy()
-    forced = is_forced(tree)
-    kept = ~tree.is_leaf if splittable is None else ~tree.is_leaf & (splittable | forced)
-    for level in reversed(tree.levels[:-1]):
-        as_split[level] = tree.sum_of_children(least, level)
-        kept[level] &= (as_split[level] < loss[level] - margin) | forced[level]
-        least[level] = np.where(kept[level], as_split[level], loss[level])
-    return kept, as_split
+def training_loss(tree: Tree) -> Floats:
+    """Each node's errors as a leaf, or its squared error."""
+    return (Criterion.VARIANCE if tree.regression else Criterion.ERRORS).loss(tree.stats)
+
+
+def loss_on(stats: NodeStats, answers: Array) -> Floats:
+    """The same for any rows, if each node gives that answer."""
+    if stats.regression:
+        return stats.squared_error + stats.total * (stats.mean - answers) ** 2
+    return stats.total - stats.of_class(answers)
 
 
 def cheapest_pruning(
@@ -103,7 +102,13 @@ def cheapest_pruning(
 
     Unless it was forced, a split must be `splittable` and save more than `margin`.
     """
-    return upward_pruning(tree, loss, margin, splittable)[0]
+    least, forced = loss.copy(), is_forced(tree)
+    kept = ~tree.is_leaf if splittable is None else ~tree.is_leaf & (splittable | forced)
+    for level in reversed(tree.levels[:-1]):
+        below = tree.sum_of_children(least, level)
+        kept[level] &= (below < loss[level] - margin) | forced[level]
+        least[level] = np.where(kept[level], below, loss[level])
+    return kept
 
 
 def collapse_prices(tree: Tree, loss: Floats) -> Floats:

@@ -4,58 +4,62 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.fitting.grown import AllRivals, Tried
-from gaintree.fitting.routing import NodeMembers, distribute, divide
+from gaintree.fitting.draft import stump
+from gaintree.fitting.job import Job
+from gaintree.fitting.members import RowEnds
+from gaintree.fitting.rivals import AllRivals, Tried
+from gaintree.predict.counting import count_table
+from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
-from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import TIE, Candidate, Reason, Step
+from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
+from gaintree.tree.working import NodeWorking, RowList, ScoredSplit, Working
 
 
-def with_steps(tree: Tree, table: Table) -> tuple[Tree, list[Step]]:
-    """The tree without what only a worksheet needs, and a step for each node in reading order."""
-    criterion = tree.method.criterion
-    impurities = criterion.impurity(tree.stats).tolist()
-    rivals = tree.rivals
+def with_working(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Working]:
+    """The tree without what only a worksheet needs, and that."""
+    impurities = tree.method.criterion.impurity(tree.stats).tolist()
+    table, rivals = source.table, tree.rivals
     all_tried = rivals.tried if isinstance(rivals, AllRivals) else None
-    parts = {0: NodeMembers.whole(table)}
-    steps = []
-    for node in tree.preorder():
-        part, split = parts.pop(node), tree.splits[node]
-        rows = np.sort(part.rows if table.positions is None else table.positions[part.rows])
-        step = Step(node, rows, impurities[node])
-        if split:
-            parts.update(zip(tree.children(node), distribute(split, table, part), strict=True))
-        if split and all_tried is not None:
-            tried = all_tried[node]
-            if tree.reasons[node] == Reason.SCORED:  # its threshold may since have been restated
-                tried = [
-                    each._replace(split=split) if each.split.column == split.column else each
-                    for each in tried
-                ]
-            winner, best = rivals.column[node, 0], rivals.score[node, 0]
-            tied = [
-                each.split.column
+    tree = replace(tree, rivals=rivals.best() if isinstance(rivals, AllRivals) else rivals)
+    ends, nodes = RowEnds.of(tree, table), []
+    for node in range(len(tree)):
+        members, split = ends.at(node), tree.splits[node]
+        positions = members.rows if table.positions is None else table.positions[members.rows]
+        rows = RowList(positions, table.row_names(members.rows))
+        tried = all_tried[node] if split and all_tried is not None else None
+        if not split or not tried:
+            nodes.append(NodeWorking(rows))
+            continue
+        if tree.reasons[node] == Reason.SCORED:  # its threshold may since have been restated
+            tried = [
+                each._replace(split=split) if each.split.column == split.column else each
                 for each in tried
-                if each.eligible and abs(each.score - best) <= TIE * step.impurity
             ]
-            step = replace(
-                step,
-                candidates=tuple(worked_out(each, table, part, criterion) for each in tried),
-                tied=tuple(column for column in tied if column != winner),
+        winner, best = rivals.column[node, 0], rivals.score[node, 0]
+        tied = [
+            each.split.column
+            for each in tried
+            if each.eligible and abs(each.score - best) <= TIE * impurities[node]
+        ]
+        here = source.part(*members).table
+        nodes.append(
+            NodeWorking(
+                rows,
+                tuple(_worked_out(each, tree, here) for each in tried),
+                tuple(column for column in tied if column != winner),
             )
-        steps.append(step)
-    return replace(tree, rivals=rivals.best() if isinstance(rivals, AllRivals) else rivals), steps
+        )
+    return tree, Working(nodes, job.prunings)
 
 
-def worked_out(tried: Tried, table: Table, part: NodeMembers, criterion: Criterion) -> Candidate:
-    parts, blanks = divide(tried.split, table, part)
-    stats = np.array([each.stats(table) for each in parts])
-    impurities, weights = criterion.impurity(stats), criterion.weight(stats)
-    return Candidate(
-        **tried._asdict(),
-        stats=stats,
-        impurities=impurities,
-        impurity_after=float(impurities @ weights / weights.sum()) if weights.any() else 0.0,
-        shared_weight=float(blanks.weights.sum()),
-    )
+def _worked_out(tried: Tried, tree: Tree, table: Table) -> ScoredSplit:
+    shares = tried.split.blank == BLEND
+    split = replace(tried.split, blank=STOP) if shares else tried.split
+    counts = count_table(stump(split, tree), table)
+    branches = np.arange(1, split.n_branches + 1)
+    stats, rows = counts.stats.take(branches), counts.rows.total[branches]
+    left_out = float(counts.stats.total[0] - stats.total.sum())
+    shared = left_out if shares and left_out > TIE * counts.stats.total[0] else 0.0
+    return ScoredSplit(**tried._asdict(), stats=stats, rows=rows, shared_weight=shared)

@@ -1,96 +1,104 @@
-"""The algorithms by name, and which options each can honour."""
+"""What each algorithm can do. No other file knows one by its name."""
 
 import math
-from numbers import Integral, Real
-from types import ModuleType
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-import numpy as np
-
-from gaintree.errors import GaintreeError, suggestion
 from gaintree.fitting.job import Job
+from gaintree.fitting.recipe import Recipe
 from gaintree.learners import c45, cart, compact, id3
 from gaintree.options import TreeOptions
-from gaintree.support.memory import budget
-from gaintree.support.progress import Progress
-from gaintree.tree.schema import Schema
+from gaintree.sources.source import Source
+from gaintree.table.decisions import Needs
+from gaintree.tree.tree import Tree
 
-# Each has `recipe(source, min_leaf)` and `learn(source, job)`.
-GREEDY: dict[str, ModuleType] = {"id3": id3, "c4.5": c45, "cart": cart, "compact": compact}
-ALGORITHMS = ("auto", *GREEDY, "optimal")
-PRUNED_BY_DEFAULT = ("c4.5", "compact")
+AUTO = "auto"
+TINY_TABLE = 25  # up to so many rows, pruning has nothing to go on
 
 
-def check_options(options: TreeOptions) -> None:
-    """Refuses what is wrong whatever the data, before any is read."""
-    algorithm = options.algorithm
-    if algorithm not in ALGORITHMS:
-        raise GaintreeError(
-            f"There is no algorithm {algorithm!r}. {suggestion(algorithm, ALGORITHMS)}"
-        )
-    for name, least in (("max_depth", 0), ("max_leaves", 1), ("threads", 1)):
-        value = getattr(options, name)
-        if value is not None and not (_is_a(value, Integral) and value >= least):
-            raise GaintreeError(f"`{name}` must be a whole number from {least} up, not {value!r}.")
-    for name in ("min_leaf", "time_limit"):
-        value = getattr(options, name)
-        if value is not None and not (_is_a(value, Real) and value >= 0):
-            raise GaintreeError(f"`{name}` must be a number from 0 up, not {value!r}.")
-    if options.min_leaf == math.inf:
-        raise GaintreeError("`min_leaf` must be a finite number.")
-    if options.prune is not None and not isinstance(options.prune, bool | np.bool_):
-        raise GaintreeError(f"`prune` must be True or False, not {options.prune!r}.")
-    if options.memory_limit is not None:
-        budget(options.memory_limit)
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    recipe: Callable[[Source, Job], Recipe]  # how it scores each column's split of a node
+    learn: Callable[[Source, Job], Tree] | None  # None if it searches whole trees, against a clock
+    # The tree with no `max_leaves` and those with each, if it can share the work among them.
+    learn_sizes: Callable[[Source, Job, Sequence[int]], tuple[Tree, list[Tree]]] | None = None
+    best_first: bool = False  # `max_leaves` only picks among the splits of its whole tree
+    regression: bool = False
+    binned: bool = False  # it searches numbers over bins, and so can stream any number of values
+    streams: bool = False
+    prunes_streamed: bool = False
+    prunes_by_default: bool = False
+    criteria: tuple[str, ...] = ()
+    monotone: bool = False
+    validation: bool = False
+    reads_codes: bool = False  # a column of a few whole numbers is one of categories
+    trusts_rare_values: bool = False  # nothing keeps it from a column that is nearly an identifier
 
-    first = _names(options.split_first)
-    if algorithm != "optimal" and options.time_limit is not None:
-        raise GaintreeError(
-            "`time_limit` is only for the optimal algorithm. Leave it out, or choose that."
-        )
-    if algorithm == "optimal" and (options.prune or first):
-        raise GaintreeError(
-            f"The optimal algorithm cannot honour `{'prune' if options.prune else 'split_first'}`. "
-            "Leave it out, and bound the tree with `max_depth`, `max_leaves` or `min_leaf`."
-        )
-    if len(set(first)) < len(first):
-        raise GaintreeError("`split_first` names a column twice. Name each once.")
-    if options.max_depth is not None and len(first) > options.max_depth:
-        raise GaintreeError(
-            f"`split_first` needs a depth of {len(first)}, and `max_depth` is {options.max_depth}. "
-            "Raise it, or name fewer columns."
-        )
+    @property
+    def needs(self) -> Needs:
+        return Needs(self.name, not self.regression, math.inf if self.reads_codes else 0)
 
 
-def job_for(
-    algorithm: str, schema: Schema, options: TreeOptions, progress: Progress, worksheet: bool
-) -> Job:
-    places = {column.name: index for index, column in enumerate(schema.columns)}
-    first = _names(options.split_first)
-    for name in first:
-        if name in places:
-            continue
-        if name == schema.target.name:
-            raise GaintreeError(f"`split_first` names the target, {name!r}. Name another column.")
-        if name in schema.inputs:
-            raise GaintreeError(
-                f"`split_first` names {name!r}, which was left out. "
-                "Keep it out of `ignore`, or name it in `categorical` or `numeric`."
-            )
-        raise GaintreeError(f"`split_first` names no column {name!r}. {suggestion(name, places)}")
-    return Job(
-        max_depth=options.max_depth,
-        max_leaves=options.max_leaves,
-        min_leaf=options.min_leaf,
-        prune=algorithm in PRUNED_BY_DEFAULT if options.prune is None else bool(options.prune),
-        split_first=tuple(places[name] for name in first),
-        worksheet=worksheet,
-        progress=progress,
-    )
+ID3 = Algorithm(
+    "id3",
+    id3.recipe,
+    id3.learn,
+    streams=True,
+    criteria=tuple(id3.METHODS),
+    validation=True,
+    reads_codes=True,
+    trusts_rare_values=True,
+    best_first=True,
+)
+C45 = Algorithm(
+    "c4.5",
+    c45.recipe,
+    c45.learn,
+    prunes_by_default=True,
+    validation=True,
+    trusts_rare_values=True,
+    best_first=True,
+)
+CART = Algorithm(
+    "cart",
+    cart.recipe,
+    cart.learn,
+    regression=True,
+    streams=True,
+    criteria=tuple(cart.CRITERIA),
+    monotone=True,
+    validation=True,
+    trusts_rare_values=True,
+    best_first=True,
+)
+COMPACT = Algorithm(
+    "compact",
+    lambda source, job: compact.recipe(source, job.min_leaf),
+    compact.learn,
+    regression=True,
+    binned=True,
+    streams=True,
+    prunes_streamed=True,
+    prunes_by_default=True,
+    monotone=True,
+)
+# Its own trees have no scores, but the editor ranks the splits of their nodes.
+OPTIMAL = Algorithm("optimal", cart.recipe, None)
+ALGORITHMS = {each.name: each for each in (ID3, C45, CART, COMPACT, OPTIMAL)}
 
 
-def _is_a(value: object, kind: type) -> bool:
-    return isinstance(value, kind) and not isinstance(value, bool)
+def chosen_algorithm(options: TreeOptions, regression: bool, n_rows: float) -> Algorithm:
+    if options.algorithm != AUTO:
+        return ALGORITHMS[options.algorithm]
+    return ID3 if not regression and n_rows <= _tiny(options) else COMPACT
 
 
-def _names(names: object) -> list[str]:
-    return [] if names is None else [str(name) for name in np.atleast_1d(np.array(names, object))]
+def needs_of(options: TreeOptions) -> Needs:
+    if options.algorithm != AUTO:
+        return ALGORITHMS[options.algorithm].needs
+    return Needs(AUTO, False, _tiny(options))
+
+
+def _tiny(options: TreeOptions) -> int:
+    return 0 if options.monotone else TINY_TABLE

@@ -5,13 +5,15 @@ from functools import partial
 import numpy as np
 
 from gaintree.counts.coded import CodedColumns
-from gaintree.counts.search import Blanks, Candidates, Nodes, Search
+from gaintree.counts.search import Candidates, Nodes
+from gaintree.counts.settings import Blanks, Search
 from gaintree.fitting.error_pruning import TOLERANCE, prune_by_errors
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.leaf_limit import keep_best_splits
+from gaintree.fitting.leaf_limit import within_leaf_limit
 from gaintree.fitting.recipe import Ranking, Recipe
 from gaintree.sources.memory import MemorySource
+from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
@@ -30,12 +32,13 @@ METHOD = Method(
 )
 
 
-def recipe(source: MemorySource, min_leaf: float | None) -> Recipe:
+def recipe(source: Source, job: Job) -> Recipe:
+    assert isinstance(source, MemorySource)
     search = Search(
         Criterion.ENTROPY,
         Blanks.SHARED,
         subsets=False,
-        min_leaf=MIN_LEAF if min_leaf is None else max(min_leaf, 2 * TOLERANCE),
+        min_leaf=MIN_LEAF if job.min_leaf is None else max(job.min_leaf, 2 * TOLERANCE),
         side_share=SIDE_SHARE / len(source.schema.classes),
         side_cap=SIDE_CAP,
         tolerance=TOLERANCE,
@@ -49,11 +52,17 @@ def recipe(source: MemorySource, min_leaf: float | None) -> Recipe:
     return Recipe(search, rank, partial(_table_values, columns), METHOD)
 
 
-def learn(source: MemorySource, job: Job) -> Tree:
-    tree = grow(source, recipe(source, job.min_leaf), job)
-    if job.prune:
-        tree = prune_by_errors(tree, source.table)
-    return keep_best_splits(tree, Criterion.ENTROPY, job.max_leaves)
+def learn(source: Source, job: Job) -> Tree:
+    return pruned(grow(source, recipe(source, job), job), source, job)
+
+
+def pruned(tree: Tree, source: Source, job: Job) -> Tree:
+    if job.validation:
+        tree = job.validation.pruned(tree, job)
+    elif job.prune:
+        assert isinstance(source, MemorySource)
+        tree = prune_by_errors(tree, source, job)
+    return within_leaf_limit(tree, job)
 
 
 def _by_gain_ratio(

@@ -1,10 +1,10 @@
-"""CART: exact two-way splits by Gini impurity or variance."""
+"""CART: exact two-way splits by Gini impurity, entropy or variance."""
 
-from gaintree.counts.search import Blanks, Search
+from gaintree.counts.settings import Blanks, Search
 from gaintree.fitting.cost_complexity import prune_by_cross_validation
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.leaf_limit import keep_best_splits
+from gaintree.fitting.leaf_limit import within_leaf_limit
 from gaintree.fitting.recipe import Recipe, by_gain, placing
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
@@ -14,26 +14,32 @@ from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
 
 MOST_EXHAUSTIVE = 12
+CRITERIA = {"gini": Criterion.GINI, "entropy": Criterion.ENTROPY}
 
 
-def recipe(source: Source, min_leaf: float | None) -> Recipe:
-    regression = source.schema.regression
+def recipe(source: Source, job: Job) -> Recipe:
+    criterion = (
+        Criterion.VARIANCE if source.schema.regression else CRITERIA[job.criterion or "gini"]
+    )
     search = Search(
-        Criterion.VARIANCE if regression else Criterion.GINI,
+        criterion,
         Blanks.LEARNED_SIDE,
         subsets=True,
-        min_leaf=min_leaf or 0,
+        min_leaf=job.min_leaf or 0,
         most_exhaustive=MOST_EXHAUSTIVE,
     )
-    rule = f"The largest fall in {search.criterion.words} wins, and of equals the first column."
+    rule = f"The largest fall in {criterion.words} wins, and of equals the first column."
     return Recipe(
-        search, by_gain, placing(source.schema, midpoints), Method(search.criterion, "gain", rule)
+        search, by_gain, placing(source.schema, midpoints), Method(criterion, "gain", rule)
     )
 
 
-def learn(source: MemorySource, job: Job) -> Tree:
-    rules = recipe(source, job.min_leaf)
+def learn(source: Source, job: Job) -> Tree:
+    rules = recipe(source, job)
     tree = grow(source, rules, job)
-    if job.prune:
-        tree = prune_by_cross_validation(tree, source.table, rules, job, source.workers)
-    return keep_best_splits(tree, rules.search.criterion, job.max_leaves)
+    if job.validation:
+        tree = job.validation.pruned(tree, job)
+    elif job.prune:
+        assert isinstance(source, MemorySource)
+        tree = prune_by_cross_validation(tree, source, rules, job)
+    return within_leaf_limit(tree, job)

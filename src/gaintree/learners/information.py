@@ -1,31 +1,39 @@
-"""`entropy` and `gains`: the arithmetic of the first split, without a tree."""
+"""`entropy` and `gains`: the arithmetic of one node's splits, without a tree."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from gaintree.cells.frame import BLANK
-from gaintree.counts.search import Blanks
-from gaintree.errors import GaintreeError, suggestion
-from gaintree.fitting.grown import all_tried
-from gaintree.fitting.routing import NodeMembers
-from gaintree.fitting.steps import worked_out
-from gaintree.learners.algorithms import GREEDY, check_options
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.counts.settings import Blanks
+from gaintree.errors import GaintreeError, warn_of
+from gaintree.fitting.recipe import Recipe
+from gaintree.fitting.rivals import Tried, all_tried
+from gaintree.learners.algorithms import chosen_algorithm, needs_of
+from gaintree.learners.checks import check_options, job_for
+from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
+from gaintree.sources.source import Batch
+from gaintree.support.arrays import Floats
 from gaintree.support.workers import Workers
 from gaintree.table.target import typed_labels
-from gaintree.table.training import chosen_algorithm, training_table
+from gaintree.table.training import training_table
+from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Candidate
-from gaintree.tree.formatting import aligned, format_ordered, format_value
-from gaintree.tree.schema import Column, Schema
+from gaintree.tree.evidence import TIE
+from gaintree.tree.formatting import aligned, format_ordered, format_score, format_value
+from gaintree.tree.schema import Schema, Value
+from gaintree.tree.split import BLEND, Splits
 
+OPTIONS = [
+    "criterion",
+    *(each.name for group in (TableOptions, FileOptions) for each in fields(group)),
+]
 BLANK_RULES = {
     Blanks.OWN_BRANCH: "Blanks count as a branch of their own.",
     Blanks.SHARED: "Blanks are left out, and the gain is multiplied by the share of known rows.",
@@ -46,7 +54,7 @@ def entropy(labels: Any, base: float = 2) -> float:
 
 @dataclass(frozen=True)
 class Gain:
-    """A column's best split of the whole table. One that cannot split it has a gain of 0."""
+    """A column's best split of some rows. One that cannot split them has a gain of 0."""
 
     gain: float  # the fall in the algorithm's impurity
     impurity_after: float
@@ -54,19 +62,26 @@ class Gain:
     split_info: float = 0.0
     gain_ratio: float = 0.0
     threshold: float | None = None
+    groups: tuple[tuple[Value, ...], ...] | None = None  # the categories of each branch
+    branches: tuple[str, ...] = ()  # what each takes, in words
+    score: float = 0.0  # what the algorithm ranks by
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Gains(Mapping[str, Gain]):
-    """A Gain for each column, in the table's order. It prints as a table."""
+    """A Gain for each column, in the table's order or, at a node, best first. It prints a table."""
 
     by_column: dict[str, Gain]
     schema: Schema
     algorithm: str
     measure: str  # "entropy", "Gini impurity" or "variance"
-    impurity: float  # of the whole table
+    impurity: float  # of all the rows
     blank_rule: str | None  # how blanks were counted, if there are any
-    notices: tuple[str, ...]
+    notices: tuple[str, ...] = ()
+    two_way: bool = False  # whether categories are split into two groups
+    weighted: bool = False
+    node: int | None = None  # the number of the node whose rows these are
+    ranked_by: str = "gain"
 
     def __getitem__(self, name: str) -> Gain:
         return self.by_column[name]
@@ -78,74 +93,134 @@ class Gains(Mapping[str, Gain]):
         return len(self.by_column)
 
     def __repr__(self) -> str:
+        columns = {column.name: column for column in self.schema.columns}
+        # Elsewhere a column of categories has one branch a value, which needs no saying.
+        worded = {
+            name: " | ".join(gain.branches)
+            for name, gain in self.items()
+            if gain.groups and (self.two_way or columns[name].ordinal)
+        }
         has_cuts = any(gain.threshold is not None for gain in self.values())
+        scored = self.ranked_by != "gain"
         table = [["column", "gain", f"{self.measure} after", "split info", "gain ratio"]]
-        table[0] += ["threshold"] * has_cuts
-        for column, gain in zip(self.schema.columns, self.values(), strict=True):
-            numbers = (gain.gain, gain.impurity_after, gain.split_info, gain.gain_ratio)
-            table.append([format_value(column.name), *map(self._figure, numbers)])
-            table[-1] += [_threshold(column, gain)] * has_cuts
-        target = format_value(self.schema.target.name)
+        table[0] += ["score"] * scored + ["threshold"] * has_cuts
+        for name, gain in self.items():
+            numbers = [gain.gain, gain.impurity_after, gain.split_info, gain.gain_ratio]
+            table.append([format_value(name), *map(self._figure, numbers + [gain.score] * scored)])
+            cut = "" if gain.threshold is None else format_ordered(columns[name], gain.threshold)
+            table[-1] += [cut] * has_cuts
+        splits = ["split" if worded else "", *(worded.get(name, "") for name in self)]
+        lines = [f"{a}  {b}" if b else a for a, b in zip(_lines(table), splits, strict=True)]
+        place = f" at node {self.node}" if self.node else ""
         heading = (
-            f"{self.algorithm}: the {self.measure} of {target} is {self._figure(self.impurity)}"
+            f"{self.algorithm}: the {'weighted ' * self.weighted}{self.measure} of "
+            f"{format_value(self.schema.target.name)}{place} is {self._figure(self.impurity)}"
         )
-        return "\n".join([heading, "", *aligned(table), *["", self.blank_rule or ""]]).rstrip()
+        notes = [f"The score is {self.algorithm}'s {self.ranked_by}."] * scored
+        return "\n".join([heading, "", *lines, "", *notes, self.blank_rule or ""]).rstrip()
 
     def _figure(self, number: float) -> str:
-        return f"{number:.6g}" if self.schema.regression else f"{number:.6f}"
+        return format_score(number, self.schema.regression)
 
 
-def gains(data: Any, target: Any = None, *, algorithm: str = "id3", **options: Any) -> Gains:
+def gains(
+    data: Any,
+    target: Any = None,
+    *,
+    algorithm: str = "id3",
+    criterion: str | None = None,
+    **options: Any,
+) -> Gains:
     """How well each column splits the whole table. Takes `learn`'s options for reading one."""
-    groups = [
-        {field.name: options.pop(field.name) for field in fields(group) if field.name in options}
-        for group in (TableOptions, FileOptions)
-    ]
-    for name in options:
-        known = [field.name for group in (TableOptions, FileOptions) for field in fields(group)]
-        raise GaintreeError(f"`gains` has no option `{name}`. {suggestion(name, known)}")
-    return gains_of(data, TableOptions(target, **groups[0]), algorithm, FileOptions(**groups[1]))
+    roles, _, files = grouped("gains", options, OPTIONS)
+    result = gains_of(
+        data, replace(roles, target=target), TreeOptions(algorithm, criterion=criterion), files
+    )
+    warn_of(result.notices)
+    return result
 
 
-def gains_of(data: Any, roles: TableOptions, algorithm: str, files: FileOptions) -> Gains:
-    check_options(TreeOptions(algorithm))
-    if algorithm == "optimal":
-        raise GaintreeError("The optimal algorithm scores whole trees, not splits. Choose another.")
+def gains_of(data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions) -> Gains:
+    check_options(options)
+    if not chosen_algorithm(options, False, 0).learn:
+        raise GaintreeError(
+            f"The {options.algorithm} algorithm scores whole trees, not splits. Choose another."
+        )
     with Workers() as workers:
         frame = whole_frame(data, roles.columns, files, "`gains`")
-        table = training_table(frame, roles, algorithm, workers)
-        schema = table.schema
-        algorithm = chosen_algorithm(algorithm, schema.regression, table.total_weight)
-        source = MemorySource.of(table, algorithm == "compact", workers)
-        recipe = GREEDY[algorithm].recipe(source, None)
+        table = training_table(frame, roles, needs_of(options), workers)
+        algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
+        source = MemorySource.of(table, algorithm.binned, workers)
+        job = job_for(algorithm, options, table.schema, table.n_rows, None)
+        recipe = algorithm.recipe(source, job)
         root = source.root(recipe.search)
-        candidates = root.score()
-        (tried,) = all_tried(root, candidates, recipe.rank(candidates, root.nodes), recipe)
-    impurity = float(root.nodes.impurity[0]) + 0.0
-    unsplit = Gain(0.0, impurity, None if schema.regression else _mean_entropy(source.stats))
-    by_column = {column.name: unsplit for column in schema.columns}
-    for each in tried:
-        candidate = worked_out(each, table, NodeMembers.whole(table), recipe.search.criterion)
-        by_column[schema.columns[each.split.column].name] = _gain(candidate, schema.regression)
-    blank_rule = BLANK_RULES[recipe.search.blanks] if source.has_blanks() else None
-    measure = recipe.method.impurity
-    return Gains(by_column, schema, algorithm, measure, impurity, blank_rule, table.notices)
+        found = gains_at(source, root, best_splits(root, recipe), recipe, algorithm.name)
+    by_column = {column.name: found[column.name] for column in table.schema.columns}
+    return replace(found, by_column=by_column, notices=table.notices, ranked_by="gain")
 
 
-def _gain(candidate: Candidate, regression: bool) -> Gain:
-    return Gain(
-        gain=candidate.gain,
-        impurity_after=candidate.impurity_after + 0.0,
-        entropy_after=None if regression else _mean_entropy(candidate.stats),
-        split_info=candidate.split_info,
-        gain_ratio=candidate.gain / candidate.split_info if candidate.split_info > 0 else 0.0,
-        threshold=candidate.split.cuts[0] if candidate.split.cuts else None,
+def best_splits(node: Batch, recipe: Recipe) -> list[Tried]:
+    """That of each column that can split a batch's one node, with the algorithm's choice first."""
+    candidates = node.score()
+    (tried,) = all_tried(node, candidates, recipe.rank(candidates, node.nodes), recipe)
+    tie = float(node.nodes.tolerance[0]) or TIE
+    best = max((each.score for each in tried if each.eligible), default=0.0)
+    return sorted(tried, key=lambda each: (not each.eligible, int((best - each.score) / tie)))
+
+
+def gains_at(
+    source: MemorySource, node: Batch, tried: Sequence[Tried], recipe: Recipe, algorithm: str
+) -> Gains:
+    """In the order of `tried`, and then the columns that have no split."""
+    schema, search = source.schema, recipe.search
+    by_column = {
+        schema.columns[each.split.column].name: _gain(schema, each, node, search.criterion)
+        for each in tried
+    }
+    impurity = float(node.nodes.impurity[0]) + 0.0
+    whole = None if schema.regression else _after(Criterion.ENTROPY, node.nodes.stats)
+    for column in schema.columns:
+        by_column.setdefault(column.name, Gain(0.0, impurity, whole))
+    return Gains(
+        by_column,
+        schema,
+        algorithm,
+        recipe.method.impurity,
+        impurity,
+        BLANK_RULES[search.blanks] if source.has_blanks() else None,
+        two_way=search.subsets,
+        weighted=source.weighted,
+        ranked_by=recipe.method.score,
     )
 
 
-def _mean_entropy(stats: np.ndarray) -> float:
-    return float(np.average(Criterion.ENTROPY.impurity(stats), weights=stats.sum(axis=1))) + 0.0
+def _gain(schema: Schema, tried: Tried, node: Batch, criterion: Criterion) -> Gain:
+    split, column = tried.split, schema.columns[tried.split.column]
+    counted = split
+    if split.blank == BLEND:  # they are kept apart, in a last branch
+        counted = replace(split, n_branches=split.n_branches + 1, blank=split.n_branches)
+    stats = node.divide(Splits.of([counted]))[: split.n_branches]
+    groups = [tuple(column.categories[code] for code in group) for group in split.groups if group]
+    return Gain(
+        gain=tried.gain,
+        impurity_after=_after(criterion, stats),
+        entropy_after=None if schema.regression else _after(Criterion.ENTROPY, stats),
+        split_info=tried.split_info,
+        gain_ratio=tried.gain / tried.split_info if tried.split_info > 0 else 0.0,
+        threshold=split.cuts[0] if split.cuts else None,
+        groups=tuple(groups) or None,
+        branches=tuple(each.label for each in branch_conditions(schema, split)),
+        score=tried.score,
+    )
 
 
-def _threshold(column: Column, gain: Gain) -> str:
-    return "" if gain.threshold is None else format_ordered(column, gain.threshold)
+def _after(criterion: Criterion, stats: Floats) -> float:
+    return float(np.average(criterion.impurity(stats), weights=criterion.weight(stats))) + 0.0
+
+
+def _lines(table: Sequence[Sequence[str]]) -> Iterator[str]:
+    """One for each row, though a long name has a line to itself."""
+    lines = aligned(table)
+    for row in table:
+        line = next(lines)
+        yield f"{line}\n{next(lines)}" if line == row[0] else line

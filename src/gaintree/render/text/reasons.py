@@ -1,9 +1,10 @@
 """Why a node's split was chosen, in sentences that the worksheet and the report share."""
 
+import math
 from collections.abc import Sequence
 
 from gaintree.tree.evidence import TIE, Reason
-from gaintree.tree.formatting import format_list, format_score, format_value
+from gaintree.tree.formatting import format_list, format_ordered, format_score, format_value
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
@@ -11,6 +12,7 @@ WIDEST = 1000  # times TIE is the widest gap that any learner calls a tie: that 
 AFTERWARDS = {
     Reason.MERGED: "Further splits on this column were merged into it; the scores are the first's.",
     Reason.REFITTED: "The split was adjusted after growing; the scores are from when it was grown.",
+    Reason.KEPT: "Those scores are from other rows than are counted here; the split was kept.",
 }
 
 
@@ -24,10 +26,29 @@ def why_chosen(schema: Schema, tree: Tree, node: int, tied: Sequence[int] = ()) 
         return f"{name} was named in split_first, so it is split on whatever its score."
     if reason is Reason.SEARCHED:
         return f"The split on {name} is part of the best whole tree that the search found."
+    if reason is Reason.BY_HAND:
+        return f"The split on {name} was made by hand.{_beside_the_best(schema, tree, node)}"
     sentences = _contest(schema, tree, node, tied)
     if reason in AFTERWARDS:
         sentences.append(AFTERWARDS[reason])
     return " ".join(sentences)
+
+
+def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:
+    """Its own gain is first among the rivals, and the algorithm's choice is second."""
+    columns, gains = tree.rivals.column[node], tree.rivals.gain[node]
+    if not len(columns) or columns[0] < 0:
+        return ""
+    own = f" On the rows that it was made for, its {'weighted ' * tree.weighted}gain is"
+    own += f" {format_score(gains[0], tree.regression)}"
+    if len(columns) < 2 or columns[1] < 0:
+        return f"{own}."
+    column, cut = schema.columns[columns[1]], tree.rivals.threshold[node, 1]
+    place = "" if math.isnan(cut) else f" at {format_ordered(column, cut)}"
+    return (
+        f"{own}; the best by {tree.method.score}, {format_value(column.name)}{place}, "
+        f"has {format_score(gains[1], tree.regression)}."
+    )
 
 
 def _contest(schema: Schema, tree: Tree, node: int, tied: Sequence[int]) -> list[str]:

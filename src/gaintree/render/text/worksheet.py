@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from gaintree.render.text.pruning_sheet import pruning_sheet
 from gaintree.render.text.reasons import why_chosen
-from gaintree.support.arrays import Floats, Ints
-from gaintree.tree.answers import answer_text, counts_text
+from gaintree.render.text.row_lists import WIDTH, listed, wrapped
+from gaintree.support.arrays import Floats, sums
+from gaintree.tree.answers import answer_text, counts_text, decision_text
 from gaintree.tree.conditions import branch_conditions, joined, path_conditions
-from gaintree.tree.evidence import Candidate, Step
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import (
     aligned,
     format_estimate,
@@ -21,44 +24,48 @@ from gaintree.tree.formatting import (
     format_weight,
 )
 from gaintree.tree.schema import Schema
-from gaintree.tree.stats import MEAN, WEIGHT
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
+from gaintree.tree.working import NodeWorking, ScoredSplit, Working
 
-WIDTH = 100
-RUNS_LISTED = 40
 TERMS_WRITTEN = 8  # a longer sum is given by its result alone
+WEIGHTED = "Rows are real rows. The sums, and the figures under each class or mean, are weighted."
 
 
-def to_worksheet(schema: Schema, tree: Tree, steps: Sequence[Step]) -> str:
-    """The nodes in the order in which the tree prints, with rows numbered from 1."""
-    by_node = {step.node: step for step in steps}
-    blocks: list[str] = []
+def to_worksheet(schema: Schema, tree: Tree, working: Working) -> str:
+    """The nodes in the order in which the tree prints, and then how it was pruned."""
+    rules = [tree.method.rule, WEIGHTED * tree.weighted, decision_text(schema, tree)]
+    blocks = [textwrap.fill(" ".join(filter(None, rules)), WIDTH)]
+    impurities = tree.method.criterion.impurity(tree.stats).tolist()
     for node, path in path_conditions(schema, tree):
-        if node in by_node:
-            title = f"Node {len(blocks) + 1}: {joined(path.values()) or 'all rows'}"
-            lines = _NodeSheet(schema, tree, by_node[node]).lines()
-            blocks.append("\n".join([title, *(f"  {line}".rstrip() for line in lines)]))
-    return "\n\n".join([textwrap.fill(tree.method.rule, WIDTH), *blocks]).lstrip()
+        title = f"Node {tree.numbers[node]}: {joined(path.values()) or 'all rows'}"
+        lines = _NodeSheet(schema, tree, node, working.nodes[node], impurities[node]).lines()
+        blocks.append("\n".join([title, *(f"  {line}".rstrip() for line in lines)]))
+    for pruning in working.prunings:
+        blocks += pruning_sheet(schema, tree, pruning)
+    return "\n\n".join(blocks).lstrip()
 
 
 class _NodeSheet:
-    def __init__(self, schema: Schema, tree: Tree, step: Step) -> None:
-        self.schema, self.tree, self.step = schema, tree, step
-        self.impurity = tree.method.impurity
-        self.stats = tree.stats[step.node]
+    def __init__(
+        self, schema: Schema, tree: Tree, node: int, working: NodeWorking, before: float
+    ) -> None:
+        """`before` is the node's impurity."""
+        self.schema, self.tree, self.node = schema, tree, node
+        self.working, self.before = working, before
+        self.criterion, self.impurity = tree.method.criterion, tree.method.impurity
+        self.classes, self.counts = tree.stats.present(node)
 
     def lines(self) -> Iterator[str]:
-        schema, tree, node = self.schema, self.tree, self.step.node
-        if len(self.step.rows):
-            yield from textwrap.wrap(
-                f"{format_rows(len(self.step.rows))}: {_row_numbers(self.step.rows)}",
-                WIDTH,
-                subsequent_indent="  ",
-                break_on_hyphens=False,
-            )
-            yield self._summary()
+        schema, tree, node = self.schema, self.tree, self.node
+        if n_listed := len(self.working.rows.positions):
+            rows = format_rows(float(tree.rows.total[node]))
+            if rows != format_rows(n_listed):  # as rows are repeated by `counts`, or shared out
+                rows += f", from {n_listed:,} of the table's"
+            yield from wrapped(f"{rows}: {listed(self.working.rows)}")
+            yield from self._summary()
             yield self._own_impurity()
-        for candidate in self.step.candidates:
+        for candidate in self.working.candidates:
             yield ""
             yield from aligned(self._table(candidate))
             yield from (f"  {line}" for line in self._arithmetic(candidate))
@@ -68,80 +75,101 @@ class _NodeSheet:
             name = format_value(schema.columns[tree.splits.column[node]].name)
             yield ""
             yield f"Winner: {name}"
-            yield f"  {why_chosen(schema, tree, node, self.step.tied)}"
+            yield f"  {why_chosen(schema, tree, node, self.working.tied)}"
 
     def _own_impurity(self) -> str:
-        if self.impurity == "errors":
-            return f"errors as a leaf = {format_weight(self.stats.sum() - self.stats.max())}"
-        return self._equation(self.impurity, self.step.impurity, self._formula(self.stats))
+        weighted = "weighted " * self.tree.weighted
+        if self.criterion is Criterion.ERRORS:
+            errors = self.counts.sum() - self.counts.max()
+            return f"{weighted}errors as a leaf = {format_weight(errors)}"
+        return weighted + self._equation(self.impurity, self.before, self._formula(self.counts))
 
-    def _summary(self) -> str:
-        schema, tree, node = self.schema, self.tree, self.step.node
+    def _summary(self) -> Iterator[str]:
+        schema, tree, node = self.schema, self.tree, self.node
+
+        def by_class(stats: NodeStats) -> str:
+            return ", ".join(
+                f"{format_member(schema.classes[code])}: {format_weight(amount)}"
+                for code, amount in zip(*stats.present(node), strict=True)
+            )
+
         if tree.regression:
-            return f"mean {answer_text(schema, tree, node)}, {counts_text(schema, tree, node)}"
-        return ", ".join(
-            f"{format_member(schema.classes[code])}: {format_weight(self.stats[code])}"
-            for code in np.flatnonzero(self.stats)
-        )
+            mean = format_estimate(float(tree.stats.mean[node]), float(tree.spread[0]) / 10)
+            yield f"{'weighted ' * tree.weighted}mean {mean}, {counts_text(schema, tree, node)}"
+            return
+        yield by_class(tree.rows)
+        if tree.weighted:
+            yield f"weighted {by_class(tree.stats)}"
 
     def _leaf_note(self) -> str:
-        if self.tree.regression:
+        tree, node = self.tree, self.node
+        if tree.regression:
             return ""
-        if not self.stats.any():
+        if not len(self.counts):
             return " (no rows come here, so it answers as its parent does)"
-        if np.count_nonzero(self.stats) == 1:
+        if not tree.decision.likeliest:
+            return f" (by the {'costs' if tree.decision.costs else 'cut-off'})"
+        largest = self.classes[self.counts >= self.counts.max() * (1 - TIE)]
+        if tree.answers[node] != largest[0]:
+            return " (by its estimated probabilities, which also draw on other nodes)"
+        if len(self.counts) == 1:
             return " (all its rows agree)"
-        if np.count_nonzero(self.stats == self.stats.max()) > 1:
+        if len(largest) > 1:
             return " (classes tie, and the first in sorted order wins)"
-        return " (the largest class)"
+        return f" (the largest class{' by weight' * tree.weighted})"
 
-    def _table(self, candidate: Candidate) -> list[list[str]]:
-        stats = candidate.stats
+    def _table(self, candidate: ScoredSplit) -> list[list[str]]:
+        stats, weighted = candidate.stats, self.tree.weighted
         if self.tree.regression:
-            spread = float(self.tree.spread[self.step.node])
+            spread = float(self.tree.spread[self.node])
             heads = ["mean"]
-            cells = [[format_estimate(mean, spread)] for mean in stats[:, MEAN]]
+            cells = [[format_estimate(mean, spread)] for mean in stats.mean]
         else:
-            present = np.flatnonzero(self.stats + stats.sum(axis=0))
-            heads = [format_value(self.schema.classes[code]) for code in present]
-            cells = [list(map(format_weight, counts)) for counts in stats[:, present]]
+            heads = [format_value(self.schema.classes[code]) for code in self.classes]
+            cells = [
+                list(map(format_weight, stats[branch][self.classes]))
+                for branch in range(len(stats))
+            ]
         conditions = branch_conditions(self.schema, candidate.split)
-        table = [[format_value(conditions[0].column.name), "rows", *heads, self.impurity]]
-        for condition, weight, counts, impurity in zip(
-            conditions, self._weights(candidate), cells, candidate.impurities, strict=True
+        name = format_value(conditions[0].column.name)
+        table = [[name, "rows", *["weight"] * weighted, *heads, self.impurity]]
+        impurities = self.criterion.impurity(stats)
+        for condition, rows, weight, counts, impurity in zip(
+            conditions, candidate.rows, stats.total, cells, impurities, strict=True
         ):
-            row = [f"  {condition.label}", format_weight(weight), *counts, self._number(impurity)]
-            table.append(row)
+            sizes = map(format_weight, [rows, *[weight] * weighted])
+            table.append([f"  {condition.label}", *sizes, *counts, self._number(impurity)])
         return table
 
-    def _arithmetic(self, candidate: Candidate) -> Iterator[str]:
-        number, weights = self._number, self._weights(candidate)
+    def _arithmetic(self, candidate: ScoredSplit) -> Iterator[str]:
+        number, weights = self._number, candidate.stats.total
+        impurities = self.criterion.impurity(candidate.stats)
         known, blank = float(weights.sum()), candidate.shared_weight
-        before, after = self.step.impurity, candidate.impurity_after
+        before, after = self.before, float(weights @ impurities) / (known or 1)
         terms = [
             f"{_fraction(weight, known)} * {number(impurity)}"
-            for weight, impurity in zip(weights, candidate.impurities, strict=True)
+            for weight, impurity in zip(weights, impurities, strict=True)
             if weight
         ]
-        average = (_sum(terms, " + "), float(weights @ candidate.impurities) / (known or 1))
         fall = (f"{number(before)} - {number(after)}", before - after)
         if blank:
-            formula = _entropy(candidate.stats.sum(axis=0))
+            formula = _entropy(sums(candidate.stats.places, candidate.stats.amounts, 0))
             before, share = formula[1], known / (known + blank)
-            yield f"blank in {format_rows(blank)}, left out of the table"
+            blanks = f"a weight of {format_weight(blank)}" if self.tree.weighted else None
+            yield f"blank in {blanks or format_rows(blank)}, left out of the table"
             yield self._equation(f"{self.impurity} of the rest", before, formula)
             fall = (
                 f"{_fraction(known, known + blank)} * ({number(before)} - {number(after)})",
                 share * (before - after),
             )
-        yield self._equation(f"{self.impurity} after", after, average)
+        yield self._equation(f"{self.impurity} after", after, (_sum(terms, " + "), after))
         yield self._equation("gain", candidate.gain, fall)
         if self.tree.method.score != "gain":
             yield from self._scoring(candidate, np.append(weights, blank))
         if not candidate.eligible:
             yield "not eligible, by the rule at the top"
 
-    def _scoring(self, candidate: Candidate, weights: Floats) -> Iterator[str]:
+    def _scoring(self, candidate: ScoredSplit, weights: Floats) -> Iterator[str]:
         number, score = self._number, self.tree.method.score
         text, net = number(candidate.gain), candidate.gain - candidate.charge
         if candidate.charge:
@@ -154,9 +182,9 @@ class _NodeSheet:
         yield self._equation(score, candidate.score, (text, net))
 
     def _formula(self, counts: Floats) -> tuple[str, float]:
-        if self.impurity == "entropy":
+        if self.criterion is Criterion.ENTROPY:
             return _entropy(counts)
-        if self.impurity != "Gini impurity":
+        if self.criterion is not Criterion.GINI:
             return "", 0.0
         total = counts.sum()
         terms = ["1", *(f"({_fraction(count, total)})^2" for count in counts if count)]
@@ -168,14 +196,11 @@ class _NodeSheet:
         It does not where a learner scored on more than the counts shown, such as a teacher's rows.
         """
         text, result = working
-        tolerance = 1e-9 * self.step.impurity
+        tolerance = 1e-9 * self.before
         shown = text not in ("", self._number(value))
         if shown and math.isclose(result, value, rel_tol=1e-7, abs_tol=tolerance):
             return f"{name} = {text} = {self._number(value)}"
         return f"{name} = {self._number(value)}"
-
-    def _weights(self, candidate: Candidate) -> Floats:
-        return candidate.stats[:, WEIGHT] if self.tree.regression else candidate.stats.sum(axis=1)
 
     def _number(self, value: float) -> str:
         return format_score(value, self.tree.regression)
@@ -196,15 +221,3 @@ def _sum(terms: Sequence[str], sign: str) -> str:
 
 def _fraction(part: float, whole: float) -> str:
     return f"{format_weight(part)}/{format_weight(whole)}"
-
-
-def _row_numbers(rows: Ints) -> str:
-    """`1-4, 7, 9, 10`."""
-    numbers = np.sort(rows) + 1
-    starts = np.append(0, np.flatnonzero(np.diff(numbers) != 1) + 1)
-    stops = np.append(starts[1:], len(numbers))[:RUNS_LISTED]
-    text = ", ".join(
-        f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run))
-        for run in np.split(numbers, stops)[:-1]
-    )
-    return text if stops[-1] == len(numbers) else f"{text} and {len(numbers) - stops[-1]} more"

@@ -17,6 +17,7 @@ from gaintree.support.workers import Workers
 from gaintree.table.chunked.columns import typed
 from gaintree.table.chunked.reading import Reader
 from gaintree.table.chunked.store import Store
+from gaintree.table.decisions import Needs
 from gaintree.table.table import Table
 
 
@@ -53,25 +54,27 @@ class LargeTable(ABC):
         )
 
     def prepared(
-        self, options: TableOptions, algorithm: str, few_rows: int, resources: Resources
+        self, options: TableOptions, needs: Needs, exact: bool, few_rows: int, resources: Resources
     ) -> Table | LargeSource:
-        """A Table if no more than `few_rows` turn out to count."""
-        reader = Reader.of(self.header(), options, algorithm)
+        """A Table if no more than `few_rows` turn out to count.
+
+        An `exact` algorithm must tell all the numbers of a column apart.
+        """
+        reader = Reader.of(self.header(), options, needs)
         resources.progress.update(None, "Reading")
         cells = self.stored(reader, resources)
         resources.cleanup.callback(cells.release)
-        found = typed(cells, reader, algorithm, self.notices, self.locate)
+        found = typed(cells, reader, needs, self.notices, self.locate)
         encoder = Encoder.of(cells, reader, found)
         if found.total_count <= few_rows:
             return encoder.table(cells, found.notices)
 
-        exact = algorithm in ("id3", "cart")
         summaries = [found.survey.columns[field] for field in found.fields]
         for column, summary in zip(found.schema.columns, summaries, strict=True):
             if exact and column.numeric and not summary.complete:
                 raise self.refusal(
                     f"To cut column {column.name!r}, which has more than {summary.most:,} values, "
-                    f"{algorithm}",
+                    f"{needs.name}",
                     "Use the compact algorithm, name the column in `ignore`",
                 )
         bins = resources.workers.map(

@@ -1,0 +1,48 @@
+"""Which rows of a table reach each node of a tree."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from gaintree.predict.router import Parts, Router
+from gaintree.predict.rows_kernel import Rows
+from gaintree.support.arrays import Floats, Ints, offsets, sums
+from gaintree.table.table import Table
+from gaintree.tree.tree import Tree
+
+
+class Members(NamedTuple):
+    """The rows that reach a node."""
+
+    rows: Ints  # ascending
+    shares: Floats | None = None  # the part of each that comes; None if all come whole
+
+
+class RowEnds:
+    """Where each row of a table, or each part of one, ends in a tree."""
+
+    def __init__(self, router: Router, rows: Rows, n_rows: int) -> None:
+        tree, ends = router.tree, router.ends(rows, 0, n_rows)
+        whole, blended = np.flatnonzero(ends >= 0), np.flatnonzero(ends < 0)
+        parts = [Parts(whole, ends[whole], np.ones(len(whole)))]
+        parts += router.parts(rows, blended, ~ends[blended])
+        which, nodes, shares = map(np.concatenate, zip(*parts, strict=True))
+        # In the order in which nodes print, those below a node come straight after it.
+        numbers = tree.numbers[nodes].astype(np.min_scalar_type(len(tree)))
+        order = np.argsort(numbers, kind="stable")
+        self._rows, self._shares = which[order], shares[order] if len(blended) else None
+        before = offsets(np.bincount(numbers, minlength=len(tree) + 1))
+        self._starts = before[tree.numbers]
+        self._stops = before[tree.numbers + tree.sum_upward(np.ones(len(tree))).astype(int)]
+
+    @classmethod
+    def of(cls, tree: Tree, table: Table) -> Self:
+        router = Router(table.schema, tree)
+        return cls(router, router.rows_of(table), len(table))
+
+    def at(self, node: int) -> Members:
+        here = slice(self._starts[node], self._stops[node])
+        if self._shares is None:
+            return Members(np.sort(self._rows[here]))
+        rows, owners = np.unique(self._rows[here], return_inverse=True)
+        return Members(rows, sums(owners, self._shares[here], len(rows)))

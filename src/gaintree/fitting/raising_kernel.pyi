@@ -1,0 +1,20 @@
+from gaintree.fitting.stack_kernel import RowStack
+from gaintree.support.arrays import Flags, Ints
+from gaintree.tree.working import Fate
+
+class Raiser:
+    def __init__(
+        self,
+        stack: RowStack,
+        labels: Ints,
+        stand_in: Ints,
+        kept: Flags,
+        moved: Flags,
+        tolerance: float,
+    ) -> None: ...
+    def prune(
+        self,
+        forced: Flags,
+        margin: float,
+        verdicts: list[tuple[int, float, float, Fate, float]] | None,
+    ) -> None: ...

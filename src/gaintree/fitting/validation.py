@@ -1,0 +1,94 @@
+"""The textbooks' pruning, against rows that were set aside."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.fitting.job import Job
+from gaintree.fitting.pruning import cheapest_pruning, is_forced, loss_on
+from gaintree.fitting.verdicts import verdicts_downward, verdicts_upward
+from gaintree.support.arrays import Floats, sums
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+from gaintree.tree.working import Fate, PruningWorking, RowList, SplitVerdict
+
+ROUNDING = 1e-12  # of the largest loss
+RULES = {
+    "pre": "Pre-pruning: from the top down, a split is made only if its branches, as leaves, "
+    "lower the {measure}. Every answer comes from the training rows.",
+    "post": "Post-pruning: from the bottom up, a node becomes a leaf unless that raises the "
+    "{measure}. Every answer comes from the training rows.",
+}
+
+
+class HeldOut(NamedTuple):
+    """The validation rows that reach each node of a tree."""
+
+    stats: NodeStats
+    weighted: bool
+    rows_at: Callable[[int], RowList]
+
+
+@dataclass(frozen=True)
+class Validation:
+    when: str  # "pre" or "post"
+    count: Callable[[Tree], HeldOut]
+
+    def pruned(self, tree: Tree, job: Job) -> Tree:
+        held_out = self.count(tree)
+        errors = loss_on(held_out.stats, tree.answers)
+        # A row with a value that a split has not seen gets that node's answer either way.
+        parents = tree.parent[1:]
+        passed_on = loss_on(held_out.stats.take(np.arange(1, len(tree))), tree.answers[parents])
+        stopped = np.where(tree.is_leaf, 0, errors - sums(parents, passed_on, len(tree)))
+        stopped_below = tree.sum_upward(stopped)
+        margin = ROUNDING * max(errors.max(), 0 if tree.regression else held_out.stats.total[0])
+        if self.when == "pre":
+            kept = (tree.falls(errors) - stopped > margin) | is_forced(tree)
+        else:
+            kept = cheapest_pruning(tree, errors - stopped_below, margin)
+        if job.worksheet:
+            if self.when == "pre":
+                verdicts = _shifted(verdicts_downward(tree, kept, errors), 0 * stopped, stopped)
+            else:
+                verdicts = verdicts_upward(tree, kept, errors - stopped_below)
+                verdicts = _shifted(verdicts, stopped_below, stopped_below)
+            job.prunings.append(self._working(tree, held_out, verdicts))
+        return tree.pruned(kept)
+
+    def _working(
+        self, tree: Tree, held_out: HeldOut, verdicts: list[SplitVerdict]
+    ) -> PruningWorking:
+        loss = "squared error" if tree.regression else "errors"
+        measure = f"{'weighted ' * held_out.weighted}validation {loss}"
+        verdicts = [each._replace(rows=held_out.rows_at(each.node)) for each in verdicts]
+        if verdicts and not tree.regression:
+            verdicts = _with_accuracies(verdicts, self.when, float(held_out.stats.total[0]))
+        return PruningWorking(tree, measure, RULES[self.when].format(measure=measure), verdicts)
+
+
+def _shifted(verdicts: list[SplitVerdict], leaf: Floats, split: Floats) -> list[SplitVerdict]:
+    return [
+        each._replace(
+            as_leaf=each.as_leaf + leaf[each.node], as_split=each.as_split + split[each.node]
+        )
+        for each in verdicts
+    ]
+
+
+def _with_accuracies(verdicts: list[SplitVerdict], when: str, total: float) -> list[SplitVerdict]:
+    """Those of the whole tree as it stands at each step, which is what the books compare."""
+    if when == "pre":
+        errors = verdicts[0].as_leaf
+    else:
+        cut = (each for each in verdicts[:-1] if each.fate is Fate.CUT)
+        errors = verdicts[-1].as_split + sum(each.as_split - each.as_leaf for each in cut)
+    result = []
+    for each in verdicts:
+        elsewhere = errors - (each.as_leaf if when == "pre" else each.as_split)
+        as_leaf, as_split = elsewhere + each.as_leaf, elsewhere + each.as_split
+        result.append(each._replace(whole=(1 - as_leaf / total, 1 - as_split / total)))
+        errors = as_split if each.fate is Fate.KEPT else as_leaf
+    return result

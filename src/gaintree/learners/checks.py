@@ -1,0 +1,184 @@
+"""Refuses the options that cannot be honoured, and makes a Job of the rest."""
+
+import math
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
+
+import numpy as np
+
+from gaintree.errors import GaintreeError, suggestion
+from gaintree.fitting.job import Job
+from gaintree.learners.algorithms import ALGORITHMS, AUTO, Algorithm
+from gaintree.options import TreeOptions
+from gaintree.support.memory import budget
+from gaintree.tree.schema import Schema
+
+DIRECTIONS = {"increasing": 1, "decreasing": -1}
+AGAINST_VALIDATION = ("pre", "post")
+
+
+def check_options(options: TreeOptions) -> None:
+    """Refuses what is wrong whatever the data, before any is read."""
+    names = (AUTO, *ALGORITHMS)
+    if options.algorithm not in names:
+        raise GaintreeError(
+            f"There is no algorithm {options.algorithm!r}. {suggestion(options.algorithm, names)}"
+        )
+    for name, least in (("max_depth", 0), ("max_leaves", 1), ("threads", 1)):
+        value = getattr(options, name)
+        if value is not None and not (_is_a(value, Integral) and value >= least):
+            raise GaintreeError(f"`{name}` must be a whole number from {least} up, not {value!r}.")
+    for name in ("min_leaf", "time_limit"):
+        value = getattr(options, name)
+        if value is not None and not (_is_a(value, Real) and value >= 0):
+            raise GaintreeError(f"`{name}` must be a number from 0 up, not {value!r}.")
+    if options.min_leaf == math.inf:
+        raise GaintreeError("`min_leaf` must be a finite number.")
+    if options.memory_limit is not None:
+        budget(options.memory_limit)
+    _check_pruning(options)
+    _check_monotone(options.monotone)
+
+    first = _names(options.split_first)
+    if len(set(first)) < len(first):
+        raise GaintreeError("`split_first` names a column twice. Name each once.")
+    if options.max_depth is not None and len(first) > options.max_depth:
+        raise GaintreeError(
+            f"`split_first` needs a depth of {len(first)}, and `max_depth` is {options.max_depth}. "
+            "Raise it, or name fewer columns."
+        )
+    algorithm = ALGORITHMS.get(options.algorithm)
+    if options.time_limit is not None and (not algorithm or algorithm.learn):
+        raise GaintreeError(
+            "`time_limit` is only for the optimal algorithm. Leave it out, or choose that."
+        )
+    if algorithm:
+        check_algorithm(algorithm, options)
+
+
+def check_algorithm(algorithm: Algorithm, options: TreeOptions) -> None:
+    def refusal(option: str, can: Callable[[Algorithm], object]) -> GaintreeError:
+        *others, last = (each.name for each in ALGORITHMS.values() if can(each))
+        chosen = ", which is the default for this table," * (options.algorithm == AUTO)
+        return GaintreeError(
+            f"The {algorithm.name} algorithm{chosen} cannot honour `{option}`. Leave it out, or "
+            f"set `algorithm` to {', '.join(others)} or {last}."
+        )
+
+    if options.criterion is not None and not algorithm.criteria:
+        raise refusal("criterion", lambda each: each.criteria)
+    if options.criterion is not None and options.criterion not in algorithm.criteria:
+        raise GaintreeError(
+            f"The {algorithm.name} algorithm has no `criterion` {options.criterion!r}. "
+            f"{suggestion(options.criterion, algorithm.criteria)}"
+        )
+    if options.monotone and not algorithm.monotone:
+        raise refusal("monotone", lambda each: each.monotone)
+    if options.validation is not None and not algorithm.validation:
+        raise refusal("validation", lambda each: each.validation)
+    if not algorithm.learn and (options.prune or _names(options.split_first)):
+        option = "prune" if options.prune else "split_first"
+        raise GaintreeError(
+            f"The {algorithm.name} algorithm cannot honour `{option}`. "
+            "Leave it out, and bound the tree with `max_depth`, `max_leaves` or `min_leaf`."
+        )
+
+
+def job_for(
+    algorithm: Algorithm, options: TreeOptions, schema: Schema, n_rows: float, positive: int | None
+) -> Job:
+    """The checks that need the table. `positive` is the code of the class that `monotone` means."""
+    check_algorithm(algorithm, options)
+    if options.criterion is not None and schema.regression:
+        raise GaintreeError(
+            "`criterion` is for classes, and regression always goes by variance. "
+            "Leave it out, or set `task` to classification."
+        )
+    min_leaf = options.min_leaf
+    if min_leaf is not None and 0 < min_leaf < 1:
+        min_leaf = math.ceil(round(min_leaf * n_rows, 6))
+    return Job(
+        max_depth=options.max_depth,
+        max_leaves=options.max_leaves,
+        min_leaf=min_leaf,
+        prune=options.validation is not None
+        or (algorithm.prunes_by_default if options.prune is None else bool(options.prune)),
+        split_first=tuple(
+            column_named(schema, name, "`split_first`") for name in _names(options.split_first)
+        ),
+        criterion=options.criterion,
+        monotone=_directions(schema, options.monotone or {}, positive),
+    )
+
+
+def column_named(schema: Schema, name: str, who: str) -> int:
+    places = {column.name: index for index, column in enumerate(schema.columns)}
+    if name in places:
+        return places[name]
+    if name == schema.target.name:
+        raise GaintreeError(f"{who} names the target, {name!r}. Name another column.")
+    if name in schema.inputs:
+        raise GaintreeError(
+            f"{who} names {name!r}, which was left out. "
+            "Keep it out of `ignore`, or name it in `categorical` or `numeric`."
+        )
+    raise GaintreeError(f"{who} names no column {name!r}. {suggestion(name, places)}")
+
+
+def _check_pruning(options: TreeOptions) -> None:
+    prune, has_table = options.prune, options.validation is not None
+    if isinstance(prune, str) and prune in AGAINST_VALIDATION:
+        if not has_table:
+            raise GaintreeError(
+                f"`prune` {prune} tests each split on a second table. Give one as `validation`."
+            )
+    elif prune is not None and not isinstance(prune, bool | np.bool_):
+        raise GaintreeError(f"`prune` must be True, False, 'pre' or 'post', not {prune!r}.")
+    elif has_table and prune is not None and not prune:
+        raise GaintreeError(
+            "`validation` is a table to prune against, and pruning is turned off. "
+            "Set `prune` to pre or post, or leave the table out."
+        )
+
+
+def _check_monotone(monotone: object) -> None:
+    if monotone is None:
+        return
+    if not isinstance(monotone, Mapping):
+        raise GaintreeError(
+            f"`monotone` is a dict such as {{'income': 'decreasing'}}, not {monotone!r}."
+        )
+    for name, direction in monotone.items():
+        if not isinstance(direction, str) or direction not in DIRECTIONS:
+            raise GaintreeError(
+                f"`monotone` gives {name!r} the direction {direction!r}. "
+                f"{suggestion(direction, DIRECTIONS)}"
+            )
+
+
+def _directions(
+    schema: Schema, monotone: Mapping[str, str], positive: int | None
+) -> tuple[tuple[int, int], ...]:
+    if monotone and len(schema.classes) > 2:
+        raise GaintreeError(
+            f"`monotone` is for two classes or regression, and {schema.target.name!r} has "
+            f"{len(schema.classes):,} classes. Group them into two, or leave it out."
+        )
+    directions = {}
+    for name, direction in monotone.items():
+        index = column_named(schema, str(name), "`monotone`")
+        if not (schema.columns[index].numeric or schema.columns[index].ordinal):
+            raise GaintreeError(
+                f"`monotone` names {name!r}, whose categories have no order. "
+                "Give their order in `ordered`, or name the column in `numeric`."
+            )
+        directions[index] = DIRECTIONS[direction] * (-1 if positive == 0 else 1)
+    return tuple(sorted(directions.items())) if len(schema.classes) != 1 else ()
+
+
+def _is_a(value: object, kind: type) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def _names(names: object) -> list[str]:
+    return [] if names is None else [str(name) for name in np.atleast_1d(np.array(names, object))]

@@ -1,0 +1,96 @@
+"""An algorithm, a source and the checked options: all that is needed to learn a tree."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from gaintree.fitting.job import Job
+from gaintree.fitting.leaf_limit import within_leaf_limit
+from gaintree.fitting.notices import giveaway_notices, rare_value_notices
+from gaintree.learners.algorithms import chosen_algorithm
+from gaintree.learners.checks import job_for
+from gaintree.options import TableOptions, TreeOptions, remembered
+from gaintree.predict.decisions import decision_of
+from gaintree.sources.memory import MemorySource
+from gaintree.sources.source import Source
+from gaintree.support.progress import Progress
+from gaintree.tree.evidence import Certificate
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+
+class Learned(NamedTuple):
+    tree: Tree
+    certificate: Certificate | None = None
+
+
+class Task:
+    def __init__(
+        self,
+        source: Source,
+        notices: Sequence[str],
+        roles: TableOptions,
+        options: TreeOptions,
+        progress: Progress,
+        worksheet: bool = False,
+    ) -> None:
+        """Refuses what does not suit the table, before the slow work. `validation` is a Frame."""
+        schema = source.schema
+        self.algorithm = chosen_algorithm(options, schema.regression, source.n_rows)
+        rows = NodeStats.of(source.unweighted().stats, schema.regression)
+        self.decision = decision_of(schema, rows, options.positive, options.costs, options.cutoff)
+        job = job_for(self.algorithm, options, schema, source.n_rows, self.decision.positive)
+        self.job = replace(job, worksheet=worksheet, progress=progress)
+        if options.validation is not None:
+            from gaintree.fitting.validation_rows import ValidationRows
+
+            options = options if options.prune == "pre" else replace(options, prune="post")
+            held_out = ValidationRows(options.validation, source, roles)
+            self.job = replace(self.job, validation=held_out.pruning(str(options.prune)))
+            notices = [*notices, *held_out.notices]
+        self.source, self.options, self.notices = source, options, notices
+        self.remembered = remembered(roles, options)
+
+    def learned(self, job: Job | None = None, source: Source | None = None) -> Learned:
+        """By default, under its own job and from all its rows."""
+        job, source = job or self.job, source or self.source
+        if self.algorithm.learn:
+            return Learned(self._finished(self.algorithm.learn(source, job), source))
+
+        from gaintree.learners.optimal import learn_optimal
+
+        assert isinstance(source, MemorySource) and job.progress
+        options = replace(
+            self.options, max_depth=job.max_depth, max_leaves=job.max_leaves, min_leaf=job.min_leaf
+        )
+        tree, certificate = learn_optimal(source.table, options, source.workers, job.progress)
+        return Learned(self._finished(tree, source), certificate)
+
+    def learned_at(self, sizes: Sequence[int]) -> Iterator[Learned]:
+        """With no `max_leaves`, and then with each of these until more would change nothing."""
+        if self.algorithm.learn_sizes:
+            default, trees = self.algorithm.learn_sizes(self.source, self.job, sizes)
+            yield from (Learned(self._finished(each, self.source)) for each in (default, *trees))
+            return
+        yield (whole := self.learned())
+        for size in sizes:
+            if size >= whole.tree.n_leaves:
+                yield whole
+                return
+            job = replace(self.job, max_leaves=size)
+            # Where a split of many branches would not fit, growth would have chosen another.
+            fits = whole.tree.splits.n_branches[: size - 1].max(initial=0) <= max(size // 2, 2)
+            if self.algorithm.best_first and fits:
+                yield Learned(within_leaf_limit(whole.tree, job))
+            else:
+                yield self.learned(job)
+
+    def notices_on(self, tree: Tree) -> tuple[str, ...]:
+        """Those of the table, and any about this tree of it."""
+        rare = rare_value_notices(tree, self.source) if self.algorithm.trusts_rare_values else ()
+        return (*self.notices, *giveaway_notices(self.source.schema, tree), *rare)
+
+    def _finished(self, tree: Tree, source: Source) -> Tree:
+        if source.weighted and tree.unweighted is None:
+            tree = replace(tree, unweighted=source.count(tree).unweighted)
+        return tree.decided(self.decision)

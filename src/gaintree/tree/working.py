@@ -1,0 +1,83 @@
+"""The arithmetic behind a tree, in full, for a worksheet. A model keeps none of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.support.arrays import Floats, Ints
+from gaintree.tree.split import Split
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+
+class RowList(NamedTuple):
+    """Some rows of a table, in its order."""
+
+    positions: Ints  # in the data as it was given, from 0
+    names: Sequence[str] | None = None  # by the table's identifier, if it has one
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredSplit:
+    """One column's best split of a node, worked out in full."""
+
+    split: Split
+    stats: NodeStats  # of each branch
+    rows: Floats  # the real rows of each branch
+    gain: float
+    charge: float  # taken off the gain for the number of splits that were tried
+    split_info: float
+    score: float
+    eligible: bool
+    shared_weight: float = 0.0  # of the blanks that `c4.5` leaves out of `stats`
+
+
+@dataclass(frozen=True, eq=False)
+class NodeWorking:
+    rows: RowList
+    candidates: tuple[ScoredSplit, ...] = ()  # in column order; a leaf has none
+    tied: tuple[int, ...] = ()  # the other columns that scored as well as the winner
+
+
+class Fate(Enum):
+    KEPT = auto()
+    CUT = auto()
+    RAISED = auto()  # its largest branch took its place
+
+
+class SplitVerdict(NamedTuple):
+    """A split's loss as a leaf and as it stands, and what pruning made of that."""
+
+    node: int
+    as_leaf: float
+    as_split: float
+    fate: Fate
+    as_raised: float = np.nan
+    rows: RowList | None = None  # the validation rows that reach it
+    whole: tuple[float, float] | None = None  # the whole tree's validation accuracy, likewise
+
+
+class Price(NamedTuple):
+    """One of the trees among which cross-validation chose."""
+
+    price: float  # of a leaf
+    leaves: int
+    held_out_loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class PruningWorking:
+    tree: Tree  # before it was cut; the verdicts' nodes are its own
+    measure: str  # what the losses are
+    rule: str
+    verdicts: Sequence[SplitVerdict]  # in the order in which they were reached
+    prices: Sequence[Price] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    nodes: Sequence[NodeWorking]  # one for each node of the finished tree
+    prunings: Sequence[PruningWorking] = ()
