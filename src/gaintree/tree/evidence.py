@@ -1,4 +1,4 @@
-"""Why each split was chosen: the record kept in a model, and the fuller one for a worksheet."""
+"""Why each split was chosen, as a model keeps it."""
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
@@ -8,7 +8,6 @@ import numpy as np
 
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.split import Split
 
 TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
 
@@ -102,30 +101,3 @@ class Certificate:
                 f"{self.leaves_lower_bound} {leaves}"
             )
         return f"Not proven optimal, as {cause}: {errors}; {bound}."
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """One column's best split of a node, worked out in full."""
-
-    split: Split
-    stats: Floats  # a row for each branch, dense
-    impurities: Floats  # of each branch
-    impurity_after: float
-    gain: float
-    charge: float  # taken off the gain for the number of splits that were tried
-    split_info: float
-    score: float
-    eligible: bool
-    shared_weight: float = 0.0  # of the blanks that `c4.5` leaves out of `stats`
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One node of the worksheet. A leaf has no candidates."""
-
-    node: int
-    rows: Ints  # positions in the data as it was given, from 0
-    impurity: float
-    candidates: tuple[Candidate, ...] = ()  # in column order
-    tied: tuple[int, ...] = ()  # the other columns that scored as well as the winner
