@@ -16,7 +16,7 @@ from gaintree.tree.formatting import format_weight
 
 TITLE, STRONG, LABEL = Font(14, bold=True), Font(12, bold=True), Font(12)
 PADDING = 8
-TITLE_WIDTH, TITLE_LINES = 140, 3
+TITLE_WIDTH, TITLE_LINES = 156, 3
 NAME_WIDTH = 90  # of a class, beside a figure
 LABEL_WIDTH, LABEL_LINES = 150, 3
 LISTED_CLASSES = 3  # a target with more has only a node's largest class listed
@@ -119,7 +119,7 @@ class Cards:
         if not box.depth:
             return Figure(0)
         lines = ["others"] if box.gathered else label_lines(self.captions.condition(box.node))
-        label = Figure(math.ceil(max(map(LABEL.width, lines))) + 14, 1)
+        label = Figure(math.ceil(round(max(map(LABEL.width, lines)), 3)) + 14, 1)
         label.lines(label.width / 2, lines, LABEL, INK, "middle")
         label.height += 2
         return label

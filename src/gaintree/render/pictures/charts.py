@@ -16,7 +16,7 @@ from gaintree.render.pictures.lettering import FAMILY
 from gaintree.render.pictures.templates import template
 from gaintree.support.arrays import Floats
 
-WIDTH, HEIGHT = 380, 330
+WIDTH, HEIGHT = 340, 310
 TOP, RIGHT, BOTTOM = 66, 22, 44
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
 CURVE_STEPS = 250  # a line keeps one point in each such part of its length
@@ -165,7 +165,7 @@ def means_chart(series: Sequence[Series]) -> Chart:
 def sizes_chart(series: Sequence[Series], marked: int | None = None, score: str = "Score") -> Chart:
     """Each series is some numbers of leaves, and a score from 0 to 1 at each."""
     x = Axis.doubling("Leaves", np.concatenate([[marked] * bool(marked), *(s.x for s in series)]))
-    y = Axis.covering(score, np.concatenate([[0.0], *(each.y for each in series)]), True)
+    y = Axis.covering(score, np.concatenate([[0.0], *(each.y for each in series)]).round(2), True)
     default = (float(marked), "default") if marked else None
     return Chart("sizes", f"{score} by size", x, y, series, dotted=True, marked=default)
 

@@ -39,7 +39,8 @@ class Palette:
         if tree.shows_rate:
             rows, self.values = tree.rows.total, np.nan_to_num(rates(tree))
             highest = float(self.values[rows >= TELLING_SHARE * rows[0]].max())
-            self.low, self.high = 0.0, max(math.ceil(highest * 100 - 1e-9), 1) / 100
+            step = 10 if highest > 0.3 else 1
+            self.low, self.high = 0.0, max(math.ceil(highest * 100 / step - 1e-9), 1) * step / 100
 
     def __getitem__(self, node: int) -> str:
         if not self.shaded:

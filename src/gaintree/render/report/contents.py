@@ -1,173 +1,178 @@
-"""What the report's script is given. It comes from the model alone, so it holds no rows."""
+"""What the report's script is given. It comes from counts alone, so it holds no rows."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from gaintree.cells.values import BLANK_WORDS
-from gaintree.render.pictures import layout, palette
-from gaintree.render.pictures.captions import HOVER_LENGTH, Captions
-from gaintree.render.pictures.cards import Cards
-from gaintree.render.pictures.figure import Figure
-from gaintree.render.pictures.folding import Shown
-from gaintree.render.pictures.lettering import FAMILY, clipped
-from gaintree.render.pictures.scene import MAX_BRANCHES, legible_fold
-from gaintree.render.text.reasons import why_chosen
-from gaintree.render.text.rules import to_rules
-from gaintree.tree.conditions import joined
+from gaintree.predict.figures import segment_figures
+from gaintree.predict.importance import importances
+from gaintree.predict.intervals import stability_index
+from gaintree.predict.segments import stability_text
+from gaintree.render.pictures import cards, layout, legend, palette
+from gaintree.render.pictures.captions import BY_HAND, Captions
+from gaintree.render.pictures.lettering import FAMILY, measured
+from gaintree.render.pictures.scene import MAX_BRANCHES
+from gaintree.render.report import findings
+from gaintree.render.report.cell_rules import cell_rules
+from gaintree.render.report.nodes import Json, estimates, node_facts, plain
+from gaintree.render.report.subtrees import Subtree
+from gaintree.support.arrays import Ints
+from gaintree.tree.answers import decision_text
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_ordered, format_score, format_value, format_weight
-from gaintree.tree.schema import Column, Schema
+from gaintree.tree.formatting import format_value
+from gaintree.tree.schema import Column
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
-Json = dict[str, Any]
+CARD_CHARACTERS = "".join(map(chr, range(32, 127))) + "·±…"
 
 
-def contents(schema: Schema, tree: Tree) -> Json:
-    cards = Cards(Captions(schema, tree))
-    figures: dict[tuple[Any, ...], int] = {}  # many nodes look alike
-
-    def place_of(figure: Figure) -> int:
-        key = (*figure.size, tuple(figure.boxes), tuple(figure.texts))
-        return figures.setdefault(key, len(figures))
-
-    nodes = []
-    for node, impurity in enumerate(_impurities(tree)):
-        box = Shown(node, int(tree.parent[node]), int(tree.depths[node]))
-        colour = cards.colour(box)
-        nodes.append(
-            _counts(cards.captions, node)
-            | _question(cards.captions, node)
-            | {
-                "condition": cards.captions.edge_hover(box) if node else "",
-                "impurity": impurity,
-                "card": place_of(cards.card(box)),
-                "label": place_of(cards.label(box)),
-                "colour": colour,
-                "pale": palette.pale(colour),
-            }
-        )
-    used = np.unique(tree.splits.column[~tree.is_leaf]).tolist()
+def contents(captions: Captions, subtrees: Sequence[Subtree]) -> Json:
+    schema, tree = captions.schema, captions.tree
+    sizes = [_size(captions, each) for each in subtrees]
+    stopping = {node for size in sizes for node in size.pop("stopping")}
+    nodes = node_facts(captions, subtrees[-1].new, stopping)
+    named = np.unique(tree.rivals.column[tree.rivals.column >= 0]).tolist()
+    columns = {index: _column(schema.columns[index]) for index in tree.used_columns}
+    classes = [_class(name, code) for code, name in enumerate(captions.classes)]
+    rate_name = "" if tree.decision.positive is None else captions.rate_name
+    costs = tree.decision.costs
+    words = [
+        rate_name,
+        *captions.classes,
+        *(column["name"] for column in columns.values()),
+        *(line for lines in nodes["label"][1:] for line in lines),
+    ]
     return {
         "nodes": nodes,
-        "figures": list(figures),
-        "columns": {index: _column(schema.columns[index]) for index in used},
-        "classes": [
-            {"name": name, "colour": palette.class_colour(code)}
-            for code, name in enumerate(cards.captions.classes)
-        ],
-        "rules": [
-            {"node": rule.node, "premise": clipped(joined(rule.conditions, " AND "), HOVER_LENGTH)}
-            for rule in to_rules(schema, tree)
-        ],
-        "target": format_value(schema.target.name),
+        "sizes": sizes,
+        "columns": columns,
+        "columnNames": {index: format_value(schema.columns[index].name) for index in named},
+        "nColumns": len(schema.columns),
+        "classes": classes,
+        "target": captions.target,
         "regression": tree.regression,
-        "smoothing": tree.estimation.smoothing,
+        "positive": tree.decision.positive,
+        "rateName": cards.short_name(rate_name),
+        "cutoff": tree.decision.cutoff,
+        "costs": costs
+        and {
+            "missing": list(costs.missing.items()),
+            "pairs": [(*pair, cost) for pair, cost in costs.pairs.items()],
+        },
+        "decisionText": decision_text(schema, tree),
+        "weighted": tree.weighted,
+        "onlyWeights": tree.only_weights,
         "impurityName": tree.method.impurity,
+        "countsErrors": tree.method.criterion is tree.method.criterion.ERRORS,
         "scoreName": tree.method.score,
-        "constants": {"STOP": STOP, "BLEND": BLEND, "TIE": TIE, "BLANK_WORDS": sorted(BLANK_WORDS)},
-        "look": _look(cards),
+        "constants": {"STOP": STOP, "BLEND": BLEND, "TIE": TIE},
+        "look": _look(captions, {*CARD_CHARACTERS, *"".join(words)}),
     }
 
 
-def _counts(captions: Captions, node: int) -> Json:
-    tree = captions.tree
-    found = {"weight": float(tree.weight[node]), "leaves": int(captions.leaves[node])}
-    if tree.regression:
-        mean = float(tree.answers[node])
-        return found | {
-            "mean": mean,
-            "answer": captions.answer(node),
-            "spread": captions.spread(node),
-        }
-    counts = tree.stats[node]
-    present = [(code, float(counts[code])) for code in np.flatnonzero(counts).tolist()]
-    return found | {"counts": present, "code": int(tree.answers[node])}
-
-
-def _question(captions: Captions, node: int) -> Json:
-    """A node's split, as its conditions have it, and the contest that the split won."""
-    schema, tree = captions.schema, captions.tree
-    if tree.is_leaf[node]:
-        return {}
-    conditions = [captions.condition(child) for child in tree.children(node)]
+def _size(captions: Captions, subtree: Subtree) -> Json:
+    """All that the size slider changes. Nodes go by their indices in the whole tree."""
+    tree, origins, new = subtree.tree, subtree.origins, subtree.new
+    nodes, figures = segment_figures(tree, new)
+    changed = _estimated_otherwise(tree, captions.tree, origins)
+    trials: list[Json] = []
+    for trial in subtree.trials:
+        trials.append({"name": trial.name, "score": findings.score_text(trial)})
+        trials[-1] |= {"skill": plain([trial.skill])[0], "rows": plain(trial.ended.total[nodes])}
+        if len(captions.classes) == 2 and tree.decision.positive is not None:
+            trials[-1]["hits"] = plain(trial.ended.of_class(tree.decision.positive)[nodes])
+    shares = importances(captions.schema, tree)
     return {
-        "column": int(tree.splits.column[node]),
-        # Bounds are text because JSON has no infinity.
-        "branches": [
-            {
-                "upTo": "Infinity"
-                if each.high is None
-                else repr(each.high).replace("inf", "Infinity")
-            }
-            if each.ranged
-            else {"codes": each.codes}
-            for each in conditions
-        ],
-        "blank": int(tree.splits.blank[node]),
-        "unseen": int(tree.splits.unseen[node]),
-        "rivals": _rivals(schema, tree, node),
-        "why": why_chosen(schema, tree, node),
+        "leaves": tree.n_leaves,
+        "splits": origins[~tree.is_leaf].tolist(),
+        "estimates": list(zip(origins[changed].tolist(), estimates(tree, changed), strict=True)),
+        "segments": origins[nodes].tolist(),
+        "stopping": origins[nodes[~tree.is_leaf[nodes]]].tolist(),
+        "figures": {name: plain(values) for name, values in figures.items()},
+        "trials": trials,
+        "lead": findings.lead(captions, subtree, len(nodes)),
+        "findings": findings.findings(captions, subtree),
+        "standingOut": findings.standing_out(subtree, nodes),
+        "stability": new
+        and stability_text(stability_index(subtree.trials[0].ended.total[nodes], new.rows[nodes])),
+        "importances": [(format_value(name), round(x, 6)) for name, x in shares.items() if x > 0],
     }
 
 
-def _rivals(schema: Schema, tree: Tree, node: int) -> list[tuple[str, str, str, bool]]:
-    rivals, rows = tree.rivals, []
-    for place in np.flatnonzero(rivals.column[node] >= 0).tolist():
-        column, threshold = (
-            schema.columns[rivals.column[node, place]],
-            rivals.threshold[node, place],
-        )
-        split = format_value(column.name)
-        if not np.isnan(threshold):
-            split += f" <= {format_ordered(column, float(threshold))}"
-        gain, score = (
-            format_score(float(values[node, place]), tree.regression)
-            for values in (rivals.gain, rivals.score)
-        )
-        rows.append((split, gain, score, bool(rivals.eligible[node, place])))
-    return rows
+def _estimated_otherwise(tree: Tree, whole: Tree, origins: Ints) -> Ints:
+    """The nodes whose answer or probabilities pruning changed, as it may in a monotone tree."""
+    changed = tree.answers != whole.answers[origins]
+    if not tree.regression:
+        theirs = whole.probabilities.take(origins).listed.largest
+        changed |= tree.probabilities.listed.largest != theirs
+    return np.flatnonzero(changed)
 
 
-def _impurities(tree: Tree) -> list[str]:
-    if tree.method.impurity == "errors":
-        return [format_weight(errors) for errors in tree.weight - tree.stats.largest]
-    if tree.regression:
-        values = tree.spread**2
-    else:
-        nodes = tree.stats.owners
-        shares = tree.stats.amounts / tree.weight[nodes]
-        surprise = -np.log2(shares) if tree.method.impurity == "entropy" else 1 - shares
-        values = np.bincount(nodes, shares * surprise, len(tree)).astype(np.float64)
-    return [format_score(value, tree.regression) for value in values.tolist()]
+def _class(name: str, code: int) -> Json:
+    colour = palette.class_colour(code)
+    return {
+        "name": name,
+        "title": cards.title_lines(name),
+        "short": cards.short_name(name),
+        "colour": colour,
+    }
 
 
 def _column(column: Column) -> Json:
-    texts = {value: code for code, value in enumerate(column.categories) if isinstance(value, str)}
+    name = format_value(column.name)
+    labels = [format_value(value) for value in column.categories]
     return {
-        "name": format_value(column.name),
+        "name": name,
+        "title": cards.title_lines(name),
         "kind": column.kind,
-        "labels": [format_value(value) for value in column.categories],
-        "texts": list({**column.spellings, **texts}.items()),
-        "numbers": [
-            code for code, value in enumerate(column.categories) if not isinstance(value, str)
-        ],
+        "labels": labels,
+        "reading": cell_rules(column, labels),
     }
 
 
-def _look(cards: Cards) -> Json:
-    (depth, opened), tree = legible_fold(cards, False), cards.tree
+def _look(captions: Captions, characters: set[str]) -> Json:
+    """The measures of the picture, so that the page's cards and layout are the same."""
+    shaded = captions.palette.shaded
+    ordered = sorted(characters)
+    shades = {*palette.HUES}
+    if shaded:
+        shades = {palette.ramp_colour(captions.palette.ramp, at / 400) for at in range(401)}
+    shades |= {palette.class_colour(code) for code in range(min(len(captions.classes), 28))}
     return {
-        "depth": depth,
-        "opened": sorted(opened),
-        "maxBranches": MAX_BRANCHES,
-        "sideways": False,
+        "shaded": shaded,
+        "subject": legend.what_colours_show(captions),
+        "ramp": shaded and (captions.palette.ramp, *legend.ramp_ends(captions)),
+        "listedClasses": [] if shaded else legend.listed_classes(captions),
+        "inks": {
+            "ink": palette.INK,
+            "muted": palette.MUTED,
+            "faint": palette.FAINT,
+            "paper": palette.PAPER,
+            "rule": palette.RULE,
+        },
+        "dark": sorted(each for each in shades if palette.ink_on(each) == palette.PAPER),
+        "pale": {} if shaded else {each: palette.pale(each) for each in sorted(shades)},
+        "plainEdge": palette.pale(palette.RULE),
         "family": FAMILY,
+        "fonts": [(font.size, font.bold) for font in (cards.TITLE, cards.STRONG, cards.LABEL)],
+        "characters": ordered,
+        "ems": [
+            [round(font.width(c) / font.size, 4) for c in ordered]
+            for font in (cards.LABEL, cards.STRONG)
+        ],
+        "unmeasured": [each for each in ordered if not measured(each)],
+        "card": (
+            cards.PADDING,
+            cards.LISTED_CLASSES,
+            cards.BAR_HEIGHT,
+            cards.SWATCH,
+            cards.THINNEST_SEGMENT,
+        ),
+        "byHand": BY_HAND,
+        "maxBranches": MAX_BRANCHES,
         "gap": layout.GAP,
         "stub": layout.STUB,
         "bend": (layout.MIN_BEND, layout.MAX_BEND, layout.BEND_SLOPE),
         "thickness": (layout.THINNEST, layout.THICKEST),
-        "ramp": cards.palette.ramp,
-        "extremes": (int(tree.answers.argmin()), int(tree.answers.argmax())),
     }

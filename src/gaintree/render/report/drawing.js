@@ -1,37 +1,41 @@
-// Draws boxes and edges. A figure is [width, height, boxes, texts], as in `drawing/figure.py`.
+// Draws boxes and edges.
 
-function figuresOf({ node, gathered, weight }) {
-  if (!gathered) return [model.figures[node.card], model.figures[node.label]];
-  const line = (x, y, text, size, bold) => [x, y, text, size, bold, null, "middle", 0];
-  const title = line(80, 19, `${gathered.length} more branches`, 13, true);
-  return [
-    [160, 48, [], [title, line(80, 34, formatRows(weight), 11)]],
-    [50, 19, [], [line(25, 14, "others", 12)]],
-  ];
-}
+const paleOf = (box) => look.pale[edgeColour(box)] ?? look.plainEdge;
 
-function drawFigure(name, [width, height, boxes, texts], at, radius, hover) {
+function drawFigure(name, { width, height, fill, boxes, texts }, at, outline, hover) {
   return svg(
     "g",
     { class: name, transform: `translate(${at})` },
     svg("title", {}, hover),
-    svg("rect", { class: "outline", width, height, rx: radius }),
-    boxes.map(([x, y, width, height, fill, rx]) => svg("rect", { x, y, width, height, fill, rx })),
-    texts.map(([x, y, text, size, bold, fill, anchor, length]) => {
-      const font = { "font-size": size, "font-weight": bold ? "bold" : null, fill };
-      const fit = length ? { textLength: length, lengthAdjust: "spacingAndGlyphs" } : {};
-      return svg("text", { x, y, "text-anchor": anchor, ...font, ...fit }, text);
+    svg("rect", { class: "outline", width, height, fill, ...outline }),
+    boxes.map((box) => svg("rect", box)),
+    texts.map(({ x, y, text, font, fill, anchor }) => {
+      const type = { "font-size": font.size, "font-weight": font.bold ? "bold" : null, fill };
+      const measured = ![...text].some((character) => UNMEASURED.has(character));
+      const fit = measured && { textLength: font.width(text), lengthAdjust: "spacingAndGlyphs" };
+      return svg("text", { x, y, "text-anchor": anchor, ...type, ...fit }, text);
     }),
   );
 }
+
+const drawLabel = (box) =>
+  drawFigure(
+    "label",
+    box.label,
+    box.labelAt,
+    { rx: 9, stroke: paleOf(box) },
+    !box.gathered && box.node.condition,
+  );
+const drawCard = (box, title) =>
+  drawFigure("card", box.card, box.cardAt, { rx: 7, stroke: look.inks.rule }, title);
 
 /** It says how many leaves a folded box hides. */
 function drawHandle(box) {
   const closed = box.folded || box.gathered;
   const leaves = total(box.gathered ?? [box.node], (node) => node.leaves);
-  const text = closed ? `+${leaves}` : "−";
-  const width = 10 + 7 * text.length;
-  const clear = box.sideways ? [width / 2 - 3, 0] : [0, 5];
+  const text = closed ? `+${formatWeight(leaves)}${box.sideways ? "" : " leaves"}` : "−";
+  const width = closed ? 12 + LABEL.width(text) : 16;
+  const clear = box.sideways ? [width / 2 - 3, 0] : [0, 6];
   return svg(
     "g",
     { class: "handle", transform: `translate(${box.handleAt}) translate(${clear})` },
@@ -43,7 +47,7 @@ function drawHandle(box) {
 
 function drawBox(box, lit) {
   const { node, gathered } = box;
-  const title = gathered ? `${gathered.length} more branches` : titleOf(node);
+  const title = gathered ? gatheredTitle(box) : titleOf(node);
   const condition = gathered ? "" : node.condition;
   const opens = gathered || !isLeaf(node);
   const attributes = {
@@ -52,21 +56,20 @@ function drawBox(box, lit) {
     role: "treeitem",
     "aria-level": box.depth + 1,
     "aria-expanded": opens ? box.below.length > 0 : null,
-    "aria-label": [condition, title, formatRows(box.weight)].filter(Boolean).join(", "),
+    "aria-label": [condition, title, formatRows(box.rows)].filter(Boolean).join(", "),
   };
-  const element = svg(
+  return svg(
     "g",
     attributes,
-    box.above && drawFigure("label", box.label, box.labelAt, 9, condition),
-    drawFigure("card", box.card, box.cardAt, 7, title),
+    box.above && drawLabel(box),
+    drawCard(box, title),
     opens && drawHandle(box),
   );
-  if (!gathered) element.style.setProperty("--pale", node.pale);
-  return element;
 }
 
-function drawEdge({ node, gathered, edge, thickness }, lit) {
-  const stroke = gathered ? null : lit ? node.colour : node.pale;
+function drawEdge(box, lit) {
+  const { edge, thickness } = box;
+  const stroke = lit ? (edgeColour(box) ?? look.inks.rule) : paleOf(box);
   return svg(
     "g",
     { class: lit ? "edge lit" : "edge" },
@@ -84,10 +87,9 @@ function drawOverview(boxes, isLit) {
   };
   for (const box of boxes) if (box.above) add("link", "", box.edge);
   for (const box of boxes) {
-    const [width, height] = box.card;
-    const { colour, pale } = box.node;
+    const [width, height] = box.card.size;
     const outline = `M${box.cardAt}h${width}v${height}h${-width}z`;
-    add("spot", isLeaf(box.node) ? colour : pale, outline);
+    add("spot", isLeaf(box.node) ? colourOf(box.node) : paleOf(box), outline);
   }
   for (const box of boxes) if (box.above && isLit(box)) add("link lit", "", box.edge);
   return [...paths].map(([key, d]) => {
@@ -97,18 +99,18 @@ function drawOverview(boxes, isLit) {
 }
 
 function drawLegend() {
-  const MAX_CLASSES = 28;
-  if (model.regression) {
-    const [low, high] = look.extremes.map((id) => nodes[id].answer);
-    const ramp = swatch(`linear-gradient(to right, ${look.ramp})`);
+  const subject = html("strong", {}, look.subject);
+  if (look.shaded) {
+    const [colours, low, high] = look.ramp;
+    const ramp = swatch(`linear-gradient(to right, ${colours})`);
     ramp.classList.add("ramp");
-    return [html("span", {}, `${low} `, ramp, high), quiet("mean ± standard deviation")];
+    const key = model.regression && quiet("mean ± standard deviation");
+    return [subject, html("span", {}, `${low} `, ramp, high), key];
   }
-  const largest = [...root.counts].sort((a, b) => b[1] - a[1]).slice(0, MAX_CLASSES);
-  const codes = largest.map(([code]) => code).sort((a, b) => a - b);
-  const unlisted = model.classes.length - codes.length;
+  const unlisted = model.classes.length - look.listedClasses.length;
   return [
-    ...codes.map((code) => html("span", {}, className(code))),
-    unlisted > 0 && quiet(`and ${unlisted} more`),
+    subject,
+    ...look.listedClasses.map((code) => html("span", {}, className(code))),
+    unlisted > 0 && quiet(`and ${formatWeight(unlisted)} more`),
   ];
 }

@@ -7,7 +7,7 @@ function filled(element, attributes, children) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value != null) element.setAttribute(name, value);
   }
-  for (const child of children.flat()) if (child) element.append(child);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
   return element;
 }
 
@@ -59,6 +59,29 @@ function table(name, headings, rows) {
     ),
     html("tbody", {}, rows.map(row)),
   );
+}
+
+/** Its conditions stand apart, and what they say of blanks is set back. */
+function drawRule(node, brief) {
+  const aside = (text) => html("span", { class: "aside" }, text);
+  const parts = termsOf(node, brief).map((term, at) => {
+    const [, open, test, rest] = /^(\((?=.* or \w+\)$))?(.*?)( or blank\)?)?$/s.exec(term);
+    return [
+      at > 0 && aside(" and "),
+      html("span", { class: "term" }, open && aside(open), test, rest && aside(rest)),
+    ];
+  });
+  return html("span", { class: "rule" }, parts.length ? parts : "all rows");
+}
+
+const DARK = new Set(look.dark);
+const inkOn = (colour) => (DARK.has(colour) ? "#ffffff" : "#000000");
+
+/** A figure on the colour of its node. */
+function drawPill(node, text) {
+  const pill = html("span", { class: "pill" }, text);
+  Object.assign(pill.style, { background: colourOf(node), color: inkOn(colourOf(node)) });
+  return pill;
 }
 
 const quiet = (text) => html("p", { class: "quiet" }, text);

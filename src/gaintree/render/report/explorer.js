@@ -1,10 +1,13 @@
 // The tree on screen: what is selected, lit and drawn, and what clicks and keys do.
 
-const READABLE_ZOOM = 0.6;
+const READABLE_ZOOM = 0.85;
+const LEGIBLE_ZOOM = 0.7;
 const REVEALED_SHARE = 0.1; // smaller parts of a blended row are lit, but not unfolded
 const ZOOM_STEP = 1.4;
 const PAN_STEP = 120;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+const middleOf = ({ cardAt, card }) => axes((axis) => cardAt[axis] + card.size[axis] / 2);
 
 function boundsOf(boxes) {
   const extreme = (pick, corner) =>
@@ -13,8 +16,6 @@ function boundsOf(boxes) {
 }
 
 class Explorer {
-  folding = new Folding();
-  sideways = look.sideways;
   lit = new Set();
   canvas = byId("canvas");
 
@@ -25,9 +26,57 @@ class Explorer {
     this.canvas.style.fontFamily = look.family;
     this.canvas.addEventListener("click", (event) => this.onClick(event));
     this.canvas.addEventListener("keydown", (event) => this.onKey(event));
-    this.rebuild();
-    this.frame(this.boxes, READABLE_ZOOM);
+    for (const type of ["pointerup", "keydown", "click"])
+      byId("explorer").addEventListener(type, () => (this.touched = true));
+    this.open();
     this.select(this.boxes[0]);
+    new ResizeObserver(() => requestAnimationFrame(() => this.onResize())).observe(
+      byId("explorer"),
+    );
+  }
+
+  /** At full size, in a frame that is no taller than it needs. */
+  open() {
+    const { style } = byId("tree");
+    style.removeProperty("--needed");
+    this.showMostTelling(1);
+    const around = byId("explorer").clientHeight - this.viewport.size[1];
+    const needed = this.viewport.content[1] * this.viewport.zoom + 2 * EDGE_MARGIN + HANDLE_ROOM;
+    style.setProperty("--needed", `${needed + 8}px`);
+    style.setProperty("--around", `${around}px`);
+    this.frame(this.boxes, READABLE_ZOOM);
+    this.size = this.viewport.size;
+  }
+
+  /** Folds the tree to what fits at this zoom, growing whichever way shows more of what matters. */
+  showMostTelling(zoom, ways = [false, true]) {
+    const room = this.viewport.size.map(
+      (length) => (length - 2 * EDGE_MARGIN - HANDLE_ROOM) / zoom,
+    );
+    const views = ways.map((sideways) => {
+      const fits = (boxes) =>
+        arrange(boxes, sideways).every((length, axis) => length <= room[axis]);
+      const folding = Folding.mostTelling(fits);
+      const boxes = folding.boxes();
+      const told = total(boxes, ({ above, gathered }) =>
+        above && !gathered ? 1 / (1 + above.node.rank) : 0,
+      );
+      return { sideways, folding, worth: (fits(boxes) ? told : 0) * (sideways ? 0.9 : 1) };
+    });
+    const best = views.reduce((a, b) => (b.worth > a.worth ? b : a));
+    [this.sideways, this.folding] = [best.sideways, best.folding];
+    this.rebuild();
+    this.frame(this.boxes, Math.min(zoom, READABLE_ZOOM));
+  }
+
+  /** A view that the user has not changed is made again for the new room. */
+  onResize() {
+    const [old, size] = [this.size, this.viewport.size];
+    if (!size[0] || String(old) === String(size)) return;
+    this.size = size;
+    if (!this.touched) return this.open();
+    this.viewport.pan(axes((axis) => (size[axis] - old[axis]) / 2));
+    this.viewport.bringIn(this.selected.bounds);
   }
 
   isLit = (box) => !box.gathered && this.lit.has(box.node);
@@ -35,8 +84,8 @@ class Explorer {
 
   rebuild() {
     this.boxes = this.folding.boxes();
-    for (const box of this.boxes) [box.card, box.label] = figuresOf(box);
     this.viewport.content = arrange(this.boxes, this.sideways);
+    this.viewport.regions = this.boxes.map((box) => box.bounds);
     this.byKey = new Map(this.boxes.map((box) => [box.key, box]));
     const former = this.selected;
     // If what was selected is now hidden, the fold that hides it is selected.
@@ -47,8 +96,10 @@ class Explorer {
     this.drawn = new Map();
     for (const layer of ["overview", "edges", "boxes"]) byId(layer).replaceChildren();
     this.canvas.classList.toggle("tracing", this.lit.size > 0);
-    const shown = this.boxes.filter((box) => isLeaf(box.node)).length;
-    byId("showing").textContent = `${shown} of ${counted(root.leaves, "leaf", "leaves")} shown.`;
+    const ends = this.boxes.filter((box) => !box.below.length).length;
+    const leaves = counted(root.leaves, "leaf", "leaves");
+    const folded = `, folded into ${counted(ends, "card", "cards")}. Dashed ones unfold.`;
+    byId("showing").textContent = leaves + (ends < root.leaves ? folded : ", all unfolded.");
     this.redrawSoon();
   }
 
@@ -102,15 +153,39 @@ class Explorer {
     this.viewport.frame(boundsOf(boxes), minZoom, maxZoom);
   }
 
+  /** Whether all that is unfolded could be read at once. */
+  get legible() {
+    return Math.min(...this.viewport.fittingZooms) >= LEGIBLE_ZOOM;
+  }
+
+  /** What would be too small to read is folded first. */
   fit() {
-    this.frame(this.boxes, 0);
+    if (this.legible) this.frame(this.boxes, 0);
+    else this.showMostTelling(READABLE_ZOOM, [this.sideways]);
+  }
+
+  /** Shows all that is unfolded if it can be read, and otherwise the selection. */
+  reframe() {
+    this.rebuild();
+    if (this.legible) return this.frame(this.boxes, 0);
+    this.frame([this.selected], READABLE_ZOOM, READABLE_ZOOM);
+    this.viewport.keepInSight();
+    this.viewport.bringIn(this.selected.bounds);
+  }
+
+  zoomBy(factor) {
+    const { viewport, selected } = this;
+    viewport.zoomBy(factor, viewport.toScreen(middleOf(selected)));
+    viewport.bringIn(selected.bounds);
   }
 
   goTo(node) {
+    this.touched = true;
     this.folding.reveal(pathTo(node));
     this.rebuild();
     this.frame([this.boxOf(node)], 0, Math.max(this.viewport.zoom, READABLE_ZOOM));
-    this.select(this.boxOf(node));
+    this.viewport.keepInSight();
+    this.select(this.boxOf(node), true);
   }
 
   /** Lights up the nodes that a row visits, and goes to where the most of it ends. */
@@ -120,7 +195,8 @@ class Explorer {
     const large = visits.filter(({ share }) => share >= REVEALED_SHARE).map(({ node }) => node);
     this.folding.trace([...large, ...pathTo(end)]);
     this.rebuild();
-    if (!end) return;
+    if (!end) return this.viewport.keepInSight();
+    this.touched = true;
     const zoom = Math.max(this.viewport.zoom, READABLE_ZOOM);
     this.frame(pathTo(end).map(this.boxOf), READABLE_ZOOM, zoom);
     this.select(this.boxOf(end));
@@ -137,16 +213,14 @@ class Explorer {
     this.viewport.bringIn(moved.bounds);
   }
 
-  foldBelow(depth, maxBranches) {
-    this.folding.foldBelow(depth, maxBranches);
-    this.rebuild();
-    this.fit();
+  foldTo(folding) {
+    this.folding = folding;
+    this.reframe();
   }
 
   turn() {
     this.sideways = !this.sideways;
-    this.rebuild();
-    this.fit();
+    this.reframe();
   }
 
   onClick(event) {
@@ -164,19 +238,19 @@ class Explorer {
   nearest(event) {
     const { viewport } = this;
     const [point, scale] = [viewport.toWorld(viewport.pointOf(event)), viewport.scale];
-    const distance = ({ cardAt, card }) =>
-      Math.hypot(...axes((axis) => (cardAt[axis] + card[axis] / 2 - point[axis]) * scale[axis]));
+    const distance = (box) =>
+      Math.hypot(...axes((axis) => (middleOf(box)[axis] - point[axis]) * scale[axis]));
     return this.boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best));
   }
 
   onKey(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const arrow = ARROWS[event.key];
-    if (arrow && event.shiftKey) this.viewport.pan(arrow.map((step) => -step * PAN_STEP));
+    if (arrow && event.shiftKey) this.viewport.panByHand(arrow.map((step) => -step * PAN_STEP));
     else if (arrow) this.move(...(this.sideways ? [...arrow].reverse() : arrow));
     else if (["Enter", " "].includes(event.key)) this.toggle(this.selected);
-    else if (["+", "="].includes(event.key)) this.viewport.zoomBy(ZOOM_STEP);
-    else if (event.key === "-") this.viewport.zoomBy(1 / ZOOM_STEP);
+    else if (["+", "="].includes(event.key)) this.zoomBy(ZOOM_STEP);
+    else if (event.key === "-") this.zoomBy(1 / ZOOM_STEP);
     else if (event.key === "0") this.fit();
     else if (event.key === "Home") this.select(this.boxes[0], true);
     else return;

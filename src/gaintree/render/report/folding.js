@@ -1,20 +1,76 @@
 // Which nodes are open, and so which boxes are shown.
 
 const MORE_AT_A_TIME = 50;
+const PATIENCE = 4;
+
+/** Level by level. `branchesOf` gives an open node's children that are shown, and those gathered. */
+function boxesBelow(top, isOpen, branchesOf) {
+  const boxFor = (node, above) => ({
+    key: `node-${node.id}`,
+    node,
+    above,
+    below: [],
+    depth: above ? above.depth + 1 : 0,
+    rows: node.rows,
+    folded: !isLeaf(node) && !isOpen(node),
+  });
+  const boxes = [boxFor(top)];
+  for (const box of boxes) {
+    if (box.folded || box.gathered) continue;
+    const [kept, gathered] = branchesOf(box.node);
+    box.below = kept.map((child) => boxFor(child, box));
+    if (gathered.length) {
+      const [key, rows] = [`more-${box.node.id}`, total(gathered, (node) => node.rows)];
+      box.below.push({ ...boxFor(box.node, box), key, rows, gathered });
+    }
+    for (const child of box.below) boxes.push(child);
+  }
+  for (const box of boxes) [box.card, box.label] = [cardOf(box), labelOf(box)];
+  return boxes;
+}
+
+/**
+ * Adds nodes to those `open`, the most telling first, wherever the boxes then still fit. Once one
+ * does not, those that rank more than `patience` behind it stay folded.
+ */
+function openMostTelling(open, boxesNow, fits, patience) {
+  const tried = new Set();
+  let lastRank = Infinity;
+  for (let boxes = boxesNow(); ;) {
+    const [next] = boxes
+      .filter((box) => box.folded && !box.gathered && !tried.has(box.node))
+      .map((box) => box.node)
+      .sort((a, b) => a.rank - b.rank || b.rows - a.rows);
+    if (!next || next.rank > lastRank) return boxes;
+    tried.add(next);
+    open.add(next);
+    const more = boxesNow();
+    if (fits(more)) boxes = more;
+    else {
+      open.delete(next);
+      lastRank = Math.min(lastRank, next.rank + patience);
+    }
+  }
+}
 
 class Folding {
-  constructor() {
-    this.foldBelow(look.depth);
-    for (const id of look.opened) this.open.add(nodes[id]);
+  extraBranches = new Map();
+  pinned = new Set(); // shown however small they are among their siblings
+  openedByTrace = [];
+  pinnedByTrace = [];
+
+  constructor(open, maxBranches = look.maxBranches) {
+    this.open = new Set(open);
+    this.maxBranches = maxBranches;
   }
 
-  foldBelow(depth, maxBranches = look.maxBranches) {
-    this.open = new Set(nodes.filter((node) => node.depth < depth));
-    this.maxBranches = maxBranches;
-    this.extraBranches = new Map();
-    this.pinned = new Set(); // shown however small they are among their siblings
-    this.openedByTrace = [];
-    this.pinnedByTrace = [];
+  /** As much as fits. The root's branches are shown in any case. */
+  static mostTelling(fits) {
+    const folding = new Folding([root], Math.min(look.maxBranches, root.children.length));
+    while (folding.maxBranches > 3 && !fits(folding.boxes())) folding.maxBranches--;
+    if (folding.maxBranches === root.children.length) folding.maxBranches = look.maxBranches;
+    openMostTelling(folding.open, () => folding.boxes(), fits, PATIENCE);
+    return folding;
   }
 
   /** Brings into sight nodes that are listed with all their ancestors. */
@@ -40,37 +96,23 @@ class Folding {
     else if (!this.open.delete(node)) this.open.add(node);
   }
 
-  /** Level by level. The smallest branches of a wide node are gathered into one box. */
   boxes() {
-    const boxFor = (node, above) => ({
-      key: `node-${node.id}`,
-      node,
-      above,
-      below: [],
-      depth: node.depth,
-      weight: node.weight,
-      folded: !isLeaf(node) && !this.open.has(node),
-    });
-    const boxes = [boxFor(root)];
-    for (const box of boxes) {
-      if (box.folded || box.gathered) continue;
-      const [kept, gathered] = this.largest(box.node);
-      box.below = kept.map((child) => boxFor(child, box));
-      if (gathered.length) {
-        const [key, weight] = [`more-${box.node.id}`, total(gathered, (node) => node.weight)];
-        box.below.push({ ...boxFor(box.node, box), key, depth: box.depth + 1, weight, gathered });
-      }
-      for (const child of box.below) boxes.push(child);
-    }
-    return boxes;
+    return boxesBelow(
+      root,
+      (node) => this.open.has(node),
+      (node) => this.largest(node),
+    );
   }
 
+  /** The smallest branches of a wide node are gathered into one box. */
   largest(node) {
     const room = this.maxBranches + (this.extraBranches.get(node) ?? 0);
     if (node.children.length <= room) return [node.children, []];
-    const small = largestFirst(node.children).slice(room - 1);
-    const gathered = new Set(small.filter((child) => !this.pinned.has(child)));
-    if (gathered.size < 2) return [node.children, []];
-    return [node.children.filter((child) => !gathered.has(child)), [...gathered]];
+    const bySize = (node.bySize ??= largestFirst(node.children));
+    const small = bySize.slice(room - 1);
+    const gathered = small.filter((child) => !this.pinned.has(child));
+    if (gathered.length < 2) return [node.children, []];
+    const kept = [...bySize.slice(0, room - 1), ...small.filter((child) => this.pinned.has(child))];
+    return [kept.sort((a, b) => a.id - b.id), gathered];
   }
 }

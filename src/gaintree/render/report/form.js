@@ -3,7 +3,11 @@
 const CHIPS = 8; // up to this many categories are offered as buttons
 const SUGGESTIONS = 200;
 const LIKELIEST = 5;
-const HINTS = { number: "a number, such as 1234.5", date: "a date, such as 2024-12-31" };
+const HINTS = {
+  number: "a number, such as 1234.5",
+  date: "a date, such as 2024-12-31",
+  duration: "a duration, such as 1 h 5 min or 1:05:00",
+};
 
 function makeField(index, column) {
   const id = `field-${index}`;
@@ -38,12 +42,19 @@ function makeField(index, column) {
   if (column.kind === "category")
     filled(input, { list: options.id, input: suggest, focus: suggest }, []);
 
-  const readCell = cellReader(column);
+  const readCell = cellReader(column.reading);
+  const remark = (text) => (problem.textContent = text);
   const read = () => {
     const cell = readCell(input.value);
     input.setAttribute("aria-invalid", cell === undefined);
-    problem.textContent =
-      cell === undefined ? `Give ${HINTS[column.kind]}, or leave it empty.` : "";
+    const unseen = column.kind === "category" && cell === UNSEEN;
+    remark(
+      cell === undefined
+        ? `Give ${HINTS[column.kind]}, or leave it empty.`
+        : unseen
+          ? "Training never saw this value."
+          : "",
+    );
     chips.forEach((chip, code) => chip.setAttribute("aria-pressed", code === cell));
     return cell;
   };
@@ -57,22 +68,22 @@ function makeField(index, column) {
     html("div", { class: "chips" }, chips),
     problem,
   );
-  return { index, input, element, read };
+  return { input, element, read, remark, problem };
 }
 
 function drawAnswer({ ends, mean, code, chances }) {
   const answer = html(
     "output",
     { id: "prediction" },
-    model.regression ? String(mean) : model.classes[code].name,
+    model.regression ? html("data", { value: mean }, formatMean(mean)) : model.classes[code].name,
   );
   const heading = html("h2", {}, `${model.target}: `, answer);
   const [{ node }] = ends;
   const behind =
     ends.length > 1
       ? `Blended from ${ends.length} nodes`
-      : `From ${formatRows((node.weight ? node : node.parent).weight)}`;
-  if (model.regression) return [heading, quiet(`${behind}, ${node.spread}.`)];
+      : `From node #${node.number}, ${node.rows ? `of ${formatRows(node.rows)}` : "which answers as its parent"}`;
+  if (model.regression) return [heading, quiet(`${behind}, ${spreadOf(node)}.`)];
   const likeliest = [...chances.keys()]
     .filter((other) => chances[other] > 0)
     .sort((a, b) => (b === code) - (a === code) || chances[b] - chances[a])
@@ -85,6 +96,8 @@ function drawAnswer({ ends, mean, code, chances }) {
     heading,
     quiet(`${behind}.`),
     table("chances", ["class", "", "probability"], likeliest.map(row)),
+    ends.length === 1 && smoothingNote(node),
+    (chosen.cutoff !== null || model.decisionText) && quiet(decisionText()),
   ];
 }
 
@@ -98,6 +111,7 @@ function describeStep({ node, branch, cause }, typed) {
   return `${what}, so the row goes with ${node.children[branch].condition}.`;
 }
 
+/** Returns a function that answers again, if there is a row to answer. */
 function setUpForm(trace) {
   // In the order in which the tree first asks for them.
   const asked = new Set(nodes.filter((node) => !isLeaf(node)).map((node) => node.column));
@@ -109,7 +123,9 @@ function setUpForm(trace) {
     [...fields.values()].map((field) => field.element),
   );
 
+  let answered = false;
   const withdraw = (message) => {
+    answered = false;
     refill(byId("answer"), quiet(message));
     refill(byId("steps"));
     trace({ visits: [], ends: [] });
@@ -120,6 +136,11 @@ function setUpForm(trace) {
     if ([...cells.values()].includes(undefined)) return withdraw("A field below cannot be read.");
     const result = predict(cells);
     const steps = result.visits.filter(({ node }) => !isLeaf(node));
+    for (const { node, cause } of steps) {
+      const { problem, remark } = fields.get(node.column);
+      if (cause === "unseen" && !problem.textContent)
+        remark(`Training never saw this value at node #${node.number}.`);
+    }
     const item = (step) =>
       html("li", {}, describeStep(step, fields.get(step.node.column).input.value));
     refill(byId("answer"), drawAnswer(result));
@@ -131,19 +152,19 @@ function setUpForm(trace) {
       ],
       andMore(steps, "more steps"),
     );
+    answered = true;
     trace(result);
   };
   const prompt = "Type a row to see its answer and its path.";
   refill(byId("answer"), quiet(prompt));
   const form = byId("row");
   form.addEventListener("input", update);
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    update();
-  });
+  form.addEventListener("submit", (event) => event.preventDefault());
+  byId("show-path").addEventListener("click", update);
   form.addEventListener("reset", () => {
     for (const { input } of fields.values()) input.value = "";
     readCells();
     withdraw(prompt);
   });
+  return () => answered && update();
 }

@@ -1,4 +1,4 @@
-// Places the boxes by the method of `drawing/layout.py`, which explains it.
+// Places the boxes by the method of `pictures/layout.py`, which explains it.
 
 const HANDLE_ROOM = 12; // under a card, for the handle that folds it
 
@@ -7,7 +7,8 @@ function arrange(boxes, sideways) {
   const turned = ([a, b]) => (sideways ? [b, a] : [a, b]);
   const [thinnest, thickest] = look.thickness;
   const [minBend, maxBend, slope] = look.bend;
-  for (const box of boxes) box.breadth = Math.max(turned(box.card)[0], turned(box.label)[0]);
+  for (const box of boxes)
+    box.breadth = Math.max(turned(box.card.size)[0], turned(box.label.size)[0]);
   centre(boxes);
 
   const levels = [];
@@ -15,20 +16,20 @@ function arrange(boxes, sideways) {
     const level = (levels[box.depth] ??= { bend: minBend, label: 0, card: 0 });
     const reach = Math.abs(box.across - (box.above ?? box).across);
     level.bend = Math.min(Math.max(level.bend, reach * slope), maxBend);
-    level.label = Math.max(level.label, turned(box.label)[1]);
-    level.card = Math.max(level.card, turned(box.card)[1]);
+    level.label = Math.max(level.label, turned(box.label.size)[1]);
+    level.card = Math.max(level.card, turned(box.card.size)[1]);
   }
   levels.forEach((level, depth) => {
     level.top = depth && levels[depth - 1].end;
     level.start = depth && level.top + level.bend + level.label + look.stub;
-    level.end = level.start + level.card + HANDLE_ROOM;
+    level.end = level.start + level.card;
   });
 
   let breadth = 0;
   for (const box of boxes) {
     const { top, bend, start, end } = levels[box.depth];
-    const [x, flow] = [box.across, (thickest * box.weight) / root.weight];
-    const [card, label] = [turned(box.card), turned(box.label)];
+    const [x, flow] = [box.across, (thickest * box.rows) / root.rows];
+    const [card, label] = [turned(box.card.size), turned(box.label.size)];
     box.cardAt = turned([x - card[0] / 2, start]);
     box.labelAt = turned([x - label[0] / 2, start - look.stub - label[1]]);
     box.handleAt = turned([x, start + card[1]]);
@@ -38,7 +39,7 @@ function arrange(boxes, sideways) {
     let [source, from] = [x, start];
     if (box.above) {
       source = box.above.exit + flow / 2;
-      from = levels[box.depth - 1].start + turned(box.above.card)[1];
+      from = levels[box.depth - 1].start + turned(box.above.card.size)[1];
       box.above.exit += flow;
       const middle = top + bend / 2;
       const points = [
@@ -52,7 +53,8 @@ function arrange(boxes, sideways) {
       box.edge = `M${a}L${b}C${c} ${d} ${e}L${turned([x, start])}`;
     }
     const [low, high] = [x - box.breadth / 2, x + box.breadth / 2];
-    box.bounds = [turned([low, top]), turned([high, end])];
+    const first = box.above ? start - look.stub - label[1] : start;
+    box.bounds = [turned([low, first]), turned([high, start + card[1] + HANDLE_ROOM])];
     box.edgeBounds = [turned([Math.min(source, low), from]), turned([Math.max(source, high), end])];
     breadth = Math.max(breadth, high);
   }
@@ -61,10 +63,10 @@ function arrange(boxes, sideways) {
 
 /** Packs subtrees as closely as their outlines allow, from the leaves up. */
 function centre(boxes) {
-  for (const box of [...boxes].reverse()) {
+  for (const box of boxes.toReversed()) {
     const below = box.below.map((child) => child.outline);
     const forwards = packed(below, 0);
-    const backwards = packed([...below].reverse(), 1).reverse();
+    const backwards = packed(below.toReversed(), 1).reverse();
     const shifts = forwards.map((shift, index) => (shift - backwards[index]) / 2);
     const [left, right] = (box.outline = [[box.breadth / 2], [box.breadth / 2]]);
     box.below.forEach((child, index) => {

@@ -2,12 +2,13 @@
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
 
-function openTab(chosen) {
+function openTab(opened) {
   for (const tab of tabs) {
-    tab.setAttribute("aria-selected", tab === chosen);
-    tab.tabIndex = tab === chosen ? 0 : -1;
-    byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
+    tab.setAttribute("aria-selected", tab === opened);
+    tab.tabIndex = tab === opened ? 0 : -1;
+    byId(tab.getAttribute("aria-controls")).hidden = tab !== opened;
   }
+  byId("tree").classList.toggle("trying", opened.id === "form-tab");
 }
 
 tabs.forEach((tab, index) => {
@@ -22,24 +23,75 @@ tabs.forEach((tab, index) => {
 openTab(tabs[0]);
 refill(byId("legend"), drawLegend());
 
-const explorer = new Explorer((node, picked) => {
-  const follow = (to) => {
-    explorer.goTo(to);
-    byId("worksheet-panel").focus(); // the link that had the focus is gone
-  };
-  refill(byId("worksheet"), drawWorksheet(node, follow));
+function goTo(node) {
+  openTab(tabs[0]);
+  explorer.goTo(node);
+  explorer.canvas.scrollIntoView({ block: "nearest" });
+  explorer.canvas.focus({ preventScroll: true });
+}
+
+function showWorksheet(node, picked) {
+  refill(byId("worksheet"), drawWorksheet(node, goTo));
   if (picked) openTab(tabs[0]);
+  byId("worksheet-panel").scrollTop = 0;
+}
+
+function showChosen() {
+  segmentTable.update();
+  decisionPanel?.update();
+  for (const element of document.querySelectorAll("#size-command, #cutoff-command"))
+    element.textContent = command() || "This is the saved model.";
+}
+
+/** After a slider has changed the tree's shape or its answers. */
+function followSliders() {
+  answerAgain();
+  showWorksheet(explorer.selected.node, false);
+  showChosen();
+}
+
+const sizeSlider = byId("size");
+sizeSlider.max = sizes.length - 1;
+sizeSlider.value = sizeSlider.max;
+sizeSlider.disabled = sizes.length === 1;
+showSummary(goTo);
+
+const segmentTable = new SegmentTable(goTo);
+const onCutoff = () => {
+  explorer.rebuild();
+  followSliders();
+};
+const decisionPanel = byId("decision") && new DecisionPanel(onCutoff, goTo);
+showChosen();
+const explorer = new Explorer(showWorksheet);
+const answerAgain = setUpForm((result) => explorer.trace(result));
+
+sizeSlider.addEventListener("input", () => {
+  chooseSize(sizes[sizeSlider.value]);
+  showSummary(goTo);
+  explorer.touched = true;
+  explorer.showMostTelling(READABLE_ZOOM);
+  followSliders();
 });
 
 const commands = {
-  "zoom-in": () => explorer.viewport.zoomBy(ZOOM_STEP),
-  "zoom-out": () => explorer.viewport.zoomBy(1 / ZOOM_STEP),
+  "zoom-in": () => explorer.zoomBy(ZOOM_STEP),
+  "zoom-out": () => explorer.zoomBy(1 / ZOOM_STEP),
   fit: () => explorer.fit(),
-  "unfold-all": () => explorer.foldBelow(Infinity, Infinity),
-  "fold-all": () => explorer.foldBelow(1),
+  "unfold-all": () => explorer.foldTo(new Folding(nodes, Infinity)),
+  "fold-all": () => explorer.foldTo(new Folding([root])),
   turn: () => explorer.turn(),
+  "to-notices": () => byId("notices").scrollIntoView({ block: "center" }),
 };
-for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", command);
+for (const [id, action] of Object.entries(commands)) byId(id)?.addEventListener("click", action);
 
-setUpForm((result) => explorer.trace(result));
-setUpRules((node) => explorer.goTo(node));
+function setForPrint(printing) {
+  refill(byId("printed"), printing && drawForPrint());
+  segmentTable.draw(printing ? PRINTED_LEAVES : undefined);
+}
+addEventListener("beforeprint", () => setForPrint(true));
+addEventListener("afterprint", () => setForPrint(false));
+// Some browsers on phones print with neither event.
+matchMedia("print").addEventListener("change", ({ matches }) => {
+  if (matches !== byId("printed").hasChildNodes()) setForPrint(matches);
+});

@@ -3,11 +3,10 @@
 /** The branch that a cell takes, and whether it took it for being "blank" or "unseen". */
 function branchOf(node, cell) {
   if (cell === BLANK) return [node.blank, "blank"];
-  const branch =
-    model.columns[node.column].kind === "category"
-      ? node.branches.findIndex(({ codes }) => codes.includes(cell))
-      : node.branches.findIndex(({ upTo }) => cell <= Number(upTo));
-  return branch < 0 ? [node.unseen, "unseen"] : [branch];
+  if (model.columns[node.column].kind !== "category")
+    return [node.cuts.filter((cut) => cell > Number(cut)).length];
+  const branch = amountOf(node.routes, cell);
+  return branch === undefined ? [node.unseen, "unseen"] : [branch];
 }
 
 /** Each node that a row visits, with its share of the row and the branch that it takes there. */
@@ -17,9 +16,8 @@ function walk(cells) {
     const { node, share } = visit;
     [visit.branch, visit.cause] = isLeaf(node) ? [STOP] : branchOf(node, cells.get(node.column));
     if (visit.branch === BLEND) {
-      const whole = total(node.children, (child) => child.weight);
       for (const child of node.children) {
-        if (child.weight) visits.push({ node: child, share: share * (child.weight / whole) });
+        if (child.blendShare) visits.push({ node: child, share: share * child.blendShare });
       }
     } else if (visit.branch !== STOP) {
       visits.push({ node: node.children[visit.branch], share });
@@ -28,20 +26,38 @@ function walk(cells) {
   return visits;
 }
 
+const costPairs = new Map(
+  model.costs?.pairs.map(([actual, said, cost]) => [`${actual} ${said}`, cost]),
+);
+const missingCosts = new Map(model.costs?.missing);
+const costOf = (actual, said) =>
+  costPairs.get(`${actual} ${said}`) ?? (actual === said ? 0 : (missingCosts.get(actual) ?? 1));
+
+/** As `Decision.choose`. */
+function choose(chances) {
+  const cutoff = chosen.cutoff ?? model.cutoff;
+  if (cutoff !== null) return byCutoff(chances[model.positive], cutoff);
+  if (!model.costs) {
+    const least = Math.max(...chances) - TIE;
+    return chances.findIndex((chance) => chance >= least);
+  }
+  const codes = [...chances.keys()];
+  const costs = codes.map((said) => total(codes, (code) => chances[code] * costOf(code, said)));
+  const most = Math.min(...costs) + TIE * Math.max(...costs);
+  return costs.findIndex((cost) => cost <= most);
+}
+
 function predict(cells) {
   const visits = walk(cells);
   const ends = visits.filter((visit) => visit.branch === STOP);
-  if (model.regression) return { visits, ends, mean: total(ends, (e) => e.share * e.node.mean) };
-  const chances = model.classes.map(() => 0);
-  let evenly = 0;
+  if (model.regression)
+    return { visits, ends, mean: total(ends, (e) => e.share * e.node.estimate) };
+  const evenly = total(ends, ({ node, share }) => share * node.estimate[2]);
+  const chances = model.classes.map(() => evenly);
   for (const { node, share } of ends) {
-    const { counts, weight } = node.weight ? node : node.parent;
-    const scale = share / (weight + model.smoothing);
-    for (const [code, count] of counts) chances[code] += scale * count;
-    evenly += (scale * model.smoothing) / chances.length;
+    const [, listed, floor] = node.estimate;
+    for (const [code, chance] of listed) chances[code] += share * (chance - floor);
   }
-  const least = Math.max(...chances) - TIE;
   const blended = visits.some((visit) => visit.branch === BLEND);
-  const code = blended ? chances.findIndex((chance) => chance >= least) : ends[0].node.code;
-  return { visits, ends, code, chances: chances.map((chance) => chance + evenly) };
+  return { visits, ends, code: blended ? choose(chances) : codeOf(ends[0].node), chances };
 }

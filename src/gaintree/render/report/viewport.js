@@ -2,7 +2,7 @@
 
 const DETAIL_ZOOM = 0.3; // further out than this, text cannot be read, and only the shape is drawn
 const MAX_ZOOM = 3;
-const EDGE_MARGIN = 24;
+const EDGE_MARGIN = 12;
 const DRAG_START = 4;
 
 const axes = (each) => [each(0), each(1)];
@@ -12,6 +12,7 @@ class Viewport {
   zoom = 1;
   offset = [0, 0];
   content = [1, 1];
+  regions = []; // the bounds of the boxes, of which one is always in sight
   dragged = false; // whether the last press moved, and so was no click
 
   constructor(element, onChange) {
@@ -19,7 +20,6 @@ class Viewport {
     this.onChange = onChange;
     this.followPointers();
     element.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
-    new ResizeObserver(onChange).observe(element);
   }
 
   get size() {
@@ -63,10 +63,32 @@ class Viewport {
     this.onChange();
   }
 
-  zoomBy(factor, about = this.size.map((length) => length / 2)) {
+  /** After a pan or a zoom by hand. A tree that fits stays whole, and of any other a box does. */
+  keepInSight() {
+    const { size, scale, content } = this;
+    this.offset = axes((axis) => {
+      const spare = size[axis] - content[axis] * scale[axis];
+      if (spare >= 0) return clamp(this.offset[axis], 0, spare);
+      return clamp(this.offset[axis], spare - size[axis] / 3, size[axis] / 3);
+    });
+    let least;
+    for (const bounds of this.regions) {
+      const by = this.panToSee(bounds, size, scale, 0);
+      if (!least || Math.hypot(...by) < Math.hypot(...least)) least = by;
+    }
+    this.pan(least);
+  }
+
+  panByHand(by) {
+    this.pan(by);
+    this.keepInSight();
+  }
+
+  zoomBy(factor, about) {
     const world = this.toWorld(about);
     this.zoom = clamp(this.zoom * factor, Math.min(...this.fittingZooms, DETAIL_ZOOM), MAX_ZOOM);
     this.pin(world, about);
+    this.keepInSight();
   }
 
   /** Centres a region, zoomed to fit if that is within the limits. */
@@ -82,22 +104,28 @@ class Viewport {
     );
   }
 
-  /** Pans no more than it takes to see a region. */
-  bringIn(bounds) {
-    const [low, high] = bounds.map((corner) => this.toScreen(corner));
-    const far = this.size.map((length) => length - EDGE_MARGIN);
-    this.pan(
-      axes((axis) => Math.max(EDGE_MARGIN - low[axis], Math.min(far[axis] - high[axis], 0))),
-    );
+  panToSee([low, high], size, scale, margin) {
+    return axes((axis) => {
+      const [from, to] = [low, high].map((end) => end[axis] * scale[axis] + this.offset[axis]);
+      return Math.max(margin - from, Math.min(size[axis] - margin - to, 0));
+    });
   }
 
+  /** Pans no more than it takes to see a region. */
+  bringIn(bounds) {
+    this.pan(this.panToSee(bounds, this.size, this.scale, EDGE_MARGIN));
+  }
+
+  /** A plain turn of the wheel is left to scroll the page. */
   onWheel(event) {
-    event.preventDefault();
     const pixels = event.deltaMode ? 16 : 1;
-    if (Math.abs(event.deltaX) > Math.abs(event.deltaY))
-      return this.pan([-event.deltaX * pixels, 0]);
-    const speed = event.ctrlKey ? 0.01 : 0.002; // a pinch on a touchpad comes as small steps
-    this.zoomBy(Math.exp(clamp(-event.deltaY * pixels * speed, -0.5, 0.5)), this.pointOf(event));
+    if (event.ctrlKey || event.metaKey) {
+      const step = clamp(-event.deltaY * pixels * 0.01, -0.3, 0.3);
+      this.zoomBy(Math.exp(step), this.pointOf(event));
+    } else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
+      this.panByHand([-event.deltaX * pixels, 0]);
+    } else return;
+    event.preventDefault();
   }
 
   followPointers() {
@@ -117,8 +145,11 @@ class Viewport {
       pressed.set(event.pointerId, to);
       const other = [...pressed.values()].find((point) => point !== to);
       if (other) this.zoomBy(distance(to, other) / Math.max(distance(from, other), 1), other);
-      else this.pan(axes((axis) => to[axis] - from[axis]));
+      else this.panByHand(axes((axis) => to[axis] - from[axis]));
     });
+    // One finger that starts up or down scrolls the page (see `touch-action`), but two never do.
+    const hold = (event) => event.touches.length > 1 && event.cancelable && event.preventDefault();
+    this.element.addEventListener("touchmove", hold, { passive: false });
     for (const type of ["pointerup", "pointercancel"]) {
       window.addEventListener(type, (event) => pressed.delete(event.pointerId));
     }

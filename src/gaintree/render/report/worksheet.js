@@ -1,76 +1,136 @@
-// A node's worksheet: its counts, its branches, the candidate splits, and why the winner won.
+// A node's worksheet: what it is, why it was split, its branches and its counts.
 
 const LISTED = 40; // classes, branches or steps
 const CLASSES_AS_COLUMNS = 3;
 
+const andMore = (items, what) =>
+  items.length > LISTED && quiet(`And ${formatWeight(items.length - LISTED)} ${what}.`);
+const scoreText = (score) => formatScore(score, model.regression);
+const impurityOf = ({ impurity }) => (model.countsErrors ? formatWeight : scoreText)(impurity);
+const impurityName = `${model.weighted ? "weighted " : ""}${model.impurityName}`;
+
 function drawWorksheet(node, goTo) {
   const link = (to) => html("button", { class: "link", click: () => goTo(to) }, to.condition);
   const path = pathTo(node).slice(1);
-  const share = formatShare(node.weight / root.weight);
+  const share = formatShare(node.rows / root.rows);
   return [
     html("h2", {}, isLeaf(node) ? `Leaf: ${answerOf(node)}` : `Split on ${titleOf(node)}`),
-    quiet(`${formatRows(node.weight)} (${share} of all) · ${model.impurityName} ${node.impurity}`),
-    path.length > LISTED && quiet(`The last ${LISTED} of ${path.length} steps:`),
-    path.length > 0 &&
+    quiet(
+      `Node #${node.number} · ${formatRows(node.rows)} (${share} of all) · ${impurityName} ${impurityOf(node)}`,
+    ),
+    figuresAt(node),
+    !isLeaf(node) && [contestAt(node), branchesOf(node, link)],
+    path.length > 0 && [
+      html("h3", {}, "The way here"),
+      path.length > LISTED && quiet(`The last ${LISTED} of ${formatWeight(path.length)} steps:`),
       html(
         "ol",
         { class: "path" },
         path.slice(-LISTED).map((step) => html("li", {}, link(step))),
       ),
-    ...countsOf(node),
-    ...(isLeaf(node) ? [] : [...contestAt(node), ...branchesOf(node, link)]),
+    ],
+    countsOf(node),
   ];
 }
 
-const andMore = (items, what) =>
-  items.length > LISTED && quiet(`And ${items.length - LISTED} ${what}.`);
+/** Its rate or mean, how sure that is, and what the test rows gave. */
+function figuresAt(node) {
+  if (!node.rows) return html("p", {}, "No training rows came here, so it answers as its parent.");
+  const { low, high, testRows, testValue } = node;
+  const mean = `${model.weighted ? "Weighted mean" : "Mean"} `;
+  const own = look.shaded && [
+    model.regression
+      ? `${mean}${answerOf(node)} ${spreadOf(node)} (standard deviation)`
+      : rateText(node),
+    low !== null &&
+      `; 95% interval ${model.regression && model.weighted ? "of the plain mean " : ""}${formatValue(low)} to ${formatValue(high)}`,
+    ". ",
+  ];
+  const what = model.regression ? "on average" : model.positive === null ? "right" : model.rateName;
+  const test = testRows !== undefined && [
+    `Test: ${counted(testRows, "row", "rows")}`,
+    testValue != null && `, ${formatValue(testValue)} ${what}`,
+    ".",
+  ];
+  return (own || test) && html("p", { id: "figures" }, own, test);
+}
+
+/** Why a probability is not simply the class's share of the node's rows, where that shows. */
+function smoothingNote(node) {
+  if (!node.rows) return null;
+  const code = look.shaded ? model.positive : codeOf(node);
+  const [share, chance] = [
+    (amountOf(node.counts, code) ?? 0) / node.rows,
+    chanceOf(node, code),
+  ].map(formatShare);
+  if (share === chance) return null;
+  const why =
+    model.weighted && !model.onlyWeights
+      ? "weighted"
+      : "smoothed, so that few rows do not make it too sure";
+  return quiet(
+    `${share} of the node's rows are ${model.classes[code].name}. The probability, ${chance}, is ${why}.`,
+  );
+}
 
 function countsOf(node) {
-  if (!node.weight)
-    return [html("p", {}, "No training rows came here, so it answers as its parent.")];
-  if (model.regression) {
-    return [html("p", {}, `Mean ${node.answer} ${node.spread} (standard deviation).`)];
-  }
-  const counts = [...node.counts].sort((a, b) => b[1] - a[1]);
+  if (model.regression || !node.rows) return null;
+  const counts = node.counts.toSorted((a, b) => b[1] - a[1]);
   const rows = counts.slice(0, LISTED).map(([code, count]) => {
-    const share = count / node.weight;
+    const share = count / node.rows;
     const { colour } = model.classes[code];
     return [className(code), bar(share, colour), formatWeight(count), formatShare(share)];
   });
   return [
-    table("counts", ["class", "", "rows", "share"], rows),
+    html("h3", {}, "Classes"),
+    table("counts", ["class", "", model.onlyWeights ? "weight" : "rows", "share"], rows),
     andMore(counts, "smaller classes"),
+    smoothingNote(node),
   ];
 }
 
-function contestAt(node) {
-  const why = [html("h3", {}, "Why this split"), html("p", { id: "why" }, node.why)];
-  if (!node.rivals.length) return why;
-  const best = Math.max(...node.rivals.map(([, , score]) => Number(score)));
-  const withGain = node.rivals.some(([, gain, score]) => gain !== score);
-  const rows = node.rivals.map(([split, gain, score, eligible], place) => {
-    const verdict = place === 0 ? "chosen" : eligible ? "" : "not eligible";
-    const name = [`${split} `, verdict && html("span", { class: "tag" }, verdict)];
-    return [name, ...(withGain ? [gain] : []), [score, bar(score / best || 0)]];
+function contestAt({ rivals, why, byHand }) {
+  const reason = [html("h3", {}, "Why this split"), html("p", { id: "why" }, why)];
+  if (!rivals.length) return reason;
+  const best = Math.max(...rivals.map(([, , , score]) => score));
+  const withGain = rivals.some(([, , gain, score]) => gain !== score);
+  const rows = rivals.map(([column, threshold, gain, score, eligible], place) => {
+    const verdict = place ? !eligible && "not eligible" : byHand ? "by hand" : "chosen";
+    const split = `${model.columnNames[column]}${threshold && ` <= ${threshold}`} `;
+    const name = [split, verdict && html("span", { class: "tag" }, verdict)];
+    return [
+      name,
+      ...(withGain ? [scoreText(gain)] : []),
+      [scoreText(score), bar(score / best || 0)],
+    ];
   });
   const headings = ["candidate", ...(withGain ? ["gain"] : []), model.scoreName];
-  return [...why, table("candidates", headings, rows)];
+  const left = model.nColumns - new Set(rivals.map(([column]) => column)).size;
+  return [
+    reason,
+    table("candidates", headings, rows),
+    left > 0 &&
+      html(
+        "p",
+        { id: "left-out", class: "quiet" },
+        `${counted(left, "other column is", "other columns are")} left out, with a lower score or no split to offer here.`,
+      ),
+  ];
 }
 
 function branchesOf(node, link) {
   const { children } = node;
   const byClass = !model.regression && node.counts.length <= CLASSES_AS_COLUMNS;
   const codes = byClass ? node.counts.map(([code]) => code) : [];
-  const summary = (child) => {
-    if (!byClass) return [formatWeight(child.weight), answerOf(child)];
-    const counts = new Map(child.counts);
-    return codes.map((code) => formatWeight(counts.get(code) ?? 0));
-  };
+  const summary = (child) =>
+    byClass
+      ? codes.map((code) => formatWeight(amountOf(child.counts, code) ?? 0))
+      : [formatWeight(child.rows), answerOf(child)];
   const headings = byClass
     ? codes.map(className)
-    : ["rows", model.regression ? "mean" : "largest class"];
+    : [model.onlyWeights ? "weight" : "rows", model.regression ? "mean" : "answer"];
   const listed = children.length > LISTED ? largestFirst(children).slice(0, LISTED) : children;
-  const rows = listed.map((child) => [link(child), ...summary(child), child.impurity]);
+  const rows = listed.map((child) => [link(child), ...summary(child), impurityOf(child)]);
   const fate = (branch) => {
     if (branch === STOP) return `stops here, and gets ${answerOf(node)}`;
     return branch === BLEND
@@ -80,7 +140,7 @@ function branchesOf(node, link) {
   const category = model.columns[node.column].kind === "category";
   return [
     html("h3", {}, "Branches"),
-    table("branches", ["branch", ...headings, model.impurityName], rows),
+    table("branches", ["branch", ...headings, impurityName], rows),
     andMore(children, "smaller branches"),
     quiet(
       `A blank ${fate(node.blank)}.${category ? ` Any other value ${fate(node.unseen)}.` : ""}`,

@@ -1,0 +1,55 @@
+"""The report's charts. Each holds the marks of every size, and the page shows those of one."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gaintree.render.pictures import charts
+from gaintree.render.pictures.charts import Chart, Series
+from gaintree.render.report.subtrees import Subtree, Trial
+from gaintree.support.arrays import Floats
+
+
+def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
+    """Each with a sentence on how to read it."""
+    tree = subtrees[-1].tree
+
+    def series(points: Callable[[Trial], tuple[Floats, ...]]) -> list[Series]:
+        return [
+            Series(trial.name, *points(trial))._replace(size=each.tree.n_leaves)  # type: ignore[arg-type]
+            for each in subtrees
+            for trial in each.trials
+        ]
+
+    found = []
+    if tree.regression:
+        how = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
+        found.append((charts.means_chart(series(_means)), how))
+    elif tree.decision.positive is not None:
+        how = "Select the rows that rank highest: the steeper the start, the fewer you need."
+        found.append((charts.gains_chart(series(lambda trial: trial.ranked.gains())), how))
+        how = "Positive rows found against false alarms. The area under the curve is the AUC."
+        found.append((charts.roc_chart(series(lambda trial: trial.ranked.roc())), how))
+    if not tree.regression:
+        what = "rate" if tree.decision.positive is not None else "share of right answers"
+        how = f"A dot is a group of rows. On the dashed line their {what} is as predicted."
+        found.append((charts.calibration_chart(series(_calibration)), how))
+    if len(subtrees) > 1:
+        leaves = np.array([each.tree.n_leaves for each in subtrees], np.float64)
+        skills = [
+            Series(trials[0].name, leaves, np.array([trial.skill for trial in trials]))
+            for trials in zip(*(each.trials for each in subtrees), strict=True)
+        ]
+        how = "Skill is R²: 0% is no better than the overall figure, and 100% is perfect."
+        found.append((charts.sizes_chart(skills, score="Skill"), how))
+    return found
+
+
+def _means(trial: Trial) -> tuple[Floats, Floats, Floats]:
+    some = trial.ended.total > 0
+    return trial.tree.answers[some], trial.ended.mean[some], trial.ended.total[some]
+
+
+def _calibration(trial: Trial) -> tuple[Floats, Floats, Floats]:
+    bands = trial.ranked.calibration()
+    return bands.predicted, bands.actual, bands.weights

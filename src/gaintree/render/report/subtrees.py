@@ -1,0 +1,102 @@
+"""The subtrees at which the size slider stops, each with the rows that end at its nodes."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gaintree.predict.counting import NewRows, NodeCounts
+from gaintree.predict.figures import ended_at
+from gaintree.predict.scores import Ranked, skill, squared_errors
+from gaintree.support.arrays import Flags, Ints, sums
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree, breadth_first
+
+MOST_PRUNED_LEAVES = 1024
+EVERY_SIZE_UP_TO, GROWTH = 50, 1.25  # and then each stop is this many times the last
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A tree on one table's real rows."""
+
+    name: str
+    tree: Tree
+    ended: NodeStats
+
+    @cached_property
+    def rows(self) -> float:
+        return float(self.ended.total.sum())
+
+    @cached_property
+    def everyone(self) -> NodeStats:
+        return self.ended.pooled(np.zeros(len(self.tree), np.intp), 1)
+
+    @cached_property
+    def ranked(self) -> Ranked:
+        """With no positive class, by how sure each answer is, and a hit is a right answer."""
+        tree, ended = self.tree, self.ended
+        if tree.regression or tree.decision.positive is not None:
+            return Ranked.of_nodes(tree, ended, tree.decision.positive)
+        sureness = tree.probabilities.of_class(tree.answers)
+        return Ranked.of(sureness, ended.total, ended.of_class(tree.answers))
+
+    @cached_property
+    def skill(self) -> float:
+        return skill(self.tree, self.ended)
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.ended.of_class(self.tree.answers).sum()) / self.rows
+
+    @property
+    def typical_error(self) -> float:
+        return math.sqrt(float(squared_errors(self.tree, self.ended).sum()) / self.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Subtree:
+    tree: Tree
+    origins: Ints  # each node's index in the whole tree
+    new: NewRows | None
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """On the training rows, and then on the test rows if they have labels."""
+        trials = [
+            Trial("training", self.tree, ended_at(self.tree, self.tree.unshared or self.tree.rows))
+        ]
+        if self.new and self.new.labelled and self.new.labelled.rows.total.any():
+            trials.append(Trial("test", self.tree, self.new.labelled.rows))
+        return trials
+
+
+def subtrees_of(tree: Tree, kept: Callable[[int], Flags], new: NewRows | None) -> list[Subtree]:
+    """From one leaf to the whole tree. `kept` gives the splits of the best subtree of a size."""
+    found: dict[int, Subtree] = {}
+    for size in _sizes(tree.n_leaves):
+        splits = kept(size) & ~tree.is_leaf
+        origins = breadth_first(tree.first_child, tree.splits.n_branches * splits)
+        if (n_leaves := int((~splits[origins]).sum())) not in found:
+            pruned = tree.pruned(splits)
+            found[n_leaves] = Subtree(pruned, origins, new and _cut(new, tree, origins))
+    return [*found.values(), Subtree(tree, np.arange(len(tree)), new)]
+
+
+def _sizes(n_leaves: int) -> Iterator[int]:
+    size = 1
+    while size < min(n_leaves, MOST_PRUNED_LEAVES):
+        yield size
+        size = size + 1 if size < EVERY_SIZE_UP_TO else round(size * GROWTH / 10) * 10
+
+
+def _cut(new: NewRows, tree: Tree, origins: Ints) -> NewRows:
+    """In printed order, a node that is cut away follows the leaf that takes its rows."""
+    order = np.argsort(tree.numbers[origins])
+    homes = order[np.searchsorted(tree.numbers[origins][order], tree.numbers, "right") - 1]
+    labelled = new.labelled and NodeCounts(
+        *(each and each.pooled(homes, len(origins)) for each in new.labelled)  # type: ignore[arg-type]
+    )
+    return replace(new, rows=sums(homes, new.rows, len(origins)), labelled=labelled, shared=None)
