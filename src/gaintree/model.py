@@ -16,6 +16,7 @@ from gaintree.predict.single import RowPredictor
 from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given
 from gaintree.sources.opening import in_parts
 from gaintree.table.training import left_out_notice
+from gaintree.tree.criterion import squared_loss
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.privacy import without_unused_values
@@ -222,17 +223,27 @@ class Model:
             self.to_svg(highlight=highlight, max_depth=max_depth, title=title, direction=direction)
         )
 
-    def to_html(self) -> str:
-        """An interactive report in one file, which works offline."""
-        from gaintree.render.report.page import to_html
+    def to_html(
+        self, data: Any = None, target: Any = None, *, title: str | None = None, **options: Any
+    ) -> str:
+        """An interactive report in one file, which works offline.
 
+        `data` adds the figures of test rows, and `options` are as in `segments`.
+        """
+        from gaintree.fitting.pruning import pruning_path
+        from gaintree.render.report.page import to_html
+        from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES
+
+        path = pruning_path(self.tree, squared_loss(self.tree.stats), MOST_PRUNED_LEAVES)
         return to_html(
             self.schema,
             self.tree,
             algorithm=self.algorithm,
-            importances=self.importances,
+            subtrees=path.kept,
             notices=self.notices,
             certificate=self.certificate,
+            new=counted_if_given(self.predictor, "to_html", data, target, options),
+            title=title,
         )
 
     def to_dot(self) -> str:
