@@ -4,6 +4,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.testing import assert_allclose, assert_array_equal
 
+from gaintree.cells.frame import Frame
+from gaintree.options import FileOptions, TableOptions
+from gaintree.sources.large.table import Resources
+from gaintree.sources.memory import MemorySource
+from gaintree.sources.opening import opened
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
+from gaintree.table.training import training_table
+
 NO_LIMIT = "1000000TB"
 
 
@@ -41,3 +50,13 @@ def assert_same(model, expected):
     assert_array_equal(model.tree.rivals.column, expected.tree.rivals.column)
     assert_array_equal(model.tree.rivals.threshold, expected.tree.rivals.threshold)
     assert_allclose(model.tree.rivals.gain, expected.tree.rivals.gain, rtol=1e-6, atol=1e-9)
+
+
+def source_of(data, cleanup, **options):
+    """The source that `learn` would make, whose target is `y`."""
+    workers, roles = cleanup.enter_context(Workers(1)), TableOptions("y", **options)
+    found = opened(data, None, FileOptions(), None, cleanup)
+    if isinstance(found, Frame):
+        return MemorySource.of(training_table(found, roles, "compact", workers), True, workers)
+    resources = Resources(10**8, workers, cleanup.enter_context(Progress("")), cleanup)
+    return found.prepared(roles, "compact", 0, resources)
