@@ -30,7 +30,7 @@ def mixed(rows=3000, seed=0, **more):
         "colour": holed(np.array(["red", "a,b", "kid's", "绿", "NA"])[colour]),
         "size": holed(size / 4),
         "shop": holed(np.char.add("s", shop.astype(str))),
-        "day": holed(np.datetime64("2024-01-01") + day),
+        "day": holed(np.datetime64("2024-01-01") + day.astype("timedelta64[D]")),
         "a.`b": holed(rng.integers(3, size=rows)),
         "member": holed(rng.random(rows) < 0.5),
         "y": np.array(["low", "mid", "high"])[np.digitize(score, [1.5, 2.2])],

@@ -11,7 +11,9 @@ def questions(table, rows):
     for index, (column, cells) in enumerate(zip(table.schema.columns, table.columns, strict=True)):
         blank = np.isnan(cells) if column.numeric else cells < 0
         for value in sorted({cells[row] for row in rows if not blank[row]}):
-            passes = cells <= value if column.numeric else cells == value
+            passes = (
+                (cells <= value) & ~blank if column.numeric or column.ordinal else cells == value
+            )
             yield index, frozenset(row for row in rows if passes[row])
         yield index, frozenset(row for row in rows if blank[row])
 
@@ -33,7 +35,7 @@ def best_tree(table, weights, max_depth=None, max_leaves=None, min_leaf=None):
         shares = [(n, leaves - n) for n in range(1, leaves)] if leaves else [(None, None)]
         for column, passing in questions(table, rows):
             failing = rows - passing
-            if passing and failing and min(weigh(passing), weigh(failing)) >= (min_leaf or 0):
+            if passing and failing and min(len(passing), len(failing)) >= (min_leaf or 0):
                 for left_leaves, right_leaves in shares:
                     one, other = (
                         best(passing, below, left_leaves),

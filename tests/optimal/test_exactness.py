@@ -34,7 +34,10 @@ def test_it_finds_the_tree_that_brute_force_does(seed, kind):
     n_rows = int(rng.integers(2, 17))
     given = WEIGHTS[kind](rng, n_rows)
     weights = [weight * n_rows / sum(given) for weight in given]
-    table = table_of(random_columns(rng, n_rows, 3, 6), weights=list(map(float, given)))
+    columns = random_columns(rng, n_rows, 3, 6)
+    ordinal = seed % 2 and isinstance(columns["x1"][0], str)
+    ordered = {"x1": ["v2", "v0", "v9", "v3", "v1"]} if ordinal else None
+    table = table_of(columns, weights=list(map(float, given)), ordered=ordered)
     limits = random_limits(rng)
     errors, leaves, splits = best_tree(table, weights, **limits)
 
@@ -50,6 +53,7 @@ def test_it_finds_the_tree_that_brute_force_does(seed, kind):
             totals = np.zeros(len(table.schema.classes))
             np.add.at(totals, table.target[list(rows)], [float(weights[row]) for row in rows])
             assert tree.stats[node] == pytest.approx(totals)
+            assert tree.rows.total[node] == len(rows)
 
 
 @pytest.mark.parametrize("seed", range(30))

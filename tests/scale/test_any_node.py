@@ -37,7 +37,9 @@ def table_for(target):
     )
 
 
-@pytest.fixture(params=[("parquet", "classes"), ("parquet", "means"), ("spark", "classes")], ids="-".join)
+@pytest.fixture(
+    params=[("parquet", "classes"), ("parquet", "means"), ("spark", "classes")], ids="-".join
+)
 def sources(request, held_in):
     """The same weighted rows, in memory and as a large table."""
     where, target = request.param
@@ -102,11 +104,16 @@ def test_growing_from_leaves_is_growing_on_their_rows(sources):
 
 def test_the_real_rows_alone(sources):
     memory, large = sources
-    plain = MemorySource.of(replace(memory.table, weights=memory.table.counts), True, memory.workers)
+    plain = MemorySource.of(
+        replace(memory.table, weights=memory.table.counts), True, memory.workers
+    )
     expected = grow(plain, recipe_for(plain), Job(max_depth=2))
     for source in sources:
         assert_same_tree(grow(source.unweighted(), recipe_for(plain), Job(max_depth=2)), expected)
-        assert source.weighted and source.n_rows == plain.stats[0, : 1 if plain.schema.regression else None].sum()
+        assert (
+            source.weighted
+            and source.n_rows == plain.stats[0, : 1 if plain.schema.regression else None].sum()
+        )
     assert_allclose(large.count(expected).rows[:], expected.stats[:])
     assert_allclose(large.count(expected).stats[:], memory.count(expected).stats[:])
 
@@ -128,7 +135,9 @@ def test_an_ordinal_column_is_cut_like_its_codes(sources):
     columns[SHOP] = replace(columns[SHOP], kind=columns[SIZE].kind, categories=(), ordinal=False)
     cells = list(table.columns)
     cells[SHOP] = np.where(cells[SHOP] < 0, np.nan, cells[SHOP])
-    as_numbers = replace(table, schema=replace(table.schema, columns=tuple(columns)), columns=tuple(cells))
+    as_numbers = replace(
+        table, schema=replace(table.schema, columns=tuple(columns)), columns=tuple(cells)
+    )
     twin = MemorySource.of(as_numbers, False, sources[0].workers)
     job = Job(max_depth=3, split_first=(SHOP,))
     expected = grow(twin, recipe_for(twin), job)
@@ -152,9 +161,13 @@ def test_a_bounded_tree_is_monotone_as_a_whole(sources):
 
     def answers(tree, column, step):
         cells = list(table.columns)
-        cells[column] = np.where(cells[column] >= 0, np.minimum(cells[column] + step, 309), cells[column])
+        cells[column] = np.where(
+            cells[column] >= 0, np.minimum(cells[column] + step, 309), cells[column]
+        )
         router = Router(table.schema, tree)
-        return tree.answers[router.ends(router.rows_of(replace(table, columns=tuple(cells))), 0, len(table))]
+        return tree.answers[
+            router.ends(router.rows_of(replace(table, columns=tuple(cells))), 0, len(table))
+        ]
 
     free = grow(memory, recipe_for(memory, min_leaf=10), Job(max_depth=6))
     assert (answers(free, SHOP, 9) > answers(free, SHOP, 0)).any()

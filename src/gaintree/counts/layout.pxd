@@ -41,13 +41,24 @@ cdef inline int resize(void* block, size_t size) except -1 nogil:
     (<void**>block)[0] = moved
     return 0
 
+cdef inline int bit_length(uint64_t value) noexcept nogil:
+    cdef int bits = 0
+    while value >> bits:
+        bits += 1
+    return bits
+
+# MSVC has this intrinsic on x64 and on ARM64 alike.
 cdef extern from *:
     """
     #ifdef _MSC_VER
     #include <intrin.h>
-    static int lowest_bit(unsigned __int64 x) { unsigned long i; _BitScanForward64(&i, x); return i; }
+    static __inline int gaintree_lowest_bit(unsigned __int64 word) {
+        unsigned long place;
+        _BitScanForward64(&place, word);
+        return (int) place;
+    }
     #else
-    #define lowest_bit __builtin_ctzll
+    #define gaintree_lowest_bit __builtin_ctzll
     #endif
     """
-    int lowest_bit(uint64_t word) noexcept nogil
+    int lowest_bit "gaintree_lowest_bit"(uint64_t word) noexcept nogil

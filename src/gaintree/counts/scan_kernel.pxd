@@ -15,8 +15,8 @@ cdef struct Found:
 @cython.final
 cdef class Scanner:
     cdef Sides sides
-    cdef bint own_branch, shared, learned_side  # what becomes of blanks
-    cdef bint subsets
+    cdef bint own_branch, shared, learned_side, sided  # what becomes of blanks
+    cdef bint subsets, singles
     cdef double min_leaf, side_share, side_cap
     cdef Py_ssize_t most_exhaustive
     cdef double tolerance, scale
@@ -40,4 +40,5 @@ cdef class Scanner:
     cdef Found each_value(self, Tally tally) noexcept nogil
     cdef int subset(self, Tally tally, Found* found) except -1 nogil
     cdef int in_order(self, Tally tally, Sides sides, Py_ssize_t label, Found* found) except -1 nogil
+    cdef void singly(self, Tally tally, Sides sides, Found* found) noexcept nogil
     cdef void exhaustively(self, Tally tally, Sides sides, Found* found) noexcept nogil

@@ -44,8 +44,9 @@ class Scanner:
         self.own_branch = search.blanks is settings.Blanks.OWN_BRANCH
         self.shared = search.blanks is settings.Blanks.SHARED
         self.learned_side = search.blanks is settings.Blanks.LEARNED_SIDE
+        self.sided = self.learned_side or search.blanks is settings.Blanks.RIGHT
         self.constrained = bool(search.directions)
-        self.subsets = search.subsets
+        self.subsets, self.singles = search.subsets, search.singles
         self.min_leaf = search.min_leaf - SLACK
         self.side_share = search.side_share
         self.side_cap = search.side_cap
@@ -148,9 +149,9 @@ class Scanner:
                 sides = self.total(table, 1)
 
         # Where blanks learn a side, they start on the left and are then tried on the right.
-        sided: cython.bint = first and self.learned_side
+        sided: cython.bint = first and self.sided
         tolerance: double = self.tolerance
-        for side in range(1 + sided):
+        for side in range(sided and not self.learned_side, 1 + sided):
             if side:
                 self.rewind(scored)
             for group in range(first, stop):
@@ -219,7 +220,9 @@ class Scanner:
         first: Py_ssize_t = tally.groups[0].code == 0
         few_values: cython.bint = n - first <= self.most_exhaustive
 
-        if n <= 3 or (few_values and self.n_present > 2):
+        if self.singles:
+            self.singly(tally, sides, found)
+        elif n <= 3 or (few_values and self.n_present > 2):
             self.exhaustively(tally, sides, found)
         else:
             # Ordering by one class's share is exact for two classes, unless `min_leaf` bars it.
@@ -276,6 +279,19 @@ class Scanner:
             for i in range(tally.n_groups):
                 self.on_right[cython.cast(uint32_t, self.sorter.items[i])] = i > cut
         return 0
+
+    def singly(self, tally: Tally, sides: Sides, found: cython.pointer[Found]) -> cython.void:
+        group: Py_ssize_t
+        best: Py_ssize_t = -1
+        for group in range(tally.n_groups):
+            move(cython.address(sides), cython.address(tally), group, 1)
+            if min(sides.left_rows, sides.right_rows) >= self.min_leaf:
+                after: double = both_purities(cython.address(sides))
+                if after > found.gain + self.tolerance:
+                    found.gain, best = after, group
+            move(cython.address(sides), cython.address(tally), group, -1)
+        for group in range(tally.n_groups):
+            self.on_right[group] = group != best
 
     def exhaustively(self, tally: Tally, sides: Sides, found: cython.pointer[Found]) -> cython.void:
         """Tries every subset in Gray-code order, where each differs from the last by one group."""

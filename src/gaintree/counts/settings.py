@@ -12,6 +12,7 @@ class Blanks(Enum):
     OWN_BRANCH = auto()
     SHARED = auto()
     LEARNED_SIDE = auto()
+    RIGHT = auto()  # of every threshold
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Search:
     side_share: float = 0.0  # each side of a threshold needs this share of the weight,
     side_cap: float = 0.0  # or this weight if that is less
     most_exhaustive: int = 0  # up to so many categories, every subset is tried where that matters
+    singles: bool = False  # whether a subset is always one category
     tolerance: float | None = None  # for tied gains; by default relative to the impurity
     # For each column, 1 or -1 if the mean, or the share of class 1, may only rise or only fall
     # across its cuts, or else 0. Only for two-way splits.

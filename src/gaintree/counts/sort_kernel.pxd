@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 @cython.final
 cdef class Sorter:
@@ -8,5 +8,5 @@ cdef class Sorter:
     cdef Py_ssize_t capacity
 
     cdef int reserve(self, Py_ssize_t n) except -1 nogil
-    cdef void by_key(self, Py_ssize_t n, int bits) noexcept nogil
+    cdef void by_key(self, Py_ssize_t n, uint32_t largest) noexcept nogil
     cdef int by_value(self, double* values, Py_ssize_t n) except -1 nogil

@@ -2,8 +2,8 @@
 
 import cython
 from cython import Py_ssize_t, double
-from cython.cimports.gaintree.counts.layout import resize
-from cython.cimports.libc.stdint import int32_t, uint32_t, uint64_t
+from cython.cimports.gaintree.counts.layout import bit_length, resize
+from cython.cimports.libc.stdint import UINT32_MAX, int32_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
 
@@ -22,9 +22,10 @@ class Sorter:
             self.capacity = n
         return 0
 
-    def by_key(self, n: Py_ssize_t, bits: cython.int) -> cython.void:
-        """Sorts the first `n` items, whose keys have this many bits."""
-        if n <= FEW:
+    def by_key(self, n: Py_ssize_t, largest: uint32_t) -> cython.void:
+        """Sorts the first `n` items, whose keys have no more bits than `largest`."""
+        bits: cython.int = bit_length(largest)
+        if n <= min(FEW, 3 * bits):
             insertion_sort(self.items, n)
             return
         widest: cython.int = 11 if n > 1500 else 8 if n > 150 else 7
@@ -41,11 +42,11 @@ class Sorter:
         self.reserve(n)
         for i in range(n):
             self.items[i] = ordered_bits(values[i]) << 32 | i
-        self.by_key(n, 32)
+        self.by_key(n, UINT32_MAX)
         for i in range(n):
             position: uint32_t = cython.cast(uint32_t, self.items[i])
             self.items[i] = ordered_bits(values[position]) >> 32 << 32 | position
-        self.by_key(n, 32)
+        self.by_key(n, UINT32_MAX)
         return 0
 
 

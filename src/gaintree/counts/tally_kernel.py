@@ -13,6 +13,7 @@ from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.layout import (
     Column,
     Rows,
+    bit_length,
     code_at,
     lowest_bit,
     resize,
@@ -135,7 +136,7 @@ class Counter:
         wide: cython.bint = column.wide
         for i in range(rows.n):
             items[i] = cython.cast(uint64_t, code_at(codes, wide, rows.index[i])) << 32 | i
-        self.sorter.by_key(rows.n, bit_length(column.n_codes - 1))
+        self.sorter.by_key(rows.n, column.n_codes - 1)
         items = self.sorter.items
         empty(cython.address(self.tally), rows.n)
         tally: Tally = self.tally
@@ -212,17 +213,6 @@ class Counter:
         for i in range(n):
             self.window_values[i] = column.values[rows.index[self.window_rows[i]]]
         return n
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def bit_length(value: Py_ssize_t) -> cython.int:
-    bits: cython.int = 0
-    while value >> bits:
-        bits += 1
-    return bits
 
 
 @cython.cfunc

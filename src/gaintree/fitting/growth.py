@@ -1,6 +1,6 @@
 """The one growth loop. A source counts the open nodes, and a recipe chooses among their splits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -39,11 +39,12 @@ def grow(
     job: Job,
     start: Tree | None = None,
     leaves: Sequence[int] | Ints | None = None,
+    stopping: Callable[[], bool] = lambda: False,
 ) -> Tree:
     """The tree before pruning, and before `max_leaves` picks among its splits.
 
     It grows from one leaf, or from these leaves of `start`, or all of them. The limits of the job
-    are for the whole tree.
+    are for the whole tree. It ends early once `stopping` says so.
     """
     search, criterion = recipe.search, recipe.search.criterion
     stem = start.recounted(*source.count(start)) if start else _one_leaf(source, recipe)
@@ -69,7 +70,7 @@ def grow(
         if search.bounded:
             batch.nodes.bounds[:] = bounds_in(stem, search)[:, ids]
         pending.append(Open(batch, depth, ids, np.full(len(ids), depth), np.full(len(ids), np.inf)))
-    while pending:
+    while pending and not stopping():
         batch, depth, ids, next_forced, priority = pending.pop()
         if depth >= limits.MAX_DEPTH:
             raise GaintreeError(

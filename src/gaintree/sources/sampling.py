@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.counts import hash_kernel
+from gaintree.counts.equal_rows import merged
 from gaintree.support.arrays import Array, Floats, sums
 from gaintree.table.table import Table
 from gaintree.tree.thresholds import significant
@@ -43,17 +44,8 @@ class Drawn(NamedTuple):
 
     def distinct(self) -> "Drawn":
         """Each row once, in the order of the hashes."""
-        table = self.table
-        order = np.argsort(self.hashes)
-        hashes = self.hashes[order]
-        firsts = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1])[: len(order)])
-        counts = np.ones(len(order)) if table.counts is None else table.counts[order]
-        counts = np.add.reduceat(counts, firsts)
-        weights = counts if table.weights is None else np.add.reduceat(table.weights[order], firsts)
-        rows = order[firsts]
-        columns = tuple(column[rows] for column in table.columns)
-        merged = Table(table.schema, columns, table.target[rows], weights, counts)
-        return Drawn(merged, hashes[firsts])
+        hashes, numbers = np.unique(self.hashes, return_inverse=True)
+        return Drawn(merged(self.table, numbers), hashes)
 
 
 class Sampler:

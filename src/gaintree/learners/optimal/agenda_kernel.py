@@ -1,4 +1,3 @@
-# cython: infer_types=True
 """The tests still to be tried at the top of one subproblem, and the best so far.
 
 Thresholds are tried by bisection. What is learned at one bounds its neighbours (as in ConTree,
@@ -51,13 +50,22 @@ def add_sorted(
 ) -> cython.int:
     """Adds a column's tests, from the rows in its order."""
     index: cython.int
-    start = agenda.n_cuts
+    start: cython.Py_ssize_t = agenda.n_cuts
     passing: int64_t = 0
+    size: int64_t = 0
+    least: int64_t = agenda.rules.min_leaf
+    most: int64_t = -least
+    for index in range(problem.count if least else 0):
+        most += rowsets.sizes[rows[index]]
     for index in range(problem.count):
-        passing += rowsets.weights[rows[place_of(keys[index])]]
+        row: cython.int = rows[place_of(keys[index])]
+        passing += rowsets.weights[row]
+        size += rowsets.sizes[row] if least else 0
         if ends_value(keys, index, problem.count):
-            _add_cut(agenda, code_of(keys[index]), passing)
-            passing *= rowsets.ordered[column]
+            if least <= size <= most:
+                _add_cut(agenda, code_of(keys[index]), passing)
+            if not rowsets.ordered[column]:
+                passing = size = 0
     return _add_column(agenda, problem, column, rowsets.ordered[column], start)
 
 
@@ -69,11 +77,13 @@ def add_bitsets(
 ) -> cython.int:
     """Adds the same tests from their bitsets, which is quicker where they are few."""
     test: cython.int
-    start = agenda.n_cuts
+    start: cython.Py_ssize_t = agenda.n_cuts
     before: int64_t = 0
     for test in range(rowsets.test_start[column], rowsets.test_start[column + 1]):
-        passing = rowsets.weigh(problem.rows, cython.address(rowsets.rows_by_test[test, 0]), True)
-        if passing > before:
+        passing: int64_t = rowsets.weigh(
+            problem.rows, cython.address(rowsets.rows_by_test[test, 0]), True
+        )
+        if passing > before and min(passing, agenda.weight - passing) >= agenda.rules.min_leaf:
             _add_cut(agenda, rowsets.test_code[test], passing)
         before = passing * rowsets.ordered[column]
     return _add_column(agenda, problem, column, rowsets.ordered[column], start)
@@ -140,8 +150,8 @@ def to_beat(agenda: cython.pointer[Agenda], choice: cython.pointer[Choice]) -> i
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _add_cut(agenda: cython.pointer[Agenda], code: cython.int, weight: int64_t) -> cython.int:
-    """Lists a test, unless it leaves too little on one side."""
-    if min(weight, agenda.weight - weight) >= max(agenda.rules.min_leaf, 1):
+    """Lists a test, unless every row passes it."""
+    if weight < agenda.weight:
         cuts = reserve(cython.address(agenda.cuts), (agenda.n_cuts + 1) * cython.sizeof(Cut))
         cython.cast(cython.pointer[Cut], cuts)[agenda.n_cuts] = Cut(weight, code)
         agenda.n_cuts += 1

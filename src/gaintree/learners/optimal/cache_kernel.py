@@ -1,4 +1,3 @@
-# cython: infer_types=True
 """What is known of each subproblem that was searched, shared between threads."""
 
 import cython

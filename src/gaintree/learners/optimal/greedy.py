@@ -1,104 +1,79 @@
 """The first answer: a tree grown by Gini impurity, and cut back to the limit on leaves."""
 
-import heapq
-import itertools
-from collections.abc import Sequence
-from typing import TypeAlias
+import time
 
+import numpy as np
+
+from gaintree.counts.settings import Blanks, Search
+from gaintree.fitting.growth import grow
+from gaintree.fitting.job import Job
+from gaintree.fitting.pruning import cheapest_pruning, pruning_path
+from gaintree.fitting.recipe import Recipe, by_gain
 from gaintree.learners.optimal.allowance import Allowance
-from gaintree.learners.optimal.draft import Draft, Drafter
-from gaintree.learners.optimal.problem import Problem, column_batches
-from gaintree.learners.optimal.scan_kernel import StumpFinder
-from gaintree.support.arrays import Ints
+from gaintree.learners.optimal.draft import METHOD, Draft, Drafter
+from gaintree.sources.memory import MemorySource
 from gaintree.support.workers import Workers
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Tree
 
 OVERGROWTH = 4  # a split that gains little may lead to one that gains much
-SAMPLE_ROWS = 20_000  # at a large node, these pick the columns that all the rows then try
-SHORTLIST = 3
+GROWTH_SHARE = 0.5  # of the time; the rest is for drafting what has grown
 NODE_BYTES = 1_000
-CATEGORY_BYTES = 16  # for each category that a split lists
-
-Test: TypeAlias = tuple[float, int, int]  # its gain, column and code
+CATEGORY_BYTES = 40  # for each category that a split lists
 
 
-class GiniRanker:
-    def __init__(self, problem: Problem, workers: Workers, allowance: Allowance) -> None:
-        self._problem, self._workers, self._allowance = problem, workers, allowance
-        self._idle: list[StumpFinder] = []
-
-    def tests(self, node: Draft) -> list[Test]:
-        """The best test of each column that is worth a look, in column order."""
-        columns: Sequence[int] = range(len(self._problem.codes))
-        if len(node.rows) >= 2 * SAMPLE_ROWS and len(columns) > SHORTLIST:
-            sample = node.rows[:: len(node.rows) // SAMPLE_ROWS].copy()
-            leaders = heapq.nlargest(SHORTLIST, self._scan(sample, columns))
-            if leaders and leaders[0][0] > 0:
-                columns = sorted(column for _, column, _ in leaders)
-        return self._scan(node.rows, columns)
-
-    def _scan(self, rows: Ints, columns: Sequence[int]) -> list[Test]:
-        def scan(batch: Sequence[int]) -> list[Test]:
-            self._allowance.check()
-            try:
-                scanner = self._idle.pop()
-            except IndexError:
-                scanner = StumpFinder(self._problem)
-            tests = scanner.best_by_gini(rows, batch)
-            self._idle.append(scanner)
-            return tests
-
-        batches = column_batches(columns, len(rows))
-        return list(itertools.chain(*self._workers.map(scan, batches, len(columns) * len(rows))))
-
-
-def grow(
-    root: Draft,
+def greedy_tree(
+    drafter: Drafter,
     max_depth: int,
     max_leaves: int,
-    drafter: Drafter,
-    ranker: GiniRanker,
+    min_leaf: float,
+    workers: Workers,
     allowance: Allowance,
-) -> int:
-    """Makes the best splits first, in case it is cut short. Returns the memory that it used."""
-    candidates: list[tuple[float, int, int, int, Draft]] = []
-    ticket = itertools.count()
-    fresh: tuple[Draft, ...] = (root,)
-    memory = 0
-    try:
-        for _ in range(OVERGROWTH * (max_leaves - 1)):
-            for node in fresh:
-                if node.errors and node.depth < max_depth and (tests := ranker.tests(node)):
-                    gain, column, code = max(tests, key=lambda test: test[0])
-                    heapq.heappush(candidates, (-gain, next(ticket), column, code, node))
-            if not candidates:
-                break
-            *_, column, code, node = heapq.heappop(candidates)
-            fresh = drafter.split(node, column, code)
-            listed = len(node.fork.codes) if node.fork else 0
-            memory += 2 * (NODE_BYTES + 2 * node.totals.nbytes) + CATEGORY_BYTES * listed
-            allowance.check(memory)
-    finally:
-        _cut_back(root, max_leaves)
+) -> tuple[Tree, list[int]]:
+    """Also gives all the columns, the most promising first."""
+    table, now = drafter.table, time.monotonic()
+    deadline = now + GROWTH_SHARE * (allowance.deadline - now)
+    search = Search(Criterion.GINI, Blanks.RIGHT, subsets=True, min_leaf=min_leaf, singles=True)
+    most_leaves = OVERGROWTH * max_leaves
+    tree = grow(
+        MemorySource.of(table, True, workers),
+        Recipe(search, by_gain, lambda columns, low, high: low, METHOD),
+        Job(max_depth=max_depth, max_leaves=most_leaves if most_leaves < len(table) else None),
+        stopping=lambda: time.monotonic() >= deadline,
+    )
+    leaders = [column for column in tree.rivals.column[0].tolist() if column >= 0]
+    errors = Criterion.ERRORS.loss(tree.stats)
+    kept = cheapest_pruning(tree, errors)
+    if kept.sum() >= max_leaves:
+        kept = pruning_path(tree, errors, max_leaves).kept(max_leaves)
+    return tree.pruned(kept), list(dict.fromkeys([*leaders, *range(len(table.columns))]))
+
+
+def draft_like(tree: Tree, root: Draft, drafter: Drafter, allowance: Allowance) -> int:
+    """Gives the root the tree's splits, from the top down. Returns the memory that they take."""
+    drafts, memory = {0: root}, 0
+    for node in np.flatnonzero(~tree.is_leaf).tolist():
+        split = tree.splits[node]
+        assert split
+        code, passing = _test(split, drafter)
+        sides = drafter.split(drafts.pop(node), split.column, code)
+        drafts.update(zip(tree.children(node), sides[:: -1 if passing else 1], strict=True))
+        memory += 2 * NODE_BYTES + CATEGORY_BYTES * sum(map(len, split.groups))
+        allowance.check(memory)
     return memory
 
 
-def _cut_back(root: Draft, max_leaves: int) -> None:
-    """Undoes splits that save no errors, and those that save fewest while there are too many."""
-    nodes = root.nodes()
-    parents = {side: node for node in nodes if node.fork for side in node.fork.sides}
-    twigs: list[tuple[int, int, Draft]] = []
-    ticket = itertools.count()
-
-    def consider(node: Draft | None) -> None:
-        if node and node.fork and not any(side.fork for side in node.fork.sides):
-            saved = node.errors - sum(side.errors for side in node.fork.sides)
-            heapq.heappush(twigs, (saved, next(ticket), node))
-
-    for node in nodes:
-        consider(node)
-    leaves = (len(nodes) + 1) // 2
-    while twigs and (leaves > max_leaves or twigs[0][0] == 0):
-        *_, node = heapq.heappop(twigs)
-        node.fork = None
-        leaves -= 1
-        consider(parents.get(node))
+def _test(split: Split, drafter: Drafter) -> tuple[int, int]:
+    """The code that a split tests, and the branch of the rows that pass."""
+    column = drafter.table.schema.columns[split.column]
+    if column.ordinal:
+        return split.groups[0][-1], 0
+    if column.numeric:
+        values = drafter.problem.values[split.column]
+        return int(np.searchsorted(values, split.cuts[0] if split.cuts else np.inf, "right")) - 1, 0
+    sides = [list(group) for group in split.groups]
+    if split.saw_blank:
+        sides[split.blank].append(len(column.categories))
+    passing = int(len(sides[0]) > 1)
+    return sides[passing][0], passing

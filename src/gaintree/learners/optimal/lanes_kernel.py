@@ -1,4 +1,3 @@
-# cython: infer_types=True
 # ruff: noqa: F821  (arrays of a fused type can only be declared by a bare annotation)
 """Finds a column's best test for many sets of rows at once, in vector registers.
 
@@ -15,7 +14,9 @@ from cython.cimports.libc.string import memset
 
 
 def lane_bytes(batch: cython.pointer[TestBatch]) -> cython.size_t:
-    width: cython.size_t = 2 if batch.weight <= INT16_MAX else 4 if batch.weight <= INT32_MAX else 8
+    width: cython.size_t = (
+        2 if batch.largest <= INT16_MAX else 4 if batch.largest <= INT32_MAX else 8
+    )
     return (batch.count + 3 * batch.n_classes) * LANES * width
 
 
@@ -26,9 +27,9 @@ def fill(
     labels: cython.p_const_int,
 ) -> cython.void:
     """Makes the lanes for the sides of the batch's probes, and sets `as_leaf`."""
-    if batch.weight <= INT16_MAX:
+    if batch.largest <= INT16_MAX:
         _fill(batch, cython.cast(cython.pointer[int16_t], batch.lanes), rowsets, rows, labels)
-    elif batch.weight <= INT32_MAX:
+    elif batch.largest <= INT32_MAX:
         _fill(batch, cython.cast(cython.pointer[int32_t], batch.lanes), rowsets, rows, labels)
     else:
         _fill(batch, cython.cast(cython.pointer[int64_t], batch.lanes), rowsets, rows, labels)
@@ -38,9 +39,9 @@ def sweep(
     batch: cython.pointer[TestBatch], visits: cython.pointer[Visit], ordered: cython.bint
 ) -> cython.void:
     """Raises `as_stump` to what the best test on one more column gets right."""
-    if batch.weight <= INT16_MAX:
+    if batch.largest <= INT16_MAX:
         _sweep(batch, cython.cast(cython.pointer[int16_t], batch.lanes), visits, ordered)
-    elif batch.weight <= INT32_MAX:
+    elif batch.largest <= INT32_MAX:
         _sweep(batch, cython.cast(cython.pointer[int32_t], batch.lanes), visits, ordered)
     else:
         _sweep(batch, cython.cast(cython.pointer[int64_t], batch.lanes), visits, ordered)
@@ -80,9 +81,13 @@ def _fill(
             total[lane] += own[lane]
     for lane in range(LANES):
         batch.as_leaf[lane] = batch.as_stump[lane] = 0
+        batch.most[lane] = -batch.min_leaf
         for index in range(batch.n_classes):
             if totals[index * LANES + lane] > batch.as_leaf[lane]:
                 batch.as_leaf[lane] = totals[index * LANES + lane]
+    for index in range(count if batch.min_leaf else 0):
+        for lane in range(LANES):
+            batch.most[lane] += batch.sizes[index] if lanes[index * LANES + lane] else 0
 
 
 @cython.cfunc
@@ -123,14 +128,15 @@ def _sweep_thresholds(
     index: cython.size_t
     lane: cython.Py_ssize_t
     least: Lane = batch.min_leaf
-    _most_that_may_pass(batch, cython.address(most[0]))
     for lane in range(LANES):
         largest[lane] = below[lane] = passed[lane] = 0
+        most[lane] = batch.most[lane]
     for index in range(batch.count):
         weights: cython.pointer[Lane] = (
             lanes + cython.cast(cython.size_t, visits[index].row) * LANES
         )
         own: cython.pointer[Lane] = scratch + visits[index].label * 2 * LANES
+        size: Lane = batch.sizes[visits[index].row] if least else 0
         at_threshold: Lane = visits[index].ends_value
         for lane in range(LANES):
             weight: Lane = weights[lane]
@@ -140,7 +146,7 @@ def _sweep_thresholds(
             largest[lane] = _larger(largest[lane], so_far)
             allowed: Lane = at_threshold
             if least:
-                passed[lane] += weight
+                passed[lane] += size & -(weight != 0)
                 allowed &= -((least <= passed[lane]) & (passed[lane] <= most[lane]))
             candidate: Lane = largest[lane] & allowed
             below[lane] = _larger(below[lane], candidate)
@@ -171,9 +177,9 @@ def _sweep_categories(
     lane: cython.Py_ssize_t
     least: Lane = batch.min_leaf
     totals: cython.pointer[Lane] = lanes + batch.count * LANES
-    _most_that_may_pass(batch, cython.address(most[0]))
     for lane in range(LANES):
-        best[lane] = 0
+        best[lane] = passed[lane] = 0
+        most[lane] = batch.most[lane]
     for index in range(batch.count):
         weights: cython.pointer[Lane] = (
             lanes + cython.cast(cython.size_t, visits[index].row) * LANES
@@ -181,37 +187,27 @@ def _sweep_categories(
         own: cython.pointer[Lane] = scratch + visits[index].label * LANES
         for lane in range(LANES):
             own[lane] += weights[lane]
+        if least:
+            size: Lane = batch.sizes[visits[index].row]
+            for lane in range(LANES):
+                passed[lane] += size & -(weights[lane] != 0)
         if not visits[index].ends_value:
             continue
         for lane in range(LANES):
-            inside[lane] = outside[lane] = passed[lane] = 0
+            inside[lane] = outside[lane] = 0
         for label in range(batch.n_classes):
             for lane in range(LANES):
                 weight: Lane = scratch[label * LANES + lane]
                 rest: Lane = totals[label * LANES + lane] - weight
                 scratch[label * LANES + lane] = 0
-                passed[lane] += weight
                 inside[lane] = _larger(inside[lane], weight)
                 outside[lane] = _larger(outside[lane], rest)
         for lane in range(LANES):
             allowed: Lane = -((least <= passed[lane]) & (passed[lane] <= most[lane]))
             candidate: Lane = (inside[lane] + outside[lane]) & allowed
             best[lane] = _larger(best[lane], candidate)
+            passed[lane] = 0
     _record(batch, cython.address(best[0]))
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _most_that_may_pass(
-    batch: cython.pointer[TestBatch], most: cython.pointer[Lane]
-) -> cython.void:
-    lane: cython.Py_ssize_t
-    for lane in range(BATCH):
-        left = batch.probes[lane].sides.weight
-        most[lane] = left - batch.min_leaf
-        most[BATCH + lane] = batch.weight - left - batch.min_leaf
 
 
 @cython.cfunc

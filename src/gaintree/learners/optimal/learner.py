@@ -4,14 +4,12 @@ import contextlib
 import time
 from dataclasses import replace
 
-import numpy as np
-
 from gaintree import limits
 from gaintree.learners.optimal.allowance import Allowance, Halted
 from gaintree.learners.optimal.certify import certify
-from gaintree.learners.optimal.draft import Drafter, tree_of
+from gaintree.learners.optimal.draft import Drafter, counted
 from gaintree.learners.optimal.exact import NO_LIMIT, Attempt, Choice, Subtree
-from gaintree.learners.optimal.greedy import GiniRanker, grow
+from gaintree.learners.optimal.greedy import draft_like, greedy_tree
 from gaintree.learners.optimal.polish import SECONDS_A_CELL, SLICE_SECONDS, polish
 from gaintree.learners.optimal.problem import Techniques, encode
 from gaintree.options import TreeOptions
@@ -19,7 +17,9 @@ from gaintree.support.memory import budget
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Certificate, Halt
+from gaintree.tree.split import Splits
 from gaintree.tree.tree import Tree
 
 DEFAULT_SECONDS = 60.0
@@ -56,11 +56,9 @@ def learn_optimal(
         halt = Halt.INTERRUPT
     if learner:
         return learner.result(halt)
-    totals = np.bincount(table.target, table.weights, len(table.schema.classes)).astype(float)
-    errors = float(totals.sum() - totals.max())
-    return tree_of(table.schema, [None], totals[None]), Certificate(
-        not errors, errors, 0.0, halt=halt
-    )
+    leaf = counted(Splits.of([None]), table)
+    errors = float(Criterion.ERRORS.loss(leaf.stats)[0])
+    return leaf, Certificate(not errors, errors, 0.0, halt=halt)
 
 
 class Learner:
@@ -74,6 +72,7 @@ class Learner:
         depth = limits.MAX_DEPTH if options.max_depth is None else options.max_depth
         self._depth = min(depth, limits.MAX_DEPTH)
         self._leaves = min(options.max_leaves or NO_LIMIT, NO_LIMIT)
+        self._min_leaf = options.min_leaf or 0
         self._root = drafter.root()
         self._columns: list[int] = []  # the most promising first
         self._whole: Subtree | None = None
@@ -82,10 +81,10 @@ class Learner:
         self._lower = self._problem.price  # on the cost of every tree
 
     def grow(self, allowance: Allowance) -> int:
-        ranker = GiniRanker(self._problem, self._workers, allowance)
-        gains = {column: gain for gain, column, _ in ranker.tests(self._root)}
-        self._columns = sorted(range(len(self._problem.codes)), key=lambda c: -gains.get(c, -1))
-        return grow(self._root, self._depth, self._leaves, self._drafter, ranker, allowance)
+        tree, self._columns = greedy_tree(
+            self._drafter, self._depth, self._leaves, self._min_leaf, self._workers, allowance
+        )
+        return draft_like(tree, self._root, self._drafter, allowance)
 
     def search(self, allowance: Allowance) -> None:
         """Returns once the best tree is proved. Polishing has a head start on a large table."""

@@ -14,20 +14,20 @@ cdef extern from *:
     #define GAINTREE_CLONES
     #endif
 
-    #ifdef _MSC_VER
+    #if !defined(_MSC_VER) || defined(__clang__)
+    #define gaintree_popcount __builtin_popcountll
+    #elif defined(_M_ARM64)
+    #include <intrin.h>
+    #define gaintree_popcount(word) ((int) _CountOneBits64(word))
+    #else
     #include <intrin.h>
     #define gaintree_popcount(word) ((int) __popcnt64(word))
-    #define gaintree_lowest_bit(word) gaintree_popcount(~(word) & ((word) - 1))
-    #else
-    #define gaintree_popcount __builtin_popcountll
-    #define gaintree_lowest_bit __builtin_ctzll
     #endif
     """
     # A private function that returns this `void` is compiled once for each kind of x86-64
     # processor, and the loader picks the fastest version that will run.
     ctypedef void dispatched "GAINTREE_CLONES void"
     int popcount "gaintree_popcount"(uint64_t word) noexcept nogil
-    int lowest_bit "gaintree_lowest_bit"(uint64_t word) noexcept nogil
 
 # The narrower the weights, the more of them fit in a vector register.
 ctypedef fused Lane:

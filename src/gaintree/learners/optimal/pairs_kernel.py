@@ -1,4 +1,3 @@
-# cython: infer_types=True
 """Solves depth two from the class weights of each pair of tests, counted with popcount.
 
 The idea is MurTree's (Demirović and others). It suits tables with few tests and few weights.
@@ -59,8 +58,8 @@ class PairSolver:
         self.n_words = self.n_strata = self.n_classes = 0
         start: cython.int = 0
         while start < count:
-            label = self.rowsets.labels[rows[start]]
-            weight = self.rowsets.weights[rows[start]]
+            label: cython.int = self.rowsets.labels[rows[start]]
+            weight: int64_t = self.rowsets.weights[rows[start]]
             if start == 0 or label != self.rowsets.labels[rows[start - 1]]:
                 self.totals[self.n_classes] = 0
                 self.n_classes += 1
@@ -68,7 +67,7 @@ class PairSolver:
             beyond: cython.int = count
             while stop < beyond:
                 middle: cython.int = stop + (beyond - stop) // 2
-                row = rows[middle]
+                row: cython.int = rows[middle]
                 if self.rowsets.labels[row] == label and self.rowsets.weights[row] == weight:
                     stop = middle + 1
                 else:
@@ -97,12 +96,12 @@ class PairSolver:
         self.totals[self.n_classes] = weight
         kept: cython.int = 0
         for test in range(self.rowsets.n_tests):
-            passing = self.singles[self.n_classes, test]
+            passing: cython.int = self.singles[self.n_classes, test]
             if min(passing, weight - passing) < max(self.rowsets.rules.min_leaf, 1):
                 continue
-            column = self.rowsets.test_column[test]
+            column: cython.int = self.rowsets.test_column[test]
             if kept and column == self.rowsets.test_column[self.active[kept - 1]]:
-                earlier = self.singles[self.n_classes, kept - 1]
+                earlier: cython.int = self.singles[self.n_classes, kept - 1]
                 if passing == (earlier if self.rowsets.ordered[column] else weight - earlier):
                     continue
             self.active[kept] = test
@@ -127,12 +126,12 @@ class PairSolver:
         for label in range(self.n_classes):
             passing = max(passing, self.singles[label, test])
             failing = max(failing, self.totals[label] - self.singles[label, test])
-        scale = agenda.rules.scale
-        price = agenda.rules.price
+        scale: int64_t = agenda.rules.scale
+        price: int64_t = agenda.rules.price
         stump: int64_t = scale * (problem.weight - passing - failing) + 2 * price - problem.floor
         left_saves: int64_t = max(0, scale * (self.right_answers[0, test] - passing) - price)
         right_saves: int64_t = max(0, scale * (self.right_answers[1, test] - failing) - price)
-        index = self.active[test]
+        index: cython.int = self.active[test]
         choice: Choice = Choice(
             0, self.rowsets.test_column[index], self.rowsets.test_code[index], 0, 0
         )

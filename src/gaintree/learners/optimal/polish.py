@@ -27,8 +27,8 @@ def polish(
 ) -> Generator[int, None, None]:
     """Changes the tree below its root, and yields its cost after each small piece of work."""
     problem = drafter.problem
-    nodes = root.nodes()
-    parents = {side: node for node in nodes if node.fork for side in node.fork.sides}
+    nodes = root.drafts()
+    parents = {side: node for node in nodes if node.split for side in node.children}
     unsolved = dict.fromkeys(parents.values(), 2)  # how many of each node's sides
     errors, leaves = root.errors_and_leaves()
     ticket = itertools.count()
@@ -37,7 +37,7 @@ def polish(
         cells = len(node.rows) * len(problem.codes)
         return SLICE_SECONDS + SECONDS_A_CELL * cells, next(ticket), node
 
-    queue = sorted(first_try(node) for node in nodes if not node.fork)
+    queue = sorted(first_try(node) for node in nodes if not node.split)
     while queue:
         seconds, _, node = heapq.heappop(queue)
         if node is root:
@@ -61,7 +61,8 @@ def polish(
                 seconds = math.inf
             finally:
                 if attempt.best:
-                    node.fork = subtree.drafted(attempt.best).fork
+                    better = subtree.drafted(attempt.best)
+                    node.fork(better.split, better.children, better.high)
             new_errors, new_leaves = node.errors_and_leaves()
             errors, leaves = errors + new_errors - own_errors, leaves + new_leaves - own_leaves
             solved = attempt.finished

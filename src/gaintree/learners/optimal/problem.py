@@ -1,7 +1,7 @@
 """A table as the search sees it: cells as codes, whole weights, and identical rows merged."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -9,14 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.cells.frame import BLANK
+from gaintree.counts.binning import ranked
+from gaintree.counts.coded import CodedColumn
+from gaintree.counts.equal_rows import row_numbers
 from gaintree.learners.optimal.allowance import Allowance
 from gaintree.learners.optimal.weights import ROUNDING, whole_weights
-from gaintree.support.arrays import Array, Flags, Ints
+from gaintree.support.arrays import Flags, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-
-CELLS_A_TASK = 500_000
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,13 @@ class Problem:
     """
 
     codes: Ints  # int32, columns × rows; in the order of the values, with blanks last
+    values: Sequence[Floats]  # of each column's codes, but for the blanks'
     ordered: Flags  # for each column
     labels: Ints  # int32
     n_classes: int
     weights: Ints  # int64
+    sizes: Ints  # int64; what `min_leaf` counts
     outvoted: Flags  # rows that every tree gets wrong, or else gets as heavy a twin wrong
-    origins: Ints  # a row of the table that each row stands for
     unit: Fraction
     noise: int
     min_leaf: int
@@ -80,10 +81,6 @@ class Problem:
         np.add.at(totals, self.labels[rows], self.weights[rows])
         return totals
 
-    def passes(self, rows: Ints, column: int, code: int) -> Flags:
-        codes = self.codes[column][rows]
-        return codes <= code if self.ordered[column] else codes == code
-
     def part(self, rows: Ints) -> Self:
         """The problem for some ascending rows."""
         if len(rows) == len(self):
@@ -95,8 +92,8 @@ class Problem:
             labels=labels.astype(np.int32),
             n_classes=len(classes),
             weights=self.weights[rows],
+            sizes=self.sizes[rows],
             outvoted=self.outvoted[rows],
-            origins=self.origins[rows],
         )
 
     def rules(self) -> dict[str, Any]:
@@ -118,8 +115,8 @@ def encode(
     allowance: Allowance,
 ) -> Problem:
     whole = whole_weights(table)
-    codes = _codes(table, workers, allowance)
-    twins = _twins(codes, allowance)
+    codes, values = _codes(table, workers, allowance)
+    twins = row_numbers(_checking(codes, allowance))
     n_classes = len(table.schema.classes)
     pairs, merged = np.unique(twins * n_classes + table.target, return_inverse=True)
     twins, labels = np.divmod(pairs, n_classes)
@@ -128,64 +125,57 @@ def encode(
     np.add.at(weights, merged, whole.weights)
     outvoted = _outvoted(twins, weights) & techniques.contradiction_bound
     order = np.lexsort((weights, labels.astype(np.int16)))
-    least = math.ceil(
-        Fraction(min(min_leaf or 0, 2 * table.total_weight) * (1 - ROUNDING)) / whole.unit
-    )
-    least = min(least - whole.noise, int(weights.sum()))
+    sizes, unit = weights, whole.unit  # without weights they are the real rows, in this unit
+    if table.weighted:
+        sizes, unit = sums(merged, table.counts, len(pairs)).astype(np.int64), Fraction(1)
+    least = math.ceil(Fraction(min(min_leaf or 0, 2 * table.n_rows) * (1 - ROUNDING)) / unit)
+    least = min(least - (0 if table.weighted else whole.noise), int(sizes.sum()))
+    least = least if least > sizes.min() else 0
+    uneven = table.weighted and least > 0
     return Problem(
         codes=codes.take(origins[order], axis=1),
-        ordered=np.array([column.numeric for column in table.schema.columns], bool),
+        values=values,
+        ordered=np.array([each.numeric or each.ordinal for each in table.schema.columns], bool),
         labels=labels[order].astype(np.int32),
         n_classes=n_classes,
         weights=weights[order],
+        sizes=(sizes if uneven else weights)[order],
         outvoted=outvoted[order],
-        origins=origins[order],
         unit=whole.unit,
         noise=whole.noise,
-        min_leaf=least if least > weights.min() else 0,
+        min_leaf=least,
         # With rounded weights, a leaf must cost more than rounding could seem to save.
         scale=1 if whole.noise else len(pairs) + 1,
         price=1 + 2 * whole.noise,
-        techniques=techniques,
+        # The bitsets of the pair solver add up only weights.
+        techniques=replace(techniques, pair_solver=False) if uneven else techniques,
     )
 
 
-def column_batches(columns: Sequence[int], n_rows: int) -> list[Sequence[int]]:
-    """Runs of columns that each take a small part of a second to sort."""
-    step = max(1, CELLS_A_TASK // n_rows)
-    return [columns[start : start + step] for start in range(0, len(columns), step)]
-
-
-def _codes(table: Table, workers: Workers, allowance: Allowance) -> Ints:
+def _codes(table: Table, workers: Workers, allowance: Allowance) -> tuple[Ints, list[Floats]]:
     codes = np.empty((len(table.columns), len(table)), np.int32)
 
-    def fill(columns: Sequence[int]) -> None:
+    def fill(index: int) -> Floats:
         allowance.check()
-        for index in columns:
-            cells, column = table.columns[index], table.schema.columns[index]
-            if column.numeric:
-                codes[index] = np.unique(cells, return_inverse=True)[1]
-            else:
-                codes[index] = cells
-                codes[index, cells == BLANK] = len(column.categories)
+        cells, column = table.columns[index], table.schema.columns[index]
+        coded = (
+            ranked(cells)
+            if column.numeric
+            else CodedColumn.of_levels(cells, len(column.categories))
+        )
+        assert coded.highs is not None
+        codes[index] = coded.codes
+        codes[index, coded.codes == 0] = coded.n_codes
+        codes[index] -= 1
+        return coded.highs[1:]
 
-    workers.map(fill, column_batches(range(len(codes)), len(table)), codes.size)
-    return codes
+    return codes, workers.map(fill, range(len(codes)), codes.size)
 
 
-def _twins(codes: Array, allowance: Allowance) -> Ints:
-    """Numbers the rows in the order of their cells, giving equal rows the same number."""
-    numbers, size = np.zeros(codes.shape[1], np.int64), 1
-    for column in codes:
-        n_codes = int(column.max()) + 1
-        if size * n_codes >= 2**63:
-            allowance.check()
-            distinct, numbers = np.unique(numbers, return_inverse=True)
-            size = len(distinct)
-            if size == len(numbers):
-                return numbers
-        numbers, size = numbers * n_codes + column, size * n_codes
-    return np.unique(numbers, return_inverse=True)[1]
+def _checking(columns: Ints, allowance: Allowance) -> Iterator[Ints]:
+    for column in columns:
+        allowance.check()
+        yield column
 
 
 def _outvoted(twins: Ints, weights: Ints) -> Flags:

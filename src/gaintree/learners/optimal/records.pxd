@@ -141,8 +141,10 @@ cdef struct TestBatch:
     int n_probes
     size_t count
     size_t n_classes
-    int64_t weight
+    int64_t largest  # sum of weights or sizes that a lane must hold
     int64_t min_leaf
+    const int64_t* sizes  # of the rows
+    int64_t most[LANES]  # the size that may pass a test
     void* lanes  # for each row; then for each class, its totals; then scratch for each class, twice
     int64_t as_leaf[LANES]  # the weight that a leaf gets right
     int64_t as_stump[LANES]  # the most that one test gets right, among the columns swept so far

@@ -10,7 +10,8 @@ cdef class Rowsets:
     cdef const int[:, ::1] codes
     cdef const unsigned char[::1] ordered
     cdef const int[::1] labels
-    cdef const int64_t[::1] weights
+    cdef const int64_t[::1] weights, sizes
+    cdef bint sized_by_weight
     cdef int n_classes
     cdef int n_strata
     cdef readonly int words

@@ -1,9 +1,9 @@
-# cython: infer_types=True
 """Sets of rows as bitsets: dividing them, weighing them, and the bounds that weights give."""
 
 import cython
 import numpy as np
-from cython.cimports.gaintree.learners.optimal.machine import dispatched, lowest_bit, popcount
+from cython.cimports.gaintree.counts.layout import lowest_bit
+from cython.cimports.gaintree.learners.optimal.machine import dispatched, popcount
 from cython.cimports.gaintree.learners.optimal.records import NO_COLUMN, Choice, Run, Subproblem
 from cython.cimports.gaintree.learners.optimal.scan_kernel import StumpFinder, code_of, ends_value
 from cython.cimports.libc.stdint import int64_t, uint64_t
@@ -35,7 +35,8 @@ class Rowsets:
         self.codes = problem.codes
         self.ordered = problem.ordered.view(np.uint8)
         self.labels = problem.labels
-        self.weights = problem.weights
+        self.weights, self.sizes = problem.weights, problem.sizes
+        self.sized_by_weight = np.array_equal(problem.sizes, problem.weights)
         self.n_classes = problem.n_classes
         self.outvoted = pack(problem.outvoted)
         self.words = len(self.outvoted)
@@ -95,8 +96,8 @@ class Rowsets:
         test: cython.int
         row: cython.int
         for test in range(self.n_tests):
-            column = self.test_column[test]
-            code = self.test_code[test]
+            column: cython.int = self.test_column[test]
+            code: cython.int = self.test_code[test]
             lowest: cython.int = 0 if self.ordered[column] else code
             for row in range(self.codes.shape[1]):
                 passes: uint64_t = (lowest <= self.codes[column, row]) & (
@@ -134,7 +135,7 @@ class Rowsets:
     ) -> cython.void:
         word: cython.int
         if self.n_tests:
-            test = self.test_start[column]
+            test: cython.int = self.test_start[column]
             while self.test_code[test] != code:
                 test += 1
             for word in range(self.words):
@@ -145,7 +146,7 @@ class Rowsets:
                 bits: uint64_t = rows[word]
                 passing: uint64_t = 0
                 while bits:
-                    own = self.codes[column, 64 * word + lowest_bit(bits)]
+                    own: cython.int = self.codes[column, 64 * word + lowest_bit(bits)]
                     passing |= cython.cast(uint64_t, (lowest <= own) & (own <= code)) << lowest_bit(
                         bits
                     )
@@ -168,12 +169,12 @@ class Rowsets:
         qsort(totals, self.n_classes, cython.sizeof(int64_t), _heavier_first)
         problem.floor = 0
         if self.rules.use.contradiction_bound:
-            outvoted = self.weigh(problem.rows, cython.address(self.outvoted[0]), True)
+            outvoted: int64_t = self.weigh(problem.rows, cython.address(self.outvoted[0]), True)
             problem.floor = self.rules.scale * outvoted
 
         # Limits that rule out the same trees are made equal, so that the cache sees them as one.
         possible: int64_t = min(problem.count, cython.cast(int64_t, 1) << min(depth, 31))
-        if self.rules.min_leaf:
+        if self.rules.min_leaf and self.sized_by_weight:
             possible = max(1, min(possible, problem.weight // self.rules.min_leaf))
         problem.leaves = min(leaves, possible)
         problem.depth = min(depth, problem.leaves - 1)
@@ -206,7 +207,7 @@ def _weigh(
     index: cython.int
     weight: int64_t = 0
     for index in range(n_runs):
-        word = runs[index].word
+        word: cython.int = runs[index].word
         weight += runs[index].weight * popcount(rows[word] & (mask[word] ^ flip) & runs[index].mask)
     result[0] = weight
 
@@ -224,7 +225,7 @@ def _tally(
     count: cython.int = 0
     weight: int64_t = 0
     for index in range(n_runs):
-        members = popcount(problem.rows[runs[index].word] & runs[index].mask)
+        members: cython.int = popcount(problem.rows[runs[index].word] & runs[index].mask)
         count += members
         weight += members * runs[index].weight
         totals[runs[index].label] += members * runs[index].weight

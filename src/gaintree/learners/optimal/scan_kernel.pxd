@@ -1,5 +1,6 @@
 from libc.stdint cimport int64_t, uint64_t
 
+from gaintree.counts.sort_kernel cimport Sorter
 from gaintree.learners.optimal.records cimport Choice
 
 
@@ -7,18 +8,16 @@ cdef class StumpFinder:
     cdef const int[:, ::1] codes
     cdef const unsigned char[::1] ordered
     cdef const int[::1] labels
-    cdef const int64_t[::1] weights
+    cdef const int64_t[::1] weights, sizes
     cdef int64_t min_leaf
-    cdef uint64_t[::1] keys
-    cdef uint64_t[::1] spare
+    cdef Sorter sorter
     cdef int64_t[::1] totals
     cdef int64_t[::1] passed
-    cdef int64_t weight
+    cdef int64_t weight, size
 
     cdef void tally(self, const int* rows, int count) noexcept nogil
     cdef uint64_t* sort(self, int column, const int* rows, int count) noexcept nogil
     cdef Choice fewest_errors(self, int column, const int* rows, int count) noexcept nogil
-    cdef double purest(self, int column, const int* rows, int count, int* code) noexcept nogil
     cdef bint allows(self, int64_t passing) noexcept nogil
     cdef void forget(self, const int* rows, uint64_t* keys, int start, int stop) noexcept nogil
 

@@ -1,4 +1,3 @@
-# cython: infer_types=True
 """Branch and bound over subproblems, on a stack of its own so that it can pause at any point."""
 
 import cython
@@ -154,7 +153,7 @@ class BranchAndBound:
             tests: cython.double = self.rowsets.n_tests
             columns: cython.double = self.rowsets.codes.shape[0]
             words: cython.int = problem.count // 64 + min(problem.count, self.rowsets.n_strata)
-            pairing = words * tests * (tests / 2 if problem.depth == 2 else 4)
+            pairing: cython.double = words * tests * (tests / 2 if problem.depth == 2 else 4)
             sweeps: cython.double = min(tests, 12 * columns) / BATCH if problem.depth == 2 else 0
             if pairing < 6 * problem.count * columns * (2 + sweeps):
                 return PAIRS
@@ -189,7 +188,7 @@ class BranchAndBound:
     def try_column(self, frame: cython.pointer[Frame]) -> cython.int:
         agenda = cython.address(frame.agenda)
         problem = cython.address(frame.problem)
-        column = frame.column
+        column: cython.int = frame.column
         rows = cython.address(self.rows[0])
         self.work += problem.count + self.rowsets.words + 20
         if frame.method == STUMP:
@@ -221,7 +220,7 @@ class BranchAndBound:
                 side, frame.problem.depth - 1, choice.right_leaves if index else choice.left_leaves
             )
             if not side.solved:
-                bound = frame.probe.sides.right if index else frame.probe.sides.left
+                bound: int64_t = frame.probe.sides.right if index else frame.probe.sides.left
                 side.best.cost = max(side.best.cost, bound)
                 if self.rules.use.similarity_bound:
                     self.bound_by_recent(frame, side)
@@ -244,7 +243,7 @@ class BranchAndBound:
                 and recent.depth >= side.depth
                 and recent.leaves >= side.leaves
             ):
-                lacking = self.rowsets.weigh(recent.rows, side.rows, False)
+                lacking: int64_t = self.rowsets.weigh(recent.rows, side.rows, False)
                 if not self.rules.min_leaf or side.weight + lacking == recent.weight:
                     bound: int64_t = recent.best.cost - self.rules.scale * lacking
                     side.best.cost = max(side.best.cost, bound)

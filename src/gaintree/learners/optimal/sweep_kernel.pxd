@@ -18,6 +18,7 @@ cdef class SweepSolver:
     cdef int n_swept
     cdef TestBatch batch
     cdef int[::1] labels
+    cdef int64_t[::1] sizes
     cdef Buffer visits
     cdef Buffer lanes
 

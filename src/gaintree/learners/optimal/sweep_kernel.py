@@ -1,4 +1,3 @@
-# cython: infer_types=True
 """Solves depth two on any table, by trying a batch of top tests in each sweep of the columns."""
 
 import cython
@@ -27,6 +26,7 @@ class SweepSolver:
     def __init__(self, rowsets: Rowsets, scanner: StumpFinder) -> None:
         self.rowsets, self.scanner = rowsets, scanner
         self.labels = np.empty(len(rowsets.labels), np.int32)
+        self.sizes = np.empty(len(rowsets.labels), np.int64)
 
     def __dealloc__(self) -> None:
         free(self.visits.data)
@@ -47,13 +47,17 @@ class SweepSolver:
         self.n_sorted = self.batch.n_probes = 0
         agenda.floor = problem.floor
         n_classes: cython.int = 0
+        size: int64_t = 0
         for index in range(problem.count):
-            label = self.rowsets.labels[rows[index]]
+            label: cython.int = self.rowsets.labels[rows[index]]
             n_classes += index == 0 or label != self.rowsets.labels[rows[index - 1]]
             self.labels[index] = n_classes - 1
+            self.sizes[index] = self.rowsets.sizes[rows[index]]
+            size += self.sizes[index]
         batch = cython.address(self.batch)
         batch.count, batch.n_classes = problem.count, n_classes
-        batch.weight, batch.min_leaf = problem.weight, agenda.rules.min_leaf
+        batch.largest, batch.min_leaf = max(problem.weight, size), agenda.rules.min_leaf
+        batch.sizes = cython.address(self.sizes[0])
         batch.lanes = reserve(cython.address(self.lanes), lane_bytes(batch))
         cells: cython.size_t = batch.count * self.rowsets.codes.shape[0]
         reserve(cython.address(self.visits), cells * cython.sizeof(Visit))
@@ -82,11 +86,11 @@ class SweepSolver:
 
     def sort_column(self, column: cython.int) -> cython.int:
         index: cython.int
-        count = self.problem.count
+        count: cython.int = self.problem.count
         keys = self.scanner.sort(column, self.rows, count)
         visits = self.visits_of(column)
         for index in range(count):
-            place = place_of(keys[index])
+            place: cython.int = place_of(keys[index])
             visits[index] = Visit(place, self.labels[place], -ends_value(keys, index, count))
         if self.start <= column < self.stop:
             add_sorted(self.agenda, self.problem, self.rowsets, column, self.rows, keys)
@@ -96,7 +100,7 @@ class SweepSolver:
         lane: cython.int
         for lane in range(self.batch.n_probes):
             probe = self.batch.probes + lane
-            weight = probe.sides.weight
+            weight: int64_t = probe.sides.weight
             probe.sides.left = self.side_cost(lane, weight, probe.choice.left_leaves)
             probe.sides.right = self.side_cost(
                 BATCH + lane, self.problem.weight - weight, probe.choice.right_leaves

@@ -19,6 +19,7 @@ from gaintree.counts.coded import BYTE_CODES
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.table.chunked.survey import Summary
 from gaintree.tree import thresholds
+from gaintree.tree.schema import Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,15 @@ class Bins:
         )
         lows = highs = values
         if not summary.complete:
-            between = thresholds.round_dates if summary.dated else thresholds.shortest_decimals
+            between = (
+                thresholds.round_dates
+                if summary.kind is Kind.DATE
+                else thresholds.shortest_decimals
+            )
             edges = between(values[:-1], values[1:])
             lows = np.append(values[0], np.nextafter(edges, np.inf))
             highs = np.append(edges, values[-1])
-        bin_of_step = np.append(0, bins)
+        bin_of_step = np.append(0, bins.astype(np.int64))
         code_type = np.uint8 if bin_of_step[-1] < BYTE_CODES else np.uint32
         return cls(
             np.append(-np.inf, lows), np.append(-np.inf, highs), bin_of_step.astype(code_type)
