@@ -46,7 +46,7 @@ def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:
     column, cut = schema.columns[columns[1]], tree.rivals.threshold[node, 1]
     place = "" if math.isnan(cut) else f" at {format_ordered(column, cut)}"
     return (
-        f"{own}; the best by {tree.method.score}, {format_value(column.name)}{place}, "
+        f"{own}; the split that scored best, on {format_value(column.name)}{place}, "
         f"has {format_score(gains[1], tree.regression)}."
     )
 

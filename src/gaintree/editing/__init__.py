@@ -1,0 +1,82 @@
+"""`edit`: change a tree by hand, on a table that is encoded once."""
+
+from dataclasses import replace
+from typing import Any
+
+from gaintree.editing.editor import Editor
+from gaintree.editing.restating import restated, table_for
+from gaintree.errors import GaintreeError, warn_of
+from gaintree.learners.algorithms import chosen_algorithm, needs_of
+from gaintree.learners.checks import check_options
+from gaintree.learners.task import Task
+from gaintree.learning import with_validation_opened
+from gaintree.model import Model
+from gaintree.options import NAMES, grouped
+from gaintree.sources.memory import MemorySource
+from gaintree.sources.opening import whole_frame
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
+from gaintree.table.training import training_table
+
+__all__ = ["Editor", "edit"]
+
+OPTIONS = [name for name in NAMES if name != "memory_limit"]
+SETTLED_BY_A_MODEL = ("algorithm", "task", "criterion", "monotone")
+
+
+def edit(data: Any, target: Any = None, *, model: Model | None = None, **options: Any) -> Editor:
+    """An editor of a model's tree, or of one leaf, whose counts are always those of these rows.
+
+    `options` are those of `learn`. With a model, they are by default the model's own.
+    """
+    if model is not None:
+        options = _with_those_of(model, options)
+    roles, settings, files = grouped("edit", options, OPTIONS)
+    roles = replace(roles, target=target)
+    # A model does not keep its validation table, which only `grow` needs.
+    unvalidated = (
+        model is not None and settings.prune in ("pre", "post") and "validation" not in options
+    )
+    asked = replace(settings, prune=None) if unvalidated else settings
+    check_options(asked)
+    asked = with_validation_opened(asked, roles, files)
+    frame = whole_frame(data, roles.columns, files, "The editor")
+
+    workers = Workers(settings.threads)  # whose threads end when the editor is let go
+    if model is None:
+        table = training_table(frame, roles, needs_of(asked), workers)
+    else:
+        table = table_for(model, frame, roles, needs_of(asked), workers)
+    algorithm = chosen_algorithm(asked, table.schema.regression, table.n_rows)
+    source = MemorySource.of(table, algorithm.binned, workers)
+    task = Task(source, table.notices, roles, asked, Progress("Growing"))
+    if model is None:
+        tree = task.learned(replace(task.job, max_depth=0, split_first=(), validation=None)).tree
+    else:
+        tree = restated(model, source)
+        task.job = replace(task.job, monotone=tree.estimation.monotone)
+        if all(options.get(name) is None for name in ("positive", "costs", "cutoff")):
+            task.decision = tree.decision
+        tree = tree.decided(task.decision)
+        if unvalidated:
+            task.remembered["prune"] = settings.prune
+        if "task" not in model.options:
+            del task.remembered["task"]
+    warn_of(task.notices)
+    return Editor(task, source, tree, can_grow=not unvalidated)
+
+
+def _with_those_of(model: Model, options: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(model, Model):
+        raise GaintreeError(
+            f"`model` is what `learn` or `load` returns, not a {type(model).__name__}."
+        )
+    task = "regression" if model.schema.regression else "classification"
+    own = {**model.options, "algorithm": model.algorithm, "task": task}
+    for name in SETTLED_BY_A_MODEL:
+        if options.get(name) not in (None, own.get(name)):
+            raise GaintreeError(
+                f"A model is edited under its own `{name}`. "
+                "Leave that out, or start from one leaf, without `model`."
+            )
+    return own | {name: value for name, value in options.items() if name not in SETTLED_BY_A_MODEL}

@@ -1,0 +1,152 @@
+"""Completes a split that a user asked for, as the algorithm would have, and scores it."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from gaintree.counts.settings import Blanks
+from gaintree.editing.cuts import Branching, without
+from gaintree.errors import GaintreeError
+from gaintree.fitting.recipe import Recipe
+from gaintree.fitting.rivals import MOST_PLACES, Tried
+from gaintree.learners.information import best_splits
+from gaintree.sources.source import Batch
+from gaintree.support.arrays import Floats
+from gaintree.tree.conditions import branch_conditions
+from gaintree.tree.evidence import TIE, Rivals
+from gaintree.tree.split import BLEND, STOP, Split, Splits
+from gaintree.tree.stats import NodeStats
+
+
+class OpenNode:
+    """The rows at one node, on which splits can be tried."""
+
+    def __init__(self, batch: Batch, recipe: Recipe, number: int) -> None:
+        self.batch, self.recipe, self.number = batch, recipe, number
+        self.schema, self.criterion = batch.schema, recipe.search.criterion
+
+    @cached_property
+    def tried(self) -> list[Tried]:
+        return best_splits(self.batch, self.recipe)
+
+    def best_branching(self, column: int) -> Branching:
+        for each in self.tried:
+            if (split := each.split).column == column:
+                groups = tuple(filter(None, split.groups))
+                blank = split.blank if split.saw_blank and split.blank >= 0 else None
+                return Branching(split.cuts, groups, blank, unnamed=tuple(range(len(groups))))
+        raise GaintreeError(
+            f"The algorithm finds no split of node {self.number} on "
+            f"{self.schema.columns[column].name!r}: it does not vary there, or `min_leaf` or "
+            "`monotone` allows none. Choose another column, or say where with `at`."
+        )
+
+    def completed(self, column: int, branches: Branching, old: Split | None) -> tuple[Split, float]:
+        """The split, with ways for blanks and unseen values, and its gain.
+
+        Where it moves the `old` split, blanks keep their branch.
+        """
+        ordinal = self.schema.columns[column].ordinal
+        stats = self._counted(column, branches)
+        for at in reversed(branches.unnamed):
+            if not stats.total[at] and branches.size > 1:
+                stats = stats.take(np.delete(np.arange(len(stats)), at))
+                branches = without(branches, at, ordinal)
+        size, rule = branches.size, self.recipe.search.blanks
+        has_blanks = bool(stats.total[size])
+        blank = branches.blank
+        if blank is None and has_blanks:
+            if old and old.column == column and old.saw_blank and _size(old) == size:
+                blank = old.blank
+            elif rule is Blanks.LEARNED_SIDE and size > 1:
+                blank = self._best_side(stats)
+            else:
+                blank = BLEND if rule is Blanks.SHARED and size > 1 else size
+        split = _split(column, branches, STOP if blank is None else blank)
+        stats = _with_blanks_in(stats, split)
+        self._refuse_empty(split, stats, blank_named=branches.blank is not None)
+
+        unseen = STOP
+        if rule is Blanks.LEARNED_SIDE:
+            unseen = int(np.argmax(stats.total >= stats.total.max() * (1 - TIE)))
+        if blank is None:
+            blank = BLEND if rule is Blanks.SHARED else unseen
+        if len(branches.unnamed) == 1 < size and not ordinal:
+            unseen = branches.unnamed[0]
+        saw_blank = has_blanks or branches.blank is not None
+        return replace(split, blank=blank, unseen=unseen, saw_blank=saw_blank), self._gain(stats)
+
+    def rivals(self, split: Split, gain: float) -> Rivals:
+        """For a node with this split and leaves: its own gain, and then each column's best."""
+        own = Tried(split, gain, 0.0, 0.0, gain, True)
+        listed = [own, *self.tried][:MOST_PLACES]
+        rivals = Rivals.none(1 + split.n_branches, len(listed))
+        for place, each in enumerate(listed):
+            rivals.column[0, place], rivals.eligible[0, place] = each.split.column, each.eligible
+            rivals.gain[0, place], rivals.score[0, place] = each.gain, each.score
+            rivals.threshold[0, place] = self._threshold(each.split)
+        return rivals
+
+    def _threshold(self, split: Split) -> float:
+        if _size(split) != 2:
+            return np.nan
+        if self.schema.columns[split.column].ordinal:
+            return split.groups[0][-1]
+        return split.cuts[0] if split.cuts else np.nan
+
+    def _counted(self, column: int, branches: Branching) -> NodeStats:
+        """The rows of each branch, and last the blanks."""
+        split = replace(_split(column, branches, branches.size), unseen=0)
+        return NodeStats.of(self.batch.divide(Splits.of([split])), self.schema.regression)
+
+    def _best_side(self, stats: NodeStats) -> int:
+        size = len(stats) - 1
+        branches = stats.take(np.arange(size))
+        added = self.criterion.loss(branches + stats.take(np.full(size, size)))
+        added = added - self.criterion.loss(branches)
+        return int(np.argmax(added <= added.min() + TIE * abs(added).max()))
+
+    def _gain(self, stats: NodeStats) -> float:
+        """Blanks that are shared out are in no branch, and gain nothing."""
+        known = stats.pooled(np.zeros(len(stats), np.int64), 1)
+        fall: Floats = self.criterion.loss(known) - self.criterion.loss(stats).sum()
+        return max(float(fall[0] / self.batch.nodes.weight[0]), 0.0)
+
+    def _refuse_empty(self, split: Split, stats: NodeStats, blank_named: bool) -> None:
+        name = self.schema.columns[split.column].name
+        if split.n_branches == 1:
+            raise GaintreeError(
+                f"All the rows of node {self.number} would take one branch of {name!r}, "
+                "and leave the other empty. Give values that divide them."
+            )
+        if not stats.total.all():
+            shown = replace(split, saw_blank=blank_named)
+            condition = branch_conditions(self.schema, shown)[int(np.argmin(stats.total))]
+            raise GaintreeError(
+                f"No row of node {self.number} has {condition}, so that branch would be empty. "
+                "Give values that divide its rows; its candidates show where."
+            )
+
+
+def moves(old: Split | None, new: Split) -> bool:
+    """Whether a split is on the same column as another, into as many branches."""
+    return old is not None and (old.column, old.n_branches) == (new.column, new.n_branches)
+
+
+def _size(split: Split) -> int:
+    """Its branches, but for one that only blanks take."""
+    return sum(map(bool, split.groups)) or len(split.cuts) + 1
+
+
+def _split(column: int, branches: Branching, blank: int) -> Split:
+    apart = blank == branches.size
+    groups = branches.groups and (*branches.groups, *[()] * apart)
+    return Split(column, branches.size + apart, branches.cuts, groups, blank)
+
+
+def _with_blanks_in(stats: NodeStats, split: Split) -> NodeStats:
+    size = len(stats) - 1
+    if split.blank < 0:
+        return stats.take(np.arange(size))
+    return stats.pooled(np.append(np.arange(size), split.blank), split.n_branches)

@@ -1,0 +1,135 @@
+"""From the thresholds or groups that a user gives to the branches of a split."""
+
+import math
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from gaintree.cells.frame import BLANK, UNSEEN
+from gaintree.cells.reader import CellReader
+from gaintree.cells.values import plain
+from gaintree.errors import GaintreeError, suggestion
+from gaintree.tree.schema import Column
+
+
+class Branching(NamedTuple):
+    """The branches that a column's values take."""
+
+    cuts: tuple[float, ...] = ()
+    groups: tuple[tuple[int, ...], ...] = ()
+    blank: int | None = None  # if the user said; one past the last branch is one of their own
+    unnamed: tuple[int, ...] = ()  # the groups that the user left over, which may have no rows
+
+    @property
+    def size(self) -> int:
+        return len(self.groups) or len(self.cuts) + 1
+
+
+def branching(column: Column, at: Any) -> Branching:
+    items = _listed(at)
+    if not items:
+        raise GaintreeError("`at` is empty. Give a threshold or a group, or leave it out.")
+    nested = any(map(_is_list, items))
+    if column.numeric and nested:
+        raise GaintreeError(
+            f"Column {column.name!r} holds {column.kind}s, so it is cut at thresholds, not in "
+            "groups. Give one, or a list of them; or name the column in `categorical`."
+        )
+    if column.numeric or (column.ordinal and not nested):
+        return _at_thresholds(column, _read(column, items))
+    return _in_groups(
+        column, [_read(column, _listed(each)) for each in (items if nested else [items])]
+    )
+
+
+def _at_thresholds(column: Column, values: list[float]) -> Branching:
+    cuts = sorted(value + 0 for value in values if not _is_blank(column, value))
+    blank = len(cuts) + 1 if len(cuts) < len(values) else None
+    highest = math.inf if column.numeric else len(column.categories) - 1
+    if len(set(cuts)) < len(cuts) or highest in cuts:
+        raise GaintreeError(
+            f"No value of {column.name!r} lies above one of these thresholds and up to the next, "
+            "so a branch would be empty. A threshold is the highest value of its branch."
+        )
+    if column.numeric:
+        return Branching(cuts=tuple(cuts), blank=blank)
+    starts = [0, *(int(cut) + 1 for cut in cuts), len(column.categories)]
+    return Branching(groups=tuple(map(tuple, map(range, starts, starts[1:]))), blank=blank)
+
+
+def _in_groups(column: Column, given: list[list[float]]) -> Branching:
+    owner: dict[int, int] = {}
+    for place, group in enumerate(given):
+        if not group:
+            raise GaintreeError(f"A group for {column.name!r} is empty. Name a value in each.")
+        for code in map(int, group):
+            if owner.setdefault(code, place) != place:
+                value = "a blank" if code == BLANK else repr(column.categories[code])
+                raise GaintreeError(f"`at` puts {value} in two groups. Name each value once.")
+    codes = range(len(column.categories))
+
+    def place_of(code: int) -> int:
+        return owner.get(code, len(given))
+
+    ordered = codes if column.ordinal else sorted(codes, key=place_of)
+    runs = [(place, tuple(run)) for place, run in groupby(ordered, place_of)]
+    places = [place for place, _ in runs]
+    if any(places.count(place) > 1 for place in range(len(given)) if column.ordinal):
+        raise GaintreeError(
+            f"Column {column.name!r} is ordered, so each group must be a run of its levels. "
+            "Give the highest level of each branch as a threshold."
+        )
+    blank = owner.get(BLANK)
+    if blank is not None:
+        blank = places.index(blank) if blank in places else len(places)
+    unnamed = tuple(at for at, place in enumerate(places) if place == len(given))
+    return Branching(groups=tuple(run for _, run in runs), blank=blank, unnamed=unnamed)
+
+
+def without(branches: Branching, gone: int, ordinal: bool) -> Branching:
+    """Without one of its unnamed groups. Levels must go somewhere, and join their neighbours."""
+    groups = list(branches.groups)
+    codes = groups.pop(gone)
+    if ordinal:
+        near = max(gone - 1, 0)
+        groups[near] = tuple(sorted(groups[near] + codes))
+    return Branching(
+        groups=tuple(groups),
+        blank=branches.blank and branches.blank - (branches.blank > gone),
+        unnamed=tuple(at - (at > gone) for at in branches.unnamed if at != gone),
+    )
+
+
+def _read(column: Column, cells: list[Any]) -> list[float]:
+    reader, values = CellReader(column), []
+    for cell in cells:
+        try:
+            values.append(reader.read(plain(cell)))
+        except GaintreeError:
+            held = f"{column.kind}s" if column.numeric else "categories"
+            raise GaintreeError(
+                f"Column {column.name!r} holds {held}, so it cannot be split at {cell!r}. "
+                "Give a value like its cells."
+            ) from None
+        if not column.numeric and values[-1] == UNSEEN:
+            raise GaintreeError(
+                f"Column {column.name!r} has no category {cell!r}. "
+                f"{suggestion(cell, map(str, column.categories))}"
+            )
+    return values
+
+
+def _is_blank(column: Column, value: float) -> bool:
+    return math.isnan(value) if column.numeric else value == BLANK
+
+
+def _is_list(given: Any) -> bool:
+    return (
+        isinstance(given, Iterable)
+        and not isinstance(given, str | bytes)
+        and getattr(given, "ndim", 1) > 0
+    )
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if _is_list(given) else [given]

@@ -1,0 +1,190 @@
+"""Brings a model and a table to one schema, by columns' names and categories' values."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.cells.conversion import recoded, sorted_categories
+from gaintree.cells.frame import UNSEEN, Categories, Cells, Frame
+from gaintree.cells.matcher import Matcher
+from gaintree.errors import GaintreeError, suggestion
+from gaintree.model import Model
+from gaintree.options import TableOptions
+from gaintree.predict.counting import no_target
+from gaintree.predict.matching import wrong_length
+from gaintree.sources.memory import MemorySource
+from gaintree.support.arrays import Array, Flags, Ints
+from gaintree.support.workers import Workers
+from gaintree.table.decisions import Needs
+from gaintree.table.roles import assign_roles
+from gaintree.table.table import Table
+from gaintree.table.training import training_table
+from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+
+class ModelFrame(Frame):
+    """A frame under a model's names, in which the model's columns are read as in prediction."""
+
+    def __init__(self, frame: Frame, names: Mapping[str, str], known: Mapping[str, Column]) -> None:
+        """`names` takes the frame's names to the model's, where they differ."""
+        self._frame, self._known = frame, known
+        self._own = {names.get(name, name): name for name in frame.names}
+        self.names, self.n_rows, self.named = list(self._own), frame.n_rows, frame.named
+        self.notices, self.concurrent = frame.notices, frame.concurrent
+
+    def read(self, name: str, kind: Kind | None = None) -> Cells:
+        if name in self._known:
+            return self.read_as(name, self._known[name])
+        return self._frame.read(self._own[name], kind)
+
+    def read_as(self, name: str, column: Column) -> Cells:
+        return self._frame.read_as(self._own[name], column)
+
+    def place(self, row: int) -> str:
+        return self._frame.place(row)
+
+
+def table_for(
+    model: Model, frame: Frame, options: TableOptions, needs: Needs, workers: Workers
+) -> Table:
+    """The columns that the tree uses keep the model's kinds, and its categories with any new."""
+    schema = model.schema
+    if options.target is None and frame.named:
+        if not (found := frame.find(schema.target.name)):
+            raise no_target(schema, "to edit it on", frame.names)
+        options = replace(options, target=found)
+    roles = assign_roles(
+        frame, TableOptions(options.target, counts=options.counts, weights=options.weights)
+    )
+    if frame.named:
+        names = {found: name for name in schema.inputs if (found := frame.find(name))}
+    elif len(roles.inputs) == len(schema.inputs):
+        names = dict(zip(roles.inputs, schema.inputs, strict=True))
+    else:
+        raise wrong_length(len(roles.inputs), schema)
+    known = {schema.columns[at].name: schema.columns[at] for at in model.tree.used_columns}
+    for name in known:
+        if name not in names.values():
+            raise GaintreeError(
+                f"The tree splits on {name!r}, and the table has no such column. "
+                f"{suggestion(name, frame.names)}"
+            )
+    known |= {
+        each.name: each for each in schema.columns if each.ordinal and each.name in names.values()
+    }
+    target = {roles.target.name: schema.target} if roles.target.frame is frame else {}
+    view = ModelFrame(frame, names, known | target)
+    table = training_table(view, _with_kinds(options, view, known, model), needs, workers)
+
+    columns, cells = list(table.schema.columns), list(table.columns)
+    for at, column in enumerate(columns):
+        if (old := known.get(column.name)) and not old.numeric:
+            columns[at], cells[at] = _united(old, column, cells[at], "level")
+    labels = table.target
+    if not schema.regression:
+        labels = _united(schema.target, table.schema.target, labels, "class")[1].astype(np.int32)
+    united = Schema(tuple(columns), schema.target, table.schema.inputs)
+    return replace(table, schema=united, columns=tuple(cells), target=labels)
+
+
+def _with_kinds(
+    options: TableOptions, view: Frame, known: Mapping[str, Column], model: Model
+) -> TableOptions:
+    """Names the known columns' kinds, so that none is taken for an identifier or for codes."""
+
+    def listed(option: str) -> list[str]:
+        given = getattr(options, option)
+        names = [given] if isinstance(given, str) else list(given or ())
+        # The model's own options may name columns that this table does without.
+        return [name for name in names if name in view.names or name not in model.schema.inputs]
+
+    ordered = dict(options.ordered or {})
+    for name, column in known.items():
+        against = ["ignore", "categorical" if column.numeric else "numeric"]
+        against += ["ordered"] * (tuple(ordered.pop(name, column.categories)) != column.categories)
+        for option in against:
+            if name in listed(option):
+                raise GaintreeError(
+                    f"`{option}` names {name!r}, but the model has that column as it is. "
+                    "Leave it out of that option, or start from one leaf, without `model`."
+                )
+    return replace(
+        options,
+        categorical=[*listed("categorical"), *(name for name in known if not known[name].numeric)],
+        numeric=[*listed("numeric"), *(name for name in known if known[name].numeric)],
+        ignore=listed("ignore"),
+        ordered=ordered or None,
+    )
+
+
+def _united(old: Column, new: Column, cells: Array, closed: str) -> tuple[Column, Ints]:
+    """The categories of both, and the cells' codes among them. Levels and classes take no more."""
+    codes = np.array(list(map(Matcher.of(old).code, new.categories)), np.int64)
+    extra = [new.categories[at] for at in np.flatnonzero(codes == UNSEEN)]
+    if extra and (old.ordinal or closed == "class"):
+        raise GaintreeError(
+            f"Column {new.name!r} has {extra[0]!r}, which is not a {closed} of the model's, "
+            f"such as {old.categories[0]!r}. Respell it, leave those rows out, or learn a new tree."
+        )
+    if extra:
+        values = [*old.categories, *extra]
+        codes[codes == UNSEEN] = np.arange(len(old.categories), len(values))
+        blanks = {text: code for text, code in old.spellings.items() if code < 0}
+        both = sorted_categories(Categories(np.arange(len(values)), values, old.spellings))
+        codes = np.where(codes < 0, codes, both.codes[codes])
+        old = replace(old, categories=tuple(both.values), spellings={**both.spellings, **blanks})
+    return replace(old, profile=new.profile), recoded(cells, codes)
+
+
+def restated(model: Model, source: MemorySource) -> Tree:
+    """The model's tree, with the columns, codes and counts of a source from `table_for`."""
+    tree, splits, schema = model.tree, model.tree.splits, source.schema
+    places = {column.name: at for at, column in enumerate(schema.columns)}
+    moved = np.array([*(places.get(each.name, -1) for each in model.schema.columns), -1], np.int32)
+    # New categories may come between the old ones, but do not change their order.
+    codes, owners = splits.route_codes.copy(), np.repeat(splits.column, np.diff(splits.route_start))
+    for at in tree.used_columns:
+        if old := model.schema.columns[at].categories:
+            new = {value: code for code, value in enumerate(schema.columns[moved[at]].categories)}
+            codes[owners == at] = np.array([new[value] for value in old])[codes[owners == at]]
+    routes = np.lexsort([codes, np.repeat(np.arange(len(tree)), np.diff(splits.route_start))])
+    splits = replace(
+        splits,
+        column=moved[splits.column],
+        route_codes=codes[routes],
+        route_branches=splits.route_branches[routes],
+    )
+    monotone = sorted((int(moved[at]), way) for at, way in tree.estimation.monotone)
+    estimation = replace(tree.estimation, monotone=tuple(monotone))
+    tree = replace(
+        tree, splits=splits, rivals=_rivals_among(tree.rivals, moved), estimation=estimation
+    )
+    counted = tree.recounted(*source.count(tree))
+    return with_old_scores_marked(counted, differ(counted.stats, tree.stats))
+
+
+def _rivals_among(rivals: Rivals, moved: Ints) -> Rivals:
+    """Without the columns that are gone, and with none where the winner's is."""
+    column = moved[rivals.column]
+    there = (column >= 0) & (column[:, :1] >= 0)
+    places = np.arange(column.shape[1]) < there.sum(axis=1, keepdims=True)
+    kept = Rivals.none(*column.shape)
+    for name, values in (vars(rivals) | {"column": column}).items():
+        getattr(kept, name)[places] = values[there]
+    return kept
+
+
+def differ(stats: NodeStats, other: NodeStats) -> Flags:
+    """Which nodes show that they have other rows."""
+    pairs = [(stats.total, other.total)]
+    pairs += [(stats.mean, other.mean) if stats.regression else (stats.largest, other.largest)]
+    return ~np.all([np.isclose(*pair, rtol=1e-9, atol=0) for pair in pairs], axis=0)
+
+
+def with_old_scores_marked(tree: Tree, changed: Flags) -> Tree:
+    stale = changed & ~tree.is_leaf & (tree.reasons == Reason.SCORED)
+    return replace(tree, reasons=np.where(stale, np.int8(Reason.KEPT), tree.reasons))
