@@ -13,11 +13,11 @@ A chain of any length is then one block, and no tree nests deeper than log2 of i
 
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from gaintree.tree.conditions import Condition, branch_conditions
-from gaintree.tree.schema import Schema
+from gaintree.tree.conditions import Condition, branch_conditions, leftover
+from gaintree.tree.schema import Kind, Schema
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
@@ -60,11 +60,9 @@ def node_cases(schema: Schema, tree: Tree, node: int) -> list[Case]:
     ]
     if split.blank == BLEND:
         cases.append(Case(Condition(column, blank=True), Then.BLEND, node))
-    stops_unseen = split.unseen == STOP and not column.numeric
-    if stops_unseen or split.blank == STOP:
-        known = tuple(sorted(code for condition in conditions for code in condition.codes))
-        rest = Condition(column, unseen=stops_unseen, excluded=known, blank=split.blank == STOP)
-        cases.append(Case(rest, Then.ANSWER, node))
+    rest = leftover(schema, split)
+    if rest.unseen or split.blank == STOP:
+        cases.append(Case(replace(rest, blank=split.blank == STOP), Then.ANSWER, node))
     return sorted(cases, key=lambda case: (case.condition.unseen, not case.condition.only_blank))
 
 
@@ -103,8 +101,9 @@ def comparisons(condition: Condition) -> list[tuple[str, float]]:
     return found
 
 
-def used_columns(tree: Tree) -> list[int]:
-    return sorted(set(tree.splits.column[~tree.is_leaf].tolist()))
+def needs_comment(condition: Condition) -> bool:
+    """Whether a program's test of it, in seconds or by a list of levels, is hard to read."""
+    return condition.column.kind is not Kind.NUMBER and any(condition.bounds)
 
 
 def blends(tree: Tree) -> bool:

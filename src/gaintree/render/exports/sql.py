@@ -1,33 +1,91 @@
-"""The tree as one SQL expression that gives what `predict` gives."""
+"""The tree as one SQL expression that gives what `predict`, `predict_proba` or `apply` gives."""
 
-from gaintree.render.exports.cases import Then, blends, lines, used_columns
-from gaintree.render.exports.sql_blend import blended_answer
+from collections.abc import Callable
+from typing import Any
+
+from gaintree.errors import GaintreeError, suggestion
+from gaintree.predict.decisions import class_code
+from gaintree.render.exports.cases import Then, blends, lines
+from gaintree.render.exports.sql_blend import blended_answer, blended_probability
 from gaintree.render.exports.sql_dialects import DIALECTS, dialect_named
 from gaintree.render.exports.sql_terms import Terms
 from gaintree.tree.answers import answer
-from gaintree.tree.schema import Schema
+from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
 __all__ = ["DIALECTS", "to_sql"]
 
+OUTPUTS = ("prediction", "probability", "node")
 LEVELS_KEPT = 8  # SQLite's parser holds about a dozen
+SMALLER = "Cut the tree down with `max_leaves`, or export to Python."
 
 
-def to_sql(schema: Schema, tree: Tree, dialect: str = "duckdb") -> str:
-    columns = [schema.columns[index] for index in used_columns(tree)]
+def to_sql(
+    schema: Schema,
+    tree: Tree,
+    dialect: str = "duckdb",
+    output: str = "prediction",
+    positive: Any = None,
+) -> str:
+    """`positive` names the class whose probability is given, if it is not the tree's own."""
+    if output not in OUTPUTS:
+        raise GaintreeError(f"SQL has no output {output!r}. {suggestion(output, OUTPUTS)}")
+    if positive is not None and output != "probability":
+        raise GaintreeError(
+            f"`positive` names the class whose probability SQL gives, and here it gives the {output}."
+        )
+    columns = [schema.columns[index] for index in tree.used_columns]
     terms = Terms(dialect_named(dialect), columns, schema.inputs)
+    if output == "node":
+        sql = _nested_cases(schema, tree, terms, tree.numbers.item, blended_too=True)
+    elif output == "probability":
+        sql = _probability(schema, tree, terms, _rated_class(schema, tree, positive))
+    else:
+        sql = _prediction(schema, tree, terms)
+    if len(sql) > (most := terms.dialect.max_characters):
+        what = f"take a query of over {most:,} characters, and this has {len(sql):,}"
+        raise terms.refusal(what, SMALLER)
+    return sql
+
+
+def _rated_class(schema: Schema, tree: Tree, positive: Any) -> int:
+    if schema.regression:
+        raise GaintreeError("A regression tree has no class probabilities. Export its prediction.")
+    if positive is not None:
+        return class_code(schema, positive, "positive")
+    if tree.decision.positive is None and len(schema.classes) > 1:
+        raise GaintreeError(
+            "SQL gives the probability of one class, so name it with `positive`. "
+            + suggestion("", map(str, schema.classes))
+        )
+    return tree.decision.positive or 0
+
+
+def _prediction(schema: Schema, tree: Tree, terms: Terms) -> str:
     kinds = {str if isinstance(c, str) else isinstance(c, bool) for c in schema.classes}
     if len(kinds) > 1 and terms.dialect.name != "sqlite":
         raise terms.refusal("give labels of several types from one expression")
+    cases = _nested_cases(schema, tree, terms, lambda node: answer(schema, tree, node))
+    return f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})" if blends(tree) else cases
+
+
+def _probability(schema: Schema, tree: Tree, terms: Terms, code: int) -> str:
+    cases = _nested_cases(schema, tree, terms, tree.probabilities.of_class(code).item)
+    if not blends(tree):
+        return cases
+    return f"COALESCE({cases},\n{blended_probability(schema, tree, terms, code)})"
+
+
+def _nested_cases(
+    schema: Schema,
+    tree: Tree,
+    terms: Terms,
+    value_at: Callable[[int], Value],
+    blended_too: bool = False,
+) -> str:
+    """A blended row gets NULL, or with `blended_too` the value of the node that first shares it."""
     if tree.is_leaf[0]:
-        return terms.literal(answer(schema, tree, 0))
-    expression = _nested_cases(schema, tree, terms)
-    if blends(tree):  # the cases give NULL for a row that meets a blank
-        return f"COALESCE({expression},\n{blended_answer(schema, tree, terms)})"
-    return expression
-
-
-def _nested_cases(schema: Schema, tree: Tree, terms: Terms) -> str:
+        return terms.literal(value_at(0))
     text, open_blocks = ["CASE"], 1
 
     def close_to(level: int) -> None:
@@ -40,12 +98,13 @@ def _nested_cases(schema: Schema, tree: Tree, terms: Terms) -> str:
         if open_blocks > terms.dialect.max_nesting:
             raise terms.refusal(
                 f"nest more than {terms.dialect.max_nesting} CASE expressions, as this tree needs",
-                "Learn a smaller tree with `max_leaves`, or export to Python.",
+                SMALLER,
             )
-        result = {Then.ASK: "CASE", Then.BLEND: "NULL"}.get(case.then) or terms.literal(
-            answer(schema, tree, case.node)
-        )
-        test = "ELSE" if line.last else f"WHEN {terms.holds(case.condition)} THEN"
+        if case.then is Then.ANSWER or (case.then is Then.BLEND and blended_too):
+            result = terms.literal(value_at(case.node))
+        else:
+            result = "CASE" if case.then is Then.ASK else "NULL"
+        test = "ELSE" if line.last else f"WHEN {terms.commented(case.condition)} THEN"
         text.append(f"{'  ' * (line.level + 1)}{test} {result}")
     close_to(0)
     return "\n".join(text)

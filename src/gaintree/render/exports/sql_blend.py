@@ -8,52 +8,49 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gaintree.render.exports.blending import class_scores, slack
 from gaintree.render.exports.cases import Case, Then, node_cases
 from gaintree.render.exports.sql_terms import Terms
-from gaintree.support.arrays import Flags
-from gaintree.tree.evidence import TIE
+from gaintree.support.arrays import Floats
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 TERMS_IN_A_ROW = 20  # engines nest `a + b + c` a level for each term, so long sums are bracketed
 CLASSES_REPEATED = 3  # up to this many, repeating the sums costs less than naming them
 MAX_CHARACTERS = 50_000_000
+SMALLER = "Learn a smaller tree with `max_depth`, use another algorithm, or export to Python."
 
 
 def blended_answer(schema: Schema, tree: Tree, terms: Terms) -> str:
-    dialect = terms.dialect
-    smaller = "Learn a smaller tree with `max_depth`, use another algorithm, or export to Python."
-    if tree.depth > dialect.max_blended_depth:
-        levels = f"{dialect.max_blended_depth} levels, and this tree has {tree.depth}"
-        raise terms.refusal(f"blend blanks through more than {levels}", smaller)
-    found = tree.probabilities[:] > 0
-    for node in reversed(range(1, len(tree))):
-        found[tree.parent[node]] |= found[node]
-    codes = np.flatnonzero(found[0]).tolist()
-    named = dialect.let is not None and len(codes) > CLASSES_REPEATED
-    writer, scores, size = _ScoreWriter(schema, tree, terms), [], 0
-    for code in codes:
-        scores.append(writer.probability(code, found[:, code]))
-        size += len(scores[-1]) * (1 if named else len(scores))
+    dialect, writer = terms.dialect, _ScoreWriter(schema, tree, terms)
+    scores, labels, size = [], [], 0
+    for code, by_node in class_scores(tree):
+        constant = isinstance(by_node, float)
+        scores.append(terms.literal(by_node) if constant else writer.total(np.asarray(by_node)))
+        labels.append(terms.literal(schema.classes[code]))
+        size += len(scores[-1]) * (1 if dialect.let else len(scores))
         if size > MAX_CHARACTERS:
-            raise terms.refusal("take a query as long as blending blanks needs here", smaller)
-    labels = [terms.literal(schema.classes[code]) for code in codes]
-    if not named or dialect.let is None:
-        return _choice(scores, labels, terms)
-    places = range(1, len(codes) + 1)
+            raise terms.refusal("take a query as long as blending blanks needs here", SMALLER)
+    if dialect.let is None or len(scores) <= CLASSES_REPEATED:
+        return _choice(scores, labels, slack(tree), terms)
+    places = range(1, len(scores) + 1)
     return dialect.let.format(
-        choice=_choice([dialect.score.format(place) for place in places], labels, terms),
+        choice=_choice([dialect.score.format(i) for i in places], labels, slack(tree), terms),
         scores=",\n".join(scores),
         named=",\n".join(f"{text} AS p{i}" for i, text in zip(places, scores, strict=True)),
     )
 
 
-def _choice(scores: Sequence[str], labels: Sequence[str], terms: Terms) -> str:
-    """The first class within TIE of the largest, which is the first so near to all later ones."""
+def blended_probability(schema: Schema, tree: Tree, terms: Terms, code: int) -> str:
+    return _ScoreWriter(schema, tree, terms).total(tree.probabilities.of_class(code))
+
+
+def _choice(scores: Sequence[str], labels: Sequence[str], near: float, terms: Terms) -> str:
+    """The first class that is `near` the largest, which is the first so near to all later ones."""
     if len(labels) == 1:
         return labels[0]
     cases = [
-        f"WHEN {scores[i]} + {TIE}\n  >= {_greatest(scores[i + 1 :], terms)}\n  THEN {label}"
+        f"WHEN {scores[i]} + {near:.3e}\n  >= {_greatest(scores[i + 1 :], terms)}\n  THEN {label}"
         for i, label in enumerate(labels[:-1])
     ]
     return "\n".join(["CASE", *cases, f"ELSE {labels[-1]} END"])
@@ -80,18 +77,21 @@ def _runs(items: Sequence[str]) -> list[Sequence[str]]:
 
 class _ScoreWriter:
     def __init__(self, schema: Schema, tree: Tree, terms: Terms) -> None:
+        if tree.depth > (most := terms.dialect.max_blended_depth):
+            what = f"blend blanks through more than {most} levels, and this tree has {tree.depth}"
+            raise terms.refusal(what, SMALLER)
         self.tree, self.terms = tree, terms
         self.cases = {
             node: [(case, terms.holds(case.condition)) for case in node_cases(schema, tree, node)]
-            for node in np.flatnonzero(~tree.is_leaf)[::-1].tolist()
+            for node in np.flatnonzero(~tree.is_leaf).tolist()
         }
 
-    def probability(self, code: int, found: Flags) -> str:
-        """Of one class, which is `found` at or below some nodes."""
-        below: dict[int, str] = {}
-        for node, cases in self.cases.items():
-            if not found[node]:
-                continue
+    def total(self, by_node: Floats) -> str:
+        """The sum over the nodes where a row's parts end, of that part times the node's value."""
+        found = self.tree.sum_upward(np.abs(by_node)) > 0
+        below = {0: self.terms.literal(0.0)}
+        for node in np.flatnonzero(found & ~self.tree.is_leaf)[::-1].tolist():
+            cases = self.cases[node]
             blank = [test for case, test in cases if case.then is Then.BLEND]
             parts = [
                 f"{below.pop(case.node)} * "
@@ -100,19 +100,19 @@ class _ScoreWriter:
                 if case.then is Then.ASK and found[case.node]
             ]
             parts.sort(key=len, reverse=True)
-            parts.append(self._lookup([(t, self._ending(case, code)) for case, t in cases]))
+            parts.append(self._lookup([(t, self._ending(case, by_node)) for case, t in cases]))
             first, *rest = [part for part in parts if part] or ["0"]
             # The longest goes first and alone: only that position costs a parser almost nothing.
             below[node] = _sum([first, _sum(rest)]) if rest else first
         return below[0]
 
-    def _ending(self, case: Case, code: int) -> float:
+    def _ending(self, case: Case, by_node: Floats) -> float:
         """What a case adds to a class without asking anything further."""
         tree = self.tree
         if case.then is Then.BLEND:
             leaves = [child for child in tree.children(case.node) if tree.is_leaf[child]]
-            return float(tree.shares[leaves] @ tree.probabilities[leaves][:, code])
-        return float(tree.probabilities[case.node][code]) if case.then is Then.ANSWER else 0.0
+            return float(tree.shares[leaves] @ by_node[leaves])
+        return float(by_node[case.node]) if case.then is Then.ANSWER else 0.0
 
     def _lookup(self, values: Sequence[tuple[str, float]]) -> str:
         """The value whose test holds, or else 0. Empty if that is always 0."""

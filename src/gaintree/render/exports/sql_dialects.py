@@ -15,15 +15,21 @@ from gaintree.tree.formatting import format_number
 class Dialect:
     """In a template, `{0}` stands for a quoted column, unless a comment says otherwise."""
 
-    name: str  # as sqlglot has it
+    name: str
     title: str
     number: str  # a float64, which may be NaN
     seconds: str  # a date as float64 seconds since 1970, whatever the session's time zone
+    duration: str  # as float64 seconds
     text: str  # text that compares byte for byte, whatever the column's collation
     double: Callable[[float], str]  # a literal that is this float64, not a DECIMAL near it
     spelled_out: Callable[[str], str]  # a literal for text with backslashes or control characters
     without_nan: str = "NULLIF({0}, CAST('NaN' AS DOUBLE))"  # of a `number`
-    coded: str = "{0}"  # categories that the engine may hold as numbers, truth values or dates
+    trim: str = "TRIM({0})"  # of a `text`: takes the spaces off, and nothing else
+    unicode_text: str | None = None  # in place of a `text` that LOWER treats as ASCII
+    quote: str = '"'  # around a name
+    apostrophe: str = "''"  # inside a literal
+    coerces: bool = True  # whether it compares a column of numbers or dates with text
+    truths: tuple[str, ...] = ("yes", "no", "t", "f")  # true and false in turn, to its loader
     infinity: str | None = "CAST('{0}inf' AS DOUBLE)"  # of a sign
     greatest: str = "GREATEST"
     # Works out `scores` once, for a `choice` that reads each as `score`: a template of its place.
@@ -35,6 +41,7 @@ class Dialect:
     integers_below: int = 10**38
     max_nesting: int = 100
     max_blended_depth: int = 100
+    max_characters: float = math.inf
 
 
 def _with_exponent(number: float) -> str:
@@ -82,6 +89,15 @@ def _escaped(prefix: str = "", wide: bool = True) -> Callable[[str], str]:
     return lambda text: f"{prefix}'{''.join(map(escape, text))}'"
 
 
+# A bare CAST would make 0 of the '' or 'NA' that an imported file leaves.
+_SQLITE_NUMBER = "IIF(CAST({0} AS NUMERIC) = {0}, CAST({0} AS REAL), NULL)"
+# Text such as `-1 days +23:00:00.5`. A CAST reads the number at the start, and stops.
+_SQLITE_CLOCK = (
+    "ROUND((IIF({0} LIKE '%d%', CAST({0} AS REAL), 0) * 86400 + IIF({0} GLOB '-*' AND {0} NOT LIKE"
+    " '%d%', -1, 1) * (ABS(CAST(IIF({0} LIKE '%d%', LTRIM(LTRIM({0}, '-0123456789'), ' days,'), {0})"
+    " AS REAL)) * 3600 + substr({0}, instr({0}, ':') + 1, 2) * 60 + substr({0}, instr({0}, ':') + 4)"
+    ")) * 1e6) / 1e6"
+)
 _SUBQUERY = "(SELECT {choice} FROM (SELECT {named}) AS scores)"
 
 DIALECTS = {
@@ -90,6 +106,8 @@ DIALECTS = {
         "DuckDB",
         number="CAST({0} AS DOUBLE)",
         seconds="epoch({0})",
+        duration="epoch({0})",
+        trim="TRIM({0}, ' ')",
         text='CAST({0} AS TEXT) COLLATE "binary"',
         double=_with_exponent,
         spelled_out=_concatenated("chr"),
@@ -99,18 +117,19 @@ DIALECTS = {
     "sqlite": Dialect(
         "sqlite",
         "SQLite",
-        # A bare CAST would make 0 of the '' or 'NA' that an imported file leaves.
-        number="IIF(CAST({0} AS NUMERIC) = {0}, CAST({0} AS REAL), NULL)",
+        number=_SQLITE_NUMBER,
         # strftime rounds to the millisecond, so the fraction is cut out and added back.
         seconds=(
             "(strftime('%s', substr({0}, 1, 19) || ltrim(substr({0}, 20), '.0123456789')) * 1000000"
             " + CAST(substr('0' || substr({0}, 20), 1, 8) * 1e6 + 0.5 AS INTEGER)) / 1e6"
         ),
-        text="{0} COLLATE BINARY",
+        duration=f"IIF({{0}} LIKE '%:%', {_SQLITE_CLOCK}, {_SQLITE_NUMBER})",
+        text="{0}",  # what a function gives has no collation
+        quote="`",  # it would take a "name" that the table lacks for text
+        truths=(),
         double=_sqlite_double,
         spelled_out=_concatenated("char"),
         without_nan="{0}",
-        coded="+{0} COLLATE BINARY",
         infinity="{0}9e999",
         greatest="MAX",
         let=_SUBQUERY,
@@ -124,7 +143,9 @@ DIALECTS = {
         "PostgreSQL",
         number="{0}::float8",
         seconds="EXTRACT(EPOCH FROM {0})::float8",
+        duration="EXTRACT(EPOCH FROM {0})::float8",
         text='{0}::text COLLATE "C"',
+        unicode_text='{0}::text COLLATE "default"',
         double=lambda number: f"{format_number(number)}::float8",
         spelled_out=_escaped("E"),
         without_nan="NULLIF({0}, 'NaN')",
@@ -137,6 +158,13 @@ DIALECTS = {
         "MySQL",
         number="CAST({0} AS DOUBLE)",
         seconds="TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {0}) / 1e6",
+        duration=(
+            "IF(LOCATE(':', {0}), TIMESTAMPDIFF(MICROSECOND, '2000-01-01', "
+            "TIMESTAMP('2000-01-01', {0})) / 1e6, CAST({0} AS DOUBLE))"
+        ),
+        quote="`",
+        coerces=False,  # it would read any word as 0
+        truths=(),
         text="CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin",
         double=_with_exponent,
         spelled_out=lambda text: f"_utf8mb4 X'{text.encode().hex()}'",  # in any sql_mode
@@ -153,6 +181,9 @@ DIALECTS = {
             "IF(typeof({0}) = 'timestamp', unix_micros(CAST({0} AS TIMESTAMP)), timestampdiff("
             "MICROSECOND, TIMESTAMP_NTZ '1970-01-01', CAST({0} AS TIMESTAMP_NTZ))) / 1e6D"
         ),
+        duration="CAST(CAST(CAST({0} AS INTERVAL SECOND) AS DECIMAL(19, 6)) AS DOUBLE)",
+        quote="`",
+        apostrophe="\\'",
         text="CAST({0} AS STRING) COLLATE UTF8_BINARY",
         double=lambda number: f"{format_number(number)}D",
         spelled_out=_escaped(),
@@ -165,7 +196,18 @@ DIALECTS = {
         "bigquery",
         "BigQuery",
         number="CAST({0} AS FLOAT64)",
-        seconds="UNIX_MICROS(CAST({0} AS TIMESTAMP)) / 1e6",
+        # Only a TIMESTAMP is written with a zone. A bare CAST would give the others the session's.
+        seconds=(
+            "UNIX_MICROS(IF(REGEXP_CONTAINS(CAST({0} AS STRING), ':.*[-+Z]'), "
+            "CAST({0} AS TIMESTAMP), TIMESTAMP(CAST({0} AS STRING), 'UTC'))) / 1e6"
+        ),
+        duration="UNIX_MICROS(TIMESTAMP_MICROS(0) + CAST(CAST({0} AS STRING) AS INTERVAL)) / 1e6",
+        trim="TRIM({0}, ' ')",
+        quote="`",
+        apostrophe="\\'",
+        coerces=False,
+        truths=("yes", "no", "t", "f", "y", "n"),
+        max_characters=1_024_000,
         text="COLLATE(CAST({0} AS STRING), '')",
         double=_with_exponent,
         spelled_out=_escaped(),
@@ -179,7 +221,11 @@ DIALECTS = {
         "snowflake",
         "Snowflake",
         number="CAST({0} AS DOUBLE)",
-        seconds="CAST(DATE_PART(EPOCH_MICROSECOND, {0}) AS DOUBLE) / 1000000",
+        # DATEADD makes a timestamp of a DATE, which has no microseconds.
+        seconds=(
+            "CAST(DATE_PART(EPOCH_MICROSECOND, DATEADD(MICROSECOND, 0, {0})) AS DOUBLE) / 1000000"
+        ),
+        duration="CAST({0} AS DOUBLE)",
         text="COLLATE(CAST({0} AS TEXT), 'utf8')",
         double=lambda number: f"'{format_number(number)}'::DOUBLE",
         spelled_out=_escaped(wide=False),

@@ -1,0 +1,52 @@
+"""How an engine finds a category as the library does, with only its own `trim` and `lower`."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from gaintree.cells.frame import BLANK
+from gaintree.cells.matcher import Folding, Matcher
+from gaintree.tree.formatting import format_number
+
+
+class Spelling(NamedTuple):
+    text: str
+    any_case: bool  # whether a cell is compared with it in lower case
+
+
+class Spellings:
+    """An engine trims and lowers a cell, but for `keep_case` and `keep_spaces`, and looks it up."""
+
+    def __init__(
+        self,
+        matcher: Matcher,
+        aliases: Mapping[str, int],
+        trim: Callable[[str], str],
+        lower: Callable[[str], str],
+    ) -> None:
+        """`aliases` is the text that the engine makes of cells of other types, with their codes."""
+        texts = {str(value): code for value, code in matcher.exact.items()} | matcher.texts
+        folding = Folding(texts, trim, lower)
+        texts |= {text: code for text, code in aliases.items() if not _known(folding, text)}
+        if folding.empty_is_blank:
+            texts[""] = BLANK
+        self.keep_case: list[str] = []  # the trimmed texts that would be joined in lower case
+        self.keep_spaces = sorted(folding.keeps_spaces)
+        self.by_code: dict[int, list[Spelling]] = {}
+        for text, code in texts.items():
+            any_case = lower(trim(text)) not in folding.keeps_case
+            spelling = Spelling(trim(text) if any_case else folding.key(text), any_case)
+            self.by_code.setdefault(code, []).append(spelling)
+            self.keep_case += [] if any_case else [trim(text)]
+
+
+def _known(folding: Folding, text: str) -> bool:
+    return folding.key(text) in folding.codes
+
+
+def numbers_as_text(matcher: Matcher) -> dict[str, int]:
+    """A category `1.50` reads `1.5` once it has been loaded as a number."""
+    return {
+        str(number) if isinstance(number, int) else format_number(number): code
+        for number, code in matcher.spelled.items()
+        if type(number) in (int, float) and isinstance(number, int | float)
+    }

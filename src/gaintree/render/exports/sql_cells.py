@@ -1,0 +1,136 @@
+"""How a query reads the cells of one column, so that it finds what the library finds."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from gaintree.cells.frame import BLANK
+from gaintree.cells.matcher import TRUTH, Matcher, moment_spelled, reading
+from gaintree.cells.readings import BLANK_WORDS
+from gaintree.render.exports.categories import Spellings, numbers_as_text
+from gaintree.render.exports.sql_dialects import Dialect
+from gaintree.tree.schema import Column, Kind, Value
+
+Literal = Callable[[Value], str]
+
+
+class Form(NamedTuple):
+    """An expression over a category column, and the literals that it may equal for a code."""
+
+    expression: str
+    literals: Callable[[int], list[str]]
+
+    def test(self, codes: Sequence[int], negated: bool = False) -> str:
+        return _among(self.expression, (x for code in codes for x in self.literals(code)), negated)
+
+
+class SqlCell(NamedTuple):
+    blank: str  # true or false, and never NULL
+    present: str
+    number: str = ""  # of a numeric column; it may be NaN
+    number_or_null: str = ""
+    forms: Sequence[Form] = ()  # of a category column
+
+
+def sql_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
+    """`name` is the column's, quoted."""
+    if column.numeric:
+        timed = {Kind.DATE: dialect.seconds, Kind.DURATION: dialect.duration}.get(column.kind)
+        number = (timed or dialect.number).format(name)
+        or_null = number if timed else dialect.without_nan.format(number)
+        return SqlCell(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", number, or_null)
+    values = column.categories
+    if dialect.name == "sqlite" or any(isinstance(value, str) for value in values):
+        return _text_cell(column, name, dialect, literal)
+    or_null = name
+    if dialect.has_booleans and not any(isinstance(value, bool) for value in values):
+        or_null = dialect.without_nan.format(dialect.number.format(name))
+    form = Form(name, lambda code: [literal(values[code])])
+    return SqlCell(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", forms=[form])
+
+
+def _text_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
+    matcher = Matcher.of(column)
+    spellings = Spellings(matcher, _aliases(matcher, dialect), _trim, _lower)
+    wide = dialect.unicode_text and any(_has_wide_case(text) for text in matcher.texts)
+    text = (dialect.unicode_text or "" if wide else dialect.text).format(name)
+
+    def lowered(key: str) -> str:
+        """Engines lower other alphabets in different ways, so those are left to the engine."""
+        if key == key.lower() or not (wide or _has_wide_case(key)):
+            return literal(key.lower())
+        return f"LOWER({literal(key)})"
+
+    @cache
+    def literals(code: int) -> list[str]:
+        keys = spellings.by_code.get(code, ())
+        return [lowered(key) if any_case else literal(key) for key, any_case in keys]
+
+    trimmed = dialect.trim.format(text)
+    cell = f"LOWER({trimmed})"
+    if spellings.keep_case:
+        spaced = _among(trimmed, map(literal, spellings.keep_spaces))
+        cased = _among(cell, map(lowered, spellings.keep_case))
+        first = spaced and f"WHEN {spaced} THEN {text} "
+        cell = f"CASE {first}WHEN {cased} THEN {trimmed} ELSE {cell} END"
+    forms = [Form(cell, literals), *_typed_forms(column, matcher, name, dialect, literal)]
+    if not (blanks := literals(BLANK)):
+        return SqlCell(f"{name} IS NULL", f"{name} IS NOT NULL", forms=forms)
+    blank = _among(f"COALESCE({cell}, {blanks[-1]})", blanks)
+    return SqlCell(blank, _among(cell, blanks, negated=True), forms=forms)
+
+
+def _typed_forms(
+    column: Column, matcher: Matcher, name: str, dialect: Dialect, literal: Literal
+) -> list[Form]:
+    """For a table that holds the categories as numbers or dates, whose text may not be ours."""
+    values: dict[int, list[Value]] = {}
+    if dialect.name == "sqlite":  # any cell may be of any type; a `+` stops it being converted
+        name = f"+{name}"
+        for key in (*matcher.spelled, *matcher.exact):
+            too_big = isinstance(key, int) and abs(key) >= dialect.integers_below
+            if isinstance(key, int | float) and not (too_big and key in matcher.spelled):
+                values.setdefault(matcher.code(key), []).append(key)
+    elif dialect.coerces and all(map(_is_figure, column.categories)):
+        values = {code: [str(value)] for code, value in enumerate(column.categories)}
+    return [Form(name, lambda code: list(map(literal, values.get(code, ()))))] if values else []
+
+
+def _aliases(matcher: Matcher, dialect: Dialect) -> dict[str, int]:
+    aliases = {} if dialect.coerces else numbers_as_text(matcher)
+    if not matcher.texts:
+        return dict.fromkeys(sorted(BLANK_WORDS), BLANK)
+    codes = {text.strip().lower(): code for text, code in matcher.texts.items() if code >= 0}
+    if codes.keys() <= {*dialect.truths, *TRUTH}:  # so the engine may have loaded truth values
+        truths = {word: at % 2 == 0 for at, word in enumerate(dialect.truths)} | TRUTH
+        for word, code in codes.items():
+            truth = truths[word]
+            aliases.setdefault(str(truth if dialect.has_booleans else int(truth)), code)
+    return aliases
+
+
+def _among(expression: str, literals: Iterable[str], negated: bool = False) -> str:
+    """Empty if there are no literals."""
+    listed = list(dict.fromkeys(literals))
+    if len(listed) > 1:
+        return f"{expression} {'NOT IN' if negated else 'IN'} ({', '.join(listed)})"
+    return f"{expression} {'<>' if negated else '='} {listed[0]}" if listed else ""
+
+
+def _trim(text: str) -> str:
+    return text.strip(" ")
+
+
+def _lower(text: str) -> str:
+    """Joins any two texts that some engine's LOWER does: they differ on `İ` and the final sigma."""
+    return text.lower().replace("i\u0307", "i").replace("ς", "σ")
+
+
+def _has_wide_case(text: str) -> bool:
+    return not text.isascii() and any(c.lower() != c.upper() for c in text if not c.isascii())
+
+
+def _is_figure(value: Value) -> bool:
+    """Whether an engine may have loaded it as a number or a date."""
+    number = reading(value) if isinstance(value, str) else value
+    return type(number) in (int, float) or bool(moment_spelled(str(value)))
