@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from gaintree.cells.frame import BLANK
-from gaintree.cells.matcher import Folding, Matcher
+from gaintree.cells.matcher import Folding, Matcher, reading
 from gaintree.tree.formatting import format_number
 
 
@@ -44,9 +44,11 @@ def _known(folding: Folding, text: str) -> bool:
 
 
 def numbers_as_text(matcher: Matcher) -> dict[str, int]:
-    """A category `1.50` reads `1.5` once it has been loaded as a number."""
+    """If every category spells a number, `1.50` may have been loaded as one, and read `1.5`."""
+    if not all(type(reading(text)) in (int, float) for text in matcher.texts):
+        return {}
     return {
         str(number) if isinstance(number, int) else format_number(number): code
         for number, code in matcher.spelled.items()
-        if type(number) in (int, float) and isinstance(number, int | float)
+        if isinstance(number, int | float)
     }

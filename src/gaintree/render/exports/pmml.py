@@ -1,62 +1,61 @@
 """The tree as a PMML 4.4 TreeModel."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element, indent, tostring
 
-from gaintree.render.exports.cases import Then, blends, lines, used_columns
-from gaintree.render.exports.pmml_blend import blend_fields
-from gaintree.render.exports.pmml_fields import (
-    DeclaredField,
-    data_type,
+import numpy as np
+
+from gaintree.render.exports.cases import Then, blends, lines, needs_comment
+from gaintree.render.exports.pmml_blend import BlendFields
+from gaintree.render.exports.pmml_fields import DeclaredField, operators
+from gaintree.render.exports.pmml_xml import (
     element,
-    operators,
+    field_ref,
     refusal,
     unused_name,
     written,
 )
-from gaintree.tree.answers import answer
+from gaintree.tree.answers import answer, decision_text
 from gaintree.tree.conditions import Condition
-from gaintree.tree.schema import Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 LEVELS_KEPT = 50  # scorers recurse on nesting, and XML parsers limit it
+MAX_PROBABILITIES = 1_000_000  # over all the nodes
 
 
 def to_pmml(schema: Schema, tree: Tree) -> str:
+    _check_size(tree)
     # A model needs at least one input, though a single leaf reads none.
-    columns = [schema.columns[index] for index in used_columns(tree)] or schema.columns[:1]
-    fields = {column.name: DeclaredField(column) for column in columns}
-    target = _target_field(schema, list(fields))
-    name = target.attrib["name"]
+    columns = [schema.columns[index] for index in tree.used_columns] or schema.columns[:1]
+    target = _target_field(schema, [column.name for column in columns])
+    taken = [target.attrib["name"], *(column.name for column in columns)]
+    fields = {column.name: DeclaredField(column, unused_name("the", taken)) for column in columns}
+    blend = BlendFields(schema, tree, fields, unused_name("blend", taken)) if blends(tree) else None
+    steps = [step for field in fields.values() for step in field.steps()]
+    root = _nodes(schema, tree, fields)
+    if blend:
+        steps += blend.elements
+        root.insert(len(root) - len(root.findall("Node")), _blended_node(schema, tree, blend))
     model = element(
         "TreeModel",
         element(
             "MiningSchema",
-            *(element("MiningField", name=n) for n in fields),
-            element("MiningField", name=name, usageType="target"),
+            *(element("MiningField", name=name) for name in fields),
+            element("MiningField", name=target.attrib["name"], usageType="target"),
         ),
+        element("Output", *_outputs(schema, tree, target, taken, blend)),
+        *([element("LocalTransformations", *steps)] if steps else []),
+        root,
         functionName="regression" if tree.regression else "classification",
         missingValueStrategy="none",
         noTrueChildStrategy="returnLastPrediction",
     )
-    root = _nodes(schema, tree, fields)
-    if blends(tree):
-        prefix = unused_name("blend", [*fields, name])
-        output = element(
-            "OutputField",
-            name=unused_name(f"predicted_{name}", [*fields, name]),
-            feature="predictedValue",
-            dataType=target.attrib["dataType"],
-        )
-        model.append(element("Output", output))
-        model.append(element("LocalTransformations", *blend_fields(schema, tree, fields, prefix)))
-        root.insert(len(root) - len(root.findall("Node")), _blended_node(schema, prefix))
-    model.append(root)
-    declared = [*map(_input_field, fields.values()), target]
+    declared = [*(field.declaration() for field in fields.values()), target]
     document = element(
         "PMML",
-        element("Header", element("Application", name="gaintree")),
+        _header(schema, tree),
         element("DataDictionary", *declared, numberOfFields=str(len(declared))),
         model,
         xmlns="http://www.dmg.org/PMML-4_4",
@@ -71,13 +70,20 @@ def _visible(found: re.Match[str]) -> str:
     return found[0] if found[0].isprintable() else f"&#{ord(found[0])};"
 
 
-def _input_field(field: DeclaredField) -> Element:
-    # Numbered categories are "continuous" too: pypmml confuses a categorical double with its index.
-    optype = "continuous" if field.type == "double" else "categorical"
-    declared = element("DataField", name=field.name, optype=optype, dataType=field.type)
-    if field.column.kind is Kind.DATE:
-        declared.set("displayName", f"{field.name} (seconds since 1970-01-01 UTC)")
-    return declared
+def _check_size(tree: Tree) -> None:
+    if not tree.regression:
+        listed, floor = tree.probabilities.listed, tree.probabilities.floor
+        if (size := np.where(floor > 0, listed.width, listed.n_present).sum()) > MAX_PROBABILITIES:
+            raise refusal(f"list {size:,} probabilities, as the limit is {MAX_PROBABILITIES:,}")
+
+
+def _header(schema: Schema, tree: Tree) -> Element:
+    notes = [decision_text(schema, tree)]
+    if tree.weighted:
+        counts = "weights" if tree.only_weights else "real rows"
+        notes.append(f"Scores and probabilities are weighted. Record counts are {counts}.")
+    described = {"description": written(" ".join(notes).strip())} if any(notes) else {}
+    return element("Header", element("Application", name="gaintree"), **described)
 
 
 def _target_field(schema: Schema, inputs: Sequence[str]) -> Element:
@@ -85,76 +91,118 @@ def _target_field(schema: Schema, inputs: Sequence[str]) -> Element:
     name = unused_name(name, inputs) if name in inputs else name
     if schema.regression:
         return element("DataField", name=name, optype="continuous", dataType="double")
-    kind = data_type(schema.classes)
-    if kind == "string" and not all(isinstance(label, str) for label in schema.classes):
-        raise refusal("give labels of several types, or whole numbers of over 63 bits")
     labels = (element("Value", value=written(label)) for label in schema.classes)
-    return element("DataField", *labels, name=name, optype="categorical", dataType=kind)
+    return element("DataField", *labels, name=name, optype="categorical", dataType=_type(schema))
+
+
+def _type(schema: Schema) -> str:
+    """Of the labels."""
+    types = set(map(type, schema.classes))
+    if types in ({str}, {bool}):
+        return "string" if str in types else "boolean"
+    largest = max(abs(label) if isinstance(label, int) else 0 for label in schema.classes)
+    if not types <= {int, float} or largest >= (2**53 if float in types else 2**63):
+        raise refusal("give labels of several types, or whole numbers of over 63 bits")
+    return "double" if float in types or 2**31 <= largest < 2**53 else "integer"
+
+
+def _outputs(
+    schema: Schema, tree: Tree, target: Element, taken: Sequence[str], blend: BlendFields | None
+) -> Iterator[Element]:
+    def output(name: str, feature: str, kind: str, *value: Element, **more: str) -> Element:
+        while name in taken:
+            name = f"_{name}"
+        optype = "continuous" if kind == "double" else "categorical"
+        return element(
+            "OutputField", *value, name=name, feature=feature, optype=optype, dataType=kind, **more
+        )
+
+    yield output(f"predicted_{target.attrib['name']}", "predictedValue", target.attrib["dataType"])
+    for code, label in enumerate(map(written, schema.classes)):
+        if blend:
+            total = field_ref(blend.probabilities[code])
+            yield output(f"probability_{label}", "transformedValue", "double", total)
+        else:
+            yield output(f"probability_{label}", "probability", "double", value=label)
+    if blend:
+        yield output("node", "transformedValue", "integer", field_ref(blend.node))
+    else:
+        yield output("node", "entityId", "integer")
 
 
 def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField]) -> Element:
     """A scorer takes the first child whose predicate holds."""
-    path = [_node(schema, tree, 0, element("True"))]
+    path = [_node(schema, tree, 0, element("True"), bool(tree.is_leaf[0]))]
     for line in lines(schema, tree, LEVELS_KEPT):
         case, condition = line.case, line.case.condition
         if case.then is not Then.BLEND:
-            test = None if line.last else _predicate(fields[condition.column.name], condition)
-            node = _node(schema, tree, case.node, element("True") if test is None else test)
+            field = fields[condition.column.name]
+            test = element("True") if line.last else _predicate(field, condition)
+            node = _node(schema, tree, case.node, test, case.then is Then.ANSWER)
+            if needs_comment(condition):
+                node.insert(0, element("Extension", name="condition", value=str(condition)))
             path[line.level].append(node)
             path[line.level + 1 :] = [node]
     return path[0]
 
 
-def _node(schema: Schema, tree: Tree, node: int, predicate: Element) -> Element:
+def _node(schema: Schema, tree: Tree, node: int, predicate: Element, is_end: bool) -> Element:
+    """A split's number is kept for the rows that stop there, as no two Nodes may share an id."""
     made = element(
         "Node",
         predicate,
+        id=f"{'' if is_end else 'split '}{tree.numbers[node]}",
         score=written(answer(schema, tree, node)),
-        recordCount=written(float(tree.weight[node])),
+        recordCount=written(float(tree.rows.total[node])),
     )
-    for code in () if tree.regression else tree.probabilities[node].nonzero()[0]:
-        share = element(
-            "ScoreDistribution",
-            value=written(schema.classes[code]),
-            recordCount=written(float(tree.stats[node][code])),
-            probability=written(float(tree.probabilities[node][code])),
-        )
-        made.append(share)
+    if not tree.regression:
+        chances, counts = tree.probabilities[node], tree.rows[node]
+        for code in np.flatnonzero(chances + counts).tolist():
+            share = element(
+                "ScoreDistribution",
+                value=written(schema.classes[code]),
+                recordCount=written(counts.item(code)),
+                probability=written(chances.item(code)),
+            )
+            made.append(share)
     return made
 
 
-def _blended_node(schema: Schema, prefix: str) -> Element:
+def _blended_node(schema: Schema, tree: Tree, blend: BlendFields) -> Element:
+    labels = list(map(written, schema.classes))
     classes = (
-        element("Node", _simple(f"{prefix} shortfall {code}", "lessOrEqual", "0"), score=score)
-        for code, score in enumerate(map(written, schema.classes))
+        element("Node", _simple(name, "lessOrEqual", "0"), id=f"class {code}", score=labels[code])
+        for code, name in blend.shortfalls.items()
     )
-    return element("Node", _simple(f"{prefix} blanks", "greaterThan", "0"), *classes)
+    shared = _simple(blend.first_shared, "lessOrEqual", str(len(tree)))
+    return element("Node", shared, *classes, id="shared")
 
 
 def _predicate(field: DeclaredField, condition: Condition) -> Element:
+    name = field.tested
     if condition.any_value:
-        tests = [_simple(field.name, "isNotMissing")]
+        tests = [_simple(name, "isNotMissing")]
     elif condition.ranged:
-        tests = [_joined("and", [_simple(field.name, *pair) for pair in operators(condition)])]
+        tests = [_joined("and", [_simple(name, op, written(x)) for op, x in operators(condition)])]
     elif condition.unseen:
-        present = _simple(field.name, "isNotMissing")
+        present = _simple(name, "isNotMissing")
         tests = [_joined("and", [present, _among(field, condition.excluded, negated=True)])]
     else:
         tests = [_among(field, condition.codes)] if condition.codes else []
-    return _joined("or", [_simple(field.name, "isMissing"), *tests] if condition.blank else tests)
+    return _joined("or", [_simple(name, "isMissing"), *tests] if condition.blank else tests)
 
 
 def _among(field: DeclaredField, codes: Sequence[int], negated: bool = False) -> Element:
     values = field.values(codes)
     # Scorers read quotes, escapes and white space in an Array in different ways.
     plain = all(re.fullmatch(r"[\w.:/=+-]+( [\w.:/=+-]+)*", value) for value in values)
-    if len(values) == 1 or not plain or field.type == "integer":
-        tests = [_simple(field.name, "notEqual" if negated else "equal", v) for v in values]
+    if len(values) == 1 or not plain:
+        tests = [_simple(field.tested, "notEqual" if negated else "equal", v) for v in values]
         return _joined("and" if negated else "or", tests)
     array = element("Array", n=str(len(values)), type=field.type.replace("double", "real"))
     array.text = " ".join(f'"{value}"' if " " in value else value for value in values)
     operator = "isNotIn" if negated else "isIn"
-    return element("SimpleSetPredicate", array, field=field.name, booleanOperator=operator)
+    return element("SimpleSetPredicate", array, field=field.tested, booleanOperator=operator)
 
 
 def _simple(field: str, operator: str, value: str | None = None) -> Element:

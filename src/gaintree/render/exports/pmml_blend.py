@@ -1,4 +1,4 @@
-"""Derived fields that work out the class of a row which blanks share out among several leaves.
+"""Derived fields that work out the answer for a row which blanks share out among several leaves.
 
 PMML's own `weightedConfidence` leaves ties to the scorer, so the arithmetic is spelled out.
 """
@@ -6,81 +6,104 @@ PMML's own `weightedConfidence` leaves ties to the scorer, so the arithmetic is 
 from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
+from gaintree.render.exports.blending import class_scores, slack
 from gaintree.render.exports.cases import Then, node_cases
-from gaintree.render.exports.pmml_fields import DeclaredField, element, operators, written
+from gaintree.render.exports.pmml_fields import DeclaredField, operators
+from gaintree.render.exports.pmml_xml import call, constant, derived, field_ref, times_among
+from gaintree.support.arrays import Floats
 from gaintree.tree.conditions import Condition
-from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 
-def blend_fields(
-    schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField], prefix: str
-) -> Iterator[Element]:
-    """`{prefix} blanks` is positive for such a row, and `{prefix} shortfall {code}` is how far
-    a class is behind the largest, less TIE: the first that is not positive is the answer.
-    """
+class BlendFields:
+    """The names of the fields that the model and its outputs read, and all their `elements`."""
 
-    def derived(name: str, value: Element) -> Element:
-        return element(
-            "DerivedField", value, name=f"{prefix} {name}", optype="continuous", dataType="double"
+    def __init__(
+        self, schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField], prefix: str
+    ) -> None:
+        self._tree, self._prefix = tree, prefix
+        self._ends: dict[int, str] = {}  # the field for the part of a row that ends at each node
+        self._shared: dict[int, str] = {}  # and for the part that each node shares out
+        self.elements = list(self._parts(schema, fields))
+        self.first_shared = self._add(f"{prefix} first shared", self._first(self._shared))
+        first_end = self._first(self._ends)
+        self.node = self._add(f"{prefix} end", call("min", field_ref(self.first_shared), first_end))
+        self.probabilities = [
+            self._add(f"{prefix} probability {code}", self._total(tree.probabilities.of_class(code)))
+            for code in range(len(schema.classes))
+        ]
+        # How far each class is behind the best, less the slack. The first not over 0 is the answer.
+        self.shortfalls = dict(self._shortfalls())
+
+    def _parts(self, schema: Schema, fields: Mapping[str, DeclaredField]) -> Iterator[Element]:
+        tree, prefix = self._tree, self._prefix
+        yield derived(f"{prefix} node 1", constant(1))
+        for node in np.flatnonzero(~tree.is_leaf).tolist():
+            cases = node_cases(schema, tree, node)
+            shared = any(case.then is Then.BLEND for case in cases)
+            for case in cases:
+                own = case.node == node
+                word = case.then.name.lower() if own else "node"
+                name = f"{prefix} {word} {tree.numbers[case.node]}"
+                if_blank = tree.shares[case.node] if shared and not own else case.condition.blank
+                part = _part(fields[case.condition.column.name], case.condition, float(if_blank))
+                reached = field_ref(f"{prefix} node {tree.numbers[node]}")
+                yield derived(name, call("*", reached, part))
+                if case.then is not Then.ASK:
+                    (self._shared if case.then is Then.BLEND else self._ends)[case.node] = name
+
+    def _shortfalls(self) -> Iterator[tuple[int, str]]:
+        tree, prefix = self._tree, self._prefix
+        if tree.decision.likeliest:
+            scores = dict(enumerate(self.probabilities))
+        else:
+            scores = {
+                code: self._add(f"{prefix} score {code}", self._total(by_node))
+                for code, by_node in class_scores(tree)
+            }
+        names = list(scores.values())
+        best = call("max", *map(field_ref, [names[0], *names]))  # it needs two
+        enough = self._add(f"{prefix} enough", call("-", best, constant(slack(tree))))
+        for code, name in scores.items():
+            behind = call("-", field_ref(enough), field_ref(name))
+            yield code, self._add(f"{prefix} shortfall {code}", behind)
+
+    def _first(self, parts: Mapping[int, str]) -> Element:
+        """The lowest number among those of the nodes that have a part; past the last if none has."""
+        none = constant(len(self._tree) + 1)
+        numbers = (
+            call("if", _is_positive(name), constant(self._tree.numbers[node]), none)
+            for node, name in parts.items()
         )
+        return call("min", none, *numbers)
 
-    def named(name: str) -> Element:
-        return element("FieldRef", field=f"{prefix} {name}")
+    def _total(self, by_node: Floats | float) -> Element:
+        if isinstance(by_node, float):
+            return constant(by_node)
+        nodes = filter(self._ends.__contains__, np.flatnonzero(by_node).tolist())
+        terms = (call("*", field_ref(self._ends[node]), constant(by_node[node])) for node in nodes)
+        return call("sum", constant(0), constant(0), *terms)
 
-    blended: list[str] = []
-    ends: list[list[tuple[str, float]]] = [[] for _ in schema.classes]
-    yield derived("node 0", _number(1))
-    for node in (~tree.is_leaf).nonzero()[0].tolist():
-        cases = node_cases(schema, tree, node)
-        shared = any(case.then is Then.BLEND for case in cases)
-        for case in cases:
-            own = case.node == node
-            name = f"{case.then.name.lower() if own else 'node'} {case.node}"
-            if_blank = tree.shares[case.node] if shared and not own else case.condition.blank
-            part = _part(fields[case.condition.column.name], case.condition, float(if_blank))
-            yield derived(name, _apply("*", named(f"node {node}"), part))
-            if case.then is Then.BLEND:
-                blended.append(name)
-            elif case.then is Then.ANSWER:
-                for code in tree.probabilities[case.node].nonzero()[0].tolist():
-                    ends[code].append((name, tree.probabilities[case.node][code]))
-    yield derived("blanks", _apply("sum", _number(0), *map(named, blended)))
-    for code, found in enumerate(ends):
-        terms = (_apply("*", named(name), _number(chance)) for name, chance in found)
-        yield derived(f"class {code}", _apply("sum", _number(0), *terms))
-    chances = (named(f"class {code}") for code in range(len(ends)))
-    yield derived("enough", _apply("-", _apply("max", _number(0), *chances), _number(TIE)))
-    for code in range(len(ends)):
-        yield derived(f"shortfall {code}", _apply("-", named("enough"), named(f"class {code}")))
+    def _add(self, name: str, value: Element) -> str:
+        self.elements.append(derived(name, value))
+        return name
+
+
+def _is_positive(name: str) -> Element:
+    return call("greaterThan", field_ref(name), constant(0))
 
 
 def _part(field: DeclaredField, condition: Condition, if_blank: float) -> Element:
     """How much of what reaches a node takes one of its cases."""
-    cell = element("FieldRef", field=field.name)
-    part = _number(condition.ranged)
+    cell = field_ref(field.tested)
+    part = constant(condition.ranged)
     for operator, bound in operators(condition):
-        part = _apply("if", _apply(operator, cell, _constant(bound)), part, _number(0))
-    if not field.column.numeric:
-        values = field.values(condition.excluded if condition.unseen else condition.codes)
-        # Unlike a Constant, this holds its value in an attribute, which scorers read unchanged.
-        matches = (element("NormDiscrete", field=field.name, value=value) for value in values)
-        part = _apply("sum", _number(0), *matches)
-        if condition.unseen:
-            part = _apply("-", _number(1), part)
-    return _apply("if", _apply("isMissing", cell), _number(if_blank), part)
-
-
-def _apply(function: str, *arguments: Element) -> Element:
-    return element("Apply", *arguments, function=function)
-
-
-def _number(number: float) -> Element:
-    return _constant(written(float(number)))
-
-
-def _constant(text: str) -> Element:
-    constant = element("Constant", dataType="double")
-    constant.text = text
-    return constant
+        part = call("if", call(operator, cell, constant(bound)), part, constant(0))
+    if condition.unseen:
+        part = call("-", constant(1), times_among(field.tested, field.values(condition.excluded)))
+    elif condition.codes:
+        part = times_among(field.tested, field.values(condition.codes))
+    return call("if", call("isMissing", cell), constant(if_blank), part)

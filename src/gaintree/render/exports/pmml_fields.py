@@ -1,83 +1,103 @@
-"""How columns and their values are declared and written in PMML."""
+"""How columns are declared in PMML, and how a scorer finds a cell's category."""
 
-import math
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
-from gaintree.errors import GaintreeError
+from gaintree.cells.frame import BLANK
+from gaintree.cells.matcher import Matcher
 from gaintree.render.exports.cases import comparisons
+from gaintree.render.exports.categories import Spellings, numbers_as_text
+from gaintree.render.exports.pmml_xml import (
+    call,
+    constant,
+    derived,
+    element,
+    field_ref,
+    times_among,
+    written,
+)
 from gaintree.tree.conditions import Condition
-from gaintree.tree.formatting import format_number
-from gaintree.tree.schema import Column, Value
+from gaintree.tree.schema import Column, Kind
 
 OPERATORS = {"<": "lessThan", "<=": "lessOrEqual", ">": "greaterThan", ">=": "greaterOrEqual"}
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def element(tag: str, *children: Element, **attributes: str) -> Element:
-    made = Element(tag, attributes)
-    made.extend(children)
-    return made
-
-
-def refusal(what: str) -> GaintreeError:
-    return GaintreeError(f"PMML cannot {what}. Export to Python instead.")
-
-
-def written(value: Value) -> str:
-    if isinstance(value, str):
-        if NOT_IN_XML.search(value):
-            raise refusal(f"hold {value!r}, because XML forbids one of its characters")
-        return value
-    if isinstance(value, float):
-        if math.isinf(value):
-            raise refusal("hold an infinite category or label")
-        return format_number(value)
-    return str(value).lower()
+UNITS = {Kind.DATE: "seconds since 1970-01-01 UTC", Kind.DURATION: "seconds"}
+TRIMMED = "".join(map(chr, range(33)))  # by Java, in which scorers are written
 
 
 class DeclaredField:
     """A column of the tree, under a type in which scorers change none of its cells.
 
     pypmml rounds 1.5 to fit an integer field, and can take a blank in a boolean one for false.
+    JPMML's integers have 32 bits. So a field is a double or else text.
     """
 
-    def __init__(self, column: Column) -> None:
-        self.column, self.name = column, written(column.name)
-        self.type = "double" if column.numeric else data_type(column.categories)
-        if self.type == "integer" and all(abs(int(v)) < 2**53 for v in column.categories):
-            self.type = "double"
-        elif self.type == "boolean":
-            self.type = "string"
-        self._spellings: dict[int, list[str]] = {}
-        for spelling, code in column.spellings.items() if self.type == "string" else ():
-            self._spellings.setdefault(code, []).append(spelling)
+    def __init__(self, column: Column, prefix: str) -> None:
+        """`prefix` starts no column's name."""
+        self.column, self.name, self._prefix = column, written(column.name), prefix
+        doubles = all(
+            isinstance(value, float) or (type(value) is int and abs(value) < 2**53)
+            for value in column.categories
+        )
+        self.type = "double" if doubles else "string"
+        self.tested = self.name if doubles else self._step("category")  # what predicates read
+        if not doubles:
+            matcher = Matcher.of(column)
+            self._spellings = Spellings(matcher, _aliases(matcher), _trim, str.lower)
+
+    def declaration(self) -> Element:
+        # Numbered categories are "continuous" too: pypmml confuses a categorical one with its index.
+        optype = "continuous" if self.type == "double" else "categorical"
+        declared = element("DataField", name=self.name, optype=optype, dataType=self.type)
+        if self.type == "double":
+            declared.append(element("Value", value="NaN", property="missing"))
+        if self.column.kind in UNITS:
+            declared.set("displayName", f"{self.name} ({UNITS[self.column.kind]})")
+        return declared
 
     def values(self, codes: Iterable[int]) -> list[str]:
-        found: list[str] = []
-        for code in codes:
-            value = self.column.categories[code]
-            found += map(written, (value, *self._spellings.get(code, ())))
-            if isinstance(value, bool):
-                found += [str(value), str(value).upper()]
-        return list(dict.fromkeys(found))
+        """What `tested` is for these categories."""
+        if self.type == "double":
+            return [written(self.column.categories[code]) for code in codes]
+        keys = (key for code in codes for key in self._spellings.by_code.get(code, ()))
+        return list(dict.fromkeys(written(k.text.lower() if k.any_case else k.text) for k in keys))
+
+    def steps(self) -> Iterator[Element]:
+        """The derived fields that lead to `tested`."""
+        if self.type == "double":
+            return
+        spellings = self._spellings
+        key = call("lowercase", call("trimBlanks", field_ref(self.name)))
+        if spellings.keep_case:
+            trimmed, lowered = self._step("trimmed"), self._step("lowered")
+            yield derived(trimmed, call("trimBlanks", field_ref(self.name)), "string")
+            yield derived(lowered, key, "string")
+            cased = _is_among(lowered, {written(text.lower()) for text in spellings.keep_case})
+            key = call("if", cased, field_ref(trimmed), field_ref(lowered))
+            if spaced := set(map(written, spellings.keep_spaces)):
+                key = call("if", _is_among(trimmed, spaced), field_ref(self.name), key)
+        if blanks := self.values([BLANK]):
+            yield derived(self._step("key"), key, "string")
+            present = call("equal", times_among(self._step("key"), blanks), constant(0))
+            key = call("if", present, field_ref(self._step("key")))
+        yield derived(self.tested, key, "string")
+
+    def _step(self, word: str) -> str:
+        return f"{self._prefix} {word} of {self.name}"
 
 
-def data_type(values: Iterable[Value]) -> str:
-    kinds = {type(v) if not isinstance(v, int) or abs(v) < 2**63 else str for v in values}
-    if kinds <= {int, float}:
-        return "double" if float in kinds else "integer"
-    return "boolean" if kinds == {bool} else "string"
+def _aliases(matcher: Matcher) -> dict[str, int]:
+    """What a scorer makes of a number that is given for a field of text."""
+    whole = {f"{n}.0": code for n, code in matcher.numbers.items() if type(n) is int}
+    return whole | numbers_as_text(matcher)
 
 
-def operators(condition: Condition) -> list[tuple[str, str]]:
-    return [(OPERATORS[sign], written(bound)) for sign, bound in comparisons(condition)]
+def _trim(text: str) -> str:
+    return text.strip(TRIMMED)
 
 
-def unused_name(name: str, taken: Iterable[str]) -> str:
-    """A name that none of the taken ones starts with."""
-    names = list(taken)
-    while any(other.startswith(name) for other in names):
-        name = f"_{name}"
-    return name
+def _is_among(field: str, values: set[str]) -> Element:
+    return call("greaterThan", times_among(field, sorted(values)), constant(0))
+
+
+def operators(condition: Condition) -> list[tuple[str, float]]:
+    return [(OPERATORS[sign], bound) for sign, bound in comparisons(condition)]
