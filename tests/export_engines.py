@@ -1,4 +1,7 @@
-"""Runs an export on real engines. Each runner takes a model and dict rows, and gives answers."""
+"""Runs an export on real engines. Each runner takes a model and dict rows, and gives one output.
+
+That is "prediction", "node" or "probability", which is that of the model's last class.
+"""
 
 import datetime as dt
 import json
@@ -7,20 +10,34 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
-from functools import cache
+from functools import cache, lru_cache
 
 import duckdb
 import pytest
+from random_trees import as_number
 
 from gaintree.tree.schema import Kind
 
 SQL_TYPES = {str: "TEXT", bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE PRECISION"}
+NUMERIC_TYPES = {Kind.DATE: "TIMESTAMP", Kind.DURATION: "INTERVAL", Kind.NUMBER: SQL_TYPES[float]}
 
 
-def sql_type(column):
-    if column.numeric:
-        return "TIMESTAMP" if column.kind is Kind.DATE else SQL_TYPES[float]
-    return SQL_TYPES[type(column.categories[-1])]
+def from_library(model, rows, output="prediction"):
+    if output == "probability":
+        return pytest.approx(model.predict_proba(rows)[:, -1].tolist(), abs=1e-9)
+    return (model.apply if output == "node" else model.predict)(rows).tolist()
+
+
+def sql_of(model, dialect, output):
+    positive = model.classes[-1] if output == "probability" else None
+    return model.to_sql(dialect, output=output, positive=positive)
+
+
+def sql_types(model, types):
+    return {
+        column.name: NUMERIC_TYPES.get(column.kind) or SQL_TYPES[type(column.categories[-1])]
+        for column in model.schema.columns
+    } | (types or {})
 
 
 def quoted(name, mark='"'):
@@ -29,15 +46,14 @@ def quoted(name, mark='"'):
 
 def _layout(model, rows, types, mark='"'):
     """Column definitions and the rows' cells, after a row number."""
-    columns = model.schema.columns
-    types = {column.name: sql_type(column) for column in columns} | (types or {})
+    columns, types = model.schema.columns, sql_types(model, types)
     definitions = ", ".join(f"{quoted(c.name, mark)} {types[c.name]}" for c in columns)
     cells = [[i, *(row[c.name] for c in columns)] for i, row in enumerate(rows)]
     return f"CREATE TEMPORARY TABLE t (position_ INT, {definitions})", cells
 
 
-def _select(expression):
-    return f"SELECT {expression} FROM t ORDER BY position_"
+def _select(model, dialect, output):
+    return f"SELECT {sql_of(model, dialect, output)} FROM t ORDER BY position_"
 
 
 @cache
@@ -45,7 +61,7 @@ def _duckdb():
     return duckdb.connect(config={"threads": 1})
 
 
-def on_duckdb(model, rows, types=None, expression=None):
+def on_duckdb(model, rows, types=None, output="prediction"):
     import pyarrow as pa
 
     create, cells = _layout(model, rows, types)
@@ -54,17 +70,16 @@ def on_duckdb(model, rows, types=None, expression=None):
         connection.execute("SET TimeZone = 'Asia/Tokyo'")
         connection.execute(create)
         connection.from_arrow(given).insert_into("t")
-        found = connection.execute(_select(expression or model.to_sql("duckdb"))).fetchall()
-    return [answer for (answer,) in found]
+        return [x for (x,) in connection.execute(_select(model, "duckdb", output)).fetchall()]
 
 
-def on_sqlite(model, rows, types=None):
+def on_sqlite(model, rows, types=None, output="prediction"):
     create, cells = _layout(model, rows, types)
-    cells = [[str(c) if isinstance(c, dt.date) else c for c in row] for row in cells]
+    cells = [[str(c) if isinstance(c, dt.date) else as_number(c) for c in row] for row in cells]
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(create)
         connection.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(cells[0]))})", cells)
-        return [answer for (answer,) in connection.execute(_select(model.to_sql("sqlite")))]
+        return [answer for (answer,) in connection.execute(_select(model, "sqlite", output))]
 
 
 @cache
@@ -75,44 +90,108 @@ def _postgres():
     return pytest.importorskip("psycopg").connect(address, options=options)
 
 
-def on_postgres(model, rows, types=None):
+def on_postgres(model, rows, types=None, output="prediction"):
     create, cells = _layout(model, rows, types)
     with _postgres().transaction(force_rollback=True), _postgres().cursor() as cursor:
         cursor.execute(create)
         with cursor.copy("COPY t FROM STDIN") as copy:
             for row in cells:
                 copy.write_row(row)
-        return [answer for (answer,) in cursor.execute(_select(model.to_sql("postgres")))]
+        return [answer for (answer,) in cursor.execute(_select(model, "postgres", output))]
 
 
-def on_python(model, rows, types=None):
+GOOGLE_TYPES = {
+    "TEXT": "STRING",
+    "BOOLEAN": "BOOL",
+    "BIGINT": "INT64",
+    "DOUBLE PRECISION": "FLOAT64",
+    "TIMESTAMP": "DATETIME",
+    "TIMESTAMPTZ": "TIMESTAMP",
+}
+
+
+def on_googlesql(model, rows, types=None, output="prediction"):
+    """ZetaSQL is the open front end of BigQuery, with a reference engine."""
+    api, kinds = pytest.importorskip("zetasql.api"), pytest.importorskip("zetasql.types")
+    types = {name: GOOGLE_TYPES.get(kind, kind) for name, kind in sql_types(model, types).items()}
+    records = ", ".join(
+        f"STRUCT({at} AS position_, "
+        + ", ".join(f"{_for_google(row[name], kind)} AS `{name}`" for name, kind in types.items())
+        + ")"
+        for at, row in enumerate(rows)
+    )
+    query = f"SELECT {sql_of(model, 'bigquery', output)} FROM UNNEST([{records}]) ORDER BY position_"
+    language = kinds.LanguageOptions.maximum_features()
+    language.product_mode = kinds.ProductMode.PRODUCT_EXTERNAL
+    functions = kinds.ZetaSQLBuiltinFunctionOptions(language_options=language)
+    builder = api.PreparedQuery.builder().set_sql(query)
+    builder.set_catalog(api.CatalogBuilder("none").with_builtin_functions(functions).build())
+    options = kinds.AnalyzerOptions(language_options=language, default_timezone="Asia/Tokyo")
+    with builder.set_analyzer_options(options).prepare() as prepared:
+        found = prepared.execute().to_proto().content.table_data.row
+    return [value for row in found for _, value in row.cell[0].ListFields()]
+
+
+def _for_google(cell, kind):
+    if isinstance(cell, dt.timedelta):
+        cell = f"PT{cell.total_seconds():.6f}S"
+    text = "NULL" if cell is None else json.dumps(str(cell), ensure_ascii=False)
+    return f"CAST({text} AS {kind})"
+
+
+def on_python(model, rows, types=None, output="prediction"):
     module = {}
     exec(compile(model.to_python(), "tree.py", "exec"), module)
-    return [module["predict"](row) for row in rows]
+    if output == "probability":
+        return [module["predict_proba"](row)[-1] for row in rows]
+    return list(map(module["apply" if output == "node" else "predict"], rows))
 
 
-def pmml_scorer(model):
+PMML_OUTPUTS = {"prediction": 0, "probability": -2, "node": -1}
+
+
+def _java_module(name):
     if not shutil.which("java"):
-        pytest.skip("pypmml needs Java")
-    return pytest.importorskip("pypmml").Model.fromString(model.to_pmml())
+        pytest.skip(f"{name} needs Java")
+    return pytest.importorskip(name)
 
 
-def on_pmml(model, rows, types=None):
+@lru_cache(1)
+def pypmml_scorer(model):
+    return _java_module("pypmml").Model.fromString(model.to_pmml())
+
+
+def on_pypmml(model, rows, types=None, output="prediction"):
     """All the rows go in one call, as JSON, in which no number loses a digit."""
-    scorer = pmml_scorer(model)
+    scorer = pypmml_scorer(model)
     names = list(scorer.inputNames)
-    data = [[_for_pmml(row[name]) for name in names] for row in rows]
+    data = [[_for_json(as_number(row[name])) for name in names] for row in rows]
     scored = json.loads(scorer.predict(json.dumps({"columns": names, "data": data})))
-    return [row[0] for row in scored["data"]]
+    return [row[PMML_OUTPUTS[output]] for row in scored["data"]]
 
 
-def _for_pmml(cell):
-    if isinstance(cell, dt.datetime):
-        return (cell - dt.datetime(1970, 1, 1)).total_seconds()
+def _for_json(cell):
     if isinstance(cell, float) and not math.isfinite(cell):
         return None if math.isnan(cell) else str(cell).replace("inf", "Infinity")
     return cell
 
 
+@lru_cache(1)
+def _jpmml_scorer(model):
+    return _java_module("jpmml_evaluator").make_evaluator(model.to_pmml(), "py4j").verify()
+
+
+def on_jpmml(model, rows, types=None, output="prediction"):
+    import pandas as pd
+
+    scorer = _jpmml_scorer(model)
+    names = [field.name for field in scorer.getInputFields()]
+    cells = [[as_number(row[name]) for name in names] for row in rows]
+    given = pd.DataFrame(cells, columns=names, dtype=object)
+    scored, errors = scorer.evaluateAll(given, nan_as_missing=False, error_col=None, parallelism=1)
+    assert errors is None, errors.dropna().iloc[0]
+    return scored[scorer.getOutputFields()[PMML_OUTPUTS[output]].name].tolist()
+
+
 SQL_ENGINES = {"duckdb": on_duckdb, "sqlite": on_sqlite, "postgres": on_postgres}
-ENGINES = {**SQL_ENGINES, "python": on_python, "pmml": on_pmml}
+ENGINES = {**SQL_ENGINES, "python": on_python, "pypmml": on_pypmml, "jpmml": on_jpmml}

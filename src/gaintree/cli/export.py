@@ -1,12 +1,13 @@
-"""`gaintree export`: a saved model in another format."""
+"""`gaintree export`: a saved model in another format, or at another size or cut-off."""
 
+from dataclasses import replace
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from gaintree.cli.console import deliver, destination
-from gaintree.cli.options import ModelPath, Output
+from gaintree.cli.options import CostList, Cutoff, ModelPath, Output, Positive, costs_of
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.support.atomic import refuse_overwrite
 
@@ -25,6 +26,16 @@ SUFFIXES = {
     "sql": (".sql",),
     "python": (".py",),
     "pmml": (".pmml", ".xml"),
+    "model": (".json",),
+}
+FORMATS_OF_FLAG = {
+    "dialect": ("sql",),
+    "proba": ("sql",),
+    "node": ("sql",),
+    "max_depth": ("svg", "png"),
+    "direction": ("svg", "png"),
+    "title": ("svg", "png", "html"),
+    "data": ("html",),
 }
 
 
@@ -39,6 +50,13 @@ def export(
             help=f"{', '.join(SUFFIXES)}. By default the suffix of -o decides, or else text.",
         ),
     ] = None,
+    output: Output = None,
+    max_leaves: Annotated[
+        int | None, Option(metavar="N", help="First cut the tree to its best N leaves.")
+    ] = None,
+    positive: Positive = None,
+    costs: CostList = None,
+    cutoff: Cutoff = None,
     dialect: Annotated[
         str | None,
         Option(
@@ -46,53 +64,106 @@ def export(
             help="For sql: duckdb (default), sqlite, postgres, mysql, spark, bigquery, snowflake.",
         ),
     ] = None,
+    proba: Annotated[
+        bool, Option("--proba", help="For sql: give the probability of the positive class.")
+    ] = False,
+    node: Annotated[bool, Option("--node", help="For sql: give the node's number.")] = False,
     max_depth: Annotated[
         int | None, Option(metavar="N", help="For svg and png: fold the tree below this depth.")
     ] = None,
-    output: Output = None,
+    direction: Annotated[
+        str | None, Option(metavar="WAY", help="For svg and png: down or right.")
+    ] = None,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="For svg, png and html: a heading.")
+    ] = None,
+    data: Annotated[
+        str | None, Option(metavar="FILE", help="For html: test rows, to show beside training's.")
+    ] = None,
 ) -> None:
-    """Write a saved tree as text, rules, a picture, a report, SQL, Python or PMML."""
+    """Write a saved tree as text, rules, a picture, a report, SQL, Python, PMML or a new model."""
     from gaintree import load
 
-    format = _chosen_format(format, output, dialect)
-    if dialect is not None and format != "sql":
-        raise GaintreeError(f"--dialect is for sql, and the format is {format}.")
-    if max_depth is not None and format not in ("svg", "png"):
-        raise GaintreeError(f"--max-depth is for svg and png, and the format is {format}.")
-    refuse_overwrite([output], [model])
-    if format == "png":
-        picture = load(model).to_png(max_depth=max_depth)
-        with destination(output, "wb") as file:
-            if file.isatty():
-                raise GaintreeError("A terminal cannot show a PNG. Add -o tree.png.")
-            file.write(picture)
-    else:
-        text = _text(load(model), format, dialect, max_depth)
-        with destination(output) as file:
-            deliver(text.removesuffix("\n") + "\n", file)
+    flags = {"dialect": dialect, "proba": proba or None, "node": node or None, "data": data}
+    flags |= {"max_depth": max_depth, "direction": direction, "title": title}
+    given = {name: value for name, value in flags.items() if value is not None}
+    format = _chosen_format(format, output, wants_sql=dialect is not None or proba or node)
+    _check(format, output, given)
+    refuse_overwrite([output], [model, *filter(None, [data])])
+    loaded = load(model)
+    if max_leaves is not None:
+        loaded = loaded.pruned(max_leaves)
+    if given.pop("proba", None):  # no answer is given, so a saved cut-off is not in the way
+        given |= {"output": "probability", "positive": positive}
+        positive = None
+    elif given.pop("node", None):
+        given["output"] = "node"
+    _write(_decided(loaded, positive, costs_of(costs), cutoff), format, given, output)
 
 
-def _chosen_format(format: str | None, output: str | None, dialect: str | None) -> str:
+def _chosen_format(format: str | None, output: str | None, wants_sql: bool) -> str:
     if format is not None:
         if format.lower() not in SUFFIXES:
             raise GaintreeError(f"There is no format {format!r}. {suggestion(format, SUFFIXES)}")
         return format.lower()
     suffix = PurePath(output or "").suffix.lower()
     if not suffix:
-        return "text" if dialect is None else "sql"
+        return "sql" if wants_sql else "text"
     for name, suffixes in SUFFIXES.items():
         if suffix in suffixes:
             return name
     raise GaintreeError(f"No format ends in {suffix!r}. Give --format: {', '.join(SUFFIXES)}.")
 
 
-def _text(model: "Model", format: str, dialect: str | None, max_depth: int | None) -> str:
+def _check(format: str, output: str | None, given: dict[str, Any]) -> None:
+    from gaintree.tree.formatting import format_list
+
+    for name in given:
+        if format not in FORMATS_OF_FLAG[name]:
+            flag, formats = name.replace("_", "-"), format_list(FORMATS_OF_FLAG[name])
+            raise GaintreeError(f"--{flag} is for {formats}, and the format is {format}.")
+    if "proba" in given and "node" in given:
+        raise GaintreeError("SQL is one expression. Export --proba and --node one at a time.")
+    if output in ("prediction", "probability", "node"):  # the library's `output`
+        raise GaintreeError(
+            "--output names a file. For SQL that gives a probability or a node, use --proba or "
+            f"--node. For a file of that name, write ./{output}."
+        )
+    if format == "model" and output in (None, "-"):
+        raise GaintreeError("A model is saved to a file. Add -o smaller.json.")
+
+
+def _decided(model: "Model", positive: str | None, costs: Any, cutoff: float | None) -> "Model":
+    if costs is not None or cutoff is not None:
+        return model.with_decision(positive=positive, costs=costs, cutoff=cutoff)
+    if positive is None:
+        return model
+    saved, code = model.tree.decision, model.with_decision(positive=positive).tree.decision.positive
+    if saved.cutoff is not None and code != saved.positive:
+        raise GaintreeError(
+            f"The model's cut-off is for {model.positive!r}. Give one for {positive!r} with --cutoff."
+        )
+    return replace(model, tree=model.tree.decided(replace(saved, positive=code, explicit=True)))
+
+
+def _write(model: "Model", format: str, options: dict[str, Any], output: str | None) -> None:
+    if format == "model":
+        model.save(output or "")
+    elif format == "png":
+        picture = model.to_png(**options)
+        with destination(output, "wb") as file:
+            if file.isatty():
+                raise GaintreeError("A terminal cannot show a PNG. Add -o tree.png.")
+            file.write(picture)
+    else:
+        text = _text(model, format, options)
+        with destination(output) as file:
+            deliver(text.removesuffix("\n") + "\n", file)
+
+
+def _text(model: "Model", format: str, options: dict[str, Any]) -> str:
     if format == "dict":
         from gaintree.render.text.nested_dict import to_dict_text
 
         return to_dict_text(model.schema, model.tree)
-    if format == "svg":
-        return model.to_svg(max_depth=max_depth)
-    if dialect is not None:
-        return model.to_sql(dialect)
-    return getattr(model, f"to_{format}")()
+    return str(getattr(model, f"to_{format}")(**options))

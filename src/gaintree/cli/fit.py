@@ -1,5 +1,7 @@
 """`gaintree fit`: learn a tree, print it, and save it."""
 
+import shlex
+import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +16,8 @@ from gaintree.support.atomic import refuse_overwrite, replacing
 if TYPE_CHECKING:
     from gaintree.learning import Fitted
     from gaintree.model import Model
+
+LEAVES_SHOWN = 30  # on a terminal, of a tree that has over half as many again
 
 
 @with_option_groups
@@ -41,36 +45,58 @@ def fit(
     refuse_overwrite([output, report], [data])
     fitted = learning.fit(data, table, tree, files, steps=steps)
     notify(fitted.model.notices)
-    text = _summary(fitted, weighted=bool(table.weights or table.class_weight))
+    text = _summary(fitted, output, shorten=sys.stdout.isatty() and not steps)
     _write(fitted.model, output, report)  # before printing, which `| head` may cut short
     show(text)
 
 
-def _summary(fitted: "Fitted", weighted: bool) -> str:
+def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
     from gaintree.evaluation.training import training_score
     from gaintree.tree.formatting import format_rows, format_share, format_value
 
     model = fitted.model
     schema = model.schema
     task = "regression" if schema.regression else "classification"
-    leaves = "1 leaf" if model.n_leaves == 1 else f"{model.n_leaves} leaves"
+    leaves = "1 leaf" if model.n_leaves == 1 else f"{model.n_leaves:,} leaves"
     blocks = [
         f"{model.algorithm} {task} of {format_value(schema.target.name)}: "
-        f"{format_rows(float(model.tree.weight[0]))}, {leaves}, depth {model.depth}"
+        f"{format_rows(float(model.tree.rows.total[0]))}, {leaves}, depth {model.depth}"
     ]
     if fitted.steps is not None:
         from gaintree.render.text.worksheet import to_worksheet
 
         blocks.append(to_worksheet(schema, model.tree, fitted.steps))
-    blocks.append(model.to_text())
+    large = shorten and model.n_leaves > 1.5 * LEAVES_SHOWN
+    blocks.append(_most_telling(model, output) if large else model.to_text())
     if model.certificate:
         blocks.append(str(model.certificate))
     score = training_score(model, fitted.table)
     figure = f"R² {score:z.3f}" if schema.regression else f"accuracy {format_share(score)}"
     blocks.append(
-        f"{'weighted ' * weighted}training {figure} (for new rows, see 'gaintree evaluate')"
+        f"{'weighted ' * model.tree.weighted}training {figure} (for new rows, see 'gaintree evaluate')"
     )
     return "\n\n".join(blocks)
+
+
+def _most_telling(model: "Model", output: str | None) -> str:
+    """The subtree that `Model.pruned` gives, under the whole tree's node numbers."""
+    from gaintree.fitting.pruning import pruning_path
+    from gaintree.render.text.outline import to_text
+    from gaintree.tree.criterion import squared_loss
+
+    tree = model.tree
+    most = max(LEAVES_SHOWN, int(tree.splits.n_branches[0]))
+    unfolded = pruning_path(tree, squared_loss(tree.stats), most).kept(most)
+    unfolded[0] = True
+    n_shown = tree.pruned(unfolded).n_leaves
+    text = to_text(model.schema, tree, unfolded)
+    if n_shown == tree.n_leaves:
+        return text
+    saved = f"run 'gaintree export {shlex.quote(output)}'" if output else "add '| more' or '> tree.txt'"
+    return (
+        f"{text}\n\nThese are the {n_shown:,} most telling parts of {tree.n_leaves:,} leaves. "
+        f"To see them all, {saved}."
+    )
 
 
 def _write(model: "Model", output: str | None, report: str | None) -> None:
