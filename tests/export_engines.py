@@ -120,7 +120,9 @@ def on_googlesql(model, rows, types=None, output="prediction"):
         + ")"
         for at, row in enumerate(rows)
     )
-    query = f"SELECT {sql_of(model, 'bigquery', output)} FROM UNNEST([{records}]) ORDER BY position_"
+    query = (
+        f"SELECT {sql_of(model, 'bigquery', output)} FROM UNNEST([{records}]) ORDER BY position_"
+    )
     language = kinds.LanguageOptions.maximum_features()
     language.product_mode = kinds.ProductMode.PRODUCT_EXTERNAL
     functions = kinds.ZetaSQLBuiltinFunctionOptions(language_options=language)

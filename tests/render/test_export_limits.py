@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import sqlglot
-from export_engines import on_duckdb, on_python, on_sqlite, pmml_scorer
+from export_engines import on_duckdb, on_python, on_sqlite, pypmml_scorer
 from hand_trees import X, category, chain, fork, leaf, model_of
 from random_trees import STYLES, random_model, random_rows
 
@@ -55,6 +55,42 @@ def balanced(depth):
 def test_sql_refuses_with_the_reason(model, dialect, reason):
     with pytest.raises(GaintreeError, match=reason):
         model.to_sql(dialect)
+
+
+def test_bigquery_refuses_a_query_past_its_length():
+    with pytest.raises(GaintreeError, match="over 1,024,000 characters"):
+        stump(category("x", "a" * 600_000, "b" * 600_000)).to_sql("bigquery")
+
+
+@pytest.mark.parametrize(
+    ("classes", "options", "reason"),
+    [
+        ("ab", {"output": "proba"}, "Did you mean 'probability'"),
+        ("ab", {"positive": "a"}, "here it gives the prediction"),
+        ("ab", {"output": "probability", "positive": "c"}, "not a class"),
+        ("abc", {"output": "probability"}, "name it with `positive`. Choose from 'a', 'b', 'c'"),
+        ("", {"output": "probability"}, "regression tree has no class probabilities"),
+    ],
+)
+def test_sql_refuses_an_output_that_it_cannot_give(classes, options, reason):
+    model = model_of(leaf(*[1] * (len(classes) or 3)), X, classes=tuple(classes))
+    with pytest.raises(GaintreeError, match=reason):
+        model.to_sql(**options)
+
+
+def test_the_probability_is_by_default_that_of_the_positive_class():
+    model = model_of(leaf(3, 1), X).with_decision(positive="no")
+    assert model.to_sql("sqlite", output="probability") == "0.75"
+    assert model.to_sql("sqlite", output="probability", positive="yes") == "0.25"
+
+
+def test_every_program_says_what_a_range_of_levels_or_seconds_means():
+    levels = stump(category("grade", "A", "B", ordinal=True))
+    waits = stump(Column("wait", Kind.DURATION))
+    for model, words in ((levels, "grade <= A"), (waits, "wait <= 1.5 s")):
+        assert all(words in text for text in (model.to_sql(), model.to_python()))
+        assert words.replace("<", "&lt;") in model.to_pmml()
+    assert "/*" not in stump(category("x", "*/ 1 --", "z", ordinal=True)).to_sql()
 
 
 def test_pmml_refuses_what_xml_cannot_hold():
@@ -143,6 +179,6 @@ def test_pmml_is_a_tree_model_with_the_same_probabilities():
     root = ElementTree.fromstring(model.to_pmml())
     assert root.get("version") == "4.4"
     assert root[-1].tag == "{http://www.dmg.org/PMML-4_4}TreeModel"
-    scored = pmml_scorer(model).predict({"x": None})
+    scored = pypmml_scorer(model).predict({"x": None})
     expected = model.predict_proba([{"x": None}])[0].tolist()
     assert [scored["probability_no"], scored["probability_yes"]] == expected

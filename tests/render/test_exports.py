@@ -6,7 +6,7 @@ import random
 
 import numpy as np
 import pytest
-from export_engines import ENGINES, SQL_ENGINES
+from export_engines import ENGINES, SQL_ENGINES, from_library, on_googlesql
 from hand_trees import X, category, chain, fork, leaf, model_of, one_class_a_branch
 from random_trees import STYLES, random_model, random_rows
 from shared_data import needs_shared, public_table, table_names
@@ -24,8 +24,17 @@ AWKWARD = (
 )
 
 
-def assert_agrees(engine, model, rows, types=None):
-    assert ENGINES[engine](model, rows, types) == model.predict(rows).tolist()
+RUNNERS = {**ENGINES, "googlesql": on_googlesql}
+pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")  # the rows are odd ones
+
+
+def assert_agrees(engine, model, rows, types=None, output="prediction"):
+    assert RUNNERS[engine](model, rows, types, output) == from_library(model, rows, output)
+
+
+def assert_all_outputs_agree(engine, model, rows):
+    for output in ("prediction", "node", *["probability"] * (not model.schema.regression)):
+        assert_agrees(engine, model, rows, output=output)
 
 
 def cells(values, name="x"):
@@ -42,10 +51,27 @@ def one_branch_each(column):
 def test_random_trees(engine, style):
     for seed in range(8):
         regression = seed % 4 == 3 and style != "c4.5"
-        model = random_model(seed, style, regression, hostile=seed % 2, n_splits=seed * 6)
+        model = random_model(seed, style, regression, seed % 2, n_splits=seed * 6, varied=seed < 4)
         rows = random_rows(seed, model.schema, 150)
         for row in rows[::7]:
             row[model.schema.columns[seed % 2].name] = math.nan
+        check = assert_all_outputs_agree if seed < 4 else assert_agrees
+        check(engine, model, rows)
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_random_trees_on_googlesql(style):
+    model = random_model(STYLES.index(style), style, hostile=True, n_splits=15, varied=True)
+    assert_all_outputs_agree("googlesql", model, random_rows(0, model.schema, 40))
+
+
+@every_engine
+def test_costs_and_cutoffs_decide_blended_rows_too(engine):
+    for seed in range(12):
+        model = random_model(seed, "c4.5", n_splits=4, varied=True)
+        rng = random.Random(seed)
+        rows = random_rows(seed, model.schema, 60)
+        rows = [{name: rng.choice((cell, None)) for name, cell in row.items()} for row in rows]
         assert_agrees(engine, model, rows)
 
 
@@ -71,7 +97,7 @@ def test_public_tables(name):
     types = dict.fromkeys(table.select_dtypes("float").columns, "DOUBLE PRECISION")
     for options in algorithms_for(name):
         model = gaintree.learn(table.head(min(600, len(table) * 3 // 4)), **options)
-        for engine in ("duckdb", "sqlite", "python", "postgres", "pmml"):
+        for engine in ("duckdb", "sqlite", "python", "postgres", "pypmml"):
             assert_agrees(engine, model, rows, types)
 
 
@@ -130,18 +156,53 @@ def test_awkward_names(engine):
 
 
 @every_engine
-@pytest.mark.parametrize("labels", [(0.5, 1.0, 77.0), (-1, 77, 2**53 + 1)])
+@pytest.mark.parametrize("labels", [(0.5, 1.0, 77.0), (0, 1, 2**40), (-1, 77, 2**53 + 1)])
 def test_numbers_as_categories_and_labels(engine, labels):
     split = Split(0, 3, groups=((0,), (1,), (2,)))
     root = fork(split, *(leaf(*counts) for counts in np.eye(3)))
     model = model_of(root, category("x", *labels), classes=labels)
-    assert ENGINES[engine](model, cells(labels)) == list(labels)
+    if engine != "jpmml" or max(labels) < 2**53:  # its integers have 32 bits
+        assert ENGINES[engine](model, cells(labels)) == list(labels)
 
 
 @every_engine
 def test_spellings_match_their_category(engine):
     model = one_branch_each(category("x", "blue", "red", spellings={"Red": 1, "red ": 1}))
-    assert ENGINES[engine](model, cells(["Red", "red ", "RED", "blue"])) == [1, 1, 2, 0]
+    assert ENGINES[engine](model, cells(["Red", "red ", "RED", "blue"])) == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("engine", RUNNERS)
+@pytest.mark.parametrize(
+    "values",
+    [("Basic", "Gold"), ("Gold", "MB", "Mb"), ("A", "Gold", "a", "a "), ("", "Gold"), ("1", "2")],
+)
+def test_case_and_spaces_matter_only_where_they_tell_categories_apart(engine, values):
+    n = len(values)
+    split = Split(0, n + 1, groups=(*((code,) for code in range(n)), ()), blank=n, saw_blank=True)
+    model = one_class_a_branch(category("x", *values), split)
+    changes = (str, str.upper, str.lower, " {} ".format, "{} ".format)
+    texts = [change(value) for value in (*values, "other") for change in changes]
+    assert_agrees(engine, model, cells([*texts, "", "  ", None]))
+
+
+@pytest.mark.parametrize("engine", RUNNERS)
+def test_other_alphabets(engine):
+    values = tuple(sorted(("École", "İz", "Iz", "ΟΔΟΣ", "Straße", "STRASSE", "Ёж", "ёж")))
+    model = one_branch_each(category("x", *values))
+    assert_agrees(engine, model, cells([*values, *(f" {value}" for value in values), "ÉCOLE"]))
+    if engine not in ("sqlite", "postgres"):  # SQLite lowers only ASCII, as a C locale does
+        assert_agrees(engine, model, cells(["école", "STRAßE", "ЁЖ"]))
+
+
+@pytest.mark.parametrize("engine", RUNNERS)
+def test_durations(engine):
+    cuts = (-90.0, 0.1, 3900.0, 86_400.000001)
+    model = one_class_a_branch(Column("x", Kind.DURATION), Split(0, 5, cuts))
+    waits = [dt.timedelta(seconds=cut, microseconds=us) for cut in cuts for us in (-1, 0, 1)]
+    assert_agrees(engine, model, cells([*waits, None]))
+    if engine in ("sqlite", "python"):
+        texts = [*map(str, waits), "-0:01:30", "-1 days +23:58:30", "0 days 01:05:00", "25:00"]
+        assert_agrees(engine, model, cells(texts), {"x": "TEXT"})
 
 
 @every_engine
@@ -164,12 +225,21 @@ def test_a_column_of_numbers_and_words(engine):
     assert ENGINES[engine](model, cells(["2", "3", "5more", "4"])) == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize("engine", [*SQL_ENGINES, "python"])
+@pytest.mark.parametrize("engine", RUNNERS)
 def test_text_from_a_file_that_an_engine_loaded_as_another_type(engine):
     model = one_branch_each(category("x", "FALSE", "TRUE"))
     assert_agrees(engine, model, cells([True, False, None]), {"x": "BOOLEAN"})
     model = one_branch_each(category("x", "1", "2"))
     assert_agrees(engine, model, cells([1, 2, 3, None]), {"x": "BIGINT"})
+    assert_agrees(engine, model, cells([1.0, 2.0, 2.5, None]), {"x": "DOUBLE PRECISION"})
+    model = one_branch_each(category("x", "1.50", "2.5"))
+    assert_agrees(engine, model, cells([1.5, 2.5, 3.0, None]), {"x": "DOUBLE PRECISION"})
+
+
+@pytest.mark.parametrize("engine", ["duckdb", "postgres", "googlesql"])
+def test_yes_and_no_that_an_engine_loaded_as_truth_values(engine):
+    model = one_branch_each(category("x", "No", "Yes"))
+    assert RUNNERS[engine](model, cells([False, True, None]), {"x": "BOOLEAN"}) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("engine", ["duckdb", "sqlite"])
@@ -184,15 +254,15 @@ def test_numbers_that_were_imported_as_text(engine):
     assert_agrees(engine, model, cells(["3", "5.0", "10", "", "NA"]), {"x": "TEXT"})
 
 
-@pytest.mark.parametrize("engine", [*SQL_ENGINES, "python"])
+@pytest.mark.parametrize("engine", [*SQL_ENGINES, "python", "googlesql"])
 def test_dates_whatever_the_zone_and_type(engine):
     midnight = dt.datetime(2020, 1, 5, tzinfo=dt.UTC)
     model = one_class_a_branch(Column("x", Kind.DATE), Split(0, 2, (midnight.timestamp(),)))
     zone = dt.timezone(dt.timedelta(hours=2))
     moments = [(midnight + dt.timedelta(microseconds=us)).astimezone(zone) for us in (-1, 0, 1)]
-    assert ENGINES[engine](model, cells(moments), {"x": "TIMESTAMPTZ"}) == [0, 0, 1]
+    assert RUNNERS[engine](model, cells(moments), {"x": "TIMESTAMPTZ"}) == [0, 0, 1]
     days = [dt.date(2020, 1, 5), dt.date(2020, 1, 6), None]
-    assert ENGINES[engine](model, cells(days), {"x": "DATE"}) == [0, 1, 2]
+    assert RUNNERS[engine](model, cells(days), {"x": "DATE"}) == [0, 1, 2]
 
 
 @every_engine

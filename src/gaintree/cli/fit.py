@@ -92,7 +92,9 @@ def _most_telling(model: "Model", output: str | None) -> str:
     text = to_text(model.schema, tree, unfolded)
     if n_shown == tree.n_leaves:
         return text
-    saved = f"run 'gaintree export {shlex.quote(output)}'" if output else "add '| more' or '> tree.txt'"
+    saved = (
+        f"run 'gaintree export {shlex.quote(output)}'" if output else "add '| more' or '> tree.txt'"
+    )
     return (
         f"{text}\n\nThese are the {n_shown:,} most telling parts of {tree.n_leaves:,} leaves. "
         f"To see them all, {saved}."

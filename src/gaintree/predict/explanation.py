@@ -55,6 +55,3 @@ def explained(
     told = (*steps, *verdict.steps)
     number = tree.numbers.item(end)
     return Explanation(verdict.prediction, told, verdict.conclusion, number, numbers, path)
-
-
-from gaintree.predict.explainer import Explainer  # noqa: E402, F401

@@ -32,7 +32,9 @@ class BlendFields:
         first_end = self._first(self._ends)
         self.node = self._add(f"{prefix} end", call("min", field_ref(self.first_shared), first_end))
         self.probabilities = [
-            self._add(f"{prefix} probability {code}", self._total(tree.probabilities.of_class(code)))
+            self._add(
+                f"{prefix} probability {code}", self._total(tree.probabilities.of_class(code))
+            )
             for code in range(len(schema.classes))
         ]
         # How far each class is behind the best, less the slack. The first not over 0 is the answer.

@@ -6,15 +6,16 @@ from importlib.resources import files
 from typing import Any
 
 import jinja2
+import numpy as np
 
 from gaintree.cells import values
-from gaintree.render.exports.cases import Case, Then, blends, lines, used_columns
-from gaintree.tree.answers import answer, counts_text
-from gaintree.tree.conditions import Condition, node_conditions
+from gaintree.render.exports.cases import Case, Then, blends, lines, needs_comment
+from gaintree.tree.answers import answer, decision_text, evidence_text
+from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
-from gaintree.tree.schema import Column, Kind, Schema
-from gaintree.tree.split import BLEND
+from gaintree.tree.schema import Column, Schema
+from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
 LEVELS_KEPT = 16  # Python allows 100, but nobody could read that
@@ -22,10 +23,10 @@ LONGEST_CHAIN = 20  # the compiler nests each `elif`; as every case returns, `if
 
 
 def to_python(schema: Schema, tree: Tree) -> str:
-    columns = [schema.columns[index] for index in used_columns(tree)]
+    columns = [schema.columns[index] for index in tree.used_columns]
     aliases = {
         schema.columns[index].name: found
-        for index in used_columns(tree)
+        for index in tree.used_columns
         if (found := _aliases(schema.columns[index]))
     }
     source = files(__package__).joinpath("python.py.jinja").read_text("utf-8")
@@ -38,7 +39,10 @@ def to_python(schema: Schema, tree: Tree) -> str:
         used={_reader_name(column) for column in columns},
         aliases=[(repr(name), _literal(found)) for name, found in aliases.items()],
         body=_body(schema, tree),
-        nodes=blends(tree) and map(_literal, _nodes(schema, tree)),
+        decided=decision_text(schema, tree),
+        decision=_decision(schema, tree),
+        chances=not tree.regression and _chances(tree),
+        splits=blends(tree) and _splits(schema, tree),
         classes=_literal(list(schema.classes)),
         tie=TIE,
         blank_words=sorted(values.BLANK_WORDS),
@@ -60,16 +64,16 @@ def _body(schema: Schema, tree: Tree) -> Iterator[str]:
         if case.then is Then.ANSWER:
             yield f"{indent}    {_return(schema, tree, case.node)}"
         elif case.then is Then.BLEND:
-            yield f"{indent}    return _blend(row, {case.node})"
+            yield f"{indent}    return {tree.numbers[case.node]}, None  # shared among the branches"
 
 
 def _return(schema: Schema, tree: Tree, node: int) -> str:
-    return f"return {_literal(answer(schema, tree, node))}  # {counts_text(schema, tree, node)}"
+    found = f"{tree.numbers[node]}, {_literal(answer(schema, tree, node))}"
+    return f"return {found}  # {evidence_text(schema, tree, node)}"
 
 
 def _comment(case: Case) -> str:
-    dated = case.condition.column.kind is Kind.DATE and case.condition.ranged
-    return f"  # {case.condition}" if dated else ""
+    return f"  # {case.condition}" if needs_comment(case.condition) else ""
 
 
 def _test(condition: Condition) -> str:
@@ -134,29 +138,51 @@ def _aliases(column: Column) -> dict[Any, Any]:
     }
 
 
-def _nodes(schema: Schema, tree: Tree) -> Iterator[dict[str, Any]]:
-    """What blending needs to know of each node."""
-    for node in range(len(tree)):
-        chances = tree.probabilities[node]
-        record: dict[str, Any] = {}
-        split, children = tree.splits[node], tree.children(node)
-        if split:
-            column = schema.columns[split.column]
-            record["column"] = column.name
-            branches = list(zip(children, node_conditions(schema, tree, node), strict=True))
-            if column.numeric:
-                record["up to"] = [
-                    [math.inf if c.high is None else c.high, child]
-                    for child, c in branches
-                    if c.ranged
-                ]
-            else:
-                record["equal"] = {value: child for child, c in branches for value in c.values}
-                record["other"] = next((child for child, c in branches if c.unseen), None)
-            if split.blank == BLEND:
-                record["blank"] = {c: float(tree.shares[c]) for c in children if tree.shares[c]}
-            else:
-                record["blank"] = {child: 1 for child, c in branches if c.blank}
-        if not split or not column.numeric or not record["blank"]:
-            record["chances"] = {int(code): float(chances[code]) for code in chances.nonzero()[0]}
-        yield record
+def _decision(schema: Schema, tree: Tree) -> dict[str, str]:
+    """The constants by which `_choose` answers a blended row."""
+    decision = tree.decision
+    if decision.cutoff is not None:
+        return {"POSITIVE": str(decision.positive), "CUTOFF": _literal(decision.cutoff)}
+    if decision.costs is None:
+        return {}
+    missing, pairs = dict(decision.costs.missing), dict(decision.costs.pairs)
+    return {"COST_OF_MISSING": _literal(missing), "COST_OF_ANSWER": _literal(pairs)}
+
+
+def _chances(tree: Tree) -> Iterator[tuple[int, str]]:
+    """For each node at which a row can end: most classes' probability, and the others' by place."""
+    splits, listed, floor = tree.splits, tree.probabilities.listed, tree.probabilities.floor
+    on_categories = np.diff(splits.route_start) > 0
+    ends = tree.is_leaf | (splits.blank == STOP) | (on_categories & (splits.unseen == STOP))
+    for node in tree.preorder():
+        if ends[node]:
+            places, chances = (each.tolist() for each in listed.present(node))
+            yield (
+                tree.numbers.item(node),
+                repr((floor.item(node), dict(zip(places, chances, strict=True)))),
+            )
+
+
+def _splits(schema: Schema, tree: Tree) -> Iterator[tuple[int, str]]:
+    """What blending needs to know of each split."""
+    for node in tree.preorder():
+        if not (split := tree.splits[node]):
+            continue
+        column, children = schema.columns[split.column], tree.children(node)
+        numbers = tree.numbers[children].tolist()
+        branches = list(zip(numbers, branch_conditions(schema, split), strict=True))
+        record: dict[str, Any] = {"column": column.name}
+        if column.numeric:
+            highs = (
+                (math.inf if c.high is None else c.high, child) for child, c in branches if c.ranged
+            )
+            record["up to"] = list(map(list, highs))
+        else:
+            record["equal"] = {value: child for child, c in branches for value in c.values}
+            record["other"] = next((child for child, c in branches if c.unseen), None)
+        if split.blank == BLEND:
+            shares = zip(numbers, tree.shares[children].tolist(), strict=True)
+            record["blank"] = {child: share for child, share in shares if share}
+        else:
+            record["blank"] = {child: 1 for child, c in branches if c.blank}
+        yield tree.numbers.item(node), _literal(record)
