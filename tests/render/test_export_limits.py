@@ -66,7 +66,7 @@ def test_bigquery_refuses_a_query_past_its_length():
     ("classes", "options", "reason"),
     [
         ("ab", {"output": "proba"}, "Did you mean 'probability'"),
-        ("ab", {"positive": "a"}, "here it gives the prediction"),
+        ("ab", {"positive": "a"}, "here SQL gives the prediction"),
         ("ab", {"output": "probability", "positive": "c"}, "not a class"),
         ("abc", {"output": "probability"}, "name it with `positive`. Choose from 'a', 'b', 'c'"),
         ("", {"output": "probability"}, "regression tree has no class probabilities"),
@@ -95,7 +95,7 @@ def test_every_program_says_what_a_range_of_levels_or_seconds_means():
 
 def test_pmml_refuses_what_xml_cannot_hold():
     with pytest.raises(GaintreeError, match="XML forbids"):
-        stump(category("x", "a", "\x1b")).to_pmml()
+        stump(category("x", "a", "b\x1bc")).to_pmml()
     with pytest.raises(GaintreeError, match="several types"):
         stump(X, classes=(1, "a")).to_pmml()
 
@@ -151,7 +151,12 @@ def test_sqlite_reports_a_column_that_the_table_lacks():
 def test_python_imports_only_the_standard_library():
     module = ast.parse(random_model(1, "c4.5", hostile=True, n_splits=40).to_python())
     imports = [node for node in ast.walk(module) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert {name.name for node in imports for name in node.names} == {"datetime", "math", "re"}
+    assert {name.name for node in imports for name in node.names} == {
+        "datetime",
+        "math",
+        "re",
+        "unicodedata",
+    }
 
 
 def test_python_reads_cells_as_predict_does():

@@ -10,6 +10,7 @@ from hand_trees import X, category, chain, fork, leaf, model_of, node
 from random_trees import STYLES, random_model
 
 from gaintree.render.text.nested_dict import to_dict_text
+from gaintree.tree.evidence import Reason
 from gaintree.tree.split import Split
 from gaintree.tree.stats import NodeStats
 
@@ -32,6 +33,13 @@ def test_text(model):
         "|   |   x <= 50 -> yes  (yes: 3, no: 1)",
         "|   |   x > 50 or blank -> no  (no: 2)",
     ]
+
+
+def test_a_split_made_by_hand_is_marked_in_a_numbered_tree(model):
+    reasons = np.where(np.arange(len(model.tree)) == 3, Reason.BY_HAND, model.tree.reasons)
+    lines = replace(model, tree=replace(model.tree, reasons=reasons)).to_text().splitlines()
+    assert lines[0] == "[1] all rows  (yes: 13, no: 7)"
+    assert [line for line in lines if "hand" in line] == ["|   [4] colour = red  split by hand"]
 
 
 def test_dict(model):

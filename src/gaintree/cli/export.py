@@ -141,7 +141,7 @@ def _decided(model: "Model", positive: str | None, costs: Any, cutoff: float | N
     saved, code = model.tree.decision, model.with_decision(positive=positive).tree.decision.positive
     if saved.cutoff is not None and code != saved.positive:
         raise GaintreeError(
-            f"The model's cut-off is for {model.positive!r}. Give one for {positive!r} with --cutoff."
+            f"The model's cut-off is for {model.positive!r}. Give --cutoff for {positive!r}."
         )
     return replace(model, tree=model.tree.decided(replace(saved, positive=code, explicit=True)))
 

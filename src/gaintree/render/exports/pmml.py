@@ -157,7 +157,9 @@ def _node(schema: Schema, tree: Tree, node: int, predicate: Element, is_end: boo
     )
     if not tree.regression:
         chances, counts = tree.probabilities[node], tree.rows[node]
-        for code in np.flatnonzero(chances + counts).tolist():
+        # pypmml gives no probability, and not 0, for a class that is left out.
+        every = len(tree) * len(chances) <= MAX_PROBABILITIES
+        for code in np.flatnonzero(chances + counts + every).tolist():
             share = element(
                 "ScoreDistribution",
                 value=written(schema.classes[code]),

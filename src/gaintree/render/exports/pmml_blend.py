@@ -74,7 +74,7 @@ class BlendFields:
             yield code, self._add(f"{prefix} shortfall {code}", behind)
 
     def _first(self, parts: Mapping[int, str]) -> Element:
-        """The lowest number among those of the nodes that have a part; past the last if none has."""
+        """The lowest number of those nodes that have a part; past the last if none has."""
         none = constant(len(self._tree) + 1)
         numbers = (
             call("if", _is_positive(name), constant(self._tree.numbers[node]), none)

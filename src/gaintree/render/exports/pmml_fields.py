@@ -45,7 +45,7 @@ class DeclaredField:
             self._spellings = Spellings(matcher, _aliases(matcher), _trim, str.lower)
 
     def declaration(self) -> Element:
-        # Numbered categories are "continuous" too: pypmml confuses a categorical one with its index.
+        # pypmml confuses a categorical double with its index, so none is declared.
         optype = "continuous" if self.type == "double" else "categorical"
         declared = element("DataField", name=self.name, optype=optype, dataType=self.type)
         if self.type == "double":
@@ -69,17 +69,22 @@ class DeclaredField:
         key = call("lowercase", call("trimBlanks", field_ref(self.name)))
         if spellings.keep_case:
             trimmed, lowered = self._step("trimmed"), self._step("lowered")
-            yield derived(trimmed, call("trimBlanks", field_ref(self.name)), "string")
-            yield derived(lowered, key, "string")
+            yield self._derived(trimmed, call("trimBlanks", field_ref(self.name)))
+            yield self._derived(lowered, key)
             cased = _is_among(lowered, {written(text.lower()) for text in spellings.keep_case})
             key = call("if", cased, field_ref(trimmed), field_ref(lowered))
             if spaced := set(map(written, spellings.keep_spaces)):
                 key = call("if", _is_among(trimmed, spaced), field_ref(self.name), key)
         if blanks := self.values([BLANK]):
-            yield derived(self._step("key"), key, "string")
+            yield self._derived(self._step("key"), key)
             present = call("equal", times_among(self._step("key"), blanks), constant(0))
             key = call("if", present, field_ref(self._step("key")))
-        yield derived(self.tested, key, "string")
+        yield self._derived(self.tested, key)
+
+    def _derived(self, name: str, value: Element) -> Element:
+        """It is missing where the cell is, which JPMML's functions of text do not take."""
+        present = call("isNotMissing", field_ref(self.name))
+        return derived(name, call("if", present, value), "string")
 
     def _step(self, word: str) -> str:
         return f"{self._prefix} {word} of {self.name}"

@@ -8,13 +8,13 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from gaintree.cells import values
 from gaintree.render.exports.cases import Case, Then, blends, lines, needs_comment
+from gaintree.render.exports.python_cells import cell_readers
 from gaintree.tree.answers import answer, decision_text, evidence_text
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
-from gaintree.tree.schema import Column, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
@@ -24,20 +24,14 @@ LONGEST_CHAIN = 20  # the compiler nests each `elif`; as every case returns, `if
 
 def to_python(schema: Schema, tree: Tree) -> str:
     columns = [schema.columns[index] for index in tree.used_columns]
-    aliases = {
-        schema.columns[index].name: found
-        for index in tree.used_columns
-        if (found := _aliases(schema.columns[index]))
-    }
+    readers, modules, helpers = cell_readers(columns)
     source = files(__package__).joinpath("python.py.jinja").read_text("utf-8")
     template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
     return template.render(
         target=format_value(schema.target.name),
-        readers=[
-            (repr(column.name), _reader(column, column.name in aliases)) for column in columns
-        ],
-        used={_reader_name(column) for column in columns},
-        aliases=[(repr(name), _literal(found)) for name, found in aliases.items()],
+        modules=sorted({"math", *modules}),
+        readers=zip((repr(column.name) for column in columns), readers, strict=True),
+        helpers=helpers,
         body=_body(schema, tree),
         decided=decision_text(schema, tree),
         decision=_decision(schema, tree),
@@ -45,9 +39,6 @@ def to_python(schema: Schema, tree: Tree) -> str:
         splits=blends(tree) and _splits(schema, tree),
         classes=_literal(list(schema.classes)),
         tie=TIE,
-        blank_words=sorted(values.BLANK_WORDS),
-        number=values.NUMBER.pattern,
-        whole_number=values.WHOLE_NUMBER.pattern,
     )
 
 
@@ -111,31 +102,6 @@ def _literal(value: Any) -> str:
     if isinstance(value, float) and math.isinf(value):
         return "math.inf" if value > 0 else "-math.inf"
     return repr(value)
-
-
-def _reader_name(column: Column) -> str:
-    if column.numeric:
-        return f"_{column.kind}"
-    return "_category" if all(isinstance(v, str) for v in column.categories) else "_code"
-
-
-def _reader(column: Column, has_aliases: bool) -> str:
-    aliases = f", ALIASES[{column.name!r}]" if has_aliases else ""
-    return f"{_reader_name(column)}(row[{column.name!r}]{aliases})"
-
-
-def _aliases(column: Column) -> dict[Any, Any]:
-    """The other cells that `predict` takes for a category, or for a blank."""
-    if column.numeric:
-        return dict.fromkeys(column.spellings)
-    matcher = values.Matcher(column.categories, column.spellings)
-    cells = [*column.spellings, *(cell for cell in matcher.spelled if cell is not None)]
-    if _reader_name(column) == "_code":  # text that is a category is not read as a number
-        cells += [value for value in column.categories if isinstance(value, str)]
-    return {
-        cell: column.categories[code] if (code := matcher.code(cell)) >= 0 else None
-        for cell in cells
-    }
 
 
 def _decision(schema: Schema, tree: Tree) -> dict[str, str]:

@@ -32,7 +32,7 @@ def to_sql(
         raise GaintreeError(f"SQL has no output {output!r}. {suggestion(output, OUTPUTS)}")
     if positive is not None and output != "probability":
         raise GaintreeError(
-            f"`positive` names the class whose probability SQL gives, and here it gives the {output}."
+            f"`positive` names the class of a probability, and here SQL gives the {output}."
         )
     columns = [schema.columns[index] for index in tree.used_columns]
     terms = Terms(dialect_named(dialect), columns, schema.inputs)

@@ -93,10 +93,10 @@ def _escaped(prefix: str = "", wide: bool = True) -> Callable[[str], str]:
 _SQLITE_NUMBER = "IIF(CAST({0} AS NUMERIC) = {0}, CAST({0} AS REAL), NULL)"
 # Text such as `-1 days +23:00:00.5`. A CAST reads the number at the start, and stops.
 _SQLITE_CLOCK = (
-    "ROUND((IIF({0} LIKE '%d%', CAST({0} AS REAL), 0) * 86400 + IIF({0} GLOB '-*' AND {0} NOT LIKE"
-    " '%d%', -1, 1) * (ABS(CAST(IIF({0} LIKE '%d%', LTRIM(LTRIM({0}, '-0123456789'), ' days,'), {0})"
-    " AS REAL)) * 3600 + substr({0}, instr({0}, ':') + 1, 2) * 60 + substr({0}, instr({0}, ':') + 4)"
-    ")) * 1e6) / 1e6"
+    "ROUND((IIF({0} LIKE '%d%', CAST({0} AS REAL), 0) * 86400"
+    " + IIF({0} GLOB '-*' AND {0} NOT LIKE '%d%', -1, 1) * (3600 * ABS(CAST("
+    "IIF({0} LIKE '%d%', LTRIM(LTRIM({0}, '-0123456789'), ' days,'), {0}) AS REAL))"
+    " + 60 * substr({0}, instr({0}, ':') + 1, 2) + substr({0}, instr({0}, ':') + 4))) * 1e6) / 1e6"
 )
 _SUBQUERY = "(SELECT {choice} FROM (SELECT {named}) AS scores)"
 
@@ -208,7 +208,7 @@ DIALECTS = {
         coerces=False,
         truths=("yes", "no", "t", "f", "y", "n"),
         max_characters=1_024_000,
-        text="COLLATE(CAST({0} AS STRING), '')",
+        text="CAST(CAST(CAST({0} AS STRING) AS BYTES) AS STRING)",
         double=_with_exponent,
         spelled_out=_escaped(),
         without_nan="IF(IS_NAN({0}), NULL, {0})",

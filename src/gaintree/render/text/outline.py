@@ -9,18 +9,23 @@ from gaintree.tree.answers import (
     is_plain,
 )
 from gaintree.tree.conditions import node_conditions
+from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 LEVELS_INDENTED = 20  # then the margin starts again, after a count of the levels left out
 
 
-def to_text(schema: Schema, tree: Tree, unfolded: Flags | None = None) -> str:
+def to_text(
+    schema: Schema, tree: Tree, unfolded: Flags | None = None, numbered: bool = False
+) -> str:
     """A line for each node, which ends with a leaf's answer and its training rows.
 
     A split that is not `unfolded` is shown as a leaf, with the number of leaves that it hides.
+    With `numbered`, a textbook's tree has its nodes' numbers too.
     """
-    plain = is_plain(tree)
+    by_hand = tree.reasons == Reason.BY_HAND
+    plain = is_plain(tree) and not numbered and not by_hand.any()
     unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf
     leaves = tree.sum_upward(tree.is_leaf.astype(float))
     lines, pending = [], [(0, -plain, "all rows")]
@@ -33,7 +38,8 @@ def to_text(schema: Schema, tree: Tree, unfolded: Flags | None = None) -> str:
         else:
             branches = zip(tree.children(node), node_conditions(schema, tree, node), strict=True)
             pending += [(child, level + 1, str(each)) for child, each in branches][::-1]
-            outcome = "" if plain else f"  ({_summary(schema, tree, node)})"
+            summary = "" if plain else _summary(schema, tree, node)
+            outcome = (summary and f"  ({summary})") + "  split by hand" * bool(by_hand[node])
         if outcome or node:
             number = "" if plain else f"[{tree.numbers[node]}] "
             lines.append(f"{_margin(max(level, 0))}{number}{condition}{outcome}")
@@ -50,5 +56,9 @@ def _summary(schema: Schema, tree: Tree, node: int) -> str:
     figures = figures_text(schema, tree, node) if node else evidence_text(schema, tree, node)
     if tree.regression and tree.weight[node]:
         mean = f"mean {answer_text(schema, tree, node)}"
-        return figures.replace("mean", mean) if tree.weighted else f"{mean}, {figures}"
-    return figures or "no rows"
+        return (
+            figures.replace("mean", mean)
+            if tree.weighted
+            else f"{mean}, {figures}".removesuffix(", ")
+        )
+    return figures if tree.rows.total[node] else "no rows"

@@ -24,7 +24,7 @@ from gaintree.tree.tree import Tree
 @dataclass(frozen=True)
 class Rule:
     node: int  # the leaf's number
-    conditions: tuple[Condition, ...] = field(repr=False)  # one for each column on the path
+    conditions: tuple[str, ...] = field(repr=False)  # one for each column on the path
     prediction: Value
     support: float  # the training rows that reach the leaf
     share: float  # of all the training rows
@@ -82,4 +82,5 @@ def _rule(schema: Schema, tree: Tree, node: int, conditions: tuple[Condition, ..
     conclusion = f"{format_value(schema.target.name)} = {answer_text(schema, tree, node)}"
     text = f"{premise} {conclusion}  ({'; '.join(filter(None, evidence))})"
     prediction = answer(schema, tree, node)
-    return Rule(number, conditions, prediction, support, share, confidence, rate, spread, text)
+    tests = tuple(map(str, conditions))
+    return Rule(number, tests, prediction, support, share, confidence, rate, spread, text)
