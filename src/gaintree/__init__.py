@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gaintree.editing import Editor, edit
     from gaintree.errors import GaintreeError, GaintreeWarning
     from gaintree.evaluation import Evaluation, evaluate
     from gaintree.learners.information import Gain, Gains, entropy, gains
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 # Names are imported on first use, so that the command starts at once.
 _MODULES = {
+    "Editor": "editing",
     "Evaluation": "evaluation",
     "Gain": "learners.information",
     "Gains": "learners.information",
@@ -21,6 +23,7 @@ _MODULES = {
     "Model": "model",
     "Segment": "predict.segments",
     "Segments": "predict.segments",
+    "edit": "editing",
     "entropy": "learners.information",
     "evaluate": "evaluation",
     "gains": "learners.information",
@@ -28,6 +31,7 @@ _MODULES = {
     "load": "model",
 }
 __all__ = [
+    "Editor",
     "Evaluation",
     "Gain",
     "Gains",
@@ -36,6 +40,7 @@ __all__ = [
     "Model",
     "Segment",
     "Segments",
+    "edit",
     "entropy",
     "evaluate",
     "gains",

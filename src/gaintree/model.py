@@ -256,14 +256,19 @@ class Model:
 
         return to_mermaid(self.schema, self.tree)
 
-    def to_sql(self, dialect: str = "duckdb") -> str:
-        """One expression over the column names."""
+    def to_sql(
+        self, dialect: str = "duckdb", *, output: str = "prediction", positive: Any = None
+    ) -> str:
+        """One expression over the column names, for the "prediction", "probability" or "node".
+
+        The probability is that of `positive`, by default the model's own.
+        """
         from gaintree.render.exports.sql import to_sql
 
-        return to_sql(self.schema, self.tree, dialect)
+        return to_sql(self.schema, self.tree, dialect, output, positive)
 
     def to_python(self) -> str:
-        """A module with `predict(row: dict)` and no dependencies."""
+        """A module with `predict`, `predict_proba` and `apply` for a dict, and no dependencies."""
         from gaintree.render.exports.python import to_python
 
         return to_python(self.schema, self.tree)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from gaintree.cli.edit import InOrder, edit
 from gaintree.cli.evaluate import evaluate
 from gaintree.cli.export import export
 from gaintree.cli.fit import fit
@@ -22,6 +23,7 @@ app = typer.Typer(
 )
 for subcommand in (fit, gains, predict, segments, refit, export, evaluate):
     app.command()(subcommand)
+app.command(cls=InOrder)(edit)
 
 
 def _print_version(wanted: bool) -> None:
