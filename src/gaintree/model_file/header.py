@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
 from msgspec.structs import asdict
@@ -68,7 +69,7 @@ def _read_column(saved: SavedColumn) -> Column:
         saved.kind,
         categories,
         saved.spellings,
-        Notation(**{name: getattr(saved, name) for name in Notation.__dataclass_fields__}),
+        Notation(**_fields(Notation, saved)),
         saved.ordinal,
         Profile(**asdict(saved.profile)) if saved.profile else None,
     )
@@ -139,4 +140,8 @@ def read_estimation(header: Header, schema: Schema) -> Estimation:
     monotone = [column for column, _ in header.estimation.monotone]
     require(max(monotone, default=-1) < len(schema.columns), "a monotone column is out of range")
     require(not monotone or len(schema.classes) <= 2, "it is monotone, but has no one rate")
-    return Estimation(**asdict(header.estimation))
+    return Estimation(**_fields(Estimation, header.estimation))
+
+
+def _fields(record: type, saved: object) -> dict[str, Any]:
+    return {each.name: getattr(saved, each.name) for each in fields(record)}

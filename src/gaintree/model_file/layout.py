@@ -72,6 +72,7 @@ class SavedMethod(Section):
 class SavedEstimation(Section):
     smoothing: Amount = 0.0
     monotone: tuple[tuple[Index, Literal[1, -1]], ...] = ()
+    shrinkage: Amount = 0.0
 
 
 class SavedCosts(Section):
