@@ -44,7 +44,7 @@ COLUMNS = [
     categories("Gold", "MB", "Mb", "a", "a ", "café", "two words", GLD=0),
     categories("007", "2", "5more", "NA", "TRUE", " "),
     categories(-5, 0, 1, 1234, 2**53, 2**53 + 1),
-    categories(0.1, 0.125, 1.234, 1234, math.inf, mark=","),
+    categories(0.1, 0.125, 1.5, 1234, math.inf, mark=","),
     categories(False, True),
 ]
 WORDS = [
