@@ -146,7 +146,7 @@ def test_categorical_keeps_values_as_typed(file):
 
 @pytest.mark.parametrize("masses", [(5200, 3100), (5200.5, 3100.5)])
 def test_a_point_that_may_mark_thousands_is_not_misread(file, masses):
-    model = gaintree.learn(file("length,mass,y|41.5,{},big|41.5,{},small".format(*masses), 5))
+    model = gaintree.learn(file("length,mass,y|41.5,{},big|41.5,{},small".format(*masses), 50))
     for ask in (
         lambda: model.predict(file("length\tmass|41,5\t5.200")),
         lambda: model.predict({"length": ["41,5"], "mass": ["5.200"]}),
@@ -154,7 +154,13 @@ def test_a_point_that_may_mark_thousands_is_not_misread(file, masses):
     ):
         with pytest.raises(GaintreeError, match=r"'5\.200'.*decimal comma"):
             ask()
-    assert model.predict(file("length\tmass|41,5\t5.200|40\t3.100,5")).tolist() == ["big", "small"]
+    assert model.predict(file("length\tmass|41,5\t5.200,0|40\t3100")).tolist() == ["big", "small"]
+
+
+def test_thousands_find_their_category(file):
+    model = gaintree.learn(file("length,mass,y|41.5,5200,a|41.5,3100,b|41.5,3100,b"))
+    assert model.predict(file("length\tmass|41,5\t5.200"))[0] == "a"
+    assert model.predict_one(["41,5", "5.200"]) == "a"
 
 
 def test_three_decimals_are_no_doubt_where_thousands_would_not_fit(file):

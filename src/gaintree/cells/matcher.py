@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import BLANK, UNSEEN
-from gaintree.cells.numerals import exact_value, is_code, is_number, is_plain
+from gaintree.cells.numerals import MARKS, exact_value, is_code, is_number, is_plain
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.spellings import evened
 from gaintree.cells.values import Plain, category_of, duration_at, plain, seconds_of
@@ -104,8 +104,10 @@ class Matcher:
             return BLANK
         if not self.numbers or (self.texts and is_code(text)):
             return UNSEEN
-        number = reading(text, self.mark)
-        return UNSEEN if number is None else self.numbers.get(number, UNSEEN)
+        for mark in (self.mark, MARKS[self.mark == "."]):
+            if (number := reading(text, mark)) is not None and number in self.numbers:
+                return self.numbers[number]
+        return UNSEEN
 
     def folding(
         self, trim: Callable[[str], str] = evened, lower: Callable[[str], str] = str.lower

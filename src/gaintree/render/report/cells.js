@@ -167,7 +167,7 @@ const cellReader = (() => {
       if (labels.has(text) || texts.has(key)) return labels.get(text) ?? texts.get(key);
       if (texts.size ? key === "" && rules.emptyIsBlank : BLANKS.has(key)) return BLANK;
       const both = texts.size && /^0\d+$/.test(plainly(text)) ? [] : numerals(plainly(text));
-      return numbers.get(exactly(both[way] ?? both[1 - way])) ?? UNSEEN;
+      return numbers.get(exactly(both[way])) ?? numbers.get(exactly(both[1 - way])) ?? UNSEEN;
     };
   }
 
