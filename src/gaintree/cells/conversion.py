@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from operator import lt
@@ -11,6 +12,7 @@ import numpy as np
 
 from gaintree.cells import codes_kernel
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations, Numbers
+from gaintree.cells.objects_kernel import code_strings
 from gaintree.cells.values import (
     as_float,
     category_of,
@@ -45,7 +47,21 @@ def cells_of_array(array: Array, blank: Flags | None = None) -> Cells:
         return Dates(_blanked(seconds_since_1970(array), blank, np.nan))
     if kind == "m":
         return Durations(_blanked(seconds_in(array), blank, np.nan))
-    return cells_of_objects(_blanked(array, blank, None).tolist())
+    array = _blanked(array, blank, None)
+    return (kind == "O" and _strings(array)) or cells_of_objects(array.tolist())
+
+
+def _strings(array: Array) -> Categories | None:
+    """The usual column of objects, which has only text and blanks."""
+    codes = np.empty(len(array), np.int32)
+    pandas = sys.modules.get("pandas")
+    texts = code_strings(array, codes, (NONE, type(getattr(pandas, "NA", None))))
+    if not texts:
+        return None
+    if len(texts) >= 2**15:  # most likely an identifier, which will never need sorting
+        return Categories(codes, texts)
+    code_of = {text: code for code, text in enumerate(sorted(texts))}
+    return Categories(recoded(codes, [code_of[text] for text in texts]), list(code_of))
 
 
 def _blanked(array: Array, blank: Flags | None, filler: Any) -> Array:
@@ -54,6 +70,12 @@ def _blanked(array: Array, blank: Flags | None, filler: Any) -> Array:
 
 def cells_of_objects(cells: Sequence[Any]) -> Cells:
     """Numbers or dates if all the filled cells are; otherwise categories."""
+    if (
+        len(cells) > HEAD
+        and type(cells[0]) is str
+        and (texts := _strings(np.fromiter(cells, object, len(cells))))
+    ):
+        return texts
     types = set(map(type, cells)) - {NONE}
     if types <= {float, np.float64}:
         return Numbers(np.array(cells, np.float64))

@@ -81,7 +81,7 @@ class NumberForm:
 
 
 def shape_of(text: str) -> str:
-    return text.translate(PLAIN_CHARACTERS).translate(DIGITS_TO_ZERO)
+    return (text if text.isascii() else text.translate(PLAIN_CHARACTERS)).translate(DIGITS_TO_ZERO)
 
 
 @lru_cache(maxsize=4096)

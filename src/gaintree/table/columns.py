@@ -28,6 +28,7 @@ from gaintree.table.profile import category_profile, number_profile
 from gaintree.tree.schema import Column, Kind, Value
 
 KINDS: dict[type, Kind] = {Dates: Kind.DATE, Durations: Kind.DURATION}
+NUMBER_STARTS = " +-.0123456789iI"  # which spares most words the grammar
 EXACT_FLOATS = 2.0**53  # every float past this is whole, so that says nothing
 
 
@@ -133,7 +134,7 @@ def _encode_text(
     if not frame.named and _only_first_is_text(cells):
         _refuse_header(frame)
     identifier = False
-    if len(cells.values) >= decisions.IDENTIFIER_ROWS:
+    if len(cells.values) >= max(decisions.IDENTIFIER_ROWS, frame.n_rows / 4):
         used = present(cells)
         rows = _rows(frame, counts)
         identifier = decisions.is_text_identifier(
@@ -219,7 +220,7 @@ def refuse_numbers_as_text(
 def _is_number(value: Value) -> bool:
     if not isinstance(value, str):
         return True
-    return is_plain(value) and not is_code(value)
+    return value[:1] in NUMBER_STARTS and is_plain(value) and not is_code(value)
 
 
 def rows_among(flags: Flags, counts: Floats | None) -> float:

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.conversion import cells_of_array, cells_of_objects, declared_categories
-from gaintree.cells.frame import BLANK, Categories, Cells, Numbers
+from gaintree.cells.frame import BLANK, Categories, Cells
 from gaintree.errors import GaintreeError
 from gaintree.read.containers.arrow import arrow_cells
 from gaintree.read.containers.base import MemoryFrame
+from gaintree.support.arrays import Array
 
 MANY_COLUMNS = 200
 # DuckDB would round these to floats, just as it would make pandas Categoricals of enums.
@@ -62,11 +63,14 @@ def _pandas_frame(data: Any) -> MemoryFrame:
     named = labels != list(range(len(labels)))
     # pandas takes longer to hand over a short column than all else that is done with it.
     short = len(labels) > max(len(data), MANY_COLUMNS)
-    floats = np.flatnonzero(data.dtypes == np.float64).tolist() if short else []
-    block = dict(zip(floats, data.iloc[:, floats].to_numpy().T, strict=True)) if floats else {}
+    blocks: dict[int, Array] = {}
+    dtypes = data.dtypes.tolist() if short else []
+    for dtype in {each for each in dtypes if isinstance(each, np.dtype)}:
+        places = [at for at, each in enumerate(dtypes) if each is dtype]
+        blocks.update(zip(places, data.iloc[:, places].to_numpy().T, strict=True))
 
     def cells_at(at: int) -> Cells:
-        return Numbers(block[at]) if at in block else _pandas(data[labels[at]].array)
+        return cells_of_array(blocks[at]) if at in blocks else _pandas(data[labels[at]].array)
 
     return _concurrent(MemoryFrame(labels, len(data), cells_at, named))
 

@@ -1,0 +1,3 @@
+from gaintree.support.arrays import Array, Ints
+
+def code_strings(cells: Array, codes: Ints, blanks: tuple[type, ...]) -> list[str] | None: ...
