@@ -3,41 +3,18 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from noisy_tables import fold_models, folds_of, noisy_table
 from shared_data import EXAMPLES
 from sklearn import metrics
 
 import gaintree
-from gaintree import GaintreeError
+from gaintree import GaintreeError, GaintreeWarning
 from gaintree.evaluation import cross_validation
-from gaintree.fitting.folds import held_out_counts
-from gaintree.options import TableOptions
-from gaintree.read.containers import open_frame
-from gaintree.support.workers import Workers
-from gaintree.table.training import training_table
-
-
-def noisy_table(rows=120, regression=False, seed=0):
-    rng = np.random.default_rng(seed)
-    size = rng.normal(size=rows).round(2)
-    colour = rng.choice(["red", "green", "blue"], rows)
-    signal = size + (colour == "red") + rng.normal(size=rows) * 0.7
-    target = signal if regression else np.array(["a", "b", "c"])[np.digitize(signal, [0, 1.5])]
-    size[rng.random(rows) < 0.1] = np.nan
-    grade = rng.choice([1, 2, 5], rows)
-    return pd.DataFrame({"size": size, "colour": colour, "grade": grade, "y": target})
-
-
-def folds_of(frame, folds, algorithm="cart", **options):
-    with Workers(1) as workers:
-        table = training_table(open_frame(frame), TableOptions(**options), algorithm, workers)
-    return np.array(list(held_out_counts(table, folds)))
 
 
 def out_of_fold(frame, folds, **options):
-    """The slow twin: learns from a copy of each fold's training rows."""
     predicted, leaves = frame["y"].copy(), []
-    for tested in folds_of(frame.drop(columns="w", errors="ignore"), folds).astype(bool):
-        model = gaintree.learn(frame[~tested], "y", **options)
+    for tested, model in fold_models(frame, folds, **options):
         predicted[tested] = model.predict(frame[tested])
         leaves.append(model.n_leaves)
     return predicted, np.mean(leaves)
@@ -119,17 +96,16 @@ def test_labels_may_be_given_apart():
 def test_a_fold_does_not_know_its_test_rows_categories_or_classes(monkeypatch):
     frame = noisy_table(60)
     frame.loc[0, ["colour", "y"]] = "pink", "rare"
-    models, fit = [], cross_validation.fit
+    schemas, fit_table = [], cross_validation.fit_table
 
-    def watched(*arguments):
-        fitted = fit(*arguments)
-        models.append(fitted.model)
-        return fitted
+    def watched(table, *arguments):
+        schemas.append(table.schema)
+        return fit_table(table, *arguments)
 
-    monkeypatch.setattr(cross_validation, "fit", watched)
+    monkeypatch.setattr(cross_validation, "fit_table", watched)
     result = gaintree.evaluate(frame, folds=5, algorithm="cart", class_weight={"rare": 3})
-    assert sum("pink" in model.schema.columns[1].categories for model in models) == 4
-    assert sum("rare" in model.classes for model in models) == 4
+    assert sum("pink" in schema.columns[1].categories for schema in schemas) == 4
+    assert sum("rare" in schema.classes for schema in schemas) == 4
     assert result.recall["rare"] == 0
 
 
@@ -182,10 +158,35 @@ def test_a_regression_model_is_scored_with_counts_and_weights():
 def test_new_labels_are_errors_and_blank_ones_are_left_out(tmp_path):
     model = gaintree.learn({"x": ["a", "b"], "y": [0, 1]})
     (tmp_path / "test.csv").write_text("x,y\na,0\nb,1.0\nb,2\na,\n")
-    result = gaintree.evaluate(tmp_path / "test.csv", model=model)
+    with pytest.warns(GaintreeWarning) as caught:
+        result = gaintree.evaluate(tmp_path / "test.csv", model=model)
+    assert ["Left out 1 row" in str(each.message) for each in caught] == [True, False]
     assert result.confusion.tolist() == [[1, 0, 0], [0, 1, 0], [0, 1, 0]]
     assert math.isnan(result.precision[result.classes[2]])
     assert len(result.notices) == 2
+
+
+def test_a_table_with_none_of_the_models_labels_is_an_error():
+    model = gaintree.learn({"x": ["a", "b"], "y": ["<=50K", ">50K"]})
+    test = {"x": ["a", "b", "a"], "y": ["<=50K.", ">50K.", "<=50K."]}
+    for check in (lambda: gaintree.evaluate(test, model=model), lambda: model.segments(test)):
+        with pytest.raises(GaintreeError, match=r"'<=50K\.' and '>50K\.'.*'<=50K' and '>50K'"):
+            check()
+
+
+def test_drift_warns_and_an_ordinary_test_table_does_not(recwarn):
+    model, test = gaintree.learn(noisy_table(400), algorithm="cart"), noisy_table(300, seed=1)
+    gaintree.evaluate(test, model=model)
+    assert not recwarn
+    with pytest.warns(GaintreeWarning, match="'colour'.*never saw"):
+        gaintree.evaluate(test.assign(colour="dark " + test["colour"]), model=model)
+
+
+def test_rows_left_out_of_cross_validation_warn():
+    frame = noisy_table(40)
+    frame.loc[:2, "y"] = None
+    with pytest.warns(GaintreeWarning, match="Left out 3 rows"):
+        assert gaintree.evaluate(frame, algorithm="cart", folds=2).rows == 37
 
 
 @pytest.mark.parametrize(("classes", "heading"), [(28, "28. "), (40, "largest mistakes")])
@@ -204,6 +205,19 @@ def test_many_classes_print_within_a_screen(classes, heading):
         ({"folds": 2.5}, "whole number"),
         ({"model": "m.json", "folds": 3}, "`folds` is for learning"),
         ({"model": "m.json", "max_depth": 0}, "`max_depth` is for learning"),
+        ({"model": "m.json", "groups": "flippers"}, "`groups` is for learning"),
+        ({"model": "m.json", "validation": pd.DataFrame({"x": [1]})}, "`validation` is for"),
+        ({"model": "m.json", "prune": False}, "`prune` is for learning"),
+        ({"groups": "flippers", "time": range(5)}, "only one of them"),
+        ({"groups": "fish", "target": "fish"}, "names the target"),
+        ({"groups": [1] * 5}, "at least 2 groups"),
+        ({"groups": [1, 1, 2, 2, 2], "folds": 3}, r"number of groups \(2\)"),
+        ({"groups": "fliper"}, "Did you mean 'flippers'"),
+        ({"time": [1] * 5}, "only one value"),
+        ({"time": [1, 2, None, 4, 5]}, "cannot place row 3"),
+        ({"time": list("abcde")}, "dates or numbers"),
+        ({"time": range(5), "folds": 5}, r"later times \(4\)"),
+        ({"positive": "maybe"}, "not a class"),
         ({"model": 3}, "a gaintree Model"),
         ({"memory_limit": "1GB"}, "in memory"),
     ],

@@ -1,23 +1,41 @@
 """`gaintree evaluate`: how well a tree does on rows that it has not seen."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from gaintree.cli.console import notify, show
 from gaintree.cli.options import Data, with_option_groups
+from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.support.atomic import refuse_overwrite, replacing
+
+Folds = Annotated[
+    int | None, Option(metavar="N", help="How many folds; 10 by default, or 5 with --time.")
+]
+Groups = Annotated[
+    str | None, Option(metavar="NAME", help="Keep rows that agree in this column in one fold.")
+]
+Time = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Learn on earlier rows and test on later ones, by this column."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 
 
 @with_option_groups
 def evaluate(
     data: Data,
     *,
-    folds: Annotated[
-        int | None, Option(metavar="N", help="How many folds to cross-validate in; 10 by default.")
-    ] = None,
+    folds: Folds = None,
+    groups: Groups = None,
+    time: Time = None,
     model: Annotated[
         str | None, Option(metavar="FILE", help="Score this saved model on DATA instead.")
+    ] = None,
+    as_json: AsJson = False,
+    report: Annotated[
+        str | None, Option(metavar="FILE", help="Write an HTML page with charts here.")
     ] = None,
     table: TableOptions,
     tree: TreeOptions,
@@ -25,7 +43,21 @@ def evaluate(
 ) -> None:
     """Measure how well a tree predicts rows that it was not learned from."""
     from gaintree.evaluation import evaluate_with
+    from gaintree.evaluation.cross_validation import Folding
 
-    result = evaluate_with(data, table, tree, files, folds, model)
+    if report == "-":
+        raise GaintreeError("The scores are printed on standard output. Name a file, not '-'.")
+    refuse_overwrite([report], [data, model, tree.validation])
+    result = evaluate_with(data, table, tree, files, Folding(folds, groups, time), model)
     notify(result.notices)
-    show(str(result))
+    if report is not None:
+        with replacing(report) as file:
+            file.write(result.to_html())
+    show(json_text(result.to_dict()) if as_json else str(result))
+
+
+def json_text(values: Any) -> str:
+    """In ASCII, so that no terminal acts on it and `show` leaves it as it is."""
+    import json
+
+    return json.dumps(values, allow_nan=False)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.errors import GaintreeError
-from gaintree.evaluation.cross_validation import cross_validate
+from gaintree.errors import GaintreeError, warn_of
+from gaintree.evaluation.cross_validation import Folding, cross_validate
 from gaintree.evaluation.held_out import score_model
 from gaintree.evaluation.results import Classification, Evaluation, Regression
 from gaintree.model import Model, load
@@ -16,7 +16,7 @@ from gaintree.sources.opening import whole_frame
 
 __all__ = ["Classification", "Evaluation", "Regression", "evaluate", "evaluate_with"]
 
-NOT_FOR_LEARNING = ("target", "columns", "counts", "weights", "threads")
+FOR_ANY_TREE = ("target", "columns", "counts", "weights", "threads", "positive", "costs", "cutoff")
 
 
 def evaluate(
@@ -24,14 +24,23 @@ def evaluate(
     target: Any = None,
     *,
     folds: int | None = None,
+    groups: Any = None,
+    time: Any = None,
     model: Model | str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> Evaluation:
     """Cross-validates `learn(data, target, **options)`, in 10 stratified folds by default.
 
-    With `model`, a Model or a saved one's path, it scores that tree on `data` instead.
+    Args:
+        groups: A column's name, or a value for each row. Rows that share one stay in one fold.
+        time: Likewise, dates or numbers. The later half of the rows is tested in `folds` periods,
+            5 by default, each by a tree that learned from all the rows before it.
+        model: A Model or a saved one's path, which is scored on `data` instead.
     """
-    return evaluate_with(data, *grouped("evaluate", options | {"target": target}), folds, model)
+    given = grouped("evaluate", options | {"target": target})
+    result = evaluate_with(data, *given, Folding(folds, groups, time), model)
+    warn_of(result.notices)
+    return result
 
 
 def evaluate_with(
@@ -39,16 +48,13 @@ def evaluate_with(
     table: TableOptions,
     tree: TreeOptions,
     files: FileOptions,
-    folds: int | None,
+    folding: Folding,
     model: Model | str | os.PathLike[str] | None,
 ) -> Evaluation:
     """`evaluate`, with its options in groups."""
-    if tree.memory_limit is not None:
-        raise GaintreeError("`evaluate` holds the table in memory, so it has no `memory_limit`.")
     if model is None:
-        frame = whole_frame(data, table.columns, files, "`evaluate`")
-        return cross_validate(frame, table, tree, folds)
-    for name in ["folds"] * (folds is not None) + _for_learning(table) + _for_learning(tree):
+        return cross_validate(data, table, tree, files, folding)
+    for name in [*_for_learning(folding), *_for_learning(table), *_for_learning(tree)]:
         raise GaintreeError(
             f"`{name}` is for learning new trees, and `model` is already learned. Leave one out."
         )
@@ -59,15 +65,22 @@ def evaluate_with(
             f"`model` is a gaintree Model or a saved one's path, not a {type(model).__name__}. "
             "An estimator's is its `model_`."
         )
-    frame = whole_frame(data, table.columns, files, "`evaluate`")
-    return score_model(model, frame, table, tree.threads)
+    return score_model(model, whole_frame(data, table.columns, files, "`evaluate`"), table, tree)
 
 
-def _for_learning(options: TableOptions | TreeOptions) -> list[str]:
+def _for_learning(options: Folding | TableOptions | TreeOptions) -> list[str]:
     """The options that were given, of those that only learning can honour."""
     return [
         field.name
         for field in fields(options)
-        if field.name not in NOT_FOR_LEARNING
-        and np.ravel(getattr(options, field.name)).tolist() not in ([field.default], [None], [])
+        if field.name not in FOR_ANY_TREE
+        and not _is_default(getattr(options, field.name), field.default)
     ]
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    if isinstance(value, str):
+        return bool(value == default)
+    return value is None or (
+        isinstance(value, list | tuple | set | dict | np.ndarray) and not len(value)
+    )

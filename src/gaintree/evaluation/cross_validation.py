@@ -1,106 +1,174 @@
 """Learns a tree without each fold in turn, and pools its answers for the rows left out."""
 
-from dataclasses import replace
-from numbers import Integral
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
+from gaintree.evaluation.answers import Answers, Tested, answered
+from gaintree.evaluation.fold_table import fold_table, narrowed_decision, row_weights
 from gaintree.evaluation.results import Evaluation
-from gaintree.evaluation.scoring import Answers, best_guess, encoded_answers, score
-from gaintree.fitting.folds import held_out_counts
-from gaintree.learning import fit
+from gaintree.evaluation.scoring import best_guess, score
+from gaintree.evaluation.splitting import Chronological, Shuffled
+from gaintree.fitting.folds import with_counts
+from gaintree.learners.algorithms import chosen_algorithm, needs_of
+from gaintree.learners.checks import check_options
+from gaintree.learning import fit_table, with_validation_opened
+from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.read.subset import Subset
+from gaintree.predict.decisions import decision_of
+from gaintree.sources.opening import whole_frame
+from gaintree.support.arrays import Array
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
-from gaintree.table.roles import assign_roles
+from gaintree.table.roles import is_name, role_of
 from gaintree.table.table import Table
-from gaintree.table.training import chosen_algorithm, training_table
+from gaintree.table.training import training_table
+from gaintree.table.weights import check_class_weight
 from gaintree.tree.evidence import Halt
+from gaintree.tree.stats import NodeStats
 
-FOLDS = 10
+
+@dataclass(frozen=True)
+class Folding:
+    folds: int | None = None
+    groups: Any = None  # a column's name, or a value for each row
+    time: Any = None
+
+
+class Fold(NamedTuple):
+    training: Table
+    options: TreeOptions
+    tested: Tested
+    counts: Array  # of each row of the whole table, in `training`
+
+
+class CrossValidation:
+    """The table is typed and encoded once, so the task and the algorithm hold for all folds."""
+
+    def __init__(
+        self,
+        data: Any,
+        roles: TableOptions,
+        options: TreeOptions,
+        files: FileOptions,
+        folding: Folding,
+        workers: Workers,
+    ) -> None:
+        _check(options, folding)
+        options = with_validation_opened(options, roles, files)
+        frame = whole_frame(data, roles.columns, files, "Cross-validation")
+        groups = role_of(frame, folding.groups, "groups")
+        time = role_of(frame, folding.time, "time")
+        self.groups, self.time = (role.name if role else None for role in (groups, time))
+        self.weighted, self.class_weight = roles.weights is not None, roles.class_weight
+        if groups and groups.frame is frame:
+            roles = _without(frame, roles, groups.name)
+        # Class weights steer learning. They do not change what a row counts for in a score.
+        roles = replace(roles, class_weight=None)
+        self.whole = whole = training_table(frame, roles, needs_of(options), workers)
+        schema = whole.schema
+        check_class_weight(self.class_weight, schema.regression)
+        if time and time.frame is frame and time.name == schema.target.name:
+            raise GaintreeError(f"`time` names the target, {time.name!r}. Name another `target`.")
+        self.plan = (
+            Chronological(whole, folding.folds, time)
+            if time
+            else Shuffled(whole, folding.folds, groups)
+        )
+        self.algorithm = chosen_algorithm(options, schema.regression, whole.n_rows).name
+        self.options = replace(options, algorithm=self.algorithm)
+        everyone = np.zeros(len(whole), np.intp)
+        rows = NodeStats.of_rows(everyone, whole.target, whole.counts, 1, len(schema.classes))
+        self.decision = decision_of(schema, rows, options.positive, options.costs, options.cutoff)
+        self._unproven = 0
+        self._last_notices: tuple[str, ...] = ()
+
+    def folds(self, progress: Progress) -> Iterator[Fold]:
+        whole, positive = self.whole, self.decision.positive
+        for number, (kept, held_out) in enumerate(self.plan):
+            progress.update(number / self.plan.n_folds)
+            training, classes = fold_table(whole, kept, self.class_weight)
+            options = self.options
+            if positive is not None:  # a fold's own rarer class may be the other
+                options = replace(options, positive=whole.schema.classes[positive])
+            if len(classes) < len(whole.schema.classes):
+                options = replace(options, costs=None, cutoff=None)
+                if positive not in classes or len(classes) < 2:
+                    options = replace(options, positive=None, monotone=None)
+            tested = Tested.of(with_counts(whole, held_out), classes, positive)
+            yield Fold(training, options, tested, kept)
+
+    def answers(self, fold: Fold, model: Model) -> Answers:
+        if len(fold.tested.classes) < len(self.whole.schema.classes):
+            decision = narrowed_decision(self.decision, fold.tested.classes)
+            model = replace(model, tree=model.tree.decided(decision))
+        return answered(model.predictor, fold.tested, self.options.threads)[0]
+
+    def note(self, *models: Model) -> None:
+        """One fold's, the default first."""
+        certificates = [model.certificate for model in models if model.certificate]
+        if any(each.halt is Halt.INTERRUPT for each in certificates):
+            raise KeyboardInterrupt  # it ended only this fold's search
+        self._unproven += not all(each.proven for each in certificates)
+        self._last_notices = models[0].notices
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """How the scores were made, as the fields of a result."""
+        notices = [*self.whole.notices, *self.plan.notices, *self._last_notices]
+        if self._unproven:
+            notices.append(
+                f"The search was cut short in {self._unproven} of the {self.plan.n_folds} folds."
+            )
+        return {
+            "algorithm": self.algorithm,
+            "folds": self.plan.n_folds,
+            "groups": self.groups,
+            "time": self.time,
+            "weighted": self.weighted,
+            "notices": tuple(notices),
+        }
 
 
 def cross_validate(
-    frame: Frame, options: TableOptions, tree: TreeOptions, folds: int | None
+    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: Folding
 ) -> Evaluation:
-    # Class weights steer learning. They do not change what a row counts for in a score.
-    with Workers(1) as workers:
-        whole = training_table(frame, replace(options, class_weight=None), tree.algorithm, workers)
-    target = whole.schema.target
-    counts = np.ones(len(whole)) if whole.counts is None else whole.counts
-    each_weight = np.ones(len(whole)) if whole.weights is None else whole.weights / counts
-    positions = np.arange(len(whole)) if whole.positions is None else whole.positions
-    rows = int(counts.sum())
-    folds = _fold_count(folds, rows)
-    options = _settled(frame, options, whole)
-    tree = replace(tree, algorithm=chosen_algorithm(tree.algorithm, target.numeric, rows))
-
-    answers, leaves, unproven = [], [], 0
-    with Progress("Cross-validating") as progress:
-        for fold, held_out in enumerate(held_out_counts(whole, folds)):
-            progress.update(fold / folds)
-            # Rows of count 0 are dropped before anything is worked out from the table.
-            training_counts = np.zeros(frame.n_rows)
-            training_counts[positions] = kept = counts - held_out
-            model = fit(frame, replace(options, counts=training_counts), tree, FileOptions()).model
-            if model.certificate and model.certificate.halt is Halt.INTERRUPT:
-                raise KeyboardInterrupt  # it ended only this fold's search
-            tested = np.flatnonzero(held_out)
-            predicted = model.predict(Subset(frame, positions[tested]), threads=tree.threads)
-            guess = best_guess(target, whole.target, kept * each_weight)
-            answers.append(
-                Answers(
-                    actual=whole.target[tested],
-                    predicted=encoded_answers(target, predicted),
-                    guessed=np.full(len(tested), guess),
-                    weights=(held_out * each_weight)[tested],
-                )
-            )
+    answers, guesses, leaves = [], [], []
+    with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
+        trial = CrossValidation(data, roles, options, files, folding, workers)
+        whole, each_weight = trial.whole, row_weights(trial.whole)
+        for fold in trial.folds(progress):
+            model = fit_table(fold.training, roles, fold.options, workers, Progress("")).model
+            trial.note(model)
+            answers.append(trial.answers(fold, model))
+            guesses.append(best_guess(whole.schema.target, whole.target, fold.counts * each_weight))
             leaves.append(model.n_leaves)
-            unproven += bool(model.certificate and not model.certificate.proven)
-
-    notices = whole.notices
-    if unproven:
-        notices += (f"The search was cut short in {unproven} of the {folds} folds.",)
-    return score(
-        target,
-        Answers(*map(np.concatenate, zip(*answers, strict=True))),
-        algorithm=tree.algorithm,
-        folds=folds,
-        rows=rows,
-        weighted=options.weights is not None,
-        leaves=float(np.mean(leaves)),
-        notices=notices,
-    )
+    about = trial.about | {"leaves": float(np.mean(leaves))}
+    return score(whole.schema.target, trial.decision, answers, guesses, about)
 
 
-def _fold_count(folds: int | None, rows: int) -> int:
-    if rows < 2:
-        raise GaintreeError("Cross-validation needs at least 2 rows, and the table has 1.")
-    if folds is None:
-        return min(FOLDS, rows)
-    if not isinstance(folds, Integral) or not 2 <= folds <= rows:
+def _check(options: TreeOptions, folding: Folding) -> None:
+    check_options(options)
+    if options.memory_limit is not None:
         raise GaintreeError(
-            f"`folds` is a whole number from 2 to the number of rows ({rows:,}), not {folds!r}."
+            "Cross-validation holds the table in memory, so it has no `memory_limit`."
         )
-    return int(folds)
+    if folding.groups is not None and folding.time is not None:
+        raise GaintreeError("`groups` and `time` each decide the folds. Give only one of them.")
 
 
-def _settled(frame: Frame, options: TableOptions, whole: Table) -> TableOptions:
-    """The task, and which columns are text or identifiers, are decided once for all folds."""
-    roles = assign_roles(frame, options)
-    kept = {column.name for column in whole.schema.columns}
-    ignore = [name for name in roles.inputs if name not in kept]
-    if roles.counts and roles.counts.frame is frame:
-        ignore.append(roles.counts.name)
-    text = [each.name for each in whole.schema.columns if str in map(type, each.categories)]
-    return replace(
-        options,
-        task="regression" if whole.schema.regression else "classification",
-        columns=None,
-        ignore=ignore,
-        categorical=[*text, *(name for name, kind in roles.kinds.items() if kind == "category")],
-    )
+def _without(frame: Frame, roles: TableOptions, groups: str) -> TableOptions:
+    """No tested row is in a group that its tree has seen, so the groups are of no use to it."""
+    if isinstance(roles.target, str) and frame.find(roles.target) == groups:
+        raise GaintreeError(f"`groups` names the target, {groups!r}. Name another column.")
+    ignore = roles.ignore
+    ignored = [] if ignore is None else [ignore] if is_name(ignore) else list(ignore)
+    if groups not in ignored:
+        frame.notices.append(
+            f"Column {groups!r} only makes the folds. To learn such a tree, name it in `ignore`."
+        )
+    return replace(roles, ignore=[*ignored, groups])

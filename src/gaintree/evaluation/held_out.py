@@ -4,72 +4,77 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.cells.conversion import as_categories, blanks, sorted_categories, take
-from gaintree.cells.frame import Cells, Frame
-from gaintree.cells.values import Matcher
-from gaintree.errors import GaintreeError
+from gaintree.cells.conversion import blanks
+from gaintree.cells.frame import Frame
+from gaintree.errors import GaintreeError, Notice
+from gaintree.evaluation.answers import Tested, answered
 from gaintree.evaluation.results import Evaluation
-from gaintree.evaluation.scoring import Answers, best_guess, encoded_answers, score
+from gaintree.evaluation.scoring import best_guess, score
 from gaintree.model import Model
-from gaintree.options import TableOptions
-from gaintree.predict.counting import inputs_in, no_target, roles_in
+from gaintree.options import TableOptions, TreeOptions
+from gaintree.predict.counting import encoded_labels, inputs_in, no_target, roles_in
+from gaintree.predict.decisions import decision_of
+from gaintree.predict.segments import unknown_label_notices
 from gaintree.read.subset import Subset
-from gaintree.support.arrays import Array
-from gaintree.table.target import encode_target
 from gaintree.table.training import blank_target_notice, rows_that_count
 from gaintree.table.weights import combined, read_weights
-from gaintree.tree.schema import Column
+from gaintree.tree.decision import Decision
 
 
-def score_model(
-    model: Model, frame: Frame, options: TableOptions, threads: int | None
-) -> Evaluation:
+def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOptions) -> Evaluation:
     if not frame.n_rows:
         raise GaintreeError("The table has no rows, so there is nothing to score.")
+    model, decision = _decided(model, tree)
     roles, has_target = roles_in(model.schema, frame, options)
     if not has_target:
         raise no_target(model.schema, "to check it against", frame.names)
-    source, name = roles.target.frame, roles.target.name
-    labels = source.read_as(name, model.schema.target)
+    target, name = model.schema.target, roles.target.name
+    labels = roles.target.frame.read_as(name, target)
     labelled = ~blanks(labels)
     counts = read_weights(roles.counts, "counts", labelled)
     weights = read_weights(roles.weights, "weights", labelled)
-    rows = rows_that_count(name, labelled, [each for each in (counts, weights) if each is not None])
-    rows = np.arange(frame.n_rows) if rows is None else rows
-    counts = np.ones(len(rows)) if counts is None else counts[rows]
-    row_weights = combined(counts, [] if weights is None else [weights[rows]])
-    assert row_weights is not None
+    kept = rows_that_count(name, labelled, [each for each in (counts, weights) if each is not None])
+    rows = np.arange(frame.n_rows) if kept is None else kept
+    real = np.zeros(frame.n_rows)
+    real[rows] = 1 if counts is None else counts[rows]
 
-    target, notices = model.schema.target, blank_target_notice(name, labelled)
-    if target.numeric:
-        cells = take(labels, rows)
-        actual = encode_target(Subset(source, rows), name, cells, "regression", None).values
-    else:
-        target, actual = _with_new_classes(target, take(labels, rows))
-        if new := target.categories[len(model.classes) :]:
-            notices.append(
-                f"The model has never seen {len(new)} of the labels, such as {new[0]!r}. "
-                "Their rows count as errors."
-            )
-    predicted = model.predict(Subset(inputs_in(model.schema, frame, roles), rows), threads=threads)
-    guessed = np.full(len(rows), best_guess(target, actual, row_weights))
+    actual, known, unknown = encoded_labels(target, labels, real, frame)
+    notices: list[str] = [*blank_target_notice(name, labelled)]
+    for notice in unknown_label_notices(model.schema, unknown, bool(known[rows].any())):
+        notices.append(Notice(f"{notice} They count as errors.", warns=True))
+        target = replace(target, categories=(*target.categories, *sorted(unknown, key=str)))
+        actual = encoded_labels(target, labels, real, frame)[0]
+    row_weights = combined(real[rows], [] if weights is None else [weights[rows]])
+    assert row_weights is not None
+    inputs = inputs_in(model.schema, frame, roles)
+    tested = Tested(
+        inputs if kept is None else Subset(inputs, kept),
+        actual[rows],
+        row_weights,
+        real[rows],
+        np.arange(len(model.classes)),
+        decision.positive,
+    )
+    answers, tally = answered(model.predictor, tested, tree.threads)
+    about = {
+        "algorithm": model.algorithm,
+        "folds": None,
+        "groups": None,
+        "time": None,
+        "weighted": weights is not None,
+        "leaves": model.n_leaves,
+        "notices": tuple(dict.fromkeys([*frame.notices, *notices, *model.predictor.drift(tally)])),
+    }
     return score(
-        target,
-        Answers(actual, encoded_answers(target, predicted), guessed, row_weights),
-        algorithm=model.algorithm,
-        folds=None,
-        rows=int(counts.sum()),
-        weighted=weights is not None,
-        leaves=model.n_leaves,
-        notices=tuple(dict.fromkeys([*frame.notices, *notices])),
+        target, decision, [answers], [best_guess(target, actual[rows], row_weights)], about
     )
 
 
-def _with_new_classes(target: Column, labels: Cells) -> tuple[Column, Array]:
-    """The model's classes and then any others, with each row's code among them."""
-    found = sorted_categories(as_categories(labels))
-    matcher = Matcher(target.categories, target.spellings)
-    codes = np.array([matcher.code(value) for value in found.values])
-    new = [value for value, code in zip(found.values, codes, strict=True) if code < 0]
-    codes[codes < 0] = len(target.categories) + np.arange(len(new))
-    return replace(target, categories=(*target.categories, *new)), codes[found.codes]
+def _decided(model: Model, given: TreeOptions) -> tuple[Model, Decision]:
+    """The model as it is to answer, and the positive class and the costs to score it by."""
+    own = model.tree.decision
+    asked = decision_of(model.schema, model.tree.rows, given.positive, given.costs, given.cutoff)
+    if not asked.likeliest:
+        model = model.with_decision(positive=given.positive, costs=given.costs, cutoff=given.cutoff)
+    positive = own.positive if given.positive is None else asked.positive
+    return model, Decision(positive, asked.costs or own.costs)

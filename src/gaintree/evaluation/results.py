@@ -1,145 +1,186 @@
-"""What `evaluate` returns, and how it prints."""
+"""What `evaluate` returns."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import ClassVar
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from gaintree.support.arrays import Array
-from gaintree.tree.formatting import (
-    aligned,
-    format_estimate,
-    format_rows,
-    format_share,
-    format_value,
-    format_weight,
-)
+from gaintree.evaluation.bands import CalibrationTable, LiftTable
+from gaintree.predict.scores import Ranked
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.schema import Value
 
-WIDTH = 100
-CLASSES_IN_A_MATRIX = 30  # with more, the commonest mistakes are listed instead
-MISTAKES_LISTED = 20
+CLASSES_IN_A_DICT = 1_000  # with more, `to_dict` has no matrix
+
+
+class ConfusionCells(NamedTuple):
+    """Those that are not 0, as classes may be thousands."""
+
+    actual: Ints
+    predicted: Ints
+    weights: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(ABC):
+class Evaluation:
     """Scores over all the tested rows together. It prints as a report."""
 
     task: ClassVar[str]
     algorithm: str
     target: str
     folds: int | None  # None for a model that was already learned
-    rows: int
+    groups: str | None  # the name of what kept rows in one fold
+    time: str | None  # the name of what put the folds in order
+    rows: int  # real rows that were tested
     weighted: bool
     leaves: float  # the mean over the folds
-    baseline: float  # the accuracy of always guessing the majority, or the R² of the mean
+    skill: float  # R² of the means or of the probabilities
+    baselines: Mapping[str, float]  # each score, with no tree
+    by_fold: Mapping[str, tuple[float, ...]]  # each score, in each fold alone
+    ranked_folds: tuple[Ranked, ...]  # or all the rows as one, where folds have few
     notices: tuple[str, ...]
 
-    def __repr__(self) -> str:
-        how = f"{self.folds}-fold cross-validation" if self.folds else "tested"
-        weighted = ", weighted" if self.weighted else ""
-        title = (
-            f"{self.algorithm} {self.task} of {format_value(self.target)}: "
-            f"{how} on {format_rows(self.rows)}{weighted}"
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always guessing the majority, or the R² of the mean."""
+        return self.baselines.get("accuracy", self.baselines["skill"])
+
+    @property
+    def spread(self) -> dict[str, float]:
+        """Each score's standard deviation over the folds that can give it."""
+        return {name: spread_of(scores) for name, scores in self.by_fold.items()}
+
+    @cached_property
+    def ranked(self) -> Ranked:
+        return Ranked.joined(self.ranked_folds)
+
+    @cached_property
+    def lift(self) -> LiftTable:
+        return LiftTable.of(self.ranked_folds, self.task == "regression")
+
+    @cached_property
+    def calibration(self) -> CalibrationTable:
+        """Of the positive class's probability; if there is none, of the answer's."""
+        return CalibrationTable.of(self.ranked, self.task == "regression")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON, with None for a figure that has no meaning."""
+        about = ["task", "algorithm", "target", "folds", "groups", "time", "rows", "weighted"]
+        names = [*about, "leaves", *self.baselines, "baseline", "baselines", "spread", "by_fold"]
+        return without_nan(
+            {name: getattr(self, name) for name in names}
+            | self._own_entries()
+            | {name: list(map(asdict, getattr(self, name))) for name in ("lift", "calibration")}
+            | {"notices": list(map(str, self.notices))}
         )
-        return "\n".join(line.rstrip() for line in [title, "", *self._lines()])
 
-    @abstractmethod
-    def _lines(self) -> Iterator[str]: ...
+    def to_html(self) -> str:
+        """The report with its charts, in one file that works offline."""
+        from gaintree.evaluation.page import to_html
 
-    def _leaves(self) -> str:
-        return format_weight(round(self.leaves, 1))
+        return to_html(self)
+
+    def __repr__(self) -> str:
+        from gaintree.evaluation.wording import to_text
+
+        return to_text(self)
+
+    def _own_entries(self) -> dict[str, Any]:
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Regression(Evaluation):
     task: ClassVar[str] = "regression"
-    r2: float
     rmse: float
     mae: float
-    baseline_rmse: float
-    baseline_mae: float
 
-    def _lines(self) -> Iterator[str]:
-        return aligned(
-            [
-                ["", "tree", "always the mean"],
-                ["R²", f"{self.r2:z.3f}", f"{self.baseline:z.3f}"],
-                ["RMSE", format_estimate(self.rmse), format_estimate(self.baseline_rmse)],
-                ["MAE", format_estimate(self.mae), format_estimate(self.baseline_mae)],
-                ["leaves", self._leaves(), ""],
-            ]
-        )
+    @property
+    def r2(self) -> float:
+        return self.skill
+
+    @property
+    def baseline_rmse(self) -> float:
+        return self.baselines["rmse"]
+
+    @property
+    def baseline_mae(self) -> float:
+        return self.baselines["mae"]
+
+    def _own_entries(self) -> dict[str, Any]:
+        return {"r2": self.r2}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classification(Evaluation):
     task: ClassVar[str] = "classification"
-    accuracy: float
     classes: list[Value]
-    confusion: Array  # a row for each actual class, and a column for each predicted one
+    positive: Value | None
+    accuracy: float
+    balanced_accuracy: float  # the mean of the classes' recalls
+    log_loss: float
+    class_rows: Ints  # real rows
+    cells: ConfusionCells
+    auc: float | None = None  # of the positive class against the rest, if there is one
+    ks: float | None = None
+    cost: float | None = None  # the mean for a row, if there are costs
+
+    @property
+    def total_cost(self) -> float | None:
+        return None if self.cost is None else self.cost * self.rows
+
+    @cached_property
+    def confusion(self) -> Array:
+        """A row for each actual class, and a column for each predicted one."""
+        matrix = np.zeros((len(self.classes),) * 2, np.float64 if self.weighted else np.int64)
+        actual, predicted, weights = self.cells
+        matrix[actual, predicted] = weights if self.weighted else weights.round()
+        return matrix
 
     @property
     def precision(self) -> dict[Value, float]:
         """For each class, the share of its predictions that were right; NaN if there were none."""
-        return self._share_right(axis=0)
+        return self._share_right(self.cells.predicted)
 
     @property
     def recall(self) -> dict[Value, float]:
         """For each class, the share of its rows that were found; NaN if there were none."""
-        return self._share_right(axis=1)
+        return self._share_right(self.cells.actual)
 
-    def _share_right(self, axis: int) -> dict[Value, float]:
+    @cached_property
+    def lift(self) -> LiftTable:
+        """Empty if there is no positive class."""
+        return LiftTable(()) if self.positive is None else LiftTable.of(self.ranked_folds, False)
+
+    def _share_right(self, among: Ints) -> dict[Value, float]:
+        (actual, predicted, weights), size = self.cells, len(self.classes)
         with np.errstate(invalid="ignore"):
-            shares = self.confusion.diagonal() / self.confusion.sum(axis=axis)
+            shares = sums(among, weights * (actual == predicted), size) / sums(among, weights, size)
         return dict(zip(self.classes, shares.tolist(), strict=True))
 
-    def _lines(self) -> Iterator[str]:
-        names = list(map(format_value, self.classes))
-        yield from aligned(
-            [
-                ["", "tree", "always the majority"],
-                ["accuracy", format_share(self.accuracy), format_share(self.baseline)],
-                ["leaves", self._leaves(), ""],
-            ]
-        )
-        yield ""
-        by_class = zip(
-            names,
-            map(format_weight, self.confusion.sum(axis=1)),
-            map(_share, self.precision.values()),
-            map(_share, self.recall.values()),
-            strict=True,
-        )
-        yield from aligned([["class", "rows", "precision", "recall"], *by_class])
-        yield ""
-        yield from self._matrix(names) if len(names) <= CLASSES_IN_A_MATRIX else self._worst(names)
-
-    def _matrix(self, names: list[str]) -> Iterator[str]:
-        heads = names
-        if sum(len(name) + 2 for name in names) + max(map(len, names)) > WIDTH:
-            heads = [str(number) for number in range(1, len(names) + 1)]
-            names = [f"{head}. {name}" for head, name in zip(heads, names, strict=True)]
-        body = [
-            [name, *map(format_weight, counts)]
-            for name, counts in zip(names, self.confusion, strict=True)
-        ]
-        yield "Confusion matrix"
-        yield from aligned([["actual \\ predicted", *heads], *body])
-
-    def _worst(self, names: list[str]) -> Iterator[str]:
-        cells = np.argwhere(self.confusion)
-        cells = cells[cells[:, 0] != cells[:, 1]]
-        cells = cells[np.argsort(-self.confusion[tuple(cells.T)], kind="stable")[:MISTAKES_LISTED]]
-        body = [
-            [names[actual], names[predicted], format_weight(self.confusion[actual, predicted])]
-            for actual, predicted in cells
-        ]
-        yield "The largest mistakes in the confusion matrix"
-        yield from aligned([["actual", "predicted", "rows"], *body])
+    def _own_entries(self) -> dict[str, Any]:
+        names = ["auc", "ks", "cost", "total_cost", "positive", "classes"]
+        return {name: getattr(self, name) for name in names} | {
+            "class_rows": self.class_rows.tolist(),
+            "precision": list(self.precision.values()),
+            "recall": list(self.recall.values()),
+            "confusion": self.confusion.tolist()
+            if len(self.classes) <= CLASSES_IN_A_DICT
+            else None,
+        }
 
 
-def _share(share: float) -> str:
-    return "-" if np.isnan(share) else format_share(share)
+def spread_of(scores: Sequence[float]) -> float:
+    given = [score for score in scores if not math.isnan(score)]
+    return float(np.std(given, ddof=1)) if len(given) > 1 else math.nan
+
+
+def without_nan(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {name: without_nan(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(without_nan, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value

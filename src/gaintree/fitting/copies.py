@@ -67,34 +67,34 @@ def _cell_prints(table: Table, index: int) -> Array:
     return scrambled(bits ^ scrambled(np.full(1, index + 1, np.uint64)))
 
 
-def _sizes_of_equals(values: Array, sizes: Floats) -> Floats:
-    """How many rows have each of these values."""
-    if values.dtype.kind == "i":
-        kinds = values.astype(np.intp) + 1
-    else:
-        kinds = np.unique(values, return_inverse=True)[1]
-    return sums(kinds, sizes, 0)[kinds]
-
-
 def _chances(cells: Array, sizes: Floats) -> Floats:
     """Each value's frequency, or less for a lone measurement, if its precision allows many more."""
-    shares = _sizes_of_equals(cells, sizes) / sizes.sum()
-    gaps = np.diff(np.unique(cells[np.isfinite(cells)]) / 2)
+    values, kinds = np.unique(cells, return_inverse=True)
+    shares = sums(kinds, sizes, 0)[kinds] / sizes.sum()
+    gaps = np.diff(values[np.isfinite(values)] / 2)
     if cells.dtype.kind == "i" or len(gaps) < 1 / COMMON or not gaps.all():
         return shares
     return np.where(shares == sizes / sizes.sum(), shares * (gaps.min() / np.median(gaps)), shares)
 
 
 def _near_misses_explain(distinct: Table, prints: Array, sizes: Floats, rare: Flags) -> bool:
-    """Of the rows that agree in all other cells, chance makes some agree in this one too."""
-    equal_pairs = (sizes * (sizes - 1))[rare].sum()
+    """Of the rows that agree in all other cells, chance makes some agree in this one too.
+
+    Where all columns go together, no one of them shows that. But a typical row is then ringed by
+    rarer variants, while copying leaves a row's neighbours as common as it is, or absent.
+    """
+    enough, ringed = (sizes * (sizes - 1))[rare].sum() / EXCESS, 0.0
     for index, cells in enumerate([*distinct.columns, distinct.target]):
         others = prints - _cell_prints(distinct, index)
         if np.diff(np.sort(others)).all():
             continue
-        near_pairs = sizes * (_sizes_of_equals(others, sizes) - sizes)
+        alike = np.unique(others, return_inverse=True)[1]
         shares = _chances(cells, sizes)
-        odds = shares / np.maximum(1 - shares, shares / MOST_ODDS)
-        if EXCESS * (near_pairs * odds)[rare].sum() >= equal_pairs:
+        pairs = rare * sizes * shares / np.maximum(1 - shares, shares / MOST_ODDS)
+        largest = np.zeros(len(sizes))
+        np.maximum.at(largest, alike, sizes)
+        typical = sizes == largest[alike]
+        ringed += (pairs * typical) @ sums(alike, sizes * ~typical, 0)[alike]
+        if max(ringed, pairs @ (sums(alike, sizes, 0)[alike] - sizes)) >= enough:
             return True
     return False

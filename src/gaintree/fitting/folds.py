@@ -67,11 +67,11 @@ def _places_of_sets(table: Table, rows: Ints, names: Ints, keys: Array, counts: 
     """Each row's set's place in the pack: by its mean or its rarest class, and then by its size."""
     sets = np.unique(names, return_inverse=True)[1]
     n_sets, target = int(sets.max()) + 1, table.target[rows]
-    sizes = sums(sets, counts.astype(np.float64), n_sets)
+    sizes_of_rows = counts.astype(np.float64)
+    sizes = sums(sets, sizes_of_rows, n_sets)
     if table.schema.regression:
         order = np.argsort(target)  # so that the sums do not depend on the order of the rows
-        strata = sums(sets[order], (target * counts)[order], n_sets) / sizes
-        strata = np.unique(strata, return_inverse=True)[1]
+        strata: Array = sums(sets[order], (target * sizes_of_rows)[order], n_sets) / sizes
     else:
         rarity = np.argsort(np.argsort(-sums(table.target, table.counts, 0), kind="stable"))
         strata = np.zeros(n_sets, np.int64)

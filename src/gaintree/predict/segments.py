@@ -110,7 +110,7 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
         for node, conditions in complete_paths(schema, tree)
         if node in listed
     }
-    columns = {
+    columns: dict[str, Array | list[Any]] = {
         "node": tree.numbers[nodes],
         "rule": [rules[node] for node in nodes.tolist()],
         "prediction": [answer(schema, tree, node) for node in nodes.tolist()],

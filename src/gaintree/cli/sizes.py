@@ -1,0 +1,44 @@
+"""`gaintree sizes`: what each doubling of the leaves buys."""
+
+from typing import Annotated
+
+from typer import Option
+
+from gaintree.cli.console import notify, show
+from gaintree.cli.evaluate import AsJson, Folds, Groups, Time, json_text
+from gaintree.cli.options import Data, with_option_groups
+from gaintree.errors import GaintreeError
+from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.support.atomic import refuse_overwrite, replacing
+
+
+@with_option_groups
+def sizes(
+    data: Data,
+    *,
+    folds: Folds = None,
+    groups: Groups = None,
+    time: Time = None,
+    as_json: AsJson = False,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FILE.svg", help="Also draw a chart here.")
+    ] = None,
+    table: TableOptions,
+    tree: TreeOptions,
+    files: FileOptions,
+) -> None:
+    """Cross-validate trees of 2, 4, 8, ... leaves, to choose a size."""
+    from gaintree.evaluation.cross_validation import Folding
+    from gaintree.evaluation.sizes import sizes_with
+
+    if output is not None and not output.lower().endswith(".svg"):
+        raise GaintreeError(
+            f"The chart is SVG, so name a .svg file, not {output!r}. For the figures, use --json."
+        )
+    refuse_overwrite([output], [data, tree.validation])
+    result = sizes_with(data, table, tree, files, Folding(folds, groups, time))
+    notify(result.notices)
+    if output is not None:
+        with replacing(output) as file:
+            file.write(result.to_svg())
+    show(json_text(result.to_dict()) if as_json else str(result))

@@ -1,0 +1,93 @@
+"""One fold's training rows, as `learn` would have them if it were given no others."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells.conversion import recoded
+from gaintree.cells.frame import Categories
+from gaintree.errors import GaintreeError
+from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.table import weights as weighing
+from gaintree.table.table import Table
+from gaintree.tree.decision import Costs, Decision
+from gaintree.tree.schema import Column
+
+
+def fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, Ints]:
+    """That many copies of each row, with no category or class that they lack; and their classes."""
+    factors = [] if not whole.weighted else [row_weights(whole)]
+    if isinstance(class_weight, Mapping):
+        target = whole.schema.target
+        known = Categories(whole.target, target.categories, target.spellings)
+        factors.append(weighing.weights_of_classes(class_weight, known)[whole.target])
+        counts = counts * (factors[-1] > 0)
+    rows = np.flatnonzero(counts)
+    if not len(rows):
+        raise GaintreeError(
+            "`class_weight` leaves a fold no rows to learn from. Weigh more classes."
+        )
+    kept = counts[rows].astype(np.float64) if counts.max() > 1 else None
+    factors = [factor[rows] for factor in factors]
+    target, labels, classes = _narrowed(whole.schema.target, whole.target[rows])
+    if isinstance(class_weight, str):
+        factors.append(weighing.balancing(labels, kept, factors))
+    narrowed = [
+        _narrowed(column, cells[rows])
+        for column, cells in zip(whole.schema.columns, whole.columns, strict=True)
+    ]
+    table = Table(
+        replace(whole.schema, columns=tuple(each[0] for each in narrowed), target=target),
+        tuple(each[1] for each in narrowed),
+        labels.astype(whole.target.dtype, copy=False),
+        weighing.combined(kept, factors),
+        kept,
+    )
+    return table, classes
+
+
+def narrowed_decision(decision: Decision, classes: Ints) -> Decision:
+    """The same decision, among only some of the classes."""
+    own = {code: at for at, code in enumerate(classes.tolist())}
+    costs = decision.costs and Costs(
+        {own[code]: cost for code, cost in decision.costs.missing.items() if code in own},
+        {
+            (own[actual], own[predicted]): cost
+            for (actual, predicted), cost in decision.costs.pairs.items()
+            if actual in own and predicted in own
+        },
+    )
+    positive = None if decision.positive is None else own.get(decision.positive)
+    return Decision(positive, costs, decision.cutoff if len(own) == 2 else None, decision.explicit)
+
+
+def row_weights(table: Table) -> Floats:
+    """Of one copy of each row."""
+    if table.weights is None:
+        return np.ones(len(table))
+    return table.weights if table.counts is None else table.weights / table.counts
+
+
+def _narrowed(column: Column, cells: Array) -> tuple[Column, Array, Floats, Ints]:
+    """Without the categories that do not occur, unless they are declared levels."""
+    n_categories = len(column.categories)
+    if column.numeric or column.ordinal:
+        return column, cells, np.arange(n_categories)
+    seen = np.zeros(n_categories + 1, bool)
+    seen[cells] = True  # a blank marks the last
+    used = np.flatnonzero(seen[:-1])
+    if len(used) in (0, n_categories):
+        return column, cells, used
+    new = np.cumsum(seen[:-1]) - 1
+    narrow = replace(
+        column,
+        categories=tuple(column.categories[code] for code in used.tolist()),
+        spellings={
+            text: code if code < 0 else int(new[code])
+            for text, code in column.spellings.items()
+            if code < 0 or seen[code]
+        },
+    )
+    return narrow, recoded(cells, new), used

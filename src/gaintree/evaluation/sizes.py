@@ -1,0 +1,199 @@
+"""`sizes`: what each doubling of the leaves buys, by cross-validation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from gaintree.errors import warn_of
+from gaintree.evaluation import wording
+from gaintree.evaluation.cross_validation import CrossValidation, Fold, Folding
+from gaintree.evaluation.results import spread_of, without_nan
+from gaintree.evaluation.scoring import mean_cost, ranked, variance
+from gaintree.learning import fit_sizes
+from gaintree.model import Model
+from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
+from gaintree.predict.scores import Ranked, r_squared
+from gaintree.support.arrays import Floats
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
+from gaintree.tree.evidence import TIE
+from gaintree.tree.formatting import format_value, format_weight
+from gaintree.tree.records import Records
+
+if TYPE_CHECKING:
+    from gaintree.render.displays import Svg
+
+
+@dataclass(frozen=True)
+class Size:
+    """Scores as `evaluate` gives them. One that has no meaning for the target is None."""
+
+    max_leaves: int | None  # None for the default
+    leaves: float  # the mean over the folds
+    skill: float
+    spread: float  # the standard deviation of the skill over the folds
+    accuracy: float | None = None
+    auc: float | None = None
+    cost: float | None = None
+    rmse: float | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Sizes(Records[Size]):
+    """2, 4, 8, ... leaves, up to the size of most skill."""
+
+    ends_in_words: ClassVar[bool] = True
+    default: Size  # with no `max_leaves`
+    best: Size
+    title: str
+    notices: tuple[str, ...]
+
+    def cells(self) -> list[list[str]]:
+        names = [name for name in ("accuracy", "auc", "cost", "rmse") if self._has(name)]
+        heads = [wording.label(name, self._has("rmse")) for name in ("skill", *names)]
+        rows = [["max leaves", "leaves", heads[0], "spread", *heads[1:], ""]]
+        for size in sorted([*self, self.default], key=lambda size: size.leaves):
+            rows.append(
+                [
+                    "-" if size.max_leaves is None else format_weight(size.max_leaves),
+                    format_weight(round(size.leaves, 1)),
+                    *(wording.written("skill", score) for score in (size.skill, size.spread)),
+                    *(wording.written(name, getattr(size, name)) for name in names),
+                    "<- default" if size is self.default else "<- best size" * (size is self.best),
+                ]
+            )
+        return rows
+
+    def notes(self) -> list[str]:
+        return [self.title]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON."""
+        return without_nan(
+            {
+                "sizes": list(map(asdict, self)),
+                "default": asdict(self.default),
+                "best": asdict(self.best),
+                "notices": list(map(str, self.notices)),
+            }
+        )
+
+    def to_svg(self) -> "Svg":
+        """The scores against the leaves, with the default's size marked."""
+        from gaintree.render.displays import Svg
+        from gaintree.render.pictures.charts import Series, sizes_chart
+
+        shown = sorted([*self, self.default], key=lambda size: size.leaves)
+        series = [
+            Series(
+                wording.label(name, self._has("rmse")),
+                np.array([size.leaves for size in shown]),
+                np.array([getattr(size, name) for size in shown]),
+            )
+            for name in ("skill", "auc" if self._has("auc") else "accuracy")
+            if self._has(name)
+        ]
+        return Svg(sizes_chart(series, round(self.default.leaves), "Held-out score").to_svg())
+
+    def _has(self, name: str) -> bool:
+        score = getattr(self.default, name)
+        return score is not None and score == score
+
+
+class FoldTotals(NamedTuple):
+    """What is kept of one tree's answers in one fold."""
+
+    leaves: int
+    means: Mapping[str, float]  # over the fold's rows
+    ranked: Ranked | None
+
+
+def sizes(
+    data: Any,
+    target: Any = None,
+    *,
+    folds: int | None = None,
+    groups: Any = None,
+    time: Any = None,
+    **options: Any,
+) -> Sizes:
+    """Cross-validates trees of 2, 4, 8, ... leaves, and the default's, on the same folds.
+
+    The arguments are as in `evaluate`. `max_leaves` is the largest size to try.
+    """
+    given = grouped("sizes", options | {"target": target})
+    result = sizes_with(data, *given, Folding(folds, groups, time))
+    warn_of(result.notices)
+    return result
+
+
+def sizes_with(
+    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: Folding
+) -> Sizes:
+    """`sizes`, with its options in groups."""
+    ladders, tested = [], []
+    with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
+        trial = CrossValidation(data, roles, options, files, folding, workers)
+        limits = _doublings(options.max_leaves or max(len(trial.whole), 2))
+        for fold in trial.folds(progress):
+            unlimited = replace(fold.options, max_leaves=None)
+            default, sized = fit_sizes(
+                fold.training, roles, unlimited, limits, workers, Progress("")
+            )
+            trial.note(default, *sized)
+            ladders.append([_totals(trial, fold, model) for model in (default, *sized)])
+            tested.append((fold.tested.actual, fold.tested.weights, fold.tested.counts))
+
+    target = trial.whole.schema.target
+    actual, weights, counts = map(np.concatenate, zip(*tested, strict=True))
+    shares = np.array([fold[1].sum() for fold in tested]) / weights.sum()
+    variances = [variance(target, *fold[:2]) for fold in [(actual, weights), *tested]]
+    # A fold whose trees stopped growing keeps its last.
+    default_size, *tried = (
+        _pooled(limit, [each[min(at, len(each) - 1)] for each in ladders], shares, variances)
+        for at, limit in enumerate([None, *limits[: max(*map(len, ladders), 2) - 1]])
+    )
+    # `split_first` may make more leaves than the smallest sizes allow.
+    tried = [size for size in tried if size.leaves <= (size.max_leaves or 0)] or tried[-1:]
+    most = max(size.skill for size in tried)
+    best = next(at for at, size in enumerate(tried) if size.skill >= most - TIE)
+    about = trial.about
+    task = "regression" if target.numeric else "classification"
+    how = wording.method(
+        trial.plan.n_folds, trial.groups, trial.time, round(counts.sum()), trial.weighted
+    )
+    title = f"{trial.algorithm} {task} of {format_value(target.name)}: {how}"
+    return Sizes(tuple(tried[: best + 1]), default_size, tried[best], title, about["notices"])
+
+
+def _doublings(most: int) -> list[int]:
+    return [2**power for power in range(1, int(most - 1).bit_length())] + [int(most)]
+
+
+def _totals(trial: CrossValidation, fold: Fold, model: Model) -> FoldTotals:
+    answers = trial.answers(fold, model)
+    target, decision, weights = trial.whole.schema.target, trial.decision, answers.weights
+    means = {"error": float(answers.squared_errors @ weights / weights.sum())}
+    if not target.numeric:
+        means["accuracy"] = float((answers.actual == answers.predicted) @ weights / weights.sum())
+    if decision.costs:
+        means["cost"] = mean_cost(decision.costs, answers)
+    order = None if decision.positive is None else ranked(target, decision, answers)
+    return FoldTotals(model.n_leaves, means, order)
+
+
+def _pooled(
+    limit: int | None, folds: Sequence[FoldTotals], shares: Floats, variances: Sequence[float]
+) -> Size:
+    """`variances` are the target's in all the tested rows, and then in each fold."""
+    means = {name: float(shares @ [fold.means[name] for fold in folds]) for name in folds[0].means}
+    error = means.pop("error")
+    if "accuracy" not in means:
+        means["rmse"] = error**0.5
+    if parts := [fold.ranked for fold in folds if fold.ranked]:
+        means["auc"] = Ranked.joined(parts).auc
+    skills = map(r_squared, (fold.means["error"] for fold in folds), variances[1:])
+    leaves = float(np.mean([fold.leaves for fold in folds]))
+    return Size(limit, leaves, r_squared(error, variances[0]), spread_of(list(skills)), **means)

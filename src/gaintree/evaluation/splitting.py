@@ -1,0 +1,140 @@
+"""Which rows each fold learns from and is tested on: shuffled, by group, or by time."""
+
+from collections.abc import Iterator
+from numbers import Integral
+
+import numpy as np
+
+from gaintree.cells.conversion import as_categories, as_floats, first_row
+from gaintree.cells.frame import Categories
+from gaintree.cells.reader import read_categories
+from gaintree.errors import GaintreeError
+from gaintree.fitting.copies import copy_sets, count_copies
+from gaintree.fitting.folds import held_out_counts
+from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.table.roles import Role
+from gaintree.table.table import Table
+from gaintree.tree.formatting import format_rows
+from gaintree.tree.schema import Column, Kind
+
+FOLDS = 10
+PERIODS = 5
+FIRST_TESTED = 0.5  # by time, the share of the rows that are only ever learned from
+
+
+class Shuffled:
+    """Iterating gives each fold's counts of training rows and of test rows."""
+
+    def __init__(self, table: Table, folds: int | None, groups: Role | None) -> None:
+        self.table, self.notices = table, []
+        self.together = copies = copy_sets(table)
+        if groups:
+            self.together = _merged(_group_codes(groups, table), copies)
+        if copies is not None:
+            self.notices.append(
+                f"Kept {format_rows(count_copies(table, copies))} in the same fold as an equal "
+                "row, as chance does not explain such copies. A join or oversampling can make them."
+            )
+        most, what = round(table.n_rows), "rows"
+        if self.together is not None:
+            sizes = sums(self.together + 1, table.counts, 0)
+            most = round(sizes[0] + np.count_nonzero(sizes[1:]))
+            what = "groups" if groups else "rows that are not copies"
+        if most < 2:
+            raise GaintreeError(f"Cross-validation needs at least 2 {what}, and the table has 1.")
+        self.n_folds = min(FOLDS, most) if folds is None else _checked(folds, 2, most, what)
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        counts = 1 if self.table.counts is None else self.table.counts
+        for held_out in held_out_counts(self.table, self.n_folds, self.together):
+            yield counts - held_out, held_out
+
+
+class Chronological:
+    """The later rows are tested in periods, each by a tree that learned from all before it."""
+
+    def __init__(self, table: Table, folds: int | None, time: Role) -> None:
+        self.table = table
+        self.notices: list[str] = []
+        moments, self.places = np.unique(_times(time, table), return_inverse=True)
+        if (most := len(moments) - 1) < 1:
+            raise GaintreeError(
+                f"`time` needs earlier and later rows, and {time.name!r} has only one value."
+            )
+        wanted = PERIODS if folds is None else _checked(folds, 1, most, "later times")
+        sizes = sums(self.places, table.counts, 0)
+        middles = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
+        shares = np.linspace(FIRST_TESTED, 1, wanted, endpoint=False)
+        starts = np.searchsorted(middles, shares).clip(1, most)
+        if folds is not None:  # periods that would start at one time move apart
+            steps = np.arange(wanted)
+            starts = np.maximum.accumulate(starts - steps).clip(1, most - wanted + 1) + steps
+        self.starts = np.unique(starts)
+        self.n_folds = len(self.starts)
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        counts = 1 if self.table.counts is None else self.table.counts
+        periods = np.searchsorted(self.starts, self.places, side="right")
+        for period in range(1, self.n_folds + 1):
+            yield (periods < period) * counts, (periods == period) * counts
+
+
+def _checked(folds: int, least: int, most: int, what: str) -> int:
+    if not isinstance(folds, Integral) or isinstance(folds, bool) or not least <= folds <= most:
+        raise GaintreeError(
+            f"`folds` is a whole number from {least} to the number of {what} ({most:,}), "
+            f"not {folds!r}."
+        )
+    return int(folds)
+
+
+def _kept(values: Array, table: Table) -> Array:
+    return values if table.positions is None else values[table.positions]
+
+
+def _group_codes(groups: Role, table: Table) -> Ints:
+    """A row whose group is blank has -1, and so is in none."""
+    return _kept(as_categories(groups.frame.read(groups.name)).codes, table).astype(np.int64)
+
+
+def _merged(groups: Ints, copies: Ints | None) -> Ints:
+    """Groups that hold copies of one row become one."""
+    if copies is None:
+        return groups
+    first_copy = groups.max() + 1
+    names = np.where(groups >= 0, groups, np.where(copies >= 0, first_copy + copies, -1))
+    ends = names[copies >= 0], first_copy + copies[copies >= 0]
+    root = np.arange(first_copy + copies.max() + 1)
+    while not np.array_equal(one := root[ends[0]], other := root[ends[1]]):
+        np.minimum.at(root, np.maximum(one, other), np.minimum(one, other))
+        while not np.array_equal(root, above := root[root]):
+            root = above
+    return np.where(names >= 0, root[names], -1)
+
+
+def _times(time: Role, table: Table) -> Floats:
+    for column, codes in zip(table.schema.columns, table.columns, strict=True):
+        if column.name == time.name and column.ordinal:
+            return _filled(np.where(codes >= 0, codes, np.nan), time, table)
+    cells = time.frame.read(time.name)
+    if not isinstance(cells, Categories):
+        return _filled(_kept(as_floats(cells), table), time, table)
+    if cells.ordered:
+        return _filled(_kept(np.where(cells.codes >= 0, cells.codes, np.nan), table), time, table)
+    dates, strays = read_categories(cells, Column(time.name, Kind.DATE), time.frame.place)
+    if strays:
+        raise GaintreeError(
+            f"`time` needs dates or numbers, and {time.name!r} has {cells.values[strays[0]]!r}. "
+            "Convert it, or give its levels from first to last in `ordered`."
+        )
+    return _filled(_kept(as_floats(dates), table), time, table)
+
+
+def _filled(times: Floats, time: Role, table: Table) -> Floats:
+    if (blank := np.isnan(times)).any():
+        row = int(_kept(np.arange(time.frame.n_rows), table)[first_row(blank)])
+        raise GaintreeError(
+            f"`time` cannot place {time.frame.place(row)}, where {time.name!r} is blank. "
+            "Fill it in, or leave that row out."
+        )
+    return times

@@ -1,0 +1,158 @@
+"""Segments against plain pandas, and their statistics against SciPy's."""
+
+import pickle
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from noisy_tables import loans, noisy_table
+from scipy import stats
+
+import gaintree
+from gaintree import GaintreeError, GaintreeWarning
+from gaintree.predict import intervals
+
+
+def by_node(segments):
+    return pd.DataFrame(list(segments)).set_index("node")
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "compact", "optimal"])
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_each_row_is_in_the_one_segment_that_apply_gives(algorithm, class_weight):
+    old, new = loans(), loans(400, seed=1)
+    new.loc[:3, "colour"], new.loc[4:6, "colour"] = "pink", None
+    model = gaintree.learn(old, algorithm=algorithm, max_depth=2, class_weight=class_weight)
+    found = model.segments(new)
+    table = by_node(found)
+    shares = []
+    for prefix, frame in [("", old), ("new_", new)]:
+        bad = (frame["y"] == "bad").groupby(model.apply(frame))
+        rows = table[f"{prefix}rows"]
+        assert rows[rows > 0].to_dict() == bad.size().to_dict()
+        assert table[f"{prefix}rate"].dropna().to_dict() == pytest.approx(bad.mean().to_dict())
+        assert table[f"{prefix}share"].tolist() == pytest.approx(list(rows / len(frame)))
+        shares.append(rows.clip(lower=0.5)[table["rows"] + table["new_rows"] > 0] / len(frame))
+    assert found.psi == pytest.approx(
+        ((shares[1] - shares[0]) * np.log(shares[1] / shares[0])).sum()
+    )
+    assert found.unseen == ({"colour": 4} if model.importances.get("colour") else {})
+    assert table["rule"].is_unique
+
+    table = table.dropna(subset="rate")
+    n_bad = (old["y"] == "bad").sum()
+    assert table["rate"].is_monotonic_decreasing
+    assert list(table["lift"]) == pytest.approx(list(table["rate"] * 600 / n_bad))
+    assert list(table["cumulative_share"]) == pytest.approx(list(table["rows"].cumsum() / 600))
+    captured = (table["rows"] * table["rate"]).cumsum() / n_bad
+    assert list(table["cumulative_capture"]) == pytest.approx(list(captured))
+    for each in table.itertuples():
+        wilson = stats.binomtest(round(each.rate * each.rows), each.rows).proportion_ci(
+            method="wilson"
+        )
+        assert (each.low, each.high) == pytest.approx(tuple(wilson))
+    assert table["weighted_rate"].notna().any() == bool(class_weight)
+    assert model.segments(old).psi == pytest.approx(0)
+
+
+def test_a_split_is_a_segment_only_where_rows_end_at_it():
+    model = gaintree.learn({"colour": ["red", "blue"] * 3, "y": [1, 0] * 3}, algorithm="id3")
+    assert [each.rule for each in model.segments()] == ["colour = red", "colour = blue"]
+    new = {"colour": ["red", "pink", None], "y": [1, 1, 0]}
+    last = model.segments(new)[-1]
+    assert (last.node, last.rows, last.rate, last.new_rows, last.new_rate) == (1, 0, None, 2, 0.5)
+    assert last.rule == "colour not in {blue, red} or blank"
+    refitted = {each.node: (each.rows, each.rate) for each in model.refit(new).segments()}
+    assert refitted == {1: (2, 0.5), 2: (0, None), 3: (1, 1)}
+
+
+def test_means_have_students_intervals_and_weights_are_kept_apart():
+    frame = noisy_table(60, regression=True).assign(w=np.linspace(1, 3, 60))
+    frame["y"] += 10
+    model = gaintree.learn(frame, "y", weights="w", algorithm="cart", max_leaves=9)
+    found, nodes = model.segments(frame, weights="w"), model.apply(frame)
+    for each in found:
+        rows = frame[nodes == each.node]
+        mean, weighted = rows["y"].mean(), np.average(rows["y"], weights=rows["w"])
+        assert (each.rows, each.mean, each.new_mean) == pytest.approx((len(rows), mean, mean))
+        assert (each.weighted_mean, each.new_weighted_mean) == pytest.approx((weighted, weighted))
+        assert (each.lift, each.moved) == (pytest.approx(mean / frame["y"].mean()), False)
+        if len(rows) == 1:
+            assert each.low is None
+        else:
+            interval = stats.t.interval(0.95, len(rows) - 1, mean, stats.sem(rows["y"]))
+            assert (each.low, each.high) == pytest.approx(interval, abs=1e-3)
+    assert "weighted mean" in str(found)
+
+
+def test_several_classes_are_rated_by_their_own_answer_or_by_the_one_named():
+    frame = noisy_table()
+    model = gaintree.learn(frame, algorithm="cart", max_leaves=4)
+    nodes = model.apply(frame)
+    for each in model.segments():
+        assert each.rate == pytest.approx(
+            (frame["y"][nodes == each.node] == each.prediction).mean()
+        )
+    for each in model.segments(positive="c"):
+        assert each.rate == pytest.approx((frame["y"][nodes == each.node] == "c").mean())
+
+
+@pytest.mark.parametrize("regression", [False, True])
+def test_only_a_segment_that_moved_is_marked(regression):
+    def table(seed, chances, rates):
+        rng = np.random.default_rng(seed)
+        codes = rng.choice(4, 4000, p=chances)
+        hits = rng.random(4000) < np.array(rates)[codes]
+        return {"kind": np.array(list("abcd"))[codes], "y": hits + 0.5 if regression else hits}
+
+    def moved(*arguments):
+        found = model.segments(table(*arguments))
+        return [each.what_moved for each in found if each.moved]
+
+    even, rates = [0.25] * 4, [0.05, 0.15, 0.3, 0.5]
+    model = gaintree.learn(table(0, even, rates), algorithm="cart")
+    assert sum(bool(moved(seed, even, rates)) for seed in range(1, 21)) <= 2
+    assert moved(1, even, [0.12, *rates[1:]]) == ["mean" if regression else "rate"]
+    assert moved(1, [0.35, 0.15, 0.25, 0.25], rates) == ["share", "share"]
+
+
+def test_the_tests_of_a_move_agree_with_scipys():
+    rng = np.random.default_rng(0)
+    rows = rng.integers(8, 200, (2, 200)).astype(float)
+    hits = np.round(rng.uniform(0.1, 0.5, (2, 200)) * rows)
+    tables = np.stack([hits, rows - hits]).transpose(2, 0, 1)
+    chances = np.array([stats.chi2_contingency(each, lambda_=0).pvalue for each in tables])
+    assert (
+        intervals.rates_differ(hits[0], rows[0], hits[1], rows[1], 4) == (chances < 0.05 / 4)
+    ).all()
+    means, spreads = rng.normal(size=(2, 200)) / 3, rng.uniform(0.5, 2, (2, 200))
+    old, new = np.stack([rows, means, spreads**2 * (rows - 1)], axis=2)
+    chances = stats.ttest_ind_from_stats(
+        means[0], spreads[0], rows[0], means[1], spreads[1], rows[1], equal_var=False
+    ).pvalue
+    assert (intervals.means_differ(old, new, 4) == (chances < 0.05 / 4)).all()
+
+
+def test_new_rows_need_no_target_and_may_come_from_anywhere(tmp_path):
+    model, new = gaintree.learn(loans(), algorithm="cart", max_leaves=4), loans(seed=1)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    found = model.segments(new)
+    assert found == model.segments(tmp_path / "new.csv") == model.segments(duckdb.from_df(new))
+    unlabelled = model.segments(new.drop(columns="y"))
+    assert [(each.new_rows, each.new_rate) for each in unlabelled] == [
+        (each.new_rows, None) for each in found
+    ]
+    with pytest.raises(GaintreeError, match="no rows"):
+        model.segments(new[:0])
+    new.loc[0, "y"] = "lost"
+    with pytest.warns(GaintreeWarning, match="labels of 1 row: 'lost'"):
+        model.segments(new)
+
+
+def test_segments_are_a_true_sequence_that_prints_as_a_table():
+    found = gaintree.learn({"$<b>$": ["<i>", "b"], "y": ["<u>", "z"]}).segments()
+    assert (len(found), found[-1], list(found[:1])) == (2, list(found)[1], [found[0]])
+    assert pickle.loads(pickle.dumps(found)) == found
+    assert str(found).splitlines()[2].endswith("<u>  $<b>$ = <i>")
+    assert not any(markup in found._repr_html_() for markup in ("<b>", "<i>", "<u>", "$&"))

@@ -1,0 +1,58 @@
+import pandas as pd
+import pytest
+from noisy_tables import loans, noisy_table
+
+import gaintree
+
+
+def assert_as_evaluated(size, result):
+    assert (size.leaves, size.skill) == pytest.approx((result.leaves, result.skill))
+    assert size.spread == pytest.approx(result.spread["skill"])
+    for name in ("accuracy", "auc", "cost", "rmse"):
+        assert getattr(size, name) == pytest.approx(getattr(result, name, None))
+
+
+@pytest.mark.parametrize(
+    ("frame", "options"),
+    [
+        (loans(), {"algorithm": "cart", "costs": {"bad": 5}}),
+        (loans(), {"algorithm": "c4.5", "prune": False, "groups": [at // 7 for at in range(600)]}),
+        (loans(150), {"algorithm": "optimal", "max_depth": 2}),
+        (noisy_table(300), {"algorithm": "id3", "time": range(300)}),
+        (noisy_table(300, regression=True), {"algorithm": "cart", "weights": range(1, 301)}),
+    ],
+)
+def test_each_size_scores_as_evaluate_scores_it(frame, options):
+    found = gaintree.sizes(frame, folds=3, **options)
+    assert [size.max_leaves for size in found] == [2, 4, 8, 16, 32][: len(found)]
+    for size in [*found, found.default]:
+        result = gaintree.evaluate(frame, folds=3, max_leaves=size.max_leaves, **options)
+        assert_as_evaluated(size, result)
+    assert found.best is found[-1]
+    beyond = gaintree.evaluate(frame, folds=3, max_leaves=2 * found.best.max_leaves, **options)
+    assert found.best.skill >= max(beyond.skill, *(size.skill for size in found)) - 1e-9
+
+
+def test_the_default_learners_sizes_are_close_to_its_own_fits():
+    frame = noisy_table(1500, regression=True)
+    found = gaintree.sizes(frame, folds=3)
+    assert_as_evaluated(found.default, gaintree.evaluate(frame, folds=3))
+    assert len(found) >= 3
+    for size in found:
+        result = gaintree.evaluate(frame, folds=3, max_leaves=size.max_leaves)
+        assert size.leaves <= size.max_leaves
+        assert size.skill == pytest.approx(result.skill, abs=0.02)
+
+
+def test_max_leaves_is_the_largest_size_tried():
+    found = gaintree.sizes(
+        noisy_table(600, regression=True), algorithm="cart", max_leaves=6, folds=2
+    )
+    assert pd.DataFrame(list(found))["max_leaves"].tolist() == [2, 4, 6]
+    assert found.default.leaves > 6
+    assert str(found).splitlines()[4].endswith("<- default")
+
+
+def test_a_table_with_nothing_to_learn_has_one_size():
+    found = gaintree.sizes({"x": [1] * 6, "y": list("ababab")})
+    assert [(size.max_leaves, size.leaves) for size in found] == [(2, 1)]
