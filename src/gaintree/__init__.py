@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from gaintree.editing import Editor, edit
     from gaintree.errors import GaintreeError, GaintreeWarning
     from gaintree.evaluation import Evaluation, evaluate
+    from gaintree.evaluation.sizes import Size, Sizes, sizes
     from gaintree.learners.information import Gain, Gains, entropy, gains
     from gaintree.learning import learn
     from gaintree.model import Model, load
@@ -23,12 +24,15 @@ _MODULES = {
     "Model": "model",
     "Segment": "predict.segments",
     "Segments": "predict.segments",
+    "Size": "evaluation.sizes",
+    "Sizes": "evaluation.sizes",
     "edit": "editing",
     "entropy": "learners.information",
     "evaluate": "evaluation",
     "gains": "learners.information",
     "learn": "learning",
     "load": "model",
+    "sizes": "evaluation.sizes",
 }
 __all__ = [
     "Editor",
@@ -40,12 +44,15 @@ __all__ = [
     "Model",
     "Segment",
     "Segments",
+    "Size",
+    "Sizes",
     "edit",
     "entropy",
     "evaluate",
     "gains",
     "learn",
     "load",
+    "sizes",
 ]
 
 

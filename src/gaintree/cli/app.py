@@ -14,6 +14,7 @@ from gaintree.cli.options import with_prune_spelled_out
 from gaintree.cli.predict import predict
 from gaintree.cli.refit import refit
 from gaintree.cli.segments import segments
+from gaintree.cli.sizes import sizes
 from gaintree.errors import GaintreeError
 
 app = typer.Typer(
@@ -21,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for subcommand in (fit, gains, predict, segments, refit, export, evaluate):
+for subcommand in (fit, gains, predict, evaluate, sizes, segments, export, refit):
     app.command()(subcommand)
 app.command(cls=InOrder)(edit)
 
