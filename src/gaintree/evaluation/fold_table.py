@@ -70,7 +70,7 @@ def row_weights(table: Table) -> Floats:
     return table.weights if table.counts is None else table.weights / table.counts
 
 
-def _narrowed(column: Column, cells: Array) -> tuple[Column, Array, Floats, Ints]:
+def _narrowed(column: Column, cells: Array) -> tuple[Column, Array, Ints]:
     """Without the categories that do not occur, unless they are declared levels."""
     n_categories = len(column.categories)
     if column.numeric or column.ordinal:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.support.arrays import Array, Floats
+from gaintree.counts.equal_rows import ascending_codes, merged, row_numbers
+from gaintree.support.arrays import Array
 from gaintree.table.table import Table
 from gaintree.tree.schema import Column
 from gaintree.tree.thresholds import significant
@@ -14,17 +15,7 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits evenly spread
 
 def distinct_rows(table: Table) -> Table:
     """Each distinct row once, in sorted order, with its repeats in `counts` and `weights`."""
-    table = table.take(np.lexsort([*table.columns, table.target]))
-    repeats = np.ones(len(table) - 1, bool)
-    for cells in (*table.columns, table.target):
-        above, below = cells[:-1], cells[1:]
-        repeats &= (above == below) | ((above != above) & (below != below))
-    firsts = np.flatnonzero(np.append(True, ~repeats))
-
-    def summed(amounts: Floats | None) -> Floats:
-        return np.add.reduceat(np.ones(len(table)) if amounts is None else amounts, firsts)
-
-    return replace(table.take(firsts), counts=summed(table.counts), weights=summed(table.weights))
+    return merged(table, row_numbers(map(ascending_codes, [table.target, *table.columns[::-1]])))
 
 
 def sorted_rows(table: Table) -> Table:

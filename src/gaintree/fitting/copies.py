@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaintree.counts.equal_rows import merged
 from gaintree.fitting.canonical import cell_bits, scrambled
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.table.table import Table
@@ -46,10 +47,11 @@ def merged_copies(table: Table, sets: Ints) -> Table:
     """Each set of copies as one real row, with the weight of them all."""
     alone = sets < 0
     names = np.where(alone, sets.max() + 1 + np.arange(len(table)), sets)
-    _, firsts, merged = np.unique(names, return_index=True, return_inverse=True)
-    counts = None if table.counts is None else np.where(alone, table.counts, 1.0)[firsts]
-    weights = sums(merged, table.weights, len(firsts))
-    return replace(table.take(firsts), counts=counts, weights=weights)
+    numbers = np.unique(names, return_inverse=True)[1]
+    joined = merged(table, numbers)
+    if table.counts is None:
+        return replace(joined, counts=None)
+    return replace(joined, counts=np.maximum(sums(numbers, alone * table.counts, 0), 1))
 
 
 def count_copies(table: Table, sets: Ints) -> int:
