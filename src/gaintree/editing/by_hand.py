@@ -10,7 +10,7 @@ from gaintree.editing.cuts import Branching, without
 from gaintree.errors import GaintreeError
 from gaintree.fitting.recipe import Recipe
 from gaintree.fitting.rivals import MOST_PLACES, Tried
-from gaintree.learners.information import best_splits
+from gaintree.learners.information import best_splits, gain_of
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Floats
 from gaintree.tree.conditions import branch_conditions
@@ -80,7 +80,11 @@ class OpenNode:
     def rivals(self, split: Split, gain: float) -> Rivals:
         """For a node with this split and leaves: its own gain, and then each column's best."""
         own = Tried(split, gain, 0.0, 0.0, gain, True)
-        listed = [own, *self.tried][:MOST_PLACES]
+        best = [
+            each._replace(gain=gain_of(each, self.batch, self.criterion).gain)
+            for each in self.tried[:1]
+        ]
+        listed = [own, *best, *self.tried[1:]][:MOST_PLACES]
         rivals = Rivals.none(1 + split.n_branches, len(listed))
         for place, each in enumerate(listed):
             rivals.column[0, place], rivals.eligible[0, place] = each.split.column, each.eligible

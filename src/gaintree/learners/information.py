@@ -174,7 +174,7 @@ def gains_at(
     """In the order of `tried`, and then the columns that have no split."""
     schema, search = source.schema, recipe.search
     by_column = {
-        schema.columns[each.split.column].name: _gain(schema, each, node, search.criterion)
+        schema.columns[each.split.column].name: gain_of(each, node, search.criterion)
         for each in tried
     }
     impurity = float(node.nodes.impurity[0]) + 0.0
@@ -194,16 +194,22 @@ def gains_at(
     )
 
 
-def _gain(schema: Schema, tried: Tried, node: Batch, criterion: Criterion) -> Gain:
-    split, column = tried.split, schema.columns[tried.split.column]
+def gain_of(tried: Tried, node: Batch, criterion: Criterion) -> Gain:
+    schema, split = node.schema, tried.split
+    column = schema.columns[split.column]
     counted = split
     if split.blank == BLEND:  # they are kept apart, in a last branch
         counted = replace(split, n_branches=split.n_branches + 1, blank=split.n_branches)
     stats = node.divide(Splits.of([counted]))[: split.n_branches]
+    impurity, after = float(node.nodes.impurity[0]), _after(criterion, stats)
+    if split.blank != BLEND and abs(impurity - after - tried.gain) > TIE * impurity:
+        # It was scored between two bins, and has since been placed exactly.
+        split_info = float(Criterion.ENTROPY.impurity(criterion.weight(stats)[None])[0])
+        tried = tried._replace(gain=impurity - after, split_info=split_info)
     groups = [tuple(column.categories[code] for code in group) for group in split.groups if group]
     return Gain(
         gain=tried.gain,
-        impurity_after=_after(criterion, stats),
+        impurity_after=after,
         entropy_after=None if schema.regression else _after(Criterion.ENTROPY, stats),
         split_info=tried.split_info,
         gain_ratio=tried.gain / tried.split_info if tried.split_info > 0 else 0.0,

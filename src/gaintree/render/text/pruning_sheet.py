@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterator
 
+from gaintree.render.text.reasons import why_chosen
 from gaintree.render.text.row_lists import WIDTH, listed, wrapped
 from gaintree.tree.conditions import joined, path_conditions
 from gaintree.tree.evidence import Reason
@@ -47,7 +48,9 @@ def pruning_sheet(schema: Schema, final: Tree, pruning: PruningWorking) -> Itera
         title = f"{'Again, with more rows, at' if node in judged else 'At'} {place}{paths[node]}"
         judged.add(node)
         lines = _lines(verdict, pruning.measure, column, tree.reasons[node] == Reason.FORCED)
-        yield "\n".join([title, *(f"  {line}" for line in lines)])
+        # The sheets above show why a split was chosen only if it survived.
+        why = wrapped(why_chosen(schema, tree, node)) if verdict.rows else []
+        yield "\n".join([title, *(f"  {line}" for line in (*why, *lines))])
 
 
 def _lines(verdict: SplitVerdict, measure: str, column: str, forced: bool) -> Iterator[str]:
