@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from plain_splits import random_table
 from rich.cells import cell_len
 from shared_data import EXAMPLES, needs_shared, table_path
 
@@ -16,8 +17,8 @@ MIXED = {
 }
 
 
-def worksheet(data, **options):
-    fitted = fit(data, TableOptions(), TreeOptions(**options), FileOptions(), steps=True)
+def worksheet(data, roles=None, **options):
+    fitted = fit(data, roles or TableOptions(), TreeOptions(**options), FileOptions(), steps=True)
     return to_worksheet(fitted.model.schema, fitted.model.tree, fitted.steps)
 
 
@@ -91,3 +92,67 @@ def test_chinese_tables_are_aligned():
     table = text[text.index("  纹理 ") :].splitlines()[:4]
     assert len(set(map(cell_len, table))) == 1
     assert "纹理 has the highest gain, 0.380592" in text
+
+
+def test_rows_go_by_the_tables_identifier():
+    assert "4 rows: 101-103, 108\n" in worksheet(
+        {"id": [101, 102, 103, 108, 104, 105, 106, 107]} | MIXED | {"x": range(8)}
+    )
+    assert "8 rows: Ada, Bo, Cy," in worksheet(
+        {"name": "Ada Bo Cy Di Ed Flo Gil Hu".split()} | MIXED
+    )
+
+
+def test_rows_are_real_and_weights_are_called_so():
+    roles = TableOptions(class_weight={"y": 3})
+    text = worksheet(MIXED, roles, max_depth=1)
+    assert "  8 rows: 1-8\n  n: 4, y: 4\n  weighted n: 2, y: 6\n  weighted entropy = " in text
+    assert "  c    rows  weight  n  y   entropy\n    a     4       4  1  3  0.811278" in text
+    assert "16 rows, from 8 of the table's: 1-8" in worksheet(MIXED, TableOptions(counts=[2] * 8))
+
+
+def test_pruning_against_a_validation_table():
+    training = {"id": range(1, 7), "a": list("pppqqq"), "b": list("rrsrss"), "y": list("nnyyyy")}
+    held_out = {"id": [7, 8, 9, 12], "a": list("pppq"), "b": list("rssr"), "y": list("nnny")}
+    post = worksheet(training, validation=held_out).split("Post-pruning")[1]
+    assert post.split("At ")[1].splitlines() == [
+        "node 2: a = p",
+        "  b has the highest gain, 0.918296.",
+        "  validation rows: 7-9",
+        "  validation errors: 0 as a leaf, 2 split on b",
+        "  accuracy of the whole tree: 100% with the leaf, 50% with the split",
+        "  Verdict: make it a leaf",
+        "",
+    ]
+    pre = worksheet(training, validation=held_out, prune="pre").split("Pre-pruning")[1]
+    assert re.findall(r"At node (\d)", pre) == ["1", "2"]
+    assert "3 as a leaf, 0 split on a\n  accuracy of the whole tree: 25% with the leaf, 100%" in pre
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"algorithm": "id3", "prune": True}, "Verdict: raise the largest branch"),
+        ({"algorithm": "c4.5"}, "estimated errors: "),
+        ({"algorithm": "cart", "prune": True}, "cross-validated errors"),
+        ({"algorithm": "cart", "max_leaves": 3}, "To keep to 3 leaves"),
+    ],
+)
+def test_every_pruning_gives_figures_that_bear_out_its_verdicts(options, words):
+    columns, target = random_table(1, 120, 2)
+    text = worksheet(columns | {"y": target}, **options)
+    assert words in text
+    found = re.findall(r": (\S+) as a leaf, (\S+) split on .*\n  Verdict: (\w+)", text)
+    assert {"keep", "make"} <= {verdict for *_, verdict in found}
+    for as_leaf, as_split, verdict in found:
+        if verdict == "keep":
+            assert float(as_split) < float(as_leaf)
+        elif "max_leaves" not in options:
+            assert float(as_split) > float(as_leaf) - 0.101 or verdict == "raise"
+
+
+def test_the_estimates_of_c45_on_pure_leaves():
+    """Pure leaves of N = 6, 9 and 1 rows have N (1 - 0.25^(1/N)) errors each."""
+    table = {"vote": ["n"] * 6 + ["y"] * 9 + ["u"], "party": ["d"] * 15 + ["r"]}
+    text = worksheet(table, algorithm="c4.5")
+    assert "as a leaf, 3.273 split on vote\n  Verdict: make it a leaf" in text
