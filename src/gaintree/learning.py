@@ -11,7 +11,7 @@ from gaintree.errors import warn_of
 from gaintree.learners import compact
 from gaintree.learners.algorithms import Algorithm, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options
-from gaintree.learners.task import Task
+from gaintree.learners.task import Learned, Task
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.predict.counting import with_unshared
@@ -22,8 +22,6 @@ from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
-from gaintree.tree.evidence import Certificate
-from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
     from gaintree.sources.large.table import LargeTable
@@ -146,7 +144,7 @@ def fit(
         if isinstance(source, Table):
             return fit_table(source, roles, options, workers, progress, steps)
         task = Task(source, source.notices, roles, options, progress)
-        return Fitted(_model(task, *task.learned()), None, None)
+        return Fitted(_model(task, task.learned()), None, None)
 
 
 def with_validation_opened(
@@ -171,7 +169,7 @@ def fit_table(
     algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
     source = MemorySource.of(table, algorithm.binned, workers)
     task = Task(source, table.notices, roles, options, progress, steps)
-    model = _model(task, *task.learned())
+    model = _model(task, task.learned())
     tree, working = with_unshared(model.tree, table), None
     if steps:
         from gaintree.fitting.steps import with_working
@@ -192,13 +190,16 @@ def fit_sizes(
     algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
     source = MemorySource.of(table, algorithm.binned, workers)
     task = Task(source, table.notices, roles, options, progress)
-    default, *sized = (_model(task, *each) for each in task.learned_at(sizes))
+    default, *sized = (_model(task, each) for each in task.learned_at(sizes))
     return default, sized
 
 
-def _model(task: Task, tree: Tree, certificate: Certificate | None) -> Model:
-    schema, algorithm = task.source.schema, task.algorithm.name
-    return Model(schema, tree, algorithm, task.notices_on(tree), certificate, task.remembered)
+def _model(task: Task, learned: Learned) -> Model:
+    tree, certificate, notices = learned
+    notices = (*task.notices_on(tree), *notices)
+    return Model(
+        task.source.schema, tree, task.algorithm.name, notices, certificate, task.remembered
+    )
 
 
 def _refuse_unstreamed(

@@ -88,10 +88,8 @@ def test_a_moved_cut_keeps_its_subtrees_and_says_what_it_cost(loans, editor, tmp
     assert model.tree.weight[1] == (loans.income <= 30_000).sum() != before.tree.weight[1]
     sides = [[(0, y, 1) for y in part.status] for _, part in loans.groupby(loans.income <= 30_000)]
     why = why_chosen(model.schema, model.tree, 0)
-    assert (
-        f"made by hand. On the rows that it was made for, its gain is {plain.gain(plain.gini, sides):.6f}"
-        in why
-    )
+    assert "was made by hand" in why
+    assert f"its gain is {plain.gain(plain.gini, sides):.6f}" in why
     assert why.endswith(f"has {best.gain:.6f}.")
     assert "from other rows" in why_chosen(model.schema, model.tree, 1)
     assert editor.undo().model.to_text() == before.to_text()
@@ -100,7 +98,7 @@ def test_a_moved_cut_keeps_its_subtrees_and_says_what_it_cost(loans, editor, tmp
 @pytest.mark.parametrize(
     ("column", "at", "branches"),
     [
-        ("income", [50_000, "20000"], ["<= 20,000", "> 20,000 and <= 50,000", "> 50,000"]),
+        ("income", [50_000, "20000"], ["<= 20000", "> 20000 and <= 50000", "> 50000"]),
         ("day", dt.date(2024, 3, 1), ["<= 2024-03-01", "> 2024-03-01"]),
         ("day", "2024-03-01", ["<= 2024-03-01", "> 2024-03-01"]),
         ("grade", [["A", "b"], ["C"]], ["in {A, B}", "C", "D"]),
@@ -191,23 +189,24 @@ def test_a_table_that_does_not_suit_the_model_is_refused(loans, editor, change, 
 
 
 def test_growing_a_branch_prunes_it_against_the_validation_rows_that_reach_it(loans):
-    training, held_out = loans[:400], loans[400:]
-    model = gaintree.learn(training, algorithm="cart", validation=held_out)
+    training, held_out = loans[:300], loans[300:]
+    model = gaintree.learn(training, algorithm="cart", validation=held_out, prune="post")
+    node = int(model.tree.numbers[2])
     with pytest.raises(GaintreeError, match="again as `validation`"):
         gaintree.edit(training, model=model).grow(2)
-    editor = gaintree.edit(training, model=model, validation=held_out).prune(2)
+    editor = gaintree.edit(training, model=model, validation=held_out).prune(node)
     assert editor.model.n_leaves < model.n_leaves
-    assert editor.grow(2).model.to_text() == model.to_text()
+    assert editor.grow(node).model.to_text() == model.to_text()
 
 
 def test_the_command_takes_its_changes_in_order(loans, editor, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     loans.to_csv("loans.csv", index=False)
     editor.model.save("m.json")
-    line = "--prune 2 --split 1:income=30000 --split 2:grade=A,B|C --prune 1 --undo --grow 3:2"
+    line = "--prune 2 --split 1:income=30000 --split 2:grade=A,B|C --prune 1 --undo --grow 6:2"
     assert run(["edit", *line.split(), "m.json", "loans.csv", "-o", "new.json"]) == 0
     editor.prune(2).split(1, "income", 30_000).split(2, "grade", [["A", "B"], ["C"]])
-    editor.grow(3, max_leaves=2)
+    editor.grow(6, max_leaves=2)
     assert capsys.readouterr().out.strip() == repr(editor) == gaintree.load("new.json").to_text()
 
     assert run(["gains", "loans.csv", "--model", "new.json", "--node", "2"]) == 0

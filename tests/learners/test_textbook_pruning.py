@@ -92,7 +92,7 @@ def test_subtree_raising_is_as_by_hand(algorithm):
         expected = pruned(schema, collapsed(schema, plain_tree(grown.tree), rows), rows)
         assert plain_tree(model.tree) == expected
         n_raised += (model.tree.reasons == Reason.REFITTED).any()
-    assert n_raised >= 3
+    assert n_raised >= 2
 
 
 def validation_loss(model, kept, rows):

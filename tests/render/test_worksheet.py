@@ -98,9 +98,7 @@ def test_rows_go_by_the_tables_identifier():
     assert "4 rows: 101-103, 108\n" in worksheet(
         {"id": [101, 102, 103, 108, 104, 105, 106, 107]} | MIXED | {"x": range(8)}
     )
-    assert "8 rows: Ada, Bo, Cy," in worksheet(
-        {"name": "Ada Bo Cy Di Ed Flo Gil Hu".split()} | MIXED
-    )
+    assert "8 rows: A, B, C," in worksheet({"name": list("ABCDEFGH")} | MIXED)
 
 
 def test_rows_are_real_and_weights_are_called_so():

@@ -26,6 +26,7 @@ class Job:
     monotone: tuple[tuple[int, int], ...] = ()  # a column, and 1 or -1 for class 1 or the mean
     validation: "Validation | None" = None  # takes the place of the algorithm's own pruning
     prunings: list[PruningWorking] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # for the learner to add to
 
     def pruned(self, tree: Tree, kept: Flags, loss: Floats, measure: str, rule: str) -> Tree:
         """`tree.pruned(kept)`. A worksheet shows the `rule`, and the `loss` at each split."""

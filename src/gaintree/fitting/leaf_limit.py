@@ -29,9 +29,12 @@ def within_leaf_limit(tree: Tree, job: Job) -> Tree:
     return tree.pruned(kept)
 
 
+def forced_leaves(tree: Tree) -> int:
+    return 1 + int((tree.splits.n_branches[is_forced(tree)] - 1).sum())
+
+
 def check_forced_leaves(tree: Tree, max_leaves: int) -> None:
-    needed = 1 + int((tree.splits.n_branches[is_forced(tree)] - 1).sum())
-    if needed > max_leaves:
+    if (needed := forced_leaves(tree)) > max_leaves:
         raise GaintreeError(
             f"The splits of `split_first` make {needed} leaves, and `max_leaves` is {max_leaves}. "
             "Raise it, or name fewer columns."

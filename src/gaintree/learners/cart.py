@@ -1,5 +1,7 @@
 """CART: exact two-way splits by Gini impurity, entropy or variance."""
 
+from dataclasses import replace
+
 from gaintree.counts.settings import Blanks, Search
 from gaintree.fitting.cost_complexity import prune_by_cross_validation
 from gaintree.fitting.growth import grow
@@ -9,26 +11,33 @@ from gaintree.fitting.recipe import Recipe, by_gain, placing
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.tree.criterion import Criterion
+from gaintree.tree.estimates import Estimation
 from gaintree.tree.evidence import Method
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
 
 MOST_EXHAUSTIVE = 12
 CRITERIA = {"gini": Criterion.GINI, "entropy": Criterion.ENTROPY}
+MONOTONE_RULE = " A split is passed over if it would go against a monotone direction in the tree."
 
 
 def recipe(source: Source, job: Job) -> Recipe:
     criterion = (
         Criterion.VARIANCE if source.schema.regression else CRITERIA[job.criterion or "gini"]
     )
+    directions = dict(job.monotone)
+    every = range(len(source.schema.columns) if directions else 0)
     search = Search(
         criterion,
         Blanks.LEARNED_SIDE,
         subsets=True,
         min_leaf=job.min_leaf or 0,
         most_exhaustive=MOST_EXHAUSTIVE,
+        directions=tuple(directions.get(column, 0) for column in every),
+        bounded=bool(directions),
     )
     rule = f"The largest fall in {criterion.words} wins, and of equals the first column."
+    rule += MONOTONE_RULE * bool(directions)
     return Recipe(
         search, by_gain, placing(source.schema, midpoints), Method(criterion, "gain", rule)
     )
@@ -42,4 +51,4 @@ def learn(source: Source, job: Job) -> Tree:
     elif job.prune:
         assert isinstance(source, MemorySource)
         tree = prune_by_cross_validation(tree, source, rules, job)
-    return within_leaf_limit(tree, job)
+    return replace(within_leaf_limit(tree, job), estimation=Estimation(monotone=job.monotone))

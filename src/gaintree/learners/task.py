@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gaintree.fitting.job import Job
-from gaintree.fitting.leaf_limit import within_leaf_limit
+from gaintree.fitting.leaf_limit import forced_leaves, within_leaf_limit
 from gaintree.fitting.notices import giveaway_notices, rare_value_notices
 from gaintree.learners.algorithms import chosen_algorithm
 from gaintree.learners.checks import job_for
@@ -18,10 +18,13 @@ from gaintree.tree.evidence import Certificate
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
+FEW_LEAVES = 16
+
 
 class Learned(NamedTuple):
     tree: Tree
     certificate: Certificate | None = None
+    notices: Sequence[str] = ()  # the learner's own
 
 
 class Task:
@@ -53,9 +56,10 @@ class Task:
 
     def learned(self, job: Job | None = None, source: Source | None = None) -> Learned:
         """By default, under its own job and from all its rows."""
-        job, source = job or self.job, source or self.source
+        job, source = replace(job or self.job, notices=[]), source or self.source
         if self.algorithm.learn:
-            return Learned(self._finished(self.algorithm.learn(source, job), source))
+            tree = self.algorithm.learn(source, job)
+            return Learned(self._finished(tree, source), None, job.notices)
 
         from gaintree.learners.optimal import learn_optimal
 
@@ -69,18 +73,21 @@ class Task:
     def learned_at(self, sizes: Sequence[int]) -> Iterator[Learned]:
         """With no `max_leaves`, and then with each of these until more would change nothing."""
         if self.algorithm.learn_sizes:
-            default, trees = self.algorithm.learn_sizes(self.source, self.job, sizes)
-            yield from (Learned(self._finished(each, self.source)) for each in (default, *trees))
+            job = replace(self.job, notices=[])
+            default, trees = self.algorithm.learn_sizes(self.source, job, sizes)
+            yield Learned(self._finished(default, self.source), None, job.notices)
+            yield from (Learned(self._finished(each, self.source)) for each in trees)
             return
         yield (whole := self.learned())
+        widest = whole.tree.splits.n_branches.max()
         for size in sizes:
             if size >= whole.tree.n_leaves:
                 yield whole
                 return
-            job = replace(self.job, max_leaves=size)
-            # Where a split of many branches would not fit, growth would have chosen another.
-            fits = whole.tree.splits.n_branches[: size - 1].max(initial=0) <= max(size // 2, 2)
-            if self.algorithm.best_first and fits:
+            job = replace(self.job, max_leaves=max(size, forced_leaves(whole.tree)))
+            # A small limit also bars wide splits from growth, and deep ones from pruning.
+            tight = size < 2 * widest or (size <= FEW_LEAVES and (job.prune or widest > 2))
+            if self.algorithm.best_first and not tight:
                 yield Learned(within_leaf_limit(whole.tree, job))
             else:
                 yield self.learned(job)

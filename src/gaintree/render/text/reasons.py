@@ -25,13 +25,31 @@ def why_chosen(schema: Schema, tree: Tree, node: int, tied: Sequence[int] = ()) 
     if reason is Reason.FORCED:
         return f"{name} was named in split_first, so it is split on whatever its score."
     if reason is Reason.SEARCHED:
-        return f"The split on {name} is part of the best whole tree that the search found."
+        found = f"The split on {name} is part of the best whole tree that the search found."
+        return found + _alone(schema, tree, node)
     if reason is Reason.BY_HAND:
         return f"The split on {name} was made by hand.{_beside_the_best(schema, tree, node)}"
     sentences = _contest(schema, tree, node, tied)
     if reason in AFTERWARDS:
         sentences.append(AFTERWARDS[reason])
     return " ".join(sentences)
+
+
+def _alone(schema: Schema, tree: Tree, node: int) -> str:
+    """How the columns score by one split each, if that was worked out."""
+    rivals, own = tree.rivals, int(tree.splits.column[node])
+    listed = zip(rivals.column[node].tolist(), rivals.score[node].tolist(), strict=True)
+    scores = {
+        column: format_score(score, tree.regression) for column, score in listed if column >= 0
+    }
+    if not scores:
+        return ""
+    best = next(iter(scores))
+    name = format_value(schema.columns[best].name)
+    text = f" By one split alone, {name} has the highest {tree.method.score}, {scores[best]}"
+    if own != best and own in scores:
+        text += f", and {format_value(schema.columns[own].name)} has {scores[own]}"
+    return f"{text}."
 
 
 def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:

@@ -13,7 +13,7 @@ from gaintree.support.arrays import Floats, sums
 from gaintree.tree.answers import answer_text, counts_text, decision_text
 from gaintree.tree.conditions import branch_conditions, joined, path_conditions
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import TIE
+from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.formatting import (
     aligned,
     format_estimate,
@@ -74,7 +74,7 @@ class _NodeSheet:
         else:
             name = format_value(schema.columns[tree.splits.column[node]].name)
             yield ""
-            yield f"Winner: {name}"
+            yield f"{'Split' if tree.reasons[node] == Reason.SEARCHED else 'Winner'}: {name}"
             yield f"  {why_chosen(schema, tree, node, self.working.tied)}"
 
     def _own_impurity(self) -> str:
