@@ -7,9 +7,9 @@
 #     Gini       sum(c c) / w
 #     variance   s s / w                      s: the sum of the targets, held like a single class
 
-from libc.math cimport log2
+from libc.math cimport log, log2
 
-from gaintree.counts.tally_kernel cimport Tally
+from gaintree.counts.tally_kernel cimport Entry, Group, Tally
 
 cdef enum:
     TABLED_LOGS = 16384
@@ -77,3 +77,86 @@ cdef inline void move(Sides* sides, Tally* tally, Py_ssize_t group, double leftw
             sides.left_sum = sides.left_sum - moved.left_term + left_term
             sides.right_sum = sides.right_sum - moved.right_term + right_term
             moved.left_term, moved.right_term = left_term, right_term
+
+cdef inline void total_of_two(Sides* sides, Tally* tally, Py_ssize_t first) noexcept nogil:
+    # In registers, and with no jump on the class.
+    cdef double zeros = 0, ones = 0, one
+    cdef Py_ssize_t entry
+    for entry in range(tally.groups[first].first_entry, tally.n_entries):
+        one = tally.entries[entry].amount * tally.entries[entry].label
+        zeros += tally.entries[entry].amount - one
+        ones += one
+    sides.classes[0].right, sides.classes[1].right = zeros, ones
+
+# With two classes or none, most cuts are ruled out with no logarithm or division. If the sides
+# weigh L and R, together W, and have l and r of class 0, then with d = lR - rL a cut gains
+#
+#     d d / (L R W)   in variance, twice that in Gini impurity,
+#     and in entropy no more than its chi-squared, in nats.
+
+cdef struct Cuts:
+    Py_ssize_t start, stop  # the groups after which a cut may come
+    double least_weight, least_rows  # on each side
+    double bar              # that d d / (L R) must reach
+    Py_ssize_t tried        # how many were allowed, ruled out or not
+
+cdef inline double bar_scale(Sides* sides) noexcept nogil:
+    # What turns a gain into a bar, and leaves room for rounding.
+    cdef double weight = sides.left_weight + sides.right_weight
+    cdef double zeros = sides.classes[0].left + sides.classes[0].right
+    cdef double ones = sides.classes[1].left + sides.classes[1].right
+    if sides.entropy:
+        return 0.999999 * log(2) * zeros * ones / weight
+    return 0.999999 * (weight if sides.variance else weight / 2)
+
+cdef inline Py_ssize_t next_cut(Sides* sides, Tally* tally, Py_ssize_t group, Cuts* cuts) noexcept nogil:
+    # Moves groups left up to the next that is worth a cut after it, and returns that, or `stop`.
+    if sides.few:
+        return next_cut_of_two(sides, tally, group, cuts)
+    for group in range(group, cuts.stop):
+        move(sides, tally, group, 1)
+        if is_allowed(sides, group, cuts):
+            cuts.tried += 1
+            return group
+    return cuts.stop
+
+cdef inline bint is_allowed(Sides* sides, Py_ssize_t group, Cuts* cuts) noexcept nogil:
+    return (
+        group >= cuts.start
+        and sides.left_weight >= cuts.least_weight and sides.right_weight >= cuts.least_weight
+        and sides.left_rows >= cuts.least_rows and sides.right_rows >= cuts.least_rows
+    )
+
+cdef inline Py_ssize_t next_cut_of_two(
+    Sides* shared, Tally* tally, Py_ssize_t group, Cuts* shared_cuts
+) noexcept nogil:
+    # It works on copies, which can stay in registers.
+    cdef Sides sides = shared[0]
+    cdef Cuts cuts = shared_cuts[0]
+    cdef Class zeros = sides.classes[0], ones = sides.classes[1]
+    cdef Group* own
+    cdef Entry* first
+    cdef Entry* last
+    cdef double zero, one, gap
+    while group < cuts.stop:
+        own = tally.groups + group
+        first, last = tally.entries + own.first_entry, tally.entries + own[1].first_entry - 1
+        zero, one = first.amount * (1 - first.label), last.amount * last.label
+        zeros.left += zero
+        zeros.right -= zero
+        ones.left += one
+        ones.right -= one
+        sides.left_weight += own.weight
+        sides.right_weight -= own.weight
+        sides.left_rows += own.rows
+        sides.right_rows -= own.rows
+        if is_allowed(&sides, group, &cuts):
+            cuts.tried += 1
+            gap = zeros.left * sides.right_weight - zeros.right * sides.left_weight
+            if not gap * gap < cuts.bar * sides.left_weight * sides.right_weight:
+                break
+        group += 1
+    sides.classes[0], sides.classes[1] = zeros, ones
+    shared[0] = sides
+    shared_cuts.tried = cuts.tried
+    return group

@@ -1,6 +1,7 @@
 """Dense count tables: slots × codes × classes, or for regression slots × codes × (weight, sum).
 
-For rows that have `counts`, each code has one more cell, with its real rows.
+For rows that have `counts`, each code has one more cell, with its real rows. The cells are
+doubles, or int32 for classes whose rows all weigh 1.
 """
 
 import numpy as np
@@ -8,18 +9,14 @@ import numpy as np
 from gaintree.counts import histogram_kernel
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.rows import CELLS_A_TASK, NodeRows, even_ranges
-from gaintree.support.arrays import Floats, Ints, offsets
+from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import WORTH_SHARING, Workers
 
 COLUMNS_AT_ONCE = 4
 
 
-def empty_tables(columns: CodedColumns, n_classes: int, n_slots: int) -> Floats:
-    return np.zeros((n_slots, columns.n_dense_codes, n_classes or 2))
-
-
 def add_rows(
-    dense: Floats,
+    dense: Array,
     columns: CodedColumns,
     rows: NodeRows,
     slots: Ints,

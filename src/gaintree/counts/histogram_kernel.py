@@ -3,7 +3,9 @@
 import cython
 from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.layout import Column, Rows, code_at, rows_between
-from cython.cimports.libc.stdint import int64_t
+from cython.cimports.libc.stdint import int32_t, int64_t
+
+Cell = cython.fused_type(int32_t, double)
 
 
 def add_rows(
@@ -13,7 +15,7 @@ def add_rows(
     nodes: cython.const[int64_t][::1],
     slots: cython.const[int64_t][::1],
     centres: cython.const[double][::1],
-    dense: double[:, :, ::1],
+    dense: Cell[:, :, ::1],
 ) -> None:
     """Counts up to four columns at each of the nodes, into `dense[slots[node]]`."""
     i: Py_ssize_t
@@ -28,50 +30,58 @@ def add_rows(
         for i in range(nodes.shape[0]):
             node: Py_ssize_t = nodes[i]
             rows: Rows = rows_between(source, starts[node], starts[node + 1])
-            table: cython.p_double = cython.address(dense[slots[node], 0, 0])
-            if together:
+            table: cython.pointer[Cell] = cython.address(dense[slots[node], 0, 0])
+            if together and dense.shape[2] == 2:  # so that the compiler knows the width
+                add_four(column, rows, table, 2)
+            elif together:
                 add_four(column, rows, table, dense.shape[2])
-                continue
-            for k in range(n_columns):
-                add_one(column[k], rows, table, dense.shape[2], centres[node])
+            else:
+                for k in range(n_columns):
+                    add_one(column[k], rows, table, dense.shape[2], centres[node])
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def add_one(
-    column: Column, rows: Rows, table: cython.p_double, width: Py_ssize_t, centre: double
+    column: Column, rows: Rows, table: cython.pointer[Cell], width: Py_ssize_t, centre: double
 ) -> cython.void:
     i: Py_ssize_t
-    cells: cython.p_double = table + column.first_code * width
+    cells: cython.pointer[Cell] = table + column.first_code * width
     for i in range(rows.n):
-        weight: double = rows.weights[i] if rows.weights else 1.0
-        cell: Py_ssize_t = code_at(column.codes, column.wide, rows.index[i]) * width
-        if rows.labels:
-            cells[cell + rows.labels[i]] += weight
+        own: cython.pointer[Cell] = (
+            cells + code_at(column.codes, column.wide, rows.index[i]) * width
+        )
+        if Cell is int32_t:
+            own[rows.labels[i]] += 1
         else:
-            cells[cell] += weight
-            cells[cell + 1] += weight * (rows.targets[i] - centre)
-        if rows.counts:
-            cells[cell + width - 1] += rows.counts[i]
+            weight: double = rows.weights[i] if rows.weights else 1.0
+            if rows.labels:
+                own[rows.labels[i]] += weight
+            else:
+                own[0] += weight
+                own[1] += weight * (rows.targets[i] - centre)
+            if rows.counts:
+                own[width - 1] += rows.counts[i]
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def add_four(
-    columns: cython.pointer[Column], rows: Rows, table: cython.p_double, width: Py_ssize_t
+    columns: cython.pointer[Column], rows: Rows, table: cython.pointer[Cell], width: Py_ssize_t
 ) -> cython.void:
     """Four columns share each row's index and label, and their additions overlap."""
     i: Py_ssize_t
     k: Py_ssize_t
     codes = cython.declare(cython.p_uchar[4])
-    cells = cython.declare(cython.p_double[4])
+    firsts = cython.declare(Py_ssize_t[4])
     for k in range(4):
         codes[k] = cython.cast(cython.p_uchar, columns[k].codes)
-        cells[k] = table + columns[k].first_code * width
+        firsts[k] = columns[k].first_code
     for i in range(rows.n):
         row: Py_ssize_t = rows.index[i]
-        label: Py_ssize_t = rows.labels[i]
+        cells: cython.pointer[Cell] = table + rows.labels[i]
         for k in range(4):
-            cells[k][codes[k][row] * width + label] += 1
+            cells[(firsts[k] + codes[k][row]) * width] += 1

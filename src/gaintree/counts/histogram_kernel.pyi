@@ -1,4 +1,4 @@
-from gaintree.support.arrays import Floats, Ints
+from gaintree.support.arrays import Array, Floats, Ints
 
 def add_rows(
     columns: Ints,
@@ -7,5 +7,5 @@ def add_rows(
     nodes: Ints,
     slots: Ints,
     centres: Floats,
-    dense: Floats,
+    dense: Array,
 ) -> None: ...

@@ -6,18 +6,22 @@ from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.criteria import (
     TABLED_LOGS,
     Class,
+    Cuts,
     Sides,
+    bar_scale,
     both_purities,
     group_purity,
     move,
+    next_cut,
     term,
+    total_of_two,
     x_log_x,
 )
 from cython.cimports.gaintree.counts.layout import lowest_bit, resize
 from cython.cimports.gaintree.counts.scan_kernel import Found
 from cython.cimports.gaintree.counts.sort_kernel import Sorter
 from cython.cimports.gaintree.counts.tally_kernel import Tally
-from cython.cimports.libc.math import INFINITY, ldexp, log2, rint
+from cython.cimports.libc.math import INFINITY, fabs, ldexp, log2, rint
 from cython.cimports.libc.stdint import uint32_t
 from cython.cimports.libc.stdlib import free
 
@@ -75,16 +79,22 @@ class Scanner:
             self.is_present[self.present[i]] = False
             sides.classes[self.present[i]] = Class(left=0, right=0, left_term=0, right_term=0)
         self.n_present = 0
-        for i in range(tally.groups[first].first_entry, tally.n_entries):
+        if sides.few:
+            total_of_two(cython.address(sides), tally, first)
+            self.present[0], self.present[1], self.n_present = 0, 1, 1 if sides.variance else 2
+        for i in range(tally.groups[first].first_entry, 0 if sides.few else tally.n_entries):
             label: Py_ssize_t = tally.entries[i].label
             sides.classes[label].right += tally.entries[i].amount
             if not self.is_present[label]:
                 self.is_present[label] = True
                 self.present[self.n_present] = label
                 self.n_present += 1
+        weight: double = 0
+        rows: double = 0
         for i in range(first, tally.n_groups):
-            sides.right_weight += tally.groups[i].weight
-            sides.right_rows += tally.groups[i].rows
+            weight += tally.groups[i].weight
+            rows += tally.groups[i].rows
+        sides.right_weight, sides.right_rows = weight, rows
         self.rewind(cython.address(sides))
         return sides
 
@@ -129,38 +139,42 @@ class Scanner:
         sides: Sides = self.total(table, first if self.shared else 0)
         scored: cython.pointer[Sides] = cython.address(sides)
         weight: double = sides.right_weight + (blank_weight if self.shared else 0)
-        least: double = min(self.side_share * sides.right_weight, self.side_cap) - SLACK
-        fewest: double = self.min_leaf
+        cuts: Cuts = Cuts(
+            start=start,
+            stop=stop,
+            least_weight=min(self.side_share * sides.right_weight, self.side_cap) - SLACK,
+            least_rows=self.min_leaf,
+            bar=-1,
+            tried=0,
+        )
         before: double = both_purities(scored)
         left_weight: double = 0
-        tried: Py_ssize_t = 0
+        apart_gain: double = 0
 
         if first and not self.shared:
             move(scored, table, 0, 1)
-            if min(sides.left_rows, sides.right_rows) >= fewest and self.allows(scored, 0):
+            if min(sides.left_rows, sides.right_rows) >= self.min_leaf and self.allows(scored, 0):
                 found.gain = both_purities(scored) - before
                 found.blank = 1
                 left_weight = sides.right_weight
-                tried = 1
+                cuts.tried = 1
             elif self.own_branch:
                 return found
             if self.own_branch:
                 before -= group_purity(scored, table, 0)
                 sides = self.total(table, 1)
+                apart_gain = both_purities(scored) - before
 
         # Where blanks learn a side, they start on the left and are then tried on the right.
         sided: cython.bint = first and self.sided
         tolerance: double = self.tolerance
+        margin: double = tolerance + apart_gain + ROUNDING * fabs(before)
+        scale: double = bar_scale(scored)
         for side in range(sided and not self.learned_side, 1 + sided):
             if side:
                 self.rewind(scored)
-            for group in range(first, stop):
-                move(scored, table, group, 1)
-                if group < start or sides.left_weight < least or sides.left_rows < fewest:
-                    continue
-                if sides.right_weight < least or sides.right_rows < fewest:
-                    break
-                tried += 1
+            group = next_cut(scored, table, first, cython.address(cuts))
+            while group < stop:
                 gain = both_purities(scored) - before
                 better: cython.bint = gain > found.gain + tolerance or (
                     side and group < found.cut and gain >= found.gain - tolerance
@@ -168,6 +182,8 @@ class Scanner:
                 if better and self.allows(scored, self.direction):
                     found.gain, found.cut, left_weight = gain, group, sides.left_weight
                     found.blank = side if sided else -1
+                    cuts.bar = (gain - margin) * scale
+                group = next_cut(scored, table, group + 1, cython.address(cuts))
         if found.gain == -INFINITY:
             return found
 
@@ -176,7 +192,7 @@ class Scanner:
             found.blank = 2
         found.n_branches = 3 if found.blank == 2 else 2
         found.split_info = split_info(scored, weight, left_weight, apart)
-        found.bits = log2(tried)
+        found.bits = log2(cuts.tried)
         return found
 
     def each_value(self, tally: Tally) -> Found:

@@ -9,7 +9,7 @@ from gaintree.counts.coded import CodedColumns
 from gaintree.counts.rows import CELLS_A_TASK, NodeRows, even_ranges
 from gaintree.counts.search_kernel import Searcher
 from gaintree.counts.settings import Blanks, Search
-from gaintree.support.arrays import Floats, Ints, offsets, spans
+from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.support.workers import WORTH_SHARING, Workers
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
@@ -18,7 +18,7 @@ from gaintree.tree.stats import MEAN
 
 __all__ = ["NO_TABLES", "Blanks", "Candidates", "Nodes", "Search", "SplitFinder"]
 
-NO_TABLES = np.zeros((0, 0, 0))
+NO_TABLES: Array = np.zeros((0, 0, 1))
 
 
 class Candidates(NamedTuple):
@@ -38,6 +38,7 @@ class Nodes:
     def __init__(self, search: Search, stats: Floats, rows: NodeRows) -> None:
         self.stats, self.rows = stats, rows
         self.dense, self.slots = NO_TABLES, np.full(len(stats), -1, np.int64)
+        self.scored: Floats | None = None  # the Candidates, and then each one's branch for blanks
         self.weight = search.criterion.weight(stats)
         self.impurity = search.criterion.impurity(stats)
         self.tolerance = (
@@ -75,7 +76,7 @@ class SplitFinder:
 
     def score(self, nodes: Nodes) -> Candidates:
         n_columns = len(self.columns)
-        out = np.empty((len(Candidates._fields), n_columns, len(nodes)))
+        out = nodes.scored = np.empty((len(Candidates._fields) + 1, n_columns, len(nodes)))
         sizes = np.diff(nodes.rows.starts)
         if len(self.columns.dense_columns) == n_columns:
             sizes = np.where(nodes.slots < 0, sizes, nodes.dense[:1].size // n_columns)
@@ -91,7 +92,7 @@ class SplitFinder:
         self.workers.map(lambda task: self._searcher(nodes).score(*task, out), tasks, cells)
         out[0] /= nodes.weight
         np.maximum(out[0], 0, out=out[0], where=out[0] > -np.inf)
-        return Candidates(*out)
+        return Candidates(*out[:-1])
 
     def splits(self, nodes: Nodes, chosen: Ints) -> tuple[Splits, Floats]:
         """The best split of each node on its chosen column, which must have one, or on LEAF.
@@ -108,7 +109,9 @@ class SplitFinder:
         gaps = np.full((2, len(nodes)), np.nan)
         routes = np.empty((2, room[-1]), np.int32)
         self.workers.map(
-            lambda some: self._searcher(nodes).spell_out(*some, chosen, shapes, gaps, room, routes),
+            lambda some: self._searcher(nodes).spell_out(
+                *some, chosen, nodes.scored, shapes, gaps, room, routes
+            ),
             list(even_ranges(nodes.rows.starts, self._pieces(nodes.rows.n_rows))),
         )
         n_branches, blank, n_routes = shapes

@@ -20,7 +20,9 @@ class Searcher:
     columns: cython.const[Py_ssize_t][:, ::1]
     rows: Rows
     starts: cython.const[int64_t][::1]
-    dense: cython.const[double][:, :, ::1]
+    dense: cython.const[cython.uchar][:, :, ::1]  # the tables' bytes
+    width: Py_ssize_t
+    whole: cython.bint
     slots: cython.const[int64_t][::1]
     facts: cython.const[double][:, ::1]
     directions: int32_t[::1]
@@ -39,12 +41,14 @@ class Searcher:
         self,
         rows: cython.const[Py_ssize_t][::1],
         starts: cython.const[int64_t][::1],
-        dense: cython.const[double][:, :, ::1],
+        dense: object,
         slots: cython.const[int64_t][::1],
         facts: cython.const[double][:, ::1],
     ) -> None:
         self.rows = cython.cast(cython.pointer[Rows], cython.address(rows[0]))[0]
-        self.starts, self.dense, self.slots, self.facts = starts, dense, slots, facts
+        self.starts, self.slots, self.facts = starts, slots, facts
+        self.dense, self.width = dense.view(np.uint8), dense.shape[2]
+        self.whole = dense.dtype == np.int32
 
     def score(
         self,
@@ -67,29 +71,41 @@ class Searcher:
                     out[3, column, node] = found.n_branches
                     out[4, column, node] = self.low
                     out[5, column, node] = self.high
+                    out[6, column, node] = found.blank
 
     def spell_out(
         self,
         first_node: Py_ssize_t,
         stop_node: Py_ssize_t,
         chosen: cython.const[int32_t][::1],
+        scored: cython.const[double][:, :, ::1] | None,
         shapes: int32_t[:, ::1],
         gaps: double[:, ::1],
         route_start: cython.const[int64_t][::1],
         routes: int32_t[:, ::1],
     ) -> None:
-        """Fills in each node's branches, blank branch and routes, or the gap that it cuts."""
+        """Fills in each node's branches, blank branch and routes, or the gap that it cuts.
+
+        `scored` is what `score` found, if it was run on these nodes.
+        """
         node: Py_ssize_t
         group: Py_ssize_t
         found = cython.declare(Found)
+        known: cython.bint = scored is not None
         with cython.nogil:
             for node in range(first_node, stop_node):
-                if chosen[node] < 0:
+                index: Py_ssize_t = chosen[node]
+                if index < 0:
                     continue
-                self.best_split(node, chosen[node], True, cython.address(found))
+                if known and self.column(index).lows and not self.column(index).values:
+                    shapes[0, node] = cython.cast(int32_t, scored[3, index, node])
+                    shapes[1, node] = cython.cast(int32_t, scored[6, index, node])
+                    gaps[0, node], gaps[1, node] = scored[4, index, node], scored[5, index, node]
+                    continue
+                self.best_split(node, index, True, cython.address(found))
                 shapes[0, node], shapes[1, node] = found.n_branches, found.blank
                 gaps[0, node], gaps[1, node] = self.low, self.high
-                if self.column(chosen[node]).lows:
+                if self.column(index).lows:
                     continue
                 tally: Tally = self.counter.tally
                 first: Py_ssize_t = tally.groups[0].code == 0
@@ -128,7 +144,8 @@ class Searcher:
         self.low = self.high = NAN
         if self.slots[node] >= 0 and column.first_code >= 0:
             cells = cython.address(self.dense[self.slots[node], column.first_code, 0])
-            self.counter.read(cells, column.n_codes, self.dense.shape[2])
+            table = cython.cast(cython.p_void, cells)
+            self.counter.read(table, self.whole, column.n_codes, self.width)
         else:
             self.counter.count(column, rows)
 

@@ -29,7 +29,6 @@ cdef class Counter:
     cdef int class_bits
     cdef double centre
     cdef double* cells
-    cdef double* real_rows
     cdef uint64_t* marks
     cdef Py_ssize_t n_cells
     cdef int32_t* entry_of_class
@@ -39,9 +38,10 @@ cdef class Counter:
     cdef double* zoomed_values
     cdef Sorter sorter
 
-    cdef int read(self, const double* cells, Py_ssize_t n_codes, Py_ssize_t width) except -1 nogil
+    cdef int read(self, void* table, bint whole, Py_ssize_t n_codes, Py_ssize_t width) except -1 nogil
     cdef int count(self, Column* column, Rows rows) except -1 nogil
-    cdef int count_in_cells(self, Column* column, Rows rows) except -1 nogil
+    cdef void count_in_cells(self, Column* column, Rows rows, Py_ssize_t n_words) noexcept nogil
+    cdef void count_in_marks(self, Column* column, Rows rows, Py_ssize_t n_words) noexcept nogil
     cdef int count_by_sorting(self, Column* column, Rows rows) except -1 nogil
     cdef Py_ssize_t zoom(self, Column* column, Rows rows, Py_ssize_t first, Py_ssize_t last) except -1 nogil
     cdef Py_ssize_t gather(self, Column* column, Rows rows, Py_ssize_t code, Py_ssize_t other) except -1 nogil

@@ -5,7 +5,8 @@
     entries  (yes, 2)         (no, 1) (yes, 4) (no, 5)
 
 So its size never passes the node's rows, however many values and classes there are. For regression
-a group has one entry: the weighted sum of its targets, less `centre` each.
+a group has one entry: the weighted sum of its targets, less `centre` each. Of two classes, the
+first comes first.
 """
 
 import cython
@@ -21,10 +22,14 @@ from cython.cimports.gaintree.counts.layout import (
 from cython.cimports.gaintree.counts.sort_kernel import Sorter
 from cython.cimports.gaintree.counts.tally_kernel import Entry, Group, Tally
 from cython.cimports.libc.stdint import int32_t, uint32_t, uint64_t
-from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memset
 
 MOST_CELLS = cython.declare(Py_ssize_t, 1 << 18)  # more would fall out of the processor's cache
+MOST_MARKS = cython.declare(Py_ssize_t, 1 << 22)
+FEW_CELLS = cython.declare(Py_ssize_t, 1 << 15)
+
+Cell = cython.fused_type(int32_t, double)
 
 
 class Counter:
@@ -42,7 +47,6 @@ class Counter:
         free(self.spare.groups)
         free(self.spare.entries)
         free(self.cells)
-        free(self.real_rows)
         free(self.marks)
         free(self.entry_of_class)
         free(self.window_values)
@@ -50,52 +54,52 @@ class Counter:
         free(self.zoomed_values)
 
     def read(
-        self, cells: cython.pointer[cython.const[double]], n_codes: Py_ssize_t, width: Py_ssize_t
+        self, table: cython.p_void, whole: cython.bint, n_codes: Py_ssize_t, width: Py_ssize_t
     ) -> cython.int:
-        """From a table of `dense.py`."""
-        code: Py_ssize_t
-        label: Py_ssize_t
-        n_classes: Py_ssize_t = self.n_classes
-        has_counts: cython.bint = width > (n_classes or 2)
-        empty(cython.address(self.tally), n_codes * max(n_classes, 1))
-        tally: Tally = self.tally
-        for code in range(n_codes):
-            own: cython.pointer[cython.const[double]] = cells + code * width
-            if n_classes == 0 and own[0] > 0:
-                add_cell(cython.address(tally), code, 0, own[0], own[1])
-            for label in range(n_classes):
-                if own[label] > 0:
-                    add_cell(cython.address(tally), code, label, own[label], own[label])
-            if has_counts and own[width - 1] > 0:
-                tally.groups[tally.n_groups - 1].rows = own[width - 1]
-        self.tally = closed(tally)
+        """From a table of `dense.py`, which is of doubles unless it is `whole`."""
+        empty(cython.address(self.tally), n_codes * max(self.n_classes, 1))
+        if whole:
+            read_cells(self, cython.cast(cython.pointer[int32_t], table), n_codes, width)
+        else:
+            read_cells(self, cython.cast(cython.p_double, table), n_codes, width)
         return 0
 
     def count(self, column: cython.pointer[Column], rows: Rows) -> cython.int:
         n_cells: Py_ssize_t = column.n_codes << self.class_bits
-        if n_cells <= MOST_CELLS and n_cells <= 512 * rows.n:
-            return self.count_in_cells(column, rows)
-        return self.count_by_sorting(column, rows)
+        sparse: cython.bint = n_cells > FEW_CELLS and column.n_codes > rows.n
+        sparse = sparse and rows.labels != cython.NULL and rows.weights == cython.NULL
+        if n_cells > (MOST_MARKS if sparse else MOST_CELLS) or n_cells > 512 * rows.n:
+            return self.count_by_sorting(column, rows)
+        n_words: Py_ssize_t = (n_cells + 63) >> 6
+        if n_words * 64 > self.n_cells:
+            free(self.cells)
+            free(self.marks)
+            self.n_cells = 0
+            self.cells = cython.cast(cython.p_double, calloc(n_words * 64, 8))
+            self.marks = cython.cast(cython.pointer[uint64_t], calloc(n_words * 2, 8))
+            if not self.cells or not self.marks:
+                with cython.gil:
+                    raise MemoryError
+            self.n_cells = n_words * 64
+        empty(cython.address(self.tally), min(rows.n, n_cells))
+        if sparse:
+            self.count_in_marks(column, rows, n_words)
+        else:
+            self.count_in_cells(column, rows, n_words)
+        return 0
 
-    def count_in_cells(self, column: cython.pointer[Column], rows: Rows) -> cython.int:
+    def count_in_cells(
+        self, column: cython.pointer[Column], rows: Rows, n_words: Py_ssize_t
+    ) -> cython.void:
         """A bit marks each cell that is used, so only those are read and cleared."""
         i: Py_ssize_t
         cell: Py_ssize_t
         bits: cython.int = self.class_bits
-        n_words: Py_ssize_t = ((column.n_codes << bits) + 63) >> 6
-        if n_words * 64 > self.n_cells:
-            resize(cython.address(self.cells), n_words * 512)
-            resize(cython.address(self.real_rows), n_words * 512)
-            resize(cython.address(self.marks), n_words * 8)
-            memset(self.cells, 0, n_words * 512)
-            memset(self.marks, 0, n_words * 8)
-            self.n_cells = n_words * 64
         cells: cython.p_double = self.cells
         marks: cython.pointer[uint64_t] = self.marks
         codes: cython.p_void = column.codes
         wide: cython.bint = column.wide
         centre: double = self.centre
-        empty(cython.address(self.tally), min(rows.n, n_words * 64))
         tally: Tally = self.tally
 
         for i in range(rows.n):
@@ -119,14 +123,51 @@ class Counter:
                 add_cell(cython.address(tally), cell >> bits, label, cells[cell], cells[summed])
                 cells[cell] = cells[summed] = 0
         if rows.counts:
-            for i in range(tally.n_groups):
-                self.real_rows[tally.groups[i].code] = 0
             for i in range(rows.n):
-                self.real_rows[code_at(codes, wide, rows.index[i])] += rows.counts[i]
+                cells[code_at(codes, wide, rows.index[i])] += rows.counts[i]
             for i in range(tally.n_groups):
-                tally.groups[i].rows = self.real_rows[tally.groups[i].code]
+                tally.groups[i].rows = cells[tally.groups[i].code]
+                cells[tally.groups[i].code] = 0
         self.tally = closed(tally)
-        return 0
+
+    def count_in_marks(
+        self, column: cython.pointer[Column], rows: Rows, n_words: Py_ssize_t
+    ) -> cython.void:
+        """Where few rows share a cell, its mark is its count, and only repeats leave the cache."""
+        i: Py_ssize_t
+        cell: Py_ssize_t
+        bit: uint64_t
+        bits: cython.int = self.class_bits
+        cells: cython.p_double = self.cells
+        marks: cython.pointer[uint64_t] = self.marks
+        repeats: cython.pointer[uint64_t] = marks + n_words
+        codes: cython.p_void = column.codes
+        wide: cython.bint = column.wide
+        tally: Tally = self.tally
+
+        for i in range(rows.n):
+            cell = (code_at(codes, wide, rows.index[i]) << bits) + rows.labels[i]
+            bit = cython.cast(uint64_t, 1) << (cell & 63)
+            if marks[cell >> 6] & bit:
+                repeats[cell >> 6] |= bit
+                cells[cell] += 1
+            marks[cell >> 6] |= bit
+
+        for i in range(n_words):
+            word: uint64_t = marks[i]
+            repeated: uint64_t = repeats[i]
+            marks[i] = repeats[i] = 0
+            while word:
+                cell = i * 64 + lowest_bit(word)
+                weight: double = 1
+                if repeated & word & (0 - word):
+                    weight += cells[cell]
+                    cells[cell] = 0
+                word &= word - 1
+                add_cell(
+                    cython.address(tally), cell >> bits, cell & ((1 << bits) - 1), weight, weight
+                )
+        self.tally = closed(tally)
 
     def count_by_sorting(self, column: cython.pointer[Column], rows: Rows) -> cython.int:
         i: Py_ssize_t
@@ -216,6 +257,35 @@ class Counter:
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def read_cells(
+    counter: Counter, cells: cython.pointer[Cell], n_codes: Py_ssize_t, width: Py_ssize_t
+) -> cython.void:
+    """Each entry and group is written, and the next overwrites it if it is empty."""
+    code: Py_ssize_t
+    label: Py_ssize_t
+    n_classes: Py_ssize_t = counter.n_classes
+    has_counts: cython.bint = width > (n_classes or 2)
+    tally: Tally = counter.tally
+    for code in range(n_codes):
+        own: cython.pointer[Cell] = cells + code * width
+        first: Py_ssize_t = tally.n_entries
+        weight: double = 0 if n_classes else own[0]
+        for label in range(n_classes):
+            tally.entries[tally.n_entries] = Entry(label=label, amount=own[label])
+            tally.n_entries += own[label] > 0
+            weight += own[label]
+        if not n_classes:
+            tally.entries[first] = Entry(label=0, amount=own[1])
+            tally.n_entries += weight > 0
+        rows: double = own[width - 1] if has_counts else weight
+        tally.groups[tally.n_groups] = Group(code, first, weight, rows)
+        tally.n_groups += weight > 0
+    counter.tally = closed(tally)
+
+
+@cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1, check=False)
@@ -259,9 +329,11 @@ def add_cell(
     amount: double,
 ) -> cython.void:
     if tally.n_groups == 0 or tally.groups[tally.n_groups - 1].code != code:
-        open_group(tally, code)
-    tally.groups[tally.n_groups - 1].weight += weight
-    tally.groups[tally.n_groups - 1].rows += weight
+        tally.groups[tally.n_groups] = Group(code, tally.n_entries, weight, weight)
+        tally.n_groups += 1
+    else:
+        tally.groups[tally.n_groups - 1].weight += weight
+        tally.groups[tally.n_groups - 1].rows += weight
     tally.entries[tally.n_entries] = Entry(label=label, amount=amount)
     tally.n_entries += 1
 
@@ -287,3 +359,8 @@ def add_row(
         counter.entry_of_class[label] = tally.n_entries
         tally.entries[tally.n_entries] = Entry(label=label, amount=amount)
         tally.n_entries += 1
+        if counter.n_classes == 2 and tally.n_entries - group.first_entry > 1 and label == 0:
+            both: cython.pointer[Entry] = tally.entries + group.first_entry
+            both[0], both[1] = both[1], both[0]
+            counter.entry_of_class[0] = group.first_entry
+            counter.entry_of_class[1] = group.first_entry + 1

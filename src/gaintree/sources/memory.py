@@ -18,15 +18,16 @@ from gaintree.predict.counting import NodeCounts, count_table
 from gaintree.sources.blending import count_sharing_blanks
 from gaintree.sources.sampling import Drawn, Sampler
 from gaintree.sources.source import Source
-from gaintree.support.arrays import Flags, Floats, Ints, offsets
-from gaintree.support.workers import WORTH_SHARING, Workers
+from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
+from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, Splits
 from gaintree.tree.tree import Tree
 
 # A node keeps a dense count table only if its own codes outweigh it, which bounds their memory.
-CELLS_PER_COUNT = 8
+CELLS_PER_COUNT = 4
+FEWEST_CELLS = 5_000  # under which a table is not worth the time that Python takes over it
 BATCH_CELLS = 2**18  # nodes × (columns + classes)
 
 
@@ -154,7 +155,7 @@ class MemoryBatch:
         self.divide(splits)
         return self.descend(wanted)
 
-    def _count_children(self, rows: NodeRows, wanted: Flags) -> tuple[Floats, Ints]:
+    def _count_children(self, rows: NodeRows, wanted: Flags) -> tuple[Array, Ints]:
         """The larger of two siblings is not counted: it is their parent less the smaller."""
         kept = _is_large(self.finder, rows)
         if not kept.any():
@@ -184,12 +185,12 @@ def _is_large(finder: SplitFinder, rows: NodeRows) -> Flags:
     if rows.regression or rows.weights is not None or not len(columns.dense_columns):
         return np.zeros(len(rows.starts) - 1, bool)
     cells = np.diff(rows.starts) * len(columns.dense_columns)
-    return cells >= max(CELLS_PER_COUNT * columns.n_dense_codes * finder.n_classes, WORTH_SHARING)
+    return cells >= max(CELLS_PER_COUNT * columns.n_dense_codes * finder.n_classes, FEWEST_CELLS)
 
 
-def _count(finder: SplitFinder, rows: NodeRows, slots: Ints, n_slots: int) -> Floats:
+def _count(finder: SplitFinder, rows: NodeRows, slots: Ints, n_slots: int) -> Array:
     if slots.max() < 0:
         return NO_TABLES
-    tables = dense.empty_tables(finder.columns, finder.n_classes, n_slots)
+    tables = np.zeros((n_slots, finder.columns.n_dense_codes, finder.n_classes), np.int32)
     dense.add_rows(tables, finder.columns, rows, slots, np.zeros(len(slots)), finder.workers)
     return tables
