@@ -100,6 +100,44 @@ def on_postgres(model, rows, types=None, output="prediction"):
         return [answer for (answer,) in cursor.execute(_select(model, "postgres", output))]
 
 
+MYSQL_TYPES = {"TIMESTAMP": "DATETIME(6)", "INTERVAL": "DOUBLE", "REAL": "FLOAT"}
+
+
+@cache
+def _mysql():
+    import pymysql
+
+    socket = os.environ["GAINTREE_TEST_MYSQL"]
+    return pymysql.connect(unix_socket=socket, user="root", database="mysql", charset="utf8mb4")
+
+
+def on_mysql(model, rows, types=None, output="prediction"):
+    types = {name: MYSQL_TYPES.get(kind, kind) for name, kind in sql_types(model, types).items()}
+    create, cells = _layout(model, rows, types, "`")
+    with _mysql().cursor() as cursor:
+        cursor.execute("DROP TEMPORARY TABLE IF EXISTS t")
+        cursor.execute(create)
+        given = [list(map(_for_mysql, row)) for row in cells]
+        cursor.executemany(f"INSERT INTO t VALUES ({', '.join(['%s'] * len(cells[0]))})", given)
+        cursor.execute(_select(model, "mysql", output))
+        return [answer for (answer,) in cursor]
+
+
+def _for_mysql(cell):
+    """It holds no NaN and no infinity."""
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return None if math.isnan(cell) else math.nextafter(cell, 0)
+    return cell.total_seconds() if isinstance(cell, dt.timedelta) else cell
+
+
+def on_spark(spark, model, rows, output="prediction"):
+    import pyarrow as pa
+
+    table = pa.Table.from_pylist(rows).append_column("position_", [range(len(rows))])
+    found = spark.createDataFrame(table).selectExpr("position_", sql_of(model, "spark", output))
+    return [answer for _, answer in sorted(found.collect())]
+
+
 GOOGLE_TYPES = {
     "TEXT": "STRING",
     "BOOLEAN": "BOOL",
@@ -197,3 +235,5 @@ def on_jpmml(model, rows, types=None, output="prediction"):
 
 SQL_ENGINES = {"duckdb": on_duckdb, "sqlite": on_sqlite, "postgres": on_postgres}
 ENGINES = {**SQL_ENGINES, "python": on_python, "pypmml": on_pypmml, "jpmml": on_jpmml}
+if "GAINTREE_TEST_MYSQL" in os.environ:  # the socket of a server that lets root in
+    ENGINES["mysql"] = on_mysql
