@@ -11,6 +11,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from functools import cache, lru_cache
+from unittest import mock
 
 import duckdb
 import pytest
@@ -124,10 +125,9 @@ def on_mysql(model, rows, types=None, output="prediction"):
 
 
 def _for_mysql(cell):
-    """It holds no NaN and no infinity."""
-    if isinstance(cell, float) and not math.isfinite(cell):
-        return None if math.isnan(cell) else math.nextafter(cell, 0)
-    return cell.total_seconds() if isinstance(cell, dt.timedelta) else cell
+    if isinstance(cell, dt.timedelta):
+        return cell.total_seconds()
+    return cell if cell == cell else None
 
 
 def on_spark(spark, model, rows, output="prediction"):
@@ -148,8 +148,19 @@ GOOGLE_TYPES = {
 }
 
 
+@cache
+def _start_googlesql():
+    """It is compiled from WebAssembly as it starts, which is far quicker with no optimising."""
+    client = pytest.importorskip("zetasql.core.wasm_client")
+    quick = client.Config()
+    quick.cranelift_opt_level = "none"
+    with mock.patch.object(client, "Config", lambda: quick):
+        pytest.importorskip("zetasql.core").ZetaSqlLocalService.get_instance()
+
+
 def on_googlesql(model, rows, types=None, output="prediction"):
     """ZetaSQL is the open front end of BigQuery, with a reference engine."""
+    _start_googlesql()
     api, kinds = pytest.importorskip("zetasql.api"), pytest.importorskip("zetasql.types")
     types = {name: GOOGLE_TYPES.get(kind, kind) for name, kind in sql_types(model, types).items()}
     records = ", ".join(
@@ -235,5 +246,12 @@ def on_jpmml(model, rows, types=None, output="prediction"):
 
 SQL_ENGINES = {"duckdb": on_duckdb, "sqlite": on_sqlite, "postgres": on_postgres}
 ENGINES = {**SQL_ENGINES, "python": on_python, "pypmml": on_pypmml, "jpmml": on_jpmml}
+SLOW_TO_START = ("pypmml", "jpmml", "googlesql")
 if "GAINTREE_TEST_MYSQL" in os.environ:  # the socket of a server that lets root in
     ENGINES["mysql"] = on_mysql
+
+
+def on_engines(names):
+    """Runs a test with each as `engine`."""
+    marked = (pytest.param(n, marks=[pytest.mark.engine] * (n in SLOW_TO_START)) for n in names)
+    return pytest.mark.parametrize("engine", list(marked))

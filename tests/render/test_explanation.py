@@ -104,7 +104,7 @@ def test_rates_real_rows_weights_and_decisions():
     )
     assert weighted.explain([0]).conclusion == (
         "So y is bad, with a weighted probability of 68.3%, from the 299 training rows at node 2 "
-        "(10.7% bad, weighted 68.3% bad, 14.9% of rows; good: 267, bad: 32)."
+        "(10.7% bad, weighted 68.3%, 14.9% of rows; good: 267, bad: 32)."
     )
     assert model.explain([2]).line == (
         "x is 2, which is over 1 and at most 2, like no training row here. "

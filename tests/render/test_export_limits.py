@@ -179,6 +179,7 @@ def test_python_takes_a_stray_word_from_training_as_a_blank():
         on_python(model, [{"x": "other"}])
 
 
+@pytest.mark.engine
 def test_pmml_is_a_tree_model_with_the_same_probabilities():
     model = stump(X)
     root = ElementTree.fromstring(model.to_pmml())

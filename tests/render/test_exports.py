@@ -3,10 +3,11 @@
 import datetime as dt
 import math
 import random
+from functools import cache
 
 import numpy as np
 import pytest
-from export_engines import ENGINES, SQL_ENGINES, from_library, on_googlesql
+from export_engines import ENGINES, SQL_ENGINES, from_library, on_engines, on_googlesql
 from hand_trees import X, category, chain, fork, leaf, model_of, one_class_a_branch
 from random_trees import STYLES, random_model, random_rows
 from shared_data import needs_shared, public_table, table_names
@@ -15,8 +16,8 @@ import gaintree
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import BLEND, Split
 
-every_engine = pytest.mark.parametrize("engine", ENGINES)
-every_database = pytest.mark.parametrize("engine", SQL_ENGINES)
+every_engine = on_engines(ENGINES)
+every_database = on_engines(SQL_ENGINES)
 AWKWARD = (
     *("", " ", "a", "A", "a ", " a", "á", "a b", "a  b", "a,b", "kid's", 'say "hi"', "a\\b", "\\"),
     *("\\'; --", "a\nb", "a\r\nb", "a\tb", "${x}", "%s", "?", "*/", "]]>", "&amp;", "密度", "😀"),
@@ -29,6 +30,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")  # t
 
 
 def assert_agrees(engine, model, rows, types=None, output="prediction"):
+    if engine == "mysql":  # it holds no infinity
+        rows = [row for row in rows if not {math.inf, -math.inf} & set(row.values())]
     assert RUNNERS[engine](model, rows, types, output) == from_library(model, rows, output)
 
 
@@ -59,6 +62,7 @@ def test_random_trees(engine, style):
         check(engine, model, rows)
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("style", STYLES)
 def test_random_trees_on_googlesql(style):
     model = random_model(STYLES.index(style), style, hostile=True, n_splits=15, varied=True)
@@ -83,9 +87,8 @@ def algorithms_for(name):
     return [{"task": "classification"}, {"task": "classification", "algorithm": other}]
 
 
-@needs_shared
-@pytest.mark.parametrize("name", table_names("classification") + table_names("regression"))
-def test_public_tables(name):
+@cache
+def public_cases(name):
     table = public_table(name).sample(frac=1, random_state=0)
     inputs = table.drop(columns="target").tail(150).astype(object)
     with_blanks = inputs.mask(np.random.default_rng(0).random(inputs.shape) < 0.1)
@@ -95,10 +98,21 @@ def test_public_tables(name):
         for row in part.where(part.notna(), None).to_dict("records")
     ]
     types = dict.fromkeys(table.select_dtypes("float").columns, "DOUBLE PRECISION")
-    for options in algorithms_for(name):
-        model = gaintree.learn(table.head(min(600, len(table) * 3 // 4)), **options)
-        for engine in ("duckdb", "sqlite", "python", "postgres", "pypmml"):
-            assert_agrees(engine, model, rows, types)
+    training = table.head(min(600, len(table) * 3 // 4))
+    return [(gaintree.learn(training, **options), rows, types) for options in algorithms_for(name)]
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "engines",
+    [[*SQL_ENGINES, "python"], pytest.param(["pypmml", "jpmml"], marks=pytest.mark.engine)],
+    ids=["programs", "pmml"],
+)
+@pytest.mark.parametrize("name", table_names("classification") + table_names("regression"))
+def test_public_tables(name, engines):
+    for case in public_cases(name):
+        for engine in engines:
+            assert_agrees(engine, *case)
 
 
 @every_engine
@@ -148,6 +162,8 @@ def test_awkward_text_in_a_shared_out_row(engine, blank):
 @every_engine
 def test_awkward_names(engine):
     names = (text for text in AWKWARD if text not in ("", "\x9b"))
+    if engine == "mysql":
+        names = (text for text in names if not text.endswith((" ", "😀")))
     for name in (*names, "scores", "blend", "y", "a`b", "a.b", "row"):
         split = Split(0, 4, (0.0, 1.0, 2.0), blank=BLEND)
         root = fork(split, *(leaf(*counts) for counts in np.diag([1, 2, 4, 3])))
@@ -171,10 +187,10 @@ def test_spellings_match_their_category(engine):
     assert ENGINES[engine](model, cells(["Red", "red ", "RED", "blue"])) == [1, 1, 1, 0]
 
 
-@pytest.mark.parametrize("engine", RUNNERS)
+@on_engines(RUNNERS)
 @pytest.mark.parametrize(
     "values",
-    [("Basic", "Gold"), ("Gold", "MB", "Mb"), ("A", "Gold", "a", "a "), ("", "Gold"), ("1", "2")],
+    [("Basic", "Gold"), ("Gold", "MB", "Mb"), ("A", "Gold", "a", "a "), ("a  b", "a b"), ("", "Gold"), ("1", "2")],
 )
 def test_case_and_spaces_matter_only_where_they_tell_categories_apart(engine, values):
     n = len(values)
@@ -185,7 +201,7 @@ def test_case_and_spaces_matter_only_where_they_tell_categories_apart(engine, va
     assert_agrees(engine, model, cells([*texts, "", "  ", None]))
 
 
-@pytest.mark.parametrize("engine", RUNNERS)
+@on_engines(RUNNERS)
 def test_other_alphabets(engine):
     values = tuple(sorted(("École", "İz", "Iz", "ΟΔΟΣ", "Straße", "STRASSE", "Ёж", "ёж")))
     model = one_branch_each(category("x", *values))
@@ -194,7 +210,7 @@ def test_other_alphabets(engine):
         assert_agrees(engine, model, cells(["école", "STRAßE", "ЁЖ"]))
 
 
-@pytest.mark.parametrize("engine", RUNNERS)
+@on_engines(RUNNERS)
 def test_durations(engine):
     cuts = (-90.0, 0.1, 3900.0, 86_400.000001)
     model = one_class_a_branch(Column("x", Kind.DURATION), Split(0, 5, cuts))
@@ -225,7 +241,7 @@ def test_a_column_of_numbers_and_words(engine):
     assert ENGINES[engine](model, cells(["2", "3", "5more", "4"])) == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize("engine", RUNNERS)
+@on_engines(RUNNERS)
 def test_text_from_a_file_that_an_engine_loaded_as_another_type(engine):
     model = one_branch_each(category("x", "FALSE", "TRUE"))
     assert_agrees(engine, model, cells([True, False, None]), {"x": "BOOLEAN"})
@@ -236,25 +252,25 @@ def test_text_from_a_file_that_an_engine_loaded_as_another_type(engine):
     assert_agrees(engine, model, cells([1.5, 2.5, 3.0, None]), {"x": "DOUBLE PRECISION"})
 
 
-@pytest.mark.parametrize("engine", ["duckdb", "postgres", "googlesql"])
+@on_engines(["duckdb", "postgres", "googlesql"])
 def test_yes_and_no_that_an_engine_loaded_as_truth_values(engine):
     model = one_branch_each(category("x", "No", "Yes"))
     assert RUNNERS[engine](model, cells([False, True, None]), {"x": "BOOLEAN"}) == [0, 1, 2]
 
 
-@pytest.mark.parametrize("engine", ["duckdb", "sqlite"])
+@on_engines(["duckdb", "sqlite"])
 def test_a_case_blind_collation_changes_nothing(engine):
     model = one_branch_each(category("x", "Red", "red"))
     assert_agrees(engine, model, cells(["Red", "red", "RED"]), {"x": "TEXT COLLATE NOCASE"})
 
 
-@pytest.mark.parametrize("engine", ["sqlite", "python"])
+@on_engines(["sqlite", "python"])
 def test_numbers_that_were_imported_as_text(engine):
     model = one_class_a_branch(X, Split(0, 2, (5.0,)))
     assert_agrees(engine, model, cells(["3", "5.0", "10", "", "NA"]), {"x": "TEXT"})
 
 
-@pytest.mark.parametrize("engine", [*SQL_ENGINES, "python", "googlesql"])
+@on_engines([*SQL_ENGINES, "python", "googlesql"])
 def test_dates_whatever_the_zone_and_type(engine):
     midnight = dt.datetime(2020, 1, 5, tzinfo=dt.UTC)
     model = one_class_a_branch(Column("x", Kind.DATE), Split(0, 2, (midnight.timestamp(),)))

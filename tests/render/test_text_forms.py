@@ -102,11 +102,11 @@ def test_rows_are_real_and_a_weighted_figure_says_so(loans):
     assert (
         model.to_text()
         .splitlines()[3]
-        .endswith("-> bad  (10.7% bad, weighted 68.3% bad, 14.9% of rows; good: 267, bad: 32)")
+        .endswith("-> bad  (10.7% bad, weighted 68.3%, 14.9% of rows; good: 267, bad: 32)")
     )
     rule = model.to_rules()[1]
     assert rule.text.endswith(
-        "(support 299 rows, 14.9%; confidence 10.7%; 10.7% bad; weighted 68.3% bad; node 4)"
+        "(support 299 rows, 14.9%; confidence 10.7%; 10.7% bad; weighted 68.3%; node 4)"
     )
     assert (rule.support, rule.confidence, rule.rate) == (299, 32 / 299, 32 / 299)
     means = weighted(model_of(node(np.array([4, 2.5, 16.0])), X, classes=()), [2, 1, 2])
@@ -124,8 +124,13 @@ def test_an_old_file_of_weights_shows_no_rows(loans):
 
 
 def test_a_label_that_is_a_figure_is_named():
-    model = model_of(leaf(90, 10), X, classes=(0, 1)).with_decision(positive=1)
-    assert model.to_text() == "[1] all rows -> 0  (10% y = 1; 0: 90, 1: 10)"
+    root = fork(Split(0, 2, (1.0,)), leaf(80, 0), leaf(10, 10))
+    model = model_of(root, X, classes=(0, 1)).with_decision(positive=1)
+    assert model.to_text().splitlines()[:2] == [
+        "[1] all rows  (10% with y = 1; 0: 90, 1: 10)",
+        "|   [2] x <= 1 -> 0  (rate 0%, 80% of rows; 0: 80)",
+    ]
+    assert model.to_rules()[1].text.endswith("50% with y = 1; node 3)")
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -51,8 +51,8 @@ def fit(
 
 
 def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
-    from gaintree.evaluation.training import training_score
-    from gaintree.tree.formatting import format_rows, format_share, format_value
+    from gaintree.evaluation.training import training_summary
+    from gaintree.tree.formatting import format_rows, format_value
 
     model = fitted.model
     schema = model.schema
@@ -70,10 +70,8 @@ def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
     blocks.append(_most_telling(model, output) if large else model.to_text())
     if model.certificate:
         blocks.append(str(model.certificate))
-    score = training_score(model, fitted.table)
-    figure = f"R² {score:z.3f}" if schema.regression else f"accuracy {format_share(score)}"
     blocks.append(
-        f"{'weighted ' * model.tree.weighted}training {figure} (for new rows, see 'gaintree evaluate')"
+        f"{training_summary(model, fitted.table)} (for new rows, see 'gaintree evaluate')"
     )
     return "\n\n".join(blocks)
 
@@ -92,12 +90,10 @@ def _most_telling(model: "Model", output: str | None) -> str:
     text = to_text(model.schema, tree, unfolded)
     if n_shown == tree.n_leaves:
         return text
-    saved = (
-        f"run 'gaintree export {shlex.quote(output)}'" if output else "add '| more' or '> tree.txt'"
-    )
+    way = f"run 'gaintree export {shlex.quote(output)}'" if output else "add '> tree.txt'"
     return (
-        f"{text}\n\nThese are the {n_shown:,} most telling parts of {tree.n_leaves:,} leaves. "
-        f"To see them all, {saved}."
+        f"{text}\n\nThe {tree.n_leaves:,} leaves are folded into the {n_shown:,} that tell most. "
+        f"To see them all, {way}."
     )
 
 

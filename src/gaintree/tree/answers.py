@@ -57,10 +57,17 @@ def class_share(stats: NodeStats, node: int, code: int) -> float:
 
 def class_text(schema: Schema, code: int) -> str:
     """To follow a percentage: `bad`, or `default = 1` if the label alone would read as a figure."""
+    label = format_value(schema.classes[code])
+    return f"{format_value(schema.target.name)} = {label}" if _is_figure(schema, code) else label
+
+
+def _is_figure(schema: Schema, code: int) -> bool:
     label = schema.classes[code]
-    if isinstance(label, str) and not label[:1].isdigit():
-        return format_value(label)
-    return f"{format_value(schema.target.name)} = {format_value(label)}"
+    return not isinstance(label, str) or label.lstrip("+-.")[:1].isdigit()
+
+
+def _of_class(share: str, schema: Schema, code: int) -> str:
+    return f"{share} {'with ' * _is_figure(schema, code)}{class_text(schema, code)}"
 
 
 def rows_text(tree: Tree, rows: float) -> str:
@@ -74,17 +81,24 @@ def share_text(tree: Tree, node: int) -> str:
     return f"{share} of {'the weight' if tree.only_weights else 'rows'}"
 
 
-def rate_text(schema: Schema, tree: Tree, node: int) -> str:
-    """`10.7% bad`. Empty if the tree shows no rate, or the node has no rows."""
+def rate_text(schema: Schema, tree: Tree, node: int, brief: bool = False) -> str:
+    """`10.7% bad`, or `10.7% with default = 1`, which is `rate 10.7%` if `brief`.
+
+    Empty if the tree shows no rate, or the node has no rows.
+    """
     code = tree.decision.positive
     if code is None or not tree.shows_rate or not tree.rows.total[node]:
         return ""
-    rate = f"{format_share(class_share(tree.rows, node, code))} {class_text(schema, code)}"
+    rate = format_share(class_share(tree.rows, node, code))
+    rate = f"rate {rate}" if brief and _is_figure(schema, code) else _of_class(rate, schema, code)
     return f"weighted {rate}" if tree.only_weights else rate
 
 
-def weighted_text(schema: Schema, tree: Tree, node: int) -> str:
-    """What weights made of a node's rows: `weighted 68% bad`, `weighted mean`. Or empty."""
+def weighted_text(schema: Schema, tree: Tree, node: int, brief: bool = False) -> str:
+    """What weights made of a node's rows: `weighted 68% bad`, `weighted mean`. Or empty.
+
+    If `brief`, it follows the rate, and does not name that class again.
+    """
     if tree.regression or not tree.weight[node]:
         return "weighted mean" if tree.weighted and tree.weight[node] else ""
     if tree.unweighted is None:
@@ -94,7 +108,7 @@ def weighted_text(schema: Schema, tree: Tree, node: int) -> str:
     share = format_share(class_share(tree.stats, node, code))
     if tree.rows.total[node] and share == format_share(class_share(tree.rows, node, code)):
         return ""
-    return f"weighted {share} {class_text(schema, code)}"
+    return f"weighted {share if brief and tree.shows_rate else _of_class(share, schema, code)}"
 
 
 def spread_text(tree: Tree, node: int) -> str:
@@ -117,17 +131,17 @@ def counts_text(schema: Schema, tree: Tree, node: int) -> str:
     return "weights " * tree.only_weights + ", ".join(parts)
 
 
-def figures_text(schema: Schema, tree: Tree, node: int) -> str:
+def figures_text(schema: Schema, tree: Tree, node: int, brief: bool = False) -> str:
     """A node's rate, what weights made of it, and its share of the rows, as far as they show."""
-    figures = [rate_text(schema, tree, node), weighted_text(schema, tree, node)]
+    figures = [rate_text(schema, tree, node, brief), weighted_text(schema, tree, node, brief=True)]
     if not is_plain(tree) and node and tree.rows.total[node]:
         figures.append(share_text(tree, node))
     return ", ".join(filter(None, figures))
 
 
-def evidence_text(schema: Schema, tree: Tree, node: int) -> str:
+def evidence_text(schema: Schema, tree: Tree, node: int, brief: bool = False) -> str:
     """`10.7% bad, 5% of rows; good: 267, bad: 32`."""
-    texts = figures_text(schema, tree, node), counts_text(schema, tree, node)
+    texts = figures_text(schema, tree, node, brief), counts_text(schema, tree, node)
     return "; ".join(filter(None, texts))
 
 

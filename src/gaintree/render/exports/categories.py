@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gaintree.cells.frame import BLANK
 from gaintree.cells.matcher import Folding, Matcher, reading
+from gaintree.cells.spellings import evened
 from gaintree.tree.formatting import format_number
 
 
@@ -26,7 +27,14 @@ class Spellings:
         """`aliases` is the text that the engine makes of cells of other types, with their codes."""
         texts = {str(value): code for value, code in matcher.exact.items()} | matcher.texts
         folding = Folding(texts, trim, lower)
-        texts |= {text: code for text, code in aliases.items() if not _known(folding, text)}
+        own = matcher.folding()  # it evens more than an engine can, so it may keep more apart
+        for text in matcher.texts if own.keeps_case else ():
+            if evened(text).lower() in own.keeps_case:
+                folding.keeps_case.add(lower(trim(text)))
+            if evened(text) in own.keeps_spaces:
+                folding.keeps_spaces.add(trim(text))
+        known = set(map(folding.key, texts))
+        texts |= {text: code for text, code in aliases.items() if folding.key(text) not in known}
         if folding.empty_is_blank:
             texts[""] = BLANK
         self.keep_case: list[str] = []  # the trimmed texts that would be joined in lower case
@@ -37,10 +45,6 @@ class Spellings:
             spelling = Spelling(trim(text) if any_case else folding.key(text), any_case)
             self.by_code.setdefault(code, []).append(spelling)
             self.keep_case += [] if any_case else [trim(text)]
-
-
-def _known(folding: Folding, text: str) -> bool:
-    return folding.key(text) in folding.codes
 
 
 def numbers_as_text(matcher: Matcher) -> dict[str, int]:

@@ -33,7 +33,7 @@ def to_text(
         node, level, condition = pending.pop()
         if not unfolded[node]:
             hidden = "" if tree.is_leaf[node] else f" ... {leaves[node]:,.0f} leaves"
-            evidence = evidence_text(schema, tree, node)
+            evidence = evidence_text(schema, tree, node, brief=node > 0)
             outcome = f" -> {answer_text(schema, tree, node)}  ({evidence}){hidden}"
         else:
             branches = zip(tree.children(node), node_conditions(schema, tree, node), strict=True)
@@ -53,7 +53,7 @@ def _margin(level: int) -> str:
 
 def _summary(schema: Schema, tree: Tree, node: int) -> str:
     """Of a split. Only the root has its counts."""
-    figures = figures_text(schema, tree, node) if node else evidence_text(schema, tree, node)
+    figures = figures_text(schema, tree, node, True) if node else evidence_text(schema, tree, node)
     if tree.regression and tree.weight[node]:
         mean = f"mean {answer_text(schema, tree, node)}"
         return (

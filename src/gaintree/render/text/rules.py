@@ -76,7 +76,7 @@ def _rule(schema: Schema, tree: Tree, node: int, conditions: tuple[Condition, ..
         evidence.append(f"{'weighted ' * tree.only_weights}confidence {format_share(confidence)}")
         if tree.decision.positive is not None:
             rate = class_share(tree.rows, node, tree.decision.positive)
-    evidence += [rate_text(schema, tree, node), weighted_text(schema, tree, node)]
+    evidence += [rate_text(schema, tree, node), weighted_text(schema, tree, node, brief=True)]
     evidence += [] if is_plain(tree) else [f"node {number}"]
     premise = f"IF {joined(conditions, ' AND ')} THEN" if conditions else "ALWAYS"
     conclusion = f"{format_value(schema.target.name)} = {answer_text(schema, tree, node)}"

@@ -1,0 +1,98 @@
+"""What `export` can change on the way out, and how `fit` shows a large tree."""
+
+import re
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gaintree
+from gaintree.cli import run
+
+
+@pytest.fixture(autouse=True)
+def model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    loans = pd.DataFrame(rng.random((1200, 2)).round(3), columns=["debt", "income"])
+    loans["status"] = np.where(rng.random(1200) < loans["debt"] / 5, "bad", "good")
+    loans.to_csv("loans.csv", index=False)
+    model = gaintree.learn(loans, algorithm="cart", max_leaves=12)
+    model.save("model.json")
+    model.with_decision(cutoff=0.1).save("cut.json")
+    model.with_decision(costs={"bad": 9}).save("costly.json")
+    return model
+
+
+@pytest.fixture
+def printed(capsys):
+    def printed(line):
+        status = run(line.split())
+        out, err = capsys.readouterr()
+        assert status == 0, err
+        return out.removesuffix("\n")
+
+    return printed
+
+
+def test_a_smaller_model_with_a_cutoff_is_saved(model, printed):
+    printed("export model.json --max-leaves 4 --cutoff 0.1 -o smaller.json")
+    expected = model.pruned(4).with_decision(cutoff=0.1)
+    assert gaintree.load("smaller.json").to_text() == expected.to_text() != model.to_text()
+    assert printed("export model.json --costs bad=9 -f rules") == printed("export costly.json -f rules")
+
+
+def test_sql_gives_a_probability_or_a_node(model, printed):
+    assert printed("export model.json --node") == model.to_sql(output="node")
+    assert printed("export model.json --proba --dialect sqlite") == model.to_sql("sqlite", output="probability")
+    assert printed("export cut.json --proba --positive good") == model.to_sql(output="probability", positive="good")
+
+
+def test_another_positive_class_keeps_the_saved_costs(model, printed):
+    expected = model.with_decision(positive="good", costs={"bad": 9})
+    assert printed("export costly.json --positive good") == expected.to_text()
+
+
+def test_pictures_and_reports_take_their_options(model, printed):
+    picture = model.to_svg(title="Risk", direction="right")
+    assert printed("export model.json -f svg --title Risk --direction right") == picture.rstrip("\n")
+    report = model.to_html(data="loans.csv", title="Risk")
+    assert printed("export model.json -f html --title Risk --data loans.csv") == report.rstrip("\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("model.json --proba --node", "one at a time"),
+        ("model.json --proba -o out.py", "--proba is for sql, and the format is python"),
+        ("model.json --title x -o out.sql", "--title is for svg, png and html"),
+        ("model.json --data loans.csv -o out.svg", "--data is for html"),
+        ("model.json --dialect sqlite --output probability", "use --proba or --node"),
+        ("model.json -f model", "Add -o"),
+        ("model.json --max-leaves 0 -o out.json", "--max-leaves must be"),
+        ("model.json --max-leaves 2 -o model.json", "model.json"),
+        ("model.json -f html --data loans.csv -o loans.csv", "loans.csv"),
+        ("cut.json --positive good -o out.json", "Give --cutoff for 'good'"),
+    ],
+)
+def test_refusals_write_nothing(line, reason, capsys, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert run(["export", *line.split()]) == 2
+    assert reason in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_terminal_gets_the_most_telling_leaves_under_their_own_numbers(printed, monkeypatch):
+    whole = printed("fit loans.csv -a cart -o large.json")
+    large = gaintree.load("large.json")
+    assert large.to_text() in whole
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    folded = printed("fit loans.csv -a cart -o large.json")
+    assert folded.count(" -> ") == large.pruned(30).n_leaves < large.n_leaves
+    assert "To see them all, run 'gaintree export large.json'." in folded
+    assert folded.splitlines()[-1].startswith("training AUC")
+    branches = re.compile(r"\[\d+\] \w+ [<>]=? [\d.]+")
+    assert set(branches.findall(folded)) < set(branches.findall(whole))
+    hidden = [int(n) - 1 for n in re.findall(r"\.\.\. (\d+) leaves", folded)]
+    assert folded.count(" -> ") + sum(hidden) == large.n_leaves
