@@ -40,13 +40,19 @@ def test_a_smaller_model_with_a_cutoff_is_saved(model, printed):
     printed("export model.json --max-leaves 4 --cutoff 0.1 -o smaller.json")
     expected = model.pruned(4).with_decision(cutoff=0.1)
     assert gaintree.load("smaller.json").to_text() == expected.to_text() != model.to_text()
-    assert printed("export model.json --costs bad=9 -f rules") == printed("export costly.json -f rules")
+    assert printed("export model.json --costs bad=9 -f rules") == printed(
+        "export costly.json -f rules"
+    )
 
 
 def test_sql_gives_a_probability_or_a_node(model, printed):
     assert printed("export model.json --node") == model.to_sql(output="node")
-    assert printed("export model.json --proba --dialect sqlite") == model.to_sql("sqlite", output="probability")
-    assert printed("export cut.json --proba --positive good") == model.to_sql(output="probability", positive="good")
+    assert printed("export model.json --proba --dialect sqlite") == model.to_sql(
+        "sqlite", output="probability"
+    )
+    assert printed("export cut.json --proba --positive good") == model.to_sql(
+        output="probability", positive="good"
+    )
 
 
 def test_another_positive_class_keeps_the_saved_costs(model, printed):
@@ -56,7 +62,9 @@ def test_another_positive_class_keeps_the_saved_costs(model, printed):
 
 def test_pictures_and_reports_take_their_options(model, printed):
     picture = model.to_svg(title="Risk", direction="right")
-    assert printed("export model.json -f svg --title Risk --direction right") == picture.rstrip("\n")
+    assert printed("export model.json -f svg --title Risk --direction right") == picture.rstrip(
+        "\n"
+    )
     report = model.to_html(data="loans.csv", title="Risk")
     assert printed("export model.json -f html --title Risk --data loans.csv") == report.rstrip("\n")
 

@@ -190,7 +190,14 @@ def test_spellings_match_their_category(engine):
 @on_engines(RUNNERS)
 @pytest.mark.parametrize(
     "values",
-    [("Basic", "Gold"), ("Gold", "MB", "Mb"), ("A", "Gold", "a", "a "), ("a  b", "a b"), ("", "Gold"), ("1", "2")],
+    [
+        ("Basic", "Gold"),
+        ("Gold", "MB", "Mb"),
+        ("A", "Gold", "a", "a "),
+        ("a  b", "a b"),
+        ("", "Gold"),
+        ("1", "2"),
+    ],
 )
 def test_case_and_spaces_matter_only_where_they_tell_categories_apart(engine, values):
     n = len(values)
