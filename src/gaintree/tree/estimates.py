@@ -8,12 +8,14 @@ import numpy as np
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import TIE
+from gaintree.tree.monotone import held_monotone
 from gaintree.tree.stats import NodeStats
 
 if TYPE_CHECKING:
     from gaintree.tree.tree import Tree
 
 DENSE_CELLS = 2**20  # the most probabilities that are spelled out at once
+MOST_SHRUNK_CLASSES = 100  # shrinkage gives each node every class, so more are only smoothed
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Estimation:
 
     smoothing: float = 0.0  # a weight spread evenly over the classes
     monotone: tuple[tuple[int, int], ...] = ()  # a column, and 1 (increasing) or -1 (decreasing)
+    shrinkage: float = 0.0  # a weight that each node borrows from its parent's estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +83,23 @@ def with_exact_ties(probabilities: Floats) -> Floats:
 
 def estimated(tree: "Tree") -> Estimates:
     if tree.regression:
-        return Estimates(tree.stats.mean[tree.answering_node], None)
+        means = _shrunk(tree, tree.stats.mean[:, None], tree.weight)[:, 0]
+        return Estimates(held_monotone(tree, means) if tree.estimation.monotone else means, None)
+    probabilities = _smoothed(tree)
+    if tree.stats.width <= MOST_SHRUNK_CLASSES and (
+        tree.estimation.shrinkage or tree.estimation.monotone
+    ):
+        dense = _shrunk(tree, probabilities[:], tree.weight + tree.estimation.smoothing)
+        if tree.estimation.monotone and tree.stats.width == 2:
+            rates = held_monotone(tree, dense[:, 1])
+            dense = np.column_stack([1 - rates, rates])
+        probabilities = Probabilities(
+            NodeStats.of(with_exact_ties(dense), False), np.zeros(len(tree))
+        )
+    return Estimates(probabilities.answers(tree.decision), probabilities)
+
+
+def _smoothed(tree: "Tree") -> Probabilities:
     counts = tree.stats.take(tree.answering_node)
     # Fractional weights that tie may differ by rounding, which must not pick the class.
     most = counts.largest[counts.owners]
@@ -89,5 +108,15 @@ def estimated(tree: "Tree") -> Estimates:
     extra = tree.estimation.smoothing / counts.width
     whole = counts.total + tree.estimation.smoothing
     listed = replace(counts, amounts=(counts.amounts + extra) / whole[counts.owners])
-    probabilities = Probabilities(listed, extra / whole)
-    return Estimates(probabilities.answers(tree.decision), probabilities)
+    return Probabilities(listed, extra / whole)
+
+
+def _shrunk(tree: "Tree", own: Floats, weights: Floats) -> Floats:
+    """Each node's m-estimate, with its parent's for the prior. One with no rows has its parent's."""
+    if not (borrowed := tree.estimation.shrinkage):
+        return own[tree.answering_node]
+    pulls = np.where(tree.weight > 0, borrowed / (weights + borrowed), 1)[:, None]
+    shrunk = own.copy()
+    for level in tree.levels[1:]:
+        shrunk[level] += pulls[level] * (shrunk[tree.parent[level]] - own[level])
+    return shrunk[tree.answering_node]

@@ -1,18 +1,19 @@
-"""Makes a two-way tree read well: splits on one column join, and branches that agree become one."""
+"""Makes a two-way tree read well: consecutive splits on one column become one."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gaintree.fitting.draft import Node, finished, linked
 from gaintree.fitting.grown import with_larger_branch_defaults
-from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.evidence import Reason
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import STOP, Split
-from gaintree.tree.tree import Node, Tree
+from gaintree.tree.tree import Tree
 
 
 @dataclass
-class Branch:
+class MergedBranch:
     node: Node
     high: float | None = None  # the top of its range, if it takes numbers
     codes: tuple[int, ...] = ()
@@ -23,26 +24,25 @@ class Branch:
         return self.high is None and not self.codes
 
 
-def merged(tree: Tree, finding_bits: float | None) -> Tree:
-    """Leaves of one class join, unless parting them explains `finding_bits` or that is None."""
-    nodes = tree.linked()
-    for node in reversed(nodes):
-        if not node.split or node.reason is Reason.FORCED:
-            continue
-        branches = _with_grandchildren(node, node.split)
-        if finding_bits is not None:
-            branches = _joined(branches, finding_bits)
-        if len(branches) == 1:
-            node.split, node.children = None, []
-        elif [branch.node for branch in branches] != node.children:
-            node.split, node.children = _split_of(node.split, branches)
+def merged(tree: Tree) -> Tree:
+    """Splits on a monotone column stay apart, since each sets bounds for those below it."""
+    columns, parents = tree.splits.column, tree.parent[1:]
+    joins = (columns[1:] == columns[parents]) & (tree.reasons[parents] != Reason.FORCED)
+    joins &= ~np.isin(columns[1:], [column for column, _ in tree.estimation.monotone])
+    if not joins.any():
+        return tree
+    nodes = linked(tree)
+    for index in np.unique(parents[joins])[::-1].tolist():
+        node = nodes[index]
+        assert node.split
+        node.split, node.children = _split_of(node.split, _with_grandchildren(node, node.split))
+        if node.reason is not Reason.SEARCHED:
             node.reason = Reason.MERGED
-    tree = Tree.from_root(nodes[0], tree.regression, tree.method, tree.rivals)
-    return with_larger_branch_defaults(tree)
+    return with_larger_branch_defaults(finished(nodes[0], tree))
 
 
-def _branches(node: Node, split: Split) -> list[Branch]:
-    branches = [Branch(child) for child in node.children]
+def _branches(node: Node, split: Split) -> list[MergedBranch]:
+    branches = [MergedBranch(child) for child in node.children]
     for branch, codes in zip(branches, split.groups, strict=False):
         branch.codes = codes
     if not split.groups:
@@ -53,49 +53,23 @@ def _branches(node: Node, split: Split) -> list[Branch]:
     return branches
 
 
-def _with_grandchildren(node: Node, split: Split) -> list[Branch]:
+def _with_grandchildren(node: Node, split: Split) -> list[MergedBranch]:
     branches = []
     for branch in _branches(node, split):
         below = branch.node.split
         if not below or below.column != split.column:
             branches.append(branch)
             continue
+        reaching = set(branch.codes)  # a split of an ordinal column lists every level
         for inner in _branches(branch.node, below):
             if inner.high is not None and branch.high is not None:
                 inner.high = min(inner.high, branch.high)
+            inner.codes = tuple(code for code in inner.codes if code in reaching)
             branches.append(inner)
     return sorted(branches, key=lambda branch: (branch.only_blank, branch.codes[:1]))
 
 
-def _joined(branches: list[Branch], finding_bits: float) -> list[Branch]:
-    """A range can join only the one before it. Categories and blanks can join any branch."""
-    joined: list[Branch] = []
-    for branch in branches:
-        within_reach = joined if branch.high is None else joined[-1:]
-        for other in within_reach:
-            if _agree(other.node, branch.node, finding_bits):
-                other.node = Node(other.node.stats + branch.node.stats)
-                other.high = other.high if branch.high is None else branch.high
-                other.codes = tuple(sorted(other.codes + branch.codes))
-                other.blank |= branch.blank
-                break
-        else:
-            joined.append(branch)
-    return joined
-
-
-def _agree(first: Node, second: Node, finding_bits: float) -> bool:
-    if first.split or second.split or _answer(first) != _answer(second):
-        return False
-    stats = np.array([first.stats, second.stats, -first.stats - second.stats])
-    return -Criterion.ENTROPY.impurity(np.abs(stats)) @ stats.sum(axis=1) <= finding_bits
-
-
-def _answer(node: Node) -> int:
-    return int(np.argmax(node.stats >= node.stats.max() * (1 - TIE)))
-
-
-def _split_of(old: Split, branches: list[Branch]) -> tuple[Split, list[Node]]:
+def _split_of(old: Split, branches: list[MergedBranch]) -> tuple[Split, list[Node]]:
     blank = next((index for index, branch in enumerate(branches) if branch.blank), STOP)
     split = Split(old.column, len(branches), blank=blank, saw_blank=blank != STOP)
     if old.groups:

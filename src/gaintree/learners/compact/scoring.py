@@ -1,23 +1,21 @@
-"""How `compact` ranks splits: each pays for the number of splits that it was picked from."""
+"""How `compact` ranks splits as it grows: each pays for the number that it was picked from."""
 
 from functools import partial
 
 import numpy as np
 
-from gaintree.counts.search import Blanks, Candidates, Nodes, Search
+from gaintree.counts.search import Candidates, Nodes
+from gaintree.counts.settings import Blanks, Search
+from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe, placing
 from gaintree.sources.source import Source
-from gaintree.support.arrays import Flags, Floats, sums
+from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.thresholds import shortest_decimals
-from gaintree.tree.tree import Tree
 
-MIN_LEAF = {False: 1, True: 2}  # by whether the task is regression
-RARE_SHARE = 0.1
-PROBING_SHARE = 0.1  # of the table, in a node that is split although no split pays
-PROBING_SPLIT_INFO = 0.5
+PROBING_SHARE = 0.1  # of the table in a node, and of the node in a branch, to split with no gain
+RATIO_FROM = 2
 
 CHARGE = "Each gain is charged log2(splits tried) bits over the node's rows. "
 PROBING = (
@@ -33,12 +31,6 @@ BY_RATIO = Method(
 BY_GAIN = Method(
     Criterion.ENTROPY, "charged gain", f"{CHARGE}The highest charged gain wins.{PROBING}"
 )
-BY_GINI = Method(
-    Criterion.GINI,
-    "charged gain",
-    f"{CHARGE}A bit is worth the node's Gini impurity over its entropy. "
-    f"The highest charged gain wins.{PROBING}",
-)
 BY_VARIANCE = Method(
     Criterion.VARIANCE,
     "charged gain",
@@ -47,39 +39,36 @@ BY_VARIANCE = Method(
 )
 
 
-def recipe(
-    source: Source, min_leaf: float | None, limited: bool = False, charged: float = 1
-) -> Recipe:
-    """`limited` says that the tree's size is capped, and `charged` scales the charge."""
-    regression = source.schema.regression
-    if regression:
-        criterion, method = Criterion.VARIANCE, BY_VARIANCE
-    elif not limited:  # gain ratio peels off a few rows at a time, and so needs room
-        criterion, method = Criterion.ENTROPY, BY_RATIO
-    elif source.stats.size == 2 and source.stats.min() >= RARE_SHARE * source.stats.sum():
-        criterion, method = Criterion.GINI, BY_GINI  # it follows the errors more closely
-    else:  # Gini would overlook a rare class, and spend a split on each of many
-        criterion, method = Criterion.ENTROPY, BY_GAIN
+def recipe(source: Source, job: Job, row_weight: float = 1.0) -> Recipe:
+    """`row_weight` is the weight that holds one row's evidence."""
+    schema = source.schema
+    if schema.regression:
+        method = BY_VARIANCE
+    elif job.max_depth is None and job.max_leaves is None and len(schema.classes) >= RATIO_FROM:
+        method = BY_RATIO  # it peels off a few rows at a time, and so needs room
+    else:
+        method = BY_GAIN
+    directions = dict(job.monotone)
     search = Search(
-        criterion,
+        method.criterion,
         Blanks.LEARNED_SIDE,
         subsets=True,
-        min_leaf=MIN_LEAF[regression] if min_leaf is None else min_leaf,
+        min_leaf=job.min_leaf or 0,
+        directions=tuple(directions.get(at, 0) for at in range(len(schema.columns)) if directions),
+        bounded=bool(directions),
     )
-    probing_weight = PROBING_SHARE * float(criterion.weight(source.stats)[0])
-    rank = partial(_rank, method, charged, probing_weight)
-    return Recipe(search, rank, placing(source.schema, shortest_decimals), method)
+    probing_weight = PROBING_SHARE * float(method.criterion.weight(source.stats)[0])
+    rank = partial(_rank, method, row_weight, probing_weight)
+    return Recipe(search, rank, placing(schema, shortest_decimals), method)
 
 
 def _rank(
-    method: Method, charged: float, probing_weight: float, candidates: Candidates, nodes: Nodes
+    method: Method, row_weight: float, probing_weight: float, candidates: Candidates, nodes: Nodes
 ) -> Ranking:
-    charge = candidates.bits * (charged / nodes.weight)
+    charge = candidates.bits * (row_weight / nodes.weight)
     if method is BY_VARIANCE:
         left = (nodes.impurity - candidates.gain).clip(0, nodes.impurity)
         charge = left * np.expm1(np.log(4) * np.minimum(charge, 100))
-    elif method is BY_GINI:
-        charge *= _gini_a_bit(nodes.stats)
     gain = candidates.gain - charge
     eligible = gain > nodes.tolerance
     probing = ~eligible.any(axis=0) & (nodes.weight >= probing_weight)
@@ -87,24 +76,11 @@ def _rank(
     if method is BY_RATIO:
         eligible &= gain >= _average(gain, eligible) - nodes.tolerance
         score = gain / np.maximum(candidates.split_info, 1e-300)
-    even = (candidates.split_info >= PROBING_SPLIT_INFO) & (gain > -np.inf)
-    return Ranking(score, eligible | (probing & even), charge)
-
-
-def bits_charged(tree: Tree) -> Floats:
-    """What each split of a freshly grown classification tree paid, over all its rows."""
-    gain, score = tree.rivals.gain[:, 0], tree.rivals.score[:, 0]
-    if tree.method is BY_GINI:
-        return (gain - score) / _gini_a_bit(tree.stats) * tree.weight
-    if tree.method is BY_RATIO:
-        shares = tree.shares[1:]
-        score = score * sums(tree.parent[1:], -shares * np.log2(shares), len(tree))
-    return (gain - score) * tree.weight
-
-
-def _gini_a_bit(stats: Floats | NodeStats) -> Floats:
-    gini, entropy = Criterion.GINI.impurity(stats), Criterion.ENTROPY.impurity(stats)
-    return np.divide(gini, entropy, np.ones(len(stats)), where=(gini > 0) & (entropy > 0))
+    if probing.any():
+        shares = np.array([PROBING_SHARE, 1 - PROBING_SHARE])
+        even = candidates.split_info >= -shares @ np.log2(shares)
+        eligible |= probing & even & (gain > -np.inf)
+    return Ranking(score, eligible, charge)
 
 
 def _average(gain: Floats, counted: Flags) -> Floats:
