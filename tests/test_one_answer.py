@@ -114,7 +114,7 @@ def test_every_container_and_file_gives_one_answer(case, tmp_path, monkeypatch):
 def test_every_export_gives_that_answer(case, engine):
     model, rows = case
     expected = model.predict(rows).tolist()
-    assert ENGINES[engine](model, rows) == expected
+    assert ENGINES[engine](model, rows, {"member": "BOOLEAN"}) == expected
     if engine == "python":
         assert ENGINES[engine](model, list(map(as_text, rows))) == expected
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gaintree.options import TableOptions
+from gaintree.learners.algorithms import needs_of
+from gaintree.options import TableOptions, TreeOptions
 from gaintree.read.containers import open_frame
 from gaintree.support.workers import Workers
 from gaintree.table.training import training_table
@@ -10,8 +11,8 @@ from gaintree.table.training import training_table
 
 def table_of(data, target=None, algorithm="compact", columns=None, threads=1, **options):
     with Workers(threads) as workers:
-        frame = open_frame(data, columns)
-        return training_table(frame, TableOptions(target, **options), algorithm, workers)
+        frame, needs = open_frame(data, columns), needs_of(TreeOptions(algorithm))
+        return training_table(frame, TableOptions(target, **options), needs, workers)
 
 
 def decoded(column, values):

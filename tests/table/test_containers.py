@@ -15,6 +15,7 @@ import pyarrow as pa
 import pytest
 from training_tables import contents, table_of, typed
 
+from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.read.containers import open_frame
@@ -260,3 +261,14 @@ print([frame.read(name) for name in frame.names][0].values)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "['a']\n", result.stderr
+
+
+@pytest.mark.parametrize("distinct", [3, 5_000, 40_000])
+@pytest.mark.parametrize("last", ["z", None, np.nan, pd.NA, 7, np.str_("z"), pd.NaT])
+def test_an_array_of_strings_is_read_as_its_cells_are_one_by_one(distinct, last):
+    texts = [f"t{n}" for n in range(distinct)]
+    cells = [*texts, None, *(text.upper().lower() for text in texts[:99]), *texts[:99], last]
+    every_other = np.repeat(np.array(cells, object), 2)[::2]
+    found = open_frame({"x": every_other}).read("x")
+    values = [*found.values, None]
+    assert [values[code] for code in found.codes.tolist()] == list(map(plain, cells))

@@ -202,3 +202,9 @@ def test_the_scale_of_the_weights_never_matters(scale):
     scaled, plain = (table_of(data, weights=weights * each) for each in (scale, 1))
     np.testing.assert_allclose(scaled.weights, plain.weights, rtol=1e-14)
     assert scaled.counts is None
+
+
+def test_a_long_columns_profile_counts_every_blank_and_rare_value():
+    cells = ["a", "b"] * 5_000 + [None]
+    assert typed(cells)[0].profile == Profile(1 / 10_001)
+    assert typed([*cells, "c"])[0].profile == Profile(1 / 10_002, 1 / 10_002)

@@ -8,8 +8,9 @@ from training_tables import contents, decoded, table_of, typed
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
+from gaintree.learners.algorithms import chosen_algorithm
+from gaintree.options import TreeOptions
 from gaintree.table.target import typed_labels
-from gaintree.table.training import chosen_algorithm
 from gaintree.tree.schema import Kind
 
 SMALL = {"colour": ["red", "blue", "red", "grey"], "n": [1, 2, 3, 4], "play": ["y", "n", "y", "?"]}
@@ -44,7 +45,11 @@ def test_a_few_whole_numbers_are_categories_only_for_id3(cells, algorithm, kind)
 
 def test_auto_is_id3_only_for_tiny_classification():
     cases = [(False, 25), (False, 26), (True, 3)]
-    assert [chosen_algorithm("auto", *case) for case in cases] == ["id3", "compact", "compact"]
+    assert [chosen_algorithm(TreeOptions(), *case).name for case in cases] == [
+        "id3",
+        "compact",
+        "compact",
+    ]
 
 
 def test_categories_are_sorted_plain_and_only_those_present():

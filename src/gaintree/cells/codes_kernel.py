@@ -32,9 +32,22 @@ def recode(
             out[row] = new[codes[row] + 1]
 
 
-def count_codes(codes: cython.const[Code][::1], rows: cython.longlong[::1]) -> None:
-    """Adds one to `rows[code + 1]` for each code."""
+def count_rare(codes: cython.const[Code][::1], rows: cython.longlong[::1]) -> None:
+    """Counts the blanks in `rows[0]`, and each code, at least up to 2, in `rows[code + 1]`."""
     row: cython.Py_ssize_t
+    start: cython.Py_ssize_t = 0
+    first_rare: cython.Py_ssize_t = 1
+    blanks: cython.int
     with cython.nogil:
-        for row in range(codes.shape[0]):
-            rows[codes[row] + 1] += 1
+        while start < codes.shape[0] and first_rare < rows.shape[0]:
+            for row in range(start, min(start + STRETCH, codes.shape[0])):
+                rows[codes[row] + 1] += 1
+            start += STRETCH
+            while first_rare < rows.shape[0] and rows[first_rare] > 1:
+                first_rare += 1
+        while start < codes.shape[0]:
+            blanks = 0  # narrow, so that many codes are compared at once
+            for row in range(start, min(start + STRETCH, codes.shape[0])):
+                blanks += codes[row] < 0
+            rows[0] += blanks
+            start += STRETCH

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
+from operator import ne
 
 from gaintree.errors import Notice
 
@@ -46,14 +48,19 @@ def _listed(groups: Collection[Collection[str]]) -> str:
 
 @dataclass(frozen=True)
 class Merged:
-    values: dict[str, str]  # each spelling's category
+    renamed: dict[str, str]  # the category of each spelling that is not one itself
     notices: list[Notice]
+    texts: Iterable[str] = ()
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {text: text for text in self.texts} | self.renamed
 
 
 def merge(name: str, counts: Mapping[str, int]) -> Merged:
     """A category goes by its commonest spelling, whatever the order of the rows."""
     alike: dict[str, list[str]] = {}
-    for text in counts:
+    for text in _in_question(list(counts)):
         alike.setdefault(evened(text), []).append(text)
     by_case: dict[str, list[str]] = {}
     for key in alike:
@@ -78,7 +85,18 @@ def merge(name: str, counts: Mapping[str, int]) -> Merged:
         values.update(dict.fromkeys(group, value))
     if merged := sorted(sorted(group) for group in alike.values() if len(group) > 1):
         notices.append(f"In column {name!r}, spellings were read as one: {_listed(merged)}.")
-    return Merged(values, [Notice(text, quotes=name) for text in notices])
+    renamed = {text: value for text, value in values.items() if text != value}
+    return Merged(renamed, [Notice(text, quotes=name) for text in notices], counts)
+
+
+def _in_question(texts: list[str]) -> list[str]:
+    """Those that are untidy, or like another. A column may have a million that are neither."""
+    even = list(map(evened, texts))
+    keys = list(map(str.lower, even))
+    untidy = set(compress(keys, map(ne, texts, even)))
+    if len(set(keys)) < len(keys):
+        untidy.update(key for key, count in Counter(keys).items() if count > 1)
+    return list(compress(texts, map(untidy.__contains__, keys))) if untidy else []
 
 
 def _commonest(group: list[str], counts: Mapping[str, int]) -> str:

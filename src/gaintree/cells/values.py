@@ -2,7 +2,6 @@
 
 import datetime as dt
 import math
-import re
 from collections.abc import Collection
 from decimal import Decimal
 from enum import Enum
@@ -114,20 +113,3 @@ def as_float(number: float) -> float:
         return float(number)
     except OverflowError:
         return math.inf if number > 0 else -math.inf
-
-
-def __getattr__(name: str) -> Any:
-    """Names that have moved."""
-    from gaintree.cells import matcher, readings
-
-    if name == "BLANK_WORDS":
-        return readings.BLANK_WORDS | {""}
-    if name in ("NUMBER", "WHOLE_NUMBER"):
-        return re.compile(
-            r"[+-]?\d{1,300}"
-            if name != "NUMBER"
-            else r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)"
-        )
-    if name in ("Matcher", "reading", "moment_spelled"):
-        return getattr(matcher, name)
-    raise AttributeError(name)

@@ -1,6 +1,6 @@
 """Finds a model's columns in new data, and encodes their cells as the schema says."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -85,23 +85,3 @@ def _matched(cells: Cells, matcher: Matcher) -> Matched:
     else:
         values = as_floats(cells)
     return Matched(values if values.flags.aligned else values.copy())
-
-
-def rows_of(
-    frame: Frame, schema: Schema, matchers: Mapping[int, Matcher]
-) -> Iterator[tuple[dict[int, float], dict[int, Any]]]:
-    """Each row's encoded cells by column index, and its categories as they were given."""
-    if not frame.n_rows:
-        return
-    with Workers() as workers:
-        matched = dict(zip(matchers, match(frame, schema, matchers, workers), strict=True))
-    for row in range(frame.n_rows):
-        values, given = {}, {}
-        for index, column in matched.items():
-            cell = column.values.item(row)
-            if column.schema_codes is None:
-                values[index] = float(cell)
-            else:
-                values[index] = column.schema_codes.item(cell + 1)
-                given[index] = None if cell == BLANK else column.categories[cell]
-        yield values, given

@@ -3,16 +3,13 @@
 Numbers of rows are always as `counts` has them: a row that stands for three counts three times.
 """
 
-import math
 import re
 from dataclasses import dataclass
 
 from gaintree.errors import GaintreeError, suggestion
 
 TASKS = ("classification", "regression")
-CLASSIFIERS = ("id3", "c4.5", "optimal")
 
-TINY_TABLE = 25  # up to this weight, pruning has nothing to go on
 FEW_CODES = 4  # see `Needs`
 FEW_DAYS = 50
 MANY_LABELS = 20
@@ -49,19 +46,6 @@ class Needs:
 
     def codes_are_categories(self, regression: bool, rows: float) -> bool:
         return not regression and rows <= self.few_codes_up_to
-
-
-def needs_named(needs: Needs | str) -> Needs:
-    if isinstance(needs, Needs):
-        return needs
-    return Needs(needs, needs in CLASSIFIERS, {"id3": math.inf, "auto": TINY_TABLE}.get(needs, 0))
-
-
-def chosen_algorithm(algorithm: str, regression: bool, total_weight: float) -> str:
-    if algorithm != "auto":
-        return algorithm
-    # Rescaled weights add up to the number of rows only to within rounding.
-    return "id3" if not regression and total_weight <= TINY_TABLE + 1e-9 else "compact"
 
 
 def settled_task(task: str | None, needs: Needs) -> str | None:

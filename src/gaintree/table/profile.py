@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gaintree.cells.codes_kernel import count_codes
+from gaintree.cells.codes_kernel import count_rare
 from gaintree.support.arrays import Floats, Ints
 from gaintree.table.profile_kernel import extent
 from gaintree.tree.schema import Kind, Profile
@@ -12,11 +12,12 @@ from gaintree.tree.schema import Kind, Profile
 
 def category_profile(codes: Ints, n_categories: int, counts: Floats | None) -> Profile:
     if counts is None:
-        count_codes(codes, rows := np.zeros(n_categories + 1, np.int64))
+        count_rare(codes, rows := np.zeros(n_categories + 1, np.int64))
     else:
         rows = np.bincount(codes.astype(np.intp) + 1, counts, n_categories + 1)
-    blank, *by_category = totals = rows.tolist()
-    return Profile(blank / sum(totals), by_category.count(1) / sum(totals))
+    blank, *by_category = rows.tolist()
+    total = len(codes) if counts is None else float(counts.sum())
+    return Profile(blank / total, by_category.count(1) / total)
 
 
 def number_profile(values: Floats, kind: Kind, counts: Floats | None) -> Profile:

@@ -16,8 +16,7 @@ from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.columns import Encoded, Identifier, Typing, encode, encode_column
-from gaintree.table.decisions import Needs, needs_named, settled_task
-from gaintree.table.decisions import chosen_algorithm as chosen_algorithm
+from gaintree.table.decisions import Needs, settled_task
 from gaintree.table.roles import Roles, assign_roles
 from gaintree.table.table import Table
 from gaintree.table.target import classes_of, encode_target, outlier_notice, read_labels
@@ -26,10 +25,8 @@ from gaintree.tree.schema import Kind, Schema
 MOST_NAMED_ROWS = 100_000  # a longer table's frame is not kept just to name its rows
 
 
-def training_table(
-    frame: Frame, options: TableOptions, needs: Needs | str, workers: Workers
-) -> Table:
-    needs, whole = needs_named(needs), frame
+def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: Workers) -> Table:
+    whole = frame
     _check_size(frame)
     roles, task = roles_and_task(frame, options, needs)
     target_name = roles.target.name
@@ -82,11 +79,9 @@ def training_table(
     )
 
 
-def roles_and_task(
-    frame: Frame, options: TableOptions, needs: Needs | str
-) -> tuple[Roles, str | None]:
+def roles_and_task(frame: Frame, options: TableOptions, needs: Needs) -> tuple[Roles, str | None]:
     """What the options settle before any cell is read."""
-    task = settled_task(options.task, needs_named(needs))
+    task = settled_task(options.task, needs)
     roles = assign_roles(frame, options)
     name = roles.target.name
     if roles.kinds.get(name) is Kind.CATEGORY:

@@ -27,8 +27,8 @@ def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
     text = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True).render(
         needs=needs,
         kinds=kinds,
-        tables=[(repr(name), _literal(table)) for name, table in tables.items()],
-        blank_words=_literal({*BLANK_WORDS, ""}),
+        tables=[(repr(name), literal(table)) for name, table in tables.items()],
+        blank_words=literal({*BLANK_WORDS, ""}),
         lookalikes=spellings.LOOKALIKES,
         numeral=repr(numerals.NUMERAL.pattern),
         digits=[(repr(mark), repr(pattern.pattern)) for mark, pattern in numerals.DIGITS.items()],
@@ -49,7 +49,7 @@ def _expression(column: Column) -> str:
     if not column.numeric:
         arguments.append(f"CATEGORIES[{column.name!r}]")
     elif column.spellings:
-        arguments.append(f"blanks={_literal(set(map(spellings.folded, column.spellings)))}")
+        arguments.append(f"blanks={literal(set(map(spellings.folded, column.spellings)))}")
     if column.notation.decimal and column.kind in (Kind.NUMBER, Kind.CATEGORY):
         arguments.append(f"mark={column.notation.decimal!r}")
     if column.notation.day_first is not None and column.kind is Kind.DATE:
@@ -75,9 +75,12 @@ def _table(column: Column) -> dict[str, Any]:
     return {name: part for name, part in table.items() if part}
 
 
-def _literal(value: Any) -> str:
+def literal(value: Any) -> str:
+    """Python source for a value, in a module that imports `math`."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
+        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(literal, value)) + "]"
     if isinstance(value, set):
         return "{" + ", ".join(map(repr, sorted(value))) + "}"
     if isinstance(value, float) and math.isinf(value):

@@ -55,7 +55,7 @@ class Typed:
 def typed(
     store: Store,
     reader: Reader,
-    needs: decisions.Needs | str,
+    needs: decisions.Needs,
     earlier_notices: Sequence[str],
     locate: Locate,
 ) -> Typed:
@@ -74,7 +74,7 @@ def typed(
 
     target = typist.target()
     weighing.check_class_weight(reader.class_weight, target.numeric)
-    coded = decisions.needs_named(needs).codes_are_categories(target.numeric, total)
+    coded = needs.codes_are_categories(target.numeric, total)
     typing = Typing(reader.kinds, reader.levels, reader.first, coded)
     wild = typist.outlier_notice() if target.numeric else []
     notices = [*earlier_notices, *reading.notices.get(TARGET, []), *typist.notices]

@@ -62,7 +62,7 @@ class Reader:
     first: str  # the name of the table's first column
 
     @classmethod
-    def of(cls, header: Frame, options: TableOptions, needs: Needs | str) -> Self:
+    def of(cls, header: Frame, options: TableOptions, needs: Needs) -> Self:
         for option in (TARGET, COUNTS, WEIGHTS):
             if not is_name(getattr(options, option)):
                 raise GaintreeError(

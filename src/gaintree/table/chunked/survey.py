@@ -107,10 +107,6 @@ class Summary:
         self.numbers, self.rows = numbers, rows
 
     @property
-    def dated(self) -> bool:
-        return self.kind is Kind.DATE
-
-    @property
     def estimated_rows(self) -> Floats:
         """The rows that each of `numbers` stands for, with the values that were not kept."""
         return np.maximum(self.rows, 1 / self.bar).round()
