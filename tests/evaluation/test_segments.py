@@ -134,6 +134,14 @@ def test_the_tests_of_a_move_agree_with_scipys():
     assert (intervals.means_differ(old, new, 4) == (chances < 0.05 / 4)).all()
 
 
+def test_few_new_rows_are_not_called_a_shift():
+    model, new = gaintree.learn(loans(), algorithm="cart", max_leaves=12), loans(seed=1)
+    few, shifted = model.segments(new[:30]), model.segments(new.assign(size=new["size"] + 1))
+    assert min(few.psi, shifted.psi) > 0.1
+    assert str(few).endswith("so few rows a segment.")
+    assert str(shifted).endswith("a large shift.")
+
+
 def test_new_rows_need_no_target_and_may_come_from_anywhere(tmp_path):
     model, new = gaintree.learn(loans(), algorithm="cart", max_leaves=4), loans(seed=1)
     new.to_csv(tmp_path / "new.csv", index=False)

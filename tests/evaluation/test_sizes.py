@@ -16,7 +16,7 @@ def assert_as_evaluated(size, result):
     ("frame", "options"),
     [
         (loans(), {"algorithm": "cart", "costs": {"bad": 5}}),
-        (loans(), {"algorithm": "c4.5", "prune": False, "groups": [at // 7 for at in range(600)]}),
+        (loans(), {"algorithm": "c4.5", "groups": [at // 7 for at in range(600)]}),
         (loans(150), {"algorithm": "optimal", "max_depth": 2}),
         (noisy_table(300), {"algorithm": "id3", "time": range(300)}),
         (noisy_table(300, regression=True), {"algorithm": "cart", "weights": range(1, 301)}),
@@ -30,7 +30,7 @@ def test_each_size_scores_as_evaluate_scores_it(frame, options):
         assert_as_evaluated(size, result)
     assert found.best is found[-1]
     beyond = gaintree.evaluate(frame, folds=3, max_leaves=2 * found.best.max_leaves, **options)
-    assert found.best.skill >= max(beyond.skill, *(size.skill for size in found)) - 1e-9
+    assert found.best.skill >= max(each.skill for each in (beyond, *found, *found.larger)) - 1e-9
 
 
 def test_the_default_learners_sizes_are_close_to_its_own_fits():

@@ -47,6 +47,7 @@ class Sizes(Records[Size]):
     ends_in_words: ClassVar[bool] = True
     default: Size  # with no `max_leaves`
     best: Size
+    larger: tuple[Size, ...]  # those that were tried past the best
     title: str
     notices: tuple[str, ...]
 
@@ -76,6 +77,7 @@ class Sizes(Records[Size]):
                 "sizes": list(map(asdict, self)),
                 "default": asdict(self.default),
                 "best": asdict(self.best),
+                "larger": list(map(asdict, self.larger)),
                 "notices": list(map(str, self.notices)),
             }
         )
@@ -85,7 +87,7 @@ class Sizes(Records[Size]):
         from gaintree.render.displays import Svg
         from gaintree.render.pictures.charts import Series, sizes_chart
 
-        shown = sorted([*self, self.default], key=lambda size: size.leaves)
+        shown = sorted([*self, *self.larger, self.default], key=lambda size: size.leaves)
         series = [
             Series(
                 wording.label(name, self._has("rmse")),
@@ -159,13 +161,13 @@ def sizes_with(
     tried = [size for size in tried if size.leaves <= (size.max_leaves or 0)] or tried[-1:]
     most = max(size.skill for size in tried)
     best = next(at for at, size in enumerate(tried) if size.skill >= most - TIE)
-    about = trial.about
+    listed, larger = tuple(tried[: best + 1]), tuple(tried[best + 1 :])
     task = "regression" if target.numeric else "classification"
     how = wording.method(
         trial.plan.n_folds, trial.groups, trial.time, round(counts.sum()), trial.weighted
     )
     title = f"{trial.algorithm} {task} of {format_value(target.name)}: {how}"
-    return Sizes(tuple(tried[: best + 1]), default_size, tried[best], title, about["notices"])
+    return Sizes(listed, default_size, tried[best], larger, title, trial.about["notices"])
 
 
 def _doublings(most: int) -> list[int]:

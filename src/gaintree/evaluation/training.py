@@ -38,11 +38,3 @@ def training_summary(model: Model, table: Table | None) -> str:
     found = format_share(float(np.interp(0.2, *order.gains())))
     rows = f"{class_text(model.schema, positive)} rows"
     return f"{lead} AUC {order.auc:.3f}, with {found} of the {rows} in the top fifth; {accuracy}"
-
-
-def training_score(model: Model, table: Table | None) -> float:
-    tree = model.tree
-    ended = ended_at(tree, tree.stats)
-    if tree.regression:
-        return skill(tree, ended)
-    return float(ended.of_class(tree.answers).sum() / ended.total.sum())

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import segment_figures, values_of
-from gaintree.predict.intervals import stability_index
+from gaintree.predict.intervals import index_by_chance, stability_index
 from gaintree.support.arrays import Array
 from gaintree.tree.answers import answer
 from gaintree.tree.conditions import complete_paths, joined
@@ -70,12 +70,7 @@ class Segments(Records[Segment]):
         return [list(row) for row in zip(*columns, strict=True)]
 
     def notes(self) -> list[str]:
-        lines = list(self.legend)
-        if self.psi is not None:
-            lines.append(stability_text(self.psi))
-        if self.unseen:
-            lines.append(unseen_text(self.unseen))
-        return lines
+        return list(self.legend)
 
     def _column(self, name: str) -> list[str]:
         heading = self.headings[name].replace("cumulative_", "cum. ").replace("_", " ")
@@ -129,11 +124,15 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
         return Segments(records, headings, legend)
     unseen = {name: int(count) for name, count in new.tally.unseen.items() if count}
     psi = stability_index(figures["rows"], figures["new_rows"])
+    legend += (stability_text(psi, index_by_chance(figures["rows"], figures["new_rows"])),)
+    legend += (unseen_text(unseen),) if unseen else ()
     return Segments(records, headings, legend, psi, unseen)
 
 
-def stability_text(psi: float) -> str:
+def stability_text(psi: float, by_chance: float = 0.0) -> str:
     reading = ("stable", "some shift", "a large shift")[(psi >= SOME_SHIFT) + (psi >= LARGE_SHIFT)]
+    if SOME_SHIFT <= psi <= by_chance:
+        reading = "no more than chance gives with so few rows a segment"
     return f"Population stability index {psi:.3f}: {reading}."
 
 
