@@ -16,10 +16,11 @@ from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.table.table import Table
 from gaintree.tree.estimates import DENSE_CELLS
 from gaintree.tree.schema import Kind
+from gaintree.tree.stats import NodeStats
 
 
 class Answers(NamedTuple):
-    """An entry for each tested row. Labels are codes among all the classes, seen or not."""
+    """An entry for a tested row, or for some that are alike. Labels are codes among all classes."""
 
     actual: Array
     weights: Floats
@@ -69,7 +70,9 @@ def answered(
 
     (numbers,), tally = predictor.answer(tested.frame, ["node"], threads)
     nodes = np.argsort(tree.numbers)[numbers - 1]
-    actual, knows_actual = _own_codes(tested.classes, tested.actual)
+    if not predictor.router.blends:
+        nodes, truth = _grouped(nodes, len(tree), *truth)
+    actual, knows_actual = _own_codes(tested.classes, truth[0])
     positive, knows_positive = _own_codes(tested.classes, np.array([tested.positive or 0]))
     predicted = tree.answers[nodes]
     ranked = predicted if tested.positive is None else np.full(len(nodes), positive[0])
@@ -89,6 +92,15 @@ def answered(
     ranking *= tested.positive is None or knows_positive[0]
     errors = brier_errors(of_actual, squares)
     return Answers(*truth, tested.classes[predicted], ranking, errors, of_actual), tally
+
+
+def _grouped(
+    nodes: Ints, n_nodes: int, actual: Array, weights: Floats, counts: Floats
+) -> tuple[Ints, tuple[Array, Floats, Floats]]:
+    """One entry for the rows of each class at each node."""
+    shape = n_nodes, int(actual.max()) + 1
+    weighed, real = (NodeStats.of_rows(nodes, actual, each, *shape) for each in (weights, counts))
+    return real.owners, (real.places, weighed.amounts, real.amounts)
 
 
 def _own_codes(classes: Ints, codes: Ints) -> tuple[Ints, Array]:

@@ -67,8 +67,8 @@ def values_of(tree: Tree, rows: NodeStats) -> Floats:
 
 
 def ranked_nodes(tree: Tree, figures: NodeFigures, nodes: Ints) -> Ints:
-    """Highest rate or mean first, and those with no rows last. Ties are in printed order."""
-    return nodes[np.lexsort([tree.numbers[nodes], -figures.value[nodes]])]
+    """Highest rate or mean first, and those with no rows last. Of equals, the larger."""
+    return nodes[np.lexsort([tree.numbers[nodes], -figures.rows[nodes], -figures.value[nodes]])]
 
 
 def moved_shares(old_rows: Floats, new_rows: Floats) -> Flags:
