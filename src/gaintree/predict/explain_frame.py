@@ -92,7 +92,9 @@ def explanation_pieces(
         counts = sizes[owners[tests]]
         rows = by_end[spans(firsts[owners[tests]], counts)]
         slots = starts[rows] + np.repeat(2 * places[tests], counts)
-        cell_of_test, openings, cell_codes = _openings(routed.columns[index], matched, rows)
+        rows, row_of_test = _distinct(rows, frame.n_rows)  # a path may test a column again
+        cell_of_row, openings, cell_codes = _openings(routed.columns[index], matched, rows)
+        cell_of_test = cell_of_row[row_of_test]
         codes[slots] = cell_of_test + len(texts)
         texts += openings
         width = int(cell_codes.max(initial=0)) - UNSEEN + 1

@@ -29,14 +29,12 @@ class Explanation:
 
 def explain_row(narrator: Narrator, router: RowPredictor, row: Any) -> Explanation:
     row, columns = router.checked(row), narrator.schema.columns
-    cells = {
-        index: cell_of(columns[index], router.encode(index, cell), cell)
-        for index, cell in router.cells(row).items()
-    }
-    end = router.descend(row, 0)
-    if end >= 0:
-        return explained(narrator, cells, end, ())
-    return explained(narrator, cells, ~end, router.parts(row, ~end))
+    end, given = router.descend(row, 0), router.cells(row)
+    end, parts = (end, []) if end >= 0 else (~end, router.parts(row, ~end))
+    on_path = {narrator.columns[node] for node in narrator.path(end)}
+    tested = given.keys() if parts else given.keys() & on_path
+    cells = {at: cell_of(columns[at], router.encode(at, given[at]), given[at]) for at in tested}
+    return explained(narrator, cells, end, parts)
 
 
 def explained(

@@ -3,6 +3,8 @@
 Rows, rates and shares are those of the real rows. A figure that is weighted says so.
 """
 
+from bisect import bisect_left
+
 import numpy as np
 
 from gaintree.support.arrays import Floats
@@ -25,7 +27,7 @@ CLASSES_NAMED = 4
 
 def is_plain(tree: Tree) -> bool:
     """Whether it is a textbook's tree of a few rows, which prints with no numbers or shares."""
-    return bool(tree.rows.total[0] <= TEXTBOOK_ROWS) and not tree.decision.explicit
+    return tree.rows.total.item(0) <= TEXTBOOK_ROWS and not tree.decision.explicit
 
 
 def answer(schema: Schema, tree: Tree, node: int) -> Value:
@@ -49,10 +51,10 @@ def rates(tree: Tree) -> Floats:
 
 def class_share(stats: NodeStats, node: int, code: int) -> float:
     """One class's share of a node, which must not be empty."""
-    places, amounts = stats.present(node)
-    at = places.searchsorted(code)
-    found = at < len(places) and places[at] == code
-    return float(amounts[at] / stats.total[node]) if found else 0.0
+    start, stop = stats.starts.item(node), stats.starts.item(node + 1)
+    at = bisect_left(stats.places.data, code, start, stop)
+    found = at < stop and stats.places.item(at) == code
+    return stats.amounts.item(at) / stats.total.item(node) if found else 0.0
 
 
 def class_text(schema: Schema, code: int) -> str:
@@ -77,7 +79,7 @@ def rows_text(tree: Tree, rows: float) -> str:
 
 def share_text(tree: Tree, node: int) -> str:
     """`8.4% of rows`."""
-    share = format_share(float(tree.rows.total[node] / tree.rows.total[0]))
+    share = format_share(tree.rows.total.item(node) / tree.rows.total.item(0))
     return f"{share} of {'the weight' if tree.only_weights else 'rows'}"
 
 
@@ -99,10 +101,10 @@ def weighted_text(schema: Schema, tree: Tree, node: int, brief: bool = False) ->
 
     If `brief`, it follows the rate, and does not name that class again.
     """
-    if tree.regression or not tree.weight[node]:
-        return "weighted mean" if tree.weighted and tree.weight[node] else ""
-    if tree.unweighted is None:
+    if not tree.weighted or not tree.weight[node]:
         return ""
+    if tree.regression or tree.only_weights:  # an old file's rate is itself the weighted one
+        return "weighted mean" * tree.regression
     code = tree.decision.positive if tree.shows_rate else None
     code = int(tree.answers[node]) if code is None else code
     share = format_share(class_share(tree.stats, node, code))

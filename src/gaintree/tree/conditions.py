@@ -185,27 +185,26 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
     """One for each branch. A cell that meets none stops at the node, or is blended."""
     column = schema.columns[split.column]
     bounds = (None, *split.cuts, None)
+    known = {code for group in split.groups for code in group}
     conditions = []
     for branch in range(split.n_branches):
         blank = split.blank == branch
-        ranged = column.numeric and branch <= len(split.cuts)
-        low, high = bounds[branch : branch + 2] if ranged else (None, None)
         saw_blank = blank and split.saw_blank
-        condition = Condition(column, ranged, low, high, blank=blank, saw_blank=saw_blank)
+        if not split.groups:
+            ranged = branch <= len(split.cuts)
+            low, high = bounds[branch : branch + 2] if ranged else (None, None)
+            conditions.append(
+                Condition(column, ranged, low, high, blank=blank, saw_blank=saw_blank)
+            )
+            continue
+        codes, unseen = tuple(sorted(split.groups[branch])), split.unseen == branch
+        excluded = tuple(sorted(known.difference(codes))) if unseen else ()
+        shorter = len(excluded) == 1 < len(codes) or len(codes) > max(LONG_LIST, 2 * len(excluded))
+        negated = unseen and shorter and not column.ordinal
         conditions.append(
-            condition if column.numeric else _with_categories(condition, split, branch)
+            Condition(column, False, None, None, codes, unseen, excluded, negated, blank, saw_blank)
         )
     return conditions
-
-
-def _with_categories(condition: Condition, split: Split, branch: int) -> Condition:
-    codes = tuple(sorted(split.groups[branch]))
-    if split.unseen != branch:
-        return replace(condition, codes=codes)
-    excluded = tuple(sorted({code for group in split.groups for code in group}.difference(codes)))
-    negated = len(excluded) == 1 < len(codes) or len(codes) > max(LONG_LIST, 2 * len(excluded))
-    negated = negated and not condition.column.ordinal
-    return replace(condition, codes=codes, unseen=True, excluded=excluded, negated=negated)
 
 
 def leftover(schema: Schema, split: Split) -> Condition:
@@ -239,6 +238,8 @@ def path_conditions(schema: Schema, tree: Tree) -> Iterator[tuple[int, Mapping[i
     while pending:
         node, path = pending.pop()
         yield node, path
+        if tree.is_leaf[node]:
+            continue
         column = int(tree.splits.column[node])
         branches = zip(tree.children(node), node_conditions(schema, tree, node), strict=True)
         for child, condition in reversed(list(branches)):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,9 +13,11 @@ JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 WIDEST_LABEL = 50  # in a table, a longer one gets a line to itself
 LARGEST_DATE = 2.0**62  # seconds; NumPy has no date past this
 GROUPED_FROM = 10_000  # a smaller number may be a year, and reads well without a separator
+VALUES_KEPT = 1024  # a large tree writes the same few names again and again
 UNITS = (("d", 86_400), ("h", 3_600), ("min", 60))
 
 
+@lru_cache(VALUES_KEPT, typed=True)
 def format_value(value: Value) -> str:
     """A name, category or label as typed; quoted, with escapes, where that would hide something."""
     if isinstance(value, float):
@@ -31,6 +34,7 @@ def format_value(value: Value) -> str:
     return value if plain else _quoted(value)
 
 
+@lru_cache(VALUES_KEPT, typed=True)
 def format_member(value: Value) -> str:
     """A value that stands in a list, where a comma or a brace of its own would mislead."""
     if isinstance(value, str) and any(mark in value for mark in ",{}"):

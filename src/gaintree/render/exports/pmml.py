@@ -18,6 +18,7 @@ from gaintree.render.exports.pmml_xml import (
 )
 from gaintree.tree.answers import answer, decision_text
 from gaintree.tree.conditions import Condition
+from gaintree.tree.formatting import format_number
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
@@ -132,13 +133,31 @@ def _outputs(
 
 def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField]) -> Element:
     """A scorer takes the first child whose predicate holds."""
-    path = [_node(schema, tree, 0, element("True"), bool(tree.is_leaf[0]))]
+    labels = list(map(written, schema.classes))
+    distributions = [()] * len(tree) if tree.regression else _distributions(tree)
+
+    def made(node: int, predicate: Element, is_end: bool) -> Element:
+        """No two Nodes may share an id, so a split's number is kept for rows that stop there."""
+        shares = (
+            element("ScoreDistribution", value=labels[code], recordCount=rows, probability=chance)
+            for code, rows, chance in distributions[node]
+        )
+        return element(
+            "Node",
+            predicate,
+            *shares,
+            id=f"{'' if is_end else 'split '}{tree.numbers.item(node)}",
+            score=written(answer(schema, tree, node)),
+            recordCount=written(tree.rows.total.item(node)),
+        )
+
+    path = [made(0, element("True"), bool(tree.is_leaf[0]))]
     for line in lines(schema, tree, LEVELS_KEPT):
         case, condition = line.case, line.case.condition
         if case.then is not Then.BLEND:
             field = fields[condition.column.name]
             test = element("True") if line.last else _predicate(field, condition)
-            node = _node(schema, tree, case.node, test, case.then is Then.ANSWER)
+            node = made(case.node, test, case.then is Then.ANSWER)
             if needs_comment(condition):
                 node.insert(0, element("Extension", name="condition", value=str(condition)))
             path[line.level].append(node)
@@ -146,28 +165,22 @@ def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField]) -> E
     return path[0]
 
 
-def _node(schema: Schema, tree: Tree, node: int, predicate: Element, is_end: bool) -> Element:
-    """A split's number is kept for the rows that stop there, as no two Nodes may share an id."""
-    made = element(
-        "Node",
-        predicate,
-        id=f"{'' if is_end else 'split '}{tree.numbers[node]}",
-        score=written(answer(schema, tree, node)),
-        recordCount=written(float(tree.rows.total[node])),
-    )
-    if not tree.regression:
-        chances, counts = tree.probabilities[node], tree.rows[node]
-        # pypmml gives no probability, and not 0, for a class that is left out.
-        every = len(tree) * len(chances) <= MAX_PROBABILITIES
-        for code in np.flatnonzero(chances + counts + every).tolist():
-            share = element(
-                "ScoreDistribution",
-                value=written(schema.classes[code]),
-                recordCount=written(counts.item(code)),
-                probability=written(chances.item(code)),
-            )
-            made.append(share)
-    return made
+def _distributions(tree: Tree) -> Sequence[Sequence[tuple[int, str, str]]]:
+    """For each node, each class's code, rows and probability.
+
+    Absent classes are listed too if there is room, as pypmml gives them no probability, and not 0.
+    """
+    width = tree.stats.width
+    every = len(tree) * width <= MAX_PROBABILITIES
+    found: list[list[tuple[int, str, str]]] = [[] for _ in range(len(tree))]
+    for start in range(0, len(tree), step := MAX_PROBABILITIES // width):
+        rows, chances = tree.rows[start : start + step], tree.probabilities[start : start + step]
+        listed = np.nonzero(rows + chances + every)
+        figures = (map(format_number, each[listed].tolist()) for each in (rows, chances))
+        entries = zip(listed[1].tolist(), *figures, strict=True)
+        for node, entry in zip((listed[0] + start).tolist(), entries, strict=True):
+            found[node].append(entry)
+    return found
 
 
 def _blended_node(schema: Schema, tree: Tree, blend: BlendFields) -> Element:

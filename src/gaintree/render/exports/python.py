@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from gaintree.render.exports.cases import Case, Then, blends, lines, needs_comment
 from gaintree.render.exports.python_cells import cell_readers
+from gaintree.render.exports.python_source import literal, template
 from gaintree.tree.answers import answer, decision_text, evidence_text
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
@@ -25,9 +24,7 @@ LONGEST_CHAIN = 20  # the compiler nests each `elif`; as every case returns, `if
 def to_python(schema: Schema, tree: Tree) -> str:
     columns = [schema.columns[index] for index in tree.used_columns]
     readers, modules, helpers = cell_readers(columns)
-    source = files(__package__).joinpath("python.py.jinja").read_text("utf-8")
-    template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
-    return template.render(
+    return template("python.py.jinja").render(
         target=format_value(schema.target.name),
         modules=sorted({"math", *modules}),
         readers=zip((repr(column.name) for column in columns), readers, strict=True),
@@ -37,7 +34,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
         decision=_decision(schema, tree),
         chances=not tree.regression and _chances(tree),
         splits=blends(tree) and _splits(schema, tree),
-        classes=_literal(list(schema.classes)),
+        classes=literal(list(schema.classes)),
         tie=TIE,
     )
 
@@ -59,7 +56,7 @@ def _body(schema: Schema, tree: Tree) -> Iterator[str]:
 
 
 def _return(schema: Schema, tree: Tree, node: int) -> str:
-    found = f"{tree.numbers[node]}, {_literal(answer(schema, tree, node))}"
+    found = f"{tree.numbers[node]}, {literal(answer(schema, tree, node))}"
     return f"return {found}  # {evidence_text(schema, tree, node)}"
 
 
@@ -80,39 +77,29 @@ def _test(condition: Condition) -> str:
         low, high = (x if x is None else _bound(x) for x in (condition.low, condition.high))
         tests = [f"{cell} > {low}" if not high else f"{f'{low} < ' if low else ''}{cell} <= {high}"]
     elif len(condition.codes) == 1:
-        tests = [f"{cell} == {_literal(condition.values[0])}"]
+        tests = [f"{cell} == {literal(condition.values[0])}"]
     elif condition.codes:
         tests = [f"{cell} in {_set(condition.values)}"]
     return " or ".join([*tests, blank] if condition.blank else tests)
 
 
 def _bound(number: float) -> str:
-    return format_number(number) if abs(number) < 2**53 else _literal(number)
+    return format_number(number) if abs(number) < 2**53 else literal(number)
 
 
 def _set(items: Iterable[Any]) -> str:
-    return "{" + ", ".join(map(_literal, items)) + "}"
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_literal, value)) + "]"
-    if isinstance(value, float) and math.isinf(value):
-        return "math.inf" if value > 0 else "-math.inf"
-    return repr(value)
+    return "{" + ", ".join(map(literal, items)) + "}"
 
 
 def _decision(schema: Schema, tree: Tree) -> dict[str, str]:
     """The constants by which `_choose` answers a blended row."""
     decision = tree.decision
     if decision.cutoff is not None:
-        return {"POSITIVE": str(decision.positive), "CUTOFF": _literal(decision.cutoff)}
+        return {"POSITIVE": str(decision.positive), "CUTOFF": literal(decision.cutoff)}
     if decision.costs is None:
         return {}
     missing, pairs = dict(decision.costs.missing), dict(decision.costs.pairs)
-    return {"COST_OF_MISSING": _literal(missing), "COST_OF_ANSWER": _literal(pairs)}
+    return {"COST_OF_MISSING": literal(missing), "COST_OF_ANSWER": literal(pairs)}
 
 
 def _chances(tree: Tree) -> Iterator[tuple[int, str]]:
@@ -151,4 +138,4 @@ def _splits(schema: Schema, tree: Tree) -> Iterator[tuple[int, str]]:
             record["blank"] = {child: share for child, share in shares if share}
         else:
             record["blank"] = {child: 1 for child, c in branches if c.blank}
-        yield tree.numbers.item(node), _literal(record)
+        yield tree.numbers.item(node), literal(record)
