@@ -190,8 +190,11 @@ def fit_sizes(
     algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
     source = MemorySource.of(table, algorithm.binned, workers)
     task = Task(source, table.notices, roles, options, progress)
-    default, *sized = (_model(task, each) for each in task.learned_at(sizes))
-    return default, sized
+    default, *sized = task.learned_at(sizes)
+    model = _model(task, default)
+    return model, [
+        replace(model, tree=each.tree, certificate=each.certificate, notices=()) for each in sized
+    ]
 
 
 def _model(task: Task, learned: Learned) -> Model:

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import forced_leaves, within_leaf_limit
 from gaintree.fitting.notices import giveaway_notices, rare_value_notices
+from gaintree.fitting.pruning import best_first
 from gaintree.learners.algorithms import chosen_algorithm
 from gaintree.learners.checks import job_for
 from gaintree.options import TableOptions, TreeOptions, remembered
@@ -18,7 +21,7 @@ from gaintree.tree.evidence import Certificate
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
-FEW_LEAVES = 16
+FEW_LEAVES = 8  # such a limit may stop growth above splits that would have swayed pruning
 
 
 class Learned(NamedTuple):
@@ -79,15 +82,13 @@ class Task:
             yield from (Learned(self._finished(each, self.source)) for each in trees)
             return
         yield (whole := self.learned())
-        widest = whole.tree.splits.n_branches.max()
         for size in sizes:
             if size >= whole.tree.n_leaves:
                 yield whole
                 return
             job = replace(self.job, max_leaves=max(size, forced_leaves(whole.tree)))
-            # A small limit also bars wide splits from growth, and deep ones from pruning.
-            tight = size < 2 * widest or (size <= FEW_LEAVES and (job.prune or widest > 2))
-            if self.algorithm.best_first and not tight:
+            shallow = job.prune and size <= FEW_LEAVES
+            if self.algorithm.best_first and not shallow and _has_room(whole.tree, size):
                 yield Learned(within_leaf_limit(whole.tree, job))
             else:
                 yield self.learned(job)
@@ -101,3 +102,11 @@ class Task:
         if source.weighted and tree.unweighted is None:
             tree = replace(tree, unweighted=source.count(tree).unweighted)
         return tree.decided(self.decision)
+
+
+def _has_room(tree: Tree, max_leaves: int) -> bool:
+    """Whether growth to that size would meet no split of too many branches, and choose another."""
+    kept = best_first(tree, tree.method.criterion.loss(tree.stats), max_leaves)
+    room = max_leaves - tree.depths
+    met = np.append(True, kept[tree.parent[1:]]) & (room > 1)
+    return not (met & (tree.splits.n_branches > room)).any()
