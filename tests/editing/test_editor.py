@@ -203,10 +203,10 @@ def test_the_command_takes_its_changes_in_order(loans, editor, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     loans.to_csv("loans.csv", index=False)
     editor.model.save("m.json")
-    line = "--prune 2 --split 1:income=30000 --split 2:grade=A,B|C --prune 1 --undo --grow 6:2"
+    line = "--prune 2 --split 1:income=30000 --split 2:grade=A,B|C --prune 1 --undo --grow 6:2:1"
     assert run(["edit", *line.split(), "m.json", "loans.csv", "-o", "new.json"]) == 0
     editor.prune(2).split(1, "income", 30_000).split(2, "grade", [["A", "B"], ["C"]])
-    editor.grow(6, max_leaves=2)
+    editor.grow(6, max_leaves=2, max_depth=1)
     assert capsys.readouterr().out.strip() == repr(editor) == gaintree.load("new.json").to_text()
 
     assert run(["gains", "loans.csv", "--model", "new.json", "--node", "2"]) == 0

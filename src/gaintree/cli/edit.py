@@ -19,10 +19,14 @@ if TYPE_CHECKING:
 EXAMPLES = {
     "split": "1:income, 1:income=20000,50000 or '1:grade=A,B|C'",
     "prune": "3",
-    "grow": "2, or 2:4 for at most 4 leaves",
+    "grow": "2; 2:4 for at most 4 leaves; 2::3 for at most 3 levels",
 }
 NUMBER = r"\s*([0-9]{1,18})\s*"
-FORMS = {"split": rf"{NUMBER}:(.+)", "prune": NUMBER, "grow": rf"{NUMBER}(?::{NUMBER})?"}
+FORMS = {
+    "split": rf"{NUMBER}:(.+)",
+    "prune": NUMBER,
+    "grow": rf"{NUMBER}(?::(?:{NUMBER})?(?::{NUMBER})?)?",
+}
 VALUE = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^,|]*?))\s*([,|]|\Z)')
 
 
@@ -47,7 +51,9 @@ def edit(
     prune: Annotated[list[str] | None, Option(metavar="NODE", help="Make a node a leaf.")] = None,
     grow: Annotated[
         list[str] | None,
-        Option(metavar="NODE[:LEAVES]", help="Learn below a node anew, keeping splits by hand."),
+        Option(
+            metavar="NODE[:LEAVES[:DEPTH]]", help="Learn below a node anew, keeping splits by hand."
+        ),
     ] = None,
     undo: Annotated[
         int, Option("--undo", count=True, show_default=False, help="Take back the last change.")
@@ -105,13 +111,15 @@ def _parts(name: str, text: str) -> tuple[str | None, ...]:
     return match.groups()
 
 
-def _change(editor: "Editor", name: str, node: Any = None, rest: Any = None) -> None:
+def _change(
+    editor: "Editor", name: str, node: Any = None, rest: Any = None, depth: Any = None
+) -> None:
     if name == "undo":
         editor.undo()
     elif name == "prune":
         editor.prune(int(node))
     elif name == "grow":
-        editor.grow(int(node), max_leaves=rest and int(rest))
+        editor.grow(int(node), max_leaves=rest and int(rest), max_depth=depth and int(depth))
     else:
         columns = {each.name: each for each in editor.model.schema.columns}
         # A column's own name may hold an equals sign.

@@ -109,7 +109,7 @@ class Editor:
         with Progress("Growing") as progress:
             grown = regrown(tree, index, self._task, self._source, replace(job, progress=progress))
         if spent:
-            text = f"The model's own {spent} leaves no room below node {node}. Give grow a limit."
+            text = f"The model's own {spent} leaves no room below node {node}. Give grow another."
             warn_of([Notice(text, warns=True)])
         return self._adopt(grown)
 

@@ -12,7 +12,7 @@ from gaintree.fitting.raising_kernel import Raiser
 from gaintree.fitting.stack_kernel import RowStack
 from gaintree.predict.router import Router
 from gaintree.sources.memory import MemorySource
-from gaintree.support.arrays import Array, Floats
+from gaintree.support.arrays import Array
 from gaintree.table.table import Table
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Column
@@ -29,28 +29,6 @@ RULE = (
     "branch, given all its rows, is raised into its place if that is within 0.1 of the split, and "
     "is then pruned again."
 )
-
-
-CONFIDENCE, Z = 0.25, 0.6744897501960817
-
-
-def training_errors(stats: Floats) -> Floats:
-    return stats.sum(axis=1) - stats.max(axis=1)
-
-
-def estimated_errors(weight: Floats, errors: Floats) -> Floats:
-    """An upper bound on the errors that a leaf would make on as many new rows."""
-    n = np.maximum(weight, TOLERANCE)
-    at_least_one = np.maximum(errors, 1)
-    rate = np.minimum((at_least_one + 0.5) / n, 1)
-    spread = Z * np.sqrt(rate * (1 - rate) / n + Z * Z / (4 * n * n))
-    wilson = n * (rate + Z * Z / (2 * n) + spread) / (1 + Z * Z / n)
-    extra = np.where(
-        at_least_one + 0.5 >= n, np.maximum(n - at_least_one, 0), wilson - at_least_one
-    )
-    flawless = n * (1 - CONFIDENCE ** (1 / n))
-    extra = np.where(errors < 1, flawless + errors * (extra - flawless), extra)
-    return np.where(weight > TOLERANCE, errors + extra, 0)
 
 
 def prune_by_errors(tree: Tree, source: MemorySource, job: Job) -> Tree:

@@ -4,7 +4,6 @@ from gaintree.errors import GaintreeError
 from gaintree.fitting.job import Job
 from gaintree.fitting.pruning import best_first, is_forced
 from gaintree.fitting.verdicts import verdicts_downward
-from gaintree.tree.criterion import Criterion
 from gaintree.tree.tree import Tree
 from gaintree.tree.working import PruningWorking
 
@@ -39,7 +38,3 @@ def check_forced_leaves(tree: Tree, max_leaves: int) -> None:
             f"The splits of `split_first` make {needed} leaves, and `max_leaves` is {max_leaves}. "
             "Raise it, or name fewer columns."
         )
-
-
-def keep_best_splits(tree: Tree, criterion: Criterion, max_leaves: int | None) -> Tree:
-    return within_leaf_limit(tree, Job(max_leaves=max_leaves))

@@ -74,7 +74,7 @@ CART = Algorithm(
 )
 COMPACT = Algorithm(
     "compact",
-    lambda source, job: compact.recipe(source, job.min_leaf),
+    compact.recipe,
     compact.learn,
     regression=True,
     binned=True,
