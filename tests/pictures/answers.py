@@ -1,8 +1,10 @@
 """Types rows into a report's form, and compares its answers with `predict`."""
 
+import datetime as dt
+
 import pytest
 
-from gaintree.tree.formatting import format_value
+from gaintree.tree.formatting import format_duration, format_value
 
 TYPE_ROWS = """(rows) => rows.map((row) => {
     const form = document.getElementById("row");
@@ -10,13 +12,17 @@ TYPE_ROWS = """(rows) => rows.map((row) => {
     form.dispatchEvent(new Event("input"));
     const chances = [...document.querySelectorAll(".chances tbody tr")].map(
         (line) => [line.cells[0].textContent, Number(line.querySelector("data").value)]);
-    return [document.getElementById("prediction")?.textContent, Object.fromEntries(chances)];
+    const answer = document.getElementById("prediction");
+    const exact = answer?.querySelector("data")?.value;
+    return [exact ?? answer?.textContent, Object.fromEntries(chances)];
 })"""
 
 
 def typed(cell):
     if isinstance(cell, str):
         return cell if cell and cell.isprintable() else format_value(cell)
+    if isinstance(cell, dt.timedelta):
+        return format_duration(cell.total_seconds())
     return "" if cell is None else str(cell)
 
 

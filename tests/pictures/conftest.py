@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -10,23 +11,39 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+IN_FIREFOX = os.environ.get("GAINTREE_TEST_BROWSER") == "firefox"  # see .ci/run
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.engine)
 
 
 @pytest.fixture(scope="module")
 def browser():
     api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is absent")
+    name = "firefox-esr" if IN_FIREFOX else "chromium"
+    if not (program := shutil.which(name)):
+        pytest.skip(f"{name} is absent")
     with api.sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        if IN_FIREFOX:
+            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+        else:
+            launched = playwright.chromium.launch(executable_path=program, args=QUIET)
         yield launched
         launched.close()
 
 
 @pytest.fixture
-def page(browser):
-    opened = browser.new_page(viewport={"width": 1400, "height": 900})
-    opened.set_default_timeout(20_000)
+def screen():
+    """A test may parametrize this."""
+    return {"viewport": {"width": 1400, "height": 900}}
+
+
+@pytest.fixture
+def page(browser, screen):
+    opened = browser.new_page(**screen)
+    opened.set_default_timeout(15_000)
     yield opened
     opened.close()
 
@@ -39,10 +56,11 @@ def report(page, tmp_path):
     page.on("pageerror", lambda error: complaints.append(str(error)))
     page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
     path = tmp_path / "tree.html"
-    page.on("request", lambda sent: sent.url == path.as_uri() or complaints.append(sent.url))
+    own = (path.as_uri(), "blob:", "data:")
+    page.on("request", lambda sent: sent.url.startswith(own) or complaints.append(sent.url))
 
-    def show(model):
-        path.write_text(model.to_html(), encoding="utf-8")
+    def show(model, data=None):
+        path.write_text(model.to_html(data), encoding="utf-8")
         page.goto(path.as_uri())
         page.wait_for_selector(".box[aria-selected]")
         return page

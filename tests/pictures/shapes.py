@@ -1,11 +1,13 @@
 """Models of shapes and wordings that are hard to draw."""
 
+from dataclasses import replace
+
 import numpy as np
 from hand_trees import Counted, tree_of
 
 from gaintree.model import Model
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Method
+from gaintree.tree.evidence import Method, Reason
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
 
@@ -114,6 +116,13 @@ def bushy(depth):
             for at in range(0, len(level), 2)
         ]
     return model_of([Column("x", Kind.NUMBER)], level[0])
+
+
+def by_hand(model):
+    """As if the root's split had been made in the editor."""
+    reasons = model.tree.reasons.copy()
+    reasons[0] = Reason.BY_HAND
+    return replace(model, tree=replace(model.tree, reasons=reasons))
 
 
 def stump():

@@ -1,14 +1,18 @@
 """The report's form gives what `predict` gives."""
 
 import datetime as dt
+from dataclasses import replace
 
 import pytest
 from hand_trees import Counted
 from pictures import shapes
 from pictures.answers import TYPE_ROWS, assert_form_agrees
+from pictures.driving import cards_at_ends, click
+from pictures.loans import learned
 from random_trees import STYLES, random_model, random_rows
 
 from gaintree.errors import GaintreeError
+from gaintree.tree.estimates import Estimation
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import Split
 
@@ -17,7 +21,9 @@ from gaintree.tree.split import Split
 def test_random_rows(report, style):
     for seed in range(2):
         regression = style in ("cart", "compact") and seed == 0
-        model = random_model(seed, style, regression, hostile=seed % 2 == 1, n_splits=20)
+        model = random_model(
+            seed, style, regression, hostile=seed % 2 == 1, n_splits=20, varied=True
+        )
         assert_form_agrees(report(model), model, random_rows(seed, model.schema, 50))
 
 
@@ -112,6 +118,36 @@ def test_an_unreadable_field_gives_no_answer(report):
 def test_a_new_row_folds_what_the_last_one_unfolded(report):
     page = report(shapes.bushy(8))
     page.get_by_role("tab", name="Try a row").click()
+    click(page, "Fold all")
     for x in ("3", "100", "200"):
         page.fill("#fields input", x)
-        assert page.inner_text("#showing") == "2 of 256 leaves shown."
+        assert cards_at_ends(page) == 9
+
+
+def test_case_and_spaces_do_not_matter_and_an_unseen_value_is_marked_at_its_field(report):
+    page = click(report(shapes.fan(["Husband", "Wife", "y"], classes="abc")), "Try a row", "tab")
+    for text, answer in (("husband", "a"), ("y ", "c")):
+        page.fill("#fields input", text)
+        assert (page.inner_text("#prediction"), page.inner_text(".problem")) == (answer, "")
+    page.fill("#fields input", "Cousin")
+    assert page.inner_text(".field .problem") == "Training never saw this value."
+
+
+def test_a_mean_is_rounded_as_the_tree_s_is(report):
+    page = click(click(report(learned("regression")[0]), "Try a row", "tab"), "Show the path")
+    title = page.locator(".box[aria-selected] .card text").first.text_content()
+    assert page.inner_text("#prediction") == title
+    assert len(title) == len("12,345")
+
+
+def test_a_probability_that_is_not_the_leaf_s_rate_is_explained(report):
+    model = shapes.fan(["a", "b"])
+    smoothed = replace(model.tree, estimation=Estimation(smoothing=1.0))
+    page = click(report(replace(model, tree=smoothed)), "Try a row", "tab")
+    page.fill("#fields input", "b")
+    assert (
+        "100% of the node's rows are yes. The probability, 83.3%, is smoothed"
+        in page.inner_text("#answer")
+    )
+    click(report(model), "Try a row", "tab").fill("#fields input", "b")
+    assert "smoothed" not in page.inner_text("#answer")

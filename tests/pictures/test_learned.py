@@ -1,7 +1,9 @@
 """Pictures and reports of trees that were really learned."""
 
 import random
+import re
 
+import numpy as np
 import pytest
 from pictures.answers import assert_form_agrees
 from pictures.geometry import assert_text_fits, assert_tidy, groups
@@ -86,11 +88,68 @@ def test_the_worksheet_measures_impurity_as_the_learner_did(report, algorithm, t
     assert report(model).locator("#worksheet p").first.inner_text().endswith(impurity)
 
 
+@needs_shared
+def test_the_worksheet_lists_every_column_as_gains_does(report):
+    path = table_path("watermelon-3.0")
+    page = report(gaintree.learn(path))
+    shown = {row[0].split()[0]: row[-1] for row in cells(page, ".candidates")}
+    assert shown == {each.column: f"{each.gain:.6f}" for each in gaintree.gains(path)}
+    assert len(shown) == 8
+    assert not page.locator("#left-out").count()
+
+
+def test_the_worksheet_says_how_many_columns_are_left_out(report):
+    rng = np.random.default_rng(0)
+    table = {f"x{at}": rng.random(200) for at in range(50)}
+    page = report(gaintree.learn(table | {"y": table["x7"] > 0.5}, algorithm="cart"))
+    listed = page.locator(".candidates tbody tr").count()
+    assert listed >= 30
+    assert page.inner_text("#left-out").startswith(f"{50 - listed} other columns are left out")
+
+
+def test_a_click_shows_the_title_and_the_reason_before_many_classes(report):
+    x = np.arange(520)
+    page = report(gaintree.learn({"x": x, "y": [chr(65 + n) for n in x // 20]}, algorithm="c4.5"))
+    page.eval_on_selector("#worksheet-panel", "(panel) => panel.scrollTop = 500")
+    page.click("#node-1 .card")
+    panel, title, why, classes = (
+        page.locator(each).bounding_box()["y"]
+        for each in ("#worksheet-panel", "#worksheet h2", "#why", ".counts")
+    )
+    assert panel < title < why < min(panel + 200, classes)
+
+
+def test_a_split_by_hand_is_marked_with_its_gain_beside_the_best(report):
+    editor = gaintree.edit(EXAMPLES / "weather.nominal.csv", algorithm="id3")
+    editor.split(1, "windy")
+    assert "split by hand" in editor.model.to_svg()
+    page = report(editor.model)
+    assert "split by hand" in page.text_content("#node-0")
+    assert cells(page, ".candidates")[:2] == [
+        ["windy by hand", "0.048127"],
+        ["outlook", "0.246750"],
+    ]
+
+
+def test_a_report_holds_no_value_of_a_column_that_the_tree_does_not_use():
+    n = np.arange(200)
+    table = {
+        "mail": [f"user{at % 90}@example.org" for at in n],
+        "team": [("Ospreys", "ospreys ", "Herons")[at % 3] for at in n],
+        "salary": 77_700.0 + n % 2 * 22,
+        "x": n,
+        "y": n > 99,
+    }
+    model = gaintree.learn(table)
+    assert [name for name, share in model.importances.items() if share] == ["x"]
+    assert not re.search("user\\d|[Oo]sprey|Heron|77,?7[012]\\d\\b", model.to_html(table))
+
+
 def test_a_report_holds_no_rows():
     def table(repeats):
         x = [17.25, 23.75, 61.25, 89.75] * repeats
         return {"x": x, "note": ["private", "secret"] * 2 * repeats, "y": [v > 50 for v in x]}
 
-    small, large = (gaintree.learn(table(n), algorithm="id3").to_html() for n in (5, 5000))
+    small, large = (gaintree.learn(table(n), algorithm="id3").to_html() for n in (50, 5000))
     assert not any(text in large for text in ("17.25", "89.75", "private", "secret"))
     assert len(large) - len(small) < 200

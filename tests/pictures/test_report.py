@@ -2,37 +2,27 @@ import re
 
 import pytest
 from pictures import shapes
+from pictures.driving import (
+    cards_at_ends,
+    click,
+    drag,
+    in_sight,
+    place,
+    press,
+    segment_rows,
+    settled,
+    with_vast_canvas,
+    zoom,
+)
 from pictures.geometry import MEASURE, assert_text_fits, overlapping
+from pictures.loans import loans
 from random_trees import random_model
 
+import gaintree
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_value
-
-
-def settled(page):
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    return page
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    return settled(page).get_attribute("#canvas", "aria-activedescendant")
-
-
-def click(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).click()
-    return settled(page)
-
-
-def place(page, node):
-    return settled(page).locator(f"#node-{node} .card .outline").bounding_box()
-
-
-def leaves_shown(page):
-    return int(page.inner_text("#showing").split()[0])
 
 
 def test_a_single_leaf(report):
@@ -44,22 +34,59 @@ def test_a_single_leaf(report):
 
 def test_the_mouse_pans_zooms_and_folds(report):
     page = report(shapes.bushy(3))
+    click(page, "Zoom out").locator("#canvas").scroll_into_view_if_needed()
     before = place(page, 0)
-    page.mouse.move(60, 200)
-    page.mouse.down()
-    page.mouse.move(100, 230, steps=3)
-    page.mouse.up()
+    drag(page, 40, 30)
     moved = place(page, 0)
     assert (moved["x"] - before["x"], moved["y"] - before["y"]) == pytest.approx((40, 30), abs=0.1)
+    page.keyboard.down("Control")
     page.mouse.wheel(0, 100)
+    page.keyboard.up("Control")
     page.wait_for_timeout(100)
     assert place(page, 0)["width"] < before["width"]
     before = place(page, 1)
     page.click("#node-1 .handle")
-    assert leaves_shown(page) == 4
+    assert cards_at_ends(page) == 5
     assert place(page, 1) == pytest.approx(before, abs=3)
     page.click("#node-1 .handle")
-    assert leaves_shown(page) == 8
+    assert cards_at_ends(page) == 8
+    before = zoom(page)
+    page.mouse.wheel(0, 300)
+    page.wait_for_function("scrollY > 100")
+    assert zoom(page) == before
+
+
+@pytest.mark.parametrize("width", [1400, 390])
+def test_it_opens_at_full_size_and_fit_can_be_read(report, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    report(shapes.bushy(7))
+    assert zoom(page) >= 1
+    assert len(in_sight(page)) == 2 * cards_at_ends(page) - 1 > 2
+    click(click(page, "Unfold all"), "Fit")
+    assert zoom(page) > 0.8
+    assert len(in_sight(page)) == 2 * cards_at_ends(page) - 1 > 2
+
+
+def test_it_opens_the_splits_that_tell_most(report):
+    model = gaintree.learn(loans(0), algorithm="cart", prune=False)
+    page = report(model)
+    assert cards_at_ends(page) < model.n_leaves
+    shown = page.text_content("#canvas")
+    assert all(f"{each.rows:,} rows" in shown for each in model.pruned(4).segments())
+
+
+def test_the_tree_and_the_selection_stay_in_view(report):
+    page = click(report(shapes.bushy(9)), "Fold all")
+    drag(page, 1200, 500)
+    assert len(in_sight(page)) == 3
+    page.fill("#segment-filter", "x > 510.5")
+    page.click("#segments tbody tr")
+    click(page, "Unfold all").focus("#canvas")
+    for key in "++++----":
+        assert press(page, key) in in_sight(page)
+    for _ in range(4):
+        drag(page, 1200, 500)
+        assert in_sight(page)
 
 
 def test_the_keyboard_reaches_everything(report):
@@ -84,8 +111,7 @@ def test_the_keyboard_reaches_everything(report):
 @pytest.mark.parametrize("seed", range(2))
 def test_nothing_overlaps_either_way_round(report, seed):
     model = random_model(seed, "compact", regression=seed == 1, hostile=True, n_splits=12)
-    page = report(model)
-    page.set_viewport_size({"width": 5000, "height": 5000})
+    page = with_vast_canvas(report(model))
     for button in ("Unfold all", "Turn"):
         frames = [
             group["frame"] for group in click(page, button).evaluate(MEASURE, ".card, .label")
@@ -97,17 +123,18 @@ def test_nothing_overlaps_either_way_round(report, seed):
 
 def test_2000_leaves_need_few_elements_and_each_can_be_reached(report):
     page = click(report(shapes.bushy(11)), "Unfold all")
-    assert leaves_shown(page) == 2048
+    assert cards_at_ends(page) == 2048
+    page.focus("#canvas")
+    press(page, *"-" * 16)
     assert page.locator("#canvas *").count() < 100
     assert page.locator("#overview .spot").first.is_visible()
     page.click("#canvas")
     assert settled(page).locator(".box[aria-selected] text").first.is_visible()
     assert page.locator("#canvas *").count() < 3000
-    click(click(page, "Fold all"), "Rules", "tab")
-    assert page.locator("#rules li").count() == 100
-    assert click(page, "Show more").locator("#rules li").count() == 200
-    page.fill("#rule-filter", "1000.5 < x")
-    page.click("#rules button")
+    assert len(segment_rows(click(page, "Fold all"))) == 32
+    assert len(segment_rows(click(page, "Show more"))) == 132
+    page.fill("#segment-filter", "1000.5 < x")
+    page.click("#segments tbody button")
     assert settled(page).get_attribute("#canvas", "aria-activedescendant") == f"node-{2047 + 1001}"
     assert 0 < place(page, 2047 + 1001)["x"] < 1000
 
@@ -121,9 +148,10 @@ def test_a_very_deep_path_is_lit(report):
 
 def test_a_wide_node_opens_a_few_branches_at_a_time(report):
     page = report(shapes.wide(3000))
-    assert leaves_shown(page) == 15
+    few = cards_at_ends(page)
+    assert 4 < few <= 16
     click(page, "Fit").click("#more-0 .card")
-    assert leaves_shown(page) == 65
+    assert cards_at_ends(page) == few + 50
     click(page, "Try a row", "tab").fill("#fields input", "v00001")
     assert settled(page).locator("#node-2.lit").is_visible()
 
@@ -133,7 +161,7 @@ def test_hostile_text_stays_text(report):
     plain = shapes.worded(texts)
     page = report(Model(plain.schema, plain.tree, texts[1], notices=texts))
     shown = {*shapes.HOSTILE, *map(format_value, shapes.UNPRINTABLE)}
-    assert page.inner_text("h1") == texts[0]
+    assert page.inner_text("h1") == f"What predicts {texts[0]}"
     for selector in ("#fields label", "#importances th"):
         assert set(page.locator(selector).all_text_contents()) >= shown - {format_value(texts[-1])}
     assert set(page.locator("#notices li").all_text_contents()) >= set(shapes.HOSTILE)
@@ -149,10 +177,10 @@ def test_the_policy_lets_only_the_page_s_own_script_run(page):
     assert not re.search(r"unsafe-|https?://", html)
     page.set_content(html.replace("</header>", "<script>document.title = 'ran'</script></header>"))
     page.wait_for_selector(".box")
-    assert page.title() == "target: decision tree"
+    assert page.title() == "What predicts target"
 
 
-def test_rules_importances_notices_and_certificate_are_the_model_s(report):
+def test_importances_notices_and_certificate_are_the_model_s(report):
     plain = random_model(5, "cart")
     model = Model(
         plain.schema, plain.tree, "optimal", ["id was left out."], Certificate(True, 3, 3)
@@ -160,10 +188,7 @@ def test_rules_importances_notices_and_certificate_are_the_model_s(report):
     page = report(model)
     assert page.inner_text("#notices li") == "id was left out."
     assert page.inner_text("#certificate") == str(model.certificate)
-    click(page, "Rules", "tab").select_option("#rule-order", "tree")
-    shown = [" ".join(text.split("\n")[:2]) for text in page.locator("#rules li").all_inner_texts()]
-    assert shown == [str(rule).split("  (")[0] for rule in model.to_rules()]
-    rows = click(page, "Importances", "tab").locator("#importances tr").all_inner_texts()
+    rows = click(page, "Importances", "tab").locator("#importances tbody tr").all_inner_texts()
     shares = {row.split()[0]: float(row.split()[-1].strip("<%")) / 100 for row in rows}
     assert shares == pytest.approx({k: v for k, v in model.importances.items() if v}, abs=1e-3)
 
@@ -171,7 +196,7 @@ def test_rules_importances_notices_and_certificate_are_the_model_s(report):
 def test_a_narrow_window_does_not_scroll_sideways(report):
     page = report(shapes.worded(shapes.LONG))
     page.set_viewport_size({"width": 360, "height": 700})
-    for tab in ("Worksheet", "Try a row", "Rules", "Importances"):
+    for tab in ("Worksheet", "Try a row", "Importances"):
         assert click(page, tab, "tab").evaluate("document.documentElement.scrollWidth") == 360
 
 

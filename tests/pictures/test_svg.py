@@ -4,14 +4,16 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from pictures import shapes
-from pictures.geometry import assert_text_fits, assert_tidy, groups, hover, lines, numbers
+from pictures.geometry import SVG, assert_text_fits, assert_tidy, groups, hover, lines, numbers
+from pictures.loans import learned, loans
 from random_trees import STYLES, random_model, random_rows
 
+import gaintree
 from gaintree.errors import GaintreeError
 from gaintree.render.pictures import palette
 from gaintree.render.pictures.lettering import Font
 from gaintree.render.pictures.scene import MAX_HEIGHT, MAX_WIDTH
-from gaintree.tree.formatting import format_value
+from gaintree.tree.formatting import format_share, format_value
 
 
 def size(svg):
@@ -26,7 +28,9 @@ def note(svg):
 @pytest.mark.parametrize("seed", range(6))
 def test_nothing_overlaps_or_is_cut_off(seed, style):
     regression = style in ("cart", "compact") and seed % 2 == 0
-    model = random_model(seed, style, regression, hostile=seed % 3 == 0, n_splits=4 + 6 * seed)
+    model = random_model(
+        seed, style, regression, hostile=seed % 3 == 0, n_splits=4 + 6 * seed, varied=seed > 3
+    )
     (row,) = random_rows(seed, model.schema, 1)
     assert_tidy(model.to_svg(highlight=row))
     whole = model.to_svg(max_depth=model.depth)
@@ -43,6 +47,74 @@ def test_a_node_shows_its_question_rows_and_mix_and_an_edge_its_condition():
     assert list(map(hover, groups(svg, "label"))) == ["letter = a", "letter = b", "letter = c"]
     widths = np.array([edge.get("stroke-width") for edge in groups(svg, "edge")], float)
     assert widths / widths[0] == pytest.approx([1, 2, 3], rel=0.02)
+
+
+def test_cards_show_rate_share_and_number_and_are_shaded_by_rate():
+    model, *_ = learned("weighted")
+    svg = model.to_svg()
+    cards = {lines(group)[1]: group for group in groups(svg, "node")}
+    brightness = []
+    for each in model.segments():
+        rate, _, answer, rows = lines(cards[f"#{each.node}"])
+        assert rate == f"{format_share(each.rate)} bad"
+        assert answer == f"predicts {each.prediction}"
+        assert rows == f"{each.rows:,} rows · {format_share(each.share)}"
+        fill = cards[f"#{each.node}"].find(f"{SVG}rect").get("fill")
+        brightness.append(sum(bytes.fromhex(fill[1:])))
+        for diagram in (model.to_dot(), model.to_mermaid()):
+            assert all(text in diagram for text in (rate, f"{each.node} · {rows}", fill))
+    assert brightness == sorted(set(brightness))
+    assert "real rows, and answers are weighted" in note(svg)
+
+
+def test_costs_and_cutoffs_are_drawn():
+    model, *_ = learned("smoothed")
+    for decided, words in (
+        (model, "missing bad costs 6"),
+        (model.with_decision(cutoff=0.07), "7%"),
+    ):
+        assert words in note(decided.to_svg())
+        assert words in decided.to_dot()
+        assert words in decided.to_mermaid()
+        selected = sum(each.prediction == "bad" for each in decided.segments())
+        assert decided.to_svg().count(">predicts bad<") == selected
+
+
+@pytest.mark.parametrize("target", ["status", "grade", "loss"])
+def test_8_leaves_can_be_read_on_a_slide(target):
+    bushy = gaintree.learn(loans(0, target=target), algorithm="cart", max_leaves=8, prune=False)
+    for model in (bushy, shapes.chain(7).with_decision(positive="yes")):
+        assert model.n_leaves == 8
+        svg = model.to_svg(title="Who is at risk")
+        assert "hidden" not in svg
+        smallest = min(map(float, re.findall(r'font-size="([\d.]+)"', svg)))
+        assert smallest * min((1280, 720) / size(svg)) >= 9.5
+
+
+def test_a_title_and_a_direction():
+    model = shapes.bushy(2)
+    for direction, axis in (("right", 0), ("down", 1)):
+        svg = model.to_svg(title="R&D <b>", direction=direction)
+        assert_tidy(svg)
+        assert lines(groups(svg, "legend")[0])[0] == "R&D <b>"
+        root, *others = (numbers(group.get("transform")) for group in groups(svg, "node"))
+        assert all(corner[axis] > root[axis] + 50 for corner in others)
+    for options in ({"direction": "LR"}, {"direction": ["down"]}, {"title": 5}):
+        with pytest.raises(GaintreeError, match=f"{min(options)} must be"):
+            model.to_svg(**options)
+
+
+def test_a_list_that_is_cut_short_is_whole_under_the_tree():
+    model = shapes.two_lists(60)
+    (footnotes,) = groups(model.to_svg(), "footnotes")
+    first, second = " ".join(lines(footnotes)).split("To #3: ")
+    assert re.findall(r"town (\d+)", first) == [f"{code:05}" for code in range(0, 60, 2)]
+    assert re.findall(r"town (\d+)", second) == [f"{code:05}" for code in range(1, 60, 2)]
+    assert (
+        numbers(footnotes.get("transform"))[1] + float(footnotes[-1].get("y"))
+        < size(model.to_svg())[1]
+    )
+    assert not groups(shapes.two_lists(4).to_svg(), "footnotes")
 
 
 def test_regression_shows_mean_and_spread():

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaintree.predict.figures import segment_figures
 from gaintree.predict.importance import importances
-from gaintree.predict.intervals import stability_index
+from gaintree.predict.intervals import index_by_chance, stability_index
 from gaintree.predict.segments import stability_text
 from gaintree.render.pictures import cards, layout, legend, palette
 from gaintree.render.pictures.captions import BY_HAND, Captions
@@ -14,15 +14,15 @@ from gaintree.render.pictures.lettering import FAMILY, measured
 from gaintree.render.pictures.scene import MAX_BRANCHES
 from gaintree.render.report import findings
 from gaintree.render.report.cell_rules import cell_rules
-from gaintree.render.report.nodes import Json, estimates, node_facts, plain
+from gaintree.render.report.nodes import Json, node_facts, plain
 from gaintree.render.report.subtrees import Subtree
-from gaintree.support.arrays import Ints
+from gaintree.support.arrays import Floats
 from gaintree.tree.answers import decision_text
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_value
 from gaintree.tree.schema import Column
 from gaintree.tree.split import BLEND, STOP
-from gaintree.tree.tree import Tree
 
 CARD_CHARACTERS = "".join(map(chr, range(32, 127))) + "·±…"
 
@@ -64,7 +64,7 @@ def contents(captions: Captions, subtrees: Sequence[Subtree]) -> Json:
         "weighted": tree.weighted,
         "onlyWeights": tree.only_weights,
         "impurityName": tree.method.impurity,
-        "countsErrors": tree.method.criterion is tree.method.criterion.ERRORS,
+        "countsErrors": tree.method.criterion is Criterion.ERRORS,
         "scoreName": tree.method.score,
         "constants": {"STOP": STOP, "BLEND": BLEND, "TIE": TIE},
         "look": _look(captions, {*CARD_CHARACTERS, *"".join(words)}),
@@ -75,7 +75,6 @@ def _size(captions: Captions, subtree: Subtree) -> Json:
     """All that the size slider changes. Nodes go by their indices in the whole tree."""
     tree, origins, new = subtree.tree, subtree.origins, subtree.new
     nodes, figures = segment_figures(tree, new)
-    changed = _estimated_otherwise(tree, captions.tree, origins)
     trials: list[Json] = []
     for trial in subtree.trials:
         trials.append({"name": trial.name, "score": findings.score_text(trial)})
@@ -86,7 +85,6 @@ def _size(captions: Captions, subtree: Subtree) -> Json:
     return {
         "leaves": tree.n_leaves,
         "splits": origins[~tree.is_leaf].tolist(),
-        "estimates": list(zip(origins[changed].tolist(), estimates(tree, changed), strict=True)),
         "segments": origins[nodes].tolist(),
         "stopping": origins[nodes[~tree.is_leaf[nodes]]].tolist(),
         "figures": {name: plain(values) for name, values in figures.items()},
@@ -94,19 +92,13 @@ def _size(captions: Captions, subtree: Subtree) -> Json:
         "lead": findings.lead(captions, subtree, len(nodes)),
         "findings": findings.findings(captions, subtree),
         "standingOut": findings.standing_out(subtree, nodes),
-        "stability": new
-        and stability_text(stability_index(subtree.trials[0].ended.total[nodes], new.rows[nodes])),
+        "stability": new and _stability(subtree.trials[0].ended.total[nodes], new.rows[nodes]),
         "importances": [(format_value(name), round(x, 6)) for name, x in shares.items() if x > 0],
     }
 
 
-def _estimated_otherwise(tree: Tree, whole: Tree, origins: Ints) -> Ints:
-    """The nodes whose answer or probabilities pruning changed, as it may in a monotone tree."""
-    changed = tree.answers != whole.answers[origins]
-    if not tree.regression:
-        theirs = whole.probabilities.take(origins).listed.largest
-        changed |= tree.probabilities.listed.largest != theirs
-    return np.flatnonzero(changed)
+def _stability(old: Floats, new: Floats) -> str:
+    return stability_text(stability_index(old, new), index_by_chance(old, new))
 
 
 def _class(name: str, code: int) -> Json:

@@ -11,15 +11,15 @@ from gaintree.render.pictures.templates import template
 
 
 def document(name: str, styles: Sequence[str], scripts: Sequence[str], **values: Any) -> Html:
-    script = "\n".join(_source(f"{each}.js") for each in scripts)
-    style = "\n".join(_source(f"{each}.css") for each in styles)
+    script = "\n".join(source(f"{each}.js") for each in scripts)
+    style = "\n".join(source(f"{each}.css") for each in styles)
     page = template(f"report/{name}.jinja").render(
         script=script, script_hash=_hash(script), style=style, style_hash=_hash(style), **values
     )
     return Html(page)
 
 
-def _source(name: str) -> str:
+def source(name: str) -> str:
     return files("gaintree.render.report").joinpath(name).read_text(encoding="utf-8")
 
 

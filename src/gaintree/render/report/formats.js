@@ -4,9 +4,9 @@ const GROUPED_FROM = 10000;
 
 /** By `toFixed` or `toExponential`, but an exact half goes to the even digit, as in Python. */
 function rounded(number, method, digits) {
-  const text = number[method](digits);
-  const half = /[13579](e|$)/.test(text) && /50{29}(e|$)/.test(number[method](digits + 30));
-  return half ? (number * (1 - Number.EPSILON))[method](digits) : text;
+  const [text, exact] = [number[method](digits), number[method](digits + 30)];
+  const down = exact.replace(/(?<=[02468])50{29}(?=e|$)/, "");
+  return down === exact ? text : down;
 }
 
 const withCommas = (text) => text.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));

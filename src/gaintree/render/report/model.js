@@ -25,16 +25,15 @@ sizes.forEach(({ splits }, rank) => {
 /** The subtree that is shown, and the cut-off that overrules the model's answers, if one does. */
 const chosen = { size: null, cutoff: null };
 
-/** Gives the subtree's nodes their `children`, `estimate`, `number` and `leaves`. */
+/** Gives the subtree's nodes their `children`, `number` and `leaves`. */
 function chooseSize(size) {
   chosen.size = size;
-  const [splits, estimates] = [new Set(size.splits), new Map(size.estimates)];
+  const splits = new Set(size.splits);
   const [printed, pending] = [[], [root]];
   while (pending.length) {
     const node = pending.pop();
     node.number = printed.push(node);
     node.children = splits.has(node.id) ? node.branches : [];
-    node.estimate = estimates.get(node.id) ?? model.nodes.estimate[node.id];
     for (const child of node.children.toReversed()) pending.push(child);
   }
   for (const node of printed.reverse()) node.leaves = total(node.children, (n) => n.leaves) || 1;

@@ -44,11 +44,12 @@ def node_facts(captions: Captions, new: NewRows | None, stopping: Collection[int
         ),
         "routes": _pieces(_zipped(splits.route_codes, splits.route_branches), splits.route_start),
         "byHand": (tree.reasons == Reason.BY_HAND).astype(int).tolist(),
+        "searched": (tree.reasons == Reason.SEARCHED).astype(int).tolist(),
         "rows": plain(tree.rows.total),
         "low": plain(figures.low if tree.regression else figures.low.round(6)),
         "high": plain(figures.high if tree.regression else figures.high.round(6)),
         "impurity": plain(_scores(impurity(tree.stats), tree)),
-        "estimate": estimates(tree, np.arange(len(tree))),
+        "estimate": _estimates(tree),
         "rivals": _rivals(captions),
         "why": [why_chosen(captions.schema, tree, node) for node in range(len(tree))],
         **_wording(captions, stopping),
@@ -68,16 +69,6 @@ def node_facts(captions: Captions, new: NewRows | None, stopping: Collection[int
     return facts
 
 
-def estimates(tree: Tree, nodes: Ints) -> list[Any]:
-    """A mean; or a class, the listed probabilities, and that of any other class."""
-    if tree.regression:
-        return plain(tree.answers[nodes])
-    some = tree.probabilities.take(nodes)
-    return list(
-        zip(tree.answers[nodes].tolist(), _sparse(some.listed), plain(some.floor), strict=True)
-    )
-
-
 def plain(values: Array | list[Any]) -> list[Any]:
     """For JSON: whole numbers have no point, and what is not finite is null."""
     values = np.asarray(values)
@@ -87,6 +78,14 @@ def plain(values: Array | list[Any]) -> list[Any]:
     cells = values.astype(object)
     cells[whole], cells[~np.isfinite(values)] = values[whole].astype(np.int64), None
     return cells.tolist()
+
+
+def _estimates(tree: Tree) -> list[Any]:
+    """A mean; or a class, the listed probabilities, and that of any other class."""
+    if tree.regression:
+        return plain(tree.answers)
+    listed, floor = tree.probabilities.listed, tree.probabilities.floor
+    return list(zip(tree.answers.tolist(), _sparse(listed), plain(floor), strict=True))
 
 
 def _wording(captions: Captions, stopping: Collection[int]) -> Json:

@@ -72,6 +72,7 @@ function segmentKey({ figures, stability }) {
 function csvOf(segments) {
   const names = Object.keys(chosen.size.figures);
   const cell = (value) => {
+    if (typeof value === "boolean") return value ? "True" : "False";
     if (typeof value !== "string") return value ?? "";
     const safe = FORMULA.test(value) && value !== "-" && isNaN(value) ? `'${value}` : value;
     return /^ |[,;\t"\n\r]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;

@@ -89,13 +89,14 @@ function countsOf(node) {
   ];
 }
 
-function contestAt({ rivals, why, byHand }) {
+function contestAt({ rivals, why, byHand, searched }) {
   const reason = [html("h3", {}, "Why this split"), html("p", { id: "why" }, why)];
   if (!rivals.length) return reason;
   const best = Math.max(...rivals.map(([, , , score]) => score));
   const withGain = rivals.some(([, , gain, score]) => gain !== score);
   const rows = rivals.map(([column, threshold, gain, score, eligible], place) => {
-    const verdict = place ? !eligible && "not eligible" : byHand ? "by hand" : "chosen";
+    const won = !place && !searched;
+    const verdict = won ? (byHand ? "by hand" : "chosen") : !eligible && "not eligible";
     const split = `${model.columnNames[column]}${threshold && ` <= ${threshold}`} `;
     const name = [split, verdict && html("span", { class: "tag" }, verdict)];
     return [
@@ -104,11 +105,15 @@ function contestAt({ rivals, why, byHand }) {
       [scoreText(score), bar(score / best || 0)],
     ];
   });
-  const headings = ["candidate", ...(withGain ? ["gain"] : []), model.scoreName];
+  const headings = [
+    searched ? "column alone" : "candidate",
+    ...(withGain ? ["gain"] : []),
+    model.scoreName,
+  ];
   const left = model.nColumns - new Set(rivals.map(([column]) => column)).size;
   return [
     reason,
-    table("candidates", headings, rows),
+    table(searched ? "candidates alone" : "candidates", headings, rows),
     left > 0 &&
       html(
         "p",

@@ -1,0 +1,212 @@
+"""The report's figures are the library's, wherever its sliders stand."""
+
+import csv
+import dataclasses
+import re
+import shlex
+
+import numpy as np
+import pytest
+from pictures import shapes
+from pictures.answers import assert_form_agrees
+from pictures.driving import (
+    SLIDE,
+    cards_at_ends,
+    click,
+    in_sight,
+    saved_csv,
+    segment_rows,
+    selection,
+    stops,
+)
+from pictures.loans import KINDS, learned, loans
+from sklearn import metrics
+from typer.testing import CliRunner
+
+import gaintree
+from gaintree.cli.app import app
+from gaintree.tree.formatting import format_share, format_weight
+
+
+def commanded(page, model, folder, slider="size"):
+    """The model that the command beside a slider gives."""
+    text = page.inner_text(f"#{slider}-command")
+    if text == "This is the saved model.":
+        return model
+    model.save(folder / "model.json")
+    words = [str(folder / word) if word.endswith(".json") else word for word in shlex.split(text)]
+    assert words[0] == "gaintree"
+    assert CliRunner().invoke(app, words[1:]).exit_code == 0
+    return gaintree.load(folder / "chosen.json")
+
+
+def scores(model, frame):
+    actual = frame.iloc[:, -1]
+    if model.schema.regression:
+        return f"R² {metrics.r2_score(actual, model.predict(frame)):z.2f}"
+    if model.positive is None:
+        return f"{format_share(metrics.accuracy_score(actual, model.predict(frame)))} right"
+    chances = model.predict_proba(frame)[:, model.classes.index(model.positive)]
+    return f"AUC {metrics.roc_auc_score(actual == model.positive, chances):.2f}"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_size_has_the_segments_and_scores_of_the_model_that_it_names(report, tmp_path, kind):
+    model, training, test = learned(kind)
+    page, seen = report(model, test), []
+    for _ in stops(page, "#size"):
+        pruned = commanded(page, model, tmp_path)
+        seen.append(pruned.n_leaves)
+        assert page.inner_text("#size-text").startswith(f"{pruned.n_leaves} lea")
+        assert cards_at_ends(page) == pruned.n_leaves
+        shown = [
+            (row["node"], row["rule"], row["rows"], row["new_rows"]) for row in segment_rows(page)
+        ]
+        assert shown == [
+            (f"#{each.node}", each.rule, format_weight(each.rows), format_weight(each.new_rows))
+            for each in pruned.segments(test)
+        ]
+        if kind != "blended":  # whose shared rows are scored at one node, as the page says
+            assert page.inner_text("#size-text").endswith(
+                f"test {scores(pruned, test)} · training {scores(pruned, training)}"
+            )
+            assert page.locator(".finding strong").first.inner_text() == scores(pruned, test)
+        assert page.locator(".chart:not(.sizes)").first.locator(".series.shown").count() == 2
+    assert seen == sorted({model.pruned(size).n_leaves for size in range(1, model.n_leaves + 1)})
+    assert len(seen) > 3
+
+
+@pytest.mark.parametrize("kind", ["weighted", "blended", "five classes", "monotone"])
+def test_the_csv_and_the_form_follow_the_size(report, tmp_path, kind):
+    model, _, test = learned(kind)
+    page = report(model, test)
+    page.eval_on_selector("#size", SLIDE, 3)
+    pruned = commanded(page, model, tmp_path)
+    with saved_csv(page).open(encoding="utf-8") as file:
+        lines = list(csv.DictReader(file))
+    for line, segment in zip(lines, pruned.segments(test), strict=True):
+        for name, value in dataclasses.asdict(segment).items():
+            if isinstance(value, bool | str) or value is None:
+                assert line.get(name, "") == ("" if value is None else str(value)), name
+            else:
+                assert float(line[name]) == pytest.approx(value), name
+    rows = test.head(30).astype(object).where(test.notna(), None).to_dict("records")
+    assert_form_agrees(page, pruned, rows)
+
+
+@pytest.mark.parametrize("kind", ["two classes", "smoothed", "weighted"])
+def test_each_cutoff_has_the_matrix_and_cost_of_the_model_that_it_names(report, tmp_path, kind):
+    model, training, test = learned(kind)
+    page, selected = report(model, test), []
+    miss = 6 if kind == "smoothed" else 1
+
+    def check():
+        decided = commanded(page, model, tmp_path, "cutoff")
+        for name, frame in (("training", training), ("test", test)):
+            matrix = metrics.confusion_matrix(frame.status, decided.predict(frame)).ravel()
+            shown = page.locator(f"#{name}-outcome .outcome strong").all_inner_texts()
+            assert shown == [f"{count:,}" for count in matrix]
+            assert page.inner_text(f"#{name}-outcome .cost") == f"{miss * matrix[1] + matrix[2]:,}"
+        answers = [each.prediction for each in decided.segments()]
+        assert [row["prediction"] for row in segment_rows(page)] == answers
+        return answers.count("bad")
+
+    own = check()
+    selected = [check() for _ in stops(page, "#cutoff")]
+    assert selected == list(range(model.n_leaves, -1, -1))
+    click(page, "Reset")
+    assert check() == own
+    page.eval_on_selector("#size", SLIDE, 2)
+    page.eval_on_selector("#cutoff", SLIDE, 1)
+    assert check() == 2
+
+
+def test_the_cards_and_the_form_follow_the_cutoff(report, tmp_path):
+    model, _, test = learned("blended")
+    page = report(model)
+    page.eval_on_selector("#cutoff", SLIDE, 0)
+    assert in_sight(page)
+    assert "predicts good" not in page.text_content("#canvas")
+    assert "predicts bad" in page.text_content("#canvas")
+    page.eval_on_selector("#cutoff", SLIDE, 2)
+    rows = test.head(30).assign(debt=None).to_dict("records")
+    assert_form_agrees(page, commanded(page, model, tmp_path), rows)
+
+
+def test_the_cheapest_cutoff_costs_least(report):
+    page = report(learned("two classes")[0])
+    page.get_by_label("A miss costs").fill("9")
+    costs = [int(page.inner_text(".cost").replace(",", "")) for _ in stops(page, "#cutoff")]
+    assert click(page, "Use the cheapest cut-off").inner_text(".cost") == f"{min(costs):,}"
+    assert min(costs) < min(costs[0], costs[-1])
+
+
+def test_the_top_fifth_and_who_stands_out(report):
+    model, _, test = learned("two classes")
+    page = report(model, test)
+    bad, chances = test.status == "bad", model.predict_proba(test)[:, 0]
+    cuts = np.unique(chances)[::-1]
+    shares = [0, *((chances >= cut).mean() for cut in cuts)]
+    reached = [0, *(bad[chances >= cut].sum() / bad.sum() for cut in cuts)]
+    expected = format_share(np.interp(0.2, shares, reached))
+    assert page.locator(".finding strong").last.inner_text() == f"We reach {expected}"
+    highest = model.segments()[0]
+    page.locator("#standing-out button", has_text=f"{format_share(highest.rate)} bad").click()
+    assert page.inner_text("#worksheet .quiet").startswith(f"Node #{highest.node} ")
+
+
+def test_the_page_says_which_rows_its_figures_are_from(report):
+    model, _, test = learned("two classes")
+    assert "All figures are from training" in report(model).inner_text("#basis")
+    page = report(model, test.drop(columns="status"))
+    assert "no labels, so scores are from training" in page.inner_text("#basis")
+    assert "test 600 rows" in page.text_content("#node-0")
+    page = report(model, test)
+    assert page.inner_text("#basis") == "It is tested on 600 rows."
+    rate = format_share((test.status == "bad").mean())
+    assert f"test {rate} · 600 rows" in page.text_content("#node-0")
+
+
+def test_test_rows_that_are_unlike_training_s_are_marked_and_never_quoted(report):
+    model, *_ = learned("two classes")
+    test = loans(2).assign(debt=lambda frame: frame.debt / 3)
+    test.loc[:9, ["home", "status"]] = "houseboat", "unsettled"
+    with pytest.warns(gaintree.GaintreeWarning, match="never seen the labels"):
+        page = report(model, test)
+    assert any("share" in row["what_moved"] for row in segment_rows(page))
+    assert "a large shift" in page.inner_text("#segment-key")
+    assert "10 test rows have a label that is not a class" in page.inner_text("#notices")
+    assert not re.search("houseboat|unsettled", page.content())
+
+
+def test_segments_sort_by_any_figure_and_filter_by_any_words(report):
+    model, _, test = learned("two classes")
+    page, segments = report(model, test), model.segments(test)
+
+    def nodes():
+        return [int(row["node"][1:]) for row in segment_rows(page)]
+
+    for name in ("rows", "low", "lift", "cumulative_share", "new_rows", "new_rate"):
+        values = {each.node: getattr(each, name) for each in segments}
+        for descending in (True, False):
+            page.click(f"#sort-{name}")
+            assert [values[n] for n in nodes()] == sorted(values.values(), reverse=descending)
+    one = segments[2]
+    for words in (one.rule.upper(), f"#{one.node} {format_share(one.rate)} {one.prediction}"):
+        page.fill("#segment-filter", words.replace("<=", "≤"))
+        assert nodes() == [one.node]
+    page.click("#segments tbody tr")
+    assert selection(page) in in_sight(page, in_window=True)
+    page.fill("#segment-filter", "no such words")
+    assert not nodes()
+
+
+def test_the_csv_holds_no_formula(report):
+    path = saved_csv(report(shapes.fan(["a,b", 'say "hi"', "密"], "=1+1", ("-5", "@x"))))
+    with path.open(encoding="utf-8-sig") as file:
+        lines = sorted(list(csv.reader(file))[1:])
+    assert [line[1:3] for line in lines] == [
+        ["'=1+1 = a,b", "-5"],
+        ['\'=1+1 = say "hi"', "'@x"],
+        ["'=1+1 = 密", "-5"],
+    ]
