@@ -43,12 +43,12 @@ def evaluate(
 ) -> None:
     """Measure how well a tree predicts rows that it was not learned from."""
     from gaintree.evaluation import evaluate_with
-    from gaintree.evaluation.cross_validation import Folding
+    from gaintree.evaluation.cross_validation import FoldOptions
 
     if report == "-":
         raise GaintreeError("The scores are printed on standard output. Name a file, not '-'.")
     refuse_overwrite([report], [data, model, tree.validation])
-    result = evaluate_with(data, table, tree, files, Folding(folds, groups, time), model)
+    result = evaluate_with(data, table, tree, files, FoldOptions(folds, groups, time), model)
     notify(result.notices)
     if report is not None:
         with replacing(report) as file:

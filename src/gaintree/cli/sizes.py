@@ -28,7 +28,7 @@ def sizes(
     files: FileOptions,
 ) -> None:
     """Cross-validate trees of 2, 4, 8, ... leaves, to choose a size."""
-    from gaintree.evaluation.cross_validation import Folding
+    from gaintree.evaluation.cross_validation import FoldOptions
     from gaintree.evaluation.sizes import sizes_with
 
     if output is not None and not output.lower().endswith(".svg"):
@@ -36,7 +36,7 @@ def sizes(
             f"The chart is SVG, so name a .svg file, not {output!r}. For the figures, use --json."
         )
     refuse_overwrite([output], [data, tree.validation])
-    result = sizes_with(data, table, tree, files, Folding(folds, groups, time))
+    result = sizes_with(data, table, tree, files, FoldOptions(folds, groups, time))
     notify(result.notices)
     if output is not None:
         with replacing(output) as file:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.errors import GaintreeError, warn_of
-from gaintree.evaluation.cross_validation import Folding, cross_validate
+from gaintree.evaluation.cross_validation import FoldOptions, cross_validate
 from gaintree.evaluation.held_out import score_model
 from gaintree.evaluation.results import Classification, Evaluation, Regression
 from gaintree.model import Model, load
@@ -38,7 +38,7 @@ def evaluate(
         model: A Model or a saved one's path, which is scored on `data` instead.
     """
     given = grouped("evaluate", options | {"target": target})
-    result = evaluate_with(data, *given, Folding(folds, groups, time), model)
+    result = evaluate_with(data, *given, FoldOptions(folds, groups, time), model)
     warn_of(result.notices)
     return result
 
@@ -48,7 +48,7 @@ def evaluate_with(
     table: TableOptions,
     tree: TreeOptions,
     files: FileOptions,
-    folding: Folding,
+    folding: FoldOptions,
     model: Model | str | os.PathLike[str] | None,
 ) -> Evaluation:
     """`evaluate`, with its options in groups."""
@@ -68,7 +68,7 @@ def evaluate_with(
     return score_model(model, whole_frame(data, table.columns, files, "`evaluate`"), table, tree)
 
 
-def _for_learning(options: Folding | TableOptions | TreeOptions) -> list[str]:
+def _for_learning(options: FoldOptions | TableOptions | TreeOptions) -> list[str]:
     """The options that were given, of those that only learning can honour."""
     return [
         field.name

@@ -33,7 +33,7 @@ from gaintree.tree.stats import NodeStats
 
 
 @dataclass(frozen=True)
-class Folding:
+class FoldOptions:
     folds: int | None = None
     groups: Any = None  # a column's name, or a value for each row
     time: Any = None
@@ -55,7 +55,7 @@ class CrossValidation:
         roles: TableOptions,
         options: TreeOptions,
         files: FileOptions,
-        folding: Folding,
+        folding: FoldOptions,
         workers: Workers,
     ) -> None:
         _check(options, folding)
@@ -135,7 +135,7 @@ class CrossValidation:
 
 
 def cross_validate(
-    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: Folding
+    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: FoldOptions
 ) -> Evaluation:
     answers, guesses, leaves = [], [], []
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
@@ -151,7 +151,7 @@ def cross_validate(
     return score(whole.schema.target, trial.decision, answers, guesses, about)
 
 
-def _check(options: TreeOptions, folding: Folding) -> None:
+def _check(options: TreeOptions, folding: FoldOptions) -> None:
     check_options(options)
     if options.memory_limit is not None:
         raise GaintreeError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.errors import warn_of
 from gaintree.evaluation import wording
-from gaintree.evaluation.cross_validation import CrossValidation, Fold, Folding
+from gaintree.evaluation.cross_validation import CrossValidation, Fold, FoldOptions
 from gaintree.evaluation.results import spread_of, without_nan
 from gaintree.evaluation.scoring import mean_cost, ranked, variance
 from gaintree.learning import fit_sizes
@@ -126,13 +126,13 @@ def sizes(
     The arguments are as in `evaluate`. `max_leaves` is the largest size to try.
     """
     given = grouped("sizes", options | {"target": target})
-    result = sizes_with(data, *given, Folding(folds, groups, time))
+    result = sizes_with(data, *given, FoldOptions(folds, groups, time))
     warn_of(result.notices)
     return result
 
 
 def sizes_with(
-    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: Folding
+    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: FoldOptions
 ) -> Sizes:
     """`sizes`, with its options in groups."""
     ladders, tested = [], []

@@ -1,14 +1,11 @@
 """A table in a form that does not depend on the order of its rows, or on how repeats were given."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from gaintree.counts.equal_rows import ascending_codes, merged, row_numbers
 from gaintree.support.arrays import Array
 from gaintree.table.table import Table
 from gaintree.tree.schema import Column
-from gaintree.tree.thresholds import significant
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits evenly spread
 
@@ -16,15 +13,6 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits evenly spread
 def distinct_rows(table: Table) -> Table:
     """Each distinct row once, in sorted order, with its repeats in `counts` and `weights`."""
     return merged(table, row_numbers(map(ascending_codes, [table.target, *table.columns[::-1]])))
-
-
-def sorted_rows(table: Table) -> Table:
-    """Every row, in sorted order, with `counts` written out as copies. It always has weights."""
-    table = distinct_rows(table)
-    assert table.counts is not None and table.weights is not None
-    each = significant(table.weights / table.counts, 9)  # or their order would show in rounding
-    copies = np.repeat(np.arange(len(table)), table.counts.astype(np.intp))
-    return replace(table, counts=None, weights=each).take(copies)
 
 
 def fingerprints(table: Table) -> Array:
