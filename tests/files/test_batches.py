@@ -1,4 +1,4 @@
-"""DuckDB agrees with Python's parser, batches with the whole, and no input breaks either."""
+"""The kernels agree with Python's parsers, batches with the whole, and no input breaks either."""
 
 import csv
 import io
@@ -12,7 +12,10 @@ from file_tables import CLEAN, values, written
 
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.read.files import block_parser, open_table, source, storage, text_table
+from gaintree.read.files import json_records, open_table, source, storage, text_column, text_table
+from gaintree.read.files.grid import Spans
+from gaintree.read.files.separators import Splitter
+from gaintree.read.files.text_column import TextColumn
 from gaintree.tree.schema import Column, Kind, Notation
 
 SEEDS = int(os.environ.get("GAINTREE_FUZZ_SEEDS", "10"))
@@ -40,12 +43,11 @@ ODD_CELLS = [
 def small_blocks():
     """Makes a file of a few kilobytes take the paths of a large one."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(source, "HEAD_SIZE", 1_500)
-        patch.setattr(source, "BLOCK_SIZE", 3_000)
-        patch.setattr(source, "SMALL_BLOCK_SIZE", 1_000)
-        patch.setattr(storage, "TAIL_CHARACTERS", 300)
+        patch.setattr(source, "BLOCK_SIZE", 2_000)
         patch.setattr(storage, "READ_SIZE", 700)
-        patch.setattr(block_parser, "MANY_NUMBERS", 5)
+        patch.setattr(text_column, "FEW_TEXTS", 5)
+        patch.setattr(json_records, "SAMPLE_RECORDS", 20)
+        patch.setattr(text_table, "ROWS_FOR_THREADS", 1)
         patch.setattr(text_table, "SURVEYED_TEXTS", 100)
         yield
 
@@ -104,7 +106,7 @@ def outcome(path, in_batches):
 
     try:
         table = open_table(path, FileOptions())
-        frames = list(table.batches(as_typed=in_batches == 2)) if in_batches else [table.whole()]
+        frames = list(table.batches()) if in_batches else [table.whole()]
     except GaintreeError as error:
         return str(error)
     columns = {
@@ -112,9 +114,8 @@ def outcome(path, in_batches):
         for name in table.names
         for kind in (None, Kind.NUMBER, Kind.CATEGORY)
     }
-    for name in table.names if path.read_text()[0] != "{" else ():
-        typed = [frame.as_typed(name) for frame in frames]
-        columns[name] = [each.text(row) for each in typed for row in range(len(each.codes))]
+    grids = [grid for frame in frames for grid in frame.grids()]
+    columns["as typed"] = [grid.row(row) for grid in grids for row in range(len(grid.lines))]
     places = [frame.place(row) for frame in frames for row in range(frame.n_rows)]
     return columns, places, sorted(table.notices)
 
@@ -123,24 +124,56 @@ def outcome(path, in_batches):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_way_of_reading_agrees(tmp_path, make, seed):
     path = written(tmp_path, make(random.Random(seed)))
-    expected = outcome(path, in_batches=False)
+    with pytest.MonkeyPatch.context() as patch:  # the grammar reads every cell
+        patch.setattr(text_column.ColumnParser, "parse", lambda _, cells: TextColumn.of(cells))
+        expected = outcome(path, in_batches=False)
+    assert outcome(path, in_batches=False) == expected
     with small_blocks():
-        assert outcome(path, in_batches=seed % 3) == expected
+        assert outcome(path, in_batches=seed % 2) == expected
 
 
-def test_a_large_regular_file_is_parsed_by_duckdb(tmp_path):
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_cells_are_split_as_by_the_standard_library(seed):
+    rng = random.Random(seed)
+    for _ in range(300):
+        separator, spaced = rng.choice(",\t，"), rng.random() < 0.3
+        text = "".join(rng.choices([separator, *'a "\né；', '""'], k=rng.randrange(25))) + "\n"
+        rows, rest, _ = Splitter(separator, spaced).split(text)
+        reader = csv.reader(
+            io.StringIO(text.removesuffix(rest)), delimiter=separator, skipinitialspace=spaced
+        )
+        expected, line = [], 0
+        for row in reader:
+            expected += [(line, row)] if row else []
+            line = reader.line_num
+        assert [(line, rows.row(at)) for at, line in enumerate(rows.lines)] == expected
+        assert not rest or '"' in rest.split("\n")[0]
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_numbers_are_parsed_to_the_last_bit(seed):
+    rng = random.Random(seed)
+    values = [rng.gauss(0, 1) * 10 ** rng.uniform(-30, 14) for _ in range(2_000)]
+    forms = ["{!r}", "{:.18e}", "{:.4f}", "{:.17g}", "{:.19g}", "{:.0f}"]
+    texts = ["0.5", *(rng.choice(forms).format(value) for value in values)]
+    # Half way between two floats, where a second rounding would show.
+    texts += [f"{rng.randrange(2**51, 2**52)}.{rng.choice([25, 75, 251])}" for _ in range(200)]
+    column = text_column.ColumnParser().parse(Spans.of(texts))
+    assert column.texts == ["0.5"]
+    assert column.numbers[1:].tolist() == list(map(float, texts[1:]))
+
+
+def test_lines_are_counted_across_blocks(tmp_path):
     rows = "".join(f'{at}.5,"a\nb"\n\n' for at in range(2_000))
     with small_blocks():
-        blocks = list(
-            open_table(written(tmp_path, f"x,y\n{rows}"), FileOptions()).source.blocks(())
-        )
-    assert all(block.columns[0].numbers is not None for block in blocks[1:-2])
-    assert len(blocks) > 8
-    assert [line for block in blocks for line in block.lines] == list(range(2, 6_002, 3))
+        batches = list(open_table(written(tmp_path, f"x,y\n{rows}"), FileOptions()).batches())
+    assert len(batches) > 8
+    places = [batch.place(row) for batch in batches for row in range(batch.n_rows)]
+    assert places == [f"line {line}" for line in range(2, 6_002, 3)]
 
 
 def test_batches_say_how_far_they_are(tmp_path):
-    path = written(tmp_path, "x,y\n" + "10,ab\n" * 5_000 + "Total,\n")
+    path = written(tmp_path, "x,y\n" + "10,ab\n" * 5_000 + "50000,Total\n")
     with small_blocks():
         table = open_table(path, FileOptions())
         batches = list(table.batches())
@@ -151,15 +184,15 @@ def test_batches_say_how_far_they_are(tmp_path):
 
 
 def test_rows_are_estimated_from_the_head(tmp_path):
-    table = open_table(written(tmp_path, "x,y\n" + f"10,{'a' * 96}\n" * 40_000), FileOptions())
-    assert table.estimated_rows == pytest.approx(40_000, rel=0.05)
+    table = open_table(written(tmp_path, "x,y\n" + f"10,{'a' * 96}\n" * 80_000), FileOptions())
+    assert table.estimated_rows == pytest.approx(80_000, rel=0.05)
 
 
 def test_a_late_cell_that_puts_early_ones_in_doubt_is_an_error(tmp_path):
     path = written(tmp_path, "x,y\n1.234,a\n" + "5,a\n" * 3_000 + "1.5,a\n")
     column = Column("x", Kind.NUMBER, notation=Notation(","))
     with small_blocks(), pytest.raises(GaintreeError, match=r"line 3003.*line 2"):
-        for batch in open_table(path, FileOptions()).batches(as_typed=True):
+        for batch in open_table(path, FileOptions()).batches():
             batch.read_as("x", column)
 
 

@@ -1,4 +1,4 @@
-"""Workbooks, Parquet, JSON Lines, gzip, encodings, paths and limits."""
+"""Workbooks, Parquet, JSON, ARFF, gzip, encodings, paths and limits."""
 
 import datetime as dt
 import gc
@@ -19,12 +19,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from file_tables import CLEAN, EXPECTED, HEADER, contents, opened, values, written
+from shared_data import EXAMPLES, SHARED, needs_shared
 
+import gaintree
 from gaintree import limits
 from gaintree.cells.conversion import blanks
+from gaintree.cells.frame import Categories, Durations
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.read.files import open_file, open_table, parquet
+from gaintree.read.files import json_records, open_file, open_table, parquet
 from gaintree.tree.schema import Column, Kind, Notation
 
 TYPED_ROWS = [list(row) for row in zip(*EXPECTED.values(), strict=True)]
@@ -109,14 +112,31 @@ def test_encodings_are_named_and_never_guessed(tmp_path, encoding):
         (CLEAN, {"sheet": "a"}, "--sheet .* does not apply"),
         (FORMATS["parquet"], {"separator": ";"}, "--separator .* does not apply"),
         (FORMATS["xlsx"], {"sheet": "Dta"}, "Did you mean 'Data'"),
-        (b"\xd0\xcf\x11\xe0....", {}, "Save it as xlsx"),
-        ('[{"a": 1},\n{"a": 2}]\n', {}, "Line 1 .* one object on each line"),
+        (b"\xd0\xcf\x11\xe0....", {}, "save it as xlsx"),
+        ('{"a": 1}\n// note\n', {}, "Line 2 .* one object on each line.*--skip-lines"),
+        ('[{"a": 1},\n{"a": 2}\n', {}, "as JSON records"),
+        ('[{"a": 1}]', {"skip_lines": [1]}, "--skip-lines .* does not apply"),
+        (FORMATS["parquet"], {"header": False}, "--header .* does not apply"),
+        (CLEAN, {"header": 0}, "True or False"),
+        (CLEAN, {"skip_lines": [0]}, "numbers from 1"),
+        (CLEAN, {"skip_lines": 2}, "a list"),
+        (CLEAN, {"skip_lines": [14]}, "names line 14, but .* ends at line 13"),
+        (FORMATS["xlsx"], {"skip_lines": [14]}, "ends at row 13"),
+        (b"$FL2@(#) IBM SPSS STATISTICS\0", {}, "an SPSS file.*read_spss"),
+        (bytes(12) + b"\xc2\xea\x81\x60\xb3", {}, "a SAS file.*read_sas"),
+        (b"HEADER RECORD*******LIBRARY HEADER", {}, "a SAS file"),
+        (gzip.compress(b"RDX3\nX\n\0\0\0\3"), {}, "an R data file.*write.csv"),
+        (gzip.compress(b"X\n\0\0\0\3\0\4"), {}, "an R data file"),
+        ("@relation r\n@attribute a relational\n@data\n", {}, "Line 2 .* declares no"),
+        ("@relation r\n@attribute a real\n", {}, "lacks"),
+        ("@relation r\n@attribute a real\n@data\n{0 1}\n", {}, "Line 4 .* sparse"),
+        ("@relation r\n@attribute a real\n@data\n1,2\n", {}, "Line 4 .* 2 cells"),
         ('{"a": 1}\n\n[1]\n', {}, "Line 3 .* not an object"),
         ('{"a": 1, "a": 2}\n', {}, "a key twice"),
         ('{"a": "\\ud800"}\n', {}, "Line 1 .* half of a character"),
         ('{"a": ' + "[" * 100_000 + "\n", {}, "Line 1"),
     ],
-    ids=range(11),
+    ids=range(28),
 )
 def test_refusals(tmp_path, content, options, message):
     with pytest.raises(GaintreeError, match=message):
@@ -158,7 +178,7 @@ def test_merged_cells_errors_and_formulas(tmp_path):
 
 
 def test_a_key_that_the_first_line_lacks_keeps_its_place(tmp_path):
-    frame = opened(tmp_path, '{"a": 1, "y": "p"}\n// note\n{"a": 2, "b": 3, "y": "q"}\n')
+    frame = opened(tmp_path, '{"a": 1, "y": "p"}\n{"a": 2, "b": 3, "y": "q"}\n')
     assert list(contents(frame).items()) == [("a", [1, 2]), ("b", [None, 3]), ("y", ["p", "q"])]
 
 
@@ -266,16 +286,115 @@ def test_limits_of_a_workbook(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_WORKBOOK_BYTES", 2**20)
     for parts in (
         {"xl/padding.xml": " " * 2**21},
+        {"xl/worksheets/sheet1.xml": " " * 2**21},
         {
             "xl/sharedStrings.xml": f"<sst><si><t>{'a' * 30_000}</t></si></sst>",
             "xl/worksheets/sheet1.xml": '<c t="s"><v>0</v></c>' * 100,
         },
     ):
+        with zipfile.ZipFile(io.BytesIO(FORMATS["xlsx"])) as sound:
+            parts = {name: sound.read(name) for name in sound.namelist()} | parts
         with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, text in {"xl/workbook.xml": "", **parts}.items():
+            for name, text in parts.items():
                 archive.writestr(name, text)
         with pytest.raises(GaintreeError, match="limit of 1 MiB"):
             read(tmp_path / "big.xlsx")
+
+
+def test_only_the_chosen_sheet_matters(tmp_path):
+    book = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"]))
+    other = book.create_sheet("Other")
+    other["A1"], other["XFD1048576"] = "#DIV/0!", 1
+    book.save(tmp_path / "t.xlsx")
+    frame = open_file(tmp_path / "t.xlsx", FileOptions(sheet="Data"))
+    assert (contents(frame), frame.notices) == (EXPECTED, [])
+
+
+def test_hidden_rows_and_columns_are_noted(tmp_path):
+    book = openpyxl.load_workbook(io.BytesIO(FORMATS["xlsx"]))
+    book.active.column_dimensions["E"].hidden = book.active.row_dimensions[3].hidden = True
+    book.save(tmp_path / "t.xlsx")
+    frame = open_file(tmp_path / "t.xlsx", FileOptions())
+    assert (contents(frame), frame.never_target) == (EXPECTED, ("bought",))
+    assert "1 row that is hidden" in frame.notices[0]
+    assert "'bought'" in frame.notices[1]
+
+
+def test_durations_and_times_of_day_in_a_sheet(tmp_path):
+    waits = [dt.timedelta(hours=30), dt.timedelta(seconds=90.5), dt.timedelta(minutes=-5), None]
+    times = [dt.time(9, 30), dt.time(0, 0, 1), None, dt.time(23, 59)]
+    frame = opened(tmp_path, workbook(S=[["wait", "at"], *zip(waits, times, strict=True)]))
+    assert contents(frame) == {"wait": [108_000, 90.5, -300, None], "at": [34_200, 1, None, 86_340]}
+    assert {type(frame.read(name)) for name in frame.names} == {Durations}
+
+
+@pytest.mark.parametrize("version", [114, 118])
+def test_a_stata_file_is_named(tmp_path, version):
+    pd.DataFrame({"x": [1]}).to_stata(tmp_path / "t.dta", version=version)
+    with pytest.raises(GaintreeError, match=r"a Stata file.*read_stata"):
+        read(tmp_path / "t.dta")
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("commented.arff", "full-width-commas.txt", "libreoffice.ods", "old-excel.xls"),
+        *("r-write-table.txt", "records.json"),
+    ],
+)
+def test_the_weather_table_as_people_bring_it(name):
+    path, clean = SHARED / "files" / name, EXAMPLES / "weather.nominal.csv"
+    model = gaintree.learn(path)
+    assert str(model) == str(gaintree.learn(clean))
+    assert model.predict(path).tolist() == read(clean)["play"]
+
+
+def test_arff_declares_its_kinds(tmp_path):
+    text = (
+        "% a comment\n@RELATION 'a b'\n@attribute 'the code' {1, 2, 30}\n@Attribute x NUMERIC\n"
+        "@attribute note string\n@attribute day date 'dd/MM/yyyy'\n@attribute y{a,'b c'}\n@data\n"
+        "1, 007, 'it\\'s, 5%', 01/02/2024, a % why\n\n% more\n30,?,'?',?,\"b c\"\n"
+    )
+    frame = opened(tmp_path, text)
+    assert contents(frame) == {
+        "the code": [1, 30],
+        "x": [7, None],
+        "note": ["it's, 5%", "?"],
+        "day": [dt.datetime(2024, 2, 1), None],
+        "y": ["a", "b c"],
+    }
+    assert isinstance(frame.read("the code"), Categories)
+    assert frame.place(1) == "line 12"
+
+
+@pytest.mark.parametrize(("indent", "key"), [(None, ""), (1, " ")])
+def test_json_values_of_every_kind(tmp_path, monkeypatch, indent, key):
+    monkeypatch.setattr(json_records, "SAMPLE_RECORDS", 2)
+    records = [
+        {"a": 'q"\t\\é\r\n.', "A": {"k": ["x\ty", 1]}, key: 1.5, "y": True},
+        {"a": None, "y": False},
+        {},
+        {"a": "1,5", "late": 2**53 + 1, "y": True},
+    ]
+    content = gzip.compress(b"\xef\xbb\xbf" + json.dumps(records, indent=indent).encode())
+    assert list(contents(opened(tmp_path, content)).items()) == [
+        ("a", ['q"\t\\é\r\n.', None, None, "1,5"]),
+        ("A", ['{"k":["x\\ty",1]}', None, None, None]),
+        ("Unnamed: 2", [1.5, None, None, None]),
+        ("late", [None, None, None, 2**53 + 1]),
+        ("y", ["true", "false", None, "true"]),
+    ]
+
+
+def test_skipped_lines_in_every_format_that_has_lines(tmp_path):
+    for content in (
+        CLEAN.replace("\n", '\n"junk\n', 1),
+        JSON_LINES.replace("\n", "\njunk\n", 1),
+        workbook(S=[HEADER, ["junk"], *TYPED_ROWS]),
+    ):
+        frame = opened(tmp_path, content, skip_lines=[2])
+        assert (contents(frame), frame.notices) == (EXPECTED, [])
 
 
 def test_no_dataframe_library_is_imported(tmp_path):

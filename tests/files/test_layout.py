@@ -21,6 +21,7 @@ SAME = {
     "clean": CLEAN,
     "tabs": text_of(TABLE, "\t"),
     "semicolons": text_of(TABLE, ";"),
+    "full-width commas": text_of(TABLE, "，"),
     "bars": text_of(TABLE, "|"),
     "space after the separator": text_of(TABLE, ", "),
     "spaces around the separator": text_of(TABLE, " | "),
@@ -34,7 +35,7 @@ SAME = {
     "lined up with commas": text_of([[cell.rjust(12) for cell in row] for row in TABLE]),
     "spaces and quotes": text_of([[f'"{cell}"' for cell in row] for row in TABLE], " "),
     "markdown": text_of([["", *row, ""] for row in [HEADER, ["---"] * 5, *ROWS]], "|"),
-    "code fence": f"```csv\n{CLEAN}",
+    "code fence": f"```csv\n{CLEAN}```",
     "byte-order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
@@ -44,7 +45,7 @@ SAME = {
     "empty rows": "\n\n" + inserted(5, "") + "\n\n",
     "empty row under the header": inserted(2, ""),
     "row of spaces": inserted(3, "   "),
-    "rows of separators": ",,,,\n" + inserted(4, ", ,,,") + ",,\n",
+    "rows of separators": ",,,,\n" + CLEAN + ", ,,,\n,,\n",
     "empty columns": text_of([["", *row[:2], "", *row[2:], "", ""] for row in TABLE]),
     "title": "Customers\n" + CLEAN,
     "padded title": "Customers,,,,\n,,,,\n" + CLEAN,
@@ -65,20 +66,14 @@ def test_a_form_reads_as_the_clean_file(tmp_path, form):
 WITH_NOTICE = {
     "units": (inserted(2, ",years,EUR,,"), "Line 2"),
     "units in brackets": (inserted(2, "(name),[y],[EUR],[date],-"), "Line 2"),
-    "dashes for units": (inserted(2, ",-,-,,"), "Line 2"),
     "second header": (inserted(2, "Stadt,Alter,Einkommen,Beitritt,gekauft"), "Line 2"),
     "group names": ("Person,,Account,,\n" + CLEAN, "line 2"),
     "export details": ("Exported,2024-01-01\nRows,12\n" + CLEAN, "line 3"),
-    "repeated header": (inserted(7, "\ufeffCity,age,income,joined,bought"), "Line 7"),
+    "repeated header": (inserted(7, "\ufeffcity,age,income,joined,bought"), "Line 7"),
     "doubled header": (LINES[0] + CLEAN, "Line 2"),
     "total": (CLEAN + "Total,443,35169.70,,\n", "Line 14"),
     "total with a word": (CLEAN + "Total,443,35169.70,,all\n", "Line 14"),
-    "total without a label": (CLEAN + ",443,35169.70,,\n", "Line 14"),
     "subtotals": (inserted(5, "Subtotal,99,4650.75,,") + "Grand Total,443,35169.7,,\n", "5, 15"),
-    "total and mean": (CLEAN + "Sum,443,35169.70,,\nMean,40,3197,,\n", "14, 15"),
-    "note below": (CLEAN + "\nSource: our own survey\n", "Line 15"),
-    "padded note below": (CLEAN + ",,,,\nAll in euros,,,,\n", "Line 15"),
-    "comment among rows": (inserted(6, "# checked to here"), "Line 6"),
 }
 
 
@@ -89,6 +84,24 @@ def test_what_is_not_data_is_left_out_with_a_notice(tmp_path, form):
     assert contents(frame) == EXPECTED
     (notice,) = frame.notices
     assert place in notice
+    assert (notice.warns, notice.quotes) == (True, None)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ",-,-,,",
+        ",443,35169.70,,",
+        "Mean,40,3197,,",
+        "All in euros,,,,",
+        ",,,,",
+        ", ,",
+        "x,years,,,",
+    ],
+)
+def test_a_row_without_proof_is_data(tmp_path, line):
+    assert opened(tmp_path, inserted(2, line)).n_rows == len(ROWS) + 1
+    assert opened(tmp_path, f"{CLEAN}{line}\n").n_rows == len(ROWS) + bool(line.strip(", "))
 
 
 @pytest.mark.parametrize(
@@ -97,6 +110,8 @@ def test_what_is_not_data_is_left_out_with_a_notice(tmp_path, form):
         (inserted(4, "Bern,30,1,5,2020-01-01,no"), "Line 4 .* 6 cells, but the table has 5"),
         (inserted(4, "Bern,30,no"), "Line 4 .* 3 cells"),
         (inserted(2, "Bern,30,no"), "Line 2 .* 3 cells"),
+        (CLEAN + "\nSource: our own survey\n", "Line 15 .* --skip-lines 15"),
+        (inserted(6, "# checked to here"), "Line 6 .* --skip-lines 6"),
         (CLEAN + "Bern\n", "Line 14 .* 1 cell,"),
         ("a,b,c\n1,2\n3,4\n", "Line 2 .* 2 cells"),
         ("a,b\nx,y,z\n", "Line 2 .* 3 cells"),
@@ -129,7 +144,7 @@ def test_a_bad_row_is_an_error_with_its_line(tmp_path, text, message):
     ],
 )
 def test_a_first_row_of_data_points_to_columns(tmp_path, text):
-    with pytest.raises(GaintreeError, match="--columns"):
+    with pytest.raises(GaintreeError, match=r"--no-header.*--columns.*--header"):
         opened(tmp_path, text)
 
 
@@ -146,7 +161,35 @@ def test_given_names_keep_a_sparse_first_row(tmp_path):
 def test_given_names_replace_a_header_with_a_notice(tmp_path):
     frame = opened(tmp_path, CLEAN, list("abcde"))
     assert list(contents(frame).values()) == list(EXPECTED.values())
-    assert "Line 1 is a header" in frame.notices[0]
+    assert frame.notices == ["Line 1 held names or units: left out."]
+
+
+def test_the_header_option_settles_doubt(tmp_path):
+    text = "country,1999,2000\nChad,1980,2010\nPeru,2005,1995\n"
+    with pytest.raises(GaintreeError, match="header=True"):
+        opened(tmp_path, text)
+    assert opened(tmp_path, text, header=True).names == ["country", "1999", "2000"]
+    assert contents(opened(tmp_path, text, list("abc"), header=True))["a"] == ["Chad", "Peru"]
+    assert contents(opened(tmp_path, text, header=False))["x1"] == [1999, 1980, 2005]
+    assert opened(tmp_path, CLEAN, header=False).n_rows == len(TABLE)
+    assert opened(tmp_path, "1,,a\n2,,b\n", header=False).names == ["x0", "x1", "x2"]
+
+
+def test_given_names_never_cost_a_row_of_words(tmp_path):
+    text = "yellow,long,banana\n" + "red,round,apple\ngreen,oval,pear\n" * 2
+    frame = opened(tmp_path, text, ["colour", "shape", "fruit"])
+    assert frame.n_rows == 5
+    assert "--header" in frame.notices[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['"x" "y"\n"Fiat 128" 1 "a"\n"b" 2 "b"\n"c" 3 "a"\n', "x\ty\n1\t1\ta\n2\t2\tb\n3\t3\ta\n"],
+)
+def test_row_names_from_r_have_no_cell_in_the_header(tmp_path, text):
+    found = contents(opened(tmp_path, text))
+    assert list(found) == ["Unnamed: 0", "x", "y"]
+    assert (found["x"], found["y"]) == ([1, 2, 3], ["a", "b", "a"])
 
 
 def test_given_names_must_fit(tmp_path):
@@ -189,8 +232,11 @@ def test_given_names_must_fit(tmp_path):
         ("x y label\n1 2 a\n3 4 b\n", ["x", "y", "label"], 2),
         ("size   x y\nbig one   1\nsmall  2\n", ["size", "x y"], 2),
         ("loss,cost,paid\nPartial,5,no\nTotal,90,yes\nPartial,7,no\nTotal,80,yes\n", None, 4),
-        ("loss,cost,paid\nPartial,5,no\nPartial,7,no\nTotal,80,yes\n", None, 3),
-        ("loss,cost\nPartial,5\nPartial,70\nMinor,1\nTotal,40\n", None, 4),
+        ("colour,shape,fruit\nyellow,long,banana\n" + "red,a,apple\ngreen,b,pear\n" * 2, None, 5),
+        ("a,b,y\n1,0,0\n0,1,1\n1,1,0\n0,0,0\n2,2,1\n", None, 5),
+        ("grade,x,y\nPoor,1,0\nGood,2,1\nExcellent,3,1\nAverage,,0\n", None, 4),
+        ("# Name,city,sold\nAnn,Oslo,yes\nBo,Rome,no\nCy,Oslo,no\n", None, 3),
+        ("k,x\n" + "Complete,1\nPartial,1\nSubtotal,2\n" * 3 + "Partial,1\nSubtotal,6\n", None, 11),
         ("grade,x,y\ngood,1,2\naverage,9,9\npoor,2,1\naverage,8,7\ngood,3,3\n", None, 5),
         ("loss,shop,y\nPartial,a,2\nTotal,,9\nPartial,b,1\nTotal,,7\nMinor,a,3\n", None, 5),
         ("size\noops\n3\n4\n", None, 3),
@@ -213,16 +259,8 @@ def test_look_alikes_are_left_as_they_are(tmp_path, text, names, rows):
         lambda text: "Report, May 2024\n" + text,
         lambda text: "Sales, by age, by region, May, 2024\n" + text,
         lambda text: "Our five big new customers\n" + text.replace(",", "   "),
-        lambda text: text.replace("\n", "\ncm,cm,cm,cm,\n", 1),
-        lambda text: text + "Total,9,9,9,all\n",
         lambda text: "Group,,,Other,\n" + text,
-        lambda text: text.replace("\n", "\n(text),(text),(text),(text),(text)\n", 1),
-        lambda text: text.replace("\n", "\nA,B,C,D,E\n", 1),
         lambda text: text + text.split("\n")[0],
-        lambda text: text + "Total,,,,\n",
-        lambda text: text + "Total,6,,,\n",
-        lambda text: text + "Total,,,,14\n",
-        lambda text: text + "TOTAL:,14,14,14,14\n",
         lambda text: text_of([[c.ljust(14) for c in r.split(",")] for r in text.splitlines()], ""),
     ],
 )
@@ -236,10 +274,17 @@ def test_subtotals_are_known_by_their_sums(tmp_path):
     assert frame.notices == ["Lines 4, 7 held a total: left out."]
 
 
-def test_details_as_wide_as_the_table(tmp_path):
-    frame = opened(tmp_path, "Report,May\nAuthor,Ann\n\nx,y\n1,a\n2,b\n3,a\n")
-    assert contents(frame) == {"x": [1, 2, 3], "y": ["a", "b", "a"]}
-    assert "line 4" in frame.notices[0]
+@pytest.mark.parametrize("total", ["Total,80,yes", "Total,,", "TOTAL:,12.5,all"])
+def test_a_last_total_that_does_not_hold_is_data_with_a_notice(tmp_path, total):
+    frame = opened(tmp_path, f"loss,cost,paid\nPartial,5,no\nPartial,7,no\n{total}\n")
+    assert frame.n_rows == 3
+    assert frame.notices[0].startswith("Line 4 is labelled as a total")
+
+
+def test_a_category_called_subtotal_counts_towards_the_total(tmp_path):
+    rows = "".join(f"{('Subtotal', 'Complete', 'Partial')[at % 3]},{at % 4}\n" for at in range(60))
+    frame = opened(tmp_path, f"resection,x\n{rows}Total,90\n")
+    assert (frame.n_rows, frame.notices) == (60, ["Line 62 held a total: left out."])
 
 
 def test_places_are_lines_of_the_file(tmp_path):

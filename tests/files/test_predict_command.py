@@ -5,14 +5,16 @@ import io
 import os
 import random
 
+import pandas as pd
 import pytest
 from file_tables import CLEAN, contents, written
 
 import gaintree
 from gaintree.cli import run
+from gaintree.cli.csv_writer import header_line
 from gaintree.options import FileOptions
-from gaintree.read.files import open_file, source, storage
-from gaintree.read.files.formulas import guard, guard_all, unguard
+from gaintree.read.files import open_file, parquet, source, storage
+from gaintree.read.files.formulas import guard, unguard
 
 
 @pytest.fixture
@@ -104,7 +106,8 @@ def test_the_guard_is_undone_exactly_and_the_quick_look_misses_nothing():
     rng = random.Random(0)
     texts = ["".join(rng.choices("'=+-@ \t\r15.a%", k=rng.randrange(5))) for _ in range(5_000)]
     assert list(map(unguard, map(guard, texts))) == texts
-    assert guard_all(texts) == list(map(guard, texts))
+    (row,) = csv.reader(io.StringIO(header_line(texts, ","), newline=""))
+    assert row == list(map(guard, texts))
 
 
 def test_a_tsv_has_tabs_and_other_formats_are_refused(tmp_path, model, predict):
@@ -124,8 +127,8 @@ def test_an_output_never_replaces_an_input(tmp_path, model, predict):
 
 
 def test_a_late_failure_keeps_the_old_output(tmp_path, model, predict, monkeypatch):
-    monkeypatch.setattr(source, "HEAD_SIZE", 500)
-    monkeypatch.setattr(storage, "TAIL_CHARACTERS", 100)
+    monkeypatch.setattr(source, "BLOCK_SIZE", 5_000)
+    monkeypatch.setattr(storage, "READ_SIZE", 1_000)
     out = written(tmp_path, "old", "out.csv")
     text = "size,id\n" + "".join(f"{at},a{at}\n" for at in range(2_000))
     assert "line 2002" in predict(model, text + "oops,z\n", "-o", out, status=2)[1]
@@ -144,3 +147,92 @@ def test_a_late_failure_keeps_the_old_output(tmp_path, model, predict, monkeypat
 def test_a_missing_column_prints_nothing(model, predict):
     rows, err = predict(model, "other\n3\n", status=2)
     assert (rows, "'size'" in err) == ([], True)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+@pytest.mark.parametrize("output", ["csv", "parquet"])
+def test_every_output_equals_the_library(tmp_path, monkeypatch, suffix, output):
+    monkeypatch.setattr(source, "BLOCK_SIZE", 2_000)
+    monkeypatch.setattr(storage, "READ_SIZE", 500)
+    monkeypatch.setattr(parquet, "BATCH_CELLS", 1_500)
+    rng = random.Random(0)
+    frame = pd.DataFrame(
+        {
+            "=x": [rng.choice([None, round(rng.gauss(0, 9), 2)]) for _ in range(400)],
+            "word": rng.choices(["a,b", 'q"', "two\nlines", "-z", "é"], k=400),
+            "code": [f"{at:04}" for at in range(400)],
+            "day": pd.date_range("2024-01-01", periods=400, unit="us"),
+        }
+    )
+    frame["y"] = (frame["=x"] > 0) ^ (frame.word == "é")
+    data, out = tmp_path / f"in.{suffix}", tmp_path / f"out.{output}"
+    getattr(frame, f"to_{suffix}")(data, index=False)
+    model = gaintree.learn(frame, algorithm="cart")
+    model.save(saved := tmp_path / "model.json")
+    flags = ["--proba", "--node", "--explain", "-o", str(out)]
+    assert run(["predict", str(saved), str(data), *flags]) == 0
+    if output == "csv":
+        found = pd.read_csv(
+            out, dtype={"code": str}, parse_dates=["day"], float_precision="round_trip"
+        )
+        found = found.rename(columns=unguard).map(lambda x: unguard(x) if type(x) is str else x)
+    else:
+        found = pd.read_parquet(out)
+    expected = frame.drop(columns="y").assign(prediction=model.predict(frame))
+    expected[["p(False)", "p(True)"]] = model.predict_proba(frame)
+    expected["node"] = model.apply(frame)
+    expected["explanation"] = [each.line for each in model.explain_rows(frame)]
+    pd.testing.assert_frame_equal(found.drop(columns="y"), expected, check_dtype=False)
+
+
+def test_no_rows_as_parquet(tmp_path, model, predict):
+    predict(model, "size,note\n", "--proba", "--explain", "-o", out := tmp_path / "out.parquet")
+    assert pd.read_parquet(out).shape == (0, 6)
+
+
+def test_a_row_of_blanks_between_rows_is_answered(model, predict):
+    rows, _ = predict(model, "id,size\na,3\n,\n\nb,5000\n,\n,\n")
+    assert [row[:2] for row in rows[1:]] == [["a", "3"], ["", ""], ["b", "5000"]]
+
+
+@pytest.mark.parametrize(
+    ("trained", "given"),
+    [
+        (["sunny,cool", "overcast,mild", "rainy,mild"], None),
+        (["5more,red", "2,blue", "3,blue"], None),
+        (["a,2", "Total,9", "Total,1"], ["a,1", "a,2", "Total,3"]),
+        (["k,x", "j,z", "i,z"], ["j,z", "k,x", "i,z"]),
+    ],
+)
+def test_a_row_that_the_model_knows_is_answered(tmp_path, predict, trained, given):
+    given = given or trained
+    rows = [[*row.split(","), label] for row, label in zip(trained, "pqr", strict=True)]
+    model = gaintree.learn(rows, columns=["k", "x", "y"], algorithm="id3", split_first=["k"])
+    model.save(saved := tmp_path / "model.json")
+    found, err = predict(saved, text := "\n".join(["k,x", *given]))
+    assert [",".join(row[:2]) for row in found[1:]] == given
+    assert "left out" not in err
+    assert len(model.predict(written(tmp_path, text))) == len(given)
+
+
+def test_a_row_left_out_is_a_warning_in_the_library(tmp_path):
+    path = written(tmp_path, CLEAN + "Total,443,35169.70,,\n")
+    with pytest.warns(gaintree.GaintreeWarning, match="Line 14 held a total"):
+        model = gaintree.learn(path)
+    with pytest.warns(gaintree.GaintreeWarning, match="Line 14 held a total"):
+        assert len(model.predict(path)) == 12
+
+
+def test_the_models_names_are_a_header_however_they_look(tmp_path, predict):
+    text = "country,1999,2000\nChad,1980,2010\nPeru,2005,1995\n"
+    gaintree.learn(written(tmp_path, text), header=True).save(saved := tmp_path / "model.json")
+    assert len(predict(saved, text)[0]) == 3
+
+
+def test_drift_is_noted_once_for_the_whole_file(tmp_path, predict, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK_SIZE", 1_000)
+    monkeypatch.setattr(storage, "READ_SIZE", 500)
+    gaintree.learn({"plan": ["a", "b"] * 200, "y": [0, 1] * 200}).save(saved := tmp_path / "m.json")
+    _, err = predict(saved, "id,plan\n" + "".join(f"{at},gold\n" for at in range(900)), "--proba")
+    (note,) = err.splitlines()
+    assert "'plan'" in note

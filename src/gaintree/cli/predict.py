@@ -1,5 +1,6 @@
 """`gaintree predict`: the input's columns, then the answers, a batch at a time."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,12 +22,24 @@ from gaintree.support.atomic import refuse_overwrite
 from gaintree.support.progress import Progress
 
 if TYPE_CHECKING:
+    from gaintree.cli.parquet_writer import AnsweredBatch
     from gaintree.model import Model
-    from gaintree.read.files import FileBatch
-    from gaintree.read.files.blocks import TextColumn
+    from gaintree.predict.batch import Output as Answer
+    from gaintree.read.files import TableFile
 
 # A file with such a name would not hold what it promises.
-OTHER_FORMATS = (".parquet", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".gz", ".zip")
+OTHER_FORMATS = (
+    ".xlsx",
+    ".xls",
+    ".xlsb",
+    ".ods",
+    ".arff",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".gz",
+    ".zip",
+)
 
 
 @with_option_groups
@@ -36,68 +49,78 @@ def predict(
     *,
     output: Output = None,
     proba: Annotated[bool, Option("--proba", help="Add each class's probability.")] = False,
+    node: Annotated[bool, Option("--node", help="Add the node at which each row ends.")] = False,
     explain: Annotated[bool, Option("--explain", help="Add the reason for each answer.")] = False,
     columns: Columns = None,
     threads: Threads = None,
     files: FileOptions,
 ) -> None:
-    """Classify each row of a table, and write it as CSV with a "prediction" column."""
-    from gaintree import model_file
-    from gaintree.cli.csv_writer import header_line, row_lines
-    from gaintree.model import Model
+    """Answer each row of a table, and write it as CSV or Parquet with a "prediction" column."""
+    from gaintree import load
     from gaintree.read.files import open_table
     from gaintree.tree.formatting import free_names
 
     refuse_overwrite([output], [model, data])
-    separator = _separator_for(output)
-    loaded = Model(*model_file.load(model))
+    suffix = Path(output or "").suffix.lower()
+    if suffix in OTHER_FORMATS:
+        raise GaintreeError(f"Name a .csv, .tsv or .parquet for the predictions, not a {suffix}.")
+    loaded = load(model)
     if proba and loaded.schema.regression:
         raise GaintreeError("A regression tree has no class probabilities. Leave out --proba.")
-    table = open_table(data, files, names(columns) or None)
-    wanted = ["prediction"]
-    wanted += [f"p({label})" for label in loaded.classes] if proba else []
-    wanted += ["explanation"] if explain else []
-    added = free_names(wanted, table.names)
-    header = header_line([*table.names, *added], separator)
-    with destination(output) as file, Progress("Predicting") as progress:
-        for batch in table.batches(as_typed=True):
-            answers = _answers(loaded, batch, proba, explain, threads)
-            deliver(header, file)  # only now, so that a missing column prints nothing
-            header = ""
-            for lines in row_lines([*map(batch.as_typed, table.names), *answers], separator):
-                deliver(lines, file)
-            progress.update(batch.progress)
-    notify(table.notices)
+    table = open_table(data, files, names(columns) or None, threads=threads, schema=loaded.schema)
+    outputs: dict[Answer, list[str]] = {"prediction": ["prediction"]}
+    if proba:
+        outputs["probability"] = [f"p({label})" for label in loaded.classes]
+    if node:
+        outputs["node"] = ["node"]
+    wanted = [name for each in outputs.values() for name in each] + ["explanation"] * explain
+    added, notes = free_names(wanted, table.names), list[str]()
+    batches = _answered(loaded, table, list(outputs), explain, threads, notes)
+    if suffix in (".parquet", ".pq"):
+        from gaintree.cli.parquet_writer import write_parquet
+
+        with destination(output, "wb") as file:
+            write_parquet(batches, [*table.names, *added], file, threads)
+    else:
+        _write_text(batches, [*table.names, *added], output, "\t" if suffix == ".tsv" else ",")
+    notify(notes)
     if added != wanted:
         notify([f"The input has a column of the same name, so the answers are in {added[0]!r}."])
 
 
-def _separator_for(output: str | None) -> str:
-    suffix = Path(output or "").suffix.lower()
-    if suffix in OTHER_FORMATS:
-        raise GaintreeError(
-            f"Predictions are written as text: name a .csv or .tsv, not a {suffix}."
-        )
-    return "\t" if suffix == ".tsv" else ","
+def _answered(
+    model: "Model",
+    table: "TableFile",
+    outputs: list["Answer"],
+    explain: bool,
+    threads: int | None,
+    notes: list[str],
+) -> Iterator["AnsweredBatch"]:
+    """Adds the notes on the whole file at the end."""
+    from gaintree.predict.drift import CellTally
+
+    tally = CellTally()
+    with Progress("Predicting") as progress:
+        for batch in table.batches():
+            answered = model.predictor.answer(batch, outputs, threads)
+            tally += answered.tally
+            yield (
+                batch,
+                answered.arrays,
+                model.explanation_pieces(batch, threads) if explain else None,
+            )
+            progress.update(batch.progress)
+    notes += [*table.notices, *model.predictor.drift(tally)]
 
 
-def _answers(
-    model: "Model", batch: "FileBatch", proba: bool, explain: bool, threads: int | None
-) -> list["TextColumn"]:
-    import numpy as np
+def _write_text(
+    batches: Iterable["AnsweredBatch"], header: list[str], output: str | None, separator: str
+) -> None:
+    from gaintree.cli.csv_writer import csv_lines, header_line
 
-    from gaintree.read.files.blocks import TextColumn
-
-    answers = [model.predict(batch, threads=threads)]
-    if proba:
-        answers.extend(model.predict_proba(batch, threads=threads).T)
-    columns = []
-    for values in answers:
-        if values.dtype == object:
-            columns.append(TextColumn.of(list(map(str, values))))
-        else:
-            distinct, codes = np.unique(values, return_inverse=True)
-            columns.append(TextColumn(codes, list(map(str, distinct.tolist()))))
-    if explain:
-        columns.append(TextColumn.of([each.line for each in model.explain_rows(batch)]))
-    return columns
+    with destination(output) as file:
+        for number, batch in enumerate(batches):
+            if not number:  # only now, so that a missing column prints nothing
+                deliver(header_line(header, separator), file)
+            for lines in csv_lines(*batch, separator):
+                deliver(str(lines, "utf-8"), file)

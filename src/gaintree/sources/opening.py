@@ -14,6 +14,7 @@ from gaintree.options import FileOptions
 from gaintree.read.containers import DEFAULT_FILE_OPTIONS, check_container_options, open_frame
 from gaintree.read.containers.libraries import library_of
 from gaintree.support import memory
+from gaintree.tree.schema import Schema
 
 if TYPE_CHECKING:
     from gaintree.read.files import TableFile
@@ -33,8 +34,11 @@ def opened(
     files: FileOptions,
     memory_limit: str | int | None,
     cleanup: ExitStack,
+    threads: int | None = None,
+    schema: Schema | None = None,
 ) -> "Frame | LargeTable":
-    """A large table can be read until `cleanup` is closed."""
+    """A large table can be read until `cleanup` is closed. `schema` is of a model that is to
+    answer the rows."""
     if is_spark_frame(data):
         from gaintree.sources.large.spark import SparkTable, collected
 
@@ -46,21 +50,27 @@ def opened(
         from gaintree.read.files import open_table
 
         check_container_options(columns, DEFAULT_FILE_OPTIONS)
-        file = open_table(data, files, columns)
+        file = open_table(data, files, columns, threads=threads, schema=schema)
         return _streamed(file, memory_limit) or file.whole()
     if _is_relation(data):
         from gaintree.sources.large.relation import SavedRelation
 
         check_container_options(columns, files)
-        saved = SavedRelation(data, columns, cleanup)
+        saved = SavedRelation(data, columns, cleanup, threads)
         return _streamed(saved.file, memory_limit) or saved.whole()
     return open_frame(data, columns, files)
 
 
-def whole_frame(data: Any, columns: Sequence[str] | None, files: FileOptions, job: str) -> Frame:
+def whole_frame(
+    data: Any,
+    columns: Sequence[str] | None,
+    files: FileOptions,
+    job: str,
+    threads: int | None = None,
+) -> Frame:
     """For a job that cannot stream."""
     with ExitStack() as cleanup:
-        found = opened(data, columns, files, None, cleanup)
+        found = opened(data, columns, files, None, cleanup, threads)
     if not isinstance(found, Frame):
         raise GaintreeError(
             f"{job} needs all the rows in memory, and {found.excess}. Give it a sample of them."
@@ -69,19 +79,28 @@ def whole_frame(data: Any, columns: Sequence[str] | None, files: FileOptions, jo
 
 
 def in_parts(
-    data: Any, columns: Sequence[str] | None = None, files: FileOptions = DEFAULT_FILE_OPTIONS
+    data: Any,
+    columns: Sequence[str] | None = None,
+    files: FileOptions = DEFAULT_FILE_OPTIONS,
+    threads: int | None = None,
+    schema: Schema | None = None,
 ) -> Iterator[Any]:
     """The batches of a file or a relation that is too large for memory, or else the whole table."""
     if not isinstance(data, str | os.PathLike) and not _is_relation(data):
         yield data
         return
     with ExitStack() as cleanup:
-        found = opened(data, columns, files, None, cleanup)
+        found = opened(data, columns, files, None, cleanup, threads, schema)
         yield from [found] if isinstance(found, Frame) else found.file.batches()  # type: ignore[attr-defined]
 
 
 def summed_over(
-    data: Any, columns: Sequence[str] | None, files: FileOptions, work: Callable[[Frame], Sum]
+    data: Any,
+    columns: Sequence[str] | None,
+    files: FileOptions,
+    work: Callable[[Frame], Sum],
+    threads: int | None = None,
+    schema: Schema | None = None,
 ) -> Sum:
     """Adds up what `work` makes of each batch. On Spark that is done on the executors."""
     if is_spark_frame(data):
@@ -89,7 +108,7 @@ def summed_over(
 
         check_container_options(columns, files)
         return summed_on_executors(data, work)
-    parts = in_parts(data, columns, files)
+    parts = in_parts(data, columns, files, threads, schema)
     frames = (
         part if isinstance(part, Frame) else open_frame(part, columns, files) for part in parts
     )

@@ -1,11 +1,14 @@
-"""Reads a table from a file: delimited text, JSON Lines, xlsx, Parquet or a folder of Parquet.
+"""Reads a table from a file: delimited text, ARFF, JSON, a workbook, Parquet or a folder of it.
 
-storage -> delimited, json_lines, workbook -> header, body -> survey -> typer -> text_table
- (text)             (blocks of cells)          (the table)     (what a column is)    (frames)
+storage -> delimited, arff, json_records, workbook -> header, body -> survey -> text_table
+ (text)                (rows of cells)                 (the table)    (kinds)    (frames)
 """
 
+import gzip
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from numbers import Integral
 
 from gaintree.cells.frame import Frame
 from gaintree.cells.numerals import MARKS
@@ -13,29 +16,42 @@ from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.delimited import Delimited
-from gaintree.read.files.json_lines import JsonLines, looks_like_json
-from gaintree.read.files.storage import Input
+from gaintree.read.files.storage import SKIP_LINES, Input
 from gaintree.read.files.text_table import TextTable
 from gaintree.tree.schema import Schema
 
 __all__ = ["FileBatch", "TableFile", "open_file", "open_table"]
 
-PARQUET, WORKBOOK, JSON_LINES, TEXT = "Parquet", "a workbook", "JSON Lines", "delimited text"
+PARQUET, WORKBOOK, ARFF, TEXT = "Parquet", "a workbook", "ARFF", "delimited text"
+JSON_LINES, JSON_ARRAY = "JSON Lines", "a JSON array"
 OPTIONS_OF = {
     PARQUET: (),
-    WORKBOOK: ("sheet", "decimal", "day_first"),
-    JSON_LINES: ("encoding", "decimal", "day_first"),
-    TEXT: ("encoding", "separator", "decimal", "day_first"),
+    WORKBOOK: ("sheet", "decimal", "day_first", "header", "skip_lines"),
+    ARFF: ("encoding", "day_first", "skip_lines"),
+    JSON_LINES: ("encoding", "decimal", "day_first", "skip_lines"),
+    JSON_ARRAY: ("encoding", "decimal", "day_first"),
+    TEXT: ("encoding", "separator", "decimal", "day_first", "header", "skip_lines"),
 }
-# The first bytes of files that are taken for tables, but cannot be read as they are.
+_R = "an R data file. Save the table as CSV in R, with write.csv"
+# How files start that are taken for tables, but cannot be read as they are.
 UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or has a password. Save it as xlsx or CSV",
-    b"%PDF-": "a PDF. Save the table as CSV",
-    b"SQLite format": "an SQLite database. Export the table as CSV",
-    b"ARROW1": "an Arrow file. Save it as Parquet",
-    b"BZh9": "packed with bzip2. Unpack it, or pack it with gzip",
-    b"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",
-    b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pack it with gzip",
+    rb"\$FL[23]": "an SPSS file. Save it as CSV in SPSS, or open it with pandas.read_spss",
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": "a Stata file. Save it as CSV with export "
+    "delimited, or open it with pandas.read_stata",
+    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": "a SAS file. Save it as CSV with PROC EXPORT, "
+    "or open it with pandas.read_sas",
+    rb"RD[ABX][23]\n|X\n\0\0\0[\x02\x03]": _R,
+    rb"%PDF-": "a PDF. Save the table as CSV",
+    rb"SQLite format": "an SQLite database. Export the table as CSV",
+    rb"ARROW1": "an Arrow file. Save it as Parquet",
+    rb"BZh9": "packed with bzip2. Unpack it, or pack it with gzip",
+    rb"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",
+    rb"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pack it with gzip",
+}
+TEXT_STARTS = {
+    ARFF: r"(?:\s|%.*+)*+@(?i:relation)\s",
+    JSON_ARRAY: r'\s*\[\s*\{\s*(?:\}|".*?"\s*:)',
+    JSON_LINES: r'\s*\{\s*".*?"\s*:',
 }
 
 
@@ -44,11 +60,10 @@ def open_file(
     options: FileOptions,
     columns: Sequence[str] | None = None,
     *,
-    threads: int | None = None,
     schema: Schema | None = None,
 ) -> Frame:
     """The whole table, in memory. `-` is standard input."""
-    return open_table(path, options, columns, threads=threads, schema=schema).whole()
+    return open_table(path, options, columns, schema=schema).whole()
 
 
 def open_table(
@@ -59,15 +74,22 @@ def open_table(
     threads: int | None = None,
     schema: Schema | None = None,
 ) -> TableFile:
-    """Finds the table, which can then be read whole or in batches, any number of times."""
+    """Finds the table, which can then be read whole or in batches, any number of times.
+
+    `schema` is that of a model which is to answer the rows: none that it knows is left out.
+    """
     if options.decimal not in (None, *MARKS):
         raise GaintreeError(
             f"--decimal (decimal= in Python) takes '.' or ',', not {options.decimal!r}."
         )
-    if options.day_first not in (None, True, False):
-        raise GaintreeError(f"day_first takes True or False, not {options.day_first!r}.")
-    file = Input(path)
-    kind = _format_of(file, options)
+    for option in ("day_first", "header"):
+        # pandas's header=0 means the opposite of False.
+        if (value := getattr(options, option)) is not None and not isinstance(value, bool):
+            raise GaintreeError(f"`{option}` takes True or False, not {value!r}.")
+    if threads is not None and (not isinstance(threads, Integral) or threads < 1):
+        raise GaintreeError(f"`threads` must be a whole number from 1 up, not {threads!r}.")
+    file = Input(path, options.encoding, _line_numbers(options.skip_lines))
+    kind = _format_of(file)
     for option, value in vars(options).items():
         if value is not None and option not in OPTIONS_OF[kind]:
             raise GaintreeError(
@@ -77,29 +99,48 @@ def open_table(
     if kind == PARQUET:
         from gaintree.read.files.parquet import Parquet
 
-        return Parquet(file, columns)
+        return Parquet(file, columns, threads)
     if kind == WORKBOOK:
         from gaintree.read.files.workbook import Sheet
 
-        return TextTable(Sheet(file, options, columns), options)
-    return TextTable(
-        (JsonLines if kind == JSON_LINES else Delimited)(file, options, columns), options
-    )
+        return TextTable(Sheet(file, options, columns, schema), threads)
+    if kind == ARFF:
+        from gaintree.read.files.arff import Arff
+
+        return TextTable(Arff(file, options, columns), threads)
+    if kind == TEXT:
+        return TextTable(Delimited(file, options, columns, schema), threads)
+    from gaintree.read.files.json_records import JsonRecords
+
+    return TextTable(JsonRecords(file, options, columns, kind == JSON_ARRAY, threads), threads)
 
 
-def _format_of(file: Input, options: FileOptions) -> str:
+def _line_numbers(given: Iterable[int] | None) -> list[int]:
+    lines = [] if given is None else list(given) if isinstance(given, Iterable) else [0]
+    if not all(isinstance(line, Integral) and line is not True and line > 0 for line in lines):
+        raise GaintreeError(f"{SKIP_LINES} takes a list of line numbers from 1, not {given!r}.")
+    return sorted(set(map(int, lines)))
+
+
+def _format_of(file: Input) -> str:
     """By content, since standard input has no name, and names often lie."""
     if file.path.is_dir():
         return PARQUET
-    start = file.start(16)
+    start = file.start(32)
     if start.startswith(b"PAR1\x15") or (start and file.suffix == ".parquet"):
         return PARQUET
-    if start.startswith(b"PK\x03\x04"):
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return WORKBOOK
+    if file.is_packed:
+        with file.reading(), gzip.open(file.path) as unpacked:
+            start = unpacked.read(32)
     for mark, what in UNREADABLE.items():
-        if start.startswith(mark):
-            raise GaintreeError(f"{file.label} is {what}.")
-    with file.lines(options.encoding) as lines:
-        head = lines.peek(1_000)[:10_000]
-    is_json = file.suffix in (".jsonl", ".ndjson") or looks_like_json(head)
-    return JSON_LINES if is_json else TEXT
+        if re.match(mark, start):
+            is_r = file.suffix in (".rda", ".rdata", ".rds")  # which R packs in several ways
+            raise GaintreeError(f"{file.label} is {_R if is_r else what}.")
+    head, _ = next(file.pieces(), ("", 1))
+    if not head.lstrip().startswith("[") and file.skipped:
+        head, _ = next(file.chunks(1))
+    kind = next((kind for kind, pattern in TEXT_STARTS.items() if re.match(pattern, head)), TEXT)
+    by_name = {".jsonl": JSON_LINES, ".ndjson": JSON_LINES, ".arff": ARFF}
+    return by_name.get(file.suffix, TEXT) if kind == TEXT else kind

@@ -9,7 +9,7 @@ from gaintree import limits
 from gaintree.cells.frame import Frame
 from gaintree.cells.spellings import folded
 from gaintree.errors import GaintreeError
-from gaintree.read.files.blocks import TextColumn
+from gaintree.read.files.grid import Grid
 
 
 class FileBatch(Frame):
@@ -20,7 +20,7 @@ class FileBatch(Frame):
     progress = 1.0  # the share of the file that has been read
 
     @abstractmethod
-    def as_typed(self, name: str) -> TextColumn:
+    def grids(self) -> Iterator[Grid]:
         """The cells as they stand in the file, but for any guard against formulas."""
 
     def find(self, name: str) -> str | None:
@@ -55,8 +55,8 @@ class TableFile(ABC):
     def whole(self) -> Frame: ...
 
     @abstractmethod
-    def batches(self, *, as_typed: bool = False) -> Iterator[FileBatch]:
-        """At least one batch. Say `as_typed` if that will be asked of them all: it is quicker."""
+    def batches(self) -> Iterator[FileBatch]:
+        """At least one batch."""
 
 
 def add_notice(notices: list[str], notice: str) -> None:

@@ -1,6 +1,6 @@
 """Turns a column's text into numbers, dates or categories."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,11 +13,10 @@ from gaintree.cells.numerals import MARKS, exact_value
 from gaintree.cells.readings import Sort, sort_of
 from gaintree.cells.spellings import Merged, merge
 from gaintree.errors import GaintreeError, Notice
-from gaintree.options import FileOptions
 from gaintree.read.files.base import add_notice
-from gaintree.read.files.blocks import TextColumn
 from gaintree.read.files.source import TextSource
-from gaintree.read.files.survey import Examined, TextSurvey
+from gaintree.read.files.survey import Examined, TextSurvey, are_whole
+from gaintree.read.files.text_column import TextColumn
 from gaintree.support.arrays import Floats
 from gaintree.tree.schema import Kind, Notation, Value
 
@@ -40,10 +39,8 @@ class Vocabulary:
 class ColumnTyper:
     """Reads columns to learn from, by what their surveys say."""
 
-    def __init__(
-        self, source: TextSource, options: FileOptions, surveys: Callable[[], Iterable[TextSurvey]]
-    ) -> None:
-        self._source, self._options, self._surveys = source, options, surveys
+    def __init__(self, source: TextSource, surveys: Callable[[], Iterable[TextSurvey]]) -> None:
+        self._source, self._surveys = source, surveys
 
     def sort(self, name: str, survey: TextSurvey, kind: Kind | None) -> Sort:
         """NUMBER, DATE or WORD."""
@@ -79,19 +76,28 @@ class ColumnTyper:
         numbers = _values(part, sort, way)
         if survey.fractional[way or 0] or not survey.tallies[sort].cells:
             return Numbers(numbers, None, notation, strays)
-        blank = np.isnan(numbers)
-        integers = np.where(blank, 0, numbers).astype(np.int64)
-        column = part.column
+        whole, column = _as_integers(numbers, notation, strays), part.column
         for row in np.flatnonzero((np.abs(numbers) >= EXACT_FLOATS) & (column.codes >= 0)).tolist():
-            integers[row] = int(exact_value(column.text(row), MARKS[way or 0]))
-        return Numbers(integers, blank if blank.any() else None, notation, strays)
+            whole.values[row] = int(exact_value(column.text(row), MARKS[way or 0]))
+        return whole
+
+    def plain(self, column: TextColumn) -> Numbers:
+        """The parser read every number, so the column needs no survey."""
+        numbers, notation = column.numbers, Notation(self._source.decimal or column.mark)
+        assert numbers is not None
+        if column.texts:
+            numbers[(column.codes >= 0).argmax()] = exact_value(column.texts[0], column.mark or ".")
+        filled = (part[~np.isnan(part)] for part in (numbers[:100], numbers))
+        if all(map(are_whole, filled)) and not np.isnan(numbers).all():
+            return _as_integers(numbers, notation, [])
+        return Numbers(numbers, None, notation, [])
 
     def durations(self, column: TextColumn) -> Durations:
         seconds = np.array(list(map(seconds_spelled, column.texts)), np.float64)
         return Durations(column.spread(seconds, np.nan))
 
     def _way(self, name: str, survey: TextSurvey, sort: Sort) -> int | None:
-        given = way_of(Notation(self._source.decimal, self._options.day_first), sort)
+        given = way_of(Notation(self._source.decimal, self._source.day_first), sort)
         evidence = survey.tallies[sort].evidence
         return evidence.settle(name, given, lambda: self._assume(survey, sort))
 
@@ -153,6 +159,12 @@ class ColumnTyper:
         }
         fractions = {text.strip(): value for text, value in values.items() if value % 1}
         return values if len(set(fractions.values())) == len(fractions) else None
+
+
+def _as_integers(numbers: Floats, notation: Notation, strays: Sequence[str]) -> Numbers:
+    blank = np.isnan(numbers)
+    integers = np.where(blank, 0, numbers).astype(np.int64)
+    return Numbers(integers, blank if blank.any() else None, notation, strays)
 
 
 def _values(part: Examined, sort: Sort, way: int | None) -> Floats:

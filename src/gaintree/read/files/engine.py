@@ -4,21 +4,24 @@ No query has bound parameters, since binding one makes DuckDB import pandas.
 """
 
 import glob
-import tempfile
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import FrameType
 from typing import TYPE_CHECKING
 
 from gaintree.errors import GaintreeError
-from gaintree.support.arrays import Array
 from gaintree.support.workers import usable_cores
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+TABS = "(FORMAT csv, HEADER false, DELIMITER '\t', NEW_LINE '\\n'"
 
-def connect() -> "DuckDBPyConnection":
+
+def connect(threads: int | None = None) -> "DuckDBPyConnection":
     import duckdb
 
     connection = duckdb.connect(
@@ -27,41 +30,69 @@ def connect() -> "DuckDBPyConnection":
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": "",
-            "threads": usable_cores(),
+            "threads": int(threads or usable_cores()),
         }
     )
     connection.execute("SET enable_progress_bar = false; SET enable_external_file_cache = false")
     return connection
 
 
+@contextmanager
+def running(connection: "DuckDBPyConnection") -> Iterator[None]:
+    """Gives a signal, and a lack of memory or of disk, their usual forms."""
+    import duckdb
+
+    try:
+        with _keeping_signals(connection):
+            yield
+    except duckdb.OutOfMemoryException as error:
+        raise GaintreeError(
+            "DuckDB ran out of memory. Give fewer `threads`, or use a smaller table."
+        ) from error
+    except duckdb.IOException as error:
+        if "write" not in str(error):
+            raise
+        cause = str(error).partition("\n")[0].rpartition(": ")[2].lower()
+        raise GaintreeError(
+            f"Cannot write a temporary file: {cause}. Make room, or set TMPDIR to another folder."
+        ) from error
+
+
+@contextmanager
+def _keeping_signals(connection: "DuckDBPyConnection") -> Iterator[None]:
+    """DuckDB drops what a signal's handler raises, and raises "Query interrupted" instead."""
+    stops = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    stops = stops if threading.current_thread() is threading.main_thread() else []
+    handlers = {stop: own for stop in stops if callable(own := signal.getsignal(stop))}
+    raised: list[BaseException] = []
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        try:
+            handlers[signal.Signals(number)](number, frame)
+        except BaseException as error:
+            raised.append(error)
+            connection.interrupt()  # or its other threads would run on, and be waited for
+            raise
+
+    try:
+        for stop in handlers:
+            signal.signal(stop, handle)
+        yield
+    finally:
+        for stop, own in handlers.items():
+            signal.signal(stop, own)
+        if raised:
+            raise raised[0] from None
+
+
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def path_literal(path: Path) -> str:
-    """That very file: DuckDB would take `*` or `[1]` for a pattern."""
+    """That very file, to read: DuckDB would take `*` or `[1]` for a pattern."""
     return literal(glob.escape(str(path)))
-
-
-def fetch(connection: "DuckDBPyConnection", query: str) -> list[Array]:
-    try:
-        return list(connection.execute(query).fetchnumpy().values())
-    except RuntimeError as error:
-        if isinstance(error.__cause__, KeyboardInterrupt):
-            raise error.__cause__ from None
-        raise
-
-
-@contextmanager
-def scratch_file(content: bytes) -> Iterator[str]:
-    """The path of a private file, as a literal."""
-    try:
-        with tempfile.TemporaryDirectory(prefix="gaintree-") as folder:
-            path = Path(folder, "block")
-            path.write_bytes(content)
-            yield path_literal(path)
-    except OSError as error:
-        raise GaintreeError(
-            f"Cannot write a temporary file: {str(error.strerror).lower()}. Make room, or set "
-            "TMPDIR to another folder."
-        ) from error

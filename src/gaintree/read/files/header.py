@@ -1,31 +1,34 @@
 """Finds the table among a file's first rows: past any title, with its header and used columns."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from gaintree.cells.spellings import folded, trimmed
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, Notice
+from gaintree.read.containers.base import made_up_names
 from gaintree.read.files.base import checked_names, refuse_width
 from gaintree.read.files.formulas import unguard
-from gaintree.read.files.likeness import Likeness, Row, compare
+from gaintree.read.files.grid import RaggedRows, Row
+from gaintree.read.files.likeness import Likeness
 from gaintree.read.files.separators import is_rule, usual_width
+from gaintree.tree.schema import Schema
 
 MOST_TITLE_ROWS = 50
-MOST_DETAILS = 8
-MOST_EXTRA_HEADERS = 3
 SAMPLE_ROWS = 200
-
-_UNIT = re.compile(r"\(.*\)|\[.*\]|-+|units?|text|string|category|categorical")
+SAMPLE_CELLS = 10_000
 
 
 @dataclass(frozen=True)
 class TableLayout:
     names: list[str]
     positions: list[int]  # of the table's columns among a row's cells
-    start: int  # the index of the first row after the header
-    header: list[str]  # the table's cells of it, as typed; none if there is no header
+    start: int  # the first line after the header
+    label: str
+    unit: str = "line"
+    header: Row = ()  # the table's cells of it, as typed
+    starts_with_data: bool = False  # by the user's word
 
 
 def filled(row: Row) -> list[int]:
@@ -36,8 +39,8 @@ def is_empty(row: Row) -> bool:
     return not "".join(row).strip()
 
 
-def is_comment(row: Row) -> bool:
-    return bool(row) and row[0].lstrip().startswith(("#", "//", "```"))
+def _is_comment(row: Row) -> bool:
+    return row[0].lstrip().startswith(("#", "//"))
 
 
 def _is_prose(row: Row) -> bool:
@@ -46,91 +49,106 @@ def _is_prose(row: Row) -> bool:
 
 
 class Head:
-    """The first rows of a file that are not empty."""
+    """The first rows of a file that are not empty. `quoted` is whether it starts with a quote."""
 
-    def __init__(self, rows: list[list[str]], lines: Sequence[int], label: str, unit: str) -> None:
-        self._all, self._lines, self._label, self._unit = rows, lines, label, unit
-        self._indices = [index for index, row in enumerate(rows) if not is_empty(row)]
-        self._indices[:MOST_TITLE_ROWS] = [
-            index for index in self._indices[:MOST_TITLE_ROWS] if not self._is_drawn(index)
-        ]
-        self._rows = [rows[index] for index in self._indices]
+    def __init__(
+        self, rows: RaggedRows, label: str, unit: str, separator: str = "", quoted: bool = False
+    ) -> None:
+        self._all, self._label, self._unit = rows, label, unit
+        every = ((int(line), rows.row(index)) for index, line in enumerate(rows.lines))
+        usual_cells = int(rows.firsts[-1]) // (len(rows.lines) + 1) + 1
+        most = MOST_TITLE_ROWS + min(SAMPLE_ROWS, 10 + SAMPLE_CELLS // usual_cells)
+        sample = dict(islice((each for each in every if not is_empty(each[1])), most))
+        self._width = usual_width(list(sample.values()))
+        self._drawn = {
+            line
+            for line, row in sample.items()
+            if is_rule("".join(row)) and (separator in "| " or len(row) != self._width)
+            and all(len(cell.strip()) != 1 for cell in row)
+        }  # fmt: skip
+        self._lines = [line for line in sample if line not in self._drawn]
+        self._rows = [sample[line] for line in self._lines]
         if not self._rows:
             raise GaintreeError(f"There is no table in {label}: it is empty.")
-        sample = self._rows[: MOST_TITLE_ROWS + SAMPLE_ROWS]
-        self._width = usual_width(sample)
-        longest = max(sample, key=len)
+        longest = max(self._rows, key=len)
         refuse_width(len(longest) - (not longest[-1]), label)
-        regular = [row for row in sample if len(row) == self._width]
+        self._has_row_names = self._is_from_r(quoted)
+        regular = [row for row in self._rows if len(row) == self._width]
         fill = Counter(place for row in regular for place in filled(row))
         self._usual = {place for place, count in fill.items() if 2 * count >= len(regular)}
 
-    def _is_drawn(self, index: int) -> bool:
-        row = self._all[index]
-        return all(is_rule(cell) for cell in row if cell.strip()) and len(row[0]) != 1
+    def _is_from_r(self, quoted: bool) -> bool:
+        """R's `write.table` gives each row a name, and the header no cell for it."""
+        header, *rows = self._rows
+        names = [row[0] for row in rows if len(row) == len(header) + 1]
+        counted = len(names) > 2 and names == [str(at + 1) for at in range(len(rows))]
+        named = len(set(names)) == len(rows) and any(row[-1] for row in rows)
+        return named and (counted or quoted) and len(header) > 1
 
-    def layout(self, columns: Sequence[str] | None, notices: list[str]) -> TableLayout:
-        top = self._top()
-        if columns is None:
-            top = self._header_near(top)
-        elif not self._is_named_row(top, columns):
-            while top and len(self._rows[top - 1]) == self._width and self._like(top - 1).fits:
-                top -= 1
-            self._note_titles(top, notices, least=1)
-            positions = self._positions(top, len(columns))
-            names = checked_names([""] * len(positions), columns, self._label)
-            return TableLayout(names, positions, self._indices[top], [])
+    def layout(
+        self,
+        header: bool | None,
+        columns: Sequence[str] | None,
+        schema: Schema | None,
+        notices: list[str],
+    ) -> TableLayout:
+        if self._has_row_names and header is not False:
+            self._rows[0].insert(0, "")
+        titles = range(min(MOST_TITLE_ROWS, len(self._rows)))
+        top = next((index for index in titles if not self._may_be_title(index)), 0)
+        own = [folded(cell) for cell in self._rows[top] if cell.strip()]
+        if header is None and columns is not None and own == [folded(str(c)) for c in columns]:
+            header = True
+        if header is False or (header is None and columns is not None):
+            return self._without_header(top, columns, header is False, notices)
+        known = {folded(name) for name in schema.inputs} if schema else set()
+        if 2 * len(known.intersection(own)) < len(own):
+            top = self._header_near(top, insist=bool(header))
         self._note_titles(top, notices, least=2)
-        positions = self._positions(top, None if columns is None else len(columns))
-        row = self._rows[top]
-        header = [row[place] if place < len(row) else "" for place in positions]
-        own = [trimmed(unguard(cell)) or f"Unnamed: {index}" for index, cell in enumerate(header)]
+        positions = self._positions(top, columns)
+        row, start = self._rows[top], self._lines[top] + 1
+        cells = [row[place] if place < len(row) else "" for place in positions]
+        own = [trimmed(unguard(cell)) or f"Unnamed: {index}" for index, cell in enumerate(cells)]
         names = checked_names(own, columns, self._label)
-        if list(map(folded, names)) != list(map(folded, own)):
-            notices.append(f"{self._place(top)} is a header; the names given were used instead.")
-        start = top + 1
-        while start <= top + MOST_EXTRA_HEADERS and self._is_extra_header(start, top):
-            notices.append(f"{self._place(start)} holds units or a second header: left out.")
-            start += 1
-        first = self._indices[start] if start < len(self._rows) else len(self._all)
-        return TableLayout(names, positions, first, header)
+        start += start in self._drawn
+        return TableLayout(names, positions, start, self._label, self._unit, cells)
+
+    def _without_header(
+        self, top: int, columns: Sequence[str] | None, certain: bool, notices: list[str]
+    ) -> TableLayout:
+        """Only a line of one cell, or a comment, is then a title."""
+        rows = self._rows[:top]
+        top = next(
+            (at for at, row in enumerate(rows) if len(row) > 1 and not _is_comment(row)), top
+        )
+        self._note_titles(top, notices, least=1)
+        if not certain and (like := self._like(top)).is_header and not like.words:
+            notices.append(
+                f"{self._place(top)} was read as data. If it is a header, give --header "
+                "(header=True in Python)."
+            )
+        positions = self._positions(top, columns, keep_empty=True)
+        names = checked_names(made_up_names(len(positions)), columns, self._label)
+        return TableLayout(names, positions, self._lines[top], self._label, self._unit, (), certain)
 
     def _place(self, index: int) -> str:
-        return f"{self._unit.capitalize()} {self._lines[self._indices[index]]}"
+        return f"{self._unit.capitalize()} {self._lines[index]}"
 
     def _like(self, index: int) -> Likeness:
         below = self._rows[index + 1 : index + 1 + SAMPLE_ROWS]
-        return compare(self._rows[index], [row for row in below if len(row) >= self._width - 1])
-
-    def _top(self) -> int:
-        """The first row that spans the table."""
-        titles = range(min(MOST_TITLE_ROWS, len(self._rows)))
-        top = next((index for index in titles if not self._may_be_title(index)), 0)
-        return next(filter(self._starts_afresh, titles[top + 1 : top + MOST_DETAILS]), top)
-
-    def _starts_afresh(self, index: int) -> bool:
-        """Whether a header follows an empty row, under details that are as wide as the table."""
-        row, indices = self._rows[index], self._indices[index - 1 : index + 2]
-        if len(indices) < 3 or indices[1] - indices[0] == 1 or indices[2] - indices[1] > 1:
-            return False
-        if self._may_be_title(index) or any(_UNIT.fullmatch(folded(cell)) for cell in row):
-            return False
-        likeness = self._like(index)
-        is_names = bool(likeness.words) and not (likeness.numbers or likeness.recurring)
-        return (
-            is_names
-            and self._width > 1
-            and not self._like(index - 1).fits
-            and row not in self._rows[:index]
-        )
+        return Likeness(self._rows[index], [row for row in below if len(row) >= self._width - 1])
 
     def _may_be_title(self, index: int) -> bool:
-        row = self._rows[index]
+        row, below = self._rows[index], self._rows[index + 1 : index + 3]
         places = filled(row)
-        if row[0].startswith("# ") or (self._width == 1 and is_comment(row)):
+        if _is_prose(row) and not any(map(_is_prose, below)):
             return True
-        if _is_prose(row) and not any(map(_is_prose, self._rows[index + 1 : index + 3])):
-            return True
+        # `# Name,city` is a header, unless the next row is plainly one.
+        is_comment = row[0].startswith("# ") or (self._width == 1 and _is_comment(row))
+        if is_comment and below:
+            fits = len(row) == self._width > 1 and not _is_comment(below[0])
+            if not fits or ((like := self._like(index + 1)).words and not like.is_data):
+                return True
         if len(self._usual) < 2:
             return len(row) < self._width
         # An index column has no name.
@@ -142,71 +160,45 @@ class Head:
             or (len(self._usual) == 2 and row[places[0]].rstrip().endswith(":"))
         )
 
-    def _header_near(self, top: int) -> int:
+    def _header_near(self, top: int, insist: bool) -> int:
         """A row that passed for a title is the header after all, if the next one is none."""
-        likeness = self._like(top)
-        is_data = likeness.is_data or self._is_common(top, likeness)
-        if top and (is_data or not likeness.is_header):
-            above = self._rows[top - 1]
-            apart = self._indices[top] - self._indices[top - 1] > 1 or is_comment(above)
+        like = self._like(top)
+        if top and not like.is_header:
+            above, is_data = self._rows[top - 1], like.is_data and not insist
+            apart = self._lines[top] - self._lines[top - 1] > 1 or _is_comment(above)
             cells = len(filled(above))
             if cells > 1 and (is_data or not apart) and 2 * cells >= len(self._usual) - is_data:
                 top -= 1
                 while top and len(self._rows[top - 1]) == len(above) != self._width:
                     top -= 1
                 return top
-        if is_data:
+        if like.is_data and not insist:
             shown = ", ".join(cell.strip()[:20] for cell in self._rows[top][:4])
             raise GaintreeError(
                 f"{self._place(top)} of {self._label} looks like data ({shown}), not a header. "
-                "Add a header row, or name the columns with --columns (columns= in Python)."
+                "If it is data, give --no-header, or name the columns with --columns; if it is "
+                "the header, give --header (header=False, columns= or header=True in Python)."
             )
         return top
 
-    def _is_common(self, index: int, likeness: Likeness) -> bool:
-        """Whether a row of words recurs too often to be a repeated header."""
-        below = self._rows[index + 1 : index + 1 + SAMPLE_ROWS]
-        repeats = below.count(self._rows[index])
-        return not likeness.words and repeats >= max(2, len(below) / 4)
-
-    def _is_named_row(self, index: int, columns: Sequence[str]) -> bool:
-        row, likeness = self._rows[index], self._like(index)
-        if [folded(row[place]) for place in filled(row)] == [folded(str(each)) for each in columns]:
-            return True
-        if likeness.recurring or likeness.numbers:
-            return False
-        return len(likeness.words) + likeness.odd > 1
-
     def _note_titles(self, top: int, notices: list[str], least: int) -> None:
         """A title or comment goes without saying; a row of `least` cells might have mattered."""
-        if any(len(filled(row)) >= least and not is_comment(row) for row in self._rows[:top]):
-            notices.append(
-                f"The table starts at {self._place(top).lower()}; what is above was left out."
-            )
+        if any(len(filled(row)) >= least and not _is_comment(row) for row in self._rows[:top]):
+            text = f"The table starts at {self._place(top).lower()}; what is above was left out."
+            notices.append(Notice(text, warns=True))
 
-    def _positions(self, top: int, named: int | None) -> list[int]:
+    def _positions(
+        self, top: int, columns: Sequence[str] | None, keep_empty: bool = False
+    ) -> list[int]:
         """Columns with neither a name nor a cell are no part of the table."""
-        width = len(self._rows[top])
-        used = set(filled(self._rows[top]))
-        rows = [row for row in self._rows[top:] if len(row) > 1]
-        for place in set(range(width)) - used:
-            if any(place < len(row) and row[place].strip() for row in rows):
-                used.add(place)
-        if named is not None and named != len(used) and max(used) < named <= width:
-            return list(range(named))
-        return sorted(used)
-
-    def _is_extra_header(self, index: int, top: int) -> bool:
-        if index + 1 >= len(self._rows) or self._rows[index] == self._rows[top]:
-            return False
-        cells = [folded(cell) for cell in self._rows[index] if cell.strip()]
-        likeness = self._like(index)
-        if likeness.numbers or likeness.recurring:
-            return False
-        if all(map(_UNIT.fullmatch, cells)):
-            return True
-        plain = [word for word in likeness.new if not _UNIT.fullmatch(word)]
-        if likeness.words:
-            return self._width > 1 and (len(likeness.words) > 1 or not plain or likeness.odd > 0)
-        enough = 2 if len(set(cells)) < len(cells) - 1 else 3  # units repeat
-        return len(likeness.new) == len(cells) and likeness.odd >= max(enough, len(cells) / 2)
+        row, rows = self._rows[top], self._all.from_line(self._lines[top] + 1)
+        used = set(filled(row))
+        used.update(at for at in set(range(len(row))) - used if not is_empty(rows.column(at)))
+        if (
+            columns is not None
+            and len(columns) != len(used)
+            and max(used) < len(columns) <= len(row)
+        ):
+            return list(range(len(columns)))
+        # Where names go by position, a column that is blank here must not shift the others.
+        return list(range(max(used) + 1)) if keep_empty and columns is None else sorted(used)

@@ -4,20 +4,19 @@ import numpy as np
 
 from gaintree.cells.frame import Dates, Numbers
 from gaintree.cells.reader import TextReader, cells_of_kind, misfit
-from gaintree.options import FileOptions
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.survey import Examined
 from gaintree.tree.schema import Column, Kind, Notation
 
 
 class SchemaReader:
-    def __init__(self, source: TextSource, options: FileOptions) -> None:
-        self._source, self._options = source, options
+    def __init__(self, source: TextSource) -> None:
+        self._source = source
         self._readers: dict[str, TextReader] = {}
 
     def ordered(self, name: str, column: Column, part: Examined) -> Numbers | Dates:
         if name not in self._readers or self._readers[name].column is not column:
-            given = Notation(self._source.decimal, self._options.day_first)
+            given = Notation(self._source.decimal, self._source.day_first)
             self._readers[name] = TextReader(column, given, custom=self._source.separator != ";")
         cells, reader = part.column, self._readers[name]
         by_text, strays = reader.read(cells.texts, part.readings, part.counts > 0, part.first)

@@ -1,25 +1,27 @@
 """How the lines of a text file divide into cells."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from gaintree import limits
+import numpy as np
+
 from gaintree.cells.readings import Sort, sort_of
 from gaintree.errors import GaintreeError
+from gaintree.read.files import grid_kernel
+from gaintree.read.files.grid import RaggedRows, Spans
 
-SEPARATORS = "\t;|,"  # a tie goes to the one least likely to be inside a cell
+SEPARATORS = "\t;|,，"  # a tie goes to the one least likely to be inside a cell
 NO_SEPARATOR = "\x1f"  # for a file of one column
 SAMPLE_LINES = 200
-SAMPLE_CHARACTERS = 2**18
+SAMPLE_CHARACTERS = 2**16
 SAMPLE_CELLS = 30  # of each row
 LONGEST_ALIGNED_LINE = 2_000
 
 _GAP = re.compile(r"[ \t]{2,}")
 _LEFT_OVER = re.compile(r"[\t;|,]|\S {2,}\S")
+_LINE = re.compile(r".+")
 
 
 @dataclass(frozen=True)
@@ -29,29 +31,34 @@ class Splitter:
     gaps: bool = False  # cells are two or more spaces apart
     starts: tuple[int, ...] = ()  # cells start at these places in the line
 
-    def rows(self, lines: Iterable[str], strict: bool = False) -> Iterator[list[str]]:
-        """Takes no more lines than the next row needs."""
-        if self.gaps:
-            return (_GAP.split(line.strip()) for line in lines)
-        if self.starts:
-            return map(self._sliced, lines)
+    def split(self, text: str) -> tuple[RaggedRows, str, int]:
+        """The rows, with lines from 0; the text from a quote that is open; the lines before it."""
+        if self.gaps or self.starts:
+            lines = text.split("\n")
+            filled = [number for number, line in enumerate(lines) if line.strip()]
+            rows = RaggedRows.of([self._aligned(lines[number]) for number in filled], filled)
+            return rows, "", len(lines) - 1
         if self.separator == " ":
-            lines = (line.strip(" \n") + "\n" for line in lines)
-        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
-        return csv.reader(
-            lines, delimiter=self.separator, skipinitialspace=self.spaced, strict=strict
+            text = "\n".join(line.strip(" ") for line in text.split("\n"))
+        data = np.frombuffer(bytearray(text or "\n", "utf-8"), np.uint8)
+        starts, ends, firsts, at, used = grid_kernel.split(
+            data, self.separator.encode(), self.spaced
         )
+        rest = text.encode()[used:].decode() if used < len(data) else ""
+        return RaggedRows(Spans(data, starts, ends), firsts, at[:-1]), rest, int(at[-1])
 
-    def _sliced(self, line: str) -> list[str]:
+    def _aligned(self, line: str) -> list[str]:
+        if self.gaps:
+            return _GAP.split(line.strip())
         if any(line[start - 1 : start].strip() for start in self.starts[1:]):
             return [line.strip()]  # out of line, and so refused as a row of the wrong length
-        ends = [*self.starts[1:], len(line)]
-        return [line[start:end].strip() for start, end in zip(self.starts, ends, strict=True)]
+        return [line[start:end].strip() for start, end in pairwise([*self.starts, len(line)])]
 
 
 def is_rule(text: str) -> bool:
-    """Whether this is a line such as `-----+-----`, drawn under a header."""
-    return not text.strip("-=+:| \t\n") and ("---" in text or "===" in text)
+    """Whether this is a line such as `-----+-----`, drawn under a header, or a code fence."""
+    drawn = not text.strip("-=+:| \t\n") and ("---" in text or "===" in text)
+    return drawn or text.startswith("```")
 
 
 def usual_width(rows: list[list[str]]) -> int:
@@ -65,39 +72,35 @@ def usual_width(rows: list[list[str]]) -> int:
 
 def find_splitter(head: str, separator: str | None) -> Splitter:
     end = head.find("\n", SAMPLE_CHARACTERS) + 1 or len(head)
-    filled = (line for line in head.split("\n") if line.strip(" \t;|,") and not is_rule(line))
-    count = min(SAMPLE_LINES, max(5, head.count("\n", 0, end)))
+    every = (match[0] for match in _LINE.finditer(head))
+    filled = (line for line in every if line.strip(" \t;|,") and not is_rule(line))
+    count = min(SAMPLE_LINES, max(10, head.count("\n", 0, end)))
     lines = [f"{line}\n" for line in islice(filled, count)]
     lines = [line for line in lines if not line.startswith("# ")] or lines
+    text = "".join(lines)
     if separator is None:
-        candidates = [_separated(lines, each) for each in SEPARATORS] + _aligned(lines)
+        candidates = [_separated(text, each) for each in SEPARATORS if each in text]
+        candidates += _aligned(lines) if " " in text or "\t\t" in text else []
     elif separator == " ":
         candidates = [Splitter(" ", spaced=True), *_aligned(lines)]
     elif isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n\0':
-        return _separated(lines, separator)
+        return _separated(text, separator)
     else:
         raise GaintreeError(
             "--separator (separator= in Python) takes one character that is not a quote or a "
             f"line end, such as ';', not {separator!r}."
         )
     scores = {each: _score(lines, each) for each in candidates}
-    best = max(scores, key=scores.__getitem__)
-    if scores[best] > 0 or separator:
-        return best
+    if scores and (max(scores.values()) > 0 or separator):
+        return max(scores, key=scores.__getitem__)
     trailing = (each for each in ",;\t" if all(line.endswith(f"{each}\n") for line in lines))
     return Splitter(next(trailing, NO_SEPARATOR)) if lines else Splitter(",")
 
 
-def _separated(lines: list[str], separator: str) -> Splitter:
-    text = "".join(lines)
-    spaced = text.count(f"{separator} ")
-    return Splitter(
-        separator, spaced > 0.9 * text.count(separator) or _quote_after_space(text, separator)
-    )
-
-
-def _quote_after_space(text: str, separator: str) -> bool:
-    return re.search(rf'{re.escape(separator)} +"[^"\s{re.escape(separator)}]', text) is not None
+def _separated(text: str, separator: str) -> Splitter:
+    usually = text.count(f"{separator} ") > 0.9 * text.count(separator)
+    mark = re.escape(separator)
+    return Splitter(separator, usually or bool(re.search(rf'{mark} +"[^"\s{mark}]', text)))
 
 
 def _aligned(lines: list[str]) -> list[Splitter]:
@@ -126,10 +129,10 @@ def _outline(lines: list[str], length: int) -> str:
 
 def _score(lines: list[str], splitter: Splitter) -> float:
     """Rows of one width count most, then cells with no other separator left in them; 0 is no."""
-    try:
-        rows = [row for row in splitter.rows(lines) if row]
-    except csv.Error:
-        return 0
+    found, rest, _ = splitter.split("".join(lines))
+    rows = [found.row(row) for row in range(len(found.lines))]
+    # A quote may be left open by the end of the sample, or by the wrong separator.
+    rows += [line.split(splitter.separator) for line in rest.split("\n")[:1] if line]
     width = usual_width(rows)
     regular = [row for row in rows if len(row) == width]
     if not any(sum(bool(cell.strip()) for cell in row) > 1 for row in regular):

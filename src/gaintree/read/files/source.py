@@ -1,15 +1,18 @@
 """A file whose cells are text, and so have to be typed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from gaintree.read.files.blocks import Block
+from gaintree.read.files.grid import Grid
+from gaintree.read.files.text_column import ColumnParser, TextColumn
+from gaintree.tree.schema import Kind
 
-# Characters read at a time. The head is where the table is found. A stretch that DuckDB finds
-# irregular goes to Python's parser in small blocks, since its rows take far more memory there.
-HEAD_SIZE = 2**20
-BLOCK_SIZE = 2**24
-SMALL_BLOCK_SIZE = 2**21
+BLOCK_SIZE = 2**22  # characters read at a time. The table is found in the first block
+
+
+def block_size(width: int) -> int:
+    """A wide table has longer blocks, since each of their columns has a cost of its own."""
+    return BLOCK_SIZE * min(1 + width // 500, 8)
 
 
 class TextSource(ABC):
@@ -19,12 +22,13 @@ class TextSource(ABC):
     unit = "line"
     separator: str | None = None  # None if the format has cells of its own
     decimal: str | None = None  # the mark that the user gave, or that the format has
-    native_numbers = False  # whether a block's numbers were never text
+    day_first: bool | None = None
+    kinds: dict[str, Kind]  # that the format declares
+    never_target: tuple[str, ...] = ()
 
     @abstractmethod
-    def blocks(self, as_text: Collection[int]) -> Iterator[Block]:
-        """At least one, and the same rows in each on every pass.
+    def grids(self) -> Iterator[Grid]:
+        """At least one, and the same on every pass."""
 
-        The columns in `as_text`, which may grow on the way, have the text of any `numbers` too,
-        unless those are native.
-        """
+    def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
+        return parser.parse(grid.column(index))

@@ -12,7 +12,7 @@ from gaintree.cells.durations import is_clock
 from gaintree.cells.numerals import INTEGER_LIMIT
 from gaintree.cells.readings import Readings, Sort
 from gaintree.errors import GaintreeError
-from gaintree.read.files.blocks import TextColumn
+from gaintree.read.files.text_column import TextColumn
 from gaintree.support.arrays import Flags, Floats
 
 # A word among more distinct numbers than this, which fill this share, is a mistake.
@@ -108,9 +108,11 @@ class TextSurvey:
         if part.column.numbers is not None:
             numbers = part.column.numbers[~np.isnan(part.column.numbers)]
             self.filled += len(numbers)
+            if not (part.column.mark or self._small_whole):
+                self._small_whole = bool(((numbers >= 1) & (numbers < 1000)).any())
             self.tallies[Sort.NUMBER].count(len(numbers), numbers)
             self.tallies[Sort.DATE].stray = self.tallies[Sort.DATE].stray or part.first_parsed()
-            if not (self._has_decimals and all(self.fractional)) and not _are_whole(numbers):
+            if not (self._has_decimals and all(self.fractional)) and not are_whole(numbers):
                 self.fractional, self._has_decimals = [True, True], True
 
     def _add_numerals(self, part: Examined, own: Flags) -> None:
@@ -118,11 +120,9 @@ class TextSurvey:
         self.coded |= bool(readings.coded[own].any())
         self.percent |= bool(readings.percent[own].any())
         for way in (0, 1):
-            self.fractional[way] |= not _are_whole(readings.read(Sort.NUMBER, way)[own])
+            self.fractional[way] |= not are_whole(readings.read(Sort.NUMBER, way)[own])
         if self.fractional[0] and not self._has_decimals:
-            self._has_decimals = not _are_whole(
-                readings.read(Sort.NUMBER, 0)[own & ~readings.coded]
-            )
+            self._has_decimals = not are_whole(readings.read(Sort.NUMBER, 0)[own & ~readings.coded])
         for currency, indices in readings.currencies.items():
             texts = np.zeros(len(own), bool)
             texts[indices] = True
@@ -173,13 +173,14 @@ class TextSurvey:
         if many and not self._holds_codes:
             raise GaintreeError(
                 f"Column {name!r} holds {sort.name.lower()}s, but also {tally.stray}. Correct the "
-                "cell, or name the column in --numeric to read such cells as blank, or in "
-                "--categorical to read it as categories (numeric= or categorical= in Python)."
+                "cell, leave its line out with --skip-lines, or name the column in --numeric to "
+                "read such cells as blank, or in --categorical to read it as categories "
+                "(skip_lines=, numeric= or categorical= in Python)."
             )
         return Sort.WORD
 
 
-def _are_whole(numbers: Floats) -> bool:
+def are_whole(numbers: Floats) -> bool:
     return bool(((np.floor(numbers) == numbers) & (np.abs(numbers) < INTEGER_LIMIT)).all())
 
 

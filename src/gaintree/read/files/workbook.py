@@ -1,70 +1,94 @@
-"""A sheet of an xlsx workbook."""
+"""A sheet of a workbook: xlsx, xlsb, xls or ods."""
 
-import datetime
+import datetime as dt
 import io
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import FileOptions
-from gaintree.read.files.blocks import Block, TextColumn
 from gaintree.read.files.body import Body
+from gaintree.read.files.grid import Grid, RaggedRows
 from gaintree.read.files.header import Head
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.storage import Input
-from gaintree.read.files.workbook_archive import inspect_workbook, not_a_workbook
-
-Range = tuple[tuple[int, int], tuple[int, int]]
+from gaintree.read.files.text_column import ColumnParser, TextColumn
+from gaintree.read.files.workbook_archive import WorkbookArchive, not_a_workbook, refuse_extent
+from gaintree.tree.schema import Schema
 
 
 class Sheet(TextSource):
     unit = "row"
-    native_numbers = True
 
-    def __init__(self, file: Input, options: FileOptions, columns: Sequence[str] | None) -> None:
-        self.notices, self.decimal = [], options.decimal
-        cells, merged, label = _read_sheet(file, options.sheet, self.notices)
-        rows = [list(map(_text, row)) for row in cells]
-        lines = range(1, len(rows) + 1)
-        layout = Head(rows, lines, label, self.unit).layout(columns, self.notices)
-        body = Body(layout, label, self.unit, self.notices)
-        start = layout.start
+    def __init__(
+        self,
+        file: Input,
+        options: FileOptions,
+        columns: Sequence[str] | None,
+        schema: Schema | None,
+    ) -> None:
+        self.notices, self.kinds = [], {}
+        self.decimal, self.day_first = options.decimal, options.day_first
+        cells, merged, label, hidden = _read_sheet(file, options.sheet, self.notices)
+        file.refuse_skipping_past(file.skipped, len(cells), self.unit)
+        lines = sorted({*range(1, len(cells) + 1)} - {*file.skipped})
+        texts = [list(map(_text, cells[line - 1])) for line in lines]
+        rows = RaggedRows.of(texts, lines)
+        layout = Head(rows, label, self.unit).layout(options.header, columns, schema, self.notices)
+        # A cell merged downwards shows its value beside each of those rows.
         for (top, left), (bottom, right) in merged:
-            # A cell merged downwards shows its value beside each of those rows.
-            if left == right < len(rows[0]) and top >= start:
-                for row in range(top + 1, min(bottom + 1, len(rows))):
-                    cells[row][left], rows[row][left] = cells[top][left], rows[top][left]
-        kept = [start + index for index in body.regular(rows[start:], lines[start:], is_last=True)]
-        table = [
-            _column([cells[row][place] for row in kept], [rows[row][place] for row in kept])
-            for place in layout.positions
-        ]
-        self._block = body.tidy(Block(table, np.array(kept, np.int64) + 1), is_last=True)
-        body.finish()
-        self.names, self.estimated_rows = layout.names, len(self._block.lines)
+            if left == right < len(cells[0]) and top + 1 >= layout.start:
+                for row in cells[top + 1 : bottom + 1]:
+                    row[left] = cells[top][left]
+        if merged:
+            rows = RaggedRows.of([list(map(_text, cells[line - 1])) for line in lines], lines)
+        (self._grid,) = Body(layout, schema, self.notices).data(lambda: [rows])
+        self._cells, self._positions = cells, layout.positions
+        self.names, self.estimated_rows = layout.names, len(self._grid.lines)
+        named = zip(self.names, layout.positions, strict=True)
+        self.never_target = tuple(name for name, at in named if any(at in run for run in hidden))
+        if self.never_target:
+            self.notices.append(
+                f"Hidden columns were read too: {', '.join(map(repr, self.never_target[:8]))}. "
+                "To leave them out, name them in `ignore`."
+            )
 
-    def blocks(self, as_text: Collection[int]) -> Iterator[Block]:
-        yield self._block
+    def grids(self) -> Iterator[Grid]:
+        yield self._grid
+
+    def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
+        """A sheet's numbers were never text, and so are never in doubt."""
+        cells = (self._cells[line - 1][self._positions[index]] for line in grid.lines.tolist())
+        numbers = np.array(
+            [cell if type(cell) in (int, float) else np.nan for cell in cells], float
+        )
+        spans, absent = grid.column(index), np.isnan(numbers)
+        words = TextColumn.of(spans._replace(ends=np.where(absent, spans.ends, spans.starts)))
+        return words if absent.all() else TextColumn(words.codes, words.texts, numbers)
 
 
 def _read_sheet(
     file: Input, wanted: str | int | None, notices: list[str]
-) -> tuple[list[list[Any]], list[Range], str]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
+) -> tuple[list[list[Any]], list[Any], str, list[range]]:
+    """Its cells, its merged ranges, its name for a message, and its hidden columns."""
     with file.reading():
-        content = io.BytesIO(file.path.read_bytes())
+        content = file.path.read_bytes()
     try:
-        notices += inspect_workbook(content, file.label)
-        content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
+        archive = WorkbookArchive(content, file.label) if content.startswith(b"PK") else None
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
         name = _choose([each.name for each in sheets], shown, wanted, file.label)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        hidden = archive.inspect(name, notices) if archive else []
+        mergeable = archive is None or archive.is_xlsx
+        sheet = book.get_sheet_by_name(name, load_merged_cells=mergeable)
+        refuse_extent(sheet.total_height + 1, sheet.total_width + 1, file.label)
         cells = sheet.to_python(skip_empty_area=False)
+    except PasswordError as error:
+        raise GaintreeError(f"{file.label} has a password. Save it without one.") from error
     except (GaintreeError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # calamine may panic on a damaged file, and that is no Exception
@@ -75,7 +99,8 @@ def _read_sheet(
         if len(cells) < 2 or len(cells[0]) < 2:
             raise GaintreeError(f"The first sheet of {file.label}, {name!r}, has no table. {cure}")
         notices.append(f"Read the first sheet, {name!r}. {cure}")
-    return cells, sheet.merged_cell_ranges or [], f"sheet {name!r} of {file.label}"
+    merged = (sheet.merged_cell_ranges or []) if mergeable else []
+    return cells, merged, f"sheet {name!r} of {file.label}", hidden
 
 
 def _choose(names: list[str], shown: list[str], wanted: str | int | None, label: str) -> str:
@@ -101,14 +126,4 @@ def _text(cell: Any) -> str:
         return cell.replace("\r\n", "\n").replace("\0", "")
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, datetime.datetime):
-        return str(cell).removesuffix(" 00:00:00")
-    return str(cell).removesuffix(".0")
-
-
-def _column(cells: list[Any], texts: list[str]) -> TextColumn:
-    numbers = np.array([cell if type(cell) in (int, float) else np.nan for cell in cells], float)
-    if np.isnan(numbers).all():
-        return TextColumn.of(texts)
-    words = TextColumn.of(np.where(np.isnan(numbers), np.array(texts, object), "").tolist())
-    return TextColumn(words.codes, words.texts, numbers)
+    return str(cell).removesuffix(" 00:00:00" if isinstance(cell, dt.datetime) else ".0")

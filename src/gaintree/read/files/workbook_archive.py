@@ -3,11 +3,12 @@
 calamine lays out a sheet's whole rectangle, with a copy of a shared text in each cell that uses it.
 """
 
+import io
 import re
 import zipfile
 from collections import Counter
 from itertools import pairwise
-from typing import IO
+from xml.etree import ElementTree
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
@@ -22,66 +23,84 @@ _SHARED_START = re.compile(_TAG + rb"si[\s/>]")
 _UNSAVED_FORMULA = re.compile(
     rb"""<c (?![^<>]{0,200}t="str")[^<>]{0,200}><f[^<]{0,9000}</f>(?:<v ?/>|<v></v>|</c>)"""
 )
+_HIDDEN = re.compile(_TAG + rb"""(row|col)\s([^<>]{0,300}?hidden=["'](?:1|true)[^<>]{0,300})""")
+_BOUND = re.compile(rb"""\b(?:min|max)=["'](\d{1,9})""")
 
 
 def not_a_workbook(label: str) -> GaintreeError:
     return GaintreeError(
-        f"Cannot read {label} as an xlsx workbook: it is damaged, or another kind of archive. "
-        "Unpack it, or save it again as xlsx or CSV."
+        f"Cannot read {label} as a workbook: it is damaged, or another kind of file. "
+        "Unpack it, or save it as xlsx or CSV."
     )
 
 
-def inspect_workbook(content: IO[bytes], label: str) -> list[str]:
-    """Notices of cells that calamine will give as blank, though they are not."""
-    uses: Counter[bytes] = Counter()
-    shared: list[int] = []
-    notices = set()
-    with zipfile.ZipFile(content) as archive:
-        parts = archive.infolist()
-        size = sum(part.file_size for part in parts)
-        _refuse_size(size, label)
-        if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
-            raise not_a_workbook(label)
-        for part in parts:
-            part.file_size += 1  # so that a part which is longer than it says fails its checksum
-            with archive.open(part) as member:
-                xml = member.read(part.file_size)
-            if part.filename.lower().endswith("sharedstrings.xml"):
-                starts = [match.start() for match in _SHARED_START.finditer(xml)]
-                shared = [end - start for start, end in pairwise([*starts, len(xml)])]
-                continue
-            _refuse_extent(xml, label)
-            uses.update(match[1] for match in _SHARED_USE.finditer(xml))
-            if b' t="e"' in xml:
-                notices.add("Errors in the workbook, such as #DIV/0!, are read as blank.")
-            if b"</f>" in xml and _UNSAVED_FORMULA.search(xml):
-                notices.add(
-                    "Formulas in the workbook have no saved result, and are read as blank. To "
-                    "compute them, open it in a spreadsheet and save it."
-                )
-    size += sum(shared[int(key)] * count for key, count in uses.items() if int(key) < len(shared))
-    _refuse_size(size, label)
-    return sorted(notices)
+class WorkbookArchive:
+    def __init__(self, content: bytes, label: str) -> None:
+        self._archive, self._label = zipfile.ZipFile(io.BytesIO(content)), label
+        self._parts = {part.filename.lower(): part for part in self._archive.infolist()}
+        self.is_xlsx = "xl/workbook.xml" in self._parts
+        self._size = 0
+        # calamine reads the sheets of an xlsx only when it is asked for them.
+        for name in self._parts:
+            if not (self.is_xlsx and name.startswith("xl/worksheets/")):
+                self._read(name)
+
+    def inspect(self, sheet: str, notices: list[str]) -> list[range]:
+        """The hidden columns. The notices are of cells that are not as a person sees them."""
+        if not self.is_xlsx:
+            return []
+        book = ElementTree.fromstring(self._read("xl/workbook.xml"))
+        (entry,) = (each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+        (key,) = (value for name, value in entry.items() if name.endswith("}id"))
+        links = ElementTree.fromstring(self._read("xl/_rels/workbook.xml.rels"))
+        (target,) = (link.attrib["Target"] for link in links if link.get("Id") == key)
+        xml = self._read("xl/" + target.lower().lstrip("/").removeprefix("xl/"))
+        letters, rows = {b""}, 0
+        for match in _FILLED_CELL.finditer(xml):
+            letters.add(match[1][:8].upper())
+            rows = max(rows, int(match[2][:12]))
+        last = max(letters, key=lambda each: (len(each), each))
+        width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[::-1]))
+        refuse_extent(rows, width, self._label, last.decode())
+        if uses := Counter(int(match[1]) for match in _SHARED_USE.finditer(xml)):
+            texts = self._read("xl/sharedstrings.xml", counted=False)
+            starts = [match.start() for match in _SHARED_START.finditer(texts)]
+            sizes = (end - start for start, end in pairwise([*starts, len(texts)]))
+            self._count(sum(size * uses[key] for key, size in enumerate(sizes)))
+        if b' t="e"' in xml:
+            notices.append("Errors in the workbook, such as #DIV/0!, are read as blank.")
+        if b"</f>" in xml and _UNSAVED_FORMULA.search(xml):
+            notices.append(
+                "Formulas in the workbook have no saved result, and are read as blank. To "
+                "compute them, open it in a spreadsheet and save it."
+            )
+        hidden = _HIDDEN.findall(xml) if b"hidden=" in xml else []
+        if count := sum(tag == b"row" for tag, _ in hidden):
+            rows_are = "1 row that is" if count == 1 else f"{count:,} rows that are"
+            notices.append(f"The sheet was read with {rows_are} hidden or filtered out.")
+        bounds = (list(map(int, _BOUND.findall(text))) for tag, text in hidden if tag == b"col")
+        return [range(min(each) - 1, max(each)) for each in bounds]
+
+    def _read(self, name: str, counted: bool = True) -> bytes:
+        part = self._parts[name]
+        self._count(part.file_size * counted)
+        part.file_size += 1  # so that a part which is longer than it says fails its checksum
+        with self._archive.open(part) as member:
+            return member.read(part.file_size)
+
+    def _count(self, size: int) -> None:
+        self._size += size
+        if self._size > limits.MAX_WORKBOOK_BYTES:
+            raise GaintreeError(
+                f"{self._label} unpacks to more than the limit of "
+                f"{limits.MAX_WORKBOOK_BYTES // 2**20:,} MiB. Save the sheet as CSV."
+            )
 
 
-def _refuse_size(size: int, label: str) -> None:
-    if size > limits.MAX_WORKBOOK_BYTES:
-        raise GaintreeError(
-            f"{label} unpacks to more than the limit of {limits.MAX_WORKBOOK_BYTES // 2**20:,} "
-            "MiB. Save the sheet as CSV."
-        )
-
-
-def _refuse_extent(xml: bytes, label: str) -> None:
-    letters, rows = set(), 0
-    for match in _FILLED_CELL.finditer(xml):
-        letters.add(match[1][:8].upper())
-        rows = max(rows, int(match[2][:12]))
-    last = max(letters, key=lambda each: (len(each), each), default=b"")
-    width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[::-1]))
+def refuse_extent(rows: int, width: int, label: str, letters: str = "") -> None:
     if width * rows > limits.MAX_SHEET_CELLS:
         raise GaintreeError(
-            f"A sheet of {label} reaches to column {last.decode()} and row {rows:,}, which passes "
-            f"the limit of {limits.MAX_SHEET_CELLS:,} cells. Clear any stray cell, or save the "
-            "sheet as CSV."
+            f"The sheet of {label} reaches to column {letters or width} and row {rows:,}, which "
+            f"passes the limit of {limits.MAX_SHEET_CELLS:,} cells. Clear any stray cell, or save "
+            "the sheet as CSV."
         )

@@ -14,18 +14,22 @@ import duckdb
 
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions
-from gaintree.read.containers import open_frame, renamed
-from gaintree.read.containers.base import MemoryFrame, blank_frame
-from gaintree.read.files import engine, open_table
-from gaintree.sources.large.disk import needing_disk, no_room
+from gaintree.read.containers import renamed
+from gaintree.read.containers.base import blank_frame
+from gaintree.read.files import engine
+from gaintree.read.files.parquet import Parquet
+from gaintree.read.files.parquet_columns import SECONDS
+from gaintree.read.files.storage import Input
+from gaintree.sources.large.disk import needing_disk
 
-# Parquet has no such types, and DuckDB would round the numbers to floats.
+# Parquet has no such types, or none that holds all their values exactly.
 CASTS = {
-    "hugeint": "::DECIMAL(38, 0)",
-    "uhugeint": "::DECIMAL(38, 0)",
-    "bignum": "::VARCHAR::DECIMAL(38, 0)",
-    "bit": "::VARCHAR",
+    "hugeint": "{}::DECIMAL(38, 0)",
+    "uhugeint": "{}::DECIMAL(38, 0)",
+    "bignum": "{}::VARCHAR::DECIMAL(38, 0)",
+    "bit": "{}::VARCHAR",
+    "interval": "round(epoch({}) * 1e6) / 1e6",
+    "time with time zone": "{}::TIME",
 }
 
 
@@ -41,24 +45,26 @@ class SavedRelation:
         names = (header if columns is None else renamed(header, columns)).names
         with needing_disk():
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gaintree-"))
-        self._path = Path(folder, "rows.parquet")
+        path, kinds = Path(folder, "rows.parquet"), [kind.id for kind in relation.types]
         selected = [
-            f"#{at + 1}{CASTS.get(kind.id, '')} AS c{at}" for at, kind in enumerate(relation.types)
+            CASTS.get(kind, "{}").format(f"#{at + 1}") + f" AS c{at}"
+            for at, kind in enumerate(kinds)
         ]
         try:
-            relation.project(", ".join(selected)).write_parquet(str(self._path))
+            # A relation does not show its connection, but most are of the default one.
+            with engine.running(duckdb.default_connection()):
+                relation.project(", ".join(selected)).write_parquet(str(path))
         except duckdb.Error as error:
-            if isinstance(error, duckdb.IOException) and folder in str(error):
-                raise no_room(str(error).rpartition(": ")[2].lower()) from error
             raise GaintreeError(f"DuckDB could not give the relation's rows. {error}") from error
-        except RuntimeError as error:
-            raise (
-                error.__cause__ if isinstance(error.__cause__, KeyboardInterrupt) else error
-            ) from None
-        self.file = open_table(self._path, FileOptions(), names, threads=threads)
+        self.file = Parquet(Input(path, None, []), names, threads)
+        self.file.fields = [
+            field._replace(type=SECONDS) if kind == "interval" else field
+            for field, kind in zip(self.file.fields, kinds, strict=True)
+        ]
 
     def whole(self) -> Frame:
-        saved = engine.connect().sql(f"FROM read_parquet({engine.path_literal(self._path)})")
-        frame = open_frame(saved)
-        assert isinstance(frame, MemoryFrame)
-        return MemoryFrame(self.file.names, frame.n_rows, frame.cells_at)
+        """All is read now, as the frame may outlast the file."""
+        rows = self.file.whole()
+        for index in range(len(rows.names)):
+            rows.fetch(index)
+        return rows

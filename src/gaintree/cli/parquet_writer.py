@@ -1,0 +1,88 @@
+"""Writes rows and their answers as Parquet. The columns keep the types at which they were read."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import IO, TypeAlias
+
+import numpy as np
+
+from gaintree.cells.frame import Categories, Dates
+from gaintree.errors import GaintreeError
+from gaintree.predict.explain_frame import Pieces
+from gaintree.read.files import FileBatch, engine
+from gaintree.read.files.parquet import ParquetRows
+from gaintree.support.arrays import Array
+
+AnsweredBatch: TypeAlias = tuple[FileBatch, list[Array], Pieces | None]
+
+
+def write_parquet(
+    batches: Iterable[AnsweredBatch], names: Sequence[str], file: IO[bytes], threads: int | None
+) -> None:
+    with (
+        tempfile.TemporaryDirectory(prefix="gaintree-") as folder,
+        engine.connect(threads) as connection,
+        engine.running(connection),
+    ):
+        paths = []
+        for batch, answers, reasons in batches:
+            is_typed = isinstance(batch, ParquetRows)
+            columns = [] if is_typed else [_typed(batch, name) for name in batch.names]
+            columns += [_plain(each) for array in answers for each in np.atleast_2d(array.T)]
+            columns += [_plain(_lines(reasons))] if reasons else []
+            arrays = {
+                f"c{at}_{part}": np.ascontiguousarray(array)
+                for at, (_, *own) in enumerate(columns)
+                for part, array in enumerate(own)
+            }
+            connection.register("arrays", arrays)
+            cells = [sql.format(f"c{at}_0", f"c{at}_1") for at, (sql, *_) in enumerate(columns)]
+            rows = f"(SELECT {', '.join(cells)} FROM arrays)"
+            if isinstance(batch, ParquetRows):
+                rows = f"(FROM ({batch.selection()}) POSITIONAL JOIN {rows})"
+            paths.append(Path(folder, str(len(paths))))
+            named = f"FROM {rows} AS answered({', '.join(map(engine.quoted, names))})"
+            connection.execute(_copy(named, paths[-1]))
+        if len(paths) > 1:
+            listed = ", ".join(map(engine.path_literal, paths))
+            paths = [Path(folder, "all")]
+            whole = f"FROM read_parquet([{listed}], hive_partitioning = false)"
+            connection.execute(_copy(whole, paths[0]))
+        with paths[0].open("rb") as written:
+            shutil.copyfileobj(written, file)
+
+
+def _copy(query: str, path: Path) -> str:
+    return f"COPY ({query}) TO {engine.literal(str(path))} (FORMAT parquet)"
+
+
+def _typed(batch: FileBatch, name: str) -> tuple[str, *tuple[Array, ...]]:
+    """SQL for a text file's column, and its arrays. What is not plainly typed stays as typed."""
+    notices = batch.notices[:]
+    try:
+        cells = batch.read(name)
+    except GaintreeError:
+        cells = None
+    batch.notices[:] = notices  # they are about learning from it
+    if cells is None or isinstance(cells, Categories):
+        texts = [text for grid in batch.grids() for text in grid.column(batch.index(name)).texts()]
+        return "nullif({0}::VARCHAR, '')", np.array(texts, object)
+    if isinstance(cells, Dates):
+        return "make_timestamp(round({0} * 1e6)::BIGINT)", cells.seconds
+    if cells.blank is None:
+        return "{0}", cells.values
+    return "CASE WHEN NOT {1} THEN {0} END", cells.values, cells.blank
+
+
+def _plain(values: Array) -> tuple[str, *tuple[Array, ...]]:
+    if values.dtype != object:
+        return "{0}", values
+    return "{0}::VARCHAR", np.array(list(map(str, values)), object)
+
+
+def _lines(reasons: Pieces) -> Array:
+    phrases = np.array(reasons.texts, object)[reasons.codes].tolist()
+    return np.array(["".join(phrases[a:b]) for a, b in pairwise(reasons.starts.tolist())], object)

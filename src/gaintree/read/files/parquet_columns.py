@@ -1,0 +1,136 @@
+"""The files of a Parquet data set, and the SQL that gives each of its columns."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from gaintree.cells.dates import MONTH_NUMBERS
+from gaintree.cells.values import FIRST_SECOND, LAST_SECOND
+from gaintree.errors import GaintreeError
+from gaintree.read.files.arrow_schema import ArrowField
+from gaintree.read.files.engine import literal, quoted
+from gaintree.read.files.storage import Input
+
+PATH = "\x02"  # the name of a column that holds each row's file
+SECONDS = "SECONDS"  # the type of a duration that is given as a float
+TABLE_FORMATS = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
+DAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
+# The lengths of pandas's periods, under their old and new names.
+MONTHS_OF = {"A": 12, "Y": 12, "Q": 3, "M": 1}
+SECONDS_OF = {"W": 604_800, "D": 86_400, "H": 3_600, "MIN": 60, "T": 60, "S": 1}
+
+_NATIVE = re.compile(r"BOOLEAN|U?(TINY|SMALL|BIG)INT|U?INTEGER|FLOAT|DOUBLE")
+_WIDE_INTEGER = re.compile(r"U?HUGEINT|DECIMAL\((19|[23]\d),0\)")
+_PARTITION_TYPES = {
+    "BIGINT": r"0|-?[1-9]\d{0,17}",
+    "DATE": r"\d{4}-[01]\d-[0-3]\d",
+    "VARCHAR": ".*",
+}
+_NO_PARTITION = ("__HIVE_DEFAULT_PARTITION__", "NULL")
+
+
+class ParquetColumn(NamedTuple):
+    sql: str
+    type: str
+    arrow: ArrowField = ArrowField()
+
+    @classmethod
+    def stored(cls, name: str, kind: str, arrow: ArrowField) -> "ParquetColumn":
+        sql = quoted(name)
+        if arrow.per_second and kind == "BIGINT":
+            micros = f"{sql} // 1000" if arrow.per_second > 10**6 else sql
+            return cls(f"({micros} / {min(arrow.per_second, 10**6)})", SECONDS, arrow)
+        # A period is counted from 1970, and stands for its first moment.
+        unit, _, end = arrow.period.upper().lstrip("0123456789").partition("-")
+        if unit in MONTHS_OF:
+            months = f"{sql} * {MONTHS_OF[unit]} + {MONTH_NUMBERS.get(end.lower(), 12) - 12}"
+            return cls(f"(DATE '1970-01-01' + to_months(({months})::INTEGER))", "TIMESTAMP")
+        if unit in SECONDS_OF:
+            start = (DAYS.index(end) - 10) * 86_400 if end in DAYS else 0
+            return cls(
+                f"make_timestamp(({sql} * {SECONDS_OF[unit]} + {start}) * 1000000)", "TIMESTAMP"
+            )
+        return cls(sql, kind, arrow)
+
+    @classmethod
+    def partition(cls, key: str, values: list[str]) -> "ParquetColumn":
+        """From the last folder of that name in a row's path, which is one inside the data set."""
+        pattern = literal(rf".*[/\\]{re.escape(key)}=([^/\\]*)[/\\]")
+        cell = f"url_decode(regexp_extract({quoted(PATH)}, {pattern}, 1))"
+        filled = {*values} - {*_NO_PARTITION, ""}
+        kind = next(
+            k for k, p in _PARTITION_TYPES.items() if all(re.fullmatch(p, v) for v in filled)
+        )
+        return cls(
+            f"(CASE WHEN {cell} NOT IN {(*_NO_PARTITION, '')} THEN {cell}::{kind} END)", kind
+        )
+
+    @property
+    def form(self) -> str:
+        if self.type.startswith(("DATE", "TIMESTAMP")) and not self.type.endswith("]"):
+            return "date"
+        if self.type.startswith(("STRUCT", "MAP", "UNION")) or self.type.endswith("]"):
+            return "nested"
+        if self.type.startswith(("TIME", "INTERVAL", SECONDS)):
+            return "duration"
+        if _WIDE_INTEGER.fullmatch(self.type):
+            return "wide"
+        return "number" if _NATIVE.fullmatch(self.type) or "DECIMAL" in self.type else "text"
+
+    @property
+    def value(self) -> str:
+        """Dates and durations are seconds, and what NumPy cannot hold is text."""
+        sql, form = self.sql, self.form
+        if form == "date":
+            sql += "::TIMESTAMPTZ" * ("TZ" in self.type or "ZONE" in self.type)
+            return (
+                f"CASE WHEN isfinite({sql}) THEN epoch_us({sql}) / 1e6 WHEN {sql} = 'infinity' "
+                f"THEN {LAST_SECOND} WHEN {sql} = '-infinity' THEN {FIRST_SECOND} END"
+            )
+        if form == "duration":
+            return sql if self.type == SECONDS else f"round(epoch({sql}) * 1e6) / 1e6"
+        if form != "number":
+            return f"{sql}::VARCHAR"
+        if self.type.startswith("DECIMAL"):
+            return f"{sql}::BIGINT" if self.type.endswith(",0)") else f"{sql}::VARCHAR::DOUBLE"
+        return f"{sql}::{self.type}"
+
+
+def parts_of(folder: Input) -> list[Path]:
+    """Writers mark what is unfinished, or is no data, with a leading `_` or `.`."""
+    root = folder.path
+    while "=" in root.name or (root.name == "data" and (root.parent / "metadata").is_dir()):
+        root = root.parent
+    with folder.reading():
+        for mark, name in TABLE_FORMATS.items():
+            if any(root.glob(mark)) or any(folder.path.rglob(mark)):
+                raise GaintreeError(
+                    f"{folder.label} is part of a table in {name} format, whose files may hold "
+                    "rows that were since removed. Open it in Spark or DuckDB, and give gaintree "
+                    "the frame or the relation."
+                )
+        paths = sorted(
+            path
+            for path in folder.path.rglob("*")
+            if not any(part[0] in "._" for part in path.relative_to(folder.path).parts)
+            and path.is_file()
+            and (path.suffix.lower() in (".parquet", ".pq") or _starts_as_parquet(path))
+        )
+    if not paths:
+        raise GaintreeError(f"{folder.label} is a folder with no Parquet files. Name a file.")
+    return paths
+
+
+def _starts_as_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
+
+
+def partitions_of(root: Path, paths: list[Path]) -> dict[str, list[str]]:
+    """The columns that are folder names, such as `year=2024`, and their value for each file."""
+    partitions: dict[str, list[str]] = {}
+    for path in paths:
+        folders = (folder.partition("=") for folder in path.relative_to(root).parts[:-1])
+        for key, value in {key: value for key, equals, value in folders if equals}.items():
+            partitions.setdefault(key, []).append(value)
+    return partitions

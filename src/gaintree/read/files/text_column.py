@@ -1,0 +1,138 @@
+"""A column of a file, with each distinct text once, and with plain numbers already parsed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+
+import numpy as np
+
+from gaintree.cells.numerals import MARKS, number_form, shape_of
+from gaintree.read.files.column_kernel import code_cells, read_numbers
+from gaintree.read.files.grid import Spans
+from gaintree.support.arrays import Array, Floats, Ints
+
+NO_TEXT = -1
+SAMPLE_TEXTS = 200
+FEW_TEXTS = 100  # so few numerals may well be wanted as categories, and so as they were typed
+
+_DRESSED = re.compile(r"-?([$€£¥]?)([0-9.,]+)(?:[eE][-+][0-9]+)?( ?[%$€£¥]?)")
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn:
+    codes: Ints  # into `texts`; NO_TEXT where the cell is empty, or is in `numbers`
+    texts: list[str]
+    numbers: Floats | None = None  # what the parser has read; NaN elsewhere
+    mark: str | None = None  # the decimal mark with which it read them, if any
+    respelled: bool = False  # whether `spelled` may not give them as they were typed
+    plain: bool = False  # whether it read them all, but for a text that proves the mark
+
+    @classmethod
+    def of(cls, cells: Spans) -> Self:
+        codes = np.empty(len(cells.starts), np.intc)
+        return cls(codes, cells.at(code_cells(*cells, codes)).texts())
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        texts = list(dict.fromkeys(chain.from_iterable(part.texts for part in parts)))
+        code_of = dict(zip(texts, range(len(texts)), strict=True)).__getitem__
+        tables = (np.fromiter(map(code_of, part.texts), np.intc) for part in parts)
+        codes = np.concatenate([*map(lambda part, new: part.spread(new, NO_TEXT), parts, tables)])
+        if all(part.numbers is None for part in parts):
+            return cls(codes, texts)
+        numbers = [np.full(len(p.codes), np.nan) if p.numbers is None else p.numbers for p in parts]
+        mark = next((part.mark for part in parts if part.mark), None)
+        respelled, plain = any(part.respelled for part in parts), all(part.plain for part in parts)
+        return cls(codes, texts, np.concatenate(numbers), mark, respelled, plain)
+
+    def spread(self, by_text: Array, otherwise: float) -> Array:
+        """One item a row, from one item a text."""
+        table = np.empty(len(by_text) + 1, by_text.dtype)
+        table[:-1], table[-1] = by_text, otherwise
+        return table.take(self.codes) if len(by_text) else np.full(len(self.codes), table[0])
+
+    def counts(self) -> Ints:
+        """How many rows have each text."""
+        codes = self.codes + 1 if self.texts else self.codes[:0]
+        return np.bincount(codes, minlength=len(self.texts) + 1)[1:]
+
+    def text(self, row: int) -> str:
+        if self.codes[row] != NO_TEXT:
+            return self.texts[self.codes[row]]
+        return "" if self.numbers is None else _spelled(float(self.numbers[row]))
+
+    def spelled(self) -> "TextColumn":
+        """With the numbers as text too, as a spreadsheet would save them."""
+        if self.numbers is None:
+            return self
+        held = ~np.isnan(self.numbers)
+        values, found = np.unique(self.numbers[held], return_inverse=True)
+        codes = self.codes.copy()
+        codes[held] = found + len(self.texts)
+        return TextColumn(codes, self.texts + list(map(_spelled, values.tolist())))
+
+
+def _spelled(number: float) -> str:
+    return "" if number != number else repr(number).removesuffix(".0")
+
+
+class ColumnParser:
+    """Parses a column's numbers, block by block, once its cells have shown how they are written.
+
+    Any other cell stays a text, so a wrong guess costs only time. So do the cell that proves the
+    decimal mark and a block's first with a currency or %, which the grammar must see.
+    """
+
+    def __init__(self, decimal: str | None = None) -> None:
+        self._allowed = decimal or MARKS
+        self._mark: str | None = None
+        self._signs = b"", b""
+        self._is_text = False
+
+    def parse(self, cells: Spans, proof: int | None = None) -> TextColumn:
+        if self._is_text:
+            return TextColumn.of(cells)
+        numbers, dressed = np.empty(len(cells.starts)), any(self._signs)
+        marks = {".": b".,", ",": b",.", None: b"\xff\xff"}[self._mark]
+        left = read_numbers(*cells, marks, *self._signs, numbers)
+        if dressed and len(numbers):
+            numbers[np.isnan(numbers).argmin()] = np.nan
+        if proof is not None:
+            numbers[proof] = np.nan
+        codes, firsts = np.full(len(numbers), NO_TEXT, np.intc), np.zeros(0, np.intc)
+        if left or dressed or proof is not None:
+            rows = np.flatnonzero(np.isnan(numbers))
+            own = np.empty(len(rows), np.intc)
+            firsts = rows[code_cells(*cells.at(rows), own)]
+            codes[rows] = own
+        many = len(firsts) > min(FEW_TEXTS, len(numbers) // 20)
+        if many and not self._mark and (proof := self._learn(cells, firsts)) is not None:
+            return self.parse(cells, proof)
+        self._is_text = 2 * left > len(numbers) > SAMPLE_TEXTS
+        texts = cells.at(firsts).texts()
+        if left and np.isnan(numbers).all():
+            return TextColumn(codes, texts)
+        respelled = dressed or bool(self._mark)
+        return TextColumn(codes, texts, numbers, self._mark, respelled, not (left or dressed))
+
+    def _learn(self, cells: Spans, rows: Ints) -> int | None:
+        """The row from which something new was learned."""
+        for row in rows[:SAMPLE_TEXTS].tolist():
+            (text,) = cells.at(slice(row, row + 1)).texts()
+            if not (match := _DRESSED.fullmatch(text)) or not (form := number_form(shape_of(text))):
+                if len(text) > 4:  # no word for a blank, and so this is no column of numbers
+                    break
+                continue
+            signs = match[1].encode(), match[3].encode()
+            marks = match[2][1] if match[2].startswith(("0.", "0,")) else form.marks
+            if len(marks) == 1 and marks[0] in self._allowed:
+                self._mark, self._signs = marks[0], signs
+                return row  # type: ignore[no-any-return]
+            if any(signs) and not any(self._signs):
+                self._signs = signs
+                return row  # type: ignore[no-any-return]
+        return None
