@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse, repeat
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Vocabulary:
     spellings: dict[str, int]
 
     def encode(self, column: TextColumn) -> Categories:
-        codes = np.array([self.codes.get(text, -1) for text in column.texts], np.int32)
+        codes = np.fromiter(map(self.codes.get, column.texts, repeat(-1)), np.int32)
         return Categories(column.spread(codes, -1), self.values, self.spellings, declared=True)
 
 
@@ -127,17 +128,16 @@ class ColumnTyper:
             values: list[Value] = [*sorted(set(numbers.values()))]
             code = {value: index for index, value in enumerate(values)}
             return Vocabulary(values, {text: code[each] for text, each in numbers.items()}, {})
-        filled = {text: count for text, count in counts.items() if not text.isspace()}
-        merged = Merged({text: text for text in filled}, []) if as_typed else merge(name, filled)
+        texts = list(filterfalse(str.isspace, counts))
+        filled = counts if len(texts) == len(counts) else {text: counts[text] for text in texts}
+        merged = Merged({}, []) if as_typed else merge(name, filled)
         for notice in merged.notices:
             add_notice(self._source.notices, notice)
-        values = [*sorted(set(merged.values.values()))]
-        code = {value: index for index, value in enumerate(values)}
-        return Vocabulary(
-            values,
-            {text: code[value] for text, value in merged.values.items()},
-            {text: code[value] for text, value in merged.values.items() if text != value},
-        )
+        if renamed := merged.renamed:
+            texts = list(dict.fromkeys(map(renamed.get, texts, texts)))
+        codes = dict(zip(texts, range(len(texts)), strict=True))
+        spellings = {text: codes[value] for text, value in renamed.items()}
+        return Vocabulary([*texts], codes | spellings if spellings else codes, spellings)
 
     def _number_categories(
         self, name: str, survey: TextSurvey, texts: Iterable[str]

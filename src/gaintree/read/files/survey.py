@@ -187,4 +187,4 @@ def are_whole(numbers: Floats) -> bool:
 def count_texts(column: TextColumn, counts: Counter[str]) -> None:
     for text, count in zip(column.texts, column.counts().tolist(), strict=True):
         if count:
-            counts[text] += count
+            counts[text] = counts.get(text, 0) + count
