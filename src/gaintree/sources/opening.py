@@ -67,10 +67,11 @@ def whole_frame(
     files: FileOptions,
     job: str,
     threads: int | None = None,
+    schema: Schema | None = None,
 ) -> Frame:
     """For a job that cannot stream."""
     with ExitStack() as cleanup:
-        found = opened(data, columns, files, None, cleanup, threads)
+        found = opened(data, columns, files, None, cleanup, threads, schema)
     if not isinstance(found, Frame):
         raise GaintreeError(
             f"{job} needs all the rows in memory, and {found.excess}. Give it a sample of them."
