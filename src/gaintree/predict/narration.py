@@ -14,11 +14,11 @@ from gaintree.tree.answers import (
     decision_text,
     evidence_text,
     is_plain,
+    mean_text,
     spread_text,
 )
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
-    format_estimate,
     format_list,
     format_member,
     format_ordered,
@@ -201,7 +201,7 @@ class Narrator:
         tree, figures = self.tree, spread_text(self.tree, source)
         mean, word = float(tree.stats.mean[source]), f"{'weighted ' * tree.weighted}mean"
         if mean != tree.answers[node]:
-            figures = f"{word} {format_estimate(mean, float(tree.spread[0]) / 10)}, {figures}"
+            figures = f"{word} {mean_text(tree, mean)}, {figures}"
             return f"estimated from the {rows} {place} ({figures})."
         return f"the {word} of the {rows} {place} ({figures})."
 

@@ -38,8 +38,13 @@ def answer(schema: Schema, tree: Tree, node: int) -> Value:
 
 def answer_text(schema: Schema, tree: Tree, node: int) -> str:
     if tree.regression:
-        return format_estimate(float(tree.answers[node]), float(tree.spread[0]) / 10)
+        return mean_text(tree, tree.answers[node])
     return format_value(answer(schema, tree, node))
+
+
+def mean_text(tree: Tree, mean: float) -> str:
+    """With digits enough to tell this tree's means apart."""
+    return format_estimate(float(mean), float(tree.spread[0]) / 10)
 
 
 def rates(tree: Tree) -> Floats:

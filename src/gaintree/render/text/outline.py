@@ -7,6 +7,7 @@ from gaintree.tree.answers import (
     evidence_text,
     figures_text,
     is_plain,
+    mean_text,
 )
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.evidence import Reason
@@ -55,7 +56,7 @@ def _summary(schema: Schema, tree: Tree, node: int) -> str:
     """Of a split. Only the root has its counts."""
     figures = figures_text(schema, tree, node, True) if node else evidence_text(schema, tree, node)
     if tree.regression and tree.weight[node]:
-        mean = f"mean {answer_text(schema, tree, node)}"
+        mean = f"mean {mean_text(tree, tree.stats.mean[node])}"
         return (
             figures.replace("mean", mean)
             if tree.weighted
