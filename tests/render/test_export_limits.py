@@ -12,6 +12,7 @@ from hand_trees import X, category, chain, fork, leaf, model_of
 from random_trees import STYLES, random_model, random_rows
 
 from gaintree.errors import GaintreeError
+from gaintree.render.exports import pmml
 from gaintree.render.exports.sql import DIALECTS
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import BLEND, Split
@@ -98,6 +99,14 @@ def test_pmml_refuses_what_xml_cannot_hold():
         stump(category("x", "a", "b\x1bc")).to_pmml()
     with pytest.raises(GaintreeError, match="several types"):
         stump(X, classes=(1, "a")).to_pmml()
+
+
+def test_pmml_refuses_too_many_probabilities(monkeypatch):
+    assert 'probability="0"' in stump(X).to_pmml()
+    monkeypatch.setattr(pmml, "MAX_PROBABILITIES", 4)
+    assert 'probability="0"' not in stump(X).to_pmml()
+    with pytest.raises(GaintreeError, match="list 7 probabilities"):
+        chain(2).to_pmml()
 
 
 def test_python_holds_what_the_others_refuse():

@@ -223,6 +223,11 @@ def test_durations(engine):
     model = one_class_a_branch(Column("x", Kind.DURATION), Split(0, 5, cuts))
     waits = [dt.timedelta(seconds=cut, microseconds=us) for cut in cuts for us in (-1, 0, 1)]
     assert_agrees(engine, model, cells([*waits, None]))
+    if engine in ("duckdb", "postgres", "googlesql", "mysql"):
+        times = [dt.time(1, 5), dt.time(1, 5, 0, 1), dt.time(0, 0, 0, 100_000), None]
+        assert_agrees(
+            engine, model, cells(times), {"x": "TIME(6)" if engine == "mysql" else "TIME"}
+        )
     if engine in ("sqlite", "python"):
         texts = [*map(str, waits), "-0:01:30", "-1 days +23:58:30", "0 days 01:05:00", "25:00"]
         assert_agrees(engine, model, cells(texts), {"x": "TEXT"})

@@ -11,6 +11,7 @@ from random_trees import STYLES, random_model
 
 from gaintree.render.text.nested_dict import to_dict_text
 from gaintree.tree.evidence import Reason
+from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import Split
 from gaintree.tree.stats import NodeStats
 
@@ -149,6 +150,28 @@ def test_one_leaf_of_a_regression():
     assert model.to_text() == "all rows -> 23.46  (4 rows, spread 2)"
     assert str(model.to_rules()) == "ALWAYS y = 23.46  (support 4 rows, 100%; spread 2)"
     assert model.to_dict() == 23.456
+
+
+def test_a_duration_is_predicted_with_its_units():
+    model = model_of(node(np.array([4, 3900.2, 14_400.0])), X, classes=())
+    model = replace(model, schema=replace(model.schema, target=Column("y", Kind.DURATION)))
+    assert model.to_text() == "all rows -> 1 h 5 min 0.2 s  (4 rows, spread 1 min)"
+
+
+def test_many_classes_are_never_spelled_out_for_every_node():
+    import tracemalloc
+
+    size = 1000
+    split = Split(0, size, tuple(map(float, range(size - 1))))
+    root = fork(split, *(leaf(*counts) for counts in np.eye(size)))
+    model = model_of(root, X, classes=tuple(f"c{code}" for code in range(size)))
+    model_of(leaf(1, 1), X).to_sql(), model_of(leaf(1, 1), X).to_python()  # for their imports
+    tracemalloc.start()
+    texts = [model.to_text(), str(model.to_rules()), model.to_sql(), model.to_python()]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert all("c999" in text for text in texts)
+    assert peak < len(model.tree) * len(model.classes) * 8 / 2
 
 
 def test_many_classes_fit_on_a_line():

@@ -198,10 +198,10 @@ class Narrator:
         )
 
     def _mean_behind(self, node: int, source: int, rows: str, place: str) -> str:
-        tree, figures = self.tree, spread_text(self.tree, source)
+        tree, figures = self.tree, spread_text(self.schema, self.tree, source)
         mean, word = float(tree.stats.mean[source]), f"{'weighted ' * tree.weighted}mean"
         if mean != tree.answers[node]:
-            figures = f"{word} {mean_text(tree, mean)}, {figures}"
+            figures = f"{word} {mean_text(self.schema, tree, mean)}, {figures}"
             return f"estimated from the {rows} {place} ({figures})."
         return f"the {word} of the {rows} {place} ({figures})."
 

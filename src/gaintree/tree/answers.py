@@ -9,7 +9,7 @@ import numpy as np
 
 from gaintree.support.arrays import Floats
 from gaintree.tree.formatting import (
-    format_estimate,
+    format_amount,
     format_grouped,
     format_list,
     format_member,
@@ -38,13 +38,13 @@ def answer(schema: Schema, tree: Tree, node: int) -> Value:
 
 def answer_text(schema: Schema, tree: Tree, node: int) -> str:
     if tree.regression:
-        return mean_text(tree, tree.answers[node])
+        return mean_text(schema, tree, tree.answers[node])
     return format_value(answer(schema, tree, node))
 
 
-def mean_text(tree: Tree, mean: float) -> str:
+def mean_text(schema: Schema, tree: Tree, mean: float) -> str:
     """With digits enough to tell this tree's means apart."""
-    return format_estimate(float(mean), float(tree.spread[0]) / 10)
+    return format_amount(schema.target, float(mean), float(tree.spread[0]) / 10)
 
 
 def rates(tree: Tree) -> Floats:
@@ -118,8 +118,9 @@ def weighted_text(schema: Schema, tree: Tree, node: int, brief: bool = False) ->
     return f"weighted {share if brief and tree.shows_rate else _of_class(share, schema, code)}"
 
 
-def spread_text(tree: Tree, node: int) -> str:
-    return f"{'weighted ' * tree.weighted}spread {format_estimate(float(tree.spread[node]))}"
+def spread_text(schema: Schema, tree: Tree, node: int) -> str:
+    spread = format_amount(schema.target, float(tree.spread[node]))
+    return f"{'weighted ' * tree.weighted}spread {spread}"
 
 
 def counts_text(schema: Schema, tree: Tree, node: int) -> str:
@@ -128,7 +129,7 @@ def counts_text(schema: Schema, tree: Tree, node: int) -> str:
     if not rows:
         return "no rows"
     if tree.regression:
-        return f"{rows_text(tree, rows)}, {spread_text(tree, node)}"
+        return f"{rows_text(tree, rows)}, {spread_text(schema, tree, node)}"
     codes, counts = tree.rows.present(node)
     ranked = sorted(zip(codes.tolist(), counts.tolist(), strict=True), key=lambda pair: -pair[1])
     named = ranked if len(ranked) <= CLASSES_NAMED + 1 else ranked[:CLASSES_NAMED]

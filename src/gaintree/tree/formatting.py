@@ -119,6 +119,12 @@ def format_estimate(number: float, spread: float = 0.0) -> str:
     return format_grouped(float(f"{number:.{min(digits, 17)}g}"))
 
 
+def format_amount(target: Column, number: float, spread: float = 0.0) -> str:
+    """As `format_estimate`, with units if the target is a duration."""
+    text = format_estimate(number, spread)
+    return format_duration(float(text.replace(",", ""))) if target.kind is Kind.DURATION else text
+
+
 def format_score(score: float, regression: bool) -> str:
     """An impurity, gain or score. A variance is in the target's units, so may be of any size."""
     return f"{score:z.6g}" if regression else f"{score:z.6f}"

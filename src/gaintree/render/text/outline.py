@@ -56,10 +56,10 @@ def _summary(schema: Schema, tree: Tree, node: int) -> str:
     """Of a split. Only the root has its counts."""
     figures = figures_text(schema, tree, node, True) if node else evidence_text(schema, tree, node)
     if tree.regression and tree.weight[node]:
-        mean = f"mean {mean_text(tree, tree.stats.mean[node])}"
+        mean = f"mean {mean_text(schema, tree, tree.stats.mean[node])}"
         return (
             figures.replace("mean", mean)
             if tree.weighted
-            else f"{mean}, {figures}".removesuffix(", ")
+            else f"{mean}; {figures}".removesuffix("; ")
         )
     return figures if tree.rows.total[node] else "no rows"

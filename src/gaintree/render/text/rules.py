@@ -70,7 +70,7 @@ def _rule(schema: Schema, tree: Tree, node: int, conditions: tuple[Condition, ..
     evidence = [f"support {rows_text(tree, support)}, {format_share(share)}"]
     if support and tree.regression:
         spread = float(tree.spread[node])
-        evidence.append(spread_text(tree, node))
+        evidence.append(spread_text(schema, tree, node))
     elif support:
         confidence = class_share(tree.rows, node, int(tree.answers[node]))
         evidence.append(f"{'weighted ' * tree.only_weights}confidence {format_share(confidence)}")
