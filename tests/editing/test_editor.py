@@ -219,3 +219,10 @@ def test_the_command_takes_its_changes_in_order(loans, editor, tmp_path, monkeyp
         assert run(["edit", "m.json", "loans.csv", "-o", "wrong.json", *wrong.split()]) != 0
         assert words in capsys.readouterr().err
         assert not (tmp_path / "wrong.json").exists()
+
+
+def test_changing_the_data_afterwards_does_not_reach_the_editor():
+    cells = np.arange(6.0)
+    editor = gaintree.edit({"x": cells}, list("pppqqq"))
+    cells[:] = 0
+    assert editor.split(1, "x", 2).model.tree.weight.tolist() == [6, 3, 3]

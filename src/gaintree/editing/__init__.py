@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from gaintree.editing.editor import Editor
 from gaintree.editing.restating import restated, table_for
 from gaintree.errors import GaintreeError, warn_of
@@ -47,11 +49,15 @@ def edit(data: Any, target: Any = None, *, model: Model | None = None, **options
         table = training_table(frame, roles, needs_of(asked), workers)
     else:
         table = table_for(model, frame, roles, needs_of(asked), workers)
+    # The table may be a view of the user's arrays, which they are free to change between steps.
+    table = table.take(np.arange(len(table)))
     algorithm = chosen_algorithm(asked, table.schema.regression, table.n_rows)
     source = MemorySource.of(table, algorithm.binned, workers)
     task = Task(source, table.notices, roles, asked, Progress("Growing"))
     if model is None:
         tree = task.learned(replace(task.job, max_depth=0, split_first=(), validation=None)).tree
+        # How far to shrink estimates is judged from a tree's fit, and one leaf says nothing of it.
+        tree = replace(tree, estimation=replace(tree.estimation, shrinkage=0.0))
     else:
         tree = restated(model, source)
         task.job = replace(task.job, monotone=tree.estimation.monotone)

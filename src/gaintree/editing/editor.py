@@ -9,9 +9,11 @@ import numpy as np
 from gaintree import limits
 from gaintree.editing.by_hand import OpenNode, moves
 from gaintree.editing.cuts import branching
+from gaintree.editing.directions import check_directions, is_bent
 from gaintree.editing.regrowth import regrown
 from gaintree.editing.restating import differ, with_old_scores_marked
 from gaintree.errors import GaintreeError, Notice, warn_of
+from gaintree.fitting.bounds import bounds_in
 from gaintree.fitting.draft import grafted, stump, subtree
 from gaintree.learners.checks import check_options, column_named
 from gaintree.learners.information import Gains, gains_at
@@ -76,6 +78,9 @@ class Editor:
             made = grafted(made, kept).tree
         changed = grafted(tree, {index: made}).tree
         counted = changed.recounted(*self._source.count(changed))
+        if tree.estimation.monotone:
+            excused = is_bent(tree) if moves(old, split) else np.zeros(len(counted), bool)
+            check_directions(schema, counted, index, excused)
         stale = differ(counted.stats, changed.stats)
         return self._adopt(with_old_scores_marked(counted, stale))
 
@@ -148,6 +153,8 @@ class Editor:
             raise GaintreeError(f"No row reaches node {number}, so it cannot be split.")
         if self._open is None or self._open.number != number:
             ((batch, _),) = self._source.walk(self._recipe.search, self._tree, [index])
+            if self._recipe.search.bounded:
+                batch.nodes.bounds[:] = bounds_in(self._tree, self._recipe.search)[:, [index]]
             self._open = OpenNode(batch, self._recipe, number)
         return self._open
 

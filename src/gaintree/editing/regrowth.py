@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaintree.editing.directions import is_bent
 from gaintree.errors import GaintreeError
 from gaintree.fitting.draft import below, grafted
 from gaintree.fitting.job import Job
@@ -12,10 +13,10 @@ from gaintree.fitting.pruning import is_forced, pruning_path
 from gaintree.fitting.validation import HeldOut, Validation
 from gaintree.learners.task import Task
 from gaintree.sources.memory import MemorySource
-from gaintree.support.arrays import Flags
+from gaintree.support.arrays import Flags, sums
 from gaintree.tree.criterion import squared_loss
-from gaintree.tree.evidence import Reason
-from gaintree.tree.tree import Tree
+from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.tree import Tree, breadth_first
 
 
 def held_by_hand(tree: Tree) -> Flags:
@@ -46,12 +47,19 @@ def regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) -
             split_first=job.split_first[depth:],
             validation=job.validation and _below(job.validation, stem, tip),
         )
-        subtrees[tip] = task.learned(own, source.part(*ends.at(tip))).tree
+        subtrees[tip] = _scored_as(stem, task.learned(own, source.part(*ends.at(tip))).tree)
     tree, origins = grafted(stem, subtrees)
+    new = origins >= len(stem)
+    if tree.estimation.monotone:  # each subtree was learned with no thought of the others
+        own_way = np.concatenate([np.ones(len(stem), bool), *map(is_bent, subtrees.values())])
+        bent = is_bent(tree) & ~own_way[origins]
+        kept = ~new | (sums(tree.parent[1:], bent[1:].astype(float), len(tree)) == 0)
+        nodes = breadth_first(tree.first_child, tree.splits.n_branches * kept)
+        tree, new = tree.pruned(kept), new[nodes]
     if job.max_leaves is not None:
         limit = job.max_leaves + stem.n_leaves - len(tips)
         if tree.n_leaves > limit:
-            fixed = (origins < len(stem)) & ~tree.is_leaf | is_forced(tree)
+            fixed = ~new & ~tree.is_leaf | is_forced(tree)
             loss = np.where(fixed, np.inf, squared_loss(tree.stats))
             path = pruning_path(tree, loss, limit)
             if not len(path.sizes):
@@ -60,6 +68,12 @@ def regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) -
                 )
             tree = tree.pruned(path.kept(limit))
     return tree
+
+
+def _scored_as(tree: Tree, subtree: Tree) -> Tree:
+    """Without its scores, if they are of another kind than the tree says that its own are."""
+    kinds = {(each.method.criterion, each.method.score) for each in (tree, subtree)}
+    return subtree if len(kinds) == 1 else replace(subtree, rivals=Rivals.none(len(subtree)))
 
 
 def _below(validation: Validation, stem: Tree, tip: int) -> Validation:
