@@ -5,7 +5,18 @@ import importlib
 
 from benchmarks.support import SHARED
 
-USUAL = ["accuracy", "speed", "small", "shapes", "startup", "files", "optimal"]
+USUAL = [
+    "accuracy",
+    "costs",
+    "speed",
+    "small",
+    "shapes",
+    "startup",
+    "files",
+    "evaluation",
+    "outputs",
+    "optimal",
+]
 KNOWN = [*USUAL, "scale"]
 
 if __name__ == "__main__":

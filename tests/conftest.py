@@ -5,6 +5,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gaintree.cli import run
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -27,3 +29,16 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return failed_if_skipped((yield))
+
+
+@pytest.fixture
+def printed(capsys):
+    """Runs a command line that must succeed, and gives its standard output."""
+
+    def printed(line, *more):
+        status = run([*line.split(), *more])
+        out, err = capsys.readouterr()
+        assert status == 0, err
+        return out
+
+    return printed

@@ -29,17 +29,6 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.fixture
-def printed(capsys):
-    def printed(line, *more):
-        status = run([*line.split(), *more])
-        out, err = capsys.readouterr()
-        assert status == 0, err
-        return out
-
-    return printed
-
-
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 

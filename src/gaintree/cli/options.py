@@ -20,7 +20,7 @@ Data = Annotated[
     str,
     Argument(
         metavar="DATA",
-        help="A table: CSV, TSV, txt, Parquet, xlsx or JSON Lines; - is standard input.",
+        help="A table: CSV, TSV, txt, ARFF, Parquet, JSON or a workbook; - is standard input.",
     ),
 ]
 ModelPath = Annotated[str, Argument(metavar="MODEL", help="A model saved by fit -o.")]
@@ -79,7 +79,7 @@ def _file_options(
         str | None, _flag("NAME", "Such as gbk, windows-1252 or utf-16; UTF-8 by default.")
     ] = None,
     separator: Annotated[str | None, _flag("CHAR", r"Between cells; \t is a tab.")] = None,
-    sheet: Annotated[str | None, _flag("NAME", "An xlsx sheet; the first by default.")] = None,
+    sheet: Annotated[str | None, _flag("NAME", "A workbook's sheet; the first by default.")] = None,
     decimal: Annotated[str | None, _flag("CHAR", "The decimal mark: . or ,")] = None,
     day_first: Annotated[
         bool | None,

@@ -1,6 +1,6 @@
 """The tree that every algorithm learns, as flat arrays with the nodes in breadth-first order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -10,22 +10,11 @@ import numpy as np
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans, sums
 from gaintree.tree.decision import Decision
 from gaintree.tree.estimates import Estimates, Estimation, Probabilities, estimated
-from gaintree.tree.evidence import Method, Reason, Rivals
-from gaintree.tree.split import LEAF, Split, Splits
+from gaintree.tree.evidence import Method, Rivals
+from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.stats import NodeStats
 
 TEXTBOOK_ROWS = 25  # a tree of no more is shown without rates, unless they were asked for
-
-
-@dataclass(eq=False)
-class Node:
-    """A linked node, for code that builds or reshapes a tree one node at a time."""
-
-    stats: Floats
-    split: Split | None = None
-    children: list["Node"] = field(default_factory=list, repr=False)
-    reason: Reason = Reason.SCORED
-    origin: int = 0  # its row in the Rivals that go with it
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,34 +32,6 @@ class Tree:
     estimation: Estimation = field(default_factory=Estimation)
     decision: Decision = field(default_factory=Decision)
     stored: Estimates | None = None  # as a file gave them; read them as `estimates`
-
-    @classmethod
-    def from_root(
-        cls, root: Node, regression: bool, method: Method, rivals: Rivals | None = None
-    ) -> Self:
-        nodes = [root]
-        for node in nodes:
-            nodes.extend(node.children)
-        splits = Splits.of([node.split for node in nodes])
-        inner = splits.column != LEAF
-        origins = np.array([node.origin for node in nodes])
-        return cls(
-            splits,
-            NodeStats.of(np.array([node.stats for node in nodes], np.float64), regression),
-            method,
-            np.array([node.reason for node in nodes], np.int8) * inner,
-            rivals.take(origins, inner) if rivals else Rivals.none(len(nodes)),
-        )
-
-    def linked(self) -> Sequence[Node]:
-        """Every node as a fresh Node, in this tree's order."""
-        nodes = [
-            Node(stats, self.splits[index], reason=Reason(self.reasons[index]), origin=index)
-            for index, stats in enumerate(self.stats[:])
-        ]
-        for index, node in enumerate(nodes):
-            node.children = [nodes[child] for child in self.children(index)]
-        return nodes
 
     def __len__(self) -> int:
         return len(self.splits)
