@@ -161,3 +161,15 @@ def test_the_training_score_is_that_of_the_answers_on_the_real_rows(algorithm, o
         f"training AUC {result.auc:.3f}, with {format_share(result.lift[1].cumulative_capture)}"
     )
     assert summary.endswith(f"accuracy {format_share(result.accuracy)}")
+
+
+def test_a_target_of_durations_is_shown_with_its_units():
+    frame = noisy_table(regression=True)
+    frame["y"] = np.array(3600 * (frame["y"] + 5), "m8[s]")
+    options = {"algorithm": "cart", "max_depth": 2}
+    for result in (
+        gaintree.evaluate(frame, folds=2, **options),
+        gaintree.sizes(frame, folds=2, **options),
+        gaintree.learn(frame, **options).segments(),
+    ):
+        assert " min" in str(result)

@@ -65,7 +65,8 @@ def evaluate_with(
             f"`model` is a gaintree Model or a saved one's path, not a {type(model).__name__}. "
             "An estimator's is its `model_`."
         )
-    return score_model(model, whole_frame(data, table.columns, files, "`evaluate`"), table, tree)
+    frame = whole_frame(data, table.columns, files, "`evaluate`", tree.threads, model.schema)
+    return score_model(model, frame, table, tree)
 
 
 def _for_learning(options: FoldOptions | TableOptions | TreeOptions) -> list[str]:

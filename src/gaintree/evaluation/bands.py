@@ -1,13 +1,15 @@
 """The tables of lift and of calibration: the tested rows in bands, by what was predicted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from gaintree.predict.scores import Ranked
-from gaintree.tree.formatting import format_estimate, format_share
+from gaintree.tree.formatting import format_amount, format_share
 from gaintree.tree.records import Records
+from gaintree.tree.schema import Column
 
 BANDS = 10
 
@@ -32,10 +34,10 @@ class CalibrationBand:
 
 @dataclass(frozen=True, repr=False)
 class LiftTable(Records[LiftBand]):
-    regression: bool = False
+    target: Column
 
     @classmethod
-    def of(cls, folds: Sequence[Ranked], regression: bool) -> "LiftTable":
+    def of(cls, folds: Sequence[Ranked], target: Column) -> "LiftTable":
         """Each fold is ranked alone, as like leaves of two trees differ only by chance."""
         shares = np.arange(BANDS + 1) / BANDS
         found = sum(
@@ -59,11 +61,13 @@ class LiftTable(Records[LiftBand]):
                 strict=True,
             )
         )
-        return cls(tuple(records), regression)
+        return cls(tuple(records), target)
 
     def cells(self) -> list[list[str]]:
-        write = format_estimate if self.regression else format_share
-        rows = [["top", "mean" if self.regression else "rate", "lift", "cum. lift", "cum. capture"]]
+        write = _writer(self.target)
+        rows = [
+            ["top", "mean" if self.target.numeric else "rate", "lift", "cum. lift", "cum. capture"]
+        ]
         for band in self:
             lifts = [band.lift, band.cumulative_lift]
             rows.append(
@@ -83,18 +87,22 @@ class LiftTable(Records[LiftBand]):
 class CalibrationTable(Records[CalibrationBand]):
     """Bands of about a tenth of the rows, lowest prediction first. Ties stay together."""
 
-    regression: bool = False
+    target: Column
 
     @classmethod
-    def of(cls, ranked: Ranked, regression: bool) -> "CalibrationTable":
+    def of(cls, ranked: Ranked, target: Column) -> "CalibrationTable":
         weights, predicted, actual = ranked.calibration(BANDS)
         shares = weights / weights.sum()
         bands = map(CalibrationBand, shares.tolist(), predicted.tolist(), actual.tolist())
-        return cls(tuple(bands), regression)
+        return cls(tuple(bands), target)
 
     def cells(self) -> list[list[str]]:
-        write = format_estimate if self.regression else format_share
+        write = _writer(self.target)
         body = [
             [write(band.predicted), write(band.actual), format_share(band.share)] for band in self
         ]
         return [["predicted", "actual", "share"], *body]
+
+
+def _writer(target: Column) -> Callable[[float], str]:
+    return partial(format_amount, target) if target.numeric else format_share

@@ -60,7 +60,7 @@ class CrossValidation:
     ) -> None:
         _check(options, folding)
         options = with_validation_opened(options, roles, files)
-        frame = whole_frame(data, roles.columns, files, "Cross-validation")
+        frame = whole_frame(data, roles.columns, files, "Cross-validation", options.threads)
         groups = role_of(frame, folding.groups, "groups")
         time = role_of(frame, folding.time, "time")
         self.groups, self.time = (role.name if role else None for role in (groups, time))

@@ -11,7 +11,7 @@ import numpy as np
 from gaintree.evaluation.bands import CalibrationTable, LiftTable
 from gaintree.predict.scores import Ranked
 from gaintree.support.arrays import Array, Floats, Ints, sums
-from gaintree.tree.schema import Value
+from gaintree.tree.schema import Column, Value
 
 CLASSES_IN_A_DICT = 1_000  # with more, `to_dict` has no matrix
 
@@ -30,7 +30,7 @@ class Evaluation:
 
     task: ClassVar[str]
     algorithm: str
-    target: str
+    target_column: Column
     folds: int | None  # None for a model that was already learned
     groups: str | None  # the name of what kept rows in one fold
     time: str | None  # the name of what put the folds in order
@@ -42,6 +42,10 @@ class Evaluation:
     by_fold: Mapping[str, tuple[float, ...]]  # each score, in each fold alone
     ranked_folds: tuple[Ranked, ...]  # or all the rows as one, where folds have few
     notices: tuple[str, ...]
+
+    @property
+    def target(self) -> str:
+        return self.target_column.name
 
     @property
     def baseline(self) -> float:
@@ -59,12 +63,12 @@ class Evaluation:
 
     @cached_property
     def lift(self) -> LiftTable:
-        return LiftTable.of(self.ranked_folds, self.task == "regression")
+        return LiftTable.of(self.ranked_folds, self.target_column)
 
     @cached_property
     def calibration(self) -> CalibrationTable:
         """Of the positive class's probability; if there is none, of the answer's."""
-        return CalibrationTable.of(self.ranked, self.task == "regression")
+        return CalibrationTable.of(self.ranked, self.target_column)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON, with None for a figure that has no meaning."""
@@ -153,7 +157,7 @@ class Classification(Evaluation):
     @cached_property
     def lift(self) -> LiftTable:
         """Empty if there is no positive class."""
-        return LiftTable(()) if self.positive is None else LiftTable.of(self.ranked_folds, False)
+        return LiftTable((), self.target_column) if self.positive is None else super().lift
 
     def _share_right(self, among: Ints) -> dict[Value, float]:
         (actual, predicted, weights), size = self.cells, len(self.classes)

@@ -43,7 +43,7 @@ def score(
     each = [scores_of(target, decision, fold) for fold in folds] if len(folds) > 1 else []
     parts = folds if answers.counts.sum() >= BANDS * len(folds) else [answers]
     about = about | {
-        "target": target.name,
+        "target_column": target,
         "rows": round(answers.counts.sum()),
         "ranked_folds": tuple(ranked(target, decision, part) for part in parts),
         "by_fold": {name: tuple(fold[name] for fold in each) for name in scores if each},

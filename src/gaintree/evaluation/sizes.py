@@ -21,6 +21,7 @@ from gaintree.support.workers import Workers
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_value, format_weight
 from gaintree.tree.records import Records
+from gaintree.tree.schema import Column
 
 if TYPE_CHECKING:
     from gaintree.render.displays import Svg
@@ -48,20 +49,24 @@ class Sizes(Records[Size]):
     default: Size  # with no `max_leaves`
     best: Size
     larger: tuple[Size, ...]  # those that were tried past the best
+    target: Column
     title: str
     notices: tuple[str, ...]
 
     def cells(self) -> list[list[str]]:
         names = [name for name in ("accuracy", "auc", "cost", "rmse") if self._has(name)]
-        heads = [wording.label(name, self._has("rmse")) for name in ("skill", *names)]
+        heads = [wording.label(self.target, name) for name in ("skill", *names)]
         rows = [["max leaves", "leaves", heads[0], "spread", *heads[1:], ""]]
         for size in sorted([*self, self.default], key=lambda size: size.leaves):
             rows.append(
                 [
                     "-" if size.max_leaves is None else format_weight(size.max_leaves),
                     format_weight(round(size.leaves, 1)),
-                    *(wording.written("skill", score) for score in (size.skill, size.spread)),
-                    *(wording.written(name, getattr(size, name)) for name in names),
+                    *(
+                        wording.written(self.target, "skill", score)
+                        for score in (size.skill, size.spread)
+                    ),
+                    *(wording.written(self.target, name, getattr(size, name)) for name in names),
                     "<- default" if size is self.default else "<- best size" * (size is self.best),
                 ]
             )
@@ -90,7 +95,7 @@ class Sizes(Records[Size]):
         shown = sorted([*self, *self.larger, self.default], key=lambda size: size.leaves)
         series = [
             Series(
-                wording.label(name, self._has("rmse")),
+                wording.label(self.target, name),
                 np.array([size.leaves for size in shown]),
                 np.array([getattr(size, name) for size in shown]),
             )
@@ -167,7 +172,7 @@ def sizes_with(
         trial.plan.n_folds, trial.groups, trial.time, round(counts.sum()), trial.weighted
     )
     title = f"{trial.algorithm} {task} of {format_value(target.name)}: {how}"
-    return Sizes(listed, default_size, tried[best], larger, title, trial.about["notices"])
+    return Sizes(listed, default_size, tried[best], larger, target, title, trial.about["notices"])
 
 
 def _doublings(most: int) -> list[int]:

@@ -9,12 +9,14 @@ from gaintree.evaluation.results import Classification, Evaluation
 from gaintree.support.arrays import Array
 from gaintree.tree.formatting import (
     aligned,
+    format_amount,
     format_estimate,
     format_rows,
     format_share,
     format_value,
     format_weight,
 )
+from gaintree.tree.schema import Column
 
 Cells = list[list[str]]
 
@@ -34,9 +36,8 @@ WRITERS: dict[str, tuple[str, Callable[[float], str]]] = {
     "skill": ("skill", _decimal),
     "log_loss": ("log loss", _decimal),
     "cost": ("cost a row", format_estimate),
-    "rmse": ("RMSE", format_estimate),
-    "mae": ("MAE", format_estimate),
 }
+ERRORS = {"rmse": "RMSE", "mae": "MAE"}  # in the target's units
 
 
 def to_text(result: Evaluation) -> str:
@@ -106,16 +107,18 @@ def rare_class(class_rows: Array, has_positive: bool) -> int | None:
     return rarest if shares[rarest] * np.count_nonzero(shares) < RARE else None
 
 
-def label(name: str, regression: bool) -> str:
-    return "R²" if regression and name == "skill" else WRITERS[name][0]
+def label(target: Column, name: str) -> str:
+    return "R²" if target.numeric and name == "skill" else ERRORS.get(name) or WRITERS[name][0]
 
 
-def written(name: str, score: float | None) -> str:
-    return "-" if score is None or math.isnan(score) else WRITERS[name][1](score)
+def written(target: Column, name: str, score: float | None) -> str:
+    if score is None or math.isnan(score):
+        return "-"
+    return format_amount(target, score) if name in ERRORS else WRITERS[name][1](score)
 
 
 def _scores(result: Evaluation) -> Cells:
-    names, guess = list(result.baselines), "always the mean"
+    target, names, guess = result.target_column, list(result.baselines), "always the mean"
     if isinstance(result, Classification):
         guess = "always the majority" if result.cost is None else "best single answer"
         order = ["cost", "accuracy", "balanced_accuracy", "auc", "ks", "skill", "log_loss"]
@@ -126,7 +129,7 @@ def _scores(result: Evaluation) -> Cells:
     rows = [["", "tree", guess, "spread over folds"]]
     for name in names:
         scores = getattr(result, name), result.baselines[name], spread.get(name)
-        rows.append([label(name, result.task == "regression"), *(written(name, x) for x in scores)])
+        rows.append([label(target, name), *(written(target, name, x) for x in scores)])
     rows.append(["leaves", format_weight(round(result.leaves, 1)), "", ""])
     return rows if spread else [row[:-1] for row in rows]
 
@@ -145,7 +148,11 @@ def _classes(result: Classification, names: list[str]) -> Cells:
     )
     heads = [f"{'weighted ' * result.weighted}{name}" for name in ("precision", "recall")]
     return [["class", "rows", *heads]] + [
-        [name, format_weight(rows), *(written("accuracy", share) for share in shares)]
+        [
+            name,
+            format_weight(rows),
+            *(written(result.target_column, "accuracy", share) for share in shares),
+        ]
         for name, rows, *shares in body
     ]
 

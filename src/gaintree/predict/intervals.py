@@ -39,7 +39,7 @@ def stability_index(old_rows: Floats, new_rows: Floats) -> float:
 
 def index_by_chance(old_rows: Floats, new_rows: Floats) -> float:
     """The stability index that is seldom passed if nothing has changed (Wilson and Hilferty)."""
-    freedom = max(np.count_nonzero(old_rows + new_rows) - 1, 1)
+    freedom = max(int(np.count_nonzero(old_rows + new_rows)) - 1, 1)
     chi_squared = freedom * (1 - 2 / (9 * freedom) + Z * (2 / (9 * freedom)) ** 0.5) ** 3
     return float(chi_squared * (1 / old_rows.sum() + 1 / new_rows.sum()))
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 from gaintree.errors import GaintreeError, Notice, warn_of
@@ -13,7 +14,7 @@ from gaintree.support.arrays import Array
 from gaintree.tree.answers import answer
 from gaintree.tree.conditions import complete_paths, joined
 from gaintree.tree.formatting import (
-    format_estimate,
+    format_amount,
     format_list,
     format_rows,
     format_share,
@@ -21,7 +22,7 @@ from gaintree.tree.formatting import (
     format_weight,
 )
 from gaintree.tree.records import Records
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Column, Schema, Value
 from gaintree.tree.tree import Tree
 
 SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary readings of a stability index
@@ -58,6 +59,7 @@ class Segment:
 @dataclass(frozen=True, repr=False)
 class Segments(Records[Segment]):
     ends_in_words: ClassVar[bool] = True
+    target: Column
     headings: Mapping[str, str]  # the fields that have a meaning here, and what to call them
     legend: tuple[str, ...] = ()
     psi: float | None = None  # the population stability index of the new rows
@@ -86,10 +88,10 @@ class Segments(Records[Segment]):
             return "{:.2f}".format
         if name.endswith("rows"):
             return format_weight
-        if "mean" in self.headings and name.endswith(("mean", "low", "high", "prediction")):
+        if self.target.numeric and name.endswith(("mean", "low", "high", "prediction")):
             means = [each.mean for each in self if each.mean is not None]
             spread = (max(means, default=0) - min(means, default=0)) / 10
-            return lambda number: format_estimate(number, spread)
+            return partial(format_amount, self.target, spread=spread)
         return format_value if name == "prediction" else format_share
 
 
@@ -121,12 +123,12 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
         headings |= {"rows": "weight"} | {name: f"weighted_{name}" for name in weighted}
     legend = tuple(_legend(schema, tree, new))
     if new is None:
-        return Segments(records, headings, legend)
+        return Segments(records, schema.target, headings, legend)
     unseen = {name: int(count) for name, count in new.tally.unseen.items() if count}
     psi = stability_index(figures["rows"], figures["new_rows"])
     legend += (stability_text(psi, index_by_chance(figures["rows"], figures["new_rows"])),)
     legend += (unseen_text(unseen),) if unseen else ()
-    return Segments(records, headings, legend, psi, unseen)
+    return Segments(records, schema.target, headings, legend, psi, unseen)
 
 
 def stability_text(psi: float, by_chance: float = 0.0) -> str:
@@ -167,7 +169,7 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
     what = f"mean of {target}"
     if positive is not None:
         what = f"rate of {target} = {format_value(schema.classes[positive])}"
-    write = format_estimate if tree.regression else format_share
+    write = partial(format_amount, schema.target) if tree.regression else format_share
     overall = [
         f"{write(float(values_of(tree, rows)[0]))} in {name}" for name, rows in tables.items()
     ]
