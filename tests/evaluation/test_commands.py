@@ -23,17 +23,6 @@ def folder(tmp_path, monkeypatch):
     gaintree.learn("old.csv", **CART).save("m.json")
 
 
-@pytest.fixture
-def printed(capsys):
-    def printed(line):
-        status = run(line.split())
-        out, err = capsys.readouterr()
-        assert status == 0, err
-        return out
-
-    return printed
-
-
 def test_they_print_what_the_library_gives(printed):
     model = gaintree.load("m.json")
     for line, result in [
