@@ -127,7 +127,7 @@ def fit(
         Progress("Learning") as progress,
         ExitStack() as cleanup,
     ):
-        found = opened(data, roles.columns, files, options.memory_limit, cleanup)
+        found = opened(data, roles.columns, files, options.memory_limit, cleanup, options.threads)
         if isinstance(found, Frame):
             table = training_table(found, roles, needs_of(options), workers)
             return fit_table(table, roles, options, workers, progress, steps)
@@ -153,7 +153,7 @@ def with_validation_opened(
     """So that it is read once, and before any learning."""
     if options.validation is None or isinstance(options.validation, Frame):
         return options
-    frame = whole_frame(options.validation, roles.columns, files, "`validation`")
+    frame = whole_frame(options.validation, roles.columns, files, "`validation`", options.threads)
     return replace(options, validation=frame)
 
 

@@ -226,3 +226,9 @@ def test_changing_the_data_afterwards_does_not_reach_the_editor():
     editor = gaintree.edit({"x": cells}, list("pppqqq"))
     cells[:] = 0
     assert editor.split(1, "x", 2).model.tree.weight.tolist() == [6, 3, 3]
+
+
+def test_weights_that_the_model_did_not_keep_are_missed_aloud(loans):
+    model = gaintree.learn(loans, weights=loans.income.to_numpy() / 7, max_depth=1)
+    with pytest.warns(gaintree.GaintreeWarning, match="again as `weights`"):
+        gaintree.edit(loans, model=model)

@@ -69,3 +69,13 @@ def test_a_split_is_refused_just_if_its_rows_go_the_wrong_way():
     ):
         crossing.split(2, "kind", "a")
     assert crossing.model.n_leaves == 2
+
+
+def test_a_saved_tree_is_edited_without_the_levels_that_it_did_not_keep(tmp_path):
+    rows, ordered = table(0, True), {"kind": list("cba")}
+    options = {"monotone": MONOTONE | {"kind": "increasing"}, "algorithm": "cart", "max_depth": 1}
+    gaintree.learn(rows, ordered=ordered, **options).save(tmp_path / "m.json")
+    model = gaintree.edit(rows, model=gaintree.load(tmp_path / "m.json")).model
+    assert "Left out column 'kind'" in model.notices[0]
+    again = gaintree.edit(rows, model=model, ordered=ordered).split(1, "kind").model
+    assert again.tree.estimation.monotone == ((0, 1), (1, -1), (2, 1))

@@ -61,6 +61,14 @@ def test_cross_validation_keeps_the_pattern_and_drops_the_noise():
     assert gaintree.learn(cells, labels, algorithm="cart", prune=True).n_leaves == 2
 
 
+def test_cross_validation_does_not_take_copies_for_evidence():
+    rng = np.random.default_rng(0)
+    cells, labels = rng.random((300, 4)), rng.random(300) < 0.3
+    assert (
+        gaintree.learn(cells, labels, algorithm="cart", prune=True, counts=[3] * 300).n_leaves < 5
+    )
+
+
 def test_blanks_learn_a_side_and_an_unseen_value_takes_the_larger_branch():
     model = gaintree.learn({"x": ["a"] * 5 + ["b", None]}, list("pppppqq"), algorithm="cart")
     assert model.predict({"x": [None, "new"]}).tolist() == ["q", "p"]

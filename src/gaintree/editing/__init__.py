@@ -7,23 +7,28 @@ import numpy as np
 
 from gaintree.editing.editor import Editor
 from gaintree.editing.restating import restated, table_for
-from gaintree.errors import GaintreeError, warn_of
+from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.learners.algorithms import chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learners.task import Task
 from gaintree.learning import with_validation_opened
 from gaintree.model import Model
-from gaintree.options import NAMES, grouped
+from gaintree.options import NAMES, TreeOptions, grouped, remembered
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
+from gaintree.table.table import Table
 from gaintree.table.training import training_table
 
 __all__ = ["Editor", "edit"]
 
 OPTIONS = [name for name in NAMES if name != "memory_limit"]
 SETTLED_BY_A_MODEL = ("algorithm", "task", "criterion", "monotone")
+LOST_WEIGHTS = (
+    "The model was learned with weights that it does not keep, so every row now counts the same. "
+    "Give them again as `weights`."
+)
 
 
 def edit(data: Any, target: Any = None, *, model: Model | None = None, **options: Any) -> Editor:
@@ -42,13 +47,16 @@ def edit(data: Any, target: Any = None, *, model: Model | None = None, **options
     asked = replace(settings, prune=None) if unvalidated else settings
     check_options(asked)
     asked = with_validation_opened(asked, roles, files)
-    frame = whole_frame(data, roles.columns, files, "The editor")
+    frame = whole_frame(
+        data, roles.columns, files, "The editor", settings.threads, model and model.schema
+    )
 
     workers = Workers(settings.threads)  # whose threads end when the editor is let go
     if model is None:
         table = training_table(frame, roles, needs_of(asked), workers)
     else:
         table = table_for(model, frame, roles, needs_of(asked), workers)
+        table, asked = _without_unordered(table, asked)
     # The table may be a view of the user's arrays, which they are free to change between steps.
     table = table.take(np.arange(len(table)))
     algorithm = chosen_algorithm(asked, table.schema.regression, table.n_rows)
@@ -60,16 +68,45 @@ def edit(data: Any, target: Any = None, *, model: Model | None = None, **options
         tree = replace(tree, estimation=replace(tree.estimation, shrinkage=0.0))
     else:
         tree = restated(model, source)
-        task.job = replace(task.job, monotone=tree.estimation.monotone)
+        # `with_decision` may have changed the class that the option's directions were for.
+        monotone = tuple(sorted(dict([*task.job.monotone, *tree.estimation.monotone]).items()))
+        task.job = replace(task.job, monotone=monotone)
         if all(options.get(name) is None for name in ("positive", "costs", "cutoff")):
             task.decision = tree.decision
+        tree = replace(tree, estimation=replace(tree.estimation, monotone=monotone))
         tree = tree.decided(task.decision)
-        if unvalidated:
-            task.remembered["prune"] = settings.prune
-        if "task" not in model.options:
-            del task.remembered["task"]
+        own = replace(settings, prune=task.options.prune or settings.prune)
+        task.remembered = remembered(replace(roles, task=model.options.get("task")), own)
+        if model.tree.weighted and not source.weighted and "weights" not in options:
+            task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
     warn_of(task.notices)
     return Editor(task, source, tree, can_grow=not unvalidated)
+
+
+def _without_unordered(table: Table, options: TreeOptions) -> tuple[Table, TreeOptions]:
+    """A saved model keeps no levels of a column that it does not use, though it is monotone."""
+    monotone, columns = options.monotone or {}, table.schema.columns
+    lost = [
+        each.name
+        for each in columns
+        if each.name in monotone and not (each.numeric or each.ordinal)
+    ]
+    kept = [at for at, each in enumerate(columns) if each.name not in lost]
+    notices = [
+        f"Left out column {name!r}, which is monotone, as the model has not kept its levels. "
+        "To split on it, give them in `ordered`."
+        for name in lost
+    ]
+    table = replace(
+        table,
+        schema=replace(table.schema, columns=tuple(columns[at] for at in kept)),
+        columns=tuple(table.columns[at] for at in kept),
+        notices=(*table.notices, *notices),
+    )
+    names = {each.name for each in table.schema.columns}
+    return table, replace(
+        options, monotone={name: way for name, way in monotone.items() if name in names}
+    )
 
 
 def _with_those_of(model: Model, options: dict[str, Any]) -> dict[str, Any]:

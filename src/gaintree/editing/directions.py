@@ -87,10 +87,11 @@ def _in_line(
 
 
 def _figure(schema: Schema, tree: Tree, value: float) -> str:
+    weighted = "weighted " * tree.weighted
     if tree.regression:
-        return f"a mean of {format_estimate(float(value), float(tree.spread[0]) / 10)}"
+        return f"a {weighted}mean of {format_estimate(float(value), float(tree.spread[0]) / 10)}"
     code = tree.decision.positive or 0
-    return f"{format_share(value if code else 1 - value)} {class_text(schema, code)}"
+    return f"{weighted}{format_share(value if code else 1 - value)} {class_text(schema, code)}"
 
 
 def _tolerance(tree: Tree) -> float:

@@ -158,7 +158,9 @@ def restated(model: Model, source: MemorySource) -> Tree:
         route_codes=codes[routes],
         route_branches=splits.route_branches[routes],
     )
-    monotone = sorted((int(moved[at]), way) for at, way in tree.estimation.monotone)
+    monotone = sorted(
+        (int(moved[at]), way) for at, way in tree.estimation.monotone if moved[at] >= 0
+    )
     estimation = replace(tree.estimation, monotone=tuple(monotone))
     tree = replace(
         tree, splits=splits, rivals=_rivals_among(tree.rivals, moved), estimation=estimation

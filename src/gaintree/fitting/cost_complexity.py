@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.fitting.canonical import distinct_rows
+from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.folds import fold_tables
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
@@ -20,6 +21,7 @@ from gaintree.tree.tree import Tree
 from gaintree.tree.working import Price, PruningWorking
 
 FOLDS = 10
+FEW_COPIES = 0.25  # of the rows; more, in different folds, would pass off noise as a pattern
 RULE = (
     "Each leaf has a price. The tree was grown again without each of up to {folds} folds, cut at "
     "each price, and tested on that fold. Of the prices with the least {loss} there, the highest "
@@ -35,7 +37,10 @@ def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, 
     losses = np.zeros(len(prices))
     table = distinct_rows(source.table)
     shuffle = np.argsort(np.random.RandomState(0).permutation(len(table)))
-    for fold, (training, held_out) in enumerate(fold_tables(table, FOLDS, shuffle=shuffle)):
+    copies = copy_sets(table)
+    if copies is not None and count_copies(table, copies) <= FEW_COPIES * table.n_rows:
+        copies = None
+    for fold, (training, held_out) in enumerate(fold_tables(table, FOLDS, copies, shuffle)):
         if job.progress:
             job.progress.update(fold / FOLDS, "Cross-validating")
         rest = MemorySource.of(training, False, source.workers)
