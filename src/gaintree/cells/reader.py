@@ -87,7 +87,7 @@ class TextReader:
             return math.nan
         if self.column.kind is Kind.DATE:
             moment = moment_spelled(text)
-            return moment and seconds_of(moment)
+            return seconds_of(moment) if moment else None
         seconds = seconds_spelled(text) if self.column.kind is Kind.DURATION else None
         return TRUTH.get(text.strip().lower(), seconds)
 
@@ -184,7 +184,7 @@ class CellReader:
             return math.nan
         if self.column.kind is Kind.DATE:
             moment = moment_spelled(text) if text[4:5] == "-" else None
-            return moment and seconds_of(moment)
+            return seconds_of(moment) if moment else None
         form = number_form(shape_of(text)) if len(text) < 40 and text.isascii() else None
         if form is None or form.noise or "." not in form.marks or "." in form.grouped:
             return None

@@ -29,10 +29,12 @@ def read_weights(role: Role | None, option: str, labelled: Flags) -> Floats | No
     cells = role.frame.read(role.name)
     if isinstance(cells, Dates):
         raise GaintreeError(f"`{option}` must be {wanted}, but {role.name!r} holds dates.")
-    read = cells
-    if isinstance(read, Categories):
-        read = read_categories(read, Column(role.name, Kind.NUMBER), role.frame.place)[0]
-    values = np.where(labelled, as_floats(read), 0.0)
+    numbers = (
+        read_categories(cells, Column(role.name, Kind.NUMBER), role.frame.place)[0]
+        if isinstance(cells, Categories)
+        else cells
+    )
+    values = np.where(labelled, as_floats(numbers), 0.0)
     wrong = ~np.isfinite(values) | (values < 0)
     if option == "counts":
         wrong |= np.floor(values) < values

@@ -1,15 +1,12 @@
 """The part of an exported Python module that reads a row's cells, as `cells/` does."""
 
-import math
 from collections.abc import Sequence
-from importlib.resources import files
 from typing import Any
-
-import jinja2
 
 from gaintree.cells import dates, durations, numerals, spellings
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.readings import BLANK_WORDS
+from gaintree.render.exports.python_source import literal, template
 from gaintree.tree.schema import Column, Kind
 
 
@@ -23,8 +20,7 @@ def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
         "numerals": kinds & {"number", "duration"} or any("numbers" in t for t in tables.values()),
         "times": kinds & {"date", "duration"} or {"datetime", "timedelta"} & set(typed),
     }
-    source = files(__package__).joinpath("python_cells.py.jinja").read_text("utf-8")
-    text = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True).render(
+    text = template("python_cells.py.jinja").render(
         needs=needs,
         kinds=kinds,
         tables=[(repr(name), literal(table)) for name, table in tables.items()],
@@ -73,16 +69,3 @@ def _table(column: Column) -> dict[str, Any]:
         },
     }
     return {name: part for name, part in table.items() if part}
-
-
-def literal(value: Any) -> str:
-    """Python source for a value, in a module that imports `math`."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(literal, value)) + "]"
-    if isinstance(value, set):
-        return "{" + ", ".join(map(repr, sorted(value))) + "}"
-    if isinstance(value, float) and math.isinf(value):
-        return "math.inf" if value > 0 else "-math.inf"
-    return repr(value)
