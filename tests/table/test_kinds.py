@@ -95,6 +95,7 @@ SPANS = [dt.timedelta(minutes=65), None, dt.timedelta(days=-1, microseconds=5)]
         lambda: pl.DataFrame({"x": SPANS}),
         lambda: pa.table({"x": SPANS}),
         lambda: duckdb.from_arrow(pa.table({"x": SPANS})),
+        lambda: pa.table(duckdb.from_arrow(pa.table({"x": SPANS}))),
     ],
 )
 def test_durations_are_seconds_from_every_container(make):
@@ -107,6 +108,16 @@ def test_durations_are_seconds_from_every_container(make):
 def test_a_time_of_day_is_a_duration_since_midnight(make):
     table = table_of(make({"x": [dt.time(1, 5), dt.time(0)]}), list("ab"))
     assert (table.schema.columns[0].kind, list(table.columns[0])) == (Kind.DURATION, [3900, 0])
+
+
+def test_duckdbs_rarer_times_are_read():
+    relation = duckdb.sql(
+        "SELECT INTERVAL '-14 months' a, TIMETZ '01:05:00+02' b, 'infinity'::DATE c, 'A' y"
+    )
+    span, clock, day = (column[0] for column in table_of(relation).columns)
+    assert (span, clock) == (-(365.25 + 60) * 86_400, 3900)
+    assert day > dt.datetime(9999, 12, 31, tzinfo=dt.UTC).timestamp()
+    assert table_of(pa.table(relation.select("a, y"))).columns[0][0] == span
 
 
 def test_a_file_of_durations_gives_the_tree_of_its_frame(tmp_path):

@@ -60,8 +60,7 @@ def plain(cell: Any) -> Plain:
     if isinstance(cell, dt.timedelta):
         return dt.timedelta(cell.days, cell.seconds, cell.microseconds)
     if isinstance(cell, dt.time):
-        clock = dt.timedelta(0, 3600 * cell.hour + 60 * cell.minute + cell.second, cell.microsecond)
-        return (clock - (cell.utcoffset() or dt.timedelta())) % dt.timedelta(1)
+        return dt.datetime.combine(EPOCH, cell.replace(tzinfo=None)) - EPOCH
     if isinstance(cell, bytes | bytearray):
         return cell.decode(errors="backslashreplace")
     if hasattr(cell, "as_py"):

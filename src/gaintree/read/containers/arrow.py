@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.conversion import cells_of_array, cells_of_objects, declared_categories, recoded
-from gaintree.cells.frame import BLANK, Categories, Cells
+from gaintree.cells.frame import BLANK, Categories, Cells, Durations
 from gaintree.read.containers.text_kernel import code_texts
 from gaintree.support.arrays import Ints
 
@@ -24,12 +24,23 @@ def arrow_cells(array: Any) -> Cells:
     array = _one_chunk(array)
     if pa.types.is_dictionary(kind):
         return declared_categories(_codes(array), array.dictionary.to_pylist(), kind.ordered)
+    if pa.types.is_interval(kind):
+        return _intervals(array)
     if array.null_count and (pa.types.is_integer(kind) or pa.types.is_boolean(kind)):
         filled = array.fill_null(pa.scalar(0).cast(kind))
         return cells_of_array(np.asarray(filled), np.asarray(array.is_null()))
     if pa.types.is_primitive(kind) and not pa.types.is_time(kind):
         return cells_of_array(np.asarray(array))
     return cells_of_objects(array.to_pylist())
+
+
+def _intervals(array: Any) -> Durations:
+    """As SQL engines count them: a month has 30 days, and a year 365.25."""
+    parts = np.frombuffer(array.buffers()[1] or b"", "i4,i4,i8")[array.offset :][: len(array)]
+    years = np.trunc(parts["f0"] / 12)
+    days = 365.25 * years + 30 * (parts["f0"] - 12 * years) + parts["f1"]
+    seconds = (days * 86_400e6 + parts["f2"] // 1000) / 1e6
+    return Durations(np.where(np.asarray(array.is_null()), np.nan, seconds))
 
 
 def _few_texts(array: Any) -> Categories | None:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.conversion import cells_of_array, cells_of_objects, declared_categories
-from gaintree.cells.frame import BLANK, Categories, Cells
+from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations
+from gaintree.cells.values import FIRST_SECOND, LAST_SECOND
 from gaintree.errors import GaintreeError
 from gaintree.read.containers.arrow import arrow_cells
 from gaintree.read.containers.base import MemoryFrame
@@ -18,6 +19,17 @@ from gaintree.support.arrays import Array
 MANY_COLUMNS = 200
 # DuckDB would round these to floats, just as it would make pandas Categoricals of enums.
 WIDE_NUMBERS = ("hugeint", "uhugeint", "bignum", "decimal")
+DATES = ("date", "timestamp", "timestamp with time zone")  # which may be infinite
+DUCKDB_READS = {
+    **dict.fromkeys((*WIDE_NUMBERS, "enum", "bit"), "{0}::VARCHAR"),
+    **dict.fromkeys(
+        DATES,
+        "CASE WHEN isfinite({0}) THEN epoch_us({0}) / 1e6 "
+        f"WHEN {{0}} = 'infinity' THEN {LAST_SECOND} WHEN {{0}} = '-infinity' THEN {FIRST_SECOND} END",
+    ),
+    "interval": "round(epoch({0}) * 1e6) / 1e6",
+    "time with time zone": "{0}::TIME",
+}
 
 
 def library_of(data: Any) -> str:
@@ -121,7 +133,7 @@ def _duckdb_frame(relation: Any) -> MemoryFrame:
 
     kinds = [kind.id for kind in relation.types]
     selected = [
-        f"#{at + 1}{'::VARCHAR' if kind in (*WIDE_NUMBERS, 'enum', 'bit') else ''} AS c{at}"
+        DUCKDB_READS.get(kind, "{0}").format(f"#{at + 1}") + f" AS c{at}"
         for at, kind in enumerate(kinds)
     ]
     try:
@@ -130,6 +142,9 @@ def _duckdb_frame(relation: Any) -> MemoryFrame:
         raise GaintreeError(f"DuckDB could not give the relation's rows. {error}") from error
 
     def cells_at(at: int) -> Cells:
+        if kinds[at] in (*DATES, "interval"):
+            seconds = np.ma.filled(arrays[at], np.nan)
+            return Durations(seconds) if kinds[at] == "interval" else Dates(seconds)
         if kinds[at] not in WIDE_NUMBERS:
             return cells_of_array(arrays[at])
         return cells_of_objects([text and Decimal(text) for text in arrays[at].tolist()])
