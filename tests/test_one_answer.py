@@ -97,9 +97,6 @@ def test_every_container_and_file_gives_one_answer(case, tmp_path, monkeypatch):
         "Arrow": table,
         "DuckDB": duckdb.from_arrow(table),
     }
-    if model.algorithm != "c4.5":  # which keeps J48's thresholds: the values themselves
-        floats = dict.fromkeys(["dose", "price", "rate"], np.float32)
-        routes["float32"] = pd.DataFrame(rows).astype(floats)
     expected = [model.predict_one(row) for row in rows]
     assert [model.predict_one(row) for row in texts] == expected
     assert [model.explain(row).prediction for row in texts] == expected
@@ -110,7 +107,24 @@ def test_every_container_and_file_gives_one_answer(case, tmp_path, monkeypatch):
         assert model.predict(routes[name]).tolist() == expected, f"{name}, streamed"
 
 
-@pytest.mark.parametrize("engine", ["python", "duckdb", "sqlite", "postgres"])
+@pytest.mark.parametrize("algorithm", ["id3", "cart", "compact", "optimal"])
+def test_float32_takes_no_training_value_across_a_threshold(algorithm):
+    """c4.5 keeps J48's thresholds, which are the values themselves."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(1, 9, (400, 3)) / [10, 100, 0.3], columns=list("abc"))
+    labels = (frame["a"] > 0.1).astype(int) + (frame["b"] > 0.03) + (frame["c"] > 11)
+    model = gaintree.learn(frame, labels, algorithm=algorithm, max_depth=3)
+    assert model.n_leaves > 4
+    narrow = frame.astype(np.float32)
+    assert model.apply(narrow).tolist() == model.apply(frame).tolist()
+    assert list(map(model.predict_one, narrow.to_numpy())) == model.predict(frame).tolist()
+
+
+@pytest.mark.parametrize(
+    "engine",
+    ["python", "duckdb", "sqlite"]
+    + [pytest.param(name, marks=pytest.mark.engine) for name in ("postgres", "pypmml", "jpmml")],
+)
 def test_every_export_gives_that_answer(case, engine):
     model, rows = case
     expected = model.predict(rows).tolist()

@@ -219,3 +219,9 @@ def test_a_long_columns_profile_counts_every_blank_and_rare_value():
     cells = ["a", "b"] * 5_000 + [None]
     assert typed(cells)[0].profile == Profile(1 / 10_001)
     assert typed([*cells, "c"])[0].profile == Profile(1 / 10_002, 1 / 10_002)
+
+
+def test_numbers_with_signs_in_a_frame_get_a_notice_and_are_read_when_named():
+    data = {"x": [f"${n:,.2f}" for n in range(980, 1010)] * 2, "y": list("ab" * 30)}
+    assert "Name it in `numeric`" in table_of(data).notices[0]
+    assert typed(data["x"], numeric=["x"])[1] == [*range(980, 1010)] * 2

@@ -21,6 +21,7 @@ class Numbers:
     blank: Flags | None = None
     notation: Notation = field(default_factory=Notation)
     strays: Sequence[str] = ()  # the words that were read as blanks
+    declared: bool = False  # by a file that says which columns are numbers and which are codes
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import compress, islice
 from operator import ne
@@ -50,11 +50,6 @@ def _listed(groups: Collection[Collection[str]]) -> str:
 class Merged:
     renamed: dict[str, str]  # the category of each spelling that is not one itself
     notices: list[Notice]
-    texts: Iterable[str] = ()
-
-    @property
-    def values(self) -> dict[str, str]:
-        return {text: text for text in self.texts} | self.renamed
 
 
 def merge(name: str, counts: Mapping[str, int]) -> Merged:
@@ -86,7 +81,7 @@ def merge(name: str, counts: Mapping[str, int]) -> Merged:
     if merged := sorted(sorted(group) for group in alike.values() if len(group) > 1):
         notices.append(f"In column {name!r}, spellings were read as one: {_listed(merged)}.")
     renamed = {text: value for text, value in values.items() if text != value}
-    return Merged(renamed, [Notice(text, quotes=name) for text in notices], counts)
+    return Merged(renamed, [Notice(text, quotes=name) for text in notices])
 
 
 def _in_question(texts: list[str]) -> list[str]:

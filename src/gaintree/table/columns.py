@@ -11,24 +11,27 @@ from gaintree.cells.conversion import (
     as_floats,
     blanks,
     count_distinct,
-    first_row,
     present,
     recoded,
     sorted_categories,
 )
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations, Frame, Numbers
-from gaintree.cells.numerals import is_code, is_plain
-from gaintree.cells.readings import Sort, sort_of
 from gaintree.errors import GaintreeError
-from gaintree.support.arrays import Array, Flags, Floats
+from gaintree.support.arrays import Array, Floats
 from gaintree.table import decisions
 from gaintree.table.decisions import FEW_CODES
 from gaintree.table.levels import in_levels
+from gaintree.table.mistakes import (
+    all_rows,
+    note_dressed_numbers,
+    refuse_header,
+    refuse_numbers_as_text,
+    rows_among,
+)
 from gaintree.table.profile import category_profile, number_profile
 from gaintree.tree.schema import Column, Kind, Value
 
 KINDS: dict[type, Kind] = {Dates: Kind.DATE, Durations: Kind.DURATION}
-NUMBER_STARTS = " +-.0123456789iI"  # which spares most words the grammar
 EXACT_FLOATS = 2.0**53  # every float past this is whole, so that says nothing
 
 
@@ -72,12 +75,13 @@ def encode_column(
     largest = max(-(profile.first or 0), profile.last or 0)
     if largest >= EXACT_FLOATS and cells.values.dtype.kind == "f":
         return encoded
-    if typing.codes_are_categories and count_distinct(cells, FEW_CODES) <= FEW_CODES:
+    coded = typing.codes_are_categories and not cells.declared
+    if coded and count_distinct(cells, FEW_CODES) <= FEW_CODES:
         return encode(name, as_categories(cells), counts)
     first = name == typing.first
     if frame.named and (
         decisions.is_identifier_name(name, first)
-        or (first and decisions.counts_days(name, _rows(frame, counts), largest))
+        or (first and decisions.counts_days(name, all_rows(frame, counts), largest))
     ):
         filled = rows_among(~blanks(cells), counts)
         if decisions.is_number_identifier(count_distinct(cells, filled), filled):
@@ -116,10 +120,6 @@ def _categories(name: str, cells: Categories, counts: Floats | None) -> Encoded:
     )
 
 
-def _rows(frame: Frame, counts: Floats | None) -> float:
-    return frame.n_rows if counts is None else float(counts.sum())
-
-
 def check_categories(name: str, count: int) -> None:
     if count > limits.MAX_CATEGORIES:
         raise GaintreeError(
@@ -131,17 +131,17 @@ def check_categories(name: str, count: int) -> None:
 def _encode_text(
     frame: Frame, name: str, cells: Categories, counts: Floats | None
 ) -> Encoded | Identifier:
-    if not frame.named and _only_first_is_text(cells):
-        _refuse_header(frame)
+    refuse_header(frame, cells)
     identifier = False
     if len(cells.values) >= max(decisions.IDENTIFIER_ROWS, frame.n_rows / 4):
         used = present(cells)
-        rows = _rows(frame, counts)
+        rows = all_rows(frame, counts)
         identifier = decisions.is_text_identifier(
             len(used), rows_among(cells.codes >= 0, counts), rows
         ) and any(isinstance(cells.values[code], str) for code in used)
     if not (identifier and decisions.is_identifier_name(name)):
         refuse_numbers_as_text(frame, name, cells, counts)
+        note_dressed_numbers(frame, name, cells)
     if identifier:
         return Identifier(Kind.CATEGORY)
     encoded = encode(name, cells, counts)
@@ -149,79 +149,3 @@ def _encode_text(
         return encoded
     # Containers type a column of blanks in many ways, so all become one.
     return encode(name, Numbers(np.full(frame.n_rows, np.nan)), counts)
-
-
-def _only_first_is_text(cells: Categories) -> bool:
-    texts = [code for code, value in enumerate(cells.values) if isinstance(value, str)]
-    return len(cells.values) > 2 and texts == [cells.codes[0]] and _starts_with_name(cells)
-
-
-def _starts_with_name(cells: Cells) -> bool:
-    """Whether a column's first cell is a word that is found nowhere else in it."""
-    if not isinstance(cells, Categories) or cells.codes[0] < 0:
-        return False
-    first = cells.values[cells.codes[0]]
-    is_word = isinstance(first, str) and sort_of(first) >= Sort.DATE
-    return is_word and cells.codes[0] not in cells.codes[1:]
-
-
-def _refuse_header(frame: Frame) -> None:
-    if len(frame.names) > 1 and all(_starts_with_name(frame.read(name)) for name in frame.names):
-        raise GaintreeError(
-            "The first row looks like the columns' names. Give it as `columns`, apart from the "
-            "other rows: learn(rows[1:], columns=rows[0])."
-        )
-
-
-def refuse_numbers_as_text(
-    frame: Frame, name: str, cells: Categories, counts: Floats | None
-) -> None:
-    """One stray word turns a column of numbers into text, from which a tree learns nothing."""
-    if cells.declared or len(cells.values) <= decisions.MANY_NUMBERS:
-        return
-    used = present(cells)
-    numeric = np.zeros(len(cells.values) + 1, bool)
-    most_words = _rows(frame, counts) / 10
-    words = 0
-    for code in used:
-        numeric[code] = is_number = _is_number(cells.values[code])
-        words += not is_number
-        if words > most_words:
-            return
-    distinct = len(used) - words
-    if distinct <= decisions.MANY_NUMBERS:
-        return
-    filled, numbers = cells.codes >= 0, numeric[cells.codes]
-    if not decisions.is_nearly_numbers(
-        distinct, rows_among(numbers, counts), rows_among(filled, counts)
-    ):
-        return
-    if words:
-        row = first_row(filled & ~numbers)
-        raise GaintreeError(
-            f"Column {name!r} is nearly all numbers, but {frame.place(row)} has "
-            f"{cells.values[cells.codes[row]]!r}. Name the column in `numeric` to read such cells "
-            "as blanks, or in `categorical` to keep every value as a category."
-        )
-    if distinct > decisions.MANY_LABELS and any("." in str(cells.values[code]) for code in used):
-        row = first_row(filled)
-        raise GaintreeError(
-            f"Column {name!r} holds numbers as text: {frame.place(row)} has "
-            f"{cells.values[cells.codes[row]]!r}. Name the column in `numeric` to read them as "
-            "numbers, or in `categorical` to keep every value as a category."
-        )
-    if distinct > decisions.MANY_LABELS:
-        frame.notices.append(
-            f"Column {name!r} holds whole numbers as text, so they are categories. "
-            "Name it in `numeric` if their order matters."
-        )
-
-
-def _is_number(value: Value) -> bool:
-    if not isinstance(value, str):
-        return True
-    return value[:1] in NUMBER_STARTS and is_plain(value) and not is_code(value)
-
-
-def rows_among(flags: Flags, counts: Floats | None) -> float:
-    return float(np.count_nonzero(flags) if counts is None else counts[flags].sum())

@@ -25,8 +25,8 @@ from gaintree.table import decisions
 from gaintree.table.columns import (
     Encoded,
     encode,
-    refuse_numbers_as_text,
 )
+from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.tree.schema import Column, Kind
 
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
@@ -90,6 +90,8 @@ def check_classes(name: str, count: int) -> None:
 def looks_continuous(cells: Cells, counts: Floats | None) -> bool:
     if not isinstance(cells, Numbers):
         return False
+    if cells.declared:
+        return True
     rows = len(cells.values) if counts is None else counts.sum()
     whole = is_whole(cells)
     distinct = count_distinct(cells, decisions.MANY_LABELS) if whole else 0

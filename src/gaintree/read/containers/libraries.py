@@ -25,7 +25,8 @@ DUCKDB_READS = {
     **dict.fromkeys(
         DATES,
         "CASE WHEN isfinite({0}) THEN epoch_us({0}) / 1e6 "
-        f"WHEN {{0}} = 'infinity' THEN {LAST_SECOND} WHEN {{0}} = '-infinity' THEN {FIRST_SECOND} END",
+        f"WHEN {{0}} = 'infinity' THEN {LAST_SECOND} "
+        f"WHEN {{0}} = '-infinity' THEN {FIRST_SECOND} END",
     ),
     "interval": "round(epoch({0}) * 1e6) / 1e6",
     "time with time zone": "{0}::TIME",
@@ -127,9 +128,11 @@ def _polars(series: Any) -> Cells:
     return cells_of_objects(series.to_list())
 
 
-def _duckdb_frame(relation: Any) -> MemoryFrame:
+def _duckdb_frame(relation: Any, connection: Any = None) -> MemoryFrame:
     """Runs the query once, as a second run may give the rows in another order."""
     import duckdb
+
+    from gaintree.read.files.engine import running
 
     kinds = [kind.id for kind in relation.types]
     selected = [
@@ -137,7 +140,8 @@ def _duckdb_frame(relation: Any) -> MemoryFrame:
         for at, kind in enumerate(kinds)
     ]
     try:
-        arrays = list(relation.project(", ".join(selected)).fetchnumpy().values())
+        with running(connection or duckdb.default_connection()):
+            arrays = list(relation.project(", ".join(selected)).fetchnumpy().values())
     except duckdb.Error as error:
         raise GaintreeError(f"DuckDB could not give the relation's rows. {error}") from error
 
@@ -169,5 +173,5 @@ def _other_frame(data: Any) -> MemoryFrame | None:
         import duckdb
 
         with duckdb.connect() as connection:  # a relation does not keep its connection alive
-            return _duckdb_frame(connection.from_arrow(data))
+            return _duckdb_frame(connection.from_arrow(data), connection)
     return None

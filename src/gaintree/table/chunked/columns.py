@@ -26,8 +26,8 @@ from gaintree.table.columns import (
     check_categories,
     encode,
     encode_column,
-    refuse_numbers_as_text,
 )
+from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.target import check_classes, encode_target, looks_continuous, outlier_notice
 from gaintree.tree.schema import Column, Kind, Schema
 

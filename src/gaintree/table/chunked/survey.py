@@ -49,11 +49,12 @@ class Summary:
 
     def add_cells(self, cells: Cells, counts: Floats | None) -> None:
         blank = blanks(cells)
-        part = Summary(self.most, notation=cells.notation)
+        declared = not isinstance(cells, Dates) and cells.declared
+        part = Summary(self.most, notation=cells.notation, declared=declared)
         part.blank = float(np.count_nonzero(blank) if counts is None else counts[blank].sum())
         part.filled = float(len(blank) if counts is None else counts.sum()) - part.blank
         if isinstance(cells, Categories):
-            part.declared, part.levels = cells.declared, cells.values if cells.ordered else ()
+            part.levels = cells.values if cells.ordered else ()
             if self.complete:
                 rows = np.bincount(cells.codes.astype(np.intp) + 1, counts)[1:].tolist()
                 part.categories = +Counter(dict(zip(cells.values, rows, strict=False)))
@@ -131,11 +132,12 @@ class Summary:
         if self.numbers.dtype.kind != "f":
             values = np.append(self.numbers, self.numbers[:has_blank])
             blank = np.arange(len(values)) == len(self.numbers)
-            return Numbers(values, blank, self.notation, strays), rows
+            return Numbers(values, blank, self.notation, strays, self.declared), rows
         values = np.append(self.numbers, [np.nan] * has_blank)
-        return replace(
-            cells_of_kind(self.kind, values), notation=self.notation, strays=strays
-        ), rows
+        if self.kind is Kind.NUMBER:
+            return Numbers(values, None, self.notation, strays, self.declared), rows
+        times = cells_of_kind(self.kind, values)
+        return replace(times, notation=self.notation, strays=strays), rows
 
 
 def _agreed(one: Notation, other: Notation) -> Notation:

@@ -1,0 +1,111 @@
+"""Catches a frame's text that was not meant as categories: numbers, or the columns' names."""
+
+import numpy as np
+
+from gaintree.cells.conversion import first_row, present
+from gaintree.cells.frame import Categories, Cells, Frame
+from gaintree.cells.numerals import is_code, is_number, is_plain
+from gaintree.cells.readings import Sort, sort_of
+from gaintree.errors import GaintreeError
+from gaintree.support.arrays import Flags, Floats
+from gaintree.table import decisions
+from gaintree.tree.schema import Value
+
+NUMBER_STARTS = " +-.0123456789iI"  # which spares most words the grammar
+
+
+def _only_first_is_text(cells: Categories) -> bool:
+    texts = [code for code, value in enumerate(cells.values) if isinstance(value, str)]
+    return len(cells.values) > 2 and texts == [cells.codes[0]] and _starts_with_name(cells)
+
+
+def _starts_with_name(cells: Cells) -> bool:
+    """Whether a column's first cell is a word that is found nowhere else in it."""
+    if not isinstance(cells, Categories) or cells.codes[0] < 0:
+        return False
+    first = cells.values[cells.codes[0]]
+    is_word = isinstance(first, str) and sort_of(first) >= Sort.DATE
+    return is_word and cells.codes[0] not in cells.codes[1:]
+
+
+def refuse_header(frame: Frame, cells: Categories) -> None:
+    if frame.named or not _only_first_is_text(cells):
+        return
+    if len(frame.names) > 1 and all(_starts_with_name(frame.read(name)) for name in frame.names):
+        raise GaintreeError(
+            "The first row looks like the columns' names. Give it as `columns`, apart from the "
+            "other rows: learn(rows[1:], columns=rows[0])."
+        )
+
+
+def refuse_numbers_as_text(
+    frame: Frame, name: str, cells: Categories, counts: Floats | None
+) -> None:
+    """One stray word turns a column of numbers into text, from which a tree learns nothing."""
+    if cells.declared or len(cells.values) <= decisions.MANY_NUMBERS:
+        return
+    used = present(cells)
+    numeric = np.zeros(len(cells.values) + 1, bool)
+    most_words = all_rows(frame, counts) / 10
+    words = 0
+    for code in used:
+        numeric[code] = found = _is_number(cells.values[code])
+        words += not found
+        if words > most_words:
+            return
+    distinct = len(used) - words
+    if distinct <= decisions.MANY_NUMBERS:
+        return
+    filled, numbers = cells.codes >= 0, numeric[cells.codes]
+    if not decisions.is_nearly_numbers(
+        distinct, rows_among(numbers, counts), rows_among(filled, counts)
+    ):
+        return
+    if words:
+        row = first_row(filled & ~numbers)
+        raise GaintreeError(
+            f"Column {name!r} is nearly all numbers, but {frame.place(row)} has "
+            f"{cells.values[cells.codes[row]]!r}. Name the column in `numeric` to read such cells "
+            "as blanks, or in `categorical` to keep every value as a category."
+        )
+    if distinct > decisions.MANY_LABELS and any("." in str(cells.values[code]) for code in used):
+        row = first_row(filled)
+        raise GaintreeError(
+            f"Column {name!r} holds numbers as text: {frame.place(row)} has "
+            f"{cells.values[cells.codes[row]]!r}. Name the column in `numeric` to read them as "
+            "numbers, or in `categorical` to keep every value as a category."
+        )
+    if distinct > decisions.MANY_LABELS:
+        frame.notices.append(
+            f"Column {name!r} holds whole numbers as text, so they are categories. "
+            "Name it in `numeric` if their order matters."
+        )
+
+
+def _is_number(value: Value) -> bool:
+    if not isinstance(value, str):
+        return True
+    return value[:1] in NUMBER_STARTS and is_plain(value) and not is_code(value)
+
+
+def rows_among(flags: Flags, counts: Floats | None) -> float:
+    return float(np.count_nonzero(flags) if counts is None else counts[flags].sum())
+
+
+def note_dressed_numbers(frame: Frame, name: str, cells: Categories) -> None:
+    """pandas leaves a file's `$1,200` and `13.5%` as text."""
+    if cells.declared or len(cells.values) <= decisions.MANY_LABELS:
+        return
+    if any(isinstance(text, str) and sort_of(text) > Sort.NUMBER for text in cells.values):
+        return
+    if any(
+        isinstance(text, str) and is_number(text) and not is_plain(text) for text in cells.values
+    ):
+        frame.notices.append(
+            f"Column {name!r} holds numbers as text, with signs or separators. "
+            "Name it in `numeric` to read them as numbers."
+        )
+
+
+def all_rows(frame: Frame, counts: Floats | None) -> float:
+    return frame.n_rows if counts is None else float(counts.sum())
