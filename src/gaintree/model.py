@@ -99,7 +99,7 @@ class Model:
         """An explanation for each row of a table, in order."""
         from gaintree.predict.explain_frame import explain_frame
 
-        for part in in_parts(rows):
+        for part in in_parts(rows, schema=self.schema):
             frame = frame_to_predict(part, self.schema)
             yield from explain_frame(self._narrator, self.predictor, frame)
 

@@ -28,7 +28,7 @@ def answers(predictor: Predictor, output: Output, data: Any, threads: int | None
 
         return with_answers(data, predictor, output, threads)
     arrays, tally, notices = [], CellTally(), []
-    for part in in_parts(data):
+    for part in in_parts(data, threads=threads, schema=predictor.schema):
         frame = frame_to_predict(part, predictor.schema)
         answered = predictor.answer(frame, [output], threads)
         arrays += answered.arrays
@@ -46,7 +46,7 @@ def counted(
 
     table, tree, files = grouped(caller, options, COUNTING)
     work = partial(count_frame, predictor, replace(table, target=target), tree.threads)
-    new = summed_over(data, table.columns, files, work)
+    new = summed_over(data, table.columns, files, work, tree.threads, predictor.schema)
     warn_of([*new.notices, *predictor.drift(new.tally)])
     return new
 
