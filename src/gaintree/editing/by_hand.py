@@ -102,7 +102,7 @@ class OpenNode:
     def _counted(self, column: int, branches: Branching) -> NodeStats:
         """The rows of each branch, and last the blanks."""
         split = replace(_split(column, branches, branches.size), unseen=0)
-        return NodeStats.of(self.batch.divide(Splits.of([split])), self.schema.regression)
+        return NodeStats.of(self.batch.divide(Splits.of([split]))[:], self.schema.regression)
 
     def _best_side(self, stats: NodeStats) -> int:
         size = len(stats) - 1

@@ -178,7 +178,7 @@ def gains_at(
         for each in tried
     }
     impurity = float(node.nodes.impurity[0]) + 0.0
-    whole = None if schema.regression else _after(Criterion.ENTROPY, node.nodes.stats)
+    whole = None if schema.regression else _after(Criterion.ENTROPY, node.nodes.stats[:])
     for column in schema.columns:
         by_column.setdefault(column.name, Gain(0.0, impurity, whole))
     return Gains(
