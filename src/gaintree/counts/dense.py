@@ -28,7 +28,9 @@ def add_rows(
     packed = offsets(np.diff(rows.starts)[nodes])
     layout = columns.layout[columns.dense_columns]
     cells = int(packed[-1]) * COLUMNS_AT_ONCE
-    pieces = max(cells // CELLS_A_TASK, min(cells // WORTH_SHARING, 4 * workers.threads))
+    n_groups = -(-len(layout) // COLUMNS_AT_ONCE)
+    shared = workers.threads * -(-4 // n_groups)
+    pieces = max(cells // CELLS_A_TASK, min(cells // WORTH_SHARING, shared))
 
     def add(task: tuple[int, int, int]) -> None:
         column, first, stop = task
