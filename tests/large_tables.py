@@ -5,6 +5,7 @@ import pyarrow as pa
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gaintree.cells.frame import Frame
+from gaintree.learners.algorithms import ALGORITHMS
 from gaintree.options import FileOptions, TableOptions
 from gaintree.sources.large.table import Resources
 from gaintree.sources.memory import MemorySource
@@ -55,8 +56,9 @@ def assert_same(model, expected):
 def source_of(data, cleanup, **options):
     """The source that `learn` would make, whose target is `y`."""
     workers, roles = cleanup.enter_context(Workers(1)), TableOptions("y", **options)
+    needs = ALGORITHMS["compact"].needs
     found = opened(data, None, FileOptions(), None, cleanup)
     if isinstance(found, Frame):
-        return MemorySource.of(training_table(found, roles, "compact", workers), True, workers)
+        return MemorySource.of(training_table(found, roles, needs, workers), True, workers)
     resources = Resources(10**8, workers, cleanup.enter_context(Progress("")), cleanup)
-    return found.prepared(roles, "compact", 0, resources)
+    return found.prepared(roles, needs, False, 0, resources)

@@ -104,8 +104,8 @@ def taken(columns, rows):
 
 def rows_at_nodes(model, columns):
     """The numbers of the rows that pass through each node."""
-    reached = [[] for _ in range(len(model.tree))]
+    reached = {number: [] for number in model.tree.numbers.tolist()}
     for row, explanation in enumerate(model.explain_rows(columns)):
         for node in explanation.nodes:
             reached[node].append(row)
-    return reached
+    return list(reached.values())

@@ -53,3 +53,12 @@ def test_threads_pieces_batches_and_subtraction(table, algorithm, target, weight
     monkeypatch.setattr(partition, "PIECES", 1)
     assert_same(fast, learn(threads=1))
     assert fast.n_leaves > 8
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+def test_many_classes_are_counted_alike_by_sorting(algorithm, monkeypatch):
+    table = mixed(1500, y=lambda _, score: (score * 100).astype(int))
+    options = {"algorithm": algorithm, "task": "classification", "max_depth": 5, "prune": False}
+    by_sorting = gaintree.learn(table, "y", **options)
+    monkeypatch.setattr(partition, "FEW_CLASSES", 10_000)
+    assert_same(by_sorting, gaintree.learn(table, "y", **options))

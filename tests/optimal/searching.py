@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gaintree.learners.algorithms import ALGORITHMS
 from gaintree.learners.optimal import learn_optimal
 from gaintree.learners.optimal.problem import Techniques
 from gaintree.options import TableOptions, TreeOptions
@@ -13,7 +14,9 @@ from gaintree.table.training import training_table
 
 def table_of(data, **options):
     with Workers(1) as workers:
-        return training_table(open_frame(data), TableOptions(**options), "optimal", workers)
+        return training_table(
+            open_frame(data), TableOptions(**options), ALGORITHMS["optimal"].needs, workers
+        )
 
 
 def search(table, *, off=(), threads=1, progress=None, **limits):

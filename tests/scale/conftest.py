@@ -15,7 +15,15 @@ from gaintree.read.files import source as text_source
 from gaintree.sources import opening
 from gaintree.sources.large import batches
 
+SOURCE_NAMES = ("source", "sources")
 QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+
+def pytest_itemcollected(item):
+    settings = getattr(item, "callspec", None)
+    on_spark = settings and any("spark" in str(settings.params.get(name)) for name in SOURCE_NAMES)
+    if on_spark or {"spark", "cluster"} & set(item.fixturenames):
+        item.add_marker(pytest.mark.engine)
 
 
 def spark_session(master):

@@ -10,7 +10,7 @@ from large_tables import NO_LIMIT, assert_same, mixed
 import gaintree
 from gaintree import GaintreeError, learning, limits
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.sources.large import batches
+from gaintree.sources.large import batches, budget
 from gaintree.table.chunked import columns
 
 LOCAL = ["parquet", "csv", "folder", "relation"]
@@ -74,6 +74,18 @@ def test_classification(check, held_in, source):
 @every_source
 def test_regression_under_a_large_offset(check):
     assert check(mixed(y=lambda _, score: 1e9 + score), max_depth=3).n_leaves == 8
+
+
+@pytest.mark.parametrize("source", ["parquet", "spark"])
+@pytest.mark.parametrize("algorithm", ["cart", "id3"])
+def test_exact_algorithms_on_thousands_of_numbers(check, algorithm):
+    table = mixed(x=lambda rng, score: score + rng.normal(size=len(score)))
+    assert 6 in check(table, algorithm=algorithm, max_depth=3).tree.used_columns
+
+
+@pytest.mark.parametrize("source", ["parquet"])
+def test_pruning_against_a_second_table(check):
+    check(mixed(), algorithm="cart", max_depth=5, validation=mixed(500, 1))
 
 
 @every_source
@@ -147,7 +159,7 @@ def test_options(check, options):
 @pytest.mark.parametrize("target", [{}, {"y": lambda _, score: score}], ids=["classes", "numbers"])
 class TestLittleRoom:
     def test_a_level_is_counted_in_several_passes(self, check, monkeypatch, target):
-        monkeypatch.setattr(batches, "MOST_ROOM", 8000)
+        monkeypatch.setattr(budget, "MOST_ROOM", 8000)
         check(mixed(1500, **target), max_depth=5, prune=False)
 
     def test_nodes_that_fit_are_grown_in_memory(self, check, monkeypatch, target):
@@ -232,11 +244,13 @@ def test_bad_tables_are_refused_alike(check_error, monkeypatch, more, options):
 
 
 @every_source
-def test_what_needs_all_the_rows_is_refused(held_in, source):
+def test_what_needs_all_the_rows_is_refused(held_in, source, monkeypatch):
+    monkeypatch.setattr(columns, "MOST_VALUES", 1000)
     data = held_in(source, mixed(y=lambda _, score: score > 2, x=lambda _, score: score))
     for options in [
-        *({"algorithm": name} for name in ("c4.5", "cart", "optimal")),
+        *({"algorithm": name} for name in ("c4.5", "optimal")),
         {"algorithm": "id3", "prune": True},
+        {"algorithm": "cart", "prune": True},
         {"algorithm": "id3"},
     ]:
         with pytest.raises(GaintreeError, match=r"needs all the rows in memory.* compact"):

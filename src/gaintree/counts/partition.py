@@ -5,11 +5,14 @@ import numpy as np
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.partition_kernel import Partitioner
 from gaintree.counts.rows import NodeRows, even_ranges
-from gaintree.support.arrays import Flags, Floats, offsets, spans
+from gaintree.support.arrays import Flags, offsets, spans
 from gaintree.support.workers import WORTH_SHARING, Workers
 from gaintree.tree.split import BLEND, Splits
+from gaintree.tree.stats import NodeStats
 
 PIECES = 8  # about so many to a batch, whatever the threads, so that sums always round alike
+# Past both of these, the children's classes are counted by sorting, in no more room than the rows.
+FEW_CLASSES, CELLS_A_ROW = 64, 16
 
 
 class Partition:
@@ -22,7 +25,7 @@ class Partition:
     def __init__(
         self, columns: CodedColumns, rows: NodeRows, splits: Splits, width: int, workers: Workers
     ) -> None:
-        """Counts the children: `stats` has `width` numbers for each, and `sizes` its rows."""
+        """Counts the children: their `stats`, which are so wide, and the `sizes` of their rows."""
         self._rows, self._workers = rows, workers
         starts, self._children = rows.starts, None
         piece_size = max(rows.n_rows // PIECES, WORTH_SHARING)
@@ -40,13 +43,22 @@ class Partition:
         n_tasks = min(4 * rows.n_rows // WORTH_SHARING, PIECES * workers.threads)
         self._ranges = list(even_ranges(starts, n_tasks))
         self.sizes = self._piece_sizes = np.zeros(first_child[-1], np.int64)
-        self.stats: Floats = np.zeros((len(self.sizes), width))
-        workers.map(lambda some: self._router.count(*some, self.stats, self.sizes), self._ranges)
+        sparse = width > FEW_CLASSES and len(self.sizes) * width > CELLS_A_ROW * rows.n_rows
+        dense = np.zeros((len(self.sizes), 1 if sparse else width))
+        workers.map(lambda some: self._router.count(*some, dense, self.sizes), self._ranges)
         if self._children is not None:
             self._order = np.argsort(self._children, kind="stable")
             firsts = offsets(np.bincount(self._children))[:-1]
             self.sizes = np.add.reduceat(self.sizes[self._order], firsts)
-            self.stats = np.add.reduceat(self.stats[self._order], firsts)
+            dense = np.add.reduceat(dense[self._order], firsts)
+        self.stats = NodeStats.of(dense, rows.regression)
+        if sparse:
+            filled = dense[:, 0] > 0
+            own, children = (
+                self.regrouped(filled),
+                np.flatnonzero(filled).repeat(self.sizes[filled]),
+            )
+            self.stats = NodeStats.of_rows(children, own.target, own.weights, len(dense), width)
 
     def regrouped(self, wanted: Flags) -> NodeRows:
         """The rows of the wanted children."""

@@ -40,7 +40,10 @@ class Partitioner:
     def count(
         self, first: Py_ssize_t, stop: Py_ssize_t, stats: double[:, ::1], sizes: int64_t[::1]
     ) -> None:
-        """Fills in the stats of the children of these nodes, and how many rows each will hold."""
+        """Fills in the stats of the children of these nodes, and how many rows each will hold.
+
+        With room for one class, it adds up all the classes.
+        """
         node: Py_ssize_t
         tests: Tests = Tests(self.splits)
         test = cython.declare(Test)
@@ -136,7 +139,8 @@ def count_classes(
     i: Py_ssize_t
     for i in range(rows.n):
         if branches[i] >= 0:
-            stats[branches[i] * width + rows.labels[i]] += rows.weights[i] if rows.weights else 1.0
+            label: Py_ssize_t = rows.labels[i] if width > 1 else 0
+            stats[branches[i] * width + label] += rows.weights[i] if rows.weights else 1.0
             sizes[branches[i]] += 1
 
 
@@ -217,8 +221,9 @@ def share_blanks(
         shares[branch] = shares[branch] / known if known else 1.0 / n_branches
     for i in range(rows.n):
         if branches[i] < 0:
+            label: Py_ssize_t = rows.labels[i] if width > 1 else 0
             for branch in range(n_branches):
-                stats[branch * width + rows.labels[i]] += rows.weights[i] * shares[branch]
+                stats[branch * width + label] += rows.weights[i] * shares[branch]
                 sizes[branch] += 1
 
 

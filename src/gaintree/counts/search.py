@@ -14,7 +14,7 @@ from gaintree.support.workers import WORTH_SHARING, Workers
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
-from gaintree.tree.stats import MEAN
+from gaintree.tree.stats import NodeStats
 
 __all__ = ["NO_TABLES", "Blanks", "Candidates", "Nodes", "Search", "SplitFinder"]
 
@@ -35,11 +35,11 @@ class Candidates(NamedTuple):
 class Nodes:
     """A batch of nodes as the search sees it. One with no slot is counted from its rows."""
 
-    def __init__(self, search: Search, stats: Floats, rows: NodeRows) -> None:
+    def __init__(self, search: Search, stats: NodeStats, rows: NodeRows) -> None:
         self.stats, self.rows = stats, rows
         self.dense, self.slots = NO_TABLES, np.full(len(stats), -1, np.int64)
         self.scored: Floats | None = None  # the Candidates, and then each one's branch for blanks
-        self.weight = search.criterion.weight(stats)
+        self.weight = stats.total
         self.impurity = search.criterion.impurity(stats)
         self.tolerance = (
             TIE * self.impurity
@@ -48,7 +48,7 @@ class Nodes:
         )
         self.facts = np.zeros((5, len(stats)))  # for the kernel: centre, scale, tolerance, bounds
         if search.criterion is Criterion.VARIANCE:
-            self.facts[:2] = stats[:, MEAN], np.sqrt(self.impurity)
+            self.facts[:2] = stats.mean, np.sqrt(self.impurity)
         self.facts[2] = self.tolerance * self.weight
         self.facts[3], self.facts[4] = -np.inf, np.inf
 

@@ -6,18 +6,15 @@ import numpy as np
 
 from gaintree.counts.search import Search
 from gaintree.support.arrays import Floats, offsets, spans
-from gaintree.tree.criterion import Criterion
 from gaintree.tree.split import Splits
-from gaintree.tree.stats import MEAN
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
-def bounds_below(bounds: Floats, splits: Splits, stats: Floats, search: Search) -> Floats:
+def bounds_below(bounds: Floats, splits: Splits, stats: NodeStats, search: Search) -> Floats:
     """The children's. Across a monotone cut, neither side may pass the midpoint of the two."""
     bounds = np.repeat(bounds, splits.n_branches, axis=1)
-    values = stats[:, MEAN]
-    if search.criterion is not Criterion.VARIANCE:
-        values = stats[:, 1] / np.maximum(stats.sum(axis=1), 1e-300)
+    values = stats.mean if stats.regression else stats.of_class(1) / np.maximum(stats.total, 1e-300)
     directions = np.array([*search.directions, 0])[splits.column]
     # A side with only blanks has no place in the column's order.
     n_ranges = np.diff(splits.cut_start) + 1
@@ -37,5 +34,6 @@ def bounds_in(tree: Tree, search: Search) -> Floats:
     for level, below in pairwise(tree.levels):
         nodes = np.arange(level.start, level.stop)
         splits = tree.splits.take(nodes, ~tree.is_leaf[nodes])
-        bounds[:, below] = bounds_below(bounds[:, level], splits, tree.stats[below], search)
+        stats = tree.stats.take(np.arange(below.start, below.stop))
+        bounds[:, below] = bounds_below(bounds[:, level], splits, stats, search)
     return bounds

@@ -41,7 +41,7 @@ class Grown:
         splits: Splits,
         highs: Floats,
         forced: Flags,
-        child_stats: Floats,
+        child_stats: NodeStats,
     ) -> Ints:
         """Returns the children's numbers."""
         self.ids.append(ids)
@@ -49,7 +49,7 @@ class Grown:
         self.highs.append(highs)
         self.forced.append(forced)
         self.log.add(batch, candidates, ranking, splits.column)
-        self.stats.append(NodeStats.of(child_stats, self.schema.regression))
+        self.stats.append(replace(child_stats))  # which leaves behind what it has cached
         self.n_nodes += len(child_stats)
         return np.arange(self.n_nodes - len(child_stats), self.n_nodes)
 

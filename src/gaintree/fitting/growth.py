@@ -57,13 +57,12 @@ def grow(
     bar = _Bar(max((job.max_leaves or 0) - stem.n_leaves, 0) if best_first else 0)
     lightest = 0 if source.weighted else 2 * search.min_leaf - SLACK
 
-    def can_split(stats: Floats, depth: int) -> Flags:
-        heavy = criterion.weight(stats) >= lightest
-        return heavy & criterion.is_mixed(stats) & (depth < max_depth)
+    def can_split(stats: NodeStats, depth: int | Ints) -> Flags:
+        mixed = stats.squared_error > 0 if stats.regression else stats.n_present > 1
+        return mixed & (stats.total >= lightest) & (depth < max_depth)
 
     tips = np.flatnonzero(stem.is_leaf) if leaves is None else np.asarray(leaves, np.int64)
-    mixed = stem.stats.squared_error > 0 if stem.regression else stem.stats.n_present > 1
-    tips = tips[(mixed & (stem.weight >= lightest) & (stem.depths < max_depth))[tips]]
+    tips = tips[can_split(stem.stats, stem.depths)[tips]]
     pending = []
     for batch, ids in source.walk(search, stem, tips):
         depth = int(stem.depths[ids[0]])
@@ -93,9 +92,7 @@ def grow(
             gain = candidates.gain[chosen, np.arange(len(ids))] * nodes.weight
             priority = np.where(forced, priority, np.minimum(priority, gain))
             bar.raise_by(priority[chosen != LEAF])
-            most = np.minimum(
-                priority[parents], criterion.impurity(stats) * criterion.weight(stats)
-            )
+            most = np.minimum(priority[parents], criterion.loss(stats))
             wanted &= (most >= bar.height) | (next_forced[parents] < len(job.split_first))
         if wanted.any():
             if search.bounded:

@@ -13,6 +13,8 @@ from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Kind, Schema
 from gaintree.tree.split import Splits
 
+TIMES = (Kind.DATE, Kind.DURATION)
+
 
 class Ranking(NamedTuple):
     """Arrays of columns × nodes. The eligible candidate with the highest score wins."""
@@ -39,13 +41,13 @@ def by_gain(candidates: Candidates, nodes: Nodes) -> Ranking:
 
 
 def placing(schema: Schema, between_numbers: Callable[[Floats, Floats], Floats]) -> Place:
-    is_date = np.array([column.kind is Kind.DATE for column in schema.columns])
+    is_time = np.array([column.kind in TIMES for column in schema.columns])
     is_ordinal = np.array([column.ordinal for column in schema.columns])
 
     def place(columns: Ints, low: Floats, high: Floats) -> Floats:
         result = between_numbers(low, high)
-        if (dates := is_date[columns]).any():
-            result[dates] = thresholds.round_dates(low[dates], high[dates])
+        if (times := is_time[columns]).any():
+            result[times] = thresholds.round_dates(low[times], high[times])
         if (levels := is_ordinal[columns]).any():
             result[levels] = (low[levels] + high[levels]) // 2
         return result

@@ -19,26 +19,24 @@ from gaintree.tree.tree import Tree
 def count_sharing_blanks(
     tree: Tree, table: Table, columns: CodedColumns, workers: Workers
 ) -> NodeCounts:
-    ones = np.ones(len(table))
-    # Classes play no part in the shares, so the partition is shown only one.
-    rows = NodeRows.at_root(
-        ones.astype(np.uint16) * 0, ones if table.weights is None else table.weights
-    )
+    ones, n_classes = np.ones(len(table)), len(table.schema.classes)
+    rows = NodeRows.at_root(table.target, ones if table.weights is None else table.weights)
     if table.weighted:
         rows = replace(rows, counts=ones if table.counts is None else table.counts)
     levels = []
     for level in tree.levels:
         ids = np.arange(level.start, level.stop)
-        nodes, labels = np.repeat(ids - level.start, np.diff(rows.starts)), table.target[rows.index]
+        nodes = np.repeat(ids - level.start, np.diff(rows.starts))
         amounts = [each for each in (rows.weights, rows.counts) if each is not None]
-        shape = len(ids), len(table.schema.classes)
-        levels.append([NodeStats.of_rows(nodes, labels, each, *shape) for each in amounts])
+        levels.append(
+            [NodeStats.of_rows(nodes, rows.target, each, len(ids), n_classes) for each in amounts]
+        )
         own = tree.splits.take(ids, ~tree.is_leaf[ids])
         splits = with_branch_to_stop(own)
         partition = Partition(columns, rows, splits, 1, workers)
         children = spans(offsets(splits.n_branches)[:-1], own.n_branches)
         wanted = np.zeros(len(partition.sizes), bool)
-        wanted[children] = partition.stats[children, 0] > 0
+        wanted[children] = partition.stats.total[children] > 0
         starts = offsets((partition.sizes * wanted)[children])
         rows = replace(partition.regrouped(wanted), starts=starts)
     return NodeCounts(*map(NodeStats.joined, zip(*levels, strict=True)))

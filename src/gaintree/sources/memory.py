@@ -23,12 +23,13 @@ from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, Splits
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 # A node keeps a dense count table only if its own codes outweigh it, which bounds their memory.
 CELLS_PER_COUNT = 4
 FEWEST_CELLS = 5_000  # under which a table is not worth the time that Python takes over it
-BATCH_CELLS = 2**18  # nodes × (columns + classes)
+BATCH_CELLS = 2**18  # nodes × columns
 
 
 class MemorySource(Source):
@@ -66,7 +67,8 @@ class MemorySource(Source):
             counts = np.ones(len(table)) if table.counts is None else table.counts
             rows = replace(rows, counts=counts)
         finder = SplitFinder(search, self.columns, len(self.schema.classes), self.workers)
-        return MemoryBatch(self.schema, finder, Nodes(search, self.stats, rows))
+        stats = NodeStats.of(self.stats, self.schema.regression)
+        return MemoryBatch(self.schema, finder, Nodes(search, stats, rows))
 
     def count(self, tree: Tree) -> NodeCounts:
         """Blanks are shared as in growth, whatever the tree's own stats."""
@@ -123,11 +125,11 @@ class MemoryBatch:
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         return self.finder.splits(self.nodes, chosen)
 
-    def divide(self, splits: Splits) -> Floats:
+    def divide(self, splits: Splits) -> NodeStats:
         finder, nodes = self.finder, self.nodes
         self._first_child = offsets(splits.n_branches)
         self._partition = Partition(
-            finder.columns, nodes.rows, splits, nodes.stats.shape[1], finder.workers
+            finder.columns, nodes.rows, splits, nodes.stats.width, finder.workers
         )
         self._stats, self._sizes = self._partition.stats, self._partition.sizes
         return self._stats
@@ -138,20 +140,22 @@ class MemoryBatch:
         tables, slots = NO_TABLES, np.full(len(rows.starts) - 1, -1)
         if self._tabled:
             tables, slots = self._count_children(rows, wanted)
-        stats, search = self._stats[wanted], self.finder.search
-        step = max(BATCH_CELLS // (len(self.finder.columns) + stats.shape[1]), 1)
+        children, search = np.flatnonzero(wanted), self.finder.search
+        step = max(BATCH_CELLS // len(self.finder.columns), 1)
         # Shared blanks multiply rows, so then a level may be far larger than the table.
         most_rows = max(len(self.finder.columns.columns[0].codes), BATCH_CELLS)
         batches = []
         for start, end in even_ranges(rows.starts, rows.n_rows // most_rows):
             for first in range(start, end, step):
                 stop = min(first + step, end)
-                nodes = Nodes(search, stats[first:stop], rows.nodes(first, stop))
+                nodes = Nodes(
+                    search, self._stats.take(children[first:stop]), rows.nodes(first, stop)
+                )
                 nodes.dense, nodes.slots = tables, slots[first:stop]
                 batches.append(MemoryBatch(self.schema, self.finder, nodes, self._tabled))
         return batches
 
-    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence["MemoryBatch"]:
+    def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence["MemoryBatch"]:
         self.divide(splits)
         return self.descend(wanted)
 

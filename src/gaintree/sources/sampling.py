@@ -45,7 +45,10 @@ class Drawn(NamedTuple):
     def distinct(self) -> "Drawn":
         """Each row once, in the order of the hashes."""
         hashes, numbers = np.unique(self.hashes, return_inverse=True)
-        return Drawn(merged(self.table, numbers), hashes)
+        rows = merged(self.table, numbers)  # of which only the arrays may travel between processes
+        return Drawn(
+            Table(rows.schema, rows.columns, rows.target, rows.weights, rows.counts), hashes
+        )
 
 
 class Sampler:

@@ -14,6 +14,7 @@ from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.table.table import Table
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import STOP, Splits
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
@@ -31,13 +32,13 @@ class Batch(Protocol):
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         """As `SplitFinder.splits`."""
 
-    def divide(self, splits: Splits) -> Floats:
+    def divide(self, splits: Splits) -> NodeStats:
         """The stats of all the children, in order."""
 
     def descend(self, wanted: Flags) -> Sequence["Batch"]:
         """The wanted children, in order, in as many batches as suit the source."""
 
-    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence["Batch"]:
+    def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence["Batch"]:
         """Descends by splits that it did not choose, to children that have these stats."""
 
 
@@ -93,7 +94,7 @@ class Source(ABC):
                     wanted = np.zeros(splits.n_branches.sum(), bool)
                     wanted[places[going]] = True
                     left = children[going]
-                    for below in batch.follow(splits, wanted, tree.stats[left]):
+                    for below in batch.follow(splits, wanted, tree.stats.take(left)):
                         pending.append((below, left[: len(below.nodes)]))
                         left = left[len(below.nodes) :]
 

@@ -1,114 +1,63 @@
 """The open nodes of a large table: counted in passes, or read into memory once they fit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from gaintree.counts.coded import CodedColumn, CodedColumns
+from gaintree.counts.coded import CodedColumns
 from gaintree.counts.routing_kernel import branches_of_codes
 from gaintree.counts.rows import NodeRows
 from gaintree.counts.search import Candidates, Nodes, Search, SplitFinder
-from gaintree.errors import GaintreeError
 from gaintree.sources.large import passes
+from gaintree.sources.large.budget import LEAST_ROOM, Coded
 from gaintree.sources.large.frontier import Frontier
 from gaintree.sources.large.passes import Windows
 from gaintree.sources.memory import MemoryBatch
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
-from gaintree.support.workers import Workers
-from gaintree.table.chunked.store import Store
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.schema import Schema
 from gaintree.tree.split import LEAF, Splits
+from gaintree.tree.stats import NodeStats
 
-# Bytes for the count tables of one pass. Less would save little beside the interpreter itself.
-LEAST_ROOM = 16 * 2**20
-MOST_ROOM = 256 * 2**20
-MOST_ROOM_TO_SEND = 32 * 2**20
+__all__ = ["LEAST_ROOM", "CountedBatch"]
+
 BYTES_A_CANDIDATE = 128  # with what ranking it takes
 BYTES_A_HELD_ROW = 64  # besides its codes
 MANY_NODES = 512  # past this, a level is quicker to grow from its rows than from dense tables
 
 
-@dataclass(frozen=True, eq=False)
-class Coded:
-    store: Store
-    schema: Schema
-    columns: Sequence[CodedColumn]  # with no codes, and with steps for values
-    budget: int
-    workers: Workers
-
-    @property
-    def n_classes(self) -> int:
-        return len(self.schema.classes)
-
-    @property
-    def room(self) -> int:
-        most = MOST_ROOM if self.store.local else MOST_ROOM_TO_SEND
-        return min(max(self.budget // 4, LEAST_ROOM), most)
-
-    @property
-    def most_codes(self) -> int:
-        """In all the tables of one pass."""
-        return self.room // (8 * (self.n_classes or 2))
-
-    @cached_property
-    def n_codes(self) -> Ints:
-        return np.array([column.n_codes for column in self.columns])
-
-    def finder(
-        self, search: Search, places: Sequence[int], columns: Sequence[CodedColumn] = ()
-    ) -> SplitFinder:
-        """For the columns at these places, or for others that stand for them."""
-        tabled = CodedColumns(columns or [self.columns[at] for at in places], all_dense=True)
-        if search.directions:
-            search = replace(search, directions=tuple(search.directions[at] for at in places))
-        return SplitFinder(search, tabled, self.n_classes, self.workers)
-
-    def refuse_vast_table(self) -> None:
-        """A pass may count as little as one column at one node, but no less."""
-        widest = int(self.n_codes.argmax())
-        size = int(self.n_codes[widest]) * 8 * (self.n_classes or 2)
-        if size > max(min(self.budget // 4, MOST_ROOM), self.room):
-            cure = ", or raise `memory_limit`" if size <= MOST_ROOM else ""
-            raise GaintreeError(
-                f"Counting the {self.n_codes[widest] - 1:,} values of column "
-                f"{self.schema.columns[widest].name!r} in {self.n_classes:,} classes would take "
-                f"{size / 1e6:,.0f} MB. Group the rare values, or name it in `ignore`{cure}."
-            )
-
-
 class _Unread:
     """Nodes that are known only by the way to them."""
 
-    def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: Floats) -> None:
+    def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: NodeStats) -> None:
         self.coded, self.search, self.frontier = coded, search, frontier
         self.schema, self.nodes = coded.schema, _without_rows(search, stats)
 
-    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence[Batch]:
+    def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
         coded, search, frontier = self.coded, self.search, self.frontier.below(splits, wanted)
         most_nodes = max(coded.room // (BYTES_A_CANDIDATE * len(coded.columns)), 1)
         most_rows = HeldBatch.most_rows(coded)
         crowded = len(stats) > min(MANY_NODES, coded.most_codes / coded.n_codes.sum())
-        few_rows = search.criterion.weight(stats).sum() <= most_rows
+        few_rows = stats.total.sum() <= most_rows
         if not (coded.store.local and (crowded or few_rows)):
             return [
-                CountedBatch(coded, search, frontier.to(some), stats[some])
+                CountedBatch(coded, search, frontier.to(some), _some(stats, some))
                 for some in _runs(np.ones(len(stats)), most_nodes)
             ]
         sizes = np.maximum(passes.node_sizes(coded.store, frontier), most_rows / most_nodes)
         return [
             (HeldBatch if sizes[some].sum() <= most_rows else CountedBatch)(
-                coded, search, frontier.to(some), stats[some]
+                coded, search, frontier.to(some), _some(stats, some)
             )
             for some in _runs(sizes, most_rows)
         ]
 
 
 class CountedBatch(_Unread):
-    """Keeps no count table. `score` counts every column, and `splits` the chosen ones again."""
+    """`score` counts every column. `splits` counts the chosen ones again, if it needs finer steps."""
+
+    _counted: tuple[SplitFinder, Nodes] | None = None  # kept if one pass counted everything
 
     def score(self) -> Candidates:
         coded, nodes = self.coded, self.nodes
@@ -123,37 +72,60 @@ class CountedBatch(_Unread):
                 )
                 counted = self._tabled(some, tables, np.arange(len(tables)))
                 out[:, columns, some] = finder.score(counted)
+                if (len(n_codes), len(counted)) == out.shape[1:]:
+                    self._counted = finder, counted
                 del tables, counted
         self._candidates = Candidates(*out)
         return self._candidates
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         inner = np.flatnonzero(chosen != LEAF)
+        counted, self._counted = self._counted, None
+        if counted and not self.coded.coarse[chosen[inner]].any():
+            return self._splits_from(*counted, chosen)
+        del counted
         windows = self._windows(inner, chosen[inner].astype(np.int64))
         parts = [
             self._splits_within(inner[some], Windows(*(each[some] for each in windows)))
             for some in _runs(np.diff(windows.starts), self.coded.most_codes)
         ]
-        leaf = (Splits.of([None]), np.empty(0), self.nodes.stats[:0])
+        leaf = (Splits.of([None]), np.empty(0), _some(self.nodes.stats, slice(0)))
         splits, highs, stats = zip(*parts, leaf, strict=True)
         places = np.full(len(chosen), len(inner))
         places[inner] = np.arange(len(inner))
-        self._class_counts = np.concatenate(stats)
+        self._class_counts = NodeStats.joined(stats)
         return Splits.joined(splits).take(places, chosen != LEAF), np.concatenate(highs)
 
-    def divide(self, splits: Splits) -> Floats:
+    def _splits_from(
+        self, finder: SplitFinder, nodes: Nodes, chosen: Ints
+    ) -> tuple[Splits, Floats]:
+        splits, highs = finder.splits(nodes, chosen)
+        inner = np.flatnonzero(chosen != LEAF)
+        sizes, firsts = (
+            each[chosen[inner]] for each in (finder.columns.n_codes, finder.columns.first_code)
+        )
+        table = nodes.dense[inner.repeat(sizes), spans(firsts, sizes)]
+        own = splits.take(inner, np.ones(len(inner), bool))
+        self._class_counts = _class_counts(
+            own, table[:, : self.coded.n_classes or 1], offsets(sizes)
+        )
+        return splits, highs
+
+    def divide(self, splits: Splits) -> NodeStats:
         self._splits, self._stats = splits, self._class_counts
         n_children = int(splits.n_branches.sum())
-        if self.coded.schema.regression and n_children:
+        if self.schema.regression and not n_children:
+            self._stats = _some(self.nodes.stats, slice(0))
+        elif self.schema.regression:  # whose squared errors the tables do not hold
             children = self.frontier.below(splits, np.ones(n_children, bool))
             self._stats = passes.node_stats(self.coded.store, children, 0)
         return self._stats
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
-        return self.follow(self._splits, wanted, self._stats[wanted])
+        return self.follow(self._splits, wanted, _some(self._stats, wanted))
 
     def _tabled(self, some: Ints | slice, tables: Floats, slots: Ints) -> Nodes:
-        nodes = _without_rows(self.search, self.nodes.stats[some])
+        nodes = _without_rows(self.search, _some(self.nodes.stats, some))
         nodes.dense, nodes.slots, nodes.bounds[:] = tables, slots, self.nodes.bounds[:, some]
         return nodes
 
@@ -174,9 +146,9 @@ class CountedBatch(_Unread):
             )
         return Windows(columns, first, last)
 
-    def _splits_within(self, nodes: Ints, windows: Windows) -> tuple[Splits, Floats, Floats]:
+    def _splits_within(self, nodes: Ints, windows: Windows) -> tuple[Splits, Floats, NodeStats]:
         """The search is shown each node's window as a column of its own."""
-        coded, stats = self.coded, self.nodes.stats[nodes]
+        coded = self.coded
         table = passes.count_windows(
             coded.store,
             self.frontier.to(nodes),
@@ -195,11 +167,7 @@ class CountedBatch(_Unread):
         counted = self._tabled(nodes, table, np.zeros(len(nodes), np.int64))
         finder = coded.finder(self.search, windows.column.tolist(), columns)
         splits, highs = finder.splits(counted, np.arange(len(nodes)))
-        children = (
-            _class_counts(splits, table[0, :, : coded.n_classes], windows.starts)
-            if coded.n_classes
-            else stats[:0]
-        )
+        children = _class_counts(splits, table[0, :, : coded.n_classes or 1], windows.starts)
         shift = np.repeat(windows.first - 1, np.diff(splits.cut_start))
         splits = replace(splits, column=windows.column.astype(np.int32), cuts=splits.cuts + shift)
         return splits, highs + shift, children
@@ -236,21 +204,25 @@ class HeldBatch(_Unread):
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         return self._held.splits(chosen)
 
-    def divide(self, splits: Splits) -> Floats:
+    def divide(self, splits: Splits) -> NodeStats:
         return self._held.divide(splits)
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
         return self._held.descend(wanted)
 
-    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence[Batch]:
+    def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
         held = self._held if hasattr(self, "_held") else super()
         return held.follow(splits, wanted, stats)
 
 
-def _without_rows(search: Search, stats: Floats) -> Nodes:
+def _without_rows(search: Search, stats: NodeStats) -> Nodes:
     target = np.empty(0, np.float64 if search.criterion is Criterion.VARIANCE else np.uint16)
     rows = NodeRows(np.zeros(len(stats) + 1, np.int64), np.empty(0, np.int32), target, None)
     return Nodes(search, stats, rows)
+
+
+def _some(stats: NodeStats, nodes: Array | slice) -> NodeStats:
+    return stats.take(np.arange(len(stats))[nodes])
 
 
 def _runs(sizes: Array, most: float) -> Iterator[slice]:
@@ -263,11 +235,11 @@ def _runs(sizes: Array, most: float) -> Iterator[slice]:
         start = stop
 
 
-def _class_counts(splits: Splits, table: Floats, starts: Ints) -> Floats:
+def _class_counts(splits: Splits, table: Floats, starts: Ints) -> NodeStats:
     """Those of the children, from their parents' tables of the split's column."""
     first_child, sizes = offsets(splits.n_branches), np.diff(starts)
     codes = spans(np.zeros_like(sizes), sizes).astype(np.int32)
     children = np.repeat(first_child[:-1], sizes) + branches_of_codes(splits, starts, codes)
     counts, present = np.zeros((first_child[-1], table.shape[1])), table.any(axis=1)
     np.add.at(counts, children[present], table[present])
-    return counts
+    return NodeStats.of(counts, False)

@@ -43,11 +43,8 @@ class Bins:
         )
         lows = highs = values
         if not summary.complete:
-            between = (
-                thresholds.round_dates
-                if summary.kind is Kind.DATE
-                else thresholds.shortest_decimals
-            )
+            timed = summary.kind in (Kind.DATE, Kind.DURATION)
+            between = thresholds.round_dates if timed else thresholds.shortest_decimals
             edges = between(values[:-1], values[1:])
             lows = np.append(values[0], np.nextafter(edges, np.inf))
             highs = np.append(edges, values[-1])

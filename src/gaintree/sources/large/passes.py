@@ -16,7 +16,7 @@ from gaintree.sources.large.frontier import Frontier, code_layout
 from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Chunk, Field, Result, Store
-from gaintree.tree.stats import MEAN, SQUARED_ERROR, WEIGHT
+from gaintree.tree.stats import NodeStats
 
 Routed = Iterator[tuple[Chunk, NodeRows]]
 
@@ -55,9 +55,8 @@ def count_windows(
     return _fold(store, frontier, work, operator.add, list(fields.values()))
 
 
-def node_stats(store: Store, frontier: Frontier, n_classes: int) -> Floats:
-    merge = operator.add if n_classes else _pooled
-    return _fold(store, frontier, partial(_node_stats, len(frontier), n_classes), merge, [])
+def node_stats(store: Store, frontier: Frontier, n_classes: int) -> NodeStats:
+    return _fold(store, frontier, partial(_node_stats, len(frontier), n_classes), operator.add, [])
 
 
 def node_sizes(store: Store, frontier: Frontier) -> Ints:
@@ -132,40 +131,12 @@ def _count_windows(
     return table
 
 
-def _node_stats(n_nodes: int, n_classes: int, routed: Routed, _: Workers) -> Floats:
-    stats = np.zeros((n_nodes, n_classes or 3))
+def _node_stats(n_nodes: int, n_classes: int, routed: Routed, _: Workers) -> NodeStats:
+    none = np.empty(0, np.int64)
+    stats = NodeStats.of_rows(none, none, None, n_nodes, n_classes)
     for _chunk, rows in routed:
-        if n_classes:
-            cells = _nodes_of(rows) * np.intp(n_classes) + rows.target
-            stats += np.bincount(cells, rows.weights, stats.size).reshape(stats.shape)
-        elif len(rows.target):
-            stats = _pooled(stats, _moments(rows))
+        stats += NodeStats.of_rows(_nodes_of(rows), rows.target, rows.weights, n_nodes, n_classes)
     return stats
-
-
-def _moments(rows: NodeRows) -> Floats:
-    """Sums are taken about each node's first target, so that an offset costs no precision."""
-    sizes = np.diff(rows.starts)
-    stats = np.zeros((len(sizes), 3))
-    filled = sizes > 0
-    firsts, sizes = rows.starts[:-1][filled], sizes[filled]
-    weights = np.ones(len(rows.target)) if rows.weights is None else rows.weights
-    origins = rows.target[firsts]
-    apart = rows.target - np.repeat(origins, sizes)
-    weight = np.add.reduceat(weights, firsts)
-    mean = np.add.reduceat(weights * apart, firsts) / weight
-    squared = np.add.reduceat(weights * (apart - np.repeat(mean, sizes)) ** 2, firsts)
-    stats[filled] = np.column_stack([weight, origins + mean, squared])
-    return stats
-
-
-def _pooled(one: Floats, other: Floats) -> Floats:
-    """Equal means stay exact, so a node with a single target still has no error."""
-    weight = one[:, WEIGHT] + other[:, WEIGHT]
-    share = np.divide(other[:, WEIGHT], weight, np.zeros(len(weight)), where=weight > 0)
-    gap = other[:, MEAN] - one[:, MEAN]
-    squared = one[:, SQUARED_ERROR] + other[:, SQUARED_ERROR] + gap**2 * one[:, WEIGHT] * share
-    return np.column_stack([weight, one[:, MEAN] + gap * share, squared])
 
 
 def _node_sizes(n_nodes: int, routed: Routed, _: Workers) -> Ints:

@@ -16,8 +16,9 @@ from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates, Nodes, Search
 from gaintree.counts.stats import root_stats
 from gaintree.predict.counting import NodeCounts, count_table
-from gaintree.sources.large.batches import Coded, CountedBatch
+from gaintree.sources.large.batches import CountedBatch
 from gaintree.sources.large.bins import Bins
+from gaintree.sources.large.budget import Coded
 from gaintree.sources.large.coding import Encoder, steps_field
 from gaintree.sources.large.frontier import Frontier
 from gaintree.sources.sampling import Drawn, Sampler
@@ -73,7 +74,8 @@ class LargeSource(Source):
         weights = WEIGHTS if self.weighted else COUNTS
         with_counts = self.weighted and search.min_leaf > 0
         frontier = Frontier(self._exact, self._n_codes, weights, with_counts)
-        return _InValues(CountedBatch(self._coded(), search, frontier, self.stats), self._steps)
+        stats = NodeStats.of(self.stats, self.schema.regression)
+        return _InValues(CountedBatch(self._coded(), search, frontier, stats), self._steps)
 
     def count(self, tree: Tree) -> NodeCounts:
         work = partial(count_table, replace(tree, rivals=Rivals.none(len(tree))))
@@ -151,13 +153,13 @@ class _InValues:
         cuts, highs = self._steps.gaps(_cut_columns(self._splits), self._splits.cuts, highs)
         return replace(self._splits, cuts=cuts), highs
 
-    def divide(self, splits: Splits) -> Floats:
+    def divide(self, splits: Splits) -> NodeStats:
         return self._batch.divide(self._splits)
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
         return [_InValues(batch, self._steps) for batch in self._batch.descend(wanted)]
 
-    def follow(self, splits: Splits, wanted: Flags, stats: Floats) -> Sequence[Batch]:
+    def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
         splits = replace(splits, cuts=self._steps.last_left(_cut_columns(splits), splits.cuts))
         return [_InValues(each, self._steps) for each in self._batch.follow(splits, wanted, stats)]
 
