@@ -1,9 +1,11 @@
 """What is particular to Spark."""
 
+import export_engines
 import numpy as np
 import pyarrow as pa
 import pytest
 from large_tables import assert_same, mixed
+from random_trees import random_model, random_rows
 
 import gaintree
 from gaintree import GaintreeError
@@ -110,6 +112,21 @@ def test_predict_collects_nothing_and_overwrites_nothing(spark, collected):
     assert answered.first().asDict() == {"Prediction": 5, "x": "b", "prediction_2": 1}
     with pytest.raises(GaintreeError, match="uses the column 'x'"):
         model.predict(frame.drop("x"))
+
+
+@pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
+@pytest.mark.parametrize("output", ["prediction", "probability", "node"])
+def test_spark_sql_gives_each_output_of_a_hostile_tree(spark, output):
+    model = random_model(0, "any", hostile=True, n_splits=10, varied=True)
+    rows = random_rows(0, model.schema, 80)
+    expected = export_engines.from_library(model, rows, output)
+    assert export_engines.on_spark(spark, model, rows, output) == expected
+
+
+def test_segments_are_counted_on_the_executors(spark, collected):
+    model, fresh = gaintree.learn(mixed(500), max_depth=2, positive="high"), mixed(seed=1)
+    assert list(model.segments(spark.createDataFrame(fresh))) == list(model.segments(fresh))
+    assert max(rows for _, rows in collected) <= 4
 
 
 def test_the_size_of_batches_is_left_as_it_was(spark):

@@ -55,7 +55,7 @@ class _Unread:
 
 
 class CountedBatch(_Unread):
-    """`score` counts every column. `splits` counts the chosen ones again, if it needs finer steps."""
+    """`score` counts every column. `splits` counts the chosen again, if it needs finer steps."""
 
     _counted: tuple[SplitFinder, Nodes] | None = None  # kept if one pass counted everything
 
