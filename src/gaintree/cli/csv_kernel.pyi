@@ -1,15 +1,14 @@
 from collections.abc import Callable
 
-from gaintree.support.arrays import Array, Ints
+from gaintree.read.files.grid import Spans
+from gaintree.support.arrays import Array, Floats, Ints
 
 def join_rows(
-    data: Array,
-    starts: Ints,
-    ends: Ints,
+    columns: list[Spans],
     separator: int,
     needs_guard: Callable[[str], bool],
-    phrases: bytes,
-    bounds: Ints,
+    phrases: Spans,
     firsts: Ints,
     codes: Ints,
 ) -> Array: ...
+def spell_numbers(numbers: Floats, whole: bool) -> tuple[Array, Ints, Ints] | None: ...

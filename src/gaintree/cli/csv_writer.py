@@ -1,46 +1,116 @@
 """Writes rows and their answers as CSV, with no cell that a spreadsheet would run."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import IO, TypeAlias
 
 import numpy as np
 
-from gaintree.cli.csv_kernel import join_rows
+from gaintree.cells.conversion import as_floats
+from gaintree.cells.frame import Categories
+from gaintree.cli.console import deliver
+from gaintree.cli.csv_kernel import join_rows, spell_numbers
 from gaintree.predict.explain_frame import Pieces
 from gaintree.read.files import FileBatch
 from gaintree.read.files.formulas import needs_guard
 from gaintree.read.files.grid import Spans
-from gaintree.support.arrays import Array, Ints, offsets
+from gaintree.read.files.parquet import ParquetRows
+from gaintree.support.arrays import Array, Ints
 
-NO_PHRASES = b" ", np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int32)
+AnsweredBatch: TypeAlias = tuple[FileBatch, list[Array], Pieces | None]
+
+CELLS_AT_ONCE, LEAST_ROWS = 2**17, 200  # so that the lines stay in the processor's cache
+MOST_WAITING = 16
+NO_PHRASES = Spans.of([]), np.zeros(0, np.int64), np.zeros(0, np.int32)
 
 
 def header_line(names: Sequence[str], separator: str) -> str:
-    row = Spans.of(names).at(np.newaxis)
-    return join_rows(*row, ord(separator), needs_guard, *NO_PHRASES).tobytes().decode()
+    columns = _columns(Spans.of(names).at(np.newaxis))
+    return str(join_rows(columns, ord(separator), needs_guard, *NO_PHRASES), "utf-8")
 
 
-def csv_lines(
+def write_csv(
+    batches: Iterable[AnsweredBatch],
+    names: Sequence[str],
+    separator: str,
+    file: IO[str],
+    threads: int | None,
+) -> None:
+    """A second thread joins and writes, while this one reads on."""
+
+    def write(job: Callable[[], Array]) -> None:
+        if file.isatty() or not hasattr(file, "buffer"):
+            deliver(str(job(), "utf-8"), file)
+        else:
+            file.buffer.write(job())
+
+    with ThreadPoolExecutor(1) as writer:
+        waiting: deque[Future[None]] = deque()
+        for number, batch in enumerate(batches):
+            if not number:  # only now, so that a missing column prints nothing
+                deliver(header_line(names, separator), file)
+                file.flush()
+            for job in _jobs(*batch, separator):
+                waiting.append(writer.submit(write, job))
+                if len(waiting) > (0 if threads == 1 else MOST_WAITING):
+                    waiting.popleft().result()
+        for each in waiting:
+            each.result()
+
+
+def _jobs(
     batch: FileBatch, answers: Sequence[Array], reasons: Pieces | None, separator: str
-) -> Iterator[Array]:
-    """The batch's cells as they were typed, then the answers, in UTF-8 and some lines at a time."""
-    added = [_spelled(each.reshape(batch.n_rows, -1)) for each in answers if batch.n_rows]
-    phrases, bounds, firsts, codes = _phrases(reasons) if reasons else NO_PHRASES
+) -> Iterator[Callable[[], Array]]:
+    """Each may run on any thread, and gives some lines in UTF-8: the cells, then the answers."""
+    if not batch.n_rows:
+        return
+    added = [own for each in answers for own in _columns(_spelled(each.reshape(batch.n_rows, -1)))]
+    phrases, firsts, codes = _phrases(reasons) if reasons else NO_PHRASES
     done = 0
-    for grid in batch.grids() if batch.n_rows else ():
-        end = done + len(grid.lines)
-        parts = [grid.cells, *(each.at(slice(done, end)) for each in added)]
-        shifts = offsets(np.array([len(part.data) for part in parts])).tolist()
-        starts, ends = np.empty((2, end - done, sum(p.starts.shape[1] for p in parts)), np.intc)
-        at = 0
-        for part, shift in zip(parts, shifts, strict=False):
-            own, at = np.s_[:, at : at + part.starts.shape[1]], at + part.starts.shape[1]
-            np.add(part.starts, shift, out=starts[own])
-            np.add(part.ends, shift, out=ends[own])
-        data = np.concatenate([part.data for part in parts])
-        yield join_rows(
-            data, starts, ends, ord(separator), needs_guard, phrases, bounds, firsts[done:], codes
-        )
-        done = end
+    for cells in _stretches(batch):
+        rows = len(cells[0].starts)
+        cells += [each.at(slice(done, done + rows)) for each in added]
+        step = max(CELLS_AT_ONCE // len(cells), LEAST_ROWS)
+        for at in range(0, rows, step):
+            some = [each.at(slice(at, at + step)) for each in cells]
+            yield partial(
+                join_rows, some, ord(separator), needs_guard, phrases, firsts[done + at :], codes
+            )
+        done += rows
+
+
+def _columns(table: Spans) -> list[Spans]:
+    starts, ends = table.starts, table.ends
+    if starts.strides != ends.strides:
+        starts, ends = np.ascontiguousarray(starts), np.ascontiguousarray(ends)
+    return [Spans(table.data, *each) for each in zip(starts.T, ends.T, strict=True)]
+
+
+def _stretches(batch: FileBatch) -> Iterator[list[Spans]]:
+    """The input's columns, for some rows at a time."""
+    if not isinstance(batch, ParquetRows):
+        yield from (_columns(grid.cells) for grid in batch.grids())
+        return
+    # DuckDB is slower to write the commonest types than we are to spell them.
+    own = list(map(partial(_from_parquet, batch), range(len(batch.names))))
+    others, done = [index for index, spans in enumerate(own) if spans is None], 0
+    for grid in batch.grids(others) if others else [None]:
+        copied = iter(_columns(grid.cells) if grid else ())
+        rows = slice(done, done := done + (len(grid.lines) if grid else batch.n_rows))
+        yield [spans.at(rows) if spans else next(copied) for spans in own]
+
+
+def _from_parquet(batch: ParquetRows, index: int) -> Spans | None:
+    field = batch.fields[index]
+    if field.form != "text" and field.type not in ("DOUBLE", "BIGINT", "INTEGER"):
+        return None
+    cells = batch.fetch(index)
+    if isinstance(cells, Categories):
+        return Spans.of([*map(str, cells.values), ""]).at(cells.codes)
+    spelled = spell_numbers(as_floats(cells), field.type != "DOUBLE")
+    return spelled and Spans(*spelled)
 
 
 def _spelled(values: Array) -> Spans:
@@ -55,7 +125,7 @@ def _spelled(values: Array) -> Spans:
     return Spans.of(list(map(str, distinct))).at(codes.reshape(values.shape))
 
 
-def _phrases(reasons: Pieces) -> tuple[bytes, Ints, Ints, Ints]:
+def _phrases(reasons: Pieces) -> tuple[Spans, Ints, Ints]:
     """Ready to stand between quotes."""
     texts, codes, openings = list(reasons.texts), reasons.codes, reasons.starts[:-1]
     first = np.arange(len(texts), dtype=np.int32)
@@ -64,6 +134,6 @@ def _phrases(reasons: Pieces) -> tuple[bytes, Ints, Ints, Ints]:
             first[code] = len(texts)
             texts.append(f"'{texts[code]}")
     codes[openings] = first[codes[openings]]
-    encoded = [text.replace('"', '""').encode() for text in texts]
-    bounds = offsets(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-    return b"".join([*encoded, b" "]), bounds, reasons.starts, codes
+    if '"' in "".join(texts):
+        texts = [text.replace('"', '""') for text in texts]
+    return Spans.of(texts), reasons.starts, codes

@@ -5,18 +5,17 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 import numpy as np
 
 from gaintree.cells.frame import Categories, Dates
+from gaintree.cli.csv_writer import AnsweredBatch
 from gaintree.errors import GaintreeError
 from gaintree.predict.explain_frame import Pieces
 from gaintree.read.files import FileBatch, engine
 from gaintree.read.files.parquet import ParquetRows
 from gaintree.support.arrays import Array
-
-AnsweredBatch: TypeAlias = tuple[FileBatch, list[Array], Pieces | None]
 
 
 def write_parquet(

@@ -1,12 +1,12 @@
 """`gaintree predict`: the input's columns, then the answers, a batch at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gaintree.cli.console import deliver, destination, notify
+from gaintree.cli.console import destination, notify
 from gaintree.cli.options import (
     Columns,
     Data,
@@ -22,7 +22,7 @@ from gaintree.support.atomic import refuse_overwrite
 from gaintree.support.progress import Progress
 
 if TYPE_CHECKING:
-    from gaintree.cli.parquet_writer import AnsweredBatch
+    from gaintree.cli.csv_writer import AnsweredBatch
     from gaintree.model import Model
     from gaintree.predict.batch import Output as Answer
     from gaintree.read.files import TableFile
@@ -82,7 +82,11 @@ def predict(
         with destination(output, "wb") as file:
             write_parquet(batches, [*table.names, *added], file, threads)
     else:
-        _write_text(batches, [*table.names, *added], output, "\t" if suffix == ".tsv" else ",")
+        from gaintree.cli.csv_writer import write_csv
+
+        with destination(output) as file:
+            separator = "\t" if suffix == ".tsv" else ","
+            write_csv(batches, [*table.names, *added], separator, file, threads)
     notify(notes)
     if added != wanted:
         notify([f"The input has a column of the same name, so the answers are in {added[0]!r}."])
@@ -111,16 +115,3 @@ def _answered(
             )
             progress.update(batch.progress)
     notes += [*table.notices, *model.predictor.drift(tally)]
-
-
-def _write_text(
-    batches: Iterable["AnsweredBatch"], header: list[str], output: str | None, separator: str
-) -> None:
-    from gaintree.cli.csv_writer import csv_lines, header_line
-
-    with destination(output) as file:
-        for number, batch in enumerate(batches):
-            if not number:  # only now, so that a missing column prints nothing
-                deliver(header_line(header, separator), file)
-            for lines in csv_lines(*batch, separator):
-                deliver(str(lines, "utf-8"), file)

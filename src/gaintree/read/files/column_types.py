@@ -7,6 +7,7 @@ from itertools import filterfalse, repeat
 
 import numpy as np
 
+from gaintree.cells.conversion import recoded
 from gaintree.cells.doubt import Evidence, notation_of, way_of
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import Categories, Dates, Durations, Numbers
@@ -33,8 +34,8 @@ class Vocabulary:
     spellings: dict[str, int]
 
     def encode(self, column: TextColumn) -> Categories:
-        codes = np.fromiter(map(self.codes.get, column.texts, repeat(-1)), np.int32)
-        return Categories(column.spread(codes, -1), self.values, self.spellings, declared=True)
+        codes = recoded(column.codes, list(map(self.codes.get, column.texts, repeat(-1))))
+        return Categories(codes, self.values, self.spellings, declared=True)
 
 
 class ColumnTyper:

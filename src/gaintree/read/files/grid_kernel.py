@@ -19,15 +19,20 @@ def split(data: Byte[::1], separator: bytes, spaced: cython.bint) -> tuple:
     stops at a row whose quote is still open, or closes in mid-cell on a later line.
     """
     size: Index = data.shape[0]
-    starts: cython.int[::1] = np.empty(size + 1, np.intc)
-    ends: cython.int[::1] = np.empty(size + 1, np.intc)
-    firsts: cython.int[::1] = np.empty(size + 2, np.intc)
-    lines: cython.int[::1] = np.empty(size + 1, np.intc)
     text: cython.p_uchar = cython.address(data[0]) if size else cython.NULL
     mark: cython.p_const_uchar = separator
     length: Index = len(separator)
     lead: Byte = mark[0]
-    at: Index = 0
+    at: Index
+    most_rows: cython.int = 2
+    most_cells: cython.int = 1
+    for at in range(size):
+        most_rows += text[at] == NEWLINE
+        most_cells += text[at] == lead
+    starts: cython.int[::1] = np.empty(most_cells + most_rows, np.intc)
+    ends: cython.int[::1] = np.empty(most_cells + most_rows, np.intc)
+    firsts: cython.int[::1] = np.empty(most_rows, np.intc)
+    lines: cython.int[::1] = np.empty(most_rows, np.intc)
     n_cells: Index = 0
     n_rows: Index = 0
     line: Index = 0
@@ -41,7 +46,7 @@ def split(data: Byte[::1], separator: bytes, spaced: cython.bint) -> tuple:
         for end in range(size):
             ends[stop] = cython.cast(cython.int, end)
             stop += (text[end] == lead) | (text[end] == NEWLINE)
-        stop = firsts[0] = lines[0] = 0
+        at = stop = firsts[0] = lines[0] = 0
         while at < size:
             while spaced and text[at] == SPACE:
                 at += 1

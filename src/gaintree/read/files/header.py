@@ -73,7 +73,7 @@ class Head:
         longest = max(self._rows, key=len)
         refuse_width(len(longest) - (not longest[-1]), label)
         self._has_row_names = self._is_from_r(quoted)
-        regular = [row for row in self._rows if len(row) == self._width]
+        regular = [row for row in self._rows if len(row) == self._width][: most - MOST_TITLE_ROWS]
         fill = Counter(place for row in regular for place in filled(row))
         self._usual = {place for place, count in fill.items() if 2 * count >= len(regular)}
 

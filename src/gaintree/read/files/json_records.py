@@ -68,9 +68,11 @@ class JsonRecords(source.TextSource):
         return copied_grids(self._file.scratch / "cells", len(self.names), self._file.label)
 
     def _copy(self, connection: duckdb.DuckDBPyConnection, sample: int | None) -> list[str]:
+        # A smaller buffer than DuckDB's own, for the first try, lets more threads share the file.
+        file = self._json + (f", maximum_object_size = {2**20}" if sample else "")
         found = connection.execute(
             "SELECT json_keys(json) AS keys, count(*) FROM (SELECT json, row_number() OVER () AS n "
-            f"FROM read_json_objects({self._json}) LIMIT {sample or 'NULL'}) "
+            f"FROM read_json_objects({file}) LIMIT {sample or 'NULL'}) "
             "GROUP BY keys ORDER BY min(n)"
         ).fetchall()
         places = {key: at for at, key in enumerate(dict.fromkeys(chain(*(k for k, _ in found))))}
@@ -94,7 +96,7 @@ class JsonRecords(source.TextSource):
             return keys
         ((self.estimated_rows,),) = connection.execute(
             f"COPY (SELECT {', '.join(_CELL.format(f'c{places[key]}') for key in keys)}, 0 "
-            f"FROM read_json({self._json}, records = true, sample_size = {sample or -1}, "
+            f"FROM read_json({file}, records = true, sample_size = {sample or -1}, "
             "maximum_depth = 1, map_inference_threshold = -1, field_appearance_threshold = 0) "
             f"AS records({', '.join(f'c{at}' for at in places.values())})) "
             f"TO {engine.literal(str(self._file.scratch / 'cells'))} {engine.TABS}, QUOTE '')"

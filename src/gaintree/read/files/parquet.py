@@ -10,7 +10,6 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import duckdb
 import numpy as np
 
 from gaintree import limits
@@ -64,6 +63,8 @@ class Parquet(TableFile):
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
+        import duckdb
+
         try:
             with engine.running(self._connection):
                 yield
@@ -190,6 +191,7 @@ class ParquetRows(FileBatch):
     def __init__(self, file: Parquet, table: str, n_rows: int) -> None:
         self._file, self._table, self.never_target = file, table, file.never_target
         self.names, self.notices, self.n_rows = file.names, file.notices, n_rows
+        self.fields = file.fields
         self._values: dict[int, Cells] = {}
 
     def place(self, row: int) -> str:
@@ -207,7 +209,7 @@ class ParquetRows(FileBatch):
 
     def _as_frame(self, name: str, ordered: bool) -> MemoryFrame:
         """One column, to be read as that of any container is."""
-        field = self._file.fields[index := self.index(name)]
+        field = self.fields[index := self.index(name)]
         if field.form == "nested":
             raise GaintreeError(
                 f"In column {name!r}, the cells are lists or records. Convert it, or leave it out."
@@ -225,23 +227,23 @@ class ParquetRows(FileBatch):
 
     def selection(self, expressions: Sequence[str] = (), table: str | None = None) -> str:
         """SQL for these rows, by default with every column at its own type."""
-        expressions = expressions or [field.sql for field in self._file.fields]
+        expressions = expressions or [field.sql for field in self.fields]
         named = ", ".join(f'{each} AS "\x01{index}"' for index, each in enumerate(expressions))
         return f"SELECT {named} FROM {table or self._table}"
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self, only: Sequence[int] = ()) -> Iterator[Grid]:
         file = self._file.file
         path = file.scratch / f"cells-{self.first_row}"
-        rows = f"SELECT *, 0 FROM ({self.selection()})"
+        rows = f"SELECT *, 0 FROM ({self.selection([self.fields[at].sql for at in only])})"
         self._file.query(f"COPY ({rows}) TO {engine.literal(str(path))} {engine.TABS})")
-        yield from copied_grids(path, len(self.names), file.label)
+        yield from copied_grids(path, len(only or self.names), file.label)
         path.unlink()
 
     def fetch(self, index: int) -> Cells:
         if index not in self._values:
             size = 1 if len(self.names) <= NARROW else GROUP
             start = index - index % size
-            fields = self._file.fields[start : start + size]
+            fields = self.fields[start : start + size]
             if size == 1 and fields[0].form == "text" and self.n_rows > SAMPLE_ROWS:
                 self._values[index] = self._long_text(fields[0])
             else:

@@ -29,7 +29,7 @@ class Examined:
     def __init__(self, column: TextColumn, place: Place) -> None:
         self.column, self.place = column, place
         self.readings = Readings(column.texts)
-        self.counts = column.counts()
+        self.counts = column.counts
         used = np.where(self.counts > 0, self.readings.sorts, len(Sort))
         self._having = used == np.arange(len(Sort))[:, None]
         self.cells: list[int] = (self._having @ self.counts).tolist()  # of each sort
@@ -185,6 +185,6 @@ def are_whole(numbers: Floats) -> bool:
 
 
 def count_texts(column: TextColumn, counts: Counter[str]) -> None:
-    for text, count in zip(column.texts, column.counts().tolist(), strict=True):
+    for text, count in zip(column.texts, column.counts.tolist(), strict=True):
         if count:
             counts[text] = counts.get(text, 0) + count

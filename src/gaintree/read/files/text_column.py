@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Self
 
 import numpy as np
 
+from gaintree.cells.conversion import recoded
 from gaintree.cells.numerals import MARKS, number_form, shape_of
 from gaintree.read.files.column_kernel import code_cells, read_numbers
 from gaintree.read.files.grid import Spans
@@ -40,8 +42,7 @@ class TextColumn:
             return parts[0]
         texts = list(dict.fromkeys(chain.from_iterable(part.texts for part in parts)))
         code_of = dict(zip(texts, range(len(texts)), strict=True)).__getitem__
-        tables = (np.fromiter(map(code_of, part.texts), np.intc) for part in parts)
-        codes = np.concatenate([*map(lambda part, new: part.spread(new, NO_TEXT), parts, tables)])
+        codes = np.concatenate([recoded(p.codes, list(map(code_of, p.texts))) for p in parts])
         if all(part.numbers is None for part in parts):
             return cls(codes, texts)
         numbers = [np.full(len(p.codes), np.nan) if p.numbers is None else p.numbers for p in parts]
@@ -55,6 +56,7 @@ class TextColumn:
         table[:-1], table[-1] = by_text, otherwise
         return table.take(self.codes) if len(by_text) else np.full(len(self.codes), table[0])
 
+    @cached_property
     def counts(self) -> Ints:
         """How many rows have each text."""
         codes = self.codes + 1 if self.texts else self.codes[:0]
@@ -71,7 +73,7 @@ class TextColumn:
             return self
         held = ~np.isnan(self.numbers)
         values, found = np.unique(self.numbers[held], return_inverse=True)
-        codes = self.codes.copy()
+        codes = self.codes.astype(np.intc)
         codes[held] = found + len(self.texts)
         return TextColumn(codes, self.texts + list(map(_spelled, values.tolist())))
 
@@ -103,12 +105,13 @@ class ColumnParser:
             numbers[np.isnan(numbers).argmin()] = np.nan
         if proof is not None:
             numbers[proof] = np.nan
-        codes, firsts = np.full(len(numbers), NO_TEXT, np.intc), np.zeros(0, np.intc)
-        if left or dressed or proof is not None:
-            rows = np.flatnonzero(np.isnan(numbers))
-            own = np.empty(len(rows), np.intc)
-            firsts = rows[code_cells(*cells.at(rows), own)]
-            codes[rows] = own
+        if not (left or dressed or proof is not None):
+            blank = np.full(len(numbers), NO_TEXT, np.int8)
+            return TextColumn(blank, [], numbers, self._mark, bool(self._mark), plain=True)
+        rows, codes = np.flatnonzero(np.isnan(numbers)), np.full(len(numbers), NO_TEXT, np.intc)
+        own = np.empty(len(rows), np.intc)
+        firsts = rows[code_cells(*cells.at(rows), own)]
+        codes[rows] = own
         many = len(firsts) > min(FEW_TEXTS, len(numbers) // 20)
         if many and not self._mark and (proof := self._learn(cells, firsts)) is not None:
             return self.parse(cells, proof)
