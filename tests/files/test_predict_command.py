@@ -175,9 +175,7 @@ def test_every_output_equals_the_library(tmp_path, monkeypatch, suffix, output):
     flags = ["--proba", "--node", "--explain", "-o", str(out)]
     assert run(["predict", str(saved), str(data), *flags]) == 0
     if output == "csv":
-        found = pd.read_csv(
-            out, dtype={"code": str}, parse_dates=["day"], float_precision="round_trip"
-        )
+        found = pd.read_csv(out, dtype={"code": str}, parse_dates=["day"])
         found = found.rename(columns=unguard).map(lambda x: unguard(x) if type(x) is str else x)
     else:
         found = pd.read_parquet(out)

@@ -26,7 +26,7 @@ def join_rows(
     columns: list,
     separator: Byte,
     needs_guard: object,
-    phrases: tuple,
+    phrases: object,
     firsts: cython.const[cython.longlong][::1],
     codes: cython.const[cython.int][::1],
 ) -> object:

@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from gaintree import limits
-from gaintree.cells.frame import Categories, Cells, Frame
+from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.cells.readings import Sort
 from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.column_types import ColumnTyper, Vocabulary
@@ -106,7 +107,11 @@ class _TextRows(FileBatch):
         return _place(self._source, self._lines)(row)
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
-        index, kind = self.index(name), kind or self._source.kinds.get(name)
+        declared = self._source.kinds.get(name)
+        cells = self._read(name, self.index(name), kind or declared)
+        return replace(cells, declared=True) if declared and isinstance(cells, Numbers) else cells
+
+    def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
         survey = self._survey(index)
         if kind is not Kind.CATEGORY and survey.holds_durations:
             return self._typer.durations(self._column(index))
@@ -164,11 +169,10 @@ class _WholeText(_TextRows):
     def grids(self) -> Iterator[Grid]:
         return iter(self._only or self._source.grids())
 
-    def read(self, name: str, kind: Kind | None = None) -> Cells:
-        column = self._columns[self.index(name)]
-        if column.plain and (kind or self._source.kinds.get(name)) in (None, Kind.NUMBER):
-            return self._typer.plain(column)
-        return super().read(name, kind)
+    def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
+        if self._columns[index].plain and kind in (None, Kind.NUMBER):
+            return self._typer.plain(self._columns[index])
+        return super()._read(name, index, kind)
 
     def _column(self, index: int) -> TextColumn:
         return self._columns[index]
