@@ -15,6 +15,7 @@ USUAL = [
     "files",
     "evaluation",
     "outputs",
+    "steering",
     "optimal",
 ]
 KNOWN = [*USUAL, "scale"]

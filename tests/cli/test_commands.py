@@ -157,7 +157,7 @@ def test_chinese_is_aligned(printed):
     ],
 )
 def test_export_writes_what_the_model_gives(printed, format, suffix):
-    expected = getattr(gaintree.load("fish.json"), f"to_{format}")().removesuffix("\n") + "\n"
+    expected = str(getattr(gaintree.load("fish.json"), f"to_{format}")()).removesuffix("\n") + "\n"
     assert printed(f"export fish.json --format {format}") == expected
     if suffix:
         assert printed(f"export fish.json -o tree.{suffix}") == ""
