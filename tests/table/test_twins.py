@@ -17,7 +17,7 @@ from gaintree.errors import GaintreeError
 from gaintree.read.containers import open_frame
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.report.cell_rules import cell_rules
-from gaintree.tree.formatting import format_value
+from gaintree.tree.formatting import format_duration, format_value
 from gaintree.tree.schema import Column, Kind, Notation, Profile
 
 REFUSED = "refused"
@@ -53,6 +53,7 @@ WORDS = [
     *("007", "7", "02", "2.0", "5MORE", "9007199254740993", "0.125", "0,125", "1.234", "1,234"),
     *("5.200", "5,200", "10", "10%", "12,34,567", "1 234,5", "1'234", "§5", "5 USD", "1_0", "e"),
     *("1:05:00", "-1:05", "2 days 01:00:00.25", "-1 day, 23:00:00", "-PT1H5M", "1.5 h", "5 m 3 s"),
+    *("-1 min 30 s", "-1 min +30 s", "-5", "-1.5 days"),
     *BLANK_WORDS,
     *(word.upper() for word in BLANK_WORDS),
 ]
@@ -110,11 +111,11 @@ def test_the_quick_ways_for_one_cell_agree_with_the_grammar(column):
 
 
 @pytest.mark.parametrize("column", COLUMNS)
-def test_an_exported_module_gives_every_value_that_the_library_gives(column):
+def test_an_exported_module_gives_and_refuses_what_the_library_does(column):
     (expression,), modules, source = cell_readers([column])
     module = {}
     exec(f"import {', '.join(modules)}\n{source}\nread = lambda row: {expression}", module)
-    known = {text: value for text, value in expected(column).items() if value != REFUSED}
+    known = expected(column)
     if not column.numeric:
         values = {**dict(enumerate(column.categories)), BLANK: None, UNSEEN: module["UNSEEN"]}
         known = {text: values[code] for text, code in known.items()}
@@ -145,3 +146,8 @@ def test_the_report_gives_and_refuses_what_the_library_does():
 def test_a_refusal_is_gaintrees_own():
     with pytest.raises(GaintreeError, match=r"'5,200' .* decimal point or a decimal comma"):
         CellReader(number()).read("5,200")
+
+
+@pytest.mark.parametrize("seconds", [0, 0.25, 1e-6, -90, 3900, -90_061.5, 400 * 86_400])
+def test_a_duration_is_read_as_the_tree_prints_it(seconds):
+    assert CellReader(Column("x", Kind.DURATION)).read(format_duration(seconds)) == seconds

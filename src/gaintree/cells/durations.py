@@ -15,6 +15,8 @@ DURATION = (
     + "".join(rf"t?(?:{_AMOUNT}{unit},? ?)?" for unit in UNITS)
     + r"(?:([-+]?)(\d{1,9}):(\d\d)(?::(\d\d(?:\.\d{1,9})?))?)?"
 )
+# The one sign of `-1 min 30 s` is for the whole, as in `-PT1M30S`. That of `-1 day 23:00` is not.
+NEGATIVE = r"^-(?=\d[^-+:]*$)"
 _PATTERN = re.compile(DURATION, re.ASCII)
 _CLOCK = re.compile(
     r"\s*(-?\d{1,9} days?,? )?[-+]?\d{1,9}:[0-5]\d:[0-5]\d(\.\d{1,9})?\s*", re.ASCII
@@ -28,7 +30,7 @@ def is_clock(text: str) -> bool:
 
 def seconds_spelled(text: str) -> float | None:
     """To the microsecond, if the text is a duration or a time of day."""
-    match = _PATTERN.fullmatch(text.strip().lower())
+    match = _PATTERN.fullmatch(re.sub(NEGATIVE, "-p", text.strip().lower()))
     if not match:
         return None
     start, *amounts, sign, hours, minutes, seconds = match.groups("")

@@ -11,6 +11,10 @@ from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.tree.schema import Schema
 
 
+def no_identifier() -> None:
+    return None
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Arrays are contiguous, and may be read-only views of the user's data."""
@@ -23,7 +27,7 @@ class Table:
     positions: Ints | None = None  # each row's place in the data as given; None if none was dropped
     notices: tuple[str, ...] = ()
     # Reads the name and the cells of the column that names the rows, in the data as given.
-    read_identifier: Callable[[], tuple[str, Categories] | None] = lambda: None
+    read_identifier: Callable[[], tuple[str, Categories] | None] = no_identifier
 
     def __len__(self) -> int:
         return len(self.target)

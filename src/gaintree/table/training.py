@@ -18,7 +18,7 @@ from gaintree.table import weights as weighing
 from gaintree.table.columns import Encoded, Identifier, Typing, encode, encode_column
 from gaintree.table.decisions import Needs, settled_task
 from gaintree.table.roles import Roles, assign_roles
-from gaintree.table.table import Table
+from gaintree.table.table import Table, no_identifier
 from gaintree.table.target import classes_of, encode_target, outlier_notice, read_labels
 from gaintree.tree.schema import Kind, Schema
 
@@ -75,7 +75,7 @@ def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: W
         counts,
         rows,
         tuple(dict.fromkeys(notices)),
-        cache(partial(_identifier, whole, unused, left_out)) if named else lambda: None,
+        cache(partial(_identifier, whole, unused, left_out)) if named else no_identifier,
     )
 
 

@@ -1,13 +1,17 @@
 """The part of an exported Python module that reads a row's cells, as `cells/` does."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from gaintree.cells import dates, durations, numerals, spellings
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.readings import BLANK_WORDS
+from gaintree.cells.sizes import UsualSize
 from gaintree.render.exports.python_source import literal, template
 from gaintree.tree.schema import Column, Kind
+
+SIZED = (Kind.NUMBER, Kind.DURATION)
 
 
 def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
@@ -24,6 +28,7 @@ def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
         needs=needs,
         kinds=kinds,
         tables=[(repr(name), literal(table)) for name, table in tables.items()],
+        sizes=[(repr(each.name), literal(_size(each))) for each in columns if each.kind in SIZED],
         blank_words=literal({*BLANK_WORDS, ""}),
         lookalikes=spellings.LOOKALIKES,
         numeral=repr(numerals.NUMERAL.pattern),
@@ -34,6 +39,7 @@ def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
         months=[month[:3] for month in dates.MONTHS],
         first_short_year=dates.FIRST_SHORT_YEAR,
         duration=repr(durations.DURATION),
+        negative=repr(durations.NEGATIVE),
         units=tuple(durations.UNITS.values()),
     )
     modules = ["datetime"] * bool(needs["times"]) + ["math", "re", "unicodedata"] * bool(columns)
@@ -44,13 +50,27 @@ def _expression(column: Column) -> str:
     arguments = [f"row[{column.name!r}]"]
     if not column.numeric:
         arguments.append(f"CATEGORIES[{column.name!r}]")
-    elif column.spellings:
+    if column.kind in SIZED:
+        arguments.append(f"SIZES[{column.name!r}]")
+    if column.numeric and column.spellings:
         arguments.append(f"blanks={literal(set(map(spellings.folded, column.spellings)))}")
     if column.notation.decimal and column.kind in (Kind.NUMBER, Kind.CATEGORY):
         arguments.append(f"mark={column.notation.decimal!r}")
     if column.notation.day_first is not None and column.kind is Kind.DATE:
         arguments.append(f"day_first={column.notation.day_first}")
     return f"_{column.kind}({', '.join(arguments)})"
+
+
+def _size(column: Column) -> dict[str, float]:
+    size = UsualSize.of(column)
+    parts = {
+        "least": max(size.least, 0),
+        "most": size.most,
+        "whole": size.whole,
+        "most without %": size.most_bare,
+        "takes no %": not size.takes_percent,
+    }
+    return {name: part for name, part in parts.items() if 0 < part < math.inf}
 
 
 def _table(column: Column) -> dict[str, Any]:

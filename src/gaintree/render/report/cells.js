@@ -110,7 +110,7 @@ const cellReader = (() => {
   }
 
   function duration(text) {
-    const match = DURATION.exec(text);
+    const match = DURATION.exec(text.replace(/^-(?=\d[^-+:]*$)/, "-p"));
     if (!match) return undefined;
     const [sign, hours = 0, minutes = 0, seconds = 0] = match.slice(6);
     const clock = 3600 * hours + 60 * minutes + Number(seconds);
