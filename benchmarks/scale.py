@@ -23,6 +23,7 @@ from benchmarks.support import (
 )
 
 ROWS, PARTS = 5_000_000, 10
+SPARK_ROWS = 3_000_000
 STREAMED, WHOLE = "1GB", "1TB"
 
 
@@ -35,6 +36,7 @@ def write_tables(folder):
 
     first = table(ROWS + ROWS // 5, 0)
     first[:ROWS].to_parquet(folder / "train.parquet")
+    first[:SPARK_ROWS].to_parquet(folder / "spark.parquet", row_group_size=SPARK_ROWS // 6)
     first[ROWS:].to_parquet(folder / "fresh.parquet")
     duckdb.execute("SET enable_progress_bar = false")
     duckdb.read_parquet(str(folder / "train.parquet")).write_csv(str(folder / "train.csv"))
@@ -98,7 +100,7 @@ def spark(folder):
         "spark.log.level": "ERROR",
     }
     with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
-        frame = session.read.parquet(str(folder / "train.parquet")).cache()
+        frame = session.read.parquet(str(folder / "spark.parquet")).cache()
         frame.count()
         fresh = session.read.parquet(str(folder / "fresh.parquet"))
         seconds, right = [], []
@@ -106,7 +108,7 @@ def spark(folder):
             taken, predict = timed(partial(learn, frame))
             seconds.append(taken)
             right.append(predict(fresh).where("y = prediction").count() / fresh.count())
-    name = "5M cached rows, against MLlib: {:.2%} right against {:.2%}".format(*right)
+    name = "3M cached rows, against MLlib: {:.2%} right against {:.2%}".format(*right)
     print_ratios([(name, *seconds)])
 
 

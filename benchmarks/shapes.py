@@ -1,6 +1,7 @@
 """Time and added memory as a table grows, and on the shapes that break histogram learners."""
 
 import ctypes
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -45,6 +46,18 @@ def many_categories():
     return columns.assign(shop=shops), labels ^ (codes % 5 == 0)
 
 
+def thousands_of_classes():
+    random = np.random.default_rng(0)
+    return pd.DataFrame(random.normal(size=(20_000, 8))), random.permutation(20_000) % 9000
+
+
+def too_deep():
+    """Labels that alternate, so that each split peels off one row."""
+    with suppress(gaintree.GaintreeError):
+        gaintree.learn({"x": np.arange(12_000) + 0.5, "y": np.arange(12_000) % 2}, algorithm="id3")
+        raise AssertionError("it is past the limit on depth")
+
+
 LIMITED = {"max_depth": DEPTH}
 GROWTH = {
     "1M rows, 20 columns": numeric,
@@ -54,6 +67,10 @@ GROWTH = {
 HARD = {
     "100 rows, 20,000 columns": (wide, {}),
     "200,000 rows, 1,000 classes": (many_classes, {}),
+    **{
+        f"20,000 rows, 9,000 classes, `{name}`": (thousands_of_classes, {"algorithm": name})
+        for name in ("compact", "id3", "c4.5", "cart")
+    },
     "1M rows, a column of 50,000 categories": (many_categories, {}),
     "1M noisy rows, default, no limit": (numeric, {}),
     "1M noisy rows, `id3`, no limit": (numeric, {"algorithm": "id3"}),
@@ -90,3 +107,4 @@ def main():
         seconds, *sizes, leaves = in_new_process(fitted, make, options, 1)
         megabytes = (f"{size / 1e6:.0f} MB" for size in sizes)
         print_row(name, duration(seconds), *megabytes, f"{leaves:,}")
+    print_row("refusing a tree past the limit on depth", duration(timed(too_deep)[0]), "", "", "")

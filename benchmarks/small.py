@@ -1,4 +1,4 @@
-"""Fitting the public tables from a frame, beside scikit-learn with its one-hot encoding."""
+"""Fitting small tables from a frame, beside scikit-learn with its one-hot encoding."""
 
 import warnings
 from functools import partial
@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import gaintree
 from benchmarks.peers import encoded
-from benchmarks.support import THREADS, in_turns, print_ratios, public_tables
+from benchmarks.support import THREADS, in_turns, print_ratios, public_tables, workload
 
 PRICES, FOLDS = 12, 5
 
@@ -37,6 +37,9 @@ def both(frame, algorithm, estimator, runs):
 
 
 def measure():
+    columns, labels = workload("numeric", 1000)
+    seconds = both(columns.assign(target=labels, fold=0), "auto", DecisionTreeClassifier(), runs=21)
+    yield "the default on 1,000 numeric rows, against scikit-learn", *seconds
     tables = public_tables("classification")
     entropy_tree = DecisionTreeClassifier(criterion="entropy")
     for name in ("splice", "nursery"):

@@ -1,8 +1,9 @@
-"""One tree of depth 8 on a million rows: fitting and predicting, beside the fastest peers."""
+"""One tree of depth 8 or of 16 leaves on a large table, beside the fastest peers."""
 
 import timeit
 from functools import partial
 
+import lightgbm
 from sklearn.tree import DecisionTreeClassifier
 
 import gaintree
@@ -77,7 +78,32 @@ def one_row(columns, labels, calls=2000):
     return [seconds / calls for seconds in in_turns(*jobs)]
 
 
+def other_doors(rows=ROWS // 2, runs=5):
+    columns, labels = workload("mixed", rows)
+    columns = columns.round(4)
+    names = columns.select_dtypes("category").columns
+    texts = columns.astype(dict.fromkeys(names, object))
+    yield (
+        "fit from `object` text, against LightGBM with the conversion to categories",
+        *in_turns(
+            partial(learn, texts, labels),
+            lambda: PEERS["LightGBM"](texts.astype(dict.fromkeys(names, "category")), labels),
+            runs=runs,
+        ),
+    )
+    settings = {"objective": "binary", "num_leaves": 16, "num_threads": THREADS, "verbose": -1}
+    yield (
+        "fit of 16 leaves, against LightGBM",
+        *in_turns(
+            partial(gaintree.learn, columns, labels, max_leaves=16, threads=THREADS),
+            lambda: lightgbm.train(settings, lightgbm.Dataset(columns, labels), 1),
+            runs=runs,
+        ),
+    )
+
+
 def main():
     print_header("accuracy on fresh rows, and first fit", "gaintree", *PEERS)
     ratios = [ratio for kind in ("numeric", "categorical", "mixed") for ratio in one_table(kind)]
+    ratios += other_doors()
     print_ratios(sorted(ratios, key=lambda ratio: "predict" in ratio[0]))

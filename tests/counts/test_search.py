@@ -6,7 +6,7 @@ import pytest
 from training_tables import table_of
 
 import gaintree
-from gaintree.counts.search import Blanks, Search
+from gaintree.counts.settings import Blanks, Search
 from gaintree.sources.memory import MemorySource
 from gaintree.support.workers import Workers
 from gaintree.tree.criterion import Criterion

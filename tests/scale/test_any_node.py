@@ -10,7 +10,6 @@ from large_tables import mixed, source_of
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gaintree.counts.settings import Blanks, Search
-from gaintree.fitting.grown import places_in
 from gaintree.fitting.growth import grow, rescored
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe, by_gain, placing
@@ -70,6 +69,14 @@ def by_hand(source):
     stats = NodeStats.of(np.ones((10, source.stats.size)), source.schema.regression)
     reasons = np.array([Reason.BY_HAND * bool(split) for split in splits], np.int8)
     return Tree(Splits.of(splits), stats, recipe_for(source).method, reasons, Rivals.none(10))
+
+
+def places_in(start, grown):
+    """Where each node of a tree is in one that was grown from it."""
+    places = [0]
+    for node, place in enumerate(places):
+        places.extend(grown.children(place) if start.splits[node] else ())
+    return places
 
 
 def assert_same_tree(tree, expected):

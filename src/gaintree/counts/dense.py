@@ -25,7 +25,7 @@ def add_rows(
 ) -> None:
     """Adds each node's rows to its own slot, unless that is -1. Targets count from `centres`."""
     nodes = np.flatnonzero(slots >= 0)
-    packed = offsets(np.diff(rows.starts)[nodes])
+    packed = offsets(rows.sizes[nodes])
     layout = columns.layout[columns.dense_columns]
     cells = int(packed[-1]) * COLUMNS_AT_ONCE
     n_groups = -(-len(layout) // COLUMNS_AT_ONCE)

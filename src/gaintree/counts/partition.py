@@ -29,8 +29,8 @@ class Partition:
         self._rows, self._workers = rows, workers
         starts, self._children = rows.starts, None
         piece_size = max(rows.n_rows // PIECES, WORTH_SHARING)
-        n_pieces = np.diff(starts) // piece_size
-        if not rows.regression and n_pieces.max() > 1:
+        if not rows.regression and rows.n_rows >= 2 * piece_size <= rows.sizes.max():
+            n_pieces = rows.sizes // piece_size
             n_pieces[(n_pieces == 0) | (splits.n_branches != 2) | (splits.blank == BLEND)] = 1
             nodes = np.repeat(np.arange(len(splits)), n_pieces)
             before = spans(np.zeros_like(n_pieces), n_pieces) * piece_size

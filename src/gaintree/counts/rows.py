@@ -43,6 +43,10 @@ class NodeRows:
         return self.target.dtype.kind == "f"
 
     @property
+    def sizes(self) -> Ints:
+        return self.starts[1:] - self.starts[:-1]
+
+    @property
     def n_rows(self) -> int:
         return int(self.starts[-1] - self.starts[0])
 

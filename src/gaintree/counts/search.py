@@ -16,8 +16,6 @@ from gaintree.tree.evidence import TIE
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
 from gaintree.tree.stats import NodeStats
 
-__all__ = ["NO_TABLES", "Blanks", "Candidates", "Nodes", "Search", "SplitFinder"]
-
 NO_TABLES: Array = np.zeros((0, 0, 1))
 
 
@@ -72,12 +70,14 @@ class SplitFinder:
     ) -> None:
         self.search, self.columns = search, columns
         self.n_classes, self.workers = n_classes, workers
+        # By column, and last for LEAF.
+        self._most_routes = np.append((columns.n_codes - 1) * ~columns.ordered, 0).astype(np.int32)
         self._local = threading.local()
 
     def score(self, nodes: Nodes) -> Candidates:
         n_columns = len(self.columns)
         out = nodes.scored = np.empty((len(Candidates._fields) + 1, n_columns, len(nodes)))
-        sizes = np.diff(nodes.rows.starts)
+        sizes = nodes.rows.sizes
         if len(self.columns.dense_columns) == n_columns:
             sizes = np.where(nodes.slots < 0, sizes, nodes.dense[:1].size // n_columns)
         cells = int(sizes.sum()) * n_columns
@@ -100,10 +100,8 @@ class SplitFinder:
         A cut is the greatest value on its left. The second result has the least on its right.
         """
         chosen = chosen.astype(np.int32)
-        n_codes = self.columns.n_codes[chosen]
-        by_category = (chosen != LEAF) & ~self.columns.ordered[chosen]
-        most = np.where(nodes.slots < 0, np.minimum(n_codes, np.diff(nodes.rows.starts)), n_codes)
-        room = offsets(most * by_category)
+        most = self._most_routes[chosen]
+        room = offsets(np.where(nodes.slots < 0, np.minimum(most, nodes.rows.sizes), most))
         shapes = np.zeros((3, len(nodes)), np.int32)
         shapes[1] = STOP
         gaps = np.full((2, len(nodes)), np.nan)
@@ -117,12 +115,13 @@ class SplitFinder:
         n_branches, blank, n_routes = shapes
         saw_blank = blank >= 0
         if self.search.blanks is Blanks.SHARED:  # a branch for every value in the whole table
-            n_routes = ((n_codes - 1) * by_category).astype(np.int32)
-            n_branches = np.where(by_category, n_routes, n_branches)
+            n_routes, n_branches = most, np.where(most > 0, most, n_branches)
             codes = branches = spans(np.zeros_like(n_routes), n_routes).astype(np.int32)
             blank[chosen != LEAF] = BLEND
         else:
-            codes, branches = routes.take(spans(room[:-1], n_routes), axis=1)
+            codes, branches = (
+                routes.take(spans(room[:-1], n_routes), axis=1) if room[-1] else routes
+            )
         has_cut = ~np.isnan(gaps[0])
         splits = Splits(
             column=chosen,

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from gaintree.counts.search import Search
+from gaintree.counts.settings import Search
 from gaintree.support.arrays import Floats, offsets, spans
 from gaintree.tree.split import Splits
 from gaintree.tree.stats import NodeStats

@@ -1,22 +1,20 @@
 """Collects what the growth loop decides, batch by batch, and makes a Tree of it."""
 
 from dataclasses import fields, replace
-from itertools import pairwise
 
 import numpy as np
 
-from gaintree.counts.search import Blanks, Candidates
+from gaintree.counts.search import Candidates
+from gaintree.counts.settings import Blanks
 from gaintree.fitting.recipe import Ranking, Recipe, placed
-from gaintree.fitting.rivals import AllRivals, RivalLog, Tried, all_tried
+from gaintree.fitting.rivals import RivalLog
 from gaintree.sources.source import Batch
-from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
+from gaintree.support.arrays import Flags, Floats, Ints, offsets
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree, breadth_first
-
-__all__ = ["AllRivals", "Grown", "Tried", "all_tried", "places_in", "with_larger_branch_defaults"]
 
 
 class Grown:
@@ -97,14 +95,6 @@ def _restate_winners(tree: Tree, nodes: Flags) -> None:
     """A winner's cut has since been moved to the best place within its bins."""
     has_cut = np.flatnonzero(nodes & (np.diff(tree.splits.cut_start) > 0))
     tree.rivals.threshold[has_cut, 0] = tree.splits.cuts[tree.splits.cut_start[has_cut]]
-
-
-def places_in(start: Tree, grown: Tree) -> Ints:
-    """The index of each node of `start` in a tree that was grown from it."""
-    places = np.zeros(len(start), np.int64)
-    for level, below in pairwise(start.levels):
-        places[below] = spans(grown.first_child[places[level]], start.splits.n_branches[level])
-    return places
 
 
 def with_larger_branch_defaults(tree: Tree, nodes: Flags | None = None) -> Tree:

@@ -22,8 +22,6 @@ from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
-__all__ = ["SLACK", "grow", "rescored"]
-
 
 class Open(NamedTuple):
     batch: Batch

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gaintree.counts.search import Candidates, Nodes, Search
+from gaintree.counts.search import Candidates, Nodes
+from gaintree.counts.settings import Search
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.tree import thresholds
 from gaintree.tree.evidence import Method

@@ -26,7 +26,7 @@ def count_sharing_blanks(
     levels = []
     for level in tree.levels:
         ids = np.arange(level.start, level.stop)
-        nodes = np.repeat(ids - level.start, np.diff(rows.starts))
+        nodes = np.repeat(ids - level.start, rows.sizes)
         amounts = [each for each in (rows.weights, rows.counts) if each is not None]
         levels.append(
             [NodeStats.of_rows(nodes, rows.target, each, len(ids), n_classes) for each in amounts]

@@ -12,7 +12,8 @@ from gaintree.counts.binning import binned, ranked
 from gaintree.counts.coded import CodedColumn, CodedColumns
 from gaintree.counts.partition import Partition
 from gaintree.counts.rows import NodeRows, even_ranges
-from gaintree.counts.search import NO_TABLES, Blanks, Candidates, Nodes, Search, SplitFinder
+from gaintree.counts.search import NO_TABLES, Candidates, Nodes, SplitFinder
+from gaintree.counts.settings import Blanks, Search
 from gaintree.counts.stats import root_stats
 from gaintree.predict.counting import NodeCounts, count_table
 from gaintree.sources.blending import count_sharing_blanks
@@ -188,7 +189,7 @@ def _is_large(finder: SplitFinder, rows: NodeRows) -> Flags:
     columns = finder.columns
     if rows.regression or rows.weights is not None or not len(columns.dense_columns):
         return np.zeros(len(rows.starts) - 1, bool)
-    cells = np.diff(rows.starts) * len(columns.dense_columns)
+    cells = rows.sizes * len(columns.dense_columns)
     return cells >= max(CELLS_PER_COUNT * columns.n_dense_codes * finder.n_classes, FEWEST_CELLS)
 
 

@@ -92,7 +92,7 @@ class Sampler:
         return table if counts.all() else table.take(np.flatnonzero(counts))
 
     def _priorities(self, drawn: Drawn) -> Floats:
-        luck = (drawn.hashes >> np.uint64(11)).view(np.int64) * 2.0**-53
+        luck: Floats = (drawn.hashes >> np.uint64(11)).view(np.int64) / np.float64(2**53)
         return luck if self._common is None else luck / self._boosts(drawn)
 
     def _boosts(self, drawn: Drawn) -> Floats:

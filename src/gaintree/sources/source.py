@@ -8,7 +8,8 @@ from typing import Protocol
 
 import numpy as np
 
-from gaintree.counts.search import Candidates, Nodes, Search
+from gaintree.counts.search import Candidates, Nodes
+from gaintree.counts.settings import Search
 from gaintree.predict.counting import NodeCounts
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.table.table import Table
@@ -78,7 +79,9 @@ class Source(ABC):
         sought = np.zeros(len(tree), bool)
         sought[nodes] = True
         leads_on = tree.sum_upward(sought.astype(float)) > sought
-        pending = deque([(self.root(search), np.zeros(1, np.int64))] if sought.any() else [])
+        pending = deque[tuple[Batch, Ints]]()
+        if sought.any():
+            pending.append((self.root(search), np.zeros(1, np.int64)))
         while pending:
             batch, ids = pending.popleft()
             if sought[ids[0]]:

@@ -8,7 +8,8 @@ import numpy as np
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.routing_kernel import branches_of_codes
 from gaintree.counts.rows import NodeRows
-from gaintree.counts.search import Candidates, Nodes, Search, SplitFinder
+from gaintree.counts.search import Candidates, Nodes, SplitFinder
+from gaintree.counts.settings import Search
 from gaintree.sources.large import passes
 from gaintree.sources.large.budget import LEAST_ROOM, Coded
 from gaintree.sources.large.frontier import Frontier
@@ -131,7 +132,8 @@ class CountedBatch(_Unread):
 
     def _windows(self, nodes: Ints, columns: Ints) -> Windows:
         """All of a column's categories, or the steps of the bins on each side of its best cut."""
-        first, last = np.ones(len(nodes), np.int64), self.coded.n_codes[columns] - 1
+        first: Ints = np.ones(len(nodes), np.int64)
+        last = self.coded.n_codes[columns] - 1
         for at in np.unique(columns).tolist():
             column = self.coded.columns[at]
             if column.lows is None or column.highs is None:
@@ -211,8 +213,9 @@ class HeldBatch(_Unread):
         return self._held.descend(wanted)
 
     def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
-        held = self._held if hasattr(self, "_held") else super()
-        return held.follow(splits, wanted, stats)
+        if hasattr(self, "_held"):
+            return self._held.follow(splits, wanted, stats)
+        return super().follow(splits, wanted, stats)
 
 
 def _without_rows(search: Search, stats: NodeStats) -> Nodes:

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.counts.coded import CodedColumn, CodedColumns
-from gaintree.counts.search import Search, SplitFinder
+from gaintree.counts.search import SplitFinder
+from gaintree.counts.settings import Search
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Flags, Ints
 from gaintree.support.workers import Workers

@@ -62,7 +62,7 @@ class Encoder:
         elif reader.class_weight is not None:
             factors.append(weighing.balancing(classes, counts, factors))
         scaled = weighing.combined(counts, factors)
-        if scaled is counts and np.array_equal(weights, counts):  # all the rows weigh the same
+        if (weights == counts).all() and scaled is counts:  # all the rows weigh the same
             return encoder
         return replace(encoder, class_scales=scaled / weights)
 
@@ -94,7 +94,13 @@ class Encoder:
             tables = (self._table(chunk, columns) for chunk in chunks if chunk[READING].kept)
             return reduce(merged, map(work, tables), None)
 
-        fields = [*(self.fields[at] for at in columns), TARGET, COUNTS, WEIGHTS, READING]
+        fields: list[Field] = [
+            *(self.fields[at] for at in columns),
+            TARGET,
+            COUNTS,
+            WEIGHTS,
+            READING,
+        ]
         result = store.fold(each, merged, fields)
         assert result is not None, "a table with no rows was refused"
         return result

@@ -140,7 +140,7 @@ def _node_stats(n_nodes: int, n_classes: int, routed: Routed, _: Workers) -> Nod
 
 
 def _node_sizes(n_nodes: int, routed: Routed, _: Workers) -> Ints:
-    return sum((np.diff(rows.starts) for _, rows in routed), np.zeros(n_nodes, np.int64))
+    return sum((rows.sizes for _, rows in routed), np.zeros(n_nodes, np.int64))
 
 
 def _pieces(fields: Sequence[Field], routed: Routed, _: Workers) -> list[tuple[Chunk, NodeRows]]:
@@ -150,5 +150,5 @@ def _pieces(fields: Sequence[Field], routed: Routed, _: Workers) -> list[tuple[C
 
 
 def _nodes_of(rows: NodeRows) -> Ints:
-    sizes = np.diff(rows.starts)
+    sizes = rows.sizes
     return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)

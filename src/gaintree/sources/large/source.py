@@ -13,7 +13,8 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from gaintree.counts.coded import CodedColumn
-from gaintree.counts.search import Candidates, Nodes, Search
+from gaintree.counts.search import Candidates, Nodes
+from gaintree.counts.settings import Search
 from gaintree.counts.stats import root_stats
 from gaintree.predict.counting import NodeCounts, count_table
 from gaintree.sources.large.batches import CountedBatch
