@@ -14,7 +14,7 @@ Array: TypeAlias = NDArray[Any]
 def offsets(lengths: Array) -> Ints:
     """Where each run starts, followed by where the last one ends."""
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=starts[1:])  # quicker to call than cumsum
     return starts
 
 
@@ -26,4 +26,4 @@ def sums(groups: Ints, amounts: Floats | None, n_groups: int) -> Floats:
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """The indices of all the given runs: starts [5, 0] and lengths [2, 1] give [5, 6, 0]."""
     packed = offsets(lengths)
-    return np.repeat(starts - packed[:-1], lengths) + np.arange(packed[-1])
+    return (starts - packed[:-1]).repeat(lengths) + np.arange(packed[-1])
