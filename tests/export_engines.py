@@ -11,7 +11,6 @@ import shutil
 import sqlite3
 from contextlib import closing
 from functools import cache, lru_cache
-from unittest import mock
 
 import duckdb
 import pytest
@@ -148,19 +147,8 @@ GOOGLE_TYPES = {
 }
 
 
-@cache
-def _start_googlesql():
-    """It is compiled from WebAssembly as it starts, which is far quicker with no optimising."""
-    client = pytest.importorskip("zetasql.core.wasm_client")
-    quick = client.Config()
-    quick.cranelift_opt_level = "none"
-    with mock.patch.object(client, "Config", lambda: quick):
-        pytest.importorskip("zetasql.core").ZetaSqlLocalService.get_instance()
-
-
 def on_googlesql(model, rows, types=None, output="prediction"):
     """ZetaSQL is the open front end of BigQuery, with a reference engine."""
-    _start_googlesql()
     api, kinds = pytest.importorskip("zetasql.api"), pytest.importorskip("zetasql.types")
     types = {name: GOOGLE_TYPES.get(kind, kind) for name, kind in sql_types(model, types).items()}
     records = ", ".join(

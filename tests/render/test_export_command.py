@@ -26,47 +26,39 @@ def model(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def printed(capsys):
-    def printed(line):
-        status = run(line.split())
-        out, err = capsys.readouterr()
-        assert status == 0, err
-        return out.removesuffix("\n")
-
-    return printed
+def exported(printed):
+    return lambda line: printed(f"export {line}").removesuffix("\n")
 
 
-def test_a_smaller_model_with_a_cutoff_is_saved(model, printed):
-    printed("export model.json --max-leaves 4 --cutoff 0.1 -o smaller.json")
+def test_a_smaller_model_with_a_cutoff_is_saved(model, exported):
+    exported("model.json --max-leaves 4 --cutoff 0.1 -o smaller.json")
     expected = model.pruned(4).with_decision(cutoff=0.1)
     assert gaintree.load("smaller.json").to_text() == expected.to_text() != model.to_text()
-    assert printed("export model.json --costs bad=9 -f rules") == printed(
-        "export costly.json -f rules"
-    )
+    assert exported("model.json --costs bad=9 -f rules") == exported("costly.json -f rules")
 
 
-def test_sql_gives_a_probability_or_a_node(model, printed):
-    assert printed("export model.json --node") == model.to_sql(output="node")
-    assert printed("export model.json --proba --dialect sqlite") == model.to_sql(
-        "sqlite", output="probability"
-    )
-    assert printed("export cut.json --proba --positive good") == model.to_sql(
-        output="probability", positive="good"
-    )
+def test_sql_gives_a_probability_or_a_node(model, exported):
+    assert exported("model.json --node") == model.to_sql(output="node")
+    expected = model.to_sql("sqlite", output="probability")
+    assert exported("model.json --proba --dialect sqlite") == expected
+    expected = model.to_sql(output="probability", positive="good")
+    assert exported("cut.json --proba --positive good") == expected
 
 
-def test_another_positive_class_keeps_the_saved_costs(model, printed):
+def test_another_positive_class_keeps_the_saved_costs(model, exported):
     expected = model.with_decision(positive="good", costs={"bad": 9})
-    assert printed("export costly.json --positive good") == expected.to_text()
+    assert exported("costly.json --positive good") == expected.to_text()
 
 
-def test_pictures_and_reports_take_their_options(model, printed):
-    picture = model.to_svg(title="Risk", direction="right")
-    assert printed("export model.json -f svg --title Risk --direction right") == picture.rstrip(
-        "\n"
+def test_pictures_and_reports_take_their_options(model, exported):
+    picture = model.to_svg(title="Risk", direction="right").removesuffix("\n")
+    assert exported("model.json -f svg --title Risk --direction right") == picture
+    report = model.to_html(data="loans.csv", title="Risk").removesuffix("\n")
+    assert exported("model.json -f html --title Risk --data loans.csv") == report
+    pd.read_csv("loans.csv").to_csv("wide.csv", index=False, encoding="utf-16-le")
+    assert (
+        exported("model.json -f html --title Risk --data wide.csv --encoding utf-16-le") == report
     )
-    report = model.to_html(data="loans.csv", title="Risk")
-    assert printed("export model.json -f html --title Risk --data loans.csv") == report.rstrip("\n")
 
 
 @pytest.mark.parametrize(
@@ -77,6 +69,7 @@ def test_pictures_and_reports_take_their_options(model, printed):
         ("model.json --title x -o out.sql", "--title is for svg, png and html"),
         ("model.json --data loans.csv -o out.svg", "--data is for html"),
         ("model.json --dialect sqlite --output probability", "use --proba or --node"),
+        ("model.json --encoding gbk -o out.html", "how to read --data"),
         ("model.json -f model", "Add -o"),
         ("model.json --max-leaves 0 -o out.json", "--max-leaves must be"),
         ("model.json --max-leaves 2 -o model.json", "model.json"),

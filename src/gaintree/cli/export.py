@@ -7,8 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from gaintree.cli.console import deliver, destination
-from gaintree.cli.options import CostList, Cutoff, ModelPath, Output, Positive, costs_of
+from gaintree.cli.options import (
+    Columns,
+    CostList,
+    Cutoff,
+    ModelPath,
+    Output,
+    Positive,
+    costs_of,
+    names,
+    with_option_groups,
+)
 from gaintree.errors import GaintreeError, suggestion
+from gaintree.options import FileOptions
 from gaintree.support.atomic import refuse_overwrite
 
 if TYPE_CHECKING:
@@ -39,8 +50,10 @@ FORMATS_OF_FLAG = {
 }
 
 
+@with_option_groups
 def export(
     model: ModelPath,
+    *,
     format: Annotated[
         str | None,
         Option(
@@ -80,16 +93,25 @@ def export(
     data: Annotated[
         str | None, Option(metavar="FILE", help="For html: test rows, to show beside training's.")
     ] = None,
+    target: Annotated[
+        str | None, Option(metavar="NAME", help="The target of --data, if it has another name.")
+    ] = None,
+    counts: Annotated[
+        str | None, Option(metavar="NAME", help="A column of --data: 3 means that row three times.")
+    ] = None,
+    columns: Columns = None,
+    files: FileOptions,
 ) -> None:
     """Write a saved tree as text, rules, a picture, a report, SQL, Python, PMML or a new model."""
     from gaintree import load
 
-    flags = {"dialect": dialect, "proba": proba or None, "node": node or None, "data": data}
-    flags |= {"max_depth": max_depth, "direction": direction, "title": title}
+    flags: dict[str, Any] = {"dialect": dialect, "proba": proba or None, "node": node or None}
+    flags |= {"max_depth": max_depth, "direction": direction, "title": title, "data": data}
+    flags |= {"target": target, "counts": counts, "columns": names(columns) or None, **vars(files)}
     given = {name: value for name, value in flags.items() if value is not None}
     format = _chosen_format(format, output, wants_sql=dialect is not None or proba or node)
     _check(format, output, given)
-    refuse_overwrite([output], [model, *filter(None, [data])])
+    refuse_overwrite([output], [model, data])
     loaded = load(model)
     if max_leaves is not None:
         loaded = loaded.pruned(max_leaves)
@@ -119,9 +141,13 @@ def _check(format: str, output: str | None, given: dict[str, Any]) -> None:
     from gaintree.tree.formatting import format_list
 
     for name in given:
-        if format not in FORMATS_OF_FLAG[name]:
-            flag, formats = name.replace("_", "-"), format_list(FORMATS_OF_FLAG[name])
-            raise GaintreeError(f"--{flag} is for {formats}, and the format is {format}.")
+        flag, formats = name.replace("_", "-"), FORMATS_OF_FLAG.get(name)
+        if formats is None and "data" not in given:
+            raise GaintreeError(f"--{flag} says how to read --data, which is not given.")
+        if formats and format not in formats:
+            raise GaintreeError(
+                f"--{flag} is for {format_list(formats)}, and the format is {format}."
+            )
     if "proba" in given and "node" in given:
         raise GaintreeError("SQL is one expression. Export --proba and --node one at a time.")
     if output in ("prediction", "probability", "node"):  # the library's `output`

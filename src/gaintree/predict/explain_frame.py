@@ -92,14 +92,14 @@ def explanation_pieces(
         counts = sizes[owners[tests]]
         rows = by_end[spans(firsts[owners[tests]], counts)]
         slots = starts[rows] + np.repeat(2 * places[tests], counts)
-        rows, row_of_test = _distinct(rows, frame.n_rows)  # a path may test a column again
-        cell_of_row, openings, cell_codes = _openings(routed.columns[index], matched, rows)
+        tested, row_of_test = _distinct(rows, frame.n_rows)  # a path may test a column again
+        cell_of_row, openings, cell_codes = _openings(routed.columns[index], matched, tested)
         cell_of_test = cell_of_row[row_of_test]
         codes[slots] = cell_of_test + len(texts)
         texts += openings
         width = int(cell_codes.max(initial=0)) - UNSEEN + 1
-        keys = np.repeat(np.arange(len(tests)) * width - UNSEEN, counts) + cell_codes[cell_of_test]
-        keys, clause_of_test = _distinct(keys, len(tests) * width)
+        pairs = np.repeat(np.arange(len(tests)) * width - UNSEEN, counts) + cell_codes[cell_of_test]
+        keys, clause_of_test = _distinct(pairs, len(tests) * width)
         codes[slots + 1] = clause_of_test + len(texts)
         worded = (nodes[tests[keys // width]], reached[tests[keys // width]], keys % width + UNSEEN)
         texts += [f"{clause} " for clause in map(narrator.clause, *(a.tolist() for a in worded))]

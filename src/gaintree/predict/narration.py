@@ -78,6 +78,8 @@ class Narrator:
         self.clause = cache(self._clause)
         self.verdict = cache(self._verdict)
         self._conditions = cache(lambda node: node_conditions(schema, tree, node))
+        self._shared_out = lru_cache(PATHS_KEPT)(self._parts_told)
+        self._blending = set(np.flatnonzero(tree.splits.blank == BLEND).tolist())
         self._place = cache(self._place_below)
 
     def _path(self, end: int) -> tuple[int, ...]:
@@ -128,18 +130,29 @@ class Narrator:
         self, top: int, parts: Sequence[tuple[int, float]], cells: Mapping[int, Cell]
     ) -> Verdict:
         """For a row that `top` shares out: its `parts` are each a node and a share."""
-        schema, tree = self.schema, self.tree
+        tree = self.tree
         blanks = {
             self.columns[node]: None
             for node in self.visited(top, [end for end, _ in parts])
-            if tree.splits.blank[node] == BLEND and cells[self.columns[node]].code == BLANK
+            if node in self._blending and cells[self.columns[node]].code == BLANK
         }
+        stops = [(end, self.sentence(end, end, cells)) for end, _ in parts if not tree.is_leaf[end]]
+        return self._shared_out(top, tuple(parts), tuple(blanks), tuple(stops))
+
+    def _parts_told(
+        self,
+        top: int,
+        parts: Sequence[tuple[int, float]],
+        blanks: Sequence[int],
+        stops: Sequence[tuple[int, str]],
+    ) -> Verdict:
+        schema, tree = self.schema, self.tree
         steps = []
-        if further := [format_value(schema.columns[at].name) for at in list(blanks)[1:]]:
+        if further := [format_value(schema.columns[at].name) for at in blanks[1:]]:
             steps.append(f"Further down, the blank in {format_list(further)} is shared out too.")
         ranked = sorted(parts, key=lambda part: (-round(part[1], 12), tree.numbers[part[0]]))
         for end, share in ranked[:PARTS_TOLD]:
-            stop = "" if tree.is_leaf[end] else f" There, {self.sentence(end, end, cells)}"
+            stop = "" if tree.is_leaf[end] else f" There, {dict(stops)[end]}"
             steps.append(f"{format_share(share)} of it ends {self._place(top, end)}.{stop}")
         if rest := ranked[PARTS_TOLD:]:
             places = "1 other place" if len(rest) == 1 else f"{len(rest):,} other places"

@@ -25,8 +25,7 @@ def blended_answer(schema: Schema, tree: Tree, terms: Terms) -> str:
     dialect, writer = terms.dialect, _ScoreWriter(schema, tree, terms)
     scores, labels, size = [], [], 0
     for code, by_node in class_scores(tree):
-        constant = isinstance(by_node, float)
-        scores.append(terms.literal(by_node) if constant else writer.total(np.asarray(by_node)))
+        scores.append(writer.total(by_node))
         labels.append(terms.literal(schema.classes[code]))
         size += len(scores[-1]) * (1 if dialect.let else len(scores))
         if size > MAX_CHARACTERS:
@@ -86,8 +85,10 @@ class _ScoreWriter:
             for node in np.flatnonzero(~tree.is_leaf).tolist()
         }
 
-    def total(self, by_node: Floats) -> str:
+    def total(self, by_node: Floats | float) -> str:
         """The sum over the nodes where a row's parts end, of that part times the node's value."""
+        if isinstance(by_node, float):
+            return self.terms.literal(by_node)
         found = self.tree.sum_upward(np.abs(by_node)) > 0
         below = {0: self.terms.literal(0.0)}
         for node in np.flatnonzero(found & ~self.tree.is_leaf)[::-1].tolist():
