@@ -70,6 +70,7 @@ def test_pictures_and_reports_take_their_options(model, exported):
         ("model.json --data loans.csv -o out.svg", "--data is for html"),
         ("model.json --dialect sqlite --output probability", "use --proba or --node"),
         ("model.json --encoding gbk -o out.html", "how to read --data"),
+        ("model.json --proba --cutoff 0.2", "leave out --proba"),
         ("model.json -f model", "Add -o"),
         ("model.json --max-leaves 0 -o out.json", "--max-leaves must be"),
         ("model.json --max-leaves 2 -o model.json", "model.json"),

@@ -111,6 +111,11 @@ def export(
     given = {name: value for name, value in flags.items() if value is not None}
     format = _chosen_format(format, output, wants_sql=dialect is not None or proba or node)
     _check(format, output, given)
+    if (proba or node) and (costs or cutoff is not None or (node and positive is not None)):
+        raise GaintreeError(
+            "--costs and --cutoff change only predictions, and --positive changes no node. "
+            f"Leave them out, or leave out {'--node' if node else '--proba'}."
+        )
     refuse_overwrite([output], [model, data])
     loaded = load(model)
     if max_leaves is not None:
