@@ -58,7 +58,7 @@ def test_each_size_has_the_segments_and_scores_of_the_model_that_it_names(report
         pruned = commanded(page, model, tmp_path)
         seen.append(pruned.n_leaves)
         assert page.inner_text("#size-text").startswith(f"{pruned.n_leaves} lea")
-        assert cards_at_ends(page) == pruned.n_leaves
+        assert page.inner_text("#showing").startswith(f"{pruned.n_leaves} lea")
         shown = [
             (row["node"], row["rule"], row["rows"], row["new_rows"]) for row in segment_rows(page)
         ]
