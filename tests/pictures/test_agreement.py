@@ -72,6 +72,7 @@ def test_figures_are_written_alike(page):
             *([x, spread] for x in large for spread in (0, 0.03, 250)),
             *([x, 0] for x in halves * 1000),
         ],
+        ("format_duration", "formatDuration"): [[x] for x in [*large, 0, -90, 3900, 86_400.25]],
         ("format_score", "formatScore"): [[float(f"{x:.6g}"), True] for x in large],
     }
     for (python, script), calls in cases.items():

@@ -96,7 +96,7 @@ def test_text_is_read_as_predict_reads_it(report, kind):
 def test_typing_lights_the_path_and_says_what_decided_it(report):
     page = report(shapes.fan(["blue", "red"], "colour"))
     page.get_by_role("tab", name="Try a row").click()
-    page.get_by_role("button", name="blue").click()
+    page.get_by_role("button", name="blue", exact=True).click()
     page.wait_for_selector("#node-1.lit")
     assert page.locator(".box.lit").count() == 2
     page.get_by_label("colour", exact=True).fill("green")
@@ -110,7 +110,7 @@ def test_an_unreadable_field_gives_no_answer(report):
     page = report(shapes.bushy(1))
     page.get_by_role("tab", name="Try a row").click()
     page.fill("#fields input", "1")
-    page.fill("#fields input", "1,5")
+    page.fill("#fields input", "one")
     assert not page.locator("#prediction").count()
     assert "Give a number" in page.inner_text(".problem")
 

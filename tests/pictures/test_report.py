@@ -50,10 +50,11 @@ def test_the_mouse_pans_zooms_and_folds(report):
     assert place(page, 1) == pytest.approx(before, abs=3)
     page.click("#node-1 .handle")
     assert cards_at_ends(page) == 8
-    before = zoom(page)
+    before, top = zoom(page), page.evaluate("scrollY")
     page.mouse.wheel(0, 300)
-    page.wait_for_function("scrollY > 100")
+    page.wait_for_timeout(300)
     assert zoom(page) == before
+    assert page.evaluate("scrollY") > top
 
 
 @pytest.mark.parametrize("width", [1400, 390])

@@ -11,7 +11,6 @@ from pictures import shapes
 from pictures.answers import assert_form_agrees
 from pictures.driving import (
     SLIDE,
-    cards_at_ends,
     click,
     in_sight,
     saved_csv,

@@ -11,7 +11,7 @@ from gaintree.tree.answers import answer_text, decision_text, rows_text, weighte
 from gaintree.tree.conditions import Condition, node_conditions
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
-    format_estimate,
+    format_amount,
     format_share,
     format_value,
     format_weight,
@@ -68,7 +68,7 @@ class Captions:
         return answer_text(self.schema, self.tree, node)
 
     def spread(self, node: int) -> str:
-        return f"± {format_estimate(self.spreads[node])}"
+        return f"± {format_amount(self.schema.target, self.spreads[node])}"
 
     def rate(self, node: int, name: str) -> str:
         if not self.tree.rows.total[node]:

@@ -155,10 +155,11 @@ def calibration_chart(series: Sequence[Series]) -> Chart:
     return Chart("calibration", "Calibration", x, y, series, False, True, "exactly right")
 
 
-def means_chart(series: Sequence[Series]) -> Chart:
+def means_chart(series: Sequence[Series], unit: str = "") -> Chart:
     """Each series is the prediction for some groups of rows, and their actual mean."""
     values = np.concatenate([np.append(each.x, each.y) for each in series])
-    x, y = (Axis.covering(name, values) for name in ("Predicted", "Actual mean"))
+    names = (f"{name}, in {unit}" if unit else name for name in ("Predicted", "Actual mean"))
+    x, y = (Axis.covering(name, values) for name in names)
     return Chart("means", "Predicted against actual", x, y, series, False, True, "exactly right")
 
 

@@ -21,7 +21,7 @@ from gaintree.tree.answers import decision_text
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_value
-from gaintree.tree.schema import Column
+from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import BLEND, STOP
 
 CARD_CHARACTERS = "".join(map(chr, range(32, 127))) + "·±…"
@@ -52,6 +52,7 @@ def contents(captions: Captions, subtrees: Sequence[Subtree]) -> Json:
         "classes": classes,
         "target": captions.target,
         "regression": tree.regression,
+        "duration": schema.target.kind is Kind.DURATION,
         "positive": tree.decision.positive,
         "rateName": cards.short_name(rate_name),
         "cutoff": tree.decision.cutoff,

@@ -10,7 +10,8 @@ from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.lettering import counted
 from gaintree.render.report.subtrees import Subtree, Trial
 from gaintree.support.arrays import Ints
-from gaintree.tree.formatting import format_estimate, format_share, format_weight
+from gaintree.tree.answers import mean_text
+from gaintree.tree.formatting import format_amount, format_share, format_weight
 
 TOP = 0.2  # of the rows
 STANDING_OUT = 3
@@ -27,7 +28,8 @@ def lead(captions: Captions, subtree: Subtree, n_segments: int) -> str:
     start = f"The tree sorts {_rows(training)} into {counted(n_segments, 'segment', 'segments')}"
     overall = float(values_of(tree, training.everyone)[0]) if _has_order(training) else math.nan
     if tree.regression:
-        return f"{start}. Overall, the mean of {captions.target} is {_mean(training, overall)}."
+        mean = mean_text(captions.schema, tree, overall)
+        return f"{start}. Overall, the mean of {captions.target} is {mean}."
     if tree.decision.positive is None:
         return f"{start}, to tell {counted(len(captions.classes), 'class', 'classes')} apart."
     return (
@@ -67,11 +69,9 @@ def _how_sure(captions: Captions, trials: list[Trial]) -> Finding:
     trial = trials[-1]
     tree = trial.tree
     if tree.regression:
-        usual = math.sqrt(float(trial.everyone.squared_error[0]) / trial.rows)
-        text = (
-            f"A prediction is typically off by {format_estimate(trial.typical_error)}, "
-            f"where the overall mean is off by {format_estimate(usual)}."
-        )
+        errors = trial.typical_error, math.sqrt(trial.everyone.squared_error[0] / trial.rows)
+        own, plain = (format_amount(captions.schema.target, error) for error in errors)
+        text = f"A prediction is typically off by {own}, where the overall mean is off by {plain}."
     elif tree.decision.positive is None or math.isnan(trial.ranked.auc):
         usual = float(trial.everyone.largest[0]) / trial.rows
         text = f"Always answering the commonest class gets {format_share(usual)} right."
@@ -93,11 +93,12 @@ def _top_fifth(captions: Captions, trial: Trial) -> Finding:
     hits, all_hits = float(taken @ ranked.hits), float(ranked.hits.sum())
     value, overall = hits / (TOP * trial.rows), all_hits / trial.rows
     if trial.tree.regression:
+        top, usual = (mean_text(captions.schema, trial.tree, each) for each in (value, overall))
         text = (
             f"That is the mean of the fifth of the {trial.name} rows that it predicts highest, "
-            f"against {_mean(trial, overall)} for them all."
+            f"against {usual} for them all."
         )
-        return Finding("The top fifth", _mean(trial, value), text)
+        return Finding("The top fifth", top, text)
     value = min(value, 1.0)
     if trial.tree.decision.positive is None:
         text = f"That is in the fifth of the {trial.name} rows of which it is surest."
@@ -122,7 +123,3 @@ def _rows(trial: Trial) -> str:
     if trial.tree.only_weights:
         return f"training rows of weight {format_weight(trial.rows)}"
     return f"{format_weight(trial.rows)} training row{'s' * (trial.rows != 1)}"
-
-
-def _mean(trial: Trial, mean: float) -> str:
-    return format_estimate(mean, float(trial.tree.spread[0]) / 10)

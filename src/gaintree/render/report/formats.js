@@ -42,6 +42,19 @@ function formatEstimate(number, spread = 0) {
   return formatNumber(Number(rounded(number, "toExponential", Math.min(digits, 17) - 1)));
 }
 
+function formatDuration(seconds) {
+  const size = Math.abs(seconds);
+  if (size < 1e-6 || size >= 2 ** 53) return `${formatNumber(seconds).replaceAll(",", "")} s`;
+  const [whole, fraction] = String(size).split(".");
+  const parts = [
+    `${withCommas(String(Math.floor(whole / 86400)))} d`,
+    `${Math.floor(whole / 3600) % 24} h`,
+    `${Math.floor(whole / 60) % 60} min`,
+    `${whole % 60}${fraction ? `.${fraction}` : ""} s`,
+  ];
+  return (seconds < 0 ? "-" : "") + parts.filter((part) => !part.startsWith("0 ")).join(" ");
+}
+
 /** Of a score that has no more digits than are shown. */
 function formatScore(score, regression) {
   if (score === null) return "inf";

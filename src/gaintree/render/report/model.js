@@ -50,11 +50,16 @@ const codeOf = (node) =>
     : byCutoff(chanceOf(node, model.positive), chosen.cutoff);
 const rateOf = (node) => (amountOf(node.counts, model.positive) ?? 0) / node.rows;
 
-const formatMean = (mean) => formatEstimate(mean, root.spread / 10);
+function formatAmount(number, spread) {
+  const text = formatEstimate(number, spread);
+  return model.duration ? formatDuration(Number(text.replaceAll(",", ""))) : text;
+}
+
+const formatMean = (mean) => formatAmount(mean, root.spread / 10);
 const formatValue = (value) => (model.regression ? formatMean(value) : formatShare(value));
 const formatRows = (rows) =>
   model.onlyWeights ? `weight ${formatWeight(rows)}` : counted(rows, "row", "rows");
-const spreadOf = (node) => `± ${formatEstimate(node.spread)}`;
+const spreadOf = (node) => `± ${formatAmount(node.spread)}`;
 const answerOf = (node) =>
   model.regression ? formatMean(node.estimate) : model.classes[codeOf(node)].name;
 const titleOf = (node) => (isLeaf(node) ? answerOf(node) : model.columns[node.column].name);

@@ -15,16 +15,14 @@ from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report.contents import contents
 from gaintree.render.report.document import document
 from gaintree.render.report.plots import charts_of
-from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES, Subtree, subtrees_of
+from gaintree.render.report.subtrees import Subtree, subtrees_of
 from gaintree.support.arrays import Flags
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_weight
 from gaintree.tree.privacy import without_unused_values
-from gaintree.tree.schema import Schema
+from gaintree.tree.schema import Kind, Schema
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
-
-__all__ = ["MOST_PRUNED_LEAVES", "to_html"]
 
 # They share one scope, and each uses only those before it.
 SCRIPTS = (
@@ -71,7 +69,7 @@ def to_html(
         weighting=captions.weighting,
         blending=new and bool((new.rows[tree.splits.blank == BLEND] > 0).any()),
         has_cutoff=len(schema.classes) == 2 and tree.decision.positive is not None,
-        charts=charts_of(sizes),
+        charts=charts_of(sizes, schema.target.kind is Kind.DURATION),
         facts=[
             f"{algorithm} {'regression' if tree.regression else 'classification'} tree",
             counted(tree.n_leaves, "leaf", "leaves"),

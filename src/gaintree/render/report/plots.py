@@ -10,7 +10,7 @@ from gaintree.render.report.subtrees import Subtree, Trial
 from gaintree.support.arrays import Floats
 
 
-def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
+def charts_of(subtrees: Sequence[Subtree], in_seconds: bool) -> list[tuple[Chart, str]]:
     """Each with a sentence on how to read it."""
     tree = subtrees[-1].tree
 
@@ -24,7 +24,7 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
     found = []
     if tree.regression:
         how = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
-        found.append((charts.means_chart(series(_means)), how))
+        found.append((charts.means_chart(series(_means), "seconds" * in_seconds), how))
     elif tree.decision.positive is not None:
         how = "Select the rows that rank highest: the steeper the start, the fewer you need."
         found.append((charts.gains_chart(series(lambda trial: trial.ranked.gains())), how))
