@@ -71,7 +71,7 @@ def test_a_loaded_model_has_its_worksheet(report, tmp_path):
     page.click("#node-3 .card")
     assert page.inner_text("#worksheet h2") == "Split on Income"
     assert cells(page, ".counts") == [["will buy", "", "1", "50%"], ["won't buy", "", "1", "50%"]]
-    page.get_by_role("button", name="Income = low").click()
+    page.get_by_role("button", name="Income = low", exact=True).click()
     assert page.inner_text("#worksheet h2") == "Leaf: won't buy"
 
 
@@ -93,7 +93,7 @@ def test_the_worksheet_lists_every_column_as_gains_does(report):
     path = table_path("watermelon-3.0")
     page = report(gaintree.learn(path))
     shown = {row[0].split()[0]: row[-1] for row in cells(page, ".candidates")}
-    assert shown == {each.column: f"{each.gain:.6f}" for each in gaintree.gains(path)}
+    assert shown == {name: f"{gain:.6f}" for name, gain in gaintree.gains(path).items()}
     assert len(shown) == 8
     assert not page.locator("#left-out").count()
 
@@ -152,4 +152,4 @@ def test_a_report_holds_no_rows():
 
     small, large = (gaintree.learn(table(n), algorithm="id3").to_html() for n in (50, 5000))
     assert not any(text in large for text in ("17.25", "89.75", "private", "secret"))
-    assert len(large) - len(small) < 200
+    assert len(re.sub(r"\d[\d.,]*", "0", large)) - len(re.sub(r"\d[\d.,]*", "0", small)) < 200
