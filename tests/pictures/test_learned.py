@@ -93,7 +93,7 @@ def test_the_worksheet_lists_every_column_as_gains_does(report):
     path = table_path("watermelon-3.0")
     page = report(gaintree.learn(path))
     shown = {row[0].split()[0]: row[-1] for row in cells(page, ".candidates")}
-    assert shown == {name: f"{gain:.6f}" for name, gain in gaintree.gains(path).items()}
+    assert shown == {name: f"{each.gain:.6f}" for name, each in gaintree.gains(path).items()}
     assert len(shown) == 8
     assert not page.locator("#left-out").count()
 

@@ -173,6 +173,7 @@ def test_test_rows_that_are_unlike_training_s_are_marked_and_never_quoted(report
     with pytest.warns(gaintree.GaintreeWarning, match="never seen the labels"):
         page = report(model, test)
     assert any("share" in row["what_moved"] for row in segment_rows(page))
+    assert "segments have moved" in page.inner_text("#findings")
     assert "a large shift" in page.inner_text("#segment-key")
     assert "10 test rows have a label that is not a class" in page.inner_text("#notices")
     assert not re.search("houseboat|unsettled", page.content())

@@ -163,7 +163,9 @@ def means_chart(series: Sequence[Series], unit: str = "") -> Chart:
     return Chart("means", "Predicted against actual", x, y, series, False, True, "exactly right")
 
 
-def sizes_chart(series: Sequence[Series], marked: int | None = None, score: str = "Score") -> Chart:
+def sizes_chart(
+    series: Sequence[Series], marked: float | None = None, score: str = "Score"
+) -> Chart:
     """Each series is some numbers of leaves, and a score from 0 to 1 at each."""
     x = Axis.doubling("Leaves", np.concatenate([[marked] * bool(marked), *(s.x for s in series)]))
     y = Axis.covering(score, np.concatenate([[0.0], *(each.y for each in series)]).round(2), True)

@@ -91,7 +91,7 @@ def _size(captions: Captions, subtree: Subtree) -> Json:
         "figures": {name: plain(values) for name, values in figures.items()},
         "trials": trials,
         "lead": findings.lead(captions, subtree, len(nodes)),
-        "findings": findings.findings(captions, subtree),
+        "findings": findings.findings(captions, subtree, int(np.sum(figures.get("moved", 0)))),
         "standingOut": findings.standing_out(subtree, nodes),
         "stability": new and _stability(subtree.trials[0].ended.total[nodes], new.rows[nodes]),
         "importances": [(format_value(name), round(x, 6)) for name, x in shares.items() if x > 0],

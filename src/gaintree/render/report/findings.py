@@ -37,9 +37,13 @@ def lead(captions: Captions, subtree: Subtree, n_segments: int) -> str:
     )
 
 
-def findings(captions: Captions, subtree: Subtree) -> list[Finding]:
+def findings(captions: Captions, subtree: Subtree, n_moved: int) -> list[Finding]:
     """They are of the test rows, if there are any."""
-    return [_how_sure(captions, subtree.trials), _top_fifth(captions, subtree.trials[-1])]
+    sureness = _how_sure(captions, subtree.trials)
+    if n_moved:
+        moved = f" {counted(n_moved, 'segment has', 'segments have')} moved since training."
+        sureness = sureness._replace(text=sureness.text + moved)
+    return [sureness, _top_fifth(captions, subtree.trials[-1])]
 
 
 def score_text(trial: Trial) -> str:

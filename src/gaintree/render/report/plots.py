@@ -9,6 +9,8 @@ from gaintree.render.pictures.charts import Chart, Series
 from gaintree.render.report.subtrees import Subtree, Trial
 from gaintree.support.arrays import Floats
 
+MOST_GROUPS = 16  # of one prediction each; more are joined into bands for calibration
+
 
 def charts_of(subtrees: Sequence[Subtree], in_seconds: bool) -> list[tuple[Chart, str]]:
     """Each with a sentence on how to read it."""
@@ -51,5 +53,8 @@ def _means(trial: Trial) -> tuple[Floats, Floats, Floats]:
 
 
 def _calibration(trial: Trial) -> tuple[Floats, Floats, Floats]:
-    bands = trial.ranked.calibration()
+    ranked = trial.ranked
+    if len(ranked.weights) <= MOST_GROUPS:
+        return ranked.predicted, ranked.hits / ranked.weights, ranked.weights
+    bands = ranked.calibration()
     return bands.predicted, bands.actual, bands.weights
