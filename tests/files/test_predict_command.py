@@ -16,7 +16,7 @@ from gaintree.cli.csv_kernel import spell_numbers
 from gaintree.cli.csv_writer import header_line
 from gaintree.options import FileOptions
 from gaintree.read.files import open_file, parquet, source, storage
-from gaintree.read.files.formulas import guard, unguard
+from gaintree.read.files.formulas import needs_guard, unguard
 from gaintree.read.files.grid import Spans
 
 
@@ -106,6 +106,9 @@ def test_formulas_are_guarded_and_read_back(tmp_path, predict):
 
 
 def test_the_guard_is_undone_exactly_and_the_quick_look_misses_nothing():
+    def guard(text):
+        return "'" * needs_guard(text) + text
+
     rng = random.Random(0)
     texts = ["".join(rng.choices("'=+-@ \t\r15.a%", k=rng.randrange(5))) for _ in range(5_000)]
     assert list(map(unguard, map(guard, texts))) == texts

@@ -28,7 +28,7 @@ NO_PHRASES = Spans.of([]), np.zeros(0, np.int64), np.zeros(0, np.int32)
 
 def header_line(names: Sequence[str], separator: str) -> str:
     columns = _columns(Spans.of(names).at(np.newaxis))
-    return str(join_rows(columns, ord(separator), needs_guard, *NO_PHRASES), "utf-8")
+    return join_rows(columns, ord(separator), needs_guard, *NO_PHRASES).tobytes().decode()
 
 
 def write_csv(
@@ -42,7 +42,7 @@ def write_csv(
 
     def write(job: Callable[[], Array]) -> None:
         if file.isatty() or not hasattr(file, "buffer"):
-            deliver(str(job(), "utf-8"), file)
+            deliver(job().tobytes().decode(), file)
         else:
             file.buffer.write(job())
 

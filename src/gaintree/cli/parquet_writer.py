@@ -26,7 +26,7 @@ def write_parquet(
         engine.connect(threads) as connection,
         engine.running(connection),
     ):
-        paths = []
+        paths: list[Path] = []
         for batch, answers, reasons in batches:
             is_typed = isinstance(batch, ParquetRows)
             columns = [] if is_typed else [_typed(batch, name) for name in batch.names]

@@ -5,19 +5,20 @@ storage -> delimited, arff, json_records, workbook -> header, body -> survey -> 
 """
 
 import gzip
-import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 
 from gaintree.cells.frame import Frame
 from gaintree.cells.numerals import MARKS
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
+from gaintree.read.files.arff import Arff
 from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.delimited import Delimited
-from gaintree.read.files.storage import SKIP_LINES, Input
+from gaintree.read.files.storage import Input
 from gaintree.read.files.text_table import TextTable
+from gaintree.support.atomic import FilePath
 from gaintree.tree.schema import Schema
 
 __all__ = ["FileBatch", "TableFile", "open_file", "open_table"]
@@ -48,47 +49,44 @@ UNREADABLE = {
     rb"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",
     rb"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pack it with gzip",
 }
+_COMMENTS = r"(?:\s|(?:%|//|#|```).*+)*+"
 TEXT_STARTS = {
-    ARFF: r"(?:\s|%.*+)*+@(?i:relation)\s",
-    JSON_ARRAY: r'\s*\[\s*\{\s*(?:\}|".*?"\s*:)',
-    JSON_LINES: r'\s*\{\s*".*?"\s*:',
+    ARFF: _COMMENTS + r"@(?i:relation)\s",
+    JSON_ARRAY: _COMMENTS + r'\[\s*\{\s*(?:\}|".*?"\s*:)',
+    JSON_LINES: _COMMENTS + r'\{\s*".*?"\s*:',
 }
 
 
 def open_file(
-    path: str | os.PathLike[str],
+    path: FilePath,
     options: FileOptions,
     columns: Sequence[str] | None = None,
-    *,
     schema: Schema | None = None,
 ) -> Frame:
-    """The whole table, in memory. `-` is standard input."""
+    """The whole table, in memory."""
     return open_table(path, options, columns, schema=schema).whole()
 
 
 def open_table(
-    path: str | os.PathLike[str],
+    path: FilePath,
     options: FileOptions,
     columns: Sequence[str] | None = None,
-    *,
     threads: int | None = None,
     schema: Schema | None = None,
 ) -> TableFile:
     """Finds the table, which can then be read whole or in batches, any number of times.
 
-    `schema` is that of a model which is to answer the rows: none that it knows is left out.
+    `-` is standard input. No row is left out that is known to the model whose `schema` is given.
     """
     if options.decimal not in (None, *MARKS):
-        raise GaintreeError(
-            f"--decimal (decimal= in Python) takes '.' or ',', not {options.decimal!r}."
-        )
+        raise GaintreeError(f"--decimal (decimal=) takes '.' or ',', not {options.decimal!r}.")
     for option in ("day_first", "header"):
         # pandas's header=0 means the opposite of False.
         if (value := getattr(options, option)) is not None and not isinstance(value, bool):
             raise GaintreeError(f"`{option}` takes True or False, not {value!r}.")
     if threads is not None and (not isinstance(threads, Integral) or threads < 1):
         raise GaintreeError(f"`threads` must be a whole number from 1 up, not {threads!r}.")
-    file = Input(path, options.encoding, _line_numbers(options.skip_lines))
+    file = Input(path, options, columns, threads, schema)
     kind = _format_of(file)
     for option, value in vars(options).items():
         if value is not None and option not in OPTIONS_OF[kind]:
@@ -99,27 +97,16 @@ def open_table(
     if kind == PARQUET:
         from gaintree.read.files.parquet import Parquet
 
-        return Parquet(file, columns, threads)
+        return Parquet(file)
     if kind == WORKBOOK:
         from gaintree.read.files.workbook import Sheet
 
-        return TextTable(Sheet(file, options, columns, schema), threads)
-    if kind == ARFF:
-        from gaintree.read.files.arff import Arff
-
-        return TextTable(Arff(file, options, columns), threads)
-    if kind == TEXT:
-        return TextTable(Delimited(file, options, columns, schema), threads)
+        return TextTable(Sheet(file))
+    if kind in (TEXT, ARFF):
+        return TextTable(Delimited(file) if kind == TEXT else Arff(file))
     from gaintree.read.files.json_records import JsonRecords
 
-    return TextTable(JsonRecords(file, options, columns, kind == JSON_ARRAY, threads), threads)
-
-
-def _line_numbers(given: Iterable[int] | None) -> list[int]:
-    lines = [] if given is None else list(given) if isinstance(given, Iterable) else [0]
-    if not all(isinstance(line, Integral) and line is not True and line > 0 for line in lines):
-        raise GaintreeError(f"{SKIP_LINES} takes a list of line numbers from 1, not {given!r}.")
-    return sorted(set(map(int, lines)))
+    return TextTable(JsonRecords(file, kind == JSON_ARRAY))
 
 
 def _format_of(file: Input) -> str:

@@ -1,11 +1,10 @@
 """Weka's ARFF: a header that declares each column's kind, and then the rows."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions
 from gaintree.read.files import source
 from gaintree.read.files.base import checked_names
 from gaintree.read.files.body import regular
@@ -24,10 +23,8 @@ _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 class Arff(source.TextSource):
-    decimal = "."
-
-    def __init__(self, file: Input, options: FileOptions, columns: Sequence[str] | None) -> None:
-        self._file, self.notices, self.day_first = file, [], options.day_first
+    def __init__(self, file: Input) -> None:
+        super().__init__(file, decimal=".")
         own, kinds, start = [], [], 0
         for lines, progress in self._lines():
             for line, (word, *rest) in lines.items():
@@ -37,7 +34,7 @@ class Arff(source.TextSource):
                 if word.lower() == "@attribute" and rest[1:] and rest[1].lower() in KINDS:
                     own.append(rest[0])
                     kinds.append(KINDS[rest[1].lower()])
-                    if kinds[-1] is Kind.DATE and rest[2:] and options.day_first is None:
+                    if kinds[-1] is Kind.DATE and rest[2:] and file.options.day_first is None:
                         self.day_first = {"d": True, "M": False}.get(rest[2][:1], self.day_first)
                 elif word.lower() != "@relation":
                     raise GaintreeError(
@@ -48,7 +45,7 @@ class Arff(source.TextSource):
                 break
         if not (start and own):
             raise GaintreeError(f"There is no table in {file.label}: it lacks @attribute or @data.")
-        self.names = checked_names(own, columns, file.label)
+        self.names = checked_names(own, file)
         self.kinds = {name: kind for name, kind in zip(self.names, kinds, strict=True) if kind}
         self._layout = TableLayout(self.names, list(range(len(own))), start, file.label)
 
@@ -56,7 +53,7 @@ class Arff(source.TextSource):
         for lines, progress in self._lines():
             if sparse := [line for line, row in lines.items() if row[0] == "{" and row[-1] == "}"]:
                 raise GaintreeError(
-                    f"Line {sparse[0]} of {self._file.label} is a sparse row. Save the file in "
+                    f"Line {sparse[0]} of {self.file.label} is a sparse row. Save the file in "
                     "full, with Weka's filter SparseToNonSparse."
                 )
             rows = RaggedRows.of(list(lines.values()), list(lines))
@@ -65,7 +62,7 @@ class Arff(source.TextSource):
     def _lines(self) -> Iterator[tuple[dict[int, list[str]], float]]:
         """The values on each line that has some, by its number."""
         first = 1
-        for text, progress in self._file.chunks(source.BLOCK_SIZE):
+        for text, progress in self.file.chunks(source.BLOCK_SIZE):
             rows = enumerate(map(_values, text.split("\n")), first)
             yield {line: row for line, row in rows if row}, progress
             first += text.count("\n")

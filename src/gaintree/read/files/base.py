@@ -10,6 +10,7 @@ from gaintree.cells.frame import Frame
 from gaintree.cells.spellings import folded
 from gaintree.errors import GaintreeError
 from gaintree.read.files.grid import Grid
+from gaintree.read.files.storage import Input
 
 
 class FileBatch(Frame):
@@ -24,21 +25,16 @@ class FileBatch(Frame):
         """The cells as they stand in the file, but for any guard against formulas."""
 
     def find(self, name: str) -> str | None:
-        if name in self._exact_names:
-            return name
-        alike = self._folded_names.get(folded(name), [])
-        return alike[0] if len(alike) == 1 else None
+        return name if name in self._exact_names else self._folded_names.get(folded(name))
 
     @cached_property
     def _exact_names(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
 
     @cached_property
-    def _folded_names(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for name in self.names:
-            names.setdefault(folded(name), []).append(name)
-        return names
+    def _folded_names(self) -> dict[str, str]:
+        counts = Counter(map(folded, self.names))
+        return {folded(name): name for name in self.names if counts[folded(name)] == 1}
 
     def index(self, name: str) -> int:
         return self._exact_names[name]
@@ -59,12 +55,6 @@ class TableFile(ABC):
         """At least one batch."""
 
 
-def add_notice(notices: list[str], notice: str) -> None:
-    """Once only, however often the file is read."""
-    if notice not in notices:
-        notices.append(notice)
-
-
 def refuse_width(columns: int, label: str) -> None:
     if columns > limits.MAX_COLUMNS:
         raise GaintreeError(
@@ -72,8 +62,9 @@ def refuse_width(columns: int, label: str) -> None:
         )
 
 
-def checked_names(own: Sequence[str], given: Sequence[str] | None, label: str) -> list[str]:
+def checked_names(own: Sequence[str], file: Input) -> list[str]:
     """The names that the user gave, or else the file's."""
+    given, label = file.columns, file.label
     refuse_width(len(own), label)
     if given is not None and len(given) != len(own):
         raise GaintreeError(

@@ -9,14 +9,12 @@ from gaintree.cells.reader import CellReader
 from gaintree.cells.readings import Sort, sort_of
 from gaintree.cells.spellings import evened, folded
 from gaintree.errors import GaintreeError, Notice
-from gaintree.read.files.base import add_notice
 from gaintree.read.files.grid import Grid, RaggedRows, Row, Spans
 from gaintree.read.files.header import TableLayout, filled, is_empty
 from gaintree.read.files.separators import is_rule
-from gaintree.read.files.storage import SKIP_LINES
+from gaintree.read.files.storage import SKIP_LINES, Input
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.totals import LABEL_COLUMNS, Totals
-from gaintree.tree.schema import Schema
 
 MOST_NAMED_LINES = 5
 
@@ -66,10 +64,10 @@ def _misfit(row: Row, line: int, layout: TableLayout) -> GaintreeError:
 
 
 class Body:
-    """With a `schema`, a row whose words that model knows is data, whatever else it may be."""
+    """A row whose words the model knows is data, whatever else it may be."""
 
-    def __init__(self, layout: TableLayout, schema: Schema | None, notices: list[str]) -> None:
-        self._layout, self._notices = layout, notices
+    def __init__(self, layout: TableLayout, file: Input) -> None:
+        self._layout, self._file, schema = layout, file, file.schema
         self._header = list(map(evened, layout.header))
         self._columns = {folded(each.name): each for each in schema.columns} if schema else {}
 
@@ -83,16 +81,13 @@ class Body:
             grid = regular(rows, self._layout)
             leading = [each.parse(grid.column(at)) for at, each in enumerate(parsers)]
             repeats = self._repeats(grid, leading)
-            proven = {
-                "names or units": [] if last_line or repeats[:1] == [0] else self._names(grid),
-                "a repeated header": [at for at in repeats if not self._is_known(grid, at, all)],
-                "a total": [
-                    at for at in totals.among(grid, leading) if not self._is_known(grid, at)
-                ],
-            }
+            repeats = [at for at in repeats if not self._is_known(grid, at, all)]
+            sums = [at for at in totals.among(grid, leading) if not self._is_known(grid, at)]
+            units = [] if last_line or 0 in repeats else self._names(grid)
+            proven = {"names or units": units, "a repeated header": repeats, "a total": sums}
             for what, some in proven.items():
                 left_out.setdefault(what, []).extend(grid.lines[some].tolist())
-            if gone := [row for some in proven.values() for row in some]:
+            if gone := units + repeats + sums:
                 grid = grid.take(np.delete(np.arange(len(grid.lines)), gone))
             end = len(grid.lines)
             while end and len(self._layout.names) > 1 and is_empty(grid.row(end - 1)):
@@ -116,12 +111,11 @@ class Body:
                 shown += f" and {len(lines) - MOST_NAMED_LINES:,} more"
             if lines:
                 text = f"{unit}{'s' * (len(lines) > 1)} {shown} held {what}: left out."
-                add_notice(self._notices, Notice(text, warns=True))
+                self._file.note(Notice(text, warns=True))
         if doubtful:
-            add_notice(
-                self._notices,
+            self._file.note(
                 f"{unit} {doubtful} is labelled as a total, but does not hold the sums of the rows "
-                f"above, so it was read as data. {SKIP_LINES} leaves it out.",
+                f"above, so it was read as data. {SKIP_LINES} leaves it out."
             )
 
     def _is_known(self, grid: Grid, row: int, enough: Callable[[list[bool]], bool] = any) -> bool:
@@ -135,7 +129,7 @@ class Body:
 
     def _names(self, grid: Grid) -> list[int]:
         """The first row, if it has a word in every number column and no value of the rows below."""
-        if len(grid.lines) < 2 or len(self._layout.names) < 2 or self._layout.starts_with_data:
+        if len(grid.lines) < 2 or len(self._layout.names) < 2 or self._file.options.header is False:
             return []
         first, below, words = grid.row(0), grid.take(slice(1, None)), 0
         sorts = set(map(sort_of, first))

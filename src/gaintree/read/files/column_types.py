@@ -8,14 +8,13 @@ from itertools import filterfalse, repeat
 import numpy as np
 
 from gaintree.cells.conversion import recoded
-from gaintree.cells.doubt import Evidence, notation_of, way_of
+from gaintree.cells.doubt import notation_of, way_of
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import Categories, Dates, Durations, Numbers
 from gaintree.cells.numerals import MARKS, exact_value
 from gaintree.cells.readings import Sort, sort_of
 from gaintree.cells.spellings import Merged, merge
 from gaintree.errors import GaintreeError, Notice
-from gaintree.read.files.base import add_notice
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.survey import Examined, TextSurvey, are_whole
 from gaintree.read.files.text_column import TextColumn
@@ -60,22 +59,19 @@ class ColumnTyper:
             )
         if tally.stray:
             count = survey.filled - tally.cells
-            add_notice(
-                self._source.notices,
-                Notice(
-                    f"In column {name!r}, {count:,} cell{' is' if count == 1 else 's are'} not a "
-                    f"{sort.name.lower()} and read as blank, such as {tally.stray}.",
-                    quotes=name,
-                ),
+            text = (
+                f"In column {name!r}, {count:,} cell{' is' if count == 1 else 's are'} not a "
+                f"{sort.name.lower()} and read as blank, such as {tally.stray}."
             )
+            self._source.file.note(Notice(text, quotes=name))
         return sort
 
     def ordered(self, name: str, survey: TextSurvey, sort: Sort, part: Examined) -> Numbers | Dates:
         way, strays = self._way(name, survey, sort), sorted(survey.tallies[sort].stray_words)
         notation = notation_of(way, sort, survey.percent)
+        numbers = part.column.values(part.readings.read(sort, way or 0), sort is Sort.NUMBER)
         if sort is Sort.DATE:
-            return Dates(_values(part, sort, way), notation, strays)
-        numbers = _values(part, sort, way)
+            return Dates(numbers, notation, strays)
         if survey.fractional[way or 0] or not survey.tallies[sort].cells:
             return Numbers(numbers, None, notation, strays)
         whole, column = _as_integers(numbers, notation, strays), part.column
@@ -111,8 +107,8 @@ class ColumnTyper:
             ways = {0, 1} if 1 in ways else ways
         if ways:
             return min(ways) if len(ways) == 1 else None
-        evidence = survey.tallies[sort].evidence
-        return None if survey.suggests_thousands else _customary_way(evidence, self._source)
+        has_custom = self._source.separator != ";" and not survey.suggests_thousands
+        return survey.tallies[sort].evidence.custom() if has_custom else None
 
     @cached_property
     def _ways_in_file(self) -> dict[Sort, set[int]]:
@@ -133,7 +129,7 @@ class ColumnTyper:
         filled = counts if len(texts) == len(counts) else {text: counts[text] for text in texts}
         merged = Merged({}, []) if as_typed else merge(name, filled)
         for notice in merged.notices:
-            add_notice(self._source.notices, notice)
+            self._source.file.note(notice)
         if renamed := merged.renamed:
             texts = list(dict.fromkeys(map(renamed.get, texts, texts)))
         codes = dict(zip(texts, range(len(texts)), strict=True))
@@ -144,20 +140,16 @@ class ColumnTyper:
         self, name: str, survey: TextSurvey, texts: Iterable[str]
     ) -> dict[str, int | float] | None:
         """Plain numbers are categories by value, unless that would join 1.1 and 1.10."""
-        if not survey.is_pure or survey.likeliest is not Sort.NUMBER:
-            return None
-        if survey.currencies or survey.percent:
+        is_number = survey.is_pure and survey.likeliest is Sort.NUMBER
+        if not is_number or survey.currencies or survey.percent:
             return None
         try:
             way = self._way(name, survey, Sort.NUMBER) or 0
         except GaintreeError:
             return None
-        numerals = [text for text in texts if sort_of(text) is Sort.NUMBER]
-        if not survey.fractional[way]:
-            return {text: int(exact_value(text, MARKS[way])) for text in numerals}
-        values: dict[str, int | float] = {
-            text: float(exact_value(text, MARKS[way])) for text in numerals
-        }
+        number = float if survey.fractional[way] else int
+        numerals = (text for text in texts if sort_of(text) is Sort.NUMBER)
+        values = {text: number(exact_value(text, MARKS[way])) for text in numerals}
         fractions = {text.strip(): value for text, value in values.items() if value % 1}
         return values if len(set(fractions.values())) == len(fractions) else None
 
@@ -166,18 +158,3 @@ def _as_integers(numbers: Floats, notation: Notation, strays: Sequence[str]) -> 
     blank = np.isnan(numbers)
     integers = np.where(blank, 0, numbers).astype(np.int64)
     return Numbers(integers, blank if blank.any() else None, notation, strays)
-
-
-def _values(part: Examined, sort: Sort, way: int | None) -> Floats:
-    column = part.column
-    if column.numbers is not None and sort is Sort.NUMBER and not part.cells[sort]:
-        return column.numbers
-    values = column.spread(part.readings.read(sort, way or 0), np.nan)
-    if column.numbers is None or sort is Sort.DATE:
-        return values
-    return np.fmax(values, column.numbers, out=values)
-
-
-def _customary_way(evidence: Evidence, source: TextSource) -> int | None:
-    """Between semicolons, `1.234` has no custom."""
-    return None if source.separator == ";" else evidence.custom()

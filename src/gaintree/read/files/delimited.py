@@ -1,7 +1,7 @@
 """CSV and its kin."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -10,7 +10,6 @@ import numpy as np
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions
 from gaintree.read.files import source
 from gaintree.read.files.body import Body
 from gaintree.read.files.formulas import unguard
@@ -18,41 +17,32 @@ from gaintree.read.files.grid import Grid, RaggedRows, Spans
 from gaintree.read.files.header import Head
 from gaintree.read.files.separators import Splitter, find_splitter
 from gaintree.read.files.storage import Input
-from gaintree.tree.schema import Schema
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 
 
 class Delimited(source.TextSource):
-    def __init__(
-        self,
-        file: Input,
-        options: FileOptions,
-        columns: Sequence[str] | None,
-        schema: Schema | None,
-    ) -> None:
-        self._file, self.notices, self.kinds = file, [], {}
-        self.decimal, self.day_first = options.decimal, options.day_first
+    def __init__(self, file: Input) -> None:
+        super().__init__(file)
         chunks = file.chunks(source.BLOCK_SIZE)
         head, progress = next(chunks)
-        given = options.separator
+        given = file.options.separator
         if declared := _SEPARATOR_LINE.match(head):
             head, given = head[declared.end() :], declared[1] if given is None else given
         self._splitter = find_splitter(head, given)
         self.separator = self._splitter.separator
         rows = next(split_rows(chain([(head, progress)], chunks), self._splitter, file.label))
         self.estimated_rows = round(len(rows.lines) / rows.progress)
-        found = Head(rows, file.label, self.unit, self.separator, head.startswith('"'))
-        layout = found.layout(options.header, columns, schema, self.notices)
-        self.names, self._body = layout.names, Body(layout, schema, self.notices)
+        layout = Head(rows, file, self.unit, self.separator, head.startswith('"')).layout()
+        self.names, self._body = layout.names, Body(layout, file)
         self._only = [rows] if rows.progress == 1 else None
 
     def grids(self) -> Iterator[Grid]:
         return map(_unguarded, self._body.data(self._rows))
 
     def _rows(self) -> Iterable[RaggedRows]:
-        chunks = self._file.chunks(source.block_size(len(self.names)))
-        return self._only or split_rows(chunks, self._splitter, self._file.label)
+        chunks = self.file.chunks(source.block_size(len(self.names)))
+        return self._only or split_rows(chunks, self._splitter, self.file.label)
 
 
 def split_rows(

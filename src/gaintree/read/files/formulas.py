@@ -13,9 +13,5 @@ def needs_guard(text: str) -> bool:
     return match is not None and match["body"].strip() != "-" and not is_number(match["body"])
 
 
-def guard(text: str) -> str:
-    return f"'{text}" if needs_guard(text) else text
-
-
 def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and needs_guard(text) else text

@@ -1,7 +1,6 @@
 """Finds the table among a file's first rows: past any title, with its header and used columns."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,7 +12,7 @@ from gaintree.read.files.formulas import unguard
 from gaintree.read.files.grid import RaggedRows, Row
 from gaintree.read.files.likeness import Likeness
 from gaintree.read.files.separators import is_rule, usual_width
-from gaintree.tree.schema import Schema
+from gaintree.read.files.storage import Input
 
 MOST_TITLE_ROWS = 50
 SAMPLE_ROWS = 200
@@ -28,7 +27,6 @@ class TableLayout:
     label: str
     unit: str = "line"
     header: Row = ()  # the table's cells of it, as typed
-    starts_with_data: bool = False  # by the user's word
 
 
 def filled(row: Row) -> list[int]:
@@ -52,9 +50,9 @@ class Head:
     """The first rows of a file that are not empty. `quoted` is whether it starts with a quote."""
 
     def __init__(
-        self, rows: RaggedRows, label: str, unit: str, separator: str = "", quoted: bool = False
+        self, rows: RaggedRows, file: Input, unit: str, separator: str = "", quoted: bool = False
     ) -> None:
-        self._all, self._label, self._unit = rows, label, unit
+        self._all, self._file, self._unit = rows, file, unit
         every = ((int(line), rows.row(index)) for index, line in enumerate(rows.lines))
         usual_cells = int(rows.firsts[-1]) // (len(rows.lines) + 1) + 1
         most = MOST_TITLE_ROWS + min(SAMPLE_ROWS, 10 + SAMPLE_CELLS // usual_cells)
@@ -69,9 +67,9 @@ class Head:
         self._lines = [line for line in sample if line not in self._drawn]
         self._rows = [sample[line] for line in self._lines]
         if not self._rows:
-            raise GaintreeError(f"There is no table in {label}: it is empty.")
+            raise GaintreeError(f"There is no table in {file.label}: it is empty.")
         longest = max(self._rows, key=len)
-        refuse_width(len(longest) - (not longest[-1]), label)
+        refuse_width(len(longest) - (not longest[-1]), file.label)
         self._has_row_names = self._is_from_r(quoted)
         regular = [row for row in self._rows if len(row) == self._width][: most - MOST_TITLE_ROWS]
         fill = Counter(place for row in regular for place in filled(row))
@@ -85,13 +83,8 @@ class Head:
         named = len(set(names)) == len(rows) and any(row[-1] for row in rows)
         return named and (counted or quoted) and len(header) > 1
 
-    def layout(
-        self,
-        header: bool | None,
-        columns: Sequence[str] | None,
-        schema: Schema | None,
-        notices: list[str],
-    ) -> TableLayout:
+    def layout(self) -> TableLayout:
+        header, columns, schema = self._file.options.header, self._file.columns, self._file.schema
         if self._has_row_names and header is not False:
             self._rows[0].insert(0, "")
         titles = range(min(MOST_TITLE_ROWS, len(self._rows)))
@@ -100,36 +93,36 @@ class Head:
         if header is None and columns is not None and own == [folded(str(c)) for c in columns]:
             header = True
         if header is False or (header is None and columns is not None):
-            return self._without_header(top, columns, header is False, notices)
+            return self._without_header(top)
         known = {folded(name) for name in schema.inputs} if schema else set()
         if 2 * len(known.intersection(own)) < len(own):
             top = self._header_near(top, insist=bool(header))
-        self._note_titles(top, notices, least=2)
-        positions = self._positions(top, columns)
+        self._note_titles(top, least=2)
+        positions = self._positions(top)
         row, start = self._rows[top], self._lines[top] + 1
         cells = [row[place] if place < len(row) else "" for place in positions]
         own = [trimmed(unguard(cell)) or f"Unnamed: {index}" for index, cell in enumerate(cells)]
-        names = checked_names(own, columns, self._label)
+        names = checked_names(own, self._file)
         start += start in self._drawn
-        return TableLayout(names, positions, start, self._label, self._unit, cells)
+        return TableLayout(names, positions, start, self._file.label, self._unit, cells)
 
-    def _without_header(
-        self, top: int, columns: Sequence[str] | None, certain: bool, notices: list[str]
-    ) -> TableLayout:
+    def _without_header(self, top: int) -> TableLayout:
         """Only a line of one cell, or a comment, is then a title."""
-        rows = self._rows[:top]
-        top = next(
-            (at for at, row in enumerate(rows) if len(row) > 1 and not _is_comment(row)), top
-        )
-        self._note_titles(top, notices, least=1)
-        if not certain and (like := self._like(top)).is_header and not like.words:
-            notices.append(
+        titles = (len(row) == 1 or _is_comment(row) for row in self._rows[:top])
+        top = [*titles, False].index(False)
+        self._note_titles(top, least=1)
+        if (
+            self._file.options.header is None
+            and (like := self._like(top)).is_header
+            and not like.words
+        ):
+            self._file.note(
                 f"{self._place(top)} was read as data. If it is a header, give --header "
                 "(header=True in Python)."
             )
-        positions = self._positions(top, columns, keep_empty=True)
-        names = checked_names(made_up_names(len(positions)), columns, self._label)
-        return TableLayout(names, positions, self._lines[top], self._label, self._unit, (), certain)
+        positions = self._positions(top, keep_empty=True)
+        names = checked_names(made_up_names(len(positions)), self._file)
+        return TableLayout(names, positions, self._lines[top], self._file.label, self._unit)
 
     def _place(self, index: int) -> str:
         return f"{self._unit.capitalize()} {self._lines[index]}"
@@ -175,30 +168,25 @@ class Head:
         if like.is_data and not insist:
             shown = ", ".join(cell.strip()[:20] for cell in self._rows[top][:4])
             raise GaintreeError(
-                f"{self._place(top)} of {self._label} looks like data ({shown}), not a header. "
-                "If it is data, give --no-header, or name the columns with --columns; if it is "
-                "the header, give --header (header=False, columns= or header=True in Python)."
+                f"{self._place(top)} of {self._file.label} looks like data ({shown}), not a "
+                "header. If it is data, give --no-header, or name the columns with --columns; if "
+                "not, give --header (header=False, columns= or header=True in Python)."
             )
         return top
 
-    def _note_titles(self, top: int, notices: list[str], least: int) -> None:
+    def _note_titles(self, top: int, least: int) -> None:
         """A title or comment goes without saying; a row of `least` cells might have mattered."""
         if any(len(filled(row)) >= least and not _is_comment(row) for row in self._rows[:top]):
             text = f"The table starts at {self._place(top).lower()}; what is above was left out."
-            notices.append(Notice(text, warns=True))
+            self._file.note(Notice(text, warns=True))
 
-    def _positions(
-        self, top: int, columns: Sequence[str] | None, keep_empty: bool = False
-    ) -> list[int]:
+    def _positions(self, top: int, keep_empty: bool = False) -> list[int]:
         """Columns with neither a name nor a cell are no part of the table."""
         row, rows = self._rows[top], self._all.from_line(self._lines[top] + 1)
         used = set(filled(row))
         used.update(at for at in set(range(len(row))) - used if not is_empty(rows.column(at)))
-        if (
-            columns is not None
-            and len(columns) != len(used)
-            and max(used) < len(columns) <= len(row)
-        ):
-            return list(range(len(columns)))
+        named = len(self._file.columns or ())
+        if named != len(used) and max(used) < named <= len(row):
+            return list(range(named))
         # Where names go by position, a column that is blank here must not shift the others.
-        return list(range(max(used) + 1)) if keep_empty and columns is None else sorted(used)
+        return list(range(max(used) + 1)) if keep_empty and not named else sorted(used)

@@ -24,7 +24,7 @@ from gaintree.errors import GaintreeError
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.files import engine
 from gaintree.read.files.arrow_schema import ArrowField, arrow_fields
-from gaintree.read.files.base import FileBatch, TableFile, add_notice, checked_names, refuse_width
+from gaintree.read.files.base import FileBatch, TableFile, checked_names, refuse_width
 from gaintree.read.files.delimited import copied_grids
 from gaintree.read.files.grid import Grid
 from gaintree.read.files.parquet_columns import PATH, ParquetColumn, partitions_of, parts_of
@@ -42,9 +42,9 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 class Parquet(TableFile):
-    def __init__(self, file: Input, columns: Sequence[str] | None, threads: int | None) -> None:
-        self.notices, self.file = [], file
-        self._connection = engine.connect(threads)
+    def __init__(self, file: Input) -> None:
+        self.notices, self.file = file.notices, file
+        self._connection = engine.connect(file.threads)
         self._connection.execute("SET parquet_metadata_cache = true")
         self._paths = parts_of(file) if file.path.is_dir() else [file.path]
         self._partitions = partitions_of(file.path, self._paths)
@@ -54,11 +54,9 @@ class Parquet(TableFile):
         with self._reading():
             named, keys = self._fields()
         self.fields = [field for _, field in named]
-        self.names = checked_names([name for name, _ in named], columns, file.label)
         self._stored = [name for name, _ in named]
-        self.never_target = [
-            n for n, own in zip(self.names, self._stored, strict=True) if own in keys
-        ]
+        self.names = checked_names(self._stored, file)
+        self.never_target = [self.names[at] for at, own in enumerate(self._stored) if own in keys]
         self.levels = cache(self._levels)
 
     @contextmanager
@@ -83,16 +81,11 @@ class Parquet(TableFile):
     def _fields(self) -> tuple[list[tuple[str, ParquetColumn]], set[str]]:
         """The columns, and the names of those that are an index or a partition."""
         own = self._stored_names()
-        notes = dict(
-            self._connection.execute(
-                f"SELECT key, value FROM parquet_kv_metadata({_listed(self._paths[:1])})"
-            ).fetchall()
-        )
+        footer = f"SELECT key, value FROM parquet_kv_metadata({_listed(self._paths[:1])})"
+        notes = dict(self._connection.execute(footer).fetchall())
         arrow = arrow_fields(notes[b"ARROW:schema"]) if b"ARROW:schema" in notes else {}
         index = dict(json.loads(notes.get(b"pandas", "{}"))).get("index_columns", [])
-        known, types = self.query(
-            f"SELECT column_name, column_type FROM (DESCRIBE FROM {self._table(self._paths)})"
-        )
+        known, types, *_ = self.query(f"DESCRIBE FROM {self._table(self._paths)}")
         named = [
             (name, ParquetColumn.stored(alias, kind, arrow.get(name, ArrowField())))
             for name, alias, kind in zip(own, known, types, strict=False)
@@ -140,10 +133,9 @@ class Parquet(TableFile):
         """Of an ordered categorical. Those of text are in a page that only pyarrow shows."""
         field, levels = self.fields[index], list[Value]()
         if field.form == "text" and not find_spec("pyarrow"):
-            add_notice(
-                self.notices,
+            self.file.note(
                 f"Column {self.names[index]!r} was read without its order. Install pyarrow, or "
-                "give its levels in `ordered`.",
+                "give its levels in `ordered`."
             )
             return None
         for path in self._paths if field.form == "text" else ():
@@ -152,9 +144,8 @@ class Parquet(TableFile):
             with self._reading(), ParquetFile(path) as part:
                 first = next(part.iter_batches(1, columns=[self._stored[index]]), None)
             levels += getattr(first[0], "dictionary", first[0]).to_pylist() if first else []
-        (found,) = self.query(
-            f"SELECT DISTINCT {field.value} FROM {self._table(self._paths)} ORDER BY 1"
-        )
+        table = self._table(self._paths)
+        (found,) = self.query(f"SELECT DISTINCT {field.value} FROM {table} ORDER BY 1")
         levels += as_categories(_cells_of(field, found)).values
         return [level for level in dict.fromkeys(levels) if level is not None]
 
@@ -174,11 +165,8 @@ class Parquet(TableFile):
         for path, size in zip(self._paths, self._sizes, strict=True):
             for start in range(0, size, step):
                 rows = min(step, size - start)
-                clause = (
-                    f"WHERE file_row_number BETWEEN {start} AND {start + rows - 1}"
-                    if numbered
-                    else f"LIMIT {rows} OFFSET {start}"
-                )
+                clause = f"WHERE file_row_number BETWEEN {start} AND {start + rows - 1}"
+                clause = clause if numbered else f"LIMIT {rows} OFFSET {start}"
                 batch = ParquetRows(self, f"{self._table([path])} {clause}", rows)
                 batch.first_row, done = done, done + rows
                 batch.progress = done / self.estimated_rows
@@ -201,7 +189,7 @@ class ParquetRows(FileBatch):
         frame = self._as_frame(name, ordered=True)
         cells = frame.read(name, kind)
         for notice in frame.notices:
-            add_notice(self.notices, notice)
+            self._file.file.note(notice)
         return cells
 
     def read_as(self, name: str, column: Column) -> Cells:
@@ -225,11 +213,11 @@ class ParquetRows(FileBatch):
         frame.place = self.place  # type: ignore[method-assign]
         return frame
 
-    def selection(self, expressions: Sequence[str] = (), table: str | None = None) -> str:
+    def selection(self, expressions: Sequence[str] = ()) -> str:
         """SQL for these rows, by default with every column at its own type."""
         expressions = expressions or [field.sql for field in self.fields]
         named = ", ".join(f'{each} AS "\x01{index}"' for index, each in enumerate(expressions))
-        return f"SELECT {named} FROM {table or self._table}"
+        return f"SELECT {named} FROM {self._table}"
 
     def grids(self, only: Sequence[int] = ()) -> Iterator[Grid]:
         file = self._file.file

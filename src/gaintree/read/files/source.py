@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from gaintree.read.files.grid import Grid
+from gaintree.read.files.storage import Input
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.tree.schema import Kind
 
@@ -17,14 +18,15 @@ def block_size(width: int) -> int:
 
 class TextSource(ABC):
     names: list[str]
-    notices: list[str]
     estimated_rows: int
     unit = "line"
     separator: str | None = None  # None if the format has cells of its own
-    decimal: str | None = None  # the mark that the user gave, or that the format has
-    day_first: bool | None = None
-    kinds: dict[str, Kind]  # that the format declares
     never_target: tuple[str, ...] = ()
+
+    def __init__(self, file: Input, decimal: str | None = None) -> None:
+        """`decimal` is the format's own mark, if it has one."""
+        self.file, self.kinds = file, dict[str, Kind]()  # those that the format declares
+        self.decimal, self.day_first = file.options.decimal or decimal, file.options.day_first
 
     @abstractmethod
     def grids(self) -> Iterator[Grid]:

@@ -8,15 +8,18 @@ import sys
 import tempfile
 import weakref
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
+from numbers import Integral
 from pathlib import Path
 from typing import IO
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
+from gaintree.options import FileOptions
+from gaintree.tree.schema import Schema
 
 GZIP_MARK = b"\x1f\x8b"
 READ_SIZE = 2**20
@@ -24,16 +27,23 @@ SKIP_LINES = "--skip-lines (skip_lines= in Python)"
 
 
 class Input:
-    """A file that can be read many times. A pipe is first copied to a private folder."""
+    """A file, and what is asked of it. It can be read many times, as a pipe is first copied."""
 
     def __init__(
-        self, path: str | os.PathLike[str], encoding: str | None, skipped: list[int]
+        self,
+        path: str | os.PathLike[str],
+        options: FileOptions,
+        columns: Sequence[str] | None = None,
+        threads: int | None = None,
+        schema: Schema | None = None,
     ) -> None:
+        self.options, self.columns, self.threads, self.schema = options, columns, threads, schema
+        self.notices: list[str] = []
         name = os.fspath(path)
         self.label = "standard input" if name == "-" else repr(name)
         self.path = Path(os.path.expanduser(name)).absolute()
         self.suffix = Path(name.lower().removesuffix(".gz")).suffix
-        self.encoding, self.skipped = encoding or "utf-8", skipped
+        self.encoding, self.skipped = options.encoding or "utf-8", _line_numbers(options.skip_lines)
         with self.reading():
             if name == "-":
                 self._copy(sys.stdin.buffer)
@@ -43,6 +53,12 @@ class Input:
             elif not self.path.is_file() and not self.path.is_dir():
                 with self.path.open("rb") as pipe:
                     self._copy(pipe)
+        self.is_packed = self.path.is_file() and self.start(2) == GZIP_MARK
+
+    def note(self, notice: str) -> None:
+        """Once only, however often the file is read."""
+        if notice not in self.notices:
+            self.notices.append(notice)
 
     @cached_property
     def scratch(self) -> Path:
@@ -79,10 +95,6 @@ class Input:
         with self.reading(), self.path.open("rb") as file:
             return file.read(size)
 
-    @cached_property
-    def is_packed(self) -> bool:
-        return self.start(2) == GZIP_MARK
-
     def pieces(self) -> Iterator[tuple[str, float]]:
         """The text, and the share of the file that has been read."""
         with self.reading(), self.path.open("rb") as file:
@@ -97,10 +109,8 @@ class Input:
             try:
                 text = io.TextIOWrapper(unpacked, self.encoding)
             except (LookupError, TypeError) as error:
-                raise GaintreeError(
-                    f"There is no encoding {self.encoding!r}. Try utf-8, utf-16, windows-1252 "
-                    "or gbk."
-                ) from error
+                hint = "Try utf-8, utf-16, windows-1252 or gbk."
+                raise GaintreeError(f"There is no encoding {self.encoding!r}. {hint}") from error
             piece = text.read(READ_SIZE).removeprefix("\ufeff")
             while piece:
                 self._is_swollen(unpacked.tell(), file.tell())
@@ -158,3 +168,10 @@ class Input:
             raise GaintreeError(
                 f"{SKIP_LINES} names {unit} {max(skipped)}, but {self.label} ends at {unit} {last}."
             )
+
+
+def _line_numbers(given: Iterable[int] | None) -> list[int]:
+    lines = [] if given is None else list(given) if isinstance(given, Iterable) else [0]
+    if not all(isinstance(line, Integral) and line is not True and line > 0 for line in lines):
+        raise GaintreeError(f"{SKIP_LINES} takes a list of line numbers from 1, not {given!r}.")
+    return sorted(set(map(int, lines)))

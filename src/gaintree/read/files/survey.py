@@ -27,20 +27,13 @@ class Examined:
     """One block of one column, with its texts read."""
 
     def __init__(self, column: TextColumn, place: Place) -> None:
-        self.column, self.place = column, place
+        self.column, self.place, self.counts = column, place, column.counts
         self.readings = Readings(column.texts)
-        self.counts = column.counts
-        used = np.where(self.counts > 0, self.readings.sorts, len(Sort))
-        self._having = used == np.arange(len(Sort))[:, None]
+        self._having = self.readings.sorts == np.arange(len(Sort))[:, None]
         self.cells: list[int] = (self._having @ self.counts).tolist()  # of each sort
 
     def having(self, sort: Sort) -> Flags:
         return self._having[sort.value]
-
-    def strays(self, sort: Sort) -> Flags:
-        return self.having(Sort.WORD) | self.having(
-            Sort.DATE if sort is Sort.NUMBER else Sort.NUMBER
-        )
 
     def first(self, texts: Flags) -> Cell | None:
         """The first cell with any of these texts."""
@@ -67,7 +60,8 @@ class Tally:
     stray_words: set[str] = field(default_factory=set)  # the first MOST_STRAY_WORDS of them
 
     def add_strays(self, part: Examined) -> None:
-        strays = part.strays(self.evidence.sort)
+        sorts = part.readings.sorts
+        strays = (sorts > Sort.MISSING.value) & (sorts != self.evidence.sort.value)
         self.stray = self.stray or part.first(strays)
         if part.cells[Sort.WORD] or (self.cells and self.stray):
             some = np.flatnonzero(strays)[: MOST_STRAY_WORDS - len(self.stray_words)]
@@ -94,9 +88,8 @@ class TextSurvey:
         self.filled += sum(part.cells[sort] for sort in (Sort.NUMBER, Sort.DATE, Sort.WORD))
         self.has_missing_words |= part.cells[Sort.MISSING] > 0
         if self._all_clocks and part.cells[Sort.WORD]:
-            self._all_clocks = all(
-                map(is_clock, compress(part.column.texts, part.having(Sort.WORD)))
-            )
+            words = compress(part.column.texts, part.having(Sort.WORD))
+            self._all_clocks = all(map(is_clock, words))
         for sort, tally in self.tallies.items():
             if part.cells[sort]:
                 own = part.having(sort)
@@ -121,12 +114,10 @@ class TextSurvey:
         self.percent |= bool(readings.percent[own].any())
         for way in (0, 1):
             self.fractional[way] |= not are_whole(readings.read(Sort.NUMBER, way)[own])
-        if self.fractional[0] and not self._has_decimals:
-            self._has_decimals = not are_whole(readings.read(Sort.NUMBER, 0)[own & ~readings.coded])
+        self._has_decimals |= not are_whole(readings.read(Sort.NUMBER, 0)[own & ~readings.coded])
         for currency, indices in readings.currencies.items():
-            texts = np.zeros(len(own), bool)
-            texts[indices] = True
-            if currency not in self.currencies and (cell := part.first(texts & own)):
+            texts = np.bincount(indices, minlength=len(own)) > 0
+            if currency not in self.currencies and (cell := part.first(texts)):
                 self.currencies[currency] = cell
         point, comma = readings.values[:, own]
         self._round_thousand |= bool((comma[readings.ambiguous[own]] % 10 == 0).any())
@@ -184,7 +175,7 @@ def are_whole(numbers: Floats) -> bool:
     return bool(((np.floor(numbers) == numbers) & (np.abs(numbers) < INTEGER_LIMIT)).all())
 
 
-def count_texts(column: TextColumn, counts: Counter[str]) -> None:
+def count_texts(column: TextColumn, counts: Counter[str]) -> Counter[str]:
     for text, count in zip(column.texts, column.counts.tolist(), strict=True):
-        if count:
-            counts[text] = counts.get(text, 0) + count
+        counts[text] = counts.get(text, 0) + count
+    return counts

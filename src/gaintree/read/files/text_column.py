@@ -56,6 +56,14 @@ class TextColumn:
         table[:-1], table[-1] = by_text, otherwise
         return table.take(self.codes) if len(by_text) else np.full(len(self.codes), table[0])
 
+    def values(self, by_text: Floats, with_numbers: bool = True) -> Floats:
+        """One a row: that of its text, or else the number that was parsed."""
+        if self.numbers is None or not with_numbers:
+            return self.spread(by_text, np.nan)
+        if np.isnan(by_text).all():
+            return self.numbers
+        return np.fmax(self.spread(by_text, np.nan), self.numbers)
+
     @cached_property
     def counts(self) -> Ints:
         """How many rows have each text."""
@@ -134,8 +142,8 @@ class ColumnParser:
             marks = match[2][1] if match[2].startswith(("0.", "0,")) else form.marks
             if len(marks) == 1 and marks[0] in self._allowed:
                 self._mark, self._signs = marks[0], signs
-                return row  # type: ignore[no-any-return]
+                return row
             if any(signs) and not any(self._signs):
                 self._signs = signs
-                return row  # type: ignore[no-any-return]
+                return row
         return None

@@ -88,6 +88,5 @@ def _numbers(grid: Grid) -> Floats:
     for index in range(numbers.shape[1] - 1):
         column = ColumnParser().parse(grid.column(index))
         readings = Readings(column.texts)
-        read = column.spread(readings.read(Sort.NUMBER, int(readings.only[1].any())), np.nan)
-        numbers[:, index] = read if column.numbers is None else np.fmax(read, column.numbers)
+        numbers[:, index] = column.values(readings.read(Sort.NUMBER, int(readings.only[1].any())))
     return numbers

@@ -2,14 +2,13 @@
 
 import datetime as dt
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.options import FileOptions
 from gaintree.read.files.body import Body
 from gaintree.read.files.grid import Grid, RaggedRows
 from gaintree.read.files.header import Head
@@ -17,27 +16,18 @@ from gaintree.read.files.source import TextSource
 from gaintree.read.files.storage import Input
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.workbook_archive import WorkbookArchive, not_a_workbook, refuse_extent
-from gaintree.tree.schema import Schema
 
 
 class Sheet(TextSource):
     unit = "row"
 
-    def __init__(
-        self,
-        file: Input,
-        options: FileOptions,
-        columns: Sequence[str] | None,
-        schema: Schema | None,
-    ) -> None:
-        self.notices, self.kinds = [], {}
-        self.decimal, self.day_first = options.decimal, options.day_first
-        cells, merged, label, hidden = _read_sheet(file, options.sheet, self.notices)
+    def __init__(self, file: Input) -> None:
+        super().__init__(file)
+        cells, merged, hidden = _read_sheet(file)
         file.refuse_skipping_past(file.skipped, len(cells), self.unit)
         lines = sorted({*range(1, len(cells) + 1)} - {*file.skipped})
-        texts = [list(map(_text, cells[line - 1])) for line in lines]
-        rows = RaggedRows.of(texts, lines)
-        layout = Head(rows, label, self.unit).layout(options.header, columns, schema, self.notices)
+        rows = RaggedRows.of([list(map(_text, cells[line - 1])) for line in lines], lines)
+        layout = Head(rows, file, self.unit).layout()
         # A cell merged downwards shows its value beside each of those rows.
         for (top, left), (bottom, right) in merged:
             if left == right < len(cells[0]) and top + 1 >= layout.start:
@@ -45,13 +35,13 @@ class Sheet(TextSource):
                     row[left] = cells[top][left]
         if merged:
             rows = RaggedRows.of([list(map(_text, cells[line - 1])) for line in lines], lines)
-        (self._grid,) = Body(layout, schema, self.notices).data(lambda: [rows])
+        (self._grid,) = Body(layout, file).data(lambda: [rows])
         self._cells, self._positions = cells, layout.positions
         self.names, self.estimated_rows = layout.names, len(self._grid.lines)
         named = zip(self.names, layout.positions, strict=True)
         self.never_target = tuple(name for name, at in named if any(at in run for run in hidden))
         if self.never_target:
-            self.notices.append(
+            file.note(
                 f"Hidden columns were read too: {', '.join(map(repr, self.never_target[:8]))}. "
                 "To leave them out, name them in `ignore`."
             )
@@ -62,18 +52,15 @@ class Sheet(TextSource):
     def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
         """A sheet's numbers were never text, and so are never in doubt."""
         cells = (self._cells[line - 1][self._positions[index]] for line in grid.lines.tolist())
-        numbers = np.array(
-            [cell if type(cell) in (int, float) else np.nan for cell in cells], float
-        )
+        numbers = np.array([each if type(each) in (int, float) else None for each in cells], float)
         spans, absent = grid.column(index), np.isnan(numbers)
         words = TextColumn.of(spans._replace(ends=np.where(absent, spans.ends, spans.starts)))
         return words if absent.all() else TextColumn(words.codes, words.texts, numbers)
 
 
-def _read_sheet(
-    file: Input, wanted: str | int | None, notices: list[str]
-) -> tuple[list[list[Any]], list[Any], str, list[range]]:
-    """Its cells, its merged ranges, its name for a message, and its hidden columns."""
+def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range]]:
+    """Its cells, merged ranges and hidden columns. The file's label then names the sheet."""
+    wanted = file.options.sheet
     with file.reading():
         content = file.path.read_bytes()
     try:
@@ -82,7 +69,7 @@ def _read_sheet(
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
         name = _choose([each.name for each in sheets], shown, wanted, file.label)
-        hidden = archive.inspect(name, notices) if archive else []
+        hidden = archive.inspect(name, file.notices) if archive else []
         mergeable = archive is None or archive.is_xlsx
         sheet = book.get_sheet_by_name(name, load_merged_cells=mergeable)
         refuse_extent(sheet.total_height + 1, sheet.total_width + 1, file.label)
@@ -98,9 +85,9 @@ def _read_sheet(
         cure = f"--sheet (sheet= in Python) picks another: {others}."
         if len(cells) < 2 or len(cells[0]) < 2:
             raise GaintreeError(f"The first sheet of {file.label}, {name!r}, has no table. {cure}")
-        notices.append(f"Read the first sheet, {name!r}. {cure}")
-    merged = (sheet.merged_cell_ranges or []) if mergeable else []
-    return cells, merged, f"sheet {name!r} of {file.label}", hidden
+        file.note(f"Read the first sheet, {name!r}. {cure}")
+    file.label = f"sheet {name!r} of {file.label}"
+    return cells, (mergeable and sheet.merged_cell_ranges) or [], hidden
 
 
 def _choose(names: list[str], shown: list[str], wanted: str | int | None, label: str) -> str:

@@ -14,6 +14,7 @@ import duckdb
 
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
+from gaintree.options import FileOptions
 from gaintree.read.containers import renamed
 from gaintree.read.containers.base import blank_frame
 from gaintree.read.files import engine
@@ -56,7 +57,7 @@ class SavedRelation:
                 relation.project(", ".join(selected)).write_parquet(str(path))
         except duckdb.Error as error:
             raise GaintreeError(f"DuckDB could not give the relation's rows. {error}") from error
-        self.file = Parquet(Input(path, None, []), names, threads)
+        self.file = Parquet(Input(path, FileOptions(), names, threads))
         self.file.fields = [
             field._replace(type=SECONDS) if kind == "interval" else field
             for field, kind in zip(self.file.fields, kinds, strict=True)

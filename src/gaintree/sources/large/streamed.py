@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from gaintree.cells.conversion import first_row
 from gaintree.cells.frame import Cells, Frame
 from gaintree.read.files import TableFile
-from gaintree.sources.large.batches import LEAST_ROOM
+from gaintree.sources.large.budget import LEAST_ROOM
 from gaintree.sources.large.disk import DiskStore
 from gaintree.sources.large.table import LargeTable, Resources
 from gaintree.support.arrays import Flags
