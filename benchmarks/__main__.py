@@ -15,6 +15,7 @@ USUAL = [
     "files",
     "evaluation",
     "outputs",
+    "report",
     "steering",
     "optimal",
 ]

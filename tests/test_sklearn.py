@@ -18,6 +18,10 @@ from gaintree.sklearn import TreeClassifier, TreeRegressor
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
 
+# C4.5's least leaf and its pruning count rows, and a weight of 3 is not three rows.
+REPEATS_AS_WEIGHTS = {
+    f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")
+}
 ESTIMATORS = [
     *(TreeClassifier(algorithm) for algorithm in ("auto", "id3", "c4.5", "cart", "compact")),
     TreeClassifier("optimal", max_depth=2),
@@ -48,7 +52,7 @@ def y(X):
 def test_every_check_of_scikit_learn_passes(estimator):
     results = check_estimator(estimator, on_fail=None)
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
-    assert failed == {}
+    assert failed.keys() == (REPEATS_AS_WEIGHTS if estimator.algorithm == "c4.5" else set()), failed
     assert sum(result["status"] == "passed" for result in results) > 45
 
 

@@ -96,7 +96,10 @@ def _document(model: Contents) -> dict[str, Any]:
         list(map(header.saved_column, schema.columns)),
     )
     plain = msgspec.to_builtins(saved, enc_hook=lambda scalar: scalar.item())  # NumPy's
-    return plain | {"nodes": node_records(tree)}
+    # Read back, so that no header is written that would not open, and 1 and 1.0 are saved alike.
+    return msgspec.to_builtins(msgspec.convert(plain, layout.Header)) | {
+        "nodes": node_records(tree)
+    }
 
 
 def _contents(document: dict[str, Any]) -> Contents:
