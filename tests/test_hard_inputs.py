@@ -3,6 +3,8 @@
 import math
 import pickle
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -207,3 +209,21 @@ def test_huge_whole_numbers_stay_distinct_as_categories(learn, algorithm, tmp_pa
     path.write_text("x,y\n" + f"{first},A\n{first + 1},B\n" * REPEATS)
     for each in (model, gaintree.learn(path, algorithm=algorithm, categorical=["x"])):
         assert each.predict(path).tolist() == ["A", "B"] * REPEATS
+
+
+MANY_CLASSES = """
+import numpy as np, gaintree
+rows = np.random.default_rng(0).random((20_000, 8))
+labels = rows[:, 0].argsort().argsort() * 9_000 // 20_000
+gaintree.learn(rows, np.char.add("c", labels.astype(str))).save("model.json")
+model = gaintree.load("model.json")
+model.to_text(), model.predict(rows)
+print(len(model.tree), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads its peak memory from /proc")
+def test_memory_follows_the_rows_and_not_nodes_times_classes(tmp_path):
+    printed = subprocess.check_output([sys.executable, "-c", MANY_CLASSES], cwd=tmp_path)
+    nodes, peak_kilobytes = map(int, printed.split())
+    assert peak_kilobytes * 1024 < 300e6 < nodes * 9_000 * 8
