@@ -77,7 +77,10 @@ def typed(
     coded = needs.codes_are_categories(target.numeric, total)
     typing = Typing(reader.kinds, reader.levels, reader.first, coded)
     wild = typist.outlier_notice() if target.numeric else []
-    notices = [*earlier_notices, *reading.notices.get(TARGET, []), *typist.notices]
+    # A file gathers what each batch said of a column, of which the reading has kept one batch's.
+    noted = {reader.names[column] for column in reading.notices}
+    general = [each for each in earlier_notices if getattr(each, "quotes", None) not in noted]
+    notices = [*general, *reading.notices.get(TARGET, []), *typist.notices]
     typist.notices.clear()
 
     results = {at: typist.feature(at, typing) for at in reader.features}
