@@ -9,6 +9,7 @@ from gaintree.render.displays import Html
 from gaintree.render.pictures import charts
 from gaintree.render.pictures.charts import Chart, Series
 from gaintree.render.report.evaluation import evaluation_page
+from gaintree.tree.schema import Kind
 
 
 def to_html(result: Evaluation) -> Html:
@@ -28,7 +29,7 @@ def _charts(result: Evaluation) -> Iterator[Chart]:
     weights, predicted, actual = ranked.calibration()
     bands = [Series(name, predicted, actual, weights)]
     if not isinstance(result, Classification):
-        yield charts.means_chart(bands)
+        yield charts.means_chart(bands, "seconds" * (result.target_column.kind is Kind.DURATION))
         return
     if result.auc is not None and not math.isnan(result.auc):
         yield charts.gains_chart([Series(name, *ranked.gains())])

@@ -102,7 +102,7 @@ class Sizes(Records[Size]):
             for name in ("skill", "auc" if self._has("auc") else "accuracy")
             if self._has(name)
         ]
-        return Svg(sizes_chart(series, round(self.default.leaves), "Held-out score").to_svg())
+        return Svg(sizes_chart(series, self.default.leaves, "Held-out score").to_svg())
 
     def _has(self, name: str) -> bool:
         score = getattr(self.default, name)
