@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gaintree.cells.frame import Frame
 from gaintree.errors import warn_of
 from gaintree.learners import compact
-from gaintree.learners.algorithms import Algorithm, chosen_algorithm, needs_of
+from gaintree.learners.algorithms import Algorithm, algorithm_for, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learners.task import Learned, Task
 from gaintree.model import Model
@@ -143,7 +143,7 @@ def fit(
         progress.update(None, "Learning")
         if isinstance(source, Table):
             return fit_table(source, roles, options, workers, progress, steps)
-        task = Task(source, source.notices, roles, options, progress)
+        task = Task(algorithm, source, source.notices, roles, options, progress)
         return Fitted(_model(task, task.learned()), None, None)
 
 
@@ -166,9 +166,9 @@ def fit_table(
     steps: bool = False,
 ) -> Fitted:
     """`fit` from the typed table on. The options are checked, and `validation` is opened."""
-    algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
+    algorithm = algorithm_for(options, table)
     source = MemorySource.of(table, algorithm.binned, workers)
-    task = Task(source, table.notices, roles, options, progress, steps)
+    task = Task(algorithm, source, table.notices, roles, options, progress, steps)
     model = _model(task, task.learned())
     tree, working = with_unshared(model.tree, table), None
     if steps:
@@ -187,9 +187,9 @@ def fit_sizes(
     progress: Progress,
 ) -> tuple[Model, list[Model]]:
     """The model with no `max_leaves`, and one for each ascending size, until more are no use."""
-    algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
+    algorithm = algorithm_for(options, table)
     source = MemorySource.of(table, algorithm.binned, workers)
-    task = Task(source, table.notices, roles, options, progress)
+    task = Task(algorithm, source, table.notices, roles, options, progress)
     default, *sized = task.learned_at(sizes)
     model = _model(task, default)
     return model, [

@@ -214,6 +214,7 @@ def test_the_command_takes_its_changes_in_order(loans, editor, tmp_path, monkeyp
     for wrong, words in [
         ("--prune 1 --prune 2", "At --prune 2: There is no node 2"),
         ("--split income", "--split takes a node's number"),
+        ("--split 1:income=29,730", "For two"),
         ("--split 1:income=30,000", "write 30,000 as 30000"),
     ]:
         assert run(["edit", "m.json", "loans.csv", "-o", "wrong.json", *wrong.split()]) != 0

@@ -65,3 +65,9 @@ def test_a_tie_goes_to_the_first_column_the_lowest_threshold_and_the_first_class
 def test_auto_is_id3_only_for_a_tiny_table(n_rows, algorithm):
     model = gaintree.learn({"x": ["a", "b"]}, ["p", "q"], counts=[1, n_rows - 1])
     assert model.algorithm == algorithm
+
+
+def test_auto_counts_copies_once_if_chance_does_not_explain_them():
+    cells = [[math.sin(row * column) for column in range(1, 6)] for row in range(15)]
+    assert gaintree.learn(cells * 3, list("pqq") * 15).algorithm == "id3"
+    assert gaintree.learn(cells, list("pqq") * 5, counts=[3] * 15).algorithm == "id3"

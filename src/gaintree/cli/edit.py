@@ -27,6 +27,7 @@ FORMS = {
     "prune": NUMBER,
     "grow": rf"{NUMBER}(?::(?:{NUMBER})?(?::{NUMBER})?)?",
 }
+GROUPED = re.compile(r"(?<![\d.])\d{1,3},\d{3}(?!\d)")  # as the tree prints a large number
 VALUE = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^,|]*?))\s*([,|]|\Z)')
 
 
@@ -126,8 +127,11 @@ def _change(
         named = [each for each in columns if rest == each or rest.startswith(f"{each}=")]
         column = max(named, key=len, default=rest.partition("=")[0])
         at = rest[len(column) + 1 :]
-        if named and columns[column].numeric and re.search(r"\d,0\d\d(?!\d)", at):
-            raise GaintreeError("A comma parts thresholds, so write 30,000 as 30000.")
+        if named and columns[column].numeric and GROUPED.search(at):
+            raise GaintreeError(
+                "A comma parts thresholds, so write 30,000 as 30000. "
+                "For two, such as 100 and 200, put a space after the comma."
+            )
         groups = list(_groups(at))
         editor.split(
             int(node), column, None if rest == column else groups if groups[1:] else groups[0]

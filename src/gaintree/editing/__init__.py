@@ -8,7 +8,7 @@ import numpy as np
 from gaintree.editing.editor import Editor
 from gaintree.editing.restating import restated, table_for
 from gaintree.errors import GaintreeError, Notice, warn_of
-from gaintree.learners.algorithms import chosen_algorithm, needs_of
+from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learners.task import Task
 from gaintree.learning import with_validation_opened
@@ -48,7 +48,7 @@ def edit(data: Any, target: Any = None, *, model: Model | None = None, **options
     check_options(asked)
     asked = with_validation_opened(asked, roles, files)
     frame = whole_frame(
-        data, roles.columns, files, "The editor", settings.threads, model and model.schema
+        data, roles.columns, files, "The editor", settings.threads, model.schema if model else None
     )
 
     workers = Workers(settings.threads)  # whose threads end when the editor is let go
@@ -59,9 +59,9 @@ def edit(data: Any, target: Any = None, *, model: Model | None = None, **options
         table, asked = _without_unordered(table, asked)
     # The table may be a view of the user's arrays, which they are free to change between steps.
     table = table.take(np.arange(len(table)))
-    algorithm = chosen_algorithm(asked, table.schema.regression, table.n_rows)
+    algorithm = algorithm_for(asked, table)
     source = MemorySource.of(table, algorithm.binned, workers)
-    task = Task(source, table.notices, roles, asked, Progress("Growing"))
+    task = Task(algorithm, source, table.notices, roles, asked, Progress("Growing"))
     if model is None:
         tree = task.learned(replace(task.job, max_depth=0, split_first=(), validation=None)).tree
         # How far to shrink estimates is judged from a tree's fit, and one leaf says nothing of it.

@@ -9,7 +9,7 @@ from gaintree.counts.settings import Blanks
 from gaintree.editing.cuts import Branching, without
 from gaintree.errors import GaintreeError
 from gaintree.fitting.recipe import Recipe
-from gaintree.fitting.rivals import MOST_PLACES, Tried
+from gaintree.fitting.rivals import MOST_PLACES
 from gaintree.learners.information import best_splits, gain_of
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Floats
@@ -17,6 +17,7 @@ from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.evidence import TIE, Rivals
 from gaintree.tree.split import BLEND, STOP, Split, Splits
 from gaintree.tree.stats import NodeStats
+from gaintree.tree.working import Tried
 
 
 class OpenNode:
@@ -81,7 +82,7 @@ class OpenNode:
         """For a node with this split and leaves: its own gain, and then each column's best."""
         own = Tried(split, gain, 0.0, 0.0, gain, True)
         best = [
-            each._replace(gain=gain_of(each, self.batch, self.criterion).gain)
+            replace(each, gain=gain_of(each, self.batch, self.criterion).gain)
             for each in self.tried[:1]
         ]
         listed = [own, *best, *self.tried[1:]][:MOST_PLACES]
@@ -102,7 +103,7 @@ class OpenNode:
     def _counted(self, column: int, branches: Branching) -> NodeStats:
         """The rows of each branch, and last the blanks."""
         split = replace(_split(column, branches, branches.size), unseen=0)
-        return NodeStats.of(self.batch.divide(Splits.of([split]))[:], self.schema.regression)
+        return self.batch.divide(Splits.of([split]))
 
     def _best_side(self, stats: NodeStats) -> int:
         size = len(stats) - 1

@@ -1,7 +1,7 @@
 """Keeps what lost to each split: the best few scores, or for a worksheet every column's split."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,20 +12,12 @@ from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
 from gaintree.tree.evidence import Rivals
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import LEAF, Split
+from gaintree.tree.split import LEAF
+from gaintree.tree.working import Tried
 
 MOST_PLACES = 32
 FEW_PLACES = 4  # at a node with less than SMALL_SHARE of the weight, as a large tree has so many
 SMALL_SHARE = 0.002
-
-
-class Tried(NamedTuple):
-    split: Split
-    gain: float
-    charge: float
-    split_info: float
-    score: float
-    eligible: bool
 
 
 @dataclass(frozen=True, eq=False)

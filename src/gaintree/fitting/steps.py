@@ -7,14 +7,14 @@ import numpy as np
 from gaintree.fitting.draft import stump
 from gaintree.fitting.job import Job
 from gaintree.fitting.members import RowEnds
-from gaintree.fitting.rivals import AllRivals, Tried
+from gaintree.fitting.rivals import AllRivals
 from gaintree.predict.counting import count_table
 from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import NodeWorking, RowList, ScoredSplit, Working
+from gaintree.tree.working import NodeWorking, RowList, ScoredSplit, Tried, Working
 
 
 def with_working(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Working]:
@@ -34,7 +34,7 @@ def with_working(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Work
             continue
         if tree.reasons[node] == Reason.SCORED:  # its threshold may since have been restated
             tried = [
-                each._replace(split=split) if each.split.column == split.column else each
+                replace(each, split=split) if each.split.column == split.column else each
                 for each in tried
             ]
         winner, best = rivals.column[node, 0], rivals.score[node, 0]
@@ -62,4 +62,4 @@ def _worked_out(tried: Tried, tree: Tree, table: Table) -> ScoredSplit:
     stats, rows = counts.stats.take(branches), counts.rows.total[branches]
     left_out = float(counts.stats.total[0] - stats.total.sum())
     shared = left_out if shares and left_out > TIE * counts.stats.total[0] else 0.0
-    return ScoredSplit(**tried._asdict(), stats=stats, rows=rows, shared_weight=shared)
+    return ScoredSplit(**vars(tried), stats=stats, rows=rows, shared_weight=shared)

@@ -4,12 +4,16 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe
 from gaintree.learners import c45, cart, compact, id3
 from gaintree.options import TreeOptions
 from gaintree.sources.source import Source
 from gaintree.table.decisions import Needs
+from gaintree.table.table import Table
 from gaintree.tree.tree import Tree
 
 AUTO = "auto"
@@ -92,6 +96,25 @@ def chosen_algorithm(options: TreeOptions, regression: bool, n_rows: float) -> A
     if options.algorithm != AUTO:
         return ALGORITHMS[options.algorithm]
     return ID3 if not regression and n_rows <= _tiny(options) else COMPACT
+
+
+def algorithm_for(options: TreeOptions, table: Table) -> Algorithm:
+    """Copies that chance does not explain count once, as they are no more evidence than weights."""
+    n_rows, regression = table.n_rows, table.schema.regression
+    in_doubt = (
+        options.algorithm == AUTO and not regression and TINY_TABLE < n_rows <= compact.FEW_ROWS
+    )
+    if in_doubt and _may_be_tiny(table) and (copies := copy_sets(table)) is not None:
+        n_rows -= count_copies(table, copies)
+    return chosen_algorithm(options, regression, n_rows)
+
+
+def _may_be_tiny(table: Table) -> bool:
+    """A glance at one corner, which for most tables shows too many different rows."""
+    corner = [cells[: 4 * TINY_TABLE].astype(float) for cells in table.columns[:TINY_TABLE]]
+    return (
+        len({row.tobytes() for row in np.nan_to_num(np.column_stack(corner)) + 0.0}) <= TINY_TABLE
+    )
 
 
 def needs_of(options: TreeOptions) -> Needs:

@@ -12,14 +12,13 @@ from gaintree.cells.frame import BLANK
 from gaintree.counts.settings import Blanks
 from gaintree.errors import GaintreeError, warn_of
 from gaintree.fitting.recipe import Recipe
-from gaintree.fitting.rivals import Tried, all_tried
-from gaintree.learners.algorithms import chosen_algorithm, needs_of
+from gaintree.fitting.rivals import all_tried
+from gaintree.learners.algorithms import algorithm_for, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options, job_for
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.sources.source import Batch
-from gaintree.support.arrays import Floats
 from gaintree.support.workers import Workers
 from gaintree.table.target import typed_labels
 from gaintree.table.training import training_table
@@ -29,6 +28,8 @@ from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import aligned, format_ordered, format_score, format_value
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.split import BLEND, Splits
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.working import Tried
 
 OPTIONS = [
     "criterion",
@@ -149,7 +150,7 @@ def gains_of(data: Any, roles: TableOptions, options: TreeOptions, files: FileOp
     with Workers() as workers:
         frame = whole_frame(data, roles.columns, files, "`gains`")
         table = training_table(frame, roles, needs_of(options), workers)
-        algorithm = chosen_algorithm(options, table.schema.regression, table.n_rows)
+        algorithm = algorithm_for(options, table)
         source = MemorySource.of(table, algorithm.binned, workers)
         job = job_for(algorithm, options, table.schema, table.n_rows, None)
         recipe = algorithm.recipe(source, job)
@@ -178,7 +179,7 @@ def gains_at(
         for each in tried
     }
     impurity = float(node.nodes.impurity[0]) + 0.0
-    whole = None if schema.regression else _after(Criterion.ENTROPY, node.nodes.stats[:])
+    whole = None if schema.regression else _after(Criterion.ENTROPY, node.nodes.stats)
     for column in schema.columns:
         by_column.setdefault(column.name, Gain(0.0, impurity, whole))
     return Gains(
@@ -200,12 +201,12 @@ def gain_of(tried: Tried, node: Batch, criterion: Criterion) -> Gain:
     counted = split
     if split.blank == BLEND:  # they are kept apart, in a last branch
         counted = replace(split, n_branches=split.n_branches + 1, blank=split.n_branches)
-    stats = node.divide(Splits.of([counted]))[: split.n_branches]
+    stats = node.divide(Splits.of([counted])).take(np.arange(split.n_branches))
     impurity, after = float(node.nodes.impurity[0]), _after(criterion, stats)
     if split.blank != BLEND and abs(impurity - after - tried.gain) > TIE * impurity:
         # It was scored between two bins, and has since been placed exactly.
-        split_info = float(Criterion.ENTROPY.impurity(criterion.weight(stats)[None])[0])
-        tried = tried._replace(gain=impurity - after, split_info=split_info)
+        split_info = float(Criterion.ENTROPY.impurity(stats.total[None])[0])
+        tried = replace(tried, gain=impurity - after, split_info=split_info)
     groups = [tuple(column.categories[code] for code in group) for group in split.groups if group]
     return Gain(
         gain=tried.gain,
@@ -220,8 +221,8 @@ def gain_of(tried: Tried, node: Batch, criterion: Criterion) -> Gain:
     )
 
 
-def _after(criterion: Criterion, stats: Floats) -> float:
-    return float(np.average(criterion.impurity(stats), weights=criterion.weight(stats))) + 0.0
+def _after(criterion: Criterion, stats: NodeStats) -> float:
+    return float(np.average(criterion.impurity(stats), weights=stats.total)) + 0.0
 
 
 def _lines(table: Sequence[Sequence[str]]) -> Iterator[str]:

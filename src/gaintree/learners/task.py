@@ -10,7 +10,7 @@ from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import forced_leaves, within_leaf_limit
 from gaintree.fitting.notices import giveaway_notices, rare_value_notices
 from gaintree.fitting.pruning import best_first
-from gaintree.learners.algorithms import chosen_algorithm
+from gaintree.learners.algorithms import Algorithm
 from gaintree.learners.checks import job_for
 from gaintree.options import TableOptions, TreeOptions, remembered
 from gaintree.predict.decisions import decision_of
@@ -33,6 +33,7 @@ class Learned(NamedTuple):
 class Task:
     def __init__(
         self,
+        algorithm: Algorithm,
         source: Source,
         notices: Sequence[str],
         roles: TableOptions,
@@ -42,7 +43,7 @@ class Task:
     ) -> None:
         """Refuses what does not suit the table, before the slow work. `validation` is a Frame."""
         schema = source.schema
-        self.algorithm = chosen_algorithm(options, schema.regression, source.n_rows)
+        self.algorithm = algorithm
         rows = NodeStats.of(source.unweighted().stats, schema.regression)
         self.decision = decision_of(schema, rows, options.positive, options.costs, options.cutoff)
         job = job_for(self.algorithm, options, schema, source.n_rows, self.decision.positive)

@@ -21,17 +21,23 @@ class RowList(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredSplit:
-    """One column's best split of a node, worked out in full."""
+class Tried:
+    """One column's best split of a node."""
 
     split: Split
-    stats: NodeStats  # of each branch
-    rows: Floats  # the real rows of each branch
     gain: float
     charge: float  # taken off the gain for the number of splits that were tried
     split_info: float
     score: float
     eligible: bool
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredSplit(Tried):
+    """The same, worked out in full."""
+
+    stats: NodeStats  # of each branch
+    rows: Floats  # the real rows of each branch
     shared_weight: float = 0.0  # of the blanks that `c4.5` leaves out of `stats`
 
 
