@@ -14,7 +14,7 @@ from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import best_guess, score
 from gaintree.evaluation.splitting import Chronological, Shuffled
 from gaintree.fitting.folds import with_counts
-from gaintree.learners.algorithms import chosen_algorithm, needs_of
+from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learning import fit_table, with_validation_opened
 from gaintree.model import Model
@@ -79,7 +79,7 @@ class CrossValidation:
             if time
             else Shuffled(whole, folding.folds, groups)
         )
-        self.algorithm = chosen_algorithm(options, schema.regression, whole.n_rows).name
+        self.algorithm = algorithm_for(options, whole).name
         self.options = replace(options, algorithm=self.algorithm)
         everyone = np.zeros(len(whole), np.intp)
         rows = NodeStats.of_rows(everyone, whole.target, whole.counts, 1, len(schema.classes))
