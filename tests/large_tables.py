@@ -44,7 +44,7 @@ def mixed(rows=3000, seed=0, **more):
 def assert_same(model, expected):
     assert (model.schema, model.algorithm) == (expected.schema, expected.algorithm)
     assert list(map(type, model.classes)) == list(map(type, expected.classes))
-    assert model.notices == expected.notices
+    assert model.notices == expected.notices, (model.notices, expected.notices)
     for name, values in vars(expected.tree.splits).items():
         assert_array_equal(getattr(model.tree.splits, name), values, name)
     assert_allclose(model.tree.stats[:], expected.tree.stats[:], rtol=1e-6, atol=1e-6)

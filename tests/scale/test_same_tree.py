@@ -95,6 +95,7 @@ def test_id3_on_categories(check):
 
 
 @every_source
+@pytest.mark.filterwarnings("ignore:Left out:gaintree.GaintreeWarning")
 def test_counts_weights_and_rows_that_are_left_out(check):
     table = mixed(
         y=lambda rng, score: pa.array(score.round().clip(0, 3), mask=rng.random(3000) < 0.1),

@@ -130,6 +130,7 @@ print(gaintree.learn(rows, memory_limit="1MB").tree.splits.cuts)
     assert done.stdout == "[600.]\n", done.stderr
 
 
+@pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
 def test_a_file_as_people_save_it(tmp_path):
     rng = np.random.default_rng(0)
     rows = [
