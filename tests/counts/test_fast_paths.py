@@ -3,10 +3,15 @@
 import numpy as np
 import pytest
 from large_tables import assert_same, mixed
+from training_tables import table_of
 
 import gaintree
 from gaintree.counts import partition
+from gaintree.counts.settings import Blanks, Search
 from gaintree.sources import memory
+from gaintree.support.workers import Workers
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.split import Split, Splits
 
 ROWS = 120_000
 
@@ -62,3 +67,28 @@ def test_many_classes_are_counted_alike_by_sorting(algorithm, monkeypatch):
     by_sorting = gaintree.learn(table, "y", **options)
     monkeypatch.setattr(partition, "FEW_CLASSES", 10_000)
     assert_same(by_sorting, gaintree.learn(table, "y", **options))
+
+
+def test_values_that_seldom_repeat_are_counted_alike_in_marks():
+    """Rows with `counts` have weights, which only the plain cells add up."""
+    table = mixed(25_000, x=lambda rng, score: (score + rng.normal(size=len(score))).round(4))
+    options = {"algorithm": "cart", "max_depth": 4}
+    in_marks = gaintree.learn(table, "y", **options).tree
+    in_cells = gaintree.learn(table, "y", counts=np.full(len(table), 2), **options).tree
+    assert 6 in in_marks.used_columns
+    np.testing.assert_array_equal(in_marks.splits.cuts, in_cells.splits.cuts)
+    np.testing.assert_allclose(in_marks.rivals.gain, in_cells.rivals.gain, atol=1e-12)
+
+
+@pytest.mark.parametrize("in_bins", [False, True])
+@pytest.mark.parametrize("cuts", [(-9.0,), (0.123,), (9.0,), (-0.5, 0.123, 0.124, 2.0)])
+def test_any_cuts_divide_coded_rows_as_they_do_values(cuts, in_bins):
+    rng = np.random.default_rng(0)
+    x, y = np.where(rng.random(5000) < 0.1, np.nan, rng.normal(size=5000)), rng.random(5000)
+    search = Search(Criterion.VARIANCE, Blanks.LEARNED_SIDE, subsets=True)
+    with Workers(1) as workers:
+        root = memory.MemorySource.of(table_of({"x": x}, y), in_bins, workers).root(search)
+        stats = root.divide(Splits.of([Split(0, len(cuts) + 2, cuts, blank=len(cuts) + 1)]))
+    branches = np.where(np.isnan(x), len(cuts) + 1, np.searchsorted(cuts, x))
+    np.testing.assert_array_equal(stats.total, np.bincount(branches))
+    np.testing.assert_allclose(stats.total * stats.mean, np.bincount(branches, y))
