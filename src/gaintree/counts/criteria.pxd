@@ -59,6 +59,10 @@ cdef inline double both_purities(Sides* sides) noexcept nogil:
         + purity(sides, sides.right_sum, sides.right_weight)
     )
 
+cdef inline double split_info(Sides* sides, double weight, double left, double apart) noexcept nogil:
+    cdef double parts = x_log_x(sides.logs, left) + x_log_x(sides.logs, weight - left - apart)
+    return (x_log_x(sides.logs, weight) - parts - x_log_x(sides.logs, apart)) / weight
+
 cdef inline void move(Sides* sides, Tally* tally, Py_ssize_t group, double leftward) noexcept nogil:
     # `leftward` is 1, or -1 to move the group back.
     cdef Py_ssize_t entry

@@ -1,7 +1,7 @@
 cimport cython
+from libc.math cimport INFINITY
 
 from gaintree.counts.criteria cimport Sides
-from gaintree.counts.sort_kernel cimport Sorter
 from gaintree.counts.tally_kernel cimport Tally
 
 cdef struct Found:
@@ -16,9 +16,7 @@ cdef struct Found:
 cdef class Scanner:
     cdef Sides sides
     cdef bint own_branch, shared, learned_side, sided  # what becomes of blanks
-    cdef bint subsets, singles
     cdef double min_leaf, side_share, side_cap
-    cdef Py_ssize_t most_exhaustive
     cdef double tolerance, scale
     cdef bint constrained
     cdef int direction
@@ -27,18 +25,12 @@ cdef class Scanner:
     cdef Py_ssize_t[::1] present
     cdef unsigned char[::1] is_present
     cdef double[::1] class_memory
-    cdef double* keys
-    cdef unsigned char* on_right
-    cdef Py_ssize_t capacity
-    cdef bint blocked
-    cdef Sorter sorter
 
     cdef Sides total(self, Tally* tally, Py_ssize_t first) noexcept nogil
     cdef void rewind(self, Sides* sides) noexcept nogil
     cdef bint allows(self, Sides* sides, int direction) noexcept nogil
     cdef Found threshold(self, Tally tally, Py_ssize_t start, Py_ssize_t stop) noexcept nogil
     cdef Found each_value(self, Tally tally) noexcept nogil
-    cdef int subset(self, Tally tally, Found* found) except -1 nogil
-    cdef int in_order(self, Tally tally, Sides sides, Py_ssize_t label, Found* found) except -1 nogil
-    cdef void singly(self, Tally tally, Sides sides, Found* found) noexcept nogil
-    cdef void exhaustively(self, Tally tally, Sides sides, Found* found) noexcept nogil
+
+cdef inline Found nothing() noexcept nogil:
+    return Found(gain=-INFINITY, split_info=0, bits=0, n_branches=0, cut=-1, blank=-1)

@@ -1,4 +1,4 @@
-"""Finds the best split in one count table: a threshold, a branch for each value, or a subset."""
+"""Finds the best split in one count table: a threshold, or a branch for each value."""
 
 import cython
 import numpy as np
@@ -13,22 +13,18 @@ from cython.cimports.gaintree.counts.criteria import (
     group_purity,
     move,
     next_cut,
+    split_info,
     term,
     total_of_two,
     x_log_x,
 )
-from cython.cimports.gaintree.counts.layout import lowest_bit, resize
-from cython.cimports.gaintree.counts.scan_kernel import Found
-from cython.cimports.gaintree.counts.sort_kernel import Sorter
+from cython.cimports.gaintree.counts.scan_kernel import Found, nothing
 from cython.cimports.gaintree.counts.tally_kernel import Tally
-from cython.cimports.libc.math import INFINITY, fabs, ldexp, log2, rint
-from cython.cimports.libc.stdint import uint32_t
-from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.math import INFINITY, fabs, log2
 
 from gaintree.counts import settings
 from gaintree.tree.criterion import Criterion
 
-MOST_ORDERINGS = cython.declare(Py_ssize_t, 8)
 SLACK = cython.declare(double, settings.SLACK)
 ROUNDING = cython.declare(double, 1e-12)
 LOGS = cython.declare(double[::1], np.zeros(TABLED_LOGS))
@@ -50,12 +46,9 @@ class Scanner:
         self.learned_side = search.blanks is settings.Blanks.LEARNED_SIDE
         self.sided = self.learned_side or search.blanks is settings.Blanks.RIGHT
         self.constrained = bool(search.directions)
-        self.subsets, self.singles = search.subsets, search.singles
         self.min_leaf = search.min_leaf - SLACK
         self.side_share = search.side_share
         self.side_cap = search.side_cap
-        self.most_exhaustive = search.most_exhaustive
-        self.sorter = Sorter()
         self.present = np.zeros(n_classes + 2, np.intp)
         self.is_present = np.zeros(n_classes + 2, np.uint8)
         self.class_memory = np.zeros(4 * (n_classes + 2))
@@ -66,10 +59,6 @@ class Scanner:
         self.sides.classes = cython.cast(
             cython.pointer[Class], cython.address(self.class_memory[0])
         )
-
-    def __dealloc__(self) -> None:
-        free(self.keys)
-        free(self.on_right)
 
     def total(self, tally: cython.pointer[Tally], first: Py_ssize_t) -> Sides:
         """Puts every group from `first` on the right."""
@@ -218,142 +207,3 @@ class Scanner:
         if has_blank and not first:
             found.blank = tally.n_groups - 1
         return found
-
-    def subset(self, tally: Tally, found: cython.pointer[Found]) -> cython.int:
-        """The best two-way grouping, left in `on_right`. Blanks count as one more value."""
-        i: Py_ssize_t
-        n: Py_ssize_t = tally.n_groups
-        found[0] = nothing()
-        if n < 2:
-            return 0
-        if n > self.capacity:
-            resize(cython.address(self.keys), n * 8)
-            resize(cython.address(self.on_right), n)
-            self.capacity = n
-        sides: Sides = self.total(cython.address(tally), 0)
-        weight: double = sides.right_weight
-        before: double = both_purities(cython.address(sides))
-        first: Py_ssize_t = tally.groups[0].code == 0
-        few_values: cython.bint = n - first <= self.most_exhaustive
-
-        if self.singles:
-            self.singly(tally, sides, found)
-        elif n <= 3 or (few_values and self.n_present > 2):
-            self.exhaustively(tally, sides, found)
-        else:
-            # Ordering by one class's share is exact for two classes, unless `min_leaf` bars it.
-            self.blocked = False
-            for i in range(1 if self.n_present <= 2 else min(self.n_present, MOST_ORDERINGS)):
-                bring_forward(self, sides, i)
-                self.in_order(tally, sides, self.present[i], found)
-            if self.blocked and few_values:
-                self.exhaustively(tally, sides, found)
-        if found.gain == -INFINITY:
-            return 0
-
-        flipped: cython.uchar = self.on_right[first]
-        left_weight: double = 0
-        for i in range(n):
-            self.on_right[i] ^= flipped
-            left_weight += 0 if self.on_right[i] else tally.groups[i].weight
-        found.gain -= before
-        found.n_branches = 2
-        found.blank = self.on_right[0] if first else -1
-        found.split_info = split_info(cython.address(sides), weight, left_weight, 0)
-        found.bits = n - 1 if n > 50 else log2(ldexp(1, n - 1) - 1)
-        return 0
-
-    def in_order(
-        self, tally: Tally, sides: Sides, label: Py_ssize_t, found: cython.pointer[Found]
-    ) -> cython.int:
-        """Tries each cut of the groups ordered by their share of a class, or by their mean."""
-        i: Py_ssize_t
-        entry: Py_ssize_t
-        # Keys are rounded, so that equal means are ordered by code and not by rounding error.
-        grain: double = ldexp(1, 36) / (self.scale if sides.variance else 1)
-        for i in range(tally.n_groups):
-            self.keys[i] = 0
-            for entry in range(tally.groups[i].first_entry, tally.groups[i + 1].first_entry):
-                if tally.entries[entry].label == label:
-                    self.keys[i] = rint(
-                        tally.entries[entry].amount / tally.groups[i].weight * grain
-                    )
-        self.sorter.by_value(self.keys, tally.n_groups)
-        cut: Py_ssize_t = -1
-        best_blocked: double = -INFINITY
-        for i in range(tally.n_groups - 1):
-            group: uint32_t = cython.cast(uint32_t, self.sorter.items[i])
-            move(cython.address(sides), cython.address(tally), group, 1)
-            after: double = both_purities(cython.address(sides))
-            if min(sides.left_rows, sides.right_rows) < self.min_leaf:
-                best_blocked = max(best_blocked, after)
-            elif after > found.gain + self.tolerance and self.allows(cython.address(sides), 0):
-                found.gain, cut = after, i
-        self.blocked = best_blocked > found.gain + self.tolerance
-        self.rewind(cython.address(sides))
-        if cut >= 0:
-            for i in range(tally.n_groups):
-                self.on_right[cython.cast(uint32_t, self.sorter.items[i])] = i > cut
-        return 0
-
-    def singly(self, tally: Tally, sides: Sides, found: cython.pointer[Found]) -> cython.void:
-        group: Py_ssize_t
-        best: Py_ssize_t = -1
-        for group in range(tally.n_groups):
-            move(cython.address(sides), cython.address(tally), group, 1)
-            if min(sides.left_rows, sides.right_rows) >= self.min_leaf:
-                after: double = both_purities(cython.address(sides))
-                if after > found.gain + self.tolerance:
-                    found.gain, best = after, group
-            move(cython.address(sides), cython.address(tally), group, -1)
-        for group in range(tally.n_groups):
-            self.on_right[group] = group != best
-
-    def exhaustively(self, tally: Tally, sides: Sides, found: cython.pointer[Found]) -> cython.void:
-        """Tries every subset in Gray-code order, where each differs from the last by one group."""
-        step: Py_ssize_t
-        group: Py_ssize_t
-        left: Py_ssize_t = 0
-        best: Py_ssize_t = 0
-        for step in range(1, 1 << (tally.n_groups - 1)):
-            group = lowest_bit(step)
-            left ^= 1 << group
-            move(cython.address(sides), cython.address(tally), group, 2 * (left >> group & 1) - 1)
-            if min(sides.left_rows, sides.right_rows) >= self.min_leaf:
-                after: double = both_purities(cython.address(sides))
-                if after > found.gain + self.tolerance and self.allows(cython.address(sides), 0):
-                    found.gain, best = after, left
-        if best:
-            for group in range(tally.n_groups):
-                self.on_right[group] = not best >> group & 1
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def nothing() -> Found:
-    return Found(gain=-INFINITY, split_info=0, bits=0, n_branches=0, cut=-1, blank=-1)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def split_info(sides: cython.pointer[Sides], weight: double, left: double, apart: double) -> double:
-    parts: double = x_log_x(sides.logs, left) + x_log_x(sides.logs, weight - left - apart)
-    return (x_log_x(sides.logs, weight) - parts - x_log_x(sides.logs, apart)) / weight
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def bring_forward(scanner: Scanner, sides: Sides, place: Py_ssize_t) -> cython.void:
-    """Swaps the heaviest class from `place` onward into that place; of equals, the first."""
-    i: Py_ssize_t
-    for i in range(place + 1, scanner.n_present):
-        held: Py_ssize_t = scanner.present[place]
-        other: Py_ssize_t = scanner.present[i]
-        lead: double = sides.classes[other].right - sides.classes[held].right
-        if lead > SLACK or (lead >= -SLACK and other < held):
-            scanner.present[place], scanner.present[i] = other, held

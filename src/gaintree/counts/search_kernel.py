@@ -5,7 +5,9 @@ import numpy as np
 from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.layout import Column, Rows, rows_between
 from cython.cimports.gaintree.counts.scan_kernel import Found, Scanner
+from cython.cimports.gaintree.counts.subset_kernel import SubsetFinder
 from cython.cimports.gaintree.counts.tally_kernel import Counter, Tally
+from cython.cimports.gaintree.counts.zoom_kernel import Zoomer
 from cython.cimports.libc.math import NAN
 from cython.cimports.libc.stdint import int32_t, int64_t
 
@@ -17,6 +19,8 @@ class Searcher:
 
     counter: Counter
     scanner: Scanner
+    zoomer: Zoomer
+    subsets: SubsetFinder  # None where each category has its own branch
     columns: cython.const[Py_ssize_t][:, ::1]
     rows: Rows
     starts: cython.const[int64_t][::1]
@@ -34,6 +38,8 @@ class Searcher:
     ) -> None:
         self.counter = Counter(n_classes)
         self.scanner = Scanner(search, n_classes)
+        self.zoomer = Zoomer(self.counter)
+        self.subsets = SubsetFinder(search, self.scanner) if search.subsets else None
         self.columns = columns
         self.directions = np.array(search.directions or [0] * len(columns), np.int32)
 
@@ -114,7 +120,7 @@ class Searcher:
                     place: Py_ssize_t = route_start[node] + group - first
                     routes[0, place] = tally.groups[group].code - 1
                     routes[1, place] = (
-                        self.scanner.on_right[group] if self.scanner.subsets else group - first
+                        group - first if self.subsets is None else self.subsets.on_right[group]
                     )
 
     @cython.cfunc
@@ -151,8 +157,8 @@ class Searcher:
 
         tally: Tally = self.counter.tally
         if not column.lows:
-            if self.scanner.subsets:
-                return self.scanner.subset(tally, found)
+            if self.subsets is not None:
+                return self.subsets.best(tally, found)
             found[0] = self.scanner.each_value(tally)
             return 0
 
@@ -181,9 +187,9 @@ class Searcher:
         last: Py_ssize_t,
         found: cython.pointer[Found],
     ) -> cython.int:
-        n_values: Py_ssize_t = self.counter.zoom(column, rows, first, last)
+        n_values: Py_ssize_t = self.zoomer.zoom(column, rows, first, last)
         found[0] = self.scanner.threshold(self.counter.tally, first, first + n_values - 1)
         if found.cut >= 0:
-            self.low = self.counter.zoomed_values[found.cut - first]
-            self.high = self.counter.zoomed_values[found.cut - first + 1]
+            self.low = self.zoomer.values[found.cut - first]
+            self.high = self.zoomer.values[found.cut - first + 1]
         return 0

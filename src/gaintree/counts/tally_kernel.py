@@ -20,7 +20,16 @@ from cython.cimports.gaintree.counts.layout import (
     resize,
 )
 from cython.cimports.gaintree.counts.sort_kernel import Sorter
-from cython.cimports.gaintree.counts.tally_kernel import Entry, Group, Tally
+from cython.cimports.gaintree.counts.tally_kernel import (
+    Entry,
+    Group,
+    Tally,
+    add_cell,
+    add_row,
+    closed,
+    empty,
+    open_group,
+)
 from cython.cimports.libc.stdint import int32_t, uint32_t, uint64_t
 from cython.cimports.libc.stdlib import calloc, free
 from cython.cimports.libc.string import memset
@@ -44,14 +53,9 @@ class Counter:
     def __dealloc__(self) -> None:
         free(self.tally.groups)
         free(self.tally.entries)
-        free(self.spare.groups)
-        free(self.spare.entries)
         free(self.cells)
         free(self.marks)
         free(self.entry_of_class)
-        free(self.window_values)
-        free(self.window_rows)
-        free(self.zoomed_values)
 
     def read(
         self, table: cython.p_void, whole: cython.bint, n_codes: Py_ssize_t, width: Py_ssize_t
@@ -188,73 +192,6 @@ class Counter:
         self.tally = closed(tally)
         return 0
 
-    def zoom(
-        self, column: cython.pointer[Column], rows: Rows, first: Py_ssize_t, last: Py_ssize_t
-    ) -> Py_ssize_t:
-        """Replaces a bin, or two neighbours, with a group for each value in them.
-
-        Returns the number of those groups, and leaves their values in `zoomed_values`.
-        """
-        i: Py_ssize_t
-        group: Py_ssize_t
-        old: Tally = self.tally
-        n: Py_ssize_t = self.gather(column, rows, old.groups[first].code, old.groups[last].code)
-        self.sorter.by_value(self.window_values, n)
-        resize(cython.address(self.zoomed_values), (n + 2) * 8)
-        empty(cython.address(self.spare), old.n_entries + n)
-        tally: Tally = self.spare
-        n_values: Py_ssize_t = 0
-        taken: Py_ssize_t = 0
-        for group in range(old.n_groups):
-            code: int32_t = old.groups[group].code
-            if not first <= group <= last or column.lows[code] == column.highs[code]:
-                open_group(cython.address(tally), code)
-                tally.groups[tally.n_groups - 1].weight = old.groups[group].weight
-                tally.groups[tally.n_groups - 1].rows = old.groups[group].rows
-                for i in range(old.groups[group].first_entry, old.groups[group + 1].first_entry):
-                    tally.entries[tally.n_entries] = old.entries[i]
-                    tally.n_entries += 1
-                if first <= group <= last:
-                    self.zoomed_values[n_values] = column.highs[code]
-                    n_values += 1
-                continue
-            while taken < n:
-                place: uint32_t = cython.cast(uint32_t, self.sorter.items[taken])
-                value: double = self.window_values[place]
-                if value > column.highs[code]:
-                    break
-                if n_values == 0 or value != self.zoomed_values[n_values - 1]:
-                    open_group(cython.address(tally), code)
-                    self.zoomed_values[n_values] = value
-                    n_values += 1
-                add_row(self, cython.address(tally), rows, self.window_rows[place])
-                taken += 1
-        self.tally, self.spare = closed(tally), old
-        return n_values
-
-    def gather(
-        self, column: cython.pointer[Column], rows: Rows, code: Py_ssize_t, other: Py_ssize_t
-    ) -> Py_ssize_t:
-        """Collects the rows in two bins, leaving out a bin that holds a single value."""
-        i: Py_ssize_t
-        n: Py_ssize_t = 0
-        codes: cython.p_uchar = cython.cast(cython.p_uchar, column.codes)
-        if column.lows[code] == column.highs[code]:
-            code = -1
-        if column.lows[other] == column.highs[other]:
-            other = -1
-        for i in range(rows.n):
-            if (codes[rows.index[i]] == code) | (codes[rows.index[i]] == other):
-                if n == self.window_capacity:
-                    resize(cython.address(self.window_rows), (2 * n + 256) * 4)
-                    resize(cython.address(self.window_values), (2 * n + 256) * 8)
-                    self.window_capacity = 2 * n + 256
-                self.window_rows[n] = i
-                n += 1
-        for i in range(n):
-            self.window_values[i] = column.values[rows.index[self.window_rows[i]]]
-        return n
-
 
 @cython.cfunc
 @cython.nogil
@@ -283,84 +220,3 @@ def read_cells(
         tally.groups[tally.n_groups] = Group(code, first, weight, rows)
         tally.n_groups += weight > 0
     counter.tally = closed(tally)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(-1, check=False)
-def empty(tally: cython.pointer[Tally], n_entries: Py_ssize_t) -> cython.int:
-    """Makes room for this many entries. Callers fill a copy, whose sizes can stay in registers."""
-    if n_entries >= tally.capacity:
-        resize(cython.address(tally.groups), (n_entries + 1) * cython.sizeof(Group))
-        resize(cython.address(tally.entries), (n_entries + 1) * cython.sizeof(Entry))
-        tally.capacity = n_entries + 1
-    tally.n_groups = tally.n_entries = 0
-    return 0
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def closed(tally: Tally) -> Tally:
-    tally.groups[tally.n_groups].first_entry = tally.n_entries
-    return tally
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def open_group(tally: cython.pointer[Tally], code: Py_ssize_t) -> cython.void:
-    tally.groups[tally.n_groups] = Group(code=code, first_entry=tally.n_entries, weight=0, rows=0)
-    tally.n_groups += 1
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def add_cell(
-    tally: cython.pointer[Tally],
-    code: Py_ssize_t,
-    label: Py_ssize_t,
-    weight: double,
-    amount: double,
-) -> cython.void:
-    if tally.n_groups == 0 or tally.groups[tally.n_groups - 1].code != code:
-        tally.groups[tally.n_groups] = Group(code, tally.n_entries, weight, weight)
-        tally.n_groups += 1
-    else:
-        tally.groups[tally.n_groups - 1].weight += weight
-        tally.groups[tally.n_groups - 1].rows += weight
-    tally.entries[tally.n_entries] = Entry(label=label, amount=amount)
-    tally.n_entries += 1
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def add_row(
-    counter: Counter, tally: cython.pointer[Tally], rows: Rows, row: Py_ssize_t
-) -> cython.void:
-    """Adds a row to the last group, joining its class's entry if the group has one."""
-    weight: double = rows.weights[row] if rows.weights else 1.0
-    label: Py_ssize_t = rows.labels[row] if rows.labels else 0
-    amount: double = weight if rows.labels else weight * (rows.targets[row] - counter.centre)
-    group: cython.pointer[Group] = tally.groups + tally.n_groups - 1
-    group.weight += weight
-    group.rows += rows.counts[row] if rows.counts else weight
-    entry: Py_ssize_t = counter.entry_of_class[label]
-    if group.first_entry <= entry < tally.n_entries and tally.entries[entry].label == label:
-        tally.entries[entry].amount += amount
-    else:
-        counter.entry_of_class[label] = tally.n_entries
-        tally.entries[tally.n_entries] = Entry(label=label, amount=amount)
-        tally.n_entries += 1
-        if counter.n_classes == 2 and tally.n_entries - group.first_entry > 1 and label == 0:
-            both: cython.pointer[Entry] = tally.entries + group.first_entry
-            both[0], both[1] = both[1], both[0]
-            counter.entry_of_class[0] = group.first_entry
-            counter.entry_of_class[1] = group.first_entry + 1

@@ -31,7 +31,7 @@ class Choice(NamedTuple):
     right_leaves: int
 
 
-class Subtree:
+class SearchedSubtree:
     """The place of one node in the tree, and all that searches of it have learned."""
 
     def __init__(self, drafter: Drafter, node: Draft, depth: int, leaves: int) -> None:
@@ -87,7 +87,7 @@ class Attempt:
     """A search for the best tree that costs less than a limit. Threads take a column each."""
 
     def __init__(
-        self, subtree: Subtree, limit: int, workers: Workers, columns: Sequence[int] = ()
+        self, subtree: SearchedSubtree, limit: int, workers: Workers, columns: Sequence[int] = ()
     ) -> None:
         """`columns` puts all the columns in the order in which to try them at the top."""
         self._subtree, self._workers = subtree, workers

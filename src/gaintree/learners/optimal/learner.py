@@ -8,7 +8,7 @@ from gaintree import limits
 from gaintree.learners.optimal.allowance import Allowance, Halted
 from gaintree.learners.optimal.certify import certify
 from gaintree.learners.optimal.draft import Drafter, counted
-from gaintree.learners.optimal.exact import NO_LIMIT, Attempt, Choice, Subtree
+from gaintree.learners.optimal.exact import NO_LIMIT, Attempt, Choice, SearchedSubtree
 from gaintree.learners.optimal.greedy import draft_like, greedy_tree
 from gaintree.learners.optimal.polish import SECONDS_A_CELL, SLICE_SECONDS, polish
 from gaintree.learners.optimal.problem import Techniques, encode
@@ -75,7 +75,7 @@ class Learner:
         self._min_leaf = options.min_leaf or 0
         self._root = drafter.root()
         self._columns: list[int] = []  # the most promising first
-        self._whole: Subtree | None = None
+        self._whole: SearchedSubtree | None = None
         self._proof: Attempt | None = None
         self._bounding: Attempt | None = None
         self._lower = self._problem.price  # on the cost of every tree
@@ -92,7 +92,7 @@ class Learner:
         allowance.check()
         seconds = allowance.deadline - started
         cost = self._problem.cost(*self._root.errors_and_leaves())
-        self._whole = Subtree(self._drafter, self._root, self._depth, self._leaves)
+        self._whole = SearchedSubtree(self._drafter, self._root, self._depth, self._leaves)
         self._proof = Attempt(self._whole, cost + 1, self._workers, self._columns)
         self._lower = self._whole.lower_bound()
 
@@ -119,7 +119,7 @@ class Learner:
                 if not self._proof.finished and elapsed > min(seconds / 10, SLOW_PROOF_SECONDS):
                     self._raise_bound(self._whole, self._best_cost(cost), for_proof)
 
-    def _raise_bound(self, whole: Subtree, cost: int, allowance: Allowance) -> None:
+    def _raise_bound(self, whole: SearchedSubtree, cost: int, allowance: Allowance) -> None:
         """Shows that no tree is below some cost, which is quick if that is well below the best."""
         problem = self._problem
         if self._bounding is None:

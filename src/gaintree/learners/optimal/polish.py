@@ -8,7 +8,7 @@ from collections.abc import Generator
 
 from gaintree.learners.optimal.allowance import Allowance, Halted
 from gaintree.learners.optimal.draft import Draft, Drafter
-from gaintree.learners.optimal.exact import Attempt, Subtree
+from gaintree.learners.optimal.exact import Attempt, SearchedSubtree
 from gaintree.support.workers import Workers
 from gaintree.tree.evidence import Halt
 
@@ -46,7 +46,7 @@ def polish(
         room = max_leaves - leaves + own_leaves
         solved = node.depth == max_depth or room == 1 or (own_errors == 0 and own_leaves <= 2)
         if not solved:
-            subtree = Subtree(drafter, node, max_depth - node.depth, room)
+            subtree = SearchedSubtree(drafter, node, max_depth - node.depth, room)
             attempt = Attempt(subtree, subtree.problem.cost(own_errors, own_leaves), workers)
             try:
                 spent = 0.0

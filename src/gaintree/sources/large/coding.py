@@ -87,12 +87,13 @@ class Encoder:
         """One pass over the chunks as Tables, in which any other columns are empty."""
         columns = range(len(self.fields)) if columns is None else columns
 
-        def merged(one: Result | None, other: Result | None) -> Result | None:
-            return other if one is None else one if other is None else merge(one, other)
+        # A result is held in a list, which is empty for a partition that has no rows.
+        def merged(one: list[Result], other: list[Result]) -> list[Result]:
+            return [merge(*one, *other)] if one and other else one or other
 
-        def each(chunks: Iterator[Chunk], _: Workers) -> Result | None:
+        def each(chunks: Iterator[Chunk], _: Workers) -> list[Result]:
             tables = (self._table(chunk, columns) for chunk in chunks if chunk[READING].kept)
-            return reduce(merged, map(work, tables), None)
+            return reduce(merged, ([work(table)] for table in tables), [])
 
         fields: list[Field] = [
             *(self.fields[at] for at in columns),
@@ -101,9 +102,7 @@ class Encoder:
             WEIGHTS,
             READING,
         ]
-        result = store.fold(each, merged, fields)
-        assert result is not None, "a table with no rows was refused"
-        return result
+        return store.fold(each, merged, fields)[0]
 
     def table(self, store: Store, notices: tuple[str, ...]) -> Table:
         """All the rows, for a table that has turned out to be small."""
