@@ -10,6 +10,7 @@ from hand_trees import X, category, chain, fork, leaf, model_of, node
 from random_trees import STYLES, random_model
 
 from gaintree.render.text.nested_dict import to_dict_text
+from gaintree.tree.answers import answer_text, evidence_text, like_nodes
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import Split
@@ -143,6 +144,17 @@ def test_text_and_rules_number_the_nodes_in_printed_order(style):
         assert numbers == [str(at + 1) for at in range(len(model.tree))]
         assert [str(rule.node) for rule in model.to_rules()] == leaves
         assert "nan" not in f"{model}{model.to_rules()}"
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_nodes_that_share_their_words_have_the_same_figures(style):
+    model = random_model(3, style, n_splits=60, varied=True)
+    schema, tree, like = model.schema, model.tree, like_nodes(model.tree)
+    words = [
+        (answer_text(schema, tree, at), evidence_text(schema, tree, at)) for at in range(len(tree))
+    ]
+    assert [words[at] for at in like] == words
+    assert len(set(like)) < len(tree)
 
 
 def test_one_leaf_of_a_regression():

@@ -4,6 +4,8 @@ Rows, rates and shares are those of the real rows. A figure that is weighted say
 """
 
 from bisect import bisect_left
+from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,6 +30,20 @@ CLASSES_NAMED = 4
 def is_plain(tree: Tree) -> bool:
     """Whether it is a textbook's tree of a few rows, which prints with no numbers or shares."""
     return tree.rows.total.item(0) <= TEXTBOOK_ROWS and not tree.decision.explicit
+
+
+def like_nodes(tree: Tree) -> list[int]:
+    """For each node, the first whose figures read the same. In a large tree most are alike."""
+    parts: list[Iterable[object]] = [
+        tree.answers.tolist(),
+        (tree.is_leaf + 2 * (tree.parent < 0)).tolist(),
+    ]
+    for stats in filter(None, (tree.stats, tree.unweighted)):
+        entries = np.column_stack([stats.places, stats.amounts])
+        packed, ends = entries.tobytes(), (stats.starts * 2 * entries.itemsize).tolist()
+        parts.append([packed[start:stop] for start, stop in pairwise(ends)])
+    first: dict[tuple[object, ...], int] = {}
+    return [first.setdefault(key, node) for node, key in enumerate(zip(*parts, strict=True))]
 
 
 def answer(schema: Schema, tree: Tree, node: int) -> Value:

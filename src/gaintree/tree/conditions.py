@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from gaintree.tree.formatting import format_member, format_ordered, format_value
@@ -14,9 +13,9 @@ from gaintree.tree.tree import Tree
 LONG_LIST = 10  # past this many values, a branch may name those it leaves out instead
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would make it three times as slow to build
 class Condition:
-    """The cells of one column that take a branch, or a whole path."""
+    """The cells of one column that take a branch, or a whole path. It is never changed."""
 
     column: Column
     ranged: bool = False  # numbers with `low < x <= high` take it; None is no bound
@@ -29,6 +28,7 @@ class Condition:
     blank: bool = False  # blanks take it, whole
     saw_blank: bool = False  # and the wording says so, as it does if some did in training
     says_unseen: bool = False  # the wording names the values that training never saw
+    _text: str = field(default="", init=False, repr=False, compare=False)
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -45,8 +45,8 @@ class Condition:
     @property
     def any_value(self) -> bool:
         """Whether every cell that is not blank takes it."""
-        if self.column.numeric:
-            return self.ranged and self.low is None and self.high is None
+        if self.ranged:
+            return self.low is None and self.high is None
         return self.unseen and not self.excluded
 
     @property
@@ -95,11 +95,8 @@ class Condition:
 
     def __str__(self) -> str:
         """In full: `outlook = sunny`, `30 < age <= 50`, `age is blank`."""
+        self._text = self._text or self._worded(f"{format_value(self.column.name)} ")
         return self._text
-
-    @cached_property
-    def _text(self) -> str:
-        return self._worded(f"{format_value(self.column.name)} ")
 
     def __and__(self, other: Self) -> Self:
         """The cells that meet both conditions, which are on the same column."""
@@ -135,7 +132,7 @@ class Condition:
         left = tuple(sorted(self._among(set(range(len(self.column.categories))))))
         return replace(whole, codes=left, negated=False, says_unseen=True)
 
-    @cached_property
+    @property
     def has_or(self) -> bool:
         return bool(self._others)
 
@@ -169,7 +166,7 @@ class Condition:
 
     @property
     def _others(self) -> str:
-        if self.only_blank or self.any_value:
+        if not (self.saw_blank or self.says_unseen) or self.only_blank or self.any_value:
             return ""
         return " or unseen" * bool(self.says_unseen and self.codes) + " or blank" * self.saw_blank
 
@@ -185,7 +182,7 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
     """One for each branch. A cell that meets none stops at the node, or is blended."""
     column = schema.columns[split.column]
     bounds = (None, *split.cuts, None)
-    known = {code for group in split.groups for code in group}
+    known = set().union(*split.groups)
     conditions = []
     for branch in range(split.n_branches):
         blank = split.blank == branch

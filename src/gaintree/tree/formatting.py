@@ -77,13 +77,14 @@ def format_date(seconds: float) -> str:
     return text + format(Decimal(repr(float(seconds))) - whole, "f").removeprefix("0")
 
 
+_WRITERS = {Kind.NUMBER: format_grouped, Kind.DATE: format_date, Kind.DURATION: format_duration}
+
+
 def format_ordered(column: Column, number: float) -> str:
     """A threshold or a cell of a numeric column. Of an ordinal one, the level at or below it."""
     if column.ordinal:
         return format_value(column.categories[math.floor(number)])
-    if column.kind is Kind.DATE:
-        return format_date(number)
-    return format_duration(number) if column.kind is Kind.DURATION else format_grouped(number)
+    return _WRITERS[column.kind](number)
 
 
 def format_weight(weight: float) -> str:

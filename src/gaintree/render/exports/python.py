@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from gaintree.render.exports.cases import Case, Then, blends, lines, needs_comment
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
-from gaintree.tree.answers import answer, decision_text, evidence_text
+from gaintree.tree.answers import answer, decision_text, evidence_text, like_nodes
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
@@ -40,8 +41,9 @@ def to_python(schema: Schema, tree: Tree) -> str:
 
 
 def _body(schema: Schema, tree: Tree) -> Iterator[str]:
+    like, outcome = like_nodes(tree), cache(partial(_outcome, schema, tree))
     if tree.is_leaf[0]:
-        yield _return(schema, tree, 0)
+        yield f"return 1, {outcome(0)}"
     for line in lines(schema, tree, LEVELS_KEPT):
         case, indent = line.case, "    " * line.level
         if line.last:
@@ -50,14 +52,13 @@ def _body(schema: Schema, tree: Tree) -> Iterator[str]:
             keyword = "elif" if line.index % LONGEST_CHAIN else "if"
             yield f"{indent}{keyword} {_test(case.condition)}:{_comment(case)}"
         if case.then is Then.ANSWER:
-            yield f"{indent}    {_return(schema, tree, case.node)}"
+            yield f"{indent}    return {tree.numbers[case.node]}, {outcome(like[case.node])}"
         elif case.then is Then.BLEND:
             yield f"{indent}    return {tree.numbers[case.node]}, None  # shared among the branches"
 
 
-def _return(schema: Schema, tree: Tree, node: int) -> str:
-    found = f"{tree.numbers[node]}, {literal(answer(schema, tree, node))}"
-    return f"return {found}  # {evidence_text(schema, tree, node)}"
+def _outcome(schema: Schema, tree: Tree, node: int) -> str:
+    return f"{literal(answer(schema, tree, node))}  # {evidence_text(schema, tree, node)}"
 
 
 def _comment(case: Case) -> str:

@@ -64,5 +64,6 @@ def _predicate(condition: Condition) -> str:
     """Programs read these keys, so a number is always a threshold, with no separators."""
     if condition.column.kind is not Kind.NUMBER:
         return condition.predicate
-    column = replace(condition.column, profile=None)
-    return replace(condition, column=column).predicate.replace(",", "")
+    if condition.bit is not None:
+        condition = replace(condition, column=replace(condition.column, profile=None))
+    return condition.predicate.replace(",", "")

@@ -1,5 +1,9 @@
 """The tree as indented lines of text."""
 
+from functools import cache
+
+import numpy as np
+
 from gaintree.support.arrays import Flags
 from gaintree.tree.answers import (
     answer_text,
@@ -7,6 +11,7 @@ from gaintree.tree.answers import (
     evidence_text,
     figures_text,
     is_plain,
+    like_nodes,
     mean_text,
 )
 from gaintree.tree.conditions import node_conditions
@@ -28,22 +33,31 @@ def to_text(
     by_hand = tree.reasons == Reason.BY_HAND
     plain = is_plain(tree) and not numbered and not by_hand.any()
     unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf
-    leaves = tree.sum_upward(tree.is_leaf.astype(float))
+    leaves = tree.sum_upward(tree.is_leaf.astype(float)).tolist()
+    like, numbers, firsts = like_nodes(tree), tree.numbers.tolist(), tree.first_child.tolist()
+    opened, marked = unfolded.tolist(), set(np.flatnonzero(by_hand).tolist())
+
+    @cache
+    def outcome(node: int, is_open: bool) -> str:
+        if is_open:
+            summary = "" if plain else _summary(schema, tree, node)
+            return summary and f"  ({summary})"
+        evidence = evidence_text(schema, tree, node, brief=node > 0)
+        return f" -> {answer_text(schema, tree, node)}  ({evidence})"
+
     lines, pending = [], [(0, -plain, "all rows")]
     while pending:
         node, level, condition = pending.pop()
-        if not unfolded[node]:
-            hidden = "" if tree.is_leaf[node] else f" ... {leaves[node]:,.0f} leaves"
-            evidence = evidence_text(schema, tree, node, brief=node > 0)
-            outcome = f" -> {answer_text(schema, tree, node)}  ({evidence}){hidden}"
-        else:
-            branches = zip(tree.children(node), node_conditions(schema, tree, node), strict=True)
+        ending = outcome(like[node], opened[node])
+        if opened[node]:
+            branches = enumerate(node_conditions(schema, tree, node), firsts[node])
             pending += [(child, level + 1, str(each)) for child, each in branches][::-1]
-            summary = "" if plain else _summary(schema, tree, node)
-            outcome = (summary and f"  ({summary})") + "  split by hand" * bool(by_hand[node])
-        if outcome or node:
-            number = "" if plain else f"[{tree.numbers[node]}] "
-            lines.append(f"{_margin(max(level, 0))}{number}{condition}{outcome}")
+            ending += "  split by hand" * (node in marked)
+        elif leaves[node] > 1:
+            ending += f" ... {leaves[node]:,.0f} leaves"
+        if ending or node:
+            number = "" if plain else f"[{numbers[node]}] "
+            lines.append(f"{_margin(max(level, 0))}{number}{condition}{ending}")
     return "\n\n".join(filter(None, ["\n".join(lines), decision_text(schema, tree)]))
 
 

@@ -1,7 +1,8 @@
 """The tree as one rule for each leaf."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
+from functools import cache, partial
+from typing import Any, ClassVar
 
 from gaintree.tree.answers import (
     answer,
@@ -9,12 +10,13 @@ from gaintree.tree.answers import (
     class_share,
     decision_text,
     is_plain,
+    like_nodes,
     rate_text,
     rows_text,
     spread_text,
     weighted_text,
 )
-from gaintree.tree.conditions import Condition, joined, path_conditions
+from gaintree.tree.conditions import joined, path_conditions
 from gaintree.tree.formatting import format_share, format_value
 from gaintree.tree.records import Records
 from gaintree.tree.schema import Schema, Value
@@ -55,16 +57,20 @@ class Rules(Records[Rule]):
 
 
 def to_rules(schema: Schema, tree: Tree) -> Rules:
-    rules = tuple(
-        _rule(schema, tree, node, tuple(path.values()))
-        for node, path in path_conditions(schema, tree)
-        if tree.is_leaf[node]
-    )
-    return Rules(rules, decision_text(schema, tree))
+    like, plain = like_nodes(tree), is_plain(tree)
+    outcome, rules = cache(partial(_outcome, schema, tree)), []
+    for node, path in path_conditions(schema, tree):
+        if tree.is_leaf[node]:
+            number, (figures, words) = tree.numbers.item(node), outcome(like[node])
+            premise = f"IF {joined(path.values(), ' AND ')} THEN" if path else "ALWAYS"
+            text = f"{premise} {words}{'' if plain else f'; node {number}'})"
+            rules.append(Rule(number, tuple(map(str, path.values())), **figures, text=text))
+    return Rules(tuple(rules), decision_text(schema, tree))
 
 
-def _rule(schema: Schema, tree: Tree, node: int, conditions: tuple[Condition, ...]) -> Rule:
-    number, support = int(tree.numbers[node]), float(tree.rows.total[node])
+def _outcome(schema: Schema, tree: Tree, node: int) -> tuple[dict[str, Any], str]:
+    """A leaf's fields, and its rule from THEN up to the last bracket."""
+    support = float(tree.rows.total[node])
     share = support / float(tree.rows.total[0])
     confidence = rate = spread = None
     evidence = [f"support {rows_text(tree, support)}, {format_share(share)}"]
@@ -77,10 +83,8 @@ def _rule(schema: Schema, tree: Tree, node: int, conditions: tuple[Condition, ..
         if tree.decision.positive is not None:
             rate = class_share(tree.rows, node, tree.decision.positive)
     evidence += [rate_text(schema, tree, node), weighted_text(schema, tree, node, brief=True)]
-    evidence += [] if is_plain(tree) else [f"node {number}"]
-    premise = f"IF {joined(conditions, ' AND ')} THEN" if conditions else "ALWAYS"
     conclusion = f"{format_value(schema.target.name)} = {answer_text(schema, tree, node)}"
-    text = f"{premise} {conclusion}  ({'; '.join(filter(None, evidence))})"
-    prediction = answer(schema, tree, node)
-    tests = tuple(map(str, conditions))
-    return Rule(number, tests, prediction, support, share, confidence, rate, spread, text)
+    figures: dict[str, Any]
+    figures = {"prediction": answer(schema, tree, node), "support": support, "share": share}
+    figures |= {"confidence": confidence, "rate": rate, "spread": spread}
+    return figures, f"{conclusion}  ({'; '.join(filter(None, evidence))}"
