@@ -6,6 +6,7 @@ import numpy as np
 
 from gaintree.fitting.draft import Node
 from gaintree.model import Model
+from gaintree.tree.conditions import node_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Rivals
 from gaintree.tree.schema import Column, Kind, Schema
@@ -50,6 +51,15 @@ def model_of(root, *columns, classes=("no", "yes")):
     target = Column("y", Kind.CATEGORY if classes else Kind.NUMBER, classes)
     schema = Schema(columns, target, tuple(column.name for column in columns))
     return Model(schema, tree_of(root, not classes), "id3")
+
+
+def edge_conditions(schema, tree):
+    """The condition on the edge into each node but the root."""
+    return {
+        child: condition
+        for at in range(len(tree))
+        for child, condition in enumerate(node_conditions(schema, tree, at), tree.first_child[at])
+    }
 
 
 def one_class_a_branch(column, split):

@@ -77,14 +77,14 @@ def format_date(seconds: float) -> str:
     return text + format(Decimal(repr(float(seconds))) - whole, "f").removeprefix("0")
 
 
-_WRITERS = {Kind.NUMBER: format_grouped, Kind.DATE: format_date, Kind.DURATION: format_duration}
+_WRITERS = {Kind.DATE: format_date, Kind.DURATION: format_duration}
 
 
 def format_ordered(column: Column, number: float) -> str:
     """A threshold or a cell of a numeric column. Of an ordinal one, the level at or below it."""
-    if column.ordinal:
+    if column.ordinal and 0 <= number < len(column.categories):
         return format_value(column.categories[math.floor(number)])
-    return _WRITERS[column.kind](number)
+    return _WRITERS.get(column.kind, format_grouped)(number)
 
 
 def format_weight(weight: float) -> str:
