@@ -6,7 +6,7 @@ import numpy as np
 
 from gaintree.counts import binning_kernel
 from gaintree.counts.coded import BYTE_CODES, CodedColumn
-from gaintree.support.arrays import Floats, Ints
+from gaintree.support.arrays import Array, Flags, Floats, Ints
 
 MAX_BINS = BYTE_CODES - 1
 QUANTILES = 8192  # bins are chosen among this many evenly spaced order statistics
@@ -42,14 +42,14 @@ def binned(values: Floats, counts: Floats | None) -> CodedColumn:
     n_rows = len(values) if counts is None else counts.sum()
     runs = _slices(values, counts) if n_rows >= MANY_ROWS else None
     runs = runs or _sorted(values, counts)
-    ends_value = np.ones(len(runs.highs), bool)
-    ends_value[:-1] = runs.highs[1:] != runs.highs[:-1]
+    ends_value = _ends(runs.highs)
     coarse = np.count_nonzero(ends_value) > MAX_BINS
     stops = _even_stops(runs) if coarse else np.flatnonzero(ends_value) + 1
     n_codes = len(stops) + 1
     bounds = np.full((2, BYTE_CODES), np.inf)
     bounds[:, 0] = -np.inf
-    bounds[:, 1:n_codes] = runs.lows[np.append(0, stops)[:-1]], runs.highs[stops - 1]
+    bounds[0, 1:n_codes][:1], bounds[0, 2:n_codes] = runs.lows[:1], runs.lows[stops[:-1]]
+    bounds[1, 1:n_codes] = runs.highs[stops - 1]
     codes = np.empty(len(values), np.uint8)
     if runs.slices is None:
         binning_kernel.find_bins(values, bounds[1], codes)
@@ -78,20 +78,29 @@ def _slices(values: Floats, counts: Floats | None) -> Runs | None:
 
 def _even_stops(runs: Runs) -> Ints:
     """Where each bin ends among the runs."""
-    n_rows = len(runs.highs) if runs.reached is None else runs.reached[-1]
-    ranks = np.linspace(0, n_rows - 1, int(min(n_rows, QUANTILES))).round()
-    places = ranks if runs.reached is None else np.searchsorted(runs.reached, ranks, "right")
-    edges = _edges(runs.highs[places.astype(np.intp)])
-    stops = np.unique(np.searchsorted(runs.highs, edges, "right"))
-    return stops[stops > 0]
+    sample = runs.highs
+    n_rows = len(sample) if runs.reached is None else runs.reached[-1]
+    if n_rows > QUANTILES or runs.reached is not None:
+        ranks = np.linspace(0, n_rows - 1, int(min(n_rows, QUANTILES))).round()
+        places = ranks if runs.reached is None else runs.reached.searchsorted(ranks, "right")
+        sample = sample[places.astype(np.intp)]
+    stops = runs.highs.searchsorted(_edges(sample), "right")
+    return stops[_ends(stops) & (stops > 0)]
 
 
 def _edges(sample: Floats) -> Floats:
-    """Ascending upper edges that share a sample evenly. The last is +inf."""
-    distinct, counts = np.unique(sample, return_counts=True)
-    is_heavy = counts > HEAVY_SHARE * len(sample)
-    heavy = distinct[is_heavy]
-    light = np.repeat(distinct[~is_heavy], counts[~is_heavy])
+    """Ascending upper edges that share an ascending sample evenly. The last is +inf."""
+    span = int(HEAVY_SHARE * len(sample))
+    repeated = sample[span:][sample[span:] == sample[: len(sample) - span]]
+    heavy = repeated[_ends(repeated)]
+    light = sample[~np.isin(sample, heavy)] if len(heavy) else sample
     n_light_bins = min(MAX_BINS - 2 * len(heavy), len(light))
     even = light[np.arange(1, n_light_bins) * len(light) // max(n_light_bins, 1) - 1]
-    return np.unique(np.concatenate([even, heavy, np.nextafter(heavy, -np.inf), [np.inf]]))
+    return np.sort(np.concatenate([even, heavy, np.nextafter(heavy, -np.inf), [np.inf]]))
+
+
+def _ends(ascending: Array) -> Flags:
+    """Marks the last of each run of equal values."""
+    ends = np.ones(len(ascending), bool)
+    ends[:-1] = ascending[1:] != ascending[:-1]
+    return ends
