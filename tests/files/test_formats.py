@@ -7,6 +7,7 @@ import io
 import json
 import os
 import random
+import struct
 import subprocess
 import sys
 import tempfile
@@ -350,6 +351,28 @@ def test_the_weather_table_as_people_bring_it(name):
     model = gaintree.learn(path)
     assert str(model) == str(gaintree.learn(clean))
     assert model.predict(path).tolist() == read(clean)["play"]
+
+
+def test_a_binary_workbook(tmp_path):
+    def record(kind, body=b""):
+        return bytes([kind] if kind < 128 else [kind, 1]) + bytes([len(body)]) + body
+
+    def text(value):
+        return struct.pack("<I", len(value)) + value.encode("utf-16-le")
+
+    sheet = record(0x94, struct.pack("<4I", 0, 2, 0, 1)) + record(0x91)
+    for row, (x, y) in enumerate([("x", "y"), (1.234, "a"), (2.0, "b")]):
+        first = record(5, bytes(8) + struct.pack("<d", x)) if row else record(6, bytes(8) + text(x))
+        sheet += (
+            record(0, struct.pack("<I13x", row)) + first + record(6, b"\1" + bytes(7) + text(y))
+        )
+    book = record(0x9C, bytes(8) + text("r") + text("Data")) + record(0x90) + record(0x84)
+    link = '<Relationships><Relationship Id="r" Target="worksheets/s.bin"/></Relationships>'
+    with zipfile.ZipFile(tmp_path / "t.xlsb", "w") as archive:
+        archive.writestr("xl/workbook.bin", book)
+        archive.writestr("xl/_rels/workbook.bin.rels", link)
+        archive.writestr("xl/worksheets/s.bin", sheet + record(0x92))
+    assert read(tmp_path / "t.xlsb") == {"x": [1.234, 2], "y": ["a", "b"]}
 
 
 def test_arff_declares_its_kinds(tmp_path):

@@ -81,7 +81,7 @@ class Head:
         names = [row[0] for row in rows if len(row) == len(header) + 1]
         counted = len(names) > 2 and names == [str(at + 1) for at in range(len(rows))]
         named = len(set(names)) == len(rows) and any(row[-1] for row in rows)
-        return named and (counted or quoted) and len(header) > 1
+        return named and (any if len(header) > 1 else all)([counted, quoted])
 
     def layout(self) -> TableLayout:
         header, columns, schema = self._file.options.header, self._file.columns, self._file.schema

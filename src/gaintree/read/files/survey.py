@@ -27,10 +27,9 @@ class Examined:
     """One block of one column, with its texts read."""
 
     def __init__(self, column: TextColumn, place: Place) -> None:
-        self.column, self.place, self.counts = column, place, column.counts
-        self.readings = Readings(column.texts)
+        self.column, self.place, self.readings = column, place, Readings(column.texts)
         self._having = self.readings.sorts == np.arange(len(Sort))[:, None]
-        self.cells: list[int] = (self._having @ self.counts).tolist()  # of each sort
+        self.cells: list[int] = (self._having @ column.counts).tolist()  # of each sort
 
     def having(self, sort: Sort) -> Flags:
         return self._having[sort.value]

@@ -9,16 +9,16 @@ import numpy as np
 
 from gaintree import limits
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
+from gaintree.cells.reader import TextReader, cells_of_kind, misfit
 from gaintree.cells.readings import Sort
 from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.column_types import ColumnTyper, Vocabulary
 from gaintree.read.files.grid import Grid
-from gaintree.read.files.matching import SchemaReader
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.survey import Examined, TextSurvey, count_texts
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.support.workers import Workers
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.schema import Column, Kind, Notation
 
 # How many distinct texts the survey of a streamed file keeps, over all its columns. A column with
 # more than its share gets a pass of its own, if it turns out to hold categories.
@@ -38,10 +38,10 @@ class TextTable(TableFile):
         return _WholeText(self)
 
     def batches(self) -> Iterator["_TextBatch"]:
-        reader, first_row = SchemaReader(self.source), 0
+        readers, first_row = dict[str, TextReader](), 0
         parsers = [ColumnParser(self.source.decimal) for _ in self.names]
         for grid in self.source.grids():
-            batch = _TextBatch(self, grid, parsers, reader)
+            batch = _TextBatch(self, grid, parsers, readers)
             batch.first_row, first_row = first_row, first_row + batch.n_rows
             yield batch
 
@@ -80,10 +80,14 @@ class TextTable(TableFile):
 
 class _TextBatch(FileBatch):
     def __init__(
-        self, table: TextTable, grid: Grid, parsers: list[ColumnParser], reader: SchemaReader
+        self,
+        table: TextTable,
+        grid: Grid,
+        parsers: list[ColumnParser],
+        readers: dict[str, TextReader],
     ) -> None:
         self._table, self._source, self._typer = table, table.source, table.typer
-        self.grid, self._parsers, self._reader, self.lines = grid, parsers, reader, grid.lines
+        self.grid, self._parsers, self._readers, self.lines = grid, parsers, readers, grid.lines
         self.names, self.notices, self.n_rows = table.names, table.notices, len(grid.lines)
         self.never_target, self.progress = table.source.never_target, grid.progress
 
@@ -117,10 +121,20 @@ class _TextBatch(FileBatch):
         if column.kind is Kind.CATEGORY:
             typed = self._as_typed(self.index(name))
             return Categories(typed.codes, typed.texts)
-        cells = self.column(self.index(name))
-        if cells.mark and cells.mark != (self._reader.decimal(column) or cells.mark):
+        source, cells = self._source, self.column(self.index(name))
+        if cells.mark and cells.mark != (source.decimal or column.notation.decimal or cells.mark):
             cells = self._as_typed(self.index(name))
-        return self._reader.ordered(name, column, Examined(cells, self.place))
+        # A reader lasts from batch to batch, as a late cell may put early ones in doubt.
+        if name not in self._readers or self._readers[name].column is not column:
+            given = Notation(source.decimal, source.day_first)
+            self._readers[name] = TextReader(column, given, custom=source.separator != ";")
+        reader, part = self._readers[name], Examined(cells, self.place)
+        by_text, strays = reader.read(cells.texts, part.readings, cells.counts > 0, part.first)
+        if stray := part.first(strays) or (column.kind is Kind.DATE and part.first_parsed()):
+            raise misfit(column, f"it has {stray}")
+        if cells.numbers is not None and not reader.percent:
+            reader.size.check_bare(cells.numbers, self.place)
+        return cells_of_kind(column.kind, cells.values(by_text))
 
     def _as_typed(self, index: int) -> TextColumn:
         return TextColumn.joined([TextColumn.of(grid.column(index)) for grid in self.grids()])
@@ -136,7 +150,7 @@ class _WholeText(_TextBatch):
         for batch, columns in table.parsed():
             lines.append(batch.lines)
             parts.append(columns)
-        super().__init__(table, batch.grid, [], SchemaReader(table.source))
+        super().__init__(table, batch.grid, [], {})
         # The parts are emptied on the way, so that the table is never held twice.
         self._columns = [TextColumn.joined([p.pop() for p in parts]) for _ in self.names][::-1]
         self.lines, self.n_rows = np.concatenate(lines), sum(map(len, lines))
