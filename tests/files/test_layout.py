@@ -5,6 +5,7 @@ from file_tables import CLEAN, EXPECTED, HEADER, ROWS, contents, opened, text_of
 from shared_data import EXAMPLES
 
 from gaintree.errors import GaintreeError
+from gaintree.read.files import source, storage
 
 TABLE = [HEADER, *ROWS]
 LINES = CLEAN.splitlines(keepends=True)
@@ -279,6 +280,20 @@ def test_a_last_total_that_does_not_hold_is_data_with_a_notice(tmp_path, total):
     frame = opened(tmp_path, f"loss,cost,paid\nPartial,5,no\nPartial,7,no\n{total}\n")
     assert frame.n_rows == 3
     assert frame.notices[0].startswith("Line 4 is labelled as a total")
+
+
+def test_a_bare_label_under_numbers_is_a_total(tmp_path):
+    assert contents(opened(tmp_path, "x,y\n1,a\n2,b\n4,a\nTotal,\n"))["x"] == [1, 2, 4]
+
+
+def test_a_total_is_proved_across_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK_SIZE", 200)
+    monkeypatch.setattr(storage, "READ_SIZE", 100)
+    part, blanks = "a,1.5\n" * 150, ",\n" * 300
+    text = f"k,x\n{part}Subtotal,225\n{blanks}{part}Subtotal,225\n{part}Total,675\n{blanks}"
+    frame = opened(tmp_path, text)
+    assert contents(frame)["x"] == [1.5] * 150 + [None] * 300 + [1.5] * 300
+    assert frame.notices == ["Lines 152, 603, 754 held a total: left out."]
 
 
 def test_a_category_called_subtotal_counts_towards_the_total(tmp_path):

@@ -10,6 +10,7 @@ import numpy as np
 
 from gaintree.cells.readings import Readings, Sort
 from gaintree.read.files.grid import Grid
+from gaintree.read.files.header import filled
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.support.arrays import Floats
 
@@ -64,6 +65,7 @@ class Totals:
             for row in rows:
                 label = labels[row]
                 is_due = (is_final or counts[label] > 1) and label not in self._ordinary
+                is_due = is_due and not _is_bare(grid, row, numbers)
                 if is_due and not _holds(numbers[row], sums[row], marks):
                     self._ordinary.add(label)
                     self.doubtful = grid.lines[row] if counts[label] == 1 else 0
@@ -80,6 +82,12 @@ def _holds(row: Floats, sums: Floats, marks: deque[Floats]) -> bool:
     checked = np.isfinite(row[:-1]) & (sums[:-1] != 0)
     close = np.isclose(since[:, :-1][:, checked], row[:-1][checked], rtol=1e-4).all(axis=1)
     return bool(row[:-1][checked].any() and (close & (since[:, -1] > (not marks))).any())
+
+
+def _is_bare(grid: Grid, row: int, numbers: Floats) -> bool:
+    """Whether the label is all that the row has, and is under numbers, where it cannot be data."""
+    place, *others = filled(grid.row(row))
+    return not others and 2 * np.isfinite(numbers[:row, place]).sum() > max(row, 2)
 
 
 def _numbers(grid: Grid) -> Floats:
