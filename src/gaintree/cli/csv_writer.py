@@ -120,7 +120,7 @@ def _spelled(values: Array) -> Spans:
         code_of = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
         distinct, codes = list(code_of), np.fromiter(map(code_of.__getitem__, cells), np.intp)
     else:
-        found = np.unique(values)
+        found, _ = np.unique(values, return_counts=True)  # which spares importing numpy.ma
         distinct, codes = found.tolist(), np.searchsorted(found, values)
     return Spans.of(list(map(str, distinct))).at(codes.reshape(values.shape))
 
@@ -133,7 +133,8 @@ def _phrases(reasons: Pieces) -> tuple[Spans, Ints, Ints]:
         if not texts[code][0].isalpha() and needs_guard(f"{texts[code]} ..."):
             first[code] = len(texts)
             texts.append(f"'{texts[code]}")
-    codes[openings] = first[codes[openings]]
+    if len(texts) > len(first):
+        codes[openings] = first[codes[openings]]
     if '"' in "".join(texts):
         texts = [text.replace('"', '""') for text in texts]
     return Spans.of(texts), reasons.starts, codes

@@ -90,6 +90,7 @@ class _TextBatch(FileBatch):
         self.grid, self._parsers, self._readers, self.lines = grid, parsers, readers, grid.lines
         self.names, self.notices, self.n_rows = table.names, table.notices, len(grid.lines)
         self.never_target, self.progress = table.source.never_target, grid.progress
+        self._matched: dict[str, tuple[Column, Cells]] = {}  # explanations ask a second time
 
     def place(self, row: int) -> str:
         return f"{self._source.unit} {self.lines[row]}"
@@ -118,6 +119,11 @@ class _TextBatch(FileBatch):
         return (known or self._typer.vocabulary(name, survey, counts, as_typed)).encode(column)
 
     def read_as(self, name: str, column: Column) -> Cells:
+        if name not in self._matched or self._matched[name][0] is not column:
+            self._matched[name] = column, self._read_as(name, column)
+        return self._matched[name][1]
+
+    def _read_as(self, name: str, column: Column) -> Cells:
         if column.kind is Kind.CATEGORY:
             typed = self._as_typed(self.index(name))
             return Categories(typed.codes, typed.texts)
