@@ -61,6 +61,13 @@ def test_a_file_from_polars(tmp_path):
     assert (read.read("grade").values, read.read("grade").ordered) == (GRADES, True)
 
 
+def test_parts_with_different_units_are_refused(tmp_path):
+    for unit in ("s", "ms"):
+        pd.DataFrame({"x": COLUMNS[unit]}).to_parquet(tmp_path / f"{unit}.parquet")
+    with pytest.raises(GaintreeError, match="different units for 'x'"):
+        open_file(tmp_path, FileOptions())
+
+
 def test_an_order_that_cannot_be_read_is_noted(tmp_path, monkeypatch):
     monkeypatch.setattr(parquet, "find_spec", lambda _: None)
     pd.DataFrame({"x": COLUMNS["ordered"]}).to_parquet(path := tmp_path / "t.parquet")

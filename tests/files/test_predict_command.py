@@ -233,6 +233,13 @@ def test_the_models_names_are_a_header_however_they_look(tmp_path, predict):
     assert len(predict(saved, text)[0]) == 3
 
 
+@pytest.mark.parametrize("rows", [2, 500])
+def test_a_number_among_percentages_is_refused(tmp_path, predict, rows):
+    text = "rate,y\n" + "10%,a\n20%,b\n" * rows
+    gaintree.learn(written(tmp_path, text)).save(saved := tmp_path / "model.json")
+    assert f"'10' (line {2 * rows + 2})" in predict(saved, text + "10,a\n", status=2)[1]
+
+
 def test_drift_is_noted_once_for_the_whole_file(tmp_path, predict, monkeypatch):
     monkeypatch.setattr(source, "BLOCK_SIZE", 1_000)
     monkeypatch.setattr(storage, "READ_SIZE", 500)

@@ -81,10 +81,17 @@ class Parquet(TableFile):
     def _fields(self) -> tuple[list[tuple[str, ParquetColumn]], set[str]]:
         """The columns, and the names of those that are an index or a partition."""
         own = self._stored_names()
-        footer = f"SELECT key, value FROM parquet_kv_metadata({_listed(self._paths[:1])})"
-        notes = dict(self._connection.execute(footer).fetchall())
-        arrow = arrow_fields(notes[b"ARROW:schema"]) if b"ARROW:schema" in notes else {}
-        index = dict(json.loads(notes.get(b"pandas", "{}"))).get("index_columns", [])
+        footers = f"SELECT DISTINCT key, value FROM parquet_kv_metadata({_listed(self._paths)})"
+        arrow, index = dict[str, ArrowField](), list[object]()
+        for key, note in self._connection.execute(footers).fetchall():
+            index += dict(json.loads(note)).get("index_columns", []) if key == b"pandas" else []
+            for name, field in (arrow_fields(note) if key == b"ARROW:schema" else {}).items():
+                if (other := arrow.get(name, field))[:2] != field[:2]:
+                    raise GaintreeError(
+                        f"The files in {self.file.label} have different units for {name!r}. "
+                        "Write them all with one."
+                    )
+                arrow[name] = max(field, other)
         known, types, *_ = self.query(f"DESCRIBE FROM {self._table(self._paths)}")
         named = [
             (name, ParquetColumn.stored(alias, kind, arrow.get(name, ArrowField())))

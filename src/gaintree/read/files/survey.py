@@ -20,19 +20,14 @@ FEW_NUMBERS = 8
 NEARLY_ALL = 0.9
 MOST_STRAY_WORDS = 10_000
 
-Place = Callable[[int], str]
-
 
 class Examined:
     """One block of one column, with its texts read."""
 
-    def __init__(self, column: TextColumn, place: Place) -> None:
+    def __init__(self, column: TextColumn, place: Callable[[int], str]) -> None:
         self.column, self.place, self.readings = column, place, Readings(column.texts)
-        self._having = self.readings.sorts == np.arange(len(Sort))[:, None]
-        self.cells: list[int] = (self._having @ column.counts).tolist()  # of each sort
-
-    def having(self, sort: Sort) -> Flags:
-        return self._having[sort.value]
+        self.having = self.readings.sorts == np.arange(len(Sort))[:, None]  # each sort's texts
+        self.cells: list[int] = (self.having @ column.counts).tolist()  # of each sort
 
     def first(self, texts: Flags) -> Cell | None:
         """The first cell with any of these texts."""
@@ -44,8 +39,8 @@ class Examined:
         return None if numbers is None else self._first_row(~np.isnan(numbers))
 
     def _first_row(self, rows: Flags) -> Cell | None:
-        row = int(rows.argmax()) if len(rows) else 0
-        return Cell(self.place(row), self.column.text(row)) if rows[row : row + 1].any() else None
+        row = int(rows.argmax()) if rows.any() else None
+        return None if row is None else Cell(self.place(row), self.column.text(row))
 
 
 @dataclass
@@ -87,11 +82,11 @@ class TextSurvey:
         self.filled += sum(part.cells[sort] for sort in (Sort.NUMBER, Sort.DATE, Sort.WORD))
         self.has_missing_words |= part.cells[Sort.MISSING] > 0
         if self._all_clocks and part.cells[Sort.WORD]:
-            words = compress(part.column.texts, part.having(Sort.WORD))
+            words = compress(part.column.texts, part.having[Sort.WORD])
             self._all_clocks = all(map(is_clock, words))
         for sort, tally in self.tallies.items():
             if part.cells[sort]:
-                own = part.having(sort)
+                own = part.having[sort]
                 tally.evidence.add(part.readings, own, part.first)
                 tally.count(part.cells[sort], part.readings.read(sort, 0)[own])
                 if sort is Sort.NUMBER:

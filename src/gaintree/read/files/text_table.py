@@ -128,7 +128,8 @@ class _TextBatch(FileBatch):
             typed = self._as_typed(self.index(name))
             return Categories(typed.codes, typed.texts)
         source, cells = self._source, self.column(self.index(name))
-        if cells.mark and cells.mark != (source.decimal or column.notation.decimal or cells.mark):
+        mark = source.decimal or column.notation.decimal or cells.mark
+        if column.notation.percent or cells.mark not in (None, mark):  # each sign then matters
             cells = self._as_typed(self.index(name))
         # A reader lasts from batch to batch, as a late cell may put early ones in doubt.
         if name not in self._readers or self._readers[name].column is not column:
@@ -138,8 +139,6 @@ class _TextBatch(FileBatch):
         by_text, strays = reader.read(cells.texts, part.readings, cells.counts > 0, part.first)
         if stray := part.first(strays) or (column.kind is Kind.DATE and part.first_parsed()):
             raise misfit(column, f"it has {stray}")
-        if cells.numbers is not None and not reader.percent:
-            reader.size.check_bare(cells.numbers, self.place)
         return cells_of_kind(column.kind, cells.values(by_text))
 
     def _as_typed(self, index: int) -> TextColumn:
