@@ -10,7 +10,7 @@ from gaintree.cells.frame import BLANK, UNSEEN, Frame
 from gaintree.predict.batch import Predictor
 from gaintree.predict.explanation import Explanation, explained
 from gaintree.predict.matching import Matched, match
-from gaintree.predict.narration import BIT, NUMBER, Cell, Narrator, cell_of, is_binary, lead
+from gaintree.predict.narration import BIT, NUMBER, Narrator, ShownCell, cell_of, is_binary, lead
 from gaintree.predict.router import first_shared
 from gaintree.predict.rows_kernel import Rows
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
@@ -51,14 +51,16 @@ class RoutedFrame:
                 found[row].append((node, share))
         return found
 
-    def each(self, rows: Ints) -> Iterator[tuple[int, dict[int, Cell], list[tuple[int, float]]]]:
+    def each(
+        self, rows: Ints
+    ) -> Iterator[tuple[int, dict[int, ShownCell], list[tuple[int, float]]]]:
         """Each of these rows' end, cells and parts."""
         for start in range(0, len(rows), ROWS_AT_ONCE):
             some = rows[start : start + ROWS_AT_ONCE]
             parts, cells = self.parts(some), []
             for index, matched in self.matched.items():
                 places, openings, codes = _openings(self.columns[index], matched, some)
-                distinct = list(map(Cell, openings, codes.tolist()))
+                distinct = list(map(ShownCell, openings, codes.tolist()))
                 cells.append([distinct[place] for place in places.tolist()])
             for row, end, *own in zip(some.tolist(), self.ends[some].tolist(), *cells, strict=True):
                 yield end, dict(zip(self.matched, own, strict=True)), parts.get(row, [])
@@ -139,7 +141,7 @@ def _distinct(keys: Array, size: int) -> tuple[Ints, Ints]:
 
 
 def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[str], Ints]:
-    """Each row's place among the distinct cells, and the two fields of each one's `Cell`."""
+    """Each row's place among the distinct cells, and the two fields of each one's `ShownCell`."""
     if matched.schema_codes is not None:
         own, places = _distinct(matched.values[rows].astype(np.intp) + 1, len(matched.schema_codes))
         codes = matched.schema_codes[own]

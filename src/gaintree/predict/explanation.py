@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from gaintree.predict.narration import Cell, Narrator, cell_of
+from gaintree.predict.narration import Narrator, ShownCell, cell_of
 from gaintree.predict.single import RowPredictor
 from gaintree.tree.schema import Value
 
@@ -38,7 +38,7 @@ def explain_row(narrator: Narrator, router: RowPredictor, row: Any) -> Explanati
 
 
 def explained(
-    narrator: Narrator, cells: Mapping[int, Cell], end: int, parts: Sequence[tuple[int, float]]
+    narrator: Narrator, cells: Mapping[int, ShownCell], end: int, parts: Sequence[tuple[int, float]]
 ) -> Explanation:
     """Of a row that ends at a node, or is shared out from there if it has `parts`."""
     tree, path = narrator.tree, narrator.path(end)

@@ -37,7 +37,7 @@ NUMBER, BIT = 0, 1  # in place of a category's code: any number, or a 0 or 1 whe
 NEVER = "which was never seen here in training"
 
 
-class Cell(NamedTuple):
+class ShownCell(NamedTuple):
     opening: str  # `age is 31`
     code: int  # the category's, BLANK, UNSEEN, NUMBER or BIT: all that the clause after it needs
 
@@ -56,15 +56,15 @@ def is_binary(column: Column) -> bool:
     return bool(column.profile and column.profile.binary)
 
 
-def cell_of(column: Column, encoded: float, given: Any) -> Cell:
+def cell_of(column: Column, encoded: float, given: Any) -> ShownCell:
     """`encoded` is a number, or a category's code. An unseen value is shown as `given`."""
     if encoded != encoded if column.numeric else encoded == BLANK:
-        return Cell(f"{lead(column)}blank", BLANK)
+        return ShownCell(f"{lead(column)}blank", BLANK)
     if column.numeric:
         code = BIT if encoded in (0, 1) and is_binary(column) else NUMBER
-        return Cell(lead(column) + format_ordered(column, encoded), code)
+        return ShownCell(lead(column) + format_ordered(column, encoded), code)
     value = column.categories[int(encoded)] if encoded >= 0 else given
-    return Cell(lead(column) + format_value(value), int(encoded))
+    return ShownCell(lead(column) + format_value(value), int(encoded))
 
 
 class Narrator:
@@ -89,7 +89,7 @@ class Narrator:
             nodes.append(self.parents[nodes[-1]])
         return tuple(reversed(nodes))
 
-    def sentence(self, node: int, reached: int, cells: Mapping[int, Cell]) -> str:
+    def sentence(self, node: int, reached: int, cells: Mapping[int, ShownCell]) -> str:
         cell = cells[self.columns[node]]
         return cell.opening + self.clause(node, reached, cell.code)
 
@@ -127,7 +127,7 @@ class Narrator:
         return f"the row takes the {size}branch: {self._conditions(node)[branch]}"
 
     def blended(
-        self, top: int, parts: Sequence[tuple[int, float]], cells: Mapping[int, Cell]
+        self, top: int, parts: Sequence[tuple[int, float]], cells: Mapping[int, ShownCell]
     ) -> Verdict:
         """For a row that `top` shares out: its `parts` are each a node and a share."""
         tree = self.tree

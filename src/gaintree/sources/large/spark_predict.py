@@ -14,7 +14,6 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import functions
 from pyspark.sql.pandas.functions import arrow_udf
-from pyspark.util import PythonEvalType
 
 from gaintree.cells.frame import Cells, Frame, Numbers
 from gaintree.errors import GaintreeError
@@ -39,7 +38,7 @@ def with_answers(frame: Any, predictor: Predictor, output: Output, threads: int 
         wanted = [f"p({label})" for label in predictor.schema.classes]
     fields = [f"a{at}" for at in range(len(wanted))]
 
-    def answered(*columns: Any) -> Any:
+    def answered(*columns: pa.Array) -> pa.Array:
         rows = ArrowRows(
             [names[at] for at in read], pa.table(columns, list(map(str, read)) or ["none"])
         )
@@ -52,7 +51,7 @@ def with_answers(frame: Any, predictor: Predictor, output: Output, threads: int 
         return pa.StructArray.from_arrays(cells, fields)
 
     struct = ", ".join(f"{field} {TYPES.get(kind, 'string')}" for field in fields)
-    function = arrow_udf(answered, f"struct<{struct}>", PythonEvalType.SQL_SCALAR_ARROW_UDF)
+    function = arrow_udf(answered, f"struct<{struct}>")  # type: ignore[call-overload]
     rows = by_position(frame).withColumn("answer", function(*_columns_at(read)))
     return rows.select("*", "answer.*").drop("answer").toDF(*names, *free_names(wanted, names))
 
