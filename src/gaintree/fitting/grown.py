@@ -55,11 +55,10 @@ class Grown:
         stem = self.stem
         if not self.ids:
             return stem
-        stats = NodeStats.joined(self.stats)
-        self.stats.clear()
-        new = Splits.joined(self.splits)
-        new = placed(new, np.concatenate(self.highs), self.recipe.place, self.schema)
-        splits = Splits.joined([stem.splits, new])
+        # In a deep tree of many classes or categories these are large, so no copy is kept.
+        splits, self.splits = Splits.joined(self.splits), []
+        splits = placed(splits, np.concatenate(self.highs), self.recipe.place, self.schema)
+        splits = Splits.joined([stem.splits, splits])
         record = np.full(self.n_nodes, -1)
         record[: len(stem)] = np.arange(len(stem))
         record[np.concatenate(self.ids)] = np.arange(len(stem), len(splits))
@@ -69,9 +68,12 @@ class Grown:
         forced = np.concatenate(self.forced) * np.int8(Reason.FORCED)
         reasons = np.append(stem.reasons, forced)[record] * inner
         is_new = inner & (record >= len(stem))
+        splits = splits.take(record, inner)
+        stats, self.stats = NodeStats.joined(self.stats), []
+        stats = stats.take(order)
         tree = Tree(
-            splits.take(record, inner),
-            stats.take(order),
+            splits,
+            stats,
             self.recipe.method,
             reasons,
             self._rivals(record, inner, is_new),
