@@ -35,7 +35,8 @@ class Nodes:
 
     def __init__(self, search: Search, stats: NodeStats, rows: NodeRows) -> None:
         self.stats, self.rows = stats, rows
-        self.dense, self.slots = NO_TABLES, np.full(len(stats), -1, np.int64)
+        self.dense = NO_TABLES
+        self.slots: Ints = np.full(len(stats), -1, np.int64)
         self.scored: Floats | None = None  # the Candidates, and then each one's branch for blanks
         self.weight = stats.total
         self.impurity = search.criterion.impurity(stats)

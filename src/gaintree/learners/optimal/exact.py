@@ -16,7 +16,7 @@ from gaintree.learners.optimal.search_kernel import BranchAndBound
 from gaintree.support.arrays import Ints
 from gaintree.support.workers import Workers
 
-NO_LIMIT = 2**31 - 1
+NO_LIMIT = int(np.iinfo(np.int32).max)
 COLUMNS_A_SWEEP = 8
 SECONDS_ALONE = 0.003  # most subtrees are solved before another thread could be woken
 

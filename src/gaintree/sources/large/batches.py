@@ -21,8 +21,6 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.stats import NodeStats
 
-__all__ = ["LEAST_ROOM", "CountedBatch"]
-
 BYTES_A_CANDIDATE = 128  # with what ranking it takes
 BYTES_A_HELD_ROW = 64  # besides its codes
 MANY_NODES = 512  # past this, a level is quicker to grow from its rows than from dense tables
