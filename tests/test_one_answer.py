@@ -15,6 +15,7 @@ from export_engines import ENGINES
 
 import gaintree
 from gaintree import GaintreeError
+from gaintree.read.files import parquet
 from gaintree.sources import opening
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")  # of unseen values
@@ -103,6 +104,8 @@ def test_every_container_and_file_gives_one_answer(case, tmp_path, monkeypatch):
     for name, data in routes.items():
         assert model.predict(data).tolist() == expected, name
     monkeypatch.setattr(opening, "BYTES_A_ROW", 10**12)
+    monkeypatch.setattr(parquet, "BATCH_CELLS", 300)
+    assert len(list(opening.in_parts(routes["DuckDB"]))) > 1
     for name in ("DuckDB", "Parquet", "a person's file"):
         assert model.predict(routes[name]).tolist() == expected, f"{name}, streamed"
 
