@@ -50,7 +50,10 @@ def with_vast_canvas(page):
 
 
 def place(page, node):
-    return settled(page).locator(f"#node-{node} .card .outline").bounding_box()
+    """In the canvas, wherever the page is scrolled to."""
+    card = settled(page).locator(f"#node-{node} .card .outline").bounding_box()
+    canvas = page.locator("#canvas").bounding_box()
+    return card | {side: card[side] - canvas[side] for side in "xy"}
 
 
 def cards_at_ends(page):

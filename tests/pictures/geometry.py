@@ -79,6 +79,8 @@ def assert_text_fits(page, selector):
     assert measured
     for group in measured:
         boxes, outer = np.array(group["lines"]), np.array(group["frame"])
+        if page.context.browser.browser_type.name == "firefox":  # whose boxes are taller still
+            boxes += (boxes[:, 3] - boxes[:, 1])[:, None] * [0, 0.1, 0, -0.1]
         assert (boxes[:, :2] >= outer[:2] - 0.5).all(), group
         assert (boxes[:, 2:] <= outer[2:] + 0.5).all(), group
         # A font's box is taller than its letters, so only the middle of each line counts.

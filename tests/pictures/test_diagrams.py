@@ -6,11 +6,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from hand_trees import edge_conditions
 from pictures import shapes
 from pictures.geometry import groups, hover, lines
 from random_trees import STYLES, random_model
 
-from gaintree.tree.conditions import edge_conditions
 from gaintree.tree.formatting import format_value
 
 needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is absent")

@@ -140,6 +140,15 @@ def test_a_mean_is_rounded_as_the_tree_s_is(report):
     assert len(title) == len("12,345")
 
 
+def test_a_prediction_that_is_not_the_leaf_s_mean_is_explained(report):
+    model, *_ = learned("regression")
+    page = click(click(report(model), "Try a row", "tab"), "Show the path")
+    (node,) = model.apply([dict.fromkeys(model.schema.inputs)])
+    (segment,) = (each for each in model.segments() if each.node == node)
+    note = f"a mean of {segment.mean:,.0f}. The prediction, {segment.prediction:,.0f}, is smoothed"
+    assert note in page.inner_text("#answer")
+
+
 def test_a_probability_that_is_not_the_leaf_s_rate_is_explained(report):
     model = shapes.fan(["a", "b"])
     smoothed = replace(model.tree, estimation=Estimation(smoothing=1.0))

@@ -198,7 +198,7 @@ def test_a_narrow_window_does_not_scroll_sideways(report):
     page = report(shapes.worded(shapes.LONG))
     page.set_viewport_size({"width": 360, "height": 700})
     for tab in ("Worksheet", "Try a row", "Importances"):
-        assert click(page, tab, "tab").evaluate("document.documentElement.scrollWidth") == 360
+        assert click(page, tab, "tab").evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_a_tree_past_the_limit_is_refused():

@@ -104,11 +104,10 @@ class Captions:
             return [self.gathered(box), self.rows(box), *self.remarks(box)]
         node, tree = box.node, self.tree
         lines = [self.title(node), f"{self.number(node)} · {self.rows(box)}"]
-        weighted = "weighted " * (tree.weighted if tree.regression else tree.only_weights)
         if tree.regression:
-            lines.append(f"{weighted}mean {self.answer(node)} {self.spread(node)}")
+            lines.append(f"predicts {self.answer(node)} {self.spread(node)}")
         elif tree.shows_rate:
-            lines.insert(1, weighted + self.rate(node, self.rate_name))
+            lines.insert(1, "weighted " * tree.only_weights + self.rate(node, self.rate_name))
         if not tree.regression and (not tree.shows_rate or max_classes == HOVER_CLASSES):
             mix = self.mix(node, max_classes)
             named = mix if len(mix) <= max_classes else mix[: max_classes - 1]
@@ -143,7 +142,10 @@ class Captions:
         if self.tree.only_weights:
             return "Every figure is weighted, as this model's file kept no counts of rows."
         if self.tree.regression:
-            return "Rows are real rows, and means are weighted." * self.tree.weighted
+            return (
+                "Rows are real rows; predictions and their spread are weighted."
+                * self.tree.weighted
+            )
         return "Figures are of real rows, and answers are weighted." * self.tree.weighted
 
     def _rows(self, box: Shown) -> float:

@@ -47,7 +47,7 @@ def legend(captions: Captions, title: str, notes: list[str], room: float) -> Fig
             colour = ramp_colour(captions.palette.ramp, step / (RAMP_STEPS - 1))
             figure.box(start + ramp + step * RAMP_STEP, 2, RAMP_STEP + 0.5, SWATCH, colour)
         figure.text(start + ramp + RAMP_STEPS * RAMP_STEP + 5, high, LABEL)
-        rest = "mean ± standard deviation" if captions.tree.regression else ""
+        rest = "prediction ± standard deviation" if captions.tree.regression else ""
     else:
         listed = listed_classes(captions)
         for code in listed:

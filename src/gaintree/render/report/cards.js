@@ -65,7 +65,10 @@ function remarksOn({ node, folded }) {
   if (node.testValue == null) return [`test ${rows}`, ...remarks];
   const value = formatValue(node.testValue);
   const named = model.positive === null ? `${value} right` : `${value} ${model.rateName}`;
-  return [`test ${look.shaded ? value : named} · ${rows}`, ...remarks];
+  return [
+    ...(look.shaded ? [`test ${value} · ${rows}`] : [`test ${named}`, `of ${rows}`]),
+    ...remarks,
+  ];
 }
 
 function shadedLeaf(box) {
@@ -170,6 +173,6 @@ function labelOf({ node, above, gathered }) {
 /** Of the edge into a box: that of a class which stands out there, or else none. */
 function edgeColour({ node, gathered }) {
   if (gathered || look.shaded) return undefined;
-  const standsOut = isLeaf(node) || node.estimate[1].some(([, chance]) => chance > 0.5);
+  const standsOut = isLeaf(node) || node.chances.some(([, chance]) => chance > 0.5);
   return standsOut ? colourOf(node) : undefined;
 }

@@ -104,7 +104,7 @@ function drawLegend() {
     const [colours, low, high] = look.ramp;
     const ramp = swatch(`linear-gradient(to right, ${colours})`);
     ramp.classList.add("ramp");
-    const key = model.regression && quiet("mean ± standard deviation");
+    const key = model.regression && quiet("prediction ± standard deviation");
     return [subject, html("span", {}, `${low} `, ramp, high), key];
   }
   const unlisted = model.classes.length - look.listedClasses.length;

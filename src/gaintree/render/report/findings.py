@@ -41,7 +41,7 @@ def findings(captions: Captions, subtree: Subtree, n_moved: int) -> list[Finding
     """They are of the test rows, if there are any."""
     sureness = _how_sure(captions, subtree.trials)
     if n_moved:
-        moved = f" {counted(n_moved, 'segment has', 'segments have')} moved since training."
+        moved = f" Since then, {counted(n_moved, 'segment has', 'segments have')} moved."
         sureness = sureness._replace(text=sureness.text + moved)
     return [sureness, _top_fifth(captions, subtree.trials[-1])]
 
@@ -66,7 +66,7 @@ def standing_out(subtree: Subtree, segments: Ints) -> list[int]:
     pull = np.sqrt(rows) * apart
     order = np.argsort(-pull, kind="stable").tolist()
     high = [place for place in order[: STANDING_OUT - 1] if pull[place] > 0]
-    return sorted({*high, order[-1]})
+    return sorted({*high, int(np.where(rows > 0, pull, np.inf).argmin())})
 
 
 def _how_sure(captions: Captions, trials: list[Trial]) -> Finding:
@@ -86,7 +86,9 @@ def _how_sure(captions: Captions, trials: list[Trial]) -> Finding:
         )
     if len(trials) > 1:
         text += f" In training: {score_text(trials[0])}."
-    return Finding(f"How well, on {trial.name} rows", score_text(trial), text)
+    return Finding(
+        f"How well, in {'testing' if len(trials) > 1 else 'training'}", score_text(trial), text
+    )
 
 
 def _top_fifth(captions: Captions, trial: Trial) -> Finding:

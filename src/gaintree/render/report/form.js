@@ -83,7 +83,8 @@ function drawAnswer({ ends, mean, code, chances }) {
     ends.length > 1
       ? `Blended from ${ends.length} nodes`
       : `From node #${node.number}, ${node.rows ? `of ${formatRows(node.rows)}` : "which answers as its parent"}`;
-  if (model.regression) return [heading, quiet(`${behind}, ${spreadOf(node)}.`)];
+  if (model.regression)
+    return [heading, quiet(`${behind}, ${spreadOf(node)}.`), smoothingNote(node)];
   const likeliest = [...chances.keys()]
     .filter((other) => chances[other] > 0)
     .sort((a, b) => (b === code) - (a === code) || chances[b] - chances[a])

@@ -6,8 +6,12 @@ const { STOP, BLEND, TIE } = model.constants;
 const total = (items, amount) => items.reduce((sum, item) => sum + amount(item), 0);
 
 const nodes = model.nodes.rows.map((_, id) => ({ id, rank: sizes.length }));
-for (const [fact, values] of Object.entries(model.nodes))
-  values.forEach((value, id) => (nodes[id][fact] = value));
+for (const [fact, values] of Object.entries(model.nodes)) {
+  const { starts, codes, amounts } = values;
+  const pairsOf = (id) =>
+    codes.slice(starts[id], starts[id + 1]).map((code, at) => [code, amounts[starts[id] + at]]);
+  for (const node of nodes) node[fact] = starts ? pairsOf(node.id) : values[node.id];
+}
 const root = nodes[0];
 
 // Nodes are in breadth-first order, so the counts of branches give the shape.
@@ -42,12 +46,10 @@ chooseSize(sizes.at(-1));
 
 const isLeaf = (node) => !node.children.length;
 const amountOf = (pairs, code) => pairs.find(([listed]) => listed === code)?.[1];
-const chanceOf = ({ estimate: [, listed, floor] }, code) => amountOf(listed, code) ?? floor;
+const chanceOf = ({ chances, floor }, code) => amountOf(chances, code) ?? floor;
 const byCutoff = (chance, cutoff) => (chance >= cutoff - TIE ? model.positive : 1 - model.positive);
 const codeOf = (node) =>
-  chosen.cutoff === null
-    ? node.estimate[0]
-    : byCutoff(chanceOf(node, model.positive), chosen.cutoff);
+  chosen.cutoff === null ? node.answer : byCutoff(chanceOf(node, model.positive), chosen.cutoff);
 const rateOf = (node) => (amountOf(node.counts, model.positive) ?? 0) / node.rows;
 
 function formatAmount(number, spread) {
@@ -61,7 +63,7 @@ const formatRows = (rows) =>
   model.onlyWeights ? `weight ${formatWeight(rows)}` : counted(rows, "row", "rows");
 const spreadOf = (node) => `± ${formatAmount(node.spread)}`;
 const answerOf = (node) =>
-  model.regression ? formatMean(node.estimate) : model.classes[codeOf(node)].name;
+  model.regression ? formatMean(node.answer) : model.classes[codeOf(node)].name;
 const titleOf = (node) => (isLeaf(node) ? answerOf(node) : model.columns[node.column].name);
 const colourOf = (node) => node.shade ?? model.classes[codeOf(node)].colour;
 const largestFirst = (some) => some.toSorted((a, b) => b.rows - a.rows);

@@ -18,7 +18,6 @@ from gaintree.tree.conditions import Condition, leftover, path_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_ordered
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 Json = dict[str, Any]
@@ -33,7 +32,7 @@ def node_facts(captions: Captions, new: NewRows | None, stopping: Collection[int
     criterion = tree.method.criterion
     figures = figures_of(tree, tree.rows)
     impurity = criterion.loss if criterion is Criterion.ERRORS else criterion.impurity
-    facts = {
+    facts: Json = {
         "column": splits.column.tolist(),
         "nBranches": splits.n_branches.tolist(),
         "blank": splits.blank.tolist(),
@@ -42,22 +41,26 @@ def node_facts(captions: Captions, new: NewRows | None, stopping: Collection[int
         "cuts": _pieces(
             [repr(x).replace("inf", "Infinity") for x in splits.cuts.tolist()], splits.cut_start
         ),
-        "routes": _pieces(_zipped(splits.route_codes, splits.route_branches), splits.route_start),
+        "routes": _pairs(splits.route_start, splits.route_codes, splits.route_branches),
         "byHand": (tree.reasons == Reason.BY_HAND).astype(int).tolist(),
         "searched": (tree.reasons == Reason.SEARCHED).astype(int).tolist(),
         "rows": plain(tree.rows.total),
         "low": plain(figures.low if tree.regression else figures.low.round(6)),
         "high": plain(figures.high if tree.regression else figures.high.round(6)),
         "impurity": plain(_scores(impurity(tree.stats), tree)),
-        "estimate": _estimates(tree),
+        "answer": plain(tree.answers),
         "rivals": _rivals(captions),
         "why": [why_chosen(captions.schema, tree, node) for node in range(len(tree))],
         **_wording(captions, stopping),
     }
     if tree.regression:
+        facts["mean"] = plain(figures.value)
         facts["spread"] = plain(np.array(captions.spreads))
     else:
-        facts["counts"] = _sparse(tree.rows)
+        listed = tree.probabilities.listed
+        facts["counts"] = _pairs(tree.rows.starts, tree.rows.places, tree.rows.amounts)
+        facts["chances"] = _pairs(listed.starts, listed.places, listed.amounts.round(12))
+        facts["floor"] = plain(tree.probabilities.floor.round(12))
     if captions.palette.shaded:
         facts["shade"] = [captions.palette[node] for node in range(len(tree))]
     if ((splits.blank < -1) | (splits.unseen < -1)).any():
@@ -78,14 +81,6 @@ def plain(values: Array | list[Any]) -> list[Any]:
     cells = values.astype(object)
     cells[whole], cells[~np.isfinite(values)] = values[whole].astype(np.int64), None
     return cells.tolist()
-
-
-def _estimates(tree: Tree) -> list[Any]:
-    """A mean; or a class, the listed probabilities, and that of any other class."""
-    if tree.regression:
-        return plain(tree.answers)
-    listed, floor = tree.probabilities.listed, tree.probabilities.floor
-    return list(zip(tree.answers.tolist(), _sparse(listed), plain(floor), strict=True))
 
 
 def _wording(captions: Captions, stopping: Collection[int]) -> Json:
@@ -146,12 +141,9 @@ def _scores(scores: Floats, tree: Tree) -> Floats:
     return np.array([float(digits.format(score)) for score in scores.tolist()])
 
 
-def _sparse(stats: NodeStats) -> list[Any]:
-    return _pieces(_zipped(stats.places, stats.amounts), stats.starts)
-
-
-def _zipped(*arrays: Array) -> list[Any]:
-    return list(zip(*map(plain, arrays), strict=True))
+def _pairs(starts: Ints, codes: Ints, amounts: Array) -> Json:
+    """Flat, as a tree of many classes has millions. The script gives each node its own."""
+    return {"starts": starts.tolist(), "codes": codes.tolist(), "amounts": plain(amounts)}
 
 
 def _pieces(items: list[Any], starts: Ints) -> list[Any]:

@@ -18,7 +18,7 @@ from gaintree.render.report.plots import charts_of
 from gaintree.render.report.subtrees import Subtree, subtrees_of
 from gaintree.support.arrays import Flags
 from gaintree.tree.evidence import Certificate
-from gaintree.tree.formatting import format_weight
+from gaintree.tree.formatting import format_rows
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Kind, Schema
 from gaintree.tree.split import BLEND
@@ -85,7 +85,7 @@ def to_html(
 def _basis(whole: Subtree) -> str:
     """Which rows the scores are from."""
     if len(whole.trials) > 1:
-        return f"It is tested on {format_weight(whole.trials[1].rows)} rows."
+        return f"It is tested on {format_rows(whole.trials[1].rows)}."
     if whole.new:
         return "The new rows have no labels, so scores are from training, and may flatter the tree."
     return "All figures are from training, and may flatter the tree."

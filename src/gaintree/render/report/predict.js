@@ -50,13 +50,11 @@ function choose(chances) {
 function predict(cells) {
   const visits = walk(cells);
   const ends = visits.filter((visit) => visit.branch === STOP);
-  if (model.regression)
-    return { visits, ends, mean: total(ends, (e) => e.share * e.node.estimate) };
-  const evenly = total(ends, ({ node, share }) => share * node.estimate[2]);
+  if (model.regression) return { visits, ends, mean: total(ends, (e) => e.share * e.node.answer) };
+  const evenly = total(ends, ({ node, share }) => share * node.floor);
   const chances = model.classes.map(() => evenly);
   for (const { node, share } of ends) {
-    const [, listed, floor] = node.estimate;
-    for (const [code, chance] of listed) chances[code] += share * (chance - floor);
+    for (const [code, chance] of node.chances) chances[code] += share * (chance - node.floor);
   }
   const blended = visits.some((visit) => visit.branch === BLEND);
   return { visits, ends, code: blended ? choose(chances) : codeOf(ends[0].node), chances };

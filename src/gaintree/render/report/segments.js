@@ -10,11 +10,16 @@ const segmentsOf = ({ segments, figures }) =>
     const own = Object.entries(figures).map(([name, values]) => [name, values[place]]);
     return { at: nodes[id], node: nodes[id].number, ...Object.fromEntries(own) };
   });
-const predictionOf = ({ at }) => (model.regression ? at.estimate : answerOf(at));
+const predictionOf = ({ at }) => (model.regression ? at.answer : answerOf(at));
 const isSelected = ({ at }) => model.positive !== null && codeOf(at) === model.positive;
 
 /** Each has a heading, what it sorts by, its text, and perhaps more to draw than the text. */
-function segmentColumns(figures) {
+function segmentColumns({ segments, figures }) {
+  const isSmoothed =
+    model.regression &&
+    segments.some(
+      (id, place) => answerOf(nodes[id]) !== formatMean(figures.mean[place] ?? nodes[id].answer),
+    );
   const weighted = model.onlyWeights ? "weighted " : "";
   const value = model.regression || model.positive !== null ? VALUE : "right";
   const figure = (name, heading, format) => ({
@@ -26,11 +31,11 @@ function segmentColumns(figures) {
   const columns = [
     figure("node", "node", (number) => `#${number}`),
     { name: "rule", heading: "rule", key: ({ at }) => ruleOf(at), text: ({ at }) => ruleOf(at) },
-    !model.regression && {
+    (!model.regression || isSmoothed) && {
       name: "prediction",
       heading: "predicts",
       key: predictionOf,
-      text: predictionOf,
+      text: ({ at }) => answerOf(at),
     },
     figure("rows", model.onlyWeights ? "weight" : "rows", formatWeight),
     figure("share", `${weighted}share`, formatShare),
@@ -57,9 +62,9 @@ function segmentKey({ figures, stability }) {
     : model.positive === null
       ? "“Right” is the share of a segment that has its prediction."
       : `The rate is that of ${model.target} = ${model.classes[model.positive].name}. ${lift}`;
-  const reached = model.regression ? "sum" : "class";
+  const reached = model.regression ? "the total" : "that class";
   const soFar = figures.cumulative_capture
-    ? `“So far” adds up from the highest ${VALUE} down: the rows, and the part of that ${reached} which they hold.`
+    ? `“So far” adds up from the highest ${VALUE} down: the rows, and the part of ${reached} which they hold.`
     : "";
   const moved = !figures.moved
     ? ""
@@ -114,7 +119,7 @@ class SegmentTable {
 
   update() {
     this.all = segmentsOf(chosen.size);
-    this.columns = segmentColumns(chosen.size.figures);
+    this.columns = segmentColumns(chosen.size);
     byId("segment-key").textContent = segmentKey(chosen.size);
     this.search();
   }

@@ -19,6 +19,7 @@ function drawWorksheet(node, goTo) {
       `Node #${node.number} · ${formatRows(node.rows)} (${share} of all) · ${impurityName} ${impurityOf(node)}`,
     ),
     figuresAt(node),
+    model.regression && smoothingNote(node),
     !isLeaf(node) && [contestAt(node), branchesOf(node, link)],
     path.length > 0 && [
       html("h3", {}, "The way here"),
@@ -37,14 +38,11 @@ function drawWorksheet(node, goTo) {
 function figuresAt(node) {
   if (!node.rows) return html("p", {}, "No training rows came here, so it answers as its parent.");
   const { low, high, testRows, testValue } = node;
-  const mean = `${model.weighted ? "Weighted mean" : "Mean"} `;
   const own = look.shaded && [
-    model.regression
-      ? `${mean}${answerOf(node)} ${spreadOf(node)} (standard deviation)`
-      : rateText(node),
-    low !== null &&
-      `; 95% interval ${model.regression && model.weighted ? "of the plain mean " : ""}${formatValue(low)} to ${formatValue(high)}`,
+    model.regression ? `Mean ${formatMean(node.mean)}` : rateText(node),
+    low !== null && `; 95% interval ${formatValue(low)} to ${formatValue(high)}`,
     ". ",
+    model.regression && `It predicts ${answerOf(node)} ${spreadOf(node)} (standard deviation). `,
   ];
   const what = model.regression ? "on average" : model.positive === null ? "right" : model.rateName;
   const test = testRows !== undefined && [
@@ -55,21 +53,26 @@ function figuresAt(node) {
   return (own || test) && html("p", { id: "figures" }, own, test);
 }
 
-/** Why a probability is not simply the class's share of the node's rows, where that shows. */
+/** Why a probability or a prediction is not simply that of the node's rows, where that shows. */
 function smoothingNote(node) {
   if (!node.rows) return null;
-  const code = look.shaded ? model.positive : codeOf(node);
-  const [share, chance] = [
-    (amountOf(node.counts, code) ?? 0) / node.rows,
-    chanceOf(node, code),
-  ].map(formatShare);
-  if (share === chance) return null;
   const why =
     model.weighted && !model.onlyWeights
       ? "weighted"
-      : "smoothed, so that few rows do not make it too sure";
-  return quiet(
-    `${share} of the node's rows are ${model.classes[code].name}. The probability, ${chance}, is ${why}.`,
+      : "smoothed, so that a few rows do not sway it";
+  if (model.regression) {
+    const [mean, answer] = [formatMean(node.mean), answerOf(node)];
+    return (
+      mean !== answer &&
+      quiet(`The node's rows have a mean of ${mean}. The prediction, ${answer}, is ${why}.`)
+    );
+  }
+  const code = look.shaded ? model.positive : codeOf(node);
+  const share = formatShare((amountOf(node.counts, code) ?? 0) / node.rows);
+  const [chance, { name }] = [formatShare(chanceOf(node, code)), model.classes[code]];
+  return (
+    share !== chance &&
+    quiet(`${share} of the node's rows are ${name}. The probability, ${chance}, is ${why}.`)
   );
 }
 
