@@ -150,6 +150,6 @@ def test_a_report_holds_no_rows():
         x = [17.25, 23.75, 61.25, 89.75] * repeats
         return {"x": x, "note": ["private", "secret"] * 2 * repeats, "y": [v > 50 for v in x]}
 
-    small, large = (gaintree.learn(table(n), algorithm="id3").to_html() for n in (50, 5000))
+    small, large = (gaintree.learn(table(n), algorithm="id3").to_html() for n in (1000, 20_000))
     assert not any(text in large for text in ("17.25", "89.75", "private", "secret"))
-    assert len(re.sub(r"\d[\d.,]*", "0", large)) - len(re.sub(r"\d[\d.,]*", "0", small)) < 200
+    assert len(large) - len(small) < 200

@@ -15,6 +15,7 @@ from gaintree.render.pictures.lettering import FAMILY, printable
 from gaintree.render.pictures.scene import (
     MAX_BRANCHES,
     MAX_WIDTH,
+    SLIDE,
     WHOLE_TREE_SLACK,
     compose,
     legible_fold,
@@ -25,6 +26,7 @@ from gaintree.tree.tree import Tree
 
 MARGIN = 18
 NARROWEST = 360  # leaves room for the legend
+LONG_FOOTNOTES = 70  # a height past which they get the width of a slide
 BRANCHES_ON_REQUEST = 200  # of one node, when a depth is asked for
 SIDEWAYS = {None: None, "down": False, "right": True}
 
@@ -59,6 +61,8 @@ def to_svg(
     if hidden := what_is_hidden(tree, scene.boxes):
         notes.append(hidden)
     room = max(scene.layout.width, NARROWEST)
+    if footnotes(captions, scene.boxes, room).height > LONG_FOOTNOTES:
+        room = max(room, SLIDE[0])
     key = legend(captions, title, notes, min(room, MAX_WIDTH))
     lists = footnotes(captions, scene.boxes, min(room, MAX_WIDTH))
     top = MARGIN + key.height + 6

@@ -1,11 +1,8 @@
-// The tree on screen: what is selected, lit and drawn, and what clicks and keys do.
+// The tree on screen: what is selected, lit and drawn.
 
 const READABLE_ZOOM = 0.85;
 const LEGIBLE_ZOOM = 0.7;
 const REVEALED_SHARE = 0.1; // smaller parts of a blended row are lit, but not unfolded
-const ZOOM_STEP = 1.4;
-const PAN_STEP = 120;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const middleOf = ({ cardAt, card }) => axes((axis) => cardAt[axis] + card.size[axis] / 2);
 
@@ -24,8 +21,6 @@ class Explorer {
     this.onSelect = onSelect;
     this.viewport = new Viewport(this.canvas, () => this.redrawSoon());
     this.canvas.style.fontFamily = look.family;
-    this.canvas.addEventListener("click", (event) => this.onClick(event));
-    this.canvas.addEventListener("keydown", (event) => this.onKey(event));
     for (const type of ["pointerup", "keydown", "click"])
       byId("explorer").addEventListener(type, () => (this.touched = true));
     this.open();
@@ -199,6 +194,7 @@ class Explorer {
     this.touched = true;
     const zoom = Math.max(this.viewport.zoom, READABLE_ZOOM);
     this.frame(pathTo(end).map(this.boxOf), READABLE_ZOOM, zoom);
+    this.viewport.keepInSight();
     this.select(this.boxOf(end));
   }
 
@@ -221,50 +217,5 @@ class Explorer {
   turn() {
     this.sideways = !this.sideways;
     this.reframe();
-  }
-
-  onClick(event) {
-    if (this.viewport.dragged) return;
-    const box =
-      this.viewport.zoom < DETAIL_ZOOM
-        ? this.nearest(event)
-        : this.byKey.get(event.target.closest(".box")?.id);
-    if (!box) return;
-    const onHandle = event.target.closest(".handle");
-    this.select(box, !onHandle);
-    if (onHandle || box.gathered || event.detail === 2) this.toggle(box);
-  }
-
-  nearest(event) {
-    const { viewport } = this;
-    const [point, scale] = [viewport.toWorld(viewport.pointOf(event)), viewport.scale];
-    const distance = (box) =>
-      Math.hypot(...axes((axis) => (middleOf(box)[axis] - point[axis]) * scale[axis]));
-    return this.boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best));
-  }
-
-  onKey(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const arrow = ARROWS[event.key];
-    if (arrow && event.shiftKey) this.viewport.panByHand(arrow.map((step) => -step * PAN_STEP));
-    else if (arrow) this.move(...(this.sideways ? [...arrow].reverse() : arrow));
-    else if (["Enter", " "].includes(event.key)) this.toggle(this.selected);
-    else if (["+", "="].includes(event.key)) this.zoomBy(ZOOM_STEP);
-    else if (event.key === "-") this.zoomBy(1 / ZOOM_STEP);
-    else if (event.key === "0") this.fit();
-    else if (event.key === "Home") this.select(this.boxes[0], true);
-    else return;
-    event.preventDefault();
-  }
-
-  move(across, down) {
-    if (down > 0 && this.selected.folded) this.toggle(this.selected);
-    const box = this.selected;
-    const next = across
-      ? this.boxes[this.boxes.indexOf(box) + across]
-      : down > 0
-        ? box.below[0]
-        : box.above;
-    this.select(next?.depth === box.depth + down ? next : box, true);
   }
 }

@@ -64,6 +64,8 @@ const onCutoff = () => {
 const decisionPanel = byId("decision") && new DecisionPanel(onCutoff, goTo);
 showChosen();
 const explorer = new Explorer(showWorksheet);
+explorer.canvas.addEventListener("click", (event) => onClick(explorer, event));
+explorer.canvas.addEventListener("keydown", (event) => onKey(explorer, event));
 const answerAgain = setUpForm((result) => explorer.trace(result));
 
 sizeSlider.addEventListener("input", () => {

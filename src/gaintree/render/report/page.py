@@ -27,8 +27,8 @@ from gaintree.tree.tree import Tree
 # They share one scope, and each uses only those before it.
 SCRIPTS = (
     "formats", "model", "elements", "cells", "predict", "cards", "folding", "layout", "viewport",
-    "drawing", "explorer", "worksheet", "form", "segments", "summary", "decision", "printing",
-    "main",
+    "drawing", "explorer", "input", "worksheet", "form", "segments", "summary", "decision",
+    "printing", "main",
 )  # fmt: skip
 STYLES = ("base", "controls", "page", "tree", "panels", "segments", "decision", "narrow")
 
