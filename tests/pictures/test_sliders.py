@@ -13,6 +13,7 @@ from pictures.driving import (
     SLIDE,
     click,
     in_sight,
+    press,
     saved_csv,
     segment_rows,
     selection,
@@ -134,7 +135,8 @@ def test_the_cards_and_the_form_follow_the_cutoff(report, tmp_path):
 
 def test_the_cheapest_cutoff_costs_least(report):
     page = report(learned("two classes")[0])
-    page.get_by_label("A miss costs").fill("4")
+    page.get_by_label("A miss costs").click()
+    press(page, "End", "Backspace", "4")
     costs = [int(page.inner_text(".cost").replace(",", "")) for _ in stops(page, "#cutoff")]
     assert click(page, "Use the cheapest cut-off").inner_text(".cost") == f"{min(costs):,}"
     assert min(costs) < min(costs[0], costs[-1])
