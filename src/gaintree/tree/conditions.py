@@ -218,17 +218,6 @@ def node_conditions(schema: Schema, tree: Tree, node: int) -> list[Condition]:
     return branch_conditions(schema, split) if split else []
 
 
-def edge_conditions(schema: Schema, tree: Tree) -> dict[int, Condition]:
-    """The condition on the edge into each node but the root."""
-    return {
-        child: condition
-        for node in (~tree.is_leaf).nonzero()[0].tolist()
-        for child, condition in zip(
-            tree.children(node), node_conditions(schema, tree, node), strict=True
-        )
-    }
-
-
 def path_conditions(schema: Schema, tree: Tree) -> Iterator[tuple[int, Mapping[int, Condition]]]:
     """Each node in preorder, with its path merged into one condition for each column tested."""
     pending: list[tuple[int, dict[int, Condition]]] = [(0, {})]
