@@ -30,8 +30,28 @@ def test_it_separates_its_neighbours(place, pair, adjacent):
         (shortest_decimals, 9999.6, 10000, 9999.8),
         (shortest_decimals, -3, 70, 0),
         (shortest_decimals, 1.21e-30, 1.39e-30, 1.3e-30),
+        (shortest_decimals, 0.1, 0.2, 0.15),
+        (shortest_decimals, 0.7, 0.8, 0.7),
+        (shortest_decimals, 30, 31, 30),
         (round_dates, 86_000, 90_000, 86_400),
     ],
 )
 def test_right_values(place, low, high, expected):
     assert placed(place, low, high) == expected
+
+
+@pytest.mark.parametrize("place", [midpoints, shortest_decimals])
+@pytest.mark.parametrize("unit", [1, 10, 100, 1000])
+def test_neighbours_keep_their_sides_to_and_from_float32(place, unit):
+    values = np.arange(-300, 300) / unit
+    narrow = values.astype(np.float32).astype(float)
+    for learned, given in [(values, narrow), (narrow, values)]:
+        cuts = place(learned[:-1], learned[1:])
+        assert (given[:-1] <= cuts).all() and (cuts < given[1:]).all()
+
+
+def test_a_value_that_the_node_did_not_see_keeps_its_side_in_float32():
+    values = np.arange(-300, 300) / 10
+    cuts = shortest_decimals(values[:-2], values[2:])
+    unseen = values[1:-1]
+    np.testing.assert_array_equal(unseen.astype(np.float32) <= cuts, unseen <= cuts)

@@ -1,15 +1,20 @@
 """What `compact` promises beyond its scores."""
 
+import re
+
 import numpy as np
+import pandas as pd
 import plain_splits as plain
 import pytest
-from shared_data import needs_shared, public_table
+from large_tables import assert_same
+from shared_data import SHARED, needs_shared, public_table
 
 import gaintree
 from gaintree.learning import fit
 from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.tree.evidence import Reason
 
-# Below 10,000 rows there is a teacher, and above there is none.
+# Up to 4,000 rows there is a teacher, and above there is none.
 sizes = pytest.mark.parametrize("n_rows", [1000, 20_000])
 
 
@@ -47,10 +52,10 @@ def test_a_finding_is_kept_although_it_changes_no_answer(n_rows, seed, max_depth
     assert model.to_dict() == {"plan": {"monthly": False, "yearly": False}}
 
 
-def test_a_split_that_changes_no_answer_and_little_else_is_dropped():
+def test_a_split_that_only_ranks_is_kept_beside_one_that_decides():
     rng, columns = noise(50_000)
     chance = np.where(columns["x0"] > 0, 0.9, np.where(columns["x1"] > 0, 0.08, 0.12))
-    assert gaintree.learn(columns, rng.random(50_000) < chance).n_leaves == 2
+    assert gaintree.learn(columns, rng.random(50_000) < chance).n_leaves == 3
 
 
 @pytest.mark.parametrize("max_depth", [None, 5])
@@ -115,10 +120,124 @@ def test_a_public_table_reads_truly(name):
         np.testing.assert_array_equal(likeliest, model.predict(frame))
 
 
+def diagonal(n_rows, n_classes, seed=0, spread=0.3):
+    """A table that no small tree fits, so that the search has work to do."""
+    rng, columns = noise(n_rows, seed)
+    columns["x4"][rng.random(n_rows) < 0.1] = np.nan
+    score = columns["x0"] + columns["x1"] * columns["x2"] + (columns["word"] < "d")
+    score += spread * rng.normal(size=n_rows)
+    return columns, score.argsort().argsort() * n_classes // n_rows if n_classes else score
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 4])
+@pytest.mark.parametrize("n_rows", [500, 4500])
+def test_the_worksheet_says_truly_how_each_split_was_chosen(n_rows, n_classes):
+    columns, target = diagonal(n_rows, n_classes)
+    options = TableOptions(target), TreeOptions(max_leaves=10), FileOptions()
+    model, steps, _ = fit(columns, *options, steps=True)
+    tree = model.tree
+    assert model.to_text() == gaintree.learn(columns, target, max_leaves=10).to_text()
+    assert ("labelled by a forest" in tree.method.rule) == (n_rows == 500)
+    assert [len(each.rows.positions) for each in steps.nodes] == tree.weight.tolist()
+    assert Reason.SEARCHED in tree.reasons
+    gains = tree.falls(tree.method.criterion.loss(tree.stats)) / tree.weight
+    for node in np.flatnonzero(~tree.is_leaf & (tree.splits.n_branches == 2)):
+        is_best = tree.rivals.column[node, 0] == tree.splits.column[node]
+        is_best &= np.isclose(tree.rivals.gain[node, 0], gains[node], rtol=1e-7, atol=0)
+        assert is_best & tree.rivals.eligible[node, 0] == (tree.reasons[node] == Reason.SCORED)
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 4])
+@pytest.mark.parametrize("max_leaves", [16, 32])
+def test_a_size_that_is_asked_for_is_used_and_beats_cart(max_leaves, n_classes):
+    columns, target = diagonal(12_000, n_classes)
+    known, fresh = ({k: v[rows] for k, v in columns.items()} for rows in np.s_[:6000, 6000:])
+    ours, greedy = (
+        gaintree.learn(known, target[:6000], algorithm=name, max_leaves=max_leaves)
+        for name in ("compact", "cart")
+    )
+    assert ours.n_leaves == max_leaves
+    assert skill(ours, fresh, target[6000:]) > skill(greedy, fresh, target[6000:]) + 0.005
+
+
+def test_a_large_default_tree_gives_up_little_and_says_how_to_get_it():
+    columns, target = diagonal(40_000, 0)
+    known, fresh = ({k: v[rows] for k, v in columns.items()} for rows in np.s_[:20_000, 20_000:])
+    model = gaintree.learn(known, target[:20_000])
+    (notice,) = model.notices
+    size = int(re.search(r"`max_leaves` to (\d+)", notice)[1])
+    large = gaintree.learn(known, target[:20_000], max_leaves=size)
+    assert not large.notices and large.n_leaves > 3 * model.n_leaves
+    own, best = (skill(each, fresh, target[20_000:]) for each in (model, large))
+    assert 0.92 * best < own < best
+
+
+@pytest.mark.parametrize("n_rows", [3000, 70_000])
 @pytest.mark.parametrize("n_classes", [0, 2])
-def test_the_worksheet_says_that_a_teacher_helped(n_classes):
-    columns, target = plain.random_table(0, 300, n_classes)
-    model, steps, _ = fit(columns, TableOptions(target), TreeOptions(), FileOptions(), steps=True)
-    assert "labelled by a forest" in model.tree.method.rule
-    assert model.to_text() == gaintree.learn(columns, target).to_text()
-    assert [len(step.rows) for step in steps] == [model.tree.weight[step.node] for step in steps]
+def test_an_exact_rule_of_many_leaves_is_found_whole(n_rows, n_classes):
+    rng = np.random.default_rng(0)
+    columns = {name: rng.integers(6, size=n_rows) for name in "abc"}
+    target = rng.integers(n_classes or 100, size=(6, 6))[columns["a"], columns["b"]]
+    model = gaintree.learn(columns, target, task="classification" if n_classes else "regression")
+    np.testing.assert_allclose(model.predict(columns), target, atol=1e-9)
+    assert model.n_leaves <= 36 and not model.notices
+
+
+def test_a_clear_rare_class_gets_its_leaf_beside_a_large_pattern():
+    columns, target = diagonal(60_000, 2)
+    rare = columns["x0"] >= np.sort(columns["x0"])[-20]
+    model = gaintree.learn(columns, np.where(rare, 2, target))
+    found = model.predict(columns) == 2
+    assert found.sum() >= 15 and rare[found].all()
+    assert model.n_leaves < 100
+
+
+def test_a_searched_sample_gives_the_same_tree_in_any_order():
+    columns, target = diagonal(60_000, 2)
+    order = np.random.default_rng(0).permutation(len(target))
+    shuffled = {name: cells[order] for name, cells in columns.items()}
+    model = gaintree.learn(columns, target, max_leaves=8, threads=1)
+    assert Reason.SEARCHED in model.tree.reasons
+    assert_same(gaintree.learn(shuffled, target[order], max_leaves=8, threads=3), model)
+
+
+def test_ordered_levels_stay_in_runs_through_search_and_merging():
+    columns, _ = diagonal(6000, 0)
+    levels = list("hgfedcbaz")
+    places = np.array([levels.index(word) for word in columns["word"]])
+    target = np.sin(places) * 2 + columns["x0"] + columns["x1"] / 3
+    tree = gaintree.learn(columns, target, ordered={"word": levels}, max_leaves=14).tree
+    splits = [tree.splits[node] for node in np.flatnonzero(tree.splits.column == 5)]
+    assert max(split.n_branches for split in splits) > 2
+    for split in splits:
+        assert sum(split.groups, ()) == tuple(range(len(levels)))
+
+
+@needs_shared
+def test_floors_on_skill_and_size():
+    """Without the search, the teacher or shrinkage, one of these fails."""
+    sized = [scored(name, 3, max_leaves=16) for name in ("eeg-eye-state", "bike-sharing")]
+    assert np.mean(sized, axis=0)[0] > 0.49
+    large = np.array([scored(name, 3) for name in ("credit-default", "bank-churn", "pol")])
+    assert large[:, 0].mean() > 0.49 and large[:, 1].max() <= 80
+    names = ("credit-g", "vehicle", "tic-tac-toe", "diabetes", "concrete", "auto-mpg")
+    small = np.array([scored(name, 5) for name in names])
+    assert small[:, 0].mean() > 0.53 and small[:, 1].mean() < 25
+
+
+def scored(name, held_out_folds, **options):
+    """The skill on the first few folds, and the leaves."""
+    frame = pd.read_parquet(next(SHARED.glob(f"tables/**/{name}.parquet")))
+    fresh, known = (
+        frame[rows] for rows in (frame.fold < held_out_folds, frame.fold >= held_out_folds)
+    )
+    task = "regression" if frame.target.nunique() > 10 else "classification"
+    model = gaintree.learn(known.drop(columns="fold"), "target", task=task, **options)
+    return skill(model, fresh, fresh.target.to_numpy()), model.n_leaves
+
+
+def skill(model, rows, target):
+    if not model.classes:
+        return 1 - np.mean((model.predict(rows) - target) ** 2) / target.var()
+    truth = target[:, None] == np.array(model.classes)
+    return 1 - ((model.predict_proba(rows) - truth) ** 2).mean() / truth.var(axis=0).mean()

@@ -80,6 +80,7 @@ COMPACT = Algorithm(
     "compact",
     compact.recipe,
     compact.learn,
+    compact.learn_sizes,
     regression=True,
     binned=True,
     streams=True,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from gaintree.tree.tree import Tree
 
 DENSE_CELLS = 2**20  # the most probabilities that are spelled out at once
-MOST_SHRUNK_CLASSES = 100  # shrinkage gives each node every class, so more are only smoothed
+MOST_DENSE_CLASSES = 100  # shrinkage gives each node every class, so more are only smoothed
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def estimated(tree: "Tree") -> Estimates:
         means = _shrunk(tree, tree.stats.mean[:, None], tree.weight)[:, 0]
         return Estimates(held_monotone(tree, means) if tree.estimation.monotone else means, None)
     probabilities = _smoothed(tree)
-    if tree.stats.width <= MOST_SHRUNK_CLASSES and (
+    if tree.stats.width <= MOST_DENSE_CLASSES and (
         tree.estimation.shrinkage or tree.estimation.monotone
     ):
         dense = _shrunk(tree, probabilities[:], tree.weight + tree.estimation.smoothing)
@@ -112,11 +112,25 @@ def _smoothed(tree: "Tree") -> Probabilities:
 
 
 def _shrunk(tree: "Tree", own: Floats, weights: Floats) -> Floats:
-    """Each node's m-estimate, with its parent's for the prior. One with no rows has its parent's."""
+    """Each node's m-estimate, with its parent's for the prior."""
     if not (borrowed := tree.estimation.shrinkage):
         return own[tree.answering_node]
-    pulls = np.where(tree.weight > 0, borrowed / (weights + borrowed), 1)[:, None]
+    pulls = (borrowed / (weights + borrowed))[:, None]
     shrunk = own.copy()
     for level in tree.levels[1:]:
-        shrunk[level] += pulls[level] * (shrunk[tree.parent[level]] - own[level])
+        step = shrunk[tree.parent[level]] - own[level]
+        if not tree.regression:
+            pulls[level] = np.minimum(pulls[level], _most_pull(own[level], step))
+        else:  # where a node's own rows outweigh the prior, it stays well within their spread
+            reach = np.where(pulls[level] < 0.5, tree.spread[level, None] / 2, np.inf)
+            step = step.clip(-reach / pulls[level], reach / pulls[level])
+        shrunk[level] += pulls[level] * step
     return shrunk[tree.answering_node]
+
+
+def _most_pull(own: Floats, step: Floats) -> Floats:
+    """The share of each step that would halve the lead of a node's own likeliest class."""
+    top = np.arange(len(own)), own.argmax(axis=1)
+    lead, closing = own[top][:, None] - own, step - step[top][:, None]
+    shares = np.divide(lead, 2 * closing, np.ones_like(own), where=(closing > 0) & (lead > 0))
+    return shares.min(axis=1, keepdims=True)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from gaintree.support.arrays import Floats
+from gaintree.support.arrays import Flags, Floats
 
 SIGNIFICANT_DIGITS = 12
 EXACT_POWERS_OF_TEN = 22  # larger ones are not floats, so scaling by them would round twice
+FLOAT32_STEP = float(np.finfo(np.float32).eps)
 DATE_STEPS = (86_400.0, 3_600.0, 60.0, 1.0)
 
 
@@ -17,23 +18,43 @@ def midpoints(low: Floats, high: Floats) -> Floats:
 
 
 def shortest_decimals(low: Floats, high: Floats) -> Floats:
-    """The multiple of the largest power of ten that has one in the gap, nearest the middle."""
+    """The multiple of the largest power of ten that has one in the gap, nearest the middle.
+
+    Where the gap allows, it is one that no likely value crosses on its way to or from float32.
+    """
     result = low.copy()
     pending = np.flatnonzero(np.isfinite(low) & np.isfinite(high))
-    exponents = np.ceil(np.log10(np.maximum(abs(low[pending]), abs(high[pending])))) + 1
+    lows, highs = low[pending], high[pending]
     with np.errstate(all="ignore"):
-        for _ in range(17):
-            if not len(pending):
-                break
-            lows, highs = low[pending], high[pending]
-            middle = lows / 2 + highs / 2
-            nearest = _rounded(middle, exponents)
+        # A power of ten above the gap has at most one multiple in it, as do all the larger ones.
+        exponents = np.floor(np.log10(np.minimum(highs - lows, np.finfo(float).max / 2))) + 1
+        while len(pending):
+            least = np.maximum(lows, lows.astype(np.float32))
+            beyond = highs - abs(highs) * FLOAT32_STEP
+            roomy = least < beyond
+            least, beyond = np.where(roomy, least, lows), np.where(roomy, beyond, highs)
+            nearest = _rounded(lows / 2 + highs / 2, exponents)
             below = _rounded(nearest - 10.0**exponents, exponents)
-            choice = np.where(nearest < highs, nearest, below)
-            found = (lows <= choice) & (choice < highs)
+            choice = np.where(nearest < beyond, nearest, below)
+            found = (least <= choice) & (choice < beyond)
             result[pending[found]] = choice[found]
-            pending, exponents = pending[~found], exponents[~found] - 1
+            # A choice that would itself cross becomes the lower neighbour.
+            crosses = found & roomy & (choice.astype(np.float32) > choice)
+            if crosses.any():
+                crosses &= _may_occur(lows, highs, exponents)
+            lows, exponents = np.where(crosses, choice, lows), exponents - ~found
+            going = crosses | (~found & (10.0**exponents > np.spacing(abs(lows)) / 100))
+            pending, lows, highs, exponents = (a[going] for a in (pending, lows, highs, exponents))
     return result + 0.0
+
+
+def _may_occur(low: Floats, high: Floats, exponents: Floats) -> Flags:
+    """Whether a column with these neighbours may well hold a given multiple of 10^exponent."""
+
+    def on_grid(exponents: Floats) -> Flags:
+        return np.asarray((_rounded(low, exponents) == low) & (_rounded(high, exponents) == high))
+
+    return on_grid(exponents - 1) & ~on_grid(exponents + 1)
 
 
 def round_dates(low: Floats, high: Floats) -> Floats:

@@ -7,7 +7,9 @@ only the tree that was last grown or settled there knows where its own rows are.
 import cython
 import numpy as np
 from cython import Py_ssize_t, double
+from cython.cimports.gaintree.learners.compact.arena_kernel import Vertex
 from cython.cimports.gaintree.learners.compact.cuts_kernel import (
+    NARROW_BITS,
     CutFinder,
     Entry,
     clipped_purity,
@@ -17,13 +19,17 @@ from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.stdint import int32_t, uint16_t, uint64_t
 from cython.cimports.libc.string import memcpy, memset
 
+from gaintree.learners.compact import charges
 from gaintree.tree import evidence
 
 TIE = cython.declare(double, evidence.TIE)
+A_BIT = cython.declare(double, charges.A_BIT)
 
 
 class Arena:
-    def __init__(self, rows, min_rows: double, max_depth: Py_ssize_t, capacity: Py_ssize_t) -> None:
+    def __init__(
+        self, rows: object, min_rows: double, max_depth: Py_ssize_t, capacity: Py_ssize_t
+    ) -> None:
         self.finder, self.max_depth = CutFinder(rows, min_rows), max_depth
         self.weights, self.reals, self.amounts = rows.weights, rows.reals, rows.amounts
         self.squares, self.slots, self.row_keys = rows.squares, rows.slots, rows.keys
@@ -34,12 +40,14 @@ class Arena:
         self.nodes = cython.cast(cython.pointer[Vertex], cython.address(memory[0]))
         self.sums = np.zeros((capacity, self.n_slots))
         self.sides = np.zeros((capacity, rows.n_codes.max() // 64 + 1), np.uint64)
-        self.free, self.n_free = np.arange(capacity)[::-1].copy(), capacity
-        self.listed = np.zeros(capacity, np.intp)
+        self.free, self.n_free = np.arange(capacity - 1, -1, -1, np.intp), capacity
+        self.listed, self.pending = np.zeros(capacity, np.intp), np.zeros((capacity, 3), np.intp)
         self.index, self.spare = np.arange(n_rows, dtype=np.int32), np.zeros(n_rows, np.int32)
         self.renumbered = np.zeros(self.n_slots, np.int32)
 
-    def load(self, columns, first_child, sides, fixed, n_rows: Py_ssize_t) -> int:
+    def load(
+        self, columns: object, first_child: object, sides: object, fixed: list, n_rows: Py_ssize_t
+    ) -> int:
         """The root of a tree over the first rows. Its nodes are given in the order of a Tree."""
         i: Py_ssize_t
         names = [self.new() for _ in columns]
@@ -53,17 +61,18 @@ class Arena:
         self.settle(names[0])
         return names[0]
 
-    def unload(self, root: Py_ssize_t):
-        """Each node's column or -1, its `sides`, and whether it is fixed, in the order of a Tree."""
-        node: Py_ssize_t
+    def unload(self, root: Py_ssize_t) -> tuple:
+        """In the order of a Tree: columns or -1, `sides`, which are fixed, and the weights."""
         names = np.asarray(self.listed)[: self.list_below(root)]
-        columns = [
-            self.nodes[node].cut.column if self.nodes[node].left >= 0 else -1 for node in names
-        ]
-        fixed = [self.nodes[node].fixed for node in names]
-        return np.array(columns), np.asarray(self.sides)[names], np.array(fixed, bool)
+        columns, fixed, weights = [], [], []
+        for name in names:
+            node: cython.pointer[Vertex] = self.nodes + cython.cast(Py_ssize_t, name)
+            columns.append(node.cut.column if node.left >= 0 else -1)
+            fixed.append(node.fixed != 0)
+            weights.append(node.weight)
+        return np.array(columns), np.asarray(self.sides)[names], np.array(fixed), np.array(weights)
 
-    def children(self, node: Py_ssize_t):
+    def children(self, node: Py_ssize_t) -> tuple:
         return () if self.nodes[node].left < 0 else (self.nodes[node].left, self.nodes[node].right)
 
     def is_fixed(self, node: Py_ssize_t) -> bool:
@@ -82,11 +91,10 @@ class Arena:
         return loss
 
     def copy(self, root: Py_ssize_t) -> int:
-        i: Py_ssize_t
         self.listed[0] = self.new()
         self.move(root, self.listed[0])
         n: Py_ssize_t = 1
-        i = 0
+        i: Py_ssize_t = 0
         while i < n:
             node: cython.pointer[Vertex] = self.nodes + self.listed[i]
             if node.left >= 0:
@@ -114,7 +122,7 @@ class Arena:
         """Takes up a tree again after trials on its rows."""
         self.settle(root)
 
-    def new(self):
+    def new(self) -> Py_ssize_t:
         self.n_free -= 1
         name: Py_ssize_t = self.free[self.n_free]
         node: cython.pointer[Vertex] = self.nodes + name
@@ -123,7 +131,7 @@ class Arena:
         node.low, node.high = -INFINITY, INFINITY
         return name
 
-    def move(self, source, target):
+    def move(self, source: Py_ssize_t, target: Py_ssize_t) -> cython.void:
         self.nodes[target] = self.nodes[source]
         memcpy(
             cython.address(self.sums[target, 0]),
@@ -136,7 +144,7 @@ class Arena:
             8 * self.sides.shape[1],
         )
 
-    def list_below(self, root):
+    def list_below(self, root: Py_ssize_t) -> Py_ssize_t:
         """Fills `listed` with a tree's nodes, level by level, and returns how many there are."""
         self.listed[0] = root
         i: Py_ssize_t = 0
@@ -149,7 +157,7 @@ class Arena:
             i += 1
         return n
 
-    def release(self, root):
+    def release(self, root: Py_ssize_t) -> cython.void:
         i: Py_ssize_t = self.n_free
         self.free[i] = root
         self.n_free += 1
@@ -160,7 +168,9 @@ class Arena:
                 self.n_free += 2
             i += 1
 
-    def partition(self, node, rows, n):
+    def partition(
+        self, node: Py_ssize_t, rows: cython.pointer[int32_t], n: Py_ssize_t
+    ) -> Py_ssize_t:
         """Moves the rows that go left to the front, in order, and returns how many do."""
         i: Py_ssize_t
         n_right: Py_ssize_t = 0
@@ -177,7 +187,33 @@ class Arena:
         self.work += n
         return n - n_right
 
-    def divide(self, node):
+    def drop(
+        self,
+        root: Py_ssize_t,
+        rows: cython.pointer[int32_t],
+        n: Py_ssize_t,
+        ends: cython.pointer[int32_t],
+    ) -> cython.void:
+        """Notes, by row, the leaf that each of these rows would reach. They are reordered."""
+        i: Py_ssize_t
+        self.pending[0, 0], self.pending[0, 1], self.pending[0, 2] = root, 0, n
+        n = 1
+        while n:
+            n -= 1
+            node: Py_ssize_t = self.pending[n, 0]
+            start: Py_ssize_t = self.pending[n, 1]
+            stop: Py_ssize_t = self.pending[n, 2]
+            if self.nodes[node].left < 0 or start == stop:
+                for i in range(start, stop):
+                    ends[rows[i]] = node
+                continue
+            middle: Py_ssize_t = start + self.partition(node, rows + start, stop - start)
+            self.pending[n, 0], self.pending[n, 2] = self.nodes[node].left, middle
+            self.pending[n + 1, 0], self.pending[n + 1, 1] = self.nodes[node].right, middle
+            self.pending[n + 1, 2] = stop
+            n += 2
+
+    def divide(self, node: Py_ssize_t) -> cython.bint:
         """Hands a node's rows to its children. If one gets too few, the other takes its place."""
         i: Py_ssize_t
         at: cython.pointer[Vertex] = self.nodes + node
@@ -200,7 +236,10 @@ class Arena:
             on_right += self.reals[rows[i]]
             if on_right >= least:
                 break
-        if min(on_left, on_right) >= least or at.fixed:
+        if min(on_left, on_right) >= least:
+            return True
+        if at.fixed:
+            self.starved = True
             return True
         heir: Py_ssize_t = at.left if on_left >= on_right else at.right
         self.release(at.left + at.right - heir)
@@ -212,7 +251,7 @@ class Arena:
         self.release(heir)
         return False
 
-    def tally(self, node):
+    def tally(self, node: Py_ssize_t) -> cython.void:
         i: Py_ssize_t
         at: cython.pointer[Vertex] = self.nodes + node
         sums: cython.p_double = cython.address(self.sums[node, 0])
@@ -236,20 +275,20 @@ class Arena:
         at.weight, at.real, at.squares, at.key = max(weight, 1e-300), real, squares, key
         self.work += 2 * (at.stop - at.start)
 
-    def answer(self, node, slot):
+    def answer(self, node: Py_ssize_t, slot: Py_ssize_t) -> double:
         at: cython.pointer[Vertex] = self.nodes + node
         return min(max(self.sums[node, slot] / at.weight, at.low), at.high)
 
-    def appraise(self, node):
+    def appraise(self, node: Py_ssize_t) -> cython.void:
         slot: Py_ssize_t
         at: cython.pointer[Vertex] = self.nodes + node
         at.purity = 0
         for slot in range(self.n_slots):
             at.purity += clipped_purity(at.weight, self.sums[node, slot], at.low, at.high)
+        at.a_wide_bit = A_BIT * max(at.squares - at.purity, 0) / at.weight
 
-    def appraise_children(self, node):
-        """Their bounds and purities, and the cost of the split. The bounds are those of `Estimation`."""
-        i: Py_ssize_t
+    def appraise_children(self, node: Py_ssize_t) -> cython.void:
+        """Their purities and bounds, as in tree/monotone.py, and the cost of the split."""
         at: cython.pointer[Vertex] = self.nodes + node
         left: cython.pointer[Vertex] = self.nodes + at.left
         right: cython.pointer[Vertex] = self.nodes + at.right
@@ -269,12 +308,11 @@ class Arena:
                 left.low = right.high = middle
         self.appraise(at.left)
         self.appraise(at.right)
-        rest: double = max(at.squares - left.purity - right.purity, 0) / at.weight
-        at.cost = self.price + (at.cut.bits + self.more_bits) * (
-            self.a_bit + self.a_local_bit * rest
-        )
+        at.a_bit = self.a_bit * max(at.squares - left.purity - right.purity, 0) / at.weight
+        at.cost = self.price + (at.cut.bits + self.more_bits) * at.a_bit
+        at.cost += max(at.cut.bits - NARROW_BITS, 0) * at.a_wide_bit
 
-    def recount(self, root):
+    def recount(self, root: Py_ssize_t) -> cython.void:
         """Works out a tree's figures, once its leaves have their rows."""
         i: Py_ssize_t
         slot: Py_ssize_t
@@ -297,7 +335,7 @@ class Arena:
             if self.nodes[self.listed[i]].left >= 0:
                 self.appraise_children(self.listed[i])
 
-    def settle(self, root):
+    def settle(self, root: Py_ssize_t) -> cython.void:
         """Sends a root's rows down its tree again."""
         self.listed[0] = root
         i: Py_ssize_t = 0
@@ -311,7 +349,7 @@ class Arena:
                 i, n = i + 1, n + 2
         self.recount(root)
 
-    def present(self, node):
+    def present(self, node: Py_ssize_t) -> cython.void:
         """Gives the finder a node's rows. Only the classes that are there get a slot."""
         i: Py_ssize_t
         at: cython.pointer[Vertex] = self.nodes + node
@@ -332,17 +370,32 @@ class Arena:
         self.finder.n_entries, self.finder.width = at.stop - at.start, max(width, 1)
         self.finder.routing, self.finder.low, self.finder.high = False, at.low, at.high
         self.finder.tolerance, self.finder.squares = TIE * at.squares, at.squares
-        self.finder.a_bit, self.finder.a_bit_of_rest = self.a_bit, self.a_local_bit / at.weight
+        self.finder.a_bit, self.finder.a_bit_of_rest = 0, self.a_bit / at.weight
+        self.finder.a_wide_bit = at.a_wide_bit
         self.finder.begin()
 
-    def split(self, node):
-        """Makes a leaf's proposal its split."""
+    def try_column(self, node: Py_ssize_t, column: Py_ssize_t) -> cython.bint:
+        """Makes a column's best cut of the finder's rows the node's, if it scores more than that.
+
+        False if the column does not vary there.
+        """
+        varies: cython.bint = self.finder.improve(
+            column, cython.address(self.nodes[node].cut), cython.address(self.sides[node, 0])
+        )
+        self.work += self.finder.n_entries + (self.finder.n_present + 8) * (self.finder.width + 2)
+        return varies
+
+    def split(self, node: Py_ssize_t) -> cython.bint:
+        """Makes a leaf's proposal its split, unless that would leave too few rows on a side."""
         at: cython.pointer[Vertex] = self.nodes + node
         at.left, at.right = self.new(), self.new()
-        if self.divide(node):
-            self.tally(at.left)
-            self.tally(at.right)
-            self.appraise_children(node)
+        if not self.divide(node):
+            self.recount(node)
+            return False
+        self.tally(at.left)
+        self.tally(at.right)
+        self.appraise_children(node)
+        return True
 
 
 @cython.cfunc

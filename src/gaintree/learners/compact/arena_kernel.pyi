@@ -1,20 +1,21 @@
 from collections.abc import Sequence
 
 from gaintree.learners.compact.rows import SearchRows
-from gaintree.support.arrays import Array, Flags, Ints
+from gaintree.support.arrays import Array, Flags, Floats, Ints
 
 class Arena:
     price: float
-    a_local_bit: float
+    a_bit: float
     more_bits: float
     work: float
+    starved: bool
     def __init__(
         self, rows: SearchRows, min_rows: float, max_depth: int, capacity: int
     ) -> None: ...
     def load(
         self, columns: Ints, first_child: Ints, sides: Array, fixed: Sequence[bool], n_rows: int
     ) -> int: ...
-    def unload(self, root: int) -> tuple[Ints, Array, Flags]: ...
+    def unload(self, root: int) -> tuple[Ints, Array, Flags, Floats]: ...
     def children(self, node: int) -> tuple[int, ...]: ...
     def is_fixed(self, node: int) -> bool: ...
     def n_leaves(self, root: int) -> int: ...

@@ -1,7 +1,5 @@
 """Carries a two-way tree into the codes of the search, and back into the values of real rows."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from gaintree.fitting.pruning import is_forced
@@ -13,7 +11,7 @@ from gaintree.table.table import Table
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.split import LEAF, STOP, Split, Splits
 from gaintree.tree.stats import NodeStats
-from gaintree.tree.tree import Tree, breadth_first
+from gaintree.tree.tree import Tree
 
 
 def loaded(tree: Tree, rows: SearchRows, arena: Arena, n_rows: int) -> int:
@@ -44,11 +42,14 @@ def loaded(tree: Tree, rows: SearchRows, arena: Arena, n_rows: int) -> int:
 def unloaded(
     arena: Arena, root: int, rows: SearchRows, sample: Table, like: Tree, place: Place
 ) -> Tree:
-    """Thresholds and lists of categories come from the real rows of each node. It is not counted."""
-    places, words, forced = arena.unload(root)
+    """Thresholds and lists of categories come from the real rows of each node.
+
+    It is yet to be counted: its stats hold only each node's weight.
+    """
+    places, words, forced, weights = arena.unload(root)
     sides = np.unpackbits(words.astype("<u8").view(np.uint8), axis=1, bitorder="little").view(bool)
     members = [np.arange(len(rows.origins))]
-    links, splits, highs, reasons = [0], [], [], []
+    links, splits, highs = [0], [], []
     first_child = 2 * np.cumsum(places != LEAF) - 1
     for node, own in zip(links, members, strict=True):
         split = None
@@ -63,13 +64,16 @@ def unloaded(
             links += [first_child[node] + backward, first_child[node] + (not backward)]
             members += [own[goes_right == backward], own[goes_right != backward]]
         splits.append(split)
-        reasons.append(split and (Reason.FORCED if forced[node] else Reason.SEARCHED) or 0)
+    stats = np.zeros((len(links), like.stats.width))
+    stats[:, 0] = weights[links]
+    reasons = np.where(forced, Reason.FORCED, Reason.SEARCHED) * (places != LEAF)
     return Tree(
         placed(Splits.of(splits), np.array(highs, np.float64), place, sample.schema),
-        NodeStats.of(np.zeros((len(splits), like.stats.width)), like.regression),
+        NodeStats.of(stats, like.regression),
         like.method,
-        np.array(reasons, np.int8),
-        Rivals.none(len(splits)),
+        reasons[links].astype(np.int8),
+        Rivals.none(len(links)),
+        estimation=like.estimation,
     )
 
 

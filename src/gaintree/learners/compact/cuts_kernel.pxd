@@ -1,6 +1,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 
+cdef enum:
+    NARROW_BITS = 8     # as for a threshold. Further bits, of a set of categories, are paid in full
+
 cdef struct Entry:      # a row, as it is added to a count table
     double weight, real, amount
     int32_t row, slot   # `amount` goes to that slot of the cell
@@ -33,7 +36,7 @@ cdef class CutFinder:
     cdef Entry* entries
     cdef Py_ssize_t n_entries, width
     cdef bint routing
-    cdef double low, high, tolerance, squares, a_bit, a_bit_of_rest
+    cdef double low, high, tolerance, squares, a_bit, a_bit_of_rest, a_wide_bit
 
     cdef object memory
     cdef double[::1] cells, totals, left, keys

@@ -9,16 +9,21 @@ import cython
 import numpy as np
 from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.layout import lowest_bit
+from cython.cimports.gaintree.learners.compact.cuts_kernel import (
+    NARROW_BITS,
+    Cut,
+    Entry,
+    clipped_purity,
+)
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.stdint import int32_t, uint16_t, uint64_t
 from cython.cimports.libc.string import memset
 
-WEIGHT = cython.declare(Py_ssize_t, 0)
-MOST_ORDERINGS = cython.declare(Py_ssize_t, 8)
+MOST_ORDERINGS = cython.declare(Py_ssize_t, 12)  # of categories: by each class that is not small
 
 
 class CutFinder:
-    def __init__(self, rows, min_rows: double) -> None:
+    def __init__(self, rows: object, min_rows: double) -> None:
         self.codes, self.n_codes, self.ordered = rows.codes, rows.n_codes, rows.ordered
         self.directions, self.column_bits = rows.directions, rows.column_bits
         self.monotone, self.min_rows = rows.directions.any(), min_rows
@@ -26,11 +31,11 @@ class CutFinder:
         self.cells = np.zeros(most * stride)
         self.totals, self.left, self.keys = np.zeros(stride), np.zeros(stride), np.zeros(most)
         self.order, self.touched = np.zeros(most + 1, np.int32), np.zeros(most // 64 + 1, np.uint64)
-        self.memory = np.zeros(4 * rows.codes.shape[1])
+        self.memory = np.zeros(rows.codes.shape[1] * cython.sizeof(Entry) // 8)
         memory: double[::1] = self.memory
         self.entries = cython.cast(cython.pointer[Entry], cython.address(memory[0]))
 
-    def begin(self):
+    def begin(self) -> cython.void:
         """Call it once `entries` and `width` are those of a node."""
         i: Py_ssize_t
         weight: double = 0
@@ -43,13 +48,15 @@ class CutFinder:
             self.totals[self.entries[i].slot] += self.entries[i].amount
         self.totals[0], self.totals[1] = weight, real
 
-    def below(self, n):
+    def below(self, n: Py_ssize_t) -> Py_ssize_t:
         """A random number, from Knuth's 64-bit congruential generator."""
         self.random = self.random * cython.cast(uint64_t, 6364136223846793005) + 1
         return (self.random >> 32) * n >> 32
 
-    def improve(self, column, cut, side):
-        """Puts the column's best cut in `cut` and `side` if it scores more. False if it is constant."""
+    def improve(
+        self, column: Py_ssize_t, cut: cython.pointer[Cut], side: cython.pointer[uint64_t]
+    ) -> cython.bint:
+        """Puts the column's best cut in `cut` and `side` if it scores more. Says if it varies."""
         i: Py_ssize_t
         slot: Py_ssize_t
         stride: Py_ssize_t = self.width + 2
@@ -69,11 +76,12 @@ class CutFinder:
         elif n > 1:
             tried: Py_ssize_t = 0
             for slot in range(2, stride):
-                if self.totals[slot] * MOST_ORDERINGS * 2 >= self.totals[0] or slot == 2:
+                if stride == 3 or 2 * self.width * self.totals[slot] >= self.totals[0]:
                     self.sort_by(slot)
                     self.scan(0, n - 1, 0)
                     self.offer(column, n - 1, cut, side)
-                    if n == 2:
+                    tried += 1
+                    if n == 2 or tried == MOST_ORDERINGS:
                         break
         for i in range(n):
             cell: cython.p_double = cython.address(self.cells[self.order[i] * stride])
@@ -83,7 +91,7 @@ class CutFinder:
                 memset(cell, 0, 8 * stride)
         return n > 1
 
-    def count(self, column):
+    def count(self, column: Py_ssize_t) -> cython.void:
         """Fills the count table, and lists the codes that are present in `order`."""
         i: Py_ssize_t
         code: Py_ssize_t
@@ -119,7 +127,7 @@ class CutFinder:
                 n += cells[code * stride] > 0
         self.n_present = n
 
-    def sort_by(self, slot):
+    def sort_by(self, slot: Py_ssize_t) -> cython.void:
         """Shell's sort of the categories, by their mean in a slot and then by code."""
         i: Py_ssize_t
         stride: Py_ssize_t = self.width + 2
@@ -143,7 +151,7 @@ class CutFinder:
                 self.order[place] = code
             gap //= 3
 
-    def scan(self, first, stop, direction):
+    def scan(self, first: Py_ssize_t, stop: Py_ssize_t, direction: Py_ssize_t) -> cython.void:
         """Tries a cut after each place of `order` from `first` up to `stop`."""
         place: Py_ssize_t
         slot: Py_ssize_t
@@ -192,7 +200,13 @@ class CutFinder:
                 self.best_swapped = self.routing and purity > rest
         self.best_purity = best
 
-    def offer(self, column, bits, cut, side):
+    def offer(
+        self,
+        column: Py_ssize_t,
+        bits: double,
+        cut: cython.pointer[Cut],
+        side: cython.pointer[uint64_t],
+    ) -> cython.void:
         """Keeps the cut that the last scan found, if that is the best so far."""
         i: Py_ssize_t
         if self.best_place < 0:
@@ -200,6 +214,7 @@ class CutFinder:
         score: double = self.best_purity - bits * (
             self.a_bit + self.a_bit_of_rest * max(self.squares - self.best_purity, 0)
         )
+        score -= max(bits - NARROW_BITS, 0) * self.a_wide_bit
         if score <= cut.score + self.tolerance:
             return
         cut.column, cut.score, cut.bits, cut.swapped = column, score, bits, self.best_swapped

@@ -4,17 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaintree.fitting.draft import Node, finished, linked
 from gaintree.fitting.grown import with_larger_branch_defaults
 from gaintree.tree.evidence import Reason
-from gaintree.tree.schema import Schema
-from gaintree.tree.split import STOP, Split
+from gaintree.tree.split import STOP, Split, Splits
 from gaintree.tree.tree import Tree
 
 
 @dataclass
 class MergedBranch:
-    node: Node
+    node: int
     high: float | None = None  # the top of its range, if it takes numbers
     codes: tuple[int, ...] = ()
     blank: bool = False
@@ -23,26 +21,50 @@ class MergedBranch:
     def only_blank(self) -> bool:
         return self.high is None and not self.codes
 
+    def within(self, outer: "MergedBranch") -> "MergedBranch":
+        """Only the values that reach it. A split of an ordinal column lists every level."""
+        high = None if self.high is None or outer.high is None else min(self.high, outer.high)
+        codes = tuple(sorted(set(self.codes) & set(outer.codes)))
+        return MergedBranch(self.node, high, codes, self.blank)
+
 
 def merged(tree: Tree) -> Tree:
     """Splits on a monotone column stay apart, since each sets bounds for those below it."""
     columns, parents = tree.splits.column, tree.parent[1:]
     joins = (columns[1:] == columns[parents]) & (tree.reasons[parents] != Reason.FORCED)
-    joins &= ~np.isin(columns[1:], [column for column, _ in tree.estimation.monotone])
+    for column, _ in tree.estimation.monotone:
+        joins &= columns[1:] != column
     if not joins.any():
         return tree
-    nodes = linked(tree)
-    for index in np.unique(parents[joins])[::-1].tolist():
-        node = nodes[index]
-        assert node.split
-        node.split, node.children = _split_of(node.split, _with_grandchildren(node, node.split))
-        if node.reason is not Reason.SEARCHED:
-            node.reason = Reason.MERGED
-    return with_larger_branch_defaults(finished(nodes[0], tree))
+    joined: dict[int, list[MergedBranch]] = {}
+    for node in np.unique(parents[joins])[::-1].tolist():
+        branches = []
+        for branch in _branches(tree, node):
+            inner = joined.pop(branch.node, None) if joins[branch.node - 1] else [branch]
+            branches += [each.within(branch) for each in inner or _branches(tree, branch.node)]
+        joined[node] = sorted(branches, key=lambda branch: (branch.only_blank, branch.codes[:1]))
+
+    order, first_child, inner_nodes = [0], tree.first_child.tolist(), (~tree.is_leaf).tolist()
+    for node in order:
+        if node in joined:
+            order += [branch.node for branch in joined[node]]
+        elif inner_nodes[node]:
+            order += first_child[node], first_child[node] + 1
+    nodes, records, reasons = np.array(order), np.arange(len(tree)), tree.reasons.copy()
+    changed = np.array(list(joined))
+    records[changed] = len(tree) + np.arange(len(changed))
+    reasons[changed[reasons[changed] != Reason.SEARCHED]] = Reason.MERGED
+    new = Splits.of([_split_of(int(columns[node]), each) for node, each in joined.items()])
+    kept = ~tree.is_leaf[nodes]
+    splits = Splits.joined([tree.splits, new]).take(records[nodes], kept)
+    tree = replace(replace(tree, reasons=reasons).reordered(nodes, kept), splits=splits)
+    return with_larger_branch_defaults(tree)
 
 
-def _branches(node: Node, split: Split) -> list[MergedBranch]:
-    branches = [MergedBranch(child) for child in node.children]
+def _branches(tree: Tree, node: int) -> list[MergedBranch]:
+    split = tree.splits[node]
+    assert split
+    branches = [MergedBranch(child) for child in tree.children(node)]
     for branch, codes in zip(branches, split.groups, strict=False):
         branch.codes = codes
     if not split.groups:
@@ -53,28 +75,8 @@ def _branches(node: Node, split: Split) -> list[MergedBranch]:
     return branches
 
 
-def _with_grandchildren(node: Node, split: Split) -> list[MergedBranch]:
-    branches = []
-    for branch in _branches(node, split):
-        below = branch.node.split
-        if not below or below.column != split.column:
-            branches.append(branch)
-            continue
-        reaching = set(branch.codes)  # a split of an ordinal column lists every level
-        for inner in _branches(branch.node, below):
-            if inner.high is not None and branch.high is not None:
-                inner.high = min(inner.high, branch.high)
-            inner.codes = tuple(code for code in inner.codes if code in reaching)
-            branches.append(inner)
-    return sorted(branches, key=lambda branch: (branch.only_blank, branch.codes[:1]))
-
-
-def _split_of(old: Split, branches: list[MergedBranch]) -> tuple[Split, list[Node]]:
+def _split_of(column: int, branches: list[MergedBranch]) -> Split:
     blank = next((index for index, branch in enumerate(branches) if branch.blank), STOP)
-    split = Split(old.column, len(branches), blank=blank, saw_blank=blank != STOP)
-    if old.groups:
-        split = replace(split, groups=tuple(branch.codes for branch in branches))
-    else:
-        highs = [branch.high for branch in branches if branch.high is not None]
-        split = replace(split, cuts=tuple(highs[:-1]))
-    return split, [branch.node for branch in branches]
+    highs = tuple(branch.high for branch in branches if branch.high is not None)
+    groups = () if highs else tuple(branch.codes for branch in branches)
+    return Split(column, len(branches), highs[:-1], groups, blank, saw_blank=blank != STOP)

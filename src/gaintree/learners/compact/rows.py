@@ -10,14 +10,14 @@ from gaintree.counts.binning import binned
 from gaintree.fitting.canonical import scrambled
 from gaintree.fitting.copies import copy_sets, merged_copies
 from gaintree.fitting.job import Job
+from gaintree.learners.compact import tuning
 from gaintree.sources.source import Source
-from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.table.table import Table
 from gaintree.tree.thresholds import significant
+from gaintree.tree.tree import Tree
 
-SAMPLE_ROWS = 50_000  # below 2^16, so that two bytes number its categories
 LIGHTEST = 1e-6  # of the mean weight; a lighter row would be lost in rounding
-NUMBER_BITS = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Sample:
 
     @classmethod
     def of(cls, source: Source, job: Job) -> Self:
-        drawn = table = source.sample(SAMPLE_ROWS)
+        drawn = table = source.sample(tuning.SAMPLE_ROWS)
         if drawn.counts is not None and (sets := copy_sets(drawn)) is not None:
             table = merged_copies(drawn, sets)
         row_weight = 1.0
@@ -43,6 +43,17 @@ class Sample:
         if job.min_leaf and table is not drawn:  # which counts copies as the rows that they are
             table = drawn
         return cls(table, drawn.n_rows / source.n_rows, row_weight)
+
+
+def telling_columns(grown: Tree, n_columns: int) -> Ints:
+    """Of very many, those that gained most at some node of the grown tree."""
+    if n_columns <= tuning.MOST_COLUMNS:
+        return np.arange(n_columns)
+    rivals, gains = grown.rivals, np.zeros(n_columns)
+    listed = rivals.column >= 0
+    np.maximum.at(gains, rivals.column[listed], (rivals.gain * grown.weight[:, None])[listed])
+    best = np.argsort(-significant(gains, 9), kind="stable")[: tuning.MOST_COLUMNS]
+    return np.union1d(best, grown.used_columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +87,8 @@ class SearchRows:
                 assert coded.highs is not None
                 codes[place], top = coded.codes, coded.highs[1 : coded.n_codes]
             else:
-                present = np.bincount(cells.astype(np.intp) + 1) > 0
+                cells = cells.astype(np.intp)
+                present = np.bincount(cells + 1) > 0
                 present[0] = True
                 codes[place], top = (present.cumsum() - 1)[cells + 1], np.flatnonzero(present[1:])
             tops.append(top)
@@ -124,7 +136,8 @@ class SearchRows:
 
     @property
     def column_bits(self) -> Floats:
-        return NUMBER_BITS * np.log2(self.n_codes - 1)
+        """Half of those that name a threshold, since neighbouring ones gain much the same."""
+        return np.log2(self.n_codes - 1) / 2
 
     @property
     def slots(self) -> Ints:
@@ -148,4 +161,4 @@ class SearchRows:
     def variance(self) -> float:
         """The squared error of a row, when the tree is one leaf."""
         means = np.bincount(self.slots, self.amounts) / self.weights.sum()
-        return float(self.squares.sum() / self.weights.sum() - means @ means)
+        return float(self.squares.sum() / self.weights.sum() - (means**2).sum())

@@ -1,21 +1,22 @@
 """How `compact` ranks splits as it grows: each pays for the number that it was picked from."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Blanks, Search
+from gaintree.fitting.growth import rescored
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe, placing
+from gaintree.learners.compact import tuning
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Method
+from gaintree.tree.evidence import TIE, Method, Reason
 from gaintree.tree.thresholds import shortest_decimals
-
-PROBING_SHARE = 0.1  # of the table in a node, and of the node in a branch, to split with no gain
-RATIO_FROM = 2
+from gaintree.tree.tree import Tree
 
 CHARGE = "Each gain is charged log2(splits tried) bits over the node's rows. "
 PROBING = (
@@ -34,9 +35,15 @@ BY_GAIN = Method(
 BY_VARIANCE = Method(
     Criterion.VARIANCE,
     "charged gain",
-    f"{CHARGE}For variance, a bit multiplies what a split leaves by 4. "
+    f"{CHARGE}For variance, a bit multiplies what a split leaves by 4, and two rows do not count. "
+    ""
     f"The highest charged gain wins.{PROBING}",
 )
+SEARCH = (
+    " A search for the whole tree of least squared error then replaced some of the splits{}. "
+    "The counts and scores are of real rows."
+)
+TAUGHT = ", on the real rows and on rows that were made up from them and labelled by a forest"
 
 
 def recipe(source: Source, job: Job, row_weight: float = 1.0) -> Recipe:
@@ -44,7 +51,7 @@ def recipe(source: Source, job: Job, row_weight: float = 1.0) -> Recipe:
     schema = source.schema
     if schema.regression:
         method = BY_VARIANCE
-    elif job.max_depth is None and job.max_leaves is None and len(schema.classes) >= RATIO_FROM:
+    elif job.max_depth is None and job.max_leaves is None:
         method = BY_RATIO  # it peels off a few rows at a time, and so needs room
     else:
         method = BY_GAIN
@@ -57,27 +64,44 @@ def recipe(source: Source, job: Job, row_weight: float = 1.0) -> Recipe:
         directions=tuple(directions.get(at, 0) for at in range(len(schema.columns)) if directions),
         bounded=bool(directions),
     )
-    probing_weight = PROBING_SHARE * float(method.criterion.weight(source.stats)[0])
-    rank = partial(_rank, method, row_weight, probing_weight)
+    root = method.criterion.weight(source.stats) * method.criterion.impurity(source.stats)
+    rank = partial(_rank, method, row_weight, tuning.PROBING_SHARE * float(root[0]))
     return Recipe(search, rank, placing(schema, shortest_decimals), method)
 
 
+def with_scores(tree: Tree, source: Source, rules: Recipe, job: Job, taught: bool) -> Tree:
+    """A searched tree, with each node's rivals. A split that is the best scored is marked so."""
+    tree = rescored(source, rules, job, tree)
+    method = replace(tree.method, rule=tree.method.rule + SEARCH.format(TAUGHT * taught))
+    if len(tree) == 1:
+        return replace(tree, method=method)
+    loss, rivals = method.criterion.loss(tree.stats), tree.rivals
+    won = (rivals.column[:, 0] == tree.splits.column) & rivals.eligible[:, 0]
+    won &= abs(rivals.gain[:, 0] * tree.weight - tree.falls(loss)) <= TIE * loss
+    has_cut = np.diff(tree.splits.cut_start) > 0
+    rivals.threshold[has_cut & won, 0] = tree.splits.cuts[won[has_cut]]
+    reasons = np.where(won & (tree.reasons == Reason.SEARCHED), Reason.SCORED, tree.reasons)
+    return replace(tree, method=method, reasons=reasons.astype(np.int8))
+
+
 def _rank(
-    method: Method, row_weight: float, probing_weight: float, candidates: Candidates, nodes: Nodes
+    method: Method, row_weight: float, probing_loss: float, candidates: Candidates, nodes: Nodes
 ) -> Ranking:
     charge = candidates.bits * (row_weight / nodes.weight)
     if method is BY_VARIANCE:
-        left = (nodes.impurity - candidates.gain).clip(0, nodes.impurity)
-        charge = left * np.expm1(np.log(4) * np.minimum(charge, 100))
+        rows = nodes.weight / row_weight
+        left = (nodes.impurity - candidates.gain).clip(nodes.impurity / rows, nodes.impurity)
+        each_row = (candidates.bits + 1e-3) / np.maximum(rows - 2, 1e-9)
+        charge = left * np.expm1(np.log(4) * np.minimum(each_row, 100))
     gain = candidates.gain - charge
     eligible = gain > nodes.tolerance
-    probing = ~eligible.any(axis=0) & (nodes.weight >= probing_weight)
+    probing = ~eligible.any(axis=0) & (nodes.weight * nodes.impurity >= probing_loss)
     score = gain
     if method is BY_RATIO:
         eligible &= gain >= _average(gain, eligible) - nodes.tolerance
         score = gain / np.maximum(candidates.split_info, 1e-300)
     if probing.any():
-        shares = np.array([PROBING_SHARE, 1 - PROBING_SHARE])
+        shares = np.array([tuning.PROBING_SHARE / 2, 1 - tuning.PROBING_SHARE / 2])
         even = candidates.split_info >= -shares @ np.log2(shares)
         eligible |= probing & even & (gain > -np.inf)
     return Ranking(score, eligible, charge)

@@ -7,84 +7,84 @@ greedily to the same number of leaves, which is lookahead by rollout.
 
 from typing import NamedTuple
 
+from gaintree.learners.compact import tuning
 from gaintree.learners.compact.arena_kernel import Arena
-from gaintree.learners.compact.moves_kernel import Mover
+from gaintree.learners.compact.refit_kernel import Refitter
+from gaintree.learners.compact.resize_kernel import Resizer
 from gaintree.learners.compact.rows import SearchRows
 from gaintree.tree.evidence import TIE
 
-ROOTS = 3  # a node tries so many of its best columns, and so many of the splits just below it
-FINALISTS = 2  # of those, so many are polished
-ROUNDS = 2
-OVERGROWTH = 1.5
-LEAST = 0.5
-LOOK_COST = 8
 
+class SplitCost(NamedTuple):
+    """What a split must take off the squared error: price + (its bits + more_bits) × a_bit."""
 
-class Costs(NamedTuple):
-    """What a split must take off the squared error."""
-
-    price: float = 0.0
-    a_bit: float = 0.0  # for each bit that it takes to state, times the variance that it leaves
-    column_bits: float = 0.0
+    price: float
+    a_bit: float = 0.0  # in units of the variance that the split leaves
+    more_bits: float = 0.0
 
 
 class TreeSearch:
     def __init__(
-        self, rows: SearchRows, costs: Costs, most_leaves: int, min_rows: float, max_depth: int
+        self, rows: SearchRows, cost: SplitCost, most_leaves: int, min_rows: float, max_depth: int
     ) -> None:
-        room = 2 * int(OVERGROWTH * most_leaves + 2) * (2 * ROOTS + 3)
-        self.arena = Arena(rows, min_rows, max_depth, room)
-        self.arena.price, self.arena.a_local_bit, self.arena.more_bits = costs
-        self.mover = Mover(self.arena)
+        # The tree, a node's trials, and the copy that is being polished.
+        room = 2 * _overgrown(most_leaves) * (2 * tuning.ROOTS + 2)
+        self.arena, self.most_leaves = Arena(rows, min_rows, max_depth, room), most_leaves
+        self.arena.price, self.arena.a_bit, self.arena.more_bits = cost
+        self.resizer = Resizer(self.arena)
+        self.refitter = Refitter(self.resizer)
 
-    def improve(self, root: int, most_leaves: int, work: float) -> None:
+    def improve(self, root: int, work: float) -> None:
         """`work` bounds the cells that lookahead reads, so that time does not change the tree."""
-        arena = self.arena
-        self.mover.grow(root, int(OVERGROWTH * most_leaves) + 1, LEAST)
-        self.mover.prune(root, most_leaves)
-        if not work:
-            return self._polish(root, most_leaves, 1)
-        self._polish(root, most_leaves)
+        arena, most = self.arena, self.most_leaves
+        self.resizer.grow(root, _overgrown(most))
+        self.resizer.prune(root, most)
+        self._polish(root, most, tuning.ROUNDS if work else 1)
         stop, pending = arena.work + work, [root]
+        if not work:
+            return
         arena.resume(root)
         for node in pending:
-            if arena.work >= stop:
-                break
-            if arena.n_leaves(node) > 2 and not arena.is_fixed(node):
+            if arena.work < stop and arena.n_leaves(node) > 2 and not arena.is_fixed(node):
                 self._try_roots(node)
             pending += arena.children(node)
-        if len(pending) > 1:
-            self._polish(root, most_leaves)
+        self._polish(root, most, tuning.ROUNDS)
 
     def _try_roots(self, node: int) -> None:
-        arena, mover = self.arena, self.mover
+        arena, resizer = self.arena, self.resizer
         size, below = arena.n_leaves(node), list(arena.children(node))
         for each in below:
             below += arena.children(each)
-        inner = [each for each in below if arena.children(each)][:ROOTS]
-        trials = mover.stumps(node, ROOTS) + [mover.lifted(node, each) for each in inner]
+        inner = [each for each in below if arena.children(each)][: tuning.ROOTS]
+        trials = resizer.stumps(node, tuning.ROOTS) + [resizer.lifted(node, each) for each in inner]
         for trial in trials:
-            mover.plant(trial)
-            mover.grow(trial, size, LEAST)
-            mover.prune(trial, size)
+            resizer.complete(trial, size)
+            resizer.prune(trial, size)
         trials.sort(key=arena.loss)
-        for trial in trials[:FINALISTS]:
-            self._polish(trial, size)
+        for trial in trials[: tuning.ROUNDS]:
+            self._polish(trial, size, tuning.ROUNDS)
         trials.sort(key=arena.loss)
-        if trials and arena.loss(trials[0]) < arena.loss(node) * (1 - TIE):
+        if trials and self._is_better(trials[0], node):
             arena.adopt(node, trials.pop(0))
         for trial in trials:
             arena.discard(trial)
         arena.resume(node)
 
-    def _polish(self, root: int, most_leaves: int, rounds=None) -> None:
-        arena, mover = self.arena, self.mover
-        for _ in range(rounds or ROUNDS):
+    def _polish(self, root: int, most_leaves: int, rounds: int) -> None:
+        arena = self.arena
+        for _ in range(rounds):
             trial = arena.copy(root)
-            mover.refit(trial)
-            mover.grow(trial, int(OVERGROWTH * min(arena.n_leaves(trial), most_leaves)) + 1, LEAST)
-            mover.prune(trial, most_leaves)
-            if arena.loss(trial) >= arena.loss(root) * (1 - TIE):
+            self.refitter.refit(trial)
+            self.resizer.grow(trial, _overgrown(arena.n_leaves(trial)))
+            self.resizer.prune(trial, most_leaves)
+            if not self._is_better(trial, root):
                 arena.discard(trial)
                 return
             arena.adopt(root, trial)
+
+    def _is_better(self, trial: int, root: int) -> bool:
+        return self.arena.loss(trial) < self.arena.loss(root) * (1 - TIE)
+
+
+def _overgrown(n_leaves: int) -> int:
+    return int(tuning.OVERGROWTH * n_leaves) + 1

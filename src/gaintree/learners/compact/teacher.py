@@ -10,78 +10,85 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import RandomState  # its streams are frozen, so trees do not change with NumPy
 
+from gaintree.learners.compact import tuning
 from gaintree.learners.compact.arena_kernel import Arena
 from gaintree.learners.compact.coding import loaded
-from gaintree.learners.compact.moves_kernel import Mover
+from gaintree.learners.compact.forest_kernel import RandomTrees
 from gaintree.learners.compact.rows import SearchRows
 from gaintree.support.arrays import Array, Floats, Ints, offsets
-
-N_TREES = 32
-MADE_UP_ROWS = 4000
-MOST_COPIES = 40
-MIXING = 0.5  # the share of the way to its partner that a made-up row goes
-PARTNER_CHOICES = 16  # in regression, the partner is the nearest of so many random rows
-MADE_UP_SHARE = {False: 0.6, True: 0.9}  # of the weight, by whether the task is regression
-HARD = 1
-BAG = 0.75
-BOOST = 1.5
-LEAST_BETA = 1.0
-FMIN = 0.5
-FLOCAL = 0
-TRIES = {False: 1, True: 2}
-SWAP = 0.5
+from gaintree.tree.tree import Tree
 
 
-def taught(rows: SearchRows, noise: float, pupil) -> SearchRows:
-    """The real rows and then the made-up ones, which together weigh what the real did."""
+class Teacher:
+    lead: float  # how well it foretells the pupil's errors on unseen rows, in standard errors
+    unexplained: float  # the share of the squared error that it leaves on such rows
+    price: float  # what a leaf must take off the squared error of its rows
+
+    def __init__(self, rows: SearchRows, pupil: Tree) -> None:
+        random, real = RandomState(0), _written_out(rows)
+        parents = np.tile(np.arange(len(real)), max(tuning.FEW_ROWS // len(real), 1))
+        partners = (_near_rows if rows.regression else _classmates)(real, parents, random)
+        everyone = np.append(np.arange(len(real)), parents)
+        mixed = replace(
+            real,
+            codes=np.hstack([real.codes, _mixed(real, parents, partners, random)]),
+            target=real.target[everyone],
+            weights=real.weights[everyone],
+            reals=np.append(real.reals, np.zeros(len(parents))),
+        )
+        votes, unseen, known = _votes(mixed, len(real), pupil, random)
+
+        truth = np.zeros_like(known)
+        truth[np.arange(len(real)), real.slots] = real.amounts / real.weights
+        foretold = real.weights * ((unseen - known) * (truth - known)).sum(axis=1)
+        # Neighbours foretell each other, so each agreement is counted about twice.
+        self.lead = float(foretold.sum() / (np.sqrt(2 * (foretold**2).sum()) or 1))
+        errors, n_rows = ((unseen - truth) ** 2).sum(axis=1), real.weights.sum()
+        if rows.regression:  # by the mean absolute error, which a few outliers do not rule
+            noise = np.pi / 2 * np.average(np.sqrt(errors), weights=real.weights) ** 2
+            self.price = tuning.MEAN_PRICE * noise
+        else:  # a wrong row costs twice as much where each class has a slot
+            noise, wrong = np.average(errors, weights=real.weights), min(rows.n_slots, 2)
+            self.price = tuning.CLASS_PRICE * wrong * np.cbrt(noise / wrong + 1 / n_rows)
+            self.price *= np.sqrt(2 / max(rows.n_slots, 2))
+        self.price *= n_rows**0.25  # more rows make a finer tree certain, but not worth reading
+        self.unexplained = min(float(noise / real.variance + 1 / n_rows), 1)
+
+        self._mixed, self._votes = replace(mixed, noise=noise), votes
+
+    def rows(self, rates: bool) -> SearchRows:
+        """The real rows and then the made-up ones, which together weigh what the real did.
+
+        Of two classes a made-up row has the forest's rate, if `rates`, and else its answer.
+        """
+        rows, votes = self._mixed, self._votes
+        as_voted = rows.regression or (rates and rows.n_slots == 1)
+        labels, sureness = (votes[:, 0], 1) if as_voted else _likeliest(votes)
+        real, made_up = rows.weights[: -len(votes)], rows.weights[-len(votes) :] * sureness
+        made_up *= tuning.TAUGHT_SHARE * real.sum() / made_up.sum()
+        return replace(
+            rows,
+            target=np.append(rows.target[: len(real)], labels),
+            weights=np.append(real * (1 - tuning.TAUGHT_SHARE), made_up),
+        )
+
+
+def _written_out(rows: SearchRows) -> SearchRows:
+    """Each repeat as a row, by class, in an order that no change of units alters."""
     order = np.lexsort([*rows.codes, rows.target])
-    reals = rows.reals[order].astype(np.intp)
-    real = replace(rows, weights=rows.weights / rows.reals, reals=np.ones(len(rows)))
-    real = real.take(np.repeat(order, reals))
-    random = RandomState(0)
-    parents = np.tile(np.arange(len(real)), min(max(MADE_UP_ROWS // len(real), 1), MOST_COPIES))
-    partners = (_near_rows if rows.regression else _classmates)(real, parents, random)
-    everyone = np.append(np.arange(len(real)), parents)
-    mixed = replace(
-        real,
-        codes=np.hstack([real.codes, _mixed(real, parents, partners, random)]),
-        target=real.target[everyone],
-        weights=real.weights[everyone],
-        reals=np.append(real.reals, np.zeros(len(parents))),
-    )
-    votes, beta, z = _votes(mixed, len(real), random, pupil)
-    votes = votes[len(real) :]
-
-    labels, weights = votes[:, 0], real.weights[parents]
-    if not rows.regression and (HARD or rows.n_slots > 1):
-        votes = votes if rows.n_slots > 1 else np.hstack([1 - votes, votes])
-        second, first = np.partition(votes, -2, axis=1)[:, -2:].T
-        labels, weights = votes.argmax(axis=1), weights * (first - second + 1e-3)
-        if rows.n_slots == 1 and HARD < 1:
-            labels = HARD * labels + (1 - HARD) * votes[:, 1]
-    share = MADE_UP_SHARE[rows.regression]
-    weights *= share * real.weights.sum() / weights.sum()
-    return (
-        replace(
-            mixed,
-            target=np.append(real.target, labels),
-            weights=np.append(real.weights * (1 - share), weights),
-            noise=noise,
-        ),
-        beta,
-        z,
-    )
+    single = replace(rows, weights=rows.weights / rows.reals, reals=np.ones(len(rows)))
+    return single.take(np.repeat(order, rows.reals[order].astype(np.intp)))
 
 
 def _classmates(real: SearchRows, rows: Ints, random: RandomState) -> Ints:
-    """A random row of the same class for each. The real rows are sorted by class."""
+    """A random row of the same class for each."""
     sizes, labels = np.bincount(real.target), real.target[rows]
     return offsets(sizes)[labels] + (random.random_sample(len(rows)) * sizes[labels]).astype(int)
 
 
 def _near_rows(real: SearchRows, rows: Ints, random: RandomState) -> Ints:
     """Numbers are as far apart as their quantiles, and two categories are a half apart."""
-    choices = random.randint(len(real), size=(PARTNER_CHOICES, len(rows)))
+    choices = random.randint(len(real), size=(tuning.PARTNER_CHOICES, len(rows)))
     distances = np.where(choices == rows, np.inf, 0).astype(np.float32)
     for codes, ordered in zip(real.codes, real.ordered, strict=True):
         if ordered:
@@ -94,39 +101,51 @@ def _near_rows(real: SearchRows, rows: Ints, random: RandomState) -> Ints:
 
 
 def _mixed(real: SearchRows, parents: Ints, partners: Ints, random: RandomState) -> Array:
-    """A number moves by codes, toward its partner's, or for classes as often away from it."""
+    """Half of the categories and blanks are the partner's.
+
+    A number moves by codes: up to half way to the partner's, or for classes by half of that
+    distance on average, and as often away.
+    """
     own, other = real.codes.take(parents, axis=1), real.codes.take(partners, axis=1)
     draws = random.random_sample(own.shape).astype(np.float32)
-    steps = draws if real.regression else (draws - 0.5) * 12**0.5
-    moved = np.rint(own + MIXING * steps * (other - own.astype(np.float32)))
+    steps = draws / 2 if real.regression else (draws - 0.5) * 3**0.5
+    moved = np.rint(own + steps * (other - own.astype(np.float32)))
     moved = moved.clip(1, real.n_codes[:, None].astype(np.float32) - 1).astype(np.uint16)
     movable = real.ordered.view(bool)[:, None] & (own > 0) & (other > 0)
-    return np.where(movable, moved, np.where(draws < SWAP, other, own))
+    return np.where(movable, moved, np.where(draws < 0.5, other, own))
 
 
-def _votes(rows: SearchRows, n_real: int, random: RandomState, pupil) -> Floats:
-    """The forest's class shares, rate or mean for every row."""
+def _votes(
+    rows: SearchRows, n_real: int, pupil: Tree, random: RandomState
+) -> tuple[Floats, Floats, Floats]:
+    """The forest's answers for the made-up rows; then for the real rows, those of the trees that
+    did not see each (and one vote of the pupil's), and the pupil's.
+    """
     free = replace(rows, directions=np.zeros_like(rows.directions))
-    arena = Arena(free, FMIN, n_real, 2 * n_real)
-    arena.a_local_bit = FLOCAL
-    forest, votes = Mover(arena), np.zeros((len(rows), rows.n_slots))
-    own = forest.answers(root := loaded(pupil, rows, arena, n_real))
-    arena.discard(root)
-    tries = max(round(TRIES[rows.regression] * len(rows.codes) ** 0.5), 1)
-    left_out = random.random_sample((N_TREES, n_real)) > BAG
-    unseen = own[:n_real].copy()
+    # A pure leaf would ignore the weights, so the more they differ, the more rows a leaf has.
+    unevenness = n_real / rows.weights[:n_real].sum() - 1
+    arena = Arena(free, 0.5 + tuning.SHRINKAGE / 2 * unevenness, n_real, 2 * n_real + len(pupil))
+    # Among many columns, those that the pupil uses come up as often as a third of the rest.
+    used, n_columns = np.searchsorted(rows.columns, pupil.used_columns), len(rows.columns)
+    columns = np.append(np.arange(n_columns), np.repeat(used, n_columns // 3 // len(used)))
+    forest = RandomTrees(
+        arena, columns.astype(np.intp), round((1 + rows.regression) * n_columns**0.5)
+    )
+    known = np.zeros((n_real, rows.n_slots))
+    forest.vote(loaded(pupil, rows, arena, n_real), np.ones(n_real, np.uint8), known)
+    votes, voters = np.zeros((len(rows), rows.n_slots)), np.ones(len(rows), np.uint8)
+    left_out = random.random_sample((tuning.N_TREES, n_real)) > tuning.SEEN_SHARE
+    left_out[np.arange(tuning.N_TREES), np.arange(tuning.N_TREES) % n_real] = False
     for out in left_out:
-        root = forest.random_tree(
-            random.randint(2**31 - 1), np.flatnonzero(~out).astype(np.int32), tries
-        )
-        votes += (answers := forest.answers(root))
-        unseen += answers[:n_real] * out[:, None]
-        arena.discard(root)
-    leads = unseen / (left_out.sum(axis=0) + 1)[:, None] - own[:n_real]
-    truth = np.zeros_like(leads)
-    truth[np.arange(n_real), rows.slots[:n_real]] = rows.amounts[:n_real] / rows.weights[:n_real]
-    weights = rows.weights[:n_real]
-    agree = weights * (leads * (truth - own[:n_real])).sum(axis=1)
-    beta = agree.sum() / (weights @ (leads**2).sum(axis=1) + 1e-300)
-    z = agree.sum() / np.sqrt(agree @ agree + 1e-300)
-    return own + np.clip(BOOST * beta, LEAST_BETA, 1) * (votes / N_TREES - own), beta, z
+        voters[:n_real] = out
+        seed, taken = random.randint(2**31 - 1), np.flatnonzero(~out).astype(np.int32)
+        forest.vote(forest.grow(seed, taken), voters, votes)
+    unseen = (known + votes[:n_real]) / (left_out.sum(axis=0) + 1)[:, None]
+    return votes[n_real:] / tuning.N_TREES, unseen, known
+
+
+def _likeliest(votes: Floats) -> tuple[Ints, Floats]:
+    """And how far it is ahead, so that the real rows decide where the forest is unsure."""
+    votes = np.hstack([1 - votes, votes]) if votes.shape[1] == 1 else votes
+    second, first = np.partition(votes, -2, axis=1)[:, -2:].T
+    return votes.argmax(axis=1), first - second + 1e-3
