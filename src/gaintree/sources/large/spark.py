@@ -4,13 +4,15 @@ A chunk is a row of binary cells, so that a pass moves whole arrays and only the
 Results are returned and never accumulated, so a task that Spark runs again is counted once.
 """
 
+import gc
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pyspark import StorageLevel
 from pyspark.errors import PySparkException
@@ -28,6 +30,8 @@ from gaintree.table.chunked.store import Chunk, Field, Result, Store, Work
 
 CHUNK_BYTES = 2**25
 BATCH_ROWS = 10_000
+BATCH_BYTES = 2**20  # so that chunks cross one by one, and are not first copied together
+NO_CAP = 2**31 - 1
 CHUNKS_A_TASK = 64  # fewer would spend more on merging count tables than on counting
 MOST_GROUPS = 64  # of fields, each in a Spark column; Spark is slow to plan for more
 FAN_IN = 16  # results that one task merges
@@ -39,7 +43,7 @@ Batches = Iterator[Any]  # of Arrow
 
 def collected(frame: Any, most_rows: int) -> Any:
     """The frame as an Arrow table, or None if it has more rows than this."""
-    return frame.toArrow() if frame.limit(most_rows + 1).count() <= most_rows else None
+    return frame.toArrow() if frame.select().offset(most_rows).isEmpty() else None
 
 
 def by_position(frame: Any) -> Any:
@@ -74,7 +78,9 @@ class SparkTable(LargeTable):
         names = {f"c{at}": name for at, name in enumerate(self._header.names) if name in wanted}
         rows = by_position(self._frame).select(*names)
         chunks = partial(_read, reader, list(names.values()))
-        with _batches_of(min(BATCH_ROWS, CHUNK_BYTES // (8 * len(names))), rows):
+        # To cap a batch's bytes, Spark measures it after every row, which doubles the time to read.
+        n_rows = min(BATCH_ROWS, CHUNK_BYTES // (8 * len(names)))
+        with _batches_within(rows, Records=n_rows, Bytes=NO_CAP):
             return SparkStore(rows, chunks, reader.fields, StorageLevel.DISK_ONLY)
 
     def locate(self, name: str, test: Callable[[Cells], Flags]) -> str:
@@ -126,11 +132,14 @@ class SparkStore(Store):
         while count > MOST_RESULTS:
             count = -(-count // FAN_IN)
             results = results.repartition(count).mapInArrow(together, RESULT)
-        return reduce(merge, (pickle.loads(row.result) for row in results.collect()))
+        with _batches_within(results, Bytes=BATCH_BYTES):
+            return reduce(merge, (pickle.loads(row.result) for row in results.collect()))
 
     def mapped(self, work: Work[Iterable[Chunk]], fields: Sequence[Field]) -> "SparkStore":
         rows = self._with(list(self._groups))
-        return SparkStore(rows, partial(_worked, work), fields, StorageLevel.MEMORY_AND_DISK)
+        level = StorageLevel.MEMORY_AND_DISK_DESER  # or each pass would decompress every field
+        with _batches_within(rows, Bytes=BATCH_BYTES):
+            return SparkStore(rows, partial(_worked, work), fields, level)
 
     def count_distinct(
         self, values: Callable[[Chunk], Array | list[str]], field: Field, most: int
@@ -169,18 +178,12 @@ def _context(frame: Any) -> Any:
 
 
 @contextmanager
-def _batches_of(n_rows: int, frame: Any) -> Iterator[None]:
-    """To cap a batch's bytes, Spark measures it after every row, which doubles the time to read.
-
-    These hold only for this thread's jobs, and give way to what the user has set in the session.
-    """
+def _batches_within(frame: Any, **caps: int) -> Iterator[None]:
+    """The caps hold only for this thread's jobs, and give way to those of the user's session."""
     if not (context := _context(frame)):
         yield
         return
-    settings = {
-        "spark.sql.execution.arrow.maxRecordsPerBatch": str(n_rows),
-        "spark.sql.execution.arrow.maxBytesPerBatch": str(2**31 - 1),  # which means no cap
-    }
+    settings = {f"spark.sql.execution.arrow.max{unit}PerBatch": str(n) for unit, n in caps.items()}
     before = {key: context.getLocalProperty(key) for key in settings}
     try:
         for key, value in settings.items():
@@ -204,7 +207,14 @@ def _read(reader: Reader, names: list[str], batches: Batches) -> Iterator[Chunk]
 
 
 def _worked(work: Work[Result], batches: Batches) -> Result:
+    _spare_the_collector()
     return work(_unpacked(batches), Workers(1))  # Spark gives a task one core
+
+
+@cache
+def _spare_the_collector() -> None:
+    """Spark collects garbage after every task. Going through the modules takes most of that."""
+    gc.freeze()
 
 
 def _packed(
@@ -231,12 +241,16 @@ def _unpacked(batches: Batches) -> Iterator[Chunk]:
 
 
 def _row(**cells: Any) -> Any:
-    return pa.record_batch(
-        {
-            name: pa.array([None if cell is None else pickle.dumps(cell, 5)], pa.binary())
-            for name, cell in cells.items()
-        }
-    )
+    return pa.RecordBatch.from_arrays(list(map(_dumped, cells.values())), list(cells))
+
+
+def _dumped(value: Any) -> Any:
+    """`pa.array` would copy it, and import pandas."""
+    if value is None:
+        return pa.nulls(1, pa.binary())
+    data = pickle.dumps(value, 5)
+    buffers = map(pa.py_buffer, (np.array([0, len(data)], np.int32), data))
+    return pa.Array.from_buffers(pa.binary(), 1, [None, *buffers])
 
 
 def _loaded(cell: Any) -> Any:
