@@ -56,3 +56,4 @@ def test_max_leaves_is_the_largest_size_tried():
 def test_a_table_with_nothing_to_learn_has_one_size():
     found = gaintree.sizes({"x": [1] * 6, "y": list("ababab")})
     assert [(size.max_leaves, size.leaves) for size in found] == [(2, 1)]
+    assert str(found).endswith("5-fold cross-validation on 6 rows")

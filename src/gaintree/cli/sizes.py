@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from gaintree.cli.console import notify, show
-from gaintree.cli.evaluate import AsJson, Folds, Groups, Time, json_text
+from gaintree.cli.evaluate import AsJson, Groups, Time, json_text
 from gaintree.cli.options import Data, with_option_groups
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions, TableOptions, TreeOptions
@@ -16,7 +16,7 @@ from gaintree.support.atomic import refuse_overwrite, replacing
 def sizes(
     data: Data,
     *,
-    folds: Folds = None,
+    folds: Annotated[int | None, Option(metavar="N", help="How many folds; 5 by default.")] = None,
     groups: Groups = None,
     time: Time = None,
     as_json: AsJson = False,

@@ -31,6 +31,8 @@ from gaintree.table.weights import check_class_weight
 from gaintree.tree.evidence import Halt
 from gaintree.tree.stats import NodeStats
 
+FOLDS = 10
+
 
 @dataclass(frozen=True)
 class FoldOptions:
@@ -57,6 +59,7 @@ class CrossValidation:
         files: FileOptions,
         folding: FoldOptions,
         workers: Workers,
+        usual_folds: int = FOLDS,
     ) -> None:
         _check(options, folding)
         options = with_validation_opened(options, roles, files)
@@ -77,7 +80,7 @@ class CrossValidation:
         self.plan = (
             Chronological(whole, folding.folds, time)
             if time
-            else Shuffled(whole, folding.folds, groups)
+            else Shuffled(whole, folding.folds, groups, usual_folds)
         )
         self.algorithm = algorithm_for(options, whole).name
         self.options = replace(options, algorithm=self.algorithm)

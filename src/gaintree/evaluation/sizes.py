@@ -26,6 +26,8 @@ from gaintree.tree.schema import Column
 if TYPE_CHECKING:
     from gaintree.render.displays import Svg
 
+FOLDS = 5  # each has a tree of every size, so ten would take several times as long as `evaluate`
+
 
 @dataclass(frozen=True)
 class Size:
@@ -128,7 +130,8 @@ def sizes(
 ) -> Sizes:
     """Cross-validates trees of 2, 4, 8, ... leaves, and the default's, on the same folds.
 
-    The arguments are as in `evaluate`. `max_leaves` is the largest size to try.
+    The arguments are as in `evaluate`, but `folds` is 5 by default, and `max_leaves` is the
+    largest size to try.
     """
     given = grouped("sizes", options | {"target": target})
     result = sizes_with(data, *given, FoldOptions(folds, groups, time))
@@ -142,7 +145,7 @@ def sizes_with(
     """`sizes`, with its options in groups."""
     ladders, tested = [], []
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
-        trial = CrossValidation(data, roles, options, files, folding, workers)
+        trial = CrossValidation(data, roles, options, files, folding, workers, FOLDS)
         limits = _doublings(options.max_leaves or max(len(trial.whole), 2))
         for fold in trial.folds(progress):
             unlimited = replace(fold.options, max_leaves=None)

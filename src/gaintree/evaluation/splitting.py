@@ -17,7 +17,6 @@ from gaintree.table.table import Table
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.schema import Column, Kind
 
-FOLDS = 10
 PERIODS = 5
 FIRST_TESTED = 0.5  # by time, the share of the rows that are only ever learned from
 
@@ -25,7 +24,7 @@ FIRST_TESTED = 0.5  # by time, the share of the rows that are only ever learned 
 class Shuffled:
     """Iterating gives each fold's counts of training rows and of test rows."""
 
-    def __init__(self, table: Table, folds: int | None, groups: Role | None) -> None:
+    def __init__(self, table: Table, folds: int | None, groups: Role | None, usual: int) -> None:
         self.table, self.notices = table, []
         self.together = copies = copy_sets(table)
         if groups:
@@ -42,7 +41,7 @@ class Shuffled:
             what = "groups" if groups else "rows that are not copies"
         if most < 2:
             raise GaintreeError(f"Cross-validation needs at least 2 {what}, and the table has 1.")
-        self.n_folds = min(FOLDS, most) if folds is None else _checked(folds, 2, most, what)
+        self.n_folds = min(usual, most) if folds is None else _checked(folds, 2, most, what)
 
     def __iter__(self) -> Iterator[tuple[Array, Array]]:
         counts = 1 if self.table.counts is None else self.table.counts
