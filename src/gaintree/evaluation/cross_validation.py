@@ -16,7 +16,7 @@ from gaintree.evaluation.splitting import Chronological, Shuffled
 from gaintree.fitting.folds import with_counts
 from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
-from gaintree.learning import fit_table, with_validation_opened
+from gaintree.learning import fit_sizes, fit_table, with_validation_opened
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.predict.decisions import decision_of
@@ -145,7 +145,11 @@ def cross_validate(
         trial = CrossValidation(data, roles, options, files, folding, workers)
         whole, each_weight = trial.whole, row_weights(trial.whole)
         for fold in trial.folds(progress):
-            model = fit_table(fold.training, roles, fold.options, workers, Progress("")).model
+            given = fold.training, roles, fold.options
+            if options.max_leaves is None:  # this way spares the scores of each split's rivals
+                model = fit_sizes(*given, [], workers, Progress(""))[0]
+            else:
+                model = fit_table(*given, workers, Progress("")).model
             trial.note(model)
             answers.append(trial.answers(fold, model))
             guesses.append(best_guess(whole.schema.target, whole.target, fold.counts * each_weight))
