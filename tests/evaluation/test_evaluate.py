@@ -96,13 +96,13 @@ def test_labels_may_be_given_apart():
 def test_a_fold_does_not_know_its_test_rows_categories_or_classes(monkeypatch):
     frame = noisy_table(60)
     frame.loc[0, ["colour", "y"]] = "pink", "rare"
-    schemas, fit_table = [], cross_validation.fit_table
+    schemas, fit_sizes = [], cross_validation.fit_sizes
 
     def watched(table, *arguments):
         schemas.append(table.schema)
-        return fit_table(table, *arguments)
+        return fit_sizes(table, *arguments)
 
-    monkeypatch.setattr(cross_validation, "fit_table", watched)
+    monkeypatch.setattr(cross_validation, "fit_sizes", watched)
     result = gaintree.evaluate(frame, folds=5, algorithm="cart", class_weight={"rare": 3})
     assert sum("pink" in schema.columns[1].categories for schema in schemas) == 4
     assert sum("rare" in schema.classes for schema in schemas) == 4
