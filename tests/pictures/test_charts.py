@@ -54,6 +54,11 @@ def test_sizes_are_spaced_by_doubling_and_the_default_is_marked():
     assert "default" in lines(ElementTree.fromstring(svg))
 
 
+def test_a_score_just_past_a_tick_is_not_cut_off():
+    chart = charts.sizes_chart([Series("skill", np.array([1, 2]), np.array([-0.001, 0.153]))])
+    assert (chart.y.low, chart.y.high) == (0, pytest.approx(0.2))
+
+
 @pytest.mark.parametrize(
     "values", [[0, 1], [3, 3], [0, 0], [-7.5, 1234], [1e9, 1e9 + 2], [1e-9, 3e-9], [-1e300, 1e300]]
 )

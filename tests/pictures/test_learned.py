@@ -153,3 +153,9 @@ def test_a_report_holds_no_rows():
     small, large = (gaintree.learn(table(n), algorithm="id3").to_html() for n in (1000, 20_000))
     assert not any(text in large for text in ("17.25", "89.75", "private", "secret"))
     assert len(large) - len(small) < 200
+
+
+def test_the_report_says_why_segments_differ_from_leaves_that_share_rows():
+    table = {"x": [1.5] * 20 + [2.5] * 20 + [None], "y": ["a"] * 20 + ["b"] * 21}
+    pages = [gaintree.learn(table, algorithm=name).to_html() for name in ("c4.5", "cart")]
+    assert ["counts whole at the split" in page for page in pages] == [True, False]

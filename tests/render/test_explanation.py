@@ -7,6 +7,7 @@ import pytest
 from hand_trees import X, category, chain, fork, leaf, model_of, node
 from random_trees import STYLES, random_model, random_rows, twin_ends, twin_node
 
+from gaintree.predict import narration
 from gaintree.tree.schema import Column, Kind, Profile
 from gaintree.tree.split import BLEND, Split
 from gaintree.tree.stats import NodeStats
@@ -168,3 +169,11 @@ def test_numbers_read_the_same_in_bulk():
 def lines_in_bulk(model, rows):
     starts, codes, texts = model.explanation_pieces(rows)
     return ["".join(texts[code] for code in codes[slice(*run)]) for run in pairwise(starts)]
+
+
+def test_a_group_is_worded_once_however_many_of_its_categories_come(monkeypatch):
+    worded = []
+    monkeypatch.setattr(narration, "_membership", lambda each: worded.append(each.codes) or "")
+    model = model_of(fork(Split(0, 2, groups=((0, 1), (2, 3))), leaf(3, 0), leaf(0, 3)), C)
+    assert len(list(model.explain_rows({"x": list(C.categories)}))) == 4
+    assert worded == [(0, 1), (2, 3)]

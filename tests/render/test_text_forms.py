@@ -9,9 +9,11 @@ import pytest
 from hand_trees import X, category, chain, fork, leaf, model_of, node
 from random_trees import STYLES, random_model
 
+import gaintree
 from gaintree.render.text.nested_dict import to_dict_text
 from gaintree.tree.answers import answer_text, evidence_text, like_nodes
 from gaintree.tree.evidence import Reason
+from gaintree.tree.formatting import format_score
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import Split
 from gaintree.tree.stats import NodeStats
@@ -215,3 +217,14 @@ def test_hostile_text_keeps_to_its_line(style):
     assert len(model.to_text().splitlines()) == len(model.tree)
     assert len(str(model.to_rules()).splitlines()) == model.n_leaves
     assert to_dict_text(model.schema, model.tree) == repr(model.to_dict())
+
+
+def test_a_class_that_is_a_number_does_not_read_as_a_cost():
+    model = gaintree.learn({"x": list("aab"), "y": [0, 0, 1]}, costs={1: 4, 0: {1: 2}})
+    assert "missing class 1 costs 4 and answering class 1 for class 0 costs 2," in model.to_text()
+
+
+def test_a_large_variance_has_separators():
+    scores = [4_167_617_320.0, 478_384.2, 1234.5678, -0.0, 1.5e-7]
+    written = ["4,167,620,000", "478,384", "1234.57", "0", "1.5e-07"]
+    assert [format_score(score, True) for score in scores] == written

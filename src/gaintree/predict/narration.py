@@ -78,6 +78,9 @@ class Narrator:
         self.clause = cache(self._clause)
         self.verdict = cache(self._verdict)
         self._conditions = cache(lambda node: node_conditions(schema, tree, node))
+        # A branch may have thousands of categories, and each has a clause.
+        self._codes = cache(lambda node, branch: frozenset(self._conditions(node)[branch].codes))
+        self._why = cache(lambda node, branch: _membership(self._conditions(node)[branch]))
         self._shared_out = lru_cache(PATHS_KEPT)(self._parts_told)
         self._blending = set(np.flatnonzero(tree.splits.blank == BLEND).tolist())
         self._place = cache(self._place_below)
@@ -99,10 +102,10 @@ class Narrator:
         if code == BLANK:
             return f"{self._blank_clause(node, branch)}."
         condition = self._conditions(node)[branch]
-        if branch == STOP or not (condition.ranged or code in condition.codes):
+        if branch == STOP or not (condition.ranged or code in self._codes(node, branch)):
             seen = NEVER if code >= 0 else "which was never seen in training"
             return f", {seen}, so {self._outcome(node, branch)}."
-        clause = "" if code == BIT and condition.bit is not None else _membership(condition)
+        clause = "" if code == BIT and condition.bit is not None else self._why(node, branch)
         if not self.tree.rows.total[reached]:
             return f"{clause}, like no training row here." if clause else f", {NEVER}."
         return f"{clause}."

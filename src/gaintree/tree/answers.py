@@ -183,12 +183,27 @@ def decision_text(schema: Schema, tree: Tree) -> str:
         )
     if decision.costs is None:
         return ""
+
+    def class_(code: int) -> str:
+        """A label that is a number must not read as a cost, or as a count of rows."""
+        return "class " * _is_figure(schema, code) + name(code)
+
     costs = [
-        f"missing {name(actual)} costs {format_grouped(cost)}"
+        f"missing {class_(actual)} costs {format_grouped(cost)}"
         for actual, cost in decision.costs.missing.items()
     ] + [
-        f"answering {name(predicted)} for {name(actual)} costs {format_grouped(cost)}"
+        f"answering {class_(predicted)} for {class_(actual)} costs {format_grouped(cost)}"
         for (actual, predicted), cost in decision.costs.pairs.items()
     ]
     listed = f"{format_list(costs)}, and any other mistake 1" if costs else "each mistake costs 1"
     return f"The answer is the class of least expected cost: {listed}."
+
+
+def sharing_text(tree: Tree) -> str:
+    """Why the figures of segments are not those of the leaves. Empty if they are."""
+    if tree.unshared is None:
+        return ""
+    return (
+        "A row that a blank shares among branches counts whole at the split that first shares it, "
+        "and is answered by a blend of the leaves. The tree's own figures count it in parts."
+    )

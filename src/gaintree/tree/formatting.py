@@ -128,7 +128,7 @@ def format_amount(target: Column, number: float, spread: float = 0.0) -> str:
 
 def format_score(score: float, regression: bool) -> str:
     """An impurity, gain or score. A variance is in the target's units, so may be of any size."""
-    return f"{score:z.6g}" if regression else f"{score:z.6f}"
+    return format_grouped(float(f"{score:.6g}")) if regression else f"{score:z.6f}"
 
 
 def format_list(items: Sequence[str], most: int = 6) -> str:

@@ -168,7 +168,9 @@ def sizes_chart(
 ) -> Chart:
     """Each series is some numbers of leaves, and a score from 0 to 1 at each."""
     x = Axis.doubling("Leaves", np.concatenate([[marked] * bool(marked), *(s.x for s in series)]))
-    y = Axis.covering(score, np.concatenate([[0.0], *(each.y for each in series)]).round(2), True)
+    scores = np.concatenate([[0.0], *(each.y for each in series)])
+    # A score a hair below 0 is not worth a step of the axis.
+    y = Axis.covering(score, np.where(scores < 0, scores.round(2), scores), percent=True)
     default = (float(marked), "default") if marked else None
     return Chart("sizes", f"{score} by size", x, y, series, dotted=True, marked=default)
 

@@ -58,9 +58,7 @@ function formatDuration(seconds) {
 /** Of a score that has no more digits than are shown. */
 function formatScore(score, regression) {
   if (score === null) return "inf";
-  if (!regression) return score.toFixed(6);
-  const size = Math.abs(score);
-  return size >= 1e6 || (size && size < 1e-4) ? withExponent(score) : String(score);
+  return regression ? formatNumber(score) : score.toFixed(6);
 }
 
 const counted = (count, one, many) => {

@@ -17,6 +17,7 @@ from gaintree.render.report.document import document
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.subtrees import Subtree, subtrees_of
 from gaintree.support.arrays import Flags
+from gaintree.tree.answers import sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.privacy import without_unused_values
@@ -67,6 +68,7 @@ def to_html(
         basis=_basis(sizes[-1]),
         tested=len(sizes[-1].trials) > 1,
         weighting=captions.weighting,
+        sharing=sharing_text(tree),
         blending=new and bool((new.rows[tree.splits.blank == BLEND] > 0).any()),
         has_cutoff=len(schema.classes) == 2 and tree.decision.positive is not None,
         charts=charts_of(sizes, schema.target.kind is Kind.DURATION),
