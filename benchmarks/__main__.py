@@ -1,4 +1,4 @@
-"""Runs the benchmarks that are named, or else all but `scale`, and prints Markdown tables."""
+"""Runs the benchmarks that are named, or else all but the longest, and prints Markdown tables."""
 
 import argparse
 import importlib
@@ -19,7 +19,7 @@ USUAL = [
     "steering",
     "optimal",
 ]
-KNOWN = [*USUAL, "scale"]
+KNOWN = [*USUAL, "scale", "spark", "ablation"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

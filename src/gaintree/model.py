@@ -13,8 +13,7 @@ from gaintree.predict.decisions import decision_of
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
-from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given
-from gaintree.sources.opening import in_parts
+from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given, frames_of
 from gaintree.table.training import left_out_notice
 from gaintree.tree.criterion import squared_loss
 from gaintree.tree.decision import Decision
@@ -67,23 +66,24 @@ class Model:
         code = self.tree.decision.positive
         return None if code is None else self.schema.classes[code]
 
-    def predict(self, rows: Any, *, threads: int | None = None) -> Any:
+    def predict(self, rows: Any, **options: Any) -> Any:
         """An array of answers for any table that `learn` takes. Columns are found by name.
 
+        `options` are `threads`, `columns`, and those of `learn` for reading a file.
         For a Spark DataFrame it is that frame with a `prediction` column, and nothing is collected.
         """
-        return answers(self.predictor, "prediction", rows, threads)
+        return answers(self.predictor, "predict", "prediction", rows, options)
 
-    def predict_proba(self, rows: Any, *, threads: int | None = None) -> Any:
+    def predict_proba(self, rows: Any, **options: Any) -> Any:
         """Each row's probability of each class, in the order of `classes`.
 
         A Spark DataFrame gets a column `p(label)` for each class.
         """
-        return answers(self.predictor, "probability", rows, threads)
+        return answers(self.predictor, "predict_proba", "probability", rows, options)
 
-    def apply(self, rows: Any, *, threads: int | None = None) -> Any:
+    def apply(self, rows: Any, **options: Any) -> Any:
         """The number of the node at which each row ends. A Spark DataFrame gets a column `node`."""
-        return answers(self.predictor, "node", rows, threads)
+        return answers(self.predictor, "apply", "node", rows, options)
 
     def predict_one(self, row: Any) -> Value:
         """The answer for a dict, or a list of every training column but the target and weights."""
@@ -95,12 +95,11 @@ class Model:
 
         return explain_row(self._narrator, self._single, row)
 
-    def explain_rows(self, rows: Any) -> Iterator["Explanation"]:
+    def explain_rows(self, rows: Any, **options: Any) -> Iterator["Explanation"]:
         """An explanation for each row of a table, in order."""
         from gaintree.predict.explain_frame import explain_frame
 
-        for part in in_parts(rows, schema=self.schema):
-            frame = frame_to_predict(part, self.schema)
+        for frame in frames_of(self.schema, "explain_rows", rows, options):
             yield from explain_frame(self._narrator, self.predictor, frame)
 
     def explanation_pieces(self, rows: Any, threads: int | None = None) -> "Pieces":

@@ -6,6 +6,7 @@ import hand_trees
 import pytest
 from random_trees import random_model, random_rows
 
+import gaintree
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
 from gaintree.tree.criterion import Criterion
@@ -81,3 +82,17 @@ def test_what_cannot_be_done_is_refused():
         random_model(0, regression=True).predict_proba([])
     with pytest.raises(GaintreeError, match="`threads`"):
         fish().predict([], threads=0)
+
+
+def test_a_file_is_read_for_prediction_with_the_options_that_learning_takes(tmp_path):
+    path = tmp_path / "table.data"
+    path.write_text("a,x,yes\nb,x,no\nthe end\n")
+    options = {"header": False, "skip_lines": [3]}
+    model = gaintree.learn(path, **options)
+    assert model.predict(path, **options).tolist() == ["yes", "no"]
+    assert model.apply(path, **options).tolist() == [2, 3]
+    assert [each.prediction for each in model.explain_rows(path, **options)] == ["yes", "no"]
+    with pytest.raises(gaintree.GaintreeError, match="is for files"):
+        model.predict({"x0": ["a"]}, header=False)
+    with pytest.raises(gaintree.GaintreeError, match="`predict_proba` has no option `max_depth`"):
+        model.predict_proba(path, max_depth=1)

@@ -1,35 +1,53 @@
 """Sends new data down a learned tree, wherever it is held, and warns of what is amiss in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, warn_of
 from gaintree.options import FileOptions, grouped
 from gaintree.predict.batch import Output, Predictor
 from gaintree.predict.drift import CellTally
 from gaintree.predict.matching import frame_to_predict
+from gaintree.read.containers import open_frame
 from gaintree.sources.opening import in_parts, is_spark_frame, summed_over
+from gaintree.tree.schema import Schema
 
 if TYPE_CHECKING:
     from gaintree.predict.counting import NewRows
 
 WEIGHING = ("counts", "weights")
-COUNTING = [*WEIGHING, "columns", "threads", *(each.name for each in fields(FileOptions))]
+READING = ["columns", "threads", *(each.name for each in fields(FileOptions))]
+COUNTING = [*WEIGHING, *READING]
 
 
-def answers(predictor: Predictor, output: Output, data: Any, threads: int | None) -> Any:
+def frames_of(
+    schema: Schema, caller: str, data: Any, options: Mapping[str, Any]
+) -> Iterator[Frame]:
+    """The data in batches. `caller` names the method that was given the options."""
+    table, tree, files = grouped(caller, options, READING)
+    for part in in_parts(data, table.columns, files, tree.threads, schema):
+        if (table.columns is not None or files != FileOptions()) and not isinstance(part, Frame):
+            part = open_frame(part, table.columns, files)
+        yield frame_to_predict(part, schema)
+
+
+def answers(
+    predictor: Predictor, caller: str, output: Output, data: Any, options: Mapping[str, Any]
+) -> Any:
     """An array or, for a Spark frame, that frame with more columns."""
+    threads = options.get("threads")
     if is_spark_frame(data):
         from gaintree.sources.large.spark_predict import with_answers
 
+        grouped(caller, options, ["threads"])
         return with_answers(data, predictor, output, threads)
     arrays, tally, notices = [], CellTally(), []
-    for part in in_parts(data, threads=threads, schema=predictor.schema):
-        frame = frame_to_predict(part, predictor.schema)
+    for frame in frames_of(predictor.schema, caller, data, options):
         answered = predictor.answer(frame, [output], threads)
         arrays += answered.arrays
         tally += answered.tally
@@ -41,7 +59,6 @@ def answers(predictor: Predictor, output: Output, data: Any, threads: int | None
 def counted(
     predictor: Predictor, caller: str, data: Any, target: Any, options: Mapping[str, Any]
 ) -> "NewRows":
-    """`caller` names the method that was given the options."""
     from gaintree.predict.counting import count_frame
 
     table, tree, files = grouped(caller, options, COUNTING)

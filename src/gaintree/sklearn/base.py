@@ -1,41 +1,29 @@
-"""Estimators for scikit-learn, which follow its conventions where they differ from gaintree's."""
+"""What the classifier and the regressor share."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from gaintree.cells.frame import Cells, Numbers
-from gaintree.cells.matcher import Matcher
-from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.learning import learn
 from gaintree.model import Model
 from gaintree.read.containers import open_frame
-from gaintree.read.containers.base import MemoryFrame, made_up_names
-from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
+from gaintree.read.containers.base import MemoryFrame
+from gaintree.sklearn.inputs import sparse_frame, with_nested_cells_blank
+from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import usable_cores
 from gaintree.tree.evidence import TIE, Halt
-
-try:
-    from scipy import sparse
-    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-    from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
-except ImportError as error:
-    raise ImportError(
-        "gaintree.sklearn needs scikit-learn 1.6 or later. "
-        "Install it with: pip install --upgrade scikit-learn"
-    ) from error
-
-__all__ = ["TreeClassifier", "TreeRegressor"]
 
 Names = Sequence[str | int]
 
 
-class _Tree(BaseEstimator):  # type: ignore[misc]
+class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         algorithm: str = "auto",
@@ -84,7 +72,7 @@ class _Tree(BaseEstimator):  # type: ignore[misc]
 
         A column's index is its node's number, so column 0 is empty.
         """
-        numbers = self.apply(X)
+        numbers, rows = np.unique(self.apply(X), return_inverse=True)
         tree = self.model_.tree
         nodes: Ints = np.argsort(tree.numbers)[numbers - 1]
         starts = offsets(tree.depths[nodes] + 1)
@@ -93,7 +81,7 @@ class _Tree(BaseEstimator):  # type: ignore[misc]
             visited[places] = tree.numbers[nodes]
             nodes, places = tree.parent[nodes[nodes > 0]], places[nodes > 0] - 1
         marks = np.ones(len(visited), np.int64)
-        return sparse.csr_matrix((marks, visited, starts), (len(numbers), len(tree) + 1))
+        return sparse.csr_matrix((marks, visited, starts), (len(numbers), len(tree) + 1))[rows]
 
     def get_depth(self) -> int:
         check_is_fitted(self)
@@ -171,129 +159,11 @@ class _Tree(BaseEstimator):  # type: ignore[misc]
                 self, cells, reset=reset, dtype=None, ensure_all_finite=False, accept_sparse="csc"
             )
             if sparse.issparse(X):
-                return _sparse_frame(X)
-            X = _with_nested_cells_blank(X)
+                return sparse_frame(X)
+            X = with_nested_cells_blank(X)
         frame = open_frame(X)
         assert isinstance(frame, MemoryFrame)
         return frame
-
-
-class TreeClassifier(ClassifierMixin, _Tree):  # type: ignore[misc]
-    """One readable classification tree, from a table that may hold text and blanks.
-
-    The parameters are those of `gaintree.learn`, with scikit-learn's `min_weight_fraction_leaf`.
-    The fitted `gaintree.Model` is `model_`.
-    """
-
-    def __init__(
-        self,
-        algorithm: str = "auto",
-        *,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_leaf: float | None = None,
-        min_weight_fraction_leaf: float = 0.0,
-        prune: bool | str | None = None,
-        split_first: Sequence[str] = (),
-        categorical: Names = (),
-        numeric: Names = (),
-        ignore: Names = (),
-        ordered: Mapping[str, Sequence[Any]] | None = None,
-        monotone: Mapping[str, str] | None = None,
-        threads: int | None = None,
-        class_weight: str | Mapping[Any, float] | None = None,
-        criterion: str | None = None,
-        positive: Any = None,
-        costs: Mapping[Any, Any] | None = None,
-        cutoff: float | None = None,
-        time_limit: float | None = None,
-    ) -> None:
-        super().__init__(
-            algorithm,
-            max_depth=max_depth,
-            max_leaves=max_leaves,
-            min_leaf=min_leaf,
-            min_weight_fraction_leaf=min_weight_fraction_leaf,
-            prune=prune,
-            split_first=split_first,
-            categorical=categorical,
-            numeric=numeric,
-            ignore=ignore,
-            ordered=ordered,
-            monotone=monotone,
-            threads=threads,
-        )
-        self.class_weight = class_weight
-        self.criterion = criterion
-        self.positive = positive
-        self.costs = costs
-        self.cutoff = cutoff
-        self.time_limit = time_limit
-
-    def fit(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        *,
-        counts: Any = None,
-        validation: Any = None,
-    ) -> Self:
-        """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
-        labels = self._labels(y, None)
-        if labels.dtype == object and any(plain(label) is None for label in set(labels)):
-            raise GaintreeError("y has blanks. Drop those rows, or give them a label.")
-        check_classification_targets(labels)
-        classes = np.unique(labels)
-        class_weight = self.class_weight
-        if isinstance(class_weight, Mapping) and set(classes) <= set(class_weight):
-            class_weight = {label: class_weight[label] for label in classes}  # a fold may lack one
-        settled = {"task": "classification", "class_weight": class_weight, "validation": validation}
-        self._learn(X, y, labels, sample_weight, counts, settled)
-        self.classes_ = classes
-        return self
-
-    def predict(self, X: Any) -> Array:
-        rows = self._rows(X)
-        return self.model_.predict(rows, threads=self._threads).astype(self.classes_.dtype)
-
-    def predict_proba(self, X: Any) -> Floats:
-        """In the order of `classes_`. A class whose rows all had weight 0 gets 0."""
-        rows = self._rows(X)
-        learned = self.model_.predict_proba(rows, threads=self._threads)
-        matcher = Matcher.of(self.model_.schema.target)
-        codes = np.array([matcher.code(plain(label)) for label in self.classes_])
-        return learned[:, np.maximum(codes, 0)] * (codes >= 0)
-
-    def predict_log_proba(self, X: Any) -> Floats:
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))
-
-
-class TreeRegressor(RegressorMixin, _Tree):  # type: ignore[misc]
-    """One readable regression tree, from a table that may hold text and blanks.
-
-    The parameters are those of `gaintree.learn`, with scikit-learn's `min_weight_fraction_leaf`.
-    The fitted `gaintree.Model` is `model_`.
-    """
-
-    def fit(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        *,
-        counts: Any = None,
-        validation: Any = None,
-    ) -> Self:
-        """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
-        settled = {"task": "regression", "validation": validation}
-        self._learn(X, y, self._labels(y, np.float64), sample_weight, counts, settled)
-        return self
-
-    def predict(self, X: Any) -> Floats:
-        rows = self._rows(X)
-        return self.model_.predict(rows, threads=self._threads)
 
 
 def _without_light_branches(model: Model, fraction: float) -> Model:
@@ -304,29 +174,3 @@ def _without_light_branches(model: Model, fraction: float) -> Model:
         return model
     kept = ~np.isin(np.arange(len(tree)), tree.parent[light])
     return replace(model, tree=tree.pruned(kept), certificate=None)
-
-
-def _sparse_frame(matrix: Any) -> MemoryFrame:
-    """A column is made dense only when it is read."""
-    n_rows, width = matrix.shape
-
-    def cells_at(at: int) -> Cells:
-        stored = slice(*matrix.indptr[at : at + 2])
-        return Numbers(sums(matrix.indices[stored], matrix.data[stored], n_rows))
-
-    return MemoryFrame(made_up_names(width), n_rows, cells_at, named=False)
-
-
-def _with_nested_cells_blank(cells: Array) -> Array:
-    """scikit-learn asks that an estimator which takes text take any object."""
-    kinds = set(map(type, cells.flat)) if cells.dtype == object else set()
-    nested = {
-        each for each in kinds if issubclass(each, Collection) and not issubclass(each, str | bytes)
-    }
-    if not nested:
-        return cells
-    text = "Cells that hold a list, a dict or another collection were read as blanks."
-    warn_of([Notice(text, warns=True)])
-    cells = cells.copy()
-    cells[np.vectorize(lambda cell: type(cell) in nested)(cells)] = None
-    return cells

@@ -1,0 +1,132 @@
+"""The classifier and the regressor."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.values import plain
+from gaintree.errors import GaintreeError
+from gaintree.sklearn.base import Names, TreeEstimator
+from gaintree.support.arrays import Array, Floats
+
+
+class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
+    """One readable classification tree, from a table that may hold text and blanks.
+
+    The parameters are those of `gaintree.learn`, with scikit-learn's `min_weight_fraction_leaf`.
+    The fitted `gaintree.Model` is `model_`.
+    """
+
+    def __init__(
+        self,
+        algorithm: str = "auto",
+        *,
+        max_depth: int | None = None,
+        max_leaves: int | None = None,
+        min_leaf: float | None = None,
+        min_weight_fraction_leaf: float = 0.0,
+        prune: bool | str | None = None,
+        split_first: Sequence[str] = (),
+        categorical: Names = (),
+        numeric: Names = (),
+        ignore: Names = (),
+        ordered: Mapping[str, Sequence[Any]] | None = None,
+        monotone: Mapping[str, str] | None = None,
+        threads: int | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        criterion: str | None = None,
+        positive: Any = None,
+        costs: Mapping[Any, Any] | None = None,
+        cutoff: float | None = None,
+        time_limit: float | None = None,
+    ) -> None:
+        super().__init__(
+            algorithm,
+            max_depth=max_depth,
+            max_leaves=max_leaves,
+            min_leaf=min_leaf,
+            min_weight_fraction_leaf=min_weight_fraction_leaf,
+            prune=prune,
+            split_first=split_first,
+            categorical=categorical,
+            numeric=numeric,
+            ignore=ignore,
+            ordered=ordered,
+            monotone=monotone,
+            threads=threads,
+        )
+        self.class_weight = class_weight
+        self.criterion = criterion
+        self.positive = positive
+        self.costs = costs
+        self.cutoff = cutoff
+        self.time_limit = time_limit
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        counts: Any = None,
+        validation: Any = None,
+    ) -> Self:
+        """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
+        labels = self._labels(y, None)
+        if labels.dtype == object and any(plain(label) is None for label in set(labels)):
+            raise GaintreeError("y has blanks. Drop those rows, or give them a label.")
+        check_classification_targets(labels)
+        classes = np.unique(labels)
+        class_weight = self.class_weight
+        if isinstance(class_weight, Mapping) and set(classes) <= set(class_weight):
+            class_weight = {label: class_weight[label] for label in classes}  # a fold may lack one
+        settled = {"task": "classification", "class_weight": class_weight, "validation": validation}
+        self._learn(X, y, labels, sample_weight, counts, settled)
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: Any) -> Array:
+        rows = self._rows(X)
+        return self.model_.predict(rows, threads=self._threads).astype(self.classes_.dtype)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """In the order of `classes_`. A class whose rows all had weight 0 gets 0."""
+        rows = self._rows(X)
+        learned = self.model_.predict_proba(rows, threads=self._threads)
+        matcher = Matcher.of(self.model_.schema.target)
+        codes = np.array([matcher.code(plain(label)) for label in self.classes_])
+        return learned[:, np.maximum(codes, 0)] * (codes >= 0)
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+
+class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
+    """One readable regression tree, from a table that may hold text and blanks.
+
+    The parameters are those of `gaintree.learn`, with scikit-learn's `min_weight_fraction_leaf`.
+    The fitted `gaintree.Model` is `model_`.
+    """
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        counts: Any = None,
+        validation: Any = None,
+    ) -> Self:
+        """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
+        settled = {"task": "regression", "validation": validation}
+        self._learn(X, y, self._labels(y, np.float64), sample_weight, counts, settled)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        rows = self._rows(X)
+        return self.model_.predict(rows, threads=self._threads)
