@@ -233,3 +233,19 @@ def test_weights_that_the_model_did_not_keep_are_missed_aloud(loans):
     model = gaintree.learn(loans, weights=loans.income.to_numpy() / 7, max_depth=1)
     with pytest.warns(gaintree.GaintreeWarning, match="again as `weights`"):
         gaintree.edit(loans, model=model)
+
+
+def test_an_edited_model_reads_numbers_and_dates_as_the_model_did(tmp_path):
+    table, row = tmp_path / "table.csv", tmp_path / "row.csv"
+    lines = [
+        f"{price};{day}/{month}/2024;{'yes' if price == '1,5' and month == '09' else 'no'}"
+        for price in ("1,5", "2,5")
+        for month in ("02", "09")
+        for day in (13, 14, 15)
+    ]
+    table.write_text("\n".join(["price;day;y", *lines, "tbc;13/02/2024;no"]))
+    row.write_text("price;day\n1,250;02/09/2024\n")
+    model = gaintree.learn(table, algorithm="cart", numeric=["price"])
+    edited = gaintree.edit(table, model=model).model
+    assert edited.predict(row).tolist() == ["yes"]
+    assert edited.schema.columns == model.schema.columns

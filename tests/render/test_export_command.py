@@ -98,3 +98,13 @@ def test_a_terminal_gets_the_most_telling_leaves_under_their_own_numbers(printed
     assert set(branches.findall(folded)) < set(branches.findall(whole))
     hidden = [int(n) - 1 for n in re.findall(r"\.\.\. (\d+) leaves", folded)]
     assert folded.count(" -> ") + sum(hidden) == large.n_leaves
+
+
+@pytest.mark.parametrize("flags", [[], ["--cutoff", "0.1"]])
+def test_a_proof_says_so_if_its_errors_are_not_those_of_the_answers(flags, tmp_path, capsys):
+    table, page = tmp_path / "table.csv", tmp_path / "page.html"
+    table.write_text("x,y\na,no\na,no\na,yes\nb,yes\nb,yes\n")
+    run(["fit", str(table), "-a", "optimal", "--max-depth", "1", "--report", str(page), *flags])
+    for text in (capsys.readouterr().out, page.read_text("utf-8")):
+        assert "Proven optimal: 1 training error" in text
+        assert ("with each leaf answering its likeliest class" in text) == bool(flags)

@@ -52,6 +52,7 @@ def fit(
 
 def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
     from gaintree.evaluation.training import training_summary
+    from gaintree.tree.answers import certificate_text
     from gaintree.tree.formatting import format_rows, format_value
 
     model = fitted.model
@@ -69,7 +70,7 @@ def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
     large = shorten and model.n_leaves > 1.5 * LEAVES_SHOWN
     blocks.append(_most_telling(model, output) if large else model.to_text())
     if model.certificate:
-        blocks.append(str(model.certificate))
+        blocks.append(certificate_text(model.tree, model.certificate))
     blocks.append(
         f"{training_summary(model, fitted.table)} (for new rows, see 'gaintree evaluate')"
     )

@@ -82,7 +82,9 @@ def table_for(
 
     columns, cells = list(table.schema.columns), list(table.columns)
     for at, column in enumerate(columns):
-        if (old := known.get(column.name)) and not old.numeric:
+        if (old := known.get(column.name)) and old.numeric:
+            columns[at] = replace(old, profile=column.profile)  # new rows are read as before
+        elif old:
             columns[at], cells[at] = _united(old, column, cells[at], "level")
     labels = table.target
     if not schema.regression:

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from gaintree.support.arrays import Floats
+from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import (
     format_amount,
     format_grouped,
@@ -207,3 +208,10 @@ def sharing_text(tree: Tree) -> str:
         "A row that a blank shares among branches counts whole at the split that first shares it, "
         "and is answered by a blend of the leaves. The tree's own figures count it in parts."
     )
+
+
+def certificate_text(tree: Tree, certificate: Certificate) -> str:
+    """The search counts errors before costs or a cut-off choose the answers."""
+    if tree.decision.likeliest:
+        return str(certificate)
+    return f"{certificate} These errors are with each leaf answering its likeliest class."

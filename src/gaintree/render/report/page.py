@@ -17,7 +17,7 @@ from gaintree.render.report.document import document
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.subtrees import Subtree, subtrees_of
 from gaintree.support.arrays import Flags
-from gaintree.tree.answers import sharing_text
+from gaintree.tree.answers import certificate_text, sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.privacy import without_unused_values
@@ -77,7 +77,7 @@ def to_html(
             counted(tree.n_leaves, "leaf", "leaves"),
             f"depth {tree.depth}",
         ],
-        certificate=certificate,
+        certificate=certificate and certificate_text(tree, certificate),
         notices=[printable(str(notice)) for notice in notices],
         method=tree.method,
         data=htmlsafe_json_dumps(data, separators=(",", ":"), allow_nan=False),
