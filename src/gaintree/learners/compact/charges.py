@@ -90,7 +90,7 @@ class Charges:
     def kept(self, tree: Tree, loss: Floats) -> Flags:
         """The splits of the subtree of least loss whose leaves have enough rows."""
         small = tree.rows.total[1:] < self.min_leaf - SLACK
-        allowed = sums(tree.parent[1:], 1.0 * small, len(tree)) == 0
+        allowed = sums(tree.parent[1:], small.astype(float), len(tree)) == 0
         kept = cheapest_pruning(tree, loss, ROUNDING * squared_loss(tree.stats)[0], allowed)
         for level in tree.levels[1:]:
             kept[level] &= kept[tree.parent[level]]

@@ -79,19 +79,21 @@ class SearchRows:
     @classmethod
     def of(cls, sample: Sample, columns: Ints, job: Job) -> Self:
         table, schema = sample.table, sample.table.schema
-        codes, tops = np.empty((len(columns), len(table)), np.uint16), []
+        codes = np.empty((len(columns), len(table)), np.uint16)
+        tops: list[Array] = []
         for place, index in enumerate(columns.tolist()):
             cells = table.columns[index]
             if schema.columns[index].numeric:
                 coded = binned(cells, None)
                 assert coded.highs is not None
-                codes[place], top = coded.codes, coded.highs[1 : coded.n_codes]
+                codes[place] = coded.codes
+                tops.append(coded.highs[1 : coded.n_codes])
             else:
                 cells = cells.astype(np.intp)
                 present = np.bincount(cells + 1) > 0
                 present[0] = True
-                codes[place], top = (present.cumsum() - 1)[cells + 1], np.flatnonzero(present[1:])
-            tops.append(top)
+                codes[place] = (present.cumsum() - 1)[cells + 1]
+                tops.append(np.flatnonzero(present[1:]))
         reals = np.ones(len(table)) if table.counts is None else table.counts
         weights = reals
         if table.weights is not None:

@@ -90,5 +90,5 @@ def paths_to_lost_classes(supported: Tree, tree: Tree) -> Flags:
     lost[ends.places[ends.amounts == ends.largest[ends.owners]]] = False
     if not lost.any():
         return np.zeros(len(supported), bool)
-    leaves = sums(stats.owners, 1.0 * (own & lost[stats.places]), len(supported))
+    leaves = sums(stats.owners, (own & lost[stats.places]).astype(float), len(supported))
     return (supported.sum_upward(leaves) > 0) & ~supported.is_leaf
