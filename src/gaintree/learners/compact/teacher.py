@@ -125,23 +125,24 @@ def _votes(
     # A pure leaf would ignore the weights, so the more they differ, the more rows a leaf has.
     unevenness = n_real / rows.weights[:n_real].sum() - 1
     arena = Arena(free, 0.5 + tuning.SHRINKAGE / 2 * unevenness, n_real, 2 * n_real + len(pupil))
-    # Among many columns, those that the pupil uses come up as often as a third of the rest.
-    used, n_columns = np.searchsorted(rows.columns, pupil.used_columns), len(rows.columns)
-    columns = np.append(np.arange(n_columns), np.repeat(used, n_columns // 3 // len(used)))
-    forest = RandomTrees(
-        arena, columns.astype(np.intp), round((1 + rows.regression) * n_columns**0.5)
-    )
+    columns = np.arange(n_columns := len(rows.columns))
+    if n_columns >= tuning.MOST_COLUMNS:  # most are likely noise, so the pupil's come up more often
+        used = np.searchsorted(rows.columns, pupil.used_columns)
+        columns = np.append(columns, np.repeat(used, n_columns // 3 // len(used)))
+    forest = RandomTrees(arena, columns.astype(np.intp), round(2 * n_columns**0.5))
     known = np.zeros((n_real, rows.n_slots))
     forest.vote(loaded(pupil, rows, arena, n_real), np.ones(n_real, np.uint8), known)
     votes, voters = np.zeros((len(rows), rows.n_slots)), np.ones(len(rows), np.uint8)
-    left_out = random.random_sample((tuning.N_TREES, n_real)) > tuning.SEEN_SHARE
-    left_out[np.arange(tuning.N_TREES), np.arange(tuning.N_TREES) % n_real] = False
+    # The trees of a tiny table cost little and differ much, so it gets up to four times as many.
+    n_trees = tuning.N_TREES * int(np.clip(tuning.FEW_ROWS / 4 / n_real, 1, 4))
+    left_out = random.random_sample((n_trees, n_real)) > tuning.SEEN_SHARE
+    left_out[np.arange(n_trees), np.arange(n_trees) % n_real] = False
     for out in left_out:
         voters[:n_real] = out
         seed, taken = random.randint(2**31 - 1), np.flatnonzero(~out).astype(np.int32)
         forest.vote(forest.grow(seed, taken), voters, votes)
     unseen = (known + votes[:n_real]) / (left_out.sum(axis=0) + 1)[:, None]
-    return votes[n_real:] / tuning.N_TREES, unseen, known
+    return votes[n_real:] / n_trees, unseen, known
 
 
 def _likeliest(votes: Floats) -> tuple[Ints, Floats]:

@@ -15,7 +15,7 @@ SHRINKAGE = 20  # the rows that a node borrows from its parent, if the tree expl
 # The size of a tree with no limit.
 KEPT_SKILL = 0.95
 NOTICEABLE = 0.005  # a share of the skill
-EASY_LEAVES = 14  # so many can be read anyway
+EASY_LEAVES = 12  # so many can be read anyway
 
 # The search.
 ROOTS = 3  # a node tries so many of its best columns, and so many of the splits just below it
@@ -26,9 +26,9 @@ OVERGROWTH = 1.5
 FEW_ROWS = 4000  # up to here there is one, and it makes up about so many rows
 N_TREES = 24
 SEEN_SHARE = 0.85  # of the rows, by each tree
-TAUGHT_SHARE = 0.7  # of the weight, which the made-up rows get
+TAUGHT_SHARE = 0.75  # of the weight, which the made-up rows get
 LEAST_LEAD = 2.5  # in standard errors, for a forest that seems no better than the pruned tree
 PARTNER_CHOICES = 4  # in regression, a row is mixed with the nearest of so many
-CLASS_PRICE = 0.32
+CLASS_PRICE = 0.26
 MEAN_PRICE = 0.9
 LIMITED_PRICE = 0.3  # multiplies those, where the user has said how much they can read
