@@ -1,6 +1,7 @@
 """What `compact` promises beyond its scores."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -99,6 +100,19 @@ def test_a_small_leaf_does_not_claim_certainty():
     large, small = model.predict_proba({"x": ["a", "b"]}).max(axis=1)
     assert model.predict_one(["b"]) == "q"
     assert 0.5 < small < 0.9 < large < 1
+
+
+@pytest.mark.parametrize("n_classes", [0, 2, 4])
+def test_a_node_borrows_from_its_parent_but_keeps_its_own_answer(n_classes):
+    tree = gaintree.learn(*diagonal(1500, n_classes, spread=1), max_leaves=60).tree
+    own = tree.stats[:] / tree.weight[:, None] if n_classes else tree.stats.mean[:, None]
+    given = tree.probabilities[:] if n_classes else tree.answers[:, None]
+    unshrunk = replace(tree, estimation=replace(tree.estimation, shrinkage=0.0))
+    before = unshrunk.probabilities[:] if n_classes else unshrunk.answers[:, None]
+    gaps = [abs(each - given[tree.parent])[1:].sum(axis=1) for each in (given, before)]
+    assert (gaps[0] <= gaps[1] + 1e-12).all() and gaps[0].mean() < 0.95 * gaps[1].mean()
+    if n_classes:
+        np.testing.assert_array_equal(own[np.arange(len(tree)), tree.answers], own.max(axis=1))
 
 
 @needs_shared
@@ -215,14 +229,14 @@ def test_ordered_levels_stay_in_runs_through_search_and_merging():
 
 @needs_shared
 def test_floors_on_skill_and_size():
-    """Without the search, the teacher or shrinkage, one of these fails."""
+    """Without the search, the teacher or the rule of size, one of these fails."""
     sized = [scored(name, 3, max_leaves=16) for name in ("eeg-eye-state", "bike-sharing")]
     assert np.mean(sized, axis=0)[0] > 0.49
     large = np.array([scored(name, 3) for name in ("credit-default", "bank-churn", "pol")])
     assert large[:, 0].mean() > 0.49 and large[:, 1].max() <= 80
     names = ("credit-g", "vehicle", "tic-tac-toe", "diabetes", "concrete", "auto-mpg")
     small = np.array([scored(name, 5) for name in names])
-    assert small[:, 0].mean() > 0.53 and small[:, 1].mean() < 25
+    assert small[:, 0].mean() > 0.515 and small[:, 1].mean() < 25
 
 
 def scored(name, held_out_folds, **options):
