@@ -153,7 +153,7 @@ def test_the_worksheet_says_truly_how_each_split_was_chosen(n_rows, n_classes):
     assert model.to_text() == gaintree.learn(columns, target, max_leaves=10).to_text()
     assert ("labelled by a forest" in tree.method.rule) == (n_rows == 500)
     assert [len(each.rows.positions) for each in steps.nodes] == tree.weight.tolist()
-    assert Reason.SEARCHED in tree.reasons
+    assert Reason.SEARCHED in tree.reasons and len(steps.prunings) == 1
     gains = tree.falls(tree.method.criterion.loss(tree.stats)) / tree.weight
     for node in np.flatnonzero(~tree.is_leaf & (tree.splits.n_branches == 2)):
         is_best = tree.rivals.column[node, 0] == tree.splits.column[node]

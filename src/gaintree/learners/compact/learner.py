@@ -98,10 +98,10 @@ class CompactFit:
         curve = None if limited else self.curve
         most = 2 * supported.n_leaves + tuning.EASY_LEAVES
         most = min(most, max_leaves or most)
-        if curve:  # which gives up no more skill than training leaves unexplained
-            most = curve.size(training_loss(supported) / self.whole)
+        if curve:  # of classes, no more skill is given up than training leaves unexplained
+            most = curve.size(1 if grown.regression else training_loss(supported) / self.whole)
 
-        tree = greedy = charges.pruned(supported, most)
+        tree = greedy = charges.pruned(grown if job.worksheet else supported, most, job=job)
         teacher = self._worthy_teacher(max_leaves)
         if self.sample and self.rows and len(greedy) > 1:
             improver = Improver(self.source, job, self.recipe, self.sample, charges, hurried)
@@ -113,8 +113,6 @@ class CompactFit:
         if max_leaves is None and (lost := paths_to_lost_classes(supported, tree)).any():
             needed = lost | is_forced(supported)
             tree = charges.pruned(supported, most + int(lost.sum()), needed, job)
-        elif tree is greedy and job.worksheet:
-            tree = charges.pruned(grown, most, job=job)
         elif tree is not greedy and scored:
             tree = with_scores(tree, self.source, self.recipe, job, teacher is not None)
         if curve:
