@@ -11,7 +11,7 @@ from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import segment_figures, values_of
 from gaintree.predict.intervals import index_by_chance, stability_index
 from gaintree.support.arrays import Array
-from gaintree.tree.answers import answer
+from gaintree.tree.answers import answer, sharing_text
 from gaintree.tree.conditions import complete_paths, joined
 from gaintree.tree.formatting import (
     format_amount,
@@ -121,7 +121,7 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
     if tree.only_weights:
         weighted = {"share", "rate", "mean"}.intersection(columns)
         headings |= {"rows": "weight"} | {name: f"weighted_{name}" for name in weighted}
-    legend = tuple(_legend(schema, tree, new))
+    legend = tuple(filter(None, [*_legend(schema, tree, new), sharing_text(tree)]))
     if new is None:
         return Segments(records, schema.target, headings, legend)
     unseen = {name: int(count) for name, count in new.tally.unseen.items() if count}
