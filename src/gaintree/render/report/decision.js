@@ -89,7 +89,8 @@ class DecisionPanel {
     const selected = segments.filter((node) => codeOf(node) === model.positive);
     const least = selected.reduce((low, node) => Math.min(low, chanceOf(node, model.positive)), 1);
     const positive = model.classes[model.positive].name;
-    const rule = decisionText() || "The answer is the likelier class.";
+    const rule =
+      decisionText() || `The answer is the likelier class${model.weighted ? ", by weight" : ""}.`;
     this.slider.max = this.cutoffs.length - 1;
     this.slider.value = this.cutoffs.findLastIndex((cutoff) => cutoff - TIE <= least);
     this.slider.setAttribute("aria-valuetext", rule);
