@@ -209,6 +209,8 @@ def test_given_names_must_fit(tmp_path):
         ("#,x,y\n1,a,b\n2,c,d\n", ["#", "x", "y"], 2),
         ("# of kids,y\n1,a\n2,b\n1,a\n", ["# of kids", "y"], 3),
         ("a,b,\n1,2,x\n3,4,y\n5,6,x\n", ["a", "b", "Unnamed: 2"], 3),
+        ("a,b,\nx,y,z\n" + "r,s,t\nu,v,w\n" * 2, ["a", "b", "Unnamed: 2"], 5),
+        ("loss,kids,age\nPartial,,30\nPartial,2,40\nTotal,2,\nPartial,1,50\n", None, 4),
         ("a,b,c\n", ["a", "b", "c"], 0),
         ("a,b,c\nx,,\n", ["a", "b", "c"], 1),
         ("a,b\nx,y\n", ["a", "b"], 1),

@@ -260,3 +260,16 @@ def test_numbers_from_parquet_are_spelled_as_python_spells_them():
         assert Spans(*spell_numbers(np.array(whole, float), True)).texts() == list(map(str, whole))
     for long in (0.1 + 0.2, 1e-5, 1e15, np.inf):
         assert spell_numbers(np.array([1.5, long]), whole=False) is None
+
+
+def test_a_first_row_of_blanks_is_answered_where_there_is_no_header(model, predict):
+    rows, _ = predict(model, "\n,\n3000,a\n1,b\n", "--columns", "size,note")
+    assert [row[-1] for row in rows[2:]] == ["large", "small"]
+
+
+@pytest.mark.parametrize("copies", [1, 300])
+def test_text_in_json_is_read_as_in_training_but_its_numbers_are_not(tmp_path, copies):
+    model = gaintree.learn(written(tmp_path, "x;y\n1,5;small\n5.200,5;large\n"))
+    cells = ['"5.200"', "5.200", '"5,200"', "5200", '"5200,5"'] * copies
+    path = written(tmp_path, "".join(f'{{"x": {cell}}}\n' for cell in cells), "new.jsonl")
+    assert list(model.predict(path)) == ["large", "small", "small", "large", "large"] * copies

@@ -129,7 +129,8 @@ def test_a_kind_that_is_asked_for(tmp_path):
     assert "'oops' (line 12)" in frame.notices[0]
     assert values(frame.read("x", Kind.CATEGORY)) == [*TEN, "oops"]
     assert read(tmp_path, ["007", "1"], Kind.NUMBER) == [7, 1]
-    assert read(tmp_path, ["1", "1.0", "NA", "2"], Kind.CATEGORY) == [1, 1, None, 2]
+    assert read(tmp_path, ["1", " 1", "NA", "2.0"], Kind.CATEGORY) == [1, 1, None, 2]
+    assert read(tmp_path, ["250", "250.0", "250.00"], Kind.CATEGORY) == ["250", "250.0", "250.00"]
     assert read(tmp_path, ["1.1", "1.10"], Kind.CATEGORY) == ["1.1", "1.10"]
     with pytest.raises(GaintreeError, match="no numbers"):
         read(tmp_path, ["a", "b"], Kind.NUMBER)
@@ -189,6 +190,7 @@ def test_one_row_is_read_as_the_model_says(tmp_path):
     assert read_as(tmp_path, ["1.5"], comma) == [1.5]
     day_first = Column("x", Kind.DATE, notation=Notation(day_first=True))
     assert read_as(tmp_path, ["01/02/2024"], day_first) == [dt.datetime(2024, 2, 1)]
+    assert read_as(tmp_path, ["20240201"], day_first) == [dt.datetime(2024, 2, 1)]
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,7 @@ class ColumnTyper:
     def _number_categories(
         self, name: str, survey: TextSurvey, texts: Iterable[str]
     ) -> dict[str, int | float] | None:
-        """Plain numbers are categories by value, unless that would join 1.1 and 1.10."""
+        """Plain numbers are categories by value, unless that would join 250.0 and 250.00."""
         is_number = survey.is_pure and survey.likeliest is Sort.NUMBER
         if not is_number or survey.currencies or survey.percent:
             return None
@@ -150,8 +150,7 @@ class ColumnTyper:
         number = float if survey.fractional[way] else int
         numerals = (text for text in texts if sort_of(text) is Sort.NUMBER)
         values = {text: number(exact_value(text, MARKS[way])) for text in numerals}
-        fractions = {text.strip(): value for text, value in values.items() if value % 1}
-        return values if len(set(fractions.values())) == len(fractions) else None
+        return values if len({*values.values()}) == len({*map(str.strip, values)}) else None
 
 
 def _as_integers(numbers: Floats, notation: Notation, strays: Sequence[str]) -> Numbers:

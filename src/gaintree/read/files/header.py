@@ -122,7 +122,10 @@ class Head:
             )
         positions = self._positions(top, keep_empty=True)
         names = checked_names(made_up_names(len(positions)), self._file)
-        return TableLayout(names, positions, self._lines[top], self._file.label, self._unit)
+        # With no header to mark the start, a first row of blanks may be a row that wants an answer.
+        is_due = self._file.schema and self._unit == "line" and not (top or self._drawn)
+        start = 1 if is_due else self._lines[top]
+        return TableLayout(names, positions, start, self._file.label, self._unit)
 
     def _place(self, index: int) -> str:
         return f"{self._unit.capitalize()} {self._lines[index]}"
@@ -155,9 +158,11 @@ class Head:
 
     def _header_near(self, top: int, insist: bool) -> int:
         """A row that passed for a title is the header after all, if the next one is none."""
-        like = self._like(top)
-        if top and not like.is_header:
-            above, is_data = self._rows[top - 1], like.is_data and not insist
+        like, above = self._like(top), self._rows[top - 1]
+        # Among words alone, a rare value is no proof against a header that lacks one name.
+        lacks_one = len(above) == self._width and len(self._usual - {*filled(above)}) == 1
+        if top and (not like.is_header or (lacks_one and not like.words)):
+            is_data = like.is_data and not insist
             apart = self._lines[top] - self._lines[top - 1] > 1 or _is_comment(above)
             cells = len(filled(above))
             if cells > 1 and (is_data or not apart) and 2 * cells >= len(self._usual) - is_data:

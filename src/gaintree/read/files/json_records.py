@@ -12,14 +12,17 @@ from itertools import chain
 from pathlib import Path
 
 import duckdb
+import numpy as np
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
 from gaintree.read.files import engine, source
 from gaintree.read.files.base import checked_names, refuse_width
+from gaintree.read.files.column_kernel import read_numbers
 from gaintree.read.files.delimited import copied_grids
 from gaintree.read.files.grid import Grid
 from gaintree.read.files.storage import SKIP_LINES, Input
+from gaintree.read.files.text_column import ColumnParser, TextColumn
 
 SAMPLE_RECORDS = 2_000  # whose keys are tried first
 MOST_KEYS = 200  # past this, the cost of each of DuckDB's columns outweighs that of their cells
@@ -34,7 +37,7 @@ class JsonRecords(source.TextSource):
     unit = "record"
 
     def __init__(self, file: Input, is_array: bool) -> None:
-        super().__init__(file, decimal=".")
+        super().__init__(file, decimal=None if file.schema else ".")
         self._is_array, self._cells, keys = is_array, file.scratch / "cells", None
         with engine.connect(file.threads) as self._duckdb:
             if not (file.options.encoding or file.skipped or file.is_packed):
@@ -49,6 +52,16 @@ class JsonRecords(source.TextSource):
 
     def grids(self) -> Iterator[Grid]:
         return copied_grids(self._cells, len(self.names), self.file.label)
+
+    def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
+        """To a model, the number 5.200 is 5.2, but the text "5.200" is as training wrote it."""
+        found, cells = super().column(grid, index, parser), grid.column(index)
+        if not self.file.schema or not (found.mark or "." in "".join(found.texts)):
+            return found
+        numbers = np.empty(len(cells.starts))
+        read_numbers(*cells, b".,", b"", b"", numbers)
+        numbers[cells.data[cells.starts - 1] == ord('"')] = np.nan
+        return TextColumn.around(numbers, cells, respelled=True)
 
     def _cleaned(self) -> Path:
         """As plain UTF-8, with an empty line above, and with its comments made empty."""

@@ -37,6 +37,13 @@ class TextColumn:
         return cls(codes, cells.at(code_cells(*cells, codes)).texts())
 
     @classmethod
+    def around(cls, numbers: Floats, cells: Spans, respelled: bool = False) -> Self:
+        """Of a format with numbers of its own, which were never text, and so are never in doubt."""
+        absent = np.isnan(numbers)
+        words = cls.of(cells._replace(ends=np.where(absent, cells.ends, cells.starts)))
+        return words if absent.all() else cls(words.codes, words.texts, numbers, None, respelled)
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         if len(parts) == 1:
             return parts[0]

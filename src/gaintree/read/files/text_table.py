@@ -129,7 +129,8 @@ class _TextBatch(FileBatch):
             return Categories(typed.codes, typed.texts)
         source, cells = self._source, self.column(self.index(name))
         mark = source.decimal or column.notation.decimal or cells.mark
-        if column.notation.percent or cells.mark not in (None, mark):  # each sign then matters
+        has_digits = column.kind is Kind.DATE and cells.numbers is not None  # as 20240314 is
+        if has_digits or column.notation.percent or cells.mark not in (None, mark):
             cells = self._as_typed(self.index(name))
         # A reader lasts from batch to batch, as a late cell may put early ones in doubt.
         if name not in self._readers or self._readers[name].column is not column:
@@ -137,7 +138,7 @@ class _TextBatch(FileBatch):
             self._readers[name] = TextReader(column, given, custom=source.separator != ";")
         reader, part = self._readers[name], Examined(cells, self.place)
         by_text, strays = reader.read(cells.texts, part.readings, cells.counts > 0, part.first)
-        if stray := part.first(strays) or (column.kind is Kind.DATE and part.first_parsed()):
+        if stray := part.first(strays):
             raise misfit(column, f"it has {stray}")
         return cells_of_kind(column.kind, cells.values(by_text))
 

@@ -31,7 +31,7 @@ class Totals:
 
     def __init__(self, again: Iterator[Grid]) -> None:
         self._again, self._unsummed, self._summed = again, 0, 0  # blocks that it is behind
-        self._sums: Floats = np.zeros(1)  # of each column so far; the last counts the rows
+        self._sums: Floats = np.zeros(1)  # of each column of `_numbers` so far
         self._marks: deque[Floats] = deque(maxlen=MOST_EARLIER_TOTALS)  # the same, at each total
         self._ordinary: set[str] = set()
         self.doubtful = 0  # the line of the last label that stands alone and does not hold
@@ -77,11 +77,12 @@ class Totals:
 
 
 def _holds(row: Floats, sums: Floats, marks: deque[Floats]) -> bool:
-    """A total of one row is that row again, which proves nothing unless totals came before it."""
-    since = sums - np.array([np.zeros(len(sums)), *marks])
-    checked = np.isfinite(row[:-1]) & (sums[:-1] != 0)
-    close = np.isclose(since[:, :-1][:, checked], row[:-1][checked], rtol=1e-4).all(axis=1)
-    return bool(row[:-1][checked].any() and (close & (since[:, -1] > (not marks))).any())
+    """A sum of one number is that number, which proves nothing unless totals came before it."""
+    since, terms = np.hsplit(sums - np.array([np.zeros(len(sums)), *marks]), 2)
+    own = row[: len(row) // 2]
+    checked = np.isfinite(own) & (since[0] != 0)
+    close = np.isclose(since[:, checked], own[checked], rtol=1e-4).all(axis=1)
+    return bool(own[checked].any() and (terms[close][:, checked] > (not marks)).any())
 
 
 def _is_bare(grid: Grid, row: int, numbers: Floats) -> bool:
@@ -91,10 +92,10 @@ def _is_bare(grid: Grid, row: int, numbers: Floats) -> bool:
 
 
 def _numbers(grid: Grid) -> Floats:
-    """The cells that are numbers, and a column of ones."""
-    numbers = np.ones((len(grid.lines), grid.cells.starts.shape[1] + 1))
-    for index in range(numbers.shape[1] - 1):
+    """The cells that are numbers, and beside them a 1 for each."""
+    numbers = np.empty(grid.cells.starts.shape)
+    for index in range(numbers.shape[1]):
         column = ColumnParser().parse(grid.column(index))
         readings = Readings(column.texts)
         numbers[:, index] = column.values(readings.read(Sort.NUMBER, int(readings.only[1].any())))
-    return numbers
+    return np.hstack([numbers, np.isfinite(numbers)])

@@ -50,12 +50,9 @@ class Sheet(TextSource):
         yield self._grid
 
     def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
-        """A sheet's numbers were never text, and so are never in doubt."""
         cells = (self._cells[line - 1][self._positions[index]] for line in grid.lines.tolist())
         numbers = np.array([each if type(each) in (int, float) else None for each in cells], float)
-        spans, absent = grid.column(index), np.isnan(numbers)
-        words = TextColumn.of(spans._replace(ends=np.where(absent, spans.ends, spans.starts)))
-        return words if absent.all() else TextColumn(words.codes, words.texts, numbers)
+        return TextColumn.around(numbers, grid.column(index))
 
 
 def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range]]:
