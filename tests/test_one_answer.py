@@ -202,6 +202,7 @@ def test_a_percent_sign_that_was_lost_or_gained_is_an_error(file):
 def test_labels_3_1_and_3_10_are_two_classes(file, options):
     path = file("x,y|a,3.1|b,3.10|c,NA", 20)
     assert gaintree.learn(path, **options).classes == ["3.1", "3.10"]
+    assert gaintree.learn(file("x,y|a,4|a,4.0|b,4.5", 20), **options).classes == [4, 4.5]
     assert gaintree.learn(file("x,y|a,3.1|b,3.2", 20), **options).classes == [3.1, 3.2]
 
 

@@ -19,6 +19,7 @@ from gaintree.options import FileOptions
 from gaintree.read.containers import open_frame
 from gaintree.read.files import engine, open_file, open_table, parquet
 from gaintree.sources.opening import whole_frame
+from gaintree.tree.schema import Column, Kind
 
 STEPS = np.arange(-12, 28)
 GRADES = ["low", "mid", "unused", "high"]
@@ -46,6 +47,12 @@ def test_a_file_gives_the_tree_of_its_frame(tmp_path, monkeypatch, kind):
     batches = open_table(path, FileOptions()).batches()
     cells = [cell for batch in batches for cell in values(batch.read("x"))]
     assert cells == values(open_frame(frame).read("x"))
+
+
+@pytest.mark.parametrize(("kind", "first"), [("ms", -36_000), ("period M", -7)])
+def test_a_model_of_format_1_gets_the_whole_numbers_that_it_learned(tmp_path, kind, first):
+    pd.DataFrame({"x": COLUMNS[kind]}).to_parquet(path := tmp_path / "t.parquet")
+    assert values(open_file(path, FileOptions()).read_as("x", Column("x", Kind.NUMBER)))[0] == first
 
 
 def test_a_file_from_polars(tmp_path):

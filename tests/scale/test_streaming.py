@@ -77,7 +77,7 @@ def test_a_relation_keeps_its_types(memory_limit):
     relation = duckdb.sql(
         "SELECT (2 ** 70)::HUGEINT + i % 2 AS huge, (i % 7 / 4)::DECIMAL(5, 2) AS price, "
         "['s', 'l'][i % 2 + 1]::ENUM('s', 'l') AS size, TIME '09:00' AS opens, "
-        "to_days((i % 9)::INT) AS wait, TIMESTAMPTZ '2024-01-01 10:00+02' AS moment, i % 2 AS y "
+        "to_days((i % 9)::INT) AS wait, TIMESTAMPTZ '2024-01-01 10:00:00+02' AS moment, i % 2 AS y "
         "FROM range(500) t(i)"
     )
     model = gaintree.learn(relation, algorithm="id3", memory_limit=memory_limit)

@@ -16,6 +16,7 @@ from gaintree.cells.conversion import (
     sorted_categories,
 )
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.matcher import reading
 from gaintree.cells.numerals import is_plain
 from gaintree.cells.reader import read_categories
 from gaintree.errors import GaintreeError, Notice
@@ -50,10 +51,10 @@ def read_labels(frame: Frame, name: str, kind: Kind | None, task: str | None) ->
 
 
 def _kept_as_text(typed: Categories) -> bool:
-    """Of plain numbers, a file does that only where two spellings have one value."""
-    return any(
-        isinstance(value, str) and is_plain(value.replace(",", ".")) for value in typed.values
-    )
+    """Whether two spellings have one value. `4` and `4.0` are still one label."""
+    texts = [value.replace(",", ".") for value in typed.values if isinstance(value, str)]
+    fractions = [number for number in map(reading, texts) if number and number % 1 > 0]
+    return len(set(fractions)) < len(fractions) and any(map(is_plain, texts))
 
 
 def classes_of(cells: Cells) -> Categories:

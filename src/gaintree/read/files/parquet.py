@@ -200,6 +200,10 @@ class ParquetRows(FileBatch):
         return cells
 
     def read_as(self, name: str, column: Column) -> Cells:
+        ticks = self.fields[self.index(name)].ticks
+        of_numbers = column.kind is Kind.NUMBER or {*map(type, column.categories)} == {int}
+        if ticks and of_numbers and not column.profile:  # as a model of format 1 learned it
+            return cells_of_array(*self._file.query(self.selection([ticks])))
         return self._as_frame(name, ordered=False).read_as(name, column)
 
     def _as_frame(self, name: str, ordered: bool) -> MemoryFrame:

@@ -33,24 +33,25 @@ class ParquetColumn(NamedTuple):
     sql: str
     type: str
     arrow: ArrowField = ArrowField()
+    ticks: str = ""  # a duration or a period as the whole number that is stored
 
     @classmethod
     def stored(cls, name: str, kind: str, arrow: ArrowField) -> "ParquetColumn":
         sql = quoted(name)
         if arrow.per_second and kind == "BIGINT":
             micros = f"{sql} // 1000" if arrow.per_second > 10**6 else sql
-            return cls(f"({micros} / {min(arrow.per_second, 10**6)})", SECONDS, arrow)
+            return cls(f"({micros} / {min(arrow.per_second, 10**6)})", SECONDS, arrow, sql)
         # A period is counted from 1970, and stands for its first moment.
         unit, _, end = arrow.period.upper().lstrip("0123456789").partition("-")
         if unit in MONTHS_OF:
             months = f"{sql} * {MONTHS_OF[unit]} + {MONTH_NUMBERS.get(end.lower(), 12) - 12}"
-            return cls(f"(DATE '1970-01-01' + to_months(({months})::INTEGER))", "TIMESTAMP")
-        if unit in SECONDS_OF:
+            first = f"(DATE '1970-01-01' + to_months(({months})::INTEGER))"
+        elif unit in SECONDS_OF:
             start = (DAYS.index(end) - 10) * 86_400 if end in DAYS else 0
-            return cls(
-                f"make_timestamp(({sql} * {SECONDS_OF[unit]} + {start}) * 1000000)", "TIMESTAMP"
-            )
-        return cls(sql, kind, arrow)
+            first = f"make_timestamp(({sql} * {SECONDS_OF[unit]} + {start}) * 1000000)"
+        else:
+            return cls(sql, kind, arrow)
+        return cls(first, "TIMESTAMP", ticks=sql)
 
     @classmethod
     def partition(cls, key: str, values: list[str]) -> "ParquetColumn":

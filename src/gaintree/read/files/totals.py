@@ -94,7 +94,7 @@ def _is_bare(grid: Grid, row: int, numbers: Floats) -> bool:
 def _numbers(grid: Grid) -> Floats:
     """The cells that are numbers, and beside them a 1 for each."""
     numbers = np.empty(grid.cells.starts.shape)
-    for index in range(numbers.shape[1]):
+    for index in range(grid.cells.starts.shape[1]):
         column = ColumnParser().parse(grid.column(index))
         readings = Readings(column.texts)
         numbers[:, index] = column.values(readings.read(Sort.NUMBER, int(readings.only[1].any())))
