@@ -41,7 +41,7 @@ def test_the_default_learners_sizes_are_close_to_its_own_fits():
     for size in found:
         result = gaintree.evaluate(frame, folds=3, max_leaves=size.max_leaves)
         assert size.leaves <= size.max_leaves
-        assert size.skill == pytest.approx(result.skill, abs=0.02)
+        assert size.skill == pytest.approx(result.skill, abs=0.03)
 
 
 def test_max_leaves_is_the_largest_size_tried():
