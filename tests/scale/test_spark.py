@@ -83,6 +83,14 @@ def test_a_small_frame_is_read_into_memory(spark, monkeypatch):
         gaintree.learn(frame.limit(0))
 
 
+def test_one_row_too_many_is_not_collected(spark):
+    from gaintree.sources.large.spark import collected
+
+    frame = spark.range(60, numPartitions=3).where("id % 2 = 0")
+    assert len(collected(frame, 30)) == 30
+    assert collected(frame, 29) is None
+
+
 @pytest.mark.parametrize(
     ("target", "algorithm", "kind"),
     [

@@ -43,7 +43,7 @@ Batches = Iterator[Any]  # of Arrow
 
 def collected(frame: Any, most_rows: int) -> Any:
     """The frame as an Arrow table, or None if it has more rows than this."""
-    return frame.toArrow() if frame.select().offset(most_rows).isEmpty() else None
+    return frame.toArrow() if frame.offset(most_rows).isEmpty() else None
 
 
 def by_position(frame: Any) -> Any:
