@@ -90,7 +90,7 @@ def cells_of_objects(cells: Sequence[Any]) -> Cells:
         return Dates(seconds) if dt.datetime in types else Durations(seconds)
     if types != {bool} and types <= {bool, int, float}:
         return _numbers(cells, whole=int in types and float not in types)
-    return _categories(cells, mixed=len(types) > 1)
+    return coded_cells(cells, mixed=len(types) > 1)
 
 
 def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
@@ -106,7 +106,7 @@ def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
         return Numbers(np.array([int(cell) for cell in filled], object), blank)
 
 
-def _categories(cells: Sequence[Any], mixed: bool) -> Categories:
+def coded_cells(cells: Sequence[Any], mixed: bool = False) -> Categories:
     if mixed:
         # Python holds that True is 1, so whichever came first would stand for both.
         numbered = any(type(cell) in (int, float) for cell in cells)

@@ -119,21 +119,23 @@ def number_form(shape: str) -> NumberForm | None:
     )
 
 
+def _form_of(text: str) -> NumberForm | None:
+    return number_form(shape_of(text)) if len(text) <= LONGEST_NUMERAL else None
+
+
 def is_number(text: str) -> bool:
-    return len(text) <= LONGEST_NUMERAL and number_form(shape_of(text)) is not None
+    return _form_of(text) is not None
 
 
 def is_code(text: str) -> bool:
-    form = number_form(shape_of(text)) if len(text) <= LONGEST_NUMERAL else None
+    form = _form_of(text)
     return bool(form and form.bare_digits and form.is_code(float(exact_value(text, "."))))
 
 
 def is_plain(text: str) -> bool:
     """Whether this is a number as programs write them."""
-    form = number_form(shape_of(text)) if len(text) <= LONGEST_NUMERAL else None
-    return bool(form and "." in form.marks and "." not in form.grouped and text.isascii()) and not (
-        form and form.noise.strip()
-    )
+    form = _form_of(text) if text.isascii() else None
+    return bool(form and "." in form.marks and "." not in form.grouped and not form.noise.strip())
 
 
 def exact_value(text: str, mark: str) -> Decimal:

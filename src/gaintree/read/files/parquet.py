@@ -17,6 +17,7 @@ from gaintree.cells.conversion import (
     as_categories,
     cells_of_array,
     cells_of_objects,
+    coded_cells,
     recoded,
 )
 from gaintree.cells.frame import Categories, Cells, Dates, Durations
@@ -264,8 +265,8 @@ class ParquetRows(FileBatch):
             f"FROM (SELECT cell, {code}::INTEGER AS code FROM {cells})"
         )
         rows = np.flatnonzero(~np.ma.getmaskarray(others))
-        rest = _categories(np.ma.getdata(others)[rows].tolist())
-        codes[rows] = rest.codes + len(known)
+        rest = coded_cells(np.ma.getdata(others)[rows].tolist())
+        codes[rows] = rest.codes.astype(np.int32) + len(known)
         return Categories(codes, [*known, *rest.values])
 
 
@@ -274,13 +275,7 @@ def _cells_of(field: ParquetColumn, array: Array) -> Cells:
         return cells_of_objects([text and Decimal(text) for text in array.tolist()])
     if field.form in ("date", "duration"):
         return (Dates if field.form == "date" else Durations)(np.ma.filled(array, np.nan))
-    return cells_of_array(array) if field.form == "number" else _categories(array.tolist())
-
-
-def _categories(cells: list[str | None]) -> Categories:
-    values = [text for text in dict.fromkeys(cells) if text is not None]
-    codes = dict(zip([None, *values], range(-1, len(values)), strict=True))
-    return Categories(np.fromiter(map(codes.__getitem__, cells), np.int32, len(cells)), values)
+    return cells_of_array(array) if field.form == "number" else coded_cells(array.tolist())
 
 
 def _listed(paths: list[Path]) -> str:
