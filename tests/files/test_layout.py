@@ -176,6 +176,13 @@ def test_the_header_option_settles_doubt(tmp_path):
     assert opened(tmp_path, "1,,a\n2,,b\n", header=False).names == ["x0", "x1", "x2"]
 
 
+def test_the_header_option_tells_a_header_that_lacks_a_name_from_a_title(tmp_path):
+    text = "a,b,\nx,y,z\n" + "r,s,t\nu,v,w\n" * 2
+    assert "starts at line 2" in opened(tmp_path, text).notices[0]
+    frame = opened(tmp_path, text, header=True)
+    assert (frame.names, frame.n_rows) == (["a", "b", "Unnamed: 2"], 5)
+
+
 def test_given_names_never_cost_a_row_of_words(tmp_path):
     text = "yellow,long,banana\n" + "red,round,apple\ngreen,oval,pear\n" * 2
     frame = opened(tmp_path, text, ["colour", "shape", "fruit"])
@@ -209,7 +216,6 @@ def test_given_names_must_fit(tmp_path):
         ("#,x,y\n1,a,b\n2,c,d\n", ["#", "x", "y"], 2),
         ("# of kids,y\n1,a\n2,b\n1,a\n", ["# of kids", "y"], 3),
         ("a,b,\n1,2,x\n3,4,y\n5,6,x\n", ["a", "b", "Unnamed: 2"], 3),
-        ("a,b,\nx,y,z\n" + "r,s,t\nu,v,w\n" * 2, ["a", "b", "Unnamed: 2"], 5),
         ("loss,kids,age\nPartial,,30\nPartial,2,40\nTotal,2,\nPartial,1,50\n", None, 4),
         ("a,b,c\n", ["a", "b", "c"], 0),
         ("a,b,c\nx,,\n", ["a", "b", "c"], 1),

@@ -159,9 +159,9 @@ class Head:
     def _header_near(self, top: int, insist: bool) -> int:
         """A row that passed for a title is the header after all, if the next one is none."""
         like, above = self._like(top), self._rows[top - 1]
-        # Among words alone, a rare value is no proof against a header that lacks one name.
+        # Among words alone, only the user can tell a header that lacks one name from a title.
         lacks_one = len(above) == self._width and len(self._usual - {*filled(above)}) == 1
-        if top and (not like.is_header or (lacks_one and not like.words)):
+        if top and (not like.is_header or (insist and lacks_one and not like.words)):
             is_data = like.is_data and not insist
             apart = self._lines[top] - self._lines[top - 1] > 1 or _is_comment(above)
             cells = len(filled(above))
