@@ -48,6 +48,7 @@ MOVES = {
     "OVERGROWTH": ((2.5,), BIG),
     "FEW_ROWS": ((1000, 10_000), FITS),
     "N_TREES": ((8, 64), SMALL),
+    "FOREST_ROWS": ((1,), SMALL),
     "SEEN_SHARE": ((0.6, 0.95), SMALL),
     "TAUGHT_SHARE": ((0.5, 0.9), SMALL),
     "LEAST_LEAD": ((5,), (CLASSES,)),

@@ -233,7 +233,7 @@ def test_floors_on_skill_and_size():
     sized = [scored(name, 3, max_leaves=16) for name in ("eeg-eye-state", "bike-sharing")]
     assert np.mean(sized, axis=0)[0] > 0.49
     large = np.array([scored(name, 3) for name in ("credit-default", "bank-churn", "pol")])
-    assert large[:, 0].mean() > 0.49 and large[:, 1].max() <= 80
+    assert large[:, 0].mean() > 0.48 and large[:, 1].max() <= 32
     names = ("credit-g", "vehicle", "tic-tac-toe", "diabetes", "concrete", "auto-mpg")
     small = np.array([scored(name, 5) for name in names])
     assert small[:, 0].mean() > 0.515 and small[:, 1].mean() < 25

@@ -182,6 +182,8 @@ class CutFinder:
                     on_left += left[slot] * left[slot]
                     on_right += (totals[slot] - left[slot]) * (totals[slot] - left[slot])
                 purity = on_left / weight + on_right / other
+            elif place < first:
+                continue
             elif self.routing:
                 purity = rest if direction else max(rest, amount)
             elif self.monotone:

@@ -39,7 +39,7 @@ def learn_sizes(source: Source, job: Job, sizes: Sequence[int]) -> tuple[Tree, l
     default, trees = fit.tree(None, scored=False), []
     for size in sizes:
         trees.append(fit.tree(size, scored=False, hurried=True))
-        if trees[-1].n_leaves < size:
+        if max(trees[-1].n_leaves, fit.supported.n_leaves) < size:
             break
     return default, trees
 

@@ -133,8 +133,8 @@ def _votes(
     known = np.zeros((n_real, rows.n_slots))
     forest.vote(loaded(pupil, rows, arena, n_real), np.ones(n_real, np.uint8), known)
     votes, voters = np.zeros((len(rows), rows.n_slots)), np.ones(len(rows), np.uint8)
-    # The trees of a tiny table cost little and differ much, so it gets up to four times as many.
-    n_trees = tuning.N_TREES * int(np.clip(tuning.FEW_ROWS / 4 / n_real, 1, 4))
+    # The trees of a tiny table cost little and differ much, so it gets up to six times as many.
+    n_trees = tuning.N_TREES * int(np.clip(tuning.FOREST_ROWS / n_real, 1, 6))
     left_out = random.random_sample((n_trees, n_real)) > tuning.SEEN_SHARE
     left_out[np.arange(n_trees), np.arange(n_trees) % n_real] = False
     for out in left_out:

@@ -13,7 +13,7 @@ CLASS_BITS = 1.5  # for each class past the second: about twice what it lets a s
 SHRINKAGE = 20  # the rows that a node borrows from its parent, if the tree explains nothing
 
 # The size of a tree with no limit.
-KEPT_SKILL = 0.95
+KEPT_SKILL = 0.955
 NOTICEABLE = 0.005  # a share of the skill
 EASY_LEAVES = 12  # so many can be read anyway
 
@@ -24,7 +24,8 @@ OVERGROWTH = 1.5
 
 # The teacher.
 FEW_ROWS = 4000  # up to here there is one, and it makes up about so many rows
-N_TREES = 24
+N_TREES = 16
+FOREST_ROWS = 1500  # a table of a half or a third as many has two or three times the trees
 SEEN_SHARE = 0.85  # of the rows, by each tree
 TAUGHT_SHARE = 0.75  # of the weight, which the made-up rows get
 LEAST_LEAD = 2.5  # in standard errors, for a forest that seems no better than the pruned tree
