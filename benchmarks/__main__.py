@@ -8,6 +8,7 @@ from benchmarks.support import SHARED
 USUAL = [
     "accuracy",
     "costs",
+    "monotone",
     "speed",
     "small",
     "shapes",

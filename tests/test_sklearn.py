@@ -176,3 +176,13 @@ def test_the_cure_is_named_if_scikit_learn_is_missing():
     code = "import sys; sys.modules['sklearn'] = None; import gaintree.sklearn"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install --upgrade scikit-learn" in done.stderr.splitlines()[-1]
+
+
+def test_a_pair_of_rows_and_labels_prunes_the_tree(X, y):
+    X, noise = X[["plan", "age"]], np.random.default_rng(1).permutation(y)
+    whole = TreeClassifier("cart").fit(X[:120], noise[:120])
+    pruned = TreeClassifier("cart", prune="post").fit(
+        X[:120], noise[:120], validation=(X[120:], noise[120:])
+    )
+    assert pruned.get_n_leaves() < whole.get_n_leaves()
+    assert pruned.score(X[120:], noise[120:]) > whole.score(X[120:], noise[120:])

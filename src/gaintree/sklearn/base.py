@@ -14,7 +14,7 @@ from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.learning import learn
 from gaintree.model import Model
 from gaintree.read.containers import open_frame
-from gaintree.read.containers.base import MemoryFrame
+from gaintree.read.containers.base import MemoryFrame, made_up_names
 from gaintree.sklearn.inputs import sparse_frame, with_nested_cells_blank
 from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import usable_cores
@@ -135,6 +135,8 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             options["min_leaf"] = max(least * n_rows if least < 1 else least, fraction * n_rows, 1)
         is_named_series = isinstance(getattr(y, "name", None), str) and np.ndim(y) == 1
         self._names = list(frame.names)
+        if isinstance(pair := options["validation"], tuple):
+            options["validation"] = self._validation_table(*pair)
         model = learn(frame, y if is_named_series else labels, **options)
         if model.certificate and model.certificate.halt is Halt.INTERRUPT:
             raise KeyboardInterrupt  # or a grid search would go on to its next fit
@@ -142,6 +144,21 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         dropped = [each for each in model.notices if each.startswith("Left out column")]
         warn_of(Notice(each, warns=True) for each in dropped)
         self.model_ = _without_light_branches(model, fraction) if weighted else model
+
+    def _validation_table(self, X: Any, y: Any) -> MemoryFrame:
+        """Without names, so that its last column is taken for the target."""
+        rows, labels = self._frame(X, reset=False), open_frame({"y": np.asarray(y)})
+        if rows.n_rows != labels.n_rows:
+            raise GaintreeError(
+                f"`validation` has {rows.n_rows:,} rows and {labels.n_rows:,} labels. Give one for each."
+            )
+        width = len(rows.names)
+        return MemoryFrame(
+            made_up_names(width + 1),
+            rows.n_rows,
+            lambda at: rows.cells_at(at) if at < width else labels.read("y"),
+            named=False,
+        )
 
     def _rows(self, X: Any) -> MemoryFrame:
         """Columns are matched by position, once scikit-learn has checked any names."""
