@@ -7,7 +7,7 @@ from functools import cached_property
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, warn_of
 from gaintree.predict.batch import Predictor
 from gaintree.predict.decisions import decision_of
 from gaintree.predict.importance import importances
@@ -152,8 +152,9 @@ class Model:
         tree = refitted(self.schema, self.tree, new, self.options.get("class_weight"))
         kept = {name: value for name, value in self.options.items() if name not in WEIGHING}
         kept |= {name: value for name, value in weighing.items() if isinstance(value, str)}
-        blank = round(new.rows.sum() - tree.rows.total[0])
-        notices = (*new.notices, *left_out_notice(self.schema.target.name, blank))
+        left_out = left_out_notice(self.schema.target.name, new.blank_labels)
+        warn_of(left_out)
+        notices = (*new.notices, *left_out)
         return replace(self, tree=tree, notices=notices, certificate=None, options=kept)
 
     def with_decision(

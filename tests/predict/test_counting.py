@@ -150,3 +150,12 @@ def test_a_model_keeps_the_options_that_made_it(tmp_path):
     assert model.options == options
     again = gaintree.learn(table, algorithm=model.algorithm, **model.options)
     assert again.to_text() == model.to_text()
+
+
+def test_refit_leaves_out_the_rows_that_learning_does_and_says_so():
+    table = {"x": [1, 2, 3, 4, 5], "w": [1, 0, 2, 1, 1], "y": ["a", "a", "b", None, "c"]}
+    model = gaintree.learn(table, weights="w", class_weight={"c": 0}, numeric=["x"])
+    with pytest.warns(gaintree.GaintreeWarning, match="Left out 1 row "):
+        again = model.refit(table)
+    assert again.notices == model.notices
+    assert again.to_text() == model.to_text()

@@ -80,6 +80,7 @@ class NewRows:
     unknown_labels: Counter[Value]  # rows, for each label that is not a class
     tally: CellTally
     notices: tuple[str, ...] = ()
+    blank_labels: int = 0  # rows
 
     def __add__(self, other: Self) -> Self:
         return type(self)(
@@ -89,6 +90,7 @@ class NewRows:
             self.unknown_labels + other.unknown_labels,
             self.tally + other.tally,
             tuple(dict.fromkeys([*self.notices, *other.notices])),
+            self.blank_labels + other.blank_labels,
         )
 
 
@@ -116,7 +118,8 @@ def count_frame(
         amounts = [real * weights, real * (weights > 0)]
     labelled = _shared_out(router, rows, nodes, target, amounts)
     shared = _shared_out(router, rows, ends, target, amounts) if router.blends else labelled
-    return NewRows(everyone, labelled, shared, unknown, tally, tuple(frame.notices))
+    n_blank = int(np.count_nonzero(blanks(labels)))
+    return NewRows(everyone, labelled, shared, unknown, tally, tuple(frame.notices), n_blank)
 
 
 def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles, bool]:

@@ -21,8 +21,12 @@ def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tre
     """A node that no row reaches answers as the nearest one above it that has rows."""
     if new.shared is None or new.labelled is None:
         raise no_target(schema, "to refit it to")
-    if new.unknown_labels:
-        label, n_rows = new.unknown_labels.most_common(1)[0]
+    # A class of no weight was left out of learning, and is left out again.
+    weights = class_weight if isinstance(class_weight, Mapping) else {}
+    weightless = {str(label) for label, weight in weights.items() if not weight}
+    for label, n_rows in new.unknown_labels.most_common():
+        if str(label) in weightless:
+            continue
         raise GaintreeError(
             f"The label {label!r}, in {n_rows:,} of the rows, is not one of the model's classes, "
             f"such as {schema.classes[0]!r}. Respell it, leave those rows out, or learn a new tree."

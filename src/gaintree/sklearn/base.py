@@ -150,7 +150,8 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         rows, labels = self._frame(X, reset=False), open_frame({"y": np.asarray(y)})
         if rows.n_rows != labels.n_rows:
             raise GaintreeError(
-                f"`validation` has {rows.n_rows:,} rows and {labels.n_rows:,} labels. Give one for each."
+                f"`validation` has {rows.n_rows:,} rows and {labels.n_rows:,} labels. "
+                "Give a label for each row."
             )
         width = len(rows.names)
         return MemoryFrame(
