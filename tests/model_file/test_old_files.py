@@ -31,3 +31,25 @@ def test_a_migrated_file_is_whole_when_it_is_saved_again(expected, tmp_path):
     assert again.predict(FOLDER / "rows.csv").tolist() == expected["predict"]
     assert again.to_text() == model.to_text()
     assert again.tree.only_weights == model.tree.only_weights == (expected["model"] in WEIGHTED)
+
+
+FORMAT_2 = FOLDER.with_name("format_2")
+
+
+@pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
+@pytest.mark.parametrize(
+    "line",
+    (FORMAT_2 / "answers.jsonl").read_text().splitlines(),
+    ids=lambda line: json.loads(line)["model"],
+)
+def test_a_format_2_file_opens_whole_and_answers_as_it_did(line, tmp_path):
+    expected, rows = json.loads(line), FORMAT_2 / "rows.csv"
+    path = FORMAT_2 / f"{expected['model']}.json"
+    model = gaintree.load(path)
+    assert model.predict(rows).tolist() == expected["predict"]
+    assert model.apply(rows).tolist() == expected["node"]
+    if model.classes:
+        probabilities = model.predict_proba(rows)[:, -1]
+        assert probabilities == pytest.approx(expected["last_class_probability"], abs=1e-9)
+    model.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_bytes() == path.read_bytes()
