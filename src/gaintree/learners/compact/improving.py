@@ -28,18 +28,18 @@ class Improver:
     recipe: Recipe
     sample: Sample
     charges: Charges
-    hurried: bool  # whether lookahead gets only a small part of its budget
+    effort: float  # the share of its budget that lookahead gets
 
     def improved(self, grown: Tree, most: int, rows: SearchRows, least_rows: float) -> Tree:
         """On the real rows. Of a tree too large to search, the top is, and the rest grows again."""
         charges, start, size = self.charges, grown, most
         whole = grown.n_leaves <= tuning.MOST_LEAVES * (1 if self.sample.share < 1 else 5)
         if not whole:
-            if self.job.max_depth is not None or self.hurried:
+            if self.job.max_depth is not None or self.effort < 1:
                 return grown
             start, size = charges.pruned(grown, tuning.MOST_LEAVES), tuning.MOST_LEAVES
         cost = SplitCost(0, A_BIT * charges.strictness, charges.column_bits)
-        found = self._searched(start, size, rows, cost, least_rows, 0.1 if self.hurried else 1)
+        found = self._searched(start, size, rows, cost, least_rows)
         if found is start:
             return grown
         if not whole:
@@ -49,16 +49,12 @@ class Improver:
         is_better = charges.total(found) < charges.total(grown) * (1 - TIE)
         return found if is_better and is_exact(found) >= is_exact(grown) else grown
 
-    def taught(self, grown: Tree, most: int, teacher: Teacher, max_leaves: int | None) -> Tree:
-        limited = max_leaves is not None or self.job.max_depth is not None
+    def taught(self, grown: Tree, most: int, teacher: Teacher, limited: bool) -> Tree:
         cost = SplitCost(teacher.price * (tuning.LIMITED_PRICE if limited else 1))
-        # Lookahead pays where leaves are scarce, or where there is little noise for it to fit.
-        effort = 1 if max_leaves else 0.1 * (teacher.unexplained < 1 / 3)
-        rows = teacher.rows(rates=limited)
-        return self._searched(grown, most, rows, cost, 1, effort * (0.01 if self.hurried else 1))
+        return self._searched(grown, most, teacher.rows(rates=limited), cost, 1)
 
     def _searched(
-        self, start: Tree, most: int, rows: SearchRows, cost: SplitCost, least: float, effort: float
+        self, start: Tree, most: int, rows: SearchRows, cost: SplitCost, least: float
     ) -> Tree:
         # In a sample, a leaf must be a few standard errors larger than `min_leaf` asks.
         asked = self.charges.min_leaf * self.sample.share
@@ -68,7 +64,7 @@ class Improver:
         root = loaded(start, rows, search.arena, len(rows))
         if search.arena.starved:
             return start
-        search.improve(root, effort * tuning.WORK)
+        search.improve(root, self.effort * tuning.WORK)
         found = unloaded(search.arena, root, rows, self.sample.table, start, self.recipe.place)
         found = with_larger_branch_defaults(found)  # first, as it routes rows outside the sample
         return found.recounted(*self.source.count(found))

@@ -104,9 +104,10 @@ class CompactFit:
         tree = greedy = charges.pruned(grown if job.worksheet else supported, most, job=job)
         teacher = self._worthy_teacher(max_leaves)
         if self.sample and self.rows and len(greedy) > 1:
-            improver = Improver(self.source, job, self.recipe, self.sample, charges, hurried)
+            effort = self._effort(max_leaves, hurried)
+            improver = Improver(self.source, job, self.recipe, self.sample, charges, effort)
             if teacher:
-                tree = improver.taught(greedy, most, teacher, max_leaves)
+                tree = improver.taught(greedy, most, teacher, limited)
             else:
                 tree = improver.improved(greedy, most, self.rows, self._shrinkage / 2)
 
@@ -119,6 +120,14 @@ class CompactFit:
             job.notices.extend(curve.notices(tree.n_leaves, supported.n_leaves))
         borrowed = 0.0 if is_exact(tree) else self._shrinkage * charges.row_weight
         return merged(replace(tree, estimation=replace(tree.estimation, shrinkage=borrowed)))
+
+    def _effort(self, max_leaves: int | None, hurried: bool) -> float:
+        """On few rows, lookahead pays only where leaves are scarce or there is little noise."""
+        if not self._is_few:
+            return 0.1 if hurried else 1
+        if max_leaves:
+            return 0.01 if hurried else 1
+        return 0.1 * ((self.teacher or self).unexplained < 1 / 3)
 
     @cached_property
     def teacher(self) -> Teacher | None:
