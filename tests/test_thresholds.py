@@ -45,9 +45,9 @@ def test_right_values(place, low, high, expected):
 def test_neighbours_keep_their_sides_to_and_from_float32(place, unit):
     values = np.arange(-300, 300) / unit
     narrow = values.astype(np.float32).astype(float)
-    for learned, given in [(values, narrow), (narrow, values)]:
+    for learned, later in [(values, narrow), (narrow, values)]:
         cuts = place(learned[:-1], learned[1:])
-        assert (given[:-1] <= cuts).all() and (cuts < given[1:]).all()
+        assert (later[:-1] <= cuts).all() and (cuts < later[1:]).all()
 
 
 def test_a_value_that_the_node_did_not_see_keeps_its_side_in_float32():
