@@ -17,7 +17,7 @@ from gaintree.learners.compact.charges import Charges, is_exact, training_loss
 from gaintree.learners.compact.improving import Improver
 from gaintree.learners.compact.merging import merged
 from gaintree.learners.compact.rows import Sample, SearchRows, telling_columns
-from gaintree.learners.compact.scoring import recipe, with_scores
+from gaintree.learners.compact.scoring import is_too_large_to_search, recipe, with_scores
 from gaintree.learners.compact.sizing import SkillCurve, paths_to_lost_classes, validated
 from gaintree.learners.compact.teacher import Teacher
 from gaintree.sources.source import Source
@@ -162,10 +162,7 @@ class CompactFit:
 
 def _needs_sample(source: Source, job: Job) -> bool:
     """Not for a tree that will be too large to search, of so many rows that each is evidence."""
-    if job.max_leaves is not None or job.max_depth is None or source.weighted:
-        return True
-    few_leaves = job.max_depth <= np.log2(tuning.MOST_LEAVES)
-    return bool(few_leaves or source.n_rows <= 4 * tuning.SAMPLE_ROWS)
+    return source.weighted or not is_too_large_to_search(source, job)
 
 
 def _for_growth(source: Source, job: Job) -> Job:

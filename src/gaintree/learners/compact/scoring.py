@@ -32,11 +32,16 @@ BY_RATIO = Method(
 BY_GAIN = Method(
     Criterion.ENTROPY, "charged gain", f"{CHARGE}The highest charged gain wins.{PROBING}"
 )
+BY_GINI = Method(
+    Criterion.GINI,
+    "charged gain",
+    f"{CHARGE}A bit is worth the node's Gini impurity over its entropy. "
+    f"The highest charged gain wins.{PROBING}",
+)
 BY_VARIANCE = Method(
     Criterion.VARIANCE,
     "charged gain",
     f"{CHARGE}For variance, a bit multiplies what a split leaves by 4, and two rows do not count. "
-    ""
     f"The highest charged gain wins.{PROBING}",
 )
 SEARCH = (
@@ -53,6 +58,8 @@ def recipe(source: Source, job: Job, row_weight: float = 1.0) -> Recipe:
         method = BY_VARIANCE
     elif job.max_depth is None and job.max_leaves is None:
         method = BY_RATIO  # it peels off a few rows at a time, and so needs room
+    elif len(schema.classes) == 2 and is_too_large_to_search(source, job):
+        method = BY_GINI  # the squared error itself, since no search will follow
     else:
         method = BY_GAIN
     directions = dict(job.monotone)
@@ -67,6 +74,13 @@ def recipe(source: Source, job: Job, row_weight: float = 1.0) -> Recipe:
     root = method.criterion.weight(source.stats) * method.criterion.impurity(source.stats)
     rank = partial(_rank, method, row_weight, tuning.PROBING_SHARE * float(root[0]))
     return Recipe(search, rank, placing(schema, shortest_decimals), method)
+
+
+def is_too_large_to_search(source: Source, job: Job) -> bool:
+    """A deep tree of so many rows that it will have most of the leaves that its depth allows."""
+    if job.max_leaves is not None or job.max_depth is None:
+        return False
+    return job.max_depth > np.log2(tuning.MOST_LEAVES) and source.n_rows > 4 * tuning.SAMPLE_ROWS
 
 
 def with_scores(tree: Tree, source: Source, rules: Recipe, job: Job, taught: bool) -> Tree:
@@ -93,6 +107,9 @@ def _rank(
         left = (nodes.impurity - candidates.gain).clip(nodes.impurity / rows, nodes.impurity)
         each_row = (candidates.bits + 1e-3) / np.maximum(rows - 2, 1e-9)
         charge = left * np.expm1(np.log(4) * np.minimum(each_row, 100))
+    elif method is BY_GINI:
+        entropy = Criterion.ENTROPY.impurity(nodes.stats)
+        charge *= nodes.impurity / np.where(entropy > 0, entropy, 1)
     gain = candidates.gain - charge
     eligible = gain > nodes.tolerance
     probing = ~eligible.any(axis=0) & (nodes.weight * nodes.impurity >= probing_loss)
