@@ -118,7 +118,7 @@ def test_each_cutoff_has_the_matrix_and_cost_of_the_model_that_it_names(report, 
     assert check() == own
     page.eval_on_selector("#size", SLIDE, 2)
     page.eval_on_selector("#cutoff", SLIDE, 1)
-    assert check() == 2
+    assert check() == commanded(page, model, tmp_path).n_leaves - 1 < model.n_leaves - 1
 
 
 def test_the_cards_and_the_form_follow_the_cutoff(report, tmp_path):

@@ -18,6 +18,7 @@ from gaintree.read.files.formulas import needs_guard
 from gaintree.read.files.grid import Spans
 from gaintree.read.files.parquet import ParquetRows
 from gaintree.support.arrays import Array, Ints
+from gaintree.support.workers import usable_cores
 
 AnsweredBatch: TypeAlias = tuple[FileBatch, list[Array], Pieces | None]
 
@@ -38,22 +39,23 @@ def write_csv(
     file: IO[str],
     threads: int | None,
 ) -> None:
-    """A second thread joins and writes, while this one reads on."""
+    """Other threads join the lines, and one writes them in order, while this one reads on."""
 
-    def write(job: Callable[[], Array]) -> None:
+    def write(lines: Future[Array]) -> None:
         if file.isatty() or not hasattr(file, "buffer"):
-            deliver(job().tobytes().decode(), file)
+            deliver(lines.result().tobytes().decode(), file)
         else:
-            file.buffer.write(job())
+            file.buffer.write(lines.result())
 
-    with ThreadPoolExecutor(1) as writer:
+    n_joiners = min(threads or usable_cores(), MOST_WAITING)
+    with ThreadPoolExecutor(n_joiners) as joiners, ThreadPoolExecutor(1) as writer:
         waiting: deque[Future[None]] = deque()
         for number, batch in enumerate(batches):
             if not number:  # only now, so that a missing column prints nothing
                 deliver(header_line(names, separator), file)
                 file.flush()
             for job in _jobs(*batch, separator):
-                waiting.append(writer.submit(write, job))
+                waiting.append(writer.submit(write, joiners.submit(job)))
                 if len(waiting) > (0 if threads == 1 else MOST_WAITING):
                     waiting.popleft().result()
         for each in waiting:
