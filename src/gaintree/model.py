@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from gaintree.errors import GaintreeError, warn_of
+from gaintree.options import is_a
 from gaintree.predict.batch import Predictor
 from gaintree.predict.decisions import decision_of
 from gaintree.predict.importance import importances
@@ -131,7 +132,7 @@ class Model:
         """The subtree of at most that many leaves that has the most skill on the saved counts."""
         from gaintree.fitting.pruning import best_subtree
 
-        if not isinstance(max_leaves, Integral) or isinstance(max_leaves, bool) or max_leaves < 1:
+        if not is_a(max_leaves, Integral) or max_leaves < 1:
             raise GaintreeError(
                 f"`max_leaves` must be a whole number from 1 up, not {max_leaves!r}."
             )

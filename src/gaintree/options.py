@@ -82,6 +82,11 @@ def grouped(
     return TableOptions(**table), TreeOptions(**tree), FileOptions(**files)
 
 
+def is_a(value: object, kind: type) -> bool:
+    """Whether an option is a number of this kind. True and False are not."""
+    return isinstance(value, kind) and not isinstance(value, bool)
+
+
 def remembered(table: TableOptions, tree: TreeOptions) -> dict[str, Any]:
     """The options that shaped a tree and were not left at their defaults, as plain values.
 

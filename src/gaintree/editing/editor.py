@@ -19,7 +19,7 @@ from gaintree.learners.checks import check_options, column_named
 from gaintree.learners.information import Gains, gains_at
 from gaintree.learners.task import Task
 from gaintree.model import Model
-from gaintree.options import TreeOptions
+from gaintree.options import TreeOptions, is_a
 from gaintree.predict.counting import with_unshared
 from gaintree.sources.memory import MemorySource
 from gaintree.support.progress import Progress
@@ -138,9 +138,9 @@ class Editor:
     def _tree(self) -> Tree:
         return self._trees[-1]
 
-    def _index(self, node: object) -> int:
+    def _index(self, node: Any) -> int:
         size = len(self._tree)
-        if not isinstance(node, Integral) or isinstance(node, bool) or not 1 <= int(node) <= size:
+        if not is_a(node, Integral) or not 1 <= int(node) <= size:
             nodes = "only node 1" if size == 1 else f"nodes 1 to {size:,}"
             raise GaintreeError(
                 f"There is no node {node!r}. The tree now has {nodes}, numbered as it prints."

@@ -11,6 +11,7 @@ from gaintree.cells.reader import read_categories
 from gaintree.errors import GaintreeError
 from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.folds import held_out_counts
+from gaintree.options import is_a
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.table.roles import Role
 from gaintree.table.table import Table
@@ -79,7 +80,7 @@ class Chronological:
 
 
 def _checked(folds: int, least: int, most: int, what: str) -> int:
-    if not isinstance(folds, Integral) or isinstance(folds, bool) or not least <= folds <= most:
+    if not is_a(folds, Integral) or not least <= folds <= most:
         raise GaintreeError(
             f"`folds` is a whole number from {least} to the number of {what} ({most:,}), "
             f"not {folds!r}."

@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.fitting.job import Job
 from gaintree.learners.algorithms import ALGORITHMS, AUTO, Algorithm
-from gaintree.options import TreeOptions
+from gaintree.options import TreeOptions, is_a
 from gaintree.support.memory import budget
 from gaintree.tree.schema import Schema
 
@@ -26,11 +26,11 @@ def check_options(options: TreeOptions) -> None:
         )
     for name, least in (("max_depth", 0), ("max_leaves", 1), ("threads", 1)):
         value = getattr(options, name)
-        if value is not None and not (_is_a(value, Integral) and value >= least):
+        if value is not None and not (is_a(value, Integral) and value >= least):
             raise GaintreeError(f"`{name}` must be a whole number from {least} up, not {value!r}.")
     for name in ("min_leaf", "time_limit"):
         value = getattr(options, name)
-        if value is not None and not (_is_a(value, Real) and value >= 0):
+        if value is not None and not (is_a(value, Real) and value >= 0):
             raise GaintreeError(f"`{name}` must be a number from 0 up, not {value!r}.")
     if options.min_leaf == math.inf:
         raise GaintreeError("`min_leaf` must be a finite number.")
@@ -174,10 +174,6 @@ def _directions(
             )
         directions[index] = DIRECTIONS[direction] * (-1 if positive == 0 else 1)
     return tuple(sorted(directions.items())) if len(schema.classes) != 1 else ()
-
-
-def _is_a(value: object, kind: type) -> bool:
-    return isinstance(value, kind) and not isinstance(value, bool)
 
 
 def _names(names: object) -> list[str]:

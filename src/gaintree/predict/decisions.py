@@ -8,6 +8,7 @@ from typing import Any
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
+from gaintree.options import is_a
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
@@ -54,7 +55,7 @@ def class_code(schema: Schema, label: Any, option: str) -> int:
 def _check_cutoff(cutoff: Any, costs: Any, n_classes: int) -> None:
     if costs is not None:
         raise GaintreeError("`costs` and `cutoff` each decide the answers. Give only one of them.")
-    if not _is_number(cutoff) or not 0 <= cutoff <= 1:
+    if not is_a(cutoff, Real) or not 0 <= cutoff <= 1:
         raise GaintreeError(f"`cutoff` is a probability, from 0 to 1, not {cutoff!r}.")
     if n_classes != 2:
         raise GaintreeError(f"`cutoff` is for two classes, and there are {n_classes}. Use `costs`.")
@@ -78,12 +79,8 @@ def _costs(schema: Schema, costs: Any) -> Costs:
 
 
 def _cost(label: Any, cost: Any) -> float:
-    if not _is_number(cost) or not 0 <= cost < math.inf:
+    if not is_a(cost, Real) or not 0 <= cost < math.inf:
         raise GaintreeError(
             f"`costs` gives {label!r} the cost {cost!r}. Give a finite number that is not negative."
         )
     return float(cost)
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
