@@ -47,7 +47,6 @@ class CodedColumns:
         self.columns = columns
         self.n_codes = np.array([column.n_codes for column in columns], np.int64)
         self.ordered = np.array([column.lows is not None for column in columns], bool)
-        self.most_categories = int(self.n_codes[~self.ordered].max(initial=1)) - 1
         in_dense = (self.n_codes <= BYTE_CODES) | all_dense
         first_codes = offsets(self.n_codes * in_dense)
         self.dense_columns = np.flatnonzero(in_dense)

@@ -4,8 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from gaintree.support.arrays import Flags, Floats, sums
-from gaintree.tree.stats import SQUARED_ERROR, WEIGHT, NodeStats
+from gaintree.support.arrays import Floats, sums
+from gaintree.tree.stats import WEIGHT, NodeStats
 
 
 class Criterion(IntEnum):  # the first three are as in criteria.pxd
@@ -22,11 +22,6 @@ class Criterion(IntEnum):  # the first three are as in criteria.pxd
 
     def weight(self, stats: Floats) -> Floats:
         return stats[:, WEIGHT] if self is Criterion.VARIANCE else stats.sum(axis=1)
-
-    def is_mixed(self, stats: Floats) -> Flags:
-        if self is Criterion.VARIANCE:
-            return stats[:, SQUARED_ERROR] > 0
-        return (stats > 0).sum(axis=1) > 1
 
     def impurity(self, stats: Floats | NodeStats) -> Floats:
         """Per unit of weight, and 0 for an empty node. Entropy is in bits."""
