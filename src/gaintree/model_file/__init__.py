@@ -1,4 +1,4 @@
-"""Saves and loads a model as versioned JSON. `docs/model-file.md` describes the format.
+"""Saves and loads a model as versioned JSON, as `docs/internals/model-file.md` describes it.
 
 The kernels run without bounds checks, so `load` proves everything that they rely on.
 """

@@ -1,4 +1,4 @@
-"""`compact`: the tree with the best probabilities or means for its size. See docs/compact.md."""
+"""`compact`: the default learner. `docs/internals/compact.md` describes its method."""
 
 from gaintree.learners.compact.learner import learn, learn_sizes
 from gaintree.learners.compact.scoring import recipe
