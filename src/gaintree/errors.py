@@ -4,30 +4,61 @@ import difflib
 import os
 import sys
 import warnings
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Iterable, Mapping
+from enum import Enum, auto
+from typing import Any, NamedTuple, Self
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
 
 
+class Cure(NamedTuple):
+    """A way out of an error, as data that a program can apply."""
+
+    label: str  # such as "Read the day first"
+    options: Mapping[str, Any]  # of `learn`; a list adds to the list given, and others replace
+
+
 class GaintreeError(ValueError):
     """Bad input or a bad option. The message names the cause and the cure."""
+
+    def __init__(self, message: str, *, cures: Iterable[Cure] = ()) -> None:
+        super().__init__(message)
+        self.cures = tuple(cures)
 
 
 class GaintreeWarning(UserWarning):
     """What a caller must not miss: rows were left out, or new data is unlike the training data."""
 
 
-class Notice(str):
-    """A notice with more than its words. Any other notice is plain text that quotes no cell."""
+class NoticeKind(Enum):
+    """What a notice is about, for code that must find one. No code looks at a notice's words."""
 
+    OTHER = auto()
+    LEFT_OUT_COLUMN = auto()
+    LEFT_OUT_ROWS = auto()
+
+
+class Notice(str):
+    """A notice with facts about it. A plain string is a notice with the defaults."""
+
+    kind: NoticeKind  # for the process that learned the model; a model file does not keep it
     quotes: str | None  # the column whose values it shows; it is saved only if the tree uses that
     warns: bool  # whether the library also raises it as a GaintreeWarning
 
-    def __new__(cls, text: str, quotes: str | None = None, warns: bool = False) -> Self:
+    def __new__(
+        cls,
+        text: str,
+        quotes: str | None = None,
+        warns: bool = False,
+        kind: NoticeKind = NoticeKind.OTHER,
+    ) -> Self:
         notice = super().__new__(cls, text)
-        notice.quotes, notice.warns = quotes, warns
+        notice.kind, notice.quotes, notice.warns = kind, quotes, warns
         return notice
+
+
+def of_kind(kind: NoticeKind, notices: Iterable[str]) -> list[Notice]:
+    return [notice for notice in notices if isinstance(notice, Notice) and notice.kind is kind]
 
 
 def warn_of(notices: Iterable[str]) -> None:
@@ -40,12 +71,17 @@ def warn_of(notices: Iterable[str]) -> None:
             warnings.warn(str(notice), GaintreeWarning, stacklevel=level)
 
 
+def nearest_name(name: object, known: Iterable[str]) -> str | None:
+    """The known name that is most like this one, or None if none is close."""
+    by_folded = {known_name.casefold(): known_name for known_name in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+    return by_folded[nearest[0]] if nearest else None
+
+
 def suggestion(name: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest of the known names, or lists the first few."""
     names = list(known)
-    by_folded = {known_name.casefold(): known_name for known_name in names}
-    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
-    if nearest:
-        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    if (nearest := nearest_name(name, names)) is not None:
+        return f"Did you mean {nearest!r}?"
     shown = ", ".join(map(repr, names[:8]))
     return f"Choose from {shown}{', ...' if len(names) > 8 else '.'}"

@@ -73,18 +73,18 @@ class Model:
         `options` are `threads`, `columns`, and those of `learn` for reading a file.
         For a Spark DataFrame it is that frame with a `prediction` column, and nothing is collected.
         """
-        return answers(self.predictor, "predict", "prediction", rows, options)
+        return answers(self._predictor, "predict", "prediction", rows, options)
 
     def predict_proba(self, rows: Any, **options: Any) -> Any:
         """Each row's probability of each class, in the order of `classes`.
 
         A Spark DataFrame gets a column `p(label)` for each class.
         """
-        return answers(self.predictor, "predict_proba", "probability", rows, options)
+        return answers(self._predictor, "predict_proba", "probability", rows, options)
 
     def apply(self, rows: Any, **options: Any) -> Any:
         """The number of the node at which each row ends. A Spark DataFrame gets a column `node`."""
-        return answers(self.predictor, "apply", "node", rows, options)
+        return answers(self._predictor, "apply", "node", rows, options)
 
     def predict_one(self, row: Any) -> Value:
         """The answer for a dict, or a list of every training column but the target and weights."""
@@ -101,14 +101,7 @@ class Model:
         from gaintree.predict.explain_frame import explain_frame
 
         for frame in frames_of(self.schema, "explain_rows", rows, options):
-            yield from explain_frame(self._narrator, self.predictor, frame)
-
-    def explanation_pieces(self, rows: Any, threads: int | None = None) -> "Pieces":
-        """For the command: each row's explanation as one line, in phrases that rows share."""
-        from gaintree.predict.explain_frame import explanation_pieces
-
-        frame = frame_to_predict(rows, self.schema)
-        return explanation_pieces(self._narrator, self.predictor, frame, threads)
+            yield from explain_frame(self._narrator, self._predictor, frame)
 
     def segments(
         self, data: Any = None, target: Any = None, *, positive: Any = None, **options: Any
@@ -125,7 +118,7 @@ class Model:
             code = decision_of(self.schema, tree.rows, positive).positive
             tree = replace(tree, stored=tree.estimates, decision=Decision(code, explicit=True))
         return segments(
-            self.schema, tree, counted_if_given(self.predictor, "segments", data, target, options)
+            self.schema, tree, counted_if_given(self._predictor, "segments", data, target, options)
         )
 
     def pruned(self, max_leaves: int) -> "Model":
@@ -149,7 +142,7 @@ class Model:
         from gaintree.predict.refit import refitted
 
         weighing = {name: options.get(name, self.options.get(name)) for name in WEIGHING}
-        new = counted(self.predictor, "refit", data, target, options | weighing)
+        new = counted(self._predictor, "refit", data, target, options | weighing)
         tree = refitted(self.schema, self.tree, new, self.options.get("class_weight"))
         kept = {name: value for name, value in self.options.items() if name not in WEIGHING}
         kept |= {name: value for name, value in weighing.items() if isinstance(value, str)}
@@ -243,7 +236,7 @@ class Model:
             subtrees=path.kept,
             notices=self.notices,
             certificate=self.certificate,
-            new=counted_if_given(self.predictor, "to_html", data, target, options),
+            new=counted_if_given(self._predictor, "to_html", data, target, options),
             title=title,
         )
 
@@ -307,19 +300,31 @@ class Model:
         return Model, (schema, tree, self.algorithm, notices, self.certificate, self.options)
 
     @cached_property
-    def predictor(self) -> Predictor:
-        """For the command, which reads batches itself and wants several outputs of each."""
+    def _predictor(self) -> Predictor:
         return Predictor(self.schema, self.tree)
 
     @cached_property
     def _single(self) -> RowPredictor:
-        return RowPredictor(self.schema, self.tree, self.predictor.matchers)
+        return RowPredictor(self.schema, self.tree, self._predictor.matchers)
 
     @cached_property
     def _narrator(self) -> "Narrator":
         from gaintree.predict.narration import Narrator
 
         return Narrator(self.schema, self.tree)
+
+
+def predictor_of(model: Model) -> Predictor:
+    """The model's own Predictor, for the package's code that wants several outputs of one walk."""
+    return model._predictor
+
+
+def explanation_pieces(model: Model, rows: Any, threads: int | None = None) -> "Pieces":
+    """Each row's explanation as one line, in phrases that rows share. The command writes these."""
+    from gaintree.predict import explain_frame
+
+    frame = frame_to_predict(rows, model.schema)
+    return explain_frame.explanation_pieces(model._narrator, model._predictor, frame, threads)
 
 
 def load(path: str | os.PathLike[str]) -> Model:

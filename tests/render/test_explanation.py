@@ -7,6 +7,7 @@ import pytest
 from hand_trees import X, category, chain, fork, leaf, model_of, node
 from random_trees import STYLES, random_model, random_rows, twin_ends, twin_node
 
+from gaintree.model import explanation_pieces
 from gaintree.predict import narration
 from gaintree.tree.schema import Column, Kind, Profile
 from gaintree.tree.split import BLEND, Split
@@ -167,7 +168,7 @@ def test_numbers_read_the_same_in_bulk():
 
 
 def lines_in_bulk(model, rows):
-    starts, codes, texts = model.explanation_pieces(rows)
+    starts, codes, texts = explanation_pieces(model, rows)
     return ["".join(texts[code] for code in codes[slice(*run)]) for run in pairwise(starts)]
 
 

@@ -101,17 +101,18 @@ def _answered(
     notes: list[str],
 ) -> Iterator["AnsweredBatch"]:
     """Adds the notes on the whole file at the end."""
+    from gaintree.model import explanation_pieces, predictor_of
     from gaintree.predict.drift import CellTally
 
-    tally = CellTally()
+    predictor, tally = predictor_of(model), CellTally()
     with Progress("Predicting") as progress:
         for batch in table.batches():
-            answered = model.predictor.answer(batch, outputs, threads)
+            answered = predictor.answer(batch, outputs, threads)
             tally += answered.tally
             yield (
                 batch,
                 answered.arrays,
-                model.explanation_pieces(batch, threads) if explain else None,
+                explanation_pieces(model, batch, threads) if explain else None,
             )
             progress.update(batch.progress)
-    notes += [*table.notices, *model.predictor.drift(tally)]
+    notes += [*table.notices, *predictor.drift(tally)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaintree.editing.editor import Editor
 from gaintree.editing.restating import restated, table_for
-from gaintree.errors import GaintreeError, Notice, warn_of
+from gaintree.errors import GaintreeError, Notice, NoticeKind, warn_of
 from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learners.task import Task
@@ -93,8 +93,11 @@ def _without_unordered(table: Table, options: TreeOptions) -> tuple[Table, TreeO
     ]
     kept = [at for at, each in enumerate(columns) if each.name not in lost]
     notices = [
-        f"Left out column {name!r}, which is monotone, as the model has not kept its levels. "
-        "To split on it, give them in `ordered`."
+        Notice(
+            f"Left out column {name!r}, which is monotone, as the model has not kept its levels. "
+            "To split on it, give them in `ordered`.",
+            kind=NoticeKind.LEFT_OUT_COLUMN,
+        )
         for name in lost
     ]
     table = replace(

@@ -17,7 +17,7 @@ from gaintree.fitting.folds import with_counts
 from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learning import fit_sizes, fit_table, with_validation_opened
-from gaintree.model import Model
+from gaintree.model import Model, predictor_of
 from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.predict.decisions import decision_of
 from gaintree.sources.opening import whole_frame
@@ -109,7 +109,7 @@ class CrossValidation:
         if len(fold.tested.classes) < len(self.whole.schema.classes):
             decision = narrowed_decision(self.decision, fold.tested.classes)
             model = replace(model, tree=model.tree.decided(decision))
-        return answered(model.predictor, fold.tested, self.options.threads)[0]
+        return answered(predictor_of(model), fold.tested, self.options.threads)[0]
 
     def note(self, *models: Model) -> None:
         """One fold's, the default first."""

@@ -10,7 +10,7 @@ from gaintree.errors import GaintreeError, Notice
 from gaintree.evaluation.answers import Tested, answered
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import best_guess, score
-from gaintree.model import Model
+from gaintree.model import Model, predictor_of
 from gaintree.options import TableOptions, TreeOptions
 from gaintree.predict.counting import encoded_labels, inputs_in, no_target, roles_in
 from gaintree.predict.decisions import decision_of
@@ -55,7 +55,7 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
         np.arange(len(model.classes)),
         decision.positive,
     )
-    answers, tally = answered(model.predictor, tested, tree.threads)
+    answers, tally = answered(predictor_of(model), tested, tree.threads)
     about = {
         "algorithm": model.algorithm,
         "folds": None,
@@ -63,7 +63,9 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
         "time": None,
         "weighted": weights is not None,
         "leaves": model.n_leaves,
-        "notices": tuple(dict.fromkeys([*frame.notices, *notices, *model.predictor.drift(tally)])),
+        "notices": tuple(
+            dict.fromkeys([*frame.notices, *notices, *predictor_of(model).drift(tally)])
+        ),
     }
     return score(
         target, decision, [answers], [best_guess(target, actual[rows], row_weights)], about

@@ -5,7 +5,7 @@ import numpy as np
 from gaintree.evaluation.answers import Tested, answered
 from gaintree.evaluation.scoring import ranked
 from gaintree.evaluation.wording import rare_class
-from gaintree.model import Model
+from gaintree.model import Model, predictor_of
 from gaintree.predict.figures import ended_at
 from gaintree.predict.scores import Ranked, skill
 from gaintree.table.table import Table
@@ -29,7 +29,7 @@ def training_summary(model: Model, table: Table | None) -> str:
     if table is not None and tree.unshared:  # such a row is in several leaves, but has one answer
         tested = Tested.of(table, np.arange(len(model.classes)), positive)
         tested = tested if weighted else tested._replace(weights=tested.counts)
-        answers, _ = answered(model.predictor, tested, None)
+        answers, _ = answered(predictor_of(model), tested, None)
         right = np.average(answers.predicted == answers.actual, weights=answers.weights)
         order = ranked(model.schema.target, tree.decision, answers)
     accuracy = f"accuracy {format_share(float(right))}"

@@ -1,16 +1,13 @@
 """What the user asked of a greedy learner, checked and with its defaults filled in."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from gaintree.fitting.validation import Validation
 from gaintree.fitting.verdicts import verdicts_upward
 from gaintree.support.arrays import Flags, Floats
 from gaintree.support.progress import Progress
 from gaintree.tree.tree import Tree
 from gaintree.tree.working import PruningWorking
-
-if TYPE_CHECKING:
-    from gaintree.fitting.validation import Validation
 
 
 @dataclass(frozen=True)
@@ -24,7 +21,7 @@ class Job:
     progress: Progress | None = None
     criterion: str | None = None  # one of the algorithm's `criteria`, or None for its first
     monotone: tuple[tuple[int, int], ...] = ()  # a column, and 1 or -1 for class 1 or the mean
-    validation: "Validation | None" = None  # takes the place of the algorithm's own pruning
+    validation: Validation | None = None  # takes the place of the algorithm's own pruning
     prunings: list[PruningWorking] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # for the learner to add to
 
@@ -34,3 +31,8 @@ class Job:
             verdicts = verdicts_upward(tree, kept, loss)
             self.prunings.append(PruningWorking(tree, measure, rule, verdicts))
         return tree.pruned(kept)
+
+    def validated(self, tree: Tree) -> Tree:
+        """The tree, pruned against the validation rows."""
+        assert self.validation is not None
+        return self.validation.pruned(tree, self.prunings if self.worksheet else None)

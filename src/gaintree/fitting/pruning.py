@@ -83,7 +83,7 @@ def is_forced(tree: Tree) -> Flags:
     return tree.reasons == Reason.FORCED
 
 
-def training_loss(tree: Tree) -> Floats:
+def loss_as_leaves(tree: Tree) -> Floats:
     """Each node's errors as a leaf, or its squared error."""
     return (Criterion.VARIANCE if tree.regression else Criterion.ERRORS).loss(tree.stats)
 

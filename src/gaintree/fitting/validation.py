@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.fitting.job import Job
 from gaintree.fitting.pruning import cheapest_pruning, is_forced, loss_on
 from gaintree.fitting.verdicts import verdicts_downward, verdicts_upward
 from gaintree.support.arrays import Floats, sums
@@ -36,7 +35,8 @@ class Validation:
     when: str  # "pre" or "post"
     count: Callable[[Tree], HeldOut]
 
-    def pruned(self, tree: Tree, job: Job) -> Tree:
+    def pruned(self, tree: Tree, worksheet: list[PruningWorking] | None) -> Tree:
+        """The tree, pruned. Its arithmetic is added to the `worksheet`, if there is one."""
         held_out = self.count(tree)
         errors = loss_on(held_out.stats, tree.answers)
         # A row with a value that a split has not seen gets that node's answer either way.
@@ -49,13 +49,13 @@ class Validation:
             kept = (tree.falls(errors) - stopped > margin) | is_forced(tree)
         else:
             kept = cheapest_pruning(tree, errors - stopped_below, margin)
-        if job.worksheet:
+        if worksheet is not None:
             if self.when == "pre":
                 verdicts = _shifted(verdicts_downward(tree, kept, errors), 0 * stopped, stopped)
             else:
                 verdicts = verdicts_upward(tree, kept, errors - stopped_below)
                 verdicts = _shifted(verdicts, stopped_below, stopped_below)
-            job.prunings.append(self._working(tree, held_out, verdicts))
+            worksheet.append(self._working(tree, held_out, verdicts))
         return tree.pruned(kept)
 
     def _working(

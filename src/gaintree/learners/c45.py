@@ -58,7 +58,7 @@ def learn(source: Source, job: Job) -> Tree:
 
 def pruned(tree: Tree, source: Source, job: Job) -> Tree:
     if job.validation:
-        tree = job.validation.pruned(tree, job)
+        tree = job.validated(tree)
     elif job.prune:
         assert isinstance(source, MemorySource)
         tree = prune_by_errors(tree, source, job)

@@ -47,7 +47,7 @@ def learn(source: Source, job: Job) -> Tree:
     rules = recipe(source, job)
     tree = grow(source, rules, job)
     if job.validation:
-        tree = job.validation.pruned(tree, job)
+        tree = job.validated(tree)
     elif job.prune:
         assert isinstance(source, MemorySource)
         tree = prune_by_cross_validation(tree, source, rules, job)

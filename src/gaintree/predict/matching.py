@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.cells.conversion import as_floats
 from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
 from gaintree.cells.matcher import Matcher
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.errors import GaintreeError, nearest_name
 from gaintree.predict.rows_kernel import NUMBER_TYPES
 from gaintree.read.containers import open_frame, renamed
 from gaintree.read.containers.base import MemoryFrame
@@ -50,8 +50,8 @@ def wrong_length(length: int, schema: Schema) -> GaintreeError:
 def absent(missing: Sequence[str], names: Sequence[str], schema: Schema) -> GaintreeError:
     inputs = set(schema.inputs)
     others = [name for name in names if name not in inputs]
-    hint = suggestion(missing[0], others)
-    hint = hint.replace("Did you mean", "Is it") if hint.startswith("Did") else ""
+    nearest = nearest_name(missing[0], others)
+    hint = "" if nearest is None else f"Is it {nearest!r}?"
     shown = ", ".join(map(repr, missing[:8])) + (", ..." if len(missing) > 8 else "")
     columns, them = ("column", "it") if len(missing) == 1 else ("columns", "them")
     return GaintreeError(

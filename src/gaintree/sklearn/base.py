@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from gaintree.errors import GaintreeError, Notice, warn_of
+from gaintree.errors import GaintreeError, Notice, NoticeKind, of_kind, warn_of
 from gaintree.learning import learn
 from gaintree.model import Model
 from gaintree.read.containers import open_frame
@@ -141,7 +141,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         if model.certificate and model.certificate.halt is Halt.INTERRUPT:
             raise KeyboardInterrupt  # or a grid search would go on to its next fit
         # Nobody reads an estimator's notices, and scikit-learn's never drop a column.
-        dropped = [each for each in model.notices if each.startswith("Left out column")]
+        dropped = of_kind(NoticeKind.LEFT_OUT_COLUMN, model.notices)
         warn_of(Notice(each, warns=True) for each in dropped)
         self.model_ = _without_light_branches(model, fraction) if weighted else model
 

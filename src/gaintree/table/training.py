@@ -9,7 +9,7 @@ import numpy as np
 from gaintree import limits
 from gaintree.cells.conversion import as_categories, blanks
 from gaintree.cells.frame import Categories, Frame
-from gaintree.errors import GaintreeError, Notice
+from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.options import TableOptions
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Flags, Floats, Ints
@@ -138,7 +138,7 @@ def blank_target_notice(target: str, labelled: Flags) -> list[str]:
 def left_out_notice(target: str, blank: int) -> list[str]:
     rows = "1 row" if blank == 1 else f"{blank:,} rows"
     text = f"Left out {rows} in which the target {target!r} is blank."
-    return [Notice(text, warns=True)] if blank else []
+    return [Notice(text, warns=True, kind=NoticeKind.LEFT_OUT_ROWS)] if blank else []
 
 
 def _encode_features(
@@ -179,7 +179,8 @@ def _identifier(
 
 def identifier_notice(name: str, kind: Kind) -> str:
     option = "categorical" if kind is Kind.CATEGORY else "numeric"
-    return (
+    return Notice(
         f"Left out column {name!r}, which looks like an identifier. "
-        f"To keep it, name it in `{option}`."
+        f"To keep it, name it in `{option}`.",
+        kind=NoticeKind.LEFT_OUT_COLUMN,
     )

@@ -12,7 +12,7 @@ from gaintree.support.arrays import Array, Ints
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Chunk, Field, Result, Store, Work
-from gaintree.table.chunked.survey import scrambled
+from gaintree.table.chunked.survey import hashes_of
 
 BYTES_A_HASH = 24  # each is held, then joined to the others, then compared
 
@@ -80,7 +80,7 @@ class DiskStore(Store):
             for cells in map(values, self.chunks([field])):
                 if isinstance(cells, list):
                     cells = np.fromiter(map(hash, cells), np.int64, len(cells))
-                hashes = scrambled(cells)
+                hashes = hashes_of(cells)
                 parts.append(hashes[hashes % np.uint64(passes) == share])
             hashes = np.concatenate(parts)
             hashes.sort()

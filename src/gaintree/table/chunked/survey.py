@@ -19,7 +19,7 @@ from gaintree.table.columns import KINDS
 from gaintree.tree.schema import Kind, Notation, Value
 
 
-def scrambled(values: Array) -> Array:
+def hashes_of(values: Array) -> Array:
     """Evenly spread hashes of eight-byte values, which differ wherever the values do."""
     bits = values.view(np.uint64)
     for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
@@ -185,7 +185,7 @@ def _tallied_rows(values: Array, counts: Floats | None, rows: Array) -> tuple[Ar
 def _priorities(numbers: Array, rows: Floats) -> Floats:
     """The least, the greatest and a fraction come first, as a column's kind depends on them."""
     floats = numbers.astype(np.float64) + 0.0
-    luck = (scrambled(floats) >> np.uint64(11)).view(np.int64) + 1
+    luck = (hashes_of(floats) >> np.uint64(11)).view(np.int64) + 1
     priorities = luck / 2**53 / rows
     priorities[[0, -1, first_row(np.floor(floats) < floats)]] = 0
     return priorities
