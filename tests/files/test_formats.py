@@ -319,7 +319,7 @@ def test_hidden_rows_and_columns_are_noted(tmp_path):
     book.save(tmp_path / "t.xlsx")
     frame = open_file(tmp_path / "t.xlsx", FileOptions())
     assert (contents(frame), frame.never_target) == (EXPECTED, ("bought",))
-    assert "1 row that is hidden" in frame.notices[0]
+    assert "1 hidden or filtered row" in frame.notices[0]
     assert "'bought'" in frame.notices[1]
 
 

@@ -5,19 +5,16 @@ import io
 import os
 import random
 
-import numpy as np
 import pandas as pd
 import pytest
 from file_tables import CLEAN, contents, written
 
 import gaintree
 from gaintree.cli import run
-from gaintree.cli.csv_kernel import spell_numbers
 from gaintree.cli.csv_writer import header_line
 from gaintree.options import FileOptions
 from gaintree.read.files import open_file, parquet, source, storage
 from gaintree.read.files.formulas import needs_guard, unguard
-from gaintree.read.files.grid import Spans
 
 
 @pytest.fixture
@@ -247,19 +244,6 @@ def test_drift_is_noted_once_for_the_whole_file(tmp_path, predict, monkeypatch):
     _, err = predict(saved, "id,plan\n" + "".join(f"{at},gold\n" for at in range(900)), "--proba")
     (note,) = err.splitlines()
     assert "'plan'" in note
-
-
-def test_numbers_from_parquet_are_spelled_as_python_spells_them():
-    rng = random.Random(0)
-    for _ in range(200):
-        size, places = 10 ** rng.randrange(-3, 9), rng.randrange(5)
-        numbers = [round(rng.gauss(0, size), places) for _ in range(20)]
-        texts = Spans(*spell_numbers(np.array([*numbers, np.nan]), whole=False)).texts()
-        assert texts == [*map(repr, numbers), ""]
-        whole = list(map(int, numbers))
-        assert Spans(*spell_numbers(np.array(whole, float), True)).texts() == list(map(str, whole))
-    for long in (0.1 + 0.2, 1e-5, 1e15, np.inf):
-        assert spell_numbers(np.array([1.5, long]), whole=False) is None
 
 
 def test_a_first_row_of_blanks_is_answered_where_there_is_no_header(model, predict):

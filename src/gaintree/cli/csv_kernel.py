@@ -2,7 +2,6 @@
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import fabs, signbit
 from cython.cimports.libc.string import memcpy
 
 Index = cython.typedef(cython.Py_ssize_t)
@@ -99,47 +98,11 @@ def join_rows(
     return np.asarray(lines[: out - cython.address(lines[0])])
 
 
-def spell_numbers(numbers: cython.const[cython.double][::1], whole: cython.bint) -> tuple | None:
-    """Spans of the shortest decimals, or None if one needs an exponent or over 15 digits."""
-    data: Byte[::1] = np.empty(24 * (numbers.shape[0] + 1), np.uint8)
-    bounds: cython.int[::1] = np.zeros(numbers.shape[0] + 1, np.intc)
-    figures = cython.declare(cython.uchar[48])
-    scale: cython.double = 1 if whole else 10
-    places: Index = not whole
-    size: cython.double
-    digits: cython.ulonglong = 0
-    row: Index
-    first: Index
-    last: Index
-    for row in range(numbers.shape[0]):
-        size, first, last = fabs(numbers[row]), 24, 24
-        while size == size:
-            if size * scale >= 1e15 or 0 < size < 1e-4:
-                return None
-            digits = cython.cast(cython.longlong, size * scale + 0.5)
-            if cython.cast(cython.longlong, digits) / scale == size:
-                break
-            scale, places = scale * 10, places + 1
-        if size == size:
-            while digits or first > 22 - places + whole:
-                first -= 1
-                if first == 23 - places and not whole:
-                    figures[first] = ord(".")
-                else:
-                    figures[first], digits = ord("0") + digits % 10, digits // 10
-            while last > 25 - places and figures[last - 1] == ord("0"):
-                last -= 1
-            figures[first - 1] = ord("-")
-            first -= signbit(numbers[row]) != 0
-        memcpy(cython.address(data[bounds[row]]), cython.address(figures[first]), 24)
-        bounds[row + 1] = bounds[row] + cython.cast(cython.int, last - first)
-    return np.asarray(data), np.asarray(bounds[: numbers.shape[0]]), np.asarray(bounds[1:])
-
-
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def _is_negative(cell: cython.p_const_uchar, length: Index) -> cython.bint:
+    """Whether a cell is a plain negative number, which needs no guard."""
     digits: Index = 0
     points: Index = 0
     at: Index

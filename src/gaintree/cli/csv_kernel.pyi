@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
 from gaintree.read.files.grid import Spans
-from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.support.arrays import Array, Ints
 
 def join_rows(
     columns: list[Spans],
@@ -11,4 +11,3 @@ def join_rows(
     firsts: Ints,
     codes: Ints,
 ) -> Array: ...
-def spell_numbers(numbers: Floats, whole: bool) -> tuple[Array, Ints, Ints] | None: ...

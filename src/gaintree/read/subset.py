@@ -7,7 +7,7 @@ from gaintree.tree.schema import Column, Kind
 
 
 class Subset(Frame):
-    """Messages still place a row where it is in the whole frame."""
+    """Some rows of a frame. Messages still name a row by its place in the whole frame."""
 
     def __init__(self, whole: Frame, rows: Ints) -> None:
         self.whole, self.rows = whole, rows

@@ -34,7 +34,7 @@ OPTIONS_OF = {
     TEXT: ("encoding", "separator", "decimal", "day_first", "header", "skip_lines"),
 }
 _R = "an R data file. Save the table as CSV in R, with write.csv"
-# How files start that are taken for tables, but cannot be read as they are.
+# The first bytes of the formats that people bring and gaintree cannot read, and what to do.
 UNREADABLE = {
     rb"\$FL[23]": "an SPSS file. Save it as CSV in SPSS, or open it with pandas.read_spss",
     rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": "a Stata file. Save it as CSV with export "
@@ -55,6 +55,7 @@ TEXT_STARTS = {
     JSON_ARRAY: _COMMENTS + r'\[\s*\{\s*(?:\}|".*?"\s*:)',
     JSON_LINES: _COMMENTS + r'\{\s*".*?"\s*:',
 }
+FORMAT_OF_SUFFIX = {".jsonl": JSON_LINES, ".ndjson": JSON_LINES, ".arff": ARFF}
 
 
 def open_file(
@@ -63,7 +64,7 @@ def open_file(
     columns: Sequence[str] | None = None,
     schema: Schema | None = None,
 ) -> Frame:
-    """The whole table, in memory."""
+    """The whole table of a file, read into memory."""
     return open_table(path, options, columns, schema=schema).whole()
 
 
@@ -74,9 +75,10 @@ def open_table(
     threads: int | None = None,
     schema: Schema | None = None,
 ) -> TableFile:
-    """Finds the table, which can then be read whole or in batches, any number of times.
+    """Opens a file's table, which can then be read whole or in batches, many times.
 
-    `-` is standard input. No row is left out that is known to the model whose `schema` is given.
+    The path `-` is standard input. `schema` is that of the model for which the rows are read, if
+    any: a row whose words that model knows is never left out.
     """
     if options.decimal not in (None, *MARKS):
         raise GaintreeError(f"--decimal (decimal=) takes '.' or ',', not {options.decimal!r}.")
@@ -110,10 +112,10 @@ def open_table(
 
 
 def _format_of(file: Input) -> str:
-    """By content, since standard input has no name, and names often lie."""
+    """The file's format. Its content decides, as standard input has no name and names mislead."""
     if file.path.is_dir():
         return PARQUET
-    start = file.start(32)
+    start = file.first_bytes(32)
     if start.startswith(b"PAR1\x15") or (start and file.suffix == ".parquet"):
         return PARQUET
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -121,13 +123,14 @@ def _format_of(file: Input) -> str:
     if file.is_packed:
         with file.reading(), gzip.open(file.path) as unpacked:
             start = unpacked.read(32)
-    for mark, what in UNREADABLE.items():
-        if re.match(mark, start):
+    for signature, what in UNREADABLE.items():
+        if re.match(signature, start):
             is_r = file.suffix in (".rda", ".rdata", ".rds")  # which R packs in several ways
             raise GaintreeError(f"{file.label} is {_R if is_r else what}.")
     head, _ = next(file.pieces(), ("", 1))
-    if not head.lstrip().startswith("[") and file.skipped:
-        head, _ = next(file.chunks(1))
-    kind = next((kind for kind, pattern in TEXT_STARTS.items() if re.match(pattern, head)), TEXT)
-    by_name = {".jsonl": JSON_LINES, ".ndjson": JSON_LINES, ".arff": ARFF}
-    return by_name.get(file.suffix, TEXT) if kind == TEXT else kind
+    if file.skipped and not head.lstrip().startswith("["):
+        head, _ = next(file.chunks(1))  # without the skipped lines
+    for kind, pattern in TEXT_STARTS.items():
+        if re.match(pattern, head):
+            return kind
+    return FORMAT_OF_SUFFIX.get(file.suffix, TEXT)

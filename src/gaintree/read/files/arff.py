@@ -7,7 +7,7 @@ from dataclasses import replace
 from gaintree.errors import GaintreeError
 from gaintree.read.files import source
 from gaintree.read.files.base import checked_names
-from gaintree.read.files.body import regular
+from gaintree.read.files.body import as_grid
 from gaintree.read.files.grid import Grid, RaggedRows
 from gaintree.read.files.header import TableLayout
 from gaintree.read.files.storage import SKIP_LINES, Input
@@ -57,7 +57,7 @@ class Arff(source.TextSource):
                     "full, with Weka's filter SparseToNonSparse."
                 )
             rows = RaggedRows.of(list(lines.values()), list(lines))
-            yield regular(replace(rows, progress=progress), self._layout)
+            yield as_grid(replace(rows, progress=progress), self._layout)
 
     def _lines(self) -> Iterator[tuple[dict[int, list[str]], float]]:
         """The values on each line that has some, by its number."""

@@ -14,7 +14,7 @@ from gaintree.read.files.storage import Input
 
 
 class FileBatch(Frame):
-    """Some rows of a file. `read` gives them the kind, notation and spellings of the whole file."""
+    """Some rows of a file. `read` types each column as it is typed in the whole file."""
 
     named = True
     first_row = 0  # how many data rows come before
@@ -22,7 +22,7 @@ class FileBatch(Frame):
 
     @abstractmethod
     def grids(self) -> Iterator[Grid]:
-        """The cells as they stand in the file, but for any guard against formulas."""
+        """The cells as they stand in the file, without any guard against formulas."""
 
     def find(self, name: str) -> str | None:
         return name if name in self._exact_names else self._folded_names.get(folded(name))
@@ -48,28 +48,30 @@ class TableFile(ABC):
     estimated_rows: int
 
     @abstractmethod
-    def whole(self) -> Frame: ...
+    def whole(self) -> Frame:
+        """All the rows, in memory."""
 
     @abstractmethod
     def batches(self) -> Iterator[FileBatch]:
-        """At least one batch."""
+        """One pass over the rows. A table with no rows still gives one batch."""
 
 
 def refuse_width(columns: int, label: str) -> None:
     if columns > limits.MAX_COLUMNS:
         raise GaintreeError(
-            f"There are {columns:,} columns in {label}, and the limit is {limits.MAX_COLUMNS:,}."
+            f"There are {columns:,} columns in {label}, and the limit is {limits.MAX_COLUMNS:,}. "
+            "Remove some, or give --separator if the file was split in the wrong places."
         )
 
 
 def checked_names(own: Sequence[str], file: Input) -> list[str]:
-    """The names that the user gave, or else the file's."""
+    """The columns' names: those that the user gave, or else the file's `own`."""
     given, label = file.columns, file.label
     refuse_width(len(own), label)
     if given is not None and len(given) != len(own):
         raise GaintreeError(
             f"--columns (columns= in Python) has {len(given)} names, but there are {len(own)} "
-            f"columns in {label}."
+            f"columns in {label}. Give one name for each column."
         )
     names = list(own if given is None else map(str, given))
     for name, count in Counter(names).most_common(1):
@@ -80,3 +82,7 @@ def checked_names(own: Sequence[str], file: Input) -> list[str]:
                 f"{names.index(name, first + 1) + 1}. Rename one of them."
             )
     return names
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

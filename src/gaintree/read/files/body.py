@@ -1,4 +1,4 @@
-"""The rows under the header. One is left out only on proof, and a misfit is an error."""
+"""Reads the rows under the header. A row is left out only on proof that it is not data."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -9,6 +9,7 @@ from gaintree.cells.reader import CellReader
 from gaintree.cells.readings import Sort, sort_of
 from gaintree.cells.spellings import evened, folded
 from gaintree.errors import GaintreeError, Notice
+from gaintree.read.files.base import counted
 from gaintree.read.files.grid import Grid, RaggedRows, Row, Spans
 from gaintree.read.files.header import TableLayout, filled, is_empty
 from gaintree.read.files.separators import is_rule
@@ -19,75 +20,93 @@ from gaintree.read.files.totals import LABEL_COLUMNS, Totals
 MOST_NAMED_LINES = 5
 
 
-def regular(rows: RaggedRows, layout: TableLayout) -> Grid:
-    """A row of only separators is a row of blanks, however many they are."""
-    rows, positions = rows.from_line(layout.start), layout.positions
-    widths, (data, starts, ends) = np.diff(rows.firsts), rows.cells
-    if len(positions) > positions[-1] and (widths == len(positions)).all():
+def as_grid(rows: RaggedRows, layout: TableLayout) -> Grid:
+    """The rows under the header, with one cell for each column of the table.
+
+    A row of only separators is a row of blanks, however many they are. A line of spaces or a drawn
+    rule is no row. Any other row of the wrong length is an error.
+    """
+    rows = rows.from_line(layout.start)
+    positions, n_columns = layout.positions, len(layout.positions)
+    widths = np.diff(rows.firsts)
+    data, starts, ends = rows.cells
+    if positions == list(range(n_columns)) and (widths == n_columns).all():
         own = slice(rows.firsts[0], rows.firsts[-1])
-        spans = (each[own].reshape(-1, len(positions)) for each in (starts, ends))
-        return Grid(Spans(data, *spans), rows.lines, rows.progress)
-    long = widths > positions[-1]
-    inside = rows.firsts[:-1][long, None] + positions
-    outside = ends > starts
-    outside[inside], outside[: rows.firsts[0]] = False, False
-    odd, kept = ~long, np.ones(len(long), bool)
-    odd[np.searchsorted(rows.firsts, np.flatnonzero(outside), "right") - 1] = True
-    for index in np.flatnonzero(odd).tolist():
+        cells = Spans(data, starts[own].reshape(-1, n_columns), ends[own].reshape(-1, n_columns))
+        return Grid(cells, rows.lines, rows.progress)
+
+    long_enough = widths > positions[-1]
+    in_table = rows.firsts[:-1][long_enough, None] + positions
+    stray_cells = ends > starts
+    stray_cells[in_table] = False
+    stray_cells[: rows.firsts[0]] = False
+    irregular = ~long_enough
+    irregular[np.searchsorted(rows.firsts, np.flatnonzero(stray_cells), "right") - 1] = True
+    kept = np.ones(len(widths), bool)
+    for index in np.flatnonzero(irregular).tolist():
         row = rows.row(index)
-        if (len(row) == 1 and is_empty(row)) or (not long[index] and is_rule("".join(row))):
+        if is_empty(row):
+            kept[index] = len(row) > 1
+        elif not long_enough[index] and is_rule("".join(row)):
             kept[index] = False
-        elif not is_empty(row) and not (long[index] and {*filled(row)} <= {*positions}):
-            raise _misfit(row, rows.lines[index], layout)
-    cells = Spans(data, *np.zeros((2, len(long), len(positions)), np.intc))
-    cells.starts[long], cells.ends[long] = starts[inside], ends[inside]
-    return Grid(cells, rows.lines, rows.progress).take(slice(None) if kept.all() else kept)
+        elif not long_enough[index] or not set(filled(row)) <= set(positions):
+            raise _misfit(row, int(rows.lines[index]), layout)
+    cells = Spans.empty((len(widths), n_columns))._replace(data=data)
+    cells.starts[long_enough] = starts[in_table]
+    cells.ends[long_enough] = ends[in_table]
+    grid = Grid(cells, rows.lines, rows.progress)
+    return grid if kept.all() else grid.take(kept)
 
 
 def _misfit(row: Row, line: int, layout: TableLayout) -> GaintreeError:
+    """The error for a row whose cells do not fit the table's columns."""
     width, unit = layout.positions[-1] + 1, layout.unit
-    start = f"{unit.capitalize()} {line} of {layout.label}"
+    place = f"{unit.capitalize()} {line} of {layout.label}"
     skip = f"leave the {unit} out with --skip-lines {line} (skip_lines=[{line}] in Python)"
-    cells = max(filled(row)[-1] + 1, min(len(row), width))
-    if cells == width or unit == "row":
-        place = min({*filled(row)} - {*layout.positions})
+    n_cells = max(filled(row)[-1] + 1, min(len(row), width))
+    if n_cells == width or unit == "row":
+        stray = min(set(filled(row)) - set(layout.positions))
         return GaintreeError(
-            f"{start} has {row[place][:40]!r} in column {place + 1}, which has no name. "
+            f"{place} has {row[stray][:40]!r} in column {stray + 1}, which has no name. "
             f"Name the column, clear the cell, or {skip}."
         )
-    cure = "Quote a cell that holds the separator" if cells > width else "Add the missing cells"
+    cure = "Quote a cell that holds the separator" if n_cells > width else "Add the missing cells"
     return GaintreeError(
-        f"{start} has {cells} cell{'s' * (cells > 1)}, but the table has {width} "
-        f"column{'s' * (width > 1)}. {cure}, or {skip}. If the file was split in the wrong "
-        "places, give --separator."
+        f"{place} has {counted(n_cells, 'cell')}, but the table has {counted(width, 'column')}. "
+        f"{cure}, or {skip}. If the file was split in the wrong places, give --separator."
     )
 
 
 class Body:
-    """A row whose words the model knows is data, whatever else it may be."""
+    """The data rows of a table: all but repeated headers, totals and a row of units.
+
+    In prediction, a row whose words the model knows is data, whatever else it may be.
+    """
 
     def __init__(self, layout: TableLayout, file: Input) -> None:
-        self._layout, self._file, schema = layout, file, file.schema
+        self._layout, self._file = layout, file
         self._header = list(map(evened, layout.header))
-        self._columns = {folded(each.name): each for each in schema.columns} if schema else {}
+        columns = file.schema.columns if file.schema else ()
+        self._model_columns = {folded(column.name): column for column in columns}
 
-    def data(self, source: Callable[[], Iterable[RaggedRows]]) -> Iterator[Grid]:
-        """One pass. Rows of blanks are held back until data follows them."""
-        totals = Totals(regular(rows, self._layout) for rows in source())
+    def data(self, blocks: Callable[[], Iterable[RaggedRows]]) -> Iterator[Grid]:
+        """One pass over the data rows. Each call of `blocks` starts the file again."""
+        totals = Totals(as_grid(rows, self._layout) for rows in blocks())
         left_out: dict[str, list[int]] = {}
-        held, last_line = list[Grid](), 0
+        held: list[Grid] = []  # rows of blanks, which are data only if data follows them
+        last_line = 0
         parsers = [ColumnParser() for _ in self._layout.names[:LABEL_COLUMNS]]
-        for rows in source():
-            grid = regular(rows, self._layout)
-            leading = [each.parse(grid.column(at)) for at, each in enumerate(parsers)]
-            repeats = self._repeats(grid, leading)
-            repeats = [at for at in repeats if not self._is_known(grid, at, all)]
-            sums = [at for at in totals.among(grid, leading) if not self._is_known(grid, at)]
-            units = [] if last_line or 0 in repeats else self._names(grid)
-            proven = {"names or units": units, "a repeated header": repeats, "a total": sums}
+        for rows in blocks():
+            grid = as_grid(rows, self._layout)
+            leading = [parser.parse(grid.column(at)) for at, parser in enumerate(parsers)]
+            headers = self._repeated_headers(grid, leading)
+            sums = [at for at in totals.among(grid, leading) if not any(self._known(grid, at))]
+            is_start = not last_line and 0 not in headers
+            units = [0] if is_start and self._starts_with_units(grid) else []
+            proven = {"names or units": units, "a repeated header": headers, "a total": sums}
             for what, some in proven.items():
                 left_out.setdefault(what, []).extend(grid.lines[some].tolist())
-            if gone := units + repeats + sums:
+            if gone := units + headers + sums:
                 grid = grid.take(np.delete(np.arange(len(grid.lines)), gone))
             end = len(grid.lines)
             while end and len(self._layout.names) > 1 and is_empty(grid.row(end - 1)):
@@ -96,58 +115,63 @@ class Body:
                 yield from held
                 yield grid.take(slice(end))
                 held, last_line = [], grid.lines[end - 1]
-            blank = np.zeros((2, *grid.cells.starts[end:].shape), np.intc)
-            rest = replace(grid.take(slice(end, None)), cells=Spans(np.zeros(1, np.uint8), *blank))
-            held += [rest] if len(rest.lines) else []
-        self._note(left_out, last_line if last_line == totals.doubtful else None)
+            blank = grid.take(slice(end, None))
+            if len(blank.lines):
+                held.append(replace(blank, cells=Spans.empty(blank.cells.starts.shape)))
+        self._note_left_out(left_out)
         if not last_line:
-            yield rest.take(slice(0))
+            yield grid.take(slice(0))
+        elif last_line == totals.doubtful:
+            self._file.note(
+                f"{self._layout.unit.capitalize()} {last_line} is labelled as a total, but does "
+                f"not hold the sums of the rows above, so it was read as data. {SKIP_LINES} "
+                "leaves it out."
+            )
 
-    def _note(self, left_out: dict[str, list[int]], doubtful: int | None) -> None:
-        unit = self._layout.unit.capitalize()
+    def _note_left_out(self, left_out: dict[str, list[int]]) -> None:
         for what, lines in left_out.items():
+            if not lines:
+                continue
+            unit = self._layout.unit.capitalize() + ("s" if len(lines) > 1 else "")
             shown = ", ".join(map(str, lines[:MOST_NAMED_LINES]))
             if len(lines) > MOST_NAMED_LINES:
                 shown += f" and {len(lines) - MOST_NAMED_LINES:,} more"
-            if lines:
-                text = f"{unit}{'s' * (len(lines) > 1)} {shown} held {what}: left out."
-                self._file.note(Notice(text, warns=True))
-        if doubtful:
-            self._file.note(
-                f"{unit} {doubtful} is labelled as a total, but does not hold the sums of the rows "
-                f"above, so it was read as data. {SKIP_LINES} leaves it out."
-            )
+            self._file.note(Notice(f"{unit} {shown} held {what}: left out.", warns=True))
 
-    def _is_known(self, grid: Grid, row: int, enough: Callable[[list[bool]], bool] = any) -> bool:
-        known = [
-            CellReader(column).knows(cell)
-            for name, cell in zip(self._layout.names, grid.row(row), strict=True)
-            if (column := self._columns.get(folded(name))) and sort_of(cell) is Sort.WORD
-            if column.numeric or column.categories  # a model keeps none of an unused column's
-        ]
-        return bool(known) and enough(known)
+    def _known(self, grid: Grid, row: int) -> list[bool]:
+        """Whether the model knows each word that the row has in a column that its tree uses."""
+        known = []
+        for name, cell in zip(self._layout.names, grid.row(row), strict=True):
+            column = self._model_columns.get(folded(name))
+            # A model keeps no categories of a column that it does not use.
+            if column and (column.numeric or column.categories) and sort_of(cell) is Sort.WORD:
+                known.append(CellReader(column).knows(cell))
+        return known
 
-    def _names(self, grid: Grid) -> list[int]:
-        """The first row, if it has a word in every number column and no value of the rows below."""
+    def _starts_with_units(self, grid: Grid) -> bool:
+        """Whether the first row has a word in every number column, and no value of later rows."""
         if len(grid.lines) < 2 or len(self._layout.names) < 2 or self._file.options.header is False:
-            return []
-        first, below, words = grid.row(0), grid.take(slice(1, None)), 0
+            return False
+        first, below = grid.row(0), grid.take(slice(1, None))
         sorts = set(map(sort_of, first))
         if Sort.NUMBER in sorts or Sort.DATE in sorts or Sort.WORD not in sorts:
-            return []
+            return False
+        has_number_column = False
         for index, cell in enumerate(first):
             texts = TextColumn.of(below.column(index)).texts
             others = (sort for sort in map(sort_of, texts) if sort > Sort.MISSING)
             if next(others, None) is Sort.NUMBER and all(sort is Sort.NUMBER for sort in others):
-                words += 1
+                has_number_column = True
                 if sort_of(cell) is not Sort.WORD:
-                    return []
+                    return False
             elif cell.strip() and folded(cell) in map(folded, texts):
-                return []
-        return [0] if words and not self._is_known(grid, 0) else []
+                return False
+        return has_number_column and not any(self._known(grid, 0))
 
-    def _repeats(self, grid: Grid, leading: list[TextColumn]) -> list[int]:
+    def _repeated_headers(self, grid: Grid, leading: list[TextColumn]) -> list[int]:
+        """The rows that have just the header's cells. `leading` are the first few columns."""
         header = self._header
+        # Only a row that has one of the names under the first word of the header can be one.
         at = next((at for at, name in enumerate(header) if sort_of(name) is Sort.WORD), None)
         if at is None:
             return []
@@ -155,13 +179,16 @@ class Body:
         names = {*header, *self._layout.header, f"\ufeff{header[at]}"}
         if names.isdisjoint(column.texts):
             return []
-        rows = np.flatnonzero(column.spread(np.array([t in names for t in column.texts]), False))
+        is_name = np.array([text in names for text in column.texts])
+        rows = np.flatnonzero(column.spread(is_name, False))
         lengths = (grid.cells.ends[rows] - grid.cells.starts[rows]).sum(axis=1)
         repeats = []
         for row in rows[lengths >= len("".join(header))].tolist():
             cells = list(map(evened, grid.row(row)))
             if cells == header:
-                repeats.append(row)
+                known = self._known(grid, row)
+                if not (known and all(known)):
+                    repeats.append(row)
             elif sorted(cells) == sorted(header) and len(cells) > 2:
                 raise GaintreeError(
                     f"{self._layout.unit.capitalize()} {grid.lines[row]} of {self._layout.label} "

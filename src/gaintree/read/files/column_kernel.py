@@ -1,6 +1,6 @@
-"""The quick ways through a column's cells: plain numbers to floats, and equal texts to one code.
+"""Fast paths through a column's cells: plain numbers to floats, and equal texts to one code.
 
-Any cell that is not written just as expected stays a text, for the grammar in `cells` to read.
+A cell that is not written exactly as expected stays a text, for the grammar in `cells` to read.
 """
 
 import cython
@@ -30,7 +30,8 @@ def read_numbers(
 ) -> int:
     """Writes each cell's value or NaN, and returns how many filled cells are left as text.
 
-    `marks` are the decimal mark and that of thousands, or no characters for whole numbers alone.
+    `marks` are the decimal mark and the mark of thousands, or two bytes that no text has, for whole
+    numbers alone. `before` and `after` are the currency or % signs around each number.
     """
     point: Byte = marks[0]
     gap: Byte = marks[1]
@@ -74,6 +75,7 @@ def _magnitude(
     scale: cython.int,
     may_have_exponent: cython.bint,
 ) -> cython.double:
+    """The value of an unsigned numeral times `10**scale`, or NaN if the grammar must read it."""
     first: cython.p_const_uchar = at
     digits: uint64_t = 0
     power: uint64_t = 0
@@ -89,6 +91,7 @@ def _magnitude(
                 return NAN
     if at + 1 < end and at[0] == point:
         first = at = at + 1
+        # Leading zeros, as in 0.001, do not count towards the 19 digits that 64 bits hold.
         while not digits and at < end and at[0] == ord("0"):
             at, count = at + 1, count - 1
         count -= digits == 0
@@ -112,6 +115,7 @@ def _magnitude(
 def _digits(
     at: cython.p_const_uchar, end: cython.p_const_uchar, total: cython.pointer[uint64_t]
 ) -> cython.p_const_uchar:
+    """Appends a run of digits to `total`, and returns where the run ends."""
     while at < end and cython.cast(Byte, at[0] - ord("0")) < 10:
         total[0] = total[0] * 10 + at[0] - ord("0")
         at += 1
@@ -130,7 +134,7 @@ def _scaled(digits: uint64_t, scale: cython.int) -> cython.double:
         quotient: cython.double = rounded / POWERS[-scale]
         if digits < EXACT:
             return quotient
-        # What the two roundings lost puts the quotient right, unless that is nearly a tie.
+        # Adding back what the two roundings lost is exact, unless the result is nearly a tie.
         lost: cython.double = cython.cast(int64_t, digits - cython.cast(uint64_t, rounded))
         lost = (lost + fma(-quotient, POWERS[-scale], rounded)) / POWERS[-scale]
         if quotient + lost * 0.999999 == quotient + lost * 1.000001:

@@ -1,4 +1,4 @@
-"""Turns a column's text into numbers, dates or categories."""
+"""Converts a column's text into numbers, dates, durations or categories."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from gaintree.cells.readings import Sort, sort_of
 from gaintree.cells.spellings import Merged, merge
 from gaintree.errors import GaintreeError, Notice
 from gaintree.read.files.source import TextSource
-from gaintree.read.files.survey import Examined, TextSurvey, are_whole
+from gaintree.read.files.survey import ColumnBlock, TextSurvey, are_whole
 from gaintree.read.files.text_column import TextColumn
 from gaintree.support.arrays import Floats
 from gaintree.tree.schema import Kind, Notation, Value
@@ -38,53 +38,58 @@ class Vocabulary:
 
 
 class ColumnTyper:
-    """Reads columns to learn from, by what their surveys say."""
+    """Converts the columns of a training file, as the survey of each whole column decides."""
 
     def __init__(self, source: TextSource, surveys: Callable[[], Iterable[TextSurvey]]) -> None:
         self._source, self._surveys = source, surveys
 
     def sort(self, name: str, survey: TextSurvey, kind: Kind | None) -> Sort:
-        """NUMBER, DATE or WORD."""
+        """What to read the column as: NUMBER, DATE or WORD. `kind` is what the user asked for."""
         if kind is Kind.CATEGORY:
             return Sort.WORD
         if kind is None:
             is_blank = survey.filled == 0 and not survey.has_missing_words
             return Sort.NUMBER if is_blank else survey.own_sort(name)
         sort = Sort.DATE if kind is Kind.DATE else survey.likeliest
-        tally = survey.tallies[sort]
+        tally, noun = survey.tallies[sort], sort.name.lower()
         if tally.stray and not tally.cells:
             raise GaintreeError(
-                f"Column {name!r} has no {sort.name.lower()}s, only text such as {tally.stray}. "
+                f"Column {name!r} has no {noun}s, only text such as {tally.stray}. "
                 "Take it out of --numeric (numeric= in Python)."
             )
         if tally.stray:
-            count = survey.filled - tally.cells
             text = (
-                f"In column {name!r}, {count:,} cell{' is' if count == 1 else 's are'} not a "
-                f"{sort.name.lower()} and read as blank, such as {tally.stray}."
+                f"In column {name!r}, cells that are not {noun}s, such as {tally.stray}, were "
+                f"read as blanks: {survey.filled - tally.cells:,} in all."
             )
             self._source.file.note(Notice(text, quotes=name))
         return sort
 
-    def ordered(self, name: str, survey: TextSurvey, sort: Sort, part: Examined) -> Numbers | Dates:
-        way, strays = self._way(name, survey, sort), sorted(survey.tallies[sort].stray_words)
-        notation = notation_of(way, sort, survey.percent)
-        numbers = part.column.values(part.readings.read(sort, way or 0), sort is Sort.NUMBER)
+    def numbers_or_dates(
+        self, name: str, survey: TextSurvey, sort: Sort, block: ColumnBlock
+    ) -> Numbers | Dates:
+        found = self._way(name, survey, sort)
+        notation, way = notation_of(found, sort, survey.percent), found or 0
+        column, tally = block.column, survey.tallies[sort]
+        numbers = column.values(block.readings.read(sort, way), with_numbers=sort is Sort.NUMBER)
+        strays = sorted(tally.stray_words)
         if sort is Sort.DATE:
             return Dates(numbers, notation, strays)
-        if survey.fractional[way or 0] or not survey.tallies[sort].cells:
+        if survey.fractional[way] or not tally.cells:
             return Numbers(numbers, None, notation, strays)
-        whole, column = _as_integers(numbers, notation, strays), part.column
-        for row in np.flatnonzero((np.abs(numbers) >= EXACT_FLOATS) & (column.codes >= 0)).tolist():
-            whole.values[row] = int(exact_value(column.text(row), MARKS[way or 0]))
+        whole = _as_integers(numbers, notation, strays)
+        rounded = (np.abs(numbers) >= EXACT_FLOATS) & (column.codes >= 0)
+        for row in np.flatnonzero(rounded).tolist():
+            whole.values[row] = int(exact_value(column.text(row), MARKS[way]))
         return whole
 
-    def plain(self, column: TextColumn) -> Numbers:
-        """The parser read every number, so the column needs no survey."""
+    def parsed_numbers(self, column: TextColumn) -> Numbers:
+        """The numbers of a column that the parser read in full, and so needs no survey."""
         numbers, notation = column.numbers, Notation(self._source.decimal or column.mark)
         assert numbers is not None
-        if column.texts:
+        if column.texts:  # the one cell that proved the decimal mark
             numbers[(column.codes >= 0).argmax()] = exact_value(column.texts[0], column.mark or ".")
+        # The first rows usually show that the numbers are not whole, which saves the full check.
         filled = (part[~np.isnan(part)] for part in (numbers[:100], numbers))
         if all(map(are_whole, filled)) and not np.isnan(numbers).all():
             return _as_integers(numbers, notation, [])
@@ -95,16 +100,18 @@ class ColumnTyper:
         return Durations(column.spread(seconds, np.nan))
 
     def _way(self, name: str, survey: TextSurvey, sort: Sort) -> int | None:
+        """Which of the two ways to read the column in (see `cells.doubt`), or None if either
+        does."""
         given = way_of(Notation(self._source.decimal, self._source.day_first), sort)
         evidence = survey.tallies[sort].evidence
         return evidence.settle(name, given, lambda: self._assume(survey, sort))
 
     def _assume(self, survey: TextSurvey, sort: Sort) -> int | None:
-        """The way of the file's other columns, or else the custom for such a file."""
+        """The way of the file's other columns, or else the custom for such a file, if it has
+        one."""
         ways = self._ways_in_file[sort]
-        if sort is Sort.NUMBER and self._source.separator == ",":
-            # Here `1,5` may as well be a list, so it speaks only for its own column.
-            ways = {0, 1} if 1 in ways else ways
+        if sort is Sort.NUMBER and self._source.separator == "," and 1 in ways:
+            return None  # between commas, `1,5` may be a list, so it settles no other column
         if ways:
             return min(ways) if len(ways) == 1 else None
         has_custom = self._source.separator != ";" and not survey.suggests_thousands
@@ -121,6 +128,7 @@ class ColumnTyper:
     def vocabulary(
         self, name: str, survey: TextSurvey, counts: Mapping[str, int], as_typed: bool
     ) -> Vocabulary:
+        """The categories of a column whose texts have these counts. `as_typed` merges none."""
         if numbers := self._number_categories(name, survey, counts):
             values: list[Value] = [*sorted(set(numbers.values()))]
             code = {value: index for index, value in enumerate(values)}
@@ -130,16 +138,18 @@ class ColumnTyper:
         merged = Merged({}, []) if as_typed else merge(name, filled)
         for notice in merged.notices:
             self._source.file.note(notice)
-        if renamed := merged.renamed:
-            texts = list(dict.fromkeys(map(renamed.get, texts, texts)))
+        if merged.renamed:
+            texts = list(dict.fromkeys(merged.renamed.get(text, text) for text in texts))
         codes = dict(zip(texts, range(len(texts)), strict=True))
-        spellings = {text: codes[value] for text, value in renamed.items()}
-        return Vocabulary([*texts], codes | spellings if spellings else codes, spellings)
+        spellings = {text: codes[value] for text, value in merged.renamed.items()}
+        codes.update(spellings)
+        return Vocabulary([*texts], codes, spellings)
 
     def _number_categories(
         self, name: str, survey: TextSurvey, texts: Iterable[str]
     ) -> dict[str, int | float] | None:
-        """Plain numbers are categories by value, unless that would join 250.0 and 250.00."""
+        """Each text's number, if all are plain numbers and no two spell one value, as 250 and 250.0
+        do."""
         is_number = survey.is_pure and survey.likeliest is Sort.NUMBER
         if not is_number or survey.currencies or survey.percent:
             return None

@@ -1,4 +1,4 @@
-"""CSV and its kin."""
+"""Reads delimited text: CSV, TSV, and columns that are lined up with spaces."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,26 +28,28 @@ class Delimited(source.TextSource):
         head, progress = next(chunks)
         given = file.options.separator
         if declared := _SEPARATOR_LINE.match(head):
-            head, given = head[declared.end() :], declared[1] if given is None else given
+            head = head[declared.end() :]
+            given = declared[1] if given is None else given
         self._splitter = find_splitter(head, given)
         self.separator = self._splitter.separator
         rows = next(split_rows(chain([(head, progress)], chunks), self._splitter, file.label))
         self.estimated_rows = round(len(rows.lines) / rows.progress)
         layout = Head(rows, file, self.unit, self.separator, head.startswith('"')).layout()
         self.names, self._body = layout.names, Body(layout, file)
-        self._only = [rows] if rows.progress == 1 else None
+        self._all_rows = [rows] if rows.progress == 1 else None  # a small file is split only once
 
     def grids(self) -> Iterator[Grid]:
         return map(_unguarded, self._body.data(self._rows))
 
     def _rows(self) -> Iterable[RaggedRows]:
         chunks = self.file.chunks(source.block_size(len(self.names)))
-        return self._only or split_rows(chunks, self._splitter, self.file.label)
+        return self._all_rows or split_rows(chunks, self._splitter, self.file.label)
 
 
 def split_rows(
     chunks: Iterable[tuple[str, float]], splitter: Splitter, label: str
 ) -> Iterator[RaggedRows]:
+    """The rows of each chunk of text. A quoted cell may run on into the next chunk."""
     rest, line = "", 1
     for chunk, progress in chunks:
         rows, rest, n_lines = splitter.split(rest + chunk)
@@ -62,17 +64,22 @@ def split_rows(
 
 
 def _unguarded(grid: Grid) -> Grid:
+    """The grid without the apostrophes that keep a spreadsheet from running its cells."""
     data, starts, ends = grid.cells
     if not (data == ord("'")).any():
         return grid
     marked = np.nonzero((data[starts] == ord("'")) & (ends > starts))
+    is_guard = [unguard(text) != text for text in grid.cells.at(marked).texts()]
     starts = starts.copy()
-    starts[marked] += np.array([unguard(t) != t for t in grid.cells.at(marked).texts()], np.intc)
+    starts[marked] += np.array(is_guard, np.intc)
     return replace(grid, cells=grid.cells._replace(starts=starts))
 
 
 def copied_grids(path: Path, width: int, label: str) -> Iterator[Grid]:
-    """Of what DuckDB wrote with tabs, each row ending in a spare cell so that none is empty."""
+    """The cells of a temporary file that DuckDB wrote with tabs.
+
+    Each of its rows ends in a spare cell, so that a row of one blank is not an empty line.
+    """
 
     def chunks() -> Iterator[tuple[str, float]]:
         with path.open("rb") as file:
@@ -82,5 +89,6 @@ def copied_grids(path: Path, width: int, label: str) -> Iterator[Grid]:
     done = 0
     for rows in split_rows(chunks(), Splitter("\t"), label):
         spans = (each.reshape(-1, width + 1)[:, :width] for each in rows.cells[1:])
-        lines, done = np.arange(len(rows.lines)) + done + 1, done + len(rows.lines)
+        lines = done + 1 + np.arange(len(rows.lines))
+        done += len(lines)
         yield Grid(Spans(rows.cells.data, *spans), lines, rows.progress)

@@ -1,4 +1,4 @@
-"""DuckDB, kept off the network and the disk.
+"""Runs DuckDB, which reads JSON and Parquet, without letting it use the network or spill to disk.
 
 No query has bound parameters, since binding one makes DuckDB import pandas.
 """
@@ -18,7 +18,7 @@ from gaintree.support.workers import usable_cores
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-TABS = "(FORMAT csv, HEADER false, DELIMITER '\t', NEW_LINE '\\n'"
+AS_TABBED_TEXT = "FORMAT csv, HEADER false, DELIMITER '\t', NEW_LINE '\\n'"  # options of COPY
 
 
 def connect(threads: int | None = None) -> "DuckDBPyConnection":
@@ -39,7 +39,7 @@ def connect(threads: int | None = None) -> "DuckDBPyConnection":
 
 @contextmanager
 def running(connection: "DuckDBPyConnection") -> Iterator[None]:
-    """Gives a signal, and a lack of memory or of disk, their usual forms."""
+    """Lets a signal stop a query, and turns a lack of memory or of disk into a clear error."""
     import duckdb
 
     try:
@@ -60,9 +60,10 @@ def running(connection: "DuckDBPyConnection") -> Iterator[None]:
 
 @contextmanager
 def _keeping_signals(connection: "DuckDBPyConnection") -> Iterator[None]:
-    """DuckDB drops what a signal's handler raises, and raises "Query interrupted" instead."""
-    stops = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
-    stops = stops if threading.current_thread() is threading.main_thread() else []
+    """Raises what a signal's handler raised, which DuckDB replaces by "Query interrupted"."""
+    stops = []
+    if threading.current_thread() is threading.main_thread():  # no other may set a handler
+        stops = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
     handlers = {stop: own for stop in stops if callable(own := signal.getsignal(stop))}
     raised: list[BaseException] = []
 
@@ -94,5 +95,5 @@ def quoted(name: str) -> str:
 
 
 def path_literal(path: Path) -> str:
-    """That very file, to read: DuckDB would take `*` or `[1]` for a pattern."""
+    """A path to read, as SQL. It is escaped, since DuckDB takes `*` or `[1]` for a pattern."""
     return literal(glob.escape(str(path)))

@@ -9,9 +9,11 @@ _FORMULA = re.compile(r"'*(?P<body>[\t\r].*|\s*[-=+@＝＋－＠].*)", re.DOTALL
 
 
 def needs_guard(text: str) -> bool:
+    """Whether a spreadsheet would run the text, unless an apostrophe is put before it."""
     match = _FORMULA.fullmatch(text)
     return match is not None and match["body"].strip() != "-" and not is_number(match["body"])
 
 
 def unguard(text: str) -> str:
+    """The text without the apostrophe that guarded it, if it has one."""
     return text[1:] if text.startswith("'") and needs_guard(text) else text

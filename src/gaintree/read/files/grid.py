@@ -1,4 +1,4 @@
-"""A stretch of a file's cells as places in one buffer of UTF-8, so that few become strings."""
+"""A file's cells as spans of one UTF-8 buffer, so that few of them become Python strings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,19 +14,26 @@ Row = Sequence[str]
 
 
 class Spans(NamedTuple):
+    """Cells, each of which is the bytes of `data` from its start to its end."""
+
     data: Array  # never empty
     starts: Ints
     ends: Ints
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        # A lone surrogate is written as 0xFF, which no character has.
+        # The lone surrogate between the texts is encoded as 0xFF, which UTF-8 never uses.
         joined = "\udcff".join([*texts, ""]).encode(errors="surrogateescape")
         data = np.frombuffer(joined + b"\n", np.uint8)
         ends = np.flatnonzero(data == 0xFF).astype(np.intc)
         return cls(data, np.append(np.intc(0), ends + 1)[:-1], ends)
 
+    @classmethod
+    def empty(cls, shape: tuple[int, ...]) -> Self:
+        return cls(np.zeros(1, np.uint8), np.zeros(shape, np.intc), np.zeros(shape, np.intc))
+
     def at(self, cells: object) -> "Spans":
+        """The cells that a NumPy index picks."""
         return Spans(self.data, self.starts[cells], self.ends[cells])  # type: ignore[call-overload]
 
     def texts(self) -> list[str]:
@@ -40,7 +47,7 @@ class RaggedRows:
     cells: Spans
     firsts: Ints  # each row's first cell, and then the number of cells
     lines: Ints  # where each row starts in the file
-    progress: float = 1.0
+    progress: float = 1.0  # the share of the file that has been read
 
     @classmethod
     def of(cls, rows: Sequence[Row], lines: Sequence[int]) -> Self:
@@ -51,8 +58,9 @@ class RaggedRows:
         return self.cells.at(slice(*self.firsts[row : row + 2])).texts()
 
     def column(self, place: int) -> list[str]:
-        """Of the rows that reach so far, and have more than one cell."""
-        return self.cells.at(self.firsts[:-1][np.diff(self.firsts) > max(place, 1)] + place).texts()
+        """The cells at this place, of the rows that reach it and have more than one cell."""
+        reaching = np.diff(self.firsts) > max(place, 1)
+        return self.cells.at(self.firsts[:-1][reaching] + place).texts()
 
     def from_line(self, line: int) -> Self:
         row = np.searchsorted(self.lines, line)
@@ -61,7 +69,7 @@ class RaggedRows:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """The rows of a table."""
+    """Rows of a table, each with one cell for each column."""
 
     cells: Spans  # rows by columns
     lines: Ints

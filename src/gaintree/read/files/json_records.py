@@ -1,6 +1,6 @@
-"""JSON Lines, or a JSON array, of records whose keys are the columns.
+"""Reads JSON Lines, or a JSON array, of records whose keys are the columns.
 
-DuckDB reads the file into a temporary file of cells, which is then typed as any CSV is.
+DuckDB copies the file's values into a temporary file of cells, which is then typed as a CSV is.
 """
 
 import csv
@@ -25,7 +25,7 @@ from gaintree.read.files.storage import SKIP_LINES, Input
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 
 SAMPLE_RECORDS = 2_000  # whose keys are tried first
-MOST_KEYS = 200  # past this, the cost of each of DuckDB's columns outweighs that of their cells
+MOST_KEYS = 200  # with more, DuckDB is quicker to give whole records than columns
 
 _COMMENT = re.compile(r"(?<=\n)[ \t]*(?://|#|```).*")
 # A string with no escapes is a quoted cell as it stands, and no other value holds a tab.
@@ -38,7 +38,8 @@ class JsonRecords(source.TextSource):
 
     def __init__(self, file: Input, is_array: bool) -> None:
         super().__init__(file, decimal=None if file.schema else ".")
-        self._is_array, self._cells, keys = is_array, file.scratch / "cells", None
+        self._is_array, self._cells = is_array, file.scratch / "cells"
+        keys = None
         with engine.connect(file.threads) as self._duckdb:
             if not (file.options.encoding or file.skipped or file.is_packed):
                 with suppress(duckdb.Error):  # perhaps a comment, or a key that the sample lacks
@@ -54,22 +55,23 @@ class JsonRecords(source.TextSource):
         return copied_grids(self._cells, len(self.names), self.file.label)
 
     def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
-        """To a model, the number 5.200 is 5.2, but the text "5.200" is as training wrote it."""
+        """One column. For a model, the number 5.200 is 5.2, but "5.200" is read as in training."""
         found, cells = super().column(grid, index, parser), grid.column(index)
         if not self.file.schema or not (found.mark or "." in "".join(found.texts)):
             return found
         numbers = np.empty(len(cells.starts))
         read_numbers(*cells, b".,", b"", b"", numbers)
         numbers[cells.data[cells.starts - 1] == ord('"')] = np.nan
-        return TextColumn.around(numbers, cells, respelled=True)
+        return TextColumn.beside_numbers(numbers, cells, respelled=True)
 
     def _cleaned(self) -> Path:
-        """As plain UTF-8, with an empty line above, and with its comments made empty."""
+        """A copy of the file in plain UTF-8, without its comments and skipped lines."""
         file, path = self.file, self.file.scratch / "json"
-        texts = file.chunks(source.BLOCK_SIZE) if not self._is_array else file.pieces()
+        texts = file.pieces() if self._is_array else file.chunks(source.BLOCK_SIZE)
         with file.reading(), path.open("w", encoding="utf-8") as copy:
             for number, (text, _) in enumerate(texts):
-                copy.write(_COMMENT.sub("", "\n" * (not number or not self._is_array) + text))
+                starts_line = number == 0 or not self._is_array
+                copy.write(_COMMENT.sub("", f"\n{text}" if starts_line else text))
         return path
 
     def _run(self, query: str) -> duckdb.DuckDBPyConnection:
@@ -77,58 +79,72 @@ class JsonRecords(source.TextSource):
             return self._duckdb.execute(query)
 
     def _copy(self, path: Path, sample: int | None) -> list[str]:
+        """Writes the file of cells, and returns its columns.
+
+        With a `sample`, the keys are taken from that many records, and any other key is an error.
+        """
         # A smaller buffer than DuckDB's own, for the first try, lets more threads share the file.
-        file = (
+        arguments = (
             f"{engine.path_literal(path)}, compression = 'uncompressed', hive_partitioning = false"
             f", format = '{'array' if self._is_array else 'newline_delimited'}'"
             f", maximum_object_size = {2**20 if sample else 2**24}"
         )
         found = self._run(
             "SELECT json_keys(json) AS keys, count(*) FROM (SELECT json, row_number() OVER () AS n "
-            f"FROM read_json_objects({file}) LIMIT {sample or 'NULL'}) "
+            f"FROM read_json_objects({arguments}) LIMIT {sample or 'NULL'}) "
             "GROUP BY keys ORDER BY min(n)"
         ).fetchall()
-        places = {key: at for at, key in enumerate(dict.fromkeys(chain(*(k for k, _ in found))))}
-        by_record = len(places) > MOST_KEYS or "" in places
-        if not places or (sample and by_record) or any(len({*k}) < len(k) for k, _ in found):
+        key_lists = [keys for keys, _ in found]
+        as_met = list(dict.fromkeys(chain.from_iterable(key_lists)))
+        by_record = len(as_met) > MOST_KEYS or "" in as_met
+        has_key_twice = any(len(set(keys)) < len(keys) for keys in key_lists)
+        if not as_met or has_key_twice or (sample and by_record):
             raise duckdb.InvalidInputException("it is empty, or a record has a key twice")
-        refuse_width(len(places), self.file.label)
         self.estimated_rows = sum(count for _, count in found)
-        most = max(limits.FREE_JSON_CELLS, limits.MAX_JSON_CELLS_A_CHARACTER * path.stat().st_size)
-        if len(places) * self.estimated_rows > most:
-            raise GaintreeError(
-                f"The records of {self.file.label} share so few keys that their table passes the "
-                f"limit of {limits.MAX_JSON_CELLS_A_CHARACTER} cells for each character of the "
-                "file. Keys are columns: give each record the same ones."
-            )
-        keys = _in_order([keys for keys, _ in found])
-        if not by_record:
-            ((self.estimated_rows,),) = self._run(
-                f"COPY (SELECT {', '.join(_CELL.format(f'c{places[key]}') for key in keys)}, 0 "
-                f"FROM read_json({file}, records = true, sample_size = {sample or -1}, "
-                "maximum_depth = 1, map_inference_threshold = -1, field_appearance_threshold = 0) "
-                f"AS records({', '.join(f'c{at}' for at in places.values())})) "
-                f"TO {engine.literal(str(self._cells))} {engine.TABS}, QUOTE '')"
-            ).fetchall()
+        self._refuse_size(len(as_met), path)
+        keys = _in_order(key_lists)
+        if by_record:
+            self._copy_records(arguments, keys)
             return keys
+        aliases = {key: f"c{at}" for at, key in enumerate(as_met)}
+        ((self.estimated_rows,),) = self._run(
+            f"COPY (SELECT {', '.join(_CELL.format(aliases[key]) for key in keys)}, 0 "
+            f"FROM read_json({arguments}, records = true, sample_size = {sample or -1}, "
+            "maximum_depth = 1, map_inference_threshold = -1, field_appearance_threshold = 0) "
+            f"AS records({', '.join(aliases.values())})) "
+            f"TO {engine.literal(str(self._cells))} ({engine.AS_TABBED_TEXT}, QUOTE '')"
+        ).fetchall()
+        return keys
+
+    def _copy_records(self, arguments: str, keys: list[str]) -> None:
         records = self._run(
-            "SELECT CASE WHEN json_type(json) = 'OBJECT' THEN json_keys(json) ELSE error('a record "
-            f"is no object') END, json_extract_string(json, '$.*') FROM read_json_objects({file})"
+            "SELECT CASE WHEN json_type(json) = 'OBJECT' THEN json_keys(json) "
+            "ELSE error('a record is not an object') END, json_extract_string(json, '$.*') "
+            f"FROM read_json_objects({arguments})"
         )
         with self.file.reading(), self._cells.open("w", encoding="utf-8", newline="") as cells:
             rows = (dict(zip(*record, strict=True)) for record in iter(records.fetchone, None))
             writer = csv.writer(cells, delimiter="\t", lineterminator="\n")
             writer.writerows([*map(row.get, keys), 0] for row in rows)
-        return keys
+
+    def _refuse_size(self, n_keys: int, path: Path) -> None:
+        refuse_width(n_keys, self.file.label)
+        most = max(limits.FREE_JSON_CELLS, limits.MAX_JSON_CELLS_A_CHARACTER * path.stat().st_size)
+        if n_keys * self.estimated_rows > most:
+            raise GaintreeError(
+                f"The records of {self.file.label} share so few keys that their table passes the "
+                f"limit of {limits.MAX_JSON_CELLS_A_CHARACTER} cells for each character of the "
+                "file. Keys are columns: give each record the same ones."
+            )
 
     def _fault(self, error: Exception) -> GaintreeError:
-        """DuckDB's own line numbers leave out the empty lines."""
+        """The error for a file that DuckDB refused. It finds the line, which DuckDB miscounts."""
         chunks = () if self._is_array else self.file.chunks(source.BLOCK_SIZE)
         lines = (line for text, _ in chunks for line in text.split("\n")[:-1])
         for number, line in enumerate(lines, 1):
             try:
                 is_empty = not _COMMENT.sub("", f"\n{line}").strip()
-                if is_empty or json.loads(line, object_pairs_hook=_sound) is ...:
+                if is_empty or json.loads(line, object_pairs_hook=_checked_object) == {}:
                     continue
                 cause = "is not an object"
             except (ValueError, RecursionError) as fault:
@@ -141,19 +157,21 @@ class JsonRecords(source.TextSource):
         return GaintreeError(f"Cannot read {self.file.label} as JSON records: {cause.strip('. ')}.")
 
 
-def _sound(pairs: list[tuple[str, object]]) -> object:
+def _checked_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """An empty stand-in for a JSON object, unless it is one that DuckDB refuses."""
     if len(dict(pairs)) < len(pairs):
         raise ValueError("it has a key twice")
     if re.search("[\ud800-\udfff]", "".join(text for pair in pairs for text in map(str, pair))):
         raise ValueError("it has half of a character")
-    return ...
+    return {}
 
 
 def _in_order(records: list[list[str]]) -> list[str]:
-    """A key that earlier records left out takes its own place, and so is not made the target."""
+    """All the keys. One that the first records lack keeps its place, so it is not the target."""
     keys: dict[str, None] = {}
     for record in records:
-        before, new = dict[str, list[str]](), list[str]()
+        before: dict[str, list[str]] = {}  # the new keys that come before each known one
+        new: list[str] = []
         for key in record:
             if key not in keys:
                 new.append(key)

@@ -1,4 +1,4 @@
-"""Whether a file's first row is like the rows below it, and so may be data and not their names."""
+"""Judges whether a file's first row is data or names, by how like the rows below it is."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,66 +14,78 @@ YEARS = range(1900, 2101)
 
 
 class Likeness:
-    def __init__(self, row: Row, below: Sequence[Row]) -> None:
-        self._numbers: list[str] = []  # numbers or dates, above more of them
-        self._unlike = 0  # how many of those are outside the range of their column
-        self.words = 0  # above numbers or dates
-        self.recurring = 0  # words that their column has again
-        self.odd = 0  # words that it has not, though its words mostly recur
-        # A repeated header must not make the first one look like data.
-        own = list(map(folded, row))
-        order = sorted if len(set(own)) == len(own) > 2 else list
-        others = [
-            each
-            for each in below
-            if folded(each[0]) not in own or order(map(folded, each)) != order(own)
-        ]
-        self._is_common = len(below) - len(others) >= max(2, len(below) / 4)
-        for at in sorted({*range(len(row))[:SAMPLE_COLUMNS], *range(len(row))[-SAMPLE_COLUMNS:]}):
-            self._add(row[at], Counter(each[at].strip() for each in others if at < len(each)))
+    """How the cells of one row compare with the cells below them."""
 
-    def _add(self, cell: str, counts: Counter[str]) -> None:
-        del counts[""]
+    def __init__(self, row: Row, below: Sequence[Row]) -> None:
+        self._numbers: list[str] = []  # its numbers or dates that stand over more of them
+        self._out_of_range = 0  # how many of those are outside the range of their column
+        self.words_over_numbers = 0  # or over dates
+        self._recurring_words = 0  # that their column has again
+        self._lone_words = 0  # that it has not, though its other words mostly recur
+        # A repeated header must not make the first one look like data.
+        names = list(map(folded, row))
+        others = [each for each in below if not _is_copy(each, names)]
+        self._is_common_row = len(below) - len(others) >= max(2, len(below) / 4)
+        places = range(len(row))
+        for at in sorted({*places[:SAMPLE_COLUMNS], *places[-SAMPLE_COLUMNS:]}):
+            column = (each[at].strip() for each in others if at < len(each))
+            self._compare(row[at], Counter(filter(None, column)))
+
+    def _compare(self, cell: str, below: Counter[str]) -> None:
         sort, sorts = sort_of(cell), Counter[Sort]()
-        for text, count in counts.items():
+        for text, count in below.items():
             sorts[sort_of(text)] += count
         usual = max((Sort.WORD, Sort.NUMBER, Sort.DATE), key=sorts.__getitem__)
         if sort is Sort.BLANK or (sort is Sort.MISSING and usual is not Sort.WORD):
             return
-        if sort in (Sort.NUMBER, Sort.DATE) and (sort is usual or not counts):
+        if sort in (Sort.NUMBER, Sort.DATE) and (sort is usual or not below):
             self._numbers.append(cell)
-            if sort is Sort.NUMBER and counts:
-                values = [exact_value(text, ".") for text in counts if sort_of(text) is sort]
-                self._unlike += not min(values) <= exact_value(cell, ".") <= max(values)
-        elif folded(cell) in map(folded, counts):
-            self.recurring += 1
+            if sort is Sort.NUMBER and below:
+                values = [exact_value(text, ".") for text in below if sort_of(text) is sort]
+                self._out_of_range += not min(values) <= exact_value(cell, ".") <= max(values)
+        elif folded(cell) in map(folded, below):
+            self._recurring_words += 1
         elif usual is not Sort.WORD:
-            self.words += 1
-        elif counts:
-            self.odd += min(counts.values()) > 1 or counts.total() > 3 * len(counts)
+            self.words_over_numbers += 1
+        elif below:
+            self._lone_words += min(below.values()) > 1 or below.total() > 3 * len(below)
 
     @property
     def is_data(self) -> bool:
-        if self.words:
-            return self.recurring > 0 and len(self._numbers) + self.recurring > 2 * self.words
+        recurring = self._recurring_words
+        if self.words_over_numbers:
+            return recurring > 0 and len(self._numbers) + recurring > 2 * self.words_over_numbers
+        if self._is_common_row:
+            return True
         if self._numbers:
-            return self._is_common or self.recurring > 0 or not self._numbers_are_names
-        return self._is_common or self.recurring >= max(2, self.odd + 1)
+            return recurring > 0 or not self._numbers_are_names
+        return recurring >= max(2, self._lone_words + 1)
 
     @property
     def is_header(self) -> bool:
-        return not self.is_data and bool(self.words or (self.odd and not self.recurring))
+        """Whether the row is plainly names. A row can be neither that nor plainly data."""
+        only_lone_words = self._lone_words > 0 and not self._recurring_words
+        return not self.is_data and (self.words_over_numbers > 0 or only_lone_words)
 
     @property
     def _numbers_are_names(self) -> bool:
-        """As 0, 1, 2 are, and years, and wavelengths."""
+        """Whether the numbers run in order as names do: 0, 1, 2, or years, or wavelengths."""
         if any(sort_of(cell) is Sort.DATE for cell in self._numbers):
             return False
         values = [float(exact_value(cell, ".")) for cell in self._numbers]
         steps = {after - before for before, after in pairwise(values)}
         if steps == {1} and values[0] in (0, 1):
-            return len(values) > 3 or self.odd > 0 or self._unlike > 1
-        if self._unlike < len(values) or (steps and min(steps) <= 0 <= max(steps)):
+            return len(values) > 3 or self._lone_words > 0 or self._out_of_range > 1
+        is_in_order = not steps or min(steps) > 0 or max(steps) < 0
+        if self._out_of_range < len(values) or not is_in_order:
             return False
-        years = all(value in YEARS for value in values)
-        return len(values) > 4 or (years and len(values) + self.odd > 1)
+        are_years = all(value in YEARS for value in values)
+        return len(values) > 4 or (are_years and len(values) + self._lone_words > 1)
+
+
+def _is_copy(row: Row, names: list[str]) -> bool:
+    """Whether a row repeats the folded names: in any order, if they are three or more."""
+    if folded(row[0]) not in names:
+        return False
+    cells = list(map(folded, row))
+    return sorted(cells) == sorted(names) if len(set(names)) == len(names) > 2 else cells == names

@@ -1,4 +1,4 @@
-"""A Parquet file, or a folder of them. Its types are taken as they are."""
+"""Reads a Parquet file, or a folder of them. The columns keep their stored types."""
 
 import json
 import re
@@ -34,8 +34,8 @@ from gaintree.support.arrays import Array
 from gaintree.tree.schema import Column, Kind, Value
 
 BATCH_CELLS = 10_000_000
-NARROW = 50  # up to here, each column has a query of its own, so an unused one costs nothing
-GROUP = 1_000  # columns a query, past that
+FEW_COLUMNS = 50  # up to here, each column has a query of its own, so an unused one costs nothing
+COLUMNS_A_QUERY = 1_000  # in a wider file
 SAMPLE_ROWS = 20_000
 MOST_KNOWN_TEXTS = 2_000
 
@@ -72,7 +72,7 @@ class Parquet(TableFile):
         except (duckdb.Error, ValueError, LookupError, TypeError) as error:
             cause = str(error).partition("\n")[0].partition(": ")[2][:200]
             raise GaintreeError(
-                f"Cannot read {self.file.label} as Parquet; it may be damaged or cut. {cause}"
+                f"Cannot read {self.file.label} as Parquet; it may be damaged or cut short. {cause}"
             ) from error
 
     def query(self, query: str) -> list[Array]:
@@ -80,55 +80,70 @@ class Parquet(TableFile):
             return list(self._connection.execute(query).fetchnumpy().values())
 
     def _fields(self) -> tuple[list[tuple[str, ParquetColumn]], set[str]]:
-        """The columns, and the names of those that are an index or a partition."""
+        """The columns with their names, and the names of those that are an index or a partition."""
         own = self._stored_names()
-        footers = f"SELECT DISTINCT key, value FROM parquet_kv_metadata({_listed(self._paths)})"
-        arrow, index = dict[str, ArrowField](), list[object]()
-        for key, note in self._connection.execute(footers).fetchall():
-            index += dict(json.loads(note)).get("index_columns", []) if key == b"pandas" else []
-            for name, field in (arrow_fields(note) if key == b"ARROW:schema" else {}).items():
-                if (other := arrow.get(name, field))[:2] != field[:2]:
-                    raise GaintreeError(
-                        f"The files in {self.file.label} have different units for {name!r}. "
-                        "Write them all with one."
-                    )
-                arrow[name] = max(field, other)
-        known, types, *_ = self.query(f"DESCRIBE FROM {self._table(self._paths)}")
+        arrow, index = self._footer_notes()
+        aliases, types, *_ = self.query(f"DESCRIBE FROM {self._table(self._paths)}")
         named = [
             (name, ParquetColumn.stored(alias, kind, arrow.get(name, ArrowField())))
-            for name, alias, kind in zip(own, known, types, strict=False)
+            for name, alias, kind in zip(own, aliases, types, strict=False)
             if not _UNNAMED_INDEX.fullmatch(name)
         ]
         for key, values in self._partitions.items():
             if len(values) < len(self._paths):
-                raise GaintreeError(f"Only some files of {self.file.label} are in a {key}= folder.")
+                raise GaintreeError(
+                    f"Only some files of {self.file.label} are in a folder named {key}=... "
+                    "Move the others into one, or out of the table's folder."
+                )
             if key not in own:
                 named.append((key, ParquetColumn.partition(key, values)))
-        return named, {*self._partitions, *map(str, index)}
+        return named, {*self._partitions, *index}
+
+    def _footer_notes(self) -> tuple[dict[str, ArrowField], list[str]]:
+        """What Arrow's schemas say of each column, and the columns that pandas calls its index."""
+        arrow: dict[str, ArrowField] = {}
+        index: list[str] = []
+        footers = f"SELECT DISTINCT key, value FROM parquet_kv_metadata({_listed(self._paths)})"
+        for key, note in self._connection.execute(footers).fetchall():
+            if key == b"pandas":
+                index += map(str, dict(json.loads(note)).get("index_columns", []))
+            elif key == b"ARROW:schema":
+                for name, field in arrow_fields(note).items():
+                    other = arrow.get(name, field)
+                    if (other.per_second, other.period) != (field.per_second, field.period):
+                        raise GaintreeError(
+                            f"The files in {self.file.label} have different units for {name!r}. "
+                            "Write them all with one."
+                        )
+                    arrow[name] = max(field, other)  # categorical or ordered, if any file says so
+        return arrow, index
 
     def _stored_names(self) -> list[str]:
-        """As the files have them, since DuckDB renames `A` where there is an `a`."""
+        """The names as the files have them, since DuckDB renames `A` where there is an `a`."""
         found = self.query(
             "SELECT file_name, name, coalesce(num_children, 0) "
             f"FROM parquet_schema({_listed(self._paths)})"
         )
-        tops: dict[str, list[str]] = {}
-        nested = 0
-        for path, name, count in zip(*(each.tolist() for each in found), strict=True):
-            if path not in tops:
-                tops[path], nested = [], 0
+        # Each file lists its root, and then each column followed by any fields inside it.
+        names_of: dict[str, list[str]] = {}
+        n_inner = 0
+        for path, name, n_children in zip(*(each.tolist() for each in found), strict=True):
+            if path not in names_of:
+                names_of[path], n_inner = [], 0
+            elif n_inner:
+                n_inner += n_children - 1
             else:
-                tops[path] += [] if nested else [name]
-                nested += count - bool(nested)
-        own = next(iter(tops.values()))
-        refuse_width(len(own), self.file.label)
-        for path, names in tops.items():
-            if differing := set(names) ^ set(own):
+                names_of[path].append(name)
+                n_inner = n_children
+        first = next(iter(names_of.values()))
+        refuse_width(len(first), self.file.label)
+        for path, names in names_of.items():
+            if differing := set(names) ^ set(first):
                 raise GaintreeError(
                     f"The files in {self.file.label} do not have the same columns: see "
-                    f"{min(differing)!r} in {Path(path).name!r}."
+                    f"{min(differing)!r} in {Path(path).name!r}. Keep one table in each folder."
                 )
-        return own
+        return first
 
     def _table(self, paths: list[Path]) -> str:
         filename = engine.literal(PATH) if self._partitions else "false"
@@ -138,7 +153,7 @@ class Parquet(TableFile):
         )
 
     def _levels(self, index: int) -> list[Value] | None:
-        """Of an ordered categorical. Those of text are in a page that only pyarrow shows."""
+        """An ordered categorical's levels. Only pyarrow can read the order of text levels."""
         field, levels = self.fields[index], list[Value]()
         if field.form == "text" and not find_spec("pyarrow"):
             self.file.note(
@@ -161,7 +176,7 @@ class Parquet(TableFile):
         if self.estimated_rows > limits.MAX_ROWS_IN_MEMORY:
             raise GaintreeError(
                 f"{self.file.label} has {self.estimated_rows:,} rows, and the limit in memory is "
-                f"{limits.MAX_ROWS_IN_MEMORY:,}."
+                f"{limits.MAX_ROWS_IN_MEMORY:,}. Use a sample of them."
             )
         return ParquetRows(self, self._table(self._paths), self.estimated_rows)
 
@@ -173,10 +188,13 @@ class Parquet(TableFile):
         for path, size in zip(self._paths, self._sizes, strict=True):
             for start in range(0, size, step):
                 rows = min(step, size - start)
-                clause = f"WHERE file_row_number BETWEEN {start} AND {start + rows - 1}"
-                clause = clause if numbered else f"LIMIT {rows} OFFSET {start}"
+                if numbered:
+                    clause = f"WHERE file_row_number BETWEEN {start} AND {start + rows - 1}"
+                else:
+                    clause = f"LIMIT {rows} OFFSET {start}"
                 batch = ParquetRows(self, f"{self._table([path])} {clause}", rows)
-                batch.first_row, done = done, done + rows
+                batch.first_row = done
+                done += rows
                 batch.progress = done / self.estimated_rows
                 yield batch
         if not done:
@@ -184,6 +202,8 @@ class Parquet(TableFile):
 
 
 class ParquetRows(FileBatch):
+    """Some rows of a Parquet table. `table` is the SQL that gives them."""
+
     def __init__(self, file: Parquet, table: str, n_rows: int) -> None:
         self._file, self._table, self.never_target = file, table, file.never_target
         self.names, self.notices, self.n_rows = file.names, file.notices, n_rows
@@ -208,7 +228,7 @@ class ParquetRows(FileBatch):
         return self._as_frame(name, ordered=False).read_as(name, column)
 
     def _as_frame(self, name: str, ordered: bool) -> MemoryFrame:
-        """One column, to be read as that of any container is."""
+        """A frame of one column, which is then read as that of any container is."""
         field = self.fields[index := self.index(name)]
         if field.form == "nested":
             raise GaintreeError(
@@ -231,17 +251,18 @@ class ParquetRows(FileBatch):
         named = ", ".join(f'{each} AS "\x01{index}"' for index, each in enumerate(expressions))
         return f"SELECT {named} FROM {self._table}"
 
-    def grids(self, only: Sequence[int] = ()) -> Iterator[Grid]:
+    def grids(self) -> Iterator[Grid]:
         file = self._file.file
         path = file.scratch / f"cells-{self.first_row}"
-        rows = f"SELECT *, 0 FROM ({self.selection([self.fields[at].sql for at in only])})"
-        self._file.query(f"COPY ({rows}) TO {engine.literal(str(path))} {engine.TABS})")
-        yield from copied_grids(path, len(only or self.names), file.label)
+        rows = f"SELECT *, 0 FROM ({self.selection()})"
+        self._file.query(f"COPY ({rows}) TO {engine.literal(str(path))} ({engine.AS_TABBED_TEXT})")
+        yield from copied_grids(path, len(self.names), file.label)
         path.unlink()
 
     def fetch(self, index: int) -> Cells:
+        """One column's cells, which are queried once and then kept."""
         if index not in self._values:
-            size = 1 if len(self.names) <= NARROW else GROUP
+            size = 1 if len(self.names) <= FEW_COLUMNS else COLUMNS_A_QUERY
             start = index - index % size
             fields = self.fields[start : start + size]
             if size == 1 and fields[0].form == "text" and self.n_rows > SAMPLE_ROWS:
@@ -252,7 +273,8 @@ class ParquetRows(FileBatch):
         return self._values[index]
 
     def _long_text(self, field: ParquetColumn) -> Categories:
-        """The values in the first rows come as codes, and so only the rest as Python strings."""
+        """A long column of text. DuckDB codes the values of its first rows, to spare most
+        strings."""
         cells = f"(SELECT {field.value} AS cell FROM {self._table})"
         (sample,) = self._file.query(
             f"SELECT DISTINCT * FROM (FROM {cells} LIMIT {SAMPLE_ROWS}) "

@@ -26,17 +26,20 @@ _PARTITION_TYPES = {
     "DATE": r"\d{4}-[01]\d-[0-3]\d",
     "VARCHAR": ".*",
 }
-_NO_PARTITION = ("__HIVE_DEFAULT_PARTITION__", "NULL")
+_BLANK_PARTITIONS = ("__HIVE_DEFAULT_PARTITION__", "NULL", "")
 
 
 class ParquetColumn(NamedTuple):
+    """A column: the SQL that gives it, and its DuckDB type."""
+
     sql: str
     type: str
     arrow: ArrowField = ArrowField()
-    ticks: str = ""  # a duration or a period as the whole number that is stored
+    ticks: str = ""  # SQL for a duration or a period as the whole number that is stored
 
     @classmethod
     def stored(cls, name: str, kind: str, arrow: ArrowField) -> "ParquetColumn":
+        """A column of the files. Arrow's durations become seconds, and pandas's periods dates."""
         sql = quoted(name)
         if arrow.per_second and kind == "BIGINT":
             micros = f"{sql} // 1000" if arrow.per_second > 10**6 else sql
@@ -47,6 +50,7 @@ class ParquetColumn(NamedTuple):
             months = f"{sql} * {MONTHS_OF[unit]} + {MONTH_NUMBERS.get(end.lower(), 12) - 12}"
             first = f"(DATE '1970-01-01' + to_months(({months})::INTEGER))"
         elif unit in SECONDS_OF:
+            # Week 0 of the weeks that end on a Sunday began ten days before 1970.
             start = (DAYS.index(end) - 10) * 86_400 if end in DAYS else 0
             first = f"make_timestamp(({sql} * {SECONDS_OF[unit]} + {start}) * 1000000)"
         else:
@@ -55,19 +59,20 @@ class ParquetColumn(NamedTuple):
 
     @classmethod
     def partition(cls, key: str, values: list[str]) -> "ParquetColumn":
-        """From the last folder of that name in a row's path, which is one inside the data set."""
+        """A column whose value is in each row's path, in the last folder named `key=value`."""
         pattern = literal(rf".*[/\\]{re.escape(key)}=([^/\\]*)[/\\]")
         cell = f"url_decode(regexp_extract({quoted(PATH)}, {pattern}, 1))"
-        filled = {*values} - {*_NO_PARTITION, ""}
+        filled = set(values) - set(_BLANK_PARTITIONS)
         kind = next(
-            k for k, p in _PARTITION_TYPES.items() if all(re.fullmatch(p, v) for v in filled)
+            kind
+            for kind, spelling in _PARTITION_TYPES.items()
+            if all(re.fullmatch(spelling, value) for value in filled)
         )
-        return cls(
-            f"(CASE WHEN {cell} NOT IN {(*_NO_PARTITION, '')} THEN {cell}::{kind} END)", kind
-        )
+        return cls(f"(CASE WHEN {cell} NOT IN {_BLANK_PARTITIONS} THEN {cell}::{kind} END)", kind)
 
     @property
     def form(self) -> str:
+        """What it holds: date, duration, number, text, nested, or wide (integers past 64 bits)."""
         if self.type.startswith(("DATE", "TIMESTAMP")) and not self.type.endswith("]"):
             return "date"
         if self.type.startswith(("STRUCT", "MAP", "UNION")) or self.type.endswith("]"):
@@ -80,10 +85,11 @@ class ParquetColumn(NamedTuple):
 
     @property
     def value(self) -> str:
-        """Dates and durations are seconds, and what NumPy cannot hold is text."""
+        """SQL for its values: dates and durations as seconds, and what NumPy lacks as text."""
         sql, form = self.sql, self.form
         if form == "date":
-            sql += "::TIMESTAMPTZ" * ("TZ" in self.type or "ZONE" in self.type)
+            if "TZ" in self.type or "ZONE" in self.type:
+                sql += "::TIMESTAMPTZ"
             return (
                 f"CASE WHEN isfinite({sql}) THEN epoch_us({sql}) / 1e6 WHEN {sql} = 'infinity' "
                 f"THEN {LAST_SECOND} WHEN {sql} = '-infinity' THEN {FIRST_SECOND} END"
@@ -98,7 +104,7 @@ class ParquetColumn(NamedTuple):
 
 
 def parts_of(folder: Input) -> list[Path]:
-    """Writers mark what is unfinished, or is no data, with a leading `_` or `.`."""
+    """The Parquet files in a folder, but for those that a leading `_` or `.` marks as no data."""
     root = folder.path
     while "=" in root.name or (root.name == "data" and (root.parent / "metadata").is_dir()):
         root = root.parent

@@ -1,4 +1,4 @@
-"""How the lines of a text file divide into cells."""
+"""Finds how the lines of a text file divide into cells."""
 
 import re
 from collections import Counter
@@ -26,13 +26,18 @@ _LINE = re.compile(r".+")
 
 @dataclass(frozen=True)
 class Splitter:
+    """One way to divide lines into cells."""
+
     separator: str
     spaced: bool = False  # spaces after a separator are no part of the cell
     gaps: bool = False  # cells are two or more spaces apart
     starts: tuple[int, ...] = ()  # cells start at these places in the line
 
     def split(self, text: str) -> tuple[RaggedRows, str, int]:
-        """The rows, with lines from 0; the text from a quote that is open; the lines before it."""
+        """The rows, any text from a quote that is still open, and the number of lines before it.
+
+        The rows' lines are counted from 0.
+        """
         if self.gaps or self.starts:
             lines = text.split("\n")
             filled = [number for number, line in enumerate(lines) if line.strip()]
@@ -41,11 +46,12 @@ class Splitter:
         if self.separator == " ":
             text = "\n".join(line.strip(" ") for line in text.split("\n"))
         data = np.frombuffer(bytearray(text or "\n", "utf-8"), np.uint8)
-        starts, ends, firsts, at, used = grid_kernel.split(
+        starts, ends, firsts, row_lines, used = grid_kernel.split(
             data, self.separator.encode(), self.spaced
         )
         rest = text.encode()[used:].decode() if used < len(data) else ""
-        return RaggedRows(Spans(data, starts, ends), firsts, at[:-1]), rest, int(at[-1])
+        rows = RaggedRows(Spans(data, starts, ends), firsts, row_lines[:-1])
+        return rows, rest, int(row_lines[-1])
 
     def _aligned(self, line: str) -> list[str]:
         if self.gaps:
@@ -62,7 +68,10 @@ def is_rule(text: str) -> bool:
 
 
 def usual_width(rows: list[list[str]]) -> int:
-    """The width that holds the most cells. One row alone makes no width usual, but the first."""
+    """The table's width: of those that several rows have, the one that holds the most cells.
+
+    If no two rows agree, it is that of the first row with more than one cell.
+    """
     widths = Counter(map(len, rows))
     repeated = [width for width, count in widths.items() if count > 1 and width > 1]
     if repeated:
@@ -71,16 +80,13 @@ def usual_width(rows: list[list[str]]) -> int:
 
 
 def find_splitter(head: str, separator: str | None) -> Splitter:
-    end = head.find("\n", SAMPLE_CHARACTERS) + 1 or len(head)
-    every = (match[0] for match in _LINE.finditer(head))
-    filled = (line for line in every if line.strip(" \t;|,") and not is_rule(line))
-    count = min(SAMPLE_LINES, max(10, head.count("\n", 0, end)))
-    lines = [f"{line}\n" for line in islice(filled, count)]
-    lines = [line for line in lines if not line.startswith("# ")] or lines
+    """The splitter that makes the best table of a file's first lines. The user may name one."""
+    lines = _sample_lines(head)
     text = "".join(lines)
     if separator is None:
         candidates = [_separated(text, each) for each in SEPARATORS if each in text]
-        candidates += _aligned(lines) if " " in text or "\t\t" in text else []
+        if " " in text or "\t\t" in text:
+            candidates += _aligned(lines)
     elif separator == " ":
         candidates = [Splitter(" ", spaced=True), *_aligned(lines)]
     elif isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n\0':
@@ -93,17 +99,31 @@ def find_splitter(head: str, separator: str | None) -> Splitter:
     scores = {each: _score(lines, each) for each in candidates}
     if scores and (max(scores.values()) > 0 or separator):
         return max(scores, key=scores.__getitem__)
+    # The file has one column, which may have a separator after it.
     trailing = (each for each in ",;\t" if all(line.endswith(f"{each}\n") for line in lines))
-    return Splitter(next(trailing, NO_SEPARATOR)) if lines else Splitter(",")
+    return Splitter(next(trailing, NO_SEPARATOR))
+
+
+def _sample_lines(head: str) -> list[str]:
+    """The first lines that have cells, without comments. Fewer are taken if they are long."""
+    end = head.find("\n", SAMPLE_CHARACTERS) + 1 or len(head)
+    count = min(SAMPLE_LINES, max(10, head.count("\n", 0, end)))
+    every = (match[0] for match in _LINE.finditer(head))
+    filled = (line for line in every if line.strip(" \t;|,") and not is_rule(line))
+    lines = [f"{line}\n" for line in islice(filled, count)]
+    return [line for line in lines if not line.startswith("# ")] or lines
 
 
 def _separated(text: str, separator: str) -> Splitter:
-    usually = text.count(f"{separator} ") > 0.9 * text.count(separator)
+    """The splitter at a separator, which skips spaces after it if the text is written so."""
+    usually_spaced = text.count(f"{separator} ") > 0.9 * text.count(separator)
     mark = re.escape(separator)
-    return Splitter(separator, usually or bool(re.search(rf'{mark} +"[^"\s{mark}]', text)))
+    spaced_quote = re.search(rf'{mark} +"[^"\s{mark}]', text)
+    return Splitter(separator, usually_spaced or bool(spaced_quote))
 
 
 def _aligned(lines: list[str]) -> list[Splitter]:
+    """The splitters to try on columns that are lined up with spaces."""
     splitters = [Splitter(" ", gaps=True), Splitter(" ", spaced=True)]
     whole = [line.rstrip() for line in lines]
     gapped = [line for line in whole if _GAP.search(line.strip())]
@@ -128,7 +148,10 @@ def _outline(lines: list[str], length: int) -> str:
 
 
 def _score(lines: list[str], splitter: Splitter) -> float:
-    """Rows of one width count most, then cells with no other separator left in them; 0 is no."""
+    """How good a table the splitter makes of the lines, or 0 if it makes none.
+
+    Rows of one width count most, and then cells with no other separator left in them.
+    """
     found, rest, _ = splitter.split("".join(lines))
     rows = [found.row(row) for row in range(len(found.lines))]
     # A quote may be left open by the end of the sample, or by the wrong separator.

@@ -1,4 +1,4 @@
-"""A file whose cells are text, and so have to be typed."""
+"""What the formats whose cells are text have in common: CSV, ARFF, JSON and workbooks."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -12,25 +12,31 @@ BLOCK_SIZE = 2**22  # characters read at a time. The table is found in the first
 
 
 def block_size(width: int) -> int:
-    """A wide table has longer blocks, since each of their columns has a cost of its own."""
+    """The characters to read at a time. A wide table gets more, as each column of a block has a
+    fixed cost."""
     return BLOCK_SIZE * min(1 + width // 500, 8)
 
 
 class TextSource(ABC):
+    """The cells of a file as text, before its columns are typed."""
+
     names: list[str]
     estimated_rows: int
-    unit = "line"
+    unit = "line"  # what a message calls a row's place
     separator: str | None = None  # None if the format has cells of its own
     never_target: tuple[str, ...] = ()
 
     def __init__(self, file: Input, decimal: str | None = None) -> None:
-        """`decimal` is the format's own mark, if it has one."""
-        self.file, self.kinds = file, dict[str, Kind]()  # those that the format declares
-        self.decimal, self.day_first = file.options.decimal or decimal, file.options.day_first
+        """Starts from the user's options. `decimal` is the format's own mark, if it has one."""
+        self.file = file
+        self.kinds: dict[str, Kind] = {}  # those that the file declares
+        self.decimal = file.options.decimal or decimal
+        self.day_first = file.options.day_first
 
     @abstractmethod
     def grids(self) -> Iterator[Grid]:
-        """At least one, and the same on every pass."""
+        """One pass over the data rows, a block at a time. There is at least one block."""
 
     def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
+        """One column of a block, with its plain numbers parsed."""
         return parser.parse(grid.column(index))

@@ -1,4 +1,4 @@
-"""A file as bytes and as text: standard input, gzip, decoding, and their limits."""
+"""Reads a file as bytes and as text: standard input, gzip, encodings, and their limits."""
 
 import gzip
 import io
@@ -18,7 +18,7 @@ from typing import IO
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions
+from gaintree.options import FileOptions, is_a
 from gaintree.tree.schema import Schema
 
 GZIP_MARK = b"\x1f\x8b"
@@ -27,7 +27,7 @@ SKIP_LINES = "--skip-lines (skip_lines= in Python)"
 
 
 class Input:
-    """A file, and what is asked of it. It can be read many times, as a pipe is first copied."""
+    """A file, with the options for reading it. A pipe is copied first, so it can be read again."""
 
     def __init__(
         self,
@@ -43,7 +43,8 @@ class Input:
         self.label = "standard input" if name == "-" else repr(name)
         self.path = Path(os.path.expanduser(name)).absolute()
         self.suffix = Path(name.lower().removesuffix(".gz")).suffix
-        self.encoding, self.skipped = options.encoding or "utf-8", _line_numbers(options.skip_lines)
+        self.encoding = options.encoding or "utf-8"
+        self.skipped = _line_numbers(options.skip_lines)
         with self.reading():
             if name == "-":
                 self._copy(sys.stdin.buffer)
@@ -53,16 +54,16 @@ class Input:
             elif not self.path.is_file() and not self.path.is_dir():
                 with self.path.open("rb") as pipe:
                     self._copy(pipe)
-        self.is_packed = self.path.is_file() and self.start(2) == GZIP_MARK
+        self.is_packed = self.path.is_file() and self.first_bytes(2) == GZIP_MARK
 
     def note(self, notice: str) -> None:
-        """Once only, however often the file is read."""
+        """Adds a notice, once only, however often the file is read."""
         if notice not in self.notices:
             self.notices.append(notice)
 
     @cached_property
     def scratch(self) -> Path:
-        """A private folder that lasts as long as this does."""
+        """A private temporary folder, which lasts as long as this object."""
         folder = tempfile.mkdtemp(prefix="gaintree-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return Path(folder)
@@ -78,10 +79,13 @@ class Input:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
+        """Turns what can go wrong with the file's bytes into a clear error."""
         try:
             yield
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise GaintreeError(f"Cannot unpack {self.label}: it is damaged or cut.") from error
+            raise GaintreeError(
+                f"Cannot unpack {self.label}: it is damaged or cut short. Get a new copy."
+            ) from error
         except OSError as error:
             cause = (error.strerror or str(error)).lower()
             raise GaintreeError(f"Cannot read {self.label}: {cause}.") from error
@@ -91,12 +95,12 @@ class Input:
                 "with --encoding (encoding= in Python), such as windows-1252, gbk or utf-16."
             ) from error
 
-    def start(self, size: int) -> bytes:
+    def first_bytes(self, size: int) -> bytes:
         with self.reading(), self.path.open("rb") as file:
             return file.read(size)
 
     def pieces(self) -> Iterator[tuple[str, float]]:
-        """The text, and the share of the file that has been read."""
+        """The text in pieces, each with the share of the file that has been read."""
         with self.reading(), self.path.open("rb") as file:
             size = max(os.fstat(file.fileno()).st_size, 1)
             unpacked: IO[bytes] | gzip.GzipFile = file
@@ -118,6 +122,7 @@ class Input:
                 piece = text.read(READ_SIZE)
 
     def _is_swollen(self, unpacked: int, packed: int) -> bool:
+        """Whether gzip has expanded suspiciously so far. Past the limit, that is an error."""
         if unpacked > max(limits.FREE_EXPANSION_BYTES, limits.MAX_EXPANSION * packed):
             raise GaintreeError(
                 f"{self.label} unpacks to over {limits.MAX_EXPANSION} times its size, which is "
@@ -126,42 +131,55 @@ class Input:
         return unpacked > limits.MAX_EXPANSION * packed
 
     def chunks(self, size: int) -> Iterator[tuple[str, float]]:
-        """Whole lines, of which the skipped ones are empty. The last chunk's progress is 1."""
-        held, n_held, open_line, line, skipped = list[str](), 0, 0, 1, self.skipped[::-1]
+        """The text in chunks of whole lines, each with the share of the file that has been read.
 
-        def whole(text: str) -> str:
-            nonlocal line
-            first, line = line, line + (text.count("\n") if skipped else 0)
-            lines = text.split("\n") if skipped and skipped[-1] < line else [text]
-            while skipped and skipped[-1] < line:
-                lines[skipped.pop() - first] = ""
-            return "\n".join(lines)
+        The lines that the user skips are made empty. Only the last chunk's share is 1.
+        """
+        to_skip, next_line = self.skipped[::-1], 1
+        for text, progress in self._whole_lines(size):
+            if to_skip:
+                lines = text.split("\n")
+                first_line, next_line = next_line, next_line + len(lines) - 1
+                while to_skip and to_skip[-1] < next_line:
+                    lines[to_skip.pop() - first_line] = ""
+                text = "\n".join(lines)
+            if progress == 1:
+                self.refuse_skipping_past(to_skip, next_line - 1, "line")
+            yield text, progress
 
+    def _whole_lines(self, size: int) -> Iterator[tuple[str, float]]:
+        held: list[str] = []
+        n_held = 0
+        unfinished = 0  # the characters so far of a line that has not ended
         for number, (piece, progress) in enumerate(self.pieces()):
             if (at := piece.find("\0")) >= 0:
                 raise GaintreeError(
-                    f"{self._line(number, piece[:at])} holds a NUL character. If the file is "
-                    "UTF-16, give --encoding utf-16-le (encoding= in Python); else remove it."
+                    f"{self._place(number, piece[:at])} holds a NUL character, so it is not plain "
+                    "text. If the file is UTF-16, give --encoding utf-16-le (encoding= in "
+                    "Python). Otherwise remove the character."
                 )
             end = piece.rfind("\n") + 1
-            if open_line + (piece.find("\n") if end else len(piece)) > limits.MAX_LINE_CHARACTERS:
+            if unfinished + (piece.find("\n") if end else len(piece)) > limits.MAX_LINE_CHARACTERS:
                 raise GaintreeError(
-                    f"{self._line(number, '')} is longer than the limit of "
-                    f"{limits.MAX_LINE_CHARACTERS:,} characters."
+                    f"{self._place(number, '')} is longer than the limit of "
+                    f"{limits.MAX_LINE_CHARACTERS:,} characters. Put each row on a line of its own."
                 )
-            open_line = len(piece) - end + (0 if end else open_line)
-            if (n_held := n_held + len(piece)) >= size and end:
-                yield whole("".join([*held, piece[:end]])), min(progress, 0.999)
+            unfinished = len(piece) - end if end else unfinished + len(piece)
+            n_held += len(piece)
+            if n_held >= size and end:
+                yield "".join([*held, piece[:end]]), min(progress, 0.999)
                 held, n_held, piece = [], 0, piece[end:]
             held.append(piece)
-        last = whole("".join(held) + "\n" * (open_line > 0))
-        self.refuse_skipping_past(skipped, line - 1, "line")
-        yield last, 1.0
+        yield "".join(held) + ("\n" if unfinished else ""), 1.0
 
-    def _line(self, pieces: int, more: str) -> str:
-        """Lines are counted only for a message, as that takes a tenth of the time to parse them."""
-        above = (piece.count("\n") for piece, _ in islice(self.pieces(), pieces))
-        return f"Line {1 + sum(above) + more.count(chr(10))} of {self.label}"
+    def _place(self, n_pieces: int, more: str) -> str:
+        """The line that follows so many pieces and some more text, for a message.
+
+        Lines are counted only now, since that adds a tenth to the time of reading them.
+        """
+        above = sum(piece.count("\n") for piece, _ in islice(self.pieces(), n_pieces))
+        line = 1 + above + more.count("\n")
+        return f"Line {line} of {self.label}"
 
     def refuse_skipping_past(self, skipped: list[int], last: int, unit: str) -> None:
         if max(skipped, default=0) > last:
@@ -171,7 +189,10 @@ class Input:
 
 
 def _line_numbers(given: Iterable[int] | None) -> list[int]:
-    lines = [] if given is None else list(given) if isinstance(given, Iterable) else [0]
-    if not all(isinstance(line, Integral) and line is not True and line > 0 for line in lines):
-        raise GaintreeError(f"{SKIP_LINES} takes a list of line numbers from 1, not {given!r}.")
-    return sorted(set(map(int, lines)))
+    if given is None:
+        return []
+    if isinstance(given, Iterable):
+        lines = list(given)
+        if all(is_a(line, Integral) and line > 0 for line in lines):
+            return sorted(set(map(int, lines)))
+    raise GaintreeError(f"{SKIP_LINES} takes a list of line numbers from 1, not {given!r}.")

@@ -1,4 +1,4 @@
-"""What a column holds, gathered block by block in bounded memory, and the kind that follows."""
+"""Surveys what a column of text holds, block by block in bounded memory, to decide its kind."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -15,19 +15,20 @@ from gaintree.errors import GaintreeError
 from gaintree.read.files.text_column import TextColumn
 from gaintree.support.arrays import Flags, Floats
 
-# A word among more distinct numbers than this, which fill this share, is a mistake.
+# A word is a mistake in a column where more than so many distinct numbers fill this share.
 FEW_NUMBERS = 8
 NEARLY_ALL = 0.9
 MOST_STRAY_WORDS = 10_000
 
 
-class Examined:
-    """One block of one column, with its texts read."""
+class ColumnBlock:
+    """One block of one column, with each of its distinct texts read by the grammar."""
 
     def __init__(self, column: TextColumn, place: Callable[[int], str]) -> None:
-        self.column, self.place, self.readings = column, place, Readings(column.texts)
-        self.having = self.readings.sorts == np.arange(len(Sort))[:, None]  # each sort's texts
-        self.cells: list[int] = (self.having @ column.counts).tolist()  # of each sort
+        self.column, self.place = column, place
+        self.readings = Readings(column.texts)
+        self.is_sort = self.readings.sorts == np.arange(len(Sort))[:, None]  # sorts by texts
+        self.cells: list[int] = (self.is_sort @ column.counts).tolist()  # how many of each sort
 
     def first(self, texts: Flags) -> Cell | None:
         """The first cell with any of these texts."""
@@ -39,13 +40,15 @@ class Examined:
         return None if numbers is None else self._first_row(~np.isnan(numbers))
 
     def _first_row(self, rows: Flags) -> Cell | None:
-        row = int(rows.argmax()) if rows.any() else None
-        return None if row is None else Cell(self.place(row), self.column.text(row))
+        if not rows.any():
+            return None
+        row = int(rows.argmax())
+        return Cell(self.place(row), self.column.text(row))
 
 
 @dataclass
 class Tally:
-    """The cells of a column that are numbers, or those that are dates."""
+    """What a survey has seen of a column's numbers, or of its dates."""
 
     evidence: Evidence
     cells: int = 0
@@ -53,57 +56,70 @@ class Tally:
     stray: Cell | None = None  # the first cell that is something else
     stray_words: set[str] = field(default_factory=set)  # the first MOST_STRAY_WORDS of them
 
-    def add_strays(self, part: Examined) -> None:
-        sorts = part.readings.sorts
+    def add_strays(self, block: ColumnBlock) -> None:
+        sorts = block.readings.sorts
         strays = (sorts > Sort.MISSING.value) & (sorts != self.evidence.sort.value)
-        self.stray = self.stray or part.first(strays)
-        if part.cells[Sort.WORD] or (self.cells and self.stray):
-            some = np.flatnonzero(strays)[: MOST_STRAY_WORDS - len(self.stray_words)]
-            self.stray_words.update(map(part.column.texts.__getitem__, some.tolist()))
+        self.stray = self.stray or block.first(strays)
+        if block.cells[Sort.WORD] or (self.cells and self.stray):
+            room = MOST_STRAY_WORDS - len(self.stray_words)
+            texts = block.column.texts
+            self.stray_words.update(texts[at] for at in np.flatnonzero(strays)[:room].tolist())
 
     def count(self, cells: int, values: Floats) -> None:
         self.cells += cells
-        for some in (values[:100], values):
+        for some in (values[:100], values):  # the first few usually suffice
             if len(self.distinct) <= FEW_NUMBERS:
                 self.distinct.update(np.unique(some)[: FEW_NUMBERS + 1].tolist())
 
 
 class TextSurvey:
+    """What the cells of one column have been so far."""
+
     def __init__(self) -> None:
         self.tallies = {sort: Tally(Evidence(sort)) for sort in (Sort.NUMBER, Sort.DATE)}
         self.filled = 0  # cells that are neither blank nor a word for that
-        self.coded = self.percent = self.has_missing_words = False
+        self.has_missing_words = False  # such as NA
+        self.coded = False  # some cell has digits that a number would not keep, as 007 has
+        self.percent = False
         self.fractional = [False, False]  # for each way of reading the numbers
-        self.currencies: dict[str, Cell] = {}
-        self._all_clocks = True
-        self._has_decimals = self._round_thousand = self._small_whole = False
+        self.currencies: dict[str, Cell] = {}  # the first cell of each
+        self._all_clocks = True  # every word is a duration
+        self._has_decimals = False
+        self._has_round_thousand = False  # such as 12.500
+        self._has_small_whole = False  # such as 850
 
-    def add(self, part: Examined) -> None:
-        self.filled += sum(part.cells[sort] for sort in (Sort.NUMBER, Sort.DATE, Sort.WORD))
-        self.has_missing_words |= part.cells[Sort.MISSING] > 0
-        if self._all_clocks and part.cells[Sort.WORD]:
-            words = compress(part.column.texts, part.having[Sort.WORD])
+    def add(self, block: ColumnBlock) -> None:
+        self.filled += sum(block.cells[sort] for sort in (Sort.NUMBER, Sort.DATE, Sort.WORD))
+        self.has_missing_words |= block.cells[Sort.MISSING] > 0
+        if self._all_clocks and block.cells[Sort.WORD]:
+            words = compress(block.column.texts, block.is_sort[Sort.WORD])
             self._all_clocks = all(map(is_clock, words))
         for sort, tally in self.tallies.items():
-            if part.cells[sort]:
-                own = part.having[sort]
-                tally.evidence.add(part.readings, own, part.first)
-                tally.count(part.cells[sort], part.readings.read(sort, 0)[own])
+            if block.cells[sort]:
+                own = block.is_sort[sort]
+                tally.evidence.add(block.readings, own, block.first)
+                tally.count(block.cells[sort], block.readings.read(sort, 0)[own])
                 if sort is Sort.NUMBER:
-                    self._add_numerals(part, own)
-            tally.add_strays(part)
-        if part.column.numbers is not None:
-            numbers = part.column.numbers[~np.isnan(part.column.numbers)]
-            self.filled += len(numbers)
-            if not (part.column.mark or self._small_whole):
-                self._small_whole = bool(((numbers >= 1) & (numbers < 1000)).any())
-            self.tallies[Sort.NUMBER].count(len(numbers), numbers)
-            self.tallies[Sort.DATE].stray = self.tallies[Sort.DATE].stray or part.first_parsed()
-            if not (self._has_decimals and all(self.fractional)) and not are_whole(numbers):
-                self.fractional, self._has_decimals = [True, True], True
+                    self._add_numerals(block, own)
+            tally.add_strays(block)
+        if (parsed := block.column.numbers) is not None:
+            self._add_parsed(block, parsed[~np.isnan(parsed)])
 
-    def _add_numerals(self, part: Examined, own: Flags) -> None:
-        readings = part.readings
+    def _add_parsed(self, block: ColumnBlock, numbers: Floats) -> None:
+        """Adds the numbers that the parser read, which are not among the block's texts."""
+        self.filled += len(numbers)
+        if not (block.column.mark or self._has_small_whole):
+            self._has_small_whole = bool(((numbers >= 1) & (numbers < 1000)).any())
+        self.tallies[Sort.NUMBER].count(len(numbers), numbers)
+        dates = self.tallies[Sort.DATE]
+        dates.stray = dates.stray or block.first_parsed()
+        is_settled = self._has_decimals and all(self.fractional)
+        if not is_settled and not are_whole(numbers):
+            self.fractional, self._has_decimals = [True, True], True
+
+    def _add_numerals(self, block: ColumnBlock, own: Flags) -> None:
+        """Adds the texts that are numbers, which `own` marks."""
+        readings = block.readings
         self.coded |= bool(readings.coded[own].any())
         self.percent |= bool(readings.percent[own].any())
         for way in (0, 1):
@@ -111,16 +127,16 @@ class TextSurvey:
         self._has_decimals |= not are_whole(readings.read(Sort.NUMBER, 0)[own & ~readings.coded])
         for currency, indices in readings.currencies.items():
             texts = np.bincount(indices, minlength=len(own)) > 0
-            if currency not in self.currencies and (cell := part.first(texts)):
+            if currency not in self.currencies and (cell := block.first(texts)):
                 self.currencies[currency] = cell
         point, comma = readings.values[:, own]
-        self._round_thousand |= bool((comma[readings.ambiguous[own]] % 10 == 0).any())
-        self._small_whole |= bool(((point == comma) & (point >= 1) & (point < 1000)).any())
+        self._has_round_thousand |= bool((comma[readings.ambiguous[own]] % 10 == 0).any())
+        self._has_small_whole |= bool(((point == comma) & (point >= 1) & (point < 1000)).any())
 
     @property
     def suggests_thousands(self) -> bool:
-        """Whoever writes 850 without decimals does not write twelve and a half as 12.500."""
-        return self._round_thousand and self._small_whole
+        """Whether `12.500` likely has thousands: beside `850`, 12.5 would not be written so."""
+        return self._has_round_thousand and self._has_small_whole
 
     @property
     def holds_durations(self) -> bool:
@@ -142,7 +158,7 @@ class TextSurvey:
         return self.coded and not self._has_decimals
 
     def own_sort(self, name: str) -> Sort:
-        """NUMBER, DATE or WORD, where the user has not said which."""
+        """What the column is if the user has not said: NUMBER, DATE or WORD."""
         sort = self.likeliest
         tally = self.tallies[sort]
         if self.is_pure and len(self.currencies) > 1:

@@ -1,4 +1,4 @@
-"""A column of a file, with each distinct text once, and with plain numbers already parsed."""
+"""A column of a file's cells, with each distinct text held once and plain numbers parsed."""
 
 import re
 from collections.abc import Sequence
@@ -17,9 +17,11 @@ from gaintree.support.arrays import Array, Floats, Ints
 
 NO_TEXT = -1
 SAMPLE_TEXTS = 200
-FEW_TEXTS = 100  # so few numerals may well be wanted as categories, and so as they were typed
+FEW_TEXTS = 100  # so few numerals stay texts, as they may be wanted as categories
 
-_DRESSED = re.compile(r"-?([$€£¥]?)([0-9.,]+)(?:[eE][-+][0-9]+)?( ?[%$€£¥]?)")
+_MARK_BYTES = {".": b".,", ",": b",.", None: b"\xff\xff"}  # as `read_numbers` takes them
+# A number, with any sign before it and after it.
+_SIGNED = re.compile(r"-?([$€£¥]?)([0-9.,]+)(?:[eE][-+][0-9]+)?( ?[%$€£¥]?)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,23 +30,25 @@ class TextColumn:
     texts: list[str]
     numbers: Floats | None = None  # what the parser has read; NaN elsewhere
     mark: str | None = None  # the decimal mark with which it read them, if any
-    respelled: bool = False  # whether `spelled` may not give them as they were typed
-    plain: bool = False  # whether it read them all, but for a text that proves the mark
+    respelled: bool = False  # whether `spelled` may differ from what was typed, as for 1.50
+    all_parsed: bool = False  # whether it read every cell, but for one that proves the mark
 
     @classmethod
     def of(cls, cells: Spans) -> Self:
+        """The cells as texts, with no number parsed."""
         codes = np.empty(len(cells.starts), np.intc)
         return cls(codes, cells.at(code_cells(*cells, codes)).texts())
 
     @classmethod
-    def around(cls, numbers: Floats, cells: Spans, respelled: bool = False) -> Self:
-        """Of a format with numbers of its own, which were never text, and so are never in doubt."""
-        absent = np.isnan(numbers)
-        words = cls.of(cells._replace(ends=np.where(absent, cells.ends, cells.starts)))
-        return words if absent.all() else cls(words.codes, words.texts, numbers, None, respelled)
+    def beside_numbers(cls, numbers: Floats, cells: Spans, respelled: bool = False) -> Self:
+        """A column whose format stores numbers as such. The cells where those are NaN are texts."""
+        is_text = np.isnan(numbers)
+        words = cls.of(cells._replace(ends=np.where(is_text, cells.ends, cells.starts)))
+        return words if is_text.all() else cls(words.codes, words.texts, numbers, None, respelled)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        """The blocks of a column as one."""
         if len(parts) == 1:
             return parts[0]
         texts = list(dict.fromkeys(chain.from_iterable(part.texts for part in parts)))
@@ -54,17 +58,18 @@ class TextColumn:
             return cls(codes, texts)
         numbers = [np.full(len(p.codes), np.nan) if p.numbers is None else p.numbers for p in parts]
         mark = next((part.mark for part in parts if part.mark), None)
-        respelled, plain = any(part.respelled for part in parts), all(part.plain for part in parts)
-        return cls(codes, texts, np.concatenate(numbers), mark, respelled, plain)
+        respelled = any(part.respelled for part in parts)
+        all_parsed = all(part.all_parsed for part in parts)
+        return cls(codes, texts, np.concatenate(numbers), mark, respelled, all_parsed)
 
     def spread(self, by_text: Array, otherwise: float) -> Array:
-        """One item a row, from one item a text."""
+        """Each row's item, given each text's. A row with no text gets `otherwise`."""
         table = np.empty(len(by_text) + 1, by_text.dtype)
         table[:-1], table[-1] = by_text, otherwise
         return table.take(self.codes) if len(by_text) else np.full(len(self.codes), table[0])
 
     def values(self, by_text: Floats, with_numbers: bool = True) -> Floats:
-        """One a row: that of its text, or else the number that was parsed."""
+        """Each row's value: that of its text, or else the number that was parsed."""
         if self.numbers is None or not with_numbers:
             return self.spread(by_text, np.nan)
         if np.isnan(by_text).all():
@@ -83,7 +88,7 @@ class TextColumn:
         return "" if self.numbers is None else _spelled(float(self.numbers[row]))
 
     def spelled(self) -> "TextColumn":
-        """With the numbers as text too, as a spreadsheet would save them."""
+        """The column with its parsed numbers as texts too, as a spreadsheet would save them."""
         if self.numbers is None:
             return self
         held = ~np.isnan(self.numbers)
@@ -100,54 +105,62 @@ def _spelled(number: float) -> str:
 class ColumnParser:
     """Parses a column's numbers, block by block, once its cells have shown how they are written.
 
-    Any other cell stays a text, so a wrong guess costs only time. So do the cell that proves the
-    decimal mark and a block's first with a currency or %, which the grammar must see.
+    A cell written in any other way stays a text, so a wrong guess costs only time. The cell that
+    proves the decimal mark stays a text too, as does a block's first with a currency or % sign,
+    since the survey must see those.
     """
 
     def __init__(self, decimal: str | None = None) -> None:
-        self._allowed = decimal or MARKS
+        self._allowed_marks = decimal or MARKS
         self._mark: str | None = None
-        self._signs = b"", b""
-        self._is_text = False
+        self._signs = b"", b""  # before and after each number
+        self._is_text = False  # whether the column has shown that parsing it is a waste
 
     def parse(self, cells: Spans, proof: int | None = None) -> TextColumn:
+        """One block. `proof` is the row that showed how the numbers are written, if it is here."""
         if self._is_text:
             return TextColumn.of(cells)
-        numbers, dressed = np.empty(len(cells.starts)), any(self._signs)
-        marks = {".": b".,", ",": b",.", None: b"\xff\xff"}[self._mark]
-        left = read_numbers(*cells, marks, *self._signs, numbers)
-        if dressed and len(numbers):
+        n_rows, has_signs = len(cells.starts), any(self._signs)
+        numbers = np.empty(n_rows)
+        n_texts = read_numbers(*cells, _MARK_BYTES[self._mark], *self._signs, numbers)
+        all_parsed = not n_texts and not has_signs
+        respelled = has_signs or bool(self._mark)
+        if all_parsed and proof is None:
+            codes = np.full(n_rows, NO_TEXT, np.int8)
+            return TextColumn(codes, [], numbers, self._mark, respelled, all_parsed)
+        if has_signs and n_rows:
             numbers[np.isnan(numbers).argmin()] = np.nan
         if proof is not None:
             numbers[proof] = np.nan
-        if not (left or dressed or proof is not None):
-            blank = np.full(len(numbers), NO_TEXT, np.int8)
-            return TextColumn(blank, [], numbers, self._mark, bool(self._mark), plain=True)
-        rows, codes = np.flatnonzero(np.isnan(numbers)), np.full(len(numbers), NO_TEXT, np.intc)
-        own = np.empty(len(rows), np.intc)
-        firsts = rows[code_cells(*cells.at(rows), own)]
-        codes[rows] = own
-        many = len(firsts) > min(FEW_TEXTS, len(numbers) // 20)
-        if many and not self._mark and (proof := self._learn(cells, firsts)) is not None:
-            return self.parse(cells, proof)
-        self._is_text = 2 * left > len(numbers) > SAMPLE_TEXTS
-        texts = cells.at(firsts).texts()
-        if left and np.isnan(numbers).all():
-            return TextColumn(codes, texts)
-        respelled = dressed or bool(self._mark)
-        return TextColumn(codes, texts, numbers, self._mark, respelled, not (left or dressed))
+        text_rows = np.flatnonzero(np.isnan(numbers))
+        text_codes = np.empty(len(text_rows), np.intc)
+        first_rows = text_rows[code_cells(*cells.at(text_rows), text_codes)]
+        if not self._mark and len(first_rows) > min(FEW_TEXTS, n_rows // 20):
+            proof = self._learn_notation(cells, first_rows)
+            if proof is not None:
+                return self.parse(cells, proof)
+        self._is_text = n_rows > SAMPLE_TEXTS and 2 * n_texts > n_rows
+        all_codes = np.full(n_rows, NO_TEXT, np.intc)
+        all_codes[text_rows] = text_codes
+        texts = cells.at(first_rows).texts()
+        if n_texts and len(text_rows) == n_rows:
+            return TextColumn(all_codes, texts)
+        return TextColumn(all_codes, texts, numbers, self._mark, respelled, all_parsed)
 
-    def _learn(self, cells: Spans, rows: Ints) -> int | None:
-        """The row from which something new was learned."""
+    def _learn_notation(self, cells: Spans, rows: Ints) -> int | None:
+        """Learns the decimal mark or the signs from one of these rows, and returns that row."""
         for row in rows[:SAMPLE_TEXTS].tolist():
             (text,) = cells.at(slice(row, row + 1)).texts()
-            if not (match := _DRESSED.fullmatch(text)) or not (form := number_form(shape_of(text))):
-                if len(text) > 4:  # no word for a blank, and so this is no column of numbers
+            match = _SIGNED.fullmatch(text)
+            form = number_form(shape_of(text)) if match else None
+            if not (match and form):
+                if len(text) > 4:  # too long for a word such as NA, so these are not numbers
                     break
                 continue
-            signs = match[1].encode(), match[3].encode()
-            marks = match[2][1] if match[2].startswith(("0.", "0,")) else form.marks
-            if len(marks) == 1 and marks[0] in self._allowed:
+            before, digits, after = match.groups()
+            signs = before.encode(), after.encode()
+            marks = digits[1] if digits.startswith(("0.", "0,")) else form.marks
+            if len(marks) == 1 and marks[0] in self._allowed_marks:
                 self._mark, self._signs = marks[0], signs
                 return row
             if any(signs) and not any(self._signs):

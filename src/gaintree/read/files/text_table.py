@@ -1,4 +1,4 @@
-"""The frames of a file of text cells. The whole file is one batch, typed by the same rules."""
+"""The frames of a file whose cells are text: its batches, and the whole file in memory."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.column_types import ColumnTyper, Vocabulary
 from gaintree.read.files.grid import Grid
 from gaintree.read.files.source import TextSource
-from gaintree.read.files.survey import Examined, TextSurvey, count_texts
+from gaintree.read.files.survey import ColumnBlock, TextSurvey, count_texts
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.support.workers import Workers
 from gaintree.tree.schema import Column, Kind, Notation
@@ -27,6 +27,8 @@ ROWS_FOR_THREADS = 10_000  # a shorter column takes less time than handing it ov
 
 
 class TextTable(TableFile):
+    """A file of text cells. Each batch is typed by a survey of the whole file."""
+
     def __init__(self, source: TextSource) -> None:
         self.source, self.names, self.notices = source, source.names, source.file.notices
         self.estimated_rows = source.estimated_rows
@@ -42,40 +44,48 @@ class TextTable(TableFile):
         parsers = [ColumnParser(self.source.decimal) for _ in self.names]
         for grid in self.source.grids():
             batch = _TextBatch(self, grid, parsers, readers)
-            batch.first_row, first_row = first_row, first_row + batch.n_rows
+            batch.first_row = first_row
+            first_row += batch.n_rows
             yield batch
 
     def parsed(self) -> Iterator[tuple["_TextBatch", list[TextColumn]]]:
+        """One pass over the batches, each with all its columns parsed."""
         with Workers(self.source.file.threads) as workers:
             for batch in self.batches():
-                cells = batch.n_rows * len(self.names) * (batch.n_rows >= ROWS_FOR_THREADS)
+                cells = batch.n_rows * len(self.names) if batch.n_rows >= ROWS_FOR_THREADS else 0
                 yield batch, workers.map(batch.column, range(len(self.names)), cells)
 
     @cached_property
     def surveys(self) -> list[TextSurvey]:
-        surveys, share = [TextSurvey() for _ in self.names], SURVEYED_TEXTS / len(self.names)
+        """The survey of each column. The same pass counts the texts of those that have few."""
+        surveys = [TextSurvey() for _ in self.names]
         counts = {index: Counter[str]() for index in range(len(surveys))}
+        most_texts = SURVEYED_TEXTS / len(self.names)
         for batch, columns in self.parsed():
             for index, column in enumerate(columns):
-                surveys[index].add(Examined(column, batch.place))
-                is_counted = index in counts and column.numbers is None
-                if not is_counted or len(count_texts(column, counts[index])) > share:
-                    counts.pop(index, None)
+                surveys[index].add(ColumnBlock(column, batch.place))
+                if index in counts:
+                    count_texts(column, counts[index])
+                    if column.numbers is not None or len(counts[index]) > most_texts:
+                        del counts[index]
         self._counts = counts
         return surveys
 
     def vocabulary(self, index: int, as_typed: bool) -> Vocabulary | None:
-        """That of the whole file, unless it is too large."""
+        """The categories of a column in the whole file, or None if they pass the limit."""
         if (index, as_typed) not in self._vocabularies:
-            survey, counts = self.surveys[index], self._counts.get(index, Counter())
-            self._vocabularies[index, as_typed] = None
-            for grid in () if counts else self.source.grids():
+            self._vocabularies[index, as_typed] = self._find_vocabulary(index, as_typed)
+        return self._vocabularies[index, as_typed]
+
+    def _find_vocabulary(self, index: int, as_typed: bool) -> Vocabulary | None:
+        survey = self.surveys[index]
+        counts = self._counts.get(index, Counter())
+        if not counts:
+            for grid in self.source.grids():
                 count_texts(TextColumn.of(grid.column(index)), counts)
                 if len(counts) > limits.MAX_CATEGORIES:
                     return None
-            found = self.typer.vocabulary(self.names[index], survey, counts, as_typed)
-            self._vocabularies[index, as_typed] = found
-        return self._vocabularies[index, as_typed]
+        return self.typer.vocabulary(self.names[index], survey, counts, as_typed)
 
 
 class _TextBatch(FileBatch):
@@ -107,16 +117,20 @@ class _TextBatch(FileBatch):
         return replace(cells, declared=True) if declared and isinstance(cells, Numbers) else cells
 
     def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
-        (survey, part), as_typed = self._surveyed(index), kind is Kind.CATEGORY
+        survey, whole_column = self._surveyed(index)
+        as_typed = kind is Kind.CATEGORY
         if not as_typed and survey.holds_durations:
             return self._typer.durations(self.column(index))
-        if (sort := self._typer.sort(name, survey, kind)) is not Sort.WORD:
-            part = part or Examined(self.column(index), self.place)
-            return self._typer.ordered(name, survey, sort, part)
+        sort = self._typer.sort(name, survey, kind)
+        if sort is not Sort.WORD:
+            block = whole_column or ColumnBlock(self.column(index), self.place)
+            return self._typer.numbers_or_dates(name, survey, sort, block)
         column = self._as_typed(index)
-        known = None if part else self._table.vocabulary(index, as_typed)
-        counts = {} if known else count_texts(column, Counter())
-        return (known or self._typer.vocabulary(name, survey, counts, as_typed)).encode(column)
+        vocabulary = None if whole_column else self._table.vocabulary(index, as_typed)
+        if vocabulary is None:
+            counts = count_texts(column, Counter())
+            vocabulary = self._typer.vocabulary(name, survey, counts, as_typed)
+        return vocabulary.encode(column)
 
     def read_as(self, name: str, column: Column) -> Cells:
         if name not in self._matched or self._matched[name][0] is not column:
@@ -129,28 +143,32 @@ class _TextBatch(FileBatch):
             return Categories(typed.codes, typed.texts)
         source, cells = self._source, self.column(self.index(name))
         mark = source.decimal or column.notation.decimal or cells.mark
-        has_digits = column.kind is Kind.DATE and cells.numbers is not None  # as 20240314 is
-        if has_digits or column.notation.percent or cells.mark not in (None, mark):
+        # The parser knows nothing of the model, so the grammar reads what it may have misread.
+        dates_as_numbers = column.kind is Kind.DATE and cells.numbers is not None  # 20240314
+        if dates_as_numbers or column.notation.percent or cells.mark not in (None, mark):
             cells = self._as_typed(self.index(name))
         # A reader lasts from batch to batch, as a late cell may put early ones in doubt.
         if name not in self._readers or self._readers[name].column is not column:
             given = Notation(source.decimal, source.day_first)
             self._readers[name] = TextReader(column, given, custom=source.separator != ";")
-        reader, part = self._readers[name], Examined(cells, self.place)
-        by_text, strays = reader.read(cells.texts, part.readings, cells.counts > 0, part.first)
-        if stray := part.first(strays):
+        reader, block = self._readers[name], ColumnBlock(cells, self.place)
+        by_text, strays = reader.read(cells.texts, block.readings, cells.counts > 0, block.first)
+        if stray := block.first(strays):
             raise misfit(column, f"it has {stray}")
         return cells_of_kind(column.kind, cells.values(by_text))
 
     def _as_typed(self, index: int) -> TextColumn:
+        """The column with every cell as a text."""
         return TextColumn.joined([TextColumn.of(grid.column(index)) for grid in self.grids()])
 
-    def _surveyed(self, index: int) -> tuple[TextSurvey, Examined | None]:
+    def _surveyed(self, index: int) -> tuple[TextSurvey, ColumnBlock | None]:
         """The survey of the whole column, and its cells if they are all here."""
         return self._table.surveys[index], None
 
 
 class _WholeText(_TextBatch):
+    """All the rows of a file as one batch, whose columns are surveyed only when they are read."""
+
     def __init__(self, table: TextTable) -> None:
         lines, parts = [], []
         for batch, columns in table.parsed():
@@ -158,7 +176,8 @@ class _WholeText(_TextBatch):
             parts.append(columns)
         super().__init__(table, batch.grid, [], {})
         # The parts are emptied on the way, so that the table is never held twice.
-        self._columns = [TextColumn.joined([p.pop() for p in parts]) for _ in self.names][::-1]
+        last_first = [TextColumn.joined([part.pop() for part in parts]) for _ in self.names]
+        self._columns = last_first[::-1]
         self.lines, self.n_rows = np.concatenate(lines), sum(map(len, lines))
         every = range(len(self.names))
         self._typer = ColumnTyper(table.source, lambda: (self._surveyed(at)[0] for at in every))
@@ -170,15 +189,15 @@ class _WholeText(_TextBatch):
         return self._columns[index]
 
     def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
-        if self._columns[index].plain and kind in (None, Kind.NUMBER):
-            return self._typer.plain(self._columns[index])
+        if self._columns[index].all_parsed and kind in (None, Kind.NUMBER):
+            return self._typer.parsed_numbers(self._columns[index])
         return super()._read(name, index, kind)
 
     def _as_typed(self, index: int) -> TextColumn:
         column = self._columns[index]
         return super()._as_typed(index) if column.respelled else column.spelled()
 
-    def _surveyed(self, index: int) -> tuple[TextSurvey, Examined]:
-        survey, part = TextSurvey(), Examined(self._columns[index], self.place)
-        survey.add(part)
-        return survey, part
+    def _surveyed(self, index: int) -> tuple[TextSurvey, ColumnBlock]:
+        survey, block = TextSurvey(), ColumnBlock(self._columns[index], self.place)
+        survey.add(block)
+        return survey, block

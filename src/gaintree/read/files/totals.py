@@ -1,5 +1,8 @@
-"""Proves rows to be totals. `Total` may be an ordinary category, so every row with the label must
-hold the sums of the rows above it: all of them, or those since an earlier total."""
+"""Finds the rows that are totals.
+
+`Total` may be an ordinary category. So a label marks totals only if every row that has it holds the
+sums of the rows above: of all of them, or of those since an earlier total.
+"""
 
 import re
 from collections import Counter, deque
@@ -27,62 +30,85 @@ _LABEL = re.compile(
 
 
 class Totals:
-    """One pass over a table. Few blocks have a label, so `again` gives the rest only if needed."""
+    """The totals of a table, found block by block in one pass.
 
-    def __init__(self, again: Iterator[Grid]) -> None:
-        self._again, self._unsummed, self._summed = again, 0, 0  # blocks that it is behind
-        self._sums: Floats = np.zeros(1)  # of each column of `_numbers` so far
-        self._marks: deque[Floats] = deque(maxlen=MOST_EARLIER_TOTALS)  # the same, at each total
-        self._ordinary: set[str] = set()
-        self.doubtful = 0  # the line of the last label that stands alone and does not hold
+    Few blocks have a label, so the others are not added up unless a label follows them. They are
+    then taken from `second_pass`. Every array of sums is laid out as `_terms` gives it.
+    """
+
+    def __init__(self, second_pass: Iterator[Grid]) -> None:
+        self._second_pass = second_pass
+        self._n_summed = 0  # blocks that the second pass has yet to give, and that are in the sums
+        self._n_unsummed = 0  # those after them, which are not
+        self._sums: Floats = np.zeros(1)  # of the data rows so far
+        self._sums_at_totals: deque[Floats] = deque(maxlen=MOST_EARLIER_TOTALS)
+        self._ordinary: set[str] = set()  # labels that have turned out to be categories
+        self.doubtful = 0  # the line of the last label that occurs once and does not hold the sums
 
     def among(self, grid: Grid, leading: list[TextColumn]) -> list[int]:
-        """`leading` are the first columns."""
-        labels: dict[int, str] = {}
-        for column in leading if grid.cells.starts.shape[1] > 1 else ():
-            joined = "\n".join(column.texts).lower()
-            if any(stem in joined for stem in _STEMS):
-                found = [
-                    text not in self._ordinary and _LABEL.fullmatch(text) for text in column.texts
-                ]
-                rows = np.flatnonzero(column.spread(np.array(found, bool), False)).tolist()
-                labels.update(zip(rows, map(column.text, rows), strict=True))
+        """The rows of the next block that are totals. `leading` are its first few columns."""
+        labels = self._labels(leading) if grid.cells.starts.shape[1] > 1 else {}
         if not labels:
-            self._unsummed += 1
+            self._n_unsummed += 1
             return []
-        if self._unsummed:
-            for earlier in islice(self._again, self._summed, self._summed + self._unsummed):
-                self._sums = self._sums + np.nansum(_numbers(earlier), axis=0)
-            self._summed = self._unsummed = 0
-        self._summed += 1
-        numbers, counts = _numbers(grid), Counter(labels.values())
-        # The rows of a label that turns out to be ordinary count towards the true totals.
-        for is_final in (False, True):
+        self._catch_up()
+        terms, counts = _terms(grid), Counter(labels.values())
+        # Labels that recur are judged first: if they are ordinary, their rows add to true totals.
+        for judges_all in (False, True):
             rows = sorted(row for row, label in labels.items() if label not in self._ordinary)
-            terms = np.nan_to_num(numbers, posinf=0, neginf=0)
-            terms[rows] = 0
-            sums, marks = self._sums + terms.cumsum(axis=0), self._marks.copy()
+            data = np.nan_to_num(terms, posinf=0, neginf=0)
+            data[rows] = 0
+            sums = self._sums + data.cumsum(axis=0)
+            sums_at_totals = self._sums_at_totals.copy()
             for row in rows:
                 label = labels[row]
-                is_due = (is_final or counts[label] > 1) and label not in self._ordinary
-                is_due = is_due and not _is_bare(grid, row, numbers)
-                if is_due and not _holds(numbers[row], sums[row], marks):
+                if (
+                    (judges_all or counts[label] > 1)
+                    and label not in self._ordinary
+                    and not _is_bare(grid, row, terms)
+                    and not _holds_sums(terms[row], sums[row], sums_at_totals)
+                ):
                     self._ordinary.add(label)
                     self.doubtful = grid.lines[row] if counts[label] == 1 else 0
-                marks.append(sums[row])
+                sums_at_totals.append(sums[row])
         totals = [row for row in rows if labels[row] not in self._ordinary]
-        self._marks.extend(sums[totals])
-        self._sums = self._sums + np.nansum(np.delete(numbers, totals, axis=0), axis=0)
+        self._sums_at_totals.extend(sums[totals])
+        self._sums = self._sums + np.nansum(np.delete(terms, totals, axis=0), axis=0)
+        self._n_summed += 1
         return totals
 
+    def _labels(self, columns: list[TextColumn]) -> dict[int, str]:
+        """The label of each row that is labelled as a total."""
+        labels: dict[int, str] = {}
+        for column in columns:
+            joined = "\n".join(column.texts).lower()
+            if any(stem in joined for stem in _STEMS):  # far quicker than the pattern
+                is_label = [
+                    text not in self._ordinary and _LABEL.fullmatch(text) for text in column.texts
+                ]
+                rows = np.flatnonzero(column.spread(np.array(is_label, bool), False))
+                labels.update((row, column.text(row)) for row in rows.tolist())
+        return labels
 
-def _holds(row: Floats, sums: Floats, marks: deque[Floats]) -> bool:
-    """A sum of one number is that number, which proves nothing unless totals came before it."""
-    since, terms = np.hsplit(sums - np.array([np.zeros(len(sums)), *marks]), 2)
-    own = row[: len(row) // 2]
-    checked = np.isfinite(own) & (since[0] != 0)
-    close = np.isclose(since[:, checked], own[checked], rtol=1e-4).all(axis=1)
-    return bool(own[checked].any() and (terms[close][:, checked] > (not marks)).any())
+    def _catch_up(self) -> None:
+        """Adds up the blocks that were passed over."""
+        if self._n_unsummed:
+            stop = self._n_summed + self._n_unsummed
+            for earlier in islice(self._second_pass, self._n_summed, stop):
+                self._sums = self._sums + np.nansum(_terms(earlier), axis=0)
+            self._n_summed = self._n_unsummed = 0
+
+
+def _holds_sums(row: Floats, sums: Floats, sums_at_totals: deque[Floats]) -> bool:
+    """Whether a row's numbers are the sums since the top of the table, or since some total."""
+    starts = np.array([np.zeros(len(sums)), *sums_at_totals])
+    sums_since, n_terms = np.hsplit(sums - starts, 2)
+    numbers = row[: len(row) // 2]
+    checked = np.isfinite(numbers) & (sums_since[0] != 0)
+    matches = np.isclose(sums_since[:, checked], numbers[checked], rtol=1e-4).all(axis=1)
+    # A sum of one number is that number, which proves nothing unless totals came before it.
+    least_terms = 1 if sums_at_totals else 2
+    return bool(numbers[checked].any() and (n_terms[matches][:, checked] >= least_terms).any())
 
 
 def _is_bare(grid: Grid, row: int, numbers: Floats) -> bool:
@@ -91,11 +117,12 @@ def _is_bare(grid: Grid, row: int, numbers: Floats) -> bool:
     return not others and 2 * np.isfinite(numbers[:row, place]).sum() > max(row, 2)
 
 
-def _numbers(grid: Grid) -> Floats:
-    """The cells that are numbers, and beside them a 1 for each."""
+def _terms(grid: Grid) -> Floats:
+    """What each row adds to the sums: its cells that are numbers, and then a 1 for each."""
     numbers = np.empty(grid.cells.starts.shape)
     for index in range(grid.cells.starts.shape[1]):
         column = ColumnParser().parse(grid.column(index))
         readings = Readings(column.texts)
-        numbers[:, index] = column.values(readings.read(Sort.NUMBER, int(readings.only[1].any())))
+        way = 1 if readings.only[1].any() else 0  # a decimal comma, if some cell needs one
+        numbers[:, index] = column.values(readings.read(Sort.NUMBER, way))
     return np.hstack([numbers, np.isfinite(numbers)])

@@ -52,7 +52,7 @@ class Sheet(TextSource):
     def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
         cells = (self._cells[line - 1][self._positions[index]] for line in grid.lines.tolist())
         numbers = np.array([each if type(each) in (int, float) else None for each in cells], float)
-        return TextColumn.around(numbers, grid.column(index))
+        return TextColumn.beside_numbers(numbers, grid.column(index))
 
 
 def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range]]:

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
+from gaintree.read.files.base import counted
 
 _TAG = rb"<(?:\w{1,20}:)?"
 _ATTRIBUTES = rb"[^<>]{0,200}"
@@ -35,6 +36,8 @@ def not_a_workbook(label: str) -> GaintreeError:
 
 
 class WorkbookArchive:
+    """The parts of a zipped workbook, whose unpacked size is counted as they are read."""
+
     def __init__(self, content: bytes, label: str) -> None:
         self._archive, self._label = zipfile.ZipFile(io.BytesIO(content)), label
         self._parts = {part.filename.lower(): part for part in self._archive.infolist()}
@@ -46,7 +49,7 @@ class WorkbookArchive:
                 self._read(name)
 
     def inspect(self, sheet: str, notices: list[str]) -> list[range]:
-        """The hidden columns. The notices are of cells that are not as a person sees them."""
+        """A sheet's hidden columns. Adds a notice for cells that are not read as they are shown."""
         if not self.is_xlsx:
             return []
         book = ElementTree.fromstring(self._read("xl/workbook.xml"))
@@ -55,18 +58,7 @@ class WorkbookArchive:
         links = ElementTree.fromstring(self._read("xl/_rels/workbook.xml.rels"))
         (target,) = (link.attrib["Target"] for link in links if link.get("Id") == key)
         xml = self._read("xl/" + target.lower().lstrip("/").removeprefix("xl/"))
-        letters, rows = {b""}, 0
-        for match in _FILLED_CELL.finditer(xml):
-            letters.add(match[1][:8].upper())
-            rows = max(rows, int(match[2][:12]))
-        last = max(letters, key=lambda each: (len(each), each))
-        width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[::-1]))
-        refuse_extent(rows, width, self._label, last.decode())
-        if uses := Counter(int(match[1]) for match in _SHARED_USE.finditer(xml)):
-            texts = self._read("xl/sharedstrings.xml", counted=False)
-            starts = [match.start() for match in _SHARED_START.finditer(texts)]
-            sizes = (end - start for start, end in pairwise([*starts, len(texts)]))
-            self._count(sum(size * uses[key] for key, size in enumerate(sizes)))
+        self._refuse_size(xml)
         if b' t="e"' in xml:
             notices.append("Errors in the workbook, such as #DIV/0!, are read as blank.")
         if b"</f>" in xml and _UNSAVED_FORMULA.search(xml):
@@ -76,14 +68,30 @@ class WorkbookArchive:
             )
         hidden = _HIDDEN.findall(xml) if b"hidden=" in xml else []
         if count := sum(tag == b"row" for tag, _ in hidden):
-            rows_are = "1 row that is" if count == 1 else f"{count:,} rows that are"
-            notices.append(f"The sheet was read with {rows_are} hidden or filtered out.")
+            rows = counted(count, "hidden or filtered row")
+            notices.append(f"The sheet has {rows}. Such rows are read like any other.")
         bounds = (list(map(int, _BOUND.findall(text))) for tag, text in hidden if tag == b"col")
         return [range(min(each) - 1, max(each)) for each in bounds]
 
-    def _read(self, name: str, counted: bool = True) -> bytes:
+    def _refuse_size(self, sheet: bytes) -> None:
+        """Refuses a sheet whose rectangle, or whose copies of shared texts, pass the limits."""
+        letters, rows = {b""}, 0
+        for match in _FILLED_CELL.finditer(sheet):
+            letters.add(match[1][:8].upper())
+            rows = max(rows, int(match[2][:12]))
+        last = max(letters, key=lambda each: (len(each), each))
+        width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[::-1]))
+        refuse_extent(rows, width, self._label, last.decode())
+        if uses := Counter(int(match[1]) for match in _SHARED_USE.finditer(sheet)):
+            texts = self._read("xl/sharedstrings.xml", is_new=False)
+            starts = [match.start() for match in _SHARED_START.finditer(texts)]
+            sizes = (end - start for start, end in pairwise([*starts, len(texts)]))
+            self._count(sum(size * uses[key] for key, size in enumerate(sizes)))
+
+    def _read(self, name: str, is_new: bool = True) -> bytes:
         part = self._parts[name]
-        self._count(part.file_size * counted)
+        if is_new:
+            self._count(part.file_size)
         part.file_size += 1  # so that a part which is longer than it says fails its checksum
         with self._archive.open(part) as member:
             return member.read(part.file_size)
