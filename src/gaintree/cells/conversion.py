@@ -32,6 +32,7 @@ HEAD = 256  # a look at so many rows usually settles a question about a whole co
 
 
 def cells_of_array(array: Array, blank: Flags | None = None) -> Cells:
+    """The cells of a NumPy array. `blank` marks rows that are blank, whatever they hold."""
     if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
         array, blank = np.ma.getdata(array), np.ma.getmaskarray(array)
     if blank is not None and not blank.any():
@@ -48,11 +49,12 @@ def cells_of_array(array: Array, blank: Flags | None = None) -> Cells:
     if kind == "m":
         return Durations(_blanked(seconds_in(array), blank, np.nan))
     array = _blanked(array, blank, None)
-    return (kind == "O" and _strings(array)) or cells_of_objects(array.tolist())
+    texts = _strings(array) if kind == "O" else None
+    return texts or cells_of_objects(array.tolist())
 
 
 def _strings(array: Array) -> Categories | None:
-    """The usual column of objects, which has only text and blanks."""
+    """The categories of an array of objects, or None unless all are text or blank."""
     codes = np.empty(len(array), np.int32)
     pandas = sys.modules.get("pandas")
     texts = code_strings(array, codes, (NONE, type(getattr(pandas, "NA", None))))
@@ -69,21 +71,18 @@ def _blanked(array: Array, blank: Flags | None, filler: Any) -> Array:
 
 
 def cells_of_objects(cells: Sequence[Any]) -> Cells:
-    """Numbers or dates if all the filled cells are; otherwise categories."""
-    if (
-        len(cells) > HEAD
-        and type(cells[0]) is str
-        and (texts := _strings(np.fromiter(cells, object, len(cells))))
-    ):
+    """The cells of Python values: numbers, dates or durations if all are, or else categories."""
+    is_long_text = len(cells) > HEAD and type(cells[0]) is str
+    if is_long_text and (texts := _strings(np.fromiter(cells, object, len(cells)))):
         return texts
     types = set(map(type, cells)) - {NONE}
     if types <= {float, np.float64}:
         return Numbers(np.array(cells, np.float64))
-    if types == {str, float}:
+    if types == {str, float}:  # text with NaN for its blanks, as pandas has it
         cells = [None if cell != cell else cell for cell in cells]
+        types = set(map(type, cells)) - {NONE}
     elif not types <= {str, int, bool}:
         cells = list(map(plain, cells))
-    if len(types) > 1 or not types <= {str, int, bool}:
         types = set(map(type, cells)) - {NONE}
     if types in ({dt.datetime}, {dt.timedelta}):
         seconds = np.array([math.nan if cell is None else seconds_of(cell) for cell in cells])
@@ -94,6 +93,7 @@ def cells_of_objects(cells: Sequence[Any]) -> Cells:
 
 
 def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
+    """Python numbers as cells. Whole numbers stay exact, even those that a float would round."""
     if not whole:
         floats = np.array([math.nan if cell is None else as_float(cell) for cell in cells])
         if not (abs(floats) >= 2**53).any() or not is_whole(Numbers(floats)):
@@ -107,6 +107,7 @@ def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
 
 
 def coded_cells(cells: Sequence[Any], mixed: bool = False) -> Categories:
+    """Plain values as categories. `mixed` is whether they are of several types."""
     if mixed:
         # Python holds that True is 1, so whichever came first would stand for both.
         numbered = any(type(cell) in (int, float) for cell in cells)
@@ -118,7 +119,7 @@ def coded_cells(cells: Sequence[Any], mixed: bool = False) -> Categories:
 
 
 def declared_categories(codes: Ints, values: Sequence[Any], ordered: bool = False) -> Categories:
-    """A container's dictionary-encoded column, whose dictionary may hold anything."""
+    """The categories of a dictionary-encoded column, whose dictionary may hold any values."""
     if set(map(type, values)) <= {str}:
         return Categories(codes, values, declared=True, ordered=ordered)
     entries = as_categories(cells_of_objects(values))
@@ -132,6 +133,7 @@ def declared_categories(codes: Ints, values: Sequence[Any], ordered: bool = Fals
 
 
 def code_type(n_categories: int) -> type[np.signedinteger[Any]]:
+    """The narrowest type that holds the codes of so many categories."""
     return np.int8 if n_categories < 2**7 else np.int16 if n_categories < 2**15 else np.int32
 
 
@@ -145,6 +147,7 @@ def recoded(codes: Ints, new: Sequence[int] | Ints) -> Ints:
 
 
 def blanks(cells: Cells) -> Flags:
+    """Which rows are blank."""
     if isinstance(cells, Categories):
         return cells.codes < 0
     if isinstance(cells, Dates):
@@ -155,7 +158,7 @@ def blanks(cells: Cells) -> Flags:
 
 
 def as_floats(cells: Numbers | Dates) -> Floats:
-    """With NaN for blanks. A float64 column is not copied."""
+    """The values as floats, with NaN for a blank. A float64 column is not copied."""
     if isinstance(cells, Dates):
         return cells.seconds
     if cells.values.dtype == object:
@@ -196,7 +199,7 @@ def present(cells: Categories) -> list[int]:
 
 
 def as_categories(cells: Cells, name: Callable[[Any], Value] = category_of) -> Categories:
-    """`name` gives the category of a number, a date or a duration."""
+    """Any cells as categories. `name` gives the category of a number, a date or a duration."""
     if isinstance(cells, Categories):
         return cells
     numbers = Numbers(cells.seconds) if isinstance(cells, Dates) else cells
@@ -217,6 +220,7 @@ def as_categories(cells: Cells, name: Callable[[Any], Value] = category_of) -> C
 
 
 def _counted_from(span: range, filled: Array) -> Categories:
+    """Whole numbers as categories, each coded by its place in the span."""
     codes = np.empty(len(filled), code_type(len(span)))
     wide = np.dtype(f"{filled.dtype.kind}8")  # in a narrow type, the difference could wrap
     np.subtract(filled, wide.type(span.start), out=codes, dtype=wide, casting="unsafe")
@@ -224,6 +228,7 @@ def _counted_from(span: range, filled: Array) -> Categories:
 
 
 def _narrow_span(filled: Array) -> range | None:
+    """The range of the numbers, if they are whole and close enough to code by subtraction."""
     if not len(filled) or filled.dtype == object or not is_whole(Numbers(filled)):
         return None
     low, high = int(filled.min()), int(filled.max())
@@ -231,13 +236,13 @@ def _narrow_span(filled: Array) -> range | None:
 
 
 def sorted_categories(cells: Categories) -> Categories:
-    """Only the categories that occur, in order. A mix of text and numbers is ordered as text."""
+    """The cells with only the categories that occur, sorted. Numbers among text sort as text."""
     used = present(cells)
     values = [cells.values[code] for code in used]
     types = set(map(type, values))
-    usable = cells.codes.itemsize < 8 and cells.codes.flags.c_contiguous
-    full = len(used) == len(cells.values)
-    if usable and full and types == {str} and all(map(lt, values, values[1:])):
+    fits_kernels = cells.codes.itemsize < 8 and cells.codes.flags.c_contiguous
+    all_used = len(used) == len(cells.values)
+    if fits_kernels and all_used and types == {str} and all(map(lt, values, values[1:])):
         return replace(cells, ordered=False) if cells.ordered else cells
     if float in types:
         values = list(map(category_of, values))
@@ -251,9 +256,9 @@ def sorted_categories(cells: Categories) -> Categories:
     new = [BLANK] * len(cells.values)
     for code, key in zip(used, keys, strict=True):
         new[code] = code_of[key]
-    settled = usable and all(new[code] == code for code in used)
+    keeps_codes = fits_kernels and all(new[code] == code for code in used)
     return Categories(
-        cells.codes if settled else recoded(cells.codes, new),
+        cells.codes if keeps_codes else recoded(cells.codes, new),
         tuple(named[key] for key in order),
         {text: new[code] for text, code in cells.spellings.items() if new[code] != BLANK},
         cells.declared,

@@ -52,6 +52,8 @@ def _patterns() -> list[re.Pattern[str]]:
 
 @dataclass(frozen=True, eq=False)
 class DateForm:
+    """One way of writing a date, as the match of a pattern against a shape."""
+
     match: re.Match[str]
 
     def values(self, texts: list[str]) -> tuple[Floats, Floats]:
@@ -89,11 +91,12 @@ class DateForm:
 
 
 def _exactly(seconds: Floats, micros: Array) -> Floats:
-    """Rounded as a container's date is, which counts whole microseconds."""
+    """The seconds with their microseconds, rounded just as a container's dates are."""
     return (seconds * 1e6 + micros) / 1e6 if micros.any() else seconds
 
 
 def _midnight(year: Array, month: Array, day: Array) -> Floats:
+    """The start of each day in seconds since 1970, or NaN where there is no such day."""
     months = (12 * (year - 1970) + month - 1).astype(np.int64)
     start, end = (
         each.view("datetime64[M]").astype("datetime64[D]").view(np.int64)

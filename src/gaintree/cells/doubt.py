@@ -21,13 +21,15 @@ class Cell(NamedTuple):
     text: str
 
     def __str__(self) -> str:
-        return f"{self.text if len(self.text) <= 60 else self.text[:57] + '...'!r} ({self.place})"
+        shown = self.text if len(self.text) <= 60 else f"{self.text[:57]}..."
+        return f"{shown!r} ({self.place})"
 
 
 First: TypeAlias = Callable[[Flags], Cell | None]  # the first cell that has any of some texts
 
 
 def way_of(notation: Notation, sort: Sort) -> int | None:
+    """The way that a notation says to read numbers or dates, or None if it does not say."""
     if sort is Sort.NUMBER:
         return None if notation.decimal is None else MARKS.index(notation.decimal)
     return None if notation.day_first is None else int(not notation.day_first)
@@ -41,21 +43,23 @@ def notation_of(way: int | None, sort: Sort, percent: bool = False) -> Notation:
 
 @dataclass
 class Evidence:
-    """Whether a column's numbers have a decimal point or comma, or its dates the day first."""
+    """What a column's cells have shown so far of the way to read its numbers or dates."""
 
     sort: Sort
-    only: list[Cell | None] = field(default_factory=lambda: [None, None])  # for each way
-    ambiguous: Cell | None = None
+    # For each way, the first cell that can be read in no other.
+    only: list[Cell | None] = field(default_factory=lambda: [None, None])
+    ambiguous: Cell | None = None  # the first cell whose value depends on the way
     in_file: bool = True  # only a file has options that settle it
 
     def add(self, readings: Readings, own: Flags, first: First) -> None:
-        """`own` marks the texts that occur and are of this sort."""
+        """Adds some texts. `own` marks those that occur and are of this sort."""
         for way in (0, 1):
             self.only[way] = self.only[way] or first(own & readings.only[way])
         self.ambiguous = self.ambiguous or first(own & readings.ambiguous)
 
     @property
     def ways(self) -> set[int]:
+        """The ways that some cell needs."""
         return {way for way in (0, 1) if self.only[way]}
 
     def settle(self, name: str, given: int | None, assume: Callable[[], int | None]) -> int | None:
@@ -84,6 +88,7 @@ class Evidence:
         return way
 
     def doubt(self, name: str, cell: Cell) -> GaintreeError:
+        """The error for a cell that can be read both ways."""
         return GaintreeError(
             f"In column {name!r}, {cell} could have {self._way(0)} or {self._way(1)}, and no "
             f"other cell settles it. Give {self._either_option()}."
@@ -109,6 +114,6 @@ class Evidence:
         return "--day-first or --month-first (day_first=True or False in Python)"
 
     def custom(self) -> int | None:
-        """`1.234` has a decimal point. `1,234` and `01/02/2024` have no custom."""
+        """The customary way, if there is one: `1.234` has one, and `1,234` and dates have none."""
         cell = self.ambiguous
         return 0 if self.sort is Sort.NUMBER and cell and "," not in shape_of(cell.text) else None

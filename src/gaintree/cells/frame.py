@@ -15,7 +15,7 @@ LONG_COLUMN = 50_000  # a shorter one is read mostly in Python, which threads ca
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """Floats, with NaN for a blank; or integers, which stay exact above 2^53, with a mask."""
+    """A column of numbers: floats with NaN for a blank, or exact integers with a mask."""
 
     values: Array
     blank: Flags | None = None
@@ -26,7 +26,7 @@ class Numbers:
 
 @dataclass(frozen=True, eq=False)
 class Durations(Numbers):
-    """Float seconds. A time of day is the duration since midnight."""
+    """A column of durations, as float seconds. A time of day is the duration since midnight."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ Cells: TypeAlias = Numbers | Dates | Categories
 
 
 class Frame(ABC):
-    """A column is converted only when it is read, so an unused one costs nothing."""
+    """A table of named columns. Each is converted only when read, so unused ones cost nothing."""
 
     names: Sequence[str]  # distinct
     n_rows: int
@@ -61,7 +61,7 @@ class Frame(ABC):
 
     @abstractmethod
     def read(self, name: str, kind: Kind | None = None) -> Cells:
-        """A column to learn from: of the kind that the user asked for, or else of its own."""
+        """A column to learn from, of the `kind` that the user asked for, or else of its own."""
 
     @abstractmethod
     def read_as(self, name: str, column: Column) -> Cells:

@@ -1,4 +1,7 @@
-"""Finds a cell's category: in a file, a frame or a single row. The exports mirror this."""
+"""Finds which of a model's categories a cell is, for files, frames and single rows alike.
+
+The exports and the report's form each have a twin of these rules.
+"""
 
 import datetime as dt
 import re
@@ -7,7 +10,7 @@ from functools import cached_property
 
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import BLANK, UNSEEN
-from gaintree.cells.numerals import MARKS, exact_value, is_code, is_number, is_plain
+from gaintree.cells.numerals import exact_value, is_code, is_number, is_plain, other_mark
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.spellings import evened
 from gaintree.cells.values import Plain, category_of, duration_at, plain, seconds_of
@@ -25,7 +28,7 @@ def reading(text: str, mark: str = ".") -> bool | int | float | None:
 
 
 def moment_spelled(text: str) -> dt.datetime | None:
-    """Of ISO text, by the standard library, which is far quicker for one cell."""
+    """The date that ISO text spells, or None. For one cell this is far quicker than NumPy."""
     try:
         return plain(dt.datetime.fromisoformat(text.strip()))  # type: ignore[return-value]
     except ValueError:
@@ -85,6 +88,7 @@ class Matcher:
         return cls(column.categories, column.spellings, column.notation.decimal)
 
     def code(self, value: Plain) -> int:
+        """The code of a value's category, or BLANK or UNSEEN."""
         if isinstance(value, str):
             code = self.exact.get(value)
             return self._code_of_text(value) if code is None else code
@@ -104,7 +108,7 @@ class Matcher:
             return BLANK
         if not self.numbers or (self.texts and is_code(text)):
             return UNSEEN
-        for mark in (self.mark, MARKS[self.mark == "."]):
+        for mark in (self.mark, other_mark(self.mark)):
             if (number := reading(text, mark)) is not None and number in self.numbers:
                 return self.numbers[number]
         return UNSEEN
@@ -112,7 +116,7 @@ class Matcher:
     def folding(
         self, trim: Callable[[str], str] = evened, lower: Callable[[str], str] = str.lower
     ) -> Folding:
-        """An engine that trims and lowers in a way of its own gives its functions."""
+        """The keys of the text categories, by gaintree's own trimming and case, or an engine's."""
         return Folding(self.texts, trim, lower)
 
     @cached_property
@@ -126,7 +130,10 @@ class Matcher:
 
     @cached_property
     def numbers(self) -> dict[float, int]:
-        """What text may match by value. Among `2, 3, 5more`, `2.0` is `2`; but `7` is not `007`."""
+        """The code of each number that text may match by value.
+
+        Among `2, 3, 5more`, the text `2.0` matches `2`. But `7` never matches `007`.
+        """
         numbers: dict[float, int] = {}
         for text, code in self.texts.items():
             if _INTEGER.fullmatch(text):
@@ -137,7 +144,8 @@ class Matcher:
 
     @cached_property
     def spelled(self) -> Mapping[Plain, int]:
-        """What the text categories spell. Where two spell one thing, the shorter has it."""
+        """The code of each value that a text category spells. Of two such texts, the shorter
+        wins."""
         spelled: dict[Plain, int] = {}
         for _, text in sorted((len(text), text) for text in self.texts):
             spelled.setdefault(_meaning(text), self.texts[text])
@@ -146,7 +154,7 @@ class Matcher:
 
 
 def _meaning(text: str) -> Plain:
-    """What a program that loaded this text may have made of it."""
+    """The value that a program which loaded this text may have made of it, if any."""
     if is_plain(text) or text.strip().lower() in TRUTH:
         return reading(text)
     if (moment := moment_spelled(text)) or ":" not in text:

@@ -45,6 +45,8 @@ _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class NumberForm:
+    """One way of writing a number, which all the cells of one shape share."""
+
     marks: tuple[str, ...]  # the decimal marks under which this is a number
     noise: str = ""  # characters that are no part of the value, but for `.` and `,`
     negative: bool = False  # by its brackets
@@ -54,14 +56,14 @@ class NumberForm:
     bare_digits: int = 0  # how many, if it is nothing but digits
 
     def spell(self, texts: list[str], mark: str) -> list[str]:
-        """The cells as Python writes numbers."""
-        if mark == "." and not (
-            self.noise or self.negative or self.percent or mark in self.grouped
-        ):
+        """The cells as Python writes numbers, given their decimal mark."""
+        is_plain = not (self.noise or self.negative or self.percent or mark in self.grouped)
+        if mark == "." and is_plain:
             return texts
-        thousands = "," if mark == "." else "."
-        table = str.maketrans(mark, ".", self.noise + thousands)
-        before, after = "-" * self.negative, "e-2" * self.percent
+        table = str.maketrans(mark, ".", self.noise + other_mark(mark))
+        before = "-" if self.negative else ""
+        after = "e-2" if self.percent else ""
+        # One translation of all the cells is much quicker than one for each.
         joined = "\0".join(texts).translate(table).replace("\0", f"{after}\0{before}")
         return f"{before}{joined}{after}".split("\0")
 
@@ -69,15 +71,20 @@ class NumberForm:
         return np.fromiter(map(float, self.spell(texts, mark)), np.float64, len(texts))
 
     def lacks_thousands(self, value: Any, mark: str) -> Any:
-        """Whether what was read as thousands under `mark` is not, as in 0.125. Takes arrays too."""
+        """Whether a value or array that was read with thousands is too small for that, as 0.125
+        is."""
         if mark not in self.grouped or len(self.marks) == 1:
             return False
         return abs(value) < (10 if self.percent else 1000)
 
     def is_code(self, value: Any) -> Any:
-        """Whether these are digits that a number would not keep, as in 007. Takes arrays too."""
+        """Whether a value or array had digits that a number would not keep, as 007 has."""
         padded = value < 10.0 ** min(self.bare_digits - 1, 300)
         return (self.bare_digits > 1) & (padded | (value >= INTEGER_LIMIT))
+
+
+def other_mark(mark: str) -> str:
+    return "," if mark == "." else "."
 
 
 def shape_of(text: str) -> str:
@@ -86,6 +93,7 @@ def shape_of(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def number_form(shape: str) -> NumberForm | None:
+    """How the cells of a shape are written as numbers, or None if they are not numbers."""
     text = shape.strip()
     if _INFINITY.fullmatch(text) and text.isascii():
         return NumberForm(MARKS, "".join(set(shape) - set(text)))
@@ -142,8 +150,10 @@ def exact_value(text: str, mark: str) -> Decimal:
     """The value of a cell that is a number: under `mark`, or else in the only way it reads."""
     form = number_form(shape_of(text))
     assert form is not None
-    texts, mark = [text.translate(PLAIN_CHARACTERS)], mark if mark in form.marks else form.marks[0]
+    texts = [text.translate(PLAIN_CHARACTERS)]
+    if mark not in form.marks:
+        mark = form.marks[0]
     value = Decimal(form.spell(texts, mark)[0])
     if form.lacks_thousands(value, mark):
-        return Decimal(form.spell(texts, MARKS[mark == "."])[0])
+        return Decimal(form.spell(texts, other_mark(mark))[0])
     return value

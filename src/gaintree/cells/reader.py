@@ -31,6 +31,7 @@ NO_OPTIONS = Notation()
 
 
 def misfit(column: Column, cell: object) -> GaintreeError:
+    """The error for a new cell that is not of its column's kind. `cell` says which and where."""
     return GaintreeError(
         f"Column {column.name!r} held {column.kind}s in training, but {cell}. "
         f"Give {WANTED[column.kind]}, or leave the cell blank."
@@ -42,12 +43,18 @@ def cells_of_kind(kind: Kind, values: Floats) -> Numbers | Dates:
 
 
 class TextReader:
-    """Reads the texts of one column, batch after batch: a late cell may put early ones in doubt."""
+    """Reads the texts of one column as a model's numbers, dates or durations.
+
+    One reader takes all the batches of a file, since a late cell may put early ones in doubt.
+    """
 
     def __init__(
         self, column: Column, options: Notation | None = None, custom: bool = True
     ) -> None:
-        """`options` are the user's, for a file. `custom` lets `1.234` have a decimal point."""
+        """Starts a column. `options` are the user's for a file, and None for a frame.
+
+        `custom` lets `1.234` have a decimal point where nothing else settles it.
+        """
         self.column, self._custom = column, custom
         self.sort = Sort.DATE if column.kind is Kind.DATE else Sort.NUMBER
         self.evidence = Evidence(self.sort, in_file=options is not None)
@@ -58,7 +65,7 @@ class TextReader:
     def read(
         self, texts: list[str], readings: Readings, used: Flags, first: First
     ) -> tuple[Floats, Flags]:
-        """Each text's value, and which of those that are `used` have none though not blank."""
+        """Each text's value, and which of the `used` texts are neither blank nor readable."""
         own = used & (readings.sorts == self.sort.value)
         self.evidence.add(readings, own, first)
         assume = self.evidence.custom if self._custom else lambda: None
@@ -77,12 +84,12 @@ class TextReader:
 
     @property
     def notation(self) -> Notation:
-        """Of what has been read."""
+        """How the cells read so far were written."""
         way = min(self.evidence.ways, default=None) if self.way is None else self.way
         return notation_of(way, self.sort, self.percent)
 
     def _other_form(self, text: str) -> float | None:
-        """What would not make a column of this kind, but can be read in one."""
+        """The value of a text that would not make a column of this kind, but is valid in one."""
         if self.column.spellings and folded(text) in self._blanked:
             return math.nan
         if self.column.kind is Kind.DATE:
@@ -98,11 +105,10 @@ class TextReader:
     def _check_size(self, readings: Readings, values: Floats, own: Flags, first: First) -> None:
         """Refuses a cell that is unlike the training cells, but like them if read another way."""
         size = self.size
-        if size.most_bare < math.inf and (
-            cell := first(own & ~readings.percent & (abs(values) > size.most_bare))
-        ):
+        too_large = own & ~readings.percent & (abs(values) > size.most_bare)
+        if cell := first(too_large):
             raise size.lacks_percent(cell)
-        if self.percent and not size.takes_percent and (cell := first(own & readings.percent)):
+        if not size.takes_percent and (cell := first(own & readings.percent)):
             raise size.has_percent(cell)
         if self.evidence.ambiguous and self._given is None and not self.evidence.ways:
             usual, way = size.has(readings.values), self.way or 0
@@ -111,7 +117,7 @@ class TextReader:
 
 
 def typed_value(value: Plain, kind: Kind) -> float | None:
-    """Of a cell that is not text: NaN for a blank, and None if it is not of this kind."""
+    """The float of a cell that is not text: NaN for a blank, and None if it is of another kind."""
     if value is None:
         return math.nan
     if isinstance(value, dt.datetime):
@@ -140,7 +146,8 @@ def read_categories(
     values, strays = reader.read(texts, Readings(texts), used & is_text, first)
     for code in np.flatnonzero(used & ~is_text).tolist():
         value = typed_value(cells.values[code], column.kind)
-        values[code], strays[code] = math.nan if value is None else value, value is None
+        strays[code] = value is None
+        values[code] = math.nan if value is None else value
     if cell := first(~is_text & (abs(values) > reader.size.most_bare)):
         raise reader.size.lacks_percent(cell)
     read = cells_of_kind(column.kind, np.append(values, np.nan)[cells.codes])
@@ -179,7 +186,7 @@ class CellReader:
             return True
 
     def _quickly(self, text: str) -> float | None:
-        """The commonest forms, for which a call into NumPy would cost more than all the rest."""
+        """The value of a plain number or an ISO date, without the cost of NumPy; else None."""
         if not text:
             return math.nan
         if self.column.kind is Kind.DATE:

@@ -1,4 +1,4 @@
-"""What each distinct text of a column could be: a number, a date, a missing value or a word."""
+"""Reads each distinct text of a column as a number, a date, a missing value or a word."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -26,6 +26,8 @@ LONGEST_SHAPE = 500
 
 
 class Sort(IntEnum):
+    """What a text is, judged on its own."""
+
     BLANK = 0
     MISSING = 1  # a blank among numbers or dates, and a word among words
     NUMBER = 2
@@ -48,7 +50,7 @@ def _form(shape: str) -> NumberForm | DateForm | Sort:
 
 
 def sort_of(text: str) -> Sort:
-    """Judged by shape alone, so 31/31/2024 passes for a date."""
+    """The sort of one text, by its shape alone: 31/31/2024 passes for a date."""
     form = _form(shape_of(text))
     if isinstance(form, Sort):
         return form
@@ -56,8 +58,11 @@ def sort_of(text: str) -> Sort:
 
 
 class Readings:
-    """Each text is read both ways: `values[0]` with a decimal point or the day first, and
-    `values[1]` with a decimal comma or the month first. NaN is a way that it cannot be read."""
+    """Some texts, each with its sort and its value when read either way.
+
+    `values[0]` is read with a decimal point or the day first, and `values[1]` with a decimal comma
+    or the month first. A text that cannot be read in some way has NaN there.
+    """
 
     def __init__(self, texts: list[str]) -> None:
         self.sorts = np.full(len(texts), Sort.WORD, np.int8)
@@ -99,6 +104,7 @@ class Readings:
 
     @cached_property
     def ambiguous(self) -> Flags:
+        """The texts that can be read both ways, with different values."""
         return (self.values[0] < self.values[1]) | (self.values[0] > self.values[1])
 
     @cached_property
@@ -106,15 +112,16 @@ class Readings:
         return np.where(np.isnan(self.values), self.values[::-1], self.values)
 
     def read(self, sort: Sort, way: int) -> Floats:
-        """NaN for a text of another sort. One that reads only the other way is read so."""
+        """Each text's value in this way, or else in the other. It is NaN for another sort."""
         return np.where(self.sorts == sort.value, self._either[way], np.nan)
 
 
 def _by_form(texts: list[str]) -> Iterator[tuple[NumberForm | DateForm | Sort, Ints, list[str]]]:
-    """The texts in groups that read alike, but for the words."""
+    """The texts in groups that are written alike, each with its indices. Words are left out."""
     joined = "\0".join(texts)
     if joined.count("\0") >= len(texts):  # a frame's text may hold anything
-        joined = "\0".join(texts := [text.replace("\0", "?!") for text in texts])
+        texts = [text.replace("\0", "?!") for text in texts]
+        joined = "\0".join(texts)
     if not joined.isascii():
         joined = joined.translate(PLAIN_CHARACTERS)
         texts = joined.split("\0")

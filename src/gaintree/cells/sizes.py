@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from gaintree.tree.schema import Column
 
 @dataclass(frozen=True)
 class UsualSize:
-    """Without a range, as in a model file of format 1, every number is usual."""
+    """The sizes of number that a column held in training. With no range saved, any is usual."""
 
     name: str
     least: float = -math.inf  # magnitudes, with room to spare
@@ -29,20 +29,21 @@ class UsualSize:
         profile = column.profile
         if profile is None or profile.first is None or profile.last is None:
             return cls(column.name)
-        largest, percent = max(-profile.first, profile.last), bool(column.notation.percent)
-        most_bare = max(2 * largest, min(1, 10 * largest) or 1) if percent else math.inf
-        takes_percent = percent or largest <= 2
-        return cls(
-            column.name, profile.first / 2, 2 * largest, profile.whole, most_bare, takes_percent
-        )
+        largest = max(-profile.first, profile.last)
+        usual = cls(column.name, profile.first / 2, 2 * largest, profile.whole)
+        if not column.notation.percent:
+            return replace(usual, takes_percent=largest <= 2)
+        # A bare fraction is fine up to 1, unless the percentages were all far smaller.
+        largest_fraction = min(1, 10 * largest) if largest else 1
+        return replace(usual, most_bare=max(usual.most, largest_fraction))
 
     def has(self, values: Any) -> Any:
-        """For a number or an array of them."""
+        """Whether a number, or each of an array, is of a usual size."""
         within = (abs(values) >= self.least) & (abs(values) <= self.most)
         return within & (np.floor(values) == values) if self.whole else within
 
     def check_bare(self, values: Array, place: Callable[[int], str]) -> None:
-        """For cells that are numbers already."""
+        """Refuses a number that is too large for a column that held percentages."""
         if self.most_bare < math.inf and (wrong := abs(values) > self.most_bare).any():
             row = int(wrong.argmax())
             raise self.lacks_percent(Cell(place(row), f"{values[row]:g}"))

@@ -16,26 +16,28 @@ _WORDS = re.compile(r"[^\W\d_]+")
 
 
 def trimmed(text: str) -> str:
-    """As it is shown."""
+    """The text as it is shown: without spaces around it, and with its accents composed."""
     return unicodedata.normalize("NFC", text.strip())
 
 
 def evened(text: str) -> str:
-    """Without the differences that cannot be seen."""
+    """The text without the differences that cannot be seen."""
     text = text.strip() if text.isascii() else trimmed(text.translate(LOOKALIKES))
     return _SPACES.sub(" ", text) if "  " in text else text
 
 
 def folded(text: str) -> str:
+    """The text without unseen differences or letter case."""
     return evened(text).lower()
 
 
 def _is_word(text: str) -> bool:
-    """Shorter ones are symbols, in which case may matter: Aa, Mb."""
+    """Whether a text is long enough for its case not to matter. `Aa` and `Mb` are symbols."""
     return sum(map(str.isalpha, text)) >= 3 or text.lower() in ("no", "ok")
 
 
 def _is_mixed(text: str) -> bool:
+    """Whether a word in the text has a capital after its first letter, and small letters too."""
     return any(
         word[1:] != word[1:].lower() and word != word.upper() for word in _WORDS.findall(text)
     )
@@ -53,7 +55,7 @@ class Merged:
 
 
 def merge(name: str, counts: Mapping[str, int]) -> Merged:
-    """A category goes by its commonest spelling, whatever the order of the rows."""
+    """Merges a column's spellings. Each category takes its commonest, in any order of rows."""
     alike: dict[str, list[str]] = {}
     for text in _in_question(list(counts)):
         alike.setdefault(evened(text), []).append(text)
@@ -61,10 +63,10 @@ def merge(name: str, counts: Mapping[str, int]) -> Merged:
     for key in alike:
         by_case.setdefault(key.lower(), []).append(key)
     clashes = sorted(sorted(keys) for keys in by_case.values() if len(keys) > 1)
-    coded = any(_is_mixed(key) for keys in clashes for key in keys)
+    case_matters = any(_is_mixed(key) for keys in clashes for key in keys)
     apart = []
     for keys in clashes:
-        if coded or not _is_word(keys[0]):
+        if case_matters or not _is_word(keys[0]):
             apart.append(keys)
         else:
             alike[keys[0]] = [text for key in keys for text in alike.pop(key)]
@@ -85,7 +87,7 @@ def merge(name: str, counts: Mapping[str, int]) -> Merged:
 
 
 def _in_question(texts: list[str]) -> list[str]:
-    """Those that are untidy, or like another. A column may have a million that are neither."""
+    """The texts that are untidy or like another. A column may have a million that are not."""
     even = list(map(evened, texts))
     keys = list(map(str.lower, even))
     untidy = set(compress(keys, map(ne, texts, even)))

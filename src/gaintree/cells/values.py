@@ -73,7 +73,7 @@ def plain(cell: Any) -> Plain:
 
 
 def seconds_since_1970(moments: Any) -> Any:
-    """Of NumPy dates, to the microsecond, so that their unit makes no difference."""
+    """NumPy dates as seconds, to the microsecond, so that their unit makes no difference."""
     micros = moments.astype("datetime64[us]")
     return np.where(np.isnat(micros), np.nan, micros.view(np.int64) / 1e6)
 
@@ -83,7 +83,7 @@ def seconds_in(durations: Any) -> Any:
 
 
 def seconds_of(time: dt.datetime | dt.timedelta) -> float:
-    """A duration's, or a date's since 1970."""
+    """The seconds of a duration, or of a date since 1970."""
     span = time - EPOCH if isinstance(time, dt.datetime) else time
     return span // dt.timedelta.resolution / 1e6
 
@@ -97,10 +97,11 @@ def duration_at(seconds: float) -> dt.timedelta:
 
 
 def category_of(value: Value | dt.datetime | dt.timedelta) -> Value:
-    """Dates and durations become text, and whole floats become integers."""
+    """A value as a category: dates and durations become text, and whole floats integers."""
     if isinstance(value, dt.timedelta):
         hours, rest = divmod(abs(value), dt.timedelta(hours=1))
-        return f"{'-' * (value.days < 0)}{hours:02}{str(rest)[1:]}"
+        sign = "-" if value.days < 0 else ""
+        return f"{sign}{hours:02}{str(rest).removeprefix('0')}"
     if isinstance(value, dt.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     whole = isinstance(value, float) and value.is_integer() and abs(value) < INTEGER_LIMIT

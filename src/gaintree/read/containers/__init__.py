@@ -23,7 +23,8 @@ def open_frame(
     files: FileOptions = DEFAULT_FILE_OPTIONS,
     schema: Schema | None = None,
 ) -> Frame:
-    """`schema` is that of the model for which the rows are, if any."""
+    """The frame of a container or a path. `schema` is that of the model that will read it, if
+    any."""
     check_container_options(columns, DEFAULT_FILE_OPTIONS)
     if isinstance(data, Frame):
         return data
@@ -37,14 +38,18 @@ def open_frame(
 
 
 def check_container_options(columns: Sequence[str] | None, files: FileOptions) -> None:
+    """Refuses options that data in memory cannot take."""
     if isinstance(columns, str):
         raise GaintreeError(f"`columns` is a list of names, such as [{columns!r}].")
     for option, value in vars(files).items():
         if value is not None:
-            raise GaintreeError(f"`{option}` is for files, and this data is already in memory.")
+            raise GaintreeError(
+                f"`{option}` is for files, and this data is already in memory. Leave it out."
+            )
 
 
 def renamed(frame: MemoryFrame, names: Sequence[str]) -> MemoryFrame:
+    """The frame under the names that the user gave in `columns`."""
     result = MemoryFrame(list(names), frame.n_rows, frame.cells_at)
     if frame.named and result.names != frame.names:
         raise GaintreeError(
@@ -53,7 +58,8 @@ def renamed(frame: MemoryFrame, names: Sequence[str]) -> MemoryFrame:
         )
     if len(result.names) != len(frame.names):
         raise GaintreeError(
-            f"`columns` has {len(result.names)} names, but the rows have {len(frame.names)} cells."
+            f"`columns` has {len(result.names)} names, but the rows have {len(frame.names)} cells. "
+            "Give one name for each cell."
         )
     return result
 

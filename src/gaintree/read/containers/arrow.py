@@ -1,4 +1,4 @@
-"""Cells from Arrow arrays, which also back pandas' text columns."""
+"""Makes cells from Arrow arrays, which also hold pandas's columns of text."""
 
 from typing import Any
 
@@ -35,7 +35,7 @@ def arrow_cells(array: Any) -> Cells:
 
 
 def _intervals(array: Any) -> Durations:
-    """As SQL engines count them: a month has 30 days, and a year 365.25."""
+    """Intervals as durations, as SQL engines count them: a month is 30 days, a year 365.25."""
     parts = np.frombuffer(array.buffers()[1] or b"", "i4,i4,i8")[array.offset :][: len(array)]
     years = np.trunc(parts["f0"] / 12)
     days = 365.25 * years + 30 * (parts["f0"] - 12 * years) + parts["f1"]
@@ -44,7 +44,7 @@ def _intervals(array: Any) -> Durations:
 
 
 def _few_texts(array: Any) -> Categories | None:
-    """Several times faster than Arrow's own encoding, and a quarter of the size."""
+    """A column's categories, or None if it has many. This is faster than Arrow's encoding."""
     chunks = getattr(array, "chunks", [array])
     if len(chunks) > 1 + len(array) // SMALL_CHUNK:
         chunks = [array.cast("large_string").combine_chunks()]
@@ -52,10 +52,9 @@ def _few_texts(array: Any) -> Categories | None:
     for chunk in filter(len, chunks):
         filled, offsets, data = chunk.buffers()
         codes = np.empty(len(chunk), np.int8)
+        end = chunk.offset + len(chunk) + 1
         texts = code_texts(
-            np.frombuffer(offsets, OFFSET_TYPES[str(chunk.type)], chunk.offset + len(chunk) + 1)[
-                chunk.offset :
-            ],
+            np.frombuffer(offsets, OFFSET_TYPES[str(chunk.type)], end)[chunk.offset :],
             memoryview(data or b"").cast("B"),
             memoryview(filled if chunk.null_count else b"").cast("B"),
             chunk.offset,

@@ -20,7 +20,7 @@ from gaintree.tree.schema import Column, Kind, Value
 
 
 class MemoryFrame(Frame):
-    """`cells_at` converts the column at a position. Types are taken as they are."""
+    """A frame whose columns keep their types. `cells_at` converts the column at a position."""
 
     def __init__(
         self,
@@ -48,6 +48,10 @@ class MemoryFrame(Frame):
             return as_categories(cells)
         if kind is None or not isinstance(cells, Categories):
             return cells
+        return self._parsed(name, cells)
+
+    def _parsed(self, name: str, cells: Categories) -> Numbers | Dates:
+        """A column of text as the first of numbers, dates and durations that some cell spells."""
         for kind in (Kind.NUMBER, Kind.DATE, Kind.DURATION):
             numbers, strays = read_categories(cells, Column(name, kind), self.place)
             if not strays or not blanks(numbers).all():
@@ -83,11 +87,9 @@ class MemoryFrame(Frame):
         if isinstance(cells, Categories):
             numbers, strays = read_categories(cells, column, self.place)
             wrong = np.isin(cells.codes, strays) if strays else np.zeros(1, bool)
-        else:
-            numbers, wrong = (
-                cells_of_kind(column.kind, np.full(self.n_rows, np.nan)),
-                ~blanks(cells),
-            )
+        else:  # dates for numbers, or numbers for dates, which will do only if all are blank
+            numbers = cells_of_kind(column.kind, np.full(self.n_rows, np.nan))
+            wrong = ~blanks(cells)
         if wrong.any():
             row = first_row(wrong)
             cell = as_categories(take(cells, slice(row, row + 1)))
@@ -104,7 +106,7 @@ class MemoryFrame(Frame):
 
 
 def _as_in_training(column: Column, matcher: Matcher, time: dt.datetime | dt.timedelta) -> Value:
-    """A file may have spelled it otherwise."""
+    """The category of a date or a duration, spelled as the training file spelled it."""
     code = matcher.code(time)
     return column.categories[code] if code >= 0 else category_of(time)
 
@@ -115,7 +117,7 @@ def blank_frame(names: Sequence[str]) -> MemoryFrame:
 
 
 def name_of(name: Any) -> str:
-    """Names are text: the column labelled 0 is "0", and ("a", "b") is "a b"."""
+    """A column's label as text: 0 is "0", and ("a", "b") is "a b"."""
     return " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
 
 

@@ -17,7 +17,7 @@ from gaintree.read.containers.base import MemoryFrame
 from gaintree.support.arrays import Array
 
 MANY_COLUMNS = 200
-# DuckDB would round these to floats, just as it would make pandas Categoricals of enums.
+# These come as text: DuckDB would round wide numbers to floats, and import pandas for an enum.
 WIDE_NUMBERS = ("hugeint", "uhugeint", "bignum", "decimal")
 DATES = ("date", "timestamp", "timestamp with time zone")  # which may be infinite
 DUCKDB_READS = {
@@ -41,6 +41,7 @@ def library_of(data: Any) -> str:
 
 
 def frame_of(data: Any) -> MemoryFrame | None:
+    """The frame of a dataframe library's table, or None if the data is not one."""
     library = library_of(data)
     if library == "pandas" and hasattr(data, "iloc") and data.ndim == 2:
         return _pandas_frame(data)
@@ -63,6 +64,7 @@ def _concurrent(frame: MemoryFrame) -> MemoryFrame:
 
 
 def cells_of(series: Any) -> Cells | None:
+    """The cells of a dataframe library's series, or None if it is not one."""
     library = library_of(series)
     if library == "pandas":
         return _pandas(getattr(series, "array", series))
@@ -74,7 +76,7 @@ def cells_of(series: Any) -> Cells | None:
 def _pandas_frame(data: Any) -> MemoryFrame:
     labels = data.columns.tolist()
     named = labels != list(range(len(labels)))
-    # pandas takes longer to hand over a short column than all else that is done with it.
+    # pandas is slow to hand over a column, so those of a short, wide table are taken in blocks.
     short = len(labels) > max(len(data), MANY_COLUMNS)
     blocks: dict[int, Array] = {}
     dtypes = data.dtypes.tolist() if short else []
@@ -129,7 +131,7 @@ def _polars(series: Any) -> Cells:
 
 
 def _duckdb_frame(relation: Any, connection: Any = None) -> MemoryFrame:
-    """Runs the query once, as a second run may give the rows in another order."""
+    """The frame of a relation. Its query runs once, as a second run may reorder the rows."""
     import duckdb
 
     from gaintree.read.files.engine import running

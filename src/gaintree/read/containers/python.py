@@ -24,7 +24,7 @@ def is_sequence(values: Any) -> bool:
 
 
 def cells_of(values: Any) -> Cells:
-    """A column on its own: a list, an array or any library's series."""
+    """The cells of a list, an array or any library's series."""
     if cells := libraries.cells_of(values):
         return cells
     if not hasattr(values, "__array__"):
@@ -72,16 +72,18 @@ def columns_frame(columns: Mapping[Any, Any]) -> MemoryFrame:
             )
         if len(column) != len(values[0]):
             raise GaintreeError(
-                f"Column {name!r} has {len(column)} cells, but {names[0]!r} has {len(values[0])}."
+                f"Column {name!r} has {len(column)} cells, but {names[0]!r} has {len(values[0])}. "
+                "Give every column the same length, with None for a blank."
             )
     return MemoryFrame(names, len(values[0]) if values else 0, lambda at: cells_of(values[at]))
 
 
 def rows_frame(rows: Sequence[Any], width: int | None) -> MemoryFrame:
-    """`width` is the number of columns that a list of no rows has."""
-    samples = dict(zip(map(type, rows), rows, strict=True)).values()
+    """The frame of a list of rows. `width` is the number of columns if there are no rows."""
+    samples = dict(zip(map(type, rows), rows, strict=True)).values()  # a row of each type
     if rows and all(map(has_names, samples)):
-        return _records_frame(rows if all(type(row) is dict for row in samples) else _dicts(rows))
+        are_dicts = all(type(row) is dict for row in samples)
+        return _records_frame(rows if are_dicts else list(map(as_dict, rows)))
     if not all(map(is_sequence, samples)):
         at = next(at for at, row in enumerate(rows) if not is_sequence(row))
         raise GaintreeError(
@@ -117,12 +119,8 @@ def as_dict(row: Any) -> dict[Any, Any]:
     return dict(row.items() if hasattr(row, "items") else row)
 
 
-def _dicts(rows: Sequence[Any]) -> list[dict[Any, Any]]:
-    return list(map(as_dict, rows))
-
-
 def _records_frame(rows: Sequence[dict[Any, Any]]) -> MemoryFrame:
-    """A key that a row lacks is a blank. The fullest row gives the order of the columns."""
+    """The frame of dicts. A missing key is a blank, and the fullest row orders the columns."""
     fullest = max(rows, key=len)
     names = list(dict.fromkeys(chain(fullest, chain.from_iterable(rows))))
     return MemoryFrame(
