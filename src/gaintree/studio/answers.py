@@ -1,0 +1,206 @@
+"""What a session answers. In JSON, `type` names the class in snake case.
+
+Every word and figure is made here, in Python. The page shows each string as text, and draws each
+`share`, `bar` and `position` as a length from 0 to 1. An empty string is not shown.
+"""
+
+from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
+
+from gaintree.studio.requests import Branching, ReadAs, Role, snake_case
+
+
+class Tagged(Struct, frozen=True, tag_field="type", tag=snake_case):
+    pass
+
+
+class ClassKey(Struct, frozen=True):
+    label: str
+    colour: str
+
+
+class Group(Struct, frozen=True):
+    """Some of a node's rows: a branch, or a bar of a histogram."""
+
+    label: str  # "<= 30", "rent, other or blank"
+    rows: str  # "1,204 rows"
+    share: float  # of the node's rows
+    figure: str  # "12.5%", or a mean
+    bar: float | None  # the figure, on the panel's Scale; None if there are no rows
+    held_out: str  # "11.8% of 301 rows"
+    held_out_bar: float | None
+    mix: list[float]  # the share of each of `Scale.classes`
+
+
+class Scale(Struct, frozen=True):
+    """What the figures of a panel are, and what a `bar` of 0 and of 1 stand for."""
+
+    name: str  # "rate of status = bad", "mean price"
+    low: str
+    high: str
+    node_bar: float  # the whole node's figure, for a line to compare with
+    classes: list[ClassKey]  # only if there are more than two; then draw each Group's `mix`
+
+
+class Candidate(Struct, frozen=True):
+    """A column's best split of a node."""
+
+    column: str
+    summary: str  # a sentence on how far it parts the rows, or on why there is no split
+    branches: list[Group]  # none if the algorithm finds no split; the column can still be opened
+    strength: float  # its score, as a share of the best column's
+    scores: str  # "gain 0.052, gain ratio 0.061"
+    in_use: bool  # whether the node is split on this column now
+    warning: str  # what applying it would discard
+
+
+class NodePanel(Tagged, frozen=True):
+    node: int
+    title: str  # who is in it
+    whole: Group
+    scale: Scale
+    candidates: list[Candidate]  # best first
+    is_leaf: bool
+    prune_warning: str  # what each would discard
+    grow_warning: str
+
+
+class Stop(Struct, frozen=True):
+    """A place on a histogram's axis."""
+
+    value: float
+    text: str  # as it may be typed
+    position: float
+
+
+class Preview(Tagged, frozen=True):
+    """A split that has not been applied."""
+
+    branching: Branching  # as it was understood: sorted, typed cuts read, and blanks placed
+    cuts: list[Stop]
+    branches: list[Group]
+    summary: str
+    warning: str  # what applying it would discard
+
+
+class Bar(Struct, frozen=True):
+    code: int  # of a category, for `Branching.groups`
+    height: float  # its rows, as a share of the tallest bar's
+    group: Group
+
+
+class ColumnPanel(Tagged, frozen=True):
+    """One column at a node. Bars are drawn equally wide, and fill the axis from 0 to 1."""
+
+    node: int
+    column: str
+    divided_by: Literal["cuts", "groups"]  # ordered levels are cut, like numbers
+    bars: list[Bar]
+    blanks: Bar | None
+    scale: Scale
+    ticks: list[Stop]  # the axis's labels
+    stops: list[Stop]  # the round values to which a dragged cut snaps, ascending
+    preview: Preview | None  # the node's split if it is on this column, or else the column's best
+
+
+class Score(Struct, frozen=True):
+    name: str
+    meaning: str
+    training: str
+    held_out: str
+    change: str  # since the step before: of the held-out score, if there is one
+    trend: Literal["better", "worse", "same"]
+
+
+class Sheet(Struct, frozen=True):
+    """A part of a lesson: a heading, a table, and then lines of arithmetic."""
+
+    heading: str
+    table: list[list[str]]  # its first row names the columns
+    best_row: int | None  # of the table, to be marked
+    lines: list[str]
+
+
+class Lesson(Struct, frozen=True):
+    """The textbook's arithmetic for the last step."""
+
+    title: str
+    sheets: list[Sheet]
+    verdict: str
+
+
+class Workbench(Struct, frozen=True):
+    """A tree that is being edited."""
+
+    title: str
+    tree: Any  # the view that the report draws
+    basis: str  # which rows are held out
+    scores: list[Score]  # the first is always in sight
+    size: str  # "7 leaves, depth 3"
+    focus: int  # the node that the last step was about
+    undo: str  # the step that each would take back or make again; empty if there is none
+    redo: str
+    clear_warning: str
+    next_step: str  # the label of the button for GrowNext; empty if it is not offered
+    lesson: Lesson | None
+    formula_help: str
+    can_refit: bool
+    unsaved: bool
+    dialects: list[str]
+    notices: list[str]
+
+
+class Problem(Tagged, frozen=True):
+    """Why a request was refused, which changed nothing, or why a table cannot be learned from."""
+
+    message: str
+    cures: list[str] = []  # the labels of buttons that send ApplyCure
+    stale: bool = False  # the page is out of date, and should send GetState
+
+
+class SetupColumn(Struct, frozen=True):
+    name: str
+    role: Role
+    read_as: ReadAs
+    kind: str  # "numbers", "dates", "12 categories"
+    details: str  # "from 18 to 95; 3% blank"
+    note: str
+
+
+class Setup(Struct, frozen=True):
+    """How a file was read."""
+
+    file: str
+    summary: str
+    columns: list[SetupColumn]
+    roles: dict[Role, str]  # each with its label
+    algorithms: dict[str, str]
+    algorithm: str
+    notices: list[str]
+    problem: Problem | None  # Start is refused until it is cured
+
+
+class State(Tagged, frozen=True):
+    """With neither a `setup` nor a `workbench`, the page asks for a file."""
+
+    revision: int
+    message: str  # what the last request did
+    setup: Setup | None
+    workbench: Workbench | None
+    upload_limit: int  # in bytes; 0 in a notebook, where there is no upload and no set-up
+    upload_help: str
+
+
+class Progress(Tagged, frozen=True):
+    label: str  # empty if nothing is being worked on
+    fraction: float | None
+
+
+class File(Tagged, frozen=True):
+    name: str
+    media_type: str
+    text: str
+
+
+Answer: TypeAlias = State | NodePanel | ColumnPanel | Preview | Progress | File | Problem

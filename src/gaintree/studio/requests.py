@@ -1,0 +1,169 @@
+"""What the studio's page can ask of a session. In JSON, `type` names the class in snake case.
+
+Nodes go by their numbers, as the tree prints, and columns by their names.
+"""
+
+import re
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+Role: TypeAlias = Literal["input", "ignored", "target", "weights", "counts", "exposure", "duration"]
+ReadAs: TypeAlias = Literal["auto", "number", "category"]
+Export: TypeAlias = Literal["model", "report", "picture", "segments", "sql", "script"]
+Positive: TypeAlias = Annotated[int, Meta(ge=1, le=2**31)]
+
+OTHER_CATEGORIES = -2  # the code of the one bar that holds a column's rarest categories
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
+
+
+class Branching(Struct, frozen=True, forbid_unknown_fields=True):
+    """How a column's values are divided among branches: by `cuts` or by `groups`."""
+
+    cuts: list[float | str] = []  # each the `value` of a Stop, or text as the user typed it
+    groups: list[list[int]] = []  # for each branch, the `code` of each of its bars
+    # The branch that blanks take, from 0. One past the last gives them a branch of their own,
+    # and None leaves it to the algorithm.
+    blank: Annotated[int, Meta(ge=0)] | None = None
+
+
+class Message(Struct, frozen=True, forbid_unknown_fields=True, tag_field="type", tag=snake_case):
+    pass
+
+
+class GetState(Message, frozen=True):
+    """Answered by the State."""
+
+
+class GetProgress(Message, frozen=True):
+    """Answered by Progress at once, even while another request is being worked on."""
+
+
+class Revised(Message, frozen=True):
+    """A request that is refused unless the session is still as the page last saw it."""
+
+    revision: int
+
+
+# These change nothing.
+
+
+class GetNode(Revised, frozen=True):
+    """Answered by a NodePanel."""
+
+    node: int
+
+
+class GetColumn(Revised, frozen=True):
+    """Answered by a ColumnPanel."""
+
+    node: int
+    column: str
+
+
+class GetPreview(Revised, frozen=True):
+    """Answered by a Preview of what the same Split would do."""
+
+    node: int
+    column: str
+    branching: Branching
+
+
+class Download(Revised, frozen=True):
+    """Answered by a File."""
+
+    what: Export
+    refit: bool = False  # count the held-out rows into the tree too
+    dialect: str = "duckdb"
+
+
+# These set a table up. Like all that follow, they are answered by the new State.
+
+
+class SetColumn(Revised, frozen=True):
+    column: str
+    role: Role | None = None
+    read_as: ReadAs | None = None
+
+
+class ApplyCure(Revised, frozen=True):
+    cure: int  # its place in `Setup.problem.cures`
+
+
+class Start(Revised, frozen=True):
+    """Leaves the set-up for a tree."""
+
+    algorithm: str = "auto"
+    from_one_leaf: bool = False
+
+
+class BackToSetup(Revised, frozen=True):
+    """Unsaved work is first written to a new file."""
+
+
+# These change the tree.
+
+
+class Split(Revised, frozen=True):
+    node: int
+    column: str
+    branching: Branching | None = None  # None for the column's best split
+
+
+class Prune(Revised, frozen=True):
+    """Makes a node a leaf. Node 1 clears the tree."""
+
+    node: int
+
+
+class Grow(Revised, frozen=True):
+    node: int
+    max_leaves: Positive | None = None
+
+
+class GrowNext(Revised, frozen=True):
+    """Splits the next leaf as the textbook would. The State then has a `lesson`."""
+
+
+class AddFormula(Revised, frozen=True):
+    name: str
+    formula: str
+
+
+class Undo(Revised, frozen=True):
+    pass
+
+
+class Redo(Revised, frozen=True):
+    pass
+
+
+class Save(Revised, frozen=True):
+    """Writes the model to a file that the session names. The State's `message` says where."""
+
+    refit: bool = False
+
+
+Request: TypeAlias = (
+    GetState
+    | GetProgress
+    | GetNode
+    | GetColumn
+    | GetPreview
+    | Download
+    | SetColumn
+    | ApplyCure
+    | Start
+    | BackToSetup
+    | Split
+    | Prune
+    | Grow
+    | GrowNext
+    | AddFormula
+    | Undo
+    | Redo
+    | Save
+)
