@@ -19,6 +19,7 @@ _noted: set[str] = set()
 
 
 def harmless(text: str) -> str:
+    """The text, with each character that a terminal would obey written as an escape."""
     return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -56,7 +57,7 @@ def complain(message: str) -> None:
 
 
 def _with_flags(message: str) -> str:
-    """The library's `max_depth` is the command's --max-depth."""
+    """The message with each option named by its flag: `max_depth` becomes --max-depth."""
     return OPTION_NAMED.sub(lambda match: "--" + match[1].replace("_", "-"), harmless(message))
 
 

@@ -96,7 +96,7 @@ def edit(
 def opened_editor(
     model: str, data: str, table: TableOptions, files: FileOptions, **more: Any
 ) -> "Editor":
-    """An option that was not given stays the model's."""
+    """An editor of a saved model. An option that was not given stays the model's."""
     from gaintree import load
     from gaintree.editing import edit
 
@@ -129,8 +129,8 @@ def _change(
         at = rest[len(column) + 1 :]
         if named and columns[column].numeric and GROUPED.search(at):
             raise GaintreeError(
-                "A comma parts thresholds, so write 30,000 as 30000. "
-                "For two, such as 100 and 200, put a space after the comma."
+                "Commas separate thresholds, so write 30,000 as 30000. "
+                "For two thresholds, such as 100 and 200, put a space after the comma."
             )
         groups = list(_groups(at))
         editor.split(
@@ -139,7 +139,7 @@ def _change(
 
 
 def _groups(text: str) -> Iterator[list[str | None]]:
-    """`A,B|C`. A value may be quoted as in CSV, and one that is empty is a blank."""
+    """The groups of values in `A,B|C`. A value may be quoted as in CSV; an empty one is a blank."""
     group: list[str | None] = []
     for match in VALUE.finditer(text):
         quoted, bare, end = match.groups()

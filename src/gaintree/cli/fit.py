@@ -99,7 +99,10 @@ def _most_telling(model: "Model", output: str | None) -> str:
 
 
 def _write(model: "Model", output: str | None, report: str | None) -> None:
-    """The report takes its place only after the model has, so that a failure leaves neither."""
+    """Writes the model and the report.
+
+    The report takes its place only after the model has, so that a failure leaves neither.
+    """
     with ExitStack() as pending:
         if report is not None:
             file = pending.enter_context(replacing(report))

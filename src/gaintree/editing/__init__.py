@@ -84,7 +84,10 @@ def edit(data: Any, target: Any = None, *, model: Model | None = None, **options
 
 
 def _without_unordered(table: Table, options: TreeOptions) -> tuple[Table, TreeOptions]:
-    """A saved model keeps no levels of a column that it does not use, though it is monotone."""
+    """The table and the options without any monotone column that has lost its levels.
+
+    A saved model keeps no levels of a column that its tree does not use.
+    """
     monotone, columns = options.monotone or {}, table.schema.columns
     lost = [
         each.name

@@ -79,7 +79,7 @@ class OpenNode:
         return replace(split, blank=blank, unseen=unseen, saw_blank=saw_blank), self._gain(stats)
 
     def rivals(self, split: Split, gain: float) -> Rivals:
-        """For a node with this split and leaves: its own gain, and then each column's best."""
+        """The Rivals of a node with this split: its own gain, and then each column's best."""
         own = Tried(split, gain, 0.0, 0.0, gain, True)
         best = [
             replace(each, gain=gain_of(each, self.batch, self.criterion).gain)
@@ -113,7 +113,7 @@ class OpenNode:
         return int(np.argmax(added <= added.min() + TIE * abs(added).max()))
 
     def _gain(self, stats: NodeStats) -> float:
-        """Blanks that are shared out are in no branch, and gain nothing."""
+        """The fall in impurity. Blanks that are shared out are in no branch, and gain nothing."""
         known = stats.pooled(np.zeros(len(stats), np.int64), 1)
         fall: Floats = self.criterion.loss(known) - self.criterion.loss(stats).sum()
         return max(float(fall[0] / self.batch.nodes.weight[0]), 0.0)
@@ -140,7 +140,7 @@ def moves(old: Split | None, new: Split) -> bool:
 
 
 def _size(split: Split) -> int:
-    """Its branches, but for one that only blanks take."""
+    """The number of a split's branches, but for one that only blanks take."""
     return sum(map(bool, split.groups)) or len(split.cuts) + 1
 
 

@@ -26,6 +26,7 @@ class Branching(NamedTuple):
 
 
 def branching(column: Column, at: Any) -> Branching:
+    """The branches that a user's `at` asks for."""
     items = _listed(at)
     if not items:
         raise GaintreeError("`at` is empty. Give a threshold or a group, or leave it out.")
@@ -87,7 +88,7 @@ def _in_groups(column: Column, given: list[list[float]]) -> Branching:
 
 
 def without(branches: Branching, gone: int, ordinal: bool) -> Branching:
-    """Without one of its unnamed groups. Levels must go somewhere, and join their neighbours."""
+    """The branching without one of its unnamed groups, whose levels join their neighbours."""
     groups = list(branches.groups)
     codes = groups.pop(gone)
     if ordinal:

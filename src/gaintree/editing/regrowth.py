@@ -25,7 +25,10 @@ def held_by_hand(tree: Tree) -> Flags:
 
 
 def regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) -> Tree:
-    """The job's `max_depth` is for the whole tree, and its `max_leaves` for this node's."""
+    """The tree with all below a node learned again, but for the splits made by hand.
+
+    The job's `max_depth` is for the whole tree, and its `max_leaves` for this node's subtree.
+    """
     number = tree.numbers[node]
     stem = tree.pruned(held_by_hand(tree) | ~below(tree, node))
     if len(stem) == 1:
@@ -71,13 +74,13 @@ def regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) -
 
 
 def _scored_as(tree: Tree, subtree: Tree) -> Tree:
-    """Without its scores, if they are of another kind than the tree says that its own are."""
+    """The subtree, without its scores if they are of another kind than the tree's."""
     kinds = {(each.method.criterion, each.method.score) for each in (tree, subtree)}
     return subtree if len(kinds) == 1 else replace(subtree, rivals=Rivals.none(len(subtree)))
 
 
 def _below(validation: Validation, stem: Tree, tip: int) -> Validation:
-    """For a tree that is to take the place of a leaf: only the rows that reach that leaf."""
+    """The validation of a subtree that is to replace a leaf, on the rows that reach that leaf."""
 
     def count(subtree: Tree) -> HeldOut:
         whole, origins = grafted(stem, {tip: subtree})

@@ -51,7 +51,11 @@ class ModelFrame(Frame):
 def table_for(
     model: Model, frame: Frame, options: TableOptions, needs: Needs, workers: Workers
 ) -> Table:
-    """The columns that the tree uses keep the model's kinds, and its categories with any new."""
+    """The training table for editing a model.
+
+    The columns that the tree uses keep the model's kinds and categories, and gain any new
+    categories.
+    """
     schema = model.schema
     if options.target is None and frame.named:
         if not (found := frame.find(schema.target.name)):
@@ -96,7 +100,7 @@ def table_for(
 def _with_kinds(
     options: TableOptions, view: Frame, known: Mapping[str, Column], model: Model
 ) -> TableOptions:
-    """Names the known columns' kinds, so that none is taken for an identifier or for codes."""
+    """The options with each known column's kind named, so that none is read another way."""
 
     def listed(option: str) -> list[str]:
         given = getattr(options, option)
@@ -124,7 +128,10 @@ def _with_kinds(
 
 
 def _united(old: Column, new: Column, cells: Array, closed: str) -> tuple[Column, Ints]:
-    """The categories of both, and the cells' codes among them. Levels and classes take no more."""
+    """A column with the categories of both, and the cells' codes among them.
+
+    A new level or class is refused.
+    """
     codes = np.array(list(map(Matcher.of(old).code, new.categories)), np.int64)
     extra = [new.categories[at] for at in np.flatnonzero(codes == UNSEEN)]
     if extra and (old.ordinal or closed == "class"):
@@ -172,7 +179,7 @@ def restated(model: Model, source: MemorySource) -> Tree:
 
 
 def _rivals_among(rivals: Rivals, moved: Ints) -> Rivals:
-    """Without the columns that are gone, and with none where the winner's is."""
+    """The rivals whose columns are still there. A node whose winner is gone has none."""
     column = moved[rivals.column]
     there = (column >= 0) & (column[:, :1] >= 0)
     places = np.arange(column.shape[1]) < there.sum(axis=1, keepdims=True)
@@ -183,12 +190,13 @@ def _rivals_among(rivals: Rivals, moved: Ints) -> Rivals:
 
 
 def differ(stats: NodeStats, other: NodeStats) -> Flags:
-    """Which nodes show that they have other rows."""
+    """The nodes whose stats show that they hold other rows."""
     pairs = [(stats.total, other.total)]
     pairs += [(stats.mean, other.mean) if stats.regression else (stats.largest, other.largest)]
     return ~np.all([np.isclose(*pair, rtol=1e-9, atol=0) for pair in pairs], axis=0)
 
 
 def with_old_scores_marked(tree: Tree, changed: Flags) -> Tree:
+    """The tree, with each changed node marked as having scores from other rows."""
     stale = changed & ~tree.is_leaf & (tree.reasons == Reason.SCORED)
     return replace(tree, reasons=np.where(stale, np.int8(Reason.KEPT), tree.reasons))

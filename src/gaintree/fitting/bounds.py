@@ -12,7 +12,10 @@ from gaintree.tree.tree import Tree
 
 
 def bounds_below(bounds: Floats, splits: Splits, stats: NodeStats, search: Search) -> Floats:
-    """The children's. Across a monotone cut, neither side may pass the midpoint of the two."""
+    """The bounds of these nodes' children.
+
+    Across a monotone cut, neither side may pass the midpoint of the two sides' values.
+    """
     bounds = np.repeat(bounds, splits.n_branches, axis=1)
     values = stats.mean if stats.regression else stats.of_class(1) / np.maximum(stats.total, 1e-300)
     directions = np.array([*search.directions, 0])[splits.column]
@@ -30,6 +33,7 @@ def bounds_below(bounds: Floats, splits: Splits, stats: NodeStats, search: Searc
 
 
 def bounds_in(tree: Tree, search: Search) -> Floats:
+    """The lower and the upper bound of every node of a tree, as two rows."""
     bounds = np.tile([[-np.inf], [np.inf]], len(tree))
     for level, below in pairwise(tree.levels):
         nodes = np.arange(level.start, level.stop)

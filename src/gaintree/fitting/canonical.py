@@ -24,7 +24,11 @@ def fingerprints(table: Table) -> Array:
 
 
 def cell_bits(column: Column, cells: Array) -> Array:
-    """The same whether or not `id3` made categories of numbers, so all algorithms share folds."""
+    """Each cell as 64 bits, to be hashed.
+
+    They are the same whether or not `id3` made categories of numbers, so that all algorithms share
+    their folds.
+    """
     if not column.numeric:
         values = [
             value if isinstance(value, int) and abs(value) < 2**63 else code
@@ -37,7 +41,7 @@ def cell_bits(column: Column, cells: Array) -> Array:
 
 
 def scrambled(bits: Array) -> Array:
-    """In place."""
+    """Mixes the bits of each number, in place, and returns the array."""
     for _ in range(2):
         bits ^= bits >> np.uint64(32)
         bits *= MIXER

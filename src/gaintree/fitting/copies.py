@@ -55,13 +55,16 @@ def merged_copies(table: Table, sets: Ints) -> Table:
 
 
 def count_copies(table: Table, sets: Ints) -> int:
-    """The rows that repeat another."""
+    """The number of rows that repeat an earlier row."""
     sizes = sums(sets + 1, table.counts, 0)[1:]
     return round(sizes.sum() - np.count_nonzero(sizes))
 
 
 def _cell_prints(table: Table, index: int) -> Array:
-    """A row's is their sum, so that one cell can be taken out again. The target comes last."""
+    """A hash of each cell of one column. The target is the last column.
+
+    A row's hash is the sum of its cells' hashes, so that one cell can be taken out again.
+    """
     if index == len(table.columns):
         bits = (table.target + 0.0).view(np.uint64)
     else:
@@ -70,7 +73,10 @@ def _cell_prints(table: Table, index: int) -> Array:
 
 
 def _chances(cells: Array, sizes: Floats) -> Floats:
-    """Each value's frequency, or less for a lone measurement, if its precision allows many more."""
+    """The chance of each cell's value, which is its frequency in the column.
+
+    A measurement that occurs once gets less, if its precision allows many more values.
+    """
     values, kinds = np.unique(cells, return_inverse=True)
     shares = sums(kinds, sizes, 0)[kinds] / sizes.sum()
     gaps = np.diff(values[np.isfinite(values)] / 2)
@@ -80,10 +86,11 @@ def _chances(cells: Array, sizes: Floats) -> Floats:
 
 
 def _near_misses_explain(distinct: Table, prints: Array, sizes: Floats, rare: Flags) -> bool:
-    """Of the rows that agree in all other cells, chance makes some agree in this one too.
+    """Whether chance accounts for the repeats, judged by rows that differ in just one cell.
 
-    Where all columns go together, no one of them shows that. But a typical row is then ringed by
-    rarer variants, while copying leaves a row's neighbours as common as it is, or absent.
+    Of the rows that agree in all other cells, chance makes some agree in this one too. Where all
+    columns go together, no one of them shows that. But a typical row is then ringed by rarer
+    variants, while copying leaves a row's neighbours as common as it is, or absent.
     """
     enough, ringed = (sizes * (sizes - 1))[rare].sum() / EXCESS, 0.0
     for index, cells in enumerate([*distinct.columns, distinct.target]):

@@ -60,7 +60,10 @@ def _held_out_losses(tree: Tree, table: Table, prices: Floats) -> Floats:
 
 
 def _over_leaves(tree: Tree, collapse: Floats, prices: Floats, amounts: Floats) -> Floats:
-    """Their sum at each price. A node is a leaf from its own price up to its parent's."""
+    """The sum of `amounts` over the leaves of the tree as pruned at each price.
+
+    A node is a leaf from its own price of collapse up to its parent's.
+    """
     first = np.searchsorted(prices, collapse)
     stop = np.append(len(prices), first[tree.parent[1:]])
     size = len(prices) + 1
@@ -70,6 +73,7 @@ def _over_leaves(tree: Tree, collapse: Floats, prices: Floats, amounts: Floats) 
 def _working(
     tree: Tree, collapse: Floats, prices: Floats, losses: Floats, price: float
 ) -> PruningWorking:
+    """The worksheet's account of the prices that were tried, and of each split's fate."""
     words = "weighted " * tree.weighted + ("squared error" if tree.regression else "errors")
     cost = loss_as_leaves(tree) + price
     # Below a split that goes, `collapse` does not say which would have stayed.

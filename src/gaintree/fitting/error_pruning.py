@@ -32,6 +32,7 @@ RULE = (
 
 
 def prune_by_errors(tree: Tree, source: MemorySource, job: Job) -> Tree:
+    """The tree, pruned by C4.5's estimates of each node's errors."""
     table, errors = source.table, loss_as_leaves(tree)
     useful = cheapest_pruning(tree, errors, margin=1e-3)
     weighted = "weighted " * tree.weighted
@@ -66,7 +67,10 @@ def _stack(tree: Tree, table: Table) -> RowStack:
 
 
 def with_every_branch(tree: Tree, table: Table) -> Tree:
-    """Gives `id3`'s splits a leaf for each value that now reaches them. It is yet to be counted."""
+    """The tree with a leaf for each value that reaches a split and has no branch there.
+
+    Raising a subtree of `id3` can bring it such values. The result is yet to be counted.
+    """
     router = Router(table.schema, tree)
     ends = router.ends(router.rows_of(table), 0, len(table))
     stopped = np.flatnonzero((ends >= 0) & ~tree.is_leaf[ends])
@@ -87,7 +91,7 @@ def with_every_branch(tree: Tree, table: Table) -> Tree:
 
 
 def _widened(split: Split, column: Column, cells: Array) -> tuple[Split, list[int]]:
-    """With a branch for each of these cells. Also gives each branch's old number, or -1."""
+    """The split with a branch for each of these cells, and each branch's old number or -1."""
     blanks = np.isnan(cells) if column.numeric else cells == BLANK
     has_blank = split.saw_blank or bool(blanks.any())
     branches = {group: branch for branch, group in enumerate(split.groups) if group}

@@ -53,7 +53,7 @@ def fold_tables(
 
 
 def with_counts(table: Table, counts: Array) -> Table:
-    """That many copies of each row, each with the weight that it had."""
+    """The table with that many copies of each row, each with the weight that it had."""
     rows = np.flatnonzero(counts)
     some = table.take(rows)
     if some.counts is None:
@@ -64,7 +64,10 @@ def with_counts(table: Table, counts: Array) -> Table:
 
 
 def _places_of_sets(table: Table, rows: Ints, names: Ints, keys: Array, counts: Ints) -> Ints:
-    """Each row's set's place in the pack: by its mean or its rarest class, and then by its size."""
+    """For each row, the place of its set in the order of dealing.
+
+    Sets are sorted by their mean or their rarest class, and then by their size.
+    """
     sets = np.unique(names, return_inverse=True)[1]
     n_sets, target = int(sets.max()) + 1, table.target[rows]
     sizes_of_rows = counts.astype(np.float64)

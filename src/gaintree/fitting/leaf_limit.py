@@ -14,6 +14,7 @@ RULE = (
 
 
 def within_leaf_limit(tree: Tree, job: Job) -> Tree:
+    """The tree, cut to the job's `max_leaves`."""
     if job.max_leaves is None or tree.n_leaves <= job.max_leaves:
         return tree
     check_forced_leaves(tree, job.max_leaves)
@@ -29,6 +30,7 @@ def within_leaf_limit(tree: Tree, job: Job) -> Tree:
 
 
 def forced_leaves(tree: Tree) -> int:
+    """The number of leaves that the splits of `split_first` make by themselves."""
     return 1 + int((tree.splits.n_branches[is_forced(tree)] - 1).sum())
 
 

@@ -21,6 +21,7 @@ GIVEAWAY_SKILL, GIVEAWAY_SHARE = 0.95, 0.9
 
 
 def rare_value_notices(tree: Tree, source: Source) -> Iterator[str]:
+    """A notice for each column that the tree splits on although most of its values are rare."""
     for index in tree.used_columns:
         column = source.schema.columns[index]
         n_values = len(column.categories)
@@ -42,7 +43,7 @@ def rare_value_notices(tree: Tree, source: Source) -> Iterator[str]:
 
 
 def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
-    """If the root's column, with no other, accounts for nearly all of the target."""
+    """A notice if the root's column alone accounts for nearly all of the target."""
     if tree.rows.total[0] < LARGE_TABLE or len(tree) == 1 or len(schema.columns) == 1:
         return
     column = tree.splits.column[0]

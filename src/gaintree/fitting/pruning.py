@@ -46,7 +46,10 @@ class PruningPath:
 
 
 def pruning_path(tree: Tree, loss: Floats, most_leaves: int | None = None) -> PruningPath:
-    """Takes time in proportion to the nodes times `most_leaves`, which is by default all."""
+    """The best subtree of each size up to `most_leaves`, which is by default every size.
+
+    It takes time in proportion to the nodes times `most_leaves`.
+    """
     inner = ~tree.is_leaf
     if len(tree) == 1:
         return PruningPath(loss, inner)
@@ -98,7 +101,7 @@ def loss_on(stats: NodeStats, answers: Array) -> Floats:
 def cheapest_pruning(
     tree: Tree, loss: Floats, margin: float = 0.0, splittable: Flags | None = None
 ) -> Flags:
-    """The least loss at any size, for a loss that includes the price of a leaf.
+    """The splits of the subtree with the least loss, where the loss includes a leaf's price.
 
     Unless it was forced, a split must be `splittable` and save more than `margin`.
     """

@@ -18,7 +18,7 @@ TIMES = (Kind.DATE, Kind.DURATION)
 
 
 class Ranking(NamedTuple):
-    """Arrays of columns × nodes. The eligible candidate with the highest score wins."""
+    """The score of each column at each node. The eligible one with the highest score wins."""
 
     score: Floats
     eligible: Flags
@@ -38,10 +38,12 @@ class Recipe:
 
 
 def by_gain(candidates: Candidates, nodes: Nodes) -> Ranking:
+    """The ranking in which a split's score is its gain."""
     return Ranking(candidates.gain, candidates.gain > -np.inf, np.zeros_like(candidates.gain))
 
 
 def placing(schema: Schema, between_numbers: Callable[[Floats, Floats], Floats]) -> Place:
+    """The function that places a threshold in a gap, for each kind of column."""
     is_time = np.array([column.kind in TIMES for column in schema.columns])
     is_ordinal = np.array([column.ordinal for column in schema.columns])
 
@@ -57,13 +59,13 @@ def placing(schema: Schema, between_numbers: Callable[[Floats, Floats], Floats])
 
 
 def placed(splits: Splits, highs: Floats, place: Place, schema: Schema) -> Splits:
-    """The splits that the search gave, as a tree has them: with a threshold within each gap."""
+    """The splits that the search gave, with a threshold placed within each gap."""
     columns = np.repeat(splits.column, np.diff(splits.cut_start))
     return in_runs(replace(splits, cuts=place(columns, splits.cuts, highs)), schema)
 
 
 def in_runs(splits: Splits, schema: Schema) -> Splits:
-    """A split of an ordinal column, with a cut or none, gets every level's branch instead."""
+    """The splits, with each cut of an ordinal column restated as two groups of its levels."""
     sizes = [len(column.categories) * column.ordinal for column in schema.columns]
     n_levels = np.array([*sizes, 0])[splits.column]
     if not n_levels.any():

@@ -22,7 +22,7 @@ SMALL_SHARE = 0.002
 
 @dataclass(frozen=True, eq=False)
 class AllRivals(Rivals):
-    """For a worksheet: each node's list of Tried rides along through pruning."""
+    """Rivals that also keep each node's whole list of Tried through pruning, for a worksheet."""
 
     tried: Array | None = None
 
@@ -37,7 +37,7 @@ class AllRivals(Rivals):
 
 
 class RivalLog:
-    """A record for each node that is scored, in turn."""
+    """The best candidates of each node that was scored, in the order of scoring."""
 
     def __init__(self, recipe: Recipe, schema: Schema, weight: float, worksheet: bool) -> None:
         self._recipe, self._worksheet, self._small = recipe, worksheet, SMALL_SHARE * weight
@@ -69,7 +69,7 @@ class RivalLog:
             self._tried.append(all_tried(batch, candidates, ranking, self._recipe))
 
     def rivals(self, records: Ints, kept: Flags, least_places: int = 0) -> Rivals:
-        """For nodes that have these records, if they are `kept`."""
+        """The Rivals of nodes that have these records. A node that is not `kept` has none."""
         if not self._sizes:
             return Rivals.none(len(records), least_places)
         sizes, nodes = np.concatenate(self._sizes), np.flatnonzero(kept)

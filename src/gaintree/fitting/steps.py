@@ -18,7 +18,7 @@ from gaintree.tree.working import NodeWorking, RowList, ScoredSplit, Tried, Work
 
 
 def with_working(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Working]:
-    """The tree without what only a worksheet needs, and that."""
+    """The tree without its lists of Tried, and the worksheet's arithmetic made from them."""
     impurities = tree.method.criterion.impurity(tree.stats).tolist()
     table, rivals = source.table, tree.rivals
     all_tried = rivals.tried if isinstance(rivals, AllRivals) else None
@@ -55,6 +55,7 @@ def with_working(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Work
 
 
 def _worked_out(tried: Tried, tree: Tree, table: Table) -> ScoredSplit:
+    """A split with the stats of its branches, counted on the rows of its node."""
     shares = tried.split.blank == BLEND
     split = replace(tried.split, blank=STOP) if shares else tried.split
     counts = count_table(stump(split, tree), table)

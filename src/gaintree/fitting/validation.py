@@ -70,6 +70,7 @@ class Validation:
 
 
 def _shifted(verdicts: list[SplitVerdict], leaf: Floats, split: Floats) -> list[SplitVerdict]:
+    """The verdicts, with an amount added to each node's loss as a leaf and as a split."""
     return [
         each._replace(
             as_leaf=each.as_leaf + leaf[each.node], as_split=each.as_split + split[each.node]
@@ -79,7 +80,7 @@ def _shifted(verdicts: list[SplitVerdict], leaf: Floats, split: Floats) -> list[
 
 
 def _with_accuracies(verdicts: list[SplitVerdict], when: str, total: float) -> list[SplitVerdict]:
-    """Those of the whole tree as it stands at each step, which is what the books compare."""
+    """The verdicts, each with the whole tree's accuracy at that step, as textbooks show it."""
     if when == "pre":
         errors = verdicts[0].as_leaf
     else:

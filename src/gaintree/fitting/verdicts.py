@@ -8,7 +8,7 @@ from gaintree.tree.working import Fate, SplitVerdict
 
 
 def verdicts_upward(tree: Tree, kept: Flags, loss: Floats) -> list[SplitVerdict]:
-    """Each split after those below it, against what is left of them."""
+    """A verdict on each split, from the bottom up, against what is left below it."""
     kept = kept & ~tree.is_leaf
     left, as_split = loss.copy(), loss.copy()
     for level in reversed(tree.levels[:-1]):
@@ -20,7 +20,7 @@ def verdicts_upward(tree: Tree, kept: Flags, loss: Floats) -> list[SplitVerdict]
 
 
 def verdicts_downward(tree: Tree, kept: Flags, loss: Floats) -> list[SplitVerdict]:
-    """Each split that is reached, against its branches as leaves."""
+    """A verdict on each split that is reached from the top, against its branches as leaves."""
     reached = np.ones(len(tree), bool)
     for level in tree.levels[1:]:
         reached[level] = (reached & kept)[tree.parent[level]]
