@@ -15,7 +15,7 @@ from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
 from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given, frames_of
-from gaintree.table.training import left_out_notice
+from gaintree.table.rows import left_out_notice
 from gaintree.tree.criterion import squared_loss
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate

@@ -16,7 +16,7 @@ from gaintree.predict.counting import encoded_labels, inputs_in, no_target, role
 from gaintree.predict.decisions import decision_of
 from gaintree.predict.segments import unknown_label_notices
 from gaintree.read.subset import Subset
-from gaintree.table.training import blank_target_notice, rows_that_count
+from gaintree.table.rows import blank_target_notice, rows_that_count
 from gaintree.table.weights import combined, read_weights
 from gaintree.tree.decision import Decision
 

@@ -32,7 +32,7 @@ from gaintree.table.profile import category_profile, number_profile
 from gaintree.tree.schema import Column, Kind, Value
 
 KINDS: dict[type, Kind] = {Dates: Kind.DATE, Durations: Kind.DURATION}
-EXACT_FLOATS = 2.0**53  # every float past this is whole, so that says nothing
+EXACT_FLOATS = 2.0**53  # every float past this is whole, so being whole does not suggest a code
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,8 @@ class Encoded:
 
 @dataclass(frozen=True)
 class Identifier:
+    """A column that only names the rows, and is left out."""
+
     kind: Kind  # what it is if it is kept
 
 
@@ -59,6 +61,7 @@ class Typing:
 def encode_column(
     frame: Frame, name: str, typing: Typing, counts: Floats | None
 ) -> Encoded | Identifier:
+    """Decides what kind of column this is, and encodes it as that kind."""
     kind = typing.kinds.get(name)
     cells = frame.read(name, kind)
     if isinstance(cells, Categories):
@@ -90,7 +93,7 @@ def encode_column(
 
 
 def encode(name: str, cells: Cells, counts: Floats | None) -> Encoded:
-    """The cells as the kind that they are."""
+    """Encodes cells as the kind that they already are, with no guess about what they mean."""
     if isinstance(cells, Categories):
         if len(cells.values) > limits.MAX_CATEGORIES:  # refused before they are sorted
             check_categories(name, len(present(cells)))
@@ -147,5 +150,5 @@ def _encode_text(
     encoded = encode(name, cells, counts)
     if encoded.column.categories:
         return encoded
-    # Containers type a column of blanks in many ways, so all become one.
+    # Containers differ on the type of a column of blanks, so it is always taken for numbers.
     return encode(name, Numbers(np.full(frame.n_rows, np.nan)), counts)

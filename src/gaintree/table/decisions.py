@@ -49,7 +49,7 @@ class Needs:
 
 
 def settled_task(task: str | None, needs: Needs) -> str | None:
-    """The task, if the options settle it whatever the target holds."""
+    """The task that the options and the algorithm demand, or None if the target is to decide."""
     if task is not None and task not in TASKS:
         raise GaintreeError(f"There is no task {task!r}. {suggestion(task, TASKS)}")
     if not needs.only_classifies:
@@ -60,12 +60,12 @@ def settled_task(task: str | None, needs: Needs) -> str | None:
 
 
 def is_regression(whole: bool, distinct: int, rows: float) -> bool:
-    """For a target of numbers."""
+    """Whether a target of numbers holds amounts, and not the codes of classes."""
     return not whole or distinct > MANY_LABELS or (distinct > SOME_LABELS and distinct > rows / 2)
 
 
 def is_identifier_name(name: str, first: bool = False) -> bool:
-    """`first` is whether it is the table's first column."""
+    """Whether a name is like an identifier's. More names are, for the table's `first` column."""
     words = " ".join(WORD.findall(name)).lower()
     if first and COUNTER_NAME.fullmatch(words):
         return True
@@ -73,20 +73,26 @@ def is_identifier_name(name: str, first: bool = False) -> bool:
 
 
 def counts_days(name: str, rows: float, last: float) -> bool:
-    """For a first column. In a long table, a day is more likely a cause than a row's name."""
+    """Whether a first column called `day` or `trial` only numbers the rows of a short table.
+
+    In a long table, the day is more likely to be a cause.
+    """
     return name.strip().lower() in ("day", "trial") and rows <= FEW_DAYS and last <= 2 * rows
 
 
 def is_text_identifier(distinct: int, filled: float, rows: float) -> bool:
-    """A column that is mostly blank identifies few rows, and its blanks may be informative."""
+    """Whether a column of text has a different value in nearly every row.
+
+    A column that is mostly blank is kept, since its blanks may say something.
+    """
     return filled >= max(IDENTIFIER_ROWS, rows / 2) and distinct * 100 >= filled * 95
 
 
 def is_number_identifier(distinct: int, filled: float) -> bool:
-    """For a column of whole numbers with an identifier's name."""
+    """Whether a column of whole numbers, which has an identifier's name, never repeats a value."""
     return filled >= IDENTIFIER_ROWS and distinct == filled
 
 
 def is_nearly_numbers(distinct_numbers: int, number_rows: float, filled: float) -> bool:
-    """For a column of text: whether its few other cells look like mistakes."""
+    """Whether a column of text has so many numbers that its other cells look like mistakes."""
     return distinct_numbers > MANY_NUMBERS and number_rows * 10 >= filled * 9

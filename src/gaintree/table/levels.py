@@ -36,6 +36,7 @@ def checked_levels(name: str, given: Any) -> tuple[Value, ...]:
 def in_levels(
     name: str, cells: Categories, levels: Sequence[Value], place: Callable[[int], str]
 ) -> Categories:
+    """The cells coded by their place among the levels. A value that is no level is an error."""
     used = present(cells)
     if not any(isinstance(cells.values[code], str) for code in used):
         # The command gives levels as text, and the exports must compare them as the table has them.

@@ -1,4 +1,4 @@
-"""Catches a frame's text that was not meant as categories: numbers, or the columns' names."""
+"""Finds text that was not meant as categories: numbers held as text, or a row of column names."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from gaintree.cells.conversion import first_row, present
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.cells.numerals import is_code, is_number, is_plain
 from gaintree.cells.readings import Sort, sort_of
-from gaintree.errors import GaintreeError
+from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Flags, Floats
 from gaintree.table import decisions
 from gaintree.tree.schema import Value
 
-NUMBER_STARTS = " +-.0123456789iI"  # which spares most words the grammar
+NUMBER_STARTS = " +-.0123456789iI"  # text that starts otherwise need not be parsed
 
 
 def _only_first_is_text(cells: Categories) -> bool:
@@ -29,6 +29,7 @@ def _starts_with_name(cells: Cells) -> bool:
 
 
 def refuse_header(frame: Frame, cells: Categories) -> None:
+    """Raises an error if the first row of data without names looks like the columns' names."""
     if frame.named or not _only_first_is_text(cells):
         return
     if len(frame.names) > 1 and all(_starts_with_name(frame.read(name)) for name in frame.names):
@@ -41,7 +42,10 @@ def refuse_header(frame: Frame, cells: Categories) -> None:
 def refuse_numbers_as_text(
     frame: Frame, name: str, cells: Categories, counts: Floats | None
 ) -> None:
-    """One stray word turns a column of numbers into text, from which a tree learns nothing."""
+    """Raises an error if a column of text is nearly all numbers.
+
+    One stray word turns a column of numbers into text, from which a tree learns nothing.
+    """
     if cells.declared or len(cells.values) <= decisions.MANY_NUMBERS:
         return
     used = present(cells)
@@ -61,19 +65,25 @@ def refuse_numbers_as_text(
         distinct, rows_among(numbers, counts), rows_among(filled, counts)
     ):
         return
+    cures = [
+        Cure("Read it as numbers", {"numeric": [name]}),
+        Cure("Keep every value as a category", {"categorical": [name]}),
+    ]
     if words:
         row = first_row(filled & ~numbers)
         raise GaintreeError(
             f"Column {name!r} is nearly all numbers, but {frame.place(row)} has "
             f"{cells.values[cells.codes[row]]!r}. Name the column in `numeric` to read such cells "
-            "as blanks, or in `categorical` to keep every value as a category."
+            "as blanks, or in `categorical` to keep every value as a category.",
+            cures=cures,
         )
     if distinct > decisions.MANY_LABELS and any("." in str(cells.values[code]) for code in used):
         row = first_row(filled)
         raise GaintreeError(
             f"Column {name!r} holds numbers as text: {frame.place(row)} has "
             f"{cells.values[cells.codes[row]]!r}. Name the column in `numeric` to read them as "
-            "numbers, or in `categorical` to keep every value as a category."
+            "numbers, or in `categorical` to keep every value as a category.",
+            cures=cures,
         )
     if distinct > decisions.MANY_LABELS:
         frame.notices.append(
@@ -93,7 +103,7 @@ def rows_among(flags: Flags, counts: Floats | None) -> float:
 
 
 def note_dressed_numbers(frame: Frame, name: str, cells: Categories) -> None:
-    """pandas leaves a file's `$1,200` and `13.5%` as text."""
+    """Adds a notice if the text is all numbers such as `$1,200`, which pandas leaves as text."""
     if cells.declared or len(cells.values) <= decisions.MANY_LABELS:
         return
     if any(isinstance(text, str) and sort_of(text) > Sort.NUMBER for text in cells.values):

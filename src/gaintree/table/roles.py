@@ -72,7 +72,7 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
 
 
 def column_named(frame: Frame, name: Any, option: str) -> str:
-    """In data without names, a whole number is a column's position."""
+    """The frame's name for the column that an option names, or, in unnamed data, numbers."""
     found = frame.find(name_of(name))
     width = len(frame.names)
     if (
@@ -120,6 +120,7 @@ def _levels(frame: Frame, given: Any) -> dict[str, tuple[Value, ...]]:
 
 
 def role_of(frame: Frame, given: Any, option: str) -> Role | None:
+    """The column that an option names, or the values that it gives."""
     if given is None:
         return None
     if is_name(given) or (isinstance(given, tuple) and frame.find(name_of(given)) is not None):
@@ -138,7 +139,10 @@ def role_of(frame: Frame, given: Any, option: str) -> Role | None:
 
 
 def _target_or_its_column(frame: Frame, target: Any) -> Any:
-    """In `learn(frame, frame["y"])`, the column must not be left there to predict itself."""
+    """The column's name if `target` is one of the frame's own columns, and otherwise `target`.
+
+    In `learn(frame, frame["y"])`, the column must not stay among the inputs and predict itself.
+    """
     name = getattr(target, "name", None)
     if not isinstance(name, str) or frame.find(name) != name:
         return target
@@ -150,6 +154,7 @@ def _target_or_its_column(frame: Frame, target: Any) -> Any:
 
 
 def _own(frame: Frame, role: Role | None) -> list[str]:
+    """The role's name, in a list, if it is a column of the frame."""
     return [role.name] if role and role.frame is frame else []
 
 

@@ -19,7 +19,7 @@ from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.matcher import reading
 from gaintree.cells.numerals import is_plain
 from gaintree.cells.reader import read_categories
-from gaintree.errors import GaintreeError, Notice
+from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.read.containers.python import column_frame
 from gaintree.support.arrays import Floats
 from gaintree.table import decisions
@@ -31,8 +31,9 @@ from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.tree.schema import Column, Kind
 
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
-# A value is wild if it lies so many times their span beyond the rows that are not at either end.
-WILD, OUTER_SHARE, FEWEST_FOR_OUTLIER = 25, 0.01, 10
+OUTER_SHARE = 0.01  # the usual range of a target leaves out this share of the rows at each end
+WILD = 25  # a value is wild if it lies this many usual ranges outside the usual range
+FEWEST_FOR_OUTLIER = 10
 
 
 def typed_labels(labels: Any) -> Categories:
@@ -41,7 +42,7 @@ def typed_labels(labels: Any) -> Categories:
 
 
 def read_labels(frame: Frame, name: str, kind: Kind | None, task: str | None) -> Cells:
-    """As classes, a file's `3.1` and `3.10` are two."""
+    """The target's cells. For classification, a file's `3.1` and `3.10` stay two labels."""
     cells = frame.read(name, kind)
     if task == "classification" and kind is None and type(cells) is Numbers and not is_whole(cells):
         typed = frame.read(name, Kind.CATEGORY)
@@ -51,14 +52,14 @@ def read_labels(frame: Frame, name: str, kind: Kind | None, task: str | None) ->
 
 
 def _kept_as_text(typed: Categories) -> bool:
-    """Whether two spellings have one value. `4` and `4.0` are still one label."""
+    """Whether two texts spell one fraction, as `3.1` and `3.10` do. `4` and `4.0` do not count."""
     texts = [value.replace(",", ".") for value in typed.values if isinstance(value, str)]
     fractions = [number for number in map(reading, texts) if number and number % 1 > 0]
     return len(set(fractions)) < len(fractions) and any(map(is_plain, texts))
 
 
 def classes_of(cells: Cells) -> Categories:
-    """Unlike other categories, labels that were given as floats stay floats."""
+    """The labels as sorted classes. Floats stay floats, as they do not in other categories."""
     classes = sorted_categories(as_categories(cells))
     if type(cells) is Numbers and cells.values.dtype.kind == "f":
         return replace(classes, values=tuple(map(float, classes.values)))
@@ -68,7 +69,7 @@ def classes_of(cells: Cells) -> Categories:
 def encode_target(
     frame: Frame, name: str, cells: Cells, task: str | None, counts: Floats | None
 ) -> Encoded:
-    """For cells of which none is blank."""
+    """The target's column and its codes or numbers. No cell may be blank."""
     if task == "regression" or (task is None and looks_continuous(cells, counts)):
         return _encode_numbers(frame, name, cells, counts)
     classes = classes_of(cells)
@@ -89,6 +90,7 @@ def check_classes(name: str, count: int) -> None:
 
 
 def looks_continuous(cells: Cells, counts: Floats | None) -> bool:
+    """Whether a target is taken for amounts, and not classes, when no task is given."""
     if not isinstance(cells, Numbers):
         return False
     if cells.declared:
@@ -112,7 +114,8 @@ def _encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None
             raise GaintreeError(
                 f"Regression needs numbers, but in the target {name!r}, {frame.place(row)} has "
                 f"{cells.values[cells.codes[row]]!r}. Correct it, or name the target in `numeric` "
-                "to leave such rows out."
+                "to leave such rows out.",
+                cures=[Cure("Leave such rows out", {"numeric": [name]})],
             )
         cells = numbers
     encoded = encode(name, cells, counts)

@@ -1,4 +1,4 @@
-"""Checks `counts`, `weights` and `class_weight`, and makes one weight a row of them."""
+"""Checks `counts`, `weights` and `class_weight`, and combines them into one weight for each row."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ LEAST_WEIGHT = 1e-100  # relative to the largest; products of lighter ones would
 
 
 def read_weights(role: Role | None, option: str, labelled: Flags) -> Floats | None:
-    """Rows that have no label are left out anyway, so they may hold anything."""
+    """Each row's count or weight. A row with no label gets 0, whatever it holds."""
     if role is None:
         return None
     wanted = "whole numbers" if option == "counts" else "finite numbers"
@@ -79,6 +79,13 @@ def weights_of_classes(class_weight: Mapping[Any, Any], labels: Categories) -> F
     return weights
 
 
+def weights_of_classes_present(class_weight: Mapping[Any, Any], labels: Categories) -> Floats:
+    """As `weights_of_classes`, for some of the rows, which may lack a class that is named."""
+    matcher = Matcher(labels.values, labels.spellings)
+    present = [label for label in class_weight if matcher.code(plain(label)) >= 0]
+    return weights_of_classes({label: class_weight[label] for label in present}, labels)
+
+
 def check_class_weight(class_weight: Any, regression: bool) -> None:
     if class_weight is None:
         return
@@ -115,7 +122,7 @@ def combined(counts: Floats | None, factors: Sequence[Floats]) -> Floats | None:
 
 
 def _product(factors: Sequence[Floats], n_rows: int) -> Floats:
-    """Scaled so that the largest is 1."""
+    """The product of the factors for each row, scaled so that the largest is 1."""
     product = np.ones(n_rows)
     for factor in factors:
         product *= np.maximum(factor / factor.max(), LEAST_WEIGHT)

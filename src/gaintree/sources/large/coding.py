@@ -17,18 +17,9 @@ from gaintree.sources.sampling import joined
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
-from gaintree.table.chunked.columns import Typed
-from gaintree.table.chunked.reading import Reader
-from gaintree.table.chunked.store import (
-    COUNTS,
-    READING,
-    TARGET,
-    WEIGHTS,
-    Chunk,
-    Field,
-    Result,
-    Store,
-)
+from gaintree.table.chunked.columns import SurveyTypist
+from gaintree.table.chunked.store import READING, Chunk, Field, Result, Store
+from gaintree.table.plan import COUNTS, TARGET, WEIGHTS
 from gaintree.table.table import Table
 from gaintree.tree.schema import Column, Schema, Value
 
@@ -42,24 +33,24 @@ class Encoder:
     """Gives a chunk's cells the form that they would have in a `Table`."""
 
     schema: Schema
-    fields: list[int]
+    fields: list[Field]  # where each of the schema's columns is in a chunk
     largest_weight: float
     class_scales: Floats | None = None  # of the weights; one for regression
 
     @classmethod
-    def of(cls, store: Store, reader: Reader, typed: Typed) -> Self:
-        encoder = cls(typed.schema, typed.fields, typed.survey.largest_weight)
-        if reader.class_weight is None and WEIGHTS not in reader.names:
+    def of(cls, schema: Schema, typist: SurveyTypist) -> Self:
+        store, plan = typist.store, typist.plan
+        fields = [typist.fields[column.name] for column in schema.columns]
+        encoder = cls(schema, fields, typist.survey.largest_weight)
+        if plan.class_weight is None and WEIGHTS not in plan.parts:
             return encoder
         # The weights are rescaled as in memory, with each class standing for all its rows.
         counts, weights = store.fold(encoder._class_totals, operator.add, [TARGET, COUNTS, WEIGHTS])
         factors, classes = [weights / counts], np.arange(len(counts))
-        if isinstance(reader.class_weight, Mapping):
-            target = typed.schema.target
-            labels = Categories(classes, target.categories, target.spellings)
-            named = reader.weights_named_among(labels)
-            factors.append(weighing.weights_of_classes(named, labels))
-        elif reader.class_weight is not None:
+        if isinstance(plan.class_weight, Mapping):
+            labels = Categories(classes, schema.target.categories, schema.target.spellings)
+            factors.append(weighing.weights_of_classes_present(plan.class_weight, labels))
+        elif plan.class_weight is not None:
             factors.append(weighing.balancing(classes, counts, factors))
         scaled = weighing.combined(counts, factors)
         if (weights == counts).all() and scaled is counts:  # all the rows weigh the same

@@ -13,7 +13,8 @@ from gaintree.counts.rows import NodeRows
 from gaintree.sources.large import rows_kernel
 from gaintree.support.arrays import Flags, Ints
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.store import COUNTS, TARGET, Chunk, Field
+from gaintree.table.chunked.store import Chunk, Field
+from gaintree.table.plan import COUNTS, TARGET
 from gaintree.tree.split import Splits
 
 CHUNKS_AT_ONCE = 4

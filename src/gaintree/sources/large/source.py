@@ -26,7 +26,8 @@ from gaintree.sources.sampling import Drawn, Sampler
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.store import COUNTS, WEIGHTS, Store
+from gaintree.table.chunked.store import Store
+from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.table import Table
 from gaintree.tree.evidence import Rivals
 from gaintree.tree.schema import Column, Schema

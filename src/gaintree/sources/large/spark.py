@@ -25,8 +25,9 @@ from gaintree.read.containers.base import MemoryFrame, blank_frame
 from gaintree.sources.large.table import LargeTable, Resources
 from gaintree.support.arrays import Array, Flags
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.reading import Reader
+from gaintree.table.chunked.reading import chunk_fields, read_chunk
 from gaintree.table.chunked.store import Chunk, Field, Result, Store, Work
+from gaintree.table.plan import Plan
 
 CHUNK_BYTES = 2**25
 BATCH_ROWS = 10_000
@@ -73,15 +74,15 @@ class SparkTable(LargeTable):
     def header(self) -> Frame:
         return self._header
 
-    def stored(self, reader: Reader, resources: Resources) -> Store:
-        wanted = set(reader.names.values())
+    def stored(self, plan: Plan, resources: Resources) -> Store:
+        wanted = plan.names_read
         names = {f"c{at}": name for at, name in enumerate(self._header.names) if name in wanted}
         rows = by_position(self._frame).select(*names)
-        chunks = partial(_read, reader, list(names.values()))
+        chunks = partial(_read, plan, list(names.values()))
         # To cap a batch's bytes, Spark measures it after every row, which doubles the time to read.
         n_rows = min(BATCH_ROWS, CHUNK_BYTES // (8 * len(names)))
         with _batches_within(rows, Records=n_rows, Bytes=NO_CAP):
-            return SparkStore(rows, chunks, reader.fields, StorageLevel.DISK_ONLY)
+            return SparkStore(rows, chunks, chunk_fields(plan), StorageLevel.DISK_ONLY)
 
     def locate(self, name: str, test: Callable[[Cells], Flags]) -> str:
         return "a row"
@@ -194,7 +195,7 @@ def _batches_within(frame: Any, **caps: int) -> Iterator[None]:
             context.setLocalProperty(key, value)
 
 
-def _read(reader: Reader, names: list[str], batches: Batches) -> Iterator[Chunk]:
+def _read(plan: Plan, names: list[str], batches: Batches) -> Iterator[Chunk]:
     """Spark's batches are short, so several go to a chunk."""
     held, size = [], 0
     for batch in chain(batches, [None]):
@@ -202,7 +203,7 @@ def _read(reader: Reader, names: list[str], batches: Batches) -> Iterator[Chunk]
             held.append(batch)
             size += max(batch.nbytes, 8 * len(batch) * len(names))
         if size >= (1 if batch is None else CHUNK_BYTES):
-            yield reader.chunk(ArrowRows(names, pa.Table.from_batches(held)))
+            yield read_chunk(plan, ArrowRows(names, pa.Table.from_batches(held)))
             held, size = [], 0
 
 

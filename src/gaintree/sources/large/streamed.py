@@ -9,8 +9,9 @@ from gaintree.sources.large.budget import LEAST_ROOM
 from gaintree.sources.large.disk import DiskStore
 from gaintree.sources.large.table import LargeTable, Resources
 from gaintree.support.arrays import Flags
-from gaintree.table.chunked.reading import Reader
+from gaintree.table.chunked.reading import chunk_fields, read_chunk
 from gaintree.table.chunked.store import Chunk, Store
+from gaintree.table.plan import Plan
 
 
 class StreamedTable(LargeTable):
@@ -22,14 +23,14 @@ class StreamedTable(LargeTable):
     def header(self) -> Frame:
         return next(self.file.batches())
 
-    def stored(self, reader: Reader, resources: Resources) -> Store:
+    def stored(self, plan: Plan, resources: Resources) -> Store:
         def chunks() -> Iterator[Chunk]:
             for batch in self.file.batches():
-                yield reader.chunk(batch)
+                yield read_chunk(plan, batch)
                 resources.progress.update(batch.progress, "Reading")
 
         room = max(resources.budget // 2, LEAST_ROOM)
-        store = DiskStore(chunks(), reader.fields, room, resources.workers, resources.progress)
+        store = DiskStore(chunks(), chunk_fields(plan), room, resources.workers, resources.progress)
         self.notices = list(self.file.notices)
         return store
 

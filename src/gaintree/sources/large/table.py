@@ -14,11 +14,13 @@ from gaintree.sources.large.source import LargeSource
 from gaintree.support.arrays import Flags
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.columns import typed
-from gaintree.table.chunked.reading import Reader
+from gaintree.table.chunked.columns import SurveyTypist
+from gaintree.table.chunked.reading import large_plan
 from gaintree.table.chunked.store import Store
 from gaintree.table.decisions import Needs
+from gaintree.table.plan import Plan
 from gaintree.table.table import Table
+from gaintree.table.typist import typed
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class LargeTable(ABC):
         """For its names."""
 
     @abstractmethod
-    def stored(self, reader: Reader, resources: Resources) -> Store:
+    def stored(self, plan: Plan, resources: Resources) -> Store:
         """Reads it, for the only time."""
 
     @abstractmethod
@@ -60,16 +62,17 @@ class LargeTable(ABC):
 
         An `exact` algorithm must tell all the numbers of a column apart.
         """
-        reader = Reader.of(self.header(), options, needs)
+        plan = large_plan(self.header(), options, needs)
         resources.progress.update(None, "Reading")
-        cells = self.stored(reader, resources)
+        cells = self.stored(plan, resources)
         resources.cleanup.callback(cells.release)
-        found = typed(cells, reader, needs, self.notices, self.locate)
-        encoder = Encoder.of(cells, reader, found)
-        if found.total_count <= few_rows:
+        typist = SurveyTypist(cells, plan, self.notices, self.locate)
+        found = typed(typist, plan, typist.survey.reading)
+        encoder = Encoder.of(found.schema, typist)
+        if typist.n_rows <= few_rows:
             return encoder.table(cells, found.notices)
 
-        summaries = [found.survey.columns[field] for field in found.fields]
+        summaries = [typist.survey.columns[field] for field in encoder.fields]
         for column, summary in zip(found.schema.columns, summaries, strict=True):
             if exact and column.numeric and not summary.complete:
                 raise self.refusal(
@@ -95,7 +98,7 @@ class LargeTable(ABC):
             encoder,
             code,
             bins,
-            found.total_count,
+            typist.n_rows,
             found.notices,
             resources.budget,
             resources.workers,

@@ -9,16 +9,19 @@ from gaintree.support.workers import Workers
 
 Result = TypeVar("Result")
 
-# A column's position among the features, or one of the names below.
+# A column's position among the features, the name of a part such as the target, or READING.
 Field: TypeAlias = int | str
 Chunk: TypeAlias = dict[Field, Any]
 Work: TypeAlias = Callable[[Iterator[Chunk], Workers], Result]
 
-TARGET, COUNTS, WEIGHTS, READING = "target", "counts", "weights", "reading"
+READING = "reading"
 
 
 class Store(ABC):
-    """Work may run in other processes and more than once, so it must pickle and change nothing."""
+    """The chunks of a large table, on disk or on Spark.
+
+    Work may run in other processes and more than once, so it must pickle and change nothing.
+    """
 
     local: bool  # whether the chunks are on this machine, so that rows may be read into memory
 

@@ -13,9 +13,11 @@ from gaintree.cells.reader import cells_of_kind
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.reading import Reading, spelled_values
-from gaintree.table.chunked.store import COUNTS, READING, WEIGHTS, Chunk, Field
+from gaintree.table.chunked.reading import Reading
+from gaintree.table.chunked.store import READING, Chunk, Field
 from gaintree.table.columns import KINDS
+from gaintree.table.plan import COUNTS, WEIGHTS
+from gaintree.table.rows import spelled_values
 from gaintree.tree.schema import Kind, Notation, Value
 
 
@@ -30,7 +32,7 @@ def hashes_of(values: Array) -> Array:
 
 @dataclass
 class Summary:
-    """Of one column. Rows are counted as `counts` has them."""
+    """One column's values, and how many rows hold each. Rows are counted as `counts` has them."""
 
     most: int  # how many values may be kept
     filled: float = 0.0
@@ -141,7 +143,7 @@ class Summary:
 
 
 def _agreed(one: Notation, other: Notation) -> Notation:
-    """A frame's text is read batch by batch, and a batch may not show how it is written."""
+    """What two batches together show of how a column is written. Either may show nothing."""
     shown = [{a, b} - {None} for a, b in zip(astuple(one), astuple(other), strict=True)]
     if any(len(ways) > 1 for ways in shown):
         raise GaintreeError(
@@ -183,7 +185,10 @@ def _tallied_rows(values: Array, counts: Floats | None, rows: Array) -> tuple[Ar
 
 
 def _priorities(numbers: Array, rows: Floats) -> Floats:
-    """The least, the greatest and a fraction come first, as a column's kind depends on them."""
+    """A priority for each number. The lowest are kept.
+
+    The least, the greatest and one fraction always are, since a column's kind depends on them.
+    """
     floats = numbers.astype(np.float64) + 0.0
     luck = (hashes_of(floats) >> np.uint64(11)).view(np.int64) + 1
     priorities = luck / 2**53 / rows

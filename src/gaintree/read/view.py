@@ -1,0 +1,26 @@
+"""The base of frames that show another frame with something changed."""
+
+from gaintree.cells.frame import Cells, Frame
+from gaintree.tree.schema import Column, Kind
+
+
+class FrameView(Frame):
+    """Passes everything on to another frame. A subclass changes the part that it is for."""
+
+    def __init__(self, whole: Frame) -> None:
+        self.whole = whole
+        self.names, self.named, self.notices = whole.names, whole.named, whole.notices
+        self.n_rows, self.concurrent = whole.n_rows, whole.concurrent
+        self.never_target = whole.never_target
+
+    def read(self, name: str, kind: Kind | None = None) -> Cells:
+        return self.whole.read(name, kind)
+
+    def read_as(self, name: str, column: Column) -> Cells:
+        return self.whole.read_as(name, column)
+
+    def find(self, name: str) -> str | None:
+        return self.whole.find(name)
+
+    def place(self, row: int) -> str:
+        return self.whole.place(row)

@@ -1,0 +1,76 @@
+"""What the options settle about a training table before any of its cells is read.
+
+A table in memory, each batch of a streamed file and each partition of a Spark frame are read by
+one plan, so an option that shapes the table is written once: here, in `rows` or in `typist`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gaintree.cells.frame import Frame
+from gaintree.errors import GaintreeError
+from gaintree.options import TableOptions
+from gaintree.table.decisions import Needs, settled_task
+from gaintree.table.roles import Role, assign_roles
+from gaintree.table.weights import check_class_weight
+from gaintree.tree.schema import Kind, Value
+
+# The parts that a column can play, other than being an input. Each is also the option's name.
+TARGET, COUNTS, WEIGHTS = "target", "counts", "weights"
+AMOUNTS = (COUNTS, WEIGHTS)  # a row counts only if each of these is above zero
+
+
+@dataclass(frozen=True)
+class Plan:
+    """It is sent to Spark's executors, so it holds no frame of a large table."""
+
+    parts: Mapping[str, str]  # the name of the column that plays each part
+    apart: Mapping[str, Frame]  # for a part whose values were given apart from the table
+    inputs: tuple[str, ...]
+    features: tuple[str, ...]  # the inputs that are not ignored
+    first: str  # the name of the table's first column
+    kinds: Mapping[str, Kind]  # as the user named them
+    levels: Mapping[str, Sequence[Value]]  # from `ordered`
+    task: str | None  # None if the target's cells are to decide
+    class_weight: str | Mapping[Any, float] | None
+    needs: Needs
+
+    @classmethod
+    def of(cls, frame: Frame, options: TableOptions, needs: Needs) -> Self:
+        task = settled_task(options.task, needs)
+        roles = assign_roles(frame, options)
+        if roles.kinds.get(roles.target.name) is Kind.CATEGORY:
+            if task == "regression":
+                raise GaintreeError(
+                    f"The target {roles.target.name!r} is named in `categorical`, but the task "
+                    "is regression."
+                )
+            task = "classification"
+        check_class_weight(options.class_weight, task == "regression")
+        given = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
+        return cls(
+            {part: role.name for part, role in given.items() if role},
+            {part: role.frame for part, role in given.items() if role and role.frame is not frame},
+            roles.inputs,
+            roles.features,
+            frame.names[0],
+            roles.kinds,
+            roles.levels,
+            task,
+            options.class_weight,
+            needs,
+        )
+
+    @property
+    def target(self) -> str:
+        return self.parts[TARGET]
+
+    @property
+    def names_read(self) -> set[str]:
+        """The table's columns that training reads."""
+        return {*self.features, *self.parts.values()}
+
+    def role(self, part: str, frame: Frame) -> Role:
+        """The column that plays a part, for the whole table or for a batch of it."""
+        return Role(self.apart.get(part, frame), self.parts[part])

@@ -1,0 +1,150 @@
+"""Which rows count in training: those that have a target, and no count or weight of zero."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from gaintree.cells.conversion import blanks
+from gaintree.cells.frame import Categories, Cells, Frame
+from gaintree.errors import GaintreeError, Notice, NoticeKind
+from gaintree.limits import MAX_CLASSES
+from gaintree.read.subset import Subset
+from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.table.plan import AMOUNTS, TARGET, Plan
+from gaintree.table.target import classes_of, read_labels
+from gaintree.table.weights import read_weights, weights_of_classes, weights_of_classes_present
+from gaintree.tree.schema import Value
+
+
+@dataclass
+class RowTally:
+    """How many rows were read and kept. It adds up over the batches of a large table."""
+
+    rows: int = 0
+    labelled: int = 0
+    kept: int = 0
+    # For `class_weight`, which may name a class whose rows are all left out.
+    classes: set[Value] = field(default_factory=set)
+    spellings: dict[str, Value] = field(default_factory=dict)
+
+    def add(self, other: Self) -> None:
+        self.rows += other.rows
+        self.labelled += other.labelled
+        self.kept += other.kept
+        self.classes |= other.classes
+        self.spellings |= other.spellings
+
+    def check(self, plan: Plan) -> None:
+        """Raises the errors that only the whole table can show."""
+        check_has_rows(self.rows)
+        if isinstance(plan.class_weight, Mapping) and self.classes:
+            weights_of_classes(plan.class_weight, self._all_classes())
+        _check_some_count(plan.target, self.labelled > 0, self.kept > 0)
+
+    def left_out(self, plan: Plan) -> list[str]:
+        """The notices of the rows that were left out."""
+        return left_out_notice(plan.target, self.rows - self.labelled)
+
+    def _all_classes(self) -> Categories:
+        code_of = {value: code for code, value in enumerate(sorted(self.classes, key=_text_last))}
+        spellings = {text: code_of[value] for text, value in self.spellings.items()}
+        return Categories(np.arange(len(code_of)), list(code_of), spellings)
+
+
+@dataclass(frozen=True, eq=False)
+class KeptRows:
+    """The rows of a table, or of one batch, that count."""
+
+    frame: Frame
+    target_frame: Frame  # the same, unless the labels were given apart from the table
+    labels: Cells
+    amounts: dict[str, Floats]  # the counts and the weights, where they were given
+    positions: Ints | None  # each row's place among all the rows; None if none was left out
+    tally: RowTally
+
+
+def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
+    """Rows are left out before any column is typed, so they leave no category or class behind."""
+    target_frame = plan.role(TARGET, frame).frame
+    labels = _labels(target_frame, plan)
+    labelled = ~blanks(labels)
+    tally = RowTally(frame.n_rows, int(np.count_nonzero(labelled)))
+
+    amounts = {}
+    for part in AMOUNTS:
+        role = plan.role(part, frame) if part in plan.parts else None
+        if (values := read_weights(role, part, labelled)) is not None:
+            amounts[part] = values
+    factors = list(amounts.values())
+    if isinstance(plan.class_weight, Mapping) and tally.labelled:
+        classes = classes_of(labels)
+        if len(classes.values) <= MAX_CLASSES:
+            tally.classes, tally.spellings = set(classes.values), spelled_values(classes)
+        factors.append(weights_of_classes_present(plan.class_weight, classes)[classes.codes])
+    kept = _above_zero(labelled, factors)
+    tally.kept = int(np.count_nonzero(kept))
+    if tally.kept == tally.rows:
+        return KeptRows(frame, target_frame, labels, amounts, None, tally)
+
+    positions = np.flatnonzero(kept)
+    target_frame = Subset(target_frame, positions)
+    return KeptRows(
+        Subset(frame, positions),
+        target_frame,
+        _labels(target_frame, plan),  # without the other rows, they may be of another kind
+        {part: values[positions] for part, values in amounts.items()},
+        positions,
+        tally,
+    )
+
+
+def rows_that_count(target: str, labelled: Flags, factors: Sequence[Floats]) -> Ints | None:
+    """The labelled rows for which no factor is zero, or None if that is every row."""
+    kept = _above_zero(labelled, factors)
+    _check_some_count(target, bool(labelled.any()), bool(kept.any()))
+    return None if kept.all() else np.flatnonzero(kept)
+
+
+def check_has_rows(n_rows: int) -> None:
+    if not n_rows:
+        raise GaintreeError("The table has no rows, so there is nothing to learn from.")
+
+
+def blank_target_notice(target: str, labelled: Flags) -> list[str]:
+    return left_out_notice(target, len(labelled) - int(np.count_nonzero(labelled)))
+
+
+def left_out_notice(target: str, blank: int) -> list[str]:
+    rows = "1 row" if blank == 1 else f"{blank:,} rows"
+    text = f"Left out {rows} in which the target {target!r} is blank."
+    return [Notice(text, warns=True, kind=NoticeKind.LEFT_OUT_ROWS)] if blank else []
+
+
+def spelled_values(cells: Categories) -> dict[str, Value]:
+    """The category that each variant spelling stands for."""
+    return {text: cells.values[code] for text, code in cells.spellings.items()}
+
+
+def _labels(frame: Frame, plan: Plan) -> Cells:
+    return read_labels(frame, plan.target, plan.kinds.get(plan.target), plan.task)
+
+
+def _above_zero(labelled: Flags, factors: Sequence[Floats]) -> Flags:
+    kept = labelled
+    for factor in factors:
+        kept = kept & (factor > 0)
+    return kept
+
+
+def _check_some_count(target: str, any_labelled: bool, any_kept: bool) -> None:
+    if not any_labelled:
+        raise GaintreeError(f"The target {target!r} is blank in every row. Name another column.")
+    if not any_kept:
+        raise GaintreeError("Every row has a weight of zero, so there is nothing to learn from.")
+
+
+def _text_last(value: Value) -> tuple[bool, Value]:
+    """A key that sorts classes even where some are numbers and some are text."""
+    return isinstance(value, str), value

@@ -1,0 +1,74 @@
+"""Types a table's target and columns, and puts the notices in order, wherever its rows are held."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gaintree.errors import Notice, NoticeKind
+from gaintree.table.columns import Identifier, Typing
+from gaintree.table.plan import Plan
+from gaintree.table.rows import RowTally
+from gaintree.table.weights import check_class_weight
+from gaintree.tree.schema import Column, Kind, Schema
+
+
+class Typist(ABC):
+    """Types the columns of the rows that count: from their cells, or from a survey of them."""
+
+    n_rows: float  # as `counts` has them
+
+    @abstractmethod
+    def target(self) -> Column: ...
+
+    @abstractmethod
+    def outlier_notice(self) -> Sequence[str]:
+        """The notice of a wild value in a target of numbers, if there is one."""
+
+    @abstractmethod
+    def features(self, typing: Typing) -> dict[str, Column | Identifier]:
+        """What each of the plan's features is, by name and in order."""
+
+    @abstractmethod
+    def as_it_is(self, name: str) -> Column:
+        """A feature that looks like an identifier, typed as any other column would be."""
+
+    @abstractmethod
+    def new_notices(self) -> list[str]:
+        """What reading and typing have had to say since this was last called."""
+
+
+@dataclass(frozen=True)
+class Typed:
+    schema: Schema
+    notices: tuple[str, ...]
+    identifiers: tuple[str, ...]  # the features that were left out for looking like one
+
+
+def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
+    """The schema and the notices of a table, whose tally has already passed its `check`."""
+    target = typist.target()
+    check_class_weight(plan.class_weight, target.numeric)
+    outliers = typist.outlier_notice() if target.numeric else []
+    notices = typist.new_notices()
+
+    coded = plan.needs.codes_are_categories(target.numeric, typist.n_rows)
+    features = typist.features(Typing(plan.kinds, plan.levels, plan.first, coded))
+    columns = [each for each in features.values() if isinstance(each, Column)]
+    identifiers = {name: each for name, each in features.items() if isinstance(each, Identifier)}
+    if not columns:  # there is nothing else to learn from
+        columns, identifiers = list(map(typist.as_it_is, identifiers)), {}
+
+    notices += sorted(typist.new_notices())  # since threads add them in any order
+    notices += [_identifier_notice(name, each.kind) for name, each in identifiers.items()]
+    notices += [*outliers, *tally.left_out(plan)]
+    schema = Schema(tuple(columns), target, plan.inputs)
+    return Typed(schema, tuple(dict.fromkeys(notices)), tuple(identifiers))
+
+
+def _identifier_notice(name: str, kind: Kind) -> str:
+    option = "categorical" if kind is Kind.CATEGORY else "numeric"
+    return Notice(
+        f"Left out column {name!r}, which looks like an identifier. "
+        f"To keep it, name it in `{option}`.",
+        kind=NoticeKind.LEFT_OUT_COLUMN,
+    )
