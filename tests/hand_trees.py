@@ -6,12 +6,12 @@ import numpy as np
 
 from gaintree.fitting.draft import Node
 from gaintree.model import Model
+from gaintree.targets import target_of
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Rivals
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split, Splits
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 X = Column("x", Kind.NUMBER)
@@ -27,12 +27,17 @@ def node(stats, split=None, children=()):
     return Counted(split, list(children), stats=stats)
 
 
-def tree_of(root, regression=False, method=BY_ENTROPY):
+def target_named(name, classes=()):
+    return target_of(Column(name, Kind.CATEGORY if classes else Kind.NUMBER, tuple(classes)))
+
+
+def tree_of(root, regression=False, method=BY_ENTROPY, target=None):
     nodes = root.nodes()
-    stats = NodeStats.of(np.array([each.stats for each in nodes], float), regression)
+    target = target or target_named("y", () if regression else tuple(range(len(root.stats))))
+    stats = target.stats(np.array([each.stats for each in nodes], float))
     reasons = np.array([each.reason if each.split else 0 for each in nodes], np.int8)
     splits = Splits.of([each.split for each in nodes])
-    return Tree(splits, stats, method, reasons, Rivals.none(len(nodes)))
+    return Tree(target, splits, stats, method, reasons, Rivals.none(len(nodes)))
 
 
 def category(name, *values, **more):
@@ -48,9 +53,9 @@ def fork(split, *children):
 
 
 def model_of(root, *columns, classes=("no", "yes")):
-    target = Column("y", Kind.CATEGORY if classes else Kind.NUMBER, classes)
+    target = target_named("y", classes)
     schema = Schema(columns, target, tuple(column.name for column in columns))
-    return Model(schema, tree_of(root, not classes), "id3")
+    return Model(schema, tree_of(root, target=target), "id3")
 
 
 def edge_conditions(schema, tree):

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 from hand_trees import node as new_node
-from hand_trees import tree_of
+from hand_trees import target_named, tree_of
 
 from gaintree.model import Model
 from gaintree.tree.criterion import Criterion
@@ -16,7 +16,6 @@ from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE, Method
 from gaintree.tree.schema import Column, Kind, Profile, Schema
 from gaintree.tree.split import BLEND, STOP, Split
-from gaintree.tree.stats import NodeStats
 
 STYLES = ("id3", "c4.5", "cart", "compact", "any")
 EPOCH = dt.datetime(1970, 1, 1)
@@ -47,7 +46,7 @@ def random_schema(rng, regression=False, hostile=False, varied=False):
             Column("bit", Kind.NUMBER, profile=Profile(0.15, binary=True)),
         )
     classes = () if regression else rng.choice(CLASSES)
-    target = Column("target", Kind.NUMBER if regression else Kind.CATEGORY, classes)
+    target = target_named("target", classes)
     return Schema(columns, target, tuple(column.name for column in columns))
 
 
@@ -85,7 +84,7 @@ def random_split(rng, schema, style):
         return Split(
             index, n_branches + 1, cuts, groups and (*groups, ()), n_branches, unseen, True
         )
-    if style == "any" and not schema.regression and rng.random() < 0.3:
+    if style == "any" and schema.classes and rng.random() < 0.3:
         return Split(index, n_branches, cuts, groups, BLEND, unseen, True)
     saw_blank = style != "id3" and rng.random() < 0.5
     blank = rng.randrange(n_branches) if saw_blank else unseen
@@ -109,7 +108,9 @@ def random_model(seed, style="any", regression=False, hostile=False, n_splits=12
         if varied and not node.children and node is not nodes[-1] and rng.random() < 0.2:
             node.stats = node.stats * 0
     criterion = Criterion["VARIANCE" if regression else "GINI" if style == "cart" else "ENTROPY"]
-    tree = tree_of(nodes[0], regression, Method(criterion, "gain", "Made at random."))
+    tree = tree_of(
+        nodes[0], regression, Method(criterion, "gain", "Made at random."), schema.target
+    )
     if varied:
         tree = _weighted(rng, tree) if rng.random() < 0.5 else tree
         tree = tree if regression else tree.decided(_decision(rng, len(schema.classes)))
@@ -117,11 +118,11 @@ def random_model(seed, style="any", regression=False, hostile=False, n_splits=12
 
 
 def _weighted(rng, tree):
-    if tree.regression:
+    if not tree.target.categories:
         factors = [1.5, 1, 1.5]
     else:
         factors = [rng.choice((0.25, 1, 7.5)) for _ in range(tree.stats.width)]
-    return tree.recounted(NodeStats.of(tree.stats[:] * factors, tree.regression), tree.stats)
+    return tree.recounted(tree.target.stats(tree.stats[:] * factors), tree.stats)
 
 
 def _decision(rng, n_classes):
@@ -144,7 +145,7 @@ def _stats(rng, schema, children):
         counts[rng.randrange(len(counts))] += 1
         return counts
     below = np.array([child.stats for child in children])
-    if not schema.regression:
+    if schema.classes:
         return below.sum(axis=0)
     weights, means, errors = below.T
     mean = weights @ means / (weights.sum() or 1)

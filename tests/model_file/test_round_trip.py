@@ -14,7 +14,6 @@ from gaintree.tree.evidence import Certificate, Halt, Rivals
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Column, Kind, Notation, Profile
 from gaintree.tree.split import Split, Splits
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
@@ -102,9 +101,14 @@ def test_every_kind_of_value_comes_back_in_strict_json(tmp_path):
     )
     schema = replace(model.schema, columns=columns, inputs=tuple(each.name for each in columns))
     splits = [Split(0, 2, groups=((0,), (1,))), *(Split(at, 2, (1.5,)) for at in (1, 2, 3))]
-    stats = NodeStats.of(np.ones((9, len(schema.classes))), False)
+    stats = schema.target.stats(np.ones((9, len(schema.classes))))
     tree = Tree(
-        Splits.of(splits + [None] * 5), stats, model.tree.method, np.zeros(9, "i1"), Rivals.none(9)
+        schema.target,
+        Splits.of(splits + [None] * 5),
+        stats,
+        model.tree.method,
+        np.zeros(9, "i1"),
+        Rivals.none(9),
     )
     certificate = Certificate(False, 2.5, 1.0, 3, Halt.TIME)
     model = replace(

@@ -19,7 +19,6 @@ from gaintree.sources.memory import MemorySource
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.split import Split, Splits
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
 
@@ -66,9 +65,16 @@ def by_hand(source):
         Split(COLOUR, 2, groups=((0,), (1,)), blank=0, unseen=1),
         *[None] * 5,
     ]
-    stats = NodeStats.of(np.ones((10, source.stats.size)), source.schema.regression)
+    stats = source.schema.target.stats(np.ones((10, source.stats.size)))
     reasons = np.array([Reason.BY_HAND * bool(split) for split in splits], np.int8)
-    return Tree(Splits.of(splits), stats, recipe_for(source).method, reasons, Rivals.none(10))
+    return Tree(
+        source.schema.target,
+        Splits.of(splits),
+        stats,
+        recipe_for(source).method,
+        reasons,
+        Rivals.none(10),
+    )
 
 
 def places_in(start, grown):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.targets import Target
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.split import LEAF, Split, Splits
@@ -71,10 +72,10 @@ def finished(root: Node, tree: Tree) -> Tree:
     )
 
 
-def one_leaf(stats: Floats, regression: bool, method: Method = UNSCORED) -> Tree:
+def one_leaf(stats: Floats, target: Target, method: Method = UNSCORED) -> Tree:
     """`stats` is one dense row."""
-    own = NodeStats.of(stats, regression)
-    return Tree(Splits.of([None]), own, method, np.zeros(1, np.int8), Rivals.none(1))
+    own = target.stats(stats)
+    return Tree(target, Splits.of([None]), own, method, np.zeros(1, np.int8), Rivals.none(1))
 
 
 def stump(split: Split, like: Tree) -> Tree:

@@ -72,6 +72,7 @@ class Grown:
         stats, self.stats = NodeStats.joined(self.stats), []
         stats = stats.take(order)
         tree = Tree(
+            stem.target,
             splits,
             stats,
             self.recipe.method,

@@ -11,14 +11,14 @@ from gaintree.counts.search import Candidates
 from gaintree.counts.settings import SLACK
 from gaintree.errors import GaintreeError
 from gaintree.fitting.bounds import bounds_below, bounds_in
+from gaintree.fitting.draft import one_leaf
 from gaintree.fitting.grown import Grown
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe
 from gaintree.fitting.rivals import RivalLog
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints
-from gaintree.tree.evidence import Rivals
-from gaintree.tree.split import LEAF, Splits
+from gaintree.tree.split import LEAF
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -45,7 +45,10 @@ def grow(
     are for the whole tree. It ends early once `stopping` says so.
     """
     search, criterion = recipe.search, recipe.search.criterion
-    stem = start.recounted(*source.count(start)) if start else _one_leaf(source, recipe)
+    if start:
+        stem = start.recounted(*source.count(start))
+    else:
+        stem = one_leaf(source.stats, source.schema.target, recipe.method)
     grown = Grown(stem, recipe, source.schema, job.worksheet)
     max_depth = min(
         np.inf if job.max_depth is None else job.max_depth,
@@ -56,7 +59,7 @@ def grow(
     lightest = 0 if source.weighted else 2 * search.min_leaf - SLACK
 
     def can_split(stats: NodeStats, depth: int | Ints) -> Flags:
-        mixed = stats.squared_error > 0 if stats.regression else stats.n_present > 1
+        mixed = stats.mixed
         return mixed & (stats.total >= lightest) & (depth < max_depth)
 
     tips = np.flatnonzero(stem.is_leaf) if leaves is None else np.asarray(leaves, np.int64)
@@ -127,11 +130,6 @@ def rescored(source: Source, recipe: Recipe, job: Job, tree: Tree) -> Tree:
         records[ids] = len(log) + np.arange(len(ids))
         log.add(batch, candidates, ranking, _best(ranking, batch.nodes.tolerance))
     return replace(tree, rivals=log.rivals(records, scored))
-
-
-def _one_leaf(source: Source, recipe: Recipe) -> Tree:
-    stats = NodeStats.of(source.stats, source.schema.regression)
-    return Tree(Splits.of([None]), stats, recipe.method, np.zeros(1, np.int8), Rivals.none(1))
 
 
 def _best(ranking: Ranking, tolerance: Floats) -> Ints:

@@ -34,7 +34,7 @@ class ValidationRows:
         self.frame, self.source, self.class_weight = frame, source, roles.class_weight
         self.roles = TableOptions(counts=own(roles.counts), weights=own(roles.weights))
         schema = source.schema
-        new = self._new_rows(one_leaf(source.stats, schema.regression))
+        new = self._new_rows(one_leaf(source.stats, schema.target))
         if new.labelled is None:
             raise GaintreeError(
                 f"The `validation` table has no target, {schema.target.name!r}. "

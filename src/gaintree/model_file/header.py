@@ -22,6 +22,7 @@ from gaintree.model_file.layout import (
     SavedValue,
 )
 from gaintree.options import KEPT
+from gaintree.targets import target_of
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
 from gaintree.tree.schema import Column, Kind, Notation, Profile, Schema, Value
@@ -50,7 +51,7 @@ def read_schema(header: Header) -> Schema:
     require(len(names) == len(header.columns), "two of its columns have one name")
     require(len(inputs) == len(header.inputs), "two of its inputs have one name")
     require(names <= inputs, "a column is not among its inputs")
-    return Schema(tuple(map(_read_column, header.columns)), target, tuple(header.inputs))
+    return Schema(tuple(map(_read_column, header.columns)), target_of(target), tuple(header.inputs))
 
 
 def _read_column(saved: SavedColumn) -> Column:

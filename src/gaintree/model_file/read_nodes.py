@@ -30,6 +30,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
     if not (stats := weights or rows):
         raise Damage("node 0 has no rows")
     tree = Tree(
+        target=schema.target,
         splits=_splits(inner, size, schema),
         stats=stats,
         method=method,

@@ -21,7 +21,7 @@ class Table:
 
     schema: Schema
     columns: tuple[Array, ...]  # float64 with NaN for blanks if ordered, else signed integer codes
-    target: Array  # int32 class codes, or finite float64 for regression
+    target: Array  # each row's outcome, in the form that `schema.target` gives
     weights: Floats | None = None  # positive: counts × rescaled weights; None if all are 1
     counts: Floats | None = None  # how many rows each row stands for; None if all are 1
     positions: Ints | None = None  # each row's place in the data as given; None if none was dropped

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from gaintree.support.arrays import Floats, sums
-from gaintree.tree.stats import WEIGHT, NodeStats
+from gaintree.tree.stats import WEIGHT, ClassCounts, Moments, NodeStats
 
 
 class Criterion(IntEnum):  # the first three are as in criteria.pxd
@@ -26,7 +26,7 @@ class Criterion(IntEnum):  # the first three are as in criteria.pxd
     def impurity(self, stats: Floats | NodeStats) -> Floats:
         """Per unit of weight, and 0 for an empty node. Entropy is in bits."""
         if not isinstance(stats, NodeStats):
-            stats = NodeStats.of(stats, self is Criterion.VARIANCE)
+            stats = (Moments if self is Criterion.VARIANCE else ClassCounts).from_dense(stats)
         weight = np.where(stats.total > 0, stats.total, 1)
         if self in (Criterion.VARIANCE, Criterion.ERRORS):
             return self.loss(stats) / weight
@@ -43,6 +43,6 @@ class Criterion(IntEnum):  # the first three are as in criteria.pxd
         return self.impurity(stats) * stats.total
 
 
-def squared_loss(stats: NodeStats) -> Floats:
+def squared_loss(stats: NodeStats) -> Floats:  # going: use `target.deviance`
     """What skill is made of: the squared error of each node's mean, or of its class shares."""
-    return (Criterion.VARIANCE if stats.regression else Criterion.GINI).loss(stats)
+    return stats.squared_error

@@ -4,17 +4,13 @@ A split on such a column puts a bound between each two neighbouring branches, mi
 estimates, and nothing below may cross it. A node's estimate so depends only on the splits above it.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from gaintree.support.arrays import Floats
-
-if TYPE_CHECKING:
-    from gaintree.tree.tree import Tree
+from gaintree.tree.tree import Tree
 
 
-def held_monotone(tree: "Tree", values: Floats) -> Floats:
+def held_monotone(tree: Tree, values: Floats) -> Floats:
     """Each node's value, moved no further than the tree's directions need."""
     directions, held = dict(tree.estimation.monotone), values.copy()
     lows, highs = np.full(len(tree), -np.inf), np.full(len(tree), np.inf)
@@ -29,7 +25,7 @@ def held_monotone(tree: "Tree", values: Floats) -> Floats:
     return held
 
 
-def ordered_children(tree: "Tree", node: int) -> list[int]:
+def ordered_children(tree: Tree, node: int) -> list[int]:
     """From the lowest values up, without a branch that takes only blanks."""
     split, children = tree.splits[node], tree.children(node)
     assert split

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from gaintree.targets import Target
 
 Value: TypeAlias = str | bool | int | float
 
@@ -55,11 +58,16 @@ class Column:
 @dataclass(frozen=True)
 class Schema:
     columns: tuple[Column, ...]  # those that a tree may split on, in the table's order
-    target: Column  # its categories are the classes; a number column means regression
+    target: "Target"
     inputs: tuple[str, ...]  # every training column but the target and weights, for unnamed rows
 
+    def __post_init__(self) -> None:  # going: callers are to pass `target_of(column)`
+        if type(self.target) is Column:
+            target = __import__("gaintree.targets").targets.target_of(self.target)
+            object.__setattr__(self, "target", target)
+
     @property
-    def regression(self) -> bool:
+    def regression(self) -> bool:  # going
         return self.target.numeric
 
     @property

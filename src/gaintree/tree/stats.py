@@ -1,5 +1,6 @@
-"""The targets of the rows at each of many nodes."""
+"""What the rows at each of many nodes add up to. Each kind of target has its own form."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,52 +8,50 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.support.arrays import Array, Floats, Ints, offsets, spans, sums
+from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans, sums
 
-WEIGHT, MEAN, SQUARED_ERROR = range(3)  # the amounts of a regression node
+WEIGHT, MEAN, SQUARED_ERROR = range(3)  # the places in a row of Moments
 
 
 @dataclass(frozen=True, eq=False)
-class NodeStats:
-    """An amount for each class that a node holds, or for regression its three moments.
+class NodeStats(ABC):
+    """A sparse table with a row of amounts for each node. A subclass says what the amounts are.
 
-    Absent classes take no room, so memory follows the rows and not nodes × classes. Indexing gives
-    dense rows: `stats[node]`, `stats[nodes]` or, where classes are known to be few, `stats[:]`.
+    Indexing gives dense rows: `stats[node]`, `stats[nodes]` or, where rows are known to be narrow,
+    `stats[:]`.
     """
 
     starts: Ints  # node i owns the entries from starts[i] to starts[i + 1]
-    places: Ints  # of each entry in a dense row, ascending within a node: a class's code
+    places: Ints  # of each entry in a dense row, ascending within a node
     amounts: Floats
     width: int  # of a dense row
-    regression: bool
 
     @classmethod
-    def of(cls, dense: Floats, regression: bool) -> Self:
-        n_nodes, width = dense.shape
-        entries = np.arange(dense.size) if regression else np.flatnonzero(dense)
-        return cls._from_cells(entries, dense.ravel()[entries], n_nodes, width, regression)
+    def from_dense(cls, dense: Floats) -> Self:
+        """The stats with these rows, one for each node."""
+        return cls._from_cells(np.arange(dense.size), dense.ravel(), *dense.shape)
+
+    @staticmethod
+    def of(dense: Floats, regression: bool) -> "NodeStats":  # going: use `target.stats`
+        return (Moments if regression else ClassCounts).from_dense(dense)
+
+    @staticmethod
+    def of_rows(  # going: use `target.count`
+        nodes: Ints, target: Array, weights: Floats | None, n_nodes: int, n_classes: int
+    ) -> "NodeStats":
+        if n_classes:
+            return ClassCounts.count(nodes, target, weights, n_nodes, n_classes)
+        return Moments.count(nodes, target, weights, n_nodes)
+
+    @property
+    def regression(self) -> bool:  # going
+        return isinstance(self, Moments)
 
     @classmethod
-    def of_rows(
-        cls, nodes: Ints, target: Array, weights: Floats | None, n_nodes: int, n_classes: int
-    ) -> Self:
-        """Adds each row to the node that `nodes` gives. `n_classes` is 0 for regression."""
-        if not n_classes:
-            return cls.of(_moments(nodes, target, weights, n_nodes), True)
-        cells = nodes.astype(np.int64, copy=False) * n_classes + target
-        if n_nodes * n_classes <= 4 * len(cells) + 1024:
-            return cls.of(sums(cells, weights, n_nodes * n_classes).reshape(-1, n_classes), False)
-        cells, inverse = np.unique(cells, return_inverse=True)
-        amounts = sums(inverse, weights, len(cells))
-        return cls._from_cells(cells[amounts > 0], amounts[amounts > 0], n_nodes, n_classes, False)
-
-    @classmethod
-    def _from_cells(
-        cls, cells: Ints, amounts: Floats, n_nodes: int, width: int, regression: bool
-    ) -> Self:
+    def _from_cells(cls, cells: Ints, amounts: Floats, n_nodes: int, width: int) -> Self:
         starts = np.searchsorted(cells, np.arange(n_nodes + 1) * width)
         places = (cells % width).astype(np.int32)
-        return cls(starts, places, amounts.astype(np.float64, copy=False), width, regression)
+        return cls(starts, places, amounts.astype(np.float64), width)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -64,9 +63,41 @@ class NodeStats:
             amounts=np.concatenate([part.amounts for part in parts]),
         )
 
+    @property
+    @abstractmethod
+    def total(self) -> Floats:
+        """The weight of each node's rows."""
+
+    @property
+    @abstractmethod
+    def mean(self) -> Floats:
+        """The average of the target at each node: the figure that `monotone` keeps in order."""
+
+    @property
+    @abstractmethod
+    def squared_error(self) -> Floats:
+        """The sum of the squared distances from each node's rows to their average."""
+
+    @property
+    @abstractmethod
+    def mixed(self) -> Flags:
+        """Whether a node's rows differ in their target, so that a split could gain."""
+
+    @abstractmethod
+    def pooled(self, groups: Ints, n_groups: int) -> Self:
+        """The rows of all the nodes in each group together."""
+
+    @abstractmethod
+    def without(self, some: Self, any_left: Flags) -> Self:
+        """The rows at each node that are not among `some`. Nodes without `any_left` are empty."""
+
+    @abstractmethod
+    def scaled(self, factor: float) -> Self:
+        """The same rows, with every weight multiplied by a factor."""
+
     def __reduce__(self) -> tuple[Any, ...]:
-        """Leaves out what is cached."""
-        return type(self), (self.starts, self.places, self.amounts, self.width, self.regression)
+        """Pickles the fields, and leaves out what is cached."""
+        return type(self), (self.starts, self.places, self.amounts, self.width)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -96,44 +127,20 @@ class NodeStats:
             amounts=self.amounts[entries],
         )
 
-    def pooled(self, groups: Ints, n_groups: int) -> Self:
-        """The rows of all the nodes in each group together."""
-        if not self.regression:
-            return self.of_rows(
-                groups[self.owners], self.places, self.amounts, n_groups, self.width
-            )
-        moments = _moments(groups, self.mean, self.total, n_groups)
-        moments[:, SQUARED_ERROR] += sums(groups, self.squared_error, n_groups)
-        return self.of(moments, True)
-
     def present(self, node: int) -> tuple[Ints, Floats]:
-        """The classes at a node, and the amount of each."""
+        """The places that a node has entries in, such as its classes, and the amount in each."""
         entries = slice(self.starts[node], self.starts[node + 1])
         return self.places[entries], self.amounts[entries]
 
     @cached_property
     def n_present(self) -> Ints:
+        """The number of entries at each node."""
         return self.starts[1:] - self.starts[:-1]
 
     @cached_property
     def owners(self) -> Ints:
         """The node of each entry."""
         return np.repeat(np.arange(len(self)), self.n_present)
-
-    @cached_property
-    def total(self) -> Floats:
-        if self.regression:
-            return self.amounts[WEIGHT::3]
-        return sums(self.owners, self.amounts, len(self))
-
-    @property
-    def mean(self) -> Floats:
-        return self.amounts[MEAN::3]
-
-    @property
-    def squared_error(self) -> Floats:
-        """The sum, about the mean."""
-        return self.amounts[SQUARED_ERROR::3]
 
     def of_class(self, codes: int | Ints) -> Floats:
         """Each node's amount of one class, or of the class that `codes` gives for that node."""
@@ -148,9 +155,110 @@ class NodeStats:
         return largest
 
 
+class ClassCounts(NodeStats):
+    """The weight of each class at each node. A place is a class's code.
+
+    Absent classes take no room, so memory follows the rows and not nodes × classes.
+    """
+
+    @classmethod
+    def from_dense(cls, dense: Floats) -> Self:
+        cells = np.flatnonzero(dense)
+        return cls._from_cells(cells, dense.ravel()[cells], *dense.shape)
+
+    @classmethod
+    def count(
+        cls, nodes: Ints, codes: Array, weights: Floats | None, n_nodes: int, n_classes: int
+    ) -> Self:
+        """Adds each row to the node that `nodes` gives."""
+        cells = nodes.astype(np.int64, copy=False) * n_classes + codes
+        if n_nodes * n_classes <= 4 * len(cells) + 1024:
+            return cls.from_dense(sums(cells, weights, n_nodes * n_classes).reshape(-1, n_classes))
+        cells, inverse = np.unique(cells, return_inverse=True)
+        amounts = sums(inverse, weights, len(cells))
+        return cls._from_cells(cells[amounts > 0], amounts[amounts > 0], n_nodes, n_classes)
+
+    @cached_property
+    def total(self) -> Floats:
+        return sums(self.owners, self.amounts, len(self))
+
+    @property
+    def mean(self) -> Floats:
+        """For two classes: the share of the second."""
+        return self.of_class(1) / np.maximum(self.total, 1e-300)
+
+    @property
+    def shares(self) -> Floats:
+        """Each entry's share of its node."""
+        return self.amounts / np.where(self.total > 0, self.total, 1)[self.owners]
+
+    @property
+    def squared_error(self) -> Floats:
+        """Gini impurity times weight, which is the squared error of one-hot labels."""
+        shares = self.shares
+        return sums(self.owners, shares * (1 - shares), len(self)) * self.total
+
+    @property
+    def mixed(self) -> Flags:
+        return self.n_present > 1
+
+    def pooled(self, groups: Ints, n_groups: int) -> Self:
+        return self.count(groups[self.owners], self.places, self.amounts, n_groups, self.width)
+
+    def without(self, some: Self, any_left: Flags) -> Self:
+        left = self + some.scaled(-1)
+        amounts = left.amounts.clip(min=0) * any_left[left.owners]
+        return self.count(left.owners, left.places, amounts, len(self), self.width)
+
+    def scaled(self, factor: float) -> Self:
+        return replace(self, amounts=self.amounts * factor)
+
+
+class Moments(NodeStats):
+    """The weight, the mean and the squared error of a number at each node."""
+
+    @classmethod
+    def count(cls, nodes: Ints, values: Floats, weights: Floats | None, n_nodes: int) -> Self:
+        """Adds each row to the node that `nodes` gives."""
+        return cls.from_dense(_moments(nodes, values, weights, n_nodes))
+
+    @property
+    def total(self) -> Floats:
+        return self.amounts[WEIGHT::3]
+
+    @property
+    def mean(self) -> Floats:
+        return self.amounts[MEAN::3]
+
+    @property
+    def squared_error(self) -> Floats:
+        return self.amounts[SQUARED_ERROR::3]
+
+    @property
+    def mixed(self) -> Flags:
+        return self.squared_error > 0
+
+    def pooled(self, groups: Ints, n_groups: int) -> Self:
+        moments = _moments(groups, self.mean, self.total, n_groups)
+        moments[:, SQUARED_ERROR] += sums(groups, self.squared_error, n_groups)
+        return self.from_dense(moments)
+
+    def without(self, some: Self, any_left: Flags) -> Self:
+        weight = np.where(any_left, self.total - some.total, 1)
+        apart = self.mean - some.mean
+        mean = self.mean + some.total * apart / weight
+        between = some.total * apart**2 * self.total / weight
+        error = (self.squared_error - some.squared_error - between).clip(min=0)
+        return self.from_dense(np.column_stack([weight, mean, error]) * any_left[:, None])
+
+    def scaled(self, factor: float) -> Self:
+        return self.from_dense(self[:] * [factor, 1, factor])
+
+
 def _moments(groups: Ints, values: Floats, weights: Floats | None, n_groups: int) -> Floats:
-    """Sums are taken about one of a group's values, so that a large offset costs no precision."""
+    """A row of weight, mean and squared error for each group of values."""
     weights = np.ones(len(values)) if weights is None else weights
+    # Sums are taken about one of a group's values, so that a large offset costs no precision.
     origin = np.zeros(n_groups)
     origin[groups[weights > 0]] = values[weights > 0]
     apart = np.where(weights > 0, values - origin[groups], 0)

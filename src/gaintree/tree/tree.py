@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans, sums
 from gaintree.tree.decision import Decision
-from gaintree.tree.estimates import Estimates, Estimation, Probabilities, estimated
+from gaintree.tree.estimates import Estimates, Estimation, Probabilities
 from gaintree.tree.evidence import Method, Rivals
 from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.stats import NodeStats
+
+if TYPE_CHECKING:
+    from gaintree.targets import Target
 
 TEXTBOOK_ROWS = 25  # a tree of no more is shown without rates, unless they were asked for
 
@@ -21,6 +24,7 @@ TEXTBOOK_ROWS = 25  # a tree of no more is shown without rates, unless they were
 class Tree:
     """Node 0 is the root. Siblings are adjacent, so the branch counts alone give the shape."""
 
+    target: "Target"
     splits: Splits
     stats: NodeStats  # weighted, as the learner saw them
     method: Method
@@ -99,7 +103,7 @@ class Tree:
         return np.unique(self.splits.column[~self.is_leaf]).tolist()
 
     @property
-    def regression(self) -> bool:
+    def regression(self) -> bool:  # going
         return self.stats.regression
 
     @property
@@ -131,7 +135,7 @@ class Tree:
 
     @cached_property
     def estimates(self) -> Estimates:
-        return self.stored or estimated(self)
+        return self.stored or self.target.estimates(self)
 
     @property
     def answers(self) -> Array:

@@ -10,7 +10,6 @@ from gaintree.support.arrays import Array, Flags
 from gaintree.table.table import Table
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.split import LEAF, STOP, Split, Splits
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
@@ -68,8 +67,9 @@ def unloaded(
     stats[:, 0] = weights[links]
     reasons = np.where(forced, Reason.FORCED, Reason.SEARCHED) * (places != LEAF)
     return Tree(
+        like.target,
         placed(Splits.of(splits), np.array(highs, np.float64), place, sample.schema),
-        NodeStats.of(stats, like.regression),
+        like.target.stats(stats),
         like.method,
         reasons[links].astype(np.int8),
         Rivals.none(len(links)),

@@ -13,7 +13,6 @@ from gaintree.table.table import Table
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.split import Split, Splits
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
 
@@ -97,8 +96,9 @@ class Drafter:
 def counted(splits: Splits, table: Table) -> Tree:
     reasons = (splits.n_branches > 0) * np.int8(Reason.SEARCHED)
     none = np.empty(0, np.int64)
-    empty = NodeStats.of_rows(none, none, None, len(splits), len(table.schema.classes))
-    tree = Tree(splits, empty, METHOD, reasons, Rivals.none(len(splits)))
+    target = table.schema.target
+    empty = target.count(none, none, None, len(splits))
+    tree = Tree(target, splits, empty, METHOD, reasons, Rivals.none(len(splits)))
     if table.weighted:  # lightest first, so that the sums do not depend on the order of the rows
         assert table.weights is not None
         table = table.take(np.argsort(table.weights))

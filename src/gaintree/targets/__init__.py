@@ -1,0 +1,13 @@
+"""The kinds of target, a file for each. `base.Target` says what a kind must provide."""
+
+from gaintree.targets.base import Target
+from gaintree.targets.classes import Classes
+from gaintree.targets.means import Means
+from gaintree.tree.schema import Column
+
+__all__ = ["Classes", "Means", "Target", "target_of"]
+
+
+def target_of(column: Column) -> Target:
+    """The target for a column that is predicted by itself: its mean, or else its classes."""
+    return (Means if column.numeric else Classes).of(column)

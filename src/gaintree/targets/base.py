@@ -1,0 +1,97 @@
+"""What every kind of target provides, so that other code need not ask which kind it has."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
+
+from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.estimates import Estimates
+from gaintree.tree.schema import Column, Value
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class Target(Column, ABC):
+    """The column that a tree predicts, with all that follows from its kind.
+
+    `outcomes` are what a Table holds of it: an array with an entry for each row. Only the target
+    knows what an entry is, so other code just slices the array and hands it back.
+    """
+
+    task: ClassVar[str]  # "classification" or "regression"
+    criterion: ClassVar[Criterion]  # the impurity that a learner lowers unless it is told another
+    stats_type: ClassVar[type[NodeStats]]
+    value_name: ClassVar[str]  # what a segment's main figure is called
+    loss_name: ClassVar[str]  # what `loss` measures
+
+    @classmethod
+    def of(cls, column: Column, **more: Any) -> Self:
+        """This kind of target for a column. `more` gives the fields that the kind adds."""
+        return cls(**{each.name: getattr(column, each.name) for each in fields(Column)}, **more)
+
+    # Statistics
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """The length of a dense row of stats."""
+
+    def stats(self, dense: Floats) -> NodeStats:
+        """The stats of nodes, from a dense row for each."""
+        return self.stats_type.from_dense(dense)
+
+    @abstractmethod
+    def count(
+        self, nodes: Ints, outcomes: Array, weights: Floats | None, n_nodes: int
+    ) -> NodeStats:
+        """The stats of rows, each added to the node that `nodes` gives."""
+
+    @abstractmethod
+    def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
+        """The stats of all these rows together, as one dense row."""
+
+    # Losses, which add up over the leaves
+
+    @abstractmethod
+    def loss(self, stats: NodeStats) -> Floats:
+        """Each node's loss as a leaf, on its own rows. Pruning goes by it."""
+
+    @abstractmethod
+    def loss_on(self, stats: NodeStats, answers: Array) -> Floats:
+        """The same loss on any rows, if each node gives that answer."""
+
+    def deviance(self, stats: NodeStats) -> Floats:
+        """What skill is a share of: each node's loss by a proper score, on its own rows."""
+        return stats.squared_error
+
+    # Estimates
+
+    @abstractmethod
+    def estimates(self, tree: Tree) -> Estimates:
+        """What each node answers, worked out from its stats."""
+
+    @abstractmethod
+    def labels(self, answers: Array) -> list[Value]:
+        """What the user is given for each of these answers."""
+
+    # Figures of any rows
+
+    @abstractmethod
+    def values(self, tree: Tree, stats: NodeStats) -> Floats:
+        """The figure that `value_name` names, for these rows at each node. NaN without rows."""
+
+    # Words
+
+    @abstractmethod
+    def value_text(self, tree: Tree, value: float) -> str:
+        """One of `values`, for people to read."""
+
+    @abstractmethod
+    def answer_text(self, tree: Tree, node: int) -> str:
+        """What a node answers, for people to read."""
+
+    @abstractmethod
+    def format_score(self, score: float) -> str:
+        """An impurity, a gain or a split's score."""

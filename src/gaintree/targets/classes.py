@@ -1,0 +1,109 @@
+"""A target of classes: a node answers with a label, and has a probability for each."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.targets.base import Target
+from gaintree.targets.shrinkage import shrunk
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.estimates import MOST_DENSE_CLASSES, Estimates, Probabilities, with_exact_ties
+from gaintree.tree.evidence import TIE
+from gaintree.tree.formatting import format_share, format_value
+from gaintree.tree.monotone import held_monotone
+from gaintree.tree.schema import Value
+from gaintree.tree.stats import ClassCounts, NodeStats
+from gaintree.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class Classes(Target):
+    """Its categories are the classes. An outcome is a class's code, as an int32."""
+
+    task = "classification"
+    criterion = Criterion.GINI
+    stats_type = ClassCounts
+    value_name = "rate"
+    loss_name = "errors"
+
+    # Statistics
+
+    @property
+    def width(self) -> int:
+        return len(self.categories)
+
+    def count(
+        self, nodes: Ints, outcomes: Array, weights: Floats | None, n_nodes: int
+    ) -> NodeStats:
+        return ClassCounts.count(nodes, outcomes, weights, n_nodes, self.width)
+
+    def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
+        if self.width == 2 and weights is None:  # `sums` would first widen the codes
+            ones = np.count_nonzero(outcomes)
+            return np.array([[len(outcomes) - ones, ones]], np.float64)
+        return sums(outcomes, weights, self.width)[None]
+
+    # Losses
+
+    def loss(self, stats: NodeStats) -> Floats:
+        return stats.total - stats.largest
+
+    def loss_on(self, stats: NodeStats, answers: Array) -> Floats:
+        return stats.total - stats.of_class(answers)
+
+    # Estimates
+
+    def estimates(self, tree: Tree) -> Estimates:
+        how, probabilities = tree.estimation, _smoothed(tree)
+        if self.width <= MOST_DENSE_CLASSES and (how.shrinkage or how.monotone):
+            dense = shrunk(tree, probabilities[:], tree.weight + how.smoothing, _keeping_the_lead)
+            if how.monotone and self.width == 2:
+                rates = held_monotone(tree, dense[:, 1])
+                dense = np.column_stack([1 - rates, rates])
+            listed = ClassCounts.from_dense(with_exact_ties(dense))
+            probabilities = Probabilities(listed, np.zeros(len(tree)))
+        return Estimates(probabilities.answers(tree.decision), probabilities)
+
+    def labels(self, answers: Array) -> list[Value]:
+        return [self.categories[code] for code in answers.tolist()]
+
+    # Figures of any rows
+
+    def values(self, tree: Tree, stats: NodeStats) -> Floats:
+        """The share of the positive class or, if there is none, of each node's own answer."""
+        positive = tree.decision.positive
+        hits = stats.of_class(tree.answers if positive is None else positive)
+        return hits / np.where(stats.total > 0, stats.total, np.nan)
+
+    # Words
+
+    def value_text(self, tree: Tree, value: float) -> str:
+        return format_share(value)
+
+    def answer_text(self, tree: Tree, node: int) -> str:
+        return format_value(self.categories[int(tree.answers[node])])
+
+    def format_score(self, score: float) -> str:
+        return f"{score:z.6f}"
+
+
+def _smoothed(tree: Tree) -> Probabilities:
+    """Each node's class shares, after the tree's smoothing is spread evenly over the classes."""
+    counts = tree.stats.take(tree.answering_node)
+    # Fractional weights that tie may differ by rounding, which must not pick the class.
+    most = counts.largest[counts.owners]
+    tied = counts.amounts >= most - np.minimum(TIE * most, 0.5)
+    counts = replace(counts, amounts=np.where(tied, most, counts.amounts))
+    extra = tree.estimation.smoothing / counts.width
+    whole = counts.total + tree.estimation.smoothing
+    listed = replace(counts, amounts=(counts.amounts + extra) / whole[counts.owners])
+    return Probabilities(listed, extra / whole)
+
+
+def _keeping_the_lead(level: slice, own: Floats, step: Floats, pulls: Floats) -> Floats:
+    """The move toward the parent, cut short where it would halve the likeliest class's lead."""
+    top = np.arange(len(own)), own.argmax(axis=1)
+    lead, closing = own[top][:, None] - own, step - step[top][:, None]
+    shares = np.divide(lead, 2 * closing, np.ones_like(own), where=(closing > 0) & (lead > 0))
+    return np.minimum(pulls, shares.min(axis=1, keepdims=True)) * step

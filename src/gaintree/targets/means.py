@@ -1,0 +1,87 @@
+"""A target that is a number: a node answers with a mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.targets.base import Target
+from gaintree.targets.shrinkage import shrunk
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.estimates import Estimates
+from gaintree.tree.formatting import format_amount, format_grouped
+from gaintree.tree.monotone import held_monotone
+from gaintree.tree.schema import Value
+from gaintree.tree.stats import Moments, NodeStats
+from gaintree.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class Means(Target):
+    """An outcome is a finite float64."""
+
+    task = "regression"
+    criterion = Criterion.VARIANCE
+    stats_type = Moments
+    value_name = "mean"
+    loss_name = "squared error"
+
+    # Statistics
+
+    @property
+    def width(self) -> int:
+        return 3
+
+    def count(
+        self, nodes: Ints, outcomes: Array, weights: Floats | None, n_nodes: int
+    ) -> NodeStats:
+        return Moments.count(nodes, outcomes, weights, n_nodes)
+
+    def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
+        if not len(outcomes):
+            return np.zeros((1, self.width))
+        weight = float(len(outcomes) if weights is None else weights.sum())
+        offsets = outcomes - outcomes[0]  # so that a large offset costs no precision
+        mean = np.average(offsets, weights=weights)
+        variance = np.average((offsets - mean) ** 2, weights=weights)
+        return np.array([[weight, outcomes[0] + mean, weight * variance]])
+
+    # Losses
+
+    def loss(self, stats: NodeStats) -> Floats:
+        return stats.squared_error
+
+    def loss_on(self, stats: NodeStats, answers: Array) -> Floats:
+        return stats.squared_error + stats.total * (stats.mean - answers) ** 2
+
+    # Estimates
+
+    def estimates(self, tree: Tree) -> Estimates:
+        def within_spread(level: slice, own: Floats, step: Floats, pulls: Floats) -> Floats:
+            """Where a node's own rows outweigh the prior, it stays well within their spread."""
+            reach = np.where(pulls < 0.5, tree.spread[level, None] / 2, np.inf)
+            return pulls * step.clip(-reach / pulls, reach / pulls)
+
+        means = shrunk(tree, tree.stats.mean[:, None], tree.weight, within_spread)[:, 0]
+        return Estimates(held_monotone(tree, means) if tree.estimation.monotone else means, None)
+
+    def labels(self, answers: Array) -> list[Value]:
+        return answers.tolist()
+
+    # Figures of any rows
+
+    def values(self, tree: Tree, stats: NodeStats) -> Floats:
+        return np.where(stats.total > 0, stats.mean, np.nan)
+
+    # Words
+
+    def answer_text(self, tree: Tree, node: int) -> str:
+        return self.value_text(tree, tree.answers[node])
+
+    def value_text(self, tree: Tree, value: float) -> str:
+        """A mean, with digits enough to tell this tree's means apart."""
+        return format_amount(self, float(value), float(tree.spread[0]) / 10)
+
+    def format_score(self, score: float) -> str:
+        """To six digits, since a variance is in the target's units and may be of any size."""
+        return format_grouped(float(f"{score:.6g}"))
