@@ -120,8 +120,7 @@ def _with_those_of(model: Model, options: dict[str, Any]) -> dict[str, Any]:
         raise GaintreeError(
             f"`model` is what `learn` or `load` returns, not a {type(model).__name__}."
         )
-    task = "regression" if model.schema.regression else "classification"
-    own = {**model.options, "algorithm": model.algorithm, "task": task}
+    own = {**model.options, "algorithm": model.algorithm, "task": model.schema.target.task}
     for name in SETTLED_BY_A_MODEL:
         if options.get(name) not in (None, own.get(name)):
             raise GaintreeError(

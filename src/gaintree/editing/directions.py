@@ -11,7 +11,7 @@ from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.answers import class_text
 from gaintree.tree.conditions import Condition, joined, node_conditions, path_conditions
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_estimate, format_share
+from gaintree.tree.formatting import format_share
 from gaintree.tree.monotone import ordered_children
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -21,7 +21,7 @@ def estimates(tree: Tree, held: bool) -> Floats:
     """Each node's mean or probability of class 1: as its rows give it, or `held` monotone."""
     if not held:
         tree = replace(tree, estimation=replace(tree.estimation, monotone=()), stored=None)
-    return tree.answers if tree.regression else tree.probabilities.of_class(1)
+    return tree.probabilities.of_class(1) if tree.target.categories else tree.answers
 
 
 def is_bent(tree: Tree) -> Flags:
@@ -88,11 +88,13 @@ def _in_line(
 
 def _figure(schema: Schema, tree: Tree, value: float) -> str:
     weighted = "weighted " * tree.weighted
-    if tree.regression:
-        return f"a {weighted}mean of {format_estimate(float(value), float(tree.spread[0]) / 10)}"
+    if not schema.classes:
+        target = schema.target
+        return f"a {weighted}{target.value_name} of {target.value_text(tree, value)}"
     code = tree.decision.positive or 0
     return f"{weighted}{format_share(value if code else 1 - value)} {class_text(schema, code)}"
 
 
 def _tolerance(tree: Tree) -> float:
-    return TIE * float(tree.spread[0] + abs(tree.stats.mean[0]) / 1000 if tree.regression else 1)
+    """How far two estimates may differ by rounding alone."""
+    return TIE * float(tree.spread[0] + abs(tree.stats.mean[0]) / 1000)

@@ -14,7 +14,6 @@ from gaintree.fitting.validation import HeldOut, Validation
 from gaintree.learners.task import Task
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Flags, sums
-from gaintree.tree.criterion import squared_loss
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.tree import Tree, breadth_first
 
@@ -63,7 +62,7 @@ def regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) -
         limit = job.max_leaves + stem.n_leaves - len(tips)
         if tree.n_leaves > limit:
             fixed = ~new & ~tree.is_leaf | is_forced(tree)
-            loss = np.where(fixed, np.inf, squared_loss(tree.stats))
+            loss = np.where(fixed, np.inf, tree.target.deviance(tree.stats))
             path = pruning_path(tree, loss, limit)
             if not len(path.sizes):
                 raise GaintreeError(

@@ -91,7 +91,7 @@ def table_for(
         elif old:
             columns[at], cells[at] = _united(old, column, cells[at], "level")
     labels = table.target
-    if not schema.regression:
+    if schema.classes:
         labels = _united(schema.target, table.schema.target, labels, "class")[1].astype(np.int32)
     united = Schema(tuple(columns), schema.target, table.schema.inputs)
     return replace(table, schema=united, columns=tuple(cells), target=labels)
@@ -191,8 +191,7 @@ def _rivals_among(rivals: Rivals, moved: Ints) -> Rivals:
 
 def differ(stats: NodeStats, other: NodeStats) -> Flags:
     """The nodes whose stats show that they hold other rows."""
-    pairs = [(stats.total, other.total)]
-    pairs += [(stats.mean, other.mean) if stats.regression else (stats.largest, other.largest)]
+    pairs = [(stats.total, other.total), (stats.mean, other.mean), (stats.largest, other.largest)]
     return ~np.all([np.isclose(*pair, rtol=1e-9, atol=0) for pair in pairs], axis=0)
 
 

@@ -17,7 +17,7 @@ def bounds_below(bounds: Floats, splits: Splits, stats: NodeStats, search: Searc
     Across a monotone cut, neither side may pass the midpoint of the two sides' values.
     """
     bounds = np.repeat(bounds, splits.n_branches, axis=1)
-    values = stats.mean if stats.regression else stats.of_class(1) / np.maximum(stats.total, 1e-300)
+    values = stats.mean
     directions = np.array([*search.directions, 0])[splits.column]
     # A side with only blanks has no place in the column's order.
     n_ranges = np.diff(splits.cut_start) + 1

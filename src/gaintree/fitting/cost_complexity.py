@@ -9,7 +9,7 @@ from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.folds import fold_tables
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.pruning import cheapest_pruning, collapse_prices, loss_as_leaves, loss_on
+from gaintree.fitting.pruning import cheapest_pruning, collapse_prices
 from gaintree.fitting.recipe import Recipe
 from gaintree.fitting.verdicts import verdicts_upward
 from gaintree.predict.counting import count_table
@@ -31,7 +31,7 @@ RULE = (
 
 def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, job: Job) -> Tree:
     """The smallest of the trees with the least cross-validated error."""
-    collapse = collapse_prices(tree, loss_as_leaves(tree))
+    collapse = collapse_prices(tree, tree.target.loss(tree.stats))
     steps = np.unique(np.append(0, collapse[np.isfinite(collapse)]))
     prices = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.finfo(float).max)
     losses = np.zeros(len(prices))
@@ -55,8 +55,8 @@ def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, 
 
 def _held_out_losses(tree: Tree, table: Table, prices: Floats) -> Floats:
     """The loss on a table of the tree as pruned at each of the ascending prices."""
-    loss = loss_on(count_table(tree, table).stats, tree.answers)
-    return _over_leaves(tree, collapse_prices(tree, loss_as_leaves(tree)), prices, loss)
+    loss = tree.target.loss_on(count_table(tree, table).stats, tree.answers)
+    return _over_leaves(tree, collapse_prices(tree, tree.target.loss(tree.stats)), prices, loss)
 
 
 def _over_leaves(tree: Tree, collapse: Floats, prices: Floats, amounts: Floats) -> Floats:
@@ -74,8 +74,8 @@ def _working(
     tree: Tree, collapse: Floats, prices: Floats, losses: Floats, price: float
 ) -> PruningWorking:
     """The worksheet's account of the prices that were tried, and of each split's fate."""
-    words = "weighted " * tree.weighted + ("squared error" if tree.regression else "errors")
-    cost = loss_as_leaves(tree) + price
+    words = "weighted " * tree.weighted + tree.target.loss_name
+    cost = tree.target.loss(tree.stats) + price
     # Below a split that goes, `collapse` does not say which would have stayed.
     worth_keeping = cheapest_pruning(tree, cost, TIE * cost[0])
     stays = collapse > price

@@ -7,7 +7,7 @@ import numpy as np
 from gaintree.cells.frame import BLANK
 from gaintree.fitting.draft import Node, finished, linked
 from gaintree.fitting.job import Job
-from gaintree.fitting.pruning import cheapest_pruning, is_forced, loss_as_leaves
+from gaintree.fitting.pruning import cheapest_pruning, is_forced
 from gaintree.fitting.raising_kernel import Raiser
 from gaintree.fitting.stack_kernel import RowStack
 from gaintree.predict.router import Router
@@ -33,7 +33,7 @@ RULE = (
 
 def prune_by_errors(tree: Tree, source: MemorySource, job: Job) -> Tree:
     """The tree, pruned by C4.5's estimates of each node's errors."""
-    table, errors = source.table, loss_as_leaves(tree)
+    table, errors = source.table, tree.target.loss(tree.stats)
     useful = cheapest_pruning(tree, errors, margin=1e-3)
     weighted = "weighted " * tree.weighted
     if (useful == tree.is_leaf).any():

@@ -72,7 +72,7 @@ def _places_of_sets(table: Table, rows: Ints, names: Ints, keys: Array, counts: 
     n_sets, target = int(sets.max()) + 1, table.target[rows]
     sizes_of_rows = counts.astype(np.float64)
     sizes = sums(sets, sizes_of_rows, n_sets)
-    if table.schema.regression:
+    if not table.schema.classes:
         order = np.argsort(target)  # so that the sums do not depend on the order of the rows
         strata: Array = sums(sets[order], (target * sizes_of_rows)[order], n_sets) / sizes
     else:

@@ -7,7 +7,6 @@ import numpy as np
 from gaintree.errors import Notice
 from gaintree.fitting.draft import stump
 from gaintree.sources.source import Source
-from gaintree.tree.criterion import squared_loss
 from gaintree.tree.formatting import format_share
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split
@@ -49,10 +48,10 @@ def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
     column = tree.splits.column[0]
     alone = tree.pruned(tree.splits.column == column)
     leaves = alone.rows.take(np.flatnonzero(alone.is_leaf & (alone.rows.total >= AMPLE_LEAF)))
-    whole = float(squared_loss(leaves.pooled(np.zeros(len(leaves), np.int64), 1))[0])
+    whole = float(tree.target.deviance(leaves.pooled(np.zeros(len(leaves), np.int64), 1))[0])
     if not whole or leaves.total.sum() < GIVEAWAY_SHARE * tree.rows.total[0]:
         return
-    skill = 1 - float(squared_loss(leaves).sum()) / whole
+    skill = 1 - float(tree.target.deviance(leaves).sum()) / whole
     if skill >= GIVEAWAY_SKILL:
         yield Notice(
             f"Column {schema.columns[column].name!r} alone gives the answer away: it accounts for "

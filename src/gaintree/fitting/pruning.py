@@ -9,10 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree.fitting.pruning_kernel import Knapsack
-from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, sums
-from gaintree.tree.criterion import Criterion, squared_loss
+from gaintree.support.arrays import Flags, Floats, Ints, offsets, sums
 from gaintree.tree.evidence import TIE, Reason
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.thresholds import significant
 from gaintree.tree.tree import Tree
 
@@ -79,23 +77,12 @@ def pruning_path(tree: Tree, loss: Floats, most_leaves: int | None = None) -> Pr
 
 def best_subtree(tree: Tree, max_leaves: int) -> Tree:
     """The subtree with the most skill on the tree's own counts."""
-    return tree.pruned(pruning_path(tree, squared_loss(tree.stats), max_leaves).kept(max_leaves))
+    path = pruning_path(tree, tree.target.deviance(tree.stats), max_leaves)
+    return tree.pruned(path.kept(max_leaves))
 
 
 def is_forced(tree: Tree) -> Flags:
     return tree.reasons == Reason.FORCED
-
-
-def loss_as_leaves(tree: Tree) -> Floats:
-    """Each node's errors as a leaf, or its squared error."""
-    return (Criterion.VARIANCE if tree.regression else Criterion.ERRORS).loss(tree.stats)
-
-
-def loss_on(stats: NodeStats, answers: Array) -> Floats:
-    """The same for any rows, if each node gives that answer."""
-    if stats.regression:
-        return stats.squared_error + stats.total * (stats.mean - answers) ** 2
-    return stats.total - stats.of_class(answers)
 
 
 def cheapest_pruning(

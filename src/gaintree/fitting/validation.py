@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.fitting.pruning import cheapest_pruning, is_forced, loss_on
+from gaintree.fitting.pruning import cheapest_pruning, is_forced
 from gaintree.fitting.verdicts import verdicts_downward, verdicts_upward
 from gaintree.support.arrays import Floats, sums
 from gaintree.tree.stats import NodeStats
@@ -38,13 +38,17 @@ class Validation:
     def pruned(self, tree: Tree, worksheet: list[PruningWorking] | None) -> Tree:
         """The tree, pruned. Its arithmetic is added to the `worksheet`, if there is one."""
         held_out = self.count(tree)
-        errors = loss_on(held_out.stats, tree.answers)
+        errors = tree.target.loss_on(held_out.stats, tree.answers)
         # A row with a value that a split has not seen gets that node's answer either way.
         parents = tree.parent[1:]
-        passed_on = loss_on(held_out.stats.take(np.arange(1, len(tree))), tree.answers[parents])
+        passed_on = tree.target.loss_on(
+            held_out.stats.take(np.arange(1, len(tree))), tree.answers[parents]
+        )
         stopped = np.where(tree.is_leaf, 0, errors - sums(parents, passed_on, len(tree)))
         stopped_below = tree.sum_upward(stopped)
-        margin = ROUNDING * max(errors.max(), 0 if tree.regression else held_out.stats.total[0])
+        margin = ROUNDING * max(
+            errors.max(), held_out.stats.total[0] if tree.target.categories else 0
+        )
         if self.when == "pre":
             kept = (tree.falls(errors) - stopped > margin) | is_forced(tree)
         else:
@@ -61,10 +65,9 @@ class Validation:
     def _working(
         self, tree: Tree, held_out: HeldOut, verdicts: list[SplitVerdict]
     ) -> PruningWorking:
-        loss = "squared error" if tree.regression else "errors"
-        measure = f"{'weighted ' * held_out.weighted}validation {loss}"
+        measure = f"{'weighted ' * held_out.weighted}validation {tree.target.loss_name}"
         verdicts = [each._replace(rows=held_out.rows_at(each.node)) for each in verdicts]
-        if verdicts and not tree.regression:
+        if verdicts and tree.target.categories:  # only classes have an accuracy
             verdicts = _with_accuracies(verdicts, self.when, float(held_out.stats.total[0]))
         return PruningWorking(tree, measure, RULES[self.when].format(measure=measure), verdicts)
 
