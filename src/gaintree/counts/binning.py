@@ -38,7 +38,7 @@ def ranked(values: Floats) -> CodedColumn:
 
 
 def binned(values: Floats, counts: Floats | None) -> CodedColumn:
-    """The bins depend on the values and how often they occur, and not on their order."""
+    """A column coded in bins, which depend on its values and their counts but not their order."""
     n_rows = len(values) if counts is None else counts.sum()
     runs = _slices(values, counts) if n_rows >= MANY_ROWS else None
     runs = runs or _sorted(values, counts)
@@ -67,7 +67,7 @@ def _sorted(values: Floats, counts: Floats | None) -> Runs:
 
 
 def _slices(values: Floats, counts: Floats | None) -> Runs | None:
-    """Several times quicker than sorting. None if the slices run together what bins should part."""
+    """The column's runs without sorting it, or None if slices would join what bins should part."""
     slices = binning_kernel.Slices(values, counts)
     rows, lows, highs = slices.filled()
     mixed = rows[lows < highs]

@@ -40,10 +40,13 @@ class CodedColumn:
 
 
 class CodedColumns:
-    """Owns the arrays whose addresses are in `layout`: a `Column` of layout.pxd in each row."""
+    """Coded columns as the kernels take them. Each row of `layout` is a `Column` of layout.pxd.
+
+    It holds addresses, so this object keeps the arrays alive.
+    """
 
     def __init__(self, columns: Sequence[CodedColumn], all_dense: bool = False) -> None:
-        """A dense count table holds the columns of one-byte codes, or with `all_dense` all."""
+        """Lays out the columns. Those of one-byte codes, or all, go in the dense count table."""
         self.columns = columns
         self.n_codes = np.array([column.n_codes for column in columns], np.int64)
         self.ordered = np.array([column.lows is not None for column in columns], bool)

@@ -11,7 +11,7 @@ from gaintree.table.table import Table
 
 
 def ascending_codes(cells: Array) -> Ints:
-    """From 0, in the order in which NumPy sorts the cells: NaN last, and a blank's code first."""
+    """Codes from 0 that sort as NumPy sorts the cells: NaN last, and a blank category first."""
     if cells.dtype.kind != "f":
         return cells.astype(np.int32) + 1
     column = ranked(cells)

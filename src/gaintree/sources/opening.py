@@ -37,8 +37,10 @@ def opened(
     threads: int | None = None,
     schema: Schema | None = None,
 ) -> "Frame | LargeTable":
-    """A large table can be read until `cleanup` is closed. `schema` is of a model that is to
-    answer the rows."""
+    """The data as a frame in memory, or as a large table that lasts until `cleanup` is closed.
+
+    `schema` is that of the model that will answer the rows, if any.
+    """
     if is_spark_frame(data):
         from gaintree.sources.large.spark import SparkTable, collected
 
@@ -69,7 +71,7 @@ def whole_frame(
     threads: int | None = None,
     schema: Schema | None = None,
 ) -> Frame:
-    """For a job that cannot stream."""
+    """The data as a frame in memory, for a job that cannot stream. `job` names it in an error."""
     with ExitStack() as cleanup:
         found = opened(data, columns, files, None, cleanup, threads, schema)
     if not isinstance(found, Frame):
@@ -125,7 +127,7 @@ def _is_relation(data: Any) -> bool:
 
 
 def _streamed(file: "TableFile", memory_limit: str | int | None) -> "LargeTable | None":
-    """None if the table fits."""
+    """The file as a table to stream, or None if it fits in memory."""
     needed = _bytes(file.estimated_rows, len(file.names))
     if needed <= memory.LEAST:  # which saves a toy table the time that it takes to ask the system
         return None

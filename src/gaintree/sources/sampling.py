@@ -33,7 +33,7 @@ class Drawn(NamedTuple):
         return cls(table, hashes)
 
     def sketch(self) -> Floats:
-        """It adds up over the parts of a table."""
+        """The rows in each bucket of hashes, as a count-min sketch. Those of parts add up."""
         return np.array([sums(self.buckets(row), self.table.counts, BUCKETS) for row in (0, 1)])
 
     def buckets(self, row: int) -> Array:
@@ -53,7 +53,7 @@ class Drawn(NamedTuple):
 
 class Sampler:
     def __init__(self, size: int, sketch: Floats | None) -> None:
-        """With no sketch, there must be no more rows than `size`."""
+        """Prepares to draw `size` rows. Only a table with no more than that needs no sketch."""
         self.size, self._common = size, None
         if sketch is not None:
             least = max(sketch[0].sum() / size, FEWEST_COMMON)
@@ -75,6 +75,7 @@ class Sampler:
         return drawn.distinct()
 
     def sample(self, luckiest: Drawn, weighted: bool) -> Table:
+        """The final sample, in which each row's count stands for the rows that were passed over."""
         table = luckiest.table
         assert table.counts is not None and table.weights is not None
         counts = table.counts
@@ -96,13 +97,14 @@ class Sampler:
         return luck if self._common is None else luck / self._boosts(drawn)
 
     def _boosts(self, drawn: Drawn) -> Floats:
+        """How many times likelier each row is to be drawn, for being a common one."""
         if self._common is None:
             return np.ones(1)
         return np.minimum(self._common[0, drawn.buckets(0)], self._common[1, drawn.buckets(1)])
 
 
 def joined(tables: Sequence[Table]) -> Table:
-    """The rows of each in turn."""
+    """One table with the rows of each in turn."""
 
     def amounts(parts: list[Floats | None]) -> Floats | None:
         if all(part is None for part in parts):

@@ -15,7 +15,7 @@ MEMORY_FILES = (
 
 
 def spare_memory() -> float:
-    """Bytes, or infinity. Cached files count as spare, since the system drops them when it must."""
+    """The bytes that may still be used, or infinity. Cached files count as spare."""
     spare = math.inf
     for group in _groups("memory"):
         for limit, used, prefix in MEMORY_FILES:

@@ -33,7 +33,7 @@ class Progress:
             self._bar.stop()
 
     def update(self, fraction: float | None, label: str | None = None) -> None:
-        """`fraction` is the share of the work that is done, or None if that is not known."""
+        """Shows the share of the work that is done, or None if that is not known."""
         self._fraction, self._label = fraction, label or self._label
         if self._bar:
             self._bar.update(

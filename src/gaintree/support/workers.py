@@ -23,7 +23,7 @@ def usable_cores() -> int:
 
 
 class Workers:
-    """Keep each task well under a second: Ctrl-C is noticed between tasks."""
+    """A pool of threads. Keep each task well under a second, as Ctrl-C waits for it to end."""
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads or usable_cores()

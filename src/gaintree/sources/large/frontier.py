@@ -32,7 +32,7 @@ class Frontier:
         return int(self.levels[-1][1].sum()) if self.levels else 1
 
     def below(self, splits: Splits, wanted: Flags) -> Self:
-        """To some children of these nodes, by only the splits that lead there."""
+        """The frontier of some children of these nodes, with only the splits that lead there."""
         levels = [*self.levels, (splits, wanted)]
         for depth in reversed(range(len(levels))):
             splits, wanted = levels[depth]
@@ -47,7 +47,7 @@ class Frontier:
         return replace(self, levels=tuple(levels))
 
     def to(self, nodes: Ints | slice) -> Self:
-        """To some of these nodes, in ascending order."""
+        """The frontier of some of these nodes, which are given in ascending order."""
         if not self.levels:
             return self
         splits, wanted = self.levels[-1]

@@ -64,7 +64,7 @@ class SavedRelation:
         ]
 
     def whole(self) -> Frame:
-        """All is read now, as the frame may outlast the file."""
+        """All the rows, read at once, since the frame may outlast the temporary file."""
         rows = self.file.whole()
         for index in range(len(rows.names)):
             rows.fetch(index)

@@ -40,11 +40,11 @@ class LargeTable(ABC):
 
     @abstractmethod
     def header(self) -> Frame:
-        """For its names."""
+        """A frame with the table's column names."""
 
     @abstractmethod
     def stored(self, plan: Plan, resources: Resources) -> Store:
-        """Reads it, for the only time."""
+        """Reads the table into a store of chunks. This is the only time that it is read."""
 
     @abstractmethod
     def locate(self, name: str, test: Callable[[Cells], Flags]) -> str:
