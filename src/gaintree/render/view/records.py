@@ -1,0 +1,258 @@
+"""The records of a view. Whatever draws them words nothing about a node or a target itself.
+
+As JSON, a `Record` is an object with camelCase keys, and a `Compact` is an array of its fields in
+order. Every field is always written. A number that is not finite becomes null.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Record(Struct, frozen=True, rename="camel", gc=False):
+    """Written as an object."""
+
+
+class Compact(Struct, frozen=True, array_like=True, gc=False):
+    """Written as an array, since a large tree has very many."""
+
+
+class Format(Record):
+    """How to write a number that the page works out, or sorts by."""
+
+    style: Literal["count", "share", "ratio", "amount", "duration"]
+    spread: float = 0.0  # an amount or a duration has digits enough to show a tenth of this
+
+
+# Cards
+
+
+class Line(Compact):
+    """A line of a card.
+
+    `pill` is text on the node's colour. `bar` has no text, and draws the node's `mix`. `count` has
+    a swatch of `colour`, then the text, and `figure` flush right.
+    """
+
+    style: Literal["plain", "strong", "muted", "pill", "bar", "count"]
+    text: str = ""
+    figure: str = ""
+    colour: str = ""
+
+
+class Card(Compact):
+    """A node's box. The node's colour fills all of it, or a band behind its title, or none."""
+
+    paint: Literal["fill", "band", "none"]
+    title: list[str]  # wrapped into lines
+    lines: list[Line]
+
+
+class Answer(Record):
+    """What a node says to a row that ends there."""
+
+    value: float  # a class's code, or the amount that is predicted
+    text: str
+    colour: str
+    card: Card  # the node as a leaf
+
+
+class Description(Record):
+    """A node's figures in words. Nodes that read alike share one."""
+
+    rows: float
+    answer: Answer
+    other_answer: Answer | None  # that of the other class, where a cut-off can choose it
+    split: Card | None  # the node with its branches shown; None at a leaf of the whole tree
+    folded: Card | None  # with its branches hidden, if the leaves below differ in their answers
+    tints_edge: bool  # whether the edge into a split takes the answer's colour; a leaf's does
+    size: str  # `1,200 rows (20% of all)`
+    figures: list[str]  # sentences: the rate or mean, how sure it is, and what new rows gave
+    estimate_note: str  # why the estimate is not just the figure of the rows; or empty
+    basis: str  # for the form, after `From node #3, `
+    cells: list[str]  # its row in its parent's table, under `View.branch_headings`
+    impurity: str  # called `View.impurity_name`
+    mix: list[tuple[int, float]]  # each class that it holds and its rows, in the bar's order
+    estimates: list[tuple[int, float]]  # by place in `View.outputs`; a blended row averages them
+    floor: float  # the estimate of every output that is not listed
+
+
+# Conditions and reasons
+
+
+class Term(Compact):
+    """What a path asks of one column. A rule has the last term of each column on its path.
+
+    Beside other terms, one that has `others` is put in brackets.
+    """
+
+    test: str  # `30 < age <= 50`
+    others: str  # ` or blank`, or empty
+
+
+class Candidate(Compact):
+    """A row of the table of splits that were scored."""
+
+    name: str
+    tag: str  # `chosen`, or empty
+    cells: list[str]  # under the headings after the first
+    bar: float  # from 0 to 1, drawn in the last cell
+
+
+class Why(Record):
+    """Why a node was split."""
+
+    text: str  # plain words, shown first
+    arithmetic: str  # what the scores say, shown with the table
+    headings: list[str]
+    candidates: list[Candidate]
+    note: str  # under the table; or empty
+
+
+class Split(Record):
+    """How a node sends a row on. A branch is a child's place, or else STOP or BLEND."""
+
+    column: int  # a key of `View.columns`
+    n_branches: int
+    cuts: list[str]  # as text, since JSON has no infinity
+    routes: list[tuple[int, int]]  # each category's code and its branch
+    blank: int
+    unseen: int
+    note: str  # a sentence on where blanks and unseen values go
+    why: Why
+    stop_term: Term | None  # for the rule of the rows that end at this split
+
+
+class Node(Record):
+    """Nodes are in breadth-first order, so the counts of branches give the tree's shape."""
+
+    description: int  # a place in `View.descriptions`
+    condition: str  # on the edge into it, in full; empty at the root
+    label: list[str]  # the same, fitted to an edge
+    term: Term | None  # None where the path lets every cell of the column through
+    share: float  # the part of a blended row that it gets from its parent
+    split: Split | None
+
+
+# Segments, and all else that follows the size of the tree
+
+
+class SegmentColumn(Record):
+    """A column of the table of segments, after its node, rule and answer."""
+
+    name: str  # a key of `Size.figures`
+    heading: str
+    format: Format | None  # None for words
+    upper: str = ""  # a second key, if the cell is the range `name – upper`
+    painted: bool = False  # drawn as a pill of the node's colour
+
+
+class Highlight(Record):
+    """A segment that stands out."""
+
+    node: int
+    figure: str  # drawn as a pill
+    painted: bool
+    size: str
+    notes: list[str]
+
+
+class Finding(Record):
+    heading: str
+    figure: str
+    text: str
+
+
+class Ranking(Record):
+    """A table's rows in groups of one probability, for the cut-off. The lists run together."""
+
+    chances: list[float]  # of the positive class
+    selected: list[bool]  # by the model's own decision
+    rows: list[float]  # real rows
+    weights: list[float]  # for shares, the matrix and costs; the rows, if there are no weights
+    hits: list[float]  # the weight of the positive class
+
+
+class Trial(Record):
+    """The tree on one table."""
+
+    name: str  # `training` or `test`
+    score: str  # `AUC 0.89`
+    skill: float | None
+    ranking: Ranking | None  # if there is a cut-off to move
+
+
+class Size(Record):
+    """A stop of the size slider. Nodes go by their places in the whole tree."""
+
+    leaves: int
+    splits: list[int]
+    segments: list[int]
+    figures: dict[str, list[Any]]  # of each segment, by the headings of the saved CSV file
+    columns: list[SegmentColumn]
+    sorted_by: str  # at first, descending
+    answer_heading: str  # of the column of answers; empty if they would repeat another column
+    key: str  # sentences on how to read the table
+    trials: list[Trial]
+    lead: str
+    findings: list[Finding]
+    highlights: list[Highlight]
+    importances: list[tuple[str, float]]
+
+
+# The whole
+
+
+class Output(Record):
+    """One of the numbers that the model estimates: a class's probability, or an amount."""
+
+    name: str
+    colour: str
+
+
+class Choice(Record):
+    """How one of the outputs is chosen as the answer."""
+
+    positive: int | None
+    cutoff: float | None
+    missing_costs: list[tuple[int, float]] | None  # None if costs do not choose
+    pair_costs: list[tuple[int, int, float]]  # actual, predicted, cost
+    text: str  # a sentence; empty if the likeliest is chosen
+    cutoff_text: str  # the same for a moved cut-off, to end with `12.6%.`; empty if none can be
+    weighted: bool  # whether a Ranking's weights differ from its rows
+
+
+class Field(Record):
+    """A column that the tree asks about."""
+
+    name: str
+    kind: str
+    labels: list[str]  # its categories
+    reading: dict[str, Any]  # how to read typed text as `predict` does
+
+
+class Legend(Record):
+    subject: str
+    ramp: list[str]  # colours from `low` to `high`; empty if nodes have the colours of classes
+    low: str
+    high: str
+    listed: list[int]  # the outputs that get a swatch
+    note: str
+
+
+class View(Record):
+    nodes: list[Node]
+    descriptions: list[Description]
+    sizes: list[Size]  # ascending; the last is the whole tree
+    columns: dict[int, Field]
+    n_columns: int
+    target: str
+    outputs: list[Output]
+    output_format: Format
+    choice: Choice | None  # None if there is one output, which is itself the answer
+    branch_headings: list[str]
+    impurity_name: str
+    shows_arithmetic: bool  # whether a node opens with its scores unfolded
+    legend: Legend
+    command: list[str]  # words that export the page's model, before the sliders' options
+    look: dict[str, Any]  # the measures of the picture
