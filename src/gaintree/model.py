@@ -16,7 +16,6 @@ from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
 from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given, frames_of
 from gaintree.table.rows import left_out_notice
-from gaintree.tree.criterion import squared_loss
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.privacy import without_unused_values
@@ -228,7 +227,9 @@ class Model:
         from gaintree.render.report.page import to_html
         from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES
 
-        path = pruning_path(self.tree, squared_loss(self.tree.stats), MOST_PRUNED_LEAVES)
+        path = pruning_path(
+            self.tree, self.tree.target.deviance(self.tree.stats), MOST_PRUNED_LEAVES
+        )
         return to_html(
             self.schema,
             self.tree,
@@ -284,10 +285,10 @@ class Model:
         return self.to_text()
 
     def __repr__(self) -> str:
-        task = "regression" if self.schema.regression else "classification"
+        target = self.schema.target
         leaves = "1 leaf" if self.n_leaves == 1 else f"{self.n_leaves:,} leaves"
         return (
-            f"<gaintree.Model: {self.algorithm} {task} of {self.schema.target.name!r}, "
+            f"<gaintree.Model: {self.algorithm} {target.task} of {target.name!r}, "
             f"{leaves}, depth {self.depth}>"
         )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import gaintree
+from gaintree.model_file.format_2 import NO_ROWS
 
 FOLDER = Path(__file__).parent / "format_1"
 ANSWERS = list(map(json.loads, (FOLDER / "answers.jsonl").read_text("utf-8").splitlines()))
@@ -30,7 +31,9 @@ def test_a_migrated_file_is_whole_when_it_is_saved_again(expected, tmp_path):
     again = gaintree.load(tmp_path / "new.json")
     assert again.predict(FOLDER / "rows.csv").tolist() == expected["predict"]
     assert again.to_text() == model.to_text()
-    assert again.tree.only_weights == model.tree.only_weights == (expected["model"] in WEIGHTED)
+    assert (
+        (NO_ROWS in model.notices) == (NO_ROWS in again.notices) == (expected["model"] in WEIGHTED)
+    )
 
 
 FORMAT_2 = FOLDER.with_name("format_2")
@@ -52,4 +55,16 @@ def test_a_format_2_file_opens_whole_and_answers_as_it_did(line, tmp_path):
         probabilities = model.predict_proba(rows)[:, -1]
         assert probabilities == pytest.approx(expected["last_class_probability"], abs=1e-9)
     model.save(tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_bytes() == path.read_bytes()
+    old, new = (json.loads(each.read_bytes()) for each in (path, tmp_path / "again.json"))
+    assert new["version"] == 3
+    assert {name: new[name] for name in old} == old | {"version": 3}
+
+
+def test_a_format_2_file_of_weights_alone_says_so(tmp_path):
+    document = json.loads((FORMAT_2 / "regression.json").read_bytes())
+    for node in document["nodes"]:
+        node["weights"] = node.pop("rows")
+    (tmp_path / "old.json").write_text(json.dumps(document))
+    model = gaintree.load(tmp_path / "old.json")
+    assert NO_ROWS in model.notices
+    assert model.tree.answers.tolist() == [node["answer"] for node in document["nodes"]]

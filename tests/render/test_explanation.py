@@ -113,8 +113,6 @@ def test_rates_real_rows_weights_and_decisions():
         "So y is good, as in 1,967 of the 2,000 training rows at node 1, as node 3 has none "
         "(1.7% bad; good: 1,967, bad: 33)."
     )
-    old = replace(model, tree=replace(tree, only_weights=True))
-    assert "row" not in old.explain([0]).conclusion
 
 
 def test_a_blended_row():

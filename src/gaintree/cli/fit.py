@@ -57,10 +57,9 @@ def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
 
     model = fitted.model
     schema = model.schema
-    task = "regression" if schema.regression else "classification"
     leaves = "1 leaf" if model.n_leaves == 1 else f"{model.n_leaves:,} leaves"
     blocks = [
-        f"{model.algorithm} {task} of {format_value(schema.target.name)}: "
+        f"{model.algorithm} {schema.target.task} of {format_value(schema.target.name)}: "
         f"{format_rows(float(model.tree.rows.total[0]))}, {leaves}, depth {model.depth}"
     ]
     if fitted.steps is not None:
@@ -81,11 +80,10 @@ def _most_telling(model: "Model", output: str | None) -> str:
     """The subtree that `Model.pruned` gives, under the whole tree's node numbers."""
     from gaintree.fitting.pruning import pruning_path
     from gaintree.render.text.outline import to_text
-    from gaintree.tree.criterion import squared_loss
 
     tree = model.tree
     most = max(LEAVES_SHOWN, int(tree.splits.n_branches[0]))
-    unfolded = pruning_path(tree, squared_loss(tree.stats), most).kept(most)
+    unfolded = pruning_path(tree, tree.target.deviance(tree.stats), most).kept(most)
     unfolded[0] = True
     n_shown = tree.pruned(unfolded).n_leaves
     text = to_text(model.schema, tree, unfolded)

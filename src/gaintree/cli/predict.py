@@ -65,7 +65,7 @@ def predict(
     if suffix in OTHER_FORMATS:
         raise GaintreeError(f"Name a .csv, .tsv or .parquet for the predictions, not a {suffix}.")
     loaded = load(model)
-    if proba and loaded.schema.regression:
+    if proba and not loaded.classes:
         raise GaintreeError("A regression tree has no class probabilities. Leave out --proba.")
     table = open_table(data, files, names(columns) or None, threads=threads, schema=loaded.schema)
     outputs: dict[Answer, list[str]] = {"prediction": ["prediction"]}

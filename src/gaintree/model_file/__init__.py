@@ -8,13 +8,13 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, Final, NamedTuple, NoReturn
 
 import msgspec
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.model_file import format_1, header, layout
+from gaintree.model_file import format_1, format_2, header, layout
 from gaintree.model_file.damage import Damage, require
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
@@ -26,7 +26,7 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 FORMAT = "gaintree"
-VERSION = 2
+VERSION: Final = 3
 CRITERIA = {criterion.words: criterion for criterion in Criterion}
 ONE_ITEM_A_LINE = ("notices", "columns", "nodes")
 LINES_A_WRITE = 1000
@@ -83,7 +83,7 @@ def _document(model: Contents) -> dict[str, Any]:
     method = tree.method
     saved = layout.Header(
         FORMAT,
-        2,
+        VERSION,
         model.algorithm,  # type: ignore[arg-type]
         header.saved_options(model.options),
         list(map(header.saved_notice, notices)),
@@ -91,6 +91,7 @@ def _document(model: Contents) -> dict[str, Any]:
         layout.SavedMethod(method.impurity, method.score, method.rule),  # type: ignore[arg-type]
         layout.SavedEstimation(**vars(tree.estimation)),
         header.saved_decision(tree.decision),
+        schema.target.kind_name,  # type: ignore[arg-type]
         header.saved_column(schema.target),
         list(schema.inputs),
         list(map(header.saved_column, schema.columns)),
@@ -107,25 +108,28 @@ def _contents(document: dict[str, Any]) -> Contents:
     require(type(version) is int and version >= 1, "its version is not one that ever existed")
     if version == 1:
         document = format_1.migrated(document)
+    if document["version"] == 2:
+        document = format_2.migrated(document)
     nodes = document.pop("nodes", None)
     saved = msgspec.convert(document, layout.Header)
     schema = header.read_schema(saved)
     method = Method(CRITERIA[saved.method.impurity], saved.method.score, saved.method.rule)
-    require(
-        schema.regression == (method.criterion is Criterion.VARIANCE),
-        "its impurity does not suit its target",
-    )
+    require(method.criterion in schema.target.criteria, "its impurity does not suit its target")
     decision = header.read_decision(saved.decision, schema)
     tree = replace(
         read_tree(nodes, schema, method, has_estimates=version != 1),
         estimation=header.read_estimation(saved, schema),
         decision=decision,
     )
+    notices = list(map(header.read_notice, saved.notices))
+    if version == 1:
+        tree, more = format_1.completed(schema, tree)
+        notices += more
     return Contents(
         schema,
-        format_1.completed(schema, tree) if version == 1 else tree,
+        tree,
         saved.algorithm,
-        tuple(map(header.read_notice, saved.notices)),
+        tuple(notices),
         Certificate(**msgspec.structs.asdict(saved.certificate)) if saved.certificate else None,
         header.read_options(saved.options),
     )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.model_file.damage import require
+from gaintree.model_file.format_2 import NO_ROWS, listed
 from gaintree.predict.decisions import decision_of
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.schema import Schema
@@ -21,30 +22,33 @@ MOMENTS = ("weight", "mean", "squared_error")
 def migrated(document: dict[str, Any]) -> dict[str, Any]:
     """The same document in the layout of version 2, with nodes that have no estimates."""
     require(not NEW_FIELDS & document.keys(), "it has fields that its version did not")
-    for node in _listed(document, "nodes", dict):
+    for node in listed(document, "nodes", dict):
         require(not {"rows", "weights"} & node.keys(), "it has fields that its version did not")
         moments = "counts" not in node
         node["rows"] = [node.pop(name, None) for name in MOMENTS] if moments else node.pop("counts")
-    names = {repr(name): name for name in _listed(document, "inputs", str)}
+    names = {repr(name): name for name in listed(document, "inputs", str)}
     estimation = {"smoothing": document.pop("smoothing", None)}
     return document | {
         "version": 2,
         "options": {},
-        "notices": [_notice(text, names) for text in _listed(document, "notices", str)],
+        "notices": [_notice(text, names) for text in listed(document, "notices", str)],
         "estimation": estimation,
         "decision": {},
     }
 
 
-def completed(schema: Schema, tree: Tree) -> Tree:
-    """With what version 1 did not record, as far as its counts tell."""
-    return replace(tree, only_weights=_has_weights(tree), decision=decision_of(schema, tree.rows))
+def completed(schema: Schema, tree: Tree) -> tuple[Tree, list[str]]:
+    """The tree with the decision that version 1 did not record, and a notice if it has no rows."""
+    tree = replace(tree, decision=decision_of(schema, tree.rows))
+    return tree, [NO_ROWS] if _has_weights(tree) else []
 
 
 def _has_weights(tree: Tree) -> bool:
     """Counts of rows are whole, apart from the blanks that `c4.5` shares out."""
-    if tree.regression or not (tree.splits.blank == BLEND).any():
-        return not _whole(tree.weight if tree.regression else tree.stats.amounts).all()
+    if not tree.target.categories:
+        return not _whole(tree.weight).all()
+    if not (tree.splits.blank == BLEND).any():
+        return not _whole(tree.stats.amounts).all()
     # Each class of a branch is then some whole rows, and that branch's share of some blanks.
     branch = 1 + int(tree.weight[tree.children(0)].argmax())
     return not _whole(tree.stats[0]).all() or not all(
@@ -55,13 +59,6 @@ def _has_weights(tree: Tree) -> bool:
 
 def _whole(amounts: Floats) -> Flags:
     return abs(amounts - np.rint(amounts)) <= 1e-10 * abs(amounts).max()
-
-
-def _listed(document: dict[str, Any], key: str, kind: type) -> list[Any]:
-    items = document.get(key)
-    right = isinstance(items, list) and all(isinstance(item, kind) for item in items)
-    require(right, f"its {key} are missing, or of the wrong type")
-    return document[key]
 
 
 def _notice(text: str, names: dict[str, str]) -> str | dict[str, str]:

@@ -41,7 +41,8 @@ def saved_column(column: Column) -> SavedColumn:
 
 
 def read_schema(header: Header) -> Schema:
-    target = _read_column(header.target)
+    target = target_of(_read_column(header.target))
+    require(target.kind_name == header.predicts, "its target is not of the kind that it predicts")
     require(target.kind is not Kind.DATE, "its target is a date")
     require(
         target.numeric or 1 <= len(target.categories) <= limits.MAX_CLASSES,
@@ -51,7 +52,7 @@ def read_schema(header: Header) -> Schema:
     require(len(names) == len(header.columns), "two of its columns have one name")
     require(len(inputs) == len(header.inputs), "two of its inputs have one name")
     require(names <= inputs, "a column is not among its inputs")
-    return Schema(tuple(map(_read_column, header.columns)), target_of(target), tuple(header.inputs))
+    return Schema(tuple(map(_read_column, header.columns)), target, tuple(header.inputs))
 
 
 def _read_column(saved: SavedColumn) -> Column:
@@ -133,7 +134,7 @@ def read_decision(saved: SavedDecision, schema: Schema) -> Decision:
         saved.cutoff is None or (len(schema.classes) == 2 and codes and not costs),
         "its cut-off is not for the positive one of two classes",
     )
-    require(not (costs and schema.regression), "it has costs, but no classes")
+    require(not (costs and not schema.classes), "it has costs, but no classes")
     return Decision(saved.positive, costs, saved.cutoff, saved.explicit)
 
 

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from gaintree import limits
+from gaintree.targets.base import MAX_WEIGHT
 from gaintree.tree.evidence import Halt
 from gaintree.tree.schema import Kind
-
-MAX_WEIGHT = 1e300  # so that sums of weights stay finite
 
 Amount = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
@@ -89,7 +88,7 @@ class SavedDecision(Section):
 
 class Header(Section):
     format: str
-    version: Literal[2]
+    version: Literal[3]
     algorithm: Literal["id3", "c4.5", "cart", "compact", "optimal"]
     options: dict[str, Any]
     notices: list[str | SavedNotice]
@@ -97,6 +96,7 @@ class Header(Section):
     method: SavedMethod
     estimation: SavedEstimation
     decision: SavedDecision
+    predicts: Literal["classes", "means"]
     target: SavedColumn
     inputs: Annotated[list[str], Meta(max_length=limits.MAX_COLUMNS)]
     columns: Annotated[list[SavedColumn], Meta(max_length=limits.MAX_COLUMNS)]

@@ -6,24 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.model_file.layout import MAX_WEIGHT
 from gaintree.model_file.node_fields import NodeFields, ascends, written
 from gaintree.support.arrays import Floats, Ints
 from gaintree.tree.estimates import Estimates, Probabilities
 from gaintree.tree.schema import Schema
-from gaintree.tree.stats import MEAN, SQUARED_ERROR, NodeStats
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 FEW_CLASSES = 32  # with more, a node lists the classes that it has
 
 
 def stats_records(tree: Tree) -> list[dict[str, Any]]:
-    tables = {} if tree.only_weights else {"rows": tree.rows}
+    tables = {"rows": tree.rows}
     tables |= {"weights": tree.stats} if tree.weighted else {}
     tables |= {"unshared": tree.unshared} if tree.unshared else {}
-    listed = [*tables.values(), *([] if tree.regression else [tree.probabilities.listed])]
+    chances = tree.estimates.probabilities
+    listed = [*tables.values(), *([chances.listed] if chances else [])]
     width = tree.stats.width
-    sparse = width > FEW_CLASSES
+    sparse = len(tree.target.categories) > FEW_CLASSES
     cells = np.arange(0 if sparse else len(tree) * width)
     if sparse:
         cells = np.unique(np.concatenate([each.owners * width + each.places for each in listed]))
@@ -40,11 +40,10 @@ def stats_records(tree: Tree) -> list[dict[str, Any]]:
     for name, stats in tables.items():
         fields[name] = by_node(_whole_where_possible(at_cells(stats, np.zeros(len(cells)))))
     fields["answer"] = tree.answers.tolist()
-    if not tree.regression:
-        floor = tree.probabilities.floor
-        chances = at_cells(tree.probabilities.listed, floor[cells // width])
-        fields["probabilities"] = by_node(chances.tolist())
-        fields |= {"others": floor.tolist()} if sparse else {}
+    if chances:
+        spelled_out = at_cells(chances.listed, chances.floor[cells // width])
+        fields["probabilities"] = by_node(spelled_out.tolist())
+        fields |= {"others": chances.floor.tolist()} if sparse else {}
     return [dict(zip(fields, values, strict=True)) for values in zip(*fields.values(), strict=True)]
 
 
@@ -59,9 +58,9 @@ class StatsReader:
     """The first node says which fields all of them have."""
 
     def __init__(self, nodes: NodeFields, schema: Schema) -> None:
-        self.nodes, self.regression = nodes, schema.regression
-        self.width = 3 if schema.regression else len(schema.classes)
-        self.sparse = "classes" in nodes.values[0] and not schema.regression
+        self.nodes, self.target = nodes, schema.target
+        self.width = schema.target.width
+        self.sparse = "classes" in nodes.values[0] and bool(schema.classes)
         self.lengths: Ints = np.full(len(nodes.values), self.width)
         self.places: Ints | None = None
         if self.sparse:
@@ -74,16 +73,15 @@ class StatsReader:
             return None
         items = self._items(name)
         amounts = items.numbers()
-        least, most = np.zeros(len(amounts)), np.full(len(amounts), MAX_WEIGHT)
-        if self.regression:
-            least[MEAN::3], most[MEAN::3] = np.finfo(float).min, np.finfo(float).max
-            most[SQUARED_ERROR::3] = np.inf
-        items.require((amounts >= least) & (amounts <= most), "is missing, negative or too large")
+        least, most = self.target.limits()
+        rows = amounts if self.sparse else amounts.reshape(-1, self.width)
+        within = (rows >= least) & (rows <= most)
+        items.require(within.ravel(), "is missing, negative or too large")
         return self._packed(amounts)
 
     def estimates(self) -> Estimates:
         answers = self.nodes.field("answer")
-        if self.regression:
+        if not self.target.categories:
             return Estimates(answers.finite(), None)
         items = self._items("probabilities")
         chances = items.finite()
@@ -98,12 +96,12 @@ class StatsReader:
     def _items(self, name: str) -> NodeFields:
         field = self.nodes.field(name)
         items, lengths = field.flattened()
-        each = "three numbers" if self.regression else "one number for each class"
+        each = "one number for each class" if self.target.categories else f"{self.width} numbers"
         field.require(lengths == self.lengths, f"does not have {each}")
         return items
 
     def _packed(self, amounts: Floats) -> NodeStats:
         if self.places is None:
-            return NodeStats.of(amounts.reshape(-1, self.width), self.regression)
+            return self.target.stats(amounts.reshape(-1, self.width))
         owners = np.repeat(np.arange(len(self.lengths)), self.lengths)
-        return NodeStats.of_rows(owners, self.places, amounts, len(self.lengths), self.width)
+        return self.target.count(owners, self.places, amounts, len(self.lengths))

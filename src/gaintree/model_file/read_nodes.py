@@ -27,18 +27,17 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
     reasons = inner.field("reason", "scored").typed(str).decoded(_reverse(REASONS))
     reader = StatsReader(nodes, schema)
     rows, weights = reader.stats("rows"), reader.stats("weights")
-    if not (stats := weights or rows):
+    if not rows:
         raise Damage("node 0 has no rows")
     tree = Tree(
         target=schema.target,
         splits=_splits(inner, size, schema),
-        stats=stats,
+        stats=weights or rows,
         method=method,
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
         rivals=_rivals(inner.field("rivals", []), size, len(schema.columns)),
         unweighted=weights and rows,
         unshared=reader.stats("unshared"),
-        only_weights=rows is None,
         stored=reader.estimates() if has_estimates else None,
     )
     for node in np.flatnonzero(nodes.lengths()):

@@ -79,7 +79,7 @@ class Predictor:
 
     @cached_property
     def _predictions(self) -> Array:
-        return self.tree.answers if self.tree.regression else self.labels[self.tree.answers]
+        return self.labels[self.tree.answers] if self.schema.classes else self.tree.answers
 
     @cached_property
     def _dense_probabilities(self) -> Floats | None:
@@ -88,7 +88,7 @@ class Predictor:
 
     def _empty(self, output: Output, n_rows: int) -> Array:
         if output == "probability":
-            if self.tree.regression:
+            if not self.schema.classes:
                 raise GaintreeError("A regression tree has no class probabilities. Use `predict`.")
             return np.empty((n_rows, self.tree.stats.width))
         return np.empty(n_rows, np.int64 if output == "node" else self._predictions.dtype)
@@ -121,7 +121,7 @@ class Predictor:
         tree = self.tree
         starts = np.append(True, parts.rows[1:] != parts.rows[:-1])
         rows, owners = parts.rows[starts], np.cumsum(starts) - 1
-        if tree.regression:
+        if not self.schema.classes:
             arrays["prediction"][rows] = sums(owners, parts.shares * tree.answers[parts.nodes], 0)
             return
         mixed = with_exact_ties(tree.probabilities.mixed(owners, parts.nodes, parts.shares))

@@ -182,7 +182,6 @@ def _shared_out(
 ) -> NodeCounts:
     """The rows that end at each node. A blended row is shared as it is in prediction."""
     tree = router.tree
-    shape = len(tree), 0 if tree.regression else tree.stats.width
     blended = np.flatnonzero(ends < 0)
     whole = np.flatnonzero(ends >= 0) if len(blended) else slice(None)
 
@@ -191,7 +190,9 @@ def _shared_out(
             shares if each is None else each[which] * (1 if shares is None else shares)
             for each in amounts
         ]
-        return NodeCounts(*(NodeStats.of_rows(nodes, target[which], each, *shape) for each in own))
+        return NodeCounts(
+            *(tree.target.count(nodes, target[which], each, len(tree)) for each in own)
+        )
 
     counts = counted(whole, ends[whole], None)
     for parts in router.parts(rows, blended, ~ends[blended]):

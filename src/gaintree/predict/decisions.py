@@ -21,7 +21,7 @@ def decision_of(
     """The first node of `rows` has the table's rows, whose rarer class is the default positive."""
     given = {"positive": positive, "costs": costs, "cutoff": cutoff}
     named = [name for name, value in given.items() if value is not None]
-    if schema.regression:
+    if not schema.classes:
         if named:
             raise GaintreeError(
                 f"`{named[0]}` needs classes, and this is regression. "

@@ -8,14 +8,9 @@ import numpy as np
 
 from gaintree.cells.frame import BLANK
 from gaintree.tree.answers import (
-    answer,
-    answer_text,
-    counts_text,
     decision_text,
     evidence_text,
     is_plain,
-    mean_text,
-    spread_text,
 )
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
@@ -25,7 +20,6 @@ from gaintree.tree.formatting import (
     format_rows,
     format_share,
     format_value,
-    format_weight,
 )
 from gaintree.tree.schema import Column, Kind, Schema, Value
 from gaintree.tree.split import BLEND, STOP
@@ -205,42 +199,9 @@ class Narrator:
             place = "one step up" if source == self.parents[node] else "further up"
         total = float(tree.rows.total[source])
         rows = format_rows(total).replace(" ", " training ")
-        if tree.only_weights:
-            rows = f"training weight of {format_weight(total)}"
-        tell = self._mean_behind if tree.regression else self._classes_behind
-        start = f"So {lead(schema.target)}{answer_text(schema, tree, node)}"
-        return Verdict(
-            answer(schema, tree, node), (), f"{start}, {tell(node, source, rows, place)}"
-        )
-
-    def _mean_behind(self, node: int, source: int, rows: str, place: str) -> str:
-        tree, figures = self.tree, spread_text(self.schema, self.tree, source)
-        mean, word = float(tree.stats.mean[source]), f"{'weighted ' * tree.weighted}mean"
-        if mean != tree.answers[node]:
-            figures = f"{word} {mean_text(self.schema, tree, mean)}, {figures}"
-            return f"estimated from the {rows} {place} ({figures})."
-        return f"the {word} of the {rows} {place} ({figures})."
-
-    def _classes_behind(self, node: int, source: int, rows: str, place: str) -> str:
-        schema, tree, code = self.schema, self.tree, int(self.tree.answers[node])
-        codes, counts = tree.rows.present(source)
-        count = float(counts[codes == code].sum())
-        evidence = evidence_text(schema, tree, source)
-        if count < tree.rows.largest[source] * (1 - 1e-9):
-            chance = format_share(tree.probabilities[node][code])
-            return (
-                f"with a {'weighted ' * tree.weighted}probability of {chance}, from the {rows} "
-                f"{place} ({evidence}). {decision_text(schema, tree)}"
-            ).rstrip()
-        if len(codes) == 1:
-            extra = "" if evidence == counts_text(schema, tree, source) else f" ({evidence})"
-            all_of = "the" if count == 1 or tree.only_weights else "all"
-            return f"as in {all_of} {rows} {place}{extra}."
-        sentence = f"as in {format_weight(count)} of the {rows} {place} ({evidence})."
-        chances = tree.probabilities.listed.present(node)[1]
-        if tree.decision.likeliest and np.count_nonzero(chances == chances.max()) > 1:
-            sentence += " Classes tie, and the first in sorted order wins."
-        return sentence
+        target = schema.target
+        conclusion = target.conclusion(schema, tree, node, f"{rows} {place}")
+        return Verdict(target.labels(tree.answers[[node]])[0], (), conclusion)
 
 
 def _membership(condition: Condition) -> str:

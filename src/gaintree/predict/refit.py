@@ -9,11 +9,10 @@ import numpy as np
 from gaintree.cells.frame import Categories
 from gaintree.errors import GaintreeError
 from gaintree.predict.counting import NewRows, no_target
-from gaintree.support.arrays import Floats
 from gaintree.table.weights import weights_of_classes
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Schema
-from gaintree.tree.stats import MEAN, NodeStats
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
@@ -49,14 +48,13 @@ def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tre
 
 def _weighed(schema: Schema, stats: NodeStats, class_weight: Any, n_rows: float) -> NodeStats:
     """As in learning: times the classes' weights, and then scaled to average 1 a row."""
-    factors: Floats = np.ones(stats.width)
+    if class_weight is None:
+        return stats.scaled(n_rows / stats.total[0])
     if isinstance(class_weight, Mapping):
         classes = Categories(np.empty(0, np.int32), schema.classes, schema.target.spellings)
         known = {label: each for label, each in class_weight.items() if each}
         factors = weights_of_classes(known, classes)
-    elif class_weight is not None:
+    else:
         factors = 1 / np.where(stats[0] > 0, stats[0], 1)
-    factors = factors * (n_rows / (stats.total[0] if stats.regression else stats[0] @ factors))
-    if stats.regression:
-        factors[MEAN] = 1
+    factors = factors * (n_rows / (stats[0] @ factors))
     return replace(stats, amounts=stats.amounts * factors[stats.places])

@@ -56,8 +56,7 @@ class RowPredictor:
         self.is_leaf: list[bool] = tree.is_leaf.tolist()
         # Each is made when a row first gets there.
         self.tests: list[Test | None] = [None] * len(tree)
-        answers = tree.answers.tolist()
-        self.answers = answers if schema.regression else [schema.classes[code] for code in answers]
+        self.answers = schema.target.labels(tree.answers)
 
     def predict(self, row: Any) -> Value:
         row = self.checked(row)
@@ -164,12 +163,7 @@ class RowPredictor:
         return found
 
     def _blended(self, row: Row, start: int) -> Value:
-        tree = self.tree
-        answers = tree.answers if tree.regression else tree.probabilities
-        total: Any = sum(part * answers[node] for node, part in self.parts(row, start))
-        if tree.regression:
-            return float(total)
-        return self.schema.classes[tree.decision.choose(total[None])[0]]
+        return self.schema.target.blend(self.tree, self.parts(row, start))
 
     def _by_name(self, given: dict[Any, Any]) -> Row:
         row = {name_of(name): cell for name, cell in given.items()}

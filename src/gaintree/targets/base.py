@@ -1,15 +1,18 @@
 """What every kind of target provides, so that other code need not ask which kind it has."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.schema import Column, Value
+from gaintree.tree.schema import Column, Schema, Value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
+
+MAX_WEIGHT = 1e300  # so that sums of weights stay finite
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,10 @@ class Target(Column, ABC):
     knows what an entry is, so other code just slices the array and hands it back.
     """
 
+    kind_name: ClassVar[str]  # what a model file calls this kind
     task: ClassVar[str]  # "classification" or "regression"
     criterion: ClassVar[Criterion]  # the impurity that a learner lowers unless it is told another
+    criteria: ClassVar[tuple[Criterion, ...]]  # all those that suit it
     stats_type: ClassVar[type[NodeStats]]
     value_name: ClassVar[str]  # what a segment's main figure is called
     loss_name: ClassVar[str]  # what `loss` measures
@@ -76,13 +81,30 @@ class Target(Column, ABC):
     def labels(self, answers: Array) -> list[Value]:
         """What the user is given for each of these answers."""
 
+    def blend(self, tree: Tree, parts: Sequence[tuple[int, float]]) -> Value:
+        """The answer for a row that is shared out. Each part is a node and its share."""
+        return float(sum(share * tree.answers[node] for node, share in parts))
+
     # Figures of any rows
 
     @abstractmethod
     def values(self, tree: Tree, stats: NodeStats) -> Floats:
         """The figure that `value_name` names, for these rows at each node. NaN without rows."""
 
+    # Saved form
+
+    def limits(self) -> tuple[Floats | float, Floats | float]:
+        """The least and the greatest that each amount in a dense row of stats may be."""
+        return 0.0, MAX_WEIGHT
+
     # Words
+
+    @abstractmethod
+    def conclusion(self, schema: Schema, tree: Tree, node: int, rows: str) -> str:
+        """The sentence that ends an explanation: a node's answer, and how it follows from its rows.
+
+        `rows` says which those are, as in `299 training rows at node 2`.
+        """
 
     @abstractmethod
     def value_text(self, tree: Tree, value: float) -> str:

@@ -1,5 +1,6 @@
 """A target of classes: a node answers with a label, and has a probability for each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import Target
 from gaintree.targets.shrinkage import shrunk
+from gaintree.tree.answers import counts_text, decision_text, evidence_text
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import MOST_DENSE_CLASSES, Estimates, Probabilities, with_exact_ties
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_share, format_value
+from gaintree.tree.formatting import format_share, format_value, format_weight
 from gaintree.tree.monotone import held_monotone
-from gaintree.tree.schema import Value
+from gaintree.tree.schema import Schema, Value
 from gaintree.tree.stats import ClassCounts, NodeStats
 from gaintree.tree.tree import Tree
 
@@ -21,8 +23,10 @@ from gaintree.tree.tree import Tree
 class Classes(Target):
     """Its categories are the classes. An outcome is a class's code, as an int32."""
 
+    kind_name = "classes"
     task = "classification"
     criterion = Criterion.GINI
+    criteria = (Criterion.GINI, Criterion.ENTROPY, Criterion.ERRORS)
     stats_type = ClassCounts
     value_name = "rate"
     loss_name = "errors"
@@ -68,6 +72,10 @@ class Classes(Target):
     def labels(self, answers: Array) -> list[Value]:
         return [self.categories[code] for code in answers.tolist()]
 
+    def blend(self, tree: Tree, parts: Sequence[tuple[int, float]]) -> Value:
+        chances = np.sum([share * tree.probabilities[node] for node, share in parts], axis=0)
+        return self.categories[tree.decision.choose(chances[None])[0]]
+
     # Figures of any rows
 
     def values(self, tree: Tree, stats: NodeStats) -> Floats:
@@ -77,6 +85,27 @@ class Classes(Target):
         return hits / np.where(stats.total > 0, stats.total, np.nan)
 
     # Words
+
+    def conclusion(self, schema: Schema, tree: Tree, node: int, rows: str) -> str:
+        source, code = int(tree.answering_node[node]), int(tree.answers[node])
+        opening = f"So {format_value(self.name)} is {self.answer_text(tree, node)}"
+        codes, counts = tree.rows.present(source)
+        count = float(counts[codes == code].sum())
+        evidence = evidence_text(schema, tree, source)
+        if count < tree.rows.largest[source] * (1 - 1e-9):
+            chance = format_share(tree.probabilities[node][code])
+            return (
+                f"{opening}, with a {'weighted ' * tree.weighted}probability of {chance}, from "
+                f"the {rows} ({evidence}). {decision_text(schema, tree)}"
+            ).rstrip()
+        if len(codes) == 1:
+            extra = "" if evidence == counts_text(schema, tree, source) else f" ({evidence})"
+            return f"{opening}, as in {'the' if count == 1 else 'all'} {rows}{extra}."
+        sentence = f"{opening}, as in {format_weight(count)} of the {rows} ({evidence})."
+        chances = tree.probabilities.listed.present(node)[1]
+        if tree.decision.likeliest and np.count_nonzero(chances == chances.max()) > 1:
+            sentence += " Classes tie, and the first in sorted order wins."
+        return sentence
 
     def value_text(self, tree: Tree, value: float) -> str:
         return format_share(value)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree.support.arrays import Array, Floats, Ints
-from gaintree.targets.base import Target
+from gaintree.targets.base import MAX_WEIGHT, Target
 from gaintree.targets.shrinkage import shrunk
+from gaintree.tree.answers import spread_text
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.formatting import format_amount, format_grouped
+from gaintree.tree.formatting import format_amount, format_grouped, format_value
 from gaintree.tree.monotone import held_monotone
-from gaintree.tree.schema import Value
+from gaintree.tree.schema import Schema, Value
 from gaintree.tree.stats import Moments, NodeStats
 from gaintree.tree.tree import Tree
 
@@ -20,8 +21,10 @@ from gaintree.tree.tree import Tree
 class Means(Target):
     """An outcome is a finite float64."""
 
+    kind_name = "means"
     task = "regression"
     criterion = Criterion.VARIANCE
+    criteria = (Criterion.VARIANCE,)
     stats_type = Moments
     value_name = "mean"
     loss_name = "squared error"
@@ -73,7 +76,23 @@ class Means(Target):
     def values(self, tree: Tree, stats: NodeStats) -> Floats:
         return np.where(stats.total > 0, stats.mean, np.nan)
 
+    # Saved form
+
+    def limits(self) -> tuple[Floats, Floats]:
+        largest = np.finfo(float).max
+        return np.array([0, -largest, 0]), np.array([MAX_WEIGHT, largest, np.inf])
+
     # Words
+
+    def conclusion(self, schema: Schema, tree: Tree, node: int, rows: str) -> str:
+        source = int(tree.answering_node[node])
+        opening = f"So {format_value(self.name)} is {self.answer_text(tree, node)}"
+        mean, word = float(tree.stats.mean[source]), f"{'weighted ' * tree.weighted}mean"
+        spread = spread_text(schema, tree, source)
+        if mean == tree.answers[node]:
+            return f"{opening}, the {word} of the {rows} ({spread})."
+        figures = f"{word} {self.value_text(tree, mean)}, {spread}"
+        return f"{opening}, estimated from the {rows} ({figures})."
 
     def answer_text(self, tree: Tree, node: int) -> str:
         return self.value_text(tree, tree.answers[node])
