@@ -19,7 +19,7 @@ from gaintree.tree.tree import Tree
 def count_sharing_blanks(
     tree: Tree, table: Table, columns: CodedColumns, workers: Workers
 ) -> NodeCounts:
-    ones, n_classes = np.ones(len(table)), len(table.schema.classes)
+    ones, target = np.ones(len(table)), table.schema.target
     rows = NodeRows.at_root(table.target, ones if table.weights is None else table.weights)
     if table.weighted:
         rows = replace(rows, counts=ones if table.counts is None else table.counts)
@@ -28,9 +28,7 @@ def count_sharing_blanks(
         ids = np.arange(level.start, level.stop)
         nodes = np.repeat(ids - level.start, rows.sizes)
         amounts = [each for each in (rows.weights, rows.counts) if each is not None]
-        levels.append(
-            [NodeStats.of_rows(nodes, rows.target, each, len(ids), n_classes) for each in amounts]
-        )
+        levels.append([target.count(nodes, rows.target, each, len(ids)) for each in amounts])
         own = tree.splits.take(ids, ~tree.is_leaf[ids])
         splits = with_branch_to_stop(own)
         partition = Partition(columns, rows, splits, 1, workers)

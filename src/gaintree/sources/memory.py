@@ -14,7 +14,6 @@ from gaintree.counts.partition import Partition
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.counts.search import NO_TABLES, Candidates, Nodes, SplitFinder
 from gaintree.counts.settings import Blanks, Search
-from gaintree.counts.stats import root_stats
 from gaintree.predict.counting import NodeCounts, count_table
 from gaintree.sources.blending import count_sharing_blanks
 from gaintree.sources.sampling import Drawn, Sampler
@@ -37,7 +36,7 @@ class MemorySource(Source):
     def __init__(self, table: Table, code: Callable[[], CodedColumns], workers: Workers) -> None:
         self.table, self._code, self.workers = table, code, workers
         self.schema, self.n_rows, self.weighted = table.schema, table.n_rows, table.weighted
-        self.stats = root_stats(table)
+        self.stats = table.schema.target.root_stats(table.target, table.weights)
 
     @classmethod
     def of(cls, table: Table, in_bins: bool, workers: Workers) -> Self:
@@ -68,7 +67,7 @@ class MemorySource(Source):
             counts = np.ones(len(table)) if table.counts is None else table.counts
             rows = replace(rows, counts=counts)
         finder = SplitFinder(search, self.columns, len(self.schema.classes), self.workers)
-        stats = NodeStats.of(self.stats, self.schema.regression)
+        stats = self.schema.target.stats(self.stats)
         return MemoryBatch(self.schema, finder, Nodes(search, stats, rows))
 
     def count(self, tree: Tree) -> NodeCounts:
@@ -187,7 +186,8 @@ class MemoryBatch:
 def _is_large(finder: SplitFinder, rows: NodeRows) -> Flags:
     """Only whole counts subtract exactly, so only they are worth keeping."""
     columns = finder.columns
-    if rows.regression or rows.weights is not None or not len(columns.dense_columns):
+    whole_counts = finder.n_classes > 0 and rows.weights is None
+    if not whole_counts or not len(columns.dense_columns):
         return np.zeros(len(rows.starts) - 1, bool)
     cells = rows.sizes * len(columns.dense_columns)
     return cells >= max(CELLS_PER_COUNT * columns.n_dense_codes * finder.n_classes, FEWEST_CELLS)

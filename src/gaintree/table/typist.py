@@ -9,6 +9,7 @@ from gaintree.table.columns import Identifier, Typing
 from gaintree.table.plan import Plan
 from gaintree.table.rows import RowTally
 from gaintree.table.weights import check_class_weight
+from gaintree.targets import target_of
 from gaintree.tree.schema import Column, Kind, Schema
 
 
@@ -46,7 +47,7 @@ class Typed:
 
 def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
     """The schema and the notices of a table, whose tally has already passed its `check`."""
-    target = typist.target()
+    target = target_of(typist.target())
     check_class_weight(plan.class_weight, target.numeric)
     outliers = typist.outlier_notice() if target.numeric else []
     notices = typist.new_notices()

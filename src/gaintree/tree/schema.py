@@ -1,9 +1,11 @@
 """What a table's columns are. The schema is saved with the model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, TypeAlias
+
+from gaintree.tree.formula import Formula
 
 if TYPE_CHECKING:
     from gaintree.targets import Target
@@ -40,19 +42,38 @@ class Profile:
 
 
 @dataclass(frozen=True)
+class Derivation:
+    """How a column is worked out from a row's other cells."""
+
+    formula: Formula
+    inputs: "tuple[Column, ...]"  # how to read each column that the formula names, in order
+
+
+@dataclass(frozen=True)
 class Column:
-    name: str
+    name: str  # what people call it. Data and queries know it by the names of its `inputs`
     kind: Kind
     categories: tuple[Value, ...] = ()  # sorted, or in their order if `ordinal`; a code is an index
     spellings: Mapping[str, int] = field(default_factory=dict)  # other spellings seen, to codes
     notation: Notation = field(default_factory=Notation)
     ordinal: bool = False  # categories that are cut like numbers; the Split still lists them
     profile: Profile | None = None  # None in a file of format 1
+    derivation: Derivation | None = None  # None if the data has this column itself
+
+    @property
+    def inputs(self) -> "tuple[Column, ...]":
+        """The columns that new data must bring for this one: those of its formula, or itself."""
+        return self.derivation.inputs if self.derivation else (self,)
 
     @property
     def numeric(self) -> bool:
         """Whether its cells are held as floats: numbers, dates and durations."""
         return self.kind is not Kind.CATEGORY
+
+
+def inputs_of(columns: Iterable[Column]) -> dict[str, Column]:
+    """The columns that new data must bring for all of these, by name."""
+    return {each.name: each for column in columns for each in column.inputs}
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,8 @@ from gaintree.sources.large.passes import Windows
 from gaintree.sources.memory import MemoryBatch
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
-from gaintree.tree.criterion import Criterion
 from gaintree.tree.split import LEAF, Splits
-from gaintree.tree.stats import NodeStats
+from gaintree.tree.stats import ClassCounts, NodeStats
 
 BYTES_A_CANDIDATE = 128  # with what ranking it takes
 BYTES_A_HELD_ROW = 64  # besides its codes
@@ -67,7 +66,7 @@ class CountedBatch(_Unread):
             for some in _runs(np.full(len(nodes), sum(n_codes.values())), coded.most_codes):
                 centres = nodes.centres[some]
                 tables = passes.count_tables(
-                    coded.store, self.frontier.to(some), n_codes, coded.n_classes, centres
+                    coded.store, self.frontier.to(some), n_codes, coded.table_width, centres
                 )
                 counted = self._tabled(some, tables, np.arange(len(tables)))
                 out[:, columns, some] = finder.score(counted)
@@ -105,19 +104,19 @@ class CountedBatch(_Unread):
         )
         table = nodes.dense[inner.repeat(sizes), spans(firsts, sizes)]
         own = splits.take(inner, np.ones(len(inner), bool))
-        self._class_counts = _class_counts(
-            own, table[:, : self.coded.n_classes or 1], offsets(sizes)
-        )
+        self._class_counts = _class_counts(own, table[:, : self.coded.table_width], offsets(sizes))
         return splits, highs
 
     def divide(self, splits: Splits) -> NodeStats:
-        self._splits, self._stats = splits, self._class_counts
+        self._splits = splits
         n_children = int(splits.n_branches.sum())
-        if self.schema.regression and not n_children:
+        if not n_children:
             self._stats = _some(self.nodes.stats, slice(0))
-        elif self.schema.regression:  # whose squared errors the tables do not hold
+        elif self.coded.n_classes:
+            self._stats = self._class_counts
+        else:  # the tables hold sums, from which the other stats cannot be had
             children = self.frontier.below(splits, np.ones(n_children, bool))
-            self._stats = passes.node_stats(self.coded.store, children, 0)
+            self._stats = passes.node_stats(self.coded.store, children, self.schema.target)
         return self._stats
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
@@ -153,7 +152,7 @@ class CountedBatch(_Unread):
             coded.store,
             self.frontier.to(nodes),
             windows,
-            coded.n_classes,
+            coded.table_width,
             self.nodes.centres[nodes],
         )
         sizes = np.diff(windows.starts)
@@ -167,7 +166,7 @@ class CountedBatch(_Unread):
         counted = self._tabled(nodes, table, np.zeros(len(nodes), np.int64))
         finder = coded.finder(self.search, windows.column.tolist(), columns)
         splits, highs = finder.splits(counted, np.arange(len(nodes)))
-        children = _class_counts(splits, table[0, :, : coded.n_classes or 1], windows.starts)
+        children = _class_counts(splits, table[0, :, : coded.table_width], windows.starts)
         shift = np.repeat(windows.first - 1, np.diff(splits.cut_start))
         splits = replace(splits, column=windows.column.astype(np.int32), cuts=splits.cuts + shift)
         return splits, highs + shift, children
@@ -217,7 +216,7 @@ class HeldBatch(_Unread):
 
 
 def _without_rows(search: Search, stats: NodeStats) -> Nodes:
-    target = np.empty(0, np.float64 if search.criterion is Criterion.VARIANCE else np.uint16)
+    target = np.empty(0, np.uint16 if isinstance(stats, ClassCounts) else np.float64)
     rows = NodeRows(np.zeros(len(stats) + 1, np.int64), np.empty(0, np.int32), target, None)
     return Nodes(search, stats, rows)
 
@@ -243,4 +242,4 @@ def _class_counts(splits: Splits, table: Floats, starts: Ints) -> NodeStats:
     children = np.repeat(first_child[:-1], sizes) + branches_of_codes(splits, starts, codes)
     counts, present = np.zeros((first_child[-1], table.shape[1])), table.any(axis=1)
     np.add.at(counts, children[present], table[present])
-    return NodeStats.of(counts, False)
+    return ClassCounts.from_dense(counts)

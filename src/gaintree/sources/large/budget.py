@@ -34,6 +34,11 @@ class Coded:
         return len(self.schema.classes)
 
     @property
+    def table_width(self) -> int:
+        """The amounts that a count table has for each code: one a class, or a weight and a sum."""
+        return self.n_classes or 2
+
+    @property
     def room(self) -> int:
         most = MOST_ROOM if self.store.local else MOST_ROOM_TO_SEND
         return min(max(self.budget // 4, LEAST_ROOM), most)
@@ -41,7 +46,7 @@ class Coded:
     @property
     def most_codes(self) -> int:
         """In all the tables of one pass."""
-        return self.room // (8 * (self.n_classes or 2))
+        return self.room // (8 * self.table_width)
 
     @cached_property
     def n_codes(self) -> Ints:
@@ -64,7 +69,7 @@ class Coded:
     def refuse_vast_table(self) -> None:
         """A pass may count as little as one column at one node, but no less."""
         widest = int(self.n_codes.argmax())
-        size = int(self.n_codes[widest]) * 8 * (self.n_classes or 2)
+        size = int(self.n_codes[widest]) * 8 * self.table_width
         if size > max(min(self.budget // 4, MOST_ROOM), self.room):
             cure = ", or raise `memory_limit`" if size <= MOST_ROOM else ""
             raise GaintreeError(

@@ -35,7 +35,7 @@ class Encoder:
     schema: Schema
     fields: list[Field]  # where each of the schema's columns is in a chunk
     largest_weight: float
-    class_scales: Floats | None = None  # of the weights; one for regression
+    class_scales: Floats | None = None  # of the weights, for each class; just one without classes
 
     @classmethod
     def of(cls, schema: Schema, typist: SurveyTypist) -> Self:
@@ -61,7 +61,8 @@ class Encoder:
         return self._encoded(at, self.schema.columns[at], chunk[self.fields[at]])
 
     def target(self, chunk: Chunk) -> Array:
-        return self._encoded(TARGET, self.schema.target, chunk[TARGET])
+        outcomes = self._encoded(TARGET, self.schema.target, chunk[TARGET])
+        return np.ascontiguousarray(outcomes, np.int32 if outcomes.dtype.kind == "i" else None)
 
     def weights(self, chunk: Chunk, target: Array) -> Floats | None:
         if self.class_scales is None:
@@ -105,7 +106,6 @@ class Encoder:
         for at in columns:
             cells[at] = np.ascontiguousarray(self.cells(at, chunk))
         target = self.target(chunk)
-        target = np.ascontiguousarray(target, np.float64 if self.schema.regression else np.int32)
         return Table(self.schema, tuple(cells), target, self.weights(chunk, target), chunk[COUNTS])
 
     def _encoded(self, key: Field, column: Column, cells: Cells) -> Array:
@@ -133,7 +133,7 @@ class Encoder:
         }
 
     def _classes(self, target: Array) -> Array:
-        return np.zeros(len(target), np.intp) if self.schema.regression else target
+        return target if self.schema.classes else np.zeros(len(target), np.intp)
 
     def _unscaled(self, chunk: Chunk, target: Array) -> Floats:
         weights = np.ones(len(target))
@@ -170,7 +170,7 @@ class Coder:
                 continue
             target = self.encoder.target(chunk)
             coded: Chunk = {
-                TARGET: target if self.encoder.schema.regression else target.astype(np.uint16),
+                TARGET: target.astype(np.uint16) if target.dtype.kind == "i" else target,
                 WEIGHTS: self.encoder.weights(chunk, target),
                 COUNTS: chunk[COUNTS],
             }

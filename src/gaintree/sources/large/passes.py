@@ -16,6 +16,7 @@ from gaintree.sources.large.frontier import Frontier, code_layout
 from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Chunk, Field, Result, Store
+from gaintree.targets import Target
 from gaintree.tree.stats import NodeStats
 
 Routed = Iterator[tuple[Chunk, NodeRows]]
@@ -35,28 +36,26 @@ class Windows(NamedTuple):
 
 
 def count_tables(
-    store: Store, frontier: Frontier, n_codes: dict[int, int], n_classes: int, centres: Floats
+    store: Store, frontier: Frontier, n_codes: dict[int, int], width: int, centres: Floats
 ) -> Floats:
     """A dense table for each node, of the columns in `n_codes`."""
-    work = partial(_count_tables, n_codes, (n_classes or 2) + frontier.with_counts, centres)
+    work = partial(_count_tables, n_codes, width + frontier.with_counts, centres)
     return _fold(store, frontier, work, operator.add, list(n_codes))
 
 
 def count_windows(
-    store: Store, frontier: Frontier, windows: Windows, n_classes: int, centres: Floats
+    store: Store, frontier: Frontier, windows: Windows, width: int, centres: Floats
 ) -> Floats:
     """The nodes' tables end to end, as one slot."""
     fields = {
         column: frontier.exact_fields[column] for column in np.unique(windows.column).tolist()
     }
-    work = partial(
-        _count_windows, windows, fields, (n_classes or 2) + frontier.with_counts, centres
-    )
+    work = partial(_count_windows, windows, fields, width + frontier.with_counts, centres)
     return _fold(store, frontier, work, operator.add, list(fields.values()))
 
 
-def node_stats(store: Store, frontier: Frontier, n_classes: int) -> NodeStats:
-    return _fold(store, frontier, partial(_node_stats, len(frontier), n_classes), operator.add, [])
+def node_stats(store: Store, frontier: Frontier, target: Target) -> NodeStats:
+    return _fold(store, frontier, partial(_node_stats, len(frontier), target), operator.add, [])
 
 
 def node_sizes(store: Store, frontier: Frontier) -> Ints:
@@ -131,11 +130,11 @@ def _count_windows(
     return table
 
 
-def _node_stats(n_nodes: int, n_classes: int, routed: Routed, _: Workers) -> NodeStats:
+def _node_stats(n_nodes: int, target: Target, routed: Routed, _: Workers) -> NodeStats:
     none = np.empty(0, np.int64)
-    stats = NodeStats.of_rows(none, none, None, n_nodes, n_classes)
+    stats = target.count(none, none, None, n_nodes)
     for _chunk, rows in routed:
-        stats += NodeStats.of_rows(_nodes_of(rows), rows.target, rows.weights, n_nodes, n_classes)
+        stats += target.count(_nodes_of(rows), rows.target, rows.weights, n_nodes)
     return stats
 
 

@@ -15,7 +15,6 @@ import numpy as np
 from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
-from gaintree.counts.stats import root_stats
 from gaintree.predict.counting import NodeCounts, count_table
 from gaintree.sources.large.batches import CountedBatch
 from gaintree.sources.large.bins import Bins
@@ -68,7 +67,8 @@ class LargeSource(Source):
     @cached_property
     def stats(self) -> Floats:  # type: ignore[override]
         def pooled(table: Table) -> NodeStats:
-            return NodeStats.of(root_stats(table), table.schema.regression)
+            target = table.schema.target
+            return target.stats(target.root_stats(table.target, table.weights))
 
         return self._encoder.fold(self._cells, pooled, operator.add, ())[:]
 
@@ -76,7 +76,7 @@ class LargeSource(Source):
         weights = WEIGHTS if self.weighted else COUNTS
         with_counts = self.weighted and search.min_leaf > 0
         frontier = Frontier(self._exact, self._n_codes, weights, with_counts)
-        stats = NodeStats.of(self.stats, self.schema.regression)
+        stats = self.schema.target.stats(self.stats)
         return _InValues(CountedBatch(self._coded(), search, frontier, stats), self._steps)
 
     def count(self, tree: Tree) -> NodeCounts:
