@@ -138,7 +138,7 @@ def _decision(rng, n_classes):
 
 
 def _stats(rng, schema, children):
-    if not children and schema.regression:
+    if not children and (not schema.classes):
         return np.array([rng.randint(1, 9), rng.uniform(-50, 50), rng.random()])
     if not children:
         counts = np.array([rng.choice((0.0, 0.0, 1.0, 2.0, 5.0)) for _ in schema.classes])
@@ -214,7 +214,7 @@ def twin_proba(model, row):
 
 
 def twin_predict(model, row):
-    if model.schema.regression:
+    if not model.schema.classes:
         (node,) = twin_ends(model, row)
         return float(model.tree.answers[node])
     chances, decision = twin_proba(model, row), model.tree.decision

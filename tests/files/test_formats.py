@@ -393,7 +393,7 @@ def test_arff_declares_its_kinds(tmp_path):
     assert frame.place(1) == "line 12"
     text = "@relation r\n@attribute x real\n@attribute y integer\n@data\n" + "1,0\n2,1\n" * 9
     path = written(tmp_path, text)
-    assert gaintree.learn(path).schema.regression
+    assert gaintree.learn(path).schema.target.task == "regression"
     assert gaintree.learn(path, algorithm="id3").schema.columns[0].kind is Kind.NUMBER
 
 

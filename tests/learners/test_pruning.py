@@ -8,7 +8,6 @@ from random_trees import random_model
 
 from gaintree.fitting.draft import Node, finished, grafted, linked, subtree
 from gaintree.fitting.pruning import best_subtree, cheapest_pruning, collapse_prices, pruning_path
-from gaintree.tree.criterion import squared_loss
 
 
 def every_subtree(tree, node=0):
@@ -33,7 +32,7 @@ def outline(tree):
 @pytest.mark.parametrize("seed", range(30))
 def test_the_path_has_the_least_loss_at_each_size(seed):
     tree = random_model(seed, regression=seed % 3 == 0, n_splits=seed % 10).tree
-    loss = squared_loss(tree.stats)
+    loss = tree.target.deviance(tree.stats)
     least = np.full(tree.n_leaves, np.inf)
     for leaves in every_subtree(tree):
         least[len(leaves) - 1] = min(least[len(leaves) - 1], loss[list(leaves)].sum())
@@ -50,7 +49,7 @@ def test_the_path_has_the_least_loss_at_each_size(seed):
 @pytest.mark.parametrize("seed", range(15))
 def test_a_price_for_each_leaf_gives_the_cheapest_subtree(seed):
     tree = random_model(seed, n_splits=8).tree
-    loss = squared_loss(tree.stats)
+    loss = tree.target.deviance(tree.stats)
     collapse = collapse_prices(tree, loss)
     for price in (0.11, 0.53, 1.07, 2.9):
         least = min((loss + price)[list(leaves)].sum() for leaves in every_subtree(tree))

@@ -217,7 +217,7 @@ def use(model):
         for value in (None, "a", "b", "new")
     ]
     answers = model.predict(rows)
-    if model.schema.regression:
+    if not model.schema.classes:
         assert np.isfinite(answers).all()
     else:
         assert set(answers.tolist()) <= set(model.schema.classes)

@@ -8,7 +8,7 @@ from random_trees import STYLES, random_model, random_rows, twin_ends, twin_node
 import gaintree
 from gaintree import GaintreeError
 from gaintree.predict import router
-from gaintree.tree.stats import NodeStats
+from gaintree.tree.stats import ClassCounts
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
 
@@ -90,7 +90,7 @@ def test_refit_refuses_what_it_cannot_count():
 def test_sparse_stats_pool_as_dense_ones_do():
     rng = np.random.default_rng(0)
     dense = rng.integers(0, 3, (40, 3000)) * (rng.random((40, 3000)) < 0.01) * 1.0
-    stats, groups = NodeStats.of(dense, False), rng.integers(0, 7, 40)
+    stats, groups = ClassCounts.from_dense(dense), rng.integers(0, 7, 40)
     assert (stats.pooled(groups, 8)[:] == np.eye(8)[groups].T @ dense).all()
     assert (stats.largest == dense.max(axis=1)).all()
     assert (stats.of_class(dense.argmax(axis=1)) == stats.largest).all()

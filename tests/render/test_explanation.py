@@ -11,7 +11,6 @@ from gaintree.model import explanation_pieces
 from gaintree.predict import narration
 from gaintree.tree.schema import Column, Kind, Profile
 from gaintree.tree.split import BLEND, Split
-from gaintree.tree.stats import NodeStats
 
 C = category("x", "blue", "grey", "pink", "red")
 GRADE = category("x", "low", "mid", "high", ordinal=True)
@@ -94,7 +93,7 @@ def test_rates_real_rows_weights_and_decisions():
     model = model_of(root, X, classes=("good", "bad")).with_decision(positive="bad")
     tree = model.tree
     weighted = replace(
-        model, tree=tree.recounted(NodeStats.of(tree.stats[:] * [1, 18], False), tree.stats)
+        model, tree=tree.recounted(tree.target.stats(tree.stats[:] * [1, 18]), tree.stats)
     )
     evidence = "10.7% bad, 14.9% of rows; good: 267, bad: 32"
     assert model.explain([0]).conclusion == (

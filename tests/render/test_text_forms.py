@@ -16,7 +16,6 @@ from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_score
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import Split
-from gaintree.tree.stats import NodeStats
 
 
 @pytest.fixture
@@ -82,7 +81,7 @@ def loans():
 
 def weighted(model, factors):
     tree = model.tree
-    stats = NodeStats.of(tree.stats[:] * factors, tree.regression)
+    stats = tree.target.stats(tree.stats[:] * factors)
     return replace(model, tree=tree.recounted(stats, tree.stats))
 
 

@@ -50,7 +50,7 @@ def sources(request, held_in):
 
 
 def recipe_for(source, **settings):
-    criterion = Criterion.VARIANCE if source.schema.regression else Criterion.GINI
+    criterion = Criterion.VARIANCE if (not source.schema.classes) else Criterion.GINI
     search = Search(criterion, Blanks.LEARNED_SIDE, subsets=True, **settings)
     return Recipe(search, by_gain, placing(source.schema, midpoints), Method(criterion, "gain", ""))
 
@@ -125,7 +125,7 @@ def test_the_real_rows_alone(sources):
         assert_same_tree(grow(source.unweighted(), recipe_for(plain), Job(max_depth=2)), expected)
         assert (
             source.weighted
-            and source.n_rows == plain.stats[0, : 1 if plain.schema.regression else None].sum()
+            and source.n_rows == plain.stats[0, : 1 if (not plain.schema.classes) else None].sum()
         )
     assert_allclose(large.count(expected).rows[:], expected.stats[:])
     assert_allclose(large.count(expected).stats[:], memory.count(expected).stats[:])

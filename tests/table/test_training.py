@@ -84,10 +84,10 @@ def test_labels_keep_their_type(labels):
     ],
 )
 def test_the_task_follows_from_the_target(labels, regression):
-    assert of_labels(labels).schema.regression is regression
-    assert not of_labels(labels, task="classification").schema.regression
-    assert not of_labels(labels, algorithm="c4.5").schema.regression
-    assert of_labels(labels, task="regression").schema.regression
+    assert (of_labels(labels).schema.target.task == "regression") is regression
+    assert of_labels(labels, task="classification").schema.classes
+    assert of_labels(labels, algorithm="c4.5").schema.classes
+    assert of_labels(labels, task="regression").schema.target.task == "regression"
 
 
 def test_rows_with_a_blank_target_are_left_out_with_a_notice():

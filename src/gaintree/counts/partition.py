@@ -7,8 +7,9 @@ from gaintree.counts.partition_kernel import Partitioner
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.support.arrays import Flags, offsets, spans
 from gaintree.support.workers import WORTH_SHARING, Workers
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.split import BLEND, Splits
-from gaintree.tree.stats import NodeStats
+from gaintree.tree.stats import ClassCounts
 
 PIECES = 8  # about so many to a batch, whatever the threads, so that sums always round alike
 # Past both of these, the children's classes are counted by sorting, in no more room than the rows.
@@ -23,13 +24,19 @@ class Partition:
     """
 
     def __init__(
-        self, columns: CodedColumns, rows: NodeRows, splits: Splits, width: int, workers: Workers
+        self,
+        columns: CodedColumns,
+        rows: NodeRows,
+        splits: Splits,
+        criterion: Criterion,
+        width: int,
+        workers: Workers,
     ) -> None:
         """Counts the children: their `stats`, which are so wide, and the `sizes` of their rows."""
         self._rows, self._workers = rows, workers
         starts, self._children = rows.starts, None
         piece_size = max(rows.n_rows // PIECES, WORTH_SHARING)
-        if not rows.regression and rows.n_rows >= 2 * piece_size <= rows.sizes.max():
+        if rows.labelled and rows.n_rows >= 2 * piece_size <= rows.sizes.max():
             n_pieces = rows.sizes // piece_size
             n_pieces[(n_pieces == 0) | (splits.n_branches != 2) | (splits.blank == BLEND)] = 1
             nodes = np.repeat(np.arange(len(splits)), n_pieces)
@@ -51,14 +58,14 @@ class Partition:
             firsts = offsets(np.bincount(self._children))[:-1]
             self.sizes = np.add.reduceat(self.sizes[self._order], firsts)
             dense = np.add.reduceat(dense[self._order], firsts)
-        self.stats = NodeStats.of(dense, rows.regression)
+        self.stats = criterion.stats_type.from_dense(dense)
         if sparse:
             filled = dense[:, 0] > 0
             own, children = (
                 self.regrouped(filled),
                 np.flatnonzero(filled).repeat(self.sizes[filled]),
             )
-            self.stats = NodeStats.of_rows(children, own.target, own.weights, len(dense), width)
+            self.stats = ClassCounts.count(children, own.target, own.weights, len(dense), width)
 
     def regrouped(self, wanted: Flags) -> NodeRows:
         """The rows of the wanted children."""

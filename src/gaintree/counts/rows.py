@@ -34,13 +34,14 @@ class NodeRows:
     @cached_property
     def layout(self) -> Ints:
         """A `Rows` of layout.pxd."""
-        labels, targets = (None, self.target) if self.regression else (self.target, None)
+        labels, targets = (self.target, None) if self.labelled else (None, self.target)
         arrays = (self.index, labels, targets, self.weights, self.counts)
         return np.array([*map(address, arrays), len(self.index)], np.intp)
 
     @property
-    def regression(self) -> bool:
-        return self.target.dtype.kind == "f"
+    def labelled(self) -> bool:
+        """Whether the kernels count the rows by class. If not, they add up their targets."""
+        return self.target.dtype.kind != "f"
 
     @property
     def sizes(self) -> Ints:

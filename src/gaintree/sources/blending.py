@@ -31,7 +31,7 @@ def count_sharing_blanks(
         levels.append([target.count(nodes, rows.target, each, len(ids)) for each in amounts])
         own = tree.splits.take(ids, ~tree.is_leaf[ids])
         splits = with_branch_to_stop(own)
-        partition = Partition(columns, rows, splits, 1, workers)
+        partition = Partition(columns, rows, splits, tree.method.criterion, 1, workers)
         children = spans(offsets(splits.n_branches)[:-1], own.n_branches)
         wanted = np.zeros(len(partition.sizes), bool)
         wanted[children] = partition.stats.total[children] > 0

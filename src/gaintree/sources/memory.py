@@ -129,7 +129,12 @@ class MemoryBatch:
         finder, nodes = self.finder, self.nodes
         self._first_child = offsets(splits.n_branches)
         self._partition = Partition(
-            finder.columns, nodes.rows, splits, nodes.stats.width, finder.workers
+            finder.columns,
+            nodes.rows,
+            splits,
+            finder.search.criterion,
+            nodes.stats.width,
+            finder.workers,
         )
         self._stats, self._sizes = self._partition.stats, self._partition.sizes
         return self._stats

@@ -20,13 +20,18 @@ class Criterion(IntEnum):  # the first three are as in criteria.pxd
     def words(self) -> str:
         return "Gini impurity" if self is Criterion.GINI else self.name.lower()
 
+    @property
+    def stats_type(self) -> type[NodeStats]:
+        """The stats that it reads, which are those that the counting kernels make for it."""
+        return Moments if self is Criterion.VARIANCE else ClassCounts
+
     def weight(self, stats: Floats) -> Floats:
         return stats[:, WEIGHT] if self is Criterion.VARIANCE else stats.sum(axis=1)
 
     def impurity(self, stats: Floats | NodeStats) -> Floats:
         """Per unit of weight, and 0 for an empty node. Entropy is in bits."""
         if not isinstance(stats, NodeStats):
-            stats = (Moments if self is Criterion.VARIANCE else ClassCounts).from_dense(stats)
+            stats = self.stats_type.from_dense(stats)
         weight = np.where(stats.total > 0, stats.total, 1)
         if self in (Criterion.VARIANCE, Criterion.ERRORS):
             return self.loss(stats) / weight

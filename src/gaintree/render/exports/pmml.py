@@ -49,7 +49,7 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
         element("Output", *_outputs(schema, tree, target, taken, blend)),
         *([element("LocalTransformations", *steps)] if steps else []),
         root,
-        functionName="regression" if tree.regression else "classification",
+        functionName=schema.target.task,
         missingValueStrategy="none",
         noTrueChildStrategy="returnLastPrediction",
     )
@@ -72,7 +72,7 @@ def _visible(found: re.Match[str]) -> str:
 
 
 def _check_size(tree: Tree) -> None:
-    if not tree.regression:
+    if tree.target.categories:
         listed, floor = tree.probabilities.listed, tree.probabilities.floor
         if (size := np.where(floor > 0, listed.width, listed.n_present).sum()) > MAX_PROBABILITIES:
             raise refusal(f"list {size:,} probabilities, as the limit is {MAX_PROBABILITIES:,}")
@@ -81,8 +81,7 @@ def _check_size(tree: Tree) -> None:
 def _header(schema: Schema, tree: Tree) -> Element:
     notes = [decision_text(schema, tree)]
     if tree.weighted:
-        counts = "weights" if tree.only_weights else "real rows"
-        notes.append(f"Scores and probabilities are weighted. Record counts are {counts}.")
+        notes.append("Scores and probabilities are weighted. Record counts are real rows.")
     described = {"description": written(" ".join(notes).strip())} if any(notes) else {}
     return element("Header", element("Application", name="gaintree"), **described)
 
@@ -90,7 +89,7 @@ def _header(schema: Schema, tree: Tree) -> Element:
 def _target_field(schema: Schema, inputs: Sequence[str]) -> Element:
     name = written(schema.target.name)
     name = unused_name(name, inputs) if name in inputs else name
-    if schema.regression:
+    if not schema.classes:
         return element("DataField", name=name, optype="continuous", dataType="double")
     labels = (element("Value", value=written(label)) for label in schema.classes)
     return element("DataField", *labels, name=name, optype="categorical", dataType=_type(schema))
@@ -134,7 +133,7 @@ def _outputs(
 def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField]) -> Element:
     """A scorer takes the first child whose predicate holds."""
     labels = list(map(written, schema.classes))
-    distributions = [()] * len(tree) if tree.regression else _distributions(tree)
+    distributions = _distributions(tree) if schema.classes else [()] * len(tree)
 
     def made(node: int, predicate: Element, is_end: bool) -> Element:
         """No two Nodes may share an id, so a split's number is kept for rows that stop there."""

@@ -33,7 +33,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
         body=_body(schema, tree),
         decided=decision_text(schema, tree),
         decision=_decision(schema, tree),
-        chances=not tree.regression and _chances(tree),
+        chances=schema.classes and _chances(tree),
         splits=blends(tree) and _splits(schema, tree),
         classes=literal(list(schema.classes)),
         tie=TIE,

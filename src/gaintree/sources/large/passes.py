@@ -123,7 +123,7 @@ def _count_windows(
         layout = code_layout(chunk, fields)
         codes = np.empty(len(rows.index), np.uint32)
         rows_kernel.find_places(layout, rows.starts, rows.index, *windows, starts, codes)
-        target = rows.target - centres[_nodes_of(rows)] if rows.regression else rows.target
+        target = rows.target if rows.labelled else rows.target - centres[_nodes_of(rows)]
         columns = CodedColumns([CodedColumn(codes, int(starts[-1]))], all_dense=True)
         as_one = replace(NodeRows.at_root(target, rows.weights), counts=rows.counts)
         dense.add_rows(table, columns, as_one, np.zeros(1, np.int64), np.zeros(1), workers)
