@@ -11,7 +11,7 @@ from scipy import stats
 
 import gaintree
 from gaintree import GaintreeError, GaintreeWarning
-from gaintree.predict import intervals
+from gaintree.targets.intervals import Averages, Proportions
 
 
 def by_node(segments):
@@ -123,15 +123,14 @@ def test_the_tests_of_a_move_agree_with_scipys():
     hits = np.round(rng.uniform(0.1, 0.5, (2, 200)) * rows)
     tables = np.stack([hits, rows - hits]).transpose(2, 0, 1)
     chances = np.array([stats.chi2_contingency(each, lambda_=0).pvalue for each in tables])
-    assert (
-        intervals.rates_differ(hits[0], rows[0], hits[1], rows[1], 4) == (chances < 0.05 / 4)
-    ).all()
+    old, new = map(Proportions, hits / rows, rows)
+    assert (old.differs(new, 4) == (chances < 0.05 / 4)).all()
     means, spreads = rng.normal(size=(2, 200)) / 3, rng.uniform(0.5, 2, (2, 200))
-    old, new = np.stack([rows, means, spreads**2 * (rows - 1)], axis=2)
+    old, new = map(Averages, means, rows, spreads**2 * (rows - 1))
     chances = stats.ttest_ind_from_stats(
         means[0], spreads[0], rows[0], means[1], spreads[1], rows[1], equal_var=False
     ).pvalue
-    assert (intervals.means_differ(old, new, 4) == (chances < 0.05 / 4)).all()
+    assert (old.differs(new, 4) == (chances < 0.05 / 4)).all()
 
 
 def test_few_new_rows_are_not_called_a_shift():

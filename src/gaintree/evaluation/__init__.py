@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from gaintree.errors import GaintreeError, warn_of
+from gaintree.evaluation.classification import Classification
 from gaintree.evaluation.cross_validation import FoldOptions, cross_validate
 from gaintree.evaluation.held_out import score_model
-from gaintree.evaluation.results import Classification, Evaluation, Regression
+from gaintree.evaluation.results import Evaluation, Regression
 from gaintree.model import Model, load
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.sources.opening import whole_frame
@@ -62,15 +63,15 @@ def evaluate_with(
         model = load(model)
     if not isinstance(model, Model):
         raise GaintreeError(
-            f"`model` is a gaintree Model or a saved one's path, not a {type(model).__name__}. "
-            "An estimator's is its `model_`."
+            f"`model` must be a Model or a saved one's path, not a {type(model).__name__}. "
+            "For an estimator, give its `model_`."
         )
     frame = whole_frame(data, table.columns, files, "`evaluate`", tree.threads, model.schema)
     return score_model(model, frame, table, tree)
 
 
 def _for_learning(options: FoldOptions | TableOptions | TreeOptions) -> list[str]:
-    """The options that were given, of those that only learning can honour."""
+    """The names of the options that were given and that only learning can honour."""
     return [
         field.name
         for field in fields(options)

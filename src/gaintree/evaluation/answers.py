@@ -9,26 +9,30 @@ from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.cells.reader import cells_of_kind
 from gaintree.predict.batch import Predictor
 from gaintree.predict.drift import CellTally
-from gaintree.predict.scores import brier_errors, probabilities_at, probability_squares
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.table.table import Table
+from gaintree.targets.base import NumberTarget
+from gaintree.targets.classes import brier_errors
 from gaintree.tree.estimates import DENSE_CELLS
 from gaintree.tree.schema import Kind
-from gaintree.tree.stats import NodeStats
+from gaintree.tree.stats import ClassCounts
 
 
 class Answers(NamedTuple):
-    """An entry for a tested row, or for some that are alike. Labels are codes among all classes."""
+    """The truth and the answer for each tested row, or for each group of rows that are alike.
+
+    A label is a code among all the table's classes, of which a fold's tree may know only some.
+    """
 
     actual: Array
     weights: Floats
     counts: Floats  # real rows
     predicted: Array
     ranking: Floats  # the mean, or the probability of the positive class or else of the answer
-    squared_errors: Floats  # of the mean, or of the probabilities
-    of_actual: Floats  # the probability of the row's own class; empty for regression
+    losses: Floats  # of which skill is made: for classes, the probabilities' squared error
+    of_actual: Floats  # the probability of the row's own class; empty if there are no classes
 
     @classmethod
     def joined(cls, parts: Sequence["Answers"]) -> "Answers":
@@ -47,6 +51,8 @@ class Tested(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, classes: Ints, positive: int | None) -> "Tested":
+        """The rows of a table that is already encoded."""
+
         def cells_at(at: int) -> Cells:
             column, values = table.schema.columns[at], table.columns[at]
             if column.kind is Kind.CATEGORY:
@@ -60,14 +66,21 @@ class Tested(NamedTuple):
         return cls(frame, table.target, weights, counts, classes, positive)
 
 
-def answered(
+def number_answers(
+    target: NumberTarget, predictor: Predictor, tested: Tested, threads: int | None
+) -> tuple[Answers, CellTally]:
+    """The answers of a tree that gives each row a number."""
+    (predicted,), tally = predictor.answer(tested.frame, ["prediction"], threads)
+    losses = target.row_losses(tested.actual, predicted)
+    truth = tested.actual, tested.weights, tested.counts
+    return Answers(*truth, predicted, predicted, losses, np.empty(0)), tally
+
+
+def class_answers(
     predictor: Predictor, tested: Tested, threads: int | None
 ) -> tuple[Answers, CellTally]:
+    """The answers of a tree that gives each row a class, without a matrix of rows × classes."""
     tree, truth = predictor.tree, (tested.actual, tested.weights, tested.counts)
-    if tree.regression:
-        (means,), tally = predictor.answer(tested.frame, ["prediction"], threads)
-        return Answers(*truth, means, means, (tested.actual - means) ** 2, np.empty(0)), tally
-
     (numbers,), tally = predictor.answer(tested.frame, ["node"], threads)
     nodes = np.argsort(tree.numbers)[numbers - 1]
     if not predictor.router.blends:
@@ -75,35 +88,41 @@ def answered(
     actual, knows_actual = _own_codes(tested.classes, truth[0])
     positive, knows_positive = _own_codes(tested.classes, np.array([tested.positive or 0]))
     predicted = tree.answers[nodes]
-    ranked = predicted if tested.positive is None else np.full(len(nodes), positive[0])
-    of_actual, ranking = (probabilities_at(tree, nodes, codes) for codes in (actual, ranked))
-    squares = probability_squares(tree)[nodes]
+    ranked_class = predicted if tested.positive is None else np.full(len(nodes), positive[0])
+    of_actual = tree.probabilities.at(nodes, actual)
+    ranking = tree.probabilities.at(nodes, ranked_class)
+    squares = tree.probabilities.sums_of_squares()[nodes]
 
     # Only a row that is shared among branches has probabilities that are no node's.
     shared = np.flatnonzero(~tree.is_leaf[nodes] & predictor.router.blends)
     step = max(8 * DENSE_CELLS // len(tested.classes), 1)
-    for rows in (shared[start : start + step] for start in range(0, len(shared), step)):
+    for start in range(0, len(shared), step):
+        rows = shared[start : start + step]
         (mixed,), _ = predictor.answer(Subset(tested.frame, rows), ["probability"], threads)
-        predicted[rows] = tree.decision.choose(mixed)  # which `ranked` may be
+        predicted[rows] = tree.decision.choose(mixed)  # `ranked_class` may be this same array
         each = np.arange(len(rows))
-        of_actual[rows], ranking[rows] = mixed[each, actual[rows]], mixed[each, ranked[rows]]
+        of_actual[rows] = mixed[each, actual[rows]]
+        ranking[rows] = mixed[each, ranked_class[rows]]
         squares[rows] = (mixed**2).sum(axis=1)
+
+    # A class that the tree has never seen has a probability of 0.
     of_actual *= knows_actual
-    ranking *= tested.positive is None or knows_positive[0]
-    errors = brier_errors(of_actual, squares)
-    return Answers(*truth, tested.classes[predicted], ranking, errors, of_actual), tally
+    if tested.positive is not None:
+        ranking *= knows_positive[0]
+    losses = brier_errors(of_actual, squares)
+    return Answers(*truth, tested.classes[predicted], ranking, losses, of_actual), tally
 
 
 def _grouped(
     nodes: Ints, n_nodes: int, actual: Array, weights: Floats, counts: Floats
 ) -> tuple[Ints, tuple[Array, Floats, Floats]]:
-    """One entry for the rows of each class at each node."""
+    """The node, class, weight and count of one entry for the rows of each class at each node."""
     shape = n_nodes, int(actual.max()) + 1
-    weighed, real = (NodeStats.of_rows(nodes, actual, each, *shape) for each in (weights, counts))
+    weighed, real = (ClassCounts.count(nodes, actual, each, *shape) for each in (weights, counts))
     return real.owners, (real.places, weighed.amounts, real.amounts)
 
 
 def _own_codes(classes: Ints, codes: Ints) -> tuple[Ints, Array]:
-    """The model's codes for these, and whether it has them."""
+    """The tree's own code for each of these classes, and whether it knows that class."""
     own = np.searchsorted(classes, codes).clip(max=len(classes) - 1)
     return own, classes[own] == codes

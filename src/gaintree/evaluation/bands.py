@@ -1,15 +1,14 @@
 """The tables of lift and of calibration: the tested rows in bands, by what was predicted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from gaintree.predict.scores import Ranked
-from gaintree.tree.formatting import format_amount, format_share
+from gaintree.targets import Target
+from gaintree.tree.formatting import format_share
 from gaintree.tree.records import Records
-from gaintree.tree.schema import Column
 
 BANDS = 10
 
@@ -20,13 +19,15 @@ class LiftBand:
 
     cumulative_share: float
     actual: float  # the rate or the mean in this tenth
-    lift: float | None  # None where all the rows' rate is 0, or a mean is negative
-    cumulative_lift: float | None
-    cumulative_capture: float | None
+    lift: float | None = None  # None if the overall rate is 0, or a mean is negative
+    cumulative_lift: float | None = None
+    cumulative_capture: float | None = None
 
 
 @dataclass(frozen=True)
 class CalibrationBand:
+    """Rows that were given much the same prediction."""
+
     share: float  # of the rows
     predicted: float  # the mean probability, or the mean prediction
     actual: float
@@ -34,52 +35,39 @@ class CalibrationBand:
 
 @dataclass(frozen=True, repr=False)
 class LiftTable(Records[LiftBand]):
-    target: Column
+    """How much better than the average each tenth of the rows is."""
+
+    target: Target
 
     @classmethod
-    def of(cls, folds: Sequence[Ranked], target: Column) -> "LiftTable":
-        """Each fold is ranked alone, as like leaves of two trees differ only by chance."""
+    def of(cls, folds: Sequence[Ranked], target: Target) -> "LiftTable":
+        """Each fold is ranked alone, since like leaves of two trees differ only by chance."""
         shares = np.arange(BANDS + 1) / BANDS
-        found = sum(
-            np.interp(shares, fold.gains()[0], np.append(0.0, np.cumsum(fold.hits)))
-            for fold in folds
-        ) / np.sum([fold.weights.sum() for fold in folds])
-        meaningful = found[-1] > 0 and min(fold.hits.min() for fold in folds) >= 0
-        overall = float(found[-1]) if meaningful else None
-        records = (
-            LiftBand(
-                share,
-                actual,
-                overall and actual / overall,
-                overall and so_far / share / overall,
-                overall and so_far / overall,
-            )
-            for share, actual, so_far in zip(
-                shares[1:].tolist(),
-                (np.diff(found) * BANDS).tolist(),
-                found[1:].tolist(),
-                strict=True,
-            )
-        )
-        return cls(tuple(records), target)
+        weight = np.sum([fold.weights.sum() for fold in folds])
+        found = np.sum([fold.hits_in_top(shares) for fold in folds], axis=0) / weight
+        overall = float(found[-1])
+        has_lift = overall > 0 and min(fold.hits.min() for fold in folds) >= 0
+        bands = []
+        for share, before, so_far in zip(shares[1:], found[:-1], found[1:], strict=True):
+            actual = float(so_far - before) * BANDS
+            band = LiftBand(float(share), actual)
+            if has_lift:
+                capture = float(so_far) / overall
+                band = LiftBand(
+                    float(share), actual, actual / overall, capture / float(share), capture
+                )
+            bands.append(band)
+        return cls(tuple(bands), target)
 
     def cells(self) -> list[list[str]]:
-        write = _writer(self.target)
-        rows = [
-            ["top", "mean" if self.target.numeric else "rate", "lift", "cum. lift", "cum. capture"]
-        ]
+        rows = [["top", self.target.value_name, "lift", "cum. lift", "cum. capture"]]
         for band in self:
-            lifts = [band.lift, band.cumulative_lift]
-            rows.append(
-                [
-                    format_share(band.cumulative_share),
-                    write(band.actual),
-                    *("-" if lift is None else f"{lift:z.2f}" for lift in lifts),
-                    "-"
-                    if band.cumulative_capture is None
-                    else format_share(band.cumulative_capture),
-                ]
-            )
+            lifts = ["-"] * 3
+            if band.cumulative_capture is not None:
+                capture = format_share(band.cumulative_capture)
+                lifts = [f"{band.lift:z.2f}", f"{band.cumulative_lift:z.2f}", capture]
+            actual = self.target.figure_text(band.actual)
+            rows.append([format_share(band.cumulative_share), actual, *lifts])
         return rows
 
 
@@ -87,22 +75,18 @@ class LiftTable(Records[LiftBand]):
 class CalibrationTable(Records[CalibrationBand]):
     """Bands of about a tenth of the rows, lowest prediction first. Ties stay together."""
 
-    target: Column
+    target: Target
 
     @classmethod
-    def of(cls, ranked: Ranked, target: Column) -> "CalibrationTable":
+    def of(cls, ranked: Ranked, target: Target) -> "CalibrationTable":
         weights, predicted, actual = ranked.calibration(BANDS)
         shares = weights / weights.sum()
         bands = map(CalibrationBand, shares.tolist(), predicted.tolist(), actual.tolist())
         return cls(tuple(bands), target)
 
     def cells(self) -> list[list[str]]:
-        write = _writer(self.target)
+        write = self.target.figure_text
         body = [
             [write(band.predicted), write(band.actual), format_share(band.share)] for band in self
         ]
         return [["predicted", "actual", "share"], *body]
-
-
-def _writer(target: Column) -> Callable[[float], str]:
-    return partial(format_amount, target) if target.numeric else format_share

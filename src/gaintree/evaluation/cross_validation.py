@@ -8,10 +8,10 @@ import numpy as np
 
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
-from gaintree.evaluation.answers import Answers, Tested, answered
+from gaintree.evaluation.answers import Answers, Tested
 from gaintree.evaluation.fold_table import fold_table, narrowed_decision, row_weights
 from gaintree.evaluation.results import Evaluation
-from gaintree.evaluation.scoring import best_guess, score
+from gaintree.evaluation.scoring import scorer_for
 from gaintree.evaluation.splitting import Chronological, Shuffled
 from gaintree.fitting.folds import with_counts
 from gaintree.learners.algorithms import algorithm_for, needs_of
@@ -29,19 +29,22 @@ from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.table.weights import check_class_weight
 from gaintree.tree.evidence import Halt
-from gaintree.tree.stats import NodeStats
 
 FOLDS = 10
 
 
 @dataclass(frozen=True)
 class FoldOptions:
+    """The options that say how rows are dealt into folds."""
+
     folds: int | None = None
     groups: Any = None  # a column's name, or a value for each row
     time: Any = None
 
 
 class Fold(NamedTuple):
+    """The rows and options that one tree is learned from, and the rows that it is tested on."""
+
     training: Table
     options: TreeOptions
     tested: Tested
@@ -49,7 +52,10 @@ class Fold(NamedTuple):
 
 
 class CrossValidation:
-    """The table is typed and encoded once, so the task and the algorithm hold for all folds."""
+    """A table dealt into folds.
+
+    The table is typed and encoded once, so every fold has the same task and algorithm.
+    """
 
     def __init__(
         self,
@@ -74,7 +80,7 @@ class CrossValidation:
         roles = replace(roles, class_weight=None)
         self.whole = whole = training_table(frame, roles, needs_of(options), workers)
         schema = whole.schema
-        check_class_weight(self.class_weight, schema.regression)
+        check_class_weight(self.class_weight, not schema.classes)
         if time and time.frame is frame and time.name == schema.target.name:
             raise GaintreeError(f"`time` names the target, {time.name!r}. Name another `target`.")
         self.plan = (
@@ -85,8 +91,9 @@ class CrossValidation:
         self.algorithm = algorithm_for(options, whole).name
         self.options = replace(options, algorithm=self.algorithm)
         everyone = np.zeros(len(whole), np.intp)
-        rows = NodeStats.of_rows(everyone, whole.target, whole.counts, 1, len(schema.classes))
+        rows = schema.target.count(everyone, whole.target, whole.counts, 1)
         self.decision = decision_of(schema, rows, options.positive, options.costs, options.cutoff)
+        self.scorer = scorer_for(schema.target, self.decision)
         self._unproven = 0
         self._last_notices: tuple[str, ...] = ()
 
@@ -106,13 +113,14 @@ class CrossValidation:
             yield Fold(training, options, tested, kept)
 
     def answers(self, fold: Fold, model: Model) -> Answers:
+        """What a tree that was learned from a fold answers for that fold's test rows."""
         if len(fold.tested.classes) < len(self.whole.schema.classes):
             decision = narrowed_decision(self.decision, fold.tested.classes)
             model = replace(model, tree=model.tree.decided(decision))
-        return answered(predictor_of(model), fold.tested, self.options.threads)[0]
+        return self.scorer.answers(predictor_of(model), fold.tested, self.options.threads)[0]
 
     def note(self, *models: Model) -> None:
-        """One fold's, the default first."""
+        """Keeps what the result must say of one fold's trees. The default tree is first."""
         certificates = [model.certificate for model in models if model.certificate]
         if any(each.halt is Halt.INTERRUPT for each in certificates):
             raise KeyboardInterrupt  # it ended only this fold's search
@@ -140,42 +148,44 @@ class CrossValidation:
 def cross_validate(
     data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: FoldOptions
 ) -> Evaluation:
+    """The scores of `learn` with these options, on rows that each tree was not learned from."""
     answers, guesses, leaves = [], [], []
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
         trial = CrossValidation(data, roles, options, files, folding, workers)
         whole, each_weight = trial.whole, row_weights(trial.whole)
         for fold in trial.folds(progress):
             given = fold.training, roles, fold.options
-            if options.max_leaves is None:  # this way spares the scores of each split's rivals
+            if options.max_leaves is None:  # `fit_sizes` is quicker, as it scores no rival splits
                 model = fit_sizes(*given, [], workers, Progress(""))[0]
             else:
                 model = fit_table(*given, workers, Progress("")).model
             trial.note(model)
             answers.append(trial.answers(fold, model))
-            guesses.append(best_guess(whole.schema.target, whole.target, fold.counts * each_weight))
+            guesses.append(trial.scorer.best_guess(whole.target, fold.counts * each_weight))
             leaves.append(model.n_leaves)
     about = trial.about | {"leaves": float(np.mean(leaves))}
-    return score(whole.schema.target, trial.decision, answers, guesses, about)
+    return trial.scorer.result(answers, guesses, about)
 
 
 def _check(options: TreeOptions, folding: FoldOptions) -> None:
     check_options(options)
     if options.memory_limit is not None:
         raise GaintreeError(
-            "Cross-validation holds the table in memory, so it has no `memory_limit`."
+            "Cross-validation holds the whole table in memory. Leave out `memory_limit`."
         )
     if folding.groups is not None and folding.time is not None:
         raise GaintreeError("`groups` and `time` each decide the folds. Give only one of them.")
 
 
 def _without(frame: Frame, roles: TableOptions, groups: str) -> TableOptions:
-    """No tested row is in a group that its tree has seen, so the groups are of no use to it."""
+    """The options with the column of groups ignored, since no tree is tested on a group it saw."""
     if isinstance(roles.target, str) and frame.find(roles.target) == groups:
         raise GaintreeError(f"`groups` names the target, {groups!r}. Name another column.")
     ignore = roles.ignore
     ignored = [] if ignore is None else [ignore] if is_name(ignore) else list(ignore)
     if groups not in ignored:
         frame.notices.append(
-            f"Column {groups!r} only makes the folds. To learn such a tree, name it in `ignore`."
+            f"Column {groups!r} makes the folds, so the trees did not use it. To get the same "
+            "kind of tree from `learn`, name it in `ignore`."
         )
     return replace(roles, ignore=[*ignored, groups])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,9 +15,14 @@ from gaintree.table.table import Table
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.schema import Column
 
+AnyColumn = TypeVar("AnyColumn", bound=Column)
+
 
 def fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, Ints]:
-    """That many copies of each row, with no category or class that they lack; and their classes."""
+    """A table of that many copies of each row, and the codes in `whole` of its classes.
+
+    Categories and classes that none of these rows has are dropped.
+    """
     factors = [] if not whole.weighted else [row_weights(whole)]
     if isinstance(class_weight, Mapping):
         target = whole.schema.target
@@ -64,14 +69,17 @@ def narrowed_decision(decision: Decision, classes: Ints) -> Decision:
 
 
 def row_weights(table: Table) -> Floats:
-    """Of one copy of each row."""
+    """The weight of one copy of each row."""
     if table.weights is None:
         return np.ones(len(table))
     return table.weights if table.counts is None else table.weights / table.counts
 
 
-def _narrowed(column: Column, cells: Array) -> tuple[Column, Array, Ints]:
-    """Without the categories that do not occur, unless they are declared levels."""
+def _narrowed(column: AnyColumn, cells: Array) -> tuple[AnyColumn, Array, Ints]:
+    """A column without the categories that do not occur, its cells, and the old codes it kept.
+
+    Declared levels are all kept.
+    """
     n_categories = len(column.categories)
     if column.numeric or column.ordinal:
         return column, cells, np.arange(n_categories)

@@ -7,9 +7,9 @@ import numpy as np
 from gaintree.cells.conversion import blanks
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, Notice
-from gaintree.evaluation.answers import Tested, answered
+from gaintree.evaluation.answers import Tested
 from gaintree.evaluation.results import Evaluation
-from gaintree.evaluation.scoring import best_guess, score
+from gaintree.evaluation.scoring import scorer_for
 from gaintree.model import Model, predictor_of
 from gaintree.options import TableOptions, TreeOptions
 from gaintree.predict.counting import encoded_labels, inputs_in, no_target, roles_in
@@ -22,6 +22,7 @@ from gaintree.tree.decision import Decision
 
 
 def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOptions) -> Evaluation:
+    """The scores of a model on a table that has its target."""
     if not frame.n_rows:
         raise GaintreeError("The table has no rows, so there is nothing to score.")
     model, decision = _decided(model, tree)
@@ -55,7 +56,8 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
         np.arange(len(model.classes)),
         decision.positive,
     )
-    answers, tally = answered(predictor_of(model), tested, tree.threads)
+    scorer, predictor = scorer_for(target, decision), predictor_of(model)
+    answers, tally = scorer.answers(predictor, tested, tree.threads)
     about = {
         "algorithm": model.algorithm,
         "folds": None,
@@ -63,13 +65,9 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
         "time": None,
         "weighted": weights is not None,
         "leaves": model.n_leaves,
-        "notices": tuple(
-            dict.fromkeys([*frame.notices, *notices, *predictor_of(model).drift(tally)])
-        ),
+        "notices": tuple(dict.fromkeys([*frame.notices, *notices, *predictor.drift(tally)])),
     }
-    return score(
-        target, decision, [answers], [best_guess(target, actual[rows], row_weights)], about
-    )
+    return scorer.result([answers], [scorer.best_guess(actual[rows], row_weights)], about)
 
 
 def _decided(model: Model, given: TreeOptions) -> tuple[Model, Decision]:

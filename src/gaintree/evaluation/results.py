@@ -1,47 +1,49 @@
-"""What `evaluate` returns."""
+"""What `evaluate` returns for any kind of target, and for those whose answer is a number."""
 
 import math
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gaintree.evaluation.bands import CalibrationTable, LiftTable
+from gaintree.evaluation.wording import Cells, method_text, score_label, score_text
 from gaintree.predict.scores import Ranked
-from gaintree.support.arrays import Array, Floats, Ints, sums
-from gaintree.tree.schema import Column, Value
+from gaintree.targets import Target
+from gaintree.tree.formatting import aligned, format_value, format_weight
+from gaintree.tree.schema import Kind
 
-CLASSES_IN_A_DICT = 1_000  # with more, `to_dict` has no matrix
+if TYPE_CHECKING:
+    from gaintree.render.pictures.charts import Chart, Series
 
-
-class ConfusionCells(NamedTuple):
-    """Those that are not 0, as classes may be thousands."""
-
-    actual: Ints
-    predicted: Ints
-    weights: Floats
+ROWS_FOR_BANDS = 100  # tenths of fewer rows, and folds of them, say little
+SCORES, CLASSES = "Scores", "Classes"  # in text, these tables need no heading
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
-    """Scores over all the tested rows together. It prints as a report."""
+class Evaluation(ABC):
+    """How well a tree does on rows that it has not seen. It prints as a report."""
 
-    task: ClassVar[str]
     algorithm: str
-    target_column: Column
+    target_column: Target
     folds: int | None  # None for a model that was already learned
-    groups: str | None  # the name of what kept rows in one fold
-    time: str | None  # the name of what put the folds in order
-    rows: int  # real rows that were tested
+    groups: str | None  # the name of the column that kept rows in one fold
+    time: str | None  # the name of the column that put the folds in order
+    rows: int  # the real rows that were tested
     weighted: bool
     leaves: float  # the mean over the folds
-    skill: float  # R² of the means or of the probabilities
+    skill: float  # the share of the loss that the tree removes: R², for means and probabilities
     baselines: Mapping[str, float]  # each score, with no tree
     by_fold: Mapping[str, tuple[float, ...]]  # each score, in each fold alone
-    ranked_folds: tuple[Ranked, ...]  # or all the rows as one, where folds have few
+    ranked_folds: tuple[Ranked, ...]  # all the rows are one fold here, if the folds are small
     notices: tuple[str, ...]
+
+    @property
+    def task(self) -> str:
+        return self.target_column.task
 
     @property
     def target(self) -> str:
@@ -49,7 +51,7 @@ class Evaluation:
 
     @property
     def baseline(self) -> float:
-        """The accuracy of always guessing the majority, or the R² of the mean."""
+        """The accuracy of always guessing the majority, or the skill of guessing the mean."""
         return self.baselines.get("accuracy", self.baselines["skill"])
 
     @property
@@ -59,6 +61,7 @@ class Evaluation:
 
     @cached_property
     def ranked(self) -> Ranked:
+        """All the tested rows, in groups of one prediction."""
         return Ranked.joined(self.ranked_folds)
 
     @cached_property
@@ -67,7 +70,7 @@ class Evaluation:
 
     @cached_property
     def calibration(self) -> CalibrationTable:
-        """Of the positive class's probability; if there is none, of the answer's."""
+        """Predicted against actual. With no positive class, it is of each answer's probability."""
         return CalibrationTable.of(self.ranked, self.target_column)
 
     def to_dict(self) -> dict[str, Any]:
@@ -83,106 +86,107 @@ class Evaluation:
 
     def to_html(self) -> str:
         """The report with its charts, in one file that works offline."""
-        from gaintree.evaluation.page import to_html
+        from gaintree.render.report.evaluation import evaluation_page
 
-        return to_html(self)
+        charts = list(self._charts())
+        return evaluation_page(self._title(), self._remarks(), self._tables(), charts, self.notices)
 
     def __repr__(self) -> str:
-        from gaintree.evaluation.wording import to_text
+        blocks = [[self._title(), *self._remarks()]]
+        for heading, cells in self._tables().items():
+            lines = list(aligned(cells))
+            blocks.append(lines if heading in (SCORES, CLASSES) else [heading, *lines])
+        return "\n\n".join("\n".join(line.rstrip() for line in block) for block in blocks)
 
-        return to_text(self)
-
+    @abstractmethod
     def _own_entries(self) -> dict[str, Any]:
-        raise NotImplementedError
+        """What this kind of result adds to `to_dict`."""
+
+    @abstractmethod
+    def _tables(self) -> dict[str, Cells]:
+        """The report's tables by heading, with the one that matters most first."""
+
+    @abstractmethod
+    def _charts(self) -> Iterator["Chart"]: ...
+
+    def _title(self) -> str:
+        method = method_text(self.folds, self.groups, self.time, self.rows, self.weighted)
+        return f"{self.algorithm} {self.task} of {format_value(self.target)}: {method}"
+
+    def _remarks(self) -> list[str]:
+        """The sentences under the title."""
+        return []
+
+    def _heading(self, words: str) -> str:
+        return f"{words}, weighted" if self.weighted else words
+
+    def _scores_table(self, names: Sequence[str], guess: str) -> Cells:
+        """These scores, beside those of the `guess` that needs no tree."""
+        target = self.target_column
+        spread = self.spread if self.rows >= ROWS_FOR_BANDS else {}
+        rows = [["", "tree", guess, "spread over folds"]]
+        for name in names:
+            scores = getattr(self, name), self.baselines[name], spread.get(name)
+            rows.append([score_label(target, name), *(score_text(target, name, x) for x in scores)])
+        rows.append(["leaves", format_weight(round(self.leaves, 1)), "", ""])
+        return rows if spread else [row[:-1] for row in rows]
+
+    def _series(self, *points: Any) -> list["Series"]:
+        from gaintree.render.pictures.charts import Series
+
+        return [Series(self._heading("Held-out rows"), *points)]
+
+    def _calibration_series(self) -> list["Series"]:
+        bands = self.ranked.calibration()
+        return self._series(bands.predicted, bands.actual, bands.weights)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Regression(Evaluation):
-    task: ClassVar[str] = "regression"
-    rmse: float
-    mae: float
+    """The result for a tree that answers with a number. A score that its target lacks is None."""
+
+    rmse: float | None = None
+    mae: float | None = None
+    concordance: float | None = None
 
     @property
     def r2(self) -> float:
         return self.skill
 
     @property
-    def baseline_rmse(self) -> float:
-        return self.baselines["rmse"]
+    def baseline_rmse(self) -> float | None:
+        return self.baselines.get("rmse")
 
     @property
-    def baseline_mae(self) -> float:
-        return self.baselines["mae"]
+    def baseline_mae(self) -> float | None:
+        return self.baselines.get("mae")
 
     def _own_entries(self) -> dict[str, Any]:
         return {"r2": self.r2}
 
+    def _tables(self) -> dict[str, Cells]:
+        guess = f"always the {self.target_column.value_name}"
+        tables = {SCORES: self._scores_table(list(self.baselines), guess)}
+        if self.rows >= ROWS_FOR_BANDS:
+            tables[self._heading("Lift")] = self.lift.cells()
+            tables[self._heading("Calibration")] = self.calibration.cells()
+        return tables
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Classification(Evaluation):
-    task: ClassVar[str] = "classification"
-    classes: list[Value]
-    positive: Value | None
-    accuracy: float
-    balanced_accuracy: float  # the mean of the classes' recalls
-    log_loss: float
-    class_rows: Ints  # real rows
-    cells: ConfusionCells
-    auc: float | None = None  # of the positive class against the rest, if there is one
-    ks: float | None = None
-    cost: float | None = None  # the mean for a row, if there are costs
+    def _charts(self) -> Iterator["Chart"]:
+        from gaintree.render.pictures.charts import means_chart
 
-    @property
-    def total_cost(self) -> float | None:
-        return None if self.cost is None else self.cost * self.rows
-
-    @cached_property
-    def confusion(self) -> Array:
-        """A row for each actual class, and a column for each predicted one."""
-        matrix = np.zeros((len(self.classes),) * 2, np.float64 if self.weighted else np.int64)
-        actual, predicted, weights = self.cells
-        matrix[actual, predicted] = weights if self.weighted else weights.round()
-        return matrix
-
-    @property
-    def precision(self) -> dict[Value, float]:
-        """For each class, the share of its predictions that were right; NaN if there were none."""
-        return self._share_right(self.cells.predicted)
-
-    @property
-    def recall(self) -> dict[Value, float]:
-        """For each class, the share of its rows that were found; NaN if there were none."""
-        return self._share_right(self.cells.actual)
-
-    @cached_property
-    def lift(self) -> LiftTable:
-        """Empty if there is no positive class."""
-        return LiftTable((), self.target_column) if self.positive is None else super().lift
-
-    def _share_right(self, among: Ints) -> dict[Value, float]:
-        (actual, predicted, weights), size = self.cells, len(self.classes)
-        with np.errstate(invalid="ignore"):
-            shares = sums(among, weights * (actual == predicted), size) / sums(among, weights, size)
-        return dict(zip(self.classes, shares.tolist(), strict=True))
-
-    def _own_entries(self) -> dict[str, Any]:
-        names = ["auc", "ks", "cost", "total_cost", "positive", "classes"]
-        return {name: getattr(self, name) for name in names} | {
-            "class_rows": self.class_rows.tolist(),
-            "precision": list(self.precision.values()),
-            "recall": list(self.recall.values()),
-            "confusion": self.confusion.tolist()
-            if len(self.classes) <= CLASSES_IN_A_DICT
-            else None,
-        }
+        unit = "seconds" if self.target_column.kind is Kind.DURATION else ""
+        yield means_chart(self._calibration_series(), unit)
 
 
 def spread_of(scores: Sequence[float]) -> float:
+    """The standard deviation of the scores that are not NaN."""
     given = [score for score in scores if not math.isnan(score)]
     return float(np.std(given, ddof=1)) if len(given) > 1 else math.nan
 
 
 def without_nan(value: Any) -> Any:
+    """Nested dicts and lists with None for each NaN or infinity, which JSON cannot hold."""
     if isinstance(value, Mapping):
         return {name: without_nan(item) for name, item in value.items()}
     if isinstance(value, list | tuple):

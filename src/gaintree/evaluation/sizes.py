@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 
 from gaintree.errors import warn_of
-from gaintree.evaluation import wording
 from gaintree.evaluation.cross_validation import CrossValidation, Fold, FoldOptions
 from gaintree.evaluation.results import spread_of, without_nan
-from gaintree.evaluation.scoring import mean_cost, ranked, variance
+from gaintree.evaluation.wording import method_text, score_label, score_text
 from gaintree.learning import fit_sizes
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
@@ -18,10 +17,10 @@ from gaintree.predict.scores import Ranked, r_squared
 from gaintree.support.arrays import Floats
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
+from gaintree.targets import Target
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_value, format_weight
 from gaintree.tree.records import Records
-from gaintree.tree.schema import Column
 
 if TYPE_CHECKING:
     from gaintree.render.displays import Svg
@@ -31,7 +30,7 @@ FOLDS = 5  # each has a tree of every size, so ten would take several times as l
 
 @dataclass(frozen=True)
 class Size:
-    """Scores as `evaluate` gives them. One that has no meaning for the target is None."""
+    """The scores of the trees of one size. A score that the target lacks is None."""
 
     max_leaves: int | None  # None for the default
     leaves: float  # the mean over the folds
@@ -45,19 +44,19 @@ class Size:
 
 @dataclass(frozen=True, repr=False)
 class Sizes(Records[Size]):
-    """2, 4, 8, ... leaves, up to the size of most skill."""
+    """A record for each of 2, 4, 8, ... leaves, up to the size of most skill."""
 
     ends_in_words: ClassVar[bool] = True
     default: Size  # with no `max_leaves`
     best: Size
     larger: tuple[Size, ...]  # those that were tried past the best
-    target: Column
+    target: Target
     title: str
     notices: tuple[str, ...]
 
     def cells(self) -> list[list[str]]:
         names = [name for name in ("accuracy", "auc", "cost", "rmse") if self._has(name)]
-        heads = [wording.label(self.target, name) for name in ("skill", *names)]
+        heads = [score_label(self.target, name) for name in ("skill", *names)]
         rows = [["max leaves", "leaves", heads[0], "spread", *heads[1:], ""]]
         for size in sorted([*self, self.default], key=lambda size: size.leaves):
             rows.append(
@@ -65,10 +64,10 @@ class Sizes(Records[Size]):
                     "-" if size.max_leaves is None else format_weight(size.max_leaves),
                     format_weight(round(size.leaves, 1)),
                     *(
-                        wording.written(self.target, "skill", score)
+                        score_text(self.target, "skill", score)
                         for score in (size.skill, size.spread)
                     ),
-                    *(wording.written(self.target, name, getattr(size, name)) for name in names),
+                    *(score_text(self.target, name, getattr(size, name)) for name in names),
                     "<- default" if size is self.default else "<- best size" * (size is self.best),
                 ]
             )
@@ -97,7 +96,7 @@ class Sizes(Records[Size]):
         shown = sorted([*self, *self.larger, self.default], key=lambda size: size.leaves)
         series = [
             Series(
-                wording.label(self.target, name),
+                score_label(self.target, name),
                 np.array([size.leaves for size in shown]),
                 np.array([getattr(size, name) for size in shown]),
             )
@@ -159,7 +158,7 @@ def sizes_with(
     target = trial.whole.schema.target
     actual, weights, counts = map(np.concatenate, zip(*tested, strict=True))
     shares = np.array([fold[1].sum() for fold in tested]) / weights.sum()
-    variances = [variance(target, *fold[:2]) for fold in [(actual, weights), *tested]]
+    variances = [trial.scorer.loss_without_tree(*fold[:2]) for fold in [(actual, weights), *tested]]
     # A fold whose trees stopped growing keeps its last.
     default_size, *tried = (
         _pooled(limit, [each[min(at, len(each) - 1)] for each in ladders], shares, variances)
@@ -170,11 +169,10 @@ def sizes_with(
     most = max(size.skill for size in tried)
     best = next(at for at, size in enumerate(tried) if size.skill >= most - TIE)
     listed, larger = tuple(tried[: best + 1]), tuple(tried[best + 1 :])
-    task = "regression" if target.numeric else "classification"
-    how = wording.method(
+    how = method_text(
         trial.plan.n_folds, trial.groups, trial.time, round(counts.sum()), trial.weighted
     )
-    title = f"{trial.algorithm} {task} of {format_value(target.name)}: {how}"
+    title = f"{trial.algorithm} {target.task} of {format_value(target.name)}: {how}"
     return Sizes(listed, default_size, tried[best], larger, target, title, trial.about["notices"])
 
 
@@ -184,23 +182,20 @@ def _doublings(most: int) -> list[int]:
 
 def _totals(trial: CrossValidation, fold: Fold, model: Model) -> FoldTotals:
     answers = trial.answers(fold, model)
-    target, decision, weights = trial.whole.schema.target, trial.decision, answers.weights
-    means = {"error": float(answers.squared_errors @ weights / weights.sum())}
-    if not target.numeric:
-        means["accuracy"] = float((answers.actual == answers.predicted) @ weights / weights.sum())
-    if decision.costs:
-        means["cost"] = mean_cost(decision.costs, answers)
-    order = None if decision.positive is None else ranked(target, decision, answers)
-    return FoldTotals(model.n_leaves, means, order)
+    scores = trial.scorer.scores(answers)
+    means = {name: scores[name] for name in scores.keys() & {"accuracy", "cost", "rmse"}}
+    means["error"] = float(np.average(answers.losses, weights=answers.weights))
+    ranked = None if trial.decision.positive is None else trial.scorer.ranked(answers)
+    return FoldTotals(model.n_leaves, means, ranked)
 
 
 def _pooled(
     limit: int | None, folds: Sequence[FoldTotals], shares: Floats, variances: Sequence[float]
 ) -> Size:
-    """`variances` are the target's in all the tested rows, and then in each fold."""
+    """One size's scores. `variances` are the target's in all the tested rows, then in each fold."""
     means = {name: float(shares @ [fold.means[name] for fold in folds]) for name in folds[0].means}
     error = means.pop("error")
-    if "accuracy" not in means:
+    if "rmse" in means:
         means["rmse"] = error**0.5
     if parts := [fold.ranked for fold in folds if fold.ranked]:
         means["auc"] = Ranked.joined(parts).auc

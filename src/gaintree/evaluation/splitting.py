@@ -23,7 +23,7 @@ FIRST_TESTED = 0.5  # by time, the share of the rows that are only ever learned 
 
 
 class Shuffled:
-    """Iterating gives each fold's counts of training rows and of test rows."""
+    """Folds dealt at random. Iterating gives each fold's counts of training and test rows."""
 
     def __init__(self, table: Table, folds: int | None, groups: Role | None, usual: int) -> None:
         self.table, self.notices = table, []
@@ -51,7 +51,7 @@ class Shuffled:
 
 
 class Chronological:
-    """The later rows are tested in periods, each by a tree that learned from all before it."""
+    """Folds by time: later periods, each tested by a tree that learned from all before it."""
 
     def __init__(self, table: Table, folds: int | None, time: Role) -> None:
         self.table = table
@@ -82,23 +82,24 @@ class Chronological:
 def _checked(folds: int, least: int, most: int, what: str) -> int:
     if not is_a(folds, Integral) or not least <= folds <= most:
         raise GaintreeError(
-            f"`folds` is a whole number from {least} to the number of {what} ({most:,}), "
+            f"`folds` must be a whole number from {least} to the number of {what} ({most:,}), "
             f"not {folds!r}."
         )
     return int(folds)
 
 
 def _kept(values: Array, table: Table) -> Array:
+    """The values of the rows that the table kept."""
     return values if table.positions is None else values[table.positions]
 
 
 def _group_codes(groups: Role, table: Table) -> Ints:
-    """A row whose group is blank has -1, and so is in none."""
+    """Each row's group as a code. A row whose group is blank has -1, and so is in none."""
     return _kept(as_categories(groups.frame.read(groups.name)).codes, table).astype(np.int64)
 
 
 def _merged(groups: Ints, copies: Ints | None) -> Ints:
-    """Groups that hold copies of one row become one."""
+    """Each row's group, after joining the groups that hold copies of one row."""
     if copies is None:
         return groups
     first_copy = groups.max() + 1
@@ -113,6 +114,7 @@ def _merged(groups: Ints, copies: Ints | None) -> Ints:
 
 
 def _times(time: Role, table: Table) -> Floats:
+    """Each row's time as a number, from a column of numbers, dates or ordered levels."""
     for column, codes in zip(table.schema.columns, table.columns, strict=True):
         if column.name == time.name and column.ordinal:
             return _filled(np.where(codes >= 0, codes, np.nan), time, table)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gaintree.evaluation.answers import Tested, answered
-from gaintree.evaluation.scoring import ranked
-from gaintree.evaluation.wording import rare_class
+from gaintree.evaluation.answers import Tested
+from gaintree.evaluation.classification import rare_class
+from gaintree.evaluation.scoring import scorer_for
 from gaintree.model import Model, predictor_of
 from gaintree.predict.figures import ended_at
 from gaintree.predict.scores import Ranked, skill
@@ -12,29 +12,34 @@ from gaintree.table.table import Table
 from gaintree.tree.answers import class_text
 from gaintree.tree.formatting import format_share
 
+TOP_FIFTH = 0.2
+
 
 def training_summary(model: Model, table: Table | None) -> str:
-    """Such as `training accuracy 100%`. For a rare class, it leads with a figure that says more.
+    """One line such as `training accuracy 100%`. `table` is None if it was streamed.
 
-    Class weights only steer learning, so they do not weigh it. A streamed table is None.
+    For a rare class the line leads with the AUC, since accuracy says little. Class weights only
+    steer learning, so they do not weigh these figures.
     """
     tree, positive = model.tree, model.tree.decision.positive
     weighted = tree.weighted and "class_weight" not in model.options
     lead = "weighted training" if weighted else "training"
     ended = ended_at(tree, tree.stats if weighted else tree.rows)
-    if tree.regression:
-        return f"{lead} R² {skill(tree, ended):z.3f}"
+    if not model.classes:
+        return f"{lead} {tree.target.skill_name} {skill(tree, ended):z.3f}"
+
     right = ended.of_class(tree.answers).sum() / ended.total.sum()
-    order = None if positive is None else Ranked.of_nodes(tree, ended, positive)
+    ranked = None if positive is None else Ranked.of_nodes(tree, ended, positive)
     if table is not None and tree.unshared:  # such a row is in several leaves, but has one answer
         tested = Tested.of(table, np.arange(len(model.classes)), positive)
         tested = tested if weighted else tested._replace(weights=tested.counts)
-        answers, _ = answered(predictor_of(model), tested, None)
+        scorer = scorer_for(tree.target, tree.decision)
+        answers, _ = scorer.answers(predictor_of(model), tested, None)
         right = np.average(answers.predicted == answers.actual, weights=answers.weights)
-        order = ranked(model.schema.target, tree.decision, answers)
+        ranked = scorer.ranked(answers)
     accuracy = f"accuracy {format_share(float(right))}"
-    if positive is None or order is None or rare_class(tree.rows[0], True) is None:
+    if positive is None or ranked is None or rare_class(tree.rows[0], True) is None:
         return f"{lead} {accuracy}"
-    found = format_share(float(np.interp(0.2, *order.gains())))
+    found = format_share(float(np.interp(TOP_FIFTH, *ranked.gains())))
     rows = f"{class_text(model.schema, positive)} rows"
-    return f"{lead} AUC {order.auc:.3f}, with {found} of the {rows} in the top fifth; {accuracy}"
+    return f"{lead} AUC {ranked.auc:.3f}, with {found} of the {rows} in the top fifth; {accuracy}"

@@ -24,7 +24,7 @@ UNRECORDED = Profile(blank_share=1.0, unseen_share=0.2)  # a file of format 1 ha
 
 @dataclass(frozen=True)
 class CellTally:
-    """Rows by column name. Tallies add up over batches."""
+    """How many rows have an unusual cell, by column name. Tallies add up over batches."""
 
     rows: float = 0
     unseen: Counter[str] = field(default_factory=Counter)
@@ -43,7 +43,7 @@ class CellTally:
 
 
 def sample_of(n_rows: int) -> Ints | slice:
-    """Steps of the golden ratio spread evenly, and fall in with no period in the rows."""
+    """The rows of a batch to look at. Steps of the golden ratio match no period in the rows."""
     if n_rows <= SAMPLE:
         return slice(None)
     return (np.arange(SAMPLE) * (math.sqrt(5) - 1) / 2 % 1 * n_rows).astype(np.intp)
@@ -52,6 +52,7 @@ def sample_of(n_rows: int) -> Ints | slice:
 def tallied(
     columns: Sequence[Column], matched: Sequence[Matched], n_rows: int, some: Ints | slice
 ) -> CellTally:
+    """The unusual cells in `some` rows of these columns."""
     tally = CellTally(len(range(n_rows)[some]) if isinstance(some, slice) else len(some))
     for column, cells in zip(columns, matched, strict=True):
         name, values = column.name, cells.values[some]
@@ -70,6 +71,7 @@ def tallied(
 
 
 def drift_notices(schema: Schema, training_rows: float, tally: CellTally) -> Iterator[Notice]:
+    """A warning for each column that has far more unusual cells than it had in training."""
     for column in schema.columns:
         name, profile = column.name, column.profile or UNRECORDED
         for count, usual, what, cure in (
@@ -97,7 +99,10 @@ def drift_notices(schema: Schema, training_rows: float, tally: CellTally) -> Ite
 
 
 def _far_above(share: float, usual: float, n_rows: float, training_rows: float) -> bool:
-    """Chernoff's bound, with room for the doubt in a share that few training rows gave."""
+    """Whether a share is far above the usual one, by Chernoff's bound.
+
+    The limit leaves room for the doubt in a usual share that few training rows gave.
+    """
     limit = FACTOR * usual + MARGIN + 3 / training_rows
     if share <= limit:
         return False

@@ -1,4 +1,4 @@
-"""How good probabilities and means are. A group of rows may be a node, or one row."""
+"""Scores of probabilities and means, from groups of rows. A group may be a node or one row."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaintree.support.arrays import Floats, Ints, sums
-from gaintree.tree.criterion import squared_loss
+from gaintree.support.arrays import Floats, sums
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -32,7 +31,7 @@ class Ranked:
 
     @classmethod
     def of(cls, predicted: Floats, weights: Floats, hits: Floats) -> Self:
-        """From groups in any order. Empty ones are dropped, and those that tie are joined."""
+        """Ranks groups given in any order. Empty ones are dropped, and ties are joined."""
         some = weights > 0
         values, groups = np.unique(-predicted[some], return_inverse=True)
         return cls(-values, *(sums(groups, each[some], len(values)) for each in (weights, hits)))
@@ -44,17 +43,21 @@ class Ranked:
 
     @classmethod
     def of_nodes(cls, tree: Tree, ended: NodeStats, positive: int | None) -> Self:
-        """`ended` has the rows that end at each node. `positive` is None for regression."""
+        """Ranks the rows that end at each node. `positive` is None if the answers are numbers."""
         if positive is None:
             return cls.of(tree.answers, ended.total, ended.total * ended.mean)
         return cls.of(tree.probabilities.of_class(positive), ended.total, ended.of_class(positive))
 
     def gains(self) -> tuple[Floats, Floats]:
-        """From 0 to 1: the share of the rows that are selected, and of the hits among them."""
+        """The gains curve: the share of the rows selected, and the share of the hits in them."""
         return _running_share(self.weights), _running_share(self.hits)
 
+    def hits_in_top(self, shares: Floats) -> Floats:
+        """The hits among each of these shares of the rows, taken from the top."""
+        return np.interp(shares, _running_share(self.weights), np.append(0.0, np.cumsum(self.hits)))
+
     def roc(self) -> tuple[Floats, Floats]:
-        """From 0 to 1: the false and the true positive rate. One is NaN if a class is absent."""
+        """The ROC curve: the false and the true positive rate. One is NaN if a class is absent."""
         return _running_share(self.weights - self.hits), _running_share(self.hits)
 
     @property
@@ -80,49 +83,26 @@ class Ranked:
 
 
 def r_squared(squared_error: float, squared_deviation: float) -> float:
-    """A constant target has no variance to explain, so it scores 1 if it is met, or else 0."""
+    """The share of the deviation that is explained. A constant target scores 1 if met, or 0."""
     return 1 - squared_error / squared_deviation if squared_deviation else float(not squared_error)
 
 
 def log_loss(of_actual: Floats, weights: Floats) -> float:
-    """From the probability that each group's actual class was given."""
+    """The mean log loss, from the probability that each group's actual class was given."""
     return float(np.average(-np.log(np.maximum(of_actual, LEAST_PROBABILITY)), weights=weights))
 
 
-def brier_errors(of_actual: Floats, squares: Floats) -> Floats:
-    """The squared distance to a one-hot label. `squares` sums every class's probability squared."""
-    return np.maximum(squares - 2 * of_actual + 1, 0)
-
-
-def probabilities_at(tree: Tree, nodes: Ints, classes: Ints) -> Floats:
-    """The probability that each of these nodes gives the class beside it."""
-    listed = tree.probabilities.listed
-    cells = listed.owners * listed.width + listed.places
-    wanted = nodes.astype(np.int64) * listed.width + classes
-    found = np.searchsorted(cells, wanted).clip(max=len(cells) - 1)
-    return np.where(cells[found] == wanted, listed.amounts[found], tree.probabilities.floor[nodes])
-
-
-def probability_squares(tree: Tree) -> Floats:
-    """For each node, the sum of every class's probability squared."""
-    listed, floor = tree.probabilities.listed, tree.probabilities.floor
-    unlisted = listed.width - listed.n_present
-    return sums(listed.owners, listed.amounts**2, len(tree)) + unlisted * floor**2
-
-
 def squared_errors(tree: Tree, rows: NodeStats) -> Floats:
-    """The loss on any rows at each node, if that node's mean or probabilities answer them."""
-    if tree.regression:
-        return rows.squared_error + rows.total * (rows.mean - tree.answers) ** 2
-    of_actual = probabilities_at(tree, rows.owners, rows.places)
-    errors = brier_errors(of_actual, probability_squares(tree)[rows.owners])
-    return sums(rows.owners, errors * rows.amounts, len(tree))
+    """The loss on any rows at each node, if that node's estimate answers them."""
+    return tree.target.deviance_on(tree, rows)
 
 
 def skill(tree: Tree, ended: NodeStats) -> float:
-    """R² of the tree's means or probabilities, on the rows that end at each node."""
+    """The share of the deviance that the tree explains, on the rows that end at each node."""
     everyone = ended.pooled(np.zeros(len(ended), np.intp), 1)
-    return r_squared(float(squared_errors(tree, ended).sum()), float(squared_loss(everyone)[0]))
+    return r_squared(
+        float(squared_errors(tree, ended).sum()), float(tree.target.deviance(everyone)[0])
+    )
 
 
 def _running_share(amounts: Floats) -> Floats:

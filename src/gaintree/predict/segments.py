@@ -11,10 +11,10 @@ from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import segment_figures, values_of
 from gaintree.predict.intervals import index_by_chance, stability_index
 from gaintree.support.arrays import Array
+from gaintree.targets import Target
 from gaintree.tree.answers import answer, sharing_text
 from gaintree.tree.conditions import complete_paths, joined
 from gaintree.tree.formatting import (
-    format_amount,
     format_list,
     format_rows,
     format_share,
@@ -22,7 +22,7 @@ from gaintree.tree.formatting import (
     format_weight,
 )
 from gaintree.tree.records import Records
-from gaintree.tree.schema import Column, Schema, Value
+from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
 SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary readings of a stability index
@@ -59,7 +59,7 @@ class Segment:
 @dataclass(frozen=True, repr=False)
 class Segments(Records[Segment]):
     ends_in_words: ClassVar[bool] = True
-    target: Column
+    target: Target
     headings: Mapping[str, str]  # the fields that have a meaning here, and what to call them
     legend: tuple[str, ...] = ()
     psi: float | None = None  # the population stability index of the new rows
@@ -88,11 +88,14 @@ class Segments(Records[Segment]):
             return "{:.2f}".format
         if name.endswith("rows"):
             return format_weight
-        if self.target.numeric and name.endswith(("mean", "low", "high", "prediction")):
-            means = [each.mean for each in self if each.mean is not None]
-            spread = (max(means, default=0) - min(means, default=0)) / 10
-            return partial(format_amount, self.target, spread=spread)
-        return format_value if name == "prediction" else format_share
+        if name == "prediction" and self.target.categories:
+            return format_value
+        if name.endswith(("share", "capture")):
+            return format_share
+        values = [getattr(each, self.target.value_name) for each in self]
+        values = [value for value in values if value is not None]
+        spread = (max(values, default=0) - min(values, default=0)) / 10
+        return partial(self.target.figure_text, spread=spread)
 
 
 def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments:
@@ -118,9 +121,6 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
         for row in zip(*map(_plain, columns.values()), strict=True)
     )
     headings = {name: name for name in columns}
-    if tree.only_weights:
-        weighted = {"share", "rate", "mean"}.intersection(columns)
-        headings |= {"rows": "weight"} | {name: f"weighted_{name}" for name in weighted}
     legend = tuple(filter(None, [*_legend(schema, tree, new), sharing_text(tree)]))
     if new is None:
         return Segments(records, schema.target, headings, legend)
@@ -160,20 +160,20 @@ def unknown_label_notices(schema: Schema, unknown: Counter[Value], any_known: bo
 
 def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
     target, positive = format_value(schema.target.name), tree.decision.positive
-    if positive is None and not tree.regression:
+    if positive is None and schema.classes:
         yield "The rate is that of each segment's own prediction, as no class is named positive."
         return
     tables = {"all training rows": tree.rows}
     if new and new.labelled and new.labelled.rows.total.any():
         tables["the new rows"] = tree.pool_upward(new.labelled.rows)
-    what = f"mean of {target}"
+    what = f"{schema.target.value_name} of {target}"
     if positive is not None:
         what = f"rate of {target} = {format_value(schema.classes[positive])}"
-    write = partial(format_amount, schema.target) if tree.regression else format_share
+    write = schema.target.figure_text
     overall = [
         f"{write(float(values_of(tree, rows)[0]))} in {name}" for name, rows in tables.items()
     ]
-    yield f"The {'weighted ' * tree.only_weights}{what} is {', and '.join(overall)}."
+    yield f"The {what} is {', and '.join(overall)}."
 
 
 def _plain(column: Array | list[Any]) -> list[Any]:

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.targets.intervals import Measured
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.schema import Column, Schema, Value
@@ -30,6 +33,7 @@ class Target(Column, ABC):
     stats_type: ClassVar[type[NodeStats]]
     value_name: ClassVar[str]  # what a segment's main figure is called
     loss_name: ClassVar[str]  # what `loss` measures
+    skill_name: ClassVar[str] = "skill"  # the share of the deviance that a tree explains
 
     @classmethod
     def of(cls, column: Column, **more: Any) -> Self:
@@ -71,6 +75,10 @@ class Target(Column, ABC):
         """What skill is a share of: each node's loss by a proper score, on its own rows."""
         return stats.squared_error
 
+    def deviance_on(self, tree: Tree, stats: NodeStats) -> Floats:
+        """The same score on any rows at each node, if that node's estimate answers them."""
+        return self.loss_on(stats, tree.answers)
+
     # Estimates
 
     @abstractmethod
@@ -91,6 +99,15 @@ class Target(Column, ABC):
     def values(self, tree: Tree, stats: NodeStats) -> Floats:
         """The figure that `value_name` names, for these rows at each node. NaN without rows."""
 
+    @abstractmethod
+    def measured(self, tree: Tree, stats: NodeStats) -> Measured:
+        """Those figures, in the form that gives their intervals and tests whether they moved."""
+
+    def lifts(self, tree: Tree, stats: NodeStats, everyone: NodeStats) -> Floats:
+        """Each figure over that of the root of `everyone`. NaN where such a ratio means nothing."""
+        values, overall = self.values(tree, stats), self.values(tree, everyone)[0]
+        return values / (overall if overall > 0 and not (values < 0).any() else np.nan)
+
     # Saved form
 
     def limits(self) -> tuple[Floats | float, Floats | float]:
@@ -107,6 +124,10 @@ class Target(Column, ABC):
         """
 
     @abstractmethod
+    def figure_text(self, value: float, spread: float = 0.0) -> str:
+        """A rate or a mean for people to read, with digits enough to show a gap of `spread`."""
+
+    @abstractmethod
     def value_text(self, tree: Tree, value: float) -> str:
         """One of `values`, for people to read."""
 
@@ -117,3 +138,27 @@ class Target(Column, ABC):
     @abstractmethod
     def format_score(self, score: float) -> str:
         """An impurity, a gain or a split's score."""
+
+
+@dataclass(frozen=True)
+class NumberTarget(Target):
+    """A target whose answer is one number. It tells `evaluate` how to score such answers.
+
+    Here `answers` has an entry for each row, as `predict` gives it.
+    """
+
+    @abstractmethod
+    def overall(self, outcomes: Array, weights: Floats) -> float:
+        """The one answer that suits all these rows best."""
+
+    @abstractmethod
+    def row_losses(self, outcomes: Array, answers: Floats) -> Floats:
+        """Each row's deviance from its answer, for one unit of weight. Skill is made of these."""
+
+    @abstractmethod
+    def scores(self, outcomes: Array, answers: Floats, weights: Floats) -> dict[str, float]:
+        """The scores other than skill, by the names of their fields in a `Regression`."""
+
+    @abstractmethod
+    def amounts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
+        """What each row adds below and above the line of its figure, for lift and calibration."""

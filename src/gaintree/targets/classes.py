@@ -7,6 +7,7 @@ import numpy as np
 
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import Target
+from gaintree.targets.intervals import Proportions
 from gaintree.targets.shrinkage import shrunk
 from gaintree.tree.answers import counts_text, decision_text, evidence_text
 from gaintree.tree.criterion import Criterion
@@ -56,6 +57,11 @@ class Classes(Target):
     def loss_on(self, stats: NodeStats, answers: Array) -> Floats:
         return stats.total - stats.of_class(answers)
 
+    def deviance_on(self, tree: Tree, stats: NodeStats) -> Floats:
+        of_actual = tree.probabilities.at(stats.owners, stats.places)
+        errors = brier_errors(of_actual, tree.probabilities.sums_of_squares()[stats.owners])
+        return sums(stats.owners, errors * stats.amounts, len(tree))
+
     # Estimates
 
     def estimates(self, tree: Tree) -> Estimates:
@@ -80,9 +86,14 @@ class Classes(Target):
 
     def values(self, tree: Tree, stats: NodeStats) -> Floats:
         """The share of the positive class or, if there is none, of each node's own answer."""
-        positive = tree.decision.positive
-        hits = stats.of_class(tree.answers if positive is None else positive)
-        return hits / np.where(stats.total > 0, stats.total, np.nan)
+        return stats.of_class(_rated(tree)) / np.where(stats.total > 0, stats.total, np.nan)
+
+    def measured(self, tree: Tree, stats: NodeStats) -> Proportions:
+        return Proportions(self.values(tree, stats), stats.total)
+
+    def lifts(self, tree: Tree, stats: NodeStats, everyone: NodeStats) -> Floats:
+        overall = everyone[0][_rated(tree)] / (everyone.total[0] or np.nan)
+        return self.values(tree, stats) / np.where(overall > 0, overall, np.nan)
 
     # Words
 
@@ -107,6 +118,9 @@ class Classes(Target):
             sentence += " Classes tie, and the first in sorted order wins."
         return sentence
 
+    def figure_text(self, value: float, spread: float = 0.0) -> str:
+        return format_share(value)
+
     def value_text(self, tree: Tree, value: float) -> str:
         return format_share(value)
 
@@ -115,6 +129,16 @@ class Classes(Target):
 
     def format_score(self, score: float) -> str:
         return f"{score:z.6f}"
+
+
+def brier_errors(of_actual: Floats, sums_of_squares: Floats) -> Floats:
+    """The squared distance from a row of probabilities to a one-hot label."""
+    return np.maximum(sums_of_squares - 2 * of_actual + 1, 0)
+
+
+def _rated(tree: Tree) -> int | Ints:
+    """The class whose rate is given: the positive one, or else each node's own answer."""
+    return tree.answers if tree.decision.positive is None else tree.decision.positive
 
 
 def _smoothed(tree: Tree) -> Probabilities:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree.support.arrays import Array, Floats, Ints
-from gaintree.targets.base import MAX_WEIGHT, Target
+from gaintree.targets.base import MAX_WEIGHT, NumberTarget
+from gaintree.targets.intervals import Averages
 from gaintree.targets.shrinkage import shrunk
 from gaintree.tree.answers import spread_text
 from gaintree.tree.criterion import Criterion
@@ -18,7 +19,7 @@ from gaintree.tree.tree import Tree
 
 
 @dataclass(frozen=True)
-class Means(Target):
+class Means(NumberTarget):
     """An outcome is a finite float64."""
 
     kind_name = "means"
@@ -28,6 +29,7 @@ class Means(Target):
     stats_type = Moments
     value_name = "mean"
     loss_name = "squared error"
+    skill_name = "R²"
 
     # Statistics
 
@@ -76,6 +78,28 @@ class Means(Target):
     def values(self, tree: Tree, stats: NodeStats) -> Floats:
         return np.where(stats.total > 0, stats.mean, np.nan)
 
+    def measured(self, tree: Tree, stats: NodeStats) -> Averages:
+        return Averages(self.values(tree, stats), stats.total, stats.squared_error)
+
+    # Scores of answers for rows
+
+    def overall(self, outcomes: Array, weights: Floats) -> float:
+        origin = outcomes[weights.argmax()]  # so that a large offset costs no precision
+        return float(origin + np.average(outcomes - origin, weights=weights))
+
+    def row_losses(self, outcomes: Array, answers: Floats) -> Floats:
+        return (outcomes - answers) ** 2
+
+    def scores(self, outcomes: Array, answers: Floats, weights: Floats) -> dict[str, float]:
+        misses = abs(outcomes - answers)
+        return {
+            "rmse": float(np.sqrt(np.average(misses**2, weights=weights))),
+            "mae": float(np.average(misses, weights=weights)),
+        }
+
+    def amounts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
+        return weights, weights * outcomes
+
     # Saved form
 
     def limits(self) -> tuple[Floats, Floats]:
@@ -97,9 +121,12 @@ class Means(Target):
     def answer_text(self, tree: Tree, node: int) -> str:
         return self.value_text(tree, tree.answers[node])
 
+    def figure_text(self, value: float, spread: float = 0.0) -> str:
+        return format_amount(self, float(value), spread)
+
     def value_text(self, tree: Tree, value: float) -> str:
         """A mean, with digits enough to tell this tree's means apart."""
-        return format_amount(self, float(value), float(tree.spread[0]) / 10)
+        return self.figure_text(value, float(tree.spread[0]) / 10)
 
     def format_score(self, score: float) -> str:
         """To six digits, since a variance is in the target's units and may be of any size."""

@@ -39,6 +39,20 @@ class Probabilities:
         listed = self.listed.of_class(codes)
         return np.where(listed > 0, listed, self.floor)
 
+    def at(self, nodes: Ints, codes: Ints) -> Floats:
+        """The probability that each of these nodes gives the class beside it."""
+        listed = self.listed
+        cells = listed.owners * listed.width + listed.places
+        wanted = nodes.astype(np.int64) * listed.width + codes
+        found = np.searchsorted(cells, wanted).clip(max=len(cells) - 1)
+        return np.where(cells[found] == wanted, listed.amounts[found], self.floor[nodes])
+
+    def sums_of_squares(self) -> Floats:
+        """For each node, the sum of every class's probability squared."""
+        listed = self.listed
+        n_unlisted = listed.width - listed.n_present
+        return sums(listed.owners, listed.amounts**2, len(listed)) + n_unlisted * self.floor**2
+
     def take(self, nodes: Ints) -> Self:
         return type(self)(self.listed.take(nodes), self.floor[nodes])
 

@@ -1,0 +1,187 @@
+"""What `evaluate` returns for a tree that answers with a class."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from gaintree.evaluation.bands import LiftTable
+from gaintree.evaluation.results import CLASSES, ROWS_FOR_BANDS, SCORES, Evaluation
+from gaintree.evaluation.wording import Cells, score_text
+from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.tree.formatting import format_share, format_value, format_weight
+from gaintree.tree.schema import Value
+
+if TYPE_CHECKING:
+    from gaintree.render.pictures.charts import Chart
+
+CLASSES_IN_A_DICT = 1_000  # with more, `to_dict` has no matrix
+CLASSES_IN_A_MATRIX = 30  # with more, the report lists the commonest mistakes instead
+MISTAKES_LISTED = 20
+LINE_WIDTH = 100
+RARE = 0.5  # of an even share; accuracy says little about a smaller class
+
+USUAL_ORDER = ("cost", "accuracy", "balanced_accuracy", "auc", "ks", "skill", "log_loss")
+ORDER_IF_RARE = ("cost", "auc", "ks", "balanced_accuracy", "skill", "log_loss", "accuracy")
+
+
+class ConfusionCells(NamedTuple):
+    """The cells of a confusion matrix that are not 0. There may be thousands of classes."""
+
+    actual: Ints
+    predicted: Ints
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classification(Evaluation):
+    """The result for a tree that answers with a class."""
+
+    classes: list[Value]
+    positive: Value | None
+    accuracy: float
+    balanced_accuracy: float  # the mean of the classes' recalls
+    log_loss: float
+    class_rows: Ints  # real rows
+    cells: ConfusionCells
+    auc: float | None = None  # of the positive class against the rest, if there is one
+    ks: float | None = None
+    cost: float | None = None  # the mean for a row, if there are costs
+
+    @property
+    def total_cost(self) -> float | None:
+        return None if self.cost is None else self.cost * self.rows
+
+    @cached_property
+    def confusion(self) -> Array:
+        """A row for each actual class, and a column for each predicted one."""
+        size = len(self.classes)
+        matrix = np.zeros((size, size), np.float64 if self.weighted else np.int64)
+        actual, predicted, weights = self.cells
+        matrix[actual, predicted] = weights if self.weighted else weights.round()
+        return matrix
+
+    @property
+    def precision(self) -> dict[Value, float]:
+        """For each class, the share of its predictions that were right; NaN if there were none."""
+        return self._share_right(self.cells.predicted)
+
+    @property
+    def recall(self) -> dict[Value, float]:
+        """For each class, the share of its rows that were found; NaN if there were none."""
+        return self._share_right(self.cells.actual)
+
+    @cached_property
+    def lift(self) -> LiftTable:
+        """The table of lift, which is empty if there is no positive class."""
+        return LiftTable((), self.target_column) if self.positive is None else super().lift
+
+    def _share_right(self, among: Ints) -> dict[Value, float]:
+        """The share of right answers in each class, where `among` gives each cell's class."""
+        actual, predicted, weights = self.cells
+        right = sums(among, weights * (actual == predicted), len(self.classes))
+        with np.errstate(invalid="ignore"):
+            shares = right / sums(among, weights, len(self.classes))
+        return dict(zip(self.classes, shares.tolist(), strict=True))
+
+    def _own_entries(self) -> dict[str, Any]:
+        names = ["auc", "ks", "cost", "total_cost", "positive", "classes"]
+        has_matrix = len(self.classes) <= CLASSES_IN_A_DICT
+        return {name: getattr(self, name) for name in names} | {
+            "class_rows": self.class_rows.tolist(),
+            "precision": list(self.precision.values()),
+            "recall": list(self.recall.values()),
+            "confusion": self.confusion.tolist() if has_matrix else None,
+        }
+
+    @property
+    def _rare(self) -> int | None:
+        return rare_class(self.class_rows, self.positive is not None)
+
+    def _named(self, label: Value) -> str:
+        return f"{format_value(self.target)} = {format_value(label)}"
+
+    def _remarks(self) -> list[str]:
+        if (rare := self._rare) is None:
+            return []
+        share = format_share(self.class_rows[rare] / self.rows)
+        name = self._named(self.classes[rare])
+        return [f"{name} in only {share} of the rows, so accuracy says little."]
+
+    def _tables(self) -> dict[str, Cells]:
+        order = USUAL_ORDER if self._rare is None else ORDER_IF_RARE
+        guess = "always the majority" if self.cost is None else "best single answer"
+        scores = {SCORES: self._scores_table([x for x in order if x in self.baselines], guess)}
+        if self._rare is not None and self.positive is not None:
+            return scores | self._band_tables() | self._class_tables()
+        return scores | self._class_tables() | self._band_tables()
+
+    def _band_tables(self) -> dict[str, Cells]:
+        if self.rows < ROWS_FOR_BANDS:
+            return {}
+        if self.positive is None:
+            return {self._heading("Calibration"): self.calibration.cells()}
+        name = self._named(self.positive)
+        return {
+            self._heading(f"Lift of {name}"): self.lift.cells(),
+            self._heading(f"Calibration of {name}"): self.calibration.cells(),
+        }
+
+    def _class_tables(self) -> dict[str, Cells]:
+        names = list(map(format_value, self.classes))
+        tables = {CLASSES: self._precision_and_recall(names)}
+        if len(names) <= CLASSES_IN_A_MATRIX:
+            return tables | {self._heading("Confusion matrix"): self._matrix(names)}
+        heading = self._heading("The largest mistakes in the confusion matrix")
+        return tables | {heading: self._largest_mistakes(names)}
+
+    def _precision_and_recall(self, names: list[str]) -> Cells:
+        prefix = "weighted " if self.weighted else ""
+        table = [["class", "rows", f"{prefix}precision", f"{prefix}recall"]]
+        columns = names, self.class_rows, self.precision.values(), self.recall.values()
+        for name, rows, *shares in zip(*columns, strict=True):
+            texts = [score_text(self.target_column, "accuracy", share) for share in shares]
+            table.append([name, format_weight(rows), *texts])
+        return table
+
+    def _matrix(self, names: list[str]) -> Cells:
+        """The confusion matrix. Its columns are numbered if their names would not fit a line."""
+        heads = names
+        if sum(len(name) + 2 for name in names) + max(map(len, names)) > LINE_WIDTH:
+            heads = [str(number) for number in range(1, len(names) + 1)]
+            names = [f"{head}. {name}" for head, name in zip(heads, names, strict=True)]
+        body = [
+            [name, *map(format_weight, counts)]
+            for name, counts in zip(names, self.confusion, strict=True)
+        ]
+        return [["actual \\ predicted", *heads], *body]
+
+    def _largest_mistakes(self, names: list[str]) -> Cells:
+        actual, predicted, weights = self.cells
+        wrong = np.flatnonzero(actual != predicted)
+        largest = wrong[np.argsort(-weights[wrong], kind="stable")[:MISTAKES_LISTED]]
+        body = [
+            [names[actual[at]], names[predicted[at]], format_weight(weights[at])] for at in largest
+        ]
+        return [["actual", "predicted", "weight" if self.weighted else "rows"], *body]
+
+    def _charts(self) -> Iterator["Chart"]:
+        from gaintree.render.pictures import charts
+
+        if self.auc is not None and not math.isnan(self.auc):
+            yield charts.gains_chart(self._series(*self.ranked.gains()))
+            yield charts.roc_chart(self._series(*self.ranked.roc()))
+        yield charts.calibration_chart(self._calibration_series())
+
+
+def rare_class(class_rows: Array, has_positive: bool) -> int | None:
+    """The code of the rarest class, if it is so rare that accuracy says little."""
+    shares = class_rows / class_rows.sum()
+    # Among many classes, a few small ones are usual, and it is one large class that misleads.
+    if class_rows.sum() < ROWS_FOR_BANDS or (not has_positive and shares.max() < 0.5):
+        return None
+    rarest = int(np.where(shares > 0, shares, 1).argmin())
+    return rarest if shares[rarest] * np.count_nonzero(shares) < RARE else None
