@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from hand_trees import Counted, tree_of
+from hand_trees import Counted, target_named, tree_of
 
 from gaintree.model import Model
 from gaintree.tree.criterion import Criterion
@@ -58,13 +58,17 @@ LONG = (
 def model_of(columns, root, classes=("no", "yes"), target="target"):
     schema = Schema(
         tuple(columns),
-        Column(target, Kind.CATEGORY, tuple(classes)),
+        target_named(target, classes),
         tuple(c.name for c in columns),
     )
     for node in reversed(root.nodes()):
         if node.children:
             node.stats = np.sum([child.stats for child in node.children], axis=0)
-    return Model(schema, tree_of(root, False, Method(Criterion.ENTROPY, "gain", "By hand.")), "id3")
+    return Model(
+        schema,
+        tree_of(root, False, Method(Criterion.ENTROPY, "gain", "By hand."), schema.target),
+        "id3",
+    )
 
 
 def leaf(code, n_classes=2, weight=1):

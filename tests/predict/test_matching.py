@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from hand_trees import node, tree_of
+from hand_trees import node, target_named, tree_of
 from random_trees import random_model, random_rows, twin_predict
 
 from gaintree.errors import GaintreeError
@@ -28,8 +28,8 @@ def stump(column):
     )
     split = Split(1, size + 1, cuts, groups and (*groups, ()), blank=size)
     *leaves, root = np.eye(size + 2)
-    tree = tree_of(node(root, split, list(map(node, leaves))))
-    target = Column("y", Kind.CATEGORY, (*range(size), BLANK, UNSEEN))
+    target = target_named("y", (*range(size), BLANK, UNSEEN))
+    tree = tree_of(node(root, split, list(map(node, leaves))), target=target)
     schema = Schema((Column("spare", Kind.NUMBER), column), target, ("id", "spare", "x"))
     return Model(schema, tree, "id3")
 

@@ -23,8 +23,10 @@ def fish(classes=("no", "yes"), criterion=Criterion.ENTROPY):
     root = node(3, 2, 0, [node(2, 0), node(1, 2, 2, [node(1, 0), node(0, 2)])])
     names = ("no surfacing", "unused", "flippers")
     columns = tuple(Column(name, Kind.NUMBER) for name in names)
-    schema = Schema(columns, Column("fish", Kind.CATEGORY, classes), names)
-    return Model(schema, hand_trees.tree_of(root, False, Method(criterion, "gain", "")), "id3")
+    schema = Schema(columns, hand_trees.target_named("fish", classes), names)
+    return Model(
+        schema, hand_trees.tree_of(root, False, Method(criterion, "gain", ""), schema.target), "id3"
+    )
 
 
 @pytest.mark.parametrize(

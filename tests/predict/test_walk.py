@@ -70,7 +70,7 @@ def chain(column, splits):
     for depth, split in reversed(list(enumerate(splits))):
         root = node([1, -1, 0], split, [node([1, depth, 0]), root])
     tree = tree_of(root, True, Method(Criterion.VARIANCE, "gain", ""))
-    return Model(Schema((column,), Column("y", Kind.NUMBER), (column.name,)), tree, "cart")
+    return Model(Schema((column,), tree.target, (column.name,)), tree, "cart")
 
 
 def test_a_very_deep_tree_predicts_and_pickles():
