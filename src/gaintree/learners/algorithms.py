@@ -101,7 +101,7 @@ def chosen_algorithm(options: TreeOptions, regression: bool, n_rows: float) -> A
 
 def algorithm_for(options: TreeOptions, table: Table) -> Algorithm:
     """Copies that chance does not explain count once, as they are no more evidence than weights."""
-    n_rows, regression = table.n_rows, table.schema.regression
+    n_rows, regression = table.n_rows, not table.schema.classes
     in_doubt = (
         options.algorithm == AUTO and not regression and TINY_TABLE < n_rows <= compact.FEW_ROWS
     )

@@ -22,9 +22,7 @@ MONOTONE_RULE = " A split is passed over if it would go against a monotone direc
 
 
 def recipe(source: Source, job: Job) -> Recipe:
-    criterion = (
-        Criterion.VARIANCE if source.schema.regression else CRITERIA[job.criterion or "gini"]
-    )
+    criterion = CRITERIA[job.criterion] if job.criterion else source.schema.target.criterion
     directions = dict(job.monotone)
     every = range(len(source.schema.columns) if directions else 0)
     search = Search(

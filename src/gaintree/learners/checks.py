@@ -89,7 +89,7 @@ def job_for(
 ) -> Job:
     """The checks that need the table. `positive` is the code of the class that `monotone` means."""
     check_algorithm(algorithm, options)
-    if options.criterion is not None and schema.regression:
+    if options.criterion is not None and not schema.classes:
         raise GaintreeError(
             "`criterion` is for classes, and regression always goes by variance. "
             "Leave it out, or set `task` to classification."

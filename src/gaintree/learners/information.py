@@ -25,7 +25,7 @@ from gaintree.table.training import training_table
 from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import aligned, format_ordered, format_score, format_value
+from gaintree.tree.formatting import aligned, format_ordered, format_value
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.split import BLEND, Splits
 from gaintree.tree.stats import NodeStats
@@ -121,7 +121,7 @@ class Gains(Mapping[str, Gain]):
         return "\n".join([heading, "", *lines, "", *notes, self.blank_rule or ""]).rstrip()
 
     def _figure(self, number: float) -> str:
-        return format_score(number, self.schema.regression)
+        return self.schema.target.format_score(number)
 
 
 def gains(
@@ -179,7 +179,7 @@ def gains_at(
         for each in tried
     }
     impurity = float(node.nodes.impurity[0]) + 0.0
-    whole = None if schema.regression else _after(Criterion.ENTROPY, node.nodes.stats)
+    whole = _after(Criterion.ENTROPY, node.nodes.stats) if schema.classes else None
     for column in schema.columns:
         by_column.setdefault(column.name, Gain(0.0, impurity, whole))
     return Gains(
@@ -211,7 +211,7 @@ def gain_of(tried: Tried, node: Batch, criterion: Criterion) -> Gain:
     return Gain(
         gain=tried.gain,
         impurity_after=after,
-        entropy_after=None if schema.regression else _after(Criterion.ENTROPY, stats),
+        entropy_after=_after(Criterion.ENTROPY, stats) if schema.classes else None,
         split_info=tried.split_info,
         gain_ratio=tried.gain / tried.split_info if tried.split_info > 0 else 0.0,
         threshold=split.cuts[0] if split.cuts else None,

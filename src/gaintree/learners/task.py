@@ -18,7 +18,6 @@ from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.support.progress import Progress
 from gaintree.tree.evidence import Certificate
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 FEW_LEAVES = 8  # such a limit may stop growth above splits that would have swayed pruning
@@ -44,7 +43,7 @@ class Task:
         """Refuses what does not suit the table, before the slow work. `validation` is a Frame."""
         schema = source.schema
         self.algorithm = algorithm
-        rows = NodeStats.of(source.unweighted().stats, schema.regression)
+        rows = schema.target.stats(source.unweighted().stats)
         self.decision = decision_of(schema, rows, options.positive, options.costs, options.cutoff)
         job = job_for(self.algorithm, options, schema, source.n_rows, self.decision.positive)
         self.job = replace(job, worksheet=worksheet, progress=progress)

@@ -13,7 +13,7 @@ from gaintree.fitting.job import Job
 from gaintree.fitting.pruning import cheapest_pruning, is_forced, pruning_path
 from gaintree.learners.compact import tuning
 from gaintree.support.arrays import Flags, Floats, Ints, sums
-from gaintree.tree.criterion import Criterion, squared_loss
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.tree import Tree
 
@@ -43,14 +43,14 @@ class Charges:
 
     def of_splits(self, tree: Tree) -> Floats:
         """The bits that it takes to state each split, at the worth of those that it explains."""
-        splits, loss = tree.splits, squared_loss(tree.stats)
+        splits, loss = tree.splits, tree.stats.squared_error
         rows, falls = np.maximum(tree.weight / self.row_weight, 1), tree.falls(loss)
         cuts = np.maximum(np.minimum(self.n_values[splits.column], rows) - 1, 1)
         groups = np.diff(splits.route_start) + splits.saw_blank - 1
         bits = np.where(self.ordered[splits.column], np.log2(cuts), groups)
         wide = np.maximum(bits - np.log2(MAX_BINS), 0)  # paid in full, however little the noise
         bits += self.column_bits - wide
-        if tree.regression:
+        if not tree.target.categories:
             left = (1 - falls / np.where(loss > 0, loss, 1)).clip(1 / np.maximum(rows, 2), 1)
             explained = -np.maximum(rows - 2, SLACK**0.5) / 2 * np.log2(left)
         else:
@@ -65,7 +65,7 @@ class Charges:
         for level in tree.levels[1:]:
             parents = tree.parent[level]
             shares[level] = (shares[parents] + charges[parents]) / 2
-        return squared_loss(tree.stats) + _bending(tree) + shares
+        return tree.stats.squared_error + _bending(tree) + shares
 
     def total(self, tree: Tree) -> float:
         return float(self.loss(tree)[tree.is_leaf].sum())
@@ -91,26 +91,25 @@ class Charges:
         """The splits of the subtree of least loss whose leaves have enough rows."""
         small = tree.rows.total[1:] < self.min_leaf - SLACK
         allowed = sums(tree.parent[1:], small.astype(float), len(tree)) == 0
-        kept = cheapest_pruning(tree, loss, ROUNDING * squared_loss(tree.stats)[0], allowed)
+        kept = cheapest_pruning(tree, loss, ROUNDING * tree.stats.squared_error[0], allowed)
         for level in tree.levels[1:]:
             kept[level] &= kept[tree.parent[level]]
         return kept
 
 
 def training_loss(tree: Tree) -> float:
-    return float(squared_loss(tree.stats)[tree.is_leaf].sum())
+    return float(tree.stats.squared_error[tree.is_leaf].sum())
 
 
 def is_exact(tree: Tree) -> bool:
-    mixed = tree.stats.squared_error > 0 if tree.regression else tree.stats.n_present > 1
-    return not mixed[tree.is_leaf].any()
+    return not tree.stats.mixed[tree.is_leaf].any()
 
 
 def _bending(tree: Tree) -> Floats | float:
     """The squared error that is added by holding the estimates monotone."""
     if not tree.estimation.monotone:
         return 0.0
-    if tree.regression:
+    if not tree.target.categories:
         return tree.weight * (held_monotone(tree, tree.stats.mean) - tree.stats.mean) ** 2
     rates = tree.stats.of_class(1) / np.where(tree.weight > 0, tree.weight, 1)
     return 2 * tree.weight * (held_monotone(tree, rates) - rates) ** 2

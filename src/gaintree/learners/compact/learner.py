@@ -21,7 +21,6 @@ from gaintree.learners.compact.scoring import is_too_large_to_search, recipe, wi
 from gaintree.learners.compact.sizing import SkillCurve, paths_to_lost_classes, validated
 from gaintree.learners.compact.teacher import Teacher
 from gaintree.sources.source import Source
-from gaintree.tree.criterion import squared_loss
 from gaintree.tree.estimates import MOST_DENSE_CLASSES, Estimation
 from gaintree.tree.tree import Tree
 
@@ -53,9 +52,9 @@ class CompactFit:
         row_weight = sample.row_weight if sample else 1.0
         self.recipe = recipe(source, job, row_weight)
         grown = grow(source, self.recipe, _for_growth(source, job))
-        smoothing = 0.0 if grown.regression else row_weight
+        smoothing = row_weight if source.schema.classes else 0.0
         self.grown = grown = replace(grown, estimation=Estimation(smoothing, job.monotone))
-        self.whole = float(squared_loss(grown.stats)[0])  # the squared error of one leaf
+        self.whole = float(grown.stats.squared_error[0])  # the squared error of one leaf
         self.evidence = float(grown.weight[0]) / row_weight  # in rows
 
         columns, self.rows = source.schema.columns, None
@@ -99,7 +98,8 @@ class CompactFit:
         most = 2 * supported.n_leaves + tuning.EASY_LEAVES
         most = min(most, max_leaves or most)
         if curve:  # of classes, no more skill is given up than training leaves unexplained
-            most = curve.size(1 if grown.regression else training_loss(supported) / self.whole)
+            left = training_loss(supported) / self.whole
+            most = curve.size(left if self.source.schema.classes else 1)
 
         tree = greedy = charges.pruned(grown if job.worksheet else supported, most, job=job)
         teacher = self._worthy_teacher(max_leaves)
@@ -140,7 +140,9 @@ class CompactFit:
         """One that knows no more than the tree would only hand it the noise in the rows."""
         if not (teacher := self.teacher):
             return None
-        likely = max_leaves or self.grown.regression or teacher.unexplained < self.unexplained
+        likely = (
+            max_leaves or not self.source.schema.classes or teacher.unexplained < self.unexplained
+        )
         return teacher if teacher.lead > (0 if likely else tuning.LEAST_LEAD) else None
 
     @property

@@ -100,7 +100,7 @@ class SearchRows:
             weights = table.weights / sample.row_weight
             weights = significant(np.maximum(weights, LIGHTEST * weights.mean()), 7)
         target = table.target
-        if schema.regression:
+        if not schema.classes:
             target = (target - target.min()) / (np.ptp(target) or 1)
             target = target - np.median(target)
         described, directions = [schema.columns[index] for index in columns], dict(job.monotone)
@@ -115,7 +115,7 @@ class SearchRows:
             weights,
             reals,
             np.arange(len(table)),
-            schema.regression,
+            not schema.classes,
         )
 
     def __len__(self) -> int:

@@ -54,7 +54,7 @@ TAUGHT = ", on the real rows and on rows that were made up from them and labelle
 def recipe(source: Source, job: Job, row_weight: float = 1.0) -> Recipe:
     """`row_weight` is the weight that holds one row's evidence."""
     schema = source.schema
-    if schema.regression:
+    if not schema.classes:
         method = BY_VARIANCE
     elif job.max_depth is None and job.max_leaves is None:
         method = BY_RATIO  # it peels off a few rows at a time, and so needs room

@@ -82,7 +82,7 @@ def paths_to_lost_classes(supported: Tree, tree: Tree) -> Flags:
     A class is clear if most of its rows are in leaves of which they are most. However rare it is,
     and so however little it adds to the skill, it keeps those leaves.
     """
-    if tree.regression:
+    if not tree.target.categories:
         return np.zeros(len(supported), bool)
     stats, ends = supported.stats, tree.stats.take(np.flatnonzero(tree.is_leaf))
     own = supported.is_leaf[stats.owners] & (2 * stats.amounts > stats.total[stats.owners])
