@@ -1,0 +1,124 @@
+"""What the report's form needs to read typed text as `predict` does. See `browser/cells/`."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from gaintree.cells import dates, durations, numerals, spellings
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.readings import BLANK_WORDS
+from gaintree.cells.sizes import UsualSize
+from gaintree.tree.schema import Column, Kind
+
+
+class Grammar(msgspec.Struct, frozen=True, rename="camel"):
+    """The patterns of `cells/`, in JavaScript's syntax.
+
+    In those of numerals and dates, 0 stands for any digit.
+    """
+
+    blank_words: list[str]
+    lookalikes: dict[str, str]  # characters that differ from others in no way that can be seen
+    plain_characters: dict[str, str]
+    numeral: str
+    digits: list[str]  # under a decimal point, and under a decimal comma
+    dates: list[str]
+    months: dict[str, int]
+    first_short_year: int
+    duration: str
+    negative_duration: str
+    units: list[int]  # the seconds in each unit of a duration
+
+
+class OrderedRules(msgspec.Struct, frozen=True, rename="camel", tag="ordered"):
+    """How a column of numbers, dates or durations is read. A bound that is None is no bound."""
+
+    kind: Kind
+    mark: str | None
+    least: float | None
+    most: float | None
+    most_bare: float | None
+    whole: bool
+    takes_percent: bool
+    day_first: bool | None
+    blanks: list[str]
+
+
+class CategoryRules(msgspec.Struct, frozen=True, rename="camel", tag="category"):
+    """How text is matched to the codes of a column's categories."""
+
+    mark: str | None
+    texts: list[tuple[str, int]]
+    keeps_case: list[str]
+    keeps_spaces: list[str]
+    empty_is_blank: bool
+    numbers: list[tuple[str, int]]  # as text, since JSON's numbers are rounded past 2^53
+    labels: list[tuple[str, int]]  # for what cannot be typed, such as a line break
+
+
+CellRules = OrderedRules | CategoryRules
+
+
+def grammar() -> Grammar:
+    return Grammar(
+        blank_words=sorted({*BLANK_WORDS, ""}),
+        lookalikes=_replacements(spellings.LOOKALIKES),
+        plain_characters=_replacements(numerals.PLAIN_CHARACTERS),
+        numeral=_for_javascript(numerals.NUMERAL.pattern),
+        digits=[_for_javascript(numerals.DIGITS[mark].pattern) for mark in numerals.MARKS],
+        dates=[_for_javascript(dates.WEEKDAY + form + dates.TIME) for form in dates.DATES],
+        months=dates.MONTH_NUMBERS,
+        first_short_year=dates.FIRST_SHORT_YEAR,
+        duration=durations.DURATION,
+        negative_duration=durations.NEGATIVE,
+        units=list(durations.UNITS.values()),
+    )
+
+
+def cell_rules(column: Column, labels: Sequence[str]) -> CellRules:
+    """`labels` are the column's categories as the page shows them."""
+    return _ordered_rules(column) if column.numeric else _category_rules(column, labels)
+
+
+def _ordered_rules(column: Column) -> OrderedRules:
+    size = UsualSize.of(column)
+    least, most, most_bare = (
+        float(bound) if math.isfinite(bound) else None
+        for bound in (size.least, size.most, size.most_bare)
+    )
+    return OrderedRules(
+        kind=column.kind,
+        mark=column.notation.decimal,
+        least=least,
+        most=most,
+        most_bare=most_bare,
+        whole=bool(size.whole),
+        takes_percent=bool(size.takes_percent),
+        day_first=column.notation.day_first,
+        blanks=sorted(map(spellings.folded, column.spellings)),
+    )
+
+
+def _category_rules(column: Column, labels: Sequence[str]) -> CategoryRules:
+    matcher = Matcher.of(column)
+    folding = matcher.folding()
+    return CategoryRules(
+        mark=column.notation.decimal,
+        texts=list(folding.codes.items()),
+        keeps_case=sorted(folding.keeps_case),
+        keeps_spaces=sorted(folding.keeps_spaces),
+        empty_is_blank=folding.empty_is_blank,
+        numbers=[(str(number + 0), code) for number, code in matcher.numbers.items()],
+        labels=[(text, code) for code, text in enumerate(labels) if matcher.code(text) != code],
+    )
+
+
+def _for_javascript(pattern: str) -> str:
+    """The two languages differ in how a group is named, and in how it is referred to."""
+    return re.sub(r"\(\?P=(\w+)\)", r"\\k<\1>", pattern).replace("(?P<", "(?<")
+
+
+def _replacements(table: dict[int, int] | dict[int, int | None]) -> dict[str, str]:
+    return {chr(old): "" if new is None else chr(new) for old, new in table.items()}
