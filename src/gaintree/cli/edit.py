@@ -53,7 +53,8 @@ def edit(
     grow: Annotated[
         list[str] | None,
         Option(
-            metavar="NODE[:LEAVES[:DEPTH]]", help="Learn below a node anew, keeping splits by hand."
+            metavar="NODE[:LEAVES[:DEPTH]]",
+            help="Learn again below a node; splits made by hand stay.",
         ),
     ] = None,
     undo: Annotated[
@@ -63,7 +64,8 @@ def edit(
         str | None, Option("--output", "-o", metavar="FILE", help="Save the new model here.")
     ] = None,
     validation: Annotated[
-        str | None, Option(metavar="FILE", help="For --grow, if the model was pruned against it.")
+        str | None,
+        Option(metavar="FILE", help="The table that the model was pruned against, for --grow."),
     ] = None,
     threads: Threads = None,
     table: TableOptions,
@@ -71,7 +73,7 @@ def edit(
 ) -> None:
     """Split, prune and grow a saved tree's nodes, in the order given.
 
-    Nodes are numbered anew after each change. With no change, it prints their numbers.
+    Nodes are numbered again after each change. With no change, it prints their numbers.
     """
     if output == "-":
         raise GaintreeError("The tree is printed on standard output. Name a file in place of '-'.")

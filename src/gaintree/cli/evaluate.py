@@ -11,10 +11,14 @@ from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.support.atomic import refuse_overwrite, replacing
 
 Folds = Annotated[
-    int | None, Option(metavar="N", help="How many folds; 10 by default, or 5 with --time.")
+    int | None,
+    Option(metavar="N", help="How many parts to test on in turn; 10 by default, or 5 with --time."),
 ]
 Groups = Annotated[
-    str | None, Option(metavar="NAME", help="Keep rows that agree in this column in one fold.")
+    str | None,
+    Option(
+        metavar="NAME", help="Keep rows with the same value here, such as a customer, together."
+    ),
 ]
 Time = Annotated[
     str | None,

@@ -25,7 +25,8 @@ def gains(
         ),
     ] = None,
     criterion: Annotated[
-        str | None, Option(metavar="NAME", help="entropy, gain_ratio or gini.")
+        str | None,
+        Option(metavar="NAME", help="How splits are scored: entropy, gain_ratio or gini."),
     ] = None,
     model: Annotated[
         str | None, Option(metavar="FILE", help="Score a node of this model, as it would.")

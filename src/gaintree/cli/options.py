@@ -45,7 +45,7 @@ Positive = Annotated[
 ]
 CostList = Annotated[
     list[str] | None,
-    _flag("COSTS", "Of missing a class, as bad=18; or of one mistake, as actual:predicted=18."),
+    _flag("COSTS", "What mistakes cost: bad=18 to miss a class, or actual:predicted=18."),
 ]
 Cutoff = Annotated[float | None, _flag("P", "Answer the positive class from this probability up.")]
 
@@ -76,9 +76,9 @@ def names(flags: list[str] | None) -> list[str]:
 
 def _file_options(
     encoding: Annotated[
-        str | None, _flag("NAME", "Such as gbk, windows-1252 or utf-16; UTF-8 by default.")
+        str | None, _flag("NAME", "The text's encoding, such as gbk or utf-16; UTF-8 by default.")
     ] = None,
-    separator: Annotated[str | None, _flag("CHAR", r"Between cells; \t is a tab.")] = None,
+    separator: Annotated[str | None, _flag("CHAR", r"What separates cells; \t is a tab.")] = None,
     sheet: Annotated[str | None, _flag("NAME", "A workbook's sheet; the first by default.")] = None,
     decimal: Annotated[str | None, _flag("CHAR", "The decimal mark: . or ,")] = None,
     day_first: Annotated[
@@ -116,7 +116,7 @@ def _table_options(
     counts: Counts = None,
     weights: Weights = None,
     class_weight: Annotated[
-        list[str] | None, _flag("WEIGHTS", "balanced, or a list such as yes=5,no=1.")
+        list[str] | None, _flag("WEIGHTS", "How much classes matter: balanced, or yes=5,no=1.")
     ] = None,
     ordered: Annotated[
         list[str] | None, _flag("LEVELS", "A column's levels, lowest first: grade=A,B,C.")
@@ -185,10 +185,15 @@ def _number(flag: str, kind: type[float], text: str) -> Any:
 def _tree_options(
     algorithm: Annotated[
         str,
-        _flag("NAME", "auto (default), id3, c4.5, cart, compact or optimal.", "--algorithm", "-a"),
+        _flag(
+            "NAME",
+            "How to learn: auto (default), id3, c4.5, cart, compact or optimal.",
+            "--algorithm",
+            "-a",
+        ),
     ] = "auto",
-    max_depth: Annotated[int | None, _flag("N", "The most tests on a path.")] = None,
-    max_leaves: Annotated[int | None, _flag("N", "The most leaves.")] = None,
+    max_depth: Annotated[int | None, _flag("N", "The most questions asked of a row.")] = None,
+    max_leaves: Annotated[int | None, _flag("N", "The most leaves in the tree.")] = None,
     min_leaf: Annotated[
         float | None, _flag("N", "The fewest rows in a branch; below 1, a share.")
     ] = None,
@@ -196,27 +201,33 @@ def _tree_options(
         bool | None,
         _flag(
             None,
-            "On for c4.5 and compact. Add pre or post to prune against --validation.",
+            "Cut back weak splits, as c4.5 and compact do by default. "
+            "Add pre or post to judge them on --validation.",
             "--prune/--no-prune",
         ),
     ] = None,
     prune_when: Annotated[str | None, Option(PRUNE_WHEN, hidden=True)] = None,
     validation: Annotated[str | None, _flag("FILE", "A second table, to prune against.")] = None,
-    criterion: Annotated[str | None, _flag("NAME", "entropy, gain_ratio or gini.")] = None,
+    criterion: Annotated[
+        str | None, _flag("NAME", "How splits are scored: entropy, gain_ratio or gini.")
+    ] = None,
     monotone: Annotated[
-        list[str] | None, _flag("DIRECTIONS", "Such as income=decreasing,debt=increasing.")
+        list[str] | None,
+        _flag("DIRECTIONS", "Make the rate only rise or fall with a column: debt=increasing."),
     ] = None,
     positive: Positive = None,
     costs: CostList = None,
     cutoff: Cutoff = None,
     split_first: Annotated[
-        list[str] | None, _flag("NAMES", "Split on these first, one a level.")
+        list[str] | None, _flag("NAMES", "Split on these columns first, in this order.")
     ] = None,
     threads: Threads = None,
     memory_limit: Annotated[
-        str | None, _flag("SIZE", "Such as 1GB. A file that would not fit is streamed.")
+        str | None, _flag("SIZE", "The most memory to use, as 1GB. A larger file is read in parts.")
     ] = None,
-    time_limit: Annotated[float | None, _flag("SECONDS", "For optimal; 60 by default.")] = None,
+    time_limit: Annotated[
+        float | None, _flag("SECONDS", "How long optimal may search; 60 by default.")
+    ] = None,
 ) -> TreeOptions:
     return TreeOptions(
         algorithm=algorithm,

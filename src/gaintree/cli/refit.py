@@ -29,7 +29,8 @@ def refit(
         str | None, Option("--output", "-o", metavar="FILE", help="Save the new model here.")
     ] = None,
     target: Annotated[
-        str | None, Option("--target", "-t", metavar="NAME", help="By default, the model's.")
+        str | None,
+        Option("--target", "-t", metavar="NAME", help="The target, if it has another name."),
     ] = None,
     columns: Columns = None,
     counts: Counts = None,

@@ -16,7 +16,9 @@ from gaintree.support.atomic import refuse_overwrite, replacing
 def sizes(
     data: Data,
     *,
-    folds: Annotated[int | None, Option(metavar="N", help="How many folds; 5 by default.")] = None,
+    folds: Annotated[
+        int | None, Option(metavar="N", help="How many parts to test on in turn; 5 by default.")
+    ] = None,
     groups: Groups = None,
     time: Time = None,
     as_json: AsJson = False,
@@ -27,7 +29,7 @@ def sizes(
     tree: TreeOptions,
     files: FileOptions,
 ) -> None:
-    """Cross-validate trees of 2, 4, 8, ... leaves, to choose a size."""
+    """Test trees of 2, 4, 8, ... leaves on unseen rows, to choose a size."""
     from gaintree.evaluation.cross_validation import FoldOptions
     from gaintree.evaluation.sizes import sizes_with
 
