@@ -21,7 +21,7 @@ class ClassScore(NamedTuple):
 
 
 def class_scores(tree: Tree) -> Iterator[ClassScore]:
-    """Under costs, a score is what that answer saves on one that is wrong for every row."""
+    """Each class's score: its probability, or what it saves on an answer that is always wrong."""
     decision, chances = tree.decision, tree.probabilities
     if decision.cutoff is not None and decision.positive is not None:
         yield ClassScore(decision.positive, chances.of_class(decision.positive))
@@ -43,6 +43,7 @@ def class_scores(tree: Tree) -> Iterator[ClassScore]:
 
 
 def slack(tree: Tree) -> float:
+    """How far below the largest score another may be, and still tie with it."""
     if tree.decision.costs is None:
         return TIE
     return TIE * (float(tree.decision.costs.expected(tree.probabilities[:1]).max()) or 1.0)

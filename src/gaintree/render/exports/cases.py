@@ -48,7 +48,7 @@ class Line:
 
 
 def node_cases(schema: Schema, tree: Tree, node: int) -> list[Case]:
-    """Every cell meets exactly one of these. Blanks alone come first, and unseen values last."""
+    """A split's cases, of which a cell meets exactly one. Blanks come first, and unseen last."""
     split = tree.splits[node]
     assert split
     column = schema.columns[split.column]
@@ -67,7 +67,7 @@ def node_cases(schema: Schema, tree: Tree, node: int) -> list[Case]:
 
 
 def lines(schema: Schema, tree: Tree, levels_kept: int) -> Iterator[Line]:
-    """In reading order. A subtree keeps its own shape if it fits within `levels_kept`."""
+    """A tree's cases in reading order. A subtree keeps its shape if it fits in `levels_kept`."""
     heights, tangles = _heights_and_tangles(tree)
 
     def block(node: int, level: int) -> list[Line]:

@@ -15,7 +15,10 @@ class Spelling(NamedTuple):
 
 
 class Spellings:
-    """An engine trims and lowers a cell, but for `keep_case` and `keep_spaces`, and looks it up."""
+    """The texts that an engine must look for, for each category.
+
+    It first trims and lowers a cell, unless that is in `keep_spaces` or `keep_case`.
+    """
 
     def __init__(
         self,
@@ -48,7 +51,7 @@ class Spellings:
 
 
 def numbers_as_text(matcher: Matcher) -> dict[str, int]:
-    """If every category spells a number, `1.50` may have been loaded as one, and read `1.5`."""
+    """Each category's text once loaded as a number, as `1.5` for `1.50`. None unless all are."""
     if not all(type(reading(text)) in (int, float) for text in matcher.texts):
         return {}
     return {

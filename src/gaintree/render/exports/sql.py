@@ -27,7 +27,7 @@ def to_sql(
     output: str = "prediction",
     positive: Any = None,
 ) -> str:
-    """`positive` names the class whose probability is given, if it is not the tree's own."""
+    """The expression. `positive` names the class of a probability, if not the tree's own."""
     if output not in OUTPUTS:
         raise GaintreeError(f"SQL has no output {output!r}. {suggestion(output, OUTPUTS)}")
     if positive is not None and output != "probability":
@@ -63,7 +63,7 @@ def _rated_class(schema: Schema, tree: Tree, positive: Any) -> int:
 
 def _prediction(schema: Schema, tree: Tree, terms: Terms) -> str:
     kinds = {str if isinstance(c, str) else isinstance(c, bool) for c in schema.classes}
-    if len(kinds) > 1 and terms.dialect.name != "sqlite":
+    if len(kinds) > 1 and terms.dialect.has_column_types:
         raise terms.refusal("give labels of several types from one expression")
     cases = _nested_cases(schema, tree, terms, lambda node: answer(schema, tree, node))
     return f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})" if blends(tree) else cases
@@ -83,7 +83,10 @@ def _nested_cases(
     value_at: Callable[[int], Value],
     blended_too: bool = False,
 ) -> str:
-    """A blended row gets NULL, or with `blended_too` the value of the node that first shares it."""
+    """A CASE that gives the value of the node at which a row ends.
+
+    A blended row gets NULL, or with `blended_too` the value of the node that first shares it.
+    """
     if tree.is_leaf[0]:
         return terms.literal(value_at(0))
     text, open_blocks = ["CASE"], 1

@@ -25,6 +25,8 @@ class Form(NamedTuple):
 
 
 class SqlCell(NamedTuple):
+    """The expressions by which a query tests one column."""
+
     blank: str  # true or false, and never NULL
     present: str
     number: str = ""  # of a numeric column; it may be NaN
@@ -33,14 +35,14 @@ class SqlCell(NamedTuple):
 
 
 def sql_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
-    """`name` is the column's, quoted."""
+    """How to test a column, whose quoted name is `name`."""
     if column.numeric:
         timed = {Kind.DATE: dialect.seconds, Kind.DURATION: dialect.duration}.get(column.kind)
         number = (timed or dialect.number).format(name)
         or_null = number if timed else dialect.without_nan.format(number)
         return SqlCell(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", number, or_null)
     values = column.categories
-    if dialect.name == "sqlite" or any(isinstance(value, str) for value in values):
+    if not dialect.has_column_types or any(isinstance(value, str) for value in values):
         return _text_cell(column, name, dialect, literal)
     or_null = name
     if dialect.has_booleans and not any(isinstance(value, bool) for value in values):
@@ -52,11 +54,11 @@ def sql_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> S
 def _text_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
     matcher = Matcher.of(column)
     spellings = Spellings(matcher, _aliases(matcher, dialect), _trim, _lower)
-    wide = dialect.unicode_text and any(_has_wide_case(text) for text in matcher.texts)
-    text = (dialect.unicode_text or "" if wide else dialect.text).format(name)
+    wide = dialect.unicode_text if any(map(_has_wide_case, matcher.texts)) else None
+    text = (wide or dialect.text).format(name)
 
     def lowered(key: str) -> str:
-        """Engines lower other alphabets in different ways, so those are left to the engine."""
+        """A key in lower case. Engines differ on other alphabets, so they lower those."""
         if key == key.lower() or not (wide or _has_wide_case(key)):
             return literal(key.lower())
         return f"LOWER({literal(key)})"
@@ -83,9 +85,9 @@ def _text_cell(column: Column, name: str, dialect: Dialect, literal: Literal) ->
 def _typed_forms(
     column: Column, matcher: Matcher, name: str, dialect: Dialect, literal: Literal
 ) -> list[Form]:
-    """For a table that holds the categories as numbers or dates, whose text may not be ours."""
+    """The forms that match categories held as numbers or dates, whose text may not be ours."""
     values: dict[int, list[Value]] = {}
-    if dialect.name == "sqlite":  # any cell may be of any type; a `+` stops it being converted
+    if not dialect.has_column_types:  # a `+` stops the cell from being converted
         name = f"+{name}"
         for key in (*matcher.spelled, *matcher.exact):
             too_big = isinstance(key, int) and abs(key) >= dialect.integers_below
@@ -97,6 +99,7 @@ def _typed_forms(
 
 
 def _aliases(matcher: Matcher, dialect: Dialect) -> dict[str, int]:
+    """The text that an engine makes of a category held as a number or truth value, by code."""
     aliases = {} if dialect.coerces else numbers_as_text(matcher)
     if not matcher.texts:
         return dict.fromkeys(sorted(BLANK_WORDS), BLANK)
@@ -110,7 +113,7 @@ def _aliases(matcher: Matcher, dialect: Dialect) -> dict[str, int]:
 
 
 def _among(expression: str, literals: Iterable[str], negated: bool = False) -> str:
-    """Empty if there are no literals."""
+    """A test that the expression is one of the literals. Empty if there are none."""
     listed = list(dict.fromkeys(literals))
     if len(listed) > 1:
         return f"{expression} {'NOT IN' if negated else 'IN'} ({', '.join(listed)})"
@@ -122,7 +125,7 @@ def _trim(text: str) -> str:
 
 
 def _lower(text: str) -> str:
-    """Joins any two texts that some engine's LOWER does: they differ on `İ` and the final sigma."""
+    """Lower case that joins whatever any engine joins. They differ on `İ` and the final sigma."""
     return text.lower().replace("i\u0307", "i").replace("ς", "σ")
 
 

@@ -10,12 +10,16 @@ from itertools import groupby
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.tree.formatting import format_number
 
+POSTGRES_NAME_BYTES = 63
+
 
 @dataclass(frozen=True)
 class Dialect:
-    """In a template, `{0}` stands for a quoted column, unless a comment says otherwise."""
+    """One engine's way to write what a tree needs.
 
-    name: str
+    In a template, `{0}` stands for a quoted column, unless a comment says otherwise.
+    """
+
     title: str
     number: str  # a float64, which may be NaN
     seconds: str  # a date as float64 seconds since 1970, whatever the session's time zone
@@ -36,12 +40,21 @@ class Dialect:
     let: str | None = None
     score: str = "scores.p{0}"
     has_booleans: bool = True
-    names_keep_case: bool = False
+    has_column_types: bool = True  # if not, any cell may be of any type
+    name_key: Callable[[str], str | bytes] = str.lower  # equal for names that it takes as one
     bad_name: str = "^$"  # a pattern
     integers_below: int = 10**38
     max_nesting: int = 100
     max_blended_depth: int = 100
     max_characters: float = math.inf
+
+
+def _ascii_lowered(name: str) -> bytes:
+    return name.encode(errors="replace").lower()
+
+
+def _as_postgres_cuts(name: str) -> bytes:
+    return name.encode(errors="replace")[:POSTGRES_NAME_BYTES]
 
 
 def _with_exponent(number: float) -> str:
@@ -50,14 +63,18 @@ def _with_exponent(number: float) -> str:
 
 
 def _sqlite_double(number: float) -> str:
-    """SQLite can misread a decimal that is nearly halfway between floats, or far from 1."""
+    """A literal that SQLite reads as this float: its decimal, or else its mantissa and exponent.
+
+    SQLite can misread a decimal that is nearly halfway between two floats, or far from 1.
+    """
     text = repr(number)
-    error = abs(Fraction(text) - Fraction(number)) / Fraction(math.ulp(number))
-    if not number or (error < 0.48 and 1e-12 < abs(number) < 1e18 and math.frexp(number)[0] % 0.5):
-        return text
-    if not error and abs(number) < 2**53:
-        return text
     mantissa, exponent = math.frexp(number)
+    error = abs(Fraction(text) - Fraction(number)) / Fraction(math.ulp(number))
+    is_exact = not error and abs(number) < 2**53
+    is_power_of_two = abs(mantissa) == 0.5  # where the gap below is half of the gap above
+    is_clear = error < 0.48 and 1e-12 < abs(number) < 1e18 and not is_power_of_two
+    if is_exact or is_clear:
+        return text
     whole, rest = divmod(abs(exponent - 53), 62)
     sign = " * " if exponent > 53 else " / "
     powers = [str(2**62)] * whole + [str(2**rest)]
@@ -65,6 +82,8 @@ def _sqlite_double(number: float) -> str:
 
 
 def _concatenated(function: str) -> Callable[[str], str]:
+    """A writer of text that joins in each control character by calling `function` on its code."""
+
     def literal(text: str) -> str:
         parts = []
         for printable, run in groupby(text, str.isprintable):
@@ -78,7 +97,7 @@ def _concatenated(function: str) -> Callable[[str], str]:
 
 
 def _escaped(prefix: str = "", wide: bool = True) -> Callable[[str], str]:
-    """Spark would substitute a `${variable}`, so `$` is escaped as well."""
+    """A writer of text with backslash escapes. Spark substitutes `${name}`, so `$` has one too."""
 
     def escape(character: str) -> str:
         if ord(character) > 0xFFFF:
@@ -102,7 +121,6 @@ _SUBQUERY = "(SELECT {choice} FROM (SELECT {named}) AS scores)"
 
 DIALECTS = {
     "duckdb": Dialect(
-        "duckdb",
         "DuckDB",
         number="CAST({0} AS DOUBLE)",
         seconds="epoch({0})",
@@ -113,9 +131,9 @@ DIALECTS = {
         spelled_out=_concatenated("chr"),
         let="list_transform([[{scores}]], lambda scores: {choice})[1]",
         score="scores[{0}]",
+        name_key=_ascii_lowered,
     ),
     "sqlite": Dialect(
-        "sqlite",
         "SQLite",
         number=_SQLITE_NUMBER,
         # strftime rounds to the millisecond, so the fraction is cut out and added back.
@@ -134,12 +152,13 @@ DIALECTS = {
         greatest="MAX",
         let=_SUBQUERY,
         has_booleans=False,
+        has_column_types=False,
+        name_key=_ascii_lowered,
         integers_below=2**63,
         max_nesting=12,
         max_blended_depth=40,
     ),
     "postgres": Dialect(
-        "postgres",
         "PostgreSQL",
         number="{0}::float8",
         seconds="EXTRACT(EPOCH FROM {0})::float8",
@@ -151,10 +170,9 @@ DIALECTS = {
         without_nan="NULLIF({0}, 'NaN')",
         infinity="'{0}Infinity'::float8",
         let="(SELECT {choice} FROM (SELECT {named} OFFSET 0) AS scores)",  # OFFSET stops inlining
-        names_keep_case=True,
+        name_key=_as_postgres_cuts,
     ),
     "mysql": Dialect(
-        "mysql",
         "MySQL",
         number="CAST({0} AS DOUBLE)",
         seconds="TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {0}) / 1e6",
@@ -174,7 +192,6 @@ DIALECTS = {
         has_booleans=False,
     ),
     "spark": Dialect(
-        "spark",
         "Spark",
         number="CAST({0} AS DOUBLE)",
         seconds=(
@@ -193,7 +210,6 @@ DIALECTS = {
         max_blended_depth=50,
     ),
     "bigquery": Dialect(
-        "bigquery",
         "BigQuery",
         number="CAST({0} AS FLOAT64)",
         # Only a TIMESTAMP is written with a zone. A bare CAST would give the others the session's.
@@ -218,7 +234,6 @@ DIALECTS = {
         integers_below=2**63,
     ),
     "snowflake": Dialect(
-        "snowflake",
         "Snowflake",
         number="CAST({0} AS DOUBLE)",
         # DATEADD makes a timestamp of a DATE, which has no microseconds.
@@ -229,7 +244,7 @@ DIALECTS = {
         text="COLLATE(CAST({0} AS TEXT), 'utf8')",
         double=lambda number: f"'{format_number(number)}'::DOUBLE",
         spelled_out=_escaped(wide=False),
-        names_keep_case=True,
+        name_key=str,
     ),
 }
 

@@ -13,23 +13,24 @@ from gaintree.tree.conditions import Condition
 from gaintree.tree.formatting import format_number
 from gaintree.tree.schema import Column, Value
 
-POSTGRES_NAME_BYTES = 63
 # A name has no escapes, so these would reach a terminal as they are.
 CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 INERT = re.compile(r"[\w <>=.,:+-]*")  # nothing that ends a comment, or that a client substitutes
 
 
 class Terms:
+    """Writes the conditions and values of one tree, and refuses what the engine cannot hold."""
+
     def __init__(self, dialect: Dialect, columns: Iterable[Column], others: Iterable[str]) -> None:
         """`others` are all the names that a table may hold beside these columns."""
         self.dialect = dialect
         self.text = cache(self._text)
         by_key: dict[str | bytes, list[str]] = {}
         for name in others:
-            by_key.setdefault(self._name_key(name), []).append(name)
+            by_key.setdefault(dialect.name_key(name), []).append(name)
         self._cells: dict[str, SqlCell] = {}
         for column in columns:
-            if twins := set(by_key.get(self._name_key(column.name), ())) - {column.name}:
+            if twins := set(by_key.get(dialect.name_key(column.name), ())) - {column.name}:
                 raise self.refusal(
                     f"tell the column {column.name!r} from {min(twins)!r}",
                     "Rename one, and learn the tree again.",
@@ -56,7 +57,7 @@ class Terms:
         return self.dialect.infinity.format("-" if value < 0 else "")
 
     def holds(self, condition: Condition) -> str:
-        """True for the cells that meet the condition, and false or NULL for the rest."""
+        """A test that is true for cells that meet the condition, and otherwise false or NULL."""
         cell = self._cells[condition.column.name]
         if condition.any_value:
             tests = [cell.present]
@@ -72,7 +73,7 @@ class Terms:
         return " OR ".join([*tests, cell.blank] if condition.blank else tests)
 
     def commented(self, condition: Condition) -> str:
-        """As `holds`, with the words for a range of dates, durations or levels."""
+        """The test of `holds`, with a comment that words a range of dates, durations or levels."""
         test = self.holds(condition)
         if not needs_comment(condition):
             return test
@@ -89,13 +90,6 @@ class Terms:
             raise self.refusal(f"have a column named {name!r}", cure)
         mark = self.dialect.quote
         return mark + name.replace(mark, 2 * mark) + mark
-
-    def _name_key(self, name: str) -> str | bytes:
-        if self.dialect.name == "postgres":
-            return name.encode(errors="replace")[:POSTGRES_NAME_BYTES]
-        if self.dialect.name in ("duckdb", "sqlite"):
-            return name.encode(errors="replace").lower()  # they fold ASCII letters only
-        return name if self.dialect.names_keep_case else name.lower()
 
     def _text(self, text: str) -> str:
         if re.search("[\x00\ud800-\udfff]", text):
