@@ -36,7 +36,7 @@ def assert_agrees(engine, model, rows, types=None, output="prediction"):
 
 
 def assert_all_outputs_agree(engine, model, rows):
-    for output in ("prediction", "node", *["probability"] * (model.schema.classes)):
+    for output in ("prediction", "node", *["probability"] * bool(model.schema.classes)):
         assert_agrees(engine, model, rows, output=output)
 
 
