@@ -11,10 +11,10 @@ from random_trees import STYLES, random_model
 
 import gaintree
 from gaintree.render.text.nested_dict import to_dict_text
-from gaintree.tree.answers import answer_text, evidence_text, like_nodes
+from gaintree.targets.means import Means
+from gaintree.tree.answers import like_nodes
 from gaintree.tree.evidence import Reason
-from gaintree.tree.formatting import format_score
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.schema import Kind
 from gaintree.tree.split import Split
 
 
@@ -116,16 +116,6 @@ def test_rows_are_real_and_a_weighted_figure_says_so(loans):
     assert means.to_text() == "all rows -> 2.5  (weighted mean; 4 rows, weighted spread 2)"
 
 
-def test_an_old_file_of_weights_shows_no_rows(loans):
-    model = replace(loans, tree=replace(loans.tree, only_weights=True))
-    assert (
-        model.to_text()
-        .splitlines()[1]
-        .endswith("(weighted 0.6% bad, 85% of the weight; weights good: 1,690, bad: 10)")
-    )
-    assert "support weight 1,700, 85%; weighted confidence" in model.to_rules()[0].text
-
-
 def test_a_label_that_is_a_figure_is_named():
     root = fork(Split(0, 2, (1.0,)), leaf(80, 0), leaf(10, 10))
     model = model_of(root, X, classes=(0, 1)).with_decision(positive=1)
@@ -150,10 +140,9 @@ def test_text_and_rules_number_the_nodes_in_printed_order(style):
 @pytest.mark.parametrize("style", STYLES)
 def test_nodes_that_share_their_words_have_the_same_figures(style):
     model = random_model(3, style, n_splits=60, varied=True)
-    schema, tree, like = model.schema, model.tree, like_nodes(model.tree)
-    words = [
-        (answer_text(schema, tree, at), evidence_text(schema, tree, at)) for at in range(len(tree))
-    ]
+    tree, like = model.tree, like_nodes(model.tree)
+    wording = tree.target.wording(tree)
+    words = [(wording.answer(at), wording.evidence(at)) for at in range(len(tree))]
     assert [words[at] for at in like] == words
     assert len(set(like)) < len(tree)
 
@@ -167,7 +156,9 @@ def test_one_leaf_of_a_regression():
 
 def test_a_duration_is_predicted_with_its_units():
     model = model_of(node(np.array([4, 3900.2, 14_400.0])), X, classes=())
-    model = replace(model, schema=replace(model.schema, target=Column("y", Kind.DURATION)))
+    target = Means("y", Kind.DURATION)
+    schema, tree = replace(model.schema, target=target), replace(model.tree, target=target)
+    model = replace(model, schema=schema, tree=tree)
     assert model.to_text() == "all rows -> 1 h 5 min 0.2 s  (4 rows, spread 1 min)"
 
 
@@ -226,4 +217,4 @@ def test_a_class_that_is_a_number_does_not_read_as_a_cost():
 def test_a_large_variance_has_separators():
     scores = [4_167_617_320.0, 478_384.2, 1234.5678, -0.0, 1.5e-7]
     written = ["4,167,620,000", "478,384", "1234.57", "0", "1.5e-07"]
-    assert [format_score(score, True) for score in scores] == written
+    assert [Means("y", Kind.NUMBER).format_score(score) for score in scores] == written

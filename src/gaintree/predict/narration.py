@@ -7,11 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaintree.cells.frame import BLANK
-from gaintree.tree.answers import (
-    decision_text,
-    evidence_text,
-    is_plain,
-)
+from gaintree.tree.answers import decision_text, is_plain
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
     format_list,
@@ -66,6 +62,7 @@ class Narrator:
 
     def __init__(self, schema: Schema, tree: Tree) -> None:
         self.schema, self.tree = schema, tree
+        self.words = tree.target.wording(tree)
         self.parents: list[int] = tree.parent.tolist()
         self.columns: list[int] = tree.splits.column.tolist()
         self.path = lru_cache(PATHS_KEPT)(self._path)
@@ -161,7 +158,7 @@ class Narrator:
         conclusion = (
             f"So {lead(schema.target)}{format_value(schema.classes[code])}, with a "
             f"{'weighted ' * tree.weighted}probability of {format_share(chances[0, code])} "
-            f"over all the parts. {decision_text(schema, tree)}"
+            f"over all the parts. {decision_text(tree)}"
         )
         return Verdict(schema.classes[code], tuple(steps), conclusion.rstrip())
 
@@ -183,7 +180,7 @@ class Narrator:
             condition = self._conditions(parent)[child - tree.first_child[parent]]
             merged[column] = merged[column] & condition if column in merged else condition
         at = "" if is_plain(tree) else f"at node {tree.numbers[end]}, "
-        evidence = evidence_text(self.schema, tree, end)
+        evidence = self.words.evidence(end)
         return f"{at}where {joined(merged.values())} ({evidence})"
 
     def _verdict(self, node: int) -> Verdict:
@@ -200,7 +197,7 @@ class Narrator:
         total = float(tree.rows.total[source])
         rows = format_rows(total).replace(" ", " training ")
         target = schema.target
-        conclusion = target.conclusion(schema, tree, node, f"{rows} {place}")
+        conclusion = self.words.conclusion(node, f"{rows} {place}")
         return Verdict(target.labels(tree.answers[[node]])[0], (), conclusion)
 
 

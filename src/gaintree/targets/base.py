@@ -9,9 +9,10 @@ import numpy as np
 
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.targets.intervals import Measured
+from gaintree.targets.wording import Wording
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.schema import Column, Schema, Value
+from gaintree.tree.schema import Column, Value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -117,11 +118,8 @@ class Target(Column, ABC):
     # Words
 
     @abstractmethod
-    def conclusion(self, schema: Schema, tree: Tree, node: int, rows: str) -> str:
-        """The sentence that ends an explanation: a node's answer, and how it follows from its rows.
-
-        `rows` says which those are, as in `299 training rows at node 2`.
-        """
+    def wording(self, tree: Tree) -> Wording:
+        """All that text, pictures and pages say about this tree's nodes."""
 
     @abstractmethod
     def figure_text(self, value: float, spread: float = 0.0) -> str:
@@ -130,10 +128,6 @@ class Target(Column, ABC):
     @abstractmethod
     def value_text(self, tree: Tree, value: float) -> str:
         """One of `values`, for people to read."""
-
-    @abstractmethod
-    def answer_text(self, tree: Tree, node: int) -> str:
-        """What a node answers, for people to read."""
 
     @abstractmethod
     def format_score(self, score: float) -> str:

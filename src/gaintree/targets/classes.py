@@ -7,15 +7,15 @@ import numpy as np
 
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import Target
+from gaintree.targets.class_wording import ClassWording
 from gaintree.targets.intervals import Proportions
 from gaintree.targets.shrinkage import shrunk
-from gaintree.tree.answers import counts_text, decision_text, evidence_text
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import MOST_DENSE_CLASSES, Estimates, Probabilities, with_exact_ties
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_share, format_value, format_weight
+from gaintree.tree.formatting import format_share
 from gaintree.tree.monotone import held_monotone
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Value
 from gaintree.tree.stats import ClassCounts, NodeStats
 from gaintree.tree.tree import Tree
 
@@ -97,35 +97,14 @@ class Classes(Target):
 
     # Words
 
-    def conclusion(self, schema: Schema, tree: Tree, node: int, rows: str) -> str:
-        source, code = int(tree.answering_node[node]), int(tree.answers[node])
-        opening = f"So {format_value(self.name)} is {self.answer_text(tree, node)}"
-        codes, counts = tree.rows.present(source)
-        count = float(counts[codes == code].sum())
-        evidence = evidence_text(schema, tree, source)
-        if count < tree.rows.largest[source] * (1 - 1e-9):
-            chance = format_share(tree.probabilities[node][code])
-            return (
-                f"{opening}, with a {'weighted ' * tree.weighted}probability of {chance}, from "
-                f"the {rows} ({evidence}). {decision_text(schema, tree)}"
-            ).rstrip()
-        if len(codes) == 1:
-            extra = "" if evidence == counts_text(schema, tree, source) else f" ({evidence})"
-            return f"{opening}, as in {'the' if count == 1 else 'all'} {rows}{extra}."
-        sentence = f"{opening}, as in {format_weight(count)} of the {rows} ({evidence})."
-        chances = tree.probabilities.listed.present(node)[1]
-        if tree.decision.likeliest and np.count_nonzero(chances == chances.max()) > 1:
-            sentence += " Classes tie, and the first in sorted order wins."
-        return sentence
+    def wording(self, tree: Tree) -> ClassWording:
+        return ClassWording(tree)
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         return format_share(value)
 
     def value_text(self, tree: Tree, value: float) -> str:
         return format_share(value)
-
-    def answer_text(self, tree: Tree, node: int) -> str:
-        return format_value(self.categories[int(tree.answers[node])])
 
     def format_score(self, score: float) -> str:
         return f"{score:z.6f}"

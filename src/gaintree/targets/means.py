@@ -7,13 +7,13 @@ import numpy as np
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.targets.base import MAX_WEIGHT, NumberTarget
 from gaintree.targets.intervals import Averages
+from gaintree.targets.mean_wording import MeanWording
 from gaintree.targets.shrinkage import shrunk
-from gaintree.tree.answers import spread_text
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.formatting import format_amount, format_grouped, format_value
+from gaintree.tree.formatting import format_amount, format_grouped
 from gaintree.tree.monotone import held_monotone
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Value
 from gaintree.tree.stats import Moments, NodeStats
 from gaintree.tree.tree import Tree
 
@@ -108,18 +108,8 @@ class Means(NumberTarget):
 
     # Words
 
-    def conclusion(self, schema: Schema, tree: Tree, node: int, rows: str) -> str:
-        source = int(tree.answering_node[node])
-        opening = f"So {format_value(self.name)} is {self.answer_text(tree, node)}"
-        mean, word = float(tree.stats.mean[source]), f"{'weighted ' * tree.weighted}mean"
-        spread = spread_text(schema, tree, source)
-        if mean == tree.answers[node]:
-            return f"{opening}, the {word} of the {rows} ({spread})."
-        figures = f"{word} {self.value_text(tree, mean)}, {spread}"
-        return f"{opening}, estimated from the {rows} ({figures})."
-
-    def answer_text(self, tree: Tree, node: int) -> str:
-        return self.value_text(tree, tree.answers[node])
+    def wording(self, tree: Tree) -> MeanWording:
+        return MeanWording(tree)
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         return format_amount(self, float(value), spread)

@@ -126,11 +126,6 @@ def format_amount(target: Column, number: float, spread: float = 0.0) -> str:
     return format_duration(float(text.replace(",", ""))) if target.kind is Kind.DURATION else text
 
 
-def format_score(score: float, regression: bool) -> str:
-    """An impurity, gain or score. A variance is in the target's units, so may be of any size."""
-    return format_grouped(float(f"{score:.6g}")) if regression else f"{score:z.6f}"
-
-
 def format_list(items: Sequence[str], most: int = 6) -> str:
     """`a, b and c`, or `a, b and 7 more`."""
     if len(items) > most:

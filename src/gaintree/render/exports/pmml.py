@@ -79,7 +79,7 @@ def _check_size(tree: Tree) -> None:
 
 
 def _header(schema: Schema, tree: Tree) -> Element:
-    notes = [decision_text(schema, tree)]
+    notes = [decision_text(tree)]
     if tree.weighted:
         notes.append("Scores and probabilities are weighted. Record counts are real rows.")
     described = {"description": written(" ".join(notes).strip())} if any(notes) else {}

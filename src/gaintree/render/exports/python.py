@@ -10,7 +10,8 @@ import numpy as np
 from gaintree.render.exports.cases import Case, Then, blends, lines, needs_comment
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
-from gaintree.tree.answers import answer, decision_text, evidence_text, like_nodes
+from gaintree.targets.wording import Wording
+from gaintree.tree.answers import answer, decision_text, like_nodes
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
@@ -31,7 +32,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
         readers=zip((repr(column.name) for column in columns), readers, strict=True),
         helpers=helpers,
         body=_body(schema, tree),
-        decided=decision_text(schema, tree),
+        decided=decision_text(tree),
         decision=_decision(schema, tree),
         chances=schema.classes and _chances(tree),
         splits=blends(tree) and _splits(schema, tree),
@@ -41,7 +42,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
 
 
 def _body(schema: Schema, tree: Tree) -> Iterator[str]:
-    like, outcome = like_nodes(tree), cache(partial(_outcome, schema, tree))
+    like, outcome = like_nodes(tree), cache(partial(_outcome, schema, tree.target.wording(tree)))
     if tree.is_leaf[0]:
         yield f"return 1, {outcome(0)}"
     for line in lines(schema, tree, LEVELS_KEPT):
@@ -57,8 +58,8 @@ def _body(schema: Schema, tree: Tree) -> Iterator[str]:
             yield f"{indent}    return {tree.numbers[case.node]}, None  # shared among the branches"
 
 
-def _outcome(schema: Schema, tree: Tree, node: int) -> str:
-    return f"{literal(answer(schema, tree, node))}  # {evidence_text(schema, tree, node)}"
+def _outcome(schema: Schema, words: Wording, node: int) -> str:
+    return f"{literal(answer(schema, words.tree, node))}  # {words.evidence(node)}"
 
 
 def _comment(case: Case) -> str:

@@ -1,7 +1,4 @@
-"""Draws a node as a card, and the condition on an edge as a label.
-
-`report/cards.js` draws the same cards in the browser, where the sliders change them.
-"""
+"""Draws the cards and labels of the view as figures."""
 
 import math
 from functools import lru_cache
@@ -9,111 +6,30 @@ from functools import lru_cache
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown
-from gaintree.render.pictures.lettering import Font
-from gaintree.render.pictures.palette import FAINT, INK, MUTED, PAPER, RULE, class_colour, ink_on
-from gaintree.tree.conditions import Condition
-from gaintree.tree.formatting import format_weight
+from gaintree.render.pictures.palette import FAINT, INK, MUTED, RULE, class_colour, ink_on
+from gaintree.render.view.cards import LABEL, LISTED_CLASSES, STRONG, TITLE
+from gaintree.render.view.labels import label_lines
+from gaintree.render.view.records import Card, Line
 
-TITLE, STRONG, LABEL = Font(14, bold=True), Font(12, bold=True), Font(12)
 PADDING = 8
-TITLE_WIDTH, TITLE_LINES = 156, 3
-NAME_WIDTH = 90  # of a class, beside a figure
-LABEL_WIDTH, LABEL_LINES = 150, 3
-LISTED_CLASSES = 3  # a target with more has only a node's largest class listed
 BAR_HEIGHT, SWATCH = 5, 8
 THINNEST_SEGMENT = 1.5
 
 
-class Cards:
+class Painter:
     def __init__(self, captions: Captions) -> None:
-        self.captions, self.tree, self.palette = captions, captions.tree, captions.palette
+        self.captions, self.tree, self.cards = captions, captions.tree, captions.cards
         # Finding where to fold lays out the same boxes many times.
         self.card, self.label = lru_cache(256)(self._card), lru_cache(256)(self._label)
 
     def colour(self, box: Shown) -> str:
-        """Of the edge into a box: that of a class which stands out there, or else grey."""
-        node = box.node
-        if box.gathered or self.palette.shaded:
-            return RULE
-        if self.tree.is_leaf[node]:
-            return self.palette[node]
-        return self.palette[node] if self.tree.probabilities.listed.largest[node] > 0.5 else RULE
+        """The colour of the edge into a box: that of a class which stands out there, or grey."""
+        tinted = self.cards.tints_edge[box.node] and not box.gathered
+        return self.cards.palette[box.node] if tinted else RULE
 
     def _card(self, box: Shown) -> Figure:
-        captions = self.captions
-        if box.gathered:
-            lines = [captions.rows(box), *captions.remarks(box)]
-            card = _headed([captions.gathered(box)], "", list(map(LABEL.width, lines)))
-            card.lines(PADDING, lines, LABEL, MUTED)
-        elif not self.palette.shaded:
-            card = self._class_card(box)
-        elif box.folded or self.tree.is_leaf[box.node]:
-            card = self._shaded_leaf(box)
-        else:
-            card = self._shaded_split(box)
-        card.height += 4
-        return card
-
-    def _shaded_leaf(self, box: Shown) -> Figure:
-        """Its rate or mean is its title, as many leaves may have one answer."""
-        node, captions = box.node, self.captions
-        if self.tree.regression:
-            title, font, answer = captions.answer(node), LABEL, captions.spread(node)
-        else:
-            title, answer = self._rate(node), f"predicts {short_name(captions.answer(node))}"
-            font = STRONG if self.tree.answers[node] == self.tree.decision.positive else LABEL
-        lines = [captions.rows(box), *captions.remarks(box)]
-        widths = [font.width(answer), *map(LABEL.width, lines)]
-        ink = ink_on(self.palette[node])
-        card = _headed([title], captions.number(node), widths, ink)
-        card.fill = self.palette[node]
-        card.lines(PADDING, [answer], font, ink)
-        card.lines(PADDING, lines, LABEL, ink)
-        return card
-
-    def _shaded_split(self, box: Shown) -> Figure:
-        node, captions = box.node, self.captions
-        if self.tree.regression:
-            figure = f"{captions.answer(node)} {captions.spread(node)}"
-        else:
-            figure = self._rate(node)
-        lines = [captions.rows(box), *captions.remarks(box)]
-        widths = list(map(LABEL.width, [figure, *lines]))
-        card = _headed(title_lines(captions.title(node)), captions.number(node), widths)
-        card.box(4, 0, card.width - 8, LABEL.line_height, self.palette[node], 3)
-        card.lines(PADDING, [figure], LABEL, ink_on(self.palette[node]))
-        card.lines(PADDING, lines, LABEL, MUTED)
-        return card
-
-    def _class_card(self, box: Shown) -> Figure:
-        node, captions = box.node, self.captions
-        leaf = bool(self.tree.is_leaf[node])
-        mix = captions.mix(node, LISTED_CLASSES)
-        if leaf and [code for code, _ in mix] == [self.tree.answers[node]]:
-            mix = []
-        listed = [
-            (code, short_name(captions.classes[code]), format_weight(rows))
-            for code, rows in (mix[:1] if len(captions.classes) > LISTED_CLASSES else mix)
-        ]
-        rows, remarks = captions.rows(box), captions.remarks(box)
-        widths = [
-            *map(LABEL.width, [rows, *remarks]),
-            *(SWATCH + 14 + LABEL.width(name + count) for _, name, count in listed),
-        ]
-        titles, band = title_lines(captions.title(node)), self.palette[node] if leaf else None
-        card = _headed(titles, captions.number(node), widths, band and ink_on(band), band)
-        card.lines(PADDING, [rows], LABEL, MUTED)
-        if mix:
-            _class_bar(card, mix)
-        for code, name, count in listed:
-            card.box(PADDING, 3.5, SWATCH, SWATCH, class_colour(code), 2)
-            card.text(PADDING + SWATCH + 4, name, LABEL)
-            card.lines(card.width - PADDING, [count], LABEL, INK, "end")
-        card.lines(PADDING, remarks, LABEL, MUTED)
-        return card
-
-    def _rate(self, node: int) -> str:
-        return self.captions.rate(node, short_name(self.captions.rate_name))
+        card, number = self.captions.card(box), self.captions.number(box)
+        return painted(card, number, self.cards.palette[box.node], self.cards.mix(box.node))
 
     def _label(self, box: Shown) -> Figure:
         if not box.depth:
@@ -125,71 +41,51 @@ class Cards:
         return label
 
 
-def title_lines(title: str) -> list[str]:
-    """Names give way, by wrapping or shortening; figures never do."""
-    return TITLE.wrapped(title, TITLE_WIDTH, TITLE_LINES)
+def painted(card: Card, number: str, colour: str, mix: list[tuple[int, float]]) -> Figure:
+    """A card as a figure, just wide enough for its lines."""
+    heading = TITLE.width(card.title[0]) + PADDING + LABEL.width(number)
+    room = max(heading, *map(TITLE.width, card.title), *map(_width, card.lines))
+    figure = Figure(math.ceil(round(room, 3)) + 2 * PADDING, 5)
+    ink, muted = INK, MUTED
+    if card.paint == "fill":
+        figure.fill = colour
+        ink = muted = ink_on(colour)
+    _heading(figure, card, number, colour)
+    for line in card.lines:
+        if line.style == "bar":
+            _class_bar(figure, mix)
+        elif line.style == "pill":
+            figure.box(4, 0, figure.width - 8, LABEL.line_height, colour, 3)
+            figure.lines(PADDING, [line.text], LABEL, ink_on(colour))
+        elif line.style == "count":
+            figure.box(PADDING, 3.5, SWATCH, SWATCH, line.colour, 2)
+            figure.text(PADDING + SWATCH + 4, line.text, LABEL)
+            figure.lines(figure.width - PADDING, [line.figure], LABEL, INK, "end")
+        else:
+            font = STRONG if line.style == "strong" else LABEL
+            figure.lines(PADDING, [line.text], font, muted if line.style == "muted" else ink)
+    figure.height += 4
+    return figure
 
 
-def short_name(name: str) -> str:
-    return LABEL.shortened(name, NAME_WIDTH)
+def _width(line: Line) -> float:
+    if line.style == "count":
+        return SWATCH + 14 + LABEL.width(line.text + line.figure)
+    return (STRONG if line.style == "strong" else LABEL).width(line.text)
 
 
-def label_lines(condition: Condition) -> list[str]:
-    if not is_range(condition):
-        return fitted_list(condition, _label_text(condition), LABEL_WIDTH, LABEL_LINES)
-    # A threshold is never broken or shortened.
-    text = condition.label.replace("<=", "≤")
-    if LABEL.width(text) <= LABEL_WIDTH * 0.8:
-        return [text]
-    return text.replace(" and ", "\nand ").replace(" or ", "\nor ").split("\n")
-
-
-def is_range(condition: Condition) -> bool:
-    """Of numbers, or of levels whose names are short enough to be shown whole."""
-    bounds = condition.bounds
-    return condition.ranged or 0 < max(map(LABEL.width, bounds)) <= LABEL_WIDTH
-
-
-def is_cut_short(condition: Condition) -> bool:
-    lines = LABEL.wrapped(_label_text(condition), LABEL_WIDTH, LABEL_LINES + 1)
-    return not is_range(condition) and len(lines) > LABEL_LINES
-
-
-def fitted_list(condition: Condition, text: str, room: float, max_lines: int) -> list[str]:
-    """A label that is shortened still says how many values it has, and if it takes blanks."""
-    lines = LABEL.wrapped(text, room, max_lines + 1)
-    if len(lines) <= max_lines:
-        return lines
-    named = len(condition.excluded if condition.negated else condition.codes)
-    rest = f"{f'({named:,} values) ' * (named > 1)}{'or blank' * condition.saw_blank}".strip()
-    return [*LABEL.wrapped(text, room, max_lines - bool(rest)), *filter(None, [rest])]
-
-
-def _label_text(condition: Condition) -> str:
-    text = condition.label
-    return f"≠{text[2:]}" if condition.negated and text.startswith("!=") else text
-
-
-def _headed(
-    titles: list[str],
-    number: str,
-    widths: list[float],
-    ink: str | None = None,
-    band: str | None = None,
-) -> Figure:
-    """A card with its title and number, and room for lines of these widths."""
-    heading = TITLE.width(titles[0]) + PADDING + LABEL.width(number)
-    room = max(heading, *map(TITLE.width, titles), *widths)
-    card = Figure(math.ceil(round(room, 3)) + 2 * PADDING, 5, PAPER)
-    if band:
-        card.box(3, -2, card.width - 6, len(titles) * TITLE.line_height + 3, band, 4)
-    card.lines(PADDING, titles, TITLE, ink or INK)
+def _heading(figure: Figure, card: Card, number: str, colour: str) -> None:
+    """Draws the title, with the node's number beside its first line."""
+    on_colour = None if card.paint == "none" else ink_on(colour)
+    if card.paint == "band":
+        figure.box(3, -2, figure.width - 6, len(card.title) * TITLE.line_height + 3, colour, 4)
+    figure.lines(PADDING, card.title, TITLE, on_colour or INK)
     if number:
-        below, card.height = card.height, 6
-        card.text(card.width - PADDING, number, LABEL, ink or MUTED, "end")
-        card.height = below
-    card.height += 3 if band else 0
-    return card
+        below, figure.height = figure.height, 6
+        figure.text(figure.width - PADDING, number, LABEL, on_colour or MUTED, "end")
+        figure.height = below
+    if card.paint == "band":
+        figure.height += 3
 
 
 def _class_bar(card: Figure, mix: list[tuple[int, float]]) -> None:

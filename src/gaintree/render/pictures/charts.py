@@ -10,10 +10,10 @@ from markupsafe import Markup
 from gaintree.render.displays import Svg
 from gaintree.render.pictures import palette
 from gaintree.render.pictures.axes import Axis
-from gaintree.render.pictures.cards import LABEL, TITLE
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.lettering import FAMILY
 from gaintree.render.pictures.templates import template
+from gaintree.render.view.cards import LABEL, TITLE
 from gaintree.support.arrays import Floats
 
 WIDTH, HEIGHT = 340, 310

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.cards import LABEL, LISTED_CLASSES, fitted_list, is_range
 from gaintree.render.pictures.folding import Shown, what_is_hidden
 from gaintree.render.pictures.layout import THICKEST
 from gaintree.render.pictures.lettering import clipped
 from gaintree.render.pictures.palette import PAPER
+from gaintree.render.view.cards import LABEL, LISTED_CLASSES
+from gaintree.render.view.labels import fitted_list, is_range
 
 LINE_WIDTH = 420
 LONGEST_NOTE = 300

@@ -20,6 +20,11 @@ class Shown(NamedTuple):
     folded: bool = False  # it has branches that are not shown
     gathered: tuple[int, ...] = ()
 
+    @property
+    def nodes(self) -> tuple[int, ...]:
+        """The nodes that it stands for."""
+        return self.gathered or (self.node,)
+
 
 def fold(
     tree: Tree, depth: int, max_branches: int, opened: Collection[int] = ()

@@ -1,13 +1,12 @@
 """Colours that readers with any common colour blindness can tell apart."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from gaintree.support.arrays import Floats
-from gaintree.tree.answers import rates
+from gaintree.targets.wording import Scale
 from gaintree.tree.tree import Tree
 
 PAPER = "#ffffff"
@@ -24,28 +23,24 @@ SHADES = ((PAPER, 0.0), ("#000000", 0.45), (PAPER, 0.55), ("#808080", 0.55))
 RATE_RAMP = ("#fff8ee", "#fddfb0", "#fbb271", "#e9713f", "#a82a1c")
 MEAN_RAMP = ("#f5fbf2", "#c9e9c8", "#86cdc5", "#3f9cc4", "#14548f")
 PALE = 0.76  # a lightness, from 0 to 1
-TELLING_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of rates
 
 
 class Palette:
-    """A node is shaded by its rate or its mean, or else has the colour of its answer."""
+    """A node is shaded by its value on a scale, or else has the colour of its answer."""
 
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
-        self.shaded = tree.regression or tree.shows_rate
-        self.ramp = MEAN_RAMP if tree.regression else RATE_RAMP
-        self.values = tree.answers
-        self.low, self.high = float(tree.answers.min()), float(tree.answers.max())
-        if tree.shows_rate:
-            rows, self.values = tree.rows.total, np.nan_to_num(rates(tree))
-            highest = float(self.values[rows >= TELLING_SHARE * rows[0]].max())
-            step = 10 if highest > 0.3 else 1
-            self.low, self.high = 0.0, max(math.ceil(highest * 100 / step - 1e-9), 1) * step / 100
+    def __init__(self, tree: Tree, scale: Scale | None) -> None:
+        self._answers, self._scale = tree.answers, scale
+        self.shaded = scale is not None
+        self.ramp = RATE_RAMP if scale and scale.warm else MEAN_RAMP
 
     def __getitem__(self, node: int) -> str:
-        if not self.shaded:
-            return class_colour(int(self.values[node]))
-        return ramp_colour(self.ramp, position(float(self.values[node]), self.low, self.high))
+        return self.colour(node, self._answers.item(node))
+
+    def colour(self, node: int, answer: float) -> str:
+        """The colour that a node has if it gives this answer."""
+        if (scale := self._scale) is None:
+            return class_colour(int(answer))
+        return ramp_colour(self.ramp, position(scale.values.item(node), scale.low, scale.high))
 
 
 def class_colour(code: int) -> str:

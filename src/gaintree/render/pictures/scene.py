@@ -6,7 +6,7 @@ from itertools import islice
 
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_PICTURE_NODES
-from gaintree.render.pictures.cards import Cards
+from gaintree.render.pictures.cards import Painter
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown, depth_within, fold
 from gaintree.render.pictures.layout import Layout, NodeBox, arrange
@@ -28,21 +28,21 @@ class Scene:
 
 
 def compose(
-    cards: Cards,
+    painter: Painter,
     depth: int,
     max_branches: int,
     opened: Collection[int] = (),
     sideways: bool | None = None,
 ) -> Scene:
-    boxes = list(islice(fold(cards.tree, depth, max_branches, opened), MAX_PICTURE_NODES + 1))
+    boxes = list(islice(fold(painter.tree, depth, max_branches, opened), MAX_PICTURE_NODES + 1))
     if len(boxes) > MAX_PICTURE_NODES:
         raise GaintreeError(
             f"A picture holds at most {MAX_PICTURE_NODES:,} nodes. Give a smaller max_depth, or "
             "highlight a row with fewer blanks."
         )
-    drawn, labels = [cards.card(box) for box in boxes], [cards.label(box) for box in boxes]
+    drawn, labels = [painter.card(box) for box in boxes], [painter.label(box) for box in boxes]
     blocks = [
-        NodeBox(box.above, box.depth, card.size, label.size, cards.captions.share(box))
+        NodeBox(box.above, box.depth, card.size, label.size, painter.captions.share(box))
         for box, card, label in zip(boxes, drawn, labels, strict=True)
     ]
     if sideways is not None:
@@ -60,25 +60,25 @@ def _on_slide(layout: Layout) -> float:
     return min(SLIDE[0] / layout.width, SLIDE[1] / layout.height, 1.0)
 
 
-def legible_fold(cards: Cards, sideways: bool | None) -> tuple[int, set[int]]:
+def legible_fold(painter: Painter, sideways: bool | None) -> tuple[int, set[int]]:
     """A depth to fold at, and the largest nodes of that level for which there is still room."""
-    tree = cards.tree
+    tree = painter.tree
 
     def fits(scene: Scene, slack: float = 1.0) -> bool:
         width, height = scene.layout.width / slack, scene.layout.height / slack
         return len(scene.boxes) <= MAX_BOXES and width <= MAX_WIDTH and height <= MAX_HEIGHT
 
     depth = depth_within(tree, MAX_BOXES, MAX_BRANCHES)
-    scene = compose(cards, depth, MAX_BRANCHES, (), sideways)
+    scene = compose(painter, depth, MAX_BRANCHES, (), sideways)
     if depth == tree.depth and fits(scene, WHOLE_TREE_SLACK):
         return depth, set()
     while depth > 1 and not fits(scene):
         depth -= 1
-        scene = compose(cards, depth, MAX_BRANCHES, (), sideways)
+        scene = compose(painter, depth, MAX_BRANCHES, (), sideways)
     opened: set[int] = set()
     folded = [box.node for box in scene.boxes if box.folded and not box.gathered]
     for node in sorted(folded, key=lambda node: -tree.rows.total[node]):
-        if not fits(compose(cards, depth, MAX_BRANCHES, opened | {node}, sideways)):
+        if not fits(compose(painter, depth, MAX_BRANCHES, opened | {node}, sideways)):
             break
         opened.add(node)
     return depth, opened

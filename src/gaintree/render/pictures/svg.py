@@ -8,7 +8,7 @@ from gaintree.errors import GaintreeError
 from gaintree.render.displays import Svg
 from gaintree.render.pictures import palette
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.cards import Cards
+from gaintree.render.pictures.cards import Painter
 from gaintree.render.pictures.folding import what_is_hidden
 from gaintree.render.pictures.legend import footnotes, legend
 from gaintree.render.pictures.lettering import FAMILY, printable
@@ -48,12 +48,12 @@ def to_svg(
     title, sideways = checked_title(title), SIDEWAYS[direction]
     marked = frozenset(() if path is None else map(int, path))
     captions = Captions(schema, tree)
-    cards = Cards(captions)
+    painter = Painter(captions)
     if max_depth is None:
-        depth, opened = legible_fold(cards, sideways)
-        scene = compose(cards, depth, MAX_BRANCHES, marked | opened, sideways)
+        depth, opened = legible_fold(painter, sideways)
+        scene = compose(painter, depth, MAX_BRANCHES, marked | opened, sideways)
     else:
-        scene = compose(cards, max_depth, BRANCHES_ON_REQUEST, marked, sideways)
+        scene = compose(painter, max_depth, BRANCHES_ON_REQUEST, marked, sideways)
 
     notes = captions.notes
     if marked:
@@ -79,7 +79,7 @@ def to_svg(
         bottom=bottom,
         parts=list(zip(scene.boxes, scene.cards, scene.labels, scene.layout.places, strict=True)),
         marked=marked,
-        cards=cards,
+        painter=painter,
         captions=captions,
         palette=palette,
         family=FAMILY,

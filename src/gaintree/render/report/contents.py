@@ -8,14 +8,17 @@ from gaintree.predict.figures import segment_figures
 from gaintree.predict.importance import importances
 from gaintree.predict.intervals import index_by_chance, stability_index
 from gaintree.predict.segments import stability_text
-from gaintree.render.pictures import cards, layout, legend, palette
-from gaintree.render.pictures.captions import BY_HAND, Captions
+from gaintree.render.pictures import cards as painting
+from gaintree.render.pictures import layout, palette
+from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.lettering import FAMILY, measured
 from gaintree.render.pictures.scene import MAX_BRANCHES
 from gaintree.render.report import findings
 from gaintree.render.report.cell_rules import cell_rules
 from gaintree.render.report.nodes import Json, node_facts, plain
 from gaintree.render.report.subtrees import Subtree
+from gaintree.render.view import cards
+from gaintree.render.view.legend import legend_of
 from gaintree.support.arrays import Floats
 from gaintree.tree.answers import decision_text
 from gaintree.tree.criterion import Criterion
@@ -34,12 +37,12 @@ def contents(captions: Captions, subtrees: Sequence[Subtree]) -> Json:
     nodes = node_facts(captions, subtrees[-1].new, stopping)
     named = np.unique(tree.rivals.column[tree.rivals.column >= 0]).tolist()
     columns = {index: _column(schema.columns[index]) for index in tree.used_columns}
-    classes = [_class(name, code) for code, name in enumerate(captions.classes)]
-    rate_name = "" if tree.decision.positive is None else captions.rate_name
+    classes = [_class(name, code) for code, name in enumerate(map(format_value, schema.classes))]
+    rate_name = "" if tree.decision.positive is None else _rate_name(captions)
     costs = tree.decision.costs
     words = [
         rate_name,
-        *captions.classes,
+        *map(format_value, schema.classes),
         *(column["name"] for column in columns.values()),
         *(line for lines in nodes["label"][1:] for line in lines),
     ]
@@ -50,7 +53,7 @@ def contents(captions: Captions, subtrees: Sequence[Subtree]) -> Json:
         "columnNames": {index: format_value(schema.columns[index].name) for index in named},
         "nColumns": len(schema.columns),
         "classes": classes,
-        "target": captions.target,
+        "target": captions.words.name,
         "regression": tree.regression,
         "duration": schema.target.kind is Kind.DURATION,
         "positive": tree.decision.positive,
@@ -61,7 +64,7 @@ def contents(captions: Captions, subtrees: Sequence[Subtree]) -> Json:
             "missing": list(costs.missing.items()),
             "pairs": [(*pair, cost) for pair, cost in costs.pairs.items()],
         },
-        "decisionText": decision_text(schema, tree),
+        "decisionText": decision_text(tree),
         "weighted": tree.weighted,
         "onlyWeights": tree.only_weights,
         "impurityName": tree.method.impurity,
@@ -80,7 +83,7 @@ def _size(captions: Captions, subtree: Subtree) -> Json:
     for trial in subtree.trials:
         trials.append({"name": trial.name, "score": findings.score_text(trial)})
         trials[-1] |= {"skill": plain([trial.skill])[0], "rows": plain(trial.ended.total[nodes])}
-        if len(captions.classes) == 2 and tree.decision.positive is not None:
+        if len(captions.schema.classes) == 2 and tree.decision.positive is not None:
             trials[-1]["hits"] = plain(trial.ended.of_class(tree.decision.positive)[nodes])
     shares = importances(captions.schema, tree)
     return {
@@ -96,6 +99,10 @@ def _size(captions: Captions, subtree: Subtree) -> Json:
         "stability": new and _stability(subtree.trials[0].ended.total[nodes], new.rows[nodes]),
         "importances": [(format_value(name), round(x, 6)) for name, x in shares.items() if x > 0],
     }
+
+
+def _rate_name(captions: Captions) -> str:
+    return captions.words.value_phrase(0).removeprefix("0% ")
 
 
 def _stability(old: Floats, new: Floats) -> str:
@@ -127,16 +134,16 @@ def _column(column: Column) -> Json:
 def _look(captions: Captions, characters: set[str]) -> Json:
     """The measures of the picture, so that the page's cards and layout are the same."""
     shaded = captions.palette.shaded
-    ordered = sorted(characters)
+    ordered, key = sorted(characters), legend_of(captions.cards)
     shades = {*palette.HUES}
     if shaded:
         shades = {palette.ramp_colour(captions.palette.ramp, at / 400) for at in range(401)}
-    shades |= {palette.class_colour(code) for code in range(min(len(captions.classes), 28))}
+    shades |= {palette.class_colour(code) for code in range(min(len(captions.schema.classes), 28))}
     return {
         "shaded": shaded,
-        "subject": legend.what_colours_show(captions),
-        "ramp": shaded and (captions.palette.ramp, *legend.ramp_ends(captions)),
-        "listedClasses": [] if shaded else legend.listed_classes(captions),
+        "subject": key.subject,
+        "ramp": shaded and (captions.palette.ramp, key.low, key.high),
+        "listedClasses": [] if shaded else key.listed,
         "inks": {
             "ink": palette.INK,
             "muted": palette.MUTED,
@@ -156,13 +163,13 @@ def _look(captions: Captions, characters: set[str]) -> Json:
         ],
         "unmeasured": [each for each in ordered if not measured(each)],
         "card": (
-            cards.PADDING,
+            painting.PADDING,
             cards.LISTED_CLASSES,
-            cards.BAR_HEIGHT,
-            cards.SWATCH,
-            cards.THINNEST_SEGMENT,
+            painting.BAR_HEIGHT,
+            painting.SWATCH,
+            painting.THINNEST_SEGMENT,
         ),
-        "byHand": BY_HAND,
+        "byHand": cards.BY_HAND,
         "maxBranches": MAX_BRANCHES,
         "gap": layout.GAP,
         "stub": layout.STUB,

@@ -10,7 +10,6 @@ from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.lettering import counted
 from gaintree.render.report.subtrees import Subtree, Trial
 from gaintree.support.arrays import Ints
-from gaintree.tree.answers import mean_text
 from gaintree.tree.formatting import format_amount, format_share, format_weight
 
 TOP = 0.2  # of the rows
@@ -28,13 +27,13 @@ def lead(captions: Captions, subtree: Subtree, n_segments: int) -> str:
     start = f"The tree sorts {_rows(training)} into {counted(n_segments, 'segment', 'segments')}"
     overall = float(values_of(tree, training.everyone)[0]) if _has_order(training) else math.nan
     if tree.regression:
-        mean = mean_text(captions.schema, tree, overall)
-        return f"{start}. Overall, the mean of {captions.target} is {mean}."
+        mean = captions.words.value(overall)
+        return f"{start}. Overall, the mean of {captions.words.name} is {mean}."
     if tree.decision.positive is None:
-        return f"{start}, to tell {counted(len(captions.classes), 'class', 'classes')} apart."
-    return (
-        f"{start}. Overall, {format_share(overall)} have {captions.target} = {captions.positive}."
-    )
+        classes = counted(len(captions.schema.classes), "class", "classes")
+        return f"{start}, to tell {classes} apart."
+    outcome = f"{captions.words.name} = {_positive(captions)}"
+    return f"{start}. Overall, {format_share(overall)} have {outcome}."
 
 
 def findings(captions: Captions, subtree: Subtree, n_moved: int) -> list[Finding]:
@@ -81,7 +80,7 @@ def _how_sure(captions: Captions, trials: list[Trial]) -> Finding:
         text = f"Always answering the commonest class gets {format_share(usual)} right."
     else:
         text = (
-            f"It ranks a row of class {captions.positive} above another row "
+            f"It ranks a row of class {_positive(captions)} above another row "
             f"{trial.ranked.auc:.0%} of the time; a guess does so half the time."
         )
     if len(trials) > 1:
@@ -99,7 +98,7 @@ def _top_fifth(captions: Captions, trial: Trial) -> Finding:
     hits, all_hits = float(taken @ ranked.hits), float(ranked.hits.sum())
     value, overall = hits / (TOP * trial.rows), all_hits / trial.rows
     if trial.tree.regression:
-        top, usual = (mean_text(captions.schema, trial.tree, each) for each in (value, overall))
+        top, usual = (captions.words.value(each) for each in (value, overall))
         text = (
             f"That is the mean of the fifth of the {trial.name} rows that it predicts highest, "
             f"against {usual} for them all."
@@ -112,13 +111,19 @@ def _top_fifth(captions: Captions, trial: Trial) -> Finding:
     heading = "If we act on the top fifth"
     if not all_hits:
         return Finding(
-            heading, "Not known", f"No {trial.name} row is of class {captions.positive}."
+            heading,
+            "Not known",
+            f"No {trial.name} row is of class {_positive(captions)}.",
         )
     text = (
-        f"of the {trial.name} rows of class {captions.positive}. In that fifth the rate is "
+        f"of the {trial.name} rows of class {_positive(captions)}. In that fifth the rate is "
         f"{format_share(value)}, {value / overall:.1f} times the overall rate."
     )
     return Finding(heading, f"We reach {format_share(min(hits / all_hits, 1.0))}", text)
+
+
+def _positive(captions: Captions) -> str:
+    return captions.words.answer_text(captions.tree.decision.positive or 0)
 
 
 def _has_order(trial: Trial) -> bool:

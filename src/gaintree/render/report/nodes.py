@@ -10,9 +10,9 @@ import numpy as np
 from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import figures_of, values_of
 from gaintree.render.pictures.captions import HOVER_LENGTH, Captions
-from gaintree.render.pictures.cards import label_lines
 from gaintree.render.pictures.lettering import clipped
 from gaintree.render.text.reasons import why_chosen
+from gaintree.render.view.labels import label_lines
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.tree.conditions import Condition, leftover, path_conditions
 from gaintree.tree.criterion import Criterion
@@ -55,7 +55,7 @@ def node_facts(captions: Captions, new: NewRows | None, stopping: Collection[int
     }
     if tree.regression:
         facts["mean"] = plain(figures.value)
-        facts["spread"] = plain(np.array(captions.spreads))
+        facts["spread"] = plain(tree.spread[tree.answering_node])
     else:
         listed = tree.probabilities.listed
         facts["counts"] = _pairs(tree.rows.starts, tree.rows.places, tree.rows.amounts)

@@ -58,7 +58,7 @@ def to_html(
     captions = Captions(schema, tree)
     sizes = subtrees_of(tree, subtrees, new)
     data = contents(captions, sizes)
-    subject = f"{captions.target} = {captions.positive}" if tree.shows_rate else captions.target
+    subject = captions.words.subject
     return document(
         "page",
         STYLES,
@@ -67,7 +67,7 @@ def to_html(
         whole=data["sizes"][-1],
         basis=_basis(sizes[-1]),
         tested=len(sizes[-1].trials) > 1,
-        weighting=captions.weighting,
+        weighting=captions.words.weighting,
         sharing=sharing_text(tree),
         blending=new and bool((new.rows[tree.splits.blank == BLEND] > 0).any()),
         has_cutoff=len(schema.classes) == 2 and tree.decision.positive is not None,

@@ -5,15 +5,7 @@ from functools import cache
 import numpy as np
 
 from gaintree.support.arrays import Flags
-from gaintree.tree.answers import (
-    answer_text,
-    decision_text,
-    evidence_text,
-    figures_text,
-    is_plain,
-    like_nodes,
-    mean_text,
-)
+from gaintree.tree.answers import decision_text, is_plain, like_nodes
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Schema
@@ -30,6 +22,7 @@ def to_text(
     A split that is not `unfolded` is shown as a leaf, with the number of leaves that it hides.
     With `numbered`, a textbook's tree has its nodes' numbers too.
     """
+    words = tree.target.wording(tree)
     by_hand = tree.reasons == Reason.BY_HAND
     plain = is_plain(tree) and not numbered and not by_hand.any()
     unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf
@@ -40,10 +33,10 @@ def to_text(
     @cache
     def outcome(node: int, is_open: bool) -> str:
         if is_open:
-            summary = "" if plain else _summary(schema, tree, node)
+            summary = "" if plain else words.split_summary(node)
             return summary and f"  ({summary})"
-        evidence = evidence_text(schema, tree, node, brief=node > 0)
-        return f" -> {answer_text(schema, tree, node)}  ({evidence})"
+        evidence = words.evidence(node, brief=node > 0)
+        return f" -> {words.answer(node)}  ({evidence})"
 
     lines, pending = [], [(0, -plain, "all rows")]
     while pending:
@@ -58,22 +51,9 @@ def to_text(
         if ending or node:
             number = "" if plain else f"[{numbers[node]}] "
             lines.append(f"{_margin(max(level, 0))}{number}{condition}{ending}")
-    return "\n\n".join(filter(None, ["\n".join(lines), decision_text(schema, tree)]))
+    return "\n\n".join(filter(None, ["\n".join(lines), decision_text(tree)]))
 
 
 def _margin(level: int) -> str:
     bars = level % LEVELS_INDENTED
     return (f"[+{level - bars}] " if level > bars else "") + "|   " * bars
-
-
-def _summary(schema: Schema, tree: Tree, node: int) -> str:
-    """Of a split. Only the root has its counts."""
-    figures = figures_text(schema, tree, node, True) if node else evidence_text(schema, tree, node)
-    if tree.regression and tree.weight[node]:
-        mean = f"mean {mean_text(schema, tree, tree.stats.mean[node])}"
-        return (
-            figures.replace("mean", mean)
-            if tree.weighted
-            else f"{mean}; {figures}".removesuffix("; ")
-        )
-    return figures if tree.rows.total[node] else "no rows"

@@ -32,7 +32,7 @@ def pruning_sheet(schema: Schema, final: Tree, pruning: PruningWorking) -> Itera
     yield textwrap.fill(heading, WIDTH)
     if pruning.prices:
         rows = [(_figure(price), f"{n:,}", _figure(loss)) for price, n, loss in pruning.prices]
-        loss = "squared error" if tree.regression else "errors"
+        loss = tree.target.loss_name
         table = aligned([("price", "leaves", f"cross-validated {loss}"), *rows])
         yield "\n".join(f"  {line}" for line in table)
     paths = {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from gaintree.tree.evidence import TIE, Reason
-from gaintree.tree.formatting import format_list, format_ordered, format_score, format_value
+from gaintree.tree.formatting import format_list, format_ordered, format_value
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
@@ -39,9 +39,7 @@ def _alone(schema: Schema, tree: Tree, node: int) -> str:
     """How the columns score by one split each, if that was worked out."""
     rivals, own = tree.rivals, int(tree.splits.column[node])
     listed = zip(rivals.column[node].tolist(), rivals.score[node].tolist(), strict=True)
-    scores = {
-        column: format_score(score, tree.regression) for column, score in listed if column >= 0
-    }
+    scores = {column: tree.target.format_score(score) for column, score in listed if column >= 0}
     if not scores:
         return ""
     best = next(iter(scores))
@@ -58,14 +56,14 @@ def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:
     if not len(columns) or columns[0] < 0:
         return ""
     own = f" On the rows that it was made for, its {'weighted ' * tree.weighted}gain is"
-    own += f" {format_score(gains[0], tree.regression)}"
+    own += f" {tree.target.format_score(gains[0])}"
     if len(columns) < 2 or columns[1] < 0:
         return f"{own}."
     column, cut = schema.columns[columns[1]], tree.rivals.threshold[node, 1]
     place = "" if math.isnan(cut) else f" at {format_ordered(column, cut)}"
     return (
         f"{own}; the split that scored best, on {format_value(column.name)}{place}, "
-        f"has {format_score(gains[1], tree.regression)}."
+        f"has {tree.target.format_score(gains[1])}."
     )
 
 
@@ -78,7 +76,7 @@ def _contest(schema: Schema, tree: Tree, node: int, tied: Sequence[int]) -> list
     scores = dict(zip(columns, rivals.score[node][filled].tolist(), strict=True))
     eligible = dict(zip(columns, rivals.eligible[node][filled].tolist(), strict=True))
     winner, *others = columns
-    tolerance = TIE * (float(tree.spread[node]) ** 2 if tree.regression else 1.0)
+    tolerance = TIE * tree.target.wording(tree).score_unit(node)
     behind = [c for c in others if eligible[c] and scores[c] < scores[winner] - tolerance]
     ahead = [c for c in others if eligible[c] and scores[c] > scores[winner] + WIDEST * tolerance]
     level = sorted({*tied, *(c for c in others if eligible[c])}.difference(behind, ahead))
@@ -88,7 +86,7 @@ def _contest(schema: Schema, tree: Tree, node: int, tied: Sequence[int]) -> list
         return format_value(schema.columns[column].name)
 
     def score(column: int) -> str:
-        return format_score(scores[column], tree.regression)
+        return tree.target.format_score(scores[column])
 
     best = f"the highest {measure}{' of the eligible columns' if passed_over else ''}"
     if ahead:

@@ -4,20 +4,10 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, ClassVar
 
-from gaintree.tree.answers import (
-    answer,
-    answer_text,
-    class_share,
-    decision_text,
-    is_plain,
-    like_nodes,
-    rate_text,
-    rows_text,
-    spread_text,
-    weighted_text,
-)
+from gaintree.targets.wording import Wording
+from gaintree.tree.answers import answer, decision_text, is_plain, like_nodes
 from gaintree.tree.conditions import joined, path_conditions
-from gaintree.tree.formatting import format_share, format_value
+from gaintree.tree.formatting import format_rows
 from gaintree.tree.records import Records
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
@@ -58,33 +48,23 @@ class Rules(Records[Rule]):
 
 def to_rules(schema: Schema, tree: Tree) -> Rules:
     like, plain = like_nodes(tree), is_plain(tree)
-    outcome, rules = cache(partial(_outcome, schema, tree)), []
+    outcome, rules = cache(partial(_outcome, schema, tree.target.wording(tree))), []
     for node, path in path_conditions(schema, tree):
         if tree.is_leaf[node]:
             number, (figures, words) = tree.numbers.item(node), outcome(like[node])
             premise = f"IF {joined(path.values(), ' AND ')} THEN" if path else "ALWAYS"
             text = f"{premise} {words}{'' if plain else f'; node {number}'})"
             rules.append(Rule(number, tuple(map(str, path.values())), **figures, text=text))
-    return Rules(tuple(rules), decision_text(schema, tree))
+    return Rules(tuple(rules), decision_text(tree))
 
 
-def _outcome(schema: Schema, tree: Tree, node: int) -> tuple[dict[str, Any], str]:
+def _outcome(schema: Schema, words: Wording, node: int) -> tuple[dict[str, Any], str]:
     """A leaf's fields, and its rule from THEN up to the last bracket."""
-    support = float(tree.rows.total[node])
-    share = support / float(tree.rows.total[0])
-    confidence = rate = spread = None
-    evidence = [f"support {rows_text(tree, support)}, {format_share(share)}"]
-    if support and tree.regression:
-        spread = float(tree.spread[node])
-        evidence.append(spread_text(schema, tree, node))
-    elif support:
-        confidence = class_share(tree.rows, node, int(tree.answers[node]))
-        evidence.append(f"{'weighted ' * tree.only_weights}confidence {format_share(confidence)}")
-        if tree.decision.positive is not None:
-            rate = class_share(tree.rows, node, tree.decision.positive)
-    evidence += [rate_text(schema, tree, node), weighted_text(schema, tree, node, brief=True)]
-    conclusion = f"{format_value(schema.target.name)} = {answer_text(schema, tree, node)}"
-    figures: dict[str, Any]
-    figures = {"prediction": answer(schema, tree, node), "support": support, "share": share}
-    figures |= {"confidence": confidence, "rate": rate, "spread": spread}
-    return figures, f"{conclusion}  ({'; '.join(filter(None, evidence))}"
+    support = words.rows[node]
+    own_fields, own_words = words.rule_figures(node)
+    fields: dict[str, Any] = dict.fromkeys(("confidence", "rate", "spread"))
+    fields |= own_fields
+    fields["prediction"] = answer(schema, words.tree, node)
+    fields |= {"support": support, "share": support / words.rows[0]}
+    evidence = filter(None, [f"support {format_rows(support)}, {words.share(node)}", *own_words])
+    return fields, f"{words.name} = {words.answer(node)}  ({'; '.join(evidence)}"

@@ -10,21 +10,18 @@ from gaintree.render.text.pruning_sheet import pruning_sheet
 from gaintree.render.text.reasons import why_chosen
 from gaintree.render.text.row_lists import WIDTH, listed, wrapped
 from gaintree.support.arrays import Floats, sums
-from gaintree.tree.answers import answer_text, counts_text, decision_text
+from gaintree.targets.wording import Wording
+from gaintree.tree.answers import decision_text
 from gaintree.tree.conditions import branch_conditions, joined, path_conditions
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
     aligned,
-    format_estimate,
-    format_member,
     format_rows,
-    format_score,
     format_value,
     format_weight,
 )
 from gaintree.tree.schema import Schema
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 from gaintree.tree.working import NodeWorking, ScoredSplit, Working
 
@@ -34,12 +31,13 @@ WEIGHTED = "Rows are real rows. The sums, and the figures under each class or me
 
 def to_worksheet(schema: Schema, tree: Tree, working: Working) -> str:
     """The nodes in the order in which the tree prints, and then how it was pruned."""
-    rules = [tree.method.rule, WEIGHTED * tree.weighted, decision_text(schema, tree)]
+    rules = [tree.method.rule, WEIGHTED * tree.weighted, decision_text(tree)]
     blocks = [textwrap.fill(" ".join(filter(None, rules)), WIDTH)]
+    words = tree.target.wording(tree)
     impurities = tree.method.criterion.impurity(tree.stats).tolist()
     for node, path in path_conditions(schema, tree):
         title = f"Node {tree.numbers[node]}: {joined(path.values()) or 'all rows'}"
-        lines = _NodeSheet(schema, tree, node, working.nodes[node], impurities[node]).lines()
+        lines = _NodeSheet(schema, words, node, working.nodes[node], impurities[node]).lines()
         blocks.append("\n".join([title, *(f"  {line}".rstrip() for line in lines)]))
     for pruning in working.prunings:
         blocks += pruning_sheet(schema, tree, pruning)
@@ -48,13 +46,14 @@ def to_worksheet(schema: Schema, tree: Tree, working: Working) -> str:
 
 class _NodeSheet:
     def __init__(
-        self, schema: Schema, tree: Tree, node: int, working: NodeWorking, before: float
+        self, schema: Schema, words: Wording, node: int, working: NodeWorking, before: float
     ) -> None:
         """`before` is the node's impurity."""
-        self.schema, self.tree, self.node = schema, tree, node
+        tree = words.tree
+        self.schema, self.tree, self.words, self.node = schema, tree, words, node
         self.working, self.before = working, before
         self.criterion, self.impurity = tree.method.criterion, tree.method.impurity
-        self.classes, self.counts = tree.stats.present(node)
+        self.counts = tree.stats.present(node)[1]
 
     def lines(self) -> Iterator[str]:
         schema, tree, node = self.schema, self.tree, self.node
@@ -63,14 +62,15 @@ class _NodeSheet:
             if rows != format_rows(n_listed):  # as rows are repeated by `counts`, or shared out
                 rows += f", from {n_listed:,} of the table's"
             yield from wrapped(f"{rows}: {listed(self.working.rows)}")
-            yield from self._summary()
+            yield from self.words.sheet_summary(node)
             yield self._own_impurity()
         for candidate in self.working.candidates:
             yield ""
             yield from aligned(self._table(candidate))
             yield from (f"  {line}" for line in self._arithmetic(candidate))
         if tree.is_leaf[node]:
-            yield f"Leaf: {answer_text(schema, tree, node)}{self._leaf_note()}"
+            reason = self.words.leaf_reason(node)
+            yield f"Leaf: {self.words.answer(node)}{reason and f' ({reason})'}"
         else:
             name = format_value(schema.columns[tree.splits.column[node]].name)
             yield ""
@@ -84,52 +84,9 @@ class _NodeSheet:
             return f"{weighted}errors as a leaf = {format_weight(errors)}"
         return weighted + self._equation(self.impurity, self.before, self._formula(self.counts))
 
-    def _summary(self) -> Iterator[str]:
-        schema, tree, node = self.schema, self.tree, self.node
-
-        def by_class(stats: NodeStats) -> str:
-            return ", ".join(
-                f"{format_member(schema.classes[code])}: {format_weight(amount)}"
-                for code, amount in zip(*stats.present(node), strict=True)
-            )
-
-        if tree.regression:
-            mean = format_estimate(float(tree.stats.mean[node]), float(tree.spread[0]) / 10)
-            yield f"{'weighted ' * tree.weighted}mean {mean}, {counts_text(schema, tree, node)}"
-            return
-        yield by_class(tree.rows)
-        if tree.weighted:
-            yield f"weighted {by_class(tree.stats)}"
-
-    def _leaf_note(self) -> str:
-        tree, node = self.tree, self.node
-        if tree.regression:
-            return ""
-        if not len(self.counts):
-            return " (no rows come here, so it answers as its parent does)"
-        if not tree.decision.likeliest:
-            return f" (by the {'costs' if tree.decision.costs else 'cut-off'})"
-        largest = self.classes[self.counts >= self.counts.max() * (1 - TIE)]
-        if tree.answers[node] != largest[0]:
-            return " (by its estimated probabilities, which also draw on other nodes)"
-        if len(self.counts) == 1:
-            return " (all its rows agree)"
-        if len(largest) > 1:
-            return " (classes tie, and the first in sorted order wins)"
-        return f" (the largest class{' by weight' * tree.weighted})"
-
     def _table(self, candidate: ScoredSplit) -> list[list[str]]:
         stats, weighted = candidate.stats, self.tree.weighted
-        if self.tree.regression:
-            spread = float(self.tree.spread[self.node])
-            heads = ["mean"]
-            cells = [[format_estimate(mean, spread)] for mean in stats.mean]
-        else:
-            heads = [format_value(self.schema.classes[code]) for code in self.classes]
-            cells = [
-                list(map(format_weight, stats[branch][self.classes]))
-                for branch in range(len(stats))
-            ]
+        heads, cells = self.words.sheet_columns(self.node, stats)
         conditions = branch_conditions(self.schema, candidate.split)
         name = format_value(conditions[0].column.name)
         table = [[name, "rows", *["weight"] * weighted, *heads, self.impurity]]
@@ -203,7 +160,7 @@ class _NodeSheet:
         return f"{name} = {self._number(value)}"
 
     def _number(self, value: float) -> str:
-        return format_score(value, self.tree.regression)
+        return self.tree.target.format_score(value)
 
 
 def _entropy(counts: Floats) -> tuple[str, float]:

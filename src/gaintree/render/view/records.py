@@ -4,16 +4,18 @@ As JSON, a `Record` is an object with camelCase keys, and a `Compact` is an arra
 order. Every field is always written. A number that is not finite becomes null.
 """
 
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
+from gaintree.render.view.cell_rules import CellRules, Grammar
 
-class Record(Struct, frozen=True, rename="camel", gc=False):
+
+class Record(Struct, rename="camel", gc=False):
     """Written as an object."""
 
 
-class Compact(Struct, frozen=True, array_like=True, gc=False):
+class Compact(Struct, array_like=True, gc=False):
     """Written as an array, since a large tree has very many."""
 
 
@@ -70,10 +72,10 @@ class Description(Record):
     figures: list[str]  # sentences: the rate or mean, how sure it is, and what new rows gave
     estimate_note: str  # why the estimate is not just the figure of the rows; or empty
     basis: str  # for the form, after `From node #3, `
-    cells: list[str]  # its row in its parent's table, under `View.branch_headings`
-    impurity: str  # called `View.impurity_name`
+    cells: list[str]  # its row in its parent's table, under `TreeView.branch_headings`
+    impurity: str  # called `TreeView.impurity_name`
     mix: list[tuple[int, float]]  # each class that it holds and its rows, in the bar's order
-    estimates: list[tuple[int, float]]  # by place in `View.outputs`; a blended row averages them
+    estimates: list[tuple[int, float]]  # by place in `outputs`; a blended row averages them
     floor: float  # the estimate of every output that is not listed
 
 
@@ -112,7 +114,7 @@ class Why(Record):
 class Split(Record):
     """How a node sends a row on. A branch is a child's place, or else STOP or BLEND."""
 
-    column: int  # a key of `View.columns`
+    column: int  # a key of `TreeView.columns`
     n_branches: int
     cuts: list[str]  # as text, since JSON has no infinity
     routes: list[tuple[int, int]]  # each category's code and its branch
@@ -126,7 +128,7 @@ class Split(Record):
 class Node(Record):
     """Nodes are in breadth-first order, so the counts of branches give the tree's shape."""
 
-    description: int  # a place in `View.descriptions`
+    description: int  # a place in `TreeView.descriptions`
     condition: str  # on the edge into it, in full; empty at the root
     label: list[str]  # the same, fitted to an edge
     term: Term | None  # None where the path lets every cell of the column through
@@ -188,7 +190,7 @@ class Size(Record):
     leaves: int
     splits: list[int]
     segments: list[int]
-    figures: dict[str, list[Any]]  # of each segment, by the headings of the saved CSV file
+    figures: dict[str, list[float | str | bool | None]]  # by the CSV file's headings
     columns: list[SegmentColumn]
     sorted_by: str  # at first, descending
     answer_heading: str  # of the column of answers; empty if they would repeat another column
@@ -228,7 +230,7 @@ class Field(Record):
     name: str
     kind: str
     labels: list[str]  # its categories
-    reading: dict[str, Any]  # how to read typed text as `predict` does
+    reading: CellRules  # how to read typed text as `predict` does
 
 
 class Legend(Record):
@@ -240,10 +242,35 @@ class Legend(Record):
     note: str
 
 
-class View(Record):
+class Spacing(Record):
+    """The measures by which boxes and edges are laid out."""
+
+    gap: float
+    stub: float
+    min_bend: float
+    max_bend: float
+    bend_slope: float
+    thinnest: float
+    thickest: float
+
+
+class Look(Record):
+    """What a page needs to size and colour its cards as the picture does."""
+
+    family: str
+    max_branches: int
+    spacing: Spacing
+    ems: dict[str, tuple[float, float]]  # each character's width, regular and bold
+    unmeasured: list[str]  # characters whose width is only a guess
+    paints: dict[str, tuple[str, str]]  # for each colour: the ink to write on it, and its edge's
+
+
+class TreeView(Record):
+    """All that is drawn of one tree."""
+
     nodes: list[Node]
     descriptions: list[Description]
-    sizes: list[Size]  # ascending; the last is the whole tree
+    sizes: list[Size]  # ascending, up to the whole tree; none outside a report
     columns: dict[int, Field]
     n_columns: int
     target: str
@@ -255,4 +282,22 @@ class View(Record):
     shows_arithmetic: bool  # whether a node opens with its scores unfolded
     legend: Legend
     command: list[str]  # words that export the page's model, before the sliders' options
-    look: dict[str, Any]  # the measures of the picture
+    look: Look
+
+
+class ReportView(Record):
+    """A report: a tree, and the words and charts around it."""
+
+    view: TreeView
+    grammar: Grammar
+    title: str
+    basis: str  # which rows the scores are from
+    tested: bool  # whether those are test rows
+    weighting: str
+    sharing: str  # why the figures of segments are not those of the leaves; or empty
+    charts_note: str
+    charts: list[tuple[str, str]]  # SVG, and a caption
+    facts: str
+    certificate: str
+    method: str
+    notices: list[str]

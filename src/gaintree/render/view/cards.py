@@ -1,0 +1,146 @@
+"""The lines of each node's card."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from gaintree.predict.counting import NodeCounts
+from gaintree.render.pictures.lettering import Font, counted
+from gaintree.render.pictures.palette import Palette, class_colour
+from gaintree.render.view.records import Card, Line
+from gaintree.support.arrays import Floats
+from gaintree.tree.evidence import Reason
+from gaintree.tree.formatting import format_rows, format_share, format_value, format_weight
+from gaintree.tree.schema import Schema
+from gaintree.tree.tree import Tree
+
+TITLE, STRONG, LABEL = Font(14, bold=True), Font(12, bold=True), Font(12)
+TITLE_WIDTH, TITLE_LINES = 156, 3
+NAME_WIDTH = 90  # of a class, beside a figure
+LISTED_CLASSES = 3  # a target with more has only a node's largest class listed
+BY_HAND = "split by hand"
+
+
+class OtherRows:
+    """Rows that the tree was not learned from, counted at every node that they reach."""
+
+    def __init__(self, tree: Tree, name: str, rows: Floats, labelled: NodeCounts | None) -> None:
+        self.name = name
+        self.rows: list[float] = rows.tolist()
+        values = tree.target.values(tree, labelled.rows) if labelled else rows * np.nan
+        self.values: list[float | None] = [x if x == x else None for x in values.tolist()]
+
+
+class Cards:
+    """Names give way to fit a card, by wrapping or shortening. Figures never do.
+
+    Without `fitted`, names are left whole, for a format that lays out its own boxes.
+    """
+
+    def __init__(
+        self, schema: Schema, tree: Tree, other: OtherRows | None = None, fitted: bool = True
+    ) -> None:
+        self.schema, self.tree, self.other = schema, tree, other
+        self.words = tree.target.wording(tree)
+        self.palette = Palette(tree, self.words.scale)
+        self.shorten = short_name if fitted else str
+        self._title = title_lines if fitted else lambda title: [title]
+
+    def leaf(self, node: int, answer: float | None = None) -> Card:
+        """The node as a leaf that gives this answer, by default its own."""
+        answer = self.tree.answers.item(node) if answer is None else answer
+        if not self.palette.shaded:
+            mix = self.mix(node)
+            agree = [code for code, _ in mix] == [answer]
+            lines = self._class_lines(node, [] if agree else mix)
+            return Card("band", self._title(self.words.answer_text(answer)), lines)
+        title, second = self.words.leaf_lines(node, answer, self.shorten)
+        positive = answer == self.tree.decision.positive
+        lines = [Line("strong" if positive else "plain", second), *self._row_lines(node)]
+        return Card("fill", [title], lines)
+
+    def split(self, node: int) -> Card:
+        """The node with its branches shown."""
+        if self.palette.shaded:
+            lines = [Line("pill", self.words.headline(node, self.shorten)), *self._row_lines(node)]
+        else:
+            lines = self._class_lines(node, self.mix(node))
+        if self.tree.reasons[node] == Reason.BY_HAND:
+            lines.append(Line("muted", BY_HAND))
+        return Card("none", self._title(self.column_name(node)), lines)
+
+    def folded(self, node: int) -> Card:
+        """The node in place of leaves that differ in their answers. It gives no answer itself."""
+        if not self.palette.shaded:
+            return self.split(node)
+        if not self.schema.classes:
+            return self.leaf(node)
+        return Card("fill", [self.words.headline(node, self.shorten)], self._row_lines(node))
+
+    def gathered(self, nodes: Sequence[int]) -> Card:
+        """One card for the smallest branches of a wide node."""
+        rows = self._size(sum(self.words.rows[node] for node in nodes))
+        return Card("none", [f"{len(nodes):,} more branches"], [Line("muted", rows)])
+
+    def column_name(self, node: int) -> str:
+        return format_value(self.schema.columns[self.tree.splits.column[node]].name)
+
+    def mix(self, node: int) -> list[tuple[int, float]]:
+        """Each class that a node holds, and its rows. The largest is first if there are many."""
+        if not self.schema.classes:
+            return []
+        codes, rows = (each.tolist() for each in self.tree.rows.present(node))
+        mix = list(zip(codes, rows, strict=True))
+        if len(self.schema.classes) > LISTED_CLASSES:
+            mix.sort(key=lambda pair: -pair[1])
+        return mix
+
+    @cached_property
+    def tints_edge(self) -> list[bool]:
+        """For each node, whether one class stands out enough to colour the edge into it."""
+        if self.palette.shaded:
+            return [False] * len(self.tree)
+        return (self.tree.is_leaf | (self.tree.probabilities.listed.largest > 0.5)).tolist()
+
+    def _class_lines(self, node: int, mix: list[tuple[int, float]]) -> list[Line]:
+        rows, *others = self._row_lines(node)
+        listed = mix[:1] if len(self.schema.classes) > LISTED_CLASSES else mix
+        counts = []
+        for code, count in listed:
+            name = self.shorten(self.words.answer_text(code))
+            counts.append(Line("count", name, format_weight(count), class_colour(code)))
+        return [rows, *([Line("bar")] if mix else []), *counts, *others]
+
+    def _row_lines(self, node: int) -> list[Line]:
+        texts = [self._size(self.words.rows[node]), *self._other_rows(node)]
+        return [Line("muted", text) for text in texts]
+
+    def _size(self, rows: float) -> str:
+        if not self.palette.shaded:
+            return format_rows(rows)
+        return f"{format_rows(rows)} · {format_share(rows / self.words.rows[0])}"
+
+    def _other_rows(self, node: int) -> list[str]:
+        if self.other is None:
+            return []
+        name, rows = self.other.name, format_rows(self.other.rows[node])
+        if (value := self.other.values[node]) is None:
+            return [f"{name} {rows}"]
+        if self.palette.shaded:
+            return [f"{name} {self.words.value(value)} · {rows}"]
+        return [f"{name} {self.words.value_phrase(value, self.shorten)}", f"of {rows}"]
+
+
+def hidden_line(leaves: int) -> Line:
+    return Line("muted", f"{counted(leaves, 'leaf', 'leaves')} hidden")
+
+
+@lru_cache(1024)
+def title_lines(title: str) -> list[str]:
+    return TITLE.wrapped(title, TITLE_WIDTH, TITLE_LINES)
+
+
+@lru_cache(1024)
+def short_name(name: str) -> str:
+    return LABEL.shortened(name, NAME_WIDTH)

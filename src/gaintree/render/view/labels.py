@@ -1,0 +1,42 @@
+"""The condition on an edge, fitted to a label."""
+
+from gaintree.render.view.cards import LABEL
+from gaintree.tree.conditions import Condition
+
+LABEL_WIDTH, LABEL_LINES = 150, 3
+
+
+def label_lines(condition: Condition) -> list[str]:
+    if not is_range(condition):
+        return fitted_list(condition, _label_text(condition), LABEL_WIDTH, LABEL_LINES)
+    # A threshold is never broken or shortened.
+    text = condition.label.replace("<=", "≤")
+    if LABEL.width(text) <= LABEL_WIDTH * 0.8:
+        return [text]
+    return text.replace(" and ", "\nand ").replace(" or ", "\nor ").split("\n")
+
+
+def is_range(condition: Condition) -> bool:
+    """Of numbers, or of levels whose names are short enough to be shown whole."""
+    bounds = condition.bounds
+    return condition.ranged or 0 < max(map(LABEL.width, bounds)) <= LABEL_WIDTH
+
+
+def is_cut_short(condition: Condition) -> bool:
+    lines = LABEL.wrapped(_label_text(condition), LABEL_WIDTH, LABEL_LINES + 1)
+    return not is_range(condition) and len(lines) > LABEL_LINES
+
+
+def fitted_list(condition: Condition, text: str, room: float, max_lines: int) -> list[str]:
+    """A label that is shortened still says how many values it has, and if it takes blanks."""
+    lines = LABEL.wrapped(text, room, max_lines + 1)
+    if len(lines) <= max_lines:
+        return lines
+    named = len(condition.excluded if condition.negated else condition.codes)
+    rest = f"{f'({named:,} values) ' * (named > 1)}{'or blank' * condition.saw_blank}".strip()
+    return [*LABEL.wrapped(text, room, max_lines - bool(rest)), *filter(None, [rest])]
+
+
+def _label_text(condition: Condition) -> str:
+    text = condition.label
+    return f"≠{text[2:]}" if condition.negated and text.startswith("!=") else text

@@ -1,0 +1,29 @@
+"""What the colours of a picture mean."""
+
+import numpy as np
+
+from gaintree.render.pictures.palette import RULE, class_colour
+from gaintree.render.view.cards import Cards
+from gaintree.render.view.records import Legend, Output
+from gaintree.tree.formatting import format_value
+
+MAX_CLASSES = 28  # there are no more colours than this
+
+
+def outputs_of(cards: Cards) -> list[Output]:
+    """What the model estimates: a probability for each class, or else one number."""
+    classes = enumerate(cards.schema.classes)
+    outputs = [Output(format_value(label), class_colour(code)) for code, label in classes]
+    return outputs or [Output(cards.words.name, RULE)]
+
+
+def legend_of(cards: Cards) -> Legend:
+    words = cards.words
+    if scale := words.scale:
+        ramp = list(cards.palette.ramp)
+        ends = scale.low_text, scale.high_text
+        return Legend(words.legend_title, ramp, *ends, [], words.legend_note)
+    largest = np.argsort(-cards.tree.rows[0], kind="stable")[:MAX_CLASSES]
+    unlisted = len(cards.schema.classes) - len(largest)
+    note = f"and {unlisted:,} more, which reuse these colours" if unlisted else ""
+    return Legend(words.legend_title, [], "", "", sorted(largest.tolist()), note)

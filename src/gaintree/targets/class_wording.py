@@ -1,0 +1,315 @@
+"""The words for a tree of classes."""
+
+import math
+from bisect import bisect_left
+from functools import cached_property
+
+import numpy as np
+
+from gaintree.targets.wording import NumberStyle, Performance, Scale, Shorten, Wording
+from gaintree.tree.answers import decision_text, reads_as_figure
+from gaintree.tree.evidence import TIE
+from gaintree.tree.formatting import format_member, format_share, format_value, format_weight
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+CLASSES_NAMED = 4  # in a line of counts; the smaller ones are added up
+CLASSES_AS_COLUMNS = 3
+TELLING_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of rates
+FIFTH = 0.2
+
+
+class ClassWording(Wording):
+    """A node shows the rate of the positive class, or else how many rows each class has."""
+
+    total_name = "that class"
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree)
+        self.positive = tree.decision.positive
+
+    def label(self, code: int) -> str:
+        return format_value(self.target.categories[code])
+
+    @cached_property
+    def outcome(self) -> str:
+        """`status = bad`."""
+        assert self.positive is not None
+        return f"{self.name} = {self.label(self.positive)}"
+
+    # The whole tree
+
+    @property
+    def subject(self) -> str:
+        return self.outcome if self.tree.shows_rate else self.name
+
+    @property
+    def legend_title(self) -> str:
+        return f"Rate of {self.outcome}" if self.tree.shows_rate else self.name
+
+    @property
+    def ranks(self) -> bool:
+        return self.positive is not None
+
+    @property
+    def value_heading(self) -> str:
+        return "rate" if self.ranks else "right"
+
+    @property
+    def number_style(self) -> tuple[NumberStyle, float]:
+        return "share", 0.0
+
+    @cached_property
+    def scale(self) -> Scale | None:
+        if not self.tree.shows_rate:
+            return None
+        rows, rates = self.tree.rows.total, np.nan_to_num(self.values)
+        highest = float(rates[rows >= TELLING_SHARE * rows[0]].max())
+        step = 10 if highest > 0.3 else 1
+        high = max(math.ceil(highest * 100 / step - 1e-9), 1) * step / 100
+        high_text = format_share(high) + (" or more" if rates.max() > high else "")
+        return Scale(rates, 0.0, high, "0%", high_text, warm=True)
+
+    @property
+    def weighting(self) -> str:
+        return "Answers use the weights. Row counts and rates do not." * self.tree.weighted
+
+    @property
+    def value_meaning(self) -> str:
+        if self.ranks:
+            return f"The rate is the share of a segment with {self.outcome}."
+        return "“Right” is the share of a segment that is of the class predicted."
+
+    # Values and answers
+
+    def value_phrase(self, value: float, shorten: Shorten = str) -> str:
+        if self.positive is None:
+            return f"{format_share(value)} right"
+        return self._share_of(value, self.positive, shorten)
+
+    def _share_of(self, share: float, code: int, shorten: Shorten = str) -> str:
+        """`10.7% bad`, or `10.7% with default = 1` where the label alone would read as a figure."""
+        label = shorten(self.label(code))
+        if reads_as_figure(self.target.categories[code]):
+            label = f"with {shorten(self.name)} = {label}"
+        return f"{format_share(share)} {label}"
+
+    def answer_text(self, answer: float) -> str:
+        return self.label(int(answer))
+
+    # A node in a line of text
+
+    def _leading_figures(self, node: int, brief: bool) -> list[str]:
+        return [self._rate(node, brief), self.weighted_note(node, brief=True)]
+
+    def _rate(self, node: int, brief: bool = False) -> str:
+        """Empty if the tree shows no rate, or the node has no rows."""
+        if self.positive is None or not self.tree.shows_rate or not self.rows[node]:
+            return ""
+        if brief and reads_as_figure(self.target.categories[self.positive]):
+            return f"rate {format_share(self.values[node])}"
+        return self.value_phrase(self.values[node])
+
+    def weighted_note(self, node: int, brief: bool = False) -> str:
+        """`weighted 68% bad`. If `brief`, it follows the rate, and does not name that class."""
+        tree = self.tree
+        if not tree.weighted or not tree.weight[node]:
+            return ""
+        code = self._shown_class(node)
+        share = _class_share(tree.stats, node, code)
+        text = format_share(share)
+        if self.rows[node] and text == format_share(_class_share(tree.rows, node, code)):
+            return ""
+        return f"weighted {text if brief and tree.shows_rate else self._share_of(share, code)}"
+
+    def _shown_class(self, node: int) -> int:
+        if self.positive is not None and self.tree.shows_rate:
+            return self.positive
+        return int(self.tree.answers[node])
+
+    def _counts(self, node: int) -> str:
+        codes, counts = (each.tolist() for each in self.tree.rows.present(node))
+        ranked = sorted(zip(codes, counts, strict=True), key=lambda pair: -pair[1])
+        named = ranked if len(ranked) <= CLASSES_NAMED + 1 else ranked[:CLASSES_NAMED]
+        parts = [self._count(code, count) for code, count in named]
+        if rest := [count for _, count in ranked[len(named) :]]:
+            parts.append(f"{len(rest):,} other classes: {format_weight(sum(rest))}")
+        return ", ".join(parts)
+
+    def _count(self, code: int, count: float) -> str:
+        return f"{format_member(self.target.categories[code])}: {format_weight(count)}"
+
+    def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:
+        if not self.rows[node]:
+            return {}, [self.weighted_note(node, brief=True)]
+        confidence = _class_share(self.tree.rows, node, int(self.tree.answers[node]))
+        fields = {"confidence": confidence}
+        if self.ranks:
+            fields["rate"] = self.values[node]
+        words = [f"confidence {format_share(confidence)}", *self._leading_figures(node, False)]
+        return fields, words
+
+    def conclusion(self, node: int, rows: str) -> str:
+        tree = self.tree
+        source, code = int(tree.answering_node[node]), int(tree.answers[node])
+        opening = f"So {self.name} is {self.answer(node)}"
+        codes, counts = tree.rows.present(source)
+        count = float(counts[codes == code].sum())
+        evidence = self.evidence(source)
+        if count < tree.rows.largest[source] * (1 - TIE):
+            chance = format_share(tree.probabilities[node][code])
+            return (
+                f"{opening}, with a {'weighted ' * tree.weighted}probability of {chance}, from "
+                f"the {rows} ({evidence}). {decision_text(tree)}"
+            ).rstrip()
+        if len(codes) == 1:
+            extra = "" if evidence == self.counts(source) else f" ({evidence})"
+            return f"{opening}, as in {'the' if count == 1 else 'all'} {rows}{extra}."
+        sentence = f"{opening}, as in {format_weight(count)} of the {rows} ({evidence})."
+        chances = tree.probabilities.listed.present(node)[1]
+        if tree.decision.likeliest and np.count_nonzero(chances == chances.max()) > 1:
+            sentence += " Classes tie, and the first in sorted order wins."
+        return sentence
+
+    # A node as a card
+
+    def headline(self, node: int, shorten: Shorten = str) -> str:
+        """`10.7% bad`, or `10.7% default` where the class is only a 1 or a yes."""
+        if not self.rows[node]:
+            return "no rate"
+        assert self.positive is not None
+        if self.label(self.positive).lower() in ("1", "true", "yes"):
+            return f"{format_share(self.values[node])} {shorten(self.name)}"
+        return self.value_phrase(self.values[node], shorten)
+
+    def leaf_lines(self, node: int, answer: float, shorten: Shorten = str) -> tuple[str, str]:
+        """The rate is the title, since many leaves may have one answer."""
+        return self.headline(node, shorten), f"predicts {shorten(self.answer_text(answer))}"
+
+    # A node in the report
+
+    def sentences(self, node: int, low: float, high: float) -> list[str]:
+        if not self.tree.shows_rate:
+            return []
+        return [
+            f"{format_share(self.values[node])} of them have {self.outcome} "
+            f"(95% interval {format_share(low)} to {format_share(high)})."
+        ]
+
+    def estimate_note(self, node: int) -> str:
+        code = self._shown_class(node)
+        share = format_share(_class_share(self.tree.rows, node, code))
+        chance = format_share(self._shown_chances[node])
+        if share == chance:
+            return ""
+        return (
+            f"The model gives {self.name} = {self.label(code)} a probability of {chance}, "
+            f"and not the {share} of these rows: it {self._why_estimated()}."
+        )
+
+    @cached_property
+    def _shown_chances(self) -> list[float]:
+        tree = self.tree
+        codes = self.positive if self.positive is not None and tree.shows_rate else tree.answers
+        return tree.probabilities.of_class(codes).tolist()
+
+    @property
+    def branch_headings(self) -> list[str]:
+        if self.tree.shows_rate:
+            return ["rate"]
+        if self.target.width <= CLASSES_AS_COLUMNS:
+            return [self.label(code) for code in range(self.target.width)]
+        return ["answer", "right"]
+
+    def branch_cells(self, node: int) -> list[str]:
+        if not self.tree.shows_rate and self.target.width <= CLASSES_AS_COLUMNS:
+            return [format_weight(count) for count in self.tree.rows[node].tolist()]
+        share = "–"
+        if self.rows[node]:
+            share = format_share(_class_share(self.tree.rows, node, self._shown_class(node)))
+        return [share] if self.tree.shows_rate else [self.answer(node), share]
+
+    # A node in the worksheet
+
+    def sheet_summary(self, node: int) -> list[str]:
+        def by_class(stats: NodeStats) -> str:
+            return ", ".join(map(self._count, *stats.present(node)))
+
+        lines = [by_class(self.tree.rows)]
+        if self.tree.weighted:
+            lines.append(f"weighted {by_class(self.tree.stats)}")
+        return lines
+
+    def sheet_columns(self, node: int, branches: NodeStats) -> tuple[list[str], list[list[str]]]:
+        codes = self.tree.stats.present(node)[0]
+        cells = [list(map(format_weight, branches[at][codes])) for at in range(len(branches))]
+        return [self.label(code) for code in codes], cells
+
+    def leaf_reason(self, node: int) -> str:
+        tree = self.tree
+        codes, counts = tree.stats.present(node)
+        if not len(counts):
+            return "no rows come here, so it answers as its parent does"
+        if not tree.decision.likeliest:
+            return f"by the {'costs' if tree.decision.costs else 'cut-off'}"
+        largest = codes[counts >= counts.max() * (1 - TIE)]
+        if tree.answers[node] != largest[0]:
+            return "by its estimated probabilities, which also draw on other nodes"
+        if len(counts) == 1:
+            return "all its rows agree"
+        if len(largest) > 1:
+            return "classes tie, and the first in sorted order wins"
+        return "the largest class by weight" if tree.weighted else "the largest class"
+
+    # The findings at the top of the report
+
+    def overall(self, training: Performance) -> str:
+        if self.ranks:
+            return f"Overall, {format_share(training.overall)} have {self.outcome}."
+        n_classes = self.target.width
+        return f"{self.name} has {n_classes:,} {'class' if n_classes == 1 else 'classes'}."
+
+    def _has_auc(self, performance: Performance) -> bool:
+        return self.ranks and not math.isnan(performance.auc)
+
+    def score(self, performance: Performance) -> str:
+        if self._has_auc(performance):
+            return f"AUC {performance.auc:.2f}"
+        right = performance.ended.of_class(self.tree.answers).sum()
+        return f"{format_share(float(right / performance.everyone.total[0]))} right"
+
+    def score_meaning(self, performance: Performance) -> str:
+        if self._has_auc(performance):
+            return (
+                f"Given one row with {self.outcome} and one without, it picks the right one "
+                f"{performance.auc:.0%} of the time. A guess gets 50%."
+            )
+        usual = float(performance.everyone.largest[0] / performance.everyone.total[0])
+        return f"Always answering the commonest class gets {format_share(usual)} right."
+
+    def top_fifth(self, performance: Performance) -> tuple[str, str, str]:
+        rows, rate = f"{performance.name} rows", min(performance.top_fifth, 1.0)
+        if not self.ranks:
+            text = f"That is in the fifth of the {rows} of which it is surest."
+            return "The surest fifth", self.value_phrase(rate), text
+        heading = "If we act on the top fifth"
+        if not performance.overall:
+            return heading, "Not known", f"None of the {rows} has {self.outcome}."
+        lift = rate / performance.overall
+        text = (
+            f"of the {rows} with {self.outcome}. In that fifth the rate is "
+            f"{format_share(rate)}, {lift:.1f} times the overall rate."
+        )
+        return heading, f"We reach {format_share(min(lift * FIFTH, 1.0))}", text
+
+    def highlight(self, node: int, value: float, shorten: Shorten = str) -> str:
+        code = int(self.tree.answers[node]) if self.positive is None else self.positive
+        return self._share_of(value, code, shorten)
+
+
+def _class_share(stats: NodeStats, node: int, code: int) -> float:
+    """One class's share of a node, which must not be empty."""
+    start, stop = stats.starts.item(node), stats.starts.item(node + 1)
+    at = bisect_left(stats.places.data, code, start, stop)
+    found = at < stop and stats.places.item(at) == code
+    return stats.amounts.item(at) / stats.total.item(node) if found else 0.0
