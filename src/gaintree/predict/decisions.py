@@ -18,7 +18,7 @@ from gaintree.tree.stats import NodeStats
 def decision_of(
     schema: Schema, rows: NodeStats, positive: Any = None, costs: Any = None, cutoff: Any = None
 ) -> Decision:
-    """The first node of `rows` has the table's rows, whose rarer class is the default positive."""
+    """The Decision that these options ask for. The first node of `rows` is the whole table."""
     given = {"positive": positive, "costs": costs, "cutoff": cutoff}
     named = [name for name, value in given.items() if value is not None]
     if not schema.classes:

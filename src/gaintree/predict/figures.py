@@ -55,12 +55,12 @@ def values_of(tree: Tree, rows: NodeStats) -> Floats:
 
 
 def ranked_nodes(tree: Tree, figures: NodeFigures, nodes: Ints) -> Ints:
-    """Highest rate or mean first, and those with no rows last. Of equals, the larger."""
+    """The nodes by falling rate or mean, then by falling size. Those with no rows are last."""
     return nodes[np.lexsort([tree.numbers[nodes], -figures.rows[nodes], -figures.value[nodes]])]
 
 
 def moved_shares(old_rows: Floats, new_rows: Floats) -> Flags:
-    """For segments that hold each row once: whether their share moved more than chance allows."""
+    """Whether each segment's share of the rows moved more than chance allows."""
     old, new = (
         Proportions(rows / rows.sum(), np.full(len(rows), rows.sum()))
         for rows in (old_rows, new_rows)

@@ -1,4 +1,4 @@
-"""The table that goes to a committee: a tree's leaves, ranked, with new rows beside the old."""
+"""The table of segments: a tree's leaves, ranked, with new rows beside the old."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import segment_figures, values_of
-from gaintree.predict.intervals import index_by_chance, stability_index
+from gaintree.predict.stability import index_by_chance, stability_index
 from gaintree.support.arrays import Array
 from gaintree.targets import Target
 from gaintree.tree.answers import answer, sharing_text
@@ -58,6 +58,8 @@ class Segment:
 
 @dataclass(frozen=True, repr=False)
 class Segments(Records[Segment]):
+    """A tree's segments, highest rate or mean first. It prints as a table."""
+
     ends_in_words: ClassVar[bool] = True
     target: Target
     headings: Mapping[str, str]  # the fields that have a meaning here, and what to call them
@@ -144,7 +146,7 @@ def unseen_text(unseen: Mapping[str, int]) -> str:
 
 
 def unknown_label_notices(schema: Schema, unknown: Counter[Value], any_known: bool) -> list[Notice]:
-    """For a table's labels that are not classes of the model. It is an error if all are such."""
+    """A warning of labels that are not classes of the model. It is an error if none is one."""
     if not unknown:
         return []
     labels = format_list([repr(label) for label, _ in unknown.most_common()])

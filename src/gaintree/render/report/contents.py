@@ -6,8 +6,8 @@ import numpy as np
 
 from gaintree.predict.figures import segment_figures
 from gaintree.predict.importance import importances
-from gaintree.predict.intervals import index_by_chance, stability_index
 from gaintree.predict.segments import stability_text
+from gaintree.predict.stability import index_by_chance, stability_index
 from gaintree.render.pictures import cards as painting
 from gaintree.render.pictures import layout, palette
 from gaintree.render.pictures.captions import Captions
