@@ -1,6 +1,5 @@
 """`learn`: from data to a model."""
 
-import math
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -134,7 +133,7 @@ def fit(
 
         from gaintree.sources.large.table import Resources
 
-        algorithm = chosen_algorithm(options, False, math.inf)
+        algorithm = chosen_algorithm(options)
         _refuse_unstreamed(found, algorithm, options, steps)
         resources = Resources(budget(options.memory_limit), workers, progress, cleanup)
         source = found.prepared(

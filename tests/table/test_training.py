@@ -6,10 +6,9 @@ import pandas as pd
 import pytest
 from training_tables import contents, decoded, table_of, typed
 
+import gaintree
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.learners.algorithms import chosen_algorithm
-from gaintree.options import TreeOptions
 from gaintree.table.target import typed_labels
 from gaintree.tree.schema import Kind
 
@@ -44,12 +43,12 @@ def test_a_few_whole_numbers_are_categories_only_for_id3(cells, algorithm, kind)
 
 
 def test_auto_is_id3_only_for_tiny_classification():
-    cases = [(False, 25), (False, 26), (True, 3)]
-    assert [chosen_algorithm(TreeOptions(), *case).name for case in cases] == [
-        "id3",
-        "compact",
-        "compact",
-    ]
+    def chosen(n_rows, task):
+        return gaintree.learn({"x": np.arange(n_rows) / 2}, np.arange(n_rows) % 2, task=task)
+
+    assert chosen(25, "classification").algorithm == "id3"
+    assert chosen(26, "classification").algorithm == "compact"
+    assert chosen(3, "regression").algorithm == "compact"
 
 
 def test_categories_are_sorted_plain_and_only_those_present():

@@ -28,7 +28,7 @@ class Algorithm:
     # The tree with no `max_leaves` and those with each, if it can share the work among them.
     learn_sizes: Callable[[Source, Job, Sequence[int]], tuple[Tree, list[Tree]]] | None = None
     best_first: bool = False  # `max_leaves` only picks among the splits of its whole tree
-    regression: bool = False
+    only_classifies: bool = True
     binned: bool = False  # it searches numbers over bins, and so can stream any number of values
     streams: bool = False
     prunes_streamed: bool = False
@@ -41,7 +41,7 @@ class Algorithm:
 
     @property
     def needs(self) -> Needs:
-        return Needs(self.name, not self.regression, math.inf if self.reads_codes else 0)
+        return Needs(self.name, self.only_classifies, math.inf if self.reads_codes else 0)
 
 
 ID3 = Algorithm(
@@ -68,7 +68,7 @@ CART = Algorithm(
     "cart",
     cart.recipe,
     cart.learn,
-    regression=True,
+    only_classifies=False,
     streams=True,
     criteria=tuple(cart.CRITERIA),
     monotone=True,
@@ -81,7 +81,7 @@ COMPACT = Algorithm(
     compact.recipe,
     compact.learn,
     compact.learn_sizes,
-    regression=True,
+    only_classifies=False,
     binned=True,
     streams=True,
     prunes_streamed=True,
@@ -93,21 +93,20 @@ OPTIMAL = Algorithm("optimal", cart.recipe, None)
 ALGORITHMS = {each.name: each for each in (ID3, C45, CART, COMPACT, OPTIMAL)}
 
 
-def chosen_algorithm(options: TreeOptions, regression: bool, n_rows: float) -> Algorithm:
-    if options.algorithm != AUTO:
-        return ALGORITHMS[options.algorithm]
-    return ID3 if not regression and n_rows <= _tiny(options) else COMPACT
+def chosen_algorithm(options: TreeOptions) -> Algorithm:
+    """The algorithm for any table but a tiny one of classes."""
+    return COMPACT if options.algorithm == AUTO else ALGORITHMS[options.algorithm]
 
 
 def algorithm_for(options: TreeOptions, table: Table) -> Algorithm:
-    """Copies that chance does not explain count once, as they are no more evidence than weights."""
-    n_rows, regression = table.n_rows, not table.schema.classes
-    in_doubt = (
-        options.algorithm == AUTO and not regression and TINY_TABLE < n_rows <= compact.FEW_ROWS
-    )
+    """The algorithm for this table. Copies that chance does not explain count as one row."""
+    if options.algorithm != AUTO or not table.schema.classes:
+        return chosen_algorithm(options)
+    n_rows = table.n_rows
+    in_doubt = TINY_TABLE < n_rows <= compact.FEW_ROWS
     if in_doubt and _may_be_tiny(table) and (copies := copy_sets(table)) is not None:
         n_rows -= count_copies(table, copies)
-    return chosen_algorithm(options, regression, n_rows)
+    return ID3 if n_rows <= _tiny(options) else COMPACT
 
 
 def _may_be_tiny(table: Table) -> bool:

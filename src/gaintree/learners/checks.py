@@ -91,7 +91,7 @@ def job_for(
     check_algorithm(algorithm, options)
     if options.criterion is not None and not schema.classes:
         raise GaintreeError(
-            "`criterion` is for classes, and regression always goes by variance. "
+            f"`criterion` is for classes, and this tree goes by {schema.target.criterion.words}. "
             "Leave it out, or set `task` to classification."
         )
     min_leaf = options.min_leaf

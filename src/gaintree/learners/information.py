@@ -143,7 +143,7 @@ def gains(
 
 def gains_of(data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions) -> Gains:
     check_options(options)
-    if not chosen_algorithm(options, False, 0).learn:
+    if not chosen_algorithm(options).learn:
         raise GaintreeError(
             f"The {options.algorithm} algorithm scores whole trees, not splits. Choose another."
         )
