@@ -80,7 +80,7 @@ class CrossValidation:
         roles = replace(roles, class_weight=None)
         self.whole = whole = training_table(frame, roles, needs_of(options), workers)
         schema = whole.schema
-        check_class_weight(self.class_weight, not schema.classes)
+        check_class_weight(self.class_weight, bool(schema.classes))
         if time and time.frame is frame and time.name == schema.target.name:
             raise GaintreeError(f"`time` names the target, {time.name!r}. Name another `target`.")
         self.plan = (

@@ -6,10 +6,6 @@ Numbers of rows are always as `counts` has them: a row that stands for three cou
 import re
 from dataclasses import dataclass
 
-from gaintree.errors import GaintreeError, suggestion
-
-TASKS = ("classification", "regression")
-
 FEW_CODES = 4  # see `Needs`
 FEW_DAYS = 50
 MANY_LABELS = 20
@@ -44,22 +40,8 @@ class Needs:
     # Up to so many rows with classes, a column of a few whole numbers holds categories.
     few_codes_up_to: float = 0
 
-    def codes_are_categories(self, regression: bool, rows: float) -> bool:
-        return not regression and rows <= self.few_codes_up_to
 
-
-def settled_task(task: str | None, needs: Needs) -> str | None:
-    """The task that the options and the algorithm demand, or None if the target is to decide."""
-    if task is not None and task not in TASKS:
-        raise GaintreeError(f"There is no task {task!r}. {suggestion(task, TASKS)}")
-    if not needs.only_classifies:
-        return task
-    if task == "regression":
-        raise GaintreeError(f"{needs.name} only classifies. For regression, use cart or compact.")
-    return "classification"
-
-
-def is_regression(whole: bool, distinct: int, rows: float) -> bool:
+def holds_amounts(whole: bool, distinct: int, rows: float) -> bool:
     """Whether a target of numbers holds amounts, and not the codes of classes."""
     return not whole or distinct > MANY_LABELS or (distinct > SOME_LABELS and distinct > rows / 2)
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gaintree.cells.frame import Frame
-from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
-from gaintree.table.decisions import Needs, settled_task
+from gaintree.table.decisions import Needs
 from gaintree.table.roles import Role, assign_roles
+from gaintree.table.target import TargetReader, chosen_reader
 from gaintree.table.weights import check_class_weight
 from gaintree.tree.schema import Kind, Value
 
@@ -32,22 +32,15 @@ class Plan:
     first: str  # the name of the table's first column
     kinds: Mapping[str, Kind]  # as the user named them
     levels: Mapping[str, Sequence[Value]]  # from `ordered`
-    task: str | None  # None if the target's cells are to decide
+    reader: TargetReader
     class_weight: str | Mapping[Any, float] | None
     needs: Needs
 
     @classmethod
     def of(cls, frame: Frame, options: TableOptions, needs: Needs) -> Self:
-        task = settled_task(options.task, needs)
         roles = assign_roles(frame, options)
-        if roles.kinds.get(roles.target.name) is Kind.CATEGORY:
-            if task == "regression":
-                raise GaintreeError(
-                    f"The target {roles.target.name!r} is named in `categorical`, but the task "
-                    "is regression."
-                )
-            task = "classification"
-        check_class_weight(options.class_weight, task == "regression")
+        reader = chosen_reader(options, roles, needs)
+        check_class_weight(options.class_weight, reader.takes_class_weight)
         given = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
         return cls(
             {part: role.name for part, role in given.items() if role},
@@ -57,7 +50,7 @@ class Plan:
             frame.names[0],
             roles.kinds,
             roles.levels,
-            task,
+            reader,
             options.class_weight,
             needs,
         )

@@ -13,7 +13,7 @@ from gaintree.limits import MAX_CLASSES
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
-from gaintree.table.target import classes_of, read_labels
+from gaintree.table.target import classes_of
 from gaintree.table.weights import read_weights, weights_of_classes, weights_of_classes_present
 from gaintree.tree.schema import Value
 
@@ -128,7 +128,7 @@ def spelled_values(cells: Categories) -> dict[str, Value]:
 
 
 def _labels(frame: Frame, plan: Plan) -> Cells:
-    return read_labels(frame, plan.target, plan.kinds.get(plan.target), plan.task)
+    return plan.reader.read(frame, plan.target, plan.kinds.get(plan.target))
 
 
 def _above_zero(labelled: Flags, factors: Sequence[Floats]) -> Flags:

@@ -1,8 +1,10 @@
-"""Types and encodes the target: classes, or numbers for regression."""
+"""Reads the target: a reader for each kind, and the one function that chooses among them."""
 
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,16 +20,16 @@ from gaintree.cells.conversion import (
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.matcher import reading
 from gaintree.cells.numerals import is_plain
-from gaintree.cells.reader import read_categories
-from gaintree.errors import Cure, GaintreeError, Notice
+from gaintree.cells.reader import cells_of_kind, read_categories
+from gaintree.errors import Cure, GaintreeError, Notice, suggestion
+from gaintree.options import TableOptions
 from gaintree.read.containers.python import column_frame
-from gaintree.support.arrays import Floats
+from gaintree.support.arrays import Array, Floats
 from gaintree.table import decisions
-from gaintree.table.columns import (
-    Encoded,
-    encode,
-)
+from gaintree.table.columns import Encoded, encode
 from gaintree.table.mistakes import refuse_numbers_as_text
+from gaintree.table.roles import Roles
+from gaintree.targets import Classes, Means
 from gaintree.tree.schema import Column, Kind
 
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
@@ -36,19 +38,121 @@ WILD = 25  # a value is wild if it lies this many usual ranges outside the usual
 FEWEST_FOR_OUTLIER = 10
 
 
+class TargetReader:
+    """Reads a target whose kind the options leave open. Each subclass reads one kind."""
+
+    takes_class_weight = True
+
+    def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
+        """The target's cells, in a whole table or in a batch. `kind` is as the user named it."""
+        return frame.read(name, kind)
+
+    def to_store(self, frame: Frame, name: str, cells: Cells) -> Cells:
+        """A batch's cells as its chunk keeps them. None of them is blank."""
+        return cells
+
+    def settled(
+        self, frame: Frame, name: str, cells: Cells, counts: Floats | None
+    ) -> "SettledReader":
+        """The reader for the kind that all the target's cells show."""
+        if _looks_continuous(cells, counts):
+            return MeanReader()
+        if isinstance(cells, Categories):
+            refuse_numbers_as_text(frame, name, cells, counts)
+        return ClassReader()
+
+
+class SettledReader(TargetReader, ABC):
+    """Reads a target of one kind."""
+
+    def settled(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Self:
+        return self
+
+    @abstractmethod
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        """The Target and each row's outcome. No cell may be blank."""
+
+    def check_distinct(self, name: str, count: Callable[[], int]) -> None:
+        """Refuses a target with too many distinct values. `count` may take a pass over the rows."""
+
+    def notices(
+        self, frame: Frame, name: str, outcomes: Array, counts: Floats | None
+    ) -> list[Notice]:
+        """The notices of what is odd about these outcomes."""
+        return []
+
+
+class ClassReader(SettledReader):
+    def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
+        """The labels. A file's `3.1` and `3.10` stay two of them."""
+        cells = frame.read(name, kind)
+        if kind is None and type(cells) is Numbers and not is_whole(cells):
+            typed = frame.read(name, Kind.CATEGORY)
+            if isinstance(typed, Categories) and _kept_as_text(typed):
+                return replace(typed, codes=np.where(blanks(cells), BLANK, typed.codes))
+        return cells
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        classes = classes_of(cells)
+        self.check_distinct(name, lambda: len(classes.values))
+        labels = tuple(classes.values)
+        target = Classes(name, Kind.CATEGORY, labels, classes.spellings, classes.notation)
+        return Encoded(target, classes.codes.astype(np.int32))
+
+    def check_distinct(self, name: str, count: Callable[[], int]) -> None:
+        if (n_classes := count()) > limits.MAX_CLASSES:
+            raise GaintreeError(
+                f"The target {name!r} has {n_classes:,} classes, and the limit is "
+                f"{limits.MAX_CLASSES:,}. Check that it is the right column; for numbers, use "
+                "regression with cart or compact."
+            )
+
+
+class MeanReader(SettledReader):
+    takes_class_weight = False
+
+    def to_store(self, frame: Frame, name: str, cells: Cells) -> Cells:
+        """The cells as numbers, even where the batch holds them as text."""
+        numbers = _encode_numbers(frame, name, cells, None)
+        return replace(
+            cells_of_kind(numbers.column.kind, numbers.values),
+            notation=numbers.column.notation,
+            strays=list(numbers.column.spellings),
+        )
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        numbers = _encode_numbers(frame, name, cells, counts)
+        return Encoded(Means.of(numbers.column), numbers.values)
+
+    def notices(
+        self, frame: Frame, name: str, outcomes: Array, counts: Floats | None
+    ) -> list[Notice]:
+        return _outlier_notice(frame, name, outcomes, counts)
+
+
+READERS: dict[str, TargetReader] = {Classes.task: ClassReader(), Means.task: MeanReader()}
+
+
+def chosen_reader(options: TableOptions, roles: Roles, needs: decisions.Needs) -> TargetReader:
+    """The reader for the kind of target that the options and the algorithm ask for."""
+    task, name = options.task, roles.target.name
+    if task is not None and task not in list(READERS):
+        raise GaintreeError(f"There is no task {task!r}. {suggestion(task, READERS)}")
+    named_as_classes = roles.kinds.get(name) is Kind.CATEGORY
+    if not needs.only_classifies and not named_as_classes:
+        return READERS[task] if task else TargetReader()
+    if task in (None, Classes.task):
+        return ClassReader()
+    if needs.only_classifies:
+        raise GaintreeError(f"{needs.name} only classifies. For regression, use cart or compact.")
+    raise GaintreeError(
+        f"The target {name!r} is named in `categorical`, but the task is regression."
+    )
+
+
 def typed_labels(labels: Any) -> Categories:
     """A sequence of labels as sorted classes and a code for each, which is -1 for a blank."""
     return classes_of(column_frame(labels, "labels", "The labels").read("labels"))
-
-
-def read_labels(frame: Frame, name: str, kind: Kind | None, task: str | None) -> Cells:
-    """The target's cells. For classification, a file's `3.1` and `3.10` stay two labels."""
-    cells = frame.read(name, kind)
-    if task == "classification" and kind is None and type(cells) is Numbers and not is_whole(cells):
-        typed = frame.read(name, Kind.CATEGORY)
-        if isinstance(typed, Categories) and _kept_as_text(typed):
-            return replace(typed, codes=np.where(blanks(cells), BLANK, typed.codes))
-    return cells
 
 
 def _kept_as_text(typed: Categories) -> bool:
@@ -66,30 +170,7 @@ def classes_of(cells: Cells) -> Categories:
     return classes
 
 
-def encode_target(
-    frame: Frame, name: str, cells: Cells, task: str | None, counts: Floats | None
-) -> Encoded:
-    """The target's column and its codes or numbers. No cell may be blank."""
-    if task == "regression" or (task is None and looks_continuous(cells, counts)):
-        return _encode_numbers(frame, name, cells, counts)
-    classes = classes_of(cells)
-    if task is None and isinstance(cells, Categories):
-        refuse_numbers_as_text(frame, name, classes, counts)
-    check_classes(name, len(classes.values))
-    column = Column(name, Kind.CATEGORY, tuple(classes.values), classes.spellings, classes.notation)
-    return Encoded(column, classes.codes.astype(np.int32))
-
-
-def check_classes(name: str, count: int) -> None:
-    if count > limits.MAX_CLASSES:
-        raise GaintreeError(
-            f"The target {name!r} has {count:,} classes, and the limit is "
-            f"{limits.MAX_CLASSES:,}. Check that it is the right column; for numbers, use "
-            "regression with cart or compact."
-        )
-
-
-def looks_continuous(cells: Cells, counts: Floats | None) -> bool:
+def _looks_continuous(cells: Cells, counts: Floats | None) -> bool:
     """Whether a target is taken for amounts, and not classes, when no task is given."""
     if not isinstance(cells, Numbers):
         return False
@@ -98,10 +179,11 @@ def looks_continuous(cells: Cells, counts: Floats | None) -> bool:
     rows = len(cells.values) if counts is None else counts.sum()
     whole = is_whole(cells)
     distinct = count_distinct(cells, decisions.MANY_LABELS) if whole else 0
-    return decisions.is_regression(whole, distinct, rows)
+    return decisions.holds_amounts(whole, distinct, rows)
 
 
 def _encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+    """The target as finite numbers. Text that spells none is an error."""
     if isinstance(cells, Dates):
         raise GaintreeError(
             f"Regression needs numbers, but the target {name!r} holds dates. "
@@ -128,8 +210,8 @@ def _encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None
     return encoded
 
 
-def outlier_notice(frame: Frame, name: str, values: Floats, counts: Floats | None) -> list[Notice]:
-    """Names the farthest row of a regression target, if it is wildly far from the others."""
+def _outlier_notice(frame: Frame, name: str, values: Floats, counts: Floats | None) -> list[Notice]:
+    """A notice that names the farthest row, if it is wildly far from the others."""
     rows = len(values) if counts is None else counts.sum()
     if rows < FEWEST_FOR_OUTLIER:
         return []

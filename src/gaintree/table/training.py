@@ -18,7 +18,7 @@ from gaintree.table.mistakes import all_rows
 from gaintree.table.plan import COUNTS, WEIGHTS, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
-from gaintree.table.target import classes_of, encode_target, outlier_notice
+from gaintree.table.target import classes_of
 from gaintree.table.typist import Typist, typed
 from gaintree.tree.schema import Column
 
@@ -60,16 +60,13 @@ class _MemoryTypist(Typist):
         self.values: dict[str, Array] = {}
         self._n_told = 0
 
-    def target(self) -> Column:
-        plan, kept = self.plan, self.kept
-        encoded = encode_target(kept.target_frame, plan.target, kept.labels, plan.task, self.counts)
-        if plan.target not in kept.frame.names:  # the labels were given apart from the table
-            kept.frame.notices += kept.target_frame.notices
-        return self._column(encoded)
-
-    def outlier_notice(self) -> Sequence[str]:
-        name = self.plan.target
-        return outlier_notice(self.kept.target_frame, name, self.values[name], self.counts)
+    def target(self) -> tuple[Column, Sequence[str]]:
+        kept, frame, name = self.kept, self.kept.target_frame, self.plan.target
+        reader = self.plan.reader.settled(frame, name, kept.labels, self.counts)
+        encoded = reader.encode(frame, name, kept.labels, self.counts)
+        if name not in kept.frame.names:  # the labels were given apart from the table
+            kept.frame.notices += frame.notices
+        return self._column(encoded), reader.notices(frame, name, encoded.values, self.counts)
 
     def features(self, typing: Typing) -> dict[str, Column | Identifier]:
         frame, names = self.kept.frame, self.plan.features

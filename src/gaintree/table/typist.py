@@ -9,7 +9,7 @@ from gaintree.table.columns import Identifier, Typing
 from gaintree.table.plan import Plan
 from gaintree.table.rows import RowTally
 from gaintree.table.weights import check_class_weight
-from gaintree.targets import target_of
+from gaintree.targets import Target
 from gaintree.tree.schema import Column, Kind, Schema
 
 
@@ -19,11 +19,8 @@ class Typist(ABC):
     n_rows: float  # as `counts` has them
 
     @abstractmethod
-    def target(self) -> Column: ...
-
-    @abstractmethod
-    def outlier_notice(self) -> Sequence[str]:
-        """The notice of a wild value in a target of numbers, if there is one."""
+    def target(self) -> tuple[Column, Sequence[str]]:
+        """The Target, and the notices of what is odd about its outcomes."""
 
     @abstractmethod
     def features(self, typing: Typing) -> dict[str, Column | Identifier]:
@@ -47,12 +44,13 @@ class Typed:
 
 def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
     """The schema and the notices of a table, whose tally has already passed its `check`."""
-    target = target_of(typist.target())
-    check_class_weight(plan.class_weight, target.numeric)
-    outliers = typist.outlier_notice() if target.numeric else []
+    target, oddities = typist.target()
+    assert isinstance(target, Target)
+    has_classes = bool(target.categories)
+    check_class_weight(plan.class_weight, has_classes)
     notices = typist.new_notices()
 
-    coded = plan.needs.codes_are_categories(target.numeric, typist.n_rows)
+    coded = has_classes and typist.n_rows <= plan.needs.few_codes_up_to
     features = typist.features(Typing(plan.kinds, plan.levels, plan.first, coded))
     columns = [each for each in features.values() if isinstance(each, Column)]
     identifiers = {name: each for name, each in features.items() if isinstance(each, Identifier)}
@@ -61,7 +59,7 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
 
     notices += sorted(typist.new_notices())  # since threads add them in any order
     notices += [_identifier_notice(name, each.kind) for name, each in identifiers.items()]
-    notices += [*outliers, *tally.left_out(plan)]
+    notices += [*oddities, *tally.left_out(plan)]
     schema = Schema(tuple(columns), target, plan.inputs)
     return Typed(schema, tuple(dict.fromkeys(notices)), tuple(identifiers))
 

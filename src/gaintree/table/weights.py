@@ -86,7 +86,8 @@ def weights_of_classes_present(class_weight: Mapping[Any, Any], labels: Categori
     return weights_of_classes({label: class_weight[label] for label in present}, labels)
 
 
-def check_class_weight(class_weight: Any, regression: bool) -> None:
+def check_class_weight(class_weight: Any, has_classes: bool) -> None:
+    """Refuses a `class_weight` of the wrong form, or one for a target without classes."""
     if class_weight is None:
         return
     balanced = isinstance(class_weight, str) and class_weight == "balanced"
@@ -94,7 +95,7 @@ def check_class_weight(class_weight: Any, regression: bool) -> None:
         raise GaintreeError(
             f'`class_weight` is "balanced" or a dict of class to weight, not {class_weight!r}.'
         )
-    if regression:
+    if not has_classes:
         raise GaintreeError(
             "`class_weight` needs classes, and this is regression. "
             "Use `weights`, or set `task` to classification."

@@ -21,7 +21,6 @@ from gaintree.table.chunked.survey import Summary, Survey
 from gaintree.table.columns import Identifier, Typing, check_categories, encode, encode_column
 from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
-from gaintree.table.target import check_classes, encode_target, looks_continuous, outlier_notice
 from gaintree.table.typist import Typist
 from gaintree.table.weights import check_total_count
 from gaintree.tree.schema import Column, Kind
@@ -62,23 +61,16 @@ class SurveyTypist(Typist):
         notices, self.notices = self.notices, []
         return notices
 
-    def target(self) -> Column:
-        name, task = self.plan.target, self.plan.task
+    def target(self) -> tuple[Column, Sequence[str]]:
+        name, summary = self.plan.target, self.survey.columns[TARGET]
         self.notices += self.survey.reading.notices.get(name, [])
         frame, cells, counts = self._frame(TARGET)
-        continuous = task == "regression" or (task is None and looks_continuous(cells, counts))
-        if not continuous and not self.survey.columns[TARGET].complete:
-            if task is None and isinstance(cells, Categories):
-                refuse_numbers_as_text(frame, name, cells, counts)
-            check_classes(name, self._count_distinct(TARGET))
-        return encode_target(frame, name, cells, task, counts).column
-
-    def outlier_notice(self) -> Sequence[str]:
-        frame, cells, counts = self._frame(TARGET)
-        summary = self.survey.columns[TARGET]
-        values = encode_target(frame, frame.names[0], cells, "regression", counts).values
+        reader = self.plan.reader.settled(frame, name, cells, counts)
+        if not summary.complete:
+            reader.check_distinct(name, partial(self._count_distinct, TARGET))
+        encoded = reader.encode(frame, name, cells, counts)
         rows = counts if summary.complete or summary.categories else summary.estimated_rows
-        return outlier_notice(frame, frame.names[0], values, rows)
+        return encoded.column, reader.notices(frame, name, encoded.values, rows)
 
     def features(self, typing: Typing) -> dict[str, Column | Identifier]:
         return {name: self._feature(name, typing) for name in self.plan.features}

@@ -7,7 +7,6 @@ import numpy as np
 
 from gaintree.cells.conversion import present, recoded
 from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
-from gaintree.cells.reader import cells_of_kind
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.view import FrameView
@@ -17,7 +16,6 @@ from gaintree.table.levels import in_levels
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
 from gaintree.table.roles import is_name
 from gaintree.table.rows import RowTally, kept_rows
-from gaintree.table.target import encode_target
 from gaintree.tree.schema import Kind
 
 
@@ -55,13 +53,8 @@ def read_chunk(plan: Plan, frame: Frame) -> Chunk:
     batch = _Batch(frame)
     kept = kept_rows(batch, plan)
     labels = kept.labels
-    if plan.task == "regression" and kept.tally.kept:
-        numbers = encode_target(kept.frame, plan.target, labels, plan.task, None)
-        labels = replace(
-            cells_of_kind(numbers.column.kind, numbers.values),
-            notation=numbers.column.notation,
-            strays=list(numbers.column.spellings),
-        )
+    if kept.tally.kept:
+        labels = plan.reader.to_store(kept.frame, plan.target, labels)
     chunk: Chunk = {part: kept.amounts.get(part) for part in AMOUNTS}
     chunk[TARGET] = _shrunk(labels)
     for at, name in enumerate(plan.features):
