@@ -16,7 +16,6 @@ from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.predict.counting import count_table
 from gaintree.sources.memory import MemorySource
 from gaintree.support.workers import Workers
-from gaintree.tree.criterion import squared_loss
 
 cases = pytest.mark.parametrize(
     ("seed", "n_classes"), [(s, n) for s in range(4) for n in (0, 2, 3)]
@@ -69,7 +68,7 @@ def test_the_loss_only_falls_and_is_that_of_the_tree_that_comes_out(seed, n_clas
     assert arena.loss(root) <= greedy * (1 + 1e-9) and arena.n_leaves(root) == 7
     tree = unloaded(arena, root, own.rows, own.sample.table, own.grown, own.recipe.place)
     tree = tree.recounted(*count_table(tree, own.source.table))
-    loss = squared_loss(tree.stats)
+    loss = tree.target.deviance(tree.stats)
     assert loss[tree.is_leaf].sum() / loss[0] == pytest.approx(arena.loss(root) / whole)
     again = loaded(tree, own.rows, arena, len(own.rows))
     assert arena.loss(again) == pytest.approx(arena.loss(root))

@@ -29,7 +29,7 @@ def typed(cell):
 def assert_form_agrees(page, model, rows):
     texts = [{name: typed(cell) for name, cell in row.items()} for row in rows]
     for row, (answer, chances) in zip(rows, page.evaluate(TYPE_ROWS, texts), strict=True):
-        if model.schema.regression:
+        if not model.classes:
             assert float(answer) == model.predict_one(row), row
             continue
         assert answer == format_value(model.predict_one(row)), row

@@ -42,7 +42,7 @@ def commanded(page, model, folder, slider="size"):
 
 def scores(model, frame):
     actual = frame.iloc[:, -1]
-    if model.schema.regression:
+    if not model.classes:
         return f"R² {metrics.r2_score(actual, model.predict(frame)):z.2f}"
     if model.positive is None:
         return f"{format_share(metrics.accuracy_score(actual, model.predict(frame)))} right"

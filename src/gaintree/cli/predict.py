@@ -65,8 +65,8 @@ def predict(
     if suffix in OTHER_FORMATS:
         raise GaintreeError(f"Name a .csv, .tsv or .parquet for the predictions, not a {suffix}.")
     loaded = load(model)
-    if proba and not loaded.classes:
-        raise GaintreeError("A regression tree has no class probabilities. Leave out --proba.")
+    if proba:
+        loaded.schema.target.require_classes("Leave out --proba.")
     table = open_table(data, files, names(columns) or None, threads=threads, schema=loaded.schema)
     outputs: dict[Answer, list[str]] = {"prediction": ["prediction"]}
     if proba:

@@ -12,7 +12,8 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits evenly spread
 
 def distinct_rows(table: Table) -> Table:
     """Each distinct row once, in sorted order, with its repeats in `counts` and `weights`."""
-    return merged(table, row_numbers(map(ascending_codes, [table.target, *table.columns[::-1]])))
+    columns = [*table.outcome_columns, *table.columns[::-1]]
+    return merged(table, row_numbers(map(ascending_codes, columns)))
 
 
 def fingerprints(table: Table) -> Array:

@@ -25,7 +25,7 @@ def copy_sets(table: Table) -> Ints | None:
     A row that `counts` repeats is judged as repeated rows would be.
     """
     prints = np.zeros(len(table), np.uint64)
-    for index in range(len(table.columns) + 1):
+    for index in range(len(table.columns) + len(table.outcome_columns)):
         prints += _cell_prints(table, index)
     if table.counts is None and np.diff(np.sort(prints)).all():
         return None
@@ -61,12 +61,12 @@ def count_copies(table: Table, sets: Ints) -> int:
 
 
 def _cell_prints(table: Table, index: int) -> Array:
-    """A hash of each cell of one column. The target is the last column.
+    """A hash of each cell of one column. The target's columns come last.
 
     A row's hash is the sum of its cells' hashes, so that one cell can be taken out again.
     """
-    if index == len(table.columns):
-        bits = (table.target + 0.0).view(np.uint64)
+    if index >= len(table.columns):
+        bits = (table.outcome_columns[index - len(table.columns)] + 0.0).view(np.uint64)
     else:
         bits = cell_bits(table.schema.columns[index], table.columns[index])
     return scrambled(bits ^ scrambled(np.full(1, index + 1, np.uint64)))
@@ -93,7 +93,7 @@ def _near_misses_explain(distinct: Table, prints: Array, sizes: Floats, rare: Fl
     variants, while copying leaves a row's neighbours as common as it is, or absent.
     """
     enough, ringed = (sizes * (sizes - 1))[rare].sum() / EXCESS, 0.0
-    for index, cells in enumerate([*distinct.columns, distinct.target]):
+    for index, cells in enumerate([*distinct.columns, *distinct.outcome_columns]):
         others = prints - _cell_prints(distinct, index)
         if np.diff(np.sort(others)).all():
             continue

@@ -23,7 +23,8 @@ def held_out_counts(
         shuffle: A key for each row, in place of its fingerprint.
     """
     counts = np.ones(len(table), int) if table.counts is None else table.counts.astype(np.int64)
-    keys = [fingerprints(table) if shuffle is None else shuffle, table.target]
+    luck = fingerprints(table) if shuffle is None else shuffle
+    keys = [luck, *reversed(table.outcome_columns)]
     if shuffle is None and table.weights is not None:
         keys.insert(0, (table.weights / counts).astype(np.float32))
     bound = np.empty(0, int) if together is None else np.flatnonzero(together >= 0)
@@ -34,7 +35,7 @@ def held_out_counts(
     before[order] = offsets(cards[order])[:-1]
     n_cards = int(cards.sum())
     if together is not None and len(bound):
-        places = _places_of_sets(table, bound, together[bound], keys[-2][bound], counts[bound])
+        places = _places_of_sets(table, bound, together[bound], luck[bound], counts)
         before[bound], cards[bound] = n_cards + places, 1
         n_cards += int(places.max()) + 1
     rows_a_card = counts // cards
@@ -66,19 +67,11 @@ def with_counts(table: Table, counts: Array) -> Table:
 def _places_of_sets(table: Table, rows: Ints, names: Ints, keys: Array, counts: Ints) -> Ints:
     """For each row, the place of its set in the order of dealing.
 
-    Sets are sorted by their mean or their rarest class, and then by their size.
+    Sets are sorted by their target, and then by their size. `counts` are the whole table's.
     """
     sets = np.unique(names, return_inverse=True)[1]
-    n_sets, target = int(sets.max()) + 1, table.target[rows]
-    sizes_of_rows = counts.astype(np.float64)
-    sizes = sums(sets, sizes_of_rows, n_sets)
-    if not table.schema.classes:
-        order = np.argsort(target)  # so that the sums do not depend on the order of the rows
-        strata: Array = sums(sets[order], (target * sizes_of_rows)[order], n_sets) / sizes
-    else:
-        rarity = np.argsort(np.argsort(-sums(table.target, table.counts, 0), kind="stable"))
-        strata = np.zeros(n_sets, np.int64)
-        np.maximum.at(strata, sets, rarity[target])
-    shuffled = np.zeros(n_sets, np.uint64)
-    np.add.at(shuffled, sets, scrambled(keys.astype(np.uint64)) * counts.astype(np.uint64))
+    strata = table.schema.target.strata(table.target, counts.astype(np.float64), rows, sets)
+    sizes = sums(sets, counts[rows].astype(np.float64), 0)
+    shuffled = np.zeros(len(sizes), np.uint64)
+    np.add.at(shuffled, sets, scrambled(keys.astype(np.uint64)) * counts[rows].astype(np.uint64))
     return np.argsort(np.lexsort([shuffled, sizes, strata]))[sets]

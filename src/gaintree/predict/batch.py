@@ -15,9 +15,9 @@ from gaintree.predict.drift import CellTally, drift_notices, sample_of, tallied
 from gaintree.predict.matching import match
 from gaintree.predict.router import Parts, Router, first_shared
 from gaintree.predict.rows_kernel import Rows
-from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.support.workers import Workers
-from gaintree.tree.estimates import DENSE_CELLS, with_exact_ties
+from gaintree.tree.estimates import DENSE_CELLS
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
@@ -41,17 +41,6 @@ class Predictor:
     def __reduce__(self) -> tuple[Any, ...]:
         """For Spark's executors. The kernel's state is made again there."""
         return Predictor, (self.schema, replace(self.tree))
-
-    @cached_property
-    def labels(self) -> Array:
-        """The classes, in an array whose items are of the type that was given."""
-        classes = self.schema.classes
-        types = set(map(type, classes))
-        if types in ({int}, {float}, {bool}):
-            labels = np.array(classes)
-            if type(labels[:1].tolist()[0]) in types:
-                return labels
-        return np.array(classes, object)
 
     def answer(self, frame: Frame, outputs: Sequence[Output], threads: int | None) -> Answered:
         """Walks each row once, however many outputs there are."""
@@ -79,7 +68,7 @@ class Predictor:
 
     @cached_property
     def _predictions(self) -> Array:
-        return self.labels[self.tree.answers] if self.schema.classes else self.tree.answers
+        return self.schema.target.predictions(self.tree.answers)
 
     @cached_property
     def _dense_probabilities(self) -> Floats | None:
@@ -88,8 +77,7 @@ class Predictor:
 
     def _empty(self, output: Output, n_rows: int) -> Array:
         if output == "probability":
-            if not self.schema.classes:
-                raise GaintreeError("A regression tree has no class probabilities. Use `predict`.")
+            self.schema.target.require_classes("Use `predict`.")
             return np.empty((n_rows, self.tree.stats.width))
         return np.empty(n_rows, np.int64 if output == "node" else self._predictions.dtype)
 
@@ -118,17 +106,12 @@ class Predictor:
                     self._blend(arrays, parts)
 
     def _blend(self, arrays: dict[Output, Array], parts: Parts) -> None:
-        tree = self.tree
         starts = np.append(True, parts.rows[1:] != parts.rows[:-1])
         rows, owners = parts.rows[starts], np.cumsum(starts) - 1
-        if not self.schema.classes:
-            arrays["prediction"][rows] = sums(owners, parts.shares * tree.answers[parts.nodes], 0)
-            return
-        mixed = with_exact_ties(tree.probabilities.mixed(owners, parts.nodes, parts.shares))
-        if "probability" in arrays:
-            arrays["probability"][rows] = mixed
-        if "prediction" in arrays:
-            arrays["prediction"][rows] = self.labels[tree.decision.choose(mixed)]
+        blends = self.schema.target.blends(self.tree, owners, parts.nodes, parts.shares)
+        for output, array in arrays.items():
+            if output in blends:
+                array[rows] = blends[output]
 
     def _rows_a_task(self, rows_a_thread: int) -> int:
         least, most = ROWS_A_TASK

@@ -28,7 +28,8 @@ class Drawn(NamedTuple):
     @classmethod
     def of(cls, table: Table) -> "Drawn":
         hashes = np.zeros(len(table), np.uint64)
-        for cells in (*table.columns, table.target, table.target):  # twice, to stir the last well
+        outcomes = table.outcome_columns
+        for cells in (*table.columns, *outcomes, outcomes[-1]):  # the last twice, to stir it well
             hash_kernel.mix(cells, hashes)
         return cls(table, hashes)
 

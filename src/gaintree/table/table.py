@@ -33,6 +33,11 @@ class Table:
         return len(self.target)
 
     @property
+    def outcome_columns(self) -> list[Array]:
+        """The target as columns of single numbers, by which rows can be hashed or sorted."""
+        return list(np.ascontiguousarray(np.atleast_2d(self.target.T)))
+
+    @property
     def total_weight(self) -> float:
         return float(len(self) if self.weights is None else self.weights.sum())
 

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.errors import GaintreeError
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.intervals import Measured
 from gaintree.targets.wording import Wording
 from gaintree.tree.criterion import Criterion
@@ -23,8 +24,9 @@ MAX_WEIGHT = 1e300  # so that sums of weights stay finite
 class Target(Column, ABC):
     """The column that a tree predicts, with all that follows from its kind.
 
-    `outcomes` are what a Table holds of it: an array with an entry for each row. Only the target
-    knows what an entry is, so other code just slices the array and hands it back.
+    `outcomes` are what a Table holds of it: an array with an entry for each row, which may be
+    several numbers. Only the target knows what they are, so other code slices the array and hands
+    it back.
     """
 
     kind_name: ClassVar[str]  # what a model file calls this kind
@@ -62,6 +64,13 @@ class Target(Column, ABC):
     def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
         """The stats of all these rows together, as one dense row."""
 
+    @abstractmethod
+    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
+        """A key for each set of rows, which sorts like sets together so that folds can share them.
+
+        `outcomes` and `counts` are the whole table's, and `sets` gives the set of each of `rows`.
+        """
+
     # Losses, which add up over the leaves
 
     @abstractmethod
@@ -86,13 +95,25 @@ class Target(Column, ABC):
     def estimates(self, tree: Tree) -> Estimates:
         """What each node answers, worked out from its stats."""
 
-    @abstractmethod
+    def predictions(self, answers: Array) -> Array:
+        """What `predict` gives for each of these answers."""
+        return answers
+
     def labels(self, answers: Array) -> list[Value]:
-        """What the user is given for each of these answers."""
+        """The same as plain Python values."""
+        return answers.tolist()
+
+    def require_classes(self, cure: str) -> None:
+        """Refuses a request for the probabilities of classes, unless this target has them."""
+        raise GaintreeError(f"A {self.task} tree has no class probabilities. {cure}")
 
     def blend(self, tree: Tree, parts: Sequence[tuple[int, float]]) -> Value:
         """The answer for a row that is shared out. Each part is a node and its share."""
         return float(sum(share * tree.answers[node] for node, share in parts))
+
+    def blends(self, tree: Tree, rows: Ints, nodes: Ints, shares: Floats) -> dict[str, Array]:
+        """The same for many rows, which are numbered from 0: each output that it has, by name."""
+        return {"prediction": sums(rows, shares * tree.answers[nodes], 0)}
 
     # Figures of any rows
 

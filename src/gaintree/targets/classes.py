@@ -49,6 +49,13 @@ class Classes(Target):
             return np.array([[len(outcomes) - ones, ones]], np.float64)
         return sums(outcomes, weights, self.width)[None]
 
+    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
+        """How rare each set's rarest class is."""
+        rarity = np.argsort(np.argsort(-sums(outcomes, counts, 0), kind="stable"))
+        strata = np.zeros(int(sets.max()) + 1, np.int64)
+        np.maximum.at(strata, sets, rarity[outcomes[rows]])
+        return strata
+
     # Losses
 
     def loss(self, stats: NodeStats) -> Floats:
@@ -75,12 +82,28 @@ class Classes(Target):
             probabilities = Probabilities(listed, np.zeros(len(tree)))
         return Estimates(probabilities.answers(tree.decision), probabilities)
 
+    def predictions(self, answers: Array) -> Array:
+        """The array's items are of the type in which the classes were given."""
+        types = set(map(type, self.categories))
+        if types in ({int}, {float}, {bool}):
+            labels = np.array(self.categories)
+            if type(labels[:1].tolist()[0]) in types:
+                return labels[answers]
+        return np.array(self.categories, object)[answers]
+
     def labels(self, answers: Array) -> list[Value]:
         return [self.categories[code] for code in answers.tolist()]
+
+    def require_classes(self, cure: str) -> None:
+        """It has them."""
 
     def blend(self, tree: Tree, parts: Sequence[tuple[int, float]]) -> Value:
         chances = np.sum([share * tree.probabilities[node] for node, share in parts], axis=0)
         return self.categories[tree.decision.choose(chances[None])[0]]
+
+    def blends(self, tree: Tree, rows: Ints, nodes: Ints, shares: Floats) -> dict[str, Array]:
+        mixed = with_exact_ties(tree.probabilities.mixed(rows, nodes, shares))
+        return {"prediction": self.predictions(tree.decision.choose(mixed)), "probability": mixed}
 
     # Figures of any rows
 

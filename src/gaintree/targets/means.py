@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import MAX_WEIGHT, NumberTarget
 from gaintree.targets.intervals import Averages
 from gaintree.targets.mean_wording import MeanWording
@@ -13,7 +13,6 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.formatting import format_amount, format_grouped
 from gaintree.tree.monotone import held_monotone
-from gaintree.tree.schema import Value
 from gaintree.tree.stats import Moments, NodeStats
 from gaintree.tree.tree import Tree
 
@@ -51,6 +50,12 @@ class Means(NumberTarget):
         variance = np.average((offsets - mean) ** 2, weights=weights)
         return np.array([[weight, outcomes[0] + mean, weight * variance]])
 
+    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
+        """Each set's mean."""
+        values, sizes = outcomes[rows], counts[rows]
+        order = np.argsort(values)  # so that the sums do not depend on the order of the rows
+        return sums(sets[order], (values * sizes)[order], 0) / sums(sets, sizes, 0)
+
     # Losses
 
     def loss(self, stats: NodeStats) -> Floats:
@@ -69,9 +74,6 @@ class Means(NumberTarget):
 
         means = shrunk(tree, tree.stats.mean[:, None], tree.weight, within_spread)[:, 0]
         return Estimates(held_monotone(tree, means) if tree.estimation.monotone else means, None)
-
-    def labels(self, answers: Array) -> list[Value]:
-        return answers.tolist()
 
     # Figures of any rows
 

@@ -46,8 +46,3 @@ class Criterion(IntEnum):  # the first three are as in criteria.pxd
         if self is Criterion.ERRORS:
             return stats.total - stats.largest
         return self.impurity(stats) * stats.total
-
-
-def squared_loss(stats: NodeStats) -> Floats:  # going: use `target.deviance`
-    """What skill is made of: the squared error of each node's mean, or of its class shares."""
-    return stats.squared_error

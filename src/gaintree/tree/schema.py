@@ -82,15 +82,6 @@ class Schema:
     target: "Target"
     inputs: tuple[str, ...]  # every training column but the target and weights, for unnamed rows
 
-    def __post_init__(self) -> None:  # going: callers are to pass `target_of(column)`
-        if type(self.target) is Column:
-            target = __import__("gaintree.targets").targets.target_of(self.target)
-            object.__setattr__(self, "target", target)
-
-    @property
-    def regression(self) -> bool:  # going
-        return self.target.numeric
-
     @property
     def classes(self) -> tuple[Value, ...]:
         return self.target.categories

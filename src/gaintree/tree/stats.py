@@ -31,22 +31,6 @@ class NodeStats(ABC):
         """The stats with these rows, one for each node."""
         return cls._from_cells(np.arange(dense.size), dense.ravel(), *dense.shape)
 
-    @staticmethod
-    def of(dense: Floats, regression: bool) -> "NodeStats":  # going: use `target.stats`
-        return (Moments if regression else ClassCounts).from_dense(dense)
-
-    @staticmethod
-    def of_rows(  # going: use `target.count`
-        nodes: Ints, target: Array, weights: Floats | None, n_nodes: int, n_classes: int
-    ) -> "NodeStats":
-        if n_classes:
-            return ClassCounts.count(nodes, target, weights, n_nodes, n_classes)
-        return Moments.count(nodes, target, weights, n_nodes)
-
-    @property
-    def regression(self) -> bool:  # going
-        return isinstance(self, Moments)
-
     @classmethod
     def _from_cells(cls, cells: Ints, amounts: Floats, n_nodes: int, width: int) -> Self:
         starts = np.searchsorted(cells, np.arange(n_nodes + 1) * width)

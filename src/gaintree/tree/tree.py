@@ -104,7 +104,7 @@ class Tree:
 
     @property
     def regression(self) -> bool:  # going
-        return self.stats.regression
+        return self.target.numeric
 
     @property
     def weight(self) -> Floats:

@@ -49,8 +49,7 @@ def to_sql(
 
 
 def _rated_class(schema: Schema, tree: Tree, positive: Any) -> int:
-    if not schema.classes:
-        raise GaintreeError("A regression tree has no class probabilities. Export its prediction.")
+    schema.target.require_classes("Export its prediction.")
     if positive is not None:
         return class_code(schema, positive, "positive")
     if tree.decision.positive is None and len(schema.classes) > 1:
