@@ -12,7 +12,7 @@ from shared_data import EXAMPLES
 import gaintree
 from gaintree import GaintreeError
 from gaintree.cli import run
-from gaintree.render.text.reasons import why_chosen
+from gaintree.render.view.reasons import why_chosen
 
 WEATHER = EXAMPLES / "weather.nominal.csv"
 

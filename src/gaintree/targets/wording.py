@@ -11,6 +11,8 @@ from gaintree.tree.formatting import format_rows, format_share, format_value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
+FIFTH = 0.2
+
 NumberStyle = Literal["count", "share", "ratio", "amount", "duration"]
 Shorten = Callable[[str], str]  # fits a name that the user gave into the room that a card has
 
@@ -72,6 +74,14 @@ class Wording(ABC):
     @abstractmethod
     def number_style(self) -> tuple[NumberStyle, float]:
         """How a page writes a value, and the spread that its digits must resolve."""
+
+    def figure_style(self, name: str) -> tuple[NumberStyle, float]:
+        """The same for a figure of a segment, by its name in a Segment."""
+        if name.endswith("rows"):
+            return "count", 0.0
+        if name.endswith(("share", "capture")):
+            return "share", 0.0
+        return ("ratio", 0.0) if name == "lift" else self.number_style
 
     @property
     @abstractmethod

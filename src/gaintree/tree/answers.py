@@ -51,6 +51,11 @@ def reads_as_figure(label: Value) -> bool:
     return not isinstance(label, str) or label.lstrip("+-.")[:1].isdigit()
 
 
+def has_cutoff(tree: Tree) -> bool:
+    """Whether a cut-off on the positive class's probability could choose its answers."""
+    return len(tree.target.categories) == 2 and tree.decision.positive is not None
+
+
 def cutoff_opening(tree: Tree) -> str:
     """The sentence on a cut-off, up to its figure."""
     assert tree.decision.positive is not None

@@ -85,7 +85,7 @@ class Condition:
     def label(self) -> str:
         """For an edge under the column's name: `sunny`, `<= 30`, `a, b or blank`."""
         if self.codes and not (self.negated or self.any_value or any(self.bounds)):
-            return self._members(self.codes) + self._others
+            return self._members(self.codes) + self.others
         return self.predicate
 
     @property
@@ -134,7 +134,7 @@ class Condition:
 
     @property
     def has_or(self) -> bool:
-        return bool(self._others)
+        return bool(self.others)
 
     def _among(self, codes: set[int]) -> set[int]:
         return codes.difference(self.excluded) if self.unseen else codes.intersection(self.codes)
@@ -145,7 +145,7 @@ class Condition:
         if self.only_blank:
             return name + ("is blank" if self.blank else "is nothing")
         if (bit := self.bit) is not None:
-            return f"{name}= {bit}{self._others}"
+            return f"{name}= {bit}{self.others}"
         low, high = self.bounds
         named = self.excluded if self.negated else self.codes
         if low and high:
@@ -158,14 +158,15 @@ class Condition:
             test = f"{name}{'!=' if self.negated else '='} {self._members(named)}"
         else:
             test = f"{name}is unseen"
-        return test + self._others
+        return test + self.others
 
     def _members(self, codes: tuple[int, ...]) -> str:
         write = format_value if len(codes) == 1 else format_member
         return ", ".join(write(self.column.categories[code]) for code in codes)
 
     @property
-    def _others(self) -> str:
+    def others(self) -> str:
+        """The end of its wording that names blanks or unseen values: ` or blank`. Or empty."""
         if not (self.saw_blank or self.says_unseen) or self.only_blank or self.any_value:
             return ""
         return " or unseen" * bool(self.says_unseen and self.codes) + " or blank" * self.saw_blank

@@ -6,8 +6,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from gaintree.render.pictures.folding import Shown, leaves_below
-from gaintree.render.pictures.lettering import clipped
 from gaintree.render.view.cards import Cards, hidden_line
+from gaintree.render.view.labels import HOVER_LENGTH, in_full
+from gaintree.render.view.lettering import clipped
 from gaintree.render.view.records import Card
 from gaintree.support.arrays import Flags
 from gaintree.tree.answers import decision_text
@@ -16,7 +17,6 @@ from gaintree.tree.formatting import format_value, format_weight
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
-HOVER_LENGTH = 4000  # browsers show less than this
 HOVER_CLASSES = 30
 
 
@@ -90,7 +90,7 @@ class Captions:
 
     def edge_hover(self, box: Shown) -> str:
         if not box.gathered:
-            return clipped(str(self.condition(box.node)), HOVER_LENGTH)
+            return in_full(self.condition(box.node))
         labels = (self.condition(node).label for node in box.gathered[:HOVER_LENGTH])
         return clipped(f"{self.cards.column_name(box.node)}: {'; '.join(labels)}", HOVER_LENGTH)
 

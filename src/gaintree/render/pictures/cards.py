@@ -6,9 +6,9 @@ from functools import lru_cache
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown
-from gaintree.render.pictures.palette import FAINT, INK, MUTED, RULE, class_colour, ink_on
 from gaintree.render.view.cards import LABEL, LISTED_CLASSES, STRONG, TITLE
 from gaintree.render.view.labels import label_lines
+from gaintree.render.view.palette import FAINT, INK, MUTED, RULE, class_colour, ink_on
 from gaintree.render.view.records import Card, Line
 
 PADDING = 8

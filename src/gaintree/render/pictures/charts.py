@@ -8,12 +8,12 @@ import numpy as np
 from markupsafe import Markup
 
 from gaintree.render.displays import Svg
-from gaintree.render.pictures import palette
 from gaintree.render.pictures.axes import Axis
 from gaintree.render.pictures.figure import Figure
-from gaintree.render.pictures.lettering import FAMILY
 from gaintree.render.pictures.templates import template
+from gaintree.render.view import palette
 from gaintree.render.view.cards import LABEL, TITLE
+from gaintree.render.view.lettering import FAMILY
 from gaintree.support.arrays import Floats
 
 WIDTH, HEIGHT = 340, 310
@@ -155,10 +155,10 @@ def calibration_chart(series: Sequence[Series]) -> Chart:
     return Chart("calibration", "Calibration", x, y, series, False, True, "exactly right")
 
 
-def means_chart(series: Sequence[Series], unit: str = "") -> Chart:
+def means_chart(series: Sequence[Series], unit: str = "", figure: str = "mean") -> Chart:
     """Each series is the prediction for some groups of rows, and their actual mean."""
     values = np.concatenate([np.append(each.x, each.y) for each in series])
-    names = (f"{name}, in {unit}" if unit else name for name in ("Predicted", "Actual mean"))
+    names = (f"{name}, in {unit}" if unit else name for name in ("Predicted", f"Actual {figure}"))
     x, y = (Axis.covering(name, values) for name in names)
     return Chart("means", "Predicted against actual", x, y, series, False, True, "exactly right")
 

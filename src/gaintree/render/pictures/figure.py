@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gaintree.render.pictures.lettering import Font, measured
-from gaintree.render.pictures.palette import INK, PAPER
+from gaintree.render.view.lettering import Font, measured
+from gaintree.render.view.palette import INK, PAPER
 
 
 class Box(NamedTuple):

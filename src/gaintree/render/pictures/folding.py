@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.render.pictures.lettering import counted
+from gaintree.render.view.lettering import counted
 from gaintree.support.arrays import Ints
 from gaintree.tree.tree import Tree
 

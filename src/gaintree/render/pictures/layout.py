@@ -8,7 +8,7 @@ crosses a box that is not its own:
     (sunny)   (rainy)    labels
     [ card ]  [ card ]   cards
 
-`report/layout.js` does the same in the browser.
+`browser/tree/layout.js` does the same in the browser.
 """
 
 from collections.abc import Sequence
@@ -17,12 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.render.view.look import BEND_SLOPE, GAP, MAX_BEND, MIN_BEND, STUB, THICKEST, THINNEST
 from gaintree.support.arrays import Floats
-
-GAP = 10.0  # between neighbours in a level
-STUB = 5.0  # between a label and its card
-MIN_BEND, MAX_BEND, BEND_SLOPE = 22.0, 110.0, 0.12  # long edges get more room to turn in
-THINNEST, THICKEST = 1.4, 20.0
 
 Point = tuple[float, float]
 

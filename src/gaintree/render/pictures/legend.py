@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown
-from gaintree.render.pictures.lettering import Font
-from gaintree.render.pictures.palette import MUTED, ramp_colour
 from gaintree.render.view.cards import LABEL, TITLE
 from gaintree.render.view.labels import is_cut_short
 from gaintree.render.view.legend import legend_of, outputs_of
+from gaintree.render.view.lettering import Font
+from gaintree.render.view.palette import MUTED, ramp_colour
 
 HEADING = Font(22, bold=True)
 NAME_WIDTH = 200

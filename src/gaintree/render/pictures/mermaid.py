@@ -6,7 +6,7 @@ from collections import defaultdict
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.diagram import grows_sideways, notes, parts
 from gaintree.render.pictures.folding import depth_within, fold
-from gaintree.render.pictures.palette import MUTED, ink_on
+from gaintree.render.view.palette import MUTED, ink_on
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 

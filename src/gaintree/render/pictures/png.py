@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_PNG_PIXELS, MAX_PNG_SIDE
 from gaintree.render.displays import Png
-from gaintree.render.pictures.lettering import FAMILY
+from gaintree.render.view.lettering import FAMILY
 
 SHARP, LEGIBLE = 2.0, 0.75  # pixels to one unit of the picture
 # resvg stands in any font for letters that Arial lacks, often a thin serif, so name better ones.

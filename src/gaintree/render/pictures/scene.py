@@ -10,9 +10,10 @@ from gaintree.render.pictures.cards import Painter
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown, depth_within, fold
 from gaintree.render.pictures.layout import Layout, NodeBox, arrange
+from gaintree.render.view.look import MAX_BRANCHES
 
 # What is still legible when it is scaled to the width of a page.
-MAX_BOXES, MAX_BRANCHES = 80, 16
+MAX_BOXES = 80
 MAX_WIDTH, MAX_HEIGHT = 1500, 2000
 WHOLE_TREE_SLACK = 1.3  # a picture may be this much larger, if then nothing is hidden
 PAGE_WIDTH = 1100  # a tree wider than this grows sideways, if that makes it narrower

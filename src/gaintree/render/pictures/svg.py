@@ -6,14 +6,11 @@ from numbers import Integral
 
 from gaintree.errors import GaintreeError
 from gaintree.render.displays import Svg
-from gaintree.render.pictures import palette
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.cards import Painter
 from gaintree.render.pictures.folding import what_is_hidden
 from gaintree.render.pictures.legend import footnotes, legend
-from gaintree.render.pictures.lettering import FAMILY, printable
 from gaintree.render.pictures.scene import (
-    MAX_BRANCHES,
     MAX_WIDTH,
     SLIDE,
     WHOLE_TREE_SLACK,
@@ -21,6 +18,9 @@ from gaintree.render.pictures.scene import (
     legible_fold,
 )
 from gaintree.render.pictures.templates import template
+from gaintree.render.view import palette
+from gaintree.render.view.lettering import FAMILY, printable
+from gaintree.render.view.look import MAX_BRANCHES
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 

@@ -9,16 +9,16 @@ from gaintree.predict.importance import importances
 from gaintree.predict.segments import stability_text
 from gaintree.predict.stability import index_by_chance, stability_index
 from gaintree.render.pictures import cards as painting
-from gaintree.render.pictures import layout, palette
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.lettering import FAMILY, measured
-from gaintree.render.pictures.scene import MAX_BRANCHES
 from gaintree.render.report import findings
 from gaintree.render.report.cell_rules import cell_rules
 from gaintree.render.report.nodes import Json, node_facts, plain
 from gaintree.render.report.subtrees import Subtree
-from gaintree.render.view import cards
+from gaintree.render.view import cards, palette
+from gaintree.render.view import look as layout
 from gaintree.render.view.legend import legend_of
+from gaintree.render.view.lettering import FAMILY, measured
+from gaintree.render.view.look import MAX_BRANCHES
 from gaintree.support.arrays import Floats
 from gaintree.tree.answers import decision_text
 from gaintree.tree.criterion import Criterion

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from gaintree.render.displays import Html
 from gaintree.render.pictures.charts import Chart
-from gaintree.render.pictures.lettering import printable
 from gaintree.render.report.document import document
+from gaintree.render.view.lettering import printable
 
 
 def evaluation_page(

@@ -7,8 +7,8 @@ import numpy as np
 
 from gaintree.predict.figures import values_of
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.lettering import counted
 from gaintree.render.report.subtrees import Subtree, Trial
+from gaintree.render.view.lettering import counted
 from gaintree.support.arrays import Ints
 from gaintree.tree.formatting import format_amount, format_share, format_weight
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import figures_of, values_of
-from gaintree.render.pictures.captions import HOVER_LENGTH, Captions
-from gaintree.render.pictures.lettering import clipped
-from gaintree.render.text.reasons import why_chosen
-from gaintree.render.view.labels import label_lines
+from gaintree.render.pictures.captions import Captions
+from gaintree.render.view.labels import HOVER_LENGTH, label_lines
+from gaintree.render.view.lettering import clipped
+from gaintree.render.view.reasons import why_chosen
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.tree.conditions import Condition, leftover, path_conditions
 from gaintree.tree.criterion import Criterion

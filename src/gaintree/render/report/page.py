@@ -10,18 +10,18 @@ from gaintree.predict.counting import NewRows
 from gaintree.predict.segments import unknown_label_notices, unseen_text
 from gaintree.render.displays import Html
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.lettering import counted, printable
 from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report.contents import contents
 from gaintree.render.report.document import document
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.subtrees import Subtree, subtrees_of
+from gaintree.render.view.lettering import counted, printable
 from gaintree.support.arrays import Flags
 from gaintree.tree.answers import certificate_text, sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.privacy import without_unused_values
-from gaintree.tree.schema import Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
 
@@ -71,7 +71,7 @@ def to_html(
         sharing=sharing_text(tree),
         blending=new and bool((new.rows[tree.splits.blank == BLEND] > 0).any()),
         has_cutoff=len(schema.classes) == 2 and tree.decision.positive is not None,
-        charts=charts_of(sizes, schema.target.kind is Kind.DURATION),
+        charts=charts_of(sizes),
         facts=[
             f"{algorithm} {'regression' if tree.regression else 'classification'} tree",
             counted(tree.n_leaves, "leaf", "leaves"),

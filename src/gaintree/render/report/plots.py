@@ -8,11 +8,12 @@ from gaintree.render.pictures import charts
 from gaintree.render.pictures.charts import Chart, Series
 from gaintree.render.report.subtrees import Subtree, Trial
 from gaintree.support.arrays import Floats
+from gaintree.tree.schema import Kind
 
 MOST_GROUPS = 16  # of one prediction each; more are joined into bands for calibration
 
 
-def charts_of(subtrees: Sequence[Subtree], in_seconds: bool) -> list[tuple[Chart, str]]:
+def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
     """Each with a sentence on how to read it."""
     tree = subtrees[-1].tree
 
@@ -24,15 +25,17 @@ def charts_of(subtrees: Sequence[Subtree], in_seconds: bool) -> list[tuple[Chart
         ]
 
     found = []
-    if tree.regression:
+    classes = tree.target.categories
+    if not classes:
         how = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
-        found.append((charts.means_chart(series(_means), "seconds" * in_seconds), how))
+        unit = "seconds" if tree.target.kind is Kind.DURATION else ""
+        found.append((charts.means_chart(series(_means), unit, tree.target.value_name), how))
     elif tree.decision.positive is not None:
         how = "Select the rows that rank highest: the steeper the start, the fewer you need."
         found.append((charts.gains_chart(series(lambda trial: trial.ranked.gains())), how))
         how = "Positive rows found against false alarms. The area under the curve is the AUC."
         found.append((charts.roc_chart(series(lambda trial: trial.ranked.roc())), how))
-    if not tree.regression:
+    if classes:
         what = "rate" if tree.decision.positive is not None else "share of right answers"
         how = f"A dot is a group of rows. On the dashed line their {what} is as predicted."
         found.append((charts.calibration_chart(series(_calibration)), how))
@@ -42,14 +45,15 @@ def charts_of(subtrees: Sequence[Subtree], in_seconds: bool) -> list[tuple[Chart
             Series(trials[0].name, leaves, np.array([trial.skill for trial in trials]))
             for trials in zip(*(each.trials for each in subtrees), strict=True)
         ]
-        how = "Skill is R²: 0% is no better than the overall figure, and 100% is perfect."
+        how = "A skill of 0% is no better than the overall figure, and 100% is perfect."
         found.append((charts.sizes_chart(skills, score="Skill"), how))
     return found
 
 
 def _means(trial: Trial) -> tuple[Floats, Floats, Floats]:
-    some = trial.ended.total > 0
-    return trial.tree.answers[some], trial.ended.mean[some], trial.ended.total[some]
+    tree, rows = trial.tree, trial.ended.total
+    actual = tree.target.values(tree, trial.ended)
+    return tree.answers[rows > 0], actual[rows > 0], rows[rows > 0]
 
 
 def _calibration(trial: Trial) -> tuple[Floats, Floats, Floats]:

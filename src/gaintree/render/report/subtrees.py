@@ -11,6 +11,7 @@ from gaintree.predict.counting import NewRows, NodeCounts
 from gaintree.predict.figures import ended_at
 from gaintree.predict.scores import Ranked, skill, squared_errors
 from gaintree.support.arrays import Flags, Ints, sums
+from gaintree.targets.wording import FIFTH, Performance, Wording
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree, breadth_first
 
@@ -38,7 +39,7 @@ class Trial:
     def ranked(self) -> Ranked:
         """With no positive class, by how sure each answer is, and a hit is a right answer."""
         tree, ended = self.tree, self.ended
-        if tree.regression or tree.decision.positive is not None:
+        if tree.target.wording(tree).ranks:
             return Ranked.of_nodes(tree, ended, tree.decision.positive)
         sureness = tree.probabilities.of_class(tree.answers)
         return Ranked.of(sureness, ended.total, ended.of_class(tree.answers))
@@ -46,6 +47,15 @@ class Trial:
     @cached_property
     def skill(self) -> float:
         return skill(self.tree, self.ended)
+
+    @cached_property
+    def performance(self) -> Performance:
+        ranked = self.ranked
+        auc = math.nan if self.tree.decision.positive is None else ranked.auc
+        whole = float(ranked.weights.sum())
+        overall = float(ranked.hits.sum()) / whole
+        top = float(ranked.hits_in_top(np.array([FIFTH]))[0]) / (FIFTH * whole)
+        return Performance(self.name, self.ended, self.everyone, self.skill, auc, overall, top)
 
     @property
     def accuracy(self) -> float:
@@ -61,6 +71,14 @@ class Subtree:
     tree: Tree
     origins: Ints  # each node's index in the whole tree
     new: NewRows | None
+
+    @cached_property
+    def words(self) -> Wording:
+        return self.tree.target.wording(self.tree)
+
+    @property
+    def tested(self) -> bool:
+        return len(self.trials) > 1
 
     @cached_property
     def trials(self) -> list[Trial]:

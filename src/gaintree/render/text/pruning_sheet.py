@@ -4,8 +4,8 @@ import math
 import textwrap
 from collections.abc import Iterator
 
-from gaintree.render.text.reasons import why_chosen
 from gaintree.render.text.row_lists import WIDTH, listed, wrapped
+from gaintree.render.view.reasons import why_chosen
 from gaintree.tree.conditions import joined, path_conditions
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import aligned, format_estimate, format_share, format_value

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gaintree.render.text.pruning_sheet import pruning_sheet
-from gaintree.render.text.reasons import why_chosen
 from gaintree.render.text.row_lists import WIDTH, listed, wrapped
+from gaintree.render.view.reasons import why_chosen
 from gaintree.support.arrays import Floats, sums
 from gaintree.targets.wording import Wording
 from gaintree.tree.answers import decision_text

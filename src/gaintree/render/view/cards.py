@@ -5,11 +5,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from gaintree.predict.counting import NodeCounts
-from gaintree.render.pictures.lettering import Font, counted
-from gaintree.render.pictures.palette import Palette, class_colour
+from gaintree.predict.counting import NewRows
+from gaintree.render.view.lettering import Font, counted
+from gaintree.render.view.palette import Palette, class_colour
 from gaintree.render.view.records import Card, Line
-from gaintree.support.arrays import Floats
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_rows, format_share, format_value, format_weight
 from gaintree.tree.schema import Schema
@@ -25,10 +24,12 @@ BY_HAND = "split by hand"
 class OtherRows:
     """Rows that the tree was not learned from, counted at every node that they reach."""
 
-    def __init__(self, tree: Tree, name: str, rows: Floats, labelled: NodeCounts | None) -> None:
+    def __init__(self, tree: Tree, name: str, new: NewRows) -> None:
         self.name = name
-        self.rows: list[float] = rows.tolist()
-        values = tree.target.values(tree, labelled.rows) if labelled else rows * np.nan
+        self.rows: list[float] = tree.sum_upward(new.rows).tolist()
+        values = np.full(len(tree), np.nan)
+        if new.labelled:
+            values = tree.target.values(tree, tree.pool_upward(new.labelled.rows))
         self.values: list[float | None] = [x if x == x else None for x in values.tolist()]
 
 

@@ -1,9 +1,16 @@
 """The condition on an edge, fitted to a label."""
 
 from gaintree.render.view.cards import LABEL
+from gaintree.render.view.lettering import clipped
 from gaintree.tree.conditions import Condition
 
 LABEL_WIDTH, LABEL_LINES = 150, 3
+HOVER_LENGTH = 4000  # browsers show less than this
+
+
+def in_full(condition: Condition) -> str:
+    """A condition with its column's name, cut short only if it lists thousands of characters."""
+    return clipped(str(condition), HOVER_LENGTH)
 
 
 def label_lines(condition: Condition) -> list[str]:

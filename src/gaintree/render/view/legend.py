@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gaintree.render.pictures.palette import RULE, class_colour
 from gaintree.render.view.cards import Cards
+from gaintree.render.view.palette import RULE, class_colour
 from gaintree.render.view.records import Legend, Output
 from gaintree.tree.formatting import format_value
 

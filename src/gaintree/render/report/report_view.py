@@ -1,0 +1,152 @@
+"""All that a report shows. It comes from counts alone, so it holds no rows."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from gaintree.errors import GaintreeError, warn_of
+from gaintree.limits import MAX_REPORT_NODES
+from gaintree.predict.counting import NewRows
+from gaintree.predict.figures import segment_figures
+from gaintree.predict.importance import importances
+from gaintree.predict.segments import unknown_label_notices, unseen_text
+from gaintree.render.pictures.svg import checked_title
+from gaintree.render.report import headlines
+from gaintree.render.report.plots import charts_of
+from gaintree.render.report.segment_table import answer_heading, segment_columns, segment_key
+from gaintree.render.report.subtrees import Subtree, Trial, subtrees_of
+from gaintree.render.view import records
+from gaintree.render.view.cell_rules import grammar
+from gaintree.render.view.lettering import counted, printable
+from gaintree.render.view.records import Ranking, ReportView, Size
+from gaintree.render.view.tree_view import view_of
+from gaintree.support.arrays import Flags, Ints
+from gaintree.tree.answers import certificate_text, has_cutoff, sharing_text
+from gaintree.tree.evidence import Certificate
+from gaintree.tree.formatting import format_rows, format_value
+from gaintree.tree.privacy import without_unused_values
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND
+from gaintree.tree.tree import Tree
+
+EXPORT = ("gaintree", "export", "model.json")
+
+
+def report_of(
+    schema: Schema,
+    tree: Tree,
+    *,
+    algorithm: str,
+    subtrees: Callable[[int], Flags],
+    notices: Sequence[str] = (),
+    certificate: Certificate | None = None,
+    new: NewRows | None = None,
+    title: str | None = None,
+) -> ReportView:
+    """`subtrees` gives the splits that are kept for a size of up to MOST_PRUNED_LEAVES."""
+    if len(tree) > MAX_REPORT_NODES:
+        raise GaintreeError(
+            f"The tree has {len(tree):,} nodes, and a report holds at most {MAX_REPORT_NODES:,}. "
+            "Learn a smaller tree with max_leaves or max_depth, or export SVG, which folds it."
+        )
+    title = checked_title(title)
+    if new:
+        notices = [*notices, *_notices_of(schema, new)]
+    schema, tree, notices = without_unused_values(schema, tree, notices)
+    stops = subtrees_of(tree, subtrees, new)
+    whole = stops[-1]
+    sizes = [_size(schema, each) for each in stops]
+    facts = [
+        f"{algorithm} {tree.target.task} tree",
+        counted(tree.n_leaves, "leaf", "leaves"),
+        f"depth {tree.depth}",
+    ]
+    return ReportView(
+        view=replace(view_of(schema, tree, new), sizes=sizes, command=list(EXPORT)),
+        grammar=grammar(),
+        title=title or f"What predicts {whole.words.subject}",
+        basis=_basis(whole),
+        tested=whole.tested,
+        weighting=whole.words.weighting,
+        sharing=sharing_text(tree),
+        charts_note=_charts_note(whole),
+        charts=[(str(chart.__html__()), caption) for chart, caption in charts_of(stops)],
+        facts=" · ".join(facts),
+        certificate=certificate_text(tree, certificate) if certificate else "",
+        method=tree.method.rule,
+        notices=[printable(str(notice)) for notice in notices],
+    )
+
+
+def _size(schema: Schema, subtree: Subtree) -> Size:
+    tree, words, origins = subtree.tree, subtree.words, subtree.origins
+    segments, figures = segment_figures(tree, subtree.new)
+    shares = importances(schema, tree)
+    return Size(
+        leaves=tree.n_leaves,
+        splits=origins[~tree.is_leaf].tolist(),
+        segments=origins[segments].tolist(),
+        figures={name: values.tolist() for name, values in figures.items()},
+        columns=segment_columns(words, figures),
+        sorted_by=tree.target.value_name,
+        answer_heading=answer_heading(words, segments, figures),
+        key=segment_key(words, figures),
+        trials=[_trial(subtree, each, segments) for each in subtree.trials],
+        lead=headlines.lead(subtree, len(segments)),
+        findings=headlines.findings(subtree, int(np.sum(figures.get("moved", 0)))),
+        highlights=headlines.highlights(subtree, segments, figures),
+        importances=[(format_value(name), round(x, 6)) for name, x in shares.items() if x > 0],
+    )
+
+
+def _trial(subtree: Subtree, trial: Trial, segments: Ints) -> records.Trial:
+    tree, ranking = subtree.tree, None
+    if has_cutoff(tree):
+        positive = tree.decision.positive
+        assert positive is not None
+        rows = trial.ended.total[segments].tolist()
+        ranking = Ranking(
+            chances=tree.probabilities.of_class(positive)[segments].round(12).tolist(),
+            selected=(tree.answers[segments] == positive).tolist(),
+            rows=rows,
+            weights=rows,
+            hits=trial.ended.of_class(positive)[segments].tolist(),
+        )
+    skill = trial.skill if math.isfinite(trial.skill) else None
+    return records.Trial(trial.name, subtree.words.score(trial.performance), skill, ranking)
+
+
+def _basis(whole: Subtree) -> str:
+    """A sentence on which rows the scores are from."""
+    if whole.tested:
+        return f"It is tested on {format_rows(whole.trials[1].rows)}."
+    if whole.new:
+        return "The new rows have no labels, so scores are from training, and may flatter the tree."
+    return "All figures are from training, and may flatter the tree."
+
+
+def _charts_note(whole: Subtree) -> str:
+    if not (whole.new and whole.tested):
+        return (
+            "These are of the training rows. To set test rows beside them, export the report "
+            "with --data test.csv."
+        )
+    if whole.new.rows[whole.tree.splits.blank == BLEND].any():
+        return (
+            "A test row that a blank shares among branches counts at the node where it is first "
+            "shared, with that node's answer."
+        )
+    return ""
+
+
+def _notices_of(schema: Schema, new: NewRows) -> Iterator[str]:
+    """Notices on the test rows. None of them quotes a cell."""
+    if new.labelled and new.unknown_labels:
+        known = bool(new.labelled.rows.total.any())
+        warn_of(unknown_label_notices(schema, new.unknown_labels, known))
+        rows = counted(new.unknown_labels.total(), "test row has", "test rows have")
+        yield f"{rows} a label that is not a class of the model. The scores leave those out."
+    if unseen := {name: int(count) for name, count in new.tally.unseen.items() if count}:
+        yield f"In the test rows: {unseen_text(unseen)}"

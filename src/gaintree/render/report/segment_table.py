@@ -1,0 +1,71 @@
+"""The columns of the report's table of segments, and the key to it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gaintree.predict.segments import stability_text
+from gaintree.predict.stability import index_by_chance, stability_index
+from gaintree.render.view.records import Format, SegmentColumn
+from gaintree.support.arrays import Array, Ints
+from gaintree.targets.wording import Wording
+
+HEADINGS = {
+    "low": "95% interval",
+    "cumulative_share": "share so far",
+    "cumulative_capture": "reached so far",
+    "what_moved": "moved",
+}
+SHOWN_BY_OTHERS = ("high", "moved")
+
+
+def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[SegmentColumn]:
+    """A column for each figure that some segment has."""
+    value_name = words.target.value_name
+    return [
+        SegmentColumn(
+            name,
+            _heading(words, name),
+            None if values.dtype.kind == "U" else Format(*words.figure_style(name)),
+            upper="high" if name == "low" else "",
+            painted=name == value_name and words.scale is not None,
+        )
+        for name, values in figures.items()
+        if name not in SHOWN_BY_OTHERS and (name == value_name or _says_anything(values))
+    ]
+
+
+def answer_heading(words: Wording, segments: Ints, figures: Mapping[str, Array]) -> str:
+    """Empty if every segment's answer reads the same as its value."""
+    pairs = zip(segments.tolist(), figures[words.target.value_name].tolist(), strict=True)
+    differ = any(words.answer(node) != words.value(x) for node, x in pairs if x == x)
+    return "predicts" if differ else ""
+
+
+def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
+    sentences = ["Each row meets one rule.", words.value_meaning]
+    if words.ranks:
+        sentences.append(f"Lift is that {words.value_heading} divided by the overall one.")
+    if "cumulative_capture" in figures:
+        sentences.append(
+            f"“So far” adds up from the highest {words.value_heading} down: the rows, and the "
+            f"part of {words.total_name} which they hold."
+        )
+    if "moved" in figures:
+        old, new = figures["rows"], figures["new_rows"]
+        sentences.append(
+            "A segment has moved if the test rows differ by more than chance allows."
+            if figures["moved"].any()
+            else "No segment has moved by more than chance allows."
+        )
+        sentences.append(stability_text(stability_index(old, new), index_by_chance(old, new)))
+    return " ".join(sentences)
+
+
+def _heading(words: Wording, name: str) -> str:
+    heading = HEADINGS.get(name) or name.replace("new_", "test_").replace("_", " ")
+    return heading.replace(words.target.value_name, words.value_heading)
+
+
+def _says_anything(values: Array) -> bool:
+    return bool((values != "").any() if values.dtype.kind == "U" else np.nan_to_num(values).any())

@@ -1,0 +1,98 @@
+"""Each node's figures in words: its cards, its sentences and its row in its parent's table."""
+
+from collections.abc import Hashable
+
+from gaintree.predict.figures import figures_of
+from gaintree.render.view.cards import Cards
+from gaintree.render.view.records import Answer, Description
+from gaintree.tree.answers import has_cutoff, like_nodes
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.formatting import format_rows, format_weight
+
+ESTIMATE_PLACES = 12  # of a probability
+
+
+class Describer:
+    def __init__(self, cards: Cards) -> None:
+        self.cards, self.tree, self.words = cards, cards.tree, cards.words
+        tree, criterion = self.tree, self.tree.method.criterion
+        figures = figures_of(tree, tree.rows)
+        self.intervals = list(zip(figures.low.tolist(), figures.high.tolist(), strict=True))
+        self.counts_errors = criterion is Criterion.ERRORS
+        self.impurities = (criterion.loss if self.counts_errors else criterion.impurity)(tree.stats)
+
+    def all(self) -> tuple[list[Description], list[int]]:
+        """The descriptions that differ, and the place of each node's among them."""
+        descriptions: list[Description] = []
+        places: dict[Hashable, int] = {}
+        place_of_node = []
+        for node, like in enumerate(like_nodes(self.tree)):
+            key = like, self._particulars(node)
+            if key not in places:
+                places[key] = len(descriptions)
+                descriptions.append(self.description(node))
+            place_of_node.append(places[key])
+        return descriptions, place_of_node
+
+    def _particulars(self, node: int) -> Hashable:
+        """All that can differ between the descriptions of nodes whose rows are alike."""
+        tree, other = self.tree, self.cards.other
+        estimates, floor = self._estimates(node)
+        return (
+            tree.splits.column.item(node),
+            tree.reasons.item(node),
+            None if self.words.rows[node] else tree.answering_node.item(node),
+            (*estimates, floor),
+            other and (other.rows[node], other.values[node]),
+        )
+
+    def description(self, node: int) -> Description:
+        cards, words, tree = self.cards, self.words, self.tree
+        own, rows, is_leaf = tree.answers.item(node), words.rows[node], tree.is_leaf[node]
+        estimates, floor = self._estimates(node)
+        return Description(
+            rows=rows,
+            answer=self._answer(node, own),
+            other_answer=self._answer(node, 1 - own) if has_cutoff(tree) else None,
+            split=None if is_leaf else cards.split(node),
+            folded=None if is_leaf else cards.folded(node),
+            tints_edge=cards.tints_edge[node],
+            size=format_rows(rows) + (f" ({words.share(node)} of all)" if node else ""),
+            figures=[*self._own_sentences(node), *self._other_sentences(node)],
+            estimate_note=words.estimate_note(node) if rows else "",
+            basis=words.basis(node),
+            cells=[format_weight(rows), *words.branch_cells(node)],
+            impurity=self._impurity(node),
+            mix=cards.mix(node),
+            estimates=estimates,
+            floor=floor,
+        )
+
+    def _impurity(self, node: int) -> str:
+        write = format_weight if self.counts_errors else self.tree.target.format_score
+        return write(self.impurities.item(node))
+
+    def _answer(self, node: int, answer: float) -> Answer:
+        colour = self.cards.palette.colour(node, answer)
+        return Answer(answer, self.words.answer_text(answer), colour, self.cards.leaf(node, answer))
+
+    def _estimates(self, node: int) -> tuple[list[tuple[int, float]], float]:
+        """The outputs that a node lists with its estimate of each, and its estimate of the rest."""
+        probabilities = self.tree.estimates.probabilities
+        if probabilities is None:
+            return [(0, self.tree.answers.item(node))], 0.0
+        codes, chances = probabilities.listed.present(node)
+        listed = zip(codes.tolist(), chances.round(ESTIMATE_PLACES).tolist(), strict=True)
+        return list(listed), round(probabilities.floor.item(node), ESTIMATE_PLACES)
+
+    def _own_sentences(self, node: int) -> list[str]:
+        if not self.words.rows[node]:
+            return ["No training rows came here, so it answers as its parent does."]
+        return self.words.sentences(node, *self.intervals[node])
+
+    def _other_sentences(self, node: int) -> list[str]:
+        if (other := self.cards.other) is None:
+            return []
+        rows, value = format_rows(other.rows[node]), other.values[node]
+        figure = "" if value is None else f", {self.words.value_phrase(value)}"
+        return [f"{other.name.capitalize()}: {rows}{figure}."]

@@ -1,0 +1,91 @@
+"""Each split of a tree: where it sends a row, and why it was chosen."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from gaintree.render.view.cards import Cards
+from gaintree.render.view.labels import in_full
+from gaintree.render.view.lettering import counted
+from gaintree.render.view.reasons import why_chosen
+from gaintree.render.view.records import Candidate, Split, Term, Why
+from gaintree.tree.conditions import Condition
+from gaintree.tree.evidence import Reason
+from gaintree.tree.formatting import format_ordered, format_value
+from gaintree.tree.split import BLEND, STOP
+
+SPLITS_IN_FULL = 1000  # those of the most rows list every rival that the model kept
+FEW_RIVALS = 3  # and the rest this many
+
+
+class SplitViews:
+    def __init__(self, cards: Cards) -> None:
+        self.schema, self.tree, self.words = cards.schema, cards.tree, cards.words
+        tree = self.tree
+        largest_first = np.argsort(-tree.rows.total * ~tree.is_leaf, kind="stable")
+        self.listed = tree.rivals.column >= 0
+        self.listed[largest_first[SPLITS_IN_FULL:], FEW_RIVALS:] = False
+        self._name = cache(self._rival_name)
+
+    def split(self, node: int, branches: list[Condition], stop_term: Term | None) -> Split:
+        """`branches` has the condition on each branch."""
+        split = self.tree.splits[node]
+        assert split
+        routes = [(code, branch) for branch, group in enumerate(split.groups) for code in group]
+        note = f"A blank {_fate(split.blank, branches)}."
+        if not self.schema.columns[split.column].numeric:
+            note += f" Any other value {_fate(split.unseen, branches)}."
+        return Split(
+            column=split.column,
+            n_branches=split.n_branches,
+            cuts=[repr(float(cut)).replace("inf", "Infinity") for cut in split.cuts],
+            routes=sorted(routes),
+            blank=split.blank,
+            unseen=split.unseen,
+            note=note,
+            why=self._why(node),
+            stop_term=stop_term,
+        )
+
+    def _why(self, node: int) -> Why:
+        tree, rivals = self.tree, self.tree.rivals
+        text = why_chosen(self.schema, tree, node)
+        listed = self.listed[node]
+        columns, thresholds = rivals.column[node, listed].tolist(), rivals.threshold[node].tolist()
+        gains, scores = rivals.gain[node, listed].tolist(), rivals.score[node, listed].tolist()
+        if not columns:
+            return Why(text, "", [], [], "")
+        reason, best = tree.reasons[node], max(scores)
+        searched, with_gain = reason == Reason.SEARCHED, gains != scores
+        candidates = []
+        for place, column in enumerate(columns):
+            tag = "" if rivals.eligible[node, place] else "not eligible"
+            if not place and not searched:
+                tag = "by hand" if reason == Reason.BY_HAND else "chosen"
+            figures = [gains[place], scores[place]] if with_gain else [scores[place]]
+            name = self._name(column, None if math.isnan(thresholds[place]) else thresholds[place])
+            bar = round(max(scores[place] / best, 0), 3) if best > 0 else 0
+            candidates.append(Candidate(name, tag, [*map(tree.target.format_score, figures)], bar))
+        first_heading = "column alone" if searched else "candidate"
+        headings = [first_heading, *["gain"] * with_gain, tree.method.score]
+        note = ""
+        if n_left := len(self.schema.columns) - len(set(columns)):
+            others = counted(n_left, "other column is", "other columns are")
+            note = f"{others} left out, with a lower score or no split to offer here."
+        return Why(text, "", headings, candidates, note)
+
+    def _rival_name(self, index: int, threshold: float | None) -> str:
+        column = self.schema.columns[index]
+        name = format_value(column.name)
+        return name if threshold is None else f"{name} <= {format_ordered(column, threshold)}"
+
+
+def _fate(branch: int, branches: list[Condition]) -> str:
+    if branch == STOP:
+        return "stops here, and gets this node's answer"
+    return (
+        "is shared among the branches"
+        if branch == BLEND
+        else f"goes with {in_full(branches[branch])}"
+    )
