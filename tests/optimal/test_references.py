@@ -39,7 +39,7 @@ def test_fewest_leaves_that_fit(name, errors, leaves, _):
 
 
 def test_the_docs_show_the_real_trees_of_monks_1():
-    page = (ROOT / "docs" / "optimal.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "internals" / "optimal.md").read_text(encoding="utf-8")
     assert as_categories("monks-1", "optimal").to_text() in page
     id3 = as_categories("monks-1", "id3")
     assert f"| `id3` | {id3.n_leaves} | {id3.depth} |" in page
