@@ -16,8 +16,9 @@ from file_tables import contents, values, written
 import gaintree
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
+from gaintree.read import engine
 from gaintree.read.containers import open_frame
-from gaintree.read.files import engine, open_file, open_table, parquet
+from gaintree.read.files import open_file, open_table, parquet
 from gaintree.sources.opening import whole_frame
 from gaintree.tree.schema import Column, Kind
 

@@ -29,7 +29,7 @@ class Matched:
 
 def frame_to_predict(data: Any, schema: Schema) -> Frame:
     """Data without names has every training column but the target and weights, in order."""
-    frame = open_frame(data, schema=schema)
+    frame = open_frame(data)
     if frame.named or not isinstance(frame, MemoryFrame):
         return frame
     if len(frame.names) == len(schema.inputs):

@@ -2,18 +2,17 @@
 
 from gaintree.cells.conversion import cells_of_objects, take
 from gaintree.cells.frame import Categories, Cells, Frame
+from gaintree.read.view import FrameView
 from gaintree.support.arrays import Ints
 from gaintree.tree.schema import Column, Kind
 
 
-class Subset(Frame):
+class Subset(FrameView):
     """Some rows of a frame. Messages still name a row by its place in the whole frame."""
 
     def __init__(self, whole: Frame, rows: Ints) -> None:
-        self.whole, self.rows = whole, rows
-        self.names, self.named, self.notices = whole.names, whole.named, whole.notices
-        self.n_rows, self.concurrent = len(rows), whole.concurrent
-        self.never_target = whole.never_target
+        super().__init__(whole)
+        self.rows, self.n_rows = rows, len(rows)
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         cells = take(self.whole.read(name, kind), self.rows)
@@ -25,9 +24,6 @@ class Subset(Frame):
 
     def read_as(self, name: str, column: Column) -> Cells:
         return take(self.whole.read_as(name, column), self.rows)
-
-    def find(self, name: str) -> str | None:
-        return self.whole.find(name)
 
     def place(self, row: int) -> str:
         return self.whole.place(int(self.rows[row]))

@@ -54,6 +54,21 @@ def refuse_overwrite(outputs: Iterable[FilePath | None], inputs: Iterable[FilePa
         taken.add(target)
 
 
+@contextmanager
+def needing_disk() -> Iterator[None]:
+    """Turns a failure to write a temporary file into a clear error."""
+    try:
+        yield
+    except OSError as error:
+        raise no_room(str(error.strerror).lower()) from error
+
+
+def no_room(cause: str) -> GaintreeError:
+    return GaintreeError(
+        f"Cannot write a temporary file: {cause}. Make room, or set TMPDIR to another folder."
+    )
+
+
 def _cannot_write(path: FilePath, cause: str) -> GaintreeError:
     return GaintreeError(f"Cannot write {os.fspath(path)!r}: {cause}.")
 

@@ -1,6 +1,5 @@
 """Opens whatever holds a table as a Frame, without importing a library that it is not from."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,26 +11,16 @@ from gaintree.options import FileOptions
 from gaintree.read.containers import libraries, python
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.containers.libraries import library_of
-from gaintree.tree.schema import Schema
 
 DEFAULT_FILE_OPTIONS = FileOptions()
 
 
 def open_frame(
-    data: Any,
-    columns: Sequence[str] | None = None,
-    files: FileOptions = DEFAULT_FILE_OPTIONS,
-    schema: Schema | None = None,
+    data: Any, columns: Sequence[str] | None = None, files: FileOptions = DEFAULT_FILE_OPTIONS
 ) -> Frame:
-    """The frame of a container or a path. `schema` is that of the model that will read it, if
-    any."""
-    check_container_options(columns, DEFAULT_FILE_OPTIONS)
+    """The frame of data that is in memory. Any `files` options are refused."""
     if isinstance(data, Frame):
         return data
-    if isinstance(data, str | os.PathLike):
-        from gaintree.read.files import open_file
-
-        return open_file(data, files, columns, schema=schema)
     check_container_options(columns, files)
     frame = _in_memory(data, None if columns is None else len(columns))
     return frame if columns is None else renamed(frame, columns)
@@ -77,7 +66,11 @@ def _in_memory(data: Any, width: int | None) -> MemoryFrame:
         raise GaintreeError("A sparse matrix is not supported. Convert it with `.toarray()`.")
     if hasattr(data, "__array__"):
         return python.array_frame(np.asarray(data), width)
-    if isinstance(data, Iterable) and not isinstance(data, bytes) and not hasattr(data, "read"):
+    if (
+        isinstance(data, Iterable)
+        and not isinstance(data, str | bytes)
+        and not hasattr(data, "read")
+    ):
         return python.rows_frame(list(data), width)
     raise GaintreeError(
         f"Cannot read a table from this {type(data).__name__}. Give a file's path, a dataframe, "

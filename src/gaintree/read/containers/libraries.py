@@ -10,8 +10,8 @@ import numpy as np
 
 from gaintree.cells.conversion import cells_of_array, cells_of_objects, declared_categories
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations
-from gaintree.cells.values import FIRST_SECOND, LAST_SECOND
 from gaintree.errors import GaintreeError
+from gaintree.read import engine
 from gaintree.read.containers.arrow import arrow_cells
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.support.arrays import Array
@@ -19,16 +19,11 @@ from gaintree.support.arrays import Array
 MANY_COLUMNS = 200
 # These come as text: DuckDB would round wide numbers to floats, and import pandas for an enum.
 WIDE_NUMBERS = ("hugeint", "uhugeint", "bignum", "decimal")
-DATES = ("date", "timestamp", "timestamp with time zone")  # which may be infinite
+DATES = ("date", "timestamp", "timestamp with time zone")
 DUCKDB_READS = {
     **dict.fromkeys((*WIDE_NUMBERS, "enum", "bit"), "{0}::VARCHAR"),
-    **dict.fromkeys(
-        DATES,
-        "CASE WHEN isfinite({0}) THEN epoch_us({0}) / 1e6 "
-        f"WHEN {{0}} = 'infinity' THEN {LAST_SECOND} "
-        f"WHEN {{0}} = '-infinity' THEN {FIRST_SECOND} END",
-    ),
-    "interval": "round(epoch({0}) * 1e6) / 1e6",
+    **dict.fromkeys(DATES, engine.DATE_SECONDS),
+    "interval": engine.DURATION_SECONDS,
     "time with time zone": "{0}::TIME",
 }
 
@@ -134,15 +129,13 @@ def _duckdb_frame(relation: Any, connection: Any = None) -> MemoryFrame:
     """The frame of a relation. Its query runs once, as a second run may reorder the rows."""
     import duckdb
 
-    from gaintree.read.files.engine import running
-
     kinds = [kind.id for kind in relation.types]
     selected = [
         DUCKDB_READS.get(kind, "{0}").format(f"#{at + 1}") + f" AS c{at}"
         for at, kind in enumerate(kinds)
     ]
     try:
-        with running(connection or duckdb.default_connection()):
+        with engine.running(connection or duckdb.default_connection()):
             arrays = list(relation.project(", ".join(selected)).fetchnumpy().values())
     except duckdb.Error as error:
         raise GaintreeError(f"DuckDB could not give the relation's rows. {error}") from error

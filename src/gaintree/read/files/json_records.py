@@ -16,7 +16,8 @@ import numpy as np
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.read.files import engine, source
+from gaintree.read import engine
+from gaintree.read.files import source
 from gaintree.read.files.base import checked_names, refuse_width
 from gaintree.read.files.column_kernel import read_numbers
 from gaintree.read.files.delimited import copied_grids

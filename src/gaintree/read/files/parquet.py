@@ -22,8 +22,8 @@ from gaintree.cells.conversion import (
 )
 from gaintree.cells.frame import Categories, Cells, Dates, Durations
 from gaintree.errors import GaintreeError
+from gaintree.read import engine
 from gaintree.read.containers.base import MemoryFrame
-from gaintree.read.files import engine
 from gaintree.read.files.arrow_schema import ArrowField, arrow_fields
 from gaintree.read.files.base import FileBatch, TableFile, checked_names, refuse_width
 from gaintree.read.files.delimited import copied_grids

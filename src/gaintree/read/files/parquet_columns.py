@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gaintree.cells.dates import MONTH_NUMBERS
-from gaintree.cells.values import FIRST_SECOND, LAST_SECOND
 from gaintree.errors import GaintreeError
+from gaintree.read.engine import DATE_SECONDS, DURATION_SECONDS, literal, quoted
 from gaintree.read.files.arrow_schema import ArrowField
-from gaintree.read.files.engine import literal, quoted
 from gaintree.read.files.storage import Input
 
 PATH = "\x02"  # the name of a column that holds each row's file
@@ -90,12 +89,9 @@ class ParquetColumn(NamedTuple):
         if form == "date":
             if "TZ" in self.type or "ZONE" in self.type:
                 sql += "::TIMESTAMPTZ"
-            return (
-                f"CASE WHEN isfinite({sql}) THEN epoch_us({sql}) / 1e6 WHEN {sql} = 'infinity' "
-                f"THEN {LAST_SECOND} WHEN {sql} = '-infinity' THEN {FIRST_SECOND} END"
-            )
+            return DATE_SECONDS.format(sql)
         if form == "duration":
-            return sql if self.type == SECONDS else f"round(epoch({sql}) * 1e6) / 1e6"
+            return sql if self.type == SECONDS else DURATION_SECONDS.format(sql)
         if form != "number":
             return f"{sql}::VARCHAR"
         if self.type.startswith("DECIMAL"):

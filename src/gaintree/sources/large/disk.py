@@ -3,32 +3,18 @@
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import numpy as np
 
-from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Ints
+from gaintree.support.atomic import needing_disk
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Chunk, Field, Result, Store, Work
 from gaintree.table.chunked.survey import hashes_of
 
 BYTES_A_HASH = 24  # each is held, then joined to the others, then compared
-
-
-@contextmanager
-def needing_disk() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise no_room(str(error.strerror).lower()) from error
-
-
-def no_room(cause: str) -> GaintreeError:
-    return GaintreeError(
-        f"Cannot write a temporary file: {cause}. Make room, or set TMPDIR to another folder."
-    )
 
 
 class DiskStore(Store):

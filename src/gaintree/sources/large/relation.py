@@ -15,13 +15,13 @@ import duckdb
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
+from gaintree.read import engine
 from gaintree.read.containers import renamed
 from gaintree.read.containers.base import blank_frame
-from gaintree.read.files import engine
 from gaintree.read.files.parquet import Parquet
 from gaintree.read.files.parquet_columns import SECONDS
 from gaintree.read.files.storage import Input
-from gaintree.sources.large.disk import needing_disk
+from gaintree.support.atomic import needing_disk
 
 # Parquet has no such types, or none that holds all their values exactly.
 CASTS = {
@@ -29,7 +29,7 @@ CASTS = {
     "uhugeint": "{}::DECIMAL(38, 0)",
     "bignum": "{}::VARCHAR::DECIMAL(38, 0)",
     "bit": "{}::VARCHAR",
-    "interval": "round(epoch({}) * 1e6) / 1e6",
+    "interval": engine.DURATION_SECONDS,
     "time with time zone": "{}::TIME",
 }
 

@@ -1,4 +1,4 @@
-"""Runs DuckDB, which reads JSON and Parquet, without letting it use the network or spill to disk.
+"""Runs DuckDB, for JSON, Parquet and relations, with no use of the network and no spill to disk.
 
 No query has bound parameters, since binding one makes DuckDB import pandas.
 """
@@ -12,13 +12,21 @@ from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING
 
+from gaintree.cells.values import FIRST_SECOND, LAST_SECOND
 from gaintree.errors import GaintreeError
+from gaintree.support.atomic import no_room
 from gaintree.support.workers import usable_cores
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 AS_TABBED_TEXT = "FORMAT csv, HEADER false, DELIMITER '\t', NEW_LINE '\\n'"  # options of COPY
+# A date or a duration as seconds, to the microsecond. A date may be infinite.
+DATE_SECONDS = (
+    "CASE WHEN isfinite({0}) THEN epoch_us({0}) / 1e6 "
+    f"WHEN {{0}} = 'infinity' THEN {LAST_SECOND} WHEN {{0}} = '-infinity' THEN {FIRST_SECOND} END"
+)
+DURATION_SECONDS = "round(epoch({0}) * 1e6) / 1e6"
 
 
 def connect(threads: int | None = None) -> "DuckDBPyConnection":
@@ -53,9 +61,7 @@ def running(connection: "DuckDBPyConnection") -> Iterator[None]:
         if "write" not in str(error):
             raise
         cause = str(error).partition("\n")[0].rpartition(": ")[2].lower()
-        raise GaintreeError(
-            f"Cannot write a temporary file: {cause}. Make room, or set TMPDIR to another folder."
-        ) from error
+        raise no_room(cause) from error
 
 
 @contextmanager
