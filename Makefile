@@ -1,4 +1,5 @@
 # Every target does its own set-up in .venv. It needs Python 3.11 or later and a C compiler.
+# Only `lint` needs Node.js, to check the browser code.
 
 PYTHON ?= python3
 BIN := .venv/bin
@@ -24,11 +25,18 @@ test: .venv/extra-test
 bench: .venv/extra-bench
 	$(BIN)/python -m benchmarks
 
-lint: .venv/extra-ci
+lint: .venv/extra-ci node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python tests/browser/declarations.py
+	npm run --silent lint
+	npm run --silent test
+
+node_modules: package.json
+	npm install --silent --ignore-scripts
+	@touch $@
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -224,13 +224,14 @@ class Model:
         `data` adds the figures of test rows, and `options` are as in `segments`.
         """
         from gaintree.fitting.pruning import pruning_path
-        from gaintree.render.report.page import to_html
+        from gaintree.render.report.document import mounted_page
+        from gaintree.render.report.report_view import report_of
         from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES
 
         path = pruning_path(
             self.tree, self.tree.target.deviance(self.tree.stats), MOST_PRUNED_LEAVES
         )
-        return to_html(
+        report = report_of(
             self.schema,
             self.tree,
             algorithm=self.algorithm,
@@ -240,6 +241,7 @@ class Model:
             new=counted_if_given(self._predictor, "to_html", data, target, options),
             title=title,
         )
+        return mounted_page(report.title, "report", report)
 
     def to_dot(self) -> str:
         from gaintree.render.pictures.dot import to_dot

@@ -6,13 +6,13 @@ import pytest
 
 from gaintree.tree.formatting import format_duration, format_value
 
-TYPE_ROWS = """(rows) => rows.map((row) => {
-    const form = document.getElementById("row");
+TYPE_ROWS = """(panel, rows) => rows.map((row) => {
+    const form = panel.querySelector("form");
     for (const name of form.querySelectorAll("label")) name.control.value = row[name.textContent];
     form.dispatchEvent(new Event("input"));
-    const chances = [...document.querySelectorAll(".chances tbody tr")].map(
+    const chances = [...panel.querySelectorAll(".chances tbody tr")].map(
         (line) => [line.cells[0].textContent, Number(line.querySelector("data").value)]);
-    const answer = document.getElementById("prediction");
+    const answer = panel.querySelector("#prediction");
     const exact = answer?.querySelector("data")?.value;
     return [exact ?? answer?.textContent, Object.fromEntries(chances)];
 })"""
@@ -26,9 +26,13 @@ def typed(cell):
     return "" if cell is None else str(cell)
 
 
+def answers_to(page, texts):
+    return page.eval_on_selector("#form-panel", TYPE_ROWS, texts)
+
+
 def assert_form_agrees(page, model, rows):
     texts = [{name: typed(cell) for name, cell in row.items()} for row in rows]
-    for row, (answer, chances) in zip(rows, page.evaluate(TYPE_ROWS, texts), strict=True):
+    for row, (answer, chances) in zip(rows, answers_to(page, texts), strict=True):
         if not model.classes:
             assert float(answer) == model.predict_one(row), row
             continue

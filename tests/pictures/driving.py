@@ -5,10 +5,10 @@ import re
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 
 # The ids of the cards that lie whole in the canvas, and also in the window if that is asked.
-IN_SIGHT = """(inWindow) => {
-    const frames = [document.getElementById("canvas").getBoundingClientRect()];
+IN_SIGHT = """(canvas, inWindow) => {
+    const frames = [canvas.getBoundingClientRect()];
     if (inWindow) frames.push({left: 0, top: 0, right: innerWidth, bottom: innerHeight});
-    return [...document.querySelectorAll("#canvas .box")].filter((box) => {
+    return [...canvas.querySelectorAll(".box")].filter((box) => {
         const card = box.querySelector(".card .outline").getBoundingClientRect();
         return frames.every((frame) => card.left > frame.left - 3 && card.top > frame.top - 3
             && card.right < frame.right + 3 && card.bottom < frame.bottom + 3);
@@ -45,7 +45,7 @@ def click(page, name, role="button"):
 def with_vast_canvas(page):
     """Only cards in the canvas are drawn, and it may be far larger than the window."""
     style = "width: 9000px; height: 6000px; max-height: none"
-    page.evaluate("(style) => document.getElementById('tree').style.cssText = style", style)
+    page.eval_on_selector("#tree", "(tree, style) => tree.style.cssText = style", style)
     return settled(page)
 
 
@@ -62,11 +62,11 @@ def cards_at_ends(page):
 
 
 def in_sight(page, in_window=False):
-    return settled(page).evaluate(IN_SIGHT, in_window)
+    return settled(page).eval_on_selector("#canvas", IN_SIGHT, in_window)
 
 
 def zoom(page):
-    return settled(page).evaluate("document.getElementById('world').getCTM().a")
+    return settled(page).eval_on_selector("#world", "(world) => world.getCTM().a")
 
 
 def drag(page, across, down):

@@ -8,7 +8,7 @@ import numpy as np
 SVG = "{http://www.w3.org/2000/svg}"
 
 # For every card, label and legend: the box that holds it, and those of its lines, in real pixels.
-MEASURE = """(selector) => [...document.querySelectorAll(selector)].map((group) => {
+MEASURE = """(groups) => groups.map((group) => {
     const sides = (element) => {
         const {left, top, right, bottom} = element.getBoundingClientRect();
         return [left, top, right, bottom];
@@ -75,7 +75,7 @@ def assert_tidy(svg):
 
 
 def assert_text_fits(page, selector):
-    measured = page.evaluate(MEASURE, selector)
+    measured = page.eval_on_selector_all(selector, MEASURE)
     assert measured
     for group in measured:
         boxes, outer = np.array(group["lines"]), np.array(group["frame"])

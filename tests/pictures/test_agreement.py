@@ -1,4 +1,4 @@
-"""The page draws a tree as the SVG does: Python and JavaScript each have the cards and layout."""
+"""The page draws a tree as the SVG does: Python and JavaScript each paint and lay out the view."""
 
 import numpy as np
 import pytest
@@ -7,9 +7,6 @@ from pictures.driving import click, with_vast_canvas
 from pictures.geometry import SVG, groups, numbers
 from pictures.loans import learned
 from random_trees import random_model
-
-from gaintree.render.report.document import source
-from gaintree.tree import formatting
 
 MODELS = {
     "rates": lambda: learned("smoothed")[0],
@@ -21,10 +18,7 @@ MODELS = {
     "weighted means": lambda: random_model(1, "compact", True, n_splits=8, varied=True),
     "textbook": lambda: shapes.fan(["a", "b", "c"]),
 }
-CANVAS = """() => {
-    const copy = document.getElementById("canvas").cloneNode(true);
-    return new XMLSerializer().serializeToString(copy);
-}"""
+CANVAS = "(canvas) => new XMLSerializer().serializeToString(canvas)"
 
 
 def drawn(svg, cards):
@@ -49,7 +43,7 @@ def test_cards_and_layout_agree_either_way_round(report, name):
     page = with_vast_canvas(report(model))
     ways = set()
     for button in ("Unfold all", "Turn"):
-        figures, edges = drawn(click(page, button).evaluate(CANVAS), "card")
+        figures, edges = drawn(click(page, button).eval_on_selector("#canvas", CANVAS), "card")
         direction = "down" if edges[0, 0] == edges[0, 2] == edges[0, 4] else "right"
         ways.add(direction)
         expected, paths = drawn(model.to_svg(max_depth=model.depth, direction=direction), "node")
@@ -59,22 +53,3 @@ def test_cards_and_layout_agree_either_way_round(report, name):
         assert len(edges) == len(paths) == len(model.tree) - 1
         assert np.abs(edges[:, None] - paths).max(axis=2).min(axis=0).max() < 0.11
     assert len(ways) == 2
-
-
-def test_figures_are_written_alike(page):
-    rng = np.random.default_rng(0)
-    halves = np.arange(257) / 256
-    large = (rng.normal(size=400) * 10.0 ** rng.integers(-8, 19, 400)).tolist()
-    cases = {
-        ("format_share", "formatShare"): [[x] for x in [*halves, *rng.random(200), 1e-5, 0.9995]],
-        ("format_weight", "formatWeight"): [[x] for x in [*halves, *halves * 12_344, 1e9]],
-        ("format_estimate", "formatEstimate"): [
-            *([x, spread] for x in large for spread in (0, 0.03, 250)),
-            *([x, 0] for x in halves * 1000),
-        ],
-        ("format_duration", "formatDuration"): [[x] for x in [*large, 0, -90, 3900, 86_400.25]],
-        ("format_score", "formatScore"): [[float(f"{x:.6g}"), True] for x in large],
-    }
-    for (python, script), calls in cases.items():
-        code = f"(calls) => {{ {source('formats.js')}; return calls.map((c) => {script}(...c)) }}"
-        assert page.evaluate(code, calls) == [getattr(formatting, python)(*c) for c in calls]

@@ -1,5 +1,6 @@
 """The charts, and the page of an evaluation."""
 
+import json
 import re
 from xml.etree import ElementTree
 
@@ -30,7 +31,8 @@ def points(svg, series):
 
 def test_the_report_s_roc_curves_are_scikit_learn_s():
     model, training, test = learned("two classes")
-    (svg,) = re.findall(r'<svg class="chart roc".*?</svg>', model.to_html(test), re.DOTALL)
+    shown = json.loads(re.search(r'id="data">(.*?)</script>', model.to_html(test))[1])
+    (svg,) = (markup for markup, _ in shown["charts"] if 'class="chart roc"' in markup)
     whole = [each for each in groups(svg, "series") if each.get("data-size") == str(model.n_leaves)]
     for series, frame in zip(whole, (training, test), strict=True):
         chances = model.predict_proba(frame)[:, 0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from hand_trees import Counted
 from pictures import shapes
-from pictures.answers import TYPE_ROWS, assert_form_agrees
+from pictures.answers import answers_to, assert_form_agrees
 from pictures.driving import cards_at_ends, click
 from pictures.loans import learned
 from random_trees import STYLES, random_model, random_rows
@@ -87,7 +87,7 @@ def test_text_is_read_as_predict_reads_it(report, kind):
         except GaintreeError:
             return None
 
-    answers = report(model).evaluate(TYPE_ROWS, [{"x": text} for text in texts])
+    answers = answers_to(report(model), [{"x": text} for text in texts])
     assert {text: answer for text, (answer, _) in zip(texts, answers, strict=True)} == {
         text: expected(text) for text in texts
     }
@@ -145,7 +145,7 @@ def test_a_prediction_that_is_not_the_leaf_s_mean_is_explained(report):
     page = click(click(report(model), "Try a row", "tab"), "Show the path")
     (node,) = model.apply([dict.fromkeys(model.schema.inputs)])
     (segment,) = (each for each in model.segments() if each.node == node)
-    note = f"a mean of {segment.mean:,.0f}. The prediction, {segment.prediction:,.0f}, is smoothed"
+    note = f"{segment.prediction:,.0f}, and not these rows' mean of {segment.mean:,.0f}: it is smo"
     assert note in page.inner_text("#answer")
 
 
@@ -154,9 +154,6 @@ def test_a_probability_that_is_not_the_leaf_s_rate_is_explained(report):
     smoothed = replace(model.tree, estimation=Estimation(smoothing=1.0))
     page = click(report(replace(model, tree=smoothed)), "Try a row", "tab")
     page.fill("#fields input", "b")
-    assert (
-        "100% of the node's rows are yes. The probability, 83.3%, is smoothed"
-        in page.inner_text("#answer")
-    )
+    assert "83.3%, and not the 100% of these rows: it is smoothed" in page.inner_text("#answer")
     click(report(model), "Try a row", "tab").fill("#fields input", "b")
     assert "smoothed" not in page.inner_text("#answer")

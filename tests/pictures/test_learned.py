@@ -64,9 +64,9 @@ def test_a_loaded_model_has_its_worksheet(report, tmp_path):
     ]
     assert page.inner_text("#why").startswith("Education has the highest gain")
     assert cells(page, ".branches") == [
-        ["Education = bachelor's", "0", "2", "0.000000"],
-        ["Education = high school", "2", "0", "0.000000"],
-        ["Education = master's", "1", "1", "1.000000"],
+        ["Education = bachelor's", "2", "0", "2", "0.000000"],
+        ["Education = high school", "2", "2", "0", "0.000000"],
+        ["Education = master's", "2", "1", "1", "1.000000"],
     ]
     page.click("#node-3 .card")
     assert page.inner_text("#worksheet h2") == "Split on Income"
@@ -102,6 +102,7 @@ def test_the_worksheet_says_how_many_columns_are_left_out(report):
     rng = np.random.default_rng(0)
     table = {f"x{at}": rng.random(200) for at in range(50)}
     page = report(gaintree.learn(table | {"y": table["x7"] > 0.5}, algorithm="cart"))
+    page.get_by_text("The arithmetic").click()
     listed = page.locator(".candidates tbody tr").count()
     assert listed >= 30
     assert page.inner_text("#left-out").startswith(f"{50 - listed} other columns are left out")

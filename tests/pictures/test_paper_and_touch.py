@@ -76,7 +76,7 @@ def test_the_leaf_stays_in_view_while_a_long_form_is_filled_in(report):
 def test_a_swipe_on_the_tree_scrolls_the_page_unless_it_is_sideways(report):
     page = report(shapes.bushy(6))
     page.get_by_role("button", name="Unfold all").tap()
-    page.evaluate("document.getElementById('canvas').scrollIntoView()")
+    page.eval_on_selector("#canvas", "(canvas) => canvas.scrollIntoView()")
     fingers = page.context.new_cdp_session(page)
 
     def swipe(across, down):
@@ -86,7 +86,7 @@ def test_a_swipe_on_the_tree_scrolls_the_page_unless_it_is_sideways(report):
             fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
             settled(page)
         fingers.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        return page.evaluate("[scrollY, document.getElementById('world').getCTM().e]")
+        return page.eval_on_selector("#world", "(world) => [scrollY, world.getCTM().e]")
 
     top, left = swipe(0, 0)
     assert swipe(-120, 0) == pytest.approx([top, left - 120], abs=25)

@@ -114,9 +114,8 @@ def test_nothing_overlaps_either_way_round(report, seed):
     model = random_model(seed, "compact", regression=seed == 1, hostile=True, n_splits=12)
     page = with_vast_canvas(report(model))
     for button in ("Unfold all", "Turn"):
-        frames = [
-            group["frame"] for group in click(page, button).evaluate(MEASURE, ".card, .label")
-        ]
+        measured = click(page, button).eval_on_selector_all(".card, .label", MEASURE)
+        frames = [group["frame"] for group in measured]
         assert len(frames) == 2 * len(model.tree) - 1
         assert not overlapping(frames)
         assert_text_fits(page, ".card, .label")
@@ -176,7 +175,7 @@ def test_the_policy_lets_only_the_page_s_own_script_run(page):
     html = shapes.bushy(1).to_html()
     assert "default-src 'none'" in html
     assert not re.search(r"unsafe-|https?://", html)
-    page.set_content(html.replace("</header>", "<script>document.title = 'ran'</script></header>"))
+    page.set_content(html.replace("<body>", "<body><script>document.title = 'ran'</script>"))
     page.wait_for_selector(".box")
     assert page.title() == "What predicts target"
 

@@ -1,13 +1,10 @@
 """A cell of text has one value: alone, in bulk, in an exported module and in the report."""
 
-import json
 import math
 import random
-import shutil
-import subprocess
-from importlib.resources import files
 
 import pytest
+from browser.node import in_node
 
 from gaintree.cells.conversion import as_floats
 from gaintree.cells.frame import BLANK, UNSEEN
@@ -16,7 +13,7 @@ from gaintree.cells.readings import BLANK_WORDS
 from gaintree.errors import GaintreeError
 from gaintree.read.containers import open_frame
 from gaintree.render.exports.python_cells import cell_readers
-from gaintree.render.report.cell_rules import cell_rules
+from gaintree.render.view.cell_rules import cell_rules, grammar
 from gaintree.tree.formatting import format_duration, format_value
 from gaintree.tree.schema import Column, Kind, Notation, Profile
 
@@ -122,17 +119,18 @@ def test_an_exported_module_gives_and_refuses_what_the_library_does(column):
     assert {text: outcome(module["read"], {"x": text}) for text in known} == known
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_the_report_gives_and_refuses_what_the_library_does():
     cases = [
         (cell_rules(column, list(map(format_value, column.categories))), texts_for(column))
         for column in COLUMNS
     ]
-    script = files("gaintree.render.report").joinpath("cells.js").read_text("utf-8")
-    script += f"""console.log(JSON.stringify({json.dumps(cases)}.map(([rules, texts]) =>
-        texts.map((text) => String(cellReader(rules)(text))))));"""
-    printed = subprocess.run(["node"], input=script.encode(), capture_output=True, check=True)
-    for column, found in zip(COLUMNS, json.loads(printed.stdout), strict=True):
+    answers = in_node(
+        "cells/reader.js",
+        """([grammar, cases]) => cases.map(([rules, texts]) =>
+            texts.map((text) => String(cellReader(grammar, rules)(text))))""",
+        [grammar(), cases],
+    )
+    for column, found in zip(COLUMNS, answers, strict=True):
         special = {"undefined": REFUSED, "null": None}
         if not column.numeric:
             special = {"null": BLANK, "-1": UNSEEN}

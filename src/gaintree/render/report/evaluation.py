@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from gaintree.render.browser.linking import source
 from gaintree.render.displays import Html
 from gaintree.render.pictures.charts import Chart
 from gaintree.render.report.document import document
@@ -18,8 +19,7 @@ def evaluation_page(
     """Each table stands under its key, and its first row is its headings."""
     return document(
         "evaluation",
-        ["base"],
-        [],
+        source("common/base.css"),
         title=printable(title),
         lines=[printable(line) for line in lines if line],
         tables=tables,

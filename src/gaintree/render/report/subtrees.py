@@ -9,7 +9,7 @@ import numpy as np
 
 from gaintree.predict.counting import NewRows, NodeCounts
 from gaintree.predict.figures import ended_at
-from gaintree.predict.scores import Ranked, skill, squared_errors
+from gaintree.predict.scores import Ranked, skill
 from gaintree.support.arrays import Flags, Ints, sums
 from gaintree.targets.wording import FIFTH, Performance, Wording
 from gaintree.tree.stats import NodeStats
@@ -56,14 +56,6 @@ class Trial:
         overall = float(ranked.hits.sum()) / whole
         top = float(ranked.hits_in_top(np.array([FIFTH]))[0]) / (FIFTH * whole)
         return Performance(self.name, self.ended, self.everyone, self.skill, auc, overall, top)
-
-    @property
-    def accuracy(self) -> float:
-        return float(self.ended.of_class(self.tree.answers).sum()) / self.rows
-
-    @property
-    def typical_error(self) -> float:
-        return math.sqrt(float(squared_errors(self.tree, self.ended).sum()) / self.rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,7 +97,7 @@ def _ordered_rules(column: Column) -> OrderedRules:
         whole=bool(size.whole),
         takes_percent=bool(size.takes_percent),
         day_first=column.notation.day_first,
-        blanks=sorted(map(spellings.folded, column.spellings)),
+        blanks=sorted(map(spellings.folded, filter(_can_be_typed, column.spellings))),
     )
 
 
@@ -106,13 +106,18 @@ def _category_rules(column: Column, labels: Sequence[str]) -> CategoryRules:
     folding = matcher.folding()
     return CategoryRules(
         mark=column.notation.decimal,
-        texts=list(folding.codes.items()),
-        keeps_case=sorted(folding.keeps_case),
-        keeps_spaces=sorted(folding.keeps_spaces),
+        texts=[(text, code) for text, code in folding.codes.items() if _can_be_typed(text)],
+        keeps_case=sorted(filter(_can_be_typed, folding.keeps_case)),
+        keeps_spaces=sorted(filter(_can_be_typed, folding.keeps_spaces)),
         empty_is_blank=folding.empty_is_blank,
         numbers=[(str(number + 0), code) for number, code in matcher.numbers.items()],
         labels=[(text, code) for code, text in enumerate(labels) if matcher.code(text) != code],
     )
+
+
+def _can_be_typed(text: str) -> bool:
+    """Half of a surrogate pair cannot be, and cannot be written as UTF-8 either."""
+    return not re.search(r"[\ud800-\udfff]", text)
 
 
 def _for_javascript(pattern: str) -> str:

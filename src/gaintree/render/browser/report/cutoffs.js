@@ -1,0 +1,79 @@
+// The arithmetic of a cut-off: where it can stand, whom it selects, and what that costs.
+
+/** @import { Ranking } from "../view.js" */
+import { highest, total } from "../common/arithmetic.js";
+import { TIE } from "../tree/scene.js";
+
+/**
+ * A number for each way in which a row can be selected or not, and positive or not.
+ * @typedef {{found: number, alarms: number, missed: number, cleared: number}} Outcome
+ */
+
+/**
+ * The number of fewest digits that is over `low` and at most `high`, and nearest their middle.
+ * @param {number} low
+ * @param {number} high
+ */
+export function roundestBetween(low, high) {
+  for (let digits = 1; digits < 10; digits++) {
+    const number = Number(((low + high) / 2).toFixed(digits));
+    if (number > low + 2 * TIE && number <= high) return number;
+  }
+  return high;
+}
+
+/**
+ * A cut-off for each set of segments that one can select, from all of them to none.
+ * @param {number[]} chances Those of the segments.
+ */
+export function cutoffsAmong(chances) {
+  const ascending = [...new Set(chances)].sort((a, b) => a - b);
+  const between = ascending.slice(1).map((chance, at) => roundestBetween(ascending[at], chance));
+  const canSelectNone = ascending[ascending.length - 1] < 1 - 2 * TIE;
+  return [0, ...between, ...(canSelectNone ? [1] : [])];
+}
+
+/**
+ * The weight of a table's rows in each outcome.
+ * @param {Ranking} ranking
+ * @param {number | null} cutoff Null for the model's own decision.
+ */
+export function outcomeOf({ chances, selected, weights, hits }, cutoff) {
+  const outcome = { found: 0, alarms: 0, missed: 0, cleared: 0 };
+  chances.forEach((chance, at) => {
+    const isSelected = cutoff === null ? selected[at] : chance >= cutoff - TIE;
+    outcome[isSelected ? "found" : "missed"] += hits[at];
+    outcome[isSelected ? "alarms" : "cleared"] += weights[at] - hits[at];
+  });
+  return outcome;
+}
+
+/**
+ * @param {Outcome} outcome
+ * @param {Outcome} costs Of one row.
+ */
+export function costOf(outcome, costs) {
+  const kinds = /** @type {const} */ (["found", "alarms", "missed", "cleared"]);
+  return total(kinds, (kind) => costs[kind] * outcome[kind]);
+}
+
+/**
+ * The cut-off that costs least. Of equals it is the highest.
+ * @param {number[]} cutoffs Ascending.
+ * @param {Ranking} ranking
+ * @param {Outcome} costs Of one row.
+ */
+export function cheapest(cutoffs, { chances, weights, hits }, costs) {
+  const lowestFirst = [...chances.keys()].sort((a, b) => chances[a] - chances[b]);
+  let extra = 0; // over the cost of selecting everyone
+  let next = 0;
+  const priced = cutoffs.map((cutoff) => {
+    for (; chances[lowestFirst[next]] < cutoff - TIE; next++) {
+      const dropped = lowestFirst[next];
+      extra += hits[dropped] * (costs.missed - costs.found);
+      extra += (weights[dropped] - hits[dropped]) * (costs.cleared - costs.alarms);
+    }
+    return { cutoff, extra };
+  });
+  return highest(priced.reverse(), (each) => -each.extra).cutoff;
+}

@@ -1,0 +1,133 @@
+// The rows of the table of segments: their texts, and how they are filtered, sorted and saved.
+
+/** @import { TreeNode } from "../tree/nodes.js" */
+/** @import { Scene } from "../tree/scene.js" */
+/** @import { SegmentColumn } from "../view.js" */
+import { formatted } from "../common/formats.js";
+
+const FORMULA = /^'*([\t\r]|\s*[-=+@＝＋－＠])/; // as in `read/files/formulas.py`
+
+/** @typedef {string | number | boolean | null} Value */
+/** @typedef {{node: TreeNode, place: number}} Segment */
+/**
+ * @typedef {object} Column
+ * @property {string} name
+ * @property {string} heading
+ * @property {(segment: Segment) => Value} value What it is sorted by, and saved as.
+ * @property {(segment: Segment) => string} text
+ * @property {boolean} [painted]
+ */
+
+/**
+ * The columns that every table starts with: the node, its rule and its answer.
+ * @param {Scene} scene
+ * @returns {Column[]}
+ */
+function leadingColumns(scene) {
+  const { choice, legend } = scene.view;
+  /** @param {Segment} segment */
+  const rule = ({ node }) => scene.ruleOf(node);
+  return [
+    {
+      name: "node",
+      heading: "node",
+      value: ({ node }) => node.number,
+      text: ({ node }) => `#${node.number}`,
+    },
+    { name: "rule", heading: "rule", value: rule, text: rule },
+    {
+      name: "prediction",
+      heading: scene.size.answerHeading,
+      value: ({ node }) => scene.answerOf(node)[choice ? "text" : "value"],
+      text: ({ node }) => scene.answerOf(node).text,
+      painted: legend.ramp.length === 0,
+    },
+  ];
+}
+
+/**
+ * @param {Record<string, Value[]>} figures
+ * @param {SegmentColumn} column
+ * @returns {Column}
+ */
+function figureColumn(figures, { name, heading, format, upper, painted }) {
+  /** @param {Value} value */
+  const written = (value) => (format ? formatted(Number(value), format) : String(value));
+  /** @param {Segment} segment */
+  function text({ place }) {
+    const ends = (upper ? [name, upper] : [name]).map((key) => figures[key][place]);
+    return ends.includes(null) ? "–" : ends.map(written).join(" – ");
+  }
+  return { name, heading, painted, text, value: ({ place }) => figures[name][place] };
+}
+
+/**
+ * The columns that are shown.
+ * @param {Scene} scene
+ */
+export function columnsOf(scene) {
+  const { figures, columns } = scene.size;
+  const leading = leadingColumns(scene).filter(({ heading }) => heading);
+  return [...leading, ...columns.map((column) => figureColumn(figures, column))];
+}
+
+/**
+ * The items that have the whole phrase or, if none has, each of its words.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => string} textOf In lower case.
+ * @param {string} phrase
+ */
+export function matching(items, textOf, phrase) {
+  const wanted = phrase.trim().toLowerCase().replaceAll("≤", "<=").replaceAll("≠", "!=");
+  if (!wanted) return items;
+  /** @param {string[]} words */
+  const having = (words) => items.filter((item) => words.every((w) => textOf(item).includes(w)));
+  const exact = having([wanted]);
+  return exact.length ? exact : having(wanted.split(/\s+/));
+}
+
+/**
+ * The items in order. Those without a value come last either way.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => Value} keyOf
+ * @param {boolean} descending
+ */
+export function sortedBy(items, keyOf, descending) {
+  const keyed = items.map((item) => ({ item, key: keyOf(item) }));
+  keyed.sort(({ key: a }, { key: b }) => {
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    return (Number(a > b) - Number(a < b)) * (descending ? -1 : 1);
+  });
+  return keyed.map(({ item }) => item);
+}
+
+/**
+ * A value as a cell that no spreadsheet would run.
+ * @param {Value} value
+ */
+export function csvCell(value) {
+  if (typeof value === "boolean") return value ? "True" : "False";
+  if (typeof value !== "string") return String(value ?? "");
+  const isNumber = !Number.isNaN(Number(value));
+  const safe = FORMULA.test(value) && value !== "-" && !isNumber ? `'${value}` : value;
+  return /^ |[,;\t"\n\r]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
+
+/**
+ * Every figure of some segments, as `gaintree segments` writes them.
+ * @param {Scene} scene
+ * @param {Segment[]} segments
+ */
+export function csvOf(scene, segments) {
+  const leading = leadingColumns(scene);
+  const { figures } = scene.size;
+  const headings = [...leading.map(({ name }) => name), ...Object.keys(figures)];
+  const rows = segments.map((segment) => [
+    ...leading.map(({ value }) => value(segment)),
+    ...Object.values(figures).map((values) => values[segment.place]),
+  ]);
+  const text = [headings, ...rows].map((row) => `${row.map(csvCell).join(",")}\n`).join("");
+  return /\P{ASCII}/u.test(text) ? `\ufeff${text}` : text; // or Excel guesses the encoding
+}

@@ -1,0 +1,145 @@
+// The table of segments, which sorts, filters and saves.
+
+/** @import { Scene } from "../tree/scene.js" */
+/** @import { Column, Segment } from "./listing.js" */
+/** @import { GoTo } from "./marks.js" */
+import { button, html, quiet, refill } from "../common/elements.js";
+import { counted, formatCount } from "../common/formats.js";
+import { columnsOf, csvOf, matching, sortedBy } from "./listing.js";
+import { drawPill, drawRule } from "./marks.js";
+
+const FIRST_SEGMENTS = 32;
+const SEGMENTS_AT_A_TIME = 100;
+const ASCENDING_FIRST = ["node", "rule", "prediction"];
+
+export class SegmentTable {
+  limit = FIRST_SEGMENTS;
+  /** @type {Column[]} */
+  columns = [];
+  /** @type {Segment[]} */
+  all = [];
+  /** @type {Segment[]} Those that pass the filter, in order. */
+  found = [];
+  /** @type {Map<Segment, string>} What the filter looks through. */
+  texts = new Map();
+
+  key = html("p", { id: "segment-key", class: "quiet" });
+  head = html("thead");
+  body = html("tbody");
+  count = html("span", { id: "segment-count", role: "status" });
+  more = button("Show more", () => this.showMore(), { id: "more-segments" });
+  filter = html("input", {
+    id: "segment-filter",
+    type: "search",
+    placeholder: "Filter",
+    "aria-label": "Filter the segments",
+    autocomplete: "off",
+    input: () => this.search(),
+  });
+
+  /**
+   * @param {Scene} scene
+   * @param {string} note
+   * @param {{goTo: GoTo, download: (name: string, contents: Blob) => void}} actions
+   */
+  constructor(scene, note, { goTo, download }) {
+    this.scene = scene;
+    this.goTo = goTo;
+    this.sorting = { name: scene.size.sortedBy, descending: true };
+    const save = () =>
+      download("segments.csv", new Blob([csvOf(scene, this.found)], { type: "text/csv" }));
+    const tools = [this.filter, button("Save as CSV", save, { id: "save" })];
+    this.element = html(
+      "section",
+      { class: "part", id: "segments-part" },
+      html("div", { class: "heading" }, html("h2", {}, "Segments"), tools),
+      this.key,
+      note && quiet(note),
+      html("table", { id: "segments" }, this.head, this.body),
+      quiet(this.count, " ", this.more),
+    );
+  }
+
+  update() {
+    const { size, nodes } = this.scene;
+    this.all = size.segments.map((id, place) => ({ node: nodes[id], place }));
+    this.columns = columnsOf(this.scene);
+    this.texts.clear();
+    this.key.textContent = size.key;
+    this.search();
+  }
+
+  /** @param {Segment} segment */
+  textOf(segment) {
+    const cells = () => this.columns.map(({ text }) => text(segment));
+    const text = this.texts.get(segment) ?? cells().join("\n").toLowerCase();
+    this.texts.set(segment, text);
+    return text;
+  }
+
+  search() {
+    const { name, descending } = this.sorting;
+    const { value } = this.columns.find((column) => column.name === name) ?? this.columns[0];
+    const found = matching(this.all, (segment) => this.textOf(segment), this.filter.value);
+    this.found = sortedBy(found, value, descending);
+    this.draw();
+  }
+
+  /** @param {string} name */
+  sortBy(name) {
+    const again = name === this.sorting.name;
+    const descending = again ? !this.sorting.descending : !ASCENDING_FIRST.includes(name);
+    this.sorting = { name, descending };
+    this.search();
+    /** @type {HTMLElement} */ (this.head.querySelector("[aria-sort] button")).focus();
+  }
+
+  showMore() {
+    this.limit += SEGMENTS_AT_A_TIME;
+    this.draw();
+  }
+
+  draw(limit = this.limit) {
+    const { found, all } = this;
+    const headings = this.columns.map((column) => this.drawHeading(column));
+    const rows = found.slice(0, limit).map((segment) => this.drawRow(segment));
+    refill(this.head, html("tr", {}, headings));
+    refill(this.body, rows);
+    this.more.hidden = rows.length === found.length;
+    const shown = `${formatCount(rows.length)} of ${counted(found.length, "segment", "segments")}`;
+    const filtered = found.length < all.length ? ` that match, of ${formatCount(all.length)}` : "";
+    this.count.textContent = `${shown}${filtered}.`;
+  }
+
+  /** @param {Column} column */
+  drawHeading({ name, heading }) {
+    const order = this.sorting.descending ? "descending" : "ascending";
+    return html(
+      "th",
+      { scope: "col", class: name, "aria-sort": name === this.sorting.name ? order : null },
+      button(heading, () => this.sortBy(name), { id: `sort-${name}` }),
+    );
+  }
+
+  /** @param {Segment} segment */
+  drawRow(segment) {
+    const cells = this.columns.map((column) => {
+      const attributes = { class: column.name, "data-heading": column.heading };
+      return html("td", attributes, this.drawCell(segment, column));
+    });
+    // Dragging over a rule to copy it is no click.
+    const click = () => getSelection()?.type !== "Range" && this.goTo(segment.node);
+    const marked = this.scene.selects(segment.node);
+    return html("tr", { class: marked ? "selected" : null, click }, cells);
+  }
+
+  /**
+   * @param {Segment} segment
+   * @param {Column} column
+   */
+  drawCell(segment, { name, text, painted }) {
+    if (name === "node") return html("button", { class: "link" }, text(segment));
+    if (name === "rule") return drawRule(this.scene, segment.node);
+    return painted ? drawPill(this.scene, segment.node, text(segment)) : text(segment);
+  }
+}

@@ -1,0 +1,110 @@
+// A node's worksheet: what it is, why it was split, its branches and its counts.
+
+/** @import { TreeNode } from "../tree/nodes.js" */
+/** @import { Scene } from "../tree/scene.js" */
+/** @import { Split, Why } from "../view.js" */
+/** @import { GoTo } from "./marks.js" */
+import { bar, html, link, quiet, table } from "../common/elements.js";
+import { formatCount, formatShare } from "../common/formats.js";
+import { drawOutput } from "../tree/drawing.js";
+import { largestFirst, pathTo } from "../tree/nodes.js";
+import { andMore, LISTED } from "./marks.js";
+
+/**
+ * @param {Scene} scene
+ * @param {TreeNode} node
+ * @param {GoTo} goTo
+ */
+export function drawWorksheet(scene, node, goTo) {
+  const { size, impurity, figures, estimateNote } = scene.descriptionOf(node);
+  const { impurityName, showsArithmetic } = scene.view;
+  const split = scene.splitOf(node);
+  /** @param {TreeNode} other */
+  const linkTo = (other) => link(scene.factsOf(other).condition, () => goTo(other));
+  return [
+    html("h2", {}, split ? "Split on " : "Leaf: ", scene.titleOf(node)),
+    quiet(`Node #${node.number} · ${size}`, showsArithmetic && ` · ${impurityName} ${impurity}`),
+    figures.length > 0 && html("p", { id: "figures" }, figures.join(" ")),
+    estimateNote && quiet(estimateNote),
+    split && [drawWhy(split.why, showsArithmetic), drawBranches(scene, node, split, linkTo)],
+    drawPath(pathTo(node).slice(1), linkTo),
+    drawClasses(scene, node),
+  ];
+}
+
+/**
+ * @param {Why} why
+ * @param {boolean} unfolded Whether the scores are shown at first.
+ */
+function drawWhy({ text, arithmetic, headings, candidates, note }, unfolded) {
+  const rows = candidates.map(([name, tag, cells, share]) => [
+    [`${name} `, tag && html("span", { class: "tag" }, tag)],
+    ...cells.slice(0, -1),
+    [cells.at(-1), bar(share)],
+  ]);
+  const scores = html(
+    "details",
+    { id: "arithmetic", open: unfolded ? "" : null },
+    html("summary", {}, "The arithmetic"),
+    arithmetic && html("p", {}, arithmetic),
+    rows.length > 0 && table("candidates", headings, rows),
+    note && html("p", { id: "left-out", class: "quiet" }, note),
+  );
+  const hasScores = Boolean(arithmetic) || rows.length > 0;
+  return [html("h3", {}, "Why this split"), html("p", { id: "why" }, text), hasScores && scores];
+}
+
+/**
+ * @param {Scene} scene
+ * @param {TreeNode} node
+ * @param {Split} split
+ * @param {(node: TreeNode) => Element} linkTo
+ */
+function drawBranches(scene, { children }, split, linkTo) {
+  const listed = children.length > LISTED ? largestFirst(children).slice(0, LISTED) : children;
+  const { branchHeadings, impurityName, showsArithmetic } = scene.view;
+  const rows = listed.map((child) => {
+    const { cells, impurity } = scene.descriptionOf(child);
+    return [linkTo(child), ...cells, ...(showsArithmetic ? [impurity] : [])];
+  });
+  const headings = ["branch", ...branchHeadings, ...(showsArithmetic ? [impurityName] : [])];
+  return [
+    html("h3", {}, "Branches"),
+    table("branches", headings, rows),
+    andMore(children, "smaller branches"),
+    quiet(split.note),
+  ];
+}
+
+/**
+ * @param {TreeNode[]} path
+ * @param {(node: TreeNode) => Element} linkTo
+ */
+function drawPath(path, linkTo) {
+  if (!path.length) return null;
+  const steps = path.slice(-LISTED).map((step) => html("li", {}, linkTo(step)));
+  return [
+    html("h3", {}, "The way here"),
+    path.length > LISTED && quiet(`The last ${LISTED} of ${formatCount(path.length)} steps:`),
+    html("ol", { class: "path" }, steps),
+  ];
+}
+
+/**
+ * @param {Scene} scene
+ * @param {TreeNode} node
+ */
+function drawClasses(scene, node) {
+  const counts = scene.descriptionOf(node).mix.toSorted((a, b) => b[1] - a[1]);
+  if (!counts.length) return null;
+  const rows = counts.slice(0, LISTED).map(([code, count]) => {
+    const output = scene.view.outputs[code];
+    const share = count / node.rows;
+    return [drawOutput(output), bar(share, output.colour), formatCount(count), formatShare(share)];
+  });
+  return [
+    html("h3", {}, "Classes"),
+    table("counts", ["class", "", "rows", "share"], rows),
+    andMore(counts, "smaller classes"),
+  ];
+}

@@ -1,0 +1,201 @@
+// A view of a tree, as the sliders have left it: its shape, its answers and its figures.
+
+/** @import { Card, Size, Term, TreeView } from "../view.js" */
+/** @import { Box } from "./folding.js" */
+/** @import { TreeNode } from "./nodes.js" */
+import { counted, formatShare } from "../common/formats.js";
+import { Figure, Painter, RULE } from "./figures.js";
+import { arrange } from "./layout.js";
+import { isLeaf, linkedNodes, pathTo, showSubtree } from "./nodes.js";
+
+/** Probabilities that are this close are equal. */
+export const TIE = 1e-9;
+
+/**
+ * The number that some pairs give for a key, if they list it.
+ * @param {[number, number][]} pairs
+ * @param {number} key
+ */
+export const lookUp = (pairs, key) => pairs.find(([listed]) => listed === key)?.[1];
+
+export class Scene {
+  /** @type {number | null} A cut-off that overrules the model's answers. */
+  cutoff = null;
+  /** @type {Map<string, Figure>} Finding where to fold lays out the same boxes many times. */
+  painted = new Map();
+
+  /** @param {TreeView} view */
+  constructor(view) {
+    this.view = view;
+    this.painter = new Painter(view.look);
+    this.family = view.look.family;
+    this.maxBranches = view.look.maxBranches;
+    this.nodes = linkedNodes(
+      view.nodes.map(({ description, split }) => ({
+        nBranches: split?.nBranches ?? 0,
+        rows: view.descriptions[description].rows,
+        rank: view.sizes.length,
+      })),
+    );
+    this.root = this.nodes[0];
+    // The smaller the first subtree that has a split, the more that split tells.
+    view.sizes.forEach(({ splits }, rank) => {
+      for (const id of splits) this.nodes[id].rank = Math.min(this.nodes[id].rank, rank);
+    });
+    /** The subtree that is shown. Only a report has sizes. */
+    this.size = view.sizes[view.sizes.length - 1];
+  }
+
+  /** @param {Size} size */
+  chooseSize(size) {
+    const splits = new Set(size.splits);
+    showSubtree(this.root, (node) => splits.has(node.id));
+    this.size = size;
+    this.painted.clear();
+  }
+
+  /** @param {number | null} cutoff */
+  chooseCutoff(cutoff) {
+    this.cutoff = cutoff;
+    this.painted.clear();
+  }
+
+  /** @param {TreeNode} node */
+  factsOf(node) {
+    return this.view.nodes[node.id];
+  }
+
+  /** @param {TreeNode} node */
+  descriptionOf(node) {
+    return this.view.descriptions[this.factsOf(node).description];
+  }
+
+  /**
+   * A node's split, or null if it is a leaf of the subtree that is shown.
+   * @param {TreeNode} node
+   */
+  splitOf(node) {
+    return isLeaf(node) ? null : this.factsOf(node).split;
+  }
+
+  /**
+   * The probability that a node gives the positive class.
+   * @param {TreeNode} node
+   */
+  chanceOf(node) {
+    const { estimates, floor } = this.descriptionOf(node);
+    return lookUp(estimates, this.view.choice?.positive ?? 0) ?? floor;
+  }
+
+  /** @param {TreeNode} node */
+  answerOf(node) {
+    const { answer, otherAnswer } = this.descriptionOf(node);
+    if (this.cutoff === null || !otherAnswer) return answer;
+    const reachesCutoff = this.chanceOf(node) >= this.cutoff - TIE;
+    const isPositive = answer.value === this.view.choice?.positive;
+    return reachesCutoff === isPositive ? answer : otherAnswer;
+  }
+
+  /**
+   * Whether a node answers with the positive class.
+   * @param {TreeNode} node
+   */
+  selects(node) {
+    return this.answerOf(node).value === this.view.choice?.positive;
+  }
+
+  /**
+   * A split's column, or a leaf's answer.
+   * @param {TreeNode} node
+   */
+  titleOf(node) {
+    const split = this.splitOf(node);
+    return split ? this.view.columns[split.column].name : this.answerOf(node).text;
+  }
+
+  /**
+   * What just the rows that end at a node meet: the last term of each column on its path.
+   * @param {TreeNode} node
+   * @returns {Term[]}
+   */
+  termsOf(node) {
+    const last = new Map();
+    for (const step of pathTo(node)) {
+      if (step.parent) last.set(this.splitOf(step.parent)?.column, this.factsOf(step).term);
+    }
+    const split = this.splitOf(node);
+    if (split) last.set(split.column, split.stopTerm);
+    return [...last.values()].filter(Boolean);
+  }
+
+  /** @param {TreeNode} node */
+  ruleOf(node) {
+    const terms = this.termsOf(node);
+    const texts = terms.map(([test, others]) =>
+      others && terms.length > 1 ? `(${test}${others})` : test + others,
+    );
+    return texts.join(" and ") || "all rows";
+  }
+
+  /**
+   * The colour of the edge into a box: that of a class which stands out there, or else grey.
+   * @param {Box} box
+   */
+  edgeColour({ node, gathered }) {
+    const hasClassColours = this.view.legend.ramp.length === 0;
+    const standsOut = isLeaf(node) ? hasClassColours : this.descriptionOf(node).tintsEdge;
+    return standsOut && !gathered ? this.answerOf(node).colour : RULE;
+  }
+
+  /** @param {Box} box */
+  card(box) {
+    if (box.gathered) return this.painter.card(this.gatheredCard(box), "", RULE, []);
+    return this.remembered(`card ${box.key} ${box.folded}`, () => {
+      const { node } = box;
+      const { split, folded, mix } = this.descriptionOf(node);
+      const answer = this.answerOf(node);
+      const asSplit = box.folded ? folded : split;
+      const card = isLeaf(node) ? answer.card : (asSplit ?? answer.card);
+      const classes = mix.map(([code, rows]) => ({ colour: this.view.outputs[code].colour, rows }));
+      return this.painter.card(card, `#${node.number}`, answer.colour, classes);
+    });
+  }
+
+  /**
+   * The card for the smallest branches of a wide node. Only the browser knows which those are.
+   * @param {Box} box
+   * @returns {Card}
+   */
+  gatheredCard({ gathered = [], rows }) {
+    const share = this.view.legend.ramp.length ? ` · ${formatShare(rows / this.root.rows)}` : "";
+    const title = counted(gathered.length, "more branch", "more branches");
+    return ["none", [title], [["muted", counted(rows, "row", "rows") + share, "", ""]]];
+  }
+
+  /** @param {Box} box */
+  label({ key, node, above, gathered }) {
+    if (!above) return new Figure(0, 0);
+    const lines = gathered ? ["others"] : this.factsOf(node).label;
+    return this.remembered(`label ${key}`, () => this.painter.label(lines));
+  }
+
+  /**
+   * @param {string} key
+   * @param {() => Figure} paint
+   */
+  remembered(key, paint) {
+    const figure = this.painted.get(key) ?? paint();
+    this.painted.set(key, figure);
+    return figure;
+  }
+
+  /**
+   * @param {Box[]} boxes
+   * @param {boolean} sideways
+   */
+  arrange(boxes, sideways) {
+    /** @param {Box} box */
+    const sizesOf = (box) => ({ card: this.card(box).size, label: this.label(box).size });
+    return arrange(boxes, sizesOf, this.view.look.spacing, this.root.rows, sideways);
+  }
+}
