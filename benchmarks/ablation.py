@@ -36,6 +36,7 @@ MOVES = {
     "MOST_COLUMNS": ((16,), FITS),
     "MOST_LEAVES": ((30, 300), (LARGE,)),
     "WORK": ((2e7, 5e8), BIG),
+    "CROWDS": ((3, 30), SMALL),
     "PROBING_SHARE": ((0.03, 0.3), (LARGE, CLASSES)),
     "SHAPE_BITS": ((0, 4), FITS),
     "CLASS_BITS": ((0.75, 3), (LARGE, CLASSES)),

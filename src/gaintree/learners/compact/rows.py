@@ -32,17 +32,26 @@ class Sample:
     def of(cls, source: Source, job: Job) -> Self:
         drawn = table = source.sample(tuning.SAMPLE_ROWS)
         if drawn.counts is not None and (sets := copy_sets(drawn)) is not None:
-            table = merged_copies(drawn, sets)
+            # The few most repeated rows are crowds, such as inactive accounts, and are real.
+            is_crowd = drawn.counts > _capped(np.where(sets < 0, 1, drawn.counts))
+            table = merged_copies(drawn, np.where(is_crowd, -1, sets))
         row_weight = 1.0
         if table.weighted:  # Kish's effective sample size is the total weight over this
             assert table.weights is not None
             each = table.weights / (1 if table.counts is None else table.counts)
-            row_weight = float(
-                significant(np.array([np.average(each, weights=table.weights)]), 9)[0]
-            )
+            weights = table.weights * (_capped(each) / each)
+            table = replace(table, weights=weights)
+            row_weight = np.average(_capped(each), weights=weights)
+            row_weight = float(significant(np.array([row_weight]), 9)[0])
         if job.min_leaf and table is not drawn:  # which counts copies as the rows that they are
             table = drawn
         return cls(table, drawn.n_rows / source.n_rows, row_weight)
+
+
+def _capped(values: Floats) -> Floats:
+    """The values, with the few greatest kept near the next, so that odd rows cannot rule."""
+    few = min(tuning.CROWDS, len(values) // tuning.CROWDS)
+    return np.minimum(values, tuning.CROWDS * np.sort(values)[-1 - few])
 
 
 def telling_columns(grown: Tree, n_columns: int) -> Ints:

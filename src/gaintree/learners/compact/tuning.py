@@ -7,6 +7,7 @@ MOST_LEAVES = 100  # of a tree that is searched on a sample; five times as many 
 WORK = 10**8  # cells that lookahead may read
 
 # Evidence.
+CROWDS = 10  # so many of the heaviest rows count for at most so many times the next
 PROBING_SHARE = 0.1  # of the table in a node, and of the node in a branch, to split with no gain
 SHAPE_BITS = 2  # a split adds two nodes, each a leaf or not
 CLASS_BITS = 1.5  # for each class past the second: about twice what it lets a split gain by chance
