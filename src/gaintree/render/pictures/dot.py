@@ -2,7 +2,7 @@
 
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.diagram import grows_sideways, notes, parts
-from gaintree.render.pictures.folding import depth_within, fold
+from gaintree.render.pictures.folding import fold, most_telling
 from gaintree.render.view.palette import INK, MUTED, RULE, ink_on
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -12,7 +12,7 @@ MAX_BOXES, MAX_BRANCHES, MAX_LINES = 5000, 200, 12
 
 
 def to_dot(schema: Schema, tree: Tree) -> str:
-    boxes = list(fold(tree, depth_within(tree, MAX_BOXES, MAX_BRANCHES), MAX_BRANCHES))
+    boxes = list(fold(tree, 0, MAX_BRANCHES, set(most_telling(tree, MAX_BOXES, MAX_BRANCHES))))
     font = f'fontname="Helvetica", fontcolor="{INK}"'
     lines = [
         f"graph [rankdir={'LR' if grows_sideways(boxes) else 'TB'}, ordering=out, {font}]",

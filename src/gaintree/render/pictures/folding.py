@@ -1,12 +1,12 @@
 """Chooses the part of a tree to show, and says what that hides."""
 
+import heapq
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.render.view.lettering import counted
+from gaintree.render.view.strength import split_strengths
 from gaintree.support.arrays import Ints
 from gaintree.tree.tree import Tree
 
@@ -47,10 +47,25 @@ def fold(
             boxes.append(Shown(box.node, place, box.depth + 1, True, tuple(gathered)))
 
 
-def depth_within(tree: Tree, max_boxes: int, max_branches: int) -> int:
-    """The greatest depth that shows no more than this many boxes."""
-    excess = next(islice(fold(tree, tree.depth, max_branches), max_boxes, None), None)
-    return tree.depth if excess is None else excess.depth - 1
+def most_telling(tree: Tree, max_boxes: int, max_branches: int) -> list[int]:
+    """The splits to open, strongest first, until one more would show too many boxes.
+
+    Each comes after its parent, so any first part of the list can be opened by itself.
+    """
+    strengths, rows = split_strengths(tree), tree.rows.total
+    order, n_boxes = [], 1
+    pending = [] if tree.is_leaf[0] else [(0.0, 0.0, 0)]
+    while pending:
+        node = heapq.heappop(pending)[-1]
+        kept, gathered = _largest(tree, node, max_branches, ())
+        n_boxes += len(kept) + bool(gathered)
+        if n_boxes > max_boxes:
+            break
+        order.append(node)
+        for child in kept:
+            if not tree.is_leaf[child]:
+                heapq.heappush(pending, (-strengths.item(child), -rows.item(child), child))
+    return order
 
 
 def leaves_below(tree: Tree) -> Ints:
@@ -63,12 +78,7 @@ def what_is_hidden(tree: Tree, boxes: Sequence[Shown]) -> str:
     hidden = tree.n_leaves - sum(bool(tree.is_leaf[box.node]) for box in boxes)
     if not hidden:
         return ""
-    depths = [box.depth for box in boxes if box.folded and not box.gathered]
-    gathered = sum(len(box.gathered) for box in boxes)
-    places = [f"below depth {min(depths)} (of {tree.depth})"] if depths else []
-    if gathered:
-        places.append(f"in {counted(gathered, 'small branch', 'small branches')}")
-    return f"{hidden:,} of {tree.n_leaves:,} leaves are hidden {' and '.join(places)}."
+    return f"{hidden:,} of {tree.n_leaves:,} leaves are hidden in the dashed cards."
 
 
 def _largest(

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.diagram import grows_sideways, notes, parts
-from gaintree.render.pictures.folding import depth_within, fold
+from gaintree.render.pictures.folding import fold, most_telling
 from gaintree.render.view.palette import MUTED, ink_on
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -22,14 +22,16 @@ _INVISIBLE = "#8288;"  # a word joiner
 
 def to_mermaid(schema: Schema, tree: Tree) -> str:
     captions = Captions(schema, tree)
-    depth, branches = depth_within(tree, MAX_BOXES, MAX_BRANCHES), MAX_BRANCHES
-    while _length(chart := _flowchart(captions, depth, branches)) > MAX_CHARACTERS:
-        depth, branches = (depth * 9 // 10, branches) if depth > 1 else (depth, branches // 2)
+    n_boxes = MAX_BOXES
+    while _length(chart := _flowchart(captions, n_boxes)) > MAX_CHARACTERS:
+        n_boxes = n_boxes * 4 // 5
     return chart
 
 
-def _flowchart(captions: Captions, depth: int, max_branches: int) -> str:
-    boxes = list(fold(captions.tree, depth, max_branches))
+def _flowchart(captions: Captions, max_boxes: int) -> str:
+    max_branches = min(MAX_BRANCHES, max_boxes - 1)
+    opened = set(most_telling(captions.tree, max_boxes, max_branches))
+    boxes = list(fold(captions.tree, 0, max_branches, opened))
     lines = []
     styled, thick = defaultdict(list), defaultdict(list)
     for index, part in enumerate(parts(captions, boxes, MAX_LINES)):

@@ -1,5 +1,6 @@
 """Folds a tree to a size that can be read, and lays it out whichever way suits it."""
 
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
@@ -8,7 +9,7 @@ from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_PICTURE_NODES
 from gaintree.render.pictures.cards import Painter
 from gaintree.render.pictures.figure import Figure
-from gaintree.render.pictures.folding import Shown, depth_within, fold
+from gaintree.render.pictures.folding import Shown, fold, most_telling
 from gaintree.render.pictures.layout import Layout, NodeBox, arrange
 from gaintree.render.view.look import MAX_BRANCHES
 
@@ -61,25 +62,17 @@ def _on_slide(layout: Layout) -> float:
     return min(SLIDE[0] / layout.width, SLIDE[1] / layout.height, 1.0)
 
 
-def legible_fold(painter: Painter, sideways: bool | None) -> tuple[int, set[int]]:
-    """A depth to fold at, and the largest nodes of that level for which there is still room."""
+def legible_splits(painter: Painter, sideways: bool | None) -> set[int]:
+    """The most telling splits that can be opened while the picture stays legible."""
     tree = painter.tree
+    order = most_telling(tree, MAX_BOXES, MAX_BRANCHES)
 
-    def fits(scene: Scene, slack: float = 1.0) -> bool:
-        width, height = scene.layout.width / slack, scene.layout.height / slack
-        return len(scene.boxes) <= MAX_BOXES and width <= MAX_WIDTH and height <= MAX_HEIGHT
+    def overflows(n_open: int, slack: float = 1.0) -> bool:
+        layout = compose(painter, 0, MAX_BRANCHES, set(order[:n_open]), sideways).layout
+        return layout.width > MAX_WIDTH * slack or layout.height > MAX_HEIGHT * slack
 
-    depth = depth_within(tree, MAX_BOXES, MAX_BRANCHES)
-    scene = compose(painter, depth, MAX_BRANCHES, (), sideways)
-    if depth == tree.depth and fits(scene, WHOLE_TREE_SLACK):
-        return depth, set()
-    while depth > 1 and not fits(scene):
-        depth -= 1
-        scene = compose(painter, depth, MAX_BRANCHES, (), sideways)
-    opened: set[int] = set()
-    folded = [box.node for box in scene.boxes if box.folded and not box.gathered]
-    for node in sorted(folded, key=lambda node: -tree.rows.total[node]):
-        if not fits(compose(painter, depth, MAX_BRANCHES, opened | {node}, sideways)):
-            break
-        opened.add(node)
-    return depth, opened
+    if len(order) == len(tree) - tree.n_leaves and not overflows(len(order), WHOLE_TREE_SLACK):
+        return set(order)
+    # The root is open in any case.
+    too_many = bisect_left(range(len(order) + 1), True, lo=2, key=overflows)
+    return set(order[: too_many - 1])

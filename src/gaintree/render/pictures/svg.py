@@ -15,7 +15,7 @@ from gaintree.render.pictures.scene import (
     SLIDE,
     WHOLE_TREE_SLACK,
     compose,
-    legible_fold,
+    legible_splits,
 )
 from gaintree.render.pictures.templates import template
 from gaintree.render.view import palette
@@ -50,8 +50,8 @@ def to_svg(
     captions = Captions(schema, tree)
     painter = Painter(captions)
     if max_depth is None:
-        depth, opened = legible_fold(painter, sideways)
-        scene = compose(painter, depth, MAX_BRANCHES, marked | opened, sideways)
+        opened = legible_splits(painter, sideways)
+        scene = compose(painter, 0, MAX_BRANCHES, marked | opened, sideways)
     else:
         scene = compose(painter, max_depth, BRANCHES_ON_REQUEST, marked, sideways)
 
