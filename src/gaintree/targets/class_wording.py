@@ -130,6 +130,8 @@ class ClassWording(Wording):
         codes, counts = (each.tolist() for each in self.tree.rows.present(node))
         ranked = sorted(zip(codes, counts, strict=True), key=lambda pair: -pair[1])
         named = ranked if len(ranked) <= CLASSES_NAMED + 1 else ranked[:CLASSES_NAMED]
+        if self.target.ordinal:
+            named = sorted(named)
         parts = [self._count(code, count) for code, count in named]
         if rest := [count for _, count in ranked[len(named) :]]:
             parts.append(f"{len(rest):,} other classes: {format_weight(sum(rest))}")
@@ -194,6 +196,9 @@ class ClassWording(Wording):
             f"{format_share(self.values[node])} of them have {self.outcome} "
             f"(95% interval {format_share(low)} to {format_share(high)})."
         ]
+
+    def branch_phrase(self, node: int) -> str:
+        return self.highlight(node, self.values[node])
 
     def estimate_note(self, node: int) -> str:
         code = self._shown_class(node)

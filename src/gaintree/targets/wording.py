@@ -190,6 +190,10 @@ class Wording(ABC):
     def estimate_note(self, node: int) -> str:
         """Why the estimate is not just the figure of the node's rows. Empty if they read alike."""
 
+    def branch_phrase(self, node: int) -> str:
+        """A node's figure, to set beside that of another branch."""
+        return self.value_phrase(self.values[node])
+
     def _why_estimated(self) -> str:
         if self.tree.weighted:
             return "follows the weights"

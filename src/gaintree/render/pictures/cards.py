@@ -8,7 +8,7 @@ from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown
 from gaintree.render.view.cards import LABEL, LISTED_CLASSES, STRONG, TITLE
 from gaintree.render.view.labels import label_lines
-from gaintree.render.view.palette import FAINT, INK, MUTED, RULE, class_colour, ink_on
+from gaintree.render.view.palette import FAINT, INK, MUTED, RULE, ink_on
 from gaintree.render.view.records import Card, Line
 
 PADDING = 8
@@ -29,7 +29,9 @@ class Painter:
 
     def _card(self, box: Shown) -> Figure:
         card, number = self.captions.card(box), self.captions.number(box)
-        return painted(card, number, self.cards.palette[box.node], self.cards.mix(box.node))
+        palette = self.cards.palette
+        mix = [(palette.of_class(code), rows) for code, rows in self.cards.mix(box.node)]
+        return painted(card, number, palette[box.node], mix)
 
     def _label(self, box: Shown) -> Figure:
         if not box.depth:
@@ -41,7 +43,7 @@ class Painter:
         return label
 
 
-def painted(card: Card, number: str, colour: str, mix: list[tuple[int, float]]) -> Figure:
+def painted(card: Card, number: str, colour: str, mix: list[tuple[str, float]]) -> Figure:
     """A card as a figure, just wide enough for its lines."""
     heading = TITLE.width(card.title[0]) + PADDING + LABEL.width(number)
     room = max(heading, *map(TITLE.width, card.title), *map(_width, card.lines))
@@ -88,15 +90,14 @@ def _heading(figure: Figure, card: Card, number: str, colour: str) -> None:
         figure.height += 3
 
 
-def _class_bar(card: Figure, mix: list[tuple[int, float]]) -> None:
-    """The classes in the order in which they are listed under it."""
+def _class_bar(card: Figure, mix: list[tuple[str, float]]) -> None:
+    """Draws each class's share of the rows. `mix` has its colour and its rows."""
     room, x = card.width - 2 * PADDING, 0.0
     whole = sum(rows for _, rows in mix)
     card.box(PADDING, 1, room, BAR_HEIGHT, FAINT)
-    for code, rows in mix:
+    for colour, rows in mix:
         width = room * rows / whole
-        if width < THINNEST_SEGMENT and len(mix) > LISTED_CLASSES:
-            break
-        card.box(PADDING + x, 1, width, BAR_HEIGHT, class_colour(code))
+        if width >= THINNEST_SEGMENT or len(mix) <= LISTED_CLASSES:
+            card.box(PADDING + x, 1, width, BAR_HEIGHT, colour)
         x += width
     card.height += BAR_HEIGHT + 3

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaintree.predict.counting import NewRows
 from gaintree.render.view.lettering import Font, counted
-from gaintree.render.view.palette import Palette, class_colour
+from gaintree.render.view.palette import Palette
 from gaintree.render.view.records import Card, Line
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_rows, format_share, format_value, format_weight
@@ -88,12 +88,12 @@ class Cards:
         return format_value(self.schema.columns[self.tree.splits.column[node]].name)
 
     def mix(self, node: int) -> list[tuple[int, float]]:
-        """Each class that a node holds, and its rows. The largest is first if there are many."""
+        """Each class that a node holds, and its rows. Of many with no order, largest first."""
         if not self.schema.classes:
             return []
         codes, rows = (each.tolist() for each in self.tree.rows.present(node))
         mix = list(zip(codes, rows, strict=True))
-        if len(self.schema.classes) > LISTED_CLASSES:
+        if len(self.schema.classes) > LISTED_CLASSES and not self.schema.target.ordinal:
             mix.sort(key=lambda pair: -pair[1])
         return mix
 
@@ -106,11 +106,13 @@ class Cards:
 
     def _class_lines(self, node: int, mix: list[tuple[int, float]]) -> list[Line]:
         rows, *others = self._row_lines(node)
-        listed = mix[:1] if len(self.schema.classes) > LISTED_CLASSES else mix
+        listed = mix
+        if mix and len(self.schema.classes) > LISTED_CLASSES:
+            listed = [max(mix, key=lambda pair: pair[1])]
         counts = []
         for code, count in listed:
             name = self.shorten(self.words.answer_text(code))
-            counts.append(Line("count", name, format_weight(count), class_colour(code)))
+            counts.append(Line("count", name, format_weight(count), self.palette.of_class(code)))
         return [rows, *([Line("bar")] if mix else []), *counts, *others]
 
     def _row_lines(self, node: int) -> list[Line]:

@@ -22,6 +22,7 @@ SHADES = ((PAPER, 0.0), ("#000000", 0.45), (PAPER, 0.55), ("#808080", 0.55))
 # Each falls steadily in lightness, so it also reads in grey.
 RATE_RAMP = ("#fff8ee", "#fddfb0", "#fbb271", "#e9713f", "#a82a1c")
 MEAN_RAMP = ("#f5fbf2", "#c9e9c8", "#86cdc5", "#3f9cc4", "#14548f")
+ORDER_RAMP = ("#f7e36b", "#8fd17a", "#2fa79b", "#33699e", "#472a7a")
 PALE = 0.76  # a lightness, from 0 to 1
 
 
@@ -30,6 +31,7 @@ class Palette:
 
     def __init__(self, tree: Tree, scale: Scale | None) -> None:
         self._answers, self._scale = tree.answers, scale
+        self._levels = len(tree.target.categories) if tree.target.ordinal else 0
         self.shaded = scale is not None
         self.ramp = RATE_RAMP if scale and scale.warm else MEAN_RAMP
 
@@ -39,8 +41,14 @@ class Palette:
     def colour(self, node: int, answer: float) -> str:
         """The colour that a node has if it gives this answer."""
         if (scale := self._scale) is None:
-            return class_colour(int(answer))
+            return self.of_class(int(answer))
         return ramp_colour(self.ramp, position(scale.values.item(node), scale.low, scale.high))
+
+    def of_class(self, code: int) -> str:
+        """Classes that have an order go from light to dark."""
+        if self._levels < 2:
+            return class_colour(code)
+        return ramp_colour(ORDER_RAMP, code / (self._levels - 1))
 
 
 def class_colour(code: int) -> str:

@@ -10,6 +10,7 @@ from gaintree.render.view.labels import in_full
 from gaintree.render.view.lettering import counted
 from gaintree.render.view.reasons import why_chosen
 from gaintree.render.view.records import Candidate, Split, Term, Why
+from gaintree.render.view.why import why_split
 from gaintree.tree.conditions import Condition
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_ordered, format_value
@@ -44,13 +45,13 @@ class SplitViews:
             blank=split.blank,
             unseen=split.unseen,
             note=note,
-            why=self._why(node),
+            why=self._why(node, branches),
             stop_term=stop_term,
         )
 
-    def _why(self, node: int) -> Why:
+    def _why(self, node: int, branches: list[Condition]) -> Why:
         tree, rivals = self.tree, self.tree.rivals
-        text = why_chosen(self.schema, tree, node)
+        text = why_split(self.schema, self.words, node, branches)
         listed = self.listed[node]
         columns, thresholds = rivals.column[node, listed].tolist(), rivals.threshold[node].tolist()
         gains, scores = rivals.gain[node, listed].tolist(), rivals.score[node, listed].tolist()
@@ -73,7 +74,7 @@ class SplitViews:
         if n_left := len(self.schema.columns) - len(set(columns)):
             others = counted(n_left, "other column is", "other columns are")
             note = f"{others} left out, with a lower score or no split to offer here."
-        return Why(text, "", headings, candidates, note)
+        return Why(text, why_chosen(self.schema, tree, node), headings, candidates, note)
 
     def _rival_name(self, index: int, threshold: float | None) -> str:
         column = self.schema.columns[index]

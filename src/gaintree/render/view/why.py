@@ -1,0 +1,119 @@
+"""Why a node was split, in words that need no statistics. `reasons.py` gives the scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaintree.render.view.lettering import clipped
+from gaintree.targets.wording import Wording
+from gaintree.tree.conditions import Condition
+from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.formatting import format_value
+from gaintree.tree.schema import Schema
+
+LONGEST_CONDITION = 120  # characters, in a sentence
+
+
+def why_split(schema: Schema, words: Wording, node: int, branches: Sequence[Condition]) -> str:
+    """What a split separates, and how it compares with the next best."""
+    sentences = [_separation(words, node, branches), _Contest(schema, words, node).verdict()]
+    return " ".join(filter(None, sentences))
+
+
+def _separation(words: Wording, node: int, branches: Sequence[Condition]) -> str:
+    """A sentence on the two branches that differ most."""
+    children = words.tree.children(node)
+    filled = [child for child in children if words.rows[child]]
+    if len(filled) < 2:
+        return "All its training rows take one branch." if filled else ""
+    if words.ranks:
+        lowest, *_, highest = sorted(filled, key=words.values.__getitem__)
+        pair = highest, lowest
+    else:
+        largest, *others = sorted(filled, key=lambda child: -words.rows[child])
+        answers = words.tree.answers
+        pair = largest, next((x for x in others if answers[x] != answers[largest]), others[0])
+    one, other = (
+        f"{clipped(str(branches[child - children.start]), LONGEST_CONDITION)} "
+        f"({words.branch_phrase(child)})"
+        for child in pair
+    )
+    if len(filled) == 2:
+        return f"It separates {one} from {other}."
+    return f"Its {len(filled):,} branches run from {one} to {other}."
+
+
+class _Contest:
+    """The split that was made at a node, beside the others that were scored there."""
+
+    def __init__(self, schema: Schema, words: Wording, node: int) -> None:
+        self.schema, self.words, self.node = schema, words, node
+        tree, rivals = words.tree, words.tree.rivals
+        self.reason = Reason(tree.reasons[node])
+        self.column = int(tree.splits.column[node])
+        self.columns = rivals.column[node][rivals.column[node] >= 0].tolist()
+        self.gains, self.eligible = rivals.gain[node].tolist(), rivals.eligible[node].tolist()
+        self.tolerance = TIE * words.score_unit(node)
+
+    def verdict(self) -> str:
+        if self.reason is Reason.FORCED:
+            return f"{self._name(self.column)} is used because split_first names it."
+        if self.reason is Reason.SEARCHED:
+            return self._searched()
+        if self.reason is Reason.BY_HAND:
+            return f"This split was made by hand. {self._beside_the_best()}".rstrip()
+        if not self.columns:
+            return ""
+        when = "On the rows that the tree was first learned from, no" if self._kept else "No"
+        if len(self.columns) == 1:
+            return f"{when} other column offered a split here."
+        strongest = 1 + int(np.argmax(self.gains[1 : len(self.columns)]))
+        if self.gains[strongest] > self.gains[0] + self.tolerance:
+            return self._passed_over(strongest)
+        opening = f"{when} other column tells more about {self.words.name} here."
+        return f"{opening} The runner-up is {self._rival(1)}, {self._compared(1)}."
+
+    @property
+    def _kept(self) -> bool:
+        return self.reason is Reason.KEPT
+
+    def _searched(self) -> str:
+        text = "It was chosen with the splits below it, as together they make the fewest errors."
+        if self.columns and self.columns[0] != self.column:
+            text += f" By one split alone, {self._rival(0)} would tell the most."
+        return text
+
+    def _beside_the_best(self) -> str:
+        if len(self.columns) < 2:
+            return ""
+        return f"The algorithm would choose {self._rival(1)}, {self._compared(1)}."
+
+    def _passed_over(self, place: int) -> str:
+        """For a rival that lowers the impurity more, and yet lost."""
+        if not self.eligible[place]:
+            cause = "the algorithm's rule does not allow that split"
+        elif "ratio" in self.words.tree.method.score:
+            cause = "the algorithm favours splits with fewer or less even branches"
+        else:
+            cause = "it had more ways to do well by chance, and is marked down for that"
+        return (
+            f"{self._rival(place)} tells more about {self.words.name} in these rows, but {cause}."
+        )
+
+    def _compared(self, place: int) -> str:
+        own, gain = self.gains[0], self.gains[place]
+        if abs(gain - own) <= self.tolerance:
+            return "which tells just as much"
+        if gain > own:
+            times = f"{gain / own:.1f} times as much" if gain < 10 * own else "far more"
+            return f"which tells {times}"
+        share = max(gain, 0) / own if own > 0 else 0
+        if share < 0.01:
+            return "which tells next to nothing"
+        return f"which tells {min(share, 0.99):.0%} as much"
+
+    def _rival(self, place: int) -> str:
+        return self._name(self.columns[place])
+
+    def _name(self, column: int) -> str:
+        return format_value(self.schema.columns[column].name)
