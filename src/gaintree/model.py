@@ -23,6 +23,7 @@ from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
+    from gaintree.predict.counting import NewRows
     from gaintree.predict.explain_frame import Pieces
     from gaintree.predict.explanation import Explanation
     from gaintree.predict.narration import Narrator
@@ -223,25 +224,8 @@ class Model:
 
         `data` adds the figures of test rows, and `options` are as in `segments`.
         """
-        from gaintree.fitting.pruning import pruning_path
-        from gaintree.render.report.document import mounted_page
-        from gaintree.render.report.report_view import report_of
-        from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES
-
-        path = pruning_path(
-            self.tree, self.tree.target.deviance(self.tree.stats), MOST_PRUNED_LEAVES
-        )
-        report = report_of(
-            self.schema,
-            self.tree,
-            algorithm=self.algorithm,
-            subtrees=path.kept,
-            notices=self.notices,
-            certificate=self.certificate,
-            new=counted_if_given(self._predictor, "to_html", data, target, options),
-            title=title,
-        )
-        return mounted_page(report.title, "report", report)
+        new = counted_if_given(self._predictor, "to_html", data, target, options)
+        return report_with(self, new, title)
 
     def to_dot(self) -> str:
         from gaintree.render.pictures.dot import to_dot
@@ -320,6 +304,27 @@ class Model:
 def predictor_of(model: Model) -> Predictor:
     """The model's own Predictor, for the package's code that wants several outputs of one walk."""
     return model._predictor
+
+
+def report_with(model: Model, new: "NewRows | None", title: str | None = None) -> str:
+    """The model's report, with any test rows that have been counted down its tree."""
+    from gaintree.fitting.pruning import pruning_path
+    from gaintree.render.report.document import mounted_page
+    from gaintree.render.report.report_view import report_of
+    from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES
+
+    tree = model.tree
+    report = report_of(
+        model.schema,
+        tree,
+        algorithm=model.algorithm,
+        subtrees=pruning_path(tree, tree.target.deviance(tree.stats), MOST_PRUNED_LEAVES).kept,
+        notices=model.notices,
+        certificate=model.certificate,
+        new=new,
+        title=title,
+    )
+    return mounted_page(report.title, "report", report)
 
 
 def explanation_pieces(model: Model, rows: Any, threads: int | None = None) -> "Pieces":

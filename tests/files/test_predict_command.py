@@ -11,10 +11,10 @@ from file_tables import CLEAN, contents, written
 
 import gaintree
 from gaintree.cli import run
-from gaintree.cli.csv_writer import header_line
 from gaintree.options import FileOptions
 from gaintree.read.files import open_file, parquet, source, storage
 from gaintree.read.files.formulas import needs_guard, unguard
+from gaintree.render.text.csv_lines import csv_line
 
 
 @pytest.fixture
@@ -109,7 +109,7 @@ def test_the_guard_is_undone_exactly_and_the_quick_look_misses_nothing():
     rng = random.Random(0)
     texts = ["".join(rng.choices("'=+-@ \t\r15.a%", k=rng.randrange(5))) for _ in range(5_000)]
     assert list(map(unguard, map(guard, texts))) == texts
-    (row,) = csv.reader(io.StringIO(header_line(texts, ","), newline=""))
+    (row,) = csv.reader(io.StringIO(csv_line(texts, ","), newline=""))
     assert row == list(map(guard, texts))
 
 

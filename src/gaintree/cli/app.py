@@ -15,6 +15,7 @@ from gaintree.cli.predict import predict
 from gaintree.cli.refit import refit
 from gaintree.cli.segments import segments
 from gaintree.cli.sizes import sizes
+from gaintree.cli.studio import studio
 from gaintree.errors import GaintreeError
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app = typer.Typer(
 for subcommand in (fit, gains, predict, evaluate, sizes, segments, export, refit):
     app.command()(subcommand)
 app.command(cls=InOrder)(edit)
+app.command()(studio)
 
 
 def _print_version(wanted: bool) -> None:

@@ -9,11 +9,12 @@ from typing import IO, TypeAlias
 import numpy as np
 
 from gaintree.cli.console import deliver
-from gaintree.cli.csv_kernel import join_rows
 from gaintree.predict.explain_frame import Pieces
 from gaintree.read.files import FileBatch
 from gaintree.read.files.formulas import needs_guard
 from gaintree.read.files.grid import Spans
+from gaintree.render.text.csv_kernel import join_rows
+from gaintree.render.text.csv_lines import NO_PHRASES, columns_of, csv_line
 from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import usable_cores
 
@@ -22,12 +23,6 @@ AnsweredBatch: TypeAlias = tuple[FileBatch, list[Array], Pieces | None]
 CELLS_AT_ONCE = 2**17  # so that the lines stay in the processor's cache
 LEAST_ROWS = 200
 MOST_WAITING = 16  # jobs whose lines have not been written yet
-NO_PHRASES = Spans.of([]), np.zeros(0, np.int64), np.zeros(0, np.int32)
-
-
-def header_line(names: Sequence[str], separator: str) -> str:
-    columns = _columns(Spans.of(names).at(np.newaxis))
-    return join_rows(columns, ord(separator), needs_guard, *NO_PHRASES).tobytes().decode()
 
 
 def write_csv(
@@ -50,7 +45,7 @@ def write_csv(
         waiting: deque[Future[None]] = deque()
         for number, batch in enumerate(batches):
             if not number:  # only now, so that a missing column prints nothing
-                deliver(header_line(names, separator), file)
+                deliver(csv_line(names, separator), file)
                 file.flush()
             for job in _jobs(*batch, separator):
                 waiting.append(writer.submit(write, joiners.submit(job)))
@@ -66,12 +61,14 @@ def _jobs(
     """Jobs for any thread, each of which gives some lines in UTF-8: the cells, then the answers."""
     if not batch.n_rows:
         return
-    added = [own for each in answers for own in _columns(_spelled(each.reshape(batch.n_rows, -1)))]
+    added = [
+        own for each in answers for own in columns_of(_spelled(each.reshape(batch.n_rows, -1)))
+    ]
     phrases, firsts, codes = _phrases(reasons) if reasons else NO_PHRASES
     done = 0
     for grid in batch.grids():
         rows = len(grid.lines)
-        cells = _columns(grid.cells)
+        cells = columns_of(grid.cells)
         cells += [each.at(slice(done, done + rows)) for each in added]
         step = max(CELLS_AT_ONCE // len(cells), LEAST_ROWS)
         for at in range(0, rows, step):
@@ -80,14 +77,6 @@ def _jobs(
                 join_rows, some, ord(separator), needs_guard, phrases, firsts[done + at :], codes
             )
         done += rows
-
-
-def _columns(table: Spans) -> list[Spans]:
-    """Each column of a table of cells, laid out as `join_rows` needs it."""
-    starts, ends = table.starts, table.ends
-    if starts.strides != ends.strides:
-        starts, ends = np.ascontiguousarray(starts), np.ascontiguousarray(ends)
-    return [Spans(table.data, *each) for each in zip(starts.T, ends.T, strict=True)]
 
 
 def _spelled(values: Array) -> Spans:

@@ -8,7 +8,7 @@ from typer import Context, Option
 from typer.core import TyperCommand
 
 from gaintree.cli.console import notify, show
-from gaintree.cli.options import Data, ModelPath, Threads, with_option_groups
+from gaintree.cli.options import Data, ModelPath, Threads, given_options, with_option_groups
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions, TableOptions
 from gaintree.support.atomic import refuse_overwrite
@@ -102,9 +102,7 @@ def opened_editor(
     from gaintree import load
     from gaintree.editing import edit
 
-    options = vars(table) | vars(files) | more
-    given = {name: value for name, value in options.items() if value not in (None, [], ())}
-    return edit(data, model=load(model), **given)
+    return edit(data, model=load(model), **given_options(table, files, **more))
 
 
 def _parts(name: str, text: str) -> tuple[str | None, ...]:

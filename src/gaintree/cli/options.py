@@ -255,6 +255,14 @@ GROUPS: dict[object, Callable[..., object]] = {
 }
 
 
+def given_options(*groups: object, **more: Any) -> dict[str, Any]:
+    """The options of these groups, and any more, that were not left at their defaults."""
+    options = {name: value for group in groups for name, value in vars(group).items()} | more
+    if options.get("algorithm") == TreeOptions.algorithm:
+        del options["algorithm"]
+    return {name: value for name, value in options.items() if value not in (None, [], ())}
+
+
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Shows typer each group's flags, and hands the command the group as one object."""
     parameters = inspect.signature(command).parameters.values()

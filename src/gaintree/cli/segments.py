@@ -1,7 +1,7 @@
 """`gaintree segments`: a tree's leaves, ranked by rate or mean, beside any new rows."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,9 +10,6 @@ from gaintree.cli.options import Columns, ModelPath, Positive, Threads, names, w
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.support.atomic import refuse_overwrite
-
-if TYPE_CHECKING:
-    from gaintree.predict.segments import Segments
 
 SEPARATORS = {"": ",", ".csv": ",", ".txt": ",", ".tsv": "\t"}
 
@@ -46,6 +43,7 @@ def segments(
 ) -> None:
     """Rank a model's leaves by rate or mean, and check them on new rows."""
     from gaintree.model import load
+    from gaintree.render.text.csv_lines import segments_csv
 
     refuse_overwrite([output], [model, data])
     separator = SEPARATORS.get(Path(output or "").suffix.lower())
@@ -67,15 +65,5 @@ def segments(
         show(str(found))
         return
     with destination(output) as file:
-        deliver(_as_csv(found, separator), file)
+        deliver(segments_csv(found, separator), file)
     notify(found.notes() if data else [])
-
-
-def _as_csv(found: "Segments", separator: str) -> str:
-    from gaintree.cli.csv_writer import header_line
-
-    rows = [
-        ["" if (value := getattr(each, name)) is None else str(value) for name in found.headings]
-        for each in found
-    ]
-    return "".join(header_line(row, separator) for row in [list(found.headings.values()), *rows])

@@ -1,19 +1,33 @@
 """`edit`: change a tree by hand, on a table that is encoded once."""
 
+import os
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from gaintree.cells.frame import Frame
 from gaintree.editing.editor import Editor
+from gaintree.editing.held_out import parted, table_of_test_rows
+from gaintree.editing.history import History, Stage, Step, opening_of
 from gaintree.editing.restating import restated, table_for
+from gaintree.editing.tables import Tables
 from gaintree.errors import GaintreeError, Notice, NoticeKind, warn_of
 from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learners.task import Task
 from gaintree.learning import with_validation_opened
 from gaintree.model import Model
-from gaintree.options import NAMES, TreeOptions, grouped, remembered
+from gaintree.options import (
+    NAMES,
+    FileOptions,
+    TableOptions,
+    TreeOptions,
+    grouped,
+    is_a,
+    remembered,
+)
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.support.progress import Progress
@@ -31,11 +45,22 @@ LOST_WEIGHTS = (
 )
 
 
-def edit(data: Any, target: Any = None, *, model: Model | None = None, **options: Any) -> Editor:
+def edit(
+    data: Any, target: Any = None, *, model: Model | None = None, test: Any = None, **options: Any
+) -> Editor:
     """An editor of a model's tree, or of one leaf, whose counts are always those of these rows.
 
-    `options` are those of `learn`. With a model, they are by default the model's own.
+    `test` is a second table, whose figures are shown beside the training rows', or else a share
+    of `data` to hold out for that, such as 0.25. `options` are those of `learn`. With a model,
+    they are by default the model's own.
     """
+    opening = opening_of({"data": data, "target": target, "model": model, "test": test, **options})
+    holds_out = is_a(test, Real)
+    if holds_out and model is not None:
+        raise GaintreeError(
+            "The model may have been learned from these rows, so holding some out would flatter "
+            "it. Give `test` a second table, or start from one leaf, without `model`."
+        )
     if model is not None:
         options = _with_those_of(model, options)
     roles, settings, files = grouped("edit", options, OPTIONS)
@@ -58,7 +83,15 @@ def edit(data: Any, target: Any = None, *, model: Model | None = None, **options
         table = table_for(model, frame, roles, needs_of(asked), workers)
         table, asked = _without_unordered(table, asked)
     # The table may be a view of the user's arrays, which they are free to change between steps.
-    table = table.take(np.arange(len(table)))
+    held_out = test_frame = None
+    if holds_out:
+        table, held_out = parted(table, test)
+    else:
+        table = table.take(np.arange(len(table)))
+    if test is not None and not holds_out:
+        test_frame = _second_frame(test, table, roles, files, settings.threads)
+        held_out = table_of_test_rows(test_frame, table.schema, roles, workers)
+        table = replace(table, notices=tuple(dict.fromkeys([*table.notices, *held_out.notices])))
     algorithm = algorithm_for(asked, table)
     source = MemorySource.of(table, algorithm.binned, workers)
     task = Task(algorithm, source, table.notices, roles, asked, Progress("Growing"))
@@ -80,7 +113,17 @@ def edit(data: Any, target: Any = None, *, model: Model | None = None, **options
         if model.tree.weighted and not source.weighted and "weights" not in options:
             task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
     warn_of(task.notices)
-    return Editor(task, source, tree, can_grow=not unvalidated)
+    tables = Tables(task, source, not unvalidated, roles, frame, held_out, test_frame)
+    return Editor(History(opening, [Stage(Step("", ""), tables, tree)]))
+
+
+def _second_frame(
+    test: Any, table: Table, roles: TableOptions, files: FileOptions, threads: int | None
+) -> Frame:
+    """The `test` table. The options for reading a file apply to it if it is one."""
+    if not isinstance(test, str | os.PathLike):
+        files = FileOptions()
+    return whole_frame(test, roles.columns, files, "`test`", threads, table.schema)
 
 
 def _without_unordered(table: Table, options: TreeOptions) -> tuple[Table, TreeOptions]:

@@ -7,29 +7,46 @@ import numpy as np
 
 from gaintree.counts.settings import Blanks
 from gaintree.editing.cuts import Branching, without
+from gaintree.editing.directions import check_directions, is_bent
+from gaintree.editing.ranges import Histogram, histogram
+from gaintree.editing.restating import differ, with_old_scores_marked
 from gaintree.errors import GaintreeError
+from gaintree.fitting.branches import Divider
+from gaintree.fitting.draft import grafted, stump, subtree
 from gaintree.fitting.recipe import Recipe
 from gaintree.fitting.rivals import MOST_PLACES
-from gaintree.learners.information import best_splits, gain_of
+from gaintree.learners.information import Gain, best_splits, gain_of
+from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Floats
 from gaintree.tree.conditions import branch_conditions
-from gaintree.tree.evidence import TIE, Rivals
+from gaintree.tree.evidence import TIE, Reason, Rivals
 from gaintree.tree.split import BLEND, STOP, Split, Splits
 from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
 from gaintree.tree.working import Tried
 
 
 class OpenNode:
     """The rows at one node, on which splits can be tried."""
 
-    def __init__(self, batch: Batch, recipe: Recipe, number: int) -> None:
-        self.batch, self.recipe, self.number = batch, recipe, number
+    def __init__(self, batch: Batch, recipe: Recipe, number: int, divider: Divider) -> None:
+        self.batch, self.recipe, self.number, self.divider = batch, recipe, number, divider
         self.schema, self.criterion = batch.schema, recipe.search.criterion
+        self._histograms: dict[tuple[int, int | None], Histogram] = {}
 
     @cached_property
     def tried(self) -> list[Tried]:
         return best_splits(self.batch, self.recipe)
+
+    def gain(self, tried: Tried) -> Gain:
+        return gain_of(tried, self.batch, self.divider.divided(tried.split), self.criterion)
+
+    def histogram(self, column: int, most: int | None = None) -> Histogram:
+        """With `most`, only so many of the column's commonest categories are listed."""
+        if (column, most) not in self._histograms:
+            self._histograms[column, most] = histogram(self.schema, self.divider, column, most)
+        return self._histograms[column, most]
 
     def best_branching(self, column: int) -> Branching:
         for each in self.tried:
@@ -81,10 +98,7 @@ class OpenNode:
     def rivals(self, split: Split, gain: float) -> Rivals:
         """The Rivals of a node with this split: its own gain, and then each column's best."""
         own = Tried(split, gain, 0.0, 0.0, gain, True)
-        best = [
-            replace(each, gain=gain_of(each, self.batch, self.criterion).gain)
-            for each in self.tried[:1]
-        ]
+        best = [replace(each, gain=self.gain(each).gain) for each in self.tried[:1]]
         listed = [own, *best, *self.tried[1:]][:MOST_PLACES]
         rivals = Rivals.none(1 + split.n_branches, len(listed))
         for place, each in enumerate(listed):
@@ -132,6 +146,25 @@ class OpenNode:
                 f"No row of node {self.number} has {condition}, so that branch would be empty. "
                 "Give values that divide its rows; its candidates show where."
             )
+
+
+def split_by_hand(source: MemorySource, node: OpenNode, column: int, branches: Branching) -> Tree:
+    """The node's tree with this split in place of its own, and counted again."""
+    tree, index = node.divider.tree, node.divider.node
+    old = tree.splits[index]
+    split, gain = node.completed(column, branches, old)
+    made = stump(split, tree)
+    made.reasons[0] = Reason.BY_HAND
+    made = replace(made, rivals=node.rivals(split, gain))
+    if moves(old, split):
+        kept = {1 + at: subtree(tree, child) for at, child in enumerate(tree.children(index))}
+        made = grafted(made, kept).tree
+    changed = grafted(tree, {index: made}).tree
+    counted = changed.recounted(*source.count(changed))
+    if tree.estimation.monotone:
+        excused = is_bent(tree) if moves(old, split) else np.zeros(len(counted), bool)
+        check_directions(source.schema, counted, index, excused)
+    return with_old_scores_marked(counted, differ(counted.stats, changed.stats))
 
 
 def moves(old: Split | None, new: Split) -> bool:

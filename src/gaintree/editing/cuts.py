@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterable
 from itertools import groupby
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.reader import CellReader
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.tree.schema import Column
+from gaintree.options import is_a
+from gaintree.tree.formatting import format_date
+from gaintree.tree.schema import Column, Kind
 
 
 class Branching(NamedTuple):
@@ -41,6 +44,40 @@ def branching(column: Column, at: Any) -> Branching:
     return _in_groups(
         column, [_read(column, _listed(each)) for each in (items if nested else [items])]
     )
+
+
+def with_blanks_to(branches: Branching, number: Any, asked: Branching | None) -> Branching:
+    """The branching with blanks in the branch of this number, if one is given."""
+    if number is None:
+        return branches
+    if not is_a(number, Integral) or not 1 <= number <= branches.size + 1:
+        raise GaintreeError(
+            f"`blanks_to` is a branch from 1 to {branches.size}, or {branches.size + 1} for a "
+            f"branch of their own; not {number!r}."
+        )
+    if asked and asked.blank not in (None, number - 1):
+        raise GaintreeError("Both `at` and `blanks_to` say where blanks go. Leave one out.")
+    return branches._replace(blank=int(number) - 1)
+
+
+def at_of(column: Column, branches: Branching) -> list[Any]:
+    """Plain values for `at` that give these branches. They leave blanks to `blanks_to`."""
+    named = [group for at, group in enumerate(branches.groups) if at not in branches.unnamed]
+    values: list[Any]
+    if column.numeric:
+        values = [plain_threshold(column, cut) for cut in branches.cuts]
+    elif column.ordinal and not branches.unnamed:
+        values = [column.categories[group[-1]] for group in named[:-1]]
+    else:
+        values = [[column.categories[code] for code in group] for group in named]
+    return values or [None]
+
+
+def plain_threshold(column: Column, cut: float) -> str | float:
+    """A threshold of a numeric column, as a person would write it in Python."""
+    if column.kind is Kind.DATE:
+        return format_date(cut)
+    return int(cut) if cut.is_integer() and abs(cut) < 1e15 else cut
 
 
 def _at_thresholds(column: Column, values: list[float]) -> Branching:

@@ -7,36 +7,29 @@ from typing import Any, Self
 import numpy as np
 
 from gaintree import limits
-from gaintree.editing.by_hand import OpenNode, moves
-from gaintree.editing.cuts import branching
-from gaintree.editing.directions import check_directions, is_bent
-from gaintree.editing.regrowth import regrown
-from gaintree.editing.restating import differ, with_old_scores_marked
-from gaintree.errors import GaintreeError, Notice, warn_of
-from gaintree.fitting.bounds import bounds_in
-from gaintree.fitting.draft import grafted, stump, subtree
+from gaintree.editing.by_hand import OpenNode, split_by_hand
+from gaintree.editing.cuts import at_of, branching, with_blanks_to
+from gaintree.editing.history import History, Stage, Step, call_of
+from gaintree.editing.regrowth import grown_below, next_split
+from gaintree.editing.tables import Tables
+from gaintree.errors import GaintreeError
+from gaintree.fitting.branches import Branches
 from gaintree.learners.checks import check_options, column_named
 from gaintree.learners.information import Gains, gains_at
-from gaintree.learners.task import Task
 from gaintree.model import Model
 from gaintree.options import TreeOptions, is_a
-from gaintree.predict.counting import with_unshared
-from gaintree.sources.memory import MemorySource
-from gaintree.support.progress import Progress
-from gaintree.tree.evidence import Reason
+from gaintree.tree.formatting import format_value
 from gaintree.tree.tree import Tree
 
 
 class Editor:
-    """Nodes go by their numbers, as the tree now prints. Each change returns the editor.
+    """A tree that can be changed by hand. Nodes go by their numbers, as the tree now prints.
 
-    A change that is refused changes nothing.
+    Each change returns the editor. A change that is refused changes nothing.
     """
 
-    def __init__(self, task: Task, source: MemorySource, tree: Tree, can_grow: bool) -> None:
-        self._task, self._source, self._can_grow = task, source, can_grow
-        self._recipe = task.algorithm.recipe(source, task.job)
-        self._trees = [tree]
+    def __init__(self, history: History) -> None:
+        self._history = history
         self._model: Model | None = None
         self._open: OpenNode | None = None  # the last, as a split often follows its candidates
 
@@ -44,49 +37,54 @@ class Editor:
     def model(self) -> Model:
         """The tree as it stands. Later changes leave this Model alone."""
         if self._model is None:
-            task, tree = self._task, with_unshared(self._tree, self._source.table)
-            notices = task.notices_on(tree)
-            self._model = Model(
-                self._source.schema, tree, task.algorithm.name, notices, None, task.remembered
-            )
+            self._model = self._tables.model(self._tree)
         return self._model
 
     def candidates(self, node: int = 1) -> Gains:
         """Every column's best split of a node, with the algorithm's own choice first."""
-        opened = self._opened(self._index(node))
-        name = self._task.algorithm.name
-        gains = gains_at(self._source, opened.batch, opened.tried, self._recipe, name)
-        return replace(gains, node=int(node), notices=tuple(self._task.notices))
+        tables, opened = self._tables, opened_node(self, node)
+        name = tables.task.algorithm.name
+        gains = gains_at(
+            tables.source, opened.batch, opened.divider, opened.tried, tables.recipe, name
+        )
+        return replace(gains, node=int(node), notices=tuple(tables.task.notices))
 
-    def split(self, node: int, column: Any, at: Any = None) -> Self:
+    def profile(self, node: int, column: Any) -> Branches:
+        """A record for each round range or each category of a column at a node, and its blanks."""
+        place = column_named(self._tables.schema, str(column), "The profile")
+        return opened_node(self, node).histogram(place).branches()
+
+    def split(
+        self, node: int, column: Any, at: Any = None, *, blanks_to: int | None = None
+    ) -> Self:
         """Splits a node on a column: by default, where the algorithm would.
 
         `at` is a threshold, a list of them, or a list of groups of categories. Categories that it
-        does not name make one more branch, and None stands for a blank. A node that is already
-        split on that column into as many branches keeps its subtrees.
+        does not name make one more branch, and None stands for a blank. `blanks_to` is the branch
+        that blanks join, counted from 1. A node that is already split on that column into as many
+        branches keeps its subtrees.
         """
-        tree, schema, index = self._tree, self._source.schema, self._index(node)
+        schema = self._tables.schema
+        self._index(node)
         place = column_named(schema, str(column), "The split")
-        asked = None if at is None else branching(schema.columns[place], at)
-        opened, old = self._opened(index), tree.splits[index]
-        split, gain = opened.completed(place, asked or opened.best_branching(place), old)
-        made = stump(split, tree)
-        made.reasons[0] = Reason.BY_HAND
-        made = replace(made, rivals=opened.rivals(split, gain))
-        if moves(old, split):
-            kept = {1 + at: subtree(tree, child) for at, child in enumerate(tree.children(index))}
-            made = grafted(made, kept).tree
-        changed = grafted(tree, {index: made}).tree
-        counted = changed.recounted(*self._source.count(changed))
-        if tree.estimation.monotone:
-            excused = is_bent(tree) if moves(old, split) else np.zeros(len(counted), bool)
-            check_directions(schema, counted, index, excused)
-        stale = differ(counted.stats, changed.stats)
-        return self._adopt(with_old_scores_marked(counted, stale))
+        found = schema.columns[place]
+        asked = None if at is None else branching(found, at)
+        opened = opened_node(self, node)
+        branches = with_blanks_to(asked or opened.best_branching(place), blanks_to, asked)
+        tree = split_by_hand(self._tables.source, opened, place, branches)
+
+        if asked and branches.blank is not None:
+            blanks_to = branches.blank + 1
+        at = at_of(found, asked) if asked else None
+        call = call_of("split", node, found.name, at=at, blanks_to=blanks_to)
+        return self._adopt(
+            tree, Step(f"split node {node} on {format_value(found.name)}", call, int(node))
+        )
 
     def prune(self, node: int) -> Self:
         """Makes a node a leaf."""
-        return self._adopt(self._tree.pruned(np.arange(len(self._tree)) != self._index(node)))
+        tree = self._tree.pruned(np.arange(len(self._tree)) != self._index(node))
+        return self._adopt(tree, Step(f"prune node {node}", call_of("prune", node), int(node)))
 
     def grow(
         self, node: int = 1, *, max_leaves: int | None = None, max_depth: int | None = None
@@ -95,74 +93,93 @@ class Editor:
 
         The limits are for what lies below the node. By default the model's hold for the whole tree.
         """
-        tree, job, index = self._tree, self._task.job, self._index(node)
+        index = self._index(node)
         check_options(TreeOptions(max_leaves=max_leaves, max_depth=max_depth))
-        if not self._can_grow:
-            raise GaintreeError(
-                "This model was pruned against a second table, which it does not keep. "
-                "To grow it, give that table again as `validation`."
-            )
-        depth, spent = int(tree.depths[index]), None
-        if max_depth is not None:
-            job = replace(job, max_depth=depth + max_depth)
-        elif job.max_depth is not None and job.max_depth <= depth:
-            spent = "max_depth"
-        if max_leaves is None and job.max_leaves is not None:
-            max_leaves = max(job.max_leaves - tree.n_leaves, 0) + subtree(tree, index).n_leaves
-            spent = "max_leaves" if max_leaves == 1 else spent
-        job = replace(job, max_leaves=max_leaves)
-        with Progress("Growing") as progress:
-            grown = regrown(tree, index, self._task, self._source, replace(job, progress=progress))
-        if spent:
-            text = f"The model's own {spent} leaves no room below node {node}. Give grow another."
-            warn_of([Notice(text, warns=True)])
-        return self._adopt(grown)
+        tree, notices = grown_below(self._tables, self._tree, index, max_leaves, max_depth)
+        call = call_of("grow", node, max_leaves=max_leaves, max_depth=max_depth)
+        return self._adopt(tree, Step(f"grow below node {node}", call, int(node), notices))
+
+    def grow_next(self) -> Self:
+        """Splits the first leaf that the algorithm can split, as a textbook's next step does."""
+        tree, node = next_split(self._tables, self._tree)
+        return self._adopt(tree, Step(f"grow node {node}", call_of("grow_next"), node))
 
     def undo(self) -> Self:
         """Takes back the last change."""
-        if len(self._trees) == 1:
-            raise GaintreeError("There is nothing to undo: the tree is as the editor began with.")
-        self._trees.pop()
-        self._model = self._open = None
+        self._forget()
+        self._history.undo()
         return self
+
+    def redo(self) -> Self:
+        """Makes again the change that was last taken back."""
+        self._forget()
+        self._history.redo()
+        return self
+
+    def refitted(self) -> Model:
+        """The same splits, with counts and answers from the held-out rows as well as the rest."""
+        return self._tables.refitted(self._tree)
+
+    def script(self) -> str:
+        """Python that repeats the steps that stand, and so gives the same model."""
+        return self._history.script()
+
+    def widget(self) -> Any:
+        """The studio, in a notebook. `model` follows its clicks. Needs the `widget` extra."""
+        from gaintree.studio.widget import Studio
+
+        return Studio(self)
 
     def __repr__(self) -> str:
         from gaintree.render.text.outline import to_text
 
-        return to_text(self._source.schema, self._tree, numbered=True)
+        return to_text(self._tables.schema, self._tree, numbered=True)
 
     def _repr_svg_(self) -> str:
         return self.model.to_svg()
 
     @property
+    def _tables(self) -> Tables:
+        return self._history.done[-1].tables
+
+    @property
     def _tree(self) -> Tree:
-        return self._trees[-1]
+        return self._history.done[-1].tree
 
     def _index(self, node: Any) -> int:
-        size = len(self._tree)
-        if not is_a(node, Integral) or not 1 <= int(node) <= size:
-            nodes = "only node 1" if size == 1 else f"nodes 1 to {size:,}"
-            raise GaintreeError(
-                f"There is no node {node!r}. The tree now has {nodes}, numbered as it prints."
-            )
-        return int(np.argmax(self._tree.numbers == node))
+        return index_of(self._tree, node)
 
-    def _opened(self, index: int) -> OpenNode:
-        number = int(self._tree.numbers[index])
-        if not self._tree.weight[index]:
-            raise GaintreeError(f"No row reaches node {number}, so it cannot be split.")
-        if self._open is None or self._open.number != number:
-            ((batch, _),) = self._source.walk(self._recipe.search, self._tree, [index])
-            if self._recipe.search.bounded:
-                batch.nodes.bounds[:] = bounds_in(self._tree, self._recipe.search)[:, [index]]
-            self._open = OpenNode(batch, self._recipe, number)
-        return self._open
-
-    def _adopt(self, tree: Tree) -> Self:
+    def _adopt(self, tree: Tree, step: Step, tables: Tables | None = None) -> Self:
         if tree.depth > limits.MAX_DEPTH:
             raise GaintreeError(
                 f"The tree would be more than {limits.MAX_DEPTH:,} tests deep, which is the limit."
             )
-        self._trees.append(tree)
-        self._model = self._open = None
+        self._forget()
+        self._history.add(Stage(step, tables or self._tables, tree))
         return self
+
+    def _forget(self) -> None:
+        self._model = self._open = None
+
+
+def index_of(tree: Tree, node: Any) -> int:
+    """The place in the tree's arrays of the node with this number."""
+    if not is_a(node, Integral) or not 1 <= int(node) <= len(tree):
+        nodes = "only node 1" if len(tree) == 1 else f"nodes 1 to {len(tree):,}"
+        raise GaintreeError(
+            f"There is no node {node!r}. The tree now has {nodes}, numbered as it prints."
+        )
+    return int(np.argmax(tree.numbers == node))
+
+
+def history_of(editor: Editor) -> History:
+    """The editor's steps, for the studio."""
+    return editor._history
+
+
+def opened_node(editor: Editor, node: Any) -> OpenNode:
+    """The rows at the node with this number. The editor keeps them until its next change."""
+    index = editor._index(node)
+    if editor._open is None or editor._open.number != node:
+        editor._open = editor._tables.opened(editor._tree, index)
+    return editor._open

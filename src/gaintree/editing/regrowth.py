@@ -1,19 +1,23 @@
 """Learns again below a node, around the splits that were made by hand."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gaintree.editing.directions import is_bent
-from gaintree.errors import GaintreeError
-from gaintree.fitting.draft import below, grafted
+from gaintree.editing.tables import Tables
+from gaintree.errors import GaintreeError, Notice, warn_of
+from gaintree.fitting.draft import below, grafted, subtree
+from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.members import RowEnds
 from gaintree.fitting.pruning import is_forced, pruning_path
 from gaintree.fitting.validation import HeldOut, Validation
 from gaintree.learners.task import Task
 from gaintree.sources.memory import MemorySource
-from gaintree.support.arrays import Flags, sums
+from gaintree.support.arrays import Flags, Ints, sums
+from gaintree.support.progress import Progress
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.tree import Tree, breadth_first
 
@@ -23,15 +27,78 @@ def held_by_hand(tree: Tree) -> Flags:
     return tree.sum_upward((tree.reasons == Reason.BY_HAND).astype(float)) > 0
 
 
-def regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) -> Tree:
+def grown_below(
+    tables: Tables, tree: Tree, node: int, max_leaves: int | None, max_depth: int | None
+) -> tuple[Tree, Sequence[str]]:
+    """The tree after `Editor.grow`, and the learner's notices if it learned the whole tree.
+
+    A limit that is None is the model's own, for the whole tree.
+    """
+    if not tables.can_grow:
+        raise GaintreeError(
+            "This model was pruned against a second table, which it does not keep. "
+            "To grow it, give that table again as `validation`."
+        )
+    job, depth, spent = tables.task.job, int(tree.depths[node]), None
+    if max_depth is not None:
+        job = replace(job, max_depth=depth + max_depth)
+    elif job.max_depth is not None and job.max_depth <= depth:
+        spent = "max_depth"
+    if max_leaves is None and job.max_leaves is not None:
+        max_leaves = max(job.max_leaves - tree.n_leaves, 0) + subtree(tree, node).n_leaves
+        spent = "max_leaves" if max_leaves == 1 else spent
+    notices: Sequence[str]
+    with Progress("Growing") as progress:
+        job = replace(job, max_leaves=max_leaves, progress=progress)
+        if node or held_by_hand(tree)[0]:
+            grown, notices = _regrown(tree, node, tables.task, tables.source, job), ()
+        else:
+            grown, _, notices = tables.task.learned(job)
+    if spent:
+        text = (
+            f"The model's own {spent} leaves no room below node {tree.numbers[node]}. "
+            "Give grow another."
+        )
+        warn_of([Notice(text, warns=True)])
+    return grown, notices
+
+
+def next_split(tables: Tables, tree: Tree) -> tuple[Tree, int]:
+    """The tree with one more split, of the first leaf that can have one, and that node's number.
+
+    The split is the algorithm's own choice, before any pruning.
+    """
+    task, job = tables.task, tables.task.job
+    if not task.algorithm.best_first:
+        raise GaintreeError(
+            f"The {task.algorithm.name} algorithm does not grow one node at a time. "
+            "Use id3, c4.5 or cart, or else `grow`."
+        )
+    leaves = open_leaves(tree, job)
+    for leaf in leaves[np.argsort(tree.numbers[leaves])].tolist():
+        one_level = replace(job, max_depth=int(tree.depths[leaf]) + 1, max_leaves=None)
+        grown = grow(tables.source, tables.recipe, one_level, tree, [leaf])
+        if len(grown) > len(tree) and grown.n_leaves <= (job.max_leaves or grown.n_leaves):
+            return grown, int(tree.numbers[leaf])
+    raise GaintreeError(
+        f"The tree is finished: {task.algorithm.name} finds no leaf to split within its limits."
+    )
+
+
+def open_leaves(tree: Tree, job: Job) -> Ints:
+    """The leaves whose rows differ in their target, and that the limits on size let be split."""
+    deepest = np.inf if job.max_depth is None else job.max_depth
+    has_room = job.max_leaves is None or tree.n_leaves < job.max_leaves
+    return np.flatnonzero(tree.is_leaf & tree.stats.mixed & (tree.depths < deepest) & has_room)
+
+
+def _regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) -> Tree:
     """The tree with all below a node learned again, but for the splits made by hand.
 
     The job's `max_depth` is for the whole tree, and its `max_leaves` for this node's subtree.
     """
     number = tree.numbers[node]
     stem = tree.pruned(held_by_hand(tree) | ~below(tree, node))
-    if len(stem) == 1:
-        return task.learned(job).tree
     node = int(np.argmax(stem.numbers == number))
     tips = np.flatnonzero(stem.is_leaf & below(stem, node))
     if job.max_leaves is not None and len(tips) > job.max_leaves:

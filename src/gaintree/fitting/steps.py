@@ -1,12 +1,13 @@
 """Works a learned tree through again for the worksheet: each node's rows and count tables."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gaintree.fitting.draft import stump
 from gaintree.fitting.job import Job
-from gaintree.fitting.members import RowEnds
+from gaintree.fitting.members import Members, RowEnds
 from gaintree.fitting.rivals import AllRivals
 from gaintree.predict.counting import count_table
 from gaintree.sources.memory import MemorySource
@@ -19,39 +20,48 @@ from gaintree.tree.working import NodeWorking, RowList, ScoredSplit, Tried, Work
 
 def with_working(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Working]:
     """The tree without its lists of Tried, and the worksheet's arithmetic made from them."""
-    impurities = tree.method.criterion.impurity(tree.stats).tolist()
-    table, rivals = source.table, tree.rivals
+    rivals = tree.rivals
     all_tried = rivals.tried if isinstance(rivals, AllRivals) else None
     tree = replace(tree, rivals=rivals.best() if isinstance(rivals, AllRivals) else rivals)
-    ends, nodes = RowEnds.of(tree, table), []
-    for node in range(len(tree)):
-        members, split = ends.at(node), tree.splits[node]
-        positions = members.rows if table.positions is None else table.positions[members.rows]
-        rows = RowList(positions, table.row_names(members.rows))
-        tried = all_tried[node] if split and all_tried is not None else None
-        if not split or not tried:
-            nodes.append(NodeWorking(rows))
-            continue
-        if tree.reasons[node] == Reason.SCORED:  # its threshold may since have been restated
-            tried = [
-                replace(each, split=split) if each.split.column == split.column else each
-                for each in tried
-            ]
-        winner, best = rivals.column[node, 0], rivals.score[node, 0]
-        tied = [
-            each.split.column
-            for each in tried
-            if each.eligible and abs(each.score - best) <= TIE * impurities[node]
-        ]
-        here = source.part(*members).table
-        nodes.append(
-            NodeWorking(
-                rows,
-                tuple(_worked_out(each, tree, here) for each in tried),
-                tuple(column for column in tied if column != winner),
-            )
-        )
+    impurities = tree.method.criterion.impurity(tree.stats).tolist()
+    ends, nodes = RowEnds.of(tree, source.table), []
+    for node, impurity in enumerate(impurities):
+        tried = None if all_tried is None else all_tried[node]
+        nodes.append(node_working(tree, node, impurity, source, ends.at(node), tried or ()))
     return tree, Working(nodes, job.prunings)
+
+
+def node_working(
+    tree: Tree,
+    node: int,
+    impurity: float,
+    source: MemorySource,
+    members: Members,
+    tried: Sequence[Tried],
+) -> NodeWorking:
+    """A node's rows, and the splits that were tried there, each worked out in full."""
+    table, split = source.table, tree.splits[node]
+    positions = members.rows if table.positions is None else table.positions[members.rows]
+    rows = RowList(positions, table.row_names(members.rows))
+    if not split or not tried:
+        return NodeWorking(rows)
+    if tree.reasons[node] == Reason.SCORED:  # its threshold may since have been restated
+        tried = [
+            replace(each, split=split) if each.split.column == split.column else each
+            for each in tried
+        ]
+    winner, best = tree.rivals.column[node, 0], tree.rivals.score[node, 0]
+    tied = [
+        each.split.column
+        for each in tried
+        if each.eligible and abs(each.score - best) <= TIE * impurity
+    ]
+    here = source.part(*members).table
+    return NodeWorking(
+        rows,
+        tuple(_worked_out(each, tree, here) for each in tried),
+        tuple(column for column in tied if column != winner),
+    )
 
 
 def _worked_out(tried: Tried, tree: Tree, table: Table) -> ScoredSplit:

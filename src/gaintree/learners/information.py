@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from typing import Any
 
@@ -11,11 +11,14 @@ import numpy as np
 from gaintree.cells.frame import BLANK
 from gaintree.counts.settings import Blanks
 from gaintree.errors import GaintreeError, warn_of
+from gaintree.fitting.branches import Branches, Divider, Division, RowsAt
+from gaintree.fitting.draft import one_leaf
 from gaintree.fitting.recipe import Recipe
 from gaintree.fitting.rivals import all_tried
-from gaintree.learners.algorithms import algorithm_for, chosen_algorithm, needs_of
+from gaintree.learners.algorithms import ID3, algorithm_for, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options, job_for
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
+from gaintree.predict.decisions import decision_of
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.sources.source import Batch
@@ -27,7 +30,7 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import aligned, format_ordered, format_value
 from gaintree.tree.schema import Schema, Value
-from gaintree.tree.split import BLEND, Splits
+from gaintree.tree.split import BLEND
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.working import Tried
 
@@ -64,7 +67,9 @@ class Gain:
     gain_ratio: float = 0.0
     threshold: float | None = None
     groups: tuple[tuple[Value, ...], ...] | None = None  # the categories of each branch
-    branches: tuple[str, ...] = ()  # what each takes, in words
+    branches: Branches = field(
+        default_factory=Branches
+    )  # a record for each, with its rows and its rate or mean
     score: float = 0.0  # what the algorithm ranks by
 
 
@@ -97,7 +102,7 @@ class Gains(Mapping[str, Gain]):
         columns = {column.name: column for column in self.schema.columns}
         # Elsewhere a column of categories has one branch a value, which needs no saying.
         worded = {
-            name: " | ".join(gain.branches)
+            name: " | ".join(gain.branches.labels)
             for name, gain in self.items()
             if gain.groups and (self.two_way or columns[name].ordinal)
         }
@@ -128,20 +133,25 @@ def gains(
     data: Any,
     target: Any = None,
     *,
-    algorithm: str = "id3",
+    algorithm: str | None = None,
     criterion: str | None = None,
     **options: Any,
 ) -> Gains:
-    """How well each column splits the whole table. Takes `learn`'s options for reading one."""
+    """How well each column splits the whole table. Takes `learn`'s options for reading one.
+
+    By default the algorithm is id3 for classes, and that of `learn` for any other target.
+    """
     roles, _, files = grouped("gains", options, OPTIONS)
-    result = gains_of(
-        data, replace(roles, target=target), TreeOptions(algorithm, criterion=criterion), files
-    )
+    result = gains_of(data, replace(roles, target=target), algorithm, criterion, files)
     warn_of(result.notices)
     return result
 
 
-def gains_of(data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions) -> Gains:
+def gains_of(
+    data: Any, roles: TableOptions, name: str | None, criterion: str | None, files: FileOptions
+) -> Gains:
+    """`gains`, with its options in their groups. `name` is the algorithm's."""
+    options = TreeOptions(name or ID3.name, criterion=criterion)
     check_options(options)
     if not chosen_algorithm(options).learn:
         raise GaintreeError(
@@ -149,13 +159,22 @@ def gains_of(data: Any, roles: TableOptions, options: TreeOptions, files: FileOp
         )
     with Workers() as workers:
         frame = whole_frame(data, roles.columns, files, "`gains`")
-        table = training_table(frame, roles, needs_of(options), workers)
+        needs = needs_of(options)
+        if name is None and criterion is None:
+            needs = replace(needs, only_classifies=False)
+        table = training_table(frame, roles, needs, workers)
+        if name is None and not table.schema.classes:
+            options = TreeOptions()
         algorithm = algorithm_for(options, table)
         source = MemorySource.of(table, algorithm.binned, workers)
         job = job_for(algorithm, options, table.schema, table.n_rows, None)
         recipe = algorithm.recipe(source, job)
         root = source.root(recipe.search)
-        found = gains_at(source, root, best_splits(root, recipe), recipe, algorithm.name)
+        leaf = one_leaf(source.stats, table.schema.target, recipe.method)
+        rows = table.schema.target.stats(source.unweighted().stats)
+        leaf = leaf.decided(decision_of(table.schema, rows, None))
+        divider = Divider(leaf, 0, RowsAt(table), None, workers)
+        found = gains_at(source, root, divider, best_splits(root, recipe), recipe, algorithm.name)
     by_column = {column.name: found[column.name] for column in table.schema.columns}
     return replace(found, by_column=by_column, notices=table.notices, ranked_by="gain")
 
@@ -170,13 +189,19 @@ def best_splits(node: Batch, recipe: Recipe) -> list[Tried]:
 
 
 def gains_at(
-    source: MemorySource, node: Batch, tried: Sequence[Tried], recipe: Recipe, algorithm: str
+    source: MemorySource,
+    node: Batch,
+    divider: Divider,
+    tried: Sequence[Tried],
+    recipe: Recipe,
+    algorithm: str,
 ) -> Gains:
     """In the order of `tried`, and then the columns that have no split."""
     schema, search = source.schema, recipe.search
+    divisions = divider.all_divided([each.split for each in tried])
     by_column = {
-        schema.columns[each.split.column].name: gain_of(each, node, search.criterion)
-        for each in tried
+        schema.columns[each.split.column].name: gain_of(each, node, division, search.criterion)
+        for each, division in zip(tried, divisions, strict=True)
     }
     impurity = float(node.nodes.impurity[0]) + 0.0
     whole = _after(Criterion.ENTROPY, node.nodes.stats) if schema.classes else None
@@ -195,19 +220,17 @@ def gains_at(
     )
 
 
-def gain_of(tried: Tried, node: Batch, criterion: Criterion) -> Gain:
+def gain_of(tried: Tried, node: Batch, division: Division, criterion: Criterion) -> Gain:
     schema, split = node.schema, tried.split
     column = schema.columns[split.column]
-    counted = split
-    if split.blank == BLEND:  # they are kept apart, in a last branch
-        counted = replace(split, n_branches=split.n_branches + 1, blank=split.n_branches)
-    stats = node.divide(Splits.of([counted])).take(np.arange(split.n_branches))
+    stats = division.placed
     impurity, after = float(node.nodes.impurity[0]), _after(criterion, stats)
     if split.blank != BLEND and abs(impurity - after - tried.gain) > TIE * impurity:
         # It was scored between two bins, and has since been placed exactly.
         split_info = float(Criterion.ENTROPY.impurity(stats.total[None])[0])
         tried = replace(tried, gain=impurity - after, split_info=split_info)
     groups = [tuple(column.categories[code] for code in group) for group in split.groups if group]
+    conditions = branch_conditions(schema, split)
     return Gain(
         gain=tried.gain,
         impurity_after=after,
@@ -216,7 +239,7 @@ def gain_of(tried: Tried, node: Batch, criterion: Criterion) -> Gain:
         gain_ratio=tried.gain / tried.split_info if tried.split_info > 0 else 0.0,
         threshold=split.cuts[0] if split.cuts else None,
         groups=tuple(groups) or None,
-        branches=tuple(each.label for each in branch_conditions(schema, split)),
+        branches=division.branches(list(map(str, conditions)), [each.label for each in conditions]),
         score=tried.score,
     )
 

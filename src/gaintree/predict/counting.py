@@ -94,6 +94,18 @@ class NewRows:
         )
 
 
+def count_as_new(tree: Tree, table: Table) -> NewRows:
+    """The rows of a table that has the tree's columns and codes, counted as new data is."""
+    router = Router(table.schema, tree)
+    rows = router.rows_of(table)
+    ends = router.ends(rows, 0, len(table))
+    nodes = first_shared(ends)
+    amounts = [table.weights, table.counts] if table.weighted else [table.counts]
+    labelled = _shared_out(router, rows, nodes, table.target, amounts)
+    shared = _shared_out(router, rows, ends, table.target, amounts) if router.blends else labelled
+    return NewRows(labelled.rows.total, labelled, shared, Counter(), CellTally())
+
+
 def count_frame(
     predictor: Predictor, options: TableOptions, threads: int | None, frame: Frame
 ) -> NewRows:

@@ -41,9 +41,13 @@ class Router:
         return bool((self.tree.splits.blank == BLEND).any())
 
     def rows_of(self, table: Table) -> Rows:
+        """In a table of test rows, the code after a column's last stands for an unseen value."""
+
         def own_codes(index: int) -> Ints | None:
             column = table.schema.columns[index]
-            return None if column.numeric else np.arange(BLANK, len(column.categories), dtype="i4")
+            if column.numeric:
+                return None
+            return np.append(np.arange(BLANK, len(column.categories)), UNSEEN).astype(np.int32)
 
         return Rows([(table.columns[index], own_codes(index)) for index in self.tree.used_columns])
 

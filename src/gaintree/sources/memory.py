@@ -79,12 +79,7 @@ class MemorySource(Source):
 
     def part(self, rows: Ints, shares: Floats | None = None) -> "MemorySource":
         """Some of the rows, or a share of each of them, with the same codes."""
-        table = self.table.take(rows)
-        if shares is not None:
-            weights, counts = (
-                shares if each is None else each * shares for each in (table.weights, table.counts)
-            )
-            table = replace(table, weights=weights, counts=counts)
+        table = self.table.take(rows, shares)
 
         def code() -> CodedColumns:
             return CodedColumns([column.take(rows) for column in self.columns.columns])

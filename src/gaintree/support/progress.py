@@ -9,6 +9,14 @@ if TYPE_CHECKING:
 
 DELAY_SECONDS = 1.0
 _terminal = threading.Lock()  # held by the outermost Progress, so that those within stay silent
+_entered: list["Progress"] = []
+
+
+def under_way() -> tuple[str, float | None] | None:
+    """The label of the slow work that began last, and the share that is done, if there is any."""
+    for each in _entered[-1:]:  # a copy, as another thread may be leaving it
+        return each._label, None if each._fraction is None else float(each._fraction)
+    return None
 
 
 class Progress:
@@ -19,12 +27,14 @@ class Progress:
         self._timer: threading.Timer | None = None
 
     def __enter__(self) -> Self:
+        _entered.append(self)
         if sys.stderr is not None and sys.stderr.isatty() and _terminal.acquire(blocking=False):
             self._timer = threading.Timer(DELAY_SECONDS, self._show)
             self._timer.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        _entered.remove(self)
         if self._timer:
             self._timer.cancel()
             self._timer.join()

@@ -65,9 +65,9 @@ class Table:
         codes = cells.codes[rows if self.positions is None else self.positions[rows]]
         return ["" if code < 0 else str(cells.values[code]) for code in codes.tolist()]
 
-    def take(self, rows: Ints) -> Self:
-        """Some of the rows, under the same schema."""
-        return replace(
+    def take(self, rows: Ints, shares: Floats | None = None) -> Self:
+        """Some of the rows, or a share of each of them, under the same schema."""
+        some = replace(
             self,
             columns=tuple(column[rows] for column in self.columns),
             target=self.target[rows],
@@ -75,3 +75,9 @@ class Table:
             counts=None if self.counts is None else self.counts[rows],
             positions=np.asarray(rows) if self.positions is None else self.positions[rows],
         )
+        if shares is None:
+            return some
+        weights, counts = (
+            shares if each is None else each * shares for each in (some.weights, some.counts)
+        )
+        return replace(some, weights=weights, counts=counts)

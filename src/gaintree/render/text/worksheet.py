@@ -37,14 +37,16 @@ def to_worksheet(schema: Schema, tree: Tree, working: Working) -> str:
     impurities = tree.method.criterion.impurity(tree.stats).tolist()
     for node, path in path_conditions(schema, tree):
         title = f"Node {tree.numbers[node]}: {joined(path.values()) or 'all rows'}"
-        lines = _NodeSheet(schema, words, node, working.nodes[node], impurities[node]).lines()
+        lines = NodeSheet(schema, words, node, working.nodes[node], impurities[node]).lines()
         blocks.append("\n".join([title, *(f"  {line}".rstrip() for line in lines)]))
     for pruning in working.prunings:
         blocks += pruning_sheet(schema, tree, pruning)
     return "\n\n".join(blocks).lstrip()
 
 
-class _NodeSheet:
+class NodeSheet:
+    """One node's part of the worksheet. The studio's lessons are made of the same pieces."""
+
     def __init__(
         self, schema: Schema, words: Wording, node: int, working: NodeWorking, before: float
     ) -> None:
@@ -57,17 +59,13 @@ class _NodeSheet:
 
     def lines(self) -> Iterator[str]:
         schema, tree, node = self.schema, self.tree, self.node
-        if n_listed := len(self.working.rows.positions):
-            rows = format_rows(float(tree.rows.total[node]))
-            if rows != format_rows(n_listed):  # as rows are repeated by `counts`, or shared out
-                rows += f", from {n_listed:,} of the table's"
-            yield from wrapped(f"{rows}: {listed(self.working.rows)}")
-            yield from self.words.sheet_summary(node)
-            yield self._own_impurity()
+        if len(self.working.rows.positions):
+            yield from wrapped(self.row_list())
+            yield from self.summary()
         for candidate in self.working.candidates:
             yield ""
-            yield from aligned(self._table(candidate))
-            yield from (f"  {line}" for line in self._arithmetic(candidate))
+            yield from aligned(self.table(candidate))
+            yield from (f"  {line}" for line in self.arithmetic(candidate))
         if tree.is_leaf[node]:
             reason = self.words.leaf_reason(node)
             yield f"Leaf: {self.words.answer(node)}{reason and f' ({reason})'}"
@@ -75,7 +73,20 @@ class _NodeSheet:
             name = format_value(schema.columns[tree.splits.column[node]].name)
             yield ""
             yield f"{'Split' if tree.reasons[node] == Reason.SEARCHED else 'Winner'}: {name}"
-            yield f"  {why_chosen(schema, tree, node, self.working.tied)}"
+            yield f"  {self.verdict()}"
+
+    def row_list(self) -> str:
+        rows = format_rows(float(self.tree.rows.total[self.node]))
+        n_listed = len(self.working.rows.positions)
+        if rows != format_rows(n_listed):  # as rows are repeated by `counts`, or shared out
+            rows += f", from {n_listed:,} of the table's"
+        return f"{rows}: {listed(self.working.rows)}"
+
+    def summary(self) -> list[str]:
+        return [*self.words.sheet_summary(self.node), self._own_impurity()]
+
+    def verdict(self) -> str:
+        return why_chosen(self.schema, self.tree, self.node, self.working.tied)
 
     def _own_impurity(self) -> str:
         weighted = "weighted " * self.tree.weighted
@@ -84,7 +95,7 @@ class _NodeSheet:
             return f"{weighted}errors as a leaf = {format_weight(errors)}"
         return weighted + self._equation(self.impurity, self.before, self._formula(self.counts))
 
-    def _table(self, candidate: ScoredSplit) -> list[list[str]]:
+    def table(self, candidate: ScoredSplit) -> list[list[str]]:
         stats, weighted = candidate.stats, self.tree.weighted
         heads, cells = self.words.sheet_columns(self.node, stats)
         conditions = branch_conditions(self.schema, candidate.split)
@@ -98,7 +109,7 @@ class _NodeSheet:
             table.append([f"  {condition.label}", *sizes, *counts, self._number(impurity)])
         return table
 
-    def _arithmetic(self, candidate: ScoredSplit) -> Iterator[str]:
+    def arithmetic(self, candidate: ScoredSplit) -> Iterator[str]:
         number, weights = self._number, candidate.stats.total
         impurities = self.criterion.impurity(candidate.stats)
         known, blank = float(weights.sum()), candidate.shared_weight

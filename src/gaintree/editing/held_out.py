@@ -1,0 +1,123 @@
+"""The test rows of an editor: a share of its own table, or a second table under its schema."""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells.frame import UNSEEN, Frame
+from gaintree.cells.matcher import Matcher
+from gaintree.errors import GaintreeError, Notice
+from gaintree.fitting.copies import copy_sets
+from gaintree.fitting.folds import held_out_counts, with_counts
+from gaintree.options import TableOptions
+from gaintree.predict.counting import encoded_labels, inputs_in, roles_in
+from gaintree.predict.matching import match
+from gaintree.support.arrays import Array
+from gaintree.support.workers import Workers
+from gaintree.table.table import Table
+from gaintree.table.weights import combined, read_weights
+from gaintree.tree.formatting import format_rows
+from gaintree.tree.schema import Schema, inputs_of
+
+FINEST_SHARE = 20  # a share is rounded to a fraction with a denominator of at most this
+
+
+def parted(table: Table, share: float) -> tuple[Table, Table]:
+    """The training rows and the held-out rows, dealt as the folds of `evaluate` are."""
+    if not 1 / FINEST_SHARE <= share <= 1 - 1 / FINEST_SHARE:
+        raise GaintreeError(
+            f"`test` is a second table, or a share of the rows from 0.05 to 0.95, not {share!r}."
+        )
+    fraction = Fraction(float(share)).limit_denominator(FINEST_SHARE)
+    folds = held_out_counts(table, fraction.denominator, copy_sets(table))
+    held_out = sum(islice(folds, fraction.numerator), np.zeros(len(table), np.int64))
+    kept = (1 if table.counts is None else table.counts) - held_out
+    if not held_out.any() or not kept.any():
+        raise GaintreeError("The table has too few rows to hold some out. Leave out `test`.")
+    return with_counts(table, kept), with_counts(table, held_out)
+
+
+def rejoined(training: Table, held_out: Table) -> Table:
+    """The two parts of a table, as one again."""
+    arrays: dict[str, Any] = {
+        name: np.concatenate([first, getattr(held_out, name)])
+        for name, first in vars(training).items()
+        if isinstance(first, np.ndarray)
+    }
+    columns = tuple(map(np.concatenate, zip(training.columns, held_out.columns, strict=True)))
+    return replace(training, columns=columns, **arrays)
+
+
+def table_of_test_rows(
+    frame: Frame, schema: Schema, options: TableOptions, workers: Workers
+) -> Table:
+    """The rows of a frame that have a known target, read as in prediction.
+
+    They are weighed by those of the training table's columns of counts and weights that it has.
+    """
+
+    def own(name: object) -> object:
+        return name if isinstance(name, str) and frame.find(name) else None
+
+    weighing = TableOptions(counts=own(options.counts), weights=own(options.weights))
+    roles, has_target = roles_in(schema, frame, weighing)
+    if not has_target:
+        raise GaintreeError(
+            f"The `test` table has no target, {schema.target.name!r}. "
+            "Give it the columns of the training table, and that one."
+        )
+    counts = read_weights(roles.counts, "counts", np.ones(frame.n_rows, bool))
+    labels = roles.target.frame.read_as(roles.target.name, schema.target)
+    outcomes, known, _ = encoded_labels(schema.target, labels, counts, frame)
+    weights = read_weights(roles.weights, "weights", known)
+    for amounts in (counts, weights):
+        known = known if amounts is None else known & (amounts > 0)
+    rows = np.flatnonzero(known)
+    if not len(rows):
+        raise GaintreeError(
+            "No row of the `test` table has a target that the tree can give. "
+            "Label its rows as the training table's are."
+        )
+
+    columns = coded_columns(inputs_in(schema, frame, roles), schema, workers)
+    notices = list(frame.notices)
+    if len(rows) < frame.n_rows:
+        text = (
+            f"Left out {format_rows(frame.n_rows - len(rows))} of the `test` table, where the "
+            "target is blank or is not a class of the training table, or the weight is 0."
+        )
+        notices.append(Notice(text, warns=True))
+    counts = None if counts is None else counts[rows]
+    return Table(
+        schema,
+        tuple(cells[rows] for cells in columns),
+        outcomes[rows],
+        combined(counts, [] if weights is None else [weights[rows]]),
+        counts,
+        rows,
+        tuple(notices),
+    )
+
+
+def coded_columns(frame: Frame, schema: Schema, workers: Workers) -> list[Array]:
+    """Every column of the schema, as a Table has it. An unseen category is one past the last."""
+    for name in inputs_of(schema.columns):
+        if frame.find(name) is None:
+            raise GaintreeError(
+                f"The `test` table has no column {name!r}, on which the tree may be split. "
+                "Add it there, or name it in `ignore`."
+            )
+    matchers = dict(enumerate(map(Matcher.of, schema.columns)))
+    columns: list[Array] = []
+    for column, found in zip(schema.columns, match(frame, schema, matchers, workers), strict=True):
+        if found.schema_codes is None:
+            columns.append(found.values.astype(np.float64))
+        else:
+            codes = np.where(
+                found.schema_codes == UNSEEN, len(column.categories), found.schema_codes
+            )
+            columns.append(codes.astype(np.int32)[found.values.astype(np.intp) + 1])
+    return columns

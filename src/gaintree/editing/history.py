@@ -1,0 +1,117 @@
+"""The steps that an editor has taken, those that it has taken back, and their Python."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaintree.editing.tables import Tables
+from gaintree.errors import GaintreeError
+from gaintree.predict.counting import NewRows, count_as_new
+from gaintree.tree.tree import Tree
+
+
+class Step(NamedTuple):
+    label: str  # for people, such as "split node 3 on income"
+    call: str  # the editor's method, with its arguments
+    node: int = 0  # the number of the one that it changed, if any
+    notices: Sequence[str] = ()  # the learner's, on what it grew
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """An editor's tables and tree after a step."""
+
+    step: Step
+    tables: Tables
+    tree: Tree
+
+    @cached_property
+    def held_out(self) -> NewRows | None:
+        """The test rows, counted down the tree."""
+        test = self.tables.test
+        return count_as_new(self.tree, test) if test else None
+
+
+@dataclass
+class History:
+    opening: dict[str, str]  # the source of each argument of `edit`
+    done: list[Stage]  # the first is as the editor began
+    undone: list[Stage] = field(default_factory=list)
+    listeners: list[Callable[[], None]] = field(default_factory=list)  # called after each change
+
+    def add(self, stage: Stage) -> None:
+        self.undone.clear()
+        self._arrive(self.done, stage)
+
+    def undo(self) -> None:
+        if len(self.done) == 1:
+            raise GaintreeError("There is nothing to undo: the tree is as the editor began with.")
+        self._arrive(self.undone, self.done.pop())
+
+    def redo(self) -> None:
+        if not self.undone:
+            raise GaintreeError("There is nothing to redo: no step has just been undone.")
+        self._arrive(self.done, self.undone.pop())
+
+    def script(self, refitted: bool = False) -> str:
+        lines = ["import gaintree", ""]
+        if names := [name for name, source in self.opening.items() if source == name]:
+            listed = ", ".join(f"`{name}`" for name in names)
+            lines.append(f"# First set {listed} to what `gaintree.edit` was given.")
+        given = [
+            source if name == "data" else f"{name}={source}"
+            for name, source in self.opening.items()
+        ]
+        lines.append(f"editor = gaintree.edit({', '.join(given)})")
+        lines += [f"editor.{stage.step.call}" for stage in self.done[1:]]
+        lines.append("model = editor.refitted()" if refitted else "model = editor.model")
+        return "\n".join(lines) + "\n"
+
+    def _arrive(self, stack: list[Stage], stage: Stage) -> None:
+        stack.append(stage)
+        for listener in self.listeners:
+            listener()
+
+
+def call_of(method: str, *arguments: Any, **options: Any) -> str:
+    """The source of a call, without the options that are None."""
+    given = [literal(each) for each in arguments]
+    given += [f"{name}={literal(each)}" for name, each in options.items() if each is not None]
+    return f"{method}({', '.join(given)})"
+
+
+def opening_of(arguments: Mapping[str, Any]) -> dict[str, str]:
+    """The source of each argument that was given. Data in memory goes by the argument's name."""
+    sources = {}
+    for name, value in arguments.items():
+        holds_rows = name in ("data", "test", "validation", "target", "counts", "weights")
+        try:
+            if holds_rows and isinstance(value, list | tuple | Mapping):
+                sources[name] = name
+            elif value is not None:
+                sources[name] = literal(value)
+        except TypeError:
+            sources[name] = name
+    return sources
+
+
+def literal(value: Any) -> str:
+    """Source that evaluates to a plain value. Anything else raises a TypeError."""
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Mapping):
+        items = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
+        return "{" + ", ".join(items) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, float) and not np.isfinite(value):
+        return f"float('{value}')"
+    if value is None or type(value) in (str, bool, int, float):
+        return repr(value)
+    raise TypeError(type(value))

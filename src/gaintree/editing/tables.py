@@ -1,0 +1,78 @@
+"""All that an editor knows apart from its tree: its rows, and how it learns from them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gaintree.cells.frame import Frame
+from gaintree.editing.by_hand import OpenNode
+from gaintree.editing.held_out import rejoined
+from gaintree.editing.restating import differ, with_old_scores_marked
+from gaintree.errors import GaintreeError
+from gaintree.fitting.bounds import bounds_in
+from gaintree.fitting.branches import Divider, RowsAt
+from gaintree.fitting.members import Members
+from gaintree.fitting.recipe import Recipe
+from gaintree.learners.task import Task
+from gaintree.model import Model
+from gaintree.options import TableOptions
+from gaintree.predict.counting import with_unshared
+from gaintree.sources.memory import MemorySource
+from gaintree.table.table import Table
+from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND
+from gaintree.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    task: Task
+    source: MemorySource
+    can_grow: bool  # not if the model was pruned against a table that was not given again
+    roles: TableOptions
+    frame: Frame  # as it was given, for the inputs of a formula
+    test: Table | None = None
+    test_frame: Frame | None = None  # None if the test rows were held out of `frame`
+
+    @property
+    def schema(self) -> Schema:
+        return self.source.schema
+
+    @property
+    def holds_out(self) -> bool:
+        """Whether the test rows are a part of the table that was given."""
+        return self.test is not None and self.test_frame is None
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return self.task.algorithm.recipe(self.source, self.task.job)
+
+    def model(self, tree: Tree) -> Model:
+        task, tree = self.task, with_unshared(tree, self.source.table)
+        notices = task.notices_on(tree)
+        return Model(self.schema, tree, task.algorithm.name, notices, None, task.remembered)
+
+    def refitted(self, tree: Tree) -> Model:
+        if self.test is None or not self.holds_out:
+            raise GaintreeError("No rows are held out, so the tree already has them all.")
+        table = rejoined(self.source.table, self.test)
+        source = MemorySource.of(table, self.task.algorithm.binned, self.source.workers)
+        counted = tree.recounted(*source.count(tree))
+        counted = with_old_scores_marked(counted, differ(counted.stats, tree.stats))
+        return replace(self, source=source).model(counted)
+
+    def opened(self, tree: Tree, index: int) -> OpenNode:
+        number, search = int(tree.numbers[index]), self.recipe.search
+        if not tree.weight[index]:
+            raise GaintreeError(f"No row reaches node {number}, so it cannot be split.")
+        ((batch, _),) = self.source.walk(search, tree, [index])
+        if search.bounded:
+            batch.nodes.bounds[:] = bounds_in(tree, search)[:, [index]]
+        table = self.source.table
+        if index and not (tree.splits.blank == BLEND).any():  # the batch already knows its rows
+            training = RowsAt(table, Members(batch.nodes.rows.index))
+        else:
+            training = RowsAt.of(table, tree, index)
+        test = RowsAt.of(self.test, tree, index) if self.test else None
+        return OpenNode(
+            batch, self.recipe, number, Divider(tree, index, training, test, self.source.workers)
+        )

@@ -1,0 +1,198 @@
+"""Counts the rows of one node down splits that are only being looked at."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from gaintree.fitting.draft import stump
+from gaintree.fitting.members import Members, RowEnds
+from gaintree.predict.counting import NodeCounts, count_table
+from gaintree.support.arrays import Array, Floats
+from gaintree.support.workers import Workers
+from gaintree.table.table import Table
+from gaintree.tree.decision import Decision
+from gaintree.tree.formatting import aligned, format_value, format_weight
+from gaintree.tree.split import BLEND, STOP, Split
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+MANY_CELLS = 500_000  # with fewer, the time is Python's, which threads cannot share
+
+
+@dataclass(frozen=True)
+class Branch:
+    """The rows of a node that meet a condition. The `new_` figures are those of the test rows.
+
+    It has a `rate` or a `mean`, as the tree's segments do. Without rows, that is None too.
+    """
+
+    condition: str
+    rows: float
+    rate: float | None = None
+    mean: float | None = None
+    new_rows: float | None = None
+    new_rate: float | None = None
+    new_mean: float | None = None
+
+
+class Branches(tuple[Branch, ...]):
+    """Some Branch records, which print as a table."""
+
+    table: Sequence[Sequence[str]] = ()  # with a heading, and each figure in words
+    labels: Sequence[str] = ()  # each condition, without the column's name
+
+    def __repr__(self) -> str:
+        return "\n".join(aligned(self.table)) if self else "no branches"
+
+
+class RowsAt:
+    """The rows of a table that reach one node. A column is copied only when it is asked for."""
+
+    def __init__(self, table: Table, members: Members | None = None) -> None:
+        """Without `members`, it holds all the rows."""
+        self._table, self.members = table, members
+
+    @classmethod
+    def of(cls, table: Table, tree: Tree, node: int) -> Self:
+        if not node:
+            return cls(table)
+        return cls(table, RowEnds.of(tree, table).at(node))
+
+    @cached_property
+    def without_columns(self) -> Table:
+        bare = replace(self._table, columns=())
+        return bare if self.members is None else bare.take(*self.members)
+
+    def cells(self, column: int) -> Array:
+        cells = self._table.columns[column]
+        return cells if self.members is None else cells[self.members.rows]
+
+    def of_column(self, column: int) -> Table:
+        """These rows as a table with just that column."""
+        schema = self._table.schema
+        schema = replace(schema, columns=(schema.columns[column],))
+        return replace(self.without_columns, schema=schema, columns=(self.cells(column),))
+
+
+@dataclass(frozen=True)
+class Division:
+    """A node's rows, divided by a split. Node 0 of `tree` has all, and the rest are branches."""
+
+    tree: Tree
+    placed: NodeStats  # of each branch, as the learner weighs them, without blanks that are shared
+    held_out: NodeCounts | None
+
+    @property
+    def rows(self) -> Floats:
+        return self.tree.rows.total
+
+    @cached_property
+    def values(self) -> Floats:
+        """The rate or the mean of each."""
+        return self.tree.target.values(self.tree, self.shown)
+
+    @property
+    def shown(self) -> NodeStats:
+        return self.tree.stats
+
+    @cached_property
+    def new_values(self) -> Floats:
+        assert self.held_out
+        return self.tree.target.values(self.tree, self.held_out.stats)
+
+    @property
+    def explained(self) -> float:
+        """The share of the node's deviance that the split removes."""
+        whole, *parts = self.tree.target.deviance(self.shown).tolist()
+        return max(1 - sum(parts) / whole, 0.0) if whole > 0 else 0.0
+
+    @property
+    def figure_name(self) -> str:
+        """What the values are, such as `rate of bad` or `mean`."""
+        target, positive = self.tree.target, self.tree.decision.positive
+        if positive is None:
+            return target.value_name
+        return f"{target.value_name} of {format_value(target.categories[positive])}"
+
+    def text(self, value: float) -> str:
+        return "" if np.isnan(value) else self.tree.target.value_text(self.tree, float(value))
+
+    def branches(
+        self, conditions: Sequence[str], labels: Sequence[str], which: Iterable[int] | None = None
+    ) -> Branches:
+        """A record for each branch, or for those in `which`. The words are for every branch."""
+        name = self.tree.target.value_name
+        sides = [("", self.rows, self.values)]
+        heading = ["", "rows", self.figure_name]
+        if self.held_out:
+            sides.append(("new_", self.held_out.rows.total, self.new_values))
+            heading += ["test rows", f"test {name}"]
+        records, table = [], [heading]
+        listed = list(range(len(conditions)) if which is None else which)
+        for branch in listed:
+            fields, cells = {}, [conditions[branch]]
+            for prefix, all_rows, values in sides:
+                rows, value = float(all_rows[1 + branch]), float(values[1 + branch])
+                fields[f"{prefix}rows"] = int(rows) if rows.is_integer() else rows
+                if not np.isnan(value):
+                    fields[prefix + name] = value
+                cells += [format_weight(rows), self.text(value)]
+            records.append(Branch(conditions[branch], **fields))
+            table.append(cells)
+        branches = Branches(records)
+        branches.table, branches.labels = table, [labels[branch] for branch in listed]
+        return branches
+
+
+@dataclass(frozen=True)
+class Divider:
+    """The training rows and the test rows at one node of a tree."""
+
+    tree: Tree
+    node: int
+    training: RowsAt
+    test: RowsAt | None
+    workers: Workers
+    _divisions: dict[Split, Division] = field(default_factory=dict, repr=False)
+
+    def all_divided(self, splits: Sequence[Split]) -> list[Division]:
+        n_cells = len(self.training.without_columns) * len(splits)
+        return self.workers.map(self.divided, splits, n_cells if n_cells > MANY_CELLS else 0)
+
+    def divided(self, split: Split) -> Division:
+        if split not in self._divisions:
+            self._divisions[split] = self._counted(split)
+        return self._divisions[split]
+
+    def _counted(self, split: Split) -> Division:
+        table = self.training.of_column(split.column)
+        tree = self._stump(replace(split, column=0))
+        shares = split.blank == BLEND
+        counts = count_table(
+            self._stump(replace(split, column=0, blank=STOP)) if shares else tree, table
+        )
+        tree = tree.recounted(*counts)
+        if shares:  # blanks are shared out as the known rows are
+            tree = tree.recounted(*count_table(tree, table))
+        held_out = count_table(tree, self.test.of_column(split.column)) if self.test else None
+        return Division(tree, counts.stats.take(np.arange(1, len(tree))), held_out)
+
+    def _stump(self, split: Split) -> Tree:
+        """One split, whose branches all give the rate of one class, so that they compare."""
+        tree = stump(split, self._like)
+        return replace(tree, decision=self._decision)
+
+    @cached_property
+    def _like(self) -> Tree:
+        return self.tree.pruned(np.zeros(len(self.tree), bool))
+
+    @cached_property
+    def _decision(self) -> Decision:
+        """Among many classes, with none named positive, that class is the node's own answer."""
+        tree = self.tree
+        if tree.target.categories and tree.decision.positive is None:
+            return Decision(int(tree.answers[self.node]))
+        return tree.decision

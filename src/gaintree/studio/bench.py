@@ -1,0 +1,124 @@
+"""An editor as the studio shows it: the tree, its scores, and the steps that a page can take."""
+
+from gaintree.editing.editor import Editor, history_of, opened_node
+from gaintree.editing.history import Stage, call_of
+from gaintree.editing.regrowth import open_leaves
+from gaintree.errors import GaintreeError
+from gaintree.model import Model
+from gaintree.render.exports.sql_dialects import DIALECTS
+from gaintree.render.view.tree_view import view_of
+from gaintree.studio import requests
+from gaintree.studio.answers import File, Workbench
+from gaintree.studio.downloads import file_of
+from gaintree.studio.lessons import lesson_of
+from gaintree.studio.panels import Panels, arguments_of, pruning_warning
+from gaintree.studio.scores import scores_of
+from gaintree.tree.formatting import format_rows, format_share
+
+FORMULA_HELP = (
+    "Columns, numbers, + - * / and brackets, such as amount / price. Put a name with spaces in "
+    "`backticks`. A date has hour(…), weekday(…), day(…), month(…) and year(…)."
+)
+
+
+class Bench:
+    def __init__(self, editor: Editor, name: str) -> None:
+        """`name` begins the names of the files that are made of the tree."""
+        self.editor, self.name = editor, name
+        self._history = history_of(editor)
+        self._saved = self._stage
+        self._focus = 1
+
+    @property
+    def unsaved(self) -> bool:
+        return self._stage is not self._saved
+
+    def mark_saved(self) -> None:
+        self._saved = self._stage
+
+    def model(self, refit: bool = False) -> Model:
+        """The tree as it stands. With `refit`, the held-out rows are counted into it too."""
+        return self.editor.refitted() if refit else self.editor.model
+
+    def panels(self, node: int) -> Panels:
+        return Panels(self._stage.tables, opened_node(self.editor, node))
+
+    def change(self, request: requests.Request) -> str:
+        """Takes a step, and returns a sentence on what it did."""
+        editor, before = self.editor, self._stage
+        match request:
+            case requests.Split(node=node, column=column, branching=None):
+                editor.split(node, column)
+            case requests.Split(node=node, column=column, branching=branching) if branching:
+                at, blanks_to = arguments_of(opened_node(editor, node), column, branching)
+                editor.split(node, column, at, blanks_to=blanks_to)
+            case requests.Prune(node=node):
+                editor.prune(node)
+            case requests.Grow(node=node, max_leaves=max_leaves):
+                editor.grow(node, max_leaves=max_leaves)
+            case requests.GrowNext():
+                editor.grow_next()
+            case requests.AddFormula():
+                raise GaintreeError("Formulas cannot be added here yet.")
+            case requests.Redo():
+                editor.redo()
+            case requests.Undo():
+                editor.undo()
+                self._focus = before.step.node or self._focus
+                return f"Undone: {before.step.label}."
+        step = self._stage.step
+        self._focus = step.node or self._focus
+        if isinstance(request, requests.Grow) and self._stage.tree.n_leaves == before.tree.n_leaves:
+            return f"Done: {step.label}. It has as many leaves as before."
+        return f"Done: {step.label}."
+
+    def download(self, what: requests.Export, refit: bool, dialect: str) -> File:
+        model = self.model(refit)
+        if what == "script":
+            return File(f"{self.name}-tree.py", "text/x-python", self._history.script(refit))
+        held_out = None if refit else self._stage.held_out
+        return file_of(what, model, held_out, dialect, self.name)
+
+    def workbench(self) -> Workbench:
+        stage, history = self._stage, self._history
+        tables, tree = stage.tables, stage.tree
+        before = history.done[-2] if len(history.done) > 1 else None
+        model = self.editor.model
+        teaches = tables.task.algorithm.best_first and len(open_leaves(tree, tables.task.job))
+        taught = before and stage.step.call == call_of("grow_next")
+        return Workbench(
+            title=f"What predicts {tree.target.wording(tree).subject}",
+            tree=view_of(tables.schema, model.tree, stage.held_out, "held out"),
+            basis=_basis(stage),
+            scores=scores_of(stage, before),
+            size=f"{tree.n_leaves:,} {'leaf' if len(tree) == 1 else 'leaves'}, depth {tree.depth}",
+            focus=self._focus if self._focus <= len(tree) else 1,
+            undo=stage.step.label,
+            redo=history.undone[-1].step.label if history.undone else "",
+            clear_warning=pruning_warning(tree, 0),
+            next_step=f"Grow the next node, as {model.algorithm} does" if teaches else "",
+            lesson=lesson_of(stage) if taught else None,
+            formula_help=FORMULA_HELP,
+            can_refit=tables.holds_out,
+            unsaved=self.unsaved,
+            dialects=list(DIALECTS),
+            notices=[str(notice) for notice in (*model.notices, *stage.step.notices)],
+        )
+
+    @property
+    def _stage(self) -> Stage:
+        return self._history.done[-1]
+
+
+def _basis(stage: Stage) -> str:
+    """Which rows the figures are from."""
+    tables = stage.tables
+    n_training = tables.source.n_rows
+    training = f"The tree is counted on {format_rows(n_training)}."
+    if tables.test is None:
+        return f"{training} None are held out, so the scores may flatter it."
+    n_test = tables.test.n_rows
+    if not tables.holds_out:
+        return f"{training} Held-out figures are of the test table's {format_rows(n_test)}."
+    share = format_share(round(n_test / (n_test + n_training), 2))
+    return f"{training} Another {format_rows(n_test)} ({share}) are held out, to test it."

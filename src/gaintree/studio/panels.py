@@ -1,0 +1,228 @@
+"""What the studio shows of one node: its candidates, a column's histogram, a split's preview."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from gaintree.editing.by_hand import OpenNode, moves
+from gaintree.editing.cuts import branching, with_blanks_to
+from gaintree.editing.ranges import Histogram
+from gaintree.editing.regrowth import held_by_hand
+from gaintree.editing.tables import Tables
+from gaintree.errors import GaintreeError
+from gaintree.fitting.branches import Division
+from gaintree.fitting.draft import below
+from gaintree.learners.checks import column_named
+from gaintree.studio import axis
+from gaintree.studio.answers import Bar, Candidate, ColumnPanel, NodePanel, Preview
+from gaintree.studio.groups import Ruler
+from gaintree.studio.requests import OTHER_CATEGORIES, Branching
+from gaintree.support.arrays import Flags
+from gaintree.tree.conditions import branch_conditions, joined, path_conditions
+from gaintree.tree.evidence import Reason
+from gaintree.tree.formatting import format_share, format_value
+from gaintree.tree.schema import Column
+from gaintree.tree.split import Split
+from gaintree.tree.tree import Tree
+from gaintree.tree.working import Tried
+
+MOST_BARS = 40  # of categories; the rarer ones share one more
+MOST_BRANCHES = 12  # that a candidate lists
+
+
+class Panels:
+    def __init__(self, tables: Tables, node: OpenNode) -> None:
+        self._tables, self._node, self._schema = tables, node, tables.schema
+        self._tree, self._index = node.divider.tree, node.divider.node
+        self._split = self._tree.splits[self._index]
+
+    def node_panel(self) -> NodePanel:
+        node, tree, index = self._node, self._tree, self._index
+        divisions = node.divider.all_divided([each.split for each in node.tried])
+        whole = divisions[0] if divisions else node.histogram(0, MOST_BARS).division
+        ruler = Ruler([whole, *divisions])
+        best = max((each.score for each in node.tried), default=0.0)
+        candidates = [
+            self._candidate(tried, division, ruler, best)
+            for tried, division in zip(node.tried, divisions, strict=True)
+        ]
+        splittable = {each.split.column for each in node.tried}
+        summary = "No split: it does not vary here, or the algorithm's rules allow none."
+        for at, column in enumerate(self._schema.columns):
+            if at not in splittable:
+                candidates.append(Candidate(column.name, summary, [], 0, "", self._uses(at), ""))
+        path = next(path for at, path in path_conditions(self._schema, tree) if at == index)
+        return NodePanel(
+            node.number,
+            joined(path.values()) or "All rows",
+            ruler.whole(whole),
+            ruler.scale,
+            candidates,
+            bool(tree.is_leaf[index]),
+            pruning_warning(tree, index),
+            _discarding(tree, below(tree, index) & ~held_by_hand(tree), "learns again"),
+        )
+
+    def column_panel(self, name: str) -> ColumnPanel:
+        place = column_named(self._schema, name, "The request")
+        histogram = self._node.histogram(place, MOST_BARS)
+        column, division, size = histogram.column, histogram.division, histogram.size
+        ruler = Ruler([division])
+        tallest = float(division.rows[1:].max())
+
+        def bar(branch: int, code: int) -> Bar:
+            group = ruler.group(division, branch, histogram.labels[branch])
+            return Bar(code, float(division.rows[1 + branch]) / tallest, group)
+
+        bars = [bar(branch, code) for branch, code in enumerate(_codes(histogram))]
+        return ColumnPanel(
+            self._node.number,
+            name,
+            "cuts" if _is_cut(column) else "groups",
+            bars,
+            bar(size + 1, -1) if division.rows[size + 2] else None,
+            ruler.scale,
+            axis.ticks(histogram),
+            axis.stops(histogram),
+            self._first_preview(histogram),
+        )
+
+    def preview(self, name: str, asked: Branching) -> Preview:
+        """What `Editor.split` would do, by the same arguments and the same code."""
+        node, place = self._node, column_named(self._schema, name, "The request")
+        at, blanks_to = arguments_of(node, name, asked)
+        branches = branching(self._schema.columns[place], at)
+        split, _ = node.completed(place, with_blanks_to(branches, blanks_to, None), self._split)
+        histogram, division = node.histogram(place, MOST_BARS), node.divider.divided(split)
+        ruler = Ruler([histogram.division])
+        labels = [each.label for each in branch_conditions(self._schema, split)]
+        understood = _branching_of(histogram, split)
+        return Preview(
+            understood,
+            [axis.stop_at(histogram, float(cut)) for cut in understood.cuts],
+            [ruler.group(division, branch, label) for branch, label in enumerate(labels)],
+            _summary(division),
+            self._warning(split),
+        )
+
+    def _first_preview(self, histogram: Histogram) -> Preview | None:
+        place = histogram.split.column
+        for split in (self._split, *(each.split for each in self._node.tried)):
+            if split and split.column == place:
+                with suppress(GaintreeError):  # a loaded tree's split may leave a branch empty
+                    return self.preview(histogram.column.name, _branching_of(histogram, split))
+        return None
+
+    def _candidate(self, tried: Tried, division: Division, ruler: Ruler, best: float) -> Candidate:
+        split, write = tried.split, self._schema.target.format_score
+        conditions = branch_conditions(self._schema, split)
+        largest = np.argsort(-division.rows[1:], kind="stable")[:MOST_BRANCHES].tolist()
+        summary, scores = _summary(division), f"gain {write(self._node.gain(tried).gain)}"
+        if len(largest) < split.n_branches:
+            summary += f" These are the largest of its {split.n_branches:,} branches."
+        if not tried.eligible:
+            summary += f" By its own rules, {self._tables.task.algorithm.name} would not choose it."
+        if (score := self._node.recipe.method.score) != "gain":
+            scores += f", {score} {write(tried.score)}"
+        return Candidate(
+            self._schema.columns[split.column].name,
+            summary,
+            [ruler.group(division, at, conditions[at].label) for at in sorted(largest)],
+            max(tried.score, 0.0) / best if best > 0 else 0.0,
+            scores,
+            self._uses(split.column),
+            self._warning(split),
+        )
+
+    def _uses(self, column: int) -> bool:
+        return self._split is not None and self._split.column == column
+
+    def _warning(self, split: Split) -> str:
+        """What a split would discard, besides the one that it replaces."""
+        if moves(self._split, split):
+            return ""
+        lower = below(self._tree, self._index)
+        lower[self._index] = False
+        return _discarding(self._tree, lower, "discards", " below this node")
+
+
+def pruning_warning(tree: Tree, node: int) -> str:
+    """What making a node a leaf would discard."""
+    return _discarding(tree, below(tree, node), "discards")
+
+
+def arguments_of(node: OpenNode, name: str, asked: Branching) -> tuple[list[Any], int | None]:
+    """The `at` and `blanks_to` of `Editor.split`, for the branching that a page gave."""
+    place = column_named(node.schema, name, "The split")
+    column, blank = node.schema.columns[place], asked.blank
+    if asked.groups if _is_cut(column) else asked.cuts:
+        way = "cuts" if _is_cut(column) else "groups of categories"
+        raise GaintreeError(f"{format_value(name)} is divided by {way}.")
+    at: list[Any] = [axis.threshold(column, cut) for cut in asked.cuts]
+    if asked.groups:
+        histogram = node.histogram(place, MOST_BARS)
+        at = [_categories(histogram, group) for group in asked.groups if group]
+        if blank is not None and blank < len(asked.groups) and asked.groups[blank]:
+            blank = sum(map(bool, asked.groups[:blank]))
+        elif blank is not None:  # blanks that are alone in a group have a branch of their own
+            return [*at, [None]], None
+    if not at and not blank:
+        raise GaintreeError("That leaves all the rows in one branch. Add a cut, or a branch.")
+    return (at, None if blank is None else blank + 1) if at else ([None], None)
+
+
+def _is_cut(column: Column) -> bool:
+    return column.numeric or column.ordinal
+
+
+def _codes(histogram: Histogram) -> list[int]:
+    """The code of each bar but that of the blanks."""
+    if histogram.column.numeric:
+        return list(range(histogram.size))
+    codes = [code for (code,) in histogram.split.groups[: histogram.size]]
+    return [*codes, OTHER_CATEGORIES] if histogram.others else codes
+
+
+def _categories(histogram: Histogram, codes: list[int]) -> list[Any]:
+    if not set(codes) <= set(_codes(histogram)):
+        raise GaintreeError("A group names a category that this node does not show.")
+    if OTHER_CATEGORIES in codes:
+        codes = [code for code in (*codes, *histogram.others) if code != OTHER_CATEGORIES]
+    return [histogram.column.categories[code] for code in codes]
+
+
+def _branching_of(histogram: Histogram, split: Split) -> Branching:
+    """A split as a page has it. The rarest categories all go where most of them do."""
+    has_blanks = histogram.division.rows[histogram.size + 2] or split.saw_blank
+    blank = split.blank if has_blanks and split.blank >= 0 else None
+    groups = list(filter(None, split.groups))
+    if histogram.column.ordinal:
+        return Branching([float(group[-1]) for group in groups[:-1]], blank=blank)
+    if histogram.column.numeric:
+        return Branching(list(split.cuts), blank=blank)
+    listed, others = set(_codes(histogram)), set(histogram.others)
+    shown = [[code for code in group if code in listed] for group in groups]
+    if others:
+        most = np.argmax([len(others.intersection(group)) for group in groups])
+        shown[most].append(OTHER_CATEGORIES)
+    return Branching(groups=shown, blank=blank)
+
+
+def _summary(division: Division) -> str:
+    """A sentence on how far a split parts the rows."""
+    values = division.values[1:][division.rows[1:] > 0]
+    low, high = division.text(values.min()), division.text(values.max())
+    spread = f"is {low} in every branch" if low == high else f"runs from {low} to {high}"
+    explained = format_share(division.explained)
+    return f"The {division.figure_name} {spread}. That explains {explained} of the variation here."
+
+
+def _discarding(tree: Tree, nodes: Flags, verb: str, place: str = "") -> str:
+    """A sentence on what becomes of the splits among some nodes. Empty if there are none."""
+    splits = nodes & ~tree.is_leaf
+    count, by_hand = int(splits.sum()), int((tree.reasons[splits] == Reason.BY_HAND).sum())
+    if not count:
+        return ""
+    own = f" ({by_hand:,} made by hand)" if by_hand else ""
+    return f"This {verb} {count:,} {'split' if count == 1 else 'splits'}{place}{own}."

@@ -1,0 +1,166 @@
+"""One user's work in the studio. Both hosts hand it requests as JSON, and show what it answers."""
+
+import threading
+import traceback
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from gaintree import limits
+from gaintree.errors import GaintreeError, GaintreeWarning
+from gaintree.studio import requests
+from gaintree.studio.answers import Answer, Problem, Progress, State
+from gaintree.studio.bench import Bench
+from gaintree.studio.saving import Saver
+from gaintree.studio.setup import TableSetup
+from gaintree.support.progress import under_way
+
+UPLOAD_HELP = (
+    f"CSV, TSV, Parquet, JSON, ARFF or a workbook, of up to {limits.MAX_UPLOAD_BYTES / 2**30:g} "
+    "GiB. It stays on this computer."
+)
+STALE = Problem(
+    "The work has changed since this page showed it, perhaps in another tab, so nothing was done. "
+    "The page now shows it as it stands.",
+    stale=True,
+)
+
+
+class Session:
+    """A table's set-up, and then a bench with its tree. It does one request at a time.
+
+    `revision` counts the changes. A request that names an older one is refused.
+    """
+
+    def __init__(
+        self, saver: Saver, setup: TableSetup | None = None, bench: Bench | None = None
+    ) -> None:
+        """A session with no `setup` has only its bench, and takes no file."""
+        self.saver, self.setup, self.bench = saver, setup, bench
+        self.revision = 0
+        self._turn = threading.Lock()
+
+    def answer(self, text: bytes | str) -> bytes:
+        """The answer to a request, both as JSON."""
+        try:
+            request = msgspec.json.decode(text, type=requests.Request)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            return encoded(Problem(f"The studio cannot read that request: {error}."))
+        if isinstance(request, requests.GetProgress):
+            return encoded(self._progress())
+        revision = request.revision if isinstance(request, requests.Revised) else None
+        return self._in_turn(revision, lambda: self._answer(request))
+
+    def open_upload(self, path: Path, revision: int) -> bytes:
+        """Starts the set-up of a file that the host has received."""
+
+        def open_it() -> State:
+            assert self.setup
+            setup = self.setup.of_upload(path)
+            message = self.keep_unsaved()
+            self.setup, self.bench = setup, None
+            return self._changed(message)
+
+        return self._in_turn(revision, open_it)
+
+    def keep_unsaved(self) -> str:
+        """Writes any unsaved tree to a new file, and returns a sentence that says where.
+
+        It does not wait for a step that is under way, so it can be called as the host stops.
+        """
+        bench = self.bench
+        if bench is None or not bench.unsaved:
+            return ""
+        path = self.saver.rescue(bench.model(), bench.name)
+        bench.mark_saved()
+        return f"The tree had not been saved, so it was written to {path}"
+
+    def _in_turn(self, revision: int | None, work: Callable[[], Answer]) -> bytes:
+        with self._turn, warnings.catch_warnings(record=True) as self._warnings:
+            warnings.simplefilter("always", GaintreeWarning)
+            if revision not in (None, self.revision):
+                return encoded(STALE)
+            try:
+                return encoded(work())
+            except GaintreeError as error:
+                message = str(error)
+            except MemoryError:
+                message = "There is not enough memory for that. Try a sample of the table."
+            except Exception as error:  # the user's tree must outlive a fault of ours
+                traceback.print_exc()
+                message = f"gaintree failed, through no fault of yours: {error!r}"
+            return encoded(Problem(message, stale=revision not in (None, self.revision)))
+
+    def _answer(self, request: requests.Request) -> Answer:
+        match request:
+            case requests.GetState():
+                return self._state("")
+            case requests.GetNode(node=node):
+                return self._bench.panels(node).node_panel()
+            case requests.GetColumn(node=node, column=column):
+                return self._bench.panels(node).column_panel(column)
+            case requests.GetPreview(node=node, column=column, branching=branching):
+                return self._bench.panels(node).preview(column, branching)
+            case requests.Download(what=what, refit=refit, dialect=dialect):
+                return self._bench.download(what, refit, dialect)
+            case requests.Save(refit=refit):
+                path = self.saver.save(self._bench.model(refit), self._bench.name)
+                self._bench.mark_saved()
+                return self._state(f"Saved the model{', refitted,' * refit} as {path}")
+            case requests.SetColumn(column=column, role=role, read_as=read_as):
+                self.setup = self._setup.with_column(column, role, read_as)
+                return self._changed("")
+            case requests.ApplyCure(cure=cure):
+                self.setup = self._setup.cured(cure)
+                return self._changed("")
+            case requests.Start(algorithm=algorithm, from_one_leaf=from_one_leaf):
+                setup = self._setup.with_options(algorithm=algorithm)
+                self.setup, self.bench = setup, setup.bench(from_one_leaf)
+                return self._changed("")
+            case requests.BackToSetup():
+                if self.setup is None:
+                    raise GaintreeError("In a notebook, call `gaintree.edit` for another table.")
+                message, self.bench = self.keep_unsaved(), None
+                return self._changed(message)
+        return self._changed(self._bench.change(request))
+
+    @property
+    def _bench(self) -> Bench:
+        if self.bench is None:
+            raise GaintreeError("There is no tree yet. Open a table, and start one.")
+        return self.bench
+
+    @property
+    def _setup(self) -> TableSetup:
+        if self.bench or self.setup is None or self.setup.path is None:
+            raise GaintreeError("No table is being set up. Open one, or go back to its columns.")
+        return self.setup
+
+    def _changed(self, message: str) -> State:
+        self.revision += 1
+        return self._state(message)
+
+    def _state(self, message: str) -> State:
+        bench, setup = self.bench, self.setup
+        workbench = bench.workbench() if bench else None
+        warned = [str(each.message) for each in self._warnings if each.category is GaintreeWarning]
+        told = [text for text in warned if workbench and text not in workbench.notices]
+        return State(
+            self.revision,
+            " ".join([message, *dict.fromkeys(told)]).strip(),
+            setup.shown if setup and setup.path and not bench else None,
+            workbench,
+            limits.MAX_UPLOAD_BYTES if setup else 0,
+            UPLOAD_HELP if setup else "",
+        )
+
+    def _progress(self) -> Progress:
+        if not self._turn.locked():
+            return Progress("", None)
+        return Progress(*(under_way() or ("Working", None)))
+
+
+def encoded(answer: Answer) -> bytes:
+    return msgspec.json.encode(answer)

@@ -1,0 +1,247 @@
+"""A file before there is a tree: how its columns are read, and what stands in the way."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from gaintree.cells.frame import Frame
+from gaintree.editing import edit
+from gaintree.editing.editor import history_of
+from gaintree.editing.history import literal
+from gaintree.errors import GaintreeError, suggestion
+from gaintree.learners.algorithms import AUTO, needs_of
+from gaintree.model import Model
+from gaintree.options import grouped
+from gaintree.sources.opening import whole_frame
+from gaintree.studio.answers import Problem, Setup, SetupColumn
+from gaintree.studio.bench import Bench
+from gaintree.studio.requests import ReadAs, Role
+from gaintree.studio.saving import plain_stem
+from gaintree.support.progress import Progress
+from gaintree.support.workers import Workers
+from gaintree.table.columns import encode
+from gaintree.table.table import Table
+from gaintree.table.training import training_table
+from gaintree.tree.formatting import (
+    format_list,
+    format_ordered,
+    format_rows,
+    format_share,
+    format_value,
+)
+from gaintree.tree.schema import Column
+
+HELD_OUT_SHARE = 0.25
+FEWEST_ROWS_TO_HOLD_OUT = 300
+ROLES: dict[Role, str] = {
+    "input": "Learn from it",
+    "ignored": "Leave it out",
+    "target": "Predict it",
+    "weights": "Weight of the row",
+    "counts": "Number of rows",
+    "exposure": "Exposure (for a rate)",
+    "duration": "Time watched (for an event)",
+}
+SINGLE_ROLES: tuple[Role, ...] = ("target", "weights", "counts", "exposure", "duration")
+KIND_OPTIONS: dict[ReadAs, str] = {"number": "numeric", "category": "categorical"}
+ALGORITHMS = {
+    AUTO: "Default: a small, accurate tree",
+    "id3": "ID3, as in the textbooks",
+    "c4.5": "C4.5",
+    "cart": "CART",
+    "compact": "Compact",
+    "optimal": "Optimal, for small tables",
+}
+
+
+class Reading(NamedTuple):
+    """As much of a file as could be read."""
+
+    frame: Frame | None
+    table: Table | None
+    error: GaintreeError | None
+
+
+@dataclass(frozen=True, eq=False)
+class TableSetup:
+    """A file with the options of `edit` for it. A change gives a new set-up."""
+
+    path: Path | None  # None until a file is uploaded
+    options: Mapping[str, Any]
+    uploaded: bool = False
+    first_options: Mapping[str, Any] | None = None  # the command's, with which each upload starts
+
+    def of_upload(self, path: Path) -> Self:
+        """The command's options are for uploads only if it named no file of its own."""
+        options = self.options if self.path is None else self.first_options or {}
+        return type(self)(path, options, True, options)
+
+    def with_options(self, **changes: Any) -> Self:
+        options = {**self.options, **changes}
+        given = {name: value for name, value in options.items() if value not in (None, [], AUTO)}
+        return replace(self, options=given)
+
+    def with_column(self, name: str, role: Role | None, read_as: ReadAs | None) -> Self:
+        """The set-up with a column's role or kind changed."""
+        names = [each.name for each in self.shown.columns]
+        if name not in names:
+            raise GaintreeError(f"There is no column {name!r}. {suggestion(name, names)}")
+
+        def listed(option: str, wanted: bool) -> list[str]:
+            others = [each for each in self.options.get(option, ()) if each != name]
+            return [*others, name] if wanted else others
+
+        changes: dict[str, Any] = {}
+        if role is not None:
+            changes = {each: None for each in SINGLE_ROLES if self.options.get(each) == name}
+            changes["ignore"] = listed("ignore", role == "ignored")
+            if role in SINGLE_ROLES:
+                changes[role] = name
+            if role == "target" and self._role(name) != role:  # these spoke of the old target
+                changes |= dict.fromkeys(("positive", "costs", "class_weight", "task"))
+            if role == "input" and self._role(name) == "target" and "target" not in changes:
+                raise GaintreeError(f"{name!r} is the target. First choose another to predict.")
+            if role == "input" and read_as is None and (column := self._left_out(name)):
+                read_as = "number" if column.numeric else "category"  # naming its kind keeps it
+        if read_as is not None:
+            changes |= {each: listed(each, kind == read_as) for kind, each in KIND_OPTIONS.items()}
+        return self.with_options(**changes)
+
+    def cured(self, place: int) -> Self:
+        cures = self.reading.error.cures if self.reading.error else ()
+        if not 0 <= place < len(cures):
+            raise GaintreeError("There is no such cure to apply.")
+        changes = {
+            name: [*self.options.get(name, ()), *value] if isinstance(value, list) else value
+            for name, value in cures[place].options.items()
+        }
+        return self.with_options(**changes)
+
+    def bench(self, from_one_leaf: bool = False, model: Model | None = None) -> Bench:
+        """An editor of the table: of this model, or else of one leaf or of the default tree."""
+        assert self.path
+        options = dict(self.options)
+        try:
+            if model is None and "test" not in options:
+                if self.reading.error:
+                    raise self.reading.error
+                assert self.reading.table
+                if len(self.reading.table) >= FEWEST_ROWS_TO_HOLD_OUT:
+                    options["test"] = HELD_OUT_SHARE
+            with Progress("Reading the table"):
+                editor = edit(self.path, model=model, **options)
+        except GaintreeError as error:
+            raise GaintreeError(self._as_named(str(error)), cures=error.cures) from None
+        if self.uploaded:
+            history_of(editor).opening["data"] = literal(self.path.name)
+        if model is None and not from_one_leaf:
+            editor.grow()
+        return Bench(editor, plain_stem(self.path.name))
+
+    @cached_property
+    def reading(self) -> Reading:
+        assert self.path
+        options = {name: value for name, value in self.options.items() if name != "test"}
+        roles, settings, files = grouped("studio", options)
+        frame = None
+        try:
+            with Progress("Reading the table"), Workers(settings.threads) as workers:
+                frame = whole_frame(self.path, roles.columns, files, "The studio", settings.threads)
+                table = training_table(frame, roles, needs_of(settings), workers)
+        except GaintreeError as error:
+            return Reading(frame, None, error)
+        return Reading(frame, table, None)
+
+    @cached_property
+    def shown(self) -> Setup:
+        assert self.path
+        frame, table, error = self.reading
+        names = frame.names if frame else []
+        summary = f"{format_rows(frame.n_rows)} and {len(names):,} columns." if frame else ""
+        if table:
+            target = table.schema.target
+            kind = f"{len(target.categories):,} classes" if target.categories else None
+            summary += (
+                f" The tree will predict {format_value(target.name)}, "
+                f"as {kind or f'a {target.value_name}'}."
+            )
+        problem = None
+        if error:
+            problem = Problem(self._as_named(str(error)), [cure.label for cure in error.cures])
+        return Setup(
+            format_value(self.path.name),
+            summary,
+            list(map(self._shown_column, names)),
+            ROLES,
+            ALGORITHMS,
+            self.options.get("algorithm", AUTO),
+            [self._as_named(notice) for notice in table.notices] if table else [],
+            problem,
+        )
+
+    def _shown_column(self, name: str) -> SetupColumn:
+        kinds = (kind for kind, each in KIND_OPTIONS.items() if name in self.options.get(each, ()))
+        column, note, role = self._column(name), "", self._role(name)
+        if self._left_out(name):
+            role, note = "ignored", "Left out, since it seems only to name the rows."
+        kind, details = _described(column) if column else ("", "")
+        return SetupColumn(name, role, next(kinds, "auto"), kind, details, note)
+
+    def _role(self, name: str) -> Role:
+        table = self.reading.table
+        if table and name == table.schema.target.name:
+            return "target"
+        if name in self.options.get("ignore", ()):
+            return "ignored"
+        return next((each for each in SINGLE_ROLES if self.options.get(each) == name), "input")
+
+    def _left_out(self, name: str) -> Column | None:
+        """The column, if training left it out without being asked to."""
+        unasked = self.reading.table and self._role(name) == "input" and name not in self._typed
+        return self._column(name) if unasked else None
+
+    @cached_property
+    def _typed(self) -> dict[str, Column]:
+        """The columns that training read, by name."""
+        if self.reading.table is None:
+            return {}
+        schema = self.reading.table.schema
+        inputs = [each for column in schema.columns for each in column.inputs]
+        return {each.name: each for each in (*inputs, *schema.columns, schema.target)}
+
+    def _column(self, name: str) -> Column | None:
+        """The column as training typed it, or else as its cells are. None if they are at fault."""
+        if name in self._typed:
+            return self._typed[name]
+        assert self.reading.frame
+        with suppress(GaintreeError):
+            return encode(name, self.reading.frame.read(name), None).column
+        return None
+
+    def _as_named(self, text: str) -> str:
+        """The text, with an upload called by its own name, and not by where it is kept."""
+        if not (self.uploaded and self.path):
+            return str(text)
+        return text.replace(repr(os.fspath(self.path)), repr(self.path.name))
+
+
+def _described(column: Column) -> tuple[str, str]:
+    """A column's kind and its contents, in words."""
+    profile, details = column.profile, []
+    if column.numeric:
+        kind = f"{column.kind}s"
+        if profile and profile.first is not None and profile.last is not None:
+            first, last = (format_ordered(column, end) for end in (profile.first, profile.last))
+            details.append(f"from {first} to {last}")
+    else:
+        count = len(column.categories)
+        kind = f"{count:,} {'levels, in order' if column.ordinal else 'categories'}"
+        kind = "1 category" if count == 1 else kind
+        details.append(format_list(list(map(format_value, column.categories))))
+    if profile and profile.blank_share:
+        details.append(f"{format_share(profile.blank_share)} blank")
+    return kind, "; ".join(details)

@@ -1,0 +1,43 @@
+"""Shows a session in a notebook, through anywidget."""
+
+from pathlib import Path
+from typing import Any
+
+from gaintree.editing.editor import Editor, history_of
+from gaintree.errors import GaintreeError
+from gaintree.render.browser.linking import linked
+from gaintree.studio.bench import Bench
+from gaintree.studio.saving import Saver, plain_stem
+from gaintree.studio.session import Session
+
+try:
+    from anywidget import AnyWidget
+except ImportError:
+    raise GaintreeError("The widget needs anywidget: pip install 'gaintree[widget]'") from None
+
+
+class Studio(AnyWidget):
+    """The studio for an editor. A step made on either side shows on the other."""
+
+    _esm = linked("hosts/widget.js")
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        name = plain_stem(editor.model.schema.target.name)
+        self._session = Session(Saver(Path()), bench=Bench(editor, name))
+        self._answering = False
+        self.on_msg(self._answer)
+        history_of(editor).listeners.append(self._tell_of_change)
+
+    def _answer(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        self._answering = True
+        try:
+            answer = self._session.answer(message["request"])
+        finally:
+            self._answering = False
+        self.send({"id": message["id"], "answer": answer.decode()})
+
+    def _tell_of_change(self) -> None:
+        if not self._answering:
+            self._session.revision += 1
+            self.send({"changed": True})
