@@ -3,13 +3,16 @@
 import importlib
 import importlib.machinery
 import importlib.util
+import json
 import os
 import pkgutil
 import shutil
 import subprocess
 import sys
 import tempfile
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import gaintree
 
@@ -49,12 +52,35 @@ def check_main_job() -> None:
     assert gaintree.load("model.json").predict_one(row) == "will buy"
 
 
+def check_studio() -> None:
+    """Gets the page from the real server, and takes a step as the page would."""
+    command = [sys.executable, "-m", "gaintree", "studio", "weather.nominal.csv", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as studio:
+        try:
+            address = urlsplit(studio.stdout.readline().strip())
+            connection = HTTPConnection(address.netloc, timeout=60)
+            connection.request("GET", f"/?{address.query}")
+            assert b"get_state" in connection.getresponse().read()
+            headers = {"Authorization": f"Bearer {parse_qs(address.query)['token'][0]}"}
+            for request in (
+                {"type": "prune", "node": 3, "revision": 0},
+                {"type": "save", "revision": 1},
+            ):
+                connection.request("POST", "/request", json.dumps(request), headers)
+                assert json.load(connection.getresponse())["type"] == "state"
+            connection.close()
+        finally:
+            studio.terminate()
+    assert gaintree.load("weather-tree.json").n_leaves == 4
+
+
 check_package()
 with tempfile.TemporaryDirectory() as folder:
     shutil.copytree(Path(__file__).parent.parent / "examples", folder, dirs_exist_ok=True)
     os.chdir(folder)
     try:
         check_main_job()
+        check_studio()
     finally:
         os.chdir(sys.prefix)  # Windows cannot remove the working folder
 print("The installed gaintree does its main job.")

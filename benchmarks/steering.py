@@ -1,6 +1,8 @@
-"""The editor's steps on a million rows, and `c4.5` as its table grows."""
+"""The studio's steps on a million rows, and `c4.5` as its table grows."""
 
+import json
 from functools import partial
+from pathlib import Path
 
 from sklearn.tree import DecisionTreeClassifier
 
@@ -14,27 +16,42 @@ from benchmarks.support import (
     print_row,
     workload,
 )
+from gaintree.studio.bench import Bench
+from gaintree.studio.saving import Saver
+from gaintree.studio.session import Session
 
 
-def editor_steps(rows=1_000_000):
+def studio_steps(rows=1_000_000):
+    """Each step is timed from the request's JSON to the answer's, and so includes the new view."""
     columns, labels = workload("mixed", rows)
     learn = partial(gaintree.learn, columns, labels, threads=THREADS)
-    editor = gaintree.edit(columns, labels, model=learn(), threads=THREADS)
-    root = editor.model.schema.columns[editor.model.tree.splits.column[0]]
-    moved = 0.1 if root.numeric else [root.categories[:2]]
-    leaf = int(editor.model.apply(columns[:1])[0])
-    # Each step ends with an undo, so that the next finds nothing already counted.
+    editor = gaintree.edit(columns, labels, test=0.25, threads=THREADS).grow()
+    session, model = Session(Saver(Path()), bench=Bench(editor, "mixed")), editor.model
+    root = model.schema.columns[model.tree.splits.column[0]]
+    moved = {"cuts": [0.1]} if root.numeric else {"groups": [[0, 1]]}
+    leaf = int(model.apply(columns[:1])[0])
     steps = {
-        "candidates at the root": lambda: (editor.candidates(1), editor.prune(leaf)),
-        "split the root anew": lambda: editor.split(1, "x4"),
-        "move the root's cut": lambda: editor.split(1, root.name, at=moved),
-        "split a leaf": lambda: editor.split(leaf, "x6", at=[-1, 1]),
-        "prune": lambda: editor.prune(2),
-        "grow a leaf to 4 leaves": lambda: editor.grow(leaf, max_leaves=4),
+        "list the root's candidates": {"type": "get_node", "node": 1},
+        "show a histogram there": {"type": "get_column", "node": 1, "column": "x4"},
+        "move the root's cut": {
+            "type": "split",
+            "node": 1,
+            "column": root.name,
+            "branching": moved,
+        },
+        "split a leaf": {"type": "split", "node": leaf, "column": "x6", "branching": {"cuts": [0]}},
+        "prune": {"type": "prune", "node": 2},
+        "grow a leaf to 4 leaves": {"type": "grow", "node": leaf, "max_leaves": 4},
     }
-    jobs = [lambda step=step: (step(), editor.model, editor.undo()) for step in steps.values()]
-    fit, *seconds = in_turns(learn, *jobs)
-    print_header(f"{rows:,} mixed rows", "time", "of a default fit")
+
+    def take(request):
+        answer = session.answer(json.dumps(request | {"revision": session.revision}))
+        assert not answer.startswith(b'{"type":"problem"'), answer
+        # An undo leaves nothing already counted for the next step.
+        (editor.prune(leaf) if request["type"].startswith("get") else editor).undo()
+
+    fit, *seconds = in_turns(learn, *(partial(take, each) for each in steps.values()))
+    print_header(f"{rows:,} mixed rows, {model.n_leaves} leaves", "time", "of a default fit")
     print_row("default fit", duration(fit), "1")
     for name, each in zip(steps, seconds, strict=True):
         print_row(name, duration(each), f"{each / fit:.2f}")
@@ -52,5 +69,5 @@ def c45(sizes=(10_000, 100_000)):
 
 
 def main():
-    editor_steps()
+    studio_steps()
     c45()

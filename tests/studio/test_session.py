@@ -248,6 +248,14 @@ def test_a_bad_request_is_refused_and_changes_nothing(tmp_path, type, fields, wo
     assert words in Page.of(tmp_path, loans(60)).refusal(type, **fields)
 
 
+def test_a_tree_too_large_to_show_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("gaintree.limits.MAX_STUDIO_NODES", 5)
+    page = Page.of(tmp_path, loans(), algorithm="cart")
+    page.ask("split", node=1, column="size")
+    page.ask("undo")
+    assert "shows at most 5" in page.refusal("grow", node=1)
+
+
 def test_progress_is_answered_during_a_step(tmp_path, monkeypatch):
     page, seen = Page.of(tmp_path, loans(), algorithm="cart"), []
     update = gaintree.support.progress.Progress.update

@@ -42,8 +42,6 @@ def studio(
     files: FileOptions,
 ) -> None:
     """Grow a tree by hand, in your browser."""
-    from gaintree import load
-    from gaintree.editing.editor import history_of
     from gaintree.learners.checks import check_options
     from gaintree.studio.saving import Saver
     from gaintree.studio.server import listening, serve
@@ -63,11 +61,10 @@ def studio(
     setup = TableSetup(None if data is None else Path(data), options)
     session = Session(Saver(Path(), None if output is None else Path(output)), setup)
     with listening(port) as listener:
-        if model is not None:
-            session.bench = setup.bench(model=load(model))
-            history_of(session.bench.editor).opening["model"] = f"gaintree.load({model!r})"
-        elif data is not None and not (setup.reading.error and setup.reading.error.cures):
-            session.bench = setup.bench()
+        # A fault in the table that has a cure is shown on the page, where the cure can be applied.
+        if model or (data and not (setup.reading.error and setup.reading.error.cures)):
+            session.start(setup, model=model)
+        del setup  # and with it the table that it read
         try:
             serve(session, listener, _announce, browse=not no_browser)
         finally:

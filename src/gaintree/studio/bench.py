@@ -1,5 +1,6 @@
 """An editor as the studio shows it: the tree, its scores, and the steps that a page can take."""
 
+from gaintree import limits
 from gaintree.editing.editor import Editor, history_of, opened_node
 from gaintree.editing.history import Stage, call_of
 from gaintree.editing.regrowth import open_leaves
@@ -14,6 +15,7 @@ from gaintree.studio.lessons import lesson_of
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
 from gaintree.studio.scores import scores_of
 from gaintree.tree.formatting import format_rows, format_share
+from gaintree.tree.tree import Tree
 
 FORMULA_HELP = (
     "Columns, numbers, + - * / and brackets, such as amount / price. Put a name with spaces in "
@@ -26,6 +28,8 @@ class Bench:
         """`name` begins the names of the files that are made of the tree."""
         self.editor, self.name = editor, name
         self._history = history_of(editor)
+        if len(self._stage.tree) > limits.MAX_STUDIO_NODES:
+            raise _too_large(self._stage.tree)
         self._saved = self._stage
         self._focus = 1
 
@@ -45,7 +49,7 @@ class Bench:
 
     def change(self, request: requests.Request) -> str:
         """Takes a step, and returns a sentence on what it did."""
-        editor, before = self.editor, self._stage
+        editor, before, undone = self.editor, self._stage, list(self._history.undone)
         match request:
             case requests.Split(node=node, column=column, branching=None):
                 editor.split(node, column)
@@ -66,6 +70,10 @@ class Bench:
                 editor.undo()
                 self._focus = before.step.node or self._focus
                 return f"Undone: {before.step.label}."
+        if len(tree := self._stage.tree) > limits.MAX_STUDIO_NODES:
+            editor.undo()
+            self._history.undone[:] = undone
+            raise _too_large(tree)
         step = self._stage.step
         self._focus = step.node or self._focus
         if isinstance(request, requests.Grow) and self._stage.tree.n_leaves == before.tree.n_leaves:
@@ -108,6 +116,14 @@ class Bench:
     @property
     def _stage(self) -> Stage:
         return self._history.done[-1]
+
+
+def _too_large(tree: Tree) -> GaintreeError:
+    return GaintreeError(
+        f"That tree has {len(tree):,} nodes, and the studio shows at most "
+        f"{limits.MAX_STUDIO_NODES:,}. Limit its leaves, use the default algorithm, or start from "
+        "one leaf."
+    )
 
 
 def _basis(stage: Stage) -> str:

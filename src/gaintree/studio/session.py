@@ -4,6 +4,7 @@ import threading
 import traceback
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -52,6 +53,13 @@ class Session:
             return encoded(self._progress())
         revision = request.revision if isinstance(request, requests.Revised) else None
         return self._in_turn(revision, lambda: self._answer(request))
+
+    def start(
+        self, setup: TableSetup, from_one_leaf: bool = False, model: str | None = None
+    ) -> None:
+        """Opens a bench: on the model in that file, or else on one leaf or the default tree."""
+        self.bench = setup.bench(from_one_leaf, model)
+        self.setup = replace(setup)  # a copy, which does not hold the table that it read
 
     def open_upload(self, path: Path, revision: int) -> bytes:
         """Starts the set-up of a file that the host has received."""
@@ -116,8 +124,7 @@ class Session:
                 self.setup = self._setup.cured(cure)
                 return self._changed("")
             case requests.Start(algorithm=algorithm, from_one_leaf=from_one_leaf):
-                setup = self._setup.with_options(algorithm=algorithm)
-                self.setup, self.bench = setup, setup.bench(from_one_leaf)
+                self.start(self._setup.with_options(algorithm=algorithm), from_one_leaf)
                 return self._changed("")
             case requests.BackToSetup():
                 if self.setup is None:

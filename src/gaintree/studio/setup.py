@@ -14,7 +14,7 @@ from gaintree.editing.editor import history_of
 from gaintree.editing.history import literal
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.learners.algorithms import AUTO, needs_of
-from gaintree.model import Model
+from gaintree.model import load
 from gaintree.options import grouped
 from gaintree.sources.opening import whole_frame
 from gaintree.studio.answers import Problem, Setup, SetupColumn
@@ -83,7 +83,7 @@ class TableSetup:
     def with_options(self, **changes: Any) -> Self:
         options = {**self.options, **changes}
         given = {name: value for name, value in options.items() if value not in (None, [], AUTO)}
-        return replace(self, options=given)
+        return self if given == self.options else replace(self, options=given)
 
     def with_column(self, name: str, role: Role | None, read_as: ReadAs | None) -> Self:
         """The set-up with a column's role or kind changed."""
@@ -121,8 +121,7 @@ class TableSetup:
         }
         return self.with_options(**changes)
 
-    def bench(self, from_one_leaf: bool = False, model: Model | None = None) -> Bench:
-        """An editor of the table: of this model, or else of one leaf or of the default tree."""
+    def bench(self, from_one_leaf: bool, model: str | None) -> Bench:
         assert self.path
         options = dict(self.options)
         try:
@@ -133,12 +132,14 @@ class TableSetup:
                 if len(self.reading.table) >= FEWEST_ROWS_TO_HOLD_OUT:
                     options["test"] = HELD_OUT_SHARE
             with Progress("Reading the table"):
-                editor = edit(self.path, model=model, **options)
+                editor = edit(self.path, model=None if model is None else load(model), **options)
         except GaintreeError as error:
             raise GaintreeError(self._as_named(str(error)), cures=error.cures) from None
         if self.uploaded:
             history_of(editor).opening["data"] = literal(self.path.name)
-        if model is None and not from_one_leaf:
+        if model is not None:
+            history_of(editor).opening["model"] = f"gaintree.load({model!r})"
+        elif not from_one_leaf:
             editor.grow()
         return Bench(editor, plain_stem(self.path.name))
 
