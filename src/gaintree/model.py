@@ -122,8 +122,11 @@ class Model:
         )
 
     def pruned(self, max_leaves: int) -> "Model":
-        """The subtree of at most that many leaves that has the most skill on the saved counts."""
-        from gaintree.fitting.pruning import best_subtree
+        """The top of at most that many leaves that has the most skill on the saved counts.
+
+        Neighbouring branches of a `compact` tree may be joined.
+        """
+        from gaintree.fitting.tops import Tops
 
         if not is_a(max_leaves, Integral) or max_leaves < 1:
             raise GaintreeError(
@@ -131,7 +134,8 @@ class Model:
             )
         if max_leaves >= self.n_leaves:
             return self
-        return replace(self, tree=best_subtree(self.tree, int(max_leaves)), certificate=None)
+        top = Tops(self.schema, self.tree, int(max_leaves)).at(int(max_leaves))
+        return replace(self, tree=top.tree, certificate=None)
 
     def refit(self, data: Any, target: Any = None, **options: Any) -> "Model":
         """The same splits, with counts and answers from these rows. `options` are as in `segments`.

@@ -10,7 +10,7 @@ import gaintree
 from gaintree.errors import Notice
 from gaintree.model_file import node_stats, write_nodes
 from gaintree.tree.estimates import Probabilities
-from gaintree.tree.evidence import Certificate, Halt, Rivals
+from gaintree.tree.evidence import BY_PLACE, Certificate, Halt, Rivals
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Column, Kind, Notation, Profile
 from gaintree.tree.split import Split, Splits
@@ -27,7 +27,7 @@ def assert_same(left, right, place="model"):
         for field in fields(left):
             name = field.name
             assert_same(getattr(left, name), getattr(right, name), f"{place}.{name}")
-    elif isinstance(left, np.ndarray) and ".rivals." in place:
+    elif place.endswith(tuple(f".rivals.{name}" for name in BY_PLACE)):
         places = right.shape[1]  # those that no node fills are not saved
         np.testing.assert_array_equal(left[:, :places], right, place)
         assert not place.endswith("column") or (left[:, places:] == -1).all()

@@ -130,6 +130,7 @@ class SplitFinder:
             blank=blank,
             unseen=np.full(len(nodes), STOP, np.int32),
             saw_blank=saw_blank,
+            saw_other=np.zeros(len(nodes), bool),
             cut_start=offsets(has_cut),
             cuts=gaps[0, has_cut],
             route_start=offsets(n_routes),

@@ -20,7 +20,7 @@ from gaintree.table.decisions import Needs
 from gaintree.table.roles import assign_roles
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
-from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.evidence import BY_PLACE, Reason, Rivals
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -184,8 +184,10 @@ def _rivals_among(rivals: Rivals, moved: Ints) -> Rivals:
     there = (column >= 0) & (column[:, :1] >= 0)
     places = np.arange(column.shape[1]) < there.sum(axis=1, keepdims=True)
     kept = Rivals.none(*column.shape)
-    for name, values in (vars(rivals) | {"column": column}).items():
-        getattr(kept, name)[places] = values[there]
+    for name in BY_PLACE:
+        getattr(kept, name)[places] = (column if name == "column" else getattr(rivals, name))[there]
+    same = there[:, :2].all(axis=1)
+    kept.lead[same], kept.second_means[same] = rivals.lead[same], rivals.second_means[same]
     return kept
 
 

@@ -136,8 +136,6 @@ def _joined(parts: Sequence[Rivals]) -> Rivals:
     )
     start = 0
     for part in parts:
-        n_nodes, places = part.column.shape
-        for name in Rivals.__dataclass_fields__:
-            getattr(whole, name)[start : start + n_nodes, :places] = getattr(part, name)
-        start += n_nodes
+        whole.put(slice(start, start + len(part.column)), part, slice(None))
+        start += len(part.column)
     return whole

@@ -1,6 +1,6 @@
 """Collects what the growth loop decides, batch by batch, and makes a Tree of it."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -89,8 +89,7 @@ class Grown:
         old, nodes = self.stem.rivals, np.flatnonzero(inner & ~is_new)
         places = old.column.shape[1]
         rivals = self.log.rivals(record - len(self.stem), is_new, places)
-        for each in fields(Rivals):
-            getattr(rivals, each.name)[nodes, :places] = getattr(old, each.name)[record[nodes]]
+        rivals.put(nodes, old, record[nodes])
         return rivals
 
 

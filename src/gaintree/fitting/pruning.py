@@ -75,12 +75,6 @@ def pruning_path(tree: Tree, loss: Floats, most_leaves: int | None = None) -> Pr
     return PruningPath(tables[: starts[1]], inner, knapsack, tolerance)
 
 
-def best_subtree(tree: Tree, max_leaves: int) -> Tree:
-    """The subtree with the most skill on the tree's own counts."""
-    path = pruning_path(tree, tree.target.deviance(tree.stats), max_leaves)
-    return tree.pruned(path.kept(max_leaves))
-
-
 def is_forced(tree: Tree) -> Flags:
     return tree.reasons == Reason.FORCED
 

@@ -1,6 +1,6 @@
 """Keeps what lost to each split: the best few scores, or for a worksheet every column's split."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -33,7 +33,7 @@ class AllRivals(Rivals):
         return type(self)(**vars(self.best().take(nodes, kept)), tried=tried)
 
     def best(self) -> Rivals:
-        return Rivals(self.column, self.threshold, self.gain, self.score, self.eligible)
+        return Rivals(*(getattr(self, each.name) for each in fields(Rivals)))
 
 
 class RivalLog:

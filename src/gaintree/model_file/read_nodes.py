@@ -35,7 +35,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
         stats=weights or rows,
         method=method,
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
-        rivals=_rivals(inner.field("rivals", []), size, len(schema.columns)),
+        rivals=_rivals(inner, size, len(schema.columns)),
         unweighted=weights and rows,
         unshared=reader.stats("unshared"),
         stored=reader.estimates() if has_estimates else None,
@@ -79,6 +79,7 @@ def _splits(inner: NodeFields, size: int, schema: Schema) -> Splits:
         blank=_at(inner, size, blank, STOP),
         unseen=_at(inner, size, unseen, STOP),
         saw_blank=_at(inner, size, inner.field("saw_blank", False).flags(), False),
+        saw_other=_at(inner, size, inner.field("saw_other", False).flags(), False),
         cut_start=offsets(_at(by_cuts, size, n_cuts, 0)),
         cuts=cuts,
         route_start=offsets(_at(by_groups, size, n_routes, 0)),
@@ -135,7 +136,8 @@ def _routes(
     return codes[order], np.repeat(branch, sizes)[order].astype(np.int32), n_routes
 
 
-def _rivals(field: NodeFields, size: int, n_columns: int) -> Rivals:
+def _rivals(inner: NodeFields, size: int, n_columns: int) -> Rivals:
+    field = inner.field("rivals", [])
     rows, lengths = field.flattened()
     field.require(lengths <= MAX_RIVALS, f"has more than {MAX_RIVALS} entries")
     cells, widths = rows.flattened()
@@ -150,6 +152,9 @@ def _rivals(field: NodeFields, size: int, n_columns: int) -> Rivals:
     rivals.gain[places] = gain.numbers()
     rivals.score[places] = score.numbers()
     rivals.eligible[places] = eligible.flags()
+    rivals.lead[inner.nodes] = inner.field("lead").numbers()
+    for end, name in enumerate(("second_low", "second_high")):
+        rivals.second_means[inner.nodes, end] = inner.field(name).numbers()
     return rivals
 
 

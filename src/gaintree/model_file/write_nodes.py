@@ -34,6 +34,7 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
     codes, branches = splits.route_codes.tolist(), splits.route_branches.tolist()
     route_start = splits.route_start.tolist()
     rivals, rival_start = _rival_rows(batch.rivals)
+    leads, lows, highs = map(written, (batch.rivals.lead, *batch.rivals.second_means.T))
     fields = (splits.column, splits.blank, splits.unseen, splits.saw_blank, batch.reasons)
     for node, (column, blank, unseen, saw_blank, reason) in enumerate(
         zip(*(field.tolist() for field in fields), strict=True)
@@ -56,10 +57,16 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
             record["unseen"] = WAYS.get(unseen, unseen)
         if saw_blank:
             record["saw_blank"] = True
+        if splits.saw_other[node]:
+            record["saw_other"] = True
         if reason != Reason.SCORED:
             record["reason"] = REASONS[reason]
         if rows := rivals[rival_start[node] : rival_start[node + 1]]:
             record["rivals"] = rows
+        if leads[node] is not None:
+            record["lead"] = leads[node]
+        if lows[node] is not None:
+            record["second_low"], record["second_high"] = lows[node], highs[node]
     return records
 
 

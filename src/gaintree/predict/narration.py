@@ -95,6 +95,8 @@ class Narrator:
         condition = self._conditions(node)[branch]
         if branch == STOP or not (condition.ranged or code in self._codes(node, branch)):
             seen = NEVER if code >= 0 else "which was never seen in training"
+            if code >= 0 and self.tree.splits.saw_other[node]:
+                seen = "which few or no training rows here had"
             return f", {seen}, so {self._outcome(node, branch)}."
         clause = "" if code == BIT and condition.bit is not None else self._why(node, branch)
         if not self.tree.rows.total[reached]:

@@ -28,6 +28,7 @@ class Condition:
     blank: bool = False  # blanks take it, whole
     saw_blank: bool = False  # and the wording says so, as it does if some did in training
     says_unseen: bool = False  # the wording names the values that training never saw
+    saw_other: bool = False  # the wording says that rare values, which have no name here, take it
     _text: str = field(default="", init=False, repr=False, compare=False)
 
     @property
@@ -52,7 +53,7 @@ class Condition:
     @property
     def single_value(self) -> bool:
         """Whether it reads `= category` and no more."""
-        return len(self.codes) == 1 and not (self.any_value or self.saw_blank or any(self.bounds))
+        return len(self.codes) == 1 and not (self.any_value or self.others or any(self.bounds))
 
     @property
     def bit(self) -> int | None:
@@ -109,16 +110,19 @@ class Condition:
             return type(self)(self.column, ranged, low, high, blank=blank, saw_blank=saw_blank)
         codes = tuple(sorted(self._among(other._among({*self.codes, *other.codes}))))
         unseen = self.unseen and other.unseen
+        saw_other = unseen and (self.saw_other or other.saw_other)
         worded_by_exclusion = all(part.negated or part.any_value for part in (self, other))
         return type(self)(
             self.column,
             codes=codes,
             unseen=unseen,
             excluded=tuple(sorted({*self.excluded, *other.excluded})) if unseen else (),
-            negated=worded_by_exclusion and len(codes) > 1 and not self.column.ordinal,
+            negated=(worded_by_exclusion and len(codes) > 1 and not self.column.ordinal)
+            or (saw_other and not codes),
             blank=blank,
             saw_blank=saw_blank,
-            says_unseen=unseen and not codes,
+            says_unseen=unseen and not (codes or saw_other),
+            saw_other=saw_other,
         )
 
     def completed(self) -> Self:
@@ -166,10 +170,13 @@ class Condition:
 
     @property
     def others(self) -> str:
-        """The end of its wording that names blanks or unseen values: ` or blank`. Or empty."""
-        if not (self.saw_blank or self.says_unseen) or self.only_blank or self.any_value:
+        """The end of its wording that names blanks or other values: ` or blank`. Or empty."""
+        if self.only_blank or self.any_value:
             return ""
-        return " or unseen" * bool(self.says_unseen and self.codes) + " or blank" * self.saw_blank
+        blank = " or blank" * self.saw_blank
+        if self.saw_other and not self.negated:
+            return f" or other{blank}"
+        return " or unseen" * bool(self.says_unseen and self.codes) + blank
 
 
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:
@@ -202,6 +209,7 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
         conditions.append(
             Condition(column, False, None, None, codes, unseen, excluded, negated, blank, saw_blank)
         )
+        conditions[-1].saw_other = unseen and split.saw_other
     return conditions
 
 

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.criterion import Criterion
 
 TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
+BY_PLACE = ("column", "threshold", "gain", "score", "eligible")  # the tables of Rivals
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Reason(IntEnum):
     SEARCHED = 4  # part of the best whole tree, so it has no scores of its own
     BY_HAND = 5  # made in the editor; its own scores are first, and then those of the best columns
     KEPT = 6  # scored best on other rows, and kept by `refit`
+    # In these three, as by hand, its own scores are first and those of the best by itself second.
+    AHEAD = 7  # it does better with the splits that follow, by its `lead`
+    STEADIER = 8  # it is expected to hold up better on new rows
+    DECISIVE = 9  # it serves the costs or the recall that were asked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +50,9 @@ class Rivals:
     gain: Floats  # the fall in impurity
     score: Floats
     eligible: Flags  # False where the rule passed it over whatever its score
+    # The last two have an entry for each node, which is NaN where it was not worked out.
+    lead: Floats  # the skill that it adds with what follows, over the best splits by themselves
+    second_means: Floats  # nodes × 2: the least and the greatest mean of the second's branches
 
     @classmethod
     def none(cls, n_nodes: int, places: int = 0) -> Self:
@@ -55,14 +63,22 @@ class Rivals:
             np.zeros(shape),
             np.zeros(shape),
             np.zeros(shape, bool),
+            np.full(n_nodes, np.nan),
+            np.full((n_nodes, 2), np.nan),
         )
 
     def take(self, nodes: Ints, kept: Flags) -> Self:
         """The rivals at these nodes, with none at each that is not `kept`."""
         taken = self.none(len(nodes), self.column.shape[1])
-        for name in self.__dataclass_fields__:
-            getattr(taken, name)[kept] = getattr(self, name)[nodes[kept]]
+        taken.put(kept, self, nodes[kept])
         return taken
+
+    def put(self, nodes: Array | slice, other: "Rivals", origins: Array | slice) -> None:
+        """Gives these nodes the rivals of some nodes of `other`, which has no more places."""
+        for name in BY_PLACE:
+            getattr(self, name)[nodes, : other.column.shape[1]] = getattr(other, name)[origins]
+        self.lead[nodes] = other.lead[origins]
+        self.second_means[nodes] = other.second_means[origins]
 
 
 class Halt(StrEnum):

@@ -28,6 +28,7 @@ class Split:
     blank: int = STOP
     unseen: int = STOP
     saw_blank: bool = False  # whether `blank` was learned from blanks that reached this node
+    saw_other: bool = False  # whether values too rare to be in a group took `unseen` in training
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class Splits:
     blank: Ints
     unseen: Ints
     saw_blank: Flags
+    saw_other: Flags
     cut_start: Ints  # int64; node i owns cuts[cut_start[i]:cut_start[i + 1]]
     cuts: Floats
     route_start: Ints  # int64; likewise for the next two, which are int32
@@ -64,6 +66,7 @@ class Splits:
             blank=int(self.blank[node]),
             unseen=int(self.unseen[node]),
             saw_blank=bool(self.saw_blank[node]),
+            saw_other=bool(self.saw_other[node]),
         )
 
     @classmethod
@@ -79,6 +82,7 @@ class Splits:
             blank=np.array([split.blank for split in records], np.int32),
             unseen=np.array([split.unseen for split in records], np.int32),
             saw_blank=np.array([split.saw_blank for split in records], bool),
+            saw_other=np.array([split.saw_other for split in records], bool),
             cut_start=offsets(np.array([len(split.cuts) for split in records], np.int64)),
             cuts=np.array([cut for split in records for cut in split.cuts], np.float64),
             route_start=offsets(np.array([len(route) for route in routes], np.int64)),
@@ -107,6 +111,7 @@ class Splits:
             blank=np.where(kept, self.blank[nodes], STOP),
             unseen=np.where(kept, self.unseen[nodes], STOP),
             saw_blank=self.saw_blank[nodes] & kept,
+            saw_other=self.saw_other[nodes] & kept,
             cut_start=offsets(n_cuts),
             cuts=self.cuts[spans(self.cut_start[nodes], n_cuts)],
             route_start=offsets(n_routes),

@@ -9,6 +9,11 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 WIDEST = 1000  # times TIE is the widest gap that any learner calls a tie: that of `c4.5`
+CHOSEN_FOR = {
+    Reason.AHEAD: "does better with the splits below it, by {points} points of skill",
+    Reason.STEADIER: "is expected to hold up better on new rows than the one that scored best",
+    Reason.DECISIVE: "serves the decision that was asked for better than the one that scored best",
+}
 AFTERWARDS = {
     Reason.MERGED: "Further splits on this column were merged into it; the scores are the first's.",
     Reason.REFITTED: "The split was adjusted after growing; the scores are from when it was grown.",
@@ -29,6 +34,9 @@ def why_chosen(schema: Schema, tree: Tree, node: int, tied: Sequence[int] = ()) 
         return found + _alone(schema, tree, node)
     if reason is Reason.BY_HAND:
         return f"The split on {name} was made by hand.{_beside_the_best(schema, tree, node)}"
+    if reason in CHOSEN_FOR:
+        why = CHOSEN_FOR[reason].format(points=f"{100 * tree.rivals.lead[node]:.2g}")
+        return f"The split on {name} {why}.{_beside_the_best(schema, tree, node)}"
     sentences = _contest(schema, tree, node, tied)
     if reason in AFTERWARDS:
         sentences.append(AFTERWARDS[reason])
