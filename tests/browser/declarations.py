@@ -9,10 +9,11 @@ from pathlib import Path
 from msgspec import inspect
 
 import gaintree.render.browser
-from gaintree.render.view.records import ReportView
+from gaintree.render.view.records import ReportView, TreeView
+from gaintree.studio.answers import Answer
+from gaintree.studio.requests import Message, Request
 
 FOLDER = Path(gaintree.render.browser.__file__).parent
-ROOTS = {"view.d.ts": [ReportView]}
 HEADING = "// Written by tests/browser/declarations.py from the Python types, which explain them.\n"
 SIMPLE = {
     inspect.BoolType: "boolean",
@@ -27,10 +28,16 @@ SIMPLE = {
 class Declarations:
     """The TypeScript interfaces of some Structs, and of all those that they hold."""
 
-    def __init__(self, roots):
+    def __init__(self, roots, imported=()):
+        """`roots` has types by their names. The `imported` Structs are declared in view.d.ts."""
         self.classes, self.interfaces = {}, {}
-        for root in inspect.multi_type_info(roots):
-            self.name_of(root)
+        for each in imported:
+            name = each.__name__
+            self.classes[name] = each
+            self.interfaces[name] = f'import type {{ {name} }} from "./view.js";\n'
+        for name, root in roots.items():
+            members = self.name_of(inspect.type_info(root))
+            self.interfaces.setdefault(name, f"export type {name} = {members};\n")
 
     def __str__(self):
         return "\n".join([HEADING, *(text for _, text in sorted(self.interfaces.items()))])
@@ -51,6 +58,8 @@ class Declarations:
                 return f"({item})[]" if " | " in item else f"{item}[]"
             case inspect.TupleType():
                 return f"[{', '.join(map(self.name_of, kind.item_types))}]"
+            case inspect.Metadata():
+                return self.name_of(kind.type)
             case inspect.NamedTupleType():
                 return self.as_array(kind)
             case inspect.DictType():
@@ -72,7 +81,8 @@ class Declarations:
             return name
         lines = [f"  {kind.tag_field}: {json.dumps(kind.tag)};"] if kind.tag_field else []
         for field in kind.fields:
-            may_be_left_out = kind.cls.__struct_config__.omit_defaults and not field.required
+            omits = kind.cls.__struct_config__.omit_defaults or issubclass(kind.cls, Message)
+            may_be_left_out = omits and not field.required
             mark = "?" if may_be_left_out else ""
             lines.append(f"  {field.encode_name}{mark}: {self.name_of(field.type)};")
         self.interfaces[name] = "\n".join([f"export interface {name} {{", *lines, "}\n"])
@@ -80,5 +90,7 @@ class Declarations:
 
 
 if __name__ == "__main__":
-    for file, roots in ROOTS.items():
-        (FOLDER / file).write_text(str(Declarations(roots)), encoding="utf-8")
+    view = Declarations({"ReportView": ReportView})
+    protocol = Declarations({"Request": Request, "Answer": Answer}, imported=[TreeView])
+    (FOLDER / "view.d.ts").write_text(str(view), encoding="utf-8")
+    (FOLDER / "protocol.d.ts").write_text(str(protocol), encoding="utf-8")

@@ -4,10 +4,11 @@ Every word and figure is made here, in Python. The page shows each string as tex
 `share`, `bar` and `position` as a length from 0 to 1. An empty string is not shown.
 """
 
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from gaintree.render.view.records import TreeView
 from gaintree.studio.requests import Branching, ReadAs, Role, snake_case
 
 
@@ -134,7 +135,7 @@ class Workbench(Struct, frozen=True):
     """A tree that is being edited."""
 
     title: str
-    tree: Any  # the view that the report draws
+    tree: TreeView
     basis: str  # which rows are held out
     scores: list[Score]  # the first is always in sight
     size: str  # "7 leaves, depth 3"

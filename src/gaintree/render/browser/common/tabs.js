@@ -56,8 +56,9 @@ export class Tabs {
   /** @param {number | undefined} by */
   step(by) {
     if (!by) return;
-    const at = (this.names.indexOf(this.opened) + by + this.names.length) % this.names.length;
-    this.open(this.names[at]);
-    this.tabs[at].focus();
+    const shown = this.names.filter((_, at) => !this.tabs[at].hidden);
+    const name = shown[(shown.indexOf(this.opened) + by + shown.length) % shown.length];
+    this.open(name);
+    this.tabs[this.names.indexOf(name)].focus();
   }
 }

@@ -1,0 +1,216 @@
+// The workbench: the tree, its score, and the panels that change it.
+
+/** @import { Workbench } from "../protocol.js" */
+/** @import { TreeNode } from "../tree/nodes.js" */
+/** @import { Ask, Client } from "./client.js" */
+import { button, html, refill } from "../common/elements.js";
+import { counted } from "../common/formats.js";
+import { Tabs } from "../common/tabs.js";
+import { drawWorksheet } from "../report/worksheet.js";
+import { pathTo } from "../tree/nodes.js";
+import { TreePanel } from "../tree/panel.js";
+import { Scene } from "../tree/scene.js";
+import { action, allow, confirmed, refillKeepingFocus } from "./controls.js";
+import { Leaving } from "./leaving.js";
+import { NodePane } from "./node.js";
+import { drawLeadingScore, drawLesson, drawScores } from "./sheets.js";
+
+const NO_LESSON = "Grow the next node, and its arithmetic appears here.";
+
+export class Bench {
+  listening = new AbortController();
+  title = html("h1");
+  basis = html("p", { id: "basis", class: "quiet" });
+  score = button("", () => this.tabs.open("scores"), { id: "score", "aria-live": "polite" });
+  worksheet = html("div", { id: "worksheet", tabindex: -1 });
+  scores = html("div");
+  lesson = html("div", { id: "lesson" });
+  undo = action("Undo", () => this.client.change({ type: "undo" }));
+  redo = action("Redo", () => this.client.change({ type: "redo" }));
+  clearButton = action("Clear", () => this.clear(), { title: "Start again from one leaf" });
+  next = action("", () => this.client.change({ type: "grow_next" }), { id: "next" });
+  leave = button("Save and export", () => new Leaving(this.element, this.client, this.workbench), {
+    id: "leave",
+    class: "primary",
+  });
+
+  /**
+   * @param {Workbench} workbench
+   * @param {Client} client
+   */
+  constructor(workbench, client) {
+    this.workbench = workbench;
+    this.client = client;
+    this.node = new NodePane(client);
+    this.tree = new TreePanel(new Scene(workbench.tree), {
+      onSelect: (node) => this.select(node),
+      signal: this.listening.signal,
+    });
+    this.explorer = this.tree.explorer;
+    this.explorer.canvas.addEventListener("keydown", (event) => this.onTreeKey(event));
+    this.tabs = new Tabs("Panels", [
+      { name: "split", title: "Split this node", content: this.node.element, takesFocus: false },
+      { name: "why", title: "About it", content: this.worksheet },
+      { name: "scores", title: "Scores", content: this.scores },
+      { name: "lesson", title: "Lesson", content: this.lesson },
+    ]);
+    const table =
+      client.host.upload &&
+      button("Table", () => this.backToTable(), {
+        title: "Change how the columns are used, or open another file",
+      });
+    const steps = [this.undo, this.redo, this.clearButton, table, this.leave];
+    const header = html(
+      "header",
+      {},
+      html("div", { id: "subject" }, this.title, this.basis),
+      this.score,
+      html("div", { class: "line" }, steps),
+    );
+    const side = html(
+      "aside",
+      { "aria-label": "The selected node" },
+      this.next,
+      this.tabs.elements,
+    );
+    const main = html("main", {}, this.tree.element, side);
+    this.element = html("div", { id: "bench" }, header, main);
+  }
+
+  /** Call it once the bench is on the page. */
+  open() {
+    this.tree.open();
+    this.showWorkbench();
+    if (this.workbench.focus > 1) this.goToFocus();
+    if (this.client.host.ownsPage) this.explorer.canvas.focus();
+  }
+
+  close() {
+    this.listening.abort();
+  }
+
+  /**
+   * Shows the tree after a step. The selection stays, unless the algorithm chose the node.
+   * @param {Workbench} workbench
+   * @param {Ask} [cause]
+   */
+  update(workbench, cause) {
+    this.workbench = workbench;
+    if (cause?.type === "save") return this.showSaved();
+    this.tree.update(new Scene(workbench.tree));
+    if (cause?.type === "grow_next") this.goToFocus();
+    this.showWorkbench();
+    if (cause?.type === "grow_next") this.tabs.open("lesson");
+  }
+
+  /** Selects the node that the last step was about, with its branches in sight. */
+  goToFocus() {
+    const { explorer } = this;
+    const node = explorer.scene.nodes.find(({ number }) => number === this.workbench.focus);
+    if (!node) return;
+    explorer.folding.reveal(pathTo(node.children[0] ?? node));
+    explorer.rebuild();
+    const box = explorer.boxOf(node);
+    explorer.bringIn(box, ...box.below);
+    explorer.select(box);
+  }
+
+  showWorkbench() {
+    const { workbench, tabs } = this;
+    const { title, size, basis, scores, notices, undo, redo, next_step, lesson } = workbench;
+    this.title.textContent = title;
+    this.basis.textContent = `${size}. ${basis}`;
+    this.basis.title = basis;
+    this.score.title = scores[0].meaning;
+    refill(this.score, drawLeadingScore(scores[0]));
+    refill(this.scores, drawScores(workbench));
+    const noticed = html("span", { class: "tag" }, counted(notices.length, "notice", "notices"));
+    refill(tabs.tabs[2], "Scores", notices.length > 0 && [" ", noticed]);
+    allow(this.undo, undo);
+    allow(this.redo, redo);
+    allow(this.clearButton, workbench.clear_warning);
+    this.undo.title = undo && `Undo: ${undo} (Ctrl+Z)`;
+    this.redo.title = redo && `Redo: ${redo} (Ctrl+Shift+Z)`;
+
+    // Once it has been offered, the button stays in its place, and keeps the focus.
+    this.next.textContent = next_step || (this.next.textContent && "No node is left to grow");
+    this.next.hidden = !this.next.textContent;
+    tabs.tabs[3].hidden = this.next.hidden && !lesson;
+    allow(this.next, next_step);
+    refill(this.lesson, lesson ? drawLesson(lesson) : html("p", { class: "quiet" }, NO_LESSON));
+    tabs.panels[3].scrollTop = 0;
+
+    const { node } = this.explorer.selected;
+    this.node.formulaHelp = workbench.formula_help;
+    this.node.load(node.number);
+    this.showWorksheet(node);
+    this.showSaved();
+  }
+
+  showSaved() {
+    const { unsaved } = this.workbench;
+    this.leave.classList.toggle("unsaved", unsaved);
+    this.leave.title = unsaved ? "There are changes that have not been saved" : "";
+  }
+
+  /** @param {TreeNode} node */
+  select(node) {
+    this.node.select(node.number);
+    this.showWorksheet(node);
+  }
+
+  /** @param {TreeNode} node */
+  showWorksheet(node) {
+    const sheet = drawWorksheet(this.explorer.scene, node, (other) => this.explorer.goTo(other));
+    refillKeepingFocus(this.worksheet, sheet);
+  }
+
+  async clear() {
+    const agreed = await confirmed(this.element, "Clear the tree", this.workbench.clear_warning);
+    if (agreed) this.client.change({ type: "prune", node: 1 });
+  }
+
+  async backToTable() {
+    const warning = this.workbench.unsaved ? "This closes the tree, and forgets its steps." : "";
+    const comfort = "The tree is first written to a new file.";
+    const agreed = await confirmed(this.element, "Go back to the table", warning, comfort);
+    if (agreed) this.client.change({ type: "back_to_setup" });
+  }
+
+  /** @param {KeyboardEvent} event */
+  onTreeKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const key = event.key.toLowerCase();
+    if (key === "delete" || key === "backspace") this.node.prune();
+    else if (key === "g") this.node.grow();
+    else if (key === "n") this.next.click();
+    else if (key === "s") this.goToColumns();
+    else return;
+    event.preventDefault();
+  }
+
+  goToColumns() {
+    this.tabs.open("split");
+    this.node.closeColumn();
+    this.node.candidates.filter.focus();
+  }
+
+  /**
+   * The keys that work anywhere but in a dialog.
+   * @param {KeyboardEvent} event
+   */
+  onKey(event) {
+    const target = /** @type {Element} */ (event.target);
+    const key = event.key.toLowerCase();
+    const isCommand = event.ctrlKey || event.metaKey;
+    const undoesTyping = target.matches("input") && ["z", "y"].includes(key);
+    if (target.closest("dialog") || undoesTyping) return;
+    if (isCommand && key === "z") (event.shiftKey ? this.redo : this.undo).click();
+    else if (isCommand && key === "y") this.redo.click();
+    else if (isCommand && key === "s" && this.client.host.ownsPage) this.leave.click();
+    else if (key === "escape" && target.closest("#column")) this.node.closeColumn();
+    else if (key === "escape") this.explorer.canvas.focus();
+    else return;
+    event.preventDefault();
+  }
+}

@@ -1,0 +1,174 @@
+// Talks to a session through a host, and keeps track of the revision that the page has seen.
+
+/** @import { Answer, Problem, Progress, Request, State } from "../protocol.js" */
+
+const PROGRESS_AFTER = 350; // milliseconds; quicker work is not worth a flicker
+/** These mean the same whatever came before, so they may wait for their turn. */
+const QUEUED = ["undo", "redo", "grow_next", "set_column"];
+
+/**
+ * @typedef {object} Host
+ * @property {(request: Request) => Promise<Answer>} ask
+ * @property {(file: File, revision: number) => Promise<Answer>} [upload]
+ * @property {(name: string, contents: Blob) => void} download
+ * @property {boolean} [ownsPage] Whether the studio may take the focus and name the window.
+ */
+/**
+ * @template Each
+ * @typedef {Each extends {revision: number} ? Omit<Each, "revision"> : never} Unrevised
+ */
+/** @typedef {Unrevised<Request>} Ask A request, to which the client adds the revision. */
+/**
+ * @typedef {object} Listeners
+ * @property {(state: State, cause?: Ask) => void} onState
+ * @property {(problem: Problem) => void} onProblem
+ * @property {(progress: Progress | null) => void} onProgress
+ */
+
+/**
+ * @param {string} message
+ * @returns {Problem}
+ */
+export const problem = (message) => ({ type: "problem", message, cures: [], stale: false });
+
+export class Client {
+  revision = -1;
+  underWay = 0;
+  changes = 0;
+  watching = false;
+  /** @type {Promise<unknown>} */
+  lastChange = Promise.resolve();
+
+  /**
+   * @param {Host} host
+   * @param {Listeners} listeners
+   */
+  constructor(host, listeners) {
+    this.host = host;
+    this.listeners = listeners;
+  }
+
+  /** Fetches the state, and shows it if the page has not seen it. */
+  async refresh() {
+    if (this.changes) return;
+    const answer = await this.watched(this.host.ask({ type: "get_state" }));
+    if (answer.type === "problem") this.listeners.onProblem(answer);
+    if (answer.type === "state" && answer.revision > this.revision) this.accept(answer);
+  }
+
+  /**
+   * @param {State} state
+   * @param {Ask} [cause]
+   */
+  accept(state, cause) {
+    this.revision = state.revision;
+    this.listeners.onState(state, cause);
+  }
+
+  /**
+   * The answer to a request that changes nothing. It is null if the tree has changed meanwhile.
+   * @param {Ask} request
+   */
+  async read(request) {
+    await this.lastChange;
+    const { revision } = this;
+    const answer = await this.watched(this.host.ask({ ...request, revision }));
+    await this.lastChange;
+    if (revision !== this.revision) return null;
+    if (answer.type !== "problem" || !answer.stale) return answer;
+    await this.refresh();
+    this.listeners.onProblem(answer);
+    return null;
+  }
+
+  /**
+   * Takes a step, and returns the answer. A second click on a step under way is dropped.
+   * @param {Ask} request
+   */
+  async change(request) {
+    if (this.changes && !QUEUED.includes(request.type)) return null;
+    return this.inTurn(() => this.host.ask({ ...request, revision: this.revision }), request);
+  }
+
+  /** @param {File} file */
+  async upload(file) {
+    const { upload } = this.host;
+    if (upload && !this.changes) await this.inTurn(() => upload(file, this.revision));
+  }
+
+  /**
+   * @param {() => Promise<Answer>} send
+   * @param {Ask} [cause]
+   */
+  async inTurn(send, cause) {
+    this.changes++;
+    const turn = this.lastChange.then(async () => {
+      const answer = await this.watched(send());
+      this.changes--;
+      if (answer.type === "state") this.accept(answer, cause);
+      return answer;
+    });
+    this.lastChange = turn.catch(reportError);
+    const answer = await turn;
+    if (answer.type === "problem") {
+      if (answer.stale) await this.refresh();
+      this.listeners.onProblem(answer);
+    }
+    return answer;
+  }
+
+  /**
+   * Waits for an answer, and shows progress if it is slow.
+   * @param {Promise<Answer>} pending
+   */
+  async watched(pending) {
+    this.underWay++;
+    const timer = setTimeout(() => this.showProgress(), PROGRESS_AFTER);
+    const answer = await pending;
+    clearTimeout(timer);
+    if (--this.underWay === 0) this.listeners.onProgress(null);
+    return answer;
+  }
+
+  async showProgress() {
+    this.listeners.onProgress({ type: "progress", label: "Working", fraction: null });
+    if (this.watching) return;
+    this.watching = true;
+    while (this.underWay) {
+      const answer = await this.host.ask({ type: "get_progress" });
+      const isNews = answer.type === "progress" && answer.label;
+      if (this.underWay && isNews) this.listeners.onProgress(answer);
+      await new Promise((resolve) => setTimeout(resolve, PROGRESS_AFTER));
+    }
+    this.watching = false;
+  }
+}
+
+/** Reads one thing at a time. While it waits, it keeps only the newest request that it is given. */
+export class Latest {
+  /** @type {Promise<unknown>} */
+  last = Promise.resolve();
+  asked = 0;
+
+  /** @param {Pick<Client, "read">} client */
+  constructor(client) {
+    this.client = client;
+  }
+
+  /**
+   * The answer, or null if a newer request has come, or the tree has changed.
+   * @param {Ask} request
+   */
+  async read(request) {
+    const number = ++this.asked;
+    const turn = this.last.then(() => (number === this.asked ? this.client.read(request) : null));
+    this.last = turn;
+    const answer = await turn;
+    return number === this.asked ? answer : null;
+  }
+
+  /** Drops the answer that is awaited. */
+  cancel() {
+    this.asked++;
+  }
+}

@@ -1,0 +1,78 @@
+// Tables of groups of a node's rows: branches or categories, each in words and bars.
+
+/** @import { Child } from "../common/elements.js" */
+/** @import { Group, Scale } from "../protocol.js" */
+import { html, swatch } from "../common/elements.js";
+import { letterOf } from "./draft.js";
+
+/**
+ * An element that spans a share of its parent's width.
+ * @param {string} name Its class.
+ * @param {number} share
+ */
+function span(name, share, colour = "") {
+  const element = html("span", { class: name });
+  Object.assign(element.style, { width: `${100 * share}%`, background: colour });
+  return element;
+}
+
+/** @param {Child[]} parts */
+const track = (...parts) => html("span", { class: "track", "aria-hidden": true }, parts);
+
+/**
+ * A group's figure as a bar beside the node's own, or else its mix of classes.
+ * @param {Group} group
+ * @param {Scale} scale
+ */
+function figureBar(group, { classes, node_bar }) {
+  if (!classes.length) return track(span("figure", group.bar ?? 0), span("usual", node_bar));
+  return track(group.mix.map((share, at) => span("part", share, classes[at].colour)));
+}
+
+/**
+ * The headings of the tables that `drawGroups` makes.
+ * @param {string} first
+ * @param {Scale} scale
+ * @param {boolean} hasHeldOut
+ */
+export function drawHeadings(first, scale, hasHeldOut) {
+  const headings = [first, "rows", scale.name, ...(hasHeldOut ? ["held out"] : [])];
+  const cells = headings.map((text) => html("th", { scope: "col", title: text }, text));
+  return html("thead", {}, html("tr", {}, cells));
+}
+
+/**
+ * @param {Group[]} groups
+ * @param {Scale} scale
+ * @param {(at: number) => Child} [before] What stands before each label.
+ */
+export function drawGroups(groups, scale, before) {
+  const rows = groups.map((group, at) => {
+    const label = html("span", { title: group.label }, group.label);
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, html("div", {}, before?.(at), label)),
+      html("td", {}, group.rows, track(span("size", group.share))),
+      html("td", {}, html("strong", {}, group.figure), figureBar(group, scale)),
+      group.held_out && html("td", { class: "held-out" }, group.held_out),
+    );
+  });
+  return html("tbody", {}, rows);
+}
+
+/** @param {Scale} scale */
+export function drawClassKey({ classes }) {
+  const keys = classes.map(({ label, colour }) => html("span", {}, swatch(colour), label));
+  return keys.length > 0 && html("div", { class: "legend" }, keys);
+}
+
+/**
+ * The class that gives a branch its colour.
+ * @param {number} branch
+ */
+export const tintOf = (branch) => `tint-${branch % 5}`;
+
+/** @param {number} branch */
+export const drawLetter = (branch) =>
+  html("span", { class: `letter ${tintOf(branch)}` }, letterOf(branch));

@@ -1,0 +1,63 @@
+// What is said of the whole tree: its scores and notices, and the textbook's arithmetic.
+
+/** @import { Lesson, Score, Sheet, Workbench } from "../protocol.js" */
+import { html, quiet, table } from "../common/elements.js";
+
+const ARROWS = { better: "▲ ", worse: "▼ ", same: "" };
+
+/** @param {Score} score */
+const drawChange = ({ change, trend }) =>
+  change && html("span", { class: `change ${trend}` }, ARROWS[trend], change);
+
+/**
+ * The score that is always in sight.
+ * @param {Score} score
+ */
+export function drawLeadingScore(score) {
+  const { name, training, held_out } = score;
+  return [
+    html("span", { class: "quiet" }, `${name}, ${held_out ? "held out" : "in training"}`),
+    html("span", {}, html("strong", {}, held_out || training), " ", drawChange(score)),
+    held_out && html("span", { class: "quiet" }, "in training"),
+    held_out && html("span", {}, training),
+  ];
+}
+
+/** @param {Workbench} workbench */
+export function drawScores({ scores, basis, notices }) {
+  const hasHeldOut = scores.some((score) => score.held_out);
+  const rows = scores.map((score) => [
+    [html("strong", {}, score.name), quiet(score.meaning)],
+    score.training,
+    ...(hasHeldOut ? [html("strong", {}, score.held_out)] : []),
+    drawChange(score),
+  ]);
+  const headings = ["score", "training", ...(hasHeldOut ? ["held out"] : []), "last step"];
+  const items = notices.map((notice) => html("li", {}, notice));
+  return [
+    html("h2", {}, "How well it does"),
+    quiet(basis),
+    table("scores", headings, rows),
+    items.length > 0 && html("div", { id: "notices" }, html("ul", {}, items)),
+  ];
+}
+
+/** @param {Lesson} lesson */
+export function drawLesson({ title, sheets, verdict }) {
+  return [
+    html("h2", {}, title),
+    html("p", { id: "lesson-verdict" }, verdict),
+    sheets.map(drawSheet),
+  ];
+}
+
+/** @param {Sheet} sheet */
+function drawSheet({ heading, table: [headings, ...rows], best_row, lines }) {
+  const figures = headings && table("sheet-table", headings, rows);
+  if (best_row !== null) figures?.rows[best_row]?.classList.add("best");
+  return [
+    html("h3", {}, heading),
+    figures && html("div", { class: "scrolls" }, figures),
+    lines.map((line) => html("p", { class: "working" }, line)),
+  ];
+}

@@ -1,0 +1,100 @@
+// The studio: it shows a session's state, as the start of a table or as the workbench of a tree.
+
+/** @import { Progress, State } from "../protocol.js" */
+/** @import { Ask, Host } from "./client.js" */
+import base from "../common/base.css" with { type: "css" };
+import controls from "../common/controls.css" with { type: "css" };
+import { html, isolatedRoot, refill } from "../common/elements.js";
+import panels from "../report/panels.css" with { type: "css" };
+import tree from "../tree/tree.css" with { type: "css" };
+import { Bench } from "./bench.js";
+import { Client } from "./client.js";
+import frame from "./frame.css" with { type: "css" };
+import splits from "./splits.css" with { type: "css" };
+import { Start } from "./start.js";
+
+const SHEETS = [base, controls, tree, panels, frame, splits];
+
+/**
+ * Shows the studio in an element, which it fills.
+ * @param {HTMLElement} element
+ * @param {State | null} state Null has it ask the host.
+ * @param {Host} host
+ */
+export function mount(element, state, host) {
+  const studio = new Studio(host);
+  const { client } = studio;
+  isolatedRoot(element, SHEETS).append(studio.element);
+  if (state) client.accept(state);
+  else client.refresh();
+  return {
+    update: (/** @type {State} */ next) => client.accept(next),
+    refresh: () => client.refresh(),
+    unmount() {
+      studio.bench?.close();
+      studio.element.remove();
+    },
+  };
+}
+
+class Studio {
+  /** @type {Bench | null} */
+  bench = null;
+  /** @type {Start | null} */
+  start = null;
+  screen = html("div", { id: "screen" });
+  message = html("p", { id: "message", role: "status" });
+  progress = html("p", { id: "progress", role: "status" });
+  element = html(
+    "div",
+    { class: "studio", tabindex: -1, keydown: (event) => this.bench?.onKey(event) },
+    this.screen,
+    html("div", { id: "status" }, this.message, this.progress),
+  );
+
+  /** @param {Host} host */
+  constructor(host) {
+    this.client = new Client(host, {
+      onState: (state, cause) => this.show(state, cause),
+      onProblem: ({ message }) => this.say(message, "refusal"),
+      onProgress: (progress) => this.showProgress(progress),
+    });
+  }
+
+  /**
+   * @param {State} state
+   * @param {Ask} [cause]
+   */
+  show(state, cause) {
+    const { workbench, setup } = state;
+    const { client } = this;
+    this.say(state.message);
+    if (client.host.ownsPage) document.title = workbench?.title ?? setup?.file ?? "gaintree studio";
+    if (workbench && this.bench) return this.bench.update(workbench, cause);
+    if (workbench) {
+      [this.bench, this.start] = [new Bench(workbench, client), null];
+      refill(this.screen, this.bench.element);
+      return this.bench.open();
+    }
+    this.bench?.close();
+    this.bench = null;
+    if (!this.start) {
+      this.start = new Start(state, client);
+      refill(this.screen, this.start.element);
+    }
+    this.start.update(state);
+  }
+
+  /** @param {string} message */
+  say(message, style = "") {
+    this.message.textContent = message;
+    this.message.className = style;
+  }
+
+  /** @param {Progress | null} progress */
+  showProgress(progress) {
+    this.element.classList.toggle("busy", Boolean(progress));
+    const meter = html("progress", { value: progress?.fraction });
+    refill(this.progress, progress && [`${progress.label}…`, meter]);
+  }
+}
