@@ -81,7 +81,7 @@ def test_the_panel_has_the_editors_figures_and_words_before_scores(tmp_path):
     for group, branch in zip(candidate["branches"], branches, strict=True):
         assert float(group["figure"].rstrip("%")) == pytest.approx(100 * branch.rate, abs=0.05)
         assert group["held_out"].endswith(f"of {branch.new_rows} rows")
-    assert candidate["summary"].startswith("The rate of bad runs from")
+    assert candidate["summary"].startswith("The rate of y = bad runs from")
 
 
 def test_the_rarest_categories_move_as_one(tmp_path):

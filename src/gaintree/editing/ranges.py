@@ -12,7 +12,6 @@ from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.formatting import LARGEST_DATE, format_ordered, format_value
 from gaintree.tree.schema import Column, Kind, Schema
 from gaintree.tree.split import Split
-from gaintree.tree.thresholds import significant
 
 MOST_RANGES = 24
 TAIL = 0.01  # of the rows at each end, which may lie beyond the evenly spaced ranges
@@ -119,8 +118,8 @@ def _ends(column: Column, values: Floats) -> tuple[Floats, bool]:
 def _growing(values: Floats, low: float, high: float) -> Floats:
     """0 if it occurs, and then the numbers 1, 2, 5, 10, ... that lie among some sorted values."""
     first = max(low, float(values[np.searchsorted(values, 0, "right")]))
-    powers = np.arange(math.floor(math.log10(first)), min(math.log10(high) + 1, 307))
-    cuts = significant(np.outer(10.0**powers, [1, 2, 5]).ravel(), 1)
+    powers = range(math.floor(math.log10(first)), math.floor(math.log10(high)) + 1)
+    cuts = np.array([float(f"{digit}e{power}") for power in powers for digit in (1, 2, 5)])
     cuts = cuts[(first <= cuts) & (cuts <= high)][2 - MOST_RANGES :]
     return np.append(0.0, cuts) if low == 0 else cuts
 
@@ -139,8 +138,8 @@ def round_values(column: Column, low: float, high: float, most: int) -> Floats:
         step = DAY * max(_decimal_step(least_step / DAY), 1)
     elif least_step > 1:
         step = next(each for each in CLOCK_STEPS if each >= least_step)
-    multiples = np.arange(math.ceil(low / step), math.floor(high / step) + 1, dtype=np.float64)
-    return significant(multiples * step, 15) + 0.0
+    multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return np.array([float(f"{each * step:.15g}") for each in multiples])  # 0.3, not 3 * 0.1
 
 
 def _decimal_step(least: float) -> float:

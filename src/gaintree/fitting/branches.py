@@ -111,11 +111,10 @@ class Division:
 
     @property
     def figure_name(self) -> str:
-        """What the values are, such as `rate of bad` or `mean`."""
+        """What the values are, such as `rate of status = bad` or `mean of price`."""
         target, positive = self.tree.target, self.tree.decision.positive
-        if positive is None:
-            return target.value_name
-        return f"{target.value_name} of {format_value(target.categories[positive])}"
+        name = f"{target.value_name} of {format_value(target.name)}"
+        return name if positive is None else f"{name} = {format_value(target.categories[positive])}"
 
     def text(self, value: float) -> str:
         return "" if np.isnan(value) else self.tree.target.value_text(self.tree, float(value))

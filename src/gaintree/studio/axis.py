@@ -72,7 +72,7 @@ def threshold(column: Column, cut: float | str) -> Any:
         value = reader.read(cut)
     except GaintreeError:
         value = math.nan
-    if not math.isfinite(value):
+    if math.isnan(value):
         last = column.profile.last if column.profile else None
         example = "" if last is None else f", such as {format_ordered(column, last)}"
         raise GaintreeError(f"A cut must be a {column.kind}{example}, and {cut!r} is not.")

@@ -1,5 +1,6 @@
 """What the studio shows of one node: its candidates, a column's histogram, a split's preview."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -200,7 +201,8 @@ def _branching_of(histogram: Histogram, split: Split) -> Branching:
     if histogram.column.ordinal:
         return Branching([float(group[-1]) for group in groups[:-1]], blank=blank)
     if histogram.column.numeric:
-        return Branching(list(split.cuts), blank=blank)
+        cuts = [cut if math.isfinite(cut) else str(cut) for cut in split.cuts]  # JSON has no -inf
+        return Branching(cuts, blank=blank)
     listed, others = set(_codes(histogram)), set(histogram.others)
     shown = [[code for code in group if code in listed] for group in groups]
     if others:
