@@ -10,7 +10,7 @@ from gaintree.targets import target_of
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Rivals
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import Column, Kind, Schema, inputs_of
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
 
@@ -54,7 +54,7 @@ def fork(split, *children):
 
 def model_of(root, *columns, classes=("no", "yes")):
     target = target_named("y", classes)
-    schema = Schema(columns, target, tuple(column.name for column in columns))
+    schema = Schema(columns, target, tuple(inputs_of(columns)))
     return Model(schema, tree_of(root, target=target), "id3")
 
 

@@ -47,6 +47,7 @@ def learn(
     weights: Any = None,
     class_weight: str | Mapping[Any, float] | None = None,
     ordered: Mapping[str, Sequence[Any]] | None = None,
+    derive: Mapping[str, str] | None = None,
     positive: Any = None,
     costs: Mapping[Any, Any] | None = None,
     cutoff: float | None = None,
@@ -85,6 +86,7 @@ def learn(
         weights: A column's name, or how much each row matters. They are rescaled to average 1.
         class_weight: "balanced", or how much each class matters.
         ordered: The levels of category columns, lowest first, such as {"grade": ["A", "B"]}.
+        derive: New columns, by name and formula, such as {"ltv": "amount / price"}.
         positive: The class whose rate matters. Of two classes, by default the rarer.
         costs: Of missing a class, as {"bad": 18}, or {actual: {predicted: cost}}. A node answers
             the class of least expected cost.

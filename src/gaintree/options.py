@@ -10,7 +10,7 @@ from gaintree.errors import GaintreeError, suggestion
 # The options that a model keeps. Its tree keeps the decision.
 KEPT = (
     "task", "categorical", "numeric", "ignore", "counts", "weights", "class_weight", "max_depth",
-    "max_leaves", "min_leaf", "prune", "split_first", "criterion", "monotone",
+    "max_leaves", "min_leaf", "prune", "split_first", "criterion", "monotone", "derive",
 )  # fmt: skip
 
 
@@ -37,6 +37,7 @@ class TableOptions:
     weights: Any = None
     class_weight: str | Mapping[Any, float] | None = None
     ordered: Mapping[str, Sequence[Any]] | None = None
+    derive: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,7 @@ class Frame(ABC):
     named: bool  # False if the names were made up for data that had none
     notices: list[str]  # reading a column may add to them
     never_target: Collection[str] = ()  # not by default: a file's index and partition columns
+    derived: Collection[str] = ()  # the columns that formulas have already given it
     concurrent = False  # whether several threads may read columns at once
 
     @abstractmethod

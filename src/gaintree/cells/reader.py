@@ -42,6 +42,10 @@ def cells_of_kind(kind: Kind, values: Floats) -> Numbers | Dates:
     return {Kind.DATE: Dates, Kind.DURATION: Durations}.get(kind, Numbers)(values)
 
 
+def kind_of_cells(cells: Numbers | Dates) -> Kind:
+    return {Dates: Kind.DATE, Durations: Kind.DURATION}.get(type(cells), Kind.NUMBER)
+
+
 class TextReader:
     """Reads the texts of one column as a model's numbers, dates or durations.
 

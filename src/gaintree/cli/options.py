@@ -121,6 +121,9 @@ def _table_options(
     ordered: Annotated[
         list[str] | None, _flag("LEVELS", "A column's levels, lowest first: grade=A,B,C.")
     ] = None,
+    derive: Annotated[
+        list[str] | None, _flag("FORMULA", "Add a column by a formula: 'ltv=amount/price'.")
+    ] = None,
 ) -> TableOptions:
     return TableOptions(
         target=target,
@@ -133,6 +136,7 @@ def _table_options(
         weights=weights,
         class_weight=_class_weights(names(class_weight)),
         ordered={name: names([levels]) for name, levels in map(_levels, ordered or ())} or None,
+        derive=_formulas(derive or []) or None,
     )
 
 
@@ -167,6 +171,20 @@ def _levels(entry: str) -> tuple[str, str]:
             f"--ordered takes a column and its levels, as grade=A,B,C, not {entry!r}."
         )
     return name, levels
+
+
+def _formulas(entries: list[str]) -> dict[str, str]:
+    formulas: dict[str, str] = {}
+    for entry in entries:
+        name, equals, formula = (part.strip() for part in entry.partition("="))
+        if not name or not equals:
+            raise GaintreeError(
+                f"--derive takes a name and a formula, as 'ltv=amount/price', not {entry!r}."
+            )
+        if name in formulas:
+            raise GaintreeError(f"--derive makes two columns named {name!r}. Rename one.")
+        formulas[name] = formula
+    return formulas
 
 
 def _pairs(flag: str, example: str, entries: list[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """`edit`: change a tree by hand, on a table that is encoded once."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -170,4 +171,18 @@ def _with_those_of(model: Model, options: dict[str, Any]) -> dict[str, Any]:
                 f"A model is edited under its own `{name}`. "
                 "Leave that out, or start from one leaf, without `model`."
             )
+    if isinstance(added := options.get("derive") or {}, Mapping):
+        options = options | {"derive": _with_formulas_of(model, added) or None}
     return own | {name: value for name, value in options.items() if name not in SETTLED_BY_A_MODEL}
+
+
+def _with_formulas_of(model: Model, added: Mapping[str, str]) -> dict[str, str]:
+    """The model's own formulas, and then any new ones."""
+    own = model.options.get("derive", {})
+    for name, text in added.items():
+        if own.get(name, text) != text:
+            raise GaintreeError(
+                f"`derive` gives {name!r} another formula than the model has, {own[name]!r}. "
+                "Give the new column another name, or start from one leaf, without `model`."
+            )
+    return {**own, **added}

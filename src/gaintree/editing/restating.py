@@ -13,15 +13,17 @@ from gaintree.model import Model
 from gaintree.options import TableOptions
 from gaintree.predict.counting import no_target
 from gaintree.predict.matching import wrong_length
+from gaintree.read.derived import DerivedFrame
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Array, Flags, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.decisions import Needs
+from gaintree.table.formulas import formulas_of
 from gaintree.table.roles import assign_roles
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.tree.evidence import BY_PLACE, Reason, Rivals
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import Column, Kind, Schema, inputs_of
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -57,21 +59,25 @@ def table_for(
     categories.
     """
     schema = model.schema
+    formulas = formulas_of(options.derive, frame)
+    derived = DerivedFrame(frame, formulas)
     if options.target is None and frame.named:
-        if not (found := frame.find(schema.target.name)):
+        if not (found := derived.find(schema.target.name)):
             raise no_target(schema, "to edit it on", frame.names)
         options = replace(options, target=found)
     roles = assign_roles(
-        frame, TableOptions(options.target, counts=options.counts, weights=options.weights)
+        derived, TableOptions(options.target, counts=options.counts, weights=options.weights)
     )
+    inputs = [name for name in roles.inputs if name not in formulas]
     if frame.named:
         names = {found: name for name in schema.inputs if (found := frame.find(name))}
-    elif len(roles.inputs) == len(schema.inputs):
-        names = dict(zip(roles.inputs, schema.inputs, strict=True))
+    elif len(inputs) == len(schema.inputs):
+        names = dict(zip(inputs, schema.inputs, strict=True))
     else:
-        raise wrong_length(len(roles.inputs), schema)
+        raise wrong_length(len(inputs), schema)
     known = {schema.columns[at].name: schema.columns[at] for at in model.tree.used_columns}
-    for name in known:
+    read = inputs_of(known.values())
+    for name in read:
         if name not in names.values():
             raise GaintreeError(
                 f"The tree splits on {name!r}, and the table has no such column. "
@@ -80,8 +86,8 @@ def table_for(
     known |= {
         each.name: each for each in schema.columns if each.ordinal and each.name in names.values()
     }
-    target = {roles.target.name: schema.target} if roles.target.frame is frame else {}
-    view = ModelFrame(frame, names, known | target)
+    target = {roles.target.name: schema.target} if roles.target.frame is derived else {}
+    view = ModelFrame(frame, names, read | known | target)
     table = training_table(view, _with_kinds(options, view, known, model), needs, workers)
 
     columns, cells = list(table.schema.columns), list(table.columns)

@@ -60,6 +60,7 @@ class Tested(NamedTuple):
             return cells_of_kind(column.kind, values)
 
         frame = MemoryFrame([column.name for column in table.schema.columns], len(table), cells_at)
+        frame.derived = [column.name for column in table.schema.columns if column.derivation]
         weights, counts = (
             np.ones(len(table)) if each is None else each for each in (table.weights, table.counts)
         )

@@ -8,9 +8,10 @@ from typing import Any
 from msgspec.structs import asdict
 
 from gaintree import limits
+from gaintree.cells.derived import kind_of
 from gaintree.cells.frame import BLANK
-from gaintree.errors import Notice
-from gaintree.model_file.damage import require
+from gaintree.errors import GaintreeError, Notice
+from gaintree.model_file.damage import Damage, require
 from gaintree.model_file.layout import (
     Header,
     SavedColumn,
@@ -25,7 +26,18 @@ from gaintree.options import KEPT
 from gaintree.targets import target_of
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
-from gaintree.tree.schema import Column, Kind, Notation, Profile, Schema, Value
+from gaintree.tree.formula import formula_text, names_in
+from gaintree.tree.formula_parser import parsed
+from gaintree.tree.schema import (
+    Column,
+    Derivation,
+    Kind,
+    Notation,
+    Profile,
+    Schema,
+    Value,
+    inputs_of,
+)
 
 
 def saved_column(column: Column) -> SavedColumn:
@@ -37,6 +49,8 @@ def saved_column(column: Column) -> SavedColumn:
         {text: int(code) for text, code in sorted(column.spellings.items())},
         **vars(column.notation),
         profile=SavedProfile(**vars(column.profile)) if column.profile else None,
+        formula=formula_text(column.derivation.formula) if column.derivation else None,
+        inputs=list(map(saved_column, column.inputs)) if column.derivation else [],
     )
 
 
@@ -51,8 +65,18 @@ def read_schema(header: Header) -> Schema:
     names, inputs = {column.name for column in header.columns}, set(header.inputs)
     require(len(names) == len(header.columns), "two of its columns have one name")
     require(len(inputs) == len(header.inputs), "two of its inputs have one name")
-    require(names <= inputs, "a column is not among its inputs")
-    return Schema(tuple(map(_read_column, header.columns)), target, tuple(header.inputs))
+    columns = tuple(map(_read_column, header.columns))
+    read = inputs_of(columns)
+    require(read.keys() <= inputs, "a column is not among its inputs")
+    require(
+        all(each.kind is read[each.name].kind for column in columns for each in column.inputs),
+        "it reads one input as two kinds of column",
+    )
+    require(
+        not any(column.derivation and column.name in inputs for column in columns),
+        "a column with a formula has the name of an input",
+    )
+    return Schema(columns, target, tuple(header.inputs))
 
 
 def _read_column(saved: SavedColumn) -> Column:
@@ -74,7 +98,29 @@ def _read_column(saved: SavedColumn) -> Column:
         Notation(**_fields(Notation, saved)),
         saved.ordinal,
         Profile(**asdict(saved.profile)) if saved.profile else None,
+        _read_derivation(saved, place),
     )
+
+
+def _read_derivation(saved: SavedColumn, place: str) -> Derivation | None:
+    if saved.formula is None:
+        require(not saved.inputs, f"{place} has inputs, but no formula")
+        return None
+    require(
+        not any(each.formula or each.inputs or each.kind is Kind.CATEGORY for each in saved.inputs),
+        f"an input of {place} is not a plain column of numbers, dates or durations",
+    )
+    kinds = {each.name: each.kind for each in saved.inputs}
+    try:
+        formula = parsed(saved.name, saved.formula)
+        is_complete = list(names_in(formula)) == [each.name for each in saved.inputs]
+        kind = kind_of(saved.name, formula, kinds) if is_complete else None
+    except GaintreeError as error:
+        raise Damage(f"the formula of {place} is not valid. {error}") from None
+    require(is_complete, f"the inputs of {place} are not those that its formula reads")
+    expected = Kind.NUMBER if saved.kind is Kind.CATEGORY else saved.kind
+    require(kind is expected, f"the formula of {place} gives another kind of value")
+    return Derivation(formula, tuple(map(_read_column, saved.inputs)))
 
 
 def _saved_value(value: Value) -> SavedValue:

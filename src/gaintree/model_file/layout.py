@@ -46,6 +46,8 @@ class SavedColumn(Section):
     day_first: bool | None = None
     percent: bool | None = None
     profile: SavedProfile | None = None
+    formula: str | None = None
+    inputs: "list[SavedColumn]" = []  # those that the formula reads, in order
 
 
 class SavedNotice(Section):

@@ -18,6 +18,7 @@ from gaintree.predict.matching import wrong_length
 from gaintree.predict.router import Router, first_shared
 from gaintree.predict.rows_kernel import Rows
 from gaintree.read.containers.base import MemoryFrame
+from gaintree.read.derived import with_derived
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.roles import Roles, assign_roles
@@ -139,6 +140,7 @@ def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles
 
     By default the target is the model's or, in data without names, one more column at the end.
     """
+    frame = with_derived(frame, [schema.target]) if frame.named else frame
     target, found = options.target, True
     if target is None:
         weighing = sum(isinstance(each, str) for each in (options.counts, options.weights))

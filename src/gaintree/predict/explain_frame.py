@@ -6,13 +6,25 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from gaintree.cells.conversion import as_floats, take
 from gaintree.cells.frame import BLANK, UNSEEN, Frame
 from gaintree.predict.batch import Predictor
 from gaintree.predict.explanation import Explanation, explained
 from gaintree.predict.matching import Matched, match
-from gaintree.predict.narration import BIT, NUMBER, Narrator, ShownCell, cell_of, is_binary, lead
+from gaintree.predict.narration import Narrator
 from gaintree.predict.router import first_shared
 from gaintree.predict.rows_kernel import Rows
+from gaintree.predict.shown_cells import (
+    BIT,
+    NUMBER,
+    DerivedCells,
+    ShownCell,
+    cell_of,
+    derived_cells,
+    is_binary,
+    lead,
+)
+from gaintree.read.derived import with_derived
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.support.workers import Workers
 from gaintree.tree.formatting import GROUPED_FROM
@@ -35,6 +47,8 @@ class RoutedFrame:
 
     def __init__(self, predictor: Predictor, frame: Frame, threads: int | None) -> None:
         self.columns, self.router = predictor.schema.columns, predictor.router
+        self.derived = derived_cells(self.columns, predictor.tree)
+        self.frame = frame = with_derived(frame, (self.columns[at] for at in self.derived))
         with Workers(threads) as workers:
             matched = match(frame, predictor.schema, predictor.matchers, workers)
         self.matched = dict(zip(predictor.matchers, matched, strict=True))
@@ -51,6 +65,12 @@ class RoutedFrame:
                 found[row].append((node, share))
         return found
 
+    def openings(self, index: int, rows: Ints) -> tuple[Ints, list[str], Ints]:
+        """Each row's place among a column's distinct cells, and their fields as `ShownCell`s."""
+        if index not in self.derived:
+            return _openings(self.columns[index], self.matched[index], rows)
+        return _derived_openings(self.derived[index], self.frame, rows)
+
     def each(
         self, rows: Ints
     ) -> Iterator[tuple[int, dict[int, ShownCell], list[tuple[int, float]]]]:
@@ -58,8 +78,8 @@ class RoutedFrame:
         for start in range(0, len(rows), ROWS_AT_ONCE):
             some = rows[start : start + ROWS_AT_ONCE]
             parts, cells = self.parts(some), []
-            for index, matched in self.matched.items():
-                places, openings, codes = _openings(self.columns[index], matched, some)
+            for index in self.matched:
+                places, openings, codes = self.openings(index, some)
                 distinct = list(map(ShownCell, openings, codes.tolist()))
                 cells.append([distinct[place] for place in places.tolist()])
             for row, end, *own in zip(some.tolist(), self.ends[some].tolist(), *cells, strict=True):
@@ -89,13 +109,13 @@ def explanation_pieces(
     by_end = np.argsort(end_of_row.astype(np.min_scalar_type(len(ends))), kind="stable")
     sizes = np.bincount(end_of_row)
     firsts = offsets(sizes)
-    for index, matched in routed.matched.items():
+    for index in routed.matched:
         tests = np.flatnonzero(tree.splits.column[nodes] == index)
         counts = sizes[owners[tests]]
         rows = by_end[spans(firsts[owners[tests]], counts)]
         slots = starts[rows] + np.repeat(2 * places[tests], counts)
         tested, row_of_test = _distinct(rows, frame.n_rows)  # a path may test a column again
-        cell_of_row, openings, cell_codes = _openings(routed.columns[index], matched, tested)
+        cell_of_row, openings, cell_codes = routed.openings(index, tested)
         cell_of_test = cell_of_row[row_of_test]
         codes[slots] = cell_of_test + len(texts)
         texts += openings
@@ -141,7 +161,6 @@ def _distinct(keys: Array, size: int) -> tuple[Ints, Ints]:
 
 
 def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[str], Ints]:
-    """Each row's place among the distinct cells, and the two fields of each one's `ShownCell`."""
     if matched.schema_codes is not None:
         own, places = _distinct(matched.values[rows].astype(np.intp) + 1, len(matched.schema_codes))
         codes = matched.schema_codes[own]
@@ -156,6 +175,17 @@ def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[
         openings[at] = cell_of(column, numbers.item(at), None).opening
     bits = ((numbers == 0) | (numbers == 1)) & is_binary(column)
     return places, openings, np.where(np.isnan(numbers), BLANK, np.where(bits, BIT, NUMBER))
+
+
+def _derived_openings(
+    words: DerivedCells, frame: Frame, rows: Ints
+) -> tuple[Ints, list[str], Ints]:
+    inputs = (take(frame.read_as(name, each), rows) for name, each in words.inputs.items())
+    distinct: dict[tuple[float, ...], int] = {}
+    by_row = zip(*(as_floats(cells).tolist() for cells in inputs), strict=True)
+    places = np.array([distinct.setdefault(row, len(distinct)) for row in by_row], np.intp)
+    cells = [words.shown(dict(zip(words.inputs, row, strict=True))) for row in distinct]
+    return places, [cell.opening for cell in cells], np.array([cell.code for cell in cells], int)
 
 
 def _plain_openings(start: str, numbers: Floats) -> list[str]:

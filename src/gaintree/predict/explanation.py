@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from gaintree.predict.narration import Narrator, ShownCell, cell_of
+from gaintree.predict.narration import Narrator
+from gaintree.predict.shown_cells import ShownCell, cell_of
 from gaintree.predict.single import RowPredictor
 from gaintree.tree.schema import Value
 
@@ -29,11 +30,20 @@ class Explanation:
 
 def explain_row(narrator: Narrator, router: RowPredictor, row: Any) -> Explanation:
     row, columns = router.checked(row), narrator.schema.columns
-    end, given = router.descend(row, 0), router.cells(row)
+
+    def shown(at: int) -> ShownCell:
+        column = columns[at]
+        if column.derivation:
+            return narrator.derived[at].shown(
+                {each.name: router.read(row, each.name) for each in column.inputs}
+            )
+        return cell_of(column, router.read(row, column.name), router.cell(row, column.name))
+
+    end = router.descend(row, 0)
     end, parts = (end, []) if end >= 0 else (~end, router.parts(row, ~end))
     on_path = {narrator.columns[node] for node in narrator.path(end)}
-    tested = given.keys() if parts else given.keys() & on_path
-    cells = {at: cell_of(columns[at], router.encode(at, given[at]), given[at]) for at in tested}
+    used = router.matchers.keys()
+    cells = {at: shown(at) for at in (used if parts else used & on_path)}
     return explained(narrator, cells, end, parts)
 
 

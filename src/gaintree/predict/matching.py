@@ -13,9 +13,10 @@ from gaintree.errors import GaintreeError, nearest_name
 from gaintree.predict.rows_kernel import NUMBER_TYPES
 from gaintree.read.containers import open_frame, renamed
 from gaintree.read.containers.base import MemoryFrame
+from gaintree.read.derived import with_derived
 from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import Workers
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Schema, Value, inputs_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +66,11 @@ def match(
 ) -> list[Matched]:
     """The columns for which there are matchers, in their order."""
     columns = [schema.columns[index] for index in matchers]
-    names = [frame.find(column.name) for column in columns]
-    if missing := [each.name for each, name in zip(columns, names, strict=True) if name is None]:
+    frame = with_derived(frame, columns)
+    inputs = inputs_of(column for column in columns if column.name not in frame.derived)
+    if missing := [name for name in inputs if frame.find(name) is None]:
         raise absent(missing, frame.names, schema)
+    names = [frame.find(column.name) for column in columns]
     return workers.map(
         lambda task: _matched(frame.read_as(task[0] or "", task[1]), task[2]),
         list(zip(names, columns, matchers.values(), strict=True)),

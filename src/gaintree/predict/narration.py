@@ -2,59 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.cells.frame import BLANK
+from gaintree.predict.shown_cells import BIT, ShownCell, derived_cells, lead
 from gaintree.tree.answers import decision_text, is_plain
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
     format_list,
     format_member,
-    format_ordered,
     format_rows,
     format_share,
     format_value,
 )
-from gaintree.tree.schema import Column, Kind, Schema, Value
+from gaintree.tree.schema import Kind, Schema, Value
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
 PARTS_TOLD = 5  # of a blended row; the smaller parts are summed up
 PATHS_KEPT = 1024
-NUMBER, BIT = 0, 1  # in place of a category's code: any number, or a 0 or 1 where only those were
 NEVER = "which was never seen here in training"
-
-
-class ShownCell(NamedTuple):
-    opening: str  # `age is 31`
-    code: int  # the category's, BLANK, UNSEEN, NUMBER or BIT: all that the clause after it needs
 
 
 class Verdict(NamedTuple):
     prediction: Value
     steps: tuple[str, ...]  # how a blended row was shared out
     conclusion: str
-
-
-def lead(column: Column) -> str:
-    return f"{format_value(column.name)} is "
-
-
-def is_binary(column: Column) -> bool:
-    return bool(column.profile and column.profile.binary)
-
-
-def cell_of(column: Column, encoded: float, given: Any) -> ShownCell:
-    """`encoded` is a number, or a category's code. An unseen value is shown as `given`."""
-    if encoded != encoded if column.numeric else encoded == BLANK:
-        return ShownCell(f"{lead(column)}blank", BLANK)
-    if column.numeric:
-        code = BIT if encoded in (0, 1) and is_binary(column) else NUMBER
-        return ShownCell(lead(column) + format_ordered(column, encoded), code)
-    value = column.categories[int(encoded)] if encoded >= 0 else given
-    return ShownCell(lead(column) + format_value(value), int(encoded))
 
 
 class Narrator:
@@ -65,6 +40,7 @@ class Narrator:
         self.words = tree.target.wording(tree)
         self.parents: list[int] = tree.parent.tolist()
         self.columns: list[int] = tree.splits.column.tolist()
+        self.derived = derived_cells(schema.columns, tree)
         self.path = lru_cache(PATHS_KEPT)(self._path)
         self.clause = cache(self._clause)
         self.verdict = cache(self._verdict)
@@ -209,7 +185,8 @@ def _membership(condition: Condition) -> str:
     if condition.any_value:
         return ", which is not blank"
     if any(condition.bounds):
-        words = ("after", "no later than") if column.kind is Kind.DATE else ("over", "at most")
+        over = "above" if column.derivation else "over"  # after a ratio, "over" reads as a division
+        words = ("after", "no later than") if column.kind is Kind.DATE else (over, "at most")
         sides = zip(words, condition.bounds, strict=True)
         return ", which is " + " and ".join(f"{word} {bound}" for word, bound in sides if bound)
     if len(condition.codes) == 1:

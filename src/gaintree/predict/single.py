@@ -3,11 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gaintree.cells.frame import BLANK
+from gaintree.cells.derived import codes_by_value, value_of
+from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import CellReader
 from gaintree.cells.values import plain
@@ -16,7 +18,7 @@ from gaintree.predict.matching import absent, wrong_length
 from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import name_of
 from gaintree.read.containers.python import as_dict, has_names, is_sequence
-from gaintree.tree.schema import Kind, Schema, Value
+from gaintree.tree.schema import Kind, Schema, Value, inputs_of
 from gaintree.tree.split import STOP
 from gaintree.tree.tree import Tree
 
@@ -35,7 +37,7 @@ QUICK_TYPES: dict[Kind, frozenset[type]] = {
 class Test:
     """A node's split, laid out for speed."""
 
-    name: str
+    name: str  # of its column or, if a formula gives that, of the first that the formula reads
     position: int  # in a row without names
     first_child: int
     quick_types: frozenset[type]  # a cell of one of these needs no conversion
@@ -50,9 +52,13 @@ class Test:
 class RowPredictor:
     def __init__(self, schema: Schema, tree: Tree, matchers: Mapping[int, Matcher]) -> None:
         self.schema, self.tree, self.matchers = schema, tree, matchers
-        self.readers = {at: CellReader(schema.columns[at], each) for at, each in matchers.items()}
+        columns = {at: schema.columns[at] for at in matchers}
+        inputs = inputs_of(columns.values())
+        known = {columns[at].name: matcher for at, matcher in matchers.items()}
+        self.readers = {name: CellReader(each, known.get(name)) for name, each in inputs.items()}
+        self.codes = {at: codes_by_value(each) for at, each in columns.items() if each.derivation}
         self.positions = {name: position for position, name in enumerate(schema.inputs)}
-        self.needed = {schema.columns[index].name for index in matchers}
+        self.needed = set(inputs)
         self.is_leaf: list[bool] = tree.is_leaf.tolist()
         # Each is made when a row first gets there.
         self.tests: list[Test | None] = [None] * len(tree)
@@ -98,34 +104,38 @@ class RowPredictor:
                 elif -EXACT < cell < EXACT:
                     branch = bisect_left(test.cuts, cell)
             if branch is None:
-                branch = self._branch(test, cell)
+                branch = self._branch(test, row, cell)
             if branch < 0:
                 return node if branch == STOP else ~node
             node = test.first_child + branch
         return node
 
-    def cells(self, row: Any) -> dict[int, Any]:
-        """The row's cell in each column that the tree uses."""
-        row = self.checked(row)
-        names = {index: self.schema.columns[index].name for index in self.matchers}
-        named = type(row) is dict
-        return {
-            index: row[name if named else self.positions[name]] for index, name in names.items()
-        }
+    def cell(self, row: Row, name: str) -> Any:
+        """A checked row's cell in one of the data's own columns, as it was given."""
+        return row[name if type(row) is dict else self.positions[name]]  # type: ignore[index]
 
-    def encode(self, index: int, cell: Any) -> float:
-        """A cell's code in a category column, or else its number."""
-        column = self.schema.columns[index]
+    def read(self, row: Row, name: str) -> float:
+        """That cell's code in a category column, or else its number."""
         try:
-            value = plain(cell)
+            value = plain(self.cell(row, name))
         except GaintreeError as error:
-            raise GaintreeError(f"In column {column.name!r}, {error}.") from None
-        return self.readers[index].read(value)
+            raise GaintreeError(f"In column {name!r}, {error}.") from None
+        return self.readers[name].read(value)
 
-    def _branch(self, test: Test, cell: Any) -> int:
+    def _encoded(self, row: Row, index: int) -> float:
+        """As `read`, for any column that the tree uses."""
+        column = self.schema.columns[index]
+        if not column.derivation:
+            return self.read(row, column.name)
+        value = value_of(column.derivation.formula, partial(self.read, row))
+        if column.numeric:
+            return value
+        return BLANK if value != value else self.codes[index].get(value, UNSEEN)
+
+    def _branch(self, test: Test, row: Row, cell: Any) -> int:
         if cell is None or (type(cell) is float and cell != cell):
             return test.blank
-        value = self.encode(test.column, cell)
+        value = self._encoded(row, test.column)
         if test.branch_of_value is None:
             return test.blank if value != value else bisect_left(test.cuts, value)
         return test.blank if value == BLANK else test.branch_of_code.get(value, test.unseen)
@@ -135,11 +145,12 @@ class RowPredictor:
         assert split is not None
         column = self.schema.columns[split.column]
         routes = [(code, branch) for branch, group in enumerate(split.groups) for code in group]
+        is_plain = not column.notation.percent and not column.derivation
         self.tests[node] = test = Test(
-            column.name,
-            self.positions[column.name],
+            column.inputs[0].name,
+            self.positions[column.inputs[0].name],
             int(self.tree.first_child[node]),
-            frozenset() if column.notation.percent else QUICK_TYPES[column.kind],
+            QUICK_TYPES[column.kind] if is_plain else frozenset(),
             split.cuts,
             None if column.numeric else {column.categories[code]: at for code, at in routes},
             dict(routes),

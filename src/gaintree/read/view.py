@@ -11,7 +11,7 @@ class FrameView(Frame):
         self.whole = whole
         self.names, self.named, self.notices = whole.names, whole.named, whole.notices
         self.n_rows, self.concurrent = whole.n_rows, whole.concurrent
-        self.never_target = whole.never_target
+        self.never_target, self.derived = whole.never_target, whole.derived
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         return self.whole.read(name, kind)

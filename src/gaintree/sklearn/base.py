@@ -38,6 +38,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         numeric: Names = (),
         ignore: Names = (),
         ordered: Mapping[str, Sequence[Any]] | None = None,
+        derive: Mapping[str, str] | None = None,
         monotone: Mapping[str, str] | None = None,
         threads: int | None = None,
     ) -> None:
@@ -52,15 +53,22 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self.numeric = numeric
         self.ignore = ignore
         self.ordered = ordered
+        self.derive = derive
         self.monotone = monotone
         self.threads = threads
 
     @property
     def feature_importances_(self) -> Floats:
-        """Each column's share of the fall in impurity, in the order of `X`."""
+        """Each column's share of the fall in impurity, in the order of `X`.
+
+        The share of a derived column is divided equally among the columns that it reads.
+        """
         check_is_fitted(self)
-        importances = self.model_.importances
-        return np.array([importances.get(name, 0.0) for name in self._names])
+        shares, importances = dict.fromkeys(self._names, 0.0), self.model_.importances
+        for column in self.model_.schema.columns:
+            for each in column.inputs:
+                shares[each.name] += importances[column.name] / len(column.inputs)
+        return np.array(list(shares.values()))
 
     def apply(self, X: Any) -> Ints:
         """The number of the node at which each row ends, as the tree prints it."""

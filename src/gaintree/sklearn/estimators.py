@@ -35,6 +35,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         numeric: Names = (),
         ignore: Names = (),
         ordered: Mapping[str, Sequence[Any]] | None = None,
+        derive: Mapping[str, str] | None = None,
         monotone: Mapping[str, str] | None = None,
         threads: int | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
@@ -56,6 +57,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
             numeric=numeric,
             ignore=ignore,
             ordered=ordered,
+            derive=derive,
             monotone=monotone,
             threads=threads,
         )

@@ -15,7 +15,8 @@ from gaintree.cells.conversion import (
     recoded,
     sorted_categories,
 )
-from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations, Frame, Numbers
+from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
+from gaintree.cells.reader import kind_of_cells
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Floats
 from gaintree.table import decisions
@@ -31,7 +32,6 @@ from gaintree.table.mistakes import (
 from gaintree.table.profile import category_profile, number_profile
 from gaintree.tree.schema import Column, Kind, Value
 
-KINDS: dict[type, Kind] = {Dates: Kind.DATE, Durations: Kind.DURATION}
 EXACT_FLOATS = 2.0**53  # every float past this is whole, so being whole does not suggest a code
 
 
@@ -98,7 +98,7 @@ def encode(name: str, cells: Cells, counts: Floats | None) -> Encoded:
         if len(cells.values) > limits.MAX_CATEGORIES:  # refused before they are sorted
             check_categories(name, len(present(cells)))
         return _categories(name, sorted_categories(cells), counts)
-    kind = KINDS.get(type(cells), Kind.NUMBER)
+    kind = kind_of_cells(cells)
     values = as_floats(cells)
     if not (values.flags.c_contiguous and values.flags.aligned):
         values = values.copy()

@@ -4,16 +4,19 @@ A table in memory, each batch of a streamed file and each partition of a Spark f
 one plan, so an option that shapes the table is written once: here, in `rows` or in `typist`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, Self
 
 from gaintree.cells.frame import Frame
 from gaintree.options import TableOptions
+from gaintree.read.derived import DerivedFrame
 from gaintree.table.decisions import Needs
+from gaintree.table.formulas import check_inputs, formulas_of, inputs_read
 from gaintree.table.roles import Role, assign_roles
 from gaintree.table.target import TargetReader, chosen_reader
 from gaintree.table.weights import check_class_weight
+from gaintree.tree.formula import Formula
 from gaintree.tree.schema import Kind, Value
 
 # The parts that a column can play, other than being an input. Each is also the option's name.
@@ -27,8 +30,10 @@ class Plan:
 
     parts: Mapping[str, str]  # the name of the column that plays each part
     apart: Mapping[str, Frame]  # for a part whose values were given apart from the table
-    inputs: tuple[str, ...]
-    features: tuple[str, ...]  # the inputs that are not ignored
+    inputs: tuple[str, ...]  # the table's own columns that a new row without names holds
+    features: tuple[str, ...]  # the columns to type: those to split on, and then the hidden ones
+    hidden: Set[str]  # those that are not to be split on, but that a formula reads
+    formulas: Mapping[str, Formula]  # by the names of the columns that they give
     first: str  # the name of the table's first column
     kinds: Mapping[str, Kind]  # as the user named them
     levels: Mapping[str, Sequence[Value]]  # from `ordered`
@@ -38,15 +43,23 @@ class Plan:
 
     @classmethod
     def of(cls, frame: Frame, options: TableOptions, needs: Needs) -> Self:
+        formulas = formulas_of(options.derive, frame)
+        frame = DerivedFrame(frame, formulas) if formulas else frame
         roles = assign_roles(frame, options)
+        check_inputs(formulas, roles)
         reader = chosen_reader(options, roles, needs)
         check_class_weight(options.class_weight, reader.takes_class_weight)
         given = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
+        parts = {part: role.name for part, role in given.items() if role}
+        inputs = {*roles.inputs, *inputs_read(formulas, roles.features)} - formulas.keys()
+        hidden = inputs_read(formulas, [*roles.features, *parts.values()]) - set(roles.features)
         return cls(
-            {part: role.name for part, role in given.items() if role},
+            parts,
             {part: role.frame for part, role in given.items() if role and role.frame is not frame},
-            roles.inputs,
-            roles.features,
+            tuple(name for name in frame.names if name in inputs),
+            (*roles.features, *sorted(hidden)),
+            hidden,
+            formulas,
             frame.names[0],
             roles.kinds,
             roles.levels,
@@ -63,6 +76,10 @@ class Plan:
     def names_read(self) -> set[str]:
         """The table's columns that training reads."""
         return {*self.features, *self.parts.values()}
+
+    def with_formulas(self, frame: Frame) -> Frame:
+        """The whole table or a batch of it, with the columns that the formulas give."""
+        return DerivedFrame(frame, self.formulas, self.kinds) if self.formulas else frame
 
     def role(self, part: str, frame: Frame) -> Role:
         """The column that plays a part, for the whole table or for a batch of it."""

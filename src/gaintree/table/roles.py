@@ -74,14 +74,14 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
 def column_named(frame: Frame, name: Any, option: str) -> str:
     """The frame's name for the column that an option names, or, in unnamed data, numbers."""
     found = frame.find(name_of(name))
-    width = len(frame.names)
+    width = len(frame.names) - len(frame.derived)
     if (
         found is None
         and not frame.named
         and isinstance(name, Integral)
         and -width <= int(name) < width
     ):
-        return frame.names[int(name)]
+        return frame.names[int(name) % width]
     if found is None:
         raise GaintreeError(
             f"There is no column {name!r} for `{option}`. {suggestion(name, frame.names)}"
@@ -101,12 +101,13 @@ def _names(frame: Frame, given: Any, option: str, target: Any) -> list[str]:
     if not items or not all(isinstance(item, bool | np.bool_) for item in items):
         return [column_named(frame, name, option) for name in items]
     # A mask, as scikit-learn takes: over every column, or every one but the target.
-    names = list(frame.names)
-    if len(items) == len(names) - 1 and is_name(target):
+    names = [name for name in frame.names if name not in frame.derived]
+    width = len(names)
+    if len(items) == width - 1 and is_name(target):
         names.remove(names[-1] if target is None else column_named(frame, target, "target"))
     if len(items) != len(names):
         raise GaintreeError(
-            f"`{option}` is a mask of {len(items)} truth values, but there are {len(frame.names)} "
+            f"`{option}` is a mask of {len(items)} truth values, but there are {width} "
             "columns. Give one for each column, or the columns' names."
         )
     return list(compress(names, items))

@@ -1,11 +1,12 @@
 """Types a table's target and columns, and puts the notices in order, wherever its rows are held."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from gaintree.errors import Notice, NoticeKind
 from gaintree.table.columns import Identifier, Typing
+from gaintree.table.formulas import inputs_read, leak_notice, with_derivation
 from gaintree.table.plan import Plan
 from gaintree.table.rows import RowTally
 from gaintree.table.weights import check_class_weight
@@ -52,16 +53,33 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
 
     coded = has_classes and typist.n_rows <= plan.needs.few_codes_up_to
     features = typist.features(Typing(plan.kinds, plan.levels, plan.first, coded))
+    read = inputs_read(plan.formulas, [*plan.features, plan.target])
+    inputs = {name: _as_column(typist, name, features[name]) for name in sorted(read)}
+    features = {name: each for name, each in features.items() if name not in plan.hidden}
     columns = [each for each in features.values() if isinstance(each, Column)]
     identifiers = {name: each for name, each in features.items() if isinstance(each, Identifier)}
     if not columns:  # there is nothing else to learn from
         columns, identifiers = list(map(typist.as_it_is, identifiers)), {}
+    columns = [_derived(column, plan, inputs) for column in columns]
+    target = with_derivation(target, plan.formulas, inputs)
 
     notices += sorted(typist.new_notices())  # since threads add them in any order
     notices += [_identifier_notice(name, each.kind) for name, each in identifiers.items()]
-    notices += [*oddities, *tally.left_out(plan)]
+    notices += [*oddities, *leak_notice(target, columns), *tally.left_out(plan)]
     schema = Schema(tuple(columns), target, plan.inputs)
     return Typed(schema, tuple(dict.fromkeys(notices)), tuple(identifiers))
+
+
+def _as_column(typist: Typist, name: str, feature: Column | Identifier) -> Column:
+    return feature if isinstance(feature, Column) else typist.as_it_is(name)
+
+
+def _derived(column: Column, plan: Plan, inputs: Mapping[str, Column]) -> Column:
+    """The column with any formula that it has."""
+    if column.name in plan.formulas and column.name not in plan.levels:
+        # Weekdays and months are listed in their order, but may be grouped in any way.
+        column = replace(column, ordinal=False)
+    return with_derivation(column, plan.formulas, inputs)
 
 
 def _identifier_notice(name: str, kind: Kind) -> str:

@@ -1,12 +1,16 @@
 """A formula as a tree of records. It is data, and is never run as code."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 Result = TypeVar("Result")
 
 NEGATIVE = "negative"  # the operator of `-x`
+BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, NEGATIVE: 3}  # higher binds more tightly
+ATOM = 4  # the binding of what has no operator outside brackets
+BARE_NAME = r"[^\W\d][\w.]*"  # any other name of a column is written in backticks
 PARTS = ("hour", "weekday", "day", "month", "year")  # the operators that take a date
 # The names of the parts that have them, for the numbers from 1 up.
 PART_NAMES = {
@@ -48,6 +52,56 @@ def names_in(formula: Formula) -> tuple[str, ...]:
     return (formula,) if isinstance(formula, str) else ()
 
 
+def date_of(formula: Formula) -> Formula | None:
+    """The date, if the whole formula is a part of one."""
+    is_part = isinstance(formula, Operation) and formula.operator in PARTS
+    return formula.operands[0] if is_part else None  # type: ignore[union-attr]
+
+
 def part_names(formula: Formula) -> tuple[str, ...]:
     """What its values are called, if the whole formula is a weekday or a month."""
     return PART_NAMES.get(formula.operator, ()) if isinstance(formula, Operation) else ()
+
+
+def formula_text(
+    formula: Formula,
+    column: Callable[[str], str] | None = None,
+    constant: Callable[[float], str] = lambda number: repr(number).removesuffix(".0"),
+    part: Callable[[str, str], str] = "{}({})".format,
+    divisor: Callable[[str], str] | None = None,
+) -> str:
+    """A formula with only the brackets that it needs. By default, as the parser reads it.
+
+    To write it in another language, give that language's text for a column, a constant and a part
+    of a date, and what guards a divisor against zero. None of those may need brackets of its own.
+    """
+
+    def operation(operator: str, *operands: _Text) -> _Text:
+        if operator in PARTS:
+            return _Text(part(operator, operands[0].text))
+        if operator == NEGATIVE:
+            return _Text(f"-{operands[0].bracketed_below(ATOM)}", BINDING[NEGATIVE])
+        (left, right), binding = operands, BINDING[operator]
+        if operator == "/" and divisor:
+            right = _Text(divisor(right.text))
+        text = f"{left.bracketed_below(binding)} {operator} {right.bracketed_below(binding + 1)}"
+        return _Text(text, binding)
+
+    return worked_out(
+        formula,
+        lambda name: _Text((column or _name_text)(name)),
+        lambda number: _Text(constant(number)),
+        operation,
+    ).text
+
+
+class _Text(NamedTuple):
+    text: str
+    binding: int = ATOM  # how tightly its outermost operator binds
+
+    def bracketed_below(self, binding: int) -> str:
+        return f"({self.text})" if self.binding < binding else self.text
+
+
+def _name_text(name: str) -> str:
+    return name if re.fullmatch(BARE_NAME, name) else "`" + name.replace("`", "``") + "`"

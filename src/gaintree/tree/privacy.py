@@ -1,6 +1,6 @@
 """What may leave the process in a model file or a report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import replace
 
 import numpy as np
@@ -13,16 +13,14 @@ from gaintree.tree.tree import Tree
 def without_unused_values(
     schema: Schema, tree: Tree, notices: Iterable[str]
 ) -> tuple[Schema, Tree, tuple[str, ...]]:
-    """Of a column that the tree does not split on, only the name, kind, formula and scores stay."""
-    used = set(tree.used_columns)
-    columns = tuple(
-        column if at in used else _bare(column) for at, column in enumerate(schema.columns)
-    )
+    """Of a column that the tree does not read, only the name, kind, formula and scores stay."""
+    used = [schema.columns[at] for at in tree.used_columns]
+    shown = {None, *(column.name for column in used), *inputs_of(used)}
+    columns = tuple(_unless_shown(column, shown) for column in schema.columns)
     thresholds = np.where(
         np.isin(tree.rivals.column, tree.used_columns), tree.rivals.threshold, np.nan
     )
-    kept = [schema.target, *(schema.columns[at] for at in used)]
-    shown = {None, *(column.name for column in kept), *inputs_of(kept)}
+    shown |= {schema.target.name, *inputs_of([schema.target])}
     return (
         replace(schema, columns=columns),
         replace(tree, rivals=replace(tree.rivals, threshold=thresholds)),
@@ -30,8 +28,11 @@ def without_unused_values(
     )
 
 
-def _bare(column: Column) -> Column:
+def _unless_shown(column: Column, shown: Set[str | None]) -> Column:
+    """The column without any of its values, unless it is among those that are shown."""
+    if column.name in shown:
+        return column
     if not (derivation := column.derivation):
         return Column(column.name, column.kind)
-    inputs = tuple(map(_bare, derivation.inputs))
+    inputs = tuple(_unless_shown(each, shown) for each in derivation.inputs)
     return Column(column.name, column.kind, derivation=Derivation(derivation.formula, inputs))

@@ -16,6 +16,7 @@ from gaintree.read.files.separators import is_rule
 from gaintree.read.files.storage import SKIP_LINES, Input
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.totals import LABEL_COLUMNS, Totals
+from gaintree.tree.schema import inputs_of
 
 MOST_NAMED_LINES = 5
 
@@ -87,7 +88,7 @@ class Body:
         self._layout, self._file = layout, file
         self._header = list(map(evened, layout.header))
         columns = file.schema.columns if file.schema else ()
-        self._model_columns = {folded(column.name): column for column in columns}
+        self._model_columns = {folded(name): each for name, each in inputs_of(columns).items()}
 
     def data(self, blocks: Callable[[], Iterable[RaggedRows]]) -> Iterator[Grid]:
         """One pass over the data rows. Each call of `blocks` starts the file again."""

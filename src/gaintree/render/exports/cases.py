@@ -102,7 +102,9 @@ def comparisons(condition: Condition) -> list[tuple[str, float]]:
 
 
 def needs_comment(condition: Condition) -> bool:
-    """Whether a program's test of it, in seconds or by a list of levels, is hard to read."""
+    """Whether a program's test of it, by a formula, in seconds or by levels, is hard to read."""
+    if condition.column.derivation:
+        return True
     return condition.column.kind is not Kind.NUMBER and any(condition.bounds)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from gaintree.render.exports.cases import Then, blends, lines, needs_comment
 from gaintree.render.exports.pmml_blend import BlendFields
-from gaintree.render.exports.pmml_fields import DeclaredField, operators
+from gaintree.render.exports.pmml_fields import DeclaredField, Field, operators
+from gaintree.render.exports.pmml_formulas import FormulaField
 from gaintree.render.exports.pmml_xml import (
     element,
     field_ref,
@@ -19,7 +20,7 @@ from gaintree.render.exports.pmml_xml import (
 from gaintree.tree.answers import answer, decision_text
 from gaintree.tree.conditions import Condition
 from gaintree.tree.formatting import format_number
-from gaintree.tree.schema import Schema
+from gaintree.tree.schema import Schema, inputs_of
 from gaintree.tree.tree import Tree
 
 LEVELS_KEPT = 50  # scorers recurse on nesting, and XML parsers limit it
@@ -30,9 +31,13 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
     _check_size(tree)
     # A model needs at least one input, though a single leaf reads none.
     columns = [schema.columns[index] for index in tree.used_columns] or schema.columns[:1]
-    target = _target_field(schema, [column.name for column in columns])
-    taken = [target.attrib["name"], *(column.name for column in columns)]
-    fields = {column.name: DeclaredField(column, unused_name("the", taken)) for column in columns}
+    names = [*inputs_of(columns), *(column.name for column in columns)]
+    target = _target_field(schema, names)
+    taken = [target.attrib["name"], *names]
+    prefix = unused_name("the", taken)
+    inputs = {name: DeclaredField(each, prefix) for name, each in inputs_of(columns).items()}
+    derived = {each.name: FormulaField(each, prefix) for each in columns if each.derivation}
+    fields: dict[str, Field] = {**inputs, **derived}
     blend = BlendFields(schema, tree, fields, unused_name("blend", taken)) if blends(tree) else None
     steps = [step for field in fields.values() for step in field.steps()]
     root = _nodes(schema, tree, fields)
@@ -43,7 +48,7 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
         "TreeModel",
         element(
             "MiningSchema",
-            *(element("MiningField", name=name) for name in fields),
+            *(element("MiningField", name=name) for name in inputs),
             element("MiningField", name=target.attrib["name"], usageType="target"),
         ),
         element("Output", *_outputs(schema, tree, target, taken, blend)),
@@ -53,7 +58,7 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
         missingValueStrategy="none",
         noTrueChildStrategy="returnLastPrediction",
     )
-    declared = [*(field.declaration() for field in fields.values()), target]
+    declared = [*(field.declaration() for field in inputs.values()), target]
     document = element(
         "PMML",
         _header(schema, tree),
@@ -130,7 +135,7 @@ def _outputs(
         yield output("node", "entityId", "integer")
 
 
-def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField]) -> Element:
+def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, Field]) -> Element:
     """A scorer takes the first child whose predicate holds."""
     labels = list(map(written, schema.classes))
     distributions = _distributions(tree) if schema.classes else [()] * len(tree)
@@ -192,7 +197,7 @@ def _blended_node(schema: Schema, tree: Tree, blend: BlendFields) -> Element:
     return element("Node", shared, *classes, id="shared")
 
 
-def _predicate(field: DeclaredField, condition: Condition) -> Element:
+def _predicate(field: Field, condition: Condition) -> Element:
     name = field.tested
     if condition.any_value:
         tests = [_simple(name, "isNotMissing")]
@@ -206,7 +211,7 @@ def _predicate(field: DeclaredField, condition: Condition) -> Element:
     return _joined("or", [_simple(name, "isMissing"), *tests] if condition.blank else tests)
 
 
-def _among(field: DeclaredField, codes: Sequence[int], negated: bool = False) -> Element:
+def _among(field: Field, codes: Sequence[int], negated: bool = False) -> Element:
     values = field.values(codes)
     # Scorers read quotes, escapes and white space in an Array in different ways.
     plain = all(re.fullmatch(r"[\w.:/=+-]+( [\w.:/=+-]+)*", value) for value in values)

@@ -10,7 +10,7 @@ import numpy as np
 
 from gaintree.render.exports.blending import class_scores, slack
 from gaintree.render.exports.cases import Then, node_cases
-from gaintree.render.exports.pmml_fields import DeclaredField, operators
+from gaintree.render.exports.pmml_fields import Field, operators
 from gaintree.render.exports.pmml_xml import call, constant, derived, field_ref, times_among
 from gaintree.support.arrays import Floats
 from gaintree.tree.conditions import Condition
@@ -22,7 +22,7 @@ class BlendFields:
     """The names of the fields that the model and its outputs read, and all their `elements`."""
 
     def __init__(
-        self, schema: Schema, tree: Tree, fields: Mapping[str, DeclaredField], prefix: str
+        self, schema: Schema, tree: Tree, fields: Mapping[str, Field], prefix: str
     ) -> None:
         self._tree, self._prefix = tree, prefix
         self._ends: dict[int, str] = {}  # the field for the part of a row that ends at each node
@@ -40,7 +40,7 @@ class BlendFields:
         # How far each class is behind the best, less the slack. The first not over 0 is the answer.
         self.shortfalls = dict(self._shortfalls())
 
-    def _parts(self, schema: Schema, fields: Mapping[str, DeclaredField]) -> Iterator[Element]:
+    def _parts(self, schema: Schema, fields: Mapping[str, Field]) -> Iterator[Element]:
         tree, prefix = self._tree, self._prefix
         yield derived(f"{prefix} node 1", constant(1))
         for node in np.flatnonzero(~tree.is_leaf).tolist():
@@ -98,7 +98,7 @@ def _is_positive(name: str) -> Element:
     return call("greaterThan", field_ref(name), constant(0))
 
 
-def _part(field: DeclaredField, condition: Condition, if_blank: float) -> Element:
+def _part(field: Field, condition: Condition, if_blank: float) -> Element:
     """How much of what reaches a node takes one of its cases."""
     cell = field_ref(field.tested)
     part = constant(condition.ranged)

@@ -1,12 +1,14 @@
 """How columns are declared in PMML, and how a scorer finds a cell's category."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
 from gaintree.cells.frame import BLANK
 from gaintree.cells.matcher import Matcher
 from gaintree.render.exports.cases import comparisons
 from gaintree.render.exports.categories import Spellings, numbers_as_text
+from gaintree.render.exports.pmml_formulas import FormulaField
 from gaintree.render.exports.pmml_xml import (
     call,
     constant,
@@ -88,6 +90,9 @@ class DeclaredField:
 
     def _step(self, word: str) -> str:
         return f"{self._prefix} {word} of {self.name}"
+
+
+Field: TypeAlias = DeclaredField | FormulaField
 
 
 def _aliases(matcher: Matcher) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.cells.derived import codes_by_value
 from gaintree.render.exports.cases import Case, Then, blends, lines, needs_comment
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
@@ -15,7 +16,8 @@ from gaintree.tree.answers import answer, decision_text, like_nodes
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
-from gaintree.tree.schema import Schema
+from gaintree.tree.formula import formula_text
+from gaintree.tree.schema import Column, Kind, Schema, inputs_of
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
@@ -25,11 +27,16 @@ LONGEST_CHAIN = 20  # the compiler nests each `elif`; as every case returns, `if
 
 def to_python(schema: Schema, tree: Tree) -> str:
     columns = [schema.columns[index] for index in tree.used_columns]
-    readers, modules, helpers = cell_readers(columns)
+    inputs = inputs_of(columns)
+    readers, modules, helpers = cell_readers(list(inputs.values()))
+    derived = [column for column in columns if column.derivation]
     return template("python.py.jinja").render(
         target=format_value(schema.target.name),
         modules=sorted({"math", *modules}),
-        readers=zip((repr(column.name) for column in columns), readers, strict=True),
+        readers=zip(map(repr, inputs), readers, strict=True),
+        formulas=[(repr(column.name), _formula(column)) for column in derived],
+        has_parts=any(each.kind is Kind.DATE for each in inputs_of(derived).values()),
+        has_names=not all(column.numeric for column in derived),
         helpers=helpers,
         body=_body(schema, tree),
         decided=decision_text(tree),
@@ -39,6 +46,22 @@ def to_python(schema: Schema, tree: Tree) -> str:
         classes=literal(list(schema.classes)),
         tie=TIE,
     )
+
+
+def _formula(column: Column) -> str:
+    """The expression that works out a derived column from `row`, whose cells have been read."""
+    assert column.derivation
+    number = formula_text(
+        column.derivation.formula,
+        "row[{!r}]".format,
+        repr,
+        "_part({!r}, {})".format,
+        "({} or math.nan)".format,
+    )
+    if column.numeric:
+        return number
+    names = {value: column.categories[code] for value, code in codes_by_value(column).items()}
+    return f"_named({number}, {literal(names)})"
 
 
 def _body(schema: Schema, tree: Tree) -> Iterator[str]:

@@ -9,13 +9,12 @@ import numpy as np
 
 from gaintree.cells.conversion import blanks, first_row, is_whole
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Numbers
-from gaintree.cells.reader import cells_of_kind
+from gaintree.cells.reader import cells_of_kind, kind_of_cells
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.reading import Reading
 from gaintree.table.chunked.store import READING, Chunk, Field
-from gaintree.table.columns import KINDS
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.rows import spelled_values
 from gaintree.tree.schema import Kind, Notation, Value
@@ -62,7 +61,7 @@ class Summary:
                 part.categories = +Counter(dict(zip(cells.values, rows, strict=False)))
                 part.spellings = spelled_values(cells)
         else:
-            part.strays, part.kind = set(cells.strays), KINDS.get(type(cells), Kind.NUMBER)
+            part.strays, part.kind = set(cells.strays), kind_of_cells(cells)
             values = cells.seconds if isinstance(cells, Dates) else cells.values
             part.numbers, part.rows = _tallied(values, counts, ~blank, self.most)
         self.add(part)

@@ -1,0 +1,98 @@
+"""How an explanation shows a cell: `age is 31`, or `ltv is 0.92 (amount 92 / price 100)`."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaintree.cells.derived import codes_by_value, value_of
+from gaintree.cells.frame import BLANK, UNSEEN
+from gaintree.tree.formatting import GROUPED_FROM, format_ordered, format_value
+from gaintree.tree.formula import date_of, formula_text, part_names
+from gaintree.tree.schema import Column, Kind
+from gaintree.tree.tree import Tree
+
+NUMBER, BIT = 0, 1  # in place of a category's code: any number, or a 0 or 1 where only those were
+FEWEST_DIGITS, ALL_DIGITS = 4, 17  # of a number that a formula gave
+
+
+class ShownCell(NamedTuple):
+    opening: str  # `age is 31`
+    code: int  # the category's, BLANK, UNSEEN, NUMBER or BIT: all that the clause after it needs
+
+
+def lead(column: Column) -> str:
+    return f"{format_value(column.name)} is "
+
+
+def is_binary(column: Column) -> bool:
+    return bool(column.profile and column.profile.binary)
+
+
+def cell_of(column: Column, encoded: float, given: Any) -> ShownCell:
+    """`encoded` is a number, or a category's code. An unseen value is shown as `given`."""
+    if encoded != encoded if column.numeric else encoded == BLANK:
+        return ShownCell(f"{lead(column)}blank", BLANK)
+    if column.numeric:
+        code = BIT if encoded in (0, 1) and is_binary(column) else NUMBER
+        return ShownCell(lead(column) + format_ordered(column, encoded), code)
+    value = column.categories[int(encoded)] if encoded >= 0 else given
+    return ShownCell(lead(column) + format_value(value), int(encoded))
+
+
+class DerivedCells:
+    """Words the cells of one derived column of a tree."""
+
+    def __init__(self, column: Column, tree: Tree, index: int) -> None:
+        assert column.derivation
+        self.column, self.formula = column, column.derivation.formula
+        self.inputs = {each.name: each for each in column.inputs}
+        self.codes = codes_by_value(column)
+        splits = tree.splits
+        owners = np.repeat(splits.column, np.diff(splits.cut_start))
+        self.cuts = np.unique(splits.cuts[owners == index]).tolist()
+
+    def shown(self, row: Mapping[str, float]) -> ShownCell:
+        """The cell of a row that has these values in the formula's inputs."""
+        value = value_of(self.formula, row.__getitem__)
+        if self.column.numeric:
+            cell = cell_of(self.column, self._rounded(value), None)
+        elif math.isnan(value):
+            cell = cell_of(self.column, BLANK, None)
+        else:
+            names = part_names(self.formula)
+            given = names[int(value) - 1] if names else value
+            cell = cell_of(self.column, self.codes.get(value, UNSEEN), given)
+        return ShownCell(f"{cell.opening} ({self._working(row)})", cell.code)
+
+    def _rounded(self, value: float) -> float:
+        """A number to a few digits, or to as many as keep it on its side of every cut."""
+        if self.column.kind is not Kind.NUMBER or not math.isfinite(value):
+            return value
+        for digits in range(max(FEWEST_DIGITS, len(str(int(abs(value))))), ALL_DIGITS):
+            short = float(f"{value:.{digits}g}")
+            if bisect_left(self.cuts, short) == bisect_left(self.cuts, value):
+                return short
+        return value
+
+    def _working(self, row: Mapping[str, float]) -> str:
+        numbers = (row[name] for name, each in self.inputs.items() if each.kind is Kind.NUMBER)
+        grouped = any(abs(number) >= GROUPED_FROM for number in numbers)  # all of them, or none
+
+        def cell(name: str) -> str:
+            column, value = self.inputs[name], row[name]
+            if math.isnan(value):
+                return f"{format_value(name)} blank"
+            if grouped and column.kind is Kind.NUMBER:
+                return f"{format_value(name)} {value:,}".removesuffix(".0")
+            return f"{format_value(name)} {format_ordered(column, value)}"
+
+        return formula_text(date_of(self.formula) or self.formula, cell)
+
+
+def derived_cells(columns: tuple[Column, ...], tree: Tree) -> dict[int, DerivedCells]:
+    """For each derived column that a tree uses, by its index."""
+    used = (at for at in tree.used_columns if columns[at].derivation)
+    return {at: DerivedCells(columns[at], tree, at) for at in used}

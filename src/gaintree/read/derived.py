@@ -1,0 +1,110 @@
+"""A frame with more columns, which formulas work out from its own."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.cells.conversion import as_floats, first_row, present
+from gaintree.cells.derived import cells_of, kind_of, values_of
+from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
+from gaintree.cells.reader import kind_of_cells, read_categories
+from gaintree.errors import Cure, GaintreeError
+from gaintree.read.view import FrameView
+from gaintree.tree.formula import Formula, names_in, part_names
+from gaintree.tree.schema import Column, Kind
+
+
+class DerivedFrame(FrameView):
+    """A derived column hides any of the frame's own that has its name. Each input is read once."""
+
+    def __init__(
+        self, whole: Frame, formulas: Mapping[str, Formula], lenient: Collection[str] = ()
+    ) -> None:
+        """`lenient` has the columns in which a cell that is no number or date is a blank."""
+        super().__init__(whole)
+        self.names = [*(name for name in whole.names if name not in formulas), *formulas]
+        self.derived = {*whole.derived, *formulas}
+        self.never_target = {*whole.never_target, *formulas}
+        self._formulas, self._lenient = formulas, lenient
+        self._inputs = {name for formula in formulas.values() for name in names_in(formula)}
+        self._read: dict[str, Numbers | Dates] = {}
+
+    def find(self, name: str) -> str | None:
+        return name if name in self._formulas else self.whole.find(name)
+
+    def read(self, name: str, kind: Kind | None = None) -> Cells:
+        if name in self._inputs:
+            return self._input(name)
+        if name not in self._formulas:
+            return self.whole.read(name, kind)
+        formula = self._formulas[name]
+        inputs = {each: self._input(each) for each in names_in(formula)}
+        values = values_of(formula, {each: as_floats(cells) for each, cells in inputs.items()})
+        # A batch in which an input is all blank does not show that input's kind.
+        own = Kind.NUMBER
+        if not np.isnan(values).all():
+            own = kind_of(name, formula, {each: kind_of_cells(inputs[each]) for each in inputs})
+        as_categories = kind is Kind.CATEGORY or (kind is None and part_names(formula))
+        return cells_of(formula, values, Kind.CATEGORY if as_categories else own)
+
+    def read_as(self, name: str, column: Column) -> Cells:
+        if name in self._inputs and name == column.name:
+            return self._input_as(column)
+        if name not in self._formulas:
+            return self.whole.read_as(name, column)
+        assert column.derivation
+        inputs = {each.name: as_floats(self._input_as(each)) for each in column.inputs}
+        formula = column.derivation.formula
+        return cells_of(formula, values_of(formula, inputs), column.kind)
+
+    def _input(self, name: str) -> Numbers | Dates:
+        """A column that a formula reads. If it is text, that is read as what it spells."""
+        if name in self._read:
+            return self._read[name]
+        cells = self.whole.read(name, Kind.NUMBER if name in self._lenient else None)
+        if isinstance(cells, Categories):
+            cells = self._spelled(name, cells)
+        # Being declared keeps a few whole numbers from being taken for categories.
+        self._read[name] = replace(cells, declared=True) if isinstance(cells, Numbers) else cells
+        return self._read[name]
+
+    def _spelled(self, name: str, texts: Categories) -> Numbers | Dates:
+        """A column of text as numbers, dates or durations. A cell that is none is an error."""
+        fewest = None
+        for kind in (Kind.NUMBER, Kind.DATE, Kind.DURATION):
+            cells, strays = read_categories(texts, Column(name, kind), self.place)
+            if not strays:
+                return cells
+            fewest = min(fewest or strays, strays, key=len)
+        assert fewest
+        row = first_row(np.isin(texts.codes, fewest))
+        problem = (
+            f"A formula needs numbers, dates or durations, but in column {name!r}, "
+            f"{self.place(row)} has {texts.values[texts.codes[row]]!r}."
+        )
+        if len(fewest) == len(present(texts)):
+            raise GaintreeError(f"{problem} Take that column out of the formula.")
+        raise GaintreeError(
+            f"{problem} Correct it, or name the column in `numeric` to read such cells as blanks.",
+            cures=[Cure("Read such cells as blanks", {"numeric": [name]})],
+        )
+
+    def _input_as(self, column: Column) -> Numbers | Dates:
+        if column.name not in self._read:
+            cells = self.whole.read_as(self.whole.find(column.name) or column.name, column)
+            assert not isinstance(cells, Categories)
+            self._read[column.name] = cells
+        return self._read[column.name]
+
+
+def with_derived(frame: Frame, columns: Iterable[Column]) -> Frame:
+    """The frame with those of a model's columns that formulas give, if it has all their inputs."""
+    formulas = {
+        column.name: column.derivation.formula
+        for column in columns
+        if column.derivation
+        and column.name not in frame.derived
+        and all(frame.find(each.name) is not None for each in column.inputs)
+    }
+    return DerivedFrame(frame, formulas) if formulas else frame
