@@ -62,6 +62,10 @@ def _duckdb():
 
 
 def on_duckdb(model, rows, types=None, output="prediction"):
+    return _from_duckdb(_select(model, "duckdb", output), model, rows, types)
+
+
+def _from_duckdb(query, model, rows, types):
     import pyarrow as pa
 
     create, cells = _layout(model, rows, types)
@@ -70,7 +74,7 @@ def on_duckdb(model, rows, types=None, output="prediction"):
         connection.execute("SET TimeZone = 'Asia/Tokyo'")
         connection.execute(create)
         connection.from_arrow(given).insert_into("t")
-        return [x for (x,) in connection.execute(_select(model, "duckdb", output)).fetchall()]
+        return [x for (x,) in connection.execute(query).fetchall()]
 
 
 def on_sqlite(model, rows, types=None, output="prediction"):
@@ -129,11 +133,68 @@ def _for_mysql(cell):
     return cell if cell == cell else None
 
 
+TRINO_TYPES = {
+    "TEXT": "VARCHAR",
+    "TIMESTAMP": "TIMESTAMP(6)",
+    "TIMESTAMPTZ": "TIMESTAMP(6) WITH TIME ZONE",
+}
+
+
+@cache
+def _trino():
+    from trino.dbapi import connect
+
+    port = int(os.environ["GAINTREE_TEST_TRINO"])
+    return connect(host="127.0.0.1", port=port, user="gaintree", timezone="Asia/Tokyo")
+
+
+def on_trino(model, rows, types=None, output="prediction"):
+    types = {name: TRINO_TYPES.get(kind, kind) for name, kind in sql_types(model, types).items()}
+    records = ", ".join(
+        f"({at}, {', '.join(_for_trino(row[name], kind) for name, kind in types.items())})"
+        for at, row in enumerate(rows)
+    )
+    table = f"(VALUES {records}) AS t (position_, {', '.join(map(quoted, types))})"
+    query = f"SELECT {sql_of(model, 'trino', output)} FROM {table} ORDER BY position_"
+    return [answer for (answer,) in _trino().cursor().execute(query).fetchall()]
+
+
+def _for_trino(cell, kind):
+    if kind == "INTERVAL":
+        milliseconds = "NULL" if cell is None else cell // dt.timedelta(milliseconds=1)
+        return f"CAST({milliseconds} AS BIGINT) * INTERVAL '0.001' SECOND"
+    if cell is None:
+        return f"CAST(NULL AS {kind})"
+    text = str(cell)
+    if isinstance(cell, float):
+        text = text.replace("inf", "Infinity").replace("nan", "NaN")
+    return f"CAST(from_utf8(X'{text.encode().hex()}') AS {kind})"
+
+
+def translated(dialect, sqlglot_name):
+    """A runner for an engine that we lack: sqlglot reads its SQL, and DuckDB runs that."""
+
+    def run(model, rows, types=None, output="prediction"):
+        import sqlglot
+
+        parsed = sqlglot.parse_one(_select(model, dialect, output), sqlglot_name)
+        # DuckDB's text is compared byte for byte already, and its FLOAT has only 32 bits.
+        for collated in list(parsed.find_all(sqlglot.exp.Collate)):
+            collated.replace(collated.this)
+        for kind in list(parsed.find_all(sqlglot.exp.DataType)):
+            if kind.is_type("float"):
+                kind.replace(sqlglot.exp.DataType.build("double"))
+        return _from_duckdb(parsed.sql("duckdb"), model, rows, types)
+
+    return run
+
+
 def on_spark(spark, model, rows, output="prediction"):
     import pyarrow as pa
+    from large_tables import spark_frame
 
     table = pa.Table.from_pylist(rows).append_column("position_", [range(len(rows))])
-    found = spark.createDataFrame(table).selectExpr("position_", sql_of(model, "spark", output))
+    found = spark_frame(spark, table).selectExpr("position_", sql_of(model, "spark", output))
     return [answer for _, answer in sorted(found.collect())]
 
 
@@ -237,6 +298,8 @@ ENGINES = {**SQL_ENGINES, "python": on_python, "pypmml": on_pypmml, "jpmml": on_
 SLOW_TO_START = ("pypmml", "jpmml", "googlesql")
 if "GAINTREE_TEST_MYSQL" in os.environ:  # the socket of a server that lets root in
     ENGINES["mysql"] = on_mysql
+if "GAINTREE_TEST_TRINO" in os.environ:  # the port of a server on this machine
+    ENGINES["trino"] = on_trino
 
 
 def on_engines(names):

@@ -2,12 +2,14 @@
 
 import ast
 import math
+from dataclasses import replace
+from itertools import product
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import sqlglot
-from export_engines import on_duckdb, on_python, on_sqlite, pypmml_scorer
+from export_engines import from_library, on_duckdb, on_python, on_sqlite, pypmml_scorer, translated
 from hand_trees import X, category, chain, fork, leaf, model_of
 from random_trees import STYLES, random_model, random_rows
 
@@ -16,6 +18,8 @@ from gaintree.render.exports import pmml
 from gaintree.render.exports.sql import DIALECTS
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import BLEND, Split
+
+SQLGLOT_NAMES = {"sqlserver": "tsql"}
 
 
 def stump(*columns, classes=("no", "yes")):
@@ -49,6 +53,9 @@ def balanced(depth):
         (stump(category("x", 1, 2**64)), "sqlite", "whole number"),
         (stump(category("x", 1.5, math.inf)), "mysql", "infinite"),
         (stump(X, classes=(1, "a")), "duckdb", "several types"),
+        (stump(category("x", "a", "a ")), "sqlserver", "differ only in spaces"),
+        (stump(category("x", "a", "a ")), "redshift", "differ only in spaces"),
+        (stump(number("$(a)")), "sqlserver", "column named"),
         (chain(41, BLEND), "sqlite", "more than 40 levels"),
         (chain(500, BLEND), "duckdb", "more than 100 levels"),
     ],
@@ -115,10 +122,52 @@ def test_python_holds_what_the_others_refuse():
     assert on_python(model, [{"": "\x00"}, {"": "\ud800"}]) == [1, "\x1b"]
 
 
-def test_the_deepest_nesting_allowed_runs_on_sqlite():
-    assert on_sqlite(balanced(12), [{"x": 0.0}, {"x": 4095.0}]) == ["no", "yes"]
-    with pytest.raises(GaintreeError, match="nest more than 12"):
-        balanced(13).to_sql("sqlite")
+@pytest.mark.parametrize(("depth", "flat"), [(12, False), (13, True)])
+def test_a_tree_is_written_flat_once_sqlite_cannot_nest_it(depth, flat):
+    model = balanced(depth)
+    assert (model.to_sql("sqlite").count("CASE") == 1) == flat
+    assert on_sqlite(model, [{"x": 0.0}, {"x": 4095.0}]) == ["no", "yes"]
+
+
+@pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
+@pytest.mark.parametrize("style", STYLES)
+def test_a_flat_tree_gives_the_same_answers(style, monkeypatch):
+    monkeypatch.setitem(DIALECTS, "duckdb", replace(DIALECTS["duckdb"], max_nesting=1))
+    model = random_model(3, style, n_splits=40)
+    rows = random_rows(3, model.schema, 200)
+    assert model.to_sql(output="node").count("END\n") == 0
+    for output in ("prediction", "node"):
+        assert on_duckdb(model, rows, output=output) == from_library(model, rows, output)
+
+
+def case_depth(expression):
+    """As SQL Server counts it, for which COALESCE and NULLIF are CASEs too."""
+    kinds = sqlglot.exp.Case | sqlglot.exp.Coalesce | sqlglot.exp.Nullif
+    below = max(map(case_depth, expression.iter_expressions()), default=0)
+    return below + isinstance(expression, kinds)
+
+
+@pytest.mark.parametrize("model", [balanced(6), balanced(11), random_model(4, "c4.5", n_splits=60)])
+def test_sql_server_nests_at_most_ten_cases(model):
+    assert case_depth(sqlglot.parse_one(model.to_sql("sqlserver"), "tsql")) <= 10
+
+
+@pytest.mark.parametrize("dialect", ["sqlserver", "redshift"])
+@pytest.mark.parametrize("blank", [0, BLEND])
+def test_a_dialect_with_no_engine_here_runs_once_translated(dialect, blank):
+    leaves = [leaf(*counts) for counts in np.diag([1, 2, 4, 3])]
+    colours = Split(1, 3, groups=((0,), (1,), (2,)), blank=blank)
+    root = fork(Split(0, 2, (0.1,), blank=blank), leaves[0], fork(colours, *leaves[1:]))
+    model = model_of(root, X, category("a]b", "Red", "kid's", "red"), classes=tuple("abcd"))
+    cells = product([0.1, 0.10000000000000002, None], ["Red", " red", "KID'S", "other", "", None])
+    rows = [{"x": x, "a]b": colour} for x, colour in cells]
+    run = translated(dialect, SQLGLOT_NAMES.get(dialect, dialect))
+    for output in ("prediction", "node", "probability"):
+        assert run(model, rows, output=output) == from_library(model, rows, output)
+
+
+def test_databricks_is_a_name_for_spark():
+    assert stump(X).to_sql("Databricks") == stump(X).to_sql("spark")
 
 
 def test_the_deepest_blending_allowed_runs_on_duckdb():
@@ -129,7 +178,9 @@ def test_the_deepest_blending_allowed_runs_on_duckdb():
 @pytest.mark.parametrize("style", STYLES)
 def test_each_dialect_parses_as_one_expression_over_the_columns(dialect, style):
     model = random_model(5, style, hostile=True)
-    (parsed,) = sqlglot.parse(f"SELECT {model.to_sql(dialect)}", dialect)
+    (parsed,) = sqlglot.parse(
+        f"SELECT {model.to_sql(dialect)}", SQLGLOT_NAMES.get(dialect, dialect)
+    )
     names = {column.name for column in parsed.find_all(sqlglot.exp.Column) if not column.table}
     assert len(parsed.expressions) == 1
     assert names == {model.schema.columns[i].name for i in model.tree.splits.column if i >= 0}
@@ -144,6 +195,9 @@ def test_each_dialect_parses_as_one_expression_over_the_columns(dialect, style):
         ("spark", r"'\u005c\u0027\u0024{\u000a'"),
         ("bigquery", r"'\u005c\u0027\u0024{\u000a'"),
         ("snowflake", r"'\u005c\u0027\u0024{\u000a'"),
+        ("sqlserver", "CAST(0x5c00270024007b000a00 AS NVARCHAR(MAX))"),
+        ("trino", r"U&'\+00005C\+000027\+000024{\+00000A'"),
+        ("redshift", "FROM_VARBYTE(FROM_HEX('5c27247b0a'), 'utf8')"),
     ],
 )
 def test_no_setting_of_an_engine_changes_what_text_means(dialect, literal):

@@ -29,9 +29,16 @@ RUNNERS = {**ENGINES, "googlesql": on_googlesql}
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")  # the rows are odd ones
 
 
+def to_the_millisecond(cell):
+    """A duration as finely as Trino holds one. Any other cell stays as it is."""
+    return cell - cell % dt.timedelta(milliseconds=1) if isinstance(cell, dt.timedelta) else cell
+
+
 def assert_agrees(engine, model, rows, types=None, output="prediction"):
     if engine == "mysql":  # it holds no infinity
         rows = [row for row in rows if not {math.inf, -math.inf} & set(row.values())]
+    if engine == "trino":
+        rows = [{name: to_the_millisecond(cell) for name, cell in row.items()} for row in rows]
     assert RUNNERS[engine](model, rows, types, output) == from_library(model, rows, output)
 
 

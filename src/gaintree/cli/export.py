@@ -74,7 +74,8 @@ def export(
         str | None,
         Option(
             metavar="NAME",
-            help="For sql: duckdb (default), sqlite, postgres, mysql, spark, bigquery, snowflake.",
+            help="For sql: duckdb (default), sqlite, postgres, mysql, sqlserver, spark, "
+            "databricks, trino, bigquery, redshift or snowflake.",
         ),
     ] = None,
     proba: Annotated[

@@ -50,12 +50,16 @@ class Spellings:
             self.keep_case += [] if any_case else [trim(text)]
 
 
-def numbers_as_text(matcher: Matcher) -> dict[str, int]:
-    """Each category's text once loaded as a number, as `1.5` for `1.50`. None unless all are."""
+def numbers_as_text(
+    matcher: Matcher, double_as_text: Callable[[float], str] = format_number
+) -> dict[str, int]:
+    """Each category's text once loaded as a number, as `1.5` for `1.50`. Empty unless all are."""
     if not all(type(reading(text)) in (int, float) for text in matcher.texts):
         return {}
-    return {
-        str(number) if isinstance(number, int) else format_number(number): code
-        for number, code in matcher.spelled.items()
-        if isinstance(number, int | float)
-    }
+    texts = {}
+    for number, code in matcher.spelled.items():
+        if isinstance(number, int):
+            texts[str(number)] = code
+        if isinstance(number, float) or (isinstance(number, int) and abs(number) < 2**53):
+            texts[double_as_text(float(number))] = code
+    return texts

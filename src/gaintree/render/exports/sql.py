@@ -1,11 +1,11 @@
 """The tree as one SQL expression that gives what `predict`, `predict_proba` or `apply` gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.predict.decisions import class_code
-from gaintree.render.exports.cases import Then, blends, lines
+from gaintree.render.exports.cases import Case, Line, Then, blends, lines
 from gaintree.render.exports.sql_blend import blended_answer, blended_probability
 from gaintree.render.exports.sql_dialects import DIALECTS, dialect_named
 from gaintree.render.exports.sql_terms import Terms
@@ -37,7 +37,7 @@ def to_sql(
     columns = [schema.columns[index] for index in tree.used_columns]
     terms = Terms(dialect_named(dialect), columns, schema.inputs)
     if output == "node":
-        sql = _nested_cases(schema, tree, terms, tree.numbers.item, blended_too=True)
+        sql = _cases(schema, tree, terms, tree.numbers.item, blended_too=True)
     elif output == "probability":
         sql = _probability(schema, tree, terms, _rated_class(schema, tree, positive))
     else:
@@ -64,18 +64,18 @@ def _prediction(schema: Schema, tree: Tree, terms: Terms) -> str:
     kinds = {str if isinstance(c, str) else isinstance(c, bool) for c in schema.classes}
     if len(kinds) > 1 and terms.dialect.has_column_types:
         raise terms.refusal("give labels of several types from one expression")
-    cases = _nested_cases(schema, tree, terms, lambda node: answer(schema, tree, node))
+    cases = _cases(schema, tree, terms, lambda node: answer(schema, tree, node))
     return f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})" if blends(tree) else cases
 
 
 def _probability(schema: Schema, tree: Tree, terms: Terms, code: int) -> str:
-    cases = _nested_cases(schema, tree, terms, tree.probabilities.of_class(code).item)
+    cases = _cases(schema, tree, terms, tree.probabilities.of_class(code).item)
     if not blends(tree):
         return cases
     return f"COALESCE({cases},\n{blended_probability(schema, tree, terms, code)})"
 
 
-def _nested_cases(
+def _cases(
     schema: Schema,
     tree: Tree,
     terms: Terms,
@@ -88,25 +88,44 @@ def _nested_cases(
     """
     if tree.is_leaf[0]:
         return terms.literal(value_at(0))
+
+    def result(case: Case) -> str:
+        if case.then is Then.BLEND and not blended_too:
+            return "NULL"
+        return terms.literal(value_at(case.node))
+
+    most = terms.dialect.max_nesting
+    ordered = list(lines(schema, tree, min(LEVELS_KEPT, most)))
+    nesting = 1 + max(line.level for line in ordered)
+    write = _nested if nesting <= most else _flat
+    return write(ordered, terms, result)
+
+
+def _nested(ordered: Sequence[Line], terms: Terms, result: Callable[[Case], str]) -> str:
+    """A CASE for each block of lines."""
     text, open_blocks = ["CASE"], 1
 
     def close_to(level: int) -> None:
         text.extend("  " * inner + "END" for inner in reversed(range(level, open_blocks)))
 
-    for line in lines(schema, tree, LEVELS_KEPT):
-        case = line.case
+    for line in ordered:
+        asks = line.case.then is Then.ASK
         close_to(line.level + 1)
-        open_blocks = line.level + 1 + (case.then is Then.ASK)
-        if open_blocks > terms.dialect.max_nesting:
-            raise terms.refusal(
-                f"nest more than {terms.dialect.max_nesting} CASE expressions, as this tree needs",
-                SMALLER,
-            )
-        if case.then is Then.ANSWER or (case.then is Then.BLEND and blended_too):
-            result = terms.literal(value_at(case.node))
-        else:
-            result = "CASE" if case.then is Then.ASK else "NULL"
-        test = "ELSE" if line.last else f"WHEN {terms.commented(case.condition)} THEN"
-        text.append(f"{'  ' * (line.level + 1)}{test} {result}")
+        open_blocks = line.level + 1 + asks
+        test = "ELSE" if line.last else f"WHEN {terms.commented(line.case.condition)} THEN"
+        text.append(f"{'  ' * (line.level + 1)}{test} {'CASE' if asks else result(line.case)}")
     close_to(0)
     return "\n".join(text)
+
+
+def _flat(ordered: Sequence[Line], terms: Terms, result: Callable[[Case], str]) -> str:
+    """One CASE, in which each answer repeats the tests of the blocks around it."""
+    text = ["CASE"]
+    path: list[str] = []
+    for line in ordered:
+        path[line.level :] = ["" if line.last else f"({terms.commented(line.case.condition)})"]
+        if line.case.then is not Then.ASK:
+            tests = " AND ".join(filter(None, path))
+            start = f"WHEN {tests} THEN" if tests else "ELSE"
+            text.append(f"  {start} {result(line.case)}")
+    return "\n".join([*text, "END"])

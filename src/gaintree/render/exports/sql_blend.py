@@ -57,10 +57,7 @@ def _choice(scores: Sequence[str], labels: Sequence[str], near: float, terms: Te
 
 def _greatest(scores: Sequence[str], terms: Terms) -> str:
     while len(scores) > 1:
-        scores = [
-            f"{terms.dialect.greatest}({', '.join(run)})" if len(run) > 1 else run[0]
-            for run in _runs(scores)
-        ]
+        scores = [terms.dialect.greatest(run) if len(run) > 1 else run[0] for run in _runs(scores)]
     return scores[0]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gaintree.cells.frame import BLANK
 from gaintree.cells.matcher import TRUTH, Matcher, moment_spelled, reading
 from gaintree.cells.readings import BLANK_WORDS
+from gaintree.errors import GaintreeError
 from gaintree.render.exports.categories import Spellings, numbers_as_text
 from gaintree.render.exports.sql_dialects import Dialect
 from gaintree.tree.schema import Column, Kind, Value
@@ -54,6 +55,11 @@ def sql_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> S
 def _text_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
     matcher = Matcher.of(column)
     spellings = Spellings(matcher, _aliases(matcher, dialect), _trim, _lower)
+    if spellings.keep_spaces and dialect.ignores_trailing_spaces:
+        raise GaintreeError(
+            f"{dialect.title} cannot tell apart the categories of {column.name!r} that differ only "
+            f"in spaces, such as {spellings.keep_spaces[0]!r}. Trim them, and learn the tree again."
+        )
     wide = dialect.unicode_text if any(map(_has_wide_case, matcher.texts)) else None
     text = (wide or dialect.text).format(name)
 
@@ -100,7 +106,7 @@ def _typed_forms(
 
 def _aliases(matcher: Matcher, dialect: Dialect) -> dict[str, int]:
     """The text that an engine makes of a category held as a number or truth value, by code."""
-    aliases = {} if dialect.coerces else numbers_as_text(matcher)
+    aliases = {} if dialect.coerces else numbers_as_text(matcher, dialect.double_as_text)
     if not matcher.texts:
         return dict.fromkeys(sorted(BLANK_WORDS), BLANK)
     codes = {text.strip().lower(): code for text, code in matcher.texts.items() if code >= 0}

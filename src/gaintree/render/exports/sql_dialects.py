@@ -1,11 +1,12 @@
 """What each engine must be told so that it reads names, text, numbers and dates as we do."""
 
 import math
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
+
+import numpy as np
 
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.tree.formatting import format_number
@@ -30,12 +31,15 @@ class Dialect:
     without_nan: str = "NULLIF({0}, CAST('NaN' AS DOUBLE))"  # of a `number`
     trim: str = "TRIM({0})"  # of a `text`: takes the spaces off, and nothing else
     unicode_text: str | None = None  # in place of a `text` that LOWER treats as ASCII
-    quote: str = '"'  # around a name
+    quotes: str = '""'  # before and after a name
+    text_prefix: str = ""  # before a literal
+    ignores_trailing_spaces: bool = False  # when it compares text
     apostrophe: str = "''"  # inside a literal
     coerces: bool = True  # whether it compares a column of numbers or dates with text
+    double_as_text: Callable[[float], str] = format_number  # what `text` makes of a float64
     truths: tuple[str, ...] = ("yes", "no", "t", "f")  # true and false in turn, to its loader
     infinity: str | None = "CAST('{0}inf' AS DOUBLE)"  # of a sign
-    greatest: str = "GREATEST"
+    greatest: Callable[[Sequence[str]], str] = lambda terms: f"GREATEST({', '.join(terms)})"
     # Works out `scores` once, for a `choice` that reads each as `score`: a template of its place.
     let: str | None = None
     score: str = "scores.p{0}"
@@ -44,7 +48,7 @@ class Dialect:
     name_key: Callable[[str], str | bytes] = str.lower  # equal for names that it takes as one
     bad_name: str = "^$"  # a pattern
     integers_below: int = 10**38
-    max_nesting: int = 100
+    max_nesting: int = 100  # of CASE expressions; a tree that needs more is written flat
     max_blended_depth: int = 100
     max_characters: float = math.inf
 
@@ -108,6 +112,31 @@ def _escaped(prefix: str = "", wide: bool = True) -> Callable[[str], str]:
     return lambda text: f"{prefix}'{''.join(map(escape, text))}'"
 
 
+def _trino_text(text: str) -> str:
+    escaped = (
+        character
+        if character.isprintable() and character not in "\\'$"
+        else f"\\+{ord(character):06X}"
+        for character in text
+    )
+    return f"U&'{''.join(escaped)}'"
+
+
+def _trino_double_as_text(number: float) -> str:
+    scientific = np.format_float_scientific(number, trim="0", exp_digits=1)
+    return scientific.replace("+", "") if number else "0e0"
+
+
+def _sqlserver_text(text: str) -> str:
+    return f"CAST(0x{text.encode('utf-16-le').hex()} AS NVARCHAR(MAX))"
+
+
+def _sqlserver_greatest(terms: Sequence[str]) -> str:
+    """The largest of the terms, without GREATEST, which came only with SQL Server 2022."""
+    rows = ", ".join(f"({term})" for term in terms)
+    return f"(SELECT MAX(terms.term) FROM (VALUES {rows}) AS terms(term))"
+
+
 # A bare CAST would make 0 of the '' or 'NA' that an imported file leaves.
 _SQLITE_NUMBER = "IIF(CAST({0} AS NUMERIC) = {0}, CAST({0} AS REAL), NULL)"
 # Text such as `-1 days +23:00:00.5`. A CAST reads the number at the start, and stops.
@@ -143,13 +172,13 @@ DIALECTS = {
         ),
         duration=f"IIF({{0}} LIKE '%:%', {_SQLITE_CLOCK}, {_SQLITE_NUMBER})",
         text="{0}",  # what a function gives has no collation
-        quote="`",  # it would take a "name" that the table lacks for text
+        quotes="``",  # it would take a "name" that the table lacks for text
         truths=(),
         double=_sqlite_double,
         spelled_out=_concatenated("char"),
         without_nan="{0}",
         infinity="{0}9e999",
-        greatest="MAX",
+        greatest=lambda terms: f"MAX({', '.join(terms)})",
         let=_SUBQUERY,
         has_booleans=False,
         has_column_types=False,
@@ -180,7 +209,7 @@ DIALECTS = {
             "IF(LOCATE(':', {0}), TIMESTAMPDIFF(MICROSECOND, '2000-01-01', "
             "TIMESTAMP('2000-01-01', {0})) / 1e6, CAST({0} AS DOUBLE))"
         ),
-        quote="`",
+        quotes="``",
         coerces=False,  # it would read any word as 0
         truths=(),
         text="CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin",
@@ -199,9 +228,9 @@ DIALECTS = {
             "MICROSECOND, TIMESTAMP_NTZ '1970-01-01', CAST({0} AS TIMESTAMP_NTZ))) / 1e6D"
         ),
         duration="CAST(CAST(CAST({0} AS INTERVAL SECOND) AS DECIMAL(19, 6)) AS DOUBLE)",
-        quote="`",
+        quotes="``",
         apostrophe="\\'",
-        text="CAST({0} AS STRING) COLLATE UTF8_BINARY",
+        text="CAST(CAST(CAST({0} AS STRING) AS BINARY) AS STRING)",  # Spark 3.5 has no COLLATE
         double=lambda number: f"{format_number(number)}D",
         spelled_out=_escaped(),
         let="transform(array(array({scores})), scores -> {choice})[0]",
@@ -219,7 +248,7 @@ DIALECTS = {
         ),
         duration="UNIX_MICROS(TIMESTAMP_MICROS(0) + CAST(CAST({0} AS STRING) AS INTERVAL)) / 1e6",
         trim="TRIM({0}, ' ')",
-        quote="`",
+        quotes="``",
         apostrophe="\\'",
         coerces=False,
         truths=("yes", "no", "t", "f", "y", "n"),
@@ -246,11 +275,77 @@ DIALECTS = {
         spelled_out=_escaped(wide=False),
         name_key=str,
     ),
+    "sqlserver": Dialect(
+        "SQL Server",
+        number="CAST({0} AS FLOAT)",
+        seconds=(
+            "DATEDIFF_BIG(microsecond, CAST('1970-01-01' AS DATETIMEOFFSET), "
+            "CAST({0} AS DATETIMEOFFSET)) / 1e6"
+        ),
+        duration="CAST({0} AS FLOAT)",
+        trim="LTRIM(RTRIM({0}))",
+        quotes="[]",
+        text_prefix="N",
+        ignores_trailing_spaces=True,
+        coerces=False,  # a word beside a column of numbers is an error
+        truths=(),
+        text="CAST({0} AS NVARCHAR(MAX)) COLLATE Latin1_General_100_BIN2",
+        double=_with_exponent,
+        spelled_out=_sqlserver_text,
+        without_nan="{0}",
+        infinity=None,
+        greatest=_sqlserver_greatest,
+        let=_SUBQUERY,
+        has_booleans=False,
+        bad_name=r"^$|\$\(|[\s\S]{129}",  # sqlcmd would substitute a `$(variable)`
+        max_nesting=6,  # of its ten levels, the rest go to COALESCE and the reading of cells
+    ),
+    "trino": Dialect(
+        "Trino",
+        number="CAST({0} AS DOUBLE)",
+        # to_unixtime would read a timestamp that has no zone in the session's.
+        seconds=(
+            "to_unixtime(IF(typeof({0}) LIKE '%zone', CAST({0} AS TIMESTAMP(6) WITH TIME ZONE), "
+            "with_timezone(CAST({0} AS TIMESTAMP(6)), 'UTC')))"
+        ),
+        duration="to_milliseconds({0}) / 1e3",
+        trim="TRIM(BOTH ' ' FROM {0})",
+        coerces=False,
+        double_as_text=_trino_double_as_text,
+        text="CAST({0} AS VARCHAR)",
+        double=_with_exponent,
+        spelled_out=_trino_text,
+        without_nan="IF(is_nan({0}), NULL, {0})",
+        infinity="{0}infinity()",
+        let="transform(ARRAY[ARRAY[{scores}]], scores -> {choice})[1]",
+        score="scores[{0}]",
+        integers_below=2**63,
+        max_characters=1_000_000,
+    ),
+    "redshift": Dialect(
+        "Redshift",
+        number="{0}::float8",
+        # Its EXTRACT(EPOCH ...) drops the fraction of a second.
+        seconds="DATEDIFF(microsecond, '1970-01-01'::timestamp, {0}::timestamp)::float8 / 1000000",
+        duration="{0}::float8",
+        ignores_trailing_spaces=True,
+        coerces=False,
+        truths=(),
+        text="COLLATE({0}::varchar, 'case_sensitive')",
+        double=lambda number: f"'{format_number(number)}'::float8",
+        spelled_out=lambda text: f"FROM_VARBYTE(FROM_HEX('{text.encode().hex()}'), 'utf8')",
+        without_nan="NULLIF({0}, 'NaN'::float8)",
+        infinity="'{0}Infinity'::float8",
+    ),
 }
+OTHER_NAMES = {"postgresql": "postgres", "databricks": "spark"}
 
 
 def dialect_named(name: str) -> Dialect:
-    key = re.sub("^postgresql$", "postgres", str(name).lower())
+    key = str(name).lower()
+    key = OTHER_NAMES.get(key, key)
     if key not in DIALECTS:
-        raise GaintreeError(f"There is no SQL dialect {name!r}. {suggestion(name, DIALECTS)}")
+        raise GaintreeError(
+            f"There is no SQL dialect {name!r}. {suggestion(name, [*DIALECTS, *OTHER_NAMES])}"
+        )
     return DIALECTS[key]

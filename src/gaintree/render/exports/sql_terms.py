@@ -15,6 +15,7 @@ from gaintree.tree.schema import Column, Value
 
 # A name has no escapes, so these would reach a terminal as they are.
 CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+ESCAPE_OR_VARIABLE = re.compile(r"\\|\$[{(]")  # what some engine or client would rewrite
 INERT = re.compile(r"[\w <>=.,:+-]*")  # nothing that ends a comment, or that a client substitutes
 
 
@@ -45,7 +46,7 @@ class Terms:
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, bool):
-            return "TRUE" if value else "FALSE"
+            return str(value).upper() if self.dialect.has_booleans else str(int(value))
         if isinstance(value, int):
             if abs(value) >= self.dialect.integers_below:
                 raise self.refusal(f"hold the whole number {value} exactly")
@@ -88,14 +89,15 @@ class Terms:
         if re.search(self.dialect.bad_name, name) or CONTROLS.search(name):
             cure = "Rename it, and learn the tree again."
             raise self.refusal(f"have a column named {name!r}", cure)
-        mark = self.dialect.quote
-        return mark + name.replace(mark, 2 * mark) + mark
+        opening, closing = self.dialect.quotes[0], self.dialect.quotes[1]
+        return opening + name.replace(closing, 2 * closing) + closing
 
     def _text(self, text: str) -> str:
         if re.search("[\x00\ud800-\udfff]", text):
             raise self.refusal(f"be given the text {text!r} in a query")
-        if text.isprintable() and not re.search(r"\\|\$\{", text):
-            return "'" + text.replace("'", self.dialect.apostrophe) + "'"
+        if text.isprintable() and not ESCAPE_OR_VARIABLE.search(text):
+            escaped = text.replace("'", self.dialect.apostrophe)
+            return f"{self.dialect.text_prefix}'{escaped}'"
         return self.dialect.spelled_out(text)
 
 
