@@ -1,7 +1,12 @@
 """Tables for the tests of streaming and Spark, and what it means for two models to be the same."""
 
+import atexit
+import tempfile
+import uuid
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gaintree.cells.frame import Frame
@@ -15,6 +20,8 @@ from gaintree.support.workers import Workers
 from gaintree.table.training import training_table
 
 NO_LIMIT = "1000000TB"
+SPARK_FILES = tempfile.TemporaryDirectory()
+atexit.register(SPARK_FILES.cleanup)
 
 
 def mixed(rows=3000, seed=0, **more):
@@ -39,6 +46,18 @@ def mixed(rows=3000, seed=0, **more):
     for name, make in more.items():
         columns[name] = make(rng, score)
     return pa.table(columns)
+
+
+def spark_frame(spark, table):
+    """An Arrow table on Spark. It goes through Parquet, since Spark 3.5 takes no Arrow table."""
+    columns, reading = {}, []
+    for at, column in enumerate(table.columns):
+        is_duration = pa.types.is_duration(column.type)
+        columns[f"c{at}"] = column.cast(pa.duration("us")).cast("int64") if is_duration else column
+        reading.append(f"c{at} * INTERVAL '0.000001' SECOND" if is_duration else f"c{at}")
+    path = f"{SPARK_FILES.name}/{uuid.uuid4()}.parquet"
+    pyarrow.parquet.write_table(pa.table(columns), path, coerce_timestamps="us")
+    return spark.read.parquet(path).selectExpr(*reading).toDF(*table.column_names)
 
 
 def assert_same(model, expected):

@@ -8,6 +8,7 @@ import duckdb
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
+from large_tables import spark_frame
 
 from gaintree.learners import compact
 from gaintree.read.files import parquet
@@ -79,7 +80,7 @@ def held_in(request, tmp_path):
     def hold(source, table):
         path = tmp_path / source
         if source == "spark":
-            return request.getfixturevalue("spark").createDataFrame(table).repartition(3)
+            return spark_frame(request.getfixturevalue("spark"), table).repartition(3)
         if source == "relation":
             return duckdb.from_arrow(table)
         if source == "folder":

@@ -19,7 +19,7 @@ def arrow_cells(array: Any) -> Cells:
     kind = array.type
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return _few_texts(array) or _many_texts(array)
-    if pa.types.is_string_view(kind):
+    if str(kind) == "string_view":  # a type that PyArrow has only from version 16
         return arrow_cells(array.cast(pa.large_string()))
     array = _one_chunk(array)
     if pa.types.is_dictionary(kind):

@@ -155,7 +155,7 @@ def _other_frame(data: Any) -> MemoryFrame | None:
     if library_of(data) == "pyspark":
         raise GaintreeError(
             "Only `learn` and `predict` take a Spark DataFrame. If it fits in memory, "
-            "collect it with `.toArrow()`."
+            "collect it with `.toPandas()`."
         )
     import narwhals as nw
 

@@ -44,7 +44,19 @@ Batches = Iterator[Any]  # of Arrow
 
 def collected(frame: Any, most_rows: int) -> Any:
     """The frame as an Arrow table, or None if it has more rows than this."""
-    return frame.toArrow() if frame.offset(most_rows).isEmpty() else None
+    if not frame.offset(most_rows).isEmpty():
+        return None
+
+    # Spark 3.5 has no `toArrow`. Spark ships a local function whole, so gaintree need not be there.
+    def pickled(batches: Batches) -> Batches:
+        for batch in batches:
+            yield pa.record_batch([pa.array([pickle.dumps(batch)])], ["result"])
+
+    results = by_position(frame).mapInArrow(pickled, RESULT).collect()
+    if not results:
+        return pa.table([pa.nulls(0) for _ in frame.columns], frame.columns)
+    batches = [pickle.loads(row.result) for row in results]
+    return pa.Table.from_batches(batches).rename_columns(frame.columns)
 
 
 def by_position(frame: Any) -> Any:
@@ -64,7 +76,7 @@ class ArrowRows(MemoryFrame):
 
 class SparkTable(LargeTable):
     excess = "this Spark frame is too large to collect"
-    cure = "collect the frame yourself with `.toArrow()`"
+    cure = "collect the frame yourself with `.toPandas()`"
 
     def __init__(self, frame: Any, columns: Sequence[str] | None) -> None:
         self._frame = frame
@@ -147,7 +159,7 @@ class SparkStore(Store):
     ) -> int:
         def texts(batches: Batches) -> Batches:
             for chunk in _unpacked(batches):
-                yield pa.record_batch({"value": pa.array(values(chunk)).cast(pa.string())})
+                yield pa.record_batch([pa.array(values(chunk)).cast(pa.string())], ["value"])
 
         return int(self._with([field]).mapInArrow(texts, "value string").distinct().count())
 

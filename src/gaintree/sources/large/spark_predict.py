@@ -11,9 +11,9 @@ from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from pyspark.sql import functions
-from pyspark.sql.pandas.functions import arrow_udf
 
 from gaintree.cells.frame import Cells, Frame, Numbers
 from gaintree.errors import GaintreeError
@@ -24,6 +24,17 @@ from gaintree.support.workers import Workers
 from gaintree.tree.formatting import free_names
 
 TYPES = {"b": "boolean", "i": "bigint", "f": "double"}
+# On the way through pandas, whole numbers beside a blank are rounded, and timestamps lose their
+# zone or overflow. So these types cross as whole numbers, with their blanks marked apart.
+AS_WHOLE_NUMBER = {
+    "bigint": "{0}",
+    "date": "unix_date({0})",
+    "timestamp": "unix_micros({0})",
+    "timestamp_ntz": "timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01', {0})",
+    "int": "{0}",
+    "smallint": "{0}",
+    "tinyint": "{0}",
+}
 
 Result = TypeVar("Result")
 
@@ -38,22 +49,44 @@ def with_answers(frame: Any, predictor: Predictor, output: Output, threads: int 
         wanted = [f"p({label})" for label in predictor.schema.classes]
     fields = [f"a{at}" for at in range(len(wanted))]
 
-    def answered(*columns: pa.Array) -> pa.Array:
-        rows = ArrowRows(
-            [names[at] for at in read], pa.table(columns, list(map(str, read)) or ["none"])
-        )
+    types = [frame.dtypes[at][1] for at in read]
+    zone = frame.sparkSession.conf.get("spark.sql.session.timeZone")
+
+    def answered(*parts: pd.Series) -> pd.DataFrame:
+        arriving = iter(parts)
+        columns = [_received(arriving, name, zone) for name in types] or [pa.array(parts[0])]
+        table = pa.table(columns, list(map(str, read)) or ["none"])
+        rows = ArrowRows([names[at] for at in read], table)
         (array,), _ = predictor.answer(rows, [output], threads or 1)
-        answers = array.reshape(rows.n_rows, len(fields)).T
-        cells = [
-            pa.array(each) if kind in TYPES else pa.array(map(str, each), pa.string())
-            for each in answers
-        ]
-        return pa.StructArray.from_arrays(cells, fields)
+        answers = pd.DataFrame(array.reshape(rows.n_rows, len(fields)), columns=fields)
+        return answers if kind in TYPES else answers.astype(str)
 
     struct = ", ".join(f"{field} {TYPES.get(kind, 'string')}" for field in fields)
-    function = arrow_udf(answered, f"struct<{struct}>")  # type: ignore[call-overload]
-    rows = by_position(frame).withColumn("answer", function(*_columns_at(read)))
+    function = functions.pandas_udf(answered, f"struct<{struct}>")  # type: ignore[call-overload]
+    parts = [part for at, name in zip(read, types, strict=True) for part in _sent(f"c{at}", name)]
+    rows = by_position(frame).withColumn("answer", function(*parts or _columns_at([])))
     return rows.select("*", "answer.*").drop("answer").toDF(*names, *free_names(wanted, names))
+
+
+def _sent(column: str, type_name: str) -> list[Any]:
+    """The one or two expressions in which a column crosses to Python."""
+    if type_name not in AS_WHOLE_NUMBER:
+        return [functions.col(column)]
+    number = AS_WHOLE_NUMBER[type_name].format(column)
+    return [functions.expr(f"coalesce({number}, 0)"), functions.isnull(column)]
+
+
+def _received(parts: Iterator[pd.Series], type_name: str, zone: str) -> Any:
+    """The next column that was `_sent`, as the Arrow array that learning would read."""
+    if type_name not in AS_WHOLE_NUMBER:
+        return pa.array(next(parts))
+    numbers, blank = next(parts).to_numpy(), next(parts).to_numpy()
+    arrow_types = {
+        "date": pa.date32(),
+        "timestamp": pa.timestamp("us", zone),
+        "timestamp_ntz": pa.timestamp("us"),
+    }
+    return pa.array(numbers, arrow_types.get(type_name), mask=blank)
 
 
 def summed_on_executors(frame: Any, work: Callable[[Frame], Result]) -> Result:
@@ -69,7 +102,7 @@ def summed_on_executors(frame: Any, work: Callable[[Frame], Result]) -> Result:
             )
         except GaintreeError as error:  # Spark would retry it, and then bury it
             result = error
-        yield pa.record_batch({"result": [pickle.dumps(result)]})
+        yield pa.record_batch([pa.array([pickle.dumps(result)])], ["result"])
 
     rows = by_position(frame).select(*_columns_at(read))
     total = nothing
