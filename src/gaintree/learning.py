@@ -48,6 +48,7 @@ def learn(
     class_weight: str | Mapping[Any, float] | None = None,
     ordered: Mapping[str, Sequence[Any]] | None = None,
     derive: Mapping[str, str] | None = None,
+    blanks: Sequence[Any] = (),
     positive: Any = None,
     costs: Mapping[Any, Any] | None = None,
     cutoff: float | None = None,
@@ -87,6 +88,7 @@ def learn(
         class_weight: "balanced", or how much each class matters.
         ordered: The levels of category columns, lowest first, such as {"grade": ["A", "B"]}.
         derive: New columns, by name and formula, such as {"ltv": "amount / price"}.
+        blanks: Values that mean a blank in any column, the target too, such as [-99, "T"].
         positive: The class whose rate matters. Of two classes, by default the rarer.
         costs: Of missing a class, as {"bad": 18}, or {actual: {predicted: cost}}. A node answers
             the class of least expected cost.

@@ -11,6 +11,7 @@ from gaintree.errors import GaintreeError, suggestion
 KEPT = (
     "task", "categorical", "numeric", "ignore", "counts", "weights", "class_weight", "max_depth",
     "max_leaves", "min_leaf", "prune", "split_first", "criterion", "monotone", "derive",
+    "blanks",
 )  # fmt: skip
 
 
@@ -38,6 +39,7 @@ class TableOptions:
     class_weight: str | Mapping[Any, float] | None = None
     ordered: Mapping[str, Sequence[Any]] | None = None
     derive: Mapping[str, str] | None = None
+    blanks: Any = ()
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def remembered(table: TableOptions, tree: TreeOptions) -> dict[str, Any]:
     given = {name: value for name, value in (vars(table) | vars(tree)).items() if name in KEPT}
     for name in ("counts", "weights"):
         given[name] = given[name] if isinstance(given[name], str) else None
-    for name in ("categorical", "numeric", "ignore", "split_first"):
+    for name in ("categorical", "numeric", "ignore", "split_first", "blanks"):
         given[name] = [given[name]] if isinstance(given[name], str) else given[name]
     plain = {name: _plain(value) for name, value in given.items()}
     return {name: value for name, value in plain.items() if value not in (None, [], {})}

@@ -125,19 +125,19 @@ def test_encodings_are_named_and_never_guessed(tmp_path, encoding):
         (CLEAN, {"skip_lines": 2}, "a list"),
         (CLEAN, {"skip_lines": [14]}, "names line 14, but .* ends at line 13"),
         (FORMATS["xlsx"], {"skip_lines": [14]}, "ends at row 13"),
-        (b"$FL2@(#) IBM SPSS STATISTICS\0", {}, "an SPSS file.*read_spss"),
-        (bytes(12) + b"\xc2\xea\x81\x60\xb3", {}, "a SAS file.*read_sas"),
-        (b"HEADER RECORD*******LIBRARY HEADER", {}, "a SAS file"),
+        (b"$FL2@(#) IBM SPSS STATISTICS\0", {}, "Cannot read .* damaged"),
+        (bytes(12) + b"\xc2\xea\x81\x60\xb3", {}, "Cannot read .* damaged"),
+        (b"HEADER RECORD*******LIBRARY HEADER", {}, "Cannot read .* damaged"),
         (gzip.compress(b"RDX3\nX\n\0\0\0\3"), {}, "an R data file.*write.csv"),
         (gzip.compress(b"X\n\0\0\0\3\0\4"), {}, "an R data file"),
         ("@relation r\n@attribute a relational\n@data\n", {}, "Line 2 .* declares no"),
         ("@relation r\n@attribute a real\n", {}, "lacks"),
-        ("@relation r\n@attribute a real\n@data\n{0 1}\n", {}, "Line 4 .* sparse"),
+        ("@relation r\n@attribute a real\n@data\n{0}\n", {}, "Line 4 .* sparse"),
         ("@relation r\n@attribute a real\n@data\n1,2\n", {}, "Line 4 .* 2 cells"),
         ('{"a": 1}\n\n[1]\n', {}, "Line 3 .* not an object"),
         ('{"a": 1, "a": 2}\n', {}, "a key twice"),
         ('{"a": "\\ud800"}\n', {}, "Line 1 .* half of a character"),
-        ('{"a": ' + "[" * 100_000 + "\n", {}, "Line 1"),
+        ('{"a": 1}\n{"a": ' + "[" * 100_000 + "\n", {}, "Line 2"),
     ],
     ids=range(28),
 )
@@ -186,7 +186,7 @@ def test_a_key_that_the_first_line_lacks_keeps_its_place(tmp_path):
 
 
 def test_json_lines_that_share_no_keys(tmp_path):
-    with pytest.raises(GaintreeError, match="share so few keys"):
+    with pytest.raises(GaintreeError, match="fill so few of its columns"):
         opened(tmp_path, "".join(f'{{"k{at}": 1}}\n' for at in range(10_000)))
 
 
@@ -318,7 +318,7 @@ def test_hidden_rows_and_columns_are_noted(tmp_path):
     book.active.column_dimensions["E"].hidden = book.active.row_dimensions[3].hidden = True
     book.save(tmp_path / "t.xlsx")
     frame = open_file(tmp_path / "t.xlsx", FileOptions())
-    assert (contents(frame), frame.never_target) == (EXPECTED, ("bought",))
+    assert (contents(frame), frame.hints.never_target) == (EXPECTED, ("bought",))
     assert "1 hidden or filtered row" in frame.notices[0]
     assert "'bought'" in frame.notices[1]
 
@@ -332,10 +332,9 @@ def test_durations_and_times_of_day_in_a_sheet(tmp_path):
 
 
 @pytest.mark.parametrize("version", [114, 118])
-def test_a_stata_file_is_named(tmp_path, version):
+def test_a_stata_file_of_any_age_is_read(tmp_path, version):
     pd.DataFrame({"x": [1]}).to_stata(tmp_path / "t.dta", version=version)
-    with pytest.raises(GaintreeError, match=r"a Stata file.*read_stata"):
-        read(tmp_path / "t.dta")
+    assert contents(open_file(tmp_path / "t.dta", FileOptions())) == {"index": [0], "x": [1]}
 
 
 @needs_shared

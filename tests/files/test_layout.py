@@ -226,7 +226,7 @@ def test_given_names_must_fit(tmp_path):
         ("Education\nhigh school\nhigh school\n", ["Education"], 2),
         ("no surfacing\n1\n0\n", ["no surfacing"], 2),
         ("price\n1,5\n2,5\n", ["price"], 2),
-        ('x\n1\n""\n\n2\n', ["x"], 3),
+        ('x\n1\n""\n\n2\n', ["x"], 4),
         (
             " no surfacing  fins fish\n            1     1  yes\n            0     1   no\n",
             ["no surfacing", "fins", "fish"],

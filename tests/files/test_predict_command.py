@@ -178,7 +178,7 @@ def test_every_output_equals_the_library(tmp_path, monkeypatch, suffix, output):
         found = pd.read_csv(out, dtype={"code": str}, parse_dates=["day"])
         found = found.rename(columns=unguard).map(lambda x: unguard(x) if type(x) is str else x)
     else:
-        found = pd.read_parquet(out)
+        found = pd.read_parquet(out).astype({"day": "datetime64[us]"})
     expected = frame.drop(columns="y").assign(prediction=model.predict(frame))
     expected[["p(False)", "p(True)"]] = model.predict_proba(frame)
     expected["node"] = model.apply(frame)
@@ -191,9 +191,9 @@ def test_no_rows_as_parquet(tmp_path, model, predict):
     assert pd.read_parquet(out).shape == (0, 6)
 
 
-def test_a_row_of_blanks_between_rows_is_answered(model, predict):
+def test_a_row_of_blanks_is_answered_and_an_empty_line_is_not(model, predict):
     rows, _ = predict(model, "id,size\na,3\n,\n\nb,5000\n,\n,\n")
-    assert [row[:2] for row in rows[1:]] == [["a", "3"], ["", ""], ["b", "5000"]]
+    assert [row[:2] for row in rows[1:]] == [["a", "3"], ["", ""], ["b", "5000"], *[["", ""]] * 2]
 
 
 @pytest.mark.parametrize(

@@ -209,5 +209,5 @@ def test_doubt_at_prediction(tmp_path, column, cells, message):
 
 
 def test_a_word_blanked_in_training_is_blank_at_prediction(tmp_path):
-    column = Column("x", Kind.NUMBER, spellings={"oops": -1})
+    column = Column("x", Kind.NUMBER, blanks=("oops",))
     assert read_as(tmp_path, ["1", "Oops"], column) == [1, None]

@@ -148,7 +148,7 @@ def test_a_profile_is_what_a_plain_count_gives(seed):
 def test_a_table_in_chunks_has_the_schema_and_notices_that_it_has_in_memory(monkeypatch):
     rng, n = np.random.default_rng(0), 140_000  # more numbers than a survey keeps
     target = rng.random(n).round(2)
-    target[70_000] = 99_999
+    target[70_000] = 98_765
     table = pa.table(
         {
             "Obs": np.arange(n),
@@ -165,7 +165,7 @@ def test_a_table_in_chunks_has_the_schema_and_notices_that_it_has_in_memory(monk
     streamed = gaintree.learn(duckdb.from_arrow(table), **options)
     assert (streamed.schema, streamed.notices) == (held.schema, held.notices)
     assert [column.name for column in held.schema.columns] == ["many", "wait", "grade", "rare"]
-    assert any("row 70001 has 99999" in notice for notice in held.notices)
+    assert any("row 70001 has 98765" in notice for notice in held.notices)
 
 
 @pytest.mark.parametrize("name", ["RID", "Day", "Example", "Obs", "Obs. No."])

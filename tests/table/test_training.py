@@ -153,7 +153,7 @@ def test_numbers_held_as_text_are_not_passed_over_in_silence():
 def test_dates_held_as_text_are_ordered_when_named():
     column, seconds = typed(["1970-01-02", "soon", "1970-01-01 00:01"], numeric=["x"])
     assert (column.kind, seconds) == (Kind.DATE, [86_400, None, 60])
-    assert list(column.spellings) == ["soon"]
+    assert column.blanks == ("soon",)
 
 
 def test_a_first_row_of_names_is_not_learned_as_data():

@@ -20,17 +20,20 @@ from gaintree.tree.schema import Column, Kind, Notation, Profile
 REFUSED = "refused"
 
 
-def number(notation=None, first=None, last=None, whole=False, **spellings):
+def number(notation=None, first=None, last=None, whole=False, blanks=()):
     profile = Profile(0, 0, first, last, whole=whole)
-    return Column("x", Kind.NUMBER, (), spellings, notation or Notation(), profile=profile)
+    return Column("x", Kind.NUMBER, notation=notation or Notation(), profile=profile, blanks=blanks)
 
 
-def categories(*values, mark=None, **spellings):
-    return Column("x", Kind.CATEGORY, values, spellings, Notation(mark))
+def categories(*values, mark=None, blanks=(), **spellings):
+    return Column("x", Kind.CATEGORY, values, spellings, Notation(mark), blanks=blanks)
 
 
 COLUMNS = [
-    number(Oops=BLANK),
+    number(blanks=("Oops", "-5", "0.125")),
+    Column("x", Kind.DATE, profile=Profile(0, 0, 0, 1), blanks=("2024-03-14", "7")),
+    categories("Gold", "2", blanks=("gld", "-5", "0.125")),
+    categories(0, 1, blanks=("Oops", "-5", "1234")),
     number(Notation(".")),
     number(Notation(",")),
     number(None, 10, 6300, whole=True),
@@ -56,7 +59,7 @@ WORDS = [
 ]
 DAYS = [
     *("2024-03-14", "2024/3/4", "2024-03", "2024年3月14日", "14/03/2024", "3/14/24", "01.02.69"),
-    *("1/2/2024", "2/2/24", "14th March 2024", "Thu, Mar. 14, 24", "Sept 2024", "2024-feb-30"),
+    *("1/2/2024", "2/2/55", "14th March 2024", "Thu, Mar. 14, 24", "Sept 2024", "2024-feb-30"),
     *("0000-01-01", "1969-12-31"),
 ]
 CLOCKS = ["", "T01:02:03.1234567Z", " 1:05 PM", " 12:30 am", " 23:59:59 -05:30", " 25:00", " 24:00"]

@@ -24,15 +24,18 @@ from gaintree.cells.values import (
     seconds_since_1970,
 )
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.tree.schema import Value
+from gaintree.tree.schema import Notation, Value
 
 NONE = type(None)
 NARROW_RANGE = 2**15  # whole numbers this close together are coded by subtraction, not by sorting
 HEAD = 256  # a look at so many rows usually settles a question about a whole column
 
 
-def cells_of_array(array: Array, blank: Flags | None = None) -> Cells:
-    """The cells of a NumPy array. `blank` marks rows that are blank, whatever they hold."""
+def cells_of_array(array: Array, blank: Flags | None = None, zoned: bool = False) -> Cells:
+    """The cells of a NumPy array. `blank` marks rows that are blank, whatever they hold.
+
+    `zoned` is whether any dates were converted to UTC from a type with a zone.
+    """
     if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
         array, blank = np.ma.getdata(array), np.ma.getmaskarray(array)
     if blank is not None and not blank.any():
@@ -45,12 +48,17 @@ def cells_of_array(array: Array, blank: Flags | None = None) -> Cells:
     if kind == "f":
         return Numbers(_blanked(array, blank, np.nan))
     if kind == "M":
-        return Dates(_blanked(seconds_since_1970(array), blank, np.nan))
+        return dates(_blanked(seconds_since_1970(array), blank, np.nan), zoned)
     if kind == "m":
         return Durations(_blanked(seconds_in(array), blank, np.nan))
     array = _blanked(array, blank, None)
     texts = _strings(array) if kind == "O" else None
     return texts or cells_of_objects(array.tolist())
+
+
+def dates(seconds: Floats, zoned: bool) -> Dates:
+    """A column of dates. `zoned` is whether they had a zone, and so are now in UTC."""
+    return Dates(seconds, Notation(zoned=zoned or None))
 
 
 def _strings(array: Array) -> Categories | None:
@@ -75,18 +83,19 @@ def cells_of_objects(cells: Sequence[Any]) -> Cells:
     is_long_text = len(cells) > HEAD and type(cells[0]) is str
     if is_long_text and (texts := _strings(np.fromiter(cells, object, len(cells)))):
         return texts
-    types = set(map(type, cells)) - {NONE}
+    types, zoned = set(map(type, cells)) - {NONE}, False
     if types <= {float, np.float64}:
         return Numbers(np.array(cells, np.float64))
     if types == {str, float}:  # text with NaN for its blanks, as pandas has it
         cells = [None if cell != cell else cell for cell in cells]
         types = set(map(type, cells)) - {NONE}
     elif not types <= {str, int, bool}:
+        zoned = any(getattr(cell, "tzinfo", None) for cell in cells)
         cells = list(map(plain, cells))
         types = set(map(type, cells)) - {NONE}
     if types in ({dt.datetime}, {dt.timedelta}):
         seconds = np.array([math.nan if cell is None else seconds_of(cell) for cell in cells])
-        return Dates(seconds) if dt.datetime in types else Durations(seconds)
+        return dates(seconds, zoned) if dt.datetime in types else Durations(seconds)
     if types != {bool} and types <= {bool, int, float}:
         return _numbers(cells, whole=int in types and float not in types)
     return coded_cells(cells, mixed=len(types) > 1)
@@ -130,6 +139,15 @@ def declared_categories(codes: Ints, values: Sequence[Any], ordered: bool = Fals
         levels = [entries.values[code] for code in places]
         return Categories(new, levels, declared=True, ordered=True)
     return Categories(recoded(codes, entries.codes), entries.values, declared=True)
+
+
+def unmixed(cells: Categories) -> Cells:
+    """The cells typed again, after some were taken out. Numbers that had text among them may now
+    be all numbers."""
+    if cells.declared or set(map(type, cells.values)) in ({str}, {bool}):
+        return cells
+    values = [*cells.values, None]
+    return cells_of_objects([values[code] for code in cells.codes.tolist()])
 
 
 def code_type(n_categories: int) -> type[np.signedinteger[Any]]:

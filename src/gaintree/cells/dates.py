@@ -13,6 +13,8 @@ from gaintree.support.arrays import Array, Floats
 
 LONGEST_DATE = 80
 FIRST_SHORT_YEAR = 1969  # as POSIX reads a year of two digits
+# From here to 2068, a year of two digits is as likely a birth in the last century.
+DOUBTFUL_CENTURY = 2_208_988_800.0  # the start of 2040, in seconds since 1970
 MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
@@ -28,7 +30,8 @@ WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,?
 TIME = (
     r"(?:(?:t|,? +)(?P<hour>00?):(?P<minute>00)(?::(?P<second>00)(?:[.,](?P<fraction>0{1,9}))?)?"
     r"(?: ?(?P<half>am|pm))?"
-    r"(?: ?(?:z|utc|gmt))?(?: ?(?P<side>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?)?"
+    r"(?P<utc> ?(?:z|utc|gmt))?"
+    r"(?: ?(?P<side>[-+])(?P<zone_hour>00)(?::?(?P<zone_minute>00))?)?)?"
 )
 DATES = (
     r"(?P<year>0000)(?P<gap>[-/.])(?P<month>00?)(?P=gap)(?P<day>00?)",
@@ -56,6 +59,14 @@ class DateForm:
 
     match: re.Match[str]
 
+    @property
+    def has_short_year(self) -> bool:
+        return len(self.match["year"]) == 2
+
+    @property
+    def has_zone(self) -> bool:
+        return bool(self.match["utc"] or self.match["side"])
+
     def values(self, texts: list[str]) -> tuple[Floats, Floats]:
         """Seconds since 1970, read day first and month first; NaN where there is no such day."""
         fields = {name: text.lower() for name, text in self.match.groupdict().items() if text}
@@ -69,7 +80,7 @@ class DateForm:
             return digits[:, start:end] @ 10 ** np.arange(end - start - 1, -1, -1)
 
         year, hour = field("year"), field("hour")
-        if len(fields["year"]) == 2:
+        if self.has_short_year:
             year = FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100
         valid = (year > 0) & (hour <= 24) & (field("minute") < 60) & (field("second") <= 60)
         if "half" in fields:

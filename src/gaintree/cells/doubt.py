@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from gaintree.cells.numerals import MARKS, shape_of
 from gaintree.cells.readings import Readings, Sort
-from gaintree.errors import GaintreeError
+from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Flags
 from gaintree.tree.schema import Notation
 
@@ -35,10 +35,12 @@ def way_of(notation: Notation, sort: Sort) -> int | None:
     return None if notation.day_first is None else int(not notation.day_first)
 
 
-def notation_of(way: int | None, sort: Sort, percent: bool = False) -> Notation:
-    if sort is Sort.NUMBER:
-        return Notation(None if way is None else MARKS[way], percent=percent or None)
-    return Notation(day_first=None if way is None else way == 0)
+def blank_cure(*texts: str) -> Cure:
+    return Cure(f"Read {' or '.join(texts)[:40]} as a blank", {"blanks": list(texts)})
+
+
+def category_cure(name: str) -> Cure:
+    return Cure("Keep every value as a category", {"categorical": [name]})
 
 
 @dataclass
@@ -50,12 +52,46 @@ class Evidence:
     only: list[Cell | None] = field(default_factory=lambda: [None, None])
     ambiguous: Cell | None = None  # the first cell whose value depends on the way
     in_file: bool = True  # only a file has options that settle it
+    percent: Cell | None = None  # the first number with a % sign
+    bare: Cell | None = None  # the first with none, other than 0
+    either_century: Cell | None = None
+    zoned: bool = False
 
     def add(self, readings: Readings, own: Flags, first: First) -> None:
         """Adds some texts. `own` marks those that occur and are of this sort."""
         for way in (0, 1):
             self.only[way] = self.only[way] or first(own & readings.only[way])
         self.ambiguous = self.ambiguous or first(own & readings.ambiguous)
+        if self.sort is Sort.NUMBER:
+            self.percent = self.percent or first(own & readings.percent)
+            self.bare = self.bare or first(own & ~readings.percent & (readings.values != 0).all(0))
+        else:
+            self.either_century = self.either_century or first(own & readings.either_century)
+            self.zoned |= bool(readings.zoned[own].any())
+
+    def notation(self, way: int | None) -> Notation:
+        """How the cells are written, if they are read in this way."""
+        if self.sort is Sort.NUMBER:
+            mark = None if way is None else MARKS[way]
+            return Notation(mark, percent=bool(self.percent) or None)
+        return Notation(day_first=None if way is None else way == 0, zoned=self.zoned or None)
+
+    def refuse_two_scales(self, name: str) -> None:
+        if self.percent and self.bare:
+            raise GaintreeError(
+                f"Column {name!r} mixes numbers with and without a % sign: {self.percent} and "
+                f"{self.bare}. Write them all in one way. If one means a blank, name it in "
+                "`blanks`; to read the column as categories, name that in `categorical`.",
+                cures=[blank_cure(self.bare.text), category_cure(name)],
+            )
+
+    def refuse_either_century(self, name: str) -> None:
+        if self.either_century:
+            raise GaintreeError(
+                f"In column {name!r}, {self.either_century} has a year of two digits, which could "
+                "be in the 1900s or the 2000s. Write the years with four digits.",
+                cures=[Cure(f"Leave out {name}", {"ignore": [name]})],
+            )
 
     @property
     def ways(self) -> set[int]:
@@ -73,13 +109,15 @@ class Evidence:
                 raise GaintreeError(
                     f"Column {name!r} is to be read with {self._way(given)}, but {contrary} has "
                     f"{self._way(1 - given)}, so {self.ambiguous} is in doubt. Correct the cell, "
-                    f"or give {self._option(1 - given)}."
+                    f"or give {self._option(1 - given)}.",
+                    cures=self._cures(1 - given),
                 )
             return 1 - given if self.ways == {1 - given} else given
         if len(self.ways) == 2:
             raise GaintreeError(
                 f"In column {name!r}, {self.only[0]} has {self._way(0)}, but {self.only[1]} has "
-                f"{self._way(1)}. Make them agree, or give {self._either_option()}."
+                f"{self._way(1)}. Make them agree, or give {self._either_option()}.",
+                cures=self._cures(0, 1),
             )
         if self.ways or not self.ambiguous:
             return min(self.ways, default=None)
@@ -91,8 +129,17 @@ class Evidence:
         """The error for a cell that can be read both ways."""
         return GaintreeError(
             f"In column {name!r}, {cell} could have {self._way(0)} or {self._way(1)}, and no "
-            f"other cell settles it. Give {self._either_option()}."
+            f"other cell settles it. Give {self._either_option()}.",
+            cures=self._cures(0, 1),
         )
+
+    def _cures(self, *ways: int) -> list[Cure]:
+        option = "decimal" if self.sort is Sort.NUMBER else "day_first"
+        return [
+            Cure(f"Read with {self._way(way)}", {option: getattr(self.notation(way), option)})
+            for way in ways
+            if self.in_file
+        ]
 
     def _way(self, way: int) -> str:
         if self.sort is Sort.NUMBER:

@@ -23,9 +23,19 @@ _CLOCK = re.compile(
 )
 
 
-def is_clock(text: str) -> bool:
+def is_surely_duration(text: str) -> bool:
     """Whether it can be nothing but a duration. `1:10` may be a ratio, and `5 m` a length."""
-    return _CLOCK.fullmatch(text) is not None
+    match = _PATTERN.fullmatch(text.strip().lower())
+    n_units = sum(map(bool, match.groups()[1 : 1 + len(UNITS)])) if match else 0
+    return n_units > 1 or _CLOCK.fullmatch(text) is not None
+
+
+def is_duration(text: str) -> bool:
+    """Whether it is a duration in a column where another cell surely is one, as `45m` is.
+
+    `1:10` is not, since it could be hours and minutes, or minutes and seconds.
+    """
+    return bool(_CLOCK.fullmatch(text)) or (":" not in text and seconds_spelled(text) is not None)
 
 
 def seconds_spelled(text: str) -> float | None:

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
+from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.schema import Column, Kind, Notation, Value
 
@@ -44,9 +46,32 @@ class Categories:
     declared: bool = False  # by its type, as a pandas Categorical is
     notation: Notation = field(default_factory=Notation)
     ordered: bool = False  # `values` are then all the levels, lowest first
+    strays: Sequence[str] = ()  # the values of the option `blanks` that it had
 
 
 Cells: TypeAlias = Numbers | Dates | Categories
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a file itself says of how to use its table. The user's options come first."""
+
+    target: str | None = None
+    weights: str | None = None
+    ignore: Collection[str] = ()
+    blanks: tuple[str, ...] = ()
+    never_target: Collection[str] = ()  # not by default: hidden, index and partition columns
+    other_sheets: Sequence[str] = ()  # where a missing column may be, if the user chose no sheet
+
+    def elsewhere(self, message: str, cures: Sequence[Cure] = ()) -> GaintreeError:
+        """An error that may come of reading the wrong sheet, with the others as further cures."""
+        if sheets := self.other_sheets:
+            message += (
+                " The workbook's first sheet was read; --sheet (sheet= in Python) picks another: "
+                f"{', '.join(map(repr, sheets))}."
+            )
+        more = [Cure(f"Read the sheet {name}", {"sheet": name}) for name in sheets]
+        return GaintreeError(message, cures=[*more, *cures])
 
 
 class Frame(ABC):
@@ -56,9 +81,10 @@ class Frame(ABC):
     n_rows: int
     named: bool  # False if the names were made up for data that had none
     notices: list[str]  # reading a column may add to them
-    never_target: Collection[str] = ()  # not by default: a file's index and partition columns
+    hints = Hints()
     derived: Collection[str] = ()  # the columns that formulas have already given it
     concurrent = False  # whether several threads may read columns at once
+    blanks: tuple[str, ...] = ()  # values that are read as blanks in every column
 
     @abstractmethod
     def read(self, name: str, kind: Kind | None = None) -> Cells:
@@ -67,6 +93,12 @@ class Frame(ABC):
     @abstractmethod
     def read_as(self, name: str, column: Column) -> Cells:
         """A column to predict from, of the kind that it was in training."""
+
+    def with_blanks(self, blanks: tuple[str, ...]) -> Self:
+        """The same frame, in which these values are blanks (see `cells.blanks`)."""
+        frame = copy(self)
+        frame.blanks = blanks
+        return frame
 
     def find(self, name: str) -> str | None:
         """This frame's name for a model's column, if it has that column."""

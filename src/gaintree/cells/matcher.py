@@ -7,13 +7,16 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import Any
 
+from gaintree.cells.blanks import blank_values
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.numerals import exact_value, is_code, is_number, is_plain, other_mark
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.spellings import evened
 from gaintree.cells.values import Plain, category_of, duration_at, plain, seconds_of
+from gaintree.cells.values import moment_spelled as moment_spelled
 from gaintree.tree.schema import Column, Value
 
 TRUTH = {"true": True, "false": False}
@@ -25,14 +28,6 @@ def reading(text: str, mark: str = ".") -> bool | int | float | None:
     if not is_number(text):
         return TRUTH.get(text.strip().lower())
     return plain(exact_value(text, mark))  # type: ignore[return-value]
-
-
-def moment_spelled(text: str) -> dt.datetime | None:
-    """The date that ISO text spells, or None. For one cell this is far quicker than NumPy."""
-    try:
-        return plain(dt.datetime.fromisoformat(text.strip()))  # type: ignore[return-value]
-    except ValueError:
-        return None
 
 
 class Folding:
@@ -77,15 +72,21 @@ class Matcher:
     """
 
     def __init__(
-        self, categories: Iterable[Value], spellings: Mapping[str, int], mark: str | None = None
+        self, categories: Iterable[Value], spellings: Mapping[Any, int], mark: str | None = None
     ) -> None:
         codes = {category: code for code, category in enumerate(categories)}
-        self.exact: dict[Value, int] = {**spellings, **codes}  # type: ignore[dict-item]
+        self.exact: dict[Value, int] = {**spellings, **codes}
         self.mark = mark or "."
 
     @classmethod
     def of(cls, column: Column) -> "Matcher":
-        return cls(column.categories, column.spellings, column.notation.decimal)
+        spellings: Mapping[Any, int] = column.spellings
+        if column.blanks:
+            # Among numbers, `NA` is a blank too.
+            words = () if str in map(type, column.categories) else sorted(BLANK_WORDS)
+            numbers = sorted(blank_values(column.blanks).numbers)
+            spellings = dict.fromkeys([*column.blanks, *words, *numbers], BLANK) | {**spellings}
+        return cls(column.categories, spellings, column.notation.decimal)
 
     def code(self, value: Plain) -> int:
         """The code of a value's category, or BLANK or UNSEEN."""

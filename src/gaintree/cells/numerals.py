@@ -146,6 +146,11 @@ def is_plain(text: str) -> bool:
     return bool(form and "." in form.marks and "." not in form.grouped and not form.noise.strip())
 
 
+def plain_number(text: str) -> float | None:
+    """The value of a number as programs write them, or None for other text and for a code."""
+    return float(text) if is_plain(text) and not is_code(text) else None
+
+
 def exact_value(text: str, mark: str) -> Decimal:
     """The value of a cell that is a number: under `mark`, or else in the only way it reads."""
     form = number_form(shape_of(text))

@@ -4,20 +4,19 @@ import datetime as dt
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
+from gaintree.cells.blanks import blank_floats, blank_values
 from gaintree.cells.conversion import first_row, present
-from gaintree.cells.doubt import Cell, Evidence, First, notation_of, way_of
+from gaintree.cells.doubt import Cell, Evidence, First, way_of
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import BLANK, Categories, Dates, Durations, Numbers
-from gaintree.cells.matcher import TRUTH, Matcher, moment_spelled
+from gaintree.cells.matcher import TRUTH, Matcher
 from gaintree.cells.numerals import number_form, shape_of
 from gaintree.cells.readings import Readings, Sort
 from gaintree.cells.sizes import UsualSize
-from gaintree.cells.spellings import folded
-from gaintree.cells.values import Plain, as_float, seconds_of
+from gaintree.cells.values import Plain, as_float, moment_spelled, seconds_of
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.schema import Column, Kind, Notation
@@ -64,7 +63,7 @@ class TextReader:
         self.evidence = Evidence(self.sort, in_file=options is not None)
         self._given = way_of(options or NO_OPTIONS, self.sort)
         self.way = way_of(column.notation, self.sort) if self._given is None else self._given
-        self.size, self.percent = UsualSize.of(column), False
+        self.size = UsualSize.of(column)
 
     def read(
         self, texts: list[str], readings: Readings, used: Flags, first: First
@@ -77,34 +76,31 @@ class TextReader:
         if self.evidence.ambiguous:
             self.way = way
         values = readings.read(self.sort, way or 0)
+        if not self.size.takes_either_century:
+            self.evidence.refuse_either_century(self.column.name)
         if self.sort is Sort.NUMBER and own.any():
-            self.percent |= bool(readings.percent[own].any())
             self._check_size(readings, values, own, first)
         strays = used & ~own & (readings.sorts > Sort.MISSING.value)
         for at in np.flatnonzero(strays).tolist():
             if (value := self._other_form(texts[at])) is not None:
                 values[at], strays[at] = value, False
+        if self.column.blanks:
+            values[np.isin(values, blank_floats(self.column))] = np.nan
         return values, strays
 
     @property
     def notation(self) -> Notation:
         """How the cells read so far were written."""
         way = min(self.evidence.ways, default=None) if self.way is None else self.way
-        return notation_of(way, self.sort, self.percent)
+        return self.evidence.notation(way)
 
     def _other_form(self, text: str) -> float | None:
         """The value of a text that would not make a column of this kind, but is valid in one."""
-        if self.column.spellings and folded(text) in self._blanked:
-            return math.nan
         if self.column.kind is Kind.DATE:
             moment = moment_spelled(text)
             return seconds_of(moment) if moment else None
         seconds = seconds_spelled(text) if self.column.kind is Kind.DURATION else None
         return TRUTH.get(text.strip().lower(), seconds)
-
-    @cached_property
-    def _blanked(self) -> set[str]:
-        return set(map(folded, self.column.spellings))
 
     def _check_size(self, readings: Readings, values: Floats, own: Flags, first: First) -> None:
         """Refuses a cell that is unlike the training cells, but like them if read another way."""
@@ -132,7 +128,7 @@ def typed_value(value: Plain, kind: Kind) -> float | None:
 
 
 def read_categories(
-    cells: Categories, column: Column, place: Callable[[int], str]
+    cells: Categories, column: Column, place: Callable[[int], str], learning: bool = False
 ) -> tuple[Numbers | Dates, list[int]]:
     """A frame's text read as the column's kind, and the codes of the cells that cannot be."""
     used = np.zeros(len(cells.values), bool)
@@ -148,6 +144,9 @@ def read_categories(
 
     reader = TextReader(column)
     values, strays = reader.read(texts, Readings(texts), used & is_text, first)
+    if learning:
+        reader.evidence.refuse_two_scales(column.name)
+        reader.evidence.refuse_either_century(column.name)
     for code in np.flatnonzero(used & ~is_text).tolist():
         value = typed_value(cells.values[code], column.kind)
         strays[code] = value is None
@@ -163,13 +162,15 @@ class CellReader:
 
     def __init__(self, column: Column, matcher: Matcher | None = None) -> None:
         self.column, self._matcher = column, matcher or Matcher.of(column)
-        self._size = UsualSize.of(column)
+        self._size, self._blanks = UsualSize.of(column), blank_values(column.blanks)
 
     def read(self, value: Plain) -> float:
         """A category's code, or else a number, which is NaN for a blank."""
         column = self.column
         if not column.numeric:
             return self._matcher.code(value)
+        if column.blanks and value in self._blanks:
+            return math.nan
         if isinstance(value, str):
             number = self._quickly(value)
             if number is None:
@@ -185,7 +186,7 @@ class CellReader:
         if not self.column.numeric:
             return self._matcher.code(text) >= BLANK
         try:
-            return not self._read_text(text)[1][0]
+            return text in self._blanks or not self._read_text(text)[1][0]
         except GaintreeError:  # it is of the right kind, but in doubt
             return True
 
@@ -195,7 +196,7 @@ class CellReader:
             return math.nan
         if self.column.kind is Kind.DATE:
             moment = moment_spelled(text) if text[4:5] == "-" else None
-            return seconds_of(moment) if moment else None
+            return seconds_of(moment) if moment and moment not in self._blanks else None
         form = number_form(shape_of(text)) if len(text) < 40 and text.isascii() else None
         if form is None or form.noise or "." not in form.marks or "." in form.grouped:
             return None

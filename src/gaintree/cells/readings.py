@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from gaintree.cells.dates import DateForm, date_form
+from gaintree.cells.dates import DOUBTFUL_CENTURY, DateForm, date_form
 from gaintree.cells.numerals import (
     DIGITS_TO_ZERO,
     MARKS,
@@ -69,15 +69,24 @@ class Readings:
         self.values = np.full((2, len(texts)), np.nan)
         self.coded = np.zeros(len(texts), bool)  # digits that a number would not keep: 007
         self.percent = np.zeros(len(texts), bool)
+        self.zoned = np.zeros(len(texts), bool)
+        self.either_century = np.zeros(len(texts), bool)  # as 3/14/55 is
         self.currencies: dict[str, Ints] = {}
         for form, indices, cells in _by_form(texts):
             if isinstance(form, NumberForm):
                 self._read_numbers(form, indices, cells)
             elif isinstance(form, DateForm):
-                self.values[:, indices] = seconds = form.values(cells)
-                self.sorts[indices[~np.isnan(np.fmin(*seconds))]] = Sort.DATE
+                self._read_dates(form, indices, cells)
             else:
                 self.sorts[indices] = form
+
+    def _read_dates(self, form: DateForm, indices: Ints, cells: list[str]) -> None:
+        self.values[:, indices] = both = form.values(cells)
+        seconds = np.fmin(*both)
+        self.sorts[indices[~np.isnan(seconds)]] = Sort.DATE
+        self.zoned[indices] = form.has_zone
+        if form.has_short_year:
+            self.either_century[indices] = seconds >= DOUBTFUL_CENTURY
 
     def _read_numbers(self, form: NumberForm, indices: Ints, cells: list[str]) -> None:
         self.sorts[indices] = Sort.NUMBER

@@ -1,4 +1,4 @@
-"""Tells from a column's training range when a number has been written in another way."""
+"""Tells from a column's training range when a cell has been written in another way."""
 
 import math
 from collections.abc import Callable
@@ -7,10 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from gaintree.cells.dates import DOUBTFUL_CENTURY
 from gaintree.cells.doubt import Cell
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array
-from gaintree.tree.schema import Column
+from gaintree.tree.schema import Column, Kind
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,15 @@ class UsualSize:
     whole: bool = False
     most_bare: float = math.inf  # in a column of `10%`, a larger number has lost its sign
     takes_percent: bool = True  # not so where the training numbers were far from being fractions
+    takes_either_century: bool = True  # so `3/14/55` is in 2055, if training had dates that late
 
     @classmethod
     def of(cls, column: Column) -> Self:
         profile = column.profile
         if profile is None or profile.first is None or profile.last is None:
             return cls(column.name)
+        if column.kind is Kind.DATE:
+            return cls(column.name, takes_either_century=profile.last >= DOUBTFUL_CENTURY)
         largest = max(-profile.first, profile.last)
         usual = cls(column.name, profile.first / 2, 2 * largest, profile.whole)
         if not column.notation.percent:

@@ -72,6 +72,14 @@ def plain(cell: Any) -> Plain:
     return str(cell)
 
 
+def moment_spelled(text: str) -> dt.datetime | None:
+    """The date that ISO text spells, or None. For one cell this is far quicker than NumPy."""
+    try:
+        return plain(dt.datetime.fromisoformat(text.strip()))  # type: ignore[return-value]
+    except ValueError:
+        return None
+
+
 def seconds_since_1970(moments: Any) -> Any:
     """NumPy dates as seconds, to the microsecond, so that their unit makes no difference."""
     micros = moments.astype("datetime64[us]")

@@ -52,10 +52,13 @@ def run(arguments: Sequence[str]) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
-    except (GaintreeError, OSError) as error:
+    except GaintreeError as error:
+        complain(str(error))
+        return USER_ERROR
+    except OSError as error:
         if _is_closed_pipe_on_windows(error):
             return PIPE_CLOSED
-        complain(str(error))
+        complain(_system_fault(error))
         return USER_ERROR
     except MemoryError:
         complain("Out of memory. Try a lower --memory-limit or --max-depth.")
@@ -67,6 +70,13 @@ def _reads_input(arguments: Sequence[str]) -> bool:
     return any(word == "-" and flag not in ("-o", "--output") for flag, word in pairwise(arguments))
 
 
-def _is_closed_pipe_on_windows(error: Exception) -> bool:
-    unnamed = isinstance(error, OSError) and error.filename is None
-    return os.name == "nt" and unnamed and getattr(error, "errno", None) == errno.EINVAL
+def _is_closed_pipe_on_windows(error: OSError) -> bool:
+    return os.name == "nt" and error.filename is None and error.errno == errno.EINVAL
+
+
+def _system_fault(error: OSError) -> str:
+    """The message for what the system refused. A file that was named has a message of its own."""
+    cause = (error.strerror or str(error)).lower()
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"Cannot write the output: {cause}. Make room, or send it somewhere else."
+    return f"Cannot use {error.filename!r}: {cause}." if error.filename else f"Stopped: {cause}."

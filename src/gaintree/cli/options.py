@@ -121,6 +121,9 @@ def _table_options(
     ordered: Annotated[
         list[str] | None, _flag("LEVELS", "A column's levels, lowest first: grade=A,B,C.")
     ] = None,
+    blanks: Annotated[
+        list[str] | None, _flag("VALUES", "Values that mean a blank in any column, such as -99,T.")
+    ] = None,
     derive: Annotated[
         list[str] | None, _flag("FORMULA", "Add a column by a formula: 'ltv=amount/price'.")
     ] = None,
@@ -136,6 +139,7 @@ def _table_options(
         weights=weights,
         class_weight=_class_weights(names(class_weight)),
         ordered={name: names([levels]) for name, levels in map(_levels, ordered or ())} or None,
+        blanks=names(blanks),
         derive=_formulas(derive or []) or None,
     )
 

@@ -1,11 +1,11 @@
-"""Writes rows and their answers as Parquet. The columns keep the types at which they were read."""
+"""Writes rows and their answers as Parquet. The input's columns keep their own types."""
 
 import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from gaintree.read import engine
 from gaintree.read.files import FileBatch
 from gaintree.read.files.parquet import ParquetRows
 from gaintree.support.arrays import Array
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
 def write_parquet(
@@ -46,10 +49,14 @@ def write_parquet(
             paths.append(Path(folder, str(len(paths))))
             named = f"FROM {rows} AS answered({', '.join(map(engine.quoted, names))})"
             connection.execute(_copy(named, paths[-1]))
-        if len(paths) > 1:
-            listed = ", ".join(map(engine.path_literal, paths))
+        listed = ", ".join(map(engine.path_literal, paths))
+        whole = f"FROM read_parquet([{listed}], hive_partitioning = false)"
+        days = [] if is_typed else _only_days(connection, whole)
+        if days:
+            casts = ", ".join(f"{name}::DATE AS {name}" for name in days)
+            whole = f"SELECT * REPLACE ({casts}) {whole}"
+        if days or len(paths) > 1:
             paths = [Path(folder, "all")]
-            whole = f"FROM read_parquet([{listed}], hive_partitioning = false)"
             connection.execute(_copy(whole, paths[0]))
         with paths[0].open("rb") as written:
             shutil.copyfileobj(written, file)
@@ -59,19 +66,29 @@ def _copy(query: str, path: Path) -> str:
     return f"COPY ({query}) TO {engine.literal(str(path))} (FORMAT parquet)"
 
 
+def _only_days(connection: "DuckDBPyConnection", rows: str) -> list[str]:
+    """The quoted names of the columns of dates that have no zone, and no time of day in any row."""
+    columns = connection.execute(f"DESCRIBE {rows}").fetchall()
+    names = [engine.quoted(name) for name, kind, *_ in columns if kind == "TIMESTAMP"]
+    tests = [f"bool_and({name} = {name}::DATE)" for name in names]
+    (are_days,) = connection.execute(f"SELECT {', '.join([*tests, 'count(*)'])} {rows}").fetchall()
+    return list(compress(names, are_days))
+
+
 def _typed(batch: FileBatch, name: str) -> tuple[str, *tuple[Array, ...]]:
     """SQL for a text file's column, and its arrays. What is not plainly typed stays as typed."""
-    notices = batch.notices[:]
+    notices, stored = batch.notices[:], batch.stored_type(batch.index(name))
     try:
-        cells = batch.read(name)
+        cells = None if stored else batch.read(name)
     except GaintreeError:
         cells = None
     batch.notices[:] = notices  # they are about learning from it
     if cells is None or isinstance(cells, Categories):
         texts = [text for grid in batch.grids() for text in grid.column(batch.index(name)).texts()]
-        return "nullif({0}::VARCHAR, '')", np.array(texts, object)
+        return f"nullif({{0}}::VARCHAR, '')::{stored or 'VARCHAR'}", np.array(texts, object)
     if isinstance(cells, Dates):
-        return "make_timestamp(round({0} * 1e6)::BIGINT)", cells.seconds
+        make = "make_timestamptz" if cells.notation.zoned else "make_timestamp"
+        return make + "(round({0} * 1e6)::BIGINT)", cells.seconds
     if cells.blank is None:
         return "{0}", cells.values
     return "CASE WHEN NOT {1} THEN {0} END", cells.values, cells.blank

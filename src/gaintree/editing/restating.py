@@ -148,10 +148,9 @@ def _united(old: Column, new: Column, cells: Array, closed: str) -> tuple[Column
     if extra:
         values = [*old.categories, *extra]
         codes[codes == UNSEEN] = np.arange(len(old.categories), len(values))
-        blanks = {text: code for text, code in old.spellings.items() if code < 0}
         both = sorted_categories(Categories(np.arange(len(values)), values, old.spellings))
         codes = np.where(codes < 0, codes, both.codes[codes])
-        old = replace(old, categories=tuple(both.values), spellings={**both.spellings, **blanks})
+        old = replace(old, categories=tuple(both.values), spellings=both.spellings)
     return replace(old, profile=new.profile), recoded(cells, codes)
 
 

@@ -92,10 +92,6 @@ def _narrowed(column: AnyColumn, cells: Array) -> tuple[AnyColumn, Array, Ints]:
     narrow = replace(
         column,
         categories=tuple(column.categories[code] for code in used.tolist()),
-        spellings={
-            text: code if code < 0 else int(new[code])
-            for text, code in column.spellings.items()
-            if code < 0 or seen[code]
-        },
+        spellings={text: int(new[code]) for text, code in column.spellings.items() if seen[code]},
     )
     return narrow, recoded(cells, new), used

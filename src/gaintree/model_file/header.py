@@ -41,12 +41,13 @@ from gaintree.tree.schema import (
 
 
 def saved_column(column: Column) -> SavedColumn:
+    spellings = {**column.spellings, **dict.fromkeys(column.blanks, BLANK)}
     return SavedColumn(
         column.name,
         column.kind,
         list(map(_saved_value, column.categories)),
         column.ordinal,
-        {text: int(code) for text, code in sorted(column.spellings.items())},
+        {text: int(code) for text, code in sorted(spellings.items())},
         **vars(column.notation),
         profile=SavedProfile(**vars(column.profile)) if column.profile else None,
         formula=formula_text(column.derivation.formula) if column.derivation else None,
@@ -85,7 +86,7 @@ def _read_column(saved: SavedColumn) -> Column:
     require(not (numeric and (categories or saved.ordinal)), f"{place} cannot have categories")
     # As text, since a set takes quadratic time on numbers that were chosen to collide.
     require(len(set(map(repr, categories))) == len(categories), f"{place} has a category twice")
-    codes = [BLANK] if numeric else range(len(categories))
+    codes = range(BLANK, len(categories))
     require(
         all(code in codes for code in saved.spellings.values()),
         f"a spelling in {place} does not point to a category",
@@ -94,11 +95,12 @@ def _read_column(saved: SavedColumn) -> Column:
         saved.name,
         saved.kind,
         categories,
-        saved.spellings,
+        {text: code for text, code in saved.spellings.items() if code != BLANK},
         Notation(**_fields(Notation, saved)),
         saved.ordinal,
         Profile(**asdict(saved.profile)) if saved.profile else None,
         _read_derivation(saved, place),
+        tuple(text for text, code in saved.spellings.items() if code == BLANK),
     )
 
 

@@ -41,10 +41,11 @@ class SavedColumn(Section):
     kind: Kind
     categories: Annotated[list[SavedValue], Meta(max_length=limits.MAX_CATEGORIES)] = []
     ordinal: bool = False
-    spellings: dict[str, int] = {}
+    spellings: dict[str, int] = {}  # to the codes of categories, or to -1 for a blank
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
     percent: bool | None = None
+    zoned: bool | None = None
     profile: SavedProfile | None = None
     formula: str | None = None
     inputs: "list[SavedColumn]" = []  # those that the formula reads, in order

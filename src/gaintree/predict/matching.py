@@ -69,7 +69,7 @@ def match(
     frame = with_derived(frame, columns)
     inputs = inputs_of(column for column in columns if column.name not in frame.derived)
     if missing := [name for name in inputs if frame.find(name) is None]:
-        raise absent(missing, frame.names, schema)
+        raise frame.hints.elsewhere(str(absent(missing, frame.names, schema)))
     names = [frame.find(column.name) for column in columns]
     return workers.map(
         lambda task: _matched(frame.read_as(task[0] or "", task[1]), task[2]),

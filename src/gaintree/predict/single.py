@@ -145,7 +145,8 @@ class RowPredictor:
         assert split is not None
         column = self.schema.columns[split.column]
         routes = [(code, branch) for branch, group in enumerate(split.groups) for code in group]
-        is_plain = not column.notation.percent and not column.derivation
+        has_odd_numbers = column.notation.percent or (column.numeric and column.blanks)
+        is_plain = not has_odd_numbers and not column.derivation
         self.tests[node] = test = Test(
             column.inputs[0].name,
             self.positions[column.inputs[0].name],

@@ -25,7 +25,7 @@ class DerivedFrame(FrameView):
         super().__init__(whole)
         self.names = [*(name for name in whole.names if name not in formulas), *formulas]
         self.derived = {*whole.derived, *formulas}
-        self.never_target = {*whole.never_target, *formulas}
+        self.hints = replace(whole.hints, never_target={*whole.hints.never_target, *formulas})
         self._formulas, self._lenient = formulas, lenient
         self._inputs = {name for formula in formulas.values() for name in names_in(formula)}
         self._read: dict[str, Numbers | Dates] = {}
@@ -73,7 +73,7 @@ class DerivedFrame(FrameView):
         """A column of text as numbers, dates or durations. A cell that is none is an error."""
         fewest = None
         for kind in (Kind.NUMBER, Kind.DATE, Kind.DURATION):
-            cells, strays = read_categories(texts, Column(name, kind), self.place)
+            cells, strays = read_categories(texts, Column(name, kind), self.place, learning=True)
             if not strays:
                 return cells
             fewest = min(fewest or strays, strays, key=len)

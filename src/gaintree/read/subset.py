@@ -1,6 +1,6 @@
 """Some of a frame's rows, as a frame of their own."""
 
-from gaintree.cells.conversion import cells_of_objects, take
+from gaintree.cells.conversion import take, unmixed
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.read.view import FrameView
 from gaintree.support.arrays import Ints
@@ -16,19 +16,10 @@ class Subset(FrameView):
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         cells = take(self.whole.read(name, kind), self.rows)
-        if kind is None and isinstance(cells, Categories) and _is_mixed(cells):
-            # Without the rows that held text, the rest may be numbers.
-            values = [*cells.values, None]
-            return cells_of_objects([values[code] for code in cells.codes.tolist()])
-        return cells
+        return unmixed(cells) if kind is None and isinstance(cells, Categories) else cells
 
     def read_as(self, name: str, column: Column) -> Cells:
         return take(self.whole.read_as(name, column), self.rows)
 
     def place(self, row: int) -> str:
         return self.whole.place(int(self.rows[row]))
-
-
-def _is_mixed(cells: Categories) -> bool:
-    types = set(map(type, cells.values))
-    return str in types and len(types) > 1 and not cells.declared

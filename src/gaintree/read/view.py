@@ -1,5 +1,7 @@
 """The base of frames that show another frame with something changed."""
 
+from typing import Self
+
 from gaintree.cells.frame import Cells, Frame
 from gaintree.tree.schema import Column, Kind
 
@@ -11,13 +13,18 @@ class FrameView(Frame):
         self.whole = whole
         self.names, self.named, self.notices = whole.names, whole.named, whole.notices
         self.n_rows, self.concurrent = whole.n_rows, whole.concurrent
-        self.never_target, self.derived = whole.never_target, whole.derived
+        self.hints, self.blanks, self.derived = whole.hints, whole.blanks, whole.derived
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         return self.whole.read(name, kind)
 
     def read_as(self, name: str, column: Column) -> Cells:
         return self.whole.read_as(name, column)
+
+    def with_blanks(self, blanks: tuple[str, ...]) -> Self:
+        view = super().with_blanks(blanks)
+        view.whole = self.whole.with_blanks(blanks)
+        return view
 
     def find(self, name: str) -> str | None:
         return self.whole.find(name)

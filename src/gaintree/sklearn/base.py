@@ -39,6 +39,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         ignore: Names = (),
         ordered: Mapping[str, Sequence[Any]] | None = None,
         derive: Mapping[str, str] | None = None,
+        blanks: Sequence[Any] = (),
         monotone: Mapping[str, str] | None = None,
         threads: int | None = None,
     ) -> None:
@@ -54,6 +55,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self.ignore = ignore
         self.ordered = ordered
         self.derive = derive
+        self.blanks = blanks
         self.monotone = monotone
         self.threads = threads
 

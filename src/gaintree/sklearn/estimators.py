@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 
+from gaintree.cells.blanks import blank_texts, blank_values
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
@@ -36,6 +37,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         ignore: Names = (),
         ordered: Mapping[str, Sequence[Any]] | None = None,
         derive: Mapping[str, str] | None = None,
+        blanks: Sequence[Any] = (),
         monotone: Mapping[str, str] | None = None,
         threads: int | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
@@ -58,6 +60,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
             ignore=ignore,
             ordered=ordered,
             derive=derive,
+            blanks=blanks,
             monotone=monotone,
             threads=threads,
         )
@@ -82,7 +85,9 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         if labels.dtype == object and any(plain(label) is None for label in set(labels)):
             raise GaintreeError("y has blanks. Drop those rows, or give them a label.")
         check_classification_targets(labels)
+        blanks = blank_values(blank_texts(self.blanks))
         classes = np.unique(labels)
+        classes = classes[[plain(label) not in blanks for label in classes]]
         class_weight = self.class_weight
         if isinstance(class_weight, Mapping) and set(classes) <= set(class_weight):
             class_weight = {label: class_weight[label] for label in classes}  # a fold may lack one

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaintree import limits
+from gaintree.cells.blanks import blank_values
 from gaintree.cells.conversion import (
     as_categories,
     as_floats,
@@ -15,7 +16,7 @@ from gaintree.cells.conversion import (
     recoded,
     sorted_categories,
 )
-from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
+from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.cells.reader import kind_of_cells
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Floats
@@ -30,6 +31,7 @@ from gaintree.table.mistakes import (
     rows_among,
 )
 from gaintree.table.profile import category_profile, number_profile
+from gaintree.table.spelled import spelled_cells
 from gaintree.tree.schema import Column, Kind, Value
 
 EXACT_FLOATS = 2.0**53  # every float past this is whole, so being whole does not suggest a code
@@ -83,7 +85,7 @@ def encode_column(
         return encode(name, as_categories(cells), counts)
     first = name == typing.first
     if frame.named and (
-        decisions.is_identifier_name(name, first)
+        decisions.is_identifier_name(name, first, all_rows(frame, counts))
         or (first and decisions.counts_days(name, all_rows(frame, counts), largest))
     ):
         filled = rows_among(~blanks(cells), counts)
@@ -102,8 +104,9 @@ def encode(name: str, cells: Cells, counts: Floats | None) -> Encoded:
     values = as_floats(cells)
     if not (values.flags.c_contiguous and values.flags.aligned):
         values = values.copy()
-    spellings, profile = dict.fromkeys(cells.strays, BLANK), number_profile(values, kind, counts)
-    return Encoded(Column(name, kind, (), spellings, cells.notation, False, profile), values)
+    profile = number_profile(values, kind, counts)
+    column = Column(name, kind, notation=cells.notation, profile=profile, blanks=(*cells.strays,))
+    return Encoded(column, values)
 
 
 def _ordinal(name: str, cells: Categories, counts: Floats | None) -> Encoded:
@@ -135,6 +138,8 @@ def _encode_text(
     frame: Frame, name: str, cells: Categories, counts: Floats | None
 ) -> Encoded | Identifier:
     refuse_header(frame, cells)
+    if spelled := spelled_cells(name, cells, frame.place):
+        return encode(name, blank_values(frame.blanks).removed(spelled), counts)
     identifier = False
     if len(cells.values) >= max(decisions.IDENTIFIER_ROWS, frame.n_rows / 4):
         used = present(cells)
@@ -142,7 +147,7 @@ def _encode_text(
         identifier = decisions.is_text_identifier(
             len(used), rows_among(cells.codes >= 0, counts), rows
         ) and any(isinstance(cells.values[code], str) for code in used)
-    if not (identifier and decisions.is_identifier_name(name)):
+    if not (identifier and decisions.is_identifier_name(name, rows=all_rows(frame, counts))):
         refuse_numbers_as_text(frame, name, cells, counts)
         note_dressed_numbers(frame, name, cells)
     if identifier:

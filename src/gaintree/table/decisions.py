@@ -12,17 +12,21 @@ MANY_LABELS = 20
 SOME_LABELS = 5
 MANY_NUMBERS = 8
 IDENTIFIER_ROWS = 5
+NUMBERING_ROWS = 20
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+|#")
 ROW_WORDS = "row|record|serial|sequence|seq|case|sample|instance|entry|line|sr|sl|s"
 THING_WORDS = "customer|client|user|member|passenger|patient|employee|student|account|order"
 IDENTIFIER_NAME = re.compile(
     rf"""(.*\ )?(id|uid|uuid|guid)|id\ .*|({ROW_WORDS}|{THING_WORDS})id
-    |(({ROW_WORDS})\ ?)?(index|idx)|index\ level\ \d+|row|no|nr|\#|key|pk|identifier|serial
+    |(({ROW_WORDS})\ ?)?(index|idx)|index\ level\ \d+
+    |row(\ ?names?)?|no|nr|\#|key|pk|identifier|serial
     |({ROW_WORDS}|{THING_WORDS})\ ?(number|num|no|nr|key|\#)
     |unnamed\ \d+(\ \d+)?|.*(编号|編號|序号|序號|学号|番号)|""",
     re.VERBOSE,
 )
+# `loan_no` numbers the loans, but `education_num` is an amount. Only many rows show which.
+NUMBERING_NAME = re.compile(r".*\ (number|num|no|nr|key|ref|\#)|.*(counter|seq|sequence)")
 # What books and statistics packages call a first column that counts the rows.
 COUNTER_NAME = re.compile(
     rf"""({ROW_WORDS}|{THING_WORDS}|example|ex|obs|observation|item|person|subject|tuple|object
@@ -46,10 +50,15 @@ def holds_amounts(whole: bool, distinct: int, rows: float) -> bool:
     return not whole or distinct > MANY_LABELS or (distinct > SOME_LABELS and distinct > rows / 2)
 
 
-def is_identifier_name(name: str, first: bool = False) -> bool:
-    """Whether a name is like an identifier's. More names are, for the table's `first` column."""
+def is_identifier_name(name: str, first: bool = False, rows: float = 0) -> bool:
+    """Whether a name is like an identifier's.
+
+    More names are for the table's `first` column, and in a table of many `rows`.
+    """
     words = " ".join(WORD.findall(name)).lower()
     if first and COUNTER_NAME.fullmatch(words):
+        return True
+    if rows >= NUMBERING_ROWS and NUMBERING_NAME.fullmatch(words):
         return True
     return bool(IDENTIFIER_NAME.fullmatch(words)) and bool(words or not name.strip())
 

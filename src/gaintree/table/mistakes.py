@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaintree.cells.conversion import first_row, present
+from gaintree.cells.doubt import blank_cure, category_cure
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.cells.numerals import is_code, is_number, is_plain
 from gaintree.cells.readings import Sort, sort_of
@@ -67,15 +68,16 @@ def refuse_numbers_as_text(
         return
     cures = [
         Cure("Read it as numbers", {"numeric": [name]}),
-        Cure("Keep every value as a category", {"categorical": [name]}),
+        category_cure(name),
     ]
     if words:
         row = first_row(filled & ~numbers)
+        word = cells.values[cells.codes[row]]
         raise GaintreeError(
-            f"Column {name!r} is nearly all numbers, but {frame.place(row)} has "
-            f"{cells.values[cells.codes[row]]!r}. Name the column in `numeric` to read such cells "
-            "as blanks, or in `categorical` to keep every value as a category.",
-            cures=cures,
+            f"Column {name!r} is nearly all numbers, but {frame.place(row)} has {word!r}. If that "
+            "means a blank, name it in `blanks`. Or name the column in `numeric` to read all such "
+            "cells as blanks, or in `categorical` to keep every value as a category.",
+            cures=[blank_cure(str(word)), *cures],
         )
     if distinct > decisions.MANY_LABELS and any("." in str(cells.values[code]) for code in used):
         row = first_row(filled)
@@ -103,14 +105,18 @@ def rows_among(flags: Flags, counts: Floats | None) -> float:
 
 
 def note_dressed_numbers(frame: Frame, name: str, cells: Categories) -> None:
-    """Adds a notice if the text is all numbers such as `$1,200`, which pandas leaves as text."""
-    if cells.declared or len(cells.values) <= decisions.MANY_LABELS:
+    """Adds a notice if the text is all numbers, but some are written as `$1,200` or `00202` is."""
+    if len(cells.values) <= decisions.MANY_LABELS:
         return
     if any(isinstance(text, str) and sort_of(text) > Sort.NUMBER for text in cells.values):
         return
-    if any(
-        isinstance(text, str) and is_number(text) and not is_plain(text) for text in cells.values
-    ):
+    numerals = [text for text in cells.values if isinstance(text, str) and is_number(text)]
+    if any(text.startswith("0") and is_code(text) for text in numerals):
+        frame.notices.append(
+            f"Column {name!r} has digits with leading zeros, so it was read as codes. "
+            "If it holds amounts, name it in `numeric`."
+        )
+    elif not cells.declared and not all(map(is_plain, numerals)):
         frame.notices.append(
             f"Column {name!r} holds numbers as text, with signs or separators. "
             "Name it in `numeric` to read them as numbers."

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, Self
 
+from gaintree.cells.blanks import blank_texts
 from gaintree.cells.frame import Frame
 from gaintree.options import TableOptions
 from gaintree.read.derived import DerivedFrame
@@ -40,6 +41,8 @@ class Plan:
     reader: TargetReader
     class_weight: str | Mapping[Any, float] | None
     needs: Needs
+    blanks: tuple[str, ...]  # the values that mean a blank in any column
+    is_target_guessed: bool  # nothing named it, so it is the last column
 
     @classmethod
     def of(cls, frame: Frame, options: TableOptions, needs: Needs) -> Self:
@@ -66,6 +69,8 @@ class Plan:
             reader,
             options.class_weight,
             needs,
+            blank_texts(options.blanks) + frame.hints.blanks,
+            options.target is None and roles.target.name != frame.hints.target,
         )
 
     @property
@@ -83,4 +88,5 @@ class Plan:
 
     def role(self, part: str, frame: Frame) -> Role:
         """The column that plays a part, for the whole table or for a batch of it."""
-        return Role(self.apart.get(part, frame), self.parts[part])
+        apart = self.apart.get(part)
+        return Role(apart.with_blanks(self.blanks) if apart else frame, self.parts[part])

@@ -1,7 +1,7 @@
 """Works out from the options which column plays which part."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from numbers import Integral
 from typing import Any
@@ -38,6 +38,7 @@ class Roles:
 
 
 def assign_roles(frame: Frame, options: TableOptions) -> Roles:
+    options = _with_hints(frame, options)
     named = {
         option: _names(frame, getattr(options, option), option, options.target)
         for option in ("categorical", "numeric", "ignore")
@@ -50,7 +51,7 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     ignored = set(named["ignore"])
     target = role_of(frame, _target_or_its_column(frame, options.target), "target")
     if target is None:
-        passed_over = ignored.union(frame.never_target, *taken.values())
+        passed_over = ignored.union(frame.hints.never_target, *taken.values())
         last = next((name for name in reversed(frame.names) if name not in passed_over), None)
         if last is None:
             raise GaintreeError("No column is left to be the target. Name one with `target`.")
@@ -71,6 +72,30 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     return Roles(target, counts, weights, inputs, features, kinds, levels)
 
 
+def _with_hints(frame: Frame, options: TableOptions) -> TableOptions:
+    """The options, with the roles that the file declares for columns that they do not name."""
+    hints = frame.hints
+    if not (hints.target or hints.weights or hints.ignore):
+        return options
+    named = {
+        name
+        for option in ("target", "counts", "weights", "categorical", "numeric", "ignore")
+        if (given := getattr(options, option)) is not None
+        if is_name(given) or option in ("categorical", "numeric", "ignore")
+        for name in _names(frame, given, option, options.target)
+    }
+    target, weights = (None if name in named else name for name in (hints.target, hints.weights))
+    unused = [name for name in hints.ignore if name not in named]
+    if weights and options.weights is not None:
+        unused.append(weights)
+    return replace(
+        options,
+        target=target if options.target is None else options.target,
+        weights=weights if options.weights is None else options.weights,
+        ignore=[*_names(frame, options.ignore, "ignore", options.target), *unused],
+    )
+
+
 def column_named(frame: Frame, name: Any, option: str) -> str:
     """The frame's name for the column that an option names, or, in unnamed data, numbers."""
     found = frame.find(name_of(name))
@@ -83,7 +108,7 @@ def column_named(frame: Frame, name: Any, option: str) -> str:
     ):
         return frame.names[int(name) % width]
     if found is None:
-        raise GaintreeError(
+        raise frame.hints.elsewhere(
             f"There is no column {name!r} for `{option}`. {suggestion(name, frame.names)}"
         )
     return found

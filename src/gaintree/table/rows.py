@@ -67,7 +67,7 @@ class KeptRows:
 
 def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
     """Rows are left out before any column is typed, so they leave no category or class behind."""
-    frame = plan.with_formulas(frame)
+    frame = plan.with_formulas(frame.with_blanks(plan.blanks) if plan.blanks else frame)
     target_frame = plan.role(TARGET, frame).frame
     labels = _labels(target_frame, plan)
     labelled = ~blanks(labels)

@@ -29,6 +29,7 @@ from gaintree.table import decisions
 from gaintree.table.columns import Encoded, encode
 from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.roles import Roles
+from gaintree.table.spelled import spelled_cells
 from gaintree.targets import Classes, Means
 from gaintree.tree.schema import Column, Kind
 
@@ -58,6 +59,8 @@ class TargetReader:
         if _looks_continuous(cells, counts):
             return MeanReader()
         if isinstance(cells, Categories):
+            if cells.strays and _looks_continuous(spelled_cells(name, cells, frame.place), counts):
+                return MeanReader()
             refuse_numbers_as_text(frame, name, cells, counts)
         return ClassReader()
 
@@ -117,7 +120,7 @@ class MeanReader(SettledReader):
         return replace(
             cells_of_kind(numbers.column.kind, numbers.values),
             notation=numbers.column.notation,
-            strays=list(numbers.column.spellings),
+            strays=numbers.column.blanks,
         )
 
     def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
@@ -170,7 +173,7 @@ def classes_of(cells: Cells) -> Categories:
     return classes
 
 
-def _looks_continuous(cells: Cells, counts: Floats | None) -> bool:
+def _looks_continuous(cells: Cells | None, counts: Floats | None) -> bool:
     """Whether a target is taken for amounts, and not classes, when no task is given."""
     if not isinstance(cells, Numbers):
         return False
@@ -190,7 +193,7 @@ def _encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None
             "Convert them, for example to days since a start."
         )
     if isinstance(cells, Categories):
-        numbers, _ = read_categories(cells, Column(name, Kind.NUMBER), frame.place)
+        numbers, _ = read_categories(cells, Column(name, Kind.NUMBER), frame.place, learning=True)
         if (stray := blanks(numbers)).any():
             row = first_row(stray)
             raise GaintreeError(
@@ -228,6 +231,7 @@ def _outlier_notice(frame: Frame, name: str, values: Floats, counts: Floats | No
         return []
     text = (
         f"In the target {name!r}, {frame.place(row)} has {values[row]:g}, though nearly all rows "
-        f"are from {low:g} to {high:g}. If it is a mistake or a code, correct or blank it."
+        f"are from {low:g} to {high:g}. If it is a mistake, correct it. If it is a code, "
+        "name it in `blanks`."
     )
     return [Notice(text, quotes=name)]

@@ -19,6 +19,7 @@ from gaintree.table.plan import COUNTS, WEIGHTS, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
 from gaintree.table.target import classes_of
+from gaintree.table.target_checks import check_target
 from gaintree.table.typist import Typist, typed
 from gaintree.tree.schema import Column
 
@@ -63,6 +64,7 @@ class _MemoryTypist(Typist):
     def target(self) -> tuple[Column, Sequence[str]]:
         kept, frame, name = self.kept, self.kept.target_frame, self.plan.target
         reader = self.plan.reader.settled(frame, name, kept.labels, self.counts)
+        check_target(self.plan, reader, frame, kept.labels, self.counts)
         encoded = reader.encode(frame, name, kept.labels, self.counts)
         if name not in kept.frame.names:  # the labels were given apart from the table
             kept.frame.notices += frame.notices

@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from gaintree.cells.matcher import Matcher
 from gaintree.errors import Notice, NoticeKind
 from gaintree.table.columns import Identifier, Typing
 from gaintree.table.formulas import inputs_read, leak_notice, with_derivation
@@ -47,19 +49,22 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
     """The schema and the notices of a table, whose tally has already passed its `check`."""
     target, oddities = typist.target()
     assert isinstance(target, Target)
+    target = _with_blanks(target, plan)
     has_classes = bool(target.categories)
     check_class_weight(plan.class_weight, has_classes)
     notices = typist.new_notices()
 
     coded = has_classes and typist.n_rows <= plan.needs.few_codes_up_to
     features = typist.features(Typing(plan.kinds, plan.levels, plan.first, coded))
+    features = {name: _with_blanks(each, plan) for name, each in features.items()}
     read = inputs_read(plan.formulas, [*plan.features, plan.target])
-    inputs = {name: _as_column(typist, name, features[name]) for name in sorted(read)}
+    inputs = {name: _as_column(typist, plan, name, features[name]) for name in sorted(read)}
     features = {name: each for name, each in features.items() if name not in plan.hidden}
     columns = [each for each in features.values() if isinstance(each, Column)]
     identifiers = {name: each for name, each in features.items() if isinstance(each, Identifier)}
     if not columns:  # there is nothing else to learn from
-        columns, identifiers = list(map(typist.as_it_is, identifiers)), {}
+        columns = [_as_column(typist, plan, *each) for each in identifiers.items()]
+        identifiers = {}
     columns = [_derived(column, plan, inputs) for column in columns]
     target = with_derivation(target, plan.formulas, inputs)
 
@@ -70,8 +75,8 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
     return Typed(schema, tuple(dict.fromkeys(notices)), tuple(identifiers))
 
 
-def _as_column(typist: Typist, name: str, feature: Column | Identifier) -> Column:
-    return feature if isinstance(feature, Column) else typist.as_it_is(name)
+def _as_column(typist: Typist, plan: Plan, name: str, feature: Column | Identifier) -> Column:
+    return feature if isinstance(feature, Column) else _with_blanks(typist.as_it_is(name), plan)
 
 
 def _derived(column: Column, plan: Plan, inputs: Mapping[str, Column]) -> Column:
@@ -80,6 +85,16 @@ def _derived(column: Column, plan: Plan, inputs: Mapping[str, Column]) -> Column
         # Weekdays and months are listed in their order, but may be grouped in any way.
         column = replace(column, ordinal=False)
     return with_derivation(column, plan.formulas, inputs)
+
+
+def _with_blanks(column: Any, plan: Plan) -> Any:
+    """A column that remembers the option `blanks`. An Identifier is passed through."""
+    if not plan.blanks or not isinstance(column, Column) or column.name in plan.formulas:
+        return column
+    # In a column of truth values, 0 is False, and no blank.
+    matcher = Matcher.of(column)
+    blanks = [text for text in plan.blanks if matcher.code(text) < 0]
+    return replace(column, blanks=tuple(sorted({*column.blanks, *blanks})))
 
 
 def _identifier_notice(name: str, kind: Kind) -> str:

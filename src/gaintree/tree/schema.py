@@ -27,6 +27,7 @@ class Notation:
     decimal: str | None = None
     day_first: bool | None = None
     percent: bool | None = None  # whether its numbers had a % sign
+    zoned: bool | None = None  # whether its dates had a zone, and so are held in UTC
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Column:
     ordinal: bool = False  # categories that are cut like numbers; the Split still lists them
     profile: Profile | None = None  # None in a file of format 1
     derivation: Derivation | None = None  # None if the data has this column itself
+    blanks: tuple[str, ...] = ()  # texts that mean a blank here, as `cells.blanks` reads them
 
     @property
     def inputs(self) -> "tuple[Column, ...]":

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.cells.blanks import blank_values
 from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row, take
 from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
 from gaintree.cells.matcher import Matcher
@@ -43,17 +44,17 @@ class MemoryFrame(Frame):
         return name if name in self._positions else None
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
-        cells = self._cells(name)
+        cells = self._cells(name, self.blanks)
         if kind is Kind.CATEGORY:
             return as_categories(cells)
         if kind is None or not isinstance(cells, Categories):
             return cells
-        return self._parsed(name, cells)
+        return blank_values(self.blanks).removed(self._parsed(name, cells))
 
     def _parsed(self, name: str, cells: Categories) -> Numbers | Dates:
         """A column of text as the first of numbers, dates and durations that some cell spells."""
         for kind in (Kind.NUMBER, Kind.DATE, Kind.DURATION):
-            numbers, strays = read_categories(cells, Column(name, kind), self.place)
+            numbers, strays = read_categories(cells, Column(name, kind), self.place, learning=True)
             if not strays or not blanks(numbers).all():
                 break
         else:
@@ -73,7 +74,7 @@ class MemoryFrame(Frame):
         return replace(numbers, strays=words)
 
     def read_as(self, name: str, column: Column) -> Cells:
-        cells = self._cells(name)
+        cells = self._cells(name, self.blanks + column.blanks)
         if not column.numeric and isinstance(cells, Dates | Durations):
             return as_categories(cells, partial(_as_in_training, column, Matcher.of(column)))
         if not column.numeric:
@@ -96,9 +97,9 @@ class MemoryFrame(Frame):
             raise misfit(column, f"{self.place(row)} has {cell.values[cell.codes[0]]!r}")
         return numbers
 
-    def _cells(self, name: str) -> Cells:
+    def _cells(self, name: str, blanks: tuple[str, ...]) -> Cells:
         try:
-            return self.cells_at(self._positions[name])
+            return blank_values(blanks).removed(self.cells_at(self._positions[name]))
         except GaintreeError as error:
             raise GaintreeError(
                 f"In column {name!r}, {error}. Convert the column, or leave it out."

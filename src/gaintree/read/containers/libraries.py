@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.cells.conversion import cells_of_array, cells_of_objects, declared_categories
-from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations
+from gaintree.cells.conversion import cells_of_array, cells_of_objects, dates, declared_categories
+from gaintree.cells.frame import BLANK, Categories, Cells, Durations
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.containers.arrow import arrow_cells
@@ -94,7 +94,7 @@ def _pandas(array: Any) -> Cells:
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         return arrow_cells(array.__arrow_array__())
     if isinstance(dtype, pd.DatetimeTZDtype):
-        return cells_of_array(np.asarray(array.tz_convert(None)))
+        return cells_of_array(np.asarray(array.tz_convert(None)), zoned=True)
     if isinstance(dtype, pd.PeriodDtype):
         return cells_of_array(np.asarray(array.to_timestamp()))
     if isinstance(array, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray):
@@ -121,7 +121,7 @@ def _polars(series: Any) -> Cells:
             return cells_of_array(filled.to_numpy(), series.is_null().to_numpy())
         return cells_of_array(series.to_numpy())
     if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
-        return cells_of_array(series.to_numpy())
+        return cells_of_array(series.to_numpy(), zoned=bool(getattr(dtype, "time_zone", None)))
     return cells_of_objects(series.to_list())
 
 
@@ -143,7 +143,8 @@ def _duckdb_frame(relation: Any, connection: Any = None) -> MemoryFrame:
     def cells_at(at: int) -> Cells:
         if kinds[at] in (*DATES, "interval"):
             seconds = np.ma.filled(arrays[at], np.nan)
-            return Durations(seconds) if kinds[at] == "interval" else Dates(seconds)
+            zoned = "zone" in kinds[at]
+            return Durations(seconds) if kinds[at] == "interval" else dates(seconds, zoned)
         if kinds[at] not in WIDE_NUMBERS:
             return cells_of_array(arrays[at])
         return cells_of_objects([text and Decimal(text) for text in arrays[at].tolist()])

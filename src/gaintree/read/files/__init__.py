@@ -1,4 +1,4 @@
-"""Reads a table from a file: delimited text, ARFF, JSON, a workbook, Parquet or a folder of it.
+"""Reads a table from a file: delimited text, ARFF, JSON, a workbook, Parquet, SPSS, Stata or SAS.
 
 storage -> delimited, arff, json_records, workbook -> header, body -> survey -> text_table
  (text)                (rows of cells)                 (the table)    (kinds)    (frames)
@@ -14,8 +14,9 @@ from gaintree.cells.numerals import MARKS
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.read.files.arff import Arff
-from gaintree.read.files.base import FileBatch, TableFile
+from gaintree.read.files.base import NOT_RECORDS, FileBatch, TableFile
 from gaintree.read.files.delimited import Delimited
+from gaintree.read.files.packages import PackageTable, reader_for
 from gaintree.read.files.storage import Input
 from gaintree.read.files.text_table import TextTable
 from gaintree.support.atomic import FilePath
@@ -25,8 +26,10 @@ __all__ = ["FileBatch", "TableFile", "open_file", "open_table"]
 
 PARQUET, WORKBOOK, ARFF, TEXT = "Parquet", "a workbook", "ARFF", "delimited text"
 JSON_LINES, JSON_ARRAY = "JSON Lines", "a JSON array"
+PACKAGE = "an SPSS, Stata or SAS file"
 OPTIONS_OF = {
     PARQUET: (),
+    PACKAGE: ("encoding",),
     WORKBOOK: ("sheet", "decimal", "day_first", "header", "skip_lines"),
     ARFF: ("encoding", "day_first", "skip_lines"),
     JSON_LINES: ("encoding", "decimal", "day_first", "skip_lines"),
@@ -36,11 +39,7 @@ OPTIONS_OF = {
 _R = "an R data file. Save the table as CSV in R, with write.csv"
 # The first bytes of the formats that people bring and gaintree cannot read, and what to do.
 UNREADABLE = {
-    rb"\$FL[23]": "an SPSS file. Save it as CSV in SPSS, or open it with pandas.read_spss",
-    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01": "a Stata file. Save it as CSV with export "
-    "delimited, or open it with pandas.read_stata",
-    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": "a SAS file. Save it as CSV with PROC EXPORT, "
-    "or open it with pandas.read_sas",
+    rb"\s*\[\s*\[": NOT_RECORDS,
     rb"RD[ABX][23]\n|X\n\0\0\0[\x02\x03]": _R,
     rb"%PDF-": "a PDF. Save the table as CSV",
     rb"SQLite format": "an SQLite database. Export the table as CSV",
@@ -100,6 +99,8 @@ def open_table(
         from gaintree.read.files.parquet import Parquet
 
         return Parquet(file)
+    if kind == PACKAGE:
+        return PackageTable(file)
     if kind == WORKBOOK:
         from gaintree.read.files.workbook import Sheet
 
@@ -123,6 +124,8 @@ def _format_of(file: Input) -> str:
     if file.is_packed:
         with file.reading(), gzip.open(file.path) as unpacked:
             start = unpacked.read(32)
+    if reader_for(start):
+        return PACKAGE
     for signature, what in UNREADABLE.items():
         if re.match(signature, start):
             is_r = file.suffix in (".rda", ".rdata", ".rds")  # which R packs in several ways

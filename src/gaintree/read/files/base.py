@@ -12,6 +12,11 @@ from gaintree.errors import GaintreeError
 from gaintree.read.files.grid import Grid
 from gaintree.read.files.storage import Input
 
+NOT_RECORDS = (
+    'JSON, but not as records. Give a list of objects, such as [{"age": 30}, {"age": 41}], or one '
+    'object on each line. In pandas, that is to_json(orient="records")'
+)
+
 
 class FileBatch(Frame):
     """Some rows of a file. `read` types each column as it is typed in the whole file."""
@@ -23,6 +28,10 @@ class FileBatch(Frame):
     @abstractmethod
     def grids(self) -> Iterator[Grid]:
         """The cells as they stand in the file, without any guard against formulas."""
+
+    def stored_type(self, index: int) -> str | None:
+        """A column's type in SQL, if the format has one that `read` would not give."""
+        return None
 
     def find(self, name: str) -> str | None:
         return name if name in self._exact_names else self._folded_names.get(folded(name))
@@ -61,6 +70,16 @@ def refuse_width(columns: int, label: str) -> None:
         raise GaintreeError(
             f"There are {columns:,} columns in {label}, and the limit is {limits.MAX_COLUMNS:,}. "
             "Remove some, or give --separator if the file was split in the wrong places."
+        )
+
+
+def refuse_sparseness(n_cells: int, n_characters: int, label: str, cure: str) -> None:
+    """Refuses a file whose rows list only some of their cells, if the table would be vast."""
+    most_a_character = limits.MAX_JSON_CELLS_A_CHARACTER
+    if n_cells > max(limits.FREE_JSON_CELLS, most_a_character * n_characters):
+        raise GaintreeError(
+            f"The rows of {label} fill so few of its columns that the table passes the limit "
+            f"of {most_a_character} cells for each character of the file. {cure}"
         )
 
 

@@ -13,7 +13,7 @@ from gaintree.read.files.base import counted
 from gaintree.read.files.grid import Grid, RaggedRows, Row, Spans
 from gaintree.read.files.header import TableLayout, filled, is_empty
 from gaintree.read.files.separators import is_rule
-from gaintree.read.files.storage import SKIP_LINES, Input
+from gaintree.read.files.storage import SKIP_LINES, Input, skipping
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.totals import LABEL_COLUMNS, Totals
 from gaintree.tree.schema import inputs_of
@@ -52,7 +52,7 @@ def as_grid(rows: RaggedRows, layout: TableLayout) -> Grid:
             kept[index] = False
         elif not long_enough[index] or not set(filled(row)) <= set(positions):
             raise _misfit(row, int(rows.lines[index]), layout)
-    cells = Spans.empty((len(widths), n_columns))._replace(data=data)
+    cells = Spans(data, *np.zeros((2, len(widths), n_columns), np.intc))
     cells.starts[long_enough] = starts[in_table]
     cells.ends[long_enough] = ends[in_table]
     grid = Grid(cells, rows.lines, rows.progress)
@@ -69,19 +69,31 @@ def _misfit(row: Row, line: int, layout: TableLayout) -> GaintreeError:
         stray = min(set(filled(row)) - set(layout.positions))
         return GaintreeError(
             f"{place} has {row[stray][:40]!r} in column {stray + 1}, which has no name. "
-            f"Name the column, clear the cell, or {skip}."
+            f"Name the column, clear the cell, or {skip}.",
+            cures=[skipping(line, unit)],
         )
     cure = "Quote a cell that holds the separator" if n_cells > width else "Add the missing cells"
     return GaintreeError(
         f"{place} has {counted(n_cells, 'cell')}, but the table has {counted(width, 'column')}. "
-        f"{cure}, or {skip}. If the file was split in the wrong places, give --separator."
+        f"{cure}, or {skip}. If the file was split in the wrong places, give --separator.",
+        cures=[skipping(line, unit)],
     )
+
+
+def _end_of_cells(grid: Grid) -> int:
+    """The number of rows up to the last that is not all blanks."""
+    n_rows = len(grid.lines)
+    if not n_rows or not is_empty(grid.row(n_rows - 1)):
+        return n_rows
+    typed_in = np.flatnonzero((grid.cells.ends > grid.cells.starts).any(axis=1)).tolist()
+    return next((row + 1 for row in reversed(typed_in) if not is_empty(grid.row(row))), 0)
 
 
 class Body:
     """The data rows of a table: all but repeated headers, totals and a row of units.
 
-    In prediction, a row whose words the model knows is data, whatever else it may be.
+    In prediction, a row whose words the model knows is data, whatever else it may be, and so are
+    rows of blanks at the end.
     """
 
     def __init__(self, layout: TableLayout, file: Input) -> None:
@@ -94,11 +106,13 @@ class Body:
         """One pass over the data rows. Each call of `blocks` starts the file again."""
         totals = Totals(as_grid(rows, self._layout) for rows in blocks())
         left_out: dict[str, list[int]] = {}
-        held: list[Grid] = []  # rows of blanks, which are data only if data follows them
+        held: list[Grid] = []  # rows of blanks; in training they are data only if data follows
         last_line = 0
         parsers = [ColumnParser() for _ in self._layout.names[:LABEL_COLUMNS]]
         for rows in blocks():
             grid = as_grid(rows, self._layout)
+            if self._file.skipped and len(self._layout.names) == 1:  # they were made empty lines
+                grid = grid.take(~np.isin(grid.lines, self._file.skipped))
             leading = [parser.parse(grid.column(at)) for at, parser in enumerate(parsers)]
             headers = self._repeated_headers(grid, leading)
             sums = [at for at in totals.among(grid, leading) if not any(self._known(grid, at))]
@@ -109,16 +123,16 @@ class Body:
                 left_out.setdefault(what, []).extend(grid.lines[some].tolist())
             if gone := units + headers + sums:
                 grid = grid.take(np.delete(np.arange(len(grid.lines)), gone))
-            end = len(grid.lines)
-            while end and len(self._layout.names) > 1 and is_empty(grid.row(end - 1)):
-                end -= 1
+            keeps_blank_end = self._file.schema or len(self._layout.names) == 1
+            end = len(grid.lines) if keeps_blank_end else _end_of_cells(grid)
             if end:
                 yield from held
                 yield grid.take(slice(end))
                 held, last_line = [], grid.lines[end - 1]
             blank = grid.take(slice(end, None))
             if len(blank.lines):
-                held.append(replace(blank, cells=Spans.empty(blank.cells.starts.shape)))
+                nothing = np.broadcast_to(np.intc(0), blank.cells.starts.shape)  # in no memory
+                held.append(replace(blank, cells=Spans(np.zeros(1, np.uint8), nothing, nothing)))
         self._note_left_out(left_out)
         if not last_line:
             yield grid.take(slice(0))

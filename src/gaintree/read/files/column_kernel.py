@@ -79,6 +79,7 @@ def _magnitude(
     first: cython.p_const_uchar = at
     digits: uint64_t = 0
     power: uint64_t = 0
+    is_small: cython.bint
     at = _digits(at, end, cython.address(digits))
     count: Index = at - first
     if count == 0 or (count > 1 and first[0] == ord("0")):
@@ -92,9 +93,10 @@ def _magnitude(
     if at + 1 < end and at[0] == point:
         first = at = at + 1
         # Leading zeros, as in 0.001, do not count towards the 19 digits that 64 bits hold.
-        while not digits and at < end and at[0] == ord("0"):
+        is_small = count == 1 and not digits  # more digits may have wrapped around to 0
+        while is_small and at < end and at[0] == ord("0"):
             at, count = at + 1, count - 1
-        count -= digits == 0
+        count -= is_small
         at = _digits(at, end, cython.address(digits))
         count, scale = count + (at - first), scale - cython.cast(cython.int, at - first)
     if may_have_exponent and 2 < end - at < 6 and at[0] | 32 == ord("e"):

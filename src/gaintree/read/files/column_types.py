@@ -8,7 +8,7 @@ from itertools import filterfalse, repeat
 import numpy as np
 
 from gaintree.cells.conversion import recoded
-from gaintree.cells.doubt import notation_of, way_of
+from gaintree.cells.doubt import way_of
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import Categories, Dates, Durations, Numbers
 from gaintree.cells.numerals import MARKS, exact_value
@@ -69,8 +69,10 @@ class ColumnTyper:
         self, name: str, survey: TextSurvey, sort: Sort, block: ColumnBlock
     ) -> Numbers | Dates:
         found = self._way(name, survey, sort)
-        notation, way = notation_of(found, sort, survey.percent), found or 0
         column, tally = block.column, survey.tallies[sort]
+        tally.evidence.refuse_two_scales(name)
+        tally.evidence.refuse_either_century(name)
+        notation, way = tally.evidence.notation(found), found or 0
         numbers = column.values(block.readings.read(sort, way), with_numbers=sort is Sort.NUMBER)
         strays = sorted(tally.stray_words)
         if sort is Sort.DATE:
@@ -151,7 +153,7 @@ class ColumnTyper:
         """Each text's number, if all are plain numbers and no two spell one value, as 250 and 250.0
         do."""
         is_number = survey.is_pure and survey.likeliest is Sort.NUMBER
-        if not is_number or survey.currencies or survey.percent:
+        if not is_number or survey.currencies or survey.tallies[Sort.NUMBER].evidence.percent:
             return None
         try:
             way = self._way(name, survey, Sort.NUMBER) or 0

@@ -37,6 +37,9 @@ class Delimited(source.TextSource):
         layout = Head(rows, file, self.unit, self.separator, head.startswith('"')).layout()
         self.names, self._body = layout.names, Body(layout, file)
         self._all_rows = [rows] if rows.progress == 1 else None  # a small file is split only once
+        self.kinds, self.hints = layout.kinds, layout.hints
+        if len(self.names) == 1:
+            self._splitter, self._all_rows = replace(self._splitter, keeps_empty=True), None
 
     def grids(self) -> Iterator[Grid]:
         return map(_unguarded, self._body.data(self._rows))

@@ -28,10 +28,6 @@ class Spans(NamedTuple):
         ends = np.flatnonzero(data == 0xFF).astype(np.intc)
         return cls(data, np.append(np.intc(0), ends + 1)[:-1], ends)
 
-    @classmethod
-    def empty(cls, shape: tuple[int, ...]) -> Self:
-        return cls(np.zeros(1, np.uint8), np.zeros(shape, np.intc), np.zeros(shape, np.intc))
-
     def at(self, cells: object) -> "Spans":
         """The cells that a NumPy index picks."""
         return Spans(self.data, self.starts[cells], self.ends[cells])  # type: ignore[call-overload]

@@ -12,11 +12,14 @@ QUOTE = cython.declare(cython.uchar, ord('"'))
 SPACE = cython.declare(cython.uchar, ord(" "))
 
 
-def split(data: Byte[::1], separator: bytes, spaced: cython.bint) -> tuple:
+def split(
+    data: Byte[::1], separator: bytes, spaced: cython.bint, keeps_empty: cython.bint
+) -> tuple:
     """Each cell's start and end, each row's first cell and line, and the bytes that they used.
 
-    `data` ends in a line end, and loses its doubled quotes. An empty line is no row. The split
-    stops at a row whose quote is still open, or closes in mid-cell on a later line.
+    `data` ends in a line end, and loses its doubled quotes. An empty line is a row only with
+    `keeps_empty`. The split stops at a row whose quote is still open, or closes in mid-cell on a
+    later line.
     """
     size: Index = data.shape[0]
     text: cython.p_uchar = cython.address(data[0]) if size else cython.NULL
@@ -80,7 +83,7 @@ def split(data: Byte[::1], separator: bytes, spaced: cython.bint) -> tuple:
             n_cells += 1
             at = end + length
             if text[end] == NEWLINE:
-                if end == used:
+                if end == used and not keeps_empty:
                     n_cells -= 1
                 else:
                     n_rows += 1

@@ -1,18 +1,21 @@
 """Finds the table among a file's first rows: its header, below any title, and its columns."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from gaintree.cells.frame import Hints
 from gaintree.cells.spellings import folded, trimmed
-from gaintree.errors import GaintreeError, Notice
+from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.read.containers.base import made_up_names
+from gaintree.read.files import orange
 from gaintree.read.files.base import checked_names, refuse_width
 from gaintree.read.files.formulas import unguard
 from gaintree.read.files.grid import RaggedRows, Row
 from gaintree.read.files.likeness import Likeness
 from gaintree.read.files.separators import is_rule, usual_width
 from gaintree.read.files.storage import Input
+from gaintree.tree.schema import Kind
 
 MOST_TITLE_ROWS = 50
 SAMPLE_ROWS = 200
@@ -29,6 +32,8 @@ class TableLayout:
     label: str  # what a message calls the file
     unit: str = "line"
     header: Row = ()  # each column's cell in the header, as typed
+    kinds: dict[str, Kind] = field(default_factory=dict)  # those that the header declares
+    hints: Hints = field(default_factory=Hints)
 
 
 def filled(row: Row) -> list[int]:
@@ -95,6 +100,8 @@ class Head:
 
     def layout(self) -> TableLayout:
         has_header, given = self._file.options.header, self._file.columns
+        if has_header is not False and (declared := self._with_orange_header()):
+            return declared
         if self._has_row_names and has_header is not False:
             self._rows[0].insert(0, "")
         candidates = range(min(MOST_TITLE_ROWS, len(self._rows)))
@@ -121,6 +128,16 @@ class Head:
         if start in self._rules:
             start += 1
         return TableLayout(names, positions, start, self._file.label, self._unit, cells)
+
+    def _with_orange_header(self) -> TableLayout | None:
+        """The layout of a table that starts as Orange's do, or None if it does not."""
+        row_at = dict(zip(self._lines, self._rows, strict=True))
+        types, flags = (row_at.get(self._lines[0] + below, ()) for below in (1, 2))
+        if not orange.is_orange_header(types, flags, self._file.suffix):
+            return None
+        layout = self._with_header(0)
+        kinds, hints = orange.declarations(layout.names, types, flags)
+        return replace(layout, start=layout.start + 2, kinds=kinds, hints=hints)
 
     def _without_header(self, top: int) -> TableLayout:
         """The layout of a table with no header. Only a lone cell or a comment is then a title."""
@@ -194,7 +211,11 @@ class Head:
             raise GaintreeError(
                 f"{self._place(top)} of {self._file.label} looks like data ({shown}), not a "
                 "header. If it is data, give --no-header, or name the columns with --columns; if "
-                "not, give --header (header=False, columns= or header=True in Python)."
+                "not, give --header (header=False, columns= or header=True in Python).",
+                cures=[
+                    Cure("It is data", {"header": False}),
+                    Cure("It is the header", {"header": True}),
+                ],
             )
         return top
 

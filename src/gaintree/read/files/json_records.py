@@ -8,27 +8,30 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import numpy as np
 
-from gaintree import limits
+from gaintree.cells.spellings import folded
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.files import source
-from gaintree.read.files.base import checked_names, refuse_width
+from gaintree.read.files.base import NOT_RECORDS, checked_names, refuse_sparseness, refuse_width
 from gaintree.read.files.column_kernel import read_numbers
 from gaintree.read.files.delimited import copied_grids
 from gaintree.read.files.grid import Grid
-from gaintree.read.files.storage import SKIP_LINES, Input
+from gaintree.read.files.storage import SKIP_LINES, Input, skipping
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 
 SAMPLE_RECORDS = 2_000  # whose keys are tried first
 MOST_KEYS = 200  # with more, DuckDB is quicker to give whole records than columns
 
 _COMMENT = re.compile(r"(?<=\n)[ \t]*(?://|#|```).*")
+_NESTING = re.compile(r'"\s*:\s*[\[{]')
 # A string with no escapes is a quoted cell as it stands, and no other value holds a tab.
 _CELL = """CASE WHEN contains({0}, '\\') AND starts_with({0}, '"')
     THEN '"' || replace({0} ->> '$', '"', '""') || '"' ELSE {0}::VARCHAR END"""
@@ -40,6 +43,8 @@ class JsonRecords(source.TextSource):
     def __init__(self, file: Input, is_array: bool) -> None:
         super().__init__(file, decimal=None if file.schema else ".")
         self._is_array, self._cells = is_array, file.scratch / "cells"
+        if not is_array:
+            _refuse_one_object(file)
         keys = None
         with engine.connect(file.threads) as self._duckdb:
             if not (file.options.encoding or file.skipped or file.is_packed):
@@ -49,6 +54,7 @@ class JsonRecords(source.TextSource):
                 keys = keys or self._copy(self._cleaned(), None)
             except duckdb.Error as error:
                 raise self._fault(error) from error
+        self._keys = keys
         own = [key.strip() or f"Unnamed: {index}" for index, key in enumerate(keys)]
         self.names = checked_names(own, file)
 
@@ -64,6 +70,21 @@ class JsonRecords(source.TextSource):
         read_numbers(*cells, b".,", b"", b"", numbers)
         numbers[cells.data[cells.starts - 1] == ord('"')] = np.nan
         return TextColumn.beside_numbers(numbers, cells, respelled=True)
+
+    def stored_type(self, index: int) -> str | None:
+        """Whole numbers need no type of their own. Lists and mixed values are text."""
+        found = self._structure[self._keys[index]]
+        if found in ("BIGINT", "UBIGINT", "HUGEINT"):
+            return None
+        return found if found in ("BOOLEAN", "DOUBLE") else "VARCHAR"
+
+    @cached_property
+    def _structure(self) -> dict[str, Any]:
+        """DuckDB's type for each key, over all the records."""
+        with engine.connect(self.file.threads) as self._duckdb:
+            query = f"SELECT json_group_structure(json) FROM read_json_objects({self._arguments})"
+            ((structure,),) = self._run(query).fetchall()
+        return json.loads(structure)
 
     def _cleaned(self) -> Path:
         """A copy of the file in plain UTF-8, without its comments and skipped lines."""
@@ -85,7 +106,7 @@ class JsonRecords(source.TextSource):
         With a `sample`, the keys are taken from that many records, and any other key is an error.
         """
         # A smaller buffer than DuckDB's own, for the first try, lets more threads share the file.
-        arguments = (
+        self._arguments = arguments = (
             f"{engine.path_literal(path)}, compression = 'uncompressed', hive_partitioning = false"
             f", format = '{'array' if self._is_array else 'newline_delimited'}'"
             f", maximum_object_size = {2**20 if sample else 2**24}"
@@ -102,7 +123,9 @@ class JsonRecords(source.TextSource):
         if not as_met or has_key_twice or (sample and by_record):
             raise duckdb.InvalidInputException("it is empty, or a record has a key twice")
         self.estimated_rows = sum(count for _, count in found)
-        self._refuse_size(len(as_met), path)
+        refuse_width(len(as_met), self.file.label)
+        n_cells, cure = len(as_met) * self.estimated_rows, "Give each record the same keys."
+        refuse_sparseness(n_cells, path.stat().st_size, self.file.label, cure)
         keys = _in_order(key_lists)
         if by_record:
             self._copy_records(arguments, keys)
@@ -128,16 +151,6 @@ class JsonRecords(source.TextSource):
             writer = csv.writer(cells, delimiter="\t", lineterminator="\n")
             writer.writerows([*map(row.get, keys), 0] for row in rows)
 
-    def _refuse_size(self, n_keys: int, path: Path) -> None:
-        refuse_width(n_keys, self.file.label)
-        most = max(limits.FREE_JSON_CELLS, limits.MAX_JSON_CELLS_A_CHARACTER * path.stat().st_size)
-        if n_keys * self.estimated_rows > most:
-            raise GaintreeError(
-                f"The records of {self.file.label} share so few keys that their table passes the "
-                f"limit of {limits.MAX_JSON_CELLS_A_CHARACTER} cells for each character of the "
-                "file. Keys are columns: give each record the same ones."
-            )
-
     def _fault(self, error: Exception) -> GaintreeError:
         """The error for a file that DuckDB refused. It finds the line, which DuckDB miscounts."""
         chunks = () if self._is_array else self.file.chunks(source.BLOCK_SIZE)
@@ -152,10 +165,30 @@ class JsonRecords(source.TextSource):
                 cause = f"cannot be read ({str(fault).partition(':')[0].lower()})"
             return GaintreeError(
                 f"Line {number} of {self.file.label} {cause}. JSON Lines has one object on each "
-                f'line, such as {{"age": 30}}. Correct it, or leave it out with {SKIP_LINES}.'
+                f'line, such as {{"age": 30}}. Correct it, or leave it out with {SKIP_LINES}.',
+                cures=[skipping(number)],
             )
         cause = re.sub(r'^.*?Error: | in file ".*?"', "", str(error).partition("\n")[0])[:200]
         return GaintreeError(f"Cannot read {self.file.label} as JSON records: {cause.strip('. ')}.")
+
+
+def _refuse_one_object(file: Input) -> None:
+    """Refuses a file that is one object which holds the table, as pandas writes by default.
+
+    A lone record may have lists too, so in prediction it passes if it has one of the model's cells.
+    """
+    head, _ = next(file.chunks(1) if file.skipped else file.pieces(), ("", 1))
+    first, _, rest = _COMMENT.sub("", f"\n{head}").strip().partition("\n")
+    if rest or not _NESTING.search(first):
+        is_table = first.rstrip().endswith(("{", "["))  # it is indented
+    else:
+        is_table, names = True, set(map(folded, file.schema.inputs if file.schema else ()))
+        with suppress(ValueError, RecursionError):
+            cells = json.loads(first).items()
+            plain = (key for key, cell in cells if not isinstance(cell, dict | list))
+            is_table = names.isdisjoint(map(folded, plain))
+    if is_table:
+        raise GaintreeError(f"{file.label} is {NOT_RECORDS}.")
 
 
 def _checked_object(pairs: list[tuple[str, object]]) -> dict[str, object]:

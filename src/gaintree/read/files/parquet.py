@@ -18,9 +18,10 @@ from gaintree.cells.conversion import (
     cells_of_array,
     cells_of_objects,
     coded_cells,
+    dates,
     recoded,
 )
-from gaintree.cells.frame import Categories, Cells, Dates, Durations
+from gaintree.cells.frame import Categories, Cells, Durations, Hints
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.containers.base import MemoryFrame
@@ -57,7 +58,9 @@ class Parquet(TableFile):
         self.fields = [field for _, field in named]
         self._stored = [name for name, _ in named]
         self.names = checked_names(self._stored, file)
-        self.never_target = [self.names[at] for at, own in enumerate(self._stored) if own in keys]
+        self.hints = Hints(
+            never_target=[self.names[at] for at, own in enumerate(self._stored) if own in keys]
+        )
         self.levels = cache(self._levels)
 
     @contextmanager
@@ -205,7 +208,7 @@ class ParquetRows(FileBatch):
     """Some rows of a Parquet table. `table` is the SQL that gives them."""
 
     def __init__(self, file: Parquet, table: str, n_rows: int) -> None:
-        self._file, self._table, self.never_target = file, table, file.never_target
+        self._file, self._table, self.hints = file, table, file.hints
         self.names, self.notices, self.n_rows = file.names, file.notices, n_rows
         self.fields = file.fields
         self._values: dict[int, Cells] = {}
@@ -224,7 +227,7 @@ class ParquetRows(FileBatch):
         ticks = self.fields[self.index(name)].ticks
         of_numbers = column.kind is Kind.NUMBER or {*map(type, column.categories)} == {int}
         if ticks and of_numbers and not column.profile:  # as a model of format 1 learned it
-            return cells_of_array(*self._file.query(self.selection([ticks])))
+            return cells_of_array(self._file.query(self.selection([ticks]))[0])
         return self._as_frame(name, ordered=False).read_as(name, column)
 
     def _as_frame(self, name: str, ordered: bool) -> MemoryFrame:
@@ -243,7 +246,7 @@ class ParquetRows(FileBatch):
                 cells = Categories(codes, levels, declared=True, ordered=True)
         frame = MemoryFrame([name], self.n_rows, lambda _: cells)
         frame.place = self.place  # type: ignore[method-assign]
-        return frame
+        return frame.with_blanks(self.blanks)
 
     def selection(self, expressions: Sequence[str] = ()) -> str:
         """SQL for these rows, by default with every column at its own type."""
@@ -295,8 +298,10 @@ class ParquetRows(FileBatch):
 def _cells_of(field: ParquetColumn, array: Array) -> Cells:
     if field.form == "wide":
         return cells_of_objects([text and Decimal(text) for text in array.tolist()])
-    if field.form in ("date", "duration"):
-        return (Dates if field.form == "date" else Durations)(np.ma.filled(array, np.nan))
+    if field.form == "date":
+        return dates(np.ma.filled(array, np.nan), field.is_zoned)
+    if field.form == "duration":
+        return Durations(np.ma.filled(array, np.nan))
     return cells_of_array(array) if field.form == "number" else coded_cells(array.tolist())
 
 

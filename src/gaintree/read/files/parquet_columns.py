@@ -83,11 +83,15 @@ class ParquetColumn(NamedTuple):
         return "number" if _NATIVE.fullmatch(self.type) or "DECIMAL" in self.type else "text"
 
     @property
+    def is_zoned(self) -> bool:
+        return "TZ" in self.type or "ZONE" in self.type
+
+    @property
     def value(self) -> str:
         """SQL for its values: dates and durations as seconds, and what NumPy lacks as text."""
         sql, form = self.sql, self.form
         if form == "date":
-            if "TZ" in self.type or "ZONE" in self.type:
+            if self.is_zoned:
                 sql += "::TIMESTAMPTZ"
             return DATE_SECONDS.format(sql)
         if form == "duration":

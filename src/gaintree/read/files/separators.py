@@ -32,6 +32,7 @@ class Splitter:
     spaced: bool = False  # spaces after a separator are no part of the cell
     gaps: bool = False  # cells are two or more spaces apart
     starts: tuple[int, ...] = ()  # cells start at these places in the line
+    keeps_empty: bool = False  # an empty line is a row, as it is in a table of one column
 
     def split(self, text: str) -> tuple[RaggedRows, str, int]:
         """The rows, any text from a quote that is still open, and the number of lines before it.
@@ -47,7 +48,7 @@ class Splitter:
             text = "\n".join(line.strip(" ") for line in text.split("\n"))
         data = np.frombuffer(bytearray(text or "\n", "utf-8"), np.uint8)
         starts, ends, firsts, row_lines, used = grid_kernel.split(
-            data, self.separator.encode(), self.spaced
+            data, self.separator.encode(), self.spaced, self.keeps_empty and bool(text)
         )
         rest = text.encode()[used:].decode() if used < len(data) else ""
         rows = RaggedRows(Spans(data, starts, ends), firsts, row_lines[:-1])

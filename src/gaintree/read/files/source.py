@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
+from gaintree.cells.frame import Hints
 from gaintree.read.files.grid import Grid
 from gaintree.read.files.storage import Input
 from gaintree.read.files.text_column import ColumnParser, TextColumn
@@ -24,7 +25,7 @@ class TextSource(ABC):
     estimated_rows: int
     unit = "line"  # what a message calls a row's place
     separator: str | None = None  # None if the format has cells of its own
-    never_target: tuple[str, ...] = ()
+    hints = Hints()
 
     def __init__(self, file: Input, decimal: str | None = None) -> None:
         """Starts from the user's options. `decimal` is the format's own mark, if it has one."""
@@ -40,3 +41,7 @@ class TextSource(ABC):
     def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
         """One column of a block, with its plain numbers parsed."""
         return parser.parse(grid.column(index))
+
+    def stored_type(self, index: int) -> str | None:
+        """A column's type in SQL, if the format has one that the text of its cells would hide."""
+        return None

@@ -17,13 +17,22 @@ from pathlib import Path
 from typing import IO
 
 from gaintree import limits
-from gaintree.errors import GaintreeError
+from gaintree.errors import Cure, GaintreeError
 from gaintree.options import FileOptions, is_a
 from gaintree.tree.schema import Schema
 
 GZIP_MARK = b"\x1f\x8b"
 READ_SIZE = 2**20
 SKIP_LINES = "--skip-lines (skip_lines= in Python)"
+LIKELY_ENCODINGS = ("windows-1252", "gbk", "utf-16")
+
+
+def skipping(line: int, unit: str = "line") -> Cure:
+    return Cure(f"Leave out {unit} {line}", {"skip_lines": [line]})
+
+
+def reading_as(encoding: str) -> Cure:
+    return Cure(f"Read it as {encoding}", {"encoding": encoding})
 
 
 class Input:
@@ -92,7 +101,8 @@ class Input:
         except UnicodeError as error:
             raise GaintreeError(
                 f"The text of {self.label} is not {self.encoding.upper()}. Name its encoding "
-                "with --encoding (encoding= in Python), such as windows-1252, gbk or utf-16."
+                "with --encoding (encoding= in Python), such as windows-1252, gbk or utf-16.",
+                cures=[reading_as(each) for each in LIKELY_ENCODINGS if each != self.encoding],
             ) from error
 
     def first_bytes(self, size: int) -> bytes:
@@ -156,7 +166,8 @@ class Input:
                 raise GaintreeError(
                     f"{self._place(number, piece[:at])} holds a NUL character, so it is not plain "
                     "text. If the file is UTF-16, give --encoding utf-16-le (encoding= in "
-                    "Python). Otherwise remove the character."
+                    "Python). Otherwise remove the character.",
+                    cures=[reading_as("utf-16-le")],
                 )
             end = piece.rfind("\n") + 1
             if unfinished + (piece.find("\n") if end else len(piece)) > limits.MAX_LINE_CHARACTERS:

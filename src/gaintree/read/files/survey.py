@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
-from gaintree.cells.doubt import Cell, Evidence
-from gaintree.cells.durations import is_clock
+from gaintree.cells.doubt import Cell, Evidence, blank_cure, category_cure
+from gaintree.cells.durations import is_duration, is_surely_duration
 from gaintree.cells.numerals import INTEGER_LIMIT
 from gaintree.cells.readings import Readings, Sort
-from gaintree.errors import GaintreeError
+from gaintree.errors import Cure, GaintreeError
 from gaintree.read.files.text_column import TextColumn
 from gaintree.support.arrays import Flags, Floats
 
@@ -32,14 +33,9 @@ class ColumnBlock:
 
     def first(self, texts: Flags) -> Cell | None:
         """The first cell with any of these texts."""
-        return self._first_row(self.column.spread(texts, False)) if texts.any() else None
+        return self.first_row(self.column.spread(texts, False)) if texts.any() else None
 
-    def first_parsed(self) -> Cell | None:
-        """The first cell that the parser has read as a number."""
-        numbers = self.column.numbers
-        return None if numbers is None else self._first_row(~np.isnan(numbers))
-
-    def _first_row(self, rows: Flags) -> Cell | None:
+    def first_row(self, rows: Flags) -> Cell | None:
         if not rows.any():
             return None
         row = int(rows.argmax())
@@ -80,10 +76,10 @@ class TextSurvey:
         self.filled = 0  # cells that are neither blank nor a word for that
         self.has_missing_words = False  # such as NA
         self.coded = False  # some cell has digits that a number would not keep, as 007 has
-        self.percent = False
         self.fractional = [False, False]  # for each way of reading the numbers
         self.currencies: dict[str, Cell] = {}  # the first cell of each
-        self._all_clocks = True  # every word is a duration
+        self._all_durations = True  # of its words
+        self._has_sure_duration = False
         self._has_decimals = False
         self._has_round_thousand = False  # such as 12.500
         self._has_small_whole = False  # such as 850
@@ -91,9 +87,10 @@ class TextSurvey:
     def add(self, block: ColumnBlock) -> None:
         self.filled += sum(block.cells[sort] for sort in (Sort.NUMBER, Sort.DATE, Sort.WORD))
         self.has_missing_words |= block.cells[Sort.MISSING] > 0
-        if self._all_clocks and block.cells[Sort.WORD]:
-            words = compress(block.column.texts, block.is_sort[Sort.WORD])
-            self._all_clocks = all(map(is_clock, words))
+        if self._all_durations and block.cells[Sort.WORD]:
+            words = partial(compress, block.column.texts, block.is_sort[Sort.WORD])
+            self._all_durations = all(map(is_duration, words()))
+            self._has_sure_duration |= self._all_durations and any(map(is_surely_duration, words()))
         for sort, tally in self.tallies.items():
             if block.cells[sort]:
                 own = block.is_sort[sort]
@@ -103,16 +100,20 @@ class TextSurvey:
                     self._add_numerals(block, own)
             tally.add_strays(block)
         if (parsed := block.column.numbers) is not None:
-            self._add_parsed(block, parsed[~np.isnan(parsed)])
+            self._add_parsed(block, parsed)
 
-    def _add_parsed(self, block: ColumnBlock, numbers: Floats) -> None:
+    def _add_parsed(self, block: ColumnBlock, by_row: Floats) -> None:
         """Adds the numbers that the parser read, which are not among the block's texts."""
+        is_parsed = ~np.isnan(by_row)
+        numbers, evidence = by_row[is_parsed], self.tallies[Sort.NUMBER].evidence
+        if not block.column.percent:
+            evidence.bare = evidence.bare or block.first_row(is_parsed & (by_row != 0))
         self.filled += len(numbers)
         if not (block.column.mark or self._has_small_whole):
             self._has_small_whole = bool(((numbers >= 1) & (numbers < 1000)).any())
         self.tallies[Sort.NUMBER].count(len(numbers), numbers)
         dates = self.tallies[Sort.DATE]
-        dates.stray = dates.stray or block.first_parsed()
+        dates.stray = dates.stray or block.first_row(is_parsed)
         is_settled = self._has_decimals and all(self.fractional)
         if not is_settled and not are_whole(numbers):
             self.fractional, self._has_decimals = [True, True], True
@@ -121,7 +122,6 @@ class TextSurvey:
         """Adds the texts that are numbers, which `own` marks."""
         readings = block.readings
         self.coded |= bool(readings.coded[own].any())
-        self.percent |= bool(readings.percent[own].any())
         for way in (0, 1):
             self.fractional[way] |= not are_whole(readings.read(Sort.NUMBER, way)[own])
         self._has_decimals |= not are_whole(readings.read(Sort.NUMBER, 0)[own & ~readings.coded])
@@ -141,7 +141,7 @@ class TextSurvey:
     @property
     def holds_durations(self) -> bool:
         others = any(tally.cells for tally in self.tallies.values())
-        return self._all_clocks and self.filled > 0 and not others
+        return self._all_durations and self._has_sure_duration and not others
 
     @property
     def likeliest(self) -> Sort:
@@ -161,22 +161,26 @@ class TextSurvey:
         """What the column is if the user has not said: NUMBER, DATE or WORD."""
         sort = self.likeliest
         tally = self.tallies[sort]
+        cures = [Cure(f"Read it as {sort.name.lower()}s", {"numeric": [name]}), category_cure(name)]
         if self.is_pure and len(self.currencies) > 1:
             one, another, *_ = self.currencies.values()
             raise GaintreeError(
                 f"Column {name!r} mixes currencies: {one} and {another}. Convert them, or give "
                 "--numeric to disregard the signs or --categorical to read it as categories "
-                "(numeric= or categorical= in Python)."
+                "(numeric= or categorical= in Python).",
+                cures=cures,
             )
         if self.is_pure:
             return sort
         many = len(tally.distinct) > FEW_NUMBERS and tally.cells >= NEARLY_ALL * self.filled
-        if many and not self._holds_codes:
+        if many and tally.stray and not self._holds_codes:
             raise GaintreeError(
                 f"Column {name!r} holds {sort.name.lower()}s, but also {tally.stray}. Correct the "
-                "cell, leave its line out with --skip-lines, or name the column in --numeric to "
-                "read such cells as blank, or in --categorical to read it as categories "
-                "(skip_lines=, numeric= or categorical= in Python)."
+                "cell, or leave its line out with --skip-lines. If it means a blank, give it to "
+                "--blanks. Or name the column in --numeric to read all such cells as blanks, or in "
+                "--categorical to read it as categories (skip_lines=, blanks=, numeric= or "
+                "categorical= in Python).",
+                cures=[blank_cure(tally.stray.text), *cures],
             )
         return Sort.WORD
 

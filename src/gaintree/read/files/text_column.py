@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Self
 
 import numpy as np
 
+from gaintree.cells.blanks import BlankValues
 from gaintree.cells.conversion import recoded
 from gaintree.cells.numerals import MARKS, number_form, shape_of
 from gaintree.read.files.column_kernel import code_cells, read_numbers
@@ -32,6 +33,7 @@ class TextColumn:
     mark: str | None = None  # the decimal mark with which it read them, if any
     respelled: bool = False  # whether `spelled` may differ from what was typed, as for 1.50
     all_parsed: bool = False  # whether it read every cell, but for one that proves the mark
+    percent: bool = False  # whether the numbers that it read had a % sign
 
     @classmethod
     def of(cls, cells: Spans) -> Self:
@@ -60,7 +62,24 @@ class TextColumn:
         mark = next((part.mark for part in parts if part.mark), None)
         respelled = any(part.respelled for part in parts)
         all_parsed = all(part.all_parsed for part in parts)
-        return cls(codes, texts, np.concatenate(numbers), mark, respelled, all_parsed)
+        percent = all(part.percent or not part._has_parsed_amount() for part in parts)
+        return cls(codes, texts, np.concatenate(numbers), mark, respelled, all_parsed, percent)
+
+    def _has_parsed_amount(self) -> bool:
+        return self.numbers is not None and bool((abs(self.numbers) > 0).any())
+
+    def without(self, blanks: BlankValues) -> Self:
+        """The column with an empty cell in place of each of these values."""
+        if not blanks:
+            return self
+        is_kept = np.array([text not in blanks for text in self.texts], bool)
+        codes = recoded(self.codes, np.where(is_kept, is_kept.cumsum() - 1, NO_TEXT))
+        numbers = self.numbers
+        if numbers is not None:
+            numbers = np.where(np.isin(numbers, blanks.floats(of_dates=False)), np.nan, numbers)
+        return replace(
+            self, codes=codes, texts=list(compress(self.texts, is_kept)), numbers=numbers
+        )
 
     def spread(self, by_text: Array, otherwise: float) -> Array:
         """Each row's item, given each text's. A row with no text gets `otherwise`."""
@@ -145,7 +164,8 @@ class ColumnParser:
         texts = cells.at(first_rows).texts()
         if n_texts and len(text_rows) == n_rows:
             return TextColumn(all_codes, texts)
-        return TextColumn(all_codes, texts, numbers, self._mark, respelled, all_parsed)
+        percent = b"%" in self._signs[1]
+        return TextColumn(all_codes, texts, numbers, self._mark, respelled, all_parsed, percent)
 
     def _learn_notation(self, cells: Spans, rows: Ints) -> int | None:
         """Learns the decimal mark or the signs from one of these rows, and returns that row."""

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
+from typing import Self
 
 import numpy as np
 
 from gaintree import limits
+from gaintree.cells.blanks import blank_values
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.cells.reader import TextReader, cells_of_kind, misfit
 from gaintree.cells.readings import Sort
@@ -29,7 +31,9 @@ ROWS_FOR_THREADS = 10_000  # a shorter column takes less time than handing it ov
 class TextTable(TableFile):
     """A file of text cells. Each batch is typed by a survey of the whole file."""
 
-    def __init__(self, source: TextSource) -> None:
+    def __init__(self, source: TextSource, blanks: tuple[str, ...] = ()) -> None:
+        self.blanks = blanks
+        self.with_blanks = cache(partial(TextTable, source))  # which has a survey of its own
         self.source, self.names, self.notices = source, source.names, source.file.notices
         self.estimated_rows = source.estimated_rows
         self.typer = ColumnTyper(source, lambda: self.surveys)
@@ -82,7 +86,9 @@ class TextTable(TableFile):
         counts = self._counts.get(index, Counter())
         if not counts:
             for grid in self.source.grids():
-                count_texts(TextColumn.of(grid.column(index)), counts)
+                count_texts(
+                    TextColumn.of(grid.column(index)).without(blank_values(self.blanks)), counts
+                )
                 if len(counts) > limits.MAX_CATEGORIES:
                     return None
         return self.typer.vocabulary(self.names[index], survey, counts, as_typed)
@@ -99,8 +105,18 @@ class _TextBatch(FileBatch):
         self._table, self._source, self._typer = table, table.source, table.typer
         self.grid, self._parsers, self._readers, self.lines = grid, parsers, readers, grid.lines
         self.names, self.notices, self.n_rows = table.names, table.notices, len(grid.lines)
-        self.never_target, self.progress = table.source.never_target, grid.progress
+        self.hints, self.progress = table.source.hints, grid.progress
         self._matched: dict[str, tuple[Column, Cells]] = {}  # explanations ask a second time
+        self.blanks = table.blanks
+
+    def with_blanks(self, blanks: tuple[str, ...]) -> Self:
+        batch = super().with_blanks(blanks)
+        batch._table, batch._matched = self._table.with_blanks(blanks), {}
+        batch._typer = batch._new_typer()
+        return batch
+
+    def _new_typer(self) -> ColumnTyper:
+        return self._table.typer
 
     def place(self, row: int) -> str:
         return f"{self._source.unit} {self.lines[row]}"
@@ -108,12 +124,22 @@ class _TextBatch(FileBatch):
     def grids(self) -> Iterator[Grid]:
         yield self.grid
 
+    def stored_type(self, index: int) -> str | None:
+        return self._source.stored_type(index)
+
     def column(self, index: int) -> TextColumn:
+        """One column, with its plain numbers parsed."""
+        return self._parsed(index).without(blank_values(self.blanks))
+
+    def _parsed(self, index: int) -> TextColumn:
         return self._source.column(self.grid, index, self._parsers[index])
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         declared = self._source.kinds.get(name)
-        cells = self._read(name, self.index(name), kind or declared)
+        # A blank that is written in another way, as 9,999 is, shows only once it is read.
+        cells = blank_values(self.blanks).removed(
+            self._read(name, self.index(name), kind or declared)
+        )
         return replace(cells, declared=True) if declared and isinstance(cells, Numbers) else cells
 
     def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
@@ -138,8 +164,9 @@ class _TextBatch(FileBatch):
         return self._matched[name][1]
 
     def _read_as(self, name: str, column: Column) -> Cells:
+        blanks = blank_values(column.blanks)
         if column.kind is Kind.CATEGORY:
-            typed = self._as_typed(self.index(name))
+            typed = self._as_typed(self.index(name)).without(blanks)
             return Categories(typed.codes, typed.texts)
         source, cells = self._source, self.column(self.index(name))
         mark = source.decimal or column.notation.decimal or cells.mark
@@ -147,6 +174,7 @@ class _TextBatch(FileBatch):
         dates_as_numbers = column.kind is Kind.DATE and cells.numbers is not None  # 20240314
         if dates_as_numbers or column.notation.percent or cells.mark not in (None, mark):
             cells = self._as_typed(self.index(name))
+        cells = cells.without(blanks)
         # A reader lasts from batch to batch, as a late cell may put early ones in doubt.
         if name not in self._readers or self._readers[name].column is not column:
             given = Notation(source.decimal, source.day_first)
@@ -159,7 +187,8 @@ class _TextBatch(FileBatch):
 
     def _as_typed(self, index: int) -> TextColumn:
         """The column with every cell as a text."""
-        return TextColumn.joined([TextColumn.of(grid.column(index)) for grid in self.grids()])
+        parts = [TextColumn.of(grid.column(index)) for grid in self.grids()]
+        return TextColumn.joined(parts).without(blank_values(self.blanks))
 
     def _surveyed(self, index: int) -> tuple[TextSurvey, ColumnBlock | None]:
         """The survey of the whole column, and its cells if they are all here."""
@@ -179,25 +208,28 @@ class _WholeText(_TextBatch):
         last_first = [TextColumn.joined([part.pop() for part in parts]) for _ in self.names]
         self._columns = last_first[::-1]
         self.lines, self.n_rows = np.concatenate(lines), sum(map(len, lines))
+        self._typer = self._new_typer()
+
+    def _new_typer(self) -> ColumnTyper:
         every = range(len(self.names))
-        self._typer = ColumnTyper(table.source, lambda: (self._surveyed(at)[0] for at in every))
+        return ColumnTyper(self._source, lambda: (self._surveyed(at)[0] for at in every))
 
     def grids(self) -> Iterator[Grid]:
         return super().grids() if self.n_rows == len(self.grid.lines) else self._source.grids()
 
-    def column(self, index: int) -> TextColumn:
+    def _parsed(self, index: int) -> TextColumn:
         return self._columns[index]
 
     def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
         if self._columns[index].all_parsed and kind in (None, Kind.NUMBER):
-            return self._typer.parsed_numbers(self._columns[index])
+            return self._typer.parsed_numbers(self.column(index))
         return super()._read(name, index, kind)
 
     def _as_typed(self, index: int) -> TextColumn:
-        column = self._columns[index]
+        column = self.column(index)
         return super()._as_typed(index) if column.respelled else column.spelled()
 
     def _surveyed(self, index: int) -> tuple[TextSurvey, ColumnBlock]:
-        survey, block = TextSurvey(), ColumnBlock(self._columns[index], self.place)
+        survey, block = TextSurvey(), ColumnBlock(self.column(index), self.place)
         survey.add(block)
         return survey, block

@@ -2,20 +2,29 @@
 
 import datetime as dt
 import io
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.frame import Hints
+from gaintree.cells.values import category_of, duration_at, plain
+from gaintree.errors import Cure, GaintreeError, suggestion
 from gaintree.read.files.body import Body
 from gaintree.read.files.grid import Grid, RaggedRows
 from gaintree.read.files.header import Head
+from gaintree.read.files.hidden_columns import hidden_in_xls
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.storage import Input
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.workbook_archive import WorkbookArchive, not_a_workbook, refuse_extent
+
+MOST_NAMED_SHEETS = 12
+_ODS_DURATION = re.compile(r"PT\d+H\d\dM[\d.]+S")  # which calamine leaves as text from 24 hours up
 
 
 class Sheet(TextSource):
@@ -23,7 +32,15 @@ class Sheet(TextSource):
 
     def __init__(self, file: Input) -> None:
         super().__init__(file)
-        cells, merged, hidden = _read_sheet(file)
+        cells, merged, hidden, self.hints = _read_sheet(file)
+        try:
+            self._find_table(cells, merged, hidden)
+        except GaintreeError as error:
+            raise self.hints.elsewhere(str(error), error.cures) from None
+
+    def _find_table(self, cells: list[list[Any]], merged: list[Any], hidden: list[range]) -> None:
+        file = self.file
+        _mend_durations(cells)
         file.refuse_skipping_past(file.skipped, len(cells), self.unit)
         lines = sorted({*range(1, len(cells) + 1)} - {*file.skipped})
         rows = RaggedRows.of([list(map(_text, cells[line - 1])) for line in lines], lines)
@@ -39,10 +56,14 @@ class Sheet(TextSource):
         self._cells, self._positions = cells, layout.positions
         self.names, self.estimated_rows = layout.names, len(self._grid.lines)
         named = zip(self.names, layout.positions, strict=True)
-        self.never_target = tuple(name for name, at in named if any(at in run for run in hidden))
-        if self.never_target:
+        unseen = tuple(name for name, at in named if any(at in run for run in hidden))
+        self.kinds = layout.kinds
+        self.hints = replace(
+            layout.hints, never_target=unseen, other_sheets=self.hints.other_sheets
+        )
+        if unseen:
             file.note(
-                f"Hidden columns were read too: {', '.join(map(repr, self.never_target[:8]))}. "
+                f"Hidden columns were read too: {', '.join(map(repr, unseen[:8]))}. "
                 "To leave them out, name them in `ignore`."
             )
 
@@ -50,13 +71,24 @@ class Sheet(TextSource):
         yield self._grid
 
     def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
-        cells = (self._cells[line - 1][self._positions[index]] for line in grid.lines.tolist())
+        cells = self._own_cells(index)
         numbers = np.array([each if type(each) in (int, float) else None for each in cells], float)
         return TextColumn.beside_numbers(numbers, grid.column(index))
 
+    def stored_type(self, index: int) -> str | None:
+        types = {type(cell) for cell in self._own_cells(index) if cell != ""}
+        return "BOOLEAN" if types == {bool} else "VARCHAR" if types == {str} else None
 
-def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range]]:
-    """Its cells, merged ranges and hidden columns. The file's label then names the sheet."""
+    def _own_cells(self, index: int) -> Iterator[Any]:
+        place = self._positions[index]
+        return (self._cells[line - 1][place] for line in self._grid.lines.tolist())
+
+
+def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range], Hints]:
+    """The sheet's cells, its merged ranges, its hidden columns, and the other sheets.
+
+    The file's label then names the sheet.
+    """
     wanted = file.options.sheet
     with file.reading():
         content = file.path.read_bytes()
@@ -66,7 +98,10 @@ def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range]]:
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
         name = _choose([each.name for each in sheets], shown, wanted, file.label)
-        hidden = archive.inspect(name, file.notices) if archive else []
+        if archive:
+            hidden = archive.inspect(name, file.notices)
+        else:
+            hidden = hidden_in_xls(content, book.sheet_names.index(name))
         mergeable = archive is None or archive.is_xlsx
         sheet = book.get_sheet_by_name(name, load_merged_cells=mergeable)
         refuse_extent(sheet.total_height + 1, sheet.total_width + 1, file.label)
@@ -77,14 +112,39 @@ def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range]]:
         raise
     except BaseException as error:  # calamine may panic on a damaged file, and that is no Exception
         raise not_a_workbook(file.label) from error
-    if wanted is None and len(shown) > 1:
-        others = f"{', '.join(map(repr, shown[1:6]))}{', ...' * (len(shown) > 6)}"
-        cure = f"--sheet (sheet= in Python) picks another: {others}."
+    hints = Hints(other_sheets=shown[1 : 1 + MOST_NAMED_SHEETS] if wanted is None else ())
+    if hints.other_sheets:
         if len(cells) < 2 or len(cells[0]) < 2:
-            raise GaintreeError(f"The first sheet of {file.label}, {name!r}, has no table. {cure}")
-        file.note(f"Read the first sheet, {name!r}. {cure}")
+            raise hints.elsewhere(f"The first sheet of {file.label}, {name!r}, has no table.")
+        others = ", ".join(map(repr, hints.other_sheets))
+        file.note(
+            f"Read the first sheet, {name!r}. --sheet (sheet= in Python) picks another: {others}."
+        )
     file.label = f"sheet {name!r} of {file.label}"
-    return cells, (mergeable and sheet.merged_cell_ranges) or [], hidden
+    return cells, (mergeable and sheet.merged_cell_ranges) or [], hidden, hints
+
+
+def _mend_durations(cells: list[list[Any]]) -> None:
+    """Makes durations of the cells of 24 hours or more that are shown under a format like `h:mm`.
+
+    calamine gives them as dates early in 1900. They are durations if the column has no other date.
+    """
+    for place, column in enumerate(zip(*cells, strict=True)):
+        types = set(map(type, column))
+        if types.isdisjoint((dt.date, dt.datetime)):
+            continue
+        dated = {row: cell for row, cell in enumerate(column) if isinstance(cell, dt.date)}
+        last_year = 1904 if dt.time in types else 1900
+        if all(1900 <= cell.year <= last_year for cell in dated.values()):
+            for row, cell in dated.items():
+                cells[row][place] = _since_day_zero(plain(cell))
+
+
+def _since_day_zero(moment: Any) -> dt.timedelta:
+    """The duration that a spreadsheet shows as this date. Its 1900 has a 29 February."""
+    if moment.year == 1904:  # as a Macintosh counted
+        return moment - dt.datetime(1904, 1, 1)
+    return moment - dt.datetime(1899, 12, 31 if moment < dt.datetime(1900, 3, 1) else 30)
 
 
 def _choose(names: list[str], shown: list[str], wanted: str | int | None, label: str) -> str:
@@ -100,14 +160,19 @@ def _choose(names: list[str], shown: list[str], wanted: str | int | None, label:
         return shown[int(wanted) - 1]
     raise GaintreeError(
         f"There is no sheet {wanted!r} in {label}; a number counts from 1. "
-        f"{suggestion(wanted, names)}"
+        f"{suggestion(wanted, names)}",
+        cures=[Cure(f"Read the sheet {name}", {"sheet": name}) for name in shown],
     )
 
 
 def _text(cell: Any) -> str:
     """As a spreadsheet would write the cell in a CSV."""
     if isinstance(cell, str):
+        if cell[:2] == "PT" and _ODS_DURATION.fullmatch(cell):
+            return _text(duration_at(seconds_spelled(cell) or 0))
         return cell.replace("\r\n", "\n").replace("\0", "")
     if isinstance(cell, bool):
         return str(cell).upper()
+    if isinstance(cell, dt.timedelta):
+        return str(category_of(cell))
     return str(cell).removesuffix(" 00:00:00" if isinstance(cell, dt.datetime) else ".0")

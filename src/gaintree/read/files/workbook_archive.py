@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from gaintree import limits
 from gaintree.errors import GaintreeError
 from gaintree.read.files.base import counted
+from gaintree.read.files.hidden_columns import hidden_in_ods
 
 _TAG = rb"<(?:\w{1,20}:)?"
 _ATTRIBUTES = rb"[^<>]{0,200}"
@@ -50,6 +51,8 @@ class WorkbookArchive:
 
     def inspect(self, sheet: str, notices: list[str]) -> list[range]:
         """A sheet's hidden columns. Adds a notice for cells that are not read as they are shown."""
+        if "content.xml" in self._parts:
+            return hidden_in_ods(self._read("content.xml", is_new=False), sheet)
         if not self.is_xlsx:
             return []
         book = ElementTree.fromstring(self._read("xl/workbook.xml"))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
+from gaintree.cells.blanks import blank_floats
 from gaintree.cells.frame import BLANK
 from gaintree.cells.matcher import Matcher
 from gaintree.render.exports.cases import comparisons
@@ -51,7 +52,8 @@ class DeclaredField:
         optype = "continuous" if self.type == "double" else "categorical"
         declared = element("DataField", name=self.name, optype=optype, dataType=self.type)
         if self.type == "double":
-            declared.append(element("Value", value="NaN", property="missing"))
+            for value in ["NaN", *map(written, blank_floats(self.column))]:
+                declared.append(element("Value", value=value, property="missing"))
         if self.column.kind in UNITS:
             declared.set("displayName", f"{self.name} ({UNITS[self.column.kind]})")
         return declared

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from gaintree.cells import dates, durations, numerals, spellings
+from gaintree.cells.blanks import BlankValues, blank_values
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.sizes import UsualSize
+from gaintree.cells.values import moment_at
 from gaintree.render.exports.python_source import literal, template
 from gaintree.tree.schema import Column, Kind
 
@@ -52,13 +54,20 @@ def _expression(column: Column) -> str:
         arguments.append(f"CATEGORIES[{column.name!r}]")
     if column.kind in SIZED:
         arguments.append(f"SIZES[{column.name!r}]")
-    if column.numeric and column.spellings:
-        arguments.append(f"blanks={literal(set(map(spellings.folded, column.spellings)))}")
+    if column.numeric and (blanks := blank_values(column.blanks)):
+        arguments.append(f"blanks={literal(_blanks(column, blanks))}")
+    if not UsualSize.of(column).takes_either_century:
+        arguments.append(f"doubtful_from={moment_at(dates.DOUBTFUL_CENTURY).year}")
     if column.notation.decimal and column.kind in (Kind.NUMBER, Kind.CATEGORY):
         arguments.append(f"mark={column.notation.decimal!r}")
     if column.notation.day_first is not None and column.kind is Kind.DATE:
         arguments.append(f"day_first={column.notation.day_first}")
     return f"_{column.kind}({', '.join(arguments)})"
+
+
+def _blanks(column: Column, blanks: BlankValues) -> list[Any]:
+    moments = blanks.moments if column.kind is Kind.DATE else ()
+    return [*sorted(blanks.texts), *sorted(blanks.numbers), *sorted(moments)]
 
 
 def _size(column: Column) -> dict[str, float]:
@@ -74,7 +83,7 @@ def _size(column: Column) -> dict[str, float]:
 
 
 def _table(column: Column) -> dict[str, Any]:
-    matcher, categories = Matcher.of(column), column.categories
+    matcher, categories = Matcher.of(column), [*column.categories, None]  # the last is a blank
     folding = matcher.folding()
     texts: dict[str, Any] = {key: categories[code] for key, code in folding.codes.items()}
     table = {

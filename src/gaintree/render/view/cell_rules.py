@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import msgspec
 
 from gaintree.cells import dates, durations, numerals, spellings
+from gaintree.cells.blanks import blank_values
+from gaintree.cells.frame import BLANK
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.sizes import UsualSize
@@ -44,17 +46,19 @@ class OrderedRules(msgspec.Struct, frozen=True, rename="camel", tag="ordered"):
     takes_percent: bool
     day_first: bool | None
     blanks: list[str]
+    blank_values: list[float]  # the numbers, or the seconds of the dates, that are blanks too
+    doubtful_from: float | None  # a date with a year of two digits is refused from here on
 
 
 class CategoryRules(msgspec.Struct, frozen=True, rename="camel", tag="category"):
     """How text is matched to the codes of a column's categories."""
 
     mark: str | None
-    texts: list[tuple[str, int]]
+    texts: list[tuple[str, int | None]]  # None for a blank
     keeps_case: list[str]
     keeps_spaces: list[str]
     empty_is_blank: bool
-    numbers: list[tuple[str, int]]  # as text, since JSON's numbers are rounded past 2^53
+    numbers: list[tuple[str, int | None]]  # as text, since JSON rounds numbers past 2^53
     labels: list[tuple[str, int]]  # for what cannot be typed, such as a line break
 
 
@@ -83,7 +87,7 @@ def cell_rules(column: Column, labels: Sequence[str]) -> CellRules:
 
 
 def _ordered_rules(column: Column) -> OrderedRules:
-    size = UsualSize.of(column)
+    size, blanks = UsualSize.of(column), blank_values(column.blanks)
     least, most, most_bare = (
         float(bound) if math.isfinite(bound) else None
         for bound in (size.least, size.most, size.most_bare)
@@ -97,7 +101,9 @@ def _ordered_rules(column: Column) -> OrderedRules:
         whole=bool(size.whole),
         takes_percent=bool(size.takes_percent),
         day_first=column.notation.day_first,
-        blanks=sorted(map(spellings.folded, filter(_can_be_typed, column.spellings))),
+        blanks=sorted(filter(_can_be_typed, blanks.texts)),
+        blank_values=list(filter(math.isfinite, blanks.floats(column.kind is Kind.DATE))),
+        doubtful_from=None if size.takes_either_century else dates.DOUBTFUL_CENTURY,
     )
 
 
@@ -106,13 +112,17 @@ def _category_rules(column: Column, labels: Sequence[str]) -> CategoryRules:
     folding = matcher.folding()
     return CategoryRules(
         mark=column.notation.decimal,
-        texts=[(text, code) for text, code in folding.codes.items() if _can_be_typed(text)],
+        texts=[(text, _or_none(at)) for text, at in folding.codes.items() if _can_be_typed(text)],
         keeps_case=sorted(filter(_can_be_typed, folding.keeps_case)),
         keeps_spaces=sorted(filter(_can_be_typed, folding.keeps_spaces)),
         empty_is_blank=folding.empty_is_blank,
-        numbers=[(str(number + 0), code) for number, code in matcher.numbers.items()],
+        numbers=[(str(number + 0), _or_none(code)) for number, code in matcher.numbers.items()],
         labels=[(text, code) for code, text in enumerate(labels) if matcher.code(text) != code],
     )
+
+
+def _or_none(code: int) -> int | None:
+    return None if code == BLANK else code
 
 
 def _can_be_typed(text: str) -> bool:

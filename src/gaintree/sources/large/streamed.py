@@ -29,6 +29,7 @@ class StreamedTable(LargeTable):
                 yield read_chunk(plan, batch)
                 resources.progress.update(batch.progress, "Reading")
 
+        self._blanks = plan.blanks
         room = max(resources.budget // 2, LEAST_ROOM)
         store = DiskStore(chunks(), chunk_fields(plan), room, resources.workers, resources.progress)
         self.notices = list(self.file.notices)
@@ -36,6 +37,6 @@ class StreamedTable(LargeTable):
 
     def locate(self, name: str, test: Callable[[Cells], Flags]) -> str:
         for batch in self.file.batches():
-            if (passing := test(batch.read(name))).any():
+            if (passing := test(batch.with_blanks(self._blanks).read(name))).any():
                 return batch.place(first_row(passing))
         return "a row"

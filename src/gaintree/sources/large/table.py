@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gaintree.cells.frame import Cells, Frame
 from gaintree.errors import GaintreeError
@@ -21,6 +21,7 @@ from gaintree.table.decisions import Needs
 from gaintree.table.plan import Plan
 from gaintree.table.table import Table
 from gaintree.table.typist import typed
+from gaintree.tree.schema import Kind
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class LargeTable(ABC):
 
     @abstractmethod
     def stored(self, plan: Plan, resources: Resources) -> Store:
-        """Reads the table into a store of chunks. This is the only time that it is read."""
+        """Reads the table into a store of chunks."""
 
     @abstractmethod
     def locate(self, name: str, test: Callable[[Cells], Flags]) -> str:
@@ -55,6 +56,12 @@ class LargeTable(ABC):
             f"{what} needs all the rows in memory, and {self.excess}. {instead}, or {self.cure}."
         )
 
+    def _surveyed(self, plan: Plan, resources: Resources) -> SurveyTypist:
+        resources.progress.update(None, "Reading")
+        cells = self.stored(plan, resources)
+        resources.cleanup.callback(cells.release)
+        return SurveyTypist(cells, plan, self.notices, self.locate)
+
     def prepared(
         self, options: TableOptions, needs: Needs, exact: bool, few_rows: int, resources: Resources
     ) -> Table | LargeSource:
@@ -63,10 +70,11 @@ class LargeTable(ABC):
         An `exact` algorithm must tell all the numbers of a column apart.
         """
         plan = large_plan(self.header(), options, needs)
-        resources.progress.update(None, "Reading")
-        cells = self.stored(plan, resources)
-        resources.cleanup.callback(cells.release)
-        typist = SurveyTypist(cells, plan, self.notices, self.locate)
+        typist = self._surveyed(plan, resources)
+        if spelled := typist.spelled_columns():  # which only the whole column could show
+            plan = replace(plan, kinds={**plan.kinds, **dict.fromkeys(spelled, Kind.NUMBER)})
+            typist = self._surveyed(plan, resources)
+        cells = typist.store
         found = typed(typist, plan, typist.survey.reading)
         encoder = Encoder.of(found.schema, typist)
         if typist.n_rows <= few_rows:

@@ -21,6 +21,9 @@ from gaintree.table.chunked.survey import Summary, Survey
 from gaintree.table.columns import Identifier, Typing, check_categories, encode, encode_column
 from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
+from gaintree.table.spelled import spelled_cells
+from gaintree.table.target import MeanReader
+from gaintree.table.target_checks import check_target
 from gaintree.table.typist import Typist
 from gaintree.table.weights import check_total_count
 from gaintree.tree.schema import Column, Kind
@@ -57,6 +60,18 @@ class SurveyTypist(Typist):
             each for each in notices if getattr(each, "quotes", None) not in reading.notices
         ]
 
+    def spelled_columns(self) -> list[str]:
+        """The columns that were stored as text, but spell numbers, dates or durations."""
+        return [name for at, name in self.names.items() if self._is_spelled(at, name)]
+
+    def _is_spelled(self, at: Field, name: str) -> bool:
+        if not self.survey.columns[at].categories or name in self.plan.kinds:
+            return False
+        frame, cells, counts = self._frame(at)
+        if at == TARGET:
+            return isinstance(self.plan.reader.settled(frame, name, cells, counts), MeanReader)
+        return spelled_cells(name, cells, str) is not None
+
     def new_notices(self) -> list[str]:
         notices, self.notices = self.notices, []
         return notices
@@ -66,6 +81,7 @@ class SurveyTypist(Typist):
         self.notices += self.survey.reading.notices.get(name, [])
         frame, cells, counts = self._frame(TARGET)
         reader = self.plan.reader.settled(frame, name, cells, counts)
+        check_target(self.plan, reader, frame, cells, summary.rows if len(summary.rows) else counts)
         if not summary.complete:
             reader.check_distinct(name, partial(self._count_distinct, TARGET))
         encoded = reader.encode(frame, name, cells, counts)

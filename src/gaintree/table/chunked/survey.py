@@ -51,7 +51,9 @@ class Summary:
     def add_cells(self, cells: Cells, counts: Floats | None) -> None:
         blank = blanks(cells)
         declared = not isinstance(cells, Dates) and cells.declared
-        part = Summary(self.most, notation=cells.notation, declared=declared)
+        part = Summary(
+            self.most, notation=cells.notation, strays={*cells.strays}, declared=declared
+        )
         part.blank = float(np.count_nonzero(blank) if counts is None else counts[blank].sum())
         part.filled = float(len(blank) if counts is None else counts.sum()) - part.blank
         if isinstance(cells, Categories):
@@ -61,7 +63,7 @@ class Summary:
                 part.categories = +Counter(dict(zip(cells.values, rows, strict=False)))
                 part.spellings = spelled_values(cells)
         else:
-            part.strays, part.kind = set(cells.strays), kind_of_cells(cells)
+            part.kind = kind_of_cells(cells)
             values = cells.seconds if isinstance(cells, Dates) else cells.values
             part.numbers, part.rows = _tallied(values, counts, ~blank, self.most)
         self.add(part)
@@ -119,17 +121,22 @@ class Summary:
         A sample of numbers has only estimates, so each of those is given as one row.
         """
         has_blank = bool(self.blank)
-        blank_rows = [self.blank] * has_blank
+        blank_rows, strays = [self.blank] * has_blank, sorted(self.strays)
         if self.categories:
             code_of = {value: code for code, value in enumerate(self.levels or self.categories)}
             codes = np.array([*map(code_of.get, self.categories), *[BLANK] * has_blank], np.int32)
             spellings = {text: code_of[value] for text, value in self.spellings.items()}
             cells = Categories(
-                codes, list(code_of), spellings, self.declared, self.notation, bool(self.levels)
+                codes,
+                list(code_of),
+                spellings,
+                self.declared,
+                self.notation,
+                bool(self.levels),
+                strays,
             )
             return cells, np.array([*self.categories.values(), *blank_rows], np.float64)
         rows = np.append(self.rows if self.complete else np.ones(len(self.rows)), blank_rows)
-        strays = sorted(self.strays)
         if self.numbers.dtype.kind != "f":
             values = np.append(self.numbers, self.numbers[:has_blank])
             blank = np.arange(len(values)) == len(self.numbers)

@@ -36,16 +36,18 @@ function evened(text, grammar) {
  */
 function orderedReader(grammar, rules) {
   const readNumerals = numeralReader(grammar);
-  const readDate = dateReader(grammar, rules.dayFirst);
+  const readDate = dateReader(grammar, rules);
   const readDuration = durationReader(grammar);
   return (typed) => {
     const text = translated(typed, grammar.plainCharacters);
     const lower = text.toLowerCase();
     if (grammar.blankWords.includes(lower)) return BLANK;
     if (rules.blanks.includes(evened(typed, grammar).toLowerCase())) return BLANK;
-    if (rules.kind === "date") return readDate(lower);
     const duration = rules.kind === "duration" ? readDuration(lower) : undefined;
-    return duration ?? numberOf(text, readNumerals(text), rules);
+    if (duration !== undefined) return duration;
+    const value =
+      rules.kind === "date" ? readDate(lower) : numberOf(text, readNumerals(text), rules);
+    return value !== undefined && rules.blankValues.includes(value) ? BLANK : value;
   };
 }
 
@@ -82,7 +84,8 @@ function categoryReader(grammar, rules) {
     const plain = translated(text, grammar.plainCharacters);
     const isPaddedCode = texts.size > 0 && /^0\d+$/.test(plain);
     const numerals = isPaddedCode ? [] : readNumerals(plain);
-    return numbers.get(exactly(numerals[way])) ?? numbers.get(exactly(numerals[1 - way])) ?? UNSEEN;
+    const number = [numerals[way], numerals[1 - way]].map(exactly).find((n) => numbers.has(n));
+    return number === undefined ? UNSEEN : (numbers.get(number) ?? BLANK);
   };
 }
 

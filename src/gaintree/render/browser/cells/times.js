@@ -1,6 +1,6 @@
 // Reads dates and durations as seconds, as `cells/dates.py` and `cells/durations.py` do.
 
-/** @import { Grammar } from "../view.js" */
+/** @import { Grammar, OrderedRules } from "../view.js" */
 import { partsOf, whole } from "./patterns.js";
 
 /**
@@ -29,10 +29,10 @@ export function durationReader(grammar) {
 /**
  * A function from lower-case text to its seconds since 1970, if it is just one date.
  * @param {Grammar} grammar
- * @param {boolean | null} dayFirst
+ * @param {OrderedRules} rules
  * @returns {(text: string) => number | undefined}
  */
-export function dateReader(grammar, dayFirst) {
+export function dateReader(grammar, { dayFirst, doubtfulFrom }) {
   const forms = grammar.dates.map(whole);
   return (typed) => {
     // ISO's short forms: without dashes, and an hour without minutes.
@@ -44,6 +44,7 @@ export function dateReader(grammar, dayFirst) {
     const day = dayOf(parts, grammar, dayFirst);
     const time = timeOfDay(parts);
     if (day === undefined || time === undefined) return undefined;
+    if (parts.year.length === 2 && day + time >= (doubtfulFrom ?? Infinity)) return undefined;
     const microseconds = Number((parts.fraction ?? "").padEnd(6, "0").slice(0, 6));
     return ((day + time) * 1e6 + microseconds) / 1e6;
   };

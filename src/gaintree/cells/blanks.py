@@ -1,0 +1,97 @@
+"""The values that mean a blank in a column: those of the option `blanks`, such as -99 or "T"."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from gaintree.cells.conversion import as_floats, blanks, present, recoded, unmixed
+from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations
+from gaintree.cells.numerals import plain_number
+from gaintree.cells.spellings import folded
+from gaintree.cells.values import Plain, category_of, moment_spelled, plain, seconds_of
+from gaintree.errors import GaintreeError
+from gaintree.tree.schema import Column, Kind
+
+
+def blank_texts(given: Any) -> tuple[str, ...]:
+    """The option `blanks` as texts, which is how a frame and a model keep it."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    try:
+        values = [plain(each) for each in (given if is_list else [given])]
+    except GaintreeError:
+        values = None
+    if values is None or (hasattr(given, "keys") and not hasattr(given, "dtype")):
+        raise GaintreeError(
+            '`blanks` is a list of values that mean a blank in any column, such as [-99, "T"].'
+        )
+    return tuple(sorted({str(category_of(value)) for value in values if value is not None}))
+
+
+class BlankValues:
+    """What some texts stand for: themselves in any letter case, and the number or date that each
+    spells. A duration is matched only as text, since 99 does not mean 0:01:39."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.texts = set(map(folded, texts))
+        self.moments = set(filter(None, map(moment_spelled, texts)))
+        numbers = {number for number in map(plain_number, texts) if number is not None}
+        # A column of 32-bit floats holds 999.9 as 999.9000244.
+        self.numbers = numbers | {float(np.float32(each)) for each in numbers if each % 1 > 0}
+
+    def __bool__(self) -> bool:
+        return bool(self.texts)
+
+    def __contains__(self, value: Plain) -> bool:
+        if isinstance(value, str | bool):
+            return folded(str(value)) in self.texts or plain_number(str(value)) in self.numbers
+        return value in self.numbers or value in self.moments
+
+    def floats(self, of_dates: bool) -> list[float]:
+        """The values of a number column that are blanks, or the seconds of a date column."""
+        return sorted(map(seconds_of, self.moments) if of_dates else self.numbers)
+
+    def removed(self, cells: Any) -> Any:
+        """The cells, with a blank in place of each of these values."""
+        if not self or isinstance(cells, Durations):
+            return cells
+        if isinstance(cells, Categories):
+            return self._removed_categories(cells)
+        values = as_floats(cells)
+        gone = np.isin(values, self.floats(isinstance(cells, Dates)))
+        if not gone.any():
+            return cells
+        if isinstance(cells, Dates):
+            return replace(cells, seconds=np.where(gone, np.nan, values))
+        if cells.values.dtype.kind == "f":
+            return replace(cells, values=np.where(gone, np.nan, cells.values))
+        return replace(cells, blank=gone | blanks(cells))
+
+    def _removed_categories(self, cells: Categories) -> Cells:
+        kept = [code for code, value in enumerate(cells.values) if value not in self]
+        if len(kept) == len(cells.values):
+            return cells
+        new = np.full(len(cells.values), BLANK)
+        new[kept] = np.arange(len(kept))
+        remaining = replace(
+            cells,
+            codes=recoded(cells.codes, new),
+            values=[cells.values[code] for code in kept],
+            spellings={text: int(new[at]) for text, at in cells.spellings.items() if new[at] >= 0},
+            strays=[str(cells.values[code]) for code in present(cells) if new[code] == BLANK],
+        )
+        return unmixed(remaining)
+
+
+def blank_floats(column: Column) -> list[float]:
+    """The values that are blanks in a model's column: numbers, or the seconds of dates."""
+    if column.kind is Kind.DURATION:
+        return []
+    return blank_values(column.blanks).floats(column.kind is Kind.DATE)
+
+
+@lru_cache(maxsize=1024)
+def blank_values(texts: tuple[str, ...]) -> BlankValues:
+    return BlankValues(texts)

@@ -1,0 +1,165 @@
+"""The option `blanks`: a table with such values is the table with empty cells, by every route."""
+
+import datetime as dt
+import random
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+from export_engines import ENGINES
+from file_tables import written
+
+import gaintree
+from gaintree import GaintreeError
+from gaintree.cli import run
+from gaintree.read.files import parquet, source, storage
+from gaintree.sklearn import TreeClassifier, TreeRegressor
+from gaintree.sources import opening
+
+pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
+
+NEVER = dt.datetime(1900, 1, 1)
+BLANKS = [-99, "T", 999.9, NEVER.date()]
+# How each column's values are drawn, and what stands for its blank.
+COLUMNS = {
+    "age": (lambda rng: rng.randrange(20, 80, 5), -99),
+    "heat": (lambda rng: rng.randrange(12) + 0.5, 999.9),
+    "rooms": (lambda rng: rng.randrange(1, 4), -99),
+    "town": (lambda rng: rng.choice(["Ayr", "Bath", "Cork"]), "T"),
+    "day": (lambda rng: dt.datetime(2024, 1, rng.randrange(1, 9)), NEVER),
+    "y": (lambda rng: rng.choice("ab"), "T"),
+}
+OPTIONS = {"algorithm": "cart", "categorical": ["rooms"]}
+
+
+@pytest.fixture(scope="module")
+def tables():
+    """The same rows with empty cells, and with values that stand for them."""
+    rng = random.Random(0)
+    clean = [
+        {name: None if rng.random() < 0.15 else draw(rng) for name, (draw, _) in COLUMNS.items()}
+        for _ in range(150)
+    ]
+    coded = [{name: row[name] or COLUMNS[name][1] for name in row} for row in clean]
+    return clean, coded
+
+
+@pytest.fixture(scope="module")
+def model(tables):
+    return gaintree.learn(tables[1], blanks=BLANKS, **OPTIONS)
+
+
+@pytest.fixture
+def routes(tables, tmp_path):
+    frame = pd.DataFrame(tables[1])
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    frame.to_parquet(tmp_path / "rows.parquet")
+    return {
+        "pandas": frame,
+        "float32": frame.astype({"heat": np.float32}),
+        "categoricals": frame.astype({"town": "category", "y": "category"}),
+        "Polars": pl.DataFrame(tables[1]),
+        "CSV": tmp_path / "rows.csv",
+        "CSV through pandas": pd.read_csv(tmp_path / "rows.csv"),
+        "Parquet": tmp_path / "rows.parquet",
+    }
+
+
+def stream(monkeypatch):
+    monkeypatch.setattr(opening, "BYTES_A_ROW", 10**12)
+    monkeypatch.setattr(parquet, "BATCH_CELLS", 400)
+    monkeypatch.setattr(source, "BLOCK_SIZE", 1000)
+    monkeypatch.setattr(storage, "READ_SIZE", 500)
+
+
+def test_the_tree_is_that_of_the_clean_table(tables, model, routes, monkeypatch):
+    expected = gaintree.learn(tables[0], **OPTIONS).to_text()
+    assert model.to_text() == expected
+    assert len(model.tree.used_columns) == len(COLUMNS) - 1
+    for name, data in routes.items():
+        assert gaintree.learn(data, blanks=BLANKS, **OPTIONS).to_text() == expected, name
+    stream(monkeypatch)
+    for name in ("CSV", "Parquet"):
+        assert gaintree.learn(routes[name], blanks=BLANKS, **OPTIONS).to_text() == expected, name
+
+
+def test_a_saved_model_remembers_them(tables, model, routes, tmp_path):
+    clean, coded = tables
+    model.save(tmp_path / "model.json")
+    loaded, expected = gaintree.load(tmp_path / "model.json"), model.predict(clean).tolist()
+    for name, data in routes.items():
+        assert loaded.predict(data).tolist() == expected, name
+    assert list(map(loaded.predict_one, coded)) == expected
+    texts = [{name: f" {cell}".lower() for name, cell in row.items()} for row in coded]
+    assert list(map(loaded.predict_one, texts)) == loaded.predict(texts).tolist() == expected
+    assert loaded.refit(coded).to_text() == model.refit(clean).to_text()
+    assert gaintree.edit(coded, model=loaded).model.to_text() == model.to_text()
+
+
+@pytest.mark.parametrize(
+    "engine",
+    ["python"] + [pytest.param(name, marks=pytest.mark.engine) for name in ("pypmml", "jpmml")],
+)
+def test_every_export_reads_them(tables, model, engine):
+    clean, coded = tables
+    assert ENGINES[engine](model, coded) == model.predict(clean).tolist()
+
+
+def test_evaluate_reads_them(tables):
+    clean, coded = tables
+    scores = gaintree.evaluate(coded, blanks=BLANKS, folds=3, **OPTIONS)
+    assert scores.accuracy == gaintree.evaluate(clean, folds=3, **OPTIONS).accuracy
+
+
+def test_the_command_takes_a_list(tmp_path, capsys):
+    rain = [f"{at / 10},{'wet' if at > 14 else 'dry'}" for at in range(30)]
+    path = written(tmp_path, "\n".join(["rain,day", *rain, "T,dry", "-99.0,wet", "2,-99"]))
+    assert run(["fit", str(path), "--blanks", "-99,T", "-o", str(tmp_path / "model.json")]) == 0
+    assert "Left out 1 row" in capsys.readouterr().err
+    (column,) = gaintree.load(tmp_path / "model.json").schema.columns
+    assert (column.profile.first, column.profile.blank_share) == (0, 2 / 32)
+
+
+@pytest.mark.parametrize("source_kind", ["objects", "text", "streamed text"])
+def test_numbers_that_a_word_made_text_are_numbers(source_kind, tmp_path, monkeypatch):
+    numbers = [at / 10 for at in range(100)]
+    rows = {"rain": ["T", *numbers[1:]], "crop": [*numbers[:-1], "T"]}
+    data = rows if source_kind == "objects" else {k: list(map(str, v)) for k, v in rows.items()}
+    if source_kind == "streamed text":
+        pyarrow.parquet.write_table(pa.table(data), data := tmp_path / "rows.parquet")
+        stream(monkeypatch)
+    clean = {"rain": [None, *numbers[1:]], "crop": [*numbers[:-1], None]}
+    assert gaintree.learn(data, blanks="T").to_text() == gaintree.learn(clean).to_text()
+
+
+def test_a_number_is_a_blank_however_it_is_written(tmp_path):
+    path = written(tmp_path, 'x,y\n"9,999",a\n9999.0,a\n1.5,b\n"1,200.5",b\n')
+    (column,) = gaintree.learn(path, blanks=[9999]).schema.columns
+    assert (column.profile.last, column.profile.blank_share) == (1200.5, 0.5)
+
+
+def test_a_number_is_no_code_truth_value_or_duration():
+    waits = [dt.timedelta(seconds=each) for each in (0, 0, 99, 99)]
+    rows = {"code": ["099", "099", "x", "x"], "wait": waits, "on": [False, False, True, True]}
+    for name, cells in rows.items():
+        model = gaintree.learn({name: cells}, list("aabb"), blanks=[0, 99])
+        assert model.schema.columns[0].profile.blank_share == 0
+        assert model.predict({name: cells}).tolist() == list("aabb")
+        assert ENGINES["sqlite"](model, [{name: cell} for cell in cells]) == list("aabb")
+
+
+def test_the_estimators_take_them():
+    X, y = np.array([[1.0], [2], [-99], [-99], [8], [9], [5]]), np.array([0, 0, 1, 1, 1, 1, -99])
+    classifier = TreeClassifier("cart", blanks=[-99]).fit(X, y)
+    assert classifier.classes_.tolist() == [0, 1]
+    assert classifier.predict([[-99], [np.nan], [-98]]).tolist() == [1, 1, 0]
+    assert TreeRegressor("cart", blanks=[-99]).fit(X, y).predict([[5], [-99]]).min() >= 0
+
+
+@pytest.mark.parametrize("blanks", [{"x": -99}, [[-99]]])
+def test_anything_but_values_is_refused(blanks):
+    with pytest.raises(GaintreeError, match="`blanks` is a list of values"):
+        gaintree.learn({"x": [1, 2], "y": [1, 2]}, blanks=blanks)
