@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gaintree.predict.explanation import Explanation
     from gaintree.predict.narration import Narrator
     from gaintree.predict.segments import Segments
+    from gaintree.render.report.command import Origin
     from gaintree.render.text.rules import Rules
 
 
@@ -310,9 +311,14 @@ def predictor_of(model: Model) -> Predictor:
     return model._predictor
 
 
-def report_with(model: Model, new: "NewRows | None", title: str | None = None) -> str:
-    """The model's report, with any test rows that have been counted down its tree."""
-    from gaintree.fitting.pruning import pruning_path
+def report_with(
+    model: Model, new: "NewRows | None", title: str | None = None, origin: "Origin | None" = None
+) -> str:
+    """The model's report, with any test rows that have been counted down its tree.
+
+    The command gives an `origin`, so that the page can name its files.
+    """
+    from gaintree.fitting.tops import Tops
     from gaintree.render.report.document import mounted_page
     from gaintree.render.report.report_view import report_of
     from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES
@@ -322,11 +328,12 @@ def report_with(model: Model, new: "NewRows | None", title: str | None = None) -
         model.schema,
         tree,
         algorithm=model.algorithm,
-        subtrees=pruning_path(tree, tree.target.deviance(tree.stats), MOST_PRUNED_LEAVES).kept,
+        tops=Tops(model.schema, tree, MOST_PRUNED_LEAVES).at,
         notices=model.notices,
         certificate=model.certificate,
         new=new,
         title=title,
+        origin=origin,
     )
     return mounted_page(report.title, "report", report)
 

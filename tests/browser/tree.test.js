@@ -20,7 +20,7 @@ test("nodes are numbered as the tree prints, and again for a subtree", () => {
   const nodes = treeOf([2, 2, 0, 0, 0]);
   const numbers = () => nodes.map((node) => node.number);
   assert.deepEqual(numbers(), [1, 2, 5, 3, 4]);
-  showSubtree(nodes[0], (node) => node.id === 0);
+  showSubtree(nodes[0], (node) => (node.id === 0 ? node.branches : []));
   assert.deepEqual(numbers().slice(0, 3), [1, 2, 3]);
   assert.equal(nodes[0].leaves, 2);
 });

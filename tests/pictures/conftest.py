@@ -60,7 +60,8 @@ def report(page, tmp_path):
     page.on("request", lambda sent: sent.url.startswith(own) or complaints.append(sent.url))
 
     def show(model, data=None):
-        path.write_text(model.to_html(data), encoding="utf-8")
+        """`model` may also be a page that is already made."""
+        path.write_text(model if isinstance(model, str) else model.to_html(data), encoding="utf-8")
         page.goto(path.as_uri())
         page.wait_for_selector(".box[aria-selected]")
         return page

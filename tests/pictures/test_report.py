@@ -10,6 +10,7 @@ from pictures.driving import (
     place,
     press,
     segment_rows,
+    selection,
     settled,
     with_vast_canvas,
     zoom,
@@ -58,13 +59,13 @@ def test_the_mouse_pans_zooms_and_folds(report):
 
 
 @pytest.mark.parametrize("width", [1400, 390])
-def test_it_opens_at_full_size_and_fit_can_be_read(report, page, width):
+def test_it_opens_at_full_size_and_fit_refolds_nothing(report, page, width):
     page.set_viewport_size({"width": width, "height": 800})
     report(shapes.bushy(7))
     assert zoom(page) >= 1
     assert len(in_sight(page)) == 2 * cards_at_ends(page) - 1 > 2
-    click(click(page, "Unfold all"), "Fit")
-    assert zoom(page) > 0.8
+    assert cards_at_ends(click(click(page, "Unfold all"), "Fit")) == 128
+    assert zoom(click(page, "Main splits")) >= 1
     assert len(in_sight(page)) == 2 * cards_at_ends(page) - 1 > 2
 
 
@@ -85,15 +86,65 @@ def test_the_tree_and_the_selection_stay_in_view(report):
     click(page, "Unfold all").focus("#canvas")
     for key in "++++----":
         assert press(page, key) in in_sight(page)
-    for _ in range(4):
-        drag(page, 1200, 500)
-        assert in_sight(page)
+
+
+def test_a_large_unfolded_tree_moves_freely_and_keeps_its_place(report):
+    page = click(report(shapes.bushy(9)), "Unfold all")
+
+    def offset():
+        return settled(page).eval_on_selector("#world", "(world) => world.getCTM().e")
+
+    start = offset()
+    for _ in range(5):
+        drag(page, 900, 0)
+    assert offset() == pytest.approx(start + 4500, abs=1)
+    assert not in_sight(page)
+    click(click(page, "Zoom in"), "Zoom out")
+    assert offset() == pytest.approx(start + 4500, abs=1)
+
+
+def test_a_double_click_acts_on_one_node(report):
+    page = report(shapes.bushy(3))
+    page.dblclick("#node-1 .card")
+    assert (selection(page), cards_at_ends(page)) == ("node-1", 5)
+    page = click(click(report(shapes.bushy(9)), "Unfold all"), "Fit")
+    page.click("#canvas")
+    clicked = selection(page)
+    click(page, "Fit").dblclick("#canvas")
+    assert (selection(page), cards_at_ends(page)) == (clicked, 512)
+
+
+def test_a_folded_card_answers_only_if_all_its_leaves_do(report):
+    model = gaintree.learn(loans(0), algorithm="cart", max_leaves=12)
+    second = int(model.tree.numbers[2])
+    for cutoff in (0.5, 0):
+        decided = model.with_decision(cutoff=cutoff)
+        cards = click(report(decided), "Fold all").locator(".box.folded").all_text_contents()
+        sides = [
+            {s.prediction for s in decided.segments() if (s.node < second) == x} for x in (0, 1)
+        ]
+        assert sum(len(side) == 1 for side in sides) == (1 if cutoff else 2)
+        assert "".join(cards).count("predicts") == (1 if cutoff else 2)
+        picture = "".join(re.findall("<text.*?</text>", decided.to_svg(max_depth=1)))
+        assert picture.count("predicts") == (1 if cutoff else 2)
+
+
+def test_a_node_opens_on_who_is_in_it_and_why_it_was_split(report):
+    model = gaintree.learn(loans(0), algorithm="cart", max_leaves=12)
+    page = report(model)
+    page.focus("#canvas")
+    press(page, "ArrowDown")
+    assert f"[2] {page.inner_text('#who')}  (" in model.to_text()
+    assert re.match(r"It separates .+% bad\) from .+% bad\)\. .*runner-up", page.inner_text("#why"))
+    assert not page.is_visible(".candidates")
+    page.click("#arithmetic summary")
+    assert page.is_visible(".candidates")
 
 
 def test_the_keyboard_reaches_everything(report):
     page = report(shapes.bushy(3))
-    click(page, "Fold all").keyboard.press("Tab")
-    assert press(page, "Tab", "ArrowDown", "ArrowRight") == "node-2"
+    click(page, "Fold all").focus("#canvas")
+    assert press(page, "Shift+Tab", "Tab", "ArrowDown", "ArrowRight") == "node-2"
     assert press(page, "ArrowRight", "ArrowDown", "ArrowDown") == "node-11"
     assert page.inner_text("#worksheet h2") == "Leaf: no"
     assert press(page, "ArrowUp", "Enter") == "node-5"

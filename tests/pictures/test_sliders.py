@@ -28,16 +28,18 @@ from gaintree.cli.app import app
 from gaintree.tree.formatting import format_share, format_weight
 
 
-def commanded(page, model, folder, slider="size"):
-    """The model that the command beside a slider gives."""
-    text = page.inner_text(f"#{slider}-command")
-    if text == "This is the saved model.":
-        return model
-    model.save(folder / "model.json")
-    words = [str(folder / word) if word.endswith(".json") else word for word in shlex.split(text)]
-    assert words[0] == "gaintree"
-    assert CliRunner().invoke(app, words[1:]).exit_code == 0
-    return gaintree.load(folder / "chosen.json")
+def commanded(page, model, slider="size"):
+    """The model that the Python beside a slider gives."""
+    text, names = page.inner_text(f"#{slider}-command"), {"model": model, "chosen": model}
+    if text != "This is the model as it is.":
+        exec(text, names)
+    return names["chosen"]
+
+
+def run(commands):
+    for command in commands.split(" && "):
+        program, *words = shlex.split(command)
+        assert (program, CliRunner().invoke(app, words).exit_code) == ("gaintree", 0)
 
 
 def scores(model, frame):
@@ -51,11 +53,11 @@ def scores(model, frame):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_each_size_has_the_segments_and_scores_of_the_model_that_it_names(report, tmp_path, kind):
+def test_each_size_has_the_segments_and_scores_of_the_model_that_it_names(report, kind):
     model, training, test = learned(kind)
     page, seen = report(model, test), []
     for _ in stops(page, "#size"):
-        pruned = commanded(page, model, tmp_path)
+        pruned = commanded(page, model)
         seen.append(pruned.n_leaves)
         assert page.inner_text("#size-text").startswith(f"{pruned.n_leaves} lea")
         assert page.inner_text("#showing").startswith(f"{pruned.n_leaves} lea")
@@ -77,11 +79,11 @@ def test_each_size_has_the_segments_and_scores_of_the_model_that_it_names(report
 
 
 @pytest.mark.parametrize("kind", ["weighted", "blended", "five classes", "monotone"])
-def test_the_csv_and_the_form_follow_the_size(report, tmp_path, kind):
+def test_the_csv_and_the_form_follow_the_size(report, kind):
     model, _, test = learned(kind)
     page = report(model, test)
     page.eval_on_selector("#size", SLIDE, 3)
-    pruned = commanded(page, model, tmp_path)
+    pruned = commanded(page, model)
     with saved_csv(page).open(encoding="utf-8") as file:
         lines = list(csv.DictReader(file))
     for line, segment in zip(lines, pruned.segments(test), strict=True):
@@ -95,18 +97,20 @@ def test_the_csv_and_the_form_follow_the_size(report, tmp_path, kind):
 
 
 @pytest.mark.parametrize("kind", ["two classes", "smoothed", "weighted"])
-def test_each_cutoff_has_the_matrix_and_cost_of_the_model_that_it_names(report, tmp_path, kind):
+def test_each_cutoff_has_the_matrix_and_cost_of_the_model_that_it_names(report, kind):
     model, training, test = learned(kind)
     page, selected = report(model, test), []
     miss = 6 if kind == "smoothed" else 1
 
     def check():
-        decided = commanded(page, model, tmp_path, "cutoff")
+        decided = commanded(page, model, "cutoff")
         for name, frame in (("training", training), ("test", test)):
             matrix = metrics.confusion_matrix(frame.status, decided.predict(frame)).ravel()
             shown = page.locator(f"#{name}-outcome .outcome strong").all_inner_texts()
             assert shown == [f"{count:,}" for count in matrix]
             assert page.inner_text(f"#{name}-outcome .cost") == f"{miss * matrix[1] + matrix[2]:,}"
+        n_selected = (decided.predict(test) == "bad").sum()
+        assert page.inner_text("#cutoff-text").startswith(f"We select {n_selected} of the test ")
         answers = [each.prediction for each in decided.segments()]
         assert [row["prediction"] for row in segment_rows(page)] == answers
         return answers.count("bad")
@@ -118,10 +122,10 @@ def test_each_cutoff_has_the_matrix_and_cost_of_the_model_that_it_names(report, 
     assert check() == own
     page.eval_on_selector("#size", SLIDE, 2)
     page.eval_on_selector("#cutoff", SLIDE, 1)
-    assert check() == commanded(page, model, tmp_path).n_leaves - 1 < model.n_leaves - 1
+    assert check() == commanded(page, model).n_leaves - 1 < model.n_leaves - 1
 
 
-def test_the_cards_and_the_form_follow_the_cutoff(report, tmp_path):
+def test_the_cards_and_the_form_follow_the_cutoff(report):
     model, _, test = learned("blended")
     page = report(model)
     page.eval_on_selector("#cutoff", SLIDE, 0)
@@ -130,7 +134,60 @@ def test_the_cards_and_the_form_follow_the_cutoff(report, tmp_path):
     assert "predicts bad" in page.text_content("#canvas")
     page.eval_on_selector("#cutoff", SLIDE, 2)
     rows = test.head(30).assign(debt=None).to_dict("records")
-    assert_form_agrees(page, commanded(page, model, tmp_path), rows)
+    assert_form_agrees(page, commanded(page, model), rows)
+
+
+def test_the_command_keeps_the_file_and_the_options_of_the_export(report, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = loans(0).replace({"status": {"bad": "late: 30, or 60", "good": "it's good"}})
+    model = gaintree.learn(rows, algorithm="cart", max_leaves=12)
+    model.save("my loans.json")
+    run("gaintree export 'my loans.json' --max-leaves 6 -o page.html")
+    page = report((tmp_path / "page.html").read_text(encoding="utf-8"))
+
+    def chosen():
+        run(page.inner_text("#size-command"))
+        return gaintree.load("chosen.json")
+
+    assert str(chosen()) == str(model.pruned(6))
+    page.eval_on_selector("#size", SLIDE, 3)
+    page.get_by_label("A miss costs").fill("20")
+    costs = {"late: 30, or 60": {"it's good": 20}, "it's good": {"late: 30, or 60": 1}}
+    expected = model.pruned(6).pruned(4).with_decision(costs=costs)
+    assert chosen().tree.decision == expected.tree.decision
+    assert list(chosen().segments()) == list(expected.segments())
+    answers = [each.prediction for each in expected.segments()]
+    assert [row["prediction"] for row in segment_rows(page)] == answers
+    assert answers != [each.prediction for each in model.pruned(4).segments()]
+
+
+def test_a_typed_cost_shows_whole_and_a_bad_one_gets_a_message(report):
+    model = learned("two classes")[0]
+    page = report(model)
+    field = page.get_by_label("A miss costs")
+    field.fill("250000000")
+    assert field.evaluate("(field) => field.scrollWidth <= field.clientWidth")
+    assert commanded(page, model).tree.decision.costs.of(0, 1) == 250_000_000
+    cost = page.inner_text(".cost")
+    for text in ("", "-10", "2,5"):
+        field.fill(text)
+        assert page.inner_text("#cost-problem").startswith("Give a number over 0")
+        assert page.inner_text(".cost") == cost
+    assert commanded(click(page, "Reset"), model) is model
+    assert (field.input_value(), page.inner_text("#cost-problem")) == ("1", "")
+
+
+def test_the_filter_matches_a_whole_condition_or_a_class(report):
+    model = learned("five classes")[0]
+    page, label = report(model), model.segments()[0].prediction
+    page.fill("#segment-filter", str(label))
+    wanted = [f"#{each.node}" for each in model.segments() if each.prediction == label]
+    assert [row["node"] for row in segment_rows(page)] == wanted
+    page = report(shapes.bushy(2))
+    for text, n_found in (("x>2.5", 1), ("x > 2", 0), ("x > 0.5", 0)):
+        page.fill("#segment-filter", text)
+        assert len(segment_rows(page)) == n_found
+        assert "compares no numbers" in page.inner_text("#segment-count")
 
 
 def test_the_cheapest_cutoff_costs_least(report):

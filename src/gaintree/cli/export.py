@@ -24,6 +24,7 @@ from gaintree.support.atomic import refuse_overwrite
 
 if TYPE_CHECKING:
     from gaintree.model import Model
+    from gaintree.render.report.command import Origin
 
 SUFFIXES = {
     "text": (".txt",),
@@ -126,7 +127,14 @@ def export(
         positive = None
     elif given.pop("node", None):
         given["output"] = "node"
-    _write(_decided(loaded, positive, costs_of(costs), cutoff), format, given, output)
+    loaded = _decided(loaded, positive, costs_of(costs), cutoff)
+    if format == "html":
+        from gaintree.render.report.command import Origin
+
+        origin = Origin(str(model), max_leaves, positive, costs or (), cutoff)
+        _write_text(_report(loaded, origin, **given), output)
+    else:
+        _write(loaded, format, given, output)
 
 
 def _chosen_format(format: str | None, output: str | None, wants_sql: bool) -> str:
@@ -188,9 +196,22 @@ def _write(model: "Model", format: str, options: dict[str, Any], output: str | N
                 raise GaintreeError("A terminal cannot show a PNG. Add -o tree.png.")
             file.write(picture)
     else:
-        text = _text(model, format, options)
-        with destination(output) as file:
-            deliver(text.removesuffix("\n") + "\n", file)
+        _write_text(_text(model, format, options), output)
+
+
+def _write_text(text: str, output: str | None) -> None:
+    with destination(output) as file:
+        deliver(text.removesuffix("\n") + "\n", file)
+
+
+def _report(model: "Model", origin: "Origin", title: str | None = None, **options: Any) -> str:
+    """`Model.to_html`, for a page that names the model's file in its commands."""
+    from gaintree.model import predictor_of, report_with
+    from gaintree.sources.new_data import counted_if_given
+
+    data, target = options.pop("data", None), options.pop("target", None)
+    new = counted_if_given(predictor_of(model), "to_html", data, target, options)
+    return report_with(model, new, title, origin)
 
 
 def _text(model: "Model", format: str, options: dict[str, Any]) -> str:

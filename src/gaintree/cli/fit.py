@@ -77,7 +77,7 @@ def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
 
 
 def _most_telling(model: "Model", output: str | None) -> str:
-    """The subtree that `Model.pruned` gives, under the whole tree's node numbers."""
+    """The splits that tell most, under the whole tree's node numbers."""
     from gaintree.fitting.pruning import pruning_path
     from gaintree.render.text.outline import to_text
 
@@ -103,8 +103,11 @@ def _write(model: "Model", output: str | None, report: str | None) -> None:
     """
     with ExitStack() as pending:
         if report is not None:
+            from gaintree.model import report_with
+            from gaintree.render.report.command import Origin
+
             file = pending.enter_context(replacing(report))
-            file.write(model.to_html())
+            file.write(report_with(model, None, origin=Origin(output)))
             file.flush()
         if output is not None:
             model.save(output)

@@ -200,6 +200,12 @@ class ClassWording(Wording):
     def branch_phrase(self, node: int) -> str:
         return self.highlight(node, self.values[node])
 
+    def range_of_means(self, least: float, greatest: float) -> str:
+        if self.positive is None or self.target.width != 2 or self.tree.weighted:
+            return ""
+        low, high = (least, greatest) if self.positive else (1 - greatest, 1 - least)
+        return f"{format_share(high)} against {format_share(low)}"
+
     def estimate_note(self, node: int) -> str:
         code = self._shown_class(node)
         share = format_share(_class_share(self.tree.rows, node, code))

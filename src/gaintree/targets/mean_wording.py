@@ -100,6 +100,9 @@ class MeanWording(Wording):
             mean += f" (95% interval {self.value(low)} to {self.value(high)})"
         return [f"{mean}.", f"Single rows have a standard deviation of {self._deviation(node)}."]
 
+    def range_of_means(self, least: float, greatest: float) -> str:
+        return f"{self.value(greatest)} against {self.value(least)}"
+
     def estimate_note(self, node: int) -> str:
         mean, answer = self.value(self.values[node]), self.answer(node)
         if mean == answer:

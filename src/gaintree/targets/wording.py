@@ -194,6 +194,10 @@ class Wording(ABC):
         """A node's figure, to set beside that of another branch."""
         return self.value_phrase(self.values[node])
 
+    def range_of_means(self, least: float, greatest: float) -> str:
+        """The values of two branches, from their `stats.mean`. Empty if that does not give them."""
+        return ""
+
     def _why_estimated(self) -> str:
         if self.tree.weighted:
             return "follows the weights"

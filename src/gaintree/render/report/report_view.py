@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from gaintree.errors import GaintreeError, warn_of
 from gaintree.limits import MAX_REPORT_NODES
@@ -14,6 +13,7 @@ from gaintree.predict.importance import importances
 from gaintree.predict.segments import unknown_label_notices, unseen_text
 from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report import headlines
+from gaintree.render.report.command import Origin, command_of
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.segment_table import answer_heading, segment_columns, segment_key
 from gaintree.render.report.subtrees import Subtree, Trial, subtrees_of
@@ -21,17 +21,16 @@ from gaintree.render.view import records
 from gaintree.render.view.cell_rules import grammar
 from gaintree.render.view.lettering import counted, printable
 from gaintree.render.view.records import Ranking, ReportView, Size
-from gaintree.render.view.tree_view import view_of
-from gaintree.support.arrays import Flags, Ints
+from gaintree.render.view.tree_view import Viewer
+from gaintree.support.arrays import Ints
 from gaintree.tree.answers import certificate_text, has_cutoff, sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_rows, format_value
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
+from gaintree.tree.top import Top
 from gaintree.tree.tree import Tree
-
-EXPORT = ("gaintree", "export", "model.json")
 
 
 def report_of(
@@ -39,13 +38,14 @@ def report_of(
     tree: Tree,
     *,
     algorithm: str,
-    subtrees: Callable[[int], Flags],
+    tops: Callable[[int], Top],
     notices: Sequence[str] = (),
     certificate: Certificate | None = None,
     new: NewRows | None = None,
     title: str | None = None,
+    origin: Origin | None = None,
 ) -> ReportView:
-    """`subtrees` gives the splits that are kept for a size of up to MOST_PRUNED_LEAVES."""
+    """`tops` gives the best top of the tree for a size of up to MOST_PRUNED_LEAVES."""
     if len(tree) > MAX_REPORT_NODES:
         raise GaintreeError(
             f"The tree has {len(tree):,} nodes, and a report holds at most {MAX_REPORT_NODES:,}. "
@@ -55,17 +55,19 @@ def report_of(
     if new:
         notices = [*notices, *_notices_of(schema, new)]
     schema, tree, notices = without_unused_values(schema, tree, notices)
-    stops = subtrees_of(tree, subtrees, new)
+    stops = subtrees_of(tree, tops, new)
     whole = stops[-1]
-    sizes = [_size(schema, each) for each in stops]
+    viewer = Viewer(schema, tree, new)
+    sizes = [_size(viewer, each) for each in stops]
     facts = [
         f"{algorithm} {tree.target.task} tree",
         counted(tree.n_leaves, "leaf", "leaves"),
         f"depth {tree.depth}",
     ]
     return ReportView(
-        view=replace(view_of(schema, tree, new), sizes=sizes, command=list(EXPORT)),
+        view=viewer.view(sizes),
         grammar=grammar(),
+        command=command_of(tree, origin),
         title=title or f"What predicts {whole.words.subject}",
         basis=_basis(whole),
         tested=whole.tested,
@@ -80,13 +82,14 @@ def report_of(
     )
 
 
-def _size(schema: Schema, subtree: Subtree) -> Size:
+def _size(viewer: Viewer, subtree: Subtree) -> Size:
     tree, words, origins = subtree.tree, subtree.words, subtree.origins
     segments, figures = segment_figures(tree, subtree.new)
-    shares = importances(schema, tree)
+    shares = importances(viewer.schema, tree)
     return Size(
         leaves=tree.n_leaves,
         splits=origins[~tree.is_leaf].tolist(),
+        replaced=viewer.joined_nodes(tree, origins, subtree.new),
         segments=origins[segments].tolist(),
         figures={name: values.tolist() for name, values in figures.items()},
         columns=segment_columns(words, figures),

@@ -10,10 +10,11 @@ import numpy as np
 from gaintree.predict.counting import NewRows, NodeCounts
 from gaintree.predict.figures import ended_at
 from gaintree.predict.scores import Ranked, skill
-from gaintree.support.arrays import Flags, Ints, sums
+from gaintree.support.arrays import Ints, sums
 from gaintree.targets.wording import FIFTH, Performance, Wording
 from gaintree.tree.stats import NodeStats
-from gaintree.tree.tree import Tree, breadth_first
+from gaintree.tree.top import Top
+from gaintree.tree.tree import Tree
 
 MOST_PRUNED_LEAVES = 1024
 EVERY_SIZE_UP_TO, GROWTH = 50, 1.25  # and then each stop is this many times the last
@@ -83,15 +84,13 @@ class Subtree:
         return trials
 
 
-def subtrees_of(tree: Tree, kept: Callable[[int], Flags], new: NewRows | None) -> list[Subtree]:
-    """From one leaf to the whole tree. `kept` gives the splits of the best subtree of a size."""
+def subtrees_of(tree: Tree, tops: Callable[[int], Top], new: NewRows | None) -> list[Subtree]:
+    """From one leaf to the whole tree. `tops` gives the best top of up to so many leaves."""
     found: dict[int, Subtree] = {}
     for size in _sizes(tree.n_leaves):
-        splits = kept(size) & ~tree.is_leaf
-        origins = breadth_first(tree.first_child, tree.splits.n_branches * splits)
-        if (n_leaves := int((~splits[origins]).sum())) not in found:
-            pruned = tree.pruned(splits)
-            found[n_leaves] = Subtree(pruned, origins, new and _cut(new, tree, origins))
+        top = tops(size)
+        if top.tree.n_leaves not in found:
+            found[top.tree.n_leaves] = Subtree(top.tree, top.origins, new and _cut(new, top))
     return [*found.values(), Subtree(tree, np.arange(len(tree)), new)]
 
 
@@ -102,10 +101,9 @@ def _sizes(n_leaves: int) -> Iterator[int]:
         size = size + 1 if size < EVERY_SIZE_UP_TO else round(size * GROWTH / 10) * 10
 
 
-def _cut(new: NewRows, tree: Tree, origins: Ints) -> NewRows:
-    """In printed order, a node that is cut away follows the leaf that takes its rows."""
-    order = np.argsort(tree.numbers[origins])
-    homes = order[np.searchsorted(tree.numbers[origins][order], tree.numbers, "right") - 1]
+def _cut(new: NewRows, top: Top) -> NewRows:
+    """The same rows, counted where they end in a top of the tree."""
+    homes, origins = top.homes, top.origins
     labelled = new.labelled and NodeCounts(
         *(each and each.pooled(homes, len(origins)) for each in new.labelled)  # type: ignore[arg-type]
     )

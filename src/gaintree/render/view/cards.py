@@ -48,6 +48,11 @@ class Cards:
         self.shorten = short_name if fitted else str
         self._title = title_lines if fitted else lambda title: [title]
 
+    def shade_as(self, other: "Cards") -> None:
+        """Takes the range of another tree's colours, for cards that are drawn among its own."""
+        if (scale := other.words.scale) and self.words.scale:
+            self.palette = Palette(self.tree, scale._replace(values=self.words.scale.values))
+
     def leaf(self, node: int, answer: float | None = None) -> Card:
         """The node as a leaf that gives this answer, by default its own."""
         answer = self.tree.answers.item(node) if answer is None else answer

@@ -72,6 +72,7 @@ class Description(Record):
     figures: list[str]  # sentences: the rate or mean, how sure it is, and what new rows gave
     estimate_note: str  # why the estimate is not just the figure of the rows; or empty
     basis: str  # for the form, after `From node #3, `
+    evidence: str  # `10.7% bad; good: 267, bad: 32`, in a tree that can blend a row
     cells: list[str]  # its row in its parent's table, under `TreeView.branch_headings`
     impurity: str  # called `TreeView.impurity_name`
     mix: list[tuple[int, float]]  # each class that it holds and its rows, in the bar's order
@@ -116,6 +117,7 @@ class Split(Record):
 
     column: int  # a key of `TreeView.columns`
     n_branches: int
+    rank: int  # among the splits, from 0 for the one that tells most
     cuts: list[str]  # as text, since JSON has no infinity
     routes: list[tuple[int, int]]  # each category's code and its branch
     blank: int
@@ -189,6 +191,7 @@ class Size(Record):
 
     leaves: int
     splits: list[int]
+    replaced: dict[int, Node]  # each split that has branches joined, and all that it has left
     segments: list[int]
     figures: dict[str, list[float | str | bool | None]]  # by the CSV file's headings
     columns: list[SegmentColumn]
@@ -281,8 +284,19 @@ class TreeView(Record):
     impurity_name: str
     shows_arithmetic: bool  # whether a node opens with its scores unfolded
     legend: Legend
-    command: list[str]  # words that export the page's model, before the sliders' options
     look: Look
+
+
+class Command(Record):
+    """The pieces of the command that gives the page's model. Numbers go between a list's items."""
+
+    unchanged: str  # the whole text, until something is chosen
+    start: str
+    size: list[str]  # in place of `start`, around the number of leaves
+    decision: str
+    cutoff: list[str]  # in place of `decision`
+    costs: list[str]  # likewise, around the cost of a miss and of a false alarm
+    end: str
 
 
 class ReportView(Record):
@@ -290,6 +304,7 @@ class ReportView(Record):
 
     view: TreeView
     grammar: Grammar
+    command: Command
     title: str
     basis: str  # which rows the scores are from
     tested: bool  # whether those are test rows

@@ -10,6 +10,7 @@ from gaintree.render.view.labels import in_full
 from gaintree.render.view.lettering import counted
 from gaintree.render.view.reasons import why_chosen
 from gaintree.render.view.records import Candidate, Split, Term, Why
+from gaintree.render.view.strength import split_strengths
 from gaintree.render.view.why import why_split
 from gaintree.tree.conditions import Condition
 from gaintree.tree.evidence import Reason
@@ -27,6 +28,7 @@ class SplitViews:
         largest_first = np.argsort(-tree.rows.total * ~tree.is_leaf, kind="stable")
         self.listed = tree.rivals.column >= 0
         self.listed[largest_first[SPLITS_IN_FULL:], FEW_RIVALS:] = False
+        self.ranks = np.argsort(np.lexsort([-tree.rows.total, -split_strengths(tree)]))
         self._name = cache(self._rival_name)
 
     def split(self, node: int, branches: list[Condition], stop_term: Term | None) -> Split:
@@ -40,6 +42,7 @@ class SplitViews:
         return Split(
             column=split.column,
             n_branches=split.n_branches,
+            rank=self.ranks.item(node),
             cuts=[repr(float(cut)).replace("inf", "Infinity") for cut in split.cuts],
             routes=sorted(routes),
             blank=split.blank,

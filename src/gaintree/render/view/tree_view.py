@@ -1,6 +1,9 @@
 """The view of a whole tree, for a page to draw."""
 
 from collections.abc import Iterator
+from functools import cache, partial
+
+import numpy as np
 
 from gaintree.predict.counting import NewRows
 from gaintree.render.view.cards import Cards, OtherRows
@@ -9,8 +12,18 @@ from gaintree.render.view.descriptions import Describer
 from gaintree.render.view.labels import in_full, label_lines
 from gaintree.render.view.legend import legend_of, outputs_of
 from gaintree.render.view.look import look_of
-from gaintree.render.view.records import Choice, Description, Field, Format, Node, Term, TreeView
+from gaintree.render.view.records import (
+    Choice,
+    Description,
+    Field,
+    Format,
+    Node,
+    Size,
+    Term,
+    TreeView,
+)
 from gaintree.render.view.splits import SplitViews
+from gaintree.support.arrays import Ints
 from gaintree.tree.answers import cutoff_opening, decision_text, has_cutoff
 from gaintree.tree.conditions import Condition, leftover, node_conditions, path_conditions
 from gaintree.tree.formatting import format_value
@@ -22,54 +35,86 @@ def view_of(
     schema: Schema, tree: Tree, other: NewRows | None = None, other_name: str = "test"
 ) -> TreeView:
     """A tree's view, with no sizes. Each card also has the figure of the `other` rows."""
-    cards = Cards(schema, tree, OtherRows(tree, other_name, other) if other else None)
-    words = cards.words
-    descriptions, places = Describer(cards).all()
-    nodes = _nodes(cards, places)
-    answers = [a for each in descriptions for a in (each.answer, each.other_answer) if a]
-    return TreeView(
-        nodes=nodes,
-        descriptions=descriptions,
-        sizes=[],
-        columns={index: _field(schema.columns[index]) for index in tree.used_columns},
-        n_columns=len(schema.columns),
-        target=words.name,
-        outputs=outputs_of(cards),
-        output_format=Format(*words.number_style),
-        choice=_choice(tree) if schema.classes else None,
-        branch_headings=["rows", *words.branch_headings],
-        impurity_name="weighted " * tree.weighted + tree.method.impurity,
-        shows_arithmetic=words.rows[0] <= TEXTBOOK_ROWS,
-        legend=legend_of(cards),
-        command=[],
-        look=look_of(_drawn_texts(nodes, descriptions), {answer.colour for answer in answers}),
-    )
+    return Viewer(schema, tree, other, other_name).view([])
 
 
-def _nodes(cards: Cards, descriptions: list[int]) -> list[Node]:
+class Viewer:
+    def __init__(
+        self, schema: Schema, tree: Tree, other: NewRows | None, other_name: str = "test"
+    ) -> None:
+        self.schema, self.tree, self._other_name = schema, tree, other_name
+        self._cards = self._cards_of(tree, other)
+        self._descriptions, places = Describer(self._cards).all()
+        nodes = _nodes(self._cards, dict(enumerate(places)))
+        self._nodes = [nodes[node] for node in range(len(tree))]
+
+    def _cards_of(self, tree: Tree, other: NewRows | None) -> Cards:
+        return Cards(self.schema, tree, OtherRows(tree, self._other_name, other) if other else None)
+
+    def joined_nodes(self, top: Tree, origins: Ints, other: NewRows | None) -> dict[int, Node]:
+        """The nodes that read otherwise in a top which joins branches, by their origins."""
+        joins = ~top.is_leaf & (top.splits.n_branches < self.tree.splits.n_branches[origins])
+        if not joins.any():
+            return {}
+        cards = self._cards_of(top, other)
+        cards.shade_as(self._cards)
+        describer, places = Describer(cards), {}
+        for node in np.flatnonzero(joins | np.append(False, joins[top.parent[1:]])).tolist():
+            places[node] = self._nodes[origins[node]].description
+            if top.is_leaf[node] and top.rows.total[node] != self.tree.rows.total[origins[node]]:
+                places[node] = len(self._descriptions)
+                self._descriptions.append(describer.description(node))
+        return {origins.item(node): each for node, each in _nodes(cards, places).items()}
+
+    def view(self, sizes: list[Size]) -> TreeView:
+        schema, tree, cards, words = self.schema, self.tree, self._cards, self._cards.words
+        descriptions = self._descriptions
+        answers = [a for each in descriptions for a in (each.answer, each.other_answer) if a]
+        drawn = [*self._nodes, *(node for size in sizes for node in size.replaced.values())]
+        return TreeView(
+            nodes=self._nodes,
+            descriptions=descriptions,
+            sizes=sizes,
+            columns={index: _field(schema.columns[index]) for index in tree.used_columns},
+            n_columns=len(schema.columns),
+            target=words.name,
+            outputs=outputs_of(cards),
+            output_format=Format(*words.number_style),
+            choice=_choice(tree) if schema.classes else None,
+            branch_headings=["rows", *words.branch_headings],
+            impurity_name="weighted " * tree.weighted + tree.method.impurity,
+            shows_arithmetic=words.rows[0] <= TEXTBOOK_ROWS,
+            legend=legend_of(cards),
+            look=look_of(_drawn_texts(drawn, descriptions), {answer.colour for answer in answers}),
+        )
+
+
+def _nodes(cards: Cards, descriptions: dict[int, int]) -> dict[int, Node]:
+    """The nodes that are given the place of a description."""
     schema, tree = cards.schema, cards.tree
-    splits, shares = SplitViews(cards), tree.shares.tolist()
-    parents_column = tree.splits.column[tree.parent].tolist()
-    edges: dict[int, Condition] = {}
+    splits, shares, parents = SplitViews(cards), tree.shares.tolist(), tree.parent.tolist()
+    columns, first_children = tree.splits.column.tolist(), tree.first_child.tolist()
+    branches_of = cache(partial(node_conditions, schema, tree))
     nodes = {}
     for node, path in path_conditions(schema, tree):
-        split_view = None
+        if node not in descriptions:
+            continue
+        split_view, parent = None, parents[node]
         if split := tree.splits[node]:
-            branches = node_conditions(schema, tree, node)
-            edges.update(zip(tree.children(node), branches, strict=True))
             rest = leftover(schema, split)
             rest = path[split.column] & rest if split.column in path else rest
-            split_view = splits.split(node, branches, _term(rest) if rest.possible else None)
-        edge = edges.pop(node, None)
+            stop_term = _term(rest) if rest.possible else None
+            split_view = splits.split(node, branches_of(node), stop_term)
+        edge = branches_of(parent)[node - first_children[parent]] if node else None
         nodes[node] = Node(
             description=descriptions[node],
             condition=in_full(edge) if edge else "",
             label=label_lines(edge) if edge else [],
-            term=_term(path[parents_column[node]]) if edge else None,
+            term=_term(path[columns[parent]]) if edge else None,
             share=shares[node],
             split=split_view,
         )
-    return [nodes[node] for node in range(len(tree))]
+    return nodes
 
 
 def _term(condition: Condition) -> Term | None:

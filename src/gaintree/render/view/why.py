@@ -8,10 +8,15 @@ from gaintree.render.view.lettering import clipped
 from gaintree.targets.wording import Wording
 from gaintree.tree.conditions import Condition
 from gaintree.tree.evidence import TIE, Reason
-from gaintree.tree.formatting import format_value
+from gaintree.tree.formatting import format_share, format_value
 from gaintree.tree.schema import Schema
 
 LONGEST_CONDITION = 120  # characters, in a sentence
+CHOSEN_OVER_THE_BEST = {
+    Reason.AHEAD: "does better with the splits below it: the tree explains {lead} more of {name}",
+    Reason.STEADIER: "is expected to hold up better on new rows",
+    Reason.DECISIVE: "better serves the costs or the recall that were asked for",
+}
 
 
 def why_split(schema: Schema, words: Wording, node: int, branches: Sequence[Condition]) -> str:
@@ -64,6 +69,8 @@ class _Contest:
             return f"This split was made by hand. {self._beside_the_best()}".rstrip()
         if not self.columns:
             return ""
+        if self.reason in CHOSEN_OVER_THE_BEST and len(self.columns) > 1:
+            return self._chosen_over_the_best()
         when = "On the rows that the tree was first learned from, no" if self._kept else "No"
         if len(self.columns) == 1:
             return f"{when} other column offered a split here."
@@ -82,6 +89,11 @@ class _Contest:
         if self.columns and self.columns[0] != self.column:
             text += f" By one split alone, {self._rival(0)} would tell the most."
         return text
+
+    def _chosen_over_the_best(self) -> str:
+        lead = format_share(self.words.tree.rivals.lead.item(self.node))
+        cause = CHOSEN_OVER_THE_BEST[self.reason].format(lead=lead, name=self.words.name)
+        return f"By itself, {self._rival(1)} would tell more. This split was chosen as it {cause}."
 
     def _beside_the_best(self) -> str:
         if len(self.columns) < 2:
@@ -113,7 +125,13 @@ class _Contest:
         return f"which tells {min(share, 0.99):.0%} as much"
 
     def _rival(self, place: int) -> str:
-        return self._name(self.columns[place])
+        """A rival's column, with the figures of its branches if the model kept them."""
+        name = self._name(self.columns[place])
+        if place and self.columns[place] == self.column:
+            name = f"another split on {name}"
+        least, greatest = self.words.tree.rivals.second_means[self.node].tolist()
+        figures = place == 1 and least == least and self.words.range_of_means(least, greatest)
+        return f"{name} ({figures})" if figures else name
 
     def _name(self, column: int) -> str:
         return format_value(self.schema.columns[column].name)

@@ -1,24 +1,35 @@
-// Says what the sliders have chosen.
+// Says what the sliders and the typed costs have chosen.
 
 /** @import { Scene } from "../tree/scene.js" */
+/** @import { Command } from "../view.js" */
+import { formatCount } from "../common/formats.js";
 
 /**
  * A sentence on how the answer is chosen. It is empty if that is the likeliest class.
  * @param {Scene} scene
  */
-export function decisionText({ view: { choice }, cutoff }) {
+export function decisionText({ view: { choice }, cutoff, costs }) {
   if (!choice) return "";
   if (cutoff === null) return choice.text;
-  return `${choice.cutoffText.trimEnd()} ${Number((cutoff * 100).toPrecision(10))}%.`;
+  const percent = Number((cutoff * 100).toPrecision(costs ? 3 : 10));
+  const rule = `${choice.cutoffText} ${percent}%.`;
+  if (!costs) return rule;
+  const [miss, alarm] = costs.map(formatCount);
+  return `${rule} That is cheapest when a miss costs ${miss} and a false alarm ${alarm}.`;
 }
 
 /**
- * The command that writes the model that is shown. It is empty if no slider has been moved.
+ * The command that gives the model that is shown.
  * @param {Scene} scene
+ * @param {Command} command
  */
-export function commandOf({ view, size, cutoff }) {
-  const options = [];
-  if (size !== view.sizes.at(-1)) options.push("--max-leaves", size.leaves);
-  if (cutoff !== null) options.push("--cutoff", cutoff);
-  return options.length ? [...view.command, ...options, "-o", "chosen.json"].join(" ") : "";
+export function commandOf({ view, size, cutoff, costs }, command) {
+  const isWhole = size === view.sizes.at(-1);
+  if (isWhole && cutoff === null) return command.unchanged;
+  /** @type {(pieces: string[], ...numbers: number[]) => string} */
+  const filled = (pieces, ...numbers) => String.raw({ raw: pieces }, ...numbers);
+  let { decision } = command;
+  if (costs) decision = filled(command.costs, ...costs);
+  else if (cutoff !== null) decision = filled(command.cutoff, cutoff);
+  return (isWhole ? command.start : filled(command.size, size.leaves)) + decision + command.end;
 }

@@ -34,14 +34,32 @@ export function cutoffsAmong(chances) {
 }
 
 /**
+ * Whether each group of a table's rows is selected.
+ * @param {Ranking} ranking
+ * @param {number | null} cutoff Null for the model's own decision.
+ */
+const selection = ({ chances, selected }, cutoff) =>
+  cutoff === null ? selected : chances.map((chance) => chance >= cutoff - TIE);
+
+/**
+ * The real rows that are selected, whatever their weights.
+ * @param {Ranking} ranking
+ * @param {number | null} cutoff
+ */
+export function rowsSelected(ranking, cutoff) {
+  const selected = selection(ranking, cutoff);
+  return total([...selected.keys()], (at) => (selected[at] ? ranking.rows[at] : 0));
+}
+
+/**
  * The weight of a table's rows in each outcome.
  * @param {Ranking} ranking
  * @param {number | null} cutoff Null for the model's own decision.
  */
-export function outcomeOf({ chances, selected, weights, hits }, cutoff) {
+export function outcomeOf(ranking, cutoff) {
+  const { weights, hits } = ranking;
   const outcome = { found: 0, alarms: 0, missed: 0, cleared: 0 };
-  chances.forEach((chance, at) => {
-    const isSelected = cutoff === null ? selected[at] : chance >= cutoff - TIE;
+  selection(ranking, cutoff).forEach((isSelected, at) => {
     outcome[isSelected ? "found" : "missed"] += hits[at];
     outcome[isSelected ? "alarms" : "cleared"] += weights[at] - hits[at];
   });
@@ -76,4 +94,14 @@ export function cheapest(cutoffs, { chances, weights, hits }, costs) {
     return { cutoff, extra };
   });
   return highest(priced.reverse(), (each) => -each.extra).cutoff;
+}
+
+/**
+ * The probability from which it is cheaper to select a row than to leave it.
+ * @param {Outcome} costs Of one row.
+ * @param {number} positive The positive class's code. Where the costs tie, the first class wins.
+ */
+export function breakEven({ found, alarms, missed, cleared }, positive) {
+  const wasted = alarms - cleared;
+  return wasted / (wasted + missed - found) + (positive ? 2 * TIE : 0);
 }

@@ -10,14 +10,25 @@ import { button, html, link, quiet, refill, table } from "../common/elements.js"
 import { counted, formatCount, formatEstimate, formatShare } from "../common/formats.js";
 import { TIE } from "../tree/scene.js";
 import { decisionText } from "./chosen.js";
-import { cheapest, costOf, cutoffsAmong, outcomeOf } from "./cutoffs.js";
+import { breakEven, cheapest, costOf, cutoffsAmong, outcomeOf, rowsSelected } from "./cutoffs.js";
 import { costsOf } from "./predict.js";
 
 const NAMED_SEGMENTS = 12;
 
 /** @param {number} value */
-const costField = (value) =>
-  html("input", { type: "number", min: 0, step: "any", autocomplete: "off", value });
+const costField = (value) => html("input", { inputmode: "decimal", autocomplete: "off", value });
+
+/**
+ * The cost of a mistake that a field holds. If it holds none, the field is marked.
+ * @param {HTMLInputElement} field
+ * @param {number} rightCost That of the right answer, which a mistake must cost more than.
+ */
+function typedCost(field, rightCost) {
+  const cost = field.value.trim() ? Number(field.value) : Number.NaN;
+  const isValid = Number.isFinite(cost) && cost > rightCost;
+  field.setAttribute("aria-invalid", String(!isValid));
+  return isValid ? cost : null;
+}
 
 /** @param {Outcome} outcome */
 const allRows = ({ found, alarms, missed, cleared }) => found + alarms + missed + cleared;
@@ -29,13 +40,14 @@ export class DecisionPanel {
   summary = html("p", { id: "cutoff-text" });
   selected = html("p", { id: "selected", class: "quiet" });
   command = html("code", { id: "cutoff-command" });
+  problem = html("p", { id: "cost-problem", class: "problem", role: "status" });
   outcomes = html("div", { id: "outcomes" });
 
   /**
    * @param {Scene} scene
    * @param {Choice} choice
    * @param {object} actions
-   * @param {(cutoff: number | null) => void} actions.decide
+   * @param {(cutoff: number | null, costs?: [number, number]) => void} actions.decide
    * @param {GoTo} actions.goTo
    * @param {(chart: string, points: Point[]) => void} actions.ring
    */
@@ -47,10 +59,18 @@ export class DecisionPanel {
     const no = 1 - yes;
     const cost = costsOf(choice);
     this.classes = [yes, no].map((code) => scene.view.outputs[code].name);
-    this.rightCosts = { found: cost(yes, yes), cleared: cost(no, no) };
-    this.missCost = costField(cost(yes, no));
-    this.alarmCost = costField(cost(no, yes));
-    this.reset = button("Reset", () => actions.decide(null));
+    /** @type {Outcome} The model's own. */
+    this.ownCosts = {
+      found: cost(yes, yes),
+      alarms: cost(no, yes),
+      missed: cost(yes, no),
+      cleared: cost(no, no),
+    };
+    /** The last that were typed and could be read. */
+    this.costs = this.ownCosts;
+    this.missCost = costField(this.costs.missed);
+    this.alarmCost = costField(this.costs.alarms);
+    this.reset = button("Reset", () => this.startOver());
     this.slider.addEventListener("input", () => {
       actions.decide(this.cutoffs[this.slider.valueAsNumber]);
     });
@@ -66,11 +86,12 @@ export class DecisionPanel {
       this.selected,
       html(
         "p",
-        { id: "costs", input: () => this.update() },
+        { id: "costs", input: () => this.readCosts() },
         html("label", {}, "A miss costs ", this.missCost),
         html("label", {}, "and a false alarm ", this.alarmCost),
         button("Use the cheapest cut-off", useCheapest, { id: "cheapest" }),
       ),
+      this.problem,
       this.command,
     );
     this.element = html(
@@ -88,12 +109,40 @@ export class DecisionPanel {
     );
   }
 
-  /** @returns {Outcome} */
-  get costs() {
-    const [missed, alarms] = [this.missCost, this.alarmCost].map((field) =>
-      Math.max(Number(field.value), 0),
-    );
-    return { ...this.rightCosts, missed, alarms };
+  /** Takes the typed costs. They choose the answers, unless a cut-off does. */
+  readCosts() {
+    const { scene, choice, ownCosts } = this;
+    const missed = typedCost(this.missCost, ownCosts.found);
+    const alarms = typedCost(this.alarmCost, ownCosts.cleared);
+    this.widenFields();
+    if (missed === null || alarms === null) {
+      const least = missed === null ? ownCosts.found : ownCosts.cleared;
+      const used = [this.costs.missed, this.costs.alarms].map(formatCount).join(" and ");
+      const cure = `Give a number over ${least}, with no commas.`;
+      this.problem.textContent = `${cure} The figures still use ${used}.`;
+      return;
+    }
+    this.problem.textContent = "";
+    this.costs = { ...ownCosts, missed, alarms };
+    const byCutoff = !scene.costs && (scene.cutoff ?? choice.cutoff) !== null;
+    if (byCutoff) this.update();
+    else this.actions.decide(breakEven(this.costs, choice.positive ?? 1), [missed, alarms]);
+  }
+
+  /** A number must show whole, on paper too. */
+  widenFields() {
+    for (const { style, value } of [this.missCost, this.alarmCost]) {
+      style.width = `${Math.max(value.length, 4) + 4}ch`;
+    }
+  }
+
+  /** Goes back to the model's own costs and answers. */
+  startOver() {
+    this.missCost.value = String(this.ownCosts.missed);
+    this.alarmCost.value = String(this.ownCosts.alarms);
+    this.readCosts();
+    this.costs = this.ownCosts;
+    this.actions.decide(null);
   }
 
   update() {
@@ -106,7 +155,8 @@ export class DecisionPanel {
     this.slider.max = String(this.cutoffs.length - 1);
     this.slider.valueAsNumber = this.cutoffs.findLastIndex((cutoff) => cutoff - TIE <= least);
     this.slider.setAttribute("aria-valuetext", rule);
-    this.reset.disabled = scene.cutoff === null;
+    this.reset.disabled = scene.cutoff === null && this.costs === this.ownCosts;
+    this.widenFields();
 
     const outcomes = tables.map(({ ranking }) => outcomeOf(ranking, scene.cutoff));
     const reach = outcomes.map((outcome) => ({
@@ -117,8 +167,10 @@ export class DecisionPanel {
     const last = tables.length - 1;
     const { share, recall } = reach[last];
     const headline = [
-      `We select ${formatShare(share)} of the ${tables[last].name} rows`,
-      recall >= 0 && `, and reach ${formatShare(recall)} of those of class ${this.classes[0]}`,
+      `We select ${formatCount(rowsSelected(tables[last].ranking, scene.cutoff))} `,
+      `of the ${tables[last].name} rows (${formatShare(share)})`,
+      recall >= 0 &&
+        `, and reach ${formatShare(recall)} of those with ${scene.view.target} = ${this.classes[0]}`,
     ];
     refill(this.summary, html("strong", {}, headline, ". "), rule);
     refill(this.selected, this.drawSelected(selected, segments.length));

@@ -12,6 +12,7 @@ import { decisionText } from "./chosen.js";
 import { FormField } from "./field.js";
 import { andMore, LISTED } from "./marks.js";
 import { BLEND, predict, STOP } from "./predict.js";
+import { stepsOf } from "./steps.js";
 
 const LIKELIEST = 5;
 const REVEALED_SHARE = 0.1; // smaller parts of a blended row are lit, but not unfolded
@@ -87,10 +88,11 @@ export class RowForm {
     for (const { node } of steps.filter(({ cause }) => cause === "unseen")) {
       this.fieldOf(node).remark(`Training never saw this value at node #${node.number}.`);
     }
-    const items = steps.slice(0, LISTED).map((step) => html("li", {}, this.describe(step)));
+    const sentences = stepsOf(this.scene, prediction, (visit) => this.describe(visit));
+    const items = sentences.slice(0, LISTED).map((sentence) => html("li", {}, sentence));
     const path = steps.length > 0 && [html("h3", {}, "The path"), html("ol", {}, items)];
     refill(this.answer, drawPrediction(this.scene, prediction));
-    refill(this.steps, path, andMore(steps, "more steps"));
+    refill(this.steps, path, andMore(sentences, "more steps"));
     this.answered = true;
     this.trace(
       visits.map(({ node }) => node),
@@ -106,7 +108,7 @@ export class RowForm {
 
   /** @param {Visit} visit */
   describe({ node, branch, cause }) {
-    const taken = branch >= 0 && this.scene.factsOf(node.children[branch]).condition;
+    const taken = branch >= 0 ? this.scene.factsOf(node.children[branch]).condition : "";
     if (!cause) return taken;
     const { column, input } = this.fieldOf(node);
     const value = cause === "blank" ? "blank" : `${input.value}, which was never seen here`;

@@ -73,18 +73,28 @@ export function columnsOf(scene) {
 
 /**
  * The items that have the whole phrase or, if none has, each of its words.
+ *
+ * A phrase with a sign such as `>` is a condition, which must be there whole.
  * @template Item
  * @param {Item[]} items
  * @param {(item: Item) => string} textOf In lower case.
  * @param {string} phrase
  */
 export function matching(items, textOf, phrase) {
-  const wanted = phrase.trim().toLowerCase().replaceAll("≤", "<=").replaceAll("≠", "!=");
-  if (!wanted) return items;
-  /** @param {string[]} words */
-  const having = (words) => items.filter((item) => words.every((w) => textOf(item).includes(w)));
-  const exact = having([wanted]);
-  return exact.length ? exact : having(wanted.split(/\s+/));
+  const typed = phrase.trim().toLowerCase().replaceAll("≤", "<=").replaceAll("≠", "!=");
+  if (!typed) return items;
+  /** @param {RegExp[]} patterns */
+  const having = (patterns) => items.filter((item) => patterns.every((p) => p.test(textOf(item))));
+  /** @param {string} text It starts a word, and may have any spaces around its signs. */
+  const pattern = (text, ending = "") => {
+    const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const spaced = literal.replace(/\s*([<>!]?=|[<>])\s*/g, "\\s*$1\\s*");
+    return new RegExp(`${/^[a-z\d]/.test(text) ? "(?<![a-z\\d])" : ""}${spaced}${ending}`);
+  };
+  const isCondition = /[<>=]/.test(typed);
+  const exact = having([pattern(typed, /[<>=].*\d$/.test(typed) ? "(?![.,]?\\d)" : "")]);
+  if (exact.length || isCondition) return exact;
+  return having(typed.split(/\s+/).map((word) => pattern(word)));
 }
 
 /**

@@ -22,17 +22,18 @@ export const andMore = (items, what) =>
  * A node's rule. Its terms stand apart, and what they say of blanks is set back.
  * @param {Scene} scene
  * @param {TreeNode} node
+ * @param {boolean} passing Whether to take in the rows that go on below it.
  */
-export function drawRule(scene, node) {
+export function drawRule(scene, node, passing = false) {
   /** @param {string} text */
   const aside = (text) => text && html("span", { class: "aside" }, text);
-  const terms = scene.termsOf(node);
+  const terms = scene.termsOf(node, passing);
   const parts = terms.map(([test, others], at) => {
     const [open, close] = others && terms.length > 1 ? "()" : ["", ""];
     const term = html("span", { class: "term" }, aside(open), test, aside(others + close));
     return [at > 0 && aside(" and "), term];
   });
-  return html("span", { class: "rule" }, parts.length ? parts : scene.ruleOf(node));
+  return html("span", { class: "rule" }, parts.length ? parts : "all rows");
 }
 
 /**

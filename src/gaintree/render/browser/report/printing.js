@@ -70,8 +70,11 @@ function drawPart(scene, top, { places, size, sideways }) {
   return html("figure", {}, top.parent && html("h3", {}, `Below node #${top.number}`), picture);
 }
 
-/** @param {Scene} scene */
-export function drawForPrint(scene) {
+/**
+ * @param {Scene} scene
+ * @param {import("../view.js").Command} pieces
+ */
+export function drawForPrint(scene, pieces) {
   const parts = [];
   const pending = [scene.root];
   let leaves = 0;
@@ -87,14 +90,14 @@ export function drawForPrint(scene) {
     }
     pending.push(...folded.sort((a, b) => b.number - a.number));
   }
-  const command = commandOf(scene);
+  const command = commandOf(scene, pieces);
   const printed = `${formatCount(leaves)} of its ${formatCount(scene.root.leaves)} leaves`;
   const notes = [
     decisionText(scene),
     parts.length > 1 && "The tree goes on below each dashed card, under that node's number.",
     leaves < scene.root.leaves &&
       `Only the first ${printed} are printed; the size slider gives a smaller tree.`,
-    command && `This tree is from: ${command}`,
+    command !== pieces.unchanged && `This tree is from: ${command}`,
   ];
   parts[0].prepend(
     html("h2", {}, "The tree"),

@@ -74,6 +74,7 @@ class ReportPage {
     const scene = new Scene(report.view);
     const { goTo } = this;
     this.scene = scene;
+    this.command = report.command;
     this.panel = new TreePanel(scene, {
       onSelect: (node, picked) => this.showWorksheet(node, picked),
       onOpen: (fold) => this.fitFrame(fold),
@@ -85,7 +86,7 @@ class ReportPage {
     this.segments = new SegmentTable(scene, report.sharing, { goTo, download: host.download });
     this.decision = choice?.cutoffText
       ? new DecisionPanel(scene, choice, {
-          decide: (cutoff) => this.chooseCutoff(cutoff),
+          decide: (cutoff, costs) => this.chooseCutoff(cutoff, costs),
           ring: (chart, points) => this.charts.ring(chart, points),
           goTo,
         })
@@ -195,9 +196,12 @@ class ReportPage {
     this.followSliders();
   }
 
-  /** @param {number | null} cutoff */
-  chooseCutoff(cutoff) {
-    this.scene.chooseCutoff(cutoff);
+  /**
+   * @param {number | null} cutoff
+   * @param {[number, number]} [costs] Those that it follows from.
+   */
+  chooseCutoff(cutoff, costs) {
+    this.scene.chooseCutoff(cutoff, costs);
     this.explorer.rebuild();
     this.followSliders();
   }
@@ -220,7 +224,7 @@ class ReportPage {
     this.showWorksheet(this.explorer.selected.node, false);
     this.segments.update();
     this.decision?.update();
-    const command = commandOf(this.scene) || "This is the saved model.";
+    const command = commandOf(this.scene, this.command);
     this.sizeCommand.textContent = command;
     if (this.decision) this.decision.command.textContent = command;
   }
@@ -230,7 +234,7 @@ class ReportPage {
     /** @param {boolean} printing */
     const setFor = (printing) => {
       if (printing === this.printed.hasChildNodes()) return;
-      refill(this.printed, printing && drawForPrint(this.scene));
+      refill(this.printed, printing && drawForPrint(this.scene, this.command));
       this.segments.draw(printing ? PRINTED_LEAVES : undefined);
     };
     window.addEventListener("beforeprint", () => setFor(true), { signal });

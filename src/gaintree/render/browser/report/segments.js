@@ -14,6 +14,8 @@ const ASCENDING_FIRST = ["node", "rule", "prediction"];
 
 export class SegmentTable {
   limit = FIRST_SEGMENTS;
+  /** Says what the filter did. */
+  hint = "";
   /** @type {Column[]} */
   columns = [];
   /** @type {Segment[]} */
@@ -31,7 +33,7 @@ export class SegmentTable {
   filter = html("input", {
     id: "segment-filter",
     type: "search",
-    placeholder: "Filter",
+    placeholder: "Find text",
     "aria-label": "Filter the segments",
     autocomplete: "off",
     input: () => this.search(),
@@ -80,9 +82,23 @@ export class SegmentTable {
   search() {
     const { name, descending } = this.sorting;
     const { value } = this.columns.find((column) => column.name === name) ?? this.columns[0];
-    const found = matching(this.all, (segment) => this.textOf(segment), this.filter.value);
-    this.found = sortedBy(found, value, descending);
+    this.found = sortedBy(this.filtered(), value, descending);
     this.draw();
+  }
+
+  /** The segments that answer the class that was typed, or else those that have the text. */
+  filtered() {
+    const { scene, all } = this;
+    const typed = this.filter.value.trim();
+    const names = scene.view.choice ? scene.view.outputs.map(({ name }) => name) : [];
+    const lower = typed.toLowerCase();
+    const label = names.includes(typed) ? typed : names.find((n) => n.toLowerCase() === lower);
+    if (label !== undefined) {
+      this.hint = `These are the segments that predict ${label}.`;
+      return all.filter(({ node }) => scene.answerOf(node).text === label);
+    }
+    this.hint = typed && "The filter matches text as it is written, and compares no numbers.";
+    return matching(all, (segment) => this.textOf(segment), typed);
   }
 
   /** @param {string} name */
@@ -108,7 +124,7 @@ export class SegmentTable {
     this.more.hidden = rows.length === found.length;
     const shown = `${formatCount(rows.length)} of ${counted(found.length, "segment", "segments")}`;
     const filtered = found.length < all.length ? ` that match, of ${formatCount(all.length)}` : "";
-    this.count.textContent = `${shown}${filtered}.`;
+    this.count.textContent = `${shown}${filtered}. ${this.hint}`.trimEnd();
   }
 
   /** @param {Column} column */

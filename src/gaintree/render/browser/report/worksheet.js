@@ -8,7 +8,7 @@ import { bar, html, link, quiet, table } from "../common/elements.js";
 import { formatCount, formatShare } from "../common/formats.js";
 import { drawOutput } from "../tree/drawing.js";
 import { largestFirst, pathTo } from "../tree/nodes.js";
-import { andMore, LISTED } from "./marks.js";
+import { andMore, drawRule, LISTED } from "./marks.js";
 
 /**
  * @param {Scene} scene
@@ -24,6 +24,8 @@ export function drawWorksheet(scene, node, goTo) {
   return [
     html("h2", {}, split ? "Split on " : "Leaf: ", scene.titleOf(node)),
     quiet(`Node #${node.number} · ${size}`, showsArithmetic && ` · ${impurityName} ${impurity}`),
+    html("h3", {}, "Who is in it"),
+    html("p", { id: "who" }, drawRule(scene, node, true)),
     figures.length > 0 && html("p", { id: "figures" }, figures.join(" ")),
     estimateNote && quiet(estimateNote),
     split && [drawWhy(split.why, showsArithmetic), drawBranches(scene, node, split, linkTo)],
@@ -95,7 +97,7 @@ function drawPath(path, linkTo) {
  * @param {TreeNode} node
  */
 function drawClasses(scene, node) {
-  const counts = scene.descriptionOf(node).mix.toSorted((a, b) => b[1] - a[1]);
+  const counts = scene.descriptionOf(node).mix;
   if (!counts.length) return null;
   const rows = counts.slice(0, LISTED).map(([code, count]) => {
     const output = scene.view.outputs[code];

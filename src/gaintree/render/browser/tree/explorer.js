@@ -95,14 +95,13 @@ export class Explorer {
   /**
    * Folds the tree to what fits at a zoom, growing whichever way shows more of what matters.
    * @param {number} zoom
-   * @param {boolean[]} ways Whether it may grow down (false), and sideways (true).
    */
-  showMostTelling(zoom, ways = [false, true]) {
+  showMostTelling(zoom) {
     const { scene } = this;
     const room = this.viewport.size.map(
       (length) => (length - 2 * EDGE_MARGIN - HANDLE_ROOM) / zoom,
     );
-    const trials = ways.map((sideways) => {
+    const trials = [false, true].map((sideways) => {
       /** @param {Box[]} boxes */
       const fits = (boxes) =>
         scene.arrange(boxes, sideways).size.every((length, axis) => length <= room[axis]);
@@ -143,7 +142,6 @@ export class Explorer {
     this.boxes = this.folding.boxes();
     this.layout = this.scene.arrange(this.boxes, this.sideways);
     this.viewport.content = this.layout.size;
-    this.viewport.regions = this.boxes.map((box) => this.placeOf(box).bounds);
     this.byKey = new Map(this.boxes.map((box) => [box.key, box]));
     const former = this.selected;
     this.selected = this.byKey.get(former.key) ?? this.boxOf(former.node);
@@ -235,10 +233,9 @@ export class Explorer {
     return Math.min(...this.viewport.fittingZooms) >= LEGIBLE_ZOOM;
   }
 
-  /** Shows the whole tree. What would be too small to read is folded first. */
+  /** Shows all that is unfolded, however small that makes it. */
   fit() {
-    if (this.legible) this.frame(this.boxes, 0);
-    else this.showMostTelling(READABLE_ZOOM, [this.sideways]);
+    this.frame(this.boxes, 0);
   }
 
   /** Shows all that is unfolded if it can be read, and otherwise the selection. */
@@ -250,10 +247,15 @@ export class Explorer {
     this.bringIn(this.selected);
   }
 
-  /** @param {number} factor */
+  /**
+   * Zooms about the selected box or, if that is out of sight, about the middle of the canvas.
+   * @param {number} factor
+   */
   zoomBy(factor) {
-    this.viewport.zoomBy(factor, this.viewport.toScreen(this.middleOf(this.selected)));
-    this.bringIn(this.selected);
+    const { viewport } = this;
+    const selected = viewport.toScreen(this.middleOf(this.selected));
+    const middle = axes((axis) => viewport.size[axis] / 2);
+    viewport.zoomBy(factor, viewport.shows(selected) ? selected : middle);
   }
 
   /**

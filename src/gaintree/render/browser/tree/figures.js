@@ -204,8 +204,8 @@ function classBar(figure, mix) {
   figure.box([x, 1], [room, BAR_HEIGHT], FAINT);
   for (const { colour, rows } of mix) {
     const width = (room * rows) / whole;
-    if (width < THINNEST_SEGMENT && mix.length > LISTED_CLASSES) break;
-    figure.box([x, 1], [width, BAR_HEIGHT], colour);
+    const shows = width >= THINNEST_SEGMENT || mix.length <= LISTED_CLASSES;
+    if (shows) figure.box([x, 1], [width, BAR_HEIGHT], colour);
     x += width;
   }
   figure.height += BAR_HEIGHT + 3;

@@ -7,6 +7,8 @@ import { DETAIL_ZOOM } from "./viewport.js";
 
 export const ZOOM_STEP = 1.4;
 const PAN_STEP = 120;
+/** @type {WeakMap<Explorer, boolean>} After a click on a box: whether a second should fold it. */
+const firstClicks = new WeakMap();
 /** @type {Record<string, Point>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -16,13 +18,21 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
  */
 export function onClick(explorer, event) {
   if (explorer.viewport.dragged) return;
+  // The first click may have moved the tree, so the second cannot go by what lies under it.
+  if (event.detail > 1 && firstClicks.has(explorer)) {
+    if (event.detail === 2 && firstClicks.get(explorer)) explorer.toggle(explorer.selected);
+    return;
+  }
+  firstClicks.delete(explorer);
   const target = /** @type {Element} */ (event.target);
   const far = explorer.viewport.zoom < DETAIL_ZOOM;
   const box = far ? nearest(explorer, event) : explorer.byKey.get(target.closest(".box")?.id ?? "");
   if (!box) return;
   const onHandle = target.closest(".handle");
+  const toggles = Boolean(onHandle || box.gathered);
+  firstClicks.set(explorer, !toggles && !far);
   explorer.select(box, !onHandle);
-  if (onHandle || box.gathered || event.detail === 2) explorer.toggle(box);
+  if (toggles) explorer.toggle(box);
 }
 
 /**

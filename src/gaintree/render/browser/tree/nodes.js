@@ -7,7 +7,7 @@ import { total } from "../common/arithmetic.js";
  * @property {number} id Its place in breadth-first order, by which the view lists its facts.
  * @property {TreeNode | undefined} parent
  * @property {TreeNode[]} branches Its children in the whole tree.
- * @property {TreeNode[]} children Those in the subtree that is shown: all or none.
+ * @property {TreeNode[]} children Those in the subtree that is shown.
  * @property {number} rows
  * @property {number} rank The lower it is, the more its split tells.
  * @property {number} number Its number as the shown subtree is printed, from 1.
@@ -30,21 +30,21 @@ export function linkedNodes(listed) {
     firstChild += node.branches.length;
     for (const child of node.branches) child.parent = node;
   }
-  showSubtree(nodes[0], () => true);
+  showSubtree(nodes[0], (node) => node.branches);
   return nodes;
 }
 
 /**
  * Gives the nodes of a subtree their `children`, `number` and `leaves`.
  * @param {TreeNode} root
- * @param {(node: TreeNode) => boolean} keepsSplit
+ * @param {(node: TreeNode) => TreeNode[]} childrenOf
  */
-export function showSubtree(root, keepsSplit) {
+export function showSubtree(root, childrenOf) {
   const printed = [];
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     node.number = printed.push(node);
-    node.children = keepsSplit(node) ? node.branches : [];
+    node.children = childrenOf(node);
     for (const child of node.children.toReversed()) pending.push(child);
   }
   for (const node of printed.reverse()) {

@@ -41,6 +41,7 @@ export class TreePanel {
       button("Fit", () => explorer.fit()),
       button("Unfold all", () => explorer.unfoldAll()),
       button("Fold all", () => explorer.foldAll()),
+      button("Main splits", () => explorer.showMostTelling(1)),
       button("Turn", () => explorer.turn()),
     ];
     const keys = [

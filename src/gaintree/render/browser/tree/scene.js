@@ -21,6 +21,8 @@ export const lookUp = (pairs, key) => pairs.find(([listed]) => listed === key)?.
 export class Scene {
   /** @type {number | null} A cut-off that overrules the model's answers. */
   cutoff = null;
+  /** @type {[number, number] | null} The costs of a miss and a false alarm, if they set it. */
+  costs = null;
   /** @type {Map<string, Figure>} Finding where to fold lays out the same boxes many times. */
   painted = new Map();
 
@@ -34,14 +36,10 @@ export class Scene {
       view.nodes.map(({ description, split }) => ({
         nBranches: split?.nBranches ?? 0,
         rows: view.descriptions[description].rows,
-        rank: view.sizes.length,
+        rank: split?.rank ?? view.nodes.length,
       })),
     );
     this.root = this.nodes[0];
-    // The smaller the first subtree that has a split, the more that split tells.
-    view.sizes.forEach(({ splits }, rank) => {
-      for (const id of splits) this.nodes[id].rank = Math.min(this.nodes[id].rank, rank);
-    });
     /** The subtree that is shown. Only a report has sizes. */
     this.size = view.sizes[view.sizes.length - 1];
   }
@@ -49,20 +47,29 @@ export class Scene {
   /** @param {Size} size */
   chooseSize(size) {
     const splits = new Set(size.splits);
-    showSubtree(this.root, (node) => splits.has(node.id));
     this.size = size;
+    showSubtree(this.root, (node) => {
+      node.rows = this.descriptionOf(node).rows;
+      if (!splits.has(node.id)) return [];
+      const isJoined = (this.factsOf(node).split?.nBranches ?? 0) < node.branches.length;
+      return isJoined ? node.branches.filter(({ id }) => id in size.replaced) : node.branches;
+    });
     this.painted.clear();
   }
 
-  /** @param {number | null} cutoff */
-  chooseCutoff(cutoff) {
+  /**
+   * @param {number | null} cutoff
+   * @param {[number, number] | null} costs
+   */
+  chooseCutoff(cutoff, costs = null) {
     this.cutoff = cutoff;
+    this.costs = costs;
     this.painted.clear();
   }
 
   /** @param {TreeNode} node */
   factsOf(node) {
-    return this.view.nodes[node.id];
+    return this.size?.replaced[node.id] ?? this.view.nodes[node.id];
   }
 
   /** @param {TreeNode} node */
@@ -105,6 +112,20 @@ export class Scene {
   }
 
   /**
+   * Whether every node below this one gives its answer.
+   * @param {TreeNode} node
+   */
+  answersAlike(node) {
+    const { value } = this.answerOf(node);
+    const below = [...node.children];
+    for (const each of below) {
+      if (this.answerOf(each).value !== value) return false;
+      for (const child of each.children) below.push(child);
+    }
+    return true;
+  }
+
+  /**
    * A split's column, or a leaf's answer.
    * @param {TreeNode} node
    */
@@ -116,15 +137,16 @@ export class Scene {
   /**
    * What just the rows that end at a node meet: the last term of each column on its path.
    * @param {TreeNode} node
+   * @param {boolean} passing Whether to take in the rows that go on below it.
    * @returns {Term[]}
    */
-  termsOf(node) {
+  termsOf(node, passing = false) {
     const last = new Map();
     for (const step of pathTo(node)) {
       if (step.parent) last.set(this.splitOf(step.parent)?.column, this.factsOf(step).term);
     }
     const split = this.splitOf(node);
-    if (split) last.set(split.column, split.stopTerm);
+    if (split && !passing) last.set(split.column, split.stopTerm);
     return [...last.values()].filter(Boolean);
   }
 
@@ -154,7 +176,8 @@ export class Scene {
       const { node } = box;
       const { split, folded, mix } = this.descriptionOf(node);
       const answer = this.answerOf(node);
-      const asSplit = box.folded ? folded : split;
+      const asFolded = () => (this.answersAlike(node) ? answer.card : folded);
+      const asSplit = box.folded ? asFolded() : split;
       const card = isLeaf(node) ? answer.card : (asSplit ?? answer.card);
       const classes = mix.map(([code, rows]) => ({ colour: this.view.outputs[code].colour, rows }));
       return this.painter.card(card, `#${node.number}`, answer.colour, classes);

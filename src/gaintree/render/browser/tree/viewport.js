@@ -1,7 +1,7 @@
 // Pans and zooms, by mouse, touch or call.
 
 /** @import { Bounds, Point } from "../common/arithmetic.js" */
-import { axes, clamp, highest } from "../common/arithmetic.js";
+import { axes, clamp } from "../common/arithmetic.js";
 
 /** Further out than this, text cannot be read, and only the tree's shape is drawn. */
 export const DETAIL_ZOOM = 0.3;
@@ -18,8 +18,6 @@ export class Viewport {
   offset = [0, 0];
   /** @type {Point} The size of the whole tree. */
   content = [1, 1];
-  /** @type {Bounds[]} Those of the boxes, of which one is always in sight. */
-  regions = [];
   /** Whether the last press moved, and so was no click. */
   dragged = false;
 
@@ -88,16 +86,23 @@ export class Viewport {
     this.onChange();
   }
 
-  /** After a pan or a zoom by hand. A tree that fits stays whole, and of any other a box does. */
+  /** Stops a pan or a zoom from leaving the tree behind. One that fits stays whole. */
   keepInSight() {
     const { size, scale, content } = this;
     this.offset = axes((axis) => {
       const spare = size[axis] - content[axis] * scale[axis];
       if (spare >= 0) return clamp(this.offset[axis], 0, spare);
-      return clamp(this.offset[axis], spare - size[axis] / 3, size[axis] / 3);
+      return clamp(this.offset[axis], spare - size[axis] / 2, size[axis] / 2);
     });
-    const pans = this.regions.map((bounds) => this.panToSee(bounds, size, scale, 0));
-    this.pan(highest(pans, (by) => -Math.hypot(...by)));
+    this.onChange();
+  }
+
+  /**
+   * Whether a point of the screen is in the canvas.
+   * @param {Point} point
+   */
+  shows(point) {
+    return this.size.every((length, axis) => point[axis] >= 0 && point[axis] <= length);
   }
 
   /** @param {Point} by */
@@ -136,25 +141,14 @@ export class Viewport {
   }
 
   /**
-   * The least pan that brings a region into sight.
-   * @param {Bounds} region
-   * @param {Point} size
-   * @param {number[]} scale
-   * @param {number} margin
-   */
-  panToSee([low, high], size, scale, margin) {
-    return axes((axis) => {
-      const [from, to] = [low, high].map((end) => end[axis] * scale[axis] + this.offset[axis]);
-      return Math.max(margin - from, Math.min(size[axis] - margin - to, 0));
-    });
-  }
-
-  /**
    * Pans no more than it takes to see a region.
-   * @param {Bounds} bounds
+   * @param {Bounds} region
    */
-  bringIn(bounds) {
-    this.pan(this.panToSee(bounds, this.size, this.scale, EDGE_MARGIN));
+  bringIn(region) {
+    const { size } = this;
+    const [from, to] = region.map((corner) => this.toScreen(corner));
+    const back = axes((axis) => Math.min(size[axis] - EDGE_MARGIN - to[axis], 0));
+    this.pan(axes((axis) => Math.max(EDGE_MARGIN - from[axis], back[axis])));
   }
 
   /**

@@ -1,0 +1,93 @@
+"""The command, or the Python, that gives the model which a report's sliders have chosen."""
+
+import csv
+import io
+import shlex
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gaintree.render.view.records import Command
+from gaintree.tree.answers import has_cutoff
+from gaintree.tree.tree import Tree
+
+GAP = "\0"  # where the page puts a number
+
+
+class Origin(NamedTuple):
+    """The saved model that the command made a report from, and the options that it applied."""
+
+    file: str | None  # None if the model was not saved
+    max_leaves: int | None = None
+    positive: str | None = None
+    costs: Sequence[str] = ()
+    cutoff: float | None = None
+
+
+def command_of(tree: Tree, origin: Origin | None) -> Command:
+    """A report that the library made has no `origin`, and gets Python."""
+    costs = _costs(tree)
+    return _in_python(tree, costs) if origin is None else _in_shell(tree, costs, origin)
+
+
+def _costs(tree: Tree) -> list[tuple[int, int, str]]:
+    """Each pair of an actual and a predicted class that has a cost: first the two to be typed."""
+    if not has_cutoff(tree):
+        return []
+    yes, own = tree.decision.positive or 0, tree.decision.costs
+    right = [(code, code, own.of(code, code)) for code in (0, 1)] if own else []
+    rewards = [(actual, said, repr(float(cost))) for actual, said, cost in right if cost]
+    return [(yes, 1 - yes, GAP), (1 - yes, yes, GAP), *rewards]
+
+
+def _in_python(tree: Tree, costs: list[tuple[int, int, str]]) -> Command:
+    labels = tree.target.categories
+    rows: dict[int, list[str]] = {}
+    for actual, said, cost in costs:
+        rows.setdefault(actual, []).append(f"{labels[said]!r}: {cost}")
+    table = ", ".join(f"{labels[actual]!r}: {{{', '.join(row)}}}" for actual, row in rows.items())
+    return Command(
+        unchanged="This is the model as it is.",
+        start="chosen = model",
+        size=f"chosen = model.pruned({GAP})".split(GAP),
+        decision="",
+        cutoff=f".with_decision(cutoff={GAP})".split(GAP),
+        costs=f".with_decision(costs={{{table}}})".split(GAP),
+        end="",
+    )
+
+
+def _in_shell(tree: Tree, costs: list[tuple[int, int, str]], origin: Origin) -> Command:
+    export = f"gaintree export {shlex.quote(origin.file or 'model.json')}"
+    if origin.file is None:
+        export = f"Fit again with -o model.json, then: {export}"
+    start, size = export, f"{export} --max-leaves {GAP}"
+    if origin.max_leaves is not None:  # the slider cuts the tree that was cut, not the saved one
+        start += f" --max-leaves {origin.max_leaves}"
+        size = f"{start} -o smaller.json && gaintree export smaller.json --max-leaves {GAP}"
+    positive = _flags("--positive", [] if origin.positive is None else [origin.positive])
+    decision = positive + _flags("--costs", origin.costs)
+    decision += _flags("--cutoff", [] if origin.cutoff is None else [repr(origin.cutoff)])
+    labels = [str(label).replace(GAP, " ") for label in tree.target.categories]
+    entries = [f"{_row([labels[a], labels[b]], ':')}={cost}" for a, b, cost in costs]
+    end, changed = " -o chosen.json", start + decision != export
+    as_fitted = "This is the saved model." if origin.file else "This is the model as it was fitted."
+    return Command(
+        unchanged=start + decision + end if changed else as_fitted,
+        start=start,
+        size=size.split(GAP),
+        decision=decision,
+        cutoff=f"{positive} --cutoff {GAP}".split(GAP),
+        costs=(positive + _flags("--costs", [_row(entries, ",")])).split(GAP),
+        end=end,
+    )
+
+
+def _flags(flag: str, values: Sequence[str]) -> str:
+    return "".join(f" {flag} {shlex.quote(value)}" for value in values)
+
+
+def _row(cells: list[str], separator: str) -> str:
+    """Cells as the command reads a list of them: one that holds the separator is quoted."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="").writerow(cells)
+    return text.getvalue()
