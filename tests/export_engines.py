@@ -16,7 +16,7 @@ import duckdb
 import pytest
 from random_trees import as_number
 
-from gaintree.tree.schema import Kind
+from gaintree.tree.schema import Kind, inputs_of
 
 SQL_TYPES = {str: "TEXT", bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE PRECISION"}
 NUMERIC_TYPES = {Kind.DATE: "TIMESTAMP", Kind.DURATION: "INTERVAL", Kind.NUMBER: SQL_TYPES[float]}
@@ -36,7 +36,7 @@ def sql_of(model, dialect, output):
 def sql_types(model, types):
     return {
         column.name: NUMERIC_TYPES.get(column.kind) or SQL_TYPES[type(column.categories[-1])]
-        for column in model.schema.columns
+        for column in inputs_of(model.schema.columns).values()
     } | (types or {})
 
 
@@ -46,7 +46,7 @@ def quoted(name, mark='"'):
 
 def _layout(model, rows, types, mark='"'):
     """Column definitions and the rows' cells, after a row number."""
-    columns, types = model.schema.columns, sql_types(model, types)
+    columns, types = inputs_of(model.schema.columns).values(), sql_types(model, types)
     definitions = ", ".join(f"{quoted(c.name, mark)} {types[c.name]}" for c in columns)
     cells = [[i, *(row[c.name] for c in columns)] for i, row in enumerate(rows)]
     return f"CREATE TEMPORARY TABLE t (position_ INT, {definitions})", cells

@@ -110,6 +110,7 @@ def test_a_bad_formula_is_pointed_at(text, words, place):
         ({"derive": {"x": "-" * 5_000 + "price"}}, "limit of 100 operations"),
         ({"derive": {"x": "price" + "+1" * 60, "z": "x * x"}}, "limit of 100 operations"),
         ({"derive": {"x": "2 * hour(price)"}}, r"hour\(price\), as price is a number"),
+        ({"derive": {"x": "day(ordered + hour(shipped))"}}, "another such part"),
         ({"derive": {"x": "shipped + 1"}}, "shipped is a date and 1 is a number"),
         ({"derive": {"x": "shop * 2"}}, "column 'shop', row 1 has"),
         ({"derive": LTV, "target": "amount"}, "reads the target"),

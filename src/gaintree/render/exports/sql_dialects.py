@@ -39,6 +39,8 @@ class Dialect:
     double_as_text: Callable[[float], str] = format_number  # what `text` makes of a float64
     truths: tuple[str, ...] = ("yes", "no", "t", "f")  # true and false in turn, to its loader
     infinity: str | None = "CAST('{0}inf' AS DOUBLE)"  # of a sign
+    # The DAY, MONTH or YEAR (`part`, or strftime's `letter`) of a whole number of `days` from 1970.
+    date_part: str = "EXTRACT({part} FROM DATE '1970-01-01' + CAST({days} AS INTEGER))"
     greatest: Callable[[Sequence[str]], str] = lambda terms: f"GREATEST({', '.join(terms)})"
     # Works out `scores` once, for a `choice` that reads each as `score`: a template of its place.
     let: str | None = None
@@ -178,6 +180,7 @@ DIALECTS = {
         spelled_out=_concatenated("char"),
         without_nan="{0}",
         infinity="{0}9e999",
+        date_part="CAST(strftime('%{letter}', {days} * 86400, 'unixepoch') AS REAL)",
         greatest=lambda terms: f"MAX({', '.join(terms)})",
         let=_SUBQUERY,
         has_booleans=False,
@@ -217,6 +220,7 @@ DIALECTS = {
         spelled_out=lambda text: f"_utf8mb4 X'{text.encode().hex()}'",  # in any sql_mode
         without_nan="{0}",
         infinity=None,
+        date_part="EXTRACT({part} FROM DATE '1970-01-01' + INTERVAL {days} DAY)",
         let=_SUBQUERY,
         has_booleans=False,
     ),
@@ -258,6 +262,7 @@ DIALECTS = {
         spelled_out=_escaped(),
         without_nan="IF(IS_NAN({0}), NULL, {0})",
         infinity="CAST('{0}inf' AS FLOAT64)",
+        date_part="EXTRACT({part} FROM DATE_FROM_UNIX_DATE(CAST({days} AS INT64)))",
         let="(SELECT {choice} FROM UNNEST([STRUCT({named})]) AS scores)",
         bad_name=r"^$|[\t\n\r\\`.]",
         integers_below=2**63,
@@ -294,6 +299,7 @@ DIALECTS = {
         spelled_out=_sqlserver_text,
         without_nan="{0}",
         infinity=None,
+        date_part="DATEPART({part}, DATEADD(day, CAST({days} AS INT), CAST('1970-01-01' AS DATE)))",
         greatest=_sqlserver_greatest,
         let=_SUBQUERY,
         has_booleans=False,
@@ -317,6 +323,7 @@ DIALECTS = {
         spelled_out=_trino_text,
         without_nan="IF(is_nan({0}), NULL, {0})",
         infinity="{0}infinity()",
+        date_part="EXTRACT({part} FROM date_add('day', CAST({days} AS BIGINT), DATE '1970-01-01'))",
         let="transform(ARRAY[ARRAY[{scores}]], scores -> {choice})[1]",
         score="scores[{0}]",
         integers_below=2**63,
@@ -336,6 +343,7 @@ DIALECTS = {
         spelled_out=lambda text: f"FROM_VARBYTE(FROM_HEX('{text.encode().hex()}'), 'utf8')",
         without_nan="NULLIF({0}, 'NaN'::float8)",
         infinity="'{0}Infinity'::float8",
+        date_part="EXTRACT({part} FROM DATEADD(day, ({days})::int, '1970-01-01'::timestamp))",
     ),
 }
 OTHER_NAMES = {"postgresql": "postgres", "databricks": "spark"}

@@ -9,20 +9,23 @@ from gaintree.errors import GaintreeError
 from gaintree.render.exports.cases import comparisons, needs_comment
 from gaintree.render.exports.sql_cells import SqlCell, sql_cell
 from gaintree.render.exports.sql_dialects import Dialect
+from gaintree.render.exports.sql_formulas import formula_cell
 from gaintree.tree.conditions import Condition
 from gaintree.tree.formatting import format_number
-from gaintree.tree.schema import Column, Value
+from gaintree.tree.schema import Column, Value, inputs_of
 
 # A name has no escapes, so these would reach a terminal as they are.
 CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 ESCAPE_OR_VARIABLE = re.compile(r"\\|\$[{(]")  # what some engine or client would rewrite
-INERT = re.compile(r"[\w <>=.,:+-]*")  # nothing that ends a comment, or that a client substitutes
+# Nothing that ends a comment, or that a client substitutes.
+INERT = re.compile(r"[\w <>=.,:+()!-]*")
+BRACKETS = str.maketrans("{}", "()")
 
 
 class Terms:
     """Writes the conditions and values of one tree, and refuses what the engine cannot hold."""
 
-    def __init__(self, dialect: Dialect, columns: Iterable[Column], others: Iterable[str]) -> None:
+    def __init__(self, dialect: Dialect, columns: Sequence[Column], others: Iterable[str]) -> None:
         """`others` are all the names that a table may hold beside these columns."""
         self.dialect = dialect
         self.text = cache(self._text)
@@ -30,7 +33,7 @@ class Terms:
         for name in others:
             by_key.setdefault(dialect.name_key(name), []).append(name)
         self._cells: dict[str, SqlCell] = {}
-        for column in columns:
+        for column in inputs_of(columns).values():
             if twins := set(by_key.get(dialect.name_key(column.name), ())) - {column.name}:
                 raise self.refusal(
                     f"tell the column {column.name!r} from {min(twins)!r}",
@@ -38,6 +41,10 @@ class Terms:
                 )
             name = self._name(column.name)
             self._cells[column.name] = sql_cell(column, name, dialect, self.literal)
+        for column in columns:
+            if column.derivation:
+                inputs = {each.name: self._cells[each.name] for each in column.inputs}
+                self._cells[column.name] = formula_cell(column, inputs, dialect)
 
     def refusal(self, what: str, cure: str = "Export to Python instead.") -> GaintreeError:
         return GaintreeError(f"{self.dialect.title} cannot {what}. {cure}")
@@ -74,11 +81,12 @@ class Terms:
         return " OR ".join([*tests, cell.blank] if condition.blank else tests)
 
     def commented(self, condition: Condition) -> str:
-        """The test of `holds`, with a comment that words a range of dates, durations or levels."""
+        """The test of `holds`, with a comment that gives it in words if it is hard to read."""
         test = self.holds(condition)
         if not needs_comment(condition):
             return test
-        words = next(filter(INERT.fullmatch, (str(condition), condition.predicate, "")))
+        wordings = (str(condition).translate(BRACKETS), condition.predicate, "")
+        words = next(filter(INERT.fullmatch, wordings))
         return f"{test} /* {words} */" if words else test
 
     def _bound(self, bound: float) -> str:
