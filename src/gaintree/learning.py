@@ -45,6 +45,9 @@ def learn(
     ignore: Sequence[str] = (),
     counts: Any = None,
     weights: Any = None,
+    exposure: Any = None,
+    duration: Any = None,
+    horizon: Any = None,
     class_weight: str | Mapping[Any, float] | None = None,
     ordered: Mapping[str, Sequence[Any]] | None = None,
     derive: Mapping[str, str] | None = None,
@@ -85,6 +88,12 @@ def learn(
         ignore: Columns to leave out.
         counts: A column's name, or whole numbers: 3 repeats that row three times.
         weights: A column's name, or how much each row matters. They are rescaled to average 1.
+        exposure: A column's name, or numbers: the time or volume over which the target counted
+            events. The tree then predicts the events for one unit of it.
+        duration: A column's name, or numbers: how long each row was watched. The target says
+            whether the event ended that time, and the tree predicts its chance by the `horizon`.
+        horizon: A time, such as 12, or "90 days" if `duration` holds durations. By default, a
+            round one near the median of `duration`.
         class_weight: "balanced", or how much each class matters.
         ordered: The levels of category columns, lowest first, such as {"grade": ["A", "B"]}.
         derive: New columns, by name and formula, such as {"ltv": "amount / price"}.

@@ -15,6 +15,7 @@ from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
 from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given, frames_of
+from gaintree.sources.opening import is_spark_frame
 from gaintree.table.rows import left_out_notice
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
@@ -82,6 +83,21 @@ class Model:
         A Spark DataFrame gets a column `p(label)` for each class.
         """
         return answers(self._predictor, "predict_proba", "probability", rows, options)
+
+    def predict_survival(self, rows: Any, times: Any, **options: Any) -> Any:
+        """For a tree that was learned with `duration`: each row's chance of no event by each time.
+
+        The array has a column for each of the `times`, which are given as `horizon` is.
+        """
+        from gaintree.predict.survival import survival_by_number
+
+        if is_spark_frame(rows):
+            raise GaintreeError(
+                "`predict_survival` does not run on Spark. Use `predict` for the chance by the "
+                "horizon, or collect the rows."
+            )
+        curves = survival_by_number(self.tree, times)
+        return curves[answers(self._predictor, "predict_survival", "node", rows, options)]
 
     def apply(self, rows: Any, **options: Any) -> Any:
         """The number of the node at which each row ends. A Spark DataFrame gets a column `node`."""

@@ -36,6 +36,10 @@ class TableOptions:
     ignore: Sequence[str] = ()
     counts: Any = None
     weights: Any = None
+    exposure: Any = None
+    duration: Any = None
+    horizon: Any = None
+    positive: Any = None  # a tree's option too; here it says how the target is read
     class_weight: str | Mapping[Any, float] | None = None
     ordered: Mapping[str, Sequence[Any]] | None = None
     derive: Mapping[str, str] | None = None

@@ -8,6 +8,7 @@ import csv
 import functools
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Annotated, Any
 
@@ -38,6 +39,12 @@ Columns = Annotated[list[str] | None, _flag("NAMES", "Names for a file that has 
 Threads = Annotated[int | None, _flag("N", "How many threads to use; all cores by default.")]
 Counts = Annotated[
     str | None, _flag("NAME", "A column of whole numbers: 3 means that row three times.")
+]
+Exposure = Annotated[
+    str | None, _flag("NAME", "A column of the time or volume over which events were counted.")
+]
+Duration = Annotated[
+    str | None, _flag("NAME", "A column of how long each row was watched for the event.")
 ]
 Weights = Annotated[str | None, _flag("NAME", "A column of how much each row matters.")]
 Positive = Annotated[
@@ -115,6 +122,11 @@ def _table_options(
     ignore: Annotated[list[str] | None, _flag("NAMES", "Leave these out.")] = None,
     counts: Counts = None,
     weights: Weights = None,
+    exposure: Exposure = None,
+    duration: Duration = None,
+    horizon: Annotated[
+        str | None, _flag("TIME", "With --duration: give the chance of the event by this time.")
+    ] = None,
     class_weight: Annotated[
         list[str] | None, _flag("WEIGHTS", "How much classes matter: balanced, or yes=5,no=1.")
     ] = None,
@@ -137,6 +149,9 @@ def _table_options(
         ignore=names(ignore),
         counts=counts,
         weights=weights,
+        exposure=exposure,
+        duration=duration,
+        horizon=horizon,
         class_weight=_class_weights(names(class_weight)),
         ordered={name: names([levels]) for name, levels in map(_levels, ordered or ())} or None,
         blanks=names(blanks),
@@ -297,6 +312,10 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             name: build(**{flag: values.pop(flag) for flag in flags[name]})
             for name, build in builders.items()
         }
+        by_type = {type(group): name for name, group in groups.items()}
+        if TableOptions in by_type and TreeOptions in by_type:  # one flag serves both
+            table, positive = by_type[TableOptions], groups[by_type[TreeOptions]].positive
+            groups[table] = replace(groups[table], positive=positive)
         command(**values, **groups)
 
     shown = [each for each in parameters if not _is_group(each)]

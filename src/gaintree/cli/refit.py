@@ -9,6 +9,8 @@ from gaintree.cli.options import (
     Columns,
     Counts,
     Data,
+    Duration,
+    Exposure,
     ModelPath,
     Threads,
     Weights,
@@ -35,6 +37,8 @@ def refit(
     columns: Columns = None,
     counts: Counts = None,
     weights: Weights = None,
+    exposure: Exposure = None,
+    duration: Duration = None,
     threads: Threads = None,
     files: FileOptions,
 ) -> None:
@@ -45,6 +49,7 @@ def refit(
         raise GaintreeError("The tree is printed on standard output. Name a file in place of '-'.")
     refuse_overwrite([output], [model, data])
     options = {"columns": names(columns) or None, "counts": counts, "weights": weights}
+    options |= {"exposure": exposure, "duration": duration}
     given = {name: value for name, value in options.items() if value is not None}
     refitted = load(model).refit(data, target, threads=threads, **given, **vars(files))
     notify(refitted.notices)

@@ -6,7 +6,16 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gaintree.cli.console import deliver, destination, notify, show
-from gaintree.cli.options import Columns, ModelPath, Positive, Threads, names, with_option_groups
+from gaintree.cli.options import (
+    Columns,
+    Duration,
+    Exposure,
+    ModelPath,
+    Positive,
+    Threads,
+    names,
+    with_option_groups,
+)
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.support.atomic import refuse_overwrite
@@ -37,6 +46,8 @@ def segments(
     weights: Annotated[
         str | None, Option(metavar="NAME", help="A column of how much each row matters.")
     ] = None,
+    exposure: Exposure = None,
+    duration: Duration = None,
     columns: Columns = None,
     threads: Threads = None,
     files: FileOptions,
@@ -53,6 +64,8 @@ def segments(
         "target": target,
         "counts": counts,
         "weights": weights,
+        "exposure": exposure,
+        "duration": duration,
         "columns": names(columns) or None,
         "threads": threads,
         **vars(files),

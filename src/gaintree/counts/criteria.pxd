@@ -6,6 +6,7 @@
 #     entropy    sum(c log c) - w log w       c: a class's weight, w: the side's
 #     Gini       sum(c c) / w
 #     variance   s s / w                      s: the sum of the targets, held like a single class
+#     Poisson    2 s log(s / w)               the same, where s is the events and w the exposure
 
 from libc.math cimport log, log2
 
@@ -18,7 +19,8 @@ cdef struct Class:
     double left, right, left_term, right_term
 
 cdef struct Sides:
-    bint entropy, variance  # Gini, if neither
+    bint entropy, summed  # Gini, if neither; with `summed`, the rows have targets and no classes
+    bint poisson          # if they are summed: that deviance, and not variance
     const double* logs    # x log x for whole x below TABLED_LOGS
     Class* classes
     bint few              # at most two classes: summed afresh, which is as quick and more exact
@@ -32,14 +34,18 @@ cdef inline double x_log_x(const double* logs, double x) noexcept nogil:
     return x * log2(x)
 
 cdef inline double term(Sides* sides, double amount) noexcept nogil:
-    return x_log_x(sides.logs, amount) if sides.entropy else amount * amount
+    if sides.entropy:
+        return x_log_x(sides.logs, amount)
+    return amount if sides.poisson else amount * amount
 
 cdef inline double purity(Sides* sides, double terms, double weight) noexcept nogil:
     if sides.entropy:
         return terms - x_log_x(sides.logs, weight)
     if weight <= 0:
         return 0
-    if not sides.variance:
+    if sides.poisson:
+        return 2 * terms * log(terms / weight) if terms > 0 else 0
+    if not sides.summed:
         return min(terms / weight, weight)  # rounding must not flatter a side of tiny weight
     return terms / weight
 
@@ -96,7 +102,7 @@ cdef inline void total_of_two(Sides* sides, Tally* tally, Py_ssize_t first) noex
 # weigh L and R, together W, and have l and r of class 0, then with d = lR - rL a cut gains
 #
 #     d d / (L R W)   in variance, twice that in Gini impurity,
-#     and in entropy no more than its chi-squared, in nats.
+#     in entropy no more than its chi-squared, in nats, and in deviance no more than twice that.
 
 cdef struct Cuts:
     Py_ssize_t start, stop  # the groups after which a cut may come
@@ -111,7 +117,9 @@ cdef inline double bar_scale(Sides* sides) noexcept nogil:
     cdef double ones = sides.classes[1].left + sides.classes[1].right
     if sides.entropy:
         return 0.999999 * log(2) * zeros * ones / weight
-    return 0.999999 * (weight if sides.variance else weight / 2)
+    if sides.poisson:
+        return 0.999999 * zeros / 2
+    return 0.999999 * (weight if sides.summed else weight / 2)
 
 cdef inline Py_ssize_t next_cut(Sides* sides, Tally* tally, Py_ssize_t group, Cuts* cuts) noexcept nogil:
     # Moves groups left up to the next that is worth a cut after it, and returns that, or `stop`.

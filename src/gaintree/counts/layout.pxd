@@ -18,6 +18,7 @@ cdef struct Rows:
     double* targets       # NULL for classification
     double* weights       # NULL if all are 1
     double* counts        # the real rows; NULL if they are the weights, or do not matter
+    double* exposures     # NULL unless the targets are rates. The weights are then times these
     Py_ssize_t n
 
 cdef inline Py_ssize_t code_at(void* codes, bint wide, Py_ssize_t row) noexcept nogil:
@@ -30,6 +31,7 @@ cdef inline Rows rows_between(Rows* rows, Py_ssize_t start, Py_ssize_t stop) noe
     part.targets = rows.targets + start if rows.targets else NULL
     part.weights = rows.weights + start if rows.weights else NULL
     part.counts = rows.counts + start if rows.counts else NULL
+    part.exposures = rows.exposures + start if rows.exposures else NULL
     part.n = stop - start
     return part
 

@@ -8,6 +8,7 @@ from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.support.arrays import Flags, offsets, spans
 from gaintree.support.workers import WORTH_SHARING, Workers
 from gaintree.tree.criterion import Criterion
+from gaintree.tree.event_stats import N_SUMS
 from gaintree.tree.split import BLEND, Splits
 from gaintree.tree.stats import ClassCounts
 
@@ -50,6 +51,8 @@ class Partition:
         n_tasks = min(4 * rows.n_rows // WORTH_SHARING, PIECES * workers.threads)
         self._ranges = list(even_ranges(starts, n_tasks))
         self.sizes = self._piece_sizes = np.zeros(first_child[-1], np.int64)
+        if rows.exposures is not None:
+            width = N_SUMS  # the search needs no more, and `grow` counts the rest at its end
         sparse = width > FEW_CLASSES and len(self.sizes) * width > CELLS_A_ROW * rows.n_rows
         dense = np.zeros((len(self.sizes), 1 if sparse else width))
         workers.map(lambda some: self._router.count(*some, dense, self.sizes), self._ranges)

@@ -5,11 +5,13 @@ import numpy as np
 from cython import Py_ssize_t, double
 from cython.cimports.gaintree.counts.layout import Column, Rows, rows_between
 from cython.cimports.gaintree.counts.routing_kernel import Test, Tests, branch_of
+from cython.cimports.libc.math import log
 from cython.cimports.libc.stdint import int32_t, int64_t
 
-from gaintree.tree import split
+from gaintree.tree import event_stats, split
 
 BLEND = cython.declare(int32_t, split.BLEND)
+N_SUMS = cython.declare(Py_ssize_t, event_stats.N_SUMS)
 
 
 @cython.final
@@ -66,6 +68,8 @@ class Partitioner:
                     count_two_by_two(rows, branches, own_stats, own_sizes)
                 elif rows.labels:
                     count_classes(rows, branches, own_stats, stats.shape[1], own_sizes)
+                elif rows.exposures:
+                    sum_events(rows, branches, own_stats, own_sizes)
                 else:
                     sum_targets(rows, branches, own_stats, n, own_sizes, shares)
                 if self.blank[node] == BLEND and rows.weights:  # they have some if any is blank
@@ -200,6 +204,33 @@ def sum_targets(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
+def sum_events(
+    rows: Rows,
+    branches: cython.pointer[int32_t],
+    stats: cython.p_double,
+    sizes: cython.pointer[int64_t],
+) -> cython.void:
+    """Adds up the sums of `tree/event_stats.py`, in the order that they have there."""
+    i: Py_ssize_t
+    for i in range(rows.n):
+        own: cython.p_double = stats + N_SUMS * branches[i]
+        rate: double = rows.targets[i]
+        exposure: double = rows.exposures[i]
+        own[0] += rows.weights[i] / exposure
+        own[2] += rows.weights[i]
+        own[6] += rows.weights[i] * exposure
+        sizes[branches[i]] += 1
+        if rate > 0:
+            events: double = rows.weights[i] * rate
+            own[1] += events
+            own[3] += events * log(rate)
+            own[4] += events * rate * exposure
+            own[5] += events * exposure
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def share_blanks(
     rows: Rows,
     branches: cython.pointer[int32_t],
@@ -261,3 +292,5 @@ def copy_row(rows: Rows, i: Py_ssize_t, out: Rows, place: Py_ssize_t, share: dou
         out.weights[place] = rows.weights[i] * share
     if rows.counts:
         out.counts[place] = rows.counts[i] * share
+    if rows.exposures:
+        out.exposures[place] = rows.exposures[i]

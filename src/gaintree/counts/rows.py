@@ -1,7 +1,7 @@
 """The rows of a batch of nodes, node after node, with what is needed to count them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -21,21 +21,41 @@ class NodeRows:
     target: Array  # uint16 class codes, or float64
     weights: Floats | None
     counts: Floats | None = None  # real rows, where `min_leaf` needs them apart from the weights
+    exposures: Floats | None = None  # if the targets are rates. The weights are then times these
 
     @classmethod
-    def at_root(cls, target: Array, weights: Floats | None, index: Ints | None = None) -> Self:
-        return cls(
-            np.array([0, len(target)], np.int64),
-            np.arange(len(target), dtype=np.int32) if index is None else index.astype(np.int32),
-            target if target.dtype.kind == "f" else target.astype(np.uint16),
-            weights,
-        )
+    def of(cls, starts: Ints, index: Ints, outcomes: Array, weights: Floats | None) -> Self:
+        """Rows with these outcomes. Those of several numbers start with events and an exposure."""
+        if outcomes.ndim == 1:
+            labelled = outcomes.dtype.kind != "f"
+            target = outcomes.astype(np.uint16, copy=False) if labelled else outcomes
+            return cls(starts, index, target, weights)
+        exposures = np.ascontiguousarray(outcomes[:, 1])
+        weights = exposures if weights is None else weights * exposures
+        return cls(starts, index, outcomes[:, 0] / exposures, weights, None, exposures)
+
+    @classmethod
+    def at_root(cls, outcomes: Array, weights: Floats | None) -> Self:
+        starts = np.array([0, len(outcomes)], np.int64)
+        return cls.of(starts, np.arange(len(outcomes), dtype=np.int32), outcomes, weights)
+
+    def as_given(self) -> tuple[Array, Floats | None]:
+        """The outcomes and the weights that `of` would make these rows from."""
+        if self.exposures is None or self.weights is None:
+            return self.target, self.weights
+        events = self.target * self.exposures
+        return np.column_stack([events, self.exposures]), self.weights / self.exposures
+
+    @property
+    def amounts(self) -> tuple[Floats | None, ...]:
+        """The last three fields."""
+        return self.weights, self.counts, self.exposures
 
     @cached_property
     def layout(self) -> Ints:
         """A `Rows` of layout.pxd."""
         labels, targets = (self.target, None) if self.labelled else (None, self.target)
-        arrays = (self.index, labels, targets, self.weights, self.counts)
+        arrays = (self.index, labels, targets, *self.amounts)
         return np.array([*map(address, arrays), len(self.index)], np.intp)
 
     @property
@@ -53,7 +73,7 @@ class NodeRows:
 
     def empty_like(self, starts: Ints) -> Self:
         size = int(starts[-1])
-        amounts = (None if each is None else np.empty(size) for each in (self.weights, self.counts))
+        amounts = (None if each is None else np.empty(size) for each in self.amounts)
         return type(self)(
             starts, np.empty(size, np.int32), np.empty(size, self.target.dtype), *amounts
         )
@@ -61,14 +81,9 @@ class NodeRows:
     def nodes(self, first: int, stop: int) -> Self:
         """Some of the nodes, on views of the same arrays."""
         places = slice(self.starts[first], self.starts[stop])
-        return replace(
-            self,
-            starts=self.starts[first : stop + 1] - self.starts[first],
-            index=self.index[places],
-            target=self.target[places],
-            weights=None if self.weights is None else self.weights[places],
-            counts=None if self.counts is None else self.counts[places],
-        )
+        starts = self.starts[first : stop + 1] - self.starts[first]
+        amounts = (None if each is None else each[places] for each in self.amounts)
+        return type(self)(starts, self.index[places], self.target[places], *amounts)
 
 
 def even_ranges(starts: Ints, pieces: int) -> Iterator[tuple[int, int]]:

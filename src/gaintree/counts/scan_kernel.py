@@ -53,7 +53,8 @@ class Scanner:
         self.is_present = np.zeros(n_classes + 2, np.uint8)
         self.class_memory = np.zeros(4 * (n_classes + 2))
         self.sides.entropy = search.criterion is Criterion.ENTROPY
-        self.sides.variance = search.criterion is Criterion.VARIANCE
+        self.sides.poisson = search.criterion is Criterion.POISSON
+        self.sides.summed = self.sides.poisson or search.criterion is Criterion.VARIANCE
         self.sides.logs = cython.address(LOGS[0])
         self.sides.few = n_classes <= 2
         self.sides.classes = cython.cast(
@@ -70,7 +71,7 @@ class Scanner:
         self.n_present = 0
         if sides.few:
             total_of_two(cython.address(sides), tally, first)
-            self.present[0], self.present[1], self.n_present = 0, 1, 1 if sides.variance else 2
+            self.present[0], self.present[1], self.n_present = 0, 1, 1 if sides.summed else 2
         for i in range(tally.groups[first].first_entry, 0 if sides.few else tally.n_entries):
             label: Py_ssize_t = tally.entries[i].label
             sides.classes[label].right += tally.entries[i].amount
@@ -104,10 +105,10 @@ class Scanner:
         """Whether the sides' values, each a mean or a share of class 1, keep a tree monotone."""
         if not self.constrained:
             return True
-        counted: cython.pointer[Class] = sides.classes + (not sides.variance)
+        counted: cython.pointer[Class] = sides.classes + (not sides.summed)
         left: double = counted.left / sides.left_weight
         right: double = counted.right / sides.right_weight
-        slack: double = ROUNDING * (self.scale if sides.variance else 1)
+        slack: double = ROUNDING * (self.scale if sides.summed else 1)
         return (
             direction * (right - left) >= -slack
             and min(left, right) >= self.lowest - slack

@@ -48,6 +48,8 @@ class Nodes:
         self.facts = np.zeros((5, len(stats)))  # for the kernel: centre, scale, tolerance, bounds
         if search.criterion is Criterion.VARIANCE:
             self.facts[:2] = stats.mean, np.sqrt(self.impurity)
+        elif search.criterion is Criterion.POISSON:
+            self.facts[1] = stats.mean
         self.facts[2] = self.tolerance * self.weight
         self.facts[3], self.facts[4] = -np.inf, np.inf
 

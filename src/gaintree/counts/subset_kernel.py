@@ -79,7 +79,7 @@ class SubsetFinder:
         i: Py_ssize_t
         entry: Py_ssize_t
         # Keys are rounded, so that equal means are ordered by code and not by rounding error.
-        grain: double = ldexp(1, 36) / (self.scanner.scale if sides.variance else 1)
+        grain: double = ldexp(1, 36) / (self.scanner.scale if sides.summed else 1)
         for i in range(tally.n_groups):
             self.keys[i] = 0
             for entry in range(tally.groups[i].first_entry, tally.groups[i + 1].first_entry):

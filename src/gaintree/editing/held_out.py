@@ -13,7 +13,7 @@ from gaintree.errors import GaintreeError, Notice
 from gaintree.fitting.copies import copy_sets
 from gaintree.fitting.folds import held_out_counts, with_counts
 from gaintree.options import TableOptions
-from gaintree.predict.counting import encoded_labels, inputs_in, roles_in
+from gaintree.predict.counting import inputs_in, labels_in, roles_in
 from gaintree.predict.matching import match
 from gaintree.support.arrays import Array
 from gaintree.support.workers import Workers
@@ -70,8 +70,7 @@ def table_of_test_rows(
             "Give it the columns of the training table, and that one."
         )
     counts = read_weights(roles.counts, "counts", np.ones(frame.n_rows, bool))
-    labels = roles.target.frame.read_as(roles.target.name, schema.target)
-    outcomes, known, _ = encoded_labels(schema.target, labels, counts, frame)
+    outcomes, known, *_ = labels_in(schema.target, roles, counts)
     weights = read_weights(roles.weights, "weights", known)
     for amounts in (counts, weights):
         known = known if amounts is None else known & (amounts > 0)

@@ -11,15 +11,15 @@ from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.model import Model
 from gaintree.options import TableOptions
-from gaintree.predict.counting import no_target
+from gaintree.predict.counting import no_target, roles_in
 from gaintree.predict.matching import wrong_length
 from gaintree.read.derived import DerivedFrame
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Array, Flags, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.decisions import Needs
+from gaintree.table.events import relearning_options
 from gaintree.table.formulas import formulas_of
-from gaintree.table.roles import assign_roles
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.tree.evidence import BY_PLACE, Reason, Rivals
@@ -65,9 +65,8 @@ def table_for(
         if not (found := derived.find(schema.target.name)):
             raise no_target(schema, "to edit it on", frame.names)
         options = replace(options, target=found)
-    roles = assign_roles(
-        derived, TableOptions(options.target, counts=options.counts, weights=options.weights)
-    )
+    roles = roles_in(schema, derived, options)[0]
+    options = replace(options, **relearning_options(schema.target, derived, options))
     inputs = [name for name in roles.inputs if name not in formulas]
     if frame.named:
         names = {found: name for name in schema.inputs if (found := frame.find(name))}
@@ -86,7 +85,8 @@ def table_for(
     known |= {
         each.name: each for each in schema.columns if each.ordinal and each.name in names.values()
     }
-    target = {roles.target.name: schema.target} if roles.target.frame is derived else {}
+    as_saved = roles.target.frame is derived and not roles.span
+    target = {roles.target.name: schema.target} if as_saved else {}
     view = ModelFrame(frame, names, read | known | target)
     table = training_table(view, _with_kinds(options, view, known, model), needs, workers)
 
@@ -99,7 +99,9 @@ def table_for(
     labels = table.target
     if schema.classes:
         labels = _united(schema.target, table.schema.target, labels, "class")[1].astype(np.int32)
-    united = Schema(tuple(columns), schema.target, table.schema.inputs)
+    # The grid of times, and the hazard over it, are those of the table.
+    own = table.schema.target if roles.span else schema.target
+    united = Schema(tuple(columns), own, table.schema.inputs)
     return replace(table, schema=united, columns=tuple(cells), target=labels)
 
 
@@ -177,7 +179,11 @@ def restated(model: Model, source: MemorySource) -> Tree:
     )
     estimation = replace(tree.estimation, monotone=tuple(monotone))
     tree = replace(
-        tree, splits=splits, rivals=_rivals_among(tree.rivals, moved), estimation=estimation
+        tree,
+        target=schema.target,
+        splits=splits,
+        rivals=_rivals_among(tree.rivals, moved),
+        estimation=estimation,
     )
     counted = tree.recounted(*source.count(tree))
     return with_old_scores_marked(counted, differ(counted.stats, tree.stats))

@@ -17,7 +17,18 @@ from gaintree.sources.opening import whole_frame
 
 __all__ = ["Classification", "Evaluation", "Regression", "evaluate", "evaluate_with"]
 
-FOR_ANY_TREE = ("target", "columns", "counts", "weights", "threads", "positive", "costs", "cutoff")
+FOR_ANY_TREE = (
+    "target",
+    "columns",
+    "counts",
+    "weights",
+    "exposure",
+    "duration",
+    "threads",
+    "positive",
+    "costs",
+    "cutoff",
+)
 
 
 def evaluate(

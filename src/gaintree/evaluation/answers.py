@@ -71,8 +71,12 @@ def number_answers(
     target: NumberTarget, predictor: Predictor, tested: Tested, threads: int | None
 ) -> tuple[Answers, CellTally]:
     """The answers of a tree that gives each row a number."""
-    (predicted,), tally = predictor.answer(tested.frame, ["prediction"], threads)
-    losses = target.row_losses(tested.actual, predicted)
+    tree = predictor.tree
+    (predicted, numbers), tally = predictor.answer(tested.frame, ["prediction", "node"], threads)
+    fitted = target.fitted(tree)
+    # A row that is shared among branches has an answer that is no node's.
+    by_row = predicted if fitted is tree.answers else fitted[np.argsort(tree.numbers)[numbers - 1]]
+    losses = target.row_losses(tested.actual, by_row)
     truth = tested.actual, tested.weights, tested.counts
     return Answers(*truth, predicted, predicted, losses, np.empty(0)), tally
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.cells.conversion import blanks
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, Notice
 from gaintree.evaluation.answers import Tested
@@ -12,11 +11,12 @@ from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import scorer_for
 from gaintree.model import Model, predictor_of
 from gaintree.options import TableOptions, TreeOptions
-from gaintree.predict.counting import encoded_labels, inputs_in, no_target, roles_in
+from gaintree.predict.counting import inputs_in, labels_in, no_target, roles_in
 from gaintree.predict.decisions import decision_of
 from gaintree.predict.segments import unknown_label_notices
 from gaintree.read.subset import Subset
 from gaintree.table.rows import blank_target_notice, rows_that_count
+from gaintree.table.spans import unexposed_notice
 from gaintree.table.weights import combined, read_weights
 from gaintree.tree.decision import Decision
 
@@ -30,8 +30,8 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
     if not has_target:
         raise no_target(model.schema, "to check it against", frame.names)
     target, name = model.schema.target, roles.target.name
-    labels = roles.target.frame.read_as(name, target)
-    labelled = ~blanks(labels)
+    actual, known, unknown, blank = labels_in(target, roles, None)
+    labelled = known if roles.span else ~blank  # a row with no exposure says nothing
     counts = read_weights(roles.counts, "counts", labelled)
     weights = read_weights(roles.weights, "weights", labelled)
     kept = rows_that_count(name, labelled, [each for each in (counts, weights) if each is not None])
@@ -39,12 +39,13 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
     real = np.zeros(frame.n_rows)
     real[rows] = 1 if counts is None else counts[rows]
 
-    actual, known, unknown = encoded_labels(target, labels, real, frame)
-    notices: list[str] = [*blank_target_notice(name, labelled)]
+    if unknown:  # counted again, among the rows that count
+        unknown = labels_in(target, roles, real).unknown
+    notices = blank_target_notice(name, ~blank) + unexposed_notice(int((~blank & ~labelled).sum()))
     for notice in unknown_label_notices(model.schema, unknown, bool(known[rows].any())):
         notices.append(Notice(f"{notice} They count as errors.", warns=True))
         target = replace(target, categories=(*target.categories, *sorted(unknown, key=str)))
-        actual = encoded_labels(target, labels, real, frame)[0]
+        actual = labels_in(target, roles, real).outcomes
     row_weights = combined(real[rows], [] if weights is None else [weights[rows]])
     assert row_weights is not None
     inputs = inputs_in(model.schema, frame, roles)

@@ -114,7 +114,8 @@ class NumberScorer(Scorer):
         return {"skill": self.skill(answers), **own}
 
     def ranked(self, answers: Answers) -> Ranked:
-        return Ranked.of(answers.ranking, *self.target.amounts(answers.actual, answers.weights))
+        amounts = self.target.observed(answers.actual, answers.ranking, answers.weights)
+        return Ranked.of(answers.ranking, *amounts)
 
     def _result(self, answers: Answers, guessed: Array, fields: dict[str, Any]) -> Evaluation:
         losses = self.target.row_losses(answers.actual, guessed)

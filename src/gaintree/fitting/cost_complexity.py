@@ -55,7 +55,7 @@ def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, 
 
 def _held_out_losses(tree: Tree, table: Table, prices: Floats) -> Floats:
     """The loss on a table of the tree as pruned at each of the ascending prices."""
-    loss = tree.target.loss_on(count_table(tree, table).stats, tree.answers)
+    loss = tree.target.loss_on(count_table(tree, table).stats, tree.target.fitted(tree))
     return _over_leaves(tree, collapse_prices(tree, tree.target.loss(tree.stats)), prices, loss)
 
 

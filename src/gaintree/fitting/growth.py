@@ -110,7 +110,9 @@ def grow(
         if job.progress:
             job.progress.update(_done(pending, float(stem.weight[0]), max_depth))
     tree = grown.tree()
-    if start:  # on a large table, its cuts may have been followed only to the nearest step
+    # On a large table, a start's cuts may have been followed only to the nearest step. And of
+    # events, growth keeps only what the search needs.
+    if start or tree.target.span:
         return tree.recounted(*source.count(tree))
     return replace(tree, unweighted=source.count(tree).unweighted) if source.weighted else tree
 

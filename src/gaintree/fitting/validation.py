@@ -38,11 +38,12 @@ class Validation:
     def pruned(self, tree: Tree, worksheet: list[PruningWorking] | None) -> Tree:
         """The tree, pruned. Its arithmetic is added to the `worksheet`, if there is one."""
         held_out = self.count(tree)
-        errors = tree.target.loss_on(held_out.stats, tree.answers)
+        fitted = tree.target.fitted(tree)
+        errors = tree.target.loss_on(held_out.stats, fitted)
         # A row with a value that a split has not seen gets that node's answer either way.
         parents = tree.parent[1:]
         passed_on = tree.target.loss_on(
-            held_out.stats.take(np.arange(1, len(tree))), tree.answers[parents]
+            held_out.stats.take(np.arange(1, len(tree))), fitted[parents]
         )
         stopped = np.where(tree.is_leaf, 0, errors - sums(parents, passed_on, len(tree)))
         stopped_below = tree.sum_upward(stopped)

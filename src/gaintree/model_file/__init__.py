@@ -82,19 +82,20 @@ def _document(model: Contents) -> dict[str, Any]:
     schema, tree, notices = without_unused_values(model.schema, model.tree, model.notices)
     method = tree.method
     saved = layout.Header(
-        FORMAT,
-        VERSION,
-        model.algorithm,  # type: ignore[arg-type]
-        header.saved_options(model.options),
-        list(map(header.saved_notice, notices)),
-        layout.SavedCertificate(**vars(model.certificate)) if model.certificate else None,
-        layout.SavedMethod(method.impurity, method.score, method.rule),  # type: ignore[arg-type]
-        layout.SavedEstimation(**vars(tree.estimation)),
-        header.saved_decision(tree.decision),
-        schema.target.kind_name,  # type: ignore[arg-type]
-        header.saved_column(schema.target),
-        list(schema.inputs),
-        list(map(header.saved_column, schema.columns)),
+        format=FORMAT,
+        version=VERSION,
+        algorithm=model.algorithm,  # type: ignore[arg-type]
+        options=header.saved_options(model.options),
+        notices=list(map(header.saved_notice, notices)),
+        certificate=layout.SavedCertificate(**vars(model.certificate))
+        if model.certificate
+        else None,
+        method=layout.SavedMethod(method.impurity, method.score, method.rule),  # type: ignore[arg-type]
+        estimation=layout.SavedEstimation(**vars(tree.estimation)),
+        decision=header.saved_decision(tree.decision),
+        inputs=list(schema.inputs),
+        columns=list(map(header.saved_column, schema.columns)),
+        **header.saved_target(schema.target),
     )
     plain = msgspec.to_builtins(saved, enc_hook=lambda scalar: scalar.item())  # NumPy's
     # Read back, so that no header is written that would not open, and 1 and 1.0 are saved alike.

@@ -20,10 +20,12 @@ from gaintree.model_file.layout import (
     SavedInfinity,
     SavedNotice,
     SavedProfile,
+    SavedTimes,
     SavedValue,
 )
 from gaintree.options import KEPT
-from gaintree.targets import target_of
+from gaintree.targets import Rates, Target, Times, target_of
+from gaintree.targets.survival import Grid
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
 from gaintree.tree.formula import formula_text, names_in
@@ -55,8 +57,37 @@ def saved_column(column: Column) -> SavedColumn:
     )
 
 
+def saved_target(target: Target) -> dict[str, Any]:
+    """The header's fields that describe the target."""
+    saved = {"predicts": target.kind_name, "target": saved_column(target)}
+    if target.span:
+        saved["span"] = saved_column(target.span)
+    if isinstance(target, Times):
+        statuses = saved_column(target.statuses)
+        saved["times"] = SavedTimes(statuses, target.event, target.horizon, **vars(target.grid))
+    return saved
+
+
+def _read_target(header: Header) -> Target:
+    """The target that the fields describe, whatever the file says that it predicts."""
+    column, times = _read_column(header.target), header.times
+    if header.span is None:
+        require(times is None, "it has times, but no column of them")
+        return target_of(column)
+    span = _read_column(header.span)
+    require(column.kind is Kind.NUMBER, "its events are not numbers")
+    require(span.kind in (Kind.NUMBER, Kind.DURATION), "its span is not a number or a duration")
+    if times is None:
+        return Rates.of(column, span=span)
+    statuses, grid = _read_column(times.statuses), Grid(times.ends, times.middles, times.hazards)
+    require(times.event < len(statuses.categories) <= 2, "its event is not one of two statuses")
+    require(grid.is_sound and times.horizon in grid.ends, "its times are out of order")
+    more = {"statuses": statuses, "event": times.event, "horizon": times.horizon, "grid": grid}
+    return Times.of(column, span=span, **more)
+
+
 def read_schema(header: Header) -> Schema:
-    target = target_of(_read_column(header.target))
+    target = _read_target(header)
     require(target.kind_name == header.predicts, "its target is not of the kind that it predicts")
     require(target.kind is not Kind.DATE, "its target is a date")
     require(

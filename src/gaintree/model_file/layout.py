@@ -14,6 +14,7 @@ Amount = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+Steps = Annotated[tuple[Amount, ...], Meta(min_length=1, max_length=1000)]
 
 
 class Section(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -66,7 +67,7 @@ class SavedCertificate(Section):
 
 
 class SavedMethod(Section):
-    impurity: Literal["entropy", "Gini impurity", "variance", "errors"]
+    impurity: Literal["entropy", "Gini impurity", "variance", "errors", "Poisson deviance"]
     score: str
     rule: str
 
@@ -89,7 +90,16 @@ class SavedDecision(Section):
     explicit: bool = False
 
 
-class Header(Section):
+class SavedTimes(Section):
+    statuses: SavedColumn
+    event: Index
+    horizon: Amount
+    ends: Steps
+    middles: Steps
+    hazards: Steps
+
+
+class Header(Section, kw_only=True):
     format: str
     version: Literal[3]
     algorithm: Literal["id3", "c4.5", "cart", "compact", "optimal"]
@@ -99,7 +109,9 @@ class Header(Section):
     method: SavedMethod
     estimation: SavedEstimation
     decision: SavedDecision
-    predicts: Literal["classes", "means"]
+    predicts: Literal["classes", "means", "rates", "times"]
     target: SavedColumn
+    span: SavedColumn | None = None
+    times: SavedTimes | None = None
     inputs: Annotated[list[str], Meta(max_length=limits.MAX_COLUMNS)]
     columns: Annotated[list[SavedColumn], Meta(max_length=limits.MAX_COLUMNS)]

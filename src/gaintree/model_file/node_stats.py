@@ -23,7 +23,7 @@ def stats_records(tree: Tree) -> list[dict[str, Any]]:
     chances = tree.estimates.probabilities
     listed = [*tables.values(), *([chances.listed] if chances else [])]
     width = tree.stats.width
-    sparse = len(tree.target.categories) > FEW_CLASSES
+    sparse = "classes" if len(tree.target.categories) > FEW_CLASSES else tree.target.sparse_field
     cells = np.arange(0 if sparse else len(tree) * width)
     if sparse:
         cells = np.unique(np.concatenate([each.owners * width + each.places for each in listed]))
@@ -36,7 +36,7 @@ def stats_records(tree: Tree) -> list[dict[str, Any]]:
     def by_node(values: list[Any]) -> list[list[Any]]:
         return [values[start:stop] for start, stop in pairwise(starts)]
 
-    fields: dict[str, list[Any]] = {"classes": by_node((cells % width).tolist())} if sparse else {}
+    fields: dict[str, list[Any]] = {sparse: by_node((cells % width).tolist())} if sparse else {}
     for name, stats in tables.items():
         fields[name] = by_node(_whole_where_possible(at_cells(stats, np.zeros(len(cells)))))
     fields["answer"] = tree.answers.tolist()
@@ -60,23 +60,23 @@ class StatsReader:
     def __init__(self, nodes: NodeFields, schema: Schema) -> None:
         self.nodes, self.target = nodes, schema.target
         self.width = schema.target.width
-        self.sparse = "classes" in nodes.values[0] and bool(schema.classes)
-        self.lengths: Ints = np.full(len(nodes.values), self.width)
-        self.places: Ints | None = None
+        has_list = "classes" in nodes.values[0] and bool(schema.classes)
+        self.sparse = "classes" if has_list else schema.target.sparse_field
         if self.sparse:
-            codes, self.lengths = nodes.field("classes").flattened()
-            self.places = codes.indices(self.width)
+            codes, self.lengths = nodes.field(self.sparse).flattened()
+            self.places: Ints = codes.indices(self.width)
             codes.require(ascends(self.places, codes.nodes), "does not ascend")
+        else:
+            self.lengths = np.full(len(nodes.values), self.width)
+            self.places = np.tile(np.arange(self.width), len(nodes.values))
 
     def stats(self, name: str) -> NodeStats | None:
         if name not in self.nodes.values[0]:
             return None
         items = self._items(name)
         amounts = items.numbers()
-        least, most = self.target.limits()
-        rows = amounts if self.sparse else amounts.reshape(-1, self.width)
-        within = (rows >= least) & (rows <= most)
-        items.require(within.ravel(), "is missing, negative or too large")
+        least, most = self.target.limits(self.places)
+        items.require((amounts >= least) & (amounts <= most), "is missing, negative or too large")
         return self._packed(amounts)
 
     def estimates(self) -> Estimates:
@@ -96,12 +96,14 @@ class StatsReader:
     def _items(self, name: str) -> NodeFields:
         field = self.nodes.field(name)
         items, lengths = field.flattened()
-        each = "one number for each class" if self.target.categories else f"{self.width} numbers"
+        each = "one number for each " + ("class" if self.target.categories else "place")
         field.require(lengths == self.lengths, f"does not have {each}")
         return items
 
     def _packed(self, amounts: Floats) -> NodeStats:
-        if self.places is None:
+        if not self.sparse:
             return self.target.stats(amounts.reshape(-1, self.width))
         owners = np.repeat(np.arange(len(self.lengths)), self.lengths)
-        return self.target.count(owners, self.places, amounts, len(self.lengths))
+        return self.target.stats_type.from_entries(
+            owners, self.places, amounts, len(self.lengths), self.width
+        )

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row
-from gaintree.cells.frame import BLANK, Categories, Cells, Frame
+from gaintree.cells.frame import BLANK, Categories, Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TableOptions
@@ -19,12 +19,14 @@ from gaintree.predict.router import Router, first_shared
 from gaintree.predict.rows_kernel import Rows
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.derived import with_derived
-from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.support.workers import Workers
+from gaintree.table.events import new_outcomes, span_options
 from gaintree.table.roles import Roles, assign_roles
 from gaintree.table.table import Table
 from gaintree.table.weights import read_weights
-from gaintree.tree.schema import Column, Schema, Value
+from gaintree.targets import Target
+from gaintree.tree.schema import Schema, Value
 from gaintree.tree.split import BLEND
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -122,16 +124,15 @@ def count_frame(
     if not has_target:
         return NewRows(everyone, None, None, Counter(), tally, tuple(frame.notices))
 
-    labels = roles.target.frame.read_as(roles.target.name, schema.target)
-    target, known, unknown = encoded_labels(schema.target, labels, counts, frame)
+    target, known, unknown, blank = labels_in(schema.target, roles, counts)
     weights = read_weights(roles.weights, "weights", known)
-    real = known * (1.0 if counts is None else counts)
+    real: Floats = known * (1.0 if counts is None else counts)
     amounts: list[Floats | None] = [real]
     if weights is not None:  # as in learning, a row that weighs nothing is not there
         amounts = [real * weights, real * (weights > 0)]
     labelled = _shared_out(router, rows, nodes, target, amounts)
     shared = _shared_out(router, rows, ends, target, amounts) if router.blends else labelled
-    n_blank = int(np.count_nonzero(blanks(labels)))
+    n_blank = int(np.count_nonzero(blank))
     return NewRows(everyone, labelled, shared, unknown, tally, tuple(frame.notices), n_blank)
 
 
@@ -140,14 +141,20 @@ def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles
 
     By default the target is the model's or, in data without names, one more column at the end.
     """
-    frame = with_derived(frame, [schema.target]) if frame.named else frame
+    frame = (
+        with_derived(frame, filter(None, [schema.target, schema.target.span]))
+        if frame.named
+        else frame
+    )
     target, found = options.target, True
     if target is None:
-        weighing = sum(isinstance(each, str) for each in (options.counts, options.weights))
+        others = options.counts, options.weights, options.exposure, options.duration
+        weighing = sum(isinstance(each, str) for each in others)
         target = frame.find(schema.target.name) if frame.named else None
         found = bool(target) if frame.named else len(frame.names) - weighing > len(schema.inputs)
     labels = target if found else np.zeros(frame.n_rows, np.int8)
-    given = TableOptions(labels, counts=options.counts, weights=options.weights)
+    span = span_options(schema.target, frame, options, needed=found)
+    given = TableOptions(labels, counts=options.counts, weights=options.weights, **span)
     return assign_roles(frame, given), found
 
 
@@ -167,19 +174,32 @@ def inputs_in(schema: Schema, frame: Frame, roles: Roles) -> Frame:
     return MemoryFrame(schema.inputs, frame.n_rows, lambda at: frame.read(roles.inputs[at]))
 
 
-def encoded_labels(
-    target: Column, labels: Cells, counts: Floats | None, frame: Frame
-) -> tuple[Array, Array, Counter[Value]]:
-    """Each row's code or number, which is 0 where it is not known; those flags; other labels."""
+class Labels(NamedTuple):
+    """The target of new rows."""
+
+    outcomes: Array  # a stand-in where it is not known
+    known: Flags
+    unknown: Counter[Value]  # rows, for each label that is not a class
+    blank: Flags
+
+
+def labels_in(target: Target, roles: Roles, counts: Floats | None) -> Labels:
+    """The target of new rows, read as it was in training."""
+    if roles.span:
+        outcomes, known, blank = new_outcomes(target, roles.target, roles.span)
+        return Labels(outcomes, known, Counter(), blank)
+    frame = roles.target.frame
+    labels = frame.read_as(roles.target.name, target)
+    blank = blanks(labels)
     if target.numeric:
         assert not isinstance(labels, Categories)
-        values, known = as_floats(labels), ~blanks(labels)
+        values = as_floats(labels)
         if (infinite := np.isinf(values)).any():
             raise GaintreeError(
                 f"The target {target.name!r} is infinite in {frame.place(first_row(infinite))}. "
                 "Leave that row out, or make its target blank."
             )
-        return np.where(known, values, 0.0), known, Counter()
+        return Labels(np.where(blank, 0.0, values), ~blank, Counter(), blank)
     found = as_categories(labels)
     matcher = Matcher.of(target)
     codes = np.array([BLANK, *map(matcher.code, found.values)])
@@ -188,7 +208,7 @@ def encoded_labels(
     unknown = {
         found.values[at - 1]: int(amounts[at]) for at in np.flatnonzero(codes < BLANK).tolist()
     }
-    return np.maximum(codes, 0)[own], codes[own] >= 0, +Counter(unknown)
+    return Labels(np.maximum(codes, 0)[own], codes[own] >= 0, +Counter(unknown), blank)
 
 
 def _shared_out(

@@ -22,6 +22,13 @@ def decision_of(
     given = {"positive": positive, "costs": costs, "cutoff": cutoff}
     named = [name for name, value in given.items() if value is not None]
     if not schema.classes:
+        if schema.target.span_option == "duration" and "positive" in named:
+            named.remove("positive")  # it named the event
+        if named and schema.target.span_option:
+            raise GaintreeError(
+                f"`{named[0]}` needs classes, and with `{schema.target.span_option}` there are "
+                "none. Leave it out."
+            )
         if named:
             raise GaintreeError(
                 f"`{named[0]}` needs classes, and this is regression. "

@@ -32,10 +32,12 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
     nodes = ranked_nodes(tree, figures, np.flatnonzero(listed))
     rows, share, values, low, high, lift = (each[nodes] for each in figures)
     value = tree.target.value_name
-    columns = {"rows": _whole(rows), "share": share, value: values, "low": low, "high": high}
+    columns = {"rows": _whole(rows), "share": share}
+    columns |= {name: each[nodes] for name, each in tree.target.more_figures(old).items()}
+    columns |= {value: values, "low": low, "high": high}
     columns |= {"lift": lift, "cumulative_share": _running(rows)}
     if not tree.target.categories or tree.decision.positive is not None:
-        columns["cumulative_capture"] = _running(rows * lift)
+        columns["cumulative_capture"] = _running(tree.target.node_amounts(old)[0][nodes] * lift)
     if tree.unweighted:
         columns[f"weighted_{value}"] = values_of(tree, ended_at(tree, tree.stats))[nodes]
     return nodes, columns if new is None else columns | _beside(tree, old, new, nodes, value)

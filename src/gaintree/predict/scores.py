@@ -45,7 +45,7 @@ class Ranked:
     def of_nodes(cls, tree: Tree, ended: NodeStats, positive: int | None) -> Self:
         """Ranks the rows that end at each node. `positive` is None if the answers are numbers."""
         if positive is None:
-            return cls.of(tree.answers, ended.total, ended.total * ended.mean)
+            return cls.of(tree.answers, *tree.target.node_amounts(ended))
         return cls.of(tree.probabilities.of_class(positive), ended.total, ended.of_class(positive))
 
     def gains(self) -> tuple[Floats, Floats]:

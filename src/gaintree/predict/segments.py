@@ -15,9 +15,11 @@ from gaintree.targets import Target
 from gaintree.tree.answers import answer, sharing_text
 from gaintree.tree.conditions import complete_paths, joined
 from gaintree.tree.formatting import (
+    format_amount,
     format_list,
     format_rows,
     format_share,
+    format_total,
     format_value,
     format_weight,
 )
@@ -39,6 +41,9 @@ class Segment:
     share: float
     rate: float | None = None  # of the positive class; if there is none, of the prediction
     mean: float | None = None
+    events: float | None = None  # with `exposure` or `duration`
+    exposure: float | None = None
+    median_time: float | None = None  # by which half have had the event
     low: float | None = None  # a 95% interval for the rate or the mean
     high: float | None = None
     lift: float | None = None  # over the rate or the mean of all the rows
@@ -90,6 +95,10 @@ class Segments(Records[Segment]):
             return "{:.2f}".format
         if name.endswith("rows"):
             return format_weight
+        if name in ("events", "exposure"):
+            return format_total
+        if name == "median_time" and self.target.span:
+            return partial(format_amount, self.target.span)
         if name == "prediction" and self.target.categories:
             return format_value
         if name.endswith(("share", "capture")):

@@ -63,7 +63,7 @@ class MemorySource(Source):
         if weights is None and search.blanks is Blanks.SHARED and self.has_blanks():
             weights = np.ones(len(table))
         rows = NodeRows.at_root(table.target, weights)
-        if self.weighted and search.min_leaf:
+        if search.min_leaf and (self.weighted or rows.exposures is not None):
             counts = np.ones(len(table)) if table.counts is None else table.counts
             rows = replace(rows, counts=counts)
         finder = SplitFinder(search, self.columns, len(self.schema.classes), self.workers)

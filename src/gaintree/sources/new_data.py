@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 WEIGHING = ("counts", "weights")
 READING = ["columns", "threads", *(each.name for each in fields(FileOptions))]
-COUNTING = [*WEIGHING, *READING]
+COUNTING = [*WEIGHING, "exposure", "duration", *READING]
 
 
 def frames_of(

@@ -13,6 +13,7 @@ from gaintree.cells.frame import Frame
 from gaintree.options import TableOptions
 from gaintree.read.derived import DerivedFrame
 from gaintree.table.decisions import Needs
+from gaintree.table.events import event_reader
 from gaintree.table.formulas import check_inputs, formulas_of, inputs_read
 from gaintree.table.roles import Role, assign_roles
 from gaintree.table.target import TargetReader, chosen_reader
@@ -23,6 +24,7 @@ from gaintree.tree.schema import Kind, Value
 # The parts that a column can play, other than being an input. Each is also the option's name.
 TARGET, COUNTS, WEIGHTS = "target", "counts", "weights"
 AMOUNTS = (COUNTS, WEIGHTS)  # a row counts only if each of these is above zero
+EXPOSURE, DURATION = "exposure", "duration"  # a target of events has one of these for its span
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,10 @@ class Plan:
         frame = DerivedFrame(frame, formulas) if formulas else frame
         roles = assign_roles(frame, options)
         check_inputs(formulas, roles)
-        reader = chosen_reader(options, roles, needs)
+        reader = event_reader(options, roles, needs) or chosen_reader(options, roles, needs)
         check_class_weight(options.class_weight, reader.takes_class_weight)
         given = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
+        given[EXPOSURE if options.duration is None else DURATION] = roles.span
         parts = {part: role.name for part, role in given.items() if role}
         inputs = {*roles.inputs, *inputs_read(formulas, roles.features)} - formulas.keys()
         hidden = inputs_read(formulas, [*roles.features, *parts.values()]) - set(roles.features)

@@ -31,6 +31,7 @@ class Roles:
     target: Role
     counts: Role | None
     weights: Role | None
+    span: Role | None  # the exposure or the duration
     inputs: tuple[str, ...]
     features: tuple[str, ...]  # the inputs that are not ignored
     kinds: dict[str, Kind]  # as the user named them
@@ -47,9 +48,17 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     _refuse_overlap({option: named[option] for option in ("categorical", "numeric")})
     counts = role_of(frame, options.counts, "counts")
     weights = role_of(frame, options.weights, "weights")
+    if options.exposure is not None and options.duration is not None:
+        raise GaintreeError(
+            "`exposure` is for a count of events, and `duration` for the time to one. "
+            "Give only one of them."
+        )
+    span_option = "exposure" if options.duration is None else "duration"
+    span = role_of(frame, _values_or_column(frame, getattr(options, span_option)), span_option)
     taken = {"counts": _own(frame, counts), "weights": _own(frame, weights)}
+    taken[span_option] = _own(frame, span)
     ignored = set(named["ignore"])
-    target = role_of(frame, _target_or_its_column(frame, options.target), "target")
+    target = role_of(frame, _values_or_column(frame, options.target), "target")
     if target is None:
         passed_over = ignored.union(frame.hints.never_target, *taken.values())
         last = next((name for name in reversed(frame.names) if name not in passed_over), None)
@@ -69,7 +78,7 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
         raise GaintreeError(f"There is only the target column, {target.name!r}. {cure}")
     kinds = dict.fromkeys([*named["categorical"], *levels], Kind.CATEGORY)
     kinds.update(dict.fromkeys(named["numeric"], Kind.NUMBER))
-    return Roles(target, counts, weights, inputs, features, kinds, levels)
+    return Roles(target, counts, weights, span, inputs, features, kinds, levels)
 
 
 def _with_hints(frame: Frame, options: TableOptions) -> TableOptions:
@@ -164,19 +173,19 @@ def role_of(frame: Frame, given: Any, option: str) -> Role | None:
     return Role(apart, name)
 
 
-def _target_or_its_column(frame: Frame, target: Any) -> Any:
-    """The column's name if `target` is one of the frame's own columns, and otherwise `target`.
+def _values_or_column(frame: Frame, values: Any) -> Any:
+    """The column's name if `values` are one of the frame's own columns, and otherwise `values`.
 
     In `learn(frame, frame["y"])`, the column must not stay among the inputs and predict itself.
     """
-    name = getattr(target, "name", None)
+    name = getattr(values, "name", None)
     if not isinstance(name, str) or frame.find(name) != name:
-        return target
+        return values
     given, own = (
         sorted_categories(as_categories(source.read(name)))
-        for source in (column_frame(target, name, "`target`"), frame)
+        for source in (column_frame(values, name, repr(name)), frame)
     )
-    return name if given.values == own.values and np.array_equal(given.codes, own.codes) else target
+    return name if given.values == own.values and np.array_equal(given.codes, own.codes) else values
 
 
 def _own(frame: Frame, role: Role | None) -> list[str]:

@@ -11,11 +11,12 @@ from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.limits import MAX_CLASSES
 from gaintree.read.subset import Subset
-from gaintree.support.arrays import Flags, Floats, Ints
-from gaintree.table.plan import AMOUNTS, TARGET, Plan
+from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.table.plan import AMOUNTS, DURATION, EXPOSURE, TARGET, Plan
+from gaintree.table.spans import Span, event_counts, exposed, read_span, unexposed_notice
 from gaintree.table.target import classes_of
 from gaintree.table.weights import read_weights, weights_of_classes, weights_of_classes_present
-from gaintree.tree.schema import Value
+from gaintree.tree.schema import Column, Value
 
 
 @dataclass
@@ -25,6 +26,8 @@ class RowTally:
     rows: int = 0
     labelled: int = 0
     kept: int = 0
+    unexposed: int = 0  # labelled, but with no exposure
+    span: Column | None = None  # the column of exposures or of times
     # For `class_weight`, which may name a class whose rows are all left out.
     classes: set[Value] = field(default_factory=set)
     spellings: dict[str, Value] = field(default_factory=dict)
@@ -33,6 +36,8 @@ class RowTally:
         self.rows += other.rows
         self.labelled += other.labelled
         self.kept += other.kept
+        self.unexposed += other.unexposed
+        self.span = other.span if other.labelled else self.span
         self.classes |= other.classes
         self.spellings |= other.spellings
 
@@ -41,11 +46,16 @@ class RowTally:
         check_has_rows(self.rows)
         if isinstance(plan.class_weight, Mapping) and self.classes:
             weights_of_classes(plan.class_weight, self._all_classes())
+        if self.span and self.unexposed == self.labelled > 0:
+            raise GaintreeError(
+                f"`exposure` is 0 in every row of {self.span.name!r}. Name another."
+            )
         _check_some_count(plan.target, self.labelled > 0, self.kept > 0)
 
     def left_out(self, plan: Plan) -> list[str]:
         """The notices of the rows that were left out."""
-        return left_out_notice(plan.target, self.rows - self.labelled)
+        blank = left_out_notice(plan.target, self.rows - self.labelled)
+        return blank + unexposed_notice(self.unexposed)
 
     def _all_classes(self) -> Categories:
         code_of = {value: code for code, value in enumerate(sorted(self.classes, key=_text_last))}
@@ -60,9 +70,14 @@ class KeptRows:
     frame: Frame
     target_frame: Frame  # the same, unless the labels were given apart from the table
     labels: Cells
-    amounts: dict[str, Floats]  # the counts and the weights, where they were given
+    amounts: dict[str, Floats]  # the counts, the weights and the span, where they were given
     positions: Ints | None  # each row's place among all the rows; None if none was left out
     tally: RowTally
+
+    @property
+    def span(self) -> Span | None:
+        part = EXPOSURE if EXPOSURE in self.amounts else DURATION
+        return Span(self.tally.span, self.amounts[part]) if self.tally.span else None
 
 
 def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
@@ -78,7 +93,13 @@ def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
         role = plan.role(part, frame) if part in plan.parts else None
         if (values := read_weights(role, part, labelled)) is not None:
             amounts[part] = values
-    factors = list(amounts.values())
+    factors: list[Array] = list(amounts.values())
+    for part in {EXPOSURE, DURATION} & plan.parts.keys():
+        tally.span, amounts[part] = span = read_span(plan.role(part, frame), part, labelled)
+        if part == EXPOSURE:
+            events = event_counts(target_frame, plan.target, labels)
+            factors.append(exposed(target_frame, events, span))
+            tally.unexposed = tally.labelled - int(np.count_nonzero(factors[-1]))
     if isinstance(plan.class_weight, Mapping) and tally.labelled:
         classes = classes_of(labels)
         if len(classes.values) <= MAX_CLASSES:

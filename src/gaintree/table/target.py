@@ -29,6 +29,7 @@ from gaintree.table import decisions
 from gaintree.table.columns import Encoded, encode
 from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.roles import Roles
+from gaintree.table.spans import Span
 from gaintree.table.spelled import spelled_cells
 from gaintree.targets import Classes, Means
 from gaintree.tree.schema import Column, Kind
@@ -47,6 +48,10 @@ class TargetReader:
     def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
         """The target's cells, in a whole table or in a batch. `kind` is as the user named it."""
         return frame.read(name, kind)
+
+    def over(self, span: Span | None) -> "TargetReader":
+        """The reader for rows that have this exposure or time, if the target takes one."""
+        return self
 
     def to_store(self, frame: Frame, name: str, cells: Cells) -> Cells:
         """A batch's cells as its chunk keeps them. None of them is blank."""

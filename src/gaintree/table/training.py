@@ -63,7 +63,7 @@ class _MemoryTypist(Typist):
 
     def target(self) -> tuple[Column, Sequence[str]]:
         kept, frame, name = self.kept, self.kept.target_frame, self.plan.target
-        reader = self.plan.reader.settled(frame, name, kept.labels, self.counts)
+        reader = self.plan.reader.over(kept.span).settled(frame, name, kept.labels, self.counts)
         check_target(self.plan, reader, frame, kept.labels, self.counts)
         encoded = reader.encode(frame, name, kept.labels, self.counts)
         if name not in kept.frame.names:  # the labels were given apart from the table

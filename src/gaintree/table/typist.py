@@ -57,7 +57,7 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
     coded = has_classes and typist.n_rows <= plan.needs.few_codes_up_to
     features = typist.features(Typing(plan.kinds, plan.levels, plan.first, coded))
     features = {name: _with_blanks(each, plan) for name, each in features.items()}
-    read = inputs_read(plan.formulas, [*plan.features, plan.target])
+    read = inputs_read(plan.formulas, [*plan.features, *plan.parts.values()])
     inputs = {name: _as_column(typist, plan, name, features[name]) for name in sorted(read)}
     features = {name: each for name, each in features.items() if name not in plan.hidden}
     columns = [each for each in features.values() if isinstance(each, Column)]
@@ -67,6 +67,8 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
         identifiers = {}
     columns = [_derived(column, plan, inputs) for column in columns]
     target = with_derivation(target, plan.formulas, inputs)
+    if target.span:
+        target = replace(target, span=with_derivation(target.span, plan.formulas, inputs))
 
     notices += sorted(typist.new_notices())  # since threads add them in any order
     notices += [_identifier_notice(name, each.kind) for name, each in identifiers.items()]

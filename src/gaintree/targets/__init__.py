@@ -3,9 +3,11 @@
 from gaintree.targets.base import Target
 from gaintree.targets.classes import Classes
 from gaintree.targets.means import Means
+from gaintree.targets.rates import Rates
+from gaintree.targets.times import Times
 from gaintree.tree.schema import Column
 
-__all__ = ["Classes", "Means", "Target", "target_of"]
+__all__ = ["Classes", "Means", "Rates", "Target", "Times", "target_of"]
 
 
 def target_of(column: Column) -> Target:

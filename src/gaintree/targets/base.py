@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -37,6 +37,10 @@ class Target(Column, ABC):
     value_name: ClassVar[str]  # what a segment's main figure is called
     loss_name: ClassVar[str]  # what `loss` measures
     skill_name: ClassVar[str] = "skill"  # the share of the deviance that a tree explains
+    span_option: ClassVar[str | None] = None  # the option that names its `span`
+    sparse_field: ClassVar[str | None] = None  # if saved nodes list the places that they fill
+
+    span: Column | None = field(default=None, kw_only=True)  # an exposure or a time, if it has one
 
     @classmethod
     def of(cls, column: Column, **more: Any) -> Self:
@@ -78,16 +82,20 @@ class Target(Column, ABC):
         """Each node's loss as a leaf, on its own rows. Pruning goes by it."""
 
     @abstractmethod
-    def loss_on(self, stats: NodeStats, answers: Array) -> Floats:
-        """The same loss on any rows, if each node gives that answer."""
+    def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
+        """The same loss on any rows, if each node has that one of the `fitted` values."""
+
+    def fitted(self, tree: Tree) -> Array:
+        """What the losses hold each node's rows against: as a rule, its answer."""
+        return tree.answers
 
     def deviance(self, stats: NodeStats) -> Floats:
         """What skill is a share of: each node's loss by a proper score, on its own rows."""
-        return stats.squared_error
+        return stats.deviance
 
     def deviance_on(self, tree: Tree, stats: NodeStats) -> Floats:
         """The same score on any rows at each node, if that node's estimate answers them."""
-        return self.loss_on(stats, tree.answers)
+        return self.loss_on(stats, self.fitted(tree))
 
     # Estimates
 
@@ -125,6 +133,21 @@ class Target(Column, ABC):
     def measured(self, tree: Tree, stats: NodeStats) -> Measured:
         """Those figures, in the form that gives their intervals and tests whether they moved."""
 
+    def more_figures(self, stats: NodeStats) -> dict[str, Floats]:
+        """Any other figures that a segment has, by their names there."""
+        return {}
+
+    def node_amounts(self, stats: NodeStats) -> tuple[Floats, Floats]:
+        """What each node's rows add below and above the line of an overall figure."""
+        return stats.total, stats.total * stats.mean
+
+    def curves(self, stats: NodeStats) -> tuple[Floats, Floats] | None:
+        """Times from 0, and the share of each node's rows with no event by each, if it has times.
+
+        A share holds until the next time. It is NaN once no row is watched.
+        """
+        return None
+
     def lifts(self, tree: Tree, stats: NodeStats, everyone: NodeStats) -> Floats:
         """Each figure over that of the root of `everyone`. NaN where such a ratio means nothing."""
         values, overall = self.values(tree, stats), self.values(tree, everyone)[0]
@@ -132,8 +155,8 @@ class Target(Column, ABC):
 
     # Saved form
 
-    def limits(self) -> tuple[Floats | float, Floats | float]:
-        """The least and the greatest that each amount in a dense row of stats may be."""
+    def limits(self, places: Ints) -> tuple[Floats | float, Floats | float]:
+        """The least and the greatest that an amount may be, at each of these places in stats."""
         return 0.0, MAX_WEIGHT
 
     # Words
@@ -164,11 +187,11 @@ class NumberTarget(Target):
 
     @abstractmethod
     def overall(self, outcomes: Array, weights: Floats) -> float:
-        """The one answer that suits all these rows best."""
+        """The one fitted value that suits all these rows best."""
 
     @abstractmethod
-    def row_losses(self, outcomes: Array, answers: Floats) -> Floats:
-        """Each row's deviance from its answer, for one unit of weight. Skill is made of these."""
+    def row_losses(self, outcomes: Array, fitted: Floats) -> Floats:
+        """Each row's deviance from that value, for one unit of weight. Skill is made of these."""
 
     @abstractmethod
     def scores(self, outcomes: Array, answers: Floats, weights: Floats) -> dict[str, float]:
@@ -176,4 +199,8 @@ class NumberTarget(Target):
 
     @abstractmethod
     def amounts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
-        """What each row adds below and above the line of its figure, for lift and calibration."""
+        """What each row adds below and above the line of a fitted value."""
+
+    def observed(self, outcomes: Array, answers: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """The same for the figure that its answer foretells, for lift and calibration."""
+        return self.amounts(outcomes, weights)

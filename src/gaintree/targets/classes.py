@@ -61,8 +61,8 @@ class Classes(Target):
     def loss(self, stats: NodeStats) -> Floats:
         return stats.total - stats.largest
 
-    def loss_on(self, stats: NodeStats, answers: Array) -> Floats:
-        return stats.total - stats.of_class(answers)
+    def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
+        return stats.total - stats.of_class(fitted)
 
     def deviance_on(self, tree: Tree, stats: NodeStats) -> Floats:
         of_actual = tree.probabilities.at(stats.owners, stats.places)

@@ -83,6 +83,45 @@ class Averages(Measured):
         return abs(new.value - self.value) > limit + 1e-12 * abs(self.value)
 
 
+@dataclass(frozen=True, eq=False)
+class Incidences(Measured):
+    """The events for one unit of exposure in each group."""
+
+    exposure: Floats  # of one row
+    dispersion: Floats  # the variance of the events, over that of a Poisson count
+
+    @property
+    def worth(self) -> Floats:
+        """The exposure in which a Poisson count would give as sure a rate."""
+        return self.rows * self.exposure / self.dispersion
+
+    def interval(self) -> tuple[Floats, Floats]:
+        """The exact Poisson interval of the count that would be as sure, by Byar's formula."""
+        count = self.value * self.worth
+        low, high = _gamma(np.maximum(count, 1e-9), -Z), _gamma(count + 1, Z)
+        return low.clip(min=0) / self.worth, high / self.worth
+
+    def differs(self, new: Self, n_tests: int) -> Flags:
+        """A G-test with Yates's correction, at the dispersion of both sets of rows together."""
+        exposures = [each.rows * each.exposure for each in (self, new)]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            dispersion = (exposures[0] + exposures[1]) / (self.worth + new.worth)
+            pooled = (self.value * exposures[0] + new.value * exposures[1]) / sum(exposures)
+            excess = (new.value - pooled) * exposures[1] / dispersion
+            excess = np.sign(excess) * np.maximum(abs(excess) - 0.5, 0)
+            g = np.zeros(len(pooled))
+            for exposure, sign in zip(exposures, (-1, 1), strict=True):
+                expected = pooled * exposure / dispersion
+                seen = expected + sign * excess
+                g += np.where(seen > 0, 2 * seen * np.log(seen / expected), 0)
+        return g > _critical(n_tests) ** 2
+
+
+def _gamma(shape: Floats, z: Floats | float) -> Floats:
+    """The quantile of a gamma distribution that matches a normal one (Wilson and Hilferty)."""
+    return shape * (1 - 1 / (9 * shape) + z / (3 * np.sqrt(shape))) ** 3
+
+
 def _critical(n_tests: int) -> float:
     """The normal quantile of one two-sided test among so many (Bonferroni)."""
     from statistics import NormalDist

@@ -61,8 +61,8 @@ class Means(NumberTarget):
     def loss(self, stats: NodeStats) -> Floats:
         return stats.squared_error
 
-    def loss_on(self, stats: NodeStats, answers: Array) -> Floats:
-        return stats.squared_error + stats.total * (stats.mean - answers) ** 2
+    def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
+        return stats.squared_error + stats.total * (stats.mean - fitted) ** 2
 
     # Estimates
 
@@ -89,8 +89,8 @@ class Means(NumberTarget):
         origin = outcomes[weights.argmax()]  # so that a large offset costs no precision
         return float(origin + np.average(outcomes - origin, weights=weights))
 
-    def row_losses(self, outcomes: Array, answers: Floats) -> Floats:
-        return (outcomes - answers) ** 2
+    def row_losses(self, outcomes: Array, fitted: Floats) -> Floats:
+        return (outcomes - fitted) ** 2
 
     def scores(self, outcomes: Array, answers: Floats, weights: Floats) -> dict[str, float]:
         misses = abs(outcomes - answers)
@@ -104,9 +104,9 @@ class Means(NumberTarget):
 
     # Saved form
 
-    def limits(self) -> tuple[Floats, Floats]:
+    def limits(self, places: Ints) -> tuple[Floats, Floats]:
         largest = np.finfo(float).max
-        return np.array([0, -largest, 0]), np.array([MAX_WEIGHT, largest, np.inf])
+        return np.array([0, -largest, 0])[places], np.array([MAX_WEIGHT, largest, np.inf])[places]
 
     # Words
 

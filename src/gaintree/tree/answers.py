@@ -47,6 +47,15 @@ def class_text(schema: Schema, code: int) -> str:
     return format_value(label)
 
 
+def says_yes(label: Value) -> bool:
+    """Whether a label says that something is so: 1, True or yes, in any letter case."""
+    return label == 1 or str(label).lower() in ("1", "true", "yes", "y")
+
+
+def says_no(label: Value) -> bool:
+    return label == 0 or str(label).lower() in ("0", "false", "no", "n")
+
+
 def reads_as_figure(label: Value) -> bool:
     return not isinstance(label, str) or label.lstrip("+-.")[:1].isdigit()
 

@@ -120,6 +120,16 @@ def format_estimate(number: float, spread: float = 0.0) -> str:
     return format_grouped(float(f"{number:.{min(digits, 17)}g}"))
 
 
+def format_rate(rate: float) -> str:
+    """A rate to 3 digits, or to a whole number if it is larger."""
+    return format_grouped(float(round(rate) if 1000 <= rate < 1e15 else f"{rate:.3g}"))
+
+
+def format_total(amount: float) -> str:
+    """A sum of events or of exposure, without a fraction once it is large."""
+    return format_weight(round(amount) if amount >= 100 else amount)
+
+
 def format_amount(target: Column, number: float, spread: float = 0.0) -> str:
     """As `format_estimate`, with units if the target is a duration."""
     text = format_estimate(number, spread)

@@ -32,6 +32,14 @@ class NodeStats(ABC):
         return cls._from_cells(np.arange(dense.size), dense.ravel(), *dense.shape)
 
     @classmethod
+    def from_entries(
+        cls, nodes: Ints, places: Ints, amounts: Floats, n_nodes: int, width: int
+    ) -> Self:
+        """The stats that have each amount at the node and the place beside it, and 0 elsewhere."""
+        cells = nodes.astype(np.int64, copy=False) * width + places
+        return cls.from_dense(sums(cells, amounts, n_nodes * width).reshape(n_nodes, width))
+
+    @classmethod
     def _from_cells(cls, cells: Ints, amounts: Floats, n_nodes: int, width: int) -> Self:
         starts = np.searchsorted(cells, np.arange(n_nodes + 1) * width)
         places = (cells % width).astype(np.int32)
@@ -61,6 +69,11 @@ class NodeStats(ABC):
     @abstractmethod
     def squared_error(self) -> Floats:
         """The sum of the squared distances from each node's rows to their average."""
+
+    @property
+    def deviance(self) -> Floats:
+        """Each node's loss as a leaf by a proper score. Skill is a share of it."""
+        return self.squared_error
 
     @property
     @abstractmethod
@@ -161,6 +174,12 @@ class ClassCounts(NodeStats):
         cells, inverse = np.unique(cells, return_inverse=True)
         amounts = sums(inverse, weights, len(cells))
         return cls._from_cells(cells[amounts > 0], amounts[amounts > 0], n_nodes, n_classes)
+
+    @classmethod
+    def from_entries(
+        cls, nodes: Ints, places: Ints, amounts: Floats, n_nodes: int, width: int
+    ) -> Self:
+        return cls.count(nodes, places, amounts, n_nodes, width)
 
     @cached_property
     def total(self) -> Floats:

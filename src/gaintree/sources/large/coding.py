@@ -19,9 +19,11 @@ from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.chunked.columns import SurveyTypist
 from gaintree.table.chunked.store import READING, Chunk, Field, Result, Store
-from gaintree.table.plan import COUNTS, TARGET, WEIGHTS
+from gaintree.table.plan import COUNTS, EXPOSURE, TARGET, WEIGHTS
 from gaintree.table.table import Table
 from gaintree.tree.schema import Column, Schema, Value
+
+OUTCOME_FIELDS: list[Field] = [TARGET, EXPOSURE, COUNTS, WEIGHTS]
 
 
 def steps_field(column: int) -> str:
@@ -45,7 +47,7 @@ class Encoder:
         if plan.class_weight is None and WEIGHTS not in plan.parts:
             return encoder
         # The weights are rescaled as in memory, with each class standing for all its rows.
-        counts, weights = store.fold(encoder._class_totals, operator.add, [TARGET, COUNTS, WEIGHTS])
+        counts, weights = store.fold(encoder._class_totals, operator.add, OUTCOME_FIELDS)
         factors, classes = [weights / counts], np.arange(len(counts))
         if isinstance(plan.class_weight, Mapping):
             labels = Categories(classes, schema.target.categories, schema.target.spellings)
@@ -62,6 +64,8 @@ class Encoder:
 
     def target(self, chunk: Chunk) -> Array:
         outcomes = self._encoded(TARGET, self.schema.target, chunk[TARGET])
+        if chunk[EXPOSURE] is not None:
+            return np.column_stack([outcomes, chunk[EXPOSURE]])
         return np.ascontiguousarray(outcomes, np.int32 if outcomes.dtype.kind == "i" else None)
 
     def weights(self, chunk: Chunk, target: Array) -> Floats | None:
@@ -89,9 +93,7 @@ class Encoder:
 
         fields: list[Field] = [
             *(self.fields[at] for at in columns),
-            TARGET,
-            COUNTS,
-            WEIGHTS,
+            *OUTCOME_FIELDS,
             READING,
         ]
         return store.fold(each, merged, fields)[0]

@@ -77,7 +77,8 @@ class Frontier:
         counts = None
         if self.with_counts:
             counts = np.ones(len(index)) if chunk[COUNTS] is None else chunk[COUNTS].take(index)
-        return NodeRows(router.starts, index, chunk[TARGET].take(index), weights, counts)
+        rows = NodeRows.of(router.starts, index, chunk[TARGET].take(index, axis=0), weights)
+        return replace(rows, counts=counts)
 
 
 def code_layout(chunk: Chunk, fields: dict[int, Field]) -> Ints:

@@ -77,7 +77,7 @@ def gathered(
     rows = NodeRows(
         offsets(np.bincount(nodes, minlength=len(frontier))),
         np.arange(len(index), dtype=np.int32),
-        *map(joined, ("target", "weights", "counts")),
+        *map(joined, ("target", "weights", "counts", "exposures")),
     )
     codes = {
         field: np.concatenate([some.pop(field) for some, _ in pieces])[index] for field in fields
@@ -131,10 +131,9 @@ def _count_windows(
 
 
 def _node_stats(n_nodes: int, target: Target, routed: Routed, _: Workers) -> NodeStats:
-    none = np.empty(0, np.int64)
-    stats = target.count(none, none, None, n_nodes)
+    stats = target.stats(np.zeros((n_nodes, target.width)))
     for _chunk, rows in routed:
-        stats += target.count(_nodes_of(rows), rows.target, rows.weights, n_nodes)
+        stats += target.count(_nodes_of(rows), *rows.as_given(), n_nodes)
     return stats
 
 

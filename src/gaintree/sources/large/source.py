@@ -74,7 +74,7 @@ class LargeSource(Source):
 
     def root(self, search: Search) -> Batch:
         weights = WEIGHTS if self.weighted else COUNTS
-        with_counts = self.weighted and search.min_leaf > 0
+        with_counts = search.min_leaf > 0 and (self.weighted or self.schema.target.span is not None)
         frontier = Frontier(self._exact, self._n_codes, weights, with_counts)
         stats = self.schema.target.stats(self.stats)
         return _InValues(CountedBatch(self._coded(), search, frontier, stats), self._steps)

@@ -69,6 +69,8 @@ class LargeTable(ABC):
 
         An `exact` algorithm must tell all the numbers of a column apart.
         """
+        if options.duration is not None:
+            raise self.refusal("`duration`", "Learn from a sample")
         plan = large_plan(self.header(), options, needs)
         typist = self._surveyed(plan, resources)
         if spelled := typist.spelled_columns():  # which only the whole column could show

@@ -21,6 +21,7 @@ from gaintree.table.chunked.survey import Summary, Survey
 from gaintree.table.columns import Identifier, Typing, check_categories, encode, encode_column
 from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
+from gaintree.table.spans import Span
 from gaintree.table.spelled import spelled_cells
 from gaintree.table.target import MeanReader
 from gaintree.table.target_checks import check_target
@@ -80,7 +81,9 @@ class SurveyTypist(Typist):
         name, summary = self.plan.target, self.survey.columns[TARGET]
         self.notices += self.survey.reading.notices.get(name, [])
         frame, cells, counts = self._frame(TARGET)
-        reader = self.plan.reader.settled(frame, name, cells, counts)
+        span = self.survey.reading.span  # only its column matters here, as no outcome is kept
+        reader = self.plan.reader.over(Span(span, np.ones(len(counts))) if span else None)
+        reader = reader.settled(frame, name, cells, counts)
         check_target(self.plan, reader, frame, cells, summary.rows if len(summary.rows) else counts)
         if not summary.complete:
             reader.check_distinct(name, partial(self._count_distinct, TARGET))

@@ -13,7 +13,7 @@ from gaintree.read.view import FrameView
 from gaintree.table.chunked.store import READING, Chunk, Field
 from gaintree.table.decisions import Needs
 from gaintree.table.levels import in_levels
-from gaintree.table.plan import AMOUNTS, TARGET, Plan
+from gaintree.table.plan import AMOUNTS, EXPOSURE, TARGET, Plan
 from gaintree.table.roles import is_name
 from gaintree.table.rows import RowTally, kept_rows
 from gaintree.tree.schema import Kind
@@ -36,7 +36,7 @@ class Reading(RowTally):
 
 def large_plan(header: Frame, options: TableOptions, needs: Needs) -> Plan:
     """The plan for a large table, beside which no values can be given."""
-    for part in (TARGET, *AMOUNTS):
+    for part in (TARGET, *AMOUNTS, EXPOSURE):
         if not is_name(getattr(options, part)):
             raise GaintreeError(
                 f"This table is too large to hold in memory, so `{part}` must be the name "
@@ -46,7 +46,7 @@ def large_plan(header: Frame, options: TableOptions, needs: Needs) -> Plan:
 
 
 def chunk_fields(plan: Plan) -> list[Field]:
-    return [*range(len(plan.features)), TARGET, *AMOUNTS, READING]
+    return [*range(len(plan.features)), TARGET, *AMOUNTS, EXPOSURE, READING]
 
 
 def read_chunk(plan: Plan, frame: Frame) -> Chunk:
@@ -55,7 +55,7 @@ def read_chunk(plan: Plan, frame: Frame) -> Chunk:
     labels = kept.labels
     if kept.tally.kept:
         labels = plan.reader.to_store(kept.frame, plan.target, labels)
-    chunk: Chunk = {part: kept.amounts.get(part) for part in AMOUNTS}
+    chunk: Chunk = {part: kept.amounts.get(part) for part in (*AMOUNTS, EXPOSURE)}
     chunk[TARGET] = _shrunk(labels)
     for at, name in enumerate(plan.features):
         cells = kept.frame.read(name, plan.kinds.get(name))

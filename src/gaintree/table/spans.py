@@ -1,0 +1,108 @@
+"""Reads a target's span: the exposure over which a row's events were counted, or its time."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.cells.conversion import as_floats, blanks, first_row
+from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
+from gaintree.cells.reader import read_categories
+from gaintree.errors import GaintreeError, Notice, NoticeKind
+from gaintree.support.arrays import Flags, Floats
+from gaintree.table.roles import Role
+from gaintree.tree.answers import says_no, says_yes
+from gaintree.tree.formatting import format_rows
+from gaintree.tree.schema import Column, Kind
+
+DAY = 86_400  # seconds; an exposure that is a duration is counted in days
+LEAST, GREATEST = 1e-50, 1e50  # so that rates, and the squares of all these, stay finite
+
+
+class Span(NamedTuple):
+    column: Column
+    values: Floats  # 0 where a row has no target
+
+
+def read_span(role: Role, option: str, labelled: Flags, known: Column | None = None) -> Span:
+    """The column that `exposure` or `duration` names. `known` is that column in a model."""
+    frame, name = role.frame, role.name
+    cells = frame.read(name)
+    if isinstance(cells, Dates):
+        raise GaintreeError(
+            f"`{option}` is a length of time, but {name!r} holds dates. Give the difference of two "
+            "dates with `derive`, as in {'watched': 'ended - started'}."
+        )
+    numbers = _spelled(name, cells, frame) if isinstance(cells, Categories) else cells
+    kind = Kind.DURATION if isinstance(numbers, Durations) else Kind.NUMBER
+    if known and known.kind is not kind and labelled.any():
+        raise GaintreeError(
+            f"The model's `{option}` held {known.kind}s, but {name!r} holds {kind}s. "
+            "Convert the column, so that both are in one unit."
+        )
+    values = np.where(labelled, as_floats(numbers), 0.0)
+    _check_amounts(f"`{option}`", frame, cells, values)
+    if option == "exposure" and kind is Kind.DURATION:
+        values = values / DAY
+    return Span(Column(name, kind), values)
+
+
+def event_counts(frame: Frame, name: str, cells: Cells) -> Floats:
+    """Each row's events, and 0 for a blank. A yes is one event, and a no is none."""
+    if isinstance(cells, Dates | Durations):
+        raise GaintreeError(
+            f"With `exposure`, the target counts events, but {name!r} holds dates or durations. "
+            "Name the column of events as the target."
+        )
+    if not isinstance(cells, Categories):
+        numbers = as_floats(cells)
+    elif all(says_yes(value) or says_no(value) for value in cells.values):
+        numbers = np.array([*map(says_yes, cells.values), 0], np.float64)[cells.codes]
+    else:
+        numbers = as_floats(read_categories(cells, Column(name, Kind.NUMBER), frame.place)[0])
+    events = np.where(blanks(cells), 0.0, numbers)
+    _check_amounts(f"With `exposure`, the target {name!r}", frame, cells, events)
+    return events
+
+
+def exposed(frame: Frame, events: Floats, span: Span) -> Flags:
+    """The rows that have some exposure. It is an error if another has events."""
+    some = span.values > 0
+    if (impossible := ~some & (events > 0)).any():
+        row = first_row(impossible)
+        raise GaintreeError(
+            f"Events need an exposure, but {frame.place(row)} has {events[row]:g} and its "
+            f"{span.column.name!r} is 0. Correct that row, or leave it out."
+        )
+    return some
+
+
+def unexposed_notice(n_rows: int) -> list[str]:
+    text = f"Left out {format_rows(n_rows)} with no exposure and no event."
+    return [Notice(text, warns=True, kind=NoticeKind.LEFT_OUT_ROWS)] if n_rows else []
+
+
+def _spelled(name: str, texts: Categories, frame: Frame) -> Numbers | Dates:
+    """Text as numbers or, if more of it is that, as durations."""
+    readings = [
+        read_categories(texts, Column(name, kind), frame.place)
+        for kind in (Kind.NUMBER, Kind.DURATION)
+    ]
+    return min(readings, key=lambda reading: len(reading[1]))[0]
+
+
+def _check_amounts(subject: str, frame: Frame, cells: Cells, values: Floats) -> None:
+    wrong = ~((values == 0) | ((values >= LEAST) & (values <= GREATEST)))
+    if not wrong.any():
+        return
+    row = first_row(wrong)
+    found = "a blank" if math.isnan(values[row]) else f"{values[row]:g}"
+    if isinstance(cells, Categories) and cells.codes[row] >= 0:
+        found = repr(cells.values[cells.codes[row]])
+    wanted = "that are not negative"
+    if values[row] > 0:
+        wanted = f"from {LEAST:g} to {GREATEST:g}, or 0"
+    raise GaintreeError(
+        f"{subject} must be numbers {wanted}, but {frame.place(row)} has {found}. "
+        "Correct that row, or leave it out."
+    )

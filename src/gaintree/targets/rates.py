@@ -1,0 +1,143 @@
+"""A target of events over an exposure: a node answers with a rate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.targets.base import MAX_WEIGHT, NumberTarget
+from gaintree.targets.intervals import Incidences, Measured
+from gaintree.targets.rate_wording import RateWording
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.estimates import Estimates
+from gaintree.tree.event_stats import N_SUMS, OWN_LIKELIHOOD, EventSums, event_totals, of_events
+from gaintree.tree.formatting import format_grouped, format_rate
+from gaintree.tree.monotone import held_monotone
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+LEAST_PRIOR = 1.0  # the events that a node borrows from its parent, so that no estimate is 0
+PRIOR_A_ROW = 0.25  # and those that it borrows for each row of the tree's shrinkage
+BORROWED_SCATTER = 2  # a parent's dispersion counts as much as that of so many of a node's events
+UNSEEN_EVENTS = 0.5  # stand in for those of a table that has none
+
+
+@dataclass(frozen=True)
+class Rates(NumberTarget):
+    """An outcome is two floats: the events, and an exposure that is above 0."""
+
+    kind_name = "rates"
+    task = "regression"
+    span_option = "exposure"
+    criterion = Criterion.POISSON
+    criteria = (Criterion.POISSON,)
+    stats_type = EventSums
+    value_name = "rate"
+    loss_name = "Poisson deviance"
+
+    # Statistics
+
+    @property
+    def width(self) -> int:
+        return N_SUMS
+
+    def count(
+        self, nodes: Ints, outcomes: Array, weights: Floats | None, n_nodes: int
+    ) -> NodeStats:
+        return self.stats(event_totals(nodes, outcomes[:, 0], outcomes[:, 1], weights, n_nodes))
+
+    def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
+        return self.count(np.zeros(len(outcomes), np.intp), outcomes, weights, 1)[:]
+
+    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
+        """Each set's events, in single precision so that the order of the sum does not show."""
+        return sums(sets, outcomes[rows, 0] * counts[rows], 0).astype(np.float32)
+
+    # Losses
+
+    def loss(self, stats: NodeStats) -> Floats:
+        return stats.deviance
+
+    def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
+        return of_events(stats).deviance_from(fitted)
+
+    # Estimates
+
+    def estimates(self, tree: Tree) -> Estimates:
+        rates = shrunk_rates(tree)
+        return Estimates(held_monotone(tree, rates) if tree.estimation.monotone else rates, None)
+
+    # Figures of any rows
+
+    def values(self, tree: Tree, stats: NodeStats) -> Floats:
+        return np.where(stats.total > 0, stats.mean, np.nan)
+
+    def measured(self, tree: Tree, stats: NodeStats) -> Measured:
+        rows = np.where(stats.total > 0, stats.total, np.nan)
+        exposure = of_events(stats).exposure / rows
+        return Incidences(self.values(tree, stats), stats.total, exposure, dispersions(tree, stats))
+
+    def more_figures(self, stats: NodeStats) -> dict[str, Floats]:
+        return {"events": of_events(stats).events, "exposure": of_events(stats).exposure}
+
+    def node_amounts(self, stats: NodeStats) -> tuple[Floats, Floats]:
+        return of_events(stats).exposure, of_events(stats).events
+
+    # Scores of answers for rows
+
+    def overall(self, outcomes: Array, weights: Floats) -> float:
+        exposure, events = (float(each.sum()) for each in self.amounts(outcomes, weights))
+        return (events or UNSEEN_EVENTS) / exposure
+
+    def row_losses(self, outcomes: Array, fitted: Floats) -> Floats:
+        events, expected = outcomes[:, 0], outcomes[:, 1] * fitted
+        ratios = np.divide(events, expected, np.ones(len(events)), where=events > 0)
+        return 2 * (events * np.log(ratios) - events + expected)
+
+    def scores(self, outcomes: Array, answers: Floats, weights: Floats) -> dict[str, float]:
+        return {}
+
+    def amounts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
+        return weights * outcomes[:, 1], weights * outcomes[:, 0]
+
+    # Saved form
+
+    def limits(self, places: Ints) -> tuple[Floats | float, Floats | float]:
+        return np.where(places == OWN_LIKELIHOOD, -MAX_WEIGHT, 0), MAX_WEIGHT
+
+    # Words
+
+    def wording(self, tree: Tree) -> RateWording:
+        return RateWording(tree)
+
+    def figure_text(self, value: float, spread: float = 0.0) -> str:
+        return format_rate(value)
+
+    def value_text(self, tree: Tree, value: float) -> str:
+        return self.figure_text(value)
+
+    def format_score(self, score: float) -> str:
+        return format_grouped(float(f"{score:.6g}"))
+
+
+def shrunk_rates(tree: Tree) -> Floats:
+    """Each node's rate, after it has borrowed some events at its parent's rate.
+
+    That is the mean of a gamma posterior. Events that come in clumps are less evidence, so more
+    of them are borrowed.
+    """
+    stats = of_events(tree.stats)
+    prior = max(PRIOR_A_ROW * tree.estimation.shrinkage, LEAST_PRIOR) * dispersions(tree, stats)
+    rates = np.full(len(tree), (stats.events[0] or UNSEEN_EVENTS) / (stats.exposure[0] or 1))
+    for level in tree.levels[1:]:
+        exposure = stats.exposure[level] + prior[level] / rates[tree.parent[level]]
+        rates[level] = (stats.events[level] + prior[level]) / exposure
+    return rates
+
+
+def dispersions(tree: Tree, stats: NodeStats) -> Floats:
+    """The dispersion of these rows at each node. With few events, it is nearly its parent's."""
+    own = of_events(stats)
+    above = of_events(tree.stats).dispersion[tree.parent.clip(min=0)]
+    trust = own.n_with_events / (own.n_with_events + BORROWED_SCATTER)
+    return own.dispersion**trust * above ** (1 - trust)

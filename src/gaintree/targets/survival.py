@@ -1,0 +1,173 @@
+"""The arithmetic of times to an event: their grid, Kaplan and Meier's curve, and concordance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.tree.evidence import TIE
+from gaintree.tree.thresholds import significant
+
+MOST_STEPS = 200  # a curve is exact if the events have no more distinct times than this
+FOLLOW_UP_STEPS = 20  # further ones, spread over all the rows, for where events are sparse
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The times at which a curve may step down. Each step has the events up to its end.
+
+    A row is at risk in a step if it lasts to the step's middle, which is the time of its middle
+    event. Where each step has the events of one time, the curve is therefore exact.
+    """
+
+    ends: tuple[float, ...]
+    middles: tuple[float, ...]
+    hazards: tuple[float, ...]  # of the whole training table, added up to each end (Nelson-Aalen)
+
+    @classmethod
+    def of(cls, events: Floats, times: Floats, counts: Floats | None, horizon: float) -> Self:
+        """The grid for a training table. The horizon is one of its ends."""
+        happened = events > 0
+        own = Distribution(times[happened], None if counts is None else counts[happened])
+        steps = own.values if len(own.values) <= MOST_STEPS else own.spread_over(MOST_STEPS)
+        follow_up = Distribution(times, counts).spread_over(FOLLOW_UP_STEPS)
+        ends = np.unique(np.concatenate([steps, follow_up, [horizon]]))
+
+        so_far = own.rows_up_to(ends)
+        before = np.append(0, so_far[:-1])
+        middles = np.where(so_far > before, own.reaching((before + so_far) / 2), ends)
+        middles[ends == horizon] = horizon  # so that a row at risk there was watched that long
+
+        grid = cls(tuple(ends.tolist()), tuple(middles.tolist()), ())
+        exits = sums(grid.exits(events, times), counts, grid.n_exits)
+        hazards = significant(LifeTable(exits[None]).hazards[0].cumsum(), 9)
+        return cls(grid.ends, grid.middles, tuple(hazards.tolist()))
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it is such as `of` makes: the times in order, and a hazard that adds up."""
+        if not len(self.ends) == len(self.middles) == len(self.hazards):
+            return False
+        times = np.column_stack([self.middles, self.ends]).ravel()
+        in_order = (np.diff(times) >= 0).all() and (np.diff(self.ends) > 0).all()
+        return bool(in_order and (np.diff(self.hazards) >= 0).all() and self.hazards[-1] > 0)
+
+    @property
+    def n_exits(self) -> int:
+        """The ways to leave: unharmed before a step or after the last, or by an event in one."""
+        return 2 * len(self.ends) + 1
+
+    def exits(self, events: Floats, times: Floats) -> Ints:
+        """How each row left, as a number that rises with time: odd for an event, or else even."""
+        exits = 2 * self.steps_by(times)
+        happened = np.flatnonzero(events > 0)
+        exits[happened] = 2 * np.searchsorted(self.ends, times[happened]) + 1
+        return np.minimum(exits, self.n_exits - 1)
+
+    def steps_by(self, times: Floats) -> Ints:
+        """The number of steps that a curve has taken by each of these times."""
+        return np.searchsorted(self.middles, times, "right")
+
+    def expected(self, exits: Ints) -> Floats:
+        """The events that rows would have had, at the overall hazard, up to these exits.
+
+        A row that left before the first event gets a little, as an exposure cannot be 0.
+        """
+        hazards = np.append(0, self.hazards)
+        least = hazards[hazards > 0].min() / 100
+        return np.maximum(hazards, least)[(exits + 1) // 2]
+
+
+class Distribution:
+    """The distinct values of some rows, for their quantiles. `counts` repeats rows."""
+
+    def __init__(self, values: Floats, counts: Floats | None) -> None:
+        if counts is None:
+            self.values, rows = np.unique(values, return_counts=True)
+            self.running = rows.cumsum(dtype=np.float64)
+        else:
+            self.values, which = np.unique(values, return_inverse=True)
+            self.running = sums(which, counts, 0).cumsum()
+
+    def reaching(self, rows: Floats) -> Floats:
+        """The least value that has so many rows at or below it."""
+        return self.values[np.searchsorted(self.running, rows)]
+
+    def rows_up_to(self, values: Floats) -> Floats:
+        return np.append(0, self.running)[np.searchsorted(self.values, values, "right")]
+
+    def spread_over(self, n_parts: int) -> Floats:
+        """The values that end each of so many equal parts of the rows."""
+        return self.reaching(np.arange(1, n_parts + 1) / n_parts * self.running[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class LifeTable:
+    """For each of some groups of rows, what happened in each step of a grid."""
+
+    exits: Floats  # groups × the ways to leave
+
+    @property
+    def events(self) -> Floats:
+        return self.exits[:, 1::2]
+
+    @cached_property
+    def at_risk(self) -> Floats:
+        return self.exits[:, ::-1].cumsum(axis=1)[:, ::-1][:, 1::2]
+
+    @cached_property
+    def hazards(self) -> Floats:
+        return self.events / np.where(self.at_risk > 0, self.at_risk, 1)
+
+    @cached_property
+    def survival(self) -> Floats:
+        """Kaplan and Meier's estimate. It is NaN once no row is watched, unless it is 0."""
+        curves = np.cumprod(1 - self.hazards, axis=1)
+        return np.where((self.at_risk > 0) | (curves == 0), curves, np.nan)
+
+    def worth(self, step: int) -> Floats:
+        """The rows that, if all were watched to a step, would give as sure a figure there.
+
+        It follows from Greenwood's variance. Where that is 0, it is the rows known to the step.
+        """
+        events, at_risk = self.events[:, : step + 1], self.at_risk[:, : step + 1]
+        survival = self.survival[:, step]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            doubt = np.where(events > 0, events / at_risk / (at_risk - events), 0).sum(axis=1)
+            greenwood = (1 - survival) / (survival * doubt)
+        known = events[:, :-1].sum(axis=1) + at_risk[:, -1]
+        return np.where((survival > 0) & (survival < 1), greenwood, known)
+
+    def medians(self, times: Floats) -> Floats:
+        """The first of the steps' times by which half have had the event. NaN if there is none."""
+        reached = self.survival <= 0.5 + TIE
+        return np.where(reached.any(axis=1), times[reached.argmax(axis=1)], np.nan)
+
+
+def concordance(events: Array, times: Array, risks: Floats, weights: Floats) -> float:
+    """Harrell's C: of the pairs in which one row is known to have had the event first, the share
+    in which it has the higher risk. Equal risks count half.
+    """
+    happened = events > 0
+    order = 2 * np.unique(times, return_inverse=True)[1] + ~happened  # at one time, events first
+    ranks = np.unique(risks, return_inverse=True)[1]
+
+    def pairs(groups: Ints, firsts: Array, seconds: Array) -> float:
+        """The weight of the pairs, within a group, of an event and a row that outlasted it."""
+        size = int(order.max()) + 1
+        keys = groups * size + order
+        by_key = np.argsort(keys[seconds])
+        later = keys[seconds][by_key]
+        running = np.append(0, weights[seconds][by_key].cumsum())
+        start = np.searchsorted(later, keys[firsts], "right")
+        stop = np.searchsorted(later, (groups[firsts] + 1) * size)
+        return float(weights[firsts] @ (running[stop] - running[start]))
+
+    everyone = np.ones(len(times), bool)
+    right = pairs(ranks, happened, everyone) / 2
+    for bit in range(int(ranks.max()).bit_length()):  # the highest in which two ranks differ
+        higher = (ranks >> bit) % 2 == 1
+        right += pairs(ranks >> (bit + 1), happened & higher, ~higher)
+    return right / (pairs(0 * ranks, happened, everyone) or np.nan)
