@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import replace
 
 import pytest
+from formula_trees import MOMENTS, model_on
 from hand_trees import Counted
 from pictures import shapes
 from pictures.answers import answers_to, assert_form_agrees
@@ -157,3 +158,24 @@ def test_a_probability_that_is_not_the_leaf_s_rate_is_explained(report):
     assert "83.3%, and not the 100% of these rows: it is smoothed" in page.inner_text("#answer")
     click(report(model), "Try a row", "tab").fill("#fields input", "b")
     assert "smoothed" not in page.inner_text("#answer")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        model_on("-a / (b - 2) * 3", [-1, 0, 1]),
+        model_on("hour(at) + day(at) + year(at) - month(to)", range(1_950, 2_030, 3)),
+        model_on("weekday(at)", categories=("Mon", "Wed", "Sat", "Sun")),
+        model_on("to - at", [-3e6, 0], kind=Kind.DURATION),
+    ],
+)
+def test_a_formula_is_worked_out_from_its_inputs(report, model):
+    rows = [
+        {"a": step % 3, "b": step % 5 or None, "at": at, "to": MOMENTS[step - 1]}
+        for step, at in enumerate(MOMENTS)
+    ]
+    page = report(model)
+    assert_form_agrees(page, model, rows)
+    inputs = [each.name for each in model.schema.columns[0].inputs]
+    assert page.locator("#fields label").all_text_contents() == inputs
+    assert page.locator("#working").text_content().startswith("x is ")

@@ -227,6 +227,17 @@ class Choice(Record):
     weighted: bool  # whether a Ranking's weights differ from its rows
 
 
+class Derivation(Record):
+    """How a column is worked out from those that are typed."""
+
+    text: str  # the formula, for people to read
+    # In postfix order: "input" and its place, "constant" and its value, or an operator and the
+    # number of its operands.
+    steps: list[tuple[str, float]]
+    inputs: "list[Field]"
+    codes: list[tuple[float, int]]  # in a column of categories, the code of each value
+
+
 class Field(Record):
     """A column that the tree asks about."""
 
@@ -234,6 +245,7 @@ class Field(Record):
     kind: str
     labels: list[str]  # its categories
     reading: CellRules  # how to read typed text as `predict` does
+    derivation: Derivation | None
 
 
 class Legend(Record):

@@ -7,15 +7,14 @@ import numpy as np
 
 from gaintree.predict.counting import NewRows
 from gaintree.render.view.cards import Cards, OtherRows
-from gaintree.render.view.cell_rules import cell_rules
 from gaintree.render.view.descriptions import Describer
+from gaintree.render.view.fields import field_of
 from gaintree.render.view.labels import in_full, label_lines
 from gaintree.render.view.legend import legend_of, outputs_of
 from gaintree.render.view.look import look_of
 from gaintree.render.view.records import (
     Choice,
     Description,
-    Field,
     Format,
     Node,
     Size,
@@ -26,8 +25,7 @@ from gaintree.render.view.splits import SplitViews
 from gaintree.support.arrays import Ints
 from gaintree.tree.answers import cutoff_opening, decision_text, has_cutoff
 from gaintree.tree.conditions import Condition, leftover, node_conditions, path_conditions
-from gaintree.tree.formatting import format_value
-from gaintree.tree.schema import Column, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 
 
@@ -75,7 +73,7 @@ class Viewer:
             nodes=self._nodes,
             descriptions=descriptions,
             sizes=sizes,
-            columns={index: _field(schema.columns[index]) for index in tree.used_columns},
+            columns={index: field_of(schema.columns[index]) for index in tree.used_columns},
             n_columns=len(schema.columns),
             target=words.name,
             outputs=outputs_of(cards),
@@ -122,11 +120,6 @@ def _term(condition: Condition) -> Term | None:
         return None
     complete = condition.completed()
     return Term(str(complete).removesuffix(complete.others), complete.others)
-
-
-def _field(column: Column) -> Field:
-    labels = [format_value(value) for value in column.categories]
-    return Field(format_value(column.name), column.kind.value, labels, cell_rules(column, labels))
 
 
 def _choice(tree: Tree) -> Choice:

@@ -1,5 +1,6 @@
 // The form for trying a row.
 
+/** @import { Cell } from "../cells/reader.js" */
 /** @import { TreeNode } from "../tree/nodes.js" */
 /** @import { Scene } from "../tree/scene.js" */
 /** @import { Grammar } from "../view.js" */
@@ -10,6 +11,7 @@ import { formatShare, formatted } from "../common/formats.js";
 import { drawOutput } from "../tree/drawing.js";
 import { decisionText } from "./chosen.js";
 import { FormField } from "./field.js";
+import { derivedCell, derivedText, workedOut } from "./formula.js";
 import { andMore, LISTED } from "./marks.js";
 import { BLEND, predict, STOP } from "./predict.js";
 import { stepsOf } from "./steps.js";
@@ -22,7 +24,8 @@ export class RowForm {
   answer = html("div", { id: "answer", role: "status" }, quiet(PROMPT));
   steps = html("div", { id: "steps" });
   answered = false;
-  /** @type {Map<number, FormField>} By column, in the order in which the tree first asks. */
+  working = html("div", { id: "working" });
+  /** @type {Map<string, FormField>} By name, in the order in which the tree first asks. */
   fields = new Map();
 
   /**
@@ -33,10 +36,14 @@ export class RowForm {
   constructor(scene, grammar, trace) {
     this.scene = scene;
     this.trace = trace;
-    for (const { split } of scene.view.nodes) {
-      if (!split || this.fields.has(split.column)) continue;
-      const column = scene.view.columns[split.column];
-      this.fields.set(split.column, new FormField(`field-${split.column}`, column, grammar));
+    const asked = new Set(scene.view.nodes.flatMap(({ split }) => (split ? [split.column] : [])));
+    for (const index of asked) {
+      const column = scene.view.columns[index];
+      for (const [place, input] of (column.derivation?.inputs ?? [column]).entries()) {
+        if (this.fields.has(input.name)) continue;
+        const id = input === column ? `field-${index}` : `field-${index}-${place}`;
+        this.fields.set(input.name, new FormField(id, input, grammar));
+      }
     }
     const fields = [...this.fields.values()].map(({ element }) => element);
     const form = html(
@@ -48,6 +55,7 @@ export class RowForm {
         submit: (event) => event.preventDefault(),
       },
       html("div", { id: "fields" }, fields),
+      this.working,
       quiet("An empty field is a blank. Only the columns that the tree uses are asked for."),
       button("Show the path", () => this.update()),
       " ",
@@ -74,21 +82,25 @@ export class RowForm {
     this.answered = false;
     refill(this.answer, quiet(message));
     refill(this.steps);
+    refill(this.working);
     this.trace([], []);
   }
 
   update() {
-    const cells = new Map([...this.fields].map(([column, field]) => [column, field.read()]));
-    if ([...cells.values()].includes(undefined)) {
+    const typed = new Map([...this.fields].map(([name, field]) => [name, field.read()]));
+    if ([...typed.values()].includes(undefined)) {
       return this.withdraw("A field below cannot be read.");
     }
+    const { cells, texts } = this.cellsOf(typed);
     const prediction = predict(this.scene, cells);
     const { visits, ends } = prediction;
     const steps = visits.filter(({ node }) => this.scene.splitOf(node));
     for (const { node } of steps.filter(({ cause }) => cause === "unseen")) {
-      this.fieldOf(node).remark(`Training never saw this value at node #${node.number}.`);
+      this.fields
+        .get(this.scene.titleOf(node))
+        ?.remark(`Training never saw this value at node #${node.number}.`);
     }
-    const sentences = stepsOf(this.scene, prediction, (visit) => this.describe(visit));
+    const sentences = stepsOf(this.scene, prediction, (visit) => this.describe(visit, texts));
     const items = sentences.slice(0, LISTED).map((sentence) => html("li", {}, sentence));
     const path = steps.length > 0 && [html("h3", {}, "The path"), html("ol", {}, items)];
     refill(this.answer, drawPrediction(this.scene, prediction));
@@ -101,18 +113,41 @@ export class RowForm {
     );
   }
 
-  /** @param {TreeNode} node A split. */
-  fieldOf(node) {
-    return /** @type {FormField} */ (this.fields.get(this.scene.splitOf(node)?.column ?? -1));
+  /**
+   * The cell of each column that the tree uses, and its text by name. Formulas show their working.
+   * @param {Map<string, Cell | undefined>} typed By name.
+   */
+  cellsOf(typed) {
+    /** @type {Map<number, Cell | undefined>} */
+    const cells = new Map();
+    const texts = new Map([...this.fields].map(([name, { input }]) => [name, input.value]));
+    const lines = [];
+    for (const [index, column] of Object.entries(this.scene.view.columns)) {
+      const { name, derivation } = column;
+      if (!derivation) {
+        cells.set(Number(index), typed.get(name));
+        continue;
+      }
+      const inputs = derivation.inputs.map((input) => typed.get(input.name) ?? null);
+      const value = workedOut(derivation, inputs);
+      cells.set(Number(index), derivedCell(column, value));
+      texts.set(name, derivedText(column, value));
+      lines.push(quiet(`${name} is ${texts.get(name)}, from ${derivation.text}.`));
+    }
+    refill(this.working, lines);
+    return { cells, texts };
   }
 
-  /** @param {Visit} visit */
-  describe({ node, branch, cause }) {
+  /**
+   * @param {Visit} visit
+   * @param {Map<string, string>} texts Each column's cell, by its name.
+   */
+  describe({ node, branch, cause }, texts) {
     const taken = branch >= 0 ? this.scene.factsOf(node.children[branch]).condition : "";
     if (!cause) return taken;
-    const { column, input } = this.fieldOf(node);
-    const value = cause === "blank" ? "blank" : `${input.value}, which was never seen here`;
-    const what = `${column.name} is ${value}`;
+    const name = this.scene.titleOf(node);
+    const value = cause === "blank" ? "blank" : `${texts.get(name)}, which was never seen here`;
+    const what = `${name} is ${value}`;
     if (branch === STOP) return `${what}, so the row stops.`;
     if (branch === BLEND) return `${what}, so the row is shared among the branches.`;
     return `${what}, so the row goes with ${taken}.`;
