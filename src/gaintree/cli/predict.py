@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from gaintree.model import Model
     from gaintree.predict.batch import Output as Answer
     from gaintree.read.files import TableFile
+    from gaintree.support.arrays import Floats
 
 # A file with such a name would not hold what it promises.
 OTHER_FORMATS = (
@@ -49,6 +50,10 @@ def predict(
     *,
     output: Output = None,
     proba: Annotated[bool, Option("--proba", help="Add each class's probability.")] = False,
+    times: Annotated[
+        list[str] | None,
+        Option("--times", metavar="TIMES", help="Add the chance of no event by each, as 6,12,24."),
+    ] = None,
     node: Annotated[bool, Option("--node", help="Add the node at which each row ends.")] = False,
     explain: Annotated[bool, Option("--explain", help="Add the reason for each answer.")] = False,
     columns: Columns = None,
@@ -57,6 +62,7 @@ def predict(
 ) -> None:
     """Answer each row of a table, and write it as CSV or Parquet with a "prediction" column."""
     from gaintree import load
+    from gaintree.predict.survival import survival_by_number
     from gaintree.read.files import open_table
     from gaintree.tree.formatting import free_names
 
@@ -73,9 +79,11 @@ def predict(
         outputs["probability"] = [f"p({label})" for label in loaded.classes]
     if node:
         outputs["node"] = ["node"]
-    wanted = [name for each in outputs.values() for name in each] + ["explanation"] * explain
+    curves = survival_by_number(loaded.tree, names(times)) if times else None
+    wanted = [name for each in outputs.values() for name in each]
+    wanted += [f"survival({time})" for time in names(times)] + ["explanation"] * explain
     added, notes = free_names(wanted, table.names), list[str]()
-    batches = _answered(loaded, table, list(outputs), explain, threads, notes)
+    batches = _answered(loaded, table, list(outputs), curves, explain, threads, notes)
     if suffix in (".parquet", ".pq"):
         from gaintree.cli.parquet_writer import write_parquet
 
@@ -96,23 +104,23 @@ def _answered(
     model: "Model",
     table: "TableFile",
     outputs: list["Answer"],
+    curves: "Floats | None",
     explain: bool,
     threads: int | None,
     notes: list[str],
 ) -> Iterator["AnsweredBatch"]:
-    """Adds the notes on the whole file at the end."""
+    """The outputs of each batch, and then any `curves`. It adds the file's notes at the end."""
     from gaintree.model import explanation_pieces, predictor_of
     from gaintree.predict.drift import CellTally
 
     predictor, tally = predictor_of(model), CellTally()
     with Progress("Predicting") as progress:
         for batch in table.batches():
-            answered = predictor.answer(batch, outputs, threads)
-            tally += answered.tally
-            yield (
-                batch,
-                answered.arrays,
-                explanation_pieces(model, batch, threads) if explain else None,
-            )
+            asked: list[Answer] = outputs if curves is None else [*outputs, "node"]
+            arrays, seen = predictor.answer(batch, asked, threads)
+            tally += seen
+            if curves is not None:
+                arrays[-1] = curves[arrays[-1]]
+            yield batch, arrays, explanation_pieces(model, batch, threads) if explain else None
             progress.update(batch.progress)
     notes += [*table.notices, *predictor.drift(tally)]

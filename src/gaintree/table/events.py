@@ -184,6 +184,8 @@ def relearning_options(target: Target, frame: Frame, options: TableOptions) -> d
 def new_outcomes(target: Target, labels: Role, span: Role) -> tuple[Array, Flags, Flags]:
     """The outcomes of new rows of events, the rows that have one, and those that are blank."""
     assert target.span_option
+    if target.blanks:
+        labels, span = (Role(x.frame.with_blanks(target.blanks), x.name) for x in (labels, span))
     frame, name = labels.frame, labels.name
     cells = frame.read_as(name, target.statuses) if isinstance(target, Times) else frame.read(name)
     blank = blanks(cells)

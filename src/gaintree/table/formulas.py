@@ -92,6 +92,18 @@ def with_derivation(
     return replace(column, kind=kind, derivation=Derivation(formula, read))
 
 
+def span_notice(span: Column | None) -> list[Notice]:
+    """A notice that the columns from which an exposure or a time is worked out are not split on."""
+    if not (span and span.derivation):
+        return []
+    names = format_list([repr(each.name) for each in span.inputs])
+    text = (
+        f"The tree does not split on {names}, from which {span.name!r} is worked out. To use one "
+        "that is known beforehand, give it another name with `derive`."
+    )
+    return [Notice(text)]
+
+
 def leak_notice(target: Column, columns: Iterable[Column]) -> list[Notice]:
     """A notice if the tree may split on the very columns from which its target is worked out."""
     if not target.derivation:

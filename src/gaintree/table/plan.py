@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from gaintree.cells.blanks import blank_texts
 from gaintree.cells.frame import Frame
+from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.derived import DerivedFrame
 from gaintree.table.decisions import Needs
@@ -57,13 +58,18 @@ class Plan:
         given = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
         given[EXPOSURE if options.duration is None else DURATION] = roles.span
         parts = {part: role.name for part, role in given.items() if role}
-        inputs = {*roles.inputs, *inputs_read(formulas, roles.features)} - formulas.keys()
-        hidden = inputs_read(formulas, [*roles.features, *parts.values()]) - set(roles.features)
+        # The dates that give a span would tell the tree how long each row lasted.
+        of_span = inputs_read(formulas, [roles.span.name] if roles.span else [])
+        features = [name for name in roles.features if name not in of_span]
+        if not features:
+            raise GaintreeError("No column is left to learn from. Add one to the table.")
+        inputs = {*roles.inputs, *inputs_read(formulas, features)} - formulas.keys()
+        hidden = inputs_read(formulas, [*features, *parts.values()]) - set(features)
         return cls(
             parts,
             {part: role.frame for part, role in given.items() if role and role.frame is not frame},
             tuple(name for name in frame.names if name in inputs),
-            (*roles.features, *sorted(hidden)),
+            (*features, *sorted(hidden)),
             hidden,
             formulas,
             frame.names[0],
