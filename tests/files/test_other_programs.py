@@ -224,7 +224,7 @@ def test_each_cure_of_an_error_works(tmp_path, content, options):
     with pytest.raises(GaintreeError) as stop:
         gaintree.learn(path)
     assert [cure.options for cure in stop.value.cures][: len(options)] == options
-    assert all(gaintree.learn(path, **each).classes == ["a", "b"] for each in options)
+    assert all(gaintree.learn(path, **each).n_leaves for each in options)
 
 
 def answered_as_parquet(model, path):

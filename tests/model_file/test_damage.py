@@ -69,7 +69,7 @@ def regression_document():
     document["method"]["impurity"] = "variance"
     for node in document["nodes"]:
         no, yes = node.pop("counts")
-        node |= {"weight": no + yes + 1, "mean": yes / 2, "squared_error": no}
+        node |= {"weight": no + yes, "mean": yes / 2, "squared_error": no}
     return document
 
 
@@ -299,3 +299,14 @@ def test_fuzzed_bytes_are_refused_or_harmless(load, rounds=600):
         use(model)
         loaded += 1
     assert 0 < loaded < rounds / 2
+
+
+@pytest.mark.parametrize("surplus", [5, -5])
+def test_a_node_has_the_rows_of_its_children(tmp_path, surplus):
+    path = tmp_path / "model.json"
+    gaintree.learn({"x": range(20), "y": ["a"] * 8 + ["b"] * 12}, algorithm="cart").save(path)
+    document = json.loads(path.read_text())
+    document["nodes"][0]["rows"][0] += surplus
+    path.write_text(json.dumps(document))
+    with pytest.raises(GaintreeError, match="rows of node 0 are not those of its children"):
+        gaintree.load(path)

@@ -90,7 +90,7 @@ def test_every_kind_of_value_comes_back_in_strict_json(tmp_path):
     values = (-np.inf, -1, 0.1 + 0.2, 2**70, np.inf, "", "1", "inf", "纹理\n", "\ud800")
     columns = (
         Column("odd values", Kind.CATEGORY, values, {" 1 ": 6}, ordinal=True),
-        Column("odd prices", Kind.NUMBER, (), {"tbc": -1}, Notation(decimal=",", percent=True)),
+        Column("odd prices", Kind.NUMBER, notation=Notation(",", percent=True), blanks=("tbc",)),
         Column(
             "odd days",
             Kind.DATE,
@@ -101,7 +101,7 @@ def test_every_kind_of_value_comes_back_in_strict_json(tmp_path):
     )
     schema = replace(model.schema, columns=columns, inputs=tuple(each.name for each in columns))
     splits = [Split(0, 2, groups=((0,), (1,))), *(Split(at, 2, (1.5,)) for at in (1, 2, 3))]
-    stats = schema.target.stats(np.ones((9, len(schema.classes))))
+    stats = schema.target.stats(np.outer([5, 3, 2, 2, 1, 1, 1, 1, 1], [1] * len(schema.classes)))
     tree = Tree(
         schema.target,
         Splits.of(splits + [None] * 5),

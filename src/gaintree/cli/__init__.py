@@ -25,7 +25,11 @@ def main() -> int:
         return USER_ERROR
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
+        # It is opened again with a buffer. Without one, as under `python -u`, a write that a full
+        # disk cuts short would pass for whole.
+        sys.stdout = open(  # noqa: SIM115
+            sys.stdout.fileno(), "w", -1, encoding, "backslashreplace", "\n", closefd=False
+        )
     # Unwinding, rather than dying on the spot, removes temporary files.
     for stop in signal.Signals:
         if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) is not signal.SIG_IGN:

@@ -10,13 +10,15 @@ from gaintree.model_file.node_fields import NodeFields, ascends
 from gaintree.model_file.node_stats import StatsReader
 from gaintree.model_file.write_nodes import REASONS, WAYS
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
-from gaintree.tree.evidence import Method, Reason, Rivals
+from gaintree.tree.conditions import complete_paths
+from gaintree.tree.evidence import TIE, Method, Reason, Rivals
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
 from gaintree.tree.tree import Tree
 
 MAX_RIVALS = 32  # every node gets room for the most that any has
 RIVAL_FIELDS = 5
+ROUNDING = 1e-6  # of sums of shared rows
 
 
 def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool) -> Tree:
@@ -44,7 +46,21 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
         raise Damage(f"node {node} has a field out of place, {min(records[node])[:40]!r}")
     _check_depth(tree)
     require(tree.weight[0] and tree.rows.total[0], "node 0 has no weight")
+    _check_sums(tree, schema)
     return tree
+
+
+def _check_sums(tree: Tree, schema: Schema) -> None:
+    """Each node has the rows of its children, and more only where a row can end at its split."""
+    for rows in filter(None, (tree.rows, tree.unshared)):
+        below = np.bincount(tree.parent[1:], rows.total[1:], len(tree))
+        excess = np.where(tree.is_leaf, 0, rows.total - below)
+        wrong = {*np.flatnonzero(excess < -ROUNDING * below).tolist()}
+        if ends := {*np.flatnonzero(excess > np.minimum(TIE * rows.total, 0.5)).tolist()}:
+            wrong |= ends - {node for node, _ in complete_paths(schema, tree)}
+        require(
+            not wrong, f"the rows of node {min(wrong, default=0)} are not those of its children"
+        )
 
 
 def _reverse(words: dict[int, str]) -> dict[str, int]:

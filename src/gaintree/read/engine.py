@@ -60,8 +60,9 @@ def running(connection: "DuckDBPyConnection") -> Iterator[None]:
     except duckdb.IOException as error:
         if "write" not in str(error):
             raise
-        cause = str(error).partition("\n")[0].rpartition(": ")[2].lower()
-        raise no_room(cause) from error
+        # The system's words come last, in a message that DuckDB may have wrapped in JSON.
+        words = str(error).partition("\n")[0].rpartition(": ")[2]
+        raise no_room(words.partition('"')[0].lower()) from error
 
 
 @contextmanager

@@ -45,7 +45,10 @@ class Delimited(source.TextSource):
         return map(_unguarded, self._body.data(self._rows))
 
     def _rows(self) -> Iterable[RaggedRows]:
-        chunks = self.file.chunks(source.block_size(len(self.names)))
+        size = source.block_size(len(self.names))
+        # Memory follows the cells, so a larger block must not be one of very short cells.
+        most_lines = source.BLOCK_SIZE // len(self.names) if size > source.BLOCK_SIZE else None
+        chunks = self.file.chunks(size, most_lines)
         return self._all_rows or split_rows(chunks, self._splitter, self.file.label)
 
 

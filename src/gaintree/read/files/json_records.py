@@ -26,6 +26,7 @@ from gaintree.read.files.delimited import copied_grids
 from gaintree.read.files.grid import Grid
 from gaintree.read.files.storage import SKIP_LINES, Input, skipping
 from gaintree.read.files.text_column import ColumnParser, TextColumn
+from gaintree.support.atomic import needing_disk
 
 SAMPLE_RECORDS = 2_000  # whose keys are tried first
 MOST_KEYS = 200  # with more, DuckDB is quicker to give whole records than columns
@@ -90,7 +91,7 @@ class JsonRecords(source.TextSource):
         """A copy of the file in plain UTF-8, without its comments and skipped lines."""
         file, path = self.file, self.file.scratch / "json"
         texts = file.pieces() if self._is_array else file.chunks(source.BLOCK_SIZE)
-        with file.reading(), path.open("w", encoding="utf-8") as copy:
+        with needing_disk(), path.open("w", encoding="utf-8") as copy:
             for number, (text, _) in enumerate(texts):
                 starts_line = number == 0 or not self._is_array
                 copy.write(_COMMENT.sub("", f"\n{text}" if starts_line else text))
@@ -146,7 +147,7 @@ class JsonRecords(source.TextSource):
             "ELSE error('a record is not an object') END, json_extract_string(json, '$.*') "
             f"FROM read_json_objects({arguments})"
         )
-        with self.file.reading(), self._cells.open("w", encoding="utf-8", newline="") as cells:
+        with needing_disk(), self._cells.open("w", encoding="utf-8", newline="") as cells:
             rows = (dict(zip(*record, strict=True)) for record in iter(records.fetchone, None))
             writer = csv.writer(cells, delimiter="\t", lineterminator="\n")
             writer.writerows([*map(row.get, keys), 0] for row in rows)

@@ -19,6 +19,7 @@ from typing import IO
 from gaintree import limits
 from gaintree.errors import Cure, GaintreeError
 from gaintree.options import FileOptions, is_a
+from gaintree.support.atomic import needing_disk
 from gaintree.tree.schema import Schema
 
 GZIP_MARK = b"\x1f\x8b"
@@ -73,14 +74,15 @@ class Input:
     @cached_property
     def scratch(self) -> Path:
         """A private temporary folder, which lasts as long as this object."""
-        folder = tempfile.mkdtemp(prefix="gaintree-")
+        with needing_disk():
+            folder = tempfile.mkdtemp(prefix="gaintree-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return Path(folder)
 
     def _copy(self, pipe: IO[bytes]) -> None:
         self.path = self.scratch / "input"
-        with self.path.open("wb") as copy:
-            start = pipe.read(4 * limits.MAX_LINE_CHARACTERS + READ_SIZE)
+        start = pipe.read(4 * limits.MAX_LINE_CHARACTERS + READ_SIZE)
+        with needing_disk(), self.path.open("wb") as copy:
             copy.write(start)
             # A stream with no line end so far will be refused, so it need not fill the disk.
             if b"\n" in start or b"\r" in start or start.startswith((GZIP_MARK, b"P", b"[")):
@@ -140,13 +142,13 @@ class Input:
             )
         return unpacked > limits.MAX_EXPANSION * packed
 
-    def chunks(self, size: int) -> Iterator[tuple[str, float]]:
+    def chunks(self, size: int, most_lines: int | None = None) -> Iterator[tuple[str, float]]:
         """The text in chunks of whole lines, each with the share of the file that has been read.
 
         The lines that the user skips are made empty. Only the last chunk's share is 1.
         """
         to_skip, next_line = self.skipped[::-1], 1
-        for text, progress in self._whole_lines(size):
+        for text, progress in self._whole_lines(size, most_lines):
             if to_skip:
                 lines = text.split("\n")
                 first_line, next_line = next_line, next_line + len(lines) - 1
@@ -157,9 +159,9 @@ class Input:
                 self.refuse_skipping_past(to_skip, next_line - 1, "line")
             yield text, progress
 
-    def _whole_lines(self, size: int) -> Iterator[tuple[str, float]]:
+    def _whole_lines(self, size: int, most_lines: int | None) -> Iterator[tuple[str, float]]:
         held: list[str] = []
-        n_held = 0
+        n_held = n_lines = 0
         unfinished = 0  # the characters so far of a line that has not ended
         for number, (piece, progress) in enumerate(self.pieces()):
             if (at := piece.find("\0")) >= 0:
@@ -177,9 +179,10 @@ class Input:
                 )
             unfinished = len(piece) - end if end else unfinished + len(piece)
             n_held += len(piece)
-            if n_held >= size and end:
+            n_lines += piece.count("\n") if most_lines else 0
+            if end and (n_held >= size or n_lines > (most_lines or 0)):
                 yield "".join([*held, piece[:end]]), min(progress, 0.999)
-                held, n_held, piece = [], 0, piece[end:]
+                held, n_held, n_lines, piece = [], 0, 0, piece[end:]
             held.append(piece)
         yield "".join(held) + ("\n" if unfinished else ""), 1.0
 
