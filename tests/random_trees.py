@@ -11,6 +11,7 @@ from hand_trees import node as new_node
 from hand_trees import target_named, tree_of
 
 from gaintree.model import Model
+from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE, Method
@@ -112,7 +113,9 @@ def random_model(seed, style="any", regression=False, hostile=False, n_splits=12
         nodes[0], regression, Method(criterion, "gain", "Made at random."), schema.target
     )
     if varied:
-        tree = _weighted(rng, tree) if rng.random() < 0.5 else tree
+        if rng.random() < 0.5:
+            tree = _weighted(rng, tree)
+            tree = replace(tree, weighed=Census(tree.rows, tree.stats, tree.stats.scaled(2)))
         tree = tree if regression else tree.decided(_decision(rng, len(schema.classes)))
     return Model(schema, tree, "compact" if style == "any" else style)
 

@@ -13,7 +13,6 @@ from gaintree.learners.checks import check_options
 from gaintree.learners.task import Learned, Task
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
-from gaintree.predict.counting import with_unshared
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import opened, whole_frame
 from gaintree.support.memory import budget
@@ -55,6 +54,7 @@ def learn(
     positive: Any = None,
     costs: Mapping[Any, Any] | None = None,
     cutoff: float | None = None,
+    min_recall: float | None = None,
     max_depth: int | None = None,
     max_leaves: int | None = None,
     min_leaf: float | None = None,
@@ -98,10 +98,13 @@ def learn(
         ordered: The levels of category columns, lowest first, such as {"grade": ["A", "B"]}.
         derive: New columns, by name and formula, such as {"ltv": "amount / price"}.
         blanks: Values that mean a blank in any column, the target too, such as [-99, "T"].
-        positive: The class whose rate matters. Of two classes, by default the rarer.
+        positive: The class whose rate matters. Of two classes, by default the one that says so
+            (1, True or yes), or else the rarer.
         costs: Of missing a class, as {"bad": 18}, or {actual: {predicted: cost}}. A node answers
-            the class of least expected cost.
+            the class of least expected cost. A profit is a negative cost.
         cutoff: For two classes, the probability from which a node answers `positive`.
+        min_recall: For two classes, sets the highest cut-off that finds this share of the
+            positive rows.
         max_depth: The most tests on a path.
         max_leaves: The most leaves. The best splits are kept.
         min_leaf: The fewest real rows in a branch; below 1, a share of the rows.
@@ -182,7 +185,7 @@ def fit_table(
     source = MemorySource.of(table, algorithm.binned, workers)
     task = Task(algorithm, source, table.notices, roles, options, progress, steps)
     model = _model(task, task.learned())
-    tree, working = with_unshared(model.tree, table), None
+    tree, working = model.tree, None
     if steps:
         from gaintree.fitting.steps import with_working
 

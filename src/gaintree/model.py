@@ -134,9 +134,7 @@ class Model:
         if positive is not None:
             code = decision_of(self.schema, tree.rows, positive).positive
             tree = replace(tree, stored=tree.estimates, decision=Decision(code, explicit=True))
-        return segments(
-            self.schema, tree, counted_if_given(self._predictor, "segments", data, target, options)
-        )
+        return segments(self.schema, tree, self._counted("segments", data, target, options))
 
     def pruned(self, max_leaves: int) -> "Model":
         """The top of at most that many leaves that has the most skill on the saved counts.
@@ -173,13 +171,18 @@ class Model:
         return replace(self, tree=tree, notices=notices, certificate=None, options=kept)
 
     def with_decision(
-        self, *, positive: Any = None, costs: Any = None, cutoff: float | None = None
+        self,
+        *,
+        positive: Any = None,
+        costs: Any = None,
+        cutoff: float | None = None,
+        min_recall: float | None = None,
     ) -> "Model":
-        """The same splits and probabilities, with answers by these costs or this cut-off.
+        """The same splits and probabilities, with answers by these costs, cut-off or recall.
 
-        With neither, each node answers its likeliest class. `positive` stays unless it is given.
+        With none, each node answers its likeliest class. `positive` stays unless it is given.
         """
-        decision = decision_of(self.schema, self.tree.rows, positive, costs, cutoff)
+        decision = decision_of(self.schema, self.tree.rows, positive, costs, cutoff, min_recall)
         if positive is None:
             old = self.tree.decision
             decision = replace(
@@ -245,7 +248,7 @@ class Model:
 
         `data` adds the figures of test rows, and `options` are as in `segments`.
         """
-        new = counted_if_given(self._predictor, "to_html", data, target, options)
+        new = self._counted("to_html", data, target, options)
         return report_with(self, new, title)
 
     def to_dot(self) -> str:
@@ -306,6 +309,16 @@ class Model:
         """Leaves out what is cached, and what a model file would not hold."""
         schema, tree, notices = without_unused_values(self.schema, self.tree, self.notices)
         return Model, (schema, tree, self.algorithm, notices, self.certificate, self.options)
+
+    def _counted(
+        self, caller: str, data: Any, target: Any, options: Mapping[str, Any]
+    ) -> "NewRows | None":
+        """Any new rows, which by default are weighed by the model's own column if they have it."""
+        from gaintree.predict.counting import IfPresent
+
+        if data is not None and "weights" in self.options:
+            options = {"weights": IfPresent(self.options["weights"]), **options}
+        return counted_if_given(self._predictor, caller, data, target, options)
 
     @cached_property
     def _predictor(self) -> Predictor:

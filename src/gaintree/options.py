@@ -63,6 +63,7 @@ class TreeOptions:
     positive: Any = None
     costs: Mapping[Any, Any] | None = None
     cutoff: float | None = None
+    min_recall: float | None = None
 
 
 GROUPS = (TableOptions, TreeOptions, FileOptions)

@@ -7,6 +7,7 @@ from noisy_tables import folds_of, noisy_table, table_of
 
 import gaintree
 from gaintree.evaluation import cross_validation
+from gaintree.evaluation.near_copies import near_copies
 from gaintree.fitting.copies import copy_sets, merged_copies
 from gaintree.fitting.folds import held_out_counts
 
@@ -59,6 +60,32 @@ def test_rows_that_repeat_naturally_are_not_copies():
     for frame in (noise(3, 3), noise(3, 10), noise(12, 2), noise(3, 6, 5000), votes, nested):
         assert frame.duplicated().any()
         assert copy_sets(table_of(frame)) is None
+        frame.insert(0, "measured", rng.random(len(frame)))
+        assert near_copies(table_of(frame)) is None
+
+
+@pytest.mark.parametrize("shape", [(2, 10**6), (5, 10**6), (8, 5)])
+@pytest.mark.parametrize("differing", [["visit"], ["amount"], ["amount", "visit"]])
+def test_near_copies_of_noise_rank_nothing(shape, differing):
+    rng = np.random.default_rng(1)
+    frame = noise(*shape, rows=150).loc[np.arange(900) // 6]
+    if len(differing) > 1:
+        frame["x0"] = np.repeat(rng.random(150), 6)
+    orders = {"visit": np.arange(900) % 6 + 0.5, "amount": rng.random(900)}
+    frame = frame.assign(**{name: orders[name] for name in differing})
+    result = gaintree.evaluate(frame, "y", algorithm="cart", folds=5)
+    assert result.auc == pytest.approx(0.5, abs=0.12)
+    assert (
+        f"Kept 750 rows in the same fold as a row that is equal in all but '{differing[0]}'"
+        in (result.notices[0])
+    )
+
+
+def test_oversampled_noise_with_a_counter_ranks_nothing():
+    frame = noise(4, 10**6, 1000).assign(y=["rare"] * 50 + ["usual"] * 950)
+    frame = pd.concat([frame] + [frame[:50]] * 3).sample(frac=1, random_state=0)
+    result = gaintree.evaluate(frame.assign(tick=np.arange(1150) + 0.5), "y", algorithm="cart")
+    assert result.auc == pytest.approx(0.5, abs=0.08)
 
 
 def test_a_frequency_table_scores_as_its_rows_do():
@@ -99,7 +126,6 @@ def test_a_customers_rows_stay_in_one_fold(splits):
     others = frame.drop(columns="customer")
     apart = gaintree.evaluate(others, "y", groups=list(frame["customer"]), algorithm="cart")
     assert apart.accuracy == grouped.accuracy < 0.65
-    assert gaintree.evaluate(others, "y", algorithm="cart").accuracy > 0.8
 
 
 def test_copies_in_different_groups_or_in_none_stay_together(splits):

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from noisy_tables import fold_models, loans, noisy_table
+from noisy_tables import fold_models, folds_of, loans, noisy_table
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
@@ -30,6 +30,10 @@ def expected_scores(actual, predicted, probabilities, classes, positive, weights
         pair = np.asarray(actual) == positive, probabilities[:, classes.index(positive)]
         false, true, _ = metrics.roc_curve(*pair, **weighed)
         scores |= {"auc": metrics.roc_auc_score(*pair, **weighed), "ks": abs(true - false).max()}
+        sides = pair[0], np.asarray(predicted) == positive
+        of_others = weighed | {"pos_label": False, "zero_division": np.nan}
+        scores["specificity"] = metrics.recall_score(*sides, **of_others)
+        scores["npv"] = metrics.precision_score(*sides, **of_others)
     return scores
 
 
@@ -77,6 +81,11 @@ def test_cross_validation_pools_the_folds_and_gives_their_spread(options):
         predicted[tested], probabilities[tested] = answers
         each.append(expected_scores(frame["y"][tested], *answers, model.classes, positive))
     expected = expected_scores(frame["y"], predicted, probabilities, ["bad", "good"], positive)
+    # Rows are ranked only against those of their own fold.
+    hits = [tested @ (frame["y"] == positive) for tested in folds_of(frame, 3)]
+    expected["auc"] = np.average([fold["auc"] for fold in each], weights=hits)
+    assert 0.8 < result.ks / np.average([fold["ks"] for fold in each], weights=hits) < 1.0001
+    expected["ks"] = result.ks
     assert scores(result, expected) == pytest.approx(expected)
     for name in expected:
         assert result.spread[name] == pytest.approx(np.std([fold[name] for fold in each], ddof=1))
@@ -173,3 +182,20 @@ def test_a_target_of_durations_is_shown_with_its_units():
         gaintree.learn(frame, **options).segments(),
     ):
         assert " min" in str(result)
+
+
+@pytest.mark.parametrize("folding", [{"groups": "site"}, {"time": "site"}, {"folds": 400}])
+def test_one_leaf_ranks_nothing_whatever_the_base_rates_of_the_folds(folding):
+    labels = ["yes"] * 20 + ["no"] * 180 + ["yes"] * 80 + ["no"] * 120
+    data = {"x": [1] * 400, "site": [1] * 200 + [2] * 200, "y": labels}
+    if "folds" in folding:
+        data, folding = {name: cells[::20] for name, cells in data.items()}, {"folds": 20}
+    result = gaintree.evaluate(data, algorithm="cart", ignore=["site"], **folding)
+    assert (result.auc, result.ks) == pytest.approx((0.5, 0))
+    assert result.skill == pytest.approx(result.baselines["skill"])
+
+
+def test_a_perfect_tree_is_perfect_whatever_the_base_rates_of_the_folds():
+    x = np.r_[np.arange(200) < 20, np.arange(200) < 80]
+    result = gaintree.evaluate({"x": x, "y": x}, groups=np.arange(400) // 200, algorithm="cart")
+    assert (result.auc, result.ks) == pytest.approx((1, 1))

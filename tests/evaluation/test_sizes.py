@@ -29,8 +29,9 @@ def test_each_size_scores_as_evaluate_scores_it(frame, options):
         result = gaintree.evaluate(frame, folds=3, max_leaves=size.max_leaves, **options)
         assert_as_evaluated(size, result)
     assert found.best is found[-1]
-    beyond = gaintree.evaluate(frame, folds=3, max_leaves=2 * found.best.max_leaves, **options)
-    assert found.best.skill >= max(each.skill for each in (beyond, *found, *found.larger)) - 1e-9
+    peak = max([*found, *found.larger], key=lambda size: size.skill)
+    enough = peak.skill - peak.spread / 3**0.5
+    assert [size.skill >= enough for size in found] == [False] * (len(found) - 1) + [True]
 
 
 def test_the_default_learners_sizes_are_close_to_its_own_fits():

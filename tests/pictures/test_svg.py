@@ -64,7 +64,7 @@ def test_cards_show_rate_share_and_number_and_are_shaded_by_rate():
         for diagram in (model.to_dot(), model.to_mermaid()):
             assert all(text in diagram for text in (rate, f"{each.node} · {rows}", fill))
     assert brightness == sorted(set(brightness))
-    assert "Answers use the weights" in note(svg)
+    assert "Only the answers use the class weights" in note(svg)
 
 
 def test_costs_and_cutoffs_are_drawn():

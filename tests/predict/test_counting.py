@@ -126,7 +126,7 @@ def test_a_decision_changes_answers_and_nothing_else(algorithm, decision, least)
         ({"positive": "bd"}, "Did you mean 'bad'"),
         ({"cutoff": 1.5}, "from 0 to 1"),
         ({"cutoff": 0.1, "costs": {"bad": 2}}, "only one"),
-        ({"costs": {"bad": -1}}, "not negative"),
+        ({"costs": {"bad": float("inf")}}, "finite"),
         ({"costs": 18}, "is a dict"),
         ({"target": "plan", "cutoff": 0.5}, "two classes"),
         ({"target": "w", "positive": "bad"}, "regression"),

@@ -48,11 +48,17 @@ Duration = Annotated[
 ]
 Weights = Annotated[str | None, _flag("NAME", "A column of how much each row matters.")]
 Positive = Annotated[
-    str | None, _flag("CLASS", "The class whose rate matters; of two, by default the rarer.")
+    str | None,
+    _flag(
+        "CLASS", "The class whose rate matters; of two, by default 1, True or yes, or the rarer."
+    ),
 ]
 CostList = Annotated[
     list[str] | None,
     _flag("COSTS", "What mistakes cost: bad=18 to miss a class, or actual:predicted=18."),
+]
+MinRecall = Annotated[
+    float | None, _flag("SHARE", "Use the highest cut-off that finds this share of positive rows.")
 ]
 Cutoff = Annotated[float | None, _flag("P", "Answer the positive class from this probability up.")]
 
@@ -255,6 +261,7 @@ def _tree_options(
     positive: Positive = None,
     costs: CostList = None,
     cutoff: Cutoff = None,
+    min_recall: MinRecall = None,
     split_first: Annotated[
         list[str] | None, _flag("NAMES", "Split on these columns first, in this order.")
     ] = None,
@@ -278,6 +285,7 @@ def _tree_options(
         positive=positive,
         costs=costs_of(costs),
         cutoff=cutoff,
+        min_recall=min_recall,
         split_first=tuple(names(split_first)),
         threads=threads,
         memory_limit=memory_limit,

@@ -29,6 +29,7 @@ from gaintree.options import (
     is_a,
     remembered,
 )
+from gaintree.predict.decisions import DECIDING
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.support.progress import Progress
@@ -105,7 +106,7 @@ def edit(
         # `with_decision` may have changed the class that the option's directions were for.
         monotone = tuple(sorted(dict([*task.job.monotone, *tree.estimation.monotone]).items()))
         task.job = replace(task.job, monotone=monotone)
-        if all(options.get(name) is None for name in ("positive", "costs", "cutoff")):
+        if all(options.get(name) is None for name in DECIDING):
             task.decision = tree.decision
         tree = replace(tree, estimation=replace(tree.estimation, monotone=monotone))
         tree = tree.decided(task.decision)
@@ -115,7 +116,7 @@ def edit(
             task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
     warn_of(task.notices)
     tables = Tables(task, source, not unvalidated, roles, frame, held_out, test_frame)
-    return Editor(History(opening, [Stage(Step("", ""), tables, tree)]))
+    return Editor(History(opening, [Stage(Step("", ""), tables, source.with_census(tree))]))
 
 
 def _second_frame(

@@ -155,7 +155,8 @@ class Editor:
                 f"The tree would be more than {limits.MAX_DEPTH:,} tests deep, which is the limit."
             )
         self._forget()
-        self._history.add(Stage(step, tables or self._tables, tree))
+        tables = tables or self._tables
+        self._history.add(Stage(step, tables, tables.source.with_census(tree)))
         return self
 
     def _forget(self) -> None:

@@ -18,7 +18,7 @@ from gaintree.predict.matching import match
 from gaintree.support.arrays import Array
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-from gaintree.table.weights import combined, read_weights
+from gaintree.table.weights import combined, read_weights, relative
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.schema import Schema, inputs_of
 
@@ -98,6 +98,7 @@ def table_of_test_rows(
         counts,
         rows,
         tuple(notices),
+        row_weights=relative(None if weights is None else weights[rows]),
     )
 
 

@@ -15,7 +15,7 @@ from gaintree.fitting.recipe import Recipe
 from gaintree.learners.task import Task
 from gaintree.model import Model
 from gaintree.options import TableOptions
-from gaintree.predict.counting import with_unshared
+from gaintree.predict.counting import with_census
 from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
 from gaintree.tree.schema import Schema
@@ -47,7 +47,7 @@ class Tables:
         return self.task.algorithm.recipe(self.source, self.task.job)
 
     def model(self, tree: Tree) -> Model:
-        task, tree = self.task, with_unshared(tree, self.source.table)
+        task, tree = self.task, with_census(tree, self.source.table)
         notices = task.notices_on(tree)
         return Model(self.schema, tree, task.algorithm.name, notices, None, task.remembered)
 

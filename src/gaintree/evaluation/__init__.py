@@ -1,7 +1,7 @@
 """Scores a tree on rows that it was not learned from."""
 
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from gaintree.evaluation.held_out import score_model
 from gaintree.evaluation.results import Evaluation, Regression
 from gaintree.model import Model, load
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
+from gaintree.predict.counting import IfPresent
+from gaintree.predict.decisions import DECIDING
 from gaintree.sources.opening import whole_frame
 
 __all__ = ["Classification", "Evaluation", "Regression", "evaluate", "evaluate_with"]
@@ -25,9 +27,7 @@ FOR_ANY_TREE = (
     "exposure",
     "duration",
     "threads",
-    "positive",
-    "costs",
-    "cutoff",
+    *DECIDING,
 )
 
 
@@ -74,9 +74,11 @@ def evaluate_with(
         model = load(model)
     if not isinstance(model, Model):
         raise GaintreeError(
-            f"`model` must be a Model or a saved one's path, not a {type(model).__name__}. "
+            f"`model` must be a gaintree Model or a saved one's path, not {type(model).__name__}. "
             "For an estimator, give its `model_`."
         )
+    if table.weights is None and "weights" in model.options:
+        table = replace(table, weights=IfPresent(model.options["weights"]))
     frame = whole_frame(data, table.columns, files, "`evaluate`", tree.threads, model.schema)
     return score_model(model, frame, table, tree)
 

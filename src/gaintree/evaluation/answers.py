@@ -31,6 +31,7 @@ class Answers(NamedTuple):
     counts: Floats  # real rows
     predicted: Array
     ranking: Floats  # the mean, or the probability of the positive class or else of the answer
+    standing: Floats  # the same, set against what the tree's root says, so that folds compare
     losses: Floats  # of which skill is made: for classes, the probabilities' squared error
     of_actual: Floats  # the probability of the row's own class; empty if there are no classes
 
@@ -78,7 +79,8 @@ def number_answers(
     by_row = predicted if fitted is tree.answers else fitted[np.argsort(tree.numbers)[numbers - 1]]
     losses = target.row_losses(tested.actual, by_row)
     truth = tested.actual, tested.weights, tested.counts
-    return Answers(*truth, predicted, predicted, losses, np.empty(0)), tally
+    standing = predicted - predictor.tree.answers[0]
+    return Answers(*truth, predicted, predicted, standing, losses, np.empty(0)), tally
 
 
 def class_answers(
@@ -112,10 +114,20 @@ def class_answers(
 
     # A class that the tree has never seen has a probability of 0.
     of_actual *= knows_actual
+    standing = ranking
     if tested.positive is not None:
         ranking *= knows_positive[0]
+        standing = _at_even_odds(ranking, float(tree.probabilities[0][positive[0]]))
     losses = brier_errors(of_actual, squares)
-    return Answers(*truth, tested.classes[predicted], ranking, losses, of_actual), tally
+    return Answers(*truth, tested.classes[predicted], ranking, standing, losses, of_actual), tally
+
+
+def _at_even_odds(chances: Floats, overall: float) -> Floats:
+    """What these probabilities would be if the overall one were a half."""
+    if not 0 < overall < 1:
+        return chances
+    hits, misses = chances * (1 - overall), (1 - chances) * overall
+    return hits / (hits + misses)
 
 
 def _grouped(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from gaintree.evaluation.bands import LiftTable
 from gaintree.evaluation.results import CLASSES, ROWS_FOR_BANDS, SCORES, Evaluation
 from gaintree.evaluation.wording import Cells, score_text
+from gaintree.predict.scores import Roc, mean_gains
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.formatting import format_share, format_value, format_weight
 from gaintree.tree.schema import Value
@@ -49,6 +50,8 @@ class Classification(Evaluation):
     cells: ConfusionCells
     auc: float | None = None  # of the positive class against the rest, if there is one
     ks: float | None = None
+    specificity: float | None = None  # the share of the other rows that are not called positive
+    npv: float | None = None  # of the rows not called positive, the share that are not
     cost: float | None = None  # the mean for a row, if there are costs
 
     @property
@@ -88,7 +91,7 @@ class Classification(Evaluation):
         return dict(zip(self.classes, shares.tolist(), strict=True))
 
     def _own_entries(self) -> dict[str, Any]:
-        names = ["auc", "ks", "cost", "total_cost", "positive", "classes"]
+        names = ["auc", "ks", "specificity", "npv", "cost", "total_cost", "positive", "classes"]
         has_matrix = len(self.classes) <= CLASSES_IN_A_DICT
         return {name: getattr(self, name) for name in names} | {
             "class_rows": self.class_rows.tolist(),
@@ -99,7 +102,13 @@ class Classification(Evaluation):
 
     @property
     def _rare(self) -> int | None:
-        return rare_class(self.class_rows, self.positive is not None)
+        return rare_class(self._shares, self.rows, self.positive is not None)
+
+    @property
+    def _shares(self) -> Floats:
+        """Each class's share of the weight."""
+        totals = sums(self.cells.actual, self.cells.weights, len(self.classes))
+        return totals / totals.sum()
 
     def _named(self, label: Value) -> str:
         return f"{format_value(self.target)} = {format_value(label)}"
@@ -107,7 +116,7 @@ class Classification(Evaluation):
     def _remarks(self) -> list[str]:
         if (rare := self._rare) is None:
             return []
-        share = format_share(self.class_rows[rare] / self.rows)
+        share = format_share(self._shares[rare])
         name = self._named(self.classes[rare])
         return [f"{name} in only {share} of the rows, so accuracy says little."]
 
@@ -133,6 +142,8 @@ class Classification(Evaluation):
     def _class_tables(self) -> dict[str, Cells]:
         names = list(map(format_value, self.classes))
         tables = {CLASSES: self._precision_and_recall(names)}
+        if self.positive is not None and self.rows >= ROWS_FOR_BANDS:
+            tables[self._heading(f"As a test for {self._named(self.positive)}")] = self._as_a_test()
         if len(names) <= CLASSES_IN_A_MATRIX:
             return tables | {self._heading("Confusion matrix"): self._matrix(names)}
         heading = self._heading("The largest mistakes in the confusion matrix")
@@ -146,6 +157,17 @@ class Classification(Evaluation):
             texts = [score_text(self.target_column, "accuracy", share) for share in shares]
             table.append([name, format_weight(rows), *texts])
         return table
+
+    def _as_a_test(self) -> Cells:
+        assert self.positive is not None
+        shares = {
+            "sensitivity: positive rows that are found": self.recall[self.positive],
+            "specificity: other rows that are cleared": self.specificity,
+            "PPV: positive answers that are right": self.precision[self.positive],
+            "NPV: other answers that are right": self.npv,
+        }
+        write = partial(score_text, self.target_column, "accuracy")
+        return [["", "share"], *([name, write(share)] for name, share in shares.items())]
 
     def _matrix(self, names: list[str]) -> Cells:
         """The confusion matrix. Its columns are numbered if their names would not fit a line."""
@@ -172,16 +194,15 @@ class Classification(Evaluation):
         from gaintree.render.pictures import charts
 
         if self.auc is not None and not math.isnan(self.auc):
-            yield charts.gains_chart(self._series(*self.ranked.gains()))
-            yield charts.roc_chart(self._series(*self.ranked.roc()))
+            yield charts.gains_chart(self._series(*mean_gains(self.ranked_folds)))
+            yield charts.roc_chart(self._series(*Roc.mean(self.ranked_folds)))
         yield charts.calibration_chart(self._calibration_series())
 
 
-def rare_class(class_rows: Array, has_positive: bool) -> int | None:
+def rare_class(shares: Floats, n_rows: float, has_positive: bool) -> int | None:
     """The code of the rarest class, if it is so rare that accuracy says little."""
-    shares = class_rows / class_rows.sum()
     # Among many classes, a few small ones are usual, and it is one large class that misleads.
-    if class_rows.sum() < ROWS_FOR_BANDS or (not has_positive and shares.max() < 0.5):
+    if n_rows < ROWS_FOR_BANDS or (not has_positive and shares.max() < 0.5):
         return None
     rarest = int(np.where(shares > 0, shares, 1).argmin())
     return rarest if shares[rarest] * np.count_nonzero(shares) < RARE else None

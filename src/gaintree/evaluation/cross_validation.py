@@ -19,7 +19,7 @@ from gaintree.learners.checks import check_options
 from gaintree.learning import fit_sizes, fit_table, with_validation_opened
 from gaintree.model import Model, predictor_of
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.predict.decisions import decision_of
+from gaintree.predict.decisions import asked_decision
 from gaintree.sources.opening import whole_frame
 from gaintree.support.arrays import Array
 from gaintree.support.progress import Progress
@@ -92,10 +92,11 @@ class CrossValidation:
         self.options = replace(options, algorithm=self.algorithm)
         everyone = np.zeros(len(whole), np.intp)
         rows = schema.target.count(everyone, whole.target, whole.counts, 1)
-        self.decision = decision_of(schema, rows, options.positive, options.costs, options.cutoff)
+        self.decision = asked_decision(schema, rows, options)
         self.scorer = scorer_for(schema.target, self.decision)
         self._unproven = 0
-        self._last_notices: tuple[str, ...] = ()
+        self._any_notices = False
+        self._roles, self._workers = roles, workers
 
     def folds(self, progress: Progress) -> Iterator[Fold]:
         whole, positive = self.whole, self.decision.positive
@@ -106,7 +107,7 @@ class CrossValidation:
             if positive is not None:  # a fold's own rarer class may be the other
                 options = replace(options, positive=whole.schema.classes[positive])
             if len(classes) < len(whole.schema.classes):
-                options = replace(options, costs=None, cutoff=None)
+                options = replace(options, costs=None, cutoff=None, min_recall=None)
                 if positive not in classes or len(classes) < 2:
                     options = replace(options, positive=None, monotone=None)
             tested = Tested.of(with_counts(whole, held_out), classes, positive)
@@ -125,12 +126,11 @@ class CrossValidation:
         if any(each.halt is Halt.INTERRUPT for each in certificates):
             raise KeyboardInterrupt  # it ended only this fold's search
         self._unproven += not all(each.proven for each in certificates)
-        self._last_notices = models[0].notices
+        self._any_notices |= bool(models[0].notices)
 
-    @property
     def about(self) -> dict[str, Any]:
         """How the scores were made, as the fields of a result."""
-        notices = [*self.whole.notices, *self.plan.notices, *self._last_notices]
+        notices = [*self.whole.notices, *self.plan.notices, *self._notices_of_fit()]
         if self._unproven:
             notices.append(
                 f"The search was cut short in {self._unproven} of the {self.plan.n_folds} folds."
@@ -141,8 +141,18 @@ class CrossValidation:
             "groups": self.groups,
             "time": self.time,
             "weighted": self.weighted,
-            "notices": tuple(notices),
+            "notices": tuple(dict.fromkeys(notices)),
         }
+
+    def _notices_of_fit(self) -> tuple[str, ...]:
+        """What `learn` says of the whole table's tree, if any fold's tree had a notice."""
+        if not self._any_notices:
+            return ()
+        whole = self.whole
+        counts = np.ones(len(whole)) if whole.counts is None else whole.counts
+        table, _ = fold_table(whole, counts, self.class_weight)
+        fitted = fit_table(table, self._roles, self.options, self._workers, Progress(""))
+        return fitted.model.notices
 
 
 def cross_validate(
@@ -161,9 +171,11 @@ def cross_validate(
                 model = fit_table(*given, workers, Progress("")).model
             trial.note(model)
             answers.append(trial.answers(fold, model))
-            guesses.append(trial.scorer.best_guess(whole.target, fold.counts * each_weight))
+            guesses.append(
+                trial.scorer.guessed(answers[-1], whole.target, fold.counts * each_weight)
+            )
             leaves.append(model.n_leaves)
-    about = trial.about | {"leaves": float(np.mean(leaves))}
+        about = trial.about() | {"leaves": float(np.mean(leaves))}
     return trial.scorer.result(answers, guesses, about)
 
 

@@ -49,6 +49,7 @@ def fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, I
         labels.astype(whole.target.dtype, copy=False),
         weighing.combined(kept, factors),
         kept,
+        row_weights=None if whole.row_weights is None else whole.row_weights[rows],
     )
     return table, classes
 

@@ -12,7 +12,7 @@ from gaintree.evaluation.scoring import scorer_for
 from gaintree.model import Model, predictor_of
 from gaintree.options import TableOptions, TreeOptions
 from gaintree.predict.counting import inputs_in, labels_in, no_target, roles_in
-from gaintree.predict.decisions import decision_of
+from gaintree.predict.decisions import DECIDING, asked_decision
 from gaintree.predict.segments import unknown_label_notices
 from gaintree.read.subset import Subset
 from gaintree.table.rows import blank_target_notice, rows_that_count
@@ -68,14 +68,14 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
         "leaves": model.n_leaves,
         "notices": tuple(dict.fromkeys([*frame.notices, *notices, *predictor.drift(tally)])),
     }
-    return scorer.result([answers], [scorer.best_guess(actual[rows], row_weights)], about)
+    return scorer.result([answers], [scorer.guessed(answers, actual[rows], row_weights)], about)
 
 
 def _decided(model: Model, given: TreeOptions) -> tuple[Model, Decision]:
     """The model as it is to answer, and the positive class and the costs to score it by."""
     own = model.tree.decision
-    asked = decision_of(model.schema, model.tree.rows, given.positive, given.costs, given.cutoff)
+    asked = asked_decision(model.schema, model.tree.rows, given)
     if not asked.likeliest:
-        model = model.with_decision(positive=given.positive, costs=given.costs, cutoff=given.cutoff)
+        model = model.with_decision(**{name: getattr(given, name) for name in DECIDING})
     positive = own.positive if given.positive is None else asked.positive
     return model, Decision(positive, asked.costs or own.costs)

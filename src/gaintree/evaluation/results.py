@@ -38,6 +38,7 @@ class Evaluation(ABC):
     skill: float  # the share of the loss that the tree removes: R², for means and probabilities
     baselines: Mapping[str, float]  # each score, with no tree
     by_fold: Mapping[str, tuple[float, ...]]  # each score, in each fold alone
+    ranked: Ranked  # all the tested rows, in groups of one prediction
     ranked_folds: tuple[Ranked, ...]  # all the rows are one fold here, if the folds are small
     notices: tuple[str, ...]
 
@@ -58,11 +59,6 @@ class Evaluation(ABC):
     def spread(self) -> dict[str, float]:
         """Each score's standard deviation over the folds that can give it."""
         return {name: spread_of(scores) for name, scores in self.by_fold.items()}
-
-    @cached_property
-    def ranked(self) -> Ranked:
-        """All the tested rows, in groups of one prediction."""
-        return Ranked.joined(self.ranked_folds)
 
     @cached_property
     def lift(self) -> LiftTable:
@@ -177,6 +173,12 @@ class Regression(Evaluation):
 
         unit = "seconds" if self.target_column.kind is Kind.DURATION else ""
         yield means_chart(self._calibration_series(), unit)
+
+
+def mean_of(scores: Sequence[float]) -> float:
+    """The mean of the scores that are not NaN."""
+    given = [score for score in scores if not math.isnan(score)]
+    return float(np.mean(given)) if given else math.nan
 
 
 def spread_of(scores: Sequence[float]) -> float:

@@ -1,5 +1,6 @@
 """Turns a tree's answers, and the truth, into scores."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,14 +13,17 @@ from gaintree.errors import GaintreeError
 from gaintree.evaluation.answers import Answers, Tested, class_answers, number_answers
 from gaintree.evaluation.bands import BANDS
 from gaintree.evaluation.classification import Classification, ConfusionCells
-from gaintree.evaluation.results import Evaluation, Regression
+from gaintree.evaluation.results import Evaluation, Regression, mean_of
 from gaintree.predict.batch import Predictor
 from gaintree.predict.drift import CellTally
-from gaintree.predict.scores import Ranked, log_loss, r_squared
+from gaintree.predict.scores import Ranked, Roc, log_loss
 from gaintree.support.arrays import Array, Floats, sums
 from gaintree.targets import Target
 from gaintree.targets.base import NumberTarget
+from gaintree.targets.classes import brier_errors
 from gaintree.tree.decision import Costs, Decision
+
+BY_CHANCE = {"auc": 0.5, "ks": 0.0, "concordance": 0.5}  # the scores of order, with no tree
 
 
 def scorer_for(target: Target, decision: Decision) -> "Scorer":
@@ -43,8 +47,8 @@ class Scorer(ABC):
         """A tree's answers for these rows, and a tally of their unusual cells."""
 
     @abstractmethod
-    def best_guess(self, actual: Array, weights: Floats) -> float:
-        """The one answer that suits these rows best."""
+    def guessed(self, answers: Answers, outcomes: Array, weights: Floats) -> Answers:
+        """The same rows, answered with no tree: by the overall figure of these other rows."""
 
     @abstractmethod
     def loss_without_tree(self, actual: Array, weights: Floats) -> float:
@@ -55,40 +59,70 @@ class Scorer(ABC):
         """The scores that suit this target, by name. One that these rows cannot give is NaN."""
 
     @abstractmethod
-    def ranked(self, answers: Answers) -> Ranked:
-        """The rows in groups of one prediction, highest first."""
+    def amounts(self, answers: Answers) -> tuple[Floats, Floats]:
+        """What each row adds to the weight and to the hits of a Ranked."""
 
     @abstractmethod
-    def _result(self, answers: Answers, guessed: Array, fields: dict[str, Any]) -> Evaluation:
-        """The result, from the fields that every kind has and each row's baseline answer."""
+    def _result(self, answers: Answers, fields: dict[str, Any]) -> Evaluation:
+        """The result, from the fields that every kind has."""
 
     def skill(self, answers: Answers) -> float:
         loss = float(np.average(answers.losses, weights=answers.weights))
-        return r_squared(loss, self.loss_without_tree(answers.actual, answers.weights))
+        return skill_of(loss, self.loss_without_tree(answers.actual, answers.weights))
+
+    def ranked(self, answers: Answers) -> Ranked:
+        """The rows in groups of one standing, highest first."""
+        return Ranked.of(answers.standing, *self.amounts(answers))
+
+    def rankings(self, folds: Sequence[Ranked], n_rows: float) -> tuple[Ranked, ...]:
+        """Each fold's ranking by itself or, if the folds are too small for that, one of all."""
+        apart = n_rows >= BANDS * len(folds)
+        if apart and self.decision.positive is not None:
+            sizes = np.array(
+                [[fold.hits.sum(), (fold.weights - fold.hits).sum()] for fold in folds]
+            )
+            usable = [fold.has_both_classes for fold in folds]
+            apart = 2 * sizes[usable].sum(axis=0).min() >= sizes.sum(axis=0).min()
+        return tuple(folds) if apart else (Ranked.joined(folds),)
 
     def result(
-        self, folds: Sequence[Answers], guesses: Sequence[float], about: dict[str, Any]
+        self, folds: Sequence[Answers], guesses: Sequence[Answers], about: dict[str, Any]
     ) -> Evaluation:
         """The evaluation of these folds.
 
-        `guesses` are the baseline's answers, one for each fold. `about` has the result's fields
-        that are not scores.
+        `guesses` are the baseline's answers in each fold. `about` has the result's fields that are
+        not scores.
         """
         answers = Answers.joined(folds)
-        scores = self.scores(answers)
+        rankings = self.rankings(list(map(self.ranked, folds)), answers.counts.sum())
+        scores = self._pooled_scores(folds, rankings)
         by_fold = {}
         if len(folds) > 1:
             each_fold = list(map(self.scores, folds))
             by_fold = {name: tuple(fold[name] for fold in each_fold) for name in scores}
-        ranked_apart = folds if answers.counts.sum() >= BANDS * len(folds) else [answers]
+        baselines = self.scores(Answers.joined(guesses))
         fields = {
             "target_column": self.target,
             "rows": round(answers.counts.sum()),
-            "ranked_folds": tuple(map(self.ranked, ranked_apart)),
+            "ranked": Ranked.of(answers.ranking, *self.amounts(answers)),
+            "ranked_folds": rankings,
+            "baselines": {name: BY_CHANCE.get(name, score) for name, score in baselines.items()},
             "by_fold": by_fold,
         }
-        guessed = np.repeat(guesses, [len(fold.actual) for fold in folds])
-        return self._result(answers, guessed, about | fields | scores)
+        return self._result(answers, about | fields | scores)
+
+    def _pooled_scores(
+        self, folds: Sequence[Answers], rankings: Sequence[Ranked]
+    ) -> dict[str, Any]:
+        """The scores of all the rows. Those of order compare rows only within a fold."""
+        scores = self.scores(Answers.joined(folds))
+        if "auc" in scores:
+            roc = Roc.mean(rankings)
+            scores |= {"auc": roc.auc, "ks": roc.ks}
+        if "concordance" in scores and len(rankings) > 1:
+            each_fold = [self.scores(fold)["concordance"] for fold in folds]
+            scores["concordance"] = mean_of(each_fold)
+        return scores
 
 
 @dataclass(frozen=True)
@@ -102,25 +136,24 @@ class NumberScorer(Scorer):
     ) -> tuple[Answers, CellTally]:
         return number_answers(self.target, predictor, tested, threads)
 
-    def best_guess(self, actual: Array, weights: Floats) -> float:
-        return self.target.overall(actual, weights)
+    def guessed(self, answers: Answers, outcomes: Array, weights: Floats) -> Answers:
+        guess = np.full(len(answers.actual), self.target.overall(outcomes, weights))
+        losses = self.target.row_losses(answers.actual, guess)
+        return answers._replace(predicted=guess, losses=losses)
 
     def loss_without_tree(self, actual: Array, weights: Floats) -> float:
-        guessed = np.full(len(actual), self.best_guess(actual, weights))
-        return float(np.average(self.target.row_losses(actual, guessed), weights=weights))
+        guess = np.full(len(actual), self.target.overall(actual, weights))
+        return float(np.average(self.target.row_losses(actual, guess), weights=weights))
 
     def scores(self, answers: Answers) -> dict[str, Any]:
         own = self.target.scores(answers.actual, answers.predicted, answers.weights)
         return {"skill": self.skill(answers), **own}
 
-    def ranked(self, answers: Answers) -> Ranked:
-        amounts = self.target.observed(answers.actual, answers.ranking, answers.weights)
-        return Ranked.of(answers.ranking, *amounts)
+    def amounts(self, answers: Answers) -> tuple[Floats, Floats]:
+        return self.target.observed(answers.actual, answers.ranking, answers.weights)
 
-    def _result(self, answers: Answers, guessed: Array, fields: dict[str, Any]) -> Evaluation:
-        losses = self.target.row_losses(answers.actual, guessed)
-        baselines = self.scores(answers._replace(predicted=guessed, losses=losses))
-        return Regression(baselines=baselines, **fields)
+    def _result(self, answers: Answers, fields: dict[str, Any]) -> Evaluation:
+        return Regression(**fields)
 
 
 @dataclass(frozen=True)
@@ -139,8 +172,15 @@ class ClassScorer(Scorer):
     ) -> tuple[Answers, CellTally]:
         return class_answers(predictor, tested, threads)
 
-    def best_guess(self, actual: Array, weights: Floats) -> float:
-        return int(np.bincount(actual, weights).argmax())
+    def guessed(self, answers: Answers, outcomes: Array, weights: Floats) -> Answers:
+        totals = sums(outcomes, weights, len(self.target.categories))
+        shares = totals / totals.sum()
+        of_actual = shares[answers.actual]
+        return answers._replace(
+            predicted=np.full(len(of_actual), totals.argmax()),
+            losses=brier_errors(of_actual, shares @ shares),
+            of_actual=of_actual,
+        )
 
     def loss_without_tree(self, actual: Array, weights: Floats) -> float:
         totals = np.bincount(actual, weights)
@@ -151,35 +191,47 @@ class ClassScorer(Scorer):
         scores["skill"] = self.skill(answers)
         scores["log_loss"] = log_loss(answers.of_actual, answers.weights)
         if self.decision.positive is not None:
-            ranked = self.ranked(answers)
-            scores |= {"auc": ranked.auc, "ks": ranked.ks}
+            roc = self.ranked(answers).roc()
+            scores |= {"auc": roc.auc, "ks": roc.ks}
+            scores |= _scores_of_negatives(answers, self.decision.positive)
         if self.decision.costs:
             scores["cost"] = _mean_cost(self.decision.costs, answers)
         return scores
 
-    def ranked(self, answers: Answers) -> Ranked:
-        """With no positive class, rows rank by how sure the answer is, and a hit is a right one."""
+    def amounts(self, answers: Answers) -> tuple[Floats, Floats]:
+        """A hit is a positive row or, with no positive class, a right answer."""
         positive = self.decision.positive
         is_hit = answers.actual == (answers.predicted if positive is None else positive)
-        return Ranked.of(answers.ranking, answers.weights, answers.weights * is_hit)
+        return answers.weights, answers.weights * is_hit
 
-    def _result(self, answers: Answers, guessed: Array, fields: dict[str, Any]) -> Evaluation:
+    def _result(self, answers: Answers, fields: dict[str, Any]) -> Evaluation:
         classes, decision = list(self.target.categories), self.decision
-        totals = sums(answers.actual, answers.weights, len(classes))
-        baselines = _accuracies(answers.actual, guessed, answers.weights)
-        baselines |= {"skill": 0.0, "log_loss": log_loss(totals / totals.sum(), totals)}
-        if decision.positive is not None:
-            baselines |= {"auc": 0.5, "ks": 0.0}
-        if decision.costs:
-            baselines["cost"] = float(decision.costs.expected(totals[None]).min() / totals.sum())
+        if decision.costs:  # the baseline is then the cheapest class, and not the commonest
+            totals = sums(answers.actual, answers.weights, len(classes))
+            cheapest = decision.costs.expected(totals[None]).min()
+            fields["baselines"]["cost"] = float(cheapest / totals.sum())
         return Classification(
-            baselines=baselines,
             classes=classes,
             positive=None if decision.positive is None else classes[decision.positive],
             class_rows=sums(answers.actual, answers.counts, len(classes)).round().astype(np.int64),
             cells=_confusion_cells(answers),
             **fields,
         )
+
+
+def skill_of(loss: float, loss_without_tree: float) -> float:
+    """The share of the loss that a tree removes. NaN if the rows' target does not vary."""
+    return 1 - loss / loss_without_tree if loss_without_tree else math.nan
+
+
+def _scores_of_negatives(answers: Answers, positive: int) -> dict[str, float]:
+    """The specificity and the negative predictive value."""
+    is_negative, called_negative = answers.actual != positive, answers.predicted != positive
+    right = answers.weights[is_negative & called_negative].sum()
+    return {
+        "specificity": float(right / (answers.weights[is_negative].sum() or math.nan)),
+        "npv": float(right / (answers.weights[called_negative].sum() or math.nan)),
+    }
 
 
 def _accuracies(actual: Array, predicted: Array, weights: Floats) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from gaintree.errors import warn_of
 from gaintree.evaluation.cross_validation import CrossValidation, Fold, FoldOptions
 from gaintree.evaluation.results import spread_of, without_nan
+from gaintree.evaluation.scoring import Scorer, skill_of
 from gaintree.evaluation.wording import method_text, score_label, score_text
 from gaintree.learning import fit_sizes
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
-from gaintree.predict.scores import Ranked, r_squared
+from gaintree.predict.scores import Ranked, Roc
 from gaintree.support.arrays import Floats
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from gaintree.render.displays import Svg
 
 FOLDS = 5  # each has a tree of every size, so ten would take several times as long as `evaluate`
+BEST_SIZE = "The best size is the smallest within one standard error of the highest score."
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,11 @@ class Size:
 
 @dataclass(frozen=True, repr=False)
 class Sizes(Records[Size]):
-    """A record for each of 2, 4, 8, ... leaves, up to the size of most skill."""
+    """A record for each of 2, 4, 8, ... leaves, up to the best size."""
 
     ends_in_words: ClassVar[bool] = True
     default: Size  # with no `max_leaves`
-    best: Size
+    best: Size  # the fewest leaves whose skill is within one standard error of the highest
     larger: tuple[Size, ...]  # those that were tried past the best
     target: Target
     title: str
@@ -58,7 +61,9 @@ class Sizes(Records[Size]):
         names = [name for name in ("accuracy", "auc", "cost", "rmse") if self._has(name)]
         heads = [score_label(self.target, name) for name in ("skill", *names)]
         rows = [["max leaves", "leaves", heads[0], "spread", *heads[1:], ""]]
-        for size in sorted([*self, self.default], key=lambda size: size.leaves):
+        peak = max([self.best, *self.larger], key=lambda size: size.skill)
+        larger = [size for size in self.larger if size.leaves <= peak.leaves]
+        for size in sorted([*self, *larger, self.default], key=lambda size: size.leaves):
             rows.append(
                 [
                     "-" if size.max_leaves is None else format_weight(size.max_leaves),
@@ -74,7 +79,7 @@ class Sizes(Records[Size]):
         return rows
 
     def notes(self) -> list[str]:
-        return [self.title]
+        return [BEST_SIZE, self.title]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON."""
@@ -154,26 +159,34 @@ def sizes_with(
             trial.note(default, *sized)
             ladders.append([_totals(trial, fold, model) for model in (default, *sized)])
             tested.append((fold.tested.actual, fold.tested.weights, fold.tested.counts))
+        notices = trial.about()["notices"]
 
     target = trial.whole.schema.target
     actual, weights, counts = map(np.concatenate, zip(*tested, strict=True))
     shares = np.array([fold[1].sum() for fold in tested]) / weights.sum()
     variances = [trial.scorer.loss_without_tree(*fold[:2]) for fold in [(actual, weights), *tested]]
+    pooled = partial(_pooled, trial.scorer, counts.sum(), shares, variances)
     # A fold whose trees stopped growing keeps its last.
     default_size, *tried = (
-        _pooled(limit, [each[min(at, len(each) - 1)] for each in ladders], shares, variances)
+        pooled(limit, [each[min(at, len(each) - 1)] for each in ladders])
         for at, limit in enumerate([None, *limits[: max(*map(len, ladders), 2) - 1]])
     )
     # `split_first` may make more leaves than the smallest sizes allow.
     tried = [size for size in tried if size.leaves <= (size.max_leaves or 0)] or tried[-1:]
-    most = max(size.skill for size in tried)
-    best = next(at for at, size in enumerate(tried) if size.skill >= most - TIE)
+    best = _best_place(tried, len(ladders))
     listed, larger = tuple(tried[: best + 1]), tuple(tried[best + 1 :])
     how = method_text(
         trial.plan.n_folds, trial.groups, trial.time, round(counts.sum()), trial.weighted
     )
     title = f"{trial.algorithm} {target.task} of {format_value(target.name)}: {how}"
-    return Sizes(listed, default_size, tried[best], larger, target, title, trial.about["notices"])
+    return Sizes(listed, default_size, tried[best], larger, target, title, notices)
+
+
+def _best_place(tried: Sequence[Size], n_folds: int) -> int:
+    """The place of the first size whose skill is within one standard error of the highest."""
+    skills = np.nan_to_num([size.skill for size in tried])
+    error = np.nan_to_num(tried[int(skills.argmax())].spread) / np.sqrt(n_folds)
+    return int(np.argmax(skills >= skills.max() - error - TIE))
 
 
 def _doublings(most: int) -> list[int]:
@@ -190,7 +203,12 @@ def _totals(trial: CrossValidation, fold: Fold, model: Model) -> FoldTotals:
 
 
 def _pooled(
-    limit: int | None, folds: Sequence[FoldTotals], shares: Floats, variances: Sequence[float]
+    scorer: Scorer,
+    n_rows: float,
+    shares: Floats,
+    variances: Sequence[float],
+    limit: int | None,
+    folds: Sequence[FoldTotals],
 ) -> Size:
     """One size's scores. `variances` are the target's in all the tested rows, then in each fold."""
     means = {name: float(shares @ [fold.means[name] for fold in folds]) for name in folds[0].means}
@@ -198,7 +216,7 @@ def _pooled(
     if "rmse" in means:
         means["rmse"] = error**0.5
     if parts := [fold.ranked for fold in folds if fold.ranked]:
-        means["auc"] = Ranked.joined(parts).auc
-    skills = map(r_squared, (fold.means["error"] for fold in folds), variances[1:])
+        means["auc"] = Roc.mean(scorer.rankings(parts, n_rows)).auc
+    skills = map(skill_of, (fold.means["error"] for fold in folds), variances[1:])
     leaves = float(np.mean([fold.leaves for fold in folds]))
-    return Size(limit, leaves, r_squared(error, variances[0]), spread_of(list(skills)), **means)
+    return Size(limit, leaves, skill_of(error, variances[0]), spread_of(list(skills)), **means)

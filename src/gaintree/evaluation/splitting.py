@@ -9,13 +9,14 @@ from gaintree.cells.conversion import as_categories, as_floats, first_row
 from gaintree.cells.frame import Categories
 from gaintree.cells.reader import read_categories
 from gaintree.errors import GaintreeError
+from gaintree.evaluation.near_copies import near_copies
 from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.folds import held_out_counts
 from gaintree.options import is_a
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.table.roles import Role
 from gaintree.table.table import Table
-from gaintree.tree.formatting import format_rows
+from gaintree.tree.formatting import format_list, format_rows
 from gaintree.tree.schema import Column, Kind
 
 PERIODS = 5
@@ -27,14 +28,20 @@ class Shuffled:
 
     def __init__(self, table: Table, folds: int | None, groups: Role | None, usual: int) -> None:
         self.table, self.notices = table, []
-        self.together = copies = copy_sets(table)
-        if groups:
-            self.together = _merged(_group_codes(groups, table), copies)
+        copies, near = copy_sets(table), near_copies(table)
         if copies is not None:
             self.notices.append(
                 f"Kept {format_rows(count_copies(table, copies))} in the same fold as an equal "
                 "row, as chance does not explain such copies. A join or oversampling can make them."
             )
+        if near:
+            copies = _merged(near.sets, copies)
+            self.notices.append(
+                f"Kept {format_rows(count_copies(table, near.sets))} in the same fold as a row "
+                f"that is equal in all but {format_list(list(map(repr, near.differing)))}, "
+                "as chance does not explain such near-copies. A join or oversampling can make them."
+            )
+        self.together = _merged(_group_codes(groups, table), copies) if groups else copies
         most, what = round(table.n_rows), "rows"
         if self.together is not None:
             sizes = sums(self.together + 1, table.counts, 0)

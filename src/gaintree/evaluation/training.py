@@ -22,9 +22,9 @@ def training_summary(model: Model, table: Table | None) -> str:
     steer learning, so they do not weigh these figures.
     """
     tree, positive = model.tree, model.tree.decision.positive
-    weighted = tree.weighted and "class_weight" not in model.options
-    lead = "weighted training" if weighted else "training"
-    ended = ended_at(tree, tree.stats if weighted else tree.rows)
+    lead = "weighted training" if tree.census.weighted else "training"
+    everyone = tree.census.population
+    ended = ended_at(tree, everyone)
     if not model.classes:
         return f"{lead} {tree.target.skill_name} {skill(tree, ended):z.3f}"
 
@@ -32,13 +32,18 @@ def training_summary(model: Model, table: Table | None) -> str:
     ranked = None if positive is None else Ranked.of_nodes(tree, ended, positive)
     if table is not None and tree.unshared:  # such a row is in several leaves, but has one answer
         tested = Tested.of(table, np.arange(len(model.classes)), positive)
-        tested = tested if weighted else tested._replace(weights=tested.counts)
+        weights = 1 if table.row_weights is None else table.row_weights
+        tested = tested._replace(weights=tested.counts * weights)
         scorer = scorer_for(tree.target, tree.decision)
         answers, _ = scorer.answers(predictor_of(model), tested, None)
         right = np.average(answers.predicted == answers.actual, weights=answers.weights)
         ranked = scorer.ranked(answers)
     accuracy = f"accuracy {format_share(float(right))}"
-    if positive is None or ranked is None or rare_class(tree.rows[0], True) is None:
+    if (
+        positive is None
+        or ranked is None
+        or rare_class(everyone[0] / everyone.total[0], tree.rows.total[0], True) is None
+    ):
         return f"{lead} {accuracy}"
     found = format_share(float(np.interp(TOP_FIFTH, *ranked.gains())))
     rows = f"{class_text(model.schema, positive)} rows"

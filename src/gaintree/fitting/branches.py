@@ -9,10 +9,11 @@ import numpy as np
 
 from gaintree.fitting.draft import stump
 from gaintree.fitting.members import Members, RowEnds
-from gaintree.predict.counting import NodeCounts, count_table
+from gaintree.predict.counting import census_of, count_table, with_census
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.tree.census import Census
 from gaintree.tree.decision import Decision
 from gaintree.tree.formatting import aligned, format_value, format_weight
 from gaintree.tree.split import BLEND, STOP, Split
@@ -83,7 +84,7 @@ class Division:
 
     tree: Tree
     placed: NodeStats  # of each branch, as the learner weighs them, without blanks that are shared
-    held_out: NodeCounts | None
+    held_out: Census | None
 
     @property
     def rows(self) -> Floats:
@@ -96,12 +97,12 @@ class Division:
 
     @property
     def shown(self) -> NodeStats:
-        return self.tree.stats
+        return self.tree.census.population
 
     @cached_property
     def new_values(self) -> Floats:
         assert self.held_out
-        return self.tree.target.values(self.tree, self.held_out.stats)
+        return self.tree.target.values(self.tree, self.held_out.population)
 
     @property
     def explained(self) -> float:
@@ -176,7 +177,9 @@ class Divider:
         tree = tree.recounted(*counts)
         if shares:  # blanks are shared out as the known rows are
             tree = tree.recounted(*count_table(tree, table))
-        held_out = count_table(tree, self.test.of_column(split.column)) if self.test else None
+        if table.row_weights is not None:
+            tree = with_census(tree, table)
+        held_out = census_of(tree, self.test.of_column(split.column)) if self.test else None
         return Division(tree, counts.stats.take(np.arange(1, len(tree))), held_out)
 
     def _stump(self, split: Split) -> Tree:

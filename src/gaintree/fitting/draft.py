@@ -67,7 +67,8 @@ def finished(root: Node, tree: Tree) -> Tree:
         unweighted=tree.unweighted and pooled(tree.unweighted),
         reasons=np.array([node.reason for node in nodes], np.int8) * inner,
         rivals=tree.rivals.take(origins, inner & (origins >= 0)),
-        unshared=None,
+        weighed=tree.weighed and tree.weighed.each(pooled),
+        unshared=tree.unshared and tree.unshared.each(pooled),
         stored=None,
     )
 
@@ -110,6 +111,7 @@ def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
         else None,
         reasons=np.concatenate([part.reasons for part in parts])[nodes],
         rivals=_joined([part.rivals for part in parts]).take(nodes, inner),
+        weighed=None,
         unshared=None,
         stored=None,
     )

@@ -116,7 +116,7 @@ def _joined(tree: Tree, splits: Flags, hosts: Ints) -> tuple[Tree, Ints]:
             holds = tuple(branches[hosts[branches] == first].tolist())
             node.children.append(Node(origin=first, holds=holds))
         nodes += node.children
-    return finished(nodes[0], tree), np.array([node.holds[0] for node in nodes])
+    return finished(nodes[0], tree).cut_back(), np.array([node.holds[0] for node in nodes])
 
 
 def _with_branches(split: Split, places: list[int]) -> Split:

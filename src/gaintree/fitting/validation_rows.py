@@ -40,7 +40,7 @@ class ValidationRows:
                 f"The `validation` table has no target, {schema.target.name!r}. "
                 "Give it the columns of the training table, and that one."
             )
-        if not new.labelled.stats.total[0]:
+        if not new.labelled.rows.total[0]:
             found = "".join(f" It has {label!r}." for label in list(new.unknown_labels)[:1])
             known = f", such as {schema.classes[0]!r}" if schema.classes else ""
             raise GaintreeError(

@@ -13,7 +13,7 @@ from gaintree.fitting.pruning import best_first
 from gaintree.learners.algorithms import Algorithm
 from gaintree.learners.checks import job_for
 from gaintree.options import TableOptions, TreeOptions, remembered
-from gaintree.predict.decisions import decision_of
+from gaintree.predict.decisions import asked_decision
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.support.progress import Progress
@@ -44,7 +44,7 @@ class Task:
         schema = source.schema
         self.algorithm = algorithm
         rows = schema.target.stats(source.unweighted().stats)
-        self.decision = decision_of(schema, rows, options.positive, options.costs, options.cutoff)
+        self.decision = asked_decision(schema, rows, options)
         job = job_for(self.algorithm, options, schema, source.n_rows, self.decision.positive)
         self.job = replace(job, worksheet=worksheet, progress=progress)
         if options.validation is not None:
@@ -101,7 +101,7 @@ class Task:
     def _finished(self, tree: Tree, source: Source) -> Tree:
         if source.weighted and tree.unweighted is None:
             tree = replace(tree, unweighted=source.count(tree).unweighted)
-        return tree.decided(self.decision)
+        return source.with_census(tree.decided(self.decision))
 
 
 def _has_room(tree: Tree, max_leaves: int) -> bool:

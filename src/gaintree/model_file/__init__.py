@@ -19,6 +19,7 @@ from gaintree.model_file.damage import Damage, require
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
 from gaintree.support.atomic import FilePath, replacing
+from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Certificate, Method
 from gaintree.tree.privacy import without_unused_values
@@ -95,6 +96,7 @@ def _document(model: Contents) -> dict[str, Any]:
         decision=header.saved_decision(tree.decision),
         inputs=list(schema.inputs),
         columns=list(map(header.saved_column, schema.columns)),
+        fresh=not tree.searched,
         **header.saved_target(schema.target),
     )
     plain = msgspec.to_builtins(saved, enc_hook=lambda scalar: scalar.item())  # NumPy's
@@ -121,7 +123,10 @@ def _contents(document: dict[str, Any]) -> Contents:
         read_tree(nodes, schema, method, has_estimates=version != 1),
         estimation=header.read_estimation(saved, schema),
         decision=decision,
+        searched=0 if saved.fresh else len(schema.columns),
     )
+    if tree.weighted and not tree.weighed and "class_weight" not in saved.options:
+        tree = replace(tree, weighed=Census(tree.rows, tree.stats))  # as before format 3
     notices = list(map(header.read_notice, saved.notices))
     if version == 1:
         tree, more = format_1.completed(schema, tree)

@@ -8,8 +8,9 @@ import numpy as np
 
 from gaintree.model_file.damage import require
 from gaintree.model_file.format_2 import NO_ROWS, listed
-from gaintree.predict.decisions import decision_of
+from gaintree.predict.decisions import rarer_class
 from gaintree.support.arrays import Flags, Floats
+from gaintree.tree.decision import Decision
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
@@ -39,7 +40,7 @@ def migrated(document: dict[str, Any]) -> dict[str, Any]:
 
 def completed(schema: Schema, tree: Tree) -> tuple[Tree, list[str]]:
     """The tree with the decision that version 1 did not record, and a notice if it has no rows."""
-    tree = replace(tree, decision=decision_of(schema, tree.rows))
+    tree = replace(tree, decision=Decision(rarer_class(tree.rows) if schema.classes else None))
     return tree, [NO_ROWS] if _has_weights(tree) else []
 
 

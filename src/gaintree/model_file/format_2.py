@@ -4,7 +4,7 @@ from typing import Any
 
 from gaintree.model_file.damage import require
 
-NEW_FIELDS = {"predicts", "span", "times"}
+NEW_FIELDS = {"fresh", "predicts", "span", "times"}
 NO_ROWS = (
     "This model was first saved in a format that kept its weights but no counts of rows. Whatever "
     "it shows as rows is a weight, so its intervals and tests of chance do not hold. `refit` on "

@@ -199,7 +199,9 @@ def saved_decision(decision: Decision) -> SavedDecision:
     if given := decision.costs:
         pairs = [(*pair, cost) for pair, cost in sorted(given.pairs.items())]
         costs = SavedCosts(sorted(given.missing.items()), pairs)
-    return SavedDecision(decision.positive, costs, decision.cutoff, decision.explicit)
+    return SavedDecision(
+        decision.positive, costs, decision.cutoff, decision.explicit, decision.min_recall
+    )
 
 
 def read_decision(saved: SavedDecision, schema: Schema) -> Decision:
@@ -213,8 +215,9 @@ def read_decision(saved: SavedDecision, schema: Schema) -> Decision:
         saved.cutoff is None or (len(schema.classes) == 2 and codes and not costs),
         "its cut-off is not for the positive one of two classes",
     )
+    require(saved.min_recall is None or saved.cutoff is not None, "its recall has no cut-off")
     require(not (costs and not schema.classes), "it has costs, but no classes")
-    return Decision(saved.positive, costs, saved.cutoff, saved.explicit)
+    return Decision(saved.positive, costs, saved.cutoff, saved.explicit, saved.min_recall)
 
 
 def read_estimation(header: Header, schema: Schema) -> Estimation:

@@ -11,6 +11,7 @@ from gaintree.tree.evidence import Halt
 from gaintree.tree.schema import Kind
 
 Amount = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
+Cost = Annotated[float, Meta(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
@@ -79,8 +80,8 @@ class SavedEstimation(Section):
 
 
 class SavedCosts(Section):
-    missing: list[tuple[Index, Amount]]
-    pairs: list[tuple[Index, Index, Amount]]
+    missing: list[tuple[Index, Cost]]
+    pairs: list[tuple[Index, Index, Cost]]
 
 
 class SavedDecision(Section):
@@ -88,6 +89,7 @@ class SavedDecision(Section):
     costs: SavedCosts | None = None
     cutoff: Share | None = None
     explicit: bool = False
+    min_recall: Share | None = None
 
 
 class SavedTimes(Section):
@@ -115,3 +117,4 @@ class Header(Section, kw_only=True):
     times: SavedTimes | None = None
     inputs: Annotated[list[str], Meta(max_length=limits.MAX_COLUMNS)]
     columns: Annotated[list[SavedColumn], Meta(max_length=limits.MAX_COLUMNS)]
+    fresh: bool = False  # whether other rows than those counted chose the splits

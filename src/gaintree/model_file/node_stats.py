@@ -8,18 +8,24 @@ import numpy as np
 
 from gaintree.model_file.node_fields import NodeFields, ascends, written
 from gaintree.support.arrays import Floats, Ints
+from gaintree.tree.census import Census
 from gaintree.tree.estimates import Estimates, Probabilities
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 FEW_CLASSES = 32  # with more, a node lists the classes that it has
+# The fields that hold the parts of a Census.
+CENSUS = ("rows", "population", "squares")
+UNSHARED = ("unshared", "unshared_population", "unshared_squares")
 
 
 def stats_records(tree: Tree) -> list[dict[str, Any]]:
     tables = {"rows": tree.rows}
     tables |= {"weights": tree.stats} if tree.weighted else {}
-    tables |= {"unshared": tree.unshared} if tree.unshared else {}
+    weighed = tree.weighed if tree.weighed and tree.weighed.by_square else None
+    for names, census in ((CENSUS, weighed), (UNSHARED, tree.unshared)):
+        tables |= {name: stats for name, stats in zip(names, census or (), strict=False) if stats}
     chances = tree.estimates.probabilities
     listed = [*tables.values(), *([chances.listed] if chances else [])]
     width = tree.stats.width
@@ -78,6 +84,13 @@ class StatsReader:
         least, most = self.target.limits(self.places)
         items.require((amounts >= least) & (amounts <= most), "is missing, negative or too large")
         return self._packed(amounts)
+
+    def census(self, rows: NodeStats | None, names: tuple[str, ...]) -> Census | None:
+        """A census of these rows, with those of its other parts that the nodes have."""
+        if rows is None:
+            return None
+        by_weight = self.stats(names[1])
+        return Census(rows, by_weight, by_weight and self.stats(names[2]))
 
     def estimates(self) -> Estimates:
         answers = self.nodes.field("answer")

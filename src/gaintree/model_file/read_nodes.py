@@ -7,7 +7,7 @@ import numpy as np
 from gaintree import limits
 from gaintree.model_file.damage import Damage, require
 from gaintree.model_file.node_fields import NodeFields, ascends
-from gaintree.model_file.node_stats import StatsReader
+from gaintree.model_file.node_stats import CENSUS, UNSHARED, StatsReader
 from gaintree.model_file.write_nodes import REASONS, WAYS
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.tree.conditions import complete_paths
@@ -31,6 +31,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
     rows, weights = reader.stats("rows"), reader.stats("weights")
     if not rows:
         raise Damage("node 0 has no rows")
+    census = reader.census(rows, CENSUS)
     tree = Tree(
         target=schema.target,
         splits=_splits(inner, size, schema),
@@ -39,13 +40,15 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
         rivals=_rivals(inner, size, len(schema.columns)),
         unweighted=weights and rows,
-        unshared=reader.stats("unshared"),
+        weighed=census if census and census.weighted else None,
+        unshared=reader.census(reader.stats("unshared"), UNSHARED),
         stored=reader.estimates() if has_estimates else None,
     )
     for node in np.flatnonzero(nodes.lengths()):
         raise Damage(f"node {node} has a field out of place, {min(records[node])[:40]!r}")
     _check_depth(tree)
-    require(tree.weight[0] and tree.rows.total[0], "node 0 has no weight")
+    totals = [stats.total[0] for stats in (tree.stats, *tree.census) if stats]
+    require(all(totals), "node 0 has no weight")
     _check_sums(tree, schema)
     return tree
 

@@ -26,10 +26,14 @@ from gaintree.table.roles import Roles, assign_roles
 from gaintree.table.table import Table
 from gaintree.table.weights import read_weights
 from gaintree.targets import Target
+from gaintree.tree.census import Census
+from gaintree.tree.decision import cutoff_for_recall
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.split import BLEND
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
+
+LARGEST_ROOT = 1e140  # sums of the squares of larger weights could overflow
 
 
 class NodeCounts(NamedTuple):
@@ -46,10 +50,6 @@ class NodeCounts(NamedTuple):
         weighted = self.unweighted or other.unweighted
         return NodeCounts(self.stats + other.stats, weighted and self.rows + other.rows)
 
-    def upward(self, tree: Tree) -> "NodeCounts":
-        """The rows that reach each node, if these are the rows that end there."""
-        return NodeCounts(*(each and tree.pool_upward(each) for each in self))  # type: ignore[arg-type]
-
 
 def count_table(tree: Tree, table: Table) -> NodeCounts:
     """The rows that reach each node. The tree's columns and codes are those of the table."""
@@ -57,37 +57,100 @@ def count_table(tree: Tree, table: Table) -> NodeCounts:
     rows = router.rows_of(table)
     ends = router.ends(rows, 0, len(table))
     amounts = [table.weights, table.counts] if table.weighted else [table.counts]
-    return _shared_out(router, rows, ends, table.target, amounts).upward(tree)
+    return NodeCounts(
+        *map(tree.pool_upward, _shared_out(router, rows, ends, table.target, amounts))
+    )
 
 
-def with_unshared(tree: Tree, table: Table) -> Tree:
-    """With the real rows that reach each node whole, if the tree shares out any of the table's."""
-    if not (tree.splits.blank == BLEND).any():
+def census_of(tree: Tree, table: Table) -> Census:
+    """The same rows, as the figures that people read count them."""
+    shared = count_as_new(tree, table).shared
+    assert shared
+    return shared.each(tree.pool_upward)
+
+
+def with_census(tree: Tree, table: Table) -> Tree:
+    """A tree that has been counted on this table and chosen by it, with what its figures need."""
+    searched = len(table.schema.columns)
+    if table.row_weights is None and not (tree.splits.blank == BLEND).any():
+        return tree.with_census(Census(tree.rows), None, searched)
+    tree = tree.with_census(*count_as_new(tree, table).reached(tree), searched)
+    return _with_recall_of_blends(tree, table) if tree.unshared else tree
+
+
+def _with_recall_of_blends(tree: Tree, table: Table) -> Tree:
+    """The tree with the cut-off that `min_recall` asks for, by each row's blended probability."""
+    positive, recall = tree.decision.positive, tree.decision.min_recall
+    if positive is None or recall is None:
         return tree
-    router = Router(table.schema, tree)
+    table = table.take(np.flatnonzero(table.target == positive))
+    router, of_node = Router(table.schema, tree), tree.probabilities.of_class(positive)
     rows = router.rows_of(table)
     ends = router.ends(rows, 0, len(table))
-    if ends.min() >= 0:
-        return replace(tree, unshared=None)
-    whole = _shared_out(router, rows, first_shared(ends), table.target, [table.counts])
-    return replace(tree, unshared=tree.pool_upward(whole.stats))
+    chances = np.where(ends >= 0, of_node[first_shared(ends)], 0)
+    blended = np.flatnonzero(ends < 0)
+    for which, nodes, shares in router.parts(rows, blended, ~ends[blended]):
+        chances += sums(which, shares * of_node[nodes], len(table))
+    hits = _amounts(len(table), table.counts, table.row_weights)[:2][-1]
+    return tree.with_cutoff(replace(tree.decision, cutoff=cutoff_for_recall(chances, hits, recall)))
+
+
+def count_as_new(tree: Tree, table: Table) -> "NewRows":
+    """The rows of a table that has the tree's columns and codes, counted as new data is."""
+    router = Router(table.schema, tree)
+    amounts = _amounts(len(table), table.counts, table.row_weights)
+    return _counted(router, router.rows_of(table), amounts, table.target, amounts)
+
+
+class IfPresent(str):
+    """The name of a column of weights that new data need not have."""
 
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
     """New data, counted at the nodes where its rows end. It adds up over batches."""
 
-    rows: Floats  # all the real rows, labelled or not, by the node that `apply` gives
-    labelled: NodeCounts | None  # those with a known label, likewise; None with no target
-    shared: NodeCounts | None  # the same, with each blended row shared among the ends of its parts
+    # Of all the rows, labelled or not, by the node that `apply` gives: a row of their counts, and
+    # if they have weights, one of those and one of their squares.
+    amounts: Floats
+    labelled: Census | None  # the rows with a known label, likewise; None with no target
+    shared: Census | None  # the same, with each blended row shared among the ends of its parts
     unknown_labels: Counter[Value]  # rows, for each label that is not a class
     tally: CellTally
     notices: tuple[str, ...] = ()
     blank_labels: int = 0  # rows
 
+    @property
+    def rows(self) -> Floats:
+        return self.amounts[0]
+
+    @property
+    def weighted(self) -> bool:
+        return len(self.amounts) > 1
+
+    @property
+    def population(self) -> Floats:
+        """The weight of the rows that end at each node."""
+        return self.amounts[int(self.weighted)]
+
+    def reached(self, tree: Tree) -> tuple[Census, Census | None]:
+        """The labelled rows that reach each node; and those that come whole, if any is shared."""
+        assert self.labelled and self.shared
+        none_shared = np.array_equal(self.labelled.rows.total, self.shared.rows.total)
+        unshared = None if none_shared else self.labelled.each(tree.pool_upward)
+        return self.shared.each(tree.pool_upward), unshared
+
+    def pooled(self, groups: Ints, n_groups: int) -> Self:
+        """The rows of all the nodes in each group together. No blended row is shared out."""
+        amounts = np.array([sums(groups, each, n_groups) for each in self.amounts])
+        labelled = self.labelled and self.labelled.each(
+            lambda stats: stats.pooled(groups, n_groups)
+        )
+        return replace(self, amounts=amounts, labelled=labelled, shared=None)
+
     def __add__(self, other: Self) -> Self:
         return type(self)(
-            self.rows + other.rows,
+            self.amounts + other.amounts,
             self.labelled and other.labelled and self.labelled.plus(other.labelled),
             self.shared and other.shared and self.shared.plus(other.shared),
             self.unknown_labels + other.unknown_labels,
@@ -97,43 +160,54 @@ class NewRows:
         )
 
 
-def count_as_new(tree: Tree, table: Table) -> NewRows:
-    """The rows of a table that has the tree's columns and codes, counted as new data is."""
-    router = Router(table.schema, tree)
-    rows = router.rows_of(table)
-    ends = router.ends(rows, 0, len(table))
-    nodes = first_shared(ends)
-    amounts = [table.weights, table.counts] if table.weighted else [table.counts]
-    labelled = _shared_out(router, rows, nodes, table.target, amounts)
-    shared = _shared_out(router, rows, ends, table.target, amounts) if router.blends else labelled
-    return NewRows(labelled.rows.total, labelled, shared, Counter(), CellTally())
-
-
 def count_frame(
     predictor: Predictor, options: TableOptions, threads: int | None, frame: Frame
 ) -> NewRows:
     """Cells are read as in prediction. Weights are left at the scale at which they were given."""
-    schema, tree, router = predictor.schema, predictor.tree, predictor.router
+    schema, router = predictor.schema, predictor.router
     roles, has_target = roles_in(schema, frame, options)
     with Workers(threads) as workers:
         rows, tally = predictor.encoded(inputs_in(schema, frame, roles), workers, slice(None))
-    ends = router.ends(rows, 0, frame.n_rows)
-    nodes = first_shared(ends)
     counts = read_weights(roles.counts, "counts", np.ones(frame.n_rows, bool))
-    everyone = sums(nodes, counts, len(tree))
-    if not has_target:
-        return NewRows(everyone, None, None, Counter(), tally, tuple(frame.notices))
+    weighed = np.ones(frame.n_rows, bool)
+    outcomes, unknown, n_blank = None, Counter[Value](), 0
+    if has_target:
+        outcomes, known, unknown, blank = labels_in(schema.target, roles, counts)
+        n_blank = int(np.count_nonzero(blank))
+        if roles.weights:  # as in learning, a row with no label needs no weight
+            weighed = known | ~blanks(roles.weights.frame.read(roles.weights.name))
+    weights = read_weights(roles.weights, "weights", weighed)
+    everyone = labelled = _amounts(frame.n_rows, counts, weights)
+    if has_target:  # and a row that weighs nothing is not there
+        labelled = everyone * (known if weights is None else known & (weights > 0))
+    if weights is not None and not 1 / LARGEST_ROOT < (weights.max(initial=0) or 1) < LARGEST_ROOT:
+        labelled = labelled[:2]
+    new = _counted(router, rows, everyone, outcomes, labelled)
+    notices = tuple(frame.notices)
+    return replace(new, unknown_labels=unknown, tally=tally, notices=notices, blank_labels=n_blank)
 
-    target, known, unknown, blank = labels_in(schema.target, roles, counts)
-    weights = read_weights(roles.weights, "weights", known)
-    real: Floats = known * (1.0 if counts is None else counts)
-    amounts: list[Floats | None] = [real]
-    if weights is not None:  # as in learning, a row that weighs nothing is not there
-        amounts = [real * weights, real * (weights > 0)]
-    labelled = _shared_out(router, rows, nodes, target, amounts)
-    shared = _shared_out(router, rows, ends, target, amounts) if router.blends else labelled
-    n_blank = int(np.count_nonzero(blank))
-    return NewRows(everyone, labelled, shared, unknown, tally, tuple(frame.notices), n_blank)
+
+def _amounts(n_rows: int, counts: Floats | None, weights: Floats | None) -> Floats:
+    """What each row adds to each count of a Census."""
+    real = np.ones(n_rows) if counts is None else counts
+    if weights is None:
+        return real[None]
+    return np.array([real, real * weights, real * np.minimum(weights, LARGEST_ROOT) ** 2])
+
+
+def _counted(
+    router: Router, rows: Rows, everyone: Floats, outcomes: Array | None, labelled: Floats
+) -> NewRows:
+    """Rows at the nodes where they end. `everyone` and `labelled` are as `_amounts` gives them."""
+    ends = router.ends(rows, 0, everyone.shape[1])
+    nodes = first_shared(ends)
+    amounts = np.array([sums(nodes, each, len(router.tree)) for each in everyone])
+    if outcomes is None:
+        return NewRows(amounts, None, None, Counter(), CellTally())
+    whole = shared = Census(*_shared_out(router, rows, nodes, outcomes, list(labelled)))
+    if router.blends:
+        shared = Census(*_shared_out(router, rows, ends, outcomes, list(labelled)))
+    return NewRows(amounts, whole, shared, Counter(), CellTally())
 
 
 def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles, bool]:
@@ -146,6 +220,8 @@ def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles
         if frame.named
         else frame
     )
+    if isinstance(options.weights, IfPresent):
+        options = replace(options, weights=frame.find(options.weights) if frame.named else None)
     target, found = options.target, True
     if target is None:
         others = options.counts, options.weights, options.exposure, options.duration
@@ -213,22 +289,20 @@ def labels_in(target: Target, roles: Roles, counts: Floats | None) -> Labels:
 
 def _shared_out(
     router: Router, rows: Rows, ends: Ints, target: Array, amounts: Sequence[Floats | None]
-) -> NodeCounts:
-    """The rows that end at each node. A blended row is shared as it is in prediction."""
+) -> list[NodeStats]:
+    """The rows that end at each node, by each amount. A blended row is shared as in prediction."""
     tree = router.tree
     blended = np.flatnonzero(ends < 0)
     whole = np.flatnonzero(ends >= 0) if len(blended) else slice(None)
 
-    def counted(which: Ints | slice, nodes: Ints, shares: Floats | None) -> NodeCounts:
+    def counted(which: Ints | slice, nodes: Ints, shares: Floats | None) -> list[NodeStats]:
         own = [
             shares if each is None else each[which] * (1 if shares is None else shares)
             for each in amounts
         ]
-        return NodeCounts(
-            *(tree.target.count(nodes, target[which], each, len(tree)) for each in own)
-        )
+        return [tree.target.count(nodes, target[which], each, len(tree)) for each in own]
 
     counts = counted(whole, ends[whole], None)
     for parts in router.parts(rows, blended, ~ends[blended]):
-        counts = counts.plus(counted(*parts))
+        counts = [so_far + more for so_far, more in zip(counts, counted(*parts), strict=True)]
     return counts

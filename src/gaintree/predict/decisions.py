@@ -1,6 +1,5 @@
 """Checks `positive`, `costs` and `cutoff`, and makes a Decision of them."""
 
-import math
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
@@ -8,18 +7,27 @@ from typing import Any
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.options import is_a
+from gaintree.options import TreeOptions, is_a
+from gaintree.targets.base import MAX_WEIGHT
+from gaintree.tree.answers import says_yes
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
 
+DECIDING = ("positive", "costs", "cutoff", "min_recall")  # the options that make a Decision
+
 
 def decision_of(
-    schema: Schema, rows: NodeStats, positive: Any = None, costs: Any = None, cutoff: Any = None
+    schema: Schema,
+    rows: NodeStats,
+    positive: Any = None,
+    costs: Any = None,
+    cutoff: Any = None,
+    min_recall: Any = None,
 ) -> Decision:
     """The Decision that these options ask for. The first node of `rows` is the whole table."""
-    given = {"positive": positive, "costs": costs, "cutoff": cutoff}
+    given = dict(zip(DECIDING, (positive, costs, cutoff, min_recall), strict=True))
     named = [name for name, value in given.items() if value is not None]
     if not schema.classes:
         if schema.target.span_option == "duration" and "positive" in named:
@@ -35,18 +43,41 @@ def decision_of(
                 "Leave it out, or set `task` to classification."
             )
         return Decision()
-    code = None if positive is None else class_code(schema, positive, "positive")
-    if code is None and len(schema.classes) == 2:
-        first, second = rows[0]
-        code = int(second <= first + min(TIE * first, 0.5))
-    if cutoff is not None:
-        _check_cutoff(cutoff, costs, len(schema.classes))
+    if len(rules := [name for name in named if name != "positive"]) > 1:
+        raise GaintreeError(
+            f"`{rules[0]}` and `{rules[1]}` each decide the answers. Give only one of them."
+        )
     return Decision(
-        code,
+        _usual_positive(schema, rows) if positive is None else positive_code(schema, positive),
         None if costs is None else _costs(schema, costs),
-        None if cutoff is None else float(cutoff),
+        _share("cutoff", cutoff, "a probability", schema),
         explicit=bool(named),
+        min_recall=_share("min_recall", min_recall, "a share of the positive rows", schema),
     )
+
+
+def asked_decision(schema: Schema, rows: NodeStats, options: TreeOptions) -> Decision:
+    """`decision_of`, from the options of `learn`."""
+    return decision_of(schema, rows, *(getattr(options, name) for name in DECIDING))
+
+
+def rarer_class(rows: NodeStats) -> int | None:
+    """Of two classes, the code of the one with fewer rows at the first node, or else the second."""
+    if rows.width != 2:
+        return None
+    first, second = rows[0]
+    return int(second <= first + min(TIE * first, 0.5))
+
+
+def _usual_positive(schema: Schema, rows: NodeStats) -> int | None:
+    """Of two classes, the one that says yes, or else the rarer."""
+    is_yes = list(map(says_yes, schema.classes))
+    return is_yes.index(True) if sorted(is_yes) == [False, True] else rarer_class(rows)
+
+
+def positive_code(schema: Schema, positive: Any) -> int:
+    """The code of the class that the option `positive` names."""
+    return class_code(schema, positive, "positive")
 
 
 def class_code(schema: Schema, label: Any, option: str) -> int:
@@ -59,13 +90,18 @@ def class_code(schema: Schema, label: Any, option: str) -> int:
     return code
 
 
-def _check_cutoff(cutoff: Any, costs: Any, n_classes: int) -> None:
-    if costs is not None:
-        raise GaintreeError("`costs` and `cutoff` each decide the answers. Give only one of them.")
-    if not is_a(cutoff, Real) or not 0 <= cutoff <= 1:
-        raise GaintreeError(f"`cutoff` is a probability, from 0 to 1, not {cutoff!r}.")
-    if n_classes != 2:
-        raise GaintreeError(f"`cutoff` is for two classes, and there are {n_classes}. Use `costs`.")
+def _share(option: str, value: Any, meaning: str, schema: Schema) -> float | None:
+    """The value of an option that sets a cut-off between two classes."""
+    if value is None:
+        return None
+    if not is_a(value, Real) or not 0 <= value <= 1:
+        raise GaintreeError(f"`{option}` is {meaning}, from 0 to 1, not {value!r}.")
+    if (n_classes := len(schema.classes)) != 2:
+        raise GaintreeError(
+            f"`{option}` is for two classes, and there are {n_classes}. "
+            "Use `costs`, or make two by giving `positive` a list."
+        )
+    return float(value)
 
 
 def _costs(schema: Schema, costs: Any) -> Costs:
@@ -86,8 +122,6 @@ def _costs(schema: Schema, costs: Any) -> Costs:
 
 
 def _cost(label: Any, cost: Any) -> float:
-    if not is_a(cost, Real) or not 0 <= cost < math.inf:
-        raise GaintreeError(
-            f"`costs` gives {label!r} the cost {cost!r}. Give a finite number that is not negative."
-        )
+    if not is_a(cost, Real) or not abs(cost) <= MAX_WEIGHT:
+        raise GaintreeError(f"`costs` gives {label!r} the cost {cost!r}. Give a finite number.")
     return float(cost)

@@ -1,13 +1,18 @@
 """The arithmetic of segments, as arrays over all the nodes of a tree."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.errors import GaintreeError
+from gaintree.predict.chosen import chosen_interval
 from gaintree.predict.counting import NewRows
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.targets.intervals import Proportions
+from gaintree.targets.intervals import Measured, Proportions, critical
+from gaintree.tree.census import Census
 from gaintree.tree.evidence import TIE
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -16,7 +21,7 @@ from gaintree.tree.tree import Tree
 class NodeFigures(NamedTuple):
     """Each node's figures. NaN stands for one that has no meaning, as at a node of no rows."""
 
-    rows: Floats
+    rows: Floats  # real rows; the others follow the weights
     share: Floats
     value: Floats  # the mean, or the rate of the positive class, or else of the node's own answer
     low: Floats
@@ -24,32 +29,54 @@ class NodeFigures(NamedTuple):
     lift: Floats
 
 
+def node_figures(tree: Tree) -> NodeFigures:
+    """The figures of the training rows that reach each node."""
+    return _figures(tree, tree.census, tree.census)
+
+
+def training_ends(tree: Tree) -> Census:
+    """The training rows that end at each node."""
+    return (tree.unshared or tree.census).each(partial(ended_at, tree))
+
+
 def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Array]]:
     """The segments' nodes, ranked, and each figure that they have, by its name in a Segment."""
-    old = ended_at(tree, tree.unshared or tree.rows)
-    figures = figures_of(tree, old, tree.rows)
-    listed = tree.is_leaf | (old.total > 0) | (False if new is None else new.rows > 0)
+    old = training_ends(tree)
+    figures = _figures(tree, tree.census, old)
+    listed = tree.is_leaf | (figures.rows > 0) | (False if new is None else new.rows > 0)
     nodes = ranked_nodes(tree, figures, np.flatnonzero(listed))
     rows, share, values, low, high, lift = (each[nodes] for each in figures)
     value = tree.target.value_name
     columns = {"rows": _whole(rows), "share": share}
     columns |= {name: each[nodes] for name, each in tree.target.more_figures(old).items()}
     columns |= {value: values, "low": low, "high": high}
-    columns |= {"lift": lift, "cumulative_share": _running(rows)}
+    columns["estimate"] = tree.target.estimated_values(tree)[nodes]
+    columns |= {"lift": lift, "cumulative_share": _running(share)}
     if not tree.target.categories or tree.decision.positive is not None:
-        columns["cumulative_capture"] = _running(tree.target.node_amounts(old)[0][nodes] * lift)
-    if tree.unweighted:
-        columns[f"weighted_{value}"] = values_of(tree, ended_at(tree, tree.stats))[nodes]
-    return nodes, columns if new is None else columns | _beside(tree, old, new, nodes, value)
+        sizes = tree.target.node_amounts(old.population)[0]
+        columns["cumulative_capture"] = _running(sizes[nodes] * lift)
+    return nodes, columns if new is None else columns | _beside(tree, new, nodes)
 
 
-def figures_of(tree: Tree, rows: NodeStats, everyone: NodeStats | None = None) -> NodeFigures:
-    """The figures of these rows at each node. The root of `everyone` has the whole table."""
-    everyone = everyone or rows
-    measured = tree.target.measured(tree, rows)
-    share = rows.total / (everyone.total[0] or np.nan)
-    lift = tree.target.lifts(tree, rows, everyone)
-    return NodeFigures(rows.total, share, measured.value, *measured.interval(), lift)
+def measured(tree: Tree, census: Census) -> Measured:
+    """The rate or mean of these rows at each node, with its effective rows."""
+    if not census.weighted:
+        return tree.target.measured(tree, census.rows)
+    census = census.scaled(census.rows.total.sum() / (census.population.total.sum() or 1))
+    figures = tree.target.measured(tree, census.population)
+    if census.by_square is None:
+        return replace(figures, rows=np.zeros(len(tree)))
+    return figures.under_weights(tree.target.measured(tree, census.by_square))
+
+
+def _figures(tree: Tree, reached: Census, ended: Census) -> NodeFigures:
+    """The figures of `ended`, which has all or some of the rows that reach each node."""
+    everyone = measured(tree, reached)
+    own = everyone if ended is reached else measured(tree, ended)
+    share = ended.population.total / (reached.population.total[0] or np.nan)
+    lift = tree.target.lifts(tree, ended.population, reached.population)
+    low, high = chosen_interval(tree, everyone, own)
+    return NodeFigures(ended.rows.total, share, own.value, low, high, lift)
 
 
 def values_of(tree: Tree, rows: NodeStats) -> Floats:
@@ -61,13 +88,23 @@ def ranked_nodes(tree: Tree, figures: NodeFigures, nodes: Ints) -> Ints:
     return nodes[np.lexsort([tree.numbers[nodes], -figures.rows[nodes], -figures.value[nodes]])]
 
 
-def moved_shares(old_rows: Floats, new_rows: Floats) -> Flags:
-    """Whether each segment's share of the rows moved more than chance allows."""
-    old, new = (
-        Proportions(rows / rows.sum(), np.full(len(rows), rows.sum()))
-        for rows in (old_rows, new_rows)
+def shares_beside(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, Proportions]:
+    """Each of these segments' share of the training rows, and of the new rows.
+
+    Weights are used only if both have them, so that like is set beside like.
+    """
+    old = [stats.total[nodes] for stats in training_ends(tree) if stats is not None]
+    if len(old) == len(new.amounts):
+        return _shares(old), _shares(new.amounts[:, nodes])
+    return _shares(old[:1]), _shares(new.amounts[:1, nodes])
+
+
+def _shares(amounts: Sequence[Floats] | Floats) -> Proportions:
+    """From the segments' rows and, if there are any, their weights and squared weights."""
+    rows, *weighted = (
+        Proportions(each / each.sum(), np.full(len(each), each.sum())) for each in amounts
     )
-    return old.differs(new, 2 * len(old_rows))
+    return weighted[0].under_weights(weighted[1]) if weighted else rows
 
 
 def ended_at(tree: Tree, reached: NodeStats) -> NodeStats:
@@ -78,20 +115,34 @@ def ended_at(tree: Tree, reached: NodeStats) -> NodeStats:
     return reached.without(below, some)
 
 
-def _beside(tree: Tree, old: NodeStats, new: NewRows, nodes: Ints, value: str) -> dict[str, Array]:
-    rows = new.rows[nodes]
+def _beside(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
+    """The figures of the new rows, and whether they moved."""
+    rows, value = new.rows[nodes], tree.target.value_name
     if not rows.any():
         raise GaintreeError("The table has no rows to set beside the training rows.")
-    columns = {"new_rows": _whole(rows), "new_share": rows / rows.sum()}
-    moves = moved_shares(old.total[nodes], rows).astype(int)
+    population = new.population[nodes]
+    columns = {"new_rows": _whole(rows), "new_share": population / population.sum()}
+    n_tests = 2 * len(nodes)
+    old_shares, new_shares = shares_beside(tree, new, nodes)
+    moves = old_shares.differs(new_shares, n_tests).astype(int)
     if new.labelled:
-        columns[f"new_{value}"] = values_of(tree, new.labelled.rows)[nodes]
-        if new.labelled.unweighted:
-            columns[f"new_weighted_{value}"] = values_of(tree, new.labelled.stats)[nodes]
-        before, now = (tree.target.measured(tree, each) for each in (old, new.labelled.rows))
-        moves += 2 * before.differs(now, 2 * len(nodes))[nodes]
+        columns[f"new_{value}"] = values_of(tree, new.labelled.population)[nodes]
+        moves += 2 * _moved_values(tree, new.labelled, n_tests)[nodes]
     words = np.array(["", "share", value, f"share, {value}"])
     return columns | {"moved": moves > 0, "what_moved": words[moves]}
+
+
+def _moved_values(tree: Tree, new: Census, n_tests: int) -> Flags:
+    """Whether the rate or mean at each node moved by more than chance, and the search, explain."""
+    censuses = [tree.census, training_ends(tree), new]
+    if not all(each.by_square for each in censuses):  # like is set beside like
+        censuses = [Census(each.rows) for each in censuses]
+    reached, old, now = (measured(tree, each) for each in censuses)
+    z = critical(n_tests)
+    low, high = np.subtract(chosen_interval(tree, reached, old, z), old.interval(z))
+    # The old figure is first moved toward the new, by as much as luck may have moved it away.
+    fair = old.value + np.clip(now.value - old.value, low, high)
+    return replace(old, value=fair).differs(now, n_tests)
 
 
 def _running(amounts: Floats) -> Floats:

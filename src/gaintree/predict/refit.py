@@ -30,20 +30,25 @@ def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tre
             f"The label {label!r}, in {n_rows:,} of the rows, is not one of the model's classes, "
             f"such as {schema.classes[0]!r}. Respell it, leave those rows out, or learn a new tree."
         )
-    stats, unweighted = counts = new.shared.upward(tree)
-    if not stats.total[0]:
+    census, unshared = new.reached(tree)
+    if not census.rows.total[0]:
         raise GaintreeError(
             "No row has both a target and a weight, so there is nothing to refit to."
         )
-    if class_weight is not None or unweighted:
-        stats = _weighed(schema, stats, class_weight, float(counts.rows.total[0]))
-        unweighted = counts.rows
+    stats, unweighted = census.rows, None
+    if class_weight is not None or census.weighted:
+        unweighted = census.rows
+        stats = _weighed(schema, census.population, class_weight, float(census.rows.total[0]))
     # The saved scores are those of the old rows.
     reasons = np.where(~tree.is_leaf & (tree.reasons == Reason.SCORED), Reason.KEPT, tree.reasons)
-    none_shared = np.array_equal(new.labelled.rows.total, new.shared.rows.total)
-    unshared = None if none_shared else tree.pool_upward(new.labelled.rows)
-    tree = tree.recounted(stats, unweighted)
-    return replace(tree, unshared=unshared, reasons=reasons.astype(np.int8))
+    searched = tree.searched if _are_the_same(tree.rows, census.rows) else 0
+    tree = replace(tree.recounted(stats, unweighted), reasons=reasons.astype(np.int8))
+    return tree.with_census(census, unshared, searched)
+
+
+def _are_the_same(old: NodeStats, new: NodeStats) -> bool:
+    """Whether the new rows are the old ones again, and so are not fresh."""
+    return np.array_equal(old.places, new.places) and np.allclose(old.amounts, new.amounts)
 
 
 def _weighed(schema: Schema, stats: NodeStats, class_weight: Any, n_rows: float) -> NodeStats:

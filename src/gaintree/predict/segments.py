@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.predict.counting import NewRows
-from gaintree.predict.figures import segment_figures, values_of
-from gaintree.predict.stability import index_by_chance, stability_index
+from gaintree.predict.figures import ended_at, segment_figures, shares_beside, values_of
+from gaintree.predict.stability import stability_index, stability_text
 from gaintree.support.arrays import Array
 from gaintree.targets import Target
 from gaintree.tree.answers import answer, sharing_text
@@ -27,12 +27,10 @@ from gaintree.tree.records import Records
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
-SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary readings of a stability index
-
 
 @dataclass(frozen=True)
 class Segment:
-    """Figures are of real rows, unless they are called weighted. One with no meaning is None."""
+    """A leaf's figures. All but counts of rows follow `weights`. One with no meaning is None."""
 
     node: int
     rule: str
@@ -46,10 +44,11 @@ class Segment:
     median_time: float | None = None  # by which half have had the event
     low: float | None = None  # a 95% interval for the rate or the mean
     high: float | None = None
+    estimate: float | None = None  # the probability or the mean that the model answers with
     lift: float | None = None  # over the rate or the mean of all the rows
     cumulative_share: float | None = None
     cumulative_capture: float | None = None  # of the positive rows, or of the target's sum
-    weighted_rate: float | None = None
+    weighted_rate: float | None = None  # as the learner saw it, with any class weights too
     weighted_mean: float | None = None
     new_rows: int | None = None
     new_share: float | None = None
@@ -74,7 +73,8 @@ class Segments(Records[Segment]):
 
     def cells(self) -> list[list[str]]:
         last = ("prediction", "rule")
-        names = [name for name in self.headings if name not in (*last, "moved")] + [*last]
+        hidden = ("moved",) if self.target.categories else ("moved", "estimate")  # the prediction
+        names = [name for name in self.headings if name not in (*last, *hidden)] + [*last]
         columns = [self._column(name) for name in names]
         return [list(row) for row in zip(*columns, strict=True)]
 
@@ -127,26 +127,26 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
         "prediction": [answer(schema, tree, node) for node in nodes.tolist()],
         **figures,
     }
+    value = schema.target.value_name
+    if tree.weighted and f"weighted_{value}" in Segment.__annotations__:
+        columns[f"weighted_{value}"] = values_of(tree, ended_at(tree, tree.stats))[nodes]
+    if new and new.labelled and new.weighted and f"weighted_{value}" in Segment.__annotations__:
+        columns[f"new_weighted_{value}"] = figures[f"new_{value}"]
     records = tuple(
         Segment(**dict(zip(columns, row, strict=True)))
         for row in zip(*map(_plain, columns.values()), strict=True)
     )
-    headings = {name: name for name in columns}
-    legend = tuple(filter(None, [*_legend(schema, tree, new), sharing_text(tree)]))
+    headings = {name: name for name in columns if "weighted" not in name}
+    legend = tuple(
+        filter(None, [*_legend(schema, tree, new), _weights_text(tree, new), sharing_text(tree)])
+    )
     if new is None:
         return Segments(records, schema.target, headings, legend)
     unseen = {name: int(count) for name, count in new.tally.unseen.items() if count}
-    psi = stability_index(figures["rows"], figures["new_rows"])
-    legend += (stability_text(psi, index_by_chance(figures["rows"], figures["new_rows"])),)
+    shares = shares_beside(tree, new, nodes)
+    legend += (stability_text(*shares),)
     legend += (unseen_text(unseen),) if unseen else ()
-    return Segments(records, schema.target, headings, legend, psi, unseen)
-
-
-def stability_text(psi: float, by_chance: float = 0.0) -> str:
-    reading = ("stable", "some shift", "a large shift")[(psi >= SOME_SHIFT) + (psi >= LARGE_SHIFT)]
-    if SOME_SHIFT <= psi <= by_chance:
-        reading = "no more than chance gives with so few rows a segment"
-    return f"Population stability index {psi:.3f}: {reading}."
+    return Segments(records, schema.target, headings, legend, stability_index(*shares), unseen)
 
 
 def unseen_text(unseen: Mapping[str, int]) -> str:
@@ -174,9 +174,9 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
     if positive is None and schema.classes:
         yield "The rate is that of each segment's own prediction, as no class is named positive."
         return
-    tables = {"all training rows": tree.rows}
+    tables = {"all training rows": tree.census.population}
     if new and new.labelled and new.labelled.rows.total.any():
-        tables["the new rows"] = tree.pool_upward(new.labelled.rows)
+        tables["the new rows"] = tree.pool_upward(new.labelled.population)
     what = f"{schema.target.value_name} of {target}"
     if positive is not None:
         what = f"rate of {target} = {format_value(schema.classes[positive])}"
@@ -185,6 +185,17 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
         f"{write(float(values_of(tree, rows)[0]))} in {name}" for name, rows in tables.items()
     ]
     yield f"The {what} is {', and '.join(overall)}."
+
+
+def _weights_text(tree: Tree, new: NewRows | None) -> str:
+    """Sentences on which figures follow weights. Empty if none does."""
+    old = tree.census
+    if old.weighted and old.by_square is None:
+        return "Figures use the weights. For intervals, `refit` this model, which is an old one."
+    if new is None or new.weighted == old.weighted:
+        return "Figures use the weights. Row counts do not." * old.weighted
+    which = "new" if new.weighted else "training"
+    return f"Only the {which} rows have weights, so what moved is judged without them."
 
 
 def _plain(column: Array | list[Any]) -> list[Any]:

@@ -2,23 +2,32 @@
 
 import numpy as np
 
-from gaintree.support.arrays import Floats
-from gaintree.targets.intervals import Z
+from gaintree.targets.intervals import Proportions, Z
 
 LEAST_ROWS = 0.5  # stands for none, since the index of an empty segment would be infinite
+SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary readings of the index
 
 
-def stability_index(old_rows: Floats, new_rows: Floats) -> float:
-    """The index of two sets of rows over the same segments."""
-    used = (old_rows > 0) | (new_rows > 0)
-    old, new = (
-        np.where(each > 0, each, LEAST_ROWS)[used] / each.sum() for each in (old_rows, new_rows)
+def stability_index(old: Proportions, new: Proportions) -> float:
+    """The index of two sets of shares of the same segments."""
+    used = (old.value > 0) | (new.value > 0)
+    before, now = (
+        np.where(each.value > 0, each.value, LEAST_ROWS / each.rows)[used] for each in (old, new)
     )
-    return float(((new - old) * np.log(new / old)).sum())
+    return float(((now - before) * np.log(now / before)).sum())
 
 
-def index_by_chance(old_rows: Floats, new_rows: Floats) -> float:
+def stability_text(old: Proportions, new: Proportions) -> str:
+    """A sentence with the index, and what it says."""
+    psi = stability_index(old, new)
+    reading = ("stable", "some shift", "a large shift")[(psi >= SOME_SHIFT) + (psi >= LARGE_SHIFT)]
+    if SOME_SHIFT <= psi <= _index_by_chance(old, new):
+        reading = "no more than chance gives with so few rows a segment"
+    return f"Population stability index {psi:.3f}: {reading}."
+
+
+def _index_by_chance(old: Proportions, new: Proportions) -> float:
     """The index that is seldom passed if nothing has changed (Wilson and Hilferty's quantile)."""
-    freedom = max(int(np.count_nonzero(old_rows + new_rows)) - 1, 1)
+    freedom = max(int(np.count_nonzero(old.value + new.value)) - 1, 1)
     chi_squared = freedom * (1 - 2 / (9 * freedom) + Z * (2 / (9 * freedom)) ** 0.5) ** 3
-    return float(chi_squared * (1 / old_rows.sum() + 1 / new_rows.sum()))
+    return float(chi_squared * np.mean(1 / old.rows + 1 / new.rows))

@@ -45,6 +45,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         positive: Any = None,
         costs: Mapping[Any, Any] | None = None,
         cutoff: float | None = None,
+        min_recall: float | None = None,
         time_limit: float | None = None,
     ) -> None:
         super().__init__(
@@ -69,6 +70,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         self.positive = positive
         self.costs = costs
         self.cutoff = cutoff
+        self.min_recall = min_recall
         self.time_limit = time_limit
 
     def fit(

@@ -119,4 +119,5 @@ def joined(tables: Sequence[Table]) -> Table:
         np.concatenate([table.target for table in tables]),
         amounts([table.weights for table in tables]),
         amounts([table.counts for table in tables]),
+        row_weights=amounts([table.row_weights for table in tables]),
     )

@@ -57,6 +57,10 @@ class Source(ABC):
         """The rows that reach each node of any tree of this schema."""
 
     @abstractmethod
+    def with_census(self, tree: Tree) -> Tree:
+        """A tree that was learned from these rows, with all that its figures need of them."""
+
+    @abstractmethod
     def unweighted(self) -> "Source":
         """The same rows, each of which counts once."""
 

@@ -62,9 +62,9 @@ def _measures(tree: Tree) -> Iterator[Measure]:
 def _values(measure: Measure, stage: Stage) -> list[float]:
     """The score on the training rows, and then on any held-out rows."""
     tree, held_out = stage.tree, stage.held_out
-    tables = [ended_at(tree, tree.rows)]
+    tables = [ended_at(tree, tree.census.population)]
     if held_out and held_out.labelled:
-        tables.append(held_out.labelled.rows)
+        tables.append(held_out.labelled.population)
     return [measure.of(tree, ended) for ended in tables]
 
 

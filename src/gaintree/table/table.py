@@ -28,6 +28,8 @@ class Table:
     notices: tuple[str, ...] = ()
     # Reads the name and the cells of the column that names the rows, in the data as given.
     read_identifier: Callable[[], tuple[str, Categories] | None] = no_identifier
+    # The option `weights` for one copy of each row, at any scale, and without class weights.
+    row_weights: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.target)
@@ -73,6 +75,7 @@ class Table:
             target=self.target[rows],
             weights=None if self.weights is None else self.weights[rows],
             counts=None if self.counts is None else self.counts[rows],
+            row_weights=None if self.row_weights is None else self.row_weights[rows],
             positions=np.asarray(rows) if self.positions is None else self.positions[rows],
         )
         if shares is None:

@@ -47,6 +47,7 @@ def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: W
         kept.positions,
         found.notices,
         cache(partial(_identifier, frame, unused, found.identifiers)) if named else no_identifier,
+        weighing.relative(kept.amounts.get(WEIGHTS)),
     )
 
 

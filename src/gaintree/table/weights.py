@@ -122,6 +122,11 @@ def combined(counts: Floats | None, factors: Sequence[Floats]) -> Floats | None:
     return weights * (rows / np.sort(weights).sum())
 
 
+def relative(weights: Floats | None) -> Floats | None:
+    """The weights, scaled so that the largest is 1."""
+    return None if weights is None else _product([weights], len(weights))
+
+
 def _product(factors: Sequence[Floats], n_rows: int) -> Floats:
     """The product of the factors for each row, scaled so that the largest is 1."""
     product = np.ones(n_rows)

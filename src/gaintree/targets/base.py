@@ -11,6 +11,7 @@ from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.intervals import Measured
 from gaintree.targets.wording import Wording
+from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.schema import Column, Value
@@ -133,7 +134,7 @@ class Target(Column, ABC):
     def measured(self, tree: Tree, stats: NodeStats) -> Measured:
         """Those figures, in the form that gives their intervals and tests whether they moved."""
 
-    def more_figures(self, stats: NodeStats) -> dict[str, Floats]:
+    def more_figures(self, census: Census) -> dict[str, Floats]:
         """Any other figures that a segment has, by their names there."""
         return {}
 
@@ -147,6 +148,10 @@ class Target(Column, ABC):
         A share holds until the next time. It is NaN once no row is watched.
         """
         return None
+
+    def estimated_values(self, tree: Tree) -> Floats:
+        """The same figure as the model estimates it at each node."""
+        return tree.answers
 
     def lifts(self, tree: Tree, stats: NodeStats, everyone: NodeStats) -> Floats:
         """Each figure over that of the root of `everyone`. NaN where such a ratio means nothing."""

@@ -71,7 +71,11 @@ class ClassWording(Wording):
 
     @property
     def weighting(self) -> str:
-        return "Answers use the weights. Row counts and rates do not." * self.tree.weighted
+        sentences = [
+            "Rates and shares use the weights. Row counts do not." * self.tree.census.weighted,
+            "Only the answers use the class weights." * self.tree.has_class_weights,
+        ]
+        return " ".join(filter(None, sentences))
 
     @property
     def value_meaning(self) -> str:
@@ -112,12 +116,14 @@ class ClassWording(Wording):
     def weighted_note(self, node: int, brief: bool = False) -> str:
         """`weighted 68% bad`. If `brief`, it follows the rate, and does not name that class."""
         tree = self.tree
-        if not tree.weighted or not tree.weight[node]:
+        if not tree.has_class_weights or not tree.weight[node]:
             return ""
         code = self._shown_class(node)
         share = _class_share(tree.stats, node, code)
         text = format_share(share)
-        if self.rows[node] and text == format_share(_class_share(tree.rows, node, code)):
+        if self.rows[node] and text == format_share(
+            _class_share(tree.census.population, node, code)
+        ):
             return ""
         return f"weighted {text if brief and tree.shows_rate else self._share_of(share, code)}"
 
@@ -143,7 +149,7 @@ class ClassWording(Wording):
     def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:
         if not self.rows[node]:
             return {}, [self.weighted_note(node, brief=True)]
-        confidence = _class_share(self.tree.rows, node, int(self.tree.answers[node]))
+        confidence = _class_share(self.tree.census.population, node, int(self.tree.answers[node]))
         fields = {"confidence": confidence}
         if self.ranks:
             fields["rate"] = self.values[node]
@@ -192,10 +198,10 @@ class ClassWording(Wording):
     def sentences(self, node: int, low: float, high: float) -> list[str]:
         if not self.tree.shows_rate:
             return []
-        return [
-            f"{format_share(self.values[node])} of them have {self.outcome} "
-            f"(95% interval {format_share(low)} to {format_share(high)})."
-        ]
+        rate = f"{format_share(self.values[node])} of them have {self.outcome}"
+        if math.isfinite(low):
+            rate += f" (95% interval {format_share(low)} to {format_share(high)})"
+        return [f"{rate}."]
 
     def branch_phrase(self, node: int) -> str:
         return self.highlight(node, self.values[node])
@@ -208,7 +214,7 @@ class ClassWording(Wording):
 
     def estimate_note(self, node: int) -> str:
         code = self._shown_class(node)
-        share = format_share(_class_share(self.tree.rows, node, code))
+        share = format_share(_class_share(self.tree.census.population, node, code))
         chance = format_share(self._shown_chances[node])
         if share == chance:
             return ""
@@ -236,7 +242,9 @@ class ClassWording(Wording):
             return [format_weight(count) for count in self.tree.rows[node].tolist()]
         share = "–"
         if self.rows[node]:
-            share = format_share(_class_share(self.tree.rows, node, self._shown_class(node)))
+            share = format_share(
+                _class_share(self.tree.census.population, node, self._shown_class(node))
+            )
         return [share] if self.tree.shows_rate else [self.answer(node), share]
 
     # A node in the worksheet

@@ -114,6 +114,9 @@ class Classes(Target):
     def measured(self, tree: Tree, stats: NodeStats) -> Proportions:
         return Proportions(self.values(tree, stats), stats.total)
 
+    def estimated_values(self, tree: Tree) -> Floats:
+        return tree.probabilities.of_class(_rated(tree))
+
     def lifts(self, tree: Tree, stats: NodeStats, everyone: NodeStats) -> Floats:
         overall = everyone[0][_rated(tree)] / (everyone.total[0] or np.nan)
         return self.values(tree, stats) / np.where(overall > 0, overall, np.nan)

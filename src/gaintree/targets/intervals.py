@@ -1,7 +1,8 @@
 """How sure a segment's figure is, and whether new rows differ from the old by more than chance."""
 
+import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,37 +10,77 @@ import numpy as np
 from gaintree.support.arrays import Flags, Floats
 
 Z = 1.959963984540054  # the normal quantile of a 95% interval
-T = (12.706205, 4.302653, 3.182446, 2.776445)  # Student's, at 1 to 4 degrees of freedom
 FALSE_ALARMS = 0.05  # the chance that any segment is marked when nothing has changed
+NORMAL_FREEDOM = 1e7  # from here on, Student's distribution is the normal one
+HALVINGS = 30
 
 
 @dataclass(frozen=True, eq=False)
 class Measured(ABC):
-    """A figure for each of some groups of rows, with what is needed to say how sure it is."""
+    """A figure for each of some groups of rows, with what is needed to say how sure it is.
+
+    Any further field describes one row and is no sum, so that `rows` can be replaced.
+    """
 
     value: Floats  # NaN where there are no rows
     rows: Floats
 
+    @property
     @abstractmethod
-    def interval(self) -> tuple[Floats, Floats]:
-        """The ends of a 95% interval for each figure. They are NaN where the rows are too few."""
+    def variance(self) -> Floats:
+        """That of one row. Over `rows`, it is the square of the figure's standard error."""
+
+    @abstractmethod
+    def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
+        """The ends of an interval of `z` standard errors. They are NaN where rows are too few."""
 
     @abstractmethod
     def differs(self, new: Self, n_tests: int) -> Flags:
         """Whether each new figure differs from this one, at a level that allows for `n_tests`."""
+
+    def far_interval(self, z: Floats) -> tuple[Floats, Floats]:
+        """An interval that holds for a large `z`, and for rows that were picked for being alike."""
+        return self.interval(z)
+
+    def under_weights(self, squared: Self) -> Self:
+        """These weighted figures with their effective rows. `squared` is by the weights' squares.
+
+        Those are Kish's, or fewer if the heavy rows are also the unusual ones.
+        """
+        with np.errstate(invalid="ignore", divide="ignore"):
+            heavy_variance = squared.variance + (squared.value - self.value) ** 2
+            usual = np.fmin(self.variance / heavy_variance, 1)
+            usual[usual == 0] = 1
+            rows = usual * self.rows * (self.rows / squared.rows)
+        return replace(self, rows=np.where(squared.rows > 0, rows, 0))
 
 
 @dataclass(frozen=True, eq=False)
 class Proportions(Measured):
     """The share of each group's rows that are hits."""
 
-    def interval(self) -> tuple[Floats, Floats]:
+    @property
+    def variance(self) -> Floats:
+        return self.value * (1 - self.value)
+
+    def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
         """Wilson's interval."""
         rates = self.value
-        pull = Z**2 / np.where(self.rows > 0, self.rows, np.nan)
+        pull = z**2 / np.where(self.rows > 0, self.rows, np.nan)
         centre = (rates + pull / 2) / (1 + pull)
-        reach = np.sqrt(pull * rates * (1 - rates) + pull**2 / 4) / (1 + pull)
+        reach = np.sqrt(pull * self.variance + pull**2 / 4) / (1 + pull)
         return np.clip(centre - reach, 0, rates), np.clip(centre + reach, rates, 1)
+
+    def far_interval(self, z: Floats) -> tuple[Floats, Floats]:
+        """The likelihood-ratio interval. Far out, Wilson's is too narrow for a few hits."""
+        rates = self.value
+        inside, outside = np.array([rates, rates]), np.array([[0.0], [1.0]]) + 0 * rates
+        for _ in range(HALVINGS):
+            middle = (inside + outside) / 2
+            divergence = _surprise(rates, middle) + _surprise(1 - rates, 1 - middle)
+            too_far = 2 * self.rows * divergence > z**2
+            inside, outside = np.where(too_far, inside, middle), np.where(too_far, middle, outside)
+        return outside[0], outside[1]
 
     def differs(self, new: Self, n_tests: int) -> Flags:
         """A G-test with Yates's correction."""
@@ -50,36 +91,61 @@ class Proportions(Measured):
             g = np.zeros(len(pooled))
             for rows, sign in ((self.rows, -1), (new.rows, 1)):
                 for expected, more in ((pooled * rows, sign), ((1 - pooled) * rows, -sign)):
-                    seen = expected + more * excess
-                    g += np.where(seen > 0, 2 * seen * np.log(seen / expected), 0)
-        return g > _critical(n_tests) ** 2
+                    g += 2 * _surprise(expected + more * excess, expected)
+        return g > critical(n_tests) ** 2
 
 
 @dataclass(frozen=True, eq=False)
 class Averages(Measured):
     """The mean of a number in each group."""
 
-    squared_error: Floats
+    own_variance: Floats  # the mean squared distance of its rows from their mean
+    usual_variance: Floats  # the same, pooled with that of the groups that it is a part of
+    # For amounts that have a floor and a long tail above it, the variance grows with the mean.
+    floor: float = -math.inf
+    growth: Floats | float = 0.0  # the variance that each unit of the mean adds
+
+    @property
+    def variance(self) -> Floats:
+        return self.own_variance
 
     @property
     def freedom(self) -> Floats:
-        return np.where(self.rows >= 2, self.rows - 1, np.nan)
+        return np.where(self.rows >= 2 - 1e-9, self.rows - 1, np.nan)
 
-    def interval(self) -> tuple[Floats, Floats]:
-        """Student's interval."""
-        quantiles = _student(Z, self.freedom)
-        for degrees, quantile in enumerate(T, 1):
-            quantiles[self.freedom == degrees] = quantile
-        reach = quantiles * np.sqrt(self.squared_error / self.freedom / self.rows)
-        return self.value - reach, self.value + reach
+    def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
+        """Student's interval, which reaches further up if the amounts have a long tail."""
+        reach = student(z, self.freedom) * np.sqrt(self.variance / self.freedom)
+        if self.floor == -math.inf:
+            return self.value - reach, self.value + reach
+        # A few rows seldom hold their share of the large amounts, so both their mean and their
+        # variance are too low. This end is set by the variance that rows would have there.
+        above = np.maximum(self.value - self.floor, 0)
+        step = z**2 * self.growth / (self.freedom + 1)
+        up = np.maximum(reach, step + np.sqrt(step**2 + step * above))
+        return self.value - np.minimum(reach, above), self.value + up
+
+    def far_interval(self, z: Floats) -> tuple[Floats, Floats]:
+        return replace(self, own_variance=np.maximum(self.variance, self.usual_variance)).interval(
+            z
+        )
 
     def differs(self, new: Self, n_tests: int) -> Flags:
-        """Welch's test."""
+        """Both Welch's test and Student's must say so.
+
+        On skewed amounts, Welch's is misled by a small group with no large amount, and Student's
+        by a small group with one.
+        """
+        z = critical(n_tests)
         with np.errstate(invalid="ignore", divide="ignore"):
-            old_doubt, new_doubt = (x.squared_error / x.rows / x.freedom for x in (self, new))
+            old_doubt, new_doubt = (x.variance / x.freedom for x in (self, new))
             doubt = old_doubt + new_doubt
             freedom = doubt**2 / (old_doubt**2 / self.freedom + new_doubt**2 / new.freedom)
-            limit = np.where(doubt == 0, 0, _student(_critical(n_tests), freedom) * np.sqrt(doubt))
+            by_welch = np.where(doubt == 0, 0, student(z, freedom) * np.sqrt(doubt))
+            freedom = self.freedom + new.freedom
+            pooled = (self.variance * self.rows + new.variance * new.rows) / freedom
+            by_student = student(z, freedom) * np.sqrt(pooled * (1 / self.rows + 1 / new.rows))
+        limit = np.maximum(by_welch, by_student)
         return abs(new.value - self.value) > limit + 1e-12 * abs(self.value)
 
 
@@ -95,10 +161,14 @@ class Incidences(Measured):
         """The exposure in which a Poisson count would give as sure a rate."""
         return self.rows * self.exposure / self.dispersion
 
-    def interval(self) -> tuple[Floats, Floats]:
+    @property
+    def variance(self) -> Floats:
+        return self.dispersion * self.value / self.exposure
+
+    def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
         """The exact Poisson interval of the count that would be as sure, by Byar's formula."""
         count = self.value * self.worth
-        low, high = _gamma(np.maximum(count, 1e-9), -Z), _gamma(count + 1, Z)
+        low, high = _gamma(np.maximum(count, 1e-9), -z), _gamma(count + 1, z)
         return low.clip(min=0) / self.worth, high / self.worth
 
     def differs(self, new: Self, n_tests: int) -> Flags:
@@ -112,9 +182,8 @@ class Incidences(Measured):
             g = np.zeros(len(pooled))
             for exposure, sign in zip(exposures, (-1, 1), strict=True):
                 expected = pooled * exposure / dispersion
-                seen = expected + sign * excess
-                g += np.where(seen > 0, 2 * seen * np.log(seen / expected), 0)
-        return g > _critical(n_tests) ** 2
+                g += 2 * _surprise(expected + sign * excess, expected)
+        return g > critical(n_tests) ** 2
 
 
 def _gamma(shape: Floats, z: Floats | float) -> Floats:
@@ -122,20 +191,33 @@ def _gamma(shape: Floats, z: Floats | float) -> Floats:
     return shape * (1 - 1 / (9 * shape) + z / (3 * np.sqrt(shape))) ** 3
 
 
-def _critical(n_tests: int) -> float:
+def critical(n_tests: int) -> float:
     """The normal quantile of one two-sided test among so many (Bonferroni)."""
     from statistics import NormalDist
 
     return -NormalDist().inv_cdf(FALSE_ALARMS / 2 / max(n_tests, 1))
 
 
-def _student(z: float, freedom: Floats | float) -> Floats:
-    """The quantile of Student's t that matches a normal one (Cornish and Fisher's expansion)."""
-    terms = (
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (z**3 + z) / 4,
-        z,
-    )
-    return np.polyval(terms, 1 / np.asarray(freedom))
+def student(z: Floats | float, freedom: Floats) -> Floats:
+    """The quantile of Student's t that matches the normal quantile `z`, which is 1.5 or more.
+
+    With a = freedom / 2 and u = a ln(1 + t² / freedom), the two tails hold exp(-u) / (a B(a, ½))
+    times the mean of (1 - exp(-(u + v) / a))^-½ over an exponential v. That changes slowly with u,
+    so solving for the first u, again and again, soon settles.
+    """
+    half = np.minimum(freedom, NORMAL_FREEDOM) / 2
+    log_gamma = np.vectorize(math.lgamma, otypes=[float])
+    log_beta = log_gamma(half) + math.lgamma(0.5) - log_gamma(half + 0.5)
+    tails = np.vectorize(math.erfc, otypes=[float])(np.minimum(z, 30) / math.sqrt(2))
+    start = -np.log(tails * half) - log_beta
+    points, weights = np.polynomial.laguerre.laggauss(16)
+    u = np.broadcast_to(np.square(z) / 2, half.shape)
+    for _ in range(12):
+        u = start + np.log((-np.expm1(-(u[:, None] + points) / half[:, None])) ** -0.5 @ weights)
+    return np.sqrt(2 * half * np.expm1(np.minimum(u / half, 200)))
+
+
+def _surprise(seen: Floats, expected: Floats) -> Floats:
+    """One cell's term of a log-likelihood ratio."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.where(seen > 0, seen * np.log(seen / expected), 0)

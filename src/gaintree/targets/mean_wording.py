@@ -30,7 +30,7 @@ class MeanWording(Wording):
 
     @property
     def weighting(self) -> str:
-        text = "Predictions and their spread use the weights. Row counts do not."
+        text = "Means, spreads and shares use the weights. Row counts do not."
         return text * self.tree.weighted
 
     @property
@@ -67,7 +67,7 @@ class MeanWording(Wording):
     def split_summary(self, node: int) -> str:
         if not self.tree.weight[node]:
             return super().split_summary(node)
-        rest = f"{self.share(node)} of rows" if node else self.counts(node)
+        rest = self.share_phrase(node) if node else self.counts(node)
         return f"{self._mean(node)}; {rest}"
 
     def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:

@@ -16,6 +16,8 @@ from gaintree.tree.monotone import held_monotone
 from gaintree.tree.stats import Moments, NodeStats
 from gaintree.tree.tree import Tree
 
+BORROWED_ROWS = 30  # a parent's weight in a node's usual variance, if there is no long tail
+
 
 @dataclass(frozen=True)
 class Means(NumberTarget):
@@ -81,7 +83,27 @@ class Means(NumberTarget):
         return np.where(stats.total > 0, stats.mean, np.nan)
 
     def measured(self, tree: Tree, stats: NodeStats) -> Averages:
-        return Averages(self.values(tree, stats), stats.total, stats.squared_error)
+        means = self.values(tree, stats)
+        variances = stats.squared_error / np.where(stats.total > 0, stats.total, np.nan)
+        floor, skew = self._floor_and_skew(tree)
+        usual_means, usual_variances = _with_ancestors(tree, BORROWED_ROWS * max(skew, 1))
+        if skew <= 1:
+            return Averages(means, stats.total, variances, usual_variances)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            growth = np.fmax(variances / (means - floor), usual_variances / (usual_means - floor))
+        return Averages(means, stats.total, variances, usual_variances, floor, growth)
+
+    def _floor_and_skew(self, tree: Tree) -> tuple[float, float]:
+        """The least value, and the variance over the square of the mean's height above it.
+
+        That is 1 for an exponential distribution. More proves a long tail.
+        """
+        if self.profile is None or self.profile.first is None:
+            return -np.inf, 0.0
+        floor, everyone = self.profile.first, tree.census.population
+        height = float(everyone.mean[0]) - floor
+        variance = float(everyone.squared_error[0] / everyone.total[0])
+        return floor, variance / height / height if height > 0 else 0.0
 
     # Scores of answers for rows
 
@@ -123,3 +145,13 @@ class Means(NumberTarget):
     def format_score(self, score: float) -> str:
         """To six digits, since a variance is in the target's units and may be of any size."""
         return format_grouped(float(f"{score:.6g}"))
+
+
+def _with_ancestors(tree: Tree, borrowed: float) -> Floats:
+    """Each node's mean and variance, pooled with its parent's as with so many more rows."""
+    stats, rows = tree.census.population, tree.rows.total
+    pooled = np.array([stats.mean, stats.squared_error / np.maximum(stats.total, 1e-300)])
+    pulls = borrowed / (rows + borrowed)
+    for level in tree.levels[1:]:
+        pooled[:, level] += pulls[level] * (pooled[:, tree.parent[level]] - pooled[:, level])
+    return pooled

@@ -116,7 +116,7 @@ class RateWording(Wording):
     def split_summary(self, node: int) -> str:
         if not self.rows[node]:
             return super().split_summary(node)
-        rest = f"{self.share(node)} of rows" if node else self.counts(node)
+        rest = self.share_phrase(node) if node else self.counts(node)
         return f"{'weighted ' * self.tree.weighted}{self._own(node)}; {rest}"
 
     def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:

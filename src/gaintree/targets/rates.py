@@ -8,6 +8,7 @@ from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import MAX_WEIGHT, NumberTarget
 from gaintree.targets.intervals import Incidences, Measured
 from gaintree.targets.rate_wording import RateWording
+from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, OWN_LIKELIHOOD, EventSums, event_totals, of_events
@@ -77,8 +78,9 @@ class Rates(NumberTarget):
         exposure = of_events(stats).exposure / rows
         return Incidences(self.values(tree, stats), stats.total, exposure, dispersions(tree, stats))
 
-    def more_figures(self, stats: NodeStats) -> dict[str, Floats]:
-        return {"events": of_events(stats).events, "exposure": of_events(stats).exposure}
+    def more_figures(self, census: Census) -> dict[str, Floats]:
+        counted = of_events(census.rows)
+        return {"events": counted.events, "exposure": counted.exposure}
 
     def node_amounts(self, stats: NodeStats) -> tuple[Floats, Floats]:
         return of_events(stats).exposure, of_events(stats).events

@@ -14,6 +14,7 @@ from gaintree.targets.intervals import Measured, Proportions
 from gaintree.targets.rates import Rates, shrunk_rates
 from gaintree.targets.survival import Grid, LifeTable, concordance
 from gaintree.targets.time_wording import TimeWording
+from gaintree.tree.census import Census
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, EventSums, event_totals, of_events
 from gaintree.tree.formatting import format_share
@@ -127,9 +128,11 @@ class Times(Rates):
         worth = _by_node(stats, lambda table: table.worth(self.horizon_step))
         return Proportions(self.values(tree, stats), worth)
 
-    def more_figures(self, stats: NodeStats) -> dict[str, Floats]:
-        medians = _by_node(stats, lambda table: table.medians(np.array(self.grid.middles)))
-        return {"events": of_events(stats).events, "median_time": medians}
+    def more_figures(self, census: Census) -> dict[str, Floats]:
+        medians = _by_node(
+            census.population, lambda table: table.medians(np.array(self.grid.middles))
+        )
+        return {"events": of_events(census.rows).events, "median_time": medians}
 
     def node_amounts(self, stats: NodeStats) -> tuple[Floats, Floats]:
         """The rows, and their events by the horizon; or by their last time, if that is sooner."""

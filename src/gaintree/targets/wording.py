@@ -101,11 +101,17 @@ class Wording(ABC):
     @cached_property
     def values(self) -> list[float]:
         """The rate or mean of each node's rows. NaN where it has none."""
-        return self.target.values(self.tree, self.tree.rows).tolist()
+        return self.target.values(self.tree, self.tree.census.population).tolist()
 
     @cached_property
     def rows(self) -> list[float]:
         return self.tree.rows.total.tolist()
+
+    @cached_property
+    def shares(self) -> list[float]:
+        """Each node's share of the rows, or of their weight."""
+        totals = self.tree.census.population.total
+        return (totals / totals[0]).tolist()
 
     # Values and answers
 
@@ -126,13 +132,16 @@ class Wording(ABC):
     # A node in a line of text
 
     def share(self, node: int) -> str:
-        return format_share(self.rows[node] / self.rows[0])
+        return format_share(self.shares[node])
+
+    def share_phrase(self, node: int) -> str:
+        return f"{self.share(node)} of {'the weight' if self.tree.census.weighted else 'rows'}"
 
     def figures(self, node: int, brief: bool = False) -> str:
         """`10.7% bad, 5% of rows`, as far as those are shown."""
         parts = self._leading_figures(node, brief)
         if node and self.rows[node] and not is_plain(self.tree):
-            parts.append(f"{self.share(node)} of rows")
+            parts.append(self.share_phrase(node))
         return ", ".join(filter(None, parts))
 
     def counts(self, node: int) -> str:
@@ -199,8 +208,8 @@ class Wording(ABC):
         return ""
 
     def _why_estimated(self) -> str:
-        if self.tree.weighted:
-            return "follows the weights"
+        if self.tree.has_class_weights:
+            return "follows the class weights"
         return "is smoothed, so that a few rows cannot sway it"
 
     def basis(self, node: int) -> str:

@@ -9,6 +9,7 @@ from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import (
     format_grouped,
     format_list,
+    format_share,
     format_value,
 )
 from gaintree.tree.schema import Schema, Value
@@ -26,7 +27,7 @@ def like_nodes(tree: Tree) -> list[int]:
         tree.answers.tolist(),
         (tree.is_leaf + 2 * (tree.parent < 0)).tolist(),
     ]
-    for stats in filter(None, (tree.stats, tree.unweighted)):
+    for stats in filter(None, (tree.stats, *tree.census)):
         entries = np.column_stack([stats.places, stats.amounts])
         packed, ends = entries.tobytes(), (stats.starts * 2 * entries.itemsize).tolist()
         parts.append([packed[start:stop] for start, stop in pairwise(ends)])
@@ -79,6 +80,11 @@ def decision_text(tree: Tree) -> str:
     def name(code: int) -> str:
         return format_value(classes[code])
 
+    if decision.cutoff is not None and decision.min_recall is not None:
+        return (
+            f"{cutoff_opening(tree)} {format_share(decision.cutoff)}: the highest cut-off "
+            f"that finds {format_share(decision.min_recall)} of those training rows."
+        )
     if decision.cutoff is not None and decision.positive is not None:
         return f"{cutoff_opening(tree)} {decision.cutoff * 100:.10g}%."
     if decision.costs is None:

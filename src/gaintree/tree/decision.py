@@ -38,10 +38,11 @@ class Decision:
     costs: Costs | None = None
     cutoff: float | None = None  # only for two classes, and never with costs
     explicit: bool = False  # whether the user named any of these
+    min_recall: float | None = None  # the share of the positive rows that sets the cut-off
 
     @property
     def likeliest(self) -> bool:
-        return self.costs is None and self.cutoff is None
+        return self.costs is None and self.cutoff is None and self.min_recall is None
 
     def choose(self, probabilities: Floats) -> Ints:
         """A class for each row. Near ties go to the first, so that rounding does not decide."""
@@ -54,3 +55,10 @@ class Decision:
         expected = self.costs.expected(probabilities)
         slack = TIE * np.abs(expected).max(axis=1, keepdims=True)
         return (expected <= expected.min(axis=1, keepdims=True) + slack).argmax(axis=1)
+
+
+def cutoff_for_recall(chances: Floats, hits: Floats, recall: float) -> float:
+    """The highest cut-off that finds this share of the hits, from groups with such chances."""
+    order = np.argsort(-chances)
+    found = np.cumsum(hits[order])
+    return float(chances[order[np.argmax(found >= (recall - TIE) * found[-1])]])

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans, sums
-from gaintree.tree.decision import Decision
+from gaintree.tree.census import Census
+from gaintree.tree.decision import Decision, cutoff_for_recall
 from gaintree.tree.estimates import Estimates, Estimation, Probabilities
 from gaintree.tree.evidence import Method, Rivals
 from gaintree.tree.split import LEAF, Splits
@@ -31,7 +32,9 @@ class Tree:
     reasons: Ints  # int8 values of Reason
     rivals: Rivals
     unweighted: NodeStats | None = None  # where they differ from `stats`; read them as `rows`
-    unshared: NodeStats | None = None  # the real rows that come whole, if blanks shared any out
+    weighed: Census | None = None  # where `weights` were given; read it as `census`
+    unshared: Census | None = None  # the rows that come whole, if blanks shared any out
+    searched: int = 0  # the columns among which these rows chose the splits; 0 for fresh rows
     only_weights: bool = False  # a file of format 1 kept a weighted tree's weights, and no rows
     estimation: Estimation = field(default_factory=Estimation)
     decision: Decision = field(default_factory=Decision)
@@ -116,8 +119,18 @@ class Tree:
         return self.unweighted or self.stats
 
     @property
+    def census(self) -> Census:
+        """The training rows that reach each node, as every figure that people read counts them."""
+        return self.weighed or Census(self.rows)
+
+    @property
     def weighted(self) -> bool:
         return self.only_weights or self.unweighted is not None
+
+    @cached_property
+    def has_class_weights(self) -> bool:
+        """Whether the learner weighed the classes otherwise than the census does."""
+        return self.weighted and not np.allclose(self.stats[0], self.census.population[0])
 
     @property
     def shows_rate(self) -> bool:
@@ -182,11 +195,40 @@ class Tree:
     def recounted(self, stats: NodeStats, unweighted: NodeStats | None = None) -> Self:
         """The same splits with other rows, from which the answers follow."""
         return replace(
-            self, stats=stats, unweighted=unweighted, unshared=None, only_weights=False, stored=None
+            self,
+            stats=stats,
+            unweighted=unweighted,
+            weighed=None,
+            unshared=None,
+            only_weights=False,
+            stored=None,
         )
+
+    def with_census(self, census: Census, unshared: Census | None, searched: int) -> Self:
+        """The tree with these counts of its own rows, whose weights may be at any scale."""
+        weighed = None
+        if census.is_uneven:
+            factor = self.rows.total[0] / census.population.total[0]
+            weighed = census.scaled(factor)._replace(rows=self.rows)
+            unshared = unshared and unshared.scaled(factor)
+        elif unshared:
+            unshared = Census(unshared.rows)
+        tree = replace(self, weighed=weighed, unshared=unshared, searched=searched)
+        return tree if self.decision.min_recall is None else tree.decided(self.decision)
 
     def decided(self, decision: Decision) -> Self:
         """The same probabilities, with the answers that this decision makes of them."""
+        if decision.min_recall is not None and decision.positive is not None:
+            hits = self.census.population.of_class(decision.positive)
+            ended = np.where(self.is_leaf, hits, self.falls(hits))
+            chances = self.probabilities.of_class(decision.positive)
+            decision = replace(
+                decision, cutoff=cutoff_for_recall(chances, ended, decision.min_recall)
+            )
+        return self.with_cutoff(decision)
+
+    def with_cutoff(self, decision: Decision) -> Self:
+        """As `decided`, for a decision whose cut-off is already worked out."""
         stored = self.stored and Estimates(self.probabilities.answers(decision), self.probabilities)
         return replace(self, decision=decision, stored=stored)
 
@@ -200,7 +242,16 @@ class Tree:
         """The tree with a leaf in place of each split that is not `kept`."""
         kept = kept & ~self.is_leaf
         nodes = breadth_first(self.first_child, self.splits.n_branches * kept)
-        return self.reordered(nodes, kept[nodes])
+        tree = self.reordered(nodes, kept[nodes])
+        return tree.cut_back() if len(tree) < len(self) else tree
+
+    def cut_back(self) -> Self:
+        """The tree with what follows from its having lost some splits.
+
+        Even fresh rows have now had a say in which are left, and a recall needs another cut-off.
+        """
+        tree = replace(self, searched=self.searched or 1)
+        return tree if self.decision.min_recall is None else tree.decided(self.decision)
 
     def reordered(self, nodes: Ints, kept: Flags) -> Self:
         return replace(
@@ -208,7 +259,8 @@ class Tree:
             splits=self.splits.take(nodes, kept),
             stats=self.stats.take(nodes),
             unweighted=self.unweighted and self.unweighted.take(nodes),
-            unshared=self.unshared and self.unshared.take(nodes),
+            weighed=self.weighed and self.weighed.each(lambda stats: stats.take(nodes)),
+            unshared=self.unshared and self.unshared.each(lambda stats: stats.take(nodes)),
             stored=self.stored and self.stored.take(nodes),
             reasons=self.reasons[nodes] * kept,
             rivals=self.rivals.take(nodes, kept),

@@ -8,9 +8,10 @@ import numpy as np
 from gaintree.errors import GaintreeError, warn_of
 from gaintree.limits import MAX_REPORT_NODES
 from gaintree.predict.counting import NewRows
-from gaintree.predict.figures import segment_figures
+from gaintree.predict.figures import segment_figures, shares_beside
 from gaintree.predict.importance import importances
 from gaintree.predict.segments import unknown_label_notices, unseen_text
+from gaintree.predict.stability import stability_text
 from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report import headlines
 from gaintree.render.report.command import Origin, command_of
@@ -85,6 +86,9 @@ def report_of(
 def _size(viewer: Viewer, subtree: Subtree) -> Size:
     tree, words, origins = subtree.tree, subtree.words, subtree.origins
     segments, figures = segment_figures(tree, subtree.new)
+    key = segment_key(words, figures)
+    if subtree.new:
+        key += " " + stability_text(*shares_beside(tree, subtree.new, segments))
     shares = importances(viewer.schema, tree)
     return Size(
         leaves=tree.n_leaves,
@@ -95,7 +99,7 @@ def _size(viewer: Viewer, subtree: Subtree) -> Size:
         columns=segment_columns(words, figures),
         sorted_by=tree.target.value_name,
         answer_heading=answer_heading(words, segments, figures),
-        key=segment_key(words, figures),
+        key=key,
         trials=[_trial(subtree, each, segments) for each in subtree.trials],
         lead=headlines.lead(subtree, len(segments)),
         findings=headlines.findings(subtree, int(np.sum(figures.get("moved", 0)))),
@@ -109,12 +113,11 @@ def _trial(subtree: Subtree, trial: Trial, segments: Ints) -> records.Trial:
     if has_cutoff(tree):
         positive = tree.decision.positive
         assert positive is not None
-        rows = trial.ended.total[segments].tolist()
         ranking = Ranking(
             chances=tree.probabilities.of_class(positive)[segments].round(12).tolist(),
             selected=(tree.answers[segments] == positive).tolist(),
-            rows=rows,
-            weights=rows,
+            rows=trial.census.rows.total[segments].tolist(),
+            weights=trial.ended.total[segments].tolist(),
             hits=trial.ended.of_class(positive)[segments].tolist(),
         )
     skill = trial.skill if math.isfinite(trial.skill) else None

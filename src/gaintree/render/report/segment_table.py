@@ -4,8 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gaintree.predict.segments import stability_text
-from gaintree.predict.stability import index_by_chance, stability_index
 from gaintree.render.view.records import Format, SegmentColumn
 from gaintree.support.arrays import Array, Ints
 from gaintree.targets.wording import Wording
@@ -52,13 +50,11 @@ def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
             f"part of {words.total_name} which they hold."
         )
     if "moved" in figures:
-        old, new = figures["rows"], figures["new_rows"]
         sentences.append(
             "A segment has moved if the test rows differ by more than chance allows."
             if figures["moved"].any()
             else "No segment has moved by more than chance allows."
         )
-        sentences.append(stability_text(stability_index(old, new), index_by_chance(old, new)))
     return " ".join(sentences)
 
 

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from gaintree.predict.counting import NewRows, NodeCounts
-from gaintree.predict.figures import ended_at
+from gaintree.predict.counting import NewRows
+from gaintree.predict.figures import training_ends
 from gaintree.predict.scores import Ranked, skill
-from gaintree.support.arrays import Ints, sums
+from gaintree.support.arrays import Ints
 from gaintree.targets.wording import FIFTH, Performance, Wording
+from gaintree.tree.census import Census
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.top import Top
 from gaintree.tree.tree import Tree
@@ -22,15 +23,19 @@ EVERY_SIZE_UP_TO, GROWTH = 50, 1.25  # and then each stop is this many times the
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A tree on one table's real rows."""
+    """A tree on one table."""
 
     name: str
     tree: Tree
-    ended: NodeStats
+    census: Census  # of the rows that end at each node
+
+    @property
+    def ended(self) -> NodeStats:
+        return self.census.population
 
     @cached_property
     def rows(self) -> float:
-        return float(self.ended.total.sum())
+        return float(self.census.rows.total.sum())
 
     @cached_property
     def everyone(self) -> NodeStats:
@@ -76,11 +81,9 @@ class Subtree:
     @cached_property
     def trials(self) -> list[Trial]:
         """On the training rows, and then on the test rows if they have labels."""
-        trials = [
-            Trial("training", self.tree, ended_at(self.tree, self.tree.unshared or self.tree.rows))
-        ]
+        trials = [Trial("training", self.tree, training_ends(self.tree))]
         if self.new and self.new.labelled and self.new.labelled.rows.total.any():
-            trials.append(Trial("test", self.tree, self.new.labelled.rows))
+            trials.append(Trial("test", self.tree, self.new.labelled))
         return trials
 
 
@@ -90,7 +93,8 @@ def subtrees_of(tree: Tree, tops: Callable[[int], Top], new: NewRows | None) -> 
     for size in _sizes(tree.n_leaves):
         top = tops(size)
         if top.tree.n_leaves not in found:
-            found[top.tree.n_leaves] = Subtree(top.tree, top.origins, new and _cut(new, top))
+            cut = new and new.pooled(top.homes, len(top.origins))
+            found[top.tree.n_leaves] = Subtree(top.tree, top.origins, cut)
     return [*found.values(), Subtree(tree, np.arange(len(tree)), new)]
 
 
@@ -99,12 +103,3 @@ def _sizes(n_leaves: int) -> Iterator[int]:
     while size < min(n_leaves, MOST_PRUNED_LEAVES):
         yield size
         size = size + 1 if size < EVERY_SIZE_UP_TO else round(size * GROWTH / 10) * 10
-
-
-def _cut(new: NewRows, top: Top) -> NewRows:
-    """The same rows, counted where they end in a top of the tree."""
-    homes, origins = top.homes, top.origins
-    labelled = new.labelled and NodeCounts(
-        *(each and each.pooled(homes, len(origins)) for each in new.labelled)  # type: ignore[arg-type]
-    )
-    return replace(new, rows=sums(homes, new.rows, len(origins)), labelled=labelled, shared=None)

@@ -29,7 +29,7 @@ class OtherRows:
         self.rows: list[float] = tree.sum_upward(new.rows).tolist()
         values = np.full(len(tree), np.nan)
         if new.labelled:
-            values = tree.target.values(tree, tree.pool_upward(new.labelled.rows))
+            values = tree.target.values(tree, tree.pool_upward(new.labelled.population))
         self.values: list[float | None] = [x if x == x else None for x in values.tolist()]
 
 
@@ -86,7 +86,7 @@ class Cards:
 
     def gathered(self, nodes: Sequence[int]) -> Card:
         """One card for the smallest branches of a wide node."""
-        rows = self._size(sum(self.words.rows[node] for node in nodes))
+        rows = self._size(nodes)
         return Card("none", [f"{len(nodes):,} more branches"], [Line("muted", rows)])
 
     def column_name(self, node: int) -> str:
@@ -121,13 +121,16 @@ class Cards:
         return [rows, *([Line("bar")] if mix else []), *counts, *others]
 
     def _row_lines(self, node: int) -> list[Line]:
-        texts = [self._size(self.words.rows[node]), *self._other_rows(node)]
+        texts = [self._size([node]), *self._other_rows(node)]
         return [Line("muted", text) for text in texts]
 
-    def _size(self, rows: float) -> str:
+    def _size(self, nodes: Sequence[int]) -> str:
+        rows = sum(self.words.rows[node] for node in nodes)
         if not self.palette.shaded:
             return format_rows(rows)
-        return f"{format_rows(rows)} · {format_share(rows / self.words.rows[0])}"
+        return (
+            f"{format_rows(rows)} · {format_share(sum(self.words.shares[node] for node in nodes))}"
+        )
 
     def _other_rows(self, node: int) -> list[str]:
         if self.other is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from gaintree.predict.figures import figures_of
+from gaintree.predict.figures import node_figures
 from gaintree.render.view.cards import Cards
 from gaintree.render.view.records import Answer, Description
 from gaintree.tree.answers import has_cutoff, like_nodes
@@ -17,7 +17,7 @@ class Describer:
     def __init__(self, cards: Cards) -> None:
         self.cards, self.tree, self.words = cards, cards.tree, cards.words
         tree, criterion = self.tree, self.tree.method.criterion
-        figures = figures_of(tree, tree.rows)
+        figures = node_figures(tree)
         self.intervals = list(zip(figures.low.tolist(), figures.high.tolist(), strict=True))
         self.blends = bool((tree.splits.blank == BLEND).any())
         self.counts_errors = criterion is Criterion.ERRORS
@@ -45,6 +45,7 @@ class Describer:
             tree.reasons.item(node),
             None if self.words.rows[node] else tree.answering_node.item(node),
             (*estimates, floor),
+            self.intervals[node],
             other and (other.rows[node], other.values[node]),
         )
 

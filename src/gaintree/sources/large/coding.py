@@ -108,7 +108,15 @@ class Encoder:
         for at in columns:
             cells[at] = np.ascontiguousarray(self.cells(at, chunk))
         target = self.target(chunk)
-        return Table(self.schema, tuple(cells), target, self.weights(chunk, target), chunk[COUNTS])
+        weights = self.weights(chunk, target)
+        return Table(
+            self.schema,
+            tuple(cells),
+            target,
+            weights,
+            chunk[COUNTS],
+            row_weights=self._row_weights(chunk),
+        )
 
     def _encoded(self, key: Field, column: Column, cells: Cells) -> Array:
         if column.numeric:  # a batch of nothing but blanks may be of any kind
@@ -137,10 +145,14 @@ class Encoder:
     def _classes(self, target: Array) -> Array:
         return target if self.schema.classes else np.zeros(len(target), np.intp)
 
+    def _row_weights(self, chunk: Chunk) -> Floats | None:
+        if chunk[WEIGHTS] is None:
+            return None
+        return np.maximum(chunk[WEIGHTS] / self.largest_weight, weighing.LEAST_WEIGHT)
+
     def _unscaled(self, chunk: Chunk, target: Array) -> Floats:
-        weights = np.ones(len(target))
-        if chunk[WEIGHTS] is not None:
-            weights = np.maximum(chunk[WEIGHTS] / self.largest_weight, weighing.LEAST_WEIGHT)
+        weights = self._row_weights(chunk)
+        weights = np.ones(len(target)) if weights is None else weights
         return weights if chunk[COUNTS] is None else weights * chunk[COUNTS]
 
     def _class_totals(self, chunks: Iterator[Chunk], _: Workers) -> Floats:

@@ -15,7 +15,7 @@ import numpy as np
 from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
-from gaintree.predict.counting import NodeCounts, count_table
+from gaintree.predict.counting import NodeCounts, census_of, count_table
 from gaintree.sources.large.batches import CountedBatch
 from gaintree.sources.large.bins import Bins
 from gaintree.sources.large.budget import Coded
@@ -28,6 +28,7 @@ from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Store
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.table import Table
+from gaintree.tree.census import Census
 from gaintree.tree.evidence import Rivals
 from gaintree.tree.schema import Column, Schema
 from gaintree.tree.split import Splits
@@ -82,6 +83,13 @@ class LargeSource(Source):
     def count(self, tree: Tree) -> NodeCounts:
         work = partial(count_table, replace(tree, rivals=Rivals.none(len(tree))))
         return self._encoder.fold(self._cells, work, NodeCounts.plus, tree.used_columns)
+
+    def with_census(self, tree: Tree) -> Tree:
+        census = Census(tree.rows)
+        if self.weighted:
+            work = partial(census_of, replace(tree, rivals=Rivals.none(len(tree))))
+            census = self._encoder.fold(self._cells, work, Census.plus, tree.used_columns)
+        return tree.with_census(census, None, len(self.schema.columns))
 
     def unweighted(self) -> "LargeSource":
         if not self.weighted:

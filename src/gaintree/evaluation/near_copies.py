@@ -1,0 +1,122 @@
+"""Finds rows that are copies but for a few columns, as after a one-to-many join.
+
+A tree that is tested on such a copy of a training row seems better than it is. This file only
+proposes which columns the copies share. `copy_sets` judges whether chance explains them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+from itertools import compress, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.fitting.canonical import cell_bits, scrambled
+from gaintree.fitting.copies import copy_sets, count_copies
+from gaintree.support.arrays import Array, Flags, Ints
+from gaintree.table.table import Table
+
+LEAST_ROWS = 10
+LEAST_SHARE = 0.2  # of the rows, or of the rarer of two classes, that must repeat another
+MOST_CONFLICTS = 0.05  # of those repeats, the share that may differ in the target
+MOST_ROWS_A_SET = 20  # on average; larger sets are kinds of row, which new rows will repeat
+FEW_COLUMNS = 2
+JOINED_SHARE = 1 / 3  # of the rows, that must be near-copies if more columns than that differ
+MOST_PROPOSALS = 3
+PAIRS_COMPARED = 2_000
+AGREEING = 0.9  # the share of those pairs that agree in a column which the copies share
+
+
+class NearCopies(NamedTuple):
+    """Sets of rows that are equal in the target, and in all but some columns."""
+
+    sets: Ints  # for each row, a number that it shares with its near-copies, or -1
+    differing: list[str]  # the names of those columns
+
+
+def near_copies(table: Table) -> NearCopies | None:
+    """The table's near-copies, or None if it has too few to matter."""
+    for shared in islice(_proposals(table), MOST_PROPOSALS):
+        places = np.flatnonzero(shared).tolist()
+        columns = table.schema.columns
+        narrow = replace(
+            table,
+            schema=replace(table.schema, columns=tuple(columns[at] for at in places)),
+            columns=tuple(table.columns[at] for at in places),
+        )
+        sets = copy_sets(narrow)
+        if sets is None:
+            continue
+        differing = [columns[at].name for at in np.flatnonzero(~shared)]
+        # Some of many columns go together in most tables, which gives a few such sets.
+        least = LEAST_ROWS if len(differing) <= FEW_COLUMNS else JOINED_SHARE * table.n_rows
+        if count_copies(table, sets) >= least:
+            return NearCopies(sets, differing)
+    return None
+
+
+def _proposals(table: Table) -> Iterator[Flags]:
+    """Sets of columns in which many more rows agree than agree in all, the widest first."""
+    n_columns = len(table.columns)
+    cells = [
+        _hashed(cell_bits(*pair), at)
+        for at, pair in enumerate(zip(table.schema.columns, table.columns, strict=True))
+    ]
+    outcomes = np.zeros(len(table), np.uint64)
+    for at, each in enumerate(table.outcome_columns, n_columns):
+        outcomes += _hashed((each + 0.0).view(np.uint64), at)
+    rows = sum(cells, outcomes)
+    # Oversampling repeats only the rarer class.
+    kinds, sizes = np.unique(outcomes, return_counts=True)
+    rarer = outcomes == kinds[sizes.argmin()] if len(kinds) == 2 else slice(None)
+    parts = [(part, _count_distinct(rows[part])) for part in (slice(None), rarer)]
+
+    def many_repeat(hashes: Array) -> bool:
+        """Whether many rows that differ have the same of these hashes."""
+        return any(
+            n_distinct - _count_distinct(hashes[part]) >= max(LEAST_SHARE * n_distinct, LEAST_ROWS)
+            for part, n_distinct in parts
+        )
+
+    def may_be_copies(inputs: Array) -> bool:
+        n_sets = _count_distinct(inputs + outcomes)
+        conflicts = n_sets - _count_distinct(inputs)
+        is_small = n_sets * MOST_ROWS_A_SET >= len(table)
+        agree = conflicts <= MOST_CONFLICTS * (parts[0][1] - n_sets)
+        return is_small and agree and many_repeat(inputs + outcomes)
+
+    # Rows agree in a set of columns only if they agree in each, so a column that seldom repeats
+    # must be among those that differ.
+    repeats = np.array([many_repeat(each + outcomes) for each in cells])
+    proposals = [repeats]
+    if repeats.all():
+        without_each = [_count_distinct(rows - each) for each in cells]
+        proposals = [np.arange(n_columns) != np.argmin(without_each)]
+    for anchor in np.flatnonzero(repeats):
+        keys = cells[anchor] + outcomes
+        if _count_distinct(keys) * MOST_ROWS_A_SET >= len(table):
+            shared = _agreeing(cells, keys, rows)
+            if shared.sum() > 1:
+                proposals.append(shared)
+    for shared in sorted(np.unique(proposals, axis=0), key=lambda flags: -flags.sum()):
+        if shared.any() and may_be_copies(reduce(np.add, compress(cells, shared))):
+            yield shared
+
+
+def _agreeing(cells: list[Array], keys: Array, rows: Array) -> Flags:
+    """The columns in which different rows of one key nearly always agree."""
+    order = np.lexsort([rows, keys])  # by hashes, so that the order of the table does not matter
+    first, second = order[:-1], order[1:]
+    pairs = np.flatnonzero((keys[first] == keys[second]) & (rows[first] != rows[second]))
+    first, second = first[pairs[:PAIRS_COMPARED]], second[pairs[:PAIRS_COMPARED]]
+    return np.array([np.mean(each[first] == each[second]) >= AGREEING for each in cells])
+
+
+def _hashed(bits: Array, column: int) -> Array:
+    """A hash of each cell. A row's hash is the sum of its cells', so any can be left out."""
+    return scrambled(bits ^ scrambled(np.full(1, column + 1, np.uint64)))
+
+
+def _count_distinct(hashes: Array) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(hashes))))
