@@ -220,7 +220,7 @@ def test_the_page_says_which_rows_its_figures_are_from(report):
     assert "no labels, so scores are from training" in page.inner_text("#basis")
     assert "test 600 rows" in page.text_content("#node-0")
     page = report(model, test)
-    assert page.inner_text("#basis") == "It is tested on 600 rows."
+    assert page.inner_text("#basis") == "The tree is tested on 600 rows."
     rate = format_share((test.status == "bad").mean())
     assert f"test {rate} · 600 rows" in page.text_content("#node-0")
 

@@ -184,10 +184,7 @@ class ClassWording(Wording):
         """`10.7% bad`, or `10.7% default` where the class is only a 1 or a yes."""
         if not self.rows[node]:
             return "no rate"
-        assert self.positive is not None
-        if self.label(self.positive).lower() in ("1", "true", "yes"):
-            return f"{format_share(self.values[node])} {shorten(self.name)}"
-        return self.value_phrase(self.values[node], shorten)
+        return self.highlight(node, self.values[node], shorten)
 
     def leaf_lines(self, node: int, answer: float, shorten: Shorten = str) -> tuple[str, str]:
         """The rate is the title, since many leaves may have one answer."""
@@ -321,8 +318,11 @@ class ClassWording(Wording):
         return heading, f"We reach {format_share(min(lift * FIFTH, 1.0))}", text
 
     def highlight(self, node: int, value: float, shorten: Shorten = str) -> str:
-        code = int(self.tree.answers[node]) if self.positive is None else self.positive
-        return self._share_of(value, code, shorten)
+        if self.positive is None:
+            return self._share_of(value, int(self.tree.answers[node]), shorten)
+        if self.label(self.positive).lower() in ("1", "true", "yes"):
+            return f"{format_share(value)} {shorten(self.name)}"
+        return self.value_phrase(value, shorten)
 
 
 def _class_share(stats: NodeStats, node: int, code: int) -> float:

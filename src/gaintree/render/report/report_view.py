@@ -127,7 +127,7 @@ def _trial(subtree: Subtree, trial: Trial, segments: Ints) -> records.Trial:
 def _basis(whole: Subtree) -> str:
     """A sentence on which rows the scores are from."""
     if whole.tested:
-        return f"It is tested on {format_rows(whole.trials[1].rows)}."
+        return f"The tree is tested on {format_rows(whole.trials[1].rows)}."
     if whole.new:
         return "The new rows have no labels, so scores are from training, and may flatter the tree."
     return "All figures are from training, and may flatter the tree."

@@ -27,7 +27,7 @@ export function drawWorksheet(scene, node, goTo) {
     html("h3", {}, "Who is in it"),
     html("p", { id: "who" }, drawRule(scene, node, true)),
     figures.length > 0 && html("p", { id: "figures" }, figures.join(" ")),
-    estimateNote && quiet(estimateNote),
+    !split && estimateNote && quiet(estimateNote),
     split && [drawWhy(split.why, showsArithmetic), drawBranches(scene, node, split, linkTo)],
     drawPath(pathTo(node).slice(1), linkTo),
     drawClasses(scene, node),
