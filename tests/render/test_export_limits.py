@@ -236,7 +236,7 @@ def test_python_reads_cells_as_predict_does():
 
 
 def test_python_takes_a_stray_word_from_training_as_a_blank():
-    model = stump(Column("x", Kind.NUMBER, spellings={"unknown": -1}))
+    model = stump(Column("x", Kind.NUMBER, blanks=("unknown",)))
     assert on_python(model, [{"x": "unknown"}, {"x": "2"}]) == ["no", "yes"]
     with pytest.raises(ValueError, match="other"):
         on_python(model, [{"x": "other"}])

@@ -101,7 +101,8 @@ def test_a_saved_model_remembers_them(tables, model, routes, tmp_path):
 
 @pytest.mark.parametrize(
     "engine",
-    ["python"] + [pytest.param(name, marks=pytest.mark.engine) for name in ("pypmml", "jpmml")],
+    ["python", "duckdb", "sqlite"]
+    + [pytest.param(name, marks=pytest.mark.engine) for name in ("postgres", "pypmml", "jpmml")],
 )
 def test_every_export_reads_them(tables, model, engine):
     clean, coded = tables

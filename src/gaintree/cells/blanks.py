@@ -27,7 +27,10 @@ def blank_texts(given: Any) -> tuple[str, ...]:
         raise GaintreeError(
             '`blanks` is a list of values that mean a blank in any column, such as [-99, "T"].'
         )
-    return tuple(sorted({str(category_of(value)) for value in values if value is not None}))
+    texts = {str(category_of(value)) for value in values if value is not None}
+    # The command gives -99.0 as text, and it stands for -99 too.
+    numbers = {number for number in map(plain_number, texts) if number is not None}
+    return tuple(sorted(texts | {str(category_of(number)) for number in numbers}))
 
 
 class BlankValues:

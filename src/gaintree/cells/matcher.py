@@ -9,14 +9,13 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from gaintree.cells.blanks import blank_values
+from gaintree.cells.blanks import blank_floats
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.numerals import exact_value, is_code, is_number, is_plain, other_mark
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.spellings import evened
-from gaintree.cells.values import Plain, category_of, duration_at, plain, seconds_of
-from gaintree.cells.values import moment_spelled as moment_spelled
+from gaintree.cells.values import Plain, category_of, duration_at, moment_spelled, plain, seconds_of
 from gaintree.tree.schema import Column, Value
 
 TRUTH = {"true": True, "false": False}
@@ -82,9 +81,9 @@ class Matcher:
     def of(cls, column: Column) -> "Matcher":
         spellings: Mapping[Any, int] = column.spellings
         if column.blanks:
-            # Among numbers, `NA` is a blank too.
+            # Among numbers, `NA` is a blank too. The text of a whole number stands for its value.
             words = () if str in map(type, column.categories) else sorted(BLANK_WORDS)
-            numbers = sorted(blank_values(column.blanks).numbers)
+            numbers = [each for each in blank_floats(column) if each % 1]
             spellings = dict.fromkeys([*column.blanks, *words, *numbers], BLANK) | {**spellings}
         return cls(column.categories, spellings, column.notation.decimal)
 

@@ -1,12 +1,15 @@
 """How a query reads the cells of one column, so that it finds what the library finds."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from gaintree.cells.blanks import blank_floats
 from gaintree.cells.frame import BLANK
-from gaintree.cells.matcher import TRUTH, Matcher, moment_spelled, reading
+from gaintree.cells.matcher import TRUTH, Matcher, reading
 from gaintree.cells.readings import BLANK_WORDS
+from gaintree.cells.values import moment_spelled
 from gaintree.errors import GaintreeError
 from gaintree.render.exports.categories import Spellings, numbers_as_text
 from gaintree.render.exports.sql_dialects import Dialect
@@ -39,17 +42,26 @@ def sql_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> S
     """How to test a column, whose quoted name is `name`."""
     if column.numeric:
         timed = {Kind.DATE: dialect.seconds, Kind.DURATION: dialect.duration}.get(column.kind)
-        number = (timed or dialect.number).format(name)
+        number = _without_blanks((timed or dialect.number).format(name), column, dialect)
         or_null = number if timed else dialect.without_nan.format(number)
         return SqlCell(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", number, or_null)
     values = column.categories
     if not dialect.has_column_types or any(isinstance(value, str) for value in values):
         return _text_cell(column, name, dialect, literal)
     or_null = name
-    if dialect.has_booleans and not any(isinstance(value, bool) for value in values):
-        or_null = dialect.without_nan.format(dialect.number.format(name))
+    if not any(isinstance(value, bool) for value in values):
+        or_null = name = _without_blanks(name, column, dialect)
+        if dialect.has_booleans:
+            or_null = dialect.without_nan.format(dialect.number.format(name))
     form = Form(name, lambda code: [literal(values[code])])
     return SqlCell(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", forms=[form])
+
+
+def _without_blanks(number: str, column: Column, dialect: Dialect) -> str:
+    """A number, or NULL where it is one of the column's `blanks`."""
+    blanks = filter(math.isfinite, blank_floats(column))
+    is_kept = _among(number, map(dialect.double, blanks), negated=True)
+    return f"CASE WHEN {is_kept} THEN {number} END" if is_kept else number
 
 
 def _text_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
