@@ -81,12 +81,16 @@ export class CandidateList {
       "aria-label": `Split on ${column}`,
     });
     const name = html("h4", {}, column, " ", in_use && html("span", { class: "tag" }, "in use"));
-    const meter = html("span", { title: "Its score, beside the best column's" }, bar(strength));
     const canSplit = branches.length > 0;
+    const meter = html(
+      "span",
+      { title: "How good a split, beside the best" },
+      canSplit && bar(strength),
+    );
     return html(
       "section",
       { class: "candidate", "aria-label": column },
-      html("div", { class: "line" }, name, canSplit && meter, adjust, canSplit && split),
+      html("div", { class: "line" }, name, meter, canSplit && !in_use && split, adjust),
       canSplit && html("table", { class: "groups" }, drawGroups(branches, scale)),
       quiet(summary, " ", scores && html("span", { class: "scores" }, scores)),
     );

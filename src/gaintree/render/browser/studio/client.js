@@ -23,6 +23,7 @@ const QUEUED = ["undo", "redo", "grow_next", "set_column"];
  * @property {(state: State, cause?: Ask) => void} onState
  * @property {(problem: Problem) => void} onProblem
  * @property {(progress: Progress | null) => void} onProgress
+ * @property {(waiting: boolean) => void} onWait
  */
 
 /**
@@ -108,7 +109,7 @@ export class Client {
       if (answer.type === "state") this.accept(answer, cause);
       return answer;
     });
-    this.lastChange = turn.catch(reportError);
+    this.lastChange = Promise.allSettled([turn]);
     const answer = await turn;
     if (answer.type === "problem") {
       if (answer.stale) await this.refresh();
@@ -123,10 +124,12 @@ export class Client {
    */
   async watched(pending) {
     this.underWay++;
+    this.listeners.onWait(true);
     const timer = setTimeout(() => this.showProgress(), PROGRESS_AFTER);
     const answer = await pending;
     clearTimeout(timer);
-    if (--this.underWay === 0) this.listeners.onProgress(null);
+    this.listeners.onWait(--this.underWay > 0);
+    if (!this.underWay) this.listeners.onProgress(null);
     return answer;
   }
 

@@ -3,7 +3,7 @@
 /** @import { Answer, Branching, ColumnPanel } from "../protocol.js" */
 /** @import { Client } from "./client.js" */
 /** @import { Draft } from "./draft.js" */
-import { button, html, link, refill } from "../common/elements.js";
+import { button, html, link, quiet, refill } from "../common/elements.js";
 import { Latest } from "./client.js";
 import { action, allow, confirmed, setOptions } from "./controls.js";
 import { CutDivider, GroupDivider } from "./dividers.js";
@@ -39,7 +39,7 @@ export class ColumnEditor {
     this.element = html(
       "div",
       { id: "column" },
-      html("div", { class: "line" }, html("h3", {}, panel.column), back),
+      html("div", { class: "line" }, html("h3", {}, panel.column), quiet(this.divider.hint), back),
       this.divider.element,
       panel.blanks && html("div", { class: "line" }, blanks),
       this.outcome,

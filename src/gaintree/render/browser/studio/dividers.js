@@ -2,7 +2,7 @@
 
 /** @import { ColumnPanel, Stop } from "../protocol.js" */
 /** @import { Cut, Draft } from "./draft.js" */
-import { button, html, quiet } from "../common/elements.js";
+import { button, html } from "../common/elements.js";
 import { action, allow, setOptions, withChildren } from "./controls.js";
 import { letterOf, roomiestStop, withCategoryMoved, withCut, withoutCut } from "./draft.js";
 import { drawClassKey, drawGroups, drawHeadings, tintOf } from "./groups.js";
@@ -11,6 +11,7 @@ import { Histogram } from "./histogram.js";
 /** @typedef {(change: (draft: Draft) => Draft) => void} Edit */
 
 export class CutDivider {
+  hint = "Drag a cut, or click the chart to add one";
   fields = html("span", { class: "cuts" });
   addButton = action("Add a cut", () => this.addAnywhere());
 
@@ -27,7 +28,6 @@ export class CutDivider {
       {},
       this.histogram.element,
       html("div", { class: "line" }, html("span", {}, "Cut at"), this.fields, this.addButton),
-      quiet("Drag a cut or type it. Click the chart to add one."),
     );
   }
 
@@ -86,6 +86,8 @@ export class CutDivider {
 }
 
 export class GroupDivider {
+  hint = "Categories with the same letter go together";
+
   /**
    * @param {ColumnPanel} panel
    * @param {Edit} edit
@@ -117,7 +119,7 @@ export class GroupDivider {
       {},
       drawClassKey(scale),
       html("div", { class: "category-list" }, table),
-      html("div", { class: "line" }, shortcuts, quiet("Or give each category its letter.")),
+      html("div", { class: "line" }, shortcuts),
     );
   }
 

@@ -14,6 +14,13 @@ import splits from "./splits.css" with { type: "css" };
 import { Start } from "./start.js";
 
 const SHEETS = [base, controls, tree, panels, frame, splits];
+const SHORTCUTS = [
+  ["Arrows", "move"],
+  ["S", "split"],
+  ["G", "grow"],
+  ["Delete", "prune"],
+  ["Ctrl+Z", "undo"],
+];
 
 /**
  * Shows the studio in an element, which it fills.
@@ -37,6 +44,11 @@ export function mount(element, state, host) {
   };
 }
 
+function drawShortcuts() {
+  const keys = SHORTCUTS.map(([key, meaning]) => [" ", html("kbd", {}, key), ` ${meaning} `]);
+  return html("p", { id: "shortcuts" }, "In the tree:", keys);
+}
+
 class Studio {
   /** @type {Bench | null} */
   bench = null;
@@ -49,7 +61,7 @@ class Studio {
     "div",
     { class: "studio", tabindex: -1, keydown: (event) => this.bench?.onKey(event) },
     this.screen,
-    html("div", { id: "status" }, this.message, this.progress),
+    html("div", { id: "status" }, this.message, this.progress, drawShortcuts()),
   );
 
   /** @param {Host} host */
@@ -57,6 +69,7 @@ class Studio {
     this.client = new Client(host, {
       onState: (state, cause) => this.show(state, cause),
       onProblem: ({ message }) => this.say(message, "refusal"),
+      onWait: (waiting) => this.screen.setAttribute("aria-busy", String(waiting)),
       onProgress: (progress) => this.showProgress(progress),
     });
   }

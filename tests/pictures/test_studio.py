@@ -1,0 +1,339 @@
+"""The studio's page, used against the real server."""
+
+import json
+import re
+from contextlib import ExitStack
+
+import numpy as np
+import pandas as pd
+import pytest
+from pictures import shapes
+from pictures.driving import in_sight, place, selection, settled
+from pictures.loans import loans
+from shared_data import EXAMPLES
+from studio_client import running_studio
+
+import gaintree
+from gaintree.tree.formatting import format_rows, format_share
+
+TRAINING, TEST = loans(0), loans(1, 600)
+DROP = """(target, [name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    target.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+}"""
+FOCUSED = """(holder) => {
+    const element = holder.shadowRoot.activeElement;
+    return element?.ariaLabel ?? element?.textContent;
+}"""
+
+
+@pytest.fixture
+def screen():
+    return {"viewport": {"width": 1280, "height": 720}}
+
+
+@pytest.fixture
+def studio(page, tmp_path):
+    """Opens the studio, and fails the test on any error or any request to another place."""
+    complaints, requests = [], []
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda sent: requests.append(sent.url))
+    TRAINING.to_csv(tmp_path / "loans.csv", index=False)
+    TEST.to_csv(tmp_path / "test.csv", index=False)
+    with ExitStack() as stack:
+
+        def show(*arguments):
+            page.server, address = stack.enter_context(running_studio(tmp_path, *arguments))
+            page.goto(address)
+            page.wait_for_selector(".candidate, #start")
+            return page
+
+        yield show
+    own = (page.url.partition("?")[0], "blob:", "data:")
+    assert not complaints
+    assert all(url.startswith(own) for url in requests)
+
+
+@pytest.fixture
+def leaf(studio):
+    """The loans as a tree of one leaf, beside a test table."""
+    page = studio("loans.csv", "--test", "test.csv", "--max-leaves", "1")
+    assert page.inner_text("#basis").startswith("1 leaf")
+    return page
+
+
+def idle(page):
+    settled(page).wait_for_selector("[aria-busy=true]", state="detached")
+    return settled(page)
+
+
+def click(page, name, role="button", within=".studio"):
+    page.locator(within).get_by_role(role, name=name, exact=True).click()
+    return idle(page)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        idle(page)
+    return page
+
+
+def focused(page):
+    return page.eval_on_selector("#gaintree", FOCUSED)
+
+
+def tab_to(page, name):
+    for _ in range(30):
+        if focused(press(page, "Tab")) == name:
+            return page
+    raise AssertionError(f"Tab does not reach {name!r}.")
+
+
+def leaves(page):
+    return int(page.inner_text("#basis").split()[0])
+
+
+def branches(page, table="#preview"):
+    """Each branch's rows, figure and held-out figure."""
+    rows = page.locator(f"{table} tbody tr").all()
+    return [row.locator("td").all_text_contents() for row in rows]
+
+
+def counted(*conditions):
+    """What `branches` should give for some queries of the loans."""
+    found = []
+    for condition in conditions:
+        old, new = (frame.query(condition).status == "bad" for frame in (TRAINING, TEST))
+        held_out = f"{format_share(new.mean())} of {format_rows(len(new))}"
+        found.append([format_rows(len(old)), format_share(old.mean()), held_out])
+    return found
+
+
+def type_cut(page, number, text):
+    page.get_by_label(f"Cut {number}", exact=True).fill(text)
+    return press(page, "Enter")
+
+
+def test_a_dropped_file_is_cured_corrected_and_grown(studio):
+    page = studio()
+    dirty = TRAINING.assign(branch=np.arange(1500) % 4)[
+        ["status", "income", "debt", "branch", "home"]
+    ]
+    dirty = dirty.astype({"income": object})
+    dirty.loc[:59, "income"] = [f"ask {name}" for name in "abcdefghijklmnopqrst" * 3]
+    page.eval_on_selector("#drop", DROP, ["my loans.csv", dirty.to_csv(index=False)])
+    assert "income" in page.inner_text("#obstacle")
+    assert page.get_by_role("button", name="Grow a tree").is_disabled()
+    click(page, "Read it as numbers")
+    assert not page.locator("#obstacle").count()
+    for label, choice in (
+        ("Predict", "status"),
+        ("Read branch as", "Categories"),
+        ("Use of debt", "Leave it out"),
+    ):
+        page.get_by_label(label, exact=True).select_option(label=choice)
+        idle(page)
+    assert "4 categories" in page.inner_text(".setup")
+    click(page, "Start from one leaf")
+    assert page.inner_text("h1") == "What predicts status = bad"
+    assert re.match(r"1 leaf.*375 rows \(25%\) are held out", page.inner_text("#basis"))
+    assert {*page.locator(".candidate h4").all_inner_texts()} == {"income", "branch", "home"}
+    assert leaves(click(page, "Grow below")) > 1
+    click(click(page, "Table"), "Go back to the table")
+    assert page.get_by_label("Use of debt").input_value() == "ignored"
+
+
+def test_cuts_are_dragged_and_typed_and_seen_before_they_are_applied(leaf):
+    page = click(leaf, "Look at debt and adjust")
+    while page.locator(".cut").count() > 1:
+        click(page, "Remove cut 1")
+    before = page.get_by_label("Cut 1", exact=True).input_value()
+    handle = page.locator(".cut rect").bounding_box()
+    page.mouse.move(handle["x"] + handle["width"] / 2, handle["y"] + 8)
+    page.mouse.down()
+    page.mouse.move(handle["x"] - 90, handle["y"] + 40, steps=4)
+    page.mouse.up()
+    cut = float(idle(page).get_by_label("Cut 1", exact=True).input_value())
+    assert cut < float(before)
+    assert cut % 0.5 == 0
+    page.get_by_label("Blanks go").select_option(label="with A")
+    assert branches(idle(page)) == counted(f"not debt > {cut}", f"debt > {cut}")
+
+    type_cut(click(page, "Add a cut"), 2, "nonsense")
+    assert "nonsense" in page.inner_text("#preview")
+    assert page.get_by_role("button", name="Apply this split").is_disabled()
+    type_cut(type_cut(page, 2, "52.5"), 1, "55")
+    page.get_by_label("Blanks go").select_option(label="to a branch of their own")
+    expected = counted("debt <= 52.5", "52.5 < debt <= 55", "debt > 55", "debt != debt")
+    assert branches(idle(page)) == expected
+    assert leaves(page) == 1
+    assert leaves(click(page, "Apply this split")) == 4
+    assert all(rows in page.text_content("#canvas") for rows, *_ in expected)
+
+
+def test_categories_move_between_branches(leaf):
+    page = click(click(leaf, "Look at home and adjust"), "All in one")
+    assert page.get_by_role("button", name="Apply this split").is_disabled()
+    page.get_by_label("Branch of Rent").select_option(label="New")
+    letter = idle(page).get_by_label("Branch of Rent").input_value()
+    page.get_by_label("Branch of Other").select_option(label=letter)
+    together = "home in ['Rent', 'Other']"
+    assert sorted(branches(idle(page))) == sorted(counted(together, f"not {together}"))
+    assert leaves(click(click(page, "One branch each"), "Apply this split")) == 4
+
+
+def test_a_step_keeps_the_place_warns_of_a_loss_and_can_be_undone(leaf):
+    page = click(leaf, "Split on home")
+    first, score = leaves(page), page.inner_text("#score strong")
+    page.click("#node-1 .card")
+    before = place(idle(page), 1)
+    click(page, "Split on debt")
+    grown, after = leaves(page), place(page, 1)
+    assert selection(page) == "node-1"
+    assert after["y"] == pytest.approx(before["y"], abs=3)
+    assert after["x"] + after["width"] / 2 == pytest.approx(
+        before["x"] + before["width"] / 2, abs=3
+    )
+    change = float(page.inner_text("#score strong")) - float(score)
+    assert float(page.inner_text("#score .better")[2:]) == pytest.approx(change, abs=0.0011)
+
+    page.click("#node-0 .card")
+    click(idle(page), "Split on income")
+    assert "discards 1 split" in page.inner_text("dialog")
+    assert leaves(click(page, "Cancel")) == grown > first
+    assert leaves(click(click(page, "Clear"), "Clear the tree")) == 1
+    assert leaves(click(click(page, "Undo"), "Undo")) == first
+    assert page.inner_text("#score strong") == score
+    assert leaves(click(page, "Redo")) == grown
+    page.reload()
+    page.wait_for_selector(".candidate")
+    assert leaves(page) == grown
+    assert leaves(click(page, "Redo")) == 1
+
+
+def test_the_keyboard_alone_does_the_job(leaf, tmp_path):
+    page = press(leaf, "s")
+    page.keyboard.type("inc")
+    press(tab_to(page, "Look at income and adjust"), "Enter")
+    assert focused(page) == "Cut 1 on the histogram"
+    before = branches(page)
+    assert branches(press(page, "ArrowLeft")) != before
+    grown = leaves(press(tab_to(page, "Apply this split"), "Enter"))
+    assert grown > 1
+    press(page, "Escape", "Escape", "ArrowDown", "s")
+    assert page.inner_text("#who h2").startswith("#2 income <= ")
+    assert leaves(press(tab_to(page, "Split on income"), "Enter")) > grown
+    assert leaves(press(page, "Escape", "Delete", "Enter")) == grown
+    assert leaves(press(page, "Control+z")) > grown
+    assert leaves(press(page, "Control+Shift+z")) == grown
+    press(page, "Control+s", "Enter")
+    assert "Saved" in page.inner_text("#left")
+    assert gaintree.load(tmp_path / "loans-tree.json").n_leaves == grown
+
+
+def test_the_script_gives_the_model_that_is_saved_with_a_formula(studio, tmp_path, monkeypatch):
+    page = click(studio("loans.csv", "--max-leaves", "1"), "Add a formula")
+    page.get_by_label("Name of the new column").fill("burden")
+    page.get_by_label("Formula", exact=True).fill("debt / incom")
+    assert "incom" in click(page, "Add the column").inner_text("dialog .refusal")
+    page.get_by_label("Formula", exact=True).fill("debt / ")
+    click(click(page, "income", within="dialog"), "Add the column")
+    assert page.inner_text("#column h3") == "burden"
+    click(click(page, "Apply this split"), "Save and export")
+    page.get_by_label("Refit on all the rows").check()
+    click(idle(page), "Save the model")
+    saved = gaintree.load(tmp_path / "loans-tree.json")
+    assert saved.tree.rows.total[0] == len(TRAINING)
+    assert "burden" in str(saved)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(page.inner_text("#script"), names)
+    assert str(names["model"]) == str(saved)
+
+
+def test_the_model_report_picture_sql_and_csv_are_downloaded(studio):
+    page, files = click(studio("loans.csv", "--max-leaves", "4"), "Save and export"), {}
+    page.get_by_label("SQL dialect").select_option("sqlite")
+    for name in ("Model", "Report", "Picture", "Segments", "SQL"):
+        with page.expect_download() as download:
+            click(page, name)
+        files[name] = download.value.path()
+    model = gaintree.load(files["Model"])
+    assert files["SQL"].read_text("utf-8").strip() == model.to_sql("sqlite")
+    assert files["Picture"].read_text("utf-8") == model.to_svg()
+    assert len(pd.read_csv(files["Segments"])) == model.n_leaves == leaves(page)
+    assert "It is tested on 375 rows" in files["Report"].read_text("utf-8")
+
+
+def test_one_button_grows_the_textbook_s_tree_and_shows_the_arithmetic(studio):
+    path = EXAMPLES / "weather.nominal.csv"
+    page = click(click(studio(path, "--algorithm", "id3"), "Clear"), "Clear the tree")
+    page.click("#next")
+    assert "0.246750" in idle(page).inner_text("#lesson")
+    assert page.inner_text("#lesson-verdict").startswith("outlook")
+    while page.is_enabled("#next"):
+        press(page, "Enter")
+        assert selection(page) in in_sight(page)
+    assert leaves(page) == gaintree.learn(path, algorithm="id3").n_leaves
+    assert len(in_sight(page)) == 8
+
+
+def events():
+    rng = np.random.default_rng(0)
+    table = TRAINING.drop(columns="status").assign(years=rng.uniform(0.5, 3, 1500).round(2))
+    return table.assign(claims=rng.poisson(table.years * np.where(table.home == "Rent", 0.3, 0.1)))
+
+
+TARGETS = {
+    "classes": (lambda: loans(0, target="grade"), []),
+    "amount": (lambda: loans(0, target="loss"), []),
+    "rate": (events, ["--exposure", "years"]),
+    "time": (lambda: events().eval("claims = claims > 0"), ["--duration", "years"]),
+}
+
+
+@pytest.mark.parametrize("kind", TARGETS)
+def test_every_kind_of_target_can_be_split_on_a_small_screen(studio, tmp_path, kind):
+    table, options = TARGETS[kind]
+    table().to_csv(tmp_path / "table.csv", index=False)
+    page = click(studio("table.csv", "--max-leaves", "1", *options), "Look at debt and adjust")
+    if not page.locator(".cut").count():
+        click(page, "Add a cut")
+    for part in ("#score", ".histogram", "#preview tbody tr", "#apply"):
+        box = page.locator(part).first.bounding_box()
+        assert box["x"] + box["width"] <= 1280
+        assert box["y"] + box["height"] <= 720
+    assert page.evaluate("document.documentElement.scrollHeight") == 720
+    shown = branches(page)
+    assert leaves(click(page, "Apply this split")) == len(shown)
+    assert all(rows in page.text_content("#canvas") for rows, *_ in shown)
+    assert "held out" in page.text_content("#node-1")
+
+
+def test_a_second_tab_and_a_stopped_server_get_a_clear_answer(leaf, browser):
+    other = browser.new_page()
+    other.goto(leaf.url)
+    other.wait_for_selector(".candidate")
+    grown = leaves(click(other, "Split on home"))
+    other.close()
+    page = click(leaf, "Split on debt")
+    assert "another tab" in page.inner_text("#message")
+    assert leaves(page) == grown
+    assert page.locator(".box .card text").first.text_content() != "debt"
+    page.server.kill()
+    page.server.wait()
+    assert "does not answer" in click(page, "Undo").inner_text("#message")
+
+
+def test_hostile_text_stays_text(studio, tmp_path):
+    texts = shapes.HOSTILE[:4]
+    rows = [{texts[1]: texts[n % 4], texts[2]: n, texts[0]: texts[1 + n % 2]} for n in range(40)]
+    (tmp_path / "table.json").write_text(json.dumps(rows))
+    page = click(studio("table.json"), f"Look at {texts[1]} and adjust")
+    assert {*page.locator(".categories th span").all_text_contents()} == {*texts}
+    for name in ("Save and export", "Close", "Table"):
+        assert click(page, name).locator("script, img, b").count() == 1
+    assert page.locator(".setup tbody th").all_text_contents() == list(rows[0])
