@@ -7,9 +7,11 @@ import { button, html, refill } from "../common/elements.js";
 import { counted } from "../common/formats.js";
 import { Tabs } from "../common/tabs.js";
 import { drawWorksheet } from "../report/worksheet.js";
+import { READABLE_ZOOM } from "../tree/explorer.js";
 import { pathTo } from "../tree/nodes.js";
 import { TreePanel } from "../tree/panel.js";
 import { Scene } from "../tree/scene.js";
+import { EDGE_MARGIN } from "../tree/viewport.js";
 import { action, allow, confirmed, refillKeepingFocus } from "./controls.js";
 import { Leaving } from "./leaving.js";
 import { NodePane } from "./node.js";
@@ -79,10 +81,20 @@ export class Bench {
 
   /** Call it once the bench is on the page. */
   open() {
-    this.tree.open();
+    this.openTree();
     this.showWorkbench();
     if (this.workbench.focus > 1) this.goToFocus();
     if (this.client.host.ownsPage) this.explorer.canvas.focus();
+  }
+
+  /** Shows as much as fits, at the top of its room, so that it can grow without being moved. */
+  openTree() {
+    const { explorer } = this;
+    this.tree.open();
+    explorer.frame(explorer.boxes, READABLE_ZOOM, 1);
+    const axis = explorer.sideways ? 0 : 1;
+    const toEdge = EDGE_MARGIN - explorer.viewport.offset[axis];
+    explorer.viewport.pan(axis ? [0, toEdge] : [toEdge, 0]);
   }
 
   close() {
@@ -97,7 +109,11 @@ export class Bench {
   update(workbench, cause) {
     this.workbench = workbench;
     if (cause?.type === "save") return this.showSaved();
+    const wasOneLeaf = this.explorer.scene.nodes.length === 1;
     this.tree.update(new Scene(workbench.tree));
+    this.explorer.touched = true;
+    const isDeep = this.explorer.boxes.some(({ depth }) => depth > 1);
+    if (wasOneLeaf && isDeep) this.openTree(); // there was no view to keep
     if (cause?.type === "grow_next") this.goToFocus();
     this.showWorkbench();
     if (cause?.type === "grow_next") this.tabs.open("lesson");
