@@ -92,6 +92,11 @@ def tab_to(page, name):
     raise AssertionError(f"Tab does not reach {name!r}.")
 
 
+def middle(page, node):
+    card = place(page, node)
+    return card["x"] + card["width"] / 2, card["y"] + card["height"] / 2
+
+
 def leaves(page):
     return int(page.inner_text("#basis").split()[0])
 
@@ -189,14 +194,11 @@ def test_a_step_keeps_the_place_warns_of_a_loss_and_can_be_undone(leaf):
     page = click(leaf, "Split on home")
     first, score = leaves(page), page.inner_text("#score strong")
     page.click("#node-1 .card")
-    before = place(idle(page), 1)
+    before = middle(idle(page), 1)
     click(page, "Split on debt")
-    grown, after = leaves(page), place(page, 1)
+    grown, after = leaves(page), middle(page, 1)
     assert selection(page) == "node-1"
-    assert after["y"] == pytest.approx(before["y"], abs=3)
-    assert after["x"] + after["width"] / 2 == pytest.approx(
-        before["x"] + before["width"] / 2, abs=3
-    )
+    assert after == pytest.approx(before, abs=1)
     change = float(page.inner_text("#score strong")) - float(score)
     assert float(page.inner_text("#score .better")[2:]) == pytest.approx(change, abs=0.0011)
 

@@ -26,7 +26,7 @@ const track = (...parts) => html("span", { class: "track", "aria-hidden": true }
  */
 function figureBar(group, { classes, node_bar }) {
   if (!classes.length) return track(span("figure", group.bar ?? 0), span("usual", node_bar));
-  return track(group.mix.map((share, at) => span("part", share, classes[at].colour)));
+  return track(group.mix.map((share, at) => span("class", share, classes[at].colour)));
 }
 
 /**

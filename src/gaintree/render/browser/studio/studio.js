@@ -45,7 +45,7 @@ export function mount(element, state, host) {
 }
 
 function drawShortcuts() {
-  const keys = SHORTCUTS.map(([key, meaning]) => [" ", html("kbd", {}, key), ` ${meaning} `]);
+  const keys = SHORTCUTS.map(([key, meaning]) => [html("kbd", {}, key), ` ${meaning}`]);
   return html("p", { id: "shortcuts" }, "In the tree:", keys);
 }
 
