@@ -200,7 +200,8 @@ def test_a_step_keeps_the_place_warns_of_a_loss_and_can_be_undone(leaf):
     assert selection(page) == "node-1"
     assert after == pytest.approx(before, abs=1)
     change = float(page.inner_text("#score strong")) - float(score)
-    assert float(page.inner_text("#score .better")[2:]) == pytest.approx(change, abs=0.0011)
+    said = page.inner_text("#score .better" if change > 0 else "#score .worse")
+    assert float(said[2:]) == pytest.approx(change, abs=0.0011)
 
     page.click("#node-0 .card")
     click(idle(page), "Split on income")
