@@ -293,8 +293,11 @@ def events():
 TARGETS = {
     "classes": (lambda: loans(0, target="grade"), []),
     "amount": (lambda: loans(0, target="loss"), []),
-    "rate": (events, ["--exposure", "years"]),
-    "time": (lambda: events().eval("claims = claims > 0"), ["--duration", "years"]),
+    "rate": (events, ["--exposure", "years", "--algorithm", "cart"]),
+    "time": (
+        lambda: events().eval("claims = claims > 0"),
+        ["--duration", "years", "--algorithm", "cart"],
+    ),
 }
 
 
