@@ -7,7 +7,7 @@ import pytest
 from hand_trees import X, category
 from random_trees import STYLES, as_number, random_model, random_rows, twin_node
 
-from gaintree.tree.conditions import branch_conditions, complete_paths, joined
+from gaintree.tree.conditions import Met, branch_conditions, complete_paths, joined
 from gaintree.tree.formatting import (
     aligned,
     format_date,
@@ -77,6 +77,15 @@ def test_complete_wording():
     assert complete(GRADE, levels) == ["g <= B or unseen or blank", "g > B"]
     many = Split(0, 2, groups=((0,), tuple(range(2, 30))), unseen=0)
     assert complete(category("n", *range(30)), many)[0] == "n in {0, 1} or unseen"
+
+
+def test_blanks_and_unseen_values_are_named_only_where_they_were_met():
+    low = conditions(GRADE, Split(0, 2, groups=((0, 1), (2, 3)), blank=0, unseen=0))[0]
+    assert str(low.completed(Met())) == "g <= B"
+    assert str(low.completed(Met(blanks={"g"}))) == "g <= B or blank"
+    assert str(low.completed(Met(unseen={"g"}))) == "g <= B or unseen"
+    only_a = conditions(C, Split(0, 2, groups=((0,), (1, 2)), unseen=0))[0]
+    assert str(only_a.completed(Met())) == 'c in {a, "d,e"}'
 
 
 def reads_true(text, column, cell):

@@ -12,6 +12,7 @@ from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.errors import Notice
 from gaintree.predict.matching import Matched
 from gaintree.support.arrays import Array, Ints
+from gaintree.tree.conditions import Met
 from gaintree.tree.formatting import format_share, format_value
 from gaintree.tree.schema import Column, Kind, Profile, Schema
 
@@ -31,6 +32,10 @@ class CellTally:
     blank: Counter[str] = field(default_factory=Counter)
     outside: Counter[str] = field(default_factory=Counter)  # dates past training's range
     examples: dict[str, str] = field(default_factory=dict)  # an unseen value
+
+    @property
+    def met(self) -> Met:
+        return Met(set(+self.blank), set(+self.unseen))
 
     def __add__(self, other: Self) -> Self:
         return type(self)(

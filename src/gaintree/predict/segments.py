@@ -13,7 +13,7 @@ from gaintree.predict.stability import stability_index, stability_text
 from gaintree.support.arrays import Array
 from gaintree.targets import Target
 from gaintree.tree.answers import answer, sharing_text
-from gaintree.tree.conditions import complete_paths, joined
+from gaintree.tree.conditions import Met, complete_paths, joined
 from gaintree.tree.formatting import (
     format_amount,
     format_list,
@@ -118,7 +118,7 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
     listed = set(nodes.tolist())
     rules = {
         node: joined(conditions) or "all rows"
-        for node, conditions in complete_paths(schema, tree)
+        for node, conditions in complete_paths(schema, tree, new.tally.met if new else Met())
         if node in listed
     }
     columns: dict[str, Array | list[Any]] = {

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from gaintree.tree.formatting import format_member, format_ordered, format_value
 from gaintree.tree.schema import Column, Schema, Value
@@ -125,16 +125,26 @@ class Condition:
             saw_other=saw_other,
         )
 
-    def completed(self) -> Self:
-        """Worded to name all that takes it, and not only what did in training."""
-        whole = replace(self, saw_blank=self.blank)
+    def completed(self, met: "Met | None" = None) -> Self:
+        """Worded to name all that takes it, and not only what did in training.
+
+        With `met`, it names blanks and unseen values only if training or those rows had some.
+        """
+        column = self.column
+        names_blank = met is None or self.saw_blank or column.name in met.blanks
+        whole = replace(self, saw_blank=self.blank and names_blank)
         if not self.unseen:
             return whole
-        n_left, n_excluded = len(self.column.categories) - len(self.excluded), len(self.excluded)
-        if not self.column.ordinal and n_excluded <= max(LONG_LIST, 2 * n_left):
+        names_unseen = met is None or column.name in met.unseen
+        n_left, n_excluded = len(column.categories) - len(self.excluded), len(self.excluded)
+        if names_unseen:
+            by_exclusion = n_excluded <= max(LONG_LIST, 2 * n_left)
+        else:
+            by_exclusion = self.negated or n_left > max(LONG_LIST, 2 * n_excluded)
+        if by_exclusion and not column.ordinal:
             return replace(whole, negated=True, says_unseen=False)
-        left = tuple(sorted(self._among(set(range(len(self.column.categories))))))
-        return replace(whole, codes=left, negated=False, says_unseen=True)
+        left = tuple(sorted(self._among(set(range(len(column.categories))))))
+        return replace(whole, codes=left, negated=False, says_unseen=names_unseen)
 
     @property
     def has_or(self) -> bool:
@@ -179,6 +189,13 @@ class Condition:
         return " or unseen" * bool(self.says_unseen and self.codes) + blank
 
 
+class Met(NamedTuple):
+    """The names of the columns in which some new rows had blanks, and had unseen values."""
+
+    blanks: Collection[str] = ()
+    unseen: Collection[str] = ()
+
+
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:
     """Conditions that all hold, with brackets around any that has an "or" of its own."""
     return conjunction.join(
@@ -218,7 +235,9 @@ def leftover(schema: Schema, split: Split) -> Condition:
     column = schema.columns[split.column]
     unseen = split.unseen == STOP and not column.numeric
     known = tuple(sorted(code for group in split.groups for code in group)) if unseen else ()
-    return Condition(column, unseen=unseen, excluded=known, blank=split.blank < 0)
+    blank = split.blank < 0
+    saw_blank = blank and split.saw_blank
+    return Condition(column, unseen=unseen, excluded=known, blank=blank, saw_blank=saw_blank)
 
 
 def node_conditions(schema: Schema, tree: Tree, node: int) -> list[Condition]:
@@ -242,7 +261,9 @@ def path_conditions(schema: Schema, tree: Tree) -> Iterator[tuple[int, Mapping[i
             pending.append((child, path | {column: merged}))
 
 
-def complete_paths(schema: Schema, tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
+def complete_paths(
+    schema: Schema, tree: Tree, met: Met | None = None
+) -> Iterator[tuple[int, tuple[Condition, ...]]]:
     """Each node that `apply` can give, in preorder, with the conditions that just its rows meet.
 
     These are the leaves, and the splits at which a blank or an unseen value stops or is blended.
@@ -254,4 +275,4 @@ def complete_paths(schema: Schema, tree: Tree) -> Iterator[tuple[int, tuple[Cond
             if not rest.possible:
                 continue
             path = {**path, split.column: rest}
-        yield node, tuple(c.completed() for c in path.values() if not (c.any_value and c.blank))
+        yield node, tuple(c.completed(met) for c in path.values() if not (c.any_value and c.blank))

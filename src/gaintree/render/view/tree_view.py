@@ -24,7 +24,7 @@ from gaintree.render.view.records import (
 from gaintree.render.view.splits import SplitViews
 from gaintree.support.arrays import Ints
 from gaintree.tree.answers import cutoff_opening, decision_text, has_cutoff
-from gaintree.tree.conditions import Condition, leftover, node_conditions, path_conditions
+from gaintree.tree.conditions import Condition, Met, leftover, node_conditions, path_conditions
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 
@@ -41,9 +41,10 @@ class Viewer:
         self, schema: Schema, tree: Tree, other: NewRows | None, other_name: str = "test"
     ) -> None:
         self.schema, self.tree, self._other_name = schema, tree, other_name
+        self._met = other.tally.met if other else Met()
         self._cards = self._cards_of(tree, other)
         self._descriptions, places = Describer(self._cards).all()
-        nodes = _nodes(self._cards, dict(enumerate(places)))
+        nodes = _nodes(self._cards, dict(enumerate(places)), self._met)
         self._nodes = [nodes[node] for node in range(len(tree))]
 
     def _cards_of(self, tree: Tree, other: NewRows | None) -> Cards:
@@ -62,7 +63,8 @@ class Viewer:
             if top.is_leaf[node] and top.rows.total[node] != self.tree.rows.total[origins[node]]:
                 places[node] = len(self._descriptions)
                 self._descriptions.append(describer.description(node))
-        return {origins.item(node): each for node, each in _nodes(cards, places).items()}
+        nodes = _nodes(cards, places, self._met)
+        return {origins.item(node): each for node, each in nodes.items()}
 
     def view(self, sizes: list[Size]) -> TreeView:
         schema, tree, cards, words = self.schema, self.tree, self._cards, self._cards.words
@@ -87,7 +89,7 @@ class Viewer:
         )
 
 
-def _nodes(cards: Cards, descriptions: dict[int, int]) -> dict[int, Node]:
+def _nodes(cards: Cards, descriptions: dict[int, int], met: Met) -> dict[int, Node]:
     """The nodes that are given the place of a description."""
     schema, tree = cards.schema, cards.tree
     splits, shares, parents = SplitViews(cards), tree.shares.tolist(), tree.parent.tolist()
@@ -101,24 +103,24 @@ def _nodes(cards: Cards, descriptions: dict[int, int]) -> dict[int, Node]:
         if split := tree.splits[node]:
             rest = leftover(schema, split)
             rest = path[split.column] & rest if split.column in path else rest
-            stop_term = _term(rest) if rest.possible else None
+            stop_term = _term(rest, met) if rest.possible else None
             split_view = splits.split(node, branches_of(node), stop_term)
         edge = branches_of(parent)[node - first_children[parent]] if node else None
         nodes[node] = Node(
             description=descriptions[node],
             condition=in_full(edge) if edge else "",
             label=label_lines(edge) if edge else [],
-            term=_term(path[columns[parent]]) if edge else None,
+            term=_term(path[columns[parent]], met) if edge else None,
             share=shares[node],
             split=split_view,
         )
     return nodes
 
 
-def _term(condition: Condition) -> Term | None:
+def _term(condition: Condition, met: Met) -> Term | None:
     if condition.any_value and condition.blank:
         return None
-    complete = condition.completed()
+    complete = condition.completed(met)
     return Term(str(complete).removesuffix(complete.others), complete.others)
 
 
