@@ -222,9 +222,10 @@ class Model:
         from gaintree.render.pictures.svg import to_svg
 
         path = None if highlight is None else self.explain(highlight).indices
-        return to_svg(
+        picture = to_svg(
             self.schema, self.tree, path=path, max_depth=max_depth, title=title, direction=direction
         )
+        return picture.with_plain_text(self._overview)
 
     def to_png(
         self,
@@ -237,9 +238,10 @@ class Model:
         """As `to_svg`. Needs the `png` extra."""
         from gaintree.render.pictures.png import to_png
 
-        return to_png(
-            self.to_svg(highlight=highlight, max_depth=max_depth, title=title, direction=direction)
+        svg = self.to_svg(
+            highlight=highlight, max_depth=max_depth, title=title, direction=direction
         )
+        return to_png(svg).with_plain_text(self._overview)
 
     def to_html(
         self, data: Any = None, target: Any = None, *, title: str | None = None, **options: Any
@@ -302,6 +304,9 @@ class Model:
             f"{leaves}, depth {self.depth}>"
         )
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self._overview)
+
     def _repr_svg_(self) -> str:
         return str(self.to_svg())
 
@@ -319,6 +324,12 @@ class Model:
         if data is not None and "weights" in self.options:
             options = {"weights": IfPresent(self.options["weights"]), **options}
         return counted_if_given(self._predictor, caller, data, target, options)
+
+    @property
+    def _overview(self) -> str:
+        from gaintree.render.overview import overview
+
+        return overview(self.schema, self.tree, "print the model")
 
     @cached_property
     def _predictor(self) -> Predictor:
@@ -364,7 +375,7 @@ def report_with(
         title=title,
         origin=origin,
     )
-    return mounted_page(report.title, "report", report)
+    return mounted_page(report.title, "report", report).with_plain_text(model._overview)
 
 
 def explanation_pieces(model: Model, rows: Any, threads: int | None = None) -> "Pieces":

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from gaintree.learning import Fitted
     from gaintree.model import Model
 
-LEAVES_SHOWN = 30  # on a terminal, of a tree that has over half as many again
-
 
 @with_option_groups
 def fit(
@@ -52,6 +50,7 @@ def fit(
 
 def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
     from gaintree.evaluation.training import training_summary
+    from gaintree.render.overview import overview
     from gaintree.tree.answers import certificate_text
     from gaintree.tree.formatting import format_rows, format_value
 
@@ -66,34 +65,14 @@ def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
         from gaintree.render.text.worksheet import to_worksheet
 
         blocks.append(to_worksheet(schema, model.tree, fitted.steps))
-    large = shorten and model.n_leaves > 1.5 * LEAVES_SHOWN
-    blocks.append(_most_telling(model, output) if large else model.to_text())
+    way_to_all = f"run 'gaintree export {shlex.quote(output)}'" if output else "add '> tree.txt'"
+    blocks.append(overview(schema, model.tree, way_to_all) if shorten else model.to_text())
     if model.certificate:
         blocks.append(certificate_text(model.tree, model.certificate))
     blocks.append(
         f"{training_summary(model, fitted.table)} (for new rows, see 'gaintree evaluate')"
     )
     return "\n\n".join(blocks)
-
-
-def _most_telling(model: "Model", output: str | None) -> str:
-    """The splits that tell most, under the whole tree's node numbers."""
-    from gaintree.fitting.pruning import pruning_path
-    from gaintree.render.text.outline import to_text
-
-    tree = model.tree
-    most = max(LEAVES_SHOWN, int(tree.splits.n_branches[0]))
-    unfolded = pruning_path(tree, tree.target.deviance(tree.stats), most).kept(most)
-    unfolded[0] = True
-    n_shown = tree.pruned(unfolded).n_leaves
-    text = to_text(model.schema, tree, unfolded)
-    if n_shown == tree.n_leaves:
-        return text
-    way = f"run 'gaintree export {shlex.quote(output)}'" if output else "add '> tree.txt'"
-    return (
-        f"{text}\n\nThe {tree.n_leaves:,} leaves are folded into the {n_shown:,} that tell most. "
-        f"To see them all, {way}."
-    )
 
 
 def _write(model: "Model", output: str | None, report: str | None) -> None:

@@ -1,28 +1,35 @@
 """Pictures and pages as text or bytes that a notebook shows in place of their source."""
 
 import html
-from typing import Any
+from typing import Any, Self
 
 FRAME_HEIGHT = 900
 
 
-class _Displayed:
+class Displayed:
+    """Something that has a plain text, for a notebook that is not trusted to show more."""
+
+    plain_text = "<gaintree chart>"
+
+    def with_plain_text(self, text: str) -> Self:
+        self.plain_text = text
+        return self
+
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        """Or a notebook would save the whole source a second time, as plain text."""
-        printer.text(f"<gaintree {type(self).__name__.upper()}>")
+        printer.text(self.plain_text)
 
 
-class Svg(_Displayed, str):
+class Svg(Displayed, str):
     def _repr_svg_(self) -> str:
         return str(self)
 
 
-class Png(_Displayed, bytes):
+class Png(Displayed, bytes):
     def _repr_png_(self) -> bytes:
         return bytes(self)
 
 
-class Html(_Displayed, str):
+class Html(Displayed, str):
     def _repr_html_(self) -> str:
         """In a frame of its own, so that its style and script cannot touch the notebook's."""
         return (

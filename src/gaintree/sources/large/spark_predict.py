@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import functions
+from pyspark.sql.pandas.functions import pandas_udf
 
 from gaintree.cells.frame import Cells, Frame, Numbers
 from gaintree.errors import GaintreeError
@@ -62,7 +63,7 @@ def with_answers(frame: Any, predictor: Predictor, output: Output, threads: int 
         return answers if kind in TYPES else answers.astype(str)
 
     struct = ", ".join(f"{field} {TYPES.get(kind, 'string')}" for field in fields)
-    function = functions.pandas_udf(answered, f"struct<{struct}>")  # type: ignore[call-overload]
+    function = pandas_udf(answered, f"struct<{struct}>")  # type: ignore[call-overload]
     parts = [part for at, name in zip(read, types, strict=True) for part in _sent(f"c{at}", name)]
     rows = by_position(frame).withColumn("answer", function(*parts or _columns_at([])))
     return rows.select("*", "answer.*").drop("answer").toDF(*names, *free_names(wanted, names))
