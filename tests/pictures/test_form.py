@@ -42,9 +42,9 @@ def by_value(*categories, spellings=None):
     return probe(Column("x", Kind.CATEGORY, categories, spellings or {}), split)
 
 
-def by_cuts(kind, *cuts, spellings=None):
+def by_cuts(kind, *cuts, blanks=()):
     split = Split(0, len(cuts) + 2, cuts, blank=len(cuts) + 1, saw_blank=True)
-    return probe(Column("x", kind, spellings=spellings or {}), split)
+    return probe(Column("x", kind, blanks=blanks), split)
 
 
 NEW_YEAR = dt.datetime(2024, 1, 1, tzinfo=dt.UTC).timestamp()
@@ -60,7 +60,7 @@ SPELLINGS = {
     "fractions": (by_value(0.1, 2.5, 1e22), ["0.1", ".10", "25e-1", "1e22", "1" + "0" * 22, "2"]),
     "truth": (by_value(False, True), ["True", "false", "1", "0.0", "yes"]),
     "numbers": (
-        by_cuts(Kind.NUMBER, -float("inf"), 0.3, 1e17, spellings={"unknown": -1}),
+        by_cuts(Kind.NUMBER, -float("inf"), 0.3, 1e17, blanks=("unknown",)),
         [
             *("0.3", "0.30000000000000004", "-inf", "Infinity", "1e999", "-1e999", " .3 ", "true"),
             *("100000000000000001", "NA", "nan", "?", "unknown", "1,5", "0x10", "12%", "1_0", "e"),

@@ -24,12 +24,7 @@ def main() -> int:
         complain("Standard output is closed. To discard it, send it to the null device.")
         return USER_ERROR
     if isinstance(sys.stdout, io.TextIOWrapper):
-        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
-        # It is opened again with a buffer. Without one, as under `python -u`, a write that a full
-        # disk cuts short would pass for whole.
-        sys.stdout = open(  # noqa: SIM115
-            sys.stdout.fileno(), "w", -1, encoding, "backslashreplace", "\n", closefd=False
-        )
+        _set_up_output(sys.stdout)
     # Unwinding, rather than dying on the spot, removes temporary files.
     for stop in signal.Signals:
         if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) is not signal.SIG_IGN:
@@ -40,6 +35,18 @@ def main() -> int:
     except OSError:  # already dealt with; Python would report it again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return status
+
+
+def _set_up_output(given: io.TextIOWrapper) -> None:
+    """Makes standard output UTF-8, unless it is a terminal, and gives it a buffer.
+
+    With none, as under `python -u`, a write that a full disk cuts short would pass for whole.
+    """
+    raw = given.buffer
+    buffer = io.BufferedWriter(raw) if isinstance(raw, io.RawIOBase) else raw
+    encoding = given.encoding if given.isatty() else "utf-8"
+    by_line = given.write_through or given.line_buffering
+    sys.stdout = io.TextIOWrapper(buffer, encoding, "backslashreplace", "\n", by_line)
 
 
 def run(arguments: Sequence[str]) -> int:

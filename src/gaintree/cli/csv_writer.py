@@ -53,6 +53,7 @@ def write_csv(
                     waiting.popleft().result()
         for each in waiting:
             each.result()
+    file.flush()  # before any notes
 
 
 def _jobs(

@@ -59,9 +59,10 @@ def sql_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> S
 
 def _without_blanks(number: str, column: Column, dialect: Dialect) -> str:
     """A number, or NULL where it is one of the column's `blanks`."""
-    blanks = filter(math.isfinite, blank_floats(column))
-    is_kept = _among(number, map(dialect.double, blanks), negated=True)
-    return f"CASE WHEN {is_kept} THEN {number} END" if is_kept else number
+    blanks = [dialect.double(each) for each in blank_floats(column) if math.isfinite(each)]
+    if len(blanks) > 1:
+        return f"CASE WHEN {_among(number, blanks, negated=True)} THEN {number} END"
+    return f"NULLIF({number}, {blanks[0]})" if blanks else number
 
 
 def _text_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
