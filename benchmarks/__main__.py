@@ -14,6 +14,7 @@ USUAL = [
     "shapes",
     "startup",
     "files",
+    "columns",
     "evaluation",
     "outputs",
     "report",

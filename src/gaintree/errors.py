@@ -36,6 +36,7 @@ class NoticeKind(Enum):
     OTHER = auto()
     LEFT_OUT_COLUMN = auto()
     LEFT_OUT_ROWS = auto()
+    CUT_DATE = auto()
 
 
 class Notice(str):

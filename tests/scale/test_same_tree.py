@@ -261,3 +261,22 @@ def test_what_needs_all_the_rows_is_refused(held_in, source, monkeypatch):
     for job in (gaintree.gains, gaintree.evaluate):
         with pytest.raises(GaintreeError, match="Give it a sample"):
             job(data, "y")
+
+
+@every_source
+def test_formulas_the_parts_of_dates_and_scales(check):
+    def at(rng, score):
+        hours = 24 * rng.integers(5, size=len(score)) + np.clip(score * 5, 0, 23).astype(int)
+        moments = np.datetime64("1969-12-29", "us") + hours.astype("timedelta64[h]")
+        return pa.array(moments, mask=np.arange(len(score)) < 10)
+
+    def mood(rng, score):
+        return np.array(["never", "often", "always"])[np.digitize(score % 1, [0.3, 0.6])]
+
+    table = mixed(at=at, mood=mood)
+    derive = {"each": "size / `a.``b`", "wait": "day - day", "name": "month(day)"}
+    levels = {"y": ["low", "mid", "high"]}
+    model = check(table, derive=derive, ignore=["a.`b", "shop"], ordered=levels, max_depth=3)
+    columns = {column.name: column for column in model.schema.columns}
+    assert "hour of at" in str(model) and "weekday of day" in columns and columns["mood"].ordinal
+    assert model.classes[0] == "low"

@@ -59,7 +59,6 @@ def test_levels_match_as_any_cell_does():
         ({"ordered": {"x": [*LEVELS, "low"]}}, "'low' twice"),
         ({"ordered": {"x": [*LEVELS, None]}}, "a blank"),
         ({"ordered": {"x": ["low", "fairr", "high"]}}, "row 4 has 'fair'.*Did you mean 'fairr'"),
-        ({"ordered": {"y": ["a", "b"]}}, "both `target` and `ordered`"),
         ({"ordered": {"x": LEVELS}, "numeric": "x"}, "both `numeric` and `ordered`"),
         ({"ordered": {"x": LEVELS}, "ignore": "x"}, "both `ignore` and `ordered`"),
         ({"categorical": [True]}, "a mask of 1"),

@@ -1,11 +1,11 @@
 """Brings a model and a table to one schema, by columns' names and categories' values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from gaintree.cells.conversion import recoded, sorted_categories
+from gaintree.cells.conversion import as_floats, recoded, sorted_categories, take
 from gaintree.cells.frame import UNSEEN, Categories, Cells, Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
@@ -17,6 +17,7 @@ from gaintree.read.derived import DerivedFrame
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Array, Flags, Ints
 from gaintree.support.workers import Workers
+from gaintree.table.calendar import part_values
 from gaintree.table.decisions import Needs
 from gaintree.table.events import relearning_options
 from gaintree.table.formulas import formulas_of
@@ -40,7 +41,10 @@ class ModelFrame(Frame):
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         if name in self._known:
-            return self.read_as(name, self._known[name])
+            # Its notation says whether a date has a zone, by which the date's parts are named.
+            column = self._known[name]
+            cells = self.read_as(name, column)
+            return replace(cells, notation=column.notation) if column.kind is Kind.DATE else cells
         return self._frame.read(self._own[name], kind)
 
     def read_as(self, name: str, column: Column) -> Cells:
@@ -88,7 +92,10 @@ def table_for(
     as_saved = roles.target.frame is derived and not roles.span
     target = {roles.target.name: schema.target} if as_saved else {}
     view = ModelFrame(frame, names, read | known | target)
-    table = training_table(view, _with_kinds(options, view, known, model), needs, workers)
+    parts = {name for name, each in known.items() if each.derivation and name not in formulas}
+    named = {name: each for name, each in known.items() if name not in parts}
+    table = training_table(view, _with_kinds(options, view, named, model), needs, workers)
+    table = _with_parts(table, view, [known[name] for name in sorted(parts)])
 
     columns, cells = list(table.schema.columns), list(table.columns)
     for at, column in enumerate(columns):
@@ -103,6 +110,18 @@ def table_for(
     own = table.schema.target if roles.span else schema.target
     united = Schema(tuple(columns), own, table.schema.inputs)
     return replace(table, schema=united, columns=tuple(cells), target=labels)
+
+
+def _with_parts(table: Table, frame: Frame, parts: Iterable[Column]) -> Table:
+    """The table with these parts of dates, even those that its rows span too little to be given."""
+    columns = {column.name for column in table.schema.columns}
+    rows = slice(None) if table.positions is None else table.positions
+    for part in (each for each in parts if each.name not in columns):
+        (date,) = part.inputs
+        values = part_values(part, as_floats(take(frame.read_as(date.name, date), rows)))
+        schema = replace(table.schema, columns=(*table.schema.columns, part))
+        table = replace(table, schema=schema, columns=(*table.columns, values))
+    return table
 
 
 def _with_kinds(

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gaintree.errors import Notice
+from gaintree.errors import Notice, NoticeKind
 from gaintree.fitting.draft import stump
 from gaintree.sources.source import Source
 from gaintree.tree.formatting import format_share
-from gaintree.tree.schema import Schema
+from gaintree.tree.schema import Kind, Schema
 from gaintree.tree.split import Split
 from gaintree.tree.tree import Tree
 
@@ -58,3 +58,27 @@ def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
             f"{format_share(skill)} of the variation in {schema.target.name!r}. If it is known "
             "only after the outcome, or is made from it, name it in `ignore`."
         )
+
+
+def date_notices(schema: Schema, tree: Tree) -> Iterator[str]:
+    """A notice for each date that the tree cuts, since all later rows fall on one side."""
+    for column in (schema.columns[index] for index in tree.used_columns):
+        if column.kind is Kind.DATE:
+            yield Notice(
+                f"The tree cuts the date {column.name!r}, so later rows may differ from these. "
+                "To test it on later rows, give `evaluate` that column as `time`.",
+                kind=NoticeKind.CUT_DATE,
+            )
+
+
+def unbound_formula_notices(schema: Schema, tree: Tree) -> Iterator[str]:
+    """A notice for each formula by which the tree may go against a monotone column."""
+    monotone = {schema.columns[index].name for index, _ in tree.estimation.monotone}
+    for column in (schema.columns[index] for index in tree.used_columns):
+        for each in column.inputs if column.derivation else ():
+            if each.name in monotone:
+                yield Notice(
+                    f"`monotone` holds for {each.name!r} only while {column.name!r} stays the "
+                    f"same, and that is worked out from it. Give {column.name!r} a direction that "
+                    "agrees, or leave it out."
+                )

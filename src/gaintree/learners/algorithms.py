@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Algorithm:
     validation: bool = False
     reads_codes: bool = False  # a column of a few whole numbers is one of categories
     trusts_rare_values: bool = False  # nothing keeps it from a column that is nearly an identifier
+    interprets: bool = False  # it is offered the parts of dates, and cuts scales in order
 
     @property
     def needs(self) -> Needs:
@@ -87,6 +89,7 @@ COMPACT = Algorithm(
     prunes_streamed=True,
     prunes_by_default=True,
     monotone=True,
+    interprets=True,
 )
 # Its own trees have no scores, but the editor ranks the splits of their nodes.
 OPTIMAL = Algorithm("optimal", cart.recipe, None)
@@ -118,9 +121,16 @@ def _may_be_tiny(table: Table) -> bool:
 
 
 def needs_of(options: TreeOptions) -> Needs:
-    if options.algorithm != AUTO:
-        return ALGORITHMS[options.algorithm].needs
-    return Needs(AUTO, False, _tiny(options))
+    """What the algorithm asks of a table's typing. It is sent to Spark, so it holds no table."""
+    needs = chosen_algorithm(options).needs
+    if options.algorithm == AUTO:
+        needs = Needs(AUTO, False, _tiny(options))
+    interprets = partial(_interprets, TreeOptions(options.algorithm, monotone=options.monotone))
+    return replace(needs, interprets=interprets, monotone=tuple(options.monotone or ()))
+
+
+def _interprets(options: TreeOptions, table: Table | None) -> bool:
+    return (algorithm_for(options, table) if table else chosen_algorithm(options)).interprets
 
 
 def _tiny(options: TreeOptions) -> int:

@@ -4,7 +4,10 @@ Numbers of rows are always as `counts` has them: a row that stands for three cou
 """
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+
+from gaintree.table.table import Table
 
 FEW_CODES = 4  # see `Needs`
 FEW_DAYS = 50
@@ -35,6 +38,10 @@ COUNTER_NAME = re.compile(
 )
 
 
+def _never(_: object) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class Needs:
     """What the algorithm that will learn from a table asks of its typing."""
@@ -43,6 +50,9 @@ class Needs:
     only_classifies: bool = False
     # Up to so many rows with classes, a column of a few whole numbers holds categories.
     few_codes_up_to: float = 0
+    # Whether it takes the parts of dates, and scales in order, in this table or in a large one.
+    interprets: Callable[[Table | None], bool] = _never
+    monotone: Collection[str] = ()  # the columns in which the tree must be monotone
 
 
 def holds_amounts(whole: bool, distinct: int, rows: float) -> bool:

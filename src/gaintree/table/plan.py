@@ -5,7 +5,7 @@ one plan, so an option that shapes the table is written once: here, in `rows` or
 """
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from gaintree.cells.blanks import blank_texts
@@ -13,10 +13,11 @@ from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.derived import DerivedFrame
+from gaintree.table.calendar import is_part_name
 from gaintree.table.decisions import Needs
 from gaintree.table.events import event_reader
 from gaintree.table.formulas import check_inputs, formulas_of, inputs_read
-from gaintree.table.roles import Role, assign_roles
+from gaintree.table.roles import Role, assign_roles, is_name
 from gaintree.table.target import TargetReader, chosen_reader
 from gaintree.table.weights import check_class_weight
 from gaintree.tree.formula import Formula
@@ -38,6 +39,7 @@ class Plan:
     features: tuple[str, ...]  # the columns to type: those to split on, and then the hidden ones
     hidden: Set[str]  # those that are not to be split on, but that a formula reads
     formulas: Mapping[str, Formula]  # by the names of the columns that they give
+    ignored_parts: Set[str]  # the parts of dates that `ignore` names
     first: str  # the name of the table's first column
     kinds: Mapping[str, Kind]  # as the user named them
     levels: Mapping[str, Sequence[Value]]  # from `ordered`
@@ -51,6 +53,7 @@ class Plan:
     def of(cls, frame: Frame, options: TableOptions, needs: Needs) -> Self:
         formulas = formulas_of(options.derive, frame)
         frame = DerivedFrame(frame, formulas) if formulas else frame
+        options, ignored_parts = _without_parts(options, frame)
         roles = assign_roles(frame, options)
         check_inputs(formulas, roles)
         reader = event_reader(options, roles, needs) or chosen_reader(options, roles, needs)
@@ -72,6 +75,7 @@ class Plan:
             (*features, *sorted(hidden)),
             hidden,
             formulas,
+            ignored_parts,
             frame.names[0],
             roles.kinds,
             roles.levels,
@@ -99,3 +103,12 @@ class Plan:
         """The column that plays a part, for the whole table or for a batch of it."""
         apart = self.apart.get(part)
         return Role(apart.with_blanks(self.blanks) if apart else frame, self.parts[part])
+
+
+def _without_parts(options: TableOptions, frame: Frame) -> tuple[TableOptions, set[str]]:
+    """The options without the parts of dates in `ignore`, which are not columns yet; and those."""
+    ignore: Any = options.ignore
+    given = [] if ignore is None else [ignore] if is_name(ignore) else list(ignore)
+    parts = {name for name in given if is_part_name(name, frame)}
+    others = [name for name in given if not is_part_name(name, frame)]
+    return replace(options, ignore=others), parts

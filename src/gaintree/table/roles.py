@@ -68,7 +68,8 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     taken["target"] = _own(frame, target)
     _refuse_overlap(taken)
     _refuse_overlap({"target": taken["target"], "ignore": named["ignore"]})
-    for option, names in (*taken.items(), ("numeric", named["numeric"]), ("ignore", ignored)):
+    unordered = {**taken, "target": [], "numeric": named["numeric"], "ignore": named["ignore"]}
+    for option, names in unordered.items():
         _refuse_overlap({option: list(names), "ordered": list(levels)})
     apart = set().union(*taken.values())
     inputs = tuple(name for name in frame.names if name not in apart)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from gaintree.cells.conversion import (
     count_distinct,
     first_row,
     is_whole,
+    present,
     sorted_categories,
 )
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
@@ -27,12 +28,13 @@ from gaintree.read.containers.python import column_frame
 from gaintree.support.arrays import Array, Floats
 from gaintree.table import decisions
 from gaintree.table.columns import Encoded, encode
+from gaintree.table.levels import in_levels
 from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.roles import Roles
 from gaintree.table.spans import Span
 from gaintree.table.spelled import spelled_cells
 from gaintree.targets import Classes, Means
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.schema import Column, Kind, Value
 
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
 OUTER_SHARE = 0.01  # the usual range of a target leaves out this share of the rows at each end
@@ -116,6 +118,28 @@ class ClassReader(SettledReader):
             )
 
 
+class LevelReader(ClassReader):
+    """Reads classes whose order `ordered` gives."""
+
+    def __init__(self, levels: Sequence[Value]) -> None:
+        self.levels = levels
+
+    def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
+        cells = as_categories(frame.read(name, kind))
+        return in_levels(name, cells, self.levels, frame.place) if present(cells) else cells
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        """A level that no row has is not a class."""
+        assert isinstance(cells, Categories)
+        found = super().encode(frame, name, cells, counts)
+        classes = found.column.categories
+        levels = tuple(level for level in cells.values if level in classes)
+        places = list(map(levels.index, classes))
+        spellings = {text: places[code] for text, code in found.column.spellings.items()}
+        target = replace(found.column, categories=levels, spellings=spellings, ordinal=True)
+        return Encoded(target, np.array(places, np.int32)[found.values])
+
+
 class MeanReader(SettledReader):
     takes_class_weight = False
 
@@ -150,12 +174,11 @@ def chosen_reader(options: TableOptions, roles: Roles, needs: decisions.Needs) -
     if not needs.only_classifies and not named_as_classes:
         return READERS[task] if task else TargetReader()
     if task in (None, Classes.task):
-        return ClassReader()
+        return LevelReader(roles.levels[name]) if name in roles.levels else ClassReader()
     if needs.only_classifies:
         raise GaintreeError(f"{needs.name} only classifies. For regression, use cart or compact.")
-    raise GaintreeError(
-        f"The target {name!r} is named in `categorical`, but the task is regression."
-    )
+    option = "ordered" if name in roles.levels else "categorical"
+    raise GaintreeError(f"The target {name!r} is named in `{option}`, but the task is regression.")
 
 
 def typed_labels(labels: Any) -> Categories:

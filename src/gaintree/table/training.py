@@ -14,6 +14,7 @@ from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.columns import Encoded, Identifier, Typing, encode, encode_column
 from gaintree.table.decisions import Needs
+from gaintree.table.interpretation import interpreted
 from gaintree.table.mistakes import all_rows
 from gaintree.table.plan import COUNTS, WEIGHTS, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
@@ -38,7 +39,7 @@ def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: W
     features = set(plan.features)
     unused = [*found.identifiers, *(name for name in plan.inputs if name not in features)]
     named = unused and frame.n_rows <= MOST_NAMED_ROWS
-    return Table(
+    table = Table(
         found.schema,
         tuple(typist.values[column.name] for column in found.schema.columns),
         target,
@@ -49,6 +50,7 @@ def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: W
         cache(partial(_identifier, frame, unused, found.identifiers)) if named else no_identifier,
         weighing.relative(kept.amounts.get(WEIGHTS)),
     )
+    return interpreted(table, plan)
 
 
 class _MemoryTypist(Typist):

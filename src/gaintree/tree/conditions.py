@@ -1,6 +1,7 @@
 """What each branch of a split takes. Every renderer and export reads a Split through here."""
 
 import math
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
@@ -11,6 +12,7 @@ from gaintree.tree.split import STOP, Split
 from gaintree.tree.tree import Tree
 
 LONG_LIST = 10  # past this many values, a branch may name those it leaves out instead
+RANGE = re.compile(r"[<>≤≥(\[]|.*[0-9] ?(\+|[-–] ?\W?[0-9])")
 
 
 @dataclass(slots=True)  # not frozen, which would make it three times as slow to build
@@ -71,6 +73,8 @@ class Condition:
         column, codes = self.column, self.codes
         low, high = self.low, self.high
         if column.ordinal and codes and codes[-1] - codes[0] == len(codes) - 1:
+            if _has_ranges(column):  # `age <= <18` would be a riddle, so they are listed
+                return "", ""
             low = codes[0] - 1 if codes[0] else None
             high = codes[-1] if codes[-1] < len(column.categories) - 1 else None
             if len(codes) == 1 and low is not None and high is not None:
@@ -194,6 +198,12 @@ class Met(NamedTuple):
 
     blanks: Collection[str] = ()
     unseen: Collection[str] = ()
+
+
+def _has_ranges(column: Column) -> bool:
+    """Whether a column's levels are written as ranges, such as `<18`, `18-35` and `55+`."""
+    ends = (*column.categories[:2], column.categories[-1])
+    return len(column.categories) <= LONG_LIST * 2 and any(RANGE.match(str(each)) for each in ends)
 
 
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:

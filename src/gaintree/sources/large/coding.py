@@ -17,9 +17,11 @@ from gaintree.sources.sampling import joined
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
+from gaintree.table.calendar import hours_in, part_values
 from gaintree.table.chunked.columns import SurveyTypist
 from gaintree.table.chunked.store import READING, Chunk, Field, Result, Store
-from gaintree.table.plan import COUNTS, EXPOSURE, TARGET, WEIGHTS
+from gaintree.table.interpretation import Interpretation
+from gaintree.table.plan import COUNTS, EXPOSURE, TARGET, WEIGHTS, Plan
 from gaintree.table.table import Table
 from gaintree.tree.schema import Column, Schema, Value
 
@@ -38,6 +40,7 @@ class Encoder:
     fields: list[Field]  # where each of the schema's columns is in a chunk
     largest_weight: float
     class_scales: Floats | None = None  # of the weights, for each class; just one without classes
+    calendar_parts: Collection[int] = ()  # the columns whose field is that of their date
 
     @classmethod
     def of(cls, schema: Schema, typist: SurveyTypist) -> Self:
@@ -59,8 +62,25 @@ class Encoder:
             return encoder
         return replace(encoder, class_scales=scaled / weights)
 
+    def interpreted(self, store: Store, plan: Plan) -> tuple[Self, tuple[str, ...]]:
+        """The encoder with scales in order and the parts of dates, and the notices of that."""
+
+        def hours_at(at: int) -> Floats:
+            return self.fold(store, lambda table: hours_in(table.columns[at]), np.union1d, [at])
+
+        found, typed = Interpretation.of(self.schema, plan, hours_at), self.schema.columns
+        pairs = enumerate(zip(found.schema.columns, found.sources, strict=True))
+        parts = {at for at, (column, source) in pairs if column.name != typed[source].name}
+        fields = [self.fields[source] for source in found.sources]
+        return replace(
+            self, schema=found.schema, fields=fields, calendar_parts=parts
+        ), found.notices
+
     def cells(self, at: int, chunk: Chunk) -> Array:
-        return self._encoded(at, self.schema.columns[at], chunk[self.fields[at]])
+        column, cells = self.schema.columns[at], chunk[self.fields[at]]
+        if at in self.calendar_parts:
+            return part_values(column, self._encoded(at, column.inputs[0], cells))
+        return self._encoded(at, column, cells)
 
     def target(self, chunk: Chunk) -> Array:
         outcomes = self._encoded(TARGET, self.schema.target, chunk[TARGET])
@@ -92,7 +112,7 @@ class Encoder:
             return reduce(merged, ([work(table)] for table in tables), [])
 
         fields: list[Field] = [
-            *(self.fields[at] for at in columns),
+            *dict.fromkeys(self.fields[at] for at in columns),
             *OUTCOME_FIELDS,
             READING,
         ]

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from gaintree.cells.frame import Cells, Frame
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
@@ -17,11 +19,16 @@ from gaintree.support.workers import Workers
 from gaintree.table.chunked.columns import SurveyTypist
 from gaintree.table.chunked.reading import large_plan
 from gaintree.table.chunked.store import Store
+from gaintree.table.chunked.survey import Summary
 from gaintree.table.decisions import Needs
+from gaintree.table.interpretation import interpreted
 from gaintree.table.plan import Plan
 from gaintree.table.table import Table
 from gaintree.table.typist import typed
 from gaintree.tree.schema import Kind
+
+# Stands for a survey of the hour of a date, which is the one part of a date that is a number.
+HOURS = Summary(24, numbers=np.arange(24.0), rows=np.ones(24))
 
 
 @dataclass(frozen=True)
@@ -80,10 +87,16 @@ class LargeTable(ABC):
         found = typed(typist, plan, typist.survey.reading)
         encoder = Encoder.of(found.schema, typist)
         if typist.n_rows <= few_rows:
-            return encoder.table(cells, found.notices)
+            return interpreted(encoder.table(cells, found.notices), plan)
 
+        encoder, told = (
+            encoder.interpreted(cells, plan) if needs.interprets(None) else (encoder, ())
+        )
+        columns = encoder.schema.columns
         summaries = [typist.survey.columns[field] for field in encoder.fields]
-        for column, summary in zip(found.schema.columns, summaries, strict=True):
+        for at in encoder.calendar_parts:
+            summaries[at] = HOURS
+        for column, summary in zip(columns, summaries, strict=True):
             if exact and column.numeric and not summary.complete:
                 raise self.refusal(
                     f"To cut column {column.name!r}, which has more than {summary.most:,} values, "
@@ -91,7 +104,7 @@ class LargeTable(ABC):
                     "Use the compact algorithm, name the column in `ignore`",
                 )
         bins = resources.workers.map(
-            lambda at: Bins.of(summaries[at], exact) if found.schema.columns[at].numeric else None,
+            lambda at: Bins.of(summaries[at], exact) if columns[at].numeric else None,
             range(len(summaries)),
         )
 
@@ -109,7 +122,7 @@ class LargeTable(ABC):
             code,
             bins,
             typist.n_rows,
-            found.notices,
+            (*found.notices, *told),
             resources.budget,
             resources.workers,
         )

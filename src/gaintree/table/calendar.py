@@ -1,0 +1,71 @@
+"""The parts of a date that a learner is offered: those that come round again in the table."""
+
+import numpy as np
+
+from gaintree.cells.derived import HOUR, cells_of, values_of
+from gaintree.cells.frame import Categories, Frame
+from gaintree.support.arrays import Array, Floats
+from gaintree.tree.formula import PART_NAMES, Operation
+from gaintree.tree.schema import Column, Derivation, Kind, Profile
+
+ZONE_MARK = " (UTC)"
+OFFERED = ("hour", "weekday", "month")
+# A part must come round this often. In a single year, a month is only a window of time.
+FEWEST_CYCLES = 2
+
+
+def is_part_name(name: object, frame: Frame) -> bool:
+    """Whether it is the name of no column of a frame, but might be that of a part of one."""
+    if not isinstance(name, str) or frame.find(name) is not None:
+        return False
+    part, _, date = name.removesuffix(ZONE_MARK).partition(" of ")
+    return part in OFFERED and frame.find(date) == date
+
+
+def hours_in(seconds: Floats) -> Floats:
+    """The distinct whole hours since 1970 in which these dates fall. All else follows from them."""
+    return np.unique(np.floor(seconds[np.isfinite(seconds)] / HOUR))
+
+
+def calendar_parts(date: Column, hours: Floats) -> list[Column]:
+    """A column for each part of a date that varies and recurs. `hours` are from `hours_in`."""
+    dates = {date.name: hours * HOUR}
+    values = {part: values_of(Operation(part, (date.name,)), dates) for part in (*OFFERED, "year")}
+    # How many hours, days and months of history the rows fall in.
+    n_periods = {
+        "hour": len(hours),
+        "weekday": len(np.unique(hours // 24)),
+        "month": len(np.unique(12 * values["year"] + values["month"])),
+    }
+    n_values = {part: len(np.unique(values[part])) for part in OFFERED}
+    # In UTC, the midnights of a zone with summer time fall in two hours.
+    varies = {
+        "hour": n_values["hour"] > (2 if date.notation.zoned else 1),
+        "weekday": n_values["weekday"] > 1 and n_periods["weekday"] > n_periods["month"],
+        "month": n_values["month"] > 1,
+    }
+    return [
+        _column(part, date, values[part])
+        for part in OFFERED
+        if varies[part] and n_periods[part] >= FEWEST_CYCLES * n_values[part]
+    ]
+
+
+def part_values(part: Column, seconds: Floats) -> Array:
+    """The encoded cells of one of the `calendar_parts`, from those of its date."""
+    assert part.derivation
+    formula = part.derivation.formula
+    values = values_of(formula, {part.inputs[0].name: seconds})
+    cells = cells_of(formula, values, part.kind)
+    return cells.codes if isinstance(cells, Categories) else values
+
+
+def _column(part: str, date: Column, values: Floats) -> Column:
+    name = f"{part} of {date.name}{ZONE_MARK if date.notation.zoned else ''}"
+    derivation = Derivation(Operation(part, (date.name,)), (date,))
+    blank_share = date.profile.blank_share if date.profile else 0.0
+    if names := PART_NAMES.get(part):
+        profile = Profile(blank_share)
+        return Column(name, Kind.CATEGORY, names, profile=profile, derivation=derivation)
+    profile = Profile(blank_share, first=float(values.min()), last=float(values.max()), whole=True)
+    return Column(name, Kind.NUMBER, profile=profile, derivation=derivation)
