@@ -99,7 +99,8 @@ def learn(
         derive: New columns, by name and formula, such as {"ltv": "amount / price"}.
         blanks: Values that mean a blank in any column, the target too, such as [-99, "T"].
         positive: The class whose rate matters. Of two classes, by default the one that says so
-            (1, True or yes), or else the rarer.
+            (1, True or yes), or else the rarer. A list makes two classes: those labels, and
+            the rest.
         costs: Of missing a class, as {"bad": 18}, or {actual: {predicted: cost}}. A node answers
             the class of least expected cost. A profit is a negative cost.
         cutoff: For two classes, the probability from which a node answers `positive`.

@@ -7,6 +7,7 @@ stands for all the flags of that group.
 import csv
 import functools
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -189,6 +190,14 @@ def costs_of(flags: list[str] | None) -> dict[str, Any] | None:
     return costs or None
 
 
+def _positive(flag: str | None) -> str | list[str] | None:
+    """One label, or a list of them. The comma of `>50,000` is part of a label."""
+    if flag is None or re.search(r"\d,\d{3}\b", flag):
+        return flag
+    labels = names([flag]) or [flag]
+    return labels if len(labels) > 1 else labels[0]
+
+
 def _levels(entry: str) -> tuple[str, str]:
     name, equals, levels = entry.partition("=")
     if not equals:
@@ -258,7 +267,10 @@ def _tree_options(
         list[str] | None,
         _flag("DIRECTIONS", "Make the rate only rise or fall with a column: debt=increasing."),
     ] = None,
-    positive: Positive = None,
+    positive: Annotated[
+        str | None,
+        _flag("CLASS", "The class whose rate matters. A list, such as 4,5, makes two classes."),
+    ] = None,
     costs: CostList = None,
     cutoff: Cutoff = None,
     min_recall: MinRecall = None,
@@ -282,7 +294,7 @@ def _tree_options(
         validation=validation,
         criterion=criterion,
         monotone=_pairs("--monotone", "income=decreasing", names(monotone)) or None,
-        positive=positive,
+        positive=_positive(positive),
         costs=costs_of(costs),
         cutoff=cutoff,
         min_recall=min_recall,

@@ -24,7 +24,8 @@ from gaintree.model_file.layout import (
     SavedValue,
 )
 from gaintree.options import KEPT
-from gaintree.targets import Rates, Target, Times, target_of
+from gaintree.table.listed import listed_in
+from gaintree.targets import Classes, Rates, Target, Times, target_of
 from gaintree.targets.survival import Grid
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
@@ -60,6 +61,8 @@ def saved_column(column: Column) -> SavedColumn:
 def saved_target(target: Target) -> dict[str, Any]:
     """The header's fields that describe the target."""
     saved = {"predicts": target.kind_name, "target": saved_column(target)}
+    if listed := listed_in(target):
+        saved["listed"] = list(map(_saved_value, listed))
     if target.span:
         saved["span"] = saved_column(target.span)
     if isinstance(target, Times):
@@ -71,6 +74,9 @@ def saved_target(target: Target) -> dict[str, Any]:
 def _read_target(header: Header) -> Target:
     """The target that the fields describe, whatever the file says that it predicts."""
     column, times = _read_column(header.target), header.times
+    if header.listed:
+        require(len(column.categories) == 2, "it lists labels, but does not have two classes")
+        return Classes.of(column, listed=tuple(map(_read_value, header.listed)))
     if header.span is None:
         require(times is None, "it has times, but no column of them")
         return target_of(column)

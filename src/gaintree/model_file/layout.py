@@ -113,6 +113,7 @@ class Header(Section, kw_only=True):
     decision: SavedDecision
     predicts: Literal["classes", "means", "rates", "times"]
     target: SavedColumn
+    listed: list[SavedValue] = []  # the labels that make up the first of two classes
     span: SavedColumn | None = None
     times: SavedTimes | None = None
     inputs: Annotated[list[str], Meta(max_length=limits.MAX_COLUMNS)]

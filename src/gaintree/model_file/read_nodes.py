@@ -55,7 +55,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
 
 def _check_sums(tree: Tree, schema: Schema) -> None:
     """Each node has the rows of its children, and more only where a row can end at its split."""
-    for rows in filter(None, (tree.rows, tree.unshared)):
+    for rows in filter(None, (tree.rows, tree.unshared and tree.unshared.rows)):
         below = np.bincount(tree.parent[1:], rows.total[1:], len(tree))
         excess = np.where(tree.is_leaf, 0, rows.total - below)
         wrong = {*np.flatnonzero(excess < -ROUNDING * below).tolist()}

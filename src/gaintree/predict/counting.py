@@ -22,6 +22,7 @@ from gaintree.read.derived import with_derived
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.events import new_outcomes, span_options
+from gaintree.table.listed import listed_in, two_classes
 from gaintree.table.roles import Roles, assign_roles
 from gaintree.table.table import Table
 from gaintree.table.weights import read_weights
@@ -276,7 +277,8 @@ def labels_in(target: Target, roles: Roles, counts: Floats | None) -> Labels:
                 "Leave that row out, or make its target blank."
             )
         return Labels(np.where(blank, 0.0, values), ~blank, Counter(), blank)
-    found = as_categories(labels)
+    listed = listed_in(target)
+    found = two_classes(labels, listed) if listed else as_categories(labels)
     matcher = Matcher.of(target)
     codes = np.array([BLANK, *map(matcher.code, found.values)])
     own = found.codes.astype(np.intp) + 1

@@ -8,8 +8,9 @@ from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TreeOptions, is_a
+from gaintree.table.listed import listed_in, listed_labels
 from gaintree.targets.base import MAX_WEIGHT
-from gaintree.tree.answers import says_yes
+from gaintree.tree.answers import says_no, says_yes
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
@@ -71,13 +72,28 @@ def rarer_class(rows: NodeStats) -> int | None:
 
 def _usual_positive(schema: Schema, rows: NodeStats) -> int | None:
     """Of two classes, the one that says yes, or else the rarer."""
-    is_yes = list(map(says_yes, schema.classes))
-    return is_yes.index(True) if sorted(is_yes) == [False, True] else rarer_class(rows)
+    if listed_in(schema.target):
+        return 0
+    if len(schema.classes) == 2:
+        for code, (label, other) in enumerate([schema.classes, schema.classes[::-1]]):
+            is_letter = str(label).lower() == "y" and not says_no(other)  # as beside an x
+            if says_yes(label) and not says_yes(other) and not is_letter:
+                return code
+    return rarer_class(rows)
 
 
 def positive_code(schema: Schema, positive: Any) -> int:
     """The code of the class that the option `positive` names."""
-    return class_code(schema, positive, "positive")
+    if (listed := listed_labels(positive)) is None:
+        return class_code(schema, positive, "positive")
+    if set(map(str, listed)) == set(map(str, listed_in(schema.target))):
+        return 0
+    if len(listed) == 1:
+        return class_code(schema, listed[0], "positive")
+    raise GaintreeError(
+        "A list for `positive` makes two classes, and this tree's classes are already made. "
+        "Name one of them, or give the list when learning."
+    )
 
 
 def class_code(schema: Schema, label: Any, option: str) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -131,6 +131,8 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self.__dict__.pop("model_", None)
         frame = self._frame(X, reset=True)
         options = self.get_params() | settled | {"threads": self._threads, "counts": counts}
+        if isinstance(weights, Real):
+            weights = np.full(frame.n_rows, weights)
         if weights is not None:
             options["weights"] = check_array(
                 weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
@@ -143,7 +145,9 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             n_rows = frame.n_rows if counts is None else np.sum(counts)
             least = self.min_leaf or 0
             options["min_leaf"] = max(least * n_rows if least < 1 else least, fraction * n_rows, 1)
-        is_named_series = isinstance(getattr(y, "name", None), str) and np.ndim(y) == 1
+        # `learn` would take a column of the same name for the target, and not split on it.
+        name = getattr(y, "name", None)
+        is_named_series = isinstance(name, str) and np.ndim(y) == 1 and not frame.find(name)
         self._names = list(frame.names)
         if isinstance(pair := options["validation"], tuple):
             options["validation"] = self._validation_table(*pair)

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
 
 from gaintree.cells.blanks import blank_texts, blank_values
 from gaintree.cells.matcher import Matcher
@@ -13,6 +14,8 @@ from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.sklearn.base import Names, TreeEstimator
 from gaintree.support.arrays import Array, Floats
+from gaintree.table.listed import listed_in, listed_labels, two_classes
+from gaintree.table.target import typed_labels
 
 
 class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
@@ -86,7 +89,9 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         labels = self._labels(y, None)
         if labels.dtype == object and any(plain(label) is None for label in set(labels)):
             raise GaintreeError("y has blanks. Drop those rows, or give them a label.")
-        check_classification_targets(labels)
+        listed = listed_labels(self.positive)
+        if listed is None:
+            check_classification_targets(labels)
         blanks = blank_values(blank_texts(self.blanks))
         classes = np.unique(labels)
         classes = classes[[plain(label) not in blanks for label in classes]]
@@ -95,8 +100,15 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
             class_weight = {label: class_weight[label] for label in classes}  # a fold may lack one
         settled = {"task": "classification", "class_weight": class_weight, "validation": validation}
         self._learn(X, y, labels, sample_weight, counts, settled)
-        self.classes_ = classes
+        self.classes_ = classes if listed is None else np.array(self.model_.classes)
         return self
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. Under a list for `positive`, the labels are first made two classes."""
+        check_is_fitted(self)
+        if listed := listed_in(self.model_.schema.target):
+            y = self.classes_[two_classes(typed_labels(self._labels(y, None)), listed).codes]
+        return super().score(X, y, sample_weight)
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)

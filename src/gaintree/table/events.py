@@ -17,6 +17,7 @@ from gaintree.options import TableOptions
 from gaintree.support.arrays import Array, Flags, Floats, sums
 from gaintree.table.columns import Encoded
 from gaintree.table.decisions import Needs
+from gaintree.table.listed import listed_in
 from gaintree.table.roles import Role, Roles
 from gaintree.table.spans import DAY, Span, event_counts, exposed, read_span
 from gaintree.table.target import SettledReader, classes_of
@@ -178,6 +179,8 @@ def relearning_options(target: Target, frame: Frame, options: TableOptions) -> d
         horizon = dt.timedelta(seconds=target.horizon) if in_seconds else target.horizon
         found["horizon"] = horizon if options.horizon is None else options.horizon
         found["positive"] = target.statuses.categories[target.event]
+    if listed := listed_in(target):
+        found["positive"] = listed
     return found
 
 

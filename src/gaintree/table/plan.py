@@ -17,6 +17,7 @@ from gaintree.table.calendar import is_part_name
 from gaintree.table.decisions import Needs
 from gaintree.table.events import event_reader
 from gaintree.table.formulas import check_inputs, formulas_of, inputs_read
+from gaintree.table.listed import list_reader
 from gaintree.table.roles import Role, assign_roles, is_name
 from gaintree.table.target import TargetReader, chosen_reader
 from gaintree.table.weights import check_class_weight
@@ -56,7 +57,11 @@ class Plan:
         options, ignored_parts = _without_parts(options, frame)
         roles = assign_roles(frame, options)
         check_inputs(formulas, roles)
-        reader = event_reader(options, roles, needs) or chosen_reader(options, roles, needs)
+        reader = (
+            event_reader(options, roles, needs)
+            or list_reader(options)
+            or chosen_reader(options, roles, needs)
+        )
         check_class_weight(options.class_weight, reader.takes_class_weight)
         given = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
         given[EXPOSURE if options.duration is None else DURATION] = roles.span

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.predict.decisions import class_code
+from gaintree.predict.decisions import positive_code
 from gaintree.render.exports.cases import Case, Line, Then, blends, lines
 from gaintree.render.exports.sql_blend import blended_answer, blended_probability
 from gaintree.render.exports.sql_dialects import DIALECTS, dialect_named
@@ -51,7 +51,7 @@ def to_sql(
 def _rated_class(schema: Schema, tree: Tree, positive: Any) -> int:
     schema.target.require_classes("Export its prediction.")
     if positive is not None:
-        return class_code(schema, positive, "positive")
+        return positive_code(schema, positive)
     if tree.decision.positive is None and len(schema.classes) > 1:
         raise GaintreeError(
             "SQL gives the probability of one class, so name it with `positive`. "
