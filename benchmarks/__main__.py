@@ -21,7 +21,7 @@ USUAL = [
     "steering",
     "optimal",
 ]
-KNOWN = [*USUAL, "scale", "spark", "ablation"]
+KNOWN = [*USUAL, "events", "scale", "spark", "ablation"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -300,7 +300,7 @@ class Model:
         target = self.schema.target
         leaves = "1 leaf" if self.n_leaves == 1 else f"{self.n_leaves:,} leaves"
         return (
-            f"<gaintree.Model: {self.algorithm} {target.task} of {target.name!r}, "
+            f"<gaintree.Model: {self.algorithm} {target.purpose} of {target.name!r}, "
             f"{leaves}, depth {self.depth}>"
         )
 

@@ -58,7 +58,7 @@ def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
     schema = model.schema
     leaves = "1 leaf" if model.n_leaves == 1 else f"{model.n_leaves:,} leaves"
     blocks = [
-        f"{model.algorithm} {schema.target.task} of {format_value(schema.target.name)}: "
+        f"{model.algorithm} {schema.target.purpose} of {format_value(schema.target.name)}: "
         f"{format_rows(float(model.tree.rows.total[0]))}, {leaves}, depth {model.depth}"
     ]
     if fitted.steps is not None:

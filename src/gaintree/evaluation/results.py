@@ -107,7 +107,8 @@ class Evaluation(ABC):
 
     def _title(self) -> str:
         method = method_text(self.folds, self.groups, self.time, self.rows, self.weighted)
-        return f"{self.algorithm} {self.task} of {format_value(self.target)}: {method}"
+        purpose = self.target_column.purpose
+        return f"{self.algorithm} {purpose} of {format_value(self.target)}: {method}"
 
     def _remarks(self) -> list[str]:
         """The sentences under the title."""

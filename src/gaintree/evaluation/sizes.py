@@ -178,7 +178,7 @@ def sizes_with(
     how = method_text(
         trial.plan.n_folds, trial.groups, trial.time, round(counts.sum()), trial.weighted
     )
-    title = f"{trial.algorithm} {target.task} of {format_value(target.name)}: {how}"
+    title = f"{trial.algorithm} {target.purpose} of {format_value(target.name)}: {how}"
     return Sizes(listed, default_size, tried[best], larger, target, title, notices)
 
 

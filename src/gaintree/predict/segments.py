@@ -177,7 +177,8 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
     tables = {"all training rows": tree.census.population}
     if new and new.labelled and new.labelled.rows.total.any():
         tables["the new rows"] = tree.pool_upward(new.labelled.population)
-    what = f"{schema.target.value_name} of {target}"
+    words = schema.target.wording(tree)
+    what = words.measure
     if positive is not None:
         what = f"rate of {target} = {format_value(schema.classes[positive])}"
     write = schema.target.figure_text
@@ -185,6 +186,7 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
         f"{write(float(values_of(tree, rows)[0]))} in {name}" for name, rows in tables.items()
     ]
     yield f"The {what} is {', and '.join(overall)}."
+    yield words.segments_note
 
 
 def _weights_text(tree: Tree, new: NewRows | None) -> str:

@@ -12,6 +12,7 @@ from gaintree.cells.blanks import blank_texts, blank_values
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
+from gaintree.evaluation import evaluate
 from gaintree.sklearn.base import Names, TreeEstimator
 from gaintree.support.arrays import Array, Floats
 from gaintree.table.listed import listed_in, listed_labels, two_classes
@@ -128,11 +129,57 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
 
 
 class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
-    """One readable regression tree, from a table that may hold text and blanks.
+    """One readable tree of means, of rates or of times, from a table that may hold text and blanks.
 
     The parameters are those of `gaintree.learn`, with scikit-learn's `min_weight_fraction_leaf`.
+    `exposure` and `duration` name a column of `X`; or else `fit` and `score` take their values.
     The fitted `gaintree.Model` is `model_`.
     """
+
+    def __init__(
+        self,
+        algorithm: str = "auto",
+        *,
+        max_depth: int | None = None,
+        max_leaves: int | None = None,
+        min_leaf: float | None = None,
+        min_weight_fraction_leaf: float = 0.0,
+        prune: bool | str | None = None,
+        split_first: Sequence[str] = (),
+        categorical: Names = (),
+        numeric: Names = (),
+        ignore: Names = (),
+        ordered: Mapping[str, Sequence[Any]] | None = None,
+        derive: Mapping[str, str] | None = None,
+        blanks: Sequence[Any] = (),
+        monotone: Mapping[str, str] | None = None,
+        threads: int | None = None,
+        exposure: str | None = None,
+        duration: str | None = None,
+        horizon: Any = None,
+        positive: Any = None,
+    ) -> None:
+        super().__init__(
+            algorithm,
+            max_depth=max_depth,
+            max_leaves=max_leaves,
+            min_leaf=min_leaf,
+            min_weight_fraction_leaf=min_weight_fraction_leaf,
+            prune=prune,
+            split_first=split_first,
+            categorical=categorical,
+            numeric=numeric,
+            ignore=ignore,
+            ordered=ordered,
+            derive=derive,
+            blanks=blanks,
+            monotone=monotone,
+            threads=threads,
+        )
+        self.exposure = exposure
+        self.duration = duration
+        self.horizon = horizon
+        self.positive = positive
 
     def fit(
         self,
@@ -142,12 +189,47 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
         *,
         counts: Any = None,
         validation: Any = None,
+        exposure: Any = None,
+        duration: Any = None,
     ) -> Self:
         """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
-        settled = {"task": "regression", "validation": validation}
-        self._learn(X, y, self._labels(y, np.float64), sample_weight, counts, settled)
+        spans = self._spans(exposure, duration)
+        settled = {"task": "regression", "validation": validation, **spans}
+        labels = self._labels(y, None if spans else np.float64)
+        self._learn(X, y, labels, sample_weight, counts, settled)
         return self
 
     def predict(self, X: Any) -> Floats:
         rows = self._rows(X)
         return self.model_.predict(rows, threads=self._threads)
+
+    def predict_survival(self, X: Any, times: Any) -> Floats:
+        """With `duration`: each row's chance of no event by each of the times."""
+        rows = self._rows(X)
+        return self.model_.predict_survival(rows, times, threads=self._threads)
+
+    def score(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        exposure: Any = None,
+        duration: Any = None,
+    ) -> float:
+        """R² for means, the share of deviance explained for rates, and concordance for times."""
+        rows, spans = self._rows(X), self._spans(exposure, duration)
+        if not (spans or self.model_.schema.target.span):
+            return float(super().score(X, y, sample_weight))
+        labels = self._labels(y, None)
+        result = evaluate(rows, labels, model=self.model_, weights=sample_weight, **spans)
+        concordance = getattr(result, "concordance", None)
+        return result.skill if concordance is None else concordance
+
+    def _spans(self, exposure: Any, duration: Any) -> dict[str, Any]:
+        """Whichever of the two is given: here, or else as a parameter."""
+        given = {
+            "exposure": self.exposure if exposure is None else exposure,
+            "duration": self.duration if duration is None else duration,
+        }
+        return {name: value for name, value in given.items() if value is not None}

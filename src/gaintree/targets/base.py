@@ -114,7 +114,7 @@ class Target(Column, ABC):
 
     def require_classes(self, cure: str) -> None:
         """Refuses a request for the probabilities of classes, unless this target has them."""
-        raise GaintreeError(f"A {self.task} tree has no class probabilities. {cure}")
+        raise GaintreeError(f"A {self.purpose} tree has no class probabilities. {cure}")
 
     def blend(self, tree: Tree, parts: Sequence[tuple[int, float]]) -> Value:
         """The answer for a row that is shared out. Each part is a node and its share."""
@@ -165,6 +165,11 @@ class Target(Column, ABC):
         return 0.0, MAX_WEIGHT
 
     # Words
+
+    @property
+    def purpose(self) -> str:
+        """What a title says that the tree does, as in `compact regression of price`."""
+        return self.task
 
     @abstractmethod
     def wording(self, tree: Tree) -> Wording:

@@ -59,6 +59,14 @@ class RateWording(Wording):
         return self.subject
 
     @property
+    def measure(self) -> str:
+        return f"rate of {self.subject}"
+
+    @property
+    def answer_meaning(self) -> str:
+        return f"The answer is the {self.measure}."
+
+    @property
     def number_style(self) -> tuple[NumberStyle, float]:
         return "amount", 0.0
 

@@ -109,6 +109,10 @@ class Rates(NumberTarget):
 
     # Words
 
+    @property
+    def purpose(self) -> str:
+        return "rate regression"
+
     def wording(self, tree: Tree) -> RateWording:
         return RateWording(tree)
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from itertools import compress
 
 from gaintree.targets.rate_wording import RateWording, unit_of
 from gaintree.targets.survival import concordance
@@ -60,6 +61,16 @@ class TimeWording(RateWording):
     @property
     def legend_title(self) -> str:
         return f"Chance of {self.subject}"
+
+    @property
+    def measure(self) -> str:
+        return f"chance of {self.subject}"
+
+    @property
+    def segments_note(self) -> str:
+        if not any(map(math.isnan, compress(self.values, self.rows))):
+            return ""
+        return f"A segment with no rate was {self._unwatched()}, so its estimate is a projection."
 
     @property
     def time_axis(self) -> str:

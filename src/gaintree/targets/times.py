@@ -160,6 +160,10 @@ class Times(Rates):
 
     # Words
 
+    @property
+    def purpose(self) -> str:
+        return "survival regression"
+
     def wording(self, tree: Tree) -> TimeWording:
         return TimeWording(tree, self.statuses.categories[self.event], self.horizon)
 

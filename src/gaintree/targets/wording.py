@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 from gaintree.support.arrays import Floats
-from gaintree.tree.answers import is_plain
+from gaintree.tree.answers import decision_text, is_plain
 from gaintree.tree.formatting import format_rows, format_share, format_value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -60,6 +60,21 @@ class Wording(ABC):
     @property
     def legend_title(self) -> str:
         return self.name
+
+    @property
+    def measure(self) -> str:
+        """What a node's value is, to follow `the`: `mean of price`."""
+        return f"{self.target.value_name} of {self.name}"
+
+    @property
+    def answer_meaning(self) -> str:
+        """A sentence on what an exported tree's answers are, if the target's name does not say."""
+        return decision_text(self.tree)
+
+    @property
+    def segments_note(self) -> str:
+        """What the table of segments must explain, if anything."""
+        return ""
 
     @property
     def ranks(self) -> bool:

@@ -17,7 +17,7 @@ from gaintree.render.exports.pmml_xml import (
     unused_name,
     written,
 )
-from gaintree.tree.answers import answer, decision_text
+from gaintree.tree.answers import answer
 from gaintree.tree.conditions import Condition
 from gaintree.tree.formatting import format_number
 from gaintree.tree.schema import Schema, inputs_of
@@ -84,7 +84,7 @@ def _check_size(tree: Tree) -> None:
 
 
 def _header(schema: Schema, tree: Tree) -> Element:
-    notes = [decision_text(tree)]
+    notes = [tree.target.wording(tree).answer_meaning]
     if tree.weighted:
         notes.append("Scores and probabilities are weighted. Record counts are real rows.")
     described = {"description": written(" ".join(notes).strip())} if any(notes) else {}

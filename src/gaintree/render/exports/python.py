@@ -12,7 +12,7 @@ from gaintree.render.exports.cases import Case, Then, blends, lines, needs_comme
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
 from gaintree.targets.wording import Wording
-from gaintree.tree.answers import answer, decision_text, like_nodes
+from gaintree.tree.answers import answer, like_nodes
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
@@ -39,7 +39,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
         has_names=not all(column.numeric for column in derived),
         helpers=helpers,
         body=_body(schema, tree),
-        decided=decision_text(tree),
+        decided=tree.target.wording(tree).answer_meaning,
         decision=_decision(schema, tree),
         chances=schema.classes and _chances(tree),
         splits=blends(tree) and _splits(schema, tree),

@@ -61,7 +61,7 @@ def report_of(
     viewer = Viewer(schema, tree, new)
     sizes = [_size(viewer, each) for each in stops]
     facts = [
-        f"{algorithm} {tree.target.task} tree",
+        f"{algorithm} {tree.target.purpose} tree",
         counted(tree.n_leaves, "leaf", "leaves"),
         f"depth {tree.depth}",
     ]
