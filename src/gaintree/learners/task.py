@@ -8,7 +8,12 @@ import numpy as np
 
 from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import forced_leaves, within_leaf_limit
-from gaintree.fitting.notices import giveaway_notices, rare_value_notices
+from gaintree.fitting.notices import (
+    date_notices,
+    giveaway_notices,
+    rare_value_notices,
+    unbound_formula_notices,
+)
 from gaintree.fitting.pruning import best_first
 from gaintree.learners.algorithms import Algorithm
 from gaintree.learners.checks import job_for
@@ -96,7 +101,9 @@ class Task:
     def notices_on(self, tree: Tree) -> tuple[str, ...]:
         """Those of the table, and any about this tree of it."""
         rare = rare_value_notices(tree, self.source) if self.algorithm.trusts_rare_values else ()
-        return (*self.notices, *giveaway_notices(self.source.schema, tree), *rare)
+        schema = self.source.schema
+        doubts = (*giveaway_notices(schema, tree), *rare, *date_notices(schema, tree))
+        return (*self.notices, *doubts, *unbound_formula_notices(schema, tree))
 
     def _finished(self, tree: Tree, source: Source) -> Tree:
         if source.weighted and tree.unweighted is None:
