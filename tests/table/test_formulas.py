@@ -231,3 +231,10 @@ def test_the_command(tmp_path, capsys, monkeypatch):
     assert run(["predict", "model.json", "new.csv", "--explain"]) == 0
     assert "ltv is 0.92 (amount 92 / price 100)" in capsys.readouterr().out
     assert run(["fit", "loans.csv", "--derive", "amount/price"]) == 2
+
+
+def test_a_formula_can_make_the_folds():
+    result = gaintree.evaluate(
+        loans(), derive={"day": "weekday(ordered)"}, groups="day", max_depth=1
+    )
+    assert (result.groups, result.folds) == ("day", 7)

@@ -91,7 +91,7 @@ def test_a_real_change_is_still_cut_with_a_notice(days, start):
     (notice,) = of_kind(NoticeKind.CUT_DATE, model.notices)
     assert "`time`" in notice
     assert notice in gaintree.evaluate(table, folds=2).notices
-    assert notice not in gaintree.evaluate(table, time="at", folds=1).notices
+    assert notice not in gaintree.evaluate(table, time="at", folds=2).notices
 
 
 def test_a_model_is_edited_on_rows_too_few_to_be_offered_its_parts():

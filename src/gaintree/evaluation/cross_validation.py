@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaintree.cells.frame import Frame
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, NoticeKind, of_kind
 from gaintree.evaluation.answers import Answers, Tested
 from gaintree.evaluation.fold_table import fold_table, narrowed_decision, row_weights
 from gaintree.evaluation.results import Evaluation
@@ -20,10 +20,12 @@ from gaintree.learning import fit_sizes, fit_table, with_validation_opened
 from gaintree.model import Model, predictor_of
 from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.predict.decisions import asked_decision
+from gaintree.read.derived import DerivedFrame
 from gaintree.sources.opening import whole_frame
 from gaintree.support.arrays import Array
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
+from gaintree.table.formulas import formulas_of
 from gaintree.table.roles import is_name, role_of
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
@@ -70,18 +72,19 @@ class CrossValidation:
         _check(options, folding)
         options = with_validation_opened(options, roles, files)
         frame = whole_frame(data, roles.columns, files, "Cross-validation", options.threads)
-        groups = role_of(frame, folding.groups, "groups")
-        time = role_of(frame, folding.time, "time")
+        derived = DerivedFrame(frame, formulas_of(roles.derive, frame)) if roles.derive else frame
+        groups = role_of(derived, folding.groups, "groups")
+        time = role_of(derived, folding.time, "time")
         self.groups, self.time = (role.name if role else None for role in (groups, time))
         self.weighted, self.class_weight = roles.weights is not None, roles.class_weight
-        if groups and groups.frame is frame:
+        if groups and groups.frame is derived:
             roles = _without(frame, roles, groups.name)
         # Class weights steer learning. They do not change what a row counts for in a score.
         roles = replace(roles, class_weight=None)
         self.whole = whole = training_table(frame, roles, needs_of(options), workers)
         schema = whole.schema
         check_class_weight(self.class_weight, bool(schema.classes))
-        if time and time.frame is frame and time.name == schema.target.name:
+        if time and time.frame is derived and time.name == schema.target.name:
             raise GaintreeError(f"`time` names the target, {time.name!r}. Name another `target`.")
         self.plan = (
             Chronological(whole, folding.folds, time)
@@ -152,7 +155,9 @@ class CrossValidation:
         counts = np.ones(len(whole)) if whole.counts is None else whole.counts
         table, _ = fold_table(whole, counts, self.class_weight)
         fitted = fit_table(table, self._roles, self.options, self._workers, Progress(""))
-        return fitted.model.notices
+        # By time, the scores already show how later rows differ.
+        answered = of_kind(NoticeKind.CUT_DATE, fitted.model.notices) if self.time else []
+        return tuple(each for each in fitted.model.notices if each not in answered)
 
 
 def cross_validate(

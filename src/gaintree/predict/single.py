@@ -18,7 +18,7 @@ from gaintree.predict.matching import absent, wrong_length
 from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import name_of
 from gaintree.read.containers.python import as_dict, has_names, is_sequence
-from gaintree.tree.schema import Kind, Schema, Value, inputs_of
+from gaintree.tree.schema import Column, Kind, Schema, Value, inputs_of
 from gaintree.tree.split import STOP
 from gaintree.tree.tree import Tree
 
@@ -59,6 +59,9 @@ class RowPredictor:
         self.codes = {at: codes_by_value(each) for at, each in columns.items() if each.derivation}
         self.positions = {name: position for position, name in enumerate(schema.inputs)}
         self.needed = set(inputs)
+        self.plain_numbers = {
+            name for name, each in inputs.items() if each.numeric and _quick_types(each)
+        }
         self.is_leaf: list[bool] = tree.is_leaf.tolist()
         # Each is made when a row first gets there.
         self.tests: list[Test | None] = [None] * len(tree)
@@ -116,8 +119,11 @@ class RowPredictor:
 
     def read(self, row: Row, name: str) -> float:
         """That cell's code in a category column, or else its number."""
+        cell = self.cell(row, name)
+        if name in self.plain_numbers and type(cell) in (int, float) and -EXACT < cell < EXACT:
+            return float(cell)
         try:
-            value = plain(self.cell(row, name))
+            value = plain(cell)
         except GaintreeError as error:
             raise GaintreeError(f"In column {name!r}, {error}.") from None
         return self.readers[name].read(value)
@@ -145,13 +151,11 @@ class RowPredictor:
         assert split is not None
         column = self.schema.columns[split.column]
         routes = [(code, branch) for branch, group in enumerate(split.groups) for code in group]
-        has_odd_numbers = column.notation.percent or (column.numeric and column.blanks)
-        is_plain = not has_odd_numbers and not column.derivation
         self.tests[node] = test = Test(
             column.inputs[0].name,
             self.positions[column.inputs[0].name],
             int(self.tree.first_child[node]),
-            QUICK_TYPES[column.kind] if is_plain else frozenset(),
+            _quick_types(column),
             split.cuts,
             None if column.numeric else {column.categories[code]: at for code, at in routes},
             dict(routes),
@@ -192,3 +196,9 @@ class RowPredictor:
         if hasattr(table, "columns"):
             return self._by_name({name: table[name][0] for name in open_frame(table).names})
         return self.checked(table[0])
+
+
+def _quick_types(column: Column) -> frozenset[type]:
+    """The types of cell that need no conversion in this column."""
+    has_odd_numbers = column.notation.percent or (column.numeric and column.blanks)
+    return frozenset() if has_odd_numbers or column.derivation else QUICK_TYPES[column.kind]

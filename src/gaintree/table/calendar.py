@@ -24,7 +24,11 @@ def is_part_name(name: object, frame: Frame) -> bool:
 
 def hours_in(seconds: Floats) -> Floats:
     """The distinct whole hours since 1970 in which these dates fall. All else follows from them."""
-    return np.unique(np.floor(seconds[np.isfinite(seconds)] / HOUR))
+    hours = np.floor(seconds[np.isfinite(seconds)] / HOUR)
+    first, last = hours.min(initial=np.inf), hours.max(initial=-np.inf)
+    if not 0 <= last - first < len(hours):
+        return np.unique(hours)
+    return first + np.flatnonzero(np.bincount((hours - first).astype(np.intp)))  # with no sort
 
 
 def calendar_parts(date: Column, hours: Floats) -> list[Column]:

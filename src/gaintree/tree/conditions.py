@@ -12,7 +12,8 @@ from gaintree.tree.split import STOP, Split
 from gaintree.tree.tree import Tree
 
 LONG_LIST = 10  # past this many values, a branch may name those it leaves out instead
-RANGE = re.compile(r"[<>≤≥(\[]|.*[0-9] ?(\+|[-–] ?\W?[0-9])")
+# How a level such as `<18`, `18-35` or `55+` starts. `2024-01` is a month.
+RANGE = re.compile(r"[<>≤≥(\[]|(?![0-9]{4}-[0-9]{2}\b).*[0-9] ?(\+|[-–] ?\W?[0-9])")
 
 
 @dataclass(slots=True)  # not frozen, which would make it three times as slow to build
@@ -202,8 +203,8 @@ class Met(NamedTuple):
 
 def _has_ranges(column: Column) -> bool:
     """Whether a column's levels are written as ranges, such as `<18`, `18-35` and `55+`."""
-    ends = (*column.categories[:2], column.categories[-1])
-    return len(column.categories) <= LONG_LIST * 2 and any(RANGE.match(str(each)) for each in ends)
+    levels = column.categories
+    return len(levels) <= 2 * LONG_LIST and any(RANGE.match(str(level)) for level in levels)
 
 
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:
