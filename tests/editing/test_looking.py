@@ -8,6 +8,7 @@ from shared_data import EXAMPLES
 
 import gaintree
 from gaintree import GaintreeError
+from gaintree.editing.editor import history_of
 
 WEATHER = EXAMPLES / "weather.nominal.csv"
 
@@ -78,6 +79,50 @@ def test_a_share_is_held_out_whatever_the_order_of_the_rows():
     assert [sum(rows for rows, _ in figures(branches, each)) for each in ("", "new_")] == [450, 150]
     whole = editors[0].model.refit(frame)
     assert editors[0].refitted().predict_proba(frame) == pytest.approx(whole.predict_proba(frame))
+
+
+def test_near_copies_are_held_out_together():
+    rng = np.random.default_rng(0)
+    customers = pd.DataFrame(rng.normal(size=(150, 4))).assign(y=rng.choice(["a", "b"], 150))
+    joined = customers.loc[customers.index.repeat(6)].assign(visit=rng.normal(size=900))
+    editor = gaintree.edit(joined, "y", test=0.25, algorithm="cart").grow()
+    held_out = history_of(editor).done[-1].held_out.labelled.rows
+    assert held_out.of_class(editor.model.tree.answers).sum() / held_out.total.sum() < 0.7
+
+
+@pytest.mark.parametrize("formula", ["size / grade", "weekday(day)", "day - start", "half * 2"])
+def test_a_formula_added_later_is_that_of_learn(formula, tmp_path):
+    def dated(frame):
+        days = pd.to_timedelta(np.arange(len(frame)) % 45, "D")
+        return frame.assign(start=pd.Timestamp("2024-01-01"), day=pd.Timestamp("2024-02-01") + days)
+
+    old, new, first = dated(loans()), dated(loans(seed=1)), {"half": "size / 2"}
+    options = {"target": "y", "test": new, "algorithm": "cart", "validation": new}
+    later = gaintree.edit(old, derive=first, **options).derive("made", formula)
+    at_once = gaintree.edit(old, derive=first | {"made": formula}, **options)
+    assert later.profile(1, "made") == at_once.profile(1, "made")
+    models = [each.split(1, "made").grow(2).model for each in (later, at_once)]
+    assert models[0].options == models[1].options
+    models[0].save(tmp_path / "model.json")
+    reloaded = gaintree.load(tmp_path / "model.json")
+    assert np.array_equal(reloaded.predict_proba(new), models[1].predict_proba(new))
+    assert "made" not in later.undo().undo().undo().candidates(1)
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "words"),
+    [
+        ("size", "size * 2", "already a column"),
+        (" ", "size", "a name"),
+        ("z", "sise * 2", "Did you mean 'size'"),
+        ("z", "colour + 1", "holds categories"),
+        ("z", "y + 1", "not one of the tree's inputs"),
+        ("z", "size * grade", "not one of the tree's inputs"),
+    ],
+)
+def test_a_bad_formula_is_refused(name, formula, words):
+    with pytest.raises(GaintreeError, match=words):
+        gaintree.edit(loans(60), ignore="grade").derive(name, formula)
 
 
 def test_rows_that_a_model_has_seen_cannot_be_held_out():

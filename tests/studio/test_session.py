@@ -96,18 +96,26 @@ def test_the_rarest_categories_move_as_one(tmp_path):
     assert preview["branches"][2]["label"] == "is blank"
 
 
-@pytest.mark.parametrize("algorithm", ["cart"])
+@pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
+@pytest.mark.parametrize("algorithm", ["cart", "c4.5"])
 def test_the_scores_are_those_of_the_models_predictions(tmp_path, algorithm):
     metrics, new = pytest.importorskip("sklearn.metrics"), loans(seed=1)
+    new.loc[:30, "colour"] = "pink"
     new.to_csv(tmp_path / "new.csv", index=False)
     page = Page.of(tmp_path, loans(), test=tmp_path / "new.csv", algorithm=algorithm)
     page.ask("split", node=1, column="size")
     page.ask("split", node=3, column="colour")
+    preview = page.ask("get_preview", node=1, column="grade", branching={"cuts": [1]})
     auc, accuracy, _ = page.bench["scores"]
     for frame, key in ((loans(), "training"), (new, "held_out")):
         expected = metrics.roc_auc_score(frame["y"] == "bad", page.model.predict_proba(frame)[:, 0])
         assert auc[key] == f"{expected:.3f}"
         assert accuracy[key] == f"{np.mean(page.model.predict(frame) == frame['y']):.1%}"
+    after = page.ask("split", node=1, column="grade", branching={"cuts": [1]})["workbench"]
+    assert preview["effect"].endswith(
+        f"from {auc['held_out']} to {after['scores'][0]['held_out']}."
+    )
+    page.ask("undo")
     page.ask("prune", node=1)
     assert page.bench["scores"][0]["change"] == f"{0.5 - expected:+.3f}"
     assert page.bench["scores"][0]["trend"] == "worse"
@@ -156,7 +164,9 @@ def test_a_lesson_lists_every_threshold_and_subset(tmp_path):
 def test_the_script_the_download_and_the_saved_file_are_one_model(tmp_path, refit):
     page = Page.of(tmp_path, varied("two"))
     page.ask("split", node=1, column="day", branching={"cuts": ["2021-01-01"], "blank": 0})
-    page.ask("grow", node=3, max_leaves=3)
+    page.ask("add_formula", name="ratio", formula="pay / grade")
+    page.ask("split", node=2, column="ratio")
+    page.ask("grow", node=5, max_leaves=3)
     names = {}
     exec(page.ask("download", what="script", refit=refit)["text"], names)
     names["model"].save(tmp_path / "again.json")
@@ -188,7 +198,7 @@ def test_a_column_is_corrected_and_a_cure_applied(tmp_path):
     frame = loans().assign(id=range(600), pay=["lots", *range(599)])
     page = Page.of(tmp_path, frame, start=False)
     assert "'lots'" in page.refusal("start")
-    page.ask("set_column", column="pay", read_as="number")
+    page.ask("apply_cure", cure=0)
     page.ask("set_column", column="y", role="target")
     page.ask("set_column", column="grade", read_as="category")
     setup = page.ask("set_column", column="colour", role="ignored")["setup"]
@@ -203,6 +213,38 @@ def test_a_column_is_corrected_and_a_cure_applied(tmp_path):
     page.ask("set_column", column="id", role="input")
     page.ask("start")
     assert [each.name for each in page.model.schema.columns] == ["size", "grade", "id", "pay"]
+
+
+def test_the_kind_of_target_is_set_up_on_the_page(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = loans().assign(months=rng.integers(1, 40, 600))
+    page = Page.of(tmp_path, frame, start=False, target="grade")
+    assert "one of 3 classes" in page.state["setup"]["summary"]
+    assert (
+        "as a mean" in page.ask("set_column", column="grade", read_as="number")["setup"]["summary"]
+    )
+    page.ask("set_column", column="months", role="exposure")
+    assert (
+        "per month" in page.ask("start", algorithm="cart", from_one_leaf=True)["workbench"]["title"]
+    )
+    page.ask("back_to_setup")
+    page.ask("set_column", column="months", role="input")
+    assert page.ask("set_column", column="y", role="target")["setup"]["classes"] == ["bad", "good"]
+    page.ask("set_option", option="positive", value="bad")
+    page.ask("set_column", column="months", role="duration")
+    page.ask("set_option", option="horizon", value="12")
+    page.ask("start", algorithm="cart", from_one_leaf=True)
+    branches = page.ask("get_node", node=1)["candidates"][0]["branches"]
+    page.ask("split", node=1, column="size")
+    assert page.bench["title"] == "What predicts y = bad by 12 months"
+    concordance = gaintree.evaluate(frame, model=page.model).concordance
+    shown = page.bench["scores"][0]
+    assert (shown["name"], float(shown["training"])) == (
+        "Concordance",
+        pytest.approx(concordance, abs=0.03),
+    )
+    rates = sorted(100 * each.rate for each in page.model.segments())
+    assert sorted(float(each["figure"][:-1]) for each in branches) == pytest.approx(rates, abs=0.05)
 
 
 def test_unsaved_work_is_written_before_it_is_left(tmp_path):

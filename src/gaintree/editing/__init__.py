@@ -85,7 +85,7 @@ def edit(
         table = table_for(model, frame, roles, needs_of(asked), workers)
         table, asked = _without_unordered(table, asked)
     # The table may be a view of the user's arrays, which they are free to change between steps.
-    held_out = test_frame = None
+    held_out = None
     if holds_out:
         table, held_out = parted(table, test)
     else:
@@ -115,7 +115,7 @@ def edit(
         if model.tree.weighted and not source.weighted and "weights" not in options:
             task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
     warn_of(task.notices)
-    tables = Tables(task, source, not unvalidated, roles, frame, held_out, test_frame)
+    tables = Tables(task, source, not unvalidated, roles, held_out, holds_out)
     return Editor(History(opening, [Stage(Step("", ""), tables, source.with_census(tree))]))
 
 

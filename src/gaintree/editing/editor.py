@@ -30,15 +30,12 @@ class Editor:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._model: Model | None = None
         self._open: OpenNode | None = None  # the last, as a split often follows its candidates
 
     @property
     def model(self) -> Model:
         """The tree as it stands. Later changes leave this Model alone."""
-        if self._model is None:
-            self._model = self._tables.model(self._tree)
-        return self._model
+        return self._history.done[-1].model
 
     def candidates(self, node: int = 1) -> Gains:
         """Every column's best split of a node, with the algorithm's own choice first."""
@@ -104,15 +101,21 @@ class Editor:
         tree, node = next_split(self._tables, self._tree)
         return self._adopt(tree, Step(f"grow node {node}", call_of("grow_next"), node))
 
+    def derive(self, name: str, formula: str) -> Self:
+        """Adds a column that a formula works out, as the `derive` option of `learn` does."""
+        tables = self._tables.with_formula(name, formula)
+        step = Step(f"add the column {format_value(name)}", call_of("derive", name, formula))
+        return self._adopt(self._tree, step, tables)
+
     def undo(self) -> Self:
         """Takes back the last change."""
-        self._forget()
+        self._open = None
         self._history.undo()
         return self
 
     def redo(self) -> Self:
         """Makes again the change that was last taken back."""
-        self._forget()
+        self._open = None
         self._history.redo()
         return self
 
@@ -154,13 +157,10 @@ class Editor:
             raise GaintreeError(
                 f"The tree would be more than {limits.MAX_DEPTH:,} tests deep, which is the limit."
             )
-        self._forget()
+        self._open = None
         tables = tables or self._tables
         self._history.add(Stage(step, tables, tables.source.with_census(tree)))
         return self
-
-    def _forget(self) -> None:
-        self._model = self._open = None
 
 
 def index_of(tree: Tree, node: Any) -> int:

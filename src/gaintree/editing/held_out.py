@@ -10,8 +10,8 @@ import numpy as np
 from gaintree.cells.frame import UNSEEN, Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, Notice
-from gaintree.fitting.copies import copy_sets
-from gaintree.fitting.folds import held_out_counts, with_counts
+from gaintree.evaluation.splitting import Shuffled
+from gaintree.fitting.folds import with_counts
 from gaintree.options import TableOptions
 from gaintree.predict.counting import inputs_in, labels_in, roles_in
 from gaintree.predict.matching import match
@@ -26,16 +26,19 @@ FINEST_SHARE = 20  # a share is rounded to a fraction with a denominator of at m
 
 
 def parted(table: Table, share: float) -> tuple[Table, Table]:
-    """The training rows and the held-out rows, dealt as the folds of `evaluate` are."""
+    """The training rows and the held-out rows, dealt as the folds of `evaluate` are.
+
+    So the copies and near-copies of a row are all on one side.
+    """
     if not 1 / FINEST_SHARE <= share <= 1 - 1 / FINEST_SHARE:
         raise GaintreeError(
             f"`test` is a second table, or a share of the rows from 0.05 to 0.95, not {share!r}."
         )
     fraction = Fraction(float(share)).limit_denominator(FINEST_SHARE)
-    folds = held_out_counts(table, fraction.denominator, copy_sets(table))
-    held_out = sum(islice(folds, fraction.numerator), np.zeros(len(table), np.int64))
+    folds = Shuffled(table, None, None, fraction.denominator)
+    held_out = np.sum([each for _, each in islice(folds, fraction.numerator)], axis=0)
     kept = (1 if table.counts is None else table.counts) - held_out
-    if not held_out.any() or not kept.any():
+    if not np.any(kept):
         raise GaintreeError("The table has too few rows to hold some out. Leave out `test`.")
     return with_counts(table, kept), with_counts(table, held_out)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from gaintree.editing.tables import Tables
 from gaintree.errors import GaintreeError
+from gaintree.model import Model
 from gaintree.predict.counting import NewRows, count_as_new
 from gaintree.tree.tree import Tree
 
@@ -28,6 +29,10 @@ class Stage:
     step: Step
     tables: Tables
     tree: Tree
+
+    @cached_property
+    def model(self) -> Model:
+        return self.tables.model(self.tree)
 
     @cached_property
     def held_out(self) -> NewRows | None:

@@ -1,10 +1,11 @@
 """All that an editor knows apart from its tree: its rows, and how it learns from them."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gaintree.cells.frame import Frame
 from gaintree.editing.by_hand import OpenNode
+from gaintree.editing.formulas import derived_column, with_column
 from gaintree.editing.held_out import rejoined
 from gaintree.editing.restating import differ, with_old_scores_marked
 from gaintree.errors import GaintreeError
@@ -12,6 +13,7 @@ from gaintree.fitting.bounds import bounds_in
 from gaintree.fitting.branches import Divider, RowsAt
 from gaintree.fitting.members import Members
 from gaintree.fitting.recipe import Recipe
+from gaintree.fitting.validation_rows import ValidationRows
 from gaintree.learners.task import Task
 from gaintree.model import Model
 from gaintree.options import TableOptions
@@ -29,18 +31,12 @@ class Tables:
     source: MemorySource
     can_grow: bool  # not if the model was pruned against a table that was not given again
     roles: TableOptions
-    frame: Frame  # as it was given, for the inputs of a formula
     test: Table | None = None
-    test_frame: Frame | None = None  # None if the test rows were held out of `frame`
+    holds_out: bool = False  # whether the test rows are a part of the table that was given
 
     @property
     def schema(self) -> Schema:
         return self.source.schema
-
-    @property
-    def holds_out(self) -> bool:
-        """Whether the test rows are a part of the table that was given."""
-        return self.test is not None and self.test_frame is None
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -59,6 +55,24 @@ class Tables:
         counted = tree.recounted(*source.count(tree))
         counted = with_old_scores_marked(counted, differ(counted.stats, tree.stats))
         return replace(self, source=source).model(counted)
+
+    def with_formula(self, name: str, text: str) -> "Tables":
+        """The tables with one more column, after the others."""
+        old, workers = self.task, self.source.workers
+        formulas = old.remembered.get("derive", {})
+        column = derived_column(self.source.table, formulas, name, text)
+        table = with_column(self.source.table, column, workers)
+        source = self.source.widened(table, old.algorithm.binned)
+        task = copy(old)
+        task.source, task.remembered = (
+            source,
+            {**old.remembered, "derive": {**formulas, name: text}},
+        )
+        if old.job.validation:  # which must now read the new column too
+            rows = ValidationRows(old.options.validation, source, self.roles)
+            task.job = replace(old.job, validation=rows.pruning(str(old.options.prune)))
+        test = with_column(self.test, column, workers) if self.test else None
+        return replace(self, task=task, source=source, test=test)
 
     def opened(self, tree: Tree, index: int) -> OpenNode:
         number, search = int(tree.numbers[index]), self.recipe.search

@@ -19,6 +19,8 @@ from gaintree.tree.estimates import DENSE_CELLS
 from gaintree.tree.schema import Kind
 from gaintree.tree.stats import ClassCounts
 
+NO_CATEGORY = "\0 unseen"
+
 
 class Answers(NamedTuple):
     """The truth and the answer for each tested row, or for each group of rows that are alike.
@@ -53,19 +55,26 @@ class Tested(NamedTuple):
     @classmethod
     def of(cls, table: Table, classes: Ints, positive: int | None) -> "Tested":
         """The rows of a table that is already encoded."""
-
-        def cells_at(at: int) -> Cells:
-            column, values = table.schema.columns[at], table.columns[at]
-            if column.kind is Kind.CATEGORY:
-                return Categories(values, column.categories)
-            return cells_of_kind(column.kind, values)
-
-        frame = MemoryFrame([column.name for column in table.schema.columns], len(table), cells_at)
-        frame.derived = [column.name for column in table.schema.columns if column.derivation]
         weights, counts = (
             np.ones(len(table)) if each is None else each for each in (table.weights, table.counts)
         )
-        return cls(frame, table.target, weights, counts, classes, positive)
+        return cls(frame_of(table), table.target, weights, counts, classes, positive)
+
+
+def frame_of(table: Table) -> Frame:
+    """The columns of an encoded table, as a frame."""
+
+    def cells_at(at: int) -> Cells:
+        column, values = table.schema.columns[at], table.columns[at]
+        if column.kind is Kind.CATEGORY:
+            # In an editor's test rows, the code after the last stands for any unseen value.
+            has_unseen = values.max(initial=0) == len(column.categories)
+            return Categories(values, (*column.categories, *[NO_CATEGORY] * bool(has_unseen)))
+        return cells_of_kind(column.kind, values)
+
+    frame = MemoryFrame([column.name for column in table.schema.columns], len(table), cells_at)
+    frame.derived = [column.name for column in table.schema.columns if column.derivation]
+    return frame
 
 
 def number_answers(

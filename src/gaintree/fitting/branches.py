@@ -15,7 +15,7 @@ from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.census import Census
 from gaintree.tree.decision import Decision
-from gaintree.tree.formatting import aligned, format_value, format_weight
+from gaintree.tree.formatting import aligned, format_weight
 from gaintree.tree.split import BLEND, STOP, Split
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -113,9 +113,11 @@ class Division:
     @property
     def figure_name(self) -> str:
         """What the values are, such as `rate of status = bad` or `mean of price`."""
-        target, positive = self.tree.target, self.tree.decision.positive
-        name = f"{target.value_name} of {format_value(target.name)}"
-        return name if positive is None else f"{name} = {format_value(target.categories[positive])}"
+        words, positive = self.tree.target.wording(self.tree), self.tree.decision.positive
+        subject = words.subject
+        if positive is not None:
+            subject = f"{words.name} = {words.answer_text(positive)}"
+        return f"{self.tree.target.value_name} of {subject}"
 
     def text(self, value: float) -> str:
         return "" if np.isnan(value) else self.tree.target.value_text(self.tree, float(value))

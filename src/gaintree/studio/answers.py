@@ -41,6 +41,7 @@ class Scale(Struct, frozen=True):
     low: str
     high: str
     node_bar: float  # the whole node's figure, for a line to compare with
+    origin: float  # where bars start: at 0 if that is on the scale, or else at `node_bar`
     classes: list[ClassKey]  # only if there are more than two; then draw each Group's `mix`
 
 
@@ -82,6 +83,7 @@ class Preview(Tagged, frozen=True):
     cuts: list[Stop]
     branches: list[Group]
     summary: str
+    effect: str  # on the first score
     warning: str  # what applying it would discard
 
 
@@ -143,6 +145,7 @@ class Workbench(Struct, frozen=True):
     undo: str  # the step that each would take back or make again; empty if there is none
     redo: str
     clear_warning: str
+    teaches: bool  # whether the algorithm is a textbook's, which can grow a node at a time
     next_step: str  # the label of the button for GrowNext; empty if it is not offered
     lesson: Lesson | None
     formula_help: str
@@ -178,6 +181,9 @@ class Setup(Struct, frozen=True):
     roles: dict[Role, str]  # each with its label
     algorithms: dict[str, str]
     algorithm: str
+    classes: list[str]  # among which SetOption may choose the positive one; none if too many
+    positive: str  # as it was chosen; empty for the default
+    horizon: str | None  # as it was typed; empty for the default, and None if there is no duration
     notices: list[str]
     problem: Problem | None  # Start is refused until it is cured
 

@@ -30,7 +30,7 @@ class Bench:
         self._history = history_of(editor)
         if len(self._stage.tree) > limits.MAX_STUDIO_NODES:
             raise _too_large(self._stage.tree)
-        self._saved = self._stage
+        self._saved = self._first = self._stage
         self._focus = 1
 
     @property
@@ -45,7 +45,7 @@ class Bench:
         return self.editor.refitted() if refit else self.editor.model
 
     def panels(self, node: int) -> Panels:
-        return Panels(self._stage.tables, opened_node(self.editor, node))
+        return Panels(self._stage, opened_node(self.editor, node))
 
     def change(self, request: requests.Request) -> str:
         """Takes a step, and returns a sentence on what it did."""
@@ -62,8 +62,8 @@ class Bench:
                 editor.grow(node, max_leaves=max_leaves)
             case requests.GrowNext():
                 editor.grow_next()
-            case requests.AddFormula():
-                raise GaintreeError("Formulas cannot be added here yet.")
+            case requests.AddFormula(name=name, formula=formula):
+                editor.derive(name.strip(), formula)
             case requests.Redo():
                 editor.redo()
             case requests.Undo():
@@ -92,19 +92,21 @@ class Bench:
         tables, tree = stage.tables, stage.tree
         before = history.done[-2] if len(history.done) > 1 else None
         model = self.editor.model
-        teaches = tables.task.algorithm.best_first and len(open_leaves(tree, tables.task.job))
+        teaches = tables.task.algorithm.best_first
+        has_next = teaches and len(open_leaves(tree, tables.task.job)) > 0
         taught = before and stage.step.call == call_of("grow_next")
         return Workbench(
             title=f"What predicts {tree.target.wording(tree).subject}",
             tree=view_of(tables.schema, model.tree, stage.held_out, "held out"),
             basis=_basis(stage),
-            scores=scores_of(stage, before),
+            scores=scores_of(stage, None if stage is self._first else before),
             size=f"{tree.n_leaves:,} {'leaf' if len(tree) == 1 else 'leaves'}, depth {tree.depth}",
             focus=self._focus if self._focus <= len(tree) else 1,
             undo=stage.step.label,
             redo=history.undone[-1].step.label if history.undone else "",
             clear_warning=pruning_warning(tree, 0),
-            next_step=f"Grow the next node, as {model.algorithm} does" if teaches else "",
+            teaches=teaches,
+            next_step=f"Grow the next node, as {model.algorithm} does" if has_next else "",
             lesson=lesson_of(stage) if taught else None,
             formula_help=FORMULA_HELP,
             can_refit=tables.holds_out,

@@ -8,27 +8,34 @@ import numpy as np
 from gaintree.fitting.branches import Division
 from gaintree.render.view.palette import MUTED, class_colour
 from gaintree.studio.answers import ClassKey, Group, Scale
-from gaintree.tree.formatting import format_rows, format_value
+from gaintree.tree.formatting import format_list, format_rows, format_share, format_value
+from gaintree.tree.stats import NodeStats
 
 TELLING_SHARE = 0.005  # of the node's rows; a smaller group does not stretch the scale
+FAR = 1 / 3  # figures are far from 0 if the nearest is this share of the farthest
 MOST_CLASSES = 8  # in a mix; the rest are drawn as one
 
 
 class Ruler:
     def __init__(self, divisions: Sequence[Division]) -> None:
-        """A scale that starts at 0 unless a figure is negative, and holds these divisions."""
+        """A scale that holds the figures of these divisions."""
         first = divisions[0]
         values = np.concatenate(
             [each.values[each.rows >= TELLING_SHARE * each.rows[0]] for each in divisions]
         )
         values = values[np.isfinite(values)]
-        self._low, self._high = float(values.min(initial=0)), float(values.max(initial=0))
+        low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+        # Figures that are all far from 0, as temperatures may be, would draw as equal bars.
+        from_zero = first.tree.target.categories or min(abs(low), abs(high)) < FAR * max(-low, high)
+        self._low, self._high = (min(low, 0.0), max(high, 0.0)) if from_zero else (low, high)
+        node_bar = self._bar(first.values[0]) or 0.0
         self._classes, keys = _classes_of(first)
         self.scale = Scale(
             first.figure_name,
             first.text(self._low),
             first.text(self._high),
-            self._bar(first.values[0]) or 0.0,
+            node_bar,
+            (self._bar(0.0) or 0.0) if self._low <= 0 <= self._high else node_bar,
             keys,
         )
 
@@ -43,7 +50,8 @@ class Ruler:
             new_rows, new_value = float(division.held_out.rows.total[at]), division.new_values[at]
             held_out = "no rows"
             if new_rows:
-                held_out = f"{division.text(new_value)} of {format_rows(new_rows)}"
+                new_figure = _figure(division, division.held_out.population, at)
+                held_out = f"{new_figure} of {format_rows(new_rows)}"
         mix = []
         if self._classes and rows:
             counts = division.shown[at]
@@ -53,7 +61,7 @@ class Ruler:
             label,
             format_rows(rows),
             rows / float(division.rows[0]),
-            division.text(value),
+            _figure(division, division.shown, at),
             self._bar(value),
             held_out,
             self._bar(new_value),
@@ -65,6 +73,44 @@ class Ruler:
             return None
         span = self._high - self._low
         return float(min(max((value - self._low) / span, 0), 1)) if span else 0.0
+
+
+def summary_of(division: Division) -> str:
+    """Sentences on how far a split parts the rows."""
+    branches = 1 + np.flatnonzero(division.rows[1:])
+    values = np.sort(division.values[branches][~np.isnan(division.values[branches])])
+    explained = f"That explains {format_share(division.explained)} of the variation here."
+    if _shows_commonest(division):
+        labels = list(dict.fromkeys(_commonest(division, at)[1] for at in branches.tolist()))
+        if len(labels) == 1:
+            return f"The commonest class is {labels[0]} in every branch. {explained}"
+        return f"The branches' commonest classes are {format_list(labels)}. {explained}"
+    if len(values) < 2:
+        return explained
+    low, high = division.text(values[0]), division.text(values[-1])
+    spread = f"is {low} in every branch" if low == high else f"runs from {low} to {high}"
+    return f"The {division.figure_name} {spread}. {explained}"
+
+
+def _figure(division: Division, stats: NodeStats, at: int) -> str:
+    """The rate or mean of some rows in a branch; or their share of its commonest class."""
+    if not stats.total[at]:
+        return ""
+    if _shows_commonest(division) and division.rows[at]:
+        code, label = _commonest(division, at)
+        return f"{format_share(float(stats[at][code] / stats.total[at]))} {label}"
+    values = division.values if stats is division.shown else division.new_values
+    return division.text(values[at]) or "not known"
+
+
+def _shows_commonest(division: Division) -> bool:
+    """Whether there are many classes, and the user has not named the one whose rate matters."""
+    return len(division.tree.target.categories) > 2 and not division.tree.decision.explicit
+
+
+def _commonest(division: Division, at: int) -> tuple[int, str]:
+    code = int(division.shown[at].argmax())
+    return code, format_value(division.tree.target.categories[code])
 
 
 def _classes_of(division: Division) -> tuple[list[int], list[ClassKey]]:

@@ -2,30 +2,31 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from gaintree.editing.by_hand import OpenNode, moves
-from gaintree.editing.cuts import branching, with_blanks_to
+from gaintree.editing import cuts
+from gaintree.editing.by_hand import OpenNode, moves, split_by_hand
+from gaintree.editing.history import Stage
 from gaintree.editing.ranges import Histogram
 from gaintree.editing.regrowth import held_by_hand
-from gaintree.editing.tables import Tables
 from gaintree.errors import GaintreeError
-from gaintree.fitting.branches import Division
 from gaintree.fitting.draft import below
 from gaintree.learners.checks import column_named
 from gaintree.studio import axis
 from gaintree.studio.answers import Bar, Candidate, ColumnPanel, NodePanel, Preview
-from gaintree.studio.groups import Ruler
+from gaintree.studio.groups import Ruler, summary_of
 from gaintree.studio.requests import OTHER_CATEGORIES, Branching
+from gaintree.studio.scores import effect_of
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import branch_conditions, joined, path_conditions
 from gaintree.tree.evidence import Reason
-from gaintree.tree.formatting import format_share, format_value
+from gaintree.tree.formatting import format_grouped, format_share, format_value
 from gaintree.tree.schema import Column
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Tree
+from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 from gaintree.tree.working import Tried
 
 MOST_BARS = 40  # of categories; the rarer ones share one more
@@ -33,8 +34,8 @@ MOST_BRANCHES = 12  # that a candidate lists
 
 
 class Panels:
-    def __init__(self, tables: Tables, node: OpenNode) -> None:
-        self._tables, self._node, self._schema = tables, node, tables.schema
+    def __init__(self, stage: Stage, node: OpenNode) -> None:
+        self._stage, self._node, self._schema = stage, node, node.schema
         self._tree, self._index = node.divider.tree, node.divider.node
         self._split = self._tree.splits[self._index]
 
@@ -44,10 +45,7 @@ class Panels:
         whole = divisions[0] if divisions else node.histogram(0, MOST_BARS).division
         ruler = Ruler([whole, *divisions])
         best = max((each.score for each in node.tried), default=0.0)
-        candidates = [
-            self._candidate(tried, division, ruler, best)
-            for tried, division in zip(node.tried, divisions, strict=True)
-        ]
+        candidates = [self._candidate(tried, ruler, best) for tried in node.tried]
         splittable = {each.split.column for each in node.tried}
         summary = "No split: it does not vary here, or the algorithm's rules allow none."
         for at, column in enumerate(self._schema.columns):
@@ -77,6 +75,10 @@ class Panels:
             return Bar(code, float(division.rows[1 + branch]) / tallest, group)
 
         bars = [bar(branch, code) for branch, code in enumerate(_codes(histogram))]
+        if not _is_cut(column):  # so that categories which could share a branch are neighbours
+            bars[:size] = [
+                bars[at] for at in np.argsort(division.values[1 : size + 1], kind="stable")
+            ]
         return ColumnPanel(
             self._node.number,
             name,
@@ -93,8 +95,9 @@ class Panels:
         """What `Editor.split` would do, by the same arguments and the same code."""
         node, place = self._node, column_named(self._schema, name, "The request")
         at, blanks_to = arguments_of(node, name, asked)
-        branches = branching(self._schema.columns[place], at)
-        split, _ = node.completed(place, with_blanks_to(branches, blanks_to, None), self._split)
+        branches = cuts.branching(self._schema.columns[place], at)
+        branches = cuts.with_blanks_to(branches, blanks_to, None)
+        split, _ = node.completed(place, branches, self._split)
         histogram, division = node.histogram(place, MOST_BARS), node.divider.divided(split)
         ruler = Ruler([histogram.division])
         labels = [each.label for each in branch_conditions(self._schema, split)]
@@ -103,7 +106,8 @@ class Panels:
             understood,
             [axis.stop_at(histogram, float(cut)) for cut in understood.cuts],
             [ruler.group(division, branch, label) for branch, label in enumerate(labels)],
-            _summary(division),
+            summary_of(division),
+            self._effect(place, branches),
             self._warning(split),
         )
 
@@ -115,17 +119,23 @@ class Panels:
                     return self.preview(histogram.column.name, _branching_of(histogram, split))
         return None
 
-    def _candidate(self, tried: Tried, division: Division, ruler: Ruler, best: float) -> Candidate:
-        split, write = tried.split, self._schema.target.format_score
-        conditions = branch_conditions(self._schema, split)
+    def _candidate(self, tried: Tried, ruler: Ruler, best: float) -> Candidate:
+        """A column's best split; or, for the column in use, the split that the node has."""
+        divider, column = self._node.divider, tried.split.column
+        split = self._split if self._split and self._uses(column) else tried.split
+        division, conditions = divider.divided(split), branch_conditions(self._schema, split)
         largest = np.argsort(-division.rows[1:], kind="stable")[:MOST_BRANCHES].tolist()
-        summary, scores = _summary(division), f"gain {write(self._node.gain(tried).gain)}"
+        summary, scores = summary_of(division), f"gain {self._score(self._node.gain(tried).gain)}"
+        explained = format_share(divider.divided(tried.split).explained)
+        if explained != format_share(division.explained):
+            summary += f" The algorithm's own best split on this column explains {explained}."
+            scores = f"its best split: {scores}"
         if len(largest) < split.n_branches:
             summary += f" These are the largest of its {split.n_branches:,} branches."
         if not tried.eligible:
-            summary += f" By its own rules, {self._tables.task.algorithm.name} would not choose it."
+            summary += f" By its own rules, {self._stage.model.algorithm} would not choose it."
         if (score := self._node.recipe.method.score) != "gain":
-            scores += f", {score} {write(tried.score)}"
+            scores += f", {score} {self._score(tried.score)}"
         return Candidate(
             self._schema.columns[split.column].name,
             summary,
@@ -135,6 +145,20 @@ class Panels:
             self._uses(split.column),
             self._warning(split),
         )
+
+    def _effect(self, column: int, branches: cuts.Branching) -> str:
+        stage = self._stage
+        try:
+            tree = split_by_hand(stage.tables.source, self._node, column, branches)
+        except GaintreeError as refusal:  # as a monotone tree may make
+            return str(refusal)
+        return effect_of(replace(stage, tree=tree), stage)
+
+    def _score(self, score: float) -> str:
+        """In full for a table that may be checked by hand, and otherwise to three digits."""
+        if self._tree.rows.total[0] <= TEXTBOOK_ROWS:
+            return self._schema.target.format_score(score)
+        return format_grouped(float(f"{score:.3g}"))
 
     def _uses(self, column: int) -> bool:
         return self._split is not None and self._split.column == column
@@ -201,23 +225,16 @@ def _branching_of(histogram: Histogram, split: Split) -> Branching:
     if histogram.column.ordinal:
         return Branching([float(group[-1]) for group in groups[:-1]], blank=blank)
     if histogram.column.numeric:
-        cuts = [cut if math.isfinite(cut) else str(cut) for cut in split.cuts]  # JSON has no -inf
-        return Branching(cuts, blank=blank)
+        # JSON has no -inf.
+        return Branching(
+            [cut if math.isfinite(cut) else str(cut) for cut in split.cuts], blank=blank
+        )
     listed, others = set(_codes(histogram)), set(histogram.others)
     shown = [[code for code in group if code in listed] for group in groups]
     if others:
         most = np.argmax([len(others.intersection(group)) for group in groups])
         shown[most].append(OTHER_CATEGORIES)
     return Branching(groups=shown, blank=blank)
-
-
-def _summary(division: Division) -> str:
-    """A sentence on how far a split parts the rows."""
-    values = division.values[1:][division.rows[1:] > 0]
-    low, high = division.text(values.min()), division.text(values.max())
-    spread = f"is {low} in every branch" if low == high else f"runs from {low} to {high}"
-    explained = format_share(division.explained)
-    return f"The {division.figure_name} {spread}. That explains {explained} of the variation here."
 
 
 def _discarding(tree: Tree, nodes: Flags, verb: str, place: str = "") -> str:

@@ -89,6 +89,11 @@ class SetColumn(Revised, frozen=True):
     read_as: ReadAs | None = None
 
 
+class SetOption(Revised, frozen=True):
+    option: Literal["positive", "horizon"]
+    value: str  # empty for the default
+
+
 class ApplyCure(Revised, frozen=True):
     cure: int  # its place in `Setup.problem.cures`
 
@@ -121,7 +126,7 @@ class Prune(Revised, frozen=True):
 
 class Grow(Revised, frozen=True):
     node: int
-    max_leaves: Positive | None = None
+    max_leaves: Positive | None = None  # below the node
 
 
 class GrowNext(Revised, frozen=True):
@@ -155,6 +160,7 @@ Request: TypeAlias = (
     | GetPreview
     | Download
     | SetColumn
+    | SetOption
     | ApplyCure
     | Start
     | BackToSetup

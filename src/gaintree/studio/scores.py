@@ -1,94 +1,121 @@
-"""The scores that the studio keeps in sight, and how the last step changed them."""
+"""The scores that the studio keeps in sight, and how a step changes them."""
 
 import math
-from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+import numpy as np
 
 from gaintree.editing.history import Stage
-from gaintree.predict.figures import ended_at
-from gaintree.predict.scores import Ranked, skill
+from gaintree.evaluation.answers import Tested, class_answers
+from gaintree.model import Model, predictor_of
+from gaintree.predict.figures import training_ends
+from gaintree.predict.scores import Ranked, r_squared, skill
 from gaintree.studio.answers import Score
+from gaintree.table.table import Table
 from gaintree.tree.stats import NodeStats
-from gaintree.tree.tree import Tree
 
+AUC, CONCORDANCE, ACCURACY, SKILL = "AUC", "Concordance", "Accuracy", "Skill"
+MEANINGS = {
+    AUC: "How often the tree ranks a row with {subject} above one without. "
+    "A guess gets 0.5, and a perfect tree 1.",
+    CONCORDANCE: "How often, of two rows, the tree picks the one that has the event first. "
+    "A guess gets 0.5, and a perfect tree 1.",
+    ACCURACY: "The share of the rows that get the right answer.",
+    SKILL: "How much of the variation in {name} the tree explains. "
+    "One answer for all gets 0%, and a perfect tree 100%.",
+}
+IN_PERCENT = (ACCURACY, SKILL)
 DIGITS = 3  # of a share from 0 to 1; a smaller change is called none
 
 
-class Measure(NamedTuple):
-    """A score from 0 to 1, of a tree and the rows that end at each node. Higher is better."""
-
-    name: str
-    meaning: str
-    of: Callable[[Tree, NodeStats], float]
-    in_percent: bool = True
-
-
 def scores_of(stage: Stage, before: Stage | None) -> list[Score]:
+    """The scores that suit a tree, with the one that matters most first."""
+    tree = stage.model.tree
+    words, training, deciding = tree.target.wording(tree), _training(stage), _deciding(stage)
+    earlier = _deciding(before) if before else {}
     scores = []
-    for measure in _measures(stage.tree):
-        values = _values(measure, stage)
-        change = values[-1] - _values(measure, before)[-1] if before else math.nan
-        change = round(change, DIGITS)
-        training, held_out, *_ = *(_text(measure, value) for value in values), ""
-        words = _change(measure, change)
+    for name, value in deciding.items():
+        change = round(value - earlier.get(name, math.nan), DIGITS)
         scores.append(
-            Score(measure.name, measure.meaning, training, held_out, words, _trend(change))
+            Score(
+                _title(stage, name),
+                MEANINGS[name].format(subject=words.subject, name=words.name),
+                _text(name, training[name]),
+                _text(name, value) if stage.held_out else "",
+                _change(name, change),
+                _trend(change),
+            )
         )
     return scores
 
 
-def _measures(tree: Tree) -> Iterator[Measure]:
-    """The scores that suit a tree, with the one that matters most first."""
-    words = tree.target.wording(tree)
+def effect_of(step: Stage, before: Stage) -> str:
+    """A sentence on what a step would do to the first score."""
+    (name, new), *_ = _deciding(step).items()
+    old, rows = _text(name, _deciding(before)[name]), "held-out" if step.held_out else "training"
+    change = f"stay at {old}" if old == _text(name, new) else f"go from {old} to {_text(name, new)}"
+    return f"{_title(step, name)} on the {rows} rows would {change}."
+
+
+def _training(stage: Stage) -> dict[str, float]:
+    ended = training_ends(stage.model.tree).population
+    return _scored(stage.model, stage.tables.source.table, ended)
+
+
+def _deciding(stage: Stage) -> dict[str, float]:
+    """The scores on the held-out rows or, if there are none, on the training rows."""
+    test, counted = stage.tables.test, stage.held_out
+    if test and counted and counted.labelled:
+        return _scored(stage.model, test, counted.labelled.population)
+    return _training(stage)
+
+
+def _scored(model: Model, table: Table, ended: NodeStats) -> dict[str, float]:
+    """Each score on a table, whose rows end at the nodes as `ended` says."""
+    tree, scores = model.tree, {}
+    if ended.total[~tree.is_leaf].any() and predictor_of(model).router.blends:
+        return _scored_by_row(model, table, ended)
     if tree.shows_rate:
-        yield Measure(
-            "AUC",
-            f"How often the tree ranks a row with {words.subject} above one without. "
-            "A guess gets 0.5, and a perfect tree 1.",
-            _auc,
-            in_percent=False,
-        )
-    if tree.target.categories:
-        yield Measure("Accuracy", "The share of the rows that get the right answer.", _accuracy)
-    name = tree.target.skill_name
-    yield Measure(
-        name[0].upper() + name[1:],
-        f"How much of the variation in {words.name} the tree explains. "
-        "One answer for all gets 0%, and a perfect tree 100%.",
-        skill,
-    )
+        scores[AUC] = Ranked.of_nodes(tree, ended, tree.decision.positive).auc
+    if model.classes:
+        scores[ACCURACY] = float(ended.of_class(tree.answers).sum() / ended.total.sum())
+    if (concordance := tree.target.wording(tree).concordance(ended)) is not None:
+        scores[CONCORDANCE] = concordance
+    return scores | {SKILL: skill(tree, ended)}
 
 
-def _values(measure: Measure, stage: Stage) -> list[float]:
-    """The score on the training rows, and then on any held-out rows."""
-    tree, held_out = stage.tree, stage.held_out
-    tables = [ended_at(tree, tree.census.population)]
-    if held_out and held_out.labelled:
-        tables.append(held_out.labelled.population)
-    return [measure.of(tree, ended) for ended in tables]
+def _scored_by_row(model: Model, table: Table, ended: NodeStats) -> dict[str, float]:
+    """The same scores for a tree of `c4.5`, which gives a row with a blank no one node's answer."""
+    tree, scores = model.tree, {}
+    tested = Tested.of(table, np.arange(len(model.classes)), tree.decision.positive)
+    answers, _ = class_answers(predictor_of(model), tested, None)
+    weights = answers.weights
+    if tree.shows_rate:
+        hits = weights * (answers.actual == tree.decision.positive)
+        scores[AUC] = Ranked.of(answers.ranking, weights, hits).auc
+    scores[ACCURACY] = float(np.average(answers.actual == answers.predicted, weights=weights))
+    everyone = ended.pooled(np.zeros(len(ended), np.intp), 1)
+    spread = float(tree.target.deviance(everyone)[0] / everyone.total[0])
+    return scores | {SKILL: r_squared(float(np.average(answers.losses, weights=weights)), spread)}
 
 
-def _auc(tree: Tree, ended: NodeStats) -> float:
-    return Ranked.of_nodes(tree, ended, tree.decision.positive).auc
+def _title(stage: Stage, name: str) -> str:
+    return stage.tree.target.skill_name.capitalize() if name == SKILL else name
 
 
-def _accuracy(tree: Tree, ended: NodeStats) -> float:
-    return float(ended.of_class(tree.answers).sum() / ended.total.sum())
-
-
-def _text(measure: Measure, value: float) -> str:
+def _text(name: str, value: float) -> str:
     if math.isnan(value):
         return "not known"
-    return f"{value:z.1%}" if measure.in_percent else f"{value:.3f}"
+    return f"{value:z.1%}" if name in IN_PERCENT else f"{value:.3f}"
 
 
 def _trend(change: float) -> Literal["better", "worse", "same"]:
     return "better" if change > 0 else "worse" if change < 0 else "same"
 
 
-def _change(measure: Measure, change: float) -> str:
+def _change(name: str, change: float) -> str:
     if math.isnan(change):
         return ""
     if not change:
         return "no change"
-    return f"{100 * change:+.1f} points" if measure.in_percent else f"{change:+.3f}"
+    return f"{100 * change:+.1f} points" if name in IN_PERCENT else f"{change:+.3f}"

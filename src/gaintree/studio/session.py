@@ -120,6 +120,9 @@ class Session:
             case requests.SetColumn(column=column, role=role, read_as=read_as):
                 self.setup = self._setup.with_column(column, role, read_as)
                 return self._changed("")
+            case requests.SetOption(option=option, value=value):
+                self.setup = self._setup.with_options(**{option: value or None})
+                return self._changed("")
             case requests.ApplyCure(cure=cure):
                 self.setup = self._setup.cured(cure)
                 return self._changed("")

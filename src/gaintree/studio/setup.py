@@ -27,16 +27,19 @@ from gaintree.table.columns import encode
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.tree.formatting import (
+    format_amount,
     format_list,
     format_ordered,
     format_rows,
     format_share,
     format_value,
 )
-from gaintree.tree.schema import Column
+from gaintree.tree.schema import Column, Kind
 
 HELD_OUT_SHARE = 0.25
 FEWEST_ROWS_TO_HOLD_OUT = 300
+MOST_CLASSES_LISTED = 50
+OF_THE_TARGET = ("positive", "costs", "cutoff", "min_recall", "class_weight", "task")
 ROLES: dict[Role, str] = {
     "input": "Learn from it",
     "ignored": "Leave it out",
@@ -102,13 +105,17 @@ class TableSetup:
             if role in SINGLE_ROLES:
                 changes[role] = name
             if role == "target" and self._role(name) != role:  # these spoke of the old target
-                changes |= dict.fromkeys(("positive", "costs", "class_weight", "task"))
+                changes |= dict.fromkeys(OF_THE_TARGET)
             if role == "input" and self._role(name) == "target" and "target" not in changes:
                 raise GaintreeError(f"{name!r} is the target. First choose another to predict.")
             if role == "input" and read_as is None and (column := self._left_out(name)):
                 read_as = "number" if column.numeric else "category"  # naming its kind keeps it
         if read_as is not None:
             changes |= {each: listed(each, kind == read_as) for kind, each in KIND_OPTIONS.items()}
+            if self._role(name) == "target":  # a few whole numbers would else be classes
+                changes["task"] = "regression" if read_as == "number" else None
+        if "duration" in changes and changes["duration"] is None:
+            changes["horizon"] = None
         return self.with_options(**changes)
 
     def cured(self, place: int) -> Self:
@@ -125,11 +132,11 @@ class TableSetup:
         assert self.path
         options = dict(self.options)
         try:
-            if model is None and "test" not in options:
+            if model is None:
                 if self.reading.error:
                     raise self.reading.error
                 assert self.reading.table
-                if len(self.reading.table) >= FEWEST_ROWS_TO_HOLD_OUT:
+                if self._holds_out(self.reading.table):
                     options["test"] = HELD_OUT_SHARE
             with Progress("Reading the table"):
                 editor = edit(self.path, model=None if model is None else load(model), **options)
@@ -164,12 +171,8 @@ class TableSetup:
         names = frame.names if frame else []
         summary = f"{format_rows(frame.n_rows)} and {len(names):,} columns." if frame else ""
         if table:
-            target = table.schema.target
-            kind = f"{len(target.categories):,} classes" if target.categories else None
-            summary += (
-                f" The tree will predict {format_value(target.name)}, "
-                f"as {kind or f'a {target.value_name}'}."
-            )
+            summary += f" {self._plan(table)}"
+        classes = table.schema.classes if table else ()
         problem = None
         if error:
             problem = Problem(self._as_named(str(error)), [cure.label for cure in error.cures])
@@ -180,9 +183,26 @@ class TableSetup:
             ROLES,
             ALGORITHMS,
             self.options.get("algorithm", AUTO),
+            list(map(str, classes)) if 1 < len(classes) <= MOST_CLASSES_LISTED else [],
+            str(self.options.get("positive", "")),
+            str(self.options.get("horizon", "")) if "duration" in self.options else None,
             [self._as_named(notice) for notice in table.notices] if table else [],
             problem,
         )
+
+    def _plan(self, table: Table) -> str:
+        """Sentences on what the tree will predict, and how it will be tested."""
+        target = table.schema.target
+        answer = f"one of {len(target.categories):,} classes"
+        if not target.categories:
+            answer = f"a {target.value_name}"
+        text = f"The tree will predict {format_value(target.name)}, as {answer}."
+        if self._holds_out(table):
+            text += f" {format_share(HELD_OUT_SHARE)} of the rows will be held out, to test it."
+        return text
+
+    def _holds_out(self, table: Table) -> bool:
+        return "test" not in self.options and table.n_rows >= FEWEST_ROWS_TO_HOLD_OUT
 
     def _shown_column(self, name: str) -> SetupColumn:
         kinds = (kind for kind, each in KIND_OPTIONS.items() if name in self.options.get(each, ()))
@@ -230,13 +250,19 @@ class TableSetup:
         return text.replace(repr(os.fspath(self.path)), repr(self.path.name))
 
 
+def _rounded(column: Column, value: float) -> str:
+    return (
+        format_ordered(column, value) if column.kind is Kind.DATE else format_amount(column, value)
+    )
+
+
 def _described(column: Column) -> tuple[str, str]:
     """A column's kind and its contents, in words."""
     profile, details = column.profile, []
     if column.numeric:
         kind = f"{column.kind}s"
         if profile and profile.first is not None and profile.last is not None:
-            first, last = (format_ordered(column, end) for end in (profile.first, profile.last))
+            first, last = (_rounded(column, end) for end in (profile.first, profile.last))
             details.append(f"from {first} to {last}")
     else:
         count = len(column.categories)

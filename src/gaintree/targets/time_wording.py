@@ -165,17 +165,17 @@ class TimeWording(RateWording):
         return f"Overall, the chance of {self.subject} is {format_share(training.overall)}."
 
     def score(self, performance: Performance) -> str:
-        return f"Concordance {self._concordance(performance):.2f}"
+        return f"Concordance {self.concordance(performance.ended):.2f}"
 
     def score_meaning(self, performance: Performance) -> str:
         return (
             "Given two rows, it picks the one that has the event first "
-            f"{self._concordance(performance):.0%} of the time. A guess gets 50%."
+            f"{self.concordance(performance.ended):.0%} of the time. A guess gets 50%."
         )
 
-    def _concordance(self, performance: Performance) -> float:
+    def concordance(self, ended: NodeStats) -> float:
         """That of the rows that end at each node, with their times to the nearest step."""
-        exits = of_events(performance.ended).exits
+        exits = of_events(ended).exits
         risks = self.tree.answers[exits.owners]
         return concordance(exits.places % 2, exits.places, risks, exits.amounts)
 

@@ -273,6 +273,10 @@ class Wording(ABC):
     def score_meaning(self, performance: Performance) -> str:
         """A sentence on what that score means."""
 
+    def concordance(self, ended: NodeStats) -> float | None:
+        """That of the rows that end at each node, if the target is a time to an event."""
+        return None
+
     @abstractmethod
     def top_fifth(self, performance: Performance) -> tuple[str, str, str]:
         """A heading, a figure and a sentence on the fifth of the rows that rank highest."""
