@@ -25,9 +25,13 @@ class Studio(AnyWidget):
         super().__init__()
         name = plain_stem(editor.model.schema.target.name)
         self._session = Session(Saver(Path()), bench=Bench(editor, name))
-        self._answering = False
+        self._editor, self._answering = editor, False
         self.on_msg(self._answer)
         history_of(editor).listeners.append(self._tell_of_change)
+
+    def __repr__(self) -> str:
+        """The tree as text, which a notebook shows where it cannot run the widget."""
+        return repr(self._editor)
 
     def _answer(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         self._answering = True
