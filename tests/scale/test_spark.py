@@ -7,6 +7,7 @@ import export_engines
 import numpy as np
 import pyarrow as pa
 import pytest
+from formula_trees import MOMENTS, model_on
 from large_tables import assert_same, mixed, spark_frame
 from random_trees import random_model, random_rows
 
@@ -181,3 +182,17 @@ def test_the_size_of_batches_is_left_as_it_was(spark):
         ]
     finally:
         context.setLocalProperty(key("Records"), None)
+
+
+def test_formulas_are_worked_out_on_the_executors_and_in_spark_sql(spark):
+    rows = [
+        {"at": at, "a": step % 4, "b": step % 3}
+        for step, at in enumerate(MOMENTS[:6] + MOMENTS[7:])
+    ]
+    model = model_on(
+        "a / b + hour(at) + weekday(at) + day(at) + month(at) + year(at)", range(1_950, 2_100, 3)
+    )
+    expected = export_engines.from_library(model, rows, "node")
+    assert export_engines.on_spark(spark, model, rows, "node") == expected
+    answered = model.apply(spark_frame(spark, pa.Table.from_pylist(rows)))
+    assert [row.node for row in answered.collect()] == expected
