@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gaintree.cells.frame import Frame
 from gaintree.errors import warn_of
+from gaintree.fitting.notices import nothing_learned_notices
 from gaintree.learners import compact
 from gaintree.learners.algorithms import Algorithm, algorithm_for, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options
@@ -20,6 +21,7 @@ from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
+from gaintree.tree.privacy import with_rare_values_unnamed
 
 if TYPE_CHECKING:
     from gaintree.sources.large.table import LargeTable
@@ -209,13 +211,20 @@ def fit_sizes(
     default, *sized = task.learned_at(sizes)
     model = _model(task, default)
     return model, [
-        replace(model, tree=each.tree, certificate=each.certificate, notices=()) for each in sized
+        replace(
+            model,
+            tree=with_rare_values_unnamed(table.schema, each.tree),
+            certificate=each.certificate,
+            notices=(),
+        )
+        for each in sized
     ]
 
 
 def _model(task: Task, learned: Learned) -> Model:
     tree, certificate, notices = learned
-    notices = (*task.notices_on(tree), *notices)
+    notices = (*task.notices_on(tree), *nothing_learned_notices(tree, task.source), *notices)
+    tree = with_rare_values_unnamed(task.source.schema, tree)
     return Model(
         task.source.schema, tree, task.algorithm.name, notices, certificate, task.remembered
     )

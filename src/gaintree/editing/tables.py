@@ -20,6 +20,7 @@ from gaintree.options import TableOptions
 from gaintree.predict.counting import with_census
 from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
+from gaintree.tree.privacy import with_rare_values_unnamed
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
@@ -45,6 +46,7 @@ class Tables:
     def model(self, tree: Tree) -> Model:
         task, tree = self.task, with_census(tree, self.source.table)
         notices = task.notices_on(tree)
+        tree = with_rare_values_unnamed(self.schema, tree)
         return Model(self.schema, tree, task.algorithm.name, notices, None, task.remembered)
 
     def refitted(self, tree: Tree) -> Model:

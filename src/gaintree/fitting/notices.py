@@ -1,4 +1,4 @@
-"""Signs that a tree is too good to be true."""
+"""Signs that a tree is too good to be true, and reasons why it has learned little."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ import numpy as np
 from gaintree.errors import Notice, NoticeKind
 from gaintree.fitting.draft import stump
 from gaintree.sources.source import Source
+from gaintree.table.table import Table
 from gaintree.tree.formatting import format_share
 from gaintree.tree.schema import Kind, Schema
 from gaintree.tree.split import Split
@@ -14,9 +15,12 @@ from gaintree.tree.tree import Tree
 
 RARE_ROWS = 5  # a value in fewer is rare
 MANY_VALUES = 20  # a textbook's table has only rare values
-LARGE_TABLE = 1_000
+TEXTBOOK_TABLE = 50  # in fewer rows, one column often decides all
 AMPLE_LEAF = 10  # smaller leaves may fit their rows by chance
+STEP_ROWS = 3
 GIVEAWAY_SKILL, GIVEAWAY_SHARE = 0.95, 0.9
+TREND_ROWS = 5_000
+CLEAR_TREND = 12  # times one row's deviance: about three and a half standard errors
 
 
 def rare_value_notices(tree: Tree, source: Source) -> Iterator[str]:
@@ -43,13 +47,19 @@ def rare_value_notices(tree: Tree, source: Source) -> Iterator[str]:
 
 def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
     """A notice if the root's column alone accounts for nearly all of the target."""
-    if tree.rows.total[0] < LARGE_TABLE or len(tree) == 1 or len(schema.columns) == 1:
+    if tree.rows.total[0] < TEXTBOOK_TABLE or len(tree) == 1 or len(schema.columns) == 1:
         return
     column = tree.splits.column[0]
-    alone = tree.pruned(tree.splits.column == column)
-    leaves = alone.rows.take(np.flatnonzero(alone.is_leaf & (alone.rows.total >= AMPLE_LEAF)))
+    alone = tree.pruned((tree.splits.column == column) & (tree.rows.total >= 2 * AMPLE_LEAF))
+    judged = alone.is_leaf & (alone.rows.total >= AMPLE_LEAF)
+    if alone.rows.total[judged].sum() < GIVEAWAY_SHARE * tree.rows.total[0]:
+        # Many small steps along a number can follow only a target that truly goes with it.
+        if not schema.columns[column].numeric or STEP_ROWS * alone.n_leaves > tree.rows.total[0]:
+            return
+        judged = alone.is_leaf
+    leaves = alone.rows.take(np.flatnonzero(judged))
     whole = float(tree.target.deviance(leaves.pooled(np.zeros(len(leaves), np.int64), 1))[0])
-    if not whole or leaves.total.sum() < GIVEAWAY_SHARE * tree.rows.total[0]:
+    if not whole:
         return
     skill = 1 - float(tree.target.deviance(leaves).sum()) / whole
     if skill >= GIVEAWAY_SKILL:
@@ -58,6 +68,45 @@ def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
             f"{format_share(skill)} of the variation in {schema.target.name!r}. If it is known "
             "only after the outcome, or is made from it, name it in `ignore`."
         )
+
+
+def nothing_learned_notices(tree: Tree, source: Source) -> Iterator[str]:
+    """A notice if the target has one value, and one for each column that `monotone` kept out."""
+    target = source.schema.target
+    if not tree.stats.mixed[0]:
+        yield Notice(
+            f"The target {target.name!r} is the same in every row, so there is nothing to learn, "
+            "and no score means anything. Check that it is the right column, and that no rows "
+            "were filtered out."
+        )
+        return
+    unused = [pair for pair in tree.estimation.monotone if pair[0] not in tree.used_columns]
+    if not unused:
+        return
+    sample = source.sample(TREND_ROWS)
+    for index, direction in unused:
+        if _trend(sample, index) == -direction:
+            yield Notice(
+                f"The rows go clearly against the direction that `monotone` gives column "
+                f"{source.schema.columns[index].name!r}, so the tree does not use it. Check that "
+                "direction."
+            )
+
+
+def _trend(table: Table, index: int) -> int:
+    """1 or -1 if the target clearly rises or falls from a column's lower half to its upper."""
+    cells, target = table.columns[index], table.schema.target
+    rows = np.flatnonzero(cells == cells if cells.dtype.kind == "f" else cells >= 0)
+    if not len(rows):
+        return 0
+    cells, counts = cells[rows], None if table.counts is None else table.counts[rows]
+    middle = np.median(cells)
+    is_upper = cells > middle if middle < cells.max() else cells >= middle
+    halves = target.count(is_upper.astype(np.intp), table.target[rows], counts, 2)
+    whole = float(target.deviance(halves.pooled(np.zeros(2, np.intp), 1))[0])
+    gain = whole - target.deviance(halves).sum()
+    is_clear = gain * halves.total.sum() > CLEAR_TREND * whole
+    return int(np.sign(halves.mean[1] - halves.mean[0])) if is_clear else 0
 
 
 def date_notices(schema: Schema, tree: Tree) -> Iterator[str]:

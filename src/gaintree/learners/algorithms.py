@@ -126,7 +126,12 @@ def needs_of(options: TreeOptions) -> Needs:
     if options.algorithm == AUTO:
         needs = Needs(AUTO, False, _tiny(options))
     interprets = partial(_interprets, TreeOptions(options.algorithm, monotone=options.monotone))
-    return replace(needs, interprets=interprets, monotone=tuple(options.monotone or ()))
+    return replace(
+        needs,
+        interprets=interprets,
+        monotone=tuple(options.monotone or ()),
+        min_leaf=options.min_leaf,
+    )
 
 
 def _interprets(options: TreeOptions, table: Table | None) -> bool:

@@ -3,6 +3,7 @@
 Numbers of rows are always as `counts` has them: a row that stands for three counts three times.
 """
 
+import math
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -53,6 +54,14 @@ class Needs:
     # Whether it takes the parts of dates, and scales in order, in this table or in a large one.
     interprets: Callable[[Table | None], bool] = _never
     monotone: Collection[str] = ()  # the columns in which the tree must be monotone
+    min_leaf: float | None = None
+
+
+def least_rows(min_leaf: float | None, n_rows: float) -> float:
+    """`min_leaf` in rows. Below 1, it is given as a share of them."""
+    if min_leaf is not None and 0 < min_leaf < 1:
+        return math.ceil(round(min_leaf * n_rows, 6))
+    return min_leaf or 0
 
 
 def holds_amounts(whole: bool, distinct: int, rows: float) -> bool:

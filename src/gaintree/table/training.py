@@ -12,8 +12,9 @@ from gaintree.options import TableOptions
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
+from gaintree.table.anonymity import anonymous_table
 from gaintree.table.columns import Encoded, Identifier, Typing, encode, encode_column
-from gaintree.table.decisions import Needs
+from gaintree.table.decisions import Needs, least_rows
 from gaintree.table.interpretation import interpreted
 from gaintree.table.mistakes import all_rows
 from gaintree.table.plan import COUNTS, WEIGHTS, Plan
@@ -50,7 +51,7 @@ def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: W
         cache(partial(_identifier, frame, unused, found.identifiers)) if named else no_identifier,
         weighing.relative(kept.amounts.get(WEIGHTS)),
     )
-    return interpreted(table, plan)
+    return anonymous_table(interpreted(table, plan), least_rows(needs.min_leaf, typist.n_rows))
 
 
 class _MemoryTypist(Typist):

@@ -17,12 +17,14 @@ from gaintree.sources.sampling import joined
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
+from gaintree.table.anonymity import anonymous_schema, pooled_codes
 from gaintree.table.calendar import hours_in, part_values
 from gaintree.table.chunked.columns import SurveyTypist
 from gaintree.table.chunked.store import READING, Chunk, Field, Result, Store
 from gaintree.table.interpretation import Interpretation
 from gaintree.table.plan import COUNTS, EXPOSURE, TARGET, WEIGHTS, Plan
 from gaintree.table.table import Table
+from gaintree.tree.privacy import RARE_VALUES
 from gaintree.tree.schema import Column, Schema, Value
 
 OUTCOME_FIELDS: list[Field] = [TARGET, EXPOSURE, COUNTS, WEIGHTS]
@@ -75,6 +77,15 @@ class Encoder:
         return replace(
             self, schema=found.schema, fields=fields, calendar_parts=parts
         ), found.notices
+
+    def anonymous(self, typist: SurveyTypist, least_rows: float) -> Self:
+        """The encoder with the `anonymous_schema`."""
+
+        def codes_at(at: int) -> tuple[Array, Floats]:
+            cells, counts = typist.survey.columns[self.fields[at]].as_cells()
+            return self._encoded(at, self.schema.columns[at], cells), counts
+
+        return replace(self, schema=anonymous_schema(self.schema, least_rows, codes_at))
 
     def cells(self, at: int, chunk: Chunk) -> Array:
         column, cells = self.schema.columns[at], chunk[self.fields[at]]
@@ -143,6 +154,8 @@ class Encoder:
             is_blank = isinstance(cells, Categories)
             return np.full(len(blanks(cells)), np.nan) if is_blank else as_floats(cells)  # type: ignore[arg-type]
         found, code_of = as_categories(cells), self._codes[key]
+        if column.categories[-1:] == (RARE_VALUES,):
+            return recoded(found.codes, pooled_codes(column, found.values))
         new = np.zeros(len(found.values), np.int32)
         used = present(found)
         try:

@@ -16,11 +16,12 @@ from gaintree.sources.large.source import LargeSource
 from gaintree.support.arrays import Flags
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
+from gaintree.table.anonymity import anonymous_table, unsaved
 from gaintree.table.chunked.columns import SurveyTypist
 from gaintree.table.chunked.reading import large_plan
 from gaintree.table.chunked.store import Store
 from gaintree.table.chunked.survey import Summary
-from gaintree.table.decisions import Needs
+from gaintree.table.decisions import Needs, least_rows
 from gaintree.table.interpretation import interpreted
 from gaintree.table.plan import Plan
 from gaintree.table.table import Table
@@ -86,12 +87,16 @@ class LargeTable(ABC):
         cells = typist.store
         found = typed(typist, plan, typist.survey.reading)
         encoder = Encoder.of(found.schema, typist)
+        least = least_rows(needs.min_leaf, typist.n_rows)
         if typist.n_rows <= few_rows:
-            return interpreted(encoder.table(cells, found.notices), plan)
+            return anonymous_table(interpreted(encoder.table(cells, found.notices), plan), least)
 
         encoder, told = (
             encoder.interpreted(cells, plan) if needs.interprets(None) else (encoder, ())
         )
+        notices = (*found.notices, *told)
+        if least > 1:
+            encoder, notices = encoder.anonymous(typist, least), unsaved(notices)
         columns = encoder.schema.columns
         summaries = [typist.survey.columns[field] for field in encoder.fields]
         for at in encoder.calendar_parts:
@@ -122,7 +127,7 @@ class LargeTable(ABC):
             code,
             bins,
             typist.n_rows,
-            (*found.notices, *told),
+            notices,
             resources.budget,
             resources.workers,
         )

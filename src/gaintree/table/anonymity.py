@@ -1,0 +1,108 @@
+"""Under `min_leaf`, keeps what may belong to one person out of the schema, and so out of the model.
+
+The categories of fewer rows are learned from as one, and each column's range is rounded outward.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from gaintree.cells.conversion import recoded
+from gaintree.errors import Notice
+from gaintree.support.arrays import Array, Floats, sums
+from gaintree.table.table import Table
+from gaintree.tree.privacy import NEVER_SAVED, RARE_VALUES
+from gaintree.tree.schema import Column, Kind, Schema
+
+AnyColumn = TypeVar("AnyColumn", bound=Column)
+ROUND_DIGITS = (1, 2, 5, 10)
+
+
+def anonymous_table(table: Table, least_rows: float) -> Table:
+    """The table under its `anonymous_schema`."""
+    if least_rows <= 1:
+        return table
+    schema = anonymous_schema(
+        table.schema, least_rows, lambda at: (table.columns[at], table.counts)
+    )
+    columns = [
+        cells
+        if new.categories == old.categories
+        else recoded(cells, pooled_codes(new, old.categories))
+        for new, old, cells in zip(schema.columns, table.schema.columns, table.columns, strict=True)
+    ]
+    return replace(table, schema=schema, columns=tuple(columns), notices=unsaved(table.notices))
+
+
+def anonymous_schema(
+    schema: Schema, least_rows: float, codes_at: Callable[[int], tuple[Array, Floats | None]]
+) -> Schema:
+    """`codes_at` gives the codes in a column of categories, and the rows that each stands for."""
+    columns = list(map(_with_round_range, schema.columns))
+    for at, column in enumerate(columns):
+        if column.categories and not (column.ordinal or column.derivation):
+            codes, counts = codes_at(at)
+            rows = sums(codes.astype(np.intp) + 1, counts, len(column.categories) + 1)
+            columns[at] = _with_rare_pooled(column, rows[1:] < least_rows, rows[1:] / rows.sum())
+    target = _with_round_range(schema.target)
+    if target.span:
+        target = replace(target, span=_with_round_range(target.span))
+    return replace(schema, columns=tuple(columns), target=target)
+
+
+def pooled_codes(column: Column, values: Iterable[object]) -> list[int]:
+    """The code of each value, in a column whose last category stands for all that it lacks."""
+    code_of: dict[object, int] = {value: code for code, value in enumerate(column.categories)}
+    return [code_of.get(value, len(code_of) - 1) for value in values]
+
+
+def unsaved(notices: Iterable[str]) -> tuple[str, ...]:
+    """The notices, of which those that quote a cell will not leave the process."""
+    return tuple(
+        Notice(each, NEVER_SAVED, each.warns, each.kind)
+        if isinstance(each, Notice) and each.quotes
+        else each
+        for each in notices
+    )
+
+
+def _with_rare_pooled(column: Column, is_rare: Array, shares: Floats) -> Column:
+    if not is_rare.any():
+        return column
+    kept = np.flatnonzero(~is_rare).tolist()
+    places = {old: new for new, old in enumerate(kept)}
+    return replace(
+        column,
+        categories=(*(column.categories[code] for code in kept), RARE_VALUES),
+        spellings={text: places[code] for text, code in column.spellings.items() if code in places},
+        profile=column.profile
+        and replace(column.profile, unseen_share=float(shares[is_rare].sum())),
+    )
+
+
+def _with_round_range(column: AnyColumn) -> AnyColumn:
+    if column.derivation:
+        inputs = tuple(map(_with_round_range, column.derivation.inputs))
+        column = replace(column, derivation=replace(column.derivation, inputs=inputs))
+    profile = column.profile
+    if profile is None or profile.first is None or profile.last is None:
+        return column
+    if column.kind is Kind.DATE:
+        years = np.floor([profile.first, profile.last]).astype("M8[s]").astype("M8[Y]")
+        first, last = (years + np.arange(2)).astype("M8[s]").astype(np.int64).astype(float).tolist()
+    else:
+        first, last = 0.0 - _round_above(-profile.first), _round_above(profile.last)
+    return replace(column, profile=replace(profile, first=first, last=last))
+
+
+def _round_above(number: float) -> float:
+    """The least of 0, ±1, ±2, ±5, ±10 and so on, in any decade, that is not below a number."""
+    if not number:
+        return 0.0
+    power = math.floor(math.log10(abs(number)))
+    sizes = [float(f"{digit}e{decade}") for digit in ROUND_DIGITS for decade in (power - 1, power)]
+    above = min(each for size in sizes for each in (size, -size) if each >= number)
+    return min(above, np.finfo(float).max)
