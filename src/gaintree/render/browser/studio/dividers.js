@@ -76,10 +76,13 @@ export class CutDivider {
   /** @param {number} at */
   makeField(at) {
     const field = html("input", { "aria-label": `Cut ${at + 1}`, spellcheck: false });
-    field.addEventListener("change", () => {
+    const commit = () => {
+      if (field.value === field.defaultValue) return;
       field.defaultValue = field.value;
       this.move(at, { ...this.histogram.cuts[at], value: field.value, text: field.value });
-    });
+    };
+    field.addEventListener("blur", commit);
+    field.addEventListener("keydown", ({ key }) => key === "Enter" && commit());
     const remove = button("×", () => this.remove(at), { "aria-label": `Remove cut ${at + 1}` });
     return html("span", { class: "cut-field" }, field, remove);
   }
