@@ -76,6 +76,13 @@ test("a double click prunes once, but undoes twice", async () => {
   assert.deepEqual([log.states, log.problems], [[1, 2, 3], []]);
 });
 
+test("a step waits for its turn, unless it names a node", async () => {
+  const { client, log } = clientOf();
+  const steps = [{ type: "undo" }, { type: "prune", node: 2 }, { type: "save" }];
+  await Promise.all(steps.map((step) => client.change(step)));
+  assert.deepEqual([log.sent, log.problems], [["undo", "save"], []]);
+});
+
 test("a stale step brings the new state, and then says why nothing was done", async () => {
   const { client, log } = clientOf();
   log.revision = 5;

@@ -136,6 +136,7 @@ def test_a_dropped_file_is_cured_corrected_and_grown(studio):
     assert not page.locator("#obstacle").count()
     for label, choice in (
         ("Predict", "status"),
+        ("The class whose rate is shown", "= good"),
         ("Read branch as", "Categories"),
         ("Use of debt", "Leave it out"),
     ):
@@ -143,7 +144,7 @@ def test_a_dropped_file_is_cured_corrected_and_grown(studio):
         idle(page)
     assert "4 categories" in page.inner_text(".setup")
     click(page, "Start from one leaf")
-    assert page.inner_text("h1") == "What predicts status = bad"
+    assert page.inner_text("h1") == "What predicts status = good"
     assert re.match(r"1 leaf.*375 rows \(25%\) are held out", page.inner_text("#basis"))
     assert {*page.locator(".candidate h4").all_inner_texts()} == {"income", "branch", "home"}
     assert leaves(click(page, "Grow below")) > 1
@@ -273,11 +274,12 @@ def test_the_model_report_picture_sql_and_csv_are_downloaded(studio):
 
 def test_one_button_grows_the_textbook_s_tree_and_shows_the_arithmetic(studio):
     path = EXAMPLES / "weather.nominal.csv"
-    page = click(click(studio(path, "--algorithm", "id3"), "Clear"), "Clear the tree")
+    page = studio(path, "--algorithm", "id3")
     page.click("#next")
+    click(page, "Clear the tree").click("#next")
     assert "0.246750" in idle(page).inner_text("#lesson")
     assert page.inner_text("#lesson-verdict").startswith("outlook")
-    while page.is_enabled("#next"):
+    while page.inner_text("#next").startswith("Grow the next"):
         press(page, "Enter")
         assert selection(page) in in_sight(page)
     assert leaves(page) == gaintree.learn(path, algorithm="id3").n_leaves

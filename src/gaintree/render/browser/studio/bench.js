@@ -30,7 +30,7 @@ export class Bench {
   undo = action("Undo", () => this.client.change({ type: "undo" }));
   redo = action("Redo", () => this.client.change({ type: "redo" }));
   clearButton = action("Clear", () => this.clear(), { title: "Start again from one leaf" });
-  next = action("", () => this.client.change({ type: "grow_next" }), { id: "next" });
+  next = button("", () => this.growNext(), { id: "next" });
   leave = button("Save and export", () => new Leaving(this.element, this.client, this.workbench), {
     id: "leave",
     class: "primary",
@@ -148,11 +148,9 @@ export class Bench {
     this.undo.title = undo && `Undo: ${undo} (Ctrl+Z)`;
     this.redo.title = redo && `Redo: ${redo} (Ctrl+Shift+Z)`;
 
-    // Once it has been offered, the button stays in its place, and keeps the focus.
-    this.next.textContent = next_step || (this.next.textContent && "No node is left to grow");
-    this.next.hidden = !this.next.textContent;
-    tabs.tabs[3].hidden = this.next.hidden && !lesson;
-    allow(this.next, next_step);
+    this.next.textContent = next_step || "Fully grown. Start again, a node at a time";
+    this.next.hidden = !workbench.teaches;
+    tabs.tabs[3].hidden = !workbench.teaches;
     refill(this.lesson, lesson ? drawLesson(lesson) : html("p", { class: "quiet" }, NO_LESSON));
     tabs.panels[3].scrollTop = 0;
 
@@ -181,6 +179,12 @@ export class Bench {
     refillKeepingFocus(this.worksheet, sheet);
   }
 
+  growNext() {
+    const { teaches, next_step } = this.workbench;
+    if (next_step) this.client.change({ type: "grow_next" });
+    else if (teaches) this.clear();
+  }
+
   async clear() {
     const agreed = await confirmed(this.element, "Clear the tree", this.workbench.clear_warning);
     if (agreed) this.client.change({ type: "prune", node: 1 });
@@ -199,7 +203,7 @@ export class Bench {
     const key = event.key.toLowerCase();
     if (key === "delete" || key === "backspace") this.node.prune();
     else if (key === "g") this.node.grow();
-    else if (key === "n") this.next.click();
+    else if (key === "n") this.growNext();
     else if (key === "s") this.goToColumns();
     else return;
     event.preventDefault();

@@ -3,8 +3,8 @@
 /** @import { Answer, Problem, Progress, Request, State } from "../protocol.js" */
 
 const PROGRESS_AFTER = 350; // milliseconds; quicker work is not worth a flicker
-/** These mean the same whatever came before, so they may wait for their turn. */
-const QUEUED = ["undo", "redo", "grow_next", "set_column"];
+/** Steps that a user may well ask for twice in a row. */
+const REPEATABLE = ["undo", "redo", "grow_next", "set_column", "set_option"];
 
 /**
  * @typedef {object} Host
@@ -35,7 +35,8 @@ export const problem = (message) => ({ type: "problem", message, cures: [], stal
 export class Client {
   revision = -1;
   underWay = 0;
-  changes = 0;
+  /** @type {string[]} The type of each step that is under way, or waits for its turn. */
+  steps = [];
   watching = false;
   /** @type {Promise<unknown>} */
   lastChange = Promise.resolve();
@@ -51,7 +52,7 @@ export class Client {
 
   /** Fetches the state, and shows it if the page has not seen it. */
   async refresh() {
-    if (this.changes) return;
+    if (this.steps.length) return;
     const answer = await this.watched(this.host.ask({ type: "get_state" }));
     if (answer.type === "problem") this.listeners.onProblem(answer);
     if (answer.type === "state" && answer.revision > this.revision) this.accept(answer);
@@ -83,18 +84,21 @@ export class Client {
   }
 
   /**
-   * Takes a step, and returns the answer. A second click on a step under way is dropped.
+   * Takes a step in its turn, and returns the answer.
+   * It is dropped if it is a double click, or names something that a step under way may renumber.
    * @param {Ask} request
    */
   async change(request) {
-    if (this.changes && !QUEUED.includes(request.type)) return null;
+    const isDouble = this.steps.includes(request.type) && !REPEATABLE.includes(request.type);
+    const isNumbered = "node" in request || "cure" in request;
+    if (isDouble || (isNumbered && this.steps.length)) return null;
     return this.inTurn(() => this.host.ask({ ...request, revision: this.revision }), request);
   }
 
   /** @param {File} file */
   async upload(file) {
     const { upload } = this.host;
-    if (upload && !this.changes) await this.inTurn(() => upload(file, this.revision));
+    if (upload) await this.inTurn(() => upload(file, this.revision));
   }
 
   /**
@@ -102,10 +106,10 @@ export class Client {
    * @param {Ask} [cause]
    */
   async inTurn(send, cause) {
-    this.changes++;
+    this.steps.push(cause?.type ?? "upload");
     const turn = this.lastChange.then(async () => {
       const answer = await this.watched(send());
-      this.changes--;
+      this.steps.shift();
       if (answer.type === "state") this.accept(answer, cause);
       return answer;
     });

@@ -85,7 +85,7 @@ export class ColumnEditor {
     const understood = draftOf(answer);
     this.draft = { ...understood, blank: this.draft.blank === null ? null : understood.blank };
     this.showDraft();
-    const { branches, summary, warning } = answer;
+    const { branches, summary, effect, warning } = answer;
     const { scale } = this.panel;
     const headings = drawHeadings("branch", scale, Boolean(branches[0].held_out));
     const table = html(
@@ -95,7 +95,8 @@ export class ColumnEditor {
       drawGroups(branches, scale, drawLetter),
     );
     refill(this.outcome, table, html("p", {}, summary));
-    refill(this.verdict, warning && html("span", { class: "caution" }, warning));
+    const caution = warning && html("span", { class: "caution" }, warning);
+    refill(this.verdict, effect && html("span", { id: "effect" }, effect), caution);
     this.warning = warning;
   }
 

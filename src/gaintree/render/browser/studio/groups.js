@@ -24,9 +24,13 @@ const track = (...parts) => html("span", { class: "track", "aria-hidden": true }
  * @param {Group} group
  * @param {Scale} scale
  */
-function figureBar(group, { classes, node_bar }) {
-  if (!classes.length) return track(span("figure", group.bar ?? 0), span("usual", node_bar));
-  return track(group.mix.map((share, at) => span("class", share, classes[at].colour)));
+function figureBar(group, { classes, node_bar, origin }) {
+  if (classes.length) {
+    return track(group.mix.map((share, at) => span("class", share, classes[at].colour)));
+  }
+  const end = group.bar ?? origin;
+  const gap = span("gap", Math.min(origin, end));
+  return track(gap, span("figure", Math.abs(end - origin)), span("usual", node_bar));
 }
 
 /**

@@ -1,6 +1,6 @@
 // Before there is a tree: a file is chosen, and how each of its columns is read and used.
 
-/** @import { Setup, SetupColumn, State } from "../protocol.js" */
+/** @import { SetOption, Setup, SetupColumn, State } from "../protocol.js" */
 /** @import { Client } from "./client.js" */
 import { button, html, quiet, table } from "../common/elements.js";
 import { problem } from "./client.js";
@@ -110,7 +110,8 @@ export class Start {
    * The target, the algorithm, and the buttons that start.
    * @param {Setup} setup
    */
-  drawChoices({ columns, algorithms, algorithm, problem }) {
+  drawChoices(setup) {
+    const { columns, algorithms, algorithm, problem } = setup;
     const target = choices(
       columns.map(({ name }) => [name, name]),
       columns.find(({ role }) => role === "target")?.name ?? "",
@@ -135,9 +136,41 @@ export class Start {
       "div",
       { id: "choices", class: "line" },
       [html("label", { for: "target" }, "Predict"), target],
+      this.drawTargetOptions(setup),
       [html("label", { for: "algorithm" }, "by"), method],
       buttons,
     );
+  }
+
+  /**
+   * The class whose rate is shown, and the horizon of a time to an event.
+   * @param {Setup} setup
+   */
+  drawTargetOptions({ classes, positive, horizon }) {
+    /** @type {(option: SetOption["option"], value: string) => unknown} */
+    const set = (option, value) => this.client.change({ type: "set_option", option, value });
+    /** @type {[string, string][]} */
+    const labels = classes.map((label) => [label, `= ${label}`]);
+    const list = choices(
+      [["", "as found"], ...labels],
+      positive,
+      (label) => set("positive", label),
+      {
+        id: "positive",
+        "aria-label": "The class whose rate is shown",
+      },
+    );
+    const time = html("input", {
+      id: "horizon",
+      size: 8,
+      value: horizon,
+      placeholder: "a usual time",
+      change: (event) => set("horizon", event.target.value),
+    });
+    return [
+      classes.length > 0 && list,
+      horizon !== null && [html("label", { for: "horizon" }, "within"), time],
+    ];
   }
 
   /**
