@@ -38,10 +38,6 @@ test("a group that is emptied goes, and blanks that were in it are left on their
   assert.deepEqual(moved(null, 2, 0), ["0,2|1|3", null]);
 });
 
-test("branches past Z still have names of their own", () => {
-  assert.deepEqual([0, 25, 26, 52].map(drafts.letterOf), ["A", "Z", "AA", "BA"]);
-});
-
 /** A client of a session that counts its revisions, and takes this long over each step. */
 function clientOf(milliseconds = 0) {
   const log = { sent: [], states: [], problems: [], progress: [], revision: 0 };

@@ -165,7 +165,7 @@ def test_cuts_are_dragged_and_typed_and_seen_before_they_are_applied(leaf):
     cut = float(idle(page).get_by_label("Cut 1", exact=True).input_value())
     assert cut < float(before)
     assert cut % 0.5 == 0
-    page.get_by_label("Blanks go").select_option(label="with A")
+    page.get_by_label("Blanks go").select_option(label="with branch 1")
     assert branches(idle(page)) == counted(f"not debt > {cut}", f"debt > {cut}")
 
     type_cut(click(page, "Add a cut"), 2, "nonsense")
@@ -184,8 +184,8 @@ def test_categories_move_between_branches(leaf):
     page = click(click(leaf, "Look at home and adjust"), "All in one")
     assert page.get_by_role("button", name="Apply this split").is_disabled()
     page.get_by_label("Branch of Rent").select_option(label="New")
-    letter = idle(page).get_by_label("Branch of Rent").input_value()
-    page.get_by_label("Branch of Other").select_option(label=letter)
+    number = idle(page).get_by_label("Branch of Rent").input_value()
+    page.get_by_label("Branch of Other").select_option(label=number)
     together = "home in ['Rent', 'Other']"
     assert sorted(branches(idle(page))) == sorted(counted(together, f"not {together}"))
     assert leaves(click(click(page, "One branch each"), "Apply this split")) == 4

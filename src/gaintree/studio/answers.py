@@ -149,6 +149,7 @@ class Workbench(Struct, frozen=True):
     next_step: str  # the label of the button for GrowNext; empty if it is not offered
     lesson: Lesson | None
     formula_help: str
+    formula_columns: list[str]  # those that a formula can read, as it writes them
     can_refit: bool
     unsaved: bool
     dialects: list[str]

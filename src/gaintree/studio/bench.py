@@ -15,6 +15,7 @@ from gaintree.studio.lessons import lesson_of
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
 from gaintree.studio.scores import scores_of
 from gaintree.tree.formatting import format_rows, format_share
+from gaintree.tree.formula import name_text
 from gaintree.tree.tree import Tree
 
 FORMULA_HELP = (
@@ -95,6 +96,10 @@ class Bench:
         teaches = tables.task.algorithm.best_first
         has_next = teaches and len(open_leaves(tree, tables.task.job)) > 0
         taught = before and stage.step.call == call_of("grow_next")
+        formulas = tables.task.remembered.get("derive", {})
+        readable = [
+            each for each in tables.schema.columns if not each.derivation or each.name in formulas
+        ]
         return Workbench(
             title=f"What predicts {tree.target.wording(tree).subject}",
             tree=view_of(tables.schema, model.tree, stage.held_out, "held out"),
@@ -109,6 +114,7 @@ class Bench:
             next_step=f"Grow the next node, as {model.algorithm} does" if has_next else "",
             lesson=lesson_of(stage) if taught else None,
             formula_help=FORMULA_HELP,
+            formula_columns=[name_text(each.name) for each in readable if each.numeric],
             can_refit=tables.holds_out,
             unsaved=self.unsaved,
             dialects=list(DIALECTS),

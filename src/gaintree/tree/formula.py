@@ -89,7 +89,7 @@ def formula_text(
 
     return worked_out(
         formula,
-        lambda name: _Text((column or _name_text)(name)),
+        lambda name: _Text((column or name_text)(name)),
         lambda number: _Text(constant(number)),
         operation,
     ).text
@@ -103,5 +103,5 @@ class _Text(NamedTuple):
         return f"({self.text})" if self.binding < binding else self.text
 
 
-def _name_text(name: str) -> str:
+def name_text(name: str) -> str:
     return name if re.fullmatch(BARE_NAME, name) else "`" + name.replace("`", "``") + "`"

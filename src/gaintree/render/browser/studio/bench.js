@@ -149,13 +149,14 @@ export class Bench {
     this.redo.title = redo && `Redo: ${redo} (Ctrl+Shift+Z)`;
 
     this.next.textContent = next_step || "Fully grown. Start again, a node at a time";
+    this.next.classList.toggle("ready", Boolean(next_step));
     this.next.hidden = !workbench.teaches;
     tabs.tabs[3].hidden = !workbench.teaches;
     refill(this.lesson, lesson ? drawLesson(lesson) : html("p", { class: "quiet" }, NO_LESSON));
     tabs.panels[3].scrollTop = 0;
 
     const { node } = this.explorer.selected;
-    this.node.formulaHelp = workbench.formula_help;
+    this.node.workbench = workbench;
     this.node.load(node.number);
     this.showWorksheet(node);
     this.showSaved();

@@ -7,8 +7,8 @@ import { button, html, link, quiet, refill } from "../common/elements.js";
 import { Latest } from "./client.js";
 import { action, allow, confirmed, setOptions } from "./controls.js";
 import { CutDivider, GroupDivider } from "./dividers.js";
-import { branchingOf, draftOf, firstDraft, letterOf, valueBranches } from "./draft.js";
-import { drawGroups, drawHeadings, drawLetter } from "./groups.js";
+import { branchingOf, draftOf, firstDraft, valueBranches } from "./draft.js";
+import { drawBadge, drawGroups, drawHeadings } from "./groups.js";
 
 export class ColumnEditor {
   /** @type {Promise<unknown>} The preview that was last asked for. */
@@ -71,7 +71,10 @@ export class ColumnEditor {
   showDraft() {
     const { draft } = this;
     this.divider.show(draft);
-    const joining = Array.from(Array(valueBranches(draft)).keys(), (at) => `with ${letterOf(at)}`);
+    const joining = Array.from(
+      { length: valueBranches(draft) },
+      (_, at) => `with branch ${at + 1}`,
+    );
     const labels = ["where the algorithm puts them", ...joining, "to a branch of their own"];
     setOptions(this.blankList, labels, (draft.blank ?? -1) + 1);
   }
@@ -92,7 +95,7 @@ export class ColumnEditor {
       "table",
       { class: "groups" },
       headings,
-      drawGroups(branches, scale, drawLetter),
+      drawGroups(branches, scale, drawBadge),
     );
     refill(this.outcome, table, html("p", {}, summary));
     const caution = warning && html("span", { class: "caution" }, warning);

@@ -4,7 +4,7 @@
 /** @import { Cut, Draft } from "./draft.js" */
 import { button, html } from "../common/elements.js";
 import { action, allow, setOptions, withChildren } from "./controls.js";
-import { letterOf, roomiestStop, withCategoryMoved, withCut, withoutCut } from "./draft.js";
+import { roomiestStop, withCategoryMoved, withCut, withoutCut } from "./draft.js";
 import { drawClassKey, drawGroups, drawHeadings, tintOf } from "./groups.js";
 import { Histogram } from "./histogram.js";
 
@@ -89,7 +89,7 @@ export class CutDivider {
 }
 
 export class GroupDivider {
-  hint = "Categories with the same letter go together";
+  hint = "Categories with the same number go together";
 
   /**
    * @param {ColumnPanel} panel
@@ -128,7 +128,7 @@ export class GroupDivider {
 
   /** @param {Draft} draft */
   show({ groups }) {
-    const labels = [...groups.map((_, branch) => letterOf(branch)), "New"];
+    const labels = [...groups.map((_, branch) => String(branch + 1)), "New"];
     this.lists.forEach((list, at) => {
       const branch = groups.findIndex((group) => group.includes(this.codes[at]));
       setOptions(list, labels, branch);

@@ -43,16 +43,6 @@ export function branchingOf({ cuts, groups, blank }) {
 export const valueBranches = ({ cuts, groups }) => groups.length || cuts.length + 1;
 
 /**
- * A branch's name: A to Z, and then AA.
- * @param {number} branch
- * @returns {string}
- */
-export function letterOf(branch) {
-  const last = String.fromCharCode(65 + (branch % 26));
-  return branch < 26 ? last : letterOf(Math.floor(branch / 26) - 1) + last;
-}
-
-/**
  * The draft with one more cut. Blanks that were in the range which it divides are placed anew.
  * @param {Draft} draft
  * @param {Stop} stop

@@ -3,7 +3,6 @@
 /** @import { Child } from "../common/elements.js" */
 /** @import { Group, Scale } from "../protocol.js" */
 import { html, swatch } from "../common/elements.js";
-import { letterOf } from "./draft.js";
 
 /**
  * An element that spans a share of its parent's width.
@@ -78,5 +77,5 @@ export function drawClassKey({ classes }) {
 export const tintOf = (branch) => `tint-${branch % 5}`;
 
 /** @param {number} branch */
-export const drawLetter = (branch) =>
-  html("span", { class: `letter ${tintOf(branch)}` }, letterOf(branch));
+export const drawBadge = (branch) =>
+  html("span", { class: `badge ${tintOf(branch)}` }, String(branch + 1));

@@ -5,7 +5,7 @@
 import { clamp } from "../common/arithmetic.js";
 import { html, refill, svg } from "../common/elements.js";
 import { withChildren } from "./controls.js";
-import { freeStops, letterOf, nearestStop, stopBeside, stopsFor } from "./draft.js";
+import { freeStops, nearestStop, stopBeside, stopsFor } from "./draft.js";
 import { drawClassKey, tintOf } from "./groups.js";
 
 const WIDTH = 480;
@@ -157,7 +157,11 @@ export class Histogram {
     const edges = [0, ...cuts.map(({ position }) => position), 1].map((each) => this.xOf(each));
     const ranges = edges.slice(1).map((end, at) => {
       const [x, width] = [edges[at], Math.max(end - edges[at], 0)];
-      const name = svg("text", { x: x + width / 2, y: TOP - 6 }, letterOf(at));
+      const name = svg(
+        "text",
+        { x: x + width / 2, y: TOP - 6 },
+        `${width > 56 ? "branch " : ""}${at + 1}`,
+      );
       const ground = svg("rect", { x, y: 20, width, height: BOTTOM - 20 });
       return svg("g", { class: `range ${tintOf(at)}` }, ground, width > 12 && name);
     });

@@ -1,6 +1,6 @@
 // The selected node: who is in it, what can be done to it, and its columns.
 
-/** @import { Branching, Candidate, NodePanel } from "../protocol.js" */
+/** @import { Branching, Candidate, NodePanel, Workbench } from "../protocol.js" */
 /** @import { Ask, Client } from "./client.js" */
 import { html, quiet, refill } from "../common/elements.js";
 import { CandidateList } from "./candidates.js";
@@ -15,7 +15,8 @@ export class NodePane {
   /** @type {string | null} The column that is open. */
   column = null;
   number = 1;
-  formulaHelp = "";
+  /** @type {Workbench | null} */
+  workbench = null;
 
   heading = html("div", { id: "who" });
   body = html("div", { id: "node-body", tabindex: -1 });
@@ -173,8 +174,8 @@ export class NodePane {
   }
 
   addFormula() {
-    const columns = this.panel?.candidates.map(({ column }) => column) ?? [];
-    askForFormula(this.element, this.formulaHelp, columns.sort(), async (name, formula) => {
+    if (!this.workbench) return;
+    askForFormula(this.element, this.workbench, async (name, formula) => {
       this.column = name; // so that it is opened with the new tree
       const answer = await this.client.change({ type: "add_formula", name, formula });
       if (answer?.type !== "state") this.column = null;

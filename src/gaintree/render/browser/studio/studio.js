@@ -68,7 +68,10 @@ class Studio {
   constructor(host) {
     this.client = new Client(host, {
       onState: (state, cause) => this.show(state, cause),
-      onProblem: ({ message }) => this.say(message, "refusal"),
+      onProblem: ({ message }) => {
+        const isToldInDialog = this.element.querySelector("dialog[open]");
+        if (!isToldInDialog) this.say(message, "refusal");
+      },
       onWait: (waiting) => this.screen.setAttribute("aria-busy", String(waiting)),
       onProgress: (progress) => this.showProgress(progress),
     });
