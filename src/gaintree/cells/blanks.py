@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, blanks, present, recoded, unmixed
-from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations
+from gaintree.cells.conversion import as_floats, blanks, present, unmixed, with_only
+from gaintree.cells.frame import Categories, Cells, Dates, Durations
 from gaintree.cells.numerals import plain_number
 from gaintree.cells.spellings import folded
 from gaintree.cells.values import Plain, category_of, moment_spelled, plain, seconds_of
@@ -76,16 +76,9 @@ class BlankValues:
         kept = [code for code, value in enumerate(cells.values) if value not in self]
         if len(kept) == len(cells.values):
             return cells
-        new = np.full(len(cells.values), BLANK)
-        new[kept] = np.arange(len(kept))
-        remaining = replace(
-            cells,
-            codes=recoded(cells.codes, new),
-            values=[cells.values[code] for code in kept],
-            spellings={text: int(new[at]) for text, at in cells.spellings.items() if new[at] >= 0},
-            strays=[str(cells.values[code]) for code in present(cells) if new[code] == BLANK],
-        )
-        return unmixed(remaining)
+        found = (cells.values[code] for code in present(cells))
+        strays = [str(value) for value in found if value in self]
+        return unmixed(replace(with_only(cells, kept), strays=strays))
 
 
 def blank_floats(column: Column) -> list[float]:

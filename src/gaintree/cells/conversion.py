@@ -284,6 +284,18 @@ def sorted_categories(cells: Categories) -> Categories:
     )
 
 
+def with_only(cells: Categories, kept: Sequence[int]) -> Categories:
+    """The cells with only these of their categories. A row with any other is blank."""
+    new = np.full(len(cells.values), BLANK)
+    new[kept] = np.arange(len(kept))
+    return replace(
+        cells,
+        codes=recoded(cells.codes, new),
+        values=[cells.values[code] for code in kept],
+        spellings={text: int(new[at]) for text, at in cells.spellings.items() if new[at] >= 0},
+    )
+
+
 def take(cells: Any, rows: Ints | slice) -> Any:
     """Some of the rows of a column, as cells of the same kind."""
     if isinstance(cells, Categories):

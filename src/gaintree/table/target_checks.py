@@ -64,6 +64,8 @@ def _refuse_codes(frame: Frame, name: str, values: Floats, counts: Floats | None
     """Raises an error if the highest or the lowest value is a code for a blank."""
     if (len(values) if counts is None else counts.sum()) < FEWEST_FOR_OUTLIER:
         return
+    if not np.isfinite(values.sum()):  # which is an error of its own
+        return
     for sign in (1, -1):
         is_code = _codes_on_top(sign * values, counts)
         if is_code is None:

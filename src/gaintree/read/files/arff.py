@@ -28,6 +28,8 @@ DATE_PARTS = {
 YEARS_AHEAD = 20  # Java puts a year of two digits no further in the future
 
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\0- ,{}%]+""")
+_FILLED = re.compile(r"[\0- ,]*+[^%]")
+_SPECIAL = re.compile(r"""['"{?]""")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _WEIGHTED_ROW = re.compile(r"^[ \t]*[^@%\s].*\{ *[-+.\deE]+ *\}[ \t]*(%.*)?$", re.MULTILINE)
@@ -55,7 +57,8 @@ class Arff(source.TextSource):
         """Each attribute's name and type, as tokens, and the line at which the rows start."""
         attributes: list[list[str]] = []
         for lines, progress, _ in self._lines():
-            for line, (word, *rest) in lines.items():
+            for line, text in lines.items():
+                word, *rest = _tokens(text)
                 if word.lower() == "@data" and attributes:
                     self.estimated_rows = round(len(lines) / progress)
                     return attributes, line + 1
@@ -90,8 +93,10 @@ class Arff(source.TextSource):
                 rows = RaggedRows.of([self._cells(line, lines[line]) for line in some], some)
                 yield as_grid(replace(rows, progress=progress), self._layout)
 
-    def _cells(self, line: int, tokens: list[str]) -> list[str]:
-        weight = ["1"] if self.hints.weights else []
+    def _cells(self, line: int, text: str) -> list[str]:
+        tokens, weight = _tokens(text), ["1"] if self.hints.weights else []
+        if not _SPECIAL.search(text):
+            return tokens + weight
         if weight and tokens[-3::2] == ["{", "}"]:
             tokens, weight = tokens[:-3], [tokens[-2]]
         if tokens[:1] != ["{"]:
@@ -125,12 +130,12 @@ class Arff(source.TextSource):
             cures=[skipping(line)],
         )
 
-    def _lines(self) -> Iterator[tuple[dict[int, list[str]], float, int]]:
-        """For each block: the tokens of its lines by number, the share read, and its length."""
+    def _lines(self) -> Iterator[tuple[dict[int, str], float, int]]:
+        """For each block: its lines with values by number, the share read, and its length."""
         first = 1
         for text, progress in self.file.chunks(source.BLOCK_SIZE):
-            rows = enumerate(map(_tokens, text.split("\n")), first)
-            yield {line: row for line, row in rows if row}, progress, len(text)
+            rows = enumerate(text.split("\n"), first)
+            yield {line: row for line, row in rows if _FILLED.match(row)}, progress, len(text)
             first += text.count("\n")
 
 

@@ -85,9 +85,10 @@ class Head:
 
     def _is_rule(self, row: Row, separator: str) -> bool:
         """Whether a row is a drawn line, such as `---|---`, and not cells that say `-` or `---`."""
+        if not is_rule("".join(row)):
+            return False
         could_be_cells = separator not in "| " and len(row) == self._width
-        has_lone_dash = any(len(cell.strip()) == 1 for cell in row)
-        return is_rule("".join(row)) and not could_be_cells and not has_lone_dash
+        return not could_be_cells and not any(len(cell.strip()) == 1 for cell in row)
 
     def _is_from_r(self, quoted: bool) -> bool:
         """Whether each row starts with a name that has no header, as R's `write.table` has it."""

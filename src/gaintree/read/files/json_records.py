@@ -122,7 +122,9 @@ class JsonRecords(source.TextSource):
         by_record = len(as_met) > MOST_KEYS or "" in as_met
         has_key_twice = any(len(set(keys)) < len(keys) for keys in key_lists)
         if not as_met or has_key_twice or (sample and by_record):
-            raise duckdb.InvalidInputException("it is empty, or a record has a key twice")
+            raise duckdb.InvalidInputException(
+                "a record has a key twice" if as_met else "it is empty"
+            )
         self.estimated_rows = sum(count for _, count in found)
         refuse_width(len(as_met), self.file.label)
         n_cells, cure = len(as_met) * self.estimated_rows, "Give each record the same keys."

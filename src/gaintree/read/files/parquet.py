@@ -38,7 +38,7 @@ BATCH_CELLS = 10_000_000
 FEW_COLUMNS = 50  # up to here, each column has a query of its own, so an unused one costs nothing
 COLUMNS_A_QUERY = 1_000  # in a wider file
 SAMPLE_ROWS = 20_000
-MOST_KNOWN_TEXTS = 2_000
+MOST_KNOWN_TEXTS = 200
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
@@ -276,15 +276,18 @@ class ParquetRows(FileBatch):
         return self._values[index]
 
     def _long_text(self, field: ParquetColumn) -> Categories:
-        """A long column of text. DuckDB codes the values of its first rows, to spare most
-        strings."""
+        """A long column of text. If its first rows have few values, DuckDB codes those."""
         cells = f"(SELECT {field.value} AS cell FROM {self._table})"
         (sample,) = self._file.query(
             f"SELECT DISTINCT * FROM (FROM {cells} LIMIT {SAMPLE_ROWS}) "
             f"ORDER BY 1 LIMIT {MOST_KNOWN_TEXTS}"
         )
         known = [text for text in sample.tolist() if text and "\0" not in text] or [""]
-        code = f"enum_code(try_cast(cell AS ENUM({', '.join(map(engine.literal, known))})))"
+        if len(sample) == MOST_KNOWN_TEXTS:
+            return coded_cells(self._file.query(f"FROM {cells}")[0].tolist())
+        listed = ", ".join(map(engine.literal, known))
+        # The test comes first, as a cast that fails is a hundred times as slow.
+        code = f"CASE WHEN cell IN ({listed}) THEN enum_code(try_cast(cell AS ENUM({listed}))) END"
         codes, others = self._file.query(
             "SELECT coalesce(code, -1), CASE WHEN code IS NULL THEN cell END "
             f"FROM (SELECT cell, {code}::INTEGER AS code FROM {cells})"

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.cells.conversion import present, recoded
-from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
+from gaintree.cells.conversion import present, with_only
+from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.view import FrameView
@@ -95,15 +95,7 @@ class _Batch(FrameView):
 def _shrunk(cells: Cells) -> Cells:
     """The same cells in the least memory. A batch may list a whole file's categories."""
     if isinstance(cells, Categories):
-        used = range(len(cells.values)) if cells.ordered else present(cells)
-        new = np.full(len(cells.values), BLANK)
-        new[used] = np.arange(len(used))
-        return replace(
-            cells,
-            codes=recoded(cells.codes, new),
-            values=[cells.values[code] for code in used],
-            spellings={text: int(new[at]) for text, at in cells.spellings.items() if new[at] >= 0},
-        )
+        return with_only(cells, range(len(cells.values)) if cells.ordered else present(cells))
     if isinstance(cells, Numbers) and cells.values.dtype.kind == "i":
         largest = max(int(cells.values.max(initial=0)), -int(cells.values.min(initial=0)))
         if largest < 2**31:
