@@ -195,6 +195,7 @@ def test_export_of_dict_png_and_dialects(printed):
         ("fit fish.csv -o . --report new.html", "is a directory"),
         ("fit fish.csv -o new.json --report .", "is a directory"),
         ("fit fish.csv -o -", "Name a file"),
+        ("fit fish.csv --validation fish.json -o fish.json", "is an input"),
         ("gains fish.csv -a optimal", "whole trees"),
         ("export fish.csv", "not a gaintree model"),
         ("export absent.json", "absent.json"),

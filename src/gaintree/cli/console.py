@@ -3,13 +3,13 @@
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any, Literal
 
-from gaintree.errors import GaintreeWarning
+from gaintree.errors import GaintreeError, GaintreeWarning
 from gaintree.options import NAMES
-from gaintree.support.atomic import replacing
+from gaintree.support.atomic import refuse_overwrite, replacing
 
 # What a terminal would obey rather than show: control codes, and changes of text direction.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -59,6 +59,15 @@ def complain(message: str) -> None:
 def _with_flags(message: str) -> str:
     """The message with each option named by its flag: `max_depth` becomes --max-depth."""
     return OPTION_NAMED.sub(lambda match: "--" + match[1].replace("_", "-"), harmless(message))
+
+
+def check_saved(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
+    """Checks the files that a command saves beside the result that it prints."""
+    if "-" in outputs:
+        raise GaintreeError(
+            "The result is printed on standard output. Name a file in place of '-'."
+        )
+    refuse_overwrite(outputs, inputs)
 
 
 @contextmanager

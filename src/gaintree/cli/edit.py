@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Context, Option
 from typer.core import TyperCommand
 
-from gaintree.cli.console import notify, show
+from gaintree.cli.console import check_saved, notify, show
 from gaintree.cli.options import Data, ModelPath, Threads, given_options, with_option_groups
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions, TableOptions
-from gaintree.support.atomic import refuse_overwrite
 
 if TYPE_CHECKING:
     from gaintree.editing import Editor
@@ -75,9 +74,7 @@ def edit(
 
     Nodes are numbered again after each change. With no change, it prints their numbers.
     """
-    if output == "-":
-        raise GaintreeError("The tree is printed on standard output. Name a file in place of '-'.")
-    refuse_overwrite([output], [data, *filter(None, [validation])])
+    check_saved([output], [data, validation])
     texts = {"split": split or [], "prune": prune or [], "grow": grow or [], "undo": [""] * undo}
     changes = [(name, texts[name].pop(0)) for name in context.meta["order"] if name in texts]
     parsed = [_parts(*change) for change in changes]

@@ -4,11 +4,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gaintree.cli.console import notify, show
+from gaintree.cli.console import check_saved, notify, show
 from gaintree.cli.options import Data, with_option_groups
-from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.support.atomic import refuse_overwrite, replacing
+from gaintree.support.atomic import replacing
 
 Folds = Annotated[
     int | None,
@@ -49,9 +48,7 @@ def evaluate(
     from gaintree.evaluation import evaluate_with
     from gaintree.evaluation.cross_validation import FoldOptions
 
-    if report == "-":
-        raise GaintreeError("The scores are printed on standard output. Name a file, not '-'.")
-    refuse_overwrite([report], [data, model, tree.validation])
+    check_saved([report], [data, model, tree.validation])
     result = evaluate_with(data, table, tree, files, FoldOptions(folds, groups, time), model)
     notify(result.notices)
     if report is not None:

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from gaintree.cli.console import notify, show
+from gaintree.cli.console import check_saved, notify, show
 from gaintree.cli.options import Data, with_option_groups
-from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.support.atomic import refuse_overwrite, replacing
+from gaintree.support.atomic import replacing
 
 if TYPE_CHECKING:
     from gaintree.learning import Fitted
@@ -38,9 +37,7 @@ def fit(
     """Learn a tree from a table, and print it."""
     from gaintree import learning
 
-    if "-" in (output, report):
-        raise GaintreeError("The tree is printed on standard output. Name a file in place of '-'.")
-    refuse_overwrite([output, report], [data])
+    check_saved([output, report], [data, tree.validation])
     fitted = learning.fit(data, table, tree, files, steps=steps)
     notify(fitted.model.notices)
     text = _summary(fitted, output, shorten=sys.stdout.isatty() and not steps)

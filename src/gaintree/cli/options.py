@@ -166,6 +166,30 @@ def _table_options(
     )
 
 
+class NewRowOptions(TableOptions):
+    """The roles of the columns of new rows, for a model that is already learned."""
+
+
+def _new_row_options(
+    target: Annotated[
+        str | None, _flag("NAME", "The new rows' target, if it has another name.", "--target", "-t")
+    ] = None,
+    columns: Columns = None,
+    counts: Counts = None,
+    weights: Weights = None,
+    exposure: Exposure = None,
+    duration: Duration = None,
+) -> NewRowOptions:
+    return NewRowOptions(
+        target,
+        columns=names(columns) or None,
+        counts=counts,
+        weights=weights,
+        exposure=exposure,
+        duration=duration,
+    )
+
+
 def _class_weights(entries: list[str]) -> str | dict[str, float] | None:
     if entries == ["balanced"]:
         return "balanced"
@@ -307,6 +331,7 @@ def _tree_options(
 
 GROUPS: dict[object, Callable[..., object]] = {
     FileOptions: _file_options,
+    NewRowOptions: _new_row_options,
     TableOptions: _table_options,
     TreeOptions: _tree_options,
 }

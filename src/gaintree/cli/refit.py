@@ -4,22 +4,16 @@ from typing import Annotated
 
 from typer import Option
 
-from gaintree.cli.console import notify, show
+from gaintree.cli.console import check_saved, notify, show
 from gaintree.cli.options import (
-    Columns,
-    Counts,
     Data,
-    Duration,
-    Exposure,
     ModelPath,
+    NewRowOptions,
     Threads,
-    Weights,
-    names,
+    given_options,
     with_option_groups,
 )
-from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.support.atomic import refuse_overwrite
 
 
 @with_option_groups
@@ -30,28 +24,15 @@ def refit(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Save the new model here.")
     ] = None,
-    target: Annotated[
-        str | None,
-        Option("--target", "-t", metavar="NAME", help="The target, if it has another name."),
-    ] = None,
-    columns: Columns = None,
-    counts: Counts = None,
-    weights: Weights = None,
-    exposure: Exposure = None,
-    duration: Duration = None,
+    rows: NewRowOptions,
     threads: Threads = None,
     files: FileOptions,
 ) -> None:
     """Keep a saved tree's splits, and take its counts and answers from another table."""
     from gaintree import load
 
-    if output == "-":
-        raise GaintreeError("The tree is printed on standard output. Name a file in place of '-'.")
-    refuse_overwrite([output], [model, data])
-    options = {"columns": names(columns) or None, "counts": counts, "weights": weights}
-    options |= {"exposure": exposure, "duration": duration}
-    given = {name: value for name, value in options.items() if value is not None}
-    refitted = load(model).refit(data, target, threads=threads, **given, **vars(files))
+    check_saved([output], [model, data])
+    refitted = load(model).refit(data, **given_options(rows, files, threads=threads))
     notify(refitted.notices)
     if output is not None:
         refitted.save(output)

@@ -1,19 +1,17 @@
 """`gaintree segments`: a tree's leaves, ranked by rate or mean, beside any new rows."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from gaintree.cli.console import deliver, destination, notify, show
 from gaintree.cli.options import (
-    Columns,
-    Duration,
-    Exposure,
     ModelPath,
+    NewRowOptions,
     Positive,
     Threads,
-    names,
+    given_options,
     with_option_groups,
 )
 from gaintree.errors import GaintreeError
@@ -36,19 +34,7 @@ def segments(
         Option("--output", "-o", metavar="FILE", help="Save them as CSV; - is standard output."),
     ] = None,
     positive: Positive = None,
-    target: Annotated[
-        str | None,
-        Option("--target", "-t", metavar="NAME", help="DATA's target, if it has another name."),
-    ] = None,
-    counts: Annotated[
-        str | None, Option(metavar="NAME", help="A column of how many rows each stands for.")
-    ] = None,
-    weights: Annotated[
-        str | None, Option(metavar="NAME", help="A column of how much each row matters.")
-    ] = None,
-    exposure: Exposure = None,
-    duration: Duration = None,
-    columns: Columns = None,
+    rows: NewRowOptions,
     threads: Threads = None,
     files: FileOptions,
 ) -> None:
@@ -60,17 +46,7 @@ def segments(
     separator = SEPARATORS.get(Path(output or "").suffix.lower())
     if separator is None:
         raise GaintreeError(f"Segments are saved as .csv or .tsv, so {output!r} will not do.")
-    given = {
-        "target": target,
-        "counts": counts,
-        "weights": weights,
-        "exposure": exposure,
-        "duration": duration,
-        "columns": names(columns) or None,
-        "threads": threads,
-        **vars(files),
-    }
-    options: dict[str, Any] = {name: each for name, each in given.items() if each is not None}
+    options = given_options(rows, files, threads=threads)
     if data is None and options:
         raise GaintreeError(f"`{next(iter(options))}` is for new rows. Give DATA, or leave it out.")
     found = load(model).segments(data, positive=positive, **options)

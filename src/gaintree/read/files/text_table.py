@@ -199,14 +199,13 @@ class _WholeText(_TextBatch):
     """All the rows of a file as one batch, whose columns are surveyed only when they are read."""
 
     def __init__(self, table: TextTable) -> None:
-        lines, parts = [], []
+        lines = []
+        self._parts: list[list[TextColumn]] = [[] for _ in table.names]  # of each column
         for batch, columns in table.parsed():
             lines.append(batch.lines)
-            parts.append(columns)
+            for parts, column in zip(self._parts, columns, strict=True):
+                parts.append(column)
         super().__init__(table, batch.grid, [], {})
-        # The parts are emptied on the way, so that the table is never held twice.
-        last_first = [TextColumn.joined([part.pop() for part in parts]) for _ in self.names]
-        self._columns = last_first[::-1]
         self.lines, self.n_rows = np.concatenate(lines), sum(map(len, lines))
         self._typer = self._new_typer()
 
@@ -218,10 +217,12 @@ class _WholeText(_TextBatch):
         return super().grids() if self.n_rows == len(self.grid.lines) else self._source.grids()
 
     def _parsed(self, index: int) -> TextColumn:
-        return self._columns[index]
+        parts = self._parts[index]
+        parts[:] = [TextColumn.joined(parts)]  # only now, as an unused column never needs it
+        return parts[0]
 
     def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
-        if self._columns[index].all_parsed and kind in (None, Kind.NUMBER):
+        if self._parsed(index).all_parsed and kind in (None, Kind.NUMBER):
             return self._typer.parsed_numbers(self.column(index))
         return super()._read(name, index, kind)
 
