@@ -66,3 +66,14 @@ def test_the_editor_follows_the_clicks_and_the_widget_follows_the_editor(noteboo
     run_cell(2)
     page.locator("#canvas", has_text="windy").wait_for()
     assert "outlook" not in page.locator("#canvas").text_content()
+
+    # In JupyterLab, the arrows and `dd` would otherwise move among the cells and delete one.
+    page.click("#node-0 .card")
+    page.keyboard.press("ArrowDown")
+    page.locator("#who", has_text="#2").wait_for()
+    page.keyboard.type("sdd")
+    assert page.input_value("#find") == "dd"
+    page.get_by_role("button", name="Clear", exact=True).click()
+    page.keyboard.press("Enter")
+    page.locator("#basis", has_text="1 leaf").wait_for()
+    assert page.locator(".jp-Cell").count() == len(CELLS)
