@@ -161,7 +161,7 @@ def _table_options(
         horizon=horizon,
         class_weight=_class_weights(names(class_weight)),
         ordered={name: names([levels]) for name, levels in map(_levels, ordered or ())} or None,
-        blanks=names(blanks),
+        blanks=tuple(names(blanks)),
         derive=_formulas(derive or []) or None,
     )
 
@@ -353,7 +353,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def grouped(**values: Any) -> None:
-        groups = {
+        groups: dict[str, Any] = {
             name: build(**{flag: values.pop(flag) for flag in flags[name]})
             for name, build in builders.items()
         }
