@@ -3,6 +3,7 @@
 /** @import { Download, Workbench } from "../protocol.js" */
 /** @import { Client } from "./client.js" */
 import { button, html, quiet } from "../common/elements.js";
+import { Latest } from "./client.js";
 import { choices, openDialog } from "./controls.js";
 
 /** @type {[Download["what"], string, string][]} */
@@ -26,6 +27,7 @@ export class Leaving {
    */
   constructor(near, client, { can_refit, dialects }) {
     this.client = client;
+    this.scripts = new Latest(client);
     /** @type {[string, string][]} */
     const named = dialects.map((dialect) => [dialect, dialect]);
     this.dialect = choices(named, "duckdb", () => {}, { "aria-label": "SQL dialect" });
@@ -54,10 +56,13 @@ export class Leaving {
     this.showScript();
   }
 
-  /** @param {Download["what"]} what */
-  async fileOf(what) {
+  /**
+   * @param {Download["what"]} what
+   * @param {Client | Latest} reader
+   */
+  async fileOf(what, reader = this.client) {
     const [refit, dialect] = [this.refit.checked, this.dialect.value];
-    const answer = await this.client.read({ type: "download", what, refit, dialect });
+    const answer = await reader.read({ type: "download", what, refit, dialect });
     if (answer?.type === "problem") this.say(answer.message, "refusal");
     return answer?.type === "file" ? answer : null;
   }
@@ -69,7 +74,9 @@ export class Leaving {
   }
 
   async showScript() {
-    this.script.textContent = (await this.fileOf("script"))?.text ?? "";
+    this.script.textContent = ""; // or the script for the other choice could be copied
+    const file = await this.fileOf("script", this.scripts);
+    if (file) this.script.textContent = file.text;
   }
 
   /** @param {Download["what"]} what */

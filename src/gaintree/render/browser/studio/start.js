@@ -152,7 +152,7 @@ export class Start {
     /** @type {[string, string][]} */
     const labels = classes.map((label) => [label, `= ${label}`]);
     const list = choices(
-      [["", "as found"], ...labels],
+      [["", "= (automatic)"], ...labels],
       positive,
       (label) => set("positive", label),
       {
