@@ -68,11 +68,10 @@ def test_each_size_has_the_segments_and_scores_of_the_model_that_it_names(report
             (f"#{each.node}", each.rule, format_weight(each.rows), format_weight(each.new_rows))
             for each in pruned.segments(test)
         ]
-        if kind != "blended":  # whose shared rows are scored at one node, as the page says
-            assert page.inner_text("#size-text").endswith(
-                f"test {scores(pruned, test)} · training {scores(pruned, training)}"
-            )
-            assert page.locator(".finding strong").first.inner_text() == scores(pruned, test)
+        assert f"test {scores(pruned, test)} · " in page.inner_text("#size-text")
+        assert page.locator(".finding strong").first.inner_text() == scores(pruned, test)
+        if "training scores and costs are approximate" not in page.inner_text("#basis"):
+            assert page.inner_text("#size-text").endswith(f"training {scores(pruned, training)}")
         assert page.locator(".chart:not(.sizes)").first.locator(".series.shown").count() == 2
     assert seen == sorted({model.pruned(size).n_leaves for size in range(1, model.n_leaves + 1)})
     assert len(seen) > 3
@@ -123,6 +122,18 @@ def test_each_cutoff_has_the_matrix_and_cost_of_the_model_that_it_names(report, 
     page.eval_on_selector("#size", SLIDE, 2)
     page.eval_on_selector("#cutoff", SLIDE, 1)
     assert check() == commanded(page, model).n_leaves - 1 < model.n_leaves - 1
+
+
+def test_blended_test_rows_have_the_matrix_of_the_model(report):
+    model, _, test = learned("blended")
+    test = test.assign(debt=test.debt.where(test.index % 3 > 0))
+    page = report(model, test)
+    for size, cutoff in ((99, 2), (99, 4), (2, 1)):
+        page.eval_on_selector("#size", SLIDE, size)
+        page.eval_on_selector("#cutoff", SLIDE, cutoff)
+        matrix = metrics.confusion_matrix(test.status, commanded(page, model).predict(test))
+        shown = page.locator("#test-outcome .outcome strong").all_inner_texts()
+        assert shown == [f"{count:,}" for count in matrix.ravel()]
 
 
 def test_the_cards_and_the_form_follow_the_cutoff(report):

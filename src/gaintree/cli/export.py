@@ -11,6 +11,7 @@ from gaintree.cli.options import (
     Columns,
     CostList,
     Cutoff,
+    MinRecall,
     ModelPath,
     Output,
     Positive,
@@ -71,6 +72,7 @@ def export(
     positive: Positive = None,
     costs: CostList = None,
     cutoff: Cutoff = None,
+    min_recall: MinRecall = None,
     dialect: Annotated[
         str | None,
         Option(
@@ -113,10 +115,12 @@ def export(
     given = {name: value for name, value in flags.items() if value is not None}
     format = _chosen_format(format, output, wants_sql=dialect is not None or proba or node)
     _check(format, output, given)
-    if (proba or node) and (costs or cutoff is not None or (node and positive is not None)):
+    deciding = {"costs": costs_of(costs), "cutoff": cutoff, "min_recall": min_recall}
+    deciding = {name: value for name, value in deciding.items() if value is not None}
+    if (proba or node) and (deciding or (node and positive is not None)):
         raise GaintreeError(
-            "--costs and --cutoff change only predictions, and --positive changes no node. "
-            f"Leave them out, or leave out {'--node' if node else '--proba'}."
+            "--costs, --cutoff and --min-recall change only predictions, and --positive changes "
+            f"no node. Leave them out, or leave out {'--node' if node else '--proba'}."
         )
     refuse_overwrite([output], [model, data])
     loaded = load(model)
@@ -127,11 +131,11 @@ def export(
         positive = None
     elif given.pop("node", None):
         given["output"] = "node"
-    loaded = _decided(loaded, positive, costs_of(costs), cutoff)
+    loaded = _decided(loaded, positive, deciding)
     if format == "html":
         from gaintree.render.report.command import Origin
 
-        origin = Origin(str(model), max_leaves, positive, costs or (), cutoff)
+        origin = Origin(str(model), max_leaves, positive, costs or (), cutoff, min_recall)
         _write_text(_report(loaded, origin, **given), output)
     else:
         _write(loaded, format, given, output)
@@ -173,9 +177,9 @@ def _check(format: str, output: str | None, given: dict[str, Any]) -> None:
         raise GaintreeError("A model is saved to a file. Add -o smaller.json.")
 
 
-def _decided(model: "Model", positive: str | None, costs: Any, cutoff: float | None) -> "Model":
-    if costs is not None or cutoff is not None:
-        return model.with_decision(positive=positive, costs=costs, cutoff=cutoff)
+def _decided(model: "Model", positive: str | None, deciding: dict[str, Any]) -> "Model":
+    if deciding:
+        return model.with_decision(positive=positive, **deciding)
     if positive is None:
         return model
     saved, code = model.tree.decision, model.with_decision(positive=positive).tree.decision.positive

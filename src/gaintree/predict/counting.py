@@ -13,9 +13,10 @@ from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TableOptions
 from gaintree.predict.batch import Predictor
+from gaintree.predict.blends import MOST_PARTS, Blends
 from gaintree.predict.drift import CellTally
 from gaintree.predict.matching import wrong_length
-from gaintree.predict.router import Router, first_shared
+from gaintree.predict.router import Parts, Router, first_shared
 from gaintree.predict.rows_kernel import Rows
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.derived import with_derived
@@ -120,6 +121,7 @@ class NewRows:
     tally: CellTally
     notices: tuple[str, ...] = ()
     blank_labels: int = 0  # rows
+    blends: Blends | None = None  # the labelled rows again, if they were kept for exact scores
 
     @property
     def rows(self) -> Floats:
@@ -147,7 +149,8 @@ class NewRows:
         labelled = self.labelled and self.labelled.each(
             lambda stats: stats.pooled(groups, n_groups)
         )
-        return replace(self, amounts=amounts, labelled=labelled, shared=None)
+        blends = self.blends and self.blends.pooled(groups, n_groups)
+        return replace(self, amounts=amounts, labelled=labelled, shared=None, blends=blends)
 
     def __add__(self, other: Self) -> Self:
         return type(self)(
@@ -158,6 +161,7 @@ class NewRows:
             self.tally + other.tally,
             tuple(dict.fromkeys([*self.notices, *other.notices])),
             self.blank_labels + other.blank_labels,
+            self.blends and other.blends and self.blends.plus(other.blends),
         )
 
 
@@ -184,6 +188,8 @@ def count_frame(
     if weights is not None and not 1 / LARGEST_ROOT < (weights.max(initial=0) or 1) < LARGEST_ROOT:
         labelled = labelled[:2]
     new = _counted(router, rows, everyone, outcomes, labelled)
+    if router.blends and outcomes is not None and schema.classes:
+        new = replace(new, blends=_blends(router, rows, outcomes, labelled))
     notices = tuple(frame.notices)
     return replace(new, unknown_labels=unknown, tally=tally, notices=notices, blank_labels=n_blank)
 
@@ -209,6 +215,27 @@ def _counted(
     if router.blends:
         shared = Census(*_shared_out(router, rows, ends, outcomes, list(labelled)))
     return NewRows(amounts, whole, shared, Counter(), CellTally())
+
+
+def _blends(router: Router, rows: Rows, outcomes: Array, amounts: Floats) -> Blends | None:
+    """The parts of the rows that are blended, or None if there are too many."""
+    tree, ends = router.tree, router.ends(rows, 0, len(outcomes))
+    blended = np.flatnonzero(ends < 0)
+    pieces = [Parts(blended[:0], blended[:0], np.zeros(0))]
+    for parts in router.parts(rows, blended, ~ends[blended]):
+        pieces.append(parts)
+        if sum(len(piece.shares) for piece in pieces) > MOST_PARTS:
+            return None
+    owners, nodes, shares = map(np.concatenate, zip(*pieces, strict=True))
+
+    def census(which: Ints, places: Ints, n_places: int) -> Census:
+        count = tree.target.count
+        return Census(*(count(places, outcomes[which], x[which], n_places) for x in amounts))
+
+    whole = np.flatnonzero(ends >= 0)
+    each_row = census(blended, np.arange(len(blended)), len(blended))
+    groups = np.searchsorted(blended, owners)
+    return Blends(census(whole, ends[whole], len(tree)), each_row, groups, nodes, shares).grouped()
 
 
 def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles, bool]:

@@ -6,13 +6,15 @@ from itertools import compress
 
 from gaintree.targets.rate_wording import RateWording, unit_of
 from gaintree.targets.survival import concordance
-from gaintree.targets.wording import NumberStyle, Performance, Shorten
+from gaintree.targets.wording import CurveAxes, NumberStyle, Performance, Shorten
 from gaintree.tree.answers import says_yes
 from gaintree.tree.event_stats import of_events
 from gaintree.tree.formatting import format_amount, format_share, format_value
 from gaintree.tree.schema import Kind, Value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
+
+TIME_UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
 
 
 class TimeWording(RateWording):
@@ -73,12 +75,15 @@ class TimeWording(RateWording):
         return f"A segment with no rate was {self._unwatched()}, so its estimate is a projection."
 
     @property
-    def time_axis(self) -> str:
-        return format_value(self.span.name)
-
-    @property
-    def curve_axis(self) -> str:
-        return f"Share not yet {self.event()}"
+    def curve_axes(self) -> CurveAxes:
+        name, share = (
+            format_value(self.span.name),
+            f"Share that has not had the event ({self.event()})",
+        )
+        if self.span.kind is Kind.DURATION:
+            unit, seconds = next(x for x in TIME_UNITS if self.horizon >= 2 * x[1] or x[1] == 1)
+            return CurveAxes(f"{name}, in {unit}", share, self.horizon, seconds)
+        return CurveAxes(name, share, self.horizon, 1)
 
     @property
     def number_style(self) -> tuple[NumberStyle, float]:

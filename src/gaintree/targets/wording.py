@@ -40,6 +40,15 @@ class Performance(NamedTuple):
     top_fifth: float  # the same, of the fifth that the tree ranks highest
 
 
+class CurveAxes(NamedTuple):
+    """What a chart of survival curves calls its axes."""
+
+    time: str
+    share: str
+    horizon: float
+    unit: float  # the time that one step of the axis stands for
+
+
 class Wording(ABC):
     """The words for one tree. Nodes go by their indices."""
 
@@ -80,6 +89,11 @@ class Wording(ABC):
     def ranks(self) -> bool:
         """Whether all nodes' values measure one thing, so that they can be put in order."""
         return True
+
+    @property
+    def curve_axes(self) -> CurveAxes:
+        """Only a target that has `curves` is asked for these."""
+        raise NotImplementedError
 
     @property
     def value_heading(self) -> str:

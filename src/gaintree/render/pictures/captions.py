@@ -75,8 +75,10 @@ class Captions:
     def _classes(self, node: int, limit: int) -> list[str]:
         mix = self.cards.mix(node)
         named = mix if len(mix) <= limit else mix[: limit - 1]
-        lines = [f"{self.words.answer_text(code)}: {format_weight(rows)}" for code, rows in named]
-        if rest := [rows for _, rows in mix[len(named) :]]:
+        lines = [
+            f"{self.words.answer_text(code)}: {format_weight(rows)}" for code, rows, _ in named
+        ]
+        if rest := [part.rows for part in mix[len(named) :]]:
             lines.append(f"{len(rest)} others: {format_weight(sum(rest))}")
         return lines
 

@@ -30,7 +30,7 @@ class Painter:
     def _card(self, box: Shown) -> Figure:
         card, number = self.captions.card(box), self.captions.number(box)
         palette = self.cards.palette
-        mix = [(palette.of_class(code), rows) for code, rows in self.cards.mix(box.node)]
+        mix = [(palette.of_class(code), share) for code, _, share in self.cards.mix(box.node)]
         return painted(card, number, palette[box.node], mix)
 
     def _label(self, box: Shown) -> Figure:
@@ -91,12 +91,11 @@ def _heading(figure: Figure, card: Card, number: str, colour: str) -> None:
 
 
 def _class_bar(card: Figure, mix: list[tuple[str, float]]) -> None:
-    """Draws each class's share of the rows. `mix` has its colour and its rows."""
+    """Draws each class's share of the rows. `mix` has its colour and that share."""
     room, x = card.width - 2 * PADDING, 0.0
-    whole = sum(rows for _, rows in mix)
     card.box(PADDING, 1, room, BAR_HEIGHT, FAINT)
-    for colour, rows in mix:
-        width = room * rows / whole
+    for colour, share in mix:
+        width = room * share
         if width >= THINNEST_SEGMENT or len(mix) <= LISTED_CLASSES:
             card.box(PADDING + x, 1, width, BAR_HEIGHT, colour)
         x += width

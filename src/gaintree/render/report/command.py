@@ -21,6 +21,7 @@ class Origin(NamedTuple):
     positive: str | None = None
     costs: Sequence[str] = ()
     cutoff: float | None = None
+    min_recall: float | None = None
 
 
 def command_of(tree: Tree, origin: Origin | None) -> Command:
@@ -64,9 +65,9 @@ def _in_shell(tree: Tree, costs: list[tuple[int, int, str]], origin: Origin) -> 
     if origin.max_leaves is not None:  # the slider cuts the tree that was cut, not the saved one
         start += f" --max-leaves {origin.max_leaves}"
         size = f"{start} -o smaller.json && gaintree export smaller.json --max-leaves {GAP}"
-    positive = _flags("--positive", [] if origin.positive is None else [origin.positive])
+    positive = _flags("--positive", [origin.positive])
     decision = positive + _flags("--costs", origin.costs)
-    decision += _flags("--cutoff", [] if origin.cutoff is None else [repr(origin.cutoff)])
+    decision += _flags("--cutoff", [origin.cutoff]) + _flags("--min-recall", [origin.min_recall])
     labels = [str(label).replace(GAP, " ") for label in tree.target.categories]
     entries = [f"{_row([labels[a], labels[b]], ':')}={cost}" for a, b, cost in costs]
     end, changed = " -o chosen.json", start + decision != export
@@ -82,8 +83,8 @@ def _in_shell(tree: Tree, costs: list[tuple[int, int, str]], origin: Origin) -> 
     )
 
 
-def _flags(flag: str, values: Sequence[str]) -> str:
-    return "".join(f" {flag} {shlex.quote(value)}" for value in values)
+def _flags(flag: str, values: Sequence[str | float | None]) -> str:
+    return "".join(f" {flag} {shlex.quote(str(value))}" for value in values if value is not None)
 
 
 def _row(cells: list[str], separator: str) -> str:

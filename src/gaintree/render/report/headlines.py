@@ -24,13 +24,13 @@ def lead(subtree: Subtree, n_segments: int) -> str:
 
 def findings(subtree: Subtree, n_moved: int) -> list[Finding]:
     """How well the tree does, and what its top fifth holds: on the test rows, if there are any."""
-    words, trials = subtree.words, subtree.trials
+    trials, words = subtree.trials, subtree.trials[-1].words
     performance, tested = trials[-1].performance, len(trials) > 1
     text = words.score_meaning(performance)
     if tested:
-        text += f" In training: {words.score(trials[0].performance)}."
+        text += f" In training: {subtree.words.score(trials[0].performance)}."
     if n_moved:
-        text += f" Since then, {counted(n_moved, 'segment has', 'segments have')} moved."
+        text += f" {counted(n_moved, 'segment has', 'segments have')} moved since: see the table."
     heading = f"How well, in {'testing' if tested else 'training'}"
     return [
         Finding(heading, words.score(performance), text),

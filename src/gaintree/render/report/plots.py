@@ -1,6 +1,6 @@
 """The report's charts. Each holds the marks of every size, and the page shows those of one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,16 @@ from gaintree.support.arrays import Floats
 from gaintree.tree.schema import Kind
 
 MOST_GROUPS = 16  # of one prediction each; more are joined into bands for calibration
+CURVE_COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#b0508c",
+    "#8a6d00",
+    "#1a202c",
+    "#5b8db8",
+    "#7a4fc9",
+)
 
 
 def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
@@ -24,12 +34,14 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
             for trial in each.trials
         ]
 
-    found = []
+    found = [*_curves_chart(subtrees)]
     classes = tree.target.categories
     if not classes:
         how = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
         unit = "seconds" if tree.target.kind is Kind.DURATION else ""
-        found.append((charts.means_chart(series(_means), unit, tree.target.value_name), how))
+        percent = subtrees[-1].words.number_style[0] == "share"
+        chart = charts.means_chart(series(_means), unit, tree.target.value_name, percent)
+        found.append((chart, how))
     elif tree.decision.positive is not None:
         how = "Select the rows that rank highest: the steeper the start, the fewer you need."
         found.append((charts.gains_chart(series(lambda trial: trial.ranked.gains())), how))
@@ -48,6 +60,30 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
         how = "A skill of 0% is no better than the overall figure, and 100% is perfect."
         found.append((charts.sizes_chart(skills, score="Skill"), how))
     return found
+
+
+def _curves_chart(subtrees: Sequence[Subtree]) -> Iterator[tuple[Chart, str]]:
+    """The survival curves of the largest segments, if the target has times."""
+    series = []
+    for subtree in subtrees:
+        tree, training = subtree.tree, subtree.trials[0]
+        rows = training.census.rows.total
+        largest = np.argsort(-rows, kind="stable")[
+            : min(len(CURVE_COLOURS), np.count_nonzero(rows))
+        ]
+        if (curves := tree.target.curves(training.ended.take(largest))) is None:
+            return
+        times, shares = curves
+        times = times / subtree.words.curve_axes.unit
+        for node, survival, colour in zip(largest, shares, CURVE_COLOURS, strict=False):
+            name = f"#{tree.numbers[node]}"
+            series.append(Series(name, times, survival, size=tree.n_leaves, colour=colour))
+    axes = subtrees[-1].words.curve_axes
+    how = (
+        f"A line is one of the {len(CURVE_COLOURS)} largest segments, in the training rows. It "
+        "ends when none of its rows is watched any longer."
+    )
+    yield charts.curves_chart(series, axes.time, axes.share, axes.horizon / axes.unit), how
 
 
 def _means(trial: Trial) -> tuple[Floats, Floats, Floats]:

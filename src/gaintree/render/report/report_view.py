@@ -16,14 +16,13 @@ from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report import headlines
 from gaintree.render.report.command import Origin, command_of
 from gaintree.render.report.plots import charts_of
-from gaintree.render.report.segment_table import answer_heading, segment_columns, segment_key
+from gaintree.render.report.segment_table import segment_columns, segment_key
 from gaintree.render.report.subtrees import Subtree, Trial, subtrees_of
 from gaintree.render.view import records
 from gaintree.render.view.cell_rules import grammar
 from gaintree.render.view.lettering import counted, printable
 from gaintree.render.view.records import Ranking, ReportView, Size
 from gaintree.render.view.tree_view import Viewer
-from gaintree.support.arrays import Ints
 from gaintree.tree.answers import certificate_text, has_cutoff, sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_rows, format_value
@@ -32,6 +31,11 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
 from gaintree.tree.top import Top
 from gaintree.tree.tree import Tree
+
+UNTESTED = (
+    "These are of the training rows. To set test rows beside them, export the report with "
+    "--data test.csv."
+)
 
 
 def report_of(
@@ -70,11 +74,11 @@ def report_of(
         grammar=grammar(),
         command=command_of(tree, origin),
         title=title or f"What predicts {whole.words.subject}",
-        basis=_basis(whole),
+        basis=f"{_basis(whole)} {_sharing_note(whole)}".rstrip(),
         tested=whole.tested,
         weighting=whole.words.weighting,
         sharing=sharing_text(tree),
-        charts_note=_charts_note(whole),
+        charts_note="" if whole.tested else UNTESTED,
         charts=[(str(chart.__html__()), caption) for chart, caption in charts_of(stops)],
         facts=" · ".join(facts),
         certificate=certificate_text(tree, certificate) if certificate else "",
@@ -98,9 +102,9 @@ def _size(viewer: Viewer, subtree: Subtree) -> Size:
         figures={name: values.tolist() for name, values in figures.items()},
         columns=segment_columns(words, figures),
         sorted_by=tree.target.value_name,
-        answer_heading=answer_heading(words, segments, figures),
+        answer_heading="predicts" if tree.target.categories else "",
         key=key,
-        trials=[_trial(subtree, each, segments) for each in subtree.trials],
+        trials=[_trial(each) for each in subtree.trials],
         lead=headlines.lead(subtree, len(segments)),
         findings=headlines.findings(subtree, int(np.sum(figures.get("moved", 0)))),
         highlights=headlines.highlights(subtree, segments, figures),
@@ -108,11 +112,12 @@ def _size(viewer: Viewer, subtree: Subtree) -> Size:
     )
 
 
-def _trial(subtree: Subtree, trial: Trial, segments: Ints) -> records.Trial:
-    tree, ranking = subtree.tree, None
+def _trial(trial: Trial) -> records.Trial:
+    tree, ranking = trial.tree, None
     if has_cutoff(tree):
         positive = tree.decision.positive
         assert positive is not None
+        segments = np.flatnonzero(trial.census.rows.total)
         ranking = Ranking(
             chances=tree.probabilities.of_class(positive)[segments].round(12).tolist(),
             selected=(tree.answers[segments] == positive).tolist(),
@@ -121,7 +126,7 @@ def _trial(subtree: Subtree, trial: Trial, segments: Ints) -> records.Trial:
             hits=trial.ended.of_class(positive)[segments].tolist(),
         )
     skill = trial.skill if math.isfinite(trial.skill) else None
-    return records.Trial(trial.name, subtree.words.score(trial.performance), skill, ranking)
+    return records.Trial(trial.name, trial.words.score(trial.performance), skill, ranking)
 
 
 def _basis(whole: Subtree) -> str:
@@ -133,18 +138,18 @@ def _basis(whole: Subtree) -> str:
     return "All figures are from training, and may flatter the tree."
 
 
-def _charts_note(whole: Subtree) -> str:
-    if not (whole.new and whole.tested):
-        return (
-            "These are of the training rows. To set test rows beside them, export the report "
-            "with --data test.csv."
-        )
-    if whole.new.rows[whole.tree.splits.blank == BLEND].any():
-        return (
-            "A test row that a blank shares among branches counts at the node where it is first "
-            "shared, with that node's answer."
-        )
-    return ""
+def _sharing_note(whole: Subtree) -> str:
+    """A sentence on the scores that only come near the model's, as a blank blends some rows."""
+    tree, new = whole.tree, whole.new
+    tables = ["training"] if tree.unshared else []
+    if new and whole.tested and not new.blends and new.rows[tree.splits.blank == BLEND].any():
+        tables.append("test")
+    if not tables:
+        return ""
+    return (
+        f"The {' and '.join(tables)} scores and costs are approximate, as they take a row with a "
+        "blank to stop at the split that asks for it."
+    )
 
 
 def _notices_of(schema: Schema, new: NewRows) -> Iterator[str]:

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from gaintree.render.view.records import Format, SegmentColumn
-from gaintree.support.arrays import Array, Ints
+from gaintree.support.arrays import Array
 from gaintree.targets.wording import Wording
+from gaintree.tree.answers import has_cutoff
 
 HEADINGS = {
     "low": "95% interval",
@@ -20,6 +21,7 @@ SHOWN_BY_OTHERS = ("high", "moved")
 def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[SegmentColumn]:
     """A column for each figure that some segment has."""
     value_name = words.target.value_name
+    hidden = SHOWN_BY_OTHERS if _shows_estimate(words, figures) else (*SHOWN_BY_OTHERS, "estimate")
     return [
         SegmentColumn(
             name,
@@ -29,19 +31,15 @@ def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[Segmen
             painted=name == value_name and words.scale is not None,
         )
         for name, values in figures.items()
-        if name not in SHOWN_BY_OTHERS and (name == value_name or _says_anything(values))
+        if name not in hidden and (name == value_name or _says_anything(values))
     ]
-
-
-def answer_heading(words: Wording, segments: Ints, figures: Mapping[str, Array]) -> str:
-    """Empty if every segment's answer reads the same as its value."""
-    pairs = zip(segments.tolist(), figures[words.target.value_name].tolist(), strict=True)
-    differ = any(words.answer(node) != words.value(x) for node, x in pairs if x == x)
-    return "predicts" if differ else ""
 
 
 def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
     sentences = ["Each row meets one rule.", words.value_meaning]
+    if _shows_estimate(words, figures):
+        use = ", and what a cut-off goes by" if has_cutoff(words.tree) else ""
+        sentences.append(f"The estimate is what the model expects of new rows{use}.")
     if words.ranks:
         sentences.append(f"Lift is that {words.value_heading} divided by the overall one.")
     if "cumulative_capture" in figures:
@@ -56,6 +54,14 @@ def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
             else "No segment has moved by more than chance allows."
         )
     return " ".join(sentences)
+
+
+def _shows_estimate(words: Wording, figures: Mapping[str, Array]) -> bool:
+    """Whether some segment's estimate reads otherwise than its value."""
+    pairs = zip(
+        figures["estimate"].tolist(), figures[words.target.value_name].tolist(), strict=True
+    )
+    return any(x != x or words.value(estimate) != words.value(x) for estimate, x in pairs)
 
 
 def _heading(words: Wording, name: str) -> str:

@@ -29,6 +29,10 @@ class Trial:
     tree: Tree
     census: Census  # of the rows that end at each node
 
+    @cached_property
+    def words(self) -> Wording:
+        return self.tree.target.wording(self.tree)
+
     @property
     def ended(self) -> NodeStats:
         return self.census.population
@@ -45,7 +49,7 @@ class Trial:
     def ranked(self) -> Ranked:
         """With no positive class, by how sure each answer is, and a hit is a right answer."""
         tree, ended = self.tree, self.ended
-        if tree.target.wording(tree).ranks:
+        if self.words.ranks:
             return Ranked.of_nodes(tree, ended, tree.decision.positive)
         sureness = tree.probabilities.of_class(tree.answers)
         return Ranked.of(sureness, ended.total, ended.of_class(tree.answers))
@@ -70,9 +74,9 @@ class Subtree:
     origins: Ints  # each node's index in the whole tree
     new: NewRows | None
 
-    @cached_property
+    @property
     def words(self) -> Wording:
-        return self.tree.target.wording(self.tree)
+        return self.trials[0].words
 
     @property
     def tested(self) -> bool:
@@ -82,8 +86,12 @@ class Subtree:
     def trials(self) -> list[Trial]:
         """On the training rows, and then on the test rows if they have labels."""
         trials = [Trial("training", self.tree, training_ends(self.tree))]
-        if self.new and self.new.labelled and self.new.labelled.rows.total.any():
-            trials.append(Trial("test", self.tree, self.new.labelled))
+        new = self.new
+        if new and new.labelled and new.labelled.rows.total.any():
+            if new.blends and len(new.blends.groups):
+                trials.append(Trial("test", *new.blends.as_leaves(self.tree)))
+            else:
+                trials.append(Trial("test", self.tree, new.labelled))
         return trials
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,14 @@ TITLE_WIDTH, TITLE_LINES = 156, 3
 NAME_WIDTH = 90  # of a class, beside a figure
 LISTED_CLASSES = 3  # a target with more has only a node's largest class listed
 BY_HAND = "split by hand"
+
+
+class ClassPart(NamedTuple):
+    """One class at a node."""
+
+    code: int
+    rows: float
+    share: float  # by weight
 
 
 class OtherRows:
@@ -58,7 +67,7 @@ class Cards:
         answer = self.tree.answers.item(node) if answer is None else answer
         if not self.palette.shaded:
             mix = self.mix(node)
-            agree = [code for code, _ in mix] == [answer]
+            agree = [part.code for part in mix] == [answer]
             lines = self._class_lines(node, [] if agree else mix)
             return Card("band", self._title(self.words.answer_text(answer)), lines)
         title, second = self.words.leaf_lines(node, answer, self.shorten)
@@ -92,14 +101,18 @@ class Cards:
     def column_name(self, node: int) -> str:
         return format_value(self.schema.columns[self.tree.splits.column[node]].name)
 
-    def mix(self, node: int) -> list[tuple[int, float]]:
-        """Each class that a node holds, and its rows. Of many with no order, largest first."""
+    def mix(self, node: int) -> list[ClassPart]:
+        """The classes that a node holds. If there are many with no order, the largest is first."""
         if not self.schema.classes:
             return []
-        codes, rows = (each.tolist() for each in self.tree.rows.present(node))
-        mix = list(zip(codes, rows, strict=True))
+        census = self.tree.census
+        codes, rows = (each.tolist() for each in census.rows.present(node))
+        weights = census.population[node][codes].tolist() if census.weighted else rows
+        whole = sum(weights) or 1
+        shares = [round(weight / whole, 6) for weight in weights]
+        mix = list(map(ClassPart, codes, rows, shares))
         if len(self.schema.classes) > LISTED_CLASSES and not self.schema.target.ordinal:
-            mix.sort(key=lambda pair: -pair[1])
+            mix.sort(key=lambda part: (-part.share, -part.rows))
         return mix
 
     @cached_property
@@ -109,13 +122,13 @@ class Cards:
             return [False] * len(self.tree)
         return (self.tree.is_leaf | (self.tree.probabilities.listed.largest > 0.5)).tolist()
 
-    def _class_lines(self, node: int, mix: list[tuple[int, float]]) -> list[Line]:
+    def _class_lines(self, node: int, mix: list[ClassPart]) -> list[Line]:
         rows, *others = self._row_lines(node)
         listed = mix
         if mix and len(self.schema.classes) > LISTED_CLASSES:
-            listed = [max(mix, key=lambda pair: pair[1])]
+            listed = [max(mix, key=lambda part: part.share)]
         counts = []
-        for code, count in listed:
+        for code, count, _ in listed:
             name = self.shorten(self.words.answer_text(code))
             counts.append(Line("count", name, format_weight(count), self.palette.of_class(code)))
         return [rows, *([Line("bar")] if mix else []), *counts, *others]

@@ -67,7 +67,7 @@ class Describer:
             evidence=words.evidence(node) if self.blends else "",
             cells=[format_weight(rows), *words.branch_cells(node)],
             impurity=self._impurity(node),
-            mix=cards.mix(node),
+            mix=[*cards.mix(node)],
             estimates=estimates,
             floor=floor,
         )

@@ -75,7 +75,7 @@ class Description(Record):
     evidence: str  # `10.7% bad; good: 267, bad: 32`, in a tree that can blend a row
     cells: list[str]  # its row in its parent's table, under `TreeView.branch_headings`
     impurity: str  # called `TreeView.impurity_name`
-    mix: list[tuple[int, float]]  # each class that it holds and its rows, in the bar's order
+    mix: list[tuple[int, float, float]]  # each class's code, rows and share, in the bar's order
     estimates: list[tuple[int, float]]  # by place in `outputs`; a blended row averages them
     floor: float  # the estimate of every output that is not listed
 
@@ -196,7 +196,7 @@ class Size(Record):
     figures: dict[str, list[float | str | bool | None]]  # by the CSV file's headings
     columns: list[SegmentColumn]
     sorted_by: str  # at first, descending
-    answer_heading: str  # of the column of answers; empty if they would repeat another column
+    answer_heading: str  # of the column of answers; empty if they are the estimates
     key: str  # sentences on how to read the table
     trials: list[Trial]
     lead: str

@@ -133,7 +133,7 @@ def _choice(tree: Tree) -> Choice:
         pair_costs=[] if costs is None else [(*pair, cost) for pair, cost in costs.pairs.items()],
         text=decision_text(tree),
         cutoff_text=cutoff_opening(tree) if has_cutoff(tree) else "",
-        weighted=False,
+        weighted=tree.census.weighted,
     )
 
 

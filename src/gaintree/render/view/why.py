@@ -1,5 +1,6 @@
 """Why a node was split, in words that need no statistics. `reasons.py` gives the scores."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -32,7 +33,10 @@ def _separation(words: Wording, node: int, branches: Sequence[Condition]) -> str
     if len(filled) < 2:
         return "All its training rows take one branch." if filled else ""
     if words.ranks:
-        lowest, *_, highest = sorted(filled, key=words.values.__getitem__)
+        known = [child for child in filled if not math.isnan(words.values[child])]
+        lowest, *_, highest = sorted(
+            known if len(known) > 1 else filled, key=words.values.__getitem__
+        )
         pair = highest, lowest
     else:
         largest, *others = sorted(filled, key=lambda child: -words.rows[child])

@@ -99,9 +99,8 @@ function drawPath(path, linkTo) {
 function drawClasses(scene, node) {
   const counts = scene.descriptionOf(node).mix;
   if (!counts.length) return null;
-  const rows = counts.slice(0, LISTED).map(([code, count]) => {
+  const rows = counts.slice(0, LISTED).map(([code, count, share]) => {
     const output = scene.view.outputs[code];
-    const share = count / node.rows;
     return [drawOutput(output), bar(share, output.colour), formatCount(count), formatShare(share)];
   });
   return [

@@ -26,7 +26,7 @@ const lineHeight = (font) => font.size + 3;
 /** @param {number} width */
 const roundedUp = (width) => Math.ceil(Number(width.toFixed(3)));
 
-/** @typedef {{colour: string, rows: number}[]} Mix The classes of a node, in the bar's order. */
+/** @typedef {{colour: string, share: number}[]} Mix The classes of a node, in the bar's order. */
 
 /** A drawing that grows downwards: `height` is where the next line goes. */
 export class Figure {
@@ -199,11 +199,10 @@ export class Painter {
  */
 function classBar(figure, mix) {
   const room = figure.width - 2 * PADDING;
-  const whole = total(mix, ({ rows }) => rows);
   let x = PADDING;
   figure.box([x, 1], [room, BAR_HEIGHT], FAINT);
-  for (const { colour, rows } of mix) {
-    const width = (room * rows) / whole;
+  for (const { colour, share } of mix) {
+    const width = room * share;
     const shows = width >= THINNEST_SEGMENT || mix.length <= LISTED_CLASSES;
     if (shows) figure.box([x, 1], [width, BAR_HEIGHT], colour);
     x += width;

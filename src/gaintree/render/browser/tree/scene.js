@@ -179,7 +179,10 @@ export class Scene {
       const asFolded = () => (this.answersAlike(node) ? answer.card : folded);
       const asSplit = box.folded ? asFolded() : split;
       const card = isLeaf(node) ? answer.card : (asSplit ?? answer.card);
-      const classes = mix.map(([code, rows]) => ({ colour: this.view.outputs[code].colour, rows }));
+      const classes = mix.map(([code, , share]) => ({
+        colour: this.view.outputs[code].colour,
+        share,
+      }));
       return this.painter.card(card, `#${node.number}`, answer.colour, classes);
     });
   }
