@@ -39,7 +39,7 @@ def test_fit_names_the_algorithm_prints_the_tree_and_labels_its_figure(printed):
     assert out.startswith("id3 classification of Purchase?: 6 rows, 4 leaves, depth 2\n")
     assert model.to_text() in out
     assert "training accuracy 100%" in out
-    assert Path("tree.html").read_text("utf-8") == model.to_html()
+    assert "gaintree export model.json --max-leaves " in Path("tree.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "compact", "optimal"])

@@ -87,6 +87,8 @@ def test_the_csv_and_the_form_follow_the_size(report, kind):
         lines = list(csv.DictReader(file))
     for line, segment in zip(lines, pruned.segments(test), strict=True):
         for name, value in dataclasses.asdict(segment).items():
+            if "weighted_" in name:  # no table shows these
+                continue
             if isinstance(value, bool | str) or value is None:
                 assert line.get(name, "") == ("" if value is None else str(value)), name
             else:

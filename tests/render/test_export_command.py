@@ -53,8 +53,10 @@ def test_another_positive_class_keeps_the_saved_costs(model, exported):
 def test_pictures_and_reports_take_their_options(model, exported):
     picture = model.to_svg(title="Risk", direction="right").removesuffix("\n")
     assert exported("model.json -f svg --title Risk --direction right") == picture
-    report = model.to_html(data="loans.csv", title="Risk").removesuffix("\n")
-    assert exported("model.json -f html --title Risk --data loans.csv") == report
+    report = exported("model.json -f html --title Risk --data loans.csv")
+    command = re.compile('"command":{.*?"end":".*?"}')  # only the command's page names the file
+    own = model.to_html(data="loans.csv", title="Risk").removesuffix("\n")
+    assert command.sub("", report) == command.sub("", own)
     pd.read_csv("loans.csv").to_csv("wide.csv", index=False, encoding="utf-16-le")
     assert (
         exported("model.json -f html --title Risk --data wide.csv --encoding utf-16-le") == report

@@ -35,7 +35,7 @@ class CellTally:
 
     @property
     def met(self) -> Met:
-        return Met(set(+self.blank), set(+self.unseen))
+        return Met(set(+self.blank), set(+self.unseen), any_rows=True)
 
     def __add__(self, other: Self) -> Self:
         return type(self)(

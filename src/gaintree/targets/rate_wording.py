@@ -72,7 +72,7 @@ class RateWording(Wording):
 
     def figure_style(self, name: str) -> tuple[NumberStyle, float]:
         if name.endswith(("events", "exposure")):
-            return "count", 0.0
+            return "count" if name.endswith("events") else "amount", 0.0
         return super().figure_style(name)
 
     @cached_property

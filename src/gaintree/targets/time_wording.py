@@ -190,3 +190,6 @@ class TimeWording(RateWording):
             f"against {format_share(performance.overall)} for them all."
         )
         return "The top fifth", self.value_phrase(performance.top_fifth), text
+
+    def highlight(self, node: int, value: float, shorten: Shorten = str) -> str:
+        return "not known" if math.isnan(value) else self._share_with_event(value, shorten)

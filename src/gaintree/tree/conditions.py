@@ -138,7 +138,7 @@ class Condition:
         column = self.column
         names_blank = met is None or self.saw_blank or column.name in met.blanks
         whole = replace(self, saw_blank=self.blank and names_blank)
-        if not self.unseen:
+        if not self.unseen or (met and not met.any_rows):
             return whole
         names_unseen = met is None or column.name in met.unseen
         n_left, n_excluded = len(column.categories) - len(self.excluded), len(self.excluded)
@@ -199,6 +199,7 @@ class Met(NamedTuple):
 
     blanks: Collection[str] = ()
     unseen: Collection[str] = ()
+    any_rows: bool = False  # new rows may bring a known value to a node that never had it
 
 
 def _has_ranges(column: Column) -> bool:

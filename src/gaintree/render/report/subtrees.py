@@ -64,6 +64,8 @@ class Trial:
         auc = math.nan if self.tree.decision.positive is None else ranked.auc
         whole = float(ranked.weights.sum())
         overall = float(ranked.hits.sum()) / whole
+        if self.words.ranks:  # a survival rate is not the mean of those of the segments
+            overall = self.tree.target.values(self.tree, self.everyone).item(0)
         top = float(ranked.hits_in_top(np.array([FIFTH]))[0]) / (FIFTH * whole)
         return Performance(self.name, self.ended, self.everyone, self.skill, auc, overall, top)
 

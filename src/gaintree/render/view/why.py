@@ -120,13 +120,15 @@ class _Contest:
         own, gain = self.gains[0], self.gains[place]
         if abs(gain - own) <= self.tolerance:
             return "which tells just as much"
+        if abs(gain - own) < 0.05 * own:
+            return "which tells about as much"
         if gain > own:
             times = f"{gain / own:.1f} times as much" if gain < 10 * own else "far more"
             return f"which tells {times}"
         share = max(gain, 0) / own if own > 0 else 0
         if share < 0.01:
             return "which tells next to nothing"
-        return f"which tells {min(share, 0.99):.0%} as much"
+        return f"which tells {share:.0%} as much"
 
     def _rival(self, place: int) -> str:
         """A rival's column, with the figures of its branches if the model kept them."""
