@@ -221,7 +221,8 @@ def test_the_kind_of_target_is_set_up_on_the_page(tmp_path):
     page = Page.of(tmp_path, frame, start=False, target="grade")
     assert "one of 3 classes" in page.state["setup"]["summary"]
     assert (
-        "as a mean" in page.ask("set_column", column="grade", read_as="number")["setup"]["summary"]
+        "the mean of grade"
+        in page.ask("set_column", column="grade", read_as="number")["setup"]["summary"]
     )
     page.ask("set_column", column="months", role="exposure")
     assert (

@@ -56,8 +56,8 @@ def grown_below(
             grown, _, notices = tables.task.learned(job)
     if spent:
         text = (
-            f"The model's own {spent} leaves no room below node {tree.numbers[node]}. "
-            "Give grow another."
+            f"The model's own `{spent}` leaves no room below node {tree.numbers[node]}. "
+            "Give this step a limit of its own."
         )
         warn_of([Notice(text, warns=True)])
     return grown, notices

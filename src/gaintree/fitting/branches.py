@@ -114,10 +114,9 @@ class Division:
     def figure_name(self) -> str:
         """What the values are, such as `rate of status = bad` or `mean of price`."""
         words, positive = self.tree.target.wording(self.tree), self.tree.decision.positive
-        subject = words.subject
-        if positive is not None:
-            subject = f"{words.name} = {words.answer_text(positive)}"
-        return f"{self.tree.target.value_name} of {subject}"
+        if positive is None:
+            return words.figure_name
+        return f"rate of {words.name} = {words.answer_text(positive)}"
 
     def text(self, value: float) -> str:
         return "" if np.isnan(value) else self.tree.target.value_text(self.tree, float(value))

@@ -132,7 +132,7 @@ class Panels:
             scores = f"its best split: {scores}"
         if len(largest) < split.n_branches:
             summary += f" These are the largest of its {split.n_branches:,} branches."
-        if not tried.eligible:
+        if not tried.eligible and self._stage.tables.task.algorithm.best_first:
             summary += f" By its own rules, {self._stage.model.algorithm} would not choose it."
         if (score := self._node.recipe.method.score) != "gain":
             scores += f", {score} {self._score(tried.score)}"

@@ -13,6 +13,7 @@ from gaintree.editing import edit
 from gaintree.editing.editor import history_of
 from gaintree.editing.history import literal
 from gaintree.errors import GaintreeError, suggestion
+from gaintree.fitting.draft import one_leaf
 from gaintree.learners.algorithms import AUTO, needs_of
 from gaintree.model import load
 from gaintree.options import grouped
@@ -193,10 +194,11 @@ class TableSetup:
     def _plan(self, table: Table) -> str:
         """Sentences on what the tree will predict, and how it will be tested."""
         target = table.schema.target
-        answer = f"one of {len(target.categories):,} classes"
+        subject = f"{format_value(target.name)}, as one of {len(target.categories):,} classes"
         if not target.categories:
-            answer = f"a {target.value_name}"
-        text = f"The tree will predict {format_value(target.name)}, as {answer}."
+            leaf = one_leaf(target.root_stats(table.target, table.weights), target)
+            subject = f"the {target.wording(leaf).figure_name}"
+        text = f"The tree will predict {subject}."
         if self._holds_out(table):
             text += f" {format_share(HELD_OUT_SHARE)} of the rows will be held out, to test it."
         return text
@@ -236,12 +238,13 @@ class TableSetup:
 
     def _column(self, name: str) -> Column | None:
         """The column as training typed it, or else as its cells are. None if they are at fault."""
-        if name in self._typed:
-            return self._typed[name]
+        typed = self._typed.get(name)
+        if typed and (typed.profile or typed.categories):
+            return typed
         assert self.reading.frame
         with suppress(GaintreeError):
             return encode(name, self.reading.frame.read(name), None).column
-        return None
+        return typed
 
     def _as_named(self, text: str) -> str:
         """The text, with an upload called by its own name, and not by where it is kept."""

@@ -75,6 +75,10 @@ class TimeWording(RateWording):
         return f"A segment with no rate was {self._unwatched()}, so its estimate is a projection."
 
     @property
+    def figure_name(self) -> str:
+        return f"chance of {self.subject}"
+
+    @property
     def curve_axes(self) -> CurveAxes:
         name, share = (
             format_value(self.span.name),

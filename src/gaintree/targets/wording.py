@@ -86,6 +86,11 @@ class Wording(ABC):
         return ""
 
     @property
+    def figure_name(self) -> str:
+        """What a node's value is: `mean of price`, or `chance of left by 12 months`."""
+        return f"{self.target.value_name} of {self.subject}"
+
+    @property
     def ranks(self) -> bool:
         """Whether all nodes' values measure one thing, so that they can be put in order."""
         return True
