@@ -299,15 +299,18 @@ def test_a_tree_too_large_to_show_is_refused(tmp_path, monkeypatch):
     assert "shows at most 5" in page.refusal("grow", node=1)
 
 
-def test_progress_is_answered_during_a_step(tmp_path, monkeypatch):
+def test_a_step_under_way_reports_its_progress_and_can_be_stopped(tmp_path, monkeypatch):
     page, seen = Page.of(tmp_path, loans(), algorithm="cart"), []
+    asked = "get_progress"
     update = gaintree.support.progress.Progress.update
 
     def update_and_ask(*arguments):
         update(*arguments)
-        seen.append(json.loads(page.session.answer('{"type": "get_progress"}')))
+        seen.append(json.loads(page.session.answer(json.dumps({"type": asked}))))
 
     monkeypatch.setattr(gaintree.support.progress.Progress, "update", update_and_ask)
     page.ask("grow", node=1)
     assert (seen[-1]["label"], seen[-1]["fraction"]) == ("Growing", 1)
     assert page.ask("get_progress")["label"] == ""
+    asked = "stop_work"
+    assert "was stopped" in page.refusal("grow", node=1)

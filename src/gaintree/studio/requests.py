@@ -42,6 +42,10 @@ class GetProgress(Message, frozen=True):
     """Answered by Progress at once, even while another request is being worked on."""
 
 
+class StopWork(Message, frozen=True):
+    """Answered as GetProgress is. The slow request that is being worked on soon gets a Problem."""
+
+
 class Revised(Message, frozen=True):
     """A request that is refused unless the session is still as the page last saw it."""
 
@@ -155,6 +159,7 @@ class Save(Revised, frozen=True):
 Request: TypeAlias = (
     GetState
     | GetProgress
+    | StopWork
     | GetNode
     | GetColumn
     | GetPreview

@@ -25,6 +25,7 @@ from gaintree.render.report.document import mounted_page
 from gaintree.studio.answers import Problem
 from gaintree.studio.saving import plain_stem
 from gaintree.studio.session import STALE, Session, encoded
+from gaintree.support.progress import stop_under_way
 
 LOOPBACK = "127.0.0.1"
 HEADERS = {
@@ -81,6 +82,16 @@ class Guard:
                 "Open the whole address that 'gaintree studio' printed.",
             )
         return None
+
+
+class Server(uvicorn.Server):
+    """Stops a long step when it is itself stopped, so that the process can end."""
+
+    async def main_loop(self) -> None:
+        try:
+            await super().main_loop()
+        finally:
+            stop_under_way()
 
 
 def app_of(session: Session, keys: Keys, port: int, uploads: Path) -> Starlette:
@@ -160,7 +171,7 @@ def serve(
         if browse:  # a browser in the terminal would block until it quit
             address = f"http://{LOOPBACK}:{port}/?ticket={keys.ticket}"
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        uvicorn.Server(config).run([listener])
+        Server(config).run([listener])
 
 
 async def _body(request: Request, limit: int, too_large: str) -> AsyncIterator[bytes]:

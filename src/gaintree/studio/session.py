@@ -16,7 +16,7 @@ from gaintree.studio.answers import Answer, Problem, Progress, State
 from gaintree.studio.bench import Bench
 from gaintree.studio.saving import Saver
 from gaintree.studio.setup import TableSetup
-from gaintree.support.progress import under_way
+from gaintree.support.progress import stop_under_way, under_way
 
 UPLOAD_HELP = (
     f"CSV, TSV, Parquet, JSON, ARFF or a workbook, of up to {limits.MAX_UPLOAD_BYTES / 2**30:g} "
@@ -49,7 +49,9 @@ class Session:
             request = msgspec.json.decode(text, type=requests.Request)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             return encoded(Problem(f"The studio cannot read that request: {error}."))
-        if isinstance(request, requests.GetProgress):
+        if isinstance(request, requests.StopWork):
+            stop_under_way()
+        if isinstance(request, requests.GetProgress | requests.StopWork):
             return encoded(self._progress())
         revision = request.revision if isinstance(request, requests.Revised) else None
         return self._in_turn(revision, lambda: self._answer(request))

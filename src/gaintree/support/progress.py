@@ -4,6 +4,8 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Self
 
+from gaintree.errors import GaintreeError
+
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
@@ -19,10 +21,17 @@ def under_way() -> tuple[str, float | None] | None:
     return None
 
 
+def stop_under_way() -> None:
+    """Makes the slow work of other threads raise an error when it next reports its progress."""
+    for each in list(_entered):
+        each._stopped = True
+
+
 class Progress:
     def __init__(self, label: str) -> None:
         self._label = label
         self._fraction: float | None = None
+        self._stopped = False
         self._bar: Bar | None = None
         self._timer: threading.Timer | None = None
 
@@ -44,6 +53,8 @@ class Progress:
 
     def update(self, fraction: float | None, label: str | None = None) -> None:
         """Shows the share of the work that is done, or None if that is not known."""
+        if self._stopped:
+            raise GaintreeError("The work was stopped, and nothing has changed.")
         self._fraction, self._label = fraction, label or self._label
         if self._bar:
             self._bar.update(
@@ -68,4 +79,5 @@ class Progress:
         bar.add_task(self._label, total=None)
         bar.start()
         self._bar = bar
-        self.update(self._fraction)
+        if not self._stopped:
+            self.update(self._fraction)
