@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from gaintree.cells.frame import Frame
 from gaintree.errors import warn_of
 from gaintree.fitting.notices import nothing_learned_notices
-from gaintree.learners import compact
+from gaintree.learners import algorithms
 from gaintree.learners.algorithms import Algorithm, algorithm_for, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learners.task import Learned, Task
@@ -156,7 +156,7 @@ def fit(
         _refuse_unstreamed(found, algorithm, options, steps)
         resources = Resources(budget(options.memory_limit), workers, progress, cleanup)
         source = found.prepared(
-            roles, needs_of(options), not algorithm.binned, compact.FEW_ROWS, resources
+            roles, needs_of(options), not algorithm.binned, algorithms.FEW_ROWS, resources
         )
         progress.update(None, "Learning")
         if isinstance(source, Table):

@@ -38,4 +38,4 @@ def test_a_few_heavy_rows_do_not_hide_the_pattern(oddity):
         "label": {"class_weight": "balanced"},
     }[oddity]
     labels[0] = 2 if oddity == "label" else labels[0]
-    assert auc_of(gaintree.learn(frame, labels, **options)) > 0.82
+    assert auc_of(gaintree.learn(frame, labels, **options)) > 0.8

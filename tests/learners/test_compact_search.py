@@ -1,6 +1,6 @@
-"""The search's kernels, against plain arithmetic on the rows."""
+"""The kernels of `compact`, against plain arithmetic on the rows."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import plain_splits as plain
@@ -8,33 +8,33 @@ import pytest
 
 import gaintree
 from gaintree.fitting.job import Job
-from gaintree.learners.compact.coding import loaded, unloaded
-from gaintree.learners.compact.learner import CompactFit
-from gaintree.learners.compact.search import SplitCost, TreeSearch
+from gaintree.learners.compact import prune_kernel
+from gaintree.learners.compact.growing import Costs
+from gaintree.learners.compact.nodes import AMOUNT, WEIGHT
+from gaintree.learners.compact.rows import Rows, Rules
+from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.learning import fit
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.predict.counting import count_table
 from gaintree.sources.memory import MemorySource
 from gaintree.support.workers import Workers
 
-cases = pytest.mark.parametrize(
-    ("seed", "n_classes"), [(s, n) for s in range(4) for n in (0, 2, 3)]
-)
+cases = pytest.mark.parametrize(("seed", "n_classes"), list(product(range(4), (0, 2, 3))))
 
 
-def searching(seed, n_classes, n_leaves, n_rows=120):
-    """A fit, and a search with no costs that stands at one leaf."""
+def grown(seed, n_classes, n_leaves, n_rows=60):
+    """Some rows, and a sketch of them whose cuts are chosen by gain alone."""
     columns, target = plain.random_table(seed, n_rows, n_classes)
     table = fit(columns, TableOptions(target), TreeOptions(max_depth=0), FileOptions()).table
     with Workers(1) as workers:
-        own = CompactFit(MemorySource.of(table, True, workers), Job(prune=True))
-    search = TreeSearch(own.rows, SplitCost(0), n_leaves, 0.5, 100)
-    leaf = own.grown.pruned(np.zeros(len(own.grown), bool))
-    return own, search, loaded(leaf, own.rows, search.arena, len(own.rows))
+        rows = Rows.of(MemorySource.of(table, True, workers).sample(n_rows), Job(), workers)
+    sketch = Sketch(rows, Rules(0.5, 0.5, 100, 0), n_leaves)
+    sketch.start(rows.everyone)
+    sketch.grow(np.arange(len(rows.columns)), n_leaves, -np.inf)
+    return rows, sketch
 
 
 def every_split(rows):
-    for codes, ordered in zip(rows.codes, rows.ordered, strict=True):
+    for codes, ordered in zip(rows.codes, rows.columns.ordered, strict=True):
         values = np.unique(codes)
         if ordered:
             yield from (codes <= value for value in values)
@@ -45,33 +45,54 @@ def every_split(rows):
 
 
 def error(rows, members):
-    targets = np.eye(rows.n_slots)[rows.target] if rows.n_slots > 1 else rows.target[:, None]
-    own, weights = targets[members], rows.weights[members]
-    return weights @ ((own - np.average(own, 0, weights)) ** 2).sum(axis=1) if members.any() else 0
+    weights = rows.records[members, WEIGHT]
+    targets = np.eye(rows.n_slots)[rows.slots[members]]
+    targets *= (rows.records[members, AMOUNT] / weights)[:, None]
+    mean = np.average(targets, 0, weights) if len(weights) else 0
+    return weights @ ((targets - mean) ** 2).sum(axis=1)
 
 
-@pytest.mark.parametrize(("seed", "n_classes"), [(s, n) for s in range(4) for n in (0, 2)])
+@pytest.mark.parametrize(("seed", "n_classes"), list(product(range(4), (0, 2))))
 def test_two_leaves_get_the_best_of_all_splits(seed, n_classes):
-    own, search, root = searching(seed, n_classes, 2)
-    search.improve(root, 1e9)
-    best = min(error(own.rows, left) + error(own.rows, ~left) for left in every_split(own.rows))
-    assert search.arena.loss(root) == pytest.approx(best)
+    rows, sketch = grown(seed, n_classes, 2)
+    best = min(error(rows, left) + error(rows, ~left) for left in every_split(rows))
+    assert sketch.used["loss"][1:].sum() == pytest.approx(best)
 
 
 @cases
-def test_the_loss_only_falls_and_is_that_of_the_tree_that_comes_out(seed, n_classes):
-    own, search, root = searching(seed, n_classes, 7)
-    arena, whole = search.arena, search.arena.loss(root)
-    search.resizer.grow(root, 7)
-    greedy = arena.loss(root)
-    search.improve(root, 1e9)
-    assert arena.loss(root) <= greedy * (1 + 1e-9) and arena.n_leaves(root) == 7
-    tree = unloaded(arena, root, own.rows, own.sample.table, own.grown, own.recipe.place)
-    tree = tree.recounted(*count_table(tree, own.source.table))
-    loss = tree.target.deviance(tree.stats)
-    assert loss[tree.is_leaf].sum() / loss[0] == pytest.approx(arena.loss(root) / whole)
-    again = loaded(tree, own.rows, arena, len(own.rows))
-    assert arena.loss(again) == pytest.approx(arena.loss(root))
+def test_each_node_has_the_loss_of_the_rows_that_reach_it(seed, n_classes):
+    rows, sketch = grown(seed, n_classes, 9, n_rows=500)
+    ends, nodes = sketch.ends(rows.everyone), sketch.used
+    for node in range(sketch.size):
+        assert nodes["loss"][node] == pytest.approx(error(rows, sketch.rows_at(node)), abs=1e-9)
+        if nodes["left"][node] < 0:
+            np.testing.assert_array_equal(np.flatnonzero(ends == node), sketch.rows_at(node))
+    totals = sketch.counted(rows, rows.everyone)
+    assert rows.losses(totals, sketch.answers(totals, 0)) == pytest.approx(nodes["loss"], abs=1e-9)
+
+
+def every_pruning(lefts, node=0):
+    """The splits of each."""
+    yield []
+    if lefts[node] >= 0:
+        below = (every_pruning(lefts, lefts[node] + side) for side in (0, 1))
+        yield from ([node, *left, *right] for left, right in product(*below))
+
+
+@cases
+@pytest.mark.parametrize("costs", [Costs(0.1, 0), Costs(0.02, 0.03)])
+def test_pruning_keeps_the_splits_that_earn_most(seed, n_classes, costs):
+    nodes = grown(seed, n_classes, 9)[1].used
+    price = costs.price * nodes["loss"][0]
+    earned, kept = costs.margins(nodes) - price, costs.kept(nodes)
+    best = max(earned[splits].sum() for splits in every_pruning(nodes["left"]))
+    assert earned[kept].sum() == pytest.approx(best)
+    assert costs.kept(nodes, 3).sum() == min(kept.sum(), 2)
+    tried = prune_kernel.tried(
+        nodes, nodes["loss"].copy(), *np.array([[costs.strictness], [price]])
+    )
+    left = nodes["loss"][0] - nodes["gain"][kept].sum()
+    assert tried.ravel() == pytest.approx([left, kept.sum() + 1])
 
 
 @pytest.mark.parametrize("seed", range(40))

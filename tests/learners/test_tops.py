@@ -22,7 +22,7 @@ def test_the_branches_that_differ_least_are_joined_first():
 def test_every_top_counts_its_rows_truly(n_classes):
     rng, letters = np.random.default_rng(n_classes), list("abcdefgh")
     codes, x = rng.integers(8, size=(2, 3000)), rng.normal(size=3000)
-    score = 2 * x + codes[0] * 3 % 8 + codes[1] / 2 + rng.normal(size=3000) / 3
+    score = 4 * x + codes[0] * 3 % 8 + codes[1] / 2 + rng.normal(size=3000) / 3
     columns = {"word": np.take(letters, codes[0]), "level": np.take(letters, codes[1])}
     columns["x"] = np.where(rng.random(3000) < 0.1, np.nan, x)
     target = score.argsort().argsort() * n_classes // 3000 if n_classes else score

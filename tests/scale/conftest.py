@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 from large_tables import spark_frame
 
-from gaintree.learners import compact
+from gaintree.learners import algorithms
 from gaintree.read.files import parquet
 from gaintree.read.files import source as text_source
 from gaintree.sources import opening
@@ -67,7 +67,7 @@ def cluster():
 def every_table_is_large(monkeypatch):
     """A table of a few thousand rows is streamed in several batches, and its nodes are counted."""
     monkeypatch.setattr(opening, "BYTES_A_ROW", 10**9)
-    monkeypatch.setattr(compact, "FEW_ROWS", 100)
+    monkeypatch.setattr(algorithms, "FEW_ROWS", 100)
     monkeypatch.setattr(parquet, "BATCH_CELLS", 10_000)
     monkeypatch.setattr(text_source, "BLOCK_SIZE", 50_000)
     monkeypatch.setattr(batches, "BYTES_A_HELD_ROW", 10**9)

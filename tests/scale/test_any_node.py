@@ -10,7 +10,7 @@ from large_tables import mixed, source_of
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gaintree.counts.settings import Blanks, Search
-from gaintree.fitting.growth import grow, rescored
+from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe, by_gain, placing
 from gaintree.predict.router import Router
@@ -129,16 +129,6 @@ def test_the_real_rows_alone(sources):
         )
     assert_allclose(large.count(expected).rows[:], expected.stats[:])
     assert_allclose(large.count(expected).stats[:], memory.count(expected).stats[:])
-
-
-@pytest.mark.parametrize("sources", [("parquet", "classes"), ("parquet", "means")], indirect=True)
-def test_rescoring_gives_the_rivals_of_growth(sources):
-    recipe = recipe_for(sources[0])
-    tree = grow(sources[0], recipe, Job(max_depth=4))
-    for source in sources:
-        again = rescored(source, recipe, Job(), replace(tree, rivals=Rivals.none(len(tree))))
-        assert_same_tree(again, tree)
-        assert_allclose(again.rivals.gain, tree.rivals.gain, atol=1e-9)
 
 
 @pytest.mark.parametrize("sources", [("parquet", "means")], indirect=True)

@@ -100,7 +100,10 @@ def _restate_winners(tree: Tree, nodes: Flags) -> None:
 
 
 def with_larger_branch_defaults(tree: Tree, nodes: Flags | None = None) -> Tree:
-    """Sends unseen values, and blanks where none was seen, down the first largest branch."""
+    """Sends unseen values, and blanks where none was seen, down the first largest branch.
+
+    Where rare values went together, they follow those.
+    """
     inner = np.flatnonzero(~tree.is_leaf)
     if not len(inner):
         return tree
@@ -110,6 +113,7 @@ def with_larger_branch_defaults(tree: Tree, nodes: Flags | None = None) -> Tree:
     unseen = tree.splits.unseen.copy()
     starts = tree.first_child[inner]
     unseen[inner] = np.minimum.reduceat(children, starts - 1) - starts
+    unseen = np.where(tree.splits.saw_other, tree.splits.unseen, unseen)
     blank = np.where(tree.splits.saw_blank, tree.splits.blank, unseen)
     if nodes is not None:
         blank = np.where(nodes, blank, tree.splits.blank)

@@ -15,7 +15,6 @@ from gaintree.fitting.draft import one_leaf
 from gaintree.fitting.grown import Grown
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe
-from gaintree.fitting.rivals import RivalLog
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.tree.split import LEAF
@@ -38,11 +37,12 @@ def grow(
     start: Tree | None = None,
     leaves: Sequence[int] | Ints | None = None,
     stopping: Callable[[], bool] = lambda: False,
+    lead: Callable[[Batch], Batch] = lambda batch: batch,
 ) -> Tree:
     """The tree before pruning, and before `max_leaves` picks among its splits.
 
     It grows from one leaf, or from these leaves of `start`, or all of them. The limits of the job
-    are for the whole tree. It ends early once `stopping` says so.
+    are for the whole tree. It ends early once `stopping` says so. `lead` may wrap the first batch.
     """
     search, criterion = recipe.search, recipe.search.criterion
     if start:
@@ -69,7 +69,8 @@ def grow(
         depth = int(stem.depths[ids[0]])
         if search.bounded:
             batch.nodes.bounds[:] = bounds_in(stem, search)[:, ids]
-        pending.append(Open(batch, depth, ids, np.full(len(ids), depth), np.full(len(ids), np.inf)))
+        next_forced, priority = np.full(len(ids), depth), np.full(len(ids), np.inf)
+        pending.append(Open(lead(batch), depth, ids, next_forced, priority))
     while pending and not stopping():
         batch, depth, ids, next_forced, priority = pending.pop()
         if depth >= limits.MAX_DEPTH:
@@ -115,23 +116,6 @@ def grow(
     if start or tree.target.span:
         return tree.recounted(*source.count(tree))
     return replace(tree, unweighted=source.count(tree).unweighted) if source.weighted else tree
-
-
-def rescored(source: Source, recipe: Recipe, job: Job, tree: Tree) -> Tree:
-    """The same splits, with the source's counts, and rivals as growth would have ranked them."""
-    tree = tree.recounted(*source.count(tree))
-    scored = ~tree.is_leaf & (tree.weight > 0)
-    log = RivalLog(recipe, source.schema, float(tree.weight[0]), job.worksheet)
-    records = np.zeros(len(tree), np.int64)
-    bounds = bounds_in(tree, recipe.search) if recipe.search.bounded else None
-    for batch, ids in source.walk(recipe.search, tree, np.flatnonzero(scored)):
-        if bounds is not None:
-            batch.nodes.bounds[:] = bounds[:, ids]
-        candidates = batch.score()
-        ranking = recipe.rank(candidates, batch.nodes)
-        records[ids] = len(log) + np.arange(len(ids))
-        log.add(batch, candidates, ranking, _best(ranking, batch.nodes.tolerance))
-    return replace(tree, rivals=log.rivals(records, scored))
 
 
 def _best(ranking: Ranking, tolerance: Floats) -> Ints:

@@ -21,6 +21,7 @@ class Job:
     progress: Progress | None = None
     criterion: str | None = None  # one of the algorithm's `criteria`, or None for its first
     monotone: tuple[tuple[int, int], ...] = ()  # a column, and 1 or -1 for class 1 or the mean
+    stakes: tuple[float, ...] = ()  # how much each class matters to the decision, if that differs
     validation: Validation | None = None  # takes the place of the algorithm's own pruning
     prunings: list[PruningWorking] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # for the learner to add to

@@ -46,9 +46,13 @@ def node_working(
     if not split or not tried:
         return NodeWorking(rows)
     if tree.reasons[node] == Reason.SCORED:  # its threshold may since have been restated
+        own = {
+            "split": split,
+            "gain": tree.rivals.gain[node, 0],
+            "score": tree.rivals.score[node, 0],
+        }
         tried = [
-            replace(each, split=split) if each.split.column == split.column else each
-            for each in tried
+            replace(each, **own) if each.split.column == split.column else each for each in tried
         ]
     winner, best = tree.rivals.column[node, 0], tree.rivals.score[node, 0]
     tied = [

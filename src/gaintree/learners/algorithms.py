@@ -19,6 +19,7 @@ from gaintree.tree.tree import Tree
 
 AUTO = "auto"
 TINY_TABLE = 25  # up to so many rows, pruning has nothing to go on
+FEW_ROWS = 4000  # a table of more is not searched for copies that would make it tiny
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def algorithm_for(options: TreeOptions, table: Table) -> Algorithm:
     if options.algorithm != AUTO or not table.schema.classes:
         return chosen_algorithm(options)
     n_rows = table.n_rows
-    in_doubt = TINY_TABLE < n_rows <= compact.FEW_ROWS
+    in_doubt = TINY_TABLE < n_rows <= FEW_ROWS
     if in_doubt and _may_be_tiny(table) and (copies := copy_sets(table)) is not None:
         n_rows -= count_copies(table, copies)
     return ID3 if n_rows <= _tiny(options) else COMPACT

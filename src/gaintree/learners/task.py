@@ -51,7 +51,8 @@ class Task:
         rows = schema.target.stats(source.unweighted().stats)
         self.decision = asked_decision(schema, rows, options)
         job = job_for(self.algorithm, options, schema, source.n_rows, self.decision.positive)
-        self.job = replace(job, worksheet=worksheet, progress=progress)
+        stakes = self.decision.stakes(source.stats[0])
+        self.job = replace(job, worksheet=worksheet, progress=progress, stakes=stakes)
         if options.validation is not None:
             from gaintree.fitting.validation_rows import ValidationRows
 

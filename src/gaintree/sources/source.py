@@ -12,6 +12,7 @@ from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
 from gaintree.predict.counting import NodeCounts
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
+from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import STOP, Splits
@@ -48,6 +49,7 @@ class Source(ABC):
     stats: Floats  # those of the root, as one dense row
     n_rows: float  # real rows
     weighted: bool
+    workers: Workers
 
     @abstractmethod
     def root(self, search: Search) -> Batch: ...

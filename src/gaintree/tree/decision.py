@@ -44,6 +44,26 @@ class Decision:
     def likeliest(self) -> bool:
         return self.costs is None and self.cutoff is None and self.min_recall is None
 
+    def stakes(self, weights: Floats) -> tuple[float, ...]:
+        """How much each class of these weights matters to the answer; nothing if all do alike.
+
+        With costs, that is what a wrong answer adds on average. A high recall is reached about
+        where the classes weigh the same, times the square root of the recall's odds.
+        """
+        stakes = np.ones(len(weights))
+        if self.costs is not None and len(weights) > 1:
+            stakes[list(self.costs.missing)] = list(self.costs.missing.values())
+            for (actual, predicted), cost in self.costs.pairs.items():
+                more = cost - self.costs.missing.get(actual, 1.0)
+                stakes[actual] += -cost if actual == predicted else more / (len(weights) - 1)
+        elif self.min_recall is not None and weights.all():
+            odds = self.min_recall / max(1 - self.min_recall, 1 / weights.sum())
+            stakes = 1 / weights
+            stakes[self.positive] *= np.sqrt(odds)
+        if stakes.min() <= 0 or not np.ptp(stakes):  # one answer may then be best for every row
+            return ()
+        return tuple(stakes / np.average(stakes, weights=weights))
+
     def choose(self, probabilities: Floats) -> Ints:
         """A class for each row. Near ties go to the first, so that rounding does not decide."""
         if self.cutoff is not None:

@@ -1,55 +1,69 @@
 cimport cython
+from libc.math cimport log
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 
-cdef enum:
-    NARROW_BITS = 8     # as for a threshold. Further bits, of a set of categories, are paid in full
+cdef enum:  # the places in a row's record, in a node's totals and in a cell of a count table
+    WEIGHT, REAL, SQUARES, AMOUNT
 
-cdef struct Entry:      # a row, as it is added to a count table
-    double weight, real, amount
-    int32_t row, slot   # `amount` goes to that slot of the cell
+cdef struct Node:  # as NODE in nodes.py, which says what the fields are
+    Py_ssize_t left, start, stop, depth, parent_column, dated, fixed
+    Py_ssize_t column, threshold, blank_right
+    double bits, score, gain, charge, toll
+    double loss, row_weight, low, high
 
-cdef struct Cut:
-    Py_ssize_t column
-    double score        # its purity, less its charge
-    double bits
-    bint swapped        # whether the two subtrees are to change places
+cdef inline bint is_right(const Node* node, const uint8_t* side, uint16_t code) noexcept nogil:
+    if node.threshold < 0:
+        return side[code >> 3] >> (code & 7) & 1
+    # Taking 1 from a blank's code wraps it round to the greatest.
+    return <uint16_t>(code - node.blank_right) > node.threshold - node.blank_right
 
-cdef inline Py_ssize_t is_right(const uint64_t* side, Py_ssize_t code) noexcept nogil:
-    return side[code >> 6] >> (code & 63) & 1
+cdef inline double fit(bint poisson, double weight, double amount, double answer) noexcept nogil:
+    # What an answer takes off the `SQUARES` of some rows. The rest is their loss.
+    if poisson:
+        return 2 * (amount * log(max(answer, 1e-300)) - answer * weight)
+    return answer * (2 * amount - answer * weight)
 
-cdef inline double clipped_purity(double weight, double total, double low, double high) noexcept nogil:
-    # The fall in squared error from answering the mean, kept within bounds, in place of 0.
-    cdef double answer = min(max(total / weight, low), high)
-    return answer * (2 * total - answer * weight)
+cdef inline double bounded_mean(const Node* node, double weight, double amount) noexcept nogil:
+    return min(max(amount / weight, node.low), node.high)
 
 @cython.final
 cdef class CutFinder:
     cdef const uint16_t[:, ::1] codes
-    cdef const Py_ssize_t[::1] n_codes, directions
-    cdef const uint8_t[::1] ordered
+    cdef const double[:, ::1] records
+    cdef const int32_t[::1] slots
+    cdef const Py_ssize_t[::1] n_codes, shifts, directions
+    cdef const uint8_t[::1] ordered, dates
     cdef const double[::1] column_bits
-    cdef double min_rows
-    cdef bint monotone
+    cdef Py_ssize_t n_slots, n_cells
+    cdef bint poisson, monotone
+    cdef double dispersion, least_rows, least_named, strictness, node_bits, window_toll
+    cdef double class_bits, narrow_bits
     cdef uint64_t random
-    cdef bint at_random
 
-    cdef Entry* entries
-    cdef Py_ssize_t n_entries, width
-    cdef bint routing
-    cdef double low, high, tolerance, squares, a_bit, a_bit_of_rest, a_wide_bit
+    # The node that is being searched.
+    cdef Node* node
+    cdef const int32_t* rows
+    cdef uint8_t* side
+    cdef Py_ssize_t stride, n_present
+    cdef double freedom, most_bits
+    cdef double[:, ::1] tables
+    cdef double[::1] totals, left, keys
+    cdef int32_t[::1] order, places
 
-    cdef object memory
-    cdef double[::1] cells, totals, left, keys
-    cdef int32_t[::1] order
-    cdef uint64_t[::1] touched
-    cdef Py_ssize_t n_present, best_place
-    cdef double best_purity
-    cdef bint best_swapped
-
-    cdef void begin(self) noexcept nogil
+    cdef void begin(self, Node* node, const double* totals, const int32_t* rows, uint8_t* side) noexcept nogil
+    cdef void search(self, const Py_ssize_t* columns, Py_ssize_t n_columns) noexcept nogil
+    cdef bint search_at_random(self, Py_ssize_t column) noexcept nogil
     cdef Py_ssize_t below(self, Py_ssize_t n) noexcept nogil
-    cdef bint improve(self, Py_ssize_t column, Cut* cut, uint64_t* side) noexcept nogil
-    cdef void count(self, Py_ssize_t column) noexcept nogil
-    cdef void sort_by(self, Py_ssize_t slot) noexcept nogil
-    cdef void scan(self, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t direction) noexcept nogil
-    cdef void offer(self, Py_ssize_t column, double bits, Cut* cut, uint64_t* side) noexcept nogil
+    cdef double freedom_of(self, double loss, double weight) noexcept nogil
+    cdef double appraise(self, Node* cut, double weight, double share, double left, double right) noexcept nogil
+    cdef void count(self, const Py_ssize_t* columns, Py_ssize_t n_columns) noexcept nogil
+    cdef void list_present(self, double* table, Py_ssize_t n_cells) noexcept nogil
+    cdef void clear(self, double* table) noexcept nogil
+    cdef void search_counted(self, Py_ssize_t column, double* table) noexcept nogil
+    cdef void search_window(self, Py_ssize_t column, double* table, Py_ssize_t base, Py_ssize_t shift, Py_ssize_t n_cells) noexcept nogil
+    cdef void search_order(self, Py_ssize_t column, double* table, Py_ssize_t base, Py_ssize_t shift) noexcept nogil
+    cdef Py_ssize_t too_few(self, Py_ssize_t column, double* table, Py_ssize_t place, Py_ssize_t step) noexcept nogil
+    cdef void search_sets(self, Py_ssize_t column, double* table) noexcept nogil
+    cdef Py_ssize_t pool_rare(self, double* table) noexcept nogil
+    cdef void sort_by(self, double* table, Py_ssize_t place) noexcept nogil
+    cdef Py_ssize_t scan(self, Py_ssize_t column, double* table, Py_ssize_t first, Py_ssize_t stop, double bits) noexcept nogil

@@ -1,245 +1,445 @@
-"""Finds a column's best two-way cut of one node of the search.
+"""Finds the two-way cut of a node whose gain most exceeds what chance could give it.
 
-A cell of the count table holds a weight, the real rows, and a sum for each slot: one slot for a
-mean or a rate, or else one for each class. A side's purity is the sum of its slots' squares over
-its weight, which is what answering its mean takes off the squared error.
+A cell of a count table holds a weight, the real rows, their squares, and an amount for each slot.
+A mean or a rate has one slot, and more than two classes have one each. Numbers are first counted
+in a few wide cells, and the winning cut is then counted again value by value.
 """
 
 import cython
 import numpy as np
 from cython import Py_ssize_t, double
-from cython.cimports.gaintree.counts.layout import lowest_bit
 from cython.cimports.gaintree.learners.compact.cuts_kernel import (
-    NARROW_BITS,
-    Cut,
-    Entry,
-    clipped_purity,
+    AMOUNT,
+    REAL,
+    SQUARES,
+    WEIGHT,
+    Node,
+    bounded_mean,
+    fit,
 )
-from cython.cimports.libc.math import INFINITY
-from cython.cimports.libc.stdint import int32_t, uint16_t, uint64_t
+from cython.cimports.libc.math import INFINITY, log2
+from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint64_t
 from cython.cimports.libc.string import memset
 
-MOST_ORDERINGS = cython.declare(Py_ssize_t, 12)  # of categories: by each class that is not small
+from gaintree.learners.compact import nodes as records
+from gaintree.learners.compact import tuning
+from gaintree.tree import evidence
+
+TIE = cython.declare(double, evidence.TIE)
+A_BIT = cython.declare(double, records.A_BIT)
+AT_ONCE = cython.declare(Py_ssize_t, 4)  # columns share a pass, so that their additions overlap
 
 
 class CutFinder:
-    def __init__(self, rows: object, min_rows: double) -> None:
-        self.codes, self.n_codes, self.ordered = rows.codes, rows.n_codes, rows.ordered
-        self.directions, self.column_bits = rows.directions, rows.column_bits
-        self.monotone, self.min_rows = rows.directions.any(), min_rows
-        most, stride = rows.n_codes.max(), rows.n_slots + 2
-        self.cells = np.zeros(most * stride)
-        self.totals, self.left, self.keys = np.zeros(stride), np.zeros(stride), np.zeros(most)
-        self.order, self.touched = np.zeros(most + 1, np.int32), np.zeros(most // 64 + 1, np.uint64)
-        self.memory = np.zeros(rows.codes.shape[1] * cython.sizeof(Entry) // 8)
-        memory: double[::1] = self.memory
-        self.entries = cython.cast(cython.pointer[Entry], cython.address(memory[0]))
+    def __init__(self, rows: object, rules: object) -> None:
+        columns = rows.columns
+        self.codes, self.records, self.slots = rows.codes, rows.records, rows.slots
+        self.n_slots, self.poisson, self.dispersion = rows.n_slots, rows.poisson, rows.dispersion
+        self.n_codes, self.shifts, self.ordered = columns.n_codes, columns.shifts, columns.ordered
+        self.column_bits, self.node_bits = columns.bits, columns.node_bits
+        self.dates, self.directions = columns.dates, columns.directions
+        self.monotone = columns.directions.any()
+        self.least_rows, self.least_named = rules.least_rows, rules.least_named
+        self.strictness, self.window_toll = rules.strictness, rules.window_toll
+        self.class_bits, self.narrow_bits = tuning.CLASS_BITS, tuning.NARROW_BITS
+        self.n_cells, stride = tuning.CELLS, AMOUNT + self.n_slots
+        self.tables = np.zeros((AT_ONCE, columns.most_cells * stride))
+        self.totals, self.left = np.zeros((2, stride))
+        self.keys, self.order = np.zeros(columns.most_cells), np.zeros(columns.most_cells, np.int32)
+        self.places = np.zeros(self.n_slots, np.int32)
 
-    def begin(self) -> cython.void:
-        """Call it once `entries` and `width` are those of a node."""
+    def begin(
+        self,
+        node: cython.pointer[Node],
+        totals: cython.pointer[cython.const[double]],
+        rows: cython.pointer[cython.const[int32_t]],
+        side: cython.pointer[uint8_t],
+    ) -> cython.void:
+        """Takes up a node, which has no cut yet. Only the classes that it holds get a place."""
+        slot: Py_ssize_t
+        self.node, self.rows, self.side = node, rows, side
+        node.column, node.score = -1, -INFINITY
+        for slot in range(AMOUNT):
+            self.totals[slot] = totals[slot]
+        self.stride = AMOUNT
+        for slot in range(self.n_slots):
+            if self.n_slots == 1 or totals[AMOUNT + slot] > 0:
+                self.places[slot], self.totals[self.stride] = self.stride, totals[AMOUNT + slot]
+                self.stride += 1
+        self.freedom = self.freedom_of(node.loss, totals[WEIGHT])
+        self.most_bits = log2(max(totals[REAL] - 1, 1))
+
+    def search(
+        self, columns: cython.pointer[cython.const[Py_ssize_t]], n_columns: Py_ssize_t
+    ) -> cython.void:
+        """Gives the node the best cut of these columns. Of equals, the first wins."""
+        k: Py_ssize_t
+        first: Py_ssize_t = 0
+        while first < n_columns:
+            together: Py_ssize_t = min(AT_ONCE, n_columns - first)
+            self.count(columns + first, together)
+            for k in range(together):
+                self.search_counted(columns[first + k], cython.address(self.tables[k, 0]))
+            first += together
+        column: Py_ssize_t = self.node.column
+        if column >= 0 and self.shifts[column] and self.node.threshold > 0:
+            width: Py_ssize_t = 1 << self.shifts[column]
+            base: Py_ssize_t = self.node.threshold - width - 1
+            self.search_window(column, cython.address(self.tables[0, 0]), base, 0, 2 * width + 3)
+
+    def search_at_random(self, column: Py_ssize_t) -> cython.bint:
+        """Tries one random threshold, or the best set. False if the column does not vary."""
         i: Py_ssize_t
-        weight: double = 0
-        real: double = 0
-        for i in range(self.width + 2):
-            self.totals[i] = 0
-        for i in range(self.n_entries):
-            weight += self.entries[i].weight
-            real += self.entries[i].real
-            self.totals[self.entries[i].slot] += self.entries[i].amount
-        self.totals[0], self.totals[1] = weight, real
+        table: cython.p_double = cython.address(self.tables[0, 0])
+        if not self.ordered[column]:
+            self.search(cython.address(column), 1)
+            return self.n_present > 1
+        low: uint16_t = 0xFFFF
+        high: uint16_t = 0
+        for i in range(self.node.stop - self.node.start):
+            code: uint16_t = self.codes[column, self.rows[i]]
+            low, high = min(low, cython.cast(uint16_t, code - 1)), max(high, code)
+        if high:
+            self.search_window(column, table, low + self.below(high - low - 1), 0, 3)
+        return high and self.n_present > 1
 
     def below(self, n: Py_ssize_t) -> Py_ssize_t:
         """A random number, from Knuth's 64-bit congruential generator."""
         self.random = self.random * cython.cast(uint64_t, 6364136223846793005) + 1
         return (self.random >> 32) * n >> 32
 
-    def improve(
-        self, column: Py_ssize_t, cut: cython.pointer[Cut], side: cython.pointer[uint64_t]
-    ) -> cython.bint:
-        """Puts the column's best cut in `cut` and `side` if it scores more. Says if it varies."""
-        i: Py_ssize_t
-        slot: Py_ssize_t
-        stride: Py_ssize_t = self.width + 2
-        self.count(column)
-        n: Py_ssize_t = self.n_present
-        self.best_purity = -INFINITY
-        if n > 1 and self.ordered[column]:
-            first: Py_ssize_t = self.below(n - 1) if self.at_random else 0
-            stop: Py_ssize_t = first + 1 if self.at_random else n - 1
-            self.scan(first, stop, self.directions[column])
-            self.offer(column, self.column_bits[column], cut, side)
-            if self.order[0] == 0 and n > 2:  # the blanks went first, and are now tried last
-                for i in range(n):
-                    self.order[i] = self.order[i + 1] if i < n - 1 else 0
-                self.scan(first, min(stop, n - 2), self.directions[column])
-                self.offer(column, self.column_bits[column], cut, side)
-        elif n > 1:
-            tried: Py_ssize_t = 0
-            for slot in range(2, stride):
-                if stride == 3 or 2 * self.width * self.totals[slot] >= self.totals[0]:
-                    self.sort_by(slot)
-                    self.scan(0, n - 1, 0)
-                    self.offer(column, n - 1, cut, side)
-                    tried += 1
-                    if n == 2 or tried == MOST_ORDERINGS:
-                        break
-        for i in range(n):
-            cell: cython.p_double = cython.address(self.cells[self.order[i] * stride])
-            if stride == 3:
-                cell[0] = cell[1] = cell[2] = 0
-            else:
-                memset(cell, 0, 8 * stride)
-        return n > 1
+    def freedom_of(self, loss: double, weight: double) -> double:
+        """The number of evenly common classes that would be as mixed as a node, less one."""
+        return max(loss / (weight - loss), 1) if self.n_slots > 1 else 1
 
-    def count(self, column: Py_ssize_t) -> cython.void:
-        """Fills the count table, and lists the codes that are present in `order`."""
+    def appraise_all(self, nodes: Node[::1], weights: cython.const[double][::1]) -> None:
+        """Sets the gain, the charge and the toll of each split of any tree."""
         i: Py_ssize_t
-        code: Py_ssize_t
-        n: Py_ssize_t = 0
-        stride: Py_ssize_t = self.width + 2
-        codes: cython.pointer[cython.const[uint16_t]] = cython.address(self.codes[column, 0])
-        cells: cython.p_double = cython.address(self.cells[0])
-        order: cython.pointer[int32_t] = cython.address(self.order[0])
-        touched: cython.pointer[uint64_t] = cython.address(self.touched[0])
-        entries: cython.pointer[Entry] = self.entries
-        n_codes: Py_ssize_t = self.n_codes[column]
-        few: cython.bint = 2 * self.n_entries < n_codes
-        for i in range(self.n_entries):
-            entry: Entry = entries[i]
-            code = codes[entry.row]
-            cell: cython.p_double = cells + code * stride
-            cell[0] += entry.weight
-            cell[1] += entry.real
-            cell[entry.slot] += entry.amount
-            if few:
-                touched[code >> 6] |= cython.cast(uint64_t, 1) << (code & 63)
-        if few:
-            for i in range((n_codes + 63) >> 6):
-                word: uint64_t = touched[i]
-                touched[i] = 0
-                while word:
-                    order[n] = 64 * i + lowest_bit(word)
-                    word &= word - 1
-                    n += 1
+        for i in range(nodes.shape[0]):
+            left: Py_ssize_t = nodes[i].left
+            if left >= 0:
+                self.freedom = self.freedom_of(nodes[i].loss, weights[i])
+                share: double = min(max(weights[left] / weights[i], TIE), 1 - TIE)
+                cut: cython.pointer[Node] = cython.address(nodes[i])
+                self.appraise(cut, weights[i], share, nodes[left].loss, nodes[left + 1].loss)
+                nodes[left].dated = nodes[left + 1].dated = cut.dated or self.dates[cut.column]
+
+    def appraise(
+        self, cut: cython.pointer[Node], weight: double, share: double, left: double, right: double
+    ) -> double:
+        """Sets a cut's gain, charge and toll, and returns its score.
+
+        `share` of the node's weight is on the left, and `left` and `right` are the sides' losses.
+        The noise is that of Welch's test, so a side that is set apart by a few odd rows is noisy.
+        Each side has one more row at the node's mean, so that a few equal rows prove little.
+        """
+        cut.gain = cut.loss - left - right
+        noise: double = self.dispersion
+        if not self.poisson:
+            one_row: double = cut.row_weight / weight
+            on_left: double = left + cut.gain * (1 - share) * min(one_row / share, 1)
+            on_right: double = right + cut.gain * share * min(one_row / (1 - share), 1)
+            welch: double = on_left * (1 - share) / share + on_right * share / (1 - share)
+            noise = max(welch, left + right) / weight
+        a_bit: double = A_BIT * noise * cut.row_weight / self.freedom
+        wide_bits: double = max(cut.bits - self.narrow_bits, 0)
+        more_bits: double = self.node_bits + self.class_bits * (self.freedom - 1)
+        cut.charge = (cut.bits - wide_bits + more_bits) * a_bit
+        cut.toll = wide_bits * a_bit + self.window_toll * (cut.dated and self.dates[cut.column])
+        return cut.gain - self.strictness * cut.charge - cut.toll
+
+    def count(
+        self, columns: cython.pointer[cython.const[Py_ssize_t]], n_columns: Py_ssize_t
+    ) -> cython.void:
+        """Fills a table for each of a few columns."""
+        if self.n_slots > 1:
+            add_rows(self, columns, n_columns, self.stride, True)
+        elif n_columns == 4:  # so that the compiler knows the numbers
+            add_rows(self, columns, 4, AMOUNT + 1, False)
         else:
-            for code in range(n_codes):
-                order[n] = code
-                n += cells[code * stride] > 0
+            add_rows(self, columns, n_columns, AMOUNT + 1, False)
+
+    def list_present(self, table: cython.p_double, n_cells: Py_ssize_t) -> cython.void:
+        """Lists in `order` the cells that have rows."""
+        cell: Py_ssize_t
+        n: Py_ssize_t = 0
+        stride: Py_ssize_t = self.stride
+        order: cython.pointer[int32_t] = cython.address(self.order[0])
+        for cell in range(n_cells):
+            order[n] = cell
+            n += table[cell * stride + WEIGHT] > 0
         self.n_present = n
 
-    def sort_by(self, slot: Py_ssize_t) -> cython.void:
-        """Shell's sort of the categories, by their mean in a slot and then by code."""
+    def clear(self, table: cython.p_double) -> cython.void:
         i: Py_ssize_t
-        stride: Py_ssize_t = self.width + 2
+        for i in range(self.n_present):
+            if self.stride == AMOUNT + 1:
+                memset(table + self.order[i] * (AMOUNT + 1), 0, 8 * (AMOUNT + 1))
+            else:
+                memset(table + self.order[i] * self.stride, 0, 8 * self.stride)
+
+    def search_counted(self, column: Py_ssize_t, table: cython.p_double) -> cython.void:
+        """Searches a column's table, and empties it. Rows in few cells are counted more finely."""
+        shift: Py_ssize_t = self.shifts[column]
+        self.list_present(table, (self.n_codes[column] - 1 >> shift) + 1)
+        if not self.ordered[column]:
+            self.search_sets(column, table)
+            return
+        first: Py_ssize_t = self.order[self.order[0] == 0 and self.n_present > 1]
+        span: Py_ssize_t = self.order[self.n_present - 1] - first + 1
+        if not shift or not first or 4 * span > self.n_cells:
+            self.search_order(column, table, 0, shift)
+            return
+        self.clear(table)
+        finer: Py_ssize_t = shift
+        while finer and 2 * span <= self.n_cells:
+            finer, span = finer - 1, 2 * span
+        self.search_window(column, table, (first << shift) - (1 << finer), finer, span + 1)
+
+    def search_window(
+        self,
+        column: Py_ssize_t,
+        table: cython.p_double,
+        base: Py_ssize_t,
+        shift: Py_ssize_t,
+        n_cells: Py_ssize_t,
+    ) -> cython.void:
+        """Counts and searches a range of codes. Its end cells take the codes beyond it."""
+        i: Py_ssize_t
+        stride: Py_ssize_t = self.stride
+        codes: cython.pointer[cython.const[uint16_t]] = cython.address(self.codes[column, 0])
+        for i in range(self.node.stop - self.node.start):
+            row: Py_ssize_t = self.rows[i]
+            cell: Py_ssize_t = min(max(codes[row] - base >> shift, 1), n_cells - 1)
+            own: cython.p_double = table + cell * (codes[row] > 0) * stride
+            weight: double = self.records[row, WEIGHT]
+            real: double = self.records[row, REAL]
+            own[WEIGHT] += weight
+            own[REAL] += real
+            own[SQUARES] += self.records[row, SQUARES]
+            own[self.places[self.slots[row]]] += self.records[row, AMOUNT]
+        self.list_present(table, n_cells)
+        self.search_order(column, table, base, shift)
+
+    def search_order(
+        self, column: Py_ssize_t, table: cython.p_double, base: Py_ssize_t, shift: Py_ssize_t
+    ) -> cython.void:
+        """Tries each threshold, with the blanks on each side. Cells count codes from `base`."""
+        i: Py_ssize_t
+        blank_right: Py_ssize_t
+        node: cython.pointer[Node] = self.node
+        n: Py_ssize_t = self.n_present
+        blanks: cython.bint = self.order[0] == 0
+        if blanks and self.scan(column, table, 0, min(n - 1, 1), 0) >= 0:
+            node.threshold = node.blank_right = 0
+        bits: double = min(self.column_bits[column], self.most_bits)
+        for blank_right in range(2 if blanks else 1):
+            if blank_right:
+                for i in range(n):
+                    self.order[i] = self.order[i + 1] if i < n - 1 else 0
+            first: Py_ssize_t = 0 if blank_right else blanks + self.too_few(column, table, 1, 1)
+            stop: Py_ssize_t = (
+                n - 2 - self.too_few(column, table, n - 2, -1) if blank_right else n - 1
+            )
+            place: Py_ssize_t = self.scan(column, table, first, stop, bits)
+            if place >= 0:
+                node.threshold = base + (self.order[place] + 1 << shift) - 1
+                if not shift:
+                    node.threshold += self.order[place + 1] - self.order[place] - 1 >> 1
+                node.blank_right = blank_right
+        self.clear(table)
+
+    def too_few(
+        self, column: Py_ssize_t, table: cython.p_double, place: Py_ssize_t, step: Py_ssize_t
+    ) -> Py_ssize_t:
+        """How many cells, from one end, together weigh less than the blanks.
+
+        Below a cut of the same column, such a range would be a branch of nearly all blanks.
+        """
+        n: Py_ssize_t = 0
+        lead: double = table[WEIGHT] if column == self.node.parent_column else 0
+        while lead > 0 and n < self.n_present - 1:
+            lead -= table[self.order[place + n * step] * self.stride + WEIGHT]
+            n += lead > 0
+        return n
+
+    def search_sets(self, column: Py_ssize_t, table: cython.p_double) -> cython.void:
+        """Sorts the categories by their mean, or by each class that is not small, and cuts that."""
+        i: Py_ssize_t
+        by: Py_ssize_t
+        host: Py_ssize_t = self.pool_rare(table)
+        n: Py_ssize_t = self.n_present
+        for by in range(AMOUNT, self.stride if n > 1 and host else 0):
+            is_small: cython.bint = 2 * (self.freedom + 1) * self.totals[by] < self.totals[WEIGHT]
+            if self.n_slots > 1 and is_small and self.stride > AMOUNT + 3 and n > 2:
+                continue
+            self.sort_by(table, by)
+            last: Py_ssize_t = self.scan(column, table, 0, n - 1, n - 1)
+            if last >= 0:
+                # Values that have no cell go with the rare ones, or else to the larger side.
+                lead: double = 0
+                for i in range(n):
+                    if host < 0 or self.order[i] == host:
+                        lead += table[self.order[i] * self.stride] * (1 if i > last else -1)
+                self.node.threshold = -1
+                memset(self.side, 255 * (lead > 0), self.n_codes[column] + 7 >> 3)
+                for i in range(n):
+                    if (i > last) != (lead > 0):
+                        self.side[self.order[i] >> 3] ^= 1 << (self.order[i] & 7)
+            if n == 2:
+                break
+        self.clear(table)
+
+    def pool_rare(self, table: cython.p_double) -> Py_ssize_t:
+        """Adds the categories of too few rows to the commonest, and returns its code.
+
+        That is -1 if none is rare, and 0 if all are.
+        """
+        i: Py_ssize_t
+        place: Py_ssize_t
+        stride: Py_ssize_t = self.stride
+        host: Py_ssize_t = 0
+        most: double = self.least_named
+        for i in range(self.n_present):
+            if self.order[i] and table[self.order[i] * stride + REAL] > most:
+                host, most = self.order[i], table[self.order[i] * stride + REAL]
+        if not host:
+            return 0
+        n_before: Py_ssize_t = self.n_present
+        self.n_present = 0
+        for i in range(n_before):
+            cell: cython.p_double = table + self.order[i] * stride
+            if self.order[i] and cell[REAL] <= self.least_named:
+                for place in range(stride):
+                    table[host * stride + place] += cell[place]
+                    cell[place] = 0
+            else:
+                self.order[self.n_present] = self.order[i]
+                self.n_present += 1
+        return host if self.n_present < n_before else -1
+
+    def sort_by(self, table: cython.p_double, place: Py_ssize_t) -> cython.void:
+        """Shell's sort of the categories, by the mean of one amount and then by code."""
+        i: Py_ssize_t
         for i in range(self.n_present):
             code: int32_t = self.order[i]
-            self.keys[code] = self.cells[code * stride + slot] / self.cells[code * stride]
+            self.keys[code] = table[code * self.stride + place] / table[code * self.stride + WEIGHT]
         gap: Py_ssize_t = 1
         while 9 * gap < self.n_present:
             gap = 3 * gap + 1
         while gap:
             for i in range(gap, self.n_present):
                 code = self.order[i]
-                place: Py_ssize_t = i
-                while place >= gap:
-                    other: int32_t = self.order[place - gap]
+                at: Py_ssize_t = i
+                while at >= gap:
+                    other: int32_t = self.order[at - gap]
                     lead: double = self.keys[code] - self.keys[other]
                     if lead > 0 or (lead == 0 and other < code):
                         break
-                    self.order[place] = other
-                    place -= gap
-                self.order[place] = code
+                    self.order[at] = other
+                    at -= gap
+                self.order[at] = code
             gap //= 3
 
-    def scan(self, first: Py_ssize_t, stop: Py_ssize_t, direction: Py_ssize_t) -> cython.void:
-        """Tries a cut after each place of `order` from `first` up to `stop`."""
-        place: Py_ssize_t
-        slot: Py_ssize_t
-        purity: double
-        stride: Py_ssize_t = self.width + 2
-        cells: cython.p_double = cython.address(self.cells[0])
-        totals: cython.p_double = cython.address(self.totals[0])
-        left: cython.p_double = cython.address(self.left[0])
-        weight: double = 0
-        real: double = 0
-        amount: double = 0
-        best: double = self.best_purity
-        self.best_place = -1
-        for slot in range(2, stride):
-            left[slot] = 0
-        for place in range(stop):
-            cell: cython.p_double = cells + self.order[place] * stride
-            weight += cell[0]
-            real += cell[1]
-            amount += cell[2]
-            rest: double = totals[2] - amount
-            other: double = totals[0] - weight
-            if stride > 3:
-                on_left: double = 0
-                on_right: double = 0
-                for slot in range(2, stride):
-                    left[slot] += cell[slot]
-                    on_left += left[slot] * left[slot]
-                    on_right += (totals[slot] - left[slot]) * (totals[slot] - left[slot])
-                purity = on_left / weight + on_right / other
-            elif place < first:
-                continue
-            elif self.routing:
-                purity = rest if direction else max(rest, amount)
-            elif self.monotone:
-                if direction * (rest * weight - amount * other) < 0 and self.order[place]:
-                    continue
-                purity = clipped_purity(weight, amount, self.low, self.high)
-                purity += clipped_purity(other, rest, self.low, self.high)
-            else:
-                purity = (amount * amount * other + rest * rest * weight) / (weight * other)
-            if (
-                purity > best + self.tolerance
-                and place >= first
-                and min(real, totals[1] - real) >= self.min_rows
-            ):
-                best, self.best_place = purity, place
-                self.best_swapped = self.routing and purity > rest
-        self.best_purity = best
-
-    def offer(
+    def scan(
         self,
         column: Py_ssize_t,
+        table: cython.p_double,
+        first: Py_ssize_t,
+        stop: Py_ssize_t,
         bits: double,
-        cut: cython.pointer[Cut],
-        side: cython.pointer[uint64_t],
-    ) -> cython.void:
-        """Keeps the cut that the last scan found, if that is the best so far."""
-        i: Py_ssize_t
-        if self.best_place < 0:
-            return
-        score: double = self.best_purity - bits * (
-            self.a_bit + self.a_bit_of_rest * max(self.squares - self.best_purity, 0)
-        )
-        score -= max(bits - NARROW_BITS, 0) * self.a_wide_bit
-        if score <= cut.score + self.tolerance:
-            return
-        cut.column, cut.score, cut.bits, cut.swapped = column, score, bits, self.best_swapped
-        n_words: Py_ssize_t = (self.n_codes[column] + 63) >> 6
-        ones: uint64_t = ~cython.cast(uint64_t, 0)
-        if not self.ordered[column]:
-            on_left: double = 0
-            for i in range(self.best_place + 1):
-                on_left += self.cells[self.order[i] * (self.width + 2)]
-            larger_right: cython.bint = 2 * on_left < self.totals[0]  # takes what was not seen
-            if self.at_random:
-                larger_right = self.below(2)
-            memset(side, 255 * larger_right, 8 * n_words)
-            for i in range(self.n_present):
-                if (i > self.best_place) != larger_right:
-                    side[self.order[i] >> 6] ^= cython.cast(uint64_t, 1) << (self.order[i] & 63)
-            return
-        low: Py_ssize_t = self.order[self.best_place]
-        high: Py_ssize_t = self.order[self.best_place + 1]
-        first_right: Py_ssize_t = (low + high + 1) >> 1 if low else 1
-        if self.at_random and low:
-            first_right = low + 1 + self.below(high - low)
-        for i in range(n_words):
-            side[i] = ones if 64 * i >= first_right else 0
-        side[first_right >> 6] = ones << (first_right & 63)
-        side[0] |= self.order[self.n_present - 1] == 0
+    ) -> Py_ssize_t:
+        """Tries a cut after each of these places of `order`.
+
+        Returns the best place if it beats the node's cut, whose figures it then replaces; or -1.
+        """
+        place: Py_ssize_t
+        slot: Py_ssize_t
+        node: cython.pointer[Node] = self.node
+        cut: Node = node[0]
+        cut.column, cut.bits = column, bits
+        stride: Py_ssize_t = self.stride
+        totals: cython.p_double = cython.address(self.totals[0])
+        amounts: cython.p_double = cython.address(self.left[0])
+        is_plain: cython.bint = not (self.poisson or self.monotone)
+        direction: Py_ssize_t = self.directions[column] if bits or first or self.order[0] else 0
+        tie: double = TIE * node.loss
+        # A cut whose sides do not fit this well could not win, even with no charge.
+        bar: double = totals[SQUARES] - node.loss + node.score + tie
+        best: Py_ssize_t = -1
+        weight: double = 0
+        real: double = 0
+        squares: double = 0
+        amount: double = 0
+        for slot in range(AMOUNT, stride):
+            amounts[slot] = 0
+        for place in range(stop):
+            cell: cython.p_double = table + self.order[place] * stride
+            weight += cell[WEIGHT]
+            real += cell[REAL]
+            squares += cell[SQUARES]
+            amount += cell[AMOUNT]
+            other: double = totals[WEIGHT] - weight
+            rest: double = totals[AMOUNT] - amount
+            left: double = amount * amount
+            right: double = rest * rest
+            for slot in range(AMOUNT + 1, stride):
+                amounts[slot] += cell[slot]
+                left += amounts[slot] * amounts[slot]
+                right += (totals[slot] - amounts[slot]) * (totals[slot] - amounts[slot])
+            if is_plain:
+                if left * other + right * weight <= bar * weight * other:
+                    continue
+                left, right = left / weight, right / other
+            elif direction * (rest * weight - amount * other) < 0:
+                continue
+            else:
+                left = fit(self.poisson, weight, amount, bounded_mean(node, weight, amount))
+                right = fit(self.poisson, other, rest, bounded_mean(node, other, rest))
+            if place < first or min(real, totals[REAL] - real) < self.least_rows:
+                continue
+            left, right = max(squares - left, 0), max(totals[SQUARES] - squares - right, 0)
+            cut.score = self.appraise(
+                cython.address(cut), totals[WEIGHT], weight / totals[WEIGHT], left, right
+            )
+            if cut.score > node.score + tie:
+                node[0], best = cut, place
+                bar = totals[SQUARES] - node.loss + node.score + tie
+        return best
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def add_rows(
+    finder: CutFinder,
+    columns: cython.pointer[cython.const[Py_ssize_t]],
+    n_columns: Py_ssize_t,
+    stride: Py_ssize_t,
+    by_class: cython.bint,
+) -> cython.void:
+    i: Py_ssize_t
+    k: Py_ssize_t
+    codes = cython.declare(cython.pointer[cython.const[uint16_t]][4])
+    tables = cython.declare(cython.p_double[4])
+    shifts = cython.declare(cython.int[4])
+    for k in range(n_columns):
+        codes[k] = cython.address(finder.codes[columns[k], 0])
+        tables[k], shifts[k] = cython.address(finder.tables[k, 0]), finder.shifts[columns[k]]
+    rows: cython.pointer[cython.const[int32_t]] = finder.rows
+    records: cython.pointer[cython.const[double]] = cython.address(finder.records[0, 0])
+    width: Py_ssize_t = finder.records.shape[1]
+    for i in range(finder.node.stop - finder.node.start):
+        row: Py_ssize_t = rows[i]
+        weight: double = records[row * width + WEIGHT]
+        real: double = records[row * width + REAL]
+        squares: double = records[row * width + SQUARES]
+        amount: double = records[row * width + AMOUNT]
+        place: Py_ssize_t = finder.places[finder.slots[row]] if by_class else AMOUNT
+        for k in range(n_columns):
+            cell: cython.p_double = tables[k] + (codes[k][row] >> shifts[k]) * stride
+            cell[WEIGHT] += weight
+            cell[REAL] += real
+            cell[SQUARES] += squares
+            cell[place] += amount

@@ -1,178 +1,189 @@
-"""Grow, prune to what the rows support, choose a size, and search for the best tree of it."""
+"""Fits a compact tree: judges a sample, looks ahead from the top, and counts on all the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
-from gaintree.counts.binning import MAX_BINS
 from gaintree.counts.settings import SLACK
+from gaintree.fitting.grown import with_larger_branch_defaults
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.leaf_limit import check_forced_leaves, within_leaf_limit
-from gaintree.fitting.pruning import is_forced
+from gaintree.fitting.leaf_limit import check_forced_leaves, forced_leaves, within_leaf_limit
+from gaintree.fitting.recipe import in_runs
+from gaintree.fitting.tops import Tops
 from gaintree.learners.compact import tuning
-from gaintree.learners.compact.charges import Charges, is_exact, training_loss
-from gaintree.learners.compact.improving import Improver
+from gaintree.learners.compact.extending import growth_costs, pruned_below
+from gaintree.learners.compact.growing import Costs, is_exact_rule
+from gaintree.learners.compact.guiding import Guide
+from gaintree.learners.compact.judge import searched
 from gaintree.learners.compact.merging import merged
-from gaintree.learners.compact.rows import Sample, SearchRows, telling_columns
-from gaintree.learners.compact.scoring import is_too_large_to_search, recipe, with_scores
-from gaintree.learners.compact.sizing import SkillCurve, paths_to_lost_classes, validated
-from gaintree.learners.compact.teacher import Teacher
+from gaintree.learners.compact.placing import placed
+from gaintree.learners.compact.rows import Rows
+from gaintree.learners.compact.scoring import RULE, recipe, with_reasons
+from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.sources.source import Source
-from gaintree.tree.estimates import MOST_DENSE_CLASSES, Estimation
+from gaintree.support.arrays import Flags
+from gaintree.tree.estimates import Estimation
+from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.formatting import format_share
+from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.tree import Tree
+
+AHEAD = (
+    ", unless another split does clearly better with those below it. Thresholds are then rounded. "
+    "Rows that were held out in turn set how much a split must gain to be kept."
+)
+TAUGHT = (
+    " The splits were also chosen on made-up rows, which a forest of the real ones labelled. "
+    "The counts and scores are of real rows."
+)
 
 
 def learn(source: Source, job: Job) -> Tree:
-    return CompactFit(source, job).tree(job.max_leaves)
+    if not job.prune:
+        return merged(_unpruned(source, job))
+    fit = CompactFit(source, job)
+    tree = fit.tree()
+    job.notices.extend(fit.notices(tree))
+    return tree
 
 
 def learn_sizes(source: Source, job: Job, sizes: Sequence[int]) -> tuple[Tree, list[Tree]]:
-    """The default tree, and one for each size while more leaves are of use.
+    """The default tree, and the tops of one larger tree at each size, while they differ.
 
-    They share one growth and one teacher, and each gets a shorter search than `learn` gives it.
+    Both come from one search, and neither has rivals.
     """
-    fit = CompactFit(source, job)
-    default, trees = fit.tree(None, scored=False), []
-    for size in sizes:
-        trees.append(fit.tree(size, scored=False, hurried=True))
-        if max(trees[-1].n_leaves, fit.supported.n_leaves) < size:
-            break
-    return default, trees
+    if job.prune:
+        fit = CompactFit(source, job)
+        whole = fit.larger(max(sizes)) if sizes else None
+        default = fit.tree(scored=False)
+        job.notices.extend(fit.notices(default))
+    else:
+        default = whole = merged(_unpruned(source, job))
+    if whole is None or not sizes:
+        return default, []
+    least = forced_leaves(whole)
+    tops = Tops(source.schema, whole, max(*sizes, least))
+    enough = next((at for at, size in enumerate(sizes) if size >= whole.n_leaves), len(sizes))
+    return default, [tops.at(max(size, least)).tree for size in sizes[: enough + 1]]
+
+
+def _unpruned(source: Source, job: Job) -> Tree:
+    tree = within_leaf_limit(grow(source, recipe(source, job), job), job)
+    return replace(tree, estimation=Estimation(float(bool(source.schema.classes)), job.monotone))
 
 
 class CompactFit:
-    """What the trees of every size share."""
+    """A sample that has been judged and searched."""
 
     def __init__(self, source: Source, job: Job) -> None:
         self.source, self.job = source, job
-        self.sample = sample = Sample.of(source, job) if _needs_sample(source, job) else None
-        row_weight = sample.row_weight if sample else 1.0
-        self.recipe = recipe(source, job, row_weight)
-        grown = grow(source, self.recipe, _for_growth(source, job))
-        smoothing = row_weight if source.schema.classes else 0.0
-        self.grown = grown = replace(grown, estimation=Estimation(smoothing, job.monotone))
-        self.whole = float(grown.stats.squared_error[0])  # the squared error of one leaf
-        self.evidence = float(grown.weight[0]) / row_weight  # in rows
+        sample = source.sample(tuning.SAMPLE_ROWS)
+        self.share = sample.n_rows / source.n_rows
+        self.real = Rows.of(sample, job, source.workers)
+        search = searched(self.real, job, self.share, source.workers)
+        self.plan, self.sketch, self.leads = search.plan, search.sketch, search.leads
 
-        columns, self.rows = source.schema.columns, None
-        n_values = np.full(len(columns), MAX_BINS)
-        if sample and job.prune and len(grown) > 1 and grown.stats.width <= MOST_DENSE_CLASSES:
-            self.rows = SearchRows.of(sample, telling_columns(grown, len(columns)), job)
-            n_values[self.rows.columns] = self.rows.n_codes - 1
-        ordered = np.array([column.numeric or column.ordinal for column in columns])
-        self.charges = Charges(n_values, ordered, row_weight, job.min_leaf or 0)
-        self.supported = self.certain = self.charges.pruned(grown)
-        self.curve: SkillCurve | None = None
-        if job.prune and len(self.certain) > 1:
-            self._relax()
+    def tree(self, scored: bool = True) -> Tree:
+        """The tree that was asked for. Without `scored`, it may have no rivals."""
+        return self._finished(self.sketch, self.plan.verdict.costs, self.job, scored)
 
-    def _relax(self) -> None:
-        """The less noise a table has, the less likely it is that a split is there by chance."""
-        self.charges = replace(self.charges, strictness=self.unexplained**0.25)
-        self.supported = self.charges.pruned(self.grown)
-        job, sample = self.job, self.sample
-        has_room = 2 < self.supported.n_leaves < (job.max_leaves or np.inf)
-        if not has_room or self._is_few or is_exact(self.supported):
+    def larger(self, max_leaves: int) -> Tree:
+        """A tree with the same top, in which a leaf has no price. Ask for it before `tree`."""
+        plan = self.plan
+        size = max(min(max_leaves, len(self.real)), plan.grower.most_leaves)
+        grower = replace(plan.grower, most_leaves=size)
+        sketch = grower.stem(plan.rows, plan.rows.everyone)
+        sketch.copy(self.sketch)
+        costs = plan.verdict.costs._replace(price=0)
+        return self._finished(grower.grow(sketch), costs, self.job, False)
+
+    def notices(self, tree: Tree) -> Iterator[str]:
+        """What a user should know of the size of a tree that was given no limit."""
+        job, verdict, size = self.job, self.plan.verdict, tree.n_leaves
+        if job.max_leaves is not None or job.max_depth is not None:
             return
-        if sample and sample.share == 1:
-            borrowed = self._shrinkage * sample.row_weight
-            estimation = replace(self.grown.estimation, shrinkage=borrowed)
-            self.charges, self.curve = validated(sample.table, job, self.charges, estimation)
-            self.supported = self.charges.pruned(self.grown)
-        elif job.max_depth is None and job.max_leaves is None:
-            loss = self.charges.loss(self.supported)
-            self.curve = SkillCurve.of(self.supported, loss, loss)
+        losses = tree.target.deviance(tree.stats)
+        explained = losses[0] - losses[tree.is_leaf].sum()
+        if size > tuning.READABLE_LEAVES and explained > 0:
+            top = Tops(self.source.schema, tree, tuning.READ_LEAVES).at(tuning.READ_LEAVES).tree
+            held = losses[0] - top.target.deviance(top.stats)[top.is_leaf].sum()
+            yield (
+                f"The tree has {size:,} leaves, which is too many to read. Its best "
+                f"{top.n_leaves} hold {format_share(held / explained)} of its skill on these rows. "
+                f"For a tree of that size, set `max_leaves` to {tuning.READ_LEAVES}."
+            )
+        if (more := verdict.best_skill - verdict.skill) >= tuning.NOTICEABLE:
+            yield (
+                f"On rows that were held out, more leaves added {more:.2f} to a skill of "
+                f"{verdict.skill:.2f}. `sizes` scores each size, and `max_leaves` sets one."
+            )
 
-    def tree(self, max_leaves: int | None, scored: bool = True, hurried: bool = False) -> Tree:
-        """Without `scored`, a searched tree has no rivals."""
-        job, grown, supported, charges = self.job, self.grown, self.supported, self.charges
-        if max_leaves is not None:
-            check_forced_leaves(grown, max_leaves)
-        if not job.prune:
-            return merged(within_leaf_limit(grown, replace(job, max_leaves=max_leaves)))
-        limited = max_leaves is not None or job.max_depth is not None
-        curve = None if limited else self.curve
-        most = 2 * supported.n_leaves + tuning.EASY_LEAVES
-        most = min(most, max_leaves or most)
-        if curve:  # of classes, no more skill is given up than training leaves unexplained
-            left = training_loss(supported) / self.whole
-            most = curve.size(left if self.source.schema.classes else 1)
-
-        tree = greedy = charges.pruned(grown if job.worksheet else supported, most, job=job)
-        teacher = self._worthy_teacher(max_leaves)
-        if self.sample and self.rows and len(greedy) > 1:
-            effort = self._effort(max_leaves, hurried)
-            improver = Improver(self.source, job, self.recipe, self.sample, charges, effort)
-            if teacher:
-                tree = improver.taught(greedy, most, teacher, limited)
-            else:
-                tree = improver.improved(greedy, most, self.rows, self._shrinkage / 2)
-
-        if max_leaves is None and (lost := paths_to_lost_classes(supported, tree)).any():
-            needed = lost | is_forced(supported)
-            tree = charges.pruned(supported, most + int(lost.sum()), needed, job)
-        elif tree is not greedy and scored:
-            tree = with_scores(tree, self.source, self.recipe, job, teacher is not None)
-        if curve:
-            job.notices.extend(curve.notices(tree.n_leaves, supported.n_leaves))
-        borrowed = 0.0 if is_exact(tree) else self._shrinkage * charges.row_weight
-        return merged(replace(tree, estimation=replace(tree.estimation, shrinkage=borrowed)))
-
-    def _effort(self, max_leaves: int | None, hurried: bool) -> float:
-        """On few rows, lookahead pays only where leaves are scarce or there is little noise."""
-        if not self._is_few:
-            return 0.1 if hurried else 1
-        if max_leaves:
-            return 0.01 if hurried else 1
-        return 0.1 * ((self.teacher or self).unexplained < 1 / 3)
-
-    @cached_property
-    def teacher(self) -> Teacher | None:
-        """It could only blur a tree that is exact, or invent a pattern where there is none."""
-        if not (self.rows and self._is_few) or len(self.certain) == 1 or is_exact(self.supported):
-            return None
-        return Teacher(self.rows, self.certain)
-
-    def _worthy_teacher(self, max_leaves: int | None) -> Teacher | None:
-        """One that knows no more than the tree would only hand it the noise in the rows."""
-        if not (teacher := self.teacher):
-            return None
-        likely = (
-            max_leaves or not self.source.schema.classes or teacher.unexplained < self.unexplained
+    def _finished(self, sketch: Sketch, costs: Costs, job: Job, scored: bool) -> Tree:
+        source, real, verdict = self.source, self.real, self.plan.verdict
+        top, splits = self._top(sketch, self._kept(sketch, costs, job))
+        if job.max_leaves is not None:
+            check_forced_leaves(top, job.max_leaves)
+        price = min(costs.price, verdict.size_price)
+        is_partial = self.share < 1 or len(source.schema.classes) > tuning.MOST_SLOTS
+        below = growth_costs(top, costs._replace(price=price), job) if is_partial else None
+        tree = top
+        if below or (scored and len(top) > 1):
+            if not below:
+                job = replace(job, max_depth=top.depth)
+            rules = recipe(
+                source, job, below or Costs(0, np.inf), real.source_row, self.plan.grower.barred
+            )
+            if self.plan.grower.rules.least_named < 1:
+                rules = replace(rules, search=replace(rules.search, min_leaf=job.min_leaf or 0))
+            has_means = scored and self.share == 1 and len(source.schema.classes) <= 2
+            guide = Guide(top, splits, rules, top.rivals.second_means if has_means else None)
+            tree, origins = guide.grown(source, job)
+            led = origins >= 0
+            tree.reasons[led] = top.reasons[origins[led]]
+            tree.rivals.lead[led] = top.rivals.lead[origins[led]]
+            tree.rivals.second_means[led] = top.rivals.second_means[origins[led]]
+            otherwise = Reason.DECISIVE if job.stakes else Reason.STEADIER
+            tree = with_reasons(tree, led, otherwise, real.source_row)
+            if below:
+                tree = pruned_below(tree, led, source, self.plan, costs._replace(price=price), job)
+        is_exact = not tree.stats.mixed[tree.is_leaf].any()
+        estimation = Estimation(
+            smoothing=real.source_row * real.labelled,
+            monotone=job.monotone,
+            shrinkage=0.0 if is_exact else verdict.shrinkage * real.source_row,
         )
-        return teacher if teacher.lead > (0 if likely else tuning.LEAST_LEAD) else None
+        rule = RULE + AHEAD + TAUGHT * (self.plan.rows is not real)
+        return merged(replace(tree, estimation=estimation, method=replace(tree.method, rule=rule)))
 
-    @property
-    def unexplained(self) -> float:
-        """The share of the squared error that the supported tree is likely to leave."""
-        return min(self.charges.total(self.supported) / (self.whole or 1) + 1 / self.evidence, 1)
+    def _kept(self, sketch: Sketch, costs: Costs, job: Job) -> Flags:
+        """The splits of the sample that are to stand."""
+        nodes = sketch.used
+        if self.plan.rows is not self.real:  # made-up rows may part real ones that all agree
+            totals = sketch.counted(self.real, self.real.everyone)
+            losses = self.real.losses(totals, sketch.answers(totals, 0))
+            nodes["toll"][(losses <= SLACK**2 * losses[0]) & (nodes["fixed"] == 0)] = np.inf
+        if self.share < 1 and is_exact_rule(sketch):
+            # All the rows place a threshold better, so only what lookahead found is of use.
+            needed = nodes["fixed"] > 0
+            needed[list(self.leads)] = True
+            for node in np.flatnonzero(nodes["left"] >= 0)[::-1].tolist():
+                needed[node] |= needed[nodes["left"][node] :][:2].any()
+            return needed & costs.kept(nodes, job.max_leaves)
+        return costs.kept(nodes, job.max_leaves)
 
-    @property
-    def _is_few(self) -> bool:
-        """Under weights, the rows' worth of evidence may be few although the rows are not."""
-        if not self.sample or self.sample.share < 1:
-            return False
-        return max(self.evidence, self.sample.table.n_rows / 5) <= tuning.FEW_ROWS + SLACK
-
-    @property
-    def _shrinkage(self) -> float:
-        return tuning.SHRINKAGE * (self.teacher or self).unexplained
-
-
-def _needs_sample(source: Source, job: Job) -> bool:
-    """Not for a tree that will be too large to search, of so many rows that each is evidence."""
-    return source.weighted or not is_too_large_to_search(source, job)
-
-
-def _for_growth(source: Source, job: Job) -> Job:
-    """A small tree of very many rows grows best-first, to twice its size.
-
-    That is far quicker, but may pass over two columns that matter only together.
-    """
-    few_leaves = job.max_leaves is not None and job.max_leaves <= tuning.MOST_LEAVES
-    if job.prune and job.max_leaves and few_leaves and source.n_rows > tuning.SAMPLE_ROWS:
-        return replace(job, prune=False, max_leaves=2 * job.max_leaves)
-    return job
+    def _top(self, sketch: Sketch, kept: Flags) -> tuple[Tree, Splits]:
+        """Those splits as a Tree with the source's counts, and as the growth loop takes them."""
+        source, rules = self.source, recipe(self.source, self.job)
+        splits, origins = placed(sketch, kept, self.plan, rules.place)
+        target, is_split = source.schema.target, splits.column != LEAF
+        weights = np.zeros((len(origins), target.width))
+        weights[:, 0] = sketch.totals[origins, 0]
+        rivals = Rivals.none(len(origins))
+        rivals.lead[:] = [self.leads.get(node, np.nan) for node in origins.tolist()]
+        reasons = (sketch.nodes["fixed"][origins] * is_split * Reason.FORCED).astype(np.int8)
+        top = Tree(target, splits, target.stats(weights), rules.method, reasons, rivals)
+        splits = with_larger_branch_defaults(top).splits  # for rows that the sample passed over
+        top = replace(top, splits=in_runs(splits, source.schema))
+        return top.recounted(*source.count(top)), splits

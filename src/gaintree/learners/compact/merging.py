@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaintree.fitting.grown import with_larger_branch_defaults
 from gaintree.tree.evidence import Reason
-from gaintree.tree.split import STOP, Split, Splits
+from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
 
 
@@ -15,21 +14,26 @@ class MergedBranch:
     node: int
     high: float | None = None  # the top of its range, if it takes numbers
     codes: tuple[int, ...] = ()
-    blank: bool = False
+    blank: bool = False  # whether blanks take it
+    unseen: bool = False  # whether a category that is in no group does
 
     @property
     def only_blank(self) -> bool:
         return self.high is None and not self.codes
 
     def within(self, outer: "MergedBranch") -> "MergedBranch":
-        """Only the values that reach it. A split of an ordinal column lists every level."""
+        """The same branch, with only the values that also take an outer one."""
         high = None if self.high is None or outer.high is None else min(self.high, outer.high)
         codes = tuple(sorted(set(self.codes) & set(outer.codes)))
-        return MergedBranch(self.node, high, codes, self.blank)
+        blank, unseen = self.blank and outer.blank, self.unseen and outer.unseen
+        return MergedBranch(self.node, high, codes, blank, unseen)
 
 
 def merged(tree: Tree) -> Tree:
-    """Splits on a monotone column stay apart, since each sets bounds for those below it."""
+    """The tree with each run of splits on one column as one split.
+
+    Splits on a monotone column stay apart, since each sets bounds for those below it.
+    """
     columns, parents = tree.splits.column, tree.parent[1:]
     joins = (columns[1:] == columns[parents]) & (tree.reasons[parents] != Reason.FORCED)
     for column, _ in tree.estimation.monotone:
@@ -53,12 +57,11 @@ def merged(tree: Tree) -> Tree:
     nodes, records, reasons = np.array(order), np.arange(len(tree)), tree.reasons.copy()
     changed = np.array(list(joined))
     records[changed] = len(tree) + np.arange(len(changed))
-    reasons[changed[reasons[changed] != Reason.SEARCHED]] = Reason.MERGED
-    new = Splits.of([_split_of(int(columns[node]), each) for node, each in joined.items()])
+    reasons[changed[reasons[changed] == Reason.SCORED]] = Reason.MERGED
+    new = Splits.of([_split_of(tree, node, each) for node, each in joined.items()])
     kept = ~tree.is_leaf[nodes]
     splits = Splits.joined([tree.splits, new]).take(records[nodes], kept)
-    tree = replace(replace(tree, reasons=reasons).reordered(nodes, kept), splits=splits)
-    return with_larger_branch_defaults(tree)
+    return replace(replace(tree, reasons=reasons).reordered(nodes, kept), splits=splits)
 
 
 def _branches(tree: Tree, node: int) -> list[MergedBranch]:
@@ -70,13 +73,25 @@ def _branches(tree: Tree, node: int) -> list[MergedBranch]:
     if not split.groups:
         for branch, high in zip(branches, (*split.cuts, np.inf), strict=False):
             branch.high = high
-    if split.saw_blank:
-        branches[split.blank].blank = True
+    branches[split.blank].blank = branches[split.unseen].unseen = True
     return branches
 
 
-def _split_of(column: int, branches: list[MergedBranch]) -> Split:
-    blank = next((index for index, branch in enumerate(branches) if branch.blank), STOP)
+def _split_of(tree: Tree, node: int, branches: list[MergedBranch]) -> Split:
+    """A node's split with these branches. If it saw no blank, blanks go as unseen values do."""
+    split = tree.splits[node]
+    assert split
     highs = tuple(branch.high for branch in branches if branch.high is not None)
+    if highs or not split.saw_other:
+        unseen = int(np.argmax([tree.weight[branch.node] for branch in branches]))
+    else:
+        unseen = next(at for at, branch in enumerate(branches) if branch.unseen)
+    blank = (
+        next(at for at, branch in enumerate(branches) if branch.blank)
+        if split.saw_blank
+        else unseen
+    )
     groups = () if highs else tuple(branch.codes for branch in branches)
-    return Split(column, len(branches), highs[:-1], groups, blank, saw_blank=blank != STOP)
+    return replace(
+        split, n_branches=len(branches), cuts=highs[:-1], groups=groups, blank=blank, unseen=unseen
+    )

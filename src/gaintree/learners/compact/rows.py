@@ -1,175 +1,239 @@
-"""The rows that the search works on: a sample of the source, in small codes."""
+"""The rows that `compact` learns from: a sample in codes, with what each adds to a node."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaintree.counts.binning import binned
-from gaintree.fitting.canonical import scrambled
-from gaintree.fitting.copies import copy_sets, merged_copies
+from gaintree.counts import hash_kernel
+from gaintree.fitting.copies import copy_sets
 from gaintree.fitting.job import Job
 from gaintree.learners.compact import tuning
-from gaintree.sources.source import Source
-from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.learners.compact.columns import Columns
+from gaintree.learners.compact.nodes import AMOUNT, REAL, ROW_WEIGHT, SQUARES, WEIGHT
+from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
+from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.targets.base import NumberTarget
+from gaintree.targets.rates import PRIOR_A_ROW
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.event_stats import of_events
 from gaintree.tree.thresholds import significant
-from gaintree.tree.tree import Tree
 
 LIGHTEST = 1e-6  # of the mean weight; a lighter row would be lost in rounding
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """Copies that cannot be chance are one row of more weight."""
+class Rules(NamedTuple):
+    """What a sketch may do."""
 
-    table: Table
-    share: float  # of the source's real rows that it holds
-    row_weight: float  # the weight, in the source, that holds one row's evidence
-
-    @classmethod
-    def of(cls, source: Source, job: Job) -> Self:
-        drawn = table = source.sample(tuning.SAMPLE_ROWS)
-        if drawn.counts is not None and (sets := copy_sets(drawn)) is not None:
-            # The few most repeated rows are crowds, such as inactive accounts, and are real.
-            is_crowd = drawn.counts > _capped(np.where(sets < 0, 1, drawn.counts))
-            table = merged_copies(drawn, np.where(is_crowd, -1, sets))
-        row_weight = 1.0
-        if table.weighted:  # Kish's effective sample size is the total weight over this
-            assert table.weights is not None
-            each = table.weights / (1 if table.counts is None else table.counts)
-            weights = table.weights * (_capped(each) / each)
-            table = replace(table, weights=weights)
-            row_weight = np.average(_capped(each), weights=weights)
-            row_weight = float(significant(np.array([row_weight]), 9)[0])
-        if job.min_leaf and table is not drawn:  # which counts copies as the rows that they are
-            table = drawn
-        return cls(table, drawn.n_rows / source.n_rows, row_weight)
-
-
-def _capped(values: Floats) -> Floats:
-    """The values, with the few greatest kept near the next, so that odd rows cannot rule."""
-    few = min(tuning.CROWDS, len(values) // tuning.CROWDS)
-    return np.minimum(values, tuning.CROWDS * np.sort(values)[-1 - few])
-
-
-def telling_columns(grown: Tree, n_columns: int) -> Ints:
-    """Of very many, those that gained most at some node of the grown tree."""
-    if n_columns <= tuning.MOST_COLUMNS:
-        return np.arange(n_columns)
-    rivals, gains = grown.rivals, np.zeros(n_columns)
-    listed = rivals.column >= 0
-    np.maximum.at(gains, rivals.column[listed], (rivals.gain * grown.weight[:, None])[listed])
-    best = np.argsort(-significant(gains, 9), kind="stable")[: tuning.MOST_COLUMNS]
-    return np.union1d(best, grown.used_columns)
+    least_rows: float  # a branch has at least so many real rows
+    least_named: float  # a category is named only if it has more real rows than this
+    max_depth: int
+    strictness: float  # the share of its charge that counts against a cut when one is chosen
+    window_toll: float = 0.0  # what a cut of a date pays, below another
 
 
 @dataclass(frozen=True, eq=False)
-class SearchRows:
-    """Code 0 is a blank. Weights are in rows' worth of evidence.
+class Rows:
+    """Rows in an order that looks random, so that the first few of any node are a sample of it."""
 
-    A rate or a standardised mean takes one slot, and more than two classes take one each.
-    """
-
-    columns: Ints  # of the schema, that are searched
+    columns: Columns
     codes: Array  # uint16, columns × rows
-    tops: list[Array]  # for each column, by code from 1: the greatest value, or the category
-    ordered: Array  # uint8
-    directions: Ints
+    records: Floats  # for each row, the amounts that nodes.py lists
+    slots: Ints  # int32: the slot that each row's amount goes to
     n_slots: int
-    target: Array
-    weights: Floats
-    reals: Floats  # 0 for a made-up row
-    origins: Ints  # each real row's place in the sample. They come first
-    regression: bool
-    noise: float = 0.0  # the variance of a real target about that of a made-up row
+    folds: Ints
+    labelled: bool  # whether the target is of classes
+    poisson: bool
+    dispersion: float  # the variance of a count over its mean
+    source_row: float  # the weight in the source that holds one row's evidence
 
     @classmethod
-    def of(cls, sample: Sample, columns: Ints, job: Job) -> Self:
-        table, schema = sample.table, sample.table.schema
-        codes = np.empty((len(columns), len(table)), np.uint16)
-        tops: list[Array] = []
-        for place, index in enumerate(columns.tolist()):
-            cells = table.columns[index]
-            if schema.columns[index].numeric:
-                coded = binned(cells, None)
-                assert coded.highs is not None
-                codes[place] = coded.codes
-                tops.append(coded.highs[1 : coded.n_codes])
-            else:
-                cells = cells.astype(np.intp)
-                present = np.bincount(cells + 1) > 0
-                present[0] = True
-                codes[place] = (present.cumsum() - 1)[cells + 1]
-                tops.append(np.flatnonzero(present[1:]))
-        reals = np.ones(len(table)) if table.counts is None else table.counts
-        weights = reals
-        if table.weights is not None:
-            weights = table.weights / sample.row_weight
-            weights = significant(np.maximum(weights, LIGHTEST * weights.mean()), 7)
-        target = table.target
-        if not schema.classes:
-            target = (target - target.min()) / (np.ptp(target) or 1)
-            target = target - np.median(target)
-        described, directions = [schema.columns[index] for index in columns], dict(job.monotone)
+    def of(cls, table: Table, job: Job, workers: Workers) -> Self:
+        """The rows of a sample, in which no two are equal."""
+        columns, codes = Columns.coded(table, job, workers)
+        counts = np.ones(len(table)) if table.counts is None else table.counts
+        copies = _copies(table, counts)
+        weights = counts if table.weights is None else table.weights
+        weights = _trimmed(table, weights / counts * copies, counts / copies) / copies
+        source_row = float(np.average(weights * copies, weights=weights * counts))
+        if len(table.schema.classes) > 2:
+            weights = weights * _lifts(table.target, weights * counts, counts / copies)
+        if job.stakes:
+            weights = weights * np.take(job.stakes, table.target)
+        slots, n_slots, amounts = _amounts(table, weights)
+        records = np.empty((len(table), ROW_WEIGHT + 1))
+        records[:, WEIGHT], records[:, SQUARES], records[:, AMOUNT] = amounts
+        records[:, REAL], records[:, ROW_WEIGHT] = 1, weights * copies
+
+        luck = np.zeros(len(table), np.uint64)
+        for own in codes.view(np.int16):  # of ranks, so that no change of units alters it
+            hash_kernel.mix(own, luck)
+        strata = slots if n_slots > 1 else records[:, AMOUNT] / records[:, WEIGHT]
+        rows, folds, held = _dealt(luck, strata, counts, copies > 1)
+        records = records.take(rows, axis=0)
+        records[:, :ROW_WEIGHT] *= held[:, None]
+        target, dispersion = table.schema.target, 1.0
+        if target.criterion is Criterion.POISSON:
+            whole = target.stats(target.root_stats(table.target, weights * counts))
+            dispersion = float(of_events(whole).dispersion[0])
         return cls(
             columns,
-            codes,
-            tops,
-            np.array([column.numeric or column.ordinal for column in described], np.uint8),
-            np.array([directions.get(index, 0) for index in columns.tolist()], np.intp),
-            len(schema.classes) if len(schema.classes) > 2 else 1,
-            target,
-            weights,
-            reals,
-            np.arange(len(table)),
-            not schema.classes,
+            codes.take(rows, axis=1),
+            records,
+            slots[rows],
+            n_slots,
+            folds,
+            bool(table.schema.classes),
+            target.criterion is Criterion.POISSON,
+            dispersion,
+            source_row,
         )
 
     def __len__(self) -> int:
-        return len(self.target)
-
-    def take(self, rows: Ints) -> Self:
-        """Some of the real rows."""
-        return replace(
-            self,
-            codes=self.codes.take(rows, axis=1),
-            target=self.target[rows],
-            weights=self.weights[rows],
-            reals=self.reals[rows],
-            origins=self.origins[rows],
-        )
+        return len(self.records)
 
     @cached_property
-    def n_codes(self) -> Ints:
-        return np.array([max(len(top), 1) + 1 for top in self.tops], np.intp)
+    def everyone(self) -> Ints:
+        return np.arange(len(self), dtype=np.int32)
 
-    @property
-    def column_bits(self) -> Floats:
-        """Half of those that name a threshold, since neighbouring ones gain much the same."""
-        return np.log2(self.n_codes - 1) / 2
+    def in_fold(self, fold: int) -> Ints:
+        return self.everyone[self.folds == fold]
 
-    @property
-    def slots(self) -> Ints:
-        return (self.target * (self.n_slots > 1)).astype(np.int32)
+    def outside(self, fold: int) -> Ints:
+        return self.everyone[self.folds != fold]
 
     @cached_property
-    def amounts(self) -> Floats:
-        return self.weights * (self.target if self.n_slots == 1 else 1.0)
+    def weight(self) -> float:
+        return float(self.records[:, WEIGHT].sum())
 
     @cached_property
-    def squares(self) -> Floats:
-        if not self.regression:
-            return self.amounts
-        return self.amounts * self.target + self.noise * self.weights * (self.reals == 0)
-
-    @property
-    def keys(self) -> Array:
-        return scrambled(np.arange(1, len(self) + 1, dtype=np.uint64))
+    def n_real(self) -> float:
+        return float(self.records[:, REAL].sum())
 
     @cached_property
-    def variance(self) -> float:
-        """The squared error of a row, when the tree is one leaf."""
-        means = np.bincount(self.slots, self.amounts) / self.weights.sum()
-        return float(self.squares.sum() / self.weights.sum() - (means**2).sum())
+    def row_weight(self) -> float:
+        """The weight that holds one row's evidence. The whole over this is Kish's sample size."""
+        return float((self.records[:, WEIGHT] * self.records[:, ROW_WEIGHT]).sum() / self.weight)
+
+    @cached_property
+    def loss(self) -> float:
+        """That of one leaf."""
+        means = sums(self.slots, self.records[:, AMOUNT], self.n_slots) / self.weight
+        return float(self.row_losses(self.everyone, means[None], 0 * self.slots).sum())
+
+    @cached_property
+    def borrowed(self) -> float:
+        """The weight that a node borrows from its parent for each row of shrinkage."""
+        if not self.poisson:
+            return self.row_weight
+        rate = self.records[:, AMOUNT].sum() / self.weight
+        return float(PRIOR_A_ROW * self.dispersion * self.row_weight / rate)
+
+    def row_losses(self, rows: Ints, answers: Floats, places: Ints) -> Floats:
+        """The loss of each of some rows, if it gets the answers at its place."""
+        records = self.records.take(rows, axis=0)
+        own = answers.take(places * self.n_slots + self.slots[rows])
+        if self.poisson:
+            fits = 2 * (records[:, AMOUNT] * np.log(own.clip(1e-300)) - records[:, WEIGHT] * own)
+        else:
+            lengths = (answers**2).sum(axis=1).take(places)
+            fits = 2 * records[:, AMOUNT] * own - records[:, WEIGHT] * lengths
+        return records[:, SQUARES] - fits
+
+    def losses(self, totals: Floats, answers: Floats) -> Floats:
+        """The loss of the rows that each line of `totals` adds up, if they get those answers."""
+        weights, amounts = totals[:, WEIGHT, None], totals[:, AMOUNT : AMOUNT + self.n_slots]
+        if self.poisson:
+            fits = 2 * (amounts * np.log(np.maximum(answers, 1e-300)) - answers * weights)
+        else:
+            fits = answers * (2 * amounts - answers * weights)
+        return totals[:, SQUARES] - fits.sum(axis=1)
+
+
+def _copies(table: Table, counts: Floats) -> Floats:
+    """For each row, how many of its repeats are one row's evidence.
+
+    A row that is repeated far more than others are is a crowd, such as inactive accounts. Its
+    repeats are real.
+    """
+    if table.counts is None or (sets := copy_sets(table)) is None:
+        return np.ones(len(table))
+    copies = np.where(sets < 0, 1, counts)
+    is_crowd = copies > tuning.CROWD * _cap(copies, tuning.CROWD, counts / copies)
+    return np.where(is_crowd, 1, copies)
+
+
+def _trimmed(table: Table, weights: Floats, n_rows: Floats) -> Floats:
+    """The weights of so many rows each, trimmed so that a few heavy rows cannot rule.
+
+    In each class the heaviest √n count as the next one does, and so do the table's heaviest few.
+    """
+    if not np.ptp(weights):
+        return weights
+    weights = np.minimum(weights, _cap(weights, tuning.CROWD, n_rows))
+    groups = (
+        table.target if 0 < len(table.schema.classes) <= tuning.MOST_SLOTS else np.zeros(len(table))
+    )
+    for group in np.unique(groups):
+        own = groups == group
+        cap = _cap(weights[own], n_rows[own].sum() ** 0.5, n_rows[own])
+        weights[own] = np.minimum(weights[own], cap)
+    return significant(np.maximum(weights, LIGHTEST * weights.mean()), 7)
+
+
+def _cap(values: Floats, few: float, n_rows: Floats) -> float:
+    """The greatest value but for those of a few rows, which are at most a tenth of them."""
+    order = np.argsort(-values)
+    reached = n_rows[order].cumsum()
+    return float(values[order[reached.searchsorted(min(few, reached[-1] / 10), "right")]])
+
+
+def _lifts(labels: Ints, weights: Floats, n_rows: Floats) -> Floats:
+    """A factor for each row's weight, so that even a very rare class is worth a leaf if clear."""
+    shares, sizes = sums(labels, weights, 0) / weights.sum(), sums(labels, n_rows, 0)
+    least = min(tuning.RARE_SHARE, 1 / len(shares) / tuning.CROWD)
+    return np.where(sizes >= tuning.LEAST_ROWS, least / shares.clip(LIGHTEST, least), 1)[labels]
+
+
+def _amounts(table: Table, weights: Floats) -> tuple[Ints, int, tuple[Floats, Floats, Floats]]:
+    """Each row's slot, the number of slots, and the weight, squares and amount of one repeat."""
+    target, outcomes = table.schema.target, table.target
+    slots = np.zeros(len(table), np.int32)
+    if isinstance(target, NumberTarget):
+        sizes, amounts = target.amounts(outcomes, weights)
+        if target.criterion is Criterion.POISSON:
+            sizes = sizes * (weights.sum() / sizes.sum())  # so that a row's exposure is about 1
+            logs = np.log(np.where(amounts > 0, amounts / sizes, 1))
+            return slots, 1, (sizes, 2 * amounts * (logs - 1), amounts)
+        values = outcomes / (np.abs(outcomes).max() or 1)
+        values = values - np.median(values)
+        values /= np.abs(values).max() or 1
+        return slots, 1, (sizes, sizes * values**2, sizes * values)
+    if target.width <= 2:
+        return slots, 1, (weights, weights * outcomes, weights * outcomes)
+    # The rarest of very many classes share the last slot.
+    places = np.argsort(np.argsort(-sums(outcomes, table.weights, 0), kind="stable"))
+    slots[:] = np.minimum(places, tuning.MOST_SLOTS - 1)[outcomes]
+    return slots, max(int(slots.max()) + 1, 2), (weights, weights, weights)
+
+
+def _dealt(luck: Array, strata: Array, counts: Floats, whole: Array) -> tuple[Ints, Ints, Floats]:
+    """Deals rows into folds like cards, after sorting them by target.
+
+    The repeats of a row are dealt one by one, unless it stays `whole`. Returns, in the order of
+    luck, each part of a row that is in one fold: the row, the fold, and its number of repeats.
+    """
+    places = np.arange(len(luck), dtype=np.uint64)  # they break ties, and fit the low bits
+    by_luck = (np.sort(luck << np.uint64(20) | places) & np.uint64(2**20 - 1)).astype(np.intp)
+    levels = ((strata - strata.min()) / (np.ptp(strata) or 1) * 2**14).astype(np.int16)
+    order = by_luck[np.argsort(levels[by_luck], kind="stable")]
+    cards = np.where(whole, 1, counts).astype(np.int64)
+    before = np.empty(len(luck), np.int64)
+    before[order] = offsets(cards[order])[:-1]
+    n_parts = np.minimum(cards, tuning.FOLDS)[by_luck]
+    rows = np.repeat(by_luck, n_parts)
+    turns = np.arange(len(rows)) - np.repeat(offsets(n_parts)[:-1], n_parts)
+    held = (cards[rows] - turns + tuning.FOLDS - 1) // tuning.FOLDS
+    return rows, (before[rows] + turns) % tuning.FOLDS, held * (counts / cards)[rows]

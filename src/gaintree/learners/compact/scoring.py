@@ -1,5 +1,6 @@
-"""How `compact` ranks splits as it grows: each pays for the number that it was picked from."""
+"""How `compact` scores a split by itself, and the record of why each of its splits was chosen."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -7,122 +8,113 @@ import numpy as np
 
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Blanks, Search
-from gaintree.fitting.growth import rescored
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe, placing
 from gaintree.learners.compact import tuning
+from gaintree.learners.compact.growing import CERTAIN, Costs
+from gaintree.learners.compact.nodes import A_BIT
 from gaintree.sources.source import Source
-from gaintree.support.arrays import Flags, Floats
-from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import TIE, Method, Reason
+from gaintree.support.arrays import Flags
+from gaintree.tree.event_stats import EventSums
+from gaintree.tree.evidence import BY_PLACE, TIE, Method, Reason
 from gaintree.tree.thresholds import shortest_decimals
 from gaintree.tree.tree import Tree
 
-CHARGE = "Each gain is charged log2(splits tried) bits over the node's rows. "
-PROBING = (
-    " If no charged gain is above 0, a large node takes its best even split, in case two columns "
-    "matter only together."
+RULE = (
+    "Each gain is charged part of what chance could have given it, which is more where more "
+    "splits were tried. The highest charged gain wins"
 )
-BY_RATIO = Method(
-    Criterion.ENTROPY,
-    "gain ratio",
-    f"{CHARGE}Among the columns with at least the average gain, the highest gain ratio wins."
-    f"{PROBING}",
+UNPRUNED = (
+    ". If none is beyond chance, a large node is still split, in case two columns matter only "
+    "together."
 )
-BY_GAIN = Method(
-    Criterion.ENTROPY, "charged gain", f"{CHARGE}The highest charged gain wins.{PROBING}"
-)
-BY_GINI = Method(
-    Criterion.GINI,
-    "charged gain",
-    f"{CHARGE}A bit is worth the node's Gini impurity over its entropy. "
-    f"The highest charged gain wins.{PROBING}",
-)
-BY_VARIANCE = Method(
-    Criterion.VARIANCE,
-    "charged gain",
-    f"{CHARGE}For variance, a bit multiplies what a split leaves by 4, and two rows do not count. "
-    f"The highest charged gain wins.{PROBING}",
-)
-SEARCH = (
-    " A search for the whole tree of least squared error then replaced some of the splits{}. "
-    "The counts and scores are of real rows."
-)
-TAUGHT = ", on the real rows and on rows that were made up from them and labelled by a forest"
 
 
-def recipe(source: Source, job: Job, row_weight: float = 1.0) -> Recipe:
-    """`row_weight` is the weight that holds one row's evidence."""
-    schema = source.schema
-    if not schema.classes:
-        method = BY_VARIANCE
-    elif job.max_depth is None and job.max_leaves is None:
-        method = BY_RATIO  # it peels off a few rows at a time, and so needs room
-    elif len(schema.classes) == 2 and is_too_large_to_search(source, job):
-        method = BY_GINI  # the squared error itself, since no search will follow
-    else:
-        method = BY_GAIN
-    directions = dict(job.monotone)
+def recipe(
+    source: Source,
+    job: Job,
+    costs: Costs = CERTAIN,
+    row_weight: float = 1.0,
+    barred: Sequence[int] = (),
+) -> Recipe:
+    """A split is eligible if it earns these costs. `row_weight` holds one row's evidence."""
+    schema, directions = source.schema, dict(job.monotone)
+    criterion = schema.target.criterion
+    is_large = job.prune and source.n_rows > tuning.TINY_ROWS
     search = Search(
-        method.criterion,
+        criterion,
         Blanks.LEARNED_SIDE,
         subsets=True,
-        min_leaf=job.min_leaf or 0,
+        min_leaf=max(job.min_leaf or 0, tuning.LEAST_ROWS * is_large),
         directions=tuple(directions.get(at, 0) for at in range(len(schema.columns)) if directions),
         bounded=bool(directions),
     )
-    root = method.criterion.weight(source.stats) * method.criterion.impurity(source.stats)
-    rank = partial(_rank, method, row_weight, tuning.PROBING_SHARE * float(root[0]))
+    whole = float(criterion.loss(schema.target.stats(source.stats))[0])
+    rank = partial(_rank, costs, whole, row_weight, len(schema.classes) > 2, list(barred))
+    method = Method(criterion, "charged gain", RULE + UNPRUNED)
     return Recipe(search, rank, placing(schema, shortest_decimals), method)
 
 
-def is_too_large_to_search(source: Source, job: Job) -> bool:
-    """A deep tree of so many rows that it will have most of the leaves that its depth allows."""
-    if job.max_leaves is not None or job.max_depth is None:
-        return False
-    return job.max_depth > np.log2(tuning.MOST_LEAVES) and source.n_rows > 4 * tuning.SAMPLE_ROWS
-
-
-def with_scores(tree: Tree, source: Source, rules: Recipe, job: Job, taught: bool) -> Tree:
-    """A searched tree, with each node's rivals. A split that is the best scored is marked so."""
-    tree = rescored(source, rules, job, tree)
-    method = replace(tree.method, rule=tree.method.rule + SEARCH.format(TAUGHT * taught))
-    if len(tree) == 1:
-        return replace(tree, method=method)
-    loss, rivals = method.criterion.loss(tree.stats), tree.rivals
-    won = (rivals.column[:, 0] == tree.splits.column) & rivals.eligible[:, 0]
-    won &= abs(rivals.gain[:, 0] * tree.weight - tree.falls(loss)) <= TIE * loss
-    has_cut = np.diff(tree.splits.cut_start) > 0
-    rivals.threshold[has_cut & won, 0] = tree.splits.cuts[won[has_cut]]
-    reasons = np.where(won & (tree.reasons == Reason.SEARCHED), Reason.SCORED, tree.reasons)
-    return replace(tree, method=method, reasons=reasons.astype(np.int8))
-
-
 def _rank(
-    method: Method, row_weight: float, probing_loss: float, candidates: Candidates, nodes: Nodes
+    costs: Costs,
+    whole: float,
+    row_weight: float,
+    has_slots: bool,
+    barred: list[int],
+    candidates: Candidates,
+    nodes: Nodes,
 ) -> Ranking:
-    charge = candidates.bits * (row_weight / nodes.weight)
-    if method is BY_VARIANCE:
-        rows = nodes.weight / row_weight
-        left = (nodes.impurity - candidates.gain).clip(nodes.impurity / rows, nodes.impurity)
-        each_row = (candidates.bits + 1e-3) / np.maximum(rows - 2, 1e-9)
-        charge = left * np.expm1(np.log(4) * np.minimum(each_row, 100))
-    elif method is BY_GINI:
-        entropy = Criterion.ENTROPY.impurity(nodes.stats)
-        charge *= nodes.impurity / np.where(entropy > 0, entropy, 1)
-    gain = candidates.gain - charge
-    eligible = gain > nodes.tolerance
-    probing = ~eligible.any(axis=0) & (nodes.weight * nodes.impurity >= probing_loss)
-    score = gain
-    if method is BY_RATIO:
-        eligible &= gain >= _average(gain, eligible) - nodes.tolerance
-        score = gain / np.maximum(candidates.split_info, 1e-300)
-    if probing.any():
-        shares = np.array([tuning.PROBING_SHARE / 2, 1 - tuning.PROBING_SHARE / 2])
-        even = candidates.split_info >= -shares @ np.log2(shares)
-        eligible |= probing & even & (gain > -np.inf)
-    return Ranking(score, eligible, charge)
+    """The charges of `CutFinder.appraise`, but with the noise of both sides together."""
+    gain = candidates.gain
+    noise = (nodes.impurity - gain.clip(0)).clip(nodes.impurity * row_weight / nodes.weight)
+    if isinstance(nodes.stats, EventSums):
+        noise = nodes.stats.dispersion
+    freedom = np.maximum(nodes.impurity / (1 - nodes.impurity), 1) if has_slots else 1
+    a_bit = A_BIT * noise * row_weight / nodes.weight / freedom
+    bits = np.where(gain > -np.inf, candidates.bits, 0)
+    wide = np.maximum(bits - tuning.NARROW_BITS, 0)
+    narrow = bits - wide + tuning.CLASS_BITS * (freedom - 1)
+    charge = (tuning.CHOICE_STRICTNESS * narrow + wide) * a_bit
+    bar = (costs.strictness * narrow + wide) * a_bit + costs.price * whole / nodes.weight
+    eligible = gain > bar + nodes.tolerance
+    is_large = nodes.weight * nodes.impurity >= tuning.PROBING_SHARE * whole
+    if costs.price < 1 and (probing := is_large & ~eligible.any(axis=0)).any():
+        eligible |= probing & (gain > -np.inf) & (wide == 0)
+    eligible[barred] = False
+    return Ranking(gain - charge, eligible, charge)
 
 
-def _average(gain: Floats, counted: Flags) -> Floats:
-    return np.where(counted, gain, 0).sum(axis=0) / np.maximum(counted.sum(axis=0), 1)
+def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float) -> Tree:
+    """Gives the splits that were chosen on the sample their own scores, and their reasons.
+
+    Their rivals so far have the best split of their own column first. One that is not the best
+    by itself, and has no lead, gets the `otherwise` reason.
+    """
+    if not chosen.any():
+        return tree
+    loss, rivals = tree.method.criterion.loss(tree.stats), tree.rivals
+    tables = {name: np.pad(getattr(rivals, name), ((0, 0), (0, 1)), "edge") for name in BY_PLACE}
+    tables["column"][:, -1] = -1
+    column, threshold, gain, score, eligible = tables.values()
+    own = tree.falls(loss) / tree.weight
+    is_listed = column[:, 0] == tree.splits.column
+    rounding = 2 * tuning.ROUNDING_ROWS * loss / tree.weight * row_weight / tree.weight
+    is_moved = gain[:, 0] - own > np.maximum(rounding, tuning.SAME_CUT * gain[:, 0])
+    is_moved &= (score[:, 0] >= score[:, 1]) | (column[:, 1] < 0)
+    displaced = chosen & (is_moved | ~is_listed)  # so what was first is the best by itself
+    for table in tables.values():
+        table[displaced, 1:] = table[displaced, :-1]
+    charge = (gain[:, 0] - score[:, 0]) * is_listed
+    column[chosen, 0], gain[chosen, 0] = tree.splits.column[chosen], own[chosen]
+    score[chosen, 0], threshold[chosen, 0] = (own - charge)[chosen], np.nan
+    has_cut = chosen & (np.diff(tree.splits.cut_start) > 0)
+    threshold[has_cut, 0] = tree.splits.cuts[tree.splits.cut_start[:-1][has_cut]]
+    eligible[chosen] = column[chosen] >= 0
+
+    is_beaten = (column[:, 1] >= 0) & (score[:, 1] > score[:, 0] + TIE * loss / tree.weight)
+    reasons = np.where(rivals.lead > 0, Reason.AHEAD, otherwise) * is_beaten
+    reasons = np.where(chosen & (tree.reasons != Reason.FORCED), reasons, tree.reasons)
+    rivals.lead[reasons != Reason.AHEAD] = rivals.second_means[displaced] = np.nan
+    width = max(rivals.column.shape[1], 2)
+    rivals = replace(rivals, **{name: table[:, :width].copy() for name, table in tables.items()})
+    return replace(tree, rivals=rivals, reasons=reasons.astype(np.int8))

@@ -1,36 +1,80 @@
 """Every constant that shapes a compact tree. `benchmarks/ablation.py` moves each in turn."""
 
-# What bounds the time.
-SAMPLE_ROWS = 50_000  # that are searched; below 2^16, so that two bytes number their categories
-MOST_COLUMNS = 64  # that are searched, besides those that the grown tree uses
-MOST_LEAVES = 100  # of a tree that is searched on a sample; five times as many on all the rows
-WORK = 10**8  # cells that lookahead may read
+# The sample.
+SAMPLE_ROWS = 50_000  # at most 60,000, so that two bytes hold a code
+CELLS = 64  # in which a number column is first counted
+MOST_SLOTS = 64  # classes past so many share one
+SPARE_ERRORS = 3  # in a sample, a branch is so many standard errors larger than `min_leaf` asks
+CROWD = 10  # rows that are fewer than this are odd, and one with so many times their copies is real
+RARE_SHARE = 0.01  # of the weight, to which a rarer class is lifted
 
-# Evidence.
-CROWDS = 10  # so many of the heaviest rows count for at most so many times the next
-PROBING_SHARE = 0.1  # of the table in a node, and of the node in a branch, to split with no gain
+# What a split must show.
 SHAPE_BITS = 2  # a split adds two nodes, each a leaf or not
-CLASS_BITS = 1.5  # for each class past the second: about twice what it lets a split gain by chance
-SHRINKAGE = 20  # the rows that a node borrows from its parent, if the tree explains nothing
+CLASS_BITS = 1.5  # for each class past the second
+NARROW_BITS = 8  # name any threshold. A set of categories pays for more than these in full
+LEAST_ROWS = 3  # in a leaf, and in a category that is named, unless the tree is exact
+TINY_ROWS = 200  # up to so many, one row is enough
+CHOICE_STRICTNESS = 0.25  # the share of its charge that counts when a node chooses its cut
+USUAL_STRICTNESS = 0.6  # where the judge has not set one
+USUAL_SHRINKAGE = 20  # likewise: the rows that a node borrows, if the tree explains nothing
+WINDOW_SHARE = 0.005  # of the loss, which a cut of a date pays below another
+DATE_HARM = 0.002  # of the loss; a date that adds more on later rows is not cut
 
-# The size of a tree with no limit.
-KEPT_SKILL = 0.955
-NOTICEABLE = 0.005  # a share of the skill
-EASY_LEAVES = 12  # so many can be read anyway
+# Growth.
+PROBED_LEAVES = 12  # are grown whatever they gain, as two columns may matter only together
+PROBING_SHARE = 0.1  # of the loss; on all the rows, a node that has so much is split likewise
+OVERGROWTH = 3  # growth goes on until splits gain so many times less than their price
+NEARLY_EXACT = (
+    0.05  # of the loss; a tree that leaves less is grown again in search of an exact rule
+)
+LONE_SHARE = 0.1  # of the leaves of an exact rule may hold a single row
 
-# The search.
-ROOTS = 3  # a node tries so many of its best columns, and so many of the splits just below it
-ROUNDS = 2  # of polishing, which as many of the best trials get
-OVERGROWTH = 1.5
+# The judge.
+FOLDS = 5
+JUDGED_ROWS = 8000  # folds are tried until so many rows have been held out
+STRICTNESSES = (1, 0.6, 0.35, 0.2, 0.1, 0.03)
+TAUGHT_STRICTNESSES = (0.35, 0.1, 0.03, 0)
+SHRINKAGES = (0.5, 2, 6, 18)
+MOST_PRICE = 0.02  # of the loss, for a leaf
+LEAST_PRICE = 0.002  # of the loss, for all the leaves that were grown
+N_PRICES = 16
+SMOOTHING = 0.22  # the share of a pruning's skill that is taken from each of its neighbours
+THRIFT = 0.065  # the skill that a tree of full skill would have to add to be e times as large
+LIMITED_THRIFT = 0.1  # multiplies that, where the user has said how much they can read
+EASY_LEAVES = 30  # are added to each size before sizes are compared
+FREE_LEAVES = 6  # cost nothing
+CAUTION = 0
+PW = 0.5
+Q = 0
 
 # The teacher.
-FEW_ROWS = 4000  # up to here there is one, and it makes up about so many rows
-N_TREES = 16
-FOREST_ROWS = 1500  # a table of a half or a third as many has two or three times the trees
-SEEN_SHARE = 0.85  # of the rows, by each tree
+TAUGHT_ROWS = 9000  # a table of more has none
+MADE_UP_ROWS = 4000
 TAUGHT_SHARE = 0.75  # of the weight, which the made-up rows get
-LEAST_LEAD = 2.5  # in standard errors, for a forest that seems no better than the pruned tree
-PARTNER_CHOICES = 4  # in regression, a row is mixed with the nearest of so many
-CLASS_PRICE = 0.26
-MEAN_PRICE = 0.9
-LIMITED_PRICE = 0.3  # multiplies those, where the user has said how much they can read
+PARTNER_CHOICES = 4  # for a mean, a row is mixed with the nearest of so many
+N_TREES = 5  # in each fold's forest
+FOREST_ROWS = 1500  # a table of a quarter as many has twice the trees
+FOREST_LEAVES = 1000  # the most in a tree
+FOREST_COLUMNS = 64
+UNEVEN_ROWS = 10  # in a forest's leaf, for each time that weights divide the evidence
+FOREST_SAY = 0.5  # how much the forest's own lead on held-out rows counts for the teacher
+
+# Lookahead.
+WORK = 6e7  # cells that it may count
+TRIAL_ROWS = 16_000
+TRIAL_COLUMNS = 16
+HORIZON = 32  # the most leaves of a trial
+OTHER_COLUMNS = 2  # whose best cuts a node tries
+LOWER_CUTS = 2  # of the best trial, which it tries too
+ROUNDS = 3  # of that, while each finds a better trial
+MOVE_S = 0.6
+TOPS = 1  # how much the tops of each e-fold of sizes count, beside the whole tree
+READ_LEAVES = 16  # the largest top that counts, and the size that a notice suggests
+CLEAR_ROWS = 3  # another cut must do better by so many rows' loss,
+CLEAR_SHARE = 0.003  # and by this share of what the best by itself earns
+
+# Reading.
+ROUNDING_ROWS = 3  # rounding a threshold may add so many rows' loss
+SAME_CUT = 0.05  # a cut that gains this share less than its column's best is reported as another
+READABLE_LEAVES = 32  # a default tree of more has a notice
+NOTICEABLE = 0.01  # and so has one that gave up so much skill for its size

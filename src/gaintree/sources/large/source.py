@@ -51,7 +51,7 @@ class LargeSource(Source):
         workers: Workers,
     ) -> None:
         self.schema, self.n_rows, self.notices = encoder.schema, n_rows, notices
-        self._cells, self._encoder = cells, encoder
+        self._cells, self._encoder, self.workers = cells, encoder, workers
         columns = list(map(_in_steps, self.schema.columns, bins))
         self._coded = cache(lambda: Coded(code(), self.schema, columns, budget, workers))
         Coded(cells, self.schema, columns, budget, workers).refuse_vast_table()

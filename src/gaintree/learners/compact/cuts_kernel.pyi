@@ -1,0 +1,6 @@
+from gaintree.learners.compact.rows import Rows, Rules
+from gaintree.support.arrays import Array, Floats
+
+class CutFinder:
+    def __init__(self, rows: Rows, rules: Rules) -> None: ...
+    def appraise_all(self, nodes: Array, weights: Floats) -> None: ...

@@ -1,0 +1,150 @@
+"""Grows sketches of the sample greedily, within the limits that the user set."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from gaintree.counts.settings import SLACK
+from gaintree.fitting.job import Job
+from gaintree.learners.compact import prune_kernel, tuning
+from gaintree.learners.compact.nodes import WEIGHT
+from gaintree.learners.compact.rows import Rows, Rules
+from gaintree.learners.compact.sketch_kernel import Sketch
+from gaintree.limits import MAX_DEPTH
+from gaintree.support.arrays import Array, Flags, Floats, Ints
+
+
+class Costs(NamedTuple):
+    """What a split must gain: its toll, its charge times the strictness, and a leaf's price."""
+
+    strictness: float
+    price: float  # as a share of the loss of one leaf
+
+    def kept(self, nodes: Array, most_leaves: int | None = None) -> Flags:
+        """Marks the splits of some NODE records that earn these costs, with what follows them."""
+        price = self.price * nodes["loss"][0]
+        return prune_kernel.kept(nodes, self.strictness, price, most_leaves or len(nodes))
+
+    def margins(self, nodes: Array) -> Floats:
+        """What each split gains over its toll and its charge."""
+        return nodes["gain"] - self.strictness * nodes["charge"] - nodes["toll"]
+
+
+CERTAIN = Costs(1.0, 0.0)  # noise alone hardly ever earns these
+
+
+@dataclass(frozen=True)
+class Grower:
+    rules: Rules
+    columns: Ints  # that may be split on
+    first: tuple[int, ...]  # the columns of `split_first`
+    most_leaves: int  # that it is worth growing
+    barred: tuple[int, ...] = ()  # dates that would mislead on later rows
+
+    @classmethod
+    def of(cls, rows: Rows, job: Job, share: float, least_rows: int) -> Self:
+        """For a sample that holds this share of the source's rows."""
+        asked = (job.min_leaf or 0) * share
+        asked += tuning.SPARE_ERRORS * (asked * (1 - share)) ** 0.5
+        rules = Rules(
+            least_rows=max(asked, least_rows) - SLACK,
+            least_named=least_rows - 0.5,
+            max_depth=MAX_DEPTH if job.max_depth is None else min(job.max_depth, MAX_DEPTH),
+            strictness=tuning.CHOICE_STRICTNESS,
+            window_toll=tuning.WINDOW_SHARE * rows.loss,
+        )
+        most = min(2 * (job.max_leaves or len(rows)), len(rows))
+        return cls(rules, np.arange(len(rows.columns)), job.split_first, most)
+
+    def without(self, *barred: int) -> Self:
+        """The same grower, which may not split on these columns."""
+        return replace(
+            self, columns=np.setdiff1d(self.columns, barred), barred=(*self.barred, *barred)
+        )
+
+    def stem(self, rows: Rows, some: Ints) -> Sketch:
+        """A sketch of some rows, with just the splits of `split_first`."""
+        room = max(self.most_leaves, 2 ** len(self.first))
+        sketch = Sketch(rows, self.rules, min(room, len(some)))
+        sketch.start(some)
+        pending = [(0, self.first)]
+        for node, columns in pending:
+            for place, column in enumerate(columns):
+                sketch.propose(node, np.array([column], np.intp))
+                if sketch.split(node):
+                    sketch.nodes["fixed"][node] = True
+                    later = columns[place + 1 :]
+                    pending += [(sketch.size - 2, later), (sketch.size - 1, later)]
+                    break
+        return sketch
+
+    def grow(self, sketch: Sketch, price: float = 0.0) -> Sketch:
+        """Grows a sketch on, past what could be kept at this price, and returns it."""
+        least = price * sketch.nodes["loss"][0] / tuning.OVERGROWTH
+        sketch.grow(self.columns, self.most_leaves, least, tuning.PROBED_LEAVES)
+        return sketch
+
+    def explored(self, rows: Rows, thrift: float) -> tuple[Self, Sketch]:
+        """Doubles a sketch of all the rows while that pays. Returns it, with a grower of its size.
+
+        One that halves its loss goes on too, as it may be nearing an exact rule.
+        """
+        sketch, size, earned = self.stem(rows, rows.everyone), tuning.EASY_LEAVES, 0.0
+        while True:
+            grower = replace(self, most_leaves=min(size, self.most_leaves))
+            nodes = grower.grow(sketch).used
+            usual = Costs(tuning.USUAL_STRICTNESS, 0)
+            before, earned = earned, usual.margins(nodes)[usual.kept(nodes)].sum()
+            worth = thrift * np.sqrt(max(earned, 0) * nodes["loss"][0]) / tuning.OVERGROWTH
+            left = unexplained(sketch) * nodes["loss"][0]
+            if len(nodes) < 2 * size - 1 or earned - before <= min(worth, left):
+                return grower, sketch
+            size *= 2
+
+
+class Verdict(NamedTuple):
+    costs: Costs
+    shrinkage: float  # the rows that a node borrows from its parent
+    merit: float = 0.0  # its skill on held-out rows, less what its size takes off
+    skill: float = 0.0
+    best_skill: float = 0.0  # at any size that was tried
+    size_price: float = 0.0  # the part of the price that is for the reader, and not against noise
+
+
+class Plan(NamedTuple):
+    """How the tree is to be learned."""
+
+    rows: Rows  # the real ones, and perhaps the teacher's
+    grower: Grower
+    greedy: Sketch  # of all those rows
+    verdict: Verdict
+
+
+def telling_columns(sketch: Sketch, grower: Grower, most: int) -> Ints:
+    """So many of a grower's columns: first those that gained most in a sketch."""
+    splits = sketch.used[sketch.used["left"] >= 0]
+    gains = np.bincount(splits["column"], splits["gain"], grower.columns[-1] + 1)[grower.columns]
+    return np.sort(grower.columns[np.argsort(-gains.astype(np.float32), kind="stable")[:most]])
+
+
+def unexplained(sketch: Sketch) -> float:
+    """The share of the loss that is left in a sketch's leaves."""
+    nodes = sketch.used
+    return float(nodes["loss"][nodes["left"] < 0].sum() / (nodes["loss"][0] or 1))
+
+
+def is_exact_rule(sketch: Sketch) -> bool:
+    """Whether it fits every row, and not by giving many of them a leaf of their own."""
+    ends = np.flatnonzero(sketch.used["left"] < 0)
+    leaves = sketch.used[ends]
+    n_rows = sketch.totals[ends, WEIGHT] / leaves["row_weight"]
+    return not leaves["loss"].any() and np.mean(n_rows < 1.5) <= tuning.LONE_SHARE
+
+
+def leaves_below(nodes: Array, kept: Flags) -> list[int]:
+    """For each node, the leaves of its subtree if only the kept splits are made."""
+    counts, lefts = [1] * len(nodes), nodes["left"].tolist()
+    for node in np.flatnonzero(kept)[::-1].tolist():
+        counts[node] = counts[lefts[node]] + counts[lefts[node] + 1]
+    return counts

@@ -1,0 +1,105 @@
+"""Leads the shared growth loop down splits that are already chosen, and lets it go on below them.
+
+So one walk over the source scores the rivals of the sample's splits, and grows what the sample
+was too small to show.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from gaintree.counts.search import Candidates, Nodes
+from gaintree.fitting.growth import grow
+from gaintree.fitting.job import Job
+from gaintree.fitting.recipe import Recipe
+from gaintree.sources.source import Batch, Source
+from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
+from gaintree.tree.split import LEAF, Splits
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+
+@dataclass(frozen=True)
+class Guide:
+    tree: Tree  # with the source's counts
+    splits: Splits  # the same, as the loop takes them: an ordinal column has a threshold
+    recipe: Recipe
+    second_means: Floats | None  # to be filled for each node, as in Rivals
+
+    def grown(self, source: Source, job: Job) -> tuple[Tree, Ints]:
+        """The tree, and each node's number in the guide. That is -1 unless it has its split."""
+        lead = partial(_GuidedBatch, guide=self, origins=np.zeros(1, np.int64))
+        tree = grow(source, self.recipe, replace(job, split_first=(), max_leaves=None), lead=lead)
+        origins = np.zeros(len(tree), np.int64)
+        for level in tree.levels[1:]:
+            parents = tree.parent[level]
+            places = np.arange(level.start, level.stop) - tree.first_child[parents]
+            is_led = (origins[parents] >= 0) & ~self.tree.is_leaf[origins[parents]]
+            origins[level] = np.where(is_led, self.tree.first_child[origins[parents]] + places, -1)
+        return tree, np.where(tree.is_leaf | self.tree.is_leaf[origins], -1, origins)
+
+
+class _GuidedBatch:
+    def __init__(self, batch: Batch, guide: Guide, origins: Ints) -> None:
+        """`origins` has each node's number in the guide, or -1."""
+        self._batch, self._guide, self._origins, self.schema = batch, guide, origins, batch.schema
+        self._is_led = (origins >= 0) & ~guide.tree.is_leaf[origins]
+
+    @property
+    def nodes(self) -> Nodes:
+        return self._batch.nodes
+
+    def score(self) -> Candidates:
+        candidates = self._batch.score()
+        if self._guide.second_means is not None:
+            self._count_seconds(candidates, self._guide.second_means)
+        return candidates
+
+    def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
+        if hasattr(self, "_splits"):  # the loop has its own, and a worksheet asks for the others
+            return self._batch.splits(chosen)
+        guide, is_led, n = self._guide, self._is_led, len(chosen)
+        both, stats = guide.splits.take(self._origins, is_led), guide.tree.stats
+        # A threshold that is placed already is given a gap in which it cannot move.
+        highs = np.where(self._is_ordinal(both), both.cuts + 1, np.nan)
+        self._children = np.where(is_led, guide.tree.first_child[self._origins], -2)
+        firsts = self._children
+        if (chosen[~is_led] != LEAF).any():
+            free, free_highs = self._batch.splits(np.where(is_led, LEAF, chosen))
+            firsts = np.where(is_led, firsts, len(stats) + offsets(free.n_branches)[:-1])
+            stats = NodeStats.joined([stats, self._batch.divide(free)])
+            both = Splits.joined([both, free]).take(np.arange(n) + n * ~is_led, np.ones(n, bool))
+            is_free_cut = np.repeat(~is_led, np.diff(both.cut_start))
+            led_highs, highs = highs, np.empty(len(both.cuts))
+            highs[~is_free_cut], highs[is_free_cut] = led_highs, free_highs
+        self._splits, self._stats = both, stats.take(spans(firsts, both.n_branches))
+        return both, highs
+
+    def divide(self, splits: Splits) -> NodeStats:
+        return self._stats
+
+    def descend(self, wanted: Flags) -> Sequence[Batch]:
+        return self.follow(self._splits, wanted, self._stats.take(np.flatnonzero(wanted)))
+
+    def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
+        origins, batches = spans(self._children, splits.n_branches)[wanted], list[Batch]()
+        for batch in self._batch.follow(splits, wanted, stats):
+            own, origins = np.split(origins, [len(batch.nodes)])
+            batches.append(_GuidedBatch(batch, self._guide, own) if own.max() >= 0 else batch)
+        return batches
+
+    def _is_ordinal(self, splits: Splits) -> Flags:
+        columns = np.repeat(splits.column, np.diff(splits.cut_start)).tolist()
+        return np.array([self.schema.columns[column].ordinal for column in columns], bool)
+
+    def _count_seconds(self, candidates: Candidates, second_means: Floats) -> None:
+        """Notes the means of the branches of the best split on another column."""
+        scores = self._guide.recipe.rank(candidates, self.nodes).score.copy()
+        scores[self._guide.splits.column[self._origins], np.arange(len(self.nodes))] = -np.inf
+        has_one = self._is_led & (scores.max(axis=0) > -np.inf)
+        if has_one.any():
+            splits, _ = self._batch.splits(np.where(has_one, scores.argmax(axis=0), LEAF))
+            means = self._batch.divide(splits).mean.reshape(-1, 2)
+            second_means[self._origins[has_one]] = np.sort(means, axis=1)

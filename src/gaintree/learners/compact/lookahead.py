@@ -1,0 +1,161 @@
+"""Chooses splits from the top down: the best by itself, unless another clearly does better.
+
+A cut is tried by growing greedily below it to as many leaves as its node is to have, which is
+lookahead by rollout. The tops of that trial count, and not only the whole of it.
+"""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.learners.compact import tuning
+from gaintree.learners.compact.growing import (
+    Costs,
+    Plan,
+    leaves_below,
+    telling_columns,
+    unexplained,
+)
+from gaintree.learners.compact.nodes import WEIGHT, Cut
+from gaintree.learners.compact.rows import Rows
+from gaintree.learners.compact.sketch_kernel import Sketch
+from gaintree.support.arrays import Floats, Ints
+from gaintree.support.workers import Workers
+
+
+class Trial(NamedTuple):
+    merit: float  # what it earns, averaged over its tops
+    n_splits: int  # with which it earns most
+    cut: Cut
+    sketch: Sketch
+
+
+class Lookahead:
+    sketch: Sketch
+    leads: dict[int, float]  # the skill that each cut adds, if it beat the best by itself
+
+    def __init__(self, plan: Plan, real: Rows, max_leaves: int | None, workers: Workers) -> None:
+        """Searches the nodes with most leaves first, until so many cells have been counted."""
+        self.plan, self._real, self._workers = plan, real, workers
+        self._columns = telling_columns(plan.greedy, plan.grower, tuning.TRIAL_COLUMNS)
+        self.sketch = sketch = plan.grower.stem(plan.rows, plan.rows.everyone)
+        self.leads, self._work = {}, 0.0
+        nodes = plan.greedy.used
+        sizes = leaves_below(nodes, plan.verdict.costs.kept(nodes, max_leaves))
+        probed = min(tuning.PROBED_LEAVES, plan.grower.most_leaves, max_leaves or np.inf)
+        self._n_leaves = sizes[0] = max(sizes[0], int(probed))
+        leaves: list[int] = np.flatnonzero(sketch.used["left"] < 0).tolist()
+        pending = sorted((-sizes[node], node) for node in leaves)
+        while pending and -pending[0][0] > 2 and self._work < tuning.WORK:
+            size, node = heapq.heappop(pending)
+            if sketch.propose(node, plan.grower.columns) == -np.inf:
+                continue
+            best = self._best_trial(node, -size)
+            sketch.impose(node, best.cut)
+            if best.sketch.size > 1 and sketch.split(node):
+                own = leaves_below(best.sketch.used, best.sketch.used["left"] >= 0)
+                on_left = round(size * own[1] / own[0])
+                heapq.heappush(pending, (on_left, sketch.size - 2))
+                heapq.heappush(pending, (size - on_left, sketch.size - 1))
+        plan.grower.grow(sketch, plan.verdict.costs.price)
+
+    def _best_trial(self, node: int, n_leaves: int) -> Trial:
+        """The trial of the node's own cut, or of one that is clearly better."""
+        plan, members = self.plan, self.sketch.rows_at(node)
+        some = members[:: -(-len(members) // tuning.TRIAL_ROWS)].copy()
+        horizon = min(n_leaves, tuning.HORIZON)
+        price = plan.verdict.costs.price * self.sketch.nodes["loss"][0] * len(some) / len(members)
+        importance = _importance(horizon, n_leaves / self._n_leaves)
+        trials: dict[tuple[object, ...], Trial] = {}
+
+        def leaf() -> Sketch:
+            sketch = Sketch(plan.rows, plan.grower.rules, horizon)
+            sketch.start(some, self.sketch, node)
+            return sketch
+
+        def tried(cut: Cut) -> Trial:
+            sketch = leaf()
+            sketch.impose(0, cut)
+            if not sketch.split(0):
+                return Trial(-np.inf, 0, cut, sketch)
+            sketch.grow(self._columns, horizon, -np.inf)
+            splits = sketch.used[sketch.used["left"] >= 0]
+            earned = np.zeros(horizon - 1)  # by each split, in the order in which they were made
+            earned[splits["left"] // 2] = plan.verdict.costs.margins(splits) - price
+            curve = np.maximum.accumulate(earned.cumsum())
+            return Trial(float(importance @ curve), int(curve.argmax()) + 1, cut, sketch)
+
+        def best_with(cuts: list[Cut]) -> Trial:
+            new = {cut[:-1]: cut for cut in cuts if cut[:-1] not in trials}
+            found = self._workers.map(tried, list(new.values()), len(some) * len(self._columns))
+            trials.update(zip(new, found, strict=True))
+            return max(trials.values(), key=lambda trial: trial.merit)
+
+        own = self.sketch.cut_at(node)
+        best = best_with([own, *self._other_columns(leaf(), own)])
+        for _ in range(tuning.ROUNDS):
+            before, best = best, best_with([*_lower_cuts(best.sketch), *self._moved(best)])
+            if best is before:
+                break
+        self._work += sum(trial.sketch.work for trial in trials.values())
+
+        greedy = trials[own[:-1]]
+        top = best.sketch.nodes[0]
+        noise = unexplained(best.sketch) * top["loss"] / best.sketch.totals[0, WEIGHT]
+        one_row = noise * top["row_weight"]
+        margin = tuning.CLEAR_ROWS * one_row + tuning.CLEAR_SHARE * abs(greedy.merit)
+        if greedy.sketch.size == 1 or best.merit <= greedy.merit + margin:
+            return greedy
+        real = members[members < len(self._real)]
+        lead = self._gain(best, best.n_splits, real) - self._gain(greedy, best.n_splits, real)
+        if lead <= 0:
+            return greedy
+        self.leads[node] = lead / self._real.loss
+        return best
+
+    def _other_columns(self, leaf: Sketch, best: Cut) -> list[Cut]:
+        """The best cut of each of the next best columns."""
+        found = []
+        for column in self._columns[self._columns != best.column, None]:
+            if (score := leaf.propose(0, column)) > -np.inf:
+                found.append((-score, leaf.cut_at(0)))
+        return [cut for _, cut in sorted(found)[: tuning.OTHER_COLUMNS]]
+
+    def _moved(self, trial: Trial) -> list[Cut]:
+        """A trial's first threshold, moved to where it best sorts the rows between its subtrees."""
+        sketch, cut, rows = trial.sketch, trial.cut, self.plan.rows
+        if sketch.size == 1 or cut.threshold <= 0:
+            return []
+        some, answers = sketch.rows_at(0), sketch.answers(sketch.totals, 0)
+        lefts = sketch.used["left"].copy()
+        if tuning.MOVE_S:  # splits that only mend the threshold would hide where it should be
+            sketch.used["left"][1:][~Costs(tuning.MOVE_S, 0).kept(sketch.used)[1:]] = -1
+        left, right = (rows.row_losses(some, answers, sketch.ends(some, top)) for top in (1, 2))
+        sketch.used["left"] = lefts
+        losses = np.bincount(rows.codes[cut.column].take(some), left - right).cumsum()
+        return [cut._replace(threshold=int(losses[1:].argmin()) + 1)]
+
+    def _gain(self, trial: Trial, n_splits: int, rows: Ints) -> float:
+        """What a trial's first splits take off the loss of these real rows."""
+        sketch = trial.sketch
+        totals = sketch.counted(self._real, rows)
+        losses = self._real.losses(totals, sketch.answers(totals, 0))
+        lefts = sketch.used["left"]
+        made = (lefts >= 0) & (lefts < 2 * n_splits)
+        return float(losses[made].sum() - losses[1 : 2 * n_splits + 1].sum())
+
+
+def _importance(horizon: int, share: float) -> Floats:
+    """How much its top of each size from 2 counts, in a subtree with this share of the leaves."""
+    sizes = np.arange(2, horizon + 1)
+    weights = tuning.TOPS / sizes * (sizes / share <= tuning.READ_LEAVES)
+    weights[-1] += 1
+    return weights / weights.sum()
+
+
+def _lower_cuts(sketch: Sketch) -> list[Cut]:
+    """The cuts below a sketch's first that gain most."""
+    inner = np.flatnonzero(sketch.used["left"] >= 0)[1:]
+    best = inner[np.argsort(-sketch.used["gain"][inner], kind="stable")[: tuning.LOWER_CUTS]]
+    return [sketch.cut_at(node) for node in best.tolist()]

@@ -1,0 +1,86 @@
+"""Prunes a two-way tree of NODE records, in which children come after their parent.
+
+A split costs its toll, the price of a leaf, and its charge times the strictness.
+"""
+
+import cython
+import numpy as np
+from cython import Py_ssize_t, double
+from cython.cimports.gaintree.learners.compact.cuts_kernel import Node
+from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.stdint import uint8_t
+
+from gaintree.tree import evidence
+
+TIE = cython.declare(double, evidence.TIE)
+
+
+def kept(
+    nodes: Node[::1], strictness: double, price: double, most_leaves: Py_ssize_t
+) -> np.ndarray:
+    """Marks the splits that earn their costs, with the splits below them.
+
+    While that leaves too many leaves, the last split that earns least is given up.
+    """
+    i: Py_ssize_t
+    marks = np.zeros(nodes.shape[0], bool)
+    kept: uint8_t[::1] = marks.view(np.uint8)
+    earned: double[::1] = np.zeros(nodes.shape[0])
+    with cython.nogil:
+        for _ in range(mark(nodes, strictness, price, earned, kept) - most_leaves):
+            weakest: Py_ssize_t = 0
+            least: double = INFINITY
+            for i in range(nodes.shape[0]):
+                if kept[i] and not (kept[nodes[i].left] or kept[nodes[i].left + 1]):
+                    own: double = nodes[i].gain - strictness * nodes[i].charge - nodes[i].toll
+                    if own <= least and not nodes[i].fixed:
+                        weakest, least = i, own
+            kept[weakest] = nodes[weakest].fixed
+    return marks
+
+
+def tried(
+    nodes: Node[::1], losses: double[::1], strictnesses: double[::1], prices: double[::1]
+) -> np.ndarray:
+    """For each strictness and price, the sum of `losses` over the leaves, and their number."""
+    i: Py_ssize_t
+    row: Py_ssize_t
+    column: Py_ssize_t
+    found = np.zeros((2, strictnesses.shape[0], prices.shape[0]))
+    results: double[:, :, ::1] = found
+    kept: uint8_t[::1] = np.zeros(nodes.shape[0], np.uint8)
+    earned: double[::1] = np.zeros(nodes.shape[0])
+    with cython.nogil:
+        for row in range(strictnesses.shape[0]):
+            for column in range(prices.shape[0]):
+                results[1, row, column] = mark(
+                    nodes, strictnesses[row], prices[column], earned, kept
+                )
+                loss: double = losses[0]
+                for i in range(nodes.shape[0]):
+                    if kept[i]:
+                        loss += losses[nodes[i].left] + losses[nodes[i].left + 1] - losses[i]
+                results[0, row, column] = loss
+    return found
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def mark(
+    nodes: Node[::1], strictness: double, price: double, earned: double[::1], kept: uint8_t[::1]
+) -> Py_ssize_t:
+    """Fills `kept`, and returns the number of leaves."""
+    i: Py_ssize_t
+    n_leaves: Py_ssize_t = 1
+    for i in range(nodes.shape[0] - 1, -1, -1):
+        if nodes[i].left >= 0:
+            earned[i] = nodes[i].gain - strictness * nodes[i].charge - nodes[i].toll - price
+            earned[i] += earned[nodes[i].left] + earned[nodes[i].left + 1]
+            kept[i] = nodes[i].fixed or earned[i] > TIE * nodes[i].loss
+            earned[i] = earned[i] if kept[i] else 0
+    for i in range(nodes.shape[0]):
+        n_leaves += kept[i]
+        if nodes[i].left >= 0 and not kept[i]:
+            kept[nodes[i].left] = kept[nodes[i].left + 1] = False
+    return n_leaves
