@@ -1,0 +1,79 @@
+"""What the view says of a tree, checked without a browser."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gaintree
+from gaintree.render.view.tree_view import view_of
+from gaintree.tree.formatting import format_share
+
+
+@pytest.fixture(scope="module")
+def rows():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.random(2000), "z": rng.random(2000)})
+    risk = 0.05 + 0.5 * (frame.x > 0.7) + 0.2 * (frame.z > 0.5)
+    return frame.assign(status=np.where(rng.random(2000) < risk, "bad", "good"))
+
+
+def test_a_reason_gives_the_branches_rates_and_the_runner_up(rows):
+    model = gaintree.learn(rows, algorithm="cart", max_leaves=2)
+    high, low = (each.rate for each in model.segments())
+    gains = model.tree.rivals.gain[0]
+    cut = model.tree.splits[0].cuts[0]
+    assert view_of(model.schema, model.tree).nodes[0].split.why.text == (
+        f"It separates x > {cut} ({format_share(high)} bad) from x <= {cut} "
+        f"({format_share(low)} bad). No other column tells more about status here. "
+        f"The runner-up is z, which tells {gains[1] / gains[0]:.0%} as much."
+    )
+
+
+@pytest.mark.parametrize("algorithm", ["compact", "c4.5", "cart"])
+def test_no_column_is_called_best_beside_a_better_one(rows, algorithm):
+    model = gaintree.learn(rows, algorithm=algorithm, max_depth=4)
+    splits = [(at, node.split) for at, node in enumerate(view_of(model.schema, model.tree).nodes)]
+    claims = [at for at, split in splits if split and "No other column tells" in split.why.text]
+    assert claims
+    for node in claims:
+        gains = model.tree.rivals.gain[node]
+        assert gains[0] >= gains.max() - 1e-9
+
+
+def test_a_large_picture_opens_the_splits_of_the_best_small_tree(rows):
+    model = gaintree.learn(rows, algorithm="cart", prune=False)
+    picture = model.to_svg()
+    assert "leaves are hidden" in picture
+    assert all(f">{each.rows:,} rows" in picture for each in model.pruned(6).segments())
+
+
+def test_ordered_classes_are_listed_and_shaded_in_order(rows):
+    levels = ["low", "medium", "high", "very high"]
+    table = rows.assign(status=np.take(levels, (rows.x**0.5 * 4).astype(int)))
+    model = gaintree.learn(table, algorithm="cart", ordered={"status": levels}, max_leaves=4)
+    assert re.findall(r"([a-z][a-z ]*): ", model.to_text().splitlines()[0]) == levels
+    view = view_of(model.schema, model.tree)
+    assert [code for code, *_ in view.descriptions[0].mix] == [0, 1, 2, 3]
+    lightness = [sum(bytes.fromhex(output.colour[1:])) for output in view.outputs]
+    assert lightness == sorted(lightness, reverse=True)
+
+
+def test_a_class_s_share_follows_the_weights_and_its_rows_do_not(rows):
+    weights = np.where(rows.status == "bad", 3.0, 1.0)
+    model = gaintree.learn(rows, algorithm="cart", weights=weights, max_leaves=2)
+    _, n_bad, share = view_of(model.schema, model.tree).descriptions[0].mix[0]
+    assert n_bad == (rows.status == "bad").sum()
+    assert share == pytest.approx(3 * n_bad / weights.sum(), abs=1e-6)
+
+
+def test_a_report_of_times_has_a_curve_for_each_segment_and_the_root_s_rate(rows):
+    times = np.random.default_rng(1).exponential(np.where(rows.x > 0.5, 5, 20)).round(1) + 0.1
+    watched = np.where(rows.x > 0.5, 8, 30) * rows.z + 1
+    table = rows[["x"]].assign(months=np.minimum(times, watched), left=times <= watched)
+    model = gaintree.learn(table, "left", duration="months", algorithm="cart", max_leaves=2)
+    page = model.to_html()
+    assert all(f">#{each.node}\\u003c/text>" in page for each in model.segments())
+    overall = re.search(r"\(([\d.]+%) left", model.to_text())[1]
+    assert len(re.findall(rf"Overall, the chance of left by [^\"]* is {overall}", page)) == 2
