@@ -164,3 +164,18 @@ def test_the_estimators_take_them():
 def test_anything_but_values_is_refused(blanks):
     with pytest.raises(GaintreeError, match="`blanks` is a list of values"):
         gaintree.learn({"x": [1, 2], "y": [1, 2]}, blanks=blanks)
+
+
+def test_a_formula_reads_them_in_its_inputs_and_not_in_its_result():
+    rows = [{"a": a, "b": 1, "y": y} for a, y in [(-99, "p"), (-98, "q"), (5, "r")] * 2]
+    model = gaintree.learn(
+        rows, "y", derive={"d": "a - b"}, ignore=["a"], blanks=-99, algorithm="cart"
+    )
+    assert model.predict(rows).tolist() == list(map(model.predict_one, rows)) == list("pqrpqr")
+    assert ENGINES["python"](model, rows) == ENGINES["duckdb"](model, rows) == list("pqrpqr")
+
+
+def test_evaluate_reads_them_in_the_time():
+    rows = {"day": [*range(19), -99], "x": [0, 1] * 10, "y": [0, 1] * 10}
+    with pytest.raises(GaintreeError, match="row 20, where 'day' is blank"):
+        gaintree.evaluate(rows, time="day", blanks=[-99])

@@ -188,3 +188,8 @@ def test_percentages_beside_bare_numbers_are_refused(tmp_path, monkeypatch, n_ro
 def test_a_bare_zero_is_on_either_scale(tmp_path):
     cells = ["0", *(f"{at}%" for at in range(1, 300)), "0"]
     assert values(column_file(tmp_path, cells).read("x"))[-2:] == [2.99, 0]
+
+
+def test_rows_with_no_weight_are_not_left_out_in_silence(table):
+    data = table({"x": [1, 2, 3, 4], "w": [1, 0, 2, 0], "y": list("aabb")})
+    assert "Left out 2 rows with a weight of zero." in gaintree.learn(data, weights="w").notices

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gaintree.cells.blanks import blank_texts
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, NoticeKind, of_kind
 from gaintree.evaluation.answers import Answers, Tested
@@ -72,6 +73,7 @@ class CrossValidation:
         _check(options, folding)
         options = with_validation_opened(options, roles, files)
         frame = whole_frame(data, roles.columns, files, "Cross-validation", options.threads)
+        frame = frame.with_blanks(blank_texts(roles.blanks))  # for `groups` and `time` too
         derived = DerivedFrame(frame, formulas_of(roles.derive, frame)) if roles.derive else frame
         groups = role_of(derived, folding.groups, "groups")
         time = role_of(derived, folding.time, "time")

@@ -12,10 +12,11 @@ from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.limits import MAX_CLASSES
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.table.plan import AMOUNTS, DURATION, EXPOSURE, TARGET, Plan
+from gaintree.table.plan import AMOUNTS, DURATION, EXPOSURE, TARGET, WEIGHTS, Plan
 from gaintree.table.spans import Span, event_counts, exposed, read_span, unexposed_notice
 from gaintree.table.target import classes_of
 from gaintree.table.weights import read_weights, weights_of_classes, weights_of_classes_present
+from gaintree.tree.formatting import format_rows
 from gaintree.tree.schema import Column, Value
 
 
@@ -27,6 +28,7 @@ class RowTally:
     labelled: int = 0
     kept: int = 0
     unexposed: int = 0  # labelled, but with no exposure
+    weightless: int = 0  # labelled, but with a weight of zero
     span: Column | None = None  # the column of exposures or of times
     # For `class_weight`, which may name a class whose rows are all left out.
     classes: set[Value] = field(default_factory=set)
@@ -37,6 +39,7 @@ class RowTally:
         self.labelled += other.labelled
         self.kept += other.kept
         self.unexposed += other.unexposed
+        self.weightless += other.weightless
         self.span = other.span if other.labelled else self.span
         self.classes |= other.classes
         self.spellings |= other.spellings
@@ -55,7 +58,8 @@ class RowTally:
     def left_out(self, plan: Plan) -> list[str]:
         """The notices of the rows that were left out."""
         blank = left_out_notice(plan.target, self.rows - self.labelled)
-        return blank + unexposed_notice(self.unexposed)
+        weightless = f"Left out {format_rows(self.weightless)} with a weight of zero."
+        return blank + unexposed_notice(self.unexposed) + [weightless] * bool(self.weightless)
 
     def _all_classes(self) -> Categories:
         code_of = {value: code for code, value in enumerate(sorted(self.classes, key=_text_last))}
@@ -93,6 +97,8 @@ def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
         role = plan.role(part, frame) if part in plan.parts else None
         if (values := read_weights(role, part, labelled)) is not None:
             amounts[part] = values
+    if WEIGHTS in amounts:
+        tally.weightless = int(np.count_nonzero(labelled & (amounts[WEIGHTS] == 0)))
     factors: list[Array] = list(amounts.values())
     for part in {EXPOSURE, DURATION} & plan.parts.keys():
         tally.span, amounts[part] = span = read_span(plan.role(part, frame), part, labelled)
@@ -139,8 +145,7 @@ def blank_target_notice(target: str, labelled: Flags) -> list[str]:
 
 
 def left_out_notice(target: str, blank: int) -> list[str]:
-    rows = "1 row" if blank == 1 else f"{blank:,} rows"
-    text = f"Left out {rows} in which the target {target!r} is blank."
+    text = f"Left out {format_rows(blank)} in which the target {target!r} is blank."
     return [Notice(text, warns=True, kind=NoticeKind.LEFT_OUT_ROWS)] if blank else []
 
 
