@@ -322,7 +322,8 @@ class Model:
         from gaintree.predict.counting import IfPresent
 
         if data is not None and "weights" in self.options:
-            options = {"weights": IfPresent(self.options["weights"]), **options}
+            weights = IfPresent(self.options["weights"], self.options.get("derive"))
+            options = {"weights": weights, **options}
         return counted_if_given(self._predictor, caller, data, target, options)
 
     @property

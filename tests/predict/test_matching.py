@@ -38,7 +38,7 @@ def categories(*values, **spellings):
     return Column("x", Kind.CATEGORY, values, spellings)
 
 
-NUMBERS, DATES = Column("x", Kind.NUMBER, (), {"oops": -1}), Column("x", Kind.DATE)
+NUMBERS, DATES = Column("x", Kind.NUMBER, blanks=("oops",)), Column("x", Kind.DATE)
 DURATIONS = Column("x", Kind.DURATION)
 
 

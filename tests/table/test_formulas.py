@@ -238,3 +238,20 @@ def test_a_formula_can_make_the_folds():
         loans(), derive={"day": "weekday(ordered)"}, groups="day", max_depth=1
     )
     assert (result.groups, result.folds) == ("day", 7)
+
+
+def test_new_rows_are_weighed_by_the_formula_that_weighed_training():
+    table, options = loans(), {"weights": "w", "algorithm": "cart", "max_depth": 1}
+    by_hand = table.assign(w=table.price / 100)
+    model = gaintree.learn(table, derive={"x": "price / 10", "w": "x / 10"}, ignore="x", **options)
+    plain = gaintree.learn(by_hand, "status", **options)
+    assert str(model) == str(plain)
+    assert list(model.segments(table)) == list(plain.segments(by_hand))
+    assert gaintree.evaluate(table, model=model).weighted
+    assert not gaintree.evaluate(table.drop(columns="price"), model=model).weighted
+
+
+def test_a_formula_on_a_date_with_a_zone_says_that_it_goes_by_utc():
+    table = loans().assign(ordered=lambda table: table.ordered.dt.tz_localize("Asia/Tokyo"))
+    model = gaintree.learn(table, derive={"clock": "hour(ordered)", "wait": "shipped - ordered"})
+    assert [each[:24] for each in model.notices if "UTC" in each] == ["'clock' goes by UTC, sin"]

@@ -13,7 +13,7 @@ from gaintree.errors import GaintreeError, Notice
 from gaintree.evaluation.splitting import Shuffled
 from gaintree.fitting.folds import with_counts
 from gaintree.options import TableOptions
-from gaintree.predict.counting import inputs_in, labels_in, roles_in
+from gaintree.predict.counting import inputs_in, labels_in, roles_in, weighed_alike
 from gaintree.predict.matching import match
 from gaintree.support.arrays import Array
 from gaintree.support.workers import Workers
@@ -61,12 +61,7 @@ def table_of_test_rows(
 
     They are weighed by those of the training table's columns of counts and weights that it has.
     """
-
-    def own(name: object) -> object:
-        return name if isinstance(name, str) and frame.find(name) else None
-
-    weighing = TableOptions(counts=own(options.counts), weights=own(options.weights))
-    roles, has_target = roles_in(schema, frame, weighing)
+    roles, has_target = roles_in(schema, frame, weighed_alike(options))
     if not has_target:
         raise GaintreeError(
             f"The `test` table has no target, {schema.target.name!r}. "

@@ -78,7 +78,8 @@ def evaluate_with(
             "For an estimator, give its `model_`."
         )
     if table.weights is None and "weights" in model.options:
-        table = replace(table, weights=IfPresent(model.options["weights"]))
+        weights = IfPresent(model.options["weights"], model.options.get("derive"))
+        table = replace(table, weights=weights)
     frame = whole_frame(data, table.columns, files, "`evaluate`", tree.threads, model.schema)
     return score_model(model, frame, table, tree)
 

@@ -14,7 +14,7 @@ from gaintree.fitting.members import RowEnds
 from gaintree.fitting.validation import HeldOut, Validation
 from gaintree.options import TableOptions
 from gaintree.predict.batch import Predictor
-from gaintree.predict.counting import NewRows, count_frame, inputs_in, roles_in
+from gaintree.predict.counting import NewRows, count_frame, inputs_in, roles_in, weighed_alike
 from gaintree.predict.refit import refitted
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
@@ -27,12 +27,8 @@ from gaintree.tree.working import RowList
 class ValidationRows:
     def __init__(self, frame: Frame, source: Source, roles: TableOptions) -> None:
         """It is weighed as the training table is, by those columns of `roles` that it has."""
-
-        def own(name: object) -> object:
-            return name if isinstance(name, str) and frame.find(name) else None
-
         self.frame, self.source, self.class_weight = frame, source, roles.class_weight
-        self.roles = TableOptions(counts=own(roles.counts), weights=own(roles.weights))
+        self.roles = weighed_alike(roles)
         schema = source.schema
         new = self._new_rows(one_leaf(source.stats, schema.target))
         if new.labelled is None:

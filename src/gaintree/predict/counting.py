@@ -1,7 +1,7 @@
 """Counts rows down any tree, however it was made and whatever rows it was made from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -23,6 +23,7 @@ from gaintree.read.derived import with_derived
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.events import new_outcomes, span_options
+from gaintree.table.formulas import with_formula
 from gaintree.table.listed import listed_in, two_classes
 from gaintree.table.roles import Roles, assign_roles
 from gaintree.table.table import Table
@@ -105,7 +106,23 @@ def count_as_new(tree: Tree, table: Table) -> "NewRows":
 
 
 class IfPresent(str):
-    """The name of a column of weights that new data need not have."""
+    """The name of a column of counts or weights that new data need not have."""
+
+    derive: Mapping[str, str] | None  # training's formulas, one of which may give it
+
+    def __new__(cls, name: str, derive: Mapping[str, str] | None = None) -> Self:
+        column = super().__new__(cls, name)
+        column.derive = derive
+        return column
+
+
+def weighed_alike(training: TableOptions) -> TableOptions:
+    """Options that weigh a second table by such of training's counts and weights as it has."""
+    counts, weights = (
+        IfPresent(given, training.derive) if isinstance(given, str) else None
+        for given in (training.counts, training.weights)
+    )
+    return TableOptions(counts=counts, weights=weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -248,8 +265,10 @@ def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles
         if frame.named
         else frame
     )
-    if isinstance(options.weights, IfPresent):
-        options = replace(options, weights=frame.find(options.weights) if frame.named else None)
+    for option in ("counts", "weights"):
+        if isinstance(name := getattr(options, option), IfPresent):
+            frame = with_formula(frame, name, name.derive or {}) if frame.named else frame
+            options = replace(options, **{option: frame.find(name) if frame.named else None})  # type: ignore[arg-type]
     target, found = options.target, True
     if target is None:
         others = options.counts, options.weights, options.exposure, options.duration

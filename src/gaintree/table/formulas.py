@@ -1,15 +1,16 @@
 """The formulas of `derive`: checked against a table's columns, and then put into its schema."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from gaintree.cells.derived import kind_of
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, Notice, suggestion
+from gaintree.read.derived import DerivedFrame
 from gaintree.table.roles import Roles
 from gaintree.tree.formatting import format_list
-from gaintree.tree.formula import Formula, names_in
+from gaintree.tree.formula import Formula, depth_of_parts, names_in
 from gaintree.tree.formula_parser import parsed
 from gaintree.tree.schema import Column, Derivation, Kind
 
@@ -37,6 +38,18 @@ def formulas_of(derive: Any, frame: Frame) -> dict[str, Formula]:
             )
         formulas[name] = parsed(name, text, meaning)
     return formulas
+
+
+def with_formula(frame: Frame, name: str, derive: Mapping[str, str]) -> Frame:
+    """New rows with the column that training derived under this name, if they have its inputs."""
+    formulas: dict[str, Formula] = {}
+    for each, text in _entries(derive) if name in derive else ():
+        formulas[each] = parsed(
+            each, text, lambda read: formulas.get(read) or frame.find(read) or read
+        )
+    if name not in formulas or not set(names_in(formulas[name])) <= set(frame.names):
+        return frame
+    return DerivedFrame(frame, {name: formulas[name]})
 
 
 def _entries(derive: Any) -> Iterable[tuple[str, str]]:
@@ -90,6 +103,17 @@ def with_derivation(
         )
     kind = kind if column.numeric else column.kind  # which a column of blanks did not show
     return replace(column, kind=kind, derivation=Derivation(formula, read))
+
+
+def zone_notices(columns: Iterable[Column]) -> Iterator[Notice]:
+    """A notice for each formula that takes a part of a date that has a zone."""
+    for column in columns:
+        zoned = [each.name for each in column.inputs if each.notation.zoned]
+        if zoned and column.derivation and depth_of_parts(column.derivation.formula):
+            yield Notice(
+                f"{column.name!r} goes by UTC, since the dates in {zoned[0]!r} have a zone. "
+                "For their local clock, remove the zone first."
+            )
 
 
 def span_notice(span: Column | None) -> list[Notice]:

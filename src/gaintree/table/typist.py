@@ -8,7 +8,13 @@ from typing import Any
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import Notice, NoticeKind
 from gaintree.table.columns import Identifier, Typing
-from gaintree.table.formulas import inputs_read, leak_notice, span_notice, with_derivation
+from gaintree.table.formulas import (
+    inputs_read,
+    leak_notice,
+    span_notice,
+    with_derivation,
+    zone_notices,
+)
 from gaintree.table.plan import Plan
 from gaintree.table.rows import RowTally
 from gaintree.table.weights import check_class_weight
@@ -73,7 +79,7 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
     notices += sorted(typist.new_notices())  # since threads add them in any order
     notices += [_identifier_notice(name, each.kind) for name, each in identifiers.items()]
     notices += [*oddities, *leak_notice(target, columns), *span_notice(target.span)]
-    notices += tally.left_out(plan)
+    notices += [*zone_notices([*columns, target]), *tally.left_out(plan)]
     schema = Schema(tuple(columns), target, plan.inputs)
     return Typed(schema, tuple(dict.fromkeys(notices)), tuple(identifiers))
 

@@ -52,6 +52,13 @@ def names_in(formula: Formula) -> tuple[str, ...]:
     return (formula,) if isinstance(formula, str) else ()
 
 
+def depth_of_parts(formula: Formula) -> int:
+    """How deeply it takes parts of dates: 0 if it takes none, and 2 if one depends on another."""
+    if not isinstance(formula, Operation):
+        return 0
+    return max(map(depth_of_parts, formula.operands)) + (formula.operator in PARTS)
+
+
 def date_of(formula: Formula) -> Formula | None:
     """The date, if the whole formula is a part of one."""
     is_part = isinstance(formula, Operation) and formula.operator in PARTS

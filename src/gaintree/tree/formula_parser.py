@@ -14,6 +14,7 @@ from gaintree.tree.formula import (
     PARTS,
     Formula,
     Operation,
+    depth_of_parts,
     names_in,
     worked_out,
 )
@@ -42,16 +43,12 @@ def parsed(name: str, text: str, meaning: Callable[[str], Formula] = str) -> For
     if not names_in(formula):
         raise GaintreeError(f"The formula for {name!r} reads no column. Name one in it.")
     # SQL repeats the date of a part, so parts within parts would make a query of vast size.
-    if worked_out(formula, lambda _: 0, lambda _: 0, _depth_of_parts) > 1:
+    if depth_of_parts(formula) > 1:
         raise GaintreeError(
             f"The formula for {name!r} takes a part of a date that depends on another such part. "
             "Add that date to the table as a column."
         )
     return formula
-
-
-def _depth_of_parts(operator: str, *depths: int) -> int:
-    return max(depths) + (operator in PARTS)
 
 
 class _Parser:

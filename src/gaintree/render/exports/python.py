@@ -86,7 +86,8 @@ def _outcome(schema: Schema, words: Wording, node: int) -> str:
 
 
 def _comment(case: Case) -> str:
-    return f"  # {case.condition}" if needs_comment(case.condition) else ""
+    is_plain = case.condition.column.kind is Kind.NUMBER  # a formula is tested by its name here
+    return f"  # {case.condition}" if needs_comment(case.condition) and not is_plain else ""
 
 
 def _test(condition: Condition) -> str:
