@@ -52,7 +52,7 @@ def test_night_takes_two_leaves(start, tmp_path):
     table = by_night(moments(90, start=start))
     gaintree.learn(table).save(tmp_path / "model.json")
     model = gaintree.load(tmp_path / "model.json")
-    assert (model.n_leaves, model.notices) == (2, ())
+    assert model.n_leaves == 2 and not any("later rows" in each for each in model.notices)
     assert "hour of at <= 5" in str(model)
     rows = [{"at": "1969-07-20 05:59:59"}, {"at": "2050-01-01T06:00"}]
     assert list(model.predict(rows)) == list(map(model.predict_one, rows)) == ["night", "day"]

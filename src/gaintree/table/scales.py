@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -62,10 +63,17 @@ def in_order(categories: Sequence[Value]) -> list[Value] | None:
 
 def _ranks(texts: Sequence[str]) -> list[int] | None:
     """Each text's step on the first scale that has them all."""
-    spaced = (re.sub("(?<=[a-z])(?=[A-Z])|[-_.]", " ", text) for text in texts)
-    words = [" ".join(text.lower().split()) for text in spaced]
+    if not any(_words(texts[0]) in ranks for ranks in RANKS):  # which settles most columns
+        return None
+    words = list(map(_words, texts))
     scale = next((ranks for ranks in RANKS if ranks.keys() >= set(words)), None)
     return [scale[word] for word in words] if scale else None
+
+
+@lru_cache(maxsize=1024)
+def _words(text: str) -> str:
+    """`Very_High` or `VeryHigh` as `very high`."""
+    return " ".join(re.sub("(?<=[a-z])(?=[A-Z])|[-_.]", " ", text).lower().split())
 
 
 def _ranges(texts: Sequence[str]) -> list[tuple[float, float]] | None:

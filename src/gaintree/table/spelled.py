@@ -35,6 +35,8 @@ def _kind_spelled(cells: Categories) -> Kind | None:
 
     used = present(cells)
     first = next(texts(), "")
+    if first.isalpha() and not first.lower().startswith("inf"):
+        return None
     if sort_of(first) is Sort.DATE:
         return Kind.DATE
     if all(map(is_duration, texts())) and any(map(is_surely_duration, texts())):

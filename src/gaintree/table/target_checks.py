@@ -53,9 +53,9 @@ def _refuse_dates(plan: Plan, cells: Cells) -> None:
 
 def _looks_counted(cells: Numbers, counts: Floats | None) -> bool:
     """Whether whole numbers start 0, 1, 2, and grow rarer as counts of events do."""
-    values = as_floats(cells)
-    if values.min() != 0 or not is_whole(cells):
+    if cells.values.max() < 2 or cells.values.min() != 0 or not is_whole(cells):
         return False
+    values = as_floats(cells)
     none, one, two, more = np.bincount(values.clip(max=3).astype(np.intp), counts, 4)
     return bool(none > one > two > 0 and none > more)
 
