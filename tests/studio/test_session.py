@@ -111,6 +111,7 @@ def test_the_scores_are_those_of_the_models_predictions(tmp_path, algorithm):
         expected = metrics.roc_auc_score(frame["y"] == "bad", page.model.predict_proba(frame)[:, 0])
         assert auc[key] == f"{expected:.3f}"
         assert accuracy[key] == f"{np.mean(page.model.predict(frame) == frame['y']):.1%}"
+    assert f"AUC {expected:.2f}" in page.ask("download", what="report")["text"]
     after = page.ask("split", node=1, column="grade", branching={"cuts": [1]})["workbench"]
     assert preview["effect"].endswith(
         f"from {auc['held_out']} to {after['scores'][0]['held_out']}."

@@ -12,7 +12,7 @@ from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.tree import thresholds
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Kind, Schema
-from gaintree.tree.split import Splits
+from gaintree.tree.split import LEAF, Splits
 
 TIMES = (Kind.DATE, Kind.DURATION)
 
@@ -66,8 +66,10 @@ def placed(splits: Splits, highs: Floats, place: Place, schema: Schema) -> Split
 
 def in_runs(splits: Splits, schema: Schema) -> Splits:
     """The splits, with each cut of an ordinal column restated as two groups of its levels."""
-    sizes = [len(column.categories) * column.ordinal for column in schema.columns]
-    n_levels = np.array([*sizes, 0])[splits.column]
+    n_levels = np.zeros(len(splits), np.int64)
+    for index in set(splits.column.tolist()) - {LEAF}:  # not all columns, which may be very many
+        if schema.columns[index].ordinal:
+            n_levels[splits.column == index] = len(schema.columns[index].categories)
     if not n_levels.any():
         return splits
     ordinal, n_cuts = n_levels > 0, np.diff(splits.cut_start)

@@ -105,6 +105,15 @@ def count_as_new(tree: Tree, table: Table) -> "NewRows":
     return _counted(router, router.rows_of(table), amounts, table.target, amounts)
 
 
+def with_blends(new: "NewRows", tree: Tree, table: Table) -> "NewRows":
+    """The counts of `count_as_new`, with what it takes to score the blended rows exactly."""
+    router = Router(table.schema, tree)
+    if not router.blends:
+        return new
+    amounts = _amounts(len(table), table.counts, table.row_weights)
+    return replace(new, blends=_blends(router, router.rows_of(table), table.target, amounts))
+
+
 class IfPresent(str):
     """The name of a column of counts or weights that new data need not have."""
 

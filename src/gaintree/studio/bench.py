@@ -6,6 +6,7 @@ from gaintree.editing.history import Stage, call_of
 from gaintree.editing.regrowth import open_leaves
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
+from gaintree.predict.counting import with_blends
 from gaintree.render.exports.sql_dialects import DIALECTS
 from gaintree.render.view.tree_view import view_of
 from gaintree.studio import requests
@@ -85,7 +86,9 @@ class Bench:
         model = self.model(refit)
         if what == "script":
             return File(f"{self.name}-tree.py", "text/x-python", self._history.script(refit))
-        held_out = None if refit else self._stage.held_out
+        held_out, test = None if refit else self._stage.held_out, self._stage.tables.test
+        if held_out and test:
+            held_out = with_blends(held_out, model.tree, test)
         return file_of(what, model, held_out, dialect, self.name)
 
     def workbench(self) -> Workbench:
