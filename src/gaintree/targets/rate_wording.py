@@ -156,6 +156,9 @@ class RateWording(Wording):
             f"{self._own(node)} (95% interval {self.value(low)} to {self.value(high)})."
         ]
 
+    def range_of_means(self, least: float, greatest: float) -> str:
+        return f"{self.value(greatest)} against {self.value(least)}"
+
     def estimate_note(self, node: int) -> str:
         own, answer = self.value(self.values[node]), self.value(self.tree.answers.item(node))
         if own == answer:

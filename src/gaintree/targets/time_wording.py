@@ -115,8 +115,12 @@ class TimeWording(RateWording):
     def answer_text(self, answer: float) -> str:
         return f"{format_share(answer)} {self.by()}"
 
+    def _events(self, node: int) -> str:
+        """At any time, and not only by the horizon."""
+        return f"{super()._events(node)} in all"
+
     def _experience(self, node: int) -> str:
-        """`120 events, median 14 months`."""
+        """`120 events in all, median 14 months`."""
         parts = [self._events(node)]
         if not math.isnan(self.medians[node]):
             parts.append(f"median {self.time(self.medians[node])}")
@@ -153,7 +157,11 @@ class TimeWording(RateWording):
         median = "Fewer than half had the event while they were watched."
         if not math.isnan(self.medians[node]):
             median = f"Half had the event by {self.time(self.medians[node])}."
-        return [chance, f"They had {self._events(node)} in all.", median]
+        return [chance, f"They had {self._events(node)}.", median]
+
+    def range_of_means(self, least: float, greatest: float) -> str:
+        """The means are relative hazards, of which only the ratio can be told plainly."""
+        return f"{greatest / least:.1f} times the risk on one side" if least > 0 else ""
 
     def estimate_note(self, node: int) -> str:
         if not math.isnan(self.values[node]):
