@@ -74,6 +74,23 @@ def test_a_task_that_runs_twice_is_counted_once(spark, monkeypatch, tmp_path):
     assert len(list(tmp_path.iterdir())) >= 5
 
 
+def test_blanks_and_text_that_spells_numbers_or_dates(spark):
+    def rain(rng, score):
+        return np.where(rng.random(len(score)) < 0.01, "T", score.round(1).astype(str))
+
+    def when(rng, score):
+        return (np.datetime64("2024-01-01") + rng.integers(20, size=len(score))).astype(str)
+
+    table = mixed(rain=rain, when=when, age=lambda _, score: np.where(score > 2.2, -99, 30))
+    frame, options = spark_frame(spark, table), {"blanks": ["T", -99], "max_depth": 2}
+    model = gaintree.learn(frame.repartition(3), "y", **options)
+    assert_same(model, gaintree.learn(table, "y", **options))
+    assert {model.schema.columns[at].name for at in model.tree.used_columns} == {"rain", "age"}
+    answers = [row.prediction for row in model.predict(frame).select("prediction").collect()]
+    assert answers == model.predict(table).tolist()
+    assert cached(spark) == 0
+
+
 def test_nothing_stays_cached_after_an_error(spark):
     frame = spark_frame(spark, mixed(w=lambda _, score: -abs(score)))
     for options in ({"weights": "w"}, {"class_weight": {"none": 1}}):

@@ -193,3 +193,11 @@ def test_a_bare_zero_is_on_either_scale(tmp_path):
 def test_rows_with_no_weight_are_not_left_out_in_silence(table):
     data = table({"x": [1, 2, 3, 4], "w": [1, 0, 2, 0], "y": list("aabb")})
     assert "Left out 2 rows with a weight of zero." in gaintree.learn(data, weights="w").notices
+
+
+@pytest.mark.parametrize("last", [{"id": range(400)}, {"case": [f"c{n // 2}" for n in range(400)]}])
+def test_an_identifier_is_not_the_target_unless_it_is_named(table, last):
+    data = table({"x": [0, 1] * 200, **last})
+    with pytest.raises(GaintreeError, match=r"looks like an identifier.*`target`"):
+        gaintree.learn(data)
+    assert gaintree.learn(data, *last, max_depth=1).schema.inputs == ("x",)

@@ -1,19 +1,30 @@
-"""Finds a target that is probably not what the user means: dates, counts, or a code for a blank."""
+"""Finds a target that is probably not what the user means: dates, names, counts or a code."""
 
 import re
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, first_row, is_whole
+from gaintree.cells.conversion import (
+    HEAD,
+    as_floats,
+    blanks,
+    count_distinct,
+    first_row,
+    is_whole,
+    present,
+)
 from gaintree.cells.doubt import blank_cure
-from gaintree.cells.frame import Cells, Dates, Frame, Numbers
+from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.values import category_of
 from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Flags, Floats
+from gaintree.table import decisions
 from gaintree.table.plan import Plan
 from gaintree.table.spelled import spelled_cells
 from gaintree.table.target import FEWEST_FOR_OUTLIER, WILD, ClassReader, SettledReader
 
+MANY_NAMES = 100  # with more classes, and few rows for each, a column only names the rows
+ROWS_A_CLASS = 4
 APART = 3  # a code that recurs lies this many times the range of the other values beyond them
 FEWEST_OTHERS = 5  # distinct values, or their range says nothing
 MOST_CODES = 4  # at one end, as 9996 to 9999 are
@@ -29,7 +40,7 @@ def check_target(
     if name in plan.kinds:  # the user has said what it holds
         return
     if plan.is_target_guessed:
-        _refuse_dates(plan, spelled_cells(name, cells, frame.place) or cells)
+        _refuse_guess(plan, spelled_cells(name, cells, frame.place) or cells, counts)
     if type(cells) is not Numbers:
         return
     if not isinstance(reader, ClassReader):
@@ -42,13 +53,27 @@ def check_target(
         )
 
 
-def _refuse_dates(plan: Plan, cells: Cells) -> None:
+def _refuse_guess(plan: Plan, cells: Cells, counts: Floats | None) -> None:
+    """Raises an error if the last column, which nothing named, is no target for a tree."""
     if isinstance(cells, Dates):
-        raise GaintreeError(
-            f"The last column, {plan.target!r}, holds dates, which a tree does not predict. Name "
-            "the column to predict with `target`.",
-            cures=[Cure(f"Predict {name}", {"target": name}) for name in plan.inputs[:-4:-1]],
-        )
+        fault = "holds dates, which a tree does not predict"
+    elif _names_rows(plan.target, cells, counts):
+        fault = "looks like an identifier"
+    else:
+        return
+    raise GaintreeError(
+        f"The last column, {plan.target!r}, {fault}. Name the column to predict with `target`.",
+        cures=[Cure(f"Predict {name}", {"target": name}) for name in plan.inputs[:-4:-1]],
+    )
+
+
+def _names_rows(name: str, cells: Numbers | Categories, counts: Floats | None) -> bool:
+    """Whether the cells are a great many rare labels, or distinct under an identifier's name."""
+    rows = len(blanks(cells)) if counts is None else counts.sum()
+    if isinstance(cells, Categories):
+        return len(present(cells)) > max(MANY_NAMES, rows / ROWS_A_CLASS)
+    is_named_so = decisions.is_identifier_name(name, rows=rows) and is_whole(cells)
+    return is_named_so and decisions.is_number_identifier(count_distinct(cells, rows), rows)
 
 
 def _looks_counted(cells: Numbers, counts: Floats | None) -> bool:
@@ -87,9 +112,12 @@ def _codes_on_top(values: Floats, counts: Floats | None) -> Flags | None:
     They are if they look like codes, and recur far from the rest or alone on their side of zero.
     A value that only looks like one, or only recurs, must be wildly far.
     """
-    top = values.max()
-    is_code = values == top
+    top, head = values.max(), values[:HEAD]
     looks_coded = bool(_CODE.fullmatch(str(category_of(float(top)))))
+    lower = head[head < top]
+    if not looks_coded and len(lower) and top - lower.max() <= WILD * np.ptp(lower):
+        return None  # as the first rows usually show
+    is_code = values == top
     for _ in range(MOST_CODES):
         below = values.max(initial=-np.inf, where=~is_code)
         if not (looks_coded and top - below < MOST_CODES and _CODE.fullmatch(f"{below:.15g}")):
