@@ -92,7 +92,7 @@ def test_min_leaf_counts_real_rows_or_is_a_share_of_them(algorithm):
         ({"monotone": {"outlook": "increasing"}}, "categories have no order"),
         ({"monotone": {"play": "increasing"}, "target": "outlook"}, "has 3 classes"),
         ({"positive": "maybe"}, "not a class"),
-        ({"costs": {"no": -1}}, "not negative"),
+        ({"costs": {"no": float("nan")}}, "finite"),
         ({"cutoff": 2}, "from 0 to 1"),
     ],
 )
@@ -133,7 +133,7 @@ def leaky(rows):
 def test_a_column_that_gives_the_answer_away_has_a_notice(algorithm):
     (notice,) = gaintree.learn(leaky(2000), algorithm=algorithm, max_depth=2).notices
     assert "'state' alone gives the answer away" in notice
-    assert not gaintree.learn(leaky(200), algorithm=algorithm, max_depth=2).notices
+    assert not gaintree.learn(leaky(40), algorithm=algorithm, max_depth=2).notices
 
 
 def test_a_target_made_from_a_column_has_that_notice_and_rows_fitted_by_heart_do_not():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree.predict.scores import Ranked
+from gaintree.support.arrays import sums
 from gaintree.targets import Target
 from gaintree.tree.formatting import format_share
 from gaintree.tree.records import Records
@@ -80,6 +81,11 @@ class CalibrationTable(Records[CalibrationBand]):
     @classmethod
     def of(cls, ranked: Ranked, target: Target) -> "CalibrationTable":
         weights, predicted, actual = ranked.calibration(BANDS)
+        # Bands whose predictions print alike would read as one band, given several times.
+        texts = np.array(list(map(target.figure_text, predicted)))
+        alike = np.cumsum(np.append(False, texts[1:] != texts[:-1]))
+        weights, *totals = (sums(alike, weights * each, 0) for each in (1, predicted, actual))
+        predicted, actual = totals / weights
         shares = weights / weights.sum()
         bands = map(CalibrationBand, shares.tolist(), predicted.tolist(), actual.tolist())
         return cls(tuple(bands), target)

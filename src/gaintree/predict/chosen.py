@@ -5,39 +5,59 @@ node's figure lies further from its parent's than the truth does. Its interval i
 parent by what so large a search can find by chance, but never past the parent's own interval.
 """
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from gaintree.support.arrays import Floats, sums
 from gaintree.targets.intervals import Measured, Z
 from gaintree.tree.tree import Tree
 
-# Both were set by simulation, so that about 95% of the intervals hold the truth.
-INHERITED = (
-    0.35  # a node keeps its parent's luck times this power of its share of the parent's rows
-)
-PER_GROUPING = 1.5  # the luck for each nat that it takes to say how categories were grouped
+LEAST_Z = 1.5  # the least for which Student's quantile is worked out
 
 
-def chosen_interval(
-    tree: Tree, reached: Measured, ended: Measured, z: float = Z
-) -> tuple[Floats, Floats]:
-    """An interval for each of the figures `ended`, which are of all or some of a node's rows.
+def chosen_interval(tree: Tree, reached: Measured, ended: Measured) -> tuple[Floats, Floats]:
+    """A 95% interval for each of the figures `ended`, which are of all or some of a node's rows.
 
     `reached` has the figures of all the rows that reach each node.
     """
     if not tree.searched:
-        return ended.interval(z)
-    far_z = np.sqrt(z**2 + _luck(tree))
-    near, far = np.array(reached.interval(z)), np.array(reached.far_interval(far_z))
-    ends = near.copy()
+        return ended.interval()
+    far_z = np.sqrt(Z**2 + _luck(tree))
+    return _toward_parents(tree, reached, ended, lambda figures: figures.interval(), far_z)
+
+
+def without_luck(tree: Tree, reached: Measured, ended: Measured) -> tuple[Floats, Floats]:
+    """The least and the greatest that each of those figures might be, but for the search.
+
+    A figure that is much further from its parent's than luck could put it owes little to luck.
+    """
+    if not tree.searched:
+        return ended.value, ended.value
+    luck, parents = _luck(tree), tree.parent.clip(min=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        variance = np.fmax(reached.variance, reached.variance[parents])
+        distance = abs(reached.value - reached.value[parents]) / np.sqrt(variance / reached.rows)
+        far_z = np.fmax(luck / np.fmax(np.sqrt(luck), distance), LEAST_Z)
+    return _toward_parents(tree, reached, ended, lambda figures: (figures.value,) * 2, far_z)
+
+
+def _toward_parents(
+    tree: Tree,
+    reached: Measured,
+    ended: Measured,
+    own_ends: Callable[[Measured], Sequence[Floats]],
+    far_z: Floats,
+) -> tuple[Floats, Floats]:
+    """Each figure's own two ends, moved out to its parent's, by at most `far_z` standard errors."""
+    ends, far = np.array(own_ends(reached)), np.array(reached.far_interval(far_z))
     for level in tree.levels[1:]:
-        ends[:, level] = _widened(near[:, level], far[:, level], ends[:, tree.parent[level]])
+        ends[:, level] = _widened(ends[:, level], far[:, level], ends[:, tree.parent[level]])
     if ended is not reached:
         # The rows that end at a split are set against all that reach it.
         above = np.where(tree.is_leaf, tree.parent.clip(min=0), np.arange(len(tree)))
-        ends = _widened(
-            np.array(ended.interval(z)), np.array(ended.far_interval(far_z)), ends[:, above]
-        )
+        far = np.array(ended.far_interval(far_z))
+        ends = _widened(np.array(own_ends(ended)), far, ends[:, above])
     return ends[0], ends[1]
 
 
@@ -52,16 +72,16 @@ def _luck(tree: Tree) -> Floats:
     """For each node, the square of the standard errors by which the search may have moved it.
 
     The best of k tries lies about sqrt(2 ln k) of them out. A column of n rows has about ln n cuts
-    that differ enough to count as tries.
+    that differ enough to count as tries, and the tries along a path multiply. A branch that has
+    nearly all its parent's rows cannot be moved far from it.
     """
-    rows = tree.rows.total
-    of_split = 2 * np.log(tree.searched * np.log(rows + np.e)) + PER_GROUPING * _groupings(tree)
-    luck = np.zeros(len(tree))
+    rows, parents = tree.rows.total, tree.parent.clip(min=0)
+    log_tries = np.log(tree.searched * np.log(rows + np.e)) + _groupings(tree)
+    share = np.minimum(rows / np.maximum(rows[parents], 1e-300), 1)
+    luck = 2 * log_tries[parents] * (1 - share)
     for level in tree.levels[1:]:
-        parents = tree.parent[level]
-        share = rows[level] / np.maximum(rows[parents], 1e-300)
-        luck[level] = luck[parents] * share**INHERITED + of_split[parents] * (1 - share)
-    return luck.clip(min=0)
+        luck[level] += luck[parents[level]]
+    return luck
 
 
 def _groupings(tree: Tree) -> Floats:

@@ -208,9 +208,10 @@ def count_frame(
         if roles.weights:  # as in learning, a row with no label needs no weight
             weighed = known | ~blanks(roles.weights.frame.read(roles.weights.name))
     weights = read_weights(roles.weights, "weights", weighed)
-    everyone = labelled = _amounts(frame.n_rows, counts, weights)
-    if has_target:  # and a row that weighs nothing is not there
-        labelled = everyone * (known if weights is None else known & (weights > 0))
+    everyone = _amounts(frame.n_rows, counts, weights)
+    if weights is not None:  # and a row that weighs nothing is not there
+        everyone *= weights > 0
+    labelled = everyone * known if has_target else everyone
     if weights is not None and not 1 / LARGEST_ROOT < (weights.max(initial=0) or 1) < LARGEST_ROOT:
         labelled = labelled[:2]
     new = _counted(router, rows, everyone, outcomes, labelled)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.errors import GaintreeError
-from gaintree.predict.chosen import chosen_interval
+from gaintree.predict.chosen import chosen_interval, without_luck
 from gaintree.predict.counting import NewRows
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.targets.intervals import Measured, Proportions, critical
+from gaintree.targets.intervals import Measured, Proportions
 from gaintree.tree.census import Census
 from gaintree.tree.evidence import TIE
 from gaintree.tree.stats import NodeStats
@@ -138,10 +138,8 @@ def _moved_values(tree: Tree, new: Census, n_tests: int) -> Flags:
     if not all(each.by_square for each in censuses):  # like is set beside like
         censuses = [Census(each.rows) for each in censuses]
     reached, old, now = (measured(tree, each) for each in censuses)
-    z = critical(n_tests)
-    low, high = np.subtract(chosen_interval(tree, reached, old, z), old.interval(z))
     # The old figure is first moved toward the new, by as much as luck may have moved it away.
-    fair = old.value + np.clip(now.value - old.value, low, high)
+    fair = np.clip(now.value, *without_luck(tree, reached, old))
     return replace(old, value=fair).differs(now, n_tests)
 
 

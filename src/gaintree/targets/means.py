@@ -16,7 +16,7 @@ from gaintree.tree.monotone import held_monotone
 from gaintree.tree.stats import Moments, NodeStats
 from gaintree.tree.tree import Tree
 
-BORROWED_ROWS = 30  # a parent's weight in a node's usual variance, if there is no long tail
+BORROWED_ROWS = 8  # for each level; see `_with_ancestors`. A long tail multiplies it
 
 
 @dataclass(frozen=True)
@@ -148,10 +148,14 @@ class Means(NumberTarget):
 
 
 def _with_ancestors(tree: Tree, borrowed: float) -> Floats:
-    """Each node's mean and variance, pooled with its parent's as with so many more rows."""
+    """Each node's mean and variance, pooled with its parent's.
+
+    The two count equally where a node has `borrowed` rows for each level above it, since each split
+    has picked its rows for being alike.
+    """
     stats, rows = tree.census.population, tree.rows.total
     pooled = np.array([stats.mean, stats.squared_error / np.maximum(stats.total, 1e-300)])
-    pulls = borrowed / (rows + borrowed)
+    pulls = 1 / (1 + (rows / borrowed / np.maximum(tree.depths, 1)) ** 2)
     for level in tree.levels[1:]:
         pooled[:, level] += pulls[level] * (pooled[:, tree.parent[level]] - pooled[:, level])
     return pooled
