@@ -16,7 +16,7 @@ from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
 from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given, frames_of
 from gaintree.sources.opening import is_spark_frame
-from gaintree.table.rows import left_out_notice
+from gaintree.table.rows import left_out_notice, weightless_notice
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.privacy import without_unused_values
@@ -167,7 +167,7 @@ class Model:
         kept |= {name: value for name, value in weighing.items() if isinstance(value, str)}
         left_out = left_out_notice(self.schema.target.name, new.blank_labels)
         warn_of(left_out)
-        notices = (*new.notices, *left_out)
+        notices = (*new.notices, *left_out, *weightless_notice(new.weightless))
         return replace(self, tree=tree, notices=notices, certificate=None, options=kept)
 
     def with_decision(

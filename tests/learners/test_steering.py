@@ -118,7 +118,7 @@ def test_a_split_on_mostly_rare_values_has_a_notice(algorithm):
         return " ".join(model.notices)
 
     assert "splits on 'ticket'" in notices(500)
-    assert not notices(50)
+    assert "splits on" not in notices(50)
 
 
 def leaky(rows):

@@ -17,7 +17,7 @@ RARE_ROWS = 5  # a value in fewer is rare
 MANY_VALUES = 20  # a textbook's table has only rare values
 TEXTBOOK_TABLE = 50  # in fewer rows, one column often decides all
 AMPLE_LEAF = 10  # smaller leaves may fit their rows by chance
-STEP_ROWS = 3
+STEP_ROWS = 2
 GIVEAWAY_SKILL, GIVEAWAY_SHARE = 0.95, 0.9
 TREND_ROWS = 5_000
 CLEAR_TREND = 12  # times one row's deviance: about three and a half standard errors
@@ -51,15 +51,13 @@ def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
         return
     column = tree.splits.column[0]
     alone = tree.pruned((tree.splits.column == column) & (tree.rows.total >= 2 * AMPLE_LEAF))
-    judged = alone.is_leaf & (alone.rows.total >= AMPLE_LEAF)
-    if alone.rows.total[judged].sum() < GIVEAWAY_SHARE * tree.rows.total[0]:
-        # Many small steps along a number can follow only a target that truly goes with it.
-        if not schema.columns[column].numeric or STEP_ROWS * alone.n_leaves > tree.rows.total[0]:
-            return
-        judged = alone.is_leaf
-    leaves = alone.rows.take(np.flatnonzero(judged))
+    # Many small steps along a number can follow only a target that truly goes with it.
+    for least in (AMPLE_LEAF, STEP_ROWS) if schema.columns[column].numeric else (AMPLE_LEAF,):
+        leaves = alone.rows.take(np.flatnonzero(alone.is_leaf & (alone.rows.total >= least)))
+        if is_most := leaves.total.sum() >= GIVEAWAY_SHARE * tree.rows.total[0]:
+            break
     whole = float(tree.target.deviance(leaves.pooled(np.zeros(len(leaves), np.int64), 1))[0])
-    if not whole:
+    if not (is_most and whole):
         return
     skill = 1 - float(tree.target.deviance(leaves).sum()) / whole
     if skill >= GIVEAWAY_SKILL:

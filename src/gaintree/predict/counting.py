@@ -147,6 +147,7 @@ class NewRows:
     tally: CellTally
     notices: tuple[str, ...] = ()
     blank_labels: int = 0  # rows
+    weightless: int = 0  # rows that have a label, and a weight of zero
     blends: Blends | None = None  # the labelled rows again, if they were kept for exact scores
 
     @property
@@ -187,6 +188,7 @@ class NewRows:
             self.tally + other.tally,
             tuple(dict.fromkeys([*self.notices, *other.notices])),
             self.blank_labels + other.blank_labels,
+            self.weightless + other.weightless,
             self.blends and other.blends and self.blends.plus(other.blends),
         )
 
@@ -217,6 +219,8 @@ def count_frame(
     new = _counted(router, rows, everyone, outcomes, labelled)
     if router.blends and outcomes is not None and schema.classes:
         new = replace(new, blends=_blends(router, rows, outcomes, labelled))
+    if has_target and weights is not None:
+        new = replace(new, weightless=int(np.count_nonzero(known & (weights == 0))))
     notices = tuple(frame.notices)
     return replace(new, unknown_labels=unknown, tally=tally, notices=notices, blank_labels=n_blank)
 

@@ -58,8 +58,7 @@ class RowTally:
     def left_out(self, plan: Plan) -> list[str]:
         """The notices of the rows that were left out."""
         blank = left_out_notice(plan.target, self.rows - self.labelled)
-        weightless = f"Left out {format_rows(self.weightless)} with a weight of zero."
-        return blank + unexposed_notice(self.unexposed) + [weightless] * bool(self.weightless)
+        return blank + unexposed_notice(self.unexposed) + weightless_notice(self.weightless)
 
     def _all_classes(self) -> Categories:
         code_of = {value: code for code, value in enumerate(sorted(self.classes, key=_text_last))}
@@ -142,6 +141,10 @@ def check_has_rows(n_rows: int) -> None:
 
 def blank_target_notice(target: str, labelled: Flags) -> list[str]:
     return left_out_notice(target, len(labelled) - int(np.count_nonzero(labelled)))
+
+
+def weightless_notice(n_rows: int) -> list[str]:
+    return [f"Left out {format_rows(n_rows)} with a weight of zero."] if n_rows else []
 
 
 def left_out_notice(target: str, blank: int) -> list[str]:
