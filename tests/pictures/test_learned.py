@@ -62,7 +62,7 @@ def test_a_loaded_model_has_its_worksheet(report, tmp_path):
         ["Status", "0.190875"],
         ["Income", "0.081704"],
     ]
-    assert page.inner_text("#why").startswith("Education has the highest gain")
+    assert page.inner_text("#arithmetic p").startswith("Education has the highest gain")
     assert cells(page, ".branches") == [
         ["Education = bachelor's", "2", "0", "2", "0.000000"],
         ["Education = high school", "2", "2", "0", "0.000000"],
@@ -159,4 +159,4 @@ def test_a_report_holds_no_rows():
 def test_the_report_says_why_segments_differ_from_leaves_that_share_rows():
     table = {"x": [1.5] * 20 + [2.5] * 20 + [None], "y": ["a"] * 20 + ["b"] * 21}
     pages = [gaintree.learn(table, algorithm=name).to_html() for name in ("c4.5", "cart")]
-    assert ["counts whole at the split" in page for page in pages] == [True, False]
+    assert ["counts it whole, at the split" in page for page in pages] == [True, False]

@@ -84,6 +84,8 @@ def test_blanks_and_unseen_values_are_named_only_where_they_were_met():
     assert str(low.completed(Met())) == "g <= B"
     assert str(low.completed(Met(blanks={"g"}))) == "g <= B or blank"
     assert str(low.completed(Met(unseen={"g"}, any_rows=True))) == "g <= B or unseen"
+    rare = conditions(C, Split(0, 2, groups=((0,), (1, 2)), unseen=0, saw_other=True))[0]
+    assert str(rare.completed(Met(any_rows=True))) == str(rare)
     only_a = conditions(C, Split(0, 2, groups=((0,), (1, 2)), unseen=0))[0]
     assert str(only_a.completed(Met())) == "c = a"
     assert str(only_a.completed(Met(any_rows=True))) == 'c in {a, "d,e"}'

@@ -35,7 +35,7 @@ class MeanWording(Wording):
 
     @property
     def value_meaning(self) -> str:
-        return f"The mean is that of {self.name}."
+        return f"The mean is a segment's average {self.name}."
 
     # Values and answers
 

@@ -110,8 +110,9 @@ def sharing_text(tree: Tree) -> str:
     if tree.unshared is None:
         return ""
     return (
-        "A row that a blank shares among branches counts whole at the split that first shares it, "
-        "and is answered by a blend of the leaves. The tree's own figures count it in parts."
+        "A row with a blank can be shared among branches, and is then answered by a blend of their "
+        "leaves. This table counts it whole, at the split that first shares it. The tree counts it "
+        "in parts."
     )
 
 

@@ -138,7 +138,7 @@ class Condition:
         column = self.column
         names_blank = met is None or self.saw_blank or column.name in met.blanks
         whole = replace(self, saw_blank=self.blank and names_blank)
-        if not self.unseen or (met and not met.any_rows):
+        if not self.unseen or (met and (self.saw_other or not met.any_rows)):
             return whole
         names_unseen = met is None or column.name in met.unseen
         n_left, n_excluded = len(column.categories) - len(self.excluded), len(self.excluded)

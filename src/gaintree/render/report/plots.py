@@ -43,9 +43,11 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
         chart = charts.means_chart(series(_means), unit, tree.target.value_name, percent)
         found.append((chart, how))
     elif tree.decision.positive is not None:
-        how = "Select the rows that rank highest: the steeper the start, the fewer you need."
+        how = (
+            "What you reach by selecting the highest rows. A steep start means that few are needed."
+        )
         found.append((charts.gains_chart(series(lambda trial: trial.ranked.gains())), how))
-        how = "Positive rows found against false alarms. The area under the curve is the AUC."
+        how = "Rows found against false alarms, at every cut-off. The higher the curve, the better."
         found.append((charts.roc_chart(series(lambda trial: trial.ranked.roc())), how))
     if classes:
         what = "rate" if tree.decision.positive is not None else "share of right answers"
@@ -80,8 +82,8 @@ def _curves_chart(subtrees: Sequence[Subtree]) -> Iterator[tuple[Chart, str]]:
             series.append(Series(name, times, survival, size=tree.n_leaves, colour=colour))
     axes = subtrees[-1].words.curve_axes
     how = (
-        f"A line is one of the {len(CURVE_COLOURS)} largest segments, in the training rows. It "
-        "ends when none of its rows is watched any longer."
+        f"A line is a segment's training rows, for as long as any of them was watched. Up to "
+        f"{len(CURVE_COLOURS)} of the largest are drawn."
     )
     yield charts.curves_chart(series, axes.time, axes.share, axes.horizon / axes.unit), how
 

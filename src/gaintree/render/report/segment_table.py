@@ -44,8 +44,8 @@ def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
         sentences.append(f"Lift is that {words.value_heading} divided by the overall one.")
     if "cumulative_capture" in figures:
         sentences.append(
-            f"“So far” adds up from the highest {words.value_heading} down: the rows, and the "
-            f"part of {words.total_name} which they hold."
+            f"Taking the segments from the highest {words.value_heading} down, “share so far” is "
+            f"their part of all rows, and “reached so far” their part of {words.total_name}."
         )
     if "moved" in figures:
         sentences.append(

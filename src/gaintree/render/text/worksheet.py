@@ -26,7 +26,7 @@ from gaintree.tree.tree import Tree
 from gaintree.tree.working import NodeWorking, ScoredSplit, Working
 
 TERMS_WRITTEN = 8  # a longer sum is given by its result alone
-WEIGHTED = "Rows are real rows. The sums, and the figures under each class or mean, are weighted."
+WEIGHTED = "The counts of rows are not weighted. Every other figure is."
 
 
 def to_worksheet(schema: Schema, tree: Tree, working: Working) -> str:

@@ -3,21 +3,17 @@
 import math
 from collections.abc import Sequence
 
+from gaintree.render.view.why import CHOSEN_OVER_THE_BEST
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.formatting import format_list, format_ordered, format_value
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 WIDEST = 1000  # times TIE is the widest gap that any learner calls a tie: that of `c4.5`
-CHOSEN_FOR = {
-    Reason.AHEAD: "does better with the splits below it, by {points} points of skill",
-    Reason.STEADIER: "is expected to hold up better on new rows than the one that scored best",
-    Reason.DECISIVE: "serves the decision that was asked for better than the one that scored best",
-}
 AFTERWARDS = {
-    Reason.MERGED: "Further splits on this column were merged into it; the scores are the first's.",
-    Reason.REFITTED: "The split was adjusted after growing; the scores are from when it was grown.",
-    Reason.KEPT: "Those scores are from other rows than are counted here; the split was kept.",
+    Reason.MERGED: "The scores are those of its first cut. Later cuts of that column were added.",
+    Reason.REFITTED: "The scores are from when it was grown, and it was adjusted afterwards.",
+    Reason.KEPT: "The scores are from the rows that the tree was first learned from.",
 }
 
 
@@ -34,8 +30,10 @@ def why_chosen(schema: Schema, tree: Tree, node: int, tied: Sequence[int] = ()) 
         return found + _alone(schema, tree, node)
     if reason is Reason.BY_HAND:
         return f"The split on {name} was made by hand.{_beside_the_best(schema, tree, node)}"
-    if reason in CHOSEN_FOR:
-        why = CHOSEN_FOR[reason].format(points=f"{100 * tree.rivals.lead[node]:.2g}")
+    if reason in CHOSEN_OVER_THE_BEST:
+        why = CHOSEN_OVER_THE_BEST[reason]
+        if reason is Reason.AHEAD:
+            why += f", which adds {tree.rivals.lead[node]:.2g} to the tree's skill"
         return f"The split on {name} {why}.{_beside_the_best(schema, tree, node)}"
     sentences = _contest(schema, tree, node, tied)
     if reason in AFTERWARDS:
@@ -63,7 +61,9 @@ def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:
     columns, gains = tree.rivals.column[node], tree.rivals.gain[node]
     if not len(columns) or columns[0] < 0:
         return ""
-    own = f" On the rows that it was made for, its {'weighted ' * tree.weighted}gain is"
+    by_hand = tree.reasons[node] == Reason.BY_HAND
+    its = "On the rows that it was made for, its" if by_hand else "Its"
+    own = f" {its} {'weighted ' * tree.weighted}gain is"
     own += f" {tree.target.format_score(gains[0])}"
     if len(columns) < 2 or columns[1] < 0:
         return f"{own}."

@@ -29,6 +29,7 @@ class SplitViews:
         self.listed = tree.rivals.column >= 0
         self.listed[largest_first[SPLITS_IN_FULL:], FEW_RIVALS:] = False
         self.ranks = np.argsort(np.lexsort([-tree.rows.total, -split_strengths(tree)]))
+        self._gain_meaning = f"A split's gain is how far it lowers the {tree.method.impurity}."
         self._name = cache(self._rival_name)
 
     def split(self, node: int, branches: list[Condition], stop_term: Term | None) -> Split:
@@ -69,6 +70,8 @@ class SplitViews:
                 tag = "by hand" if reason == Reason.BY_HAND else "chosen"
             figures = [gains[place], scores[place]] if with_gain else [scores[place]]
             name = self._name(column, None if math.isnan(thresholds[place]) else thresholds[place])
+            if not place and not searched and branches[0].ranged:
+                name = in_full(branches[0]) if len(branches) == 2 else name
             bar = round(max(scores[place] / best, 0), 3) if best > 0 else 0
             candidates.append(Candidate(name, tag, [*map(tree.target.format_score, figures)], bar))
         first_heading = "column alone" if searched else "candidate"
@@ -77,7 +80,8 @@ class SplitViews:
         if n_left := len(self.schema.columns) - len(set(columns)):
             others = counted(n_left, "other column is", "other columns are")
             note = f"{others} left out, with a lower score or no split to offer here."
-        return Why(text, why_chosen(self.schema, tree, node), headings, candidates, note)
+        arithmetic = f"{why_chosen(self.schema, tree, node)} {self._gain_meaning}"
+        return Why(text, arithmetic, headings, candidates, note)
 
     def _rival_name(self, index: int, threshold: float | None) -> str:
         column = self.schema.columns[index]

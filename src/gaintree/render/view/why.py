@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from gaintree.render.view.lettering import clipped
 from gaintree.targets.wording import Wording
 from gaintree.tree.conditions import Condition
@@ -13,8 +11,9 @@ from gaintree.tree.formatting import format_share, format_value
 from gaintree.tree.schema import Schema
 
 LONGEST_CONDITION = 120  # characters, in a sentence
+LEAST_LEAD = 0.001  # of the skill; a smaller one is not worth a figure
 CHOSEN_OVER_THE_BEST = {
-    Reason.AHEAD: "does better with the splits below it: the tree explains {lead} more of {name}",
+    Reason.AHEAD: "does better together with the splits below it",
     Reason.STEADIER: "is expected to hold up better on new rows",
     Reason.DECISIVE: "better serves the costs or the recall that were asked for",
 }
@@ -62,6 +61,7 @@ class _Contest:
         self.column = int(tree.splits.column[node])
         self.columns = rivals.column[node][rivals.column[node] >= 0].tolist()
         self.gains, self.eligible = rivals.gain[node].tolist(), rivals.eligible[node].tolist()
+        self.others = [at for at, each in enumerate(self.columns) if each != self.column]
         self.tolerance = TIE * words.score_unit(node)
 
     def verdict(self) -> str:
@@ -73,31 +73,35 @@ class _Contest:
             return f"This split was made by hand. {self._beside_the_best()}".rstrip()
         if not self.columns:
             return ""
-        if self.reason in CHOSEN_OVER_THE_BEST and len(self.columns) > 1:
-            return self._chosen_over_the_best()
-        when = "On the rows that the tree was first learned from, no" if self._kept else "No"
-        if len(self.columns) == 1:
-            return f"{when} other column offered a split here."
-        strongest = 1 + int(np.argmax(self.gains[1 : len(self.columns)]))
+        if self.reason not in CHOSEN_OVER_THE_BEST or len(self.columns) < 2:
+            return self._against_other_columns()
+        cause = CHOSEN_OVER_THE_BEST[self.reason]
+        lead = self.words.tree.rivals.lead.item(self.node)
+        if lead >= LEAST_LEAD:
+            cause += (
+                f", where the tree then explains {format_share(lead)} more of {self.words.name}"
+            )
+        if self.columns[1] != self.column:
+            return f"By itself, {self._rival(1)} scores better here, but this split {cause}."
+        own = f"{self._rival(1)} fits these rows better, but this one {cause}."
+        return f"{self._against_other_columns()} {own[0].upper()}{own[1:]}"
+
+    def _against_other_columns(self) -> str:
+        kept = self.reason is Reason.KEPT
+        no = "On the rows that the tree was first learned from, no" if kept else "No"
+        if not self.others:
+            return f"{no} other column offered a split here."
+        strongest, second = max(self.others, key=self.gains.__getitem__), self.others[0]
         if self.gains[strongest] > self.gains[0] + self.tolerance:
             return self._passed_over(strongest)
-        opening = f"{when} other column tells more about {self.words.name} here."
-        return f"{opening} The runner-up is {self._rival(1)}, {self._compared(1)}."
-
-    @property
-    def _kept(self) -> bool:
-        return self.reason is Reason.KEPT
+        opening = f"{no} other column tells more about {self.words.name} here."
+        return f"{opening} The runner-up is {self._rival(second)}, {self._compared(second)}."
 
     def _searched(self) -> str:
         text = "It was chosen with the splits below it, as together they make the fewest errors."
         if self.columns and self.columns[0] != self.column:
             text += f" By one split alone, {self._rival(0)} would tell the most."
         return text
-
-    def _chosen_over_the_best(self) -> str:
-        lead = format_share(self.words.tree.rivals.lead.item(self.node))
-        cause = CHOSEN_OVER_THE_BEST[self.reason].format(lead=lead, name=self.words.name)
-        return f"By itself, {self._rival(1)} would tell more. This split was chosen as it {cause}."
 
     def _beside_the_best(self) -> str:
         if len(self.columns) < 2:
@@ -106,6 +110,8 @@ class _Contest:
 
     def _passed_over(self, place: int) -> str:
         """For a rival that lowers the impurity more, and yet lost."""
+        if self.reason in CHOSEN_OVER_THE_BEST:
+            return f"By itself, {self._rival(place)} would tell more about {self.words.name}."
         if not self.eligible[place]:
             cause = "the algorithm's rule does not allow that split"
         elif "ratio" in self.words.tree.method.score:
@@ -136,7 +142,8 @@ class _Contest:
         if place and self.columns[place] == self.column:
             name = f"another split on {name}"
         least, greatest = self.words.tree.rivals.second_means[self.node].tolist()
-        figures = place == 1 and least == least and self.words.range_of_means(least, greatest)
+        is_known = self.others[:1] == [place] and not math.isnan(least)
+        figures = self.words.range_of_means(least, greatest) if is_known else ""
         return f"{name} ({figures})" if figures else name
 
     def _name(self, column: int) -> str:
