@@ -29,7 +29,7 @@ def sizes(
     tree: TreeOptions,
     files: FileOptions,
 ) -> None:
-    """Test trees of 2, 4, 8, ... leaves on unseen rows, to choose a size."""
+    """Test trees of 2, 4, 8 and more leaves on unseen rows, to choose a size."""
     from gaintree.evaluation.cross_validation import FoldOptions
     from gaintree.evaluation.sizes import sizes_with
 
