@@ -43,6 +43,25 @@ def test_a_candidates_branches_have_the_figures_of_both_tables(weighted):
         assert figures(gain.branches, prefix) == counted(frame, [here & ~red, here & red])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_candidates_add_up_and_are_the_rivals_that_the_model_kept(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.lognormal(size=(3000, 6))).add_prefix("x")
+    labels = rng.random(3000) < 0.1 + 0.6 * (frame["x0"] > 2)
+    frame = frame.mask(rng.random(frame.shape) < 0.02).assign(y=labels)
+    model = gaintree.learn(frame, max_leaves=2)
+    found, rivals = gaintree.edit(frame, model=model).candidates(1), model.tree.rivals
+    for gain in found.values():
+        assert gain.gain + gain.impurity_after == pytest.approx(found.impurity)
+    for column, cut, gain in zip(
+        rivals.column[0], rivals.threshold[0], rivals.gain[0], strict=True
+    ):
+        if column > 0:
+            assert found[f"x{column}"].gain == pytest.approx(gain)
+            assert found[f"x{column}"].threshold == cut or np.isnan(cut)
+    assert "or blank" in str(found)
+
+
 def test_a_profile_has_round_ranges_and_the_blanks():
     frame = loans()
     *ranges, blanks = gaintree.edit(frame, "y").profile(1, "size")

@@ -15,7 +15,7 @@ from gaintree.fitting.branches import Divider
 from gaintree.fitting.draft import grafted, stump, subtree
 from gaintree.fitting.recipe import Recipe
 from gaintree.fitting.rivals import MOST_PLACES
-from gaintree.learners.information import Gain, best_splits, gain_of
+from gaintree.learners.information import best_splits
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Floats
@@ -38,9 +38,6 @@ class OpenNode:
     @cached_property
     def tried(self) -> list[Tried]:
         return best_splits(self.batch, self.recipe)
-
-    def gain(self, tried: Tried) -> Gain:
-        return gain_of(tried, self.batch, self.divider.divided(tried.split), self.criterion)
 
     def histogram(self, column: int, most: int | None = None) -> Histogram:
         """With `most`, only so many of the column's commonest categories are listed."""
@@ -98,8 +95,7 @@ class OpenNode:
     def rivals(self, split: Split, gain: float) -> Rivals:
         """The Rivals of a node with this split: its own gain, and then each column's best."""
         own = Tried(split, gain, 0.0, 0.0, gain, True)
-        best = [replace(each, gain=self.gain(each).gain) for each in self.tried[:1]]
-        listed = [own, *best, *self.tried[1:]][:MOST_PLACES]
+        listed = [own, *self.tried][:MOST_PLACES]
         rivals = Rivals.none(1 + split.n_branches, len(listed))
         for place, each in enumerate(listed):
             rivals.column[0, place], rivals.eligible[0, place] = each.split.column, each.eligible

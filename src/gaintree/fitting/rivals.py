@@ -1,6 +1,6 @@
 """Keeps what lost to each split: the best few scores, or for a worksheet every column's split."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
@@ -94,11 +94,17 @@ class RivalLog:
 
 
 def all_tried(batch: Batch, candidates: Candidates, ranking: Ranking, recipe: Recipe) -> Array:
-    """For each node, a list with every column's best split."""
+    """For each node, a list with every column's best split, in the gap at which it was scored.
+
+    In a binned column that is between two bins, as in the Rivals. Only a winner is placed exactly.
+    """
     tried = np.fromiter(([] for _ in range(len(batch.nodes))), object)
     for column, gains in enumerate(candidates.gain):
-        found = batch.splits(np.where(gains > -np.inf, column, LEAF))
-        splits = placed(*found, recipe.place, batch.schema)
+        splits, highs = batch.splits(np.where(gains > -np.inf, column, LEAF))
+        has_cut = np.diff(splits.cut_start) > 0
+        low, high = candidates.low[column, has_cut], candidates.high[column, has_cut]
+        splits = replace(splits, cuts=np.where(np.isnan(low), splits.cuts, low))
+        splits = placed(splits, np.where(np.isnan(low), highs, high), recipe.place, batch.schema)
         numbers = (candidates.gain, ranking.charge, candidates.split_info, ranking.score)
         for node in range(len(splits)):
             if split := splits[node]:

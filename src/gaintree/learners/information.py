@@ -13,7 +13,7 @@ from gaintree.counts.settings import Blanks
 from gaintree.errors import GaintreeError, warn_of
 from gaintree.fitting.branches import Branches, Divider, Division, RowsAt
 from gaintree.fitting.draft import one_leaf
-from gaintree.fitting.recipe import Recipe
+from gaintree.fitting.recipe import Recipe, placed
 from gaintree.fitting.rivals import all_tried
 from gaintree.learners.algorithms import ID3, algorithm_for, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options, job_for
@@ -29,8 +29,7 @@ from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import aligned, format_ordered, format_value
-from gaintree.tree.schema import Schema, Value
-from gaintree.tree.split import BLEND
+from gaintree.tree.schema import Column, Schema, Value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.working import Tried
 
@@ -100,11 +99,10 @@ class Gains(Mapping[str, Gain]):
 
     def __repr__(self) -> str:
         columns = {column.name: column for column in self.schema.columns}
-        # Elsewhere a column of categories has one branch a value, which needs no saying.
         worded = {
             name: " | ".join(gain.branches.labels)
             for name, gain in self.items()
-            if gain.groups and (self.two_way or columns[name].ordinal)
+            if self._needs_words(columns[name])
         }
         has_cuts = any(gain.threshold is not None for gain in self.values())
         scored = self.ranked_by != "gain"
@@ -115,7 +113,7 @@ class Gains(Mapping[str, Gain]):
             table.append([format_value(name), *map(self._figure, numbers + [gain.score] * scored)])
             cut = "" if gain.threshold is None else format_ordered(columns[name], gain.threshold)
             table[-1] += [cut] * has_cuts
-        splits = ["split" if worded else "", *(worded.get(name, "") for name in self)]
+        splits = ["split" if any(worded.values()) else "", *(worded.get(name, "") for name in self)]
         lines = [f"{a}  {b}" if b else a for a, b in zip(_lines(table), splits, strict=True)]
         place = f" at node {self.node}" if self.node else ""
         heading = (
@@ -124,6 +122,12 @@ class Gains(Mapping[str, Gain]):
         )
         notes = [f"The score is {self.algorithm}'s {self.ranked_by}."] * scored
         return "\n".join([heading, "", *lines, "", *notes, self.blank_rule or ""]).rstrip()
+
+    def _needs_words(self, column: Column) -> bool:
+        """Whether a column's split is more than a threshold, or than a branch for each value."""
+        if column.numeric:
+            return self.two_way and bool(column.profile and column.profile.blank_share)
+        return self.two_way or column.ordinal
 
     def _figure(self, number: float) -> str:
         return self.schema.target.format_score(number)
@@ -185,7 +189,19 @@ def best_splits(node: Batch, recipe: Recipe) -> list[Tried]:
     (tried,) = all_tried(node, candidates, recipe.rank(candidates, node.nodes), recipe)
     tie = float(node.nodes.tolerance[0]) or TIE
     best = max((each.score for each in tried if each.eligible), default=0.0)
-    return sorted(tried, key=lambda each: (not each.eligible, int((best - each.score) / tie)))
+    tried.sort(key=lambda each: (not each.eligible, int((best - each.score) / tie)))
+    return [_placed_exactly(each, node, recipe) for each in tried[:1]] + tried[1:]
+
+
+def _placed_exactly(tried: Tried, node: Batch, recipe: Recipe) -> Tried:
+    """The winner, with its cut where growth puts it: at the best value near the best bin."""
+    splits = placed(*node.splits(np.array([tried.split.column])), recipe.place, node.schema)
+    if (split := splits[0]) is None or split == tried.split:
+        return tried
+    stats = node.divide(splits)
+    gain = float(node.nodes.impurity[0]) - _after(recipe.search.criterion, stats)
+    split_info = float(Criterion.ENTROPY.impurity(stats.total[None])[0])
+    return replace(tried, split=split, gain=gain, split_info=split_info, score=gain - tried.charge)
 
 
 def gains_at(
@@ -200,7 +216,7 @@ def gains_at(
     schema, search = source.schema, recipe.search
     divisions = divider.all_divided([each.split for each in tried])
     by_column = {
-        schema.columns[each.split.column].name: gain_of(each, node, division, search.criterion)
+        schema.columns[each.split.column].name: gain_of(each, schema, division, search.criterion)
         for each, division in zip(tried, divisions, strict=True)
     }
     impurity = float(node.nodes.impurity[0]) + 0.0
@@ -220,20 +236,15 @@ def gains_at(
     )
 
 
-def gain_of(tried: Tried, node: Batch, division: Division, criterion: Criterion) -> Gain:
-    schema, split = node.schema, tried.split
+def gain_of(tried: Tried, schema: Schema, division: Division, criterion: Criterion) -> Gain:
+    split = tried.split
     column = schema.columns[split.column]
     stats = division.placed
-    impurity, after = float(node.nodes.impurity[0]), _after(criterion, stats)
-    if split.blank != BLEND and abs(impurity - after - tried.gain) > TIE * impurity:
-        # It was scored between two bins, and has since been placed exactly.
-        split_info = float(Criterion.ENTROPY.impurity(stats.total[None])[0])
-        tried = replace(tried, gain=impurity - after, split_info=split_info)
     groups = [tuple(column.categories[code] for code in group) for group in split.groups if group]
     conditions = branch_conditions(schema, split)
     return Gain(
         gain=tried.gain,
-        impurity_after=after,
+        impurity_after=_after(criterion, stats),
         entropy_after=_after(Criterion.ENTROPY, stats) if schema.classes else None,
         split_info=tried.split_info,
         gain_ratio=tried.gain / tried.split_info if tried.split_info > 0 else 0.0,

@@ -67,6 +67,8 @@ def count_table(tree: Tree, table: Table) -> NodeCounts:
 
 def census_of(tree: Tree, table: Table) -> Census:
     """The same rows, as the figures that people read count them."""
+    if table.row_weights is None:
+        return Census(count_table(tree, table).rows)
     shared = count_as_new(tree, table).shared
     assert shared
     return shared.each(tree.pool_upward)

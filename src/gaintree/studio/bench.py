@@ -1,5 +1,7 @@
 """An editor as the studio shows it: the tree, its scores, and the steps that a page can take."""
 
+from dataclasses import replace
+
 from gaintree import limits
 from gaintree.editing.editor import Editor, history_of, opened_node
 from gaintree.editing.history import Stage, call_of
@@ -8,6 +10,7 @@ from gaintree.errors import GaintreeError
 from gaintree.model import Model
 from gaintree.predict.counting import with_blends
 from gaintree.render.exports.sql_dialects import DIALECTS
+from gaintree.render.view.splits import FEW_RIVALS
 from gaintree.render.view.tree_view import view_of
 from gaintree.studio import requests
 from gaintree.studio.answers import File, Workbench
@@ -15,6 +18,7 @@ from gaintree.studio.downloads import file_of
 from gaintree.studio.lessons import lesson_of
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
 from gaintree.studio.scores import scores_of
+from gaintree.tree.evidence import BY_PLACE
 from gaintree.tree.formatting import format_rows, format_share
 from gaintree.tree.formula import name_text
 from gaintree.tree.tree import Tree
@@ -23,6 +27,7 @@ FORMULA_HELP = (
     "Columns, numbers, + - * / and brackets, such as amount / price. Put a name with spaces in "
     "`backticks`. A date has hour(…), weekday(…), day(…), month(…) and year(…)."
 )
+MOST_LEAVES_IN_FULL = 100
 
 
 class Bench:
@@ -105,7 +110,7 @@ class Bench:
         ]
         return Workbench(
             title=f"What predicts {tree.target.wording(tree).subject}",
-            tree=view_of(tables.schema, model.tree, stage.held_out, "held out"),
+            tree=view_of(tables.schema, _with_few_rivals(model.tree), stage.held_out, "held out"),
             basis=_basis(stage),
             scores=scores_of(stage, None if stage is self._first else before),
             size=f"{tree.n_leaves:,} {'leaf' if len(tree) == 1 else 'leaves'}, depth {tree.depth}",
@@ -127,6 +132,14 @@ class Bench:
     @property
     def _stage(self) -> Stage:
         return self._history.done[-1]
+
+
+def _with_few_rivals(tree: Tree) -> Tree:
+    """A large tree with only the best rivals of each split, which are slow to word at each step."""
+    if tree.n_leaves <= MOST_LEAVES_IN_FULL:
+        return tree
+    few = {name: getattr(tree.rivals, name)[:, :FEW_RIVALS] for name in BY_PLACE}
+    return replace(tree, rivals=replace(tree.rivals, **few))
 
 
 def _too_large(tree: Tree) -> GaintreeError:

@@ -125,7 +125,7 @@ class Panels:
         split = self._split if self._split and self._uses(column) else tried.split
         division, conditions = divider.divided(split), branch_conditions(self._schema, split)
         largest = np.argsort(-division.rows[1:], kind="stable")[:MOST_BRANCHES].tolist()
-        summary, scores = summary_of(division), f"gain {self._score(self._node.gain(tried).gain)}"
+        summary, scores = summary_of(division), f"gain {self._score(tried.gain)}"
         explained = format_share(divider.divided(tried.split).explained)
         if explained != format_share(division.explained):
             summary += f" The algorithm's own best split on this column explains {explained}."
