@@ -201,3 +201,10 @@ def test_an_identifier_is_not_the_target_unless_it_is_named(table, last):
     with pytest.raises(GaintreeError, match=r"looks like an identifier.*`target`"):
         gaintree.learn(data)
     assert gaintree.learn(data, *last, max_depth=1).schema.inputs == ("x",)
+
+
+def test_labels_that_are_given_apart_can_be_called_real():
+    x, y = amounts(*[999999] * 7).values()
+    with pytest.raises(GaintreeError, match="the target 'target'"):
+        gaintree.learn({"x": x}, y)
+    assert gaintree.learn({"x": x}, y, numeric=["target"]).tree.rows.total[0] == 607

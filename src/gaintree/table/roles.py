@@ -40,10 +40,14 @@ class Roles:
 
 def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     options = _with_hints(frame, options)
+    target = role_of(frame, _values_or_column(frame, options.target), "target")
     named = {
         option: _names(frame, getattr(options, option), option, options.target)
-        for option in ("categorical", "numeric", "ignore")
+        for option in ("categorical", "ignore")
     }
+    # `numeric` may also name labels that were given apart, to say that their extremes are real.
+    labels = target.name if target and target.frame is not frame else None
+    named["numeric"] = _names(frame, options.numeric, "numeric", options.target, labels)
     levels = _levels(frame, options.ordered)
     _refuse_overlap({option: named[option] for option in ("categorical", "numeric")})
     counts = role_of(frame, options.counts, "counts")
@@ -58,7 +62,6 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     taken = {"counts": _own(frame, counts), "weights": _own(frame, weights)}
     taken[span_option] = _own(frame, span)
     ignored = set(named["ignore"])
-    target = role_of(frame, _values_or_column(frame, options.target), "target")
     if target is None:
         passed_over = ignored.union(frame.hints.never_target, *taken.values())
         last = next((name for name in reversed(frame.names) if name not in passed_over), None)
@@ -129,12 +132,17 @@ def is_name(given: Any) -> bool:
     return isinstance(given, str) or not (isinstance(given, Iterable) or hasattr(given, "__len__"))
 
 
-def _names(frame: Frame, given: Any, option: str, target: Any) -> list[str]:
+def _names(
+    frame: Frame, given: Any, option: str, target: Any, also: str | None = None
+) -> list[str]:
+    """The columns that an option lists or marks. It may list `also`, which the frame lacks."""
     if given is None:
         return []
     items = [given] if is_name(given) else list(given)
     if not items or not all(isinstance(item, bool | np.bool_) for item in items):
-        return [column_named(frame, name, option) for name in items]
+        return [
+            name if also and name == also else column_named(frame, name, option) for name in items
+        ]
     # A mask, as scikit-learn takes: over every column, or every one but the target.
     names = [name for name in frame.names if name not in frame.derived]
     width = len(names)

@@ -115,7 +115,7 @@ def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range], H
     hints = Hints(other_sheets=shown[1 : 1 + MOST_NAMED_SHEETS] if wanted is None else ())
     if hints.other_sheets:
         if len(cells) < 2 or len(cells[0]) < 2:
-            raise hints.elsewhere(f"The first sheet of {file.label}, {name!r}, has no table.")
+            raise hints.elsewhere(f"There is no table in sheet {name!r} of {file.label}.")
         others = ", ".join(map(repr, hints.other_sheets))
         file.note(
             f"Read the first sheet, {name!r}. --sheet (sheet= in Python) picks another: {others}."
