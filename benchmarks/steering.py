@@ -21,40 +21,39 @@ from gaintree.studio.saving import Saver
 from gaintree.studio.session import Session
 
 
-def studio_steps(rows=1_000_000):
-    """Each step is timed from the request's JSON to the answer's, and so includes the new view."""
-    columns, labels = workload("mixed", rows)
+def studio_steps(kind, rows=1_000_000):
+    """The page's requests in the order in which it sends them, from JSON in to JSON out."""
+    columns, labels = workload(kind, rows)
     learn = partial(gaintree.learn, columns, labels, threads=THREADS)
     editor = gaintree.edit(columns, labels, test=0.25, threads=THREADS).grow()
-    session, model = Session(Saver(Path()), bench=Bench(editor, "mixed")), editor.model
+    session, model = Session(Saver(Path()), bench=Bench(editor, kind)), editor.model
     root = model.schema.columns[model.tree.splits.column[0]]
-    moved = {"cuts": [0.1]} if root.numeric else {"groups": [[0, 1]]}
+    at_root = {"node": 1, "column": root.name}
+    moved = {"branching": {"cuts": [0.1]} if root.numeric else {"groups": [[0, 1]]}}
     leaf = int(model.apply(columns[:1])[0])
-    steps = {
-        "list the root's candidates": {"type": "get_node", "node": 1},
-        "show a histogram there": {"type": "get_column", "node": 1, "column": "x4"},
-        "move the root's cut": {
-            "type": "split",
-            "node": 1,
-            "column": root.name,
-            "branching": moved,
-        },
-        "split a leaf": {"type": "split", "node": leaf, "column": "x6", "branching": {"cuts": [0]}},
-        "prune": {"type": "prune", "node": 2},
-        "grow a leaf to 4 leaves": {"type": "grow", "node": leaf, "max_leaves": 4},
-    }
+    steps = [
+        ("list the root's candidates", {"type": "get_node", "node": 1}),
+        ("show a histogram", {"type": "get_column", **at_root}),
+        ("preview a cut", {"type": "get_preview", **at_root, **moved}),
+        ("move the root's cut", {"type": "split", **at_root, **moved}),
+        ("undo", {"type": "undo"}),
+        ("list a leaf's candidates", {"type": "get_node", "node": leaf}),
+        ("split the leaf", {"type": "split", "node": leaf, "column": columns.columns[6]}),
+        (None, {"type": "undo"}),
+        ("grow the leaf to 4 leaves", {"type": "grow", "node": leaf, "max_leaves": 4}),
+        (None, {"type": "undo"}),
+    ]
 
     def take(request):
         answer = session.answer(json.dumps(request | {"revision": session.revision}))
         assert not answer.startswith(b'{"type":"problem"'), answer
-        # An undo leaves nothing already counted for the next step.
-        (editor.prune(leaf) if request["type"].startswith("get") else editor).undo()
 
-    fit, *seconds = in_turns(learn, *(partial(take, each) for each in steps.values()))
-    print_header(f"{rows:,} mixed rows, {model.n_leaves} leaves", "time", "of a default fit")
-    print_row("default fit", duration(fit), "1")
-    for name, each in zip(steps, seconds, strict=True):
-        print_row(name, duration(each), f"{each / fit:.2f}")
+    fit, *seconds = in_turns(learn, *(partial(take, request) for _, request in steps))
+    print_header(f"{rows:,} {kind} rows, {model.n_leaves} leaves", "time")
+    print_row("default fit", duration(fit))
+    for (name, _), each in zip(steps, seconds, strict=True):
+        if name:
+            print_row(name, duration(each))
 
 
 def c45(sizes=(10_000, 100_000)):
@@ -69,5 +68,6 @@ def c45(sizes=(10_000, 100_000)):
 
 
 def main():
-    studio_steps()
+    for kind in ("numeric", "categorical", "mixed"):
+        studio_steps(kind)
     c45()
