@@ -10,6 +10,21 @@ Cell = cython.fused_type(cython.schar, cython.short, cython.int, cython.longlong
 ODD = cython.declare(uint64_t, 0xBF58476D1CE4E5B9)
 
 
+def tally(
+    hashes: cython.const[uint64_t][::1],
+    counts: cython.const[double][::1] | None,
+    shift: cython.int,
+    buckets: double[::1],
+) -> None:
+    """Adds each row to the bucket that some bits of its hash name. They number a power of 2."""
+    i: Py_ssize_t
+    mask: uint64_t = buckets.shape[0] - 1
+    counted: cython.bint = counts is not None
+    with cython.nogil:
+        for i in range(hashes.shape[0]):
+            buckets[hashes[i] >> shift & mask] += counts[i] if counted else 1.0
+
+
 def mix(cells: cython.const[Cell][::1], hashes: uint64_t[::1]) -> None:
     """A code counts the same at any width, and so do all NaNs, and both zeros."""
     i: Py_ssize_t

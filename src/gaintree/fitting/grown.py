@@ -28,7 +28,7 @@ class Grown:
         self.ids: list[Ints] = []
         self.splits: list[Splits] = []
         self.highs: list[Floats] = []
-        self.forced: list[Flags] = []
+        self.reasons: list[Ints] = []
 
     def add(
         self,
@@ -38,14 +38,14 @@ class Grown:
         ranking: Ranking,
         splits: Splits,
         highs: Floats,
-        forced: Flags,
+        reasons: Ints,
         child_stats: NodeStats,
     ) -> Ints:
         """Returns the children's numbers."""
         self.ids.append(ids)
         self.splits.append(splits)
         self.highs.append(highs)
-        self.forced.append(forced)
+        self.reasons.append(reasons)
         self.log.add(batch, candidates, ranking, splits.column)
         self.stats.append(replace(child_stats))  # which leaves behind what it has cached
         self.n_nodes += len(child_stats)
@@ -65,8 +65,7 @@ class Grown:
         n_children = splits.n_branches[record] * (record >= 0)
         order = breadth_first(offsets(splits.n_branches)[record] + 1, n_children)
         record, inner = record[order], n_children[order] > 0
-        forced = np.concatenate(self.forced) * np.int8(Reason.FORCED)
-        reasons = np.append(stem.reasons, forced)[record] * inner
+        reasons = np.concatenate([stem.reasons, *self.reasons])[record] * inner
         is_new = inner & (record >= len(stem))
         splits = splits.take(record, inner)
         stats, self.stats = NodeStats.joined(self.stats), []
@@ -81,7 +80,7 @@ class Grown:
             estimation=stem.estimation,
             decision=stem.decision,
         )
-        _restate_winners(tree, is_new)
+        _restate_winners(tree, is_new & (reasons != Reason.SEARCHED))
         learns_sides = self.recipe.search.blanks is Blanks.LEARNED_SIDE
         return with_larger_branch_defaults(tree, is_new) if learns_sides else tree
 

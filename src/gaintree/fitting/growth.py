@@ -17,6 +17,7 @@ from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.evidence import Reason
 from gaintree.tree.split import LEAF
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -84,15 +85,17 @@ def grow(
         ranking = recipe.rank(candidates, nodes)
         chosen = _best(ranking, nodes.tolerance)
         forced, next_forced = _force(chosen, candidates, job.split_first, next_forced)
+        is_led = getattr(batch, "is_led", False)  # where the batch has a split of its own
+        reasons = np.where(is_led, Reason.SEARCHED, forced * Reason.FORCED).astype(np.int8)
         splits, highs = batch.splits(chosen)
         stats = batch.divide(splits)
-        children = grown.add(ids, batch, candidates, ranking, splits, highs, forced, stats)
+        children = grown.add(ids, batch, candidates, ranking, splits, highs, reasons, stats)
 
         wanted = can_split(stats, depth + 1)
         parents = np.repeat(np.arange(len(ids)), splits.n_branches)
         if bar.n_splits:
             gain = candidates.gain[chosen, np.arange(len(ids))] * nodes.weight
-            priority = np.where(forced, priority, np.minimum(priority, gain))
+            priority = np.where(forced | is_led, priority, np.minimum(priority, gain))
             bar.raise_by(priority[chosen != LEAF])
             most = np.minimum(priority[parents], criterion.loss(stats))
             wanted &= (most >= bar.height) | (next_forced[parents] < len(job.split_first))

@@ -108,7 +108,7 @@ class MemorySource(Source):
         return MemorySource(table, self._code, self.workers)
 
     def sample(self, size: int) -> Table:
-        drawn = Drawn.of(self.table)
+        drawn = Drawn.of(self.table, self.workers)
         sampler = Sampler(size, drawn.sketch() if len(self.table) > size else None)
         return sampler.sample(sampler.luckiest(drawn), self.weighted)
 

@@ -11,12 +11,14 @@ import numpy as np
 
 from gaintree.counts import hash_kernel
 from gaintree.counts.equal_rows import merged
-from gaintree.support.arrays import Array, Floats, sums
+from gaintree.support.arrays import Array, Floats
+from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.thresholds import significant
 
 BUCKETS = 2**18  # in each of the sketch's two rows
 FEWEST_COMMON = 16
+BLOCK = 2**16  # rows, whose hashes stay in the processor's cache
 
 
 class Drawn(NamedTuple):
@@ -26,16 +28,24 @@ class Drawn(NamedTuple):
     hashes: Array
 
     @classmethod
-    def of(cls, table: Table) -> "Drawn":
+    def of(cls, table: Table, workers: Workers | None = None) -> "Drawn":
         hashes = np.zeros(len(table), np.uint64)
         outcomes = table.outcome_columns
-        for cells in (*table.columns, *outcomes, outcomes[-1]):  # the last twice, to stir it well
-            hash_kernel.mix(cells, hashes)
+
+        def mix(start: int) -> None:
+            some = slice(start, start + BLOCK)
+            for cells in (*table.columns, *outcomes, outcomes[-1]):  # the last twice, to stir it
+                hash_kernel.mix(cells[some], hashes[some])
+
+        (workers or Workers(1)).map(mix, range(0, len(table), BLOCK))
         return cls(table, hashes)
 
     def sketch(self) -> Floats:
         """The rows in each bucket of hashes, as a count-min sketch. Those of parts add up."""
-        return np.array([sums(self.buckets(row), self.table.counts, BUCKETS) for row in (0, 1)])
+        sketch = np.zeros((2, BUCKETS))
+        for row, buckets in enumerate(sketch):
+            hash_kernel.tally(self.hashes, self.table.counts, 18 * row, buckets)
+        return sketch
 
     def buckets(self, row: int) -> Array:
         return self.hashes.view(np.int64) >> 18 * row & BUCKETS - 1
@@ -69,10 +79,16 @@ class Sampler:
             drawn = Drawn(joined([part.table for part in parts]), hashes)
         if len(drawn.hashes) > self.size:
             priorities = self._priorities(drawn)
-            ascending = np.sort(priorities)
-            rises = np.flatnonzero(ascending[1:] != ascending[:-1])
-            if len(rises) > self.size:
-                drawn = drawn.take(np.flatnonzero(priorities <= ascending[rises[self.size]]))
+            for bar in (
+                2 * self.size / len(priorities),
+                1,
+            ):  # the first will do, unless rows repeat
+                rows = np.flatnonzero(priorities < bar)
+                ascending = np.sort(priorities[rows])
+                rises = np.flatnonzero(ascending[1:] != ascending[:-1])
+                if len(rises) > self.size:
+                    drawn = drawn.take(rows[priorities[rows] <= ascending[rises[self.size]]])
+                    break
         return drawn.distinct()
 
     def sample(self, luckiest: Drawn, weighted: bool) -> Table:

@@ -52,7 +52,7 @@ class Rivals:
     eligible: Flags  # False where the rule passed it over whatever its score
     # The last two have an entry for each node, which is NaN where it was not worked out.
     lead: Floats  # the skill that it adds with what follows, over the best splits by themselves
-    second_means: Floats  # nodes × 2: the least and the greatest mean of the second's branches
+    second_means: Floats  # nodes × 2: the least and the greatest mean of the next column's branches
 
     @classmethod
     def none(cls, n_nodes: int, places: int = 0) -> Self:

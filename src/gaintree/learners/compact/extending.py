@@ -1,56 +1,91 @@
-"""Grows on below the sample's tree, where all the rows can show more than the sample did."""
+"""Finishes a tree that was grown on more rows than the sample holds: prunes it, and rounds it."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from gaintree.counts.settings import SLACK
+from gaintree.fitting.draft import stump
 from gaintree.fitting.job import Job
+from gaintree.fitting.members import RowEnds
+from gaintree.fitting.pruning import is_forced
+from gaintree.fitting.recipe import Place
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.cuts_kernel import CutFinder
 from gaintree.learners.compact.growing import Costs, Plan
 from gaintree.learners.compact.nodes import NODE
 from gaintree.sources.source import Source
-from gaintree.support.arrays import Array, Flags, sums
-from gaintree.tree.evidence import Reason
+from gaintree.support.arrays import Flags, sums
+from gaintree.table.table import Table
+from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
 
 
-def growth_costs(top: Tree, costs: Costs, job: Job) -> Costs | None:
-    """What a split must earn to be grown below the sample's tree, or None if there is no room."""
-    losses, price = top.target.deviance(top.stats), costs.price
-    if top.n_leaves >= (job.max_leaves or np.inf) or not losses[top.is_leaf].any():
-        return None
-    if job.max_leaves is not None and len(top) > 1:  # gains fall as the leaves grow in number
-        usual = np.median(top.falls(losses)[~top.is_leaf]) / losses[0]
-        price = max(price, usual * (top.n_leaves / job.max_leaves) ** 2 / tuning.OVERGROWTH)
-    return Costs(max(costs.strictness, tuning.USUAL_STRICTNESS), price / tuning.OVERGROWTH)
-
-
-def pruned_below(
-    tree: Tree, led: Flags, source: Source, plan: Plan, costs: Costs, job: Job
-) -> Tree:
-    """The tree, with only those new splits that earn their costs.
-
-    The splits that are `led` came from the sample, and stay unless they break `min_leaf`.
-    """
-    tree = tree.recounted(*source.count(tree))  # a large table follows cuts only to a step
-    nodes = _appraised(tree, plan)
-    is_small = tree.rows.total[1:] < (job.min_leaf or 0) - SLACK
-    is_barred = sums(tree.parent[1:], is_small.astype(float), len(tree)) > 0
-    nodes["fixed"] = (tree.reasons == Reason.FORCED) | (led & ~is_barred)
-    nodes["toll"][is_barred] = np.inf
-    if costs.strictness:
-        costs = costs._replace(strictness=max(costs.strictness, tuning.USUAL_STRICTNESS))
-    return tree.pruned(costs.kept(nodes, job.max_leaves))
-
-
-def _appraised(tree: Tree, plan: Plan) -> Array:
-    """A two-way Tree as NODE records, with the gain and the charges of each split."""
+def worth_keeping(tree: Tree, led: Flags, plan: Plan, costs: Costs, job: Job) -> Flags:
+    """Marks the splits that earn these costs, and those that were `led` by the sample's."""
     splits, columns = tree.splits, plan.rows.columns
     nodes = np.zeros(len(tree), NODE)
     nodes["left"], nodes["column"] = np.where(tree.is_leaf, -1, tree.first_child), splits.column
     nodes["loss"], nodes["row_weight"] = tree.target.deviance(tree.stats), plan.rows.source_row
     n_sets = np.diff(splits.route_start) + splits.saw_blank - 1
     nodes["bits"] = np.where(columns.ordered[splits.column], columns.bits[splits.column], n_sets)
+    nodes["fixed"] = led
     rules = plan.grower.rules._replace(window_toll=tuning.WINDOW_SHARE * nodes["loss"][0])
     CutFinder(plan.rows, rules).appraise_all(nodes, np.ascontiguousarray(tree.weight))
-    return nodes
+    return costs.kept(nodes, job.max_leaves)
+
+
+def tidied(tree: Tree, source: Source, sample: Table, place: Place, least_rows: float) -> Tree:
+    """The tree with round thresholds and no rare names, counted again. An exact one keeps both."""
+    if tree.stats.mixed[tree.is_leaf].any():
+        tree = _rounded(tree, sample, place)
+        for column in tree.used_columns:
+            tree = _without_rare_names(tree, column, source, sample)
+    if len(tree.splits.cuts) or tree.splits.saw_other.any():
+        tree = tree.recounted(*source.count(tree))
+    is_small = tree.rows.total[1:] < least_rows - SLACK
+    return tree.pruned(is_forced(tree) | (sums(tree.parent[1:], is_small * 1.0, len(tree)) == 0))
+
+
+def _rounded(tree: Tree, sample: Table, place: Place) -> Tree:
+    """Each threshold may pass so many of the sample's rows as would add a few rows' loss."""
+    nodes = np.flatnonzero(np.diff(tree.splits.cut_start))
+    if not len(nodes):
+        return tree
+    losses, ends = tree.target.deviance(tree.stats), RowEnds.of(tree, sample)
+    left = tree.sum_upward(losses * tree.is_leaf)
+    falls, gaps = tree.falls(losses), np.full((2, len(nodes)), np.nan)
+    gaps[0] = tree.splits.cuts
+    for at, node in enumerate(nodes.tolist()):
+        share = tree.weight[tree.first_child[node]] / tree.weight[node]
+        values = np.sort(sample.columns[tree.splits.column[node]][ends.at(node).rows])
+        middle, n = values.searchsorted([gaps[0, at], np.inf], "right")
+        # A row that crosses adds about the square of the gap between the two sides' means.
+        reach = tuning.ROUNDING_ROWS * left[node] * share * (1 - share) / (falls[node] or np.inf)
+        if reach := int(min(np.ceil(reach), min(middle, n - middle) / tuning.CROWD)):
+            gaps[:, at] = values[middle - reach], values[middle + reach - 1]
+    cuts = place(tree.splits.column[nodes], *gaps)
+    tree.rivals.threshold[nodes, 0] = cuts
+    return replace(tree, splits=replace(tree.splits, cuts=cuts))
+
+
+def _without_rare_names(tree: Tree, index: int, source: Source, sample: Table) -> Tree:
+    """A column's categories that too few of the source's rows hold go where unseen ones do."""
+    column = source.schema.columns[index]
+    if column.numeric or column.ordinal:
+        return tree
+    n_values = len(column.categories)
+    in_sample = np.bincount(sample.columns[index] + np.intp(1), minlength=n_values + 1)[1:]
+    if in_sample.min() >= tuning.LEAST_ROWS:
+        return tree
+    by_value = Split(index, n_values, groups=tuple((code,) for code in range(n_values)))
+    is_named = source.count(stump(by_value, tree)).rows.total[1:] >= tuning.LEAST_ROWS
+    splits = [tree.splits[node] for node in range(len(tree))]
+    for node, split in enumerate(splits):
+        if split and split.column == index:
+            named = (tuple(code for code in group if is_named[code]) for group in split.groups)
+            # A branch of only rare values keeps their names.
+            groups = tuple(new or old for new, old in zip(named, split.groups, strict=True))
+            saw_other = split.saw_other or groups != split.groups
+            splits[node] = replace(split, groups=groups, saw_other=saw_other)
+    return replace(tree, splits=Splits.of(splits))

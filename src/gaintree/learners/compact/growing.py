@@ -40,6 +40,7 @@ class Grower:
     columns: Ints  # that may be split on
     first: tuple[int, ...]  # the columns of `split_first`
     most_leaves: int  # that it is worth growing
+    work: float  # the cells that lookahead may count
     barred: tuple[int, ...] = ()  # dates that would mislead on later rows
 
     @classmethod
@@ -55,7 +56,13 @@ class Grower:
             window_toll=tuning.WINDOW_SHARE * rows.loss,
         )
         most = min(2 * (job.max_leaves or len(rows)), len(rows))
-        return cls(rules, np.arange(len(rows.columns)), job.split_first, most)
+        return cls(
+            rules,
+            np.arange(len(rows.columns)),
+            job.split_first,
+            most,
+            tuning.WORK * share**tuning.WP,
+        )
 
     def without(self, *barred: int) -> Self:
         """The same grower, which may not split on these columns."""
@@ -121,11 +128,16 @@ class Plan(NamedTuple):
     verdict: Verdict
 
 
-def telling_columns(sketch: Sketch, grower: Grower, most: int) -> Ints:
-    """So many of a grower's columns: first those that gained most in a sketch."""
+def telling_columns(sketch: Sketch, grower: Grower, most: int, least_say: float = 0) -> Ints:
+    """Those of a grower's columns that gained most in a sketch, and this share of the best's."""
     splits = sketch.used[sketch.used["left"] >= 0]
-    gains = np.bincount(splits["column"], splits["gain"], grower.columns[-1] + 1)[grower.columns]
-    return np.sort(grower.columns[np.argsort(-gains.astype(np.float32), kind="stable")[:most]])
+    gains = np.bincount(
+        splits["column"],
+        Costs(tuning.CHOICE_STRICTNESS, 0).margins(splits).clip(0),
+        grower.columns[-1] + 1,
+    )[grower.columns]
+    best = np.argsort(-gains.astype(np.float32), kind="stable")[:most]
+    return np.sort(grower.columns[best[gains[best] >= least_say * gains.max()]])
 
 
 def unexplained(sketch: Sketch) -> float:

@@ -14,8 +14,10 @@ from gaintree.counts.search import Candidates, Nodes
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe
+from gaintree.learners.compact.scoring import with_reasons
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
+from gaintree.tree.evidence import Reason
 from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -26,26 +28,32 @@ class Guide:
     tree: Tree  # with the source's counts
     splits: Splits  # the same, as the loop takes them: an ordinal column has a threshold
     recipe: Recipe
-    second_means: Floats | None  # to be filled for each node, as in Rivals
+    row_weight: float  # that holds one row's evidence
+    counts_seconds: bool  # whether to fill the `second_means` of its rivals
 
-    def grown(self, source: Source, job: Job) -> tuple[Tree, Ints]:
-        """The tree, and each node's number in the guide. That is -1 unless it has its split."""
+    def grown(self, source: Source, job: Job) -> tuple[Tree, Flags]:
+        """The tree, with the reason for each split, and marks for the splits that were led."""
         lead = partial(_GuidedBatch, guide=self, origins=np.zeros(1, np.int64))
-        tree = grow(source, self.recipe, replace(job, split_first=(), max_leaves=None), lead=lead)
+        tree = grow(source, self.recipe, replace(job, split_first=()), lead=lead)
         origins = np.zeros(len(tree), np.int64)
         for level in tree.levels[1:]:
             parents = tree.parent[level]
             places = np.arange(level.start, level.stop) - tree.first_child[parents]
             is_led = (origins[parents] >= 0) & ~self.tree.is_leaf[origins[parents]]
             origins[level] = np.where(is_led, self.tree.first_child[origins[parents]] + places, -1)
-        return tree, np.where(tree.is_leaf | self.tree.is_leaf[origins], -1, origins)
+        led = ~tree.is_leaf & (origins >= 0) & ~self.tree.is_leaf[origins]
+        tree.reasons[led] = self.tree.reasons[origins[led]]
+        tree.rivals.lead[led] = self.tree.rivals.lead[origins[led]]
+        tree.rivals.second_means[led] = self.tree.rivals.second_means[origins[led]]
+        otherwise = Reason.DECISIVE if job.stakes else Reason.STEADIER
+        return with_reasons(tree, led, otherwise, self.row_weight), led
 
 
 class _GuidedBatch:
     def __init__(self, batch: Batch, guide: Guide, origins: Ints) -> None:
         """`origins` has each node's number in the guide, or -1."""
         self._batch, self._guide, self._origins, self.schema = batch, guide, origins, batch.schema
-        self._is_led = (origins >= 0) & ~guide.tree.is_leaf[origins]
+        self.is_led = (origins >= 0) & ~guide.tree.is_leaf[origins]
 
     @property
     def nodes(self) -> Nodes:
@@ -53,14 +61,14 @@ class _GuidedBatch:
 
     def score(self) -> Candidates:
         candidates = self._batch.score()
-        if self._guide.second_means is not None:
-            self._count_seconds(candidates, self._guide.second_means)
+        if self._guide.counts_seconds:
+            self._count_seconds(candidates, self._guide.tree.rivals.second_means)
         return candidates
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         if hasattr(self, "_splits"):  # the loop has its own, and a worksheet asks for the others
             return self._batch.splits(chosen)
-        guide, is_led, n = self._guide, self._is_led, len(chosen)
+        guide, is_led, n = self._guide, self.is_led, len(chosen)
         both, stats = guide.splits.take(self._origins, is_led), guide.tree.stats
         # A threshold that is placed already is given a gap in which it cannot move.
         highs = np.where(self._is_ordinal(both), both.cuts + 1, np.nan)
@@ -98,7 +106,7 @@ class _GuidedBatch:
         """Notes the means of the branches of the best split on another column."""
         scores = self._guide.recipe.rank(candidates, self.nodes).score.copy()
         scores[self._guide.splits.column[self._origins], np.arange(len(self.nodes))] = -np.inf
-        has_one = self._is_led & (scores.max(axis=0) > -np.inf)
+        has_one = self.is_led & (scores.max(axis=0) > -np.inf)
         if has_one.any():
             splits, _ = self._batch.splits(np.where(has_one, scores.argmax(axis=0), LEAF))
             means = self._batch.divide(splits).mean.reshape(-1, 2)

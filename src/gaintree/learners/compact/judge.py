@@ -80,7 +80,10 @@ def _planned(
     )
     taught = _judged(real, teacher.rows, pupil, tuning.TAUGHT_STRICTNESSES, thrift, workers)
     # A fold's tree learns from a small forest, and its score is noisy, so the forest's counts too.
-    if taught.merit + tuning.FOREST_SAY * (teacher.skill - verdict.best_skill) <= verdict.merit:
+    if (
+        taught.merit + tuning.FOREST_SAY * (teacher.skill - verdict.best_skill)
+        <= verdict.merit + tuning.TMARGIN
+    ):
         return Plan(real, grower, greedy, verdict)
     rows = teacher.rows()
     return Plan(

@@ -13,14 +13,14 @@ from gaintree.fitting.leaf_limit import check_forced_leaves, forced_leaves, with
 from gaintree.fitting.recipe import in_runs
 from gaintree.fitting.tops import Tops
 from gaintree.learners.compact import tuning
-from gaintree.learners.compact.extending import growth_costs, pruned_below
-from gaintree.learners.compact.growing import Costs, is_exact_rule
+from gaintree.learners.compact.extending import tidied, worth_keeping
+from gaintree.learners.compact.growing import Costs
 from gaintree.learners.compact.guiding import Guide
 from gaintree.learners.compact.judge import searched
 from gaintree.learners.compact.merging import merged
 from gaintree.learners.compact.placing import placed
 from gaintree.learners.compact.rows import Rows
-from gaintree.learners.compact.scoring import RULE, recipe, with_reasons
+from gaintree.learners.compact.scoring import RULE, recipe
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags
@@ -79,15 +79,18 @@ class CompactFit:
 
     def __init__(self, source: Source, job: Job) -> None:
         self.source, self.job = source, job
-        sample = source.sample(tuning.SAMPLE_ROWS)
-        self.share = sample.n_rows / source.n_rows
+        # The more rows there are to grow on, the less is asked of the sample.
+        size = tuning.SAMPLE_ROWS * min(tuning.TAPER_ROWS / source.n_rows, 1)
+        self.sample = sample = source.sample(int(max(size, tuning.LEAST_SAMPLE)))
+        share = sample.n_rows / source.n_rows
+        self.is_partial = share < 1 or len(source.schema.classes) > tuning.MOST_SLOTS
         self.real = Rows.of(sample, job, source.workers)
-        search = searched(self.real, job, self.share, source.workers)
+        search = searched(self.real, job, share, source.workers)
         self.plan, self.sketch, self.leads = search.plan, search.sketch, search.leads
 
     def tree(self, scored: bool = True) -> Tree:
         """The tree that was asked for. Without `scored`, it may have no rivals."""
-        return self._finished(self.sketch, self.plan.verdict.costs, self.job, scored)
+        return self._finished(self.sketch, self.plan.verdict.costs, scored)
 
     def larger(self, max_leaves: int) -> Tree:
         """A tree with the same top, in which a leaf has no price. Ask for it before `tree`."""
@@ -97,7 +100,7 @@ class CompactFit:
         sketch = grower.stem(plan.rows, plan.rows.everyone)
         sketch.copy(self.sketch)
         costs = plan.verdict.costs._replace(price=0)
-        return self._finished(grower.grow(sketch), costs, self.job, False)
+        return self._finished(grower.grow(sketch), costs, False)
 
     def notices(self, tree: Tree) -> Iterator[str]:
         """What a user should know of the size of a tree that was given no limit."""
@@ -120,58 +123,61 @@ class CompactFit:
                 f"{verdict.skill:.2f}. `sizes` scores each size, and `max_leaves` sets one."
             )
 
-    def _finished(self, sketch: Sketch, costs: Costs, job: Job, scored: bool) -> Tree:
-        source, real, verdict = self.source, self.real, self.plan.verdict
-        top, splits = self._top(sketch, self._kept(sketch, costs, job))
+    def _finished(self, sketch: Sketch, costs: Costs, scored: bool) -> Tree:
+        job, real = self.job, self.real
+        tree, splits = self._top(sketch, self._kept(sketch, costs))
         if job.max_leaves is not None:
-            check_forced_leaves(top, job.max_leaves)
-        price = min(costs.price, verdict.size_price)
-        is_partial = self.share < 1 or len(source.schema.classes) > tuning.MOST_SLOTS
-        below = growth_costs(top, costs._replace(price=price), job) if is_partial else None
-        tree = top
-        if below or (scored and len(top) > 1):
-            if not below:
-                job = replace(job, max_depth=top.depth)
-            rules = recipe(
-                source, job, below or Costs(0, np.inf), real.source_row, self.plan.grower.barred
-            )
-            if self.plan.grower.rules.least_named < 1:
-                rules = replace(rules, search=replace(rules.search, min_leaf=job.min_leaf or 0))
-            has_means = scored and self.share == 1 and len(source.schema.classes) <= 2
-            guide = Guide(top, splits, rules, top.rivals.second_means if has_means else None)
-            tree, origins = guide.grown(source, job)
-            led = origins >= 0
-            tree.reasons[led] = top.reasons[origins[led]]
-            tree.rivals.lead[led] = top.rivals.lead[origins[led]]
-            tree.rivals.second_means[led] = top.rivals.second_means[origins[led]]
-            otherwise = Reason.DECISIVE if job.stakes else Reason.STEADIER
-            tree = with_reasons(tree, led, otherwise, real.source_row)
-            if below:
-                tree = pruned_below(tree, led, source, self.plan, costs._replace(price=price), job)
+            check_forced_leaves(tree, job.max_leaves)
+        if self.is_partial:
+            tree = self._extended(tree, splits, costs)
+        elif scored and len(tree) > 1:
+            no_more = replace(job, max_depth=tree.depth, max_leaves=None)
+            tree, _ = self._guide(tree, splits, Costs(0, np.inf)).grown(self.source, no_more)
         is_exact = not tree.stats.mixed[tree.is_leaf].any()
         estimation = Estimation(
             smoothing=real.source_row * real.labelled,
             monotone=job.monotone,
-            shrinkage=0.0 if is_exact else verdict.shrinkage * real.source_row,
+            shrinkage=0.0 if is_exact else self.plan.verdict.shrinkage * real.source_row,
         )
         rule = RULE + AHEAD + TAUGHT * (self.plan.rows is not real)
         return merged(replace(tree, estimation=estimation, method=replace(tree.method, rule=rule)))
 
-    def _kept(self, sketch: Sketch, costs: Costs, job: Job) -> Flags:
+    def _kept(self, sketch: Sketch, costs: Costs) -> Flags:
         """The splits of the sample that are to stand."""
         nodes = sketch.used
         if self.plan.rows is not self.real:  # made-up rows may part real ones that all agree
             totals = sketch.counted(self.real, self.real.everyone)
             losses = self.real.losses(totals, sketch.answers(totals, 0))
             nodes["toll"][(losses <= SLACK**2 * losses[0]) & (nodes["fixed"] == 0)] = np.inf
-        if self.share < 1 and is_exact_rule(sketch):
-            # All the rows place a threshold better, so only what lookahead found is of use.
-            needed = nodes["fixed"] > 0
-            needed[list(self.leads)] = True
-            for node in np.flatnonzero(nodes["left"] >= 0)[::-1].tolist():
-                needed[node] |= needed[nodes["left"][node] :][:2].any()
-            return needed & costs.kept(nodes, job.max_leaves)
-        return costs.kept(nodes, job.max_leaves)
+        kept = costs.kept(nodes, self.job.max_leaves)
+        if not self.is_partial or self.real.reweighed:
+            return kept
+        # All the rows choose a split by itself better, so only what lookahead found is of use.
+        needed = nodes["fixed"] > 0
+        needed[list(self.leads)] = kept[list(self.leads)]
+        for node in np.flatnonzero(kept)[::-1].tolist():
+            needed[node] |= needed[nodes["left"][node] :][:2].any()
+        return needed
+
+    def _guide(self, top: Tree, splits: Splits, costs: Costs) -> Guide:
+        """A guide down these splits, below which others are grown if they earn the costs."""
+        grower, row_weight = self.plan.grower, self.real.source_row
+        rules = recipe(self.source, self.job, costs, row_weight, grower.barred)
+        if grower.rules.least_named < 1:  # an exact rule may have leaves of any size
+            rules = replace(rules, search=replace(rules.search, min_leaf=self.job.min_leaf or 0))
+        counts_seconds = not self.is_partial and len(self.source.schema.classes) <= 2
+        return Guide(top, splits, rules, row_weight, counts_seconds)
+
+    def _extended(self, top: Tree, splits: Splits, costs: Costs) -> Tree:
+        """The tree that grows on from these splits, on all the rows."""
+        price = min(costs.price, self.plan.verdict.size_price)
+        costs = Costs(costs.strictness and max(costs.strictness, tuning.USUAL_STRICTNESS), price)
+        lenient = Costs(max(costs.strictness, tuning.USUAL_STRICTNESS), price / tuning.OVERGROWTH)
+        guide = self._guide(top, splits, lenient)
+        tree, led = guide.grown(self.source, replace(self.job, prune=False))  # best first
+        tree = tree.pruned(worth_keeping(tree, led, self.plan, costs, self.job))
+        least_rows = max(guide.recipe.search.min_leaf, 1)
+        return tidied(tree, self.source, self.sample, guide.recipe.place, least_rows)
 
     def _top(self, sketch: Sketch, kept: Flags) -> tuple[Tree, Splits]:
         """Those splits as a Tree with the source's counts, and as the growth loop takes them."""
@@ -181,9 +187,15 @@ class CompactFit:
         weights = np.zeros((len(origins), target.width))
         weights[:, 0] = sketch.totals[origins, 0]
         rivals = Rivals.none(len(origins))
-        rivals.lead[:] = [self.leads.get(node, np.nan) for node in origins.tolist()]
+        rivals.lead[:] = [self.leads.get(node, 0) for node in origins.tolist()]
         reasons = (sketch.nodes["fixed"][origins] * is_split * Reason.FORCED).astype(np.int8)
         top = Tree(target, splits, target.stats(weights), rules.method, reasons, rivals)
+        if self.is_partial:  # all the rows may prefer another split, and lose the leads below
+            rivals.lead[:] = np.where(
+                rivals.lead, rivals.lead, top.sum_upward(rivals.lead * is_split)
+            )
         splits = with_larger_branch_defaults(top).splits  # for rows that the sample passed over
         top = replace(top, splits=in_runs(splits, source.schema))
+        if len(top) == 1 and self.is_partial:
+            return top, splits
         return top.recounted(*source.count(top)), splits

@@ -38,7 +38,9 @@ class Lookahead:
     def __init__(self, plan: Plan, real: Rows, max_leaves: int | None, workers: Workers) -> None:
         """Searches the nodes with most leaves first, until so many cells have been counted."""
         self.plan, self._real, self._workers = plan, real, workers
-        self._columns = telling_columns(plan.greedy, plan.grower, tuning.TRIAL_COLUMNS)
+        self._columns = telling_columns(
+            plan.greedy, plan.grower, tuning.TRIAL_COLUMNS, tuning.LEAST_SAY
+        )
         self.sketch = sketch = plan.grower.stem(plan.rows, plan.rows.everyone)
         self.leads, self._work = {}, 0.0
         nodes = plan.greedy.used
@@ -47,7 +49,11 @@ class Lookahead:
         self._n_leaves = sizes[0] = max(sizes[0], int(probed))
         leaves: list[int] = np.flatnonzero(sketch.used["left"] < 0).tolist()
         pending = sorted((-sizes[node], node) for node in leaves)
-        while pending and -pending[0][0] > 2 and self._work < tuning.WORK:
+        while (
+            pending
+            and -pending[0][0] > 1 + (plan.rows is real or not tuning.REAL)
+            and self._work < plan.grower.work
+        ):
             size, node = heapq.heappop(pending)
             if sketch.propose(node, plan.grower.columns) == -np.inf:
                 continue
@@ -92,9 +98,15 @@ class Lookahead:
             trials.update(zip(new, found, strict=True))
             return max(trials.values(), key=lambda trial: trial.merit)
 
-        own = self.sketch.cut_at(node)
-        best = best_with([own, *self._other_columns(leaf(), own)])
-        for _ in range(tuning.ROUNDS):
+        real = members[members < len(self._real)]
+        taught = self.sketch.cut_at(node)
+        own = (
+            self._best_by_itself(node, real) if len(real) < len(members) and tuning.REAL else taught
+        )
+        own = own if own.column >= 0 else taught
+        others = self._other_columns(leaf(), own) if horizon > 2 else []
+        best = best_with([own, taught, *others])
+        for _ in range(tuning.ROUNDS if horizon > 2 else 0):
             before, best = best, best_with([*_lower_cuts(best.sketch), *self._moved(best)])
             if best is before:
                 break
@@ -104,15 +116,24 @@ class Lookahead:
         top = best.sketch.nodes[0]
         noise = unexplained(best.sketch) * top["loss"] / best.sketch.totals[0, WEIGHT]
         one_row = noise * top["row_weight"]
-        margin = tuning.CLEAR_ROWS * one_row + tuning.CLEAR_SHARE * abs(greedy.merit)
-        if greedy.sketch.size == 1 or best.merit <= greedy.merit + margin:
+        margin = tuning.CLEAR_ROWS * one_row + tuning.CLEAR_SHARE * max(greedy.merit, 0)
+        if own is not taught:
+            margin = tuning.TCLEAR * one_row
+        if best.merit <= greedy.merit + margin:
             return greedy
-        real = members[members < len(self._real)]
         lead = self._gain(best, best.n_splits, real) - self._gain(greedy, best.n_splits, real)
         if lead <= 0:
-            return greedy
+            return greedy if own is taught else best
         self.leads[node] = lead / self._real.loss
         return best
+
+    def _best_by_itself(self, node: int, real: Ints) -> Cut:
+        """The cut that a node's real rows would choose without the teacher."""
+        grower = self.plan.grower
+        leaf = Sketch(self._real, grower.rules._replace(strictness=tuning.CHOICE_STRICTNESS), 1)
+        leaf.start(real, self.sketch, node)
+        leaf.propose(0, grower.columns)
+        return leaf.cut_at(0)
 
     def _other_columns(self, leaf: Sketch, best: Cut) -> list[Cut]:
         """The best cut of each of the next best columns."""

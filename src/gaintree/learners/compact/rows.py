@@ -48,6 +48,7 @@ class Rows:
     poisson: bool
     dispersion: float  # the variance of a count over its mean
     source_row: float  # the weight in the source that holds one row's evidence
+    reweighed: bool  # whether some classes count for more here than in the source
 
     @classmethod
     def of(cls, table: Table, job: Job, workers: Workers) -> Self:
@@ -58,6 +59,7 @@ class Rows:
         weights = counts if table.weights is None else table.weights
         weights = _trimmed(table, weights / counts * copies, counts / copies) / copies
         source_row = float(np.average(weights * copies, weights=weights * counts))
+        as_counted = weights
         if len(table.schema.classes) > 2:
             weights = weights * _lifts(table.target, weights * counts, counts / copies)
         if job.stakes:
@@ -89,6 +91,7 @@ class Rows:
             target.criterion is Criterion.POISSON,
             dispersion,
             source_row,
+            not np.array_equal(weights, as_counted),
         )
 
     def __len__(self) -> int:

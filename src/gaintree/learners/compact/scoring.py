@@ -114,7 +114,7 @@ def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float
     is_beaten = (column[:, 1] >= 0) & (score[:, 1] > score[:, 0] + TIE * loss / tree.weight)
     reasons = np.where(rivals.lead > 0, Reason.AHEAD, otherwise) * is_beaten
     reasons = np.where(chosen & (tree.reasons != Reason.FORCED), reasons, tree.reasons)
-    rivals.lead[reasons != Reason.AHEAD] = rivals.second_means[displaced] = np.nan
+    rivals.lead[reasons != Reason.AHEAD] = np.nan
     width = max(rivals.column.shape[1], 2)
     rivals = replace(rivals, **{name: table[:, :width].copy() for name, table in tables.items()})
     return replace(tree, rivals=rivals, reasons=reasons.astype(np.int8))

@@ -2,6 +2,8 @@
 
 # The sample.
 SAMPLE_ROWS = 50_000  # at most 60,000, so that two bytes hold a code
+TAPER_ROWS = 100_000  # past so many, twice the rows have half the sample
+LEAST_SAMPLE = 16_000
 CELLS = 64  # in which a number column is first counted
 MOST_SLOTS = 64  # classes past so many share one
 SPARE_ERRORS = 3  # in a sample, a branch is so many standard errors larger than `min_leaf` asks
@@ -44,6 +46,10 @@ LIMITED_THRIFT = 0.1  # multiplies that, where the user has said how much they c
 EASY_LEAVES = 30  # are added to each size before sizes are compared
 FREE_LEAVES = 6  # cost nothing
 CAUTION = 0
+WP = 0.5
+REAL = 1
+TCLEAR = 1
+TMARGIN = 0
 PW = 0.5
 Q = 0
 
@@ -60,9 +66,10 @@ UNEVEN_ROWS = 10  # in a forest's leaf, for each time that weights divide the ev
 FOREST_SAY = 0.5  # how much the forest's own lead on held-out rows counts for the teacher
 
 # Lookahead.
-WORK = 6e7  # cells that it may count
+WORK = 6e7  # cells that it may count, in a table that is all in the sample
 TRIAL_ROWS = 16_000
 TRIAL_COLUMNS = 16
+LEAST_SAY = 0.01  # of the best column's gain, for a column to be in the trials
 HORIZON = 32  # the most leaves of a trial
 OTHER_COLUMNS = 2  # whose best cuts a node tries
 LOWER_CUTS = 2  # of the best trial, which it tries too
