@@ -295,11 +295,8 @@ def events():
 TARGETS = {
     "classes": (lambda: loans(0, target="grade"), []),
     "amount": (lambda: loans(0, target="loss"), []),
-    "rate": (events, ["--exposure", "years", "--algorithm", "cart"]),
-    "time": (
-        lambda: events().eval("claims = claims > 0"),
-        ["--duration", "years", "--algorithm", "cart"],
-    ),
+    "rate": (events, ["--exposure", "years"]),
+    "time": (lambda: events().eval("claims = claims > 0"), ["--duration", "years"]),
 }
 
 
@@ -319,6 +316,20 @@ def test_every_kind_of_target_can_be_split_on_a_small_screen(studio, tmp_path, k
     assert leaves(click(page, "Apply this split")) == len(shown)
     assert all(rows in page.text_content("#canvas") for rows, *_ in shown)
     assert "held out" in page.text_content("#node-1")
+
+
+def test_long_work_shows_its_progress_and_can_be_stopped(studio, tmp_path):
+    rng = np.random.default_rng(0)
+    noisy = pd.DataFrame(rng.normal(size=(300_000, 20))).add_prefix("x")
+    noisy.assign(y=noisy.x0 * noisy.x1 > noisy.x2).to_parquet(tmp_path / "large.parquet")
+    page = studio()
+    page.set_default_timeout(90_000)
+    page.set_input_files("input[type=file]", tmp_path / "large.parquet")
+    page.get_by_role("button", name="Grow a tree").click()
+    page.locator("#progress", has_text="Growing").wait_for()
+    assert "stopped" in click(page, "Stop").inner_text("#message").lower()
+    assert page.is_visible(".setup")
+    assert page.is_hidden("#progress")
 
 
 def test_a_second_tab_and_a_stopped_server_get_a_clear_answer(leaf, browser):

@@ -140,7 +140,11 @@ export class Bench {
     this.score.title = scores[0].meaning;
     refill(this.score, drawLeadingScore(scores[0]));
     refill(this.scores, drawScores(workbench));
-    const noticed = html("span", { class: "tag" }, counted(notices.length, "notice", "notices"));
+    const noticed = html(
+      "span",
+      { class: "tag caution" },
+      counted(notices.length, "notice", "notices"),
+    );
     refill(tabs.tabs[2], "Scores", notices.length > 0 && [" ", noticed]);
     allow(this.undo, undo);
     allow(this.redo, redo);

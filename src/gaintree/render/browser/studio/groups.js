@@ -40,7 +40,9 @@ function figureBar(group, { classes, node_bar, origin }) {
  */
 export function drawHeadings(first, scale, hasHeldOut) {
   const headings = [first, "rows", scale.name, ...(hasHeldOut ? ["held out"] : [])];
-  const cells = headings.map((text) => html("th", { scope: "col", title: text }, text));
+  const cells = headings.map((text) =>
+    html("th", { scope: "col" }, html("span", { title: text }, text)),
+  );
   return html("thead", {}, html("tr", {}, cells));
 }
 

@@ -4,7 +4,7 @@
 /** @import { Ask, Host } from "./client.js" */
 import base from "../common/base.css" with { type: "css" };
 import controls from "../common/controls.css" with { type: "css" };
-import { html, isolatedRoot, refill } from "../common/elements.js";
+import { button, html, isolatedRoot, refill } from "../common/elements.js";
 import panels from "../report/panels.css" with { type: "css" };
 import tree from "../tree/tree.css" with { type: "css" };
 import { Bench } from "./bench.js";
@@ -57,11 +57,15 @@ class Studio {
   screen = html("div", { id: "screen" });
   message = html("p", { id: "message", role: "status" });
   progress = html("p", { id: "progress", role: "status" });
+  stop = button("Stop", () => this.client.host.ask({ type: "stop_work" }), {
+    id: "stop",
+    hidden: "",
+  });
   element = html(
     "div",
     { class: "studio", tabindex: -1, keydown: (event) => this.bench?.onKey(event) },
     this.screen,
-    html("div", { id: "status" }, this.message, this.progress, drawShortcuts()),
+    html("div", { id: "status" }, this.message, this.progress, this.stop, drawShortcuts()),
   );
 
   /** @param {Host} host */
@@ -110,6 +114,8 @@ class Studio {
   /** @param {Progress | null} progress */
   showProgress(progress) {
     this.element.classList.toggle("busy", Boolean(progress));
+    // A notebook's kernel hears nothing while it works. It has its own way to interrupt.
+    this.stop.hidden = !(progress && this.client.host.ownsPage);
     const meter = html("progress", { value: progress?.fraction });
     refill(this.progress, progress && [`${progress.label}…`, meter]);
   }
