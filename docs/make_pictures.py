@@ -53,7 +53,7 @@ def studio(folder: Path) -> None:
         try:
             assert server.stdout
             with photographed(server.stdout.readline().strip(), "studio.png", 720) as page:
-                page.click("#node-2 .card")
+                page.click("#node-3 .card")
                 page.wait_for_selector("#node[aria-busy=false]")
                 page.get_by_label("Look at income and adjust").click()
                 page.wait_for_selector(".histogram")

@@ -16,6 +16,7 @@ export class ColumnEditor {
   /** What applying the split would discard. */
   warning = "";
   outcome = html("div", { id: "preview" });
+  effect = html("p", { id: "effect", role: "status" });
   verdict = html("p", { id: "verdict", role: "status" });
   blankList = html("select", { id: "blanks", change: () => this.moveBlanks() });
   applyButton = action("Apply this split", () => this.apply(), { class: "primary", id: "apply" });
@@ -43,7 +44,7 @@ export class ColumnEditor {
       this.divider.element,
       panel.blanks && html("div", { class: "line" }, blanks),
       this.outcome,
-      html("div", { class: "ends" }, this.verdict, reset, this.applyButton),
+      html("div", { class: "ends" }, this.effect, this.verdict, reset, this.applyButton),
     );
     this.showDraft();
     if (panel.preview) this.showOutcome(panel.preview);
@@ -97,9 +98,9 @@ export class ColumnEditor {
       headings,
       drawGroups(branches, scale, drawBadge),
     );
-    refill(this.outcome, table, html("p", {}, summary));
-    const caution = warning && html("span", { class: "caution" }, warning);
-    refill(this.verdict, effect && html("span", { id: "effect" }, effect), caution);
+    refill(this.outcome, table, quiet(summary));
+    refill(this.effect, effect);
+    refill(this.verdict, warning && html("span", { class: "caution" }, warning));
     this.warning = warning;
   }
 
@@ -109,6 +110,7 @@ export class ColumnEditor {
    */
   showRefusal(message, style) {
     refill(this.outcome, html("p", { class: style, role: "alert" }, message));
+    refill(this.effect);
     refill(this.verdict);
     allow(this.applyButton, false);
   }

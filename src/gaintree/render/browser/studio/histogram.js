@@ -15,7 +15,7 @@ const BOTTOM = 152;
 const BLANKS_WIDTH = 44;
 const GRIP = 9; // a press this near a cut takes hold of it
 const CHARACTER = 6.2; // about the width of a digit
-const FEW_ROWS = 0.03; // of the tallest bar's; the figure of fewer is drawn faintly
+const FEW_ROWS = 0.02; // of the node's; the figure of fewer is faint, and is left out of the line
 /** @type {Record<string, number>} How many stops each key moves a cut by. */
 const STEPS = {
   ArrowLeft: -1,
@@ -104,14 +104,15 @@ export class Histogram {
       y -= share * whole;
       return svg("rect", { x, y, width, height: share * whole, fill: classes[at]?.colour });
     });
+    const r = 2 + 1.6 * Math.sqrt(height);
     /** @type {(kind: string, share: number | null) => Element | null} */
     const dot = (kind, share) =>
-      share === null ? null : svg("circle", { class: kind, cx: middle, cy: heightOf(share), r: 3 });
+      share === null ? null : svg("circle", { class: kind, cx: middle, cy: heightOf(share), r });
     const words = [`${group.label}: ${group.rows}`, `${name}: ${group.figure}`];
     if (group.held_out) words.push(`held out: ${group.held_out}`);
     return svg(
       "g",
-      { class: height < FEW_ROWS ? "bar few" : "bar" },
+      { class: group.share < FEW_ROWS ? "bar few" : "bar" },
       svg("title", {}, words.join("\n")),
       svg("rect", { class: "reach", x, y: TOP, width, height: BOTTOM - TOP }),
       parts,
@@ -122,8 +123,8 @@ export class Histogram {
   /** The line through the bars' figures, with its axis and the node's own figure. */
   drawLine() {
     const { bars, scale } = this.panel;
-    const points = bars.flatMap(({ height, group }, at) => {
-      if (group.bar === null || height < FEW_ROWS) return [];
+    const points = bars.flatMap(({ group }, at) => {
+      if (group.bar === null || group.share < FEW_ROWS) return [];
       return `${this.xOf((at + 0.5) / bars.length)},${heightOf(group.bar)}`;
     });
     /** @type {(share: number, text: string) => Element} */
