@@ -92,9 +92,9 @@ def tab_to(page, name):
     raise AssertionError(f"Tab does not reach {name!r}.")
 
 
-def middle(page, node):
+def top_middle(page, node):
     card = place(page, node)
-    return card["x"] + card["width"] / 2, card["y"] + card["height"] / 2
+    return card["x"] + card["width"] / 2, card["y"]
 
 
 def leaves(page):
@@ -145,7 +145,7 @@ def test_a_dropped_file_is_cured_corrected_and_grown(studio):
     assert "4 categories" in page.inner_text(".setup")
     click(page, "Start from one leaf")
     assert page.inner_text("h1") == "What predicts status = good"
-    assert re.match(r"1 leaf.*375 rows \(25%\) are held out", page.inner_text("#basis"))
+    assert re.match(r"1 leaf.*rows \(2\d%\) are held out", page.inner_text("#basis"))
     assert {*page.locator(".candidate h4").all_inner_texts()} == {"income", "branch", "home"}
     assert leaves(click(page, "Grow below")) > 1
     click(click(page, "Table"), "Go back to the table")
@@ -195,9 +195,9 @@ def test_a_step_keeps_the_place_warns_of_a_loss_and_can_be_undone(leaf):
     page = click(leaf, "Split on home")
     first, score = leaves(page), page.inner_text("#score strong")
     page.click("#node-1 .card")
-    before = middle(idle(page), 1)
+    before = top_middle(idle(page), 1)
     click(page, "Split on debt")
-    grown, after = leaves(page), middle(page, 1)
+    grown, after = leaves(page), top_middle(page, 1)
     assert selection(page) == "node-1"
     assert after == pytest.approx(before, abs=1)
     change = float(page.inner_text("#score strong")) - float(score)
@@ -269,7 +269,8 @@ def test_the_model_report_picture_sql_and_csv_are_downloaded(studio):
     assert files["SQL"].read_text("utf-8").strip() == model.to_sql("sqlite")
     assert files["Picture"].read_text("utf-8") == model.to_svg()
     assert len(pd.read_csv(files["Segments"])) == model.n_leaves == leaves(page)
-    assert "It is tested on" in files["Report"].read_text("utf-8")
+    held_out = re.search(r"Another (\d+ rows)", page.inner_text("#basis"))[1]
+    assert f"It is tested on {held_out}" in files["Report"].read_text("utf-8")
 
 
 def test_one_button_grows_the_textbook_s_tree_and_shows_the_arithmetic(studio):

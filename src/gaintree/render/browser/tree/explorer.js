@@ -127,7 +127,7 @@ export class Explorer {
   replace(scene) {
     const pairs = counterparts(this.scene.root, scene.root);
     const kept = pathTo(this.selected.node).findLast((node) => pairs.has(node)) ?? this.scene.root;
-    const wasAt = this.viewport.toScreen(this.middleOf(this.boxOf(kept)));
+    const wasAt = this.viewport.toScreen(this.entryOf(this.boxOf(kept)));
     const node = /** @type {TreeNode} */ (pairs.get(kept));
     this.scene = scene;
     this.lit = new Set();
@@ -302,12 +302,21 @@ export class Explorer {
   }
 
   /**
+   * Where its edge meets a box's card. If that stays put as the card grows, so do the levels above.
+   * @param {Box} box
+   */
+  entryOf(box) {
+    const along = this.sideways ? 0 : 1;
+    return axes((axis) => (axis === along ? this.placeOf(box).cardAt : this.middleOf(box))[axis]);
+  }
+
+  /**
    * Puts a box back where it was on the screen, unless its branches would be out of sight.
    * @param {Box} box
    * @param {[number, number]} wasAt
    * @param point The point of the box that was there.
    */
-  keepAt(box, wasAt, point = this.middleOf(box)) {
+  keepAt(box, wasAt, point = this.entryOf(box)) {
     this.viewport.pin(point, wasAt);
     this.bringIn(box, ...box.below);
     this.bringIn(box);
