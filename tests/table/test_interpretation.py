@@ -105,8 +105,8 @@ def test_a_model_is_edited_on_rows_too_few_to_be_offered_its_parts():
 
 @needs_shared
 def test_later_flights_are_ranked_by_the_hour():
-    result = gaintree.evaluate(SHARED / "tables/raw/flights.csv.gz", time="scheduled", folds=1)
-    assert result.auc > 0.65
+    result = gaintree.evaluate(SHARED / "tables/raw/flights.csv.gz", time="scheduled")
+    assert result.auc > 0.65 and result.skill > 0.02
 
 
 @pytest.mark.parametrize(
@@ -188,3 +188,12 @@ def test_ordered_classes(tmp_path):
         gaintree.learn(table, ordered={"risk": ["low", "mid"]})
     with pytest.raises(GaintreeError, match="`ordered`, but the task is regression"):
         gaintree.learn(table, task="regression", **options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_band_of_birth_dates_is_found(seed):
+    born, rng = moments(22_000, 2_000, "1940-01-01", "D"), np.random.default_rng(seed + 1)
+    other = rng.random(len(born))
+    rate = 0.1 + 0.4 * born.between("1958", "1976") + 0.2 * (other > 0.5)
+    model = gaintree.learn({"born": born, "other": other, "y": rng.random(len(born)) < rate})
+    assert model.importances["born"] > 0.6

@@ -91,11 +91,26 @@ def _planned(
     )
 
 
+def _is_steady(real: Rows, grower: Grower, date: int) -> bool:
+    """Whether two cuts give most of all that a date can, as they do for a band of birth dates.
+
+    Such an effect is real, though a tree of the rows up to its end is wrong about the next ones.
+    """
+    rules = grower.rules._replace(window_toll=0.0, max_depth=tuning.DATE_LEAVES)
+    alone = Grower(rules, np.array([date]), (), tuning.DATE_LEAVES)
+    nodes = alone.grow(alone.stem(real, real.everyone)).used
+    usual = Costs(tuning.USUAL_STRICTNESS, 0)
+    by_two, by_all = (nodes["gain"][usual.kept(nodes, most)].sum() for most in (3, None))
+    return bool(by_two > tuning.STEADY_SHARE * by_all)
+
+
 def _misleads(real: Rows, grower: Grower, date: int, workers: Workers) -> bool:
     """Whether trees of earlier rows do worse on the next rows for cutting a date.
 
     Rows that are held out at random cannot show it, as they share their days with the rest.
     """
+    if _is_steady(real, grower, date):
+        return False
     by_date = np.argsort(real.codes[date], kind="stable").astype(np.int32)
     periods = np.array_split(by_date[np.count_nonzero(real.codes[date] == 0) :], tuning.FOLDS)
 

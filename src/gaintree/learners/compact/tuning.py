@@ -20,6 +20,8 @@ CHOICE_STRICTNESS = 0.25  # the share of its charge that counts when a node choo
 USUAL_STRICTNESS = 0.6  # where the judge has not set one
 USUAL_SHRINKAGE = 20  # likewise: the rows that a node borrows, if the tree explains nothing
 WINDOW_SHARE = 0.005  # of the loss, which a cut of a date pays below another
+DATE_LEAVES = 32  # of a tree on a date alone, which shows how much that date can gain
+STEADY_SHARE = 0.7  # of that gain; a date that has more from two cuts is not tested on later rows
 DATE_HARM = 0.002  # of the loss; a date that adds more on later rows is not cut
 
 # Growth.
