@@ -30,6 +30,7 @@ def photographed(address: str, name: str, height: int) -> Iterator[Page]:
         page.goto(address)
         page.wait_for_selector(".box[aria-selected]")
         yield page
+        page.mouse.move(0, 0)
         page.wait_for_timeout(500)
         page.screenshot(path=DOCS / name)
 

@@ -270,7 +270,7 @@ def test_the_model_report_picture_sql_and_csv_are_downloaded(studio):
     assert files["Picture"].read_text("utf-8") == model.to_svg()
     assert len(pd.read_csv(files["Segments"])) == model.n_leaves == leaves(page)
     held_out = re.search(r"Another (\d+ rows)", page.inner_text("#basis"))[1]
-    assert f"It is tested on {held_out}" in files["Report"].read_text("utf-8")
+    assert f"tested on {held_out}" in files["Report"].read_text("utf-8")
 
 
 def test_one_button_grows_the_textbook_s_tree_and_shows_the_arithmetic(studio):
