@@ -10,6 +10,7 @@ import pytest
 import gaintree
 
 resource = pytest.importorskip("resource")
+pytestmark = pytest.mark.engine  # each case starts a process
 
 
 @pytest.mark.parametrize(

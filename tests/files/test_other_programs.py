@@ -141,6 +141,12 @@ def test_the_header_of_orange(tmp_path, name):
     assert gaintree.learn(path, "name").classes == ["fox", "hen"]
 
 
+@pytest.mark.parametrize("title", ["Birds\n\n", "Birds\nseen in May\n"])
+def test_a_header_under_a_title_is_not_of_orange(tmp_path, title):
+    frame = opened(tmp_path, f"{title}weight,class\n1,a\n2,b\n3,a\n")
+    assert contents(frame) == {"weight": [1, 2, 3], "class": ["a", "b", "a"]}
+
+
 def ods(path, rows, hidden=False):
     """A sheet of two columns. A whole number is a duration in hours."""
     book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="Data")

@@ -23,13 +23,13 @@ def _roles(cell: str) -> set[str]:
 
 
 def is_orange_header(types: Row, flags: Row, suffix: str) -> bool:
-    """Whether two rows are Orange's. Outside a `.tab` file, they must name a class."""
+    """Whether two rows are Orange's. It takes two of these: a type, a class, and `.tab`."""
     # A column of categories may list them in place of its type.
     are_types = all(each.strip() in ("", *TYPES) or " " in each.strip() for each in types)
     roles = set().union(*map(_roles, flags))
     has_type = any(each.strip() in TYPES for each in types)
-    is_declared = "class" in " ".join(flags).split() or (suffix == ".tab" and has_type)
-    return are_types and roles <= {*ROLES.values()} and is_declared
+    signs = has_type + ("class" in " ".join(flags).split()) + (suffix == ".tab")
+    return bool(types) and are_types and roles <= {*ROLES.values()} and signs >= 2
 
 
 def declarations(names: Sequence[str], types: Row, flags: Row) -> tuple[dict[str, Kind], Hints]:
