@@ -107,6 +107,7 @@ def test_a_model_is_edited_on_rows_too_few_to_be_offered_its_parts():
 def test_later_flights_are_ranked_by_the_hour():
     result = gaintree.evaluate(SHARED / "tables/raw/flights.csv.gz", time="scheduled")
     assert result.auc > 0.65 and result.skill > 0.02
+    assert any("Did not cut the date 'scheduled'" in each for each in result.notices)
 
 
 @pytest.mark.parametrize(

@@ -103,8 +103,13 @@ class CompactFit:
         return self._finished(grower.grow(sketch), costs, False)
 
     def notices(self, tree: Tree) -> Iterator[str]:
-        """What a user should know of the size of a tree that was given no limit."""
+        """The dates that were not cut, and the size of a tree that was given no limit."""
         job, verdict, size = self.job, self.plan.verdict, tree.n_leaves
+        for date in sorted(set(self.plan.grower.barred).difference(tree.used_columns)):
+            yield (
+                f"Did not cut the date {self.source.schema.columns[date].name!r} into windows, as "
+                "trees that did were worse on later rows. To cut it, name it in `split_first`."
+            )
         if job.max_leaves is not None or job.max_depth is not None:
             return
         losses = tree.target.deviance(tree.stats)
