@@ -95,7 +95,15 @@ def test_every_flag_reaches_the_library(monkeypatch):
     assert given == [
         "t.csv",
         TableOptions(
-            "y", "classification", ["a", "b", "c,d"], ["a"], ["b"], ["e"], "n", "w", weights
+            "y",
+            "classification",
+            ["a", "b", "c,d"],
+            ["a"],
+            ["b"],
+            ["e"],
+            "n",
+            "w",
+            class_weight=weights,
         ),
         TreeOptions("cart", 1, 2, 3.5, False, ("a", "b"), 4, "1GB", 5),
         FileOptions("gbk", "\t", "S", ",", False),
@@ -148,7 +156,6 @@ def test_chinese_is_aligned(printed):
         ("text", "txt"),
         ("rules", None),
         ("svg", "SVG"),
-        ("html", "html"),
         ("dot", "dot"),
         ("mermaid", "mmd"),
         ("sql", "sql"),
@@ -162,6 +169,13 @@ def test_export_writes_what_the_model_gives(printed, format, suffix):
     if suffix:
         assert printed(f"export fish.json -o tree.{suffix}") == ""
         assert Path(f"tree.{suffix}").read_text("utf-8") == expected
+
+
+def test_an_exported_report_names_the_file_that_it_is_of(printed):
+    assert printed("export fish.json -o tree.html") == ""
+    page = Path("tree.html").read_text("utf-8")
+    assert page == printed("export fish.json --format html")
+    assert page.startswith("<!doctype html>") and "fish.json" in page
 
 
 def test_export_of_dict_png_and_dialects(printed):
@@ -205,7 +219,7 @@ def test_export_of_dict_png_and_dialects(printed):
         ("export fish.json -f svg --dialect mysql", "--dialect is for sql"),
         ("export fish.json --max-depth 1", "for svg and png"),
         ("export fish.json -o new.sql --dialect oracle", "'oracle'"),
-        ("evaluate fish.csv --folds 1", "--folds is a whole number"),
+        ("evaluate fish.csv --folds 1", "--folds must be a whole number"),
         ("evaluate fish.csv --model fish.json --ignore flippers", "--ignore is for learning"),
     ],
 )

@@ -116,6 +116,8 @@ def test_an_upload_is_private_and_goes_at_exit_while_unsaved_work_stays(tmp_path
         assert copy.is_relative_to(temporary) and stat.S_IMODE(copy.parent.stat().st_mode) == 0o700
         ask(address, type="start", revision=2)
         ask(address, type="prune", node=3, revision=3)
+        script = ask(address, type="download", what="script", revision=4)["text"]
+        assert "my weather.csv'" in script and str(temporary) not in script
         process.send_signal(stop)
         out, errors = process.communicate(timeout=60)
     kept = tmp_path / "my-weather-unsaved.json"

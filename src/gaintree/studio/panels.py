@@ -126,10 +126,11 @@ class Panels:
         division, conditions = divider.divided(split), branch_conditions(self._schema, split)
         largest = np.argsort(-division.rows[1:], kind="stable")[:MOST_BRANCHES].tolist()
         summary, scores = summary_of(division), f"gain {self._score(tried.gain)}"
-        explained = format_share(divider.divided(tried.split).explained)
-        if explained != format_share(division.explained):
-            summary += f" The algorithm's own best split on this column explains {explained}."
-            scores = f"its best split: {scores}"
+        best_share = divider.divided(tried.split).explained
+        if round(best_share, 3) > round(division.explained, 3):
+            summary += f" The best split on this column explains {format_share(best_share)}."
+        if not math.isclose(best_share, division.explained):
+            scores = f"the algorithm's split: {scores}"
         if len(largest) < split.n_branches:
             summary += f" These are the largest of its {split.n_branches:,} branches."
         if not tried.eligible and self._stage.tables.task.algorithm.best_first:

@@ -114,12 +114,13 @@ def app_of(session: Session, keys: Keys, port: int, uploads: Path) -> Starlette:
         )
         before = session.setup and session.setup.path
         folder = Path(tempfile.mkdtemp(dir=uploads))
-        path = folder / _safe_name(request.query_params.get("name", ""))
+        name = request.query_params.get("name") or "table"
+        path = folder / _safe_name(name)
         try:
             with path.open("xb") as file:
                 async for piece in _body(request, limits.MAX_UPLOAD_BYTES, too_large):
                     file.write(piece)
-            return _json(await run_in_threadpool(session.open_upload, path, revision))
+            return _json(await run_in_threadpool(session.open_upload, path, name, revision))
         except OSError as error:
             return _refused(507, f"The file could not be kept: {error.strerror}.")
         finally:

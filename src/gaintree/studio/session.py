@@ -63,12 +63,12 @@ class Session:
         self.bench = setup.bench(from_one_leaf, model)
         self.setup = replace(setup)  # a copy, which does not hold the table that it read
 
-    def open_upload(self, path: Path, revision: int) -> bytes:
-        """Starts the set-up of a file that the host has received."""
+    def open_upload(self, path: Path, name: str, revision: int) -> bytes:
+        """Starts the set-up of a file that the host has received. `name` is only for showing."""
 
         def open_it() -> State:
             assert self.setup
-            setup = self.setup.of_upload(path)
+            setup = self.setup.of_upload(path, name)
             message = self.keep_unsaved()
             self.setup, self.bench = setup, None
             return self._changed(message)

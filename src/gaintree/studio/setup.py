@@ -76,13 +76,13 @@ class TableSetup:
 
     path: Path | None  # None until a file is uploaded
     options: Mapping[str, Any]
-    uploaded: bool = False
+    uploaded_as: str | None = None  # the name that the user knows, if `path` is an upload's copy
     first_options: Mapping[str, Any] | None = None  # the command's, with which each upload starts
 
-    def of_upload(self, path: Path) -> Self:
+    def of_upload(self, path: Path, name: str) -> Self:
         """The command's options are for uploads only if it named no file of its own."""
         options = self.options if self.path is None else self.first_options or {}
-        return type(self)(path, options, True, options)
+        return type(self)(path, options, name, options)
 
     def with_options(self, **changes: Any) -> Self:
         options = {**self.options, **changes}
@@ -143,8 +143,8 @@ class TableSetup:
                 editor = edit(self.path, model=None if model is None else load(model), **options)
         except GaintreeError as error:
             raise GaintreeError(self._as_named(str(error)), cures=error.cures) from None
-        if self.uploaded:
-            history_of(editor).opening["data"] = literal(self.path.name)
+        if self.uploaded_as:
+            history_of(editor).opening["data"] = literal(self.uploaded_as)
         if model is not None:
             history_of(editor).opening["model"] = f"gaintree.load({model!r})"
         elif not from_one_leaf:
@@ -178,7 +178,7 @@ class TableSetup:
         if error:
             problem = Problem(self._as_named(str(error)), [cure.label for cure in error.cures])
         return Setup(
-            format_value(self.path.name),
+            format_value(self.uploaded_as or self.path.name),
             summary,
             list(map(self._shown_column, names)),
             ROLES,
@@ -248,9 +248,9 @@ class TableSetup:
 
     def _as_named(self, text: str) -> str:
         """The text, with an upload called by its own name, and not by where it is kept."""
-        if not (self.uploaded and self.path):
+        if not (self.uploaded_as and self.path):
             return str(text)
-        return text.replace(repr(os.fspath(self.path)), repr(self.path.name))
+        return text.replace(repr(os.fspath(self.path)), repr(self.uploaded_as))
 
 
 def _rounded(column: Column, value: float) -> str:
