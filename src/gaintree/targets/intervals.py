@@ -213,7 +213,10 @@ def student(z: Floats | float, freedom: Floats) -> Floats:
     points, weights = np.polynomial.laguerre.laggauss(16)
     u = np.broadcast_to(np.square(z) / 2, half.shape)
     for _ in range(12):
-        u = start + np.log((-np.expm1(-(u[:, None] + points) / half[:, None])) ** -0.5 @ weights)
+        shortfalls = -np.expm1(-(u[:, None] + points) / half[:, None])
+        u, before = start + np.log((1 / np.sqrt(shortfalls)) @ weights), u
+        if not (abs(u - before) > 1e-9).any():
+            break
     return np.sqrt(2 * half * np.expm1(np.minimum(u / half, 200)))
 
 

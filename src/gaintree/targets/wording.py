@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import ClassVar, Literal, NamedTuple
 
 from gaintree.support.arrays import Floats
 from gaintree.tree.answers import decision_text, is_plain
-from gaintree.tree.formatting import format_rows, format_share, format_value
+from gaintree.tree.formatting import VALUES_KEPT, format_rows, format_share, format_value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -58,6 +58,8 @@ class Wording(ABC):
     def __init__(self, tree: Tree) -> None:
         self.tree, self.target = tree, tree.target
         self.name = format_value(tree.target.name)
+        # Writes a rate or a mean. One node's is written many times in a row.
+        self.value = lru_cache(VALUES_KEPT)(partial(tree.target.value_text, tree))
 
     # The whole tree
 
@@ -148,9 +150,6 @@ class Wording(ABC):
         return (totals / totals[0]).tolist()
 
     # Values and answers
-
-    def value(self, value: float) -> str:
-        return self.target.value_text(self.tree, value)
 
     @abstractmethod
     def value_phrase(self, value: float, shorten: Shorten = str) -> str:

@@ -53,12 +53,13 @@ class Describer:
         cards, words, tree = self.cards, self.words, self.tree
         own, rows, is_leaf = tree.answers.item(node), words.rows[node], tree.is_leaf[node]
         estimates, floor = self._estimates(node)
+        answer, folded = self._answer(node, own), None if is_leaf else cards.folded(node)
         return Description(
             rows=rows,
-            answer=self._answer(node, own),
+            answer=answer,
             other_answer=self._answer(node, 1 - own) if has_cutoff(tree) else None,
             split=None if is_leaf else cards.split(node),
-            folded=None if is_leaf else cards.folded(node),
+            folded=None if folded == answer.card else folded,
             tints_edge=cards.tints_edge[node],
             size=format_rows(rows) + (f" ({words.share(node)} of all)" if node else ""),
             figures=[*self._own_sentences(node), *self._other_sentences(node)],

@@ -66,7 +66,7 @@ class Description(Record):
     answer: Answer
     other_answer: Answer | None  # that of the other class, where a cut-off can choose it
     split: Card | None  # the node with its branches shown; None at a leaf of the whole tree
-    folded: Card | None  # with its branches hidden, if the leaves below differ in their answers
+    folded: Card | None  # over hidden leaves that differ in their answers; None if `answer`'s
     tints_edge: bool  # whether the edge into a split takes the answer's colour; a leaf's does
     size: str  # `1,200 rows (20% of all)`
     figures: list[str]  # sentences: the rate or mean, how sure it is, and what new rows gave

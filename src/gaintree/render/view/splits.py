@@ -17,7 +17,7 @@ from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_ordered, format_value
 from gaintree.tree.split import BLEND, STOP
 
-SPLITS_IN_FULL = 1000  # those of the most rows list every rival that the model kept
+SPLITS_IN_FULL = 1000  # those of the most rows list every rival that was kept, with a sentence
 FEW_RIVALS = 3  # and the rest this many
 
 
@@ -28,6 +28,7 @@ class SplitViews:
         largest_first = np.argsort(-tree.rows.total * ~tree.is_leaf, kind="stable")
         self.listed = tree.rivals.column >= 0
         self.listed[largest_first[SPLITS_IN_FULL:], FEW_RIVALS:] = False
+        self.in_full = set(largest_first[:SPLITS_IN_FULL].tolist())
         self.ranks = np.argsort(np.lexsort([-tree.rows.total, -split_strengths(tree)]))
         self._gain_meaning = f"A split's gain is how far it lowers the {tree.method.impurity}."
         self._name = cache(self._rival_name)
@@ -80,7 +81,9 @@ class SplitViews:
         if n_left := len(self.schema.columns) - len(set(columns)):
             others = counted(n_left, "other column is", "other columns are")
             note = f"{others} left out, with a lower score or no split to offer here."
-        arithmetic = f"{why_chosen(self.schema, tree, node)} {self._gain_meaning}"
+        arithmetic = ""
+        if node in self.in_full:
+            arithmetic = f"{why_chosen(self.schema, tree, node)} {self._gain_meaning}"
         return Why(text, arithmetic, headings, candidates, note)
 
     def _rival_name(self, index: int, threshold: float | None) -> str:
