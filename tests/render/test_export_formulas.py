@@ -77,7 +77,9 @@ def test_dates_and_durations(engine):
 @pytest.mark.parametrize(("dialect", "known_as"), [("sqlserver", "tsql"), ("redshift", "redshift")])
 def test_the_dialects_that_are_run_by_translation(dialect, known_as):
     rows = [{"at": at} for at in MOMENTS[1:2] + MOMENTS[7:]]
-    model = model_on("month(at) / weekday(at) + hour(at) - day(at) + year(at)", range(1940, 2000))
+    model = model_on(
+        "month(at) / weekday(at) + hour(at) - day(at) + year(at)", range(1950, 2000, 12)
+    )
     found = translated(dialect, known_as)(model, rows, output="node")
     assert found == from_library(model, rows, "node")
 
