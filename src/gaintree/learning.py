@@ -223,7 +223,11 @@ def fit_sizes(
 
 def _model(task: Task, learned: Learned) -> Model:
     tree, certificate, notices = learned
-    notices = (*task.notices_on(tree), *nothing_learned_notices(tree, task.source), *notices)
+    notices = (
+        *task.notices_on(tree),
+        *nothing_learned_notices(tree, task.source, task.job),
+        *notices,
+    )
     tree = with_rare_values_unnamed(task.source.schema, tree)
     return Model(
         task.source.schema, tree, task.algorithm.name, notices, certificate, task.remembered

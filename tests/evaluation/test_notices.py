@@ -44,3 +44,14 @@ def test_a_target_of_one_value_has_a_notice_and_no_skill(label):
     assert "the same in every row" in result.notices[0]
     assert result.notices == gaintree.learn(frame).notices == gaintree.sizes(frame).notices
     assert math.isnan(result.skill)
+
+
+def test_one_leaf_and_one_answer_are_explained():
+    frame = table(2000)
+    (notice,) = gaintree.learn(frame.drop(columns="debt")).notices
+    assert "is one leaf" in notice
+    assert not gaintree.learn(frame, max_leaves=1).notices
+    rare = frame.assign(y=frame["y"] > 1.3)
+    (notice,) = gaintree.learn(rare, max_leaves=3).notices
+    assert "every leaf answers False" in notice
+    assert not gaintree.learn(rare, max_leaves=3, min_recall=0.5).notices

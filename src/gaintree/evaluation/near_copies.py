@@ -24,6 +24,7 @@ MOST_ROWS_A_SET = 20  # on average; larger sets are kinds of row, which new rows
 FEW_COLUMNS = 2
 JOINED_SHARE = 1 / 3  # of the rows, that must be near-copies if more columns than that differ
 MOST_PROPOSALS = 3
+SAMPLED_HASHES = 50_000
 PAIRS_COMPARED = 2_000
 AGREEING = 0.9  # the share of those pairs that agree in a column which the copies share
 
@@ -70,12 +71,12 @@ def _proposals(table: Table) -> Iterator[Flags]:
     # Oversampling repeats only the rarer class.
     kinds, sizes = np.unique(outcomes, return_counts=True)
     rarer = outcomes == kinds[sizes.argmin()] if len(kinds) == 2 else slice(None)
-    parts = [(part, _count_distinct(rows[part])) for part in (slice(None), rarer)]
+    parts = [(part, _about_distinct(rows[part])) for part in (slice(None), rarer)]
 
     def many_repeat(hashes: Array) -> bool:
         """Whether many rows that differ have the same of these hashes."""
         return any(
-            n_distinct - _count_distinct(hashes[part]) >= max(LEAST_SHARE * n_distinct, LEAST_ROWS)
+            n_distinct - _about_distinct(hashes[part]) >= max(LEAST_SHARE * n_distinct, LEAST_ROWS)
             for part, n_distinct in parts
         )
 
@@ -91,11 +92,11 @@ def _proposals(table: Table) -> Iterator[Flags]:
     repeats = np.array([many_repeat(each + outcomes) for each in cells])
     proposals = [repeats]
     if repeats.all():
-        without_each = [_count_distinct(rows - each) for each in cells]
+        without_each = [_about_distinct(rows - each) for each in cells]
         proposals = [np.arange(n_columns) != np.argmin(without_each)]
     for anchor in np.flatnonzero(repeats):
         keys = cells[anchor] + outcomes
-        if _count_distinct(keys) * MOST_ROWS_A_SET >= len(table):
+        if _about_distinct(keys) * MOST_ROWS_A_SET >= len(table):
             shared = _agreeing(cells, keys, rows)
             if shared.sum() > 1:
                 proposals.append(shared)
@@ -120,3 +121,9 @@ def _hashed(bits: Array, column: int) -> Array:
 
 def _count_distinct(hashes: Array) -> int:
     return 1 + int(np.count_nonzero(np.diff(np.sort(hashes))))
+
+
+def _about_distinct(hashes: Array) -> int:
+    """An estimate of the distinct hashes, from those in the lowest part of their range."""
+    step = max(len(hashes) // SAMPLED_HASHES, 1)
+    return step * _count_distinct(hashes[hashes <= np.uint64((2**64 - 1) // step)])

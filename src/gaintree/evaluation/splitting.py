@@ -89,7 +89,7 @@ class Chronological:
 def _checked(folds: int, least: int, most: int, what: str) -> int:
     if not is_a(folds, Integral) or not least <= folds <= most:
         raise GaintreeError(
-            f"`folds` must be a whole number from {least} to the number of {what} ({most:,}), "
+            f"`folds` is a whole number from {least} to the number of {what} ({most:,}), "
             f"not {folds!r}."
         )
     return int(folds)

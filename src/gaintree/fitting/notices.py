@@ -6,6 +6,7 @@ import numpy as np
 
 from gaintree.errors import Notice, NoticeKind
 from gaintree.fitting.draft import stump
+from gaintree.fitting.job import Job
 from gaintree.sources.source import Source
 from gaintree.table.table import Table
 from gaintree.tree.formatting import format_share
@@ -68,27 +69,56 @@ def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
         )
 
 
-def nothing_learned_notices(tree: Tree, source: Source) -> Iterator[str]:
-    """A notice if the target has one value, and one for each column that `monotone` kept out."""
+def nothing_learned_notices(tree: Tree, source: Source, job: Job) -> list[str]:
+    """Why a tree gives every row the same answer, or does not use a monotone column."""
     target = source.schema.target
     if not tree.stats.mixed[0]:
-        yield Notice(
+        return [
             f"The target {target.name!r} is the same in every row, so there is nothing to learn, "
             "and no score means anything. Check that it is the right column, and that no rows "
             "were filtered out."
-        )
-        return
+        ]
+    notices = [
+        f"The rows go clearly against the direction that `monotone` gives column {name!r}, so the "
+        "tree does not use it. Check that direction."
+        for name in _against_their_trend(tree, source)
+    ]
+    if len(tree) > 1:
+        return notices + _one_answer_notice(tree)
+    if notices or job.max_leaves == 1 or job.max_depth == 0:
+        return notices
+    limit = " that `min_leaf` allows" if job.min_leaf else ""
+    return [
+        f"The tree is one leaf, since no split{limit} tells the rows apart well enough to keep. "
+        "More rows, or other columns, may."
+    ]
+
+
+def _one_answer_notice(tree: Tree) -> list[str]:
+    """A notice if every leaf of a tree of classes gives the same answer."""
+    answers = np.unique(tree.answers[tree.is_leaf])
+    if not tree.target.categories or len(answers) > 1:
+        return []
+    # Each stays true if the model is later given another decision.
+    answer = f"every leaf answers {tree.target.labels(answers)[0]!r}"
+    if not tree.decision.likeliest:
+        rule = "`costs`" if tree.decision.costs else "cut-off"
+        return [
+            f"By the {rule} that it was learned with, {answer}. More leaves may tell rows apart."
+        ]
+    return [
+        f"By its likeliest class, {answer}. Rank the rows by their probability, or decide by "
+        "`costs`, `cutoff` or `min_recall`."
+    ]
+
+
+def _against_their_trend(tree: Tree, source: Source) -> list[str]:
+    """The monotone columns that the tree does not use, and whose rows clearly go the other way."""
     unused = [pair for pair in tree.estimation.monotone if pair[0] not in tree.used_columns]
     if not unused:
-        return
+        return []
     sample = source.sample(TREND_ROWS)
-    for index, direction in unused:
-        if _trend(sample, index) == -direction:
-            yield Notice(
-                f"The rows go clearly against the direction that `monotone` gives column "
-                f"{source.schema.columns[index].name!r}, so the tree does not use it. Check that "
-                "direction."
-            )
+    return [source.schema.columns[at].name for at, way in unused if _trend(sample, at) == -way]
 
 
 def _trend(table: Table, index: int) -> int:
