@@ -30,6 +30,10 @@ class ClassWording(Wording):
     def label(self, code: int) -> str:
         return format_value(self.target.categories[code])
 
+    @property
+    def _tie_winner(self) -> str:
+        return "the lowest" if self.target.ordinal else "the first in sorted order"
+
     @cached_property
     def outcome(self) -> str:
         """`status = bad`."""
@@ -175,7 +179,7 @@ class ClassWording(Wording):
         sentence = f"{opening}, as in {format_weight(count)} of the {rows} ({evidence})."
         chances = tree.probabilities.listed.present(node)[1]
         if tree.decision.likeliest and np.count_nonzero(chances == chances.max()) > 1:
-            sentence += " Classes tie, and the first in sorted order wins."
+            sentence += f" Classes tie, and {self._tie_winner} wins."
         return sentence
 
     # A node as a card
@@ -273,7 +277,7 @@ class ClassWording(Wording):
         if len(counts) == 1:
             return "all its rows agree"
         if len(largest) > 1:
-            return "classes tie, and the first in sorted order wins"
+            return f"classes tie, and {self._tie_winner} wins"
         return "the largest class by weight" if tree.weighted else "the largest class"
 
     # The findings at the top of the report
