@@ -47,7 +47,7 @@ class Delimited(source.TextSource):
     def _rows(self) -> Iterable[RaggedRows]:
         size = source.block_size(len(self.names))
         # Memory follows the cells, so a larger block must not be one of very short cells.
-        most_lines = source.BLOCK_CELLS // len(self.names) if size > source.BLOCK_SIZE else None
+        most_lines = source.BLOCK_SIZE // len(self.names) if size > source.BLOCK_SIZE else None
         chunks = self.file.chunks(size, most_lines)
         return self._all_rows or split_rows(chunks, self._splitter, self.file.label)
 

@@ -10,7 +10,6 @@ from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.tree.schema import Kind
 
 BLOCK_SIZE = 2**22  # characters read at a time. The table is found in the first block
-BLOCK_CELLS = 6_000_000  # the most in a block of a wide table
 
 
 def block_size(width: int) -> int:

@@ -55,14 +55,17 @@ class TextColumn:
             return parts[0]
         texts = list(dict.fromkeys(chain.from_iterable(part.texts for part in parts)))
         code_of = dict(zip(texts, range(len(texts)), strict=True)).__getitem__
-        codes = np.concatenate([recoded(p.codes, list(map(code_of, p.texts))) for p in parts])
+        own = [recoded(p.codes, list(map(code_of, p.texts))) if p.texts else p.codes for p in parts]
+        codes = np.concatenate(own)
         if all(part.numbers is None for part in parts):
             return cls(codes, texts)
         numbers = [np.full(len(p.codes), np.nan) if p.numbers is None else p.numbers for p in parts]
         mark = next((part.mark for part in parts if part.mark), None)
         respelled = any(part.respelled for part in parts)
         all_parsed = all(part.all_parsed for part in parts)
-        percent = all(part.percent or not part._has_parsed_amount() for part in parts)
+        percent = any(part.percent for part in parts) and all(
+            part.percent or not part._has_parsed_amount() for part in parts
+        )
         return cls(codes, texts, np.concatenate(numbers), mark, respelled, all_parsed, percent)
 
     def _has_parsed_amount(self) -> bool:
