@@ -84,7 +84,16 @@ def test_the_panel_has_the_editors_figures_and_words_before_scores(tmp_path):
     assert candidate["summary"].startswith("The rate of y = bad runs from")
 
 
-def test_the_rarest_categories_move_as_one(tmp_path):
+def test_among_many_classes_a_branch_shows_its_commonest(tmp_path):
+    frame = pd.DataFrame({"x": list("aaaabbbb"), "y": [0, 0, 0, 1, 2, 2, 2, 2]})
+    panel = Page.of(tmp_path, frame).ask("get_node", node=1)
+    assert panel["scale"]["name"] == "commonest class"
+    figures = [each["figure"] for each in panel["candidates"][0]["branches"]]
+    assert figures == ["75% are 0", "100% are 2"]
+
+
+def test_the_rarest_categories_move_as_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("gaintree.studio.panels.MOST_BARS", 40)
     page = Page.of(tmp_path, varied("two"))
     *bars, other = page.ask("get_column", node=1, column="town")["bars"]
     assert other["code"] == OTHER_CATEGORIES

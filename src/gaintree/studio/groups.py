@@ -31,7 +31,7 @@ class Ruler:
         node_bar = self._bar(first.values[0]) or 0.0
         self._classes, keys = _classes_of(first)
         self.scale = Scale(
-            first.figure_name,
+            "commonest class" if _shows_commonest(first) else first.figure_name,
             first.text(self._low),
             first.text(self._high),
             node_bar,
@@ -51,7 +51,8 @@ class Ruler:
             held_out = "no rows"
             if new_rows:
                 new_figure = _figure(division, division.held_out.population, at)
-                held_out = f"{new_figure} of {format_rows(new_rows)}"
+                joint = "of" if new_figure.endswith("%") else "in"
+                held_out = f"{new_figure} {joint} {format_rows(new_rows)}"
         mix = []
         if self._classes and rows:
             counts = division.shown[at]
@@ -98,7 +99,7 @@ def _figure(division: Division, stats: NodeStats, at: int) -> str:
         return ""
     if _shows_commonest(division) and division.rows[at]:
         code, label = _commonest(division, at)
-        return f"{format_share(float(stats[at][code] / stats.total[at]))} {label}"
+        return f"{format_share(float(stats[at][code] / stats.total[at]))} are {label}"
     values = division.values if stats is division.shown else division.new_values
     return division.text(values[at]) or "not known"
 

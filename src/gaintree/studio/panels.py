@@ -29,7 +29,7 @@ from gaintree.tree.split import Split
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 from gaintree.tree.working import Tried
 
-MOST_BARS = 40  # of categories; the rarer ones share one more
+MOST_BARS = 300  # of categories; the rarer ones share one more
 MOST_BRANCHES = 12  # that a candidate lists
 
 
