@@ -6,7 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from gaintree.targets.wording import FIFTH, NumberStyle, Performance, Scale, Shorten, Wording
+from gaintree.targets.wording import (
+    FIFTH,
+    TELLING_SHARE,
+    NumberStyle,
+    Performance,
+    Scale,
+    Shorten,
+    Wording,
+)
 from gaintree.tree.answers import decision_text, reads_as_figure
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_member, format_share, format_value, format_weight
@@ -15,7 +23,6 @@ from gaintree.tree.tree import Tree
 
 CLASSES_NAMED = 4  # in a line of counts; the smaller ones are added up
 CLASSES_AS_COLUMNS = 3
-TELLING_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of rates
 
 
 class ClassWording(Wording):

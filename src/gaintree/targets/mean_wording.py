@@ -24,9 +24,7 @@ class MeanWording(Wording):
 
     @cached_property
     def scale(self) -> Scale:
-        answers = self.tree.answers
-        low, high = float(answers.min()), float(answers.max())
-        return Scale(answers, low, high, self.value(low), self.value(high), warm=False)
+        return self._scale_of_answers(warm=False)
 
     @property
     def weighting(self) -> str:

@@ -77,9 +77,7 @@ class RateWording(Wording):
 
     @cached_property
     def scale(self) -> Scale:
-        answers = self.tree.answers
-        low, high = float(answers.min()), float(answers.max())
-        return Scale(answers, low, high, self.value(low), self.value(high), warm=True)
+        return self._scale_of_answers(warm=True)
 
     @property
     def weighting(self) -> str:

@@ -1,5 +1,6 @@
 """What each kind of target says about a tree's nodes. Every output takes its words from here."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
@@ -12,6 +13,7 @@ from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 FIFTH = 0.2
+TELLING_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of colours
 
 NumberStyle = Literal["count", "share", "ratio", "amount", "duration"]
 Shorten = Callable[[str], str]  # fits a name that the user gave into the room that a card has
@@ -123,6 +125,21 @@ class Wording(ABC):
     @abstractmethod
     def scale(self) -> Scale | None:
         """None if nodes take the colours of their classes."""
+
+    def _scale_of_answers(self, warm: bool) -> Scale:
+        """The range of the answers, without those of a few rows that lie far outside it."""
+        answers, rows = self.tree.answers, self.tree.rows.total
+        telling = answers[rows >= TELLING_SHARE * rows[0]]
+        low, high = float(answers.min()), float(answers.max())
+        low_text, high_text = self.value(low), self.value(high)
+        reach = (telling.max() / 2 - telling.min() / 2) or math.inf
+        if low < telling.min() - reach:
+            low = float(telling.min())
+            low_text = f"{self.value(low)} or less"
+        if high > telling.max() + reach:
+            high = float(telling.max())
+            high_text = f"{self.value(high)} or more"
+        return Scale(answers, low, high, low_text, high_text, warm)
 
     @property
     @abstractmethod

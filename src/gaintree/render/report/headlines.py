@@ -10,6 +10,7 @@ from gaintree.render.view.cards import short_name
 from gaintree.render.view.lettering import counted
 from gaintree.render.view.records import Finding, Highlight
 from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.targets.wording import TELLING_SHARE
 from gaintree.tree.formatting import format_rows, format_share
 
 HIGHLIGHTS = 3
@@ -69,6 +70,9 @@ def _standing_out(rows: Floats, values: Floats, ranks: bool) -> list[int]:
     if not ranks:
         return np.argsort(-rows * values**4, kind="stable")[:HIGHLIGHTS].tolist()
     distance = np.sqrt(rows) * (values - np.average(values, weights=rows))
+    is_large = rows >= TELLING_SHARE * rows.sum()
+    if (distance[is_large] > 0).any():  # so that a few wild rows do not lead the report
+        distance = np.where(is_large, distance, 0)
     order = np.argsort(-distance, kind="stable").tolist()
     high = [place for place in order[: HIGHLIGHTS - 1] if distance[place] > 0]
     return sorted({*high, int(np.where(rows > 0, distance, np.inf).argmin())})

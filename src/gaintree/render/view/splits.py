@@ -13,12 +13,17 @@ from gaintree.render.view.records import Candidate, Split, Term, Why
 from gaintree.render.view.strength import split_strengths
 from gaintree.render.view.why import why_split
 from gaintree.tree.conditions import Condition
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_ordered, format_value
 from gaintree.tree.split import BLEND, STOP
 
 SPLITS_IN_FULL = 1000  # those of the most rows list every rival that was kept, with a sentence
 FEW_RIVALS = 3  # and the rest this many
+SCORE_MEANINGS = {
+    "charged gain": " Its charged gain is what is left after an allowance for chance.",
+    "gain ratio": " Its gain ratio sets that against how finely it divides the rows.",
+}
 
 
 class SplitViews:
@@ -30,7 +35,8 @@ class SplitViews:
         self.listed[largest_first[SPLITS_IN_FULL:], FEW_RIVALS:] = False
         self.in_full = set(largest_first[:SPLITS_IN_FULL].tolist())
         self.ranks = np.argsort(np.lexsort([-tree.rows.total, -split_strengths(tree)]))
-        self._gain_meaning = f"A split's gain is how far it lowers the {tree.method.impurity}."
+        self._meaning = f"A split's gain is how far it lowers the {tree.method.impurity}."
+        self._meaning += SCORE_MEANINGS.get(tree.method.score, "")
         self._name = cache(self._rival_name)
 
     def split(self, node: int, branches: list[Condition], stop_term: Term | None) -> Split:
@@ -76,14 +82,18 @@ class SplitViews:
             bar = round(max(scores[place] / best, 0), 3) if best > 0 else 0
             candidates.append(Candidate(name, tag, [*map(tree.target.format_score, figures)], bar))
         first_heading = "column alone" if searched else "candidate"
-        headings = [first_heading, *["gain"] * with_gain, tree.method.score]
+        # A search for the fewest errors has no score of one split, so the editor gives gains.
+        is_gain = reason == Reason.BY_HAND and tree.method.criterion is Criterion.ERRORS
+        headings = [first_heading, *["gain"] * with_gain, "gain" if is_gain else tree.method.score]
         note = ""
         if n_left := len(self.schema.columns) - len(set(columns)):
             others = counted(n_left, "other column is", "other columns are")
             note = f"{others} left out, with a lower score or no split to offer here."
         arithmetic = ""
         if node in self.in_full:
-            arithmetic = f"{why_chosen(self.schema, tree, node)} {self._gain_meaning}"
+            arithmetic = why_chosen(self.schema, tree, node) + (
+                "" if is_gain else f" {self._meaning}"
+            )
         return Why(text, arithmetic, headings, candidates, note)
 
     def _rival_name(self, index: int, threshold: float | None) -> str:
