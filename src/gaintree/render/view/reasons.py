@@ -13,7 +13,7 @@ WIDEST = 1000  # times TIE is the widest gap that any learner calls a tie: that 
 AFTERWARDS = {
     Reason.MERGED: "The scores are those of its first cut. Later cuts of that column were added.",
     Reason.REFITTED: "The scores are from when it was grown, and it was adjusted afterwards.",
-    Reason.KEPT: "The scores are from the rows that the tree was first learned from.",
+    Reason.KEPT: "The scores are from other rows, those that the split was first chosen on.",
 }
 
 

@@ -88,7 +88,7 @@ class _Contest:
 
     def _against_other_columns(self) -> str:
         kept = self.reason is Reason.KEPT
-        no = "On the rows that the tree was first learned from, no" if kept else "No"
+        no = "On the rows that it was first chosen on, no" if kept else "No"
         if not self.others:
             return f"{no} other column offered a split here."
         strongest, second = max(self.others, key=self.gains.__getitem__), self.others[0]
