@@ -166,3 +166,11 @@ def test_time_may_be_dates_their_text_or_levels(splits):
         splits.clear()
         gaintree.evaluate(frame.assign(at=at), "y", time="at", folds=6, numeric="row", **options)
         assert [set(tested % 12) for _, tested in splits] == [{month} for month in range(6, 12)]
+
+
+def test_an_identifier_that_repeats_is_offered_as_the_groups():
+    frame = noise(2, 10**6).assign(patient_id=np.arange(300) // 4)
+    options = {"algorithm": "cart", "max_depth": 2, "folds": 2}
+    assert "'patient_id' were dealt" in gaintree.evaluate(frame, "y", **options).notices[0]
+    grouped = gaintree.evaluate(frame, "y", groups="patient_id", **options)
+    assert not any("were dealt" in notice for notice in grouped.notices)

@@ -9,6 +9,7 @@ from gaintree.errors import GaintreeError, Notice
 from gaintree.evaluation.answers import Tested
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import scorer_for
+from gaintree.fitting.notices import giveaway_notices
 from gaintree.model import Model, predictor_of
 from gaintree.options import TableOptions, TreeOptions
 from gaintree.predict.counting import inputs_in, labels_in, no_target, roles_in
@@ -59,6 +60,7 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
     )
     scorer, predictor = scorer_for(target, decision), predictor_of(model)
     answers, tally = scorer.answers(predictor, tested, tree.threads)
+    leaks = giveaway_notices(model.schema, model.tree)
     about = {
         "algorithm": model.algorithm,
         "folds": None,
@@ -66,7 +68,9 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
         "time": None,
         "weighted": weights is not None,
         "leaves": model.n_leaves,
-        "notices": tuple(dict.fromkeys([*frame.notices, *notices, *predictor.drift(tally)])),
+        "notices": tuple(
+            dict.fromkeys([*frame.notices, *notices, *leaks, *predictor.drift(tally)])
+        ),
     }
     return scorer.result([answers], [scorer.guessed(answers, actual[rows], row_weights)], about)
 

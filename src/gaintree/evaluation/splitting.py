@@ -9,17 +9,19 @@ from gaintree.cells.conversion import as_categories, as_floats, first_row
 from gaintree.cells.frame import Categories
 from gaintree.cells.reader import read_categories
 from gaintree.errors import GaintreeError
-from gaintree.evaluation.near_copies import near_copies
+from gaintree.evaluation.near_copies import MOST_ROWS_A_SET, near_copies
 from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.folds import held_out_counts
 from gaintree.options import is_a
 from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.table.decisions import is_identifier_name
 from gaintree.table.roles import Role
 from gaintree.table.table import Table
 from gaintree.tree.formatting import format_list, format_rows
 from gaintree.tree.schema import Column, Kind
 
 PERIODS = 5
+FEWEST_GROUPS = 20
 FIRST_TESTED = 0.5  # by time, the share of the rows that are only ever learned from
 
 
@@ -41,6 +43,8 @@ class Shuffled:
                 f"that is equal in all but {format_list(list(map(repr, near.differing)))}, "
                 "as chance does not explain such near-copies. A join or oversampling can make them."
             )
+        if not (groups or near):
+            self.notices += _repeated_identifier_notices(table)
         self.together = _merged(_group_codes(groups, table), copies) if groups else copies
         most, what = round(table.n_rows), "rows"
         if self.together is not None:
@@ -84,6 +88,19 @@ class Chronological:
         periods = np.searchsorted(self.starts, self.places, side="right")
         for period in range(1, self.n_folds + 1):
             yield (periods < period) * counts, (periods == period) * counts
+
+
+def _repeated_identifier_notices(table: Table) -> Iterator[str]:
+    """A notice for each column that seems to name a person or a thing with a few rows."""
+    for column, cells in zip(table.schema.columns, table.columns, strict=True):
+        if is_identifier_name(column.name):
+            n_values = len(np.unique(cells))
+            if max(len(table) / MOST_ROWS_A_SET, FEWEST_GROUPS) <= n_values <= 0.8 * len(table):
+                yield (
+                    f"Rows that share a value of {column.name!r} were dealt to different folds. If "
+                    "new rows will have new values there, these scores are too high: name it in "
+                    "`groups`."
+                )
 
 
 def _checked(folds: int, least: int, most: int, what: str) -> int:

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,6 @@ from gaintree.support.arrays import Flags, Floats
 
 Z = 1.959963984540054  # the normal quantile of a 95% interval
 FALSE_ALARMS = 0.05  # the chance that any segment is marked when nothing has changed
-NORMAL_FREEDOM = 1e7  # from here on, Student's distribution is the normal one
 HALVINGS = 30
 
 
@@ -201,23 +201,42 @@ def critical(n_tests: int) -> float:
 def student(z: Floats | float, freedom: Floats) -> Floats:
     """The quantile of Student's t that matches the normal quantile `z`, which is 1.5 or more.
 
-    With a = freedom / 2 and u = a ln(1 + t² / freedom), the two tails hold exp(-u) / (a B(a, ½))
-    times the mean of (1 - exp(-(u + v) / a))^-½ over an exponential v. That changes slowly with u,
-    so solving for the first u, again and again, soon settles.
+    With degrees of freedom to spare, Cornish and Fisher's expansion is within a part in a million.
     """
-    half = np.minimum(freedom, NORMAL_FREEDOM) / 2
-    log_gamma = np.vectorize(math.lgamma, otypes=[float])
-    log_beta = log_gamma(half) + math.lgamma(0.5) - log_gamma(half + 0.5)
-    tails = np.vectorize(math.erfc, otypes=[float])(np.minimum(z, 30) / math.sqrt(2))
-    start = -np.log(tails * half) - log_beta
-    points, weights = np.polynomial.laguerre.laggauss(16)
-    u = np.broadcast_to(np.square(z) / 2, half.shape)
-    for _ in range(12):
-        shortfalls = -np.expm1(-(u[:, None] + points) / half[:, None])
-        u, before = start + np.log((1 / np.sqrt(shortfalls)) @ weights), u
-        if not (abs(u - before) > 1e-9).any():
-            break
+    z = np.broadcast_to(z, freedom.shape)
+    square = z * z
+    third = (((3 * square + 19) * square + 17) * square - 15) / 384
+    second = ((5 * square + 16) * square + 3) / 96
+    quantiles = z * (1 + ((square + 1) / 4 + (second + third / freedom) / freedom) / freedom)
+    if (is_few := freedom < 12 * square).any():
+        quantiles[is_few] = _exact_student(z[is_few], freedom[is_few] / 2)
+    return quantiles
+
+
+def _exact_student(z: Floats, half: Floats) -> Floats:
+    """The same at any freedom, of which `half` is a half.
+
+    With a = half and u = a ln(1 + t² / 2a), the two tails hold exp(-u) / (a B(a, ½)) times the mean
+    of (1 - exp(-(u + v) / a))^-½ over an exponential v. That changes slowly with u, so solving for
+    the first u, again and again, soon settles.
+    """
+    start = np.array(
+        [
+            math.lgamma(a + 0.5) - math.lgamma(a + 1) - math.log(math.erfc(each) * math.pi**0.5)
+            for a, each in zip(half.tolist(), (z.clip(max=30) / 2**0.5).tolist(), strict=True)
+        ]
+    )
+    points, weights = _laguerre_points()
+    u = z * z / 2
+    for _ in range(11):
+        u = start + np.log(1 / np.sqrt(-np.expm1(-(u[:, None] + points) / half[:, None])) @ weights)
     return np.sqrt(2 * half * np.expm1(np.minimum(u / half, 200)))
+
+
+@cache
+def _laguerre_points() -> tuple[Floats, Floats]:
+    """The points and weights that give a function's mean over an exponential distribution."""
+    return np.polynomial.laguerre.laggauss(14)
 
 
 def _surprise(seen: Floats, expected: Floats) -> Floats:
