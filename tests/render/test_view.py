@@ -68,6 +68,13 @@ def test_a_class_s_share_follows_the_weights_and_its_rows_do_not(rows):
     assert share == pytest.approx(3 * n_bad / weights.sum(), abs=1e-6)
 
 
+def test_the_matrix_of_weighted_test_rows_adds_up_to_their_number(rows):
+    table = rows.assign(weight=1000 + 5000 * rows.z)
+    page = gaintree.learn(table, "status", weights="weight", max_leaves=2).to_html(table.head(500))
+    *_, last = re.findall(r'"weights":\[([^]]*)]', page)
+    assert sum(map(float, last.split(","))) == pytest.approx(500)
+
+
 def test_a_report_of_times_has_a_curve_for_each_segment_and_the_root_s_rate(rows):
     times = np.random.default_rng(1).exponential(np.where(rows.x > 0.5, 5, 20)).round(1) + 0.1
     watched = np.where(rows.x > 0.5, 8, 30) * rows.z + 1

@@ -215,7 +215,7 @@ class ClassWording(Wording):
         return self.highlight(node, self.values[node])
 
     def range_of_means(self, least: float, greatest: float) -> str:
-        if self.positive is None or self.target.width != 2 or self.tree.weighted:
+        if self.positive is None or self.target.width != 2 or self.tree.has_class_weights:
             return ""
         low, high = (least, greatest) if self.positive else (1 - greatest, 1 - least)
         return f"{format_share(high)} against {format_share(low)}"

@@ -31,7 +31,7 @@ def findings(subtree: Subtree, n_moved: int) -> list[Finding]:
     if tested:
         text += f" In training: {subtree.words.score(trials[0].performance)}."
     if n_moved:
-        text += f" {counted(n_moved, 'segment has', 'segments have')} moved since: see the table."
+        text += f" Since then, {counted(n_moved, 'segment has', 'segments have')} moved."
     heading = f"How well, in {'testing' if tested else 'training'}"
     return [
         Finding(heading, words.score(performance), text),

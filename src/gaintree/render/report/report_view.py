@@ -118,12 +118,13 @@ def _trial(trial: Trial) -> records.Trial:
         positive = tree.decision.positive
         assert positive is not None
         segments = np.flatnonzero(trial.census.rows.total)
+        scale = trial.rows / trial.ended.total.sum()  # so that the weights have a mean of 1
         ranking = Ranking(
             chances=tree.probabilities.of_class(positive)[segments].round(12).tolist(),
             selected=(tree.answers[segments] == positive).tolist(),
             rows=trial.census.rows.total[segments].tolist(),
-            weights=trial.ended.total[segments].tolist(),
-            hits=trial.ended.of_class(positive)[segments].tolist(),
+            weights=(scale * trial.ended.total[segments]).tolist(),
+            hits=(scale * trial.ended.of_class(positive)[segments]).tolist(),
         )
     skill = trial.skill if math.isfinite(trial.skill) else None
     return records.Trial(trial.name, trial.words.score(trial.performance), skill, ranking)

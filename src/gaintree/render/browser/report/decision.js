@@ -221,7 +221,7 @@ export class DecisionPanel {
     return html(
       "div",
       { id: `${name}-outcome` },
-      html("h3", {}, `The ${name} rows`, this.choice.weighted && ", weighted"),
+      html("h3", {}, `The ${name} rows`, this.choice.weighted && ", by weights that average 1"),
       table("confusion", ["", "selected", "not selected"], matrix),
       html(
         "p",
