@@ -129,8 +129,9 @@ def test_a_public_table_reads_truly(name):
         for child, group in zip(children, split.groups, strict=False):
             listed = {column.categories[code] for code in group}
             counts = frame[column.name].iloc[reached[child]].value_counts()
-            assert listed == set(counts.index[counts >= 3])
-            assert split.saw_other or not counts.between(1, 2).any()
+            assert set(counts.index[counts >= 3]) <= listed <= set(counts.index[counts > 0])
+            assert split.saw_other or listed == set(counts.index[counts > 0])
+            assert all((frame[column.name] == value).sum() >= 3 for value in listed)
     assert tree.rows.total.min() >= 3
     if model.classes:
         likeliest = np.array(model.classes)[model.predict_proba(frame).argmax(axis=1)]

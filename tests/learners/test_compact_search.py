@@ -27,7 +27,7 @@ def grown(seed, n_classes, n_leaves, n_rows=60):
     table = fit(columns, TableOptions(target), TreeOptions(max_depth=0), FileOptions()).table
     with Workers(1) as workers:
         rows = Rows.of(MemorySource.of(table, True, workers).sample(n_rows), Job(), workers)
-    sketch = Sketch(rows, Rules(0.5, 0.5, 100, 0), n_leaves)
+    sketch = Sketch(rows, Rules(0.5, 0.5, True, 100, 0), n_leaves)
     sketch.start(rows.everyone)
     sketch.grow(np.arange(len(rows.columns)), n_leaves, -np.inf)
     return rows, sketch

@@ -8,7 +8,7 @@ import numpy as np
 from gaintree.counts.binning import ranked
 from gaintree.fitting.job import Job
 from gaintree.learners.compact import tuning
-from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.schema import Kind
@@ -21,9 +21,10 @@ class Columns:
     A value's code is its rank, plus so much that `code >> shift` is its cell in a count table.
     """
 
-    values: list[Array]  # those in the sample, ascending: numbers, or the codes of categories
+    values: list[Array]  # those in the sample, by rank: numbers, or the codes of categories
     shifts: Ints
     n_codes: Ints
+    n_common: Ints  # the codes above it are of categories that few rows hold
     ordered: Array  # uint8, like the next
     dates: Array
     directions: Ints  # 1 or -1 for a monotone column
@@ -37,12 +38,15 @@ class Columns:
         described = table.schema.columns
         ordered = np.array([column.numeric or column.ordinal for column in described])
         codes = np.empty((len(described), len(table)), np.uint16)
-        shifts = np.zeros(len(described), np.intp)
+        shifts, n_common = np.zeros((2, len(described)), np.intp)
 
         def code(index: int) -> Array:
-            ranks, values = (_of_numbers if described[index].numeric else _of_categories)(
-                table.columns[index]
-            )
+            cells = table.columns[index]
+            if described[index].numeric:
+                ranks, values = _of_numbers(cells)
+            else:
+                least = 0 if ordered[index] else tuning.LEAST_ROWS
+                ranks, values, n_common[index] = _of_categories(cells, table.counts, least)
             if ordered[index]:
                 shifts[index] = (max(len(values) - 1, 0) // tuning.CELLS).bit_length()
             codes[index] = ranks
@@ -57,6 +61,7 @@ class Columns:
             values,
             shifts,
             n_values + 2**shifts,
+            n_common,
             ordered.view(np.uint8),
             np.array([column.kind is Kind.DATE for column in described], np.uint8),
             np.array([directions.get(index, 0) for index in range(len(described))], np.intp),
@@ -77,9 +82,15 @@ def _of_numbers(cells: Floats) -> tuple[Array, Array]:
     return column.codes, column.highs[1:]
 
 
-def _of_categories(cells: Array) -> tuple[Array, Array]:
-    """Each cell's rank among the categories that are present, and those categories."""
+def _of_categories(cells: Array, counts: Floats | None, least: int) -> tuple[Array, Array, int]:
+    """Each cell's rank, the categories that are present, and how many have at least so many rows.
+
+    Those come first.
+    """
     cells = cells.astype(np.intp) + 1
-    present = np.bincount(cells) > 0
-    present[0] = True
-    return (present.cumsum() - 1).astype(np.uint16).take(cells), np.flatnonzero(present[1:])
+    n_rows = sums(cells, counts, 0)[1:]
+    present = np.flatnonzero(n_rows)
+    values = present[np.argsort(n_rows[present] < least, kind="stable")]
+    ranks = np.zeros(len(n_rows) + 1, np.uint16)
+    ranks[values + 1] = np.arange(1, len(values) + 1)
+    return ranks.take(cells), values, int(np.count_nonzero(n_rows[present] >= least))

@@ -31,7 +31,7 @@ cdef class CutFinder:
     cdef const uint16_t[:, ::1] codes
     cdef const double[:, ::1] records
     cdef const int32_t[::1] slots
-    cdef const Py_ssize_t[::1] n_codes, shifts, directions
+    cdef const Py_ssize_t[::1] n_codes, n_named, shifts, directions
     cdef const uint8_t[::1] ordered, dates
     cdef const double[::1] column_bits
     cdef Py_ssize_t n_slots, n_cells
@@ -64,6 +64,6 @@ cdef class CutFinder:
     cdef void search_order(self, Py_ssize_t column, double* table, Py_ssize_t base, Py_ssize_t shift) noexcept nogil
     cdef Py_ssize_t too_few(self, Py_ssize_t column, double* table, Py_ssize_t place, Py_ssize_t step) noexcept nogil
     cdef void search_sets(self, Py_ssize_t column, double* table) noexcept nogil
-    cdef Py_ssize_t pool_rare(self, double* table) noexcept nogil
+    cdef Py_ssize_t pool_rare(self, Py_ssize_t column, double* table) noexcept nogil
     cdef void sort_by(self, double* table, Py_ssize_t place) noexcept nogil
     cdef Py_ssize_t scan(self, Py_ssize_t column, double* table, Py_ssize_t first, Py_ssize_t stop, double bits) noexcept nogil

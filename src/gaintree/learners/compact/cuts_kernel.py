@@ -39,6 +39,7 @@ class CutFinder:
         self.column_bits, self.node_bits = columns.bits, columns.node_bits
         self.dates, self.directions = columns.dates, columns.directions
         self.monotone = columns.directions.any()
+        self.n_named = columns.n_codes if rules.names_rare else columns.n_common
         self.least_rows, self.least_named = rules.least_rows, rules.least_named
         self.strictness, self.window_toll = rules.strictness, rules.window_toll
         self.class_bits, self.narrow_bits = tuning.CLASS_BITS, tuning.NARROW_BITS
@@ -267,7 +268,7 @@ class CutFinder:
         """Sorts the categories by their mean, or by each class that is not small, and cuts that."""
         i: Py_ssize_t
         by: Py_ssize_t
-        host: Py_ssize_t = self.pool_rare(table)
+        host: Py_ssize_t = self.pool_rare(column, table)
         n: Py_ssize_t = self.n_present
         for by in range(AMOUNT, self.stride if n > 1 and host else 0):
             is_small: cython.bint = 2 * (self.freedom + 1) * self.totals[by] < self.totals[WEIGHT]
@@ -290,7 +291,7 @@ class CutFinder:
                 break
         self.clear(table)
 
-    def pool_rare(self, table: cython.p_double) -> Py_ssize_t:
+    def pool_rare(self, column: Py_ssize_t, table: cython.p_double) -> Py_ssize_t:
         """Adds the categories of too few rows to the commonest, and returns its code.
 
         That is -1 if none is rare, and 0 if all are.
@@ -301,7 +302,8 @@ class CutFinder:
         host: Py_ssize_t = 0
         most: double = self.least_named
         for i in range(self.n_present):
-            if self.order[i] and table[self.order[i] * stride + REAL] > most:
+            is_common: cython.bint = 0 < self.order[i] <= self.n_named[column]
+            if is_common and table[self.order[i] * stride + REAL] > most:
                 host, most = self.order[i], table[self.order[i] * stride + REAL]
         if not host:
             return 0
@@ -309,7 +311,8 @@ class CutFinder:
         self.n_present = 0
         for i in range(n_before):
             cell: cython.p_double = table + self.order[i] * stride
-            if self.order[i] and cell[REAL] <= self.least_named:
+            is_rare: cython.bint = self.order[i] > self.n_named[column]
+            if is_rare or (self.order[i] and cell[REAL] <= self.least_named):
                 for place in range(stride):
                     table[host * stride + place] += cell[place]
                     cell[place] = 0

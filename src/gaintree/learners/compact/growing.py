@@ -51,6 +51,7 @@ class Grower:
         rules = Rules(
             least_rows=max(asked, least_rows) - SLACK,
             least_named=least_rows - 0.5,
+            names_rare=least_rows == 1,
             max_depth=MAX_DEPTH if job.max_depth is None else min(job.max_depth, MAX_DEPTH),
             strictness=tuning.CHOICE_STRICTNESS,
             window_toll=tuning.WINDOW_SHARE * rows.loss,
@@ -97,13 +98,14 @@ class Grower:
 
         One that halves its loss goes on too, as it may be nearing an exact rule.
         """
-        sketch, size, earned = self.stem(rows, rows.everyone), tuning.EASY_LEAVES, 0.0
+        sketch, size, earned = self.stem(rows, rows.everyone), tuning.FIRST_LEAVES, 0.0
         while True:
             grower = replace(self, most_leaves=min(size, self.most_leaves))
             nodes = grower.grow(sketch).used
-            usual = Costs(tuning.USUAL_STRICTNESS, 0)
+            usual = Costs(tuning.EXPLORING_STRICTNESS, 0)
             before, earned = earned, usual.margins(nodes)[usual.kept(nodes)].sum()
-            worth = thrift * np.sqrt(max(earned, 0) * nodes["loss"][0]) / tuning.OVERGROWTH
+            worth = thrift * np.sqrt(max(earned, 0) * nodes["loss"][0]) / 2
+            worth *= np.log((size + tuning.EASY_LEAVES) / (size / 2 + tuning.EASY_LEAVES))
             left = unexplained(sketch) * nodes["loss"][0]
             if len(nodes) < 2 * size - 1 or earned - before <= min(worth, left):
                 return grower, sketch

@@ -75,7 +75,7 @@ def _planned(
     # Made-up rows are smooth, so what is cut from them needs little charge for chance.
     pupil = replace(
         grower,
-        rules=grower.rules._replace(strictness=tuning.TAUGHT_STRICTNESSES[-1]),
+        rules=grower.rules._replace(strictness=tuning.TAUGHT_STRICTNESSES[-1], least_named=0.5),
         columns=columns,
     )
     taught = _judged(real, teacher.rows, pupil, tuning.TAUGHT_STRICTNESSES, thrift, workers)
@@ -144,7 +144,9 @@ def _judged(
     `thrift` is the skill that a tree of full skill would have to add to be e times as large.
     """
     prices = np.geomspace(
-        tuning.MOST_PRICE, tuning.LEAST_PRICE / grower.most_leaves, tuning.N_PRICES
+        tuning.MOST_PRICE,
+        tuning.LEAST_PRICE * thrift / (grower.most_leaves + tuning.EASY_LEAVES),
+        tuning.N_PRICES,
     )
 
     def tried(fold: int) -> tuple[Floats, float]:
@@ -176,7 +178,7 @@ def _judged(
         float(merits[at]),
         float(skills[at]),
         best_skill,
-        float(min(prices[at[2]], thrift / (leaves[at] + tuning.EASY_LEAVES))),
+        float(thrift / (leaves[at] + tuning.EASY_LEAVES)),
     )
 
 

@@ -168,14 +168,14 @@ class CompactFit:
         """A guide down these splits, below which others are grown if they earn the costs."""
         grower, row_weight = self.plan.grower, self.real.source_row
         rules = recipe(self.source, self.job, costs, row_weight, grower.barred)
-        if grower.rules.least_named < 1:  # an exact rule may have leaves of any size
+        if grower.rules.names_rare:  # an exact rule may have leaves of any size
             rules = replace(rules, search=replace(rules.search, min_leaf=self.job.min_leaf or 0))
         counts_seconds = not self.is_partial and len(self.source.schema.classes) <= 2
         return Guide(top, splits, rules, row_weight, counts_seconds)
 
     def _extended(self, top: Tree, splits: Splits, costs: Costs) -> Tree:
         """The tree that grows on from these splits, on all the rows."""
-        price = min(costs.price, self.plan.verdict.size_price)
+        price = self.plan.verdict.size_price if costs.price else 0
         costs = Costs(costs.strictness and max(costs.strictness, tuning.USUAL_STRICTNESS), price)
         lenient = Costs(max(costs.strictness, tuning.USUAL_STRICTNESS), price / tuning.OVERGROWTH)
         guide = self._guide(top, splits, lenient)

@@ -42,7 +42,8 @@ def _allowances(sketch: Sketch) -> Floats:
     left = nodes["loss"].copy()
     for node in np.flatnonzero(nodes["left"] >= 0)[::-1].tolist():
         left[node] = left[nodes["left"][node]] + left[nodes["left"][node] + 1]
-    return tuning.ROUNDING_ROWS * left * nodes["row_weight"] / sketch.totals[: len(nodes), WEIGHT]
+    one_row = nodes["row_weight"] / sketch.totals[: len(nodes), WEIGHT]
+    return left * np.minimum(tuning.ROUNDING_ROWS * one_row, tuning.ROUNDING_SHARE)
 
 
 def _gap(sketch: Sketch, node: int, plan: Plan, answers: Floats, allowance: float) -> Floats:
@@ -66,8 +67,12 @@ def _split(
     if cut.threshold < 0:
         sides = np.unpackbits(np.frombuffer(cut.side, np.uint8), bitorder="little")
         reals = sums(codes, rows.records[members, REAL], 0)
-        split, backward = _by_names(sides[: len(reals)], reals, plan.grower.rules.least_named)
-        groups = tuple(tuple(values[np.array(group, int) - 1].tolist()) for group in split.groups)
+        is_rare = reals <= plan.grower.rules.least_named
+        is_rare[rows.columns.n_common[cut.column] + 1 :] |= not plan.grower.rules.names_rare
+        split, backward = _by_names(sides[: len(reals)], reals, is_rare)
+        groups = tuple(
+            tuple(sorted(values[np.array(group, int) - 1].tolist())) for group in split.groups
+        )
         split = replace(split, column=cut.column, groups=groups)
     elif cut.threshold == 0:  # blanks alone go last
         split, backward = Split(cut.column, 2, blank=1, saw_blank=True), 1
@@ -84,14 +89,14 @@ def _split(
     return split, backward
 
 
-def _by_names(sides: Ints, reals: Floats, least: float) -> tuple[Split, int]:
+def _by_names(sides: Ints, reals: Floats, is_rare: Flags) -> tuple[Split, int]:
     """A split of codes that have these sides and real rows, and 1 if the sides change places.
 
-    Codes of no more than `least` rows go unnamed, if they are beside one that is named.
+    Rare codes go unnamed, if they are beside one that is named.
     """
     is_named = reals > 0
     is_named[0] = False
-    is_rare = is_named & (reals <= least)
+    is_rare = is_named & is_rare
     other = sides[is_rare.argmax()]
     is_other = is_rare & (sides == other) & (is_named & ~is_rare)[sides == other].any()
     is_named &= ~is_other

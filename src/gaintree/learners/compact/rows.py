@@ -28,7 +28,8 @@ class Rules(NamedTuple):
     """What a sketch may do."""
 
     least_rows: float  # a branch has at least so many real rows
-    least_named: float  # a category is named only if it has more real rows than this
+    least_named: float  # a category is named only if it has more real rows than this at the node
+    names_rare: bool  # whether one may be named that has few rows in the whole sample
     max_depth: int
     strictness: float  # the share of its charge that counts against a cut when one is chosen
     window_toll: float = 0.0  # what a cut of a date pays, below another

@@ -58,7 +58,7 @@ class Teacher:
         unevenness = real.row_weight * real.n_real / real.weight - 1
         least = max(0.5 + tuning.UNEVEN_ROWS * unevenness, real.n_real / tuning.FOREST_LEAVES)
         free = replace(mixed.columns, directions=np.zeros_like(mixed.columns.directions))
-        rules = Rules(least, 0, MAX_DEPTH, 0)
+        rules = Rules(least, 0, False, MAX_DEPTH, 0)
         tree = Sketch(replace(mixed, columns=free), rules, len(taken) + 1)
         # The trees of a tiny table cost little and differ much, so it gets more of them.
         n_trees = round(tuning.N_TREES * max(tuning.FOREST_ROWS / len(real), 1) ** 0.5)

@@ -27,6 +27,8 @@ DATE_HARM = 0.002  # of the loss; a date that adds more on later rows is not cut
 # Growth.
 PROBED_LEAVES = 12  # are grown whatever they gain, as two columns may matter only together
 PROBING_SHARE = 0.1  # of the loss; on all the rows, a node that has so much is split likewise
+FIRST_LEAVES = 32  # from which a tree is doubled while that pays,
+EXPLORING_STRICTNESS = 0.35  # at this strictness
 OVERGROWTH = 3  # growth goes on until splits gain so many times less than their price
 NEARLY_EXACT = (
     0.05  # of the loss; a tree that leaves less is grown again in search of an exact rule
@@ -40,12 +42,12 @@ STRICTNESSES = (1, 0.6, 0.35, 0.2, 0.1, 0.03)
 TAUGHT_STRICTNESSES = (0.35, 0.1, 0.03, 0)
 SHRINKAGES = (0.5, 2, 6, 18)
 MOST_PRICE = 0.02  # of the loss, for a leaf
-LEAST_PRICE = 0.002  # of the loss, for all the leaves that were grown
+LEAST_PRICE = 0.05  # of what the thrift would ask of the largest tree that was grown
 N_PRICES = 16
 SMOOTHING = 0.22  # the share of a pruning's skill that is taken from each of its neighbours
-THRIFT = 0.065  # the skill that a tree of full skill would have to add to be e times as large
+THRIFT = 0.12  # the skill that a tree of full skill would have to add to be e times as large
 LIMITED_THRIFT = 0.1  # multiplies that, where the user has said how much they can read
-EASY_LEAVES = 30  # are added to each size before sizes are compared
+EASY_LEAVES = 100  # are added to each size before sizes are compared
 FREE_LEAVES = 6  # cost nothing
 CAUTION = 0
 WP = 0.5
@@ -83,7 +85,8 @@ CLEAR_ROWS = 3  # another cut must do better by so many rows' loss,
 CLEAR_SHARE = 0.003  # and by this share of what the best by itself earns
 
 # Reading.
-ROUNDING_ROWS = 3  # rounding a threshold may add so many rows' loss
+ROUNDING_ROWS = 8  # rounding a threshold may add so many rows' loss
+ROUNDING_SHARE = 0.01  # and at most this share of what is left at its node
 SAME_CUT = 0.05  # a cut that gains this share less than its column's best is reported as another
 READABLE_LEAVES = 32  # a default tree of more has a notice
 NOTICEABLE = 0.01  # and so has one that gave up so much skill for its size
