@@ -136,3 +136,13 @@ def test_the_estimate_is_what_the_model_answers_with():
     assert {each.node: each.estimate for each in model.segments()} == pytest.approx(chances)
     for each in gaintree.learn(noisy_table(regression=True)).segments():
         assert each.estimate == each.prediction
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e4, 1e200])
+def test_the_scale_of_new_rows_weights_changes_no_figure(scale):
+    weights, new = np.linspace(1, 3, 600), loans(seed=1)
+    model = gaintree.learn(loans(), algorithm="cart", max_leaves=4, weights=weights)
+    found, usual = (model.segments(new, weights=each) for each in (weights * scale, weights))
+    assert str(found).splitlines()[:5] == str(usual).splitlines()[:5]
+    if scale == 1e4:
+        assert model.to_html(new, weights=weights * 2**14) == model.to_html(new, weights=weights)

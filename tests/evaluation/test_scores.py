@@ -199,3 +199,10 @@ def test_a_perfect_tree_is_perfect_whatever_the_base_rates_of_the_folds():
     x = np.r_[np.arange(200) < 20, np.arange(200) < 80]
     result = gaintree.evaluate({"x": x, "y": x}, groups=np.arange(400) // 200, algorithm="cart")
     assert (result.auc, result.ks) == pytest.approx((1, 1))
+
+
+def test_one_leafs_estimates_in_different_folds_are_one_band():
+    x = np.arange(4000) % 2
+    data = {"x": x, "y": np.random.default_rng(0).random(4000) < 0.2 + 0.4 * x}
+    low, high = gaintree.evaluate(data).calibration
+    assert (low.predicted, high.predicted) == pytest.approx((low.actual, high.actual), abs=0.005)

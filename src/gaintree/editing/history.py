@@ -38,7 +38,7 @@ class Stage:
     def held_out(self) -> NewRows | None:
         """The test rows, counted down the tree."""
         test = self.tables.test
-        return count_as_new(self.tree, test) if test else None
+        return count_as_new(self.tree, test).rescaled() if test else None
 
 
 @dataclass

@@ -12,6 +12,7 @@ from gaintree.tree.formatting import format_share
 from gaintree.tree.records import Records
 
 BANDS = 10
+CLOSE = 0.1  # of a prediction, and of a quarter of their range
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,19 @@ class CalibrationTable(Records[CalibrationBand]):
     target: Target
 
     @classmethod
-    def of(cls, ranked: Ranked, target: Target) -> "CalibrationTable":
+    def of(cls, ranked: Ranked, target: Target, many_trees: bool) -> "CalibrationTable":
+        """Bands whose predictions print alike are one. So are close ones, from many trees.
+
+        Each fold's tree gives one leaf a slightly different estimate, which is lowest where the
+        fold's own rows are highest. Apart, such bands would seem to run the wrong way.
+        """
         weights, predicted, actual = ranked.calibration(BANDS)
-        # Bands whose predictions print alike would read as one band, given several times.
         texts = np.array(list(map(target.figure_text, predicted)))
-        alike = np.cumsum(np.append(False, texts[1:] != texts[:-1]))
+        is_new = texts[1:] != texts[:-1]
+        if many_trees:
+            close = np.minimum(CLOSE * abs(predicted[1:]), CLOSE * np.ptp(predicted) / 4)
+            is_new &= np.diff(predicted) > close
+        alike = np.cumsum(np.append(False, is_new))
         weights, *totals = (sums(alike, weights * each, 0) for each in (1, predicted, actual))
         predicted, actual = totals / weights
         shares = weights / weights.sum()

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -67,7 +67,7 @@ class Evaluation(ABC):
     @cached_property
     def calibration(self) -> CalibrationTable:
         """Predicted against actual. With no positive class, it is of each answer's probability."""
-        return CalibrationTable.of(self.ranked, self.target_column)
+        return CalibrationTable.of(self.ranked, self.target_column, (self.folds or 0) > 1)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON, with None for a figure that has no meaning."""
@@ -134,8 +134,8 @@ class Evaluation(ABC):
         return [Series(self._heading("Held-out rows"), *points)]
 
     def _calibration_series(self) -> list["Series"]:
-        bands = self.ranked.calibration()
-        return self._series(bands.predicted, bands.actual, bands.weights)
+        shares, predicted, actual = np.array(list(map(astuple, self.calibration))).T
+        return self._series(predicted, actual, shares * self.rows)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

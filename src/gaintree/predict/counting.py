@@ -181,6 +181,25 @@ class NewRows:
         blends = self.blends and self.blends.pooled(groups, n_groups)
         return replace(self, amounts=amounts, labelled=labelled, shared=None, blends=blends)
 
+    def rescaled(self) -> Self:
+        """The same rows with weights that average 1, as a tree's own do."""
+        if not (self.weighted and self.population.any()):
+            return self
+        factor = float(self.rows.sum() / self.population.sum())
+        rows, weights, squares = self.amounts
+        blends = self.blends and replace(
+            self.blends,
+            whole=self.blends.whole.scaled(factor),
+            blended=self.blends.blended.scaled(factor),
+        )
+        return replace(
+            self,
+            amounts=np.array([rows, weights * factor, squares * factor * factor]),
+            labelled=self.labelled and self.labelled.scaled(factor),
+            shared=self.shared and self.shared.scaled(factor),
+            blends=blends,
+        )
+
     def __add__(self, other: Self) -> Self:
         return type(self)(
             self.amounts + other.amounts,

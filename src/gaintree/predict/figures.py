@@ -62,7 +62,6 @@ def measured(tree: Tree, census: Census) -> Measured:
     """The rate or mean of these rows at each node, with its effective rows."""
     if not census.weighted:
         return tree.target.measured(tree, census.rows)
-    census = census.scaled(census.rows.total.sum() / (census.population.total.sum() or 1))
     figures = tree.target.measured(tree, census.population)
     if census.by_square is None:
         return replace(figures, rows=np.zeros(len(tree)))
@@ -94,7 +93,7 @@ def shares_beside(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, P
     Weights are used only if both have them, so that like is set beside like.
     """
     old = [stats.total[nodes] for stats in training_ends(tree) if stats is not None]
-    if len(old) == len(new.amounts):
+    if len(old) == len(new.amounts) and new.amounts[-1].any():
         return _shares(old), _shares(new.amounts[:, nodes])
     return _shares(old[:1]), _shares(new.amounts[:1, nodes])
 

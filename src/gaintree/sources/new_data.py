@@ -65,7 +65,7 @@ def counted(
     work = partial(count_frame, predictor, replace(table, target=target), tree.threads)
     new = summed_over(data, table.columns, files, work, tree.threads, predictor.schema)
     warn_of([*new.notices, *predictor.drift(new.tally)])
-    return new
+    return new.rescaled()
 
 
 def counted_if_given(
