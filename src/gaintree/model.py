@@ -19,6 +19,7 @@ from gaintree.sources.opening import is_spark_frame
 from gaintree.table.rows import left_out_notice, weightless_notice
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
+from gaintree.tree.formatting import format_leaves
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
@@ -298,10 +299,9 @@ class Model:
 
     def __repr__(self) -> str:
         target = self.schema.target
-        leaves = "1 leaf" if self.n_leaves == 1 else f"{self.n_leaves:,} leaves"
         return (
             f"<gaintree.Model: {self.algorithm} {target.purpose} of {target.name!r}, "
-            f"{leaves}, depth {self.depth}>"
+            f"{format_leaves(self.n_leaves)}, depth {self.depth}>"
         )
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:

@@ -8,7 +8,7 @@ from noisy_tables import folds_of, noisy_table, table_of
 import gaintree
 from gaintree.evaluation import cross_validation
 from gaintree.evaluation.near_copies import near_copies
-from gaintree.fitting.copies import copy_sets, merged_copies
+from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.folds import held_out_counts
 
 
@@ -104,8 +104,7 @@ def test_copies_are_dealt_whole_whatever_their_order():
     assert folds[0].equals(folds[1].sort_index())
     assert np.ptp(folds[0].value_counts()) <= 4
     table = table_of(frame)
-    merged = merged_copies(table, copy_sets(table))
-    assert (merged.n_rows, sorted(merged.weights)) == (60, sorted(np.arange(60) % 4 + 1))
+    assert count_copies(table, copy_sets(table)) == len(frame) - 60
 
 
 def test_groups_of_a_rare_class_are_spread_over_the_folds():

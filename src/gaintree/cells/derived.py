@@ -26,9 +26,8 @@ from gaintree.tree.formula import (
     part_names,
     worked_out,
 )
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.schema import DAY, HOUR, Column, Kind
 
-HOUR, DAY = 3_600, 86_400
 NUMBER, DATE, DURATION = Kind.NUMBER, Kind.DATE, Kind.DURATION
 # The kind that an operator gives, for each mix of operands that it takes.
 KINDS: dict[tuple[str, ...], Kind] = {

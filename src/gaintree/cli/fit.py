@@ -49,11 +49,11 @@ def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
     from gaintree.evaluation.training import training_summary
     from gaintree.render.overview import overview
     from gaintree.tree.answers import certificate_text
-    from gaintree.tree.formatting import format_rows, format_value
+    from gaintree.tree.formatting import format_leaves, format_rows, format_value
 
     model = fitted.model
     schema = model.schema
-    leaves = "1 leaf" if model.n_leaves == 1 else f"{model.n_leaves:,} leaves"
+    leaves = format_leaves(model.n_leaves)
     blocks = [
         f"{model.algorithm} {schema.target.purpose} of {format_value(schema.target.name)}: "
         f"{format_rows(float(model.tree.rows.total[0]))}, {leaves}, depth {model.depth}"

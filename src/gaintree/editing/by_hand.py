@@ -72,7 +72,7 @@ class OpenNode:
         has_blanks = bool(stats.total[size])
         blank = branches.blank
         if blank is None and has_blanks:
-            if old and old.column == column and old.saw_blank and _size(old) == size:
+            if old and old.column == column and old.saw_blank and old.n_value_branches == size:
                 blank = old.blank
             elif rule is Blanks.LEARNED_SIDE and size > 1:
                 blank = self._best_side(stats)
@@ -104,7 +104,7 @@ class OpenNode:
         return rivals
 
     def _threshold(self, split: Split) -> float:
-        if _size(split) != 2:
+        if split.n_value_branches != 2:
             return np.nan
         if self.schema.columns[split.column].ordinal:
             return split.groups[0][-1]
@@ -166,11 +166,6 @@ def split_by_hand(source: MemorySource, node: OpenNode, column: int, branches: B
 def moves(old: Split | None, new: Split) -> bool:
     """Whether a split is on the same column as another, into as many branches."""
     return old is not None and (old.column, old.n_branches) == (new.column, new.n_branches)
-
-
-def _size(split: Split) -> int:
-    """The number of a split's branches, but for one that only blanks take."""
-    return sum(map(bool, split.groups)) or len(split.cuts) + 1
 
 
 def _split(column: int, branches: Branching, blank: int) -> Split:

@@ -10,14 +10,15 @@ from gaintree.fitting.branches import Branches, Divider, Division
 from gaintree.support.arrays import Array, Floats
 from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.formatting import LARGEST_DATE, format_ordered, format_value
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import DAY, HOUR, Column, Kind, Schema
 from gaintree.tree.split import Split
+from gaintree.tree.thresholds import round_above
 
 MOST_RANGES = 24
 TAIL = 0.01  # of the rows at each end, which may lie beyond the evenly spaced ranges
 CROWDED = 0.5  # if one even range has this share of the rows, ranges grow as 1, 2, 5, 10, ...
-CLOCK_STEPS = (1, 5, 15, 60, 300, 900, 3_600, 3 * 3_600, 6 * 3_600)  # in seconds
-DAY, MONTH = 86_400, 2_629_800
+CLOCK_STEPS = (1, 5, 15, 60, 300, 900, HOUR, 3 * HOUR, 6 * HOUR)  # in seconds
+MONTH = 365.25 * DAY / 12
 MONTH_STEPS = (1, 3, 6, 12, 24, 60, 120, 240, 600, 1_200)
 
 
@@ -129,23 +130,17 @@ def round_values(column: Column, low: float, high: float, most: int) -> Floats:
     least_step = high / most - low / most
     if not least_step > 1e-12 * max(abs(low), abs(high), 1e-280):
         return np.empty(0)
-    step = _decimal_step(least_step)
+    step = round_above(least_step)
     if column.kind is Kind.NUMBER:
         step = max(step, 1) if column.profile and column.profile.whole else step
     elif column.kind is Kind.DATE and least_step > 14 * DAY and max(-low, high) < LARGEST_DATE:
         return _month_starts(low, high, least_step / MONTH)
     elif least_step > CLOCK_STEPS[-1]:
-        step = DAY * max(_decimal_step(least_step / DAY), 1)
+        step = DAY * max(round_above(least_step / DAY), 1)
     elif least_step > 1:
         step = next(each for each in CLOCK_STEPS if each >= least_step)
     multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
     return np.array([float(f"{each * step:.15g}") for each in multiples])  # 0.3, not 3 * 0.1
-
-
-def _decimal_step(least: float) -> float:
-    """The first of 1, 2, 5, 10, ... or 0.1, 0.2, 0.5, ... that is at least so large."""
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)
 
 
 def _month_starts(low: float, high: float, least_months: float) -> Floats:

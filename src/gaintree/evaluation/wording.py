@@ -4,7 +4,13 @@ import math
 from collections.abc import Callable
 
 from gaintree.targets import Target
-from gaintree.tree.formatting import format_estimate, format_rows, format_share, format_value
+from gaintree.tree.formatting import (
+    format_count,
+    format_estimate,
+    format_rows,
+    format_share,
+    format_value,
+)
 
 Cells = list[list[str]]  # a table as text, with its headings in the first row
 
@@ -41,7 +47,7 @@ def method_text(
 ) -> str:
     """How the scores were measured, such as `10-fold cross-validation on 600 rows`."""
     if time is not None:
-        periods = "1 period" if folds == 1 else f"{folds} periods"
+        periods = format_count(folds or 1, "period")
         method = f"tested on the last {format_rows(rows)} by {format_value(time)}, in {periods}"
     elif folds:
         method = f"{folds}-fold cross-validation on {format_rows(rows)}"

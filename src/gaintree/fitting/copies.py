@@ -5,11 +5,8 @@ Columns that go together do that too, but they also give near misses: rows that 
 but one cell. So the suspects are copies only if near misses are too few to account for them.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
-from gaintree.counts.equal_rows import merged
 from gaintree.fitting.canonical import cell_bits, scrambled
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.table.table import Table
@@ -41,17 +38,6 @@ def copy_sets(table: Table) -> Ints | None:
     if 2 * sizes[suspect].sum() > sizes.sum():  # the table was copied, its commoner rows too
         suspect = (chance < COMMON) & (sizes > 1)
     return np.where(suspect[sets], sets, -1)
-
-
-def merged_copies(table: Table, sets: Ints) -> Table:
-    """Each set of copies as one real row, with the weight of them all."""
-    alone = sets < 0
-    names = np.where(alone, sets.max() + 1 + np.arange(len(table)), sets)
-    numbers = np.unique(names, return_inverse=True)[1]
-    joined = merged(table, numbers)
-    if table.counts is None:
-        return replace(joined, counts=None)
-    return replace(joined, counts=np.maximum(sums(numbers, alone * table.counts, 0), 1))
 
 
 def count_copies(table: Table, sets: Ints) -> int:

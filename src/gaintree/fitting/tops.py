@@ -87,8 +87,7 @@ def _ways_to_part(schema: Schema, tree: Tree, node: int, branches: Ints) -> Iter
     if column.numeric or column.ordinal:
         split = tree.splits[node]
         assert split
-        n_ranges = sum(map(bool, split.groups)) or len(split.cuts) + 1
-        has_only_blanks = branches[-1] - tree.first_child[node] == n_ranges
+        has_only_blanks = branches[-1] - tree.first_child[node] == split.n_value_branches
         orders = [places, np.roll(places, 1)] if has_only_blanks else [places]
     elif len(schema.classes) > 2:
         commonest = np.unique(stats[:].argmax(axis=1)).tolist()

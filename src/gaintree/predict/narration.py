@@ -11,6 +11,7 @@ from gaintree.predict.shown_cells import BIT, ShownCell, derived_cells, lead
 from gaintree.tree.answers import decision_text, is_plain
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
+    format_count,
     format_list,
     format_member,
     format_rows,
@@ -127,7 +128,7 @@ class Narrator:
             stop = "" if tree.is_leaf[end] else f" There, {dict(stops)[end]}"
             steps.append(f"{format_share(share)} of it ends {self._place(top, end)}.{stop}")
         if rest := ranked[PARTS_TOLD:]:
-            places = "1 other place" if len(rest) == 1 else f"{len(rest):,} other places"
+            places = format_count(len(rest), "other place")
             remainder = format_share(sum(share for _, share in rest))
             steps.append(f"The other {remainder} ends in {places}.")
         ends, shares = map(np.array, zip(*ranked, strict=True))

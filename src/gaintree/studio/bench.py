@@ -19,7 +19,7 @@ from gaintree.studio.lessons import lesson_of
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
 from gaintree.studio.scores import scores_of
 from gaintree.tree.evidence import BY_PLACE
-from gaintree.tree.formatting import format_rows, format_share
+from gaintree.tree.formatting import format_leaves, format_rows, format_share
 from gaintree.tree.formula import name_text
 from gaintree.tree.tree import Tree
 
@@ -113,7 +113,7 @@ class Bench:
             tree=view_of(tables.schema, _with_few_rivals(model.tree), stage.held_out, "held out"),
             basis=_basis(stage),
             scores=scores_of(stage, None if stage is self._first else before),
-            size=f"{tree.n_leaves:,} {'leaf' if len(tree) == 1 else 'leaves'}, depth {tree.depth}",
+            size=f"{format_leaves(tree.n_leaves)}, depth {tree.depth}",
             focus=self._focus if self._focus <= len(tree) else 1,
             undo=stage.step.label,
             redo=history.undone[-1].step.label if history.undone else "",

@@ -23,7 +23,7 @@ from gaintree.studio.scores import effect_of
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import branch_conditions, joined, path_conditions
 from gaintree.tree.evidence import Reason
-from gaintree.tree.formatting import format_grouped, format_share, format_value
+from gaintree.tree.formatting import format_count, format_grouped, format_share, format_value
 from gaintree.tree.schema import Column
 from gaintree.tree.split import Split
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
@@ -245,4 +245,4 @@ def _discarding(tree: Tree, nodes: Flags, verb: str, place: str = "") -> str:
     if not count:
         return ""
     own = f" ({by_hand:,} made by hand)" if by_hand else ""
-    return f"This {verb} {count:,} {'split' if count == 1 else 'splits'}{place}{own}."
+    return f"This {verb} {format_count(count, 'split')}{place}{own}."

@@ -29,6 +29,7 @@ from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.tree.formatting import (
     format_amount,
+    format_count,
     format_list,
     format_ordered,
     format_rows,
@@ -170,7 +171,11 @@ class TableSetup:
         assert self.path
         frame, table, error = self.reading
         names = frame.names if frame else []
-        summary = f"{format_rows(frame.n_rows)} and {len(names):,} columns." if frame else ""
+        summary = (
+            f"{format_rows(frame.n_rows)} and {format_count(len(names), 'column')}."
+            if frame
+            else ""
+        )
         if table:
             summary += f" {self._plan(table)}"
         classes = table.schema.classes if table else ()
@@ -268,9 +273,8 @@ def _described(column: Column) -> tuple[str, str]:
             first, last = (_rounded(column, end) for end in (profile.first, profile.last))
             details.append(f"from {first} to {last}")
     else:
-        count = len(column.categories)
-        kind = f"{count:,} {'levels, in order' if column.ordinal else 'categories'}"
-        kind = "1 category" if count == 1 else kind
+        many = "levels, in order" if column.ordinal else "categories"
+        kind = format_count(len(column.categories), "category", many)
         details.append(format_list(list(map(format_value, column.categories))))
     if profile and profile.blank_share:
         details.append(f"{format_share(profile.blank_share)} blank")

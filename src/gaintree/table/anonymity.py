@@ -3,7 +3,6 @@
 The categories of fewer rows are learned from as one, and each column's range is rounded outward.
 """
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
@@ -16,9 +15,9 @@ from gaintree.support.arrays import Array, Floats, sums
 from gaintree.table.table import Table
 from gaintree.tree.privacy import NEVER_SAVED, RARE_VALUES
 from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.thresholds import round_above
 
 AnyColumn = TypeVar("AnyColumn", bound=Column)
-ROUND_DIGITS = (1, 2, 5, 10)
 
 
 def anonymous_table(table: Table, least_rows: float) -> Table:
@@ -94,15 +93,5 @@ def _with_round_range(column: AnyColumn) -> AnyColumn:
         years = np.floor([profile.first, profile.last]).astype("M8[s]").astype("M8[Y]")
         first, last = (years + np.arange(2)).astype("M8[s]").astype(np.int64).astype(float).tolist()
     else:
-        first, last = 0.0 - _round_above(-profile.first), _round_above(profile.last)
+        first, last = 0.0 - round_above(-profile.first), round_above(profile.last)
     return replace(column, profile=replace(profile, first=first, last=last))
-
-
-def _round_above(number: float) -> float:
-    """The least of 0, ±1, ±2, ±5, ±10 and so on, in any decade, that is not below a number."""
-    if not number:
-        return 0.0
-    power = math.floor(math.log10(abs(number)))
-    sizes = [float(f"{digit}e{decade}") for digit in ROUND_DIGITS for decade in (power - 1, power)]
-    above = min(each for size in sizes for each in (size, -size) if each >= number)
-    return min(above, np.finfo(float).max)

@@ -19,14 +19,14 @@ from gaintree.table.columns import Encoded
 from gaintree.table.decisions import Needs
 from gaintree.table.listed import listed_in
 from gaintree.table.roles import Role, Roles
-from gaintree.table.spans import DAY, Span, event_counts, exposed, read_span
+from gaintree.table.spans import Span, event_counts, exposed, read_span
 from gaintree.table.target import SettledReader, classes_of
 from gaintree.targets import Rates, Target, Times
 from gaintree.targets.rate_wording import unit_of
 from gaintree.targets.survival import Distribution, Grid
 from gaintree.tree.answers import says_no, says_yes
 from gaintree.tree.formatting import format_amount, format_list
-from gaintree.tree.schema import Column, Kind, Value
+from gaintree.tree.schema import DAY, HOUR, Column, Kind, Value
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)  # times a power of ten
 ROUND_TIMES = {
@@ -264,7 +264,7 @@ def _round_time(span: Column, median: float, longest: float) -> float:
     size = DAY if span.kind is Kind.DURATION else 1
     usual: list[float] = [size * each for each in ROUND_TIMES.get(unit_of(span) or "", ())]
     if span.kind is Kind.DURATION:
-        usual += [3600 * each for each in ROUND_TIMES["hour"]] + [60, 300, 600, 900, 1800]
+        usual += [HOUR * each for each in ROUND_TIMES["hour"]] + [60, 300, 600, 900, 1800]
     near = [time for time in usual if 1 / NEAR <= time / median <= NEAR and time <= longest]
     if not near:
         power = math.floor(math.log10(median))

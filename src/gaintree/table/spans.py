@@ -13,9 +13,8 @@ from gaintree.support.arrays import Flags, Floats
 from gaintree.table.roles import Role
 from gaintree.tree.answers import says_no, says_yes
 from gaintree.tree.formatting import format_rows
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.schema import DAY, Column, Kind
 
-DAY = 86_400  # seconds; an exposure that is a duration is counted in days
 LEAST, GREATEST = 1e-50, 1e50  # so that rates, and the squares of all these, stay finite
 
 
@@ -43,7 +42,7 @@ def read_span(role: Role, option: str, labelled: Flags, known: Column | None = N
     values = np.where(labelled, as_floats(numbers), 0.0)
     _check_amounts(f"`{option}`", frame, cells, values)
     if option == "exposure" and kind is Kind.DURATION:
-        values = values / DAY
+        values = values / DAY  # an exposure that is a duration is counted in days
     return Span(Column(name, kind), values)
 
 

@@ -40,10 +40,6 @@ class Table:
         return list(np.ascontiguousarray(np.atleast_2d(self.target.T)))
 
     @property
-    def total_weight(self) -> float:
-        return float(len(self) if self.weights is None else self.weights.sum())
-
-    @property
     def n_rows(self) -> float:
         """Real rows, which `counts` may make more than its length."""
         return float(len(self) if self.counts is None else self.counts.sum())

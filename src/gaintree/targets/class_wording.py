@@ -17,7 +17,13 @@ from gaintree.targets.wording import (
 )
 from gaintree.tree.answers import decision_text, reads_as_figure
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_member, format_share, format_value, format_weight
+from gaintree.tree.formatting import (
+    format_count,
+    format_member,
+    format_share,
+    format_value,
+    format_weight,
+)
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -292,8 +298,7 @@ class ClassWording(Wording):
     def overall(self, training: Performance) -> str:
         if self.ranks:
             return f"Overall, {format_share(training.overall)} have {self.outcome}."
-        n_classes = self.target.width
-        return f"{self.name} has {n_classes:,} {'class' if n_classes == 1 else 'classes'}."
+        return f"{self.name} has {format_count(self.target.width, 'class', 'classes')}."
 
     def _has_auc(self, performance: Performance) -> bool:
         return self.ranks and not math.isnan(performance.auc)

@@ -12,6 +12,7 @@ from gaintree.tree.formatting import (
     format_share,
     format_total,
     format_value,
+    with_noun,
 )
 from gaintree.tree.schema import Column, Kind
 from gaintree.tree.stats import NodeStats
@@ -101,15 +102,14 @@ class RateWording(Wording):
         return self.value_phrase(self.values[node], shorten)
 
     def _events(self, node: int) -> str:
-        events = format_total(self.sums.events.item(node))
-        return "1 event" if events == "1" else f"{events} events"
+        return with_noun(format_total(self.sums.events.item(node)), "event")
 
     def _experience(self, node: int) -> str:
         """`120 events in 775 years`."""
         exposure, unit = format_total(self.sums.exposure.item(node)), unit_of(self.span)
         if unit is None:
             return f"{self._events(node)} in {exposure} of {format_value(self.span.name)}"
-        return f"{self._events(node)} in {exposure} {unit}{'s' * (exposure != '1')}"
+        return f"{self._events(node)} in {with_noun(exposure, unit)}"
 
     # A node in a line of text
 

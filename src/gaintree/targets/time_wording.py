@@ -9,12 +9,12 @@ from gaintree.targets.survival import concordance
 from gaintree.targets.wording import CurveAxes, NumberStyle, Performance, Shorten
 from gaintree.tree.answers import says_yes
 from gaintree.tree.event_stats import of_events
-from gaintree.tree.formatting import format_amount, format_share, format_value
-from gaintree.tree.schema import Kind, Value
+from gaintree.tree.formatting import format_amount, format_share, format_value, with_noun
+from gaintree.tree.schema import DAY, HOUR, MINUTE, Kind, Value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
-TIME_UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
+TIME_UNITS = (("days", DAY), ("hours", HOUR), ("minutes", MINUTE), ("seconds", 1))
 
 
 class TimeWording(RateWording):
@@ -31,7 +31,7 @@ class TimeWording(RateWording):
         if self.span.kind is Kind.DURATION:
             return amount
         if unit := unit_of(self.span):
-            return f"{amount} {unit}{'s' * (time != 1)}"
+            return with_noun(amount, unit)
         return f"{shorten(format_value(self.span.name))} {amount}"
 
     def by(self, shorten: Shorten = str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.criterion import Criterion
+from gaintree.tree.formatting import format_leaves, with_noun
 
 TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
 BY_PLACE = ("column", "threshold", "gain", "score", "eligible")  # the tables of Rivals
@@ -100,7 +101,7 @@ class Certificate:
     halt: Halt | None = None
 
     def __str__(self) -> str:
-        errors = f"{self.errors:.10g} training error{'' if self.errors == 1 else 's'}"
+        errors = with_noun(f"{self.errors:.10g}", "training error")
         if self.proven:
             rival = "has fewer, or as few with" if self.errors else "does that with"
             return f"Proven optimal: {errors}, and no tree within the limits {rival} fewer leaves."
@@ -111,9 +112,8 @@ class Certificate:
         if self.lower_bound < self.errors:
             bound = f"any tree within the limits has at least {self.lower_bound:.10g}"
         else:
-            leaves = "leaf" if self.leaves_lower_bound == 1 else "leaves"
             bound = (
                 "no tree within the limits has fewer, and one with as few needs at least "
-                f"{self.leaves_lower_bound} {leaves}"
+                f"{format_leaves(self.leaves_lower_bound)}"
             )
         return f"Not proven optimal, as {cause}: {errors}; {bound}."

@@ -7,14 +7,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from gaintree.tree.schema import Column, Kind, Value
+from gaintree.tree.schema import DAY, HOUR, MINUTE, Column, Kind, Value
 
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 WIDEST_LABEL = 50  # in a table, a longer one gets a line to itself
 LARGEST_DATE = 2.0**62  # seconds; NumPy has no date past this
 GROUPED_FROM = 10_000  # a smaller number may be a year, and reads well without a separator
 VALUES_KEPT = 1024  # a large tree writes the same few names again and again
-UNITS = (("d", 86_400), ("h", 3_600), ("min", 60))
+UNITS = (("d", DAY), ("h", HOUR), ("min", MINUTE))
 
 
 @lru_cache(VALUES_KEPT, typed=True)
@@ -94,9 +94,22 @@ def format_weight(weight: float) -> str:
     return f"{weight:,.2f}".rstrip("0").removesuffix(".")
 
 
+def with_noun(amount: str, one: str, many: str = "") -> str:
+    """An amount that is already written, and its noun. The plural is by default with an `s`."""
+    return f"{amount} {one if amount == '1' else many or one + 's'}"
+
+
+def format_count(count: float, one: str, many: str = "") -> str:
+    """`1 leaf`, or `1,200 leaves`."""
+    return with_noun(format_weight(count), one, many)
+
+
 def format_rows(weight: float) -> str:
-    count = format_weight(weight)
-    return "1 row" if count == "1" else f"{count} rows"
+    return format_count(weight, "row")
+
+
+def format_leaves(count: int) -> str:
+    return format_count(count, "leaf", "leaves")
 
 
 def format_share(share: float) -> str:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from gaintree.targets import Target
 
 Value: TypeAlias = str | bool | int | float
+MINUTE, HOUR, DAY = 60, 3_600, 86_400  # in seconds, in which dates and durations are held
 
 
 class Kind(StrEnum):

@@ -30,6 +30,11 @@ class Split:
     saw_blank: bool = False  # whether `blank` was learned from blanks that reached this node
     saw_other: bool = False  # whether values too rare to be in a group took `unseen` in training
 
+    @property
+    def n_value_branches(self) -> int:
+        """The number of branches, without any that only blanks take."""
+        return sum(map(bool, self.groups)) or len(self.cuts) + 1
+
 
 @dataclass(frozen=True, eq=False)
 class Splits:

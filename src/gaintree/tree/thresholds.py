@@ -1,10 +1,13 @@
 """Picks the threshold in a gap between neighbouring values: `low <= threshold < high`."""
 
+import math
+
 import numpy as np
 
 from gaintree.support.arrays import Flags, Floats
 
 SIGNIFICANT_DIGITS = 12
+ROUND_DIGITS = (1, 2, 5, 10)
 EXACT_POWERS_OF_TEN = 22  # larger ones are not floats, so scaling by them would round twice
 FLOAT32_STEP = float(np.finfo(np.float32).eps)
 DATE_STEPS = (86_400.0, 3_600.0, 60.0, 1.0)
@@ -86,3 +89,13 @@ def _rounded(values: Floats, exponents: Floats) -> Floats:
         except OverflowError:
             result[index] = np.inf
     return result
+
+
+def round_above(number: float) -> float:
+    """The least of 0, ±1, ±2, ±5, ±10 and so on, in any decade, that is not below a number."""
+    if not number:
+        return 0.0
+    power = math.floor(math.log10(abs(number)))
+    sizes = [float(f"{digit}e{decade}") for digit in ROUND_DIGITS for decade in (power - 1, power)]
+    above = min(each for size in sizes for each in (size, -size) if each >= number)
+    return min(above, np.finfo(float).max)

@@ -81,6 +81,11 @@ class Tree:
     def n_leaves(self) -> int:
         return int(self.is_leaf.sum())
 
+    @cached_property
+    def leaves_below(self) -> Ints:
+        """The number of leaves that each node leads to, which is 1 for a leaf."""
+        return self.sum_upward(self.is_leaf.astype(np.float64)).astype(np.int64)
+
     def preorder(self) -> Iterator[int]:
         pending = [0]
         while pending:
@@ -104,10 +109,6 @@ class Tree:
     @cached_property
     def used_columns(self) -> list[int]:
         return np.unique(self.splits.column[~self.is_leaf]).tolist()
-
-    @property
-    def regression(self) -> bool:  # going
-        return self.target.numeric
 
     @property
     def weight(self) -> Floats:

@@ -101,7 +101,3 @@ def checked_names(own: Sequence[str], file: Input) -> list[str]:
                 f"{names.index(name, first + 1) + 1}. Rename one of them."
             )
     return names
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -9,13 +9,13 @@ from gaintree.cells.reader import CellReader
 from gaintree.cells.readings import Sort, sort_of
 from gaintree.cells.spellings import evened, folded
 from gaintree.errors import GaintreeError, Notice
-from gaintree.read.files.base import counted
 from gaintree.read.files.grid import Grid, RaggedRows, Row, Spans
 from gaintree.read.files.header import TableLayout, filled, is_empty
 from gaintree.read.files.separators import is_rule
 from gaintree.read.files.storage import SKIP_LINES, Input, skipping
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.totals import LABEL_COLUMNS, Totals
+from gaintree.tree.formatting import format_count
 from gaintree.tree.schema import inputs_of
 
 MOST_NAMED_LINES = 5
@@ -74,7 +74,8 @@ def _misfit(row: Row, line: int, layout: TableLayout) -> GaintreeError:
         )
     cure = "Quote a cell that holds the separator" if n_cells > width else "Add the missing cells"
     return GaintreeError(
-        f"{place} has {counted(n_cells, 'cell')}, but the table has {counted(width, 'column')}. "
+        f"{place} has {format_count(n_cells, 'cell')}, "
+        f"but the table has {format_count(width, 'column')}. "
         f"{cure}, or {skip}. If the file was split in the wrong places, give --separator.",
         cures=[skipping(line, unit)],
     )

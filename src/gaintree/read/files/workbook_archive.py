@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.read.files.base import counted
 from gaintree.read.files.hidden_columns import hidden_in_ods
+from gaintree.tree.formatting import format_count
 
 _TAG = rb"<(?:\w{1,20}:)?"
 _ATTRIBUTES = rb"[^<>]{0,200}"
@@ -71,7 +71,7 @@ class WorkbookArchive:
             )
         hidden = _HIDDEN.findall(xml) if b"hidden=" in xml else []
         if count := sum(tag == b"row" for tag, _ in hidden):
-            rows = counted(count, "hidden or filtered row")
+            rows = format_count(count, "hidden or filtered row")
             notices.append(f"The sheet has {rows}. Such rows are read like any other.")
         bounds = (list(map(int, _BOUND.findall(text))) for tag, text in hidden if tag == b"col")
         return [range(min(each) - 1, max(each)) for each in bounds]

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from gaintree.support.arrays import Floats
+from gaintree.tree.thresholds import round_above
 
 TICKS = 5  # about
 
@@ -24,8 +25,7 @@ class Axis:
         values = values[np.isfinite(values)]
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
         span = max(high / TICKS - low / TICKS, abs(high) * 1e-12) or 1 / TICKS
-        power = math.floor(math.log10(span))
-        step = next(m * 10.0**power for m in (1, 2, 5, 10) if m * 10.0**power >= span * 0.8)
+        step = round_above(0.8 * span)
         first = math.floor(low / step + 1e-9)
         last = max(math.ceil(high / step - 1e-9), first + 1)
         ticks = [at * step for at in range(first, last + 1)]

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from gaintree.render.pictures.folding import Shown, leaves_below
+from gaintree.render.pictures.folding import Shown
 from gaintree.render.view.cards import Cards, hidden_line
 from gaintree.render.view.labels import HOVER_LENGTH, in_full
 from gaintree.render.view.lettering import clipped
@@ -25,7 +25,6 @@ class Captions:
         self.schema, self.tree = schema, tree
         self.cards, self._unfitted = Cards(schema, tree), Cards(schema, tree, fitted=False)
         self.words, self.palette = self.cards.words, self.cards.palette
-        self.leaves = leaves_below(tree)
         self._conditions: dict[int, list[Condition]] = {}
 
     def condition(self, node: int) -> Condition:
@@ -50,7 +49,7 @@ class Captions:
             card = cards.gathered(box.gathered)
         else:
             card = cards.leaf(node) if self._agreed[node] else cards.folded(node)
-        hidden = int(self.leaves[list(box.nodes)].sum())
+        hidden = int(self.tree.leaves_below[list(box.nodes)].sum())
         return replace(card, lines=[*card.lines, hidden_line(hidden)])
 
     @cached_property

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.render.view.strength import split_strengths
-from gaintree.support.arrays import Ints
 from gaintree.tree.tree import Tree
 
 
@@ -66,11 +65,6 @@ def most_telling(tree: Tree, max_boxes: int, max_branches: int) -> list[int]:
             if not tree.is_leaf[child]:
                 heapq.heappush(pending, (-strengths.item(child), -rows.item(child), child))
     return order
-
-
-def leaves_below(tree: Tree) -> Ints:
-    """How many leaves each node leads to; 1 for a leaf."""
-    return tree.sum_upward(tree.is_leaf.astype(np.float64)).astype(np.int64)
 
 
 def what_is_hidden(tree: Tree, boxes: Sequence[Shown]) -> str:

@@ -7,11 +7,10 @@ import numpy as np
 
 from gaintree.render.report.subtrees import Subtree
 from gaintree.render.view.cards import short_name
-from gaintree.render.view.lettering import counted
 from gaintree.render.view.records import Finding, Highlight
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.targets.wording import TELLING_SHARE
-from gaintree.tree.formatting import format_rows, format_share
+from gaintree.tree.formatting import format_count, format_rows, format_share
 
 HIGHLIGHTS = 3
 
@@ -19,7 +18,7 @@ HIGHLIGHTS = 3
 def lead(subtree: Subtree, n_segments: int) -> str:
     training = subtree.trials[0]
     rows = format_rows(training.rows).replace(" ", " training ")
-    segments = counted(n_segments, "segment", "segments")
+    segments = format_count(n_segments, "segment")
     return f"The tree sorts {rows} into {segments}. {subtree.words.overall(training.performance)}"
 
 
@@ -31,7 +30,7 @@ def findings(subtree: Subtree, n_moved: int) -> list[Finding]:
     if tested:
         text += f" In training: {subtree.words.score(trials[0].performance)}."
     if n_moved:
-        text += f" Since then, {counted(n_moved, 'segment has', 'segments have')} moved."
+        text += f" Since then, {format_count(n_moved, 'segment has', 'segments have')} moved."
     heading = f"How well, in {'testing' if tested else 'training'}"
     return [
         Finding(heading, words.score(performance), text),

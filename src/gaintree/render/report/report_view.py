@@ -20,12 +20,12 @@ from gaintree.render.report.segment_table import segment_columns, segment_key
 from gaintree.render.report.subtrees import Subtree, Trial, subtrees_of
 from gaintree.render.view import records
 from gaintree.render.view.cell_rules import grammar
-from gaintree.render.view.lettering import counted, printable
+from gaintree.render.view.lettering import printable
 from gaintree.render.view.records import Ranking, ReportView, Size
 from gaintree.render.view.tree_view import Viewer
 from gaintree.tree.answers import certificate_text, has_cutoff, sharing_text
 from gaintree.tree.evidence import Certificate
-from gaintree.tree.formatting import format_rows, format_value
+from gaintree.tree.formatting import format_count, format_leaves, format_rows, format_value
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
@@ -66,7 +66,7 @@ def report_of(
     sizes = [_size(viewer, each) for each in stops]
     facts = [
         f"{algorithm} {tree.target.purpose} tree",
-        counted(tree.n_leaves, "leaf", "leaves"),
+        format_leaves(tree.n_leaves),
         f"depth {tree.depth}",
     ]
     return ReportView(
@@ -158,7 +158,7 @@ def _notices_of(schema: Schema, new: NewRows) -> Iterator[str]:
     if new.labelled and new.unknown_labels:
         known = bool(new.labelled.rows.total.any())
         warn_of(unknown_label_notices(schema, new.unknown_labels, known))
-        rows = counted(new.unknown_labels.total(), "test row has", "test rows have")
+        rows = format_count(new.unknown_labels.total(), "test row has", "test rows have")
         yield f"{rows} a label that is not a class of the model. The scores leave those out."
     if unseen := {name: int(count) for name, count in new.tally.unseen.items() if count}:
         yield f"In the test rows: {unseen_text(unseen)}"

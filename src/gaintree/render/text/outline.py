@@ -26,7 +26,7 @@ def to_text(
     by_hand = tree.reasons == Reason.BY_HAND
     plain = is_plain(tree) and not numbered and not by_hand.any()
     unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf
-    leaves = tree.sum_upward(tree.is_leaf.astype(float)).tolist()
+    leaves = tree.leaves_below.tolist()
     like, numbers, firsts = like_nodes(tree), tree.numbers.tolist(), tree.first_child.tolist()
     opened, marked = unfolded.tolist(), set(np.flatnonzero(by_hand).tolist())
 
@@ -47,7 +47,7 @@ def to_text(
             pending += [(child, level + 1, str(each)) for child, each in branches][::-1]
             ending += "  split by hand" * (node in marked)
         elif leaves[node] > 1:
-            ending += f" ... {leaves[node]:,.0f} leaves"
+            ending += f" ... {leaves[node]:,} leaves"
         if ending or node:
             number = "" if plain else f"[{numbers[node]}] "
             lines.append(f"{_margin(max(level, 0))}{number}{condition}{ending}")

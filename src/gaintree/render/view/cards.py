@@ -7,11 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.predict.counting import NewRows
-from gaintree.render.view.lettering import Font, counted
+from gaintree.render.view.lettering import Font
 from gaintree.render.view.palette import Palette
 from gaintree.render.view.records import Card, Line
 from gaintree.tree.evidence import Reason
-from gaintree.tree.formatting import format_rows, format_share, format_value, format_weight
+from gaintree.tree.formatting import (
+    format_leaves,
+    format_rows,
+    format_share,
+    format_value,
+    format_weight,
+)
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
@@ -157,7 +163,7 @@ class Cards:
 
 
 def hidden_line(leaves: int) -> Line:
-    return Line("muted", f"{counted(leaves, 'leaf', 'leaves')} hidden")
+    return Line("muted", f"{format_leaves(leaves)} hidden")
 
 
 @lru_cache(1024)

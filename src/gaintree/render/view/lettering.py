@@ -92,10 +92,6 @@ def printable(text: str) -> str:
     return text if text.isprintable() else format_value(text)
 
 
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
 def _line_end(text: str, fitting: int) -> int:
     """After an item of a list if possible, or else at a joint, or else within a word."""
     if (comma := text.rfind(", ", 0, fitting + 1)) > 0:

@@ -7,7 +7,6 @@ import numpy as np
 
 from gaintree.render.view.cards import Cards
 from gaintree.render.view.labels import in_full
-from gaintree.render.view.lettering import counted
 from gaintree.render.view.reasons import why_chosen
 from gaintree.render.view.records import Candidate, Split, Term, Why
 from gaintree.render.view.strength import split_strengths
@@ -15,7 +14,7 @@ from gaintree.render.view.why import why_split
 from gaintree.tree.conditions import Condition
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
-from gaintree.tree.formatting import format_ordered, format_value
+from gaintree.tree.formatting import format_count, format_ordered, format_value
 from gaintree.tree.split import BLEND, STOP
 
 SPLITS_IN_FULL = 1000  # those of the most rows list every rival that was kept, with a sentence
@@ -87,7 +86,7 @@ class SplitViews:
         headings = [first_heading, *["gain"] * with_gain, "gain" if is_gain else tree.method.score]
         note = ""
         if n_left := len(self.schema.columns) - len(set(columns)):
-            others = counted(n_left, "other column is", "other columns are")
+            others = format_count(n_left, "other column is", "other columns are")
             note = f"{others} left out, with a lower score or no split to offer here."
         arithmetic = ""
         if node in self.in_full:
