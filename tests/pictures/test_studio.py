@@ -320,14 +320,13 @@ def test_every_kind_of_target_can_be_split_on_a_small_screen(studio, tmp_path, k
 
 
 def test_long_work_shows_its_progress_and_can_be_stopped(studio, tmp_path):
-    rng = np.random.default_rng(0)
-    noisy = pd.DataFrame(rng.normal(size=(300_000, 20))).add_prefix("x")
-    noisy.assign(y=noisy.x0 * noisy.x1 > noisy.x2).to_parquet(tmp_path / "large.parquet")
-    page = studio()
-    page.set_default_timeout(90_000)
-    page.set_input_files("input[type=file]", tmp_path / "large.parquet")
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 21))).add_prefix("x")
+    noise.assign(x20=noise.x20 > 0).to_csv(tmp_path / "noise.csv", index=False)
+    # This search would run until its time limit.
+    page = studio("--algorithm", "optimal", "--max-depth", "8", "--time-limit", "600")
+    page.set_input_files("input[type=file]", tmp_path / "noise.csv")
     page.get_by_role("button", name="Grow a tree").click()
-    page.locator("#progress", has_text="Growing").wait_for()
+    page.wait_for_selector("#progress progress[value]")
     assert "stopped" in click(page, "Stop").inner_text("#message").lower()
     assert page.is_visible(".setup")
     assert page.is_hidden("#progress")

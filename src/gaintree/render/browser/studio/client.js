@@ -38,6 +38,8 @@ export class Client {
   /** @type {string[]} The type of each step that is under way, or waits for its turn. */
   steps = [];
   watching = false;
+  /** Whether the user has asked for the slow request to be stopped. */
+  stopping = false;
   /** @type {Promise<unknown>} */
   lastChange = Promise.resolve();
 
@@ -132,9 +134,14 @@ export class Client {
     const timer = setTimeout(() => this.showProgress(), PROGRESS_AFTER);
     const answer = await pending;
     clearTimeout(timer);
+    this.stopping = false;
     this.listeners.onWait(--this.underWay > 0);
     if (!this.underWay) this.listeners.onProgress(null);
     return answer;
+  }
+
+  stop() {
+    this.stopping = this.underWay > 0;
   }
 
   async showProgress() {
@@ -142,7 +149,8 @@ export class Client {
     if (this.watching) return;
     this.watching = true;
     while (this.underWay) {
-      const answer = await this.host.ask({ type: "get_progress" });
+      // Work cannot be stopped between its stages, so the wish is repeated until it is met.
+      const answer = await this.host.ask({ type: this.stopping ? "stop_work" : "get_progress" });
       const isNews = answer.type === "progress" && answer.label;
       if (this.underWay && isNews) this.listeners.onProgress(answer);
       await new Promise((resolve) => setTimeout(resolve, PROGRESS_AFTER));

@@ -57,7 +57,7 @@ class Studio {
   screen = html("div", { id: "screen" });
   message = html("p", { id: "message", role: "status" });
   progress = html("p", { id: "progress", role: "status" });
-  stop = button("Stop", () => this.client.host.ask({ type: "stop_work" }), {
+  stop = button("Stop", () => this.client.stop(), {
     id: "stop",
     hidden: "",
   });
