@@ -81,8 +81,8 @@ export class Bench {
 
   /** Call it once the bench is on the page. */
   open() {
+    this.showWorkbench(); // first, since what it writes takes room from the tree
     this.openTree();
-    this.showWorkbench();
     if (this.workbench.focus > 1) this.goToFocus();
     if (this.client.host.ownsPage) this.explorer.canvas.focus();
   }
