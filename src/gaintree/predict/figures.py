@@ -78,10 +78,6 @@ def _figures(tree: Tree, reached: Census, ended: Census) -> NodeFigures:
     return NodeFigures(ended.rows.total, share, own.value, low, high, lift)
 
 
-def values_of(tree: Tree, rows: NodeStats) -> Floats:
-    return tree.target.values(tree, rows)
-
-
 def ranked_nodes(tree: Tree, figures: NodeFigures, nodes: Ints) -> Ints:
     """The nodes by falling rate or mean, then by falling size. Those with no rows are last."""
     return nodes[np.lexsort([tree.numbers[nodes], -figures.rows[nodes], -figures.value[nodes]])]
@@ -125,7 +121,7 @@ def _beside(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
     old_shares, new_shares = shares_beside(tree, new, nodes)
     moves = old_shares.differs(new_shares, n_tests).astype(int)
     if new.labelled:
-        columns[f"new_{value}"] = values_of(tree, new.labelled.population)[nodes]
+        columns[f"new_{value}"] = tree.target.values(tree, new.labelled.population)[nodes]
         moves += 2 * _moved_values(tree, new.labelled, n_tests)[nodes]
     words = np.array(["", "share", value, f"share, {value}"])
     return columns | {"moved": moves > 0, "what_moved": words[moves]}

@@ -132,16 +132,11 @@ def log_loss(of_actual: Floats, weights: Floats) -> float:
     return float(np.average(-np.log(np.maximum(of_actual, LEAST_PROBABILITY)), weights=weights))
 
 
-def squared_errors(tree: Tree, rows: NodeStats) -> Floats:
-    """The loss on any rows at each node, if that node's estimate answers them."""
-    return tree.target.deviance_on(tree, rows)
-
-
 def skill(tree: Tree, ended: NodeStats) -> float:
     """The share of the deviance that the tree explains, on the rows that end at each node."""
     everyone = ended.pooled(np.zeros(len(ended), np.intp), 1)
     return r_squared(
-        float(squared_errors(tree, ended).sum()), float(tree.target.deviance(everyone)[0])
+        float(tree.target.deviance_on(tree, ended).sum()), float(tree.target.deviance(everyone)[0])
     )
 
 

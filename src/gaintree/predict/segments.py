@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.predict.counting import NewRows
-from gaintree.predict.figures import ended_at, segment_figures, shares_beside, values_of
+from gaintree.predict.figures import ended_at, segment_figures, shares_beside
 from gaintree.predict.stability import stability_index, stability_text
 from gaintree.support.arrays import Array
 from gaintree.targets import Target
@@ -129,7 +129,7 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
     }
     value = schema.target.value_name
     if tree.weighted and f"weighted_{value}" in Segment.__annotations__:
-        columns[f"weighted_{value}"] = values_of(tree, ended_at(tree, tree.stats))[nodes]
+        columns[f"weighted_{value}"] = tree.target.values(tree, ended_at(tree, tree.stats))[nodes]
     if new and new.labelled and new.weighted and f"weighted_{value}" in Segment.__annotations__:
         columns[f"new_weighted_{value}"] = figures[f"new_{value}"]
     records = tuple(
@@ -183,7 +183,8 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
         what = f"rate of {target} = {format_value(schema.classes[positive])}"
     write = schema.target.figure_text
     overall = [
-        f"{write(float(values_of(tree, rows)[0]))} in {name}" for name, rows in tables.items()
+        f"{write(float(tree.target.values(tree, rows)[0]))} in {name}"
+        for name, rows in tables.items()
     ]
     yield f"The {what} is {', and '.join(overall)}."
     yield words.segments_note
