@@ -46,6 +46,7 @@ def test_a_list_makes_two_classes(tmp_path):
     estimator = TreeClassifier(**options).fit(old[["wait"]], old["score"])
     assert estimator.score(new[["wait"]], new["score"]) == pytest.approx(accuracy)
     assert gaintree.evaluate(old, **options).auc > 0.8
+    assert model.segments(positive="4,5") == model.segments()
     assert str(gaintree.learn(duckdb.from_df(old), **options)) == str(model)
 
 

@@ -84,10 +84,12 @@ def _usual_positive(schema: Schema, rows: NodeStats) -> int | None:
 
 def positive_code(schema: Schema, positive: Any) -> int:
     """The code of the class that the option `positive` names."""
-    if (listed := listed_labels(positive)) is None:
-        return class_code(schema, positive, "positive")
-    if set(map(str, listed)) == set(map(str, listed_in(schema.target))):
+    listed = listed_labels(positive)
+    texts = map(str, listed) if listed else map(str.strip, str(positive).split(","))  # as a flag is
+    if set(texts) == set(map(str, listed_in(schema.target))):
         return 0
+    if listed is None:
+        return class_code(schema, positive, "positive")
     if len(listed) == 1:
         return class_code(schema, listed[0], "positive")
     raise GaintreeError(
