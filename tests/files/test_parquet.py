@@ -186,3 +186,13 @@ def test_a_signal_while_duckdb_runs_keeps_its_meaning(tmp_path, stop, raised):
     finally:
         timer.cancel()
         assert signal.signal(stop, before) is handler
+
+
+def test_text_is_read_right_from_row_groups_whose_dictionaries_differ(tmp_path):
+    firms = np.random.default_rng(0).choice(["Acme", "Bolt", "Core"], 60_000).astype(object)
+    firms[:60] = [f"rare {at // 2}" for at in range(60)]
+    frame = pd.DataFrame({"firm": firms, "y": firms == "Bolt"})
+    frame.to_parquet(tmp_path / "firms.parquet", row_group_size=5_000)
+    model = gaintree.learn(frame, algorithm="cart")
+    for _ in range(5):
+        assert (model.predict(tmp_path / "firms.parquet", threads=2) == frame["y"]).all()

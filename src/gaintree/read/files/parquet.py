@@ -286,8 +286,8 @@ class ParquetRows(FileBatch):
         if len(sample) == MOST_KNOWN_TEXTS:
             return coded_cells(self._file.query(f"FROM {cells}")[0].tolist())
         listed = ", ".join(map(engine.literal, known))
-        # The test comes first, as a cast that fails is a hundred times as slow.
-        code = f"CASE WHEN cell IN ({listed}) THEN enum_code(try_cast(cell AS ENUM({listed}))) END"
+        # Not by an ENUM: on several threads, DuckDB's `enum_code` may give a row another's code.
+        code = f"(list_position([{listed}], cell) - 1)"
         codes, others = self._file.query(
             "SELECT coalesce(code, -1), CASE WHEN code IS NULL THEN cell END "
             f"FROM (SELECT cell, {code}::INTEGER AS code FROM {cells})"
