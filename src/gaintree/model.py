@@ -319,7 +319,7 @@ class Model:
         self, caller: str, data: Any, target: Any, options: Mapping[str, Any]
     ) -> "NewRows | None":
         """Any new rows, which by default are weighed by the model's own column if they have it."""
-        from gaintree.predict.counting import IfPresent
+        from gaintree.predict.roles import IfPresent
 
         if data is not None and "weights" in self.options:
             weights = IfPresent(self.options["weights"], self.options.get("derive"))

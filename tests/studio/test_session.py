@@ -324,3 +324,13 @@ def test_a_step_under_way_reports_its_progress_and_can_be_stopped(tmp_path, monk
     assert page.ask("get_progress")["label"] == ""
     asked = "stop_work"
     assert "was stopped" in page.refusal("grow", node=1)
+
+
+def test_class_weights_do_not_weigh_the_scores_of_blended_rows(tmp_path):
+    frame = varied("two", rows=250)
+    frame["y"] = np.where(frame["y"], "high", "low")
+    page = Page.of(tmp_path, frame, algorithm="c4.5", class_weight={"high": 9})
+    page.ask("split", node=1, column="size", branching={"cuts": ["0"]})
+    right = np.mean(page.model.predict(tmp_path / "table.csv") == frame["y"])
+    scores = {each["name"]: each["training"] for each in page.bench["scores"]}
+    assert scores["Accuracy"] == f"{right:.1%}"

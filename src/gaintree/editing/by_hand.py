@@ -124,8 +124,7 @@ class OpenNode:
 
     def _gain(self, stats: NodeStats) -> float:
         """The fall in impurity. Blanks that are shared out are in no branch, and gain nothing."""
-        known = stats.pooled(np.zeros(len(stats), np.int64), 1)
-        fall: Floats = self.criterion.loss(known) - self.criterion.loss(stats).sum()
+        fall: Floats = self.criterion.loss(stats.together()) - self.criterion.loss(stats).sum()
         return max(float(fall[0] / self.batch.nodes.weight[0]), 0.0)
 
     def _refuse_empty(self, split: Split, stats: NodeStats, blank_named: bool) -> None:

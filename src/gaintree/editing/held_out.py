@@ -13,10 +13,11 @@ from gaintree.errors import GaintreeError, Notice
 from gaintree.evaluation.splitting import Shuffled
 from gaintree.fitting.folds import with_counts
 from gaintree.options import TableOptions
-from gaintree.predict.counting import inputs_in, labels_in, roles_in, weighed_alike
 from gaintree.predict.matching import match
+from gaintree.predict.roles import inputs_in, roles_in, weighed_alike
 from gaintree.support.arrays import Array
 from gaintree.support.workers import Workers
+from gaintree.table.new_target import labels_in
 from gaintree.table.table import Table
 from gaintree.table.weights import combined, read_weights, relative
 from gaintree.tree.formatting import format_rows

@@ -11,16 +11,16 @@ from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.model import Model
 from gaintree.options import TableOptions
-from gaintree.predict.counting import no_target, roles_in
 from gaintree.predict.matching import wrong_length
+from gaintree.predict.roles import no_target, roles_in
 from gaintree.read.derived import DerivedFrame
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Array, Flags, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.calendar import part_values
 from gaintree.table.decisions import Needs
-from gaintree.table.events import relearning_options
 from gaintree.table.formulas import formulas_of
+from gaintree.table.new_target import relearning_options
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.tree.evidence import BY_PLACE, Reason, Rivals

@@ -13,8 +13,8 @@ from gaintree.evaluation.held_out import score_model
 from gaintree.evaluation.results import Evaluation, Regression
 from gaintree.model import Model, load
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
-from gaintree.predict.counting import IfPresent
 from gaintree.predict.decisions import DECIDING
+from gaintree.predict.roles import IfPresent
 from gaintree.sources.opening import whole_frame
 
 __all__ = ["Classification", "Evaluation", "Regression", "evaluate", "evaluate_with"]

@@ -12,10 +12,11 @@ from gaintree.evaluation.scoring import scorer_for
 from gaintree.fitting.notices import giveaway_notices
 from gaintree.model import Model, predictor_of
 from gaintree.options import TableOptions, TreeOptions
-from gaintree.predict.counting import inputs_in, labels_in, no_target, roles_in
 from gaintree.predict.decisions import DECIDING, asked_decision
+from gaintree.predict.roles import inputs_in, no_target, roles_in
 from gaintree.predict.segments import unknown_label_notices
 from gaintree.read.subset import Subset
+from gaintree.table.new_target import labels_in
 from gaintree.table.rows import blank_target_notice, rows_that_count
 from gaintree.table.spans import unexposed_notice
 from gaintree.table.weights import combined, read_weights

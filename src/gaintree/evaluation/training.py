@@ -1,4 +1,6 @@
-"""How well a tree fits the rows that it was learned from."""
+"""How well a tree fits the rows that it was learned from, or an editor's test rows."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,42 +11,63 @@ from gaintree.model import Model, predictor_of
 from gaintree.predict.figures import ended_at
 from gaintree.predict.scores import Ranked, skill
 from gaintree.table.table import Table
+from gaintree.targets.wording import FIFTH
 from gaintree.tree.answers import class_text
 from gaintree.tree.formatting import format_share
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
 
-TOP_FIFTH = 0.2
+
+class Fit(NamedTuple):
+    """How a tree does on some rows. Class weights only steer learning, so they play no part."""
+
+    skill: float
+    accuracy: float | None  # None if the answers are numbers
+    ranked: Ranked | None  # None if there is no positive class
+
+
+def fit_by_node(tree: Tree, ended: NodeStats) -> Fit:
+    """The fit on the rows that end at each node."""
+    accuracy, ranked = None, None
+    if tree.target.categories:
+        accuracy = float(ended.of_class(tree.answers).sum() / ended.total.sum())
+    if tree.decision.positive is not None:
+        ranked = Ranked.of_nodes(tree, ended, tree.decision.positive)
+    return Fit(skill(tree, ended), accuracy, ranked)
+
+
+def fit_by_row(model: Model, table: Table) -> Fit:
+    """The fit of a tree of `c4.5`, which gives a row with a blank no one node's answer."""
+    decision = model.tree.decision
+    tested = Tested.of(table, np.arange(len(model.classes)), decision.positive)
+    weights = 1 if table.row_weights is None else table.row_weights
+    tested = tested._replace(weights=tested.counts * weights)
+    scorer = scorer_for(model.tree.target, decision)
+    answers, _ = scorer.answers(predictor_of(model), tested, None)
+    accuracy = float(np.average(answers.predicted == answers.actual, weights=answers.weights))
+    ranked = None if decision.positive is None else scorer.ranked(answers)
+    return Fit(scorer.skill(answers), accuracy, ranked)
 
 
 def training_summary(model: Model, table: Table | None) -> str:
     """One line such as `training accuracy 100%`. `table` is None if it was streamed.
 
-    For a rare class the line leads with the AUC, since accuracy says little. Class weights only
-    steer learning, so they do not weigh these figures.
+    For a rare class the line leads with the AUC, since accuracy says little.
     """
     tree, positive = model.tree, model.tree.decision.positive
     lead = "weighted training" if tree.census.weighted else "training"
     everyone = tree.census.population
-    ended = ended_at(tree, everyone)
-    if not model.classes:
-        return f"{lead} {tree.target.skill_name} {skill(tree, ended):z.3f}"
+    if table is not None and tree.unshared:
+        fit = fit_by_row(model, table)
+    else:
+        fit = fit_by_node(tree, ended_at(tree, everyone))
+    if fit.accuracy is None:
+        return f"{lead} {tree.target.skill_name} {fit.skill:z.3f}"
 
-    right = ended.of_class(tree.answers).sum() / ended.total.sum()
-    ranked = None if positive is None else Ranked.of_nodes(tree, ended, positive)
-    if table is not None and tree.unshared:  # such a row is in several leaves, but has one answer
-        tested = Tested.of(table, np.arange(len(model.classes)), positive)
-        weights = 1 if table.row_weights is None else table.row_weights
-        tested = tested._replace(weights=tested.counts * weights)
-        scorer = scorer_for(tree.target, tree.decision)
-        answers, _ = scorer.answers(predictor_of(model), tested, None)
-        right = np.average(answers.predicted == answers.actual, weights=answers.weights)
-        ranked = scorer.ranked(answers)
-    accuracy = f"accuracy {format_share(float(right))}"
-    if (
-        positive is None
-        or ranked is None
-        or rare_class(everyone[0] / everyone.total[0], tree.rows.total[0], True) is None
-    ):
+    accuracy, ranked = f"accuracy {format_share(fit.accuracy)}", fit.ranked
+    rare = rare_class(everyone[0] / everyone.total[0], tree.rows.total[0], True)
+    if positive is None or ranked is None or rare is None:
         return f"{lead} {accuracy}"
-    found = format_share(float(np.interp(TOP_FIFTH, *ranked.gains())))
+    found = format_share(float(np.interp(FIFTH, *ranked.gains())))
     rows = f"{class_text(model.schema, positive)} rows"
     return f"{lead} AUC {ranked.auc:.3f}, with {found} of the {rows} in the top fifth; {accuracy}"

@@ -14,8 +14,9 @@ from gaintree.fitting.members import RowEnds
 from gaintree.fitting.validation import HeldOut, Validation
 from gaintree.options import TableOptions
 from gaintree.predict.batch import Predictor
-from gaintree.predict.counting import NewRows, count_frame, inputs_in, roles_in, weighed_alike
+from gaintree.predict.counting import NewRows, count_frame
 from gaintree.predict.refit import refitted
+from gaintree.predict.roles import inputs_in, roles_in, weighed_alike
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.support.workers import Workers

@@ -24,7 +24,6 @@ from gaintree.model_file.layout import (
     SavedValue,
 )
 from gaintree.options import KEPT
-from gaintree.table.listed import listed_in
 from gaintree.targets import Classes, Rates, Target, Times, target_of
 from gaintree.targets.survival import Grid
 from gaintree.tree.decision import Costs, Decision
@@ -61,7 +60,7 @@ def saved_column(column: Column) -> SavedColumn:
 def saved_target(target: Target) -> dict[str, Any]:
     """The header's fields that describe the target."""
     saved = {"predicts": target.kind_name, "target": saved_column(target)}
-    if listed := listed_in(target):
+    if listed := target.listed:
         saved["listed"] = list(map(_saved_value, listed))
     if target.span:
         saved["span"] = saved_column(target.span)

@@ -1,37 +1,29 @@
 """Counts rows down any tree, however it was made and whatever rows it was made from."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row
-from gaintree.cells.frame import BLANK, Categories, Frame
-from gaintree.cells.matcher import Matcher
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.cells.conversion import blanks
+from gaintree.cells.frame import Frame
 from gaintree.options import TableOptions
 from gaintree.predict.batch import Predictor
 from gaintree.predict.blends import MOST_PARTS, Blends
 from gaintree.predict.drift import CellTally
-from gaintree.predict.matching import wrong_length
+from gaintree.predict.roles import inputs_in, roles_in
 from gaintree.predict.router import Parts, Router, first_shared
 from gaintree.predict.rows_kernel import Rows
-from gaintree.read.containers.base import MemoryFrame
-from gaintree.read.derived import with_derived
-from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
-from gaintree.table.events import new_outcomes, span_options
-from gaintree.table.formulas import with_formula
-from gaintree.table.listed import listed_in, two_classes
-from gaintree.table.roles import Roles, assign_roles
+from gaintree.table.new_target import labels_in
 from gaintree.table.table import Table
 from gaintree.table.weights import read_weights
-from gaintree.targets import Target
 from gaintree.tree.census import Census
 from gaintree.tree.decision import cutoff_for_recall
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Value
 from gaintree.tree.split import BLEND
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -114,26 +106,6 @@ def with_blends(new: "NewRows", tree: Tree, table: Table) -> "NewRows":
         return new
     amounts = _amounts(len(table), table.counts, table.row_weights)
     return replace(new, blends=_blends(router, router.rows_of(table), table.target, amounts))
-
-
-class IfPresent(str):
-    """The name of a column of counts or weights that new data need not have."""
-
-    derive: Mapping[str, str] | None  # training's formulas, one of which may give it
-
-    def __new__(cls, name: str, derive: Mapping[str, str] | None = None) -> Self:
-        column = super().__new__(cls, name)
-        column.derive = derive
-        return column
-
-
-def weighed_alike(training: TableOptions) -> TableOptions:
-    """Options that weigh a second table by such of training's counts and weights as it has."""
-    counts, weights = (
-        IfPresent(given, training.derive) if isinstance(given, str) else None
-        for given in (training.counts, training.weights)
-    )
-    return TableOptions(counts=counts, weights=weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -288,86 +260,6 @@ def _blends(router: Router, rows: Rows, outcomes: Array, amounts: Floats) -> Ble
     each_row = census(blended, np.arange(len(blended)), len(blended))
     groups = np.searchsorted(blended, owners)
     return Blends(census(whole, ends[whole], len(tree)), each_row, groups, nodes, shares).grouped()
-
-
-def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles, bool]:
-    """The columns' parts in data for a learned tree, and whether it has a target.
-
-    By default the target is the model's or, in data without names, one more column at the end.
-    """
-    frame = (
-        with_derived(frame, filter(None, [schema.target, schema.target.span]))
-        if frame.named
-        else frame
-    )
-    for option in ("counts", "weights"):
-        if isinstance(name := getattr(options, option), IfPresent):
-            frame = with_formula(frame, name, name.derive or {}) if frame.named else frame
-            options = replace(options, **{option: frame.find(name) if frame.named else None})  # type: ignore[arg-type]
-    target, found = options.target, True
-    if target is None:
-        others = options.counts, options.weights, options.exposure, options.duration
-        weighing = sum(isinstance(each, str) for each in others)
-        target = frame.find(schema.target.name) if frame.named else None
-        found = bool(target) if frame.named else len(frame.names) - weighing > len(schema.inputs)
-    labels = target if found else np.zeros(frame.n_rows, np.int8)
-    span = span_options(schema.target, frame, options, needed=found)
-    given = TableOptions(labels, counts=options.counts, weights=options.weights, **span)
-    return assign_roles(frame, given), found
-
-
-def no_target(schema: Schema, purpose: str, names: Sequence[str] = ()) -> GaintreeError:
-    name = schema.target.name
-    return GaintreeError(
-        f"The model predicts {name!r}, and the table has no such column {purpose}. "
-        f"Name one with `target`. {suggestion(name, names) if names else ''}".strip()
-    )
-
-
-def inputs_in(schema: Schema, frame: Frame, roles: Roles) -> Frame:
-    if frame.named:
-        return frame
-    if len(roles.inputs) != len(schema.inputs):
-        raise wrong_length(len(roles.inputs), schema)
-    return MemoryFrame(schema.inputs, frame.n_rows, lambda at: frame.read(roles.inputs[at]))
-
-
-class Labels(NamedTuple):
-    """The target of new rows."""
-
-    outcomes: Array  # a stand-in where it is not known
-    known: Flags
-    unknown: Counter[Value]  # rows, for each label that is not a class
-    blank: Flags
-
-
-def labels_in(target: Target, roles: Roles, counts: Floats | None) -> Labels:
-    """The target of new rows, read as it was in training."""
-    if roles.span:
-        outcomes, known, blank = new_outcomes(target, roles.target, roles.span)
-        return Labels(outcomes, known, Counter(), blank)
-    frame = roles.target.frame
-    labels = frame.read_as(roles.target.name, target)
-    blank = blanks(labels)
-    if target.numeric:
-        assert not isinstance(labels, Categories)
-        values = as_floats(labels)
-        if (infinite := np.isinf(values)).any():
-            raise GaintreeError(
-                f"The target {target.name!r} is infinite in {frame.place(first_row(infinite))}. "
-                "Leave that row out, or make its target blank."
-            )
-        return Labels(np.where(blank, 0.0, values), ~blank, Counter(), blank)
-    listed = listed_in(target)
-    found = two_classes(labels, listed) if listed else as_categories(labels)
-    matcher = Matcher.of(target)
-    codes = np.array([BLANK, *map(matcher.code, found.values)])
-    own = found.codes.astype(np.intp) + 1
-    amounts = sums(own, counts, len(codes))
-    unknown = {
-        found.values[at - 1]: int(amounts[at]) for at in np.flatnonzero(codes < BLANK).tolist()
-    }
-    return Labels(np.maximum(codes, 0)[own], codes[own] >= 0, +Counter(unknown), blank)
 
 
 def _shared_out(

@@ -8,7 +8,7 @@ from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TreeOptions, is_a
-from gaintree.table.listed import listed_in, listed_labels
+from gaintree.table.listed import listed_labels
 from gaintree.targets.base import MAX_WEIGHT
 from gaintree.tree.answers import says_no, says_yes
 from gaintree.tree.decision import Costs, Decision
@@ -72,7 +72,7 @@ def rarer_class(rows: NodeStats) -> int | None:
 
 def _usual_positive(schema: Schema, rows: NodeStats) -> int | None:
     """Of two classes, the one that says yes, or else the rarer."""
-    if listed_in(schema.target):
+    if schema.target.listed:
         return 0
     if len(schema.classes) == 2:
         for code, (label, other) in enumerate([schema.classes, schema.classes[::-1]]):
@@ -86,7 +86,7 @@ def positive_code(schema: Schema, positive: Any) -> int:
     """The code of the class that the option `positive` names."""
     listed = listed_labels(positive)
     texts = map(str, listed) if listed else map(str.strip, str(positive).split(","))  # as a flag is
-    if set(texts) == set(map(str, listed_in(schema.target))):
+    if set(texts) == set(map(str, schema.target.listed)):
         return 0
     if listed is None:
         return class_code(schema, positive, "positive")

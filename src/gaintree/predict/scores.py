@@ -134,10 +134,8 @@ def log_loss(of_actual: Floats, weights: Floats) -> float:
 
 def skill(tree: Tree, ended: NodeStats) -> float:
     """The share of the deviance that the tree explains, on the rows that end at each node."""
-    everyone = ended.pooled(np.zeros(len(ended), np.intp), 1)
-    return r_squared(
-        float(tree.target.deviance_on(tree, ended).sum()), float(tree.target.deviance(everyone)[0])
-    )
+    loss = float(tree.target.deviance_on(tree, ended).sum())
+    return r_squared(loss, float(tree.target.deviance(ended.together())[0]))
 
 
 def _running_share(amounts: Floats) -> Floats:

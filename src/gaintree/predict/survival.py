@@ -6,7 +6,7 @@ import numpy as np
 
 from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.support.arrays import Floats
-from gaintree.table.events import time_given
+from gaintree.table.horizon import time_given
 from gaintree.table.roles import is_name
 from gaintree.targets import Times
 from gaintree.tree.formatting import format_amount

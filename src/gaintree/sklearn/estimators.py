@@ -15,7 +15,7 @@ from gaintree.errors import GaintreeError
 from gaintree.evaluation import evaluate
 from gaintree.sklearn.base import Names, TreeEstimator
 from gaintree.support.arrays import Array, Floats
-from gaintree.table.listed import listed_in, listed_labels, two_classes
+from gaintree.table.listed import listed_labels, two_classes
 from gaintree.table.target import typed_labels
 
 
@@ -107,7 +107,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy. Under a list for `positive`, the labels are first made two classes."""
         check_is_fitted(self)
-        if listed := listed_in(self.model_.schema.target):
+        if listed := self.model_.schema.target.listed:
             y = self.classes_[two_classes(typed_labels(self._labels(y, None)), listed).codes]
         return super().score(X, y, sample_weight)
 

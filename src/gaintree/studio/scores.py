@@ -3,13 +3,10 @@
 import math
 from typing import Literal
 
-import numpy as np
-
 from gaintree.editing.history import Stage
-from gaintree.evaluation.answers import Tested, class_answers
+from gaintree.evaluation.training import fit_by_node, fit_by_row
 from gaintree.model import Model, predictor_of
 from gaintree.predict.figures import training_ends
-from gaintree.predict.scores import Ranked, r_squared, skill
 from gaintree.studio.answers import Score
 from gaintree.table.table import Table
 from gaintree.tree.stats import NodeStats
@@ -74,29 +71,16 @@ def _scored(model: Model, table: Table, ended: NodeStats) -> dict[str, float]:
     """Each score on a table, whose rows end at the nodes as `ended` says."""
     tree, scores = model.tree, {}
     if ended.total[~tree.is_leaf].any() and predictor_of(model).router.blends:
-        return _scored_by_row(model, table, ended)
-    if tree.shows_rate:
-        scores[AUC] = Ranked.of_nodes(tree, ended, tree.decision.positive).auc
-    if model.classes:
-        scores[ACCURACY] = float(ended.of_class(tree.answers).sum() / ended.total.sum())
+        fit = fit_by_row(model, table)
+    else:
+        fit = fit_by_node(tree, ended)
+    if tree.shows_rate and fit.ranked:
+        scores[AUC] = fit.ranked.auc
+    if fit.accuracy is not None:
+        scores[ACCURACY] = fit.accuracy
     if (concordance := tree.target.wording(tree).concordance(ended)) is not None:
         scores[CONCORDANCE] = concordance
-    return scores | {SKILL: skill(tree, ended)}
-
-
-def _scored_by_row(model: Model, table: Table, ended: NodeStats) -> dict[str, float]:
-    """The same scores for a tree of `c4.5`, which gives a row with a blank no one node's answer."""
-    tree, scores = model.tree, {}
-    tested = Tested.of(table, np.arange(len(model.classes)), tree.decision.positive)
-    answers, _ = class_answers(predictor_of(model), tested, None)
-    weights = answers.weights
-    if tree.shows_rate:
-        hits = weights * (answers.actual == tree.decision.positive)
-        scores[AUC] = Ranked.of(answers.ranking, weights, hits).auc
-    scores[ACCURACY] = float(np.average(answers.actual == answers.predicted, weights=weights))
-    everyone = ended.pooled(np.zeros(len(ended), np.intp), 1)
-    spread = float(tree.target.deviance(everyone)[0] / everyone.total[0])
-    return scores | {SKILL: r_squared(float(np.average(answers.losses, weights=weights)), spread)}
+    return scores | {SKILL: fit.skill}
 
 
 def _title(stage: Stage, name: str) -> str:

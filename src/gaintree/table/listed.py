@@ -15,7 +15,7 @@ from gaintree.options import TableOptions
 from gaintree.support.arrays import Floats
 from gaintree.table.columns import Encoded
 from gaintree.table.target import ClassReader
-from gaintree.targets import Classes, Target
+from gaintree.targets import Classes
 from gaintree.tree.schema import Kind, Value
 
 
@@ -30,11 +30,6 @@ def listed_labels(positive: Any) -> tuple[Value, ...] | None:
         raise GaintreeError("A list for `positive` needs at least one label, and no blank.")
     found = {category_of(label) for label in labels if label is not None}
     return tuple(sorted(found, key=lambda label: (isinstance(label, str), label)))
-
-
-def listed_in(target: Target) -> tuple[Value, ...]:
-    """The labels that make up a target's first class, if a list gave them."""
-    return target.listed if isinstance(target, Classes) else ()
 
 
 def two_classes(cells: Cells, listed: tuple[Value, ...]) -> Categories:

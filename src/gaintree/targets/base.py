@@ -42,11 +42,18 @@ class Target(Column, ABC):
     sparse_field: ClassVar[str | None] = None  # if saved nodes list the places that they fill
 
     span: Column | None = field(default=None, kw_only=True)  # an exposure or a time, if it has one
+    # If `positive` was a list: the labels that make up the first class. All others are the second.
+    listed: tuple[Value, ...] = field(default=(), kw_only=True)
 
     @classmethod
     def of(cls, column: Column, **more: Any) -> Self:
         """This kind of target for a column. `more` gives the fields that the kind adds."""
         return cls(**{each.name: getattr(column, each.name) for each in fields(Column)}, **more)
+
+    @property
+    def learning_options(self) -> dict[str, Any]:
+        """The options of `learn`, but for the span, that make this target of another table."""
+        return {"positive": self.listed} if self.listed else {}
 
     # Statistics
 

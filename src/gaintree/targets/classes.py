@@ -32,9 +32,6 @@ class Classes(Target):
     value_name = "rate"
     loss_name = "errors"
 
-    # If `positive` was a list: the labels that make up the first class. All others are the second.
-    listed: tuple[Value, ...] = ()
-
     # Statistics
 
     @property

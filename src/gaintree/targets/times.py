@@ -4,8 +4,10 @@ The search is that for rates. A row's exposure is the events that it would have 
 table's hazard, while it was watched (LeBlanc and Crowley), so a node's rate is its relative hazard.
 """
 
+import datetime as dt
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, EventSums, event_totals, of_events
 from gaintree.tree.formatting import format_share
 from gaintree.tree.monotone import held_monotone
-from gaintree.tree.schema import Column
+from gaintree.tree.schema import Column, Kind
 from gaintree.tree.stats import ClassCounts, NodeStats
 from gaintree.tree.tree import Tree
 
@@ -42,6 +44,14 @@ class Times(Rates):
     kind_name = "times"
     span_option = "duration"
     sparse_field = "places"
+
+    @property
+    def learning_options(self) -> dict[str, Any]:
+        in_seconds = self.span and self.span.kind is Kind.DURATION
+        return {
+            "horizon": dt.timedelta(seconds=self.horizon) if in_seconds else self.horizon,
+            "positive": self.statuses.categories[self.event],
+        }
 
     def outcomes(self, events: Floats, times: Floats) -> Floats:
         exits = self.grid.exits(events, times)

@@ -114,6 +114,10 @@ class NodeStats(ABC):
         """The rows of both at each node."""
         return self.joined([self, other]).pooled(np.tile(np.arange(len(self)), 2), len(self))
 
+    def together(self) -> Self:
+        """The rows of all the nodes, as one node."""
+        return self.pooled(np.zeros(len(self), np.intp), 1)
+
     def take(self, nodes: Ints) -> Self:
         lengths = self.n_present[nodes]
         entries = spans(self.starts[nodes], lengths)

@@ -43,7 +43,7 @@ class Trial:
 
     @cached_property
     def everyone(self) -> NodeStats:
-        return self.ended.pooled(np.zeros(len(self.tree), np.intp), 1)
+        return self.ended.together()
 
     @cached_property
     def ranked(self) -> Ranked:

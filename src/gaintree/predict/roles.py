@@ -1,0 +1,79 @@
+"""Works out which column plays which part in new data for a tree that is already learned."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from gaintree.cells.frame import Frame
+from gaintree.errors import GaintreeError, suggestion
+from gaintree.options import TableOptions
+from gaintree.predict.matching import wrong_length
+from gaintree.read.containers.base import MemoryFrame
+from gaintree.read.derived import with_derived
+from gaintree.table.formulas import with_formula
+from gaintree.table.new_target import span_options
+from gaintree.table.roles import Roles, assign_roles
+from gaintree.tree.schema import Schema
+
+
+class IfPresent(str):
+    """The name of a column of counts or weights that new data need not have."""
+
+    derive: Mapping[str, str] | None  # training's formulas, one of which may give it
+
+    def __new__(cls, name: str, derive: Mapping[str, str] | None = None) -> Self:
+        column = super().__new__(cls, name)
+        column.derive = derive
+        return column
+
+
+def weighed_alike(training: TableOptions) -> TableOptions:
+    """Options that weigh a second table by such of training's counts and weights as it has."""
+    counts, weights = (
+        IfPresent(given, training.derive) if isinstance(given, str) else None
+        for given in (training.counts, training.weights)
+    )
+    return TableOptions(counts=counts, weights=weights)
+
+
+def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles, bool]:
+    """The columns' parts in data for a learned tree, and whether it has a target.
+
+    By default the target is the model's or, in data without names, one more column at the end.
+    """
+    if frame.named:
+        frame = with_derived(frame, filter(None, [schema.target, schema.target.span]))
+    for option in ("counts", "weights"):
+        if isinstance(name := getattr(options, option), IfPresent):
+            frame = with_formula(frame, name, name.derive or {}) if frame.named else frame
+            options = replace(options, **{option: frame.find(name) if frame.named else None})  # type: ignore[arg-type]
+    target, found = options.target, True
+    if target is None:
+        others = options.counts, options.weights, options.exposure, options.duration
+        weighing = sum(isinstance(each, str) for each in others)
+        target = frame.find(schema.target.name) if frame.named else None
+        found = bool(target) if frame.named else len(frame.names) - weighing > len(schema.inputs)
+    labels = target if found else np.zeros(frame.n_rows, np.int8)
+    span = span_options(schema.target, frame, options, needed=found)
+    given = TableOptions(labels, counts=options.counts, weights=options.weights, **span)
+    return assign_roles(frame, given), found
+
+
+def no_target(schema: Schema, purpose: str, names: Sequence[str] = ()) -> GaintreeError:
+    """The error for a table that lacks the model's target, and needs it for this `purpose`."""
+    name = schema.target.name
+    return GaintreeError(
+        f"The model predicts {name!r}, and the table has no such column {purpose}. "
+        f"Name one with `target`. {suggestion(name, names) if names else ''}".strip()
+    )
+
+
+def inputs_in(schema: Schema, frame: Frame, roles: Roles) -> Frame:
+    """A frame in which the tree finds its inputs by name, even if the data has no names."""
+    if frame.named:
+        return frame
+    if len(roles.inputs) != len(schema.inputs):
+        raise wrong_length(len(roles.inputs), schema)
+    return MemoryFrame(schema.inputs, frame.n_rows, lambda at: frame.read(roles.inputs[at]))
