@@ -10,13 +10,14 @@ import numpy as np
 from gaintree.fitting.draft import stump
 from gaintree.fitting.members import Members, RowEnds
 from gaintree.predict.counting import census_of, count_table, with_census
+from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.census import Census
 from gaintree.tree.decision import Decision
 from gaintree.tree.formatting import aligned, format_weight
-from gaintree.tree.split import BLEND, STOP, Split
+from gaintree.tree.split import BLEND, STOP, Split, Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -159,8 +160,18 @@ class Divider:
     workers: Workers
     _divisions: dict[Split, Division] = field(default_factory=dict, repr=False)
 
-    def all_divided(self, splits: Sequence[Split]) -> list[Division]:
-        n_cells = len(self.training.without_columns) * len(splits)
+    def all_divided(self, splits: Sequence[Split], batch: Batch) -> list[Division]:
+        """The divisions by splits that the search found in a batch of this one node."""
+        table = self.training.without_columns
+        # The batch counts codes, which is quicker, but only as the learner weighs and sums them.
+        is_plain = not table.weighted and table.row_weights is None and not table.schema.target.span
+        for split in splits:
+            if is_plain and split.blank != BLEND and split not in self._divisions:
+                placed = batch.divide(Splits.of([split]))
+                stats = NodeStats.joined([batch.nodes.stats, placed])
+                tree = self._stump(replace(split, column=0)).recounted(stats)
+                self._divisions[split] = Division(tree, placed, self._tested(tree, split.column))
+        n_cells = len(table) * len(splits)
         return self.workers.map(self.divided, splits, n_cells if n_cells > MANY_CELLS else 0)
 
     def divided(self, split: Split) -> Division:
@@ -180,8 +191,11 @@ class Divider:
             tree = tree.recounted(*count_table(tree, table))
         if table.row_weights is not None:
             tree = with_census(tree, table)
-        held_out = census_of(tree, self.test.of_column(split.column)) if self.test else None
-        return Division(tree, counts.stats.take(np.arange(1, len(tree))), held_out)
+        placed = counts.stats.take(np.arange(1, len(tree)))
+        return Division(tree, placed, self._tested(tree, split.column))
+
+    def _tested(self, tree: Tree, column: int) -> Census | None:
+        return census_of(tree, self.test.of_column(column)) if self.test else None
 
     def _stump(self, split: Split) -> Tree:
         """One split, whose branches all give the rate of one class, so that they compare."""

@@ -214,7 +214,7 @@ def gains_at(
 ) -> Gains:
     """In the order of `tried`, and then the columns that have no split."""
     schema, search = source.schema, recipe.search
-    divisions = divider.all_divided([each.split for each in tried])
+    divisions = divider.all_divided([each.split for each in tried], node)
     by_column = {
         schema.columns[each.split.column].name: gain_of(each, schema, division, search.criterion)
         for each, division in zip(tried, divisions, strict=True)

@@ -41,7 +41,7 @@ class Panels:
 
     def node_panel(self) -> NodePanel:
         node, tree, index = self._node, self._tree, self._index
-        divisions = node.divider.all_divided([each.split for each in node.tried])
+        divisions = node.divider.all_divided([each.split for each in node.tried], node.batch)
         whole = divisions[0] if divisions else node.histogram(0, MOST_BARS).division
         ruler = Ruler([whole, *divisions])
         best = max((each.score for each in node.tried), default=0.0)
