@@ -19,6 +19,7 @@ from gaintree.tree.split import BLEND, STOP
 
 SPLITS_IN_FULL = 1000  # those of the most rows list every rival that was kept, with a sentence
 FEW_RIVALS = 3  # and the rest this many
+BLANKS_NOT_KEPT = "To see where the other candidates send blanks, run gaintree gains."
 SCORE_MEANINGS = {
     "charged gain": " Its charged gain is what is left after an allowance for chance.",
     "gain ratio": " Its gain ratio sets that against how finely it divides the rows.",
@@ -36,6 +37,11 @@ class SplitViews:
         self.ranks = np.argsort(np.lexsort([-tree.rows.total, -split_strengths(tree)]))
         self._meaning = f"A split's gain is how far it lowers the {tree.method.impurity}."
         self._meaning += SCORE_MEANINGS.get(tree.method.score, "")
+        self._with_blanks = {
+            index
+            for index, column in enumerate(self.schema.columns)
+            if column.numeric and column.profile and column.profile.blank_share
+        }
         self._name = cache(self._rival_name)
 
     def split(self, node: int, branches: list[Condition], stop_term: Term | None) -> Split:
@@ -88,6 +94,8 @@ class SplitViews:
         if n_left := len(self.schema.columns) - len(set(columns)):
             others = format_count(n_left, "other column is", "other columns are")
             note = f"{others} left out, with a lower score or no split to offer here."
+        if node in self.in_full and not self._with_blanks.isdisjoint(columns[1:]):
+            note = f"{note} {BLANKS_NOT_KEPT}".lstrip()
         arithmetic = ""
         if node in self.in_full:
             arithmetic = why_chosen(self.schema, tree, node) + (
