@@ -25,8 +25,11 @@ FEW_COLUMNS = 2
 JOINED_SHARE = 1 / 3  # of the rows, that must be near-copies if more columns than that differ
 MOST_PROPOSALS = 3
 SAMPLED_HASHES = 50_000
-PAIRS_COMPARED = 2_000
-AGREEING = 0.9  # the share of those pairs that agree in a column which the copies share
+FINEST_ANCHORS = 4  # the columns of the most values, whose keys are narrowed
+SAMPLED_ROWS = 4_000
+MOST_NARROWINGS = 4
+STANDARD_ERRORS = 4  # by which a column must agree more often than by chance, to narrow a key
+AGREEING = 0.9  # the share of pairs of rows that agree in a column which the copies share
 
 
 class NearCopies(NamedTuple):
@@ -94,24 +97,42 @@ def _proposals(table: Table) -> Iterator[Flags]:
     if repeats.all():
         without_each = [_about_distinct(rows - each) for each in cells]
         proposals = [np.arange(n_columns) != np.argmin(without_each)]
-    for anchor in np.flatnonzero(repeats):
-        keys = cells[anchor] + outcomes
-        if _about_distinct(keys) * MOST_ROWS_A_SET >= len(table):
-            shared = _agreeing(cells, keys, rows)
-            if shared.sum() > 1:
-                proposals.append(shared)
+    n_keys = {at: _about_distinct(cells[at] + outcomes) for at in np.flatnonzero(repeats)}
+    for place, anchor in enumerate(sorted(n_keys, key=n_keys.__getitem__, reverse=True)):
+        n_rounds = MOST_NARROWINGS if place < FINEST_ANCHORS else 1
+        if place < FINEST_ANCHORS or n_keys[anchor] * MOST_ROWS_A_SET >= len(table):
+            found = islice(_shared(cells, cells[anchor] + outcomes, rows), n_rounds)
+            proposals += [each for each in found if each.sum() > 1]
     for shared in sorted(np.unique(proposals, axis=0), key=lambda flags: -flags.sum()):
         if shared.any() and may_be_copies(reduce(np.add, compress(cells, shared))):
             yield shared
 
 
-def _agreeing(cells: list[Array], keys: Array, rows: Array) -> Flags:
-    """The columns in which different rows of one key nearly always agree."""
-    order = np.lexsort([rows, keys])  # by hashes, so that the order of the table does not matter
-    first, second = order[:-1], order[1:]
-    pairs = np.flatnonzero((keys[first] == keys[second]) & (rows[first] != rows[second]))
-    first, second = first[pairs[:PAIRS_COMPARED]], second[pairs[:PAIRS_COMPARED]]
-    return np.array([np.mean(each[first] == each[second]) >= AGREEING for each in cells])
+def _shared(cells: list[Array], keys: Array, rows: Array) -> Iterator[Flags]:
+    """The columns in which different rows of one key nearly always agree, as the key narrows.
+
+    One key, such as an age, may hold several people. Their own rows then agree more often than
+    chance would have it in the other columns that are a person's, so the best joins the key.
+    """
+    last = min(SAMPLED_ROWS, len(keys)) - 1
+    some = np.flatnonzero(keys <= np.partition(keys, last)[last])
+    some = some[np.argsort(rows[some])][: 2 * SAMPLED_ROWS]  # so the table's order does not matter
+    sample, keys, rows = np.array([each[some] for each in cells]), keys[some], rows[some]
+    by_chance = np.mean(sample == np.roll(sample, len(some) // 2, axis=1), axis=1)
+    while True:
+        order = np.argsort(keys, kind="stable")
+        first, second = order[:-1], order[1:]
+        pairs = (keys[first] == keys[second]) & (rows[first] != rows[second])
+        if not pairs.any():
+            return
+        agreement = np.mean(sample[:, first[pairs]] == sample[:, second[pairs]], axis=1)
+        shared = agreement >= AGREEING
+        yield shared
+        variance = (by_chance * (1 - by_chance) + 1 / len(some)) * (1 / pairs.sum() + 1 / len(some))
+        excess = np.where(shared, 0, agreement - by_chance) / np.sqrt(variance)
+        if excess.max() < STANDARD_ERRORS:
+            return
+        keys = keys + sample[excess.argmax()]
 
 
 def _hashed(bits: Array, column: int) -> Array:
