@@ -81,6 +81,20 @@ def test_near_copies_of_noise_rank_nothing(shape, differing):
     )
 
 
+@pytest.mark.parametrize("n_customers", [150, 1500])
+def test_a_join_is_found_though_no_one_column_tells_the_customers_apart(n_customers):
+    rng = np.random.default_rng(2)
+    customers = pd.DataFrame(rng.integers(0, [60, 80, 30, 4, 2], (n_customers, 5)))
+    customers = customers.add_prefix("x").assign(y=rng.integers(0, 2, n_customers))
+    frame = customers.loc[customers.index.repeat(4)]
+    for name, n_values in {"day": 300, "channel": 3, "items": 5}.items():
+        frame.insert(0, name, rng.integers(0, n_values, len(frame)))
+    found = near_copies(table_of(frame))
+    assert found.differing == ["items", "channel", "day"]
+    assert (found.sets.reshape(-1, 4) == found.sets[::4, None]).all()
+    assert np.mean(found.sets >= 0) > 0.95
+
+
 def test_oversampled_noise_with_a_counter_ranks_nothing():
     frame = noise(4, 10**6, 1000).assign(y=["rare"] * 50 + ["usual"] * 950)
     frame = pd.concat([frame] + [frame[:50]] * 3).sample(frac=1, random_state=0)

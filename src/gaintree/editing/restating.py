@@ -2,10 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, recoded, sorted_categories, take
+from gaintree.cells.conversion import (
+    as_categories,
+    as_floats,
+    present,
+    recoded,
+    sorted_categories,
+    take,
+)
 from gaintree.cells.frame import UNSEEN, Categories, Cells, Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
@@ -24,7 +32,7 @@ from gaintree.table.new_target import relearning_options
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.tree.evidence import BY_PLACE, Reason, Rivals
-from gaintree.tree.schema import Column, Kind, Schema, inputs_of
+from gaintree.tree.schema import Column, Kind, Schema, Value, inputs_of
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -49,6 +57,11 @@ class ModelFrame(Frame):
 
     def read_as(self, name: str, column: Column) -> Cells:
         return self._frame.read_as(self._own[name], column)
+
+    def with_blanks(self, blanks: tuple[str, ...]) -> Self:
+        view = super().with_blanks(blanks)
+        view._frame = self._frame.with_blanks(blanks)
+        return view
 
     def place(self, row: int) -> str:
         return self._frame.place(row)
@@ -102,10 +115,11 @@ def table_for(
         if (old := known.get(column.name)) and old.numeric:
             columns[at] = replace(old, profile=column.profile)  # new rows are read as before
         elif old:
-            columns[at], cells[at] = _united(old, column, cells[at], "level")
+            columns[at], cells[at] = _united(old, column, cells[at])
     labels = table.target
     if schema.classes:
-        labels = _united(schema.target, table.schema.target, labels, "class")[1].astype(np.int32)
+        _refuse_new(schema.target, table.schema.target.categories, "class")
+        labels = _united(schema.target, table.schema.target, labels)[1].astype(np.int32)
     # The grid of times, and the hazard over it, are those of the table.
     own = table.schema.target if roles.span else schema.target
     united = Schema(tuple(columns), own, table.schema.inputs)
@@ -145,27 +159,36 @@ def _with_kinds(
                     f"`{option}` names {name!r}, but the model has that column as it is. "
                     "Leave it out of that option, or start from one leaf, without `model`."
                 )
+    # Levels stay levels, since `min_leaf` would pool the rare ones among plain categories.
+    levels = {name: column.categories for name, column in known.items() if column.ordinal}
+    for name in levels.keys() & view.names:
+        cells = as_categories(view.read(name))
+        _refuse_new(known[name], [cells.values[code] for code in present(cells)], "level")
+    categorical = [*listed("categorical"), *(name for name in known if not known[name].numeric)]
     return replace(
         options,
-        categorical=[*listed("categorical"), *(name for name in known if not known[name].numeric)],
+        categorical=[name for name in categorical if name not in levels],
         numeric=[*listed("numeric"), *(name for name in known if known[name].numeric)],
         ignore=listed("ignore"),
-        ordered=ordered or None,
+        ordered=ordered | levels or None,
     )
 
 
-def _united(old: Column, new: Column, cells: Array, closed: str) -> tuple[Column, Ints]:
-    """A column with the categories of both, and the cells' codes among them.
+def _refuse_new(old: Column, values: Iterable[Value], what: str) -> None:
+    """Raises if a table has a level or a class that the model's column lacks."""
+    matcher = Matcher.of(old)
+    for value in values:
+        if matcher.code(value) == UNSEEN:
+            raise GaintreeError(
+                f"Column {old.name!r} has {value!r}, which is not a {what} of the model's, such "
+                f"as {old.categories[0]!r}. Respell it, leave those rows out, or learn a new tree."
+            )
 
-    A new level or class is refused.
-    """
+
+def _united(old: Column, new: Column, cells: Array) -> tuple[Column, Ints]:
+    """A column with the categories of both, and the cells' codes among them."""
     codes = np.array(list(map(Matcher.of(old).code, new.categories)), np.int64)
     extra = [new.categories[at] for at in np.flatnonzero(codes == UNSEEN)]
-    if extra and (old.ordinal or closed == "class"):
-        raise GaintreeError(
-            f"Column {new.name!r} has {extra[0]!r}, which is not a {closed} of the model's, "
-            f"such as {old.categories[0]!r}. Respell it, leave those rows out, or learn a new tree."
-        )
     if extra:
         values = [*old.categories, *extra]
         codes[codes == UNSEEN] = np.arange(len(old.categories), len(values))

@@ -23,6 +23,7 @@ from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.sources.source import Batch
 from gaintree.support.workers import Workers
+from gaintree.table.table import Table
 from gaintree.table.target import typed_labels
 from gaintree.table.training import training_table
 from gaintree.tree.conditions import branch_conditions
@@ -165,7 +166,7 @@ def gains_of(
         frame = whole_frame(data, roles.columns, files, "`gains`")
         needs = needs_of(options)
         if name is None and criterion is None:
-            needs = replace(needs, only_classifies=False)
+            needs = replace(needs, only_classifies=False, interprets=_has_no_classes)
         table = training_table(frame, roles, needs, workers)
         if name is None and not table.schema.classes:
             options = TreeOptions()
@@ -181,6 +182,11 @@ def gains_of(
         found = gains_at(source, root, divider, best_splits(root, recipe), recipe, algorithm.name)
     by_column = {column.name: found[column.name] for column in table.schema.columns}
     return replace(found, by_column=by_column, notices=table.notices, ranked_by="gain")
+
+
+def _has_no_classes(table: Table | None) -> bool:
+    """Whether `gains` leaves a table to `learn`'s algorithm, with its scales and parts of dates."""
+    return table is not None and not table.schema.classes
 
 
 def best_splits(node: Batch, recipe: Recipe) -> list[Tried]:

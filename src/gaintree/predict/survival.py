@@ -19,7 +19,7 @@ def survival_by_number(tree: Tree, times: Any) -> Floats:
     if not isinstance(target, Times) or target.span is None:
         raise GaintreeError("This tree has no survival curves. Learn one with `duration`.")
     listed = [times] if is_name(times) else list(times)
-    values = np.array([time_given(target.span, each, "Each of the times") for each in listed])
+    values = np.array([time_given(target.span, each, "A time") for each in listed])
     if (values > (longest := target.grid.ends[-1])).any():
         text = (
             f"No training row was watched for longer than {format_amount(target.span, longest)}, "

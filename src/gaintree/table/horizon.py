@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from typing import Any
 
 from gaintree.cells.durations import seconds_spelled
@@ -21,6 +22,7 @@ ROUND_TIMES = {
     "week": (1, 2, 4, 8, 13, 26, 52, 104),
     "month": (1, 2, 3, 6, 9, 12, 18, 24, 36, 48, 60, 120),
 }
+DAYS_IN = {"week": 7, "month": 365.25 / 12, "year": 365.25}
 NEAR = 1.5  # a round time is within this factor of the median
 
 
@@ -55,13 +57,19 @@ def time_given(span: Column, given: Any, subject: str) -> float:
         return float(number)
     seconds = value.total_seconds() if isinstance(value, dt.timedelta) else None
     if isinstance(value, str) and number is None:
-        seconds = seconds_spelled(value)
+        seconds = _calendar_seconds(value) or seconds_spelled(value)
     if seconds is None or seconds < 0:
         raise GaintreeError(
-            f"{span.name!r} holds durations, so {subject} needs a unit, as in '90 days' or a "
-            f"timedelta, and not {given!r}."
+            f"{subject} needs a unit, since {span.name!r} holds durations. Give one such as "
+            f"'90 days' or '12 months', or a timedelta, and not {given!r}."
         )
     return seconds
+
+
+def _calendar_seconds(text: str) -> float | None:
+    """So many weeks, months or years of average length, to the nearest whole day."""
+    match = re.fullmatch(rf"(\d{{1,4}}(?:\.\d+)?) ?({'|'.join(DAYS_IN)})s?", text.strip().lower())
+    return DAY * round(float(match[1]) * DAYS_IN[match[2]]) if match else None
 
 
 def _round_time(span: Column, median: float, longest: float) -> float:

@@ -1,0 +1,57 @@
+"""Options that meet: each holds on every route, whatever else was asked for."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gaintree
+
+pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
+LEVELS = ["Low", "Medium", "High", "Very high"]
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(0)
+    x = rng.random(200)
+    return pd.DataFrame(
+        {
+            "x": x,
+            "age": rng.integers(20, 70, 200),
+            "mood": rng.choice(LEVELS, 200, p=[0.4, 0.3, 0.27, 0.03]),
+            "at": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 900, 200), unit="h"),
+            "t": rng.uniform(1, 2, 200),
+            "y": (x > 0.5).astype(int),
+        }
+    )
+
+
+@pytest.mark.parametrize("kind", [{}, {"exposure": "t"}, {"duration": "t"}])
+def test_editing_a_model_keeps_its_blanks_in_the_target_and_in_unused_columns(frame, kind):
+    frame.loc[:4, "y"] = frame.loc[10:29, "age"] = -99
+    model = gaintree.learn(frame, "y", blanks=[-99], max_leaves=2, **kind)
+    editor = gaintree.edit(frame, model=model)
+    assert editor.model.to_text() == model.to_text()
+    assert editor.profile(1, "age")[-1].rows == 20
+    assert "blank" in editor.profile(1, "age")[-1].condition
+
+
+def test_editing_a_model_keeps_a_level_that_has_fewer_rows_than_min_leaf(frame):
+    frame["y"] = frame["mood"].isin(LEVELS[2:])
+    model = gaintree.learn(frame, "y", min_leaf=20)
+    assert gaintree.edit(frame, model=model).model.to_text() == model.to_text()
+
+
+def test_gains_on_amounts_has_the_columns_that_learn_has(frame):
+    found = gaintree.gains(frame.assign(y=frame["at"].dt.hour + frame["x"]), "y")
+    assert max(found, key=lambda name: found[name].gain) == "hour of at"
+    assert "<=" in found["mood"].branches[0].condition
+    assert "hour of at" not in gaintree.gains(frame, "y")
+
+
+@pytest.mark.parametrize(("text", "days"), [("12 months", 365), ("1 Year", 365), ("2 weeks", 14)])
+def test_a_horizon_may_be_in_weeks_months_or_years(frame, text, days):
+    frame["t"] = pd.to_timedelta(np.arange(200) * 3, unit="D")
+    model = gaintree.learn(frame, "y", duration="t", horizon=text, max_leaves=2)
+    assert f"by {days} d" in model.to_text()
+    assert model.predict_survival(frame, [text])[:, 0] == pytest.approx(1 - model.predict(frame))
