@@ -9,6 +9,7 @@ USUAL = [
     "accuracy",
     "costs",
     "monotone",
+    "fits",
     "speed",
     "small",
     "shapes",

@@ -1,7 +1,6 @@
 """Switches off each idea of `compact`, and moves each of its constants, on half of the tables.
 
-A cell is the change in score, and the factor on the leaves. It is empty where the constant has no
-part in that kind of fit. The first row is the learner as it is.
+A cell is the change in score, and the factor on the leaves. The first row is the learner as it is.
 """
 
 from unittest.mock import patch
@@ -10,54 +9,33 @@ from benchmarks.accuracy import cross_validated, held_out, large_tables, mean_of
 from benchmarks.support import print_header, print_row
 from gaintree.learners.compact import tuning
 
-SIZED, LARGE, CLASSES, MEANS = FITS = (
-    "large, 16 leaves: skill",
-    "large, default: skill",
-    "small: accuracy",
-    "small: 100 R²",
-)
-FEW_SIZED = "small, 8 leaves: skill"
-SMALL, BIG = (CLASSES, MEANS), (SIZED, LARGE)
 MOST_SMALL_ROWS = 4500
 
 IDEAS = {
-    "no lookahead": ({"WORK": 0}, FITS),
-    "no search on real rows": ({"MOST_LEAVES": 1}, BIG),
-    "no polishing of trials": ({"ROUNDS": 0}, FITS),
-    "no growing past the size": ({"OVERGROWTH": 1}, FITS),
-    "no shrinkage": ({"SHRINKAGE": 0}, FITS),
-    "no probing": ({"PROBING_SHARE": 1.5}, FITS),
-    "no teacher": ({"FEW_ROWS": 0}, SMALL),
-    "any teacher will do": ({"LEAST_LEAD": 0}, (CLASSES,)),
-    "no rule of size": ({"KEPT_SKILL": 1}, (LARGE,)),
+    "no lookahead": {"WORK": 0},
+    "only the whole tree counts": {"TOPS": 0},
+    "no teacher": {"TAUGHT_ROWS": 0},
+    "no shrinkage": {"SHRINKAGES": (1e-9,), "USUAL_SHRINKAGE": 0},
+    "no rounding": {"ROUNDING_ROWS": 0},
+    "no thrift": {"THRIFT": 1e-3},
+    "no smoothing of the judge's scores": {"SMOOTHING": 0},
 }
+# Any other constant is halved and doubled, and a list of choices is cut to each of its halves.
 MOVES = {
-    "SAMPLE_ROWS": ((10_000,), BIG),
-    "MOST_COLUMNS": ((16,), FITS),
-    "MOST_LEAVES": ((30, 300), (LARGE,)),
-    "WORK": ((2e7, 5e8), BIG),
-    "CROWDS": ((3, 30), SMALL),
-    "PROBING_SHARE": ((0.03, 0.3), (LARGE, CLASSES)),
-    "SHAPE_BITS": ((0, 4), FITS),
-    "CLASS_BITS": ((0.75, 3), (LARGE, CLASSES)),
-    "SHRINKAGE": ((10, 40), FITS),
-    "KEPT_SKILL": ((0.93, 0.97), (LARGE,)),
-    "NOTICEABLE": ((0.001, 0.02), (LARGE,)),
-    "EASY_LEAVES": ((8, 24), (LARGE,)),
-    "ROOTS": ((1, 6), BIG),
-    "ROUNDS": ((1, 4), BIG),
-    "OVERGROWTH": ((2.5,), BIG),
-    "FEW_ROWS": ((1000, 10_000), FITS),
-    "N_TREES": ((8, 64), SMALL),
-    "FOREST_ROWS": ((1,), SMALL),
-    "SEEN_SHARE": ((0.6, 0.95), SMALL),
-    "TAUGHT_SHARE": ((0.5, 0.9), SMALL),
-    "LEAST_LEAD": ((5,), (CLASSES,)),
-    "PARTNER_CHOICES": ((1, 16), (MEANS,)),
-    "CLASS_PRICE": ((0.2, 0.5), (CLASSES,)),
-    "MEAN_PRICE": ((0.5, 1.5), (MEANS,)),
-    "LIMITED_PRICE": ((0.1, 1), (FEW_SIZED,)),
+    "SAMPLE_ROWS": (10_000,),
+    "TAPER_ROWS": (20_000,),
+    "TAUGHT_SHARE": (0.5, 0.9),
+    "STEADY_SHARE": (0.5, 0.9),
+    "SMOOTHING": (0.1, 0.33),
 }
+
+
+def moves(name):
+    value = getattr(tuning, name)
+    if isinstance(value, tuple):
+        return value[: len(value) // 2], value[len(value) // 2 :]
+    half = max(value // 2, 1) if isinstance(value, int) and value > 1 else value / 2
+    return MOVES.get(name, (half, 2 * value))
 
 
 def measures():
@@ -76,20 +54,18 @@ def measures():
         return scored
 
     return {
-        SIZED: measure("skill", held_out, large, max_leaves=16),
-        LARGE: measure("skill", held_out, large),
-        CLASSES: measure("accuracy", cross_validated, classes),
-        MEANS: measure("skill", cross_validated, means),
-        FEW_SIZED: measure("skill", cross_validated, classes + means, max_leaves=8),
+        "large, 16 leaves: skill": measure("skill", held_out, large, max_leaves=16),
+        "large, default: skill": measure("skill", held_out, large),
+        "small: accuracy": measure("accuracy", cross_validated, classes),
+        "small: 100 R²": measure("skill", cross_validated, means),
     }
 
 
 def main():
-    assert set(MOVES) == {name for name in vars(tuning) if name.isupper()}
     fits, trials = measures(), dict(IDEAS)
-    for name, (values, affected) in MOVES.items():
-        for value in values:
-            trials[f"`{name}` {getattr(tuning, name):g} → {value:g}"] = {name: value}, affected
+    for name in filter(str.isupper, vars(tuning)):
+        for value in moves(name):
+            trials[f"`{name}` {getattr(tuning, name)} → {value}"] = {name: value}
     usual = {kind: fit() for kind, fit in fits.items()}
 
     def change(kind):
@@ -98,6 +74,6 @@ def main():
 
     print_header("change", *fits)
     print_row("none", *(f"{score:.2f} with {leaves:.1f}" for score, leaves in usual.values()))
-    for name, (constants, affected) in trials.items():
+    for name, constants in trials.items():
         with patch.multiple(tuning, **constants):
-            print_row(name, *(change(kind) if kind in affected else "" for kind in fits))
+            print_row(name, *map(change, fits))

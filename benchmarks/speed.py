@@ -1,9 +1,8 @@
-"""One tree of depth 8 or of 16 leaves on a large table, beside the fastest peers."""
+"""One tree of depth 8 on a large table, fitted and used, beside the fastest peers."""
 
 import timeit
 from functools import partial
 
-import lightgbm
 from sklearn.tree import DecisionTreeClassifier
 
 import gaintree
@@ -21,6 +20,7 @@ from benchmarks.support import (
 )
 
 ROWS = 1_000_000
+KINDS = ("numeric", "categorical", "mixed")
 CONTENDER = 2  # a peer within this factor of the fastest is timed again, in turns with gaintree
 
 
@@ -91,19 +91,10 @@ def other_doors(rows=ROWS // 2, runs=5):
             runs=runs,
         ),
     )
-    settings = {"objective": "binary", "num_leaves": 16, "num_threads": THREADS, "verbose": -1}
-    yield (
-        "fit of 16 leaves, against LightGBM",
-        *in_turns(
-            partial(gaintree.learn, columns, labels, max_leaves=16, threads=THREADS),
-            lambda: lightgbm.train(settings, lightgbm.Dataset(columns, labels), 1),
-            runs=runs,
-        ),
-    )
 
 
 def main():
     print_header("accuracy on fresh rows, and first fit", "gaintree", *PEERS)
-    ratios = [ratio for kind in ("numeric", "categorical", "mixed") for ratio in one_table(kind)]
+    ratios = [ratio for kind in KINDS for ratio in one_table(kind)]
     ratios += other_doors()
     print_ratios(sorted(ratios, key=lambda ratio: "predict" in ratio[0]))

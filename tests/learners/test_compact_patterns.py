@@ -1,7 +1,9 @@
 """Patterns that are not there, which `compact` must not find, and ones that are."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from shared_data import SHARED, needs_shared
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.tree import DecisionTreeClassifier
 
@@ -164,3 +166,42 @@ def test_one_wild_target_does_not_hide_the_pattern(n_rows, spread, seed):
     model = gaintree.learn(columns, target, task="regression")
     assert np.mean(abs(model.predict(columns) - means) < 5) > 1 - 30 / n_rows - 0.01
     assert any("row 8" in notice and "99999" in notice for notice in model.notices)
+
+
+@pytest.mark.parametrize(("n_rows", "n_seeds"), [(200, 6), (1000, 4), (20_000, 1)])
+def test_two_numbers_that_matter_only_together_get_four_leaves(n_rows, n_seeds):
+    for seed in range(n_seeds):
+        cells = np.random.default_rng(seed).random((n_rows, 6))
+        assert gaintree.learn(cells, (cells[:, 0] > 0.5) ^ (cells[:, 1] > 0.5)).n_leaves == 4
+
+
+def test_one_more_row_of_a_textbook_table_changes_nothing():
+    twice = pd.concat([pd.read_csv("examples/weather.nominal.csv")] * 2)
+    assert [gaintree.learn(twice[:n_rows]).n_leaves for n_rows in (25, 26)] == [5, 5]
+
+
+@pytest.mark.parametrize("n_rows", [3000, 120_000])
+def test_thresholds_are_round(n_rows):
+    rng = np.random.default_rng(0)
+    cells = rng.uniform(1000, 3000, (n_rows, 2))
+    model = gaintree.learn(cells, cells.sum(axis=1) + rng.normal(0, 500, n_rows), max_leaves=8)
+    assert np.mean(model.tree.splits.cuts % 10 == 0) > 0.8
+
+
+def test_rare_categories_go_together_as_other():
+    rng = np.random.default_rng(0)
+    town = np.append(rng.choice(["a", "b", "c"], 900), [f"rare{at // 2}" for at in range(60)])
+    model = gaintree.learn({"town": town}, (town != "a") + rng.normal(size=960), max_leaves=2)
+    assert "rare" not in model.to_text() and model.tree.splits.saw_other[0]
+    assert model.predict_one(["rare3"]) == model.predict_one(["b"]) != model.predict_one(["a"])
+
+
+@needs_shared
+def test_the_splits_serve_the_decision():
+    scans = pd.read_csv(next(SHARED.glob("tables/raw/head-injury*")))
+    injured = scans.injury.to_numpy() == 1
+    model = gaintree.learn(scans, costs={1: 50}, max_leaves=6)
+    assert np.where(injured, 50 * (model.predict(scans) == 0), model.predict(scans)).mean() < 0.79
+    assert model.predict_proba(scans)[:, 1].mean() == pytest.approx(injured.mean(), abs=0.003)
+    answers = gaintree.learn(scans, min_recall=0.95).predict(scans)
+    assert answers[injured].mean() >= 0.95 and answers[~injured].mean() < 0.7

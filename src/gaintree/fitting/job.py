@@ -6,6 +6,7 @@ from gaintree.fitting.validation import Validation
 from gaintree.fitting.verdicts import verdicts_upward
 from gaintree.support.arrays import Flags, Floats
 from gaintree.support.progress import Progress
+from gaintree.tree.decision import Decision
 from gaintree.tree.tree import Tree
 from gaintree.tree.working import PruningWorking
 
@@ -21,6 +22,7 @@ class Job:
     progress: Progress | None = None
     criterion: str | None = None  # one of the algorithm's `criteria`, or None for its first
     monotone: tuple[tuple[int, int], ...] = ()  # a column, and 1 or -1 for class 1 or the mean
+    decision: Decision = field(default_factory=Decision)
     stakes: tuple[float, ...] = ()  # how much each class matters to the decision, if that differs
     validation: Validation | None = None  # takes the place of the algorithm's own pruning
     prunings: list[PruningWorking] = field(default_factory=list)

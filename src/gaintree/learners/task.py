@@ -52,7 +52,9 @@ class Task:
         self.decision = asked_decision(schema, rows, options)
         job = job_for(self.algorithm, options, schema, source.n_rows, self.decision.positive)
         stakes = self.decision.stakes(source.stats[0])
-        self.job = replace(job, worksheet=worksheet, progress=progress, stakes=stakes)
+        self.job = replace(
+            job, worksheet=worksheet, progress=progress, decision=self.decision, stakes=stakes
+        )
         if options.validation is not None:
             from gaintree.fitting.validation_rows import ValidationRows
 

@@ -62,7 +62,7 @@ class Grower:
             np.arange(len(rows.columns)),
             job.split_first,
             most,
-            tuning.WORK * share**tuning.WP,
+            tuning.WORK * share**0.5,
         )
 
     def without(self, *barred: int) -> Self:
@@ -71,10 +71,13 @@ class Grower:
             self, columns=np.setdiff1d(self.columns, barred), barred=(*self.barred, *barred)
         )
 
+    def sketch(self, rows: Rows, n_rows: int) -> Sketch:
+        """An empty sketch, with room for a tree of so many of these rows."""
+        return Sketch(rows, self.rules, min(max(self.most_leaves, 2 ** len(self.first)), n_rows))
+
     def stem(self, rows: Rows, some: Ints) -> Sketch:
         """A sketch of some rows, with just the splits of `split_first`."""
-        room = max(self.most_leaves, 2 ** len(self.first))
-        sketch = Sketch(rows, self.rules, min(room, len(some)))
+        sketch = self.sketch(rows, len(some))
         sketch.start(some)
         pending = [(0, self.first)]
         for node, columns in pending:

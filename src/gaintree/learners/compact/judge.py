@@ -8,6 +8,7 @@ import numpy as np
 
 from gaintree.fitting.job import Job
 from gaintree.learners.compact import prune_kernel, tuning
+from gaintree.learners.compact.dates import misleading_dates
 from gaintree.learners.compact.growing import (
     CERTAIN,
     Costs,
@@ -32,27 +33,30 @@ def searched(real: Rows, job: Job, share: float, workers: Workers) -> Lookahead:
     thrift = tuning.THRIFT * (tuning.LIMITED_THRIFT if limited else 1)
     least_rows = tuning.LEAST_ROWS if real.n_real > tuning.TINY_ROWS else 1
     grower, greedy = Grower.of(real, job, share, least_rows).explored(real, thrift)
-    used = np.unique(greedy.used["column"][greedy.used["left"] >= 0]).tolist()
-    dates = [column for column in used if real.columns.dates[column] and len(real.columns) > 1]
-    if barred := [column for column in dates if _misleads(real, grower, column, workers)][
-        : len(real.columns) - 1
-    ]:
-        grower, greedy = (
-            Grower.of(real, job, share, least_rows).without(*barred).explored(real, thrift)
-        )
+    if barred := misleading_dates(real, grower, greedy, workers):
+        grower = Grower.of(real, job, share, least_rows).without(*barred)
+        grower, greedy = grower.explored(real, thrift)
     if unexplained(greedy) < tuning.NEARLY_EXACT:
         free, whole = Grower.of(real, job, share, 1).explored(real, thrift)
-        plan = Plan(real, free, whole, Verdict(Costs(0, 0), 0))
-        is_exact = is_exact_rule(whole)
-        size = job.max_leaves if is_exact else min(tuning.PROBED_LEAVES, free.most_leaves)
-        if not unexplained(whole) and is_exact_rule(
-            (found := Lookahead(plan, real, size, workers)).sketch
-        ):
-            return found
-        if is_exact:
-            return Lookahead(plan, real, 1, workers)
+        if exact := _exact(Plan(real, free, whole, Verdict(Costs(0, 0), 0)), job, workers):
+            return exact
     plan = _planned(real, grower, greedy, job, thrift, workers)
     return Lookahead(plan, real, job.max_leaves, workers)
+
+
+def _exact(plan: Plan, job: Job, workers: Workers) -> Lookahead | None:
+    """A search that ends in an exact rule, if there is one.
+
+    Greedy growth may fit every row without having found the rule, so a small tree is sought too.
+    """
+    if unexplained(plan.greedy):
+        return None
+    is_exact = is_exact_rule(plan.greedy)
+    size = job.max_leaves if is_exact else min(tuning.PROBED_LEAVES, plan.grower.most_leaves)
+    found = Lookahead(plan, plan.rows, size, workers)
+    if is_exact_rule(found.sketch):
+        return found
+    return Lookahead(plan, plan.rows, 1, workers) if is_exact else None
 
 
 def _planned(
@@ -80,55 +84,12 @@ def _planned(
     )
     taught = _judged(real, teacher.rows, pupil, tuning.TAUGHT_STRICTNESSES, thrift, workers)
     # A fold's tree learns from a small forest, and its score is noisy, so the forest's counts too.
-    if (
-        taught.merit + tuning.FOREST_SAY * (teacher.skill - verdict.best_skill)
-        <= verdict.merit + tuning.TMARGIN
-    ):
+    if taught.merit + tuning.FOREST_SAY * (teacher.skill - verdict.best_skill) <= verdict.merit:
         return Plan(real, grower, greedy, verdict)
     rows = teacher.rows()
     return Plan(
         rows, pupil, pupil.grow(pupil.stem(rows, rows.everyone), taught.costs.price), taught
     )
-
-
-def _is_steady(real: Rows, grower: Grower, date: int) -> bool:
-    """Whether two cuts give most of all that a date can, as they do for a band of birth dates.
-
-    Such an effect is real, though a tree of the rows up to its end is wrong about the next ones.
-    """
-    rules = grower.rules._replace(window_toll=0.0, max_depth=tuning.DATE_LEAVES)
-    alone = replace(grower, rules=rules, columns=np.array([date]), first=())
-    alone = replace(alone, most_leaves=tuning.DATE_LEAVES)
-    nodes = alone.grow(alone.stem(real, real.everyone)).used
-    usual = Costs(tuning.USUAL_STRICTNESS, 0)
-    by_two, by_all = (nodes["gain"][usual.kept(nodes, most)].sum() for most in (3, None))
-    return bool(by_two > tuning.STEADY_SHARE * by_all)
-
-
-def _misleads(real: Rows, grower: Grower, date: int, workers: Workers) -> bool:
-    """Whether trees of earlier rows do worse on the next rows for cutting a date.
-
-    Rows that are held out at random cannot show it, as they share their days with the rest.
-    """
-    if _is_steady(real, grower, date):
-        return False
-    by_date = np.argsort(real.codes[date], kind="stable").astype(np.int32)
-    periods = np.array_split(by_date[np.count_nonzero(real.codes[date] == 0) :], tuning.FOLDS)
-
-    def loss(task: tuple[Grower, int]) -> float:
-        own, period = task
-        sketch = own.grow(own.stem(real, np.sort(np.concatenate(periods[:period]))))
-        answers = sketch.answers(sketch.totals, tuning.USUAL_SHRINKAGE * real.borrowed)
-        losses = real.losses(sketch.counted(real, periods[period]), answers)
-        costs = np.array([[tuning.USUAL_STRICTNESS], [0]])
-        return float(prune_kernel.tried(sketch.used, losses, *costs)[0, 0, 0])
-
-    later = range(1, sum(len(period) > 0 for period in periods))
-    with_it, without = (
-        sum(workers.map(loss, [(own, period) for period in later]))
-        for own in (grower, grower.without(date))
-    )
-    return with_it - without > tuning.DATE_HARM * real.loss
 
 
 def _judged(
@@ -166,11 +127,8 @@ def _judged(
     losses, leaves = np.mean(results, axis=0)
     skills = _smoothed(1 - losses / (np.mean(wholes) or 1))
     best_skill = max(float(skills.max()), 0)
-    thrift *= best_skill**tuning.PW * (1.01 - best_skill) ** tuning.Q
+    thrift *= best_skill**0.5
     merits = skills - thrift * np.log(np.maximum(leaves, tuning.FREE_LEAVES) + tuning.EASY_LEAVES)
-    merits -= (
-        tuning.CAUTION * (1 - best_skill) * (real.row_weight / real.weight) ** 0.5 * np.log(leaves)
-    )
     at = np.unravel_index(merits.argmax(), merits.shape)
     return Verdict(
         Costs(strictnesses[at[1]], float(prices[at[2]])),

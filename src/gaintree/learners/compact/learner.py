@@ -10,11 +10,12 @@ from gaintree.fitting.grown import with_larger_branch_defaults
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import check_forced_leaves, forced_leaves, within_leaf_limit
+from gaintree.fitting.pruning import pruning_path
 from gaintree.fitting.recipe import in_runs
 from gaintree.fitting.tops import Tops
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.extending import tidied, worth_keeping
-from gaintree.learners.compact.growing import Costs
+from gaintree.learners.compact.growing import Costs, Grower
 from gaintree.learners.compact.guiding import Guide
 from gaintree.learners.compact.judge import searched
 from gaintree.learners.compact.merging import merged
@@ -43,10 +44,7 @@ TAUGHT = (
 def learn(source: Source, job: Job) -> Tree:
     if not job.prune:
         return merged(_unpruned(source, job))
-    fit = CompactFit(source, job)
-    tree = fit.tree()
-    job.notices.extend(fit.notices(tree))
-    return tree
+    return _fitted(source, job).tree(scored=True)
 
 
 def learn_sizes(source: Source, job: Job, sizes: Sequence[int]) -> tuple[Tree, list[Tree]]:
@@ -55,18 +53,37 @@ def learn_sizes(source: Source, job: Job, sizes: Sequence[int]) -> tuple[Tree, l
     Both come from one search, and neither has rivals.
     """
     if job.prune:
-        fit = CompactFit(source, job)
-        whole = fit.larger(max(sizes)) if sizes else None
+        fit = _fitted(source, job)
         default = fit.tree(scored=False)
-        job.notices.extend(fit.notices(default))
+        whole = fit.larger(max(sizes)) if sizes else default
     else:
         default = whole = merged(_unpruned(source, job))
-    if whole is None or not sizes:
+    if not sizes:
         return default, []
     least = forced_leaves(whole)
     tops = Tops(source.schema, whole, max(*sizes, least))
     enough = next((at for at, size in enumerate(sizes) if size >= whole.n_leaves), len(sizes))
     return default, [tops.at(max(size, least)).tree for size in sizes[: enough + 1]]
+
+
+def _fitted(source: Source, job: Job) -> "CompactFit":
+    """The fit. For a recall, that of the stakes whose tree clears the most negative rows.
+
+    A cut-off takes whole leaves, so no one choice of stakes is always best.
+    """
+    decision = job.decision
+    if decision.min_recall is None or not job.stakes:
+        return CompactFit(source, job)
+
+    def cleared(fit: CompactFit) -> float:
+        tree = fit.finished(scored=False).decided(decision)
+        return float(tree.weight[tree.is_leaf & (tree.answers != decision.positive)].sum())
+
+    is_positive = np.arange(2) == decision.positive
+    trials = (job.stakes * factor**is_positive for factor in tuning.RECALL_FACTORS)
+    return max(
+        (CompactFit(source, replace(job, stakes=tuple(each))) for each in trials), key=cleared
+    )
 
 
 def _unpruned(source: Source, job: Job) -> Tree:
@@ -88,21 +105,30 @@ class CompactFit:
         search = searched(self.real, job, share, source.workers)
         self.plan, self.sketch, self.leads = search.plan, search.sketch, search.leads
 
-    def tree(self, scored: bool = True) -> Tree:
-        """The tree that was asked for. Without `scored`, it may have no rivals."""
-        return self._finished(self.sketch, self.plan.verdict.costs, scored)
+    def tree(self, scored: bool) -> Tree:
+        """The tree that was asked for, whose notices go to the job."""
+        tree = self.finished(scored)
+        self.job.notices.extend(self._notices(tree))
+        return merged(tree)
 
     def larger(self, max_leaves: int) -> Tree:
-        """A tree with the same top, in which a leaf has no price. Ask for it before `tree`."""
-        plan = self.plan
-        size = max(min(max_leaves, len(self.real)), plan.grower.most_leaves)
-        grower = replace(plan.grower, most_leaves=size)
-        sketch = grower.stem(plan.rows, plan.rows.everyone)
-        sketch.copy(self.sketch)
-        costs = plan.verdict.costs._replace(price=0)
-        return self._finished(grower.grow(sketch), costs, False)
+        """A tree with the same top, in which a leaf has no price."""
+        grower = self.plan.grower
+        size = max(min(max_leaves, len(self.real)), grower.most_leaves)
+        grower = replace(grower, most_leaves=size)
+        sketch = grower.grow(self._copy(grower))
+        return merged(self._finished(sketch, self.plan.verdict.costs._replace(price=0), False))
 
-    def notices(self, tree: Tree) -> Iterator[str]:
+    def finished(self, scored: bool) -> Tree:
+        """The two-way tree that was asked for. Without `scored`, it may have no rivals."""
+        return self._finished(self._copy(self.plan.grower), self.plan.verdict.costs, scored)
+
+    def _copy(self, grower: Grower) -> Sketch:
+        sketch = grower.sketch(self.plan.rows, len(self.plan.rows))
+        sketch.copy(self.sketch)
+        return sketch
+
+    def _notices(self, tree: Tree) -> Iterator[str]:
         """The dates that were not cut, and the size of a tree that was given no limit."""
         job, verdict, size = self.job, self.plan.verdict, tree.n_leaves
         for date in sorted(set(self.plan.grower.barred).difference(tree.used_columns)):
@@ -115,12 +141,12 @@ class CompactFit:
         losses = tree.target.deviance(tree.stats)
         explained = losses[0] - losses[tree.is_leaf].sum()
         if size > tuning.READABLE_LEAVES and explained > 0:
-            top = Tops(self.source.schema, tree, tuning.READ_LEAVES).at(tuning.READ_LEAVES).tree
-            held = losses[0] - top.target.deviance(top.stats)[top.is_leaf].sum()
+            held = losses[0] - pruning_path(tree, losses, tuning.READ_LEAVES).losses.min()
+            share, few = format_share(held / explained), tuning.READ_LEAVES
             yield (
-                f"The tree has {size:,} leaves, which is too many to read. Its best "
-                f"{top.n_leaves} hold {format_share(held / explained)} of its skill on these rows. "
-                f"For a tree of that size, set `max_leaves` to {tuning.READ_LEAVES}."
+                f"The tree has {size:,} leaves, which is too many to read. Its best {few} hold "
+                f"{share} of its skill on these rows. For a tree of that size, set `max_leaves` "
+                f"to {few}."
             )
         if (more := verdict.best_skill - verdict.skill) >= tuning.NOTICEABLE:
             yield (
@@ -145,7 +171,7 @@ class CompactFit:
             shrinkage=0.0 if is_exact else self.plan.verdict.shrinkage * real.source_row,
         )
         rule = RULE + AHEAD + TAUGHT * (self.plan.rows is not real)
-        return merged(replace(tree, estimation=estimation, method=replace(tree.method, rule=rule)))
+        return replace(tree, estimation=estimation, method=replace(tree.method, rule=rule))
 
     def _kept(self, sketch: Sketch, costs: Costs) -> Flags:
         """The splits of the sample that are to stand."""

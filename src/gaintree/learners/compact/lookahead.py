@@ -50,9 +50,7 @@ class Lookahead:
         leaves: list[int] = np.flatnonzero(sketch.used["left"] < 0).tolist()
         pending = sorted((-sizes[node], node) for node in leaves)
         while (
-            pending
-            and -pending[0][0] > 1 + (plan.rows is real or not tuning.REAL)
-            and self._work < plan.grower.work
+            pending and -pending[0][0] > 1 + (plan.rows is real) and self._work < plan.grower.work
         ):
             size, node = heapq.heappop(pending)
             if sketch.propose(node, plan.grower.columns) == -np.inf:
@@ -94,15 +92,13 @@ class Lookahead:
 
         def best_with(cuts: list[Cut]) -> Trial:
             new = {cut[:-1]: cut for cut in cuts if cut[:-1] not in trials}
-            found = self._workers.map(tried, list(new.values()), len(some) * len(self._columns))
+            found = self._workers.map(tried, list(new.values()), len(some) * horizon)
             trials.update(zip(new, found, strict=True))
             return max(trials.values(), key=lambda trial: trial.merit)
 
         real = members[members < len(self._real)]
         taught = self.sketch.cut_at(node)
-        own = (
-            self._best_by_itself(node, real) if len(real) < len(members) and tuning.REAL else taught
-        )
+        own = self._best_by_itself(node, real) if len(real) < len(members) else taught
         own = own if own.column >= 0 else taught
         others = self._other_columns(leaf(), own) if horizon > 2 else []
         best = best_with([own, taught, *others])
@@ -118,7 +114,7 @@ class Lookahead:
         one_row = noise * top["row_weight"]
         margin = tuning.CLEAR_ROWS * one_row + tuning.CLEAR_SHARE * max(greedy.merit, 0)
         if own is not taught:
-            margin = tuning.TCLEAR * one_row
+            margin = tuning.TAUGHT_CLEAR_ROWS * one_row
         if best.merit <= greedy.merit + margin:
             return greedy
         lead = self._gain(best, best.n_splits, real) - self._gain(greedy, best.n_splits, real)
@@ -150,8 +146,8 @@ class Lookahead:
             return []
         some, answers = sketch.rows_at(0), sketch.answers(sketch.totals, 0)
         lefts = sketch.used["left"].copy()
-        if tuning.MOVE_S:  # splits that only mend the threshold would hide where it should be
-            sketch.used["left"][1:][~Costs(tuning.MOVE_S, 0).kept(sketch.used)[1:]] = -1
+        # Splits that only mend the threshold would hide where it should be.
+        sketch.used["left"][1:][~Costs(tuning.USUAL_STRICTNESS, 0).kept(sketch.used)[1:]] = -1
         left, right = (rows.row_losses(some, answers, sketch.ends(some, top)) for top in (1, 2))
         sketch.used["left"] = lefts
         losses = np.bincount(rows.codes[cut.column].take(some), left - right).cumsum()

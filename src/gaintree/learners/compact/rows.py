@@ -162,7 +162,7 @@ def _copies(table: Table, counts: Floats) -> Floats:
     A row that is repeated far more than others are is a crowd, such as inactive accounts. Its
     repeats are real.
     """
-    if table.counts is None or (sets := copy_sets(table)) is None:
+    if counts.sum() <= (1 + tuning.FEW_COPIES) * len(table) or (sets := copy_sets(table)) is None:
         return np.ones(len(table))
     copies = np.where(sets < 0, 1, counts)
     is_crowd = copies > tuning.CROWD * _cap(copies, tuning.CROWD, counts / copies)

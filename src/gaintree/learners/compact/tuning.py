@@ -8,6 +8,8 @@ CELLS = 64  # in which a number column is first counted
 MOST_SLOTS = 64  # classes past so many share one
 SPARE_ERRORS = 3  # in a sample, a branch is so many standard errors larger than `min_leaf` asks
 CROWD = 10  # rows that are fewer than this are odd, and one with so many times their copies is real
+FEW_COPIES = 0.02  # of the rows; so few repeats are not searched for copies
+RECALL_FACTORS = (1, 0.3, 3)  # on the positive class's stake, which are tried for `min_recall`
 RARE_SHARE = 0.01  # of the weight, to which a rarer class is lifted
 
 # What a split must show.
@@ -48,17 +50,10 @@ SMOOTHING = 0.22  # the share of a pruning's skill that is taken from each of it
 THRIFT = 0.12  # the skill that a tree of full skill would have to add to be e times as large
 LIMITED_THRIFT = 0.1  # multiplies that, where the user has said how much they can read
 EASY_LEAVES = 100  # are added to each size before sizes are compared
-FREE_LEAVES = 6  # cost nothing
-CAUTION = 0
-WP = 0.5
-REAL = 1
-TCLEAR = 1
-TMARGIN = 0
-PW = 0.5
-Q = 0
+FREE_LEAVES = 8  # cost nothing
 
 # The teacher.
-TAUGHT_ROWS = 9000  # a table of more has none
+TAUGHT_ROWS = 6000  # a table of more has none
 MADE_UP_ROWS = 4000
 TAUGHT_SHARE = 0.75  # of the weight, which the made-up rows get
 PARTNER_CHOICES = 4  # for a mean, a row is mixed with the nearest of so many
@@ -67,7 +62,7 @@ FOREST_ROWS = 1500  # a table of a quarter as many has twice the trees
 FOREST_LEAVES = 1000  # the most in a tree
 FOREST_COLUMNS = 64
 UNEVEN_ROWS = 10  # in a forest's leaf, for each time that weights divide the evidence
-FOREST_SAY = 0.5  # how much the forest's own lead on held-out rows counts for the teacher
+FOREST_SAY = 1  # how much the forest's own lead on held-out rows counts for the teacher
 
 # Lookahead.
 WORK = 6e7  # cells that it may count, in a table that is all in the sample
@@ -75,14 +70,14 @@ TRIAL_ROWS = 16_000
 TRIAL_COLUMNS = 16
 LEAST_SAY = 0.01  # of the best column's gain, for a column to be in the trials
 HORIZON = 32  # the most leaves of a trial
-OTHER_COLUMNS = 2  # whose best cuts a node tries
+OTHER_COLUMNS = 3  # whose best cuts a node tries
 LOWER_CUTS = 2  # of the best trial, which it tries too
 ROUNDS = 3  # of that, while each finds a better trial
-MOVE_S = 0.6
-TOPS = 1  # how much the tops of each e-fold of sizes count, beside the whole tree
+TOPS = 0.8  # how much the tops of each e-fold of sizes count, beside the whole tree
 READ_LEAVES = 16  # the largest top that counts, and the size that a notice suggests
 CLEAR_ROWS = 3  # another cut must do better by so many rows' loss,
-CLEAR_SHARE = 0.003  # and by this share of what the best by itself earns
+TAUGHT_CLEAR_ROWS = 1  # or so many, if the teacher prefers it
+CLEAR_SHARE = 0.001  # and by this share of what the best by itself earns
 
 # Reading.
 ROUNDING_ROWS = 8  # rounding a threshold may add so many rows' loss
