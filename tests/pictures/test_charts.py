@@ -11,10 +11,13 @@ from pictures.geometry import SVG, groups, lines, numbers, overlapping
 from pictures.loans import learned
 from sklearn.metrics import roc_curve
 
+import gaintree
 from gaintree.render.pictures import charts
 from gaintree.render.pictures.axes import Axis
 from gaintree.render.pictures.charts import Series
 from gaintree.render.report.evaluation import evaluation_page
+from gaintree.targets import Means
+from gaintree.tree.schema import Kind
 
 TEXT_BOXES = """(chart) => [chart, ...chart.querySelectorAll("text")].map((each) => {
     const {left, top, right, bottom} = each.getBoundingClientRect();
@@ -75,8 +78,8 @@ def test_an_evaluation_s_page_is_tidy_and_text_stays_text(page):
     drawn = [
         charts.gains_chart([Series("training", x, x), Series("<b>", x, x**2)]),
         charts.calibration_chart([Series("test", x / 50, x / 40, x)]),
-        charts.means_chart([Series("test", x * 1.23e7, x * -4e6, x)]),
-        charts.means_chart([Series("test", 1e9 + x, 1e9 + x, x)]),
+        charts.means_chart([Series("test", x * 1.23e7, x * -4e6, x)], Means("y", Kind.NUMBER)),
+        charts.means_chart([Series("test", 1e9 + x, 1e9 + x, x)], Means("y", Kind.NUMBER)),
         charts.sizes_chart([Series("skill", np.array([1, 20_000]), x[:2])], 300),
     ]
     assert ElementTree.fromstring(drawn[0].to_svg()).tag == f"{SVG}svg"
@@ -92,3 +95,9 @@ def test_an_evaluation_s_page_is_tidy_and_text_stays_text(page):
         assert (np.array(boxes)[:, 2:] < frame[2:] + 1).all()
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_an_evaluation_of_rates_calls_its_axis_a_rate():
+    rows = {"x": list(range(40)), "years": [2] * 40, "claims": [0, 1, 3, 0] * 10}
+    model = gaintree.learn(rows, "claims", exposure="years", algorithm="cart", max_leaves=2)
+    assert "Actual rate" in gaintree.evaluate(rows, model=model).to_html()

@@ -334,3 +334,11 @@ def test_class_weights_do_not_weigh_the_scores_of_blended_rows(tmp_path):
     right = np.mean(page.model.predict(tmp_path / "table.csv") == frame["y"])
     scores = {each["name"]: each["training"] for each in page.bench["scores"]}
     assert scores["Accuracy"] == f"{right:.1%}"
+
+
+def test_ordered_classes_have_the_same_colours_in_a_panel_as_in_the_tree(tmp_path):
+    frame = pd.DataFrame({"x": range(9), "y": list("bbbaaaccc")})
+    page = Page.of(tmp_path, frame, ordered={"y": ["c", "b", "a"]})
+    in_panel = page.ask("get_node", node=1)["scale"]["classes"]
+    in_tree = page.bench["tree"]["outputs"]
+    assert [each["colour"] for each in in_panel] == [each["colour"] for each in in_tree]

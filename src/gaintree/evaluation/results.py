@@ -14,7 +14,6 @@ from gaintree.evaluation.wording import Cells, method_text, score_label, score_t
 from gaintree.predict.scores import Ranked
 from gaintree.targets import Target
 from gaintree.tree.formatting import aligned, format_value, format_weight
-from gaintree.tree.schema import Kind
 
 if TYPE_CHECKING:
     from gaintree.render.pictures.charts import Chart, Series
@@ -172,8 +171,7 @@ class Regression(Evaluation):
     def _charts(self) -> Iterator["Chart"]:
         from gaintree.render.pictures.charts import means_chart
 
-        unit = "seconds" if self.target_column.kind is Kind.DURATION else ""
-        yield means_chart(self._calibration_series(), unit)
+        yield means_chart(self._calibration_series(), self.target_column)
 
 
 def mean_of(scores: Sequence[float]) -> float:

@@ -114,10 +114,7 @@ class Division:
     @property
     def figure_name(self) -> str:
         """What the values are, such as `rate of status = bad` or `mean of price`."""
-        words, positive = self.tree.target.wording(self.tree), self.tree.decision.positive
-        if positive is None:
-            return words.figure_name
-        return f"rate of {words.name} = {words.answer_text(positive)}"
+        return self.tree.target.wording(self.tree).figure_name
 
     def text(self, value: float) -> str:
         return "" if np.isnan(value) else self.tree.target.value_text(self.tree, float(value))
@@ -210,6 +207,6 @@ class Divider:
     def _decision(self) -> Decision:
         """Among many classes, with none named positive, that class is the node's own answer."""
         tree = self.tree
-        if tree.target.categories and tree.decision.positive is None:
+        if not tree.target.wording(tree).ranks:
             return Decision(int(tree.answers[self.node]))
         return tree.decision

@@ -16,6 +16,7 @@ from gaintree.predict.counting import count_table
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Floats
 from gaintree.table.table import Table
+from gaintree.tree.answers import as_weighted
 from gaintree.tree.evidence import TIE
 from gaintree.tree.tree import Tree
 from gaintree.tree.working import Price, PruningWorking
@@ -74,7 +75,7 @@ def _working(
     tree: Tree, collapse: Floats, prices: Floats, losses: Floats, price: float
 ) -> PruningWorking:
     """The worksheet's account of the prices that were tried, and of each split's fate."""
-    words = "weighted " * tree.weighted + tree.target.loss_name
+    words = as_weighted(tree, tree.target.loss_name)
     cost = tree.target.loss(tree.stats) + price
     # Below a split that goes, `collapse` does not say which would have stayed.
     worth_keeping = cheapest_pruning(tree, cost, TIE * cost[0])

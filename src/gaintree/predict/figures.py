@@ -52,7 +52,7 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
     columns |= {value: values, "low": low, "high": high}
     columns["estimate"] = tree.target.estimated_values(tree)[nodes]
     columns |= {"lift": lift, "cumulative_share": _running(share)}
-    if not tree.target.categories or tree.decision.positive is not None:
+    if tree.target.wording(tree).ranks:
         sizes = tree.target.node_amounts(old.population)[0]
         columns["cumulative_capture"] = _running(sizes[nodes] * lift)
     return nodes, columns if new is None else columns | _beside(tree, new, nodes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.cells.frame import BLANK
 from gaintree.predict.shown_cells import BIT, ShownCell, derived_cells, lead
-from gaintree.tree.answers import decision_text, is_plain
+from gaintree.tree.answers import as_weighted, decision_text, is_plain
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
     format_count,
@@ -136,7 +136,7 @@ class Narrator:
         code = int(tree.decision.choose(chances)[0])
         conclusion = (
             f"So {lead(schema.target)}{format_value(schema.classes[code])}, with a "
-            f"{'weighted ' * tree.weighted}probability of {format_share(chances[0, code])} "
+            f"{as_weighted(tree, 'probability')} of {format_share(chances[0, code])} "
             f"over all the parts. {decision_text(tree)}"
         )
         return Verdict(schema.classes[code], tuple(steps), conclusion.rstrip())
@@ -168,7 +168,8 @@ class Narrator:
         source = int(tree.answering_node[node])
         if not is_plain(tree):
             place = f"at node {tree.numbers[source]}"
-            place += f", as node {tree.numbers[node]} has none" * (source != node)
+            if source != node:
+                place += f", as node {tree.numbers[node]} has none"
         elif source == node:
             place = "here"
         else:

@@ -170,23 +170,19 @@ def unknown_label_notices(schema: Schema, unknown: Counter[Value], any_known: bo
 
 
 def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
-    target, positive = format_value(schema.target.name), tree.decision.positive
-    if positive is None and schema.classes:
+    words = schema.target.wording(tree)
+    if not words.ranks:
         yield "The rate is that of each segment's own prediction, as no class is named positive."
         return
     tables = {"all training rows": tree.census.population}
     if new and new.labelled and new.labelled.rows.total.any():
         tables["the new rows"] = tree.pool_upward(new.labelled.population)
-    words = schema.target.wording(tree)
-    what = words.measure
-    if positive is not None:
-        what = f"rate of {target} = {format_value(schema.classes[positive])}"
     write = schema.target.figure_text
     overall = [
         f"{write(float(tree.target.values(tree, rows)[0]))} in {name}"
         for name, rows in tables.items()
     ]
-    yield f"The {what} is {', and '.join(overall)}."
+    yield f"The {words.figure_name} is {', and '.join(overall)}."
     yield words.segments_note
 
 
@@ -196,7 +192,7 @@ def _weights_text(tree: Tree, new: NewRows | None) -> str:
     if old.weighted and old.by_square is None:
         return "Figures use the weights. For intervals, `refit` this model, which is an old one."
     if new is None or new.weighted == old.weighted:
-        return "Figures use the weights. Row counts do not." * old.weighted
+        return "Figures use the weights. Row counts do not." if old.weighted else ""
     which = "new" if new.weighted else "training"
     return f"Only the {which} rows have weights, so what moved is judged without them."
 

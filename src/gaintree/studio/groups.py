@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaintree.fitting.branches import Division
-from gaintree.render.view.palette import MUTED, class_colour
+from gaintree.render.view.palette import MUTED, Palette
 from gaintree.studio.answers import ClassKey, Group, Scale
 from gaintree.tree.formatting import format_list, format_rows, format_share, format_value
 from gaintree.tree.stats import NodeStats
@@ -121,5 +121,8 @@ def _classes_of(division: Division) -> tuple[list[int], list[ClassKey]]:
         return [], []
     present, counts = division.shown.present(0)
     codes = sorted(present[np.argsort(-counts, kind="stable")[:MOST_CLASSES]].tolist())
-    keys = [ClassKey(format_value(categories[code]), class_colour(code)) for code in codes]
-    return codes, keys + [ClassKey("other classes", MUTED)] * (len(codes) < len(present))
+    palette = Palette(division.tree, None)
+    keys = [ClassKey(format_value(categories[code]), palette.of_class(code)) for code in codes]
+    if len(codes) < len(present):
+        keys.append(ClassKey("other classes", MUTED))
+    return codes, keys

@@ -118,7 +118,8 @@ class Session:
             case requests.Save(refit=refit):
                 path = self.saver.save(self._bench.model(refit), self._bench.name)
                 self._bench.mark_saved()
-                return self._state(f"Saved the model{', refitted,' * refit} as {path}")
+                saved = "the model, refitted," if refit else "the model"
+                return self._state(f"Saved {saved} as {path}")
             case requests.SetColumn(column=column, role=role, read_as=read_as):
                 self.setup = self._setup.with_column(column, role, read_as)
                 return self._changed("")

@@ -14,6 +14,7 @@ from gaintree.targets.wording import Wording
 from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
+from gaintree.tree.formatting import format_grouped
 from gaintree.tree.schema import Column, Value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -36,6 +37,7 @@ class Target(Column, ABC):
     criteria: ClassVar[tuple[Criterion, ...]]  # all those that suit it
     stats_type: ClassVar[type[NodeStats]]
     value_name: ClassVar[str]  # what a segment's main figure is called
+    value_is_share: ClassVar[bool] = False  # whether that is written as a percentage
     loss_name: ClassVar[str]  # what `loss` measures
     skill_name: ClassVar[str] = "skill"  # the share of the deviance that a tree explains
     span_option: ClassVar[str | None] = None  # the option that names its `span`
@@ -186,9 +188,9 @@ class Target(Column, ABC):
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         """A rate or a mean for people to read, with digits enough to show a gap of `spread`."""
 
-    @abstractmethod
     def value_text(self, tree: Tree, value: float) -> str:
-        """One of `values`, for people to read."""
+        """One of a tree's `values`, for people to read."""
+        return self.figure_text(value)
 
     @abstractmethod
     def format_score(self, score: float) -> str:
@@ -201,6 +203,13 @@ class NumberTarget(Target):
 
     Here `answers` has an entry for each row, as `predict` gives it.
     """
+
+    def values(self, tree: Tree, stats: NodeStats) -> Floats:
+        return np.where(stats.total > 0, stats.mean, np.nan)
+
+    def format_score(self, score: float) -> str:
+        """The score to six digits, since it is in the target's units and may be of any size."""
+        return format_grouped(float(f"{score:.6g}"))
 
     @abstractmethod
     def overall(self, outcomes: Array, weights: Floats) -> float:

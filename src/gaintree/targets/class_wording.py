@@ -15,7 +15,7 @@ from gaintree.targets.wording import (
     Shorten,
     Wording,
 )
-from gaintree.tree.answers import decision_text, reads_as_figure
+from gaintree.tree.answers import as_weighted, decision_text, reads_as_figure
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import (
     format_count,
@@ -64,6 +64,10 @@ class ClassWording(Wording):
         return f"Rate of {self.outcome}" if self.tree.shows_rate else self.name
 
     @property
+    def figure_name(self) -> str:
+        return f"rate of {self.outcome if self.ranks else self.name}"
+
+    @property
     def ranks(self) -> bool:
         return self.positive is not None
 
@@ -88,11 +92,12 @@ class ClassWording(Wording):
 
     @property
     def weighting(self) -> str:
-        sentences = [
-            "Rates and shares use the weights. Row counts do not." * self.tree.census.weighted,
-            "Only the answers use the class weights." * self.tree.has_class_weights,
-        ]
-        return " ".join(filter(None, sentences))
+        sentences = []
+        if self.tree.census.weighted:
+            sentences.append("Rates and shares use the weights. Row counts do not.")
+        if self.tree.has_class_weights:
+            sentences.append("Only the answers use the class weights.")
+        return " ".join(sentences)
 
     @property
     def value_meaning(self) -> str:
@@ -183,7 +188,7 @@ class ClassWording(Wording):
         if count < tree.rows.largest[source] * (1 - TIE):
             chance = format_share(tree.probabilities[node][code])
             return (
-                f"{opening}, with a {'weighted ' * tree.weighted}probability of {chance}, from "
+                f"{opening}, with a {as_weighted(tree, 'probability')} of {chance}, from "
                 f"the {rows} ({evidence}). {decision_text(tree)}"
             ).rstrip()
         if len(codes) == 1:

@@ -30,6 +30,7 @@ class Classes(Target):
     criteria = (Criterion.GINI, Criterion.ENTROPY, Criterion.ERRORS)
     stats_type = ClassCounts
     value_name = "rate"
+    value_is_share = True
     loss_name = "errors"
 
     # Statistics
@@ -127,9 +128,6 @@ class Classes(Target):
         return ClassWording(tree)
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
-        return format_share(value)
-
-    def value_text(self, tree: Tree, value: float) -> str:
         return format_share(value)
 
     def format_score(self, score: float) -> str:

@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 
 from gaintree.targets.wording import NumberStyle, Performance, Scale, Shorten, Wording
+from gaintree.tree.answers import as_weighted
 from gaintree.tree.formatting import format_amount, format_estimate, format_rows
 from gaintree.tree.schema import Kind
 from gaintree.tree.stats import NodeStats
@@ -29,7 +30,7 @@ class MeanWording(Wording):
     @property
     def weighting(self) -> str:
         text = "Means, spreads and shares use the weights. Row counts do not."
-        return text * self.tree.weighted
+        return text if self.tree.weighted else ""
 
     @property
     def value_meaning(self) -> str:
@@ -48,11 +49,11 @@ class MeanWording(Wording):
         return format_amount(self.target, self.tree.spread.item(source))
 
     def _spread(self, node: int) -> str:
-        return f"{'weighted ' * self.tree.weighted}spread {self._deviation(node)}"
+        return f"{as_weighted(self.tree, 'spread')} {self._deviation(node)}"
 
     def _mean(self, node: int) -> str:
         mean = self.value(self.tree.stats.mean.item(node))
-        return f"{'weighted ' * self.tree.weighted}mean {mean}"
+        return f"{as_weighted(self.tree, 'mean')} {mean}"
 
     # A node in a line of text
 
@@ -79,7 +80,7 @@ class MeanWording(Wording):
         source = int(tree.answering_node[node])
         opening, spread = f"So {self.name} is {self.answer(node)}", self._spread(source)
         if tree.stats.mean[source] == tree.answers[node]:
-            return f"{opening}, the {'weighted ' * tree.weighted}mean of the {rows} ({spread})."
+            return f"{opening}, the {as_weighted(tree, 'mean')} of the {rows} ({spread})."
         return f"{opening}, estimated from the {rows} ({self._mean(source)}, {spread})."
 
     # A node as a card
@@ -97,9 +98,6 @@ class MeanWording(Wording):
         if math.isfinite(low) and math.isfinite(high):
             mean += f" (95% interval {self.value(low)} to {self.value(high)})"
         return [f"{mean}.", f"Single rows have a standard deviation of {self._deviation(node)}."]
-
-    def range_of_means(self, least: float, greatest: float) -> str:
-        return f"{self.value(greatest)} against {self.value(least)}"
 
     def estimate_note(self, node: int) -> str:
         mean, answer = self.value(self.values[node]), self.answer(node)
@@ -125,7 +123,7 @@ class MeanWording(Wording):
     def sheet_summary(self, node: int) -> list[str]:
         tree = self.tree
         mean = format_estimate(float(tree.stats.mean[node]), float(tree.spread[0]) / 10)
-        return [f"{'weighted ' * tree.weighted}mean {mean}, {self.counts(node)}"]
+        return [f"{as_weighted(tree, 'mean')} {mean}, {self.counts(node)}"]
 
     def sheet_columns(self, node: int, branches: NodeStats) -> tuple[list[str], list[list[str]]]:
         spread = float(self.tree.spread[node])

@@ -11,7 +11,7 @@ from gaintree.targets.mean_wording import MeanWording
 from gaintree.targets.shrinkage import shrunk
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.formatting import format_amount, format_grouped
+from gaintree.tree.formatting import format_amount
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.stats import Moments, NodeStats
 from gaintree.tree.tree import Tree
@@ -79,9 +79,6 @@ class Means(NumberTarget):
 
     # Figures of any rows
 
-    def values(self, tree: Tree, stats: NodeStats) -> Floats:
-        return np.where(stats.total > 0, stats.mean, np.nan)
-
     def measured(self, tree: Tree, stats: NodeStats) -> Averages:
         means = self.values(tree, stats)
         variances = stats.squared_error / np.where(stats.total > 0, stats.total, np.nan)
@@ -141,10 +138,6 @@ class Means(NumberTarget):
     def value_text(self, tree: Tree, value: float) -> str:
         """A mean, with digits enough to tell this tree's means apart."""
         return self.figure_text(value, float(tree.spread[0]) / 10)
-
-    def format_score(self, score: float) -> str:
-        """To six digits, since a variance is in the target's units and may be of any size."""
-        return format_grouped(float(f"{score:.6g}"))
 
 
 def _with_ancestors(tree: Tree, borrowed: float) -> Floats:

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 
 from gaintree.targets.wording import NumberStyle, Performance, Scale, Shorten, Wording
+from gaintree.tree.answers import as_weighted
 from gaintree.tree.event_stats import EventSums, of_events
 from gaintree.tree.formatting import (
     format_estimate,
@@ -60,12 +61,8 @@ class RateWording(Wording):
         return self.subject
 
     @property
-    def measure(self) -> str:
-        return f"rate of {self.subject}"
-
-    @property
     def answer_meaning(self) -> str:
-        return f"The answer is the {self.measure}."
+        return f"The answer is the {self.figure_name}."
 
     @property
     def number_style(self) -> tuple[NumberStyle, float]:
@@ -83,7 +80,7 @@ class RateWording(Wording):
     @property
     def weighting(self) -> str:
         text = "Rates use the weights. Counts of rows and of events do not."
-        return text * self.tree.weighted
+        return text if self.tree.weighted else ""
 
     @property
     def value_meaning(self) -> str:
@@ -123,7 +120,7 @@ class RateWording(Wording):
         if not self.rows[node]:
             return super().split_summary(node)
         rest = self.share_phrase(node) if node else self.counts(node)
-        return f"{'weighted ' * self.tree.weighted}{self._own(node)}; {rest}"
+        return f"{as_weighted(self.tree, self._own(node))}; {rest}"
 
     def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:
         if not self.rows[node]:
@@ -150,12 +147,9 @@ class RateWording(Wording):
 
     def sentences(self, node: int, low: float, high: float) -> list[str]:
         return [
-            f"They had {self._experience(node)}, a {'weighted ' * self.tree.weighted}rate of "
+            f"They had {self._experience(node)}, a {as_weighted(self.tree, 'rate')} of "
             f"{self._own(node)} (95% interval {self.value(low)} to {self.value(high)})."
         ]
-
-    def range_of_means(self, least: float, greatest: float) -> str:
-        return f"{self.value(greatest)} against {self.value(least)}"
 
     def estimate_note(self, node: int) -> str:
         own, answer = self.value(self.values[node]), self.value(self.tree.answers.item(node))
@@ -185,7 +179,7 @@ class RateWording(Wording):
     # A node in the worksheet
 
     def sheet_summary(self, node: int) -> list[str]:
-        return [f"{'weighted ' * self.tree.weighted}{self._own(node)}, {self.counts(node)}"]
+        return [f"{as_weighted(self.tree, self._own(node))}, {self.counts(node)}"]
 
     def sheet_columns(self, node: int, branches: NodeStats) -> tuple[list[str], list[list[str]]]:
         sums = of_events(branches)

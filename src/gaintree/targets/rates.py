@@ -12,7 +12,7 @@ from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, OWN_LIKELIHOOD, EventSums, event_totals, of_events
-from gaintree.tree.formatting import format_grouped, format_rate
+from gaintree.tree.formatting import format_rate
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -70,9 +70,6 @@ class Rates(NumberTarget):
 
     # Figures of any rows
 
-    def values(self, tree: Tree, stats: NodeStats) -> Floats:
-        return np.where(stats.total > 0, stats.mean, np.nan)
-
     def measured(self, tree: Tree, stats: NodeStats) -> Measured:
         rows = np.where(stats.total > 0, stats.total, np.nan)
         exposure = of_events(stats).exposure / rows
@@ -118,12 +115,6 @@ class Rates(NumberTarget):
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         return format_rate(value)
-
-    def value_text(self, tree: Tree, value: float) -> str:
-        return self.figure_text(value)
-
-    def format_score(self, score: float) -> str:
-        return format_grouped(float(f"{score:.6g}"))
 
 
 def shrunk_rates(tree: Tree) -> Floats:

@@ -44,8 +44,9 @@ class TimeWording(RateWording):
         return f"{shorten(self.name)} = {shorten(format_value(self.status))}"
 
     def _share_with_event(self, share: float, shorten: Shorten = str) -> str:
-        event = self.event(shorten)
-        return f"{format_share(share)} {'with ' * (event != shorten(self.name))}{event}"
+        """`12% left`, or `12% with status = dead`."""
+        link = "" if says_yes(self.status) else "with "
+        return f"{format_share(share)} {link}{self.event(shorten)}"
 
     @cached_property
     def medians(self) -> list[float]:
@@ -65,10 +66,6 @@ class TimeWording(RateWording):
         return f"Chance of {self.subject}"
 
     @property
-    def measure(self) -> str:
-        return f"chance of {self.subject}"
-
-    @property
     def segments_note(self) -> str:
         if not any(map(math.isnan, compress(self.values, self.rows))):
             return ""
@@ -80,10 +77,8 @@ class TimeWording(RateWording):
 
     @property
     def curve_axes(self) -> CurveAxes:
-        name, share = (
-            format_value(self.span.name),
-            f"Share that has not had the event ({self.event()})",
-        )
+        name = format_value(self.span.name)
+        share = f"Share that has not had the event ({self.event()})"
         if self.span.kind is Kind.DURATION:
             unit, seconds = next(x for x in TIME_UNITS if self.horizon >= 2 * x[1] or x[1] == 1)
             return CurveAxes(f"{name}, in {unit}", share, self.horizon, seconds)

@@ -42,6 +42,7 @@ class Times(Rates):
     grid: Grid = field(kw_only=True)
 
     kind_name = "times"
+    value_is_share = True
     span_option = "duration"
     sparse_field = "places"
 

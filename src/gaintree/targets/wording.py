@@ -75,11 +75,6 @@ class Wording(ABC):
         return self.name
 
     @property
-    def measure(self) -> str:
-        """What a node's value is, to follow `the`: `mean of price`."""
-        return f"{self.target.value_name} of {self.name}"
-
-    @property
     def answer_meaning(self) -> str:
         """A sentence on what an exported tree's answers are, if the target's name does not say."""
         return decision_text(self.tree)
@@ -255,7 +250,7 @@ class Wording(ABC):
 
     def range_of_means(self, least: float, greatest: float) -> str:
         """The values of two branches, from their `stats.mean`. Empty if that does not give them."""
-        return ""
+        return f"{self.value(greatest)} against {self.value(least)}"
 
     def _why_estimated(self) -> str:
         if self.tree.has_class_weights:

@@ -40,6 +40,11 @@ def answer(schema: Schema, tree: Tree, node: int) -> Value:
     return schema.target.labels(tree.answers[node : node + 1])[0]
 
 
+def as_weighted(tree: Tree, figure: str) -> str:
+    """`weighted mean` for the `mean` of a tree that was learned with weights."""
+    return f"weighted {figure}" if tree.weighted else figure
+
+
 def class_text(schema: Schema, code: int) -> str:
     """A class after a percentage: `bad`, or `default = 1` if the label would read as a figure."""
     label = schema.classes[code]
@@ -70,7 +75,7 @@ def cutoff_opening(tree: Tree) -> str:
     """The sentence on a cut-off, up to its figure."""
     assert tree.decision.positive is not None
     label = format_value(tree.target.categories[tree.decision.positive])
-    return f"The answer is {label} where its {'weighted ' * tree.weighted}probability is at least"
+    return f"The answer is {label} where its {as_weighted(tree, 'probability')} is at least"
 
 
 def decision_text(tree: Tree) -> str:
@@ -92,7 +97,7 @@ def decision_text(tree: Tree) -> str:
 
     def class_(code: int) -> str:
         """A label that is a number must not read as a cost, or as a count of rows."""
-        return "class " * reads_as_figure(classes[code]) + name(code)
+        return f"class {name(code)}" if reads_as_figure(classes[code]) else name(code)
 
     costs = [
         f"missing {class_(actual)} costs {format_grouped(cost)}"

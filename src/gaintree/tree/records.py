@@ -46,7 +46,9 @@ class Records(Sequence[Record], Generic[Record]):
         lines = list(aligned([row[:-1] for row in cells] if self.ends_in_words else cells))
         if self.ends_in_words:
             lines = [f"{line}  {row[-1]}" for line, row in zip(lines, cells, strict=True)]
-        return "\n".join(line.rstrip() for line in [*lines, *[""] * bool(notes), *notes])
+        if notes:
+            lines += ["", *notes]
+        return "\n".join(line.rstrip() for line in lines)
 
     def _repr_html_(self) -> str:
         def row(cells: list[str], tag: str) -> str:

@@ -15,6 +15,8 @@ from gaintree.render.view import palette
 from gaintree.render.view.cards import LABEL, TITLE
 from gaintree.render.view.lettering import FAMILY
 from gaintree.support.arrays import Floats
+from gaintree.targets import Target
+from gaintree.tree.schema import Kind
 
 WIDTH, HEIGHT = 340, 310
 TOP, RIGHT, BOTTOM = 66, 22, 44
@@ -173,13 +175,12 @@ def calibration_chart(series: Sequence[Series]) -> Chart:
     return Chart("calibration", "Calibration", x, y, series, False, True, "exactly right")
 
 
-def means_chart(
-    series: Sequence[Series], unit: str = "", figure: str = "mean", percent: bool = False
-) -> Chart:
-    """Each series is the prediction for some groups of rows, and their actual mean."""
+def means_chart(series: Sequence[Series], target: Target) -> Chart:
+    """Each series is the prediction for some groups of rows, and their actual mean or rate."""
     values = np.concatenate([np.append(each.x, each.y) for each in series])
-    names = (f"{name}, in {unit}" if unit else name for name in ("Predicted", f"Actual {figure}"))
-    x, y = (Axis.covering(name, values, percent) for name in names)
+    unit = ", in seconds" if target.kind is Kind.DURATION else ""
+    x = Axis.covering(f"Predicted{unit}", values, target.value_is_share)
+    y = Axis.covering(f"Actual {target.value_name}{unit}", values, target.value_is_share)
     return Chart("means", "Predicted against actual", x, y, series, False, True, "exactly right")
 
 

@@ -8,7 +8,6 @@ from gaintree.render.pictures import charts
 from gaintree.render.pictures.charts import Chart, Series
 from gaintree.render.report.subtrees import Subtree, Trial
 from gaintree.support.arrays import Floats
-from gaintree.tree.schema import Kind
 
 MOST_GROUPS = 16  # of one prediction each; more are joined into bands for calibration
 CURVE_COLOURS = (
@@ -38,10 +37,7 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
     classes = tree.target.categories
     if not classes:
         how = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
-        unit = "seconds" if tree.target.kind is Kind.DURATION else ""
-        percent = subtrees[-1].words.number_style[0] == "share"
-        chart = charts.means_chart(series(_means), unit, tree.target.value_name, percent)
-        found.append((chart, how))
+        found.append((charts.means_chart(series(_means), tree.target), how))
     elif tree.decision.positive is not None:
         how = (
             "What you reach by selecting the highest rows. A steep start means that few are needed."

@@ -1,5 +1,6 @@
 """The columns of the report's table of segments, and the key to it."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -61,7 +62,7 @@ def _shows_estimate(words: Wording, figures: Mapping[str, Array]) -> bool:
     pairs = zip(
         figures["estimate"].tolist(), figures[words.target.value_name].tolist(), strict=True
     )
-    return any(x != x or words.value(estimate) != words.value(x) for estimate, x in pairs)
+    return any(math.isnan(x) or words.value(estimate) != words.value(x) for estimate, x in pairs)
 
 
 def _heading(words: Wording, name: str) -> str:

@@ -45,7 +45,8 @@ def to_text(
         if opened[node]:
             branches = enumerate(node_conditions(schema, tree, node), firsts[node])
             pending += [(child, level + 1, str(each)) for child, each in branches][::-1]
-            ending += "  split by hand" * (node in marked)
+            if node in marked:
+                ending += "  split by hand"
         elif leaves[node] > 1:
             ending += f" ... {leaves[node]:,} leaves"
         if ending or node:

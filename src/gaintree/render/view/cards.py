@@ -1,5 +1,6 @@
 """The lines of each node's card."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -45,7 +46,7 @@ class OtherRows:
         values = np.full(len(tree), np.nan)
         if new.labelled:
             values = tree.target.values(tree, tree.pool_upward(new.labelled.population))
-        self.values: list[float | None] = [x if x == x else None for x in values.tolist()]
+        self.values: list[float | None] = [None if math.isnan(x) else x for x in values.tolist()]
 
 
 class Cards:

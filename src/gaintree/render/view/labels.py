@@ -40,8 +40,12 @@ def fitted_list(condition: Condition, text: str, room: float, max_lines: int) ->
     if len(lines) <= max_lines:
         return lines
     named = len(condition.excluded if condition.negated else condition.codes)
-    rest = f"{f'({named:,} values) ' * (named > 1)}{'or blank' * condition.saw_blank}".strip()
-    return [*LABEL.wrapped(text, room, max_lines - bool(rest)), *filter(None, [rest])]
+    notes = [f"({named:,} values)"] if named > 1 else []
+    if condition.saw_blank:
+        notes.append("or blank")
+    if not notes:
+        return LABEL.wrapped(text, room, max_lines)
+    return [*LABEL.wrapped(text, room, max_lines - 1), " ".join(notes)]
 
 
 def _label_text(condition: Condition) -> str:

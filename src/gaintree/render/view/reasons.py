@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from gaintree.render.view.why import CHOSEN_OVER_THE_BEST
+from gaintree.tree.answers import as_weighted
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.formatting import format_list, format_ordered, format_value
 from gaintree.tree.schema import Schema
@@ -63,8 +64,7 @@ def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:
         return ""
     by_hand = tree.reasons[node] == Reason.BY_HAND
     its = "On the rows that it was made for, its" if by_hand else "Its"
-    own = f" {its} {'weighted ' * tree.weighted}gain is"
-    own += f" {tree.target.format_score(gains[0])}"
+    own = f" {its} {as_weighted(tree, 'gain')} is {tree.target.format_score(gains[0])}"
     if len(columns) < 2 or columns[1] < 0:
         return f"{own}."
     column, cut = schema.columns[columns[1]], tree.rivals.threshold[node, 1]

@@ -23,7 +23,7 @@ from gaintree.render.view.records import (
 )
 from gaintree.render.view.splits import SplitViews
 from gaintree.support.arrays import Ints
-from gaintree.tree.answers import cutoff_opening, decision_text, has_cutoff
+from gaintree.tree.answers import as_weighted, cutoff_opening, decision_text, has_cutoff
 from gaintree.tree.conditions import Condition, Met, leftover, node_conditions, path_conditions
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
@@ -82,7 +82,7 @@ class Viewer:
             output_format=Format(*words.number_style),
             choice=_choice(tree) if schema.classes else None,
             branch_headings=["rows", *words.branch_headings],
-            impurity_name="weighted " * tree.weighted + tree.method.impurity,
+            impurity_name=as_weighted(tree, tree.method.impurity),
             shows_arithmetic=words.rows[0] <= TEXTBOOK_ROWS,
             legend=legend_of(cards),
             look=look_of(_drawn_texts(drawn, descriptions), {answer.colour for answer in answers}),
