@@ -18,7 +18,8 @@ from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 LEAST_PRIOR = 1.0  # the events that a node borrows from its parent, so that no estimate is 0
-PRIOR_A_ROW = 0.25  # and those that it borrows for each row of the tree's shrinkage
+PRIOR_A_ROW = 1.5  # and those that it borrows for each row of the tree's shrinkage
+PRIOR_FREEDOM = 4  # the fewer, the sooner a large difference is believed
 BORROWED_SCATTER = 2  # a parent's dispersion counts as much as that of so many of a node's events
 UNSEEN_EVENTS = 0.5  # stand in for those of a table that has none
 
@@ -120,15 +121,22 @@ class Rates(NumberTarget):
 def shrunk_rates(tree: Tree) -> Floats:
     """Each node's rate, after it has borrowed some events at its parent's rate.
 
-    That is the mean of a gamma posterior. Events that come in clumps are less evidence, so more
-    of them are borrowed.
+    That is the mean of a gamma posterior. A node that clearly lies far from its parent borrows
+    fewer, as under Student's prior. Events that come in clumps count as fewer.
     """
     stats = of_events(tree.stats)
-    prior = max(PRIOR_A_ROW * tree.estimation.shrinkage, LEAST_PRIOR) * dispersions(tree, stats)
+    clumps = dispersions(tree, stats)
+    events, exposures = stats.events / clumps, stats.exposure / clumps
+    usual = max(PRIOR_A_ROW * tree.estimation.shrinkage, LEAST_PRIOR)
     rates = np.full(len(tree), (stats.events[0] or UNSEEN_EVENTS) / (stats.exposure[0] or 1))
     for level in tree.levels[1:]:
-        exposure = stats.exposure[level] + prior[level] / rates[tree.parent[level]]
-        rates[level] = (stats.events[level] + prior[level]) / exposure
+        above = rates[tree.parent[level]]
+        seen, expected = events[level], exposures[level] * above
+        step = np.log((seen + LEAST_PRIOR) / (expected + LEAST_PRIOR))
+        by_chance = 1 / (np.minimum(seen, expected) + LEAST_PRIOR)
+        spread = 1 / usual + np.maximum(step**2 - by_chance, 0) / PRIOR_FREEDOM
+        prior = np.maximum(1 / spread, LEAST_PRIOR)
+        rates[level] = above * (seen + prior) / (expected + prior)
     return rates
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from gaintree.fitting.job import Job
 from gaintree.learners.compact import prune_kernel, tuning
+from gaintree.learners.compact.additive import smoothed_plan
 from gaintree.learners.compact.dates import misleading_dates
 from gaintree.learners.compact.growing import (
     CERTAIN,
@@ -40,7 +41,7 @@ def searched(real: Rows, job: Job, share: float, workers: Workers) -> Lookahead:
         free, whole = Grower.of(real, job, share, 1).explored(real, thrift)
         if exact := _exact(Plan(real, free, whole, Verdict(Costs(0, 0), 0)), job, workers):
             return exact
-    plan = _planned(real, grower, greedy, job, thrift, workers)
+    plan = _planned(real, grower, greedy, job, share, thrift, workers)
     return Lookahead(plan, real, job.max_leaves, workers)
 
 
@@ -60,7 +61,13 @@ def _exact(plan: Plan, job: Job, workers: Workers) -> Lookahead | None:
 
 
 def _planned(
-    real: Rows, grower: Grower, greedy: Sketch, job: Job, thrift: float, workers: Workers
+    real: Rows,
+    grower: Grower,
+    greedy: Sketch,
+    job: Job,
+    share: float,
+    thrift: float,
+    workers: Workers,
 ) -> Plan:
     """The rows to learn from, and the costs, by the judge's verdicts."""
     # There is nothing to judge if no split is certain, or if all that there is room for are.
@@ -70,6 +77,8 @@ def _planned(
         return Plan(
             real, grower, greedy, Verdict(CERTAIN, tuning.USUAL_SHRINKAGE * unexplained(greedy))
         )
+    if real.poisson and (smoothed := smoothed_plan(real, grower, share, thrift)):
+        return smoothed
     verdict = _judged(real, lambda _: real, grower, tuning.STRICTNESSES, thrift, workers)
     if len(real) > tuning.TAUGHT_ROWS or real.poisson:
         return Plan(real, grower, greedy, verdict)

@@ -14,6 +14,7 @@ from gaintree.fitting.pruning import pruning_path
 from gaintree.fitting.recipe import in_runs
 from gaintree.fitting.tops import Tops
 from gaintree.learners.compact import tuning
+from gaintree.learners.compact.additive import borne_out
 from gaintree.learners.compact.extending import tidied, worth_keeping
 from gaintree.learners.compact.growing import Costs, Grower
 from gaintree.learners.compact.guiding import Guide
@@ -34,6 +35,10 @@ from gaintree.tree.tree import Tree
 AHEAD = (
     ", unless another split does clearly better with those below it. Thresholds are then rounded. "
     "Rows that were held out in turn set how much a split must gain to be kept."
+)
+SMOOTHED = (
+    " As events are few, the splits were also chosen on those that a smooth model of all the "
+    "columns expects, and no rows were held out. The counts and scores are of real events."
 )
 TAUGHT = (
     " The splits were also chosen on made-up rows, which a forest of the real ones labelled. "
@@ -170,7 +175,8 @@ class CompactFit:
             monotone=job.monotone,
             shrinkage=0.0 if is_exact else self.plan.verdict.shrinkage * real.source_row,
         )
-        rule = RULE + AHEAD + TAUGHT * (self.plan.rows is not real)
+        taught = SMOOTHED if real.poisson else TAUGHT
+        rule = RULE + AHEAD + taught * (self.plan.rows is not real)
         return replace(tree, estimation=estimation, method=replace(tree.method, rule=rule))
 
     def _kept(self, sketch: Sketch, costs: Costs) -> Flags:
@@ -180,6 +186,9 @@ class CompactFit:
             totals = sketch.counted(self.real, self.real.everyone)
             losses = self.real.losses(totals, sketch.answers(totals, 0))
             nodes["toll"][(losses <= SLACK**2 * losses[0]) & (nodes["fixed"] == 0)] = np.inf
+            if self.real.poisson:
+                nodes["toll"][~borne_out(self.plan.rows, nodes, costs.kept(nodes), losses)] = np.inf
+                return costs.kept(nodes, self.job.max_leaves)
         kept = costs.kept(nodes, self.job.max_leaves)
         if not self.is_partial or self.real.reweighed:
             return kept

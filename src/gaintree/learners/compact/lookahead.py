@@ -111,6 +111,8 @@ class Lookahead:
         greedy = trials[own[:-1]]
         top = best.sketch.nodes[0]
         noise = unexplained(best.sketch) * top["loss"] / best.sketch.totals[0, WEIGHT]
+        if self._real.poisson:  # rare events have little loss a row, but no less noise
+            noise = self._real.dispersion
         one_row = noise * top["row_weight"]
         margin = tuning.CLEAR_ROWS * one_row + tuning.CLEAR_SHARE * max(greedy.merit, 0)
         if own is not taught:

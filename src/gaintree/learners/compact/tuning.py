@@ -64,6 +64,22 @@ FOREST_COLUMNS = 64
 UNEVEN_ROWS = 10  # in a forest's leaf, for each time that weights divide the evidence
 FOREST_SAY = 1  # how much the forest's own lead on held-out rows counts for the teacher
 
+# The teacher for events. Events are counted as so many of a Poisson count as would be as sure.
+SMOOTHED_EVENTS = 9000  # a sample of more has none
+SMOOTHED_SKILL = 0.5  # and nor has one of which it explains more,
+SMOOTHED_SAMPLE = 0.5  # or one that is a smaller share of the table
+SMOOTHED_SHARE = 0.75  # of a row's events, which those that it expects replace
+SMOOTHED_PRICE = 1  # the least deviance that a leaf must then save
+REAL_GAIN = 3  # and the least that it must save on the real events
+SMOOTHED_THRIFT = 48  # a leaf costs the reader what it would in a tree of so many
+SMOOTHED_STRICTNESS = 0.03
+SMOOTHED_SHRINKAGE = 10
+SWEEPS = 5  # through the columns
+STEP = 0.6  # of the way to a column's own estimate, in each sweep
+PRIOR_EVENTS = 40  # that agree with the model so far, and are added to each cell
+NEIGHBOURHOOD = 0.08  # the share of the expected events over which a number's effect is smooth
+DOUBT = 0.5  # times what chance gains, which is taken off a step's gain
+
 # Lookahead.
 WORK = 6e7  # cells that it may count, in a table that is all in the sample
 TRIAL_ROWS = 16_000
