@@ -166,10 +166,10 @@ class Incidences(Measured):
         return self.dispersion * self.value / self.exposure
 
     def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
-        """The exact Poisson interval of the count that would be as sure, by Byar's formula."""
+        """Jeffreys's interval for the Poisson count that would be as sure."""
         count = self.value * self.worth
-        low, high = _gamma(np.maximum(count, 1e-9), -z), _gamma(count + 1, z)
-        return low.clip(min=0) / self.worth, high / self.worth
+        low, high = _gamma(count + 0.5, -z), _gamma(count + 0.5, z)
+        return low.clip(0, count) / self.worth, high / self.worth
 
     def differs(self, new: Self, n_tests: int) -> Flags:
         """A G-test with Yates's correction, at the dispersion of both sets of rows together."""

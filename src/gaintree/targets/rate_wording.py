@@ -102,7 +102,7 @@ class RateWording(Wording):
         return with_noun(format_total(self.sums.events.item(node)), "event")
 
     def _experience(self, node: int) -> str:
-        """`120 events in 775 years`."""
+        """`120 events in 775 years`, or `120 events, exposure 775` if it has no unit."""
         exposure, unit = format_total(self.sums.exposure.item(node)), unit_of(self.span)
         if unit is None:
             return f"{self._events(node)} in {exposure} of {format_value(self.span.name)}"

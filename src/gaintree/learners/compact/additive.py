@@ -15,10 +15,11 @@ from gaintree.learners.compact.rows import Rows
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 
 
-def smoothed_plan(real: Rows, grower: Grower, share: float, thrift: float) -> Plan | None:
+def smoothed_plan(real: Rows, grower: Grower, share: float, limited: bool) -> Plan | None:
     """A plan to learn from smoothed events; or None if the real ones are enough to judge by.
 
-    No judge is asked, as a few held-out events would choose a size by luck.
+    No judge is asked, as a few held-out events would choose a size by luck. `limited` says that the
+    user has set one.
     """
     exposures, events = real.records[:, WEIGHT], real.records[:, AMOUNT]
     evidence = events.sum() / (real.dispersion * real.row_weight)
@@ -33,7 +34,7 @@ def smoothed_plan(real: Rows, grower: Grower, share: float, thrift: float) -> Pl
 
     rows = _with(real, exposures, events + tuning.SMOOTHED_SHARE * (expected - events))
 
-    size_price = thrift * skill**0.5 / tuning.SMOOTHED_THRIFT
+    size_price = 0.0 if limited else tuning.SMOOTHED_THRIFT * skill**0.5
     noise = real.dispersion * real.row_weight
     price = max(tuning.SMOOTHED_PRICE * noise, size_price * real.loss) / rows.loss
     pupil = replace(grower, rules=grower.rules._replace(strictness=tuning.SMOOTHED_STRICTNESS))

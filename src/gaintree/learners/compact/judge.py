@@ -77,7 +77,7 @@ def _planned(
         return Plan(
             real, grower, greedy, Verdict(CERTAIN, tuning.USUAL_SHRINKAGE * unexplained(greedy))
         )
-    if real.poisson and (smoothed := smoothed_plan(real, grower, share, thrift)):
+    if real.poisson and (smoothed := smoothed_plan(real, grower, share, thrift < tuning.THRIFT)):
         return smoothed
     verdict = _judged(real, lambda _: real, grower, tuning.STRICTNESSES, thrift, workers)
     if len(real) > tuning.TAUGHT_ROWS or real.poisson:
