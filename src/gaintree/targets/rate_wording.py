@@ -105,7 +105,7 @@ class RateWording(Wording):
         """`120 events in 775 years`, or `120 events, exposure 775` if it has no unit."""
         exposure, unit = format_total(self.sums.exposure.item(node)), unit_of(self.span)
         if unit is None:
-            return f"{self._events(node)} in {exposure} of {format_value(self.span.name)}"
+            return f"{self._events(node)}, {format_value(self.span.name)} {exposure}"
         return f"{self._events(node)} in {with_noun(exposure, unit)}"
 
     # A node in a line of text
