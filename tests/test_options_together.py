@@ -55,3 +55,27 @@ def test_a_horizon_may_be_in_weeks_months_or_years(frame, text, days):
     model = gaintree.learn(frame, "y", duration="t", horizon=text, max_leaves=2)
     assert f"by {days} d" in model.to_text()
     assert model.predict_survival(frame, [text])[:, 0] == pytest.approx(1 - model.predict(frame))
+
+
+@pytest.mark.parametrize("happened", [0, 1])
+def test_min_leaf_keeps_the_extreme_times_out_of_the_model(frame, happened, tmp_path):
+    frame.loc[:1, ["t", "y"]] = [[4321.5, happened], [0.01357, 1]]
+    model = gaintree.learn(frame, "y", duration="t", horizon=1.5, min_leaf=20)
+    model.save(tmp_path / "model.json")
+    saved = (tmp_path / "model.json").read_text("utf-8")
+    assert "4321.5" not in saved and "0.01357" not in saved
+    exact = gaintree.learn(frame, "y", duration="t", horizon=1.5, max_depth=0)
+    rounded = gaintree.load(tmp_path / "model.json").pruned(1)
+    times = [0.5, 1.2, 1.5, 1.9]
+    assert rounded.predict_survival(frame[:1], times) == pytest.approx(
+        exact.predict_survival(frame[:1], times)
+    )
+
+
+@pytest.mark.parametrize("decision", [{"costs": {1: 1000}}, {"min_recall": 1}])
+def test_an_extreme_decision_does_not_leave_one_leaf(decision):
+    rng = np.random.default_rng(1)
+    x = rng.random(2000)
+    table = {"x": x, "y": (rng.random(2000) < np.where(x > 0.5, 0.4, 0.05)).astype(int)}
+    low, high = gaintree.learn(table, **decision).predict_proba({"x": [0.2, 0.8]})[:, 1]
+    assert (low, high) == pytest.approx((0.05, 0.4), abs=0.1)

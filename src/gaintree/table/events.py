@@ -13,7 +13,7 @@ from gaintree.errors import GaintreeError, Notice, suggestion
 from gaintree.options import TableOptions
 from gaintree.support.arrays import Array, Floats, sums
 from gaintree.table.columns import Encoded
-from gaintree.table.decisions import Needs
+from gaintree.table.decisions import Needs, least_rows
 from gaintree.table.horizon import chosen_horizon
 from gaintree.table.roles import Roles
 from gaintree.table.spans import Span, event_counts
@@ -49,6 +49,7 @@ class RateReader(EventReader):
 class TimeReader(EventReader):
     horizon: Any = None
     positive: Any = None  # the status that is the event
+    min_leaf: float | None = None
 
     def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
         assert self.span
@@ -58,7 +59,8 @@ class TimeReader(EventReader):
         event = self._event(statuses, sums(found.codes, counts, 0))
         events = (found.codes == event).astype(np.float64)
         horizon = chosen_horizon(span, self.horizon, times, counts)
-        grid = Grid.of(events, times, counts, horizon)
+        n_rows = len(times) if counts is None else counts.sum()
+        grid = Grid.of(events, times, counts, horizon, least_rows(self.min_leaf, n_rows) > 1)
         target = Times(
             name, Kind.NUMBER, span=span, statuses=statuses, event=event, horizon=horizon, grid=grid
         )
@@ -119,7 +121,7 @@ def event_reader(options: TableOptions, roles: Roles, needs: Needs) -> EventRead
         raise GaintreeError(f"With `{option}` there are no classes. Leave out `class_weight`.")
     if option == "exposure":
         return RateReader()
-    return TimeReader(horizon=options.horizon, positive=options.positive)
+    return TimeReader(horizon=options.horizon, positive=options.positive, min_leaf=needs.min_leaf)
 
 
 def says_not_yet(label: Value) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.evidence import TIE
-from gaintree.tree.thresholds import significant
+from gaintree.tree.thresholds import round_above, significant
 
 MOST_STEPS = 200  # a curve is exact if the events have no more distinct times than this
 FOLLOW_UP_STEPS = 20  # further ones, spread over all the rows, for where events are sparse
@@ -27,17 +27,30 @@ class Grid:
     hazards: tuple[float, ...]  # of the whole training table, added up to each end (Nelson-Aalen)
 
     @classmethod
-    def of(cls, events: Floats, times: Floats, counts: Floats | None, horizon: float) -> Self:
-        """The grid for a training table. The horizon is one of its ends."""
+    def of(
+        cls,
+        events: Floats,
+        times: Floats,
+        counts: Floats | None,
+        horizon: float,
+        private: bool = False,
+    ) -> Self:
+        """The grid for a training table. The horizon is one of its ends.
+
+        If it is `private`, the shortest and the longest time are rounded, as each is one person's.
+        """
         happened = events > 0
         own = Distribution(times[happened], None if counts is None else counts[happened])
         steps = own.values if len(own.values) <= MOST_STEPS else own.spread_over(MOST_STEPS)
         follow_up = Distribution(times, counts).spread_over(FOLLOW_UP_STEPS)
-        ends = np.unique(np.concatenate([steps, follow_up, [horizon]]))
+        extremes = (times.min(), times.max()) if private else ()
+        ends = _with_rounded(np.append(steps, follow_up), extremes, 1)
+        ends = np.unique(np.append(ends, horizon))
 
         so_far = own.rows_up_to(ends)
         before = np.append(0, so_far[:-1])
         middles = np.where(so_far > before, own.reaching((before + so_far) / 2), ends)
+        middles = np.maximum(_with_rounded(middles, extremes, -1), np.append(0, ends[:-1]))
         middles[ends == horizon] = horizon  # so that a row at risk there was watched that long
 
         grid = cls(tuple(ends.tolist()), tuple(middles.tolist()), ())
@@ -78,6 +91,13 @@ class Grid:
         hazards = np.append(0, self.hazards)
         least = hazards[hazards > 0].min() / 100
         return np.maximum(hazards, least)[(exits + 1) // 2]
+
+
+def _with_rounded(times: Floats, chosen: tuple[float, ...], sign: int) -> Floats:
+    """The times, with the chosen ones rounded up if `sign` is 1, and down if it is -1."""
+    for time in chosen:
+        times = np.where(times == time, abs(round_above(sign * time)), times)
+    return times
 
 
 class Distribution:

@@ -8,6 +8,8 @@ import numpy as np
 from gaintree.support.arrays import Floats, Ints
 from gaintree.tree.evidence import TIE
 
+MOST_OUTWEIGHED = 8  # stakes leave no class lighter than the heaviest by more, unless it was so
+
 
 @dataclass(frozen=True)
 class Costs:
@@ -60,9 +62,13 @@ class Decision:
             odds = self.min_recall / max(1 - self.min_recall, 1 / weights.sum())
             stakes = 1 / weights
             stakes[self.positive] *= np.sqrt(odds)
-        if stakes.min() <= 0 or not np.ptp(stakes):  # one answer may then be best for every row
+        if stakes.min() <= 0:  # one answer may then be best for every row
             return ()
-        return tuple(stakes / np.average(stakes, weights=weights))
+        # Beside a class that far outweighs it, another is only noise, and no split would be kept.
+        heaviest = np.argmax(stakes * weights)
+        lift = weights[heaviest] / np.maximum(MOST_OUTWEIGHED * weights, weights[heaviest])
+        stakes = np.maximum(stakes, stakes[heaviest] * lift)
+        return tuple(stakes / np.average(stakes, weights=weights)) if np.ptp(stakes) else ()
 
     def choose(self, probabilities: Floats) -> Ints:
         """A class for each row. Near ties go to the first, so that rounding does not decide."""
