@@ -14,7 +14,7 @@ from gaintree.predict.decisions import decision_of
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
-from gaintree.sources.new_data import WEIGHING, answers, counted, counted_if_given, frames_of
+from gaintree.sources.new_data import WEIGHING, answers, counted, frames_of, refuse_without_rows
 from gaintree.sources.opening import is_spark_frame
 from gaintree.table.rows import left_out_notice, weightless_notice
 from gaintree.tree.decision import Decision
@@ -135,7 +135,7 @@ class Model:
         if positive is not None:
             code = decision_of(self.schema, tree.rows, positive).positive
             tree = replace(tree, stored=tree.estimates, decision=Decision(code, explicit=True))
-        return segments(self.schema, tree, self._counted("segments", data, target, options))
+        return segments(self.schema, tree, new_rows_of(self, "segments", data, target, options))
 
     def pruned(self, max_leaves: int) -> "Model":
         """The top of at most that many leaves that has the most skill on the saved counts.
@@ -251,7 +251,7 @@ class Model:
 
         `data` adds the figures of test rows, and `options` are as in `segments`.
         """
-        new = self._counted("to_html", data, target, options)
+        new = new_rows_of(self, "to_html", data, target, options)
         return report_with(self, new, title)
 
     def to_dot(self) -> str:
@@ -315,17 +315,6 @@ class Model:
         schema, tree, notices = without_unused_values(self.schema, self.tree, self.notices)
         return Model, (schema, tree, self.algorithm, notices, self.certificate, self.options)
 
-    def _counted(
-        self, caller: str, data: Any, target: Any, options: Mapping[str, Any]
-    ) -> "NewRows | None":
-        """Any new rows, which by default are weighed by the model's own column if they have it."""
-        from gaintree.predict.roles import IfPresent
-
-        if data is not None and "weights" in self.options:
-            weights = IfPresent(self.options["weights"], self.options.get("derive"))
-            options = {"weights": weights, **options}
-        return counted_if_given(self._predictor, caller, data, target, options)
-
     @property
     def _overview(self) -> str:
         from gaintree.render.overview import overview
@@ -350,6 +339,21 @@ class Model:
 def predictor_of(model: Model) -> Predictor:
     """The model's own Predictor, for the package's code that wants several outputs of one walk."""
     return model._predictor
+
+
+def new_rows_of(
+    model: Model, caller: str, data: Any, target: Any, options: Mapping[str, Any]
+) -> "NewRows | None":
+    """Any new rows, which by default are weighed by the model's own column if they have it."""
+    from gaintree.predict.roles import IfPresent
+
+    if data is None:
+        refuse_without_rows(caller, target, options)
+        return None
+    if "weights" in model.options:
+        weights = IfPresent(model.options["weights"], model.options.get("derive"))
+        options = {"weights": weights, **options}
+    return counted(model._predictor, caller, data, target, options)
 
 
 def report_with(

@@ -196,3 +196,10 @@ def test_the_command_prints_the_profile(printed, tmp_path):
     text = printed(f"gains {old} --model {model} --node 2 --column size --test {new}")
     assert text == f"{editor.profile(2, 'size')}\n"
     assert "test rate" in text
+
+
+def test_a_script_names_exposures_that_were_given_as_a_list_and_does_not_hold_them():
+    rows = {"x": [1, 2, 3, 4], "claims": [0, 1, 3, 0]}
+    script = gaintree.edit(rows, "claims", exposure=[7.25] * 4).script()
+    assert "exposure=exposure" in script
+    assert "7.25" not in script

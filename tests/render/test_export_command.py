@@ -110,3 +110,13 @@ def test_a_proof_says_so_if_its_errors_are_not_those_of_the_answers(flags, tmp_p
     for text in (capsys.readouterr().out, page.read_text("utf-8")):
         assert "Proven optimal: 1 training error" in text
         assert ("with each leaf answering its likeliest class" in text) == bool(flags)
+
+
+def test_a_report_weighs_its_test_rows_by_the_models_column_as_the_library_does(exported):
+    loans = pd.read_csv("loans.csv").assign(weight=lambda rows: 1 + 9 * (rows["income"] > 0.8))
+    loans.to_csv("weighted.csv", index=False)
+    model = gaintree.learn(loans, "status", weights="weight", algorithm="cart", max_leaves=2)
+    model.save("weighted.json")
+    pages = exported("weighted.json -f html --data weighted.csv"), model.to_html(loans)
+    from_command, from_library = (re.findall(r'"new_rate":\[.*?\]', page) for page in pages)
+    assert from_command == from_library != []

@@ -210,11 +210,10 @@ def _write_text(text: str, output: str | None) -> None:
 
 def _report(model: "Model", origin: "Origin", title: str | None = None, **options: Any) -> str:
     """`Model.to_html`, for a page that names the model's file in its commands."""
-    from gaintree.model import predictor_of, report_with
-    from gaintree.sources.new_data import counted_if_given
+    from gaintree.model import new_rows_of, report_with
 
     data, target = options.pop("data", None), options.pop("target", None)
-    new = counted_if_given(predictor_of(model), "to_html", data, target, options)
+    new = new_rows_of(model, "to_html", data, target, options)
     return report_with(model, new, title, origin)
 
 

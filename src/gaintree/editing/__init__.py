@@ -148,12 +148,7 @@ def _without_unordered(table: Table, options: TreeOptions) -> tuple[Table, TreeO
         )
         for name in lost
     ]
-    table = replace(
-        table,
-        schema=replace(table.schema, columns=tuple(columns[at] for at in kept)),
-        columns=tuple(table.columns[at] for at in kept),
-        notices=(*table.notices, *notices),
-    )
+    table = replace(table.select(kept), notices=(*table.notices, *notices))
     names = {each.name for each in table.schema.columns}
     return table, replace(
         options, monotone={name: way for name, way in monotone.items() if name in names}

@@ -14,6 +14,17 @@ from gaintree.model import Model
 from gaintree.predict.counting import NewRows, count_as_new
 from gaintree.tree.tree import Tree
 
+MAY_HOLD_ROWS = (
+    "data",
+    "test",
+    "validation",
+    "target",
+    "counts",
+    "weights",
+    "exposure",
+    "duration",
+)
+
 
 class Step(NamedTuple):
     label: str  # for people, such as "split node 3 on income"
@@ -93,7 +104,7 @@ def opening_of(arguments: Mapping[str, Any]) -> dict[str, str]:
     """The source of each argument that was given. Data in memory goes by the argument's name."""
     sources = {}
     for name, value in arguments.items():
-        holds_rows = name in ("data", "test", "validation", "target", "counts", "weights")
+        holds_rows = name in MAY_HOLD_ROWS
         try:
             if holds_rows and isinstance(value, list | tuple | Mapping):
                 sources[name] = name

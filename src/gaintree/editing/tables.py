@@ -22,7 +22,6 @@ from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
 from gaintree.tree.privacy import with_rare_values_unnamed
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
 
 
@@ -66,10 +65,8 @@ class Tables:
         table = with_column(self.source.table, column, workers)
         source = self.source.widened(table, old.algorithm.binned)
         task = copy(old)
-        task.source, task.remembered = (
-            source,
-            {**old.remembered, "derive": {**formulas, name: text}},
-        )
+        task.source = source
+        task.remembered = {**old.remembered, "derive": {**formulas, name: text}}
         if old.job.validation:  # which must now read the new column too
             rows = ValidationRows(old.options.validation, source, self.roles)
             task.job = replace(old.job, validation=rows.pruning(str(old.options.prune)))
@@ -84,7 +81,7 @@ class Tables:
         if search.bounded:
             batch.nodes.bounds[:] = bounds_in(tree, search)[:, [index]]
         table = self.source.table
-        if index and not (tree.splits.blank == BLEND).any():  # the batch already knows its rows
+        if index and not tree.blends:  # the batch already knows its rows
             training = RowsAt(table, Members(batch.nodes.rows.index))
         else:
             training = RowsAt.of(table, tree, index)

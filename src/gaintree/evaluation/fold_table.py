@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.table import weights as weighing
 from gaintree.table.table import Table
 from gaintree.tree.decision import Costs, Decision
-from gaintree.tree.schema import Column
-
-AnyColumn = TypeVar("AnyColumn", bound=Column)
+from gaintree.tree.schema import AnyColumn
 
 
 def fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, Ints]:
@@ -90,9 +88,4 @@ def _narrowed(column: AnyColumn, cells: Array) -> tuple[AnyColumn, Array, Ints]:
     if len(used) in (0, n_categories):
         return column, cells, used
     new = np.cumsum(seen[:-1]) - 1
-    narrow = replace(
-        column,
-        categories=tuple(column.categories[code] for code in used.tolist()),
-        spellings={text: int(new[code]) for text, code in column.spellings.items() if seen[code]},
-    )
-    return narrow, recoded(cells, new), used
+    return column.keeping(used.tolist()), recoded(cells, new), used

@@ -5,15 +5,13 @@ proposes which columns the copies share. `copy_sets` judges whether chance expla
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
 from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.fitting.canonical import cell_bits, scrambled
-from gaintree.fitting.copies import copy_sets, count_copies
+from gaintree.fitting.copies import cell_prints, copy_sets, count_copies
 from gaintree.support.arrays import Array, Flags, Ints
 from gaintree.table.table import Table
 
@@ -42,17 +40,10 @@ class NearCopies(NamedTuple):
 def near_copies(table: Table) -> NearCopies | None:
     """The table's near-copies, or None if it has too few to matter."""
     for shared in islice(_proposals(table), MOST_PROPOSALS):
-        places = np.flatnonzero(shared).tolist()
-        columns = table.schema.columns
-        narrow = replace(
-            table,
-            schema=replace(table.schema, columns=tuple(columns[at] for at in places)),
-            columns=tuple(table.columns[at] for at in places),
-        )
-        sets = copy_sets(narrow)
+        sets = copy_sets(table.select(np.flatnonzero(shared).tolist()))
         if sets is None:
             continue
-        differing = [columns[at].name for at in np.flatnonzero(~shared)]
+        differing = [table.schema.columns[at].name for at in np.flatnonzero(~shared)]
         # Some of many columns go together in most tables, which gives a few such sets.
         least = LEAST_ROWS if len(differing) <= FEW_COLUMNS else JOINED_SHARE * table.n_rows
         if count_copies(table, sets) >= least:
@@ -63,13 +54,10 @@ def near_copies(table: Table) -> NearCopies | None:
 def _proposals(table: Table) -> Iterator[Flags]:
     """Sets of columns in which many more rows agree than agree in all, the widest first."""
     n_columns = len(table.columns)
-    cells = [
-        _hashed(cell_bits(*pair), at)
-        for at, pair in enumerate(zip(table.schema.columns, table.columns, strict=True))
-    ]
+    cells = [cell_prints(table, at) for at in range(n_columns)]
     outcomes = np.zeros(len(table), np.uint64)
-    for at, each in enumerate(table.outcome_columns, n_columns):
-        outcomes += _hashed((each + 0.0).view(np.uint64), at)
+    for at in range(len(table.outcome_columns)):
+        outcomes += cell_prints(table, n_columns + at)
     rows = sum(cells, outcomes)
     # Oversampling repeats only the rarer class.
     kinds, sizes = np.unique(outcomes, return_counts=True)
@@ -133,11 +121,6 @@ def _shared(cells: list[Array], keys: Array, rows: Array) -> Iterator[Flags]:
         if excess.max() < STANDARD_ERRORS:
             return
         keys = keys + sample[excess.argmax()]
-
-
-def _hashed(bits: Array, column: int) -> Array:
-    """A hash of each cell. A row's hash is the sum of its cells', so any can be left out."""
-    return scrambled(bits ^ scrambled(np.full(1, column + 1, np.uint64)))
 
 
 def _count_distinct(hashes: Array) -> int:

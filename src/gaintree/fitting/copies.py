@@ -23,7 +23,7 @@ def copy_sets(table: Table) -> Ints | None:
     """
     prints = np.zeros(len(table), np.uint64)
     for index in range(len(table.columns) + len(table.outcome_columns)):
-        prints += _cell_prints(table, index)
+        prints += cell_prints(table, index)
     if table.counts is None and np.diff(np.sort(prints)).all():
         return None
     prints, firsts, sets = np.unique(prints, return_index=True, return_inverse=True)
@@ -46,7 +46,7 @@ def count_copies(table: Table, sets: Ints) -> int:
     return round(sizes.sum() - np.count_nonzero(sizes))
 
 
-def _cell_prints(table: Table, index: int) -> Array:
+def cell_prints(table: Table, index: int) -> Array:
     """A hash of each cell of one column. The target's columns come last.
 
     A row's hash is the sum of its cells' hashes, so that one cell can be taken out again.
@@ -80,7 +80,7 @@ def _near_misses_explain(distinct: Table, prints: Array, sizes: Floats, rare: Fl
     """
     enough, ringed = (sizes * (sizes - 1))[rare].sum() / EXCESS, 0.0
     for index, cells in enumerate([*distinct.columns, *distinct.outcome_columns]):
-        others = prints - _cell_prints(distinct, index)
+        others = prints - cell_prints(distinct, index)
         if np.diff(np.sort(others)).all():
             continue
         alike = np.unique(others, return_inverse=True)[1]

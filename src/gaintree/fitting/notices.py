@@ -57,7 +57,7 @@ def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
         leaves = alone.rows.take(np.flatnonzero(alone.is_leaf & (alone.rows.total >= least)))
         if is_most := leaves.total.sum() >= GIVEAWAY_SHARE * tree.rows.total[0]:
             break
-    whole = float(tree.target.deviance(leaves.pooled(np.zeros(len(leaves), np.int64), 1))[0])
+    whole = float(tree.target.deviance(leaves.together())[0])
     if not (is_most and whole):
         return
     skill = 1 - float(tree.target.deviance(leaves).sum()) / whole
@@ -131,7 +131,7 @@ def _trend(table: Table, index: int) -> int:
     middle = np.median(cells)
     is_upper = cells > middle if middle < cells.max() else cells >= middle
     halves = target.count(is_upper.astype(np.intp), table.target[rows], counts, 2)
-    whole = float(target.deviance(halves.pooled(np.zeros(2, np.intp), 1))[0])
+    whole = float(target.deviance(halves.together())[0])
     gain = whole - target.deviance(halves).sum()
     is_clear = gain * halves.total.sum() > CLEAR_TREND * whole
     return int(np.sign(halves.mean[1] - halves.mean[0])) if is_clear else 0

@@ -12,7 +12,6 @@ from gaintree.predict.decisions import rarer_class
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.decision import Decision
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
 
 NEW_FIELDS = {"options", "estimation", "decision"}
@@ -48,7 +47,7 @@ def _has_weights(tree: Tree) -> bool:
     """Counts of rows are whole, apart from the blanks that `c4.5` shares out."""
     if not tree.target.categories:
         return not _whole(tree.weight).all()
-    if not (tree.splits.blank == BLEND).any():
+    if not tree.blends:
         return not _whole(tree.stats.amounts).all()
     # Each class of a branch is then some whole rows, and that branch's share of some blanks.
     branch = 1 + int(tree.weight[tree.children(0)].argmax())

@@ -85,7 +85,7 @@ class Predictor:
         self, arrays: dict[Output, Array], rows: Rows, n_rows: int, size: int, start: int
     ) -> None:
         ends = self.router.ends(rows, start, min(size, n_rows - start))
-        nodes = first_shared(ends) if self.router.blends else ends
+        nodes = first_shared(ends) if self.router.tree.blends else ends
         for output, array in arrays.items():
             part = array[start : start + size]
             if output != "probability":
@@ -97,7 +97,7 @@ class Predictor:
                 step = DENSE_CELLS // part.shape[1]
                 for at in range(0, len(part), step):
                     part[at : at + step] = self.tree.probabilities[nodes[at : at + step]]
-        if self.router.blends and arrays.keys() != {"node"}:
+        if self.router.tree.blends and arrays.keys() != {"node"}:
             blended = np.flatnonzero(ends < 0)
             step = DENSE_CELLS // self.tree.stats.width
             for at in range(0, len(blended), step):
@@ -116,5 +116,5 @@ class Predictor:
     def _rows_a_task(self, rows_a_thread: int) -> int:
         least, most = ROWS_A_TASK
         # A blended row may visit every node.
-        steps = len(self.tree) if self.router.blends else self.tree.depth + 1
+        steps = len(self.tree) if self.router.tree.blends else self.tree.depth + 1
         return min(max(rows_a_thread, least), most, STEPS_A_TASK // steps + 1)

@@ -24,7 +24,6 @@ from gaintree.table.weights import read_weights
 from gaintree.tree.census import Census
 from gaintree.tree.decision import cutoff_for_recall
 from gaintree.tree.schema import Value
-from gaintree.tree.split import BLEND
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -69,7 +68,7 @@ def census_of(tree: Tree, table: Table) -> Census:
 def with_census(tree: Tree, table: Table) -> Tree:
     """A tree that has been counted on this table and chosen by it, with what its figures need."""
     searched = len(table.schema.columns)
-    if table.row_weights is None and not (tree.splits.blank == BLEND).any():
+    if table.row_weights is None and not tree.blends:
         return tree.with_census(Census(tree.rows), None, searched)
     tree = tree.with_census(*count_as_new(tree, table).reached(tree), searched)
     return _with_recall_of_blends(tree, table) if tree.unshared else tree
@@ -102,7 +101,7 @@ def count_as_new(tree: Tree, table: Table) -> "NewRows":
 def with_blends(new: "NewRows", tree: Tree, table: Table) -> "NewRows":
     """The counts of `count_as_new`, with what it takes to score the blended rows exactly."""
     router = Router(table.schema, tree)
-    if not router.blends:
+    if not router.tree.blends:
         return new
     amounts = _amounts(len(table), table.counts, table.row_weights)
     return replace(new, blends=_blends(router, router.rows_of(table), table.target, amounts))
@@ -210,7 +209,7 @@ def count_frame(
     if weights is not None and not 1 / LARGEST_ROOT < (weights.max(initial=0) or 1) < LARGEST_ROOT:
         labelled = labelled[:2]
     new = _counted(router, rows, everyone, outcomes, labelled)
-    if router.blends and outcomes is not None and schema.classes:
+    if router.tree.blends and outcomes is not None and schema.classes:
         new = replace(new, blends=_blends(router, rows, outcomes, labelled))
     if has_target and weights is not None:
         new = replace(new, weightless=int(np.count_nonzero(known & (weights == 0))))
@@ -236,7 +235,7 @@ def _counted(
     if outcomes is None:
         return NewRows(amounts, None, None, Counter(), CellTally())
     whole = shared = Census(*_shared_out(router, rows, nodes, outcomes, list(labelled)))
-    if router.blends:
+    if router.tree.blends:
         shared = Census(*_shared_out(router, rows, ends, outcomes, list(labelled)))
     return NewRows(amounts, whole, shared, Counter(), CellTally())
 

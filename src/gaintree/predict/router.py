@@ -1,7 +1,6 @@
 """The one way that rows of values go down a tree in bulk."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from gaintree.predict.walk_kernel import Walker
 from gaintree.support.arrays import Floats, Ints, offsets
 from gaintree.table.table import Table
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import BLEND, LEAF
+from gaintree.tree.split import LEAF
 from gaintree.tree.tree import Tree
 
 SMALL_LOOKUP = 32
@@ -35,10 +34,6 @@ class Router:
         slots = np.searchsorted(tree.used_columns, tree.splits.column)
         slots = np.where(tree.is_leaf, LEAF, slots).astype(np.int32)
         self.walker = Walker(tree.splits, tree.first_child, slots, *_lookups(schema, tree))
-
-    @cached_property
-    def blends(self) -> bool:
-        return bool((self.tree.splits.blank == BLEND).any())
 
     def rows_of(self, table: Table) -> Rows:
         """In a table of test rows, the code after a column's last stands for an unseen value."""

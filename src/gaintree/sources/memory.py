@@ -91,10 +91,7 @@ class MemorySource(Source):
 
     def widened(self, table: Table, in_bins: bool) -> "MemorySource":
         """The source of a table that is this one and one more column. Only that is coded anew."""
-        schema = replace(table.schema, columns=table.schema.columns[-1:])
-        last = self.of(
-            replace(table, schema=schema, columns=table.columns[-1:]), in_bins, self.workers
-        )
+        last = self.of(table.select([-1]), in_bins, self.workers)
 
         def code() -> CodedColumns:
             return CodedColumns([*self.columns.columns, *last.columns.columns])

@@ -68,13 +68,9 @@ def counted(
     return new.rescaled()
 
 
-def counted_if_given(
-    predictor: Predictor, caller: str, data: Any, target: Any, options: Mapping[str, Any]
-) -> "NewRows | None":
-    if data is not None:
-        return counted(predictor, caller, data, target, options)
+def refuse_without_rows(caller: str, target: Any, options: Mapping[str, Any]) -> None:
+    """Raises an error if an option for new rows is given, though there are none."""
     grouped(caller, options, COUNTING)
     for name, value in {**options, "target": target}.items():
         if value is not None:
             raise GaintreeError(f"`{name}` is for new rows. Give the data too, or leave it out.")
-    return None

@@ -5,7 +5,7 @@ from typing import Literal
 
 from gaintree.editing.history import Stage
 from gaintree.evaluation.training import fit_by_node, fit_by_row
-from gaintree.model import Model, predictor_of
+from gaintree.model import Model
 from gaintree.predict.figures import training_ends
 from gaintree.studio.answers import Score
 from gaintree.table.table import Table
@@ -70,7 +70,7 @@ def _deciding(stage: Stage) -> dict[str, float]:
 def _scored(model: Model, table: Table, ended: NodeStats) -> dict[str, float]:
     """Each score on a table, whose rows end at the nodes as `ended` says."""
     tree, scores = model.tree, {}
-    if ended.total[~tree.is_leaf].any() and predictor_of(model).router.blends:
+    if ended.total[~tree.is_leaf].any() and tree.blends:
         fit = fit_by_row(model, table)
     else:
         fit = fit_by_node(tree, ended)

@@ -5,7 +5,6 @@ The categories of fewer rows are learned from as one, and each column's range is
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,10 +13,8 @@ from gaintree.errors import Notice
 from gaintree.support.arrays import Array, Floats, sums
 from gaintree.table.table import Table
 from gaintree.tree.privacy import NEVER_SAVED, RARE_VALUES
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import AnyColumn, Column, Kind, Schema
 from gaintree.tree.thresholds import round_above
-
-AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 
 def anonymous_table(table: Table, least_rows: float) -> Table:
@@ -71,15 +68,10 @@ def unsaved(notices: Iterable[str]) -> tuple[str, ...]:
 def _with_rare_pooled(column: Column, is_rare: Array, shares: Floats) -> Column:
     if not is_rare.any():
         return column
-    kept = np.flatnonzero(~is_rare).tolist()
-    places = {old: new for new, old in enumerate(kept)}
-    return replace(
-        column,
-        categories=(*(column.categories[code] for code in kept), RARE_VALUES),
-        spellings={text: places[code] for text, code in column.spellings.items() if code in places},
-        profile=column.profile
-        and replace(column.profile, unseen_share=float(shares[is_rare].sum())),
-    )
+    kept, profile = column.keeping(np.flatnonzero(~is_rare).tolist()), column.profile
+    if profile:
+        profile = replace(profile, unseen_share=float(shares[is_rare].sum()))
+    return replace(kept, categories=(*kept.categories, RARE_VALUES), profile=profile)
 
 
 def _with_round_range(column: AnyColumn) -> AnyColumn:

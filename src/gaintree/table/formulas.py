@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from gaintree.cells.derived import kind_of
 from gaintree.cells.frame import Frame
@@ -12,9 +12,7 @@ from gaintree.table.roles import Roles
 from gaintree.tree.formatting import format_list
 from gaintree.tree.formula import Formula, depth_of_parts, names_in
 from gaintree.tree.formula_parser import parsed
-from gaintree.tree.schema import Column, Derivation, Kind
-
-AnyColumn = TypeVar("AnyColumn", bound=Column)
+from gaintree.tree.schema import AnyColumn, Column, Derivation, Kind
 
 
 def formulas_of(derive: Any, frame: Frame) -> dict[str, Formula]:

@@ -84,9 +84,7 @@ def _as_scale(column: Column) -> Column | None:
     """The column with its categories in order, if they are those of a scale."""
     if column.ordinal or not (levels := in_order(column.categories)):
         return None
-    places = list(map(levels.index, column.categories))
-    spellings = {text: places[code] for text, code in column.spellings.items()}
-    return replace(column, categories=tuple(levels), spellings=spellings, ordinal=True)
+    return replace(column.keeping(map(column.categories.index, levels)), ordinal=True)
 
 
 def _scale_notice(scale: Column) -> Notice:

@@ -1,6 +1,6 @@
 """A training table, typed and encoded: what every learner starts from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -62,6 +62,11 @@ class Table:
             return None
         codes = cells.codes[rows if self.positions is None else self.positions[rows]]
         return ["" if code < 0 else str(cells.values[code]) for code in codes.tolist()]
+
+    def select(self, places: Sequence[int]) -> Self:
+        """All the rows, with only the columns at these places."""
+        schema = replace(self.schema, columns=tuple(self.schema.columns[at] for at in places))
+        return replace(self, schema=schema, columns=tuple(self.columns[at] for at in places))
 
     def take(self, rows: Ints, shares: Floats | None = None) -> Self:
         """Some of the rows, or a share of each of them, under the same schema."""

@@ -133,11 +133,9 @@ class LevelReader(ClassReader):
         assert isinstance(cells, Categories)
         found = super().encode(frame, name, cells, counts)
         classes = found.column.categories
-        levels = tuple(level for level in cells.values if level in classes)
-        places = list(map(levels.index, classes))
-        spellings = {text: places[code] for text, code in found.column.spellings.items()}
-        target = replace(found.column, categories=levels, spellings=spellings, ordinal=True)
-        return Encoded(target, np.array(places, np.int32)[found.values])
+        order = [classes.index(level) for level in cells.values if level in classes]
+        target = replace(found.column.keeping(order), ordinal=True)
+        return Encoded(target, np.argsort(order).astype(np.int32)[found.values])
 
 
 class MeanReader(SettledReader):

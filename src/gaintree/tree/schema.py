@@ -1,9 +1,9 @@
 """What a table's columns are. The schema is saved with the model."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar
 
 from gaintree.tree.formula import Formula
 
@@ -72,6 +72,16 @@ class Column:
     def numeric(self) -> bool:
         """Whether its cells are held as floats: numbers, dates and durations."""
         return self.kind is not Kind.CATEGORY
+
+    def keeping(self, codes: Iterable[int]) -> Self:
+        """The column with only these of its categories, in this order, and their spellings."""
+        places = {old: new for new, old in enumerate(codes)}
+        spellings = {text: places[code] for text, code in self.spellings.items() if code in places}
+        categories = tuple(self.categories[code] for code in places)
+        return replace(self, categories=categories, spellings=spellings)
+
+
+AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 
 def inputs_of(columns: Iterable[Column]) -> dict[str, Column]:

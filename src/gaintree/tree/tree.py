@@ -12,7 +12,7 @@ from gaintree.tree.census import Census
 from gaintree.tree.decision import Decision, cutoff_for_recall
 from gaintree.tree.estimates import Estimates, Estimation, Probabilities
 from gaintree.tree.evidence import Method, Rivals
-from gaintree.tree.split import LEAF, Splits
+from gaintree.tree.split import BLEND, LEAF, Splits
 from gaintree.tree.stats import NodeStats
 
 if TYPE_CHECKING:
@@ -35,7 +35,6 @@ class Tree:
     weighed: Census | None = None  # where `weights` were given; read it as `census`
     unshared: Census | None = None  # the rows that come whole, if blanks shared any out
     searched: int = 0  # the columns among which these rows chose the splits; 0 for fresh rows
-    only_weights: bool = False  # a file of format 1 kept a weighted tree's weights, and no rows
     estimation: Estimation = field(default_factory=Estimation)
     decision: Decision = field(default_factory=Decision)
     stored: Estimates | None = None  # as a file gave them; read them as `estimates`
@@ -107,6 +106,11 @@ class Tree:
         return numbers
 
     @cached_property
+    def blends(self) -> bool:
+        """Whether some split shares a row with a blank among its branches."""
+        return bool((self.splits.blank[~self.is_leaf] == BLEND).any())
+
+    @cached_property
     def used_columns(self) -> list[int]:
         return np.unique(self.splits.column[~self.is_leaf]).tolist()
 
@@ -116,7 +120,7 @@ class Tree:
 
     @property
     def rows(self) -> NodeStats:
-        """The real rows, whatever their weights, unless the tree has `only_weights`."""
+        """The real rows, whatever their weights."""
         return self.unweighted or self.stats
 
     @property
@@ -126,7 +130,7 @@ class Tree:
 
     @property
     def weighted(self) -> bool:
-        return self.only_weights or self.unweighted is not None
+        return self.unweighted is not None
 
     @cached_property
     def has_class_weights(self) -> bool:
@@ -201,7 +205,6 @@ class Tree:
             unweighted=unweighted,
             weighed=None,
             unshared=None,
-            only_weights=False,
             stored=None,
         )
 

@@ -108,10 +108,6 @@ def needs_comment(condition: Condition) -> bool:
     return condition.column.kind is not Kind.NUMBER and any(condition.bounds)
 
 
-def blends(tree: Tree) -> bool:
-    return bool((tree.splits.blank[~tree.is_leaf] == BLEND).any())
-
-
 def _heights_and_tangles(tree: Tree) -> tuple[list[int], list[int]]:
     """The levels that each subtree takes in its own shape, and the fewest that it can take."""
     heights, tangles = [0] * len(tree), [0] * len(tree)

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 
 import numpy as np
 
-from gaintree.render.exports.cases import Then, blends, lines, needs_comment
+from gaintree.render.exports.cases import Then, lines, needs_comment
 from gaintree.render.exports.pmml_blend import BlendFields
 from gaintree.render.exports.pmml_fields import DeclaredField, Field, operators
 from gaintree.render.exports.pmml_formulas import FormulaField
@@ -38,7 +38,7 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
     inputs = {name: DeclaredField(each, prefix) for name, each in inputs_of(columns).items()}
     derived = {each.name: FormulaField(each, prefix) for each in columns if each.derivation}
     fields: dict[str, Field] = {**inputs, **derived}
-    blend = BlendFields(schema, tree, fields, unused_name("blend", taken)) if blends(tree) else None
+    blend = BlendFields(schema, tree, fields, unused_name("blend", taken)) if tree.blends else None
     steps = [step for field in fields.values() for step in field.steps()]
     root = _nodes(schema, tree, fields)
     if blend:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.derived import codes_by_value
-from gaintree.render.exports.cases import Case, Then, blends, lines, needs_comment
+from gaintree.render.exports.cases import Case, Then, lines, needs_comment
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
 from gaintree.targets.wording import Wording
@@ -42,7 +42,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
         decided=tree.target.wording(tree).answer_meaning,
         decision=_decision(schema, tree),
         chances=schema.classes and _chances(tree),
-        splits=blends(tree) and _splits(schema, tree),
+        splits=tree.blends and _splits(schema, tree),
         classes=literal(list(schema.classes)),
         tie=TIE,
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.predict.decisions import positive_code
-from gaintree.render.exports.cases import Case, Line, Then, blends, lines
+from gaintree.render.exports.cases import Case, Line, Then, lines
 from gaintree.render.exports.sql_blend import blended_answer, blended_probability
 from gaintree.render.exports.sql_dialects import DIALECTS, dialect_named
 from gaintree.render.exports.sql_terms import Terms
@@ -65,12 +65,12 @@ def _prediction(schema: Schema, tree: Tree, terms: Terms) -> str:
     if len(kinds) > 1 and terms.dialect.has_column_types:
         raise terms.refusal("give labels of several types from one expression")
     cases = _cases(schema, tree, terms, lambda node: answer(schema, tree, node))
-    return f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})" if blends(tree) else cases
+    return f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})" if tree.blends else cases
 
 
 def _probability(schema: Schema, tree: Tree, terms: Terms, code: int) -> str:
     cases = _cases(schema, tree, terms, tree.probabilities.of_class(code).item)
-    if not blends(tree):
+    if not tree.blends:
         return cases
     return f"COALESCE({cases},\n{blended_probability(schema, tree, terms, code)})"
 

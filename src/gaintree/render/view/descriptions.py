@@ -8,7 +8,6 @@ from gaintree.render.view.records import Answer, Description
 from gaintree.tree.answers import has_cutoff, like_nodes
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.formatting import format_rows, format_weight
-from gaintree.tree.split import BLEND
 
 ESTIMATE_PLACES = 12  # of a probability
 
@@ -19,7 +18,6 @@ class Describer:
         tree, criterion = self.tree, self.tree.method.criterion
         figures = node_figures(tree)
         self.intervals = list(zip(figures.low.tolist(), figures.high.tolist(), strict=True))
-        self.blends = bool((tree.splits.blank == BLEND).any())
         self.counts_errors = criterion is Criterion.ERRORS
         self.impurities = (criterion.loss if self.counts_errors else criterion.impurity)(tree.stats)
 
@@ -65,7 +63,7 @@ class Describer:
             figures=[*self._own_sentences(node), *self._other_sentences(node)],
             estimate_note=words.estimate_note(node) if rows else "",
             basis=words.basis(node),
-            evidence=words.evidence(node) if self.blends else "",
+            evidence=words.evidence(node) if tree.blends else "",
             cells=[format_weight(rows), *words.branch_cells(node)],
             impurity=self._impurity(node),
             mix=[*cards.mix(node)],

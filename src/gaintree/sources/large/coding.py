@@ -74,9 +74,8 @@ class Encoder:
         pairs = enumerate(zip(found.schema.columns, found.sources, strict=True))
         parts = {at for at, (column, source) in pairs if column.name != typed[source].name}
         fields = [self.fields[source] for source in found.sources]
-        return replace(
-            self, schema=found.schema, fields=fields, calendar_parts=parts
-        ), found.notices
+        encoder = replace(self, schema=found.schema, fields=fields, calendar_parts=parts)
+        return encoder, found.notices
 
     def anonymous(self, typist: SurveyTypist, least_rows: float) -> Self:
         """The encoder with the `anonymous_schema`."""
