@@ -133,7 +133,14 @@ def test_durations_need_a_horizon_with_a_unit():
 
 @pytest.mark.parametrize(
     ("no", "yes", "positive"),
-    [(False, True, None), ("No", "YES", None), ("alive", "dead", None), (1, 0, 0), ("b", "a", "a")],
+    [
+        (False, True, None),
+        ("No", "YES", None),
+        ("alive", "dead", None),
+        ("Retained", "Churned", None),
+        (1, 0, 0),
+        ("b", "a", "a"),
+    ],
 )
 def test_the_event_is_the_status_that_says_so(no, yes, positive):
     table = TABLE.assign(left=TABLE.left.map({0: no, 1: yes}))
@@ -191,3 +198,15 @@ def test_a_status_in_blanks_is_left_out_of_old_and_new_rows():
     with pytest.warns(GaintreeWarning, match="Left out 2 rows"):
         model = learn(table, blanks=[-9]).refit(table)
     assert str(model) == str(learn())
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_many_rows_get_the_exits_that_few_do(whole, monkeypatch):
+    table = customers(whole=whole)
+    grid = learn(table).schema.target.grid
+    times = np.concatenate([table.months, grid.ends, grid.middles, [0, -0.0, 1e-9, 1e6]])
+    times = np.concatenate([times, np.nextafter(times, np.inf)]).repeat(2)
+    events = np.arange(len(times)) % 2
+    searched = grid.exits(events, times)
+    monkeypatch.setattr("gaintree.targets.survival.MANY_TIMES", 0)
+    assert (grid.exits(events, times) == searched).all()

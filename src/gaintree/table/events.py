@@ -19,10 +19,15 @@ from gaintree.table.roles import Roles
 from gaintree.table.spans import Span, event_counts
 from gaintree.table.target import SettledReader, classes_of
 from gaintree.targets import Rates, Times
-from gaintree.targets.survival import Grid
+from gaintree.targets.survival import Distribution, Grid
 from gaintree.tree.answers import says_no, says_yes
 from gaintree.tree.formatting import format_list
 from gaintree.tree.schema import Column, Kind, Value
+
+NOT_YET = (
+    "censored", "alive", "living", "survived", "active", "current", "ongoing", "open", "retained",
+    "stayed",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class RateReader(EventReader):
 
     def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
         assert self.span
-        outcomes = np.column_stack([event_counts(frame, name, cells), self.span.values])
+        outcomes = np.array([event_counts(frame, name, cells), self.span.values]).T
         return Encoded(Rates(name, Kind.NUMBER, span=self.span.column), outcomes)
 
 
@@ -57,14 +62,15 @@ class TimeReader(EventReader):
         found = _two_statuses(frame, name, cells)
         statuses = Column(name, Kind.CATEGORY, tuple(found.values), found.spellings)
         event = self._event(statuses, sums(found.codes, counts, 0))
-        events = (found.codes == event).astype(np.float64)
-        horizon = chosen_horizon(span, self.horizon, times, counts)
-        n_rows = len(times) if counts is None else counts.sum()
-        grid = Grid.of(events, times, counts, horizon, least_rows(self.min_leaf, n_rows) > 1)
+        happened = found.codes == event
+        everyone = Distribution(times, counts)
+        own = Distribution(times[happened], None if counts is None else counts[happened])
+        horizon = chosen_horizon(span, self.horizon, everyone)
+        grid = Grid.of(own, everyone, horizon, least_rows(self.min_leaf, everyone.running[-1]) > 1)
         target = Times(
             name, Kind.NUMBER, span=span, statuses=statuses, event=event, horizon=horizon, grid=grid
         )
-        return Encoded(target, target.outcomes(events, times))
+        return Encoded(target, target.outcomes(happened.astype(np.float64), times))
 
     def notices(
         self, frame: Frame, name: str, outcomes: Array, counts: Floats | None
@@ -74,7 +80,7 @@ class TimeReader(EventReader):
         rows = np.array([outcomes[:, 0].argmax(), outcomes[:, 0].argmin()])
         found = as_categories(cells)
         event, other = (found.values[code] for code in found.codes[rows])
-        if self.positive is not None or event == other or says_no(other) or says_yes(event):
+        if self.positive is not None or event == other or says_not_yet(other) or says_yes(event):
             return []
         text = (
             f"In the target {name!r}, {event!r} was taken for the event, and {other!r} for a row "
@@ -126,7 +132,7 @@ def event_reader(options: TableOptions, roles: Roles, needs: Needs) -> EventRead
 
 def says_not_yet(label: Value) -> bool:
     """Whether a status says that the event has not happened."""
-    return says_no(label) or str(label).lower() in ("censored", "alive", "active")
+    return says_no(label) or str(label).lower() in NOT_YET
 
 
 def _two_statuses(frame: Frame, name: str, cells: Cells) -> Categories:

@@ -9,7 +9,6 @@ from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.matcher import reading
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
-from gaintree.support.arrays import Floats
 from gaintree.targets.rate_wording import unit_of
 from gaintree.targets.survival import Distribution
 from gaintree.tree.formatting import format_amount
@@ -26,14 +25,13 @@ DAYS_IN = {"week": 7, "month": 365.25 / 12, "year": 365.25}
 NEAR = 1.5  # a round time is within this factor of the median
 
 
-def chosen_horizon(span: Column, given: Any, times: Floats, counts: Floats | None) -> float:
+def chosen_horizon(span: Column, given: Any, times: Distribution) -> float:
     """The horizon that was given, or else a round time near the median of `times`."""
-    longest = float(times.max())
+    longest = float(times.values[-1])
     if not longest:
         raise GaintreeError(f"`duration` is 0 in every row of {span.name!r}. Name another.")
     if given is None:
-        everyone = Distribution(times, counts)
-        return _round_time(span, float(everyone.spread_over(2)[0]) or longest, longest)
+        return _round_time(span, float(times.spread_over(2)[0]) or longest, longest)
     horizon = time_given(span, given, "`horizon`")
     if not 0 < horizon <= longest:
         raise GaintreeError(

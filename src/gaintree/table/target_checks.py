@@ -128,6 +128,8 @@ def _codes_on_top(values: Floats, counts: Floats | None) -> Flags | None:
     if not (looks_coded or recurs) or is_code.all():
         return None
     spread = below - values.min()
+    if not spread:  # as in a target of 0 and 1
+        return None
     is_apart = top - below > (APART if looks_coded and recurs else WILD) * spread
     is_alone = looks_coded and recurs and below <= 0 < top
     if not (is_apart or is_alone) or len(np.unique(values[~is_code])) < FEWEST_OTHERS:

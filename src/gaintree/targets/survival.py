@@ -12,6 +12,8 @@ from gaintree.tree.thresholds import round_above, significant
 
 MOST_STEPS = 200  # a curve is exact if the events have no more distinct times than this
 FOLLOW_UP_STEPS = 20  # further ones, spread over all the rows, for where events are sparse
+# From so many rows, exits are looked up in a table of narrow ranges of time.
+MANY_TIMES, OCTAVES, LOW_BITS = 200_000, 12, 40
 
 
 @dataclass(frozen=True)
@@ -28,22 +30,15 @@ class Grid:
 
     @classmethod
     def of(
-        cls,
-        events: Floats,
-        times: Floats,
-        counts: Floats | None,
-        horizon: float,
-        private: bool = False,
+        cls, own: "Distribution", everyone: "Distribution", horizon: float, private: bool = False
     ) -> Self:
-        """The grid for a training table. The horizon is one of its ends.
+        """The grid for the times of a table's events, and of all its rows. The horizon is an end.
 
         If it is `private`, the shortest and the longest time are rounded, as each is one person's.
         """
-        happened = events > 0
-        own = Distribution(times[happened], None if counts is None else counts[happened])
         steps = own.values if len(own.values) <= MOST_STEPS else own.spread_over(MOST_STEPS)
-        follow_up = Distribution(times, counts).spread_over(FOLLOW_UP_STEPS)
-        extremes = (times.min(), times.max()) if private else ()
+        follow_up = everyone.spread_over(FOLLOW_UP_STEPS)
+        extremes = (everyone.values[0], everyone.values[-1]) if private else ()
         ends = _with_rounded(np.append(steps, follow_up), extremes, 1)
         ends = np.unique(np.append(ends, horizon))
 
@@ -53,10 +48,10 @@ class Grid:
         middles = np.maximum(_with_rounded(middles, extremes, -1), np.append(0, ends[:-1]))
         middles[ends == horizon] = horizon  # so that a row at risk there was watched that long
 
-        grid = cls(tuple(ends.tolist()), tuple(middles.tolist()), ())
-        exits = sums(grid.exits(events, times), counts, grid.n_exits)
-        hazards = significant(LifeTable(exits[None]).hazards[0].cumsum(), 9)
-        return cls(grid.ends, grid.middles, tuple(hazards.tolist()))
+        unharmed = everyone.rows_from(middles) - own.rows_from(middles)
+        at_risk = own.running[-1] - before + unharmed
+        hazards = significant(((so_far - before) / np.maximum(at_risk, 1)).cumsum(), 9)
+        return cls(*(tuple(each.tolist()) for each in (ends, middles, hazards)))
 
     @property
     def is_sound(self) -> bool:
@@ -74,10 +69,26 @@ class Grid:
 
     def exits(self, events: Floats, times: Floats) -> Ints:
         """How each row left, as a number that rises with time: odd for an event, or else even."""
-        exits = 2 * self.steps_by(times)
-        happened = np.flatnonzero(events > 0)
-        exits[happened] = 2 * np.searchsorted(self.ends, times[happened]) + 1
-        return np.minimum(exits, self.n_exits - 1)
+        happened = events > 0
+        if len(times) < MANY_TIMES:
+            return self._searched(happened, times)
+        # A float's leading bits name a narrow range, in which nearly always all times leave alike.
+        ranges = (times + 0.0).view(np.int64)
+        ranges >>= LOW_BITS
+        least = int(np.float64(self.ends[-1] / 2**OCTAVES).view(np.int64) >> LOW_BITS)
+        starts = (np.arange(least, least + (OCTAVES << 52 - LOW_BITS) + 2) << LOW_BITS).view(float)
+        both = np.array([self._searched(np.full(len(starts), each), starts) for each in (0, 1)])
+        known = np.where(both[:, 1:] == both[:, :-1], both[:, :-1], -1)
+        known[:, 0] = known[:, -1] = -1  # which stand for all earlier and all later times
+        ranges -= least
+        exits = known.T.ravel().take(2 * ranges.clip(0, known.shape[1] - 1) + happened)
+        unknown = np.flatnonzero(exits < 0)
+        exits[unknown] = self._searched(happened[unknown], times[unknown])
+        return exits
+
+    def _searched(self, happened: Array, times: Floats) -> Ints:
+        by_event, unharmed = 2 * np.searchsorted(self.ends, times) + 1, 2 * self.steps_by(times)
+        return np.minimum(np.where(happened, by_event, unharmed), self.n_exits - 1)
 
     def steps_by(self, times: Floats) -> Ints:
         """The number of steps that a curve has taken by each of these times."""
@@ -90,7 +101,7 @@ class Grid:
         """
         hazards = np.append(0, self.hazards)
         least = hazards[hazards > 0].min() / 100
-        return np.maximum(hazards, least)[(exits + 1) // 2]
+        return np.maximum(hazards, least).repeat(2)[1:].take(exits)
 
 
 def _with_rounded(times: Floats, chosen: tuple[float, ...], sign: int) -> Floats:
@@ -105,8 +116,9 @@ class Distribution:
 
     def __init__(self, values: Floats, counts: Floats | None) -> None:
         if counts is None:
-            self.values, rows = np.unique(values, return_counts=True)
-            self.running = rows.cumsum(dtype=np.float64)
+            ascending = np.sort(values)
+            lasts = np.flatnonzero(np.append(ascending[1:] != ascending[:-1], True))
+            self.values, self.running = ascending[lasts], lasts + 1.0
         else:
             self.values, which = np.unique(values, return_inverse=True)
             self.running = sums(which, counts, 0).cumsum()
@@ -116,7 +128,11 @@ class Distribution:
         return self.values[np.searchsorted(self.running, rows)]
 
     def rows_up_to(self, values: Floats) -> Floats:
-        return np.append(0, self.running)[np.searchsorted(self.values, values, "right")]
+        n_values = np.searchsorted(self.values, values, "right")
+        return self.running[n_values - 1] * (n_values > 0)
+
+    def rows_from(self, values: Floats) -> Floats:
+        return self.running[-1] - self.rows_up_to(np.nextafter(values, -np.inf))
 
     def spread_over(self, n_parts: int) -> Floats:
         """The values that end each of so many equal parts of the rows."""

@@ -56,7 +56,10 @@ class Times(Rates):
 
     def outcomes(self, events: Floats, times: Floats) -> Floats:
         exits = self.grid.exits(events, times)
-        return np.column_stack([events, self.grid.expected(exits), times, exits])
+        outcomes = np.empty((len(times), 4), order="F")  # as they are read a column at a time
+        outcomes[:, EVENT], outcomes[:, TIME], outcomes[:, EXIT] = events, times, exits
+        outcomes[:, EXPECTED] = self.grid.expected(exits)
+        return outcomes
 
     @property
     def horizon_step(self) -> int:
