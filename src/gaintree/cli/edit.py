@@ -129,10 +129,11 @@ def _change(
                 "Commas separate thresholds, so write 30,000 as 30000. "
                 "For two thresholds, such as 100 and 200, put a space after the comma."
             )
-        groups = list(_groups(at))
-        editor.split(
-            int(node), column, None if rest == column else groups if groups[1:] else groups[0]
-        )
+        if rest == column:
+            editor.split(int(node), column)
+        else:
+            groups = list(_groups(at))
+            editor.split(int(node), column, groups if len(groups) > 1 else groups[0])
 
 
 def _groups(text: str) -> Iterator[list[str | None]]:

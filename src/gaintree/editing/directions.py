@@ -8,10 +8,8 @@ import numpy as np
 from gaintree.errors import GaintreeError
 from gaintree.fitting.draft import below
 from gaintree.support.arrays import Flags, Floats
-from gaintree.tree.answers import class_text
 from gaintree.tree.conditions import Condition, joined, node_conditions, path_conditions
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_share
 from gaintree.tree.monotone import ordered_children
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -21,7 +19,7 @@ def estimates(tree: Tree, held: bool) -> Floats:
     """Each node's mean or probability of class 1: as its rows give it, or `held` monotone."""
     if not held:
         tree = replace(tree, estimation=replace(tree.estimation, monotone=()), stored=None)
-    return tree.probabilities.of_class(1) if tree.target.categories else tree.answers
+    return tree.target.monotone_estimates(tree)
 
 
 def is_bent(tree: Tree) -> Flags:
@@ -38,14 +36,14 @@ def check_directions(schema: Schema, tree: Tree, node: int, excused: Flags) -> N
     if not (is_bent(tree) & judged).any():
         return
     values = np.where(judged, estimates(tree, False), estimates(tree, True))
-    paths = dict(path_conditions(schema, tree))
+    paths, words = dict(path_conditions(schema, tree)), tree.target.wording(tree)
     for leaf in np.flatnonzero(judged & tree.is_leaf & is_bent(tree)).tolist():
         for column, direction in tree.estimation.monotone:
             for other, side in _in_line(schema, tree, leaf, dict(paths[leaf]), column):
                 if (values[leaf] - values[other]) * side * direction > _tolerance(tree):
                     low, high = (leaf, other)[::side]
                     first, second = (
-                        f"{_figure(schema, tree, values[at])} where {joined(paths[at].values())}"
+                        f"{words.monotone_phrase(values[at])} where {joined(paths[at].values())}"
                         for at in (low, high)
                     )
                     raise GaintreeError(
@@ -84,15 +82,6 @@ def _in_line(
                 both = cells[tested] & taken if tested in cells else taken
                 if both.possible:
                     pending.append((child, side, cells | {tested: both}))
-
-
-def _figure(schema: Schema, tree: Tree, value: float) -> str:
-    weighted = "weighted " * tree.weighted
-    if not schema.classes:
-        target = schema.target
-        return f"a {weighted}{target.value_name} of {target.value_text(tree, value)}"
-    code = tree.decision.positive or 0
-    return f"{weighted}{format_share(value if code else 1 - value)} {class_text(schema, code)}"
 
 
 def _tolerance(tree: Tree) -> float:

@@ -73,7 +73,7 @@ class Sizes(Records[Size]):
                         for score in (size.skill, size.spread)
                     ),
                     *(score_text(self.target, name, getattr(size, name)) for name in names),
-                    "<- default" if size is self.default else "<- best size" * (size is self.best),
+                    self._mark(size),
                 ]
             )
         return rows
@@ -110,9 +110,14 @@ class Sizes(Records[Size]):
         ]
         return Svg(sizes_chart(series, self.default.leaves, "Held-out score").to_svg())
 
+    def _mark(self, size: Size) -> str:
+        if size is self.default:
+            return "<- default"
+        return "<- best size" if size is self.best else ""
+
     def _has(self, name: str) -> bool:
         score = getattr(self.default, name)
-        return score is not None and score == score
+        return score is not None and not np.isnan(score)
 
 
 class FoldTotals(NamedTuple):

@@ -28,12 +28,9 @@ class Fit(NamedTuple):
 
 def fit_by_node(tree: Tree, ended: NodeStats) -> Fit:
     """The fit on the rows that end at each node."""
-    accuracy, ranked = None, None
-    if tree.target.categories:
-        accuracy = float(ended.of_class(tree.answers).sum() / ended.total.sum())
-    if tree.decision.positive is not None:
-        ranked = Ranked.of_nodes(tree, ended, tree.decision.positive)
-    return Fit(skill(tree, ended), accuracy, ranked)
+    positive = tree.decision.positive
+    ranked = None if positive is None else Ranked.of_nodes(tree, ended, positive)
+    return Fit(skill(tree, ended), tree.target.accuracy(tree, ended), ranked)
 
 
 def fit_by_row(model: Model, table: Table) -> Fit:

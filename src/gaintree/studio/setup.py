@@ -199,11 +199,8 @@ class TableSetup:
     def _plan(self, table: Table) -> str:
         """Sentences on what the tree will predict, and how it will be tested."""
         target = table.schema.target
-        subject = f"{format_value(target.name)}, as one of {len(target.categories):,} classes"
-        if not target.categories:
-            leaf = one_leaf(target.root_stats(table.target, table.weights), target)
-            subject = f"the {target.wording(leaf).figure_name}"
-        text = f"The tree will predict {subject}."
+        leaf = one_leaf(target.root_stats(table.target, table.weights), target)
+        text = f"The tree will predict {target.wording(leaf).aim}."
         if self._holds_out(table):
             text += f" {format_share(HELD_OUT_SHARE)} of the rows will be held out, to test it."
         return text

@@ -113,6 +113,10 @@ class Target(Column, ABC):
     def estimates(self, tree: Tree) -> Estimates:
         """What each node answers, worked out from its stats."""
 
+    def monotone_estimates(self, tree: Tree) -> Floats:
+        """Each node's figure that `monotone` keeps in order."""
+        return tree.answers
+
     def predictions(self, answers: Array) -> Array:
         """What `predict` gives for each of these answers."""
         return answers
@@ -142,6 +146,10 @@ class Target(Column, ABC):
     @abstractmethod
     def measured(self, tree: Tree, stats: NodeStats) -> Measured:
         """Those figures, in the form that gives their intervals and tests whether they moved."""
+
+    def accuracy(self, tree: Tree, ended: NodeStats) -> float | None:
+        """The share of the rows that end at the nodes which is answered rightly, if any can be."""
+        return None
 
     def more_figures(self, census: Census) -> dict[str, Floats]:
         """Any other figures that a segment has, by their names there."""

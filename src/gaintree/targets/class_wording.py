@@ -8,7 +8,9 @@ import numpy as np
 
 from gaintree.targets.wording import (
     FIFTH,
+    LISTED_CLASSES,
     TELLING_SHARE,
+    ClassPart,
     NumberStyle,
     Performance,
     Scale,
@@ -34,6 +36,7 @@ CLASSES_AS_COLUMNS = 3
 class ClassWording(Wording):
     """A node shows the rate of the positive class, or else how many rows each class has."""
 
+    answer_heading = "predicts"
     total_name = "that class"
 
     def __init__(self, tree: Tree) -> None:
@@ -66,6 +69,10 @@ class ClassWording(Wording):
     @property
     def figure_name(self) -> str:
         return f"rate of {self.outcome if self.ranks else self.name}"
+
+    @property
+    def aim(self) -> str:
+        return f"{self.name}, as one of {self.target.width:,} classes"
 
     @property
     def ranks(self) -> bool:
@@ -118,6 +125,10 @@ class ClassWording(Wording):
         if reads_as_figure(self.target.categories[code]):
             label = f"with {shorten(self.name)} = {label}"
         return f"{format_share(share)} {label}"
+
+    def monotone_phrase(self, estimate: float) -> str:
+        code = self.positive or 0
+        return as_weighted(self.tree, self._share_of(estimate if code else 1 - estimate, code))
 
     def answer_text(self, answer: float) -> str:
         return self.label(int(answer))
@@ -202,6 +213,18 @@ class ClassWording(Wording):
 
     # A node as a card
 
+    def mix(self, node: int) -> list[ClassPart]:
+        """Of many classes that have no order, the largest is first."""
+        census = self.tree.census
+        codes, rows = (each.tolist() for each in census.rows.present(node))
+        weights = census.population[node][codes].tolist() if census.weighted else rows
+        whole = sum(weights) or 1
+        shares = [round(weight / whole, 6) for weight in weights]
+        mix = list(map(ClassPart, codes, rows, shares))
+        if self.target.width > LISTED_CLASSES and not self.target.ordinal:
+            mix.sort(key=lambda part: (-part.share, -part.rows))
+        return mix
+
     def headline(self, node: int, shorten: Shorten = str) -> str:
         """`10.7% bad`, or `10.7% default` where the class is only a 1 or a yes."""
         if not self.rows[node]:
@@ -211,6 +234,9 @@ class ClassWording(Wording):
     def leaf_lines(self, node: int, answer: float, shorten: Shorten = str) -> tuple[str, str]:
         """The rate is the title, since many leaves may have one answer."""
         return self.headline(node, shorten), f"predicts {shorten(self.answer_text(answer))}"
+
+    def folded_lines(self, node: int, shorten: Shorten = str) -> tuple[str, str]:
+        return self.headline(node, shorten), ""
 
     # A node in the report
 

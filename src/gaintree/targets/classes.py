@@ -83,6 +83,10 @@ class Classes(Target):
             probabilities = Probabilities(listed, np.zeros(len(tree)))
         return Estimates(probabilities.answers(tree.decision), probabilities)
 
+    def monotone_estimates(self, tree: Tree) -> Floats:
+        """The probability of the second class."""
+        return tree.probabilities.of_class(1)
+
     def predictions(self, answers: Array) -> Array:
         """The array's items are of the type in which the classes were given."""
         types = set(map(type, self.categories))
@@ -114,6 +118,9 @@ class Classes(Target):
 
     def measured(self, tree: Tree, stats: NodeStats) -> Proportions:
         return Proportions(self.values(tree, stats), stats.total)
+
+    def accuracy(self, tree: Tree, ended: NodeStats) -> float:
+        return float(ended.of_class(tree.answers).sum() / ended.total.sum())
 
     def estimated_values(self, tree: Tree) -> Floats:
         return tree.probabilities.of_class(_rated(tree))

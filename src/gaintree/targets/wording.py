@@ -7,12 +7,13 @@ from functools import cached_property, lru_cache, partial
 from typing import ClassVar, Literal, NamedTuple
 
 from gaintree.support.arrays import Floats
-from gaintree.tree.answers import decision_text, is_plain
+from gaintree.tree.answers import as_weighted, decision_text, is_plain
 from gaintree.tree.formatting import VALUES_KEPT, format_rows, format_share, format_value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 FIFTH = 0.2
+LISTED_CLASSES = 3  # a target with more has only a node's largest class listed
 TELLING_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of colours
 
 NumberStyle = Literal["count", "share", "ratio", "amount", "duration"]
@@ -28,6 +29,14 @@ class Scale(NamedTuple):
     low_text: str
     high_text: str
     warm: bool  # whether it is drawn in warm colours, as a risk is
+
+
+class ClassPart(NamedTuple):
+    """One class at a node."""
+
+    code: int
+    rows: float
+    share: float  # by weight
 
 
 class Performance(NamedTuple):
@@ -55,6 +64,7 @@ class Wording(ABC):
     """The words for one tree. Nodes go by their indices."""
 
     legend_note: ClassVar[str] = ""
+    answer_heading: ClassVar[str] = ""  # of the segments' answers, unless those are the estimates
     total_name: ClassVar[str]  # what the segments capture a part of
 
     def __init__(self, tree: Tree) -> None:
@@ -88,6 +98,11 @@ class Wording(ABC):
     def figure_name(self) -> str:
         """What a node's value is: `mean of price`, or `chance of left by 12 months`."""
         return f"{self.target.value_name} of {self.subject}"
+
+    @property
+    def aim(self) -> str:
+        """What follows `The tree will predict`."""
+        return f"the {self.figure_name}"
 
     @property
     def ranks(self) -> bool:
@@ -171,6 +186,10 @@ class Wording(ABC):
     def answer_text(self, answer: float) -> str:
         """One of `Tree.answers`."""
 
+    def monotone_phrase(self, estimate: float) -> str:
+        """One of `Target.monotone_estimates`, as in `a mean of 12.5`."""
+        return f"a {as_weighted(self.tree, self.target.value_name)} of {self.value(estimate)}"
+
     def answer(self, node: int) -> str:
         return self.answer_text(self.tree.answers.item(node))
 
@@ -229,6 +248,14 @@ class Wording(ABC):
     @abstractmethod
     def leaf_lines(self, node: int, answer: float, shorten: Shorten = str) -> tuple[str, str]:
         """The title of a leaf's card, and the line under it."""
+
+    def folded_lines(self, node: int, shorten: Shorten = str) -> tuple[str, str]:
+        """The same for a node in place of leaves that differ. The second line may be empty."""
+        return self.leaf_lines(node, self.tree.answers.item(node), shorten)
+
+    def mix(self, node: int) -> list[ClassPart]:
+        """The classes that a node holds, if the target has any."""
+        return []
 
     def weighted_note(self, node: int, brief: bool = False) -> str:
         """What weights made of a node's figure, if that needs saying."""

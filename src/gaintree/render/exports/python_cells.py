@@ -44,7 +44,9 @@ def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
         negative=repr(durations.NEGATIVE),
         units=tuple(durations.UNITS.values()),
     )
-    modules = ["datetime"] * bool(needs["times"]) + ["math", "re", "unicodedata"] * bool(columns)
+    modules = ["datetime"] if needs["times"] else []
+    if columns:
+        modules += ["math", "re", "unicodedata"]
     return list(map(_expression, columns)), modules, text
 
 

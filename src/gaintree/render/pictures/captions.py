@@ -72,7 +72,7 @@ class Captions:
         return list(filter(None, [*card.title, *lines, self.words.weighted_note(box.node)]))
 
     def _classes(self, node: int, limit: int) -> list[str]:
-        mix = self.cards.mix(node)
+        mix = self.words.mix(node)
         named = mix if len(mix) <= limit else mix[: limit - 1]
         lines = [
             f"{self.words.answer_text(code)}: {format_weight(rows)}" for code, rows, _ in named

@@ -6,10 +6,11 @@ from functools import lru_cache
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown
-from gaintree.render.view.cards import LABEL, LISTED_CLASSES, STRONG, TITLE
+from gaintree.render.view.cards import LABEL, STRONG, TITLE
 from gaintree.render.view.labels import label_lines
 from gaintree.render.view.palette import FAINT, INK, MUTED, RULE, ink_on
 from gaintree.render.view.records import Card, Line
+from gaintree.targets.wording import LISTED_CLASSES
 
 PADDING = 8
 BAR_HEIGHT, SWATCH = 5, 8
@@ -29,8 +30,8 @@ class Painter:
 
     def _card(self, box: Shown) -> Figure:
         card, number = self.captions.card(box), self.captions.number(box)
-        palette = self.cards.palette
-        mix = [(palette.of_class(code), share) for code, _, share in self.cards.mix(box.node)]
+        palette, words = self.cards.palette, self.cards.words
+        mix = [(palette.of_class(code), share) for code, _, share in words.mix(box.node)]
         return painted(card, number, palette[box.node], mix)
 
     def _label(self, box: Shown) -> Figure:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.folding import Shown, what_is_hidden
-from gaintree.render.view.cards import LABEL, LISTED_CLASSES
+from gaintree.render.view.cards import LABEL
 from gaintree.render.view.labels import fitted_list, is_range
 from gaintree.render.view.lettering import clipped
 from gaintree.render.view.look import THICKEST
 from gaintree.render.view.palette import PAPER
+from gaintree.targets.wording import LISTED_CLASSES
 
 LINE_WIDTH = 420
 LONGEST_NOTE = 300

@@ -102,7 +102,7 @@ def _size(viewer: Viewer, subtree: Subtree) -> Size:
         figures={name: values.tolist() for name, values in figures.items()},
         columns=segment_columns(words, figures),
         sorted_by=tree.target.value_name,
-        answer_heading="predicts" if tree.target.categories else "",
+        answer_heading=words.answer_heading,
         key=key,
         trials=[_trial(each) for each in subtree.trials],
         lead=headlines.lead(subtree, len(segments)),

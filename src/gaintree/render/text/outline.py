@@ -38,7 +38,7 @@ def to_text(
         evidence = words.evidence(node, brief=node > 0)
         return f" -> {words.answer(node)}  ({evidence})"
 
-    lines, pending = [], [(0, -plain, "all rows")]
+    lines, pending = [], [(0, -1 if plain else 0, "all rows")]
     while pending:
         node, level, condition = pending.pop()
         ending = outcome(like[node], opened[node])

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from gaintree.predict.counting import NewRows
 from gaintree.render.view.lettering import Font
 from gaintree.render.view.palette import Palette
 from gaintree.render.view.records import Card, Line
+from gaintree.targets.wording import LISTED_CLASSES, ClassPart
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
     format_leaves,
@@ -25,16 +25,7 @@ from gaintree.tree.tree import Tree
 TITLE, STRONG, LABEL = Font(14, bold=True), Font(12, bold=True), Font(12)
 TITLE_WIDTH, TITLE_LINES = 156, 3
 NAME_WIDTH = 90  # of a class, beside a figure
-LISTED_CLASSES = 3  # a target with more has only a node's largest class listed
 BY_HAND = "split by hand"
-
-
-class ClassPart(NamedTuple):
-    """One class at a node."""
-
-    code: int
-    rows: float
-    share: float  # by weight
 
 
 class OtherRows:
@@ -73,7 +64,7 @@ class Cards:
         """The node as a leaf that gives this answer, by default its own."""
         answer = self.tree.answers.item(node) if answer is None else answer
         if not self.palette.shaded:
-            mix = self.mix(node)
+            mix = self.words.mix(node)
             agree = [part.code for part in mix] == [answer]
             lines = self._class_lines(node, [] if agree else mix)
             return Card("band", self._title(self.words.answer_text(answer)), lines)
@@ -87,7 +78,7 @@ class Cards:
         if self.palette.shaded:
             lines = [Line("pill", self.words.headline(node, self.shorten)), *self._row_lines(node)]
         else:
-            lines = self._class_lines(node, self.mix(node))
+            lines = self._class_lines(node, self.words.mix(node))
         if self.tree.reasons[node] == Reason.BY_HAND:
             lines.append(Line("muted", BY_HAND))
         return Card("none", self._title(self.column_name(node)), lines)
@@ -96,9 +87,9 @@ class Cards:
         """The node in place of leaves that differ in their answers. It gives no answer itself."""
         if not self.palette.shaded:
             return self.split(node)
-        if not self.schema.classes:
-            return self.leaf(node)
-        return Card("fill", [self.words.headline(node, self.shorten)], self._row_lines(node))
+        title, second = self.words.folded_lines(node, self.shorten)
+        lines = [Line("plain", second)] if second else []
+        return Card("fill", [title], [*lines, *self._row_lines(node)])
 
     def gathered(self, nodes: Sequence[int]) -> Card:
         """One card for the smallest branches of a wide node."""
@@ -107,20 +98,6 @@ class Cards:
 
     def column_name(self, node: int) -> str:
         return format_value(self.schema.columns[self.tree.splits.column[node]].name)
-
-    def mix(self, node: int) -> list[ClassPart]:
-        """The classes that a node holds. If there are many with no order, the largest is first."""
-        if not self.schema.classes:
-            return []
-        census = self.tree.census
-        codes, rows = (each.tolist() for each in census.rows.present(node))
-        weights = census.population[node][codes].tolist() if census.weighted else rows
-        whole = sum(weights) or 1
-        shares = [round(weight / whole, 6) for weight in weights]
-        mix = list(map(ClassPart, codes, rows, shares))
-        if len(self.schema.classes) > LISTED_CLASSES and not self.schema.target.ordinal:
-            mix.sort(key=lambda part: (-part.share, -part.rows))
-        return mix
 
     @cached_property
     def tints_edge(self) -> list[bool]:

@@ -66,7 +66,7 @@ class Describer:
             evidence=words.evidence(node) if tree.blends else "",
             cells=[format_weight(rows), *words.branch_cells(node)],
             impurity=self._impurity(node),
-            mix=[*cards.mix(node)],
+            mix=[*words.mix(node)],
             estimates=estimates,
             floor=floor,
         )
