@@ -79,3 +79,28 @@ def test_an_extreme_decision_does_not_leave_one_leaf(decision):
     table = {"x": x, "y": (rng.random(2000) < np.where(x > 0.5, 0.4, 0.05)).astype(int)}
     low, high = gaintree.learn(table, **decision).predict_proba({"x": [0.2, 0.8]})[:, 1]
     assert (low, high) == pytest.approx((0.05, 0.4), abs=0.1)
+
+
+def test_costs_read_alike_after_saving(frame, tmp_path):
+    model = gaintree.learn(frame, "y", costs={1: {1: -5, 0: 2}, 0: {1: 1}})
+    model.save(tmp_path / "model.json")
+    assert gaintree.load(tmp_path / "model.json").to_text() == model.to_text()
+
+
+def test_a_segment_that_was_not_watched_to_the_horizon_is_ranked_by_its_estimate(frame):
+    soon = frame["x"] > 0.5
+    frame = frame.assign(t=np.where(soon, frame["t"], 10 * frame["t"]), y=frame["t"] < 1.7)
+    model = gaintree.learn(frame[["x", "t", "y"]], duration="t", horizon=12, max_leaves=2)
+    first, second = model.segments()
+    assert first.rate is None and first.estimate > second.estimate
+    assert first.share < first.cumulative_capture < second.cumulative_capture == 1
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_zone_that_only_new_dates_have_is_warned_of(frame, in_file, tmp_path):
+    model = gaintree.learn(frame.assign(y=frame["at"].dt.hour < 6))
+    zoned = frame.assign(at=frame["at"].dt.tz_localize("Asia/Tokyo"))
+    zoned.to_csv(tmp_path / "new.csv", index=False)
+    with pytest.warns(gaintree.GaintreeWarning, match="dates in 'at' have a zone") as caught:
+        model.predict(tmp_path / "new.csv" if in_file else zoned)
+    assert len(caught) == 1

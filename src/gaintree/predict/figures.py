@@ -44,16 +44,22 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
     old = training_ends(tree)
     figures = _figures(tree, tree.census, old)
     listed = tree.is_leaf | (figures.rows > 0) | (False if new is None else new.rows > 0)
-    nodes = ranked_nodes(tree, figures, np.flatnonzero(listed))
+    estimates = tree.target.estimated_values(tree)
+    # Rows that were not watched to the horizon have no rate, so their estimate stands in for it.
+    projected = np.isnan(figures.value) & (figures.rows > 0)
+    standing = figures._replace(value=np.where(projected, estimates, figures.value))
+    nodes = ranked_nodes(tree, standing, np.flatnonzero(listed))
     rows, share, values, low, high, lift = (each[nodes] for each in figures)
     value = tree.target.value_name
     columns = {"rows": _whole(rows), "share": share}
     columns |= {name: each[nodes] for name, each in tree.target.more_figures(old).items()}
     columns |= {value: values, "low": low, "high": high}
-    columns["estimate"] = tree.target.estimated_values(tree)[nodes]
+    columns["estimate"] = estimates[nodes]
     columns |= {"lift": lift, "cumulative_share": _running(share)}
     if tree.target.wording(tree).ranks:
         sizes = tree.target.node_amounts(old.population)[0]
+        if projected.any():
+            lift = standing.value[nodes]
         columns["cumulative_capture"] = _running(sizes[nodes] * lift)
     return nodes, columns if new is None else columns | _beside(tree, new, nodes)
 

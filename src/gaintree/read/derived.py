@@ -1,6 +1,6 @@
 """A frame with more columns, which formulas work out from its own."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +9,9 @@ from gaintree.cells.conversion import as_floats, first_row, present
 from gaintree.cells.derived import cells_of, kind_of, values_of
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.reader import kind_of_cells, read_categories
-from gaintree.errors import Cure, GaintreeError
+from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.read.view import FrameView
-from gaintree.tree.formula import Formula, names_in, part_names
+from gaintree.tree.formula import Formula, depth_of_parts, names_in, part_names
 from gaintree.tree.schema import Column, Kind
 
 
@@ -56,7 +56,20 @@ class DerivedFrame(FrameView):
         assert column.derivation
         inputs = {each.name: as_floats(self._input_as(each)) for each in column.inputs}
         formula = column.derivation.formula
+        if depth_of_parts(formula):
+            self.notices.extend(self._zone_notices(column))
         return cells_of(formula, values_of(formula, inputs), column.kind)
+
+    def _zone_notices(self, column: Column) -> Iterator[Notice]:
+        """A warning for each date that was on a local clock in training, and is now in UTC."""
+        for date in column.inputs:
+            if self._input_as(date).notation.zoned and not date.notation.zoned:
+                yield Notice(
+                    f"The new dates in {date.name!r} have a zone, and those of training had none. "
+                    "They were read in UTC, so their hours and days may be off. If training went "
+                    "by the local clock, remove the zone.",
+                    warns=True,
+                )
 
     def _input(self, name: str) -> Numbers | Dates:
         """A column that a formula reads. If it is text, that is read as what it spells."""

@@ -101,10 +101,10 @@ def decision_text(tree: Tree) -> str:
 
     costs = [
         f"missing {class_(actual)} costs {format_grouped(cost)}"
-        for actual, cost in decision.costs.missing.items()
+        for actual, cost in sorted(decision.costs.missing.items())
     ] + [
         f"answering {class_(predicted)} for {class_(actual)} costs {format_grouped(cost)}"
-        for (actual, predicted), cost in decision.costs.pairs.items()
+        for (actual, predicted), cost in sorted(decision.costs.pairs.items())
     ]
     listed = f"{format_list(costs)}, and any other mistake 1" if costs else "each mistake costs 1"
     return f"The answer is the class of least expected cost: {listed}."

@@ -183,7 +183,8 @@ class _TextBatch(FileBatch):
         by_text, strays = reader.read(cells.texts, block.readings, cells.counts > 0, block.first)
         if stray := block.first(strays):
             raise misfit(column, f"it has {stray}")
-        return cells_of_kind(column.kind, cells.values(by_text))
+        found = cells_of_kind(column.kind, cells.values(by_text))
+        return replace(found, notation=Notation(zoned=reader.evidence.zoned or None))
 
     def _as_typed(self, index: int) -> TextColumn:
         """The column with every cell as a text."""
