@@ -345,14 +345,12 @@ def new_rows_of(
     model: Model, caller: str, data: Any, target: Any, options: Mapping[str, Any]
 ) -> "NewRows | None":
     """Any new rows, which by default are weighed by the model's own column if they have it."""
-    from gaintree.predict.roles import IfPresent
+    from gaintree.predict.roles import learned_weights
 
     if data is None:
         refuse_without_rows(caller, target, options)
         return None
-    if "weights" in model.options:
-        weights = IfPresent(model.options["weights"], model.options.get("derive"))
-        options = {"weights": weights, **options}
+    options = {"weights": learned_weights(model.options), **options}
     return counted(model._predictor, caller, data, target, options)
 
 

@@ -14,7 +14,7 @@ from gaintree.evaluation.results import Evaluation, Regression
 from gaintree.model import Model, load
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.predict.decisions import DECIDING
-from gaintree.predict.roles import IfPresent
+from gaintree.predict.roles import learned_weights
 from gaintree.sources.opening import whole_frame
 
 __all__ = ["Classification", "Evaluation", "Regression", "evaluate", "evaluate_with"]
@@ -77,9 +77,8 @@ def evaluate_with(
             f"`model` must be a gaintree Model or a saved one's path, not {type(model).__name__}. "
             "For an estimator, give its `model_`."
         )
-    if table.weights is None and "weights" in model.options:
-        weights = IfPresent(model.options["weights"], model.options.get("derive"))
-        table = replace(table, weights=weights)
+    if table.weights is None:
+        table = replace(table, weights=learned_weights(model.options))
     frame = whole_frame(data, table.columns, files, "`evaluate`", tree.threads, model.schema)
     return score_model(model, frame, table, tree)
 

@@ -27,7 +27,7 @@ from gaintree.support.arrays import Array
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.formulas import formulas_of
-from gaintree.table.roles import is_name, role_of
+from gaintree.table.roles import as_list, role_of
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.table.weights import check_class_weight
@@ -200,8 +200,7 @@ def _without(frame: Frame, roles: TableOptions, groups: str) -> TableOptions:
     """The options with the column of groups ignored, since no tree is tested on a group it saw."""
     if isinstance(roles.target, str) and frame.find(roles.target) == groups:
         raise GaintreeError(f"`groups` names the target, {groups!r}. Name another column.")
-    ignore = roles.ignore
-    ignored = [] if ignore is None else [ignore] if is_name(ignore) else list(ignore)
+    ignored = as_list(roles.ignore)
     if groups not in ignored:
         frame.notices.append(
             f"Column {groups!r} makes the folds, so the trees did not use it. To get the same "

@@ -14,7 +14,6 @@ from gaintree.tree.formatting import (
     format_count,
     format_list,
     format_member,
-    format_rows,
     format_share,
     format_value,
 )
@@ -95,8 +94,9 @@ class Narrator:
             return "the row stops here"
         children = self.tree.children(node)
         rows = self.tree.rows.total[children.start : children.stop]
-        size = "larger " if len(rows) == 2 else "largest "
-        size *= bool(rows[branch] == rows.max() > rows.min())
+        size = ""
+        if rows[branch] == rows.max() > rows.min():
+            size = "larger " if len(rows) == 2 else "largest "
         return f"the row takes the {size}branch: {self._conditions(node)[branch]}"
 
     def blended(
@@ -175,7 +175,7 @@ class Narrator:
         else:
             place = "one step up" if source == self.parents[node] else "further up"
         total = float(tree.rows.total[source])
-        rows = format_rows(total).replace(" ", " training ")
+        rows = format_count(total, "training row")
         target = schema.target
         conclusion = self.words.conclusion(node, f"{rows} {place}")
         return Verdict(target.labels(tree.answers[[node]])[0], (), conclusion)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,6 +27,11 @@ class IfPresent(str):
         column = super().__new__(cls, name)
         column.derive = derive
         return column
+
+
+def learned_weights(options: Mapping[str, Any]) -> IfPresent | None:
+    """The column of weights among a model's `options`, by which new rows are weighed too."""
+    return IfPresent(options["weights"], options.get("derive")) if "weights" in options else None
 
 
 def weighed_alike(training: TableOptions) -> TableOptions:

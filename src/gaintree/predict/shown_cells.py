@@ -33,7 +33,8 @@ def is_binary(column: Column) -> bool:
 
 def cell_of(column: Column, encoded: float, given: Any) -> ShownCell:
     """`encoded` is a number, or a category's code. An unseen value is shown as `given`."""
-    if encoded != encoded if column.numeric else encoded == BLANK:
+    is_blank = math.isnan(encoded) if column.numeric else encoded == BLANK
+    if is_blank:
         return ShownCell(f"{lead(column)}blank", BLANK)
     if column.numeric:
         code = BIT if encoded in (0, 1) and is_binary(column) else NUMBER

@@ -9,7 +9,7 @@ from gaintree.fitting.members import Members
 from gaintree.fitting.steps import node_working
 from gaintree.render.text.worksheet import NodeSheet
 from gaintree.studio.answers import Lesson, Sheet
-from gaintree.tree.conditions import joined, path_conditions
+from gaintree.tree.conditions import path_text
 from gaintree.tree.formatting import format_value
 
 MOST_COLUMNS = 20  # of a wider table, only the best are worked out
@@ -42,6 +42,5 @@ def lesson_of(stage: Stage) -> Lesson:
         sheets.append(Sheet(name, cells, None, lines))
     if (n_more := len(node.tried) - len(tried)) > 0:
         sheets.append(Sheet("The rest", [], None, [f"{n_more:,} more columns ranked lower."]))
-    path = next(path for at, path in path_conditions(schema, tree) if at == index)
-    title = f"Node {node.number}: {joined(path.values()) or 'all rows'}"
+    title = f"Node {node.number}: {path_text(schema, tree, index) or 'all rows'}"
     return Lesson(title, sheets, sheet.verdict())

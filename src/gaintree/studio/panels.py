@@ -21,7 +21,7 @@ from gaintree.studio.groups import Ruler, summary_of
 from gaintree.studio.requests import OTHER_CATEGORIES, Branching
 from gaintree.studio.scores import effect_of
 from gaintree.support.arrays import Flags
-from gaintree.tree.conditions import branch_conditions, joined, path_conditions
+from gaintree.tree.conditions import branch_conditions, path_text
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_count, format_grouped, format_share, format_value
 from gaintree.tree.schema import Column
@@ -51,10 +51,9 @@ class Panels:
         for at, column in enumerate(self._schema.columns):
             if at not in splittable:
                 candidates.append(Candidate(column.name, summary, [], 0, "", self._uses(at), ""))
-        path = next(path for at, path in path_conditions(self._schema, tree) if at == index)
         return NodePanel(
             node.number,
-            joined(path.values()) or "All rows",
+            path_text(self._schema, tree, index) or "All rows",
             ruler.whole(whole),
             ruler.scale,
             candidates,

@@ -18,7 +18,7 @@ from gaintree.table.decisions import Needs
 from gaintree.table.events import event_reader
 from gaintree.table.formulas import check_inputs, formulas_of, inputs_read
 from gaintree.table.listed import list_reader
-from gaintree.table.roles import Role, assign_roles, is_name
+from gaintree.table.roles import Role, as_list, assign_roles
 from gaintree.table.target import TargetReader, chosen_reader
 from gaintree.table.weights import check_class_weight
 from gaintree.tree.formula import Formula
@@ -112,8 +112,7 @@ class Plan:
 
 def _without_parts(options: TableOptions, frame: Frame) -> tuple[TableOptions, set[str]]:
     """The options without the parts of dates in `ignore`, which are not columns yet; and those."""
-    ignore: Any = options.ignore
-    given = [] if ignore is None else [ignore] if is_name(ignore) else list(ignore)
+    given = as_list(options.ignore)
     parts = {name for name in given if is_part_name(name, frame)}
     others = [name for name in given if not is_part_name(name, frame)]
     return replace(options, ignore=others), parts

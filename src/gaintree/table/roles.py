@@ -132,13 +132,18 @@ def is_name(given: Any) -> bool:
     return isinstance(given, str) or not (isinstance(given, Iterable) or hasattr(given, "__len__"))
 
 
+def as_list(given: Any) -> list[Any]:
+    """The items of an option that takes None, one name, or several."""
+    if given is None:
+        return []
+    return [given] if is_name(given) else list(given)
+
+
 def _names(
     frame: Frame, given: Any, option: str, target: Any, also: str | None = None
 ) -> list[str]:
     """The columns that an option lists or marks. It may list `also`, which the frame lacks."""
-    if given is None:
-        return []
-    items = [given] if is_name(given) else list(given)
+    items = as_list(given)
     if not items or not all(isinstance(item, bool | np.bool_) for item in items):
         return [
             name if also and name == also else column_named(frame, name, option) for name in items

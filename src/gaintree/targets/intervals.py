@@ -126,9 +126,8 @@ class Averages(Measured):
         return self.value - np.minimum(reach, above), self.value + up
 
     def far_interval(self, z: Floats) -> tuple[Floats, Floats]:
-        return replace(self, own_variance=np.maximum(self.variance, self.usual_variance)).interval(
-            z
-        )
+        widest = np.maximum(self.variance, self.usual_variance)
+        return replace(self, own_variance=widest).interval(z)
 
     def differs(self, new: Self, n_tests: int) -> Flags:
         """Both Welch's test and Student's must say so.
@@ -168,7 +167,7 @@ class Incidences(Measured):
     def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
         """Jeffreys's interval for the Poisson count that would be as sure."""
         count = self.value * self.worth
-        low, high = _gamma(count + 0.5, -z), _gamma(count + 0.5, z)
+        low, high = gamma_quantile(count + 0.5, -z), gamma_quantile(count + 0.5, z)
         return low.clip(0, count) / self.worth, high / self.worth
 
     def differs(self, new: Self, n_tests: int) -> Flags:
@@ -186,7 +185,7 @@ class Incidences(Measured):
         return g > critical(n_tests) ** 2
 
 
-def _gamma(shape: Floats, z: Floats | float) -> Floats:
+def gamma_quantile(shape: Floats, z: Floats | float) -> Floats:
     """The quantile of a gamma distribution that matches a normal one (Wilson and Hilferty)."""
     return shape * (1 - 1 / (9 * shape) + z / (3 * np.sqrt(shape))) ** 3
 

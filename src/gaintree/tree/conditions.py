@@ -151,10 +151,6 @@ class Condition:
         left = tuple(sorted(self._among(set(range(len(column.categories))))))
         return replace(whole, codes=left, negated=False, says_unseen=names_unseen)
 
-    @property
-    def has_or(self) -> bool:
-        return bool(self.others)
-
     def _among(self, codes: set[int]) -> set[int]:
         return codes.difference(self.excluded) if self.unseen else codes.intersection(self.codes)
 
@@ -188,10 +184,10 @@ class Condition:
         """The end of its wording that names blanks or other values: ` or blank`. Or empty."""
         if self.only_blank or self.any_value:
             return ""
-        blank = " or blank" * self.saw_blank
+        blank = " or blank" if self.saw_blank else ""
         if self.saw_other and not self.negated:
             return f" or other{blank}"
-        return " or unseen" * bool(self.says_unseen and self.codes) + blank
+        return f" or unseen{blank}" if self.says_unseen and self.codes else blank
 
 
 class Met(NamedTuple):
@@ -211,7 +207,7 @@ def _has_ranges(column: Column) -> bool:
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:
     """Conditions that all hold, with brackets around any that has an "or" of its own."""
     return conjunction.join(
-        f"({part})" if len(conditions) > 1 and part.has_or else str(part) for part in conditions
+        f"({part})" if len(conditions) > 1 and part.others else str(part) for part in conditions
     )
 
 
@@ -252,6 +248,12 @@ def leftover(schema: Schema, split: Split) -> Condition:
     return Condition(column, unseen=unseen, excluded=known, blank=blank, saw_blank=saw_blank)
 
 
+def leftover_on(schema: Schema, split: Split, path: Mapping[int, Condition]) -> Condition:
+    """Those of the `leftover` cells that can come down this path to the split."""
+    rest = leftover(schema, split)
+    return path[split.column] & rest if split.column in path else rest
+
+
 def node_conditions(schema: Schema, tree: Tree, node: int) -> list[Condition]:
     """One for each of a node's children; none at a leaf."""
     split = tree.splits[node]
@@ -273,6 +275,11 @@ def path_conditions(schema: Schema, tree: Tree) -> Iterator[tuple[int, Mapping[i
             pending.append((child, path | {column: merged}))
 
 
+def path_text(schema: Schema, tree: Tree, node: int) -> str:
+    """The conditions on the way to one node, joined by `and`. Empty at the root."""
+    return next(joined(path.values()) for at, path in path_conditions(schema, tree) if at == node)
+
+
 def complete_paths(
     schema: Schema, tree: Tree, met: Met | None = None
 ) -> Iterator[tuple[int, tuple[Condition, ...]]]:
@@ -282,8 +289,7 @@ def complete_paths(
     """
     for node, path in path_conditions(schema, tree):
         if split := tree.splits[node]:
-            rest = leftover(schema, split)
-            rest = path[split.column] & rest if split.column in path else rest
+            rest = leftover_on(schema, split, path)
             if not rest.possible:
                 continue
             path = {**path, split.column: rest}

@@ -17,7 +17,7 @@ HIGHLIGHTS = 3
 
 def lead(subtree: Subtree, n_segments: int) -> str:
     training = subtree.trials[0]
-    rows = format_rows(training.rows).replace(" ", " training ")
+    rows = format_count(training.rows, "training row")
     segments = format_count(n_segments, "segment")
     return f"The tree sorts {rows} into {segments}. {subtree.words.overall(training.performance)}"
 

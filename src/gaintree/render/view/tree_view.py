@@ -24,7 +24,13 @@ from gaintree.render.view.records import (
 from gaintree.render.view.splits import SplitViews
 from gaintree.support.arrays import Ints
 from gaintree.tree.answers import as_weighted, cutoff_opening, decision_text, has_cutoff
-from gaintree.tree.conditions import Condition, Met, leftover, node_conditions, path_conditions
+from gaintree.tree.conditions import (
+    Condition,
+    Met,
+    leftover_on,
+    node_conditions,
+    path_conditions,
+)
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 
@@ -101,8 +107,7 @@ def _nodes(cards: Cards, descriptions: dict[int, int], met: Met) -> dict[int, No
             continue
         split_view, parent = None, parents[node]
         if split := tree.splits[node]:
-            rest = leftover(schema, split)
-            rest = path[split.column] & rest if split.column in path else rest
+            rest = leftover_on(schema, split, path)
             stop_term = _term(rest, met) if rest.possible else None
             split_view = splits.split(node, branches_of(node), stop_term)
         edge = branches_of(parent)[node - first_children[parent]] if node else None
