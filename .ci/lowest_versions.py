@@ -6,7 +6,8 @@ from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())["project"]
 extras = project["optional-dependencies"]
-for requirement in [*project["dependencies"], *extras["sklearn"], *extras["png"]]:
+optional = [each for name in ("sklearn", "png", "stats", "widget") for each in extras[name]]
+for requirement in [*project["dependencies"], *optional]:
     bounded = re.fullmatch(r"([\w-]+)>=([\d.]+)", requirement)
     assert bounded, f"{requirement} has no lowest version"
     print("==".join(bounded.groups()))
