@@ -25,6 +25,7 @@ def staff(rows=1200):
     return frame
 
 
+@pytest.mark.filterwarnings("ignore:In column .firm.")  # a batch of only rare firms is unusual
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "compact", "optimal"])
 def test_no_rare_category_and_no_extreme_is_saved(algorithm, tmp_path):
     frame = staff().assign(rich=lambda frame: frame["pay"] > 47_000)

@@ -175,7 +175,8 @@ class Tree:
     @cached_property
     def spread(self) -> Floats:
         """The standard deviation of the target at each node of a regression tree."""
-        return np.sqrt(self.stats.squared_error / np.where(self.weight > 0, self.weight, 1))
+        weight = np.where(self.weight > 0, self.weight, 1)
+        return np.sqrt(self.stats.squared_error) / np.sqrt(weight)  # the variance may overflow
 
     def falls(self, loss: Floats) -> Floats:
         """How much each split lowers a loss that adds up over leaves. It is 0 at a leaf."""
