@@ -219,7 +219,7 @@ def test_export_of_dict_png_and_dialects(printed):
         ("export fish.json -f svg --dialect mysql", "--dialect is for sql"),
         ("export fish.json --max-depth 1", "for svg and png"),
         ("export fish.json -o new.sql --dialect oracle", "'oracle'"),
-        ("evaluate fish.csv --folds 1", "--folds must be a whole number"),
+        ("evaluate fish.csv --folds 1", "--folds is a whole number"),
         ("evaluate fish.csv --model fish.json --ignore flippers", "--ignore is for learning"),
     ],
 )
