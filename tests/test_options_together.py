@@ -104,3 +104,28 @@ def test_a_zone_that_only_new_dates_have_is_warned_of(frame, in_file, tmp_path):
     with pytest.warns(gaintree.GaintreeWarning, match="dates in 'at' have a zone") as caught:
         model.predict(tmp_path / "new.csv" if in_file else zoned)
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("kind", ["exposure", "duration"])
+def test_a_column_that_is_filled_in_after_the_event_gives_it_away(frame, kind):
+    def gives_away(table):
+        notices = gaintree.learn(table, "y", **{kind: "t"}).notices
+        return any("gives the answer away" in notice for notice in notices)
+
+    rng = np.random.default_rng(1)
+    frame["t"] = rng.exponential(size=200)
+    frame["y"] = rng.poisson(0.2 + 3 * frame["y"]).clip(0, 1 if kind == "duration" else None)
+    assert not gives_away(frame)
+    assert gives_away(frame.assign(reason=np.where(frame["y"], "price", None)))
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_common_word_among_numbers_gets_a_warning_that_names_blanks(frame, in_file, tmp_path):
+    table = frame[["age", "y"]].astype({"age": str})
+    table.loc[::3, "age"] = "T"
+    table.to_csv(tmp_path / "rows.csv", index=False)
+    data = tmp_path / "rows.csv" if in_file else table
+    with pytest.warns(gaintree.GaintreeWarning, match="has 'T' among its numbers.*`blanks`"):
+        gaintree.learn(data)
+    for cure in ({"blanks": ["T"]}, {"categorical": ["age"]}):
+        assert not any("'T'" in notice for notice in gaintree.learn(data, **cure).notices)

@@ -57,11 +57,7 @@ def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
         leaves = alone.rows.take(np.flatnonzero(alone.is_leaf & (alone.rows.total >= least)))
         if is_most := leaves.total.sum() >= GIVEAWAY_SHARE * tree.rows.total[0]:
             break
-    whole = float(tree.target.deviance(leaves.together())[0])
-    if not (is_most and whole):
-        return
-    skill = 1 - float(tree.target.deviance(leaves).sum()) / whole
-    if skill >= GIVEAWAY_SKILL:
+    if is_most and (skill := tree.target.share_explained(leaves)) >= GIVEAWAY_SKILL:
         yield Notice(
             f"Column {schema.columns[column].name!r} alone gives the answer away: it accounts for "
             f"{format_share(skill)} of the variation in {schema.target.name!r}. If it is known "

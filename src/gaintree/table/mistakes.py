@@ -1,5 +1,7 @@
 """Finds text that was not meant as categories: numbers held as text, or a row of column names."""
 
+from itertools import islice
+
 import numpy as np
 
 from gaintree.cells.conversion import first_row, present
@@ -7,12 +9,13 @@ from gaintree.cells.doubt import blank_cure, category_cure
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.cells.numerals import is_code, is_number, is_plain
 from gaintree.cells.readings import Sort, sort_of
-from gaintree.errors import Cure, GaintreeError
+from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.support.arrays import Flags, Floats
 from gaintree.table import decisions
 from gaintree.tree.schema import Value
 
 NUMBER_STARTS = " +-.0123456789iI"  # text that starts otherwise need not be parsed
+FEW_WORDS = 2
 
 
 def _only_first_is_text(cells: Categories) -> bool:
@@ -105,13 +108,24 @@ def rows_among(flags: Flags, counts: Floats | None) -> float:
 
 
 def note_dressed_numbers(frame: Frame, name: str, cells: Categories) -> None:
-    """Adds a notice if the text is all numbers, but some are written as `$1,200` or `00202` is."""
+    """Adds a notice if the text is all numbers, but for a word or two, or some are written as
+    `$1,200` or `00202` is."""
     if len(cells.values) <= decisions.MANY_LABELS:
         return
-    if any(isinstance(text, str) and sort_of(text) > Sort.NUMBER for text in cells.values):
+    others = (
+        each for each in cells.values if isinstance(each, str) and sort_of(each) > Sort.NUMBER
+    )
+    words = list(islice(others, FEW_WORDS + 1))
+    if len(words) > FEW_WORDS:
         return
     numerals = [text for text in cells.values if isinstance(text, str) and is_number(text)]
-    if any(text.startswith("0") and is_code(text) for text in numerals):
+    if words:
+        text = (
+            f"Column {name!r} was read as categories, since it has {words[0]!r} among its numbers. "
+            "If that means a blank, name it in `blanks`."
+        )
+        frame.notices.append(Notice(text, quotes=name, warns=True))
+    elif any(text.startswith("0") and is_code(text) for text in numerals):
         frame.notices.append(
             f"Column {name!r} has digits with leading zeros, so it was read as codes. "
             "If it holds amounts, name it in `numeric`."

@@ -103,6 +103,11 @@ class Target(Column, ABC):
         """What skill is a share of: each node's loss by a proper score, on its own rows."""
         return stats.deviance
 
+    def share_explained(self, leaves: NodeStats) -> float:
+        """How much of the target some leaves tell, from 0 to 1, on their own rows."""
+        whole = float(self.deviance(leaves.together())[0])
+        return 1 - float(self.deviance(leaves).sum()) / whole if whole else 0.0
+
     def deviance_on(self, tree: Tree, stats: NodeStats) -> Floats:
         """The same score on any rows at each node, if that node's estimate answers them."""
         return self.loss_on(stats, self.fitted(tree))

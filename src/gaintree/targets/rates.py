@@ -12,6 +12,7 @@ from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, OWN_LIKELIHOOD, EventSums, event_totals, of_events
+from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_rate
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.stats import NodeStats
@@ -79,6 +80,18 @@ class Rates(NumberTarget):
     def more_figures(self, census: Census) -> dict[str, Floats]:
         counted = of_events(census.rows)
         return {"events": counted.events, "exposure": counted.exposure}
+
+    def share_explained(self, leaves: NodeStats) -> float:
+        """Or, if it is more, how much they tell of whether a row has an event at all.
+
+        A column that is filled in after the event tells that, but not how many or when.
+        """
+        rows, events = leaves.total, of_events(leaves).events
+        # A sum does not show how many rows had any, so only a leaf with none is proof.
+        struck = np.minimum(events, rows) * (events == 0).any()
+        whole = struck.sum() * (1 - struck.sum() / rows.sum())
+        left = (struck * (1 - struck / np.maximum(rows, TIE))).sum()
+        return max(super().share_explained(leaves), float(1 - left / whole) if whole else 0.0)
 
     def node_amounts(self, stats: NodeStats) -> tuple[Floats, Floats]:
         return of_events(stats).exposure, of_events(stats).events
