@@ -5,6 +5,7 @@ import pickle
 import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import gaintree
@@ -40,7 +41,7 @@ def test_no_rare_category_and_no_extreme_is_saved(algorithm, tmp_path):
     assert model.predict(frame[:60]).all()
     by_node = pd.Series(gaintree.load(tmp_path / "model.json").apply(frame)).value_counts()
     assert by_node.to_dict() == {each.node: each.rows for each in model.segments() if each.rows}
-    in_sql = duckdb.sql(f"SELECT {model.to_sql()} FROM frame").fetchnumpy()
+    in_sql = duckdb.from_arrow(pa.table(frame)).project(model.to_sql()).fetchnumpy()
     assert list(*in_sql.values()) == list(model.predict(frame))
 
 
