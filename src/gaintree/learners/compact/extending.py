@@ -15,10 +15,12 @@ from gaintree.learners.compact.cuts_kernel import CutFinder
 from gaintree.learners.compact.growing import Costs, Plan
 from gaintree.learners.compact.nodes import NODE
 from gaintree.sources.source import Source
-from gaintree.support.arrays import Flags, sums
+from gaintree.support.arrays import Flags, Floats, Ints, sums
 from gaintree.table.table import Table
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
+
+STEPS = np.array([-1024, -256, -64, -16, -4, 0, 4, 16, 64, 256, 1024])  # rows that a cut may pass
 
 
 def worth_keeping(tree: Tree, led: Flags, plan: Plan, costs: Costs, job: Job) -> Flags:
@@ -35,10 +37,15 @@ def worth_keeping(tree: Tree, led: Flags, plan: Plan, costs: Costs, job: Job) ->
     return costs.kept(nodes, job.max_leaves)
 
 
-def tidied(tree: Tree, source: Source, sample: Table, place: Place, least_rows: float) -> Tree:
-    """The tree with round thresholds and no rare names, counted again. An exact one keeps both."""
+def tidied(
+    tree: Tree, led: Flags, source: Source, sample: Table, place: Place, least_rows: float
+) -> Tree:
+    """The tree with round thresholds and no rare names, counted again. An exact one keeps both.
+
+    The splits that were `led` are round already.
+    """
     if tree.stats.mixed[tree.is_leaf].any():
-        tree = _rounded(tree, sample, place)
+        tree = _rounded(tree, ~led, sample, place)
         for column in tree.used_columns:
             tree = _without_rare_names(tree, column, source, sample)
     if len(tree.splits.cuts) or tree.splits.saw_other.any():
@@ -47,26 +54,57 @@ def tidied(tree: Tree, source: Source, sample: Table, place: Place, least_rows: 
     return tree.pruned(is_forced(tree) | (sums(tree.parent[1:], is_small * 1.0, len(tree)) == 0))
 
 
-def _rounded(tree: Tree, sample: Table, place: Place) -> Tree:
-    """Each threshold may pass so many of the sample's rows as would add a few rows' loss."""
-    nodes = np.flatnonzero(np.diff(tree.splits.cut_start))
+def _rounded(tree: Tree, free: Flags, sample: Table, place: Place) -> Tree:
+    """Each `free` threshold, moved as far as adds a few sample rows' loss."""
+    nodes = np.flatnonzero((np.diff(tree.splits.cut_start) > 0) & free)
     if not len(nodes):
         return tree
-    losses, ends = tree.target.deviance(tree.stats), RowEnds.of(tree, sample)
-    left = tree.sum_upward(losses * tree.is_leaf)
-    falls, gaps = tree.falls(losses), np.full((2, len(nodes)), np.nan)
-    gaps[0] = tree.splits.cuts
+    cuts, ends = tree.splits.cuts.copy(), RowEnds.of(tree, sample)
+    places, n_marks = tree.splits.cut_start[nodes], len(STEPS)
+    bounds, rows, bands = np.empty((2, len(nodes), n_marks)), [], []
     for at, node in enumerate(nodes.tolist()):
-        share = tree.weight[tree.first_child[node]] / tree.weight[node]
-        values = np.sort(sample.columns[tree.splits.column[node]][ends.at(node).rows])
-        middle, n = values.searchsorted([gaps[0, at], np.inf], "right")
-        # A row that crosses adds about the square of the gap between the two sides' means.
-        reach = tuning.ROUNDING_ROWS * left[node] * share * (1 - share) / (falls[node] or np.inf)
-        if reach := int(min(np.ceil(reach), min(middle, n - middle) / tuning.CROWD)):
-            gaps[:, at] = values[middle - reach], values[middle + reach - 1]
-    cuts = place(tree.splits.column[nodes], *gaps)
-    tree.rivals.threshold[nodes, 0] = cuts
+        members = ends.at(node).rows
+        cells = sample.columns[tree.splits.column[node]][members]
+        values = np.sort(cells)
+        middle, n = values.searchsorted([cuts[places[at]], np.inf], "right")
+        reach = min(middle, n - middle) // tuning.CROWD
+        marks = middle + STEPS.clip(-reach, reach)
+        bounds[:, at] = values[[marks - 1, marks]] if reach else [[cuts[places[at]]], [np.nan]]
+        # Blanks stay on their side, in the first band or the last.
+        band = np.where(
+            np.isnan(cells), tree.splits.blank[node] * n_marks, bounds[0, at].searchsorted(cells)
+        )
+        rows.append(members)
+        bands.append(at * (n_marks + 1) + band)
+    losses = _losses_at_marks(
+        tree, sample.take(np.concatenate(rows)), np.concatenate(bands), len(nodes)
+    )
+    left = tree.sum_upward(tree.target.deviance(tree.stats) * tree.is_leaf)[nodes]
+    one_row = left / tree.weight[nodes] * tree.weight[0] / tree.rows.total[0]
+    middle = n_marks // 2
+    is_cheap = losses <= (losses[:, middle] + tuning.ROUNDING_ROWS * one_row)[:, None]
+    down, up = (
+        side.cumprod(axis=1).sum(axis=1) - 1
+        for side in (is_cheap[:, middle::-1], is_cheap[:, middle:])
+    )
+    each = np.arange(len(nodes))
+    low, high = bounds[0, each, middle - down], bounds[1, each, middle + up]
+    high[down + up == 0] = np.nan  # a sharp step stays just where all the rows put it
+    cuts[places] = place(
+        tree.splits.column[nodes], np.where(np.isnan(high), cuts[places], low), high
+    )
+    tree.rivals.threshold[nodes, 0] = cuts[places]
     return replace(tree, splits=replace(tree.splits, cuts=cuts))
+
+
+def _losses_at_marks(tree: Tree, rows: Table, bands: Ints, n_nodes: int) -> Floats:
+    """The loss of a cut at each mark of each node. Each row is in one band between marks."""
+    n_marks, n_bands = len(STEPS), len(STEPS) + 1
+    stats = tree.target.count(bands, rows.target, rows.weights, n_nodes * n_bands)
+    node, mark, band = np.indices((n_nodes, n_marks, n_bands)).reshape(3, -1)
+    sides = 2 * (node * n_marks + mark) + (band > mark)
+    pooled = stats.take(node * n_bands + band).pooled(sides, 2 * n_nodes * n_marks)
+    return tree.target.deviance(pooled).reshape(n_nodes, n_marks, 2).sum(axis=2)
 
 
 def _without_rare_names(tree: Tree, index: int, source: Source, sample: Table) -> Tree:

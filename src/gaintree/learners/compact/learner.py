@@ -215,9 +215,10 @@ class CompactFit:
         lenient = Costs(max(costs.strictness, tuning.USUAL_STRICTNESS), price / tuning.OVERGROWTH)
         guide = self._guide(top, splits, lenient)
         tree, led = guide.grown(self.source, replace(self.job, prune=False))  # best first
-        tree = tree.pruned(worth_keeping(tree, led, self.plan, costs, self.job))
+        kept = worth_keeping(tree, led, self.plan, costs, self.job)
+        tree, led = tree.pruned(kept), led[np.append(True, kept[tree.parent[1:]])]
         least_rows = max(guide.recipe.search.min_leaf, 1)
-        return tidied(tree, self.source, self.sample, guide.recipe.place, least_rows)
+        return tidied(tree, led, self.source, self.sample, guide.recipe.place, least_rows)
 
     def _top(self, sketch: Sketch, kept: Flags) -> tuple[Tree, Splits]:
         """Those splits as a Tree with the source's counts, and as the growth loop takes them."""
