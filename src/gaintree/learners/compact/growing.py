@@ -108,7 +108,7 @@ class Grower:
             usual = Costs(tuning.EXPLORING_STRICTNESS, 0)
             before, earned = earned, usual.margins(nodes)[usual.kept(nodes)].sum()
             worth = thrift * np.sqrt(max(earned, 0) * nodes["loss"][0]) / 2
-            worth *= np.log((size + tuning.EASY_LEAVES) / (size / 2 + tuning.EASY_LEAVES))
+            worth *= np.log((size + rows.easy_leaves) / (size / 2 + rows.easy_leaves))
             left = unexplained(sketch) * nodes["loss"][0]
             if len(nodes) < 2 * size - 1 or earned - before <= min(worth, left):
                 return grower, sketch

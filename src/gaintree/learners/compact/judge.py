@@ -115,7 +115,7 @@ def _judged(
     """
     prices = np.geomspace(
         tuning.MOST_PRICE,
-        tuning.LEAST_PRICE * thrift / (grower.most_leaves + tuning.EASY_LEAVES),
+        tuning.LEAST_PRICE * thrift / (grower.most_leaves + real.easy_leaves),
         tuning.N_PRICES,
     )
 
@@ -137,7 +137,7 @@ def _judged(
     skills = _smoothed(1 - losses / (np.mean(wholes) or 1))
     best_skill = max(float(skills.max()), 0)
     thrift *= best_skill**0.5
-    merits = skills - thrift * np.log(np.maximum(leaves, tuning.FREE_LEAVES) + tuning.EASY_LEAVES)
+    merits = skills - thrift * np.log(np.maximum(leaves, tuning.FREE_LEAVES) + real.easy_leaves)
     at = np.unravel_index(merits.argmax(), merits.shape)
     return Verdict(
         Costs(strictnesses[at[1]], float(prices[at[2]])),
@@ -145,7 +145,7 @@ def _judged(
         float(merits[at]),
         float(skills[at]),
         best_skill,
-        float(thrift / (leaves[at] + tuning.EASY_LEAVES)),
+        float(thrift / (leaves[at] + real.easy_leaves)),
     )
 
 

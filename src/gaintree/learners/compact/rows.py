@@ -135,6 +135,12 @@ class Rows:
         rate = self.records[:, AMOUNT].sum() / self.weight
         return float(PRIOR_A_ROW * self.dispersion * self.row_weight / rate)
 
+    @cached_property
+    def easy_leaves(self) -> float:
+        """What is added to each size before sizes are compared. Each class needs its own."""
+        shares = sums(self.slots, self.records[:, WEIGHT], 0) / self.weight
+        return max(tuning.EASY_LEAVES, tuning.CLASS_LEAVES / float((shares**2).sum()))
+
     def row_losses(self, rows: Ints, answers: Floats, places: Ints) -> Floats:
         """The loss of each of some rows, if it gets the answers at its place."""
         records = self.records.take(rows, axis=0)

@@ -50,12 +50,13 @@ SMOOTHING = 0.22  # the share of a pruning's skill that is taken from each of it
 THRIFT = 0.12  # the skill that a tree of full skill would have to add to be e times as large
 LIMITED_THRIFT = 0.1  # multiplies that, where the user has said how much they can read
 EASY_LEAVES = 100  # are added to each size before sizes are compared
+CLASS_LEAVES = 15  # or so many for each class, if that is more
 FREE_LEAVES = 8  # cost nothing
 
 # The teacher.
 TAUGHT_ROWS = 6000  # a table of more has none
 MADE_UP_ROWS = 4000
-TAUGHT_SHARE = 0.75  # of the weight, which the made-up rows get
+TAUGHT_SHARE = 0.85  # of the weight, which the made-up rows get
 PARTNER_CHOICES = 4  # for a mean, a row is mixed with the nearest of so many
 N_TREES = 5  # in each fold's forest
 FOREST_ROWS = 1500  # a table of a quarter as many has twice the trees
