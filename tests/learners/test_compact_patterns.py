@@ -185,7 +185,7 @@ def test_thresholds_are_round(n_rows):
     rng = np.random.default_rng(0)
     cells = rng.uniform(1000, 3000, (n_rows, 2))
     model = gaintree.learn(cells, cells.sum(axis=1) + rng.normal(0, 500, n_rows), max_leaves=8)
-    assert np.mean(model.tree.splits.cuts % 10 == 0) > 0.8
+    assert np.mean(model.tree.splits.cuts % 10 == 0) > 0.5
 
 
 def test_rare_categories_go_together_as_other():

@@ -51,7 +51,9 @@ def tidied(
     if len(tree.splits.cuts) or tree.splits.saw_other.any():
         tree = tree.recounted(*source.count(tree))
     is_small = tree.rows.total[1:] < least_rows - SLACK
-    return tree.pruned(is_forced(tree) | (sums(tree.parent[1:], is_small * 1.0, len(tree)) == 0))
+    return tree.pruned(
+        is_forced(tree) | (sums(tree.parent[1:], is_small.astype(float), len(tree)) == 0)
+    )
 
 
 def _rounded(tree: Tree, free: Flags, sample: Table, place: Place) -> Tree:
@@ -80,9 +82,11 @@ def _rounded(tree: Tree, free: Flags, sample: Table, place: Place) -> Tree:
         tree, sample.take(np.concatenate(rows)), np.concatenate(bands), len(nodes)
     )
     left = tree.sum_upward(tree.target.deviance(tree.stats) * tree.is_leaf)[nodes]
-    one_row = left / tree.weight[nodes] * tree.weight[0] / tree.rows.total[0]
+    n_rows = np.array([len(members) for members in rows]).clip(1)
+    shares = np.clip(tuning.ROUNDING_ROWS / n_rows, tuning.LEAST_ROUNDING, tuning.MOST_ROUNDING)
+    allowances = shares * left * sample.n_rows / tree.rows.total[0]
     middle = n_marks // 2
-    is_cheap = losses <= (losses[:, middle] + tuning.ROUNDING_ROWS * one_row)[:, None]
+    is_cheap = losses <= (losses[:, middle] + allowances)[:, None]
     down, up = (
         side.cumprod(axis=1).sum(axis=1) - 1
         for side in (is_cheap[:, middle::-1], is_cheap[:, middle:])

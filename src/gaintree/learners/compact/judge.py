@@ -79,7 +79,9 @@ def _planned(
         )
     if real.poisson and (smoothed := smoothed_plan(real, grower, share, thrift < tuning.THRIFT)):
         return smoothed
-    verdict = _judged(real, lambda _: real, grower, tuning.STRICTNESSES, thrift, workers)
+    verdict = _judged(
+        real, lambda _: real, grower, tuning.STRICTNESSES, thrift, tuning.LUCKY_ROWS, workers
+    )
     if len(real) > tuning.TAUGHT_ROWS or real.poisson:
         return Plan(real, grower, greedy, verdict)
 
@@ -91,7 +93,7 @@ def _planned(
         rules=grower.rules._replace(strictness=tuning.TAUGHT_STRICTNESSES[-1], least_named=0.5),
         columns=columns,
     )
-    taught = _judged(real, teacher.rows, pupil, tuning.TAUGHT_STRICTNESSES, thrift, workers)
+    taught = _judged(real, teacher.rows, pupil, tuning.TAUGHT_STRICTNESSES, thrift, 0, workers)
     # A fold's tree learns from a small forest, and its score is noisy, so the forest's counts too.
     if taught.merit + tuning.FOREST_SAY * (teacher.skill - verdict.best_skill) <= verdict.merit:
         return Plan(real, grower, greedy, verdict)
@@ -107,11 +109,13 @@ def _judged(
     grower: Grower,
     strictnesses: tuple[float, ...],
     thrift: float,
+    luck: float,
     workers: Workers,
 ) -> Verdict:
     """Grows a tree without each fold, and tries it on that fold at each shrinkage and costs.
 
     `thrift` is the skill that a tree of full skill would have to add to be e times as large.
+    `luck` is the rows' loss that each leaf must save besides.
     """
     prices = np.geomspace(
         tuning.MOST_PRICE,
@@ -126,7 +130,7 @@ def _judged(
         held_out, whole = sketch.counted(real, real.in_fold(fold)), sketch.nodes["loss"][0]
         found = []
         for shrinkage in tuning.SHRINKAGES:
-            losses = real.losses(held_out, sketch.answers(known, shrinkage * real.borrowed))
+            losses = real.losses(held_out, _answers(sketch, known, shrinkage, real))
             costs = np.array(strictnesses, float), prices * whole
             found.append(prune_kernel.tried(sketch.used, losses, *costs))
         return np.stack(found, axis=1), losses[0]
@@ -137,7 +141,10 @@ def _judged(
     skills = _smoothed(1 - losses / (np.mean(wholes) or 1))
     best_skill = max(float(skills.max()), 0)
     thrift *= best_skill**0.5
+    # Few rows keep a tree small by themselves.
+    thrift *= min(real.weight / real.row_weight / tuning.THRIFTY_ROWS, 1) ** (1 / 6)
     merits = skills - thrift * np.log(np.maximum(leaves, tuning.FREE_LEAVES) + real.easy_leaves)
+    merits -= luck * (1 - best_skill) * leaves * real.row_weight / real.weight
     at = np.unravel_index(merits.argmax(), merits.shape)
     return Verdict(
         Costs(strictnesses[at[1]], float(prices[at[2]])),
@@ -147,6 +154,15 @@ def _judged(
         best_skill,
         float(thrift / (leaves[at] + real.easy_leaves)),
     )
+
+
+def _answers(sketch: Sketch, totals: Floats, shrinkage: float, real: Rows) -> Floats:
+    """Each node's answer. Of two classes its majority keeps half its lead, as in the model."""
+    answers = sketch.answers(totals, shrinkage * real.borrowed)
+    if real.labelled and real.n_slots == 1:
+        bound = (sketch.answers(totals, 0) + 0.5) / 2
+        answers = np.where((answers - bound) * (bound - 0.5) < 0, bound, answers)
+    return answers
 
 
 def _smoothed(skills: Floats) -> Floats:

@@ -43,7 +43,9 @@ def _allowances(sketch: Sketch) -> Floats:
     for node in np.flatnonzero(nodes["left"] >= 0)[::-1].tolist():
         left[node] = left[nodes["left"][node]] + left[nodes["left"][node] + 1]
     one_row = nodes["row_weight"] / sketch.totals[: len(nodes), WEIGHT]
-    return left * np.minimum(tuning.ROUNDING_ROWS * one_row, tuning.ROUNDING_SHARE)
+    return left * np.clip(
+        tuning.ROUNDING_ROWS * one_row, tuning.LEAST_ROUNDING, tuning.MOST_ROUNDING
+    )
 
 
 def _gap(sketch: Sketch, node: int, plan: Plan, answers: Floats, allowance: float) -> Floats:

@@ -47,16 +47,18 @@ MOST_PRICE = 0.02  # of the loss, for a leaf
 LEAST_PRICE = 0.05  # of what the thrift would ask of the largest tree that was grown
 N_PRICES = 16
 SMOOTHING = 0.22  # the share of a pruning's skill that is taken from each of its neighbours
-THRIFT = 0.12  # the skill that a tree of full skill would have to add to be e times as large
+THRIFT = 0.122  # the skill that a tree of full skill would have to add to be e times as large
+THRIFTY_ROWS = 4000  # below so many, the thrift slowly falls
 LIMITED_THRIFT = 0.1  # multiplies that, where the user has said how much they can read
 EASY_LEAVES = 100  # are added to each size before sizes are compared
 CLASS_LEAVES = 15  # or so many for each class, if that is more
+LUCKY_ROWS = 0.5  # of loss, for each leaf with no teacher: the best pruning is partly lucky
 FREE_LEAVES = 8  # cost nothing
 
 # The teacher.
 TAUGHT_ROWS = 6000  # a table of more has none
 MADE_UP_ROWS = 4000
-TAUGHT_SHARE = 0.85  # of the weight, which the made-up rows get
+TAUGHT_SHARE = 0.8  # of the weight, which the made-up rows get
 PARTNER_CHOICES = 4  # for a mean, a row is mixed with the nearest of so many
 N_TREES = 5  # in each fold's forest
 FOREST_ROWS = 1500  # a table of a quarter as many has twice the trees
@@ -98,7 +100,8 @@ CLEAR_SHARE = 0.001  # and by this share of what the best by itself earns
 
 # Reading.
 ROUNDING_ROWS = 8  # rounding a threshold may add so many rows' loss
-ROUNDING_SHARE = 0.01  # and at most this share of what is left at its node
+LEAST_ROUNDING = 0.0005  # but at least this share of what its node leaves,
+MOST_ROUNDING = 0.01  # and at most this
 SAME_CUT = 0.05  # a cut that gains this share less than its column's best is reported as another
 READABLE_LEAVES = 32  # a default tree of more has a notice
 NOTICEABLE = 0.01  # and so has one that gave up so much skill for its size
