@@ -27,7 +27,7 @@ from gaintree.tree.tree import Tree
 
 EVENT, EXPECTED, TIME, EXIT = range(4)  # the places in an outcome
 NODES_AT_ONCE = 4096  # whose life tables are spelled out
-AT_RISK_A_ROW = 4  # the rows at risk that a node borrows for each row of the tree's shrinkage
+AT_RISK_A_ROW = 2  # the rows at risk that a node borrows for each row of the tree's shrinkage
 
 
 @dataclass(frozen=True)
