@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import gaintree
@@ -37,23 +38,26 @@ def test_a_migrated_file_is_whole_when_it_is_saved_again(expected, tmp_path):
 
 
 FORMAT_2 = FOLDER.with_name("format_2")
+LATER = [
+    pytest.param(folder, expected, id=f"{folder.name}-{expected['model']}")
+    for folder in (FORMAT_2, FOLDER.with_name("format_3"))
+    for expected in map(json.loads, (folder / "answers.jsonl").read_text().splitlines())
+]
 
 
 @pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
-@pytest.mark.parametrize(
-    "line",
-    (FORMAT_2 / "answers.jsonl").read_text().splitlines(),
-    ids=lambda line: json.loads(line)["model"],
-)
-def test_a_format_2_file_opens_whole_and_answers_as_it_did(line, tmp_path):
-    expected, rows = json.loads(line), FORMAT_2 / "rows.csv"
-    path = FORMAT_2 / f"{expected['model']}.json"
+@pytest.mark.parametrize(("folder", "expected"), LATER)
+def test_a_later_file_opens_whole_and_answers_as_it_did(folder, expected, tmp_path):
+    path, rows = folder / f"{expected['model']}.json", folder / "rows.csv"
     model = gaintree.load(path)
     assert model.predict(rows).tolist() == expected["predict"]
     assert model.apply(rows).tolist() == expected["node"]
     if model.classes:
         probabilities = model.predict_proba(rows)[:, -1]
         assert probabilities == pytest.approx(expected["last_class_probability"], abs=1e-9)
+    if "survival" in expected:
+        curves = model.predict_survival(rows, [6, 36])
+        assert curves == pytest.approx(np.array(expected["survival"]), abs=1e-9)
     model.save(tmp_path / "again.json")
     old, new = (json.loads(each.read_bytes()) for each in (path, tmp_path / "again.json"))
     assert new["version"] == 3
