@@ -175,3 +175,12 @@ def test_new_rows_with_a_target_need_an_exposure():
         model.refit(bare)
     assert str(model.refit(bare, exposure=TABLE.years)) == str(model)
     assert model.segments(bare.drop(columns="claims"))[0].new_rows
+
+
+def test_one_wild_count_spoils_only_its_own_leaf():
+    table = TABLE.copy()
+    table.loc[3, "claims"] = 5000
+    model = learn(table, max_leaves=None)
+    others = TABLE[model.apply(TABLE) != model.apply(TABLE)[3]]
+    assert len(others) > len(TABLE) / 3
+    assert np.median(abs(model.predict(others) / (0.2 * risk_of(others)) - 1)) < 0.2

@@ -1,6 +1,6 @@
 """The rows that `compact` learns from: a sample in codes, with what each adds to a node."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -54,6 +54,8 @@ class Rows:
     @classmethod
     def of(cls, table: Table, job: Job, workers: Workers) -> Self:
         """The rows of a sample, in which no two are equal."""
+        if table.schema.target.criterion is Criterion.POISSON:
+            table = _without_wild_counts(table)
         columns, codes = Columns.coded(table, job, workers)
         counts = np.ones(len(table)) if table.counts is None else table.counts
         copies = _copies(table, counts)
@@ -160,6 +162,18 @@ class Rows:
         else:
             fits = answers * (2 * amounts - answers * weights)
         return totals[:, SQUARES] - fits.sum(axis=1)
+
+
+def _without_wild_counts(table: Table) -> Table:
+    """The table, with the events of a few wild rows lowered, as they would drown every split."""
+    outcomes, some = table.target.copy(), np.flatnonzero(table.target[:, 0])
+    if not len(some):
+        return table
+    exposures = np.maximum(outcomes[some, 1], np.median(outcomes[:, 1]))
+    rates = np.sort(outcomes[some, 0] / exposures)
+    usual = rates[-1 - min(tuning.CROWD, len(rates) // tuning.CROWD)]
+    outcomes[some, 0] = np.minimum(outcomes[some, 0], tuning.WILD_RATE * usual * exposures)
+    return replace(table, target=outcomes)
 
 
 def _copies(table: Table, counts: Floats) -> Floats:

@@ -10,6 +10,7 @@ SPARE_ERRORS = 3  # in a sample, a branch is so many standard errors larger than
 CROWD = 10  # rows that are fewer than this are odd, and one with so many times their copies is real
 FEW_COPIES = 0.02  # of the rows; so few repeats are not searched for copies
 RECALL_FACTORS = (1, 0.3, 3)  # on the positive class's stake, which are tried for `min_recall`
+WILD_RATE = 4  # in the search, no row has more times the rate of the next after a crowd
 RARE_SHARE = 0.01  # of the weight, to which a rarer class is lifted
 
 # What a split must show.
