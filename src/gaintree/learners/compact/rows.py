@@ -60,8 +60,9 @@ class Rows:
         counts = np.ones(len(table)) if table.counts is None else table.counts
         copies = _copies(table, counts)
         weights = counts if table.weights is None else table.weights
-        weights = _trimmed(table, weights / counts * copies, counts / copies) / copies
-        source_row = float(np.average(weights * copies, weights=weights * counts))
+        weights = _trimmed(table, weights / counts * copies, counts / copies)
+        source_row = float(f"{np.average(weights, weights=weights * counts / copies):.9g}")
+        weights = significant(weights, 7) / copies  # so that their scale changes no tie
         as_counted = weights
         if len(table.schema.classes) > 2:
             weights = weights * _lifts(table.target, weights * counts, counts / copies)
@@ -70,7 +71,9 @@ class Rows:
         slots, n_slots, amounts = _amounts(table, weights)
         records = np.empty((len(table), ROW_WEIGHT + 1))
         records[:, WEIGHT], records[:, SQUARES], records[:, AMOUNT] = amounts
-        records[:, REAL], records[:, ROW_WEIGHT] = 1, weights * copies
+        # A set of copies is one row, as a row of that weight is. But `min_leaf` counts them all.
+        records[:, REAL] = 1 if job.min_leaf else 1 / copies
+        records[:, ROW_WEIGHT] = weights * copies
 
         luck = np.zeros(len(table), np.uint64)
         for own in codes.view(np.int16):  # of ranks, so that no change of units alters it
@@ -204,7 +207,7 @@ def _trimmed(table: Table, weights: Floats, n_rows: Floats) -> Floats:
         own = groups == group
         cap = _cap(weights[own], n_rows[own].sum() ** 0.5, n_rows[own])
         weights[own] = np.minimum(weights[own], cap)
-    return significant(np.maximum(weights, LIGHTEST * weights.mean()), 7)
+    return np.maximum(weights, LIGHTEST * weights.mean())
 
 
 def _cap(values: Floats, few: float, n_rows: Floats) -> float:
