@@ -54,7 +54,7 @@ library(rpart); library(survival)
 given <- commandArgs(TRUE); rows <- read.csv(given[1], stringsAsFactors = TRUE)
 formula <- if (given[2] == "rates") cbind(time, target) ~ . else Surv(time + 1e-6, target) ~ .
 grown <- function(some, ...) rpart(formula, some[names(some) != "fold"], method = if (given[2] == "rates") "poisson" else "exp", ...)
-if (is.null(rows$fold)) cat(system.time(grown(rows, xval = 0, cp = 1e-4, maxdepth = 8, maxcompete = 0, maxsurrogate = 0))[3]) else {
+if (is.null(rows$fold)) cat(system.time(grown(rows, xval = 0, maxcompete = 0, maxsurrogate = 0))[1]) else {
   set.seed(0); found <- matrix(0, nrow(rows), 4)
   for (fold in unique(rows$fold)) {
     tested <- rows$fold == fold; whole <- grown(rows[!tested, ], cp = 5e-4); path <- whole$cptable
@@ -96,7 +96,7 @@ def cross_validated(kind, frame, **options):
 
 
 def rpart(kind, frame):
-    """What the script prints: predictions and leaves for each row, or the seconds of one fit."""
+    """What the script prints: predictions and leaves for each row, or the CPU seconds of a fit."""
     with tempfile.TemporaryDirectory() as folder:
         script, rows = Path(folder, "fit.R"), Path(folder, "rows.csv")
         script.write_text(RPART)
