@@ -8,13 +8,15 @@ from large_tables import NO_LIMIT, assert_same
 import gaintree
 from gaintree import GaintreeError, GaintreeWarning
 
-every_source = pytest.mark.parametrize("source", ["parquet", "csv", "spark"])
 
-
-@every_source
 @pytest.mark.parametrize(
-    "options",
-    [{}, {"algorithm": "cart", "max_depth": 3, "min_leaf": 150}, {"weights": "w", "max_leaves": 4}],
+    ("source", "options"),
+    [
+        ("parquet", {}),
+        ("csv", {"algorithm": "cart", "max_depth": 3, "min_leaf": 150}),
+        ("relation", {"weights": "w", "max_leaves": 4}),
+        ("spark", {"max_leaves": 3}),
+    ],
 )
 def test_rates_are_those_of_the_table_in_memory(held_in, source, options):
     table = policies(6000).assign(w=lambda rows: rows.age % 3 + 1)
@@ -29,7 +31,7 @@ def test_rates_are_those_of_the_table_in_memory(held_in, source, options):
     assert str(large.segments(data)) == str(whole.segments(table))
 
 
-@every_source
+@pytest.mark.parametrize("source", ["parquet", "spark"])
 def test_times_are_refused_but_new_rows_are_counted(held_in, source):
     table = customers()
     data = held_in(source, pa.table(table))

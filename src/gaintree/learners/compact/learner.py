@@ -33,12 +33,12 @@ from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.tree import Tree
 
 AHEAD = (
-    ", unless another split does clearly better with those below it. Thresholds are then rounded. "
-    "Rows that were held out in turn set how much a split must gain to be kept."
+    ", unless another split does clearly better with those below it. Thresholds are then rounded."
 )
+JUDGED = " Rows that were held out in turn set how much a split must gain to be kept."
 SMOOTHED = (
     " As events are few, the splits were also chosen on those that a smooth model of all the "
-    "columns expects, and no rows were held out. The counts and scores are of real events."
+    "columns expects. The counts and scores are of real events."
 )
 TAUGHT = (
     " The splits were also chosen on made-up rows, which a forest of the real ones labelled. "
@@ -175,8 +175,9 @@ class CompactFit:
             monotone=job.monotone,
             shrinkage=0.0 if is_exact else self.plan.verdict.shrinkage * real.source_row,
         )
-        taught = SMOOTHED if real.poisson else TAUGHT
-        rule = RULE + AHEAD + taught * (self.plan.rows is not real)
+        is_taught = self.plan.rows is not real
+        how = SMOOTHED if is_taught and real.poisson else JUDGED + TAUGHT * is_taught
+        rule = RULE + AHEAD + how
         return replace(tree, estimation=estimation, method=replace(tree.method, rule=rule))
 
     def _kept(self, sketch: Sketch, costs: Costs) -> Flags:
