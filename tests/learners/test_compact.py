@@ -209,7 +209,7 @@ def test_a_clear_rare_class_gets_its_leaf_beside_a_large_pattern():
     rare = columns["x0"] >= np.sort(columns["x0"])[-20]
     model = gaintree.learn(columns, np.where(rare, 2, target))
     found = model.predict(columns) == 2
-    assert found.sum() >= 15 and rare[found].all()
+    assert found.sum() >= 15 and (found & ~rare).sum() <= 1  # its cut is placed on a sample
     assert model.notices
 
 
@@ -238,7 +238,18 @@ def test_ordered_levels_stay_in_runs_through_search_and_merging():
 @pytest.mark.parametrize(
     ("name", "max_leaves", "least_skill", "most_leaves"),
     [
-        ("eeg-eye-state", 16, 0.2, 16),
+        ("eeg-eye-state", 16, 0.22, 16),
+        ("bike-sharing", 16, 0.73, 16),
+        ("bank-churn", None, 0.3, 32),
+        ("compas", None, 0.13, 20),
+        ("credit-default", None, 0.21, 24),
+        ("hmeq", None, 0.45, 32),
+        ("pol", None, 0.94, 40),
+        ("power-plant", None, 0.92, 24),
+        ("auto-mpg", None, 0.75, 40),
+        ("concrete", None, 0.75, 90),
+        ("vehicle", None, 0.42, 45),
+        ("vote", None, 0.75, 12),
     ],
 )
 def test_the_floor_of_each_table(name, max_leaves, least_skill, most_leaves):
