@@ -70,18 +70,26 @@ def _planned(
     workers: Workers,
 ) -> Plan:
     """The rows to learn from, and the costs, by the judge's verdicts."""
-    # There is nothing to judge if no split is certain, or if all that there is room for are.
-    certain = CERTAIN.kept(greedy.used)
-    is_full = certain.sum() + 1 >= min(job.max_leaves or np.inf, 2**grower.rules.max_depth)
-    if is_full or not certain.any():
-        return Plan(
-            real, grower, greedy, Verdict(CERTAIN, tuning.USUAL_SHRINKAGE * unexplained(greedy))
-        )
+    strict = Plan(
+        real, grower, greedy, Verdict(CERTAIN, tuning.USUAL_SHRINKAGE * unexplained(greedy))
+    )
+    n_certain = CERTAIN.kept(greedy.used).sum()
+    if n_certain + 1 >= min(job.max_leaves or np.inf, 2**grower.rules.max_depth):
+        return strict  # all the splits that there is room for are certain
+    if not n_certain:  # so the judge must find clearly more than luck would give
+        if real.poisson or not Costs(tuning.EXPLORING_STRICTNESS, 0).kept(greedy.used).any():
+            return strict
+        strictnesses, luck = tuning.STRICTNESSES, tuning.LUCKY_ROWS
+        verdict = _judged(real, lambda _: real, grower, strictnesses, thrift, luck, workers)
+        return strict._replace(verdict=verdict) if _is_clear(verdict, real) else strict
     if real.poisson and (smoothed := smoothed_plan(real, grower, share, thrift < tuning.THRIFT)):
         return smoothed
     verdict = _judged(
         real, lambda _: real, grower, tuning.STRICTNESSES, thrift, tuning.LUCKY_ROWS, workers
     )
+    if not _is_clear(verdict, real):  # a lenient pruning may then have won by luck
+        strictness = max(verdict.costs.strictness, tuning.EXPLORING_STRICTNESS)
+        verdict = verdict._replace(costs=verdict.costs._replace(strictness=strictness))
     if len(real) > tuning.TAUGHT_ROWS or real.poisson:
         return Plan(real, grower, greedy, verdict)
 
@@ -101,6 +109,11 @@ def _planned(
     return Plan(
         rows, pupil, pupil.grow(pupil.stem(rows, rows.everyone), taught.costs.price), taught
     )
+
+
+def _is_clear(verdict: Verdict, real: Rows) -> bool:
+    """Whether the held-out skill is more than luck would give so many rows."""
+    return bool(verdict.skill > tuning.CLEAR_SKILL * (real.row_weight / real.weight) ** 0.5)
 
 
 def _judged(

@@ -53,6 +53,7 @@ THRIFTY_ROWS = 2000  # below so many, the thrift slowly falls
 LIMITED_THRIFT = 0.1  # multiplies that, where the user has said how much they can read
 EASY_LEAVES = 100  # are added to each size before sizes are compared
 CLASS_LEAVES = 15  # or so many for each class, if that is more
+CLEAR_SKILL = 2  # over the root of the rows: a held-out skill of less may be luck
 LUCKY_ROWS = 0.5  # of loss, for each leaf with no teacher: the best pruning is partly lucky
 FREE_LEAVES = 8  # cost nothing
 
