@@ -162,10 +162,10 @@ def test_one_wild_target_does_not_hide_the_pattern(n_rows, spread, seed):
     columns = {"g": rng.choice(["a", "b"], n_rows), "x": rng.normal(size=n_rows)}
     means = np.where(columns["g"] == "a", 100.0, 150.0)
     target = means + spread * rng.normal(size=n_rows)
-    target[7] = 99999
+    target[7] = 87654.3
     model = gaintree.learn(columns, target, task="regression")
     assert np.mean(abs(model.predict(columns) - means) < 5) > 1 - 30 / n_rows - 0.01
-    assert any("row 8" in notice and "99999" in notice for notice in model.notices)
+    assert any("row 8" in notice and "87654" in notice.replace(",", "") for notice in model.notices)
 
 
 @pytest.mark.parametrize(("n_rows", "n_seeds"), [(200, 6), (1000, 4), (20_000, 1)])
