@@ -205,3 +205,10 @@ def test_the_splits_serve_the_decision():
     assert model.predict_proba(scans)[:, 1].mean() == pytest.approx(injured.mean(), abs=0.003)
     answers = gaintree.learn(scans, min_recall=0.95).predict(scans)
     assert answers[injured].mean() >= 0.95 and answers[~injured].mean() < 0.7
+
+
+def test_thousands_of_classes_are_told_apart():
+    cells = np.random.default_rng(0).random((6000, 3))
+    labels = np.char.add("c", (cells[:, 0].argsort().argsort() // 4).astype(str))
+    assert np.mean(gaintree.learn(cells, labels).predict(cells) == labels) > 0.8
+    assert gaintree.learn(cells[:, 1:], labels).n_leaves == 1

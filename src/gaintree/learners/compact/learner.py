@@ -22,7 +22,7 @@ from gaintree.learners.compact.judge import searched
 from gaintree.learners.compact.merging import merged
 from gaintree.learners.compact.placing import placed
 from gaintree.learners.compact.rows import Rows
-from gaintree.learners.compact.scoring import RULE, recipe
+from gaintree.learners.compact.scoring import RULE, has_many_classes, recipe
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags
@@ -47,7 +47,7 @@ TAUGHT = (
 
 
 def learn(source: Source, job: Job) -> Tree:
-    if not job.prune:
+    if not job.prune or has_many_classes(source):
         return merged(_unpruned(source, job))
     return _fitted(source, job).tree(scored=True)
 
@@ -57,7 +57,7 @@ def learn_sizes(source: Source, job: Job, sizes: Sequence[int]) -> tuple[Tree, l
 
     Both come from one search, and neither has rivals.
     """
-    if job.prune:
+    if job.prune and not has_many_classes(source):
         fit = _fitted(source, job)
         default = fit.tree(scored=False)
         whole = fit.larger(max(sizes)) if sizes else default

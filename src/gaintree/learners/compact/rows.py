@@ -49,7 +49,7 @@ class Rows:
     poisson: bool
     dispersion: float  # the variance of a count over its mean
     source_row: float  # the weight in the source that holds one row's evidence
-    reweighed: bool  # whether some classes count for more here than in the source
+    reweighed: bool  # whether some rows count for more here than in the source
 
     @classmethod
     def of(cls, table: Table, job: Job, workers: Workers) -> Self:
@@ -64,6 +64,7 @@ class Rows:
         source_row = float(f"{np.average(weights, weights=weights * counts / copies):.9g}")
         weights = significant(weights, 7) / copies  # so that their scale changes no tie
         as_counted = weights
+        table, repeats = _tamed(table)
         if len(table.schema.classes) > 2:
             weights = weights * _lifts(table.target, weights * counts, counts / copies)
         if job.stakes:
@@ -72,14 +73,14 @@ class Rows:
         records = np.empty((len(table), ROW_WEIGHT + 1))
         records[:, WEIGHT], records[:, SQUARES], records[:, AMOUNT] = amounts
         # A set of copies is one row, as a row of that weight is. But `min_leaf` counts them all.
-        records[:, REAL] = 1 if job.min_leaf else 1 / copies
+        records[:, REAL] = (1 if job.min_leaf else 1 / copies) / repeats
         records[:, ROW_WEIGHT] = weights * copies
 
         luck = np.zeros(len(table), np.uint64)
         for own in codes.view(np.int16):  # of ranks, so that no change of units alters it
             hash_kernel.mix(own, luck)
         strata = slots if n_slots > 1 else records[:, AMOUNT] / records[:, WEIGHT]
-        rows, folds, held = _dealt(luck, strata, counts, copies > 1)
+        rows, folds, held = _dealt(luck, strata, counts * repeats, copies > 1)
         records = records.take(rows, axis=0)
         records[:, :ROW_WEIGHT] *= held[:, None]
         target, dispersion = table.schema.target, 1.0
@@ -97,7 +98,7 @@ class Rows:
             target.criterion is Criterion.POISSON,
             dispersion,
             source_row,
-            not np.array_equal(weights, as_counted),
+            not np.array_equal(weights * repeats, as_counted),
         )
 
     def __len__(self) -> int:
@@ -215,6 +216,27 @@ def _cap(values: Floats, few: float, n_rows: Floats) -> float:
     order = np.argsort(-values)
     reached = n_rows[order].cumsum()
     return float(values[order[reached.searchsorted(min(few, reached[-1] / 10), "right")]])
+
+
+def _tamed(table: Table) -> tuple[Table, Floats]:
+    """The table with each wild target drawn in, and how many rows each row is to stand for.
+
+    One wild target would make every split look like chance. As a crowd just beyond the others, it
+    gets a small leaf of its own.
+    """
+    repeats, values = np.ones(len(table)), table.target
+    if table.schema.target.criterion is not Criterion.VARIANCE:
+        return table, repeats
+    few = min(tuning.CROWD, len(table) // 10)
+    low, high = np.sort(values)[[few, -1 - few]]
+    with np.errstate(over="ignore"):
+        span = high - low
+        is_wild = np.maximum(values - high, low - values) / tuning.WILD_SPANS > span
+    if not (span and is_wild.any()):
+        return table, repeats
+    repeats[is_wild] = max(2 * tuning.CROWD, round(tuning.RARE_SHARE * len(table)))
+    tame = values.clip(low - 3 * span, high + 3 * span)
+    return replace(table, target=np.where(is_wild, tame, values)), repeats
 
 
 def _lifts(labels: Ints, weights: Floats, n_rows: Floats) -> Floats:

@@ -15,6 +15,8 @@ from gaintree.learners.compact.growing import CERTAIN, Costs
 from gaintree.learners.compact.nodes import A_BIT
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.estimates import MOST_DENSE_CLASSES
 from gaintree.tree.event_stats import EventSums
 from gaintree.tree.evidence import BY_PLACE, TIE, Method, Reason
 from gaintree.tree.thresholds import shortest_decimals
@@ -39,7 +41,7 @@ def recipe(
 ) -> Recipe:
     """A split is eligible if it earns these costs. `row_weight` holds one row's evidence."""
     schema, directions = source.schema, dict(job.monotone)
-    criterion = schema.target.criterion
+    criterion = Criterion.ENTROPY if has_many_classes(source) else schema.target.criterion
     is_large = job.prune and source.n_rows > tuning.TINY_ROWS
     search = Search(
         criterion,
@@ -51,7 +53,11 @@ def recipe(
     )
     whole = float(criterion.loss(schema.target.stats(source.stats))[0])
     rank = partial(_rank, costs, whole, row_weight, len(schema.classes) > 2, list(barred))
-    method = Method(criterion, "charged gain", RULE + UNPRUNED)
+    if criterion is Criterion.ENTROPY:
+        rank = partial(_rank_in_bits, row_weight)
+    method = Method(
+        criterion, "charged gain", RULE + ("." if has_many_classes(source) else UNPRUNED)
+    )
     return Recipe(search, rank, placing(schema, shortest_decimals), method)
 
 
@@ -82,6 +88,19 @@ def _rank(
         eligible |= probing & (gain > -np.inf) & (wide == 0)
     eligible[barred] = False
     return Ranking(gain - charge, eligible, charge)
+
+
+def has_many_classes(source: Source) -> bool:
+    """Whether there are too many for squared error, by which every split then gains very little."""
+    return len(source.schema.classes) > MOST_DENSE_CLASSES
+
+
+def _rank_in_bits(row_weight: float, candidates: Candidates, nodes: Nodes) -> Ranking:
+    """A split is eligible if it explains more bits than it takes to state."""
+    charge = np.where(candidates.gain > -np.inf, candidates.bits, 0) * row_weight / nodes.weight
+    more_bits = tuning.SHAPE_BITS + tuning.CLASS_BITS * (nodes.stats.n_present - 2)
+    score = candidates.gain - charge
+    return Ranking(score, score > more_bits * row_weight / nodes.weight, charge)
 
 
 def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float) -> Tree:

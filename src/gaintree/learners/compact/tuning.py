@@ -11,6 +11,7 @@ CROWD = 10  # rows that are fewer than this are odd, and one with so many times 
 FEW_COPIES = 0.02  # of the rows; so few repeats are not searched for copies
 RECALL_FACTORS = (1, 0.3, 3)  # on the positive class's stake, which are tried for `min_recall`
 WILD_RATE = 4  # in the search, no row has more times the rate of the next after a crowd
+WILD_SPANS = 30  # a target so many times the others' range beyond them is wild
 RARE_SHARE = 0.01  # of the weight, to which a rarer class is lifted
 
 # What a split must show.
