@@ -155,7 +155,7 @@ def _judged(
     best_skill = max(float(skills.max()), 0)
     thrift *= best_skill**0.5
     # Few rows keep a tree small by themselves.
-    thrift *= min(real.weight / real.row_weight / tuning.THRIFTY_ROWS, 1) ** (1 / 6)
+    thrift *= min(real.weight / real.row_weight / tuning.THRIFTY_ROWS, 1) ** tuning.THRIFT_POWER
     merits = skills - thrift * np.log(np.maximum(leaves, tuning.FREE_LEAVES) + real.easy_leaves)
     merits -= luck * (1 - best_skill) * leaves * real.row_weight / real.weight
     at = np.unravel_index(merits.argmax(), merits.shape)
