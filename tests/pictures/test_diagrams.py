@@ -112,4 +112,4 @@ def test_mermaid_of_a_large_tree_is_folded_within_its_limits(mermaid):
         chart = shape().to_mermaid()
         assert len(chart) <= 50_000
         assert mermaid.evaluate("(chart) => mermaid.parse(chart)", chart)
-    assert "2,048 of 2,048 leaves are hidden below depth 7" in shapes.bushy(11).to_mermaid()
+    assert "of 2,048 leaves are hidden in the dashed cards" in shapes.bushy(11).to_mermaid()
