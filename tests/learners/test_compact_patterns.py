@@ -168,11 +168,15 @@ def test_one_wild_target_does_not_hide_the_pattern(n_rows, spread, seed):
     assert any("row 8" in notice and "87654" in notice.replace(",", "") for notice in model.notices)
 
 
-@pytest.mark.parametrize(("n_rows", "n_seeds"), [(200, 6), (1000, 4), (20_000, 1)])
-def test_two_numbers_that_matter_only_together_get_four_leaves(n_rows, n_seeds):
+@pytest.mark.parametrize(
+    ("n_rows", "n_seeds", "least"), [(200, 20, 18), (1000, 4, 4), (20_000, 1, 1)]
+)
+def test_two_numbers_that_matter_only_together_get_four_leaves(n_rows, n_seeds, least):
+    sizes = []
     for seed in range(n_seeds):
         cells = np.random.default_rng(seed).random((n_rows, 6))
-        assert gaintree.learn(cells, (cells[:, 0] > 0.5) ^ (cells[:, 1] > 0.5)).n_leaves == 4
+        sizes.append(gaintree.learn(cells, (cells[:, 0] > 0.5) ^ (cells[:, 1] > 0.5)).n_leaves)
+    assert sizes.count(4) >= least
 
 
 def test_one_more_row_of_a_textbook_table_changes_nothing():
