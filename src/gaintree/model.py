@@ -315,7 +315,7 @@ class Model:
         schema, tree, notices = without_unused_values(self.schema, self.tree, self.notices)
         return Model, (schema, tree, self.algorithm, notices, self.certificate, self.options)
 
-    @property
+    @cached_property
     def _overview(self) -> str:
         from gaintree.render.overview import overview
 
