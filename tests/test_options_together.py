@@ -42,6 +42,17 @@ def test_editing_a_model_keeps_a_level_that_has_fewer_rows_than_min_leaf(frame):
     assert gaintree.edit(frame, model=model).model.to_text() == model.to_text()
 
 
+@pytest.mark.parametrize("name", ["weights", "max_leaves"])
+def test_an_editors_script_keeps_a_none_that_overrides_the_models_option(frame, name):
+    frame["y"] = frame["age"] // 10 % 2
+    model = gaintree.learn(frame, "y", algorithm="cart", weights="t", max_leaves=2)
+    editor = gaintree.edit(frame, model=model, **{name: None}).grow()
+    names = {"data": frame, "model": model}
+    exec(editor.script(), names)
+    assert name not in names["model"].options
+    assert names["model"].to_text() == editor.model.to_text()
+
+
 def test_gains_on_amounts_has_the_columns_that_learn_has(frame):
     found = gaintree.gains(frame.assign(y=frame["at"].dt.hour + frame["x"]), "y")
     assert max(found, key=lambda name: found[name].gain) == "hour of at"

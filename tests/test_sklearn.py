@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -54,6 +56,43 @@ def test_every_check_of_scikit_learn_passes(estimator):
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     assert failed.keys() == (REPEATS_AS_WEIGHTS if estimator.algorithm == "c4.5" else set()), failed
     assert sum(result["status"] == "passed" for result in results) > 45
+
+
+@pytest.mark.parametrize("kind", [TreeClassifier, TreeRegressor])
+def test_only_the_algorithm_is_positional_and_the_defaults_are_those_of_learn(kind):
+    first, *others = inspect.signature(kind).parameters.values()
+    assert (first.name, kind("cart").algorithm) == ("algorithm", "cart")
+    assert {each.kind for each in others} == {inspect.Parameter.KEYWORD_ONLY}
+    defaults = kind().get_params()
+    assert defaults.pop("min_weight_fraction_leaf") == 0
+    assert defaults.items() <= gaintree.learn.__kwdefaults__.items()
+    with pytest.raises(TypeError, match=f"{kind.__name__}.*'depth'"):
+        kind(depth=2)
+
+
+class ShallowTree(TreeClassifier):
+    def __init__(self, max_depth=1, note=""):
+        super().__init__("cart", max_depth=max_depth)
+        self.note = note
+
+
+def test_a_subclass_may_have_parameters_of_its_own(X, y):
+    tree = pickle.loads(pickle.dumps(clone(ShallowTree(2))))
+    assert repr(tree) == "ShallowTree(max_depth=2)"
+    assert tree.get_params() == {"max_depth": 2, "note": ""}
+    assert (tree.fit(X, y).get_depth(), tree.model_.algorithm) == (2, "cart")
+
+
+def test_a_rate_is_scored_on_the_estimators_own_threads(X, y, monkeypatch):
+    def evaluate(*arguments, **options):
+        given.update(options)
+        return gaintree.evaluate(*arguments, **options)
+
+    given, events, exposure = {}, (y == "go") * 1, np.ones(200)
+    monkeypatch.setattr("gaintree.sklearn.estimators.evaluate", evaluate)
+    tree = TreeRegressor(threads=1).fit(X, events, exposure=exposure)
+    tree.score(X, events, exposure=exposure)
+    assert given["threads"] == 1
 
 
 def test_a_raw_frame_gives_the_tree_that_learn_does(X, y):

@@ -28,9 +28,11 @@ if TYPE_CHECKING:
     from gaintree.tree.working import Working
 
 
-class Fitted(NamedTuple):
+class FitResult(NamedTuple):
+    """A model, with what the command needs besides to describe it."""
+
     model: Model
-    steps: "Working | None"
+    steps: "Working | None"  # the arithmetic of each node, if it was asked for
     table: Table | None  # None if it was too large to hold
 
 
@@ -103,26 +105,27 @@ def learn(
         positive: The class whose rate matters. Of two classes, by default the one that says so
             (1, True or yes), or else the rarer. A list makes two classes: those labels, and
             the rest.
-        costs: Of missing a class, as {"bad": 18}, or {actual: {predicted: cost}}. A node answers
-            the class of least expected cost. A profit is a negative cost.
+        costs: The cost of missing a class, as {"bad": 18}, or {actual: {predicted: cost}}. A node
+            answers the class of least expected cost. A profit is a negative cost.
         cutoff: For two classes, the probability from which a node answers `positive`.
         min_recall: For two classes, sets the highest cut-off that finds this share of the
             positive rows.
         max_depth: The most tests on a path.
         max_leaves: The most leaves. The best splits are kept.
         min_leaf: The fewest real rows in a branch; below 1, a share of the rows.
-        prune: By default, on for c4.5 and compact. "pre" or "post" prunes against `validation`.
+        prune: Whether to cut back weak splits, as c4.5 and compact do by default. "pre" or "post"
+            prunes against `validation`.
         validation: A second table, with the target, for id3, c4.5 or cart. It implies "post".
         criterion: "entropy", "gain_ratio" or "gini" for id3; "gini" or "entropy" for cart.
         monotone: Columns with which the rate or the mean only rises or only falls, such as
             {"income": "decreasing"}.
         split_first: Columns to split on first, one a level, whatever their gain.
-        threads: By default, every usable core. The tree does not depend on it.
-        memory_limit: Such as "1GB". A file that would not fit is streamed.
-        time_limit: Seconds, for the optimal algorithm.
-        encoding: A text file's, by default UTF-8.
-        separator: Between a text file's cells.
-        sheet: A workbook's, by default the first.
+        threads: How many to use, by default every usable core. The tree does not depend on it.
+        memory_limit: The most memory to use, as "1GB". A file that would not fit is streamed.
+        time_limit: The seconds for which the optimal algorithm may search.
+        encoding: A text file's encoding, by default UTF-8.
+        separator: The character between a text file's cells.
+        sheet: A workbook's sheet, by default the first.
         decimal: A text file's decimal mark, "." or ",".
         day_first: Whether a text file's 01/02/2024 is in February.
         header: Whether a file's first row names the columns. By default, the cells decide.
@@ -136,8 +139,11 @@ def learn(
 
 def fit(
     data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, steps: bool = False
-) -> Fitted:
-    """`learn`, with what the command needs besides the model."""
+) -> FitResult:
+    """Reads data and learns a tree of it, in memory if it fits and otherwise in passes.
+
+    `steps` also records each node's arithmetic, for the worksheet.
+    """
     check_options(options)
     options = with_validation_opened(options, roles, files)
     with (
@@ -153,7 +159,7 @@ def fit(
         from gaintree.sources.large.table import Resources
 
         algorithm = chosen_algorithm(options)
-        _refuse_unstreamed(found, algorithm, options, steps)
+        _check_streamable(found, algorithm, options, steps)
         resources = Resources(budget(options.memory_limit), workers, progress, cleanup)
         source = found.prepared(
             roles, needs_of(options), not algorithm.binned, algorithms.FEW_ROWS, resources
@@ -162,13 +168,13 @@ def fit(
         if isinstance(source, Table):
             return fit_table(source, roles, options, workers, progress, steps)
         task = Task(algorithm, source, source.notices, roles, options, progress)
-        return Fitted(_model(task, task.learned()), None, None)
+        return FitResult(_model(task, task.learned()), None, None)
 
 
 def with_validation_opened(
     options: TreeOptions, roles: TableOptions, files: FileOptions
 ) -> TreeOptions:
-    """So that it is read once, and before any learning."""
+    """The options with `validation` as a Frame, so that it is read once, before any learning."""
     if options.validation is None or isinstance(options.validation, Frame):
         return options
     frame = whole_frame(options.validation, roles.columns, files, "`validation`", options.threads)
@@ -182,8 +188,11 @@ def fit_table(
     workers: Workers,
     progress: Progress,
     steps: bool = False,
-) -> Fitted:
-    """`fit` from the typed table on. The options are checked, and `validation` is opened."""
+) -> FitResult:
+    """Learns a tree of a typed table in memory.
+
+    The options must have passed `check_options` and `with_validation_opened`.
+    """
     algorithm = algorithm_for(options, table)
     source = MemorySource.of(table, algorithm.binned, workers)
     task = Task(algorithm, source, table.notices, roles, options, progress, steps)
@@ -193,7 +202,7 @@ def fit_table(
         from gaintree.fitting.steps import with_working
 
         tree, working = with_working(tree, source, task.job)
-    return Fitted(replace(model, tree=tree), working, table)
+    return FitResult(replace(model, tree=tree), working, table)
 
 
 def fit_sizes(
@@ -204,7 +213,12 @@ def fit_sizes(
     workers: Workers,
     progress: Progress,
 ) -> tuple[Model, list[Model]]:
-    """The model with no `max_leaves`, and one for each ascending size, until more are no use."""
+    """Learns trees of several sizes from one typed table.
+
+    Returns:
+        The model with no limit on its leaves, and one for each of the ascending `sizes`. That list
+        ends early if a higher limit would change nothing.
+    """
     algorithm = algorithm_for(options, table)
     source = MemorySource.of(table, algorithm.binned, workers)
     task = Task(algorithm, source, table.notices, roles, options, progress)
@@ -222,6 +236,7 @@ def fit_sizes(
 
 
 def _model(task: Task, learned: Learned) -> Model:
+    """The model of a learned tree, with the notices of the table and of the learner."""
     tree, certificate, notices = learned
     notices = (
         *task.notices_on(tree),
@@ -234,9 +249,10 @@ def _model(task: Task, learned: Learned) -> Model:
     )
 
 
-def _refuse_unstreamed(
+def _check_streamable(
     table: "LargeTable", algorithm: Algorithm, options: TreeOptions, steps: bool
 ) -> None:
+    """Refuses what cannot be done with a table that is too large for memory."""
     if not algorithm.streams:
         raise table.refusal(
             f"The {algorithm.name} algorithm", "Use the compact algorithm, which does not"

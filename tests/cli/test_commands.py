@@ -1,22 +1,20 @@
 """`fit`, `gains`, `export` and `evaluate`, run in this process."""
 
 import ast
-import inspect
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import typer
 from rich.cells import cell_len
 from shared_data import EXAMPLES
 
 import gaintree
 from gaintree import learning
 from gaintree.cli import run
-from gaintree.cli.app import app
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.options import GROUPS, OPTIONS, FileOptions, TableOptions, TreeOptions
 from gaintree.support.progress import Progress
 from gaintree.tree.formatting import format_share
 
@@ -69,15 +67,9 @@ def test_steps_show_the_arithmetic(printed):
     assert all(figure in out for figure in ("0.970951", "0.419973", "0.170951"))
 
 
-def test_fit_and_evaluate_have_every_option_of_learn():
-    wanted = set(inspect.signature(gaintree.learn).parameters) - {"data"}
-    for name in ("fit", "evaluate"):
-        command = typer.main.get_command(app).commands[name]
-        flags = {flag for parameter in command.params for flag in parameter.opts}
-        assert {"--" + option.replace("_", "-") for option in wanted} <= flags
-
-
-def test_every_flag_reaches_the_library(monkeypatch):
+@pytest.fixture
+def given(monkeypatch):
+    """The arguments that `fit` hands the library, which then stops the command."""
     given = []
 
     def stop(*arguments, steps):
@@ -85,6 +77,10 @@ def test_every_flag_reaches_the_library(monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(learning, "fit", stop)
+    return given
+
+
+def test_every_flag_reaches_the_library(given):
     line = r"""fit t.csv --target y --task classification --columns a,b --columns "c,d"
         --categorical a --numeric b --ignore e --counts n --weights w --class-weight <=5=2,1=0.5
         --algorithm cart --max-depth 1 --max-leaves 2 --min-leaf 3.5 --no-prune --split-first a,b
@@ -105,8 +101,30 @@ def test_every_flag_reaches_the_library(monkeypatch):
             "w",
             class_weight=weights,
         ),
-        TreeOptions("cart", 1, 2, 3.5, False, ("a", "b"), 4, "1GB", 5),
+        TreeOptions("cart", 1, 2, 3.5, False, ["a", "b"], 4, "1GB", 5),
         FileOptions("gbk", "\t", "S", ",", False),
+    ]
+
+
+def test_flags_with_a_syntax_of_their_own_are_parsed(given):
+    line = """fit t.csv --ordered grade=A,B --ordered size=S,M --derive ltv=a/b --blanks=-99,T
+        --monotone a=increasing,b=decreasing --positive 4,5 --costs bad=18,good:bad=2 --prune=pre
+        --skip-lines 2,15 --no-header --day-first"""
+    assert run(line.split()) == 130
+    assert given[1:] == [
+        TableOptions(
+            ordered={"grade": ["A", "B"], "size": ["S", "M"]},
+            derive={"ltv": "a/b"},
+            blanks=["-99", "T"],
+            positive=["4", "5"],
+        ),
+        TreeOptions(
+            monotone={"a": "increasing", "b": "decreasing"},
+            positive=["4", "5"],
+            costs={"bad": 18, "good": {"bad": 2}},
+            prune="pre",
+        ),
+        FileOptions(skip_lines=[2, 15], header=False, day_first=True),
     ]
 
 
@@ -237,6 +255,14 @@ def test_a_users_error_is_short_and_changes_no_file(capsys, folder, line, cause)
 @pytest.mark.parametrize("line", ["", "-h", "fit --help", "export -h"])
 def test_help(printed, line):
     assert printed(line).startswith("Usage: gaintree")
+
+
+def test_help_lists_each_flag_under_its_group(printed):
+    sections = dict(re.findall(r"^(\w.*):\n((?:  .*\n)+)", printed("fit --help"), re.MULTILINE))
+    assert list(sections) == ["Arguments", "Options", *GROUPS]
+    for name, spec in OPTIONS.items():
+        flag = name.replace("_", "-")
+        assert re.search(rf"^  (-\w, )?--{flag} ", sections[spec.group], re.MULTILINE), name
 
 
 def test_ctrl_c_ends_the_optimal_search_with_its_best_tree(printed, monkeypatch):

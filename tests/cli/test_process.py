@@ -20,10 +20,21 @@ def test_version():
     ]
 
 
-def test_fit_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", *GAINTREE[1:], "fit", EXAMPLES / "fish.csv"]
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", *GAINTREE[1:], *arguments]
     log = subprocess.run(command, check=True, text=True, **PIPES).stderr
-    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+@pytest.mark.parametrize("line", ["--help", "fit --help", "export --help"])
+def test_help_imports_neither_numpy_nor_rich(line):
+    imported = imported_by(*line.split())
+    assert "typer" in imported
+    assert not imported & {"numpy", "rich"}
+
+
+def test_fit_imports_nothing_heavy():
+    imported = imported_by("fit", EXAMPLES / "fish.csv")
     assert "numpy" in imported
     heavy = {"sklearn", "scipy", "pandas", "polars", "pyarrow", "pyspark", "sqlglot", "jinja2"}
     assert not imported & heavy

@@ -6,9 +6,12 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from shared_data import ROOT
 
 import gaintree
 from gaintree.cli import run
+from gaintree.formats import FORMATS
+from gaintree.render.exports.sql_dialects import DIALECTS
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +31,28 @@ def model(tmp_path, monkeypatch):
 @pytest.fixture
 def exported(printed):
     return lambda line: printed(f"export {line}").removesuffix("\n")
+
+
+def test_each_export_method_of_a_model_is_a_format_that_the_docs_list():
+    methods = {name.removeprefix("to_") for name in dir(gaintree.Model) if name.startswith("to_")}
+    assert set(FORMATS) == methods | {"model"}
+    page = (ROOT / "docs" / "command.md").read_text("utf-8")
+    listed = re.search(r"`--format` is ([^.]*)", page)[1]
+    assert re.findall(r"`(\w+)`", listed) == list(FORMATS)
+
+
+@pytest.mark.parametrize("format", FORMATS.values(), ids=FORMATS)
+def test_each_suffix_chooses_its_format(format, exported, tmp_path):
+    exported(f"model.json -f {format.name} -o named")
+    expected = (tmp_path / "named").read_bytes()
+    assert expected
+    for suffix in format.suffixes:
+        exported(f"model.json -o tree{suffix}")
+        assert (tmp_path / f"tree{suffix}").read_bytes() == expected
+
+
+def test_the_help_names_every_dialect(printed):
+    assert set(DIALECTS) <= set(re.findall(r"\w+", printed("export --help")))
 
 
 def test_a_smaller_model_with_a_cutoff_is_saved(model, exported):
@@ -120,3 +145,12 @@ def test_a_report_weighs_its_test_rows_by_the_models_column_as_the_library_does(
     pages = exported("weighted.json -f html --data weighted.csv"), model.to_html(loans)
     from_command, from_library = (re.findall(r'"new_rate":\[.*?\]', page) for page in pages)
     assert from_command == from_library != []
+
+
+def test_a_report_may_weigh_its_test_rows_by_another_column(model, exported):
+    loans = pd.read_csv("loans.csv").assign(weight=lambda rows: 1 + 9 * (rows["income"] > 0.8))
+    loans.to_csv("weighted.csv", index=False)
+    page = exported("model.json -f html --data weighted.csv --weights weight")
+    pages = page, model.to_html(loans, weights="weight"), model.to_html(loans)
+    from_command, weighted, plain = (re.findall(r'"new_rate":\[.*?\]', each) for each in pages)
+    assert from_command == weighted != plain

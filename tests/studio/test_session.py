@@ -342,3 +342,12 @@ def test_ordered_classes_have_the_same_colours_in_a_panel_as_in_the_tree(tmp_pat
     in_panel = page.ask("get_node", node=1)["scale"]["classes"]
     in_tree = page.bench["tree"]["outputs"]
     assert [each["colour"] for each in in_panel] == [each["colour"] for each in in_tree]
+
+
+def test_a_column_or_a_class_that_is_named_auto_can_be_chosen(tmp_path):
+    frame = pd.DataFrame({"auto": ["auto", "auto", "manual"] * 4, "doors": [2, 4, 5] * 4})
+    page = Page.of(tmp_path, frame, start=False)
+    page.ask("set_column", column="auto", role="target")
+    page.ask("set_option", option="positive", value="auto")
+    page.ask("start")
+    assert (page.model.schema.target.name, page.model.positive) == ("auto", "auto")

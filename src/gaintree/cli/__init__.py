@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
-from gaintree.cli.console import complain, warnings_as_notes
+from gaintree.cli.console import print_error, warnings_as_notes
 from gaintree.errors import GaintreeError
 
 USER_ERROR = 2
@@ -21,7 +21,7 @@ def main() -> int:
     if sys.stderr is None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     if sys.stdout is None:
-        complain("Standard output is closed. To discard it, send it to the null device.")
+        print_error("Standard output is closed. To discard it, send it to the null device.")
         return USER_ERROR
     if isinstance(sys.stdout, io.TextIOWrapper):
         _set_up_output(sys.stdout)
@@ -64,15 +64,15 @@ def run(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return PIPE_CLOSED
     except GaintreeError as error:
-        complain(str(error))
+        print_error(str(error))
         return USER_ERROR
     except OSError as error:
         if _is_closed_pipe_on_windows(error):
             return PIPE_CLOSED
-        complain(_system_fault(error))
+        print_error(_os_error_message(error))
         return USER_ERROR
     except MemoryError:
-        complain("Out of memory. Try a lower --memory-limit or --max-depth.")
+        print_error("Out of memory. Try a lower --memory-limit or --max-depth.")
         return USER_ERROR
     return 0
 
@@ -85,8 +85,8 @@ def _is_closed_pipe_on_windows(error: OSError) -> bool:
     return os.name == "nt" and error.filename is None and error.errno == errno.EINVAL
 
 
-def _system_fault(error: OSError) -> str:
-    """The message for what the system refused. A file that was named has a message of its own."""
+def _os_error_message(error: OSError) -> str:
+    """The message for an error of the operating system that no reader or writer has explained."""
     cause = (error.strerror or str(error)).lower()
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return f"Cannot write the output: {cause}. Make room, or send it somewhere else."

@@ -1,22 +1,53 @@
 """Gathers the subcommands. Each imports the library only when it runs, so help is instant."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from gaintree.cli.edit import InOrder, edit
+from gaintree.cli.edit import edit
 from gaintree.cli.evaluate import evaluate
 from gaintree.cli.export import export
 from gaintree.cli.fit import fit
 from gaintree.cli.gains import gains
-from gaintree.cli.options import with_prune_spelled_out
+from gaintree.cli.options import with_prune_rewritten
 from gaintree.cli.predict import predict
 from gaintree.cli.refit import refit
 from gaintree.cli.segments import segments
 from gaintree.cli.sizes import sizes
 from gaintree.cli.studio import studio
 from gaintree.errors import GaintreeError
+from gaintree.options import GROUPS
+
+
+class GroupedCommand(TyperCommand):
+    """A subcommand whose help lists its flags under the headings of their groups.
+
+    The help is plain text. Typer's own panels would nearly double the time that it takes to appear.
+    """
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[Any]] = {each: [] for each in ("Arguments", "Options", *GROUPS)}
+        for parameter in self.get_params(ctx):
+            ungrouped = "Arguments" if parameter.param_type_name == "argument" else "Options"
+            heading = getattr(parameter, "rich_help_panel", None) or ungrouped
+            if record := parameter.get_help_record(ctx):
+                sections[heading].append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+
+
+class OrderedCommand(GroupedCommand):
+    """A subcommand that records the order in which its flags were given, which typer forgets."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args([*args])
+        ctx.meta["order"] = [each.name for each in given]
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     add_completion=False,
@@ -24,9 +55,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for subcommand in (fit, gains, predict, evaluate, sizes, segments, export, refit):
-    app.command()(subcommand)
-app.command(cls=InOrder)(edit)
-app.command()(studio)
+    app.command(cls=GroupedCommand)(subcommand)
+app.command(cls=OrderedCommand)(edit)
+app.command(cls=GroupedCommand)(studio)
 
 
 def _print_version(wanted: bool) -> None:
@@ -48,11 +79,14 @@ def gaintree(
 
 
 def invoke(arguments: Sequence[str]) -> None:
-    """Typer's own `main` is passed over, since it boxes errors and expands `*` on Windows."""
+    """Parses a command line and runs its subcommand. A usage error raises a GaintreeError.
+
+    Typer's own `main` is not used, since it boxes errors and expands `*` on Windows.
+    """
     command = typer.main.get_command(app)
     try:
         with command.make_context(
-            "gaintree", with_prune_spelled_out(arguments) or ["--help"]
+            "gaintree", with_prune_rewritten(arguments) or ["--help"]
         ) as context:
             command.invoke(context)
     except typer.Exit:

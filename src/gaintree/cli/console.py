@@ -8,24 +8,24 @@ from contextlib import contextmanager
 from typing import IO, Any, Literal
 
 from gaintree.errors import GaintreeError, GaintreeWarning
-from gaintree.options import NAMES
+from gaintree.options import OPTIONS
 from gaintree.support.atomic import refuse_overwrite, replacing
 
 # What a terminal would obey rather than show: control codes, and changes of text direction.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-OPTION_NAMED = re.compile(rf"`({'|'.join(NAMES)}|folds|model|dialect|groups|time|test)`")
+OPTION_NAMED = re.compile(rf"`({'|'.join(OPTIONS)}|folds|model|dialect|groups|time|test)`")
 
 _noted: set[str] = set()
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """The text, with each character that a terminal would obey written as an escape."""
     return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def show(text: str) -> None:
     """Prints a result that is meant for a person."""
-    print(harmless(text).rstrip("\n"))
+    print(escape_controls(text).rstrip("\n"))
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def warnings_as_notes() -> Iterator[None]:
 
     def show_warning(message: Warning | str, category: type[Warning], *place: Any) -> None:
         if issubclass(category, GaintreeWarning):
-            notify([str(message)])
+            print_notes([str(message)])
         else:
             show_other(message, category, *place)
 
@@ -45,24 +45,27 @@ def warnings_as_notes() -> Iterator[None]:
         yield
 
 
-def notify(notices: Iterable[str]) -> None:
+def print_notes(notices: Iterable[str]) -> None:
+    """Prints notices on standard error, each only once in a run."""
     for notice in notices:
         if notice not in _noted:
             _noted.add(notice)
             print(f"Note: {_with_flags(notice)}", file=sys.stderr)
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     print(f"Error: {_with_flags(message)}", file=sys.stderr)
 
 
 def _with_flags(message: str) -> str:
     """The message with each option named by its flag: `max_depth` becomes --max-depth."""
-    return OPTION_NAMED.sub(lambda match: "--" + match[1].replace("_", "-"), harmless(message))
+    return OPTION_NAMED.sub(
+        lambda match: "--" + match[1].replace("_", "-"), escape_controls(message)
+    )
 
 
-def check_saved(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
-    """Checks the files that a command saves beside the result that it prints."""
+def check_outputs(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
+    """Refuses an output that is an input, or is `-`, for a command that also prints a result."""
     if "-" in outputs:
         raise GaintreeError(
             "The result is printed on standard output. Name a file in place of '-'."
@@ -71,8 +74,8 @@ def check_saved(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> 
 
 
 @contextmanager
-def destination(path: str | None, mode: Literal["w", "wb"] = "w") -> Iterator[IO[Any]]:
-    """Where `-o` points: a file that is replaced whole, or standard output for None and `-`."""
+def open_output(path: str | None, mode: Literal["w", "wb"] = "w") -> Iterator[IO[Any]]:
+    """Opens what `-o` names: a file that is replaced whole, or standard output for None and `-`."""
     if path is None or path == "-":
         yield sys.stdout.buffer if mode == "wb" else sys.stdout
     else:
@@ -80,6 +83,6 @@ def destination(path: str | None, mode: Literal["w", "wb"] = "w") -> Iterator[IO
             yield file
 
 
-def deliver(text: str, file: IO[str]) -> None:
+def write_result(text: str, file: IO[str]) -> None:
     """Writes a result that is meant for a program: exactly, unless a terminal would act on it."""
-    file.write(harmless(text) if file.isatty() else text)
+    file.write(escape_controls(text) if file.isatty() else text)

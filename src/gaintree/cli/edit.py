@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
-from typer.core import TyperCommand
 
-from gaintree.cli.console import check_saved, notify, show
-from gaintree.cli.options import Data, ModelPath, Threads, given_options, with_option_groups
+from gaintree.cli.console import check_outputs, print_notes, show
+from gaintree.cli.options import Data, ModelPath, with_flags
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions, TableOptions
+from gaintree.options import OPTIONS, FileOptions, TableOptions, declared_in
 
 if TYPE_CHECKING:
     from gaintree.editing import Editor
@@ -21,24 +21,19 @@ EXAMPLES = {
     "grow": "2; 2:4 for at most 4 leaves; 2::3 for at most 3 levels",
 }
 NUMBER = r"\s*([0-9]{1,18})\s*"
-FORMS = {
+PATTERNS = {
     "split": rf"{NUMBER}:(.+)",
     "prune": NUMBER,
     "grow": rf"{NUMBER}(?::(?:{NUMBER})?(?::{NUMBER})?)?",
 }
-GROUPED = re.compile(r"(?<![\d.])\d{1,3},\d{3}(?!\d)")  # as the tree prints a large number
+THOUSANDS = re.compile(r"(?<![\d.])\d{1,3},\d{3}(?!\d)")  # as the tree prints a large number
 VALUE = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^,|]*?))\s*([,|]|\Z)')
+VALIDATION = replace(
+    OPTIONS["validation"], help="The table that the model was pruned against, for --grow."
+)
 
 
-class InOrder(TyperCommand):
-    """Keeps the order in which options were given, which typer forgets."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        ctx.meta["order"] = [each.name for each in self.make_parser(ctx).parse_args([*args])[2]]
-        return super().parse_args(ctx, args)
-
-
-@with_option_groups
+@with_flags(VALIDATION, "threads", *declared_in(TableOptions, FileOptions))
 def edit(
     context: Context,
     model: ModelPath,
@@ -62,56 +57,44 @@ def edit(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Save the new model here.")
     ] = None,
-    validation: Annotated[
-        str | None,
-        Option(metavar="FILE", help="The table that the model was pruned against, for --grow."),
-    ] = None,
-    threads: Threads = None,
-    table: TableOptions,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
     """Split, prune and grow a saved tree's nodes, in the order given.
 
     Nodes are numbered again after each change. With no change, it prints their numbers.
     """
-    check_saved([output], [data, validation])
+    import gaintree
+
+    check_outputs([output], [data, options.get("validation")])
     texts = {"split": split or [], "prune": prune or [], "grow": grow or [], "undo": [""] * undo}
     changes = [(name, texts[name].pop(0)) for name in context.meta["order"] if name in texts]
     parsed = [_parts(*change) for change in changes]
-    editor = opened_editor(model, data, table, files, validation=validation, threads=threads)
+    editor = gaintree.edit(data, model=gaintree.load(model), **options)
     for (name, text), parts in zip(changes, parsed, strict=True):
         try:
-            _change(editor, name, *parts)
+            _apply(editor, name, *parts)
         except GaintreeError as error:
             raise GaintreeError(f"At {f'--{name} {text}'.strip()}: {error}") from None
-    notify(editor.model.notices)
+    print_notes(editor.model.notices)
     if output is not None:
         editor.model.save(output)
     elif changes:
-        notify(["Nothing was saved. To keep this tree, add -o and a file's name."])
+        print_notes(["Nothing was saved. To keep this tree, add -o and a file's name."])
     show(str(editor))
 
 
-def opened_editor(
-    model: str, data: str, table: TableOptions, files: FileOptions, **more: Any
-) -> "Editor":
-    """An editor of a saved model. An option that was not given stays the model's."""
-    from gaintree import load
-    from gaintree.editing import edit
-
-    return edit(data, model=load(model), **given_options(table, files, **more))
-
-
 def _parts(name: str, text: str) -> tuple[str | None, ...]:
-    match = re.fullmatch(FORMS.get(name, ""), text, re.DOTALL)
+    """The groups that a flag's pattern finds in its text: the node, and then any others."""
+    match = re.fullmatch(PATTERNS.get(name, ""), text, re.DOTALL)
     if not match:
         raise GaintreeError(f"--{name} takes a node's number, as {EXAMPLES[name]}; not {text!r}.")
     return match.groups()
 
 
-def _change(
+def _apply(
     editor: "Editor", name: str, node: Any = None, rest: Any = None, depth: Any = None
 ) -> None:
+    """Makes the change that a flag names. The other arguments are what `_parts` found."""
     if name == "undo":
         editor.undo()
     elif name == "prune":
@@ -119,21 +102,26 @@ def _change(
     elif name == "grow":
         editor.grow(int(node), max_leaves=rest and int(rest), max_depth=depth and int(depth))
     else:
-        columns = {each.name: each for each in editor.model.schema.columns}
-        # A column's own name may hold an equals sign.
-        named = [each for each in columns if rest == each or rest.startswith(f"{each}=")]
-        column = max(named, key=len, default=rest.partition("=")[0])
-        at = rest[len(column) + 1 :]
-        if named and columns[column].numeric and GROUPED.search(at):
-            raise GaintreeError(
-                "Commas separate thresholds, so write 30,000 as 30000. "
-                "For two thresholds, such as 100 and 200, put a space after the comma."
-            )
-        if rest == column:
-            editor.split(int(node), column)
-        else:
-            groups = list(_groups(at))
-            editor.split(int(node), column, groups if len(groups) > 1 else groups[0])
+        _split(editor, int(node), rest)
+
+
+def _split(editor: "Editor", node: int, text: str) -> None:
+    """Splits a node as `text` says: a column, and perhaps `=` and its thresholds or groups."""
+    columns = {each.name: each for each in editor.model.schema.columns}
+    # A column's own name may hold an equals sign.
+    named = [each for each in columns if text == each or text.startswith(f"{each}=")]
+    column = max(named, key=len, default=text.partition("=")[0])
+    at = text[len(column) + 1 :]
+    if named and columns[column].numeric and THOUSANDS.search(at):
+        raise GaintreeError(
+            "Commas separate thresholds, so write 30,000 as 30000. "
+            "For two thresholds, such as 100 and 200, put a space after the comma."
+        )
+    if text == column:
+        editor.split(node, column)
+    else:
+        groups = list(_groups(at))
+        editor.split(node, column, groups if len(groups) > 1 else groups[0])
 
 
 def _groups(text: str) -> Iterator[list[str | None]]:

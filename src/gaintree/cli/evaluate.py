@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gaintree.cli.console import check_saved, notify, show
-from gaintree.cli.options import Data, with_option_groups
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.cli.console import check_outputs, print_notes, show
+from gaintree.cli.options import Data, with_flags
+from gaintree.options import OPTIONS, grouped
 from gaintree.support.atomic import replacing
 
 Folds = Annotated[
@@ -26,7 +26,7 @@ Time = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 
 
-@with_option_groups
+@with_flags(*OPTIONS)
 def evaluate(
     data: Data,
     *,
@@ -40,17 +40,16 @@ def evaluate(
     report: Annotated[
         str | None, Option(metavar="FILE", help="Write an HTML page with charts here.")
     ] = None,
-    table: TableOptions,
-    tree: TreeOptions,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
     """Measure how well a tree predicts rows that it was not learned from."""
     from gaintree.evaluation import evaluate_with
     from gaintree.evaluation.cross_validation import FoldOptions
 
-    check_saved([report], [data, model, tree.validation])
+    table, tree, files = grouped("evaluate", options)
+    check_outputs([report], [data, model, tree.validation])
     result = evaluate_with(data, table, tree, files, FoldOptions(folds, groups, time), model)
-    notify(result.notices)
+    print_notes(result.notices)
     if report is not None:
         with replacing(report) as file:
             file.write(result.to_html())
@@ -58,7 +57,7 @@ def evaluate(
 
 
 def json_text(values: Any) -> str:
-    """In ASCII, so that no terminal acts on it and `show` leaves it as it is."""
+    """JSON in ASCII, so that no terminal acts on it and `show` leaves it as it is."""
     import json
 
     return json.dumps(values, allow_nan=False)

@@ -4,56 +4,37 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
-from gaintree.cli.console import deliver, destination
-from gaintree.cli.options import (
-    Columns,
-    CostList,
-    Cutoff,
-    MinRecall,
-    ModelPath,
-    Output,
-    Positive,
-    costs_of,
-    names,
-    with_option_groups,
-)
+from gaintree.cli.console import open_output, write_result
+from gaintree.cli.options import NEW_TARGET, ONE_POSITIVE, ModelPath, Output, flag_name, with_flags
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.options import FileOptions
+from gaintree.formats import FORMATS, ExportFormat
+from gaintree.options import DECISION_OPTIONS, FOR_NEW_ROWS
 from gaintree.support.atomic import refuse_overwrite
 
 if TYPE_CHECKING:
     from gaintree.model import Model
-    from gaintree.render.report.command import Origin
 
-SUFFIXES = {
-    "text": (".txt",),
-    "dict": (),
-    "rules": (),
-    "svg": (".svg",),
-    "png": (".png",),
-    "html": (".html", ".htm"),
-    "dot": (".dot", ".gv"),
-    "mermaid": (".mmd",),
-    "sql": (".sql",),
-    "python": (".py",),
-    "pmml": (".pmml", ".xml"),
-    "model": (".json",),
-}
-FORMATS_OF_FLAG = {
-    "dialect": ("sql",),
-    "proba": ("sql",),
-    "node": ("sql",),
-    "max_depth": ("svg", "png"),
-    "direction": ("svg", "png"),
-    "title": ("svg", "png", "html"),
-    "data": ("html",),
-}
+# The writers' options that these flags set. Any other flag has the name of its option.
+WRITER_OPTIONS = {"proba": "output", "node": "output", "data": "new_rows"}
 
 
-@with_option_groups
+def _formats_with(flag: str) -> list[str]:
+    """The names of the formats that take a flag."""
+    option = WRITER_OPTIONS.get(flag, flag)
+    return [name for name, format in FORMATS.items() if option in format.options]
+
+
+def _format_flag(flag: str, metavar: str | None, help: str) -> Any:
+    """Declares a flag that only some formats take. Its help names them."""
+    formats = ", ".join(_formats_with(flag))
+    return Option(flag_name(flag), metavar=metavar, help=f"For {formats}: {help}")
+
+
+@with_flags(*DECISION_OPTIONS, ONE_POSITIVE, *FOR_NEW_ROWS, NEW_TARGET)
 def export(
+    context: Context,
     model: ModelPath,
     *,
     format: Annotated[
@@ -62,62 +43,50 @@ def export(
             "--format",
             "-f",
             metavar="NAME",
-            help=f"{', '.join(SUFFIXES)}. By default the suffix of -o decides, or else text.",
+            help=f"{', '.join(FORMATS)}. By default the suffix of -o decides, or else text.",
         ),
     ] = None,
     output: Output = None,
     max_leaves: Annotated[
         int | None, Option(metavar="N", help="First cut the tree to its best N leaves.")
     ] = None,
-    positive: Positive = None,
-    costs: CostList = None,
-    cutoff: Cutoff = None,
-    min_recall: MinRecall = None,
     dialect: Annotated[
         str | None,
-        Option(
-            metavar="NAME",
-            help="For sql: duckdb (default), sqlite, postgres, mysql, sqlserver, spark, "
-            "databricks, trino, bigquery, redshift or snowflake.",
+        _format_flag(
+            "dialect",
+            "NAME",
+            "duckdb (default), sqlite, postgres, mysql, sqlserver, spark, databricks, trino, "
+            "bigquery, redshift or snowflake.",
         ),
     ] = None,
     proba: Annotated[
-        bool, Option("--proba", help="For sql: give the probability of the positive class.")
-    ] = False,
-    node: Annotated[bool, Option("--node", help="For sql: give the node's number.")] = False,
+        bool | None, _format_flag("proba", None, "give the probability of the positive class.")
+    ] = None,
+    node: Annotated[bool | None, _format_flag("node", None, "give the node's number.")] = None,
     max_depth: Annotated[
-        int | None, Option(metavar="N", help="For svg and png: fold the tree below this depth.")
+        int | None, _format_flag("max_depth", "N", "fold the tree below this depth.")
     ] = None,
-    direction: Annotated[
-        str | None, Option(metavar="WAY", help="For svg and png: down or right.")
-    ] = None,
-    title: Annotated[
-        str | None, Option(metavar="TEXT", help="For svg, png and html: a heading.")
-    ] = None,
+    direction: Annotated[str | None, _format_flag("direction", "WAY", "down or right.")] = None,
+    title: Annotated[str | None, _format_flag("title", "TEXT", "a heading.")] = None,
     data: Annotated[
-        str | None, Option(metavar="FILE", help="For html: test rows, to show beside training's.")
+        str | None, _format_flag("data", "FILE", "test rows, to show beside training's.")
     ] = None,
-    target: Annotated[
-        str | None, Option(metavar="NAME", help="The target of --data, if it has another name.")
-    ] = None,
-    counts: Annotated[
-        str | None, Option(metavar="NAME", help="A column of --data: 3 means that row three times.")
-    ] = None,
-    columns: Columns = None,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
-    """Write a saved tree as text, rules, a picture, a report, SQL, Python, PMML or a new model."""
-    from gaintree import load
+    """Write a saved tree as text, rules, a picture, a report, SQL, Python, PMML or a new model.
 
-    flags: dict[str, Any] = {"dialect": dialect, "proba": proba or None, "node": node or None}
-    flags |= {"max_depth": max_depth, "direction": direction, "title": title, "data": data}
-    flags |= {"target": target, "counts": counts, "columns": names(columns) or None, **vars(files)}
-    given = {name: value for name, value in flags.items() if value is not None}
-    format = _chosen_format(format, output, wants_sql=dialect is not None or proba or node)
-    _check(format, output, given)
-    deciding = {"costs": costs_of(costs), "cutoff": cutoff, "min_recall": min_recall}
-    deciding = {name: value for name, value in deciding.items() if value is not None}
-    if (proba or node) and (deciding or (node and positive is not None)):
+    The options for the target, the weights and reading a file apply to --data.
+    """
+    from gaintree.model import load, new_rows_of
+
+    flags = {"dialect": dialect, "proba": proba, "node": node, "max_depth": max_depth}
+    flags |= {"direction": direction, "title": title, "data": data}
+    flags = {name: value for name, value in flags.items() if value is not None}
+    positive = options.pop("positive", None)
+    decision = {name: options.pop(name) for name in DECISION_OPTIONS if name in options}
+    chosen = _chosen_format(format, output, wants_sql=dialect is not None or bool(proba or node))
+    _check(chosen, output, flags, options)
+    if (proba or node) and (decision or (node and positive is not None)):
         raise GaintreeError(
             "--costs, --cutoff and --min-recall change only predictions, and --positive changes "
             f"no node. Leave them out, or leave out {'--node' if node else '--proba'}."
@@ -126,60 +95,73 @@ def export(
     loaded = load(model)
     if max_leaves is not None:
         loaded = loaded.pruned(max_leaves)
-    if given.pop("proba", None):  # no answer is given, so a saved cut-off is not in the way
-        given |= {"output": "probability", "positive": positive}
-        positive = None
-    elif given.pop("node", None):
-        given["output"] = "node"
-    loaded = _decided(loaded, positive, deciding)
-    if format == "html":
+
+    arguments: dict[str, Any] = {
+        name: value for name, value in flags.items() if name in chosen.options
+    }
+    if proba:  # no answer is given, so a saved cut-off is not in the way of another class
+        arguments |= {"output": "probability", "positive": positive}
+    else:
+        loaded = _with_decision(loaded, positive, decision)
+    if node:
+        arguments["output"] = "node"
+    if data is not None:
+        target = options.pop("target", None)
+        arguments["new_rows"] = new_rows_of(loaded, "to_html", data, target, options)
+    if "origin" in chosen.options:
         from gaintree.render.report.command import Origin
 
-        origin = Origin(str(model), max_leaves, positive, costs or (), cutoff, min_recall)
-        _write_text(_report(loaded, origin, **given), output)
-    else:
-        _write(loaded, format, given, output)
+        costs = context.params["costs"] or ()  # unparsed, since the page repeats the command
+        cutoff, min_recall = decision.get("cutoff"), decision.get("min_recall")
+        arguments["origin"] = Origin(str(model), max_leaves, positive, costs, cutoff, min_recall)
+    _write(loaded, chosen, arguments, output)
 
 
-def _chosen_format(format: str | None, output: str | None, wants_sql: bool) -> str:
-    if format is not None:
-        if format.lower() not in SUFFIXES:
-            raise GaintreeError(f"There is no format {format!r}. {suggestion(format, SUFFIXES)}")
-        return format.lower()
+def _chosen_format(name: str | None, output: str | None, wants_sql: bool) -> ExportFormat:
+    """The format of that name, or else the one that the output's suffix or the flags imply."""
+    if name is not None:
+        if name.lower() not in FORMATS:
+            raise GaintreeError(f"There is no format {name!r}. {suggestion(name, FORMATS)}")
+        return FORMATS[name.lower()]
     suffix = PurePath(output or "").suffix.lower()
     if not suffix:
-        return "sql" if wants_sql else "text"
-    for name, suffixes in SUFFIXES.items():
-        if suffix in suffixes:
-            return name
-    raise GaintreeError(f"No format ends in {suffix!r}. Give --format: {', '.join(SUFFIXES)}.")
+        return FORMATS["sql" if wants_sql else "text"]
+    for format in FORMATS.values():
+        if suffix in format.suffixes:
+            return format
+    raise GaintreeError(f"No format ends in {suffix!r}. Give --format: {', '.join(FORMATS)}.")
 
 
-def _check(format: str, output: str | None, given: dict[str, Any]) -> None:
+def _check(
+    format: ExportFormat, output: str | None, flags: dict[str, Any], data_options: dict[str, Any]
+) -> None:
+    """Refuses the flags that do not suit the format, or each other."""
     from gaintree.tree.formatting import format_list
 
-    for name in given:
-        flag, formats = name.replace("_", "-"), FORMATS_OF_FLAG.get(name)
-        if formats is None and "data" not in given:
-            raise GaintreeError(f"--{flag} says how to read --data, which is not given.")
-        if formats and format not in formats:
+    for name in flags:
+        formats = _formats_with(name)
+        if format.name not in formats:
             raise GaintreeError(
-                f"--{flag} is for {format_list(formats)}, and the format is {format}."
+                f"{flag_name(name)} is for {format_list(formats)}, and the format is {format.name}."
             )
-    if "proba" in given and "node" in given:
+    if data_options and "data" not in flags:
+        first = flag_name(next(iter(data_options)))
+        raise GaintreeError(f"{first} says how to read --data, which is not given.")
+    if "proba" in flags and "node" in flags:
         raise GaintreeError("SQL is one expression. Export --proba and --node one at a time.")
     if output in ("prediction", "probability", "node"):  # the library's `output`
         raise GaintreeError(
             "--output names a file. For SQL that gives a probability or a node, use --proba or "
             f"--node. For a file of that name, write ./{output}."
         )
-    if format == "model" and output in (None, "-"):
+    if format.name == "model" and output in (None, "-"):
         raise GaintreeError("A model is saved to a file. Add -o smaller.json.")
 
 
-def _decided(model: "Model", positive: str | None, deciding: dict[str, Any]) -> "Model":
-    if deciding:
-        return model.with_decision(positive=positive, **deciding)
+def _with_decision(model: "Model", positive: str | None, decision: dict[str, Any]) -> "Model":
+    """The model with new costs, cut-off or recall. A `positive` alone keeps the saved ones."""
+    if decision:
+        return model.with_decision(positive=positive, **decision)
     if positive is None:
         return model
     saved, code = model.tree.decision, model.with_decision(positive=positive).tree.decision.positive
@@ -190,36 +172,20 @@ def _decided(model: "Model", positive: str | None, deciding: dict[str, Any]) -> 
     return replace(model, tree=model.tree.decided(replace(saved, positive=code, explicit=True)))
 
 
-def _write(model: "Model", format: str, options: dict[str, Any], output: str | None) -> None:
-    if format == "model":
+def _write(
+    model: "Model", format: ExportFormat, arguments: dict[str, Any], output: str | None
+) -> None:
+    if format.name == "model":  # which may be large, and is saved a piece at a time
         model.save(output or "")
-    elif format == "png":
-        picture = model.to_png(**options)
-        with destination(output, "wb") as file:
-            if file.isatty():
-                raise GaintreeError("A terminal cannot show a PNG. Add -o tree.png.")
-            file.write(picture)
-    else:
-        _write_text(_text(model, format, options), output)
-
-
-def _write_text(text: str, output: str | None) -> None:
-    with destination(output) as file:
-        deliver(text.removesuffix("\n") + "\n", file)
-
-
-def _report(model: "Model", origin: "Origin", title: str | None = None, **options: Any) -> str:
-    """`Model.to_html`, for a page that names the model's file in its commands."""
-    from gaintree.model import new_rows_of, report_with
-
-    data, target = options.pop("data", None), options.pop("target", None)
-    new = new_rows_of(model, "to_html", data, target, options)
-    return report_with(model, new, title, origin)
-
-
-def _text(model: "Model", format: str, options: dict[str, Any]) -> str:
-    if format == "dict":
-        from gaintree.render.text.nested_dict import to_dict_text
-
-        return to_dict_text(model.schema, model.tree)
-    return str(getattr(model, f"to_{format}")(**options))
+        return
+    contents = format.contents(model, **arguments)
+    if isinstance(contents, str):
+        with open_output(output) as file:
+            write_result(contents, file)
+        return
+    with open_output(output, "wb") as file:
+        if file.isatty():
+            raise GaintreeError(
+                f"A terminal cannot show a {format.name.upper()}. Add -o tree{format.suffixes[0]}."
+            )
+        file.write(contents)

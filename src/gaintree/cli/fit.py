@@ -3,21 +3,21 @@
 import shlex
 import sys
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from gaintree.cli.console import check_saved, notify, show
-from gaintree.cli.options import Data, with_option_groups
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.cli.console import check_outputs, print_notes, show
+from gaintree.cli.options import Data, with_flags
+from gaintree.options import OPTIONS, grouped
 from gaintree.support.atomic import replacing
 
 if TYPE_CHECKING:
-    from gaintree.learning import Fitted
+    from gaintree.learning import FitResult
     from gaintree.model import Model
 
 
-@with_option_groups
+@with_flags(*OPTIONS)
 def fit(
     data: Data,
     *,
@@ -30,22 +30,22 @@ def fit(
     report: Annotated[
         str | None, Option(metavar="FILE", help="Write an interactive HTML report here.")
     ] = None,
-    table: TableOptions,
-    tree: TreeOptions,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
     """Learn a tree from a table, and print it."""
     from gaintree import learning
 
-    check_saved([output, report], [data, tree.validation])
+    table, tree, files = grouped("fit", options)
+    check_outputs([output, report], [data, tree.validation])
     fitted = learning.fit(data, table, tree, files, steps=steps)
-    notify(fitted.model.notices)
+    print_notes(fitted.model.notices)
     text = _summary(fitted, output, shorten=sys.stdout.isatty() and not steps)
     _write(fitted.model, output, report)  # before printing, which `| head` may cut short
     show(text)
 
 
-def _summary(fitted: "Fitted", output: str | None, shorten: bool) -> str:
+def _summary(fitted: "FitResult", output: str | None, shorten: bool) -> str:
+    """All that `fit` prints: a headline, any worksheet, the tree, and its training score."""
     from gaintree.evaluation.training import training_summary
     from gaintree.render.overview import overview
     from gaintree.tree.answers import certificate_text

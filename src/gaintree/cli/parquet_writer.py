@@ -25,17 +25,20 @@ if TYPE_CHECKING:
 def write_parquet(
     batches: Iterable[AnsweredBatch], names: Sequence[str], file: IO[bytes], threads: int | None
 ) -> None:
+    """Writes each batch to a temporary Parquet file, and then joins those into `file`."""
     with (
         tempfile.TemporaryDirectory(prefix="gaintree-") as folder,
         engine.connect(threads) as connection,
         engine.running(connection),
     ):
         paths: list[Path] = []
-        for batch, answers, reasons in batches:
+        for batch, answers, explanations in batches:
             is_typed = isinstance(batch, ParquetRows)
-            columns = [] if is_typed else [_typed(batch, name) for name in batch.names]
-            columns += [_plain(each) for array in answers for each in np.atleast_2d(array.T)]
-            columns += [_plain(_lines(reasons))] if reasons else []
+            columns = [] if is_typed else [_input_column(batch, name) for name in batch.names]
+            columns += [
+                _answer_column(each) for array in answers for each in np.atleast_2d(array.T)
+            ]
+            columns += [_answer_column(_explanation_texts(explanations))] if explanations else []
             arrays = {
                 f"c{at}_{part}": np.ascontiguousarray(array)
                 for at, (_, *own) in enumerate(columns)
@@ -51,7 +54,7 @@ def write_parquet(
             connection.execute(_copy(named, paths[-1]))
         listed = ", ".join(map(engine.path_literal, paths))
         whole = f"FROM read_parquet([{listed}], hive_partitioning = false)"
-        days = [] if is_typed else _only_days(connection, whole)
+        days = [] if is_typed else _date_only_columns(connection, whole)
         if days:
             casts = ", ".join(f"{name}::DATE AS {name}" for name in days)
             whole = f"SELECT * REPLACE ({casts}) {whole}"
@@ -66,7 +69,7 @@ def _copy(query: str, path: Path) -> str:
     return f"COPY ({query}) TO {engine.literal(str(path))} (FORMAT parquet)"
 
 
-def _only_days(connection: "DuckDBPyConnection", rows: str) -> list[str]:
+def _date_only_columns(connection: "DuckDBPyConnection", rows: str) -> list[str]:
     """The quoted names of the columns of dates that have no zone, and no time of day in any row."""
     columns = connection.execute(f"DESCRIBE {rows}").fetchall()
     names = [engine.quoted(name) for name, kind, *_ in columns if kind == "TIMESTAMP"]
@@ -75,8 +78,12 @@ def _only_days(connection: "DuckDBPyConnection", rows: str) -> list[str]:
     return list(compress(names, are_days))
 
 
-def _typed(batch: FileBatch, name: str) -> tuple[str, *tuple[Array, ...]]:
-    """SQL for a text file's column, and its arrays. What is not plainly typed stays as typed."""
+def _input_column(batch: FileBatch, name: str) -> tuple[str, *tuple[Array, ...]]:
+    """A text file's column, for DuckDB: numbers and dates are converted, and the rest stays text.
+
+    Returns:
+        An SQL expression, and then the arrays for which its `{0}` and `{1}` stand.
+    """
     notices, stored = batch.notices[:], batch.stored_type(batch.index(name))
     try:
         cells = None if stored else batch.read(name)
@@ -94,12 +101,15 @@ def _typed(batch: FileBatch, name: str) -> tuple[str, *tuple[Array, ...]]:
     return "CASE WHEN NOT {1} THEN {0} END", cells.values, cells.blank
 
 
-def _plain(values: Array) -> tuple[str, *tuple[Array, ...]]:
+def _answer_column(values: Array) -> tuple[str, *tuple[Array, ...]]:
+    """An SQL expression for a column of answers, and the array for which its `{0}` stands."""
     if values.dtype != object:
         return "{0}", values
     return "{0}::VARCHAR", np.array(list(map(str, values)), object)
 
 
-def _lines(reasons: Pieces) -> Array:
-    phrases = np.array(reasons.texts, object)[reasons.codes].tolist()
-    return np.array(["".join(phrases[a:b]) for a, b in pairwise(reasons.starts.tolist())], object)
+def _explanation_texts(explanations: Pieces) -> Array:
+    phrases = np.array(explanations.texts, object)[explanations.codes].tolist()
+    return np.array(
+        ["".join(phrases[a:b]) for a, b in pairwise(explanations.starts.tolist())], object
+    )

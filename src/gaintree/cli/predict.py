@@ -2,22 +2,15 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from gaintree.cli.console import destination, notify
-from gaintree.cli.options import (
-    Columns,
-    Data,
-    ModelPath,
-    Output,
-    Threads,
-    names,
-    with_option_groups,
-)
+from gaintree.cli.console import open_output, print_notes
+from gaintree.cli.options import Data, ModelPath, Output, with_flags
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions
+from gaintree.options import FILE_OPTIONS, grouped
+from gaintree.options.flags import split_list
 from gaintree.support.atomic import refuse_overwrite
 from gaintree.support.progress import Progress
 
@@ -28,8 +21,8 @@ if TYPE_CHECKING:
     from gaintree.read.files import TableFile
     from gaintree.support.arrays import Floats
 
-# A file with such a name would not hold what it promises.
-OTHER_FORMATS = (
+# Tables that gaintree reads but does not write. CSV under such a name would mislead.
+UNWRITABLE_SUFFIXES = (
     ".xlsx",
     ".xls",
     ".xlsb",
@@ -43,7 +36,7 @@ OTHER_FORMATS = (
 )
 
 
-@with_option_groups
+@with_flags("threads", *FILE_OPTIONS)
 def predict(
     model: ModelPath,
     data: Data,
@@ -56,9 +49,7 @@ def predict(
     ] = None,
     node: Annotated[bool, Option("--node", help="Add the node at which each row ends.")] = False,
     explain: Annotated[bool, Option("--explain", help="Add the reason for each answer.")] = False,
-    columns: Columns = None,
-    threads: Threads = None,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
     """Answer each row of a table, and write it as CSV or Parquet with a "prediction" column."""
     from gaintree import load
@@ -68,39 +59,46 @@ def predict(
 
     refuse_overwrite([output], [model, data])
     suffix = Path(output or "").suffix.lower()
-    if suffix in OTHER_FORMATS:
+    if suffix in UNWRITABLE_SUFFIXES:
         raise GaintreeError(f"Name a .csv, .tsv or .parquet for the predictions, not a {suffix}.")
     loaded = load(model)
     if proba:
         loaded.schema.target.require_classes("Leave out --proba.")
-    table = open_table(data, files, names(columns) or None, threads=threads, schema=loaded.schema)
+    roles, tree, files = grouped("predict", options)
+    threads = tree.threads
+    table = open_table(data, files, roles.columns, threads=threads, schema=loaded.schema)
     outputs: dict[Answer, list[str]] = {"prediction": ["prediction"]}
     if proba:
         outputs["probability"] = [f"p({label})" for label in loaded.classes]
     if node:
         outputs["node"] = ["node"]
-    curves = survival_by_number(loaded.tree, names(times)) if times else None
+    curves = survival_by_number(loaded.tree, split_list(times)) if times else None
     wanted = [name for each in outputs.values() for name in each]
-    wanted += [f"survival({time})" for time in names(times)] + ["explanation"] * explain
-    added, notes = free_names(wanted, table.names), list[str]()
-    batches = _answered(loaded, table, list(outputs), curves, explain, threads, notes)
+    wanted += [f"survival({time})" for time in split_list(times)]
+    if explain:
+        wanted.append("explanation")
+    added = free_names(wanted, table.names)
+    notes: list[str] = []
+    batches = _predict_batches(loaded, table, list(outputs), curves, explain, threads, notes)
     if suffix in (".parquet", ".pq"):
         from gaintree.cli.parquet_writer import write_parquet
 
-        with destination(output, "wb") as file:
+        with open_output(output, "wb") as file:
             write_parquet(batches, [*table.names, *added], file, threads)
     else:
         from gaintree.cli.csv_writer import write_csv
 
-        with destination(output) as file:
+        with open_output(output) as file:
             separator = "\t" if suffix == ".tsv" else ","
             write_csv(batches, [*table.names, *added], separator, file, threads)
-    notify(notes)
+    print_notes(notes)
     if added != wanted:
-        notify([f"The input has a column of the same name, so the answers are in {added[0]!r}."])
+        print_notes(
+            [f"The input has a column of the same name, so the answers are in {added[0]!r}."]
+        )
 
 
-def _answered(
+def _predict_batches(
     model: "Model",
     table: "TableFile",
     outputs: list["Answer"],
@@ -109,7 +107,12 @@ def _answered(
     threads: int | None,
     notes: list[str],
 ) -> Iterator["AnsweredBatch"]:
-    """The outputs of each batch, and then any `curves`. It adds the file's notes at the end."""
+    """Predicts a file a batch at a time, and at its end adds its notices and drift to `notes`.
+
+    Yields:
+        The batch; an array for each of `outputs`, and then one of shape (rows, times) if there
+        are survival `curves`, which have a row for each node's number; and any explanations.
+    """
     from gaintree.model import explanation_pieces, predictor_of
     from gaintree.predict.drift import CellTally
 

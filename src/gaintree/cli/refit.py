@@ -1,22 +1,15 @@
 """`gaintree refit`: a saved tree's splits, with the counts and answers of another table."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from gaintree.cli.console import check_saved, notify, show
-from gaintree.cli.options import (
-    Data,
-    ModelPath,
-    NewRowOptions,
-    Threads,
-    given_options,
-    with_option_groups,
-)
-from gaintree.options import FileOptions
+from gaintree.cli.console import check_outputs, print_notes, show
+from gaintree.cli.options import NEW_TARGET, Data, ModelPath, with_flags
+from gaintree.options import FOR_NEW_ROWS
 
 
-@with_option_groups
+@with_flags(*FOR_NEW_ROWS, NEW_TARGET)
 def refit(
     model: ModelPath,
     data: Data,
@@ -24,16 +17,14 @@ def refit(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Save the new model here.")
     ] = None,
-    rows: NewRowOptions,
-    threads: Threads = None,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
     """Keep a saved tree's splits, and take its counts and answers from another table."""
     from gaintree import load
 
-    check_saved([output], [model, data])
-    refitted = load(model).refit(data, **given_options(rows, files, threads=threads))
-    notify(refitted.notices)
+    check_outputs([output], [model, data])
+    refitted = load(model).refit(data, **options)
+    print_notes(refitted.notices)
     if output is not None:
         refitted.save(output)
     show(refitted.to_text())

@@ -1,27 +1,20 @@
 """`gaintree segments`: a tree's leaves, ranked by rate or mean, beside any new rows."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from gaintree.cli.console import deliver, destination, notify, show
-from gaintree.cli.options import (
-    ModelPath,
-    NewRowOptions,
-    Positive,
-    Threads,
-    given_options,
-    with_option_groups,
-)
+from gaintree.cli.console import open_output, print_notes, show, write_result
+from gaintree.cli.options import NEW_TARGET, ONE_POSITIVE, ModelPath, with_flags
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions
+from gaintree.options import FOR_NEW_ROWS
 from gaintree.support.atomic import refuse_overwrite
 
 SEPARATORS = {"": ",", ".csv": ",", ".txt": ",", ".tsv": "\t"}
 
 
-@with_option_groups
+@with_flags(ONE_POSITIVE, *FOR_NEW_ROWS, NEW_TARGET)
 def segments(
     model: ModelPath,
     data: Annotated[
@@ -33,10 +26,7 @@ def segments(
         str | None,
         Option("--output", "-o", metavar="FILE", help="Save them as CSV; - is standard output."),
     ] = None,
-    positive: Positive = None,
-    rows: NewRowOptions,
-    threads: Threads = None,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
     """Rank a model's leaves by rate or mean, and check them on new rows."""
     from gaintree.model import load
@@ -46,13 +36,13 @@ def segments(
     separator = SEPARATORS.get(Path(output or "").suffix.lower())
     if separator is None:
         raise GaintreeError(f"Segments are saved as .csv or .tsv, so {output!r} will not do.")
-    options = given_options(rows, files, threads=threads)
+    positive = options.pop("positive", None)
     if data is None and options:
         raise GaintreeError(f"`{next(iter(options))}` is for new rows. Give DATA, or leave it out.")
     found = load(model).segments(data, positive=positive, **options)
     if output is None:
         show(str(found))
         return
-    with destination(output) as file:
-        deliver(segments_csv(found, separator), file)
-    notify(found.notes() if data else [])
+    with open_output(output) as file:
+        write_result(segments_csv(found, separator), file)
+    print_notes(found.notes() if data else [])

@@ -1,18 +1,18 @@
 """`gaintree sizes`: what each doubling of the leaves buys."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from gaintree.cli.console import notify, show
+from gaintree.cli.console import print_notes, show
 from gaintree.cli.evaluate import AsJson, Groups, Time, json_text
-from gaintree.cli.options import Data, with_option_groups
+from gaintree.cli.options import Data, with_flags
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.options import OPTIONS, grouped
 from gaintree.support.atomic import refuse_overwrite, replacing
 
 
-@with_option_groups
+@with_flags(*OPTIONS)
 def sizes(
     data: Data,
     *,
@@ -25,9 +25,7 @@ def sizes(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE.svg", help="Also draw a chart here.")
     ] = None,
-    table: TableOptions,
-    tree: TreeOptions,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
     """Test trees of 2, 4, 8 and more leaves on unseen rows, to choose a size."""
     from gaintree.evaluation.cross_validation import FoldOptions
@@ -37,9 +35,10 @@ def sizes(
         raise GaintreeError(
             f"The chart is SVG, so name a .svg file, not {output!r}. For the figures, use --json."
         )
+    table, tree, files = grouped("sizes", options)
     refuse_overwrite([output], [data, tree.validation])
     result = sizes_with(data, table, tree, files, FoldOptions(folds, groups, time))
-    notify(result.notices)
+    print_notes(result.notices)
     if output is not None:
         with replacing(output) as file:
             file.write(result.to_svg())

@@ -2,18 +2,18 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from gaintree.cli.console import notify
-from gaintree.cli.options import given_options, with_option_groups
+from gaintree.cli.console import print_notes
+from gaintree.cli.options import with_flags
 from gaintree.errors import GaintreeError
-from gaintree.options import FileOptions, TableOptions, TreeOptions
+from gaintree.options import OPTIONS, grouped, without_defaults
 from gaintree.support.atomic import refuse_overwrite
 
 
-@with_option_groups
+@with_flags(*OPTIONS)
 def studio(
     data: Annotated[
         str | None,
@@ -37,9 +37,7 @@ def studio(
     no_browser: Annotated[
         bool, Option("--no-browser", help="Only print the address, and open no browser.")
     ] = False,
-    table: TableOptions,
-    tree: TreeOptions,
-    files: FileOptions,
+    options: dict[str, Any],
 ) -> None:
     """Grow a tree by hand, in your browser."""
     from gaintree.learners.checks import check_options
@@ -52,23 +50,24 @@ def studio(
         raise GaintreeError("The studio works on files. Name one in place of '-'.")
     if model is not None and data is None:
         raise GaintreeError("Name the table to count --model on: gaintree studio DATA --model FILE")
+    _, tree, _ = grouped("studio", options)
     if tree.memory_limit is not None:
         raise GaintreeError("The studio holds the whole table in memory. Leave out `memory_limit`.")
     if model is None:
         check_options(tree)
     refuse_overwrite([output], [data, test, tree.validation])
-    options = given_options(table, tree, files, test=test)
+    options = without_defaults(options | {"test": test})
     setup = TableSetup(None if data is None else Path(data), options)
     session = Session(Saver(Path(), None if output is None else Path(output)), setup)
     with listening(port) as listener:
-        # A fault in the table that has a cure is shown on the page, where the cure can be applied.
-        if model or (data and not (setup.reading.error and setup.reading.error.cures)):
+        # An error in the table that has a cure is shown on the page, which can apply the cure.
+        if model or (data and not setup.cures):
             session.start(setup, model=model)
         del setup  # and with it the table that it read
         try:
             serve(session, listener, _announce, browse=not no_browser)
         finally:
-            notify(filter(None, [session.keep_unsaved()]))
+            print_notes(filter(None, [session.keep_unsaved()]))
 
 
 def _announce(address: str) -> None:

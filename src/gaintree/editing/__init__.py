@@ -11,7 +11,7 @@ import numpy as np
 from gaintree.cells.frame import Frame
 from gaintree.editing.editor import Editor
 from gaintree.editing.held_out import parted, table_of_test_rows
-from gaintree.editing.history import History, Stage, Step, opening_of
+from gaintree.editing.history import History, Stage, Step, argument_sources
 from gaintree.editing.restating import restated, table_for
 from gaintree.editing.tables import Tables
 from gaintree.errors import GaintreeError, Notice, NoticeKind, warn_of
@@ -21,7 +21,8 @@ from gaintree.learners.task import Task
 from gaintree.learning import with_validation_opened
 from gaintree.model import Model
 from gaintree.options import (
-    NAMES,
+    DECISION_OPTIONS,
+    OPTIONS,
     FileOptions,
     TableOptions,
     TreeOptions,
@@ -29,7 +30,6 @@ from gaintree.options import (
     is_a,
     remembered,
 )
-from gaintree.predict.decisions import DECIDING
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.support.progress import Progress
@@ -39,8 +39,8 @@ from gaintree.table.training import training_table
 
 __all__ = ["Editor", "edit"]
 
-OPTIONS = [name for name in NAMES if name != "memory_limit"]
-SETTLED_BY_A_MODEL = ("algorithm", "task", "criterion", "monotone")
+EDIT_OPTIONS = [name for name in OPTIONS if name != "memory_limit"]
+FIXED_BY_MODEL = ("algorithm", "task", "criterion", "monotone")
 LOST_WEIGHTS = (
     "The model was learned with weights that it does not keep, so every row now counts the same. "
     "Give them again as `weights`."
@@ -56,7 +56,9 @@ def edit(
     of `data` to hold out for that, such as 0.25. `options` are those of `learn`. With a model,
     they are by default the model's own.
     """
-    opening = opening_of({"data": data, "target": target, "model": model, "test": test, **options})
+    sources = argument_sources(
+        {"data": data, "target": target, "model": model, "test": test, **options}
+    )
     holds_out = is_a(test, Real)
     if holds_out and model is not None:
         raise GaintreeError(
@@ -64,14 +66,14 @@ def edit(
             "it. Give `test` a second table, or start from one leaf, without `model`."
         )
     if model is not None:
-        options = _with_those_of(model, options)
-    roles, settings, files = grouped("edit", options, OPTIONS)
+        options = _with_model_options(model, options)
+    roles, settings, files = grouped("edit", options, EDIT_OPTIONS)
     roles = replace(roles, target=target)
     # A model does not keep its validation table, which only `grow` needs.
-    unvalidated = (
+    lacks_validation = (
         model is not None and settings.prune in ("pre", "post") and "validation" not in options
     )
-    asked = replace(settings, prune=None) if unvalidated else settings
+    asked = replace(settings, prune=None) if lacks_validation else settings
     check_options(asked)
     asked = with_validation_opened(asked, roles, files)
     frame = whole_frame(
@@ -83,7 +85,7 @@ def edit(
         table = training_table(frame, roles, needs_of(asked), workers)
     else:
         table = table_for(model, frame, roles, needs_of(asked), workers)
-        table, asked = _without_unordered(table, asked)
+        table, asked = _without_unordered_monotone(table, asked)
     # The table may be a view of the user's arrays, which they are free to change between steps.
     held_out = None
     if holds_out:
@@ -91,7 +93,7 @@ def edit(
     else:
         table = table.take(np.arange(len(table)))
     if test is not None and not holds_out:
-        test_frame = _second_frame(test, table, roles, files, settings.threads)
+        test_frame = _test_frame(test, table, roles, files, settings.threads)
         held_out = table_of_test_rows(test_frame, table.schema, roles, workers)
         table = replace(table, notices=tuple(dict.fromkeys([*table.notices, *held_out.notices])))
     algorithm = algorithm_for(asked, table)
@@ -106,7 +108,7 @@ def edit(
         # `with_decision` may have changed the class that the option's directions were for.
         monotone = tuple(sorted(dict([*task.job.monotone, *tree.estimation.monotone]).items()))
         task.job = replace(task.job, monotone=monotone)
-        if all(options.get(name) is None for name in DECIDING):
+        if all(options.get(name) is None for name in DECISION_OPTIONS):
             task.decision = tree.decision
         tree = replace(tree, estimation=replace(tree.estimation, monotone=monotone))
         tree = tree.decided(task.decision)
@@ -115,20 +117,20 @@ def edit(
         if model.tree.weighted and not source.weighted and "weights" not in options:
             task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
     warn_of(task.notices)
-    tables = Tables(task, source, not unvalidated, roles, held_out, holds_out)
-    return Editor(History(opening, [Stage(Step("", ""), tables, source.with_census(tree))]))
+    tables = Tables(task, source, not lacks_validation, roles, held_out, holds_out)
+    return Editor(History(sources, [Stage(Step("", ""), tables, source.with_census(tree))]))
 
 
-def _second_frame(
+def _test_frame(
     test: Any, table: Table, roles: TableOptions, files: FileOptions, threads: int | None
 ) -> Frame:
-    """The `test` table. The options for reading a file apply to it if it is one."""
+    """Opens the `test` table. The options for reading a file apply to it if it is one."""
     if not isinstance(test, str | os.PathLike):
         files = FileOptions()
     return whole_frame(test, roles.columns, files, "`test`", threads, table.schema)
 
 
-def _without_unordered(table: Table, options: TreeOptions) -> tuple[Table, TreeOptions]:
+def _without_unordered_monotone(table: Table, options: TreeOptions) -> tuple[Table, TreeOptions]:
     """The table and the options without any monotone column that has lost its levels.
 
     A saved model keeps no levels of a column that its tree does not use.
@@ -155,13 +157,14 @@ def _without_unordered(table: Table, options: TreeOptions) -> tuple[Table, TreeO
     )
 
 
-def _with_those_of(model: Model, options: dict[str, Any]) -> dict[str, Any]:
+def _with_model_options(model: Model, options: dict[str, Any]) -> dict[str, Any]:
+    """The model's own options, overridden by those that were given, if they may change."""
     if not isinstance(model, Model):
         raise GaintreeError(
             f"`model` is what `learn` or `load` returns, not a {type(model).__name__}."
         )
     own = {**model.options, "algorithm": model.algorithm, "task": model.schema.target.task}
-    for name in SETTLED_BY_A_MODEL:
+    for name in FIXED_BY_MODEL:
         if options.get(name) not in (None, own.get(name)):
             raise GaintreeError(
                 f"A model is edited under its own `{name}`. "
@@ -169,7 +172,7 @@ def _with_those_of(model: Model, options: dict[str, Any]) -> dict[str, Any]:
             )
     if isinstance(added := options.get("derive") or {}, Mapping):
         options = options | {"derive": _with_formulas_of(model, added) or None}
-    return own | {name: value for name, value in options.items() if name not in SETTLED_BY_A_MODEL}
+    return own | {name: value for name, value in options.items() if name not in FIXED_BY_MODEL}
 
 
 def _with_formulas_of(model: Model, added: Mapping[str, str]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The steps that an editor has taken, those that it has taken back, and their Python."""
+"""An editor's undo and redo stacks, and the Python script that repeats its steps."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -11,25 +11,19 @@ import numpy as np
 from gaintree.editing.tables import Tables
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
+from gaintree.options import KEPT, OPTIONS
 from gaintree.predict.counting import NewRows, count_as_new
 from gaintree.tree.tree import Tree
 
-MAY_HOLD_ROWS = (
-    "data",
-    "test",
-    "validation",
-    "target",
-    "counts",
-    "weights",
-    "exposure",
-    "duration",
-)
+MAY_HOLD_ROWS = ["data", "test", *(name for name, spec in OPTIONS.items() if spec.holds_rows)]
 
 
 class Step(NamedTuple):
+    """One change that was made in an editor."""
+
     label: str  # for people, such as "split node 3 on income"
     call: str  # the editor's method, with its arguments
-    node: int = 0  # the number of the one that it changed, if any
+    node: int = 0  # the number of the node that it changed, if any
     notices: Sequence[str] = ()  # the learner's, on what it grew
 
 
@@ -54,40 +48,43 @@ class Stage:
 
 @dataclass
 class History:
-    opening: dict[str, str]  # the source of each argument of `edit`
+    """The stages that an editor has passed through, and those that it has undone."""
+
+    arguments: dict[str, str]  # the source of each argument of `edit`
     done: list[Stage]  # the first is as the editor began
     undone: list[Stage] = field(default_factory=list)
     listeners: list[Callable[[], None]] = field(default_factory=list)  # called after each change
 
     def add(self, stage: Stage) -> None:
         self.undone.clear()
-        self._arrive(self.done, stage)
+        self._push(self.done, stage)
 
     def undo(self) -> None:
         if len(self.done) == 1:
             raise GaintreeError("There is nothing to undo: the tree is as the editor began with.")
-        self._arrive(self.undone, self.done.pop())
+        self._push(self.undone, self.done.pop())
 
     def redo(self) -> None:
         if not self.undone:
             raise GaintreeError("There is nothing to redo: no step has just been undone.")
-        self._arrive(self.done, self.undone.pop())
+        self._push(self.done, self.undone.pop())
 
     def script(self, refitted: bool = False) -> str:
+        """Python that repeats the steps. `refitted` then counts the held-out rows in too."""
         lines = ["import gaintree", ""]
-        if names := [name for name, source in self.opening.items() if source == name]:
+        if names := [name for name, source in self.arguments.items() if source == name]:
             listed = ", ".join(f"`{name}`" for name in names)
             lines.append(f"# First set {listed} to what `gaintree.edit` was given.")
         given = [
             source if name == "data" else f"{name}={source}"
-            for name, source in self.opening.items()
+            for name, source in self.arguments.items()
         ]
         lines.append(f"editor = gaintree.edit({', '.join(given)})")
         lines += [f"editor.{stage.step.call}" for stage in self.done[1:]]
         lines.append("model = editor.refitted()" if refitted else "model = editor.model")
         return "\n".join(lines) + "\n"
 
-    def _arrive(self, stack: list[Stage], stage: Stage) -> None:
+    def _push(self, stack: list[Stage], stage: Stage) -> None:
         stack.append(stage)
         for listener in self.listeners:
             listener()
@@ -100,16 +97,17 @@ def call_of(method: str, *arguments: Any, **options: Any) -> str:
     return f"{method}({', '.join(given)})"
 
 
-def opening_of(arguments: Mapping[str, Any]) -> dict[str, str]:
-    """The source of each argument that was given. Data in memory goes by the argument's name."""
+def argument_sources(arguments: Mapping[str, Any]) -> dict[str, str]:
+    """The source of each argument of `edit`. Data in memory goes by the argument's name."""
     sources = {}
     for name, value in arguments.items():
-        holds_rows = name in MAY_HOLD_ROWS
+        # Beside a model, None is not a default: it overrides the option that the model kept.
+        overrides = arguments["model"] is not None and name in KEPT
+        if value is None and not overrides:
+            continue
+        is_data = name in MAY_HOLD_ROWS and isinstance(value, list | tuple | Mapping)
         try:
-            if holds_rows and isinstance(value, list | tuple | Mapping):
-                sources[name] = name
-            elif value is not None:
-                sources[name] = literal(value)
+            sources[name] = name if is_data else literal(value)
         except TypeError:
             sources[name] = name
     return sources

@@ -1,4 +1,4 @@
-"""What each algorithm can do. No other file knows one by its name."""
+"""A record of what each algorithm can do. The table of options says which options it honours."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,20 +11,22 @@ from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe
 from gaintree.learners import c45, cart, compact, id3
-from gaintree.options import TreeOptions
+from gaintree.options import AUTO, TreeOptions
 from gaintree.sources.source import Source
 from gaintree.table.decisions import Needs
 from gaintree.table.table import Table
 from gaintree.tree.tree import Tree
 
-AUTO = "auto"
 TINY_TABLE = 25  # up to so many rows, pruning has nothing to go on
 FEW_ROWS = 4000  # a table of more is not searched for copies that would make it tiny
 
 
 @dataclass(frozen=True)
 class Algorithm:
+    """A way to learn a tree, and the traits by which other code tells it from the rest."""
+
     name: str
+    title: str  # in the studio's menu
     recipe: Callable[[Source, Job], Recipe]  # how it scores each column's split of a node
     learn: Callable[[Source, Job], Tree] | None  # None if it searches whole trees, against a clock
     # The tree with no `max_leaves` and those with each, if it can share the work among them.
@@ -32,55 +34,55 @@ class Algorithm:
     best_first: bool = False  # `max_leaves` only picks among the splits of its whole tree
     only_classifies: bool = True
     binned: bool = False  # it searches numbers over bins, and so can stream any number of values
-    streams: bool = False
-    prunes_streamed: bool = False
+    streams: bool = False  # it can learn in passes, from a table too large for memory
+    prunes_streamed: bool = False  # it can prune such a tree without `validation`
     prunes_by_default: bool = False
     criteria: tuple[str, ...] = ()
-    monotone: bool = False
-    validation: bool = False
-    reads_codes: bool = False  # a column of a few whole numbers is one of categories
+    integers_as_categories: bool = False  # if a column has only a few of them
     trusts_rare_values: bool = False  # nothing keeps it from a column that is nearly an identifier
     interprets: bool = False  # it is offered the parts of dates, and cuts scales in order
 
     @property
     def needs(self) -> Needs:
-        return Needs(self.name, self.only_classifies, math.inf if self.reads_codes else 0)
+        """What it asks of a table's typing, whatever the options."""
+        max_rows = math.inf if self.integers_as_categories else 0
+        return Needs(self.name, self.only_classifies, max_rows)
 
 
 ID3 = Algorithm(
     "id3",
+    "ID3, as in the textbooks",
     id3.recipe,
     id3.learn,
     streams=True,
     criteria=tuple(id3.METHODS),
-    validation=True,
-    reads_codes=True,
+    integers_as_categories=True,
     trusts_rare_values=True,
     best_first=True,
 )
 C45 = Algorithm(
     "c4.5",
+    "C4.5",
     c45.recipe,
     c45.learn,
     prunes_by_default=True,
-    validation=True,
     trusts_rare_values=True,
     best_first=True,
 )
 CART = Algorithm(
     "cart",
+    "CART",
     cart.recipe,
     cart.learn,
     only_classifies=False,
     streams=True,
     criteria=tuple(cart.CRITERIA),
-    monotone=True,
-    validation=True,
     trusts_rare_values=True,
     best_first=True,
 )
 COMPACT = Algorithm(
     "compact",
+    "Compact",
     compact.recipe,
     compact.learn,
     compact.learn_sizes,
@@ -89,32 +91,34 @@ COMPACT = Algorithm(
     streams=True,
     prunes_streamed=True,
     prunes_by_default=True,
-    monotone=True,
     interprets=True,
 )
 # Its own trees have no scores, but the editor ranks the splits of their nodes.
-OPTIMAL = Algorithm("optimal", cart.recipe, None)
+OPTIMAL = Algorithm("optimal", "Optimal, for small tables", cart.recipe, None)
 ALGORITHMS = {each.name: each for each in (ID3, C45, CART, COMPACT, OPTIMAL)}
 
 
 def chosen_algorithm(options: TreeOptions) -> Algorithm:
-    """The algorithm for any table but a tiny one of classes."""
+    """The algorithm that the options name. "auto" is compact until a table is found to be tiny."""
     return COMPACT if options.algorithm == AUTO else ALGORITHMS[options.algorithm]
 
 
 def algorithm_for(options: TreeOptions, table: Table) -> Algorithm:
-    """The algorithm for this table. Copies that chance does not explain count as one row."""
+    """The algorithm for this table: under "auto", id3 if it is a tiny table of classes.
+
+    Duplicate rows count as one, unless chance explains them.
+    """
     if options.algorithm != AUTO or not table.schema.classes:
         return chosen_algorithm(options)
     n_rows = table.n_rows
     in_doubt = TINY_TABLE < n_rows <= FEW_ROWS
     if in_doubt and _may_be_tiny(table) and (copies := copy_sets(table)) is not None:
         n_rows -= count_copies(table, copies)
-    return ID3 if n_rows <= _tiny(options) else COMPACT
+    return ID3 if n_rows <= _tiny_limit(options) else COMPACT
 
 
 def _may_be_tiny(table: Table) -> bool:
-    """A glance at one corner, which for most tables shows too many different rows."""
+    """False if the first rows and columns already hold too many distinct rows, as most do."""
     corner = [cells[: 4 * TINY_TABLE].astype(float) for cells in table.columns[:TINY_TABLE]]
     return (
         len({row.tobytes() for row in np.nan_to_num(np.column_stack(corner)) + 0.0}) <= TINY_TABLE
@@ -125,7 +129,7 @@ def needs_of(options: TreeOptions) -> Needs:
     """What the algorithm asks of a table's typing. It is sent to Spark, so it holds no table."""
     needs = chosen_algorithm(options).needs
     if options.algorithm == AUTO:
-        needs = Needs(AUTO, False, _tiny(options))
+        needs = Needs(AUTO, False, _tiny_limit(options))
     interprets = partial(_interprets, TreeOptions(options.algorithm, monotone=options.monotone))
     return replace(
         needs,
@@ -136,8 +140,10 @@ def needs_of(options: TreeOptions) -> Needs:
 
 
 def _interprets(options: TreeOptions, table: Table | None) -> bool:
+    """Whether the algorithm takes parts of dates and ordered scales. A streamed table is None."""
     return (algorithm_for(options, table) if table else chosen_algorithm(options)).interprets
 
 
-def _tiny(options: TreeOptions) -> int:
+def _tiny_limit(options: TreeOptions) -> int:
+    """The most rows for which "auto" chooses id3, which cannot honour `monotone`."""
     return 0 if options.monotone else TINY_TABLE

@@ -1,15 +1,15 @@
 """Refuses the options that cannot be honoured, and makes a Job of the rest."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 
 import numpy as np
 
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.fitting.job import Job
-from gaintree.learners.algorithms import ALGORITHMS, AUTO, Algorithm
-from gaintree.options import TreeOptions, is_a
+from gaintree.learners.algorithms import ALGORITHMS, COMPACT, ID3, Algorithm
+from gaintree.options import AUTO, OPTIONS, TreeOptions, is_a, without_defaults
 from gaintree.support.memory import budget
 from gaintree.tree.schema import Schema
 
@@ -24,14 +24,7 @@ def check_options(options: TreeOptions) -> None:
         raise GaintreeError(
             f"There is no algorithm {options.algorithm!r}. {suggestion(options.algorithm, names)}"
         )
-    for name, least in (("max_depth", 0), ("max_leaves", 1), ("threads", 1)):
-        value = getattr(options, name)
-        if value is not None and not (is_a(value, Integral) and value >= least):
-            raise GaintreeError(f"`{name}` must be a whole number from {least} up, not {value!r}.")
-    for name in ("min_leaf", "time_limit"):
-        value = getattr(options, name)
-        if value is not None and not (is_a(value, Real) and value >= 0):
-            raise GaintreeError(f"`{name}` must be a number from 0 up, not {value!r}.")
+    _check_numbers(options)
     if options.min_leaf == math.inf:
         raise GaintreeError("`min_leaf` must be a finite number.")
     if options.memory_limit is not None:
@@ -47,48 +40,60 @@ def check_options(options: TreeOptions) -> None:
             f"`split_first` needs a depth of {len(first)}, and `max_depth` is {options.max_depth}. "
             "Raise it, or name fewer columns."
         )
-    algorithm = ALGORITHMS.get(options.algorithm)
-    if options.time_limit is not None and (not algorithm or algorithm.learn):
+    if options.algorithm == AUTO:
+        _check_honoured([ID3, COMPACT], options)
+    else:
+        _check_algorithm(ALGORITHMS[options.algorithm], options)
+
+
+def _check_numbers(options: TreeOptions) -> None:
+    """Refuses a value that is not a number from its option's declared minimum up."""
+    for name, value in vars(options).items():
+        spec = OPTIONS[name]
+        if value is None or spec.minimum is None:
+            continue
+        kind, noun = (Integral, "whole number") if spec.flag.type is int else (Real, "number")
+        if not (is_a(value, kind) and value >= spec.minimum):
+            raise GaintreeError(f"`{name}` must be a {noun} from {spec.minimum} up, not {value!r}.")
+
+
+def _check_honoured(candidates: Sequence[Algorithm], options: TreeOptions) -> None:
+    """Refuses an option that none of the algorithms which might run can honour."""
+    for name, value in without_defaults(vars(options)).items():
+        spec = OPTIONS[name]
+        switched_off = spec.flag.type is bool and not value
+        honoured = not spec.algorithms or any(each.name in spec.algorithms for each in candidates)
+        if switched_off or honoured:
+            continue
+        *others, last = spec.algorithms
+        if not others:
+            raise GaintreeError(
+                f"`{name}` is only for the {last} algorithm. Leave it out, or choose that."
+            )
+        chosen = ", which is the default for this table," if options.algorithm == AUTO else ""
         raise GaintreeError(
-            "`time_limit` is only for the optimal algorithm. Leave it out, or choose that."
-        )
-    if algorithm:
-        check_algorithm(algorithm, options)
-
-
-def check_algorithm(algorithm: Algorithm, options: TreeOptions) -> None:
-    def refusal(option: str, can: Callable[[Algorithm], object]) -> GaintreeError:
-        *others, last = (each.name for each in ALGORITHMS.values() if can(each))
-        chosen = ", which is the default for this table," * (options.algorithm == AUTO)
-        return GaintreeError(
-            f"The {algorithm.name} algorithm{chosen} cannot honour `{option}`. Leave it out, or "
+            f"The {candidates[-1].name} algorithm{chosen} cannot honour `{name}`. Leave it out, or "
             f"set `algorithm` to {', '.join(others)} or {last}."
         )
 
-    if options.criterion is not None and not algorithm.criteria:
-        raise refusal("criterion", lambda each: each.criteria)
+
+def _check_algorithm(algorithm: Algorithm, options: TreeOptions) -> None:
+    _check_honoured([algorithm], options)
     if options.criterion is not None and options.criterion not in algorithm.criteria:
         raise GaintreeError(
             f"The {algorithm.name} algorithm has no `criterion` {options.criterion!r}. "
             f"{suggestion(options.criterion, algorithm.criteria)}"
-        )
-    if options.monotone and not algorithm.monotone:
-        raise refusal("monotone", lambda each: each.monotone)
-    if options.validation is not None and not algorithm.validation:
-        raise refusal("validation", lambda each: each.validation)
-    if not algorithm.learn and (options.prune or _names(options.split_first)):
-        option = "prune" if options.prune else "split_first"
-        raise GaintreeError(
-            f"The {algorithm.name} algorithm cannot honour `{option}`. "
-            "Leave it out, and bound the tree with `max_depth`, `max_leaves` or `min_leaf`."
         )
 
 
 def job_for(
     algorithm: Algorithm, options: TreeOptions, schema: Schema, n_rows: float, positive: int | None
 ) -> Job:
-    """The checks that need the table. `positive` is the code of the class that `monotone` means."""
-    check_algorithm(algorithm, options)
+    """The options as a Job, with columns by index, after the checks that need the table.
+
+    `positive` is the code of the class whose rate `monotone` constrains.
+    """
+    _check_algorithm(algorithm, options)
     if options.criterion is not None and not schema.classes:
         raise GaintreeError(
             f"`criterion` is for classes, and this tree goes by {schema.target.criterion.words}. "
@@ -112,6 +117,7 @@ def job_for(
 
 
 def column_named(schema: Schema, name: str, who: str) -> int:
+    """The index of a column that the tree may split on. An error starts with `who`."""
     places = {column.name: index for index, column in enumerate(schema.columns)}
     if name in places:
         return places[name]
@@ -159,6 +165,12 @@ def _check_monotone(monotone: object) -> None:
 def _directions(
     schema: Schema, monotone: Mapping[str, str], positive: int | None
 ) -> tuple[tuple[int, int], ...]:
+    """The monotone constraints, as the learners take them.
+
+    Returns:
+        Sorted pairs of a column's index and 1 or -1: whether the mean, or the rate of class 1,
+        rises or falls with that column.
+    """
     if monotone and len(schema.classes) > 2:
         raise GaintreeError(
             f"`monotone` is for two classes or regression, and {schema.target.name!r} has "
@@ -177,4 +189,5 @@ def _directions(
 
 
 def _names(names: object) -> list[str]:
+    """An option that is None, one name or several, as a list."""
     return [] if names is None else [str(name) for name in np.atleast_1d(np.array(names, object))]

@@ -1,7 +1,7 @@
 """What the classifier and the regressor share."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection
+from dataclasses import KW_ONLY, make_dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,54 +10,48 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from gaintree.cells.frame import Cells, Numbers
 from gaintree.errors import GaintreeError, Notice, NoticeKind, of_kind, warn_of
 from gaintree.learning import learn
 from gaintree.model import Model
+from gaintree.options import FILE_OPTIONS, OPTIONS
 from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import MemoryFrame, made_up_names
-from gaintree.sklearn.inputs import sparse_frame, with_nested_cells_blank
-from gaintree.support.arrays import Array, Floats, Ints, offsets
+from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
 from gaintree.support.workers import usable_cores
 from gaintree.tree.evidence import TIE, Halt
 
-Names = Sequence[str | int]
+# The options that are not parameters: `fit` takes the data, which is in memory, and the
+# estimator's class sets the task.
+NOT_PARAMETERS = (
+    "target",
+    "counts",
+    "weights",
+    "validation",
+    "task",
+    "memory_limit",
+    *FILE_OPTIONS,
+)
+
+
+def constructor(class_name: str, task: str) -> Callable[..., None]:
+    """An estimator's `__init__`, which stores each of `learn`'s options for the task.
+
+    It is a dataclass's, so it has the real signature from which scikit-learn reads parameters.
+    """
+    parameters = {
+        name: (name, spec.type, spec.default)
+        for name, spec in OPTIONS.items()
+        if name not in NOT_PARAMETERS and spec.task in (None, task)
+    }
+    positional = parameters.pop("algorithm")
+    own = ("min_weight_fraction_leaf", float, 0.0)
+    fields: list[Any] = [positional, ("_", KW_ONLY), *parameters.values(), own]
+    return vars(make_dataclass(class_name, fields))["__init__"]
 
 
 class TreeEstimator(BaseEstimator):  # type: ignore[misc]
-    def __init__(
-        self,
-        algorithm: str = "auto",
-        *,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_leaf: float | None = None,
-        min_weight_fraction_leaf: float = 0.0,
-        prune: bool | str | None = None,
-        split_first: Sequence[str] = (),
-        categorical: Names = (),
-        numeric: Names = (),
-        ignore: Names = (),
-        ordered: Mapping[str, Sequence[Any]] | None = None,
-        derive: Mapping[str, str] | None = None,
-        blanks: Sequence[Any] = (),
-        monotone: Mapping[str, str] | None = None,
-        threads: int | None = None,
-    ) -> None:
-        self.algorithm = algorithm
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.min_leaf = min_leaf
-        self.min_weight_fraction_leaf = min_weight_fraction_leaf
-        self.prune = prune
-        self.split_first = split_first
-        self.categorical = categorical
-        self.numeric = numeric
-        self.ignore = ignore
-        self.ordered = ordered
-        self.derive = derive
-        self.blanks = blanks
-        self.monotone = monotone
-        self.threads = threads
+    """Fits a gaintree Model to scikit-learn's inputs, and describes its tree."""
 
     @property
     def feature_importances_(self) -> Floats:
@@ -103,9 +97,9 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def _threads(self) -> int | None:
-        """As `n_jobs` counts them: -1 is every core, and -2 all but one."""
+        """The number of threads. As for `n_jobs`, -1 is every core, and -2 all but one."""
         if isinstance(self.threads, Integral) and self.threads < 0:
-            return max(usable_cores() + 1 + self.threads, 1)
+            return max(usable_cores() + 1 + int(self.threads), 1)
         return self.threads
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -117,7 +111,14 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         taken.allow_nan = taken.sparse = taken.string = taken.categorical = True
         return tags
 
+    def _options(self) -> dict[str, Any]:
+        """The parameters that are options of `learn`, with any that a subclass fixes and hides."""
+        stored = {name: value for name, value in vars(self).items() if name not in NOT_PARAMETERS}
+        parameters = stored | self.get_params()
+        return {name: value for name, value in parameters.items() if name in OPTIONS}
+
     def _labels(self, y: Any, dtype: type | None) -> Array:
+        """`y` as an array of one dimension, checked as scikit-learn checks it."""
         if y is None:
             name = type(self).__name__
             raise GaintreeError(f"{name} requires y to be passed, but the target y is None.")
@@ -125,26 +126,29 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return column_or_1d(labels, warn=True)
 
     def _learn(
-        self, X: Any, y: Any, labels: Array, weights: Any, counts: Any, settled: dict[str, Any]
+        self, X: Any, y: Any, labels: Array, weights: Any, counts: Any, overrides: dict[str, Any]
     ) -> None:
+        """Sets `model_`. `labels` is `y` once checked, and `overrides` replace parameters."""
         # A failed fit must not leave the old tree to answer for new columns.
         self.__dict__.pop("model_", None)
         frame = self._frame(X, reset=True)
-        options = self.get_params() | settled | {"threads": self._threads, "counts": counts}
+        options = self._options() | overrides
+        options.update(threads=self._threads, counts=counts)
         if isinstance(weights, Real):
             weights = np.full(frame.n_rows, weights)
         if weights is not None:
             options["weights"] = check_array(
                 weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
             )
-        fraction = options.pop("min_weight_fraction_leaf")
+        fraction = self.min_weight_fraction_leaf
         if not 0 <= fraction <= 0.5:
             raise GaintreeError(f"`min_weight_fraction_leaf` is from 0 to 0.5, not {fraction!r}.")
         weighted = weights is not None or options.get("class_weight") is not None
         if fraction and not weighted:
             n_rows = frame.n_rows if counts is None else np.sum(counts)
-            least = self.min_leaf or 0
-            options["min_leaf"] = max(least * n_rows if least < 1 else least, fraction * n_rows, 1)
+            min_leaf = self.min_leaf or 0
+            min_rows = min_leaf * n_rows if min_leaf < 1 else min_leaf
+            options["min_leaf"] = max(min_rows, fraction * n_rows, 1)
         # `learn` would take a column of the same name for the target, and not split on it.
         name = getattr(y, "name", None)
         is_named_series = isinstance(name, str) and np.ndim(y) == 1 and not frame.find(name)
@@ -160,7 +164,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self.model_ = _without_light_branches(model, fraction) if weighted else model
 
     def _validation_table(self, X: Any, y: Any) -> MemoryFrame:
-        """Without names, so that its last column is taken for the target."""
+        """`X` and `y` as one frame. It has no names, so its last column is taken for the target."""
         rows, labels = self._frame(X, reset=False), open_frame({"y": np.asarray(y)})
         if rows.n_rows != labels.n_rows:
             raise GaintreeError(
@@ -176,12 +180,13 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         )
 
     def _rows(self, X: Any) -> MemoryFrame:
-        """Columns are matched by position, once scikit-learn has checked any names."""
+        """New rows, with the columns of `fit` by position. scikit-learn first checks any names."""
         check_is_fitted(self)
         frame = self._frame(X, reset=False)
         return MemoryFrame(self._names, frame.n_rows, frame.cells_at)
 
     def _frame(self, X: Any, reset: bool) -> MemoryFrame:
+        """`X` as a frame. `reset` records its columns, which otherwise must be those of `fit`."""
         if hasattr(X, "columns"):
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
@@ -191,15 +196,47 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 self, cells, reset=reset, dtype=None, ensure_all_finite=False, accept_sparse="csc"
             )
             if sparse.issparse(X):
-                return sparse_frame(X)
-            X = with_nested_cells_blank(X)
+                return _sparse_frame(X)
+            X = _with_nested_cells_blank(X)
         frame = open_frame(X)
         assert isinstance(frame, MemoryFrame)
         return frame
 
 
+def _sparse_frame(matrix: Any) -> MemoryFrame:
+    """A CSC matrix as a frame, in which a column is made dense only when it is read."""
+    n_rows, width = matrix.shape
+
+    def cells_at(at: int) -> Cells:
+        stored = slice(*matrix.indptr[at : at + 2])
+        return Numbers(sums(matrix.indices[stored], matrix.data[stored], n_rows))
+
+    return MemoryFrame(made_up_names(width), n_rows, cells_at, named=False)
+
+
+def _with_nested_cells_blank(cells: Array) -> Array:
+    """The cells, with a blank for each that holds a collection.
+
+    scikit-learn asks that an estimator which takes text take any object.
+    """
+    kinds = set(map(type, cells.flat)) if cells.dtype == object else set()
+    nested = {
+        each for each in kinds if issubclass(each, Collection) and not issubclass(each, str | bytes)
+    }
+    if not nested:
+        return cells
+    text = "Cells that hold a list, a dict or another collection were read as blanks."
+    warn_of([Notice(text, warns=True)])
+    cells = cells.copy()
+    cells[np.vectorize(lambda cell: type(cell) in nested)(cells)] = None
+    return cells
+
+
 def _without_light_branches(model: Model, fraction: float) -> Model:
-    """`min_leaf` counts rows, so under weights the least share of the weight is kept by pruning."""
+    """The model without the splits that give a branch less than this share of the weight.
+
+    `min_leaf` counts rows, so under weights it cannot stand in for `min_weight_fraction_leaf`.
+    """
     tree = model.tree
     light = (tree.weight > 0) & (tree.weight < fraction * tree.weight[0] * (1 - TIE))
     if not light.any():

@@ -1,6 +1,6 @@
 """The classifier and the regressor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.evaluation import evaluate
-from gaintree.sklearn.base import Names, TreeEstimator
+from gaintree.sklearn.base import TreeEstimator, constructor
 from gaintree.support.arrays import Array, Floats
 from gaintree.table.listed import listed_labels, two_classes
 from gaintree.table.target import typed_labels
@@ -26,56 +26,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     The fitted `gaintree.Model` is `model_`.
     """
 
-    def __init__(
-        self,
-        algorithm: str = "auto",
-        *,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_leaf: float | None = None,
-        min_weight_fraction_leaf: float = 0.0,
-        prune: bool | str | None = None,
-        split_first: Sequence[str] = (),
-        categorical: Names = (),
-        numeric: Names = (),
-        ignore: Names = (),
-        ordered: Mapping[str, Sequence[Any]] | None = None,
-        derive: Mapping[str, str] | None = None,
-        blanks: Sequence[Any] = (),
-        monotone: Mapping[str, str] | None = None,
-        threads: int | None = None,
-        class_weight: str | Mapping[Any, float] | None = None,
-        criterion: str | None = None,
-        positive: Any = None,
-        costs: Mapping[Any, Any] | None = None,
-        cutoff: float | None = None,
-        min_recall: float | None = None,
-        time_limit: float | None = None,
-    ) -> None:
-        super().__init__(
-            algorithm,
-            max_depth=max_depth,
-            max_leaves=max_leaves,
-            min_leaf=min_leaf,
-            min_weight_fraction_leaf=min_weight_fraction_leaf,
-            prune=prune,
-            split_first=split_first,
-            categorical=categorical,
-            numeric=numeric,
-            ignore=ignore,
-            ordered=ordered,
-            derive=derive,
-            blanks=blanks,
-            monotone=monotone,
-            threads=threads,
-        )
-        self.class_weight = class_weight
-        self.criterion = criterion
-        self.positive = positive
-        self.costs = costs
-        self.cutoff = cutoff
-        self.min_recall = min_recall
-        self.time_limit = time_limit
+    __init__ = constructor("TreeClassifier", "classification")
 
     def fit(
         self,
@@ -86,7 +37,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         counts: Any = None,
         validation: Any = None,
     ) -> Self:
-        """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
+        """Learns the tree. `sample_weight` is `learn`'s `weights`; `validation` is (X, y)."""
         labels = self._labels(y, None)
         if labels.dtype == object and any(plain(label) is None for label in set(labels)):
             raise GaintreeError("y has blanks. Drop those rows, or give them a label.")
@@ -99,8 +50,12 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         class_weight = self.class_weight
         if isinstance(class_weight, Mapping) and set(classes) <= set(class_weight):
             class_weight = {label: class_weight[label] for label in classes}  # a fold may lack one
-        settled = {"task": "classification", "class_weight": class_weight, "validation": validation}
-        self._learn(X, y, labels, sample_weight, counts, settled)
+        overrides = {
+            "task": "classification",
+            "class_weight": class_weight,
+            "validation": validation,
+        }
+        self._learn(X, y, labels, sample_weight, counts, overrides)
         self.classes_ = classes if listed is None else np.array(self.model_.classes)
         return self
 
@@ -116,7 +71,10 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         return self.model_.predict(rows, threads=self._threads).astype(self.classes_.dtype)
 
     def predict_proba(self, X: Any) -> Floats:
-        """In the order of `classes_`. A class whose rows all had weight 0 gets 0."""
+        """The probabilities, of shape (rows, classes), in the order of `classes_`.
+
+        A class whose rows all had weight 0 gets 0.
+        """
         rows = self._rows(X)
         learned = self.model_.predict_proba(rows, threads=self._threads)
         matcher = Matcher.of(self.model_.schema.target)
@@ -136,50 +94,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
     The fitted `gaintree.Model` is `model_`.
     """
 
-    def __init__(
-        self,
-        algorithm: str = "auto",
-        *,
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        min_leaf: float | None = None,
-        min_weight_fraction_leaf: float = 0.0,
-        prune: bool | str | None = None,
-        split_first: Sequence[str] = (),
-        categorical: Names = (),
-        numeric: Names = (),
-        ignore: Names = (),
-        ordered: Mapping[str, Sequence[Any]] | None = None,
-        derive: Mapping[str, str] | None = None,
-        blanks: Sequence[Any] = (),
-        monotone: Mapping[str, str] | None = None,
-        threads: int | None = None,
-        exposure: str | None = None,
-        duration: str | None = None,
-        horizon: Any = None,
-        positive: Any = None,
-    ) -> None:
-        super().__init__(
-            algorithm,
-            max_depth=max_depth,
-            max_leaves=max_leaves,
-            min_leaf=min_leaf,
-            min_weight_fraction_leaf=min_weight_fraction_leaf,
-            prune=prune,
-            split_first=split_first,
-            categorical=categorical,
-            numeric=numeric,
-            ignore=ignore,
-            ordered=ordered,
-            derive=derive,
-            blanks=blanks,
-            monotone=monotone,
-            threads=threads,
-        )
-        self.exposure = exposure
-        self.duration = duration
-        self.horizon = horizon
-        self.positive = positive
+    __init__ = constructor("TreeRegressor", "regression")
 
     def fit(
         self,
@@ -192,11 +107,11 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
         exposure: Any = None,
         duration: Any = None,
     ) -> Self:
-        """`sample_weight` is the `weights` of `learn`. Its other arguments are as there."""
-        spans = self._spans(exposure, duration)
-        settled = {"task": "regression", "validation": validation, **spans}
-        labels = self._labels(y, None if spans else np.float64)
-        self._learn(X, y, labels, sample_weight, counts, settled)
+        """Learns the tree. `sample_weight` is `learn`'s `weights`; `validation` is (X, y)."""
+        event_options = self._event_options(exposure, duration)
+        overrides = {"task": "regression", "validation": validation, **event_options}
+        labels = self._labels(y, None if event_options else np.float64)
+        self._learn(X, y, labels, sample_weight, counts, overrides)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -204,7 +119,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
         return self.model_.predict(rows, threads=self._threads)
 
     def predict_survival(self, X: Any, times: Any) -> Floats:
-        """With `duration`: each row's chance of no event by each of the times."""
+        """With `duration`: the chance of no event by each time, of shape (rows, times)."""
         rows = self._rows(X)
         return self.model_.predict_survival(rows, times, threads=self._threads)
 
@@ -218,16 +133,17 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
         duration: Any = None,
     ) -> float:
         """R² for means, the share of deviance explained for rates, and concordance for times."""
-        rows, spans = self._rows(X), self._spans(exposure, duration)
-        if not (spans or self.model_.schema.target.span):
+        rows, event_options = self._rows(X), self._event_options(exposure, duration)
+        if not (event_options or self.model_.schema.target.span):
             return float(super().score(X, y, sample_weight))
         labels = self._labels(y, None)
-        result = evaluate(rows, labels, model=self.model_, weights=sample_weight, **spans)
+        options = {"weights": sample_weight, "threads": self._threads, **event_options}
+        result = evaluate(rows, labels, model=self.model_, **options)
         concordance = getattr(result, "concordance", None)
         return result.skill if concordance is None else concordance
 
-    def _spans(self, exposure: Any, duration: Any) -> dict[str, Any]:
-        """Whichever of the two is given: here, or else as a parameter."""
+    def _event_options(self, exposure: Any, duration: Any) -> dict[str, Any]:
+        """The options `exposure` and `duration`, if given: as arguments, or else as parameters."""
         given = {
             "exposure": self.exposure if exposure is None else exposure,
             "duration": self.duration if duration is None else duration,

@@ -1,9 +1,7 @@
-"""The files that a page can take away. Each is what the command would write."""
+"""The files that the studio's page can download. Each is what the command would write."""
 
-import tempfile
-from pathlib import Path
-
-from gaintree.model import Model, report_with
+from gaintree.formats import FORMATS, ExportFormat
+from gaintree.model import Model
 from gaintree.predict.counting import NewRows
 from gaintree.predict.segments import segments
 from gaintree.render.text.csv_lines import segments_csv
@@ -11,18 +9,26 @@ from gaintree.studio.answers import File
 from gaintree.studio.requests import Export
 
 
+def _segments(model: Model, new_rows: NewRows | None) -> str:
+    return segments_csv(segments(model.schema, model.tree, new_rows))
+
+
+SEGMENTS = ExportFormat("segments", (".csv",), "text/csv", _segments, ("new_rows",))
+# Each download's format, and the word that ends its file's name.
+DOWNLOADS: dict[Export, tuple[ExportFormat, str]] = {
+    "report": (FORMATS["html"], "report"),
+    "picture": (FORMATS["svg"], "tree"),
+    "segments": (SEGMENTS, "segments"),
+    "sql": (FORMATS["sql"], "tree"),
+    "model": (FORMATS["model"], "tree"),
+}
+
+
 def file_of(what: Export, model: Model, held_out: NewRows | None, dialect: str, name: str) -> File:
-    """The report and the segments have the figures of the held-out rows too."""
-    match what:
-        case "report":
-            return File(f"{name}-report.html", "text/html", str(report_with(model, held_out)))
-        case "picture":
-            return File(f"{name}-tree.svg", "image/svg+xml", str(model.to_svg()))
-        case "segments":
-            text = segments_csv(segments(model.schema, model.tree, held_out))
-            return File(f"{name}-segments.csv", "text/csv", text)
-        case "sql":
-            return File(f"{name}-tree.sql", "application/sql", model.to_sql(dialect) + "\n")
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(path := Path(folder, "model.json"))
-        return File(f"{name}-tree.json", "application/json", path.read_text("utf-8"))
+    """One download, whose name starts with `name`. It shows the held-out rows if its format can."""
+    format, ending = DOWNLOADS[what]
+    offered = {"new_rows": held_out, "dialect": dialect}
+    options = {option: offered[option] for option in format.options if option in offered}
+    text = format.contents(model, **options)
+    assert isinstance(text, str)
+    return File(f"{name}-{ending}{format.suffixes[0]}", format.media_type, text)

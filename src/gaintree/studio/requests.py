@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 Role: TypeAlias = Literal["input", "ignored", "target", "weights", "counts", "exposure", "duration"]
 ReadAs: TypeAlias = Literal["auto", "number", "category"]
 Export: TypeAlias = Literal["model", "report", "picture", "segments", "sql", "script"]
-Positive: TypeAlias = Annotated[int, Meta(ge=1, le=2**31)]
+PositiveInt: TypeAlias = Annotated[int, Meta(ge=1, le=2**31)]
 
 OTHER_CATEGORIES = -2  # the code of the one bar that holds a column's rarest categories
 
@@ -31,19 +31,19 @@ class Branching(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Message(Struct, frozen=True, forbid_unknown_fields=True, tag_field="type", tag=snake_case):
-    pass
+    """The base of every request."""
 
 
 class GetState(Message, frozen=True):
-    """Answered by the State."""
+    """Asks for the session's State."""
 
 
 class GetProgress(Message, frozen=True):
-    """Answered by Progress at once, even while another request is being worked on."""
+    """Asks for the Progress of the request under way. It is answered without waiting its turn."""
 
 
 class StopWork(Message, frozen=True):
-    """Answered as GetProgress is. The slow request that is being worked on soon gets a Problem."""
+    """Stops the request under way, which soon gets a Problem. This one gets Progress at once."""
 
 
 class Revised(Message, frozen=True):
@@ -56,20 +56,20 @@ class Revised(Message, frozen=True):
 
 
 class GetNode(Revised, frozen=True):
-    """Answered by a NodePanel."""
+    """Asks for a node's NodePanel: its rows, and each column's best split."""
 
     node: int
 
 
 class GetColumn(Revised, frozen=True):
-    """Answered by a ColumnPanel."""
+    """Asks for the ColumnPanel of one column at a node."""
 
     node: int
     column: str
 
 
 class GetPreview(Revised, frozen=True):
-    """Answered by a Preview of what the same Split would do."""
+    """Asks for a Preview of a split, without making it."""
 
     node: int
     column: str
@@ -77,7 +77,7 @@ class GetPreview(Revised, frozen=True):
 
 
 class Download(Revised, frozen=True):
-    """Answered by a File."""
+    """Asks for a File: the model, an export of it, or the script."""
 
     what: Export
     refit: bool = False  # count the held-out rows into the tree too
@@ -88,6 +88,8 @@ class Download(Revised, frozen=True):
 
 
 class SetColumn(Revised, frozen=True):
+    """Changes a column's role, its type, or both."""
+
     column: str
     role: Role | None = None
     read_as: ReadAs | None = None
@@ -103,14 +105,14 @@ class ApplyCure(Revised, frozen=True):
 
 
 class Start(Revised, frozen=True):
-    """Leaves the set-up for a tree."""
+    """Ends the set-up, and opens a tree: the one that the algorithm learns, or a single leaf."""
 
     algorithm: str = "auto"
     from_one_leaf: bool = False
 
 
 class BackToSetup(Revised, frozen=True):
-    """Unsaved work is first written to a new file."""
+    """Closes the tree and returns to the set-up. Unsaved work is first written to a new file."""
 
 
 # These change the tree.
@@ -130,7 +132,7 @@ class Prune(Revised, frozen=True):
 
 class Grow(Revised, frozen=True):
     node: int
-    max_leaves: Positive | None = None  # below the node
+    max_leaves: PositiveInt | None = None  # below the node
 
 
 class GrowNext(Revised, frozen=True):

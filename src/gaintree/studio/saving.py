@@ -9,12 +9,13 @@ from pathlib import Path
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
 
-LONGEST_STEM = 50  # characters, which is within 255 bytes in any script
+MAX_STEM_LENGTH = 50  # characters, which is within 255 bytes in any script
 
 
 class Saver:
+    """Saves models to `output` if the user named one, or else to new files in `folder`."""
+
     def __init__(self, folder: Path, output: Path | None = None) -> None:
-        """Models go to `output` if the user named one, or else to new files in `folder`."""
         self._folder, self._output = folder.absolute(), output and output.absolute()
 
     def save(self, model: Model, name: str) -> Path:
@@ -23,7 +24,7 @@ class Saver:
         return path
 
     def rescue(self, model: Model, name: str) -> Path:
-        """Writes a new file: in the folder or, if that fails, in a temporary one that stays."""
+        """Saves unsaved work to a new file: in the folder or, failing that, in a temporary one."""
         try:
             path = _free_path(self._folder, f"{name}-unsaved")
             model.save(path)
@@ -36,9 +37,10 @@ class Saver:
 def plain_stem(name: str) -> str:
     """A name without its suffixes, in characters that are safe in any file's name."""
     stem = re.split(r"[/\\]", name)[-1].partition(".")[0]
-    return re.sub(r"[^\w-]+", "-", stem).strip("-")[:LONGEST_STEM] or "table"
+    return re.sub(r"[^\w-]+", "-", stem).strip("-")[:MAX_STEM_LENGTH] or "table"
 
 
 def _free_path(folder: Path, stem: str) -> Path:
+    """The first of stem.json, stem-2.json and so on that does not exist."""
     names = (f"{stem}.json" if number == 1 else f"{stem}-{number}.json" for number in count(1))
     return next(folder / name for name in names if not os.path.lexists(folder / name))

@@ -1,4 +1,4 @@
-"""A file before there is a tree: how its columns are read, and what stands in the way."""
+"""The studio's set-up page: a file's columns, their roles and types, and any error in it."""
 
 import os
 from collections.abc import Mapping
@@ -12,11 +12,11 @@ from gaintree.cells.frame import Frame
 from gaintree.editing import edit
 from gaintree.editing.editor import history_of
 from gaintree.editing.history import literal
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.errors import Cure, GaintreeError, suggestion
 from gaintree.fitting.draft import one_leaf
-from gaintree.learners.algorithms import AUTO, needs_of
+from gaintree.learners.algorithms import ALGORITHMS, needs_of
 from gaintree.model import load
-from gaintree.options import grouped
+from gaintree.options import AUTO, DECISION_OPTIONS, grouped, without_defaults
 from gaintree.sources.opening import whole_frame
 from gaintree.studio.answers import Problem, Setup, SetupColumn
 from gaintree.studio.bench import Bench
@@ -39,9 +39,9 @@ from gaintree.tree.formatting import (
 from gaintree.tree.schema import Column, Kind
 
 HELD_OUT_SHARE = 0.25
-FEWEST_ROWS_TO_HOLD_OUT = 300
-MOST_CLASSES_LISTED = 50
-OF_THE_TARGET = ("positive", "costs", "cutoff", "min_recall", "class_weight", "task")
+MIN_ROWS_TO_HOLD_OUT = 300
+MAX_CLASSES_LISTED = 50
+RESET_WITH_TARGET = (*DECISION_OPTIONS, "class_weight", "task")
 ROLES: dict[Role, str] = {
     "input": "Learn from it",
     "ignored": "Leave it out",
@@ -51,20 +51,15 @@ ROLES: dict[Role, str] = {
     "exposure": "Exposure (for a rate)",
     "duration": "Time watched (for an event)",
 }
+# The roles that only one column can have. Each is the option of the same name.
 SINGLE_ROLES: tuple[Role, ...] = ("target", "weights", "counts", "exposure", "duration")
 KIND_OPTIONS: dict[ReadAs, str] = {"number": "numeric", "category": "categorical"}
-ALGORITHMS = {
-    AUTO: "Default: a small, accurate tree",
-    "id3": "ID3, as in the textbooks",
-    "c4.5": "C4.5",
-    "cart": "CART",
-    "compact": "Compact",
-    "optimal": "Optimal, for small tables",
-}
+ALGORITHM_MENU = {AUTO: "Default: a small, accurate tree"}
+ALGORITHM_MENU |= {name: each.title for name, each in ALGORITHMS.items()}
 
 
-class Reading(NamedTuple):
-    """As much of a file as could be read."""
+class ReadResult(NamedTuple):
+    """As much of a file as could be read and typed, and the error that stopped the rest."""
 
     frame: Frame | None
     table: Table | None
@@ -81,13 +76,13 @@ class TableSetup:
     first_options: Mapping[str, Any] | None = None  # the command's, with which each upload starts
 
     def of_upload(self, path: Path, name: str) -> Self:
-        """The command's options are for uploads only if it named no file of its own."""
+        """The set-up of an uploaded file. It has the command's options if that named no file."""
         options = self.options if self.path is None else self.first_options or {}
         return type(self)(path, options, name, options)
 
     def with_options(self, **changes: Any) -> Self:
-        options = {**self.options, **changes}
-        given = {name: value for name, value in options.items() if value not in (None, [], AUTO)}
+        """The set-up with these options changed. None restores a default."""
+        given = without_defaults({**self.options, **changes})
         return self if given == self.options else replace(self, options=given)
 
     def with_column(self, name: str, role: Role | None, read_as: ReadAs | None) -> Self:
@@ -106,8 +101,8 @@ class TableSetup:
             changes["ignore"] = listed("ignore", role == "ignored")
             if role in SINGLE_ROLES:
                 changes[role] = name
-            if role == "target" and self._role(name) != role:  # these spoke of the old target
-                changes |= dict.fromkeys(OF_THE_TARGET)
+            if role == "target" and self._role(name) != role:
+                changes |= dict.fromkeys(RESET_WITH_TARGET)
             if role == "input" and self._role(name) == "target" and "target" not in changes:
                 raise GaintreeError(f"{name!r} is the target. First choose another to predict.")
             if role == "input" and read_as is None and (column := self._left_out(name)):
@@ -120,17 +115,23 @@ class TableSetup:
             changes["horizon"] = None
         return self.with_options(**changes)
 
+    @property
+    def cures(self) -> tuple[Cure, ...]:
+        """The changes of options that would get past the error in reading the file, if any."""
+        return self.reading.error.cures if self.reading.error else ()
+
     def cured(self, place: int) -> Self:
-        cures = self.reading.error.cures if self.reading.error else ()
-        if not 0 <= place < len(cures):
+        """The set-up with the options of `cures[place]` applied."""
+        if not 0 <= place < len(self.cures):
             raise GaintreeError("There is no such cure to apply.")
         changes = {
             name: [*self.options.get(name, ()), *value] if isinstance(value, list) else value
-            for name, value in cures[place].options.items()
+            for name, value in self.cures[place].options.items()
         }
         return self.with_options(**changes)
 
     def bench(self, from_one_leaf: bool, model: str | None) -> Bench:
+        """Opens an editor on the saved `model`, or else on one leaf or the default tree."""
         assert self.path
         options = dict(self.options)
         try:
@@ -143,17 +144,18 @@ class TableSetup:
             with Progress("Reading the table"):
                 editor = edit(self.path, model=None if model is None else load(model), **options)
         except GaintreeError as error:
-            raise GaintreeError(self._as_named(str(error)), cures=error.cures) from None
+            raise GaintreeError(self._with_upload_name(str(error)), cures=error.cures) from None
         if self.uploaded_as:
-            history_of(editor).opening["data"] = literal(self.uploaded_as)
+            history_of(editor).arguments["data"] = literal(self.uploaded_as)
         if model is not None:
-            history_of(editor).opening["model"] = f"gaintree.load({model!r})"
+            history_of(editor).arguments["model"] = f"gaintree.load({model!r})"
         elif not from_one_leaf:
             editor.grow()
         return Bench(editor, plain_stem(self.path.name))
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> ReadResult:
+        """The file, read and typed under the options."""
         assert self.path
         options = {name: value for name, value in self.options.items() if name != "test"}
         roles, settings, files = grouped("studio", options)
@@ -163,11 +165,12 @@ class TableSetup:
                 frame = whole_frame(self.path, roles.columns, files, "The studio", settings.threads)
                 table = training_table(frame, roles, needs_of(settings), workers)
         except GaintreeError as error:
-            return Reading(frame, None, error)
-        return Reading(frame, table, None)
+            return ReadResult(frame, None, error)
+        return ReadResult(frame, table, None)
 
     @cached_property
     def shown(self) -> Setup:
+        """The record from which the page draws the set-up."""
         assert self.path
         frame, table, error = self.reading
         names = frame.names if frame else []
@@ -177,26 +180,28 @@ class TableSetup:
             else ""
         )
         if table:
-            summary += f" {self._plan(table)}"
+            summary += f" {self._plan_text(table)}"
         classes = table.schema.classes if table else ()
         problem = None
         if error:
-            problem = Problem(self._as_named(str(error)), [cure.label for cure in error.cures])
+            problem = Problem(
+                self._with_upload_name(str(error)), [cure.label for cure in error.cures]
+            )
         return Setup(
             format_value(self.uploaded_as or self.path.name),
             summary,
-            list(map(self._shown_column, names)),
+            list(map(self._column_record, names)),
             ROLES,
-            ALGORITHMS,
+            ALGORITHM_MENU,
             self.options.get("algorithm", AUTO),
-            list(map(str, classes)) if 1 < len(classes) <= MOST_CLASSES_LISTED else [],
+            list(map(str, classes)) if 1 < len(classes) <= MAX_CLASSES_LISTED else [],
             str(self.options.get("positive", "")),
             str(self.options.get("horizon", "")) if "duration" in self.options else None,
-            [self._as_named(notice) for notice in table.notices] if table else [],
+            [self._with_upload_name(notice) for notice in table.notices] if table else [],
             problem,
         )
 
-    def _plan(self, table: Table) -> str:
+    def _plan_text(self, table: Table) -> str:
         """Sentences on what the tree will predict, and how it will be tested."""
         target = table.schema.target
         leaf = one_leaf(target.root_stats(table.target, table.weights), target)
@@ -206,14 +211,14 @@ class TableSetup:
         return text
 
     def _holds_out(self, table: Table) -> bool:
-        return "test" not in self.options and table.n_rows >= FEWEST_ROWS_TO_HOLD_OUT
+        return "test" not in self.options and table.n_rows >= MIN_ROWS_TO_HOLD_OUT
 
-    def _shown_column(self, name: str) -> SetupColumn:
+    def _column_record(self, name: str) -> SetupColumn:
         kinds = (kind for kind, each in KIND_OPTIONS.items() if name in self.options.get(each, ()))
         column, note, role = self._column(name), "", self._role(name)
         if self._left_out(name):
             role, note = "ignored", "Left out, since it seems only to name the rows."
-        kind, details = _described(column) if column else ("", "")
+        kind, details = _describe(column) if column else ("", "")
         return SetupColumn(name, role, next(kinds, "auto"), kind, details, note)
 
     def _role(self, name: str) -> Role:
@@ -226,11 +231,12 @@ class TableSetup:
 
     def _left_out(self, name: str) -> Column | None:
         """The column, if training left it out without being asked to."""
-        unasked = self.reading.table and self._role(name) == "input" and name not in self._typed
-        return self._column(name) if unasked else None
+        if not self.reading.table or self._role(name) != "input" or name in self._typed_columns:
+            return None
+        return self._column(name)
 
     @cached_property
-    def _typed(self) -> dict[str, Column]:
+    def _typed_columns(self) -> dict[str, Column]:
         """The columns that training read, by name."""
         if self.reading.table is None:
             return {}
@@ -239,8 +245,8 @@ class TableSetup:
         return {each.name: each for each in (*inputs, *schema.columns, schema.target)}
 
     def _column(self, name: str) -> Column | None:
-        """The column as training typed it, or else as its cells are. None if they are at fault."""
-        typed = self._typed.get(name)
+        """The column as training typed it, or else as its cells are. None if it is unreadable."""
+        typed = self._typed_columns.get(name)
         if typed and (typed.profile or typed.categories):
             return typed
         assert self.reading.frame
@@ -248,26 +254,30 @@ class TableSetup:
             return encode(name, self.reading.frame.read(name), None).column
         return typed
 
-    def _as_named(self, text: str) -> str:
+    def _with_upload_name(self, text: str) -> str:
         """The text, with an upload called by its own name, and not by where it is kept."""
         if not (self.uploaded_as and self.path):
             return str(text)
         return text.replace(repr(os.fspath(self.path)), repr(self.uploaded_as))
 
 
-def _rounded(column: Column, value: float) -> str:
+def _format_bound(column: Column, value: float) -> str:
     return (
         format_ordered(column, value) if column.kind is Kind.DATE else format_amount(column, value)
     )
 
 
-def _described(column: Column) -> tuple[str, str]:
-    """A column's kind and its contents, in words."""
+def _describe(column: Column) -> tuple[str, str]:
+    """A column in words.
+
+    Returns:
+        Its kind, such as "3 categories", and its contents, such as "from 1 to 9; 2% blank".
+    """
     profile, details = column.profile, []
     if column.numeric:
         kind = f"{column.kind}s"
         if profile and profile.first is not None and profile.last is not None:
-            first, last = (_rounded(column, end) for end in (profile.first, profile.last))
+            first, last = (_format_bound(column, end) for end in (profile.first, profile.last))
             details.append(f"from {first} to {last}")
     else:
         many = "levels, in order" if column.ordinal else "categories"

@@ -1,0 +1,81 @@
+"""The table of export formats, for `gaintree export` and the studio's downloads.
+
+The command's help lists them, so a writer imports what it needs only when it is called.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from gaintree.model import Model
+    from gaintree.predict.counting import NewRows
+    from gaintree.render.report.command import Origin
+
+
+class ExportFormat(NamedTuple):
+    """A kind of file that a model can be written as."""
+
+    name: str
+    suffixes: tuple[str, ...]  # of the files that are taken to be of this format, the usual first
+    media_type: str
+    writer: Callable[..., Any]  # from a model and the options to bytes, or to what prints as text
+    options: tuple[str, ...] = ()  # the writer's keyword arguments
+
+    def contents(self, model: "Model", **options: Any) -> str | bytes:
+        """What a file of this format holds. Text ends in a line break."""
+        written = self.writer(model, **options)
+        return written if isinstance(written, bytes) else str(written).removesuffix("\n") + "\n"
+
+
+def _method(name: str) -> Callable[..., Any]:
+    """The writer that calls this method of Model."""
+    return lambda model, **options: getattr(model, name)(**options)
+
+
+def _dict_text(model: "Model") -> str:
+    """The text of `Model.to_dict`, without `repr`'s limit on depth."""
+    from gaintree.render.text.nested_dict import to_dict_text
+
+    return to_dict_text(model.schema, model.tree)
+
+
+def _report(
+    model: "Model",
+    title: str | None = None,
+    new_rows: "NewRows | None" = None,
+    origin: "Origin | None" = None,
+) -> str:
+    """The page of `Model.to_html`, given test rows that are already counted."""
+    from gaintree.model import report_with
+
+    return report_with(model, new_rows, title, origin)
+
+
+def _model_json(model: "Model") -> str:
+    """The text that `Model.save` writes."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "model.json")
+        model.save(path)
+        return path.read_text("utf-8")
+
+
+_PICTURE_OPTIONS = ("max_depth", "direction", "title")
+_SQL_OPTIONS = ("dialect", "output", "positive")
+_TABLE = (
+    ExportFormat("text", (".txt",), "text/plain", _method("to_text")),
+    ExportFormat("dict", (), "text/plain", _dict_text),
+    ExportFormat("rules", (), "text/plain", _method("to_rules")),
+    ExportFormat("svg", (".svg",), "image/svg+xml", _method("to_svg"), _PICTURE_OPTIONS),
+    ExportFormat("png", (".png",), "image/png", _method("to_png"), _PICTURE_OPTIONS),
+    ExportFormat("html", (".html", ".htm"), "text/html", _report, ("title", "new_rows", "origin")),
+    ExportFormat("dot", (".dot", ".gv"), "text/vnd.graphviz", _method("to_dot")),
+    ExportFormat("mermaid", (".mmd",), "text/vnd.mermaid", _method("to_mermaid")),
+    ExportFormat("sql", (".sql",), "application/sql", _method("to_sql"), _SQL_OPTIONS),
+    ExportFormat("python", (".py",), "text/x-python", _method("to_python")),
+    ExportFormat("pmml", (".pmml", ".xml"), "application/xml", _method("to_pmml")),
+    ExportFormat("model", (".json",), "application/json", _model_json),
+)
+FORMATS = {each.name: each for each in _TABLE}
