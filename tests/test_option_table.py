@@ -114,7 +114,7 @@ ESTIMATOR = {
     "task": "The estimator's class sets it.",
     **IN_MEMORY,
 }
-FIXED_BY_MODEL = "A model is edited under its own."
+KEPT_FOR_GROWTH = [name for name, spec in declared_in(TreeOptions).items() if spec.kept]
 NO_CONTROL = "The page has no control for it yet. It is a flag of `gaintree studio`."
 REASONS = {
     "gains": GAINS | dict.fromkeys(["costs", "cutoff", "min_recall"], NO_ANSWERS),
@@ -123,9 +123,8 @@ REASONS = {
     "gaintree gains": GAINS | {DECISION: f"{NO_ANSWERS} A --model brings its positive class."},
     "gaintree edit": {
         **IN_MEMORY,
-        **dict.fromkeys(["algorithm", "criterion", "monotone"], FIXED_BY_MODEL),
-        **dict.fromkeys(["max_depth", "max_leaves"], "Each --grow takes limits of its own."),
-        **dict.fromkeys(["min_leaf", "prune", "split_first"], "--grow uses the model's."),
+        **dict.fromkeys(KEPT_FOR_GROWTH, "--grow uses the model's, and has limits of its own."),
+        "algorithm": "A model is edited under its own.",
         "time_limit": "It has no flag yet, so --grow searches for the default time.",
         DECISION: "The model's stays. `gaintree export` changes it.",
     },
