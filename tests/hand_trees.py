@@ -8,6 +8,7 @@ from gaintree.fitting.draft import Node
 from gaintree.model import Model
 from gaintree.targets import target_of
 from gaintree.tree.conditions import node_conditions
+from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Rivals
 from gaintree.tree.schema import Column, Kind, Schema, inputs_of
@@ -37,7 +38,14 @@ def tree_of(root, regression=False, method=BY_ENTROPY, target=None):
     stats = target.stats(np.array([each.stats for each in nodes], float))
     reasons = np.array([each.reason if each.split else 0 for each in nodes], np.int8)
     splits = Splits.of([each.split for each in nodes])
-    return Tree(target, splits, stats, method, reasons, Rivals.none(len(nodes)))
+    return Tree(
+        splits,
+        counts=Counts(stats),
+        target=target,
+        method=method,
+        reasons=reasons,
+        rivals=Rivals.none(len(nodes)),
+    )
 
 
 def category(name, *values, **more):
@@ -81,3 +89,9 @@ def chain(depth, blank=-1):
     for level in reversed(range(depth)):
         rest = fork(Split(0, 2, (level + 0.5,), blank=blank), leaf(*np.eye(2)[level % 2]), rest)
     return model_of(rest, X)
+
+
+def with_learner_weights(tree, factors):
+    """The tree whose learner weighed each place of a node's stats by its factor."""
+    rows = tree.counts.rows
+    return tree.recounted(Counts(rows, by_learner=tree.target.stats(rows[:] * factors)))

@@ -66,7 +66,9 @@ def assert_same(model, expected):
     assert model.notices == expected.notices, (model.notices, expected.notices)
     for name, values in vars(expected.tree.splits).items():
         assert_array_equal(getattr(model.tree.splits, name), values, name)
-    assert_allclose(model.tree.stats[:], expected.tree.stats[:], rtol=1e-6, atol=1e-6)
+    assert_allclose(
+        model.tree.counts.weighted[:], expected.tree.counts.weighted[:], rtol=1e-6, atol=1e-6
+    )
     assert_array_equal(model.tree.rivals.column, expected.tree.rivals.column)
     assert_array_equal(model.tree.rivals.threshold, expected.tree.rivals.threshold)
     assert_allclose(model.tree.rivals.gain, expected.tree.rivals.gain, rtol=1e-6, atol=1e-9)

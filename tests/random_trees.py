@@ -8,10 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 from hand_trees import node as new_node
-from hand_trees import target_named, tree_of
+from hand_trees import target_named, tree_of, with_learner_weights
 
 from gaintree.model import Model
-from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE, Method
@@ -115,8 +114,10 @@ def random_model(seed, style="any", regression=False, hostile=False, n_splits=12
     if varied:
         if rng.random() < 0.5:
             tree = _weighted(rng, tree)
-            tree = replace(tree, weighed=Census(tree.rows, tree.stats, tree.stats.scaled(2)))
-        tree = tree if regression else tree.decided(_decision(rng, len(schema.classes)))
+            weights = tree.counts.weighted
+            counts = replace(tree.counts, by_weight=weights, by_square=weights.scaled(2))
+            tree = replace(tree, counts=counts)
+        tree = tree if regression else tree.with_decision(_decision(rng, len(schema.classes)))
     return Model(schema, tree, "compact" if style == "any" else style)
 
 
@@ -124,8 +125,8 @@ def _weighted(rng, tree):
     if not tree.target.categories:
         factors = [1.5, 1, 1.5]
     else:
-        factors = [rng.choice((0.25, 1, 7.5)) for _ in range(tree.stats.width)]
-    return tree.recounted(tree.target.stats(tree.stats[:] * factors), tree.stats)
+        factors = [rng.choice((0.25, 1, 7.5)) for _ in range(tree.counts.weighted.width)]
+    return with_learner_weights(tree, factors)
 
 
 def _decision(rng, n_classes):
@@ -203,7 +204,11 @@ def twin_ends(model, row):
         if branch == STOP:
             ends[node] = share
         elif branch == BLEND:
-            weights = {child: tree.weight[child] for child in children if tree.weight[child]}
+            weights = {
+                child: tree.counts.weighted.total[child]
+                for child in children
+                if tree.counts.weighted.total[child]
+            }
             weights = weights or dict.fromkeys(children, 1)
             pending += [(child, share * w / sum(weights.values())) for child, w in weights.items()]
         else:

@@ -137,14 +137,16 @@ def test_pipeline_and_grid_search(X, y):
 @pytest.mark.parametrize("scale", [3, 2.5])
 def test_sample_weights_are_weights_and_counts_are_rows(X, y, scale):
     X = X[["plan", "age"]]
-    assert TreeClassifier().fit(X, y, np.full(200, scale)).model_.tree.rows.total[0] == 200
-    assert TreeClassifier().fit(X, y, counts=np.full(200, 3)).model_.tree.rows.total[0] == 600
+    assert TreeClassifier().fit(X, y, np.full(200, scale)).model_.tree.counts.rows.total[0] == 200
+    assert (
+        TreeClassifier().fit(X, y, counts=np.full(200, 3)).model_.tree.counts.rows.total[0] == 600
+    )
 
 
 @pytest.mark.parametrize("weights", [None, np.arange(1, 201)])
 def test_the_least_leaf_may_be_a_share_of_the_weight(X, y, weights):
     tree = TreeClassifier("cart", min_weight_fraction_leaf=0.2)
-    assert 40 <= tree.fit(X, y, sample_weight=weights).model_.tree.weight.min() < 200
+    assert 40 <= tree.fit(X, y, sample_weight=weights).model_.tree.counts.weighted.total.min() < 200
 
 
 def test_nodes_and_paths_are_those_of_explain(X, y):

@@ -133,7 +133,7 @@ class Model:
 
         tree = self.tree
         if positive is not None:
-            code = decision_of(self.schema, tree.rows, positive).positive
+            code = decision_of(self.schema, tree.counts.rows, positive).positive
             tree = replace(tree, stored=tree.estimates, decision=Decision(code, explicit=True))
         return segments(self.schema, tree, new_rows_of(self, "segments", data, target, options))
 
@@ -183,13 +183,15 @@ class Model:
 
         With none, each node answers its likeliest class. `positive` stays unless it is given.
         """
-        decision = decision_of(self.schema, self.tree.rows, positive, costs, cutoff, min_recall)
+        decision = decision_of(
+            self.schema, self.tree.counts.rows, positive, costs, cutoff, min_recall
+        )
         if positive is None:
             old = self.tree.decision
             decision = replace(
                 decision, positive=old.positive, explicit=old.explicit or decision.explicit
             )
-        return replace(self, tree=self.tree.decided(decision))
+        return replace(self, tree=self.tree.with_decision(decision))
 
     def to_text(self) -> str:
         from gaintree.render.text.outline import to_text

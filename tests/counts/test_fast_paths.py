@@ -52,7 +52,7 @@ def test_threads_pieces_batches_and_subtraction(table, algorithm, target, weight
         )
 
     fast, alone = learn(threads=3), learn(threads=1)
-    np.testing.assert_array_equal(fast.tree.stats[:], alone.tree.stats[:])
+    np.testing.assert_array_equal(fast.tree.counts.weighted[:], alone.tree.counts.weighted[:])
     monkeypatch.setattr(memory, "CELLS_PER_COUNT", ROWS)
     monkeypatch.setattr(memory, "BATCH_CELLS", 500)
     monkeypatch.setattr(partition, "PIECES", 1)

@@ -85,7 +85,11 @@ def test_a_moved_cut_keeps_its_subtrees_and_says_what_it_cost(loans, editor, tmp
     before, best = editor.model, editor.candidates()["income"]
     model = reloaded(editor.split(1, "income", at=30_000).model, tmp_path)
     assert model.tree.splits.column.tolist() == before.tree.splits.column.tolist()
-    assert model.tree.weight[1] == (loans.income <= 30_000).sum() != before.tree.weight[1]
+    assert (
+        model.tree.counts.weighted.total[1]
+        == (loans.income <= 30_000).sum()
+        != before.tree.counts.weighted.total[1]
+    )
     sides = [[(0, y, 1) for y in part.status] for _, part in loans.groupby(loans.income <= 30_000)]
     why = why_chosen(model.schema, model.tree, 0)
     assert "was made by hand" in why
@@ -114,7 +118,11 @@ def test_blanks_go_where_they_gain_most_unless_they_are_named():
     editor = gaintree.edit(*table, algorithm="cart")
     assert editor.split(1, "x", 3).model.to_dict() == {"x": {"<= 3": "p", "> 3 or blank": "q"}}
     assert editor.split(1, "x", [3, None]).model.n_leaves == 3
-    assert editor.split(1, "c", [["a", None]]).model.tree.weight.tolist() == [7, 5, 2]
+    assert editor.split(1, "c", [["a", None]]).model.tree.counts.weighted.total.tolist() == [
+        7,
+        5,
+        2,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -226,7 +234,7 @@ def test_changing_the_data_afterwards_does_not_reach_the_editor():
     cells = np.arange(6.0)
     editor = gaintree.edit({"x": cells}, list("pppqqq"))
     cells[:] = 0
-    assert editor.split(1, "x", 2).model.tree.weight.tolist() == [6, 3, 3]
+    assert editor.split(1, "x", 2).model.tree.counts.weighted.total.tolist() == [6, 3, 3]
 
 
 def test_weights_that_the_model_did_not_keep_are_missed_aloud(loans):

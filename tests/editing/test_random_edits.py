@@ -119,9 +119,11 @@ def test_counts_exports_and_the_saved_file_follow_the_edits(case, seed, tmp_path
                 assert any(word in str(error) for word in ("empty", "no split", "No row"))
         model = editor.model
         assert plain_tree(model.tree) == twins[-1]
-        check_counts(model, twins[-1], records(columns, target, weights), model.tree.stats)
+        check_counts(
+            model, twins[-1], records(columns, target, weights), model.tree.counts.weighted
+        )
         if algorithm != "c4.5":  # which shares a blank by the weights of the known rows
-            check_counts(model, twins[-1], records(columns, target), model.tree.rows)
+            check_counts(model, twins[-1], records(columns, target), model.tree.counts.rows)
     assert n_changes >= 5
 
     rows = [cells for cells, _, _ in records(columns, target)]

@@ -41,7 +41,7 @@ def test_max_leaves_keeps_the_splits_of_growing_best_first(max_leaves):
 @pytest.mark.parametrize("regression", [False, True])
 def test_pruning_at_a_price_is_the_cheapest_subtree(regression):
     tree = gaintree.learn(*numbers(1, regression), algorithm="cart").tree
-    loss = tree.target.loss(tree.stats)
+    loss = tree.target.loss(tree.counts.weighted)
 
     def cheapest(node, price):
         below = sum(cheapest(child, price) for child in tree.children(node)) or np.inf
@@ -49,7 +49,7 @@ def test_pruning_at_a_price_is_the_cheapest_subtree(regression):
 
     for price in (0.1, 0.6, 1.3, 4.2, 30.5):
         pruned = tree.pruned(collapse_prices(tree, loss) > price)
-        cost = (pruned.target.loss(pruned.stats)[pruned.is_leaf] + price).sum()
+        cost = (pruned.target.loss(pruned.counts.weighted)[pruned.is_leaf] + price).sum()
         assert cost == pytest.approx(cheapest(0, price))
 
 

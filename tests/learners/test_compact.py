@@ -105,7 +105,11 @@ def test_a_small_leaf_does_not_claim_certainty():
 @pytest.mark.parametrize("n_classes", [0, 2, 4])
 def test_a_node_borrows_from_its_parent_but_keeps_its_own_answer(n_classes):
     tree = gaintree.learn(*diagonal(1500, n_classes, spread=1), max_leaves=60).tree
-    own = tree.stats[:] / tree.weight[:, None] if n_classes else tree.stats.mean[:, None]
+    own = (
+        tree.counts.weighted[:] / tree.counts.weighted.total[:, None]
+        if n_classes
+        else tree.counts.weighted.mean[:, None]
+    )
     given = tree.probabilities[:] if n_classes else tree.answers[:, None]
     unshrunk = replace(tree, estimation=replace(tree.estimation, shrinkage=0.0))
     before = unshrunk.probabilities[:] if n_classes else unshrunk.answers[:, None]
@@ -121,7 +125,7 @@ def test_a_public_table_reads_truly(name):
     frame = public_table(name)[:12_000]
     model = gaintree.learn(frame)
     tree, reached = model.tree, plain.rows_at_nodes(model, frame)
-    assert tree.weight.tolist() == list(map(len, reached))
+    assert tree.counts.weighted.total.tolist() == list(map(len, reached))
     for node in np.flatnonzero(~tree.is_leaf):
         split, children = tree.splits[node], tree.children(node)
         column = model.schema.columns[split.column]
@@ -132,7 +136,7 @@ def test_a_public_table_reads_truly(name):
             assert set(counts.index[counts >= 3]) <= listed <= set(counts.index[counts > 0])
             assert split.saw_other or listed == set(counts.index[counts > 0])
             assert all((frame[column.name] == value).sum() >= 3 for value in listed)
-    assert tree.rows.total.min() >= 3
+    assert tree.counts.rows.total.min() >= 3
     if model.classes:
         likeliest = np.array(model.classes)[model.predict_proba(frame).argmax(axis=1)]
         np.testing.assert_array_equal(likeliest, model.predict(frame))
@@ -155,8 +159,10 @@ def test_the_worksheet_says_truly_how_each_split_was_chosen(n_rows, n_classes):
     model, steps, _ = fit(columns, *options, steps=True)
     tree = model.tree
     assert model.to_text() == gaintree.learn(columns, target, max_leaves=10).to_text()
-    assert [len(each.rows.positions) for each in steps.nodes] == tree.weight.tolist()
-    gains = tree.falls(tree.method.criterion.loss(tree.stats)) / tree.weight
+    assert [len(each.rows.positions) for each in steps.nodes] == tree.counts.weighted.total.tolist()
+    gains = (
+        tree.falls(tree.method.criterion.loss(tree.counts.weighted)) / tree.counts.weighted.total
+    )
     rivals = tree.rivals
     for node in np.flatnonzero(~tree.is_leaf & (tree.splits.n_branches == 2)):
         assert rivals.column[node, 0] == tree.splits.column[node]

@@ -86,4 +86,4 @@ def test_skewed_noise_gives_one_leaf():
 def test_tickets_and_cabins_are_not_listed():
     model = gaintree.learn(next(SHARED.glob("tables/raw/titanic*")))
     assert max(map(len, model.to_text().splitlines())) < 120
-    assert model.tree.rows.total.min() >= 3
+    assert model.tree.counts.rows.total.min() >= 3

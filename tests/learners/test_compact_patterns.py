@@ -95,7 +95,7 @@ def test_class_weights_rank_a_rare_class_as_well_as_scikit_learn(n_rows):
             for model in (ours, theirs.fit(*known))
         )
         leads.append(np.subtract(own, other))
-        assert ours.n_leaves > 2 and ours.tree.rows.total.min() > 1
+        assert ours.n_leaves > 2 and ours.tree.counts.rows.total.min() > 1
     assert (np.mean(leads, axis=0) >= -0.005).all(), leads
 
 
@@ -145,7 +145,7 @@ def test_min_leaf_counts_real_rows_under_class_weights(min_leaf, n_rows):
     labels = cells[:, 0] + cells[:, 1] + rng.normal(size=n_rows) / 3 > 2.4
     tree = gaintree.learn(cells, labels, class_weight="balanced", min_leaf=min_leaf).tree
     assert tree.n_leaves > 2
-    assert tree.rows.total.min() >= (min_leaf if min_leaf > 1 else min_leaf * n_rows)
+    assert tree.counts.rows.total.min() >= (min_leaf if min_leaf > 1 else min_leaf * n_rows)
 
 
 def test_two_rates_on_the_same_side_of_a_half_get_two_leaves():

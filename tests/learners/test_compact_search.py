@@ -113,6 +113,6 @@ def test_limits_hold_together(seed):
     tree = model.tree
     assert model.n_leaves <= (options["max_leaves"] or n_rows)
     assert model.depth <= (options["max_depth"] or n_rows)
-    assert tree.rows.total.min() >= (options["min_leaf"] or 1)
+    assert tree.counts.rows.total.min() >= (options["min_leaf"] or 1)
     reached = np.bincount(model.apply(columns), options["counts"], len(tree) + 1)
-    np.testing.assert_array_equal(reached[tree.numbers], tree.rows.total * tree.is_leaf)
+    np.testing.assert_array_equal(reached[tree.numbers], tree.counts.rows.total * tree.is_leaf)

@@ -58,7 +58,7 @@ def test_limits_on_size_hold(case):
     assert case.learn(max_depth=2).depth <= 2
     assert case.learn(max_leaves=4).n_leaves <= 4
     if case.algorithm != "c4.5":  # which asks it only of two branches
-        assert case.learn(min_leaf=12).tree.weight.min() >= 12
+        assert case.learn(min_leaf=12).tree.counts.weighted.total.min() >= 12
 
 
 def test_forced_splits_come_first_and_are_never_pruned(case):
@@ -73,7 +73,7 @@ def test_the_counts_shown_are_those_of_the_training_rows(case):
         case.columns, case.target = plain.random_table(0, ROWS, blanks=False)
     model, target = case.learn(), np.array(case.target)
     for stats, rows in zip(
-        model.tree.stats[:], plain.rows_at_nodes(model, case.columns), strict=True
+        model.tree.counts.weighted[:], plain.rows_at_nodes(model, case.columns), strict=True
     ):
         if case.n_classes:
             assert stats.tolist() == np.bincount(target[rows], minlength=case.n_classes).tolist()

@@ -26,14 +26,14 @@ def leaves_of(tree, kept):
 
 
 def outline(tree):
-    return [(tree.splits[node], tree.stats[node].tolist()) for node in tree.preorder()]
+    return [(tree.splits[node], tree.counts.weighted[node].tolist()) for node in tree.preorder()]
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_the_path_has_the_least_loss_at_each_size(seed):
     model = random_model(seed, regression=seed % 3 == 0, n_splits=seed % 10)
     tree = model.tree
-    loss = tree.target.deviance(tree.stats)
+    loss = tree.target.deviance(tree.counts.weighted)
     least = np.full(tree.n_leaves, np.inf)
     for leaves in every_subtree(tree):
         least[len(leaves) - 1] = min(least[len(leaves) - 1], loss[list(leaves)].sum())
@@ -50,7 +50,7 @@ def test_the_path_has_the_least_loss_at_each_size(seed):
 @pytest.mark.parametrize("seed", range(15))
 def test_a_price_for_each_leaf_gives_the_cheapest_subtree(seed):
     tree = random_model(seed, n_splits=8).tree
-    loss = tree.target.deviance(tree.stats)
+    loss = tree.target.deviance(tree.counts.weighted)
     collapse = collapse_prices(tree, loss)
     for price in (0.11, 0.53, 1.07, 2.9):
         least = min((loss + price)[list(leaves)].sum() for leaves in every_subtree(tree))
@@ -74,4 +74,4 @@ def test_grafting_is_the_same_as_relinking(regression):
 def test_a_node_holds_the_rows_of_those_that_it_joined(regression):
     tree = random_model(2, regression=regression).tree
     joined = finished(Node(holds=tuple(tree.children(0))), tree)
-    assert joined.stats[0] == pytest.approx(tree.stats[0])
+    assert joined.counts.weighted[0] == pytest.approx(tree.counts.weighted[0])

@@ -68,8 +68,8 @@ def test_min_leaf_counts_real_rows_or_is_a_share_of_them(algorithm):
     columns, target = plain.random_table(0, 200, 2)
     options = {"algorithm": algorithm, "class_weight": {0: 3}, "max_depth": 2}
     model = gaintree.learn(columns, target, min_leaf=20, **options)
-    assert model.n_leaves > 1 and model.tree.rows.total.min() >= 20
-    assert model.tree.rows[0].tolist() == [100, 100]
+    assert model.n_leaves > 1 and model.tree.counts.rows.total.min() >= 20
+    assert model.tree.counts.rows[0].tolist() == [100, 100]
     assert gaintree.learn(columns, target, min_leaf=0.1, **options).to_text() == model.to_text()
 
 

@@ -35,4 +35,4 @@ def test_every_top_counts_its_rows_truly(n_classes):
         assert cut.n_leaves == size
         np.testing.assert_array_equal(top.tree.numbers[top.homes[ends]], cut.apply(columns))
         reached = np.bincount(top.homes[ends], minlength=len(top.tree))
-        np.testing.assert_array_equal(reached, cut.tree.weight * cut.tree.is_leaf)
+        np.testing.assert_array_equal(reached, cut.tree.counts.weighted.total * cut.tree.is_leaf)

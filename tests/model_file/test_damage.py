@@ -11,6 +11,7 @@ import pytest
 import gaintree
 from gaintree import GaintreeError, limits
 from gaintree.model_file import node_stats
+from gaintree.tree.counts import Counts
 
 SOUND = {
     "format": "gaintree",
@@ -232,7 +233,8 @@ def saved_again(load, tmp_path):
 
     def saved_again(document):
         model = load(document)
-        tree = model.tree.recounted(model.tree.stats + model.tree.stats, model.tree.stats)
+        rows = model.tree.counts.weighted
+        tree = model.tree.recounted(Counts(rows, by_learner=rows + rows))
         model = replace(model, tree=tree, options={"class_weight": {"no": 2}, "max_depth": 3})
         if model.classes:
             model = model.with_decision(costs={"yes": 3, "no": {"yes": 2}})

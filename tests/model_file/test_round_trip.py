@@ -9,6 +9,7 @@ from shared_data import needs_shared, public_table
 import gaintree
 from gaintree.errors import Notice
 from gaintree.model_file import node_stats, write_nodes
+from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Probabilities
 from gaintree.tree.evidence import BY_PLACE, Certificate, Halt, Rivals
 from gaintree.tree.privacy import without_unused_values
@@ -103,12 +104,12 @@ def test_every_kind_of_value_comes_back_in_strict_json(tmp_path):
     splits = [Split(0, 2, groups=((0,), (1,))), *(Split(at, 2, (1.5,)) for at in (1, 2, 3))]
     stats = schema.target.stats(np.outer([5, 3, 2, 2, 1, 1, 1, 1, 1], [1] * len(schema.classes)))
     tree = Tree(
-        schema.target,
         Splits.of(splits + [None] * 5),
-        stats,
-        model.tree.method,
-        np.zeros(9, "i1"),
-        Rivals.none(9),
+        counts=Counts(stats),
+        target=schema.target,
+        method=model.tree.method,
+        reasons=np.zeros(9, "i1"),
+        rivals=Rivals.none(9),
     )
     certificate = Certificate(False, 2.5, 1.0, 3, Halt.TIME)
     model = replace(

@@ -41,9 +41,9 @@ def random_columns(rng, n_rows, n_columns, most_values):
 
 def shape(tree):
     """Everything that tells one tree from another."""
-    return [tree.splits[node] for node in range(len(tree))], tree.stats[:].tolist()
+    return [tree.splits[node] for node in range(len(tree))], tree.counts.weighted[:].tolist()
 
 
 def errors_of(tree):
-    leaves = tree.stats[tree.is_leaf]
+    leaves = tree.counts.weighted[tree.is_leaf]
     return float(np.sum(leaves.sum(axis=1) - leaves.max(axis=1)))

@@ -52,8 +52,8 @@ def test_it_finds_the_tree_that_brute_force_does(seed, kind):
         for node, rows in rows_by_node(tree, table).items():
             totals = np.zeros(len(table.schema.classes))
             np.add.at(totals, table.target[list(rows)], [float(weights[row]) for row in rows])
-            assert tree.stats[node] == pytest.approx(totals)
-            assert tree.rows.total[node] == len(rows)
+            assert tree.counts.weighted[node] == pytest.approx(totals)
+            assert tree.counts.rows.total[node] == len(rows)
 
 
 @pytest.mark.parametrize("seed", range(30))

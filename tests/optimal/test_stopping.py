@@ -50,7 +50,7 @@ def test_more_time_improves_on_the_greedy_tree(hopeless, ticking, limits):
     assert (errors_of(tree), tree.n_leaves) < (errors_of(greedy), greedy.n_leaves)
     assert tree.depth <= limits.get("max_depth", 300)
     assert tree.n_leaves <= limits.get("max_leaves", 300)
-    assert tree.weight.min() >= limits.get("min_leaf", 1)
+    assert tree.counts.weighted.total.min() >= limits.get("min_leaf", 1)
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -250,7 +250,7 @@ def test_the_script_gives_the_model_that_is_saved_with_a_formula(studio, tmp_pat
     page.get_by_label("Refit on all the rows").check()
     click(idle(page), "Save the model")
     saved = gaintree.load(tmp_path / "loans-tree.json")
-    assert saved.tree.rows.total[0] == len(TRAINING)
+    assert saved.tree.counts.rows.total[0] == len(TRAINING)
     assert "burden" in str(saved)
     monkeypatch.chdir(tmp_path)
     names = {}

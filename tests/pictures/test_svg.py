@@ -122,7 +122,7 @@ def test_regression_shows_mean_and_spread():
     for node, group in enumerate(groups(model.to_svg(), "node")):
         text = " ".join(line for line in lines(group) if not re.search("^#| row", line))
         shown = map(float, re.search(r"(\S+) ± (\S+)$", text.replace(",", "")).groups())
-        expected = model.tree.answers[node], model.tree.spread[node]
+        expected = model.tree.answers[node], model.tree.counts.weighted.spread[node]
         assert tuple(shown) == pytest.approx(expected, rel=1e-3)
 
 

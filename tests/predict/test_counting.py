@@ -51,7 +51,7 @@ def test_refit_counts_each_row_where_prediction_sends_it(monkeypatch, style, reg
                     node = tree.parent[node]
         labels = target if regression else [model.classes[code] for code in target]
         refitted = model.refit(rows, labels, counts=counts, weights=None)
-        found = refitted.tree.rows
+        found = refitted.tree.counts.rows
         np.testing.assert_allclose(found.total, reach.sum(axis=1), atol=1e-9)
         if regression:
             np.testing.assert_allclose(found.mean * found.total, reach @ target, atol=1e-9)
@@ -72,9 +72,11 @@ def test_refit_on_the_training_rows_changes_nothing(algorithm, options):
     table = loans(0)
     model = gaintree.learn(table, algorithm=algorithm, max_depth=3, **options)
     again = model.refit(table)
-    np.testing.assert_allclose(again.tree.rows[:], model.tree.rows[:], atol=1e-6)
+    np.testing.assert_allclose(again.tree.counts.rows[:], model.tree.counts.rows[:], atol=1e-6)
     np.testing.assert_allclose(again.predict_proba(table), model.predict_proba(table), atol=1e-9)
-    assert model.tree.rows[0].tolist() == table["status"].value_counts().sort_index().tolist()
+    assert (
+        model.tree.counts.rows[0].tolist() == table["status"].value_counts().sort_index().tolist()
+    )
 
 
 def test_refit_refuses_what_it_cannot_count():

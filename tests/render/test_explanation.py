@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hand_trees import X, category, chain, fork, leaf, model_of, node
+from hand_trees import X, category, chain, fork, leaf, model_of, node, with_learner_weights
 from random_trees import STYLES, random_model, random_rows, twin_ends, twin_node
 
 from gaintree.model import explanation_pieces
@@ -93,7 +93,8 @@ def test_rates_real_rows_weights_and_decisions():
     model = model_of(root, X, classes=("good", "bad")).with_decision(positive="bad")
     tree = model.tree
     weighted = replace(
-        model, tree=tree.recounted(tree.target.stats(tree.stats[:] * [1, 18]), tree.stats)
+        model,
+        tree=with_learner_weights(tree, [1, 18]),
     )
     evidence = "10.7% bad, 14.9% of rows; good: 267, bad: 32"
     assert model.explain([0]).conclusion == (

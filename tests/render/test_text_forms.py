@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hand_trees import X, category, chain, fork, leaf, model_of, node
+from hand_trees import X, category, chain, fork, leaf, model_of, node, with_learner_weights
 from random_trees import STYLES, random_model
 
 import gaintree
@@ -81,8 +81,7 @@ def loans():
 
 def weighted(model, factors):
     tree = model.tree
-    stats = tree.target.stats(tree.stats[:] * factors)
-    return replace(model, tree=tree.recounted(stats, tree.stats))
+    return replace(model, tree=with_learner_weights(tree, factors))
 
 
 def test_a_larger_tree_has_numbers_rates_and_shares(loans):

@@ -16,6 +16,7 @@ from gaintree.fitting.recipe import Recipe, by_gain, placing
 from gaintree.predict.router import Router
 from gaintree.sources.large.source import LargeSource
 from gaintree.sources.memory import MemorySource
+from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.split import Split, Splits
@@ -68,12 +69,12 @@ def by_hand(source):
     stats = source.schema.target.stats(np.ones((10, source.stats.size)))
     reasons = np.array([Reason.BY_HAND * bool(split) for split in splits], np.int8)
     return Tree(
-        source.schema.target,
         Splits.of(splits),
-        stats,
-        recipe_for(source).method,
-        reasons,
-        Rivals.none(10),
+        counts=Counts(stats),
+        target=source.schema.target,
+        method=recipe_for(source).method,
+        reasons=reasons,
+        rivals=Rivals.none(10),
     )
 
 
@@ -88,8 +89,8 @@ def places_in(start, grown):
 def assert_same_tree(tree, expected):
     for name, values in vars(expected.splits).items():
         assert_array_equal(getattr(tree.splits, name), values, name)
-    assert_allclose(tree.stats[:], expected.stats[:], atol=1e-7)
-    assert_allclose(tree.rows[:], expected.rows[:], atol=1e-7)
+    assert_allclose(tree.counts.weighted[:], expected.counts.weighted[:], atol=1e-7)
+    assert_allclose(tree.counts.rows[:], expected.counts.rows[:], atol=1e-7)
     assert_array_equal(tree.rivals.column, expected.rivals.column)
 
 
@@ -110,9 +111,9 @@ def test_growing_from_leaves_is_growing_on_their_rows(sources):
             stump = grow(alone, recipe, Job(max_depth=1))
             expected = stump.splits[0]
             assert expected
-            assert_allclose(tree.rows[tree.children(place)[0]], stump.rows[1])
+            assert_allclose(tree.counts.rows[tree.children(place)[0]], stump.counts.rows[1])
         assert tree.splits[place] == expected
-    assert tree.rows.total[tree.is_leaf].min() >= 25
+    assert tree.counts.rows.total[tree.is_leaf].min() >= 25
 
 
 def test_the_real_rows_alone(sources):
@@ -127,8 +128,8 @@ def test_the_real_rows_alone(sources):
             source.weighted
             and source.n_rows == plain.stats[0, : 1 if (not plain.schema.classes) else None].sum()
         )
-    assert_allclose(large.count(expected).rows[:], expected.stats[:])
-    assert_allclose(large.count(expected).stats[:], memory.count(expected).stats[:])
+    assert_allclose(large.count(expected).rows[:], expected.counts.weighted[:])
+    assert_allclose(large.count(expected).weighted[:], memory.count(expected).weighted[:])
 
 
 @pytest.mark.parametrize("sources", [("parquet", "means")], indirect=True)
@@ -146,7 +147,7 @@ def test_an_ordinal_column_is_cut_like_its_codes(sources):
     expected = grow(twin, recipe_for(twin), job)
     for source in sources:
         tree = grow(source, recipe_for(source), job)
-        assert_allclose(tree.stats[:], expected.stats[:])
+        assert_allclose(tree.counts.weighted[:], expected.counts.weighted[:])
         n_left = int(expected.splits[0].cuts[0]) + 1
         assert tree.splits[0].groups == (tuple(range(n_left)), tuple(range(n_left, 310)))
 

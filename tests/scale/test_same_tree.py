@@ -134,7 +134,7 @@ def test_cuts_in_a_column_of_many_values_are_short_and_their_counts_true(both, m
     table = pa.table({"amount": amount, "rate": rate, "y": (amount > 10_000) & (rate <= 0.37)})
     model = both(table)[0]()
     assert sorted(model.tree.splits.cuts) == [0.37, 10_000]
-    assert model.tree.stats[model.tree.is_leaf].min(axis=1).max() == 0
+    assert model.tree.counts.weighted[model.tree.is_leaf].min(axis=1).max() == 0
 
 
 @local_sources
@@ -184,7 +184,7 @@ def test_many_values_are_as_accurate_and_counted_truly(both, monkeypatch, most_r
     model, expected = (learn(max_depth=5) for learn in both(train))
     accuracy = [np.mean(each.predict(fresh) == fresh["y"].to_numpy()) for each in (model, expected)]
     assert accuracy[0] > accuracy[1] - 0.001
-    leaves = model.tree.stats[model.tree.is_leaf]
+    leaves = model.tree.counts.weighted[model.tree.is_leaf]
     assert (model.predict(train) == train["y"].to_numpy()).sum() == leaves.max(axis=1).sum()
 
 

@@ -67,7 +67,7 @@ def test_each_preview_is_what_applying_it_does(tmp_path, target, algorithm):
         if preview := shown["preview"]:
             page.ask("split", **place, branching=preview["branching"])
             tree = page.model.tree
-            made = tree.rows.total[tree.children(2)]
+            made = tree.counts.rows.total[tree.children(2)]
             assert made == pytest.approx(rows_of(preview["branches"]), abs=0.01)
             page.ask("undo")
 
@@ -187,7 +187,7 @@ def test_the_script_the_download_and_the_saved_file_are_one_model(tmp_path, refi
     assert (
         (tmp_path / "again.json").read_text() == (tmp_path / "table-tree.json").read_text() == text
     )
-    assert names["model"].tree.rows.total[0] == (400 if refit else 300)
+    assert names["model"].tree.counts.rows.total[0] == (400 if refit else 300)
     page.ask("save")
     assert (tmp_path / "table-tree-2.json").exists()
 

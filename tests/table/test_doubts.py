@@ -53,7 +53,7 @@ def test_a_code_in_a_target_of_amounts_stops_the_fit(table, odd):
         gaintree.learn(data)
     as_blank, as_real = (gaintree.learn(data, **cure.options) for cure in stop.value.cures)
     assert as_blank.to_text() == gaintree.learn(amounts()).to_text()
-    assert as_real.tree.rows.total[0] == 600 + len(odd)
+    assert as_real.tree.counts.rows.total[0] == 600 + len(odd)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -63,7 +63,7 @@ def test_real_heavy_tails_go_on(seed):
     tails = [claims, claims.clip(max=9999), claims * (rng.random(300) < 0.1), rng.pareto(0.7, 300)]
     for y in [*tails, rng.integers(-99, 100, 300), rng.choice([0, 5, 999], 300) + 0.0]:
         model = gaintree.learn({"x": np.zeros(300)}, y, task="regression")
-        assert model.tree.rows.total[0] == 300
+        assert model.tree.counts.rows.total[0] == 300
 
 
 @pytest.mark.parametrize("name", ["loan_no", "rownames", "Invoice Number", "policyRef", "counter"])
@@ -207,4 +207,4 @@ def test_labels_that_are_given_apart_can_be_called_real():
     x, y = amounts(*[999999] * 7).values()
     with pytest.raises(GaintreeError, match="the target 'target'"):
         gaintree.learn({"x": x}, y)
-    assert gaintree.learn({"x": x}, y, numeric=["target"]).tree.rows.total[0] == 607
+    assert gaintree.learn({"x": x}, y, numeric=["target"]).tree.counts.rows.total[0] == 607

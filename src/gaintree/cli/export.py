@@ -169,7 +169,9 @@ def _with_decision(model: "Model", positive: str | None, decision: dict[str, Any
         raise GaintreeError(
             f"The model's cut-off is for {model.positive!r}. Give --cutoff for {positive!r}."
         )
-    return replace(model, tree=model.tree.decided(replace(saved, positive=code, explicit=True)))
+    return replace(
+        model, tree=model.tree.with_decision(replace(saved, positive=code, explicit=True))
+    )
 
 
 def _write(

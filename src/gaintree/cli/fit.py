@@ -56,7 +56,7 @@ def _summary(fitted: "FitResult", output: str | None, shorten: bool) -> str:
     leaves = format_leaves(model.n_leaves)
     blocks = [
         f"{model.algorithm} {schema.target.purpose} of {format_value(schema.target.name)}: "
-        f"{format_rows(float(model.tree.rows.total[0]))}, {leaves}, depth {model.depth}"
+        f"{format_rows(float(model.tree.counts.rows.total[0]))}, {leaves}, depth {model.depth}"
     ]
     if fitted.steps is not None:
         from gaintree.render.text.worksheet import to_worksheet

@@ -111,10 +111,10 @@ def edit(
         if all(options.get(name) is None for name in DECISION_OPTIONS):
             task.decision = tree.decision
         tree = replace(tree, estimation=replace(tree.estimation, monotone=monotone))
-        tree = tree.decided(task.decision)
+        tree = tree.with_decision(task.decision)
         own = replace(settings, prune=task.options.prune or settings.prune)
         task.remembered = remembered(replace(roles, task=model.options.get("task")), own)
-        if model.tree.weighted and not source.weighted and "weights" not in options:
+        if model.tree.counts.is_weighted and not source.weighted and "weights" not in options:
             task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
     warn_of(task.notices)
     tables = Tables(task, source, not lacks_validation, roles, held_out, holds_out)

@@ -155,11 +155,11 @@ def split_by_hand(source: MemorySource, node: OpenNode, column: int, branches: B
         kept = {1 + at: subtree(tree, child) for at, child in enumerate(tree.children(index))}
         made = grafted(made, kept).tree
     changed = grafted(tree, {index: made}).tree
-    counted = changed.recounted(*source.count(changed))
+    counted = source.recount(changed)
     if tree.estimation.monotone:
         excused = is_bent(tree) if moves(old, split) else np.zeros(len(counted), bool)
         check_directions(source.schema, counted, index, excused)
-    return with_old_scores_marked(counted, differ(counted.stats, changed.stats))
+    return with_old_scores_marked(counted, differ(counted.counts.weighted, changed.counts.weighted))
 
 
 def moves(old: Split | None, new: Split) -> bool:

@@ -86,4 +86,4 @@ def _in_line(
 
 def _tolerance(tree: Tree) -> float:
     """How far two estimates may differ by rounding alone."""
-    return TIE * float(tree.spread[0] + abs(tree.stats.mean[0]) / 1000)
+    return TIE * float(tree.counts.weighted.spread[0] + abs(tree.counts.weighted.mean[0]) / 1000)

@@ -19,7 +19,8 @@ from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Flags, Ints, sums
 from gaintree.support.progress import Progress
 from gaintree.tree.evidence import Reason, Rivals
-from gaintree.tree.tree import Tree, breadth_first
+from gaintree.tree.shape import breadth_first
+from gaintree.tree.tree import Tree
 
 
 def held_by_hand(tree: Tree) -> Flags:
@@ -89,7 +90,9 @@ def open_leaves(tree: Tree, job: Job) -> Ints:
     """The leaves whose rows differ in their target, and that the limits on size let be split."""
     deepest = np.inf if job.max_depth is None else job.max_depth
     has_room = job.max_leaves is None or tree.n_leaves < job.max_leaves
-    return np.flatnonzero(tree.is_leaf & tree.stats.mixed & (tree.depths < deepest) & has_room)
+    return np.flatnonzero(
+        tree.is_leaf & tree.counts.weighted.mixed & (tree.depths < deepest) & has_room
+    )
 
 
 def _regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) -> Tree:
@@ -107,7 +110,7 @@ def _regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) 
             f"`max_leaves` is {job.max_leaves}. Raise it, or prune one of them."
         )
     ends, subtrees = RowEnds.of(stem, source.table), {}
-    for tip in tips[stem.weight[tips] > 0].tolist():
+    for tip in tips[stem.counts.weighted.total[tips] > 0].tolist():
         depth = int(stem.depths[tip])
         own = replace(
             job,
@@ -129,7 +132,7 @@ def _regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) 
         limit = job.max_leaves + stem.n_leaves - len(tips)
         if tree.n_leaves > limit:
             fixed = ~new & ~tree.is_leaf | is_forced(tree)
-            loss = np.where(fixed, np.inf, tree.target.deviance(tree.stats))
+            loss = np.where(fixed, np.inf, tree.target.deviance(tree.counts.weighted))
             path = pruning_path(tree, loss, limit)
             if not len(path.sizes):
                 raise GaintreeError(

@@ -227,8 +227,8 @@ def restated(model: Model, source: MemorySource) -> Tree:
         rivals=_rivals_among(tree.rivals, moved),
         estimation=estimation,
     )
-    counted = tree.recounted(*source.count(tree))
-    return with_old_scores_marked(counted, differ(counted.stats, tree.stats))
+    counted = source.recount(tree)
+    return with_old_scores_marked(counted, differ(counted.counts.weighted, tree.counts.weighted))
 
 
 def _rivals_among(rivals: Rivals, moved: Ints) -> Rivals:

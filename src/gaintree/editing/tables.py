@@ -53,8 +53,10 @@ class Tables:
             raise GaintreeError("No rows are held out, so the tree already has them all.")
         table = rejoined(self.source.table, self.test)
         source = MemorySource.of(table, self.task.algorithm.binned, self.source.workers)
-        counted = tree.recounted(*source.count(tree))
-        counted = with_old_scores_marked(counted, differ(counted.stats, tree.stats))
+        counted = source.recount(tree)
+        counted = with_old_scores_marked(
+            counted, differ(counted.counts.weighted, tree.counts.weighted)
+        )
         return replace(self, source=source).model(counted)
 
     def with_formula(self, name: str, text: str) -> "Tables":
@@ -75,13 +77,13 @@ class Tables:
 
     def opened(self, tree: Tree, index: int) -> OpenNode:
         number, search = int(tree.numbers[index]), self.recipe.search
-        if not tree.weight[index]:
+        if not tree.counts.weighted.total[index]:
             raise GaintreeError(f"No row reaches node {number}, so it cannot be split.")
         ((batch, _),) = self.source.walk(search, tree, [index])
         if search.bounded:
             batch.nodes.bounds[:] = bounds_in(tree, search)[:, [index]]
         table = self.source.table
-        if index and not tree.blends:  # the batch already knows its rows
+        if index and not tree.shares_blanks:  # the batch already knows its rows
             training = RowsAt(table, Members(batch.nodes.rows.index))
         else:
             training = RowsAt.of(table, tree, index)

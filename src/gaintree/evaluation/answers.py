@@ -99,7 +99,7 @@ def class_answers(
     tree, truth = predictor.tree, (tested.actual, tested.weights, tested.counts)
     (numbers,), tally = predictor.answer(tested.frame, ["node"], threads)
     nodes = np.argsort(tree.numbers)[numbers - 1]
-    if not predictor.tree.blends:
+    if not predictor.tree.shares_blanks:
         nodes, truth = _grouped(nodes, len(tree), *truth)
     actual, knows_actual = _own_codes(tested.classes, truth[0])
     positive, knows_positive = _own_codes(tested.classes, np.array([tested.positive or 0]))
@@ -110,7 +110,7 @@ def class_answers(
     squares = tree.probabilities.sums_of_squares()[nodes]
 
     # Only a row that is shared among branches has probabilities that are no node's.
-    shared = np.flatnonzero(~tree.is_leaf[nodes] & predictor.tree.blends)
+    shared = np.flatnonzero(~tree.is_leaf[nodes] & predictor.tree.shares_blanks)
     step = max(8 * DENSE_CELLS // len(tested.classes), 1)
     for start in range(0, len(shared), step):
         rows = shared[start : start + step]

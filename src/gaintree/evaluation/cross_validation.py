@@ -122,7 +122,7 @@ class CrossValidation:
         """What a tree that was learned from a fold answers for that fold's test rows."""
         if len(fold.tested.classes) < len(self.whole.schema.classes):
             decision = narrowed_decision(self.decision, fold.tested.classes)
-            model = replace(model, tree=model.tree.decided(decision))
+            model = replace(model, tree=model.tree.with_decision(decision))
         return self.scorer.answers(predictor_of(model), fold.tested, self.options.threads)[0]
 
     def note(self, *models: Model) -> None:

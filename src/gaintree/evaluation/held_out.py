@@ -79,7 +79,7 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
 def _decided(model: Model, given: TreeOptions) -> tuple[Model, Decision]:
     """The model as it is to answer, and the positive class and the costs to score it by."""
     own = model.tree.decision
-    asked = asked_decision(model.schema, model.tree.rows, given)
+    asked = asked_decision(model.schema, model.tree.counts.rows, given)
     if not asked.likeliest:
         model = model.with_decision(**{name: getattr(given, name) for name in DECIDING})
     positive = own.positive if given.positive is None else asked.positive

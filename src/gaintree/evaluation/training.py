@@ -8,7 +8,6 @@ from gaintree.evaluation.answers import Tested
 from gaintree.evaluation.classification import rare_class
 from gaintree.evaluation.scoring import scorer_for
 from gaintree.model import Model, predictor_of
-from gaintree.predict.figures import ended_at
 from gaintree.predict.scores import Ranked, skill
 from gaintree.table.table import Table
 from gaintree.targets.wording import FIFTH
@@ -52,17 +51,17 @@ def training_summary(model: Model, table: Table | None) -> str:
     For a rare class the line leads with the AUC, since accuracy says little.
     """
     tree, positive = model.tree, model.tree.decision.positive
-    lead = "weighted training" if tree.census.weighted else "training"
-    everyone = tree.census.population
-    if table is not None and tree.unshared:
+    lead = "weighted training" if tree.counts.has_row_weights else "training"
+    everyone = tree.counts.population
+    if table is not None and tree.counts.unshared:
         fit = fit_by_row(model, table)
     else:
-        fit = fit_by_node(tree, ended_at(tree, everyone))
+        fit = fit_by_node(tree, tree.ended_at(everyone))
     if fit.accuracy is None:
         return f"{lead} {tree.target.skill_name} {fit.skill:z.3f}"
 
     accuracy, ranked = f"accuracy {format_share(fit.accuracy)}", fit.ranked
-    rare = rare_class(everyone[0] / everyone.total[0], tree.rows.total[0], True)
+    rare = rare_class(everyone[0] / everyone.total[0], tree.counts.rows.total[0], True)
     if positive is None or ranked is None or rare is None:
         return f"{lead} {accuracy}"
     found = format_share(float(np.interp(FIFTH, *ranked.gains())))

@@ -38,6 +38,6 @@ def bounds_in(tree: Tree, search: Search) -> Floats:
     for level, below in pairwise(tree.levels):
         nodes = np.arange(level.start, level.stop)
         splits = tree.splits.take(nodes, ~tree.is_leaf[nodes])
-        stats = tree.stats.take(np.arange(below.start, below.stop))
+        stats = tree.counts.weighted.take(np.arange(below.start, below.stop))
         bounds[:, below] = bounds_below(bounds[:, level], splits, stats, search)
     return bounds

@@ -14,7 +14,7 @@ from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.decision import Decision
 from gaintree.tree.formatting import aligned, format_weight
 from gaintree.tree.split import BLEND, STOP, Split, Splits
@@ -85,11 +85,11 @@ class Division:
 
     tree: Tree
     placed: NodeStats  # of each branch, as the learner weighs them, without blanks that are shared
-    held_out: Census | None
+    held_out: Counts | None
 
     @property
     def rows(self) -> Floats:
-        return self.tree.rows.total
+        return self.tree.counts.rows.total
 
     @cached_property
     def values(self) -> Floats:
@@ -98,7 +98,7 @@ class Division:
 
     @property
     def shown(self) -> NodeStats:
-        return self.tree.census.population
+        return self.tree.counts.population
 
     @cached_property
     def new_values(self) -> Floats:
@@ -166,7 +166,7 @@ class Divider:
             if is_plain and split.blank != BLEND and split not in self._divisions:
                 placed = batch.divide(Splits.of([split]))
                 stats = NodeStats.joined([batch.nodes.stats, placed])
-                tree = self._stump(replace(split, column=0)).recounted(stats)
+                tree = self._stump(replace(split, column=0)).recounted(Counts(stats))
                 self._divisions[split] = Division(tree, placed, self._tested(tree, split.column))
         n_cells = len(table) * len(splits)
         return self.workers.map(self.divided, splits, n_cells if n_cells > MANY_CELLS else 0)
@@ -183,15 +183,15 @@ class Divider:
         counts = count_table(
             self._stump(replace(split, column=0, blank=STOP)) if shares else tree, table
         )
-        tree = tree.recounted(*counts)
+        tree = tree.recounted(counts)
         if shares:  # blanks are shared out as the known rows are
-            tree = tree.recounted(*count_table(tree, table))
+            tree = tree.recounted(count_table(tree, table))
         if table.row_weights is not None:
             tree = with_census(tree, table)
-        placed = counts.stats.take(np.arange(1, len(tree)))
+        placed = counts.weighted.take(np.arange(1, len(tree)))
         return Division(tree, placed, self._tested(tree, split.column))
 
-    def _tested(self, tree: Tree, column: int) -> Census | None:
+    def _tested(self, tree: Tree, column: int) -> Counts | None:
         return census_of(tree, self.test.of_column(column)) if self.test else None
 
     def _stump(self, split: Split) -> Tree:

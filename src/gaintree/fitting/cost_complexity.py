@@ -32,7 +32,7 @@ RULE = (
 
 def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, job: Job) -> Tree:
     """The smallest of the trees with the least cross-validated error."""
-    collapse = collapse_prices(tree, tree.target.loss(tree.stats))
+    collapse = collapse_prices(tree, tree.target.loss(tree.counts.weighted))
     steps = np.unique(np.append(0, collapse[np.isfinite(collapse)]))
     prices = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.finfo(float).max)
     losses = np.zeros(len(prices))
@@ -46,7 +46,11 @@ def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, 
             job.progress.update(fold / FOLDS, "Cross-validating")
         rest = MemorySource.of(training, False, source.workers)
         grown = grow(rest, recipe, replace(job, worksheet=False, progress=None))
-        losses += _held_out_losses(grown, held_out, prices * (grown.weight[0] / tree.weight[0]))
+        losses += _held_out_losses(
+            grown,
+            held_out,
+            prices * (grown.counts.weighted.total[0] / tree.counts.weighted.total[0]),
+        )
     best = np.flatnonzero(losses <= losses.min() + TIE * losses.max())[-1]
     if job.worksheet:
         prices[-1] = 2 * steps[-1] or 1  # as any price from the last step up gives the same tree
@@ -56,8 +60,10 @@ def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, 
 
 def _held_out_losses(tree: Tree, table: Table, prices: Floats) -> Floats:
     """The loss on a table of the tree as pruned at each of the ascending prices."""
-    loss = tree.target.loss_on(count_table(tree, table).stats, tree.target.fitted(tree))
-    return _over_leaves(tree, collapse_prices(tree, tree.target.loss(tree.stats)), prices, loss)
+    loss = tree.target.loss_on(count_table(tree, table).weighted, tree.target.fitted(tree))
+    return _over_leaves(
+        tree, collapse_prices(tree, tree.target.loss(tree.counts.weighted)), prices, loss
+    )
 
 
 def _over_leaves(tree: Tree, collapse: Floats, prices: Floats, amounts: Floats) -> Floats:
@@ -76,7 +82,7 @@ def _working(
 ) -> PruningWorking:
     """The worksheet's account of the prices that were tried, and of each split's fate."""
     words = as_weighted(tree, tree.target.loss_name)
-    cost = tree.target.loss(tree.stats) + price
+    cost = tree.target.loss(tree.counts.weighted) + price
     # Below a split that goes, `collapse` does not say which would have stayed.
     worth_keeping = cheapest_pruning(tree, cost, TIE * cost[0])
     stays = collapse > price

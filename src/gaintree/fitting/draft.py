@@ -12,11 +12,13 @@ import numpy as np
 
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.targets import Target
+from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason, Rivals
+from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import LEAF, Split, Splits
 from gaintree.tree.stats import NodeStats
-from gaintree.tree.tree import Tree, breadth_first
+from gaintree.tree.tree import Tree
 
 UNSCORED = Method(Criterion.ERRORS, "errors", "")
 
@@ -63,20 +65,23 @@ def finished(root: Node, tree: Tree) -> Tree:
     return replace(
         tree,
         splits=splits,
-        stats=pooled(tree.stats),
-        unweighted=tree.unweighted and pooled(tree.unweighted),
+        counts=tree.counts.each(pooled),
         reasons=np.array([node.reason for node in nodes], np.int8) * inner,
         rivals=tree.rivals.take(origins, inner & (origins >= 0)),
-        weighed=tree.weighed and tree.weighed.each(pooled),
-        unshared=tree.unshared and tree.unshared.each(pooled),
         stored=None,
     )
 
 
 def one_leaf(stats: Floats, target: Target, method: Method = UNSCORED) -> Tree:
-    """`stats` is one dense row."""
-    own = target.stats(stats)
-    return Tree(target, Splits.of([None]), own, method, np.zeros(1, np.int8), Rivals.none(1))
+    """A tree with no split, whose rows add up to this one dense row of `stats`."""
+    return Tree(
+        Splits.of([None]),
+        counts=Counts(target.stats(stats)),
+        target=target,
+        method=method,
+        reasons=np.zeros(1, np.int8),
+        rivals=Rivals.none(1),
+    )
 
 
 def stump(split: Split, like: Tree) -> Tree:
@@ -101,18 +106,13 @@ def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
     stand_in[list(subtrees)] = roots[1:-1]
     nodes = stand_in[breadth_first(first_child[stand_in], splits.n_branches[stand_in])]
     inner = splits.column[nodes] != LEAF
-    weighted = any(part.unweighted for part in parts)
+    counts = Counts.joined([part.counts.without_population() for part in parts])
     whole = replace(
         tree,
         splits=splits.take(nodes, inner),
-        stats=NodeStats.joined([part.stats for part in parts]).take(nodes),
-        unweighted=NodeStats.joined([part.rows for part in parts]).take(nodes)
-        if weighted
-        else None,
+        counts=counts.each(lambda stats: stats.take(nodes)),
         reasons=np.concatenate([part.reasons for part in parts])[nodes],
         rivals=_joined([part.rivals for part in parts]).take(nodes, inner),
-        weighed=None,
-        unshared=None,
         stored=None,
     )
     return Grafted(whole, nodes)

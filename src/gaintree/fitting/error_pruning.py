@@ -16,8 +16,9 @@ from gaintree.support.arrays import Array
 from gaintree.table.table import Table
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Column
+from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Tree, breadth_first
+from gaintree.tree.tree import Tree
 from gaintree.tree.working import Fate, PruningWorking, SplitVerdict
 
 SIMPLER_WINS_WITHIN = 0.1
@@ -33,9 +34,9 @@ RULE = (
 
 def prune_by_errors(tree: Tree, source: MemorySource, job: Job) -> Tree:
     """The tree, pruned by C4.5's estimates of each node's errors."""
-    table, errors = source.table, tree.target.loss(tree.stats)
+    table, errors = source.table, tree.target.loss(tree.counts.weighted)
     useful = cheapest_pruning(tree, errors, margin=1e-3)
-    weighted = "weighted " * tree.weighted
+    weighted = "weighted " * tree.counts.is_weighted
     if (useful == tree.is_leaf).any():
         tree = job.pruned(tree, useful, errors, f"{weighted}training errors", COLLAPSE_RULE)
     if len(tree) == 1:
@@ -56,7 +57,7 @@ def prune_by_errors(tree: Tree, source: MemorySource, job: Job) -> Tree:
     if not moved.any():
         return tree
     tree = with_every_branch(tree, table)
-    return tree.recounted(*source.count(tree))
+    return source.recount(tree)
 
 
 def _stack(tree: Tree, table: Table) -> RowStack:

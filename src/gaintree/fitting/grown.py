@@ -10,11 +10,13 @@ from gaintree.fitting.recipe import Ranking, Recipe, placed
 from gaintree.fitting.rivals import RivalLog
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Flags, Floats, Ints, offsets
+from gaintree.tree.counts import Counts
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.schema import Schema
+from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Splits
 from gaintree.tree.stats import NodeStats
-from gaintree.tree.tree import Tree, breadth_first
+from gaintree.tree.tree import Tree
 
 
 class Grown:
@@ -22,8 +24,8 @@ class Grown:
 
     def __init__(self, stem: Tree, recipe: Recipe, schema: Schema, worksheet: bool) -> None:
         self.stem, self.recipe, self.schema = stem, recipe, schema
-        self.log = RivalLog(recipe, schema, float(stem.weight[0]), worksheet)
-        self.stats = [stem.stats]
+        self.log = RivalLog(recipe, schema, float(stem.counts.weighted.total[0]), worksheet)
+        self.stats = [stem.counts.weighted]
         self.n_nodes = len(stem)
         self.ids: list[Ints] = []
         self.splits: list[Splits] = []
@@ -71,12 +73,12 @@ class Grown:
         stats, self.stats = NodeStats.joined(self.stats), []
         stats = stats.take(order)
         tree = Tree(
-            stem.target,
             splits,
-            stats,
-            self.recipe.method,
-            reasons,
-            self._rivals(record, inner, is_new),
+            counts=Counts(stats),
+            target=stem.target,
+            method=self.recipe.method,
+            reasons=reasons,
+            rivals=self._rivals(record, inner, is_new),
             estimation=stem.estimation,
             decision=stem.decision,
         )
@@ -106,8 +108,10 @@ def with_larger_branch_defaults(tree: Tree, nodes: Flags | None = None) -> Tree:
     inner = np.flatnonzero(~tree.is_leaf)
     if not len(inner):
         return tree
-    heaviest = np.maximum.reduceat(tree.weight, tree.first_child[inner])
-    tied = tree.weight[1:] >= np.repeat(heaviest, tree.splits.n_branches[inner]) * (1 - 1e-12)
+    heaviest = np.maximum.reduceat(tree.counts.weighted.total, tree.first_child[inner])
+    tied = tree.counts.weighted.total[1:] >= np.repeat(heaviest, tree.splits.n_branches[inner]) * (
+        1 - 1e-12
+    )
     children = np.where(tied, np.arange(1, len(tree)), len(tree))
     unseen = tree.splits.unseen.copy()
     starts = tree.first_child[inner]

@@ -1,7 +1,6 @@
 """The one growth loop. A source counts the open nodes, and a recipe chooses among their splits."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +46,7 @@ def grow(
     """
     search, criterion = recipe.search, recipe.search.criterion
     if start:
-        stem = start.recounted(*source.count(start))
+        stem = source.recount(start)
     else:
         stem = one_leaf(source.stats, source.schema.target, recipe.method)
     grown = Grown(stem, recipe, source.schema, job.worksheet)
@@ -64,7 +63,7 @@ def grow(
         return mixed & (stats.total >= lightest) & (depth < max_depth)
 
     tips = np.flatnonzero(stem.is_leaf) if leaves is None else np.asarray(leaves, np.int64)
-    tips = tips[can_split(stem.stats, stem.depths)[tips]]
+    tips = tips[can_split(stem.counts.weighted, stem.depths)[tips]]
     pending = []
     for batch, ids in source.walk(search, stem, tips):
         depth = int(stem.depths[ids[0]])
@@ -112,13 +111,13 @@ def grow(
                     Open(batch, depth + 1, children[some], next_forced[above], priority[above])
                 )
         if job.progress:
-            job.progress.update(_done(pending, float(stem.weight[0]), max_depth))
+            job.progress.update(_done(pending, float(stem.counts.weighted.total[0]), max_depth))
     tree = grown.tree()
     # On a large table, a start's cuts may have been followed only to the nearest step. And of
     # events, growth keeps only what the search needs.
     if start or tree.target.span:
-        return tree.recounted(*source.count(tree))
-    return replace(tree, unweighted=source.count(tree).unweighted) if source.weighted else tree
+        return source.recount(tree)
+    return source.with_real_rows(tree)
 
 
 def _best(ranking: Ranking, tolerance: Floats) -> Ints:

@@ -18,10 +18,10 @@ def within_leaf_limit(tree: Tree, job: Job) -> Tree:
     if job.max_leaves is None or tree.n_leaves <= job.max_leaves:
         return tree
     check_forced_leaves(tree, job.max_leaves)
-    loss = tree.method.criterion.loss(tree.stats)
+    loss = tree.method.criterion.loss(tree.counts.weighted)
     kept = best_first(tree, loss, job.max_leaves)
     if job.worksheet:
-        measure = f"{tree.method.impurity} times {'weight' if tree.weighted else 'rows'}"
+        measure = f"{tree.method.impurity} times {'weight' if tree.counts.is_weighted else 'rows'}"
         rule = RULE.format(max_leaves=job.max_leaves, measure=measure)
         job.prunings.append(
             PruningWorking(tree, measure, rule, verdicts_downward(tree, kept, loss))

@@ -48,14 +48,16 @@ def rare_value_notices(tree: Tree, source: Source) -> Iterator[str]:
 
 def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
     """A notice if the root's column alone accounts for nearly all of the target."""
-    if tree.rows.total[0] < TEXTBOOK_TABLE or len(tree) == 1 or len(schema.columns) == 1:
+    if tree.counts.rows.total[0] < TEXTBOOK_TABLE or len(tree) == 1 or len(schema.columns) == 1:
         return
     column = tree.splits.column[0]
-    alone = tree.pruned((tree.splits.column == column) & (tree.rows.total >= 2 * AMPLE_LEAF))
+    alone = tree.pruned((tree.splits.column == column) & (tree.counts.rows.total >= 2 * AMPLE_LEAF))
     # Many small steps along a number can follow only a target that truly goes with it.
     for least in (AMPLE_LEAF, STEP_ROWS) if schema.columns[column].numeric else (AMPLE_LEAF,):
-        leaves = alone.rows.take(np.flatnonzero(alone.is_leaf & (alone.rows.total >= least)))
-        if is_most := leaves.total.sum() >= GIVEAWAY_SHARE * tree.rows.total[0]:
+        leaves = alone.counts.rows.take(
+            np.flatnonzero(alone.is_leaf & (alone.counts.rows.total >= least))
+        )
+        if is_most := leaves.total.sum() >= GIVEAWAY_SHARE * tree.counts.rows.total[0]:
             break
     if is_most and (skill := tree.target.share_explained(leaves)) >= GIVEAWAY_SKILL:
         yield Notice(
@@ -68,7 +70,7 @@ def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
 def nothing_learned_notices(tree: Tree, source: Source, job: Job) -> list[str]:
     """Why a tree gives every row the same answer, or does not use a monotone column."""
     target = source.schema.target
-    if not tree.stats.mixed[0]:
+    if not tree.counts.weighted.mixed[0]:
         return [
             f"The target {target.name!r} is the same in every row, so there is nothing to learn, "
             "and no score means anything. Check that it is the right column, and that no rows "

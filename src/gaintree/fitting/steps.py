@@ -23,7 +23,7 @@ def with_working(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Work
     rivals = tree.rivals
     all_tried = rivals.tried if isinstance(rivals, AllRivals) else None
     tree = replace(tree, rivals=rivals.best() if isinstance(rivals, AllRivals) else rivals)
-    impurities = tree.method.criterion.impurity(tree.stats).tolist()
+    impurities = tree.method.criterion.impurity(tree.counts.weighted).tolist()
     ends, nodes = RowEnds.of(tree, source.table), []
     for node, impurity in enumerate(impurities):
         tried = None if all_tried is None else all_tried[node]
@@ -74,7 +74,7 @@ def _worked_out(tried: Tried, tree: Tree, table: Table) -> ScoredSplit:
     split = replace(tried.split, blank=STOP) if shares else tried.split
     counts = count_table(stump(split, tree), table)
     branches = np.arange(1, split.n_branches + 1)
-    stats, rows = counts.stats.take(branches), counts.rows.total[branches]
-    left_out = float(counts.stats.total[0] - stats.total.sum())
-    shared = left_out if shares and left_out > TIE * counts.stats.total[0] else 0.0
+    stats, rows = counts.weighted.take(branches), counts.rows.total[branches]
+    left_out = float(counts.weighted.total[0] - stats.total.sum())
+    shared = left_out if shares and left_out > TIE * counts.weighted.total[0] else 0.0
     return ScoredSplit(**vars(tried), stats=stats, rows=rows, shared_weight=shared)

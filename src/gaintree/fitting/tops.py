@@ -14,9 +14,10 @@ from gaintree.fitting.pruning import pruning_path
 from gaintree.support.arrays import Flags, Ints
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Schema
+from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Split
 from gaintree.tree.top import Top
-from gaintree.tree.tree import Tree, breadth_first
+from gaintree.tree.tree import Tree
 
 JOINABLE = (Reason.MERGED, Reason.SEARCHED, Reason.AHEAD, Reason.STEADIER, Reason.DECISIVE)
 STEP = Split(0, 2)  # only the shape of the tree of steps matters
@@ -35,7 +36,9 @@ class Tops:
                 _take_apart(schema, tree, node, nodes)
             self._steps = finished(nodes[0], tree)
             self._held = [node.holds for node in nodes[0].nodes()]
-        self._path = pruning_path(self._steps, tree.target.deviance(self._steps.stats), most_leaves)
+        self._path = pruning_path(
+            self._steps, tree.target.deviance(self._steps.counts.weighted), most_leaves
+        )
 
     def at(self, max_leaves: int) -> Top:
         tree, steps = self._tree, self._steps
@@ -69,7 +72,7 @@ def _take_apart(schema: Schema, tree: Tree, node: int, nodes: list[Node]) -> Non
     for step, branches in pending:
         sides = np.array(list(_ways_to_part(schema, tree, node, branches)))
         groups = sides + 2 * np.arange(len(sides))[:, None]
-        stats = tree.stats.take(np.tile(branches, len(sides))).pooled(
+        stats = tree.counts.weighted.take(np.tile(branches, len(sides))).pooled(
             groups.ravel(), 2 * len(sides)
         )
         best = sides[tree.target.deviance(stats).reshape(-1, 2).sum(axis=1).argmin()]
@@ -82,7 +85,7 @@ def _take_apart(schema: Schema, tree: Tree, node: int, nodes: list[Node]) -> Non
 
 def _ways_to_part(schema: Schema, tree: Tree, node: int, branches: Ints) -> Iterator[Flags]:
     """Each way to put some branches on two sides: by their ranges, or else by their means."""
-    column, stats = schema.columns[tree.splits.column[node]], tree.stats.take(branches)
+    column, stats = schema.columns[tree.splits.column[node]], tree.counts.weighted.take(branches)
     places = np.arange(len(branches))
     if column.numeric or column.ordinal:
         split = tree.splits[node]
@@ -115,7 +118,7 @@ def _joined(tree: Tree, splits: Flags, hosts: Ints) -> tuple[Tree, Ints]:
             holds = tuple(branches[hosts[branches] == first].tolist())
             node.children.append(Node(origin=first, holds=holds))
         nodes += node.children
-    return finished(nodes[0], tree).cut_back(), np.array([node.holds[0] for node in nodes])
+    return finished(nodes[0], tree).after_pruning(), np.array([node.holds[0] for node in nodes])
 
 
 def _with_branches(split: Split, places: list[int]) -> Split:

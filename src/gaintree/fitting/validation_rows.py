@@ -72,7 +72,7 @@ class ValidationRows:
             rows, names = ends()[0].at(node).rows, ends()[1]
             return RowList(rows, names and [names[row] for row in rows.tolist()])
 
-        return HeldOut(counted.stats, counted.weighted, rows_at)
+        return HeldOut(counted.counts.weighted, counted.counts.is_weighted, rows_at)
 
     def _new_rows(self, tree: Tree) -> NewRows:
         return count_frame(Predictor(self.source.schema, tree), self.roles, 1, self.frame)

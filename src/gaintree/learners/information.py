@@ -177,7 +177,7 @@ def gains_of(
         root = source.root(recipe.search)
         leaf = one_leaf(source.stats, table.schema.target, recipe.method)
         rows = table.schema.target.stats(source.unweighted().stats)
-        leaf = leaf.decided(decision_of(table.schema, rows, None))
+        leaf = leaf.with_decision(decision_of(table.schema, rows, None))
         divider = Divider(leaf, 0, RowsAt(table), None, workers)
         found = gains_at(source, root, divider, best_splits(root, recipe), recipe, algorithm.name)
     by_column = {column.name: found[column.name] for column in table.schema.columns}

@@ -109,14 +109,13 @@ class Task:
         return (*self.notices, *doubts, *unbound_formula_notices(schema, tree))
 
     def _finished(self, tree: Tree, source: Source) -> Tree:
-        if source.weighted and tree.unweighted is None:
-            tree = replace(tree, unweighted=source.count(tree).unweighted)
-        return source.with_census(tree.decided(self.decision))
+        tree = source.with_real_rows(tree)
+        return source.with_census(tree.with_decision(self.decision))
 
 
 def _has_room(tree: Tree, max_leaves: int) -> bool:
     """Whether growth to that size would meet no split of too many branches, and choose another."""
-    kept = best_first(tree, tree.method.criterion.loss(tree.stats), max_leaves)
+    kept = best_first(tree, tree.method.criterion.loss(tree.counts.weighted), max_leaves)
     room = max_leaves - tree.depths
     met = np.append(True, kept[tree.parent[1:]]) & (room > 1)
     return not (met & (tree.splits.n_branches > room)).any()

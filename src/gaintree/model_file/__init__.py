@@ -19,7 +19,6 @@ from gaintree.model_file.damage import Damage, require
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
 from gaintree.support.atomic import FilePath, replacing
-from gaintree.tree.census import Census
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Certificate, Method
 from gaintree.tree.privacy import without_unused_values
@@ -125,8 +124,9 @@ def _contents(document: dict[str, Any]) -> Contents:
         decision=decision,
         searched=0 if saved.fresh else len(schema.columns),
     )
-    if tree.weighted and not tree.weighed and "class_weight" not in saved.options:
-        tree = replace(tree, weighed=Census(tree.rows, tree.stats))  # as before format 3
+    counts = tree.counts
+    if counts.is_weighted and not counts.has_row_weights and "class_weight" not in saved.options:
+        tree = replace(tree, counts=replace(counts, by_weight=counts.weighted))  # before format 3
     notices = list(map(header.read_notice, saved.notices))
     if version == 1:
         tree, more = format_1.completed(schema, tree)

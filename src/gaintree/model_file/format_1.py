@@ -39,21 +39,23 @@ def migrated(document: dict[str, Any]) -> dict[str, Any]:
 
 def completed(schema: Schema, tree: Tree) -> tuple[Tree, list[str]]:
     """The tree with the decision that version 1 did not record, and a notice if it has no rows."""
-    tree = replace(tree, decision=Decision(rarer_class(tree.rows) if schema.classes else None))
+    tree = replace(
+        tree, decision=Decision(rarer_class(tree.counts.rows) if schema.classes else None)
+    )
     return tree, [NO_ROWS] if _has_weights(tree) else []
 
 
 def _has_weights(tree: Tree) -> bool:
     """Counts of rows are whole, apart from the blanks that `c4.5` shares out."""
     if not tree.target.categories:
-        return not _whole(tree.weight).all()
-    if not tree.blends:
-        return not _whole(tree.stats.amounts).all()
+        return not _whole(tree.counts.weighted.total).all()
+    if not tree.shares_blanks:
+        return not _whole(tree.counts.weighted.amounts).all()
     # Each class of a branch is then some whole rows, and that branch's share of some blanks.
-    branch = 1 + int(tree.weight[tree.children(0)].argmax())
-    return not _whole(tree.stats[0]).all() or not all(
+    branch = 1 + int(tree.counts.weighted.total[tree.children(0)].argmax())
+    return not _whole(tree.counts.weighted[0]).all() or not all(
         _whole(amount - tree.shares[branch] * np.arange(min(whole, MOST_BLANKS) + 1)).any()
-        for amount, whole in zip(tree.stats[branch], tree.stats[0], strict=True)
+        for amount, whole in zip(tree.counts.weighted[branch], tree.counts.weighted[0], strict=True)
     )
 
 

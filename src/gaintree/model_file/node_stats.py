@@ -6,29 +6,33 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.model_file.damage import Damage
 from gaintree.model_file.node_fields import NodeFields, ascends, written
 from gaintree.support.arrays import Floats, Ints
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimates, Probabilities
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 FEW_CLASSES = 32  # with more, a node lists the classes that it has
-# The fields that hold the parts of a Census.
-CENSUS = ("rows", "population", "squares")
+# The fields that hold `Counts.population_sums`.
+POPULATION = ("rows", "population", "squares")
 UNSHARED = ("unshared", "unshared_population", "unshared_squares")
 
 
 def stats_records(tree: Tree) -> list[dict[str, Any]]:
-    tables = {"rows": tree.rows}
-    tables |= {"weights": tree.stats} if tree.weighted else {}
-    weighed = tree.weighed if tree.weighed and tree.weighed.by_square else None
-    for names, census in ((CENSUS, weighed), (UNSHARED, tree.unshared)):
-        tables |= {name: stats for name, stats in zip(names, census or (), strict=False) if stats}
+    counts = tree.counts
+    tables = {"rows": counts.rows}
+    if counts.is_weighted:
+        tables["weights"] = counts.weighted
+    if counts.by_square:
+        tables |= zip(POPULATION, counts.population_sums, strict=True)
+    if counts.unshared:
+        tables |= zip(UNSHARED, counts.unshared.population_sums, strict=False)
     chances = tree.estimates.probabilities
     listed = [*tables.values(), *([chances.listed] if chances else [])]
-    width = tree.stats.width
+    width = tree.counts.weighted.width
     sparse = "classes" if len(tree.target.categories) > FEW_CLASSES else tree.target.sparse_field
     cells = np.arange(0 if sparse else len(tree) * width)
     if sparse:
@@ -85,12 +89,19 @@ class StatsReader:
         items.require((amounts >= least) & (amounts <= most), "is missing, negative or too large")
         return self._packed(amounts)
 
-    def census(self, rows: NodeStats | None, names: tuple[str, ...]) -> Census | None:
-        """A census of these rows, with those of its other parts that the nodes have."""
-        if rows is None:
+    def counts(self) -> Counts:
+        counts = self._population(POPULATION)
+        if counts is None:
+            raise Damage("node 0 has no rows")
+        unshared = self._population(UNSHARED)
+        return replace(counts, by_learner=self.stats("weights"), unshared=unshared)
+
+    def _population(self, names: tuple[str, str, str]) -> Counts | None:
+        """The rows, weights and squared weights in the fields of these names, as far as they go."""
+        if (rows := self.stats(names[0])) is None:
             return None
         by_weight = self.stats(names[1])
-        return Census(rows, by_weight, by_weight and self.stats(names[2]))
+        return Counts(rows, by_weight, by_weight and self.stats(names[2]))
 
     def estimates(self) -> Estimates:
         answers = self.nodes.field("answer")

@@ -7,7 +7,7 @@ import numpy as np
 from gaintree import limits
 from gaintree.model_file.damage import Damage, require
 from gaintree.model_file.node_fields import NodeFields, ascends
-from gaintree.model_file.node_stats import CENSUS, UNSHARED, StatsReader
+from gaintree.model_file.node_stats import StatsReader
 from gaintree.model_file.write_nodes import REASONS, WAYS
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.tree.conditions import complete_paths
@@ -28,26 +28,20 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
     inner = nodes.select(np.array(["column" in record for record in records]))
     reasons = inner.field("reason", "scored").typed(str).decoded(_reverse(REASONS))
     reader = StatsReader(nodes, schema)
-    rows, weights = reader.stats("rows"), reader.stats("weights")
-    if not rows:
-        raise Damage("node 0 has no rows")
-    census = reader.census(rows, CENSUS)
+    counts = reader.counts()
     tree = Tree(
         target=schema.target,
         splits=_splits(inner, size, schema),
-        stats=weights or rows,
+        counts=counts,
         method=method,
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
         rivals=_rivals(inner, size, len(schema.columns)),
-        unweighted=weights and rows,
-        weighed=census if census and census.weighted else None,
-        unshared=reader.census(reader.stats("unshared"), UNSHARED),
         stored=reader.estimates() if has_estimates else None,
     )
     for node in np.flatnonzero(nodes.lengths()):
         raise Damage(f"node {node} has a field out of place, {min(records[node])[:40]!r}")
     _check_depth(tree)
-    totals = [stats.total[0] for stats in (tree.stats, *tree.census) if stats]
+    totals = [stats.total[0] for stats in (counts.weighted, *counts.population_sums)]
     require(all(totals), "node 0 has no weight")
     _check_sums(tree, schema)
     return tree
@@ -55,7 +49,8 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
 
 def _check_sums(tree: Tree, schema: Schema) -> None:
     """Each node has the rows of its children, and more only where a row can end at its split."""
-    for rows in filter(None, (tree.rows, tree.unshared and tree.unshared.rows)):
+    for counts in filter(None, [tree.counts, tree.counts.unshared]):
+        rows = counts.rows
         below = np.bincount(tree.parent[1:], rows.total[1:], len(tree))
         excess = np.where(tree.is_leaf, 0, rows.total - below)
         wrong = {*np.flatnonzero(excess < -ROUNDING * below).tolist()}

@@ -64,7 +64,7 @@ class Predictor:
         return rows, tallied(columns, matched, frame.n_rows, some)
 
     def drift(self, tally: CellTally) -> list[Notice]:
-        return list(drift_notices(self.schema, float(self.tree.rows.total[0]), tally))
+        return list(drift_notices(self.schema, float(self.tree.counts.rows.total[0]), tally))
 
     @cached_property
     def _predictions(self) -> Array:
@@ -72,20 +72,20 @@ class Predictor:
 
     @cached_property
     def _dense_probabilities(self) -> Floats | None:
-        small = len(self.tree) * self.tree.stats.width <= 8 * DENSE_CELLS
+        small = len(self.tree) * self.tree.counts.weighted.width <= 8 * DENSE_CELLS
         return self.tree.probabilities[:] if small else None
 
     def _empty(self, output: Output, n_rows: int) -> Array:
         if output == "probability":
             self.schema.target.require_classes("Use `predict`.")
-            return np.empty((n_rows, self.tree.stats.width))
+            return np.empty((n_rows, self.tree.counts.weighted.width))
         return np.empty(n_rows, np.int64 if output == "node" else self._predictions.dtype)
 
     def _fill(
         self, arrays: dict[Output, Array], rows: Rows, n_rows: int, size: int, start: int
     ) -> None:
         ends = self.router.ends(rows, start, min(size, n_rows - start))
-        nodes = first_shared(ends) if self.router.tree.blends else ends
+        nodes = first_shared(ends) if self.router.tree.shares_blanks else ends
         for output, array in arrays.items():
             part = array[start : start + size]
             if output != "probability":
@@ -97,9 +97,9 @@ class Predictor:
                 step = DENSE_CELLS // part.shape[1]
                 for at in range(0, len(part), step):
                     part[at : at + step] = self.tree.probabilities[nodes[at : at + step]]
-        if self.router.tree.blends and arrays.keys() != {"node"}:
+        if self.router.tree.shares_blanks and arrays.keys() != {"node"}:
             blended = np.flatnonzero(ends < 0)
-            step = DENSE_CELLS // self.tree.stats.width
+            step = DENSE_CELLS // self.tree.counts.weighted.width
             for at in range(0, len(blended), step):
                 some = blended[at : at + step]
                 for parts in self.router.parts(rows, some + start, nodes[some]):
@@ -116,5 +116,5 @@ class Predictor:
     def _rows_a_task(self, rows_a_thread: int) -> int:
         least, most = ROWS_A_TASK
         # A blended row may visit every node.
-        steps = len(self.tree) if self.router.tree.blends else self.tree.depth + 1
+        steps = len(self.tree) if self.router.tree.shares_blanks else self.tree.depth + 1
         return min(max(rows_a_thread, least), most, STEPS_A_TASK // steps + 1)

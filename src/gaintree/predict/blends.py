@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from gaintree.support.arrays import Floats, Ints, sums
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimates, Probabilities
 from gaintree.tree.stats import ClassCounts, NodeStats
 from gaintree.tree.tree import Tree
@@ -18,8 +18,8 @@ MOST_PARTS = 1_000_000  # with more, a blended row is scored at the node that fi
 class Blends:
     """Groups of blended rows, each with its parts, beside the rows that end whole at each node."""
 
-    whole: Census
-    blended: Census  # of each group
+    whole: Counts
+    blended: Counts  # of each group
     groups: Ints  # of each part, ascending
     nodes: Ints
     shares: Floats
@@ -29,8 +29,8 @@ class Blends:
         if len(self.groups) + len(other.groups) > MOST_PARTS:
             return None
         return type(self)(
-            self.whole.plus(other.whole),
-            _joined(self.blended, other.blended),
+            self.whole + other.whole,
+            Counts.joined([self.blended, other.blended]),
             np.append(self.groups, other.groups + len(self.blended.rows)),
             np.append(self.nodes, other.nodes),
             np.append(self.shares, other.shares),
@@ -52,7 +52,7 @@ class Blends:
         whole = self.whole.each(lambda stats: stats.pooled(homes, n_nodes))
         return replace(self, whole=whole, nodes=homes[self.nodes])
 
-    def as_leaves(self, tree: Tree) -> tuple[Tree, Census]:
+    def as_leaves(self, tree: Tree) -> tuple[Tree, Counts]:
         """Bare leaves with the estimates that `predict` gives, and the rows of each.
 
         There is one for each node of the tree, and then one for each group.
@@ -64,12 +64,5 @@ class Blends:
         answers = np.append(tree.answers, tree.decision.choose(mixed[:]))
         nodes = np.append(np.arange(len(tree)), np.zeros(n_groups, np.intp))
         leaves = tree.reordered(nodes, np.zeros(len(nodes), bool))
-        census = _joined(self.whole, self.blended)
+        census = Counts.joined([self.whole, self.blended])
         return replace(leaves, stored=Estimates(answers, chances)), census
-
-
-def _joined(first: Census, second: Census) -> Census:
-    pairs = zip(first, second, strict=True)
-    rows, *weighted = (one and two and NodeStats.joined([one, two]) for one, two in pairs)
-    assert rows
-    return Census(rows, *weighted)

@@ -75,7 +75,7 @@ def _luck(tree: Tree) -> Floats:
     that differ enough to count as tries, and the tries along a path multiply. A branch that has
     nearly all its parent's rows cannot be moved far from it.
     """
-    rows, parents = tree.rows.total, tree.parent.clip(min=0)
+    rows, parents = tree.counts.rows.total, tree.parent.clip(min=0)
     log_tries = np.log(tree.searched * np.log(rows + np.e)) + _groupings(tree)
     share = np.minimum(rows / np.maximum(rows[parents], 1e-300), 1)
     luck = 2 * log_tries[parents] * (1 - share)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from gaintree.support.workers import Workers
 from gaintree.table.new_target import labels_in
 from gaintree.table.table import Table
 from gaintree.table.weights import read_weights
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.decision import cutoff_for_recall
 from gaintree.tree.schema import Value
 from gaintree.tree.stats import NodeStats
@@ -30,36 +30,20 @@ from gaintree.tree.tree import Tree
 LARGEST_ROOT = 1e140  # sums of the squares of larger weights could overflow
 
 
-class NodeCounts(NamedTuple):
-    """The arguments of `Tree.recounted`."""
-
-    stats: NodeStats
-    unweighted: NodeStats | None = None  # None if there are no weights
-
-    @property
-    def rows(self) -> NodeStats:
-        return self.unweighted or self.stats
-
-    def plus(self, other: "NodeCounts") -> "NodeCounts":
-        weighted = self.unweighted or other.unweighted
-        return NodeCounts(self.stats + other.stats, weighted and self.rows + other.rows)
-
-
-def count_table(tree: Tree, table: Table) -> NodeCounts:
+def count_table(tree: Tree, table: Table) -> Counts:
     """The rows that reach each node. The tree's columns and codes are those of the table."""
     router = Router(table.schema, tree)
     rows = router.rows_of(table)
     ends = router.ends(rows, 0, len(table))
-    amounts = [table.weights, table.counts] if table.weighted else [table.counts]
-    return NodeCounts(
-        *map(tree.pool_upward, _shared_out(router, rows, ends, table.target, amounts))
-    )
+    amounts = [table.counts, table.weights] if table.weighted else [table.counts]
+    real, *weighted = map(tree.pool_upward, _shared_out(router, rows, ends, table.target, amounts))
+    return Counts(real, by_learner=weighted[0] if weighted else None)
 
 
-def census_of(tree: Tree, table: Table) -> Census:
+def census_of(tree: Tree, table: Table) -> Counts:
     """The same rows, as the figures that people read count them."""
     if table.row_weights is None:
-        return Census(count_table(tree, table).rows)
+        return Counts(count_table(tree, table).rows)
     shared = count_as_new(tree, table).shared
     assert shared
     return shared.each(tree.pool_upward)
@@ -68,10 +52,10 @@ def census_of(tree: Tree, table: Table) -> Census:
 def with_census(tree: Tree, table: Table) -> Tree:
     """A tree that has been counted on this table and chosen by it, with what its figures need."""
     searched = len(table.schema.columns)
-    if table.row_weights is None and not tree.blends:
-        return tree.with_census(Census(tree.rows), None, searched)
-    tree = tree.with_census(*count_as_new(tree, table).reached(tree), searched)
-    return _with_recall_of_blends(tree, table) if tree.unshared else tree
+    if table.row_weights is None and not tree.shares_blanks:
+        return tree.with_population(Counts(tree.counts.rows), searched)
+    tree = tree.with_population(count_as_new(tree, table).reached(tree), searched)
+    return _with_recall_of_blends(tree, table) if tree.counts.unshared else tree
 
 
 def _with_recall_of_blends(tree: Tree, table: Table) -> Tree:
@@ -101,7 +85,7 @@ def count_as_new(tree: Tree, table: Table) -> "NewRows":
 def with_blends(new: "NewRows", tree: Tree, table: Table) -> "NewRows":
     """The counts of `count_as_new`, with what it takes to score the blended rows exactly."""
     router = Router(table.schema, tree)
-    if not router.tree.blends:
+    if not router.tree.shares_blanks:
         return new
     amounts = _amounts(len(table), table.counts, table.row_weights)
     return replace(new, blends=_blends(router, router.rows_of(table), table.target, amounts))
@@ -114,8 +98,8 @@ class NewRows:
     # Of all the rows, labelled or not, by the node that `apply` gives: a row of their counts, and
     # if they have weights, one of those and one of their squares.
     amounts: Floats
-    labelled: Census | None  # the rows with a known label, likewise; None with no target
-    shared: Census | None  # the same, with each blended row shared among the ends of its parts
+    labelled: Counts | None  # the rows with a known label, likewise; None with no target
+    shared: Counts | None  # the same, with each blended row shared among the ends of its parts
     unknown_labels: Counter[Value]  # rows, for each label that is not a class
     tally: CellTally
     notices: tuple[str, ...] = ()
@@ -136,12 +120,12 @@ class NewRows:
         """The weight of the rows that end at each node."""
         return self.amounts[int(self.weighted)]
 
-    def reached(self, tree: Tree) -> tuple[Census, Census | None]:
+    def reached(self, tree: Tree) -> Counts:
         """The labelled rows that reach each node; and those that come whole, if any is shared."""
         assert self.labelled and self.shared
         none_shared = np.array_equal(self.labelled.rows.total, self.shared.rows.total)
         unshared = None if none_shared else self.labelled.each(tree.pool_upward)
-        return self.shared.each(tree.pool_upward), unshared
+        return replace(self.shared.each(tree.pool_upward), unshared=unshared)
 
     def pooled(self, groups: Ints, n_groups: int) -> Self:
         """The rows of all the nodes in each group together. No blended row is shared out."""
@@ -174,8 +158,8 @@ class NewRows:
     def __add__(self, other: Self) -> Self:
         return type(self)(
             self.amounts + other.amounts,
-            self.labelled and other.labelled and self.labelled.plus(other.labelled),
-            self.shared and other.shared and self.shared.plus(other.shared),
+            self.labelled and other.labelled and self.labelled + other.labelled,
+            self.shared and other.shared and self.shared + other.shared,
             self.unknown_labels + other.unknown_labels,
             self.tally + other.tally,
             tuple(dict.fromkeys([*self.notices, *other.notices])),
@@ -209,7 +193,7 @@ def count_frame(
     if weights is not None and not 1 / LARGEST_ROOT < (weights.max(initial=0) or 1) < LARGEST_ROOT:
         labelled = labelled[:2]
     new = _counted(router, rows, everyone, outcomes, labelled)
-    if router.tree.blends and outcomes is not None and schema.classes:
+    if router.tree.shares_blanks and outcomes is not None and schema.classes:
         new = replace(new, blends=_blends(router, rows, outcomes, labelled))
     if has_target and weights is not None:
         new = replace(new, weightless=int(np.count_nonzero(known & (weights == 0))))
@@ -218,7 +202,7 @@ def count_frame(
 
 
 def _amounts(n_rows: int, counts: Floats | None, weights: Floats | None) -> Floats:
-    """What each row adds to each count of a Census."""
+    """What each row adds to each count of a Counts."""
     real = np.ones(n_rows) if counts is None else counts
     if weights is None:
         return real[None]
@@ -234,9 +218,13 @@ def _counted(
     amounts = np.array([sums(nodes, each, len(router.tree)) for each in everyone])
     if outcomes is None:
         return NewRows(amounts, None, None, Counter(), CellTally())
-    whole = shared = Census(*_shared_out(router, rows, nodes, outcomes, list(labelled)))
-    if router.tree.blends:
-        shared = Census(*_shared_out(router, rows, ends, outcomes, list(labelled)))
+    whole = shared = Counts.from_population_sums(
+        _shared_out(router, rows, nodes, outcomes, list(labelled))
+    )
+    if router.tree.shares_blanks:
+        shared = Counts.from_population_sums(
+            _shared_out(router, rows, ends, outcomes, list(labelled))
+        )
     return NewRows(amounts, whole, shared, Counter(), CellTally())
 
 
@@ -251,9 +239,11 @@ def _blends(router: Router, rows: Rows, outcomes: Array, amounts: Floats) -> Ble
             return None
     owners, nodes, shares = map(np.concatenate, zip(*pieces, strict=True))
 
-    def census(which: Ints, places: Ints, n_places: int) -> Census:
+    def census(which: Ints, places: Ints, n_places: int) -> Counts:
         count = tree.target.count
-        return Census(*(count(places, outcomes[which], x[which], n_places) for x in amounts))
+        return Counts.from_population_sums(
+            [count(places, outcomes[which], x[which], n_places) for x in amounts]
+        )
 
     whole = np.flatnonzero(ends >= 0)
     each_row = census(blended, np.arange(len(blended)), len(blended))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,7 @@ from gaintree.predict.chosen import chosen_interval, without_luck
 from gaintree.predict.counting import NewRows
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.targets.intervals import Measured, Proportions
-from gaintree.tree.census import Census
-from gaintree.tree.evidence import TIE
-from gaintree.tree.stats import NodeStats
+from gaintree.tree.counts import Counts
 from gaintree.tree.tree import Tree
 
 
@@ -31,18 +28,13 @@ class NodeFigures(NamedTuple):
 
 def node_figures(tree: Tree) -> NodeFigures:
     """The figures of the training rows that reach each node."""
-    return _figures(tree, tree.census, tree.census)
-
-
-def training_ends(tree: Tree) -> Census:
-    """The training rows that end at each node."""
-    return (tree.unshared or tree.census).each(partial(ended_at, tree))
+    return _figures(tree, tree.counts, tree.counts)
 
 
 def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Array]]:
     """The segments' nodes, ranked, and each figure that they have, by its name in a Segment."""
-    old = training_ends(tree)
-    figures = _figures(tree, tree.census, old)
+    old = tree.ending_counts
+    figures = _figures(tree, tree.counts, old)
     listed = tree.is_leaf | (figures.rows > 0) | (False if new is None else new.rows > 0)
     estimates = tree.target.estimated_values(tree)
     # Rows that were not watched to the horizon have no rate, so their estimate stands in for it.
@@ -64,9 +56,9 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
     return nodes, columns if new is None else columns | _beside(tree, new, nodes)
 
 
-def measured(tree: Tree, census: Census) -> Measured:
+def measured(tree: Tree, census: Counts) -> Measured:
     """The rate or mean of these rows at each node, with its effective rows."""
-    if not census.weighted:
+    if not census.has_row_weights:
         return tree.target.measured(tree, census.rows)
     figures = tree.target.measured(tree, census.population)
     if census.by_square is None:
@@ -74,7 +66,7 @@ def measured(tree: Tree, census: Census) -> Measured:
     return figures.under_weights(tree.target.measured(tree, census.by_square))
 
 
-def _figures(tree: Tree, reached: Census, ended: Census) -> NodeFigures:
+def _figures(tree: Tree, reached: Counts, ended: Counts) -> NodeFigures:
     """The figures of `ended`, which has all or some of the rows that reach each node."""
     everyone = measured(tree, reached)
     own = everyone if ended is reached else measured(tree, ended)
@@ -94,7 +86,7 @@ def shares_beside(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, P
 
     Weights are used only if both have them, so that like is set beside like.
     """
-    old = [stats.total[nodes] for stats in training_ends(tree) if stats is not None]
+    old = [stats.total[nodes] for stats in tree.ending_counts.population_sums]
     if len(old) == len(new.amounts) and new.amounts[-1].any():
         return _shares(old), _shares(new.amounts[:, nodes])
     return _shares(old[:1]), _shares(new.amounts[:1, nodes])
@@ -106,14 +98,6 @@ def _shares(amounts: Sequence[Floats] | Floats) -> Proportions:
         Proportions(each / each.sum(), np.full(len(each), each.sum())) for each in amounts
     )
     return weighted[0].under_weights(weighted[1]) if weighted else rows
-
-
-def ended_at(tree: Tree, reached: NodeStats) -> NodeStats:
-    """The rows that end at each node, from those that reach it: `Tree.pool_upward` undone."""
-    below = reached.take(np.arange(1, len(tree))).pooled(tree.parent[1:], len(tree))
-    rows = reached.total - below.total
-    some = rows > np.minimum(TIE * reached.total, 0.5)
-    return reached.without(below, some)
 
 
 def _beside(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
@@ -133,11 +117,11 @@ def _beside(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
     return columns | {"moved": moves > 0, "what_moved": words[moves]}
 
 
-def _moved_values(tree: Tree, new: Census, n_tests: int) -> Flags:
+def _moved_values(tree: Tree, new: Counts, n_tests: int) -> Flags:
     """Whether the rate or mean at each node moved by more than chance, and the search, explain."""
-    censuses = [tree.census, training_ends(tree), new]
+    censuses = [tree.counts, tree.ending_counts, new]
     if not all(each.by_square for each in censuses):  # like is set beside like
-        censuses = [Census(each.rows) for each in censuses]
+        censuses = [Counts(each.rows) for each in censuses]
     reached, old, now = (measured(tree, each) for each in censuses)
     # The old figure is first moved toward the new, by as much as luck may have moved it away.
     fair = np.clip(now.value, *without_luck(tree, reached, old))

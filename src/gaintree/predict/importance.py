@@ -11,7 +11,9 @@ from gaintree.tree.tree import Tree
 def importances(schema: Schema, tree: Tree) -> dict[str, float]:
     """Each column's share of the fall in impurity, largest first. All are 0 if nothing fell."""
     criterion = tree.method.criterion
-    loss = (Criterion.ENTROPY if criterion is Criterion.ERRORS else criterion).loss(tree.stats)
+    loss = (Criterion.ENTROPY if criterion is Criterion.ERRORS else criterion).loss(
+        tree.counts.weighted
+    )
     falls = tree.falls(loss)
     inner = ~tree.is_leaf
     falls = np.where(falls > TIE * loss, falls, 0.0)[inner]

@@ -75,13 +75,13 @@ class Narrator:
                 seen = "which few or no training rows here had"
             return f", {seen}, so {self._outcome(node, branch)}."
         clause = "" if code == BIT and condition.bit is not None else self._why(node, branch)
-        if not self.tree.rows.total[reached]:
+        if not self.tree.counts.rows.total[reached]:
             return f"{clause}, like no training row here." if clause else f", {NEVER}."
         return f"{clause}."
 
     def _blank_clause(self, node: int, branch: int) -> str:
         if self.tree.splits.blank[node] == BLEND:
-            by = "weight in training" if self.tree.weighted else "training rows"
+            by = "weight in training" if self.tree.counts.is_weighted else "training rows"
             return f", so the row is shared among the branches in proportion to their {by}"
         if branch == STOP or not self.tree.splits.saw_blank[node]:
             return f", {NEVER}, so {self._outcome(node, branch)}"
@@ -93,7 +93,7 @@ class Narrator:
         if branch == STOP:
             return "the row stops here"
         children = self.tree.children(node)
-        rows = self.tree.rows.total[children.start : children.stop]
+        rows = self.tree.counts.rows.total[children.start : children.stop]
         size = ""
         if rows[branch] == rows.max() > rows.min():
             size = "larger " if len(rows) == 2 else "largest "
@@ -174,7 +174,7 @@ class Narrator:
             place = "here"
         else:
             place = "one step up" if source == self.parents[node] else "further up"
-        total = float(tree.rows.total[source])
+        total = float(tree.counts.rows.total[source])
         rows = format_count(total, "training row")
         target = schema.target
         conclusion = self.words.conclusion(node, f"{rows} {place}")

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from gaintree.errors import GaintreeError, Notice, warn_of
 from gaintree.predict.counting import NewRows
-from gaintree.predict.figures import ended_at, segment_figures, shares_beside
+from gaintree.predict.figures import segment_figures, shares_beside
 from gaintree.predict.stability import stability_index, stability_text
 from gaintree.support.arrays import Array
 from gaintree.targets import Target
@@ -128,8 +128,10 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
         **figures,
     }
     value = schema.target.value_name
-    if tree.weighted and f"weighted_{value}" in Segment.__annotations__:
-        columns[f"weighted_{value}"] = tree.target.values(tree, ended_at(tree, tree.stats))[nodes]
+    if tree.counts.is_weighted and f"weighted_{value}" in Segment.__annotations__:
+        columns[f"weighted_{value}"] = tree.target.values(
+            tree, tree.ended_at(tree.counts.weighted)
+        )[nodes]
     if new and new.labelled and new.weighted and f"weighted_{value}" in Segment.__annotations__:
         columns[f"new_weighted_{value}"] = figures[f"new_{value}"]
     records = tuple(
@@ -174,7 +176,7 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
     if not words.ranks:
         yield "The rate is that of each segment's own prediction, as no class is named positive."
         return
-    tables = {"all training rows": tree.census.population}
+    tables = {"all training rows": tree.counts.population}
     if new and new.labelled and new.labelled.rows.total.any():
         tables["the new rows"] = tree.pool_upward(new.labelled.population)
     write = schema.target.figure_text
@@ -188,11 +190,11 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
 
 def _weights_text(tree: Tree, new: NewRows | None) -> str:
     """Sentences on which figures follow weights. Empty if none does."""
-    old = tree.census
-    if old.weighted and old.by_square is None:
+    old = tree.counts
+    if old.has_row_weights and old.by_square is None:
         return "Figures use the weights. For intervals, `refit` this model, which is an old one."
-    if new is None or new.weighted == old.weighted:
-        return "Figures use the weights. Row counts do not." if old.weighted else ""
+    if new is None or new.weighted == old.has_row_weights:
+        return "Figures use the weights. Row counts do not." if old.has_row_weights else ""
     which = "new" if new.weighted else "training"
     return f"Only the {which} rows have weights, so what moved is judged without them."
 

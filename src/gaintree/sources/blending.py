@@ -7,18 +7,18 @@ import numpy as np
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.partition import Partition
 from gaintree.counts.rows import NodeRows
-from gaintree.predict.counting import NodeCounts
 from gaintree.sources.source import with_branch_to_stop
 from gaintree.support.arrays import offsets, spans
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.tree.counts import Counts
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
 def count_sharing_blanks(
     tree: Tree, table: Table, columns: CodedColumns, workers: Workers
-) -> NodeCounts:
+) -> Counts:
     ones, target = np.ones(len(table)), table.schema.target
     rows = NodeRows.at_root(table.target, ones if table.weights is None else table.weights)
     if table.weighted:
@@ -37,4 +37,5 @@ def count_sharing_blanks(
         wanted[children] = partition.stats.total[children] > 0
         starts = offsets((partition.sizes * wanted)[children])
         rows = replace(partition.regrouped(wanted), starts=starts)
-    return NodeCounts(*map(NodeStats.joined, zip(*levels, strict=True)))
+    weighted, *real = map(NodeStats.joined, zip(*levels, strict=True))
+    return Counts(real[0], by_learner=weighted) if real else Counts(weighted)

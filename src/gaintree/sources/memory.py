@@ -14,13 +14,14 @@ from gaintree.counts.partition import Partition
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.counts.search import NO_TABLES, Candidates, Nodes, SplitFinder
 from gaintree.counts.settings import Blanks, Search
-from gaintree.predict.counting import NodeCounts, count_table, with_census
+from gaintree.predict.counting import count_table, with_census
 from gaintree.sources.blending import count_sharing_blanks
 from gaintree.sources.sampling import Drawn, Sampler
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.tree.counts import Counts
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, Splits
 from gaintree.tree.stats import NodeStats
@@ -70,7 +71,7 @@ class MemorySource(Source):
         stats = self.schema.target.stats(self.stats)
         return MemoryBatch(self.schema, finder, Nodes(search, stats, rows))
 
-    def count(self, tree: Tree) -> NodeCounts:
+    def count(self, tree: Tree) -> Counts:
         """Blanks are shared as in growth, whatever the tree's own stats."""
         blended = np.unique(tree.splits.column[tree.splits.blank == BLEND]).tolist()
         if all(self.columns.columns[column].codes.all() for column in blended):

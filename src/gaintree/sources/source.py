@@ -10,10 +10,10 @@ import numpy as np
 
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
-from gaintree.predict.counting import NodeCounts
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.tree.counts import Counts
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import STOP, Splits
 from gaintree.tree.stats import NodeStats
@@ -55,7 +55,7 @@ class Source(ABC):
     def root(self, search: Search) -> Batch: ...
 
     @abstractmethod
-    def count(self, tree: Tree) -> NodeCounts:
+    def count(self, tree: Tree) -> Counts:
         """The rows that reach each node of any tree of this schema."""
 
     @abstractmethod
@@ -73,9 +73,19 @@ class Source(ABC):
         They and their order are the same for the same rows, from every source.
         """
 
+    def recount(self, tree: Tree) -> Tree:
+        """The tree's splits, with the counts of these rows."""
+        return tree.recounted(self.count(tree))
+
+    def with_real_rows(self, tree: Tree) -> Tree:
+        """A tree that was grown from these rows, with their number beside their weight."""
+        if not self.weighted or tree.counts.is_weighted:
+            return tree
+        return replace(tree, counts=tree.counts.with_real_rows(self.count(tree).rows))
+
     def at(self, search: Search, tree: Tree, nodes: Sequence[int] | Ints) -> Sequence[Batch]:
         """Batches that hold these nodes, if none is above another, in ascending order."""
-        found = self.walk(search, tree.recounted(*self.count(tree)), nodes)
+        found = self.walk(search, self.recount(tree), nodes)
         return [batch for batch, _ in sorted(found, key=lambda pair: pair[1][0])]
 
     def walk(
@@ -103,7 +113,7 @@ class Source(ABC):
                     wanted = np.zeros(splits.n_branches.sum(), bool)
                     wanted[places[going]] = True
                     left = children[going]
-                    for below in batch.follow(splits, wanted, tree.stats.take(left)):
+                    for below in batch.follow(splits, wanted, tree.counts.weighted.take(left)):
                         pending.append((below, left[: len(below.nodes)]))
                         left = left[len(below.nodes) :]
 

@@ -156,7 +156,7 @@ class Panels:
 
     def _score(self, score: float) -> str:
         """In full for a table that may be checked by hand, and otherwise to three digits."""
-        if self._tree.rows.total[0] <= TEXTBOOK_ROWS:
+        if self._tree.counts.rows.total[0] <= TEXTBOOK_ROWS:
             return self._schema.target.format_score(score)
         return format_grouped(float(f"{score:.3g}"))
 

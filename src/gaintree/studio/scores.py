@@ -6,7 +6,6 @@ from typing import Literal
 from gaintree.editing.history import Stage
 from gaintree.evaluation.training import fit_by_node, fit_by_row
 from gaintree.model import Model
-from gaintree.predict.figures import training_ends
 from gaintree.studio.answers import Score
 from gaintree.table.table import Table
 from gaintree.tree.stats import NodeStats
@@ -55,7 +54,7 @@ def effect_of(step: Stage, before: Stage) -> str:
 
 
 def _training(stage: Stage) -> dict[str, float]:
-    ended = training_ends(stage.model.tree).population
+    ended = stage.model.tree.ending_counts.population
     return _scored(stage.model, stage.tables.source.table, ended)
 
 
@@ -70,7 +69,7 @@ def _deciding(stage: Stage) -> dict[str, float]:
 def _scored(model: Model, table: Table, ended: NodeStats) -> dict[str, float]:
     """Each score on a table, whose rows end at the nodes as `ended` says."""
     tree, scores = model.tree, {}
-    if ended.total[~tree.is_leaf].any() and tree.blends:
+    if ended.total[~tree.is_leaf].any() and tree.shares_blanks:
         fit = fit_by_row(model, table)
     else:
         fit = fit_by_node(tree, ended)

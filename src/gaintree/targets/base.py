@@ -11,7 +11,7 @@ from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.intervals import Measured
 from gaintree.targets.wording import Wording
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.formatting import format_grouped
@@ -156,7 +156,7 @@ class Target(Column, ABC):
         """The share of the rows that end at the nodes which is answered rightly, if any can be."""
         return None
 
-    def more_figures(self, census: Census) -> dict[str, Floats]:
+    def more_figures(self, census: Counts) -> dict[str, Floats]:
         """Any other figures that a segment has, by their names there."""
         return {}
 

@@ -90,7 +90,7 @@ class ClassWording(Wording):
     def scale(self) -> Scale | None:
         if not self.tree.shows_rate:
             return None
-        rows, rates = self.tree.rows.total, np.nan_to_num(self.values)
+        rows, rates = self.tree.counts.rows.total, np.nan_to_num(self.values)
         highest = float(rates[rows >= TELLING_SHARE * rows[0]].max())
         step = 10 if highest > 0.3 else 1
         high = max(math.ceil(highest * 100 / step - 1e-9), 1) * step / 100
@@ -100,9 +100,9 @@ class ClassWording(Wording):
     @property
     def weighting(self) -> str:
         sentences = []
-        if self.tree.census.weighted:
+        if self.tree.counts.has_row_weights:
             sentences.append("Rates and shares use the weights. Row counts do not.")
-        if self.tree.has_class_weights:
+        if self.tree.counts.has_class_weights:
             sentences.append("Only the answers use the class weights.")
         return " ".join(sentences)
 
@@ -149,13 +149,13 @@ class ClassWording(Wording):
     def weighted_note(self, node: int, brief: bool = False) -> str:
         """`weighted 68% bad`. If `brief`, it follows the rate, and does not name that class."""
         tree = self.tree
-        if not tree.has_class_weights or not tree.weight[node]:
+        if not tree.counts.has_class_weights or not tree.counts.weighted.total[node]:
             return ""
         code = self._shown_class(node)
-        share = _class_share(tree.stats, node, code)
+        share = _class_share(tree.counts.weighted, node, code)
         text = format_share(share)
         if self.rows[node] and text == format_share(
-            _class_share(tree.census.population, node, code)
+            _class_share(tree.counts.population, node, code)
         ):
             return ""
         return f"weighted {text if brief and tree.shows_rate else self._share_of(share, code)}"
@@ -166,7 +166,7 @@ class ClassWording(Wording):
         return int(self.tree.answers[node])
 
     def _counts(self, node: int) -> str:
-        codes, counts = (each.tolist() for each in self.tree.rows.present(node))
+        codes, counts = (each.tolist() for each in self.tree.counts.rows.present(node))
         ranked = sorted(zip(codes, counts, strict=True), key=lambda pair: -pair[1])
         named = ranked if len(ranked) <= CLASSES_NAMED + 1 else ranked[:CLASSES_NAMED]
         if self.target.ordinal:
@@ -182,7 +182,7 @@ class ClassWording(Wording):
     def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:
         if not self.rows[node]:
             return {}, [self.weighted_note(node, brief=True)]
-        confidence = _class_share(self.tree.census.population, node, int(self.tree.answers[node]))
+        confidence = _class_share(self.tree.counts.population, node, int(self.tree.answers[node]))
         fields = {"confidence": confidence}
         if self.ranks:
             fields["rate"] = self.values[node]
@@ -193,10 +193,10 @@ class ClassWording(Wording):
         tree = self.tree
         source, code = int(tree.answering_node[node]), int(tree.answers[node])
         opening = f"So {self.name} is {self.answer(node)}"
-        codes, counts = tree.rows.present(source)
+        codes, counts = tree.counts.rows.present(source)
         count = float(counts[codes == code].sum())
         evidence = self.evidence(source)
-        if count < tree.rows.largest[source] * (1 - TIE):
+        if count < tree.counts.rows.largest[source] * (1 - TIE):
             chance = format_share(tree.probabilities[node][code])
             return (
                 f"{opening}, with a {as_weighted(tree, 'probability')} of {chance}, from "
@@ -215,9 +215,9 @@ class ClassWording(Wording):
 
     def mix(self, node: int) -> list[ClassPart]:
         """Of many classes that have no order, the largest is first."""
-        census = self.tree.census
+        census = self.tree.counts
         codes, rows = (each.tolist() for each in census.rows.present(node))
-        weights = census.population[node][codes].tolist() if census.weighted else rows
+        weights = census.population[node][codes].tolist() if census.has_row_weights else rows
         whole = sum(weights) or 1
         shares = [round(weight / whole, 6) for weight in weights]
         mix = list(map(ClassPart, codes, rows, shares))
@@ -252,14 +252,14 @@ class ClassWording(Wording):
         return self.highlight(node, self.values[node])
 
     def range_of_means(self, least: float, greatest: float) -> str:
-        if self.positive is None or self.target.width != 2 or self.tree.has_class_weights:
+        if self.positive is None or self.target.width != 2 or self.tree.counts.has_class_weights:
             return ""
         low, high = (least, greatest) if self.positive else (1 - greatest, 1 - least)
         return f"{format_share(high)} against {format_share(low)}"
 
     def estimate_note(self, node: int) -> str:
         code = self._shown_class(node)
-        share = format_share(_class_share(self.tree.census.population, node, code))
+        share = format_share(_class_share(self.tree.counts.population, node, code))
         chance = format_share(self._shown_chances[node])
         if share == chance:
             return ""
@@ -284,11 +284,11 @@ class ClassWording(Wording):
 
     def branch_cells(self, node: int) -> list[str]:
         if not self.tree.shows_rate and self.target.width <= CLASSES_AS_COLUMNS:
-            return [format_weight(count) for count in self.tree.rows[node].tolist()]
+            return [format_weight(count) for count in self.tree.counts.rows[node].tolist()]
         share = "–"
         if self.rows[node]:
             share = format_share(
-                _class_share(self.tree.census.population, node, self._shown_class(node))
+                _class_share(self.tree.counts.population, node, self._shown_class(node))
             )
         return [share] if self.tree.shows_rate else [self.answer(node), share]
 
@@ -298,19 +298,19 @@ class ClassWording(Wording):
         def by_class(stats: NodeStats) -> str:
             return ", ".join(map(self._count, *stats.present(node)))
 
-        lines = [by_class(self.tree.rows)]
-        if self.tree.weighted:
-            lines.append(f"weighted {by_class(self.tree.stats)}")
+        lines = [by_class(self.tree.counts.rows)]
+        if self.tree.counts.is_weighted:
+            lines.append(f"weighted {by_class(self.tree.counts.weighted)}")
         return lines
 
     def sheet_columns(self, node: int, branches: NodeStats) -> tuple[list[str], list[list[str]]]:
-        codes = self.tree.stats.present(node)[0]
+        codes = self.tree.counts.weighted.present(node)[0]
         cells = [list(map(format_weight, branches[at][codes])) for at in range(len(branches))]
         return [self.label(code) for code in codes], cells
 
     def leaf_reason(self, node: int) -> str:
         tree = self.tree
-        codes, counts = tree.stats.present(node)
+        codes, counts = tree.counts.weighted.present(node)
         if not len(counts):
             return "no rows come here, so it answers as its parent does"
         if not tree.decision.likeliest:
@@ -322,7 +322,7 @@ class ClassWording(Wording):
             return "all its rows agree"
         if len(largest) > 1:
             return f"classes tie, and {self._tie_winner} wins"
-        return "the largest class by weight" if tree.weighted else "the largest class"
+        return "the largest class by weight" if tree.counts.is_weighted else "the largest class"
 
     # The findings at the top of the report
 

@@ -75,7 +75,12 @@ class Classes(Target):
     def estimates(self, tree: Tree) -> Estimates:
         how, probabilities = tree.estimation, _smoothed(tree)
         if self.width <= MOST_DENSE_CLASSES and (how.shrinkage or how.monotone):
-            dense = shrunk(tree, probabilities[:], tree.weight + how.smoothing, _keeping_the_lead)
+            dense = shrunk(
+                tree,
+                probabilities[:],
+                tree.counts.weighted.total + how.smoothing,
+                _keeping_the_lead,
+            )
             if how.monotone and self.width == 2:
                 rates = held_monotone(tree, dense[:, 1])
                 dense = np.column_stack([1 - rates, rates])
@@ -153,7 +158,7 @@ def _rated(tree: Tree) -> int | Ints:
 
 def _smoothed(tree: Tree) -> Probabilities:
     """Each node's class shares, after the tree's smoothing is spread evenly over the classes."""
-    counts = tree.stats.take(tree.answering_node)
+    counts = tree.counts.weighted.take(tree.answering_node)
     # Fractional weights that tie may differ by rounding, which must not pick the class.
     most = counts.largest[counts.owners]
     tied = counts.amounts >= most - np.minimum(TIE * most, 0.5)

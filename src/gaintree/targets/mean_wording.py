@@ -21,7 +21,9 @@ class MeanWording(Wording):
     @property
     def number_style(self) -> tuple[NumberStyle, float]:
         in_seconds = self.target.kind is Kind.DURATION
-        return "duration" if in_seconds else "amount", float(self.tree.spread[0]) / 10
+        return "duration" if in_seconds else "amount", float(
+            self.tree.counts.weighted.spread[0]
+        ) / 10
 
     @cached_property
     def scale(self) -> Scale:
@@ -30,7 +32,7 @@ class MeanWording(Wording):
     @property
     def weighting(self) -> str:
         text = "Means, spreads and shares use the weights. Row counts do not."
-        return text if self.tree.weighted else ""
+        return text if self.tree.counts.is_weighted else ""
 
     @property
     def value_meaning(self) -> str:
@@ -46,25 +48,29 @@ class MeanWording(Wording):
 
     def _deviation(self, node: int) -> str:
         source = self.tree.answering_node.item(node)
-        return format_amount(self.target, self.tree.spread.item(source))
+        return format_amount(self.target, self.tree.counts.weighted.spread.item(source))
 
     def _spread(self, node: int) -> str:
         return f"{as_weighted(self.tree, 'spread')} {self._deviation(node)}"
 
     def _mean(self, node: int) -> str:
-        mean = self.value(self.tree.stats.mean.item(node))
+        mean = self.value(self.tree.counts.weighted.mean.item(node))
         return f"{as_weighted(self.tree, 'mean')} {mean}"
 
     # A node in a line of text
 
     def _leading_figures(self, node: int, brief: bool) -> list[str]:
-        return ["weighted mean"] if self.tree.weighted and self.tree.weight[node] else []
+        return (
+            ["weighted mean"]
+            if self.tree.counts.is_weighted and self.tree.counts.weighted.total[node]
+            else []
+        )
 
     def _counts(self, node: int) -> str:
         return f"{format_rows(self.rows[node])}, {self._spread(node)}"
 
     def split_summary(self, node: int) -> str:
-        if not self.tree.weight[node]:
+        if not self.tree.counts.weighted.total[node]:
             return super().split_summary(node)
         rest = self.share_phrase(node) if node else self.counts(node)
         return f"{self._mean(node)}; {rest}"
@@ -73,13 +79,13 @@ class MeanWording(Wording):
         if not self.rows[node]:
             return {}, []
         words = [self._spread(node), *self._leading_figures(node, False)]
-        return {"spread": self.tree.spread.item(node)}, words
+        return {"spread": self.tree.counts.weighted.spread.item(node)}, words
 
     def conclusion(self, node: int, rows: str) -> str:
         tree = self.tree
         source = int(tree.answering_node[node])
         opening, spread = f"So {self.name} is {self.answer(node)}", self._spread(source)
-        if tree.stats.mean[source] == tree.answers[node]:
+        if tree.counts.weighted.mean[source] == tree.answers[node]:
             return f"{opening}, the {as_weighted(tree, 'mean')} of the {rows} ({spread})."
         return f"{opening}, estimated from the {rows} ({self._mean(source)}, {spread})."
 
@@ -122,15 +128,17 @@ class MeanWording(Wording):
 
     def sheet_summary(self, node: int) -> list[str]:
         tree = self.tree
-        mean = format_estimate(float(tree.stats.mean[node]), float(tree.spread[0]) / 10)
+        mean = format_estimate(
+            float(tree.counts.weighted.mean[node]), float(tree.counts.weighted.spread[0]) / 10
+        )
         return [f"{as_weighted(tree, 'mean')} {mean}, {self.counts(node)}"]
 
     def sheet_columns(self, node: int, branches: NodeStats) -> tuple[list[str], list[list[str]]]:
-        spread = float(self.tree.spread[node])
+        spread = float(self.tree.counts.weighted.spread[node])
         return ["mean"], [[format_estimate(mean, spread)] for mean in branches.mean]
 
     def score_unit(self, node: int) -> float:
-        return float(self.tree.spread[node]) ** 2
+        return float(self.tree.counts.weighted.spread[node]) ** 2
 
     # The findings at the top of the report
 

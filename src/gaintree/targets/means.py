@@ -71,10 +71,12 @@ class Means(NumberTarget):
     def estimates(self, tree: Tree) -> Estimates:
         def within_spread(level: slice, own: Floats, step: Floats, pulls: Floats) -> Floats:
             """Where a node's own rows outweigh the prior, it stays well within their spread."""
-            reach = np.where(pulls < 0.5, tree.spread[level, None] / 2, np.inf)
+            reach = np.where(pulls < 0.5, tree.counts.weighted.spread[level, None] / 2, np.inf)
             return pulls * step.clip(-reach / pulls, reach / pulls)
 
-        means = shrunk(tree, tree.stats.mean[:, None], tree.weight, within_spread)[:, 0]
+        means = shrunk(
+            tree, tree.counts.weighted.mean[:, None], tree.counts.weighted.total, within_spread
+        )[:, 0]
         return Estimates(held_monotone(tree, means) if tree.estimation.monotone else means, None)
 
     # Figures of any rows
@@ -97,7 +99,7 @@ class Means(NumberTarget):
         """
         if self.profile is None or self.profile.first is None:
             return -np.inf, 0.0
-        floor, everyone = self.profile.first, tree.census.population
+        floor, everyone = self.profile.first, tree.counts.population
         height = float(everyone.mean[0]) - floor
         variance = float(everyone.squared_error[0] / everyone.total[0])
         return floor, variance / height / height if height > 0 else 0.0
@@ -137,7 +139,7 @@ class Means(NumberTarget):
 
     def value_text(self, tree: Tree, value: float) -> str:
         """A mean, with digits enough to tell this tree's means apart."""
-        return self.figure_text(value, float(tree.spread[0]) / 10)
+        return self.figure_text(value, float(tree.counts.weighted.spread[0]) / 10)
 
 
 def _with_ancestors(tree: Tree, borrowed: float) -> Floats:
@@ -146,7 +148,7 @@ def _with_ancestors(tree: Tree, borrowed: float) -> Floats:
     The two count equally where a node has `borrowed` rows for each level above it, since each split
     has picked its rows for being alike.
     """
-    stats, rows = tree.census.population, tree.rows.total
+    stats, rows = tree.counts.population, tree.counts.rows.total
     pooled = np.array([stats.mean, stats.squared_error / np.maximum(stats.total, 1e-300)])
     pulls = 1 / (1 + (rows / borrowed / np.maximum(tree.depths, 1)) ** 2)
     for level in tree.levels[1:]:

@@ -44,7 +44,7 @@ class RateWording(Wording):
 
     @cached_property
     def sums(self) -> EventSums:
-        return of_events(self.tree.rows)
+        return of_events(self.tree.counts.rows)
 
     def per(self, shorten: Shorten = str) -> str:
         """`per year`, or `per unit of exposure`."""
@@ -80,7 +80,7 @@ class RateWording(Wording):
     @property
     def weighting(self) -> str:
         text = "Rates use the weights. Counts of rows and of events do not."
-        return text if self.tree.weighted else ""
+        return text if self.tree.counts.is_weighted else ""
 
     @property
     def value_meaning(self) -> str:
@@ -111,7 +111,11 @@ class RateWording(Wording):
     # A node in a line of text
 
     def _leading_figures(self, node: int, brief: bool) -> list[str]:
-        return ["weighted"] if self.tree.weighted and self.tree.weight[node] else []
+        return (
+            ["weighted"]
+            if self.tree.counts.is_weighted and self.tree.counts.weighted.total[node]
+            else []
+        )
 
     def _counts(self, node: int) -> str:
         return f"{format_rows(self.rows[node])}, {self._experience(node)}"
@@ -187,7 +191,9 @@ class RateWording(Wording):
         return ["events", "exposure", "rate"], [list(map(format_estimate, row)) for row in figures]
 
     def score_unit(self, node: int) -> float:
-        return float(self.tree.stats.deviance[node] / (self.tree.weight[node] or 1))
+        return float(
+            self.tree.counts.weighted.deviance[node] / (self.tree.counts.weighted.total[node] or 1)
+        )
 
     # The findings at the top of the report
 

@@ -8,7 +8,7 @@ from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import MAX_WEIGHT, NumberTarget
 from gaintree.targets.intervals import Incidences, Measured
 from gaintree.targets.rate_wording import RateWording
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, OWN_LIKELIHOOD, EventSums, event_totals, of_events
@@ -77,7 +77,7 @@ class Rates(NumberTarget):
         exposure = of_events(stats).exposure / rows
         return Incidences(self.values(tree, stats), stats.total, exposure, dispersions(tree, stats))
 
-    def more_figures(self, census: Census) -> dict[str, Floats]:
+    def more_figures(self, census: Counts) -> dict[str, Floats]:
         counted = of_events(census.rows)
         return {"events": counted.events, "exposure": counted.exposure}
 
@@ -137,7 +137,7 @@ def shrunk_rates(tree: Tree) -> Floats:
     That is the mean of a gamma posterior. A node that clearly lies far from its parent borrows
     fewer, as under Student's prior. Events that come in clumps count as fewer.
     """
-    stats = of_events(tree.stats)
+    stats = of_events(tree.counts.weighted)
     clumps = dispersions(tree, stats)
     events, exposures = stats.events / clumps, stats.exposure / clumps
     usual = max(PRIOR_A_ROW * tree.estimation.shrinkage, LEAST_PRIOR)
@@ -156,6 +156,6 @@ def shrunk_rates(tree: Tree) -> Floats:
 def dispersions(tree: Tree, stats: NodeStats) -> Floats:
     """The dispersion of these rows at each node. With few events, it is nearly its parent's."""
     own = of_events(stats)
-    above = of_events(tree.stats).dispersion[tree.parent.clip(min=0)]
+    above = of_events(tree.counts.weighted).dispersion[tree.parent.clip(min=0)]
     trust = own.n_with_events / (own.n_with_events + BORROWED_SCATTER)
     return own.dispersion**trust * above ** (1 - trust)

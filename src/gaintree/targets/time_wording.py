@@ -50,7 +50,7 @@ class TimeWording(RateWording):
 
     @cached_property
     def medians(self) -> list[float]:
-        return self.target.more_figures(self.tree.census)["median_time"].tolist()
+        return self.target.more_figures(self.tree.counts)["median_time"].tolist()
 
     def _unwatched(self, shorten: Shorten = str) -> str:
         return f"not watched to {self.time(self.horizon, shorten)}"

@@ -16,7 +16,7 @@ from gaintree.targets.intervals import Measured, Proportions
 from gaintree.targets.rates import Rates, shrunk_rates
 from gaintree.targets.survival import Grid, LifeTable, concordance
 from gaintree.targets.time_wording import TimeWording
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, EventSums, event_totals, of_events
 from gaintree.tree.formatting import format_share
@@ -112,7 +112,7 @@ class Times(Rates):
         Those rows have the parent's hazard, times the node's relative one. They alone carry a
         curve on, once its own rows are no longer watched.
         """
-        exits, rates = of_events(tree.stats).exits, shrunk_rates(tree)
+        exits, rates = of_events(tree.counts.weighted).exits, shrunk_rates(tree)
         borrowed, steps = AT_RISK_A_ROW * tree.estimation.shrinkage, self.grid.steps_by(times)
         curves = np.empty((len(tree), len(times)))
         pending: list[tuple[Ints, Floats]] = [(np.zeros(1, np.int64), LifeTable(exits[:1]).hazards)]
@@ -142,7 +142,7 @@ class Times(Rates):
         worth = _by_node(stats, lambda table: table.worth(self.horizon_step))
         return Proportions(self.values(tree, stats), worth)
 
-    def more_figures(self, census: Census) -> dict[str, Floats]:
+    def more_figures(self, census: Counts) -> dict[str, Floats]:
         medians = _by_node(
             census.population, lambda table: table.medians(np.array(self.grid.middles))
         )

@@ -138,7 +138,7 @@ class Wording(ABC):
 
     def _scale_of_answers(self, warm: bool) -> Scale:
         """The range of the answers, without those of a few rows that lie far outside it."""
-        answers, rows = self.tree.answers, self.tree.rows.total
+        answers, rows = self.tree.answers, self.tree.counts.rows.total
         telling = answers[rows >= TELLING_SHARE * rows[0]]
         low, high = float(answers.min()), float(answers.max())
         low_text, high_text = self.value(low), self.value(high)
@@ -164,16 +164,16 @@ class Wording(ABC):
     @cached_property
     def values(self) -> list[float]:
         """The rate or mean of each node's rows. NaN where it has none."""
-        return self.target.values(self.tree, self.tree.census.population).tolist()
+        return self.target.values(self.tree, self.tree.counts.population).tolist()
 
     @cached_property
     def rows(self) -> list[float]:
-        return self.tree.rows.total.tolist()
+        return self.tree.counts.rows.total.tolist()
 
     @cached_property
     def shares(self) -> list[float]:
         """Each node's share of the rows, or of their weight."""
-        totals = self.tree.census.population.total
+        totals = self.tree.counts.population.total
         return (totals / totals[0]).tolist()
 
     # Values and answers
@@ -199,7 +199,9 @@ class Wording(ABC):
         return format_share(self.shares[node])
 
     def share_phrase(self, node: int) -> str:
-        return f"{self.share(node)} of {'the weight' if self.tree.census.weighted else 'rows'}"
+        return (
+            f"{self.share(node)} of {'the weight' if self.tree.counts.has_row_weights else 'rows'}"
+        )
 
     def figures(self, node: int, brief: bool = False) -> str:
         """`10.7% bad, 5% of rows`, as far as those are shown."""
@@ -280,7 +282,7 @@ class Wording(ABC):
         return f"{self.value(greatest)} against {self.value(least)}"
 
     def _why_estimated(self) -> str:
-        if self.tree.has_class_weights:
+        if self.tree.counts.has_class_weights:
             return "follows the class weights"
         return "is smoothed, so that a few rows cannot sway it"
 

@@ -18,7 +18,7 @@ from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 
 def is_plain(tree: Tree) -> bool:
     """Whether it is a textbook's tree of a few rows, which prints with no numbers or shares."""
-    return tree.rows.total.item(0) <= TEXTBOOK_ROWS and not tree.decision.explicit
+    return tree.counts.rows.total.item(0) <= TEXTBOOK_ROWS and not tree.decision.explicit
 
 
 def like_nodes(tree: Tree) -> list[int]:
@@ -27,7 +27,7 @@ def like_nodes(tree: Tree) -> list[int]:
         tree.answers.tolist(),
         (tree.is_leaf + 2 * (tree.parent < 0)).tolist(),
     ]
-    for stats in filter(None, (tree.stats, *tree.census)):
+    for stats in dict.fromkeys([tree.counts.weighted, *tree.counts.population_sums]):
         entries = np.column_stack([stats.places, stats.amounts])
         packed, ends = entries.tobytes(), (stats.starts * 2 * entries.itemsize).tolist()
         parts.append([packed[start:stop] for start, stop in pairwise(ends)])
@@ -42,7 +42,7 @@ def answer(schema: Schema, tree: Tree, node: int) -> Value:
 
 def as_weighted(tree: Tree, figure: str) -> str:
     """`weighted mean` for the `mean` of a tree that was learned with weights."""
-    return f"weighted {figure}" if tree.weighted else figure
+    return f"weighted {figure}" if tree.counts.is_weighted else figure
 
 
 def class_text(schema: Schema, code: int) -> str:
@@ -112,7 +112,7 @@ def decision_text(tree: Tree) -> str:
 
 def sharing_text(tree: Tree) -> str:
     """Why the figures of segments are not those of the leaves. Empty if they are."""
-    if tree.unshared is None:
+    if tree.counts.unshared is None:
         return ""
     return (
         "A row with a blank can be shared among branches, and is then answered by a blend of their "

@@ -19,7 +19,9 @@ def held_monotone(tree: Tree, values: Floats) -> Floats:
         for node in np.flatnonzero(np.isin(tree.splits.column[above], list(directions))):
             node += above.start
             rising = ordered_children(tree, node)[:: directions[tree.splits.column[node]]]
-            fitted = _isotonic(values[rising], tree.weight[rising]).clip(lows[node], highs[node])
+            fitted = _isotonic(values[rising], tree.counts.weighted.total[rising]).clip(
+                lows[node], highs[node]
+            )
             highs[rising[:-1]] = lows[rising[1:]] = fitted[:-1] / 2 + fitted[1:] / 2
         held[level] = values[level].clip(lows[level], highs[level])
     return held

@@ -70,6 +70,12 @@ class NodeStats(ABC):
     def squared_error(self) -> Floats:
         """The sum of the squared distances from each node's rows to their average."""
 
+    @cached_property
+    def spread(self) -> Floats:
+        """The standard deviation of the target at each node."""
+        weight = np.where(self.total > 0, self.total, 1)
+        return np.sqrt(self.squared_error) / np.sqrt(weight)  # the variance may overflow
+
     @property
     def deviance(self) -> Floats:
         """Each node's loss as a leaf by a proper score. Skill is a share of it."""

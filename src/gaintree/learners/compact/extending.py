@@ -28,12 +28,17 @@ def worth_keeping(tree: Tree, led: Flags, plan: Plan, costs: Costs, job: Job) ->
     splits, columns = tree.splits, plan.rows.columns
     nodes = np.zeros(len(tree), NODE)
     nodes["left"], nodes["column"] = np.where(tree.is_leaf, -1, tree.first_child), splits.column
-    nodes["loss"], nodes["row_weight"] = tree.target.deviance(tree.stats), plan.rows.source_row
+    nodes["loss"], nodes["row_weight"] = (
+        tree.target.deviance(tree.counts.weighted),
+        plan.rows.source_row,
+    )
     n_sets = np.diff(splits.route_start) + splits.saw_blank - 1
     nodes["bits"] = np.where(columns.ordered[splits.column], columns.bits[splits.column], n_sets)
     nodes["fixed"] = led
     rules = plan.grower.rules._replace(window_toll=tuning.WINDOW_SHARE * nodes["loss"][0])
-    CutFinder(plan.rows, rules).appraise_all(nodes, np.ascontiguousarray(tree.weight))
+    CutFinder(plan.rows, rules).appraise_all(
+        nodes, np.ascontiguousarray(tree.counts.weighted.total)
+    )
     return costs.kept(nodes, job.max_leaves)
 
 
@@ -44,13 +49,13 @@ def tidied(
 
     The splits that were `led` are round already.
     """
-    if tree.stats.mixed[tree.is_leaf].any():
+    if tree.counts.weighted.mixed[tree.is_leaf].any():
         tree = _rounded(tree, ~led, sample, place)
         for column in tree.used_columns:
             tree = _without_rare_names(tree, column, source, sample)
     if len(tree.splits.cuts) or tree.splits.saw_other.any():
-        tree = tree.recounted(*source.count(tree))
-    is_small = tree.rows.total[1:] < least_rows - SLACK
+        tree = source.recount(tree)
+    is_small = tree.counts.rows.total[1:] < least_rows - SLACK
     return tree.pruned(
         is_forced(tree) | (sums(tree.parent[1:], is_small.astype(float), len(tree)) == 0)
     )
@@ -81,10 +86,10 @@ def _rounded(tree: Tree, free: Flags, sample: Table, place: Place) -> Tree:
     losses = _losses_at_marks(
         tree, sample.take(np.concatenate(rows)), np.concatenate(bands), len(nodes)
     )
-    left = tree.sum_upward(tree.target.deviance(tree.stats) * tree.is_leaf)[nodes]
+    left = tree.sum_upward(tree.target.deviance(tree.counts.weighted) * tree.is_leaf)[nodes]
     n_rows = np.array([len(members) for members in rows]).clip(1)
     shares = np.clip(tuning.ROUNDING_ROWS / n_rows, tuning.LEAST_ROUNDING, tuning.MOST_ROUNDING)
-    allowances = shares * left * sample.n_rows / tree.rows.total[0]
+    allowances = shares * left * sample.n_rows / tree.counts.rows.total[0]
     middle = n_marks // 2
     is_cheap = losses <= (losses[:, middle] + allowances)[:, None]
     down, up = (

@@ -69,7 +69,7 @@ class _GuidedBatch:
         if hasattr(self, "_splits"):  # the loop has its own, and a worksheet asks for the others
             return self._batch.splits(chosen)
         guide, is_led, n = self._guide, self.is_led, len(chosen)
-        both, stats = guide.splits.take(self._origins, is_led), guide.tree.stats
+        both, stats = guide.splits.take(self._origins, is_led), guide.tree.counts.weighted
         # A threshold that is placed already is given a gap in which it cannot move.
         highs = np.where(self._is_ordinal(both), both.cuts + 1, np.nan)
         self._children = np.where(is_led, guide.tree.first_child[self._origins], -2)

@@ -26,6 +26,7 @@ from gaintree.learners.compact.scoring import RULE, has_many_classes, recipe
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags
+from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimation
 from gaintree.tree.evidence import Reason, Rivals
 from gaintree.tree.formatting import format_share
@@ -81,8 +82,10 @@ def _fitted(source: Source, job: Job) -> "CompactFit":
         return CompactFit(source, job)
 
     def cleared(fit: CompactFit) -> float:
-        tree = fit.finished(scored=False).decided(decision)
-        return float(tree.weight[tree.is_leaf & (tree.answers != decision.positive)].sum())
+        tree = fit.finished(scored=False).with_decision(decision)
+        return float(
+            tree.counts.weighted.total[tree.is_leaf & (tree.answers != decision.positive)].sum()
+        )
 
     is_positive = np.arange(2) == decision.positive
     trials = (job.stakes * factor**is_positive for factor in tuning.RECALL_FACTORS)
@@ -143,7 +146,7 @@ class CompactFit:
             )
         if job.max_leaves is not None or job.max_depth is not None:
             return
-        losses = tree.target.deviance(tree.stats)
+        losses = tree.target.deviance(tree.counts.weighted)
         explained = losses[0] - losses[tree.is_leaf].sum()
         if size > tuning.READABLE_LEAVES and explained > 0:
             held = losses[0] - pruning_path(tree, losses, tuning.READ_LEAVES).losses.min()
@@ -169,7 +172,7 @@ class CompactFit:
         elif scored and len(tree) > 1:
             no_more = replace(job, max_depth=tree.depth, max_leaves=None)
             tree, _ = self._guide(tree, splits, Costs(0, np.inf)).grown(self.source, no_more)
-        is_exact = not tree.stats.mixed[tree.is_leaf].any()
+        is_exact = not tree.counts.weighted.mixed[tree.is_leaf].any()
         estimation = Estimation(
             smoothing=real.source_row * real.labelled,
             monotone=job.monotone,
@@ -231,7 +234,14 @@ class CompactFit:
         rivals = Rivals.none(len(origins))
         rivals.lead[:] = [self.leads.get(node, 0) for node in origins.tolist()]
         reasons = (sketch.nodes["fixed"][origins] * is_split * Reason.FORCED).astype(np.int8)
-        top = Tree(target, splits, target.stats(weights), rules.method, reasons, rivals)
+        top = Tree(
+            splits,
+            counts=Counts(target.stats(weights)),
+            target=target,
+            method=rules.method,
+            reasons=reasons,
+            rivals=rivals,
+        )
         if self.is_partial:  # all the rows may prefer another split, and lose the leads below
             rivals.lead[:] = np.where(
                 rivals.lead, rivals.lead, top.sum_upward(rivals.lead * is_split)
@@ -240,4 +250,4 @@ class CompactFit:
         top = replace(top, splits=in_runs(splits, source.schema))
         if len(top) == 1 and self.is_partial:
             return top, splits
-        return top.recounted(*source.count(top)), splits
+        return source.recount(top), splits

@@ -83,7 +83,7 @@ def _split_of(tree: Tree, node: int, branches: list[MergedBranch]) -> Split:
     assert split
     highs = tuple(branch.high for branch in branches if branch.high is not None)
     if highs or not split.saw_other:
-        unseen = int(np.argmax([tree.weight[branch.node] for branch in branches]))
+        unseen = int(np.argmax([tree.counts.weighted.total[branch.node] for branch in branches]))
     else:
         unseen = next(at for at, branch in enumerate(branches) if branch.unseen)
     blank = (

@@ -111,13 +111,20 @@ def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float
     """
     if not chosen.any():
         return tree
-    loss, rivals = tree.method.criterion.loss(tree.stats), tree.rivals
+    loss, rivals = tree.method.criterion.loss(tree.counts.weighted), tree.rivals
     tables = {name: np.pad(getattr(rivals, name), ((0, 0), (0, 1)), "edge") for name in BY_PLACE}
     tables["column"][:, -1] = -1
     column, threshold, gain, score, eligible = tables.values()
-    own = tree.falls(loss) / tree.weight
+    own = tree.falls(loss) / tree.counts.weighted.total
     is_listed = column[:, 0] == tree.splits.column
-    rounding = 2 * tuning.ROUNDING_ROWS * loss / tree.weight * row_weight / tree.weight
+    rounding = (
+        2
+        * tuning.ROUNDING_ROWS
+        * loss
+        / tree.counts.weighted.total
+        * row_weight
+        / tree.counts.weighted.total
+    )
     is_moved = gain[:, 0] - own > np.maximum(rounding, tuning.SAME_CUT * gain[:, 0])
     is_moved &= (score[:, 0] >= score[:, 1]) | (column[:, 1] < 0)
     displaced = chosen & (is_moved | ~is_listed)  # so what was first is the best by itself
@@ -130,7 +137,9 @@ def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float
     threshold[has_cut, 0] = tree.splits.cuts[tree.splits.cut_start[:-1][has_cut]]
     eligible[chosen] = column[chosen] >= 0
 
-    is_beaten = (column[:, 1] >= 0) & (score[:, 1] > score[:, 0] + TIE * loss / tree.weight)
+    is_beaten = (column[:, 1] >= 0) & (
+        score[:, 1] > score[:, 0] + TIE * loss / tree.counts.weighted.total
+    )
     reasons = np.where(rivals.lead > 0, Reason.AHEAD, otherwise) * is_beaten
     reasons = np.where(chosen & (tree.reasons != Reason.FORCED), reasons, tree.reasons)
     rivals.lead[reasons != Reason.AHEAD] = np.nan

@@ -10,6 +10,7 @@ from gaintree.learners.optimal.problem import Problem
 from gaintree.predict.counting import count_table
 from gaintree.support.arrays import Ints
 from gaintree.table.table import Table
+from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.split import Split, Splits
@@ -98,8 +99,15 @@ def counted(splits: Splits, table: Table) -> Tree:
     none = np.empty(0, np.int64)
     target = table.schema.target
     empty = target.count(none, none, None, len(splits))
-    tree = Tree(target, splits, empty, METHOD, reasons, Rivals.none(len(splits)))
+    tree = Tree(
+        splits,
+        counts=Counts(empty),
+        target=target,
+        method=METHOD,
+        reasons=reasons,
+        rivals=Rivals.none(len(splits)),
+    )
     if table.weighted:  # lightest first, so that the sums do not depend on the order of the rows
         assert table.weights is not None
         table = table.take(np.argsort(table.weights))
-    return tree.recounted(*count_table(tree, table))
+    return tree.recounted(count_table(tree, table))

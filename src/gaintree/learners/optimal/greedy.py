@@ -43,7 +43,7 @@ def greedy_tree(
         stopping=lambda: time.monotonic() >= deadline,
     )
     leaders = [column for column in tree.rivals.column[0].tolist() if column >= 0]
-    errors = Criterion.ERRORS.loss(tree.stats)
+    errors = Criterion.ERRORS.loss(tree.counts.weighted)
     kept = cheapest_pruning(tree, errors)
     if kept.sum() >= max_leaves:
         kept = pruning_path(tree, errors, max_leaves).kept(max_leaves)

@@ -57,7 +57,7 @@ def learn_optimal(
     if learner:
         return learner.result(halt)
     leaf = counted(Splits.of([None]), table)
-    errors = float(Criterion.ERRORS.loss(leaf.stats)[0])
+    errors = float(Criterion.ERRORS.loss(leaf.counts.weighted)[0])
     return leaf, Certificate(not errors, errors, 0.0, halt=halt)
 
 

@@ -38,7 +38,11 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
     inputs = {name: DeclaredField(each, prefix) for name, each in inputs_of(columns).items()}
     derived = {each.name: FormulaField(each, prefix) for each in columns if each.derivation}
     fields: dict[str, Field] = {**inputs, **derived}
-    blend = BlendFields(schema, tree, fields, unused_name("blend", taken)) if tree.blends else None
+    blend = (
+        BlendFields(schema, tree, fields, unused_name("blend", taken))
+        if tree.shares_blanks
+        else None
+    )
     steps = [step for field in fields.values() for step in field.steps()]
     root = _nodes(schema, tree, fields)
     if blend:
@@ -85,7 +89,7 @@ def _check_size(tree: Tree) -> None:
 
 def _header(schema: Schema, tree: Tree) -> Element:
     notes = [tree.target.wording(tree).answer_meaning]
-    if tree.weighted:
+    if tree.counts.is_weighted:
         notes.append("Scores and probabilities are weighted. Record counts are real rows.")
     described = {"description": written(" ".join(notes).strip())} if any(notes) else {}
     return element("Header", element("Application", name="gaintree"), **described)
@@ -152,7 +156,7 @@ def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, Field]) -> Element:
             *shares,
             id=f"{'' if is_end else 'split '}{tree.numbers.item(node)}",
             score=written(answer(schema, tree, node)),
-            recordCount=written(tree.rows.total.item(node)),
+            recordCount=written(tree.counts.rows.total.item(node)),
         )
 
     path = [made(0, element("True"), bool(tree.is_leaf[0]))]
@@ -174,11 +178,14 @@ def _distributions(tree: Tree) -> Sequence[Sequence[tuple[int, str, str]]]:
 
     Absent classes are listed too if there is room, as pypmml gives them no probability, and not 0.
     """
-    width = tree.stats.width
+    width = tree.counts.weighted.width
     every = len(tree) * width <= MAX_PROBABILITIES
     found: list[list[tuple[int, str, str]]] = [[] for _ in range(len(tree))]
     for start in range(0, len(tree), step := MAX_PROBABILITIES // width):
-        rows, chances = tree.rows[start : start + step], tree.probabilities[start : start + step]
+        rows, chances = (
+            tree.counts.rows[start : start + step],
+            tree.probabilities[start : start + step],
+        )
         listed = np.nonzero(rows + chances + every)
         figures = (map(format_number, each[listed].tolist()) for each in (rows, chances))
         entries = zip(listed[1].tolist(), *figures, strict=True)

@@ -42,7 +42,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
         decided=tree.target.wording(tree).answer_meaning,
         decision=_decision(schema, tree),
         chances=schema.classes and _chances(tree),
-        splits=tree.blends and _splits(schema, tree),
+        splits=tree.shares_blanks and _splits(schema, tree),
         classes=literal(list(schema.classes)),
         tie=TIE,
     )

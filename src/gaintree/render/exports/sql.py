@@ -65,12 +65,16 @@ def _prediction(schema: Schema, tree: Tree, terms: Terms) -> str:
     if len(kinds) > 1 and terms.dialect.has_column_types:
         raise terms.refusal("give labels of several types from one expression")
     cases = _cases(schema, tree, terms, lambda node: answer(schema, tree, node))
-    return f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})" if tree.blends else cases
+    return (
+        f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})"
+        if tree.shares_blanks
+        else cases
+    )
 
 
 def _probability(schema: Schema, tree: Tree, terms: Terms, code: int) -> str:
     cases = _cases(schema, tree, terms, tree.probabilities.of_class(code).item)
-    if not tree.blends:
+    if not tree.shares_blanks:
         return cases
     return f"COALESCE({cases},\n{blended_probability(schema, tree, terms, code)})"
 

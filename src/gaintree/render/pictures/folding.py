@@ -51,7 +51,7 @@ def most_telling(tree: Tree, max_boxes: int, max_branches: int) -> list[int]:
 
     Each comes after its parent, so any first part of the list can be opened by itself.
     """
-    strengths, rows = split_strengths(tree), tree.rows.total
+    strengths, rows = split_strengths(tree), tree.counts.rows.total
     order, n_boxes = [], 1
     pending = [] if tree.is_leaf[0] else [(0.0, 0.0, 0)]
     while pending:
@@ -82,7 +82,7 @@ def _largest(
     children = tree.children(node)
     if len(children) <= max_branches:
         return children, ()
-    by_size = np.argsort(-tree.rows.total[children.start : children.stop], kind="stable")
+    by_size = np.argsort(-tree.counts.rows.total[children.start : children.stop], kind="stable")
     kept = set((by_size[: max_branches - 1] + children.start).tolist())
     kept.update(child for child in children if child in opened)
     gathered = [child for child in children if child not in kept]

@@ -142,7 +142,7 @@ def _basis(whole: Subtree) -> str:
 def _sharing_note(whole: Subtree) -> str:
     """A sentence on the scores that only come near the model's, as a blank blends some rows."""
     tree, new = whole.tree, whole.new
-    tables = ["training"] if tree.unshared else []
+    tables = ["training"] if tree.counts.unshared else []
     if new and whole.tested and not new.blends and new.rows[tree.splits.blank == BLEND].any():
         tables.append("test")
     if not tables:

@@ -8,11 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.predict.counting import NewRows
-from gaintree.predict.figures import training_ends
 from gaintree.predict.scores import Ranked, skill
 from gaintree.support.arrays import Ints
 from gaintree.targets.wording import FIFTH, Performance, Wording
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.top import Top
 from gaintree.tree.tree import Tree
@@ -27,7 +26,7 @@ class Trial:
 
     name: str
     tree: Tree
-    census: Census  # of the rows that end at each node
+    census: Counts  # of the rows that end at each node
 
     @cached_property
     def words(self) -> Wording:
@@ -87,7 +86,7 @@ class Subtree:
     @cached_property
     def trials(self) -> list[Trial]:
         """On the training rows, and then on the test rows if they have labels."""
-        trials = [Trial("training", self.tree, training_ends(self.tree))]
+        trials = [Trial("training", self.tree, self.tree.ending_counts)]
         new = self.new
         if new and new.labelled and new.labelled.rows.total.any():
             if new.blends and len(new.blends.groups):

@@ -31,10 +31,10 @@ WEIGHTED = "The counts of rows are not weighted. Every other figure is."
 
 def to_worksheet(schema: Schema, tree: Tree, working: Working) -> str:
     """The nodes in the order in which the tree prints, and then how it was pruned."""
-    rules = [tree.method.rule, WEIGHTED * tree.weighted, decision_text(tree)]
+    rules = [tree.method.rule, WEIGHTED * tree.counts.is_weighted, decision_text(tree)]
     blocks = [textwrap.fill(" ".join(filter(None, rules)), WIDTH)]
     words = tree.target.wording(tree)
-    impurities = tree.method.criterion.impurity(tree.stats).tolist()
+    impurities = tree.method.criterion.impurity(tree.counts.weighted).tolist()
     for node, path in path_conditions(schema, tree):
         title = f"Node {tree.numbers[node]}: {joined(path.values()) or 'all rows'}"
         lines = NodeSheet(schema, words, node, working.nodes[node], impurities[node]).lines()
@@ -55,7 +55,7 @@ class NodeSheet:
         self.schema, self.tree, self.words, self.node = schema, tree, words, node
         self.working, self.before = working, before
         self.criterion, self.impurity = tree.method.criterion, tree.method.impurity
-        self.counts = tree.stats.present(node)[1]
+        self.counts = tree.counts.weighted.present(node)[1]
 
     def lines(self) -> Iterator[str]:
         schema, tree, node = self.schema, self.tree, self.node
@@ -76,7 +76,7 @@ class NodeSheet:
             yield f"  {self.verdict()}"
 
     def row_list(self) -> str:
-        rows = format_rows(float(self.tree.rows.total[self.node]))
+        rows = format_rows(float(self.tree.counts.rows.total[self.node]))
         n_listed = len(self.working.rows.positions)
         if rows != format_rows(n_listed):  # as rows are repeated by `counts`, or shared out
             rows += f", from {n_listed:,} of the table's"
@@ -89,14 +89,14 @@ class NodeSheet:
         return why_chosen(self.schema, self.tree, self.node, self.working.tied)
 
     def _own_impurity(self) -> str:
-        weighted = "weighted " * self.tree.weighted
+        weighted = "weighted " * self.tree.counts.is_weighted
         if self.criterion is Criterion.ERRORS:
             errors = self.counts.sum() - self.counts.max()
             return f"{weighted}errors as a leaf = {format_weight(errors)}"
         return weighted + self._equation(self.impurity, self.before, self._formula(self.counts))
 
     def table(self, candidate: ScoredSplit) -> list[list[str]]:
-        stats, weighted = candidate.stats, self.tree.weighted
+        stats, weighted = candidate.stats, self.tree.counts.is_weighted
         heads, cells = self.words.sheet_columns(self.node, stats)
         conditions = branch_conditions(self.schema, candidate.split)
         name = format_value(conditions[0].column.name)
@@ -123,7 +123,7 @@ class NodeSheet:
         if blank:
             formula = _entropy(sums(candidate.stats.places, candidate.stats.amounts, 0))
             before, share = formula[1], known / (known + blank)
-            blanks = f"a weight of {format_weight(blank)}" if self.tree.weighted else None
+            blanks = f"a weight of {format_weight(blank)}" if self.tree.counts.is_weighted else None
             yield f"blank in {blanks or format_rows(blank)}, left out of the table"
             yield self._equation(f"{self.impurity} of the rest", before, formula)
             fall = (

@@ -19,7 +19,9 @@ class Describer:
         figures = node_figures(tree)
         self.intervals = list(zip(figures.low.tolist(), figures.high.tolist(), strict=True))
         self.counts_errors = criterion is Criterion.ERRORS
-        self.impurities = (criterion.loss if self.counts_errors else criterion.impurity)(tree.stats)
+        self.impurities = (criterion.loss if self.counts_errors else criterion.impurity)(
+            tree.counts.weighted
+        )
 
     def all(self) -> tuple[list[Description], list[int]]:
         """The descriptions that differ, and the place of each node's among them."""
@@ -63,7 +65,7 @@ class Describer:
             figures=[*self._own_sentences(node), *self._other_sentences(node)],
             estimate_note=words.estimate_note(node) if rows else "",
             basis=words.basis(node),
-            evidence=words.evidence(node) if tree.blends else "",
+            evidence=words.evidence(node) if tree.shares_blanks else "",
             cells=[format_weight(rows), *words.branch_cells(node)],
             impurity=self._impurity(node),
             mix=[*words.mix(node)],

@@ -23,7 +23,7 @@ def legend_of(cards: Cards) -> Legend:
         ramp = list(cards.palette.ramp)
         ends = scale.low_text, scale.high_text
         return Legend(words.legend_title, ramp, *ends, [], words.legend_note)
-    largest = np.argsort(-cards.tree.rows[0], kind="stable")[:MAX_CLASSES]
+    largest = np.argsort(-cards.tree.counts.rows[0], kind="stable")[:MAX_CLASSES]
     unlisted = len(cards.schema.classes) - len(largest)
     note = f"and {unlisted:,} more, which reuse these colours" if unlisted else ""
     return Legend(words.legend_title, [], "", "", sorted(largest.tolist()), note)

@@ -30,11 +30,11 @@ class SplitViews:
     def __init__(self, cards: Cards) -> None:
         self.schema, self.tree, self.words = cards.schema, cards.tree, cards.words
         tree = self.tree
-        largest_first = np.argsort(-tree.rows.total * ~tree.is_leaf, kind="stable")
+        largest_first = np.argsort(-tree.counts.rows.total * ~tree.is_leaf, kind="stable")
         self.listed = tree.rivals.column >= 0
         self.listed[largest_first[SPLITS_IN_FULL:], FEW_RIVALS:] = False
         self.in_full = set(largest_first[:SPLITS_IN_FULL].tolist())
-        self.ranks = np.argsort(np.lexsort([-tree.rows.total, -split_strengths(tree)]))
+        self.ranks = np.argsort(np.lexsort([-tree.counts.rows.total, -split_strengths(tree)]))
         self._meaning = f"A split's gain is how far it lowers the {tree.method.impurity}."
         self._meaning += SCORE_MEANINGS.get(tree.method.score, "")
         self._with_blanks = {

@@ -66,7 +66,10 @@ class Viewer:
         describer, places = Describer(cards), {}
         for node in np.flatnonzero(joins | np.append(False, joins[top.parent[1:]])).tolist():
             places[node] = self._nodes[origins[node]].description
-            if top.is_leaf[node] and top.rows.total[node] != self.tree.rows.total[origins[node]]:
+            if (
+                top.is_leaf[node]
+                and top.counts.rows.total[node] != self.tree.counts.rows.total[origins[node]]
+            ):
                 places[node] = len(self._descriptions)
                 self._descriptions.append(describer.description(node))
         nodes = _nodes(cards, places, self._met)
@@ -138,7 +141,7 @@ def _choice(tree: Tree) -> Choice:
         pair_costs=[] if costs is None else [(*pair, cost) for pair, cost in costs.pairs.items()],
         text=decision_text(tree),
         cutoff_text=cutoff_opening(tree) if has_cutoff(tree) else "",
-        weighted=tree.census.weighted,
+        weighted=tree.counts.has_row_weights,
     )
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
-from gaintree.predict.counting import NodeCounts, census_of, count_table
+from gaintree.predict.counting import census_of, count_table
 from gaintree.sources.large.batches import CountedBatch
 from gaintree.sources.large.bins import Bins
 from gaintree.sources.large.budget import Coded
@@ -28,7 +28,7 @@ from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Store
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.table import Table
-from gaintree.tree.census import Census
+from gaintree.tree.counts import Counts
 from gaintree.tree.evidence import Rivals
 from gaintree.tree.schema import Column, Schema
 from gaintree.tree.split import Splits
@@ -80,16 +80,16 @@ class LargeSource(Source):
         stats = self.schema.target.stats(self.stats)
         return _InValues(CountedBatch(self._coded(), search, frontier, stats), self._steps)
 
-    def count(self, tree: Tree) -> NodeCounts:
+    def count(self, tree: Tree) -> Counts:
         work = partial(count_table, replace(tree, rivals=Rivals.none(len(tree))))
-        return self._encoder.fold(self._cells, work, NodeCounts.plus, tree.used_columns)
+        return self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
 
     def with_census(self, tree: Tree) -> Tree:
-        census = Census(tree.rows)
+        census = Counts(tree.counts.rows)
         if self.weighted:
             work = partial(census_of, replace(tree, rivals=Rivals.none(len(tree))))
-            census = self._encoder.fold(self._cells, work, Census.plus, tree.used_columns)
-        return tree.with_census(census, None, len(self.schema.columns))
+            census = self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
+        return tree.with_population(census, len(self.schema.columns))
 
     def unweighted(self) -> "LargeSource":
         if not self.weighted:

@@ -1,0 +1,127 @@
+"""The one record of what the rows at each node add up to."""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from gaintree.tree.stats import NodeStats
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """The same rows at each of some nodes, added up under each weighting that they have.
+
+    Attributes:
+        rows: The real rows, whatever their weights.
+        by_weight: By the option `weights` alone, if it was given. Read it as `population`.
+        by_square: By the squares of those weights, which give the effective rows of an interval.
+        by_learner: By `weights` and `class_weight` together, if either was given. Read it as
+            `weighted`.
+        unshared: If some row with a blank is shared among branches, the counts in which each such
+            row stays whole, and stops at the split that first shares it.
+    """
+
+    rows: NodeStats
+    by_weight: NodeStats | None = None
+    by_square: NodeStats | None = None
+    by_learner: NodeStats | None = None
+    unshared: "Counts | None" = None
+
+    @staticmethod
+    def from_population_sums(sums: Sequence[NodeStats]) -> "Counts":
+        """The counts whose `population_sums` these are."""
+        rows, by_weight, by_square = [*sums, None, None][:3]
+        assert rows is not None
+        return Counts(rows, by_weight, by_square)
+
+    @property
+    def population(self) -> NodeStats:
+        """The rows as people read them: every rate, mean and share is made of these."""
+        return self.by_weight or self.rows
+
+    @property
+    def weighted(self) -> NodeStats:
+        """The rows as the learner weighed them: the gains and the answers are made of these."""
+        return self.by_learner or self.rows
+
+    @property
+    def has_row_weights(self) -> bool:
+        """Whether the `population` differs from the real rows."""
+        return self.by_weight is not None
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the learner weighed the rows, by `weights` or by `class_weight`."""
+        return self.by_learner is not None
+
+    @property
+    def has_class_weights(self) -> bool:
+        """Whether the learner saw other shares of the classes than the population has."""
+        return self.is_weighted and not np.allclose(self.weighted[0], self.population[0])
+
+    @property
+    def has_uneven_weights(self) -> bool:
+        """Whether the rows at the first node differ in their `weights`."""
+        if self.by_weight is None or self.by_square is None:
+            return self.has_row_weights
+        weight = float(self.by_weight.total[0])
+        effective_rows = weight * (weight / float(self.by_square.total[0]))
+        return effective_rows < float(self.rows.total[0]) * (1 - 1e-12)
+
+    @property
+    def population_sums(self) -> list[NodeStats]:
+        """The real rows and then, if they were counted, their weights and their squared weights."""
+        return [stats for stats in (self.rows, self.by_weight, self.by_square) if stats is not None]
+
+    def each(self, change: Callable[[NodeStats], NodeStats]) -> "Counts":
+        """The counts with one change made under every weighting, such as taking some nodes."""
+        weightings = self.by_weight, self.by_square, self.by_learner
+        by_weight, by_square, by_learner = (stats and change(stats) for stats in weightings)
+        unshared = self.unshared and self.unshared.each(change)
+        return Counts(change(self.rows), by_weight, by_square, by_learner, unshared)
+
+    def scaled(self, factor: float) -> "Counts":
+        """The same rows, with each of their `weights` multiplied by a factor."""
+        return replace(
+            self,
+            by_weight=self.by_weight and self.by_weight.scaled(factor),
+            by_square=self.by_square and self.by_square.scaled(factor**2),
+            unshared=self.unshared and self.unshared.scaled(factor),
+        )
+
+    def with_real_rows(self, rows: NodeStats) -> "Counts":
+        """The weighted sums that growth has kept, with the real rows that they stand for."""
+        return Counts(rows, by_learner=self.weighted)
+
+    def without_population(self) -> "Counts":
+        """Only what growth keeps: the real rows, and the learner's weights."""
+        return Counts(self.rows, by_learner=self.by_learner)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        """The rows of both at each node."""
+        return _combined([self, other], lambda parts: reduce(operator.add, parts))
+
+    @staticmethod
+    def joined(parts: Sequence["Counts"]) -> "Counts":
+        """The nodes of each part in turn."""
+        return _combined(parts, NodeStats.joined)
+
+
+def _combined(parts: Sequence[Counts], combine: Callable[[list[NodeStats]], NodeStats]) -> Counts:
+    """Several counts as one, combined under each weighting. None of them may have `unshared`."""
+
+    def if_all_have(weightings: list[NodeStats | None]) -> NodeStats | None:
+        present = [stats for stats in weightings if stats is not None]
+        return combine(present) if len(present) == len(parts) else None
+
+    # One batch of a weighted table may happen to have no weight but 1.
+    any_weighted = any(part.is_weighted for part in parts)
+    return Counts(
+        combine([part.rows for part in parts]),
+        if_all_have([part.by_weight for part in parts]),
+        if_all_have([part.by_square for part in parts]),
+        combine([part.weighted for part in parts]) if any_weighted else None,
+    )
