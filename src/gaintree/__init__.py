@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from gaintree.learners.information import Gain, Gains, entropy, gains
     from gaintree.learning import learn
     from gaintree.model import Model, load
-    from gaintree.predict.segments import Segment, Segments
+    from gaintree.render.text.segments import Segment, Segments
 
 # Names are imported on first use, so that the command starts at once.
 _MODULES = {
@@ -22,8 +22,8 @@ _MODULES = {
     "GaintreeError": "errors",
     "GaintreeWarning": "errors",
     "Model": "model",
-    "Segment": "predict.segments",
-    "Segments": "predict.segments",
+    "Segment": "render.text.segments",
+    "Segments": "render.text.segments",
     "Size": "evaluation.sizes",
     "Sizes": "evaluation.sizes",
     "edit": "editing",

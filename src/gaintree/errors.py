@@ -86,3 +86,12 @@ def suggestion(name: object, known: Iterable[str]) -> str:
         return f"Did you mean {nearest!r}?"
     shown = ", ".join(map(repr, names[:8]))
     return f"Choose from {shown}{', ...' if len(names) > 8 else '.'}"
+
+
+class Damage(Exception):
+    """What is wrong with a model file, as a clause."""
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Damage(otherwise)

@@ -26,12 +26,12 @@ from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
     from gaintree.predict.counting import NewRows
-    from gaintree.predict.explain_frame import Pieces
-    from gaintree.predict.explanation import Explanation
-    from gaintree.predict.narration import Narrator
-    from gaintree.predict.segments import Segments
+    from gaintree.render.explanations.explain_frame import Pieces
+    from gaintree.render.explanations.explanation import Explanation
+    from gaintree.render.explanations.narration import Narrator
     from gaintree.render.report.command import Origin
     from gaintree.render.text.rules import Rules
+    from gaintree.render.text.segments import Segments
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,14 +90,12 @@ class Model:
 
         The array has a column for each of the `times`, which are given as `horizon` is.
         """
-        from gaintree.predict.survival import survival_by_number
-
         if is_spark_frame(rows):
             raise GaintreeError(
                 "`predict_survival` does not run on Spark. Use `predict` for the chance by the "
                 "horizon, or collect the rows."
             )
-        curves = survival_by_number(self.tree, times)
+        curves = self.tree.survival_by_number(times)
         return curves[answers(self._predictor, "predict_survival", "node", rows, options)]
 
     def apply(self, rows: Any, **options: Any) -> Any:
@@ -110,13 +108,13 @@ class Model:
 
     def explain(self, row: Any) -> "Explanation":
         """One row's way through the tree, which prints as sentences."""
-        from gaintree.predict.explanation import explain_row
+        from gaintree.render.explanations.explanation import explain_row
 
         return explain_row(self._narrator, self._single, row)
 
     def explain_rows(self, rows: Any, **options: Any) -> Iterator["Explanation"]:
         """An explanation for each row of a table, in order."""
-        from gaintree.predict.explain_frame import explain_frame
+        from gaintree.render.explanations.explain_frame import explain_frame
 
         for frame in frames_of(self.schema, "explain_rows", rows, options):
             yield from explain_frame(self._narrator, self._predictor, frame)
@@ -129,7 +127,7 @@ class Model:
         `positive` names the class whose rate is given, in place of the model's. `options` are
         `counts`, `weights`, `threads`, and those of `learn` for reading a file.
         """
-        from gaintree.predict.segments import segments
+        from gaintree.render.text.segments import segments
 
         tree = self.tree
         if positive is not None:
@@ -333,7 +331,7 @@ class Model:
 
     @cached_property
     def _narrator(self) -> "Narrator":
-        from gaintree.predict.narration import Narrator
+        from gaintree.render.explanations.narration import Narrator
 
         return Narrator(self.schema, self.tree)
 
@@ -385,7 +383,7 @@ def report_with(
 
 def explanation_pieces(model: Model, rows: Any, threads: int | None = None) -> "Pieces":
     """Each row's explanation as one line, in phrases that rows share. The command writes these."""
-    from gaintree.predict import explain_frame
+    from gaintree.render.explanations import explain_frame
 
     frame = frame_to_predict(rows, model.schema)
     return explain_frame.explanation_pieces(model._narrator, model._predictor, frame, threads)

@@ -7,7 +7,7 @@ from noisy_tables import loans, noisy_table
 from scipy import stats
 
 import gaintree
-from gaintree.targets.intervals import student
+from gaintree.tree.intervals import student
 
 KINDS = ["even", "rare", "normal", "skewed", "claims", "weighted"]
 

@@ -21,14 +21,13 @@ def noise(n_columns, n_values, rows=300):
 @pytest.fixture
 def splits(monkeypatch):
     """The values of the first column in each fold's training rows and test rows."""
-    seen, answers = [], cross_validation.CrossValidation.answers
+    seen, score = [], cross_validation.CrossValidation.score
 
     def watched(self, fold, model):
-        name = fold.training.schema.columns[0].name
-        seen.append((fold.training.columns[0], fold.tested.frame.read(name).values))
-        return answers(self, fold, model)
+        seen.append((fold.training.columns[0], fold.tested.columns[0]))
+        return score(self, fold, model)
 
-    monkeypatch.setattr(cross_validation.CrossValidation, "answers", watched)
+    monkeypatch.setattr(cross_validation.CrossValidation, "score", watched)
     return seen
 
 

@@ -11,7 +11,7 @@ from scipy import stats
 
 import gaintree
 from gaintree import GaintreeError, GaintreeWarning
-from gaintree.targets.intervals import Averages, Proportions
+from gaintree.tree.intervals import Averages, Proportions
 
 
 def by_node(segments):

@@ -33,7 +33,7 @@ def outline(tree):
 def test_the_path_has_the_least_loss_at_each_size(seed):
     model = random_model(seed, regression=seed % 3 == 0, n_splits=seed % 10)
     tree = model.tree
-    loss = tree.target.deviance(tree.counts.weighted)
+    loss = tree.counts.weighted.deviance
     least = np.full(tree.n_leaves, np.inf)
     for leaves in every_subtree(tree):
         least[len(leaves) - 1] = min(least[len(leaves) - 1], loss[list(leaves)].sum())
@@ -50,7 +50,7 @@ def test_the_path_has_the_least_loss_at_each_size(seed):
 @pytest.mark.parametrize("seed", range(15))
 def test_a_price_for_each_leaf_gives_the_cheapest_subtree(seed):
     tree = random_model(seed, n_splits=8).tree
-    loss = tree.target.deviance(tree.counts.weighted)
+    loss = tree.counts.weighted.deviance
     collapse = collapse_prices(tree, loss)
     for price in (0.11, 0.53, 1.07, 2.9):
         least = min((loss + price)[list(leaves)].sum() for leaves in every_subtree(tree))

@@ -135,7 +135,7 @@ def test_a_validation_table_is_weighed_as_the_training_table_is():
 
 def test_validation_rows_that_cannot_be_used_are_counted_or_refused():
     training = {"x": list("aab"), "y": list("ppq")}
-    with pytest.warns(gaintree.GaintreeWarning, match="left out 2 rows of the `validation`"):
+    with pytest.warns(gaintree.GaintreeWarning, match="Left out 2 rows of the `validation`"):
         gaintree.learn(training, validation={"x": list("abb"), "y": [None, "r", "q"]})
     for held_out, words in [
         ({"x": ["a"]}, "has no target, 'y'"),

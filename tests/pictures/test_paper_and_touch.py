@@ -9,6 +9,7 @@ from pictures.driving import PHONE, in_sight, selection, settled
 from pictures.loans import learned, loans
 
 import gaintree
+from gaintree.render.wording import wording_of
 
 on_phone = pytest.mark.parametrize("screen", [PHONE], ids=["phone"])
 DESKTOP = {"viewport": {"width": 1400, "height": 900}}
@@ -35,7 +36,7 @@ def test_paper_has_the_whole_tree_and_then_the_segments(report):
     tree, segments = text.split("The tree\n")[1].split("\nSegments\n")
     assert set(re.findall(r"#(\d+)", tree)) == {str(n) for n in range(1, len(model.tree) + 1)}
     for each in model.segments():
-        assert f"{model.tree.target.value_text(model.tree, each.prediction)} #{each.node}" in tree
+        assert f"{wording_of(model.tree).value(each.prediction)} #{each.node}" in tree
         assert re.search(rf"#{each.node}(?!\d)", segments)
     assert smallest > 6
     assert not re.search("Unfold|Save as|Try a row|Show more", text)

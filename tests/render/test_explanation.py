@@ -8,7 +8,7 @@ from hand_trees import X, category, chain, fork, leaf, model_of, node, with_lear
 from random_trees import STYLES, random_model, random_rows, twin_ends, twin_node
 
 from gaintree.model import explanation_pieces
-from gaintree.predict import narration
+from gaintree.render.explanations import narration
 from gaintree.tree.schema import Column, Kind, Profile
 from gaintree.tree.split import BLEND, Split
 

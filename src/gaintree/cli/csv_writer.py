@@ -9,10 +9,10 @@ from typing import IO, TypeAlias
 import numpy as np
 
 from gaintree.cli.console import write_result
-from gaintree.predict.explain_frame import Pieces
 from gaintree.read.files import FileBatch
 from gaintree.read.files.formulas import needs_guard
 from gaintree.read.files.grid import Spans
+from gaintree.render.explanations.explain_frame import Pieces
 from gaintree.render.text.csv_kernel import join_rows
 from gaintree.render.text.csv_lines import NO_PHRASES, columns_of, csv_line
 from gaintree.support.arrays import Array, Ints

@@ -48,7 +48,7 @@ def _summary(fitted: "FitResult", output: str | None, shorten: bool) -> str:
     """All that `fit` prints: a headline, any worksheet, the tree, and its training score."""
     from gaintree.evaluation.training import training_summary
     from gaintree.render.overview import overview
-    from gaintree.tree.answers import certificate_text
+    from gaintree.render.wording.sentences import certificate_text
     from gaintree.tree.formatting import format_leaves, format_rows, format_value
 
     model = fitted.model

@@ -12,10 +12,10 @@ import numpy as np
 from gaintree.cells.frame import Categories, Dates
 from gaintree.cli.csv_writer import AnsweredBatch
 from gaintree.errors import GaintreeError
-from gaintree.predict.explain_frame import Pieces
 from gaintree.read import engine
 from gaintree.read.files import FileBatch
 from gaintree.read.files.parquet import ParquetRows
+from gaintree.render.explanations.explain_frame import Pieces
 from gaintree.support.arrays import Array
 
 if TYPE_CHECKING:

@@ -53,7 +53,6 @@ def predict(
 ) -> None:
     """Answer each row of a table, and write it as CSV or Parquet with a "prediction" column."""
     from gaintree import load
-    from gaintree.predict.survival import survival_by_number
     from gaintree.read.files import open_table
     from gaintree.tree.formatting import free_names
 
@@ -72,7 +71,7 @@ def predict(
         outputs["probability"] = [f"p({label})" for label in loaded.classes]
     if node:
         outputs["node"] = ["node"]
-    curves = survival_by_number(loaded.tree, split_list(times)) if times else None
+    curves = loaded.tree.survival_by_number(split_list(times)) if times else None
     wanted = [name for each in outputs.values() for name in each]
     wanted += [f"survival({time})" for time in split_list(times)]
     if explain:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gaintree.errors import GaintreeError
 from gaintree.fitting.draft import below
+from gaintree.render.wording import wording_of
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.conditions import Condition, joined, node_conditions, path_conditions
 from gaintree.tree.evidence import TIE
@@ -36,7 +37,7 @@ def check_directions(schema: Schema, tree: Tree, node: int, excused: Flags) -> N
     if not (is_bent(tree) & judged).any():
         return
     values = np.where(judged, estimates(tree, False), estimates(tree, True))
-    paths, words = dict(path_conditions(schema, tree)), tree.target.wording(tree)
+    paths, words = dict(path_conditions(schema, tree)), wording_of(tree)
     for leaf in np.flatnonzero(judged & tree.is_leaf & is_bent(tree)).tolist():
         for column, direction in tree.estimation.monotone:
             for other, side in _in_line(schema, tree, leaf, dict(paths[leaf]), column):

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from gaintree.editing.held_out import coded_columns
 from gaintree.errors import GaintreeError
-from gaintree.evaluation.answers import frame_of
 from gaintree.read.containers import open_frame
 from gaintree.read.derived import DerivedFrame
 from gaintree.support.workers import Workers
 from gaintree.table.columns import Encoded, Typing, encode_column
+from gaintree.table.decoding import frame_of
 from gaintree.table.formulas import formulas_of, with_derivation
 from gaintree.table.table import Table
 from gaintree.tree.formula import names_in, part_names

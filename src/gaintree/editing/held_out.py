@@ -9,18 +9,15 @@ import numpy as np
 
 from gaintree.cells.frame import UNSEEN, Frame
 from gaintree.cells.matcher import Matcher
-from gaintree.errors import GaintreeError, Notice
+from gaintree.errors import GaintreeError
 from gaintree.evaluation.splitting import Shuffled
 from gaintree.fitting.folds import with_counts
 from gaintree.options import TableOptions
+from gaintree.predict.labelled import read_second_table
 from gaintree.predict.matching import match
-from gaintree.predict.roles import inputs_in, roles_in, weighed_alike
 from gaintree.support.arrays import Array
 from gaintree.support.workers import Workers
-from gaintree.table.new_target import labels_in
 from gaintree.table.table import Table
-from gaintree.table.weights import combined, read_weights, relative
-from gaintree.tree.formatting import format_rows
 from gaintree.tree.schema import Schema, inputs_of
 
 FINEST_SHARE = 20  # a share is rounded to a fraction with a denominator of at most this
@@ -62,43 +59,9 @@ def table_of_test_rows(
 
     They are weighed by those of the training table's columns of counts and weights that it has.
     """
-    roles, has_target = roles_in(schema, frame, weighed_alike(options))
-    if not has_target:
-        raise GaintreeError(
-            f"The `test` table has no target, {schema.target.name!r}. "
-            "Give it the columns of the training table, and that one."
-        )
-    counts = read_weights(roles.counts, "counts", np.ones(frame.n_rows, bool))
-    outcomes, known, *_ = labels_in(schema.target, roles, counts)
-    weights = read_weights(roles.weights, "weights", known)
-    for amounts in (counts, weights):
-        known = known if amounts is None else known & (amounts > 0)
-    rows = np.flatnonzero(known)
-    if not len(rows):
-        raise GaintreeError(
-            "No row of the `test` table has a target that the tree can give. "
-            "Label its rows as the training table's are."
-        )
-
-    columns = coded_columns(inputs_in(schema, frame, roles), schema, workers)
-    notices = list(frame.notices)
-    if len(rows) < frame.n_rows:
-        text = (
-            f"Left out {format_rows(frame.n_rows - len(rows))} of the `test` table, where the "
-            "target is blank or is not a class of the training table, or the weight is 0."
-        )
-        notices.append(Notice(text, warns=True))
-    counts = None if counts is None else counts[rows]
-    return Table(
-        schema,
-        tuple(cells[rows] for cells in columns),
-        outcomes[rows],
-        combined(counts, [] if weights is None else [weights[rows]]),
-        counts,
-        rows,
-        tuple(notices),
-        row_weights=relative(None if weights is None else weights[rows]),
-    )
+    rows, left_out = read_second_table("test", schema, frame, options)
+    table = rows.usable_table(tuple(coded_columns(rows.inputs, schema, workers)))
+    return replace(table, notices=(*frame.notices, *left_out))
 
 
 def coded_columns(frame: Frame, schema: Schema, workers: Workers) -> list[Array]:

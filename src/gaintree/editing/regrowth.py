@@ -132,7 +132,7 @@ def _regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) 
         limit = job.max_leaves + stem.n_leaves - len(tips)
         if tree.n_leaves > limit:
             fixed = ~new & ~tree.is_leaf | is_forced(tree)
-            loss = np.where(fixed, np.inf, tree.target.deviance(tree.counts.weighted))
+            loss = np.where(fixed, np.inf, tree.counts.weighted.deviance)
             path = pruning_path(tree, loss, limit)
             if not len(path.sizes):
                 raise GaintreeError(

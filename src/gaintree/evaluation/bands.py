@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaintree.predict.scores import Ranked
+from gaintree.predict.ranking import Ranked
 from gaintree.support.arrays import sums
-from gaintree.targets import Target
 from gaintree.tree.formatting import format_share
 from gaintree.tree.records import Records
+from gaintree.tree.target import Target
 
 BANDS = 10
 CLOSE = 0.1  # of a prediction, and of a quarter of their range

@@ -4,14 +4,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gaintree.evaluation.bands import LiftTable
 from gaintree.evaluation.results import CLASSES, ROWS_FOR_BANDS, SCORES, Evaluation
-from gaintree.evaluation.wording import Cells, score_text
-from gaintree.predict.scores import Roc, mean_gains
+from gaintree.predict.ranking import Roc, mean_gains
+from gaintree.predict.scores import ConfusionCells
+from gaintree.render.wording.scores import Cells, score_text
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.formatting import format_share, format_value, format_weight
 from gaintree.tree.schema import Value
@@ -27,14 +28,6 @@ RARE = 0.5  # of an even share; accuracy says little about a smaller class
 
 USUAL_ORDER = ("cost", "accuracy", "balanced_accuracy", "auc", "ks", "skill", "log_loss")
 ORDER_IF_RARE = ("cost", "auc", "ks", "balanced_accuracy", "skill", "log_loss", "accuracy")
-
-
-class ConfusionCells(NamedTuple):
-    """The cells of a confusion matrix that are not 0. There may be thousands of classes."""
-
-    actual: Ints
-    predicted: Ints
-    weights: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)

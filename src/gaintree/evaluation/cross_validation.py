@@ -9,10 +9,9 @@ import numpy as np
 from gaintree.cells.blanks import blank_texts
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, NoticeKind, of_kind
-from gaintree.evaluation.answers import Answers, Tested
 from gaintree.evaluation.fold_table import fold_table, narrowed_decision, row_weights
 from gaintree.evaluation.results import Evaluation
-from gaintree.evaluation.scoring import scorer_for
+from gaintree.evaluation.scoring import FoldScores
 from gaintree.evaluation.splitting import Chronological, Shuffled
 from gaintree.fitting.folds import with_counts
 from gaintree.learners.algorithms import algorithm_for, needs_of
@@ -21,11 +20,14 @@ from gaintree.learning import fit_sizes, fit_table, with_validation_opened
 from gaintree.model import Model, predictor_of
 from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.predict.decisions import asked_decision
+from gaintree.predict.scores import Scores
+from gaintree.predict.scoring import score_frame
 from gaintree.read.derived import DerivedFrame
 from gaintree.sources.opening import whole_frame
-from gaintree.support.arrays import Array
+from gaintree.support.arrays import Array, Ints
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
+from gaintree.table.decoding import frame_of
 from gaintree.table.formulas import formulas_of
 from gaintree.table.roles import as_list, role_of
 from gaintree.table.table import Table
@@ -50,7 +52,8 @@ class Fold(NamedTuple):
 
     training: Table
     options: TreeOptions
-    tested: Tested
+    tested: Table
+    classes: Ints  # the code in the whole table of each class that `training` has
     counts: Array  # of each row of the whole table, in `training`
 
 
@@ -98,7 +101,6 @@ class CrossValidation:
         everyone = np.zeros(len(whole), np.intp)
         rows = schema.target.count(everyone, whole.target, whole.counts, 1)
         self.decision = asked_decision(schema, rows, options)
-        self.scorer = scorer_for(schema.target, self.decision)
         self._unproven = 0
         self._any_notices = False
         self._roles, self._workers = roles, workers
@@ -115,15 +117,21 @@ class CrossValidation:
                 options = replace(options, costs=None, cutoff=None, min_recall=None)
                 if positive not in classes or len(classes) < 2:
                     options = replace(options, positive=None, monotone=None)
-            tested = Tested.of(with_counts(whole, held_out), classes, positive)
-            yield Fold(training, options, tested, kept)
+            yield Fold(training, options, with_counts(whole, held_out), classes, kept)
 
-    def answers(self, fold: Fold, model: Model) -> Answers:
-        """What a tree that was learned from a fold answers for that fold's test rows."""
-        if len(fold.tested.classes) < len(self.whole.schema.classes):
-            decision = narrowed_decision(self.decision, fold.tested.classes)
+    def score(self, fold: Fold, model: Model) -> Scores:
+        """The scores, on a fold's test rows, of a tree that was learned from its training rows."""
+        if len(fold.classes) < len(self.whole.schema.classes):
+            decision = narrowed_decision(self.decision, fold.classes)
             model = replace(model, tree=model.tree.with_decision(decision))
-        return self.scorer.answers(predictor_of(model), fold.tested, self.options.threads)[0]
+        inputs, threads = frame_of(fold.tested), self.options.threads
+        return score_frame(predictor_of(model), inputs, fold.tested, self.decision, threads)[0]
+
+    def baseline(self, fold: Fold, scores: Scores) -> Scores:
+        """The scores of a fold's test rows if all get the overall figure of its training rows."""
+        whole = self.whole
+        everyone, weights = np.zeros(len(whole), np.intp), fold.counts * row_weights(whole)
+        return scores.baseline(whole.schema.target.count(everyone, whole.target, weights, 1))
 
     def note(self, *models: Model) -> None:
         """Keeps what the result must say of one fold's trees. The default tree is first."""
@@ -166,10 +174,9 @@ def cross_validate(
     data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: FoldOptions
 ) -> Evaluation:
     """The scores of `learn` with these options, on rows that each tree was not learned from."""
-    answers, guesses, leaves = [], [], []
+    scores, baselines, leaves = [], [], []
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
         trial = CrossValidation(data, roles, options, files, folding, workers)
-        whole, each_weight = trial.whole, row_weights(trial.whole)
         for fold in trial.folds(progress):
             given = fold.training, roles, fold.options
             if options.max_leaves is None:  # `fit_sizes` is quicker, as it scores no rival splits
@@ -177,13 +184,11 @@ def cross_validate(
             else:
                 model = fit_table(*given, workers, Progress("")).model
             trial.note(model)
-            answers.append(trial.answers(fold, model))
-            guesses.append(
-                trial.scorer.guessed(answers[-1], whole.target, fold.counts * each_weight)
-            )
+            scores.append(trial.score(fold, model))
+            baselines.append(trial.baseline(fold, scores[-1]))
             leaves.append(model.n_leaves)
         about = trial.about() | {"leaves": float(np.mean(leaves))}
-    return trial.scorer.result(answers, guesses, about)
+    return FoldScores(scores).evaluation(baselines, **about)
 
 
 def _check(options: TreeOptions, folding: FoldOptions) -> None:

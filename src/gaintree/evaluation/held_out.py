@@ -1,25 +1,18 @@
 """Scores a tree that is already learned on a test table."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, Notice
-from gaintree.evaluation.answers import Tested
 from gaintree.evaluation.results import Evaluation
-from gaintree.evaluation.scoring import scorer_for
+from gaintree.evaluation.scoring import FoldScores
 from gaintree.fitting.notices import giveaway_notices
 from gaintree.model import Model, predictor_of
 from gaintree.options import TableOptions, TreeOptions
 from gaintree.predict.decisions import DECIDING, asked_decision
-from gaintree.predict.roles import inputs_in, no_target, roles_in
-from gaintree.predict.segments import unknown_label_notices
-from gaintree.read.subset import Subset
-from gaintree.table.new_target import labels_in
-from gaintree.table.rows import blank_target_notice, rows_that_count
+from gaintree.predict.labelled import read_labelled, unknown_label_notices
+from gaintree.predict.roles import no_target
+from gaintree.predict.scoring import score_frame
+from gaintree.table.rows import check_some_rows_count, left_out_notice
 from gaintree.table.spans import unexposed_notice
-from gaintree.table.weights import combined, read_weights
 from gaintree.tree.decision import Decision
 
 
@@ -28,52 +21,36 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
     if not frame.n_rows:
         raise GaintreeError("The table has no rows, so there is nothing to score.")
     model, decision = _decided(model, tree)
-    roles, has_target = roles_in(model.schema, frame, options)
-    if not has_target:
+    read = read_labelled(model.schema, frame, options)
+    if read.labels is None:
         raise no_target(model.schema, "to check it against", frame.names)
-    target, name = model.schema.target, roles.target.name
-    actual, known, unknown, blank = labels_in(target, roles, None)
-    labelled = known if roles.span else ~blank  # a row with no exposure says nothing
-    counts = read_weights(roles.counts, "counts", labelled)
-    weights = read_weights(roles.weights, "weights", labelled)
-    kept = rows_that_count(name, labelled, [each for each in (counts, weights) if each is not None])
-    rows = np.arange(frame.n_rows) if kept is None else kept
-    real = np.zeros(frame.n_rows)
-    real[rows] = 1 if counts is None else counts[rows]
+    rows = read.with_unknown_labels_as_classes()
+    name, n_blank = model.schema.target.name, int(read.labels.blank.sum())
+    any_labelled = n_blank + read.labels.n_unexposed < frame.n_rows
+    check_some_rows_count(name, any_labelled, len(rows.usable) > 0)
+    unknown = unknown_label_notices(model.schema, read.unknown_labels, len(read.usable) > 0)
 
-    if unknown:  # counted again, among the rows that count
-        unknown = labels_in(target, roles, real).unknown
-    notices = blank_target_notice(name, ~blank) + unexposed_notice(int((~blank & ~labelled).sum()))
-    for notice in unknown_label_notices(model.schema, unknown, bool(known[rows].any())):
-        notices.append(Notice(f"{notice} They count as errors.", warns=True))
-        target = replace(target, categories=(*target.categories, *sorted(unknown, key=str)))
-        actual = labels_in(target, roles, real).outcomes
-    row_weights = combined(real[rows], [] if weights is None else [weights[rows]])
-    assert row_weights is not None
-    inputs = inputs_in(model.schema, frame, roles)
-    tested = Tested(
-        inputs if kept is None else Subset(inputs, kept),
-        actual[rows],
-        row_weights,
-        real[rows],
-        np.arange(len(model.classes)),
-        decision.positive,
+    predictor = predictor_of(model)
+    inputs, truth = rows.usable_inputs(), rows.usable_table()
+    scores, tally = score_frame(predictor, inputs, truth, decision, tree.threads)
+    notices = [
+        *frame.notices,
+        *left_out_notice(name, n_blank),
+        *unexposed_notice(read.labels.n_unexposed),
+        *(Notice(f"{each} They count as errors.", warns=True) for each in unknown),
+        *giveaway_notices(model.schema, model.tree),
+        *predictor.drift(tally),
+    ]
+    return FoldScores([scores]).evaluation(
+        [scores.baseline()],
+        algorithm=model.algorithm,
+        folds=None,
+        groups=None,
+        time=None,
+        weighted=rows.weights is not None,
+        leaves=model.n_leaves,
+        notices=tuple(dict.fromkeys(notices)),
     )
-    scorer, predictor = scorer_for(target, decision), predictor_of(model)
-    answers, tally = scorer.answers(predictor, tested, tree.threads)
-    leaks = giveaway_notices(model.schema, model.tree)
-    about = {
-        "algorithm": model.algorithm,
-        "folds": None,
-        "groups": None,
-        "time": None,
-        "weighted": weights is not None,
-        "leaves": model.n_leaves,
-        "notices": tuple(
-            dict.fromkeys([*frame.notices, *notices, *leaks, *predictor.drift(tally)])
-        ),
-    }
-    return scorer.result([answers], [scorer.guessed(answers, actual[rows], row_weights)], about)
 
 
 def _decided(model: Model, given: TreeOptions) -> tuple[Model, Decision]:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gaintree.evaluation.bands import CalibrationTable, LiftTable
-from gaintree.evaluation.wording import Cells, method_text, score_label, score_text
-from gaintree.predict.scores import Ranked
-from gaintree.targets import Target
+from gaintree.predict.ranking import Ranked
+from gaintree.render.wording.scores import Cells, method_text, score_label, score_text
 from gaintree.tree.formatting import aligned, format_value, format_weight
+from gaintree.tree.target import Target
 
 if TYPE_CHECKING:
     from gaintree.render.pictures.charts import Chart, Series
@@ -148,14 +148,6 @@ class Regression(Evaluation):
     @property
     def r2(self) -> float:
         return self.skill
-
-    @property
-    def baseline_rmse(self) -> float | None:
-        return self.baselines.get("rmse")
-
-    @property
-    def baseline_mae(self) -> float | None:
-        return self.baselines.get("mae")
 
     def _own_entries(self) -> dict[str, Any]:
         return {"r2": self.r2}

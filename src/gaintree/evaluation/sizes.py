@@ -1,33 +1,31 @@
 """`sizes`: what each doubling of the leaves buys, by cross-validation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from gaintree.errors import warn_of
-from gaintree.evaluation.cross_validation import CrossValidation, Fold, FoldOptions
+from gaintree.evaluation.cross_validation import CrossValidation, FoldOptions
 from gaintree.evaluation.results import spread_of, without_nan
-from gaintree.evaluation.scoring import Scorer, skill_of
-from gaintree.evaluation.wording import method_text, score_label, score_text
+from gaintree.evaluation.scoring import FoldScores
 from gaintree.learning import fit_sizes
-from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
-from gaintree.predict.scores import Ranked, Roc
-from gaintree.support.arrays import Floats
+from gaintree.predict.scores import Scores
+from gaintree.render.wording.scores import method_text, score_label, score_text
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
-from gaintree.targets import Target
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_value, format_weight
 from gaintree.tree.records import Records
+from gaintree.tree.target import Target
 
 if TYPE_CHECKING:
     from gaintree.render.displays import Svg
 
 FOLDS = 5  # each has a tree of every size, so ten would take several times as long as `evaluate`
+FURTHER_SCORES = ("accuracy", "auc", "cost", "rmse")  # those of a Size, beside its skill
 BEST_SIZE = "The best size is the smallest within one standard error of the highest score."
 
 
@@ -58,7 +56,7 @@ class Sizes(Records[Size]):
     notices: tuple[str, ...]
 
     def cells(self) -> list[list[str]]:
-        names = [name for name in ("accuracy", "auc", "cost", "rmse") if self._has(name)]
+        names = [name for name in FURTHER_SCORES if self._has(name)]
         heads = [score_label(self.target, name) for name in ("skill", *names)]
         rows = [["max leaves", "leaves", heads[0], "spread", *heads[1:], ""]]
         peak = max([self.best, *self.larger], key=lambda size: size.skill)
@@ -120,14 +118,6 @@ class Sizes(Records[Size]):
         return score is not None and not np.isnan(score)
 
 
-class FoldTotals(NamedTuple):
-    """What is kept of one tree's answers in one fold."""
-
-    leaves: int
-    means: Mapping[str, float]  # over the fold's rows
-    ranked: Ranked | None
-
-
 def sizes(
     data: Any,
     target: Any = None,
@@ -152,7 +142,7 @@ def sizes_with(
     data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: FoldOptions
 ) -> Sizes:
     """`sizes`, with its options in groups."""
-    ladders, tested = [], []
+    by_fold = []  # the scores and the leaves of the default tree, and then of each size
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
         trial = CrossValidation(data, roles, options, files, folding, workers, FOLDS)
         limits = _doublings(options.max_leaves or max(len(trial.whole), 2))
@@ -162,27 +152,22 @@ def sizes_with(
                 fold.training, roles, unlimited, limits, workers, Progress("")
             )
             trial.note(default, *sized)
-            ladders.append([_totals(trial, fold, model) for model in (default, *sized)])
-            tested.append((fold.tested.actual, fold.tested.weights, fold.tested.counts))
+            models = [default, *sized]
+            by_fold.append([(trial.score(fold, x).in_groups(), x.n_leaves) for x in models])
         notices = trial.about()["notices"]
 
-    target = trial.whole.schema.target
-    actual, weights, counts = map(np.concatenate, zip(*tested, strict=True))
-    shares = np.array([fold[1].sum() for fold in tested]) / weights.sum()
-    variances = [trial.scorer.loss_without_tree(*fold[:2]) for fold in [(actual, weights), *tested]]
-    pooled = partial(_pooled, trial.scorer, counts.sum(), shares, variances)
+    n_sizes = max(max(map(len, by_fold)) - 1, 1)
     # A fold whose trees stopped growing keeps its last.
     default_size, *tried = (
-        pooled(limit, [each[min(at, len(each) - 1)] for each in ladders])
-        for at, limit in enumerate([None, *limits[: max(*map(len, ladders), 2) - 1]])
+        _size(limit, [trees[min(at, len(trees) - 1)] for trees in by_fold])
+        for at, limit in enumerate([None, *limits[:n_sizes]])
     )
     # `split_first` may make more leaves than the smallest sizes allow.
     tried = [size for size in tried if size.leaves <= (size.max_leaves or 0)] or tried[-1:]
-    best = _best_place(tried, len(ladders))
+    best = _best_place(tried, len(by_fold))
     listed, larger = tuple(tried[: best + 1]), tuple(tried[best + 1 :])
-    how = method_text(
-        trial.plan.n_folds, trial.groups, trial.time, round(counts.sum()), trial.weighted
-    )
+    target, n_rows = trial.whole.schema.target, sum(trees[0][0].n_rows for trees in by_fold)
+    how = method_text(trial.plan.n_folds, trial.groups, trial.time, round(n_rows), trial.weighted)
     title = f"{trial.algorithm} {target.purpose} of {format_value(target.name)}: {how}"
     return Sizes(listed, default_size, tried[best], larger, target, title, notices)
 
@@ -198,30 +183,10 @@ def _doublings(most: int) -> list[int]:
     return [2**power for power in range(1, int(most - 1).bit_length())] + [int(most)]
 
 
-def _totals(trial: CrossValidation, fold: Fold, model: Model) -> FoldTotals:
-    answers = trial.answers(fold, model)
-    scores = trial.scorer.scores(answers)
-    means = {name: scores[name] for name in scores.keys() & {"accuracy", "cost", "rmse"}}
-    means["error"] = float(np.average(answers.losses, weights=answers.weights))
-    ranked = None if trial.decision.positive is None else trial.scorer.ranked(answers)
-    return FoldTotals(model.n_leaves, means, ranked)
-
-
-def _pooled(
-    scorer: Scorer,
-    n_rows: float,
-    shares: Floats,
-    variances: Sequence[float],
-    limit: int | None,
-    folds: Sequence[FoldTotals],
-) -> Size:
-    """One size's scores. `variances` are the target's in all the tested rows, then in each fold."""
-    means = {name: float(shares @ [fold.means[name] for fold in folds]) for name in folds[0].means}
-    error = means.pop("error")
-    if "rmse" in means:
-        means["rmse"] = error**0.5
-    if parts := [fold.ranked for fold in folds if fold.ranked]:
-        means["auc"] = Roc.mean(scorer.rankings(parts, n_rows)).auc
-    skills = map(skill_of, (fold.means["error"] for fold in folds), variances[1:])
-    leaves = float(np.mean([fold.leaves for fold in folds]))
-    return Size(limit, leaves, skill_of(error, variances[0]), spread_of(list(skills)), **means)
+def _size(limit: int | None, folds: Sequence[tuple[Scores, int]]) -> Size:
+    """One size's record, from the scores and the number of leaves of its tree in each fold."""
+    scores = FoldScores([scores for scores, _ in folds])
+    further = {name: scores.named[name] for name in FURTHER_SCORES if name in scores.named}
+    spread = spread_of([fold.skill for fold in scores.folds])
+    leaves = float(np.mean([n_leaves for _, n_leaves in folds]))
+    return Size(limit, leaves, scores.pooled.skill, spread, **further)

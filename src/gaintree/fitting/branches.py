@@ -10,6 +10,7 @@ import numpy as np
 from gaintree.fitting.draft import stump
 from gaintree.fitting.members import Members, RowEnds
 from gaintree.predict.counting import census_of, count_table, with_census
+from gaintree.render.wording import Wording, wording_of
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
@@ -17,6 +18,7 @@ from gaintree.table.table import Table
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import Decision
 from gaintree.tree.formatting import aligned, format_weight
+from gaintree.tree.records import with_fields
 from gaintree.tree.split import BLEND, STOP, Split, Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -108,16 +110,20 @@ class Division:
     @property
     def explained(self) -> float:
         """The share of the node's deviance that the split removes."""
-        whole, *parts = self.tree.target.deviance(self.shown).tolist()
+        whole, *parts = self.shown.deviance.tolist()
         return max(1 - sum(parts) / whole, 0.0) if whole > 0 else 0.0
 
     @property
     def figure_name(self) -> str:
         """What the values are, such as `rate of status = bad` or `mean of price`."""
-        return self.tree.target.wording(self.tree).figure_name
+        return self._words.figure_name
+
+    @cached_property
+    def _words(self) -> Wording:
+        return wording_of(self.tree)
 
     def text(self, value: float) -> str:
-        return "" if np.isnan(value) else self.tree.target.value_text(self.tree, float(value))
+        return "" if np.isnan(value) else self._words.value(float(value))
 
     def branches(
         self, conditions: Sequence[str], labels: Sequence[str], which: Iterable[int] | None = None
@@ -139,7 +145,7 @@ class Division:
                 if not np.isnan(value):
                     fields[prefix + name] = value
                 cells += [format_weight(rows), self.text(value)]
-            records.append(Branch(conditions[branch], **fields))
+            records.append(with_fields(Branch, fields)(conditions[branch], **fields))
             table.append(cells)
         branches = Branches(records)
         branches.table, branches.labels = table, [labels[branch] for branch in listed]
@@ -161,7 +167,11 @@ class Divider:
         """The divisions by splits that the search found in a batch of this one node."""
         table = self.training.without_columns
         # The batch counts codes, which is quicker, but only as the learner weighs and sums them.
-        is_plain = not table.weighted and table.row_weights is None and not table.schema.target.span
+        is_plain = (
+            not table.weighted
+            and table.row_weights is None
+            and not table.schema.target.needs_recount
+        )
         for split in splits:
             if is_plain and split.blank != BLEND and split not in self._divisions:
                 placed = batch.divide(Splits.of([split]))
@@ -207,6 +217,6 @@ class Divider:
     def _decision(self) -> Decision:
         """Among many classes, with none named positive, that class is the node's own answer."""
         tree = self.tree
-        if not tree.target.wording(tree).ranks:
+        if not tree.ranks:
             return Decision(int(tree.answers[self.node]))
         return tree.decision

@@ -13,10 +13,10 @@ from gaintree.fitting.pruning import cheapest_pruning, collapse_prices
 from gaintree.fitting.recipe import Recipe
 from gaintree.fitting.verdicts import verdicts_upward
 from gaintree.predict.counting import count_table
+from gaintree.render.wording.sentences import as_weighted
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Floats
 from gaintree.table.table import Table
-from gaintree.tree.answers import as_weighted
 from gaintree.tree.evidence import TIE
 from gaintree.tree.tree import Tree
 from gaintree.tree.working import Price, PruningWorking

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.support.arrays import Flags, Floats, Ints
-from gaintree.targets import Target
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason, Rivals
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import LEAF, Split, Splits
 from gaintree.tree.stats import NodeStats
+from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
 UNSCORED = Method(Criterion.ERRORS, "errors", "")
@@ -110,7 +110,7 @@ def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
     whole = replace(
         tree,
         splits=splits.take(nodes, inner),
-        counts=counts.each(lambda stats: stats.take(nodes)),
+        counts=counts.take(nodes),
         reasons=np.concatenate([part.reasons for part in parts])[nodes],
         rivals=_joined([part.rivals for part in parts]).take(nodes, inner),
         stored=None,

@@ -129,8 +129,8 @@ def _trend(table: Table, index: int) -> int:
     middle = np.median(cells)
     is_upper = cells > middle if middle < cells.max() else cells >= middle
     halves = target.count(is_upper.astype(np.intp), table.target[rows], counts, 2)
-    whole = float(target.deviance(halves.together())[0])
-    gain = whole - target.deviance(halves).sum()
+    whole = float(halves.together().deviance[0])
+    gain = whole - halves.deviance.sum()
     is_clear = gain * halves.total.sum() > CLEAR_TREND * whole
     return int(np.sign(halves.mean[1] - halves.mean[0])) if is_clear else 0
 

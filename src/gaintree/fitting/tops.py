@@ -36,9 +36,7 @@ class Tops:
                 _take_apart(schema, tree, node, nodes)
             self._steps = finished(nodes[0], tree)
             self._held = [node.holds for node in nodes[0].nodes()]
-        self._path = pruning_path(
-            self._steps, tree.target.deviance(self._steps.counts.weighted), most_leaves
-        )
+        self._path = pruning_path(self._steps, self._steps.counts.weighted.deviance, most_leaves)
 
     def at(self, max_leaves: int) -> Top:
         tree, steps = self._tree, self._steps
@@ -75,7 +73,7 @@ def _take_apart(schema: Schema, tree: Tree, node: int, nodes: list[Node]) -> Non
         stats = tree.counts.weighted.take(np.tile(branches, len(sides))).pooled(
             groups.ravel(), 2 * len(sides)
         )
-        best = sides[tree.target.deviance(stats).reshape(-1, 2).sum(axis=1).argmin()]
+        best = sides[stats.deviance.reshape(-1, 2).sum(axis=1).argmin()]
         step.split, step.children = STEP, []
         for some in (branches[~best], branches[best]):
             step.children.append(nodes[some[0]] if len(some) == 1 else Node(holds=tuple(some)))

@@ -13,9 +13,8 @@ from typing import Any, Final, NamedTuple, NoReturn
 import msgspec
 
 from gaintree import limits
-from gaintree.errors import GaintreeError
+from gaintree.errors import Damage, GaintreeError, require
 from gaintree.model_file import format_1, format_2, header, layout
-from gaintree.model_file.damage import Damage, require
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
 from gaintree.support.atomic import FilePath, replacing

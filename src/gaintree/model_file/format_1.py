@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.model_file.damage import require
+from gaintree.errors import require
 from gaintree.model_file.format_2 import NO_ROWS, listed
 from gaintree.predict.decisions import rarer_class
 from gaintree.support.arrays import Flags, Floats

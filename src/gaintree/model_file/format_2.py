@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gaintree.model_file.damage import require
+from gaintree.errors import require
 
 NEW_FIELDS = {"fresh", "predicts", "span", "times"}
 NO_ROWS = (

@@ -10,8 +10,7 @@ from msgspec.structs import asdict
 from gaintree import limits
 from gaintree.cells.derived import kind_of
 from gaintree.cells.frame import BLANK
-from gaintree.errors import GaintreeError, Notice
-from gaintree.model_file.damage import Damage, require
+from gaintree.errors import Damage, GaintreeError, Notice, require
 from gaintree.model_file.layout import (
     Header,
     SavedColumn,
@@ -24,7 +23,7 @@ from gaintree.model_file.layout import (
     SavedValue,
 )
 from gaintree.options import KEPT
-from gaintree.targets import Classes, Rates, Target, Times, target_of
+from gaintree.targets import Classes, Rates, Times, target_of
 from gaintree.targets.survival import Grid
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
@@ -40,6 +39,7 @@ from gaintree.tree.schema import (
     Value,
     inputs_of,
 )
+from gaintree.tree.target import Target
 
 
 def saved_column(column: Column) -> SavedColumn:
@@ -87,7 +87,7 @@ def _read_target(header: Header) -> Target:
     statuses, grid = _read_column(times.statuses), Grid(times.ends, times.middles, times.hazards)
     require(times.event < len(statuses.categories) <= 2, "its event is not one of two statuses")
     require(grid.is_sound and times.horizon in grid.ends, "its times are out of order")
-    more = {"statuses": statuses, "event": times.event, "horizon": times.horizon, "grid": grid}
+    more = {"statuses": statuses, "event": times.event, "horizon": times.horizon, **vars(grid)}
     return Times.of(column, span=span, **more)
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from gaintree import limits
-from gaintree.targets.base import MAX_WEIGHT
 from gaintree.tree.evidence import Halt
 from gaintree.tree.schema import Kind
+from gaintree.tree.target import MAX_WEIGHT
 
 Amount = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
 Cost = Annotated[float, Meta(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.model_file.damage import Damage
+from gaintree.errors import Damage
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 
 TYPE_NAMES = {

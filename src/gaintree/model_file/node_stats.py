@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.model_file.damage import Damage
+from gaintree.errors import Damage
 from gaintree.model_file.node_fields import NodeFields, ascends, written
 from gaintree.support.arrays import Floats, Ints
 from gaintree.tree.counts import Counts

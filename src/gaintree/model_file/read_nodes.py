@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gaintree import limits
-from gaintree.model_file.damage import Damage, require
+from gaintree.errors import Damage, require
 from gaintree.model_file.node_fields import NodeFields, ascends
 from gaintree.model_file.node_stats import StatsReader
 from gaintree.model_file.write_nodes import REASONS, WAYS

@@ -7,9 +7,6 @@ import numpy as np
 
 from gaintree.support.arrays import Floats, Ints, sums
 from gaintree.tree.counts import Counts
-from gaintree.tree.estimates import Estimates, Probabilities
-from gaintree.tree.stats import ClassCounts, NodeStats
-from gaintree.tree.tree import Tree
 
 MOST_PARTS = 1_000_000  # with more, a blended row is scored at the node that first shares it
 
@@ -43,26 +40,11 @@ class Blends:
         _, firsts, places = np.unique(signs, return_index=True, return_inverse=True)
         parts = np.flatnonzero(firsts[places[self.groups]] == self.groups)
         parts = parts[np.argsort(places[self.groups[parts]], kind="stable")]
-        blended = self.blended.each(lambda stats: stats.pooled(places, len(firsts)))
+        blended = self.blended.pooled(places, len(firsts))
         groups = places[self.groups[parts]]
         return type(self)(self.whole, blended, groups, self.nodes[parts], self.shares[parts])
 
     def pooled(self, homes: Ints, n_nodes: int) -> Self:
         """The same rows in a top of the tree, where each node's rows end at its home."""
-        whole = self.whole.each(lambda stats: stats.pooled(homes, n_nodes))
+        whole = self.whole.pooled(homes, n_nodes)
         return replace(self, whole=whole, nodes=homes[self.nodes])
-
-    def as_leaves(self, tree: Tree) -> tuple[Tree, Counts]:
-        """Bare leaves with the estimates that `predict` gives, and the rows of each.
-
-        There is one for each node of the tree, and then one for each group.
-        """
-        own, n_groups = tree.probabilities, len(self.blended.rows)
-        mixed = ClassCounts.from_dense(own.mixed(self.groups, self.nodes, self.shares))
-        listed = NodeStats.joined([own.listed, mixed])
-        chances = Probabilities(listed, np.append(own.floor, np.zeros(n_groups)))
-        answers = np.append(tree.answers, tree.decision.choose(mixed[:]))
-        nodes = np.append(np.arange(len(tree)), np.zeros(n_groups, np.intp))
-        leaves = tree.reordered(nodes, np.zeros(len(nodes), bool))
-        census = Counts.joined([self.whole, self.blended])
-        return replace(leaves, stored=Estimates(answers, chances)), census

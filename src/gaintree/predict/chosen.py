@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gaintree.support.arrays import Floats, sums
-from gaintree.targets.intervals import Measured, Z
+from gaintree.tree.intervals import Measured, Z
 from gaintree.tree.tree import Tree
 
 LEAST_Z = 1.5  # the least for which Student's quantile is worked out

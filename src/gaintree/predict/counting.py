@@ -7,20 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.cells.conversion import blanks
 from gaintree.cells.frame import Frame
 from gaintree.options import TableOptions
 from gaintree.predict.batch import Predictor
 from gaintree.predict.blends import MOST_PARTS, Blends
 from gaintree.predict.drift import CellTally
-from gaintree.predict.roles import inputs_in, roles_in
+from gaintree.predict.labelled import LabelledRows, read_labelled
 from gaintree.predict.router import Parts, Router, first_shared
 from gaintree.predict.rows_kernel import Rows
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
-from gaintree.table.new_target import labels_in
 from gaintree.table.table import Table
-from gaintree.table.weights import read_weights
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import cutoff_for_recall
 from gaintree.tree.schema import Value
@@ -130,9 +127,7 @@ class NewRows:
     def pooled(self, groups: Ints, n_groups: int) -> Self:
         """The rows of all the nodes in each group together. No blended row is shared out."""
         amounts = np.array([sums(groups, each, n_groups) for each in self.amounts])
-        labelled = self.labelled and self.labelled.each(
-            lambda stats: stats.pooled(groups, n_groups)
-        )
+        labelled = self.labelled and self.labelled.pooled(groups, n_groups)
         blends = self.blends and self.blends.pooled(groups, n_groups)
         return replace(self, amounts=amounts, labelled=labelled, shared=None, blends=blends)
 
@@ -172,33 +167,30 @@ class NewRows:
 def count_frame(
     predictor: Predictor, options: TableOptions, threads: int | None, frame: Frame
 ) -> NewRows:
-    """Cells are read as in prediction. Weights are left at the scale at which they were given."""
-    schema, router = predictor.schema, predictor.router
-    roles, has_target = roles_in(schema, frame, options)
+    """A frame's rows, labelled or not, counted down a tree. Weights keep the scale they have."""
+    labelled = read_labelled(predictor.schema, frame, options, with_unlabelled=True)
     with Workers(threads) as workers:
-        rows, tally = predictor.encoded(inputs_in(schema, frame, roles), workers, slice(None))
-    counts = read_weights(roles.counts, "counts", np.ones(frame.n_rows, bool))
-    weighed = np.ones(frame.n_rows, bool)
-    outcomes, unknown, n_blank = None, Counter[Value](), 0
-    if has_target:
-        outcomes, known, unknown, blank = labels_in(schema.target, roles, counts)
-        n_blank = int(np.count_nonzero(blank))
-        if roles.weights:  # as in learning, a row with no label needs no weight
-            weighed = known | ~blanks(roles.weights.frame.read(roles.weights.name))
-    weights = read_weights(roles.weights, "weights", weighed)
-    everyone = _amounts(frame.n_rows, counts, weights)
-    if weights is not None:  # and a row that weighs nothing is not there
-        everyone *= weights > 0
-    labelled = everyone * known if has_target else everyone
+        rows, tally = predictor.encoded(labelled.inputs, workers, slice(None))
+    new = count_labelled(predictor.router, rows, labelled)
+    return replace(new, tally=tally, notices=tuple(frame.notices))
+
+
+def count_labelled(router: Router, rows: Rows, labelled: LabelledRows) -> NewRows:
+    """Rows that have been read, counted down a tree. `rows` are their inputs, encoded for it."""
+    labels, weights = labelled.labels, labelled.weights
+    everyone = _amounts(labelled.inputs.n_rows, labelled.real_rows, weights)
+    if labels is None:
+        return _counted(router, rows, everyone, None, everyone)
+    known = everyone * labels.known
     if weights is not None and not 1 / LARGEST_ROOT < (weights.max(initial=0) or 1) < LARGEST_ROOT:
-        labelled = labelled[:2]
-    new = _counted(router, rows, everyone, outcomes, labelled)
-    if router.tree.shares_blanks and outcomes is not None and schema.classes:
-        new = replace(new, blends=_blends(router, rows, outcomes, labelled))
-    if has_target and weights is not None:
-        new = replace(new, weightless=int(np.count_nonzero(known & (weights == 0))))
-    notices = tuple(frame.notices)
-    return replace(new, unknown_labels=unknown, tally=tally, notices=notices, blank_labels=n_blank)
+        known = known[:2]
+    return replace(
+        _counted(router, rows, everyone, labels.outcomes, known),
+        unknown_labels=labelled.unknown_labels,
+        blank_labels=int(np.count_nonzero(labels.blank)),
+        weightless=0 if weights is None else int(np.count_nonzero(labels.known & (weights == 0))),
+        blends=_blends(router, rows, labels.outcomes, known) if router.tree.shares_blanks else None,
+    )
 
 
 def _amounts(n_rows: int, counts: Floats | None, weights: Floats | None) -> Floats:

@@ -9,12 +9,12 @@ from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TreeOptions, is_a
 from gaintree.table.listed import listed_labels
-from gaintree.targets.base import MAX_WEIGHT
-from gaintree.tree.answers import says_no, says_yes
+from gaintree.targets.labels import says_no, says_yes
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
+from gaintree.tree.target import MAX_WEIGHT
 
 DECIDING = ("positive", "costs", "cutoff", "min_recall")  # the options that make a Decision
 

@@ -10,8 +10,8 @@ from gaintree.errors import GaintreeError
 from gaintree.predict.chosen import chosen_interval, without_luck
 from gaintree.predict.counting import NewRows
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.targets.intervals import Measured, Proportions
 from gaintree.tree.counts import Counts
+from gaintree.tree.intervals import Measured, Proportions
 from gaintree.tree.tree import Tree
 
 
@@ -44,12 +44,12 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
     rows, share, values, low, high, lift = (each[nodes] for each in figures)
     value = tree.target.value_name
     columns = {"rows": _whole(rows), "share": share}
-    columns |= {name: each[nodes] for name, each in tree.target.more_figures(old).items()}
+    columns |= {name: each[nodes] for name, each in tree.target.figures(old).items()}
     columns |= {value: values, "low": low, "high": high}
     columns["estimate"] = estimates[nodes]
     columns |= {"lift": lift, "cumulative_share": _running(share)}
-    if tree.target.wording(tree).ranks:
-        sizes = tree.target.node_amounts(old.population)[0]
+    if tree.ranks:
+        sizes = tree.target.ratio_parts(old.population)[0]
         if projected.any():
             lift = standing.value[nodes]
         columns["cumulative_capture"] = _running(sizes[nodes] * lift)

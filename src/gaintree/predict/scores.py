@@ -1,143 +1,240 @@
-"""Scores of probabilities and means, from groups of rows. A group may be a node or one row."""
+"""The one scorer: how well a tree's answers fit labelled rows.
 
+`evaluate`, `sizes`, the command's summary, the report and the studio all read a `Scores`. It holds
+the rows in groups that each got one answer. A group is a node, or some rows that blanks share
+among branches alike.
+"""
+
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaintree.support.arrays import Floats, sums
-from gaintree.tree.stats import NodeStats
+from gaintree.predict.ranking import Ranked
+from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.targets.base import AnsweredRows, NumberTarget
+from gaintree.tree.counts import Counts
+from gaintree.tree.decision import Decision
+from gaintree.tree.estimates import Estimates, Probabilities
+from gaintree.tree.stats import ClassCounts, NodeStats
+from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
+FIFTH = 0.2
 LEAST_PROBABILITY = float(np.finfo(np.float64).eps)  # in a log loss, as in scikit-learn
 
 
-class Bands(NamedTuple):
-    """Groups of like predictions, lowest first."""
-
-    weights: Floats
-    predicted: Floats  # the mean
-    actual: Floats
-
-
-class Roc(NamedTuple):
-    """An ROC curve: the false and the true positive rate. One is NaN if a class is absent."""
-
-    false: Floats
-    true: Floats
-
-    @classmethod
-    def mean(cls, folds: Sequence["Ranked"]) -> "Roc":
-        """The curve of several trees: their mean true rate at each false rate.
-
-        No row is ranked against one that another tree answered. Pooling the answers would punish
-        a tree for learning from rows of another base rate than those that it is tested on.
-        """
-        usable = [fold for fold in folds if fold.has_both_classes]
-        if len(usable) <= 1:
-            return (usable or folds)[0].roc()
-        curves = [fold.roc() for fold in usable]
-        grid = np.unique(np.concatenate([curve.false for curve in curves]))
-        # A curve rises straight up where a group holds only hits, so each point has two heights.
-        heights = [
-            [np.interp(-grid, -false[::-1], true[::-1]), np.interp(grid, false, true)]
-            for false, true in curves
-        ]
-        mean = np.average(heights, axis=0, weights=[fold.hits.sum() for fold in usable])
-        return cls(np.repeat(grid, 2), mean.T.ravel())
-
-    @property
-    def auc(self) -> float:
-        """The area under the curve."""
-        return float(np.diff(self.false) @ (self.true[1:] + self.true[:-1]) / 2)
-
-    @property
-    def ks(self) -> float:
-        """The widest gap between the two classes' cumulative shares."""
-        return float(np.abs(self.true - self.false).max())
-
-
 @dataclass(frozen=True, eq=False)
-class Ranked:
-    """Rows in groups of one prediction each, highest first."""
+class Scores(ABC):
+    """Groups of labelled rows, the answer that each got, and the scores that follow."""
 
-    predicted: Floats  # the probability of the positive class, or a mean
-    weights: Floats  # the rows, or their weight
-    hits: Floats  # those of the positive class; for regression, the target's sum
-
-    @classmethod
-    def of(cls, predicted: Floats, weights: Floats, hits: Floats) -> Self:
-        """Ranks groups given in any order. Empty ones are dropped, and ties are joined."""
-        some = weights > 0
-        values, groups = np.unique(-predicted[some], return_inverse=True)
-        return cls(-values, *(sums(groups, each[some], len(values)) for each in (weights, hits)))
+    target: Target
+    decision: Decision  # the positive class and the costs to score by
+    counts: Counts  # of each group's rows. Scores follow its `population`
+    answers: Array  # a class's code, or a number
+    ranking: Floats  # the number, or the probability of the positive class or else of the answer
+    standing: Floats  # the ranking, set against what the tree's root says, so that trees compare
+    deviance: float  # of all the rows from their estimates
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        arrays = ((part.predicted, part.weights, part.hits) for part in parts)
-        return cls.of(*map(np.concatenate, zip(*arrays, strict=True)))
-
-    @classmethod
-    def of_nodes(cls, tree: Tree, ended: NodeStats, positive: int | None) -> Self:
-        """Ranks the rows that end at each node. `positive` is None if the answers are numbers."""
-        if positive is None:
-            return cls.of(tree.answers, *tree.target.node_amounts(ended))
-        return cls.of(tree.probabilities.of_class(positive), ended.total, ended.of_class(positive))
-
-    def gains(self) -> tuple[Floats, Floats]:
-        """The gains curve: the share of the rows selected, and the share of the hits in them."""
-        return _running_share(self.weights), _running_share(self.hits)
-
-    def hits_in_top(self, shares: Floats) -> Floats:
-        """The hits among each of these shares of the rows, taken from the top."""
-        return np.interp(shares, _running_share(self.weights), np.append(0.0, np.cumsum(self.hits)))
-
-    def roc(self) -> Roc:
-        return Roc(_running_share(self.weights - self.hits), _running_share(self.hits))
-
-    @property
-    def auc(self) -> float:
-        return self.roc().auc
-
-    @property
-    def has_both_classes(self) -> bool:
-        return bool(self.hits.any() and (self.weights > self.hits).any())
-
-    def calibration(self, n_bands: int = 10) -> Bands:
-        """Bands of about equal weight. Equal predictions stay together, so there may be fewer."""
-        weights, predicted, hits = self.weights[::-1], self.predicted[::-1], self.hits[::-1]
-        starts = np.floor(_running_share(weights)[:-1] * n_bands + 1e-9).clip(max=n_bands - 1)
-        bands = np.unique(starts, return_inverse=True)[1]
-        totals = sums(bands, weights, 0)
-        return Bands(
-            totals, sums(bands, weights * predicted, 0) / totals, sums(bands, hits, 0) / totals
+        """The groups of all the parts, which may have been answered by different trees."""
+        return replace(
+            parts[0],
+            counts=Counts.joined([part.counts for part in parts]),
+            answers=np.concatenate([part.answers for part in parts]),
+            ranking=np.concatenate([part.ranking for part in parts]),
+            standing=np.concatenate([part.standing for part in parts]),
+            deviance=sum(part.deviance for part in parts),
         )
 
+    @abstractmethod
+    def baseline(self, training: NodeStats | None = None) -> "Scores":
+        """The same rows with no tree: all get the overall figure of `training`, or their own."""
 
-def mean_gains(folds: Sequence[Ranked]) -> tuple[Floats, Floats]:
-    """The gains curve of several trees, each of which selects the same share of its own rows."""
-    shares = np.unique(np.concatenate([fold.gains()[0] for fold in folds]))
-    hits = np.sum([fold.hits_in_top(shares) for fold in folds], axis=0)
-    return shares, hits / hits[-1]
+    @property
+    @abstractmethod
+    def named(self) -> dict[str, float]:
+        """The scores that suit the target, by name. One that these rows cannot give is NaN."""
+
+    @abstractmethod
+    def ranked_by(self, keys: Floats) -> Ranked:
+        """The groups in order of a key for each, such as their `ranking`."""
+
+    def in_groups(self) -> Self:
+        """The scores without the single rows that some of them need, which take much memory."""
+        return self
+
+    @property
+    def truth(self) -> NodeStats:
+        return self.counts.population
+
+    @cached_property
+    def everyone(self) -> NodeStats:
+        """All the rows as one group."""
+        return self.truth.together()
+
+    @cached_property
+    def n_rows(self) -> float:
+        return float(self.counts.rows.total.sum())
+
+    @cached_property
+    def skill(self) -> float:
+        """The share of the deviance that the answers remove. NaN if the target does not vary."""
+        without_tree = self.target.null_deviance(self.everyone)
+        return 1 - self.deviance / without_tree if without_tree else math.nan
+
+    @cached_property
+    def ranked(self) -> Ranked:
+        return self.ranked_by(self.ranking)
+
+    @property
+    def overall(self) -> float:
+        """The rate or the mean of all the rows; or, if no class is positive, their accuracy."""
+        return float(self.ranked.hits.sum() / self.ranked.weights.sum())
+
+    @property
+    def top_fifth(self) -> float:
+        """The `overall` figure of the fifth of the rows that is ranked highest."""
+        hits = self.ranked.hits_in_top(np.array([FIFTH]))
+        return float(hits[0] / (FIFTH * self.ranked.weights.sum()))
 
 
-def r_squared(squared_error: float, squared_deviation: float) -> float:
-    """The share of the deviation that is explained. A constant target scores 1 if met, or 0."""
-    return 1 - squared_error / squared_deviation if squared_deviation else float(not squared_error)
+@dataclass(frozen=True, eq=False)
+class NumberScores(Scores):
+    """The scores of answers that are numbers. The kind of target brings its loss and its scores."""
+
+    target: NumberTarget
+    each_row: AnsweredRows | None = None
+
+    @classmethod
+    def at_nodes(cls, tree: Tree, ended: Counts) -> Self:
+        target, answers = tree.target, tree.answers
+        assert isinstance(target, NumberTarget)
+        deviance = float(target.loss_on(ended.population, target.fitted(tree)).sum())
+        return cls(target, tree.decision, ended, answers, answers, answers - answers[0], deviance)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        rows = [part.each_row for part in parts if part.each_row]
+        each_row = AnsweredRows(*map(np.concatenate, zip(*rows, strict=True))) if rows else None
+        return replace(super().joined(parts), each_row=each_row)
+
+    def in_groups(self) -> Self:
+        return replace(self, each_row=None)
+
+    def baseline(self, training: NodeStats | None = None) -> "NumberScores":
+        guess = np.array([self.target.overall(training or self.everyone)])
+        deviance = float(self.target.loss_on(self.everyone, guess)[0])
+        rows = self.each_row
+        rows = rows and rows._replace(answers=guess.repeat(len(rows.answers)))
+        counts = self.counts.each(NodeStats.together)
+        return NumberScores(self.target, self.decision, counts, guess, guess, guess, deviance, rows)
+
+    @cached_property
+    def named(self) -> dict[str, float]:
+        return {"skill": self.skill, **self.target.scores(self.truth, self.answers, self.each_row)}
+
+    def ranked_by(self, keys: Floats) -> Ranked:
+        # Groups that tie are pooled first, as a chance of survival is no sum over them.
+        distinct, ties = np.unique(keys, return_inverse=True)
+        return Ranked.of(distinct, *self.target.ratio_parts(self.truth.pooled(ties, len(distinct))))
+
+    @property
+    def overall(self) -> float:
+        return self.target.observed(self.everyone).item(0)
 
 
-def log_loss(of_actual: Floats, weights: Floats) -> float:
-    """The mean log loss, from the probability that each group's actual class was given."""
-    return float(np.average(-np.log(np.maximum(of_actual, LEAST_PROBABILITY)), weights=weights))
+class ConfusionCells(NamedTuple):
+    """The cells of a confusion matrix that are not 0. There may be thousands of classes."""
+
+    actual: Ints
+    predicted: Ints
+    weights: Floats
 
 
-def skill(tree: Tree, ended: NodeStats) -> float:
-    """The share of the deviance that the tree explains, on the rows that end at each node."""
-    loss = float(tree.target.deviance_on(tree, ended).sum())
-    return r_squared(loss, float(tree.target.deviance(ended.together())[0]))
+@dataclass(frozen=True, eq=False)
+class ClassScores(Scores):
+    """The scores of answers that are classes. Their deviance is the Brier score, summed."""
 
+    total_log_loss: float
 
-def _running_share(amounts: Floats) -> Floats:
-    running = np.append(0.0, np.cumsum(amounts))
-    return running / (running[-1] or np.nan)
+    @classmethod
+    def of(
+        cls, target: Target, decision: Decision, counts: Counts, estimates: Estimates, known: Ints
+    ) -> Self:
+        """The scores of groups that got these estimates, from a tree that may lack some classes.
+
+        `known` has the code in `target` of each of the classes that the estimates are of.
+        """
+        probabilities, truth = estimates.probabilities, counts.population
+        assert probabilities
+        own_codes = np.full(target.width, -1)
+        own_codes[known] = np.arange(len(known))
+
+        def chance(groups: Ints, codes: Ints) -> Floats:
+            own = own_codes[codes]
+            return probabilities.at(groups, own.clip(min=0)) * (own >= 0)
+
+        answers = known[estimates.answers]
+        ranked = answers if decision.positive is None else np.full(len(truth), decision.positive)
+        ranking = chance(np.arange(len(truth)), ranked)
+        of_actual = chance(truth.owners, truth.places)
+        squared_errors = probabilities.sums_of_squares()[truth.owners] - 2 * of_actual + 1
+        deviance = float(truth.amounts @ squared_errors.clip(min=0))
+        log_loss = float(truth.amounts @ -np.log(of_actual.clip(min=LEAST_PROBABILITY)))
+        return cls(target, decision, counts, answers, ranking, ranking, deviance, log_loss)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        total_log_loss = sum(part.total_log_loss for part in parts)
+        return replace(super().joined(parts), total_log_loss=total_log_loss)
+
+    def baseline(self, training: NodeStats | None = None) -> "ClassScores":
+        totals = (training or self.everyone)[:]
+        shares = Probabilities(ClassCounts.from_dense(totals / totals.sum()), np.zeros(1))
+        estimates = Estimates(totals.argmax(axis=1), shares)
+        counts, known = self.counts.each(NodeStats.together), np.arange(self.target.width)
+        return self.of(self.target, self.decision, counts, estimates, known)
+
+    @cached_property
+    def confusion(self) -> ConfusionCells:
+        truth, width = self.truth, self.target.width
+        cells = truth.places.astype(np.int64) * width + self.answers[truth.owners]
+        cells, which = np.unique(cells, return_inverse=True)
+        return ConfusionCells(cells // width, cells % width, sums(which, truth.amounts, 0))
+
+    @cached_property
+    def named(self) -> dict[str, float]:
+        actual, predicted, weights = self.confusion
+        right, totals = sums(actual, weights * (actual == predicted), 0), sums(actual, weights, 0)
+        scores = {
+            "accuracy": float(right.sum() / totals.sum()),
+            "balanced_accuracy": float(np.mean(right[totals > 0] / totals[totals > 0])),
+            "skill": self.skill,
+            "log_loss": float(self.total_log_loss / totals.sum()),
+        }
+        if (positive := self.decision.positive) is not None:
+            roc = self.ranked.roc()
+            is_negative, called_negative = actual != positive, predicted != positive
+            cleared = weights[is_negative & called_negative].sum()
+            scores |= {
+                "auc": roc.auc,
+                "ks": roc.ks,
+                "specificity": float(cleared / (weights[is_negative].sum() or math.nan)),
+                "npv": float(cleared / (weights[called_negative].sum() or math.nan)),
+            }
+        if costs := self.decision.costs:
+            each = np.fromiter(map(costs.of, actual.tolist(), predicted.tolist()), float)
+            scores["cost"] = float(each @ weights / weights.sum())
+        return scores
+
+    def ranked_by(self, keys: Floats) -> Ranked:
+        """The groups in order. A hit is a positive row or, if no class is that, a right answer."""
+        positive = self.decision.positive
+        hits = self.truth.of_class(self.answers if positive is None else positive)
+        return Ranked.of(keys, self.truth.total, hits)

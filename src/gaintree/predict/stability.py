@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaintree.targets.intervals import Proportions, Z, gamma_quantile
+from gaintree.tree.intervals import Proportions, Z, gamma_quantile
 
 LEAST_ROWS = 0.5  # stands for none, since the index of an empty segment would be infinite
 SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary readings of the index

@@ -12,6 +12,7 @@ from gaintree.predict.counting import with_blends
 from gaintree.render.exports.sql_dialects import DIALECTS
 from gaintree.render.view.splits import FEW_RIVALS
 from gaintree.render.view.tree_view import view_of
+from gaintree.render.wording import wording_of
 from gaintree.studio import requests
 from gaintree.studio.answers import File, Workbench
 from gaintree.studio.downloads import file_of
@@ -109,7 +110,7 @@ class Bench:
             each for each in tables.schema.columns if not each.derivation or each.name in formulas
         ]
         return Workbench(
-            title=f"What predicts {tree.target.wording(tree).subject}",
+            title=f"What predicts {wording_of(tree).subject}",
             tree=view_of(tables.schema, _with_few_rivals(model.tree), stage.held_out, "held out"),
             basis=_basis(stage),
             scores=scores_of(stage, None if stage is self._first else before),

@@ -3,8 +3,8 @@
 from gaintree.formats import FORMATS, ExportFormat
 from gaintree.model import Model
 from gaintree.predict.counting import NewRows
-from gaintree.predict.segments import segments
 from gaintree.render.text.csv_lines import segments_csv
+from gaintree.render.text.segments import segments
 from gaintree.studio.answers import File
 from gaintree.studio.requests import Export
 

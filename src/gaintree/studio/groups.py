@@ -27,7 +27,7 @@ class Ruler:
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
         # Figures that are all far from 0, as temperatures may be, would draw as equal bars.
         near_zero = min(abs(low), abs(high)) < FAR * max(-low, high)
-        from_zero = near_zero or first.tree.target.value_is_share
+        from_zero = near_zero or first.tree.target.number_style == "share"
         self._low, self._high = (min(low, 0.0), max(high, 0.0)) if from_zero else (low, high)
         node_bar = self._bar(first.values[0]) or 0.0
         self._classes, keys = _classes_of(first)

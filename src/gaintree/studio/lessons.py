@@ -8,6 +8,7 @@ from gaintree.editing.trials import trial_table
 from gaintree.fitting.members import Members
 from gaintree.fitting.steps import node_working
 from gaintree.render.text.worksheet import NodeSheet
+from gaintree.render.wording import wording_of
 from gaintree.studio.answers import Lesson, Sheet
 from gaintree.tree.conditions import path_text
 from gaintree.tree.formatting import format_value
@@ -24,7 +25,7 @@ def lesson_of(stage: Stage) -> Lesson:
     impurity = float(node.batch.nodes.impurity[0])
     members = node.divider.training.members or Members(np.arange(len(tables.source.table)))
     working = node_working(tree, index, impurity, tables.source, members, tried)
-    sheet = NodeSheet(schema, tree.target.wording(tree), index, working, impurity)
+    sheet = NodeSheet(schema, wording_of(tree), index, working, impurity)
 
     sheets = [
         Sheet("The rows here", [], None, [sheet.row_list(), *sheet.summary(), tree.method.rule])

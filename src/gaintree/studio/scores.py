@@ -4,13 +4,14 @@ import math
 from typing import Literal
 
 from gaintree.editing.history import Stage
-from gaintree.evaluation.training import fit_by_node, fit_by_row
-from gaintree.model import Model
+from gaintree.predict.scores import Scores
+from gaintree.predict.scoring import score_table
+from gaintree.render.wording import wording_of
+from gaintree.render.wording.scores import score_label
 from gaintree.studio.answers import Score
-from gaintree.table.table import Table
-from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
 
-AUC, CONCORDANCE, ACCURACY, SKILL = "AUC", "Concordance", "Accuracy", "Skill"
+AUC, CONCORDANCE, ACCURACY, SKILL = "auc", "concordance", "accuracy", "skill"
 MEANINGS = {
     AUC: "How often the tree ranks a row with {subject} above one without. "
     "A guess gets 0.5, and a perfect tree 1.",
@@ -27,7 +28,7 @@ DIGITS = 3  # of a share from 0 to 1; a smaller change is called none
 def scores_of(stage: Stage, before: Stage | None) -> list[Score]:
     """The scores that suit a tree, with the one that matters most first."""
     tree = stage.model.tree
-    words, training, deciding = tree.target.wording(tree), _training(stage), _deciding(stage)
+    words, training, deciding = wording_of(tree), _training(stage), _deciding(stage)
     earlier = _deciding(before) if before else {}
     scores = []
     for name, value in deciding.items():
@@ -54,36 +55,27 @@ def effect_of(step: Stage, before: Stage) -> str:
 
 
 def _training(stage: Stage) -> dict[str, float]:
-    ended = stage.model.tree.ending_counts.population
-    return _scored(stage.model, stage.tables.source.table, ended)
+    tree = stage.model.tree
+    return _shown(tree, score_table(tree, tree.ending_counts, stage.tables.source.table))
 
 
 def _deciding(stage: Stage) -> dict[str, float]:
     """The scores on the held-out rows or, if there are none, on the training rows."""
-    test, counted = stage.tables.test, stage.held_out
-    if test and counted and counted.labelled:
-        return _scored(stage.model, test, counted.labelled.population)
+    tree, counted = stage.model.tree, stage.held_out
+    if counted and counted.labelled:
+        return _shown(tree, score_table(tree, counted.labelled, stage.tables.test))
     return _training(stage)
 
 
-def _scored(model: Model, table: Table, ended: NodeStats) -> dict[str, float]:
-    """Each score on a table, whose rows end at the nodes as `ended` says."""
-    tree, scores = model.tree, {}
-    if ended.total[~tree.is_leaf].any() and tree.shares_blanks:
-        fit = fit_by_row(model, table)
-    else:
-        fit = fit_by_node(tree, ended)
-    if tree.shows_rate and fit.ranked:
-        scores[AUC] = fit.ranked.auc
-    if fit.accuracy is not None:
-        scores[ACCURACY] = fit.accuracy
-    if (concordance := tree.target.wording(tree).concordance(ended)) is not None:
-        scores[CONCORDANCE] = concordance
-    return scores | {SKILL: fit.skill}
+def _shown(tree: Tree, scores: Scores) -> dict[str, float]:
+    """Those of a tree's scores that the studio shows, in its order."""
+    names = [name for name in MEANINGS if name != AUC or tree.shows_rate]
+    return {name: scores.named[name] for name in names if name in scores.named}
 
 
 def _title(stage: Stage, name: str) -> str:
-    return stage.tree.target.skill_name.capitalize() if name == SKILL else name
+    label = score_label(stage.tree.target, name)
+    return label[0].upper() + label[1:]
 
 
 def _text(name: str, value: float) -> str:

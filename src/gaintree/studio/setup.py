@@ -17,6 +17,7 @@ from gaintree.fitting.draft import one_leaf
 from gaintree.learners.algorithms import ALGORITHMS, needs_of
 from gaintree.model import load
 from gaintree.options import AUTO, DECISION_OPTIONS, grouped, without_defaults
+from gaintree.render.wording import wording_of
 from gaintree.sources.opening import whole_frame
 from gaintree.studio.answers import Problem, Setup, SetupColumn
 from gaintree.studio.bench import Bench
@@ -205,7 +206,7 @@ class TableSetup:
         """Sentences on what the tree will predict, and how it will be tested."""
         target = table.schema.target
         leaf = one_leaf(target.root_stats(table.target, table.weights), target)
-        text = f"The tree will predict {target.wording(leaf).aim}."
+        text = f"The tree will predict {wording_of(leaf).aim}."
         if self._holds_out(table):
             text += f" {format_share(HELD_OUT_SHARE)} of the rows will be held out, to test it."
         return text

@@ -14,13 +14,13 @@ from gaintree.options import TableOptions
 from gaintree.support.arrays import Array, Floats, sums
 from gaintree.table.columns import Encoded
 from gaintree.table.decisions import Needs, least_rows
-from gaintree.table.horizon import chosen_horizon
 from gaintree.table.roles import Roles
 from gaintree.table.spans import Span, event_counts
 from gaintree.table.target import SettledReader, classes_of
 from gaintree.targets import Rates, Times
+from gaintree.targets.horizon import chosen_horizon
+from gaintree.targets.labels import says_no, says_yes
 from gaintree.targets.survival import Distribution, Grid
-from gaintree.tree.answers import says_no, says_yes
 from gaintree.tree.formatting import format_list
 from gaintree.tree.schema import Column, Kind, Value
 
@@ -68,7 +68,13 @@ class TimeReader(EventReader):
         horizon = chosen_horizon(span, self.horizon, everyone)
         grid = Grid.of(own, everyone, horizon, least_rows(self.min_leaf, everyone.running[-1]) > 1)
         target = Times(
-            name, Kind.NUMBER, span=span, statuses=statuses, event=event, horizon=horizon, grid=grid
+            name,
+            Kind.NUMBER,
+            span=span,
+            statuses=statuses,
+            event=event,
+            horizon=horizon,
+            **vars(grid),
         )
         return Encoded(target, target.outcomes(happened.astype(np.float64), times))
 

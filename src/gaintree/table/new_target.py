@@ -1,22 +1,22 @@
 """Reads the target of new rows as a model's training rows were read."""
 
-from collections import Counter
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row
-from gaintree.cells.frame import BLANK, Categories, Cells, Frame
+from gaintree.cells.frame import BLANK, UNSEEN, Categories, Cells, Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
-from gaintree.support.arrays import Array, Flags, Floats, sums
+from gaintree.support.arrays import Array, Flags, Floats
 from gaintree.table.events import says_not_yet
 from gaintree.table.listed import two_classes
 from gaintree.table.roles import Role, Roles
 from gaintree.table.spans import event_counts, exposed, read_span
-from gaintree.targets import Means, Rates, Target, Times
-from gaintree.tree.schema import Value
+from gaintree.targets import Means, Rates, Times
+from gaintree.tree.target import Target
 
 
 class Labels(NamedTuple):
@@ -24,8 +24,9 @@ class Labels(NamedTuple):
 
     outcomes: Array  # a stand-in where it is not known
     known: Flags
-    unknown: Counter[Value]  # rows, for each label that is not a class
     blank: Flags
+    unknown: Categories | None = None  # each row's label if that is not a class, and else a blank
+    n_unexposed: int = 0  # the rows that have a label, but no exposure
 
 
 def span_options(
@@ -56,27 +57,24 @@ def relearning_options(target: Target, frame: Frame, options: TableOptions) -> d
     return found
 
 
-def labels_in(target: Target, roles: Roles, counts: Floats | None) -> Labels:
-    """The target of new rows. `counts` are used only to count the unknown labels."""
+def labels_in(target: Target, roles: Roles) -> Labels:
+    """The target of new rows."""
     if isinstance(target, Times):
         return _times(target, *_event_roles(target, roles))
     if isinstance(target, Rates):
         return _rates(target, *_event_roles(target, roles))
     if isinstance(target, Means):
         return _amounts(target, roles.target)
-    return _classes(target, roles.target, counts)
+    return _classes(target, roles.target)
 
 
-def _classes(target: Target, role: Role, counts: Floats | None) -> Labels:
+def _classes(target: Target, role: Role) -> Labels:
     cells = role.frame.read_as(role.name, target)
     found = two_classes(cells, target.listed) if target.listed else as_categories(cells)
     codes = np.array([BLANK, *map(Matcher.of(target).code, found.values)])
-    own = found.codes.astype(np.intp) + 1
-    amounts = sums(own, counts, len(codes))
-    unknown = {
-        found.values[at - 1]: int(amounts[at]) for at in np.flatnonzero(codes < BLANK).tolist()
-    }
-    return Labels(np.maximum(codes, 0)[own], codes[own] >= 0, +Counter(unknown), blanks(cells))
+    own = codes[found.codes.astype(np.intp) + 1]
+    unknown = replace(found, codes=np.where(own == UNSEEN, found.codes, BLANK))
+    return Labels(np.maximum(own, 0), own >= 0, blanks(cells), unknown)
 
 
 def _amounts(target: Means, role: Role) -> Labels:
@@ -88,7 +86,7 @@ def _amounts(target: Means, role: Role) -> Labels:
             f"The target {target.name!r} is infinite in {role.frame.place(first_row(infinite))}. "
             "Leave that row out, or make its target blank."
         )
-    return Labels(np.where(blank, 0.0, values), ~blank, Counter(), blank)
+    return Labels(np.where(blank, 0.0, values), ~blank, blank)
 
 
 def _event_roles(target: Target, roles: Roles) -> list[Role]:
@@ -107,7 +105,7 @@ def _rates(target: Rates, role: Role, exposure: Role) -> Labels:
     events = event_counts(role.frame, role.name, cells)
     known = exposed(role.frame, events, span)
     outcomes = np.column_stack([events, np.where(known, span.values, 1)])
-    return Labels(outcomes, known, Counter(), blank)
+    return Labels(outcomes, known, blank, n_unexposed=int(np.count_nonzero(~blank & ~known)))
 
 
 def _times(target: Times, role: Role, duration: Role) -> Labels:
@@ -115,7 +113,7 @@ def _times(target: Times, role: Role, duration: Role) -> Labels:
     blank = blanks(cells)
     span = read_span(duration, "duration", ~blank, target.span)
     outcomes = target.outcomes(_happened(target, role.frame, cells), span.values)
-    return Labels(outcomes, ~blank, Counter(), blank)
+    return Labels(outcomes, ~blank, blank)
 
 
 def _happened(target: Times, frame: Frame, cells: Cells) -> Floats:

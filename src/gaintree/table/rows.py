@@ -53,7 +53,7 @@ class RowTally:
             raise GaintreeError(
                 f"`exposure` is 0 in every row of {self.span.name!r}. Name another."
             )
-        _check_some_count(plan.target, self.labelled > 0, self.kept > 0)
+        check_some_rows_count(plan.target, self.labelled > 0, self.kept > 0)
 
     def left_out(self, plan: Plan) -> list[str]:
         """The notices of the rows that were left out."""
@@ -127,20 +127,9 @@ def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
     )
 
 
-def rows_that_count(target: str, labelled: Flags, factors: Sequence[Floats]) -> Ints | None:
-    """The labelled rows for which no factor is zero, or None if that is every row."""
-    kept = _above_zero(labelled, factors)
-    _check_some_count(target, bool(labelled.any()), bool(kept.any()))
-    return None if kept.all() else np.flatnonzero(kept)
-
-
 def check_has_rows(n_rows: int) -> None:
     if not n_rows:
         raise GaintreeError("The table has no rows, so there is nothing to learn from.")
-
-
-def blank_target_notice(target: str, labelled: Flags) -> list[str]:
-    return left_out_notice(target, len(labelled) - int(np.count_nonzero(labelled)))
 
 
 def weightless_notice(n_rows: int) -> list[str]:
@@ -168,7 +157,7 @@ def _above_zero(labelled: Flags, factors: Sequence[Floats]) -> Flags:
     return kept
 
 
-def _check_some_count(target: str, any_labelled: bool, any_kept: bool) -> None:
+def check_some_rows_count(target: str, any_labelled: bool, any_kept: bool) -> None:
     if not any_labelled:
         raise GaintreeError(f"The target {target!r} is blank in every row. Name another column.")
     if not any_kept:

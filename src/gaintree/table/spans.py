@@ -11,7 +11,7 @@ from gaintree.cells.reader import read_categories
 from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.support.arrays import Flags, Floats
 from gaintree.table.roles import Role
-from gaintree.tree.answers import says_no, says_yes
+from gaintree.targets.labels import says_no, says_yes
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.schema import DAY, Column, Kind
 

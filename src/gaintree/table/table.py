@@ -63,6 +63,12 @@ class Table:
         codes = cells.codes[rows if self.positions is None else self.positions[rows]]
         return ["" if code < 0 else str(cells.values[code]) for code in codes.tolist()]
 
+    def without_class_weights(self) -> Self:
+        """The table weighed by `counts` and `weights` alone, as every score is."""
+        if self.row_weights is None:
+            return replace(self, weights=self.counts)
+        return replace(self, weights=self.row_weights * (1 if self.counts is None else self.counts))
+
     def select(self, places: Sequence[int]) -> Self:
         """All the rows, with only the columns at these places."""
         schema = replace(self.schema, columns=tuple(self.schema.columns[at] for at in places))

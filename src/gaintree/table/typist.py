@@ -18,8 +18,8 @@ from gaintree.table.formulas import (
 from gaintree.table.plan import Plan
 from gaintree.table.rows import RowTally
 from gaintree.table.weights import check_class_weight
-from gaintree.targets import Target
 from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.target import Target
 
 
 class Typist(ABC):

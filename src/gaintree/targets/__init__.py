@@ -1,11 +1,11 @@
 """The kinds of target, a file for each. `base.Target` says what a kind must provide."""
 
-from gaintree.targets.base import Target
 from gaintree.targets.classes import Classes
 from gaintree.targets.means import Means
 from gaintree.targets.rates import Rates
 from gaintree.targets.times import Times
 from gaintree.tree.schema import Column
+from gaintree.tree.target import Target
 
 __all__ = ["Classes", "Means", "Rates", "Target", "Times", "target_of"]
 

@@ -5,19 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gaintree import limits
+from gaintree.errors import require
 from gaintree.support.arrays import Array, Floats, Ints, sums
-from gaintree.targets.base import Target
-from gaintree.targets.class_wording import ClassWording
-from gaintree.targets.intervals import Proportions
 from gaintree.targets.shrinkage import shrunk
+from gaintree.tree.counted import CountedTree
 from gaintree.tree.criterion import Criterion
+from gaintree.tree.decision import Decision
 from gaintree.tree.estimates import MOST_DENSE_CLASSES, Estimates, Probabilities, with_exact_ties
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_share
+from gaintree.tree.intervals import Proportions
 from gaintree.tree.monotone import held_monotone
-from gaintree.tree.schema import Value
+from gaintree.tree.phrases import NumberStyle, Phrases
+from gaintree.tree.schema import Kind, Value
 from gaintree.tree.stats import ClassCounts, NodeStats
-from gaintree.tree.tree import Tree
+from gaintree.tree.target import Target
 
 
 @dataclass(frozen=True)
@@ -25,13 +28,15 @@ class Classes(Target):
     """Its categories are the classes. An outcome is a class's code, as an int32."""
 
     kind_name = "classes"
-    task = "classification"
+    task = purpose = "classification"
+    has_classes = True
     criterion = Criterion.GINI
     criteria = (Criterion.GINI, Criterion.ENTROPY, Criterion.ERRORS)
     stats_type = ClassCounts
     value_name = "rate"
-    value_is_share = True
     loss_name = "errors"
+    # Most of what is said of classes depends on the decision, and is in `ClassWording`.
+    phrases = Phrases(total_name="that class", answer_heading="predicts", basis="")
 
     # Statistics
 
@@ -65,14 +70,9 @@ class Classes(Target):
     def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
         return stats.total - stats.of_class(fitted)
 
-    def deviance_on(self, tree: Tree, stats: NodeStats) -> Floats:
-        of_actual = tree.probabilities.at(stats.owners, stats.places)
-        errors = brier_errors(of_actual, tree.probabilities.sums_of_squares()[stats.owners])
-        return sums(stats.owners, errors * stats.amounts, len(tree))
-
     # Estimates
 
-    def estimates(self, tree: Tree) -> Estimates:
+    def estimates(self, tree: CountedTree) -> Estimates:
         how, probabilities = tree.estimation, _smoothed(tree)
         if self.width <= MOST_DENSE_CLASSES and (how.shrinkage or how.monotone):
             dense = shrunk(
@@ -88,7 +88,7 @@ class Classes(Target):
             probabilities = Probabilities(listed, np.zeros(len(tree)))
         return Estimates(probabilities.answers(tree.decision), probabilities)
 
-    def monotone_estimates(self, tree: Tree) -> Floats:
+    def monotone_estimates(self, tree: CountedTree) -> Floats:
         """The probability of the second class."""
         return tree.probabilities.of_class(1)
 
@@ -104,40 +104,52 @@ class Classes(Target):
     def labels(self, answers: Array) -> list[Value]:
         return [self.categories[code] for code in answers.tolist()]
 
-    def require_classes(self, cure: str) -> None:
-        """It has them."""
-
-    def blend(self, tree: Tree, parts: Sequence[tuple[int, float]]) -> Value:
+    def blend(self, tree: CountedTree, parts: Sequence[tuple[int, float]]) -> Value:
         chances = np.sum([share * tree.probabilities[node] for node, share in parts], axis=0)
         return self.categories[tree.decision.choose(chances[None])[0]]
 
-    def blends(self, tree: Tree, rows: Ints, nodes: Ints, shares: Floats) -> dict[str, Array]:
+    def blends(
+        self, tree: CountedTree, rows: Ints, nodes: Ints, shares: Floats
+    ) -> dict[str, Array]:
         mixed = with_exact_ties(tree.probabilities.mixed(rows, nodes, shares))
         return {"prediction": self.predictions(tree.decision.choose(mixed)), "probability": mixed}
 
     # Figures of any rows
 
-    def values(self, tree: Tree, stats: NodeStats) -> Floats:
+    def ranks(self, decision: Decision) -> bool:
+        return decision.positive is not None
+
+    def values(self, tree: CountedTree, stats: NodeStats) -> Floats:
         """The share of the positive class or, if there is none, of each node's own answer."""
         return stats.of_class(_rated(tree)) / np.where(stats.total > 0, stats.total, np.nan)
 
-    def measured(self, tree: Tree, stats: NodeStats) -> Proportions:
+    def measured(self, tree: CountedTree, stats: NodeStats) -> Proportions:
         return Proportions(self.values(tree, stats), stats.total)
 
-    def accuracy(self, tree: Tree, ended: NodeStats) -> float:
-        return float(ended.of_class(tree.answers).sum() / ended.total.sum())
-
-    def estimated_values(self, tree: Tree) -> Floats:
+    def estimated_values(self, tree: CountedTree) -> Floats:
         return tree.probabilities.of_class(_rated(tree))
 
-    def lifts(self, tree: Tree, stats: NodeStats, everyone: NodeStats) -> Floats:
+    def lifts(self, tree: CountedTree, stats: NodeStats, everyone: NodeStats) -> Floats:
         overall = everyone[0][_rated(tree)] / (everyone.total[0] or np.nan)
         return self.values(tree, stats) / np.where(overall > 0, overall, np.nan)
 
-    # Words
+    # Saved form
 
-    def wording(self, tree: Tree) -> ClassWording:
-        return ClassWording(tree)
+    def check_loaded(self) -> None:
+        require(
+            self.kind is Kind.CATEGORY and self.span is None,
+            "its target is not of the kind that it predicts",
+        )
+        require(
+            1 <= self.width <= limits.MAX_CLASSES,
+            f"it does not have from 1 to {limits.MAX_CLASSES:,} classes",
+        )
+
+    # How figures are written
+
+    @property
+    def number_style(self) -> NumberStyle:
+        return "share"
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         return format_share(value)
@@ -146,17 +158,12 @@ class Classes(Target):
         return f"{score:z.6f}"
 
 
-def brier_errors(of_actual: Floats, sums_of_squares: Floats) -> Floats:
-    """The squared distance from a row of probabilities to a one-hot label."""
-    return np.maximum(sums_of_squares - 2 * of_actual + 1, 0)
-
-
-def _rated(tree: Tree) -> int | Ints:
+def _rated(tree: CountedTree) -> int | Ints:
     """The class whose rate is given: the positive one, or else each node's own answer."""
     return tree.answers if tree.decision.positive is None else tree.decision.positive
 
 
-def _smoothed(tree: Tree) -> Probabilities:
+def _smoothed(tree: CountedTree) -> Probabilities:
     """Each node's class shares, after the tree's smoothing is spread evenly over the classes."""
     counts = tree.counts.weighted.take(tree.answering_node)
     # Fractional weights that tie may differ by rounding, which must not pick the class.

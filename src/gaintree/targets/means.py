@@ -1,22 +1,59 @@
 """A target that is a number: a node answers with a mean."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from gaintree.errors import require
 from gaintree.support.arrays import Array, Floats, Ints, sums
-from gaintree.targets.base import MAX_WEIGHT, NumberTarget
-from gaintree.targets.intervals import Averages
-from gaintree.targets.mean_wording import MeanWording
+from gaintree.targets.base import AnsweredRows, NumberTarget
 from gaintree.targets.shrinkage import shrunk
+from gaintree.tree.counted import CountedTree
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.formatting import format_amount
+from gaintree.tree.formatting import format_amount, format_estimate
+from gaintree.tree.intervals import Averages
 from gaintree.tree.monotone import held_monotone
+from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrases, Shorten, Terms
+from gaintree.tree.schema import Kind
 from gaintree.tree.stats import Moments, NodeStats
-from gaintree.tree.tree import Tree
+from gaintree.tree.target import MAX_WEIGHT
 
 BORROWED_ROWS = 8  # for each level; see `_with_ancestors`. A long tail multiplies it
+
+PHRASES = Phrases(
+    legend_note="prediction ± standard deviation",
+    weights_note="Means, spreads and shares use the weights. Row counts do not.",
+    value_phrase="{value} on average",
+    value_meaning="The mean is a segment's average {name}.",
+    summary="{weighted}mean {value}",
+    details="{weighted}spread {spread}",
+    weighted_tag="weighted mean",
+    conclusion=(
+        "So {name} is {counted_answer}, the {weighted}mean of the {rows} ({details}).",
+        "So {name} is {prediction}, estimated from the {rows} ({summary}, {details}).",
+    ),
+    headline="{answer} ± {spread}",
+    empty_headline="{headline}",
+    leaf_title="{value}",
+    leaf_note="± {spread}",
+    sentences=(
+        "Their mean {name} is {value}{interval}.",
+        "Single rows have a standard deviation of {spread}.",
+    ),
+    basis="with a standard deviation of {spread}",
+    score="R² {skill:z.2f}",
+    score_meaning=(
+        "1 is perfect, and 0 is no better than the overall mean. The root mean square error, in "
+        "which large misses count most, is {rmse}, against {baseline_rmse} for that mean."
+    ),
+    top_fifth=(
+        "That is the mean of the fifth of the {table} rows that it predicts highest, "
+        "against {overall} for them all."
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -24,13 +61,14 @@ class Means(NumberTarget):
     """An outcome is a finite float64."""
 
     kind_name = "means"
-    task = "regression"
+    task = purpose = "regression"
     criterion = Criterion.VARIANCE
     criteria = (Criterion.VARIANCE,)
     stats_type = Moments
     value_name = "mean"
     loss_name = "squared error"
     skill_name = "R²"
+    phrases = PHRASES
 
     # Statistics
 
@@ -60,15 +98,12 @@ class Means(NumberTarget):
 
     # Losses
 
-    def loss(self, stats: NodeStats) -> Floats:
-        return stats.squared_error
-
     def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
         return stats.squared_error + stats.total * (stats.mean - fitted) ** 2
 
     # Estimates
 
-    def estimates(self, tree: Tree) -> Estimates:
+    def estimates(self, tree: CountedTree) -> Estimates:
         def within_spread(level: slice, own: Floats, step: Floats, pulls: Floats) -> Floats:
             """Where a node's own rows outweigh the prior, it stays well within their spread."""
             reach = np.where(pulls < 0.5, tree.counts.weighted.spread[level, None] / 2, np.inf)
@@ -81,7 +116,7 @@ class Means(NumberTarget):
 
     # Figures of any rows
 
-    def measured(self, tree: Tree, stats: NodeStats) -> Averages:
+    def measured(self, tree: CountedTree, stats: NodeStats) -> Averages:
         means = self.values(tree, stats)
         variances = stats.squared_error / np.where(stats.total > 0, stats.total, np.nan)
         floor, skew = self._floor_and_skew(tree)
@@ -92,7 +127,7 @@ class Means(NumberTarget):
             growth = np.fmax(variances / (means - floor), usual_variances / (usual_means - floor))
         return Averages(means, stats.total, variances, usual_variances, floor, growth)
 
-    def _floor_and_skew(self, tree: Tree) -> tuple[float, float]:
+    def _floor_and_skew(self, tree: CountedTree) -> tuple[float, float]:
         """The least value, and the variance over the square of the mean's height above it.
 
         That is 1 for an exponential distribution. More proves a long tail.
@@ -104,24 +139,15 @@ class Means(NumberTarget):
         variance = float(everyone.squared_error[0] / everyone.total[0])
         return floor, variance / height / height if height > 0 else 0.0
 
-    # Scores of answers for rows
-
-    def overall(self, outcomes: Array, weights: Floats) -> float:
-        origin = outcomes[weights.argmax()]  # so that a large offset costs no precision
-        return float(origin + np.average(outcomes - origin, weights=weights))
-
-    def row_losses(self, outcomes: Array, fitted: Floats) -> Floats:
-        return (outcomes - fitted) ** 2
-
-    def scores(self, outcomes: Array, answers: Floats, weights: Floats) -> dict[str, float]:
-        misses = abs(outcomes - answers)
-        return {
-            "rmse": float(np.sqrt(np.average(misses**2, weights=weights))),
-            "mae": float(np.average(misses, weights=weights)),
-        }
-
-    def amounts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
-        return weights, weights * outcomes
+    def scores(
+        self, groups: NodeStats, answers: Floats, rows: AnsweredRows | None
+    ) -> dict[str, float]:
+        squared_error = self.loss_on(groups, answers).sum()
+        scores = {"rmse": float(np.sqrt(squared_error / groups.total.sum()))}
+        if rows:
+            misses = abs(rows.outcomes - rows.answers)
+            scores["mae"] = float(np.average(misses, weights=rows.weights))
+        return scores
 
     # Saved form
 
@@ -129,20 +155,33 @@ class Means(NumberTarget):
         largest = np.finfo(float).max
         return np.array([0, -largest, 0])[places], np.array([MAX_WEIGHT, largest, np.inf])[places]
 
-    # Words
+    def check_loaded(self) -> None:
+        require(
+            self.numeric and self.span is None, "its target is not of the kind that it predicts"
+        )
 
-    def wording(self, tree: Tree) -> MeanWording:
-        return MeanWording(tree)
+    # How figures are written
+
+    @property
+    def number_style(self) -> NumberStyle:
+        return "duration" if self.kind is Kind.DURATION else "amount"
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         return format_amount(self, float(value), spread)
 
-    def value_text(self, tree: Tree, value: float) -> str:
-        """A mean, with digits enough to tell this tree's means apart."""
-        return self.figure_text(value, float(tree.counts.weighted.spread[0]) / 10)
+    def resolution(self, tree: CountedTree) -> float:
+        return tree.counts.weighted.spread.item(0) / 10
+
+    def terms(self, tree: CountedTree, shorten: Shorten) -> Terms:
+        spreads = tree.counts.weighted.spread[tree.answering_node]
+        return {"spread": NodeTerm(spreads, self.figure_text)}
+
+    def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:
+        write = partial(format_estimate, spread=parent.spread.item(0))
+        return {"mean": NodeTerm(branches.mean, write)}
 
 
-def _with_ancestors(tree: Tree, borrowed: float) -> Floats:
+def _with_ancestors(tree: CountedTree, borrowed: float) -> Floats:
     """Each node's mean and variance, pooled with its parent's.
 
     The two count equally where a node has `borrowed` rows for each level above it, since each split

@@ -1,28 +1,75 @@
 """A target of events over an exposure: a node answers with a rate."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from gaintree.errors import require
 from gaintree.support.arrays import Array, Floats, Ints, sums
-from gaintree.targets.base import MAX_WEIGHT, NumberTarget
-from gaintree.targets.intervals import Incidences, Measured
-from gaintree.targets.rate_wording import RateWording
+from gaintree.targets.base import NumberTarget
+from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, OWN_LIKELIHOOD, EventSums, event_totals, of_events
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_rate
+from gaintree.tree.formatting import (
+    format_estimate,
+    format_rate,
+    format_total,
+    format_value,
+    with_noun,
+)
+from gaintree.tree.intervals import Incidences, Measured
 from gaintree.tree.monotone import held_monotone
+from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
+from gaintree.tree.schema import Column, Kind
 from gaintree.tree.stats import NodeStats
-from gaintree.tree.tree import Tree
+from gaintree.tree.target import MAX_WEIGHT
 
 LEAST_PRIOR = 1.0  # the events that a node borrows from its parent, so that no estimate is 0
 PRIOR_A_ROW = 1.5  # and those that it borrows for each row of the tree's shrinkage
 PRIOR_FREEDOM = 4  # the fewer, the sooner a large difference is believed
 BORROWED_SCATTER = 2  # a parent's dispersion counts as much as that of so many of a node's events
 UNSEEN_EVENTS = 0.5  # stand in for those of a table that has none
+UNIT_IN_NAME = re.compile(
+    r"(?:^|[\W_])(second|minute|hour|day|week|month|quarter|year|mile|visit|cycle)s(?:$|[\W_])",
+    re.IGNORECASE,
+)
+
+PHRASES = Phrases(
+    subject="{name} {per}",
+    answer_meaning="The answer is the {figure_name}.",
+    weights_note="Rates use the weights. Counts of rows and of events do not.",
+    is_risk=True,
+    value_phrase="{value} {per}",
+    answer_phrase="{value_phrase}",
+    highlight="{value_phrase}",
+    value_meaning="The rate is a segment's {name} over its {span}.",
+    total_name="the events",
+    details=("{events} in {exposure_in_units}", "{events}, {span} {exposure}"),
+    conclusion="So the rate of {name} is {prediction}, estimated from the {rows} ({details}).",
+    sentences=("They had {details}, a {weighted}rate of {value_phrase}{interval}.",),
+    estimate_note=(
+        "The model predicts {answer}, and not these rows' {value}: "
+        "it leans toward the group above, so that a few events cannot sway it."
+    ),
+    branch_columns={"events": "{n_events}"},
+    overall_sentence="Overall, the rate of {name} is {value_phrase}.",
+    score_meaning=(
+        "That is the share of the error (the Poisson deviance) of one rate for everyone that the "
+        "tree removes. Where events are rare, most of that error is luck, so a few percent is a "
+        "useful tree."
+    ),
+    top_fifth=(
+        "That is the rate in the fifth of the {table} exposure that it ranks highest, against "
+        "{overall} overall. That fifth has {capture} of the events.",
+        "The {table} rows have no events.",
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -31,12 +78,23 @@ class Rates(NumberTarget):
 
     kind_name = "rates"
     task = "regression"
+    purpose = "rate regression"
     span_option = "exposure"
     criterion = Criterion.POISSON
     criteria = (Criterion.POISSON,)
     stats_type = EventSums
+    needs_recount = True
     value_name = "rate"
     loss_name = "Poisson deviance"
+    phrases = PHRASES
+
+    @property
+    def span_column(self) -> Column:
+        assert self.span
+        return self.span
+
+    def outcomes(self, values: Array, spans: Floats | None) -> Array:
+        return np.array([values, spans]).T
 
     # Statistics
 
@@ -58,31 +116,37 @@ class Rates(NumberTarget):
 
     # Losses
 
-    def loss(self, stats: NodeStats) -> Floats:
-        return stats.deviance
-
     def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
         return of_events(stats).deviance_from(fitted)
 
+    def overall(self, everyone: NodeStats) -> float:
+        sums = of_events(everyone)
+        return float((sums.events[0] or UNSEEN_EVENTS) / sums.exposure[0])
+
+    def null_deviance(self, everyone: NodeStats) -> float:
+        if of_events(everyone).events[0]:
+            return super().null_deviance(everyone)
+        return float(self.loss_on(everyone, np.array([self.overall(everyone)]))[0])
+
     # Estimates
 
-    def estimates(self, tree: Tree) -> Estimates:
+    def estimates(self, tree: CountedTree) -> Estimates:
         rates = shrunk_rates(tree)
         return Estimates(held_monotone(tree, rates) if tree.estimation.monotone else rates, None)
 
     # Figures of any rows
 
-    def measured(self, tree: Tree, stats: NodeStats) -> Measured:
+    def measured(self, tree: CountedTree, stats: NodeStats) -> Measured:
         rows = np.where(stats.total > 0, stats.total, np.nan)
         exposure = of_events(stats).exposure / rows
         return Incidences(self.values(tree, stats), stats.total, exposure, dispersions(tree, stats))
 
-    def more_figures(self, census: Counts) -> dict[str, Floats]:
-        counted = of_events(census.rows)
+    def figures(self, counts: Counts) -> dict[str, Floats]:
+        counted = of_events(counts.rows)
         return {"events": counted.events, "exposure": counted.exposure}
 
     def share_explained(self, leaves: NodeStats) -> float:
-        """Or, if it is more, how much they tell of whether a row has an event at all.
+        """How much some leaves tell of the rate or, if more, of whether a row has any event.
 
         A column that is filled in after the event tells that, but not how many or when.
         """
@@ -93,24 +157,10 @@ class Rates(NumberTarget):
         left = (struck * (1 - struck / np.maximum(rows, TIE))).sum()
         return max(super().share_explained(leaves), float(1 - left / whole) if whole else 0.0)
 
-    def node_amounts(self, stats: NodeStats) -> tuple[Floats, Floats]:
+    def ratio_parts(self, stats: NodeStats) -> tuple[Floats, Floats]:
         return of_events(stats).exposure, of_events(stats).events
 
-    # Scores of answers for rows
-
-    def overall(self, outcomes: Array, weights: Floats) -> float:
-        exposure, events = (float(each.sum()) for each in self.amounts(outcomes, weights))
-        return (events or UNSEEN_EVENTS) / exposure
-
-    def row_losses(self, outcomes: Array, fitted: Floats) -> Floats:
-        events, expected = outcomes[:, 0], outcomes[:, 1] * fitted
-        ratios = np.divide(events, expected, np.ones(len(events)), where=events > 0)
-        return 2 * (events * np.log(ratios) - events + expected)
-
-    def scores(self, outcomes: Array, answers: Floats, weights: Floats) -> dict[str, float]:
-        return {}
-
-    def amounts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
+    def row_ratio_parts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
         return weights * outcomes[:, 1], weights * outcomes[:, 0]
 
     # Saved form
@@ -118,20 +168,59 @@ class Rates(NumberTarget):
     def limits(self, places: Ints) -> tuple[Floats | float, Floats | float]:
         return np.where(places == OWN_LIKELIHOOD, -MAX_WEIGHT, 0), MAX_WEIGHT
 
-    # Words
+    def check_loaded(self) -> None:
+        require(self.span, "its target is not of the kind that it predicts")
+        require(self.kind is Kind.NUMBER, "its events are not numbers")
+        is_amount = self.span_column.kind in (Kind.NUMBER, Kind.DURATION)
+        require(is_amount, "its span is not a number or a duration")
+
+    # How figures are written
 
     @property
-    def purpose(self) -> str:
-        return "rate regression"
-
-    def wording(self, tree: Tree) -> RateWording:
-        return RateWording(tree)
+    def number_style(self) -> NumberStyle:
+        return "amount"
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         return format_rate(value)
 
+    @property
+    def figure_formats(self) -> Mapping[str, FigureFormat]:
+        return {
+            "events": FigureFormat("count", format_total),
+            "exposure": FigureFormat("amount", format_total),
+        }
 
-def shrunk_rates(tree: Tree) -> Floats:
+    def terms(self, tree: CountedTree, shorten: Shorten) -> Terms:
+        sums, unit = of_events(tree.counts.rows), unit_of(self.span_column)
+        span = shorten(format_value(self.span_column.name))
+        return {
+            "span": span,
+            "per": f"per {unit}" if unit else f"per unit of {span}",
+            "n_events": NodeTerm(sums.events, format_total),
+            "events": NodeTerm(sums.events, partial(_total_of, "event")),
+            "exposure": NodeTerm(sums.exposure, format_total),
+            "exposure_in_units": unit and NodeTerm(sums.exposure, partial(_total_of, unit)),
+        }
+
+    def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:
+        sums = of_events(branches)
+        columns = {"events": sums.events, "exposure": sums.exposure, "rate": sums.mean}
+        return {name: NodeTerm(values, format_estimate) for name, values in columns.items()}
+
+
+def unit_of(span: Column) -> str | None:
+    """The unit of an exposure or a time, if its name shows one: `year` for `policy_years`."""
+    if span.kind is Kind.DURATION:
+        return "day"
+    found = UNIT_IN_NAME.search(span.name)
+    return found[1].lower() if found else None
+
+
+def _total_of(noun: str, amount: float) -> str:
+    return with_noun(format_total(amount), noun)
+
+
+def shrunk_rates(tree: CountedTree) -> Floats:
     """Each node's rate, after it has borrowed some events at its parent's rate.
 
     That is the mean of a gamma posterior. A node that clearly lies far from its parent borrows
@@ -153,7 +242,7 @@ def shrunk_rates(tree: Tree) -> Floats:
     return rates
 
 
-def dispersions(tree: Tree, stats: NodeStats) -> Floats:
+def dispersions(tree: CountedTree, stats: NodeStats) -> Floats:
     """The dispersion of these rows at each node. With few events, it is nearly its parent's."""
     own = of_events(stats)
     above = of_events(tree.counts.weighted).dispersion[tree.parent.clip(min=0)]

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from gaintree.support.arrays import Floats
-from gaintree.tree.tree import Tree
+from gaintree.tree.counted import CountedTree
 
 # Takes a level of the tree, its nodes' own values, the steps from those to their parents' estimates
 # and the share of each step that is due. Returns the moves to make.
 Move = Callable[[slice, Floats, Floats, Floats], Floats]
 
 
-def shrunk(tree: Tree, own: Floats, evidence: Floats, move: Move) -> Floats:
+def shrunk(tree: CountedTree, own: Floats, evidence: Floats, move: Move) -> Floats:
     """Each node's m-estimate, with its parent's for the prior. `own` has a row for each node."""
     if not (borrowed := tree.estimation.shrinkage):
         return own[tree.answering_node]

@@ -5,29 +5,90 @@ table's hazard, while it was watched (LeBlanc and Crowley), so a node's rate is 
 """
 
 import datetime as dt
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from gaintree.errors import Notice, require, warn_of
 from gaintree.support.arrays import Array, Floats, Ints, spans
-from gaintree.targets.intervals import Measured, Proportions
-from gaintree.targets.rates import Rates, shrunk_rates
+from gaintree.targets.base import AnsweredRows
+from gaintree.targets.horizon import time_given
+from gaintree.targets.labels import says_yes
+from gaintree.targets.rates import Rates, shrunk_rates, unit_of
 from gaintree.targets.survival import Grid, LifeTable, concordance
-from gaintree.targets.time_wording import TimeWording
+from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, EventSums, event_totals, of_events
-from gaintree.tree.formatting import format_share
+from gaintree.tree.formatting import (
+    format_amount,
+    format_share,
+    format_value,
+    with_noun,
+)
+from gaintree.tree.intervals import Measured, Proportions
 from gaintree.tree.monotone import held_monotone
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
+from gaintree.tree.schema import DAY, HOUR, MINUTE, Column, Kind, Value
 from gaintree.tree.stats import ClassCounts, NodeStats
-from gaintree.tree.tree import Tree
+from gaintree.tree.target import Curves
 
 EVENT, EXPECTED, TIME, EXIT = range(4)  # the places in an outcome
 NODES_AT_ONCE = 4096  # whose life tables are spelled out
 AT_RISK_A_ROW = 2  # the rows at risk that a node borrows for each row of the tree's shrinkage
+TIME_UNITS = (("days", DAY), ("hours", HOUR), ("minutes", MINUTE), ("seconds", 1))
+
+# The slot `unwatched_here` is known only at a node whose rows were not watched to the horizon.
+PHRASES = replace(
+    Rates.phrases,
+    subject="{event} {by}",
+    figure_name="chance of {subject}",
+    legend_title="Chance of {subject}",
+    value_phrase=("{value} {with_event} {by}", "{unwatched}"),
+    answer_phrase="{value} {by}",
+    highlight=("{value} {with_event}", "not known"),
+    # The means are relative hazards, of which only the ratio can be told plainly.
+    contrast=("{ratio:.1f} times the risk on one side", ""),
+    value_meaning=(
+        "The rate is the chance of {subject}, allowing for rows that were watched for less time "
+        "(Kaplan and Meier's estimate)."
+    ),
+    missing_value_note="A segment with no rate was {unwatched}, so its estimate is a projection.",
+    details=(
+        "{events} in all, median {median}, {unwatched_here}",
+        "{events} in all, median {median}",
+        "{events} in all, {unwatched_here}",
+        "{events} in all",
+    ),
+    conclusion="So the {figure_name} is {answer}, estimated from the {rows} ({details}).",
+    leaf_note=("{unwatched_here}", "median {median}", "{events} in all"),
+    sentences=(
+        (
+            "Their {figure_name} is {value}{interval}.",
+            "They were {unwatched}, so their own chance by then is not known.",
+        ),
+        "They had {events} in all.",
+        (
+            "Half had the event by {median}.",
+            "Fewer than half had the event while they were watched.",
+        ),
+    ),
+    estimate_note=(
+        str(Rates.phrases.estimate_note),
+        "The model predicts {answer}: it carries their curve on in proportion to that of the "
+        "group above.",
+    ),
+    overall_sentence=Phrases.overall_sentence,
+    score="Concordance {concordance:.2f}",
+    score_meaning=(
+        "Given two rows, it picks the one that has the event first {concordance:.0%} of the time. "
+        "A guess gets 50%."
+    ),
+    top_fifth=Phrases.top_fifth,
+)
 
 
 @dataclass(frozen=True)
@@ -39,22 +100,31 @@ class Times(Rates):
     statuses: Column = field(kw_only=True)  # the target as it is written, with its categories
     event: int = field(kw_only=True)  # the code of the one that says that the event happened
     horizon: float = field(kw_only=True)
-    grid: Grid = field(kw_only=True)
+    ends: tuple[float, ...] = field(kw_only=True)  # this and the next two make its `grid`
+    middles: tuple[float, ...] = field(kw_only=True)
+    hazards: tuple[float, ...] = field(kw_only=True)
 
     kind_name = "times"
-    value_is_share = True
+    purpose = "survival regression"
     span_option = "duration"
     sparse_field = "places"
+    phrases = PHRASES
+
+    @property
+    def grid(self) -> Grid:
+        return Grid(self.ends, self.middles, self.hazards)
 
     @property
     def learning_options(self) -> dict[str, Any]:
-        in_seconds = self.span and self.span.kind is Kind.DURATION
+        in_seconds = self.span_column.kind is Kind.DURATION
         return {
             "horizon": dt.timedelta(seconds=self.horizon) if in_seconds else self.horizon,
-            "positive": self.statuses.categories[self.event],
+            "positive": self._status,
         }
 
-    def outcomes(self, events: Floats, times: Floats) -> Floats:
+    def outcomes(self, values: Array, spans: Floats | None) -> Array:
+        assert spans is not None
+        events, times = values, spans
         exits = self.grid.exits(events, times)
         outcomes = np.empty((len(times), 4), order="F")  # as they are read a column at a time
         outcomes[:, EVENT], outcomes[:, TIME], outcomes[:, EXIT] = events, times, exits
@@ -63,7 +133,7 @@ class Times(Rates):
 
     @property
     def horizon_step(self) -> int:
-        return self.grid.ends.index(self.horizon)
+        return self.ends.index(self.horizon)
 
     # Statistics
 
@@ -81,22 +151,22 @@ class Times(Rates):
 
     # Estimates
 
-    def estimates(self, tree: Tree) -> Estimates:
+    def estimates(self, tree: CountedTree) -> Estimates:
         chances = 1 - self._estimated_survival(tree, np.array([self.horizon]))[:, 0]
         if tree.estimation.monotone:
             chances = held_monotone(tree, chances)
         return Estimates(chances, None)
 
-    def fitted(self, tree: Tree) -> Array:
+    def fitted(self, tree: CountedTree) -> Array:
         """Each node's hazard, as a multiple of the whole training table's."""
         return shrunk_rates(tree)
 
-    def survival(self, tree: Tree, times: Floats) -> Floats:
-        """Each node's chance of no event by each of these times.
+    def survival(self, tree: CountedTree, times: Any) -> Floats:
+        """Each node's chance of no event by each of the times that a user gave: nodes × times.
 
         If `monotone` has moved a node's answer, its curve is raised to the power that agrees.
         """
-        curves = self._estimated_survival(tree, np.append(times, self.horizon))
+        curves = self._estimated_survival(tree, np.append(self._given_times(times), self.horizon))
         moved = np.flatnonzero(abs(curves[:, -1] - (1 - tree.answers)) > 1e-12)
         if len(moved):
             has_shape = (curves[moved, -1] > 0) & (curves[moved, -1] < 1)
@@ -106,7 +176,19 @@ class Times(Rates):
             curves[moved] = shapes ** powers[:, None]
         return curves[:, :-1]
 
-    def _estimated_survival(self, tree: Tree, times: Floats) -> Floats:
+    def _given_times(self, times: Any) -> Floats:
+        listed = [times] if isinstance(times, str) or not np.iterable(times) else list(times)
+        values = np.array([time_given(self.span_column, each, "A time") for each in listed])
+        if (values > self.ends[-1]).any():
+            longest = format_amount(self.span_column, self.ends[-1])
+            text = (
+                f"No training row was watched for longer than {longest}, "
+                "so each later time gets the chance at that one."
+            )
+            warn_of([Notice(text, warns=True)])
+        return values
+
+    def _estimated_survival(self, tree: CountedTree, times: Floats) -> Floats:
         """Kaplan and Meier's curves, in which each node has borrowed some rows at risk.
 
         Those rows have the parent's hazard, times the node's relative one. They alone carry a
@@ -134,55 +216,113 @@ class Times(Rates):
 
     # Figures of any rows
 
-    def values(self, tree: Tree, stats: NodeStats) -> Floats:
+    def observed(self, stats: NodeStats) -> Floats:
         """Kaplan and Meier's chance by the horizon. NaN if no row was watched that long."""
         return _by_node(stats, lambda table: 1 - table.survival[:, self.horizon_step])
 
-    def measured(self, tree: Tree, stats: NodeStats) -> Measured:
+    def measured(self, tree: CountedTree, stats: NodeStats) -> Measured:
         worth = _by_node(stats, lambda table: table.worth(self.horizon_step))
         return Proportions(self.values(tree, stats), worth)
 
-    def more_figures(self, census: Counts) -> dict[str, Floats]:
-        medians = _by_node(
-            census.population, lambda table: table.medians(np.array(self.grid.middles))
-        )
-        return {"events": of_events(census.rows).events, "median_time": medians}
+    def figures(self, counts: Counts) -> dict[str, Floats]:
+        medians = _by_node(counts.population, lambda table: table.medians(np.array(self.middles)))
+        return {"events": of_events(counts.rows).events, "median_time": medians}
 
-    def node_amounts(self, stats: NodeStats) -> tuple[Floats, Floats]:
+    def ratio_parts(self, stats: NodeStats) -> tuple[Floats, Floats]:
         """The rows, and their events by the horizon; or by their last time, if that is sooner."""
-        return stats.total, stats.total * self._known_chances(stats)
+        stop = self.horizon_step + 1
+        chances = _by_node(stats, lambda table: 1 - np.prod(1 - table.hazards[:, :stop], axis=1))
+        return stats.total, stats.total * chances
 
-    def curves(self, stats: NodeStats) -> tuple[Floats, Floats]:
+    def curves(self, stats: NodeStats) -> Curves:
         survival = _by_node(stats, lambda table: table.survival)
         start = np.where(stats.total > 0, 1, np.nan)
-        return np.append(0.0, self.grid.middles), np.column_stack([start, survival])
+        time_axis, size = format_value(self.span_column.name), 1
+        if self.span_column.kind is Kind.DURATION:
+            fitting = (unit for unit in TIME_UNITS if self.horizon >= 2 * unit[1])
+            unit, size = next(fitting, TIME_UNITS[-1])
+            time_axis += f", in {unit}"
+        return Curves(
+            times=np.append(0.0, self.middles) / size,
+            shares=np.column_stack([start, survival]),
+            horizon=self.horizon / size,
+            time_axis=time_axis,
+            share_axis=f"Share that has not had the event ({self._event_text(str)})",
+        )
 
-    def _known_chances(self, stats: NodeStats) -> Floats:
-        stop = self.horizon_step + 1
-        return _by_node(stats, lambda table: 1 - np.prod(1 - table.hazards[:, :stop], axis=1))
+    def scores(
+        self, groups: NodeStats, answers: Floats, rows: AnsweredRows | None
+    ) -> dict[str, float]:
+        """The concordance. Without single rows, each time is taken to the nearest step."""
+        if rows:
+            events, times = rows.outcomes[:, EVENT], rows.outcomes[:, TIME]
+            return {"concordance": concordance(events, times, rows.answers, rows.weights)}
+        exits = of_events(groups).exits
+        events, risks = exits.places % 2, answers[exits.owners]
+        return {"concordance": concordance(events, exits.places, risks, exits.amounts)}
 
-    # Scores of answers for rows
+    # Saved form
 
-    def scores(self, outcomes: Array, answers: Floats, weights: Floats) -> dict[str, float]:
-        return {"concordance": concordance(outcomes[:, EVENT], outcomes[:, TIME], answers, weights)}
+    def check_loaded(self) -> None:
+        super().check_loaded()
+        is_status = self.event < len(self.statuses.categories) <= 2
+        require(is_status, "its event is not one of two statuses")
+        require(self.grid.is_sound and self.horizon in self.ends, "its times are out of order")
 
-    def observed(self, outcomes: Array, answers: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """Each row stands for the chance that was seen among the rows with the same answer."""
-        distinct, groups = np.unique(answers, return_inverse=True)
-        chances = self._known_chances(self.count(groups, outcomes, weights, len(distinct)))
-        return weights, weights * chances[groups]
-
-    # Words
+    # How figures are written
 
     @property
-    def purpose(self) -> str:
-        return "survival regression"
-
-    def wording(self, tree: Tree) -> TimeWording:
-        return TimeWording(tree, self.statuses.categories[self.event], self.horizon)
+    def number_style(self) -> NumberStyle:
+        return "share"
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         return format_share(value)
+
+    @property
+    def figure_formats(self) -> Mapping[str, FigureFormat]:
+        span = self.span_column
+        style: NumberStyle = "duration" if span.kind is Kind.DURATION else "amount"
+        median = FigureFormat(style, partial(format_amount, span))
+        return {**super().figure_formats, "median_time": median}
+
+    def terms(self, tree: CountedTree, shorten: Shorten) -> Terms:
+        time, event = partial(self._time_text, shorten), self._event_text(shorten)
+        unwatched = f"not watched to {time(self.horizon)}"
+        has_rows = tree.counts.rows.total > 0
+        is_unwatched = has_rows & np.isnan(self.observed(tree.counts.population))
+        return {
+            **super().terms(tree, shorten),
+            "event": event,
+            "with_event": event if says_yes(self._status) else f"with {event}",
+            "by": f"by {time(self.horizon)}",
+            "median": NodeTerm(self.figures(tree.counts)["median_time"], time),
+            "unwatched": unwatched,
+            "unwatched_here": NodeTerm(np.where(is_unwatched, 1, np.nan), lambda _: unwatched),
+        }
+
+    def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:
+        columns = super().worksheet_columns(branches, parent).values()
+        return dict(zip(("events", "expected", "ratio"), columns, strict=True))
+
+    @property
+    def _status(self) -> Value:
+        """The value of the target that says that the event happened."""
+        return self.statuses.categories[self.event]
+
+    def _event_text(self, shorten: Shorten) -> str:
+        """`left`, where a 1 or a yes in that column says so; or else `status = dead`."""
+        name = shorten(format_value(self.name))
+        return name if says_yes(self._status) else f"{name} = {shorten(format_value(self._status))}"
+
+    def _time_text(self, shorten: Shorten, time: float) -> str:
+        """`12 months`, `90 d`, or `tenure 12` where the column's name shows no unit."""
+        span = self.span_column
+        amount = format_amount(span, time)
+        if span.kind is Kind.DURATION:
+            return amount
+        if unit := unit_of(span):
+            return with_noun(amount, unit)
+        return f"{shorten(format_value(span.name))} {amount}"
 
 
 def _by_node(stats: NodeStats, figure: Callable[[LifeTable], Floats]) -> Floats:

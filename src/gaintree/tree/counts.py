@@ -7,6 +7,7 @@ from functools import reduce
 
 import numpy as np
 
+from gaintree.support.arrays import Ints
 from gaintree.tree.stats import NodeStats
 
 
@@ -77,11 +78,18 @@ class Counts:
         return [stats for stats in (self.rows, self.by_weight, self.by_square) if stats is not None]
 
     def each(self, change: Callable[[NodeStats], NodeStats]) -> "Counts":
-        """The counts with one change made under every weighting, such as taking some nodes."""
+        """The counts with one change made under every weighting, such as adding them up a tree."""
         weightings = self.by_weight, self.by_square, self.by_learner
         by_weight, by_square, by_learner = (stats and change(stats) for stats in weightings)
         unshared = self.unshared and self.unshared.each(change)
         return Counts(change(self.rows), by_weight, by_square, by_learner, unshared)
+
+    def take(self, nodes: Ints) -> "Counts":
+        return self.each(lambda stats: stats.take(nodes))
+
+    def pooled(self, groups: Ints, n_groups: int) -> "Counts":
+        """The rows of all the nodes in each group together."""
+        return self.each(lambda stats: stats.pooled(groups, n_groups))
 
     def scaled(self, factor: float) -> "Counts":
         """The same rows, with each of their `weights` multiplied by a factor."""

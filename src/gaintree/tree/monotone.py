@@ -7,10 +7,10 @@ estimates, and nothing below may cross it. A node's estimate so depends only on 
 import numpy as np
 
 from gaintree.support.arrays import Floats
-from gaintree.tree.tree import Tree
+from gaintree.tree.counted import CountedTree
 
 
-def held_monotone(tree: Tree, values: Floats) -> Floats:
+def held_monotone(tree: CountedTree, values: Floats) -> Floats:
     """Each node's value, moved no further than the tree's directions need."""
     directions, held = dict(tree.estimation.monotone), values.copy()
     lows, highs = np.full(len(tree), -np.inf), np.full(len(tree), np.inf)
@@ -27,7 +27,7 @@ def held_monotone(tree: Tree, values: Floats) -> Floats:
     return held
 
 
-def ordered_children(tree: Tree, node: int) -> list[int]:
+def ordered_children(tree: CountedTree, node: int) -> list[int]:
     """From the lowest values up, without a branch that takes only blanks."""
     split, children = tree.splits[node], tree.children(node)
     assert split

@@ -1,10 +1,11 @@
 """A sequence of dataclass records that prints as a table, in a notebook too."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, make_dataclass, replace
+from functools import cache
 from html import escape
-from typing import ClassVar, Generic, Self, TypeVar, overload
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 from gaintree.tree.formatting import aligned
 
@@ -63,6 +64,25 @@ class Records(Sequence[Record], Generic[Record]):
         notes = "".join(f"<p>{_as_text(note)}</p>" for note in self.notes())
         head = f"<thead><tr>{row(heading, 'th')}</tr></thead>"
         return f"<table>{head}<tbody>{rows}</tbody></table>{notes}"
+
+
+def with_fields(record: type[Record], names: Iterable[str]) -> type[Record]:
+    """A frozen dataclass itself or, if it lacks some of these fields, a subclass that has them.
+
+    So a kind of target may bring figures and scores of its own. Each is None by default.
+    """
+    known = {each.name for each in fields(record)}  # type: ignore[arg-type]
+    more = tuple(name for name in names if name not in known)
+    return _subclass(record, more) if more else record  # type: ignore[arg-type]
+
+
+@cache
+def _subclass(record: Any, names: tuple[str, ...]) -> type:
+    more = [(name, float | None, field(default=None)) for name in names]
+    own = record.__dataclass_params__
+    return make_dataclass(
+        record.__name__, more, bases=(record,), frozen=True, eq=own.eq, repr=own.repr
+    )
 
 
 def _as_text(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar
 from gaintree.tree.formula import Formula
 
 if TYPE_CHECKING:
-    from gaintree.targets import Target
+    from gaintree.tree.target import Target
 
 Value: TypeAlias = str | bool | int | float
 MINUTE, HOUR, DAY = 60, 3_600, 86_400  # in seconds, in which dates and durations are held

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
 import numpy as np
 
-from gaintree.support.arrays import Flags, Ints
+from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import Decision, cutoff_for_recall
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.evidence import Method, Rivals
+from gaintree.tree.schema import Value
 from gaintree.tree.shape import breadth_first
-
-if TYPE_CHECKING:
-    from gaintree.targets import Target
+from gaintree.tree.target import Target
 
 TEXTBOOK_ROWS = 25  # a tree of no more is shown without rates, unless they were asked for
 
@@ -24,7 +23,7 @@ TEXTBOOK_ROWS = 25  # a tree of no more is shown without rates, unless they were
 class Tree(CountedTree):
     """A tree's splits and counts, its target, and the evidence for each split. It never changes."""
 
-    target: "Target"
+    target: Target
     method: Method
     reasons: Ints  # int8 values of Reason
     rivals: Rivals
@@ -40,6 +39,27 @@ class Tree(CountedTree):
         """Whether text and pictures give each node's rate of the positive class."""
         asked = self.decision.explicit or self.counts.rows.total[0] > TEXTBOOK_ROWS
         return self.decision.positive is not None and bool(asked)
+
+    @property
+    def ranks(self) -> bool:
+        """Whether all nodes' figures measure one thing, so that they can be put in order."""
+        return self.target.ranks(self.decision)
+
+    @property
+    def has_cutoff(self) -> bool:
+        """Whether a cut-off on the positive class's probability could choose its answers."""
+        return self.decision.positive is not None and self.target.width == 2
+
+    def label(self, node: int) -> Value:
+        """The label or the number that a row gets if it ends at this node."""
+        return self.target.labels(self.answers[node : node + 1])[0]
+
+    def survival_by_number(self, times: Any) -> Floats:
+        """Each node's chance of no event by each time, in the row that has the node's number."""
+        curves = self.target.survival(self, times)
+        by_number = np.empty((len(self) + 1, curves.shape[1]))
+        by_number[self.numbers] = curves
+        return by_number
 
     def recounted(self, counts: Counts) -> Self:
         """The same splits with other rows, from which the answers follow."""
@@ -95,7 +115,7 @@ class Tree(CountedTree):
         return replace(
             self,
             splits=self.splits.take(nodes, kept),
-            counts=self.counts.each(lambda stats: stats.take(nodes)),
+            counts=self.counts.take(nodes),
             stored=self.stored and self.stored.take(nodes),
             reasons=self.reasons[nodes] * kept,
             rivals=self.rivals.take(nodes, kept),

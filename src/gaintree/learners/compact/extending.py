@@ -29,7 +29,7 @@ def worth_keeping(tree: Tree, led: Flags, plan: Plan, costs: Costs, job: Job) ->
     nodes = np.zeros(len(tree), NODE)
     nodes["left"], nodes["column"] = np.where(tree.is_leaf, -1, tree.first_child), splits.column
     nodes["loss"], nodes["row_weight"] = (
-        tree.target.deviance(tree.counts.weighted),
+        tree.counts.weighted.deviance,
         plan.rows.source_row,
     )
     n_sets = np.diff(splits.route_start) + splits.saw_blank - 1
@@ -86,7 +86,7 @@ def _rounded(tree: Tree, free: Flags, sample: Table, place: Place) -> Tree:
     losses = _losses_at_marks(
         tree, sample.take(np.concatenate(rows)), np.concatenate(bands), len(nodes)
     )
-    left = tree.sum_upward(tree.target.deviance(tree.counts.weighted) * tree.is_leaf)[nodes]
+    left = tree.sum_upward(tree.counts.weighted.deviance * tree.is_leaf)[nodes]
     n_rows = np.array([len(members) for members in rows]).clip(1)
     shares = np.clip(tuning.ROUNDING_ROWS / n_rows, tuning.LEAST_ROUNDING, tuning.MOST_ROUNDING)
     allowances = shares * left * sample.n_rows / tree.counts.rows.total[0]
@@ -113,7 +113,7 @@ def _losses_at_marks(tree: Tree, rows: Table, bands: Ints, n_nodes: int) -> Floa
     node, mark, band = np.indices((n_nodes, n_marks, n_bands)).reshape(3, -1)
     sides = 2 * (node * n_marks + mark) + (band > mark)
     pooled = stats.take(node * n_bands + band).pooled(sides, 2 * n_nodes * n_marks)
-    return tree.target.deviance(pooled).reshape(n_nodes, n_marks, 2).sum(axis=2)
+    return pooled.deviance.reshape(n_nodes, n_marks, 2).sum(axis=2)
 
 
 def _without_rare_names(tree: Tree, index: int, source: Source, sample: Table) -> Tree:

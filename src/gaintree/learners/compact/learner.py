@@ -146,7 +146,7 @@ class CompactFit:
             )
         if job.max_leaves is not None or job.max_depth is not None:
             return
-        losses = tree.target.deviance(tree.counts.weighted)
+        losses = tree.counts.weighted.deviance
         explained = losses[0] - losses[tree.is_leaf].sum()
         if size > tuning.READABLE_LEAVES and explained > 0:
             held = losses[0] - pruning_path(tree, losses, tuning.READ_LEAVES).losses.min()

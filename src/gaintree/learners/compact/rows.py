@@ -251,7 +251,7 @@ def _amounts(table: Table, weights: Floats) -> tuple[Ints, int, tuple[Floats, Fl
     target, outcomes = table.schema.target, table.target
     slots = np.zeros(len(table), np.int32)
     if isinstance(target, NumberTarget):
-        sizes, amounts = target.amounts(outcomes, weights)
+        sizes, amounts = target.row_ratio_parts(outcomes, weights)
         if target.criterion is Criterion.POISSON:
             sizes = sizes * (weights.sum() / sizes.sum())  # so that a row's exposure is about 1
             logs = np.log(np.where(amounts > 0, amounts / sizes, 1))

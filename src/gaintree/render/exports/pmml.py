@@ -17,7 +17,7 @@ from gaintree.render.exports.pmml_xml import (
     unused_name,
     written,
 )
-from gaintree.tree.answers import answer
+from gaintree.render.wording import wording_of
 from gaintree.tree.conditions import Condition
 from gaintree.tree.formatting import format_number
 from gaintree.tree.schema import Schema, inputs_of
@@ -88,7 +88,7 @@ def _check_size(tree: Tree) -> None:
 
 
 def _header(schema: Schema, tree: Tree) -> Element:
-    notes = [tree.target.wording(tree).answer_meaning]
+    notes = [wording_of(tree).answer_meaning]
     if tree.counts.is_weighted:
         notes.append("Scores and probabilities are weighted. Record counts are real rows.")
     described = {"description": written(" ".join(notes).strip())} if any(notes) else {}
@@ -155,7 +155,7 @@ def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, Field]) -> Element:
             predicate,
             *shares,
             id=f"{'' if is_end else 'split '}{tree.numbers.item(node)}",
-            score=written(answer(schema, tree, node)),
+            score=written(tree.label(node)),
             recordCount=written(tree.counts.rows.total.item(node)),
         )
 

@@ -11,8 +11,8 @@ from gaintree.cells.derived import codes_by_value
 from gaintree.render.exports.cases import Case, Then, lines, needs_comment
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
-from gaintree.targets.wording import Wording
-from gaintree.tree.answers import answer, like_nodes
+from gaintree.render.wording import Wording, wording_of
+from gaintree.render.wording.sentences import like_nodes
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
@@ -39,7 +39,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
         has_names=not all(column.numeric for column in derived),
         helpers=helpers,
         body=_body(schema, tree),
-        decided=tree.target.wording(tree).answer_meaning,
+        decided=wording_of(tree).answer_meaning,
         decision=_decision(schema, tree),
         chances=schema.classes and _chances(tree),
         splits=tree.shares_blanks and _splits(schema, tree),
@@ -65,7 +65,7 @@ def _formula(column: Column) -> str:
 
 
 def _body(schema: Schema, tree: Tree) -> Iterator[str]:
-    like, outcome = like_nodes(tree), cache(partial(_outcome, schema, tree.target.wording(tree)))
+    like, outcome = like_nodes(tree), cache(partial(_outcome, schema, wording_of(tree)))
     if tree.is_leaf[0]:
         yield f"return 1, {outcome(0)}"
     for line in lines(schema, tree, LEVELS_KEPT):
@@ -82,7 +82,7 @@ def _body(schema: Schema, tree: Tree) -> Iterator[str]:
 
 
 def _outcome(schema: Schema, words: Wording, node: int) -> str:
-    return f"{literal(answer(schema, words.tree, node))}  # {words.evidence(node)}"
+    return f"{literal(words.tree.label(node))}  # {words.evidence(node)}"
 
 
 def _comment(case: Case) -> str:

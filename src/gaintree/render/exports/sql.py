@@ -9,7 +9,6 @@ from gaintree.render.exports.cases import Case, Line, Then, lines
 from gaintree.render.exports.sql_blend import blended_answer, blended_probability
 from gaintree.render.exports.sql_dialects import DIALECTS, dialect_named
 from gaintree.render.exports.sql_terms import Terms
-from gaintree.tree.answers import answer
 from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
@@ -64,7 +63,7 @@ def _prediction(schema: Schema, tree: Tree, terms: Terms) -> str:
     kinds = {str if isinstance(c, str) else isinstance(c, bool) for c in schema.classes}
     if len(kinds) > 1 and terms.dialect.has_column_types:
         raise terms.refusal("give labels of several types from one expression")
-    cases = _cases(schema, tree, terms, lambda node: answer(schema, tree, node))
+    cases = _cases(schema, tree, terms, lambda node: tree.label(node))
     return (
         f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})"
         if tree.shares_blanks

@@ -10,8 +10,8 @@ from gaintree.render.view.cards import Cards, hidden_line
 from gaintree.render.view.labels import HOVER_LENGTH, in_full
 from gaintree.render.view.lettering import clipped
 from gaintree.render.view.records import Card
+from gaintree.render.wording.sentences import decision_text
 from gaintree.support.arrays import Flags
-from gaintree.tree.answers import decision_text
 from gaintree.tree.conditions import Condition, node_conditions
 from gaintree.tree.formatting import format_value, format_weight
 from gaintree.tree.schema import Schema
@@ -98,4 +98,4 @@ class Captions:
     @property
     def notes(self) -> list[str]:
         """Sentences on what the weights, and the costs or the cut-off, did."""
-        return list(filter(None, [decision_text(self.tree), self.words.weighting]))
+        return list(filter(None, [decision_text(self.tree), self.words.weights_note]))

@@ -10,7 +10,7 @@ from gaintree.render.view.cards import LABEL, STRONG, TITLE
 from gaintree.render.view.labels import label_lines
 from gaintree.render.view.palette import FAINT, INK, MUTED, RULE, ink_on
 from gaintree.render.view.records import Card, Line
-from gaintree.targets.wording import LISTED_CLASSES
+from gaintree.render.wording.base import LISTED_CLASSES
 
 PADDING = 8
 BAR_HEIGHT, SWATCH = 5, 8

@@ -15,8 +15,8 @@ from gaintree.render.view import palette
 from gaintree.render.view.cards import LABEL, TITLE
 from gaintree.render.view.lettering import FAMILY
 from gaintree.support.arrays import Floats
-from gaintree.targets import Target
 from gaintree.tree.schema import Kind
+from gaintree.tree.target import Target
 
 WIDTH, HEIGHT = 340, 310
 TOP, RIGHT, BOTTOM = 66, 22, 44
@@ -179,8 +179,8 @@ def means_chart(series: Sequence[Series], target: Target) -> Chart:
     """Each series is the prediction for some groups of rows, and their actual mean or rate."""
     values = np.concatenate([np.append(each.x, each.y) for each in series])
     unit = ", in seconds" if target.kind is Kind.DURATION else ""
-    x = Axis.covering(f"Predicted{unit}", values, target.value_is_share)
-    y = Axis.covering(f"Actual {target.value_name}{unit}", values, target.value_is_share)
+    x = Axis.covering(f"Predicted{unit}", values, target.number_style == "share")
+    y = Axis.covering(f"Actual {target.value_name}{unit}", values, target.number_style == "share")
     return Chart("means", "Predicted against actual", x, y, series, False, True, "exactly right")
 
 

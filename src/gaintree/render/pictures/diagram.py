@@ -11,7 +11,7 @@ from gaintree.render.view.labels import fitted_list, is_range
 from gaintree.render.view.lettering import clipped
 from gaintree.render.view.look import THICKEST
 from gaintree.render.view.palette import PAPER
-from gaintree.targets.wording import LISTED_CLASSES
+from gaintree.render.wording.base import LISTED_CLASSES
 
 LINE_WIDTH = 420
 LONGEST_NOTE = 300

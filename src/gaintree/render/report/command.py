@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gaintree.render.view.records import Command
-from gaintree.tree.answers import has_cutoff
 from gaintree.tree.tree import Tree
 
 GAP = "\0"  # where the page puts a number
@@ -32,7 +31,7 @@ def command_of(tree: Tree, origin: Origin | None) -> Command:
 
 def _costs(tree: Tree) -> list[tuple[int, int, str]]:
     """Each pair of an actual and a predicted class that has a cost: first the two to be typed."""
-    if not has_cutoff(tree):
+    if not tree.has_cutoff:
         return []
     yes, own = tree.decision.positive or 0, tree.decision.costs
     right = [(code, code, own.of(code, code)) for code in (0, 1)] if own else []

@@ -8,33 +8,34 @@ import numpy as np
 from gaintree.render.report.subtrees import Subtree
 from gaintree.render.view.cards import short_name
 from gaintree.render.view.records import Finding, Highlight
+from gaintree.render.wording.base import TELLING_SHARE
 from gaintree.support.arrays import Array, Floats, Ints
-from gaintree.targets.wording import TELLING_SHARE
 from gaintree.tree.formatting import format_count, format_rows, format_share
 
 HIGHLIGHTS = 3
 
 
 def lead(subtree: Subtree, n_segments: int) -> str:
-    training = subtree.trials[0]
-    rows = format_count(training.rows, "training row")
+    training = subtree.scores["training"]
+    rows = format_count(training.n_rows, "training row")
     segments = format_count(n_segments, "segment")
-    return f"The tree sorts {rows} into {segments}. {subtree.words.overall(training.performance)}"
+    return f"The tree sorts {rows} into {segments}. {subtree.words.overall(training)}"
 
 
 def findings(subtree: Subtree, n_moved: int) -> list[Finding]:
     """How well the tree does, and what its top fifth holds: on the test rows, if there are any."""
-    trials, words = subtree.trials, subtree.trials[-1].words
-    performance, tested = trials[-1].performance, len(trials) > 1
-    text = words.score_meaning(performance)
+    words, tested = subtree.words, subtree.tested
+    table = "test" if tested else "training"
+    scores = subtree.scores[table]
+    text = words.score_meaning(scores)
     if tested:
-        text += f" In training: {subtree.words.score(trials[0].performance)}."
+        text += f" In training: {words.score(subtree.scores['training'])}."
     if n_moved:
         text += f" Since then, {format_count(n_moved, 'segment has', 'segments have')} moved."
     heading = f"How well, in {'testing' if tested else 'training'}"
     return [
-        Finding(heading, words.score(performance), text),
-        Finding(*words.top_fifth(performance)),
+        Finding(heading, words.score(scores), text),
+        Finding(*words.top_fifth(scores, table)),
     ]
 
 
@@ -47,7 +48,7 @@ def highlights(subtree: Subtree, segments: Ints, figures: Mapping[str, Array]) -
         figures.get(f"new_{value_name}"),
     )
     found = []
-    for place in _standing_out(rows, np.nan_to_num(values), words.ranks):
+    for place in _standing_out(rows, np.nan_to_num(values), words.tree.ranks):
         node, low, high = int(segments[place]), figures["low"][place], figures["high"][place]
         notes = []
         if math.isfinite(low) and math.isfinite(high):
@@ -56,7 +57,7 @@ def highlights(subtree: Subtree, segments: Ints, figures: Mapping[str, Array]) -
             notes.append(f"test: {words.value(new_values[place])}")
         figure = words.highlight(node, values[place], short_name) if rows[place] else "–"
         size = f"{format_rows(rows[place])} · {format_share(figures['share'][place])}"
-        painted = words.scale is not None or not words.ranks
+        painted = words.scale is not None or not words.tree.ranks
         found.append(Highlight(int(subtree.origins[node]), figure, painted, size, notes))
     return found
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from gaintree.predict.scores import NumberScores, Scores
 from gaintree.render.pictures import charts
 from gaintree.render.pictures.charts import Chart, Series
-from gaintree.render.report.subtrees import Subtree, Trial
+from gaintree.render.report.subtrees import Subtree
 from gaintree.support.arrays import Floats
 
 MOST_GROUPS = 16  # of one prediction each; more are joined into bands for calibration
@@ -26,34 +27,33 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
     """Each with a sentence on how to read it."""
     tree = subtrees[-1].tree
 
-    def series(points: Callable[[Trial], tuple[Floats, ...]]) -> list[Series]:
+    def series(points: Callable[[Scores], tuple[Floats, ...]]) -> list[Series]:
         return [
-            Series(trial.name, *points(trial))._replace(size=each.tree.n_leaves)  # type: ignore[arg-type]
+            Series(table, *points(scores))._replace(size=each.tree.n_leaves)  # type: ignore[arg-type]
             for each in subtrees
-            for trial in each.trials
+            for table, scores in each.scores.items()
         ]
 
     found = [*_curves_chart(subtrees)]
-    classes = tree.target.categories
-    if not classes:
+    if not tree.target.has_classes:
         how = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
         found.append((charts.means_chart(series(_means), tree.target), how))
     elif tree.decision.positive is not None:
         how = (
             "What you reach by selecting the highest rows. A steep start means that few are needed."
         )
-        found.append((charts.gains_chart(series(lambda trial: trial.ranked.gains())), how))
+        found.append((charts.gains_chart(series(lambda scores: scores.ranked.gains())), how))
         how = "Rows found against false alarms, at every cut-off. The higher the curve, the better."
-        found.append((charts.roc_chart(series(lambda trial: trial.ranked.roc())), how))
-    if classes:
+        found.append((charts.roc_chart(series(lambda scores: scores.ranked.roc())), how))
+    if tree.target.has_classes:
         what = "rate" if tree.decision.positive is not None else "share of right answers"
         how = f"A dot is a group of rows. On the dashed line their {what} is as predicted."
         found.append((charts.calibration_chart(series(_calibration)), how))
     if len(subtrees) > 1:
         leaves = np.array([each.tree.n_leaves for each in subtrees], np.float64)
         skills = [
-            Series(trials[0].name, leaves, np.array([trial.skill for trial in trials]))
-            for trials in zip(*(each.trials for each in subtrees), strict=True)
+            Series(table, leaves, np.array([each.scores[table].skill for each in subtrees]))
+            for table in subtrees[-1].scores
         ]
         how = "A skill of 0% is no better than the overall figure, and 100% is perfect."
         found.append((charts.sizes_chart(skills, score="Skill"), how))
@@ -64,34 +64,32 @@ def _curves_chart(subtrees: Sequence[Subtree]) -> Iterator[tuple[Chart, str]]:
     """The survival curves of the largest segments, if the target has times."""
     series = []
     for subtree in subtrees:
-        tree, training = subtree.tree, subtree.trials[0]
-        rows = training.census.rows.total
+        tree, training = subtree.tree, subtree.scores["training"]
+        rows = training.counts.rows.total
         largest = np.argsort(-rows, kind="stable")[
             : min(len(CURVE_COLOURS), np.count_nonzero(rows))
         ]
-        if (curves := tree.target.curves(training.ended.take(largest))) is None:
+        if (curves := tree.target.curves(training.truth.take(largest))) is None:
             return
-        times, shares = curves
-        times = times / subtree.words.curve_axes.unit
+        times, shares, horizon, time_axis, share_axis = curves
         for node, survival, colour in zip(largest, shares, CURVE_COLOURS, strict=False):
             name = f"#{tree.numbers[node]}"
             series.append(Series(name, times, survival, size=tree.n_leaves, colour=colour))
-    axes = subtrees[-1].words.curve_axes
     how = (
         f"A line is a segment's training rows, for as long as any of them was watched. Up to "
         f"{len(CURVE_COLOURS)} of the largest are drawn."
     )
-    yield charts.curves_chart(series, axes.time, axes.share, axes.horizon / axes.unit), how
+    yield charts.curves_chart(series, time_axis, share_axis, horizon), how
 
 
-def _means(trial: Trial) -> tuple[Floats, Floats, Floats]:
-    tree, rows = trial.tree, trial.ended.total
-    actual = tree.target.values(tree, trial.ended)
-    return tree.answers[rows > 0], actual[rows > 0], rows[rows > 0]
+def _means(scores: Scores) -> tuple[Floats, Floats, Floats]:
+    assert isinstance(scores, NumberScores)
+    actual, rows = scores.target.observed(scores.truth), scores.truth.total
+    return scores.answers[rows > 0], actual[rows > 0], rows[rows > 0]
 
 
-def _calibration(trial: Trial) -> tuple[Floats, Floats, Floats]:
-    ranked = trial.ranked
+def _calibration(scores: Scores) -> tuple[Floats, Floats, Floats]:
+    ranked = scores.ranked
     if len(ranked.weights) <= MOST_GROUPS:
         return ranked.predicted, ranked.hits / ranked.weights, ranked.weights
     bands = ranked.calibration()

@@ -10,20 +10,23 @@ from gaintree.limits import MAX_REPORT_NODES
 from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import segment_figures, shares_beside
 from gaintree.predict.importance import importances
-from gaintree.predict.segments import unknown_label_notices, unseen_text
+from gaintree.predict.labelled import unknown_label_notices
+from gaintree.predict.scores import Scores
 from gaintree.predict.stability import stability_text
 from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report import headlines
 from gaintree.render.report.command import Origin, command_of
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.segment_table import segment_columns, segment_key
-from gaintree.render.report.subtrees import Subtree, Trial, subtrees_of
+from gaintree.render.report.subtrees import Subtree, subtrees_of
+from gaintree.render.text.segments import unseen_text
 from gaintree.render.view import records
 from gaintree.render.view.cell_rules import grammar
 from gaintree.render.view.lettering import printable
 from gaintree.render.view.records import Ranking, ReportView, Size
 from gaintree.render.view.tree_view import Viewer
-from gaintree.tree.answers import certificate_text, has_cutoff, sharing_text
+from gaintree.render.wording import Wording
+from gaintree.render.wording.sentences import certificate_text, sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_count, format_leaves, format_rows, format_value
 from gaintree.tree.privacy import without_unused_values
@@ -76,7 +79,7 @@ def report_of(
         title=title or f"What predicts {whole.words.subject}",
         basis=f"{_basis(whole)} {_sharing_note(whole)}".rstrip(),
         tested=whole.tested,
-        weighting=whole.words.weighting,
+        weighting=whole.words.weights_note,
         sharing=sharing_text(tree),
         charts_note="" if whole.tested else UNTESTED,
         charts=[(str(chart.__html__()), caption) for chart, caption in charts_of(stops)],
@@ -102,9 +105,9 @@ def _size(viewer: Viewer, subtree: Subtree) -> Size:
         figures={name: values.tolist() for name, values in figures.items()},
         columns=segment_columns(words, figures),
         sorted_by=tree.target.value_name,
-        answer_heading=words.answer_heading,
+        answer_heading=words.say(words.phrases.answer_heading),
         key=key,
-        trials=[_trial(each) for each in subtree.trials],
+        trials=[_trial(words, *each) for each in subtree.scores.items()],
         lead=headlines.lead(subtree, len(segments)),
         findings=headlines.findings(subtree, int(np.sum(figures.get("moved", 0)))),
         highlights=headlines.highlights(subtree, segments, figures),
@@ -112,28 +115,28 @@ def _size(viewer: Viewer, subtree: Subtree) -> Size:
     )
 
 
-def _trial(trial: Trial) -> records.Trial:
-    tree, ranking = trial.tree, None
-    if has_cutoff(tree):
-        positive = tree.decision.positive
-        assert positive is not None
-        segments = np.flatnonzero(trial.census.rows.total)
-        scale = trial.rows / trial.ended.total.sum()  # so that the weights have a mean of 1
+def _trial(words: Wording, table: str, scores: Scores) -> records.Trial:
+    """A tree's scores on one table, with what the page needs to move its cut-off."""
+    ranking, positive = None, scores.decision.positive
+    if words.tree.has_cutoff and positive is not None:
+        rows, weights = scores.counts.rows.total, scores.truth.total
+        groups = np.flatnonzero(rows)
+        scale = scores.n_rows / weights.sum()  # so that the weights have a mean of 1
         ranking = Ranking(
-            chances=tree.probabilities.of_class(positive)[segments].round(12).tolist(),
-            selected=(tree.answers[segments] == positive).tolist(),
-            rows=trial.census.rows.total[segments].tolist(),
-            weights=(scale * trial.ended.total[segments]).tolist(),
-            hits=(scale * trial.ended.of_class(positive)[segments]).tolist(),
+            chances=scores.ranking[groups].round(12).tolist(),
+            selected=(scores.answers[groups] == positive).tolist(),
+            rows=rows[groups].tolist(),
+            weights=(scale * weights[groups]).tolist(),
+            hits=(scale * scores.truth.of_class(positive)[groups]).tolist(),
         )
-    skill = trial.skill if math.isfinite(trial.skill) else None
-    return records.Trial(trial.name, trial.words.score(trial.performance), skill, ranking)
+    skill = scores.skill if math.isfinite(scores.skill) else None
+    return records.Trial(table, words.score(scores), skill, ranking)
 
 
 def _basis(whole: Subtree) -> str:
     """A sentence on which rows the scores are from."""
     if whole.tested:
-        return f"The tree is tested on {format_rows(whole.trials[1].rows)}."
+        return f"The tree is tested on {format_rows(whole.scores['test'].n_rows)}."
     if whole.new:
         return "The new rows have no labels, so scores are from training, and may flatter the tree."
     return "All figures are from training, and may flatter the tree."

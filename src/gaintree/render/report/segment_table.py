@@ -6,9 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from gaintree.render.view.records import Format, SegmentColumn
+from gaintree.render.wording import Wording
 from gaintree.support.arrays import Array
-from gaintree.targets.wording import Wording
-from gaintree.tree.answers import has_cutoff
 
 HEADINGS = {
     "low": "95% interval",
@@ -39,14 +38,15 @@ def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[Segmen
 def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
     sentences = ["Each row meets one rule.", words.value_meaning]
     if _shows_estimate(words, figures):
-        use = ", and what a cut-off goes by" if has_cutoff(words.tree) else ""
+        use = ", and what a cut-off goes by" if words.tree.has_cutoff else ""
         sentences.append(f"The estimate is what the model expects of new rows{use}.")
-    if words.ranks:
+    if words.tree.ranks:
         sentences.append(f"Lift is that {words.value_heading} divided by the overall one.")
     if "cumulative_capture" in figures:
+        total = words.say(words.phrases.total_name)
         sentences.append(
             f"Taking the segments from the highest {words.value_heading} down, “share so far” is "
-            f"their part of all rows, and “reached so far” their part of {words.total_name}."
+            f"their part of all rows, and “reached so far” their part of {total}."
         )
     if "moved" in figures:
         sentences.append(

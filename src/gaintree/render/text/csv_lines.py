@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaintree.predict.segments import Segments
 from gaintree.read.files.formulas import needs_guard
 from gaintree.read.files.grid import Spans
 from gaintree.render.text.csv_kernel import join_rows
+from gaintree.render.text.segments import Segments
 
 NO_PHRASES = Spans.of([]), np.zeros(0, np.int64), np.zeros(0, np.int32)
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from gaintree.tree.answers import answer
 from gaintree.tree.conditions import Condition, node_conditions
 from gaintree.tree.schema import Kind, Schema, Value
 from gaintree.tree.tree import Tree
@@ -14,7 +13,7 @@ def to_dict(schema: Schema, tree: Tree) -> Any:
     built: dict[int, Any] = {}
     for node in reversed(range(len(tree))):
         if tree.is_leaf[node]:
-            built[node] = answer(schema, tree, node)
+            built[node] = tree.label(node)
         else:
             branches = zip(_keys(schema, tree, node), tree.children(node), strict=True)
             built[node] = {_name(schema, tree, node): {k: built.pop(c) for k, c in branches}}
@@ -30,7 +29,7 @@ def to_dict_text(schema: Schema, tree: Tree) -> str:
         if isinstance(item, str):
             parts.append(item)
         elif tree.is_leaf[item]:
-            parts.append(repr(answer(schema, tree, item)))
+            parts.append(repr(tree.label(item)))
         else:
             parts.append(f"{{{_name(schema, tree, item)!r}: {{")
             pending.append("}}")

@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from gaintree.render.wording import wording_of
+from gaintree.render.wording.sentences import decision_text, is_plain, like_nodes
 from gaintree.support.arrays import Flags
-from gaintree.tree.answers import decision_text, is_plain, like_nodes
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Schema
@@ -22,7 +23,7 @@ def to_text(
     A split that is not `unfolded` is shown as a leaf, with the number of leaves that it hides.
     With `numbered`, a textbook's tree has its nodes' numbers too.
     """
-    words = tree.target.wording(tree)
+    words = wording_of(tree)
     by_hand = tree.reasons == Reason.BY_HAND
     plain = is_plain(tree) and not numbered and not by_hand.any()
     unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, ClassVar
 
-from gaintree.targets.wording import Wording
-from gaintree.tree.answers import answer, decision_text, is_plain, like_nodes
+from gaintree.render.wording import Wording, wording_of
+from gaintree.render.wording.sentences import decision_text, is_plain, like_nodes
 from gaintree.tree.conditions import joined, path_conditions
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.records import Records
@@ -48,7 +48,7 @@ class Rules(Records[Rule]):
 
 def to_rules(schema: Schema, tree: Tree) -> Rules:
     like, plain = like_nodes(tree), is_plain(tree)
-    outcome, rules = cache(partial(_outcome, schema, tree.target.wording(tree))), []
+    outcome, rules = cache(partial(_outcome, wording_of(tree))), []
     for node, path in path_conditions(schema, tree):
         if tree.is_leaf[node]:
             number, (figures, words) = tree.numbers.item(node), outcome(like[node])
@@ -58,13 +58,12 @@ def to_rules(schema: Schema, tree: Tree) -> Rules:
     return Rules(tuple(rules), decision_text(tree))
 
 
-def _outcome(schema: Schema, words: Wording, node: int) -> tuple[dict[str, Any], str]:
-    """A leaf's fields, and its rule from THEN up to the last bracket."""
+def _outcome(words: Wording, node: int) -> tuple[dict[str, Any], str]:
+    """What a rule says of its leaf: the fields of its Rule, and its text after THEN."""
     support = words.rows[node]
-    own_fields, own_words = words.rule_figures(node)
-    fields: dict[str, Any] = dict.fromkeys(("confidence", "rate", "spread"))
-    fields |= own_fields
-    fields["prediction"] = answer(schema, words.tree, node)
+    figures, phrases = words.rule_figures(node) if support else ({}, [])
+    fields: dict[str, Any] = {name: figures.get(name) for name in ("confidence", "rate", "spread")}
+    fields["prediction"] = words.tree.label(node)
     fields |= {"support": support, "share": support / words.rows[0]}
-    evidence = filter(None, [f"support {format_rows(support)}, {words.share(node)}", *own_words])
+    evidence = filter(None, [f"support {format_rows(support)}, {words.share(node)}", *phrases])
     return fields, f"{words.name} = {words.answer(node)}  ({'; '.join(evidence)}"

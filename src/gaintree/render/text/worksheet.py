@@ -9,9 +9,9 @@ import numpy as np
 from gaintree.render.text.pruning_sheet import pruning_sheet
 from gaintree.render.text.row_lists import WIDTH, listed, wrapped
 from gaintree.render.view.reasons import why_chosen
+from gaintree.render.wording import Wording, wording_of
+from gaintree.render.wording.sentences import decision_text
 from gaintree.support.arrays import Floats, sums
-from gaintree.targets.wording import Wording
-from gaintree.tree.answers import decision_text
 from gaintree.tree.conditions import branch_conditions, joined, path_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
@@ -33,7 +33,7 @@ def to_worksheet(schema: Schema, tree: Tree, working: Working) -> str:
     """The nodes in the order in which the tree prints, and then how it was pruned."""
     rules = [tree.method.rule, WEIGHTED * tree.counts.is_weighted, decision_text(tree)]
     blocks = [textwrap.fill(" ".join(filter(None, rules)), WIDTH)]
-    words = tree.target.wording(tree)
+    words = wording_of(tree)
     impurities = tree.method.criterion.impurity(tree.counts.weighted).tolist()
     for node, path in path_conditions(schema, tree):
         title = f"Node {tree.numbers[node]}: {joined(path.values()) or 'all rows'}"

@@ -10,7 +10,8 @@ from gaintree.predict.counting import NewRows
 from gaintree.render.view.lettering import Font
 from gaintree.render.view.palette import Palette
 from gaintree.render.view.records import Card, Line
-from gaintree.targets.wording import LISTED_CLASSES, ClassPart
+from gaintree.render.wording import wording_of
+from gaintree.render.wording.base import LISTED_CLASSES, ClassPart
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
     format_leaves,
@@ -50,7 +51,7 @@ class Cards:
         self, schema: Schema, tree: Tree, other: OtherRows | None = None, fitted: bool = True
     ) -> None:
         self.schema, self.tree, self.other = schema, tree, other
-        self.words = tree.target.wording(tree)
+        self.words = wording_of(tree)
         self.palette = Palette(tree, self.words.scale)
         self.shorten = short_name if fitted else str
         self._title = title_lines if fitted else lambda title: [title]

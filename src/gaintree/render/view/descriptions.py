@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from gaintree.predict.figures import node_figures
 from gaintree.render.view.cards import Cards
 from gaintree.render.view.records import Answer, Description
-from gaintree.tree.answers import has_cutoff, like_nodes
+from gaintree.render.wording.sentences import like_nodes
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.formatting import format_rows, format_weight
 
@@ -57,7 +57,7 @@ class Describer:
         return Description(
             rows=rows,
             answer=answer,
-            other_answer=self._answer(node, 1 - own) if has_cutoff(tree) else None,
+            other_answer=self._answer(node, 1 - own) if tree.has_cutoff else None,
             split=None if is_leaf else cards.split(node),
             folded=None if folded == answer.card else folded,
             tints_edge=cards.tints_edge[node],

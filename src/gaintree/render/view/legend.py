@@ -22,7 +22,7 @@ def legend_of(cards: Cards) -> Legend:
     if scale := words.scale:
         ramp = list(cards.palette.ramp)
         ends = scale.low_text, scale.high_text
-        return Legend(words.legend_title, ramp, *ends, [], words.legend_note)
+        return Legend(words.legend_title, ramp, *ends, [], words.say(words.phrases.legend_note))
     largest = np.argsort(-cards.tree.counts.rows[0], kind="stable")[:MAX_CLASSES]
     unlisted = len(cards.schema.classes) - len(largest)
     note = f"and {unlisted:,} more, which reuse these colours" if unlisted else ""

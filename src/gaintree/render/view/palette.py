@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from gaintree.render.wording.base import ColourScale
 from gaintree.support.arrays import Floats
-from gaintree.targets.wording import Scale
 from gaintree.tree.tree import Tree
 
 PAPER = "#ffffff"
@@ -29,7 +29,7 @@ PALE = 0.76  # a lightness, from 0 to 1
 class Palette:
     """A node is shaded by its value on a scale, or else has the colour of its answer."""
 
-    def __init__(self, tree: Tree, scale: Scale | None) -> None:
+    def __init__(self, tree: Tree, scale: ColourScale | None) -> None:
         self._answers, self._scale = tree.answers, scale
         self._levels = len(tree.target.categories) if tree.target.ordinal else 0
         self.shaded = scale is not None

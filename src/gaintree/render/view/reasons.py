@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from gaintree.render.view.why import CHOSEN_OVER_THE_BEST
-from gaintree.tree.answers import as_weighted
+from gaintree.render.wording import wording_of
+from gaintree.render.wording.sentences import as_weighted
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.formatting import format_list, format_ordered, format_value
 from gaintree.tree.schema import Schema
@@ -84,7 +85,7 @@ def _contest(schema: Schema, tree: Tree, node: int, tied: Sequence[int]) -> list
     scores = dict(zip(columns, rivals.score[node][filled].tolist(), strict=True))
     eligible = dict(zip(columns, rivals.eligible[node][filled].tolist(), strict=True))
     winner, *others = columns
-    tolerance = TIE * tree.target.wording(tree).score_unit(node)
+    tolerance = TIE * wording_of(tree).score_unit(node)
     behind = [c for c in others if eligible[c] and scores[c] < scores[winner] - tolerance]
     ahead = [c for c in others if eligible[c] and scores[c] > scores[winner] + WIDEST * tolerance]
     level = sorted({*tied, *(c for c in others if eligible[c])}.difference(behind, ahead))

@@ -11,7 +11,7 @@ def split_strengths(tree: Tree) -> Floats:
 
     A split that does little alone is judged together with the stronger ones below it.
     """
-    falls = np.maximum(tree.falls(tree.target.deviance(tree.counts.weighted)), 0)
+    falls = np.maximum(tree.falls(tree.counts.weighted.deviance), 0)
     added = np.maximum(tree.splits.n_branches - 1.0, 1)
     for level in reversed(tree.levels[1:]):
         parents = tree.parent[level]

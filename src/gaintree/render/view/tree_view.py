@@ -22,8 +22,8 @@ from gaintree.render.view.records import (
     TreeView,
 )
 from gaintree.render.view.splits import SplitViews
+from gaintree.render.wording.sentences import as_weighted, cutoff_opening, decision_text
 from gaintree.support.arrays import Ints
-from gaintree.tree.answers import as_weighted, cutoff_opening, decision_text, has_cutoff
 from gaintree.tree.conditions import (
     Condition,
     Met,
@@ -88,7 +88,7 @@ class Viewer:
             n_columns=len(schema.columns),
             target=words.name,
             outputs=outputs_of(cards),
-            output_format=Format(*words.number_style),
+            output_format=Format(*words.figure_style(tree.target.value_name)),
             choice=_choice(tree) if schema.classes else None,
             branch_headings=["rows", *words.branch_headings],
             impurity_name=as_weighted(tree, tree.method.impurity),
@@ -140,7 +140,7 @@ def _choice(tree: Tree) -> Choice:
         missing_costs=None if costs is None else list(costs.missing.items()),
         pair_costs=[] if costs is None else [(*pair, cost) for pair, cost in costs.pairs.items()],
         text=decision_text(tree),
-        cutoff_text=cutoff_opening(tree) if has_cutoff(tree) else "",
+        cutoff_text=cutoff_opening(tree) if tree.has_cutoff else "",
         weighted=tree.counts.has_row_weights,
     )
 

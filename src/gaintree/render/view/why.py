@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from gaintree.render.view.lettering import clipped
-from gaintree.targets.wording import Wording
+from gaintree.render.wording import Wording
 from gaintree.tree.conditions import Condition
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.formatting import format_share, format_value
@@ -31,7 +31,7 @@ def _separation(words: Wording, node: int, branches: Sequence[Condition]) -> str
     filled = [child for child in children if words.rows[child]]
     if len(filled) < 2:
         return "All its training rows take one branch." if filled else ""
-    if words.ranks:
+    if words.tree.ranks:
         known = [child for child in filled if not math.isnan(words.values[child])]
         lowest, *_, highest = sorted(
             known if len(known) > 1 else filled, key=words.values.__getitem__
@@ -143,7 +143,7 @@ class _Contest:
             name = f"another split on {name}"
         least, greatest = self.words.tree.rivals.second_means[self.node].tolist()
         is_known = self.others[:1] == [place] and not math.isnan(least)
-        figures = self.words.range_of_means(least, greatest) if is_known else ""
+        figures = self.words.contrast(least, greatest) if is_known else ""
         return f"{name} ({figures})" if figures else name
 
     def _name(self, column: int) -> str:

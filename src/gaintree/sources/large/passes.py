@@ -16,8 +16,8 @@ from gaintree.sources.large.frontier import Frontier, code_layout
 from gaintree.support.arrays import Array, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Chunk, Field, Result, Store
-from gaintree.targets import Target
 from gaintree.tree.stats import NodeStats
+from gaintree.tree.target import Target
 
 Routed = Iterator[tuple[Chunk, NodeRows]]
 

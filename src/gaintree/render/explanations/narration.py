@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.cells.frame import BLANK
-from gaintree.predict.shown_cells import BIT, ShownCell, derived_cells, lead
-from gaintree.tree.answers import as_weighted, decision_text, is_plain
+from gaintree.render.explanations.shown_cells import BIT, ShownCell, derived_cells, lead
+from gaintree.render.wording import wording_of
+from gaintree.render.wording.sentences import as_weighted, decision_text, is_plain
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
     format_count,
@@ -37,7 +38,7 @@ class Narrator:
 
     def __init__(self, schema: Schema, tree: Tree) -> None:
         self.schema, self.tree = schema, tree
-        self.words = tree.target.wording(tree)
+        self.words = wording_of(tree)
         self.parents: list[int] = tree.parent.tolist()
         self.columns: list[int] = tree.splits.column.tolist()
         self.derived = derived_cells(schema.columns, tree)

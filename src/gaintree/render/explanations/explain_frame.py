@@ -9,12 +9,13 @@ import numpy as np
 from gaintree.cells.conversion import as_floats, take
 from gaintree.cells.frame import BLANK, UNSEEN, Frame
 from gaintree.predict.batch import Predictor
-from gaintree.predict.explanation import Explanation, explained
 from gaintree.predict.matching import Matched, match
-from gaintree.predict.narration import Narrator
 from gaintree.predict.router import first_shared
 from gaintree.predict.rows_kernel import Rows
-from gaintree.predict.shown_cells import (
+from gaintree.read.derived import with_derived
+from gaintree.render.explanations.explanation import Explanation, explained
+from gaintree.render.explanations.narration import Narrator
+from gaintree.render.explanations.shown_cells import (
     BIT,
     NUMBER,
     DerivedCells,
@@ -24,7 +25,6 @@ from gaintree.predict.shown_cells import (
     is_binary,
     lead,
 )
-from gaintree.read.derived import with_derived
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.support.workers import Workers
 from gaintree.tree.formatting import GROUPED_FROM

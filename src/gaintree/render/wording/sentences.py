@@ -1,4 +1,4 @@
-"""Words on a tree and its answers that suit every kind of target. The rest are in `targets/`."""
+"""Sentences on a whole tree and its answers, which suit every kind of target."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -35,11 +35,6 @@ def like_nodes(tree: Tree) -> list[int]:
     return [first.setdefault(key, node) for node, key in enumerate(zip(*parts, strict=True))]
 
 
-def answer(schema: Schema, tree: Tree, node: int) -> Value:
-    """The label or the number that a row gets if it ends at this node."""
-    return schema.target.labels(tree.answers[node : node + 1])[0]
-
-
 def as_weighted(tree: Tree, figure: str) -> str:
     """`weighted mean` for the `mean` of a tree that was learned with weights."""
     return f"weighted {figure}" if tree.counts.is_weighted else figure
@@ -53,22 +48,8 @@ def class_text(schema: Schema, code: int) -> str:
     return format_value(label)
 
 
-def says_yes(label: Value) -> bool:
-    """Whether a label says that something is so: 1, True or yes, in any letter case."""
-    return label == 1 or str(label).lower() in ("1", "true", "yes", "y")
-
-
-def says_no(label: Value) -> bool:
-    return label == 0 or str(label).lower() in ("0", "false", "no", "n")
-
-
 def reads_as_figure(label: Value) -> bool:
     return not isinstance(label, str) or label.lstrip("+-.")[:1].isdigit()
-
-
-def has_cutoff(tree: Tree) -> bool:
-    """Whether a cut-off on the positive class's probability could choose its answers."""
-    return len(tree.target.categories) == 2 and tree.decision.positive is not None
 
 
 def cutoff_opening(tree: Tree) -> str:

@@ -9,7 +9,7 @@ from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.matcher import reading
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
-from gaintree.targets.rate_wording import unit_of
+from gaintree.targets.rates import unit_of
 from gaintree.targets.survival import Distribution
 from gaintree.tree.formatting import format_amount
 from gaintree.tree.schema import DAY, HOUR, Column, Kind

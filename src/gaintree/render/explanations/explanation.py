@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from gaintree.predict.narration import Narrator
-from gaintree.predict.shown_cells import ShownCell, cell_of
 from gaintree.predict.single import RowPredictor
+from gaintree.render.explanations.narration import Narrator
+from gaintree.render.explanations.shown_cells import ShownCell, cell_of
 from gaintree.tree.schema import Value
 
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 
-from gaintree.targets import Target
 from gaintree.tree.formatting import (
     format_count,
     format_estimate,
@@ -11,35 +10,34 @@ from gaintree.tree.formatting import (
     format_share,
     format_value,
 )
+from gaintree.tree.target import Target
 
 Cells = list[list[str]]  # a table as text, with its headings in the first row
 
-_three_decimals = "{:z.3f}".format
-WRITERS: dict[str, tuple[str, Callable[[float], str]]] = {
-    "accuracy": ("accuracy", format_share),
-    "balanced_accuracy": ("balanced accuracy", format_share),
-    "auc": ("AUC", _three_decimals),
-    "ks": ("KS", _three_decimals),
-    "concordance": ("concordance", _three_decimals),
-    "skill": ("skill", _three_decimals),
-    "log_loss": ("log loss", _three_decimals),
-    "cost": ("cost a row", format_estimate),
+# Any other score goes by its name, and is written to three decimals.
+LABELS = {"auc": "AUC", "ks": "KS", "cost": "cost a row", "rmse": "RMSE", "mae": "MAE"}
+WRITERS: dict[str, Callable[[float], str]] = {
+    "accuracy": format_share,
+    "balanced_accuracy": format_share,
+    "cost": format_estimate,
 }
-IN_TARGET_UNITS = {"rmse": "RMSE", "mae": "MAE"}
+IN_TARGET_UNITS = ("rmse", "mae")
 
 
 def score_label(target: Target, name: str) -> str:
     """What a table calls the score in the field of this name."""
     if name == "skill":
         return target.skill_name
-    return IN_TARGET_UNITS.get(name) or WRITERS[name][0]
+    return LABELS.get(name, name.replace("_", " "))
 
 
 def score_text(target: Target, name: str, score: float | None) -> str:
     """A score for people to read, or a dash if the rows could not give it."""
     if score is None or math.isnan(score):
         return "-"
-    return target.figure_text(score) if name in IN_TARGET_UNITS else WRITERS[name][1](score)
+    if name in IN_TARGET_UNITS:
+        return target.figure_text(score)
+    return WRITERS[name](score) if name in WRITERS else f"{score:z.3f}"
 
 
 def method_text(

@@ -1,30 +1,29 @@
 """The table of segments: a tree's leaves, ranked, with new rows beside the old."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar
 
-from gaintree.errors import GaintreeError, Notice, warn_of
+from gaintree.errors import warn_of
 from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import segment_figures, shares_beside
+from gaintree.predict.labelled import unknown_label_notices
 from gaintree.predict.stability import stability_index, stability_text
+from gaintree.render.wording import wording_of
+from gaintree.render.wording.sentences import sharing_text
 from gaintree.support.arrays import Array
-from gaintree.targets import Target
-from gaintree.tree.answers import answer, sharing_text
 from gaintree.tree.conditions import Met, complete_paths, joined
 from gaintree.tree.formatting import (
-    format_amount,
     format_list,
     format_rows,
     format_share,
-    format_total,
     format_value,
     format_weight,
 )
-from gaintree.tree.records import Records
+from gaintree.tree.records import Records, with_fields
 from gaintree.tree.schema import Schema, Value
+from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
 
@@ -54,8 +53,6 @@ class Segment:
     new_share: float | None = None
     new_rate: float | None = None
     new_mean: float | None = None
-    new_weighted_rate: float | None = None
-    new_weighted_mean: float | None = None
     moved: bool | None = None  # more than chance allows
     what_moved: str | None = None
 
@@ -73,10 +70,15 @@ class Segments(Records[Segment]):
 
     def cells(self) -> list[list[str]]:
         last = ("prediction", "rule")
-        hidden = ("moved",) if self.target.categories else ("moved", "estimate")  # the prediction
+        hidden = ("moved",) if self._has_own_answers else ("moved", "estimate")
         names = [name for name in self.headings if name not in (*last, *hidden)] + [*last]
         columns = [self._column(name) for name in names]
         return [list(row) for row in zip(*columns, strict=True)]
+
+    @property
+    def _has_own_answers(self) -> bool:
+        """Whether a segment's prediction is something other than its estimate, such as a label."""
+        return bool(self.target.phrases.answer_heading)
 
     def notes(self) -> list[str]:
         return list(self.legend)
@@ -95,11 +97,9 @@ class Segments(Records[Segment]):
             return "{:.2f}".format
         if name.endswith("rows"):
             return format_weight
-        if name in ("events", "exposure"):
-            return format_total
-        if name == "median_time" and self.target.span:
-            return partial(format_amount, self.target.span)
-        if name == "prediction" and self.target.categories:
+        if own := self.target.figure_formats.get(name):
+            return own.write
+        if name == "prediction" and self._has_own_answers:
             return format_value
         if name.endswith(("share", "capture")):
             return format_share
@@ -124,21 +124,18 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
     columns: dict[str, Array | list[Any]] = {
         "node": tree.numbers[nodes],
         "rule": [rules[node] for node in nodes.tolist()],
-        "prediction": [answer(schema, tree, node) for node in nodes.tolist()],
+        "prediction": [tree.label(node) for node in nodes.tolist()],
         **figures,
     }
-    value = schema.target.value_name
-    if tree.counts.is_weighted and f"weighted_{value}" in Segment.__annotations__:
-        columns[f"weighted_{value}"] = tree.target.values(
-            tree, tree.ended_at(tree.counts.weighted)
-        )[nodes]
-    if new and new.labelled and new.weighted and f"weighted_{value}" in Segment.__annotations__:
-        columns[f"new_weighted_{value}"] = figures[f"new_{value}"]
+    headings = {name: name for name in columns}
+    if tree.counts.is_weighted:
+        as_learned = tree.target.values(tree, tree.ended_at(tree.counts.weighted))
+        columns[f"weighted_{tree.target.value_name}"] = as_learned[nodes]
+    record = with_fields(Segment, columns)
     records = tuple(
-        Segment(**dict(zip(columns, row, strict=True)))
+        record(**dict(zip(columns, row, strict=True)))
         for row in zip(*map(_plain, columns.values()), strict=True)
     )
-    headings = {name: name for name in columns if "weighted" not in name}
     legend = tuple(
         filter(None, [*_legend(schema, tree, new), _weights_text(tree, new), sharing_text(tree)])
     )
@@ -156,24 +153,9 @@ def unseen_text(unseen: Mapping[str, int]) -> str:
     return f"Values that training never saw: {format_list(each, len(each))}."
 
 
-def unknown_label_notices(schema: Schema, unknown: Counter[Value], any_known: bool) -> list[Notice]:
-    """A warning of labels that are not classes of the model. It is an error if none is one."""
-    if not unknown:
-        return []
-    labels = format_list([repr(label) for label, _ in unknown.most_common()])
-    if not any_known:
-        raise GaintreeError(
-            f"No label in the table is one of the model's classes. The table has {labels}, and the "
-            f"model has {format_list(list(map(repr, schema.classes)))}. Spell them alike, or check "
-            "that `target` names the right column."
-        )
-    rows = format_rows(unknown.total())
-    return [Notice(f"The model has never seen the labels of {rows}: {labels}.", warns=True)]
-
-
 def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
-    words = schema.target.wording(tree)
-    if not words.ranks:
+    words = wording_of(tree)
+    if not words.tree.ranks:
         yield "The rate is that of each segment's own prediction, as no class is named positive."
         return
     tables = {"all training rows": tree.counts.population}
@@ -185,7 +167,7 @@ def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
         for name, rows in tables.items()
     ]
     yield f"The {words.figure_name} is {', and '.join(overall)}."
-    yield words.segments_note
+    yield words.missing_value_note
 
 
 def _weights_text(tree: Tree, new: NewRows | None) -> str:

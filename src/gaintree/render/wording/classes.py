@@ -1,4 +1,4 @@
-"""The words for a tree of classes."""
+"""What only a tree of classes has to say: its labels, its mix of them and its decision."""
 
 import math
 from bisect import bisect_left
@@ -6,18 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from gaintree.targets.wording import (
-    FIFTH,
+from gaintree.predict.scores import FIFTH, Scores
+from gaintree.render.wording.base import (
     LISTED_CLASSES,
     TELLING_SHARE,
     ClassPart,
-    NumberStyle,
-    Performance,
-    Scale,
-    Shorten,
+    ColourScale,
     Wording,
 )
-from gaintree.tree.answers import as_weighted, decision_text, reads_as_figure
+from gaintree.render.wording.sentences import as_weighted, decision_text, reads_as_figure
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import (
     format_count,
@@ -26,6 +23,7 @@ from gaintree.tree.formatting import (
     format_value,
     format_weight,
 )
+from gaintree.tree.phrases import Shorten
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -36,12 +34,10 @@ CLASSES_AS_COLUMNS = 3
 class ClassWording(Wording):
     """A node shows the rate of the positive class, or else how many rows each class has."""
 
-    answer_heading = "predicts"
-    total_name = "that class"
-
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
         self.positive = tree.decision.positive
+        self._has_class_weights = tree.counts.has_class_weights
 
     def label(self, code: int) -> str:
         return format_value(self.target.categories[code])
@@ -68,26 +64,22 @@ class ClassWording(Wording):
 
     @property
     def figure_name(self) -> str:
-        return f"rate of {self.outcome if self.ranks else self.name}"
+        return f"rate of {self.outcome if self.tree.ranks else self.name}"
 
     @property
     def aim(self) -> str:
         return f"{self.name}, as one of {self.target.width:,} classes"
 
     @property
-    def ranks(self) -> bool:
-        return self.positive is not None
-
-    @property
     def value_heading(self) -> str:
-        return "rate" if self.ranks else "right"
+        return "rate" if self.tree.ranks else "right"
 
     @property
-    def number_style(self) -> tuple[NumberStyle, float]:
-        return "share", 0.0
+    def answer_meaning(self) -> str:
+        return decision_text(self.tree)
 
     @cached_property
-    def scale(self) -> Scale | None:
+    def scale(self) -> ColourScale | None:
         if not self.tree.shows_rate:
             return None
         rows, rates = self.tree.counts.rows.total, np.nan_to_num(self.values)
@@ -95,20 +87,20 @@ class ClassWording(Wording):
         step = 10 if highest > 0.3 else 1
         high = max(math.ceil(highest * 100 / step - 1e-9), 1) * step / 100
         high_text = format_share(high) + (" or more" if rates.max() > high else "")
-        return Scale(rates, 0.0, high, "0%", high_text, warm=True)
+        return ColourScale(rates, 0.0, high, "0%", high_text, warm=True)
 
     @property
-    def weighting(self) -> str:
+    def weights_note(self) -> str:
         sentences = []
         if self.tree.counts.has_row_weights:
             sentences.append("Rates and shares use the weights. Row counts do not.")
-        if self.tree.counts.has_class_weights:
+        if self._has_class_weights:
             sentences.append("Only the answers use the class weights.")
         return " ".join(sentences)
 
     @property
     def value_meaning(self) -> str:
-        if self.ranks:
+        if self.tree.ranks:
             return f"The rate is the share of a segment with {self.outcome}."
         return "“Right” is the share of a segment that is of the class predicted."
 
@@ -149,7 +141,7 @@ class ClassWording(Wording):
     def weighted_note(self, node: int, brief: bool = False) -> str:
         """`weighted 68% bad`. If `brief`, it follows the rate, and does not name that class."""
         tree = self.tree
-        if not tree.counts.has_class_weights or not tree.counts.weighted.total[node]:
+        if not self._has_class_weights or not tree.counts.weighted.total[node]:
             return ""
         code = self._shown_class(node)
         share = _class_share(tree.counts.weighted, node, code)
@@ -179,12 +171,15 @@ class ClassWording(Wording):
     def _count(self, code: int, count: float) -> str:
         return f"{format_member(self.target.categories[code])}: {format_weight(count)}"
 
-    def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:
+    def split_summary(self, node: int) -> str:
         if not self.rows[node]:
-            return {}, [self.weighted_note(node, brief=True)]
+            return "no rows"
+        return self.figures(node, brief=True) if node else self.evidence(node)
+
+    def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:
         confidence = _class_share(self.tree.counts.population, node, int(self.tree.answers[node]))
         fields = {"confidence": confidence}
-        if self.ranks:
+        if self.tree.ranks:
             fields["rate"] = self.values[node]
         words = [f"confidence {format_share(confidence)}", *self._leading_figures(node, False)]
         return fields, words
@@ -215,9 +210,9 @@ class ClassWording(Wording):
 
     def mix(self, node: int) -> list[ClassPart]:
         """Of many classes that have no order, the largest is first."""
-        census = self.tree.counts
-        codes, rows = (each.tolist() for each in census.rows.present(node))
-        weights = census.population[node][codes].tolist() if census.has_row_weights else rows
+        counts = self.tree.counts
+        codes, rows = (each.tolist() for each in counts.rows.present(node))
+        weights = counts.population[node][codes].tolist() if counts.has_row_weights else rows
         whole = sum(weights) or 1
         shares = [round(weight / whole, 6) for weight in weights]
         mix = list(map(ClassPart, codes, rows, shares))
@@ -244,15 +239,13 @@ class ClassWording(Wording):
         if not self.tree.shows_rate:
             return []
         rate = f"{format_share(self.values[node])} of them have {self.outcome}"
-        if math.isfinite(low):
-            rate += f" (95% interval {format_share(low)} to {format_share(high)})"
-        return [f"{rate}."]
+        return [f"{rate}{self._interval(low, high)}."]
 
     def branch_phrase(self, node: int) -> str:
         return self.highlight(node, self.values[node])
 
-    def range_of_means(self, least: float, greatest: float) -> str:
-        if self.positive is None or self.target.width != 2 or self.tree.counts.has_class_weights:
+    def contrast(self, least: float, greatest: float) -> str:
+        if self.positive is None or self.target.width != 2 or self._has_class_weights:
             return ""
         low, high = (least, greatest) if self.positive else (1 - greatest, 1 - least)
         return f"{format_share(high)} against {format_share(low)}"
@@ -263,9 +256,12 @@ class ClassWording(Wording):
         chance = format_share(self._shown_chances[node])
         if share == chance:
             return ""
+        cause = "is smoothed, so that a few rows cannot sway it"
+        if self._has_class_weights:
+            cause = "follows the class weights"
         return (
             f"The model gives {self.name} = {self.label(code)} a probability of {chance}, "
-            f"and not the {share} of these rows: it {self._why_estimated()}."
+            f"and not the {share} of these rows: it {cause}."
         )
 
     @cached_property
@@ -324,40 +320,39 @@ class ClassWording(Wording):
             return f"classes tie, and {self._tie_winner} wins"
         return "the largest class by weight" if tree.counts.is_weighted else "the largest class"
 
+    def score_unit(self, node: int) -> float:
+        return 1.0
+
     # The findings at the top of the report
 
-    def overall(self, training: Performance) -> str:
-        if self.ranks:
+    def overall(self, training: Scores) -> str:
+        if self.tree.ranks:
             return f"Overall, {format_share(training.overall)} have {self.outcome}."
         return f"{self.name} has {format_count(self.target.width, 'class', 'classes')}."
 
-    def _has_auc(self, performance: Performance) -> bool:
-        return self.ranks and not math.isnan(performance.auc)
+    def score(self, scores: Scores) -> str:
+        if not math.isnan(auc := scores.named.get("auc", math.nan)):
+            return f"AUC {auc:.2f}"
+        return f"{format_share(scores.named['accuracy'])} right"
 
-    def score(self, performance: Performance) -> str:
-        if self._has_auc(performance):
-            return f"AUC {performance.auc:.2f}"
-        right = performance.ended.of_class(self.tree.answers).sum()
-        return f"{format_share(float(right / performance.everyone.total[0]))} right"
-
-    def score_meaning(self, performance: Performance) -> str:
-        if self._has_auc(performance):
+    def score_meaning(self, scores: Scores) -> str:
+        if not math.isnan(auc := scores.named.get("auc", math.nan)):
             return (
                 f"Given one row with {self.outcome} and one without, it picks the right one "
-                f"{performance.auc:.0%} of the time. A guess gets 50%."
+                f"{auc:.0%} of the time. A guess gets 50%."
             )
-        usual = float(performance.everyone.largest[0] / performance.everyone.total[0])
+        usual = float(scores.everyone.largest[0] / scores.everyone.total[0])
         return f"Always answering the commonest class gets {format_share(usual)} right."
 
-    def top_fifth(self, performance: Performance) -> tuple[str, str, str]:
-        rows, rate = f"{performance.name} rows", min(performance.top_fifth, 1.0)
-        if not self.ranks:
+    def top_fifth(self, scores: Scores, table: str) -> tuple[str, str, str]:
+        rows, rate = f"{table} rows", min(scores.top_fifth, 1.0)
+        if not self.tree.ranks:
             text = f"That is in the fifth of the {rows} of which it is surest."
             return "The surest fifth", self.value_phrase(rate), text
         heading = "If we act on the top fifth"
-        if not performance.overall:
+        if not scores.overall:
             return heading, "Not known", f"None of the {rows} has {self.outcome}."
-        lift = rate / performance.overall
+        lift = rate / scores.overall
         text = (
             f"of the {rows} with {self.outcome}. In that fifth the rate is "
             f"{format_share(rate)}, {lift:.1f} times the overall rate."

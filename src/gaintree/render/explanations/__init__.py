@@ -1,0 +1,1 @@
+"""Why a row got its answer, in sentences."""

@@ -1,0 +1,388 @@
+"""The one class that words a tree, from the phrases of its kind of target."""
+
+import math
+from functools import cache, cached_property, lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.predict.scores import FIFTH, Scores
+from gaintree.render.wording.scores import IN_TARGET_UNITS
+from gaintree.render.wording.sentences import as_weighted, is_plain
+from gaintree.render.wording.slots import Slots, UnknownSlot
+from gaintree.support.arrays import Floats
+from gaintree.tree.formatting import VALUES_KEPT, format_rows, format_share, format_value
+from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrase, Shorten
+from gaintree.tree.stats import NodeStats
+from gaintree.tree.tree import Tree
+
+LISTED_CLASSES = 3  # a target with more has only a node's largest class listed
+TELLING_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of colours
+NOT_KNOWN = "Not known"
+
+
+class ColourScale(NamedTuple):
+    """The range of values over which nodes are shaded."""
+
+    values: Floats  # of each node
+    low: float
+    high: float
+    low_text: str
+    high_text: str
+    warm: bool  # whether it is drawn in warm colours, as a risk is
+
+
+class ClassPart(NamedTuple):
+    """One class at a node."""
+
+    code: int
+    rows: float
+    share: float  # by weight
+
+
+class Wording:
+    """The words for one tree. Nodes go by their indices."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree, self.target, self.phrases = tree, tree.target, tree.target.phrases
+        self.name = format_value(tree.target.name)
+        # Writes a rate or a mean. One node's is written many times in a row.
+        write = partial(tree.target.figure_text, spread=tree.target.resolution(tree))
+        self.value = lru_cache(VALUES_KEPT)(write)
+        self._terms = cache(self._terms_for)
+
+    def say(self, phrase: Phrase, node: int = 0, shorten: Shorten = str, **slots: object) -> str:
+        """A phrase with its slots filled in: as given here, or else from the node."""
+        terms = self._terms(shorten)
+        return Slots(self.phrases, terms | slots if slots else terms, node).fill(phrase)
+
+    def _terms_for(self, shorten: Shorten) -> dict[str, object]:
+        tree = self.tree
+        return {
+            "name": self.name,
+            "figure": self.target.value_name,
+            "weighted": as_weighted(tree, ""),
+            "value": NodeTerm(self.target.values(tree, tree.counts.population), self.value),
+            "answer": NodeTerm(tree.answers, self.value),
+            **self.target.terms(tree, shorten),
+        }
+
+    def _say_value(self, phrase: Phrase, value: float, shorten: Shorten = str) -> str:
+        return self.say(phrase, 0, shorten, value=self._if_known(value))
+
+    def _if_known(self, value: float) -> str | None:
+        return None if math.isnan(value) else self.value(value)
+
+    # The whole tree
+
+    @property
+    def subject(self) -> str:
+        """What the tree predicts: `price`, or `status = bad`."""
+        return self.say(self.phrases.subject)
+
+    @property
+    def figure_name(self) -> str:
+        """What a node's value is: `mean of price`, or `chance of left by 12 months`."""
+        return self.say(self.phrases.figure_name)
+
+    @property
+    def aim(self) -> str:
+        """What follows `The tree will predict`."""
+        return f"the {self.figure_name}"
+
+    @property
+    def legend_title(self) -> str:
+        return self.say(self.phrases.legend_title)
+
+    @property
+    def answer_meaning(self) -> str:
+        """A sentence on what an exported tree's answers are, if the target's name does not say."""
+        return self.say(self.phrases.answer_meaning)
+
+    @property
+    def weights_note(self) -> str:
+        """Sentences on which figures are weighted. Empty for a tree without weights."""
+        return self.say(self.phrases.weights_note) if self.tree.counts.is_weighted else ""
+
+    @property
+    def value_heading(self) -> str:
+        """What a table calls the column of the nodes' values."""
+        return self.target.value_name
+
+    @property
+    def value_meaning(self) -> str:
+        """A sentence on what a segment's value is."""
+        return self.say(self.phrases.value_meaning)
+
+    @property
+    def missing_value_note(self) -> str:
+        """Why some node has rows but no value. Empty if none is so."""
+        pairs = zip(self.rows, self.values, strict=True)
+        any_missing = any(rows and math.isnan(value) for rows, value in pairs)
+        return self.say(self.phrases.missing_value_note) if any_missing else ""
+
+    def figure_style(self, name: str) -> tuple[NumberStyle, float]:
+        """How a page writes the figure of this name in a Segment, and the gap that it must show."""
+        if own := self.target.figure_formats.get(name):
+            return own.style, 0.0
+        if name.endswith("rows"):
+            return "count", 0.0
+        if name.endswith(("share", "capture")):
+            return "share", 0.0
+        if name == "lift":
+            return "ratio", 0.0
+        return self.target.number_style, self.target.resolution(self.tree)
+
+    @cached_property
+    def scale(self) -> ColourScale | None:
+        """The range of the answers, without those of a few rows that lie far outside it.
+
+        It is None if the nodes take the colours of their classes.
+        """
+        answers, rows = self.tree.answers, self.tree.counts.rows.total
+        telling = answers[rows >= TELLING_SHARE * rows[0]]
+        low, high = float(answers.min()), float(answers.max())
+        low_text, high_text = self.value(low), self.value(high)
+        reach = (telling.max() / 2 - telling.min() / 2) or math.inf
+        if low < telling.min() - reach:
+            low = float(telling.min())
+            low_text = f"{self.value(low)} or less"
+        if high > telling.max() + reach:
+            high = float(telling.max())
+            high_text = f"{self.value(high)} or more"
+        return ColourScale(answers, low, high, low_text, high_text, self.phrases.is_risk)
+
+    @cached_property
+    def values(self) -> list[float]:
+        """The rate or mean of each node's rows. NaN where it has none."""
+        return self.target.values(self.tree, self.tree.counts.population).tolist()
+
+    @cached_property
+    def rows(self) -> list[float]:
+        return self.tree.counts.rows.total.tolist()
+
+    @cached_property
+    def shares(self) -> list[float]:
+        """Each node's share of the rows, or of their weight."""
+        totals = self.tree.counts.population.total
+        return (totals / totals[0]).tolist()
+
+    # Values and answers
+
+    def value_phrase(self, value: float, shorten: Shorten = str) -> str:
+        """A value with what it measures: `10.7% bad`, `85% right` or `12.5 on average`."""
+        return self._say_value(self.phrases.value_phrase, value, shorten)
+
+    def highlight(self, node: int, value: float, shorten: Shorten = str) -> str:
+        """The figure of a segment that stands out."""
+        return self._say_value(self.phrases.highlight, value, shorten)
+
+    def answer_text(self, answer: float) -> str:
+        """One of `Tree.answers`, in words."""
+        return self._say_value(self.phrases.answer_phrase, answer)
+
+    def answer(self, node: int) -> str:
+        return self.answer_text(self.tree.answers.item(node))
+
+    def monotone_phrase(self, estimate: float) -> str:
+        """One of `Target.monotone_estimates`, as in `a mean of 12.5`."""
+        return f"a {as_weighted(self.tree, self.target.value_name)} of {self.value(estimate)}"
+
+    def contrast(self, least: float, greatest: float) -> str:
+        """The values of two branches, from their `stats.mean`. Empty if that does not give them."""
+        ends = {"least": self.value(least), "greatest": self.value(greatest)}
+        ratio = greatest / least if least > 0 else None
+        return self.say(self.phrases.contrast, 0, str, ratio=ratio, **ends)
+
+    # A node in a line of text
+
+    def share(self, node: int) -> str:
+        return format_share(self.shares[node])
+
+    def share_phrase(self, node: int) -> str:
+        whole = "the weight" if self.tree.counts.has_row_weights else "rows"
+        return f"{self.share(node)} of {whole}"
+
+    def figures(self, node: int, brief: bool = False) -> str:
+        """`10.7% bad, 5% of rows`, as far as those are shown."""
+        parts = self._leading_figures(node, brief)
+        if node and self.rows[node] and not is_plain(self.tree):
+            parts.append(self.share_phrase(node))
+        return ", ".join(filter(None, parts))
+
+    def _leading_figures(self, node: int, brief: bool) -> list[str]:
+        is_weighted = self.tree.counts.is_weighted and self.rows[node]
+        return [self.say(self.phrases.weighted_tag)] if is_weighted else []
+
+    def counts(self, node: int) -> str:
+        """`no: 9, yes: 5`, or `14 rows, spread 2.5`."""
+        return self._counts(node) if self.rows[node] else "no rows"
+
+    def _counts(self, node: int) -> str:
+        return f"{format_rows(self.rows[node])}, {self.say(self.phrases.details, node)}"
+
+    def evidence(self, node: int, brief: bool = False) -> str:
+        """`10.7% bad, 5% of rows; good: 267, bad: 32`."""
+        return "; ".join(filter(None, [self.figures(node, brief), self.counts(node)]))
+
+    def split_summary(self, node: int) -> str:
+        """The figures on a split's line of an outline. Only the root has its counts."""
+        if not self.rows[node]:
+            return "no rows"
+        rest = self.share_phrase(node) if node else self.counts(node)
+        return f"{self.say(self.phrases.summary, node)}; {rest}"
+
+    def rule_figures(self, node: int) -> tuple[dict[str, float], list[str]]:
+        """The figures of a leaf that has rows, for its Rule.
+
+        Returns:
+            The numbers by name, of which a Rule keeps those that it has a field for; and the
+            phrases that its text shows.
+        """
+        terms = self._terms(str).items()
+        numbers = {name: x.values.item(node) for name, x in terms if isinstance(x, NodeTerm)}
+        numbers[self.target.value_name] = self.values[node]
+        known = {name: number for name, number in numbers.items() if not math.isnan(number)}
+        return known, [self.say(self.phrases.details, node), *self._leading_figures(node, False)]
+
+    def conclusion(self, node: int, rows: str) -> str:
+        """The sentence that ends an explanation: a node's answer, and how it follows from its rows.
+
+        `rows` says which those are, as in `299 training rows at node 2`.
+        """
+        source, answer = self.tree.answering_node.item(node), self.tree.answers.item(node)
+        is_counted = self.tree.counts.weighted.mean[source] == answer
+        return self.say(
+            self.phrases.conclusion,
+            source,
+            rows=rows,
+            answer=self.value(answer),
+            prediction=self.answer(node),
+            counted_answer=self.value(answer) if is_counted else None,
+        )
+
+    # A node as a card, in a tree that has a `scale`
+
+    def headline(self, node: int, shorten: Shorten = str) -> str:
+        """The one figure of a split's card."""
+        phrase = self.phrases.headline if self.rows[node] else self.phrases.empty_headline
+        return self.say(phrase, node, shorten)
+
+    def leaf_lines(self, node: int, answer: float, shorten: Shorten = str) -> tuple[str, str]:
+        """The title of a leaf's card, and the line under it."""
+        title = self._say_value(self.phrases.leaf_title, answer, shorten)
+        return title, self.say(self.phrases.leaf_note, node, shorten)
+
+    def folded_lines(self, node: int, shorten: Shorten = str) -> tuple[str, str]:
+        """The title of a card that stands for leaves that differ, and any line under it."""
+        return self.leaf_lines(node, self.tree.answers.item(node), shorten)
+
+    def mix(self, node: int) -> list[ClassPart]:
+        """The classes that a node holds, if the target has any."""
+        return []
+
+    def weighted_note(self, node: int, brief: bool = False) -> str:
+        """What class weights made of a node's figure, if that needs saying."""
+        return ""
+
+    # A node in the report
+
+    def sentences(self, node: int, low: float, high: float) -> list[str]:
+        """What a node's rows show. `low` and `high` are a 95% interval for their value."""
+        interval = self._interval(low, high)
+        return [self.say(each, node, interval=interval) for each in self.phrases.sentences]
+
+    def _interval(self, low: float, high: float) -> str:
+        if not (math.isfinite(low) and math.isfinite(high)):
+            return ""
+        return f" (95% interval {self.value(low)} to {self.value(high)})"
+
+    def estimate_note(self, node: int) -> str:
+        """Why the estimate is not just the figure of the node's rows. Empty if they read alike."""
+        if self._if_known(self.values[node]) == self.value(self.tree.answers.item(node)):
+            return ""
+        return self.say(self.phrases.estimate_note, node)
+
+    def branch_phrase(self, node: int) -> str:
+        """A node's figure, to set beside that of another branch."""
+        return self.value_phrase(self.values[node])
+
+    def basis(self, node: int) -> str:
+        """What a node's answer rests on, to follow its number."""
+        if not self.rows[node]:
+            return "which had no training rows, and so answers as its parent does"
+        rows = f"which had {format_rows(self.rows[node])} in training"
+        return ", ".join(filter(None, [rows, self.say(self.phrases.basis, node)]))
+
+    @property
+    def branch_headings(self) -> list[str]:
+        """The headings of a table with a row for each branch, after that of the branch's size."""
+        return [*self.phrases.branch_columns, self.target.value_name, "predicts"]
+
+    def branch_cells(self, node: int) -> list[str]:
+        """A node's cells under the `branch_headings`."""
+        phrases = [*self.phrases.branch_columns.values(), ("{value}", "–"), "{answer}"]
+        return [self.say(phrase, node) for phrase in phrases]
+
+    # A node in the worksheet
+
+    def sheet_summary(self, node: int) -> list[str]:
+        """Lines on what the node's rows hold."""
+        if not self.rows[node]:
+            return []
+        return [f"{self.say(self.phrases.summary, node)}, {self.counts(node)}"]
+
+    def sheet_columns(self, node: int, branches: NodeStats) -> tuple[list[str], list[list[str]]]:
+        """Headings, and the cells under them for each branch of a split that was tried there."""
+        parent = self.tree.counts.weighted.take(np.array([node]))
+        columns = self.target.worksheet_columns(branches, parent)
+        cells = [
+            [write(values.item(branch)) for values, write in columns.values()]
+            for branch in range(len(branches))
+        ]
+        return list(columns), cells
+
+    def leaf_reason(self, node: int) -> str:
+        """Why a leaf gives its answer, if that needs saying."""
+        return ""
+
+    def score_unit(self, node: int) -> float:
+        """The size against which scores at a node are judged to tie."""
+        stats = self.tree.counts.weighted
+        return stats.deviance.item(node) / (stats.total.item(node) or 1)
+
+    # The findings at the top of the report
+
+    def overall(self, training: Scores) -> str:
+        """A sentence on the target in all the rows."""
+        return self._say_value(self.phrases.overall_sentence, training.overall)
+
+    def score(self, scores: Scores) -> str:
+        """The one score that matters most."""
+        return self._say_scores(self.phrases.score, scores) or NOT_KNOWN
+
+    def score_meaning(self, scores: Scores) -> str:
+        """A sentence on what the `score` means."""
+        if self.score(scores) == NOT_KNOWN:
+            return f"These rows do not differ in {self.name}, so there is nothing to explain."
+        return self._say_scores(self.phrases.score_meaning, scores)
+
+    def _say_scores(self, phrase: Phrase, scores: Scores) -> str:
+        """A phrase whose slots are scores. Empty if these rows cannot give one of them."""
+        slots: dict[str, object] = dict(scores.named)
+        for name in scores.named.keys() & IN_TARGET_UNITS:
+            slots[name] = self.target.figure_text(scores.named[name])
+            slots[f"baseline_{name}"] = self.target.figure_text(scores.baseline().named[name])
+        try:
+            return self.say(phrase, 0, str, **slots)
+        except UnknownSlot:
+            return ""
+
+    def top_fifth(self, scores: Scores, table: str) -> tuple[str, str, str]:
+        """A heading, a figure and a sentence on the fifth of a table that is ranked highest."""
+        value, overall = scores.top_fifth, scores.overall
+        capture = format_share(FIFTH * value / overall) if overall else None
+        text = self.say(
+            self.phrases.top_fifth, table=table, overall=self._if_known(overall), capture=capture
+        )
+        return "The top fifth", self._say_value(self.phrases.leaf_title, value), text

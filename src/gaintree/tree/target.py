@@ -1,0 +1,258 @@
+"""What every kind of target provides, so that other code need not ask which kind it has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from gaintree.errors import GaintreeError
+from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.tree.counted import CountedTree
+from gaintree.tree.counts import Counts
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.decision import Decision
+from gaintree.tree.estimates import Estimates
+from gaintree.tree.intervals import Measured
+from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
+from gaintree.tree.schema import Column, Value
+from gaintree.tree.stats import NodeStats
+
+MAX_WEIGHT = 1e300  # so that sums of weights stay finite
+
+
+class Curves(NamedTuple):
+    """A curve over time for each of some nodes, with what its chart calls the axes."""
+
+    times: Floats  # from 0, in the unit of the axis
+    shares: Floats  # nodes × times. A share holds until the next time, and is NaN once unknown
+    horizon: float
+    time_axis: str
+    share_axis: str
+
+
+@dataclass(frozen=True)
+class Target(Column, ABC):
+    """The column that a tree predicts, with all that follows from its kind.
+
+    A row's `outcome` is the target as the learners see it: its working response. An array of them
+    has one of three forms, by which the kernels count it:
+
+    - int32 codes of classes;
+    - float64 numbers, for squared error;
+    - rows of float64 that start with events and an exposure, for Poisson deviance.
+
+    Other code only slices such an array and hands it back. The fields that a kind adds are saved
+    with a model.
+    """
+
+    kind_name: ClassVar[str]  # what a model file calls this kind
+    task: ClassVar[str]  # the value of the option `task` that suits it
+    purpose: ClassVar[str]  # what a title says that the tree does, such as `regression`
+    has_classes: ClassVar[bool] = False  # and so probabilities, costs and a cut-off
+    criterion: ClassVar[Criterion]  # the impurity that a learner lowers unless it is told another
+    criteria: ClassVar[tuple[Criterion, ...]]  # all those that suit it
+    stats_type: ClassVar[type[NodeStats]]
+    needs_recount: ClassVar[bool] = False  # whether its stats hold more than the kernels count
+    value_name: ClassVar[str]  # what a node's figure is called, such as `mean`
+    loss_name: ClassVar[str]  # what `loss` measures
+    skill_name: ClassVar[str] = "skill"  # the share of the deviance that a tree explains
+    span_option: ClassVar[str | None] = None  # the option that names its `span`
+    sparse_field: ClassVar[str | None] = None  # if saved nodes list the places that they fill
+    phrases: ClassVar[Phrases]
+
+    span: Column | None = field(default=None, kw_only=True)  # an exposure or a time, if it has one
+    # If `positive` was a list: the labels that make up the first class. All others are the second.
+    listed: tuple[Value, ...] = field(default=(), kw_only=True)
+
+    @classmethod
+    def of(cls, column: Column, **more: Any) -> Self:
+        """This kind of target for a column. `more` gives the fields that the kind adds."""
+        return cls(**{each.name: getattr(column, each.name) for each in fields(Column)}, **more)
+
+    @property
+    def source_columns(self) -> list[Column]:
+        """The columns that labelled rows must bring: the target, and any span."""
+        return [self, self.span] if self.span else [self]
+
+    def with_span(self, change: Callable[[Column], Column]) -> Self:
+        """The target with a change made to its span, if it has one."""
+        return replace(self, span=self.span and change(self.span))
+
+    @property
+    def learning_options(self) -> dict[str, Any]:
+        """The options of `learn`, but for the span, that make this target of another table."""
+        return {"positive": self.listed} if self.listed else {}
+
+    def outcomes(self, values: Array, spans: Floats | None) -> Array:
+        """The working response of rows that have these values of the target and of its span."""
+        return values
+
+    # Statistics
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """The length of a dense row of stats."""
+
+    def stats(self, dense: Floats) -> NodeStats:
+        """The stats of nodes, from a dense row for each."""
+        return self.stats_type.from_dense(dense)
+
+    @abstractmethod
+    def count(
+        self, nodes: Ints, outcomes: Array, weights: Floats | None, n_nodes: int
+    ) -> NodeStats:
+        """The stats of rows, each added to the node that `nodes` gives."""
+
+    @abstractmethod
+    def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
+        """The stats of all these rows together, as one dense row."""
+
+    @abstractmethod
+    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
+        """A key for each set of rows, which sorts like sets together so that folds can share them.
+
+        `outcomes` and `counts` are the whole table's, and `sets` gives the set of each of `rows`.
+        """
+
+    # Losses, which add up over the leaves
+
+    def loss(self, stats: NodeStats) -> Floats:
+        """Each node's loss as a leaf, on its own rows. Pruning goes by it."""
+        return stats.deviance
+
+    @abstractmethod
+    def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
+        """Each node's `loss` on any rows, if it has that one of the `fitted` values."""
+
+    def fitted(self, tree: CountedTree) -> Array:
+        """What the losses hold each node's rows against: as a rule, its answer."""
+        return tree.answers
+
+    def null_deviance(self, everyone: NodeStats) -> float:
+        """The deviance of one node's rows with no tree. Skill is the share of it removed."""
+        return float(everyone.deviance[0])
+
+    def share_explained(self, leaves: NodeStats) -> float:
+        """How much of the target some leaves tell, from 0 to 1, on their own rows."""
+        whole = float(leaves.together().deviance[0])
+        return 1 - float(leaves.deviance.sum()) / whole if whole else 0.0
+
+    # Estimates
+
+    @abstractmethod
+    def estimates(self, tree: CountedTree) -> Estimates:
+        """What each node answers, worked out from its stats."""
+
+    def monotone_estimates(self, tree: CountedTree) -> Floats:
+        """Each node's figure that `monotone` keeps in order."""
+        return tree.answers
+
+    def predictions(self, answers: Array) -> Array:
+        """What `predict` gives for each of these answers."""
+        return answers
+
+    def labels(self, answers: Array) -> list[Value]:
+        """The `predictions` for these answers, as plain Python values."""
+        return answers.tolist()
+
+    def require_classes(self, cure: str) -> None:
+        """Refuses a request for the probabilities of classes, unless this target has them."""
+        if not self.has_classes:
+            raise GaintreeError(f"A {self.purpose} tree has no class probabilities. {cure}")
+
+    def survival(self, tree: CountedTree, times: Any) -> Floats:
+        """Each node's chance of no event by each of the times that a user gave: nodes × times."""
+        raise GaintreeError("This tree has no survival curves. Learn one with `duration`.")
+
+    def blend(self, tree: CountedTree, parts: Sequence[tuple[int, float]]) -> Value:
+        """The answer for a row that is shared out. Each part is a node and its share."""
+        return float(sum(share * tree.answers[node] for node, share in parts))
+
+    def blends(
+        self, tree: CountedTree, rows: Ints, nodes: Ints, shares: Floats
+    ) -> dict[str, Array]:
+        """The answers for many rows that are shared out, by the name of each output.
+
+        The arrays have an entry for each part: its row, from 0 up, its node and its share.
+        """
+        return {"prediction": sums(rows, shares * tree.answers[nodes], 0)}
+
+    # Figures of any rows
+
+    def ranks(self, decision: Decision) -> bool:
+        """Whether all nodes' `values` measure one thing, so that they can be put in order."""
+        return True
+
+    @abstractmethod
+    def values(self, tree: CountedTree, stats: NodeStats) -> Floats:
+        """The figure that `value_name` names, for these rows at each node. NaN without rows."""
+
+    @abstractmethod
+    def measured(self, tree: CountedTree, stats: NodeStats) -> Measured:
+        """The `values` of these rows, in the form that gives intervals and tests for a change."""
+
+    def estimated_values(self, tree: CountedTree) -> Floats:
+        """The figure that `value_name` names, as the model estimates it at each node."""
+        return tree.answers
+
+    def figures(self, counts: Counts) -> dict[str, Floats]:
+        """Any other figures of these rows at each node, by the names that a segment gives them."""
+        return {}
+
+    def ratio_parts(self, stats: NodeStats) -> tuple[Floats, Floats]:
+        """Each node's denominator and numerator, such as its exposure and its events."""
+        return stats.total, stats.total * stats.mean
+
+    def lifts(self, tree: CountedTree, stats: NodeStats, everyone: NodeStats) -> Floats:
+        """Each figure over that of the root of `everyone`. NaN where such a ratio means nothing."""
+        values, overall = self.values(tree, stats), self.values(tree, everyone)[0]
+        return values / (overall if overall > 0 and not (values < 0).any() else np.nan)
+
+    def curves(self, stats: NodeStats) -> Curves | None:
+        """The survival curve of each node's rows, if the target is a time."""
+        return None
+
+    # Saved form
+
+    def limits(self, places: Ints) -> tuple[Floats | float, Floats | float]:
+        """The least and the greatest that an amount may be, at each of these places in stats."""
+        return 0.0, MAX_WEIGHT
+
+    @abstractmethod
+    def check_loaded(self) -> None:
+        """Raises `Damage` unless the fields that a model file gave suit this kind."""
+
+    # How figures are written
+
+    @property
+    @abstractmethod
+    def number_style(self) -> NumberStyle:
+        """How a page writes one of the `values`."""
+
+    @abstractmethod
+    def figure_text(self, value: float, spread: float = 0.0) -> str:
+        """A rate or a mean for people to read, with digits enough to show a gap of `spread`."""
+
+    def resolution(self, tree: CountedTree) -> float:
+        """The gap that the digits of a tree's `values` must show, if the usual ones may not."""
+        return 0.0
+
+    @abstractmethod
+    def format_score(self, score: float) -> str:
+        """An impurity, a gain or a split's score."""
+
+    @property
+    def figure_formats(self) -> Mapping[str, FigureFormat]:
+        """How each of the `figures` is written. One that is left out is written as a value is."""
+        return {}
+
+    def terms(self, tree: CountedTree, shorten: Shorten) -> Terms:
+        """The slots that this kind's `phrases` have beside the usual ones."""
+        return {}
+
+    def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:
+        """By heading, what a worksheet shows of each branch of a split of one `parent` node."""
+        return {}
