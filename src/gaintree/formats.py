@@ -4,7 +4,6 @@ The command's help lists them, so a writer imports what it needs only when it is
 """
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -54,12 +53,9 @@ def _report(
 
 def _model_json(model: "Model") -> str:
     """The text that `Model.save` writes."""
-    from tempfile import TemporaryDirectory
+    from gaintree.model import saved_text
 
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "model.json")
-        model.save(path)
-        return path.read_text("utf-8")
+    return saved_text(model)
 
 
 _PICTURE_OPTIONS = ("max_depth", "direction", "title")

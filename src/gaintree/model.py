@@ -25,6 +25,7 @@ from gaintree.tree.schema import Schema, Value
 from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:
+    from gaintree.model_file import Contents
     from gaintree.predict.counting import NewRows
     from gaintree.render.explanations.explain_frame import Pieces
     from gaintree.render.explanations.explanation import Explanation
@@ -290,9 +291,7 @@ class Model:
         """Writes JSON that `gaintree.load` opens. A failed save leaves any old file as it was."""
         from gaintree import model_file
 
-        model_file.save(
-            path, model_file.Contents(*(getattr(self, each.name) for each in fields(self)))
-        )
+        model_file.save(path, _contents(self))
 
     def __str__(self) -> str:
         return self.to_text()
@@ -387,6 +386,19 @@ def explanation_pieces(model: Model, rows: Any, threads: int | None = None) -> "
 
     frame = frame_to_predict(rows, model.schema)
     return explain_frame.explanation_pieces(model._narrator, model._predictor, frame, threads)
+
+
+def saved_text(model: Model) -> str:
+    """The JSON that `Model.save` writes."""
+    from gaintree import model_file
+
+    return model_file.text_of(_contents(model))
+
+
+def _contents(model: Model) -> "Contents":
+    from gaintree.model_file import Contents
+
+    return Contents(*(getattr(model, each.name) for each in fields(model)))
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gaintree
-from gaintree.model_file.format_2 import NO_ROWS
+from gaintree.model_file.migrations import NO_ROWS
 
 FOLDER = Path(__file__).parent / "format_1"
 ANSWERS = list(map(json.loads, (FOLDER / "answers.jsonl").read_text("utf-8").splitlines()))

@@ -6,8 +6,8 @@ from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import FoldScores
 from gaintree.fitting.notices import giveaway_notices
 from gaintree.model import Model, predictor_of
-from gaintree.options import TableOptions, TreeOptions
-from gaintree.predict.decisions import DECIDING, asked_decision
+from gaintree.options import DECISION_OPTIONS, TableOptions, TreeOptions
+from gaintree.predict.decisions import asked_decision
 from gaintree.predict.labelled import read_labelled, unknown_label_notices
 from gaintree.predict.roles import no_target
 from gaintree.predict.scoring import score_frame
@@ -58,6 +58,6 @@ def _decided(model: Model, given: TreeOptions) -> tuple[Model, Decision]:
     own = model.tree.decision
     asked = asked_decision(model.schema, model.tree.counts.rows, given)
     if not asked.likeliest:
-        model = model.with_decision(**{name: getattr(given, name) for name in DECIDING})
+        model = model.with_decision(**{name: getattr(given, name) for name in DECISION_OPTIONS})
     positive = own.positive if given.positive is None else asked.positive
     return model, Decision(positive, asked.costs or own.costs)

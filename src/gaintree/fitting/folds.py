@@ -1,13 +1,47 @@
 """Deals rows into stratified folds by what they hold, so that their order makes no difference."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from gaintree.fitting.canonical import fingerprints, scrambled
-from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
+from gaintree.support.arrays import Array, Floats, Ints, offsets, spans, sums
 from gaintree.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Deal:
+    """The one way that rows get their folds: they are put in order, and dealt round like cards.
+
+    A row may be several cards, which then go to consecutive folds. Rows may also share a card.
+    """
+
+    first: Ints  # the place in the pack of each row's first card
+    n_cards: Ints  # of each row
+    n_folds: int
+
+    @classmethod
+    def in_order(cls, order: Ints, n_cards: Ints, n_folds: int) -> Self:
+        """The deal of a pack in which the rows lie in this order."""
+        first = np.empty(len(order), np.int64)
+        first[order] = offsets(n_cards[order])[:-1]
+        return cls(first, n_cards, n_folds)
+
+    def cards_in(self, fold: int | Ints, rows: Ints | slice = slice(None)) -> Ints:
+        """How many cards of each of these rows are dealt to a fold, or to the fold beside it."""
+        before = self.first[rows] - 1 - fold
+        return (before + self.n_cards[rows]) // self.n_folds - before // self.n_folds
+
+    def parts(self, rows: Ints) -> tuple[Ints, Ints]:
+        """For each of these rows in turn, the folds that get any of its cards.
+
+        Returns:
+            The row and the fold of each such part.
+        """
+        n_parts = np.minimum(self.n_cards[rows], self.n_folds)
+        return np.repeat(rows, n_parts), spans(self.first[rows], n_parts) % self.n_folds
 
 
 def held_out_counts(
@@ -15,33 +49,28 @@ def held_out_counts(
 ) -> Iterator[Ints]:
     """For each fold, how many copies of each row it holds. A fold that would be empty is skipped.
 
-    Rows are sorted by target, shuffled within it, and dealt round like cards. A row that `counts`
-    repeats is dealt copy by copy, as repeated rows would be.
+    Rows are sorted by target, shuffled within it, and dealt. A row that `counts` repeats is dealt
+    copy by copy, as repeated rows would be.
 
     Args:
         together: Rows that share a number from 0 up are one card. The others have -1.
         shuffle: A key for each row, in place of its fingerprint.
     """
     counts = np.ones(len(table), int) if table.counts is None else table.counts.astype(np.int64)
-    luck = fingerprints(table) if shuffle is None else shuffle
-    keys = [luck, *reversed(table.outcome_columns)]
+    hashes = fingerprints(table) if shuffle is None else shuffle
+    keys = [hashes, *reversed(table.outcome_columns)]
     if shuffle is None and table.weights is not None:
         keys.insert(0, (table.weights / counts).astype(np.float32))
-    bound = np.empty(0, int) if together is None else np.flatnonzero(together >= 0)
-    cards = counts.copy()
-    cards[bound] = 0
-    order = np.lexsort(keys)
-    before = np.empty(len(table), np.int64)
-    before[order] = offsets(cards[order])[:-1]
-    n_cards = int(cards.sum())
-    if together is not None and len(bound):
-        places = _places_of_sets(table, bound, together[bound], luck[bound], counts)
-        before[bound], cards[bound] = n_cards + places, 1
-        n_cards += int(places.max()) + 1
-    rows_a_card = counts // cards
-    for fold in range(min(n_folds, n_cards) if n_cards > 1 else 0):
-        last = before - 1 - fold
-        yield ((last + cards) // n_folds - last // n_folds) * rows_a_card
+    is_alone = np.ones(len(table), bool) if together is None else together < 0
+    deal = Deal.in_order(np.lexsort(keys), np.where(is_alone, counts, 0), n_folds)
+    pack_size = int(deal.n_cards.sum())
+    if together is not None and len(rows := np.flatnonzero(~is_alone)):  # the sets are dealt last
+        places = _places_of_sets(table, rows, together[rows], hashes[rows], counts)
+        deal.first[rows], deal.n_cards[rows] = pack_size + places, 1
+        pack_size += int(places.max()) + 1
+    rows_a_card = counts // deal.n_cards
+    for fold in range(min(n_folds, pack_size) if pack_size > 1 else 0):
+        yield deal.cards_in(fold) * rows_a_card
 
 
 def fold_tables(

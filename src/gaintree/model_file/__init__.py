@@ -14,10 +14,11 @@ import msgspec
 
 from gaintree import limits
 from gaintree.errors import Damage, GaintreeError, require
-from gaintree.model_file import format_1, format_2, header, layout
+from gaintree.model_file import header, layout, migrations
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
 from gaintree.support.atomic import FilePath, replacing
+from gaintree.targets import target_named
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Certificate, Method
 from gaintree.tree.privacy import without_unused_values
@@ -45,15 +46,12 @@ class Contents(NamedTuple):
 
 def save(path: FilePath, model: Contents) -> None:
     with replacing(path, "wb") as file:
-        size = 0
-        for text in _pieces(_document(model)):
-            # A lone surrogate has no UTF-8, and its backslash escape is also JSON's.
-            size += file.write(text.encode("utf-8", "backslashreplace"))
-            if size > limits.MAX_MODEL_BYTES:
-                raise GaintreeError(
-                    f"This model would pass {_size_limit()}. "
-                    "Learn a smaller tree, with `max_depth` or `max_leaves`."
-                )
+        file.writelines(_encoded(model))
+
+
+def text_of(model: Contents) -> str:
+    """What `save` writes."""
+    return b"".join(_encoded(model)).decode()
 
 
 def load(path: FilePath) -> Contents:
@@ -77,10 +75,25 @@ def load(path: FilePath) -> Contents:
         raise GaintreeError(f"There is not enough memory to load {name}.") from None
 
 
+def _encoded(model: Contents) -> Iterator[bytes]:
+    size = 0
+    for text in _pieces(_document(model)):
+        # A lone surrogate has no UTF-8, and its backslash escape is also JSON's.
+        piece = text.encode("utf-8", "backslashreplace")
+        size += len(piece)
+        if size > limits.MAX_MODEL_BYTES:
+            raise GaintreeError(
+                f"This model would pass {_size_limit()}. "
+                "Learn a smaller tree, with `max_depth` or `max_leaves`."
+            )
+        yield piece
+
+
 def _document(model: Contents) -> dict[str, Any]:
     schema, tree, notices = without_unused_values(model.schema, model.tree, model.notices)
     method = tree.method
-    saved = layout.Header(
+    header_type = layout.header_type(type(schema.target))
+    saved = header_type(
         format=FORMAT,
         version=VERSION,
         algorithm=model.algorithm,  # type: ignore[arg-type]
@@ -99,21 +112,22 @@ def _document(model: Contents) -> dict[str, Any]:
     )
     plain = msgspec.to_builtins(saved, enc_hook=lambda scalar: scalar.item())  # NumPy's
     # Read back, so that no header is written that would not open, and 1 and 1.0 are saved alike.
-    return msgspec.to_builtins(msgspec.convert(plain, layout.Header)) | {
-        "nodes": node_records(tree)
-    }
+    return msgspec.to_builtins(msgspec.convert(plain, header_type)) | {"nodes": node_records(tree)}
 
 
 def _contents(document: dict[str, Any]) -> Contents:
     version = document.get("version")
     require(type(version) is int and version >= 1, "its version is not one that ever existed")
     if version == 1:
-        document = format_1.migrated(document)
+        document = migrations.from_format_1(document)
     if document["version"] == 2:
-        document = format_2.migrated(document)
+        document = migrations.from_format_2(document)
     nodes = document.pop("nodes", None)
-    saved = msgspec.convert(document, layout.Header)
-    schema = header.read_schema(saved)
+    kind = target_named(document.get("predicts"))
+    require(kind, "it does not say what it predicts, or says something that is not known")
+    assert kind
+    saved = msgspec.convert(document, layout.header_type(kind))
+    schema = header.read_schema(saved, kind)
     method = Method(CRITERIA[saved.method.impurity], saved.method.score, saved.method.rule)
     require(method.criterion in schema.target.criteria, "its impurity does not suit its target")
     decision = header.read_decision(saved.decision, schema)
@@ -123,12 +137,10 @@ def _contents(document: dict[str, Any]) -> Contents:
         decision=decision,
         searched=0 if saved.fresh else len(schema.columns),
     )
-    counts = tree.counts
-    if counts.is_weighted and not counts.has_row_weights and "class_weight" not in saved.options:
-        tree = replace(tree, counts=replace(counts, by_weight=counts.weighted))  # before format 3
+    tree = migrations.with_population(tree, saved.options)
     notices = list(map(header.read_notice, saved.notices))
     if version == 1:
-        tree, more = format_1.completed(schema, tree)
+        tree, more = migrations.completed_format_1(tree)
         notices += more
     return Contents(
         schema,

@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from gaintree import limits
 from gaintree.cells.derived import kind_of
 from gaintree.cells.frame import BLANK
 from gaintree.errors import Damage, GaintreeError, Notice, require
@@ -19,12 +18,10 @@ from gaintree.model_file.layout import (
     SavedInfinity,
     SavedNotice,
     SavedProfile,
-    SavedTimes,
     SavedValue,
+    own_fields,
 )
 from gaintree.options import KEPT
-from gaintree.targets import Classes, Rates, Times, target_of
-from gaintree.targets.survival import Grid
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
 from gaintree.tree.formula import formula_text, names_in
@@ -59,46 +56,39 @@ def saved_column(column: Column) -> SavedColumn:
 
 def saved_target(target: Target) -> dict[str, Any]:
     """The header's fields that describe the target."""
-    saved = {"predicts": target.kind_name, "target": saved_column(target)}
-    if listed := target.listed:
-        saved["listed"] = list(map(_saved_value, listed))
-    if target.span:
-        saved["span"] = saved_column(target.span)
-    if isinstance(target, Times):
-        statuses = saved_column(target.statuses)
-        saved["times"] = SavedTimes(statuses, target.event, target.horizon, **vars(target.grid))
+    saved = {
+        "predicts": target.kind_name,
+        "target": saved_column(target),
+        "listed": list(map(_saved_value, target.listed)),
+        "span": target.span and saved_column(target.span),
+    }
+    if own := {name: getattr(target, name) for name in own_fields(type(target))}:
+        saved[target.kind_name] = {
+            name: saved_column(value) if isinstance(value, Column) else value
+            for name, value in own.items()
+        }
     return saved
 
 
-def _read_target(header: Header) -> Target:
-    """The target that the fields describe, whatever the file says that it predicts."""
-    column, times = _read_column(header.target), header.times
-    if header.listed:
-        require(len(column.categories) == 2, "it lists labels, but does not have two classes")
-        return Classes.of(column, listed=tuple(map(_read_value, header.listed)))
-    if header.span is None:
-        require(times is None, "it has times, but no column of them")
-        return target_of(column)
-    span = _read_column(header.span)
-    require(column.kind is Kind.NUMBER, "its events are not numbers")
-    require(span.kind in (Kind.NUMBER, Kind.DURATION), "its span is not a number or a duration")
-    if times is None:
-        return Rates.of(column, span=span)
-    statuses, grid = _read_column(times.statuses), Grid(times.ends, times.middles, times.hazards)
-    require(times.event < len(statuses.categories) <= 2, "its event is not one of two statuses")
-    require(grid.is_sound and times.horizon in grid.ends, "its times are out of order")
-    more = {"statuses": statuses, "event": times.event, "horizon": times.horizon, **vars(grid)}
-    return Times.of(column, span=span, **more)
-
-
-def read_schema(header: Header) -> Schema:
-    target = _read_target(header)
-    require(target.kind_name == header.predicts, "its target is not of the kind that it predicts")
+def _read_target(header: Header, kind: type[Target]) -> Target:
+    own = asdict(getattr(header, kind.kind_name)) if own_fields(kind) else {}
+    target = kind.of(
+        _read_column(header.target),
+        listed=tuple(map(_read_value, header.listed)),
+        span=header.span and _read_column(header.span),
+        **{name: _read_column(x) if isinstance(x, SavedColumn) else x for name, x in own.items()},
+    )
     require(target.kind is not Kind.DATE, "its target is a date")
     require(
-        target.numeric or 1 <= len(target.categories) <= limits.MAX_CLASSES,
-        f"it does not have from 1 to {limits.MAX_CLASSES:,} classes",
+        not target.listed or len(target.categories) == 2,
+        "it lists labels, but does not have two classes",
     )
+    target.check_loaded()
+    return target
+
+
+def read_schema(header: Header, kind: type[Target]) -> Schema:
+    target = _read_target(header, kind)
     names, inputs = {column.name for column in header.columns}, set(header.inputs)
     require(len(names) == len(header.columns), "two of its columns have one name")
     require(len(inputs) == len(header.inputs), "two of its inputs have one name")
@@ -221,7 +211,7 @@ def read_decision(saved: SavedDecision, schema: Schema) -> Decision:
         "its cut-off is not for the positive one of two classes",
     )
     require(saved.min_recall is None or saved.cutoff is not None, "its recall has no cut-off")
-    require(not (costs and not schema.classes), "it has costs, but no classes")
+    require(not costs or schema.classes, "it has costs, but no classes")
     return Decision(saved.positive, costs, saved.cutoff, saved.explicit, saved.min_recall)
 
 

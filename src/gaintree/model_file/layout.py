@@ -1,21 +1,23 @@
 """The fields of a model file, but for its nodes, as msgspec checks them."""
 
 import sys
+from dataclasses import fields
+from functools import cache
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
 
 from gaintree import limits
 from gaintree.tree.evidence import Halt
-from gaintree.tree.schema import Kind
-from gaintree.tree.target import MAX_WEIGHT
+from gaintree.tree.schema import Column, Kind
+from gaintree.tree.target import MAX_WEIGHT, Target
 
 Amount = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
 Cost = Annotated[float, Meta(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
-Steps = Annotated[tuple[Amount, ...], Meta(min_length=1, max_length=1000)]
+Numbers = Annotated[tuple[Finite, ...], Meta(min_length=1, max_length=1000)]
 
 
 class Section(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -92,15 +94,6 @@ class SavedDecision(Section):
     min_recall: Share | None = None
 
 
-class SavedTimes(Section):
-    statuses: SavedColumn
-    event: Index
-    horizon: Amount
-    ends: Steps
-    middles: Steps
-    hazards: Steps
-
-
 class Header(Section, kw_only=True):
     format: str
     version: Literal[3]
@@ -111,11 +104,37 @@ class Header(Section, kw_only=True):
     method: SavedMethod
     estimation: SavedEstimation
     decision: SavedDecision
-    predicts: Literal["classes", "means", "rates", "times"]
+    predicts: str  # the kind of target
     target: SavedColumn
     listed: list[SavedValue] = []  # the labels that make up the first of two classes
     span: SavedColumn | None = None
-    times: SavedTimes | None = None
     inputs: Annotated[list[str], Meta(max_length=limits.MAX_COLUMNS)]
     columns: Annotated[list[SavedColumn], Meta(max_length=limits.MAX_COLUMNS)]
     fresh: bool = False  # whether other rows than those counted chose the splits
+
+
+# How a field that a kind of target adds is saved, by its type.
+SAVED_TYPES = {
+    Column: SavedColumn,
+    bool: bool,
+    int: Index,
+    float: Finite,
+    str: str,
+    tuple[float, ...]: Numbers,
+}
+
+
+@cache
+def header_type(kind: type[Target]) -> type[Header]:
+    """The header for a kind of target. Any fields that the kind adds are a section of its name."""
+    own = [(name, SAVED_TYPES[type_]) for name, type_ in own_fields(kind).items()]
+    if not own:
+        return Header
+    section = defstruct(kind.__name__, own, bases=(Section,))
+    return defstruct("Header", [(kind.kind_name, section)], bases=(Header,), kw_only=True)  # type: ignore[return-value]
+
+
+def own_fields(kind: type[Target]) -> dict[str, Any]:
+    """The type of each field that a kind has and that not every target has, by name."""
+    common = {each.name for each in fields(Target)}
+    return {each.name: each.type for each in fields(kind) if each.name not in common}

@@ -7,7 +7,7 @@ from typing import Any
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.options import TreeOptions, is_a
+from gaintree.options import DECISION_OPTIONS, TreeOptions, is_a
 from gaintree.table.listed import listed_labels
 from gaintree.targets.labels import says_no, says_yes
 from gaintree.tree.decision import Costs, Decision
@@ -15,8 +15,6 @@ from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.target import MAX_WEIGHT
-
-DECIDING = ("positive", "costs", "cutoff", "min_recall")  # the options that make a Decision
 
 
 def decision_of(
@@ -28,7 +26,7 @@ def decision_of(
     min_recall: Any = None,
 ) -> Decision:
     """The Decision that these options ask for. The first node of `rows` is the whole table."""
-    given = dict(zip(DECIDING, (positive, costs, cutoff, min_recall), strict=True))
+    given = dict(zip(DECISION_OPTIONS, (positive, costs, cutoff, min_recall), strict=True))
     named = [name for name, value in given.items() if value is not None]
     if not schema.classes:
         if schema.target.span_option == "duration" and "positive" in named:
@@ -59,7 +57,7 @@ def decision_of(
 
 def asked_decision(schema: Schema, rows: NodeStats, options: TreeOptions) -> Decision:
     """`decision_of`, from the options of `learn`."""
-    return decision_of(schema, rows, *(getattr(options, name) for name in DECIDING))
+    return decision_of(schema, rows, *(getattr(options, name) for name in DECISION_OPTIONS))
 
 
 def rarer_class(rows: NodeStats) -> int | None:

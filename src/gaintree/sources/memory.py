@@ -115,6 +115,8 @@ class MemorySource(Source):
 
 
 class MemoryBatch:
+    is_preset = False
+
     def __init__(
         self, schema: Schema, finder: SplitFinder, nodes: Nodes, tabled: bool = False
     ) -> None:

@@ -1,7 +1,7 @@
 """Sends new data down a learned tree, wherever it is held, and warns of what is amiss in it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, warn_of
-from gaintree.options import FileOptions, grouped
+from gaintree.options import FILE_OPTIONS, FOR_NEW_ROWS, KEPT, FileOptions, grouped
 from gaintree.predict.batch import Output, Predictor
 from gaintree.predict.drift import CellTally
 from gaintree.predict.matching import frame_to_predict
@@ -20,9 +20,9 @@ from gaintree.tree.schema import Schema
 if TYPE_CHECKING:
     from gaintree.predict.counting import NewRows
 
-WEIGHING = ("counts", "weights")
-READING = ["columns", "threads", *(each.name for each in fields(FileOptions))]
-COUNTING = [*WEIGHING, "exposure", "duration", *READING]
+WEIGHING = [name for name in KEPT if name in FOR_NEW_ROWS]  # a model remembers their columns
+READING = [*FILE_OPTIONS, "threads"]
+COUNTING = [name for name in FOR_NEW_ROWS if name != "target"]
 
 
 def frames_of(

@@ -29,6 +29,10 @@ class Batch(Protocol):
     @property
     def nodes(self) -> Nodes: ...
 
+    @property
+    def is_preset(self) -> Flags | bool:
+        """The nodes whose split the batch already has, whichever column the loop chooses."""
+
     def score(self) -> Candidates: ...
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:

@@ -13,3 +13,7 @@ __all__ = ["Classes", "Means", "Rates", "Target", "Times", "target_of"]
 def target_of(column: Column) -> Target:
     """The target for a column that is predicted by itself: its mean, or else its classes."""
     return (Means if column.numeric else Classes).of(column)
+
+
+def target_named(name: object) -> type[Target] | None:
+    return next((k for k in (Classes, Means, Rates, Times) if k.kind_name == name), None)

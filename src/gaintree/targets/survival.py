@@ -8,6 +8,7 @@ import numpy as np
 
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.evidence import TIE
+from gaintree.tree.target import MAX_WEIGHT
 from gaintree.tree.thresholds import round_above, significant
 
 MOST_STEPS = 200  # a curve is exact if the events have no more distinct times than this
@@ -60,7 +61,12 @@ class Grid:
             return False
         times = np.column_stack([self.middles, self.ends]).ravel()
         in_order = (np.diff(times) >= 0).all() and (np.diff(self.ends) > 0).all()
-        return bool(in_order and (np.diff(self.hazards) >= 0).all() and self.hazards[-1] > 0)
+        in_range = (
+            min(times[0], self.hazards[0]) >= 0 and max(times[-1], self.hazards[-1]) <= MAX_WEIGHT
+        )
+        return bool(
+            in_order and in_range and (np.diff(self.hazards) >= 0).all() and self.hazards[-1] > 0
+        )
 
     @property
     def n_exits(self) -> int:

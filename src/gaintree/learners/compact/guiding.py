@@ -34,7 +34,7 @@ class Guide:
     def grown(self, source: Source, job: Job) -> tuple[Tree, Flags]:
         """The tree, with the reason for each split, and marks for the splits that were led."""
         lead = partial(_GuidedBatch, guide=self, origins=np.zeros(1, np.int64))
-        tree = grow(source, self.recipe, replace(job, split_first=()), lead=lead)
+        tree = grow(source, self.recipe, replace(job, split_first=()), wrap=lead)
         origins = np.zeros(len(tree), np.int64)
         for level in tree.levels[1:]:
             parents = tree.parent[level]
@@ -53,7 +53,7 @@ class _GuidedBatch:
     def __init__(self, batch: Batch, guide: Guide, origins: Ints) -> None:
         """`origins` has each node's number in the guide, or -1."""
         self._batch, self._guide, self._origins, self.schema = batch, guide, origins, batch.schema
-        self.is_led = (origins >= 0) & ~guide.tree.is_leaf[origins]
+        self.is_preset = (origins >= 0) & ~guide.tree.is_leaf[origins]
 
     @property
     def nodes(self) -> Nodes:
@@ -68,7 +68,7 @@ class _GuidedBatch:
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         if hasattr(self, "_splits"):  # the loop has its own, and a worksheet asks for the others
             return self._batch.splits(chosen)
-        guide, is_led, n = self._guide, self.is_led, len(chosen)
+        guide, is_led, n = self._guide, self.is_preset, len(chosen)
         both, stats = guide.splits.take(self._origins, is_led), guide.tree.counts.weighted
         # A threshold that is placed already is given a gap in which it cannot move.
         highs = np.where(self._is_ordinal(both), both.cuts + 1, np.nan)
@@ -106,7 +106,7 @@ class _GuidedBatch:
         """Notes the means of the branches of the best split on another column."""
         scores = self._guide.recipe.rank(candidates, self.nodes).score.copy()
         scores[self._guide.splits.column[self._origins], np.arange(len(self.nodes))] = -np.inf
-        has_one = self.is_led & (scores.max(axis=0) > -np.inf)
+        has_one = self.is_preset & (scores.max(axis=0) > -np.inf)
         if has_one.any():
             splits, _ = self._batch.splits(np.where(has_one, scores.argmax(axis=0), LEAF))
             means = self._batch.divide(splits).mean.reshape(-1, 2)

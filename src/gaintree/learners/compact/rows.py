@@ -8,11 +8,12 @@ import numpy as np
 
 from gaintree.counts import hash_kernel
 from gaintree.fitting.copies import copy_sets
+from gaintree.fitting.folds import Deal
 from gaintree.fitting.job import Job
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.columns import Columns
 from gaintree.learners.compact.nodes import AMOUNT, REAL, ROW_WEIGHT, SQUARES, WEIGHT
-from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.targets.base import NumberTarget
@@ -279,10 +280,6 @@ def _dealt(luck: Array, strata: Array, counts: Floats, whole: Array) -> tuple[In
     levels = ((strata - strata.min()) / (np.ptp(strata) or 1) * 2**14).astype(np.int16)
     order = by_luck[np.argsort(levels[by_luck], kind="stable")]
     cards = np.where(whole, 1, counts).astype(np.int64)
-    before = np.empty(len(luck), np.int64)
-    before[order] = offsets(cards[order])[:-1]
-    n_parts = np.minimum(cards, tuning.FOLDS)[by_luck]
-    rows = np.repeat(by_luck, n_parts)
-    turns = np.arange(len(rows)) - np.repeat(offsets(n_parts)[:-1], n_parts)
-    held = (cards[rows] - turns + tuning.FOLDS - 1) // tuning.FOLDS
-    return rows, (before[rows] + turns) % tuning.FOLDS, held * (counts / cards)[rows]
+    deal = Deal.in_order(order, cards, tuning.FOLDS)
+    rows, folds = deal.parts(by_luck)
+    return rows, folds, deal.cards_in(folds, rows) * (counts / cards)[rows]

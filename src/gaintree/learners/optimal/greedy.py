@@ -40,7 +40,7 @@ def greedy_tree(
         MemorySource.of(table, True, workers),
         Recipe(search, by_gain, lambda columns, low, high: low, METHOD),
         Job(max_depth=max_depth, max_leaves=most_leaves if most_leaves < len(table) else None),
-        stopping=lambda: time.monotonic() >= deadline,
+        should_stop=lambda: time.monotonic() >= deadline,
     )
     leaders = [column for column in tree.rivals.column[0].tolist() if column >= 0]
     errors = Criterion.ERRORS.loss(tree.counts.weighted)

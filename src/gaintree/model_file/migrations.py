@@ -1,0 +1,105 @@
+"""Brings a file of an earlier format up to date."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gaintree.errors import require
+from gaintree.predict.decisions import rarer_class
+from gaintree.support.arrays import Flags, Floats
+from gaintree.tree.decision import Decision
+from gaintree.tree.tree import Tree
+
+NEW_IN_FORMAT_2 = {"options", "estimation", "decision"}
+NEW_IN_FORMAT_3 = {"fresh", "predicts", "span", "times"}
+NO_ROWS = (
+    "This model was first saved in a format that kept its weights but no counts of rows. Whatever "
+    "it shows as rows is a weight, so its intervals and tests of chance do not hold. `refit` on "
+    "the training table brings back the rows."
+)
+MOST_BLANKS = 100_000  # of one class at the root; with more, rows would be taken for weights
+MOMENTS = ("weight", "mean", "squared_error")
+
+
+def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
+    """A document of format 1 in the layout of format 2, with nodes that have no estimates."""
+    require(not NEW_IN_FORMAT_2 & document.keys(), "it has fields that its version did not")
+    for node in _listed(document, "nodes", dict):
+        require(not {"rows", "weights"} & node.keys(), "it has fields that its version did not")
+        moments = "counts" not in node
+        node["rows"] = [node.pop(name, None) for name in MOMENTS] if moments else node.pop("counts")
+    names = {repr(name): name for name in _listed(document, "inputs", str)}
+    estimation = {"smoothing": document.pop("smoothing", None)}
+    return document | {
+        "version": 2,
+        "options": {},
+        "notices": [_notice(text, names) for text in _listed(document, "notices", str)],
+        "estimation": estimation,
+        "decision": {},
+    }
+
+
+def from_format_2(document: dict[str, Any]) -> dict[str, Any]:
+    """A document of format 2 in the layout of format 3."""
+    require(not NEW_IN_FORMAT_3 & document.keys(), "it has fields that its version did not")
+    target = document.get("target")
+    has_classes = isinstance(target, dict) and target.get("kind") == "category"
+    document = document | {"version": 3, "predicts": "classes" if has_classes else "means"}
+    nodes = _listed(document, "nodes", dict)
+    if nodes and not any("rows" in node for node in nodes):  # as it came from version 1
+        for node in nodes:
+            node["rows"] = node.pop("weights", None)
+        document["notices"] = [*_listed(document, "notices", object), NO_ROWS]
+    return document
+
+
+def with_population(tree: Tree, options: Mapping[str, Any]) -> Tree:
+    """The tree with its counts by `weights`, if it was first saved before format 3 kept those.
+
+    Without class weights they are the learner's own.
+    """
+    counts = tree.counts
+    if not counts.is_weighted or counts.has_row_weights or "class_weight" in options:
+        return tree
+    return replace(tree, counts=replace(counts, by_weight=counts.weighted))
+
+
+def completed_format_1(tree: Tree) -> tuple[Tree, list[str]]:
+    """The tree with the decision that version 1 did not record, and a notice if it has no rows."""
+    tree = replace(tree, decision=Decision(rarer_class(tree.counts.rows)))
+    return tree, [NO_ROWS] if _has_weights(tree) else []
+
+
+def _has_weights(tree: Tree) -> bool:
+    """Counts of rows are whole, apart from the blanks that `c4.5` shares out."""
+    if not tree.target.has_classes:
+        return not _whole(tree.counts.weighted.total).all()
+    if not tree.shares_blanks:
+        return not _whole(tree.counts.weighted.amounts).all()
+    # Each class of a branch is then some whole rows, and that branch's share of some blanks.
+    branch = 1 + int(tree.counts.weighted.total[tree.children(0)].argmax())
+    return not _whole(tree.counts.weighted[0]).all() or not all(
+        _whole(amount - tree.shares[branch] * np.arange(min(whole, MOST_BLANKS) + 1)).any()
+        for amount, whole in zip(tree.counts.weighted[branch], tree.counts.weighted[0], strict=True)
+    )
+
+
+def _whole(amounts: Floats) -> Flags:
+    return abs(amounts - np.rint(amounts)) <= 1e-10 * abs(amounts).max()
+
+
+def _notice(text: str, names: dict[str, str]) -> str | dict[str, str]:
+    """So that saving the model again leaves out the values of unused columns."""
+    quoted = re.match(r"""In column ('[^']*'|"[^"]*")""", text)
+    return {"text": text, "quotes": names[quoted[1]]} if quoted and quoted[1] in names else text
+
+
+def _listed(document: dict[str, Any], key: str, kind: type) -> list[Any]:
+    """A field of a document that is not yet checked, which must be a list of that type."""
+    items = document.get(key)
+    right = isinstance(items, list) and all(isinstance(item, kind) for item in items)
+    require(right, f"its {key} are missing, or of the wrong type")
+    return document[key]
