@@ -14,7 +14,7 @@ from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.read.files import json_records, open_table, source, storage, text_column, text_table
 from gaintree.read.files.grid import Spans
-from gaintree.read.files.separators import Splitter
+from gaintree.read.files.separators import LineSplitter
 from gaintree.read.files.text_column import TextColumn
 from gaintree.tree.schema import Column, Kind, Notation
 
@@ -138,7 +138,7 @@ def test_cells_are_split_as_by_the_standard_library(seed):
     for _ in range(300):
         separator, spaced = rng.choice(",\t，"), rng.random() < 0.3
         text = "".join(rng.choices([separator, *'a "\né；', '""'], k=rng.randrange(25))) + "\n"
-        rows, rest, _ = Splitter(separator, spaced).split(text)
+        rows, rest, _ = LineSplitter(separator, spaced).split(text)
         reader = csv.reader(
             io.StringIO(text.removesuffix(rest)), delimiter=separator, skipinitialspace=spaced
         )

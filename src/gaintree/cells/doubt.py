@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from gaintree.cells.numerals import MARKS, shape_of
-from gaintree.cells.readings import Readings, Sort
+from gaintree.cells.readings import ParsedTexts, TextType
 from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Flags
 from gaintree.tree.schema import Notation
 
 
-class Cell(NamedTuple):
+class ExampleCell(NamedTuple):
     """One cell that a message may name."""
 
     place: str
@@ -25,12 +25,14 @@ class Cell(NamedTuple):
         return f"{shown!r} ({self.place})"
 
 
-First: TypeAlias = Callable[[Flags], Cell | None]  # the first cell that has any of some texts
+First: TypeAlias = Callable[
+    [Flags], ExampleCell | None
+]  # the first cell that has any of some texts
 
 
-def way_of(notation: Notation, sort: Sort) -> int | None:
+def way_of(notation: Notation, sort: TextType) -> int | None:
     """The way that a notation says to read numbers or dates, or None if it does not say."""
-    if sort is Sort.NUMBER:
+    if sort is TextType.NUMBER:
         return None if notation.decimal is None else MARKS.index(notation.decimal)
     return None if notation.day_first is None else int(not notation.day_first)
 
@@ -44,25 +46,25 @@ def category_cure(name: str) -> Cure:
 
 
 @dataclass
-class Evidence:
+class NotationEvidence:
     """What a column's cells have shown so far of the way to read its numbers or dates."""
 
-    sort: Sort
+    sort: TextType
     # For each way, the first cell that can be read in no other.
-    only: list[Cell | None] = field(default_factory=lambda: [None, None])
-    ambiguous: Cell | None = None  # the first cell whose value depends on the way
+    only: list[ExampleCell | None] = field(default_factory=lambda: [None, None])
+    ambiguous: ExampleCell | None = None  # the first cell whose value depends on the way
     in_file: bool = True  # only a file has options that settle it
-    percent: Cell | None = None  # the first number with a % sign
-    bare: Cell | None = None  # the first with none, other than 0
-    either_century: Cell | None = None
+    percent: ExampleCell | None = None  # the first number with a % sign
+    bare: ExampleCell | None = None  # the first with none, other than 0
+    either_century: ExampleCell | None = None
     zoned: bool = False
 
-    def add(self, readings: Readings, own: Flags, first: First) -> None:
+    def add(self, readings: ParsedTexts, own: Flags, first: First) -> None:
         """Adds some texts. `own` marks those that occur and are of this sort."""
         for way in (0, 1):
             self.only[way] = self.only[way] or first(own & readings.only[way])
         self.ambiguous = self.ambiguous or first(own & readings.ambiguous)
-        if self.sort is Sort.NUMBER:
+        if self.sort is TextType.NUMBER:
             self.percent = self.percent or first(own & readings.percent)
             self.bare = self.bare or first(own & ~readings.percent & (readings.values != 0).all(0))
         else:
@@ -71,7 +73,7 @@ class Evidence:
 
     def notation(self, way: int | None) -> Notation:
         """How the cells are written, if they are read in this way."""
-        if self.sort is Sort.NUMBER:
+        if self.sort is TextType.NUMBER:
             mark = None if way is None else MARKS[way]
             return Notation(mark, percent=bool(self.percent) or None)
         return Notation(day_first=None if way is None else way == 0, zoned=self.zoned or None)
@@ -125,7 +127,7 @@ class Evidence:
             raise self.doubt(name, self.ambiguous)
         return way
 
-    def doubt(self, name: str, cell: Cell) -> GaintreeError:
+    def doubt(self, name: str, cell: ExampleCell) -> GaintreeError:
         """The error for a cell that can be read both ways."""
         return GaintreeError(
             f"In column {name!r}, {cell} could have {self._way(0)} or {self._way(1)}, and no "
@@ -134,7 +136,7 @@ class Evidence:
         )
 
     def _cures(self, *ways: int) -> list[Cure]:
-        option = "decimal" if self.sort is Sort.NUMBER else "day_first"
+        option = "decimal" if self.sort is TextType.NUMBER else "day_first"
         return [
             Cure(f"Read with {self._way(way)}", {option: getattr(self.notation(way), option)})
             for way in ways
@@ -142,25 +144,27 @@ class Evidence:
         ]
 
     def _way(self, way: int) -> str:
-        if self.sort is Sort.NUMBER:
+        if self.sort is TextType.NUMBER:
             return ("a decimal point", "a decimal comma")[way]
         return ("the day first", "the month first")[way]
 
     def _option(self, way: int) -> str:
         if not self.in_file:
             return self._either_option()
-        if self.sort is Sort.NUMBER:
+        if self.sort is TextType.NUMBER:
             return f"--decimal '{MARKS[way]}' (decimal='{MARKS[way]}' in Python)"
         return f"{('--day-first', '--month-first')[way]} (day_first={way == 0} in Python)"
 
     def _either_option(self) -> str:
         if not self.in_file:
             return f"{self.sort.name.lower()}s in place of text"
-        if self.sort is Sort.NUMBER:
+        if self.sort is TextType.NUMBER:
             return "--decimal '.' or --decimal ',' (decimal= in Python)"
         return "--day-first or --month-first (day_first=True or False in Python)"
 
     def custom(self) -> int | None:
         """The customary way, if there is one: `1.234` has one, and `1,234` and dates have none."""
         cell = self.ambiguous
-        return 0 if self.sort is Sort.NUMBER and cell and "," not in shape_of(cell.text) else None
+        return (
+            0 if self.sort is TextType.NUMBER and cell and "," not in shape_of(cell.text) else None
+        )

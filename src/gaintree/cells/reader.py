@@ -9,12 +9,12 @@ import numpy as np
 
 from gaintree.cells.blanks import blank_floats, blank_values
 from gaintree.cells.conversion import first_row, present
-from gaintree.cells.doubt import Cell, Evidence, First, way_of
+from gaintree.cells.doubt import ExampleCell, First, NotationEvidence, way_of
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import BLANK, Categories, Dates, Durations, Numbers
 from gaintree.cells.matcher import TRUTH, Matcher
 from gaintree.cells.numerals import number_form, shape_of
-from gaintree.cells.readings import Readings, Sort
+from gaintree.cells.readings import ParsedTexts, TextType
 from gaintree.cells.sizes import UsualSize
 from gaintree.cells.values import Plain, as_float, moment_spelled, seconds_of
 from gaintree.errors import GaintreeError
@@ -29,7 +29,7 @@ WANTED = {
 NO_OPTIONS = Notation()
 
 
-def misfit(column: Column, cell: object) -> GaintreeError:
+def wrong_kind_error(column: Column, cell: object) -> GaintreeError:
     """The error for a new cell that is not of its column's kind. `cell` says which and where."""
     return GaintreeError(
         f"Column {column.name!r} held {column.kind}s in training, but {cell}. "
@@ -59,14 +59,14 @@ class TextReader:
         `custom` lets `1.234` have a decimal point where nothing else settles it.
         """
         self.column, self._custom = column, custom
-        self.sort = Sort.DATE if column.kind is Kind.DATE else Sort.NUMBER
-        self.evidence = Evidence(self.sort, in_file=options is not None)
+        self.sort = TextType.DATE if column.kind is Kind.DATE else TextType.NUMBER
+        self.evidence = NotationEvidence(self.sort, in_file=options is not None)
         self._given = way_of(options or NO_OPTIONS, self.sort)
         self.way = way_of(column.notation, self.sort) if self._given is None else self._given
         self.size = UsualSize.of(column)
 
     def read(
-        self, texts: list[str], readings: Readings, used: Flags, first: First
+        self, texts: list[str], readings: ParsedTexts, used: Flags, first: First
     ) -> tuple[Floats, Flags]:
         """Each text's value, and which of the `used` texts are neither blank nor readable."""
         own = used & (readings.sorts == self.sort.value)
@@ -78,9 +78,9 @@ class TextReader:
         values = readings.read(self.sort, way or 0)
         if not self.size.takes_either_century:
             self.evidence.refuse_either_century(self.column.name)
-        if self.sort is Sort.NUMBER and own.any():
+        if self.sort is TextType.NUMBER and own.any():
             self._check_size(readings, values, own, first)
-        strays = used & ~own & (readings.sorts > Sort.MISSING.value)
+        strays = used & ~own & (readings.sorts > TextType.MISSING.value)
         for at in np.flatnonzero(strays).tolist():
             if (value := self._other_form(texts[at])) is not None:
                 values[at], strays[at] = value, False
@@ -102,7 +102,7 @@ class TextReader:
         seconds = seconds_spelled(text) if self.column.kind is Kind.DURATION else None
         return TRUTH.get(text.strip().lower(), seconds)
 
-    def _check_size(self, readings: Readings, values: Floats, own: Flags, first: First) -> None:
+    def _check_size(self, readings: ParsedTexts, values: Floats, own: Flags, first: First) -> None:
         """Refuses a cell that is unlike the training cells, but like them if read another way."""
         size = self.size
         too_large = own & ~readings.percent & (abs(values) > size.most_bare)
@@ -136,14 +136,14 @@ def read_categories(
     is_text = np.array([isinstance(value, str) for value in cells.values], bool)
     texts = [value if isinstance(value, str) else "" for value in cells.values]
 
-    def first(some: Flags) -> Cell | None:
+    def first(some: Flags) -> ExampleCell | None:
         if not some.any():
             return None
         row = first_row(np.append(some, False)[cells.codes])
-        return Cell(place(row), str(cells.values[cells.codes[row]]))
+        return ExampleCell(place(row), str(cells.values[cells.codes[row]]))
 
     reader = TextReader(column)
-    values, strays = reader.read(texts, Readings(texts), used & is_text, first)
+    values, strays = reader.read(texts, ParsedTexts(texts), used & is_text, first)
     if learning:
         reader.evidence.refuse_two_scales(column.name)
         reader.evidence.refuse_either_century(column.name)
@@ -176,9 +176,9 @@ class CellReader:
             if number is None:
                 return self._by_grammar(value)
         elif (number := typed_value(value, column.kind)) is None:
-            raise misfit(column, f"this row has {value!r}")
+            raise wrong_kind_error(column, f"this row has {value!r}")
         if abs(number) > self._size.most_bare:
-            raise self._size.lacks_percent(Cell("this row", str(value)))
+            raise self._size.lacks_percent(ExampleCell("this row", str(value)))
         return number
 
     def knows(self, text: str) -> bool:
@@ -208,11 +208,11 @@ class CellReader:
     def _by_grammar(self, text: str) -> float:
         values, strays = self._read_text(text)
         if strays[0]:
-            raise misfit(self.column, f"this row has {text!r}")
+            raise wrong_kind_error(self.column, f"this row has {text!r}")
         return float(values[0])
 
     def _read_text(self, text: str) -> tuple[Floats, Flags]:
-        cell = Cell("this row", text)
+        cell = ExampleCell("this row", text)
         return TextReader(self.column).read(
-            [text], Readings([text]), np.ones(1, bool), lambda some: cell if some[0] else None
+            [text], ParsedTexts([text]), np.ones(1, bool), lambda some: cell if some[0] else None
         )

@@ -25,7 +25,7 @@ BLANK_WORDS = frozenset(
 LONGEST_SHAPE = 500
 
 
-class Sort(IntEnum):
+class TextType(IntEnum):
     """What a text is, judged on its own."""
 
     BLANK = 0
@@ -36,28 +36,28 @@ class Sort(IntEnum):
 
 
 @lru_cache(maxsize=4096)
-def _short_form(shape: str) -> NumberForm | DateForm | Sort:
+def _short_form(shape: str) -> NumberForm | DateForm | TextType:
     text = shape.strip().lower()
     if not text or text in BLANK_WORDS:
-        return Sort.MISSING if text else Sort.BLANK
-    return number_form(shape) or date_form(shape) or Sort.WORD
+        return TextType.MISSING if text else TextType.BLANK
+    return number_form(shape) or date_form(shape) or TextType.WORD
 
 
-def _form(shape: str) -> NumberForm | DateForm | Sort:
+def _form(shape: str) -> NumberForm | DateForm | TextType:
     if len(shape) > LONGEST_SHAPE:
-        return Sort.BLANK if shape.isspace() else Sort.WORD
+        return TextType.BLANK if shape.isspace() else TextType.WORD
     return _short_form(shape)
 
 
-def sort_of(text: str) -> Sort:
+def text_type(text: str) -> TextType:
     """The sort of one text, by its shape alone: 31/31/2024 passes for a date."""
     form = _form(shape_of(text))
-    if isinstance(form, Sort):
+    if isinstance(form, TextType):
         return form
-    return Sort.NUMBER if isinstance(form, NumberForm) else Sort.DATE
+    return TextType.NUMBER if isinstance(form, NumberForm) else TextType.DATE
 
 
-class Readings:
+class ParsedTexts:
     """Some texts, each with its sort and its value when read either way.
 
     `values[0]` is read with a decimal point or the day first, and `values[1]` with a decimal comma
@@ -65,7 +65,7 @@ class Readings:
     """
 
     def __init__(self, texts: list[str]) -> None:
-        self.sorts = np.full(len(texts), Sort.WORD, np.int8)
+        self.sorts = np.full(len(texts), TextType.WORD, np.int8)
         self.values = np.full((2, len(texts)), np.nan)
         self.coded = np.zeros(len(texts), bool)  # digits that a number would not keep: 007
         self.percent = np.zeros(len(texts), bool)
@@ -83,13 +83,13 @@ class Readings:
     def _read_dates(self, form: DateForm, indices: Ints, cells: list[str]) -> None:
         self.values[:, indices] = both = form.values(cells)
         seconds = np.fmin(*both)
-        self.sorts[indices[~np.isnan(seconds)]] = Sort.DATE
+        self.sorts[indices[~np.isnan(seconds)]] = TextType.DATE
         self.zoned[indices] = form.has_zone
         if form.has_short_year:
             self.either_century[indices] = seconds >= DOUBTFUL_CENTURY
 
     def _read_numbers(self, form: NumberForm, indices: Ints, cells: list[str]) -> None:
-        self.sorts[indices] = Sort.NUMBER
+        self.sorts[indices] = TextType.NUMBER
         if len(form.marks) == 2 and len(form.grouped) != 1:
             self.values[:, indices] = values = form.values(cells, ".")
         else:
@@ -120,12 +120,14 @@ class Readings:
     def _either(self) -> Floats:
         return np.where(np.isnan(self.values), self.values[::-1], self.values)
 
-    def read(self, sort: Sort, way: int) -> Floats:
+    def read(self, sort: TextType, way: int) -> Floats:
         """Each text's value in this way, or else in the other. It is NaN for another sort."""
         return np.where(self.sorts == sort.value, self._either[way], np.nan)
 
 
-def _by_form(texts: list[str]) -> Iterator[tuple[NumberForm | DateForm | Sort, Ints, list[str]]]:
+def _by_form(
+    texts: list[str],
+) -> Iterator[tuple[NumberForm | DateForm | TextType, Ints, list[str]]]:
     """The texts in groups that are written alike, each with its indices. Words are left out."""
     joined = "\0".join(texts)
     if joined.count("\0") >= len(texts):  # a frame's text may hold anything
@@ -137,7 +139,7 @@ def _by_form(texts: list[str]) -> Iterator[tuple[NumberForm | DateForm | Sort, I
     if not texts:
         return
     shapes = joined.translate(DIGITS_TO_ZERO).split("\0")
-    groups: dict[NumberForm | DateForm | Sort, int] = {}
+    groups: dict[NumberForm | DateForm | TextType, int] = {}
     group_of = {
         shape: groups.setdefault(_form(shape), len(groups)) for shape in dict.fromkeys(shapes)
     }
@@ -145,6 +147,6 @@ def _by_form(texts: list[str]) -> Iterator[tuple[NumberForm | DateForm | Sort, I
     order = np.argsort(by_text, kind="stable")
     ends = np.cumsum(np.bincount(by_text, minlength=len(groups))).tolist()
     for form, start, end in zip(groups, [0, *ends], ends, strict=False):
-        if end > start and form is not Sort.WORD:
+        if end > start and form is not TextType.WORD:
             indices = order[start:end]
             yield form, indices, list(map(texts.__getitem__, indices.tolist()))

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from gaintree.cells.dates import DOUBTFUL_CENTURY
-from gaintree.cells.doubt import Cell
+from gaintree.cells.doubt import ExampleCell
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array
 from gaintree.tree.schema import Column, Kind
@@ -50,15 +50,15 @@ class UsualSize:
         """Refuses a number that is too large for a column that held percentages."""
         if self.most_bare < math.inf and (wrong := abs(values) > self.most_bare).any():
             row = int(wrong.argmax())
-            raise self.lacks_percent(Cell(place(row), f"{values[row]:g}"))
+            raise self.lacks_percent(ExampleCell(place(row), f"{values[row]:g}"))
 
-    def lacks_percent(self, cell: Cell) -> GaintreeError:
+    def lacks_percent(self, cell: ExampleCell) -> GaintreeError:
         return GaintreeError(
             f"Column {self.name!r} held percentages in training, but {cell} has no % sign, and is "
             "too large for a fraction. Write ten percent as 10% or as 0.1."
         )
 
-    def has_percent(self, cell: Cell) -> GaintreeError:
+    def has_percent(self, cell: ExampleCell) -> GaintreeError:
         return GaintreeError(
             f"Column {self.name!r} had no % signs in training, and its numbers were not fractions, "
             f"but it has {cell}. Write it as the training cells were written."

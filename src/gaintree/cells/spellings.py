@@ -49,12 +49,12 @@ def _listed(groups: Collection[Collection[str]]) -> str:
 
 
 @dataclass(frozen=True)
-class Merged:
+class MergedSpellings:
     renamed: dict[str, str]  # the category of each spelling that is not one itself
     notices: list[Notice]
 
 
-def merge(name: str, counts: Mapping[str, int]) -> Merged:
+def merge(name: str, counts: Mapping[str, int]) -> MergedSpellings:
     """Merges a column's spellings. Each category takes its commonest, in any order of rows."""
     alike: dict[str, list[str]] = {}
     for text in _in_question(list(counts)):
@@ -83,7 +83,7 @@ def merge(name: str, counts: Mapping[str, int]) -> Merged:
     if merged := sorted(sorted(group) for group in alike.values() if len(group) > 1):
         notices.append(f"In column {name!r}, spellings were read as one: {_listed(merged)}.")
     renamed = {text: value for text, value in values.items() if text != value}
-    return Merged(renamed, [Notice(text, quotes=name) for text in notices])
+    return MergedSpellings(renamed, [Notice(text, quotes=name) for text in notices])
 
 
 def _in_question(texts: list[str]) -> list[str]:

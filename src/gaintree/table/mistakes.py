@@ -8,7 +8,7 @@ from gaintree.cells.conversion import first_row, present
 from gaintree.cells.doubt import blank_cure, category_cure
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.cells.numerals import is_code, is_number, is_plain
-from gaintree.cells.readings import Sort, sort_of
+from gaintree.cells.readings import TextType, text_type
 from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.support.arrays import Flags, Floats
 from gaintree.table import decisions
@@ -28,7 +28,7 @@ def _starts_with_name(cells: Cells) -> bool:
     if not isinstance(cells, Categories) or cells.codes[0] < 0:
         return False
     first = cells.values[cells.codes[0]]
-    is_word = isinstance(first, str) and sort_of(first) >= Sort.DATE
+    is_word = isinstance(first, str) and text_type(first) >= TextType.DATE
     return is_word and cells.codes[0] not in cells.codes[1:]
 
 
@@ -113,7 +113,7 @@ def note_dressed_numbers(frame: Frame, name: str, cells: Categories) -> None:
     if len(cells.values) <= decisions.MANY_LABELS:
         return
     others = (
-        each for each in cells.values if isinstance(each, str) and sort_of(each) > Sort.NUMBER
+        each for each in cells.values if isinstance(each, str) and text_type(each) > TextType.NUMBER
     )
     words = list(islice(others, FEW_WORDS + 1))
     if len(words) > FEW_WORDS:

@@ -44,7 +44,7 @@ RANGES = (
 )
 
 
-class Range(NamedTuple):
+class NumberRange(NamedTuple):
     low: float
     high: float
     unit: str
@@ -92,7 +92,7 @@ def _ranges(texts: Sequence[str]) -> list[tuple[float, float]] | None:
     return [(each.low, each.high) for each in ranges]
 
 
-def _range(text: str) -> Range | None:
+def _range(text: str) -> NumberRange | None:
     if not re.search("[0-9]", text):
         return None
     text = " ".join(text.lower().split())
@@ -102,7 +102,7 @@ def _range(text: str) -> Range | None:
     low, high = parts.get("low") or "-inf", parts.get("high") or "inf"
     if high.endswith("k") and not low.endswith("k") and 0 < _number(low) < _number(high[:-1]):
         low += "k"  # as in `10-20k`
-    found = Range(_number(low), _number(high), (parts.get("unit") or "").removesuffix("s"))
+    found = NumberRange(_number(low), _number(high), (parts.get("unit") or "").removesuffix("s"))
     return found if found.low <= found.high else None
 
 

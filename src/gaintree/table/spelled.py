@@ -7,7 +7,7 @@ from gaintree.cells.durations import is_duration, is_surely_duration
 from gaintree.cells.frame import Categories, Cells, Dates, Numbers
 from gaintree.cells.numerals import plain_number
 from gaintree.cells.reader import read_categories
-from gaintree.cells.readings import Sort, sort_of
+from gaintree.cells.readings import TextType, text_type
 from gaintree.errors import GaintreeError
 from gaintree.tree.schema import Column, Kind
 
@@ -31,16 +31,16 @@ def _kind_spelled(cells: Categories) -> Kind | None:
 
     def texts() -> Iterator[str]:
         values = (str(cells.values[code]) for code in used)
-        return (text for text in values if sort_of(text) > Sort.MISSING)
+        return (text for text in values if text_type(text) > TextType.MISSING)
 
     used = present(cells)
     first = next(texts(), "")
     if first.isalpha() and not first.lower().startswith("inf"):
         return None
-    if sort_of(first) is Sort.DATE:
+    if text_type(first) is TextType.DATE:
         return Kind.DATE
     if all(map(is_duration, texts())) and any(map(is_surely_duration, texts())):
         return Kind.DURATION
-    had_word = any(sort_of(text) is not Sort.NUMBER for text in cells.strays)
+    had_word = any(text_type(text) is not TextType.NUMBER for text in cells.strays)
     is_numbers = had_word and first and all(plain_number(text) is not None for text in texts())
     return Kind.NUMBER if is_numbers else None

@@ -86,7 +86,7 @@ class _MemoryTypist(Typist):
             for name, each in zip(names, results, strict=True)
         }
 
-    def as_it_is(self, name: str) -> Column:
+    def keep_identifier(self, name: str) -> Column:
         return self._column(encode(name, self.kept.frame.read(name), self.counts))
 
     def new_notices(self) -> list[str]:

@@ -36,7 +36,7 @@ class Typist(ABC):
         """What each of the plan's features is, by name and in order."""
 
     @abstractmethod
-    def as_it_is(self, name: str) -> Column:
+    def keep_identifier(self, name: str) -> Column:
         """A feature that looks like an identifier, typed as any other column would be."""
 
     @abstractmethod
@@ -45,13 +45,13 @@ class Typist(ABC):
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedTable:
     schema: Schema
     notices: tuple[str, ...]
     identifiers: tuple[str, ...]  # the features that were left out for looking like one
 
 
-def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
+def typed(typist: Typist, plan: Plan, tally: RowTally) -> TypedTable:
     """The schema and the notices of a table, whose tally has already passed its `check`."""
     target, oddities = typist.target()
     assert isinstance(target, Target)
@@ -81,11 +81,13 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> Typed:
     notices += [*oddities, *leak_notice(target, columns), *span_notice(target.span)]
     notices += [*zone_notices([*columns, target]), *tally.left_out(plan)]
     schema = Schema(tuple(columns), target, plan.inputs)
-    return Typed(schema, tuple(dict.fromkeys(notices)), tuple(identifiers))
+    return TypedTable(schema, tuple(dict.fromkeys(notices)), tuple(identifiers))
 
 
 def _as_column(typist: Typist, plan: Plan, name: str, feature: Column | Identifier) -> Column:
-    return feature if isinstance(feature, Column) else _with_blanks(typist.as_it_is(name), plan)
+    return (
+        feature if isinstance(feature, Column) else _with_blanks(typist.keep_identifier(name), plan)
+    )
 
 
 def _derived(column: Column, plan: Plan, inputs: Mapping[str, Column]) -> Column:

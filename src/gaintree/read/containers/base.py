@@ -13,7 +13,7 @@ from gaintree.cells.blanks import blank_values
 from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row, take
 from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
 from gaintree.cells.matcher import Matcher
-from gaintree.cells.reader import cells_of_kind, misfit, read_categories
+from gaintree.cells.reader import cells_of_kind, read_categories, wrong_kind_error
 from gaintree.cells.sizes import UsualSize
 from gaintree.cells.values import category_of
 from gaintree.errors import GaintreeError, Notice
@@ -94,7 +94,7 @@ class MemoryFrame(Frame):
         if wrong.any():
             row = first_row(wrong)
             cell = as_categories(take(cells, slice(row, row + 1)))
-            raise misfit(column, f"{self.place(row)} has {cell.values[cell.codes[0]]!r}")
+            raise wrong_kind_error(column, f"{self.place(row)} has {cell.values[cell.codes[0]]!r}")
         return numbers
 
     def _cells(self, name: str, blanks: tuple[str, ...]) -> Cells:

@@ -13,11 +13,11 @@ from gaintree.cells.frame import Frame
 from gaintree.cells.numerals import MARKS
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.read.files.arff import Arff
+from gaintree.read.files.arff import ArffText
 from gaintree.read.files.base import NOT_RECORDS, FileBatch, TableFile
-from gaintree.read.files.delimited import Delimited
-from gaintree.read.files.packages import PackageTable, reader_for
-from gaintree.read.files.storage import Input
+from gaintree.read.files.delimited import DelimitedText
+from gaintree.read.files.packages import StatisticsTable, reader_for
+from gaintree.read.files.storage import InputFile
 from gaintree.read.files.text_table import TextTable
 from gaintree.support.atomic import FilePath
 from gaintree.tree.schema import Schema
@@ -87,7 +87,7 @@ def open_table(
             raise GaintreeError(f"`{option}` takes True or False, not {value!r}.")
     if threads is not None and (not isinstance(threads, Integral) or threads < 1):
         raise GaintreeError(f"`threads` must be a whole number from 1 up, not {threads!r}.")
-    file = Input(path, options, columns, threads, schema)
+    file = InputFile(path, options, columns, threads, schema)
     kind = _format_of(file)
     for option, value in vars(options).items():
         if value is not None and option not in OPTIONS_OF[kind]:
@@ -96,23 +96,23 @@ def open_table(
                 f"{file.label}, which is {kind}."
             )
     if kind == PARQUET:
-        from gaintree.read.files.parquet import Parquet
+        from gaintree.read.files.parquet import ParquetTable
 
-        return Parquet(file)
+        return ParquetTable(file)
     if kind == PACKAGE:
-        return PackageTable(file)
+        return StatisticsTable(file)
     if kind == WORKBOOK:
-        from gaintree.read.files.workbook import Sheet
+        from gaintree.read.files.workbook import Worksheet
 
-        return TextTable(Sheet(file))
+        return TextTable(Worksheet(file))
     if kind in (TEXT, ARFF):
-        return TextTable(Delimited(file) if kind == TEXT else Arff(file))
+        return TextTable(DelimitedText(file) if kind == TEXT else ArffText(file))
     from gaintree.read.files.json_records import JsonRecords
 
     return TextTable(JsonRecords(file, kind == JSON_ARRAY))
 
 
-def _format_of(file: Input) -> str:
+def _format_of(file: InputFile) -> str:
     """The file's format. Its content decides, as standard input has no name and names mislead."""
     if file.path.is_dir():
         return PARQUET

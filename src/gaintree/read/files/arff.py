@@ -10,9 +10,9 @@ from gaintree.errors import GaintreeError
 from gaintree.read.files import source
 from gaintree.read.files.base import checked_names, refuse_sparseness
 from gaintree.read.files.body import as_grid
-from gaintree.read.files.grid import Grid, RaggedRows
+from gaintree.read.files.grid import CellGrid, RaggedRows
 from gaintree.read.files.header import TableLayout
-from gaintree.read.files.storage import SKIP_LINES, Input, skipping
+from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.tree.formatting import free_names
 from gaintree.tree.schema import Kind
@@ -36,10 +36,10 @@ _WEIGHTED_ROW = re.compile(r"^[ \t]*[^@%\s].*\{ *[-+.\deE]+ *\}[ \t]*(%.*)?$", r
 _PATTERN_PART = re.compile(r"'[^']*'|([A-Za-z])\1*")
 
 
-class Arff(source.TextSource):
+class ArffText(source.TextSource):
     """If any row ends in a weight, such as `{5}`, the weights are one more column."""
 
-    def __init__(self, file: Input) -> None:
+    def __init__(self, file: InputFile) -> None:
         super().__init__(file, decimal=".")
         attributes, start = self._header()
         self.names = checked_names([_value(name) for name, *_ in attributes], file)
@@ -81,7 +81,7 @@ class Arff(source.TextSource):
             if self.day_first is None:  # for the cells of other files, which the model will read
                 self.day_first = {"d": True, "M": False}.get(detail[0])
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         width, n_cells, n_characters = len(self.names), 0, 0
         for lines, progress, length in self._lines():
             numbers = [line for line in lines if line >= self._layout.start]
@@ -109,7 +109,7 @@ class Arff(source.TextSource):
             cells[int(place[:9])] = _value(token)
         return cells + weight
 
-    def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
+    def column(self, grid: CellGrid, index: int, parser: ColumnParser) -> TextColumn:
         """One column. Dates that have a pattern are read by it, and passed on in ISO form."""
         if not (pattern := self._date_patterns.get(index)):
             return super().column(grid, index, parser)

@@ -9,8 +9,8 @@ from gaintree import limits
 from gaintree.cells.frame import Frame
 from gaintree.cells.spellings import folded
 from gaintree.errors import GaintreeError
-from gaintree.read.files.grid import Grid
-from gaintree.read.files.storage import Input
+from gaintree.read.files.grid import CellGrid
+from gaintree.read.files.storage import InputFile
 
 NOT_RECORDS = (
     'JSON, but not as records. Give a list of objects, such as [{"age": 30}, {"age": 41}], or one '
@@ -26,7 +26,7 @@ class FileBatch(Frame):
     progress = 1.0  # the share of the file that has been read
 
     @abstractmethod
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         """The cells as they stand in the file, without any guard against formulas."""
 
     def stored_type(self, index: int) -> str | None:
@@ -83,7 +83,7 @@ def refuse_sparseness(n_cells: int, n_characters: int, label: str, cure: str) ->
         )
 
 
-def checked_names(own: Sequence[str], file: Input) -> list[str]:
+def checked_names(own: Sequence[str], file: InputFile) -> list[str]:
     """The columns' names: those that the user gave, or else the file's `own`."""
     given, label = file.columns, file.label
     refuse_width(len(own), label)

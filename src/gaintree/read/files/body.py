@@ -6,22 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.cells.reader import CellReader
-from gaintree.cells.readings import Sort, sort_of
+from gaintree.cells.readings import TextType, text_type
 from gaintree.cells.spellings import evened, folded
 from gaintree.errors import GaintreeError, Notice
-from gaintree.read.files.grid import Grid, RaggedRows, Row, Spans
+from gaintree.read.files.grid import CellGrid, RaggedRows, Row, Spans
 from gaintree.read.files.header import TableLayout, filled, is_empty
 from gaintree.read.files.separators import is_rule
-from gaintree.read.files.storage import SKIP_LINES, Input, skipping
+from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
 from gaintree.read.files.text_column import ColumnParser, TextColumn
-from gaintree.read.files.totals import LABEL_COLUMNS, Totals
+from gaintree.read.files.totals import LABEL_COLUMNS, TotalsFinder
 from gaintree.tree.formatting import format_count
 from gaintree.tree.schema import inputs_of
 
 MOST_NAMED_LINES = 5
 
 
-def as_grid(rows: RaggedRows, layout: TableLayout) -> Grid:
+def as_grid(rows: RaggedRows, layout: TableLayout) -> CellGrid:
     """The rows under the header, with one cell for each column of the table.
 
     A row of only separators is a row of blanks, however many they are. A line of spaces or a drawn
@@ -34,7 +34,7 @@ def as_grid(rows: RaggedRows, layout: TableLayout) -> Grid:
     if positions == list(range(n_columns)) and (widths == n_columns).all():
         own = slice(rows.firsts[0], rows.firsts[-1])
         cells = Spans(data, starts[own].reshape(-1, n_columns), ends[own].reshape(-1, n_columns))
-        return Grid(cells, rows.lines, rows.progress)
+        return CellGrid(cells, rows.lines, rows.progress)
 
     long_enough = widths > positions[-1]
     in_table = rows.firsts[:-1][long_enough, None] + positions
@@ -55,7 +55,7 @@ def as_grid(rows: RaggedRows, layout: TableLayout) -> Grid:
     cells = Spans(data, *np.zeros((2, len(widths), n_columns), np.intc))
     cells.starts[long_enough] = starts[in_table]
     cells.ends[long_enough] = ends[in_table]
-    grid = Grid(cells, rows.lines, rows.progress)
+    grid = CellGrid(cells, rows.lines, rows.progress)
     return grid if kept.all() else grid.take(kept)
 
 
@@ -81,7 +81,7 @@ def _misfit(row: Row, line: int, layout: TableLayout) -> GaintreeError:
     )
 
 
-def _end_of_cells(grid: Grid) -> int:
+def _end_of_cells(grid: CellGrid) -> int:
     """The number of rows up to the last that is not all blanks."""
     n_rows = len(grid.lines)
     if not n_rows or not is_empty(grid.row(n_rows - 1)):
@@ -90,24 +90,24 @@ def _end_of_cells(grid: Grid) -> int:
     return next((row + 1 for row in reversed(typed_in) if not is_empty(grid.row(row))), 0)
 
 
-class Body:
+class DataRows:
     """The data rows of a table: all but repeated headers, totals and a row of units.
 
     In prediction, a row whose words the model knows is data, whatever else it may be, and so are
     rows of blanks at the end.
     """
 
-    def __init__(self, layout: TableLayout, file: Input) -> None:
+    def __init__(self, layout: TableLayout, file: InputFile) -> None:
         self._layout, self._file = layout, file
         self._header = list(map(evened, layout.header))
         columns = file.schema.columns if file.schema else ()
         self._model_columns = {folded(name): each for name, each in inputs_of(columns).items()}
 
-    def data(self, blocks: Callable[[], Iterable[RaggedRows]]) -> Iterator[Grid]:
+    def data(self, blocks: Callable[[], Iterable[RaggedRows]]) -> Iterator[CellGrid]:
         """One pass over the data rows. Each call of `blocks` starts the file again."""
-        totals = Totals(as_grid(rows, self._layout) for rows in blocks())
+        totals = TotalsFinder(as_grid(rows, self._layout) for rows in blocks())
         left_out: dict[str, list[int]] = {}
-        held: list[Grid] = []  # rows of blanks; in training they are data only if data follows
+        held: list[CellGrid] = []  # rows of blanks; in training they are data only if data follows
         last_line = 0
         parsers = [ColumnParser() for _ in self._layout.names[:LABEL_COLUMNS]]
         for rows in blocks():
@@ -154,41 +154,47 @@ class Body:
                 shown += f" and {len(lines) - MOST_NAMED_LINES:,} more"
             self._file.note(Notice(f"{unit} {shown} held {what}: left out.", warns=True))
 
-    def _known(self, grid: Grid, row: int) -> list[bool]:
+    def _known(self, grid: CellGrid, row: int) -> list[bool]:
         """Whether the model knows each word that the row has in a column that its tree uses."""
         known = []
         for name, cell in zip(self._layout.names, grid.row(row), strict=True):
             column = self._model_columns.get(folded(name))
             # A model keeps no categories of a column that it does not use.
-            if column and (column.numeric or column.categories) and sort_of(cell) is Sort.WORD:
+            if (
+                column
+                and (column.numeric or column.categories)
+                and text_type(cell) is TextType.WORD
+            ):
                 known.append(CellReader(column).knows(cell))
         return known
 
-    def _starts_with_units(self, grid: Grid) -> bool:
+    def _starts_with_units(self, grid: CellGrid) -> bool:
         """Whether the first row has a word in every number column, and no value of later rows."""
         if len(grid.lines) < 2 or len(self._layout.names) < 2 or self._file.options.header is False:
             return False
         first, below = grid.row(0), grid.take(slice(1, None))
-        sorts = set(map(sort_of, first))
-        if Sort.NUMBER in sorts or Sort.DATE in sorts or Sort.WORD not in sorts:
+        sorts = set(map(text_type, first))
+        if TextType.NUMBER in sorts or TextType.DATE in sorts or TextType.WORD not in sorts:
             return False
         has_number_column = False
         for index, cell in enumerate(first):
             texts = TextColumn.of(below.column(index)).texts
-            others = (sort for sort in map(sort_of, texts) if sort > Sort.MISSING)
-            if next(others, None) is Sort.NUMBER and all(sort is Sort.NUMBER for sort in others):
+            others = (sort for sort in map(text_type, texts) if sort > TextType.MISSING)
+            if next(others, None) is TextType.NUMBER and all(
+                sort is TextType.NUMBER for sort in others
+            ):
                 has_number_column = True
-                if sort_of(cell) is not Sort.WORD:
+                if text_type(cell) is not TextType.WORD:
                     return False
             elif cell.strip() and folded(cell) in map(folded, texts):
                 return False
         return has_number_column and not any(self._known(grid, 0))
 
-    def _repeated_headers(self, grid: Grid, leading: list[TextColumn]) -> list[int]:
+    def _repeated_headers(self, grid: CellGrid, leading: list[TextColumn]) -> list[int]:
         """The rows that have just the header's cells. `leading` are the first few columns."""
         header = self._header
         # Only a row that has one of the names under the first word of the header can be one.
-        at = next((at for at, name in enumerate(header) if sort_of(name) is Sort.WORD), None)
+        at = next((at for at, name in enumerate(header) if text_type(name) is TextType.WORD), None)
         if at is None:
             return []
         column = leading[at] if at < len(leading) else TextColumn.of(grid.column(at))

@@ -12,8 +12,8 @@ from gaintree.cells.doubt import way_of
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import Categories, Dates, Durations, Numbers
 from gaintree.cells.numerals import MARKS, exact_value
-from gaintree.cells.readings import Sort, sort_of
-from gaintree.cells.spellings import Merged, merge
+from gaintree.cells.readings import TextType, text_type
+from gaintree.cells.spellings import MergedSpellings, merge
 from gaintree.errors import GaintreeError, Notice
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.survey import ColumnBlock, TextSurvey, are_whole
@@ -43,14 +43,14 @@ class ColumnTyper:
     def __init__(self, source: TextSource, surveys: Callable[[], Iterable[TextSurvey]]) -> None:
         self._source, self._surveys = source, surveys
 
-    def sort(self, name: str, survey: TextSurvey, kind: Kind | None) -> Sort:
+    def sort(self, name: str, survey: TextSurvey, kind: Kind | None) -> TextType:
         """What to read the column as: NUMBER, DATE or WORD. `kind` is what the user asked for."""
         if kind is Kind.CATEGORY:
-            return Sort.WORD
+            return TextType.WORD
         if kind is None:
             is_blank = survey.filled == 0 and not survey.has_missing_words
-            return Sort.NUMBER if is_blank else survey.own_sort(name)
-        sort = Sort.DATE if kind is Kind.DATE else survey.likeliest
+            return TextType.NUMBER if is_blank else survey.own_sort(name)
+        sort = TextType.DATE if kind is Kind.DATE else survey.likeliest
         tally, noun = survey.tallies[sort], sort.name.lower()
         if tally.stray and not tally.cells:
             raise GaintreeError(
@@ -66,16 +66,18 @@ class ColumnTyper:
         return sort
 
     def numbers_or_dates(
-        self, name: str, survey: TextSurvey, sort: Sort, block: ColumnBlock
+        self, name: str, survey: TextSurvey, sort: TextType, block: ColumnBlock
     ) -> Numbers | Dates:
         found = self._way(name, survey, sort)
         column, tally = block.column, survey.tallies[sort]
         tally.evidence.refuse_two_scales(name)
         tally.evidence.refuse_either_century(name)
         notation, way = tally.evidence.notation(found), found or 0
-        numbers = column.values(block.readings.read(sort, way), with_numbers=sort is Sort.NUMBER)
+        numbers = column.values(
+            block.readings.read(sort, way), with_numbers=sort is TextType.NUMBER
+        )
         strays = sorted(tally.stray_words)
-        if sort is Sort.DATE:
+        if sort is TextType.DATE:
             return Dates(numbers, notation, strays)
         if survey.fractional[way] or not tally.cells:
             return Numbers(numbers, None, notation, strays)
@@ -101,18 +103,18 @@ class ColumnTyper:
         seconds = np.array(list(map(seconds_spelled, column.texts)), np.float64)
         return Durations(column.spread(seconds, np.nan))
 
-    def _way(self, name: str, survey: TextSurvey, sort: Sort) -> int | None:
+    def _way(self, name: str, survey: TextSurvey, sort: TextType) -> int | None:
         """Which of the two ways to read the column in (see `cells.doubt`), or None if either
         does."""
         given = way_of(Notation(self._source.decimal, self._source.day_first), sort)
         evidence = survey.tallies[sort].evidence
         return evidence.settle(name, given, lambda: self._assume(survey, sort))
 
-    def _assume(self, survey: TextSurvey, sort: Sort) -> int | None:
+    def _assume(self, survey: TextSurvey, sort: TextType) -> int | None:
         """The way of the file's other columns, or else the custom for such a file, if it has
         one."""
         ways = self._ways_in_file[sort]
-        if sort is Sort.NUMBER and self._source.separator == "," and 1 in ways:
+        if sort is TextType.NUMBER and self._source.separator == "," and 1 in ways:
             return None  # between commas, `1,5` may be a list, so it settles no other column
         if ways:
             return min(ways) if len(ways) == 1 else None
@@ -120,8 +122,8 @@ class ColumnTyper:
         return survey.tallies[sort].evidence.custom() if has_custom else None
 
     @cached_property
-    def _ways_in_file(self) -> dict[Sort, set[int]]:
-        ways: dict[Sort, set[int]] = {Sort.NUMBER: set(), Sort.DATE: set()}
+    def _ways_in_file(self) -> dict[TextType, set[int]]:
+        ways: dict[TextType, set[int]] = {TextType.NUMBER: set(), TextType.DATE: set()}
         for survey in self._surveys():
             if survey.is_pure:
                 ways[survey.likeliest] |= survey.tallies[survey.likeliest].evidence.ways
@@ -137,7 +139,7 @@ class ColumnTyper:
             return Vocabulary(values, {text: code[each] for text, each in numbers.items()}, {})
         texts = list(filterfalse(str.isspace, counts))
         filled = counts if len(texts) == len(counts) else {text: counts[text] for text in texts}
-        merged = Merged({}, []) if as_typed else merge(name, filled)
+        merged = MergedSpellings({}, []) if as_typed else merge(name, filled)
         for notice in merged.notices:
             self._source.file.note(notice)
         if merged.renamed:
@@ -152,15 +154,15 @@ class ColumnTyper:
     ) -> dict[str, int | float] | None:
         """Each text's number, if all are plain numbers and no two spell one value, as 250 and 250.0
         do."""
-        is_number = survey.is_pure and survey.likeliest is Sort.NUMBER
-        if not is_number or survey.currencies or survey.tallies[Sort.NUMBER].evidence.percent:
+        is_number = survey.is_pure and survey.likeliest is TextType.NUMBER
+        if not is_number or survey.currencies or survey.tallies[TextType.NUMBER].evidence.percent:
             return None
         try:
-            way = self._way(name, survey, Sort.NUMBER) or 0
+            way = self._way(name, survey, TextType.NUMBER) or 0
         except GaintreeError:
             return None
         number = float if survey.fractional[way] else int
-        numerals = (text for text in texts if sort_of(text) is Sort.NUMBER)
+        numerals = (text for text in texts if text_type(text) is TextType.NUMBER)
         values = {text: number(exact_value(text, MARKS[way])) for text in numerals}
         return values if len({*values.values()}) == len({*map(str.strip, values)}) else None
 

@@ -11,18 +11,18 @@ import numpy as np
 from gaintree import limits
 from gaintree.errors import GaintreeError
 from gaintree.read.files import source
-from gaintree.read.files.body import Body
+from gaintree.read.files.body import DataRows
 from gaintree.read.files.formulas import unguard
-from gaintree.read.files.grid import Grid, RaggedRows, Spans
-from gaintree.read.files.header import Head
-from gaintree.read.files.separators import Splitter, find_splitter
-from gaintree.read.files.storage import Input
+from gaintree.read.files.grid import CellGrid, RaggedRows, Spans
+from gaintree.read.files.header import TableFinder
+from gaintree.read.files.separators import LineSplitter, find_splitter
+from gaintree.read.files.storage import InputFile
 
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 
 
-class Delimited(source.TextSource):
-    def __init__(self, file: Input) -> None:
+class DelimitedText(source.TextSource):
+    def __init__(self, file: InputFile) -> None:
         super().__init__(file)
         chunks = file.chunks(source.BLOCK_SIZE)
         head, progress = next(chunks)
@@ -34,14 +34,14 @@ class Delimited(source.TextSource):
         self.separator = self._splitter.separator
         rows = next(split_rows(chain([(head, progress)], chunks), self._splitter, file.label))
         self.estimated_rows = round(len(rows.lines) / rows.progress)
-        layout = Head(rows, file, self.unit, self.separator, head.startswith('"')).layout()
-        self.names, self._body = layout.names, Body(layout, file)
+        layout = TableFinder(rows, file, self.unit, self.separator, head.startswith('"')).layout()
+        self.names, self._body = layout.names, DataRows(layout, file)
         self._all_rows = [rows] if rows.progress == 1 else None  # a small file is split only once
         self.kinds, self.hints = layout.kinds, layout.hints
         if len(self.names) == 1:
             self._splitter, self._all_rows = replace(self._splitter, keeps_empty=True), None
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         return map(_unguarded, self._body.data(self._rows))
 
     def _rows(self) -> Iterable[RaggedRows]:
@@ -53,7 +53,7 @@ class Delimited(source.TextSource):
 
 
 def split_rows(
-    chunks: Iterable[tuple[str, float]], splitter: Splitter, label: str
+    chunks: Iterable[tuple[str, float]], splitter: LineSplitter, label: str
 ) -> Iterator[RaggedRows]:
     """The rows of each chunk of text. A quoted cell may run on into the next chunk."""
     rest, line = "", 1
@@ -69,7 +69,7 @@ def split_rows(
         line += n_lines
 
 
-def _unguarded(grid: Grid) -> Grid:
+def _unguarded(grid: CellGrid) -> CellGrid:
     """The grid without the apostrophes that keep a spreadsheet from running its cells."""
     data, starts, ends = grid.cells
     if not (data == ord("'")).any():
@@ -81,7 +81,7 @@ def _unguarded(grid: Grid) -> Grid:
     return replace(grid, cells=grid.cells._replace(starts=starts))
 
 
-def copied_grids(path: Path, width: int, label: str) -> Iterator[Grid]:
+def copied_grids(path: Path, width: int, label: str) -> Iterator[CellGrid]:
     """The cells of a temporary file that DuckDB wrote with tabs.
 
     Each of its rows ends in a spare cell, so that a row of one blank is not an empty line.
@@ -93,8 +93,8 @@ def copied_grids(path: Path, width: int, label: str) -> Iterator[Grid]:
                 yield chunk.decode(), file.tell() / path.stat().st_size
 
     done = 0
-    for rows in split_rows(chunks(), Splitter("\t"), label):
+    for rows in split_rows(chunks(), LineSplitter("\t"), label):
         spans = (each.reshape(-1, width + 1)[:, :width] for each in rows.cells[1:])
         lines = done + 1 + np.arange(len(rows.lines))
         done += len(lines)
-        yield Grid(Spans(rows.cells.data, *spans), lines, rows.progress)
+        yield CellGrid(Spans(rows.cells.data, *spans), lines, rows.progress)

@@ -64,7 +64,7 @@ class RaggedRows:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     """Rows of a table, each with one cell for each column."""
 
     cells: Spans  # rows by columns

@@ -12,9 +12,9 @@ from gaintree.read.files import orange
 from gaintree.read.files.base import checked_names, refuse_width
 from gaintree.read.files.formulas import unguard
 from gaintree.read.files.grid import RaggedRows, Row
-from gaintree.read.files.likeness import Likeness
+from gaintree.read.files.likeness import RowComparison
 from gaintree.read.files.separators import is_rule, usual_width
-from gaintree.read.files.storage import Input
+from gaintree.read.files.storage import InputFile
 from gaintree.tree.schema import Kind
 
 MOST_TITLE_ROWS = 50
@@ -54,14 +54,19 @@ def _is_prose(row: Row) -> bool:
     return len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])
 
 
-class Head:
+class TableFinder:
     """The first rows of a file that are not empty, in which the table is looked for.
 
     A row is given by its index among those rows. `quoted` is whether the file starts with a quote.
     """
 
     def __init__(
-        self, rows: RaggedRows, file: Input, unit: str, separator: str = "", quoted: bool = False
+        self,
+        rows: RaggedRows,
+        file: InputFile,
+        unit: str,
+        separator: str = "",
+        quoted: bool = False,
     ) -> None:
         self._all, self._file, self._unit = rows, file, unit
         cells_a_row = int(rows.firsts[-1]) // (len(rows.lines) + 1) + 1
@@ -162,9 +167,11 @@ class Head:
     def _place(self, index: int) -> str:
         return f"{self._unit.capitalize()} {self._lines[index]}"
 
-    def _likeness(self, index: int) -> Likeness:
+    def _likeness(self, index: int) -> RowComparison:
         below = self._rows[index + 1 : index + 1 + SAMPLE_ROWS]
-        return Likeness(self._rows[index], [row for row in below if len(row) >= self._width - 1])
+        return RowComparison(
+            self._rows[index], [row for row in below if len(row) >= self._width - 1]
+        )
 
     def _may_be_title(self, index: int) -> bool:
         """Whether a row is a sentence or a comment, or does not fill the table's columns."""

@@ -23,8 +23,8 @@ from gaintree.read.files import source
 from gaintree.read.files.base import NOT_RECORDS, checked_names, refuse_sparseness, refuse_width
 from gaintree.read.files.column_kernel import read_numbers
 from gaintree.read.files.delimited import copied_grids
-from gaintree.read.files.grid import Grid
-from gaintree.read.files.storage import SKIP_LINES, Input, skipping
+from gaintree.read.files.grid import CellGrid
+from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.support.atomic import needing_disk
 
@@ -41,7 +41,7 @@ _CELL = """CASE WHEN contains({0}, '\\') AND starts_with({0}, '"')
 class JsonRecords(source.TextSource):
     unit = "record"
 
-    def __init__(self, file: Input, is_array: bool) -> None:
+    def __init__(self, file: InputFile, is_array: bool) -> None:
         super().__init__(file, decimal=None if file.schema else ".")
         self._is_array, self._cells = is_array, file.scratch / "cells"
         if not is_array:
@@ -59,10 +59,10 @@ class JsonRecords(source.TextSource):
         own = [key.strip() or f"Unnamed: {index}" for index, key in enumerate(keys)]
         self.names = checked_names(own, file)
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         return copied_grids(self._cells, len(self.names), self.file.label)
 
-    def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
+    def column(self, grid: CellGrid, index: int, parser: ColumnParser) -> TextColumn:
         """One column. For a model, the number 5.200 is 5.2, but "5.200" is read as in training."""
         found, cells = super().column(grid, index, parser), grid.column(index)
         if not self.file.schema or not (found.mark or "." in "".join(found.texts)):
@@ -175,7 +175,7 @@ class JsonRecords(source.TextSource):
         return GaintreeError(f"Cannot read {self.file.label} as JSON records: {cause.strip('. ')}.")
 
 
-def _refuse_one_object(file: Input) -> None:
+def _refuse_one_object(file: InputFile) -> None:
     """Refuses a file that is one object which holds the table, as pandas writes by default.
 
     A lone record may have lists too, so in prediction it passes if it has one of the model's cells.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gaintree.cells.numerals import exact_value
-from gaintree.cells.readings import Sort, sort_of
+from gaintree.cells.readings import TextType, text_type
 from gaintree.cells.spellings import folded
 from gaintree.read.files.grid import Row
 
@@ -13,7 +13,7 @@ SAMPLE_COLUMNS = 20  # from each end
 YEARS = range(1900, 2101)
 
 
-class Likeness:
+class RowComparison:
     """How the cells of one row compare with the cells below them."""
 
     def __init__(self, row: Row, below: Sequence[Row]) -> None:
@@ -32,20 +32,20 @@ class Likeness:
             self._compare(row[at], Counter(filter(None, column)))
 
     def _compare(self, cell: str, below: Counter[str]) -> None:
-        sort, sorts = sort_of(cell), Counter[Sort]()
+        sort, sorts = text_type(cell), Counter[TextType]()
         for text, count in below.items():
-            sorts[sort_of(text)] += count
-        usual = max((Sort.WORD, Sort.NUMBER, Sort.DATE), key=sorts.__getitem__)
-        if sort is Sort.BLANK or (sort is Sort.MISSING and usual is not Sort.WORD):
+            sorts[text_type(text)] += count
+        usual = max((TextType.WORD, TextType.NUMBER, TextType.DATE), key=sorts.__getitem__)
+        if sort is TextType.BLANK or (sort is TextType.MISSING and usual is not TextType.WORD):
             return
-        if sort in (Sort.NUMBER, Sort.DATE) and (sort is usual or not below):
+        if sort in (TextType.NUMBER, TextType.DATE) and (sort is usual or not below):
             self._numbers.append(cell)
-            if sort is Sort.NUMBER and below:
-                values = [exact_value(text, ".") for text in below if sort_of(text) is sort]
+            if sort is TextType.NUMBER and below:
+                values = [exact_value(text, ".") for text in below if text_type(text) is sort]
                 self._out_of_range += not min(values) <= exact_value(cell, ".") <= max(values)
         elif folded(cell) in map(folded, below):
             self._recurring_words += 1
-        elif usual is not Sort.WORD:
+        elif usual is not TextType.WORD:
             self.words_over_numbers += 1
         elif below:
             self._lone_words += min(below.values()) > 1 or below.total() > 3 * len(below)
@@ -70,7 +70,7 @@ class Likeness:
     @property
     def _numbers_are_names(self) -> bool:
         """Whether the numbers run in order as names do: 0, 1, 2, or years, or wavelengths."""
-        if any(sort_of(cell) is Sort.DATE for cell in self._numbers):
+        if any(text_type(cell) is TextType.DATE for cell in self._numbers):
             return False
         values = [float(exact_value(cell, ".")) for cell in self._numbers]
         steps = {after - before for before, after in pairwise(values)}

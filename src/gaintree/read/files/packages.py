@@ -26,8 +26,8 @@ from gaintree.cells.frame import BLANK, Categories, Cells, Numbers
 from gaintree.errors import GaintreeError, Notice
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.files.base import FileBatch, TableFile, checked_names
-from gaintree.read.files.grid import Grid, Spans
-from gaintree.read.files.storage import Input
+from gaintree.read.files.grid import CellGrid, Spans
+from gaintree.read.files.storage import InputFile
 from gaintree.tree.schema import Column, Kind, Value
 
 # The first bytes of each format, and pyreadstat's function for it.
@@ -44,10 +44,10 @@ def reader_for(start: bytes) -> str | None:
     return next((name for mark, name in READERS.items() if re.match(mark, start)), None)
 
 
-class PackageTable(TableFile, FileBatch, MemoryFrame):
+class StatisticsTable(TableFile, FileBatch, MemoryFrame):
     """The file, which is also its own only batch."""
 
-    def __init__(self, file: Input) -> None:
+    def __init__(self, file: InputFile) -> None:
         columns, about = _read(file)
         lists, self._file = list(columns.values()), file
         names, self.estimated_rows = checked_names(list(columns), file), max(map(len, lists))
@@ -103,17 +103,17 @@ class PackageTable(TableFile, FileBatch, MemoryFrame):
             ordered=self._measures[name] == "ordinal",
         )
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         """The cells as text, with labels where `read` gives them."""
         notices, texts, places = self.notices[:], [""], []
         for cells in map(as_categories, map(self.read, self.names)):
             places.append(np.where(cells.codes < 0, 0, cells.codes.astype(np.intc) + len(texts)))
             texts += map(str, cells.values)
         self.notices[:] = notices  # they are about learning from it
-        yield Grid(Spans.of(texts).at(np.column_stack(places)), np.arange(self.n_rows) + 1)
+        yield CellGrid(Spans.of(texts).at(np.column_stack(places)), np.arange(self.n_rows) + 1)
 
 
-def _read(file: Input) -> tuple[dict[str, list[Any]], Any]:
+def _read(file: InputFile) -> tuple[dict[str, list[Any]], Any]:
     """The file's columns by name, and pyreadstat's record of their labels."""
     if file.is_packed:
         raise GaintreeError(f"{file.label} is packed with gzip. Unpack it first.")

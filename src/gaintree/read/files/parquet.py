@@ -28,9 +28,9 @@ from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.files.arrow_schema import ArrowField, arrow_fields
 from gaintree.read.files.base import FileBatch, TableFile, checked_names, refuse_width
 from gaintree.read.files.delimited import copied_grids
-from gaintree.read.files.grid import Grid
+from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.parquet_columns import PATH, ParquetColumn, partitions_of, parts_of
-from gaintree.read.files.storage import Input
+from gaintree.read.files.storage import InputFile
 from gaintree.support.arrays import Array
 from gaintree.tree.schema import Column, Kind, Value
 
@@ -43,8 +43,8 @@ MOST_KNOWN_TEXTS = 200
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
-class Parquet(TableFile):
-    def __init__(self, file: Input) -> None:
+class ParquetTable(TableFile):
+    def __init__(self, file: InputFile) -> None:
         self.notices, self.file = file.notices, file
         self._connection = engine.connect(file.threads)
         self._connection.execute("SET parquet_metadata_cache = true")
@@ -207,7 +207,7 @@ class Parquet(TableFile):
 class ParquetRows(FileBatch):
     """Some rows of a Parquet table. `table` is the SQL that gives them."""
 
-    def __init__(self, file: Parquet, table: str, n_rows: int) -> None:
+    def __init__(self, file: ParquetTable, table: str, n_rows: int) -> None:
         self._file, self._table, self.hints = file, table, file.hints
         self.names, self.notices, self.n_rows = file.names, file.notices, n_rows
         self.fields = file.fields
@@ -254,7 +254,7 @@ class ParquetRows(FileBatch):
         named = ", ".join(f'{each} AS "\x01{index}"' for index, each in enumerate(expressions))
         return f"SELECT {named} FROM {self._table}"
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         file = self._file.file
         path = file.scratch / f"cells-{self.first_row}"
         rows = f"SELECT *, 0 FROM ({self.selection()})"

@@ -8,7 +8,7 @@ from gaintree.cells.dates import MONTH_NUMBERS
 from gaintree.errors import GaintreeError
 from gaintree.read.engine import DATE_SECONDS, DURATION_SECONDS, literal, quoted
 from gaintree.read.files.arrow_schema import ArrowField
-from gaintree.read.files.storage import Input
+from gaintree.read.files.storage import InputFile
 
 PATH = "\x02"  # the name of a column that holds each row's file
 SECONDS = "SECONDS"  # the type of a duration that is given as a float
@@ -103,7 +103,7 @@ class ParquetColumn(NamedTuple):
         return f"{sql}::{self.type}"
 
 
-def parts_of(folder: Input) -> list[Path]:
+def parts_of(folder: InputFile) -> list[Path]:
     """The Parquet files in a folder, but for those that a leading `_` or `.` marks as no data."""
     root = folder.path
     while "=" in root.name or (root.name == "data" and (root.parent / "metadata").is_dir()):

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from gaintree.cells.readings import Sort, sort_of
+from gaintree.cells.readings import TextType, text_type
 from gaintree.errors import GaintreeError
 from gaintree.read.files import grid_kernel
 from gaintree.read.files.grid import RaggedRows, Spans
@@ -25,7 +25,7 @@ _LINE = re.compile(r".+")
 
 
 @dataclass(frozen=True)
-class Splitter:
+class LineSplitter:
     """One way to divide lines into cells."""
 
     separator: str
@@ -80,7 +80,7 @@ def usual_width(rows: list[list[str]]) -> int:
     return next((width for width in widths if width > 1), 1)
 
 
-def find_splitter(head: str, separator: str | None) -> Splitter:
+def find_splitter(head: str, separator: str | None) -> LineSplitter:
     """The splitter that makes the best table of a file's first lines. The user may name one."""
     lines = _sample_lines(head)
     text = "".join(lines)
@@ -89,7 +89,7 @@ def find_splitter(head: str, separator: str | None) -> Splitter:
         if " " in text or "\t\t" in text:
             candidates += _aligned(lines)
     elif separator == " ":
-        candidates = [Splitter(" ", spaced=True), *_aligned(lines)]
+        candidates = [LineSplitter(" ", spaced=True), *_aligned(lines)]
     elif isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n\0':
         return _separated(text, separator)
     else:
@@ -102,7 +102,7 @@ def find_splitter(head: str, separator: str | None) -> Splitter:
         return max(scores, key=scores.__getitem__)
     # The file has one column, which may have a separator after it.
     trailing = (each for each in ",;\t" if all(line.endswith(f"{each}\n") for line in lines))
-    return Splitter(next(trailing, NO_SEPARATOR))
+    return LineSplitter(next(trailing, NO_SEPARATOR))
 
 
 def _sample_lines(head: str) -> list[str]:
@@ -115,17 +115,17 @@ def _sample_lines(head: str) -> list[str]:
     return [line for line in lines if not line.startswith("# ")] or lines
 
 
-def _separated(text: str, separator: str) -> Splitter:
+def _separated(text: str, separator: str) -> LineSplitter:
     """The splitter at a separator, which skips spaces after it if the text is written so."""
     usually_spaced = text.count(f"{separator} ") > 0.9 * text.count(separator)
     mark = re.escape(separator)
     spaced_quote = re.search(rf'{mark} +"[^"\s{mark}]', text)
-    return Splitter(separator, usually_spaced or bool(spaced_quote))
+    return LineSplitter(separator, usually_spaced or bool(spaced_quote))
 
 
-def _aligned(lines: list[str]) -> list[Splitter]:
+def _aligned(lines: list[str]) -> list[LineSplitter]:
     """The splitters to try on columns that are lined up with spaces."""
-    splitters = [Splitter(" ", gaps=True), Splitter(" ", spaced=True)]
+    splitters = [LineSplitter(" ", gaps=True), LineSplitter(" ", spaced=True)]
     whole = [line.rstrip() for line in lines]
     gapped = [line for line in whole if _GAP.search(line.strip())]
     if len(gapped) < 2 or (longest := max(map(len, whole))) > LONGEST_ALIGNED_LINE:
@@ -134,11 +134,11 @@ def _aligned(lines: list[str]) -> list[Splitter]:
     for table in (gapped, whole):
         outline, body = _outline(table, longest), _outline(table[1:], longest)
         starts = [match.start() for match in re.finditer(r"x+(?: x+)*", outline)]
-        splitters.append(Splitter(" ", starts=(0, *starts[1:])))
+        splitters.append(LineSplitter(" ", starts=(0, *starts[1:])))
         # One space apart, a word of the header with nothing under it is part of the next name.
         words = [match.span() for match in re.finditer("x+", outline)]
         starts = [after[0] for word, after in pairwise(words) if "x" in body[slice(*word)]]
-        splitters.append(Splitter(" ", starts=(0, *starts)))
+        splitters.append(LineSplitter(" ", starts=(0, *starts)))
     return splitters
 
 
@@ -148,7 +148,7 @@ def _outline(lines: list[str], length: int) -> str:
     return "".join("x" if "".join(place).strip() else " " for place in places)
 
 
-def _score(lines: list[str], splitter: Splitter) -> float:
+def _score(lines: list[str], splitter: LineSplitter) -> float:
     """How good a table the splitter makes of the lines, or 0 if it makes none.
 
     Rows of one width count most, and then cells with no other separator left in them.
@@ -169,21 +169,29 @@ def _score(lines: list[str], splitter: Splitter) -> float:
     if len(rows[0]) == 1 and _is_one_column(lines, rows, width, splitter):
         return 0
     cells = [cell.strip() for row in regular for cell in row[:SAMPLE_CELLS]]
-    untidy = sum(bool(_LEFT_OVER.search(cell)) and sort_of(cell) is Sort.WORD for cell in cells)
+    untidy = sum(
+        bool(_LEFT_OVER.search(cell)) and text_type(cell) is TextType.WORD for cell in cells
+    )
     score = 2 * agreement + 1 - untidy / len(cells)
-    if len(rows[0]) == 1 and splitter.separator == " " and Sort.NUMBER in map(sort_of, regular[0]):
+    if (
+        len(rows[0]) == 1
+        and splitter.separator == " "
+        and TextType.NUMBER in map(text_type, regular[0])
+    ):
         score -= 0.1  # the line that passed for a title was more likely the header
     # Spaces are inside cells far more often than between them.
     return score - 0.3 if splitter.separator == " " else score
 
 
-def _is_one_column(lines: list[str], rows: list[list[str]], width: int, splitter: Splitter) -> bool:
+def _is_one_column(
+    lines: list[str], rows: list[list[str]], width: int, splitter: LineSplitter
+) -> bool:
     """Whether a first line of one cell is the header of a lone column, and not a title."""
-    if all(sort_of(line) is not Sort.WORD for line in lines[1:]):
+    if all(text_type(line) is not TextType.WORD for line in lines[1:]):
         return True
     start = next(index for index, row in enumerate(rows) if len(row) == width)
     below = rows[start:]
     agreement = sum(len(row) == width for row in below) / len(below)
     if splitter.separator == " " and splitter.spaced:
-        return agreement < 1 or (width < 4 and Sort.NUMBER not in map(sort_of, below[-1]))
+        return agreement < 1 or (width < 4 and TextType.NUMBER not in map(text_type, below[-1]))
     return len(below) < 2 or sum(len(row) == 1 for row in below) > 0.4 * len(below)

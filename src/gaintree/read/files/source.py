@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from gaintree.cells.frame import Hints
-from gaintree.read.files.grid import Grid
-from gaintree.read.files.storage import Input
+from gaintree.read.files.grid import CellGrid
+from gaintree.read.files.storage import InputFile
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.tree.schema import Kind
 
@@ -27,7 +27,7 @@ class TextSource(ABC):
     separator: str | None = None  # None if the format has cells of its own
     hints = Hints()
 
-    def __init__(self, file: Input, decimal: str | None = None) -> None:
+    def __init__(self, file: InputFile, decimal: str | None = None) -> None:
         """Starts from the user's options. `decimal` is the format's own mark, if it has one."""
         self.file = file
         self.kinds: dict[str, Kind] = {}  # those that the file declares
@@ -35,10 +35,10 @@ class TextSource(ABC):
         self.day_first = file.options.day_first
 
     @abstractmethod
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         """One pass over the data rows, a block at a time. There is at least one block."""
 
-    def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
+    def column(self, grid: CellGrid, index: int, parser: ColumnParser) -> TextColumn:
         """One column of a block, with its plain numbers parsed."""
         return parser.parse(grid.column(index))
 

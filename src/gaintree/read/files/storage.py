@@ -36,7 +36,7 @@ def reading_as(encoding: str) -> Cure:
     return Cure(f"Read it as {encoding}", {"encoding": encoding})
 
 
-class Input:
+class InputFile:
     """A file, with the options for reading it. A pipe is copied first, so it can be read again."""
 
     def __init__(

@@ -8,10 +8,10 @@ from itertools import compress
 
 import numpy as np
 
-from gaintree.cells.doubt import Cell, Evidence, blank_cure, category_cure
+from gaintree.cells.doubt import ExampleCell, NotationEvidence, blank_cure, category_cure
 from gaintree.cells.durations import is_duration, is_surely_duration
 from gaintree.cells.numerals import INTEGER_LIMIT
-from gaintree.cells.readings import Readings, Sort
+from gaintree.cells.readings import ParsedTexts, TextType
 from gaintree.errors import Cure, GaintreeError
 from gaintree.read.files.text_column import TextColumn
 from gaintree.support.arrays import Flags, Floats
@@ -27,36 +27,36 @@ class ColumnBlock:
 
     def __init__(self, column: TextColumn, place: Callable[[int], str]) -> None:
         self.column, self.place = column, place
-        self.readings = Readings(column.texts)
-        self.is_sort = self.readings.sorts == np.arange(len(Sort))[:, None]  # sorts by texts
+        self.readings = ParsedTexts(column.texts)
+        self.is_sort = self.readings.sorts == np.arange(len(TextType))[:, None]  # sorts by texts
         self.cells: list[int] = (self.is_sort @ column.counts).tolist()  # how many of each sort
 
-    def first(self, texts: Flags) -> Cell | None:
+    def first(self, texts: Flags) -> ExampleCell | None:
         """The first cell with any of these texts."""
         return self.first_row(self.column.spread(texts, False)) if texts.any() else None
 
-    def first_row(self, rows: Flags) -> Cell | None:
+    def first_row(self, rows: Flags) -> ExampleCell | None:
         if not rows.any():
             return None
         row = int(rows.argmax())
-        return Cell(self.place(row), self.column.text(row))
+        return ExampleCell(self.place(row), self.column.text(row))
 
 
 @dataclass
 class Tally:
     """What a survey has seen of a column's numbers, or of its dates."""
 
-    evidence: Evidence
+    evidence: NotationEvidence
     cells: int = 0
     distinct: set[float] = field(default_factory=set)  # no more than it takes to pass FEW_NUMBERS
-    stray: Cell | None = None  # the first cell that is something else
+    stray: ExampleCell | None = None  # the first cell that is something else
     stray_words: set[str] = field(default_factory=set)  # the first MOST_STRAY_WORDS of them
 
     def add_strays(self, block: ColumnBlock) -> None:
         sorts = block.readings.sorts
-        strays = (sorts > Sort.MISSING.value) & (sorts != self.evidence.sort.value)
+        strays = (sorts > TextType.MISSING.value) & (sorts != self.evidence.sort.value)
         self.stray = self.stray or block.first(strays)
-        if block.cells[Sort.WORD] or (self.cells and self.stray):
+        if block.cells[TextType.WORD] or (self.cells and self.stray):
             room = MOST_STRAY_WORDS - len(self.stray_words)
             texts = block.column.texts
             self.stray_words.update(texts[at] for at in np.flatnonzero(strays)[:room].tolist())
@@ -72,12 +72,14 @@ class TextSurvey:
     """What the cells of one column have been so far."""
 
     def __init__(self) -> None:
-        self.tallies = {sort: Tally(Evidence(sort)) for sort in (Sort.NUMBER, Sort.DATE)}
+        self.tallies = {
+            sort: Tally(NotationEvidence(sort)) for sort in (TextType.NUMBER, TextType.DATE)
+        }
         self.filled = 0  # cells that are neither blank nor a word for that
         self.has_missing_words = False  # such as NA
         self.coded = False  # some cell has digits that a number would not keep, as 007 has
         self.fractional = [False, False]  # for each way of reading the numbers
-        self.currencies: dict[str, Cell] = {}  # the first cell of each
+        self.currencies: dict[str, ExampleCell] = {}  # the first cell of each
         self._all_durations = True  # of its words
         self._has_sure_duration = False
         self._has_decimals = False
@@ -85,10 +87,12 @@ class TextSurvey:
         self._has_small_whole = False  # such as 850
 
     def add(self, block: ColumnBlock) -> None:
-        self.filled += sum(block.cells[sort] for sort in (Sort.NUMBER, Sort.DATE, Sort.WORD))
-        self.has_missing_words |= block.cells[Sort.MISSING] > 0
-        if self._all_durations and block.cells[Sort.WORD]:
-            words = partial(compress, block.column.texts, block.is_sort[Sort.WORD])
+        self.filled += sum(
+            block.cells[sort] for sort in (TextType.NUMBER, TextType.DATE, TextType.WORD)
+        )
+        self.has_missing_words |= block.cells[TextType.MISSING] > 0
+        if self._all_durations and block.cells[TextType.WORD]:
+            words = partial(compress, block.column.texts, block.is_sort[TextType.WORD])
             self._all_durations = all(map(is_duration, words()))
             self._has_sure_duration |= self._all_durations and any(map(is_surely_duration, words()))
         for sort, tally in self.tallies.items():
@@ -96,7 +100,7 @@ class TextSurvey:
                 own = block.is_sort[sort]
                 tally.evidence.add(block.readings, own, block.first)
                 tally.count(block.cells[sort], block.readings.read(sort, 0)[own])
-                if sort is Sort.NUMBER:
+                if sort is TextType.NUMBER:
                     self._add_numerals(block, own)
             tally.add_strays(block)
         if (parsed := block.column.numbers) is not None:
@@ -105,14 +109,14 @@ class TextSurvey:
     def _add_parsed(self, block: ColumnBlock, by_row: Floats) -> None:
         """Adds the numbers that the parser read, which are not among the block's texts."""
         is_parsed = ~np.isnan(by_row)
-        numbers, evidence = by_row[is_parsed], self.tallies[Sort.NUMBER].evidence
+        numbers, evidence = by_row[is_parsed], self.tallies[TextType.NUMBER].evidence
         if not block.column.percent:
             evidence.bare = evidence.bare or block.first_row(is_parsed & (by_row != 0))
         self.filled += len(numbers)
         if not (block.column.mark or self._has_small_whole):
             self._has_small_whole = bool(((numbers >= 1) & (numbers < 1000)).any())
-        self.tallies[Sort.NUMBER].count(len(numbers), numbers)
-        dates = self.tallies[Sort.DATE]
+        self.tallies[TextType.NUMBER].count(len(numbers), numbers)
+        dates = self.tallies[TextType.DATE]
         dates.stray = dates.stray or block.first_row(is_parsed)
         is_settled = self._has_decimals and all(self.fractional)
         if not is_settled and not are_whole(numbers):
@@ -123,8 +127,10 @@ class TextSurvey:
         readings = block.readings
         self.coded |= bool(readings.coded[own].any())
         for way in (0, 1):
-            self.fractional[way] |= not are_whole(readings.read(Sort.NUMBER, way)[own])
-        self._has_decimals |= not are_whole(readings.read(Sort.NUMBER, 0)[own & ~readings.coded])
+            self.fractional[way] |= not are_whole(readings.read(TextType.NUMBER, way)[own])
+        self._has_decimals |= not are_whole(
+            readings.read(TextType.NUMBER, 0)[own & ~readings.coded]
+        )
         for currency, indices in readings.currencies.items():
             texts = np.bincount(indices, minlength=len(own)) > 0
             if currency not in self.currencies and (cell := block.first(texts)):
@@ -144,7 +150,7 @@ class TextSurvey:
         return self._all_durations and self._has_sure_duration and not others
 
     @property
-    def likeliest(self) -> Sort:
+    def likeliest(self) -> TextType:
         return max(self.tallies, key=lambda sort: self.tallies[sort].cells)
 
     @property
@@ -157,7 +163,7 @@ class TextSurvey:
     def _holds_codes(self) -> bool:
         return self.coded and not self._has_decimals
 
-    def own_sort(self, name: str) -> Sort:
+    def own_sort(self, name: str) -> TextType:
         """What the column is if the user has not said: NUMBER, DATE or WORD."""
         sort = self.likeliest
         tally = self.tallies[sort]
@@ -182,7 +188,7 @@ class TextSurvey:
                 "categorical= in Python).",
                 cures=[blank_cure(tally.stray.text), *cures],
             )
-        return Sort.WORD
+        return TextType.WORD
 
 
 def are_whole(numbers: Floats) -> bool:

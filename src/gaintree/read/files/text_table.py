@@ -11,11 +11,11 @@ import numpy as np
 from gaintree import limits
 from gaintree.cells.blanks import blank_values
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
-from gaintree.cells.reader import TextReader, cells_of_kind, misfit
-from gaintree.cells.readings import Sort
+from gaintree.cells.reader import TextReader, cells_of_kind, wrong_kind_error
+from gaintree.cells.readings import TextType
 from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.column_types import ColumnTyper, Vocabulary
-from gaintree.read.files.grid import Grid
+from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.survey import ColumnBlock, TextSurvey, count_texts
 from gaintree.read.files.text_column import ColumnParser, TextColumn
@@ -98,7 +98,7 @@ class _TextBatch(FileBatch):
     def __init__(
         self,
         table: TextTable,
-        grid: Grid,
+        grid: CellGrid,
         parsers: list[ColumnParser],
         readers: dict[str, TextReader],
     ) -> None:
@@ -121,7 +121,7 @@ class _TextBatch(FileBatch):
     def place(self, row: int) -> str:
         return f"{self._source.unit} {self.lines[row]}"
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         yield self.grid
 
     def stored_type(self, index: int) -> str | None:
@@ -148,7 +148,7 @@ class _TextBatch(FileBatch):
         if not as_typed and survey.holds_durations:
             return self._typer.durations(self.column(index))
         sort = self._typer.sort(name, survey, kind)
-        if sort is not Sort.WORD:
+        if sort is not TextType.WORD:
             block = whole_column or ColumnBlock(self.column(index), self.place)
             return self._typer.numbers_or_dates(name, survey, sort, block)
         column = self._as_typed(index)
@@ -182,7 +182,7 @@ class _TextBatch(FileBatch):
         reader, block = self._readers[name], ColumnBlock(cells, self.place)
         by_text, strays = reader.read(cells.texts, block.readings, cells.counts > 0, block.first)
         if stray := block.first(strays):
-            raise misfit(column, f"it has {stray}")
+            raise wrong_kind_error(column, f"it has {stray}")
         found = cells_of_kind(column.kind, cells.values(by_text))
         return replace(found, notation=Notation(zoned=reader.evidence.zoned or None))
 
@@ -214,7 +214,7 @@ class _WholeText(_TextBatch):
         every = range(len(self.names))
         return ColumnTyper(self._source, lambda: (self._surveyed(at)[0] for at in every))
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         return super().grids() if self.n_rows == len(self.grid.lines) else self._source.grids()
 
     def _parsed(self, index: int) -> TextColumn:

@@ -11,8 +11,8 @@ from itertools import islice
 
 import numpy as np
 
-from gaintree.cells.readings import Readings, Sort
-from gaintree.read.files.grid import Grid
+from gaintree.cells.readings import ParsedTexts, TextType
+from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.header import filled
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.support.arrays import Floats
@@ -29,14 +29,14 @@ _LABEL = re.compile(
 )
 
 
-class Totals:
+class TotalsFinder:
     """The totals of a table, found block by block in one pass.
 
     Few blocks have a label, so the others are not added up unless a label follows them. They are
     then taken from `second_pass`. Every array of sums is laid out as `_terms` gives it.
     """
 
-    def __init__(self, second_pass: Iterator[Grid]) -> None:
+    def __init__(self, second_pass: Iterator[CellGrid]) -> None:
         self._second_pass = second_pass
         self._n_summed = 0  # blocks that the second pass has yet to give, and that are in the sums
         self._n_unsummed = 0  # those after them, which are not
@@ -45,7 +45,7 @@ class Totals:
         self._ordinary: set[str] = set()  # labels that have turned out to be categories
         self.doubtful = 0  # the line of the last label that occurs once and does not hold the sums
 
-    def among(self, grid: Grid, leading: list[TextColumn]) -> list[int]:
+    def among(self, grid: CellGrid, leading: list[TextColumn]) -> list[int]:
         """The rows of the next block that are totals. `leading` are its first few columns."""
         labels = self._labels(leading) if grid.cells.starts.shape[1] > 1 else {}
         if not labels:
@@ -111,18 +111,18 @@ def _holds_sums(row: Floats, sums: Floats, sums_at_totals: deque[Floats]) -> boo
     return bool(numbers[checked].any() and (n_terms[matches][:, checked] >= least_terms).any())
 
 
-def _is_bare(grid: Grid, row: int, numbers: Floats) -> bool:
+def _is_bare(grid: CellGrid, row: int, numbers: Floats) -> bool:
     """Whether the label is all that the row has, and is under numbers, where it cannot be data."""
     place, *others = filled(grid.row(row))
     return not others and 2 * np.isfinite(numbers[:row, place]).sum() > max(row, 2)
 
 
-def _terms(grid: Grid) -> Floats:
+def _terms(grid: CellGrid) -> Floats:
     """What each row adds to the sums: its cells that are numbers, and then a 1 for each."""
     numbers = np.empty(grid.cells.starts.shape)
     for index in range(grid.cells.starts.shape[1]):
         column = ColumnParser().parse(grid.column(index))
-        readings = Readings(column.texts)
+        readings = ParsedTexts(column.texts)
         way = 1 if readings.only[1].any() else 0  # a decimal comma, if some cell needs one
-        numbers[:, index] = column.values(readings.read(Sort.NUMBER, way))
+        numbers[:, index] = column.values(readings.read(TextType.NUMBER, way))
     return np.hstack([numbers, np.isfinite(numbers)])

@@ -14,12 +14,12 @@ from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import Hints
 from gaintree.cells.values import category_of, duration_at, plain
 from gaintree.errors import Cure, GaintreeError, suggestion
-from gaintree.read.files.body import Body
-from gaintree.read.files.grid import Grid, RaggedRows
-from gaintree.read.files.header import Head
+from gaintree.read.files.body import DataRows
+from gaintree.read.files.grid import CellGrid, RaggedRows
+from gaintree.read.files.header import TableFinder
 from gaintree.read.files.hidden_columns import hidden_in_xls
 from gaintree.read.files.source import TextSource
-from gaintree.read.files.storage import Input
+from gaintree.read.files.storage import InputFile
 from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.workbook_archive import WorkbookArchive, not_a_workbook, refuse_extent
 
@@ -27,10 +27,10 @@ MOST_NAMED_SHEETS = 12
 _ODS_DURATION = re.compile(r"PT\d+H\d\dM[\d.]+S")  # which calamine leaves as text from 24 hours up
 
 
-class Sheet(TextSource):
+class Worksheet(TextSource):
     unit = "row"
 
-    def __init__(self, file: Input) -> None:
+    def __init__(self, file: InputFile) -> None:
         super().__init__(file)
         cells, merged, hidden, self.hints = _read_sheet(file)
         try:
@@ -44,7 +44,7 @@ class Sheet(TextSource):
         file.refuse_skipping_past(file.skipped, len(cells), self.unit)
         lines = sorted({*range(1, len(cells) + 1)} - {*file.skipped})
         rows = RaggedRows.of([list(map(_text, cells[line - 1])) for line in lines], lines)
-        layout = Head(rows, file, self.unit).layout()
+        layout = TableFinder(rows, file, self.unit).layout()
         # A cell merged downwards shows its value beside each of those rows.
         for (top, left), (bottom, right) in merged:
             if left == right < len(cells[0]) and top + 1 >= layout.start:
@@ -52,7 +52,7 @@ class Sheet(TextSource):
                     row[left] = cells[top][left]
         if merged:
             rows = RaggedRows.of([list(map(_text, cells[line - 1])) for line in lines], lines)
-        (self._grid,) = Body(layout, file).data(lambda: [rows])
+        (self._grid,) = DataRows(layout, file).data(lambda: [rows])
         self._cells, self._positions = cells, layout.positions
         self.names, self.estimated_rows = layout.names, len(self._grid.lines)
         named = zip(self.names, layout.positions, strict=True)
@@ -67,10 +67,10 @@ class Sheet(TextSource):
                 "To leave them out, name them in `ignore`."
             )
 
-    def grids(self) -> Iterator[Grid]:
+    def grids(self) -> Iterator[CellGrid]:
         yield self._grid
 
-    def column(self, grid: Grid, index: int, parser: ColumnParser) -> TextColumn:
+    def column(self, grid: CellGrid, index: int, parser: ColumnParser) -> TextColumn:
         cells = self._own_cells(index)
         numbers = np.array([each if type(each) in (int, float) else None for each in cells], float)
         return TextColumn.beside_numbers(numbers, grid.column(index))
@@ -84,7 +84,7 @@ class Sheet(TextSource):
         return (self._cells[line - 1][place] for line in self._grid.lines.tolist())
 
 
-def _read_sheet(file: Input) -> tuple[list[list[Any]], list[Any], list[range], Hints]:
+def _read_sheet(file: InputFile) -> tuple[list[list[Any]], list[Any], list[range], Hints]:
     """The sheet's cells, its merged ranges, its hidden columns, and the other sheets.
 
     The file's label then names the sheet.

@@ -25,7 +25,7 @@ BYTES_A_HELD_ROW = 64  # besides its codes
 MANY_NODES = 512  # past this, a level is quicker to grow from its rows than from dense tables
 
 
-class _Unread:
+class _UnreadBatch:
     """Nodes that are known only by the way to them."""
 
     def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: NodeStats) -> None:
@@ -52,7 +52,7 @@ class _Unread:
         ]
 
 
-class CountedBatch(_Unread):
+class CountedBatch(_UnreadBatch):
     """`score` counts every column. `splits` counts the chosen again, if it needs finer steps."""
 
     _counted: tuple[SplitFinder, Nodes] | None = None  # kept if one pass counted everything
@@ -172,7 +172,7 @@ class CountedBatch(_Unread):
         return splits, highs + shift, children
 
 
-class HeldBatch(_Unread):
+class HeldBatch(_UnreadBatch):
     """Nodes whose rows fit in memory. They are read when their turn comes, and grow from there."""
 
     _held: MemoryBatch

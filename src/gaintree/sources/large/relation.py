@@ -18,9 +18,9 @@ from gaintree.options import FileOptions
 from gaintree.read import engine
 from gaintree.read.containers import renamed
 from gaintree.read.containers.base import blank_frame
-from gaintree.read.files.parquet import Parquet
+from gaintree.read.files.parquet import ParquetTable
 from gaintree.read.files.parquet_columns import SECONDS
-from gaintree.read.files.storage import Input
+from gaintree.read.files.storage import InputFile
 from gaintree.support.atomic import needing_disk
 
 # Parquet has no such types, or none that holds all their values exactly.
@@ -57,7 +57,7 @@ class SavedRelation:
                 relation.project(", ".join(selected)).write_parquet(str(path))
         except duckdb.Error as error:
             raise GaintreeError(f"DuckDB could not give the relation's rows. {error}") from error
-        self.file = Parquet(Input(path, FileOptions(), names, threads))
+        self.file = ParquetTable(InputFile(path, FileOptions(), names, threads))
         self.file.fields = [
             field._replace(type=SECONDS) if kind == "interval" else field
             for field, kind in zip(self.file.fields, kinds, strict=True)

@@ -17,7 +17,7 @@ from gaintree.read.containers.base import MemoryFrame
 from gaintree.support.arrays import Array, Flags
 from gaintree.table import decisions
 from gaintree.table.chunked.store import READING, Chunk, Field, Store
-from gaintree.table.chunked.survey import Summary, Survey
+from gaintree.table.chunked.survey import Summary, TableSummary
 from gaintree.table.columns import Identifier, Typing, check_categories, encode, encode_column
 from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
@@ -110,10 +110,10 @@ class SurveyTypist(Typist):
         # A sample of numbers shows no repeats, but the whole column may have some.
         sampled = not summary.complete and not summary.categories
         if sampled and not decisions.is_number_identifier(self._count_distinct(at), summary.filled):
-            return self.as_it_is(name)
+            return self.keep_identifier(name)
         return result
 
-    def as_it_is(self, name: str) -> Column:
+    def keep_identifier(self, name: str) -> Column:
         at = self.fields[name]
         summary = self.survey.columns[at]
         if summary.categories and not summary.complete:
@@ -145,9 +145,9 @@ class SurveyTypist(Typist):
         check_categories(self.names[at], distinct)
         self.survey.columns[at] = self._surveyed({at: 2 * distinct}).columns[at]
 
-    def _surveyed(self, sizes: Mapping[Field, int]) -> Survey:
+    def _surveyed(self, sizes: Mapping[Field, int]) -> TableSummary:
         fields = [*sizes, *AMOUNTS, READING]
-        return self.store.fold(partial(Survey.of, sizes), Survey.merged, fields)
+        return self.store.fold(partial(TableSummary.of, sizes), TableSummary.merged, fields)
 
     def _count_distinct(self, column: Field) -> int:
         values = partial(_comparable, column)
@@ -156,12 +156,12 @@ class SurveyTypist(Typist):
     def _frame(self, column: Field) -> tuple[Frame, Cells, Array]:
         summary: Summary = self.survey.columns[column]
         cells, counts = summary.as_cells()
-        frame = _Distinct(self.names[column], cells, len(counts), self.locate)
+        frame = _ValueCountsFrame(self.names[column], cells, len(counts), self.locate)
         frame.notices = self.notices
         return frame, cells, counts
 
 
-class _Distinct(MemoryFrame):
+class _ValueCountsFrame(MemoryFrame):
     """A column's distinct values. A message points at the table's first row with the value."""
 
     def __init__(self, name: str, cells: Cells, n_rows: int, locate: Locate) -> None:

@@ -20,7 +20,7 @@ from gaintree.tree.schema import Kind
 
 
 @dataclass
-class Reading(RowTally):
+class ChunkTally(RowTally):
     """What reading found besides the cells. Both dicts are by column name."""
 
     notices: dict[str, list[str]] = field(default_factory=dict)
@@ -50,7 +50,7 @@ def chunk_fields(plan: Plan) -> list[Field]:
 
 
 def read_chunk(plan: Plan, frame: Frame) -> Chunk:
-    batch = _Batch(frame)
+    batch = _ChunkFrame(frame)
     kept = kept_rows(batch, plan)
     labels = kept.labels
     if kept.tally.kept:
@@ -63,11 +63,11 @@ def read_chunk(plan: Plan, frame: Frame) -> Chunk:
             assert isinstance(cells, Categories)
             cells = in_levels(name, cells, plan.levels[name], kept.frame.place)
         chunk[at] = _shrunk(cells)
-    chunk[READING] = Reading(**vars(kept.tally), notices=batch.by_column, wordy=batch.wordy)
+    chunk[READING] = ChunkTally(**vars(kept.tally), notices=batch.by_column, wordy=batch.wordy)
     return chunk
 
 
-class _Batch(FrameView):
+class _ChunkFrame(FrameView):
     """A batch that keeps each column's notices apart, and allows for what other batches hold."""
 
     def __init__(self, whole: Frame) -> None:

@@ -13,7 +13,7 @@ from gaintree.cells.reader import cells_of_kind, kind_of_cells
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.reading import Reading
+from gaintree.table.chunked.reading import ChunkTally
 from gaintree.table.chunked.store import READING, Chunk, Field
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.rows import spelled_values
@@ -203,9 +203,9 @@ def _priorities(numbers: Array, rows: Floats) -> Floats:
 
 
 @dataclass
-class Survey:
+class TableSummary:
     columns: dict[Field, Summary]
-    reading: Reading = field(default_factory=Reading)
+    reading: ChunkTally = field(default_factory=ChunkTally)
     largest_weight: float = 0.0
 
     @classmethod
