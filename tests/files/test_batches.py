@@ -12,10 +12,9 @@ from file_tables import CLEAN, values, written
 
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
-from gaintree.read.files import json_records, open_table, source, storage, text_column, text_table
+from gaintree.read.files import column_parser, json_records, open_table, source, storage, text_table
 from gaintree.read.files.grid import Spans
 from gaintree.read.files.separators import LineSplitter
-from gaintree.read.files.text_column import TextColumn
 from gaintree.tree.schema import Column, Kind, Notation
 
 SEEDS = int(os.environ.get("GAINTREE_FUZZ_SEEDS", "10"))
@@ -45,10 +44,10 @@ def small_blocks():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(source, "BLOCK_SIZE", 2_000)
         patch.setattr(storage, "READ_SIZE", 700)
-        patch.setattr(text_column, "FEW_TEXTS", 5)
+        patch.setattr(column_parser, "FEW_TEXTS", 5)
         patch.setattr(json_records, "SAMPLE_RECORDS", 20)
         patch.setattr(text_table, "ROWS_FOR_THREADS", 1)
-        patch.setattr(text_table, "SURVEYED_TEXTS", 100)
+        patch.setattr(text_table, "COUNTED_TEXTS", 100)
         yield
 
 
@@ -125,7 +124,9 @@ def outcome(path, in_batches):
 def test_every_way_of_reading_agrees(tmp_path, make, seed):
     path = written(tmp_path, make(random.Random(seed)))
     with pytest.MonkeyPatch.context() as patch:  # the grammar reads every cell
-        patch.setattr(text_column.ColumnParser, "parse", lambda _, cells: TextColumn.of(cells))
+        patch.setattr(
+            column_parser.ColumnParser, "parse", lambda _, cells: column_parser.as_texts(cells)
+        )
         expected = outcome(path, in_batches=False)
     assert outcome(path, in_batches=False) == expected
     with small_blocks():
@@ -158,7 +159,7 @@ def test_numbers_are_parsed_to_the_last_bit(seed):
     texts = ["0.5", *(rng.choice(forms).format(value) for value in values)]
     # Half way between two floats, where a second rounding would show.
     texts += [f"{rng.randrange(2**51, 2**52)}.{rng.choice([25, 75, 251])}" for _ in range(200)]
-    column = text_column.ColumnParser().parse(Spans.of(texts))
+    column = column_parser.ColumnParser().parse(Spans.of(texts))
     assert column.texts == ["0.5"]
     assert column.numbers[1:].tolist() == list(map(float, texts[1:]))
 

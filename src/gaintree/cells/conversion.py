@@ -28,6 +28,7 @@ from gaintree.tree.schema import Notation, Value
 
 NONE = type(None)
 NARROW_RANGE = 2**15  # whole numbers this close together are coded by subtraction, not by sorting
+EXACT_FLOATS = 2.0**53  # floats hold every whole number below this, and no fraction above it
 HEAD = 256  # a look at so many rows usually settles a question about a whole column
 
 
@@ -105,7 +106,7 @@ def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
     """Python numbers as cells. Whole numbers stay exact, even those that a float would round."""
     if not whole:
         floats = np.array([math.nan if cell is None else as_float(cell) for cell in cells])
-        if not (abs(floats) >= 2**53).any() or not is_whole(Numbers(floats)):
+        if not (abs(floats) >= EXACT_FLOATS).any() or not is_whole(Numbers(floats)):
             return Numbers(floats)
     blank = np.array([cell is None for cell in cells]) if None in cells else None
     filled = cells if whole and blank is None else [int(cell or 0) for cell in cells]
@@ -304,6 +305,11 @@ def take(cells: Any, rows: Ints | slice) -> Any:
         return replace(cells, seconds=cells.seconds[rows])
     blank = None if cells.blank is None else cells.blank[rows]
     return replace(cells, values=cells.values[rows], blank=blank)
+
+
+def count_rows(flags: Flags, counts: Floats | None) -> float:
+    """How many rows are flagged, where each stands for as many as its count."""
+    return float(np.count_nonzero(flags) if counts is None else counts[flags].sum())
 
 
 def first_row(flags: Flags) -> int:

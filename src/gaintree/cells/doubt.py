@@ -25,14 +25,14 @@ class ExampleCell(NamedTuple):
         return f"{shown!r} ({self.place})"
 
 
-First: TypeAlias = Callable[
+FirstCell: TypeAlias = Callable[
     [Flags], ExampleCell | None
 ]  # the first cell that has any of some texts
 
 
-def way_of(notation: Notation, sort: TextType) -> int | None:
+def convention_of(notation: Notation, text_type: TextType) -> int | None:
     """The way that a notation says to read numbers or dates, or None if it does not say."""
-    if sort is TextType.NUMBER:
+    if text_type is TextType.NUMBER:
         return None if notation.decimal is None else MARKS.index(notation.decimal)
     return None if notation.day_first is None else int(not notation.day_first)
 
@@ -49,36 +49,38 @@ def category_cure(name: str) -> Cure:
 class NotationEvidence:
     """What a column's cells have shown so far of the way to read its numbers or dates."""
 
-    sort: TextType
-    # For each way, the first cell that can be read in no other.
+    text_type: TextType
+    in_file: bool  # only a file has options that settle the convention
+    # For each convention, the first cell that can be read in no other.
     only: list[ExampleCell | None] = field(default_factory=lambda: [None, None])
-    ambiguous: ExampleCell | None = None  # the first cell whose value depends on the way
-    in_file: bool = True  # only a file has options that settle it
+    ambiguous: ExampleCell | None = None  # the first cell whose value depends on the convention
     percent: ExampleCell | None = None  # the first number with a % sign
     bare: ExampleCell | None = None  # the first with none, other than 0
     either_century: ExampleCell | None = None
     zoned: bool = False
 
-    def add(self, readings: ParsedTexts, own: Flags, first: First) -> None:
+    def add(self, parsed: ParsedTexts, own: Flags, first: FirstCell) -> None:
         """Adds some texts. `own` marks those that occur and are of this sort."""
-        for way in (0, 1):
-            self.only[way] = self.only[way] or first(own & readings.only[way])
-        self.ambiguous = self.ambiguous or first(own & readings.ambiguous)
-        if self.sort is TextType.NUMBER:
-            self.percent = self.percent or first(own & readings.percent)
-            self.bare = self.bare or first(own & ~readings.percent & (readings.values != 0).all(0))
+        for convention in (0, 1):
+            self.only[convention] = self.only[convention] or first(own & parsed.only[convention])
+        self.ambiguous = self.ambiguous or first(own & parsed.ambiguous)
+        if self.text_type is TextType.NUMBER:
+            self.percent = self.percent or first(own & parsed.percent)
+            self.bare = self.bare or first(own & ~parsed.percent & (parsed.values != 0).all(0))
         else:
-            self.either_century = self.either_century or first(own & readings.either_century)
-            self.zoned |= bool(readings.zoned[own].any())
+            self.either_century = self.either_century or first(own & parsed.either_century)
+            self.zoned |= bool(parsed.zoned[own].any())
 
-    def notation(self, way: int | None) -> Notation:
+    def notation(self, convention: int | None) -> Notation:
         """How the cells are written, if they are read in this way."""
-        if self.sort is TextType.NUMBER:
-            mark = None if way is None else MARKS[way]
+        if self.text_type is TextType.NUMBER:
+            mark = None if convention is None else MARKS[convention]
             return Notation(mark, percent=bool(self.percent) or None)
-        return Notation(day_first=None if way is None else way == 0, zoned=self.zoned or None)
+        return Notation(
+            day_first=None if convention is None else convention == 0, zoned=self.zoned or None
+        )
 
-    def refuse_two_scales(self, name: str) -> None:
+    def refuse_mixed_percent(self, name: str) -> None:
         if self.percent and self.bare:
             raise GaintreeError(
                 f"Column {name!r} mixes numbers with and without a % sign: {self.percent} and "
@@ -96,75 +98,82 @@ class NotationEvidence:
             )
 
     @property
-    def ways(self) -> set[int]:
+    def conventions(self) -> set[int]:
         """The ways that some cell needs."""
-        return {way for way in (0, 1) if self.only[way]}
+        return {convention for convention in (0, 1) if self.only[convention]}
 
     def settle(self, name: str, given: int | None, assume: Callable[[], int | None]) -> int | None:
-        """The way to read the column, or None if it makes no difference.
+        """The convention to read the column in, or None if it makes no difference.
 
-        `assume` is asked only when the column itself leaves the question open.
+        `given` is that of the options or of training. `assume` is asked only when the column
+        itself leaves the question open.
         """
+        words = self._words
         if given is not None:
-            contrary = self.only[1 - given]
-            if contrary and self.ambiguous and not self.only[given]:
+            other = 1 - given
+            if self.only[other] and self.ambiguous and not self.only[given]:
                 raise GaintreeError(
-                    f"Column {name!r} is to be read with {self._way(given)}, but {contrary} has "
-                    f"{self._way(1 - given)}, so {self.ambiguous} is in doubt. Correct the cell, "
-                    f"or give {self._option(1 - given)}.",
-                    cures=self._cures(1 - given),
+                    f"Column {name!r} is to be read with {words[given]}, but {self.only[other]} "
+                    f"has {words[other]}, so {self.ambiguous} is in doubt. Correct the cell, or "
+                    f"give {self._option(other)}.",
+                    cures=self._cures(other),
                 )
-            return 1 - given if self.ways == {1 - given} else given
-        if len(self.ways) == 2:
+            return other if self.conventions == {other} else given
+        if len(self.conventions) == 2:
             raise GaintreeError(
-                f"In column {name!r}, {self.only[0]} has {self._way(0)}, but {self.only[1]} has "
-                f"{self._way(1)}. Make them agree, or give {self._either_option()}.",
+                f"In column {name!r}, {self.only[0]} has {words[0]}, but {self.only[1]} has "
+                f"{words[1]}. Make them agree, or give {self._either_option()}.",
                 cures=self._cures(0, 1),
             )
-        if self.ways or not self.ambiguous:
-            return min(self.ways, default=None)
-        if (way := assume()) is None:
-            raise self.doubt(name, self.ambiguous)
-        return way
+        if self.conventions or not self.ambiguous:
+            return min(self.conventions, default=None)
+        if (assumed := assume()) is None:
+            raise self.ambiguity_error(name, self.ambiguous)
+        return assumed
 
-    def doubt(self, name: str, cell: ExampleCell) -> GaintreeError:
-        """The error for a cell that can be read both ways."""
+    def ambiguity_error(self, name: str, cell: ExampleCell) -> GaintreeError:
+        """The error for a cell that has another value in each convention."""
         return GaintreeError(
-            f"In column {name!r}, {cell} could have {self._way(0)} or {self._way(1)}, and no "
-            f"other cell settles it. Give {self._either_option()}.",
+            f"In column {name!r}, {cell} could have {' or '.join(self._words)}, and no other cell "
+            f"settles it. Give {self._either_option()}.",
             cures=self._cures(0, 1),
         )
 
-    def _cures(self, *ways: int) -> list[Cure]:
-        option = "decimal" if self.sort is TextType.NUMBER else "day_first"
+    def _cures(self, *conventions: int) -> list[Cure]:
+        option = "decimal" if self.text_type is TextType.NUMBER else "day_first"
         return [
-            Cure(f"Read with {self._way(way)}", {option: getattr(self.notation(way), option)})
-            for way in ways
+            Cure(f"Read with {self._words[each]}", {option: getattr(self.notation(each), option)})
+            for each in conventions
             if self.in_file
         ]
 
-    def _way(self, way: int) -> str:
-        if self.sort is TextType.NUMBER:
-            return ("a decimal point", "a decimal comma")[way]
-        return ("the day first", "the month first")[way]
+    @property
+    def _words(self) -> tuple[str, str]:
+        """What a message calls each convention."""
+        if self.text_type is TextType.NUMBER:
+            return "a decimal point", "a decimal comma"
+        return "the day first", "the month first"
 
-    def _option(self, way: int) -> str:
+    def _option(self, convention: int) -> str:
         if not self.in_file:
             return self._either_option()
-        if self.sort is TextType.NUMBER:
-            return f"--decimal '{MARKS[way]}' (decimal='{MARKS[way]}' in Python)"
-        return f"{('--day-first', '--month-first')[way]} (day_first={way == 0} in Python)"
+        if self.text_type is TextType.NUMBER:
+            return f"--decimal '{MARKS[convention]}' (decimal='{MARKS[convention]}' in Python)"
+        flag = ("--day-first", "--month-first")[convention]
+        return f"{flag} (day_first={convention == 0} in Python)"
 
     def _either_option(self) -> str:
         if not self.in_file:
-            return f"{self.sort.name.lower()}s in place of text"
-        if self.sort is TextType.NUMBER:
+            return f"{self.text_type.name.lower()}s in place of text"
+        if self.text_type is TextType.NUMBER:
             return "--decimal '.' or --decimal ',' (decimal= in Python)"
         return "--day-first or --month-first (day_first=True or False in Python)"
 
-    def custom(self) -> int | None:
+    def customary(self) -> int | None:
         """The customary way, if there is one: `1.234` has one, and `1,234` and dates have none."""
         cell = self.ambiguous
         return (
-            0 if self.sort is TextType.NUMBER and cell and "," not in shape_of(cell.text) else None
+            0
+            if self.text_type is TextType.NUMBER and cell and "," not in shape_of(cell.text)
+            else None
         )

@@ -108,6 +108,10 @@ class Frame(ABC):
         """The size of the job of reading some columns, for `Workers.map`. 0 keeps to one thread."""
         return self.n_rows * n_columns if self.concurrent and self.n_rows >= LONG_COLUMN else 0
 
+    def total_rows(self, counts: Floats | None) -> float:
+        """How many rows the frame stands for, if each of its own has this count."""
+        return self.n_rows if counts is None else float(counts.sum())
+
     def place(self, row: int) -> str:
         """Where a row is, for a message."""
         return f"row {row + 1}"

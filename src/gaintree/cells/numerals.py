@@ -104,9 +104,9 @@ def number_form(shape: str) -> NumberForm | None:
     digits, after = match["digits"], match["after"] or ""
     sign = match["sign"] + (match["inner_sign"] or "")
     currency = match["before"] or after.strip("%")
-    readings = {mark: found for mark in MARKS if (found := DIGITS[mark].fullmatch(digits))}
-    grouped = tuple(mark for mark, found in readings.items() if found[1].strip("0"))
-    marks = tuple(mark for mark in readings if not (match["exponent"] and mark in grouped))
+    parsed = {mark: found for mark in MARKS if (found := DIGITS[mark].fullmatch(digits))}
+    grouped = tuple(mark for mark, found in parsed.items() if found[1].strip("0"))
+    marks = tuple(mark for mark in parsed if not (match["exponent"] and mark in grouped))
     if (
         not marks
         or len(sign) + bracketed > 1

@@ -8,14 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.cells.blanks import blank_floats, blank_values
-from gaintree.cells.conversion import first_row, present
-from gaintree.cells.doubt import ExampleCell, First, NotationEvidence, way_of
-from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.doubt import ExampleCell, NotationEvidence, convention_of
 from gaintree.cells.frame import BLANK, Categories, Dates, Durations, Numbers
-from gaintree.cells.matcher import TRUTH, Matcher
+from gaintree.cells.matcher import Matcher
 from gaintree.cells.numerals import number_form, shape_of
-from gaintree.cells.readings import ParsedTexts, TextType
+from gaintree.cells.readings import TextType
 from gaintree.cells.sizes import UsualSize
+from gaintree.cells.text_column import TextBlock, TextColumn
 from gaintree.cells.values import Plain, as_float, moment_spelled, seconds_of
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Flags, Floats
@@ -52,68 +51,58 @@ class TextReader:
     """
 
     def __init__(
-        self, column: Column, options: Notation | None = None, custom: bool = True
+        self, column: Column, options: Notation | None = None, assumes_point: bool = True
     ) -> None:
         """Starts a column. `options` are the user's for a file, and None for a frame.
 
-        `custom` lets `1.234` have a decimal point where nothing else settles it.
+        `assumes_point` lets `1.234` have a decimal point where nothing else settles it.
         """
-        self.column, self._custom = column, custom
-        self.sort = TextType.DATE if column.kind is Kind.DATE else TextType.NUMBER
-        self.evidence = NotationEvidence(self.sort, in_file=options is not None)
-        self._given = way_of(options or NO_OPTIONS, self.sort)
-        self.way = way_of(column.notation, self.sort) if self._given is None else self._given
+        self.column, self._assumes_point = column, assumes_point
+        text_type = TextType.of(column.kind)
+        self.evidence = NotationEvidence(text_type, in_file=options is not None)
+        self._given = convention_of(options or NO_OPTIONS, text_type)
+        in_training = convention_of(column.notation, text_type)
+        self.convention = in_training if self._given is None else self._given
         self.size = UsualSize.of(column)
 
-    def read(
-        self, texts: list[str], readings: ParsedTexts, used: Flags, first: First
-    ) -> tuple[Floats, Flags]:
-        """Each text's value, and which of the `used` texts are neither blank nor readable."""
-        own = used & (readings.sorts == self.sort.value)
-        self.evidence.add(readings, own, first)
-        assume = self.evidence.custom if self._custom else lambda: None
-        way = self.evidence.settle(self.column.name, self.way, assume)
-        if self.evidence.ambiguous:
-            self.way = way
-        values = readings.read(self.sort, way or 0)
+    def read(self, block: TextBlock) -> Floats:
+        """The value of each of a block's distinct texts: NaN for a blank or an invalid one."""
+        column, evidence = self.column, self.evidence
+        own = block.of_kind(column.kind)
+        evidence.add(block.parsed, own, block.first)
+        assume = evidence.customary if self._assumes_point else lambda: None
+        convention = evidence.settle(column.name, self.convention, assume)
+        if evidence.ambiguous:
+            self.convention = convention
+        values = block.read(column.kind, convention or 0)
         if not self.size.takes_either_century:
-            self.evidence.refuse_either_century(self.column.name)
-        if self.sort is TextType.NUMBER and own.any():
-            self._check_size(readings, values, own, first)
-        strays = used & ~own & (readings.sorts > TextType.MISSING.value)
-        for at in np.flatnonzero(strays).tolist():
-            if (value := self._other_form(texts[at])) is not None:
-                values[at], strays[at] = value, False
-        if self.column.blanks:
-            values[np.isin(values, blank_floats(self.column))] = np.nan
-        return values, strays
+            evidence.refuse_either_century(column.name)
+        if column.kind is not Kind.DATE and own.any():
+            self._check_size(block, values, own)
+        if column.blanks:
+            is_blank = np.isin(values, blank_floats(column))
+            is_blank[list(block.objects)] = False  # the frame has blanked those, and 0 is not False
+            values[is_blank] = np.nan
+        return values
 
     @property
     def notation(self) -> Notation:
         """How the cells read so far were written."""
-        way = min(self.evidence.ways, default=None) if self.way is None else self.way
-        return self.evidence.notation(way)
+        shown = min(self.evidence.conventions, default=None)
+        return self.evidence.notation(shown if self.convention is None else self.convention)
 
-    def _other_form(self, text: str) -> float | None:
-        """The value of a text that would not make a column of this kind, but is valid in one."""
-        if self.column.kind is Kind.DATE:
-            moment = moment_spelled(text)
-            return seconds_of(moment) if moment else None
-        seconds = seconds_spelled(text) if self.column.kind is Kind.DURATION else None
-        return TRUTH.get(text.strip().lower(), seconds)
-
-    def _check_size(self, readings: ParsedTexts, values: Floats, own: Flags, first: First) -> None:
+    def _check_size(self, block: TextBlock, values: Floats, own: Flags) -> None:
         """Refuses a cell that is unlike the training cells, but like them if read another way."""
-        size = self.size
-        too_large = own & ~readings.percent & (abs(values) > size.most_bare)
-        if cell := first(too_large):
+        size, parsed, evidence = self.size, block.parsed, self.evidence
+        if cell := block.first(own & ~parsed.percent & (abs(values) > size.most_bare)):
             raise size.lacks_percent(cell)
-        if not size.takes_percent and (cell := first(own & readings.percent)):
+        if not size.takes_percent and (cell := block.first(own & parsed.percent)):
             raise size.has_percent(cell)
-        if self.evidence.ambiguous and self._given is None and not self.evidence.ways:
-            usual, way = size.has(readings.values), self.way or 0
-            if cell := first(own & readings.ambiguous & ~usual[way] & usual[1 - way]):
-                raise self.evidence.doubt(self.column.name, cell)
+        if evidence.ambiguous and self._given is None and not evidence.conventions:
+            usual, convention = size.has(parsed.values), self.convention or 0
+            fits_only_other = usual[1 - convention] & ~usual[convention]
+            if cell := block.first(own & parsed.ambiguous & fits_only_other):
+                raise evidence.ambiguity_error(self.column.name, cell)
 
 
 def typed_value(value: Plain, kind: Kind) -> float | None:
@@ -128,33 +117,22 @@ def typed_value(value: Plain, kind: Kind) -> float | None:
 
 
 def read_categories(
-    cells: Categories, column: Column, place: Callable[[int], str], learning: bool = False
+    cells: Categories, column: Column, place: Callable[[int], str]
 ) -> tuple[Numbers | Dates, list[int]]:
-    """A frame's text read as the column's kind, and the codes of the cells that cannot be."""
-    used = np.zeros(len(cells.values), bool)
-    used[present(cells)] = True
-    is_text = np.array([isinstance(value, str) for value in cells.values], bool)
-    texts = [value if isinstance(value, str) else "" for value in cells.values]
+    """Reads a frame's text as the kind of a model's column.
 
-    def first(some: Flags) -> ExampleCell | None:
-        if not some.any():
-            return None
-        row = first_row(np.append(some, False)[cells.codes])
-        return ExampleCell(place(row), str(cells.values[cells.codes[row]]))
-
-    reader = TextReader(column)
-    values, strays = reader.read(texts, ParsedTexts(texts), used & is_text, first)
-    if learning:
-        reader.evidence.refuse_two_scales(column.name)
-        reader.evidence.refuse_either_century(column.name)
-    for code in np.flatnonzero(used & ~is_text).tolist():
-        value = typed_value(cells.values[code], column.kind)
-        strays[code] = value is None
-        values[code] = math.nan if value is None else value
-    if cell := first(~is_text & (abs(values) > reader.size.most_bare)):
-        raise reader.size.lacks_percent(cell)
-    read = cells_of_kind(column.kind, np.append(values, np.nan)[cells.codes])
-    return replace(read, notation=reader.notation), np.flatnonzero(strays).tolist()
+    Returns:
+        The converted cells, and the codes of the values that are invalid, and so became blanks.
+    """
+    block, reader = TextBlock.of(cells, place), TextReader(column)
+    values = reader.read(block)
+    if block.objects:
+        is_object = np.isin(np.arange(len(values)), list(block.objects))
+        if cell := block.first(is_object & (abs(values) > reader.size.most_bare)):
+            raise reader.size.lacks_percent(cell)
+    converted = cells_of_kind(column.kind, block.column.values(values))
+    invalid = np.flatnonzero(block.invalid(column.kind)).tolist()
+    return replace(converted, notation=reader.notation), invalid
 
 
 class CellReader:
@@ -173,9 +151,12 @@ class CellReader:
             return math.nan
         if isinstance(value, str):
             number = self._quickly(value)
-            if number is None:
-                return self._by_grammar(value)
-        elif (number := typed_value(value, column.kind)) is None:
+            # The grammar makes its own check of the size.
+            if number is None and (by_grammar := self._by_grammar(value)) is not None:
+                return by_grammar
+        else:
+            number = typed_value(value, column.kind)
+        if number is None:
             raise wrong_kind_error(column, f"this row has {value!r}")
         if abs(number) > self._size.most_bare:
             raise self._size.lacks_percent(ExampleCell("this row", str(value)))
@@ -186,7 +167,7 @@ class CellReader:
         if not self.column.numeric:
             return self._matcher.code(text) >= BLANK
         try:
-            return text in self._blanks or not self._read_text(text)[1][0]
+            return text in self._blanks or self._by_grammar(text) is not None
         except GaintreeError:  # it is of the right kind, but in doubt
             return True
 
@@ -205,14 +186,8 @@ class CellReader:
             return number
         return number if self.column.notation.decimal != "," and self._size.has(number) else None
 
-    def _by_grammar(self, text: str) -> float:
-        values, strays = self._read_text(text)
-        if strays[0]:
-            raise wrong_kind_error(self.column, f"this row has {text!r}")
-        return float(values[0])
-
-    def _read_text(self, text: str) -> tuple[Floats, Flags]:
-        cell = ExampleCell("this row", text)
-        return TextReader(self.column).read(
-            [text], ParsedTexts([text]), np.ones(1, bool), lambda some: cell if some[0] else None
-        )
+    def _by_grammar(self, text: str) -> float | None:
+        """The value of any text: NaN for a blank, and None if it is invalid."""
+        block = TextBlock(TextColumn(np.zeros(1, np.intp), [text]), lambda _: "this row")
+        value = float(TextReader(self.column).read(block)[0])
+        return None if math.isnan(value) and block.invalid(self.column.kind)[0] else value

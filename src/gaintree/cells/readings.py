@@ -16,6 +16,7 @@ from gaintree.cells.numerals import (
     shape_of,
 )
 from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.schema import Kind
 
 # Among numbers, dates or durations these are blanks, in any letter case.
 BLANK_WORDS = frozenset(
@@ -33,6 +34,11 @@ class TextType(IntEnum):
     NUMBER = 2
     DATE = 3
     WORD = 4
+
+    @staticmethod
+    def of(kind: Kind) -> "TextType":
+        """The type of text that a column of this kind reads. A duration may be given in seconds."""
+        return TextType.DATE if kind is Kind.DATE else TextType.NUMBER
 
 
 @lru_cache(maxsize=4096)
@@ -65,9 +71,9 @@ class ParsedTexts:
     """
 
     def __init__(self, texts: list[str]) -> None:
-        self.sorts = np.full(len(texts), TextType.WORD, np.int8)
+        self.types = np.full(len(texts), TextType.WORD, np.int8)
         self.values = np.full((2, len(texts)), np.nan)
-        self.coded = np.zeros(len(texts), bool)  # digits that a number would not keep: 007
+        self.is_code = np.zeros(len(texts), bool)  # digits that a number would not keep: 007
         self.percent = np.zeros(len(texts), bool)
         self.zoned = np.zeros(len(texts), bool)
         self.either_century = np.zeros(len(texts), bool)  # as 3/14/55 is
@@ -78,18 +84,18 @@ class ParsedTexts:
             elif isinstance(form, DateForm):
                 self._read_dates(form, indices, cells)
             else:
-                self.sorts[indices] = form
+                self.types[indices] = form
 
     def _read_dates(self, form: DateForm, indices: Ints, cells: list[str]) -> None:
         self.values[:, indices] = both = form.values(cells)
         seconds = np.fmin(*both)
-        self.sorts[indices[~np.isnan(seconds)]] = TextType.DATE
+        self.types[indices[~np.isnan(seconds)]] = TextType.DATE
         self.zoned[indices] = form.has_zone
         if form.has_short_year:
             self.either_century[indices] = seconds >= DOUBTFUL_CENTURY
 
     def _read_numbers(self, form: NumberForm, indices: Ints, cells: list[str]) -> None:
-        self.sorts[indices] = TextType.NUMBER
+        self.types[indices] = TextType.NUMBER
         if len(form.marks) == 2 and len(form.grouped) != 1:
             self.values[:, indices] = values = form.values(cells, ".")
         else:
@@ -98,7 +104,7 @@ class ParsedTexts:
                 values[form.lacks_thousands(values, mark)] = np.nan
                 self.values[MARKS.index(mark), indices] = values
         if form.bare_digits > 1:
-            self.coded[indices] = form.is_code(values)
+            self.is_code[indices] = form.is_code(values)
         if form.percent:
             self.percent[indices] = True
         if form.currency:
@@ -120,9 +126,9 @@ class ParsedTexts:
     def _either(self) -> Floats:
         return np.where(np.isnan(self.values), self.values[::-1], self.values)
 
-    def read(self, sort: TextType, way: int) -> Floats:
+    def read(self, wanted: TextType, convention: int) -> Floats:
         """Each text's value in this way, or else in the other. It is NaN for another sort."""
-        return np.where(self.sorts == sort.value, self._either[way], np.nan)
+        return np.where(self.types == wanted.value, self._either[convention], np.nan)
 
 
 def _by_form(

@@ -54,7 +54,7 @@ class MergedSpellings:
     notices: list[Notice]
 
 
-def merge(name: str, counts: Mapping[str, int]) -> MergedSpellings:
+def merge_spellings(name: str, counts: Mapping[str, int]) -> MergedSpellings:
     """Merges a column's spellings. Each category takes its commonest, in any order of rows."""
     alike: dict[str, list[str]] = {}
     for text in _in_question(list(counts)):

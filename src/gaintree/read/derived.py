@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, first_row, present
+from gaintree.cells.conversion import as_floats
 from gaintree.cells.derived import cells_of, kind_of, values_of
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
-from gaintree.cells.reader import kind_of_cells, read_categories
-from gaintree.errors import Cure, GaintreeError, Notice
+from gaintree.cells.reader import kind_of_cells
+from gaintree.errors import Notice
+from gaintree.read.text.frames import formula_input
 from gaintree.read.view import FrameView
 from gaintree.tree.formula import Formula, depth_of_parts, names_in, part_names
 from gaintree.tree.schema import Column, Kind
@@ -77,31 +78,10 @@ class DerivedFrame(FrameView):
             return self._read[name]
         cells = self.whole.read(name, Kind.NUMBER if name in self._lenient else None)
         if isinstance(cells, Categories):
-            cells = self._spelled(name, cells)
+            cells = formula_input(name, cells, self.place)
         # Being declared keeps a few whole numbers from being taken for categories.
         self._read[name] = replace(cells, declared=True) if isinstance(cells, Numbers) else cells
         return self._read[name]
-
-    def _spelled(self, name: str, texts: Categories) -> Numbers | Dates:
-        """A column of text as numbers, dates or durations. A cell that is none is an error."""
-        fewest = None
-        for kind in (Kind.NUMBER, Kind.DATE, Kind.DURATION):
-            cells, strays = read_categories(texts, Column(name, kind), self.place, learning=True)
-            if not strays:
-                return cells
-            fewest = min(fewest or strays, strays, key=len)
-        assert fewest
-        row = first_row(np.isin(texts.codes, fewest))
-        problem = (
-            f"A formula needs numbers, dates or durations, but in column {name!r}, "
-            f"{self.place(row)} has {texts.values[texts.codes[row]]!r}."
-        )
-        if len(fewest) == len(present(texts)):
-            raise GaintreeError(f"{problem} Take that column out of the formula.")
-        raise GaintreeError(
-            f"{problem} Correct it, or name the column in `numeric` to read such cells as blanks.",
-            cures=[Cure("Read such cells as blanks", {"numeric": [name]})],
-        )
 
     def _input_as(self, column: Column) -> Numbers | Dates:
         if column.name not in self._read:

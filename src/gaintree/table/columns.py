@@ -1,5 +1,6 @@
 """Types and encodes one column of a training table."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,34 +8,33 @@ import numpy as np
 
 from gaintree import limits
 from gaintree.cells.blanks import blank_values
+from gaintree.cells.codes_kernel import count_rare
 from gaintree.cells.conversion import (
+    EXACT_FLOATS,
     as_categories,
     as_floats,
     blanks,
     count_distinct,
+    count_rows,
     present,
     recoded,
     sorted_categories,
 )
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.cells.reader import kind_of_cells
+from gaintree.cells.readings import TextType, text_type
 from gaintree.errors import GaintreeError
-from gaintree.support.arrays import Array, Floats
+from gaintree.read.text.frames import (
+    infer_cells,
+    note_numbers_as_categories,
+    refuse_numbers_as_text,
+)
+from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.table import decisions
 from gaintree.table.decisions import FEW_CODES
 from gaintree.table.levels import in_levels
-from gaintree.table.mistakes import (
-    all_rows,
-    note_dressed_numbers,
-    refuse_header,
-    refuse_numbers_as_text,
-    rows_among,
-)
-from gaintree.table.profile import category_profile, number_profile
-from gaintree.table.spelled import spelled_cells
-from gaintree.tree.schema import Column, Kind, Value
-
-EXACT_FLOATS = 2.0**53  # every float past this is whole, so being whole does not suggest a code
+from gaintree.table.profile_kernel import extent
+from gaintree.tree.schema import Column, Kind, Profile, Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,16 +79,16 @@ def encode_column(
         return encoded
     largest = max(-(profile.first or 0), profile.last or 0)
     if largest >= EXACT_FLOATS and cells.values.dtype.kind == "f":
-        return encoded
+        return encoded  # every float so large is whole, so that does not suggest a code
     coded = typing.codes_are_categories and not cells.declared
     if coded and count_distinct(cells, FEW_CODES) <= FEW_CODES:
         return encode(name, as_categories(cells), counts)
     first = name == typing.first
     if frame.named and (
-        decisions.is_identifier_name(name, first, all_rows(frame, counts))
-        or (first and decisions.counts_days(name, all_rows(frame, counts), largest))
+        decisions.is_identifier_name(name, first, frame.total_rows(counts))
+        or (first and decisions.counts_days(name, frame.total_rows(counts), largest))
     ):
-        filled = rows_among(~blanks(cells), counts)
+        filled = count_rows(~blanks(cells), counts)
         if decisions.is_number_identifier(count_distinct(cells, filled), filled):
             return Identifier(Kind.NUMBER)
     return encoded
@@ -104,7 +104,7 @@ def encode(name: str, cells: Cells, counts: Floats | None) -> Encoded:
     values = as_floats(cells)
     if not (values.flags.c_contiguous and values.flags.aligned):
         values = values.copy()
-    profile = number_profile(values, kind, counts)
+    profile = _number_profile(values, kind, counts)
     column = Column(name, kind, notation=cells.notation, profile=profile, blanks=(*cells.strays,))
     return Encoded(column, values)
 
@@ -117,7 +117,7 @@ def _ordinal(name: str, cells: Categories, counts: Floats | None) -> Encoded:
 
 def _categories(name: str, cells: Categories, counts: Floats | None) -> Encoded:
     values = tuple(cells.values)
-    profile = category_profile(cells.codes, len(values), counts)
+    profile = _category_profile(cells.codes, len(values), counts)
     return Encoded(
         Column(
             name, Kind.CATEGORY, values, cells.spellings, cells.notation, cells.ordered, profile
@@ -137,19 +137,19 @@ def check_categories(name: str, count: int) -> None:
 def _encode_text(
     frame: Frame, name: str, cells: Categories, counts: Floats | None
 ) -> Encoded | Identifier:
-    refuse_header(frame, cells)
-    if spelled := spelled_cells(name, cells, frame.place):
-        return encode(name, blank_values(frame.blanks).removed(spelled), counts)
+    _refuse_header(frame, cells)
+    if inferred := infer_cells(name, cells, frame.place):
+        return encode(name, blank_values(frame.blanks).removed(inferred), counts)
     identifier = False
     if len(cells.values) >= max(decisions.IDENTIFIER_ROWS, frame.n_rows / 4):
         used = present(cells)
-        rows = all_rows(frame, counts)
+        rows = frame.total_rows(counts)
         identifier = decisions.is_text_identifier(
-            len(used), rows_among(cells.codes >= 0, counts), rows
+            len(used), count_rows(cells.codes >= 0, counts), rows
         ) and any(isinstance(cells.values[code], str) for code in used)
-    if not (identifier and decisions.is_identifier_name(name, rows=all_rows(frame, counts))):
+    if not (identifier and decisions.is_identifier_name(name, rows=frame.total_rows(counts))):
         refuse_numbers_as_text(frame, name, cells, counts)
-        note_dressed_numbers(frame, name, cells)
+        note_numbers_as_categories(frame, name, cells)
     if identifier:
         return Identifier(Kind.CATEGORY)
     encoded = encode(name, cells, counts)
@@ -157,3 +157,51 @@ def _encode_text(
         return encoded
     # Containers differ on the type of a column of blanks, so it is always taken for numbers.
     return encode(name, Numbers(np.full(frame.n_rows, np.nan)), counts)
+
+
+def _only_first_is_text(cells: Categories) -> bool:
+    texts = [code for code, value in enumerate(cells.values) if isinstance(value, str)]
+    return len(cells.values) > 2 and texts == [cells.codes[0]] and _starts_with_name(cells)
+
+
+def _starts_with_name(cells: Cells) -> bool:
+    """Whether a column's first cell is a word that is found nowhere else in it."""
+    if not isinstance(cells, Categories) or cells.codes[0] < 0:
+        return False
+    first = cells.values[cells.codes[0]]
+    is_word = isinstance(first, str) and text_type(first) >= TextType.DATE
+    return is_word and cells.codes[0] not in cells.codes[1:]
+
+
+def _refuse_header(frame: Frame, cells: Categories) -> None:
+    """Raises an error if the first row of data without names looks like the columns' names."""
+    if frame.named or not _only_first_is_text(cells):
+        return
+    if len(frame.names) > 1 and all(_starts_with_name(frame.read(name)) for name in frame.names):
+        raise GaintreeError(
+            "The first row looks like the columns' names. Give it as `columns`, apart from the "
+            "other rows: learn(rows[1:], columns=rows[0])."
+        )
+
+
+def _category_profile(codes: Ints, n_categories: int, counts: Floats | None) -> Profile:
+    if counts is None:
+        count_rare(codes, rows := np.zeros(n_categories + 1, np.int64))
+    else:
+        rows = np.bincount(codes.astype(np.intp) + 1, counts, n_categories + 1)
+    blank, *by_category = rows.tolist()
+    total = len(codes) if counts is None else float(counts.sum())
+    return Profile(blank / total, by_category.count(1) / total)
+
+
+def _number_profile(values: Floats, kind: Kind, counts: Floats | None) -> Profile:
+    blanks, low, high, whole = extent(values)
+    if counts is None or not blanks:
+        blank_share = blanks / len(values)
+    else:
+        blank_share = float(counts[np.isnan(values)].sum() / counts.sum())
+    if not math.isfinite(low) or not math.isfinite(high):
+        return Profile(blank_share)
+    whole &= kind is Kind.NUMBER
+    binary = whole and (low, high) == (0, 1)
+    return Profile(blank_share, 0.0, low + 0.0, high + 0.0, binary, whole)

@@ -14,7 +14,6 @@ FEW_CODES = 4  # see `Needs`
 FEW_DAYS = 50
 MANY_LABELS = 20
 SOME_LABELS = 5
-MANY_NUMBERS = 8
 IDENTIFIER_ROWS = 5
 NUMBERING_ROWS = 20
 
@@ -101,8 +100,3 @@ def is_text_identifier(distinct: int, filled: float, rows: float) -> bool:
 def is_number_identifier(distinct: int, filled: float) -> bool:
     """Whether a column of whole numbers, which has an identifier's name, never repeats a value."""
     return filled >= IDENTIFIER_ROWS and distinct == filled
-
-
-def is_nearly_numbers(distinct_numbers: int, number_rows: float, filled: float) -> bool:
-    """Whether a column of text has so many numbers that its other cells look like mistakes."""
-    return distinct_numbers > MANY_NUMBERS and number_rows * 10 >= filled * 9

@@ -21,20 +21,19 @@ from gaintree.cells.conversion import (
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.matcher import reading
 from gaintree.cells.numerals import is_plain
-from gaintree.cells.reader import cells_of_kind, read_categories
+from gaintree.cells.reader import cells_of_kind
 from gaintree.errors import Cure, GaintreeError, Notice, suggestion
 from gaintree.options import TableOptions
 from gaintree.read.containers.python import column_frame
+from gaintree.read.text.frames import coerce_numbers, infer_cells, refuse_numbers_as_text
 from gaintree.support.arrays import Array, Floats
 from gaintree.table import decisions
 from gaintree.table.columns import Encoded, encode
 from gaintree.table.levels import in_levels
-from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.roles import Roles
 from gaintree.table.spans import Span
-from gaintree.table.spelled import spelled_cells
 from gaintree.targets import Classes, Means
-from gaintree.tree.schema import Column, Kind, Value
+from gaintree.tree.schema import Kind, Value
 
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
 OUTER_SHARE = 0.01  # the usual range of a target leaves out this share of the rows at each end
@@ -66,7 +65,7 @@ class TargetReader:
         if _looks_continuous(cells, counts):
             return MeanReader()
         if isinstance(cells, Categories):
-            if cells.strays and _looks_continuous(spelled_cells(name, cells, frame.place), counts):
+            if cells.strays and _looks_continuous(infer_cells(name, cells, frame.place), counts):
                 return MeanReader()
             refuse_numbers_as_text(frame, name, cells, counts)
         return ClassReader()
@@ -219,7 +218,7 @@ def _encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None
             "Convert them, for example to days since a start."
         )
     if isinstance(cells, Categories):
-        numbers, _ = read_categories(cells, Column(name, Kind.NUMBER), frame.place, learning=True)
+        numbers = coerce_numbers(name, cells, frame.place)
         if (stray := blanks(numbers)).any():
             row = first_row(stray)
             raise GaintreeError(

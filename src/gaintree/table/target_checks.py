@@ -17,10 +17,10 @@ from gaintree.cells.doubt import blank_cure
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.values import category_of
 from gaintree.errors import Cure, GaintreeError
+from gaintree.read.text.frames import infer_cells
 from gaintree.support.arrays import Flags, Floats
 from gaintree.table import decisions
 from gaintree.table.plan import Plan
-from gaintree.table.spelled import spelled_cells
 from gaintree.table.target import FEWEST_FOR_OUTLIER, WILD, ClassReader, SettledReader
 
 MANY_NAMES = 100  # with more classes, and few rows for each, a column only names the rows
@@ -40,7 +40,7 @@ def check_target(
     if name in plan.kinds:  # the user has said what it holds
         return
     if plan.is_target_guessed:
-        _refuse_guess(plan, spelled_cells(name, cells, frame.place) or cells, counts)
+        _refuse_guess(plan, infer_cells(name, cells, frame.place) or cells, counts)
     if type(cells) is not Numbers:
         return
     if not isinstance(reader, ClassReader):

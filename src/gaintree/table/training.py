@@ -16,7 +16,6 @@ from gaintree.table.anonymity import anonymous_table
 from gaintree.table.columns import Encoded, Identifier, Typing, encode, encode_column
 from gaintree.table.decisions import Needs, least_rows
 from gaintree.table.interpretation import interpreted
-from gaintree.table.mistakes import all_rows
 from gaintree.table.plan import COUNTS, WEIGHTS, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
@@ -61,7 +60,7 @@ class _MemoryTypist(Typist):
         self.plan, self.kept, self.workers = plan, kept, workers
         counts = kept.amounts.get(COUNTS)
         self.counts = None if counts is None or counts.max() == 1 else counts
-        self.n_rows = all_rows(kept.frame, self.counts)
+        self.n_rows = kept.frame.total_rows(self.counts)
         self.values: dict[str, Array] = {}
         self._n_told = 0
 

@@ -3,7 +3,6 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,8 @@ from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import cells_of_kind, read_categories, wrong_kind_error
 from gaintree.cells.sizes import UsualSize
 from gaintree.cells.values import category_of
-from gaintree.errors import GaintreeError, Notice
+from gaintree.errors import GaintreeError
+from gaintree.read.text.frames import coerce_cells
 from gaintree.tree.schema import Column, Kind, Value
 
 
@@ -49,29 +49,7 @@ class MemoryFrame(Frame):
             return as_categories(cells)
         if kind is None or not isinstance(cells, Categories):
             return cells
-        return blank_values(self.blanks).removed(self._parsed(name, cells))
-
-    def _parsed(self, name: str, cells: Categories) -> Numbers | Dates:
-        """A column of text as the first of numbers, dates and durations that some cell spells."""
-        for kind in (Kind.NUMBER, Kind.DATE, Kind.DURATION):
-            numbers, strays = read_categories(cells, Column(name, kind), self.place, learning=True)
-            if not strays or not blanks(numbers).all():
-                break
-        else:
-            raise GaintreeError(
-                f"Column {name!r} holds no numbers, only text such as {cells.values[strays[0]]!r}. "
-                "Convert it, or take it out of `numeric`."
-            )
-        words = sorted(str(cells.values[code]) for code in strays)
-        if words:
-            self.notices.append(
-                Notice(
-                    f"In column {name!r}, cells that are not {kind}s, such as {words[0]!r}, "
-                    "were read as blanks.",
-                    quotes=name,
-                )
-            )
-        return replace(numbers, strays=words)
+        return blank_values(self.blanks).removed(coerce_cells(self, name, cells))
 
     def read_as(self, name: str, column: Column) -> Cells:
         cells = self._cells(name, self.blanks + column.blanks)
@@ -86,8 +64,8 @@ class MemoryFrame(Frame):
         if isinstance(cells, Dates) and column.kind is Kind.DATE:
             return cells
         if isinstance(cells, Categories):
-            numbers, strays = read_categories(cells, column, self.place)
-            wrong = np.isin(cells.codes, strays) if strays else np.zeros(1, bool)
+            numbers, invalid = read_categories(cells, column, self.place)
+            wrong = np.isin(cells.codes, invalid) if invalid else np.zeros(1, bool)
         else:  # dates for numbers, or numbers for dates, which will do only if all are blank
             numbers = cells_of_kind(column.kind, np.full(self.n_rows, np.nan))
             wrong = ~blanks(cells)

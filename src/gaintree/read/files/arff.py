@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gaintree.cells.frame import Hints
+from gaintree.cells.text_column import TextColumn
 from gaintree.errors import GaintreeError
 from gaintree.read.files import source
 from gaintree.read.files.base import checked_names, refuse_sparseness
 from gaintree.read.files.body import as_grid
+from gaintree.read.files.column_parser import ColumnParser, as_texts
 from gaintree.read.files.grid import CellGrid, RaggedRows
 from gaintree.read.files.header import TableLayout
 from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
-from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.tree.formatting import free_names
 from gaintree.tree.schema import Kind
 
@@ -113,7 +114,7 @@ class ArffText(source.TextSource):
         """One column. Dates that have a pattern are read by it, and passed on in ISO form."""
         if not (pattern := self._date_patterns.get(index)):
             return super().column(grid, index, parser)
-        typed, texts = TextColumn.of(grid.column(index)), []
+        typed, texts = as_texts(grid.column(index)), []
         in_python = _PATTERN_PART.sub(_python_part, pattern.replace("%", "%%"))
         for code, text in enumerate(typed.texts):
             try:

@@ -8,12 +8,13 @@ import numpy as np
 from gaintree.cells.reader import CellReader
 from gaintree.cells.readings import TextType, text_type
 from gaintree.cells.spellings import evened, folded
+from gaintree.cells.text_column import TextColumn
 from gaintree.errors import GaintreeError, Notice
+from gaintree.read.files.column_parser import ColumnParser, as_texts
 from gaintree.read.files.grid import CellGrid, RaggedRows, Row, Spans
 from gaintree.read.files.header import TableLayout, filled, is_empty
 from gaintree.read.files.separators import is_rule
 from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
-from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.totals import LABEL_COLUMNS, TotalsFinder
 from gaintree.tree.formatting import format_count
 from gaintree.tree.schema import inputs_of
@@ -173,12 +174,12 @@ class DataRows:
         if len(grid.lines) < 2 or len(self._layout.names) < 2 or self._file.options.header is False:
             return False
         first, below = grid.row(0), grid.take(slice(1, None))
-        sorts = set(map(text_type, first))
-        if TextType.NUMBER in sorts or TextType.DATE in sorts or TextType.WORD not in sorts:
+        types = set(map(text_type, first))
+        if TextType.NUMBER in types or TextType.DATE in types or TextType.WORD not in types:
             return False
         has_number_column = False
         for index, cell in enumerate(first):
-            texts = TextColumn.of(below.column(index)).texts
+            texts = as_texts(below.column(index)).texts
             others = (sort for sort in map(text_type, texts) if sort > TextType.MISSING)
             if next(others, None) is TextType.NUMBER and all(
                 sort is TextType.NUMBER for sort in others
@@ -197,12 +198,12 @@ class DataRows:
         at = next((at for at, name in enumerate(header) if text_type(name) is TextType.WORD), None)
         if at is None:
             return []
-        column = leading[at] if at < len(leading) else TextColumn.of(grid.column(at))
+        column = leading[at] if at < len(leading) else as_texts(grid.column(at))
         names = {*header, *self._layout.header, f"\ufeff{header[at]}"}
         if names.isdisjoint(column.texts):
             return []
         is_name = np.array([text in names for text in column.texts])
-        rows = np.flatnonzero(column.spread(is_name, False))
+        rows = np.flatnonzero(column.by_row(is_name, False))
         lengths = (grid.cells.ends[rows] - grid.cells.starts[rows]).sum(axis=1)
         repeats = []
         for row in rows[lengths >= len("".join(header))].tolist():

@@ -17,15 +17,16 @@ import duckdb
 import numpy as np
 
 from gaintree.cells.spellings import folded
+from gaintree.cells.text_column import TextColumn
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.files import source
 from gaintree.read.files.base import NOT_RECORDS, checked_names, refuse_sparseness, refuse_width
 from gaintree.read.files.column_kernel import read_numbers
+from gaintree.read.files.column_parser import ColumnParser, with_stored_numbers
 from gaintree.read.files.delimited import copied_grids
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
-from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.support.atomic import needing_disk
 
 SAMPLE_RECORDS = 2_000  # whose keys are tried first
@@ -70,7 +71,7 @@ class JsonRecords(source.TextSource):
         numbers = np.empty(len(cells.starts))
         read_numbers(*cells, b".,", b"", b"", numbers)
         numbers[cells.data[cells.starts - 1] == ord('"')] = np.nan
-        return TextColumn.beside_numbers(numbers, cells, respelled=True)
+        return with_stored_numbers(numbers, cells, respelled=True)
 
     def stored_type(self, index: int) -> str | None:
         """Whole numbers need no type of their own. Lists and mixed values are text."""

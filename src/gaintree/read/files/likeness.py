@@ -32,10 +32,10 @@ class RowComparison:
             self._compare(row[at], Counter(filter(None, column)))
 
     def _compare(self, cell: str, below: Counter[str]) -> None:
-        sort, sorts = text_type(cell), Counter[TextType]()
+        sort, types = text_type(cell), Counter[TextType]()
         for text, count in below.items():
-            sorts[text_type(text)] += count
-        usual = max((TextType.WORD, TextType.NUMBER, TextType.DATE), key=sorts.__getitem__)
+            types[text_type(text)] += count
+        usual = max((TextType.WORD, TextType.NUMBER, TextType.DATE), key=types.__getitem__)
         if sort is TextType.BLANK or (sort is TextType.MISSING and usual is not TextType.WORD):
             return
         if sort in (TextType.NUMBER, TextType.DATE) and (sort is usual or not below):

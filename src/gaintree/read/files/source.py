@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from gaintree.cells.frame import Hints
+from gaintree.cells.text_column import TextColumn
+from gaintree.read.files.column_parser import ColumnParser
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.storage import InputFile
-from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.tree.schema import Kind
 
 BLOCK_SIZE = 2**22  # characters read at a time. The table is found in the first block

@@ -12,19 +12,19 @@ from gaintree import limits
 from gaintree.cells.blanks import blank_values
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.cells.reader import TextReader, cells_of_kind, wrong_kind_error
-from gaintree.cells.readings import TextType
+from gaintree.cells.text_column import TextBlock, TextColumn
 from gaintree.read.files.base import FileBatch, TableFile
-from gaintree.read.files.column_types import ColumnTyper, Vocabulary
+from gaintree.read.files.column_parser import ColumnParser, as_texts
+from gaintree.read.files.column_types import FileTyper, Vocabulary
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.source import TextSource
-from gaintree.read.files.survey import ColumnBlock, TextSurvey, count_texts
-from gaintree.read.files.text_column import ColumnParser, TextColumn
+from gaintree.read.text.summary import FILE_RULES, TextSummary
 from gaintree.support.workers import Workers
 from gaintree.tree.schema import Column, Kind, Notation
 
 # How many distinct texts the survey of a streamed file keeps, over all its columns. A column with
 # more than its share gets a pass of its own, if it turns out to hold categories.
-SURVEYED_TEXTS = 1_000_000
+COUNTED_TEXTS = 1_000_000
 ROWS_FOR_THREADS = 10_000  # a shorter column takes less time than handing it over
 
 
@@ -36,12 +36,12 @@ class TextTable(TableFile):
         self.with_blanks = cache(partial(TextTable, source))  # which has a survey of its own
         self.source, self.names, self.notices = source, source.names, source.file.notices
         self.estimated_rows = source.estimated_rows
-        self.typer = ColumnTyper(source, lambda: self.surveys)
+        self.typer = FileTyper(source, lambda: self.summaries)
         self._counts: dict[int, Counter[str]] = {}
         self._vocabularies: dict[tuple[int, bool], Vocabulary | None] = {}
 
     def whole(self) -> Frame:
-        return _WholeText(self)
+        return _WholeTextFile(self)
 
     def batches(self) -> Iterator["_TextBatch"]:
         readers, first_row = dict[str, TextReader](), 0
@@ -60,38 +60,38 @@ class TextTable(TableFile):
                 yield batch, workers.map(batch.column, range(len(self.names)), cells)
 
     @cached_property
-    def surveys(self) -> list[TextSurvey]:
+    def summaries(self) -> list[TextSummary]:
         """The survey of each column. The same pass counts the texts of those that have few."""
-        surveys = [TextSurvey() for _ in self.names]
-        counts = {index: Counter[str]() for index in range(len(surveys))}
-        most_texts = SURVEYED_TEXTS / len(self.names)
+        summaries = [TextSummary(FILE_RULES) for _ in self.names]
+        counts = {index: Counter[str]() for index in range(len(summaries))}
+        most_texts = COUNTED_TEXTS / len(self.names)
         for batch, columns in self.parsed():
             for index, column in enumerate(columns):
-                surveys[index].add(ColumnBlock(column, batch.place))
+                summaries[index].add(TextBlock(column, batch.place))
                 if index in counts:
-                    count_texts(column, counts[index])
+                    _count_texts(column, counts[index])
                     if column.numbers is not None or len(counts[index]) > most_texts:
                         del counts[index]
         self._counts = counts
-        return surveys
+        return summaries
 
-    def vocabulary(self, index: int, as_typed: bool) -> Vocabulary | None:
+    def vocabulary(self, index: int, verbatim: bool) -> Vocabulary | None:
         """The categories of a column in the whole file, or None if they pass the limit."""
-        if (index, as_typed) not in self._vocabularies:
-            self._vocabularies[index, as_typed] = self._find_vocabulary(index, as_typed)
-        return self._vocabularies[index, as_typed]
+        if (index, verbatim) not in self._vocabularies:
+            self._vocabularies[index, verbatim] = self._find_vocabulary(index, verbatim)
+        return self._vocabularies[index, verbatim]
 
-    def _find_vocabulary(self, index: int, as_typed: bool) -> Vocabulary | None:
-        survey = self.surveys[index]
+    def _find_vocabulary(self, index: int, verbatim: bool) -> Vocabulary | None:
+        summary = self.summaries[index]
         counts = self._counts.get(index, Counter())
         if not counts:
             for grid in self.source.grids():
-                count_texts(
-                    TextColumn.of(grid.column(index)).without(blank_values(self.blanks)), counts
+                _count_texts(
+                    as_texts(grid.column(index)).without(blank_values(self.blanks)), counts
                 )
                 if len(counts) > limits.MAX_CATEGORIES:
                     return None
-        return self.typer.vocabulary(self.names[index], survey, counts, as_typed)
+        return self.typer.vocabulary(self.names[index], summary, counts, verbatim)
 
 
 class _TextBatch(FileBatch):
@@ -115,7 +115,7 @@ class _TextBatch(FileBatch):
         batch._typer = batch._new_typer()
         return batch
 
-    def _new_typer(self) -> ColumnTyper:
+    def _new_typer(self) -> FileTyper:
         return self._table.typer
 
     def place(self, row: int) -> str:
@@ -136,26 +136,24 @@ class _TextBatch(FileBatch):
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         declared = self._source.kinds.get(name)
+        cells = self._read(name, self.index(name), kind or declared)
         # A blank that is written in another way, as 9,999 is, shows only once it is read.
-        cells = blank_values(self.blanks).removed(
-            self._read(name, self.index(name), kind or declared)
-        )
+        cells = blank_values(self.blanks).removed(cells)
         return replace(cells, declared=True) if declared and isinstance(cells, Numbers) else cells
 
-    def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
-        survey, whole_column = self._surveyed(index)
-        as_typed = kind is Kind.CATEGORY
-        if not as_typed and survey.holds_durations:
+    def _read(self, name: str, index: int, asked: Kind | None) -> Cells:
+        summary, whole_column = self._summarized(index)
+        kind = self._typer.kind(name, summary, asked)
+        if kind is Kind.DURATION:
             return self._typer.durations(self.column(index))
-        sort = self._typer.sort(name, survey, kind)
-        if sort is not TextType.WORD:
-            block = whole_column or ColumnBlock(self.column(index), self.place)
-            return self._typer.numbers_or_dates(name, survey, sort, block)
-        column = self._as_typed(index)
-        vocabulary = None if whole_column else self._table.vocabulary(index, as_typed)
+        if kind is not Kind.CATEGORY:
+            block = whole_column or TextBlock(self.column(index), self.place)
+            return self._typer.numbers_or_dates(name, summary, kind, block)
+        column, verbatim = self._verbatim(index), asked is Kind.CATEGORY
+        vocabulary = None if whole_column else self._table.vocabulary(index, verbatim)
         if vocabulary is None:
-            counts = count_texts(column, Counter())
-            vocabulary = self._typer.vocabulary(name, survey, counts, as_typed)
+            counts = _count_texts(column, Counter())
+            vocabulary = self._typer.vocabulary(name, summary, counts, verbatim)
         return vocabulary.encode(column)
 
     def read_as(self, name: str, column: Column) -> Cells:
@@ -166,37 +164,37 @@ class _TextBatch(FileBatch):
     def _read_as(self, name: str, column: Column) -> Cells:
         blanks = blank_values(column.blanks)
         if column.kind is Kind.CATEGORY:
-            typed = self._as_typed(self.index(name)).without(blanks)
-            return Categories(typed.codes, typed.texts)
+            verbatim = self._verbatim(self.index(name)).without(blanks)
+            return Categories(verbatim.codes, verbatim.texts)
         source, cells = self._source, self.column(self.index(name))
         mark = source.decimal or column.notation.decimal or cells.mark
         # The parser knows nothing of the model, so the grammar reads what it may have misread.
         dates_as_numbers = column.kind is Kind.DATE and cells.numbers is not None  # 20240314
         if dates_as_numbers or column.notation.percent or cells.mark not in (None, mark):
-            cells = self._as_typed(self.index(name))
+            cells = self._verbatim(self.index(name))
         cells = cells.without(blanks)
         # A reader lasts from batch to batch, as a late cell may put early ones in doubt.
         if name not in self._readers or self._readers[name].column is not column:
             given = Notation(source.decimal, source.day_first)
-            self._readers[name] = TextReader(column, given, custom=source.separator != ";")
-        reader, block = self._readers[name], ColumnBlock(cells, self.place)
-        by_text, strays = reader.read(cells.texts, block.readings, cells.counts > 0, block.first)
-        if stray := block.first(strays):
-            raise wrong_kind_error(column, f"it has {stray}")
+            self._readers[name] = TextReader(column, given, assumes_point=source.separator != ";")
+        reader, block = self._readers[name], TextBlock(cells, self.place)
+        by_text = reader.read(block)
+        if invalid := block.first(block.invalid(column.kind)):
+            raise wrong_kind_error(column, f"it has {invalid}")
         found = cells_of_kind(column.kind, cells.values(by_text))
         return replace(found, notation=Notation(zoned=reader.evidence.zoned or None))
 
-    def _as_typed(self, index: int) -> TextColumn:
+    def _verbatim(self, index: int) -> TextColumn:
         """The column with every cell as a text."""
-        parts = [TextColumn.of(grid.column(index)) for grid in self.grids()]
+        parts = [as_texts(grid.column(index)) for grid in self.grids()]
         return TextColumn.joined(parts).without(blank_values(self.blanks))
 
-    def _surveyed(self, index: int) -> tuple[TextSurvey, ColumnBlock | None]:
+    def _summarized(self, index: int) -> tuple[TextSummary, TextBlock | None]:
         """The survey of the whole column, and its cells if they are all here."""
-        return self._table.surveys[index], None
+        return self._table.summaries[index], None
 
 
-class _WholeText(_TextBatch):
+class _WholeTextFile(_TextBatch):
     """All the rows of a file as one batch, whose columns are surveyed only when they are read."""
 
     def __init__(self, table: TextTable) -> None:
@@ -210,9 +208,9 @@ class _WholeText(_TextBatch):
         self.lines, self.n_rows = np.concatenate(lines), sum(map(len, lines))
         self._typer = self._new_typer()
 
-    def _new_typer(self) -> ColumnTyper:
+    def _new_typer(self) -> FileTyper:
         every = range(len(self.names))
-        return ColumnTyper(self._source, lambda: (self._surveyed(at)[0] for at in every))
+        return FileTyper(self._source, lambda: (self._summarized(at)[0] for at in every))
 
     def grids(self) -> Iterator[CellGrid]:
         return super().grids() if self.n_rows == len(self.grid.lines) else self._source.grids()
@@ -222,16 +220,23 @@ class _WholeText(_TextBatch):
         parts[:] = [TextColumn.joined(parts)]  # only now, as an unused column never needs it
         return parts[0]
 
-    def _read(self, name: str, index: int, kind: Kind | None) -> Cells:
-        if self._parsed(index).all_parsed and kind in (None, Kind.NUMBER):
+    def _read(self, name: str, index: int, asked: Kind | None) -> Cells:
+        if self._parsed(index).all_parsed and asked in (None, Kind.NUMBER):
             return self._typer.parsed_numbers(self.column(index))
-        return super()._read(name, index, kind)
+        return super()._read(name, index, asked)
 
-    def _as_typed(self, index: int) -> TextColumn:
+    def _verbatim(self, index: int) -> TextColumn:
         column = self.column(index)
-        return super()._as_typed(index) if column.respelled else column.spelled()
+        return super()._verbatim(index) if column.respelled else column.spelled()
 
-    def _surveyed(self, index: int) -> tuple[TextSurvey, ColumnBlock]:
-        survey, block = TextSurvey(), ColumnBlock(self.column(index), self.place)
-        survey.add(block)
-        return survey, block
+    def _summarized(self, index: int) -> tuple[TextSummary, TextBlock]:
+        summary, block = TextSummary(FILE_RULES), TextBlock(self.column(index), self.place)
+        summary.add(block)
+        return summary, block
+
+
+def _count_texts(column: TextColumn, counts: Counter[str]) -> Counter[str]:
+    """Adds the rows of each of the column's texts to `counts`, and returns that."""
+    for text, count in zip(column.texts, column.counts.tolist(), strict=True):
+        counts[text] = counts.get(text, 0) + count
+    return counts

@@ -12,9 +12,10 @@ from itertools import islice
 import numpy as np
 
 from gaintree.cells.readings import ParsedTexts, TextType
+from gaintree.cells.text_column import TextColumn
+from gaintree.read.files.column_parser import ColumnParser
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.header import filled
-from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.support.arrays import Floats
 
 LABEL_COLUMNS = 3  # a total's label is in one of the first few
@@ -86,7 +87,7 @@ class TotalsFinder:
                 is_label = [
                     text not in self._ordinary and _LABEL.fullmatch(text) for text in column.texts
                 ]
-                rows = np.flatnonzero(column.spread(np.array(is_label, bool), False))
+                rows = np.flatnonzero(column.by_row(np.array(is_label, bool), False))
                 labels.update((row, column.text(row)) for row in rows.tolist())
         return labels
 
@@ -122,7 +123,7 @@ def _terms(grid: CellGrid) -> Floats:
     numbers = np.empty(grid.cells.starts.shape)
     for index in range(grid.cells.starts.shape[1]):
         column = ColumnParser().parse(grid.column(index))
-        readings = ParsedTexts(column.texts)
-        way = 1 if readings.only[1].any() else 0  # a decimal comma, if some cell needs one
-        numbers[:, index] = column.values(readings.read(TextType.NUMBER, way))
+        parsed = ParsedTexts(column.texts)
+        convention = 1 if parsed.only[1].any() else 0  # a decimal comma, if some cell needs one
+        numbers[:, index] = column.values(parsed.read(TextType.NUMBER, convention))
     return np.hstack([numbers, np.isfinite(numbers)])

@@ -12,15 +12,16 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 
 from gaintree.cells.durations import seconds_spelled
 from gaintree.cells.frame import Hints
+from gaintree.cells.text_column import TextColumn
 from gaintree.cells.values import category_of, duration_at, plain
 from gaintree.errors import Cure, GaintreeError, suggestion
 from gaintree.read.files.body import DataRows
+from gaintree.read.files.column_parser import ColumnParser, with_stored_numbers
 from gaintree.read.files.grid import CellGrid, RaggedRows
 from gaintree.read.files.header import TableFinder
 from gaintree.read.files.hidden_columns import hidden_in_xls
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.storage import InputFile
-from gaintree.read.files.text_column import ColumnParser, TextColumn
 from gaintree.read.files.workbook_archive import WorkbookArchive, not_a_workbook, refuse_extent
 
 MOST_NAMED_SHEETS = 12
@@ -73,7 +74,7 @@ class Worksheet(TextSource):
     def column(self, grid: CellGrid, index: int, parser: ColumnParser) -> TextColumn:
         cells = self._own_cells(index)
         numbers = np.array([each if type(each) in (int, float) else None for each in cells], float)
-        return TextColumn.beside_numbers(numbers, grid.column(index))
+        return with_stored_numbers(numbers, grid.column(index))
 
     def stored_type(self, index: int) -> str | None:
         types = {type(cell) for cell in self._own_cells(index) if cell != ""}

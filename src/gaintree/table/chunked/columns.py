@@ -14,15 +14,14 @@ from gaintree.cells.conversion import as_floats, blanks, take
 from gaintree.cells.frame import Categories, Cells, Dates, Frame
 from gaintree.errors import GaintreeError
 from gaintree.read.containers.base import MemoryFrame
+from gaintree.read.text.frames import infer_cells, refuse_numbers_as_text
 from gaintree.support.arrays import Array, Flags
 from gaintree.table import decisions
 from gaintree.table.chunked.store import READING, Chunk, Field, Store
 from gaintree.table.chunked.survey import Summary, TableSummary
 from gaintree.table.columns import Identifier, Typing, check_categories, encode, encode_column
-from gaintree.table.mistakes import refuse_numbers_as_text
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
 from gaintree.table.spans import Span
-from gaintree.table.spelled import spelled_cells
 from gaintree.table.target import MeanReader
 from gaintree.table.target_checks import check_target
 from gaintree.table.typist import Typist
@@ -71,7 +70,7 @@ class SurveyTypist(Typist):
         frame, cells, counts = self._frame(at)
         if at == TARGET:
             return isinstance(self.plan.reader.settled(frame, name, cells, counts), MeanReader)
-        return spelled_cells(name, cells, str) is not None
+        return infer_cells(name, cells, str) is not None
 
     def new_notices(self) -> list[str]:
         notices, self.notices = self.notices, []

@@ -151,12 +151,12 @@ class Summary:
 def _agreed(one: Notation, other: Notation) -> Notation:
     """What two batches together show of how a column is written. Either may show nothing."""
     shown = [{a, b} - {None} for a, b in zip(astuple(one), astuple(other), strict=True)]
-    if any(len(ways) > 1 for ways in shown):
+    if any(len(conventions) > 1 for conventions in shown):
         raise GaintreeError(
             "The text of a column in `numeric` has numbers or dates that are written in two ways, "
             "such as 1.5 and 1,5. Convert the column."
         )
-    return Notation(*(min(ways, default=None) for ways in shown))
+    return Notation(*(min(conventions, default=None) for conventions in shown))
 
 
 def _tallied(

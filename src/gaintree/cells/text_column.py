@@ -1,0 +1,201 @@
+"""A column of text, with each distinct text held once, and read once by the grammar."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, compress
+from typing import Self
+
+import numpy as np
+
+from gaintree.cells.blanks import BlankValues
+from gaintree.cells.conversion import first_row, present, recoded
+from gaintree.cells.doubt import ExampleCell
+from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.frame import Categories
+from gaintree.cells.matcher import TRUTH
+from gaintree.cells.readings import ParsedTexts, TextType
+from gaintree.cells.values import as_float, moment_spelled, seconds_of
+from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.tree.schema import Kind
+
+NO_TEXT = -1
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn:
+    codes: Ints  # into `texts`; NO_TEXT where the cell is empty, or is in `numbers`
+    texts: list[str]
+    numbers: Floats | None = None  # what the parser has read; NaN elsewhere
+    mark: str | None = None  # the decimal mark with which it read them, if any
+    respelled: bool = False  # whether `spelled` may differ from what was typed, as for 1.50
+    all_parsed: bool = False  # whether it read every cell, but for one that proves the mark
+    percent: bool = False  # whether the numbers that it read had a % sign
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The blocks of a column as one."""
+        if len(parts) == 1:
+            return parts[0]
+        texts = list(dict.fromkeys(chain.from_iterable(part.texts for part in parts)))
+        code_of = dict(zip(texts, range(len(texts)), strict=True)).__getitem__
+        own = [recoded(p.codes, list(map(code_of, p.texts))) if p.texts else p.codes for p in parts]
+        codes = np.concatenate(own)
+        if all(part.numbers is None for part in parts):
+            return cls(codes, texts)
+        numbers = [np.full(len(p.codes), np.nan) if p.numbers is None else p.numbers for p in parts]
+        mark = next((part.mark for part in parts if part.mark), None)
+        respelled = any(part.respelled for part in parts)
+        all_parsed = all(part.all_parsed for part in parts)
+        percent = any(part.percent for part in parts) and all(
+            part.percent or not part._has_parsed_amount() for part in parts
+        )
+        return cls(codes, texts, np.concatenate(numbers), mark, respelled, all_parsed, percent)
+
+    def _has_parsed_amount(self) -> bool:
+        return self.numbers is not None and bool((abs(self.numbers) > 0).any())
+
+    def without(self, blanks: BlankValues) -> Self:
+        """The column with an empty cell in place of each of these values."""
+        if not blanks:
+            return self
+        is_kept = np.array([text not in blanks for text in self.texts], bool)
+        codes = recoded(self.codes, np.where(is_kept, is_kept.cumsum() - 1, NO_TEXT))
+        numbers = self.numbers
+        if numbers is not None:
+            numbers = np.where(np.isin(numbers, blanks.floats(of_dates=False)), np.nan, numbers)
+        return replace(
+            self, codes=codes, texts=list(compress(self.texts, is_kept)), numbers=numbers
+        )
+
+    def by_row(self, by_text: Array, otherwise: float) -> Array:
+        """Each row's item, given each text's. A row with no text gets `otherwise`."""
+        table = np.empty(len(by_text) + 1, by_text.dtype)
+        table[:-1], table[-1] = by_text, otherwise
+        return table.take(self.codes) if len(by_text) else np.full(len(self.codes), table[0])
+
+    def values(self, by_text: Floats, with_numbers: bool = True) -> Floats:
+        """Each row's value: that of its text, or else the number that was parsed."""
+        if self.numbers is None or not with_numbers:
+            return self.by_row(by_text, np.nan)
+        if np.isnan(by_text).all():
+            return self.numbers
+        return np.fmax(self.by_row(by_text, np.nan), self.numbers)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many rows have each text."""
+        codes = np.add(self.codes, 1, dtype=np.intp) if self.texts else self.codes[:0]
+        return np.bincount(codes, minlength=len(self.texts) + 1)[1:]
+
+    def text(self, row: int) -> str:
+        if self.codes[row] != NO_TEXT:
+            return self.texts[self.codes[row]]
+        return "" if self.numbers is None else _spelled(float(self.numbers[row]))
+
+    def spelled(self) -> "TextColumn":
+        """The column with its parsed numbers as texts too, as a spreadsheet would save them."""
+        if self.numbers is None:
+            return self
+        held = ~np.isnan(self.numbers)
+        values, found = np.unique(self.numbers[held], return_inverse=True)
+        codes = self.codes.astype(np.intc)
+        codes[held] = found + len(self.texts)
+        return TextColumn(codes, self.texts + list(map(_spelled, values.tolist())))
+
+
+def _spelled(number: float) -> str:
+    return "" if number != number else repr(number).removesuffix(".0")
+
+
+class TextBlock:
+    """Some rows of a column of text, with each distinct text parsed.
+
+    Its flags and floats have an item for each distinct text, and not for each row, unless they say
+    so. `place` says where a row is, for a message.
+    """
+
+    def __init__(
+        self,
+        column: TextColumn,
+        place: Callable[[int], str],
+        objects: dict[int, float] | None = None,
+    ) -> None:
+        """`objects` are a frame's numbers and truth values among its text, by their codes."""
+        self.column, self.place, self.objects = column, place, objects or {}
+        self.parsed = ParsedTexts(column.texts)
+        self.filled = self.parsed.types > TextType.MISSING.value
+        if objects:
+            self.filled[list(objects)] = True
+        self._other_forms: dict[Kind, Floats] = {}
+
+    @classmethod
+    def of(cls, cells: Categories, place: Callable[[int], str]) -> Self:
+        """A frame's column. A value that no row has, or that is not text, has an empty text."""
+        texts, objects = [""] * len(cells.values), {}
+        for code in present(cells):
+            if isinstance(value := cells.values[code], str):
+                texts[code] = value
+            else:
+                objects[code] = value
+        return cls(TextColumn(cells.codes, texts), place, objects)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """The numbers that a file's parser read, without the other rows."""
+        by_row = self.column.numbers
+        return np.empty(0) if by_row is None else by_row[~np.isnan(by_row)]
+
+    def has(self, text_type: TextType) -> bool:
+        return text_type.value in self.parsed.types
+
+    def count(self, texts: Flags) -> int:
+        """How many rows have any of these texts."""
+        return int(self.column.counts @ texts)
+
+    def of_kind(self, kind: Kind) -> Flags:
+        """Which texts the grammar reads as the numbers or dates of a column of this kind."""
+        return self.parsed.types == TextType.of(kind).value
+
+    def invalid(self, kind: Kind) -> Flags:
+        """Which texts are filled, but cannot be read as this kind, even in another form."""
+        return self.filled & ~self.of_kind(kind) & np.isnan(self._in_other_forms(kind))
+
+    def read(self, kind: Kind, convention: int, other_forms: bool = True) -> Floats:
+        """Each text's value as this kind, or NaN.
+
+        `other_forms` adds those that would not make a column of the kind, but are valid in one.
+        """
+        values = self.parsed.read(TextType.of(kind), convention)
+        return np.fmax(values, self._in_other_forms(kind)) if other_forms else values
+
+    def _in_other_forms(self, kind: Kind) -> Floats:
+        if kind not in self._other_forms:
+            self._other_forms[kind] = values = np.full(len(self.filled), np.nan)
+            if codes := np.flatnonzero(self.filled & ~self.of_kind(kind)).tolist():
+                values[codes] = [_other_form(self.column.texts[code], kind) for code in codes]
+            if self.objects and kind is not Kind.DATE:
+                values[list(self.objects)] = list(map(as_float, self.objects.values()))
+        return self._other_forms[kind]
+
+    def first(self, texts: Flags) -> ExampleCell | None:
+        """The first cell with any of these texts."""
+        return self.first_row(self.column.by_row(texts, False)) if texts.any() else None
+
+    def first_row(self, rows: Flags) -> ExampleCell | None:
+        """The first cell in any of these rows."""
+        if not rows.any():
+            return None
+        row = first_row(rows)
+        value = self.objects.get(self.column.codes[row], self.column.text(row))
+        return ExampleCell(self.place(row), str(value))
+
+
+def _other_form(text: str, kind: Kind) -> float:
+    """The value of any ISO date, a duration, `true` or `false`, if the kind takes it; else NaN."""
+    if kind is Kind.DATE:
+        moment = moment_spelled(text)
+        return seconds_of(moment) if moment else math.nan
+    seconds = seconds_spelled(text) if kind is Kind.DURATION else None
+    return TRUTH.get(text.strip().lower(), math.nan) if seconds is None else seconds

@@ -1,0 +1,118 @@
+"""Decides whether text is numbers, dates, durations or categories, and converts it to learn from.
+
+The thresholds and the messages of that decision are here, for files, frames and chunks alike.
+"""
+
+from dataclasses import replace
+
+from gaintree.cells.doubt import ExampleCell, blank_cure, category_cure
+from gaintree.cells.frame import Dates, Numbers
+from gaintree.cells.reader import cells_of_kind
+from gaintree.cells.text_column import TextBlock
+from gaintree.errors import Cure, GaintreeError, Notice
+from gaintree.read.text.summary import FEW_NUMBERS, KindSummary, TextRules, TextSummary
+from gaintree.tree.schema import Kind
+
+NEARLY_ALL = 0.9
+
+
+def infer_kind(name: str, summary: TextSummary) -> Kind:
+    """The kind of a column for which the user has named none.
+
+    It is an error if the column mixes currencies, or is numbers or dates with mistakes.
+    """
+    best = summary.commonest
+    if summary.holds_durations:
+        return Kind.DURATION
+    if summary.is_blank:
+        return Kind.NUMBER
+    if summary.is_uniform:
+        _refuse_mixed_currencies(name, summary)
+        return best.kind
+    nearly_all = is_nearly_all(len(best.distinct), best.n_valid, summary.n_filled)
+    if nearly_all and best.first_invalid and not summary.holds_codes:
+        raise mistake_error(name, best.kind, best.first_invalid, best.rules)
+    return Kind.CATEGORY
+
+
+def is_nearly_all(n_distinct: int, n_valid: float, n_filled: float) -> bool:
+    """Whether a column has so many numbers or dates that its other cells are likely mistakes."""
+    return n_distinct > FEW_NUMBERS and n_valid >= NEARLY_ALL * n_filled
+
+
+def mistake_error(name: str, kind: Kind, cell: ExampleCell, rules: TextRules) -> GaintreeError:
+    """The error for a cell that is not of the kind that nearly all of its column has."""
+    if rules.in_file:
+        message = (
+            f"Column {name!r} holds {kind}s, but also {cell}. Correct the cell, or leave its line "
+            "out with --skip-lines. If it means a blank, give it to --blanks. Or name the column "
+            "in --numeric to read all such cells as blanks, or in --categorical to read it as "
+            "categories (skip_lines=, blanks=, numeric= or categorical= in Python)."
+        )
+    else:
+        message = (
+            f"Column {name!r} is nearly all {kind}s, but {cell.place} has {cell.text!r}. If that "
+            "means a blank, name it in `blanks`. Or name the column in `numeric` to read all such "
+            "cells as blanks, or in `categorical` to keep every value as a category."
+        )
+    return GaintreeError(message, cures=[blank_cure(cell.text), *kind_cures(name, kind)])
+
+
+def kind_cures(name: str, kind: Kind) -> list[Cure]:
+    """The two ways to name a column's kind: as this one, or as categories."""
+    return [Cure(f"Read it as {kind}s", {"numeric": [name]}), category_cure(name)]
+
+
+def _refuse_mixed_currencies(name: str, summary: TextSummary) -> None:
+    if len(summary.currencies) > 1:
+        one, another, *_ = summary.currencies.values()
+        raise GaintreeError(
+            f"Column {name!r} mixes currencies: {one} and {another}. Convert them, or give "
+            "--numeric to disregard the signs or --categorical to read it as categories "
+            "(numeric= or categorical= in Python).",
+            cures=kind_cures(name, Kind.NUMBER),
+        )
+
+
+def refuse_all_invalid(name: str, summary: KindSummary) -> None:
+    """Raises an error if a column in `numeric` has filled cells, and none is of this kind."""
+    if summary.n_valid or not summary.first_invalid:
+        return
+    if summary.rules.in_file:
+        raise GaintreeError(
+            f"Column {name!r} has no {summary.kind}s, only text such as {summary.first_invalid}. "
+            "Take it out of --numeric (numeric= in Python)."
+        )
+    raise GaintreeError(
+        f"Column {name!r} holds no numbers, only text such as "
+        f"{next(iter(summary.invalid_texts))!r}. Convert it, or take it out of `numeric`."
+    )
+
+
+def blanked_notice(name: str, kind: Kind, example: str, n_cells: int | None = None) -> Notice:
+    """The notice that `numeric` made blanks of a column's invalid cells."""
+    total = "" if n_cells is None else f": {n_cells:,} in all"
+    return Notice(
+        f"In column {name!r}, cells that are not {kind}s, such as {example}, were read as "
+        f"blanks{total}.",
+        quotes=name,
+    )
+
+
+def convert(
+    name: str, block: TextBlock, summary: KindSummary, convention: int | None
+) -> Numbers | Dates:
+    """A block's cells as floats of the summary's kind, with a blank for each invalid one.
+
+    `summary` is of the whole column, and `convention` is what its evidence settled on.
+    """
+    kind, evidence = summary.kind, summary.evidence
+    evidence.refuse_mixed_percent(name)
+    evidence.refuse_either_century(name)
+    by_text = block.read(kind, convention or 0, summary.rules.reads_other_forms)
+    values = block.column.values(by_text, with_numbers=kind is Kind.NUMBER)
+    return replace(
+        cells_of_kind(kind, values),
+        notation=evidence.notation(convention),
+        strays=sorted(summary.invalid_texts),
+    )
