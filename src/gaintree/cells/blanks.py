@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, blanks, present, unmixed, with_only
+from gaintree.cells.conversion import as_floats, blanks, keep_categories, present, retyped
 from gaintree.cells.frame import Categories, Cells, Dates, Durations
 from gaintree.cells.numerals import plain_number
 from gaintree.cells.spellings import folded
@@ -34,8 +34,11 @@ def blank_texts(given: Any) -> tuple[str, ...]:
 
 
 class BlankValues:
-    """What some texts stand for: themselves in any letter case, and the number or date that each
-    spells. A duration is matched only as text, since 99 does not mean 0:01:39."""
+    """The values that mean a blank, made from their texts.
+
+    Each text stands for itself in any letter case, and for the number or date that it spells. A
+    duration is matched only as text, since 99 does not mean 0:01:39.
+    """
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.texts = set(map(folded, texts))
@@ -78,7 +81,7 @@ class BlankValues:
             return cells
         found = (cells.values[code] for code in present(cells))
         strays = [str(value) for value in found if value in self]
-        return unmixed(replace(with_only(cells, kept), strays=strays))
+        return retyped(replace(keep_categories(cells, kept), strays=strays))
 
 
 def blank_floats(column: Column) -> list[float]:

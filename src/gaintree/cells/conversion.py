@@ -99,7 +99,7 @@ def cells_of_objects(cells: Sequence[Any]) -> Cells:
         return dates(seconds, zoned) if dt.datetime in types else Durations(seconds)
     if types != {bool} and types <= {bool, int, float}:
         return _numbers(cells, whole=int in types and float not in types)
-    return coded_cells(cells, mixed=len(types) > 1)
+    return factorize(cells, mixed=len(types) > 1)
 
 
 def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
@@ -116,7 +116,7 @@ def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
         return Numbers(np.array([int(cell) for cell in filled], object), blank)
 
 
-def coded_cells(cells: Sequence[Any], mixed: bool = False) -> Categories:
+def factorize(cells: Sequence[Any], mixed: bool = False) -> Categories:
     """Plain values as categories. `mixed` is whether they are of several types."""
     if mixed:
         # Python holds that True is 1, so whichever came first would stand for both.
@@ -142,9 +142,11 @@ def declared_categories(codes: Ints, values: Sequence[Any], ordered: bool = Fals
     return Categories(recoded(codes, entries.codes), entries.values, declared=True)
 
 
-def unmixed(cells: Categories) -> Cells:
-    """The cells typed again, after some were taken out. Numbers that had text among them may now
-    be all numbers."""
+def retyped(cells: Categories) -> Cells:
+    """Infers the kind of a mixed column again, after some rows or values were taken out.
+
+    Numbers that had text among them may now be all numbers.
+    """
     if cells.declared or set(map(type, cells.values)) in ({str}, {bool}):
         return cells
     values = [*cells.values, None]
@@ -157,7 +159,7 @@ def code_type(n_categories: int) -> type[np.signedinteger[Any]]:
 
 
 def recoded(codes: Ints, new: Sequence[int] | Ints) -> Ints:
-    """`new[code]` for each code. A blank stays blank."""
+    """The codes mapped to `new[code]`, in the narrowest type. A blank stays blank."""
     table = np.empty(len(new) + 1, code_type(int(max(new, default=0)) + 1))
     table[0], table[1:] = BLANK, new
     out = np.empty_like(table, shape=len(codes))
@@ -200,7 +202,7 @@ def count_distinct(cells: Numbers, enough: float) -> int:
         return in_head
     filled = _filled(cells)
     if span := _narrow_span(filled):
-        return len(present(_counted_from(span, filled)))
+        return len(present(_coded_by_offset(span, filled)))
     in_order = np.sort(filled)
     return int(np.count_nonzero(in_order[1:] != in_order[:-1])) + bool(len(filled))
 
@@ -211,7 +213,7 @@ def _filled(cells: Numbers) -> Array:
 
 
 def present(cells: Categories) -> list[int]:
-    """The codes that occur."""
+    """The codes of the categories that some row has, in ascending order."""
     seen = np.zeros(len(cells.values) + 1, np.uint8)
     codes_kernel.mark_present(np.ascontiguousarray(cells.codes), seen)
     return seen[1:].nonzero()[0].tolist()
@@ -224,7 +226,7 @@ def as_categories(cells: Cells, name: Callable[[Any], Value] = category_of) -> C
     numbers = Numbers(cells.seconds) if isinstance(cells, Dates) else cells
     filled = _filled(numbers)
     if type(cells) is Numbers and (span := _narrow_span(filled)):
-        coded = _counted_from(span, filled)
+        coded = _coded_by_offset(span, filled)
     else:
         distinct, codes = np.unique(filled, return_inverse=True)
         found = distinct.tolist()
@@ -238,7 +240,7 @@ def as_categories(cells: Cells, name: Callable[[Any], Value] = category_of) -> C
     return Categories(all_codes, coded.values, notation=cells.notation)
 
 
-def _counted_from(span: range, filled: Array) -> Categories:
+def _coded_by_offset(span: range, filled: Array) -> Categories:
     """Whole numbers as categories, each coded by its place in the span."""
     codes = np.empty(len(filled), code_type(len(span)))
     wide = np.dtype(f"{filled.dtype.kind}8")  # in a narrow type, the difference could wrap
@@ -285,7 +287,7 @@ def sorted_categories(cells: Categories) -> Categories:
     )
 
 
-def with_only(cells: Categories, kept: Sequence[int]) -> Categories:
+def keep_categories(cells: Categories, kept: Sequence[int]) -> Categories:
     """The cells with only these of their categories. A row with any other is blank."""
     new = np.full(len(cells.values), BLANK)
     new[kept] = np.arange(len(kept))
@@ -313,4 +315,5 @@ def count_rows(flags: Flags, counts: Floats | None) -> float:
 
 
 def first_row(flags: Flags) -> int:
+    """The index of the first flagged row, or 0 if there is none."""
     return int(flags.argmax())

@@ -68,7 +68,12 @@ class DateForm:
         return bool(self.match["utc"] or self.match["side"])
 
     def values(self, texts: list[str]) -> tuple[Floats, Floats]:
-        """Seconds since 1970, read day first and month first; NaN where there is no such day."""
+        """Converts texts of this form to seconds since 1970.
+
+        Returns:
+            Two arrays with an item for each text: read with the day first, and with the month
+            first. An item is NaN where there is no such day.
+        """
         fields = {name: text.lower() for name, text in self.match.groupdict().items() if text}
         characters = np.frombuffer("".join(texts).encode("utf-32-le"), "<i4")
         digits = characters.reshape(len(texts), -1) - ord("0")
@@ -93,15 +98,15 @@ class DateForm:
         if "first" in fields:
             first, after = field("first"), field("next")
             return (
-                _exactly(_midnight(year, after, first) + time, micros),
-                _exactly(_midnight(year, first, after) + time, micros),
+                _with_microseconds(_midnight(year, after, first) + time, micros),
+                _with_microseconds(_midnight(year, first, after) + time, micros),
             )
         month = field("month", MONTH_NUMBERS.get(fields.get("name", ""), 0))
-        seconds = _exactly(_midnight(year, month, field("day", 1)) + time, micros)
+        seconds = _with_microseconds(_midnight(year, month, field("day", 1)) + time, micros)
         return seconds, seconds
 
 
-def _exactly(seconds: Floats, micros: Array) -> Floats:
+def _with_microseconds(seconds: Floats, micros: Array) -> Floats:
     """The seconds with their microseconds, rounded just as a container's dates are."""
     return (seconds * 1e6 + micros) / 1e6 if micros.any() else seconds
 
@@ -119,6 +124,7 @@ def _midnight(year: Array, month: Array, day: Array) -> Floats:
 
 @lru_cache(maxsize=4096)
 def date_form(shape: str) -> DateForm | None:
+    """How the cells of a shape are written as dates, or None if they are not dates."""
     if len(shape) > LONGEST_DATE or shape.count("0") < 3:
         return None
     return next((DateForm(match) for each in _patterns() if (match := each.fullmatch(shape))), None)

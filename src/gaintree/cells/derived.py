@@ -100,6 +100,7 @@ def cells_of(formula: Formula, values: Floats, kind: Kind) -> Cells:
 
 
 def _parts(part: str, seconds: Floats) -> Floats:
+    """One calendar part, such as the hour or the month, of each date. NaN stays NaN."""
     seconds = np.clip(seconds, FIRST_SECOND, LAST_SECOND)
     days = np.floor(seconds / DAY)
     if part == "hour":
@@ -146,7 +147,7 @@ def _operation(sign: str, *operands: float) -> float:
 
 
 def codes_by_value(column: Column) -> dict[float, int]:
-    """For a derived column of categories, the code of each value that its formula may give."""
+    """The category code of each value that a derived column's formula may give."""
     assert column.derivation
     matcher = Matcher.of(column)
     if names := part_names(column.derivation.formula):

@@ -1,6 +1,6 @@
-"""Settles cells that can be read in two ways, such as `1.234` and `01/02/2024`.
+"""Settles cells that can be read in two conventions, such as `1.234` and `01/02/2024`.
 
-Way 0 is a decimal point or the day first, and way 1 a decimal comma or the month first.
+Convention 0 is a decimal point or the day first, and 1 a decimal comma or the month first.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from gaintree.tree.schema import Notation
 
 
 class ExampleCell(NamedTuple):
-    """One cell that a message may name."""
+    """A cell that a message may quote: where it is, and its text."""
 
     place: str
     text: str
@@ -31,7 +31,7 @@ FirstCell: TypeAlias = Callable[
 
 
 def convention_of(notation: Notation, text_type: TextType) -> int | None:
-    """The way that a notation says to read numbers or dates, or None if it does not say."""
+    """The convention that a notation gives for numbers or dates, or None if it gives none."""
     if text_type is TextType.NUMBER:
         return None if notation.decimal is None else MARKS.index(notation.decimal)
     return None if notation.day_first is None else int(not notation.day_first)
@@ -47,7 +47,7 @@ def category_cure(name: str) -> Cure:
 
 @dataclass
 class NotationEvidence:
-    """What a column's cells have shown so far of the way to read its numbers or dates."""
+    """What a column's cells have shown so far of how its numbers or dates are written."""
 
     text_type: TextType
     in_file: bool  # only a file has options that settle the convention
@@ -60,7 +60,7 @@ class NotationEvidence:
     zoned: bool = False
 
     def add(self, parsed: ParsedTexts, own: Flags, first: FirstCell) -> None:
-        """Adds some texts. `own` marks those that occur and are of this sort."""
+        """Adds some distinct texts. `own` marks those that are of this text type."""
         for convention in (0, 1):
             self.only[convention] = self.only[convention] or first(own & parsed.only[convention])
         self.ambiguous = self.ambiguous or first(own & parsed.ambiguous)
@@ -72,7 +72,7 @@ class NotationEvidence:
             self.zoned |= bool(parsed.zoned[own].any())
 
     def notation(self, convention: int | None) -> Notation:
-        """How the cells are written, if they are read in this way."""
+        """How the cells are written, if they are read in this convention."""
         if self.text_type is TextType.NUMBER:
             mark = None if convention is None else MARKS[convention]
             return Notation(mark, percent=bool(self.percent) or None)
@@ -99,7 +99,7 @@ class NotationEvidence:
 
     @property
     def conventions(self) -> set[int]:
-        """The ways that some cell needs."""
+        """The conventions that some cell needs, since it can be read in no other."""
         return {convention for convention in (0, 1) if self.only[convention]}
 
     def settle(self, name: str, given: int | None, assume: Callable[[], int | None]) -> int | None:
@@ -170,7 +170,10 @@ class NotationEvidence:
         return "--day-first or --month-first (day_first=True or False in Python)"
 
     def customary(self) -> int | None:
-        """The customary way, if there is one: `1.234` has one, and `1,234` and dates have none."""
+        """The usual convention for the ambiguous cell, if any.
+
+        `1.234` usually has a decimal point. `1,234` and dates have no usual reading.
+        """
         cell = self.ambiguous
         return (
             0

@@ -24,14 +24,14 @@ _CLOCK = re.compile(
 
 
 def is_surely_duration(text: str) -> bool:
-    """Whether it can be nothing but a duration. `1:10` may be a ratio, and `5 m` a length."""
+    """Whether a text can only be a duration. `1:10` may be a ratio, and `5 m` a length."""
     match = _PATTERN.fullmatch(text.strip().lower())
     n_units = sum(map(bool, match.groups()[1 : 1 + len(UNITS)])) if match else 0
     return n_units > 1 or _CLOCK.fullmatch(text) is not None
 
 
 def is_duration(text: str) -> bool:
-    """Whether it is a duration in a column where another cell surely is one, as `45m` is.
+    """Whether a text is a duration, as `45m` is, if another cell of its column surely is one.
 
     `1:10` is not, since it could be hours and minutes, or minutes and seconds.
     """
@@ -39,7 +39,7 @@ def is_duration(text: str) -> bool:
 
 
 def seconds_spelled(text: str) -> float | None:
-    """To the microsecond, if the text is a duration or a time of day."""
+    """The seconds of a duration or a time of day, to the microsecond; None for other text."""
     match = _PATTERN.fullmatch(re.sub(NEGATIVE, "-p", text.strip().lower()))
     if not match:
         return None

@@ -22,7 +22,7 @@ class Numbers:
     values: Array
     blank: Flags | None = None
     notation: Notation = field(default_factory=Notation)
-    strays: Sequence[str] = ()  # the words that were read as blanks
+    strays: Sequence[str] = ()  # the texts that were read as blanks
     declared: bool = False  # by a file that says which columns are numbers and which are codes
 
 
@@ -33,13 +33,17 @@ class Durations(Numbers):
 
 @dataclass(frozen=True, eq=False)
 class Dates:
+    """A column of dates and times, as float seconds."""
+
     seconds: Floats  # since 1970-01-01; NaN for a blank
     notation: Notation = field(default_factory=Notation)
-    strays: Sequence[str] = ()
+    strays: Sequence[str] = ()  # the texts that were read as blanks
 
 
 @dataclass(frozen=True, eq=False)
 class Categories:
+    """A column of categories or of text, as a code for each row and the values of the codes."""
+
     codes: Ints  # signed indices into `values`; -1 for a blank
     values: Sequence[Value]  # in any order; some may be unused
     spellings: Mapping[str, int] = field(default_factory=dict)  # variants that a file reader merged
@@ -64,7 +68,7 @@ class Hints:
     other_sheets: Sequence[str] = ()  # where a missing column may be, if the user chose no sheet
 
     def elsewhere(self, message: str, cures: Sequence[Cure] = ()) -> GaintreeError:
-        """An error that may come of reading the wrong sheet, with the others as further cures."""
+        """An error that may come of reading the wrong sheet, with the other sheets as cures."""
         if sheets := self.other_sheets:
             message += (
                 " The workbook's first sheet was read; --sheet (sheet= in Python) picks another: "
@@ -88,14 +92,14 @@ class Frame(ABC):
 
     @abstractmethod
     def read(self, name: str, kind: Kind | None = None) -> Cells:
-        """A column to learn from, of the `kind` that the user asked for, or else of its own."""
+        """A column to learn from, of the `kind` that the user asked for, or else as inferred."""
 
     @abstractmethod
     def read_as(self, name: str, column: Column) -> Cells:
         """A column to predict from, of the kind that it was in training."""
 
     def with_blanks(self, blanks: tuple[str, ...]) -> Self:
-        """The same frame, in which these values are blanks (see `cells.blanks`)."""
+        """A copy of the frame in which these values are blanks (see `cells.blanks`)."""
         frame = copy(self)
         frame.blanks = blanks
         return frame

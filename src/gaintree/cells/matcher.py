@@ -116,7 +116,7 @@ class Matcher:
     def folding(
         self, trim: Callable[[str], str] = evened, lower: Callable[[str], str] = str.lower
     ) -> Folding:
-        """The keys of the text categories, by gaintree's own trimming and case, or an engine's."""
+        """The keys of the text categories. An export passes its engine's `trim` and `lower`."""
         return Folding(self.texts, trim, lower)
 
     @cached_property
@@ -144,16 +144,18 @@ class Matcher:
 
     @cached_property
     def spelled(self) -> Mapping[Plain, int]:
-        """The code of each value that a text category spells. Of two such texts, the shorter
-        wins."""
+        """The code of each number, truth value, date or duration that a text category spells.
+
+        Of two texts that spell one value, the shorter wins.
+        """
         spelled: dict[Plain, int] = {}
         for _, text in sorted((len(text), text) for text in self.texts):
-            spelled.setdefault(_meaning(text), self.texts[text])
+            spelled.setdefault(_parsed_value(text), self.texts[text])
         spelled.pop(None, None)
         return spelled
 
 
-def _meaning(text: str) -> Plain:
+def _parsed_value(text: str) -> Plain:
     """The value that a program which loaded this text may have made of it, if any."""
     if is_plain(text) or text.strip().lower() in TRUTH:
         return reading(text)

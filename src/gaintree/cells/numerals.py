@@ -48,7 +48,7 @@ class NumberForm:
     """One way of writing a number, which all the cells of one shape share."""
 
     marks: tuple[str, ...]  # the decimal marks under which this is a number
-    noise: str = ""  # characters that are no part of the value, but for `.` and `,`
+    ignored: str = ""  # characters that are no part of the value, but for `.` and `,`
     negative: bool = False  # by its brackets
     percent: bool = False
     currency: str = ""
@@ -57,10 +57,10 @@ class NumberForm:
 
     def spell(self, texts: list[str], mark: str) -> list[str]:
         """The cells as Python writes numbers, given their decimal mark."""
-        is_plain = not (self.noise or self.negative or self.percent or mark in self.grouped)
+        is_plain = not (self.ignored or self.negative or self.percent or mark in self.grouped)
         if mark == "." and is_plain:
             return texts
-        table = str.maketrans(mark, ".", self.noise + other_mark(mark))
+        table = str.maketrans(mark, ".", self.ignored + other_mark(mark))
         before = "-" if self.negative else ""
         after = "e-2" if self.percent else ""
         # One translation of all the cells is much quicker than one for each.
@@ -71,14 +71,16 @@ class NumberForm:
         return np.fromiter(map(float, self.spell(texts, mark)), np.float64, len(texts))
 
     def lacks_thousands(self, value: Any, mark: str) -> Any:
-        """Whether a value or array that was read with thousands is too small for that, as 0.125
-        is."""
+        """Whether a number, or each of an array, is too small to have been written with thousands.
+
+        So the `.` of `0.125` can only be a decimal point.
+        """
         if mark not in self.grouped or len(self.marks) == 1:
             return False
         return abs(value) < (10 if self.percent else 1000)
 
     def is_code(self, value: Any) -> Any:
-        """Whether a value or array had digits that a number would not keep, as 007 has."""
+        """Whether a number, or each of an array, lost digits when it was read, as `007` does."""
         padded = value < 10.0 ** min(self.bare_digits - 1, 300)
         return (self.bare_digits > 1) & (padded | (value >= INTEGER_LIMIT))
 
@@ -88,6 +90,7 @@ def other_mark(mark: str) -> str:
 
 
 def shape_of(text: str) -> str:
+    """The text with every digit a 0, and with typeset characters made plain."""
     return (text if text.isascii() else text.translate(PLAIN_CHARACTERS)).translate(DIGITS_TO_ZERO)
 
 
@@ -118,7 +121,7 @@ def number_form(shape: str) -> NumberForm | None:
     kept = "0.,+-" + ("eE" if match["exponent"] else "")
     return NumberForm(
         marks=marks,
-        noise="".join(sorted(set(shape) - set(kept))),
+        ignored="".join(sorted(set(shape) - set(kept))),
         negative=bracketed,
         percent=after == "%",
         currency=currency,
@@ -136,14 +139,15 @@ def is_number(text: str) -> bool:
 
 
 def is_code(text: str) -> bool:
+    """Whether a text has digits that a number would not keep: leading zeros, or too many."""
     form = _form_of(text)
     return bool(form and form.bare_digits and form.is_code(float(exact_value(text, "."))))
 
 
 def is_plain(text: str) -> bool:
-    """Whether this is a number as programs write them."""
+    """Whether a text is a number as programs write them, with no thousands, currency or %."""
     form = _form_of(text) if text.isascii() else None
-    return bool(form and "." in form.marks and "." not in form.grouped and not form.noise.strip())
+    return bool(form and "." in form.marks and "." not in form.grouped and not form.ignored.strip())
 
 
 def plain_number(text: str) -> float | None:
@@ -152,7 +156,7 @@ def plain_number(text: str) -> float | None:
 
 
 def exact_value(text: str, mark: str) -> Decimal:
-    """The value of a cell that is a number: under `mark`, or else in the only way it reads."""
+    """The exact value of a text that is a number, read with this decimal mark if it can be."""
     form = number_form(shape_of(text))
     assert form is not None
     texts = [text.translate(PLAIN_CHARACTERS)]

@@ -37,6 +37,7 @@ def wrong_kind_error(column: Column, cell: object) -> GaintreeError:
 
 
 def cells_of_kind(kind: Kind, values: Floats) -> Numbers | Dates:
+    """Floats as the cells of a number, date or duration column."""
     return {Kind.DATE: Dates, Kind.DURATION: Durations}.get(kind, Numbers)(values)
 
 
@@ -136,24 +137,24 @@ def read_categories(
 
 
 class CellReader:
-    """Reads single cells of any column, each on its own."""
+    """Reads single cells as a model's column of any kind, each without regard to the others."""
 
     def __init__(self, column: Column, matcher: Matcher | None = None) -> None:
         self.column, self._matcher = column, matcher or Matcher.of(column)
         self._size, self._blanks = UsualSize.of(column), blank_values(column.blanks)
 
     def read(self, value: Plain) -> float:
-        """A category's code, or else a number, which is NaN for a blank."""
+        """The cell's category code, or else its number, which is NaN for a blank."""
         column = self.column
         if not column.numeric:
             return self._matcher.code(value)
         if column.blanks and value in self._blanks:
             return math.nan
         if isinstance(value, str):
-            number = self._quickly(value)
+            number = self._read_plain(value)
             # The grammar makes its own check of the size.
-            if number is None and (by_grammar := self._by_grammar(value)) is not None:
-                return by_grammar
+            if number is None and (parsed := self._read_any(value)) is not None:
+                return parsed
         else:
             number = typed_value(value, column.kind)
         if number is None:
@@ -167,11 +168,11 @@ class CellReader:
         if not self.column.numeric:
             return self._matcher.code(text) >= BLANK
         try:
-            return text in self._blanks or self._by_grammar(text) is not None
+            return text in self._blanks or self._read_any(text) is not None
         except GaintreeError:  # it is of the right kind, but in doubt
             return True
 
-    def _quickly(self, text: str) -> float | None:
+    def _read_plain(self, text: str) -> float | None:
         """The value of a plain number or an ISO date, without the cost of NumPy; else None."""
         if not text:
             return math.nan
@@ -179,14 +180,14 @@ class CellReader:
             moment = moment_spelled(text) if text[4:5] == "-" else None
             return seconds_of(moment) if moment and moment not in self._blanks else None
         form = number_form(shape_of(text)) if len(text) < 40 and text.isascii() else None
-        if form is None or form.noise or "." not in form.marks or "." in form.grouped:
+        if form is None or form.ignored or "." not in form.marks or "." in form.grouped:
             return None
         number = float(text)
         if not form.grouped or abs(number) < 1:
             return number
         return number if self.column.notation.decimal != "," and self._size.has(number) else None
 
-    def _by_grammar(self, text: str) -> float | None:
+    def _read_any(self, text: str) -> float | None:
         """The value of any text: NaN for a blank, and None if it is invalid."""
         block = TextBlock(TextColumn(np.zeros(1, np.intp), [text]), lambda _: "this row")
         value = float(TextReader(self.column).read(block)[0])

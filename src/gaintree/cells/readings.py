@@ -1,4 +1,4 @@
-"""Reads each distinct text of a column as a number, a date, a missing value or a word."""
+"""Parses each distinct text of a column as a number, a date, a missing value or a word."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -56,7 +56,7 @@ def _form(shape: str) -> NumberForm | DateForm | TextType:
 
 
 def text_type(text: str) -> TextType:
-    """The sort of one text, by its shape alone: 31/31/2024 passes for a date."""
+    """The type of one text, by its shape alone: 31/31/2024 passes for a date."""
     form = _form(shape_of(text))
     if isinstance(form, TextType):
         return form
@@ -64,10 +64,10 @@ def text_type(text: str) -> TextType:
 
 
 class ParsedTexts:
-    """Some texts, each with its sort and its value when read either way.
+    """Distinct texts, each with its type and its value in both conventions.
 
-    `values[0]` is read with a decimal point or the day first, and `values[1]` with a decimal comma
-    or the month first. A text that cannot be read in some way has NaN there.
+    `values` has the shape (2, texts). Row 0 is read with a decimal point or the day first, and row
+    1 with a decimal comma or the month first. A text that cannot be read so has NaN there.
     """
 
     def __init__(self, texts: list[str]) -> None:
@@ -113,13 +113,13 @@ class ParsedTexts:
 
     @cached_property
     def only(self) -> Flags:
-        """For each way, the texts that can be read in no other."""
+        """Flags of shape (2, texts): for each convention, the texts that need it."""
         absent = np.isnan(self.values)
         return absent[::-1] & ~absent
 
     @cached_property
     def ambiguous(self) -> Flags:
-        """The texts that can be read both ways, with different values."""
+        """The texts that can be read in both conventions, with different values."""
         return (self.values[0] < self.values[1]) | (self.values[0] > self.values[1])
 
     @cached_property
@@ -127,14 +127,18 @@ class ParsedTexts:
         return np.where(np.isnan(self.values), self.values[::-1], self.values)
 
     def read(self, wanted: TextType, convention: int) -> Floats:
-        """Each text's value in this way, or else in the other. It is NaN for another sort."""
+        """Each text's value in this convention, or else in the other; NaN for another type."""
         return np.where(self.types == wanted.value, self._either[convention], np.nan)
 
 
 def _by_form(
     texts: list[str],
 ) -> Iterator[tuple[NumberForm | DateForm | TextType, Ints, list[str]]]:
-    """The texts in groups that are written alike, each with its indices. Words are left out."""
+    """Groups the texts that are written alike. Words are left out.
+
+    Returns:
+        For each group: its form, its indices among the texts, and its texts in plain characters.
+    """
     joined = "\0".join(texts)
     if joined.count("\0") >= len(texts):  # a frame's text may hold anything
         texts = [text.replace("\0", "?!") for text in texts]

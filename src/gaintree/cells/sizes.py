@@ -1,4 +1,4 @@
-"""Tells from a column's training range when a cell has been written in another way."""
+"""Finds new cells that are written on another scale than their column was in training."""
 
 import math
 from collections.abc import Callable
@@ -16,14 +16,14 @@ from gaintree.tree.schema import Column, Kind
 
 @dataclass(frozen=True)
 class UsualSize:
-    """The sizes of number that a column held in training. With no range saved, any is usual."""
+    """The magnitudes that a column held in training. With no range saved, any is usual."""
 
     name: str
     least: float = -math.inf  # magnitudes, with room to spare
     most: float = math.inf
     whole: bool = False
-    most_bare: float = math.inf  # in a column of `10%`, a larger number has lost its sign
-    takes_percent: bool = True  # not so where the training numbers were far from being fractions
+    most_bare: float = math.inf  # in a column of `10%`, the largest number that needs no % sign
+    takes_percent: bool = True  # False if the training numbers were far from being fractions
     takes_either_century: bool = True  # so `3/14/55` is in 2055, if training had dates that late
 
     @classmethod
@@ -53,12 +53,14 @@ class UsualSize:
             raise self.lacks_percent(ExampleCell(place(row), f"{values[row]:g}"))
 
     def lacks_percent(self, cell: ExampleCell) -> GaintreeError:
+        """The error for a large number with no % sign, in a column that held percentages."""
         return GaintreeError(
             f"Column {self.name!r} held percentages in training, but {cell} has no % sign, and is "
             "too large for a fraction. Write ten percent as 10% or as 0.1."
         )
 
     def has_percent(self, cell: ExampleCell) -> GaintreeError:
+        """The error for a percentage in a column that held large numbers."""
         return GaintreeError(
             f"Column {self.name!r} had no % signs in training, and its numbers were not fractions, "
             f"but it has {cell}. Write it as the training cells were written."

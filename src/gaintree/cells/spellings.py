@@ -21,13 +21,13 @@ def trimmed(text: str) -> str:
 
 
 def evened(text: str) -> str:
-    """The text without the differences that cannot be seen."""
+    """The text without what cannot be seen: extra spaces, lookalikes and forms of accents."""
     text = text.strip() if text.isascii() else trimmed(text.translate(LOOKALIKES))
     return _SPACES.sub(" ", text) if "  " in text else text
 
 
 def folded(text: str) -> str:
-    """The text without unseen differences or letter case."""
+    """The text in lower case, and without the differences that cannot be seen."""
     return evened(text).lower()
 
 
@@ -50,14 +50,16 @@ def _listed(groups: Collection[Collection[str]]) -> str:
 
 @dataclass(frozen=True)
 class MergedSpellings:
+    """The spellings of a column that were merged, and the notices that say so."""
+
     renamed: dict[str, str]  # the category of each spelling that is not one itself
     notices: list[Notice]
 
 
 def merge_spellings(name: str, counts: Mapping[str, int]) -> MergedSpellings:
-    """Merges a column's spellings. Each category takes its commonest, in any order of rows."""
+    """Merges the spellings of each category under its commonest, given each text's rows."""
     alike: dict[str, list[str]] = {}
-    for text in _in_question(list(counts)):
+    for text in _variant_spellings(list(counts)):
         alike.setdefault(evened(text), []).append(text)
     by_case: dict[str, list[str]] = {}
     for key in alike:
@@ -86,7 +88,7 @@ def merge_spellings(name: str, counts: Mapping[str, int]) -> MergedSpellings:
     return MergedSpellings(renamed, [Notice(text, quotes=name) for text in notices])
 
 
-def _in_question(texts: list[str]) -> list[str]:
+def _variant_spellings(texts: list[str]) -> list[str]:
     """The texts that are untidy or like another. A column may have a million that are not."""
     even = list(map(evened, texts))
     keys = list(map(str.lower, even))

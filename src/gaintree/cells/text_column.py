@@ -1,6 +1,5 @@
 """A column of text, with each distinct text held once, and read once by the grammar."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,17 +24,19 @@ NO_TEXT = -1
 
 @dataclass(frozen=True, eq=False)
 class TextColumn:
+    """A column's cells as codes into its distinct texts, beside any numbers already parsed."""
+
     codes: Ints  # into `texts`; NO_TEXT where the cell is empty, or is in `numbers`
     texts: list[str]
-    numbers: Floats | None = None  # what the parser has read; NaN elsewhere
-    mark: str | None = None  # the decimal mark with which it read them, if any
-    respelled: bool = False  # whether `spelled` may differ from what was typed, as for 1.50
-    all_parsed: bool = False  # whether it read every cell, but for one that proves the mark
-    percent: bool = False  # whether the numbers that it read had a % sign
+    numbers: Floats | None = None  # by row, what a file's parser has read; NaN elsewhere
+    mark: str | None = None  # the decimal mark of the parsed numbers, if any
+    respelled: bool = False  # whether a number's text may differ from what was typed, as 1.50 does
+    all_parsed: bool = False  # whether the parser read every cell, but one that proves the mark
+    percent: bool = False  # whether the parsed numbers had a % sign
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        """The blocks of a column as one."""
+        """The blocks of a column, concatenated."""
         if len(parts) == 1:
             return parts[0]
         texts = list(dict.fromkeys(chain.from_iterable(part.texts for part in parts)))
@@ -70,13 +71,13 @@ class TextColumn:
         )
 
     def by_row(self, by_text: Array, otherwise: float) -> Array:
-        """Each row's item, given each text's. A row with no text gets `otherwise`."""
+        """Expands an item for each text to one for each row. A row with none gets `otherwise`."""
         table = np.empty(len(by_text) + 1, by_text.dtype)
         table[:-1], table[-1] = by_text, otherwise
         return table.take(self.codes) if len(by_text) else np.full(len(self.codes), table[0])
 
     def values(self, by_text: Floats, with_numbers: bool = True) -> Floats:
-        """Each row's value: that of its text, or else the number that was parsed."""
+        """Each row's value: the one that `by_text` has for its text, or else its parsed number."""
         if self.numbers is None or not with_numbers:
             return self.by_row(by_text, np.nan)
         if np.isnan(by_text).all():
@@ -92,9 +93,9 @@ class TextColumn:
     def text(self, row: int) -> str:
         if self.codes[row] != NO_TEXT:
             return self.texts[self.codes[row]]
-        return "" if self.numbers is None else _spelled(float(self.numbers[row]))
+        return "" if self.numbers is None else _number_text(float(self.numbers[row]))
 
-    def spelled(self) -> "TextColumn":
+    def with_numbers_as_text(self) -> "TextColumn":
         """The column with its parsed numbers as texts too, as a spreadsheet would save them."""
         if self.numbers is None:
             return self
@@ -102,10 +103,10 @@ class TextColumn:
         values, found = np.unique(self.numbers[held], return_inverse=True)
         codes = self.codes.astype(np.intc)
         codes[held] = found + len(self.texts)
-        return TextColumn(codes, self.texts + list(map(_spelled, values.tolist())))
+        return TextColumn(codes, self.texts + list(map(_number_text, values.tolist())))
 
 
-def _spelled(number: float) -> str:
+def _number_text(number: float) -> str:
     return "" if number != number else repr(number).removesuffix(".0")
 
 
@@ -122,13 +123,14 @@ class TextBlock:
         place: Callable[[int], str],
         objects: dict[int, float] | None = None,
     ) -> None:
-        """`objects` are a frame's numbers and truth values among its text, by their codes."""
+        """Parses the texts. `objects` are the values that are not text, by their codes."""
         self.column, self.place, self.objects = column, place, objects or {}
         self.parsed = ParsedTexts(column.texts)
         self.filled = self.parsed.types > TextType.MISSING.value
         if objects:
             self.filled[list(objects)] = True
-        self._other_forms: dict[Kind, Floats] = {}
+        self._n_of_type = np.bincount(self.parsed.types, minlength=len(TextType)).tolist()
+        self._other_forms: dict[Kind, dict[int, float]] = {}
 
     @classmethod
     def of(cls, cells: Categories, place: Callable[[int], str]) -> Self:
@@ -147,8 +149,14 @@ class TextBlock:
         by_row = self.column.numbers
         return np.empty(0) if by_row is None else by_row[~np.isnan(by_row)]
 
+    @cached_property
+    def n_filled(self) -> int:
+        """How many rows have a text that is neither blank nor a word for that."""
+        return self.count(self.filled)
+
     def has(self, text_type: TextType) -> bool:
-        return text_type.value in self.parsed.types
+        """Whether any text is of this type."""
+        return self._n_of_type[text_type] > 0
 
     def count(self, texts: Flags) -> int:
         """How many rows have any of these texts."""
@@ -158,9 +166,12 @@ class TextBlock:
         """Which texts the grammar reads as the numbers or dates of a column of this kind."""
         return self.parsed.types == TextType.of(kind).value
 
-    def invalid(self, kind: Kind) -> Flags:
-        """Which texts are filled, but cannot be read as this kind, even in another form."""
-        return self.filled & ~self.of_kind(kind) & np.isnan(self._in_other_forms(kind))
+    def invalid(self, kind: Kind, other_forms: bool = True) -> Flags:
+        """Which texts are filled, but to which `read` gives no value of this kind."""
+        invalid = self.filled & ~self.of_kind(kind)
+        if other_forms and (found := self._in_other_forms(kind)):
+            invalid[list(found)] = False
+        return invalid
 
     def read(self, kind: Kind, convention: int, other_forms: bool = True) -> Floats:
         """Each text's value as this kind, or NaN.
@@ -168,34 +179,38 @@ class TextBlock:
         `other_forms` adds those that would not make a column of the kind, but are valid in one.
         """
         values = self.parsed.read(TextType.of(kind), convention)
-        return np.fmax(values, self._in_other_forms(kind)) if other_forms else values
+        if other_forms and (found := self._in_other_forms(kind)):
+            values[list(found)] = list(found.values())
+        return values
 
-    def _in_other_forms(self, kind: Kind) -> Floats:
+    def _in_other_forms(self, kind: Kind) -> dict[int, float]:
+        """The values of this kind that the grammar does not give, by their codes."""
         if kind not in self._other_forms:
-            self._other_forms[kind] = values = np.full(len(self.filled), np.nan)
-            if codes := np.flatnonzero(self.filled & ~self.of_kind(kind)).tolist():
-                values[codes] = [_other_form(self.column.texts[code], kind) for code in codes]
-            if self.objects and kind is not Kind.DATE:
-                values[list(self.objects)] = list(map(as_float, self.objects.values()))
+            found = self._other_forms[kind] = {}
+            for code in (self.filled & ~self.of_kind(kind)).nonzero()[0].tolist():
+                if (value := _other_form(self.column.texts[code], kind)) is not None:
+                    found[code] = value
+            if kind is not Kind.DATE:
+                found.update((code, as_float(value)) for code, value in self.objects.items())
         return self._other_forms[kind]
 
     def first(self, texts: Flags) -> ExampleCell | None:
         """The first cell with any of these texts."""
-        return self.first_row(self.column.by_row(texts, False)) if texts.any() else None
+        return self.first_row(self.column.by_row(texts, False)) if np.count_nonzero(texts) else None
 
     def first_row(self, rows: Flags) -> ExampleCell | None:
         """The first cell in any of these rows."""
-        if not rows.any():
+        if not np.count_nonzero(rows):
             return None
         row = first_row(rows)
         value = self.objects.get(self.column.codes[row], self.column.text(row))
         return ExampleCell(self.place(row), str(value))
 
 
-def _other_form(text: str, kind: Kind) -> float:
-    """The value of any ISO date, a duration, `true` or `false`, if the kind takes it; else NaN."""
+def _other_form(text: str, kind: Kind) -> float | None:
+    """The value of any ISO date, a duration, `true` or `false`, if this kind takes it."""
     if kind is Kind.DATE:
         moment = moment_spelled(text)
-        return seconds_of(moment) if moment else math.nan
+        return seconds_of(moment) if moment else None
     seconds = seconds_spelled(text) if kind is Kind.DURATION else None
-    return TRUTH.get(text.strip().lower(), math.nan) if seconds is None else seconds
+    return TRUTH.get(text.strip().lower(), seconds)

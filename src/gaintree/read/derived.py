@@ -1,4 +1,4 @@
-"""A frame with more columns, which formulas work out from its own."""
+"""A frame with more columns, which formulas compute from its own."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -17,12 +17,15 @@ from gaintree.tree.schema import Column, Kind
 
 
 class DerivedFrame(FrameView):
-    """A derived column hides any of the frame's own that has its name. Each input is read once."""
+    """A frame with a column added for each formula.
+
+    A derived column hides any of the frame's own that has its name. Each input is read once.
+    """
 
     def __init__(
         self, whole: Frame, formulas: Mapping[str, Formula], lenient: Collection[str] = ()
     ) -> None:
-        """`lenient` has the columns in which a cell that is no number or date is a blank."""
+        """Adds the formulas. In the `lenient` inputs, a cell that is invalid is a blank."""
         super().__init__(whole)
         self.names = [*(name for name in whole.names if name not in formulas), *formulas]
         self.derived = {*whole.derived, *formulas}
@@ -73,7 +76,7 @@ class DerivedFrame(FrameView):
                 )
 
     def _input(self, name: str) -> Numbers | Dates:
-        """A column that a formula reads. If it is text, that is read as what it spells."""
+        """A column that a formula reads. Text is converted to numbers, dates or durations."""
         if name in self._read:
             return self._read[name]
         cells = self.whole.read(name, Kind.NUMBER if name in self._lenient else None)

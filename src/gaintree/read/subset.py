@@ -1,6 +1,6 @@
 """Some of a frame's rows, as a frame of their own."""
 
-from gaintree.cells.conversion import take, unmixed
+from gaintree.cells.conversion import retyped, take
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.read.view import FrameView
 from gaintree.support.arrays import Ints
@@ -16,7 +16,7 @@ class Subset(FrameView):
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         cells = take(self.whole.read(name, kind), self.rows)
-        return unmixed(cells) if kind is None and isinstance(cells, Categories) else cells
+        return retyped(cells) if kind is None and isinstance(cells, Categories) else cells
 
     def read_as(self, name: str, column: Column) -> Cells:
         return take(self.whole.read_as(name, column), self.rows)

@@ -7,7 +7,7 @@ from gaintree.tree.schema import Column, Kind
 
 
 class FrameView(Frame):
-    """Passes everything on to another frame. A subclass changes the part that it is for."""
+    """A frame that passes everything on to another. A subclass overrides what it changes."""
 
     def __init__(self, whole: Frame) -> None:
         self.whole = whole

@@ -105,7 +105,7 @@ def summed_over(
     threads: int | None = None,
     schema: Schema | None = None,
 ) -> Sum:
-    """Adds up what `work` makes of each batch. On Spark that is done on the executors."""
+    """The sum of `work` over the data's batches. On Spark it is computed on the executors."""
     if is_spark_frame(data):
         from gaintree.sources.large.spark_predict import summed_on_executors
 

@@ -18,7 +18,7 @@ from gaintree.tree.thresholds import round_above
 
 
 def anonymous_table(table: Table, least_rows: float) -> Table:
-    """The table under its `anonymous_schema`."""
+    """The table with its rare categories pooled, and its columns' ranges rounded outward."""
     if least_rows <= 1:
         return table
     schema = anonymous_schema(
@@ -30,13 +30,17 @@ def anonymous_table(table: Table, least_rows: float) -> Table:
         else recoded(cells, pooled_codes(new, old.categories))
         for new, old, cells in zip(schema.columns, table.schema.columns, table.columns, strict=True)
     ]
-    return replace(table, schema=schema, columns=tuple(columns), notices=unsaved(table.notices))
+    return replace(table, schema=schema, columns=tuple(columns), notices=never_saved(table.notices))
 
 
 def anonymous_schema(
     schema: Schema, least_rows: float, codes_at: Callable[[int], tuple[Array, Floats | None]]
 ) -> Schema:
-    """`codes_at` gives the codes in a column of categories, and the rows that each stands for."""
+    """The schema with categories of under `least_rows` pooled, and ranges rounded outward.
+
+    `codes_at` takes a category column's index, and gives its codes and the rows that each stands
+    for.
+    """
     columns = list(map(_with_round_range, schema.columns))
     for at, column in enumerate(columns):
         if column.categories and not (column.ordinal or column.derivation):
@@ -55,8 +59,8 @@ def pooled_codes(column: Column, values: Iterable[object]) -> list[int]:
     return [code_of.get(value, len(code_of) - 1) for value in values]
 
 
-def unsaved(notices: Iterable[str]) -> tuple[str, ...]:
-    """The notices, of which those that quote a cell will not leave the process."""
+def never_saved(notices: Iterable[str]) -> tuple[str, ...]:
+    """The notices, with those that quote a cell marked so that no model file keeps them."""
     return tuple(
         Notice(each, NEVER_SAVED, each.warns, each.kind)
         if isinstance(each, Notice) and each.quotes

@@ -1,4 +1,4 @@
-"""The parts of a date that a learner is offered: those that come round again in the table."""
+"""The calendar parts of a date that a learner is offered: those that recur in the table."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ FEWEST_CYCLES = 2
 
 
 def is_part_name(name: object, frame: Frame) -> bool:
-    """Whether it is the name of no column of a frame, but might be that of a part of one."""
+    """Whether a name is like `hour of placed`, for a frame that has `placed` but not that."""
     if not isinstance(name, str) or frame.find(name) is not None:
         return False
     part, _, date = name.removesuffix(ZONE_MARK).partition(" of ")
@@ -23,7 +23,7 @@ def is_part_name(name: object, frame: Frame) -> bool:
 
 
 def hours_in(seconds: Floats) -> Floats:
-    """The distinct whole hours since 1970 in which these dates fall. All else follows from them."""
+    """The distinct hours since 1970 in which these dates fall, in ascending order."""
     hours = np.floor(seconds[np.isfinite(seconds)] / HOUR)
     first, last = hours.min(initial=np.inf), hours.max(initial=-np.inf)
     if not 0 <= last - first < len(hours):
@@ -56,7 +56,7 @@ def calendar_parts(date: Column, hours: Floats) -> list[Column]:
 
 
 def part_values(part: Column, seconds: Floats) -> Array:
-    """The encoded cells of one of the `calendar_parts`, from those of its date."""
+    """The encoded cells of a calendar part, computed from the seconds of its date."""
     assert part.derivation
     formula = part.derivation.formula
     values = values_of(formula, {part.inputs[0].name: seconds})

@@ -39,6 +39,8 @@ from gaintree.tree.schema import Column, Kind, Profile, Value
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
+    """A typed column, with its cells as the learners take them: floats or category codes."""
+
     column: Column
     values: Array
 
@@ -72,7 +74,7 @@ def encode_column(
         if kind is None and cells.ordered:
             return _ordinal(name, cells, counts)
         if kind is None:
-            return _encode_text(frame, name, cells, counts)
+            return _encode_untyped_text(frame, name, cells, counts)
     encoded = encode(name, cells, counts)
     profile = encoded.column.profile
     if kind is not None or type(cells) is not Numbers or not (profile and profile.whole):
@@ -134,19 +136,14 @@ def check_categories(name: str, count: int) -> None:
         )
 
 
-def _encode_text(
+def _encode_untyped_text(
     frame: Frame, name: str, cells: Categories, counts: Floats | None
 ) -> Encoded | Identifier:
+    """Encodes text for which the user named no kind, or finds it to be an identifier."""
     _refuse_header(frame, cells)
     if inferred := infer_cells(name, cells, frame.place):
         return encode(name, blank_values(frame.blanks).removed(inferred), counts)
-    identifier = False
-    if len(cells.values) >= max(decisions.IDENTIFIER_ROWS, frame.n_rows / 4):
-        used = present(cells)
-        rows = frame.total_rows(counts)
-        identifier = decisions.is_text_identifier(
-            len(used), count_rows(cells.codes >= 0, counts), rows
-        ) and any(isinstance(cells.values[code], str) for code in used)
+    identifier = _is_text_identifier(frame, cells, counts)
     if not (identifier and decisions.is_identifier_name(name, rows=frame.total_rows(counts))):
         refuse_numbers_as_text(frame, name, cells, counts)
         note_numbers_as_categories(frame, name, cells)
@@ -157,6 +154,14 @@ def _encode_text(
         return encoded
     # Containers differ on the type of a column of blanks, so it is always taken for numbers.
     return encode(name, Numbers(np.full(frame.n_rows, np.nan)), counts)
+
+
+def _is_text_identifier(frame: Frame, cells: Categories, counts: Floats | None) -> bool:
+    if len(cells.values) < max(decisions.IDENTIFIER_ROWS, frame.n_rows / 4):
+        return False  # without a look at the rows
+    used, filled = present(cells), count_rows(cells.codes >= 0, counts)
+    is_distinct = decisions.is_text_identifier(len(used), filled, frame.total_rows(counts))
+    return is_distinct and any(isinstance(cells.values[code], str) for code in used)
 
 
 def _only_first_is_text(cells: Categories) -> bool:
@@ -185,6 +190,7 @@ def _refuse_header(frame: Frame, cells: Categories) -> None:
 
 
 def _category_profile(codes: Ints, n_categories: int, counts: Floats | None) -> Profile:
+    """The shares of blanks and of unique categories, which new rows are checked against."""
     if counts is None:
         count_rare(codes, rows := np.zeros(n_categories + 1, np.int64))
     else:
@@ -195,6 +201,7 @@ def _category_profile(codes: Ints, n_categories: int, counts: Floats | None) -> 
 
 
 def _number_profile(values: Floats, kind: Kind, counts: Floats | None) -> Profile:
+    """The share of blanks and the range of values, which new rows are checked against."""
     blanks, low, high, whole = extent(values)
     if counts is None or not blanks:
         blank_share = blanks / len(values)

@@ -1,4 +1,4 @@
-"""What a column is, decided from a few facts about it, so that any source decides alike.
+"""Rules for what a column is, each from a few facts, so that every source decides alike.
 
 Numbers of rows are always as `counts` has them: a row that stands for three counts three times.
 """
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from gaintree.table.table import Table
 
-FEW_CODES = 4  # see `Needs`
+FEW_CODES = 4  # whole numbers with so few values are categories, under `Needs.few_codes_up_to`
 FEW_DAYS = 50
 MANY_LABELS = 20
 SOME_LABELS = 5
@@ -57,7 +57,7 @@ class Needs:
 
 
 def least_rows(min_leaf: float | None, n_rows: float) -> float:
-    """`min_leaf` in rows. Below 1, it is given as a share of them."""
+    """The option `min_leaf` as a number of rows. Below 1, it is given as a share of them."""
     if min_leaf is not None and 0 < min_leaf < 1:
         return math.ceil(round(min_leaf * n_rows, 6))
     return min_leaf or 0
@@ -71,7 +71,7 @@ def holds_amounts(whole: bool, distinct: int, rows: float) -> bool:
 def is_identifier_name(name: str, first: bool = False, rows: float = 0) -> bool:
     """Whether a name is like an identifier's.
 
-    More names are for the table's `first` column, and in a table of many `rows`.
+    More names qualify in the table's `first` column, and in a table of many `rows`.
     """
     words = " ".join(WORD.findall(name)).lower()
     if first and COUNTER_NAME.fullmatch(words):

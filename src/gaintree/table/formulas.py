@@ -89,7 +89,7 @@ def check_inputs(formulas: Mapping[str, Formula], roles: Roles) -> None:
 def with_derivation(
     column: AnyColumn, formulas: Mapping[str, Formula], inputs: Mapping[str, Column]
 ) -> AnyColumn:
-    """The column with its formula, if it has one, and the way to read each input of that."""
+    """The column with its formula and that formula's input columns, if it has one."""
     if (formula := formulas.get(column.name)) is None:
         return column
     read = tuple(inputs[name] for name in names_in(formula))

@@ -20,13 +20,15 @@ from gaintree.tree.schema import Column, Kind, Schema
 
 @dataclass(frozen=True)
 class Interpretation:
+    """A schema with the calendar parts of its dates added, and its scales put in order."""
+
     schema: Schema
     sources: tuple[int, ...]  # for each of its columns, the typed column that it comes from
     notices: tuple[str, ...]
 
     @classmethod
     def of(cls, typed: Schema, plan: Plan, hours_at: Callable[[int], Floats]) -> Self:
-        """`hours_at` gives the `hours_in` the typed column at an index."""
+        """Interprets a schema. `hours_at` gives the distinct hours of the date at an index."""
         found, notices = [], []
         for at, column in enumerate(typed.columns):
             if column.name not in plan.kinds and (scale := _as_scale(column)):
@@ -66,7 +68,10 @@ def _values(column: Column, source: Column, values: Array) -> Array:
 
 
 def _has_parts(column: Column, plan: Plan) -> bool:
-    """A tree that split on the parts of a monotone date would not be monotone in it."""
+    """Whether a column is a date that gets calendar parts.
+
+    A monotone date gets none, since a tree that split on them would not be monotone in it.
+    """
     is_date = column.kind is Kind.DATE and not column.derivation
     return is_date and column.name not in plan.needs.monotone
 

@@ -16,6 +16,7 @@ EXAMPLE = '{"grade": ["A", "B", "C"]}'
 
 
 def checked_levels(name: str, given: Any) -> tuple[Value, ...]:
+    """The levels that `ordered` gives for a column, as categories. Bad ones are an error."""
     if isinstance(given, str | bytes | Set | Mapping) or not isinstance(given, Iterable):
         raise GaintreeError(
             f"`ordered` gives column {name!r} a {type(given).__name__}. Give a list of its levels, "

@@ -72,7 +72,7 @@ def _ranks(texts: Sequence[str]) -> list[int] | None:
 
 @lru_cache(maxsize=1024)
 def _words(text: str) -> str:
-    """`Very_High` or `VeryHigh` as `very high`."""
+    """A label in lower case with spaces: `Very_High` and `VeryHigh` give `very high`."""
     return " ".join(re.sub("(?<=[a-z])(?=[A-Z])|[-_.]", " ", text).lower().split())
 
 

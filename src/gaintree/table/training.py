@@ -28,6 +28,7 @@ MOST_NAMED_ROWS = 100_000  # a longer table's frame is not kept just to name its
 
 
 def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: Workers) -> Table:
+    """Types and encodes a frame in memory, as the options and the algorithm ask."""
     _check_size(frame)
     plan = Plan.of(frame, options, needs)
     kept = kept_rows(frame, plan)
@@ -54,7 +55,7 @@ def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: W
 
 
 class _MemoryTypist(Typist):
-    """Typing a column in memory also encodes it. The encoded cells are left in `values`."""
+    """Types the columns of a frame in memory, and keeps their encoded cells in `values`."""
 
     def __init__(self, plan: Plan, kept: KeptRows, workers: Workers) -> None:
         self.plan, self.kept, self.workers = plan, kept, workers
@@ -62,7 +63,7 @@ class _MemoryTypist(Typist):
         self.counts = None if counts is None or counts.max() == 1 else counts
         self.n_rows = kept.frame.total_rows(self.counts)
         self.values: dict[str, Array] = {}
-        self._n_told = 0
+        self._n_reported = 0
 
     def target(self) -> tuple[Column, Sequence[str]]:
         kept, frame, name = self.kept, self.kept.target_frame, self.plan.target
@@ -89,8 +90,8 @@ class _MemoryTypist(Typist):
         return self._column(encode(name, self.kept.frame.read(name), self.counts))
 
     def new_notices(self) -> list[str]:
-        notices = self.kept.frame.notices[self._n_told :]
-        self._n_told += len(notices)
+        notices = self.kept.frame.notices[self._n_reported :]
+        self._n_reported += len(notices)
         return notices
 
     def _column(self, encoded: Encoded) -> Column:
@@ -129,7 +130,11 @@ def _check_size(frame: Frame) -> None:
 def _identifier(
     frame: Frame, unused: Sequence[str], left_out: Sequence[str]
 ) -> tuple[str, Categories] | None:
-    """The name and cells of the first column that names the rows. The user may have ignored it."""
+    """Finds the first unused column that names the rows. The user may have ignored it.
+
+    Returns:
+        Its name and its cells, or None if there is no such column.
+    """
     for name in unused:
         with suppress(GaintreeError):  # an ignored column may hold anything
             typing = Typing({}, {}, frame.names[0])

@@ -23,7 +23,7 @@ from gaintree.tree.target import Target
 
 
 class Typist(ABC):
-    """Types the columns of the rows that count: from their cells, or from a survey of them."""
+    """Types a table's columns: from their cells in memory, or from their value counts."""
 
     n_rows: float  # as `counts` has them
 
@@ -37,15 +37,17 @@ class Typist(ABC):
 
     @abstractmethod
     def keep_identifier(self, name: str) -> Column:
-        """A feature that looks like an identifier, typed as any other column would be."""
+        """Types a feature that looks like an identifier as any other column."""
 
     @abstractmethod
     def new_notices(self) -> list[str]:
-        """What reading and typing have had to say since this was last called."""
+        """The notices that reading and typing have added since this was last called."""
 
 
 @dataclass(frozen=True)
 class TypedTable:
+    """What typing finds out about a table."""
+
     schema: Schema
     notices: tuple[str, ...]
     identifiers: tuple[str, ...]  # the features that were left out for looking like one

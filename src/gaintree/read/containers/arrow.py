@@ -44,7 +44,7 @@ def _intervals(array: Any) -> Durations:
 
 
 def _few_texts(array: Any) -> Categories | None:
-    """A column's categories, or None if it has many. This is faster than Arrow's encoding."""
+    """A text column as categories, faster than Arrow encodes it, or None if it has many."""
     chunks = getattr(array, "chunks", [array])
     if len(chunks) > 1 + len(array) // SMALL_CHUNK:
         chunks = [array.cast("large_string").combine_chunks()]

@@ -91,7 +91,7 @@ def _as_in_training(column: Column, matcher: Matcher, time: dt.datetime | dt.tim
 
 
 def blank_frame(names: Sequence[str]) -> MemoryFrame:
-    """One row of blanks, to try out what needs only a table's names."""
+    """A frame of one row of blanks, for code that needs only a table's names."""
     return MemoryFrame(names, 1, lambda _: Numbers(np.full(1, np.nan)))
 
 

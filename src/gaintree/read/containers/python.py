@@ -18,7 +18,7 @@ ONE_ROW = "For one row, put it in a list, or use `predict_one`."
 
 
 def is_sequence(values: Any) -> bool:
-    """Whether this is a run of cells, and not a cell."""
+    """Whether an object is a sequence of cells, and not a single cell."""
     sized = isinstance(values, Sized) and not isinstance(values, str | bytes | Mapping | Set)
     return sized and getattr(values, "ndim", 1) > 0
 

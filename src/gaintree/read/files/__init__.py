@@ -1,7 +1,7 @@
 """Reads a table from a file: delimited text, ARFF, JSON, a workbook, Parquet, SPSS, Stata or SAS.
 
-storage -> delimited, arff, json_records, workbook -> header, body -> survey -> text_table
- (text)                (rows of cells)                 (the table)    (kinds)    (frames)
+storage -> delimited, arff, json_records, workbook -> header, data_rows -> text_table
+ (text)                (rows of cells)                    (the table)     (typed frames)
 """
 
 import gzip
@@ -121,7 +121,7 @@ def _format_of(file: InputFile) -> str:
         return PARQUET
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return WORKBOOK
-    if file.is_packed:
+    if file.is_gzipped:
         with file.reading(), gzip.open(file.path) as unpacked:
             start = unpacked.read(32)
     if reader_for(start):

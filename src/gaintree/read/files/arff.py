@@ -10,11 +10,11 @@ from gaintree.cells.text_column import TextColumn
 from gaintree.errors import GaintreeError
 from gaintree.read.files import source
 from gaintree.read.files.base import checked_names, refuse_sparseness
-from gaintree.read.files.body import as_grid
 from gaintree.read.files.column_parser import ColumnParser, as_texts
+from gaintree.read.files.data_rows import as_grid
 from gaintree.read.files.grid import CellGrid, RaggedRows
 from gaintree.read.files.header import TableLayout
-from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
+from gaintree.read.files.storage import SKIP_LINES, InputFile, skip_line_cure
 from gaintree.tree.formatting import free_names
 from gaintree.tree.schema import Kind
 
@@ -38,7 +38,7 @@ _PATTERN_PART = re.compile(r"'[^']*'|([A-Za-z])\1*")
 
 
 class ArffText(source.TextSource):
-    """If any row ends in a weight, such as `{5}`, the weights are one more column."""
+    """The cells of an ARFF file. If any row ends in a weight, such as `{5}`, that is a column."""
 
     def __init__(self, file: InputFile) -> None:
         super().__init__(file, decimal=".")
@@ -55,7 +55,11 @@ class ArffText(source.TextSource):
         self._layout = TableLayout(self.names, list(range(len(self.names))), start, file.label)
 
     def _header(self) -> tuple[list[list[str]], int]:
-        """Each attribute's name and type, as tokens, and the line at which the rows start."""
+        """Reads the header.
+
+        Returns:
+            The tokens of each attribute's name and type, and the line at which the rows start.
+        """
         attributes: list[list[str]] = []
         for lines, progress, _ in self._lines():
             for line, text in lines.items():
@@ -66,7 +70,7 @@ class ArffText(source.TextSource):
                 if word.lower() == "@attribute" and rest[1:] and rest[1].lower() in KINDS:
                     attributes.append(rest)
                 elif word.lower() not in ("@relation", "@data"):
-                    raise self._fault(line, "declares no numeric, nominal, string or date column")
+                    raise self._error(line, "declares no numeric, nominal, string or date column")
         raise GaintreeError(
             f"There is no table in {self.file.label}: it lacks @attribute or @data."
         )
@@ -105,13 +109,13 @@ class ArffText(source.TextSource):
         cells, places = self._zeros.copy(), tokens[1:-1:2]
         are_places = all(place.isdecimal() and int(place[:9]) < len(cells) for place in places)
         if tokens[-1] != "}" or len(tokens) % 2 or not are_places:
-            raise self._fault(line, "is not a sparse row such as {0 1.5, 3 yes}")
+            raise self._error(line, "is not a sparse row such as {0 1.5, 3 yes}")
         for place, token in zip(places, tokens[2::2], strict=True):
             cells[int(place[:9])] = _value(token)
         return cells + weight
 
     def column(self, grid: CellGrid, index: int, parser: ColumnParser) -> TextColumn:
-        """One column. Dates that have a pattern are read by it, and passed on in ISO form."""
+        """One column of a block. Dates that have a pattern are read by it, and made ISO text."""
         if not (pattern := self._date_patterns.get(index)):
             return super().column(grid, index, parser)
         typed, texts = as_texts(grid.column(index)), []
@@ -121,18 +125,23 @@ class ArffText(source.TextSource):
                 texts.append(_moment(text, in_python).isoformat())
             except (ValueError, re.error):
                 line = int(grid.lines[(typed.codes == code).argmax()])
-                raise self._fault(line, f"has {text!r}, not a date written {pattern}") from None
+                raise self._error(line, f"has {text!r}, not a date written {pattern}") from None
         return replace(typed, texts=texts)
 
-    def _fault(self, line: int, what: str) -> GaintreeError:
+    def _error(self, line: int, what: str) -> GaintreeError:
         return GaintreeError(
             f"Line {line} of {self.file.label} {what}. Correct it, or leave it out with "
             f"{SKIP_LINES}.",
-            cures=[skipping(line)],
+            cures=[skip_line_cure(line)],
         )
 
     def _lines(self) -> Iterator[tuple[dict[int, str], float, int]]:
-        """For each block: its lines with values by number, the share read, and its length."""
+        """Reads the lines that have values, a block at a time.
+
+        Returns:
+            For each block: those lines by their numbers, the share of the file that has been read,
+            and the block's length in characters.
+        """
         first = 1
         for text, progress in self.file.chunks(source.BLOCK_SIZE):
             rows = enumerate(text.split("\n"), first)

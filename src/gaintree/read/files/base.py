@@ -27,7 +27,7 @@ class FileBatch(Frame):
 
     @abstractmethod
     def grids(self) -> Iterator[CellGrid]:
-        """The cells as they stand in the file, without any guard against formulas."""
+        """The cells as the file has them, less any apostrophe that guards against a formula."""
 
     def stored_type(self, index: int) -> str | None:
         """A column's type in SQL, if the format has one that `read` would not give."""

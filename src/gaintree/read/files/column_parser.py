@@ -1,4 +1,4 @@
-"""A column of a file's cells, with each distinct text held once and plain numbers parsed."""
+"""Parses the plain numbers of a file's column in a kernel, and holds each other text once."""
 
 import re
 from dataclasses import replace
@@ -47,7 +47,7 @@ class ColumnParser:
         self._is_text = False  # whether the column has shown that parsing it is a waste
 
     def parse(self, cells: Spans, proof: int | None = None) -> TextColumn:
-        """One block. `proof` is the row that showed how the numbers are written, if it is here."""
+        """Parses one block. `proof` is the row of it that showed how the numbers are written."""
         if self._is_text:
             return as_texts(cells)
         n_rows, has_signs = len(cells.starts), any(self._signs)

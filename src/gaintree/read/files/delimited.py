@@ -11,7 +11,7 @@ import numpy as np
 from gaintree import limits
 from gaintree.errors import GaintreeError
 from gaintree.read.files import source
-from gaintree.read.files.body import DataRows
+from gaintree.read.files.data_rows import DataRows
 from gaintree.read.files.formulas import unguard
 from gaintree.read.files.grid import CellGrid, RaggedRows, Spans
 from gaintree.read.files.header import TableFinder
@@ -22,6 +22,8 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 
 
 class DelimitedText(source.TextSource):
+    """The cells of a text file, under the separator and the header that its start shows."""
+
     def __init__(self, file: InputFile) -> None:
         super().__init__(file)
         chunks = file.chunks(source.BLOCK_SIZE)
@@ -35,14 +37,14 @@ class DelimitedText(source.TextSource):
         rows = next(split_rows(chain([(head, progress)], chunks), self._splitter, file.label))
         self.estimated_rows = round(len(rows.lines) / rows.progress)
         layout = TableFinder(rows, file, self.unit, self.separator, head.startswith('"')).layout()
-        self.names, self._body = layout.names, DataRows(layout, file)
+        self.names, self._data_rows = layout.names, DataRows(layout, file)
         self._all_rows = [rows] if rows.progress == 1 else None  # a small file is split only once
         self.kinds, self.hints = layout.kinds, layout.hints
         if len(self.names) == 1:
             self._splitter, self._all_rows = replace(self._splitter, keeps_empty=True), None
 
     def grids(self) -> Iterator[CellGrid]:
-        return map(_unguarded, self._body.data(self._rows))
+        return map(_unguarded, self._data_rows.data(self._rows))
 
     def _rows(self) -> Iterable[RaggedRows]:
         size = source.block_size(len(self.names))

@@ -14,7 +14,7 @@ Row = Sequence[str]
 
 
 class Spans(NamedTuple):
-    """Cells, each of which is the bytes of `data` from its start to its end."""
+    """Cells as ranges of one buffer: each is the bytes of `data` from its start to its end."""
 
     data: Array  # never empty
     starts: Ints
@@ -54,7 +54,7 @@ class RaggedRows:
         return self.cells.at(slice(*self.firsts[row : row + 2])).texts()
 
     def column(self, place: int) -> list[str]:
-        """The cells at this place, of the rows that reach it and have more than one cell."""
+        """The cells at one position, from the rows that reach it and have more than one cell."""
         reaching = np.diff(self.firsts) > max(place, 1)
         return self.cells.at(self.firsts[:-1][reaching] + place).texts()
 

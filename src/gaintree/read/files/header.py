@@ -12,7 +12,7 @@ from gaintree.read.files import orange
 from gaintree.read.files.base import checked_names, refuse_width
 from gaintree.read.files.formulas import unguard
 from gaintree.read.files.grid import RaggedRows, Row
-from gaintree.read.files.likeness import RowComparison
+from gaintree.read.files.row_comparison import RowComparison
 from gaintree.read.files.separators import is_rule, usual_width
 from gaintree.read.files.storage import InputFile
 from gaintree.tree.schema import Kind
@@ -37,7 +37,7 @@ class TableLayout:
 
 
 def filled(row: Row) -> list[int]:
-    """The places of the cells that are not blank."""
+    """The positions of a row's cells that are not blank."""
     return [place for place, cell in enumerate(row) if cell and not cell.isspace()]
 
 
@@ -55,7 +55,7 @@ def _is_prose(row: Row) -> bool:
 
 
 class TableFinder:
-    """The first rows of a file that are not empty, in which the table is looked for.
+    """Finds the header and the columns among the first rows of a file that are not empty.
 
     A row is given by its index among those rows. `quoted` is whether the file starts with a quote.
     """
@@ -151,8 +151,8 @@ class TableFinder:
         top = [*is_title, False].index(False)
         self._note_rows_above(top, least_cells=1)
         if self._file.options.header is None:
-            likeness = self._likeness(top)
-            if likeness.is_header and not likeness.words_over_numbers:
+            comparison = self._compare_row(top)
+            if comparison.is_header and not comparison.words_over_numbers:
                 self._file.note(
                     f"{self._place(top)} was read as data. If it is a header, give --header "
                     "(header=True in Python)."
@@ -167,7 +167,7 @@ class TableFinder:
     def _place(self, index: int) -> str:
         return f"{self._unit.capitalize()} {self._lines[index]}"
 
-    def _likeness(self, index: int) -> RowComparison:
+    def _compare_row(self, index: int) -> RowComparison:
         below = self._rows[index + 1 : index + 1 + SAMPLE_ROWS]
         return RowComparison(
             self._rows[index], [row for row in below if len(row) >= self._width - 1]
@@ -182,7 +182,7 @@ class TableFinder:
             # `# Name,city` is a header, unless the next row is plainly one.
             if not len(row) == self._width > 1 or _is_comment(below[0]):
                 return True
-            following = self._likeness(index + 1)
+            following = self._compare_row(index + 1)
             if following.words_over_numbers and not following.is_data:
                 return True
         if len(self._usual) < 2:
@@ -200,12 +200,12 @@ class TableFinder:
 
         `insist` is whether the user has said that there is a header.
         """
-        likeness, above = self._likeness(top), self._rows[top - 1]
-        is_data = likeness.is_data and not insist
+        comparison, above = self._compare_row(top), self._rows[top - 1]
+        is_data = comparison.is_data and not insist
         # Among words alone, only the user can tell a header that lacks one name from a title.
         lacks_one = len(above) == self._width and len(self._usual - set(filled(above))) == 1
-        prefers_above = insist and lacks_one and not likeness.words_over_numbers
-        if top and (not likeness.is_header or prefers_above):
+        prefers_above = insist and lacks_one and not comparison.words_over_numbers
+        if top and (not comparison.is_header or prefers_above):
             is_apart = self._lines[top] - self._lines[top - 1] > 1 or _is_comment(above)
             n_names = len(filled(above))
             n_needed = len(self._usual) - 1 if is_data else len(self._usual)
@@ -235,7 +235,7 @@ class TableFinder:
             self._file.note(Notice(text, warns=True))
 
     def _positions(self, top: int, keep_empty: bool = False) -> list[int]:
-        """The places of the table's columns. One with neither a name nor a cell is left out."""
+        """The positions of the table's columns. One with neither a name nor a cell is left out."""
         row, below = self._rows[top], self._all.from_line(self._lines[top] + 1)
         used = set(filled(row))
         unnamed = set(range(len(row))) - used

@@ -13,7 +13,7 @@ TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def hidden_in_xls(content: bytes, sheet: int) -> list[range]:
-    """The runs of hidden columns. `sheet` counts from 0, among sheets of every kind."""
+    """The ranges of an xls sheet's hidden columns. `sheet` counts all sheets, from 0."""
     with olefile.OleFileIO(io.BytesIO(content)) as parts:
         book = parts.openstream("Workbook" if parts.exists("Workbook") else "Book").read()
     starts = [struct.unpack_from("<I", book, at)[0] for at in _records(book, 0, SHEET)]
@@ -22,7 +22,7 @@ def hidden_in_xls(content: bytes, sheet: int) -> list[range]:
 
 
 def _records(book: bytes, at: int, wanted: int) -> Iterator[int]:
-    """Where the data of each record of one number starts, from `at` until a sheet's cells."""
+    """The offsets of the data of each record of the `wanted` type, from `at` up to the cells."""
     number = None
     while number not in (DIMENSIONS, END):
         number, size = struct.unpack_from("<HH", book, at)
@@ -32,7 +32,7 @@ def _records(book: bytes, at: int, wanted: int) -> Iterator[int]:
 
 
 def hidden_in_ods(xml: bytes, sheet: str) -> list[range]:
-    """The runs of hidden columns. They are listed before the sheet's first row."""
+    """The ranges of an ods sheet's hidden columns, which are listed before its first row."""
     runs, start, is_ours = [], 0, False
     for _, tag in ElementTree.iterparse(io.BytesIO(xml), ["start"]) if b'"collapse"' in xml else ():
         if tag.tag == f"{TABLE}table":

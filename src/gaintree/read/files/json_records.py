@@ -26,7 +26,7 @@ from gaintree.read.files.column_kernel import read_numbers
 from gaintree.read.files.column_parser import ColumnParser, with_stored_numbers
 from gaintree.read.files.delimited import copied_grids
 from gaintree.read.files.grid import CellGrid
-from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
+from gaintree.read.files.storage import SKIP_LINES, InputFile, skip_line_cure
 from gaintree.support.atomic import needing_disk
 
 SAMPLE_RECORDS = 2_000  # whose keys are tried first
@@ -40,6 +40,8 @@ _CELL = """CASE WHEN contains({0}, '\\') AND starts_with({0}, '"')
 
 
 class JsonRecords(source.TextSource):
+    """The cells of a JSON file, with a row for each record and a column for each key."""
+
     unit = "record"
 
     def __init__(self, file: InputFile, is_array: bool) -> None:
@@ -49,13 +51,13 @@ class JsonRecords(source.TextSource):
             _refuse_one_object(file)
         keys = None
         with engine.connect(file.threads) as self._duckdb:
-            if not (file.options.encoding or file.skipped or file.is_packed):
+            if not (file.options.encoding or file.skipped or file.is_gzipped):
                 with suppress(duckdb.Error):  # perhaps a comment, or a key that the sample lacks
                     keys = self._copy(file.path, SAMPLE_RECORDS)
             try:
                 keys = keys or self._copy(self._cleaned(), None)
             except duckdb.Error as error:
-                raise self._fault(error) from error
+                raise self._error(error) from error
         self._keys = keys
         own = [key.strip() or f"Unnamed: {index}" for index, key in enumerate(keys)]
         self.names = checked_names(own, file)
@@ -74,7 +76,7 @@ class JsonRecords(source.TextSource):
         return with_stored_numbers(numbers, cells, respelled=True)
 
     def stored_type(self, index: int) -> str | None:
-        """Whole numbers need no type of their own. Lists and mixed values are text."""
+        """A key's type in SQL, or None for whole numbers. Lists and mixed values are text."""
         found = self._structure[self._keys[index]]
         if found in ("BIGINT", "UBIGINT", "HUGEINT"):
             return None
@@ -155,7 +157,7 @@ class JsonRecords(source.TextSource):
             writer = csv.writer(cells, delimiter="\t", lineterminator="\n")
             writer.writerows([*map(row.get, keys), 0] for row in rows)
 
-    def _fault(self, error: Exception) -> GaintreeError:
+    def _error(self, error: Exception) -> GaintreeError:
         """The error for a file that DuckDB refused. It finds the line, which DuckDB miscounts."""
         chunks = () if self._is_array else self.file.chunks(source.BLOCK_SIZE)
         lines = (line for text, _ in chunks for line in text.split("\n")[:-1])
@@ -170,7 +172,7 @@ class JsonRecords(source.TextSource):
             return GaintreeError(
                 f"Line {number} of {self.file.label} {cause}. JSON Lines has one object on each "
                 f'line, such as {{"age": 30}}. Correct it, or leave it out with {SKIP_LINES}.',
-                cures=[skipping(number)],
+                cures=[skip_line_cure(number)],
             )
         cause = re.sub(r'^.*?Error: | in file ".*?"', "", str(error).partition("\n")[0])[:200]
         return GaintreeError(f"Cannot read {self.file.label} as JSON records: {cause.strip('. ')}.")
@@ -205,7 +207,10 @@ def _checked_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def _in_order(records: list[list[str]]) -> list[str]:
-    """All the keys. One that the first records lack keeps its place, so it is not the target."""
+    """The keys of all the records, in order.
+
+    One that the first records lack keeps its place, so that it is not taken for the target.
+    """
     keys: dict[str, None] = {}
     for record in records:
         before: dict[str, list[str]] = {}  # the new keys that come before each known one

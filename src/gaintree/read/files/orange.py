@@ -23,7 +23,10 @@ def _roles(cell: str) -> set[str]:
 
 
 def is_orange_header(types: Row, flags: Row, suffix: str) -> bool:
-    """Whether two rows are Orange's. It takes two of these: a type, a class, and `.tab`."""
+    """Whether two rows are the types and the roles of an Orange header.
+
+    It takes two of these signs: a type, a class, and the suffix `.tab`.
+    """
     # A column of categories may list them in place of its type.
     are_types = all(each.strip() in ("", *TYPES) or " " in each.strip() for each in types)
     roles = set().union(*map(_roles, flags))
@@ -33,7 +36,12 @@ def is_orange_header(types: Row, flags: Row, suffix: str) -> bool:
 
 
 def declarations(names: Sequence[str], types: Row, flags: Row) -> tuple[dict[str, Kind], Hints]:
-    """The kinds and the roles of the columns. Of several classes, the last is the target."""
+    """Reads the types and the roles of an Orange header.
+
+    Returns:
+        The declared kinds by column, and the roles as hints. Of several classes, the last is the
+        target.
+    """
     type_of = dict(zip(names, map(str.strip, types), strict=False))
     kinds = {
         name: KINDS.get(each, Kind.CATEGORY)

@@ -45,7 +45,7 @@ def reader_for(start: bytes) -> str | None:
 
 
 class StatisticsTable(TableFile, FileBatch, MemoryFrame):
-    """The file, which is also its own only batch."""
+    """An SPSS, Stata or SAS file, which is read whole and so is its own only batch."""
 
     def __init__(self, file: InputFile) -> None:
         columns, about = _read(file)
@@ -88,7 +88,7 @@ class StatisticsTable(TableFile, FileBatch, MemoryFrame):
         return self._labelled(name, as_categories(cells)) if wants_labels else cells
 
     def _labelled(self, name: str, codes: Categories) -> Categories:
-        """The labels of some codes. Each code is kept as a spelling, for data that has only it."""
+        """A column's codes as their labels. Each code stays a spelling, for unlabelled data."""
         labels, used = self._labels[name], sorted(present(codes), key=codes.values.__getitem__)
         label_of = {at: str(labels.get(codes.values[at], codes.values[at])) for at in used}
         place_of = {label: place for place, label in enumerate(dict.fromkeys(label_of.values()))}
@@ -114,8 +114,12 @@ class StatisticsTable(TableFile, FileBatch, MemoryFrame):
 
 
 def _read(file: InputFile) -> tuple[dict[str, list[Any]], Any]:
-    """The file's columns by name, and pyreadstat's record of their labels."""
-    if file.is_packed:
+    """Reads the file with pyreadstat.
+
+    Returns:
+        The columns by name, and pyreadstat's metadata, which has their labels.
+    """
+    if file.is_gzipped:
         raise GaintreeError(f"{file.label} is packed with gzip. Unpack it first.")
     try:
         import pyreadstat

@@ -17,8 +17,8 @@ from gaintree.cells.conversion import (
     as_categories,
     cells_of_array,
     cells_of_objects,
-    coded_cells,
     dates,
+    factorize,
     recoded,
 )
 from gaintree.cells.frame import Categories, Cells, Durations, Hints
@@ -36,7 +36,7 @@ from gaintree.tree.schema import Column, Kind, Value
 
 BATCH_CELLS = 10_000_000
 FEW_COLUMNS = 50  # up to here, each column has a query of its own, so an unused one costs nothing
-COLUMNS_A_QUERY = 1_000  # in a wider file
+COLUMNS_A_QUERY = 1_000  # in a file with more than FEW_COLUMNS
 SAMPLE_ROWS = 20_000
 MOST_KNOWN_TEXTS = 200
 
@@ -44,6 +44,8 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 class ParquetTable(TableFile):
+    """A Parquet file or folder, of which only the footers have been read."""
+
     def __init__(self, file: InputFile) -> None:
         self.notices, self.file = file.notices, file
         self._connection = engine.connect(file.threads)
@@ -79,11 +81,16 @@ class ParquetTable(TableFile):
             ) from error
 
     def query(self, query: str) -> list[Array]:
+        """Runs SQL on the files, and returns an array for each column of the result."""
         with self._reading():
             return list(self._connection.execute(query).fetchnumpy().values())
 
     def _fields(self) -> tuple[list[tuple[str, ParquetColumn]], set[str]]:
-        """The columns with their names, and the names of those that are an index or a partition."""
+        """Finds the table's columns.
+
+        Returns:
+            Each column with its name, and the names of those that are an index or a partition.
+        """
         own = self._stored_names()
         arrow, index = self._footer_notes()
         aliases, types, *_ = self.query(f"DESCRIBE FROM {self._table(self._paths)}")
@@ -103,7 +110,11 @@ class ParquetTable(TableFile):
         return named, {*self._partitions, *index}
 
     def _footer_notes(self) -> tuple[dict[str, ArrowField], list[str]]:
-        """What Arrow's schemas say of each column, and the columns that pandas calls its index."""
+        """Reads the metadata that Arrow and pandas put in the footers.
+
+        Returns:
+            Arrow's description of each column by name, and the names of pandas's index columns.
+        """
         arrow: dict[str, ArrowField] = {}
         index: list[str] = []
         footers = f"SELECT DISTINCT key, value FROM parquet_kv_metadata({_listed(self._paths)})"
@@ -284,7 +295,7 @@ class ParquetRows(FileBatch):
         )
         known = [text for text in sample.tolist() if text and "\0" not in text] or [""]
         if len(sample) == MOST_KNOWN_TEXTS:
-            return coded_cells(self._file.query(f"FROM {cells}")[0].tolist())
+            return factorize(self._file.query(f"FROM {cells}")[0].tolist())
         listed = ", ".join(map(engine.literal, known))
         # Not by an ENUM: on several threads, DuckDB's `enum_code` may give a row another's code.
         code = f"(list_position([{listed}], cell) - 1)"
@@ -293,7 +304,7 @@ class ParquetRows(FileBatch):
             f"FROM (SELECT cell, {code}::INTEGER AS code FROM {cells})"
         )
         rows = np.flatnonzero(~np.ma.getmaskarray(others))
-        rest = coded_cells(np.ma.getdata(others)[rows].tolist())
+        rest = factorize(np.ma.getdata(others)[rows].tolist())
         codes[rows] = rest.codes.astype(np.int32) + len(known)
         return Categories(codes, [*known, *rest.values])
 
@@ -305,7 +316,7 @@ def _cells_of(field: ParquetColumn, array: Array) -> Cells:
         return dates(np.ma.filled(array, np.nan), field.is_zoned)
     if field.form == "duration":
         return Durations(np.ma.filled(array, np.nan))
-    return cells_of_array(array) if field.form == "number" else coded_cells(array.tolist())
+    return cells_of_array(array) if field.form == "number" else factorize(array.tolist())
 
 
 def _listed(paths: list[Path]) -> str:

@@ -71,7 +71,7 @@ class ParquetColumn(NamedTuple):
 
     @property
     def form(self) -> str:
-        """What it holds: date, duration, number, text, nested, or wide (integers past 64 bits)."""
+        """What the column holds: date, duration, number, text, nested, or wide (over 64 bits)."""
         if self.type.startswith(("DATE", "TIMESTAMP")) and not self.type.endswith("]"):
             return "date"
         if self.type.startswith(("STRUCT", "MAP", "UNION")) or self.type.endswith("]"):
@@ -88,7 +88,7 @@ class ParquetColumn(NamedTuple):
 
     @property
     def value(self) -> str:
-        """SQL for its values: dates and durations as seconds, and what NumPy lacks as text."""
+        """SQL for the values: dates and durations as seconds, and what NumPy lacks as text."""
         sql, form = self.sql, self.form
         if form == "date":
             if self.is_zoned:
@@ -104,7 +104,7 @@ class ParquetColumn(NamedTuple):
 
 
 def parts_of(folder: InputFile) -> list[Path]:
-    """The Parquet files in a folder, but for those that a leading `_` or `.` marks as no data."""
+    """The Parquet files in a folder, except under names that start with `_` or `.`."""
     root = folder.path
     while "=" in root.name or (root.name == "data" and (root.parent / "metadata").is_dir()):
         root = root.parent

@@ -35,9 +35,11 @@ class LineSplitter:
     keeps_empty: bool = False  # an empty line is a row, as it is in a table of one column
 
     def split(self, text: str) -> tuple[RaggedRows, str, int]:
-        """The rows, any text from a quote that is still open, and the number of lines before it.
+        """Splits some whole lines into rows of cells.
 
-        The rows' lines are counted from 0.
+        Returns:
+            The rows, whose lines count from 0; the rest of the text, from the row of any quote that
+            is still open; and the number of lines before that rest.
         """
         if self.gaps or self.starts:
             lines = text.split("\n")
@@ -143,7 +145,7 @@ def _aligned(lines: list[str]) -> list[LineSplitter]:
 
 
 def _outline(lines: list[str], length: int) -> str:
-    """An x at each place where some line has a character."""
+    """A line with an x at each position where any of the lines has a character."""
     places = zip(*(line.ljust(length) for line in lines), strict=True)
     return "".join("x" if "".join(place).strip() else " " for place in places)
 

@@ -14,8 +14,10 @@ BLOCK_SIZE = 2**22  # characters read at a time. The table is found in the first
 
 
 def block_size(width: int) -> int:
-    """The characters to read at a time. A wide table gets more, as each column of a block has a
-    fixed cost."""
+    """The number of characters to read at a time.
+
+    A wide table gets more, since each column of a block has a fixed cost.
+    """
     return BLOCK_SIZE * min(1 + width // 500, 8)
 
 

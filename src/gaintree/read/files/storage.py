@@ -28,11 +28,11 @@ SKIP_LINES = "--skip-lines (skip_lines= in Python)"
 LIKELY_ENCODINGS = ("windows-1252", "gbk", "utf-16")
 
 
-def skipping(line: int, unit: str = "line") -> Cure:
+def skip_line_cure(line: int, unit: str = "line") -> Cure:
     return Cure(f"Leave out {unit} {line}", {"skip_lines": [line]})
 
 
-def reading_as(encoding: str) -> Cure:
+def encoding_cure(encoding: str) -> Cure:
     return Cure(f"Read it as {encoding}", {"encoding": encoding})
 
 
@@ -64,7 +64,7 @@ class InputFile:
             elif not self.path.is_file() and not self.path.is_dir():
                 with self.path.open("rb") as pipe:
                     self._copy(pipe)
-        self.is_packed = self.path.is_file() and self.first_bytes(2) == GZIP_MARK
+        self.is_gzipped = self.path.is_file() and self.first_bytes(2) == GZIP_MARK
 
     def note(self, notice: str) -> None:
         """Adds a notice, once only, however often the file is read."""
@@ -104,7 +104,7 @@ class InputFile:
             raise GaintreeError(
                 f"The text of {self.label} is not {self.encoding.upper()}. Name its encoding "
                 "with --encoding (encoding= in Python), such as windows-1252, gbk or utf-16.",
-                cures=[reading_as(each) for each in LIKELY_ENCODINGS if each != self.encoding],
+                cures=[encoding_cure(each) for each in LIKELY_ENCODINGS if each != self.encoding],
             ) from error
 
     def first_bytes(self, size: int) -> bytes:
@@ -112,14 +112,20 @@ class InputFile:
             return file.read(size)
 
     def pieces(self) -> Iterator[tuple[str, float]]:
-        """The text in pieces, each with the share of the file that has been read."""
+        """Decodes the file, a piece at a time.
+
+        Returns:
+            Each piece of text, which may end in mid-line, with the share of the file read so far.
+        """
         with self.reading(), self.path.open("rb") as file:
             size = max(os.fstat(file.fileno()).st_size, 1)
             unpacked: IO[bytes] | gzip.GzipFile = file
-            if self.is_packed:
+            if self.is_gzipped:
                 unpacked = gzip.GzipFile(fileobj=file)
                 # Unpacking alone is far quicker than parsing, so a bomb is refused before that.
-                while unpacked.read(READ_SIZE) and self._is_swollen(unpacked.tell(), file.tell()):
+                while unpacked.read(READ_SIZE) and self._check_expansion(
+                    unpacked.tell(), file.tell()
+                ):
                     pass
                 unpacked.seek(0)
             try:
@@ -129,12 +135,16 @@ class InputFile:
                 raise GaintreeError(f"There is no encoding {self.encoding!r}. {hint}") from error
             piece = text.read(READ_SIZE).removeprefix("\ufeff")
             while piece:
-                self._is_swollen(unpacked.tell(), file.tell())
+                self._check_expansion(unpacked.tell(), file.tell())
                 yield piece, file.tell() / size
                 piece = text.read(READ_SIZE)
 
-    def _is_swollen(self, unpacked: int, packed: int) -> bool:
-        """Whether gzip has expanded suspiciously so far. Past the limit, that is an error."""
+    def _check_expansion(self, unpacked: int, packed: int) -> bool:
+        """Raises an error if gzip has expanded past the limit.
+
+        Returns:
+            Whether the ratio so far is too high, though the size is still small enough to allow.
+        """
         if unpacked > max(limits.FREE_EXPANSION_BYTES, limits.MAX_EXPANSION * packed):
             raise GaintreeError(
                 f"{self.label} unpacks to over {limits.MAX_EXPANSION} times its size, which is "
@@ -143,9 +153,11 @@ class InputFile:
         return unpacked > limits.MAX_EXPANSION * packed
 
     def chunks(self, size: int, most_lines: int | None = None) -> Iterator[tuple[str, float]]:
-        """The text in chunks of whole lines, each with the share of the file that has been read.
+        """Decodes the file in chunks of whole lines. The lines that the user skips are made empty.
 
-        The lines that the user skips are made empty. Only the last chunk's share is 1.
+        Returns:
+            Each chunk of about `size` characters, with the share of the file read so far. Only the
+            last chunk's share is 1.
         """
         to_skip, next_line = self.skipped[::-1], 1
         for text, progress in self._whole_lines(size, most_lines):
@@ -169,7 +181,7 @@ class InputFile:
                     f"{self._place(number, piece[:at])} holds a NUL character, so it is not plain "
                     "text. If the file is UTF-16, give --encoding utf-16-le (encoding= in "
                     "Python). Otherwise remove the character.",
-                    cures=[reading_as("utf-16-le")],
+                    cures=[encoding_cure("utf-16-le")],
                 )
             end = piece.rfind("\n") + 1
             if unfinished + (piece.find("\n") if end else len(piece)) > limits.MAX_LINE_CHARACTERS:

@@ -22,18 +22,18 @@ from gaintree.read.text.summary import FILE_RULES, TextSummary
 from gaintree.support.workers import Workers
 from gaintree.tree.schema import Column, Kind, Notation
 
-# How many distinct texts the survey of a streamed file keeps, over all its columns. A column with
-# more than its share gets a pass of its own, if it turns out to hold categories.
+# How many distinct texts the first pass over a streamed file counts, over all its columns.
+# A column with more than its share gets a pass of its own, if it turns out to hold categories.
 COUNTED_TEXTS = 1_000_000
 ROWS_FOR_THREADS = 10_000  # a shorter column takes less time than handing it over
 
 
 class TextTable(TableFile):
-    """A file of text cells. Each batch is typed by a survey of the whole file."""
+    """A file of text cells. Each batch is typed by the summaries of the whole file's columns."""
 
     def __init__(self, source: TextSource, blanks: tuple[str, ...] = ()) -> None:
         self.blanks = blanks
-        self.with_blanks = cache(partial(TextTable, source))  # which has a survey of its own
+        self.with_blanks = cache(partial(TextTable, source))  # which has summaries of its own
         self.source, self.names, self.notices = source, source.names, source.file.notices
         self.estimated_rows = source.estimated_rows
         self.typer = FileTyper(source, lambda: self.summaries)
@@ -53,7 +53,11 @@ class TextTable(TableFile):
             yield batch
 
     def parsed(self) -> Iterator[tuple["_TextBatch", list[TextColumn]]]:
-        """One pass over the batches, each with all its columns parsed."""
+        """One pass over the file.
+
+        Returns:
+            Each batch, with all its columns parsed.
+        """
         with Workers(self.source.file.threads) as workers:
             for batch in self.batches():
                 cells = batch.n_rows * len(self.names) if batch.n_rows >= ROWS_FOR_THREADS else 0
@@ -61,7 +65,7 @@ class TextTable(TableFile):
 
     @cached_property
     def summaries(self) -> list[TextSummary]:
-        """The survey of each column. The same pass counts the texts of those that have few."""
+        """The summary of each column. The same pass counts the texts of those that have few."""
         summaries = [TextSummary(FILE_RULES) for _ in self.names]
         counts = {index: Counter[str]() for index in range(len(summaries))}
         most_texts = COUNTED_TEXTS / len(self.names)
@@ -95,6 +99,8 @@ class TextTable(TableFile):
 
 
 class _TextBatch(FileBatch):
+    """One block of a text file's rows."""
+
     def __init__(
         self,
         table: TextTable,
@@ -185,17 +191,21 @@ class _TextBatch(FileBatch):
         return replace(found, notation=Notation(zoned=reader.evidence.zoned or None))
 
     def _verbatim(self, index: int) -> TextColumn:
-        """The column with every cell as a text."""
+        """A column with every cell as the text that was typed, and no number parsed."""
         parts = [as_texts(grid.column(index)) for grid in self.grids()]
         return TextColumn.joined(parts).without(blank_values(self.blanks))
 
     def _summarized(self, index: int) -> tuple[TextSummary, TextBlock | None]:
-        """The survey of the whole column, and its cells if they are all here."""
+        """Summarizes a column's text.
+
+        Returns:
+            The summary of the whole column, and its cells if this batch has all of them.
+        """
         return self._table.summaries[index], None
 
 
 class _WholeTextFile(_TextBatch):
-    """All the rows of a file as one batch, whose columns are surveyed only when they are read."""
+    """All the rows of a file as one batch. A column is summarized only when it is read."""
 
     def __init__(self, table: TextTable) -> None:
         lines = []
@@ -227,7 +237,7 @@ class _WholeTextFile(_TextBatch):
 
     def _verbatim(self, index: int) -> TextColumn:
         column = self.column(index)
-        return super()._verbatim(index) if column.respelled else column.spelled()
+        return super()._verbatim(index) if column.respelled else column.with_numbers_as_text()
 
     def _summarized(self, index: int) -> tuple[TextSummary, TextBlock]:
         summary, block = TextSummary(FILE_RULES), TextBlock(self.column(index), self.place)

@@ -31,7 +31,7 @@ _LABEL = re.compile(
 
 
 class TotalsFinder:
-    """The totals of a table, found block by block in one pass.
+    """Finds the totals of a table, block by block in one pass.
 
     Few blocks have a label, so the others are not added up unless a label follows them. They are
     then taken from `second_pass`. Every array of sums is laid out as `_terms` gives it.
@@ -40,11 +40,13 @@ class TotalsFinder:
     def __init__(self, second_pass: Iterator[CellGrid]) -> None:
         self._second_pass = second_pass
         self._n_summed = 0  # blocks that the second pass has yet to give, and that are in the sums
-        self._n_unsummed = 0  # those after them, which are not
+        self._n_unsummed = 0  # the blocks after those, which are not in the sums
         self._sums: Floats = np.zeros(1)  # of the data rows so far
         self._sums_at_totals: deque[Floats] = deque(maxlen=MOST_EARLIER_TOTALS)
         self._ordinary: set[str] = set()  # labels that have turned out to be categories
-        self.doubtful = 0  # the line of the last label that occurs once and does not hold the sums
+        self.unproven_line = (
+            0  # the line of the last label that occurs once and does not hold the sums
+        )
 
     def among(self, grid: CellGrid, leading: list[TextColumn]) -> list[int]:
         """The rows of the next block that are totals. `leading` are its first few columns."""
@@ -52,7 +54,7 @@ class TotalsFinder:
         if not labels:
             self._n_unsummed += 1
             return []
-        self._catch_up()
+        self._add_skipped_blocks()
         terms, counts = _terms(grid), Counter(labels.values())
         # Labels that recur are judged first: if they are ordinary, their rows add to true totals.
         for judges_all in (False, True):
@@ -66,11 +68,11 @@ class TotalsFinder:
                 if (
                     (judges_all or counts[label] > 1)
                     and label not in self._ordinary
-                    and not _is_bare(grid, row, terms)
+                    and not _has_only_label(grid, row, terms)
                     and not _holds_sums(terms[row], sums[row], sums_at_totals)
                 ):
                     self._ordinary.add(label)
-                    self.doubtful = grid.lines[row] if counts[label] == 1 else 0
+                    self.unproven_line = grid.lines[row] if counts[label] == 1 else 0
                 sums_at_totals.append(sums[row])
         totals = [row for row in rows if labels[row] not in self._ordinary]
         self._sums_at_totals.extend(sums[totals])
@@ -91,8 +93,8 @@ class TotalsFinder:
                 labels.update((row, column.text(row)) for row in rows.tolist())
         return labels
 
-    def _catch_up(self) -> None:
-        """Adds up the blocks that were passed over."""
+    def _add_skipped_blocks(self) -> None:
+        """Adds to the sums the blocks that were passed over for having no label."""
         if self._n_unsummed:
             stop = self._n_summed + self._n_unsummed
             for earlier in islice(self._second_pass, self._n_summed, stop):
@@ -112,14 +114,19 @@ def _holds_sums(row: Floats, sums: Floats, sums_at_totals: deque[Floats]) -> boo
     return bool(numbers[checked].any() and (n_terms[matches][:, checked] >= least_terms).any())
 
 
-def _is_bare(grid: CellGrid, row: int, numbers: Floats) -> bool:
-    """Whether the label is all that the row has, and is under numbers, where it cannot be data."""
+def _has_only_label(grid: CellGrid, row: int, numbers: Floats) -> bool:
+    """Whether a row has only its label, in a column of numbers, where it cannot be data."""
     place, *others = filled(grid.row(row))
     return not others and 2 * np.isfinite(numbers[:row, place]).sum() > max(row, 2)
 
 
 def _terms(grid: CellGrid) -> Floats:
-    """What each row adds to the sums: its cells that are numbers, and then a 1 for each."""
+    """What each row adds to the sums.
+
+    Returns:
+        An array of shape (rows, 2 * columns): each cell's number or NaN, and then a 1 for each cell
+        that is a finite number.
+    """
     numbers = np.empty(grid.cells.starts.shape)
     for index in range(grid.cells.starts.shape[1]):
         column = ColumnParser().parse(grid.column(index))

@@ -15,8 +15,8 @@ from gaintree.cells.frame import Hints
 from gaintree.cells.text_column import TextColumn
 from gaintree.cells.values import category_of, duration_at, plain
 from gaintree.errors import Cure, GaintreeError, suggestion
-from gaintree.read.files.body import DataRows
 from gaintree.read.files.column_parser import ColumnParser, with_stored_numbers
+from gaintree.read.files.data_rows import DataRows
 from gaintree.read.files.grid import CellGrid, RaggedRows
 from gaintree.read.files.header import TableFinder
 from gaintree.read.files.hidden_columns import hidden_in_xls
@@ -29,6 +29,8 @@ _ODS_DURATION = re.compile(r"PT\d+H\d\dM[\d.]+S")  # which calamine leaves as te
 
 
 class Worksheet(TextSource):
+    """The cells of one sheet of a workbook, which is read whole."""
+
     unit = "row"
 
     def __init__(self, file: InputFile) -> None:
@@ -41,7 +43,7 @@ class Worksheet(TextSource):
 
     def _find_table(self, cells: list[list[Any]], merged: list[Any], hidden: list[range]) -> None:
         file = self.file
-        _mend_durations(cells)
+        _restore_durations(cells)
         file.refuse_skipping_past(file.skipped, len(cells), self.unit)
         lines = sorted({*range(1, len(cells) + 1)} - {*file.skipped})
         rows = RaggedRows.of([list(map(_text, cells[line - 1])) for line in lines], lines)
@@ -57,14 +59,14 @@ class Worksheet(TextSource):
         self._cells, self._positions = cells, layout.positions
         self.names, self.estimated_rows = layout.names, len(self._grid.lines)
         named = zip(self.names, layout.positions, strict=True)
-        unseen = tuple(name for name, at in named if any(at in run for run in hidden))
+        hidden_names = tuple(name for name, at in named if any(at in run for run in hidden))
         self.kinds = layout.kinds
         self.hints = replace(
-            layout.hints, never_target=unseen, other_sheets=self.hints.other_sheets
+            layout.hints, never_target=hidden_names, other_sheets=self.hints.other_sheets
         )
-        if unseen:
+        if hidden_names:
             file.note(
-                f"Hidden columns were read too: {', '.join(map(repr, unseen[:8]))}. "
+                f"Hidden columns were read too: {', '.join(map(repr, hidden_names[:8]))}. "
                 "To leave them out, name them in `ignore`."
             )
 
@@ -86,9 +88,11 @@ class Worksheet(TextSource):
 
 
 def _read_sheet(file: InputFile) -> tuple[list[list[Any]], list[Any], list[range], Hints]:
-    """The sheet's cells, its merged ranges, its hidden columns, and the other sheets.
+    """Reads the chosen sheet, and makes the file's label name it.
 
-    The file's label then names the sheet.
+    Returns:
+        The rows of cells, the merged ranges, the ranges of hidden columns, and hints that name the
+        other sheets.
     """
     wanted = file.options.sheet
     with file.reading():
@@ -125,7 +129,7 @@ def _read_sheet(file: InputFile) -> tuple[list[list[Any]], list[Any], list[range
     return cells, (mergeable and sheet.merged_cell_ranges) or [], hidden, hints
 
 
-def _mend_durations(cells: list[list[Any]]) -> None:
+def _restore_durations(cells: list[list[Any]]) -> None:
     """Makes durations of the cells of 24 hours or more that are shown under a format like `h:mm`.
 
     calamine gives them as dates early in 1900. They are durations if the column has no other date.
@@ -149,6 +153,7 @@ def _since_day_zero(moment: Any) -> dt.timedelta:
 
 
 def _choose(names: list[str], shown: list[str], wanted: str | int | None, label: str) -> str:
+    """The name of the sheet that is `wanted` by name or by number, or else the first shown."""
     if not shown:
         raise not_a_workbook(label)
     if wanted is None:
@@ -167,7 +172,7 @@ def _choose(names: list[str], shown: list[str], wanted: str | int | None, label:
 
 
 def _text(cell: Any) -> str:
-    """As a spreadsheet would write the cell in a CSV."""
+    """A cell's text, as a spreadsheet would write it in a CSV."""
     if isinstance(cell, str):
         if cell[:2] == "PT" and _ODS_DURATION.fullmatch(cell):
             return _text(duration_at(seconds_spelled(cell) or 0))

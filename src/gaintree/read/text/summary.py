@@ -45,12 +45,13 @@ class KindSummary:
         self.invalid_texts: dict[str, None] = {}  # a set that keeps its order
 
     def add(self, block: TextBlock) -> None:
-        own = block.of_kind(self.kind)
-        if own.any():
+        text_type = self.evidence.text_type
+        if block.has(text_type):
+            own = block.of_kind(self.kind)
             self.evidence.add(block.parsed, own, block.first)
-            self._add_distinct(block.parsed.read(self.evidence.text_type, 0)[own])
-        invalid = block.invalid(self.kind) if self.rules.reads_other_forms else block.filled & ~own
-        self.n_valid += block.count(block.filled & ~invalid)
+            self._add_distinct(block.parsed.read(text_type, 0)[own])
+        invalid = block.invalid(self.kind, self.rules.reads_other_forms)
+        self.n_valid += block.n_filled - block.count(invalid)
         self._add_invalid(block, invalid)
         if block.column.numbers is not None:
             self._add_parsed(block, block.column.numbers)
@@ -97,7 +98,7 @@ class TextSummary:
         self._has_small_whole = False  # such as 850
 
     def add(self, block: TextBlock) -> None:
-        self.n_filled += block.count(block.filled) + len(block.numbers)
+        self.n_filled += block.n_filled + len(block.numbers)
         self.has_missing_words |= block.has(TextType.MISSING)
         for summary in self.kinds.values():
             summary.add(block)

@@ -26,13 +26,14 @@ MANY_NODES = 512  # past this, a level is quicker to grow from its rows than fro
 
 
 class _UnreadBatch:
-    """Nodes that are known only by the way to them."""
+    """Open nodes whose rows are not in memory, but are found by routing down the frontier."""
 
     def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: NodeStats) -> None:
         self.coded, self.search, self.frontier = coded, search, frontier
         self.schema, self.nodes = coded.schema, _without_rows(search, stats)
 
     def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
+        """The batches of the wanted children: held in memory where that is quicker and they fit."""
         coded, search, frontier = self.coded, self.search, self.frontier.below(splits, wanted)
         most_nodes = max(coded.room // (BYTES_A_CANDIDATE * len(coded.columns)), 1)
         most_rows = HeldBatch.most_rows(coded)
@@ -40,20 +41,23 @@ class _UnreadBatch:
         few_rows = stats.total.sum() <= most_rows
         if not (coded.store.local and (crowded or few_rows)):
             return [
-                CountedBatch(coded, search, frontier.to(some), _some(stats, some))
+                CountedBatch(coded, search, frontier.to(some), _take(stats, some))
                 for some in _runs(np.ones(len(stats)), most_nodes)
             ]
         sizes = np.maximum(passes.node_sizes(coded.store, frontier), most_rows / most_nodes)
         return [
             (HeldBatch if sizes[some].sum() <= most_rows else CountedBatch)(
-                coded, search, frontier.to(some), _some(stats, some)
+                coded, search, frontier.to(some), _take(stats, some)
             )
             for some in _runs(sizes, most_rows)
         ]
 
 
 class CountedBatch(_UnreadBatch):
-    """`score` counts every column. `splits` counts the chosen again, if it needs finer steps."""
+    """Open nodes whose count tables are made in passes over the store.
+
+    `score` counts every column. `splits` counts the chosen ones again, if it needs finer steps.
+    """
 
     _counted: tuple[SplitFinder, Nodes] | None = None  # kept if one pass counted everything
 
@@ -68,7 +72,7 @@ class CountedBatch(_UnreadBatch):
                 tables = passes.count_tables(
                     coded.store, self.frontier.to(some), n_codes, coded.table_width, centres
                 )
-                counted = self._tabled(some, tables, np.arange(len(tables)))
+                counted = self._nodes_with_tables(some, tables, np.arange(len(tables)))
                 out[:, columns, some] = finder.score(counted)
                 if (len(n_codes), len(counted)) == out.shape[1:]:
                     self._counted = finder, counted
@@ -87,7 +91,7 @@ class CountedBatch(_UnreadBatch):
             self._splits_within(inner[some], Windows(*(each[some] for each in windows)))
             for some in _runs(np.diff(windows.starts), self.coded.most_codes)
         ]
-        leaf = (Splits.of([None]), np.empty(0), _some(self.nodes.stats, slice(0)))
+        leaf = (Splits.of([None]), np.empty(0), _take(self.nodes.stats, slice(0)))
         splits, highs, stats = zip(*parts, leaf, strict=True)
         places = np.full(len(chosen), len(inner))
         places[inner] = np.arange(len(inner))
@@ -97,6 +101,11 @@ class CountedBatch(_UnreadBatch):
     def _splits_from(
         self, finder: SplitFinder, nodes: Nodes, chosen: Ints
     ) -> tuple[Splits, Floats]:
+        """Makes the chosen splits from count tables that are already at hand.
+
+        Returns:
+            The splits, and for each cut the lowest value above it.
+        """
         splits, highs = finder.splits(nodes, chosen)
         inner = np.flatnonzero(chosen != LEAF)
         sizes, firsts = (
@@ -111,7 +120,7 @@ class CountedBatch(_UnreadBatch):
         self._splits = splits
         n_children = int(splits.n_branches.sum())
         if not n_children:
-            self._stats = _some(self.nodes.stats, slice(0))
+            self._stats = _take(self.nodes.stats, slice(0))
         elif self.coded.n_classes:
             self._stats = self._class_counts
         else:  # the tables hold sums, from which the other stats cannot be had
@@ -120,15 +129,18 @@ class CountedBatch(_UnreadBatch):
         return self._stats
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
-        return self.follow(self._splits, wanted, _some(self._stats, wanted))
+        return self.follow(self._splits, wanted, _take(self._stats, wanted))
 
-    def _tabled(self, some: Ints | slice, tables: Floats, slots: Ints) -> Nodes:
-        nodes = _without_rows(self.search, _some(self.nodes.stats, some))
+    def _nodes_with_tables(self, some: Ints | slice, tables: Floats, slots: Ints) -> Nodes:
+        nodes = _without_rows(self.search, _take(self.nodes.stats, some))
         nodes.dense, nodes.slots, nodes.bounds[:] = tables, slots, self.nodes.bounds[:, some]
         return nodes
 
     def _windows(self, nodes: Ints, columns: Ints) -> Windows:
-        """All of a column's categories, or the steps of the bins on each side of its best cut."""
+        """The codes to count again for each node.
+
+        They are all of a column's categories, or the steps of the bins beside its best cut.
+        """
         first: Ints = np.ones(len(nodes), np.int64)
         last = self.coded.n_codes[columns] - 1
         for at in np.unique(columns).tolist():
@@ -146,7 +158,11 @@ class CountedBatch(_UnreadBatch):
         return Windows(columns, first, last)
 
     def _splits_within(self, nodes: Ints, windows: Windows) -> tuple[Splits, Floats, NodeStats]:
-        """The search is shown each node's window as a column of its own."""
+        """Counts each node's window in one pass, and searches it as a column of its own.
+
+        Returns:
+            The splits, for each cut the lowest step above it, and the children's class counts.
+        """
         coded = self.coded
         table = passes.count_windows(
             coded.store,
@@ -163,7 +179,7 @@ class CountedBatch(_UnreadBatch):
             else column
             for at, size in zip(windows.column.tolist(), sizes.tolist(), strict=True)
         ]
-        counted = self._tabled(nodes, table, np.zeros(len(nodes), np.int64))
+        counted = self._nodes_with_tables(nodes, table, np.zeros(len(nodes), np.int64))
         finder = coded.finder(self.search, windows.column.tolist(), columns)
         splits, highs = finder.splits(counted, np.arange(len(nodes)))
         children = _class_counts(splits, table[0, :, : coded.table_width], windows.starts)
@@ -221,12 +237,15 @@ def _without_rows(search: Search, stats: NodeStats) -> Nodes:
     return Nodes(search, stats, rows)
 
 
-def _some(stats: NodeStats, nodes: Array | slice) -> NodeStats:
+def _take(stats: NodeStats, nodes: Array | slice) -> NodeStats:
     return stats.take(np.arange(len(stats))[nodes])
 
 
 def _runs(sizes: Array, most: float) -> Iterator[slice]:
-    """The longest runs of neighbours that add up to at most this, or else a single item."""
+    """Divides the items into the longest runs whose sizes add up to at most `most`.
+
+    An item that is larger than that is a run by itself.
+    """
     ends = np.append(0, np.cumsum(sizes))
     start = 0
     while start < len(sizes):
@@ -236,7 +255,7 @@ def _runs(sizes: Array, most: float) -> Iterator[slice]:
 
 
 def _class_counts(splits: Splits, table: Floats, starts: Ints) -> NodeStats:
-    """Those of the children, from their parents' tables of the split's column."""
+    """The class counts of each child, from its parent's count table of the split's column."""
     first_child, sizes = offsets(splits.n_branches), np.diff(starts)
     codes = spans(np.zeros_like(sizes), sizes).astype(np.int32)
     children = np.repeat(first_child[:-1], sizes) + branches_of_codes(splits, starts, codes)

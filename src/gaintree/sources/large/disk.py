@@ -18,6 +18,8 @@ BYTES_A_HASH = 24  # each is held, then joined to the others, then compared
 
 
 class DiskStore(Store):
+    """A store on this machine, which pickles each field of each chunk into one file."""
+
     local = True
 
     def __init__(
@@ -28,7 +30,7 @@ class DiskStore(Store):
         workers: Workers,
         progress: Progress,
     ) -> None:
-        """`room` is the memory that a pass may take, in bytes."""
+        """Writes the chunks. `room` is the memory that a pass may take, in bytes."""
         self._room, self._workers, self._progress = room, workers, progress
         self._order = {field: at for at, field in enumerate(fields)}
         self._places: list[Ints] = []
@@ -58,7 +60,10 @@ class DiskStore(Store):
     def count_distinct(
         self, values: Callable[[Chunk], Array | list[str]], field: Field, most: int
     ) -> int:
-        """Sorts 64-bit hashes, a share of them on each pass. Only texts can collide."""
+        """Counts distinct values by sorting their 64-bit hashes, a share of them on each pass.
+
+        Only the hashes of texts can collide.
+        """
         passes = most * BYTES_A_HASH // self._room + 1
         distinct = 0
         for share in range(passes):

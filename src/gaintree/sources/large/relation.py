@@ -35,6 +35,8 @@ CASTS = {
 
 
 class SavedRelation:
+    """The rows of a DuckDB relation, in a Parquet file that lasts until `cleanup` is closed."""
+
     def __init__(
         self,
         relation: Any,

@@ -16,7 +16,7 @@ from gaintree.sources.large.source import LargeSource
 from gaintree.support.arrays import Flags
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
-from gaintree.table.anonymity import anonymous_table, unsaved
+from gaintree.table.anonymity import anonymous_table, never_saved
 from gaintree.table.chunked.columns import SurveyTypist
 from gaintree.table.chunked.reading import large_plan
 from gaintree.table.chunked.store import Store
@@ -28,7 +28,7 @@ from gaintree.table.table import Table
 from gaintree.table.typist import typed
 from gaintree.tree.schema import Kind
 
-# Stands for a survey of the hour of a date, which is the one part of a date that is a number.
+# The value counts for the hour of a date, which is the one part of a date that is a number.
 HOURS = Summary(24, numbers=np.arange(24.0), rows=np.ones(24))
 
 
@@ -43,8 +43,10 @@ class Resources:
 
 
 class LargeTable(ABC):
+    """A table that is read in batches, from a file or on Spark."""
+
     excess: str  # a clause that says why it is not read into memory
-    cure: str  # and one that says how it could be
+    cure: str  # a clause that says how it could be read into memory
     notices: Sequence[str] = ()  # about the table as a whole, once it is stored
 
     @abstractmethod
@@ -60,6 +62,7 @@ class LargeTable(ABC):
         """Where the first cell of a column is that passes a test, for a message."""
 
     def refusal(self, what: str, instead: str) -> GaintreeError:
+        """The error for `what` a large table cannot do, with what to do `instead`."""
         return GaintreeError(
             f"{what} needs all the rows in memory, and {self.excess}. {instead}, or {self.cure}."
         )
@@ -73,30 +76,31 @@ class LargeTable(ABC):
     def prepared(
         self, options: TableOptions, needs: Needs, exact: bool, few_rows: int, resources: Resources
     ) -> Table | LargeSource:
-        """A Table if no more than `few_rows` turn out to count.
+        """Reads and types the table, and makes the source that a learner takes.
 
-        An `exact` algorithm must tell all the numbers of a column apart.
+        That is a Table in memory if no more than `few_rows` turn out to count. An `exact` algorithm
+        must tell all the numbers of a column apart.
         """
         if options.duration is not None:
             raise self.refusal("`duration`", "Learn from a sample")
         plan = large_plan(self.header(), options, needs)
         typist = self._surveyed(plan, resources)
-        if spelled := typist.spelled_columns():  # which only the whole column could show
-            plan = replace(plan, kinds={**plan.kinds, **dict.fromkeys(spelled, Kind.NUMBER)})
+        if names := typist.columns_to_convert():  # which only the whole column could show
+            plan = replace(plan, kinds={**plan.kinds, **dict.fromkeys(names, Kind.NUMBER)})
             typist = self._surveyed(plan, resources)
         cells = typist.store
-        found = typed(typist, plan, typist.survey.reading)
+        found = typed(typist, plan, typist.survey.tally)
         encoder = Encoder.of(found.schema, typist)
         least = least_rows(needs.min_leaf, typist.n_rows)
         if typist.n_rows <= few_rows:
             return anonymous_table(interpreted(encoder.table(cells, found.notices), plan), least)
 
-        encoder, told = (
-            encoder.interpreted(cells, plan) if needs.interprets(None) else (encoder, ())
-        )
-        notices = (*found.notices, *told)
+        notices = found.notices
+        if needs.interprets(None):
+            encoder, scale_notices = encoder.interpreted(cells, plan)
+            notices = (*notices, *scale_notices)
         if least > 1:
-            encoder, notices = encoder.anonymous(typist, least), unsaved(notices)
+            encoder, notices = encoder.anonymous(typist, least), never_saved(notices)
         columns = encoder.schema.columns
         summaries = [typist.survey.columns[field] for field in encoder.fields]
         for at in encoder.calendar_parts:
@@ -104,8 +108,8 @@ class LargeTable(ABC):
         for column, summary in zip(columns, summaries, strict=True):
             if exact and column.numeric and not summary.complete:
                 raise self.refusal(
-                    f"To cut column {column.name!r}, which has more than {summary.most:,} values, "
-                    f"{needs.name}",
+                    f"To cut column {column.name!r}, which has more than "
+                    f"{summary.max_values:,} values, {needs.name}",
                     "Use the compact algorithm, name the column in `ignore`",
                 )
         bins = resources.workers.map(

@@ -1,1 +1,1 @@
-"""Types a table that is too large for memory, from a survey of its chunks."""
+"""Types a table that is too large for memory, from the value counts of its chunks."""

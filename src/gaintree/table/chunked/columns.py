@@ -28,7 +28,7 @@ from gaintree.table.typist import Typist
 from gaintree.table.weights import check_total_count
 from gaintree.tree.schema import Column, Kind
 
-# The values that the survey keeps: of all the columns together, and of each.
+# The values whose counts are kept: of all the columns together, and of each.
 SURVEYED_VALUES = 2_000_000
 MOST_VALUES = 2**15
 LEAST_VALUES = 256
@@ -38,10 +38,10 @@ Locate = Callable[[str, Callable[[Cells], Flags]], str]
 
 
 class SurveyTypist(Typist):
-    """Types each column from a survey of the chunks, and makes a further pass where it must."""
+    """Types each column from the summary of its chunks, with a further pass where it must."""
 
     def __init__(self, store: Store, plan: Plan, notices: Sequence[str], locate: Locate) -> None:
-        """`notices` are those that the table gave as it was read."""
+        """Summarizes the chunks. `notices` are those that the table gave as it was read."""
         self.store, self.plan, self.locate = store, plan, locate
         self.names: dict[Field, str] = {**dict(enumerate(plan.features)), TARGET: plan.target}
         self.fields = {name: field for field, name in self.names.items()}
@@ -49,22 +49,22 @@ class SurveyTypist(Typist):
         self.survey = self._surveyed({**dict.fromkeys(self.names, most), TARGET: MOST_VALUES})
         self.n_rows = self.survey.columns[TARGET].filled
 
-        reading = self.survey.reading
-        for name, error in reading.wordy.items():
+        tally = self.survey.tally
+        for name, error in tally.no_number_errors.items():
             if not self.survey.columns[self.fields[name]].filled:
                 raise GaintreeError(error)
-        reading.check(plan)
+        tally.check(plan)
         check_total_count(self.n_rows)
-        # A file gathers what every batch said of a column. The reading has kept one batch's.
+        # A file gathers what every batch said of a column. The tally has kept one batch's.
         self.notices = [
-            each for each in notices if getattr(each, "quotes", None) not in reading.notices
+            each for each in notices if getattr(each, "quotes", None) not in tally.notices
         ]
 
-    def spelled_columns(self) -> list[str]:
+    def columns_to_convert(self) -> list[str]:
         """The columns that were stored as text, but spell numbers, dates or durations."""
-        return [name for at, name in self.names.items() if self._is_spelled(at, name)]
+        return [name for at, name in self.names.items() if self._needs_converting(at, name)]
 
-    def _is_spelled(self, at: Field, name: str) -> bool:
+    def _needs_converting(self, at: Field, name: str) -> bool:
         if not self.survey.columns[at].categories or name in self.plan.kinds:
             return False
         frame, cells, counts = self._frame(at)
@@ -78,9 +78,9 @@ class SurveyTypist(Typist):
 
     def target(self) -> tuple[Column, Sequence[str]]:
         name, summary = self.plan.target, self.survey.columns[TARGET]
-        self.notices += self.survey.reading.notices.get(name, [])
+        self.notices += self.survey.tally.notices.get(name, [])
         frame, cells, counts = self._frame(TARGET)
-        span = self.survey.reading.span  # only its column matters here, as no outcome is kept
+        span = self.survey.tally.span  # only its column matters here, as no outcome is kept
         reader = self.plan.reader.over(Span(span, np.ones(len(counts))) if span else None)
         reader = reader.settled(frame, name, cells, counts)
         check_target(self.plan, reader, frame, cells, summary.rows if len(summary.rows) else counts)
@@ -94,7 +94,7 @@ class SurveyTypist(Typist):
         return {name: self._feature(name, typing) for name in self.plan.features}
 
     def _feature(self, name: str, typing: Typing) -> Column | Identifier:
-        self.notices += self.survey.reading.notices.get(name, [])
+        self.notices += self.survey.tally.notices.get(name, [])
         at, kind = self.fields[name], self.plan.kinds.get(name)
         summary = self.survey.columns[at]
         if summary.categories and not summary.complete:
@@ -105,7 +105,7 @@ class SurveyTypist(Typist):
         frame, _, counts = self._frame(at)
         result = encode_column(frame, name, typing, counts)
         if not isinstance(result, Identifier):
-            return self._with_true_blanks(at, result.column)
+            return self._with_blank_share(at, result.column)
         # A sample of numbers shows no repeats, but the whole column may have some.
         sampled = not summary.complete and not summary.categories
         if sampled and not decisions.is_number_identifier(self._count_distinct(at), summary.filled):
@@ -118,9 +118,9 @@ class SurveyTypist(Typist):
         if summary.categories and not summary.complete:
             self._list_categories(at, self._count_distinct(at))
         _, cells, counts = self._frame(at)
-        return self._with_true_blanks(at, encode(name, cells, counts).column)
+        return self._with_blank_share(at, encode(name, cells, counts).column)
 
-    def _with_true_blanks(self, at: Field, column: Column) -> Column:
+    def _with_blank_share(self, at: Field, column: Column) -> Column:
         """The column with its share of blanks among all rows, and not among the sampled values."""
         summary = self.survey.columns[at]
         share = summary.blank / (summary.blank + summary.filled)
@@ -141,6 +141,7 @@ class SurveyTypist(Typist):
         return identifier
 
     def _list_categories(self, at: Field, distinct: int) -> None:
+        """Summarizes a column again, with room for all its categories."""
         check_categories(self.names[at], distinct)
         self.survey.columns[at] = self._surveyed({at: 2 * distinct}).columns[at]
 
@@ -150,9 +151,14 @@ class SurveyTypist(Typist):
 
     def _count_distinct(self, column: Field) -> int:
         values = partial(_comparable, column)
-        return self.store.count_distinct(values, column, self.survey.reading.kept)
+        return self.store.count_distinct(values, column, self.survey.tally.kept)
 
     def _frame(self, column: Field) -> tuple[Frame, Cells, Array]:
+        """A column's value counts, in the form that types a column in memory.
+
+        Returns:
+            A frame with a row for each value, its cells, and how many rows each stands for.
+        """
         summary: Summary = self.survey.columns[column]
         cells, counts = summary.as_cells()
         frame = _ValueCountsFrame(self.names[column], cells, len(counts), self.locate)
@@ -161,7 +167,7 @@ class SurveyTypist(Typist):
 
 
 class _ValueCountsFrame(MemoryFrame):
-    """A column's distinct values. A message points at the table's first row with the value."""
+    """A frame of a column's distinct values. A value's place is the first row that has it."""
 
     def __init__(self, name: str, cells: Cells, n_rows: int, locate: Locate) -> None:
         super().__init__([name], n_rows, lambda _: cells)
@@ -172,6 +178,7 @@ class _ValueCountsFrame(MemoryFrame):
 
 
 def _equal(cell: Cells, cells: Cells) -> Flags:
+    """Which rows of `cells` have the value of the single `cell`."""
     if isinstance(cell, Categories) and isinstance(cells, Categories):
         wanted = cell.values[cell.codes[0]]
         return np.array([*(value == wanted for value in cells.values), False])[cells.codes]

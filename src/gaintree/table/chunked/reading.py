@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.cells.conversion import present, with_only
+from gaintree.cells.conversion import keep_categories, present
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
@@ -21,17 +21,19 @@ from gaintree.tree.schema import Kind
 
 @dataclass
 class ChunkTally(RowTally):
-    """What reading found besides the cells. Both dicts are by column name."""
+    """The row counts and the notices of reading some chunks. Both dicts are by column name."""
 
     notices: dict[str, list[str]] = field(default_factory=dict)
-    wordy: dict[str, str] = field(default_factory=dict)  # the error, if no batch has a number
+    no_number_errors: dict[str, str] = field(
+        default_factory=dict
+    )  # the error, if no batch has a number
 
     def add(self, other: Self) -> None:
         super().add(other)
         for name, notices in other.notices.items():
-            # Each batch names its own first stray word, in sorted order.
+            # Each batch names its own first invalid cell, in sorted order.
             self.notices[name] = min(self.notices.get(name, notices), notices)
-        self.wordy = other.wordy | self.wordy
+        self.no_number_errors = other.no_number_errors | self.no_number_errors
 
 
 def large_plan(header: Frame, options: TableOptions, needs: Needs) -> Plan:
@@ -50,30 +52,33 @@ def chunk_fields(plan: Plan) -> list[Field]:
 
 
 def read_chunk(plan: Plan, frame: Frame) -> Chunk:
+    """The chunk of one batch: the cells of the rows that count, and its tally."""
     batch = _ChunkFrame(frame)
     kept = kept_rows(batch, plan)
     labels = kept.labels
     if kept.tally.kept:
         labels = plan.reader.to_store(kept.frame, plan.target, labels)
     chunk: Chunk = {part: kept.amounts.get(part) for part in (*AMOUNTS, EXPOSURE)}
-    chunk[TARGET] = _shrunk(labels)
+    chunk[TARGET] = _compacted(labels)
     for at, name in enumerate(plan.features):
         cells = kept.frame.read(name, plan.kinds.get(name))
         if name in plan.levels:
             assert isinstance(cells, Categories)
             cells = in_levels(name, cells, plan.levels[name], kept.frame.place)
-        chunk[at] = _shrunk(cells)
-    chunk[READING] = ChunkTally(**vars(kept.tally), notices=batch.by_column, wordy=batch.wordy)
+        chunk[at] = _compacted(cells)
+    chunk[READING] = ChunkTally(
+        **vars(kept.tally), notices=batch.by_column, no_number_errors=batch.no_number_errors
+    )
     return chunk
 
 
 class _ChunkFrame(FrameView):
-    """A batch that keeps each column's notices apart, and allows for what other batches hold."""
+    """A batch that keeps each column's notices apart, and defers the error of having no numbers."""
 
     def __init__(self, whole: Frame) -> None:
         super().__init__(whole)
         self.by_column: dict[str, list[str]] = {}
-        self.wordy: dict[str, str] = {}
+        self.no_number_errors: dict[str, str] = {}
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
         n_earlier = len(self.notices)
@@ -83,8 +88,8 @@ class _ChunkFrame(FrameView):
             words = self.whole.read(name) if kind is Kind.NUMBER else None
             if not isinstance(words, Categories):
                 raise
-            # This batch has only stray words, but another may have numbers.
-            self.wordy[name] = str(error)
+            # This batch has only words, but another may have numbers.
+            self.no_number_errors[name] = str(error)
             strays = [str(words.values[code]) for code in present(words)]
             cells = Numbers(np.full(self.n_rows, np.nan), strays=strays)
         if notices := self.notices[n_earlier:]:
@@ -92,10 +97,10 @@ class _ChunkFrame(FrameView):
         return cells
 
 
-def _shrunk(cells: Cells) -> Cells:
-    """The same cells in the least memory. A batch may list a whole file's categories."""
+def _compacted(cells: Cells) -> Cells:
+    """The cells in the least memory. A batch may list a whole file's categories."""
     if isinstance(cells, Categories):
-        return with_only(cells, range(len(cells.values)) if cells.ordered else present(cells))
+        return keep_categories(cells, range(len(cells.values)) if cells.ordered else present(cells))
     if isinstance(cells, Numbers) and cells.values.dtype.kind == "i":
         largest = max(int(cells.values.max(initial=0)), -int(cells.values.min(initial=0)))
         if largest < 2**31:

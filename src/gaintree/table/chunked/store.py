@@ -29,7 +29,10 @@ class Store(ABC):
     def fold(
         self, work: Work[Result], merge: Callable[[Result, Result], Result], fields: Sequence[Field]
     ) -> Result:
-        """One pass. `work` gets some of the chunks, or none, with these fields."""
+        """Runs `work` over the chunks in one pass, and merges its results.
+
+        Each call of `work` gets some of the chunks, or none, with only these fields.
+        """
 
     @abstractmethod
     def mapped(self, work: Work[Iterable[Chunk]], fields: Sequence[Field]) -> "Store":
@@ -39,7 +42,10 @@ class Store(ABC):
     def count_distinct(
         self, values: Callable[[Chunk], Array | list[str]], field: Field, most: int
     ) -> int:
-        """Of the whole numbers or texts in all the chunks, of which there are at most `most`."""
+        """The number of distinct whole numbers or texts that `values` gives over all the chunks.
+
+        `most` is an upper bound on that number.
+        """
 
     @abstractmethod
     def release(self) -> None: ...

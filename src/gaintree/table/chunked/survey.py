@@ -31,9 +31,9 @@ def hashes_of(values: Array) -> Array:
 
 @dataclass
 class Summary:
-    """One column's values, and how many rows hold each. Rows are counted as `counts` has them."""
+    """One column's value counts, which can be merged. Rows are counted as `counts` has them."""
 
-    most: int  # how many values may be kept
+    max_values: int  # how many values may be kept
     filled: float = 0.0
     blank: float = 0.0
     complete: bool = True  # whether every value was kept
@@ -46,13 +46,13 @@ class Summary:
     spellings: dict[str, Value] = field(default_factory=dict)
     numbers: Array = field(default_factory=lambda: np.empty(0))  # ascending
     rows: Floats = field(default_factory=lambda: np.empty(0))  # for each of those
-    bar: float = np.inf  # a number is kept if its luck, divided by its rows, is under this
+    threshold: float = np.inf  # a number is kept if its priority is under this
 
     def add_cells(self, cells: Cells, counts: Floats | None) -> None:
         blank = blanks(cells)
         declared = not isinstance(cells, Dates) and cells.declared
         part = Summary(
-            self.most, notation=cells.notation, strays={*cells.strays}, declared=declared
+            self.max_values, notation=cells.notation, strays={*cells.strays}, declared=declared
         )
         part.blank = float(np.count_nonzero(blank) if counts is None else counts[blank].sum())
         part.filled = float(len(blank) if counts is None else counts.sum()) - part.blank
@@ -65,7 +65,7 @@ class Summary:
         else:
             part.kind = kind_of_cells(cells)
             values = cells.seconds if isinstance(cells, Dates) else cells.values
-            part.numbers, part.rows = _tallied(values, counts, ~blank, self.most)
+            part.numbers, part.rows = _value_counts(values, counts, ~blank, self.max_values)
         self.add(part)
 
     def add(self, other: "Summary") -> None:
@@ -77,24 +77,28 @@ class Summary:
         self.blank += other.blank
         self.strays |= other.strays
         self.declared |= other.declared
-        self.notation = _agreed(self.notation, other.notation)
+        self.notation = _merged_notation(self.notation, other.notation)
         if self.complete:
             self.categories.update(other.categories)
             self.spellings |= other.spellings
-        if len(self.categories) > self.most:
-            kept = dict(zip(self.categories, range(self.most), strict=False))
+        if len(self.categories) > self.max_values:
+            kept = dict(zip(self.categories, range(self.max_values), strict=False))
             self.categories = Counter({value: self.categories[value] for value in kept})
             self.spellings, self.complete = {}, False
         self.complete &= other.complete
-        self.bar = min(self.bar, other.bar)
+        self.threshold = min(self.threshold, other.threshold)
         if len(other.numbers):
             self._add_numbers(other.numbers, other.rows)
 
     def _add_numbers(self, numbers: Array, rows: Floats) -> None:
-        """Priority sampling: frequent values stay, and of the rest an even share."""
+        """Merges in the counts of some ascending numbers.
+
+        Past `max_values`, priority sampling keeps the frequent values and an even share of the
+        rest.
+        """
         if len(self.numbers):
             if not self.complete:
-                entering = _priorities(numbers, rows) < self.bar
+                entering = _priorities(numbers, rows) < self.threshold
                 known = np.searchsorted(numbers, self.numbers).clip(max=len(numbers) - 1)
                 entering[known[numbers[known] == self.numbers]] = True
                 numbers, rows = numbers[entering], rows[entering]
@@ -103,22 +107,26 @@ class Summary:
             numbers, rows = numbers[order], np.concatenate([self.rows, rows])[order]
             firsts = np.flatnonzero(np.append(True, numbers[1:] != numbers[:-1]))
             numbers, rows = numbers[firsts], np.add.reduceat(rows, firsts)
-        if len(numbers) > self.most:
+        if len(numbers) > self.max_values:
             priorities = _priorities(numbers, rows)
-            self.bar = min(self.bar, float(np.partition(priorities, self.most)[self.most]))
-            kept = priorities < self.bar
+            self.threshold = min(
+                self.threshold, float(np.partition(priorities, self.max_values)[self.max_values])
+            )
+            kept = priorities < self.threshold
             numbers, rows, self.complete = numbers[kept], rows[kept], False
         self.numbers, self.rows = numbers, rows
 
     @property
     def estimated_rows(self) -> Floats:
         """The rows that each of `numbers` stands for, with the values that were not kept."""
-        return np.maximum(self.rows, 1 / self.bar).round()
+        return np.maximum(self.rows, 1 / self.threshold).round()
 
     def as_cells(self) -> tuple[Cells, Floats]:
-        """A row for each value, and one for the blanks, with how many rows each stands for.
+        """The value counts as a short column.
 
-        A sample of numbers has only estimates, so each of those is given as one row.
+        Returns:
+            Cells with a row for each value and one for any blanks, and how many rows each stands
+            for. A sample of numbers has only estimates, so each of those stands for one row.
         """
         has_blank = bool(self.blank)
         blank_rows, strays = [self.blank] * has_blank, sorted(self.strays)
@@ -148,7 +156,7 @@ class Summary:
         return replace(times, notation=self.notation, strays=strays), rows
 
 
-def _agreed(one: Notation, other: Notation) -> Notation:
+def _merged_notation(one: Notation, other: Notation) -> Notation:
     """What two batches together show of how a column is written. Either may show nothing."""
     shown = [{a, b} - {None} for a, b in zip(astuple(one), astuple(other), strict=True)]
     if any(len(conventions) > 1 for conventions in shown):
@@ -159,29 +167,37 @@ def _agreed(one: Notation, other: Notation) -> Notation:
     return Notation(*(min(conventions, default=None) for conventions in shown))
 
 
-def _tallied(
-    values: Array, counts: Floats | None, filled: Flags, most: int
+def _value_counts(
+    values: Array, counts: Floats | None, filled: Flags, max_values: int
 ) -> tuple[Array, Floats]:
-    """The distinct values and their rows, in a sample if that alone has more than `most`."""
-    stride = len(values) // (2 * most)
+    """Counts the filled values, or a sample of them if that alone has over `max_values`.
+
+    A sample includes the least, the greatest and one fraction, which decide the column's kind.
+
+    Returns:
+        The distinct values in ascending order, and how many rows have each.
+    """
+    stride = len(values) // (2 * max_values)
     if stride > 1 and filled.any():
-        jitter = np.random.default_rng(0).integers(stride, size=2 * most)
-        picked = np.arange(2 * most) * len(values) // (2 * most) + jitter
-        numbers, rows = _tallied_rows(values, counts, picked[filled[picked]])
-        if len(numbers) > most:
+        jitter = np.random.default_rng(0).integers(stride, size=2 * max_values)
+        picked = np.arange(2 * max_values) * len(values) // (2 * max_values) + jitter
+        numbers, rows = _value_counts_of_rows(values, counts, picked[filled[picked]])
+        if len(numbers) > max_values:
             known = values if values.dtype.kind == "f" else values[filled]
-            telling = [np.fmin.reduce(known), np.fmax.reduce(known)]
+            required = [np.fmin.reduce(known), np.fmax.reduce(known)]
             if values.dtype.kind == "f" and is_whole(Numbers(numbers)):
-                telling.extend(known[np.floor(known) < known][:1])
-            missed = np.array(sorted({n for n in telling if n not in numbers}), numbers.dtype)
+                required.extend(known[np.floor(known) < known][:1])
+            missed = np.array(sorted({n for n in required if n not in numbers}), numbers.dtype)
             places = np.searchsorted(numbers, missed)
             return np.insert(numbers, places, missed), np.insert(
                 rows * (len(values) / len(picked)), places, 1
             )
-    return _tallied_rows(values, counts, filled)
+    return _value_counts_of_rows(values, counts, filled)
 
 
-def _tallied_rows(values: Array, counts: Floats | None, rows: Array) -> tuple[Array, Floats]:
+def _value_counts_of_rows(
+    values: Array, counts: Floats | None, rows: Array
+) -> tuple[Array, Floats]:
     if counts is None:
         numbers, repeats = np.unique(values[rows], return_counts=True)
     else:
@@ -196,28 +212,30 @@ def _priorities(numbers: Array, rows: Floats) -> Floats:
     The least, the greatest and one fraction always are, since a column's kind depends on them.
     """
     floats = numbers.astype(np.float64) + 0.0
-    luck = (hashes_of(floats) >> np.uint64(11)).view(np.int64) + 1
-    priorities = luck / 2**53 / rows
+    uniform = (hashes_of(floats) >> np.uint64(11)).view(np.int64) + 1
+    priorities = uniform / 2**53 / rows
     priorities[[0, -1, first_row(np.floor(floats) < floats)]] = 0
     return priorities
 
 
 @dataclass
 class TableSummary:
+    """The value counts of a large table's columns, and the tally of its rows."""
+
     columns: dict[Field, Summary]
-    reading: ChunkTally = field(default_factory=ChunkTally)
+    tally: ChunkTally = field(default_factory=ChunkTally)
     largest_weight: float = 0.0
 
     @classmethod
     def of(cls, sizes: Mapping[Field, int], chunks: Iterator[Chunk], workers: Workers) -> Self:
-        """`sizes` has the most values to keep, for each column to be surveyed."""
-        survey = cls({column: Summary(most) for column, most in sizes.items()})
+        """Summarizes some chunks. `sizes` has the most values to keep for each wanted column."""
+        survey = cls({column: Summary(max_values) for column, max_values in sizes.items()})
         for chunk in chunks:
             survey._add_chunk(chunk, workers)
         return survey
 
     def _add_chunk(self, chunk: Chunk, workers: Workers) -> None:
-        self.reading.add(chunk[READING])
+        self.tally.add(chunk[READING])
         if chunk[WEIGHTS] is not None:
             self.largest_weight = chunk[WEIGHTS].max(initial=self.largest_weight)
         workers.map(
@@ -227,8 +245,8 @@ class TableSummary:
         )
 
     def merged(self, other: Self) -> Self:
-        self.reading.add(other.reading)
-        if other.reading.rows:
+        self.tally.add(other.tally)
+        if other.tally.rows:
             for column, summary in other.columns.items():
                 self.columns[column].add(summary)
         return replace(self, largest_weight=max(self.largest_weight, other.largest_weight))

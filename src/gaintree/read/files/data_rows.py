@@ -14,7 +14,7 @@ from gaintree.read.files.column_parser import ColumnParser, as_texts
 from gaintree.read.files.grid import CellGrid, RaggedRows, Row, Spans
 from gaintree.read.files.header import TableLayout, filled, is_empty
 from gaintree.read.files.separators import is_rule
-from gaintree.read.files.storage import SKIP_LINES, InputFile, skipping
+from gaintree.read.files.storage import SKIP_LINES, InputFile, skip_line_cure
 from gaintree.read.files.totals import LABEL_COLUMNS, TotalsFinder
 from gaintree.tree.formatting import format_count
 from gaintree.tree.schema import inputs_of
@@ -39,11 +39,11 @@ def as_grid(rows: RaggedRows, layout: TableLayout) -> CellGrid:
 
     long_enough = widths > positions[-1]
     in_table = rows.firsts[:-1][long_enough, None] + positions
-    stray_cells = ends > starts
-    stray_cells[in_table] = False
-    stray_cells[: rows.firsts[0]] = False
+    extra_cells = ends > starts
+    extra_cells[in_table] = False
+    extra_cells[: rows.firsts[0]] = False
     irregular = ~long_enough
-    irregular[np.searchsorted(rows.firsts, np.flatnonzero(stray_cells), "right") - 1] = True
+    irregular[np.searchsorted(rows.firsts, np.flatnonzero(extra_cells), "right") - 1] = True
     kept = np.ones(len(widths), bool)
     for index in np.flatnonzero(irregular).tolist():
         row = rows.row(index)
@@ -52,7 +52,7 @@ def as_grid(rows: RaggedRows, layout: TableLayout) -> CellGrid:
         elif not long_enough[index] and is_rule("".join(row)):
             kept[index] = False
         elif not long_enough[index] or not set(filled(row)) <= set(positions):
-            raise _misfit(row, int(rows.lines[index]), layout)
+            raise _row_error(row, int(rows.lines[index]), layout)
     cells = Spans(data, *np.zeros((2, len(widths), n_columns), np.intc))
     cells.starts[long_enough] = starts[in_table]
     cells.ends[long_enough] = ends[in_table]
@@ -60,25 +60,25 @@ def as_grid(rows: RaggedRows, layout: TableLayout) -> CellGrid:
     return grid if kept.all() else grid.take(kept)
 
 
-def _misfit(row: Row, line: int, layout: TableLayout) -> GaintreeError:
+def _row_error(row: Row, line: int, layout: TableLayout) -> GaintreeError:
     """The error for a row whose cells do not fit the table's columns."""
     width, unit = layout.positions[-1] + 1, layout.unit
     place = f"{unit.capitalize()} {line} of {layout.label}"
     skip = f"leave the {unit} out with --skip-lines {line} (skip_lines=[{line}] in Python)"
     n_cells = max(filled(row)[-1] + 1, min(len(row), width))
     if n_cells == width or unit == "row":
-        stray = min(set(filled(row)) - set(layout.positions))
+        extra = min(set(filled(row)) - set(layout.positions))
         return GaintreeError(
-            f"{place} has {row[stray][:40]!r} in column {stray + 1}, which has no name. "
+            f"{place} has {row[extra][:40]!r} in column {extra + 1}, which has no name. "
             f"Name the column, clear the cell, or {skip}.",
-            cures=[skipping(line, unit)],
+            cures=[skip_line_cure(line, unit)],
         )
     cure = "Quote a cell that holds the separator" if n_cells > width else "Add the missing cells"
     return GaintreeError(
         f"{place} has {format_count(n_cells, 'cell')}, "
         f"but the table has {format_count(width, 'column')}. "
         f"{cure}, or {skip}. If the file was split in the wrong places, give --separator.",
-        cures=[skipping(line, unit)],
+        cures=[skip_line_cure(line, unit)],
     )
 
 
@@ -123,8 +123,8 @@ class DataRows:
             proven = {"names or units": units, "a repeated header": headers, "a total": sums}
             for what, some in proven.items():
                 left_out.setdefault(what, []).extend(grid.lines[some].tolist())
-            if gone := units + headers + sums:
-                grid = grid.take(np.delete(np.arange(len(grid.lines)), gone))
+            if dropped := units + headers + sums:
+                grid = grid.take(np.delete(np.arange(len(grid.lines)), dropped))
             keeps_blank_end = self._file.schema or len(self._layout.names) == 1
             end = len(grid.lines) if keeps_blank_end else _end_of_cells(grid)
             if end:
@@ -138,7 +138,7 @@ class DataRows:
         self._note_left_out(left_out)
         if not last_line:
             yield grid.take(slice(0))
-        elif last_line == totals.doubtful:
+        elif last_line == totals.unproven_line:
             self._file.note(
                 f"{self._layout.unit.capitalize()} {last_line} is labelled as a total, but does "
                 f"not hold the sums of the rows above, so it was read as data. {SKIP_LINES} "
@@ -156,7 +156,11 @@ class DataRows:
             self._file.note(Notice(f"{unit} {shown} held {what}: left out.", warns=True))
 
     def _known(self, grid: CellGrid, row: int) -> list[bool]:
-        """Whether the model knows each word that the row has in a column that its tree uses."""
+        """Looks up a row's words in the model for which the file is read.
+
+        Returns:
+            For each word in a column that the tree uses, whether the model knows it.
+        """
         known = []
         for name, cell in zip(self._layout.names, grid.row(row), strict=True):
             column = self._model_columns.get(folded(name))
@@ -180,9 +184,9 @@ class DataRows:
         has_number_column = False
         for index, cell in enumerate(first):
             texts = as_texts(below.column(index)).texts
-            others = (sort for sort in map(text_type, texts) if sort > TextType.MISSING)
+            others = (each for each in map(text_type, texts) if each > TextType.MISSING)
             if next(others, None) is TextType.NUMBER and all(
-                sort is TextType.NUMBER for sort in others
+                each is TextType.NUMBER for each in others
             ):
                 has_number_column = True
                 if text_type(cell) is not TextType.WORD:
@@ -192,7 +196,7 @@ class DataRows:
         return has_number_column and not any(self._known(grid, 0))
 
     def _repeated_headers(self, grid: CellGrid, leading: list[TextColumn]) -> list[int]:
-        """The rows that have just the header's cells. `leading` are the first few columns."""
+        """The rows that repeat the header. `leading` are the grid's first few columns."""
         header = self._header
         # Only a row that has one of the names under the first word of the header can be one.
         at = next((at for at, name in enumerate(header) if text_type(name) is TextType.WORD), None)

@@ -1,4 +1,4 @@
-"""Judges whether a file's first row is data or names, by how like the rows below it is."""
+"""Decides whether a file's first row is data or names, by comparing it with the rows below."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,9 +19,9 @@ class RowComparison:
     def __init__(self, row: Row, below: Sequence[Row]) -> None:
         self._numbers: list[str] = []  # its numbers or dates that stand over more of them
         self._out_of_range = 0  # how many of those are outside the range of their column
-        self.words_over_numbers = 0  # or over dates
-        self._recurring_words = 0  # that their column has again
-        self._lone_words = 0  # that it has not, though its other words mostly recur
+        self.words_over_numbers = 0  # its words that stand over numbers or dates
+        self._recurring_words = 0  # its words that their column has again
+        self._lone_words = 0  # its words that do not recur, in a column whose other words mostly do
         # A repeated header must not make the first one look like data.
         names = list(map(folded, row))
         others = [each for each in below if not _is_copy(each, names)]
@@ -32,16 +32,16 @@ class RowComparison:
             self._compare(row[at], Counter(filter(None, column)))
 
     def _compare(self, cell: str, below: Counter[str]) -> None:
-        sort, types = text_type(cell), Counter[TextType]()
+        own, types = text_type(cell), Counter[TextType]()
         for text, count in below.items():
             types[text_type(text)] += count
         usual = max((TextType.WORD, TextType.NUMBER, TextType.DATE), key=types.__getitem__)
-        if sort is TextType.BLANK or (sort is TextType.MISSING and usual is not TextType.WORD):
+        if own is TextType.BLANK or (own is TextType.MISSING and usual is not TextType.WORD):
             return
-        if sort in (TextType.NUMBER, TextType.DATE) and (sort is usual or not below):
+        if own in (TextType.NUMBER, TextType.DATE) and (own is usual or not below):
             self._numbers.append(cell)
-            if sort is TextType.NUMBER and below:
-                values = [exact_value(text, ".") for text in below if text_type(text) is sort]
+            if own is TextType.NUMBER and below:
+                values = [exact_value(text, ".") for text in below if text_type(text) is own]
                 self._out_of_range += not min(values) <= exact_value(cell, ".") <= max(values)
         elif folded(cell) in map(folded, below):
             self._recurring_words += 1
