@@ -208,3 +208,16 @@ def test_labels_that_are_given_apart_can_be_called_real():
     with pytest.raises(GaintreeError, match="the target 'target'"):
         gaintree.learn({"x": x}, y)
     assert gaintree.learn({"x": x}, y, numeric=["target"]).tree.counts.rows.total[0] == 607
+
+
+@pytest.mark.parametrize(
+    ("n_distinct", "n_words", "is_mistake"), [(9, 300, True), (8, 300, False), (9, 301, False)]
+)
+def test_every_source_takes_the_same_words_for_mistakes(table, n_distinct, n_words, is_mistake):
+    cells = [str(at % n_distinct) for at in range(3000 - n_words)] + ["oops"] * n_words
+    data = table({"x": cells, "y": ["a", "b"] * 1500})
+    if is_mistake:
+        with pytest.raises(GaintreeError, match=r"numbers, but .*'oops'"):
+            gaintree.learn(data, max_depth=1)
+    else:
+        assert gaintree.learn(data, max_depth=1).schema.columns[0].kind is Kind.CATEGORY
