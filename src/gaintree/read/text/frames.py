@@ -133,8 +133,8 @@ def refuse_numbers_as_text(
     """
     if cells.declared or len(cells.values) <= FEW_NUMBERS:
         return
-    used, n_words = present(cells), 0
-    most_words = frame.total_rows(counts) / 10  # with more, the rest cannot be nearly all
+    used, n_words, n_rows = present(cells), 0, frame.total_rows(counts)
+    most_words = n_rows - typer.NEARLY_ALL * n_rows  # each takes a row at least
     is_numeral = np.zeros(len(cells.values) + 1, bool)
     for code in used:
         is_numeral[code] = found = _is_plain_number(cells.values[code])

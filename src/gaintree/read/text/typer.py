@@ -1,6 +1,6 @@
 """Decides whether text is numbers, dates, durations or categories, and converts it to learn from.
 
-The thresholds and the messages of that decision are here, for files, frames and chunks alike.
+Files, frames and the chunks of a large table all come here, each with a summary of its column.
 """
 
 from dataclasses import replace
