@@ -16,7 +16,7 @@ import duckdb
 import pytest
 from random_trees import as_number
 
-from gaintree.tree.schema import Kind, inputs_of
+from gaintree.tree.column import Kind, inputs_of
 
 SQL_TYPES = {str: "TEXT", bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE PRECISION"}
 NUMERIC_TYPES = {Kind.DATE: "TIMESTAMP", Kind.DURATION: "INTERVAL", Kind.NUMBER: SQL_TYPES[float]}

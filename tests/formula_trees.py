@@ -4,9 +4,9 @@ import datetime as dt
 
 from hand_trees import one_class_a_branch
 
+from gaintree.tree.column import Column, Derivation, Kind
 from gaintree.tree.formula import names_in
 from gaintree.tree.formula_parser import parsed
-from gaintree.tree.schema import Column, Derivation, Kind
 from gaintree.tree.split import Split
 
 KINDS = {"a": Kind.NUMBER, "b": Kind.NUMBER, "at": Kind.DATE, "to": Kind.DATE}

@@ -6,12 +6,14 @@ import numpy as np
 
 from gaintree.fitting.draft import Node
 from gaintree.model import Model
-from gaintree.targets import target_of
+from gaintree.targets.classes import Classes
+from gaintree.targets.means import Means
+from gaintree.tree.column import Column, Kind, inputs_of
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Rivals
-from gaintree.tree.schema import Column, Kind, Schema, inputs_of
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
 
@@ -29,7 +31,7 @@ def node(stats, split=None, children=()):
 
 
 def target_named(name, classes=()):
-    return target_of(Column(name, Kind.CATEGORY if classes else Kind.NUMBER, tuple(classes)))
+    return Classes(name, Kind.CATEGORY, tuple(classes)) if classes else Means(name, Kind.NUMBER)
 
 
 def tree_of(root, regression=False, method=BY_ENTROPY, target=None):

@@ -11,10 +11,11 @@ from hand_trees import node as new_node
 from hand_trees import target_named, tree_of, with_learner_weights
 
 from gaintree.model import Model
+from gaintree.tree.column import Column, Kind, Profile
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE, Method
-from gaintree.tree.schema import Column, Kind, Profile, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, STOP, Split
 
 STYLES = ("id3", "c4.5", "cart", "compact", "any")

@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Any
 from gaintree.errors import GaintreeError, warn_of
 from gaintree.options import is_a
 from gaintree.predict.batch import Predictor
-from gaintree.predict.decisions import decision_of
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
 from gaintree.sources.new_data import WEIGHING, answers, counted, frames_of, refuse_without_rows
 from gaintree.sources.opening import is_spark_frame
 from gaintree.table.rows import left_out_notice, weightless_notice
+from gaintree.targets.decisions import decision_of
+from gaintree.tree.column import Value
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_leaves
 from gaintree.tree.privacy import without_unused_values
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from gaintree.options import FileOptions
 from gaintree.read.files import column_parser, json_records, open_table, source, storage, text_table
 from gaintree.read.files.grid import Spans
 from gaintree.read.files.separators import LineSplitter
-from gaintree.tree.schema import Column, Kind, Notation
+from gaintree.tree.column import Column, Kind, Notation
 
 SEEDS = int(os.environ.get("GAINTREE_FUZZ_SEEDS", "10"))
 

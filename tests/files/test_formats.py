@@ -29,7 +29,7 @@ from gaintree.cells.frame import Categories, Durations
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.read.files import json_records, open_file, open_table, parquet
-from gaintree.tree.schema import Column, Kind, Notation
+from gaintree.tree.column import Column, Kind, Notation
 
 TYPED_ROWS = [list(row) for row in zip(*EXPECTED.values(), strict=True)]
 

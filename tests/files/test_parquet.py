@@ -20,7 +20,7 @@ from gaintree.read import engine
 from gaintree.read.containers import open_frame
 from gaintree.read.files import open_file, open_table, parquet
 from gaintree.sources.opening import whole_frame
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 
 STEPS = np.arange(-12, 28)
 GRADES = ["low", "mid", "unused", "high"]

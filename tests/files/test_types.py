@@ -9,7 +9,7 @@ from file_tables import column_file, opened, values
 
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError
-from gaintree.tree.schema import Column, Kind, Notation
+from gaintree.tree.column import Column, Kind, Notation
 
 TEN = [str(number) for number in range(10, 20)]
 MARCH_14 = dt.datetime(2024, 3, 14)

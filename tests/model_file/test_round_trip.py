@@ -9,11 +9,11 @@ from shared_data import needs_shared, public_table
 import gaintree
 from gaintree.errors import Notice
 from gaintree.model_file import node_stats, write_nodes
+from gaintree.tree.column import Column, Kind, Notation, Profile
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Probabilities
 from gaintree.tree.evidence import BY_PLACE, Certificate, Halt, Rivals
 from gaintree.tree.privacy import without_unused_values
-from gaintree.tree.schema import Column, Kind, Notation, Profile
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
 

@@ -6,9 +6,10 @@ import numpy as np
 from hand_trees import Counted, target_named, tree_of
 
 from gaintree.model import Model
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method, Reason
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split
 
 HOSTILE = (

@@ -16,8 +16,8 @@ from gaintree.render.pictures import charts
 from gaintree.render.pictures.axes import Axis
 from gaintree.render.pictures.charts import Series
 from gaintree.render.report.evaluation import evaluation_page
-from gaintree.targets import Means
-from gaintree.tree.schema import Kind
+from gaintree.targets.means import Means
+from gaintree.tree.column import Kind
 
 TEXT_BOXES = """(chart) => [chart, ...chart.querySelectorAll("text")].map((each) => {
     const {left, top, right, bottom} = each.getBoundingClientRect();

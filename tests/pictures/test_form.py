@@ -13,8 +13,8 @@ from pictures.loans import learned
 from random_trees import STYLES, random_model, random_rows
 
 from gaintree.errors import GaintreeError
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.estimates import Estimation
-from gaintree.tree.schema import Column, Kind
 from gaintree.tree.split import Split
 
 

@@ -12,7 +12,8 @@ from random_trees import random_model, random_rows, twin_predict
 
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.column import Column, Kind
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split
 
 NEW_YEAR = 1_704_067_200.0

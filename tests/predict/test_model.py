@@ -9,9 +9,10 @@ from random_trees import random_model, random_rows
 import gaintree
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split
 
 

@@ -8,9 +8,10 @@ from hand_trees import node, tree_of
 from random_trees import STYLES, random_model, random_rows, twin_predict, twin_proba
 
 from gaintree.model import Model
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split
 
 

@@ -7,6 +7,7 @@ import pytest
 from hand_trees import X, category
 from random_trees import STYLES, as_number, random_model, random_rows, twin_node
 
+from gaintree.tree.column import Column, Kind, Profile
 from gaintree.tree.conditions import Met, branch_conditions, complete_paths, joined
 from gaintree.tree.formatting import (
     aligned,
@@ -19,7 +20,7 @@ from gaintree.tree.formatting import (
     format_value,
     format_weight,
 )
-from gaintree.tree.schema import Column, Kind, Profile, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, Split
 
 C = category("c", "a", "b", "c", "d,e")

@@ -9,7 +9,7 @@ from random_trees import STYLES, random_model, random_rows, twin_ends, twin_node
 
 from gaintree.model import explanation_pieces
 from gaintree.render.explanations import narration
-from gaintree.tree.schema import Column, Kind, Profile
+from gaintree.tree.column import Column, Kind, Profile
 from gaintree.tree.split import BLEND, Split
 
 C = category("x", "blue", "grey", "pink", "red")

@@ -8,8 +8,8 @@ import pytest
 from export_engines import ENGINES, from_library, on_engines, on_googlesql, translated
 from formula_trees import MOMENTS, model_on
 
+from gaintree.tree.column import Kind
 from gaintree.tree.formula import PART_NAMES
-from gaintree.tree.schema import Kind
 
 RUNNERS = {**ENGINES, "googlesql": on_googlesql}
 every_engine = on_engines(RUNNERS)

@@ -13,7 +13,7 @@ from random_trees import STYLES, random_model, random_rows
 from shared_data import needs_shared, public_table, table_names
 
 import gaintree
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.split import BLEND, Split
 
 every_engine = on_engines(ENGINES)

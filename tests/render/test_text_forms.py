@@ -14,8 +14,8 @@ from gaintree.render.text.nested_dict import to_dict_text
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.sentences import like_nodes
 from gaintree.targets.means import Means
+from gaintree.tree.column import Kind
 from gaintree.tree.evidence import Reason
-from gaintree.tree.schema import Kind
 from gaintree.tree.split import Split
 
 

@@ -19,7 +19,7 @@ from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.read.containers import open_frame
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 PARIS = ZoneInfo("Europe/Paris")
 COLUMNS = {

@@ -15,7 +15,7 @@ import gaintree
 from gaintree import GaintreeError
 from gaintree.read.files import parquet, source, storage
 from gaintree.sources import opening
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
 

@@ -15,9 +15,9 @@ from gaintree.cells.derived import value_of, values_of
 from gaintree.cells.values import seconds_of
 from gaintree.cli import run
 from gaintree.sklearn import TreeClassifier
+from gaintree.tree.column import Kind
 from gaintree.tree.formula import PARTS, Operation, formula_text
 from gaintree.tree.formula_parser import parsed
-from gaintree.tree.schema import Kind
 
 LTV = {"ltv": "amount / price"}
 

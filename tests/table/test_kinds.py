@@ -14,7 +14,7 @@ from training_tables import table_of, typed
 import gaintree
 from gaintree import GaintreeError, GaintreeWarning
 from gaintree.sources import opening
-from gaintree.tree.schema import Kind, Profile
+from gaintree.tree.column import Kind, Profile
 
 LEVELS = ["low", "unseen", "fair", "high"]
 CELLS = ["high", None, "low", "fair"]

@@ -9,8 +9,8 @@ from training_tables import contents, decoded, table_of, typed
 import gaintree
 from gaintree import limits
 from gaintree.errors import GaintreeError
-from gaintree.table.target import typed_labels
-from gaintree.tree.schema import Kind
+from gaintree.targets.labels import typed_labels
+from gaintree.tree.column import Kind
 
 SMALL = {"colour": ["red", "blue", "red", "grey"], "n": [1, 2, 3, 4], "play": ["y", "n", "y", "?"]}
 

@@ -14,8 +14,8 @@ from gaintree.errors import GaintreeError
 from gaintree.read.containers import open_frame
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.view.cell_rules import cell_rules, grammar
+from gaintree.tree.column import Column, Kind, Notation, Profile
 from gaintree.tree.formatting import format_duration, format_value
-from gaintree.tree.schema import Column, Kind, Notation, Profile
 
 REFUSED = "refused"
 

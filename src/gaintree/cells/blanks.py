@@ -13,7 +13,7 @@ from gaintree.cells.numerals import plain_number
 from gaintree.cells.spellings import folded
 from gaintree.cells.values import Plain, category_of, moment_spelled, plain, seconds_of
 from gaintree.errors import GaintreeError
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 
 
 def blank_texts(given: Any) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ from gaintree.cells.values import (
     seconds_since_1970,
 )
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.tree.schema import Notation, Value
+from gaintree.tree.column import Notation, Value
 
 NONE = type(None)
 NARROW_RANGE = 2**15  # whole numbers this close together are coded by subtraction, not by sorting

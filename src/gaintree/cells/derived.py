@@ -17,6 +17,7 @@ from gaintree.cells.reader import cells_of_kind
 from gaintree.cells.values import FIRST_SECOND, LAST_SECOND, moment_at
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Floats
+from gaintree.tree.column import DAY, HOUR, Column, Kind
 from gaintree.tree.formula import (
     NEGATIVE,
     PARTS,
@@ -26,7 +27,6 @@ from gaintree.tree.formula import (
     part_names,
     worked_out,
 )
-from gaintree.tree.schema import DAY, HOUR, Column, Kind
 
 NUMBER, DATE, DURATION = Kind.NUMBER, Kind.DATE, Kind.DURATION
 # The kind that an operator gives, for each mix of operands that it takes.

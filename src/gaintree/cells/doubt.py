@@ -11,7 +11,7 @@ from gaintree.cells.numerals import MARKS, shape_of
 from gaintree.cells.readings import ParsedTexts, TextType
 from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Flags
-from gaintree.tree.schema import Notation
+from gaintree.tree.column import Notation
 
 
 class ExampleCell(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 
 from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.tree.schema import Column, Kind, Notation, Value
+from gaintree.tree.column import Column, Kind, Notation, Value
 
 BLANK = -1  # the code of a blank in a category column
 UNSEEN = -2  # at prediction, the code of a value that is not in the schema

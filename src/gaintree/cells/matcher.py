@@ -16,7 +16,7 @@ from gaintree.cells.numerals import exact_value, is_code, is_number, is_plain, o
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.spellings import evened
 from gaintree.cells.values import Plain, category_of, duration_at, moment_spelled, plain, seconds_of
-from gaintree.tree.schema import Column, Value
+from gaintree.tree.column import Column, Value
 
 TRUTH = {"true": True, "false": False}
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")

@@ -18,7 +18,7 @@ from gaintree.cells.text_column import TextBlock, TextColumn
 from gaintree.cells.values import Plain, as_float, moment_spelled, seconds_of
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Flags, Floats
-from gaintree.tree.schema import Column, Kind, Notation
+from gaintree.tree.column import Column, Kind, Notation
 
 WANTED = {
     Kind.NUMBER: "a number",

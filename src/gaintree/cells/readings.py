@@ -16,7 +16,7 @@ from gaintree.cells.numerals import (
     shape_of,
 )
 from gaintree.support.arrays import Flags, Floats, Ints
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 # Among numbers, dates or durations these are blanks, in any letter case.
 BLANK_WORDS = frozenset(

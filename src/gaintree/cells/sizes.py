@@ -11,7 +11,7 @@ from gaintree.cells.dates import DOUBTFUL_CENTURY
 from gaintree.cells.doubt import ExampleCell
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from gaintree.cells.matcher import TRUTH
 from gaintree.cells.readings import ParsedTexts, TextType
 from gaintree.cells.values import as_float, moment_spelled, seconds_of
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 NO_TEXT = -1
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from gaintree.cells.numerals import INTEGER_LIMIT
 from gaintree.errors import GaintreeError
-from gaintree.tree.schema import Value
+from gaintree.tree.column import Value
 
 Plain: TypeAlias = Value | dt.datetime | dt.timedelta | None
 

@@ -11,8 +11,8 @@ from gaintree.cells.reader import CellReader
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import is_a
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_date
-from gaintree.tree.schema import Column, Kind
 
 
 class Branching(NamedTuple):

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from gaintree.columns.encoding import Encoded, Typing, encode_column
 from gaintree.editing.held_out import coded_columns
 from gaintree.errors import GaintreeError
 from gaintree.read.containers import open_frame
 from gaintree.read.derived import DerivedFrame
 from gaintree.support.workers import Workers
-from gaintree.table.columns import Encoded, Typing, encode_column
 from gaintree.table.decoding import frame_of
 from gaintree.table.formulas import formulas_of, with_derivation
 from gaintree.table.table import Table
+from gaintree.tree.column import Column, Kind, inputs_of
 from gaintree.tree.formula import names_in, part_names
-from gaintree.tree.schema import Column, Kind, inputs_of
 
 
 def derived_column(table: Table, earlier: Mapping[str, str], name: str, text: str) -> Column:

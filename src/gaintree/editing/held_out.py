@@ -18,7 +18,8 @@ from gaintree.predict.matching import match
 from gaintree.support.arrays import Array
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-from gaintree.tree.schema import Schema, inputs_of
+from gaintree.tree.column import inputs_of
+from gaintree.tree.schema import Schema
 
 FINEST_SHARE = 20  # a share is rounded to a fraction with a denominator of at most this
 

@@ -8,9 +8,10 @@ import numpy as np
 from gaintree.cells.frame import BLANK
 from gaintree.fitting.branches import Branches, Divider, Division
 from gaintree.support.arrays import Array, Floats
+from gaintree.tree.column import DAY, HOUR, Column, Kind
 from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.formatting import LARGEST_DATE, format_ordered, format_value
-from gaintree.tree.schema import DAY, HOUR, Column, Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split
 from gaintree.tree.thresholds import round_above
 

@@ -1,8 +1,7 @@
 """Brings a model and a table to one schema, by columns' names and categories' values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
-from typing import Self
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from gaintree.cells.conversion import (
     sorted_categories,
     take,
 )
-from gaintree.cells.frame import UNSEEN, Categories, Cells, Frame
+from gaintree.cells.frame import UNSEEN, Categories, Cells, Frame, Hints
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.model import Model
@@ -22,53 +21,52 @@ from gaintree.options import TableOptions
 from gaintree.predict.matching import wrong_length
 from gaintree.predict.roles import no_target, roles_in
 from gaintree.read.derived import DerivedFrame
+from gaintree.read.view import FrameView
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Array, Flags, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.calendar import part_values
-from gaintree.table.decisions import Needs
 from gaintree.table.formulas import formulas_of
-from gaintree.table.new_target import relearning_options
+from gaintree.table.needs import AlgorithmNeeds
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
+from gaintree.targets.spans import relearning_options
+from gaintree.tree.column import Column, Kind, Value, inputs_of
 from gaintree.tree.evidence import BY_PLACE, Reason, Rivals
-from gaintree.tree.schema import Column, Kind, Schema, Value, inputs_of
+from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
+from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
 
-class ModelFrame(Frame):
+class ModelView(FrameView):
     """A frame under a model's names, in which the model's columns are read as in prediction."""
 
     def __init__(self, frame: Frame, names: Mapping[str, str], known: Mapping[str, Column]) -> None:
         """`names` takes the frame's names to the model's, where they differ."""
-        self._frame, self._known = frame, known
+        super().__init__(frame)
+        self._known = known
         self._own = {names.get(name, name): name for name in frame.names}
-        self.names, self.n_rows, self.named = list(self._own), frame.n_rows, frame.named
-        self.notices, self.concurrent = frame.notices, frame.concurrent
+        self.names = list(self._own)
+        self.hints = Hints()  # the model, and not the file, says which column plays which part
+
+    def find(self, name: str) -> str | None:
+        return Frame.find(self, name)
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
-        if name in self._known:
-            # Its notation says whether a date has a zone, by which the date's parts are named.
-            column = self._known[name]
-            cells = self.read_as(name, column)
-            return replace(cells, notation=column.notation) if column.kind is Kind.DATE else cells
-        return self._frame.read(self._own[name], kind)
+        if name not in self._known:
+            return self.whole.read(self._own[name], kind)
+        # Its notation says whether a date has a zone, by which the date's parts are named.
+        column = self._known[name]
+        cells = self.read_as(name, column)
+        return replace(cells, notation=column.notation) if column.kind is Kind.DATE else cells
 
     def read_as(self, name: str, column: Column) -> Cells:
-        return self._frame.read_as(self._own[name], column)
-
-    def with_blanks(self, blanks: tuple[str, ...]) -> Self:
-        view = super().with_blanks(blanks)
-        view._frame = self._frame.with_blanks(blanks)
-        return view
-
-    def place(self, row: int) -> str:
-        return self._frame.place(row)
+        return self.whole.read_as(self._own[name], column)
 
 
 def table_for(
-    model: Model, frame: Frame, options: TableOptions, needs: Needs, workers: Workers
+    model: Model, frame: Frame, options: TableOptions, needs: AlgorithmNeeds, workers: Workers
 ) -> Table:
     """The training table for editing a model.
 
@@ -78,52 +76,78 @@ def table_for(
     schema = model.schema
     formulas = formulas_of(options.derive, frame)
     derived = DerivedFrame(frame, formulas)
-    if options.target is None and frame.named:
-        if not (found := derived.find(schema.target.name)):
-            raise no_target(schema, "to edit it on", frame.names)
-        options = replace(options, target=found)
-    roles = roles_in(schema, derived, options)[0]
+    options = _with_target(options, schema, derived)
+    roles, _ = roles_in(schema, derived, options)
     options = replace(options, **relearning_options(schema.target, derived, options))
-    inputs = [name for name in roles.inputs if name not in formulas]
+
+    names = _model_names(schema, frame, [name for name in roles.inputs if name not in formulas])
+    known = _known_columns(model, frame, set(names.values()))
+    as_saved = inputs_of(known.values()) | known
+    if schema.target.is_plain_column and roles.target.frame is derived:
+        as_saved[roles.target.name] = schema.target
+    view = ModelView(frame, names, as_saved)
+
+    # The parts of dates are no columns of the frame, and so no option can name them.
+    parts = sorted(name for name in known if known[name].derivation and name not in formulas)
+    named = {name: column for name, column in known.items() if name not in parts}
+    table = training_table(view, _with_kinds(options, view, named, model), needs, workers)
+    table = _with_parts(table, view, [known[name] for name in parts])
+    return _with_saved_target(_with_saved_columns(table, known), schema.target)
+
+
+def _with_target(options: TableOptions, schema: Schema, frame: Frame) -> TableOptions:
+    """The options, with the model's target named if they name none."""
+    if options.target is not None or not frame.named:
+        return options
+    if not (found := frame.find(schema.target.name)):
+        raise no_target(schema, "to edit it on", frame.names)
+    return replace(options, target=found)
+
+
+def _model_names(schema: Schema, frame: Frame, inputs: Sequence[str]) -> dict[str, str]:
+    """The model's name for each of its inputs, by the frame's. Unnamed `inputs` go by place."""
     if frame.named:
-        names = {found: name for name in schema.inputs if (found := frame.find(name))}
-    elif len(inputs) == len(schema.inputs):
-        names = dict(zip(inputs, schema.inputs, strict=True))
-    else:
+        return {found: name for name in schema.inputs if (found := frame.find(name))}
+    if len(inputs) != len(schema.inputs):
         raise wrong_length(len(inputs), schema)
-    known = {schema.columns[at].name: schema.columns[at] for at in model.tree.used_columns}
-    read = inputs_of(known.values())
-    for name in read:
-        if name not in names.values():
+    return dict(zip(inputs, schema.inputs, strict=True))
+
+
+def _known_columns(model: Model, frame: Frame, present: Set[str]) -> dict[str, Column]:
+    """The model's columns that are to stay as they are: those that it splits on, and its scales."""
+    columns = model.schema.columns
+    used = [columns[at] for at in model.tree.used_columns]
+    for name in inputs_of(used):
+        if name not in present:
             raise GaintreeError(
                 f"The tree splits on {name!r}, and the table has no such column. "
                 f"{suggestion(name, frame.names)}"
             )
-    known |= {
-        each.name: each for each in schema.columns if each.ordinal and each.name in names.values()
-    }
-    as_saved = roles.target.frame is derived and not roles.span
-    target = {roles.target.name: schema.target} if as_saved else {}
-    view = ModelFrame(frame, names, read | known | target)
-    parts = {name for name, each in known.items() if each.derivation and name not in formulas}
-    named = {name: each for name, each in known.items() if name not in parts}
-    table = training_table(view, _with_kinds(options, view, named, model), needs, workers)
-    table = _with_parts(table, view, [known[name] for name in sorted(parts)])
+    scales = [column for column in columns if column.ordinal and column.name in present]
+    return {column.name: column for column in [*used, *scales]}
 
+
+def _with_saved_columns(table: Table, known: Mapping[str, Column]) -> Table:
+    """The table with the model's own record of each known column, so new rows read as before."""
     columns, cells = list(table.schema.columns), list(table.columns)
     for at, column in enumerate(columns):
         if (old := known.get(column.name)) and old.numeric:
-            columns[at] = replace(old, profile=column.profile)  # new rows are read as before
+            columns[at] = replace(old, profile=column.profile)
         elif old:
             columns[at], cells[at] = _united(old, column, cells[at])
-    labels = table.target
-    if schema.classes:
-        _refuse_new(schema.target, table.schema.target.categories, "class")
-        labels = _united(schema.target, table.schema.target, labels)[1].astype(np.int32)
-    # The grid of times, and the hazard over it, are those of the table.
-    own = table.schema.target if roles.span else schema.target
-    united = Schema(tuple(columns), own, table.schema.inputs)
-    return replace(table, schema=united, columns=tuple(cells), target=labels)
+    schema = replace(table.schema, columns=tuple(columns))
+    return replace(table, schema=schema, columns=tuple(cells))
+
+
+def _with_saved_target(table: Table, saved: Target) -> Table:
+    """The table with the model's target, unless that is learned anew, as a grid of times is."""
+    if not saved.is_plain_column:
+        return table
+    outcomes, found = table.target, table.schema.target
+    if saved.has_classes:
+        _refuse_new(saved, found.categories, "class")
+        outcomes = _united(saved, found, outcomes)[1].astype(np.int32)
+    return replace(table, schema=replace(table.schema, target=saved), target=outcomes)
 
 
 def _with_parts(table: Table, frame: Frame, parts: Iterable[Column]) -> Table:

@@ -14,8 +14,8 @@ from gaintree.predict.ranking import Roc, mean_gains
 from gaintree.predict.scores import ConfusionCells
 from gaintree.render.wording.scores import Cells, score_text
 from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.tree.column import Value
 from gaintree.tree.formatting import format_share, format_value, format_weight
-from gaintree.tree.schema import Value
 
 if TYPE_CHECKING:
     from gaintree.render.pictures.charts import Chart

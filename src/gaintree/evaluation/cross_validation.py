@@ -8,6 +8,7 @@ import numpy as np
 
 from gaintree.cells.blanks import blank_texts
 from gaintree.cells.frame import Frame
+from gaintree.columns.roles import as_list, role_of
 from gaintree.errors import GaintreeError, NoticeKind, of_kind
 from gaintree.evaluation.fold_table import fold_table, narrowed_decision, row_weights
 from gaintree.evaluation.results import Evaluation
@@ -19,7 +20,6 @@ from gaintree.learners.checks import check_options
 from gaintree.learning import fit_sizes, fit_table, with_validation_opened
 from gaintree.model import Model, predictor_of
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.predict.decisions import asked_decision
 from gaintree.predict.scores import Scores
 from gaintree.predict.scoring import score_frame
 from gaintree.read.derived import DerivedFrame
@@ -29,10 +29,10 @@ from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.decoding import frame_of
 from gaintree.table.formulas import formulas_of
-from gaintree.table.roles import as_list, role_of
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
-from gaintree.table.weights import check_class_weight
+from gaintree.targets.class_weights import check_class_weight
+from gaintree.targets.decisions import asked_decision
 from gaintree.tree.evidence import Halt
 
 FOLDS = 10
@@ -88,7 +88,7 @@ class CrossValidation:
         roles = replace(roles, class_weight=None)
         self.whole = whole = training_table(frame, roles, needs_of(options), workers)
         schema = whole.schema
-        check_class_weight(self.class_weight, bool(schema.classes))
+        check_class_weight(self.class_weight, schema.target)
         if time and time.frame is derived and time.name == schema.target.name:
             raise GaintreeError(f"`time` names the target, {time.name!r}. Name another `target`.")
         self.plan = (

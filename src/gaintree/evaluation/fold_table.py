@@ -12,8 +12,9 @@ from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.table import weights as weighing
 from gaintree.table.table import Table
+from gaintree.targets.class_weights import weights_of_classes
+from gaintree.tree.column import AnyColumn
 from gaintree.tree.decision import Costs, Decision
-from gaintree.tree.schema import AnyColumn
 
 
 def fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, Ints]:
@@ -25,7 +26,7 @@ def fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, I
     if isinstance(class_weight, Mapping):
         target = whole.schema.target
         known = Categories(whole.target, target.categories, target.spellings)
-        factors.append(weighing.weights_of_classes(class_weight, known)[whole.target])
+        factors.append(weights_of_classes(class_weight, known)[whole.target])
         counts = counts * (factors[-1] > 0)
     rows = np.flatnonzero(counts)
     if not len(rows):

@@ -7,12 +7,12 @@ from gaintree.evaluation.scoring import FoldScores
 from gaintree.fitting.notices import giveaway_notices
 from gaintree.model import Model, predictor_of
 from gaintree.options import DECISION_OPTIONS, TableOptions, TreeOptions
-from gaintree.predict.decisions import asked_decision
 from gaintree.predict.labelled import read_labelled, unknown_label_notices
 from gaintree.predict.roles import no_target
 from gaintree.predict.scoring import score_frame
 from gaintree.table.rows import check_some_rows_count, left_out_notice
-from gaintree.table.spans import unexposed_notice
+from gaintree.targets.decisions import asked_decision
+from gaintree.targets.spans import unexposed_notice
 from gaintree.tree.decision import Decision
 
 

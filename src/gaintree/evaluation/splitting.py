@@ -8,17 +8,17 @@ import numpy as np
 from gaintree.cells.conversion import as_categories, as_floats, first_row
 from gaintree.cells.frame import Categories
 from gaintree.cells.reader import read_categories
+from gaintree.columns.roles import Role
+from gaintree.columns.rules import is_identifier_name
 from gaintree.errors import GaintreeError
 from gaintree.evaluation.near_copies import MOST_ROWS_A_SET, near_copies
 from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.folds import held_out_counts
 from gaintree.options import is_a
 from gaintree.support.arrays import Array, Floats, Ints, sums
-from gaintree.table.decisions import is_identifier_name
-from gaintree.table.roles import Role
 from gaintree.table.table import Table
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_list, format_rows
-from gaintree.tree.schema import Column, Kind
 
 PERIODS = 5
 FEWEST_GROUPS = 20

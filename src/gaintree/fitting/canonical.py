@@ -5,7 +5,7 @@ import numpy as np
 from gaintree.counts.equal_rows import ascending_codes, merged, row_numbers
 from gaintree.support.arrays import Array
 from gaintree.table.table import Table
-from gaintree.tree.schema import Column
+from gaintree.tree.column import Column
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits evenly spread
 

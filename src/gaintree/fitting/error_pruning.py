@@ -14,8 +14,8 @@ from gaintree.predict.router import Router
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Array
 from gaintree.table.table import Table
+from gaintree.tree.column import Column
 from gaintree.tree.evidence import Reason
-from gaintree.tree.schema import Column
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Split
 from gaintree.tree.tree import Tree

@@ -9,8 +9,10 @@ from gaintree.fitting.draft import stump
 from gaintree.fitting.job import Job
 from gaintree.sources.source import Source
 from gaintree.table.table import Table
+from gaintree.targets.decisions import one_answer_notice
+from gaintree.tree.column import Kind
 from gaintree.tree.formatting import format_share
-from gaintree.tree.schema import Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split
 from gaintree.tree.tree import Tree
 
@@ -82,31 +84,13 @@ def nothing_learned_notices(tree: Tree, source: Source, job: Job) -> list[str]:
         for name in _against_their_trend(tree, source)
     ]
     if len(tree) > 1:
-        return notices + _one_answer_notice(tree)
+        return notices + one_answer_notice(tree)
     if notices or job.max_leaves == 1 or job.max_depth == 0:
         return notices
     limit = " that `min_leaf` allows" if job.min_leaf else ""
     return [
         f"The tree is one leaf, since no split{limit} tells the rows apart well enough to keep. "
         "More rows, or other columns, may."
-    ]
-
-
-def _one_answer_notice(tree: Tree) -> list[str]:
-    """A notice if every leaf of a tree of classes gives the same answer."""
-    answers = np.unique(tree.answers[tree.is_leaf])
-    if not tree.target.categories or len(answers) > 1:
-        return []
-    # Each stays true if the model is later given another decision.
-    answer = f"every leaf answers {tree.target.labels(answers)[0]!r}"
-    if not tree.decision.likeliest:
-        rule = "`costs`" if tree.decision.costs else "cut-off"
-        return [
-            f"By the {rule} that it was learned with, {answer}. More leaves may tell rows apart."
-        ]
-    return [
-        f"By its likeliest class, {answer}. Rank the rows by their probability, or decide by "
-        "`costs`, `cutoff` or `min_recall`."
     ]
 
 

@@ -10,8 +10,9 @@ from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.tree import thresholds
+from gaintree.tree.column import Kind
 from gaintree.tree.evidence import Method
-from gaintree.tree.schema import Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import LEAF, Splits
 
 TIMES = (Kind.DATE, Kind.DURATION)

@@ -48,7 +48,7 @@ class Validation:
         stopped = np.where(tree.is_leaf, 0, errors - sums(parents, passed_on, len(tree)))
         stopped_below = tree.sum_upward(stopped)
         margin = ROUNDING * max(
-            errors.max(), held_out.stats.total[0] if tree.target.categories else 0
+            errors.max(), held_out.stats.total[0] if tree.target.has_classes else 0
         )
         if self.when == "pre":
             kept = (tree.falls(errors) - stopped > margin) | is_forced(tree)
@@ -68,7 +68,7 @@ class Validation:
     ) -> PruningWorking:
         measure = f"{'weighted ' * held_out.weighted}validation {tree.target.loss_name}"
         verdicts = [each._replace(rows=held_out.rows_at(each.node)) for each in verdicts]
-        if verdicts and tree.target.categories:  # only classes have an accuracy
+        if verdicts and tree.target.has_classes:  # only classes have an accuracy
             verdicts = _with_accuracies(verdicts, self.when, float(held_out.stats.total[0]))
         return PruningWorking(tree, measure, RULES[self.when].format(measure=measure), verdicts)
 

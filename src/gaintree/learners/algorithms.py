@@ -13,7 +13,7 @@ from gaintree.fitting.recipe import Recipe
 from gaintree.learners import c45, cart, compact, id3
 from gaintree.options import AUTO, TreeOptions
 from gaintree.sources.source import Source
-from gaintree.table.decisions import Needs
+from gaintree.table.needs import AlgorithmNeeds
 from gaintree.table.table import Table
 from gaintree.tree.tree import Tree
 
@@ -43,10 +43,15 @@ class Algorithm:
     interprets: bool = False  # it is offered the parts of dates, and cuts scales in order
 
     @property
-    def needs(self) -> Needs:
+    def scores_splits(self) -> bool:
+        """Whether it chooses each split by a score, and does not search whole trees."""
+        return self.learn is not None
+
+    @property
+    def needs(self) -> AlgorithmNeeds:
         """What it asks of a table's typing, whatever the options."""
         max_rows = math.inf if self.integers_as_categories else 0
-        return Needs(self.name, self.only_classifies, max_rows)
+        return AlgorithmNeeds(self.name, self.only_classifies, max_rows)
 
 
 ID3 = Algorithm(
@@ -108,7 +113,7 @@ def algorithm_for(options: TreeOptions, table: Table) -> Algorithm:
 
     Duplicate rows count as one, unless chance explains them.
     """
-    if options.algorithm != AUTO or not table.schema.classes:
+    if options.algorithm != AUTO or not table.schema.target.has_classes:
         return chosen_algorithm(options)
     n_rows = table.n_rows
     in_doubt = TINY_TABLE < n_rows <= FEW_ROWS
@@ -125,11 +130,11 @@ def _may_be_tiny(table: Table) -> bool:
     )
 
 
-def needs_of(options: TreeOptions) -> Needs:
+def needs_of(options: TreeOptions) -> AlgorithmNeeds:
     """What the algorithm asks of a table's typing. It is sent to Spark, so it holds no table."""
     needs = chosen_algorithm(options).needs
     if options.algorithm == AUTO:
-        needs = Needs(AUTO, False, _tiny_limit(options))
+        needs = AlgorithmNeeds(AUTO, False, _tiny_limit(options))
     interprets = partial(_interprets, TreeOptions(options.algorithm, monotone=options.monotone))
     return replace(
         needs,

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
+from gaintree.columns.rules import least_rows
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.fitting.job import Job
 from gaintree.learners.algorithms import ALGORITHMS, COMPACT, ID3, Algorithm
@@ -94,18 +95,15 @@ def job_for(
     `positive` is the code of the class whose rate `monotone` constrains.
     """
     _check_algorithm(algorithm, options)
-    if options.criterion is not None and not schema.classes:
+    if options.criterion is not None and not schema.target.has_classes:
         raise GaintreeError(
             f"`criterion` is for classes, and this tree goes by {schema.target.criterion.words}. "
             "Leave it out, or set `task` to classification."
         )
-    min_leaf = options.min_leaf
-    if min_leaf is not None and 0 < min_leaf < 1:
-        min_leaf = math.ceil(round(min_leaf * n_rows, 6))
     return Job(
         max_depth=options.max_depth,
         max_leaves=options.max_leaves,
-        min_leaf=min_leaf,
+        min_leaf=options.min_leaf and least_rows(options.min_leaf, n_rows),
         prune=options.validation is not None
         or (algorithm.prunes_by_default if options.prune is None else bool(options.prune)),
         split_first=tuple(

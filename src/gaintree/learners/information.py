@@ -18,19 +18,20 @@ from gaintree.fitting.rivals import all_tried
 from gaintree.learners.algorithms import ID3, algorithm_for, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options, job_for
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
-from gaintree.predict.decisions import decision_of
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.sources.source import Batch
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-from gaintree.table.target import typed_labels
 from gaintree.table.training import training_table
+from gaintree.targets.decisions import decision_of
+from gaintree.targets.labels import typed_labels
+from gaintree.tree.column import Column, Value
 from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import aligned, format_ordered, format_value
-from gaintree.tree.schema import Column, Schema, Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.working import Tried
 
@@ -158,7 +159,7 @@ def gains_of(
     """`gains`, with its options in their groups. `name` is the algorithm's."""
     options = TreeOptions(name or ID3.name, criterion=criterion)
     check_options(options)
-    if not chosen_algorithm(options).learn:
+    if not chosen_algorithm(options).scores_splits:
         raise GaintreeError(
             f"The {options.algorithm} algorithm scores whole trees, not splits. Choose another."
         )
@@ -168,7 +169,7 @@ def gains_of(
         if name is None and criterion is None:
             needs = replace(needs, only_classifies=False, interprets=_has_no_classes)
         table = training_table(frame, roles, needs, workers)
-        if name is None and not table.schema.classes:
+        if name is None and not table.schema.target.has_classes:
             options = TreeOptions()
         algorithm = algorithm_for(options, table)
         source = MemorySource.of(table, algorithm.binned, workers)
@@ -177,7 +178,7 @@ def gains_of(
         root = source.root(recipe.search)
         leaf = one_leaf(source.stats, table.schema.target, recipe.method)
         rows = table.schema.target.stats(source.unweighted().stats)
-        leaf = leaf.with_decision(decision_of(table.schema, rows, None))
+        leaf = leaf.with_decision(decision_of(table.schema, rows, roles.positive))
         divider = Divider(leaf, 0, RowsAt(table), None, workers)
         found = gains_at(source, root, divider, best_splits(root, recipe), recipe, algorithm.name)
     by_column = {column.name: found[column.name] for column in table.schema.columns}
@@ -186,7 +187,7 @@ def gains_of(
 
 def _has_no_classes(table: Table | None) -> bool:
     """Whether `gains` leaves a table to `learn`'s algorithm, with its scales and parts of dates."""
-    return table is not None and not table.schema.classes
+    return table is not None and not table.schema.target.has_classes
 
 
 def best_splits(node: Batch, recipe: Recipe) -> list[Tried]:
@@ -226,7 +227,7 @@ def gains_at(
         for each, division in zip(tried, divisions, strict=True)
     }
     impurity = float(node.nodes.impurity[0]) + 0.0
-    whole = _after(Criterion.ENTROPY, node.nodes.stats) if schema.classes else None
+    whole = _after(Criterion.ENTROPY, node.nodes.stats) if schema.target.has_classes else None
     for column in schema.columns:
         by_column.setdefault(column.name, Gain(0.0, impurity, whole))
     return Gains(
@@ -251,7 +252,7 @@ def gain_of(tried: Tried, schema: Schema, division: Division, criterion: Criteri
     return Gain(
         gain=tried.gain,
         impurity_after=_after(criterion, stats),
-        entropy_after=_after(Criterion.ENTROPY, stats) if schema.classes else None,
+        entropy_after=_after(Criterion.ENTROPY, stats) if schema.target.has_classes else None,
         split_info=tried.split_info,
         gain_ratio=tried.gain / tried.split_info if tried.split_info > 0 else 0.0,
         threshold=split.cuts[0] if split.cuts else None,

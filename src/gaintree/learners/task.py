@@ -18,10 +18,10 @@ from gaintree.fitting.pruning import best_first
 from gaintree.learners.algorithms import Algorithm
 from gaintree.learners.checks import job_for
 from gaintree.options import TableOptions, TreeOptions, remembered
-from gaintree.predict.decisions import asked_decision
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.support.progress import Progress
+from gaintree.targets.decisions import asked_decision
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.tree import Tree
 

@@ -18,7 +18,7 @@ from gaintree.model_file import header, layout, migrations
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
 from gaintree.support.atomic import FilePath, replacing
-from gaintree.targets import target_named
+from gaintree.targets.kinds import kind_named
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Certificate, Method
 from gaintree.tree.privacy import without_unused_values
@@ -123,11 +123,11 @@ def _contents(document: dict[str, Any]) -> Contents:
     if document["version"] == 2:
         document = migrations.from_format_2(document)
     nodes = document.pop("nodes", None)
-    kind = target_named(document.get("predicts"))
+    kind = kind_named(document.get("predicts"))
     require(kind, "it does not say what it predicts, or says something that is not known")
     assert kind
-    saved = msgspec.convert(document, layout.header_type(kind))
-    schema = header.read_schema(saved, kind)
+    saved = msgspec.convert(document, layout.header_type(kind.target_type))
+    schema = header.read_schema(saved, kind.target_type)
     method = Method(CRITERIA[saved.method.impurity], saved.method.score, saved.method.rule)
     require(method.criterion in schema.target.criteria, "its impurity does not suit its target")
     decision = header.read_decision(saved.decision, schema)

@@ -22,20 +22,12 @@ from gaintree.model_file.layout import (
     own_fields,
 )
 from gaintree.options import KEPT
+from gaintree.tree.column import Column, Derivation, Kind, Notation, Profile, Value, inputs_of
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
 from gaintree.tree.formula import formula_text, names_in
 from gaintree.tree.formula_parser import parsed
-from gaintree.tree.schema import (
-    Column,
-    Derivation,
-    Kind,
-    Notation,
-    Profile,
-    Schema,
-    Value,
-    inputs_of,
-)
+from gaintree.tree.schema import Schema
 from gaintree.tree.target import Target
 
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, defstruct
 
 from gaintree import limits
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.evidence import Halt
-from gaintree.tree.schema import Column, Kind
 from gaintree.tree.target import MAX_WEIGHT, Target
 
 Amount = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from gaintree.errors import require
-from gaintree.predict.decisions import rarer_class
 from gaintree.support.arrays import Flags, Floats
+from gaintree.targets.decisions import rarer_class
 from gaintree.tree.decision import Decision
 from gaintree.tree.tree import Tree
 

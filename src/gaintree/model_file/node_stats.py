@@ -70,7 +70,7 @@ class StatsReader:
     def __init__(self, nodes: NodeFields, schema: Schema) -> None:
         self.nodes, self.target = nodes, schema.target
         self.width = schema.target.width
-        has_list = "classes" in nodes.values[0] and bool(schema.classes)
+        has_list = "classes" in nodes.values[0] and schema.target.has_classes
         self.sparse = "classes" if has_list else schema.target.sparse_field
         if self.sparse:
             codes, self.lengths = nodes.field(self.sparse).flattened()
@@ -105,7 +105,7 @@ class StatsReader:
 
     def estimates(self) -> Estimates:
         answers = self.nodes.field("answer")
-        if not self.target.categories:
+        if not self.target.has_classes:
             return Estimates(answers.finite(), None)
         items = self._items("probabilities")
         chances = items.finite()
@@ -120,7 +120,7 @@ class StatsReader:
     def _items(self, name: str) -> NodeFields:
         field = self.nodes.field(name)
         items, lengths = field.flattened()
-        each = "one number for each " + ("class" if self.target.categories else "place")
+        each = "one number for each " + ("class" if self.target.has_classes else "place")
         field.require(lengths == self.lengths, f"does not have {each}")
         return items
 

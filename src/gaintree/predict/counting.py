@@ -18,9 +18,9 @@ from gaintree.predict.rows_kernel import Rows
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
+from gaintree.tree.column import Value
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import cutoff_for_recall
-from gaintree.tree.schema import Value
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 

@@ -12,9 +12,10 @@ from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.errors import Notice
 from gaintree.predict.matching import Matched
 from gaintree.support.arrays import Array, Ints
+from gaintree.tree.column import Column, Kind, Profile
 from gaintree.tree.conditions import Met
 from gaintree.tree.formatting import format_share, format_value
-from gaintree.tree.schema import Column, Kind, Profile, Schema
+from gaintree.tree.schema import Schema
 
 SAMPLE = 2_000  # rows of a batch that a prediction looks at, so that the check costs nothing
 # A share is far above training's if it passes that by this factor and this margin,

@@ -9,17 +9,19 @@ import numpy as np
 from gaintree import limits
 from gaintree.cells.conversion import blanks
 from gaintree.cells.frame import BLANK, Frame
+from gaintree.columns.roles import Role
 from gaintree.errors import GaintreeError, Notice
 from gaintree.options import TableOptions
 from gaintree.predict.roles import inputs_in, roles_in, weighed_alike
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
-from gaintree.table.new_target import Labels, labels_in
-from gaintree.table.roles import Role
 from gaintree.table.table import Table
 from gaintree.table.weights import combined, read_weights, relative
+from gaintree.targets.kinds import labels_in
+from gaintree.targets.reading import Labels
+from gaintree.tree.column import Value
 from gaintree.tree.formatting import format_list, format_rows
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,8 @@ from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.derived import with_derived
 from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import Workers
-from gaintree.tree.schema import Schema, Value, inputs_of
+from gaintree.tree.column import Value, inputs_of
+from gaintree.tree.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from gaintree.cells.frame import Categories
 from gaintree.errors import GaintreeError
 from gaintree.predict.counting import NewRows
 from gaintree.predict.roles import no_target
-from gaintree.table.weights import weights_of_classes
+from gaintree.targets.class_weights import weights_of_classes
 from gaintree.tree.counts import Counts
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Schema

@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 
 from gaintree.cells.frame import Frame
+from gaintree.columns.roles import Roles, assign_roles
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TableOptions
 from gaintree.predict.matching import wrong_length
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.derived import with_derived
 from gaintree.table.formulas import with_formula
-from gaintree.table.new_target import span_options
-from gaintree.table.roles import Roles, assign_roles
+from gaintree.targets.spans import span_options
 from gaintree.tree.schema import Schema
 
 
@@ -49,7 +49,7 @@ def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles
     By default the target is the model's or, in data without names, one more column at the end.
     """
     if frame.named:
-        frame = with_derived(frame, filter(None, [schema.target, schema.target.span]))
+        frame = with_derived(frame, schema.target.source_columns)
     for option in ("counts", "weights"):
         if isinstance(name := getattr(options, option), IfPresent):
             frame = with_formula(frame, name, name.derive or {}) if frame.named else frame

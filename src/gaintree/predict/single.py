@@ -18,7 +18,8 @@ from gaintree.predict.matching import absent, wrong_length
 from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import name_of
 from gaintree.read.containers.python import as_dict, has_names, is_sequence
-from gaintree.tree.schema import Column, Kind, Schema, Value, inputs_of
+from gaintree.tree.column import Column, Kind, Value, inputs_of
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import STOP
 from gaintree.tree.tree import Tree
 

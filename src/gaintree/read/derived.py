@@ -12,8 +12,8 @@ from gaintree.cells.reader import kind_of_cells
 from gaintree.errors import Notice
 from gaintree.read.text.frames import formula_input
 from gaintree.read.view import FrameView
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formula import Formula, depth_of_parts, names_in, part_names
-from gaintree.tree.schema import Column, Kind
 
 
 class DerivedFrame(FrameView):

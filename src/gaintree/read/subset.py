@@ -4,7 +4,7 @@ from gaintree.cells.conversion import retyped, take
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.read.view import FrameView
 from gaintree.support.arrays import Ints
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 
 
 class Subset(FrameView):

@@ -3,7 +3,7 @@
 from typing import Self
 
 from gaintree.cells.frame import Cells, Frame
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 
 
 class FrameView(Frame):

@@ -15,8 +15,8 @@ from gaintree.errors import GaintreeError
 from gaintree.evaluation import evaluate
 from gaintree.sklearn.base import TreeEstimator, constructor
 from gaintree.support.arrays import Array, Floats
-from gaintree.table.listed import listed_labels, two_classes
-from gaintree.table.target import typed_labels
+from gaintree.targets.labels import typed_labels
+from gaintree.targets.listed import listed_labels, two_classes
 
 
 class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
@@ -112,6 +112,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
         overrides = {"task": "regression", "validation": validation, **event_options}
         labels = self._labels(y, None if event_options else np.float64)
         self._learn(X, y, labels, sample_weight, counts, overrides)
+        self._learned_events = bool(event_options)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -134,7 +135,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
     ) -> float:
         """R² for means, the share of deviance explained for rates, and concordance for times."""
         rows, event_options = self._rows(X), self._event_options(exposure, duration)
-        if not (event_options or self.model_.schema.target.span):
+        if not (event_options or self._learned_events):
             return float(super().score(X, y, sample_weight))
         labels = self._labels(y, None)
         options = {"weights": sample_weight, "threads": self._threads, **event_options}

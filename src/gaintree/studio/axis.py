@@ -12,8 +12,8 @@ from gaintree.editing.ranges import Histogram, round_values
 from gaintree.errors import GaintreeError
 from gaintree.studio.answers import Stop
 from gaintree.support.arrays import Floats
+from gaintree.tree.column import Column
 from gaintree.tree.formatting import format_ordered, format_value
-from gaintree.tree.schema import Column
 
 STOPS_A_BAR = 5
 AXIS_CHARACTERS = 56  # that the labels may take in all

@@ -21,10 +21,10 @@ from gaintree.studio.groups import Ruler, summary_of
 from gaintree.studio.requests import OTHER_CATEGORIES, Branching
 from gaintree.studio.scores import effect_of
 from gaintree.support.arrays import Flags
+from gaintree.tree.column import Column
 from gaintree.tree.conditions import branch_conditions, path_text
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_count, format_grouped, format_share, format_value
-from gaintree.tree.schema import Column
 from gaintree.tree.split import Split
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 from gaintree.tree.working import Tried

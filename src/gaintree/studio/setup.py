@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from gaintree.cells.frame import Frame
+from gaintree.columns.encoding import encode
 from gaintree.editing import edit
 from gaintree.editing.editor import history_of
 from gaintree.editing.history import literal
@@ -25,9 +26,9 @@ from gaintree.studio.requests import ReadAs, Role
 from gaintree.studio.saving import plain_stem
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
-from gaintree.table.columns import encode
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import (
     format_amount,
     format_count,
@@ -37,7 +38,6 @@ from gaintree.tree.formatting import (
     format_share,
     format_value,
 )
-from gaintree.tree.schema import Column, Kind
 
 HELD_OUT_SHARE = 0.25
 MIN_ROWS_TO_HOLD_OUT = 300

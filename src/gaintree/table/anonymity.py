@@ -12,8 +12,9 @@ from gaintree.cells.conversion import recoded
 from gaintree.errors import Notice
 from gaintree.support.arrays import Array, Floats, sums
 from gaintree.table.table import Table
+from gaintree.tree.column import AnyColumn, Column, Kind
 from gaintree.tree.privacy import NEVER_SAVED, RARE_VALUES
-from gaintree.tree.schema import AnyColumn, Column, Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.thresholds import round_above
 
 
@@ -47,9 +48,7 @@ def anonymous_schema(
             codes, counts = codes_at(at)
             rows = sums(codes.astype(np.intp) + 1, counts, len(column.categories) + 1)
             columns[at] = _with_rare_pooled(column, rows[1:] < least_rows, rows[1:] / rows.sum())
-    target = _with_round_range(schema.target)
-    if target.span:
-        target = replace(target, span=_with_round_range(target.span))
+    target = _with_round_range(schema.target).with_span(_with_round_range)
     return replace(schema, columns=tuple(columns), target=target)
 
 

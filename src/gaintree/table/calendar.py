@@ -5,8 +5,8 @@ import numpy as np
 from gaintree.cells.derived import cells_of, values_of
 from gaintree.cells.frame import Categories, Frame
 from gaintree.support.arrays import Array, Floats
+from gaintree.tree.column import HOUR, Column, Derivation, Kind, Profile
 from gaintree.tree.formula import PART_NAMES, Operation
-from gaintree.tree.schema import HOUR, Column, Derivation, Kind, Profile
 
 ZONE_MARK = " (UTC)"
 OFFERED = ("hour", "weekday", "month")

@@ -4,7 +4,7 @@ from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.cells.reader import cells_of_kind
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.table.table import Table
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 NO_CATEGORY = "\0 unseen"
 

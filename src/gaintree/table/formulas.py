@@ -6,13 +6,13 @@ from typing import Any
 
 from gaintree.cells.derived import kind_of
 from gaintree.cells.frame import Frame
+from gaintree.columns.roles import Roles
 from gaintree.errors import GaintreeError, Notice, suggestion
 from gaintree.read.derived import DerivedFrame
-from gaintree.table.roles import Roles
+from gaintree.tree.column import AnyColumn, Column, Derivation, Kind
 from gaintree.tree.formatting import format_list
 from gaintree.tree.formula import Formula, depth_of_parts, names_in
 from gaintree.tree.formula_parser import parsed
-from gaintree.tree.schema import AnyColumn, Column, Derivation, Kind
 
 
 def formulas_of(derive: Any, frame: Frame) -> dict[str, Formula]:

@@ -14,8 +14,9 @@ from gaintree.table.calendar import calendar_parts, hours_in, part_values
 from gaintree.table.plan import Plan
 from gaintree.table.scales import in_order
 from gaintree.table.table import Table
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_member
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.tree.schema import Schema
 
 
 @dataclass(frozen=True)

@@ -10,24 +10,22 @@ from typing import Any, Self
 
 from gaintree.cells.blanks import blank_texts
 from gaintree.cells.frame import Frame
+from gaintree.columns.roles import Role, as_list, assign_roles
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.derived import DerivedFrame
 from gaintree.table.calendar import is_part_name
-from gaintree.table.decisions import Needs
-from gaintree.table.events import event_reader
 from gaintree.table.formulas import check_inputs, formulas_of, inputs_read
-from gaintree.table.listed import list_reader
-from gaintree.table.roles import Role, as_list, assign_roles
-from gaintree.table.target import TargetReader, chosen_reader
-from gaintree.table.weights import check_class_weight
+from gaintree.table.needs import AlgorithmNeeds
+from gaintree.targets.kinds import reader_for
+from gaintree.targets.reading import TargetReader, TargetRequest
+from gaintree.tree.column import Kind, Value
 from gaintree.tree.formula import Formula
-from gaintree.tree.schema import Kind, Value
 
-# The parts that a column can play, other than being an input. Each is also the option's name.
+# The parts that a column can play, other than being an input. Three are named as their options are.
 TARGET, COUNTS, WEIGHTS = "target", "counts", "weights"
 AMOUNTS = (COUNTS, WEIGHTS)  # a row counts only if each of these is above zero
-EXPOSURE, DURATION = "exposure", "duration"  # a target of events has one of these for its span
+SPAN = "span"  # the `exposure` or the `duration`, of a target that has one
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,7 @@ class Plan:
 
     parts: Mapping[str, str]  # the name of the column that plays each part
     apart: Mapping[str, Frame]  # for a part whose values were given apart from the table
+    span_option: str | None
     inputs: tuple[str, ...]  # the table's own columns that a new row without names holds
     features: tuple[str, ...]  # the columns to type: those to split on, and then the hidden ones
     hidden: Set[str]  # those that are not to be split on, but that a formula reads
@@ -46,25 +45,21 @@ class Plan:
     levels: Mapping[str, Sequence[Value]]  # from `ordered`
     reader: TargetReader
     class_weight: str | Mapping[Any, float] | None
-    needs: Needs
+    needs: AlgorithmNeeds
     blanks: tuple[str, ...]  # the values that mean a blank in any column
     is_target_guessed: bool  # nothing named it, so it is the last column
 
     @classmethod
-    def of(cls, frame: Frame, options: TableOptions, needs: Needs) -> Self:
+    def of(cls, frame: Frame, options: TableOptions, needs: AlgorithmNeeds) -> Self:
         formulas = formulas_of(options.derive, frame)
         frame = DerivedFrame(frame, formulas) if formulas else frame
         options, ignored_parts = _without_parts(options, frame)
         roles = assign_roles(frame, options)
         check_inputs(formulas, roles)
-        reader = (
-            event_reader(options, roles, needs)
-            or list_reader(options)
-            or chosen_reader(options, roles, needs)
-        )
-        check_class_weight(options.class_weight, reader.takes_class_weight)
+        classifier = needs.name if needs.only_classifies else None
+        reader = reader_for(TargetRequest(options, roles, classifier, needs.min_leaf))
         given = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
-        given[EXPOSURE if options.duration is None else DURATION] = roles.span
+        given[SPAN] = roles.span
         parts = {part: role.name for part, role in given.items() if role}
         # The dates that give a span would tell the tree how long each row lasted.
         of_span = inputs_read(formulas, [roles.span.name] if roles.span else [])
@@ -76,6 +71,7 @@ class Plan:
         return cls(
             parts,
             {part: role.frame for part, role in given.items() if role and role.frame is not frame},
+            roles.span_option,
             tuple(name for name in frame.names if name in inputs),
             (*features, *sorted(hidden)),
             hidden,

@@ -12,12 +12,13 @@ from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.limits import MAX_CLASSES
 from gaintree.read.subset import Subset
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.table.plan import AMOUNTS, DURATION, EXPOSURE, TARGET, WEIGHTS, Plan
-from gaintree.table.spans import Span, event_counts, exposed, read_span, unexposed_notice
-from gaintree.table.target import classes_of
-from gaintree.table.weights import read_weights, weights_of_classes, weights_of_classes_present
+from gaintree.table.plan import AMOUNTS, SPAN, TARGET, WEIGHTS, Plan
+from gaintree.table.weights import read_weights
+from gaintree.targets.class_weights import weights_of_classes, weights_of_classes_present
+from gaintree.targets.labels import classes_of
+from gaintree.targets.spans import Span, read_span, unexposed_notice
+from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import format_rows
-from gaintree.tree.schema import Column, Value
 
 
 @dataclass
@@ -79,8 +80,7 @@ class KeptRows:
 
     @property
     def span(self) -> Span | None:
-        part = EXPOSURE if EXPOSURE in self.amounts else DURATION
-        return Span(self.tally.span, self.amounts[part]) if self.tally.span else None
+        return Span(self.tally.span, self.amounts[SPAN]) if self.tally.span else None
 
 
 def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
@@ -99,12 +99,13 @@ def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
     if WEIGHTS in amounts:
         tally.weightless = int(np.count_nonzero(labelled & (amounts[WEIGHTS] == 0)))
     factors: list[Array] = list(amounts.values())
-    for part in {EXPOSURE, DURATION} & plan.parts.keys():
-        tally.span, amounts[part] = span = read_span(plan.role(part, frame), part, labelled)
-        if part == EXPOSURE:
-            events = event_counts(target_frame, plan.target, labels)
-            factors.append(exposed(target_frame, events, span))
-            tally.unexposed = tally.labelled - int(np.count_nonzero(factors[-1]))
+    if plan.span_option:
+        span = read_span(plan.role(SPAN, frame), plan.span_option, labelled)
+        tally.span, amounts[SPAN] = span
+        exposed = plan.reader.exposed_rows(target_frame, plan.target, labels, span)
+        if exposed is not None:
+            factors.append(exposed)
+            tally.unexposed = tally.labelled - int(np.count_nonzero(exposed))
     if isinstance(plan.class_weight, Mapping) and tally.labelled:
         classes = classes_of(labels)
         if len(classes.values) <= MAX_CLASSES:

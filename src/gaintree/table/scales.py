@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from gaintree.tree.schema import Value
+from gaintree.tree.column import Value
 
 FEWEST_LEVELS = 3  # two values can be split in only one way
 MOST_LEVELS = 100

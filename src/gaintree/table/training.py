@@ -7,27 +7,31 @@ from functools import cache, partial
 from gaintree import limits
 from gaintree.cells.conversion import as_categories
 from gaintree.cells.frame import Categories, Frame
+from gaintree.columns.encoding import Encoded, Identifier, Typing, encode, encode_column
+from gaintree.columns.rules import least_rows
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.anonymity import anonymous_table
-from gaintree.table.columns import Encoded, Identifier, Typing, encode, encode_column
-from gaintree.table.decisions import Needs, least_rows
 from gaintree.table.interpretation import interpreted
+from gaintree.table.needs import AlgorithmNeeds
 from gaintree.table.plan import COUNTS, WEIGHTS, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
-from gaintree.table.target import classes_of
 from gaintree.table.target_checks import check_target
 from gaintree.table.typist import Typist, typed
-from gaintree.tree.schema import Column
+from gaintree.targets.class_weights import weights_of_classes_present
+from gaintree.targets.labels import classes_of
+from gaintree.tree.column import Column
 
 MOST_NAMED_ROWS = 100_000  # a longer table's frame is not kept just to name its rows
 
 
-def training_table(frame: Frame, options: TableOptions, needs: Needs, workers: Workers) -> Table:
+def training_table(
+    frame: Frame, options: TableOptions, needs: AlgorithmNeeds, workers: Workers
+) -> Table:
     """Types and encodes a frame in memory, as the options and the algorithm ask."""
     _check_size(frame)
     plan = Plan.of(frame, options, needs)
@@ -104,7 +108,7 @@ def _weights(plan: Plan, kept: KeptRows, target: Array, counts: Floats | None) -
     factors = [kept.amounts[WEIGHTS]] if WEIGHTS in kept.amounts else []
     if isinstance(plan.class_weight, Mapping):
         classes = classes_of(kept.labels)
-        by_class = weighing.weights_of_classes_present(plan.class_weight, classes)
+        by_class = weights_of_classes_present(plan.class_weight, classes)
         factors.append(by_class[classes.codes])
     elif plan.class_weight is not None:
         factors.append(weighing.balancing(target, counts, factors))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gaintree.cells.matcher import Matcher
+from gaintree.columns.encoding import Identifier, Typing
 from gaintree.errors import Notice, NoticeKind
-from gaintree.table.columns import Identifier, Typing
 from gaintree.table.formulas import (
     inputs_read,
     leak_notice,
@@ -17,8 +17,9 @@ from gaintree.table.formulas import (
 )
 from gaintree.table.plan import Plan
 from gaintree.table.rows import RowTally
-from gaintree.table.weights import check_class_weight
-from gaintree.tree.schema import Column, Kind, Schema
+from gaintree.targets.class_weights import check_class_weight
+from gaintree.tree.column import Column, Kind
+from gaintree.tree.schema import Schema
 from gaintree.tree.target import Target
 
 
@@ -58,11 +59,10 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> TypedTable:
     target, oddities = typist.target()
     assert isinstance(target, Target)
     target = _with_blanks(target, plan)
-    has_classes = bool(target.categories)
-    check_class_weight(plan.class_weight, has_classes)
+    check_class_weight(plan.class_weight, target)
     notices = typist.new_notices()
 
-    coded = has_classes and typist.n_rows <= plan.needs.few_codes_up_to
+    coded = target.has_classes and typist.n_rows <= plan.needs.few_codes_up_to
     features = typist.features(Typing(plan.kinds, plan.levels, plan.first, coded))
     features = {name: _with_blanks(each, plan) for name, each in features.items()}
     read = inputs_read(plan.formulas, [*plan.features, *plan.parts.values()])
@@ -75,8 +75,7 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> TypedTable:
         identifiers = {}
     columns = [_derived(column, plan, inputs) for column in columns]
     target = with_derivation(target, plan.formulas, inputs)
-    if target.span:
-        target = replace(target, span=with_derivation(target.span, plan.formulas, inputs))
+    target = target.with_span(lambda span: with_derivation(span, plan.formulas, inputs))
 
     notices += sorted(typist.new_notices())  # since threads add them in any order
     notices += [_identifier_notice(name, each.kind) for name, each in identifiers.items()]

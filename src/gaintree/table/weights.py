@@ -1,21 +1,17 @@
-"""Checks `counts`, `weights` and `class_weight`, and combines them into one weight for each row."""
+"""Reads `counts` and `weights`, and combines them with any class weights into one for each row."""
 
 import math
-from collections.abc import Mapping, Sequence
-from numbers import Real
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from gaintree.cells.conversion import as_floats, first_row
 from gaintree.cells.frame import Categories, Dates
-from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import read_categories
-from gaintree.cells.values import plain
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.columns.roles import Role
+from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Flags, Floats, Ints
-from gaintree.table.roles import Role
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 
 EXACT_COUNT = 2**53  # past this, adding one row to a float changes nothing
 LEAST_WEIGHT = 1e-100  # relative to the largest; products of lighter ones would round to 0
@@ -57,49 +53,6 @@ def read_weights(role: Role | None, option: str, labelled: Flags) -> Floats | No
 def check_total_count(total: float) -> None:
     if total > EXACT_COUNT:
         raise GaintreeError(f"`counts` adds up to more than {EXACT_COUNT:,}. Use `weights`.")
-
-
-def weights_of_classes(class_weight: Mapping[Any, Any], labels: Categories) -> Floats:
-    """A weight for each of `labels.values`; 1 for a class that is not named."""
-    matcher = Matcher(labels.values, labels.spellings)
-    weights = np.ones(len(labels.values))
-    for label, weight in class_weight.items():
-        code = matcher.code(plain(label))
-        if code < 0:
-            known = [str(value) for value in labels.values]
-            raise GaintreeError(
-                f"`class_weight` names {label!r}, which is not a class. {suggestion(label, known)}"
-            )
-        if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
-            raise GaintreeError(
-                f"`class_weight` gives {label!r} the weight {weight!r}. "
-                "Give a finite number that is not negative."
-            )
-        weights[code] = weight
-    return weights
-
-
-def weights_of_classes_present(class_weight: Mapping[Any, Any], labels: Categories) -> Floats:
-    """As `weights_of_classes`, for some of the rows, which may lack a class that is named."""
-    matcher = Matcher(labels.values, labels.spellings)
-    present = [label for label in class_weight if matcher.code(plain(label)) >= 0]
-    return weights_of_classes({label: class_weight[label] for label in present}, labels)
-
-
-def check_class_weight(class_weight: Any, has_classes: bool) -> None:
-    """Refuses a `class_weight` of the wrong form, or one for a target without classes."""
-    if class_weight is None:
-        return
-    balanced = isinstance(class_weight, str) and class_weight == "balanced"
-    if not balanced and not isinstance(class_weight, Mapping):
-        raise GaintreeError(
-            f'`class_weight` is "balanced" or a dict of class to weight, not {class_weight!r}.'
-        )
-    if not has_classes:
-        raise GaintreeError(
-            "`class_weight` needs classes, and this is regression. "
-            "Use `weights`, or set `task` to classification."
-        )
 
 
 def balancing(classes: Ints, counts: Floats | None, factors: Sequence[Floats]) -> Floats:

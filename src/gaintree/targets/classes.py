@@ -1,14 +1,32 @@
 """A target of classes: a node answers with a label, and has a probability for each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gaintree import limits
-from gaintree.errors import require
+from gaintree.cells.conversion import (
+    as_categories,
+    as_floats,
+    blanks,
+    is_whole,
+    present,
+    recoded,
+)
+from gaintree.cells.frame import BLANK, UNSEEN, Categories, Cells, Frame, Numbers
+from gaintree.cells.matcher import Matcher, reading
+from gaintree.cells.numerals import is_plain
+from gaintree.columns.encoding import Encoded
+from gaintree.columns.levels import in_levels
+from gaintree.columns.roles import Roles
+from gaintree.errors import GaintreeError, require
 from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.targets.labels import classes_of
+from gaintree.targets.listed import listed_labels, two_classes
+from gaintree.targets.reading import Labels, SettledReader, TargetRequest
 from gaintree.targets.shrinkage import shrunk
+from gaintree.tree.column import Kind, Value
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.decision import Decision
@@ -18,7 +36,6 @@ from gaintree.tree.formatting import format_share
 from gaintree.tree.intervals import Proportions
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.phrases import NumberStyle, Phrases
-from gaintree.tree.schema import Kind, Value
 from gaintree.tree.stats import ClassCounts, NodeStats
 from gaintree.tree.target import Target
 
@@ -30,6 +47,7 @@ class Classes(Target):
     kind_name = "classes"
     task = purpose = "classification"
     has_classes = True
+    is_plain_column = True
     criterion = Criterion.GINI
     criteria = (Criterion.GINI, Criterion.ENTROPY, Criterion.ERRORS)
     stats_type = ClassCounts
@@ -104,6 +122,9 @@ class Classes(Target):
     def labels(self, answers: Array) -> list[Value]:
         return [self.categories[code] for code in answers.tolist()]
 
+    def require_classes(self, cure: str) -> None:
+        """Refuses nothing, since this target has classes."""
+
     def blend(self, tree: CountedTree, parts: Sequence[tuple[int, float]]) -> Value:
         chances = np.sum([share * tree.probabilities[node] for node, share in parts], axis=0)
         return self.categories[tree.decision.choose(chances[None])[0]]
@@ -156,6 +177,123 @@ class Classes(Target):
 
     def format_score(self, score: float) -> str:
         return f"{score:z.6f}"
+
+
+@dataclass(frozen=True)
+class ClassReader(SettledReader):
+    """Reads labels."""
+
+    target_type = Classes
+    is_guessed: bool = False  # whether the cells, and no option, said that they are classes
+
+    @classmethod
+    def for_request(cls, request: TargetRequest) -> "ClassReader":
+        if listed := listed_labels(request.options.positive):
+            return ListReader(listed=listed)
+        levels = request.roles.levels.get(request.roles.target.name)
+        return LevelReader(levels=levels) if levels else cls()
+
+    @classmethod
+    def read_new(cls, target: Target, roles: Roles) -> Labels:
+        cells = roles.target.frame.read_as(roles.target.name, target)
+        found = two_classes(cells, target.listed) if target.listed else as_categories(cells)
+        class_codes = np.array([BLANK, *map(Matcher.of(target).code, found.values)])
+        codes = class_codes[found.codes.astype(np.intp) + 1]
+        unknown = replace(found, codes=np.where(codes == UNSEEN, found.codes, BLANK))
+        return Labels(np.maximum(codes, 0), codes >= 0, blanks(cells), unknown)
+
+    def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
+        """The labels. A file's `3.1` and `3.10` stay two of them."""
+        cells = frame.read(name, kind)
+        if kind is None and type(cells) is Numbers and not is_whole(cells):
+            typed = frame.read(name, Kind.CATEGORY)
+            if isinstance(typed, Categories) and _kept_as_text(typed):
+                return replace(typed, codes=np.where(blanks(cells), BLANK, typed.codes))
+        return cells
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        classes = classes_of(cells)
+        self.check_distinct(name, lambda: len(classes.values))
+        labels = tuple(classes.values)
+        target = Classes(name, Kind.CATEGORY, labels, classes.spellings, classes.notation)
+        return Encoded(target, classes.codes.astype(np.int32))
+
+    def check_numbers(self, frame: Frame, name: str, cells: Numbers, counts: Floats | None) -> None:
+        if self.is_guessed and _looks_counted(cells, counts):
+            frame.notices.append(
+                f"The target {name!r} looks like a count, but was read as classes, so most leaves "
+                "may just say 0. For the mean count, set `task` to regression. For a rate, name "
+                "the time at risk in `exposure`."
+            )
+
+    def check_distinct(self, name: str, count: Callable[[], int]) -> None:
+        if (n_classes := count()) > limits.MAX_CLASSES:
+            raise GaintreeError(
+                f"The target {name!r} has {n_classes:,} classes, and the limit is "
+                f"{limits.MAX_CLASSES:,}. Check that it is the right column; for numbers, use "
+                "regression with cart or compact."
+            )
+
+
+@dataclass(frozen=True)
+class LevelReader(ClassReader):
+    """Reads classes whose order `ordered` gives."""
+
+    levels: Sequence[Value] = ()
+
+    def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
+        cells = as_categories(frame.read(name, kind))
+        return in_levels(name, cells, self.levels, frame.place) if present(cells) else cells
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        """A level that no row has is not a class."""
+        assert isinstance(cells, Categories)
+        found = super().encode(frame, name, cells, counts)
+        classes = found.column.categories
+        order = [classes.index(level) for level in cells.values if level in classes]
+        target = replace(found.column.keeping(order), ordinal=True)
+        return Encoded(target, np.argsort(order).astype(np.int32)[found.values])
+
+
+@dataclass(frozen=True)
+class ListReader(ClassReader):
+    """Reads any labels as one of the two classes."""
+
+    listed: tuple[Value, ...] = ()
+
+    def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
+        return two_classes(super().read(frame, name, kind), self.listed)
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        labels = as_categories(cells)
+        names = two_classes(labels, self.listed).values
+        found = {*labels.spellings, *(labels.values[code] for code in present(labels))}
+        for label in self.listed:
+            if str(label) not in found:
+                raise GaintreeError(
+                    f"`positive` lists {label!r}, which no row of {name!r} has. Check its spelling."
+                )
+        if names[1] not in found:
+            raise GaintreeError(f"`positive` lists every label of {name!r}. Leave some out.")
+        codes = recoded(labels.codes, np.array(list(map(names.index, labels.values)), np.int32))
+        target = Classes(name, Kind.CATEGORY, tuple(names), listed=self.listed)
+        return Encoded(target, codes.astype(np.int32))
+
+
+def _kept_as_text(typed: Categories) -> bool:
+    """Whether two texts spell one fraction, as `3.1` and `3.10` do. `4` and `4.0` do not count."""
+    texts = [value.replace(",", ".") for value in typed.values if isinstance(value, str)]
+    fractions = [number for number in map(reading, texts) if number and number % 1 > 0]
+    return len(set(fractions)) < len(fractions) and any(map(is_plain, texts))
+
+
+def _looks_counted(cells: Numbers, counts: Floats | None) -> bool:
+    """Whether whole numbers start 0, 1, 2, and grow rarer as counts of events do."""
+    if cells.values.max() < 2 or cells.values.min() != 0 or not is_whole(cells):
+        return False
+    values = as_floats(cells)
+    none, one, two, more = np.bincount(values.clip(max=3).astype(np.intp), counts, 4)
+    return bool(none > one > two > 0 and none > more)
 
 
 def _rated(tree: CountedTree) -> int | Ints:

@@ -11,8 +11,8 @@ from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.targets.rates import unit_of
 from gaintree.targets.survival import Distribution
+from gaintree.tree.column import DAY, HOUR, Column, Kind
 from gaintree.tree.formatting import format_amount
-from gaintree.tree.schema import DAY, HOUR, Column, Kind
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 5, 6, 8)  # times a power of ten
 ROUND_TIMES = {

@@ -1,15 +1,29 @@
 """A target that is a number: a node answers with a mean."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
-from gaintree.errors import require
+from gaintree.cells.conversion import (
+    as_floats,
+    blanks,
+    first_row,
+)
+from gaintree.cells.frame import Categories, Cells, Dates, Frame
+from gaintree.cells.reader import cells_of_kind
+from gaintree.columns.encoding import Encoded, encode
+from gaintree.columns.roles import Roles
+from gaintree.errors import Cure, GaintreeError, Notice, require
+from gaintree.read.text.frames import coerce_numbers
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import AnsweredRows, NumberTarget
+from gaintree.targets.reading import Labels, SettledReader
 from gaintree.targets.shrinkage import shrunk
+from gaintree.targets.wild_values import outlier_notice
+from gaintree.tree.column import Kind
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
@@ -17,10 +31,10 @@ from gaintree.tree.formatting import format_amount, format_estimate
 from gaintree.tree.intervals import Averages
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrases, Shorten, Terms
-from gaintree.tree.schema import Kind
 from gaintree.tree.stats import Moments, NodeStats
-from gaintree.tree.target import MAX_WEIGHT
+from gaintree.tree.target import MAX_WEIGHT, Target
 
+LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
 BORROWED_ROWS = 8  # for each level; see `_with_ancestors`. A long tail multiplies it
 
 PHRASES = Phrases(
@@ -68,6 +82,7 @@ class Means(NumberTarget):
     value_name = "mean"
     loss_name = "squared error"
     skill_name = "R²"
+    is_plain_column = True
     phrases = PHRASES
 
     # Statistics
@@ -179,6 +194,72 @@ class Means(NumberTarget):
     def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:
         write = partial(format_estimate, spread=parent.spread.item(0))
         return {"mean": NodeTerm(branches.mean, write)}
+
+
+class MeanReader(SettledReader):
+    """Reads amounts."""
+
+    target_type: ClassVar[type[Target]] = Means
+    stores_numbers = True
+
+    @classmethod
+    def read_new(cls, target: Target, roles: Roles) -> Labels:
+        frame = roles.target.frame
+        cells = frame.read_as(roles.target.name, target)
+        assert not isinstance(cells, Categories)
+        values, blank = as_floats(cells), blanks(cells)
+        if (infinite := np.isinf(values)).any():
+            raise GaintreeError(
+                f"The target {target.name!r} is infinite in {frame.place(first_row(infinite))}. "
+                "Leave that row out, or make its target blank."
+            )
+        return Labels(target.outcomes(np.where(blank, 0.0, values), None), ~blank, blank)
+
+    def to_store(self, frame: Frame, name: str, cells: Cells) -> Cells:
+        """The cells as numbers, even where the batch holds them as text."""
+        numbers = encode_numbers(frame, name, cells, None)
+        return replace(
+            cells_of_kind(numbers.column.kind, numbers.values),
+            notation=numbers.column.notation,
+            strays=numbers.column.blanks,
+        )
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        numbers = encode_numbers(frame, name, cells, counts)
+        return Encoded(Means.of(numbers.column), numbers.values)
+
+    def notices(
+        self, frame: Frame, name: str, outcomes: Array, counts: Floats | None
+    ) -> list[Notice]:
+        return outlier_notice(frame, name, outcomes, counts)
+
+
+def encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+    """The target as finite numbers. Text that spells none is an error."""
+    if isinstance(cells, Dates):
+        raise GaintreeError(
+            f"Regression needs numbers, but the target {name!r} holds dates. "
+            "Convert them, for example to days since a start."
+        )
+    if isinstance(cells, Categories):
+        numbers = coerce_numbers(name, cells, frame.place)
+        if (stray := blanks(numbers)).any():
+            row = first_row(stray)
+            raise GaintreeError(
+                f"Regression needs numbers, but in the target {name!r}, {frame.place(row)} has "
+                f"{cells.values[cells.codes[row]]!r}. Correct it, or name the target in `numeric` "
+                "to leave such rows out.",
+                cures=[Cure("Leave such rows out", {"numeric": [name]})],
+            )
+        cells = numbers
+    encoded = encode(name, cells, counts)
+    if max(-encoded.values.min(), encoded.values.max()) > LARGEST_TARGET:
+        row = first_row(abs(encoded.values) > LARGEST_TARGET)
+        raise GaintreeError(
+            f"In the target {name!r}, {frame.place(row)} has {encoded.values[row]}, but regression "
+            f"needs finite numbers no larger than {LARGEST_TARGET}. Correct or remove that row."
+        )
+    return encoded
 
 
 def _with_ancestors(tree: CountedTree, borrowed: float) -> Floats:

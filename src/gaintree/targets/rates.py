@@ -7,9 +7,19 @@ from functools import partial
 
 import numpy as np
 
+from gaintree.cells.conversion import (
+    blanks,
+)
+from gaintree.cells.frame import Cells, Frame, Numbers
+from gaintree.columns.encoding import Encoded
+from gaintree.columns.roles import Roles
 from gaintree.errors import require
-from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.targets.base import NumberTarget
+from gaintree.targets.reading import Labels, SettledReader
+from gaintree.targets.shrinkage import PRIOR_A_ROW
+from gaintree.targets.spans import Span, event_counts, event_roles, exposed, read_span
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
@@ -26,12 +36,10 @@ from gaintree.tree.formatting import (
 from gaintree.tree.intervals import Incidences, Measured
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
-from gaintree.tree.schema import Column, Kind
 from gaintree.tree.stats import NodeStats
-from gaintree.tree.target import MAX_WEIGHT
+from gaintree.tree.target import MAX_WEIGHT, Target
 
 LEAST_PRIOR = 1.0  # the events that a node borrows from its parent, so that no estimate is 0
-PRIOR_A_ROW = 1.5  # and those that it borrows for each row of the tree's shrinkage
 PRIOR_FREEDOM = 4  # the fewer, the sooner a large difference is believed
 BORROWED_SCATTER = 2  # a parent's dispersion counts as much as that of so many of a node's events
 UNSEEN_EVENTS = 0.5  # stand in for those of a table that has none
@@ -206,6 +214,34 @@ class Rates(NumberTarget):
         sums = of_events(branches)
         columns = {"events": sums.events, "exposure": sums.exposure, "rate": sums.mean}
         return {name: NodeTerm(values, format_estimate) for name, values in columns.items()}
+
+
+class RateReader(SettledReader):
+    """Reads counts of events, over the exposure of each row."""
+
+    target_type = Rates
+
+    @classmethod
+    def read_new(cls, target: Target, roles: Roles) -> Labels:
+        events_role, span_role = event_roles(target, roles)
+        frame, cells = events_role.frame, events_role.frame.read(events_role.name)
+        blank = blanks(cells)
+        span = read_span(span_role, "exposure", ~blank, target.span)
+        events = event_counts(frame, events_role.name, cells)
+        known = exposed(frame, events, span)
+        outcomes = target.outcomes(events, np.where(known, span.values, 1))
+        return Labels(outcomes, known, blank, n_unexposed=int(np.count_nonzero(~blank & ~known)))
+
+    def exposed_rows(self, frame: Frame, name: str, cells: Cells, span: Span) -> Flags:
+        return exposed(frame, event_counts(frame, name, cells), span)
+
+    def to_store(self, frame: Frame, name: str, cells: Cells) -> Cells:
+        return Numbers(event_counts(frame, name, cells))
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        assert self.span
+        target = Rates(name, Kind.NUMBER, span=self.span.column)
+        return Encoded(target, target.outcomes(event_counts(frame, name, cells), self.span.values))
 
 
 def unit_of(span: Column) -> str | None:

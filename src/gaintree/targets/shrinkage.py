@@ -5,6 +5,8 @@ from collections.abc import Callable
 from gaintree.support.arrays import Floats
 from gaintree.tree.counted import CountedTree
 
+PRIOR_A_ROW = 1.5  # the events that a node of a rate borrows for each row of the tree's shrinkage
+
 # Takes a level of the tree, its nodes' own values, the steps from those to their parents' estimates
 # and the share of each step that is due. Returns the moves to make.
 Move = Callable[[slice, Floats, Floats, Floats], Floats]

@@ -8,17 +8,29 @@ import datetime as dt
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from gaintree.cells.conversion import (
+    as_categories,
+    blanks,
+)
+from gaintree.cells.frame import Cells, Frame
+from gaintree.columns.encoding import Encoded
+from gaintree.columns.roles import Roles
+from gaintree.columns.rules import least_rows
 from gaintree.errors import Notice, require, warn_of
-from gaintree.support.arrays import Array, Floats, Ints, spans
+from gaintree.support.arrays import Array, Floats, Ints, spans, sums
 from gaintree.targets.base import AnsweredRows
-from gaintree.targets.horizon import time_given
-from gaintree.targets.labels import says_yes
+from gaintree.targets.horizon import chosen_horizon, time_given
+from gaintree.targets.labels import says_not_yet, says_yes
 from gaintree.targets.rates import Rates, shrunk_rates, unit_of
-from gaintree.targets.survival import Grid, LifeTable, concordance
+from gaintree.targets.reading import Labels, SettledReader, TargetRequest
+from gaintree.targets.spans import event_roles, read_span
+from gaintree.targets.statuses import event_code, had_event, two_statuses
+from gaintree.targets.survival import Distribution, Grid, LifeTable, concordance
+from gaintree.tree.column import DAY, HOUR, MINUTE, Column, Kind, Value
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimates
@@ -32,9 +44,8 @@ from gaintree.tree.formatting import (
 from gaintree.tree.intervals import Measured, Proportions
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
-from gaintree.tree.schema import DAY, HOUR, MINUTE, Column, Kind, Value
 from gaintree.tree.stats import ClassCounts, NodeStats
-from gaintree.tree.target import Curves
+from gaintree.tree.target import Curves, Target
 
 EVENT, EXPECTED, TIME, EXIT = range(4)  # the places in an outcome
 NODES_AT_ONCE = 4096  # whose life tables are spelled out
@@ -323,6 +334,69 @@ class Times(Rates):
         if unit := unit_of(span):
             return with_noun(amount, unit)
         return f"{shorten(format_value(span.name))} {amount}"
+
+
+@dataclass(frozen=True)
+class TimeReader(SettledReader):
+    """Reads whether each row had the event, and how long it was watched."""
+
+    target_type = Times
+    horizon: Any = None
+    positive: Any = None  # the status that is the event
+    min_leaf: float | None = None
+
+    @classmethod
+    def for_request(cls, request: TargetRequest) -> Self:
+        options = request.options
+        return cls(horizon=options.horizon, positive=options.positive, min_leaf=request.min_leaf)
+
+    @classmethod
+    def read_new(cls, target: Target, roles: Roles) -> Labels:
+        assert isinstance(target, Times)
+        status_role, span_role = event_roles(target, roles)
+        cells = status_role.frame.read_as(status_role.name, target.statuses)
+        blank = blanks(cells)
+        span = read_span(span_role, "duration", ~blank, target.span)
+        events = had_event(target.statuses, target.event, status_role.frame, cells)
+        return Labels(target.outcomes(events, span.values), ~blank, blank)
+
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        assert self.span
+        span, times = self.span
+        found = two_statuses(frame, name, cells)
+        statuses = Column(name, Kind.CATEGORY, tuple(found.values), found.spellings)
+        event = event_code(statuses, sums(found.codes, counts, 0), self.positive)
+        happened = found.codes == event
+        everyone = Distribution(times, counts)
+        own = Distribution(times[happened], None if counts is None else counts[happened])
+        horizon = chosen_horizon(span, self.horizon, everyone)
+        grid = Grid.of(own, everyone, horizon, least_rows(self.min_leaf, everyone.running[-1]) > 1)
+        target = Times(
+            name,
+            Kind.NUMBER,
+            span=span,
+            statuses=statuses,
+            event=event,
+            horizon=horizon,
+            **vars(grid),
+        )
+        return Encoded(target, target.outcomes(happened.astype(np.float64), times))
+
+    def notices(
+        self, frame: Frame, name: str, outcomes: Array, counts: Floats | None
+    ) -> list[Notice]:
+        """Says which status was taken for the event, unless the user or the status itself did."""
+        cells = frame.read(name)
+        rows = np.array([outcomes[:, EVENT].argmax(), outcomes[:, EVENT].argmin()])
+        found = as_categories(cells)
+        event, other = (found.values[code] for code in found.codes[rows])
+        if self.positive is not None or event == other or says_not_yet(other) or says_yes(event):
+            return []
+        text = (
+            f"In the target {name!r}, {event!r} was taken for the event, and {other!r} for a row "
+            "that had not had it yet. If it is the other way round, name the event with `positive`."
+        )
+        return [Notice(text, warns=True)]
 
 
 def _by_node(stats: NodeStats, figure: Callable[[LifeTable], Floats]) -> Floats:

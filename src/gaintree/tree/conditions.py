@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
+from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import format_member, format_ordered, format_value
-from gaintree.tree.schema import Column, Schema, Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import STOP, Split
 from gaintree.tree.tree import Tree
 

@@ -28,6 +28,11 @@ class Criterion(IntEnum):
         """The stats that it reads, which are those that the counting kernels make for it."""
         return {Criterion.VARIANCE: Moments, Criterion.POISSON: EventSums}.get(self, ClassCounts)
 
+    @property
+    def has_exposure(self) -> bool:
+        """Whether the kernels weigh each row by an exposure, so that its weight is not its rows."""
+        return self is Criterion.POISSON
+
     def weight(self, stats: Floats) -> Floats:
         return stats.sum(axis=1) if self.stats_type is ClassCounts else stats[:, WEIGHT]
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gaintree.tree.schema import DAY, HOUR, MINUTE, Column, Kind, Value
+from gaintree.tree.column import DAY, HOUR, MINUTE, Column, Kind, Value
 
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 WIDEST_LABEL = 50  # in a table, a longer one gets a line to itself

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.errors import Notice
-from gaintree.tree.schema import Column, Derivation, Schema, inputs_of
+from gaintree.tree.column import Column, Derivation, inputs_of
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
 

@@ -1,98 +1,15 @@
-"""What a table's columns are. The schema is saved with the model."""
+"""What a table's columns and its target are. The schema is saved with the model."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar
+from dataclasses import dataclass
 
-from gaintree.tree.formula import Formula
-
-if TYPE_CHECKING:
-    from gaintree.tree.target import Target
-
-Value: TypeAlias = str | bool | int | float
-MINUTE, HOUR, DAY = 60, 3_600, 86_400  # in seconds, in which dates and durations are held
-
-
-class Kind(StrEnum):
-    CATEGORY = "category"
-    NUMBER = "number"
-    DATE = "date"  # held as float64 seconds since 1970-01-01, in UTC where a zone was given
-    DURATION = "duration"  # held as float64 seconds
-
-
-@dataclass(frozen=True)
-class Notation:
-    """How a text file wrote a column, so that a file of one row is later read the same way."""
-
-    decimal: str | None = None
-    day_first: bool | None = None
-    percent: bool | None = None  # whether its numbers had a % sign
-    zoned: bool | None = None  # whether its dates had a zone, and so are held in UTC
-
-
-@dataclass(frozen=True)
-class Profile:
-    """What training saw of a column, against which new rows are checked."""
-
-    blank_share: float
-    unseen_share: float = 0.0  # the share of rows whose category no other row has
-    first: float | None = None  # the range of a column that is held as floats
-    last: float | None = None
-    binary: bool = False  # a number column that holds only 0 and 1
-    whole: bool = False  # a number column without a fraction
-
-
-@dataclass(frozen=True)
-class Derivation:
-    """How a column is worked out from a row's other cells."""
-
-    formula: Formula
-    inputs: "tuple[Column, ...]"  # how to read each column that the formula names, in order
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str  # what people call it. Data and queries know it by the names of its `inputs`
-    kind: Kind
-    categories: tuple[Value, ...] = ()  # sorted, or in their order if `ordinal`; a code is an index
-    spellings: Mapping[str, int] = field(default_factory=dict)  # other spellings seen, to codes
-    notation: Notation = field(default_factory=Notation)
-    ordinal: bool = False  # categories that are cut like numbers; the Split still lists them
-    profile: Profile | None = None  # None in a file of format 1
-    derivation: Derivation | None = None  # None if the data has this column itself
-    blanks: tuple[str, ...] = ()  # texts that mean a blank here, as `cells.blanks` reads them
-
-    @property
-    def inputs(self) -> "tuple[Column, ...]":
-        """The columns that new data must bring for this one: those of its formula, or itself."""
-        return self.derivation.inputs if self.derivation else (self,)
-
-    @property
-    def numeric(self) -> bool:
-        """Whether its cells are held as floats: numbers, dates and durations."""
-        return self.kind is not Kind.CATEGORY
-
-    def keeping(self, codes: Iterable[int]) -> Self:
-        """The column with only these of its categories, in this order, and their spellings."""
-        places = {old: new for new, old in enumerate(codes)}
-        spellings = {text: places[code] for text, code in self.spellings.items() if code in places}
-        categories = tuple(self.categories[code] for code in places)
-        return replace(self, categories=categories, spellings=spellings)
-
-
-AnyColumn = TypeVar("AnyColumn", bound=Column)
-
-
-def inputs_of(columns: Iterable[Column]) -> dict[str, Column]:
-    """The columns that new data must bring for all of these, by name."""
-    return {each.name: each for column in columns for each in column.inputs}
+from gaintree.tree.column import Column, Value
+from gaintree.tree.target import Target
 
 
 @dataclass(frozen=True)
 class Schema:
     columns: tuple[Column, ...]  # those that a tree may split on, in the table's order
-    target: "Target"
+    target: Target
     inputs: tuple[str, ...]  # every training column but the target and weights, for unnamed rows
 
     @property

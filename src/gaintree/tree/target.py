@@ -9,6 +9,7 @@ import numpy as np
 
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.tree.column import Column, Value
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
@@ -16,7 +17,6 @@ from gaintree.tree.decision import Decision
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.intervals import Measured
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
-from gaintree.tree.schema import Column, Value
 from gaintree.tree.stats import NodeStats
 
 MAX_WEIGHT = 1e300  # so that sums of weights stay finite
@@ -55,6 +55,9 @@ class Target(Column, ABC):
     criteria: ClassVar[tuple[Criterion, ...]]  # all those that suit it
     stats_type: ClassVar[type[NodeStats]]
     needs_recount: ClassVar[bool] = False  # whether its stats hold more than the kernels count
+    # Whether it is just a typed column, by which any other table's target can be read. If not, its
+    # outcomes depend on a span or on what was learned from the whole training table.
+    is_plain_column: ClassVar[bool] = False
     value_name: ClassVar[str]  # what a node's figure is called, such as `mean`
     loss_name: ClassVar[str]  # what `loss` measures
     skill_name: ClassVar[str] = "skill"  # the share of the deviance that a tree explains
@@ -160,8 +163,7 @@ class Target(Column, ABC):
 
     def require_classes(self, cure: str) -> None:
         """Refuses a request for the probabilities of classes, unless this target has them."""
-        if not self.has_classes:
-            raise GaintreeError(f"A {self.purpose} tree has no class probabilities. {cure}")
+        raise GaintreeError(f"A {self.purpose} tree has no class probabilities. {cure}")
 
     def survival(self, tree: CountedTree, times: Any) -> Floats:
         """Each node's chance of no event by each of the times that a user gave: nodes × times."""

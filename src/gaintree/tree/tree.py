@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.column import Value
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import Decision, cutoff_for_recall
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.evidence import Method, Rivals
-from gaintree.tree.schema import Value
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.target import Target
 

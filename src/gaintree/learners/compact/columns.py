@@ -11,7 +11,7 @@ from gaintree.learners.compact import tuning
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 
 @dataclass(frozen=True, eq=False)

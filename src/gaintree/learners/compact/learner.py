@@ -96,7 +96,9 @@ def _fitted(source: Source, job: Job) -> "CompactFit":
 
 def _unpruned(source: Source, job: Job) -> Tree:
     tree = within_leaf_limit(grow(source, recipe(source, job), job), job)
-    return replace(tree, estimation=Estimation(float(bool(source.schema.classes)), job.monotone))
+    return replace(
+        tree, estimation=Estimation(float(source.schema.target.has_classes), job.monotone)
+    )
 
 
 class CompactFit:

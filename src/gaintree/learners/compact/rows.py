@@ -17,7 +17,7 @@ from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.targets.base import NumberTarget
-from gaintree.targets.rates import PRIOR_A_ROW
+from gaintree.targets.shrinkage import PRIOR_A_ROW
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.event_stats import of_events
 from gaintree.tree.thresholds import significant
@@ -95,7 +95,7 @@ class Rows:
             slots[rows],
             n_slots,
             folds,
-            bool(table.schema.classes),
+            table.schema.target.has_classes,
             target.criterion is Criterion.POISSON,
             dispersion,
             source_row,

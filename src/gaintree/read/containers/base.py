@@ -17,7 +17,7 @@ from gaintree.cells.sizes import UsualSize
 from gaintree.cells.values import category_of
 from gaintree.errors import GaintreeError
 from gaintree.read.text.frames import coerce_cells
-from gaintree.tree.schema import Column, Kind, Value
+from gaintree.tree.column import Column, Kind, Value
 
 
 class MemoryFrame(Frame):

@@ -15,8 +15,8 @@ from gaintree.read.files.data_rows import as_grid
 from gaintree.read.files.grid import CellGrid, RaggedRows
 from gaintree.read.files.header import TableLayout
 from gaintree.read.files.storage import SKIP_LINES, InputFile, skip_line_cure
+from gaintree.tree.column import Kind
 from gaintree.tree.formatting import free_names
-from gaintree.tree.schema import Kind
 
 KINDS = {"{": Kind.CATEGORY, "date": Kind.DATE, "string": None}
 KINDS |= dict.fromkeys(("numeric", "real", "integer"), Kind.NUMBER)

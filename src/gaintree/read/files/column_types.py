@@ -19,7 +19,7 @@ from gaintree.errors import GaintreeError
 from gaintree.read.files.source import TextSource
 from gaintree.read.text import typer
 from gaintree.read.text.summary import TextSummary, are_whole
-from gaintree.tree.schema import Kind, Notation, Value
+from gaintree.tree.column import Kind, Notation, Value
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from gaintree.read.files.header import TableLayout, filled, is_empty
 from gaintree.read.files.separators import is_rule
 from gaintree.read.files.storage import SKIP_LINES, InputFile, skip_line_cure
 from gaintree.read.files.totals import LABEL_COLUMNS, TotalsFinder
+from gaintree.tree.column import inputs_of
 from gaintree.tree.formatting import format_count
-from gaintree.tree.schema import inputs_of
 
 MOST_NAMED_LINES = 5
 

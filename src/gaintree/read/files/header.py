@@ -15,7 +15,7 @@ from gaintree.read.files.grid import RaggedRows, Row
 from gaintree.read.files.row_comparison import RowComparison
 from gaintree.read.files.separators import is_rule, usual_width
 from gaintree.read.files.storage import InputFile
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 MOST_TITLE_ROWS = 50
 SAMPLE_ROWS = 200

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gaintree.cells.frame import Hints
 from gaintree.read.files.grid import Row
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 KINDS = dict.fromkeys(("d", "discrete"), Kind.CATEGORY)
 KINDS |= dict.fromkeys(("c", "continuous"), Kind.NUMBER)

@@ -28,7 +28,7 @@ from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.files.base import FileBatch, TableFile, checked_names
 from gaintree.read.files.grid import CellGrid, Spans
 from gaintree.read.files.storage import InputFile
-from gaintree.tree.schema import Column, Kind, Value
+from gaintree.tree.column import Column, Kind, Value
 
 # The first bytes of each format, and pyreadstat's function for it.
 READERS = {

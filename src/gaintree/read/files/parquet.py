@@ -32,7 +32,7 @@ from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.parquet_columns import PATH, ParquetColumn, partitions_of, parts_of
 from gaintree.read.files.storage import InputFile
 from gaintree.support.arrays import Array
-from gaintree.tree.schema import Column, Kind, Value
+from gaintree.tree.column import Column, Kind, Value
 
 BATCH_CELLS = 10_000_000
 FEW_COLUMNS = 50  # up to here, each column has a query of its own, so an unused one costs nothing

@@ -8,7 +8,7 @@ from gaintree.cells.text_column import TextColumn
 from gaintree.read.files.column_parser import ColumnParser
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.storage import InputFile
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 BLOCK_SIZE = 2**22  # characters read at a time. The table is found in the first block
 

@@ -20,7 +20,7 @@ from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.source import TextSource
 from gaintree.read.text.summary import FILE_RULES, TextSummary
 from gaintree.support.workers import Workers
-from gaintree.tree.schema import Column, Kind, Notation
+from gaintree.tree.column import Column, Kind, Notation
 
 # How many distinct texts the first pass over a streamed file counts, over all its columns.
 # A column with more than its share gets a pass of its own, if it turns out to hold categories.

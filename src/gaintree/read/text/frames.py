@@ -20,7 +20,7 @@ from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.read.text import typer
 from gaintree.read.text.summary import FEW_NUMBERS, FRAME_RULES, KindSummary, TextSummary
 from gaintree.support.arrays import Floats
-from gaintree.tree.schema import Kind, Value
+from gaintree.tree.column import Kind, Value
 
 KINDS = (Kind.NUMBER, Kind.DATE, Kind.DURATION)  # in the order in which they are tried
 MANY_NUMERALS = 20  # distinct; more numbers held as text are unlikely to be meant as categories

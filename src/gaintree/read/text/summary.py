@@ -12,7 +12,7 @@ from gaintree.cells.numerals import INTEGER_LIMIT
 from gaintree.cells.readings import TextType
 from gaintree.cells.text_column import TextBlock
 from gaintree.support.arrays import Flags, Floats
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 FEW_NUMBERS = 8  # distinct values; a column with no more may be categories, such as `2, 3, 5more`
 

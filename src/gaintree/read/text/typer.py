@@ -11,7 +11,7 @@ from gaintree.cells.reader import cells_of_kind
 from gaintree.cells.text_column import TextBlock
 from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.read.text.summary import FEW_NUMBERS, KindSummary, TextRules, TextSummary
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 NEARLY_ALL = 0.9
 

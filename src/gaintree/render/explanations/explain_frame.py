@@ -27,8 +27,8 @@ from gaintree.render.explanations.shown_cells import (
 )
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.support.workers import Workers
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import GROUPED_FROM
-from gaintree.tree.schema import Column, Kind
 
 ROWS_AT_ONCE = 2**12
 LEAST_PLAIN = 1e-4  # a smaller number is written with an exponent

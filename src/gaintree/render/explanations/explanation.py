@@ -8,7 +8,7 @@ from typing import Any
 from gaintree.predict.single import RowPredictor
 from gaintree.render.explanations.narration import Narrator
 from gaintree.render.explanations.shown_cells import ShownCell, cell_of
-from gaintree.tree.schema import Value
+from gaintree.tree.column import Value
 
 
 @dataclass(frozen=True)

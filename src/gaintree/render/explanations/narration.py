@@ -10,6 +10,7 @@ from gaintree.cells.frame import BLANK
 from gaintree.render.explanations.shown_cells import BIT, ShownCell, derived_cells, lead
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.sentences import as_weighted, decision_text, is_plain
+from gaintree.tree.column import Kind, Value
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
     format_count,
@@ -18,7 +19,7 @@ from gaintree.tree.formatting import (
     format_share,
     format_value,
 )
-from gaintree.tree.schema import Kind, Schema, Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 

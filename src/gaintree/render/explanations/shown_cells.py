@@ -9,9 +9,9 @@ import numpy as np
 
 from gaintree.cells.derived import codes_by_value, value_of
 from gaintree.cells.frame import BLANK, UNSEEN
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import GROUPED_FROM, format_ordered, format_value
 from gaintree.tree.formula import date_of, formula_text, part_names
-from gaintree.tree.schema import Column, Kind
 from gaintree.tree.tree import Tree
 
 NUMBER, BIT = 0, 1  # in place of a category's code: any number, or a 0 or 1 where only those were

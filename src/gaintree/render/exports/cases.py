@@ -16,8 +16,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from gaintree.tree.column import Kind
 from gaintree.tree.conditions import Condition, branch_conditions, leftover
-from gaintree.tree.schema import Kind, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 

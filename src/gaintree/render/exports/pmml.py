@@ -18,9 +18,10 @@ from gaintree.render.exports.pmml_xml import (
     written,
 )
 from gaintree.render.wording import wording_of
+from gaintree.tree.column import inputs_of
 from gaintree.tree.conditions import Condition
 from gaintree.tree.formatting import format_number
-from gaintree.tree.schema import Schema, inputs_of
+from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 LEVELS_KEPT = 50  # scorers recurse on nesting, and XML parsers limit it
@@ -58,7 +59,7 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
         element("Output", *_outputs(schema, tree, target, taken, blend)),
         *([element("LocalTransformations", *steps)] if steps else []),
         root,
-        functionName=schema.target.task,
+        functionName="classification" if schema.target.has_classes else "regression",
         missingValueStrategy="none",
         noTrueChildStrategy="returnLastPrediction",
     )
@@ -81,7 +82,7 @@ def _visible(found: re.Match[str]) -> str:
 
 
 def _check_size(tree: Tree) -> None:
-    if tree.target.categories:
+    if tree.target.has_classes:
         listed, floor = tree.probabilities.listed, tree.probabilities.floor
         if (size := np.where(floor > 0, listed.width, listed.n_present).sum()) > MAX_PROBABILITIES:
             raise refusal(f"list {size:,} probabilities, as the limit is {MAX_PROBABILITIES:,}")
@@ -98,7 +99,7 @@ def _header(schema: Schema, tree: Tree) -> Element:
 def _target_field(schema: Schema, inputs: Sequence[str]) -> Element:
     name = written(schema.target.name)
     name = unused_name(name, inputs) if name in inputs else name
-    if not schema.classes:
+    if not schema.target.has_classes:
         return element("DataField", name=name, optype="continuous", dataType="double")
     labels = (element("Value", value=written(label)) for label in schema.classes)
     return element("DataField", *labels, name=name, optype="categorical", dataType=_type(schema))
@@ -142,7 +143,7 @@ def _outputs(
 def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, Field]) -> Element:
     """A scorer takes the first child whose predicate holds."""
     labels = list(map(written, schema.classes))
-    distributions = _distributions(tree) if schema.classes else [()] * len(tree)
+    distributions = _distributions(tree) if schema.target.has_classes else [()] * len(tree)
 
     def made(node: int, predicate: Element, is_end: bool) -> Element:
         """No two Nodes may share an id, so a split's number is kept for rows that stop there."""

@@ -19,8 +19,8 @@ from gaintree.render.exports.pmml_xml import (
     times_among,
     written,
 )
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.conditions import Condition
-from gaintree.tree.schema import Column, Kind
 
 OPERATORS = {"<": "lessThan", "<=": "lessOrEqual", ">": "greaterThan", ">=": "greaterOrEqual"}
 UNITS = {Kind.DATE: "seconds since 1970-01-01 UTC", Kind.DURATION: "seconds"}

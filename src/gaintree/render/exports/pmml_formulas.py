@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element
 
 from gaintree.cells.derived import codes_by_value
 from gaintree.render.exports.pmml_xml import call, constant, derived, field_ref, written
+from gaintree.tree.column import DAY, HOUR, Column
 from gaintree.tree.formula import NEGATIVE, PARTS, worked_out
-from gaintree.tree.schema import DAY, HOUR, Column
 
 DAYS_BEFORE_1970 = 719_468  # from 1 March of the year 0
 DAYS_IN_400_YEARS, DAYS_IN_4_YEARS, DAYS_IN_5_MONTHS = 146_097, 1_461, 153

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from gaintree.errors import GaintreeError
+from gaintree.tree.column import Value
 from gaintree.tree.formatting import format_number
-from gaintree.tree.schema import Value
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

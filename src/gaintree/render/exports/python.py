@@ -13,11 +13,12 @@ from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
 from gaintree.render.wording import Wording, wording_of
 from gaintree.render.wording.sentences import like_nodes
+from gaintree.tree.column import Column, Kind, inputs_of
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
 from gaintree.tree.formula import formula_text
-from gaintree.tree.schema import Column, Kind, Schema, inputs_of
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
@@ -41,7 +42,7 @@ def to_python(schema: Schema, tree: Tree) -> str:
         body=_body(schema, tree),
         decided=wording_of(tree).answer_meaning,
         decision=_decision(schema, tree),
-        chances=schema.classes and _chances(tree),
+        chances=_chances(tree) if schema.target.has_classes else None,
         splits=tree.shares_blanks and _splits(schema, tree),
         classes=literal(list(schema.classes)),
         tie=TIE,

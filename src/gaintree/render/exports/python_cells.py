@@ -11,7 +11,7 @@ from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.sizes import UsualSize
 from gaintree.cells.values import moment_at
 from gaintree.render.exports.python_source import literal, template
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 
 SIZED = (Kind.NUMBER, Kind.DURATION)
 

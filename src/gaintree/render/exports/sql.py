@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.predict.decisions import positive_code
 from gaintree.render.exports.cases import Case, Line, Then, lines
 from gaintree.render.exports.sql_blend import blended_answer, blended_probability
 from gaintree.render.exports.sql_dialects import DIALECTS, dialect_named
 from gaintree.render.exports.sql_terms import Terms
-from gaintree.tree.schema import Schema, Value
+from gaintree.targets.decisions import positive_code
+from gaintree.tree.column import Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 __all__ = ["DIALECTS", "to_sql"]

@@ -13,7 +13,7 @@ from gaintree.cells.values import moment_spelled
 from gaintree.errors import GaintreeError
 from gaintree.render.exports.categories import Spellings, numbers_as_text
 from gaintree.render.exports.sql_dialects import Dialect
-from gaintree.tree.schema import Column, Kind, Value
+from gaintree.tree.column import Column, Kind, Value
 
 Literal = Callable[[Value], str]
 

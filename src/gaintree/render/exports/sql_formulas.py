@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from gaintree.cells.derived import codes_by_value
 from gaintree.render.exports.sql_cells import Form, SqlCell
 from gaintree.render.exports.sql_dialects import Dialect
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_number
 from gaintree.tree.formula import date_of, formula_text
-from gaintree.tree.schema import Column, Kind
 
 # Of a date's seconds. An engine's own functions go by the session's zone and its first weekday.
 DAYS = "FLOOR({0} / 86400)"

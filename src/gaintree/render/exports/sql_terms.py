@@ -10,9 +10,9 @@ from gaintree.render.exports.cases import comparisons, needs_comment
 from gaintree.render.exports.sql_cells import SqlCell, sql_cell
 from gaintree.render.exports.sql_dialects import Dialect
 from gaintree.render.exports.sql_formulas import formula_cell
+from gaintree.tree.column import Column, Value, inputs_of
 from gaintree.tree.conditions import Condition
 from gaintree.tree.formatting import format_number
-from gaintree.tree.schema import Column, Value, inputs_of
 
 # A name has no escapes, so these would reach a terminal as they are.
 CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")

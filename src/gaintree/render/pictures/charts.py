@@ -15,7 +15,7 @@ from gaintree.render.view import palette
 from gaintree.render.view.cards import LABEL, TITLE
 from gaintree.render.view.lettering import FAMILY
 from gaintree.support.arrays import Floats
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 from gaintree.tree.target import Target
 
 WIDTH, HEIGHT = 340, 310

@@ -7,8 +7,9 @@ from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.folding import Shown
 from gaintree.render.view.cards import LABEL, TITLE
 from gaintree.render.view.labels import is_cut_short
-from gaintree.render.view.legend import legend_of, outputs_of
+from gaintree.render.view.legend import legend_of
 from gaintree.render.view.lettering import Font
+from gaintree.render.view.outputs import outputs_of
 from gaintree.render.view.palette import MUTED, ramp_colour
 
 HEADING = Font(22, bold=True)

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+from gaintree.tree.column import Kind, Value
 from gaintree.tree.conditions import Condition, node_conditions
-from gaintree.tree.schema import Kind, Schema, Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 

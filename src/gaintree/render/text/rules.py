@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 from gaintree.render.wording import Wording, wording_of
 from gaintree.render.wording.sentences import decision_text, is_plain, like_nodes
+from gaintree.tree.column import Value
 from gaintree.tree.conditions import joined, path_conditions
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.records import Records
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 

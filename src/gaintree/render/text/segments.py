@@ -13,6 +13,7 @@ from gaintree.predict.stability import stability_index, stability_text
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.sentences import sharing_text
 from gaintree.support.arrays import Array
+from gaintree.tree.column import Value
 from gaintree.tree.conditions import Met, complete_paths, joined
 from gaintree.tree.formatting import (
     format_list,
@@ -22,7 +23,7 @@ from gaintree.tree.formatting import (
     format_weight,
 )
 from gaintree.tree.records import Records, with_fields
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 

@@ -12,7 +12,7 @@ from gaintree.cells.frame import BLANK
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.readings import BLANK_WORDS
 from gaintree.cells.sizes import UsualSize
-from gaintree.tree.schema import Column, Kind
+from gaintree.tree.column import Column, Kind
 
 
 class Grammar(msgspec.Struct, frozen=True, rename="camel"):

@@ -4,12 +4,11 @@ from collections.abc import Hashable
 
 from gaintree.predict.figures import node_figures
 from gaintree.render.view.cards import Cards
+from gaintree.render.view.outputs import estimates_at
 from gaintree.render.view.records import Answer, Description
 from gaintree.render.wording.sentences import like_nodes
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.formatting import format_rows, format_weight
-
-ESTIMATE_PLACES = 12  # of a probability
 
 
 class Describer:
@@ -39,7 +38,7 @@ class Describer:
     def _particulars(self, node: int) -> Hashable:
         """All that can differ between the descriptions of nodes whose rows are alike."""
         tree, other = self.tree, self.cards.other
-        estimates, floor = self._estimates(node)
+        estimates, floor = estimates_at(tree, node)
         return (
             tree.splits.column.item(node),
             tree.reasons.item(node),
@@ -52,7 +51,7 @@ class Describer:
     def description(self, node: int) -> Description:
         cards, words, tree = self.cards, self.words, self.tree
         own, rows, is_leaf = tree.answers.item(node), words.rows[node], tree.is_leaf[node]
-        estimates, floor = self._estimates(node)
+        estimates, floor = estimates_at(tree, node)
         answer, folded = self._answer(node, own), None if is_leaf else cards.folded(node)
         return Description(
             rows=rows,
@@ -80,15 +79,6 @@ class Describer:
     def _answer(self, node: int, answer: float) -> Answer:
         colour = self.cards.palette.colour(node, answer)
         return Answer(answer, self.words.answer_text(answer), colour, self.cards.leaf(node, answer))
-
-    def _estimates(self, node: int) -> tuple[list[tuple[int, float]], float]:
-        """The outputs that a node lists with its estimate of each, and its estimate of the rest."""
-        probabilities = self.tree.estimates.probabilities
-        if probabilities is None:
-            return [(0, self.tree.answers.item(node))], 0.0
-        codes, chances = probabilities.listed.present(node)
-        listed = zip(codes.tolist(), chances.round(ESTIMATE_PLACES).tolist(), strict=True)
-        return list(listed), round(probabilities.floor.item(node), ESTIMATE_PLACES)
 
     def _own_sentences(self, node: int) -> list[str]:
         if not self.words.rows[node]:

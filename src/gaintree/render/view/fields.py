@@ -3,9 +3,9 @@
 from gaintree.cells.derived import codes_by_value
 from gaintree.render.view.cell_rules import cell_rules
 from gaintree.render.view.records import Derivation, Field
+from gaintree.tree.column import Column
 from gaintree.tree.formatting import format_value
 from gaintree.tree.formula import formula_text, worked_out
-from gaintree.tree.schema import Column
 
 Steps = list[tuple[str, float]]
 

@@ -3,18 +3,9 @@
 import numpy as np
 
 from gaintree.render.view.cards import Cards
-from gaintree.render.view.palette import RULE
-from gaintree.render.view.records import Legend, Output
-from gaintree.tree.formatting import format_value
+from gaintree.render.view.records import Legend
 
 MAX_CLASSES = 28  # there are no more colours than this
-
-
-def outputs_of(cards: Cards) -> list[Output]:
-    """What the model estimates: a probability for each class, or else one number."""
-    classes = enumerate(cards.schema.classes)
-    outputs = [Output(format_value(label), cards.palette.of_class(code)) for code, label in classes]
-    return outputs or [Output(cards.words.name, RULE)]
 
 
 def legend_of(cards: Cards) -> Legend:

@@ -10,10 +10,10 @@ from gaintree.render.view.cards import Cards, OtherRows
 from gaintree.render.view.descriptions import Describer
 from gaintree.render.view.fields import field_of
 from gaintree.render.view.labels import in_full, label_lines
-from gaintree.render.view.legend import legend_of, outputs_of
+from gaintree.render.view.legend import legend_of
 from gaintree.render.view.look import look_of
+from gaintree.render.view.outputs import choice_of, outputs_of
 from gaintree.render.view.records import (
-    Choice,
     Description,
     Format,
     Node,
@@ -22,7 +22,7 @@ from gaintree.render.view.records import (
     TreeView,
 )
 from gaintree.render.view.splits import SplitViews
-from gaintree.render.wording.sentences import as_weighted, cutoff_opening, decision_text
+from gaintree.render.wording.sentences import as_weighted
 from gaintree.support.arrays import Ints
 from gaintree.tree.conditions import (
     Condition,
@@ -89,7 +89,7 @@ class Viewer:
             target=words.name,
             outputs=outputs_of(cards),
             output_format=Format(*words.figure_style(tree.target.value_name)),
-            choice=_choice(tree) if schema.classes else None,
+            choice=choice_of(tree),
             branch_headings=["rows", *words.branch_headings],
             impurity_name=as_weighted(tree, tree.method.impurity),
             shows_arithmetic=words.rows[0] <= TEXTBOOK_ROWS,
@@ -130,19 +130,6 @@ def _term(condition: Condition, met: Met) -> Term | None:
         return None
     complete = condition.completed(met)
     return Term(str(complete).removesuffix(complete.others), complete.others)
-
-
-def _choice(tree: Tree) -> Choice:
-    decision, costs = tree.decision, tree.decision.costs
-    return Choice(
-        positive=decision.positive,
-        cutoff=decision.cutoff,
-        missing_costs=None if costs is None else list(costs.missing.items()),
-        pair_costs=[] if costs is None else [(*pair, cost) for pair, cost in costs.pairs.items()],
-        text=decision_text(tree),
-        cutoff_text=cutoff_opening(tree) if tree.has_cutoff else "",
-        weighted=tree.counts.has_row_weights,
-    )
 
 
 def _drawn_texts(nodes: list[Node], descriptions: list[Description]) -> Iterator[str]:

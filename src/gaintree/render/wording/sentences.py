@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from gaintree.tree.column import Value
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import (
     format_grouped,
@@ -12,7 +13,7 @@ from gaintree.tree.formatting import (
     format_share,
     format_value,
 )
-from gaintree.tree.schema import Schema, Value
+from gaintree.tree.schema import Schema
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 
 

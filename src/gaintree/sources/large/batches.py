@@ -59,6 +59,8 @@ class CountedBatch(_UnreadBatch):
     `score` counts every column. `splits` counts the chosen ones again, if it needs finer steps.
     """
 
+    is_preset = False
+
     _counted: tuple[SplitFinder, Nodes] | None = None  # kept if one pass counted everything
 
     def score(self) -> Candidates:
@@ -190,6 +192,8 @@ class CountedBatch(_UnreadBatch):
 
 class HeldBatch(_UnreadBatch):
     """Nodes whose rows fit in memory. They are read when their turn comes, and grow from there."""
+
+    is_preset = False
 
     _held: MemoryBatch
 

@@ -19,7 +19,7 @@ from gaintree.counts.coded import BYTE_CODES
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.table.chunked.survey import Summary
 from gaintree.tree import thresholds
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 
 @dataclass(frozen=True, eq=False)

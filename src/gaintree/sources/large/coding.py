@@ -22,12 +22,14 @@ from gaintree.table.calendar import hours_in, part_values
 from gaintree.table.chunked.columns import SurveyTypist
 from gaintree.table.chunked.store import READING, Chunk, Field, Result, Store
 from gaintree.table.interpretation import Interpretation
-from gaintree.table.plan import COUNTS, EXPOSURE, TARGET, WEIGHTS, Plan
+from gaintree.table.plan import COUNTS, SPAN, TARGET, WEIGHTS, Plan
 from gaintree.table.table import Table
+from gaintree.targets.class_weights import weights_of_classes_present
+from gaintree.tree.column import Column, Value
 from gaintree.tree.privacy import RARE_VALUES
-from gaintree.tree.schema import Column, Schema, Value
+from gaintree.tree.schema import Schema
 
-OUTCOME_FIELDS: list[Field] = [TARGET, EXPOSURE, COUNTS, WEIGHTS]
+OUTCOME_FIELDS: list[Field] = [TARGET, SPAN, COUNTS, WEIGHTS]
 
 
 def steps_field(column: int) -> str:
@@ -56,7 +58,7 @@ class Encoder:
         factors, classes = [weights / counts], np.arange(len(counts))
         if isinstance(plan.class_weight, Mapping):
             labels = Categories(classes, schema.target.categories, schema.target.spellings)
-            factors.append(weighing.weights_of_classes_present(plan.class_weight, labels))
+            factors.append(weights_of_classes_present(plan.class_weight, labels))
         elif plan.class_weight is not None:
             factors.append(weighing.balancing(classes, counts, factors))
         scaled = weighing.combined(counts, factors)
@@ -93,9 +95,8 @@ class Encoder:
         return self._encoded(at, column, cells)
 
     def target(self, chunk: Chunk) -> Array:
-        outcomes = self._encoded(TARGET, self.schema.target, chunk[TARGET])
-        if chunk[EXPOSURE] is not None:
-            return np.column_stack([outcomes, chunk[EXPOSURE]])
+        values = self._encoded(TARGET, self.schema.target, chunk[TARGET])
+        outcomes = self.schema.target.outcomes(values, chunk[SPAN])
         return np.ascontiguousarray(outcomes, np.int32 if outcomes.dtype.kind == "i" else None)
 
     def weights(self, chunk: Chunk, target: Array) -> Floats | None:
@@ -175,7 +176,7 @@ class Encoder:
         }
 
     def _classes(self, target: Array) -> Array:
-        return target if self.schema.classes else np.zeros(len(target), np.intp)
+        return target if self.schema.target.has_classes else np.zeros(len(target), np.intp)
 
     def _row_weights(self, chunk: Chunk) -> Floats | None:
         if chunk[WEIGHTS] is None:

@@ -28,9 +28,10 @@ from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Store
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.table import Table
+from gaintree.tree.column import Column
 from gaintree.tree.counts import Counts
 from gaintree.tree.evidence import Rivals
-from gaintree.tree.schema import Column, Schema
+from gaintree.tree.schema import Schema
 from gaintree.tree.split import Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -75,7 +76,7 @@ class LargeSource(Source):
 
     def root(self, search: Search) -> Batch:
         weights = WEIGHTS if self.weighted else COUNTS
-        with_counts = search.min_leaf > 0 and (self.weighted or self.schema.target.span is not None)
+        with_counts = search.min_leaf > 0 and (self.weighted or search.criterion.has_exposure)
         frontier = Frontier(self._exact, self._n_codes, weights, with_counts)
         stats = self.schema.target.stats(self.stats)
         return _InValues(CountedBatch(self._coded(), search, frontier, stats), self._steps)
@@ -146,6 +147,8 @@ class _Steps:
 
 
 class _InValues:
+    is_preset = False
+
     def __init__(self, batch: Batch, steps: _Steps) -> None:
         self._batch, self._steps, self.schema = batch, steps, batch.schema
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaintree.cells.frame import Cells, Frame
+from gaintree.columns.rules import least_rows
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.sources.large.bins import Bins
@@ -21,12 +22,12 @@ from gaintree.table.chunked.columns import SurveyTypist
 from gaintree.table.chunked.reading import large_plan
 from gaintree.table.chunked.store import Store
 from gaintree.table.chunked.survey import Summary
-from gaintree.table.decisions import Needs, least_rows
 from gaintree.table.interpretation import interpreted
+from gaintree.table.needs import AlgorithmNeeds
 from gaintree.table.plan import Plan
 from gaintree.table.table import Table
 from gaintree.table.typist import typed
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 # The value counts for the hour of a date, which is the one part of a date that is a number.
 HOURS = Summary(24, numbers=np.arange(24.0), rows=np.ones(24))
@@ -74,7 +75,12 @@ class LargeTable(ABC):
         return SurveyTypist(cells, plan, self.notices, self.locate)
 
     def prepared(
-        self, options: TableOptions, needs: Needs, exact: bool, few_rows: int, resources: Resources
+        self,
+        options: TableOptions,
+        needs: AlgorithmNeeds,
+        exact: bool,
+        few_rows: int,
+        resources: Resources,
     ) -> Table | LargeSource:
         """Reads and types the table, and makes the source that a learner takes.
 

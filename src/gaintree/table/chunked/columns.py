@@ -12,21 +12,20 @@ import numpy as np
 from gaintree import limits
 from gaintree.cells.conversion import as_floats, blanks, take
 from gaintree.cells.frame import Categories, Cells, Dates, Frame
+from gaintree.columns import rules
+from gaintree.columns.encoding import Identifier, Typing, check_categories, encode, encode_column
 from gaintree.errors import GaintreeError
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.text.frames import infer_cells, refuse_numbers_as_text
 from gaintree.support.arrays import Array, Flags
-from gaintree.table import decisions
 from gaintree.table.chunked.store import READING, Chunk, Field, Store
 from gaintree.table.chunked.survey import Summary, TableSummary
-from gaintree.table.columns import Identifier, Typing, check_categories, encode, encode_column
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
-from gaintree.table.spans import Span
-from gaintree.table.target import MeanReader
 from gaintree.table.target_checks import check_target
 from gaintree.table.typist import Typist
 from gaintree.table.weights import check_total_count
-from gaintree.tree.schema import Column, Kind
+from gaintree.targets.spans import Span
+from gaintree.tree.column import Column, Kind
 
 # The values whose counts are kept: of all the columns together, and of each.
 SURVEYED_VALUES = 2_000_000
@@ -69,7 +68,7 @@ class SurveyTypist(Typist):
             return False
         frame, cells, counts = self._frame(at)
         if at == TARGET:
-            return isinstance(self.plan.reader.settled(frame, name, cells, counts), MeanReader)
+            return self.plan.reader.settled(frame, name, cells, counts).stores_numbers
         return infer_cells(name, cells, str) is not None
 
     def new_notices(self) -> list[str]:
@@ -108,7 +107,7 @@ class SurveyTypist(Typist):
             return self._with_blank_share(at, result.column)
         # A sample of numbers shows no repeats, but the whole column may have some.
         sampled = not summary.complete and not summary.categories
-        if sampled and not decisions.is_number_identifier(self._count_distinct(at), summary.filled):
+        if sampled and not rules.is_number_identifier(self._count_distinct(at), summary.filled):
             return self.keep_identifier(name)
         return result
 
@@ -130,11 +129,11 @@ class SurveyTypist(Typist):
 
     def _is_text_identifier(self, at: Field, distinct: int) -> bool:
         name, summary = self.names[at], self.survey.columns[at]
-        identifier = decisions.is_text_identifier(
+        identifier = rules.is_text_identifier(
             distinct, summary.filled, summary.filled + summary.blank
         )
         unlisted = identifier or distinct > limits.MAX_CATEGORIES
-        if unlisted and not (identifier and decisions.is_identifier_name(name)):
+        if unlisted and not (identifier and rules.is_identifier_name(name)):
             frame, cells, counts = self._frame(at)
             assert isinstance(cells, Categories)
             refuse_numbers_as_text(frame, name, cells, counts)

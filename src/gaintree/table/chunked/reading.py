@@ -7,16 +7,16 @@ import numpy as np
 
 from gaintree.cells.conversion import keep_categories, present
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
+from gaintree.columns.levels import in_levels
+from gaintree.columns.roles import is_name
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.view import FrameView
 from gaintree.table.chunked.store import READING, Chunk, Field
-from gaintree.table.decisions import Needs
-from gaintree.table.levels import in_levels
-from gaintree.table.plan import AMOUNTS, EXPOSURE, TARGET, Plan
-from gaintree.table.roles import is_name
+from gaintree.table.needs import AlgorithmNeeds
+from gaintree.table.plan import AMOUNTS, SPAN, TARGET, Plan
 from gaintree.table.rows import RowTally, kept_rows
-from gaintree.tree.schema import Kind
+from gaintree.tree.column import Kind
 
 
 @dataclass
@@ -36,9 +36,9 @@ class ChunkTally(RowTally):
         self.no_number_errors = other.no_number_errors | self.no_number_errors
 
 
-def large_plan(header: Frame, options: TableOptions, needs: Needs) -> Plan:
+def large_plan(header: Frame, options: TableOptions, needs: AlgorithmNeeds) -> Plan:
     """The plan for a large table, beside which no values can be given."""
-    for part in (TARGET, *AMOUNTS, EXPOSURE):
+    for part in (TARGET, *AMOUNTS, "exposure"):
         if not is_name(getattr(options, part)):
             raise GaintreeError(
                 f"This table is too large to hold in memory, so `{part}` must be the name "
@@ -48,7 +48,7 @@ def large_plan(header: Frame, options: TableOptions, needs: Needs) -> Plan:
 
 
 def chunk_fields(plan: Plan) -> list[Field]:
-    return [*range(len(plan.features)), TARGET, *AMOUNTS, EXPOSURE, READING]
+    return [*range(len(plan.features)), TARGET, *AMOUNTS, SPAN, READING]
 
 
 def read_chunk(plan: Plan, frame: Frame) -> Chunk:
@@ -58,7 +58,7 @@ def read_chunk(plan: Plan, frame: Frame) -> Chunk:
     labels = kept.labels
     if kept.tally.kept:
         labels = plan.reader.to_store(kept.frame, plan.target, labels)
-    chunk: Chunk = {part: kept.amounts.get(part) for part in (*AMOUNTS, EXPOSURE)}
+    chunk: Chunk = {part: kept.amounts.get(part) for part in (*AMOUNTS, SPAN)}
     chunk[TARGET] = _compacted(labels)
     for at, name in enumerate(plan.features):
         cells = kept.frame.read(name, plan.kinds.get(name))

@@ -17,7 +17,7 @@ from gaintree.table.chunked.reading import ChunkTally
 from gaintree.table.chunked.store import READING, Chunk, Field
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.rows import spelled_values
-from gaintree.tree.schema import Kind, Notation, Value
+from gaintree.tree.column import Kind, Notation, Value
 
 
 def hashes_of(values: Array) -> Array:

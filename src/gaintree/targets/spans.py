@@ -1,19 +1,25 @@
 """Reads a target's span: the exposure over which a row's events were counted, or its time."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, blanks, first_row
+from gaintree.cells.conversion import (
+    as_floats,
+    blanks,
+    first_row,
+)
 from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
 from gaintree.cells.reader import read_categories
+from gaintree.columns.roles import Role, Roles
 from gaintree.errors import GaintreeError, Notice, NoticeKind
+from gaintree.options import TableOptions
 from gaintree.support.arrays import Flags, Floats
-from gaintree.table.roles import Role
 from gaintree.targets.labels import says_no, says_yes
+from gaintree.tree.column import DAY, Column, Kind
 from gaintree.tree.formatting import format_rows
-from gaintree.tree.schema import DAY, Column, Kind
+from gaintree.tree.target import Target
 
 LEAST, GREATEST = 1e-50, 1e50  # so that rates, and the squares of all these, stay finite
 
@@ -105,3 +111,40 @@ def _check_amounts(subject: str, frame: Frame, cells: Cells, values: Floats) -> 
         f"{subject} must be numbers {wanted}, but {frame.place(row)} has {found}. "
         "Correct that row, or leave it out."
     )
+
+
+def span_options(
+    target: Target, frame: Frame, options: TableOptions, needed: bool = True
+) -> dict[str, Any]:
+    """The `exposure` or `duration` of new rows: as given, or else the column of the model's."""
+    for option in ("exposure", "duration"):
+        if getattr(options, option) is not None and option != target.span_option:
+            raise GaintreeError(f"The model was not learned with `{option}`. Leave it out.")
+    if not (target.span and target.span_option):
+        return {}
+    given = getattr(options, target.span_option)
+    if given is None and frame.named:
+        given = frame.find(target.span.name)
+    if given is None and needed:
+        raise GaintreeError(
+            f"The table has {target.name!r}, but no column {target.span.name!r} to go with it. "
+            f"Name that column, or give its values, in `{target.span_option}`."
+        )
+    return {target.span_option: given}
+
+
+def relearning_options(target: Target, frame: Frame, options: TableOptions) -> dict[str, Any]:
+    """The options that make a table's target the same kind as a model's."""
+    found = span_options(target, frame, options) | target.learning_options
+    if options.horizon is not None:
+        found["horizon"] = options.horizon
+    return found
+
+
+def event_roles(target: Target, roles: Roles) -> list[Role]:
+    """The columns of the events and of their span, read with the model's `blanks`."""
+    assert roles.span
+    both = [roles.target, roles.span]
+    if not target.blanks:
+        return both
+    return [Role(role.frame.with_blanks(target.blanks), role.name) for role in both]

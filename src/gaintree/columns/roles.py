@@ -10,12 +10,12 @@ import numpy as np
 
 from gaintree.cells.conversion import as_categories, sorted_categories
 from gaintree.cells.frame import Frame
+from gaintree.columns.levels import EXAMPLE, checked_levels
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import TableOptions
 from gaintree.read.containers.base import name_of
 from gaintree.read.containers.python import column_frame
-from gaintree.table.levels import EXAMPLE, checked_levels
-from gaintree.tree.schema import Kind, Value
+from gaintree.tree.column import Kind, Value
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Roles:
     counts: Role | None
     weights: Role | None
     span: Role | None  # the exposure or the duration
+    span_option: str | None  # which of the two it is
     inputs: tuple[str, ...]
     features: tuple[str, ...]  # the inputs that are not ignored
     kinds: dict[str, Kind]  # as the user named them
@@ -82,7 +83,17 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
         raise GaintreeError(f"There is only the target column, {target.name!r}. {cure}")
     kinds = dict.fromkeys([*named["categorical"], *levels], Kind.CATEGORY)
     kinds.update(dict.fromkeys(named["numeric"], Kind.NUMBER))
-    return Roles(target, counts, weights, span, inputs, features, kinds, levels)
+    return Roles(
+        target,
+        counts,
+        weights,
+        span,
+        span_option if span else None,
+        inputs,
+        features,
+        kinds,
+        levels,
+    )
 
 
 def _with_hints(frame: Frame, options: TableOptions) -> TableOptions:

@@ -1,20 +1,23 @@
-"""Checks `positive`, `costs` and `cutoff`, and makes a Decision of them."""
+"""The options that decide which class a node answers: `positive`, `costs` and the cut-offs."""
 
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import DECISION_OPTIONS, TreeOptions, is_a
-from gaintree.table.listed import listed_labels
 from gaintree.targets.labels import says_no, says_yes
+from gaintree.targets.listed import listed_labels
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.target import MAX_WEIGHT
+from gaintree.tree.tree import Tree
 
 
 def decision_of(
@@ -28,9 +31,9 @@ def decision_of(
     """The Decision that these options ask for. The first node of `rows` is the whole table."""
     given = dict(zip(DECISION_OPTIONS, (positive, costs, cutoff, min_recall), strict=True))
     named = [name for name, value in given.items() if value is not None]
-    if not schema.classes:
-        if schema.target.span_option == "duration" and "positive" in named:
-            named.remove("positive")  # it named the event
+    if not schema.target.has_classes:
+        # The kind may have used one itself, as times do `positive`, for their event.
+        named = [name for name in named if name not in schema.target.learning_options]
         if named and schema.target.span_option:
             raise GaintreeError(
                 f"`{named[0]}` needs classes, and with `{schema.target.span_option}` there are "
@@ -141,3 +144,21 @@ def _cost(label: Any, cost: Any) -> float:
     if not is_a(cost, Real) or not abs(cost) <= MAX_WEIGHT:
         raise GaintreeError(f"`costs` gives {label!r} the cost {cost!r}. Give a finite number.")
     return float(cost)
+
+
+def one_answer_notice(tree: Tree) -> list[str]:
+    """A notice if every leaf of a tree of classes gives the same answer."""
+    answers = np.unique(tree.answers[tree.is_leaf])
+    if not tree.target.has_classes or len(answers) > 1:
+        return []
+    # Each stays true if the model is later given another decision.
+    answer = f"every leaf answers {tree.target.labels(answers)[0]!r}"
+    if not tree.decision.likeliest:
+        rule = "`costs`" if tree.decision.costs else "cut-off"
+        return [
+            f"By the {rule} that it was learned with, {answer}. More leaves may tell rows apart."
+        ]
+    return [
+        f"By its likeliest class, {answer}. Rank the rows by their probability, or decide by "
+        "`costs`, `cutoff` or `min_recall`."
+    ]

@@ -5,12 +5,10 @@ Numbers of rows are always as `counts` has them: a row that stands for three cou
 
 import math
 import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
 
-from gaintree.table.table import Table
-
-FEW_CODES = 4  # whole numbers with so few values are categories, under `Needs.few_codes_up_to`
+FEW_CODES = (
+    4  # whole numbers with so few values are categories, under `AlgorithmNeeds.few_codes_up_to`
+)
 FEW_DAYS = 50
 MANY_LABELS = 20
 SOME_LABELS = 5
@@ -36,24 +34,6 @@ COUNTER_NAME = re.compile(
     |[ceoprst]id)(\ (number|num|no|nr|\#))?""",
     re.VERBOSE,
 )
-
-
-def _never(_: object) -> bool:
-    return False
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What the algorithm that will learn from a table asks of its typing."""
-
-    name: str  # for a message
-    only_classifies: bool = False
-    # Up to so many rows with classes, a column of a few whole numbers holds categories.
-    few_codes_up_to: float = 0
-    # Whether it takes the parts of dates, and scales in order, in this table or in a large one.
-    interprets: Callable[[Table | None], bool] = _never
-    monotone: Collection[str] = ()  # the columns in which the tree must be monotone
-    min_leaf: float | None = None
 
 
 def least_rows(min_leaf: float | None, n_rows: float) -> float:

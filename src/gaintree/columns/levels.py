@@ -10,7 +10,7 @@ from gaintree.cells.frame import BLANK, UNSEEN, Categories
 from gaintree.cells.matcher import Matcher, reading
 from gaintree.cells.values import category_of, plain
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.tree.schema import Value
+from gaintree.tree.column import Value
 
 EXAMPLE = '{"grade": ["A", "B", "C"]}'
 

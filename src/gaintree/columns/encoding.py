@@ -23,6 +23,10 @@ from gaintree.cells.conversion import (
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.cells.reader import kind_of_cells
 from gaintree.cells.readings import TextType, text_type
+from gaintree.columns import rules
+from gaintree.columns.levels import in_levels
+from gaintree.columns.profile_kernel import extent
+from gaintree.columns.rules import FEW_CODES
 from gaintree.errors import GaintreeError
 from gaintree.read.text.frames import (
     infer_cells,
@@ -30,11 +34,7 @@ from gaintree.read.text.frames import (
     refuse_numbers_as_text,
 )
 from gaintree.support.arrays import Array, Floats, Ints
-from gaintree.table import decisions
-from gaintree.table.decisions import FEW_CODES
-from gaintree.table.levels import in_levels
-from gaintree.table.profile_kernel import extent
-from gaintree.tree.schema import Column, Kind, Profile, Value
+from gaintree.tree.column import Column, Kind, Profile, Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,11 +87,11 @@ def encode_column(
         return encode(name, as_categories(cells), counts)
     first = name == typing.first
     if frame.named and (
-        decisions.is_identifier_name(name, first, frame.total_rows(counts))
-        or (first and decisions.counts_days(name, frame.total_rows(counts), largest))
+        rules.is_identifier_name(name, first, frame.total_rows(counts))
+        or (first and rules.counts_days(name, frame.total_rows(counts), largest))
     ):
         filled = count_rows(~blanks(cells), counts)
-        if decisions.is_number_identifier(count_distinct(cells, filled), filled):
+        if rules.is_number_identifier(count_distinct(cells, filled), filled):
             return Identifier(Kind.NUMBER)
     return encoded
 
@@ -144,7 +144,7 @@ def _encode_untyped_text(
     if inferred := infer_cells(name, cells, frame.place):
         return encode(name, blank_values(frame.blanks).removed(inferred), counts)
     identifier = _is_text_identifier(frame, cells, counts)
-    if not (identifier and decisions.is_identifier_name(name, rows=frame.total_rows(counts))):
+    if not (identifier and rules.is_identifier_name(name, rows=frame.total_rows(counts))):
         refuse_numbers_as_text(frame, name, cells, counts)
         note_numbers_as_categories(frame, name, cells)
     if identifier:
@@ -157,10 +157,10 @@ def _encode_untyped_text(
 
 
 def _is_text_identifier(frame: Frame, cells: Categories, counts: Floats | None) -> bool:
-    if len(cells.values) < max(decisions.IDENTIFIER_ROWS, frame.n_rows / 4):
+    if len(cells.values) < max(rules.IDENTIFIER_ROWS, frame.n_rows / 4):
         return False  # without a look at the rows
     used, filled = present(cells), count_rows(cells.codes >= 0, counts)
-    is_distinct = decisions.is_text_identifier(len(used), filled, frame.total_rows(counts))
+    is_distinct = rules.is_text_identifier(len(used), filled, frame.total_rows(counts))
     return is_distinct and any(isinstance(cells.values[code], str) for code in used)
 
 

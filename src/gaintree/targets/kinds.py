@@ -1,0 +1,122 @@
+"""The list of the kinds of target, and the choice of one for a table."""
+
+from collections.abc import Collection
+
+from gaintree.cells.conversion import (
+    count_distinct,
+    is_whole,
+)
+from gaintree.cells.frame import Categories, Cells, Frame, Numbers
+from gaintree.columns import rules
+from gaintree.columns.roles import Roles
+from gaintree.errors import GaintreeError, suggestion
+from gaintree.read.text.frames import infer_cells, refuse_numbers_as_text
+from gaintree.support.arrays import Floats
+from gaintree.targets.class_weights import check_class_weight
+from gaintree.targets.classes import Classes, ClassReader
+from gaintree.targets.listed import listed_labels
+from gaintree.targets.means import MeanReader
+from gaintree.targets.rates import RateReader
+from gaintree.targets.reading import Labels, SettledReader, TargetReader, TargetRequest
+from gaintree.targets.times import TimeReader
+from gaintree.tree.column import Kind
+from gaintree.tree.target import Target
+
+# A kind is its reader, which names its Target. The first that suits the options is chosen.
+KINDS: list[type[SettledReader]] = [
+    ClassReader,
+    MeanReader,
+    RateReader,
+    TimeReader,
+]
+
+
+def kind_named(name: object) -> type[SettledReader] | None:
+    """The kind that a model file calls by this name, if there is one."""
+    return next((kind for kind in KINDS if kind.target_type.kind_name == name), None)
+
+
+def labels_in(target: Target, roles: Roles) -> Labels:
+    """The target of new rows, read as that of a model's training rows was."""
+    kind = kind_named(target.kind_name)
+    assert kind
+    return kind.read_new(target, roles)
+
+
+def reader_for(request: TargetRequest) -> TargetReader:
+    """The reader for the kind of target that the options and the algorithm ask for."""
+    options = request.options
+    if options.horizon is not None and options.duration is None:
+        raise GaintreeError(
+            "`horizon` is a time by which an event happens. Name the column of times in `duration`."
+        )
+    span_option = request.roles.span_option
+    by_task: dict[str, type[SettledReader]] = {}
+    for each in KINDS:
+        if each.target_type.span_option == span_option:
+            by_task.setdefault(each.target_type.task, each)
+    task = _task_with_span(request, by_task) if span_option else _task(request, by_task)
+    check_class_weight(options.class_weight, by_task[task].target_type if task else Classes)
+    return by_task[task].for_request(request) if task else GuessingReader()
+
+
+def _task_with_span(request: TargetRequest, tasks: Collection[str]) -> str:
+    options, option = request.options, request.roles.span_option
+    if request.classifier:
+        raise GaintreeError(
+            f"{request.classifier} only classifies. For `{option}`, use cart or compact."
+        )
+    if options.task not in (None, *tasks):
+        raise GaintreeError(f"`{option}` decides what the tree predicts. Leave out `task`.")
+    if options.class_weight is not None:
+        raise GaintreeError(f"With `{option}` there are no classes. Leave out `class_weight`.")
+    return options.task or next(iter(tasks))
+
+
+def _task(request: TargetRequest, tasks: Collection[str]) -> str | None:
+    """The task that was given or that other options imply, or None if the cells are to decide."""
+    task, roles, name = request.options.task, request.roles, request.roles.target.name
+    may_classify = task in (None, Classes.task)
+    if listed_labels(request.options.positive) is not None:
+        if not may_classify:
+            raise GaintreeError("A list for `positive` makes two classes. Leave out `task`.")
+        return Classes.task
+    if task not in (None, *tasks):
+        raise GaintreeError(f"There is no task {task!r}. {suggestion(task, tasks)}")
+    if not request.classifier and roles.kinds.get(name) is not Kind.CATEGORY:
+        return task
+    if may_classify:
+        return Classes.task
+    if request.classifier:
+        raise GaintreeError(
+            f"{request.classifier} only classifies. For regression, use cart or compact."
+        )
+    option = "ordered" if name in roles.levels else "categorical"
+    raise GaintreeError(f"The target {name!r} is named in `{option}`, but the task is regression.")
+
+
+class GuessingReader(TargetReader):
+    """Reads a target that the options leave open: amounts if it looks so, and otherwise classes."""
+
+    def settled(
+        self, frame: Frame, name: str, cells: Cells, counts: Floats | None
+    ) -> SettledReader:
+        if _looks_continuous(cells, counts):
+            return MeanReader()
+        if isinstance(cells, Categories):
+            if cells.strays and _looks_continuous(infer_cells(name, cells, frame.place), counts):
+                return MeanReader()
+            refuse_numbers_as_text(frame, name, cells, counts)
+        return ClassReader(is_guessed=True)
+
+
+def _looks_continuous(cells: Cells | None, counts: Floats | None) -> bool:
+    """Whether a target is taken for amounts, and not classes, when no task is given."""
+    if not isinstance(cells, Numbers):
+        return False
+    if cells.declared:
+        return True
+    rows = len(cells.values) if counts is None else counts.sum()
+    whole = is_whole(cells)
+    distinct = count_distinct(cells, rules.MANY_LABELS) if whole else 0
+    return rules.holds_amounts(whole, distinct, rows)

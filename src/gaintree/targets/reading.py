@@ -1,0 +1,105 @@
+"""How a kind of target is read: for training, in memory or in batches, and in new rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple, Self
+
+from gaintree.cells.conversion import (
+    as_floats,
+)
+from gaintree.cells.frame import Categories, Cells, Frame, Numbers
+from gaintree.columns.encoding import Encoded
+from gaintree.columns.roles import Roles
+from gaintree.errors import Notice
+from gaintree.options import TableOptions
+from gaintree.support.arrays import Array, Flags, Floats
+from gaintree.targets.spans import Span
+from gaintree.targets.wild_values import refuse_codes
+from gaintree.tree.column import Kind
+from gaintree.tree.target import Target
+
+
+class TargetRequest(NamedTuple):
+    """All that is settled about the target before any of its cells is read."""
+
+    options: TableOptions
+    roles: Roles
+    classifier: str | None  # the algorithm's name, if it only classifies
+    min_leaf: float | None
+
+
+class Labels(NamedTuple):
+    """The target of new rows."""
+
+    outcomes: Array  # a stand-in where it is not known
+    known: Flags
+    blank: Flags
+    unknown: Categories | None = None  # each row's label if that is not a class, and else a blank
+    n_unexposed: int = 0  # the rows that have a label, but no exposure
+
+
+@dataclass(frozen=True)
+class TargetReader(ABC):
+    """Reads the target's cells, though only all of them together may show its kind."""
+
+    span: Span | None = None  # the exposure or the time of the rows that are being encoded
+
+    def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
+        """The target's cells, in a whole table or in a batch. `kind` is as the user named it."""
+        return frame.read(name, kind)
+
+    def exposed_rows(self, frame: Frame, name: str, cells: Cells, span: Span) -> Flags | None:
+        """The rows whose span lets them say anything, or None if any span does."""
+        return None
+
+    def to_store(self, frame: Frame, name: str, cells: Cells) -> Cells:
+        """A batch's cells as its chunk keeps them. None of them is blank."""
+        return cells
+
+    def over(self, span: Span | None) -> Self:
+        """The reader for rows that have this exposure or time."""
+        return replace(self, span=span)
+
+    @abstractmethod
+    def settled(
+        self, frame: Frame, name: str, cells: Cells, counts: Floats | None
+    ) -> "SettledReader":
+        """The reader for the kind that all the target's cells show."""
+
+
+class SettledReader(TargetReader):
+    """Reads one kind of target. `targets.KINDS` lists a subclass for each."""
+
+    target_type: ClassVar[type[Target]]
+    stores_numbers: ClassVar[bool] = False  # whether `to_store` makes numbers of text
+
+    @classmethod
+    def for_request(cls, request: TargetRequest) -> "SettledReader":
+        """The reader for a table whose options ask for this kind."""
+        return cls()
+
+    @classmethod
+    @abstractmethod
+    def read_new(cls, target: Target, roles: Roles) -> Labels:
+        """The target of new rows, read as that of a model's training rows was."""
+
+    @abstractmethod
+    def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
+        """The Target and each training row's outcome. No cell may be blank."""
+
+    def settled(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Self:
+        return self
+
+    def check_numbers(self, frame: Frame, name: str, cells: Numbers, counts: Floats | None) -> None:
+        """Raises an error, or adds a notice to the frame, if the numbers seem not to be meant."""
+        refuse_codes(frame, name, as_floats(cells), counts)
+
+    def check_distinct(self, name: str, count: Callable[[], int]) -> None:
+        """Refuses a target with too many distinct values. `count` may take a pass over the rows."""
+
+    def notices(
+        self, frame: Frame, name: str, outcomes: Array, counts: Floats | None
+    ) -> list[Notice]:
+        """The notices of what is odd about these outcomes."""
+        return []
