@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaintree.fitting.draft import Node
+from gaintree.fitting.draft import DraftNode
 from gaintree.model import Model
 from gaintree.targets.classes import Classes
 from gaintree.targets.means import Means
@@ -12,7 +12,7 @@ from gaintree.tree.column import Column, Kind, inputs_of
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Method, Rivals
+from gaintree.tree.evidence import Competitors, Method
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
@@ -22,7 +22,7 @@ BY_ENTROPY = Method(Criterion.ENTROPY, "gain", "")
 
 
 @dataclass(eq=False, slots=True)
-class Counted(Node):
+class Counted(DraftNode):
     stats: np.ndarray | None = None  # a count for each class, or weight, mean and squared error
 
 
@@ -46,7 +46,7 @@ def tree_of(root, regression=False, method=BY_ENTROPY, target=None):
         target=target,
         method=method,
         reasons=reasons,
-        rivals=Rivals.none(len(nodes)),
+        competitors=Competitors.none(len(nodes)),
     )
 
 

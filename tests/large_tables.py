@@ -14,7 +14,7 @@ from gaintree.learners.algorithms import ALGORITHMS
 from gaintree.options import FileOptions, TableOptions
 from gaintree.sources.large.table import Resources
 from gaintree.sources.memory import MemorySource
-from gaintree.sources.opening import opened
+from gaintree.sources.opening import open_data
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.training import training_table
@@ -69,16 +69,18 @@ def assert_same(model, expected):
     assert_allclose(
         model.tree.counts.weighted[:], expected.tree.counts.weighted[:], rtol=1e-6, atol=1e-6
     )
-    assert_array_equal(model.tree.rivals.column, expected.tree.rivals.column)
-    assert_array_equal(model.tree.rivals.threshold, expected.tree.rivals.threshold)
-    assert_allclose(model.tree.rivals.gain, expected.tree.rivals.gain, rtol=1e-6, atol=1e-9)
+    assert_array_equal(model.tree.competitors.column, expected.tree.competitors.column)
+    assert_array_equal(model.tree.competitors.threshold, expected.tree.competitors.threshold)
+    assert_allclose(
+        model.tree.competitors.gain, expected.tree.competitors.gain, rtol=1e-6, atol=1e-9
+    )
 
 
 def source_of(data, cleanup, **options):
     """The source that `learn` would make, whose target is `y`."""
     workers, roles = cleanup.enter_context(Workers(1)), TableOptions("y", **options)
     needs = ALGORITHMS["compact"].needs
-    found = opened(data, None, FileOptions(), None, cleanup)
+    found = open_data(data, None, FileOptions(), None, cleanup)
     if isinstance(found, Frame):
         return MemorySource.of(training_table(found, roles, needs, workers), True, workers)
     resources = Resources(10**8, workers, cleanup.enter_context(Progress("")), cleanup)

@@ -105,7 +105,7 @@ def test_every_container_and_file_gives_one_answer(case, tmp_path, monkeypatch):
         assert model.predict(data).tolist() == expected, name
     monkeypatch.setattr(opening, "BYTES_A_ROW", 10**12)
     monkeypatch.setattr(parquet, "BATCH_CELLS", 300)
-    assert len(list(opening.in_parts(routes["DuckDB"]))) > 1
+    assert len(list(opening.iter_batches(routes["DuckDB"]))) > 1
     for name in ("DuckDB", "Parquet", "a person's file"):
         assert model.predict(routes[name]).tolist() == expected, f"{name}, streamed"
 

@@ -15,7 +15,7 @@ from gaintree.learners.task import Learned, Task
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.sources.memory import MemorySource
-from gaintree.sources.opening import opened, whole_frame
+from gaintree.sources.opening import open_data, whole_frame
 from gaintree.support.memory import budget
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
@@ -25,14 +25,14 @@ from gaintree.tree.privacy import with_rare_values_unnamed
 
 if TYPE_CHECKING:
     from gaintree.sources.large.table import LargeTable
-    from gaintree.tree.working import Working
+    from gaintree.tree.worksheet import Worksheet
 
 
 class FitResult(NamedTuple):
     """A model, with what the command needs besides to describe it."""
 
     model: Model
-    steps: "Working | None"  # the arithmetic of each node, if it was asked for
+    steps: "Worksheet | None"  # the arithmetic of each node, if it was asked for
     table: Table | None  # None if it was too large to hold
 
 
@@ -151,7 +151,9 @@ def fit(
         Progress("Learning") as progress,
         ExitStack() as cleanup,
     ):
-        found = opened(data, roles.columns, files, options.memory_limit, cleanup, options.threads)
+        found = open_data(
+            data, roles.columns, files, options.memory_limit, cleanup, options.threads
+        )
         if isinstance(found, Frame):
             table = training_table(found, roles, needs_of(options), workers)
             return fit_table(table, roles, options, workers, progress, steps)

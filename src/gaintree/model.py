@@ -28,10 +28,10 @@ from gaintree.tree.tree import Tree
 if TYPE_CHECKING:
     from gaintree.model_file import Contents
     from gaintree.predict.counting import NewRows
-    from gaintree.render.explanations.explain_frame import Pieces
+    from gaintree.render.explanations.explain_frame import ExplanationParts
     from gaintree.render.explanations.explanation import Explanation
     from gaintree.render.explanations.narration import Narrator
-    from gaintree.render.report.command import Origin
+    from gaintree.render.report.command import CommandFiles
     from gaintree.render.text.rules import Rules
     from gaintree.render.text.segments import Segments
 
@@ -142,7 +142,7 @@ class Model:
 
         Neighbouring branches of a `compact` tree may be joined.
         """
-        from gaintree.fitting.tops import Tops
+        from gaintree.fitting.best_subtrees import BestSubtrees
 
         if not is_a(max_leaves, Integral) or max_leaves < 1:
             raise GaintreeError(
@@ -150,7 +150,7 @@ class Model:
             )
         if max_leaves >= self.n_leaves:
             return self
-        top = Tops(self.schema, self.tree, int(max_leaves)).at(int(max_leaves))
+        top = BestSubtrees(self.schema, self.tree, int(max_leaves)).at(int(max_leaves))
         return replace(self, tree=top.tree, certificate=None)
 
     def refit(self, data: Any, target: Any = None, **options: Any) -> "Model":
@@ -355,13 +355,16 @@ def new_rows_of(
 
 
 def report_with(
-    model: Model, new: "NewRows | None", title: str | None = None, origin: "Origin | None" = None
+    model: Model,
+    new: "NewRows | None",
+    title: str | None = None,
+    origin: "CommandFiles | None" = None,
 ) -> str:
     """The model's report, with any test rows that have been counted down its tree.
 
     The command gives an `origin`, so that the page can name its files.
     """
-    from gaintree.fitting.tops import Tops
+    from gaintree.fitting.best_subtrees import BestSubtrees
     from gaintree.render.report.document import mounted_page
     from gaintree.render.report.report_view import report_of
     from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES
@@ -371,7 +374,7 @@ def report_with(
         model.schema,
         tree,
         algorithm=model.algorithm,
-        tops=Tops(model.schema, tree, MOST_PRUNED_LEAVES).at,
+        tops=BestSubtrees(model.schema, tree, MOST_PRUNED_LEAVES).at,
         notices=model.notices,
         certificate=model.certificate,
         new=new,
@@ -381,7 +384,7 @@ def report_with(
     return mounted_page(report.title, "report", report).with_plain_text(model._overview)
 
 
-def explanation_pieces(model: Model, rows: Any, threads: int | None = None) -> "Pieces":
+def explanation_pieces(model: Model, rows: Any, threads: int | None = None) -> "ExplanationParts":
     """Each row's explanation as one line, in phrases that rows share. The command writes these."""
     from gaintree.render.explanations import explain_frame
 

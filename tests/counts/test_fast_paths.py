@@ -77,7 +77,7 @@ def test_values_that_seldom_repeat_are_counted_alike_in_marks():
     in_cells = gaintree.learn(table, "y", counts=np.full(len(table), 2), **options).tree
     assert 6 in in_marks.used_columns
     np.testing.assert_array_equal(in_marks.splits.cuts, in_cells.splits.cuts)
-    np.testing.assert_allclose(in_marks.rivals.gain, in_cells.rivals.gain, atol=1e-12)
+    np.testing.assert_allclose(in_marks.competitors.gain, in_cells.competitors.gain, atol=1e-12)
 
 
 @pytest.mark.parametrize("in_bins", [False, True])

@@ -50,11 +50,11 @@ def test_candidates_add_up_and_are_the_rivals_that_the_model_kept(seed):
     labels = rng.random(3000) < 0.1 + 0.6 * (frame["x0"] > 2)
     frame = frame.mask(rng.random(frame.shape) < 0.02).assign(y=labels)
     model = gaintree.learn(frame, max_leaves=2)
-    found, rivals = gaintree.edit(frame, model=model).candidates(1), model.tree.rivals
+    found, competitors = gaintree.edit(frame, model=model).candidates(1), model.tree.competitors
     for gain in found.values():
         assert gain.gain + gain.impurity_after == pytest.approx(found.impurity)
     for column, cut, gain in zip(
-        rivals.column[0], rivals.threshold[0], rivals.gain[0], strict=True
+        competitors.column[0], competitors.threshold[0], competitors.gain[0], strict=True
     ):
         if column > 0:
             assert found[f"x{column}"].gain == pytest.approx(gain)

@@ -11,7 +11,7 @@ from scipy import stats
 
 import gaintree
 from gaintree import GaintreeError, GaintreeWarning
-from gaintree.tree.intervals import Averages, Proportions
+from gaintree.tree.intervals import Proportions, SampleMeans
 
 
 def by_node(segments):
@@ -126,7 +126,7 @@ def test_the_tests_of_a_move_agree_with_scipys():
     assert (old.differs(new, 4) == (chances < 0.05 / 4)).all()
     means, spreads = rng.normal(size=(2, 200)) / 3, rng.uniform(0.5, 2, (2, 200))
     variances = spreads**2 * (rows - 1) / rows
-    old, new = map(Averages, means, rows, variances, variances)
+    old, new = map(SampleMeans, means, rows, variances, variances)
     samples = means[0], spreads[0], rows[0], means[1], spreads[1], rows[1]
     chances = np.maximum(
         *(stats.ttest_ind_from_stats(*samples, equal_var=each).pvalue for each in (True, False))

@@ -125,7 +125,7 @@ def test_the_bounds_of_a_stray_word(tmp_path):
 def test_a_kind_that_is_asked_for(tmp_path):
     frame = column_file(tmp_path, [*TEN, "oops"])
     cells = frame.read("x", Kind.NUMBER)
-    assert (values(cells), cells.strays) == ([*range(10, 20), None], ["oops"])
+    assert (values(cells), cells.blanked_texts) == ([*range(10, 20), None], ["oops"])
     assert "'oops' (line 12)" in frame.notices[0]
     assert values(frame.read("x", Kind.CATEGORY)) == [*TEN, "oops"]
     assert read(tmp_path, ["007", "1"], Kind.NUMBER) == [7, 1]

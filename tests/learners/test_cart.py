@@ -27,7 +27,7 @@ def test_each_split_scores_as_well_as_scikit_learns(peer, seed):
         if not model.tree.is_leaf[node]:
             stump = peer(max_depth=1).fit(cells[rows], target[rows]).tree_
             after = np.average(stump.impurity[1:], weights=stump.n_node_samples[1:])
-            assert model.tree.rivals.gain[node, 0] == pytest.approx(stump.impurity[0] - after)
+            assert model.tree.competitors.gain[node, 0] == pytest.approx(stump.impurity[0] - after)
 
 
 @pytest.mark.parametrize("max_leaves", [2, 5, 12])

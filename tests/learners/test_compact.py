@@ -163,13 +163,13 @@ def test_the_worksheet_says_truly_how_each_split_was_chosen(n_rows, n_classes):
     gains = (
         tree.falls(tree.method.criterion.loss(tree.counts.weighted)) / tree.counts.weighted.total
     )
-    rivals = tree.rivals
+    competitors = tree.competitors
     for node in np.flatnonzero(~tree.is_leaf & (tree.splits.n_branches == 2)):
-        assert rivals.column[node, 0] == tree.splits.column[node]
-        assert rivals.gain[node, 0] == pytest.approx(gains[node])
-        is_best = rivals.score[node, 0] >= rivals.score[node, 1:].max() - 1e-9
+        assert competitors.column[node, 0] == tree.splits.column[node]
+        assert competitors.gain[node, 0] == pytest.approx(gains[node])
+        is_best = competitors.score[node, 0] >= competitors.score[node, 1:].max() - 1e-9
         assert is_best == (tree.reasons[node] == Reason.SCORED)
-        assert (rivals.lead[node] > 0) == (tree.reasons[node] == Reason.AHEAD)
+        assert (competitors.lead[node] > 0) == (tree.reasons[node] == Reason.AHEAD)
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 4])

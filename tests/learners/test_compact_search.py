@@ -9,9 +9,9 @@ import pytest
 import gaintree
 from gaintree.fitting.job import Job
 from gaintree.learners.compact import prune_kernel
-from gaintree.learners.compact.growing import Costs
+from gaintree.learners.compact.growing import SplitCosts
 from gaintree.learners.compact.nodes import AMOUNT, WEIGHT
-from gaintree.learners.compact.rows import Rows, Rules
+from gaintree.learners.compact.rows import SampleRows, SketchRules
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.learning import fit
 from gaintree.options import FileOptions, TableOptions, TreeOptions
@@ -26,8 +26,8 @@ def grown(seed, n_classes, n_leaves, n_rows=60):
     columns, target = plain.random_table(seed, n_rows, n_classes)
     table = fit(columns, TableOptions(target), TreeOptions(max_depth=0), FileOptions()).table
     with Workers(1) as workers:
-        rows = Rows.of(MemorySource.of(table, True, workers).sample(n_rows), Job(), workers)
-    sketch = Sketch(rows, Rules(0.5, 0.5, True, 100, 0), n_leaves)
+        rows = SampleRows.of(MemorySource.of(table, True, workers).sample(n_rows), Job(), workers)
+    sketch = Sketch(rows, SketchRules(0.5, 0.5, True, 100, 0), n_leaves)
     sketch.start(rows.everyone)
     sketch.grow(np.arange(len(rows.columns)), n_leaves, -np.inf)
     return rows, sketch
@@ -80,7 +80,7 @@ def every_pruning(lefts, node=0):
 
 
 @cases
-@pytest.mark.parametrize("costs", [Costs(0.1, 0), Costs(0.02, 0.03)])
+@pytest.mark.parametrize("costs", [SplitCosts(0.1, 0), SplitCosts(0.02, 0.03)])
 def test_pruning_keeps_the_splits_that_earn_most(seed, n_classes, costs):
     nodes = grown(seed, n_classes, 9)[1].used
     price = costs.price * nodes["loss"][0]

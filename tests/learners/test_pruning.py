@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from random_trees import random_model
 
-from gaintree.fitting.draft import Node, finished, grafted, linked, subtree
+from gaintree.fitting.draft import DraftNode, finished, grafted, linked, subtree
 from gaintree.fitting.pruning import cheapest_pruning, collapse_prices, pruning_path
 
 
@@ -64,7 +64,7 @@ def test_grafting_is_the_same_as_relinking(regression):
     assert outline(finished(linked(tree)[0], tree)) == outline(tree)
     for old, new in itertools.permutations(np.flatnonzero(~tree.is_leaf)[:5].tolist(), 2):
         nodes, copies = linked(tree), linked(tree)
-        for name in Node.__slots__:
+        for name in DraftNode.__slots__:
             setattr(nodes[old], name, getattr(copies[new], name))
         changed = grafted(tree, {old: subtree(tree, new)}).tree
         assert outline(changed) == outline(finished(nodes[0], tree))
@@ -73,5 +73,5 @@ def test_grafting_is_the_same_as_relinking(regression):
 @pytest.mark.parametrize("regression", [False, True])
 def test_a_node_holds_the_rows_of_those_that_it_joined(regression):
     tree = random_model(2, regression=regression).tree
-    joined = finished(Node(holds=tuple(tree.children(0))), tree)
+    joined = finished(DraftNode(holds=tuple(tree.children(0))), tree)
     assert joined.counts.weighted[0] == pytest.approx(tree.counts.weighted[0])

@@ -43,7 +43,7 @@ def test_a_criterion_picks_the_split_that_it_scores_highest(algorithm, criterion
             )
     model = gaintree.learn(columns, target, max_depth=1, **options)
     assert [*model.to_dict()] == [max(scores, key=scores.get)]
-    assert model.tree.rivals.score[0, 0] == pytest.approx(max(scores.values()))
+    assert model.tree.competitors.score[0, 0] == pytest.approx(max(scores.values()))
 
 
 def test_gains_says_which_two_way_split_it_scored():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gaintree
-from gaintree.fitting.tops import Tops
+from gaintree.fitting.best_subtrees import BestSubtrees
 
 
 def test_the_branches_that_differ_least_are_joined_first():
@@ -27,7 +27,7 @@ def test_every_top_counts_its_rows_truly(n_classes):
     columns["x"] = np.where(rng.random(3000) < 0.1, np.nan, x)
     target = score.argsort().argsort() * n_classes // 3000 if n_classes else score
     model = gaintree.learn(columns, target, ordered={"level": letters}, max_leaves=30)
-    whole, tops = model.tree, Tops(model.schema, model.tree, 30)
+    whole, tops = model.tree, BestSubtrees(model.schema, model.tree, 30)
     assert whole.splits.n_branches.max() > 2
     ends = np.argsort(whole.numbers)[model.apply(columns) - 1]
     for size in range(1, 20):

@@ -12,7 +12,7 @@ from gaintree.model_file import node_stats, write_nodes
 from gaintree.tree.column import Column, Kind, Notation, Profile
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Probabilities
-from gaintree.tree.evidence import BY_PLACE, Certificate, Halt, Rivals
+from gaintree.tree.evidence import BY_PLACE, Certificate, Competitors, Halt
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
@@ -109,7 +109,7 @@ def test_every_kind_of_value_comes_back_in_strict_json(tmp_path):
         target=schema.target,
         method=model.tree.method,
         reasons=np.zeros(9, "i1"),
-        rivals=Rivals.none(9),
+        competitors=Competitors.none(9),
     )
     certificate = Certificate(False, 2.5, 1.0, 3, Halt.TIME)
     model = replace(

@@ -8,7 +8,7 @@ from hand_trees import X, category
 from random_trees import STYLES, as_number, random_model, random_rows, twin_node
 
 from gaintree.tree.column import Column, Kind, Profile
-from gaintree.tree.conditions import Met, branch_conditions, complete_paths, joined
+from gaintree.tree.conditions import SeenInNewRows, branch_conditions, complete_paths, joined
 from gaintree.tree.formatting import (
     aligned,
     format_date,
@@ -82,14 +82,14 @@ def test_complete_wording():
 
 def test_blanks_and_unseen_values_are_named_only_where_they_were_met():
     low = conditions(GRADE, Split(0, 2, groups=((0, 1), (2, 3)), blank=0, unseen=0))[0]
-    assert str(low.completed(Met())) == "g <= B"
-    assert str(low.completed(Met(blanks={"g"}))) == "g <= B or blank"
-    assert str(low.completed(Met(unseen={"g"}, any_rows=True))) == "g <= B or unseen"
+    assert str(low.completed(SeenInNewRows())) == "g <= B"
+    assert str(low.completed(SeenInNewRows(blanks={"g"}))) == "g <= B or blank"
+    assert str(low.completed(SeenInNewRows(unseen={"g"}, any_rows=True))) == "g <= B or unseen"
     rare = conditions(C, Split(0, 2, groups=((0,), (1, 2)), unseen=0, saw_other=True))[0]
-    assert str(rare.completed(Met(any_rows=True))) == str(rare)
+    assert str(rare.completed(SeenInNewRows(any_rows=True))) == str(rare)
     only_a = conditions(C, Split(0, 2, groups=((0,), (1, 2)), unseen=0))[0]
-    assert str(only_a.completed(Met())) == "c = a"
-    assert str(only_a.completed(Met(any_rows=True))) == 'c in {a, "d,e"}'
+    assert str(only_a.completed(SeenInNewRows())) == "c = a"
+    assert str(only_a.completed(SeenInNewRows(any_rows=True))) == 'c in {a, "d,e"}'
 
 
 def reads_true(text, column, cell):

@@ -22,7 +22,7 @@ def rows():
 def test_a_reason_gives_the_branches_rates_and_the_runner_up(rows):
     model = gaintree.learn(rows, algorithm="cart", max_leaves=2)
     high, low = (each.rate for each in model.segments())
-    gains = model.tree.rivals.gain[0]
+    gains = model.tree.competitors.gain[0]
     cut = model.tree.splits[0].cuts[0]
     assert view_of(model.schema, model.tree).nodes[0].split.why.text == (
         f"It separates x > {cut} ({format_share(high)} bad) from x <= {cut} "
@@ -38,7 +38,7 @@ def test_no_column_is_called_best_beside_a_better_one(rows, algorithm):
     claims = [at for at, split in splits if split and "No other column tells" in split.why.text]
     assert claims
     for node in claims:
-        gains = model.tree.rivals.gain[node]
+        gains = model.tree.competitors.gain[node]
         assert gains[0] >= gains.max() - 1e-9
 
 

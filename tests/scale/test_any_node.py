@@ -18,7 +18,7 @@ from gaintree.sources.large.source import LargeSource
 from gaintree.sources.memory import MemorySource
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Method, Reason, Rivals
+from gaintree.tree.evidence import Competitors, Method, Reason
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
@@ -74,7 +74,7 @@ def by_hand(source):
         target=source.schema.target,
         method=recipe_for(source).method,
         reasons=reasons,
-        rivals=Rivals.none(10),
+        competitors=Competitors.none(10),
     )
 
 
@@ -91,7 +91,7 @@ def assert_same_tree(tree, expected):
         assert_array_equal(getattr(tree.splits, name), values, name)
     assert_allclose(tree.counts.weighted[:], expected.counts.weighted[:], atol=1e-7)
     assert_allclose(tree.counts.rows[:], expected.counts.rows[:], atol=1e-7)
-    assert_array_equal(tree.rivals.column, expected.rivals.column)
+    assert_array_equal(tree.competitors.column, expected.competitors.column)
 
 
 def test_growing_from_leaves_is_growing_on_their_rows(sources):

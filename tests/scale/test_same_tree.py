@@ -11,7 +11,7 @@ import gaintree
 from gaintree import GaintreeError, learning, limits
 from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.sources.large import batches, budget
-from gaintree.table.chunked import columns
+from gaintree.table.chunked import chunk_typer
 
 LOCAL = ["parquet", "csv", "folder", "relation"]
 every_source = pytest.mark.parametrize("source", [*LOCAL, "spark"])
@@ -108,7 +108,7 @@ def test_counts_weights_and_rows_that_are_left_out(check):
 
 @every_source
 def test_identifiers_are_told_from_near_misses(check, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_VALUES", 300)
+    monkeypatch.setattr(chunk_typer, "MOST_VALUES", 300)
     table = mixed(
         id=lambda *_: np.arange(3000) + 2**60,
         order_id=lambda *_: with_cell(np.arange(3000), 2999, 1234),
@@ -128,7 +128,7 @@ def test_errors_name_the_same_cell(check_error):
 
 @every_source
 def test_cuts_in_a_column_of_many_values_are_short_and_their_counts_true(both, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_VALUES", 4000)
+    monkeypatch.setattr(chunk_typer, "MOST_VALUES", 4000)
     rng = np.random.default_rng(1)
     amount, rate = rng.lognormal(9, 1, 40_000), rng.random(40_000)
     table = pa.table({"amount": amount, "rate": rate, "y": (amount > 10_000) & (rate <= 0.37)})
@@ -165,7 +165,7 @@ class TestLittleRoom:
 
     def test_nodes_that_fit_are_grown_in_memory(self, check, monkeypatch, target):
         monkeypatch.setattr(batches, "MANY_NODES", 3)
-        monkeypatch.setattr(batches.HeldBatch, "most_rows", lambda _: 400)
+        monkeypatch.setattr(batches.LoadedBatch, "most_rows", lambda _: 400)
         table = mixed(**target, w=lambda rng, _: rng.integers(1, 4, 3000))
         check(table, weights="w", prune=False, min_leaf=5)
 
@@ -173,9 +173,9 @@ class TestLittleRoom:
 @pytest.mark.parametrize("source", ["parquet"])
 @pytest.mark.parametrize("most_rows", [1, 5000])
 def test_many_values_are_as_accurate_and_counted_truly(both, monkeypatch, most_rows):
-    monkeypatch.setattr(columns, "MOST_VALUES", 3000)
+    monkeypatch.setattr(chunk_typer, "MOST_VALUES", 3000)
     monkeypatch.setattr(batches, "MANY_NODES", 3)
-    monkeypatch.setattr(batches.HeldBatch, "most_rows", lambda _: most_rows)
+    monkeypatch.setattr(batches.LoadedBatch, "most_rows", lambda _: most_rows)
     rng = np.random.default_rng(2)
     a, b = rng.normal(size=60_000), rng.zipf(1.2, 60_000)
     a[::50], a[1::500], a[2::500] = np.nan, np.inf, -np.inf
@@ -213,7 +213,7 @@ def test_a_table_in_which_few_rows_count_is_read_into_memory(check):
 
 @local_sources
 def test_a_lone_identifier_is_kept(check, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_VALUES", 300)
+    monkeypatch.setattr(chunk_typer, "MOST_VALUES", 300)
     check(
         mixed(name=lambda *_: np.arange(3000).astype("U4").astype(object) + "n").select(
             ["name", "y"]
@@ -238,7 +238,7 @@ def test_a_lone_identifier_is_kept(check, monkeypatch):
     ],
 )
 def test_bad_tables_are_refused_alike(check_error, monkeypatch, more, options):
-    monkeypatch.setattr(columns, "MOST_VALUES", 300)
+    monkeypatch.setattr(chunk_typer, "MOST_VALUES", 300)
     monkeypatch.setattr(limits, "MAX_CLASSES", 200)
     monkeypatch.setattr(limits, "MAX_CATEGORIES", 1000)
     check_error(mixed(**more), **options)
@@ -246,7 +246,7 @@ def test_bad_tables_are_refused_alike(check_error, monkeypatch, more, options):
 
 @every_source
 def test_what_needs_all_the_rows_is_refused(held_in, source, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_VALUES", 1000)
+    monkeypatch.setattr(chunk_typer, "MOST_VALUES", 1000)
     data = held_in(source, mixed(y=lambda _, score: score > 2, x=lambda _, score: score))
     for options in [
         *({"algorithm": name} for name in ("c4.5", "optimal")),

@@ -17,7 +17,7 @@ import gaintree
 from gaintree import GaintreeError, cli
 from gaintree.read.containers import open_frame
 from gaintree.sources.large import passes
-from gaintree.table.chunked import columns
+from gaintree.table.chunked import chunk_typer
 
 
 @pytest.fixture
@@ -146,7 +146,7 @@ def test_a_file_as_people_save_it(tmp_path):
 
 
 def test_a_sample_of_a_long_column_keeps_what_decides_its_kind(held_in, monkeypatch):
-    monkeypatch.setattr(columns, "MOST_VALUES", 100)
+    monkeypatch.setattr(chunk_typer, "MOST_VALUES", 100)
     values = np.arange(3000.0)
     values[[1501, 1502, 1503]] = 0.5, -7, 1e6
     table = pa.table({"id": values, "row": np.arange(3000), "y": values > 100})

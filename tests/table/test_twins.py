@@ -8,8 +8,8 @@ from browser.node import in_node
 
 from gaintree.cells.conversion import as_floats
 from gaintree.cells.frame import BLANK, UNSEEN
+from gaintree.cells.parsing import BLANK_WORDS
 from gaintree.cells.reader import CellReader
-from gaintree.cells.readings import BLANK_WORDS
 from gaintree.errors import GaintreeError
 from gaintree.read.containers import open_frame
 from gaintree.render.exports.python_cells import cell_readers

@@ -11,7 +11,7 @@ from gaintree.cells.conversion import as_floats, blanks, keep_categories, presen
 from gaintree.cells.frame import Categories, Cells, Dates, Durations
 from gaintree.cells.numerals import plain_number
 from gaintree.cells.spellings import folded
-from gaintree.cells.values import Plain, category_of, moment_spelled, plain, seconds_of
+from gaintree.cells.values import Plain, category_of, parse_iso_date, plain, seconds_of
 from gaintree.errors import GaintreeError
 from gaintree.tree.column import Column, Kind
 
@@ -42,7 +42,7 @@ class BlankValues:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self.texts = set(map(folded, texts))
-        self.moments = set(filter(None, map(moment_spelled, texts)))
+        self.moments = set(filter(None, map(parse_iso_date, texts)))
         numbers = {number for number in map(plain_number, texts) if number is not None}
         # A column of 32-bit floats holds 999.9 as 999.9000244.
         self.numbers = numbers | {float(np.float32(each)) for each in numbers if each % 1 > 0}
@@ -80,8 +80,8 @@ class BlankValues:
         if len(kept) == len(cells.values):
             return cells
         found = (cells.values[code] for code in present(cells))
-        strays = [str(value) for value in found if value in self]
-        return retyped(replace(keep_categories(cells, kept), strays=strays))
+        blanked_texts = [str(value) for value in found if value in self]
+        return retyped(replace(keep_categories(cells, kept), blanked_texts=blanked_texts))
 
 
 def blank_floats(column: Column) -> list[float]:

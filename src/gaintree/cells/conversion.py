@@ -16,8 +16,8 @@ from gaintree.cells.objects_kernel import code_strings
 from gaintree.cells.values import (
     as_float,
     category_of,
+    datetime_at,
     duration_at,
-    moment_at,
     plain,
     seconds_in,
     seconds_of,
@@ -231,7 +231,7 @@ def as_categories(cells: Cells, name: Callable[[Any], Value] = category_of) -> C
         distinct, codes = np.unique(filled, return_inverse=True)
         found = distinct.tolist()
         if type(cells) is not Numbers:
-            found = map(moment_at if isinstance(cells, Dates) else duration_at, found)
+            found = map(datetime_at if isinstance(cells, Dates) else duration_at, found)
         coded = Categories(codes, list(map(name, found)))
     if filled is numbers.values:
         return replace(coded, notation=cells.notation)

@@ -14,7 +14,7 @@ from gaintree.cells.conversion import as_categories
 from gaintree.cells.frame import BLANK, Categories, Cells, Numbers
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import cells_of_kind
-from gaintree.cells.values import FIRST_SECOND, LAST_SECOND, moment_at
+from gaintree.cells.values import FIRST_SECOND, LAST_SECOND, datetime_at
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Floats
 from gaintree.tree.column import DAY, HOUR, Column, Kind
@@ -142,7 +142,7 @@ def _operation(sign: str, *operands: float) -> float:
         return ARITHMETIC[sign](*operands)
     if math.isnan(seconds := operands[0]):
         return math.nan
-    moment = moment_at(seconds // 1 if math.isfinite(seconds) else seconds)
+    moment = datetime_at(seconds // 1 if math.isfinite(seconds) else seconds)
     return float(moment.isoweekday() if sign == "weekday" else getattr(moment, sign))
 
 

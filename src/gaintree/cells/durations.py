@@ -35,10 +35,10 @@ def is_duration(text: str) -> bool:
 
     `1:10` is not, since it could be hours and minutes, or minutes and seconds.
     """
-    return bool(_CLOCK.fullmatch(text)) or (":" not in text and seconds_spelled(text) is not None)
+    return bool(_CLOCK.fullmatch(text)) or (":" not in text and parse_duration(text) is not None)
 
 
-def seconds_spelled(text: str) -> float | None:
+def parse_duration(text: str) -> float | None:
     """The seconds of a duration or a time of day, to the microsecond; None for other text."""
     match = _PATTERN.fullmatch(re.sub(NEGATIVE, "-p", text.strip().lower()))
     if not match:

@@ -22,7 +22,7 @@ class Numbers:
     values: Array
     blank: Flags | None = None
     notation: Notation = field(default_factory=Notation)
-    strays: Sequence[str] = ()  # the texts that were read as blanks
+    blanked_texts: Sequence[str] = ()  # the texts that were read as blanks
     declared: bool = False  # by a file that says which columns are numbers and which are codes
 
 
@@ -37,7 +37,7 @@ class Dates:
 
     seconds: Floats  # since 1970-01-01; NaN for a blank
     notation: Notation = field(default_factory=Notation)
-    strays: Sequence[str] = ()  # the texts that were read as blanks
+    blanked_texts: Sequence[str] = ()  # the texts that were read as blanks
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Categories:
     declared: bool = False  # by its type, as a pandas Categorical is
     notation: Notation = field(default_factory=Notation)
     ordered: bool = False  # `values` are then all the levels, lowest first
-    strays: Sequence[str] = ()  # the values of the option `blanks` that it had
+    blanked_texts: Sequence[str] = ()  # the values of the option `blanks` that it had
 
 
 Cells: TypeAlias = Numbers | Dates | Categories
@@ -108,7 +108,7 @@ class Frame(ABC):
         """This frame's name for a model's column, if it has that column."""
         return name if name in self.names else None
 
-    def cells_to_share(self, n_columns: int) -> int:
+    def parallel_size(self, n_columns: int) -> int:
         """The size of the job of reading some columns, for `Workers.map`. 0 keeps to one thread."""
         return self.n_rows * n_columns if self.concurrent and self.n_rows >= LONG_COLUMN else 0
 

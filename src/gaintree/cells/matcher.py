@@ -10,19 +10,19 @@ from functools import cached_property
 from typing import Any
 
 from gaintree.cells.blanks import blank_floats
-from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.durations import parse_duration
 from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.numerals import exact_value, is_code, is_number, is_plain, other_mark
-from gaintree.cells.readings import BLANK_WORDS
-from gaintree.cells.spellings import evened
-from gaintree.cells.values import Plain, category_of, duration_at, moment_spelled, plain, seconds_of
+from gaintree.cells.parsing import BLANK_WORDS
+from gaintree.cells.spellings import normalized
+from gaintree.cells.values import Plain, category_of, duration_at, parse_iso_date, plain, seconds_of
 from gaintree.tree.column import Column, Value
 
 TRUTH = {"true": True, "false": False}
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 
 
-def reading(text: str, mark: str = ".") -> bool | int | float | None:
+def parse_scalar(text: str, mark: str = ".") -> bool | int | float | None:
     """The number or truth value that some text spells, if it spells one."""
     if not is_number(text):
         return TRUTH.get(text.strip().lower())
@@ -109,12 +109,12 @@ class Matcher:
         if not self.numbers or (self.texts and is_code(text)):
             return UNSEEN
         for mark in (self.mark, other_mark(self.mark)):
-            if (number := reading(text, mark)) is not None and number in self.numbers:
+            if (number := parse_scalar(text, mark)) is not None and number in self.numbers:
                 return self.numbers[number]
         return UNSEEN
 
     def folding(
-        self, trim: Callable[[str], str] = evened, lower: Callable[[str], str] = str.lower
+        self, trim: Callable[[str], str] = normalized, lower: Callable[[str], str] = str.lower
     ) -> Folding:
         """The keys of the text categories. An export passes its engine's `trim` and `lower`."""
         return Folding(self.texts, trim, lower)
@@ -158,8 +158,8 @@ class Matcher:
 def _parsed_value(text: str) -> Plain:
     """The value that a program which loaded this text may have made of it, if any."""
     if is_plain(text) or text.strip().lower() in TRUTH:
-        return reading(text)
-    if (moment := moment_spelled(text)) or ":" not in text:
+        return parse_scalar(text)
+    if (moment := parse_iso_date(text)) or ":" not in text:
         return moment
-    seconds = seconds_spelled(text)
+    seconds = parse_duration(text)
     return None if seconds is None else duration_at(seconds)

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaintree.cells.ambiguity import ExampleCell, NotationEvidence, convention_of
 from gaintree.cells.blanks import blank_floats, blank_values
-from gaintree.cells.doubt import ExampleCell, NotationEvidence, convention_of
 from gaintree.cells.frame import BLANK, Categories, Dates, Durations, Numbers
+from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.numerals import number_form, shape_of
-from gaintree.cells.readings import TextType
-from gaintree.cells.sizes import UsualSize
+from gaintree.cells.parsing import TextType
 from gaintree.cells.text_column import TextBlock, TextColumn
-from gaintree.cells.values import Plain, as_float, moment_spelled, seconds_of
+from gaintree.cells.values import Plain, as_float, parse_iso_date, seconds_of
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.column import Column, Kind, Notation
@@ -64,7 +64,7 @@ class TextReader:
         self._given = convention_of(options or NO_OPTIONS, text_type)
         in_training = convention_of(column.notation, text_type)
         self.convention = in_training if self._given is None else self._given
-        self.size = UsualSize.of(column)
+        self.size = TrainingRange.of(column)
 
     def read(self, block: TextBlock) -> Floats:
         """The value of each of a block's distinct texts: NaN for a blank or an invalid one."""
@@ -141,7 +141,7 @@ class CellReader:
 
     def __init__(self, column: Column, matcher: Matcher | None = None) -> None:
         self.column, self._matcher = column, matcher or Matcher.of(column)
-        self._size, self._blanks = UsualSize.of(column), blank_values(column.blanks)
+        self._size, self._blanks = TrainingRange.of(column), blank_values(column.blanks)
 
     def read(self, value: Plain) -> float:
         """The cell's category code, or else its number, which is NaN for a blank."""
@@ -177,7 +177,7 @@ class CellReader:
         if not text:
             return math.nan
         if self.column.kind is Kind.DATE:
-            moment = moment_spelled(text) if text[4:5] == "-" else None
+            moment = parse_iso_date(text) if text[4:5] == "-" else None
             return seconds_of(moment) if moment and moment not in self._blanks else None
         form = number_form(shape_of(text)) if len(text) < 40 and text.isascii() else None
         if form is None or form.ignored or "." not in form.marks or "." in form.grouped:

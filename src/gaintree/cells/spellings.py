@@ -20,7 +20,7 @@ def trimmed(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def evened(text: str) -> str:
+def normalized(text: str) -> str:
     """The text without what cannot be seen: extra spaces, lookalikes and forms of accents."""
     text = text.strip() if text.isascii() else trimmed(text.translate(LOOKALIKES))
     return _SPACES.sub(" ", text) if "  " in text else text
@@ -28,7 +28,7 @@ def evened(text: str) -> str:
 
 def folded(text: str) -> str:
     """The text in lower case, and without the differences that cannot be seen."""
-    return evened(text).lower()
+    return normalized(text).lower()
 
 
 def _is_word(text: str) -> bool:
@@ -60,7 +60,7 @@ def merge_spellings(name: str, counts: Mapping[str, int]) -> MergedSpellings:
     """Merges the spellings of each category under its commonest, given each text's rows."""
     alike: dict[str, list[str]] = {}
     for text in _variant_spellings(list(counts)):
-        alike.setdefault(evened(text), []).append(text)
+        alike.setdefault(normalized(text), []).append(text)
     by_case: dict[str, list[str]] = {}
     for key in alike:
         by_case.setdefault(key.lower(), []).append(key)
@@ -90,7 +90,7 @@ def merge_spellings(name: str, counts: Mapping[str, int]) -> MergedSpellings:
 
 def _variant_spellings(texts: list[str]) -> list[str]:
     """The texts that are untidy or like another. A column may have a million that are not."""
-    even = list(map(evened, texts))
+    even = list(map(normalized, texts))
     keys = list(map(str.lower, even))
     untidy = set(compress(keys, map(ne, texts, even)))
     if len(set(keys)) < len(keys):
@@ -102,4 +102,4 @@ def _commonest(group: list[str], counts: Mapping[str, int]) -> str:
     totals = dict.fromkeys(map(trimmed, group), 0)
     for text in group:
         totals[trimmed(text)] += counts[text]
-    return max(totals, key=lambda text: (totals[text], text == evened(text), text))
+    return max(totals, key=lambda text: (totals[text], text == normalized(text), text))

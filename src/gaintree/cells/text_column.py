@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
+from gaintree.cells.ambiguity import ExampleCell
 from gaintree.cells.blanks import BlankValues
 from gaintree.cells.conversion import first_row, present, recoded
-from gaintree.cells.doubt import ExampleCell
-from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.durations import parse_duration
 from gaintree.cells.frame import Categories
 from gaintree.cells.matcher import TRUTH
-from gaintree.cells.readings import ParsedTexts, TextType
-from gaintree.cells.values import as_float, moment_spelled, seconds_of
+from gaintree.cells.parsing import ParsedTexts, TextType
+from gaintree.cells.values import as_float, parse_iso_date, seconds_of
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.column import Kind
 
@@ -210,7 +210,7 @@ class TextBlock:
 def _other_form(text: str, kind: Kind) -> float | None:
     """The value of any ISO date, a duration, `true` or `false`, if this kind takes it."""
     if kind is Kind.DATE:
-        moment = moment_spelled(text)
+        moment = parse_iso_date(text)
         return seconds_of(moment) if moment else None
-    seconds = seconds_spelled(text) if kind is Kind.DURATION else None
+    seconds = parse_duration(text) if kind is Kind.DURATION else None
     return TRUTH.get(text.strip().lower(), seconds)

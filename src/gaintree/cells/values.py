@@ -35,7 +35,7 @@ def plain(cell: Any) -> Plain:
     if type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None
     if isinstance(cell, np.datetime64):
-        return None if np.isnat(cell) else moment_at(float(seconds_since_1970(cell)))
+        return None if np.isnat(cell) else datetime_at(float(seconds_since_1970(cell)))
     if isinstance(cell, np.timedelta64):
         return None if np.isnat(cell) else plain(cell.astype("timedelta64[us]").item())
     if isinstance(cell, np.bool_):
@@ -72,7 +72,7 @@ def plain(cell: Any) -> Plain:
     return str(cell)
 
 
-def moment_spelled(text: str) -> dt.datetime | None:
+def parse_iso_date(text: str) -> dt.datetime | None:
     """The date that ISO text spells, or None. For one cell this is far quicker than NumPy."""
     try:
         return plain(dt.datetime.fromisoformat(text.strip()))  # type: ignore[return-value]
@@ -96,7 +96,7 @@ def seconds_of(time: dt.datetime | dt.timedelta) -> float:
     return span // dt.timedelta.resolution / 1e6
 
 
-def moment_at(seconds: float) -> dt.datetime:
+def datetime_at(seconds: float) -> dt.datetime:
     return EPOCH + min(max(seconds, FIRST_SECOND), LAST_SECOND) * SECOND
 
 

@@ -12,14 +12,14 @@ from gaintree.cli.console import write_result
 from gaintree.read.files import FileBatch
 from gaintree.read.files.formulas import needs_guard
 from gaintree.read.files.grid import Spans
-from gaintree.render.explanations.explain_frame import Pieces
+from gaintree.render.explanations.explain_frame import ExplanationParts
 from gaintree.render.text.csv_kernel import join_rows
 from gaintree.render.text.csv_lines import NO_PHRASES, columns_of, csv_line
 from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import usable_cores
 
 # A batch of rows, its arrays of answers, and any explanations.
-AnsweredBatch: TypeAlias = tuple[FileBatch, list[Array], Pieces | None]
+AnsweredBatch: TypeAlias = tuple[FileBatch, list[Array], ExplanationParts | None]
 
 CELLS_AT_ONCE = 2**17  # so that the lines stay in the processor's cache
 MIN_ROWS_AT_ONCE = 200
@@ -58,7 +58,10 @@ def write_csv(
 
 
 def _jobs(
-    batch: FileBatch, answers: Sequence[Array], explanations: Pieces | None, separator: str
+    batch: FileBatch,
+    answers: Sequence[Array],
+    explanations: ExplanationParts | None,
+    separator: str,
 ) -> Iterator[Callable[[], Array]]:
     """Jobs for any thread, each of which gives some lines in UTF-8: the cells, then the answers."""
     if not batch.n_rows:
@@ -93,7 +96,7 @@ def _as_text(values: Array) -> Spans:
     return Spans.of(list(map(str, distinct))).at(codes.reshape(values.shape))
 
 
-def _phrases(explanations: Pieces) -> tuple[Spans, Ints, Ints]:
+def _phrases(explanations: ExplanationParts) -> tuple[Spans, Ints, Ints]:
     """The explanations' phrases, escaped for a quoted cell that no spreadsheet would run.
 
     Returns:

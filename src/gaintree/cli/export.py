@@ -109,11 +109,13 @@ def export(
         target = options.pop("target", None)
         arguments["new_rows"] = new_rows_of(loaded, "to_html", data, target, options)
     if "origin" in chosen.options:
-        from gaintree.render.report.command import Origin
+        from gaintree.render.report.command import CommandFiles
 
         costs = context.params["costs"] or ()  # unparsed, since the page repeats the command
         cutoff, min_recall = decision.get("cutoff"), decision.get("min_recall")
-        arguments["origin"] = Origin(str(model), max_leaves, positive, costs, cutoff, min_recall)
+        arguments["origin"] = CommandFiles(
+            str(model), max_leaves, positive, costs, cutoff, min_recall
+        )
     _write(loaded, chosen, arguments, output)
 
 

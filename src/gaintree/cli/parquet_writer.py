@@ -15,7 +15,7 @@ from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.files import FileBatch
 from gaintree.read.files.parquet import ParquetRows
-from gaintree.render.explanations.explain_frame import Pieces
+from gaintree.render.explanations.explain_frame import ExplanationParts
 from gaintree.support.arrays import Array
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def _answer_column(values: Array) -> tuple[str, *tuple[Array, ...]]:
     return "{0}::VARCHAR", np.array(list(map(str, values)), object)
 
 
-def _explanation_texts(explanations: Pieces) -> Array:
+def _explanation_texts(explanations: ExplanationParts) -> Array:
     phrases = np.array(explanations.texts, object)[explanations.codes].tolist()
     return np.array(
         ["".join(phrases[a:b]) for a, b in pairwise(explanations.starts.tolist())], object

@@ -21,8 +21,8 @@ from gaintree.cells.conversion import (
     sorted_categories,
 )
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
+from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.reader import kind_of_cells
-from gaintree.cells.readings import TextType, text_type
 from gaintree.columns import rules
 from gaintree.columns.levels import in_levels
 from gaintree.columns.profile_kernel import extent
@@ -53,7 +53,7 @@ class Identifier:
 
 
 @dataclass(frozen=True)
-class Typing:
+class TypingOptions:
     """What decides a column's kind, besides its name and cells."""
 
     kinds: Mapping[str, Kind]  # as the user named them, which also keeps them from being left out
@@ -63,7 +63,7 @@ class Typing:
 
 
 def encode_column(
-    frame: Frame, name: str, typing: Typing, counts: Floats | None
+    frame: Frame, name: str, typing: TypingOptions, counts: Floats | None
 ) -> Encoded | Identifier:
     """Decides what kind of column this is, and encodes it as that kind."""
     kind = typing.kinds.get(name)
@@ -107,7 +107,9 @@ def encode(name: str, cells: Cells, counts: Floats | None) -> Encoded:
     if not (values.flags.c_contiguous and values.flags.aligned):
         values = values.copy()
     profile = _number_profile(values, kind, counts)
-    column = Column(name, kind, notation=cells.notation, profile=profile, blanks=(*cells.strays,))
+    column = Column(
+        name, kind, notation=cells.notation, profile=profile, blanks=(*cells.blanked_texts,)
+    )
     return Encoded(column, values)
 
 

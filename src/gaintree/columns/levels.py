@@ -7,7 +7,7 @@ import numpy as np
 
 from gaintree.cells.conversion import first_row, present, recoded
 from gaintree.cells.frame import BLANK, UNSEEN, Categories
-from gaintree.cells.matcher import Matcher, reading
+from gaintree.cells.matcher import Matcher, parse_scalar
 from gaintree.cells.values import category_of, plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.tree.column import Value
@@ -41,7 +41,7 @@ def in_levels(
     used = present(cells)
     if not any(isinstance(cells.values[code], str) for code in used):
         # The command gives levels as text, and the exports must compare them as the table has them.
-        numbers = [reading(level) if isinstance(level, str) else level for level in levels]
+        numbers = [parse_scalar(level) if isinstance(level, str) else level for level in levels]
         if len(set(numbers) - {None}) == len(levels):
             levels = [number for number in numbers if number is not None]
     matcher = Matcher(levels, {}, cells.notation.decimal)

@@ -118,7 +118,7 @@ def edit(
             task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
     warn_of(task.notices)
     tables = Tables(task, source, not lacks_validation, roles, held_out, holds_out)
-    return Editor(History(sources, [Stage(Step("", ""), tables, source.with_census(tree))]))
+    return Editor(History(sources, [Stage(Step("", ""), tables, source.with_population(tree))]))
 
 
 def _test_frame(

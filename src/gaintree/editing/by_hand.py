@@ -6,37 +6,37 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.counts.settings import Blanks
-from gaintree.editing.cuts import Branching, without
+from gaintree.editing.cuts import ParsedBranching, without
 from gaintree.editing.directions import check_directions, is_bent
 from gaintree.editing.ranges import Histogram, histogram
 from gaintree.editing.restating import differ, with_old_scores_marked
 from gaintree.errors import GaintreeError
-from gaintree.fitting.branches import Divider
+from gaintree.fitting.branches import SplitCounter
+from gaintree.fitting.competitors import MOST_PLACES
 from gaintree.fitting.draft import grafted, stump, subtree
 from gaintree.fitting.recipe import Recipe
-from gaintree.fitting.rivals import MOST_PLACES
 from gaintree.learners.information import best_splits
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Floats
 from gaintree.tree.conditions import branch_conditions
-from gaintree.tree.evidence import TIE, Reason, Rivals
+from gaintree.tree.evidence import TIE, Competitors, Reason
 from gaintree.tree.split import BLEND, STOP, Split, Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import Tried
+from gaintree.tree.worksheet import CandidateSplit
 
 
 class OpenNode:
     """The rows at one node, on which splits can be tried."""
 
-    def __init__(self, batch: Batch, recipe: Recipe, number: int, divider: Divider) -> None:
+    def __init__(self, batch: Batch, recipe: Recipe, number: int, divider: SplitCounter) -> None:
         self.batch, self.recipe, self.number, self.divider = batch, recipe, number, divider
         self.schema, self.criterion = batch.schema, recipe.search.criterion
         self._histograms: dict[tuple[int, int | None], Histogram] = {}
 
     @cached_property
-    def tried(self) -> list[Tried]:
+    def tried(self) -> list[CandidateSplit]:
         return best_splits(self.batch, self.recipe)
 
     def histogram(self, column: int, most: int | None = None) -> Histogram:
@@ -45,19 +45,21 @@ class OpenNode:
             self._histograms[column, most] = histogram(self.schema, self.divider, column, most)
         return self._histograms[column, most]
 
-    def best_branching(self, column: int) -> Branching:
+    def best_branching(self, column: int) -> ParsedBranching:
         for each in self.tried:
             if (split := each.split).column == column:
                 groups = tuple(filter(None, split.groups))
                 blank = split.blank if split.saw_blank and split.blank >= 0 else None
-                return Branching(split.cuts, groups, blank, unnamed=tuple(range(len(groups))))
+                return ParsedBranching(split.cuts, groups, blank, unnamed=tuple(range(len(groups))))
         raise GaintreeError(
             f"The algorithm finds no split of node {self.number} on "
             f"{self.schema.columns[column].name!r}: it does not vary there, or `min_leaf` or "
             "`monotone` allows none. Choose another column, or say where with `at`."
         )
 
-    def completed(self, column: int, branches: Branching, old: Split | None) -> tuple[Split, float]:
+    def completed(
+        self, column: int, branches: ParsedBranching, old: Split | None
+    ) -> tuple[Split, float]:
         """The split, with ways for blanks and unseen values, and its gain.
 
         Where it moves the `old` split, blanks keep their branch.
@@ -92,16 +94,19 @@ class OpenNode:
         saw_blank = has_blanks or branches.blank is not None
         return replace(split, blank=blank, unseen=unseen, saw_blank=saw_blank), self._gain(stats)
 
-    def rivals(self, split: Split, gain: float) -> Rivals:
-        """The Rivals of a node with this split: its own gain, and then each column's best."""
-        own = Tried(split, gain, 0.0, 0.0, gain, True)
+    def competitors(self, split: Split, gain: float) -> Competitors:
+        """The Competitors of a node with this split: its own gain, and then each column's best."""
+        own = CandidateSplit(split, gain, 0.0, 0.0, gain, True)
         listed = [own, *self.tried][:MOST_PLACES]
-        rivals = Rivals.none(1 + split.n_branches, len(listed))
+        competitors = Competitors.none(1 + split.n_branches, len(listed))
         for place, each in enumerate(listed):
-            rivals.column[0, place], rivals.eligible[0, place] = each.split.column, each.eligible
-            rivals.gain[0, place], rivals.score[0, place] = each.gain, each.score
-            rivals.threshold[0, place] = self._threshold(each.split)
-        return rivals
+            competitors.column[0, place], competitors.eligible[0, place] = (
+                each.split.column,
+                each.eligible,
+            )
+            competitors.gain[0, place], competitors.score[0, place] = each.gain, each.score
+            competitors.threshold[0, place] = self._threshold(each.split)
+        return competitors
 
     def _threshold(self, split: Split) -> float:
         if split.n_value_branches != 2:
@@ -110,7 +115,7 @@ class OpenNode:
             return split.groups[0][-1]
         return split.cuts[0] if split.cuts else np.nan
 
-    def _counted(self, column: int, branches: Branching) -> NodeStats:
+    def _counted(self, column: int, branches: ParsedBranching) -> NodeStats:
         """The rows of each branch, and last the blanks."""
         split = replace(_split(column, branches, branches.size), unseen=0)
         return self.batch.divide(Splits.of([split]))
@@ -143,14 +148,16 @@ class OpenNode:
             )
 
 
-def split_by_hand(source: MemorySource, node: OpenNode, column: int, branches: Branching) -> Tree:
+def split_by_hand(
+    source: MemorySource, node: OpenNode, column: int, branches: ParsedBranching
+) -> Tree:
     """The node's tree with this split in place of its own, and counted again."""
     tree, index = node.divider.tree, node.divider.node
     old = tree.splits[index]
     split, gain = node.completed(column, branches, old)
     made = stump(split, tree)
     made.reasons[0] = Reason.BY_HAND
-    made = replace(made, rivals=node.rivals(split, gain))
+    made = replace(made, competitors=node.competitors(split, gain))
     if moves(old, split):
         kept = {1 + at: subtree(tree, child) for at, child in enumerate(tree.children(index))}
         made = grafted(made, kept).tree
@@ -167,7 +174,7 @@ def moves(old: Split | None, new: Split) -> bool:
     return old is not None and (old.column, old.n_branches) == (new.column, new.n_branches)
 
 
-def _split(column: int, branches: Branching, blank: int) -> Split:
+def _split(column: int, branches: ParsedBranching, blank: int) -> Split:
     apart = blank == branches.size
     groups = branches.groups and (*branches.groups, *[()] * apart)
     return Split(column, branches.size + apart, branches.cuts, groups, blank)

@@ -15,7 +15,7 @@ from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_date
 
 
-class Branching(NamedTuple):
+class ParsedBranching(NamedTuple):
     """The branches that a column's values take."""
 
     cuts: tuple[float, ...] = ()
@@ -28,7 +28,7 @@ class Branching(NamedTuple):
         return len(self.groups) or len(self.cuts) + 1
 
 
-def branching(column: Column, at: Any) -> Branching:
+def branching(column: Column, at: Any) -> ParsedBranching:
     """The branches that a user's `at` asks for."""
     items = _listed(at)
     if not items:
@@ -46,7 +46,9 @@ def branching(column: Column, at: Any) -> Branching:
     )
 
 
-def with_blanks_to(branches: Branching, number: Any, asked: Branching | None) -> Branching:
+def with_blanks_to(
+    branches: ParsedBranching, number: Any, asked: ParsedBranching | None
+) -> ParsedBranching:
     """The branching with blanks in the branch of this number, if one is given."""
     if number is None:
         return branches
@@ -60,7 +62,7 @@ def with_blanks_to(branches: Branching, number: Any, asked: Branching | None) ->
     return branches._replace(blank=int(number) - 1)
 
 
-def at_of(column: Column, branches: Branching) -> list[Any]:
+def at_of(column: Column, branches: ParsedBranching) -> list[Any]:
     """Plain values for `at` that give these branches. They leave blanks to `blanks_to`."""
     named = [group for at, group in enumerate(branches.groups) if at not in branches.unnamed]
     values: list[Any]
@@ -80,7 +82,7 @@ def plain_threshold(column: Column, cut: float) -> str | float:
     return int(cut) if cut.is_integer() and abs(cut) < 1e15 else cut
 
 
-def _at_thresholds(column: Column, values: list[float]) -> Branching:
+def _at_thresholds(column: Column, values: list[float]) -> ParsedBranching:
     cuts = sorted(value + 0 for value in values if not _is_blank(column, value))
     blank = len(cuts) + 1 if len(cuts) < len(values) else None
     highest = math.inf if column.numeric else len(column.categories) - 1
@@ -90,12 +92,12 @@ def _at_thresholds(column: Column, values: list[float]) -> Branching:
             "so a branch would be empty. A threshold is the highest value of its branch."
         )
     if column.numeric:
-        return Branching(cuts=tuple(cuts), blank=blank)
+        return ParsedBranching(cuts=tuple(cuts), blank=blank)
     starts = [0, *(int(cut) + 1 for cut in cuts), len(column.categories)]
-    return Branching(groups=tuple(map(tuple, map(range, starts, starts[1:]))), blank=blank)
+    return ParsedBranching(groups=tuple(map(tuple, map(range, starts, starts[1:]))), blank=blank)
 
 
-def _in_groups(column: Column, given: list[list[float]]) -> Branching:
+def _in_groups(column: Column, given: list[list[float]]) -> ParsedBranching:
     owner: dict[int, int] = {}
     for place, group in enumerate(given):
         if not group:
@@ -121,17 +123,17 @@ def _in_groups(column: Column, given: list[list[float]]) -> Branching:
     if blank is not None:
         blank = places.index(blank) if blank in places else len(places)
     unnamed = tuple(at for at, place in enumerate(places) if place == len(given))
-    return Branching(groups=tuple(run for _, run in runs), blank=blank, unnamed=unnamed)
+    return ParsedBranching(groups=tuple(run for _, run in runs), blank=blank, unnamed=unnamed)
 
 
-def without(branches: Branching, gone: int, ordinal: bool) -> Branching:
+def without(branches: ParsedBranching, gone: int, ordinal: bool) -> ParsedBranching:
     """The branching without one of its unnamed groups, whose levels join their neighbours."""
     groups = list(branches.groups)
     codes = groups.pop(gone)
     if ordinal:
         near = max(gone - 1, 0)
         groups[near] = tuple(sorted(groups[near] + codes))
-    return Branching(
+    return ParsedBranching(
         groups=tuple(groups),
         blank=branches.blank and branches.blank - (branches.blank > gone),
         unnamed=tuple(at - (at > gone) for at in branches.unnamed if at != gone),

@@ -159,7 +159,7 @@ class Editor:
             )
         self._open = None
         tables = tables or self._tables
-        self._history.add(Stage(step, tables, tables.source.with_census(tree)))
+        self._history.add(Stage(step, tables, tables.source.with_population(tree)))
         return self
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gaintree.columns.encoding import Encoded, Typing, encode_column
+from gaintree.columns.encoding import Encoded, TypingOptions, encode_column
 from gaintree.editing.held_out import coded_columns
 from gaintree.errors import GaintreeError
 from gaintree.read.containers import open_frame
@@ -41,7 +41,7 @@ def derived_column(table: Table, earlier: Mapping[str, str], name: str, text: st
                 "Take it out, or start again with it read as numbers."
             )
     # Naming a kind keeps the column from being taken for an identifier.
-    typing = Typing({} if part_names(formula) else {name: Kind.NUMBER}, {}, first="")
+    typing = TypingOptions({} if part_names(formula) else {name: Kind.NUMBER}, {}, first="")
     frame = DerivedFrame(frame_of(table), {name: formula})
     encoded = encode_column(frame, name, typing, table.counts)
     assert isinstance(encoded, Encoded)

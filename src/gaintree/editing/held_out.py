@@ -10,7 +10,7 @@ import numpy as np
 from gaintree.cells.frame import UNSEEN, Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError
-from gaintree.evaluation.splitting import Shuffled
+from gaintree.evaluation.splitting import RandomFolds
 from gaintree.fitting.folds import with_counts
 from gaintree.options import TableOptions
 from gaintree.predict.labelled import read_second_table
@@ -34,7 +34,7 @@ def parted(table: Table, share: float) -> tuple[Table, Table]:
             f"`test` is a second table, or a share of the rows from 0.05 to 0.95, not {share!r}."
         )
     fraction = Fraction(float(share)).limit_denominator(FINEST_SHARE)
-    folds = Shuffled(table, None, None, fraction.denominator)
+    folds = RandomFolds(table, None, None, fraction.denominator)
     held_out = np.sum([each for _, each in islice(folds, fraction.numerator)], axis=0)
     kept = (1 if table.counts is None else table.counts) - held_out
     if not np.any(kept):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree.cells.frame import BLANK
-from gaintree.fitting.branches import Branches, Divider, Division
+from gaintree.fitting.branches import Branches, SplitCounter, SplitCounts
 from gaintree.support.arrays import Array, Floats
 from gaintree.tree.column import DAY, HOUR, Column, Kind
 from gaintree.tree.conditions import branch_conditions
@@ -30,7 +30,7 @@ class Histogram:
 
     column: Column
     split: Split
-    division: Division
+    division: SplitCounts
     conditions: list[str]
     labels: list[str]  # the same, without the column's name
     ends: Floats  # for numbers: the least value, each cut, and the greatest value
@@ -51,7 +51,7 @@ class Histogram:
         return self.division.branches(self.conditions, self.labels, [*range(self.size), *extra])
 
 
-def histogram(schema: Schema, rows: Divider, index: int, most: int | None = None) -> Histogram:
+def histogram(schema: Schema, rows: SplitCounter, index: int, most: int | None = None) -> Histogram:
     """The histogram of a column. With `most`, only so many of its categories are listed."""
     column, cells = schema.columns[index], rows.training.cells(index)
     name = format_value(column.name)

@@ -18,7 +18,7 @@ from gaintree.learners.task import Task
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Flags, Ints, sums
 from gaintree.support.progress import Progress
-from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.evidence import Competitors, Reason
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.tree import Tree
 
@@ -145,7 +145,9 @@ def _regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) 
 def _scored_as(tree: Tree, subtree: Tree) -> Tree:
     """The subtree, without its scores if they are of another kind than the tree's."""
     kinds = {(each.method.criterion, each.method.score) for each in (tree, subtree)}
-    return subtree if len(kinds) == 1 else replace(subtree, rivals=Rivals.none(len(subtree)))
+    return (
+        subtree if len(kinds) == 1 else replace(subtree, competitors=Competitors.none(len(subtree)))
+    )
 
 
 def _below(validation: Validation, stem: Tree, tip: int) -> Validation:

@@ -32,7 +32,7 @@ from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.targets.spans import relearning_options
 from gaintree.tree.column import Column, Kind, Value, inputs_of
-from gaintree.tree.evidence import BY_PLACE, Reason, Rivals
+from gaintree.tree.evidence import BY_PLACE, Competitors, Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.target import Target
@@ -248,23 +248,28 @@ def restated(model: Model, source: MemorySource) -> Tree:
         tree,
         target=schema.target,
         splits=splits,
-        rivals=_rivals_among(tree.rivals, moved),
+        competitors=_competitors_among(tree.competitors, moved),
         estimation=estimation,
     )
     counted = source.recount(tree)
     return with_old_scores_marked(counted, differ(counted.counts.weighted, tree.counts.weighted))
 
 
-def _rivals_among(rivals: Rivals, moved: Ints) -> Rivals:
-    """The rivals whose columns are still there. A node whose winner is gone has none."""
-    column = moved[rivals.column]
+def _competitors_among(competitors: Competitors, moved: Ints) -> Competitors:
+    """The competitors whose columns are still there. A node whose winner is gone has none."""
+    column = moved[competitors.column]
     there = (column >= 0) & (column[:, :1] >= 0)
     places = np.arange(column.shape[1]) < there.sum(axis=1, keepdims=True)
-    kept = Rivals.none(*column.shape)
+    kept = Competitors.none(*column.shape)
     for name in BY_PLACE:
-        getattr(kept, name)[places] = (column if name == "column" else getattr(rivals, name))[there]
+        getattr(kept, name)[places] = (column if name == "column" else getattr(competitors, name))[
+            there
+        ]
     same = there[:, :2].all(axis=1)
-    kept.lead[same], kept.second_means[same] = rivals.lead[same], rivals.second_means[same]
+    kept.lead[same], kept.second_means[same] = (
+        competitors.lead[same],
+        competitors.second_means[same],
+    )
     return kept
 
 

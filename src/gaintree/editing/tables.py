@@ -10,14 +10,14 @@ from gaintree.editing.held_out import rejoined
 from gaintree.editing.restating import differ, with_old_scores_marked
 from gaintree.errors import GaintreeError
 from gaintree.fitting.bounds import bounds_in
-from gaintree.fitting.branches import Divider, RowsAt
-from gaintree.fitting.members import Members
+from gaintree.fitting.branches import RowsAtNode, SplitCounter
+from gaintree.fitting.members import NodeMembers
 from gaintree.fitting.recipe import Recipe
 from gaintree.fitting.validation_rows import ValidationRows
 from gaintree.learners.task import Task
 from gaintree.model import Model
 from gaintree.options import TableOptions
-from gaintree.predict.counting import with_census
+from gaintree.predict.counting import with_population
 from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
 from gaintree.tree.privacy import with_rare_values_unnamed
@@ -43,7 +43,7 @@ class Tables:
         return self.task.algorithm.recipe(self.source, self.task.job)
 
     def model(self, tree: Tree) -> Model:
-        task, tree = self.task, with_census(tree, self.source.table)
+        task, tree = self.task, with_population(tree, self.source.table)
         notices = task.notices_on(tree)
         tree = with_rare_values_unnamed(self.schema, tree)
         return Model(self.schema, tree, task.algorithm.name, notices, None, task.remembered)
@@ -84,10 +84,13 @@ class Tables:
             batch.nodes.bounds[:] = bounds_in(tree, search)[:, [index]]
         table = self.source.table
         if index and not tree.shares_blanks:  # the batch already knows its rows
-            training = RowsAt(table, Members(batch.nodes.rows.index))
+            training = RowsAtNode(table, NodeMembers(batch.nodes.rows.index))
         else:
-            training = RowsAt.of(table, tree, index)
-        test = RowsAt.of(self.test, tree, index) if self.test else None
+            training = RowsAtNode.of(table, tree, index)
+        test = RowsAtNode.of(self.test, tree, index) if self.test else None
         return OpenNode(
-            batch, self.recipe, number, Divider(tree, index, training, test, self.source.workers)
+            batch,
+            self.recipe,
+            number,
+            SplitCounter(tree, index, training, test, self.source.workers),
         )

@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.cells.frame import BLANK
 from gaintree.counts.settings import SLACK, Blanks
 from gaintree.editing.by_hand import OpenNode
-from gaintree.editing.cuts import Branching
+from gaintree.editing.cuts import ParsedBranching
 from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_weight
@@ -63,7 +63,7 @@ def _sides(split: Split) -> tuple[object, ...]:
     return split.cuts, frozenset(filter(None, split.groups))
 
 
-def _branchings(node: OpenNode, index: int) -> Iterator[Branching]:
+def _branchings(node: OpenNode, index: int) -> Iterator[ParsedBranching]:
     column, search = node.schema.columns[index], node.recipe.search
     cells = node.divider.training.cells(index)
     known = ~np.isnan(cells) if column.numeric else cells != BLANK
@@ -76,17 +76,17 @@ def _branchings(node: OpenNode, index: int) -> Iterator[Branching]:
         levels = tuple(range(len(column.categories)))
         for cut in node.recipe.place(places, lows, highs).tolist():
             if column.ordinal:
-                yield Branching(groups=(levels[: int(cut) + 1], levels[int(cut) + 1 :]))
+                yield ParsedBranching(groups=(levels[: int(cut) + 1], levels[int(cut) + 1 :]))
             else:
-                yield Branching(cuts=(cut,))
-        everything = Branching(groups=(levels,) if levels else (), blank=1)
+                yield ParsedBranching(cuts=(cut,))
+        everything = ParsedBranching(groups=(levels,) if levels else (), blank=1)
     elif search.subsets and 1 < len(values) <= MOST_TRIALS.bit_length():
         first, *others = values.tolist()
         for size in range(len(others)):
             for with_first in combinations(others, size):
                 rest = tuple(code for code in others if code not in with_first)
-                yield Branching(groups=((first, *with_first), rest))
-        everything = Branching(groups=((first, *others),), blank=1)
+                yield ParsedBranching(groups=((first, *with_first), rest))
+        everything = ParsedBranching(groups=((first, *others),), blank=1)
     else:
         return
     if search.blanks is Blanks.LEARNED_SIDE and known.any() and not known.all():

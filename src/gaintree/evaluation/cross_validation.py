@@ -13,7 +13,7 @@ from gaintree.errors import GaintreeError, NoticeKind, of_kind
 from gaintree.evaluation.fold_table import fold_table, narrowed_decision, row_weights
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import FoldScores
-from gaintree.evaluation.splitting import Chronological, Shuffled
+from gaintree.evaluation.splitting import RandomFolds, TimeFolds
 from gaintree.fitting.folds import with_counts
 from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
@@ -92,9 +92,9 @@ class CrossValidation:
         if time and time.frame is derived and time.name == schema.target.name:
             raise GaintreeError(f"`time` names the target, {time.name!r}. Name another `target`.")
         self.plan = (
-            Chronological(whole, folding.folds, time)
+            TimeFolds(whole, folding.folds, time)
             if time
-            else Shuffled(whole, folding.folds, groups, usual_folds)
+            else RandomFolds(whole, folding.folds, groups, usual_folds)
         )
         self.algorithm = algorithm_for(options, whole).name
         self.options = replace(options, algorithm=self.algorithm)
@@ -179,7 +179,9 @@ def cross_validate(
         trial = CrossValidation(data, roles, options, files, folding, workers)
         for fold in trial.folds(progress):
             given = fold.training, roles, fold.options
-            if options.max_leaves is None:  # `fit_sizes` is quicker, as it scores no rival splits
+            if (
+                options.max_leaves is None
+            ):  # `fit_sizes` is quicker, as it scores no competitor splits
                 model = fit_sizes(*given, [], workers, Progress(""))[0]
             else:
                 model = fit_table(*given, workers, Progress("")).model

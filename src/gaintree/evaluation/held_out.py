@@ -4,7 +4,7 @@ from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, Notice
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import FoldScores
-from gaintree.fitting.notices import giveaway_notices
+from gaintree.fitting.notices import leakage_notices
 from gaintree.model import Model, predictor_of
 from gaintree.options import DECISION_OPTIONS, TableOptions, TreeOptions
 from gaintree.predict.labelled import read_labelled, unknown_label_notices
@@ -38,7 +38,7 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
         *left_out_notice(name, n_blank),
         *unexposed_notice(read.labels.n_unexposed),
         *(Notice(f"{each} They count as errors.", warns=True) for each in unknown),
-        *giveaway_notices(model.schema, model.tree),
+        *leakage_notices(model.schema, model.tree),
         *predictor.drift(tally),
     ]
     return FoldScores([scores]).evaluation(

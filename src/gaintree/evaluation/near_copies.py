@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.fitting.copies import cell_prints, copy_sets, count_copies
+from gaintree.fitting.copies import cell_hashes, copy_sets, count_copies
 from gaintree.support.arrays import Array, Flags, Ints
 from gaintree.table.table import Table
 
@@ -54,10 +54,10 @@ def near_copies(table: Table) -> NearCopies | None:
 def _proposals(table: Table) -> Iterator[Flags]:
     """Sets of columns in which many more rows agree than agree in all, the widest first."""
     n_columns = len(table.columns)
-    cells = [cell_prints(table, at) for at in range(n_columns)]
+    cells = [cell_hashes(table, at) for at in range(n_columns)]
     outcomes = np.zeros(len(table), np.uint64)
     for at in range(len(table.outcome_columns)):
-        outcomes += cell_prints(table, n_columns + at)
+        outcomes += cell_hashes(table, n_columns + at)
     rows = sum(cells, outcomes)
     # Oversampling repeats only the rarer class.
     kinds, sizes = np.unique(outcomes, return_counts=True)

@@ -32,9 +32,7 @@ class FoldScores:
             sizes = np.array([[x.hits.sum(), (x.weights - x.hits).sum()] for x in rankings])
             usable = [ranked.has_both_classes for ranked in rankings]
             is_apart = 2 * sizes[usable].sum(axis=0).min() >= sizes.sum(axis=0).min()
-        if is_apart:
-            return rankings
-        return (Ranked.joined([fold.ranked_by(fold.standing) for fold in self.folds]),)
+        return rankings if is_apart else (Ranked.joined(rankings),)
 
     @cached_property
     def named(self) -> dict[str, float]:
@@ -61,7 +59,7 @@ class FoldScores:
             **self.named,
             "target_column": pooled.target,
             "rows": round(pooled.n_rows),
-            "ranked": pooled.ranked,
+            "ranked": pooled.by_prediction,
             "ranked_folds": self.rankings,
             "baselines": {name: BY_CHANCE.get(name, x) for name, x in without_tree.items()},
             "by_fold": by_fold if len(self.folds) > 1 else {},

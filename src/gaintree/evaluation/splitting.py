@@ -25,7 +25,7 @@ FEWEST_GROUPS = 20
 FIRST_TESTED = 0.5  # by time, the share of the rows that are only ever learned from
 
 
-class Shuffled:
+class RandomFolds:
     """Folds dealt at random. Iterating gives each fold's counts of training and test rows."""
 
     def __init__(self, table: Table, folds: int | None, groups: Role | None, usual: int) -> None:
@@ -61,7 +61,7 @@ class Shuffled:
             yield counts - held_out, held_out
 
 
-class Chronological:
+class TimeFolds:
     """Folds by time: later periods, each tested by a tree that learned from all before it."""
 
     def __init__(self, table: Table, folds: int | None, time: Role) -> None:
@@ -147,10 +147,10 @@ def _times(time: Role, table: Table) -> Floats:
         return _filled(_kept(as_floats(cells), table), time, table)
     if cells.ordered:
         return _filled(_kept(np.where(cells.codes >= 0, cells.codes, np.nan), table), time, table)
-    dates, strays = read_categories(cells, Column(time.name, Kind.DATE), time.frame.place)
-    if strays:
+    dates, not_dates = read_categories(cells, Column(time.name, Kind.DATE), time.frame.place)
+    if not_dates:
         raise GaintreeError(
-            f"`time` needs dates or numbers, and {time.name!r} has {cells.values[strays[0]]!r}. "
+            f"`time` needs dates or numbers, and {time.name!r} has {cells.values[not_dates[0]]!r}. "
             "Convert it, or give its levels from first to last in `ordered`."
         )
     return _filled(_kept(as_floats(dates), table), time, table)

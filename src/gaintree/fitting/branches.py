@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from gaintree.fitting.draft import stump
-from gaintree.fitting.members import Members, RowEnds
-from gaintree.predict.counting import census_of, count_table, with_census
+from gaintree.fitting.members import NodeMembers, RowEnds
+from gaintree.predict.counting import count_population, count_table, with_population
 from gaintree.render.wording import Wording, wording_of
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Floats
@@ -52,10 +52,10 @@ class Branches(tuple[Branch, ...]):
         return "\n".join(aligned(self.table)) if self else "no branches"
 
 
-class RowsAt:
+class RowsAtNode:
     """The rows of a table that reach one node. A column is copied only when it is asked for."""
 
-    def __init__(self, table: Table, members: Members | None = None) -> None:
+    def __init__(self, table: Table, members: NodeMembers | None = None) -> None:
         """Without `members`, it holds all the rows."""
         self._table, self.members = table, members
 
@@ -82,7 +82,7 @@ class RowsAt:
 
 
 @dataclass(frozen=True)
-class Division:
+class SplitCounts:
     """A node's rows, divided by a split. Node 0 of `tree` has all, and the rest are branches."""
 
     tree: Tree
@@ -153,17 +153,17 @@ class Division:
 
 
 @dataclass(frozen=True)
-class Divider:
+class SplitCounter:
     """The training rows and the test rows at one node of a tree."""
 
     tree: Tree
     node: int
-    training: RowsAt
-    test: RowsAt | None
+    training: RowsAtNode
+    test: RowsAtNode | None
     workers: Workers
-    _divisions: dict[Split, Division] = field(default_factory=dict, repr=False)
+    _divisions: dict[Split, SplitCounts] = field(default_factory=dict, repr=False)
 
-    def all_divided(self, splits: Sequence[Split], batch: Batch) -> list[Division]:
+    def all_divided(self, splits: Sequence[Split], batch: Batch) -> list[SplitCounts]:
         """The divisions by splits that the search found in a batch of this one node."""
         table = self.training.without_columns
         # The batch counts codes, which is quicker, but only as the learner weighs and sums them.
@@ -177,16 +177,16 @@ class Divider:
                 placed = batch.divide(Splits.of([split]))
                 stats = NodeStats.joined([batch.nodes.stats, placed])
                 tree = self._stump(replace(split, column=0)).recounted(Counts(stats))
-                self._divisions[split] = Division(tree, placed, self._tested(tree, split.column))
+                self._divisions[split] = SplitCounts(tree, placed, self._tested(tree, split.column))
         n_cells = len(table) * len(splits)
         return self.workers.map(self.divided, splits, n_cells if n_cells > MANY_CELLS else 0)
 
-    def divided(self, split: Split) -> Division:
+    def divided(self, split: Split) -> SplitCounts:
         if split not in self._divisions:
             self._divisions[split] = self._counted(split)
         return self._divisions[split]
 
-    def _counted(self, split: Split) -> Division:
+    def _counted(self, split: Split) -> SplitCounts:
         table = self.training.of_column(split.column)
         tree = self._stump(replace(split, column=0))
         shares = split.blank == BLEND
@@ -197,12 +197,12 @@ class Divider:
         if shares:  # blanks are shared out as the known rows are
             tree = tree.recounted(count_table(tree, table))
         if table.row_weights is not None:
-            tree = with_census(tree, table)
+            tree = with_population(tree, table)
         placed = counts.weighted.take(np.arange(1, len(tree)))
-        return Division(tree, placed, self._tested(tree, split.column))
+        return SplitCounts(tree, placed, self._tested(tree, split.column))
 
     def _tested(self, tree: Tree, column: int) -> Counts | None:
-        return census_of(tree, self.test.of_column(column)) if self.test else None
+        return count_population(tree, self.test.of_column(column)) if self.test else None
 
     def _stump(self, split: Split) -> Tree:
         """One split, whose branches all give the rate of one class, so that they compare."""

@@ -4,10 +4,9 @@ import numpy as np
 
 from gaintree.counts.equal_rows import ascending_codes, merged, row_numbers
 from gaintree.support.arrays import Array
+from gaintree.support.hashing import mix_bits
 from gaintree.table.table import Table
 from gaintree.tree.column import Column
-
-MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits evenly spread
 
 
 def distinct_rows(table: Table) -> Table:
@@ -16,11 +15,11 @@ def distinct_rows(table: Table) -> Table:
     return merged(table, row_numbers(map(ascending_codes, columns)))
 
 
-def fingerprints(table: Table) -> Array:
+def row_hashes(table: Table) -> Array:
     """A number for each row that looks random, and is the same for rows of equal inputs."""
     prints = np.zeros(len(table), np.uint64)
     for column, cells in zip(table.schema.columns, table.columns, strict=True):
-        prints = scrambled(prints ^ cell_bits(column, cells))
+        prints = mix_bits(prints ^ cell_bits(column, cells))
     return prints
 
 
@@ -39,11 +38,3 @@ def cell_bits(column: Column, cells: Array) -> Array:
     numbers = cells + 0.0  # which makes one pattern of -0 and 0
     numbers[np.isnan(numbers)] = np.nan
     return numbers.view(np.uint64)
-
-
-def scrambled(bits: Array) -> Array:
-    """Mixes the bits of each number, in place, and returns the array."""
-    for _ in range(2):
-        bits ^= bits >> np.uint64(32)
-        bits *= MIXER
-    return bits

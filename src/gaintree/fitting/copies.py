@@ -7,8 +7,9 @@ but one cell. So the suspects are copies only if near misses are too few to acco
 
 import numpy as np
 
-from gaintree.fitting.canonical import cell_bits, scrambled
+from gaintree.fitting.canonical import cell_bits
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
+from gaintree.support.hashing import mix_bits
 from gaintree.table.table import Table
 
 EXCESS = 3  # times what chance gives, past which repeats are copies
@@ -23,7 +24,7 @@ def copy_sets(table: Table) -> Ints | None:
     """
     prints = np.zeros(len(table), np.uint64)
     for index in range(len(table.columns) + len(table.outcome_columns)):
-        prints += cell_prints(table, index)
+        prints += cell_hashes(table, index)
     if table.counts is None and np.diff(np.sort(prints)).all():
         return None
     prints, firsts, sets = np.unique(prints, return_index=True, return_inverse=True)
@@ -46,7 +47,7 @@ def count_copies(table: Table, sets: Ints) -> int:
     return round(sizes.sum() - np.count_nonzero(sizes))
 
 
-def cell_prints(table: Table, index: int) -> Array:
+def cell_hashes(table: Table, index: int) -> Array:
     """A hash of each cell of one column. The target's columns come last.
 
     A row's hash is the sum of its cells' hashes, so that one cell can be taken out again.
@@ -55,7 +56,7 @@ def cell_prints(table: Table, index: int) -> Array:
         bits = (table.outcome_columns[index - len(table.columns)] + 0.0).view(np.uint64)
     else:
         bits = cell_bits(table.schema.columns[index], table.columns[index])
-    return scrambled(bits ^ scrambled(np.full(1, index + 1, np.uint64)))
+    return mix_bits(bits ^ mix_bits(np.full(1, index + 1, np.uint64)))
 
 
 def _chances(cells: Array, sizes: Floats) -> Floats:
@@ -80,7 +81,7 @@ def _near_misses_explain(distinct: Table, prints: Array, sizes: Floats, rare: Fl
     """
     enough, ringed = (sizes * (sizes - 1))[rare].sum() / EXCESS, 0.0
     for index, cells in enumerate([*distinct.columns, *distinct.outcome_columns]):
-        others = prints - cell_prints(distinct, index)
+        others = prints - cell_hashes(distinct, index)
         if np.diff(np.sort(others)).all():
             continue
         alike = np.unique(others, return_inverse=True)[1]

@@ -19,7 +19,7 @@ from gaintree.support.arrays import Floats
 from gaintree.table.table import Table
 from gaintree.tree.evidence import TIE
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import Price, PruningWorking
+from gaintree.tree.worksheet import PricedSubtree, PruningWorksheet
 
 FOLDS = 10
 FEW_COPIES = 0.25  # of the rows; more, in different folds, would pass off noise as a pattern
@@ -79,7 +79,7 @@ def _over_leaves(tree: Tree, collapse: Floats, prices: Floats, amounts: Floats) 
 
 def _working(
     tree: Tree, collapse: Floats, prices: Floats, losses: Floats, price: float
-) -> PruningWorking:
+) -> PruningWorksheet:
     """The worksheet's account of the prices that were tried, and of each split's fate."""
     words = as_weighted(tree, tree.target.loss_name)
     cost = tree.target.loss(tree.counts.weighted) + price
@@ -88,10 +88,10 @@ def _working(
     stays = collapse > price
     kept = np.where(np.append(True, stays[tree.parent[1:]]), stays, worth_keeping)
     leaves = _over_leaves(tree, collapse, prices, np.ones(len(tree))).astype(int)
-    return PruningWorking(
+    return PruningWorksheet(
         tree,
         f"{words} + price",
         RULE.format(folds=FOLDS, loss=words, price=price),
         verdicts_upward(tree, kept, cost),
-        list(map(Price, prices.tolist(), leaves.tolist(), losses.tolist())),
+        list(map(PricedSubtree, prices.tolist(), leaves.tolist(), losses.tolist())),
     )

@@ -13,7 +13,7 @@ import numpy as np
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Method, Reason, Rivals
+from gaintree.tree.evidence import Competitors, Method, Reason
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import LEAF, Split, Splits
 from gaintree.tree.stats import NodeStats
@@ -24,14 +24,14 @@ UNSCORED = Method(Criterion.ERRORS, "errors", "")
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class DraftNode:
     split: Split | None = None
-    children: list["Node"] = field(default_factory=list, repr=False)
+    children: list["DraftNode"] = field(default_factory=list, repr=False)
     reason: Reason = Reason.SCORED
-    origin: int | None = None  # the node, in the tree that it came from, that has its rivals
+    origin: int | None = None  # the node, in the tree that it came from, that has its competitors
     holds: tuple[int, ...] = ()  # the nodes of that tree whose rows, together, are its rows
 
-    def nodes(self) -> list["Node"]:
+    def nodes(self) -> list["DraftNode"]:
         """This and all below it, in the order of a Tree."""
         nodes = [self]
         for node in nodes:
@@ -40,9 +40,9 @@ class Node:
         return nodes
 
 
-def linked(tree: Tree) -> list[Node]:
+def linked(tree: Tree) -> list[DraftNode]:
     """Every node of a tree, in its order."""
-    nodes = [Node(origin=index, holds=(index,)) for index in range(len(tree))]
+    nodes = [DraftNode(origin=index, holds=(index,)) for index in range(len(tree))]
     for index in np.flatnonzero(~tree.is_leaf).tolist():
         node, children = nodes[index], tree.children(index)
         node.split, node.reason = tree.splits[index], Reason(tree.reasons[index])
@@ -50,7 +50,7 @@ def linked(tree: Tree) -> list[Node]:
     return nodes
 
 
-def finished(root: Node, tree: Tree) -> Tree:
+def finished(root: DraftNode, tree: Tree) -> Tree:
     """The Tree of these nodes. `tree` is where they came from, and gives all but the shape."""
     nodes = root.nodes()
     splits = Splits.of([node.split for node in nodes])
@@ -67,7 +67,7 @@ def finished(root: Node, tree: Tree) -> Tree:
         splits=splits,
         counts=tree.counts.each(pooled),
         reasons=np.array([node.reason for node in nodes], np.int8) * inner,
-        rivals=tree.rivals.take(origins, inner & (origins >= 0)),
+        competitors=tree.competitors.take(origins, inner & (origins >= 0)),
         stored=None,
     )
 
@@ -80,13 +80,13 @@ def one_leaf(stats: Floats, target: Target, method: Method = UNSCORED) -> Tree:
         target=target,
         method=method,
         reasons=np.zeros(1, np.int8),
-        rivals=Rivals.none(1),
+        competitors=Competitors.none(1),
     )
 
 
 def stump(split: Split, like: Tree) -> Tree:
     """One split with its leaves, yet to be counted."""
-    return finished(Node(split, [Node() for _ in range(split.n_branches)]), like)
+    return finished(DraftNode(split, [DraftNode() for _ in range(split.n_branches)]), like)
 
 
 class Grafted(NamedTuple):
@@ -112,7 +112,7 @@ def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
         splits=splits.take(nodes, inner),
         counts=counts.take(nodes),
         reasons=np.concatenate([part.reasons for part in parts])[nodes],
-        rivals=_joined([part.rivals for part in parts]).take(nodes, inner),
+        competitors=_joined([part.competitors for part in parts]).take(nodes, inner),
         stored=None,
     )
     return Grafted(whole, nodes)
@@ -132,8 +132,8 @@ def below(tree: Tree, node: int) -> Flags:
     return marked
 
 
-def _joined(parts: Sequence[Rivals]) -> Rivals:
-    whole = Rivals.none(
+def _joined(parts: Sequence[Competitors]) -> Competitors:
+    whole = Competitors.none(
         sum(len(part.column) for part in parts), max(part.column.shape[1] for part in parts)
     )
     start = 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.cells.frame import BLANK
-from gaintree.fitting.draft import Node, finished, linked
+from gaintree.fitting.draft import DraftNode, finished, linked
 from gaintree.fitting.job import Job
 from gaintree.fitting.pruning import cheapest_pruning, is_forced
 from gaintree.fitting.raising_kernel import Raiser
@@ -19,7 +19,7 @@ from gaintree.tree.evidence import Reason
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Split
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import Fate, PruningWorking, SplitVerdict
+from gaintree.tree.worksheet import PruningOutcome, PruningStep, PruningWorksheet
 
 SIMPLER_WINS_WITHIN = 0.1
 TOLERANCE = 1e-6
@@ -43,12 +43,12 @@ def prune_by_errors(tree: Tree, source: MemorySource, job: Job) -> Tree:
         return tree
 
     stand_in, kept, moved = np.arange(len(tree)), ~tree.is_leaf, np.zeros(len(tree), bool)
-    found: list[tuple[int, float, float, Fate, float]] = []
+    found: list[tuple[int, float, float, PruningOutcome, float]] = []
     raiser = Raiser(_stack(tree, table), table.target, stand_in, kept, moved, TOLERANCE)
     raiser.prune(is_forced(tree), SIMPLER_WINS_WITHIN + TOLERANCE, found if job.worksheet else None)
     if job.worksheet:
-        verdicts = [SplitVerdict(*each) for each in found]
-        job.prunings.append(PruningWorking(tree, f"{weighted}estimated errors", RULE, verdicts))
+        verdicts = [PruningStep(*each) for each in found]
+        job.prunings.append(PruningWorksheet(tree, f"{weighted}estimated errors", RULE, verdicts))
 
     n_children = tree.splits.n_branches * kept
     nodes = stand_in[breadth_first(tree.first_child[stand_in], n_children[stand_in])]
@@ -87,7 +87,7 @@ def with_every_branch(tree: Tree, table: Table) -> Tree:
         node.split, old = _widened(
             node.split, table.schema.columns[index], table.columns[index][rows]
         )
-        node.children = [node.children[at] if at >= 0 else Node() for at in old]
+        node.children = [node.children[at] if at >= 0 else DraftNode() for at in old]
     return finished(nodes[0], tree)
 
 

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.fitting.canonical import fingerprints, scrambled
+from gaintree.fitting.canonical import row_hashes
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans, sums
+from gaintree.support.hashing import mix_bits
 from gaintree.table.table import Table
 
 
@@ -57,7 +58,7 @@ def held_out_counts(
         shuffle: A key for each row, in place of its fingerprint.
     """
     counts = np.ones(len(table), int) if table.counts is None else table.counts.astype(np.int64)
-    hashes = fingerprints(table) if shuffle is None else shuffle
+    hashes = row_hashes(table) if shuffle is None else shuffle
     keys = [hashes, *reversed(table.outcome_columns)]
     if shuffle is None and table.weights is not None:
         keys.insert(0, (table.weights / counts).astype(np.float32))
@@ -102,5 +103,5 @@ def _places_of_sets(table: Table, rows: Ints, names: Ints, keys: Array, counts: 
     strata = table.schema.target.strata(table.target, counts.astype(np.float64), rows, sets)
     sizes = sums(sets, counts[rows].astype(np.float64), 0)
     shuffled = np.zeros(len(sizes), np.uint64)
-    np.add.at(shuffled, sets, scrambled(keys.astype(np.uint64)) * counts[rows].astype(np.uint64))
+    np.add.at(shuffled, sets, mix_bits(keys.astype(np.uint64)) * counts[rows].astype(np.uint64))
     return np.argsort(np.lexsort([shuffled, sizes, strata]))[sets]

@@ -14,8 +14,8 @@ from gaintree.counts.search import Candidates
 from gaintree.counts.settings import SLACK
 from gaintree.errors import GaintreeError
 from gaintree.fitting.bounds import bounds_below, bounds_in
+from gaintree.fitting.builder import TreeBuilder
 from gaintree.fitting.draft import one_leaf
-from gaintree.fitting.grown import Grown
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe
 from gaintree.sources.source import Batch, Source
@@ -77,7 +77,7 @@ class _Grower:
     def __init__(self, source: Source, recipe: Recipe, job: Job, first: Tree) -> None:
         self.source, self.recipe, self.job, self.first = source, recipe, job, first
         self.search = recipe.search
-        self.grown = Grown(first, recipe, source.schema, job.worksheet)
+        self.grown = TreeBuilder(first, recipe, source.schema, job.worksheet)
         self.max_depth = np.inf if job.max_depth is None else job.max_depth
         if job.max_leaves is not None:
             self.max_depth = min(self.max_depth, max(job.max_leaves - 1, len(job.split_first)))

@@ -8,7 +8,7 @@ from gaintree.support.arrays import Flags, Floats
 from gaintree.support.progress import Progress
 from gaintree.tree.decision import Decision
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import PruningWorking
+from gaintree.tree.worksheet import PruningWorksheet
 
 
 @dataclass(frozen=True)
@@ -23,16 +23,18 @@ class Job:
     criterion: str | None = None  # one of the algorithm's `criteria`, or None for its first
     monotone: tuple[tuple[int, int], ...] = ()  # a column, and 1 or -1 for class 1 or the mean
     decision: Decision = field(default_factory=Decision)
-    stakes: tuple[float, ...] = ()  # how much each class matters to the decision, if that differs
+    class_weights: tuple[
+        float, ...
+    ] = ()  # how much each class matters to the decision, if that differs
     validation: Validation | None = None  # takes the place of the algorithm's own pruning
-    prunings: list[PruningWorking] = field(default_factory=list)
+    prunings: list[PruningWorksheet] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # for the learner to add to
 
     def pruned(self, tree: Tree, kept: Flags, loss: Floats, measure: str, rule: str) -> Tree:
         """`tree.pruned(kept)`. A worksheet shows the `rule`, and the `loss` at each split."""
         if self.worksheet:
             verdicts = verdicts_upward(tree, kept, loss)
-            self.prunings.append(PruningWorking(tree, measure, rule, verdicts))
+            self.prunings.append(PruningWorksheet(tree, measure, rule, verdicts))
         return tree.pruned(kept)
 
     def validated(self, tree: Tree) -> Tree:

@@ -5,7 +5,7 @@ from gaintree.fitting.job import Job
 from gaintree.fitting.pruning import best_first, is_forced
 from gaintree.fitting.verdicts import verdicts_downward
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import PruningWorking
+from gaintree.tree.worksheet import PruningWorksheet
 
 RULE = (
     "To keep to {max_leaves:,} leaves, the split that lowers the {measure} most is made first, "
@@ -24,7 +24,7 @@ def within_leaf_limit(tree: Tree, job: Job) -> Tree:
         measure = f"{tree.method.impurity} times {'weight' if tree.counts.is_weighted else 'rows'}"
         rule = RULE.format(max_leaves=job.max_leaves, measure=measure)
         job.prunings.append(
-            PruningWorking(tree, measure, rule, verdicts_downward(tree, kept, loss))
+            PruningWorksheet(tree, measure, rule, verdicts_downward(tree, kept, loss))
         )
     return tree.pruned(kept)
 

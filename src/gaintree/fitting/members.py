@@ -11,7 +11,7 @@ from gaintree.table.table import Table
 from gaintree.tree.tree import Tree
 
 
-class Members(NamedTuple):
+class NodeMembers(NamedTuple):
     """The rows that reach a node."""
 
     rows: Ints  # ascending
@@ -40,9 +40,9 @@ class RowEnds:
         router = Router(table.schema, tree)
         return cls(router, router.rows_of(table), len(table))
 
-    def at(self, node: int) -> Members:
+    def at(self, node: int) -> NodeMembers:
         here = slice(self._starts[node], self._stops[node])
         if self._shares is None:
-            return Members(np.sort(self._rows[here]))
+            return NodeMembers(np.sort(self._rows[here]))
         rows, owners = np.unique(self._rows[here], return_inverse=True)
-        return Members(rows, sums(owners, self._shares[here], len(rows)))
+        return NodeMembers(rows, sums(owners, self._shares[here], len(rows)))

@@ -48,7 +48,7 @@ def rare_value_notices(tree: Tree, source: Source) -> Iterator[str]:
             )
 
 
-def giveaway_notices(schema: Schema, tree: Tree) -> Iterator[str]:
+def leakage_notices(schema: Schema, tree: Tree) -> Iterator[str]:
     """A notice if the root's column alone accounts for nearly all of the target."""
     if tree.counts.rows.total[0] < TEXTBOOK_TABLE or len(tree) == 1 or len(schema.columns) == 1:
         return

@@ -8,7 +8,7 @@ from cython.cimports.gaintree.fitting.stack_kernel import Member, RowStack, Run
 from cython.cimports.libc.math import NAN, pow, sqrt
 from cython.cimports.libc.stdint import int32_t, int64_t, uint8_t
 
-from gaintree.tree.working import Fate
+from gaintree.tree.worksheet import PruningOutcome
 
 CONFIDENCE = cython.declare(double, 0.25)
 Z = cython.declare(double, 0.6744897501960817)  # the normal deviate that is passed with that chance
@@ -98,7 +98,13 @@ class Raiser:
             cut = cut and not forced[node]
             raised: cython.bint = not cut and as_raised <= visit.below + margin
             if verdicts is not None:
-                fate = Fate.CUT if cut else Fate.RAISED if raised else Fate.KEPT
+                fate = (
+                    PruningOutcome.CUT
+                    if cut
+                    else PruningOutcome.RAISED
+                    if raised
+                    else PruningOutcome.KEPT
+                )
                 verdicts.append((node, as_leaf, visit.below, fate, as_raised))
             if raised:
                 self.stand_in[run.node] = self.stand_in[largest.node]

@@ -1,6 +1,6 @@
 from gaintree.fitting.stack_kernel import RowStack
 from gaintree.support.arrays import Flags, Ints
-from gaintree.tree.working import Fate
+from gaintree.tree.worksheet import PruningOutcome
 
 class Raiser:
     def __init__(
@@ -16,5 +16,5 @@ class Raiser:
         self,
         forced: Flags,
         margin: float,
-        verdicts: list[tuple[int, float, float, Fate, float]] | None,
+        verdicts: list[tuple[int, float, float, PruningOutcome, float]] | None,
     ) -> None: ...

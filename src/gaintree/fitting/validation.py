@@ -11,7 +11,7 @@ from gaintree.fitting.verdicts import verdicts_downward, verdicts_upward
 from gaintree.support.arrays import Floats, sums
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import Fate, PruningWorking, RowList, SplitVerdict
+from gaintree.tree.worksheet import PruningOutcome, PruningStep, PruningWorksheet, RowList
 
 ROUNDING = 1e-12  # of the largest loss
 RULES = {
@@ -35,7 +35,7 @@ class Validation:
     when: str  # "pre" or "post"
     count: Callable[[Tree], HeldOut]
 
-    def pruned(self, tree: Tree, worksheet: list[PruningWorking] | None) -> Tree:
+    def pruned(self, tree: Tree, worksheet: list[PruningWorksheet] | None) -> Tree:
         """The tree, pruned. Its arithmetic is added to the `worksheet`, if there is one."""
         held_out = self.count(tree)
         fitted = tree.target.fitted(tree)
@@ -64,16 +64,16 @@ class Validation:
         return tree.pruned(kept)
 
     def _working(
-        self, tree: Tree, held_out: HeldOut, verdicts: list[SplitVerdict]
-    ) -> PruningWorking:
+        self, tree: Tree, held_out: HeldOut, verdicts: list[PruningStep]
+    ) -> PruningWorksheet:
         measure = f"{'weighted ' * held_out.weighted}validation {tree.target.loss_name}"
         verdicts = [each._replace(rows=held_out.rows_at(each.node)) for each in verdicts]
         if verdicts and tree.target.has_classes:  # only classes have an accuracy
             verdicts = _with_accuracies(verdicts, self.when, float(held_out.stats.total[0]))
-        return PruningWorking(tree, measure, RULES[self.when].format(measure=measure), verdicts)
+        return PruningWorksheet(tree, measure, RULES[self.when].format(measure=measure), verdicts)
 
 
-def _shifted(verdicts: list[SplitVerdict], leaf: Floats, split: Floats) -> list[SplitVerdict]:
+def _shifted(verdicts: list[PruningStep], leaf: Floats, split: Floats) -> list[PruningStep]:
     """The verdicts, with an amount added to each node's loss as a leaf and as a split."""
     return [
         each._replace(
@@ -83,17 +83,17 @@ def _shifted(verdicts: list[SplitVerdict], leaf: Floats, split: Floats) -> list[
     ]
 
 
-def _with_accuracies(verdicts: list[SplitVerdict], when: str, total: float) -> list[SplitVerdict]:
+def _with_accuracies(verdicts: list[PruningStep], when: str, total: float) -> list[PruningStep]:
     """The verdicts, each with the whole tree's accuracy at that step, as textbooks show it."""
     if when == "pre":
         errors = verdicts[0].as_leaf
     else:
-        cut = (each for each in verdicts[:-1] if each.fate is Fate.CUT)
+        cut = (each for each in verdicts[:-1] if each.fate is PruningOutcome.CUT)
         errors = verdicts[-1].as_split + sum(each.as_split - each.as_leaf for each in cut)
     result = []
     for each in verdicts:
         elsewhere = errors - (each.as_leaf if when == "pre" else each.as_split)
         as_leaf, as_split = elsewhere + each.as_leaf, elsewhere + each.as_split
         result.append(each._replace(whole=(1 - as_leaf / total, 1 - as_split / total)))
-        errors = as_split if each.fate is Fate.KEPT else as_leaf
+        errors = as_split if each.fate is PruningOutcome.KEPT else as_leaf
     return result

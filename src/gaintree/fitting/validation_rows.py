@@ -19,7 +19,7 @@ from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.support.workers import Workers
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import RowList
+from gaintree.tree.worksheet import RowList
 
 
 class ValidationRows:

@@ -4,10 +4,10 @@ import numpy as np
 
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import Fate, SplitVerdict
+from gaintree.tree.worksheet import PruningOutcome, PruningStep
 
 
-def verdicts_upward(tree: Tree, kept: Flags, loss: Floats) -> list[SplitVerdict]:
+def verdicts_upward(tree: Tree, kept: Flags, loss: Floats) -> list[PruningStep]:
     """A verdict on each split, from the bottom up, against what is left below it."""
     kept = kept & ~tree.is_leaf
     left, as_split = loss.copy(), loss.copy()
@@ -19,7 +19,7 @@ def verdicts_upward(tree: Tree, kept: Flags, loss: Floats) -> list[SplitVerdict]
     return _listed(order[~tree.is_leaf[order]], kept, loss, as_split)
 
 
-def verdicts_downward(tree: Tree, kept: Flags, loss: Floats) -> list[SplitVerdict]:
+def verdicts_downward(tree: Tree, kept: Flags, loss: Floats) -> list[PruningStep]:
     """A verdict on each split that is reached from the top, against its branches as leaves."""
     reached = np.ones(len(tree), bool)
     for level in tree.levels[1:]:
@@ -28,8 +28,13 @@ def verdicts_downward(tree: Tree, kept: Flags, loss: Floats) -> list[SplitVerdic
     return _listed(order[(reached & ~tree.is_leaf)[order]], kept, loss, loss - tree.falls(loss))
 
 
-def _listed(nodes: Ints, kept: Flags, as_leaf: Floats, as_split: Floats) -> list[SplitVerdict]:
+def _listed(nodes: Ints, kept: Flags, as_leaf: Floats, as_split: Floats) -> list[PruningStep]:
     return [
-        SplitVerdict(node, as_leaf[node], as_split[node], Fate.KEPT if kept[node] else Fate.CUT)
+        PruningStep(
+            node,
+            as_leaf[node],
+            as_split[node],
+            PruningOutcome.KEPT if kept[node] else PruningOutcome.CUT,
+        )
         for node in nodes.tolist()
     ]

@@ -11,10 +11,10 @@ import numpy as np
 from gaintree.cells.frame import BLANK
 from gaintree.counts.settings import Blanks
 from gaintree.errors import GaintreeError, warn_of
-from gaintree.fitting.branches import Branches, Divider, Division, RowsAt
+from gaintree.fitting.branches import Branches, RowsAtNode, SplitCounter, SplitCounts
+from gaintree.fitting.competitors import all_candidates
 from gaintree.fitting.draft import one_leaf
 from gaintree.fitting.recipe import Recipe, placed
-from gaintree.fitting.rivals import all_tried
 from gaintree.learners.algorithms import ID3, algorithm_for, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options, job_for
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
@@ -33,7 +33,7 @@ from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import aligned, format_ordered, format_value
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
-from gaintree.tree.working import Tried
+from gaintree.tree.worksheet import CandidateSplit
 
 OPTIONS = [
     "criterion",
@@ -179,7 +179,7 @@ def gains_of(
         leaf = one_leaf(source.stats, table.schema.target, recipe.method)
         rows = table.schema.target.stats(source.unweighted().stats)
         leaf = leaf.with_decision(decision_of(table.schema, rows, roles.positive))
-        divider = Divider(leaf, 0, RowsAt(table), None, workers)
+        divider = SplitCounter(leaf, 0, RowsAtNode(table), None, workers)
         found = gains_at(source, root, divider, best_splits(root, recipe), recipe, algorithm.name)
     by_column = {column.name: found[column.name] for column in table.schema.columns}
     return replace(found, by_column=by_column, notices=table.notices, ranked_by="gain")
@@ -190,17 +190,17 @@ def _has_no_classes(table: Table | None) -> bool:
     return table is not None and not table.schema.target.has_classes
 
 
-def best_splits(node: Batch, recipe: Recipe) -> list[Tried]:
+def best_splits(node: Batch, recipe: Recipe) -> list[CandidateSplit]:
     """That of each column that can split a batch's one node, with the algorithm's choice first."""
     candidates = node.score()
-    (tried,) = all_tried(node, candidates, recipe.rank(candidates, node.nodes), recipe)
+    (tried,) = all_candidates(node, candidates, recipe.rank(candidates, node.nodes), recipe)
     tie = float(node.nodes.tolerance[0]) or TIE
     best = max((each.score for each in tried if each.eligible), default=0.0)
     tried.sort(key=lambda each: (not each.eligible, int((best - each.score) / tie)))
     return [_placed_exactly(each, node, recipe) for each in tried[:1]] + tried[1:]
 
 
-def _placed_exactly(tried: Tried, node: Batch, recipe: Recipe) -> Tried:
+def _placed_exactly(tried: CandidateSplit, node: Batch, recipe: Recipe) -> CandidateSplit:
     """The winner, with its cut where growth puts it: at the best value near the best bin."""
     splits = placed(*node.splits(np.array([tried.split.column])), recipe.place, node.schema)
     if (split := splits[0]) is None or split == tried.split:
@@ -214,8 +214,8 @@ def _placed_exactly(tried: Tried, node: Batch, recipe: Recipe) -> Tried:
 def gains_at(
     source: MemorySource,
     node: Batch,
-    divider: Divider,
-    tried: Sequence[Tried],
+    divider: SplitCounter,
+    tried: Sequence[CandidateSplit],
     recipe: Recipe,
     algorithm: str,
 ) -> Gains:
@@ -243,7 +243,9 @@ def gains_at(
     )
 
 
-def gain_of(tried: Tried, schema: Schema, division: Division, criterion: Criterion) -> Gain:
+def gain_of(
+    tried: CandidateSplit, schema: Schema, division: SplitCounts, criterion: Criterion
+) -> Gain:
     split = tried.split
     column = schema.columns[split.column]
     stats = division.placed

@@ -10,7 +10,7 @@ from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import forced_leaves, within_leaf_limit
 from gaintree.fitting.notices import (
     date_notices,
-    giveaway_notices,
+    leakage_notices,
     rare_value_notices,
     unbound_formula_notices,
 )
@@ -51,9 +51,13 @@ class Task:
         rows = schema.target.stats(source.unweighted().stats)
         self.decision = asked_decision(schema, rows, options)
         job = job_for(self.algorithm, options, schema, source.n_rows, self.decision.positive)
-        stakes = self.decision.stakes(source.stats[0])
+        class_weights = self.decision.class_weights(source.stats[0])
         self.job = replace(
-            job, worksheet=worksheet, progress=progress, decision=self.decision, stakes=stakes
+            job,
+            worksheet=worksheet,
+            progress=progress,
+            decision=self.decision,
+            class_weights=class_weights,
         )
         if options.validation is not None:
             from gaintree.fitting.validation_rows import ValidationRows
@@ -105,12 +109,12 @@ class Task:
         """Those of the table, and any about this tree of it."""
         rare = rare_value_notices(tree, self.source) if self.algorithm.trusts_rare_values else ()
         schema = self.source.schema
-        doubts = (*giveaway_notices(schema, tree), *rare, *date_notices(schema, tree))
+        doubts = (*leakage_notices(schema, tree), *rare, *date_notices(schema, tree))
         return (*self.notices, *doubts, *unbound_formula_notices(schema, tree))
 
     def _finished(self, tree: Tree, source: Source) -> Tree:
         tree = source.with_real_rows(tree)
-        return source.with_census(tree.with_decision(self.decision))
+        return source.with_population(tree.with_decision(self.decision))
 
 
 def _has_room(tree: Tree, max_leaves: int) -> bool:

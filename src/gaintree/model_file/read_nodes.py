@@ -11,13 +11,13 @@ from gaintree.model_file.node_stats import StatsReader
 from gaintree.model_file.write_nodes import REASONS, WAYS
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.tree.conditions import complete_paths
-from gaintree.tree.evidence import TIE, Method, Reason, Rivals
+from gaintree.tree.evidence import TIE, Competitors, Method, Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
 from gaintree.tree.tree import Tree
 
 MAX_RIVALS = 32  # every node gets room for the most that any has
-RIVAL_FIELDS = 5
+COMPETITOR_FIELDS = 5
 ROUNDING = 1e-6  # of sums of shared rows
 
 
@@ -35,7 +35,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
         counts=counts,
         method=method,
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
-        rivals=_rivals(inner, size, len(schema.columns)),
+        competitors=_competitors(inner, size, len(schema.columns)),
         stored=reader.estimates() if has_estimates else None,
     )
     for node in np.flatnonzero(nodes.lengths()):
@@ -150,26 +150,28 @@ def _routes(
     return codes[order], np.repeat(branch, sizes)[order].astype(np.int32), n_routes
 
 
-def _rivals(inner: NodeFields, size: int, n_columns: int) -> Rivals:
+def _competitors(inner: NodeFields, size: int, n_columns: int) -> Competitors:
     field = inner.field("rivals", [])
     rows, lengths = field.flattened()
     field.require(lengths <= MAX_RIVALS, f"has more than {MAX_RIVALS} entries")
     cells, widths = rows.flattened()
-    rows.require(widths == RIVAL_FIELDS, f"has an entry that is not of {RIVAL_FIELDS} items")
-    column, threshold, gain, score, eligible = (
-        cells.every(index, RIVAL_FIELDS) for index in range(RIVAL_FIELDS)
+    rows.require(
+        widths == COMPETITOR_FIELDS, f"has an entry that is not of {COMPETITOR_FIELDS} items"
     )
-    rivals = Rivals.none(size, int(lengths.max(initial=0)))
+    column, threshold, gain, score, eligible = (
+        cells.every(index, COMPETITOR_FIELDS) for index in range(COMPETITOR_FIELDS)
+    )
+    competitors = Competitors.none(size, int(lengths.max(initial=0)))
     places = rows.nodes, spans(np.zeros_like(lengths), lengths)
-    rivals.column[places] = column.indices(n_columns)
-    rivals.threshold[places] = threshold.numbers()
-    rivals.gain[places] = gain.numbers()
-    rivals.score[places] = score.numbers()
-    rivals.eligible[places] = eligible.flags()
-    rivals.lead[inner.nodes] = inner.field("lead").numbers()
+    competitors.column[places] = column.indices(n_columns)
+    competitors.threshold[places] = threshold.numbers()
+    competitors.gain[places] = gain.numbers()
+    competitors.score[places] = score.numbers()
+    competitors.eligible[places] = eligible.flags()
+    competitors.lead[inner.nodes] = inner.field("lead").numbers()
     for end, name in enumerate(("second_low", "second_high")):
-        rivals.second_means[inner.nodes, end] = inner.field(name).numbers()
-    return rivals
+        competitors.second_means[inner.nodes, end] = inner.field(name).numbers()
+    return competitors
 
 
 def _check_depth(tree: Tree) -> None:

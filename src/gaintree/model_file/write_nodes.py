@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.model_file.node_fields import written
 from gaintree.model_file.node_stats import stats_records
 from gaintree.support.arrays import offsets
-from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.evidence import Competitors, Reason
 from gaintree.tree.split import BLEND, LEAF, STOP
 from gaintree.tree.tree import Tree
 
@@ -33,8 +33,8 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
     cuts, cut_start = written(splits.cuts), splits.cut_start.tolist()
     codes, branches = splits.route_codes.tolist(), splits.route_branches.tolist()
     route_start = splits.route_start.tolist()
-    rivals, rival_start = _rival_rows(batch.rivals)
-    leads, lows, highs = map(written, (batch.rivals.lead, *batch.rivals.second_means.T))
+    competitors, competitor_start = _competitor_rows(batch.competitors)
+    leads, lows, highs = map(written, (batch.competitors.lead, *batch.competitors.second_means.T))
     fields = (splits.column, splits.blank, splits.unseen, splits.saw_blank, batch.reasons)
     for node, (column, blank, unseen, saw_blank, reason) in enumerate(
         zip(*(field.tolist() for field in fields), strict=True)
@@ -61,7 +61,7 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
             record["saw_other"] = True
         if reason != Reason.SCORED:
             record["reason"] = REASONS[reason]
-        if rows := rivals[rival_start[node] : rival_start[node + 1]]:
+        if rows := competitors[competitor_start[node] : competitor_start[node + 1]]:
             record["rivals"] = rows
         if leads[node] is not None:
             record["lead"] = leads[node]
@@ -70,14 +70,14 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
     return records
 
 
-def _rival_rows(rivals: Rivals) -> tuple[list[tuple[Any, ...]], list[int]]:
-    taken = rivals.column >= 0
+def _competitor_rows(competitors: Competitors) -> tuple[list[tuple[Any, ...]], list[int]]:
+    taken = competitors.column >= 0
     rows = zip(
-        rivals.column[taken].tolist(),
-        written(rivals.threshold[taken]),
-        written(rivals.gain[taken]),
-        written(rivals.score[taken]),
-        rivals.eligible[taken].tolist(),
+        competitors.column[taken].tolist(),
+        written(competitors.threshold[taken]),
+        written(competitors.gain[taken]),
+        written(competitors.score[taken]),
+        competitors.eligible[taken].tolist(),
         strict=True,
     )
     return list(rows), offsets(taken.sum(axis=1)).tolist()

@@ -10,13 +10,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gaintree.support.arrays import Floats, sums
-from gaintree.tree.intervals import Measured, Z
+from gaintree.tree.intervals import SampleStatistic, Z
 from gaintree.tree.tree import Tree
 
 LEAST_Z = 1.5  # the least for which Student's quantile is worked out
 
 
-def chosen_interval(tree: Tree, reached: Measured, ended: Measured) -> tuple[Floats, Floats]:
+def chosen_interval(
+    tree: Tree, reached: SampleStatistic, ended: SampleStatistic
+) -> tuple[Floats, Floats]:
     """A 95% interval for each of the figures `ended`, which are of all or some of a node's rows.
 
     `reached` has the figures of all the rows that reach each node.
@@ -27,7 +29,9 @@ def chosen_interval(tree: Tree, reached: Measured, ended: Measured) -> tuple[Flo
     return _toward_parents(tree, reached, ended, lambda figures: figures.interval(), far_z)
 
 
-def without_luck(tree: Tree, reached: Measured, ended: Measured) -> tuple[Floats, Floats]:
+def without_luck(
+    tree: Tree, reached: SampleStatistic, ended: SampleStatistic
+) -> tuple[Floats, Floats]:
     """The least and the greatest that each of those figures might be, but for the search.
 
     A figure that is much further from its parent's than luck could put it owes little to luck.
@@ -44,9 +48,9 @@ def without_luck(tree: Tree, reached: Measured, ended: Measured) -> tuple[Floats
 
 def _toward_parents(
     tree: Tree,
-    reached: Measured,
-    ended: Measured,
-    own_ends: Callable[[Measured], Sequence[Floats]],
+    reached: SampleStatistic,
+    ended: SampleStatistic,
+    own_ends: Callable[[SampleStatistic], Sequence[Floats]],
     far_z: Floats,
 ) -> tuple[Floats, Floats]:
     """Each figure's own two ends, moved out to its parent's, by at most `far_z` standard errors."""

@@ -37,7 +37,7 @@ def count_table(tree: Tree, table: Table) -> Counts:
     return Counts(real, by_learner=weighted[0] if weighted else None)
 
 
-def census_of(tree: Tree, table: Table) -> Counts:
+def count_population(tree: Tree, table: Table) -> Counts:
     """The same rows, as the figures that people read count them."""
     if table.row_weights is None:
         return Counts(count_table(tree, table).rows)
@@ -46,7 +46,7 @@ def census_of(tree: Tree, table: Table) -> Counts:
     return shared.each(tree.pool_upward)
 
 
-def with_census(tree: Tree, table: Table) -> Tree:
+def with_population(tree: Tree, table: Table) -> Tree:
     """A tree that has been counted on this table and chosen by it, with what its figures need."""
     searched = len(table.schema.columns)
     if table.row_weights is None and not tree.shares_blanks:
@@ -231,16 +231,16 @@ def _blends(router: Router, rows: Rows, outcomes: Array, amounts: Floats) -> Ble
             return None
     owners, nodes, shares = map(np.concatenate, zip(*pieces, strict=True))
 
-    def census(which: Ints, places: Ints, n_places: int) -> Counts:
+    def counts(which: Ints, places: Ints, n_places: int) -> Counts:
         count = tree.target.count
         return Counts.from_population_sums(
             [count(places, outcomes[which], x[which], n_places) for x in amounts]
         )
 
     whole = np.flatnonzero(ends >= 0)
-    each_row = census(blended, np.arange(len(blended)), len(blended))
+    each_row = counts(blended, np.arange(len(blended)), len(blended))
     groups = np.searchsorted(blended, owners)
-    return Blends(census(whole, ends[whole], len(tree)), each_row, groups, nodes, shares).grouped()
+    return Blends(counts(whole, ends[whole], len(tree)), each_row, groups, nodes, shares).grouped()
 
 
 def _shared_out(

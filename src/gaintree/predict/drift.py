@@ -13,7 +13,7 @@ from gaintree.errors import Notice
 from gaintree.predict.matching import Matched
 from gaintree.support.arrays import Array, Ints
 from gaintree.tree.column import Column, Kind, Profile
-from gaintree.tree.conditions import Met
+from gaintree.tree.conditions import SeenInNewRows
 from gaintree.tree.formatting import format_share, format_value
 from gaintree.tree.schema import Schema
 
@@ -35,8 +35,8 @@ class CellTally:
     examples: dict[str, str] = field(default_factory=dict)  # an unseen value
 
     @property
-    def met(self) -> Met:
-        return Met(set(+self.blank), set(+self.unseen), any_rows=True)
+    def met(self) -> SeenInNewRows:
+        return SeenInNewRows(set(+self.blank), set(+self.unseen), any_rows=True)
 
     def __add__(self, other: Self) -> Self:
         return type(self)(

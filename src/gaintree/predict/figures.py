@@ -11,7 +11,7 @@ from gaintree.predict.chosen import chosen_interval, without_luck
 from gaintree.predict.counting import NewRows
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.counts import Counts
-from gaintree.tree.intervals import Measured, Proportions
+from gaintree.tree.intervals import Proportions, SampleStatistic
 from gaintree.tree.tree import Tree
 
 
@@ -56,14 +56,14 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
     return nodes, columns if new is None else columns | _beside(tree, new, nodes)
 
 
-def measured(tree: Tree, census: Counts) -> Measured:
+def measured(tree: Tree, counts: Counts) -> SampleStatistic:
     """The rate or mean of these rows at each node, with its effective rows."""
-    if not census.has_row_weights:
-        return tree.target.measured(tree, census.rows)
-    figures = tree.target.measured(tree, census.population)
-    if census.by_square is None:
+    if not counts.has_row_weights:
+        return tree.target.measured(tree, counts.rows)
+    figures = tree.target.measured(tree, counts.population)
+    if counts.by_square is None:
         return replace(figures, rows=np.zeros(len(tree)))
-    return figures.under_weights(tree.target.measured(tree, census.by_square))
+    return figures.under_weights(tree.target.measured(tree, counts.by_square))
 
 
 def _figures(tree: Tree, reached: Counts, ended: Counts) -> NodeFigures:

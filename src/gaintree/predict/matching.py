@@ -75,7 +75,7 @@ def match(
     return workers.map(
         lambda task: _matched(frame.read_as(task[0] or "", task[1]), task[2]),
         list(zip(names, columns, matchers.values(), strict=True)),
-        frame.cells_to_share(len(columns)),
+        frame.parallel_size(len(columns)),
     )
 
 

@@ -32,21 +32,21 @@ def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tre
             f"The label {label!r}, in {n_rows:,} of the rows, is not one of the model's classes, "
             f"such as {schema.classes[0]!r}. Respell it, leave those rows out, or learn a new tree."
         )
-    census = new.reached(tree)
-    if not census.rows.total[0]:
+    counts = new.reached(tree)
+    if not counts.rows.total[0]:
         raise GaintreeError(
             "No row has both a target and a weight, so there is nothing to refit to."
         )
     weighted = None
-    if class_weight is not None or census.has_row_weights:
-        weighted = _weighed(schema, census.population, class_weight, float(census.rows.total[0]))
+    if class_weight is not None or counts.has_row_weights:
+        weighted = _weighed(schema, counts.population, class_weight, float(counts.rows.total[0]))
     # The saved scores are those of the old rows.
     reasons = np.where(~tree.is_leaf & (tree.reasons == Reason.SCORED), Reason.KEPT, tree.reasons)
-    searched = tree.searched if _are_the_same(tree.counts.rows, census.rows) else 0
+    searched = tree.searched if _are_the_same(tree.counts.rows, counts.rows) else 0
     tree = replace(
-        tree.recounted(Counts(census.rows, by_learner=weighted)), reasons=reasons.astype(np.int8)
+        tree.recounted(Counts(counts.rows, by_learner=weighted)), reasons=reasons.astype(np.int8)
     )
-    return tree.with_population(census, searched)
+    return tree.with_population(counts, searched)
 
 
 def _are_the_same(old: NodeStats, new: NodeStats) -> bool:

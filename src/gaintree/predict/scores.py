@@ -90,6 +90,12 @@ class Scores(ABC):
 
     @cached_property
     def ranked(self) -> Ranked:
+        """The groups in order of their `standing`, for the scores and curves of order."""
+        return self.ranked_by(self.standing)
+
+    @cached_property
+    def by_prediction(self) -> Ranked:
+        """The groups in order of the number or the probability that they got, for calibration."""
         return self.ranked_by(self.ranking)
 
     @property

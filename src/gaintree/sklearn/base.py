@@ -16,7 +16,7 @@ from gaintree.learning import learn
 from gaintree.model import Model
 from gaintree.options import FILE_OPTIONS, OPTIONS
 from gaintree.read.containers import open_frame
-from gaintree.read.containers.base import MemoryFrame, made_up_names
+from gaintree.read.containers.base import MemoryFrame, default_names
 from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
 from gaintree.support.workers import usable_cores
 from gaintree.tree.evidence import TIE, Halt
@@ -173,7 +173,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             )
         width = len(rows.names)
         return MemoryFrame(
-            made_up_names(width + 1),
+            default_names(width + 1),
             rows.n_rows,
             lambda at: rows.cells_at(at) if at < width else labels.read("y"),
             named=False,
@@ -211,7 +211,7 @@ def _sparse_frame(matrix: Any) -> MemoryFrame:
         stored = slice(*matrix.indptr[at : at + 2])
         return Numbers(sums(matrix.indices[stored], matrix.data[stored], n_rows))
 
-    return MemoryFrame(made_up_names(width), n_rows, cells_at, named=False)
+    return MemoryFrame(default_names(width), n_rows, cells_at, named=False)
 
 
 def _with_nested_cells_blank(cells: Array) -> Array:

@@ -14,7 +14,7 @@ from gaintree.counts.partition import Partition
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.counts.search import NO_TABLES, Candidates, Nodes, SplitFinder
 from gaintree.counts.settings import Blanks, Search
-from gaintree.predict.counting import count_table, with_census
+from gaintree.predict.counting import count_table, with_population
 from gaintree.sources.blending import count_sharing_blanks
 from gaintree.sources.sampling import Drawn, Sampler
 from gaintree.sources.source import Source
@@ -78,8 +78,8 @@ class MemorySource(Source):
             return count_table(tree, self.table)
         return count_sharing_blanks(tree, self.table, self.columns, self.workers)
 
-    def with_census(self, tree: Tree) -> Tree:
-        return with_census(tree, self.table)
+    def with_population(self, tree: Tree) -> Tree:
+        return with_population(tree, self.table)
 
     def part(self, rows: Ints, shares: Floats | None = None) -> "MemorySource":
         """Some of the rows, or a share of each of them, with the same codes."""

@@ -14,7 +14,7 @@ from gaintree.predict.batch import Output, Predictor
 from gaintree.predict.drift import CellTally
 from gaintree.predict.matching import frame_to_predict
 from gaintree.read.containers import open_frame
-from gaintree.sources.opening import in_parts, is_spark_frame, summed_over
+from gaintree.sources.opening import is_spark_frame, iter_batches, sum_over_batches
 from gaintree.tree.schema import Schema
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def frames_of(
 ) -> Iterator[Frame]:
     """The data in batches. `caller` names the method that was given the options."""
     table, tree, files = grouped(caller, options, READING)
-    for part in in_parts(data, table.columns, files, tree.threads, schema):
+    for part in iter_batches(data, table.columns, files, tree.threads, schema):
         if (table.columns is not None or files != FileOptions()) and not isinstance(part, Frame):
             part = open_frame(part, table.columns, files)
         yield frame_to_predict(part, schema)
@@ -63,7 +63,7 @@ def counted(
 
     table, tree, files = grouped(caller, options, COUNTING)
     work = partial(count_frame, predictor, replace(table, target=target), tree.threads)
-    new = summed_over(data, table.columns, files, work, tree.threads, predictor.schema)
+    new = sum_over_batches(data, table.columns, files, work, tree.threads, predictor.schema)
     warn_of([*new.notices, *predictor.drift(new.tally)])
     return new.rescaled()
 

@@ -28,7 +28,7 @@ MOST_COLLECTED_ROWS = 100_000
 Sum = TypeVar("Sum")
 
 
-def opened(
+def open_data(
     data: Any,
     columns: Sequence[str] | None,
     files: FileOptions,
@@ -73,7 +73,7 @@ def whole_frame(
 ) -> Frame:
     """The data as a frame in memory, for a job that cannot stream. `job` names it in an error."""
     with ExitStack() as cleanup:
-        found = opened(data, columns, files, None, cleanup, threads, schema)
+        found = open_data(data, columns, files, None, cleanup, threads, schema)
     if not isinstance(found, Frame):
         raise GaintreeError(
             f"{job} needs all the rows in memory, and {found.excess}. Give it a sample of them."
@@ -81,7 +81,7 @@ def whole_frame(
     return found
 
 
-def in_parts(
+def iter_batches(
     data: Any,
     columns: Sequence[str] | None = None,
     files: FileOptions = DEFAULT_FILE_OPTIONS,
@@ -93,11 +93,11 @@ def in_parts(
         yield data
         return
     with ExitStack() as cleanup:
-        found = opened(data, columns, files, None, cleanup, threads, schema)
+        found = open_data(data, columns, files, None, cleanup, threads, schema)
         yield from [found] if isinstance(found, Frame) else found.file.batches()  # type: ignore[attr-defined]
 
 
-def summed_over(
+def sum_over_batches(
     data: Any,
     columns: Sequence[str] | None,
     files: FileOptions,
@@ -111,7 +111,7 @@ def summed_over(
 
         check_container_options(columns, files)
         return summed_on_executors(data, work)
-    parts = in_parts(data, columns, files, threads, schema)
+    parts = iter_batches(data, columns, files, threads, schema)
     frames = (
         part if isinstance(part, Frame) else open_frame(part, columns, files) for part in parts
     )

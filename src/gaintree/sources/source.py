@@ -63,7 +63,7 @@ class Source(ABC):
         """The rows that reach each node of any tree of this schema."""
 
     @abstractmethod
-    def with_census(self, tree: Tree) -> Tree:
+    def with_population(self, tree: Tree) -> Tree:
         """A tree that was learned from these rows, with all that its figures need of them."""
 
     @abstractmethod

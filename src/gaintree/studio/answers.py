@@ -200,7 +200,7 @@ class State(Tagged, frozen=True):
     upload_help: str
 
 
-class Progress(Tagged, frozen=True):
+class WorkProgress(Tagged, frozen=True, tag="progress"):
     label: str  # empty if nothing is being worked on
     fraction: float | None
 
@@ -211,4 +211,4 @@ class File(Tagged, frozen=True):
     text: str
 
 
-Answer: TypeAlias = State | NodePanel | ColumnPanel | Preview | Progress | File | Problem
+Answer: TypeAlias = State | NodePanel | ColumnPanel | Preview | WorkProgress | File | Problem

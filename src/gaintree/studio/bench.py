@@ -10,7 +10,7 @@ from gaintree.errors import GaintreeError
 from gaintree.model import Model
 from gaintree.predict.counting import with_blends
 from gaintree.render.exports.sql_dialects import DIALECTS
-from gaintree.render.view.splits import FEW_RIVALS
+from gaintree.render.view.splits import FEW_COMPETITORS
 from gaintree.render.view.tree_view import view_of
 from gaintree.render.wording import wording_of
 from gaintree.studio import requests
@@ -59,9 +59,9 @@ class Bench:
         """Takes a step, and returns a sentence on what it did."""
         editor, before, undone = self.editor, self._stage, list(self._history.undone)
         match request:
-            case requests.Split(node=node, column=column, branching=None):
+            case requests.SplitNode(node=node, column=column, branching=None):
                 editor.split(node, column)
-            case requests.Split(node=node, column=column, branching=branching) if branching:
+            case requests.SplitNode(node=node, column=column, branching=branching) if branching:
                 at, blanks_to = arguments_of(opened_node(editor, node), column, branching)
                 editor.split(node, column, at, blanks_to=blanks_to)
             case requests.Prune(node=node):
@@ -111,7 +111,9 @@ class Bench:
         ]
         return Workbench(
             title=f"What predicts {wording_of(tree).subject}",
-            tree=view_of(tables.schema, _with_few_rivals(model.tree), stage.held_out, "held out"),
+            tree=view_of(
+                tables.schema, _with_few_competitors(model.tree), stage.held_out, "held out"
+            ),
             basis=_basis(stage),
             scores=scores_of(stage, None if stage is self._first else before),
             size=f"{format_leaves(tree.n_leaves)}, depth {tree.depth}",
@@ -135,12 +137,12 @@ class Bench:
         return self._history.done[-1]
 
 
-def _with_few_rivals(tree: Tree) -> Tree:
-    """A large tree with only the best rivals of each split, which are slow to word at each step."""
+def _with_few_competitors(tree: Tree) -> Tree:
+    """A large tree with only the best competitors of each split, as wording them all is slow."""
     if tree.n_leaves <= MOST_LEAVES_IN_FULL:
         return tree
-    few = {name: getattr(tree.rivals, name)[:, :FEW_RIVALS] for name in BY_PLACE}
-    return replace(tree, rivals=replace(tree.rivals, **few))
+    few = {name: getattr(tree.competitors, name)[:, :FEW_COMPETITORS] for name in BY_PLACE}
+    return replace(tree, competitors=replace(tree.competitors, **few))
 
 
 def _too_large(tree: Tree) -> GaintreeError:

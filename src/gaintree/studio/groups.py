@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaintree.fitting.branches import Division
+from gaintree.fitting.branches import SplitCounts
 from gaintree.render.view.palette import MUTED, Palette
 from gaintree.studio.answers import ClassKey, Group, Scale
 from gaintree.tree.formatting import format_list, format_rows, format_share, format_value
@@ -17,7 +17,7 @@ MOST_CLASSES = 8  # in a mix; the rest are drawn as one
 
 
 class Ruler:
-    def __init__(self, divisions: Sequence[Division]) -> None:
+    def __init__(self, divisions: Sequence[SplitCounts]) -> None:
         """A scale that holds the figures of these divisions."""
         first = divisions[0]
         values = np.concatenate(
@@ -40,10 +40,10 @@ class Ruler:
             keys,
         )
 
-    def whole(self, division: Division) -> Group:
+    def whole(self, division: SplitCounts) -> Group:
         return self.group(division, -1, "All")
 
-    def group(self, division: Division, branch: int, label: str) -> Group:
+    def group(self, division: SplitCounts, branch: int, label: str) -> Group:
         at = 1 + branch
         rows, value = float(division.rows[at]), float(division.values[at])
         held_out, new_value = "", math.nan
@@ -77,7 +77,7 @@ class Ruler:
         return float(min(max((value - self._low) / span, 0), 1)) if span else 0.0
 
 
-def summary_of(division: Division) -> str:
+def summary_of(division: SplitCounts) -> str:
     """Sentences on how far a split parts the rows."""
     branches = 1 + np.flatnonzero(division.rows[1:])
     values = np.sort(division.values[branches][~np.isnan(division.values[branches])])
@@ -94,7 +94,7 @@ def summary_of(division: Division) -> str:
     return f"The {division.figure_name} {spread}. {explained}"
 
 
-def _figure(division: Division, stats: NodeStats, at: int) -> str:
+def _figure(division: SplitCounts, stats: NodeStats, at: int) -> str:
     """The rate or mean of some rows in a branch; or their share of its commonest class."""
     if not stats.total[at]:
         return ""
@@ -105,17 +105,17 @@ def _figure(division: Division, stats: NodeStats, at: int) -> str:
     return division.text(values[at]) or "not known"
 
 
-def _shows_commonest(division: Division) -> bool:
+def _shows_commonest(division: SplitCounts) -> bool:
     """Whether there are many classes, and the user has not named the one whose rate matters."""
     return len(division.tree.target.categories) > 2 and not division.tree.decision.explicit
 
 
-def _commonest(division: Division, at: int) -> tuple[int, str]:
+def _commonest(division: SplitCounts, at: int) -> tuple[int, str]:
     code = int(division.shown[at].argmax())
     return code, format_value(division.tree.target.categories[code])
 
 
-def _classes_of(division: Division) -> tuple[list[int], list[ClassKey]]:
+def _classes_of(division: SplitCounts) -> tuple[list[int], list[ClassKey]]:
     """The codes of the node's largest classes, and their legend. Two classes need none."""
     categories = division.tree.target.categories
     if len(categories) <= 2:

@@ -5,7 +5,7 @@ import numpy as np
 from gaintree.editing.editor import index_of
 from gaintree.editing.history import Stage
 from gaintree.editing.trials import trial_table
-from gaintree.fitting.members import Members
+from gaintree.fitting.members import NodeMembers
 from gaintree.fitting.steps import node_working
 from gaintree.render.text.worksheet import NodeSheet
 from gaintree.render.wording import wording_of
@@ -23,7 +23,7 @@ def lesson_of(stage: Stage) -> Lesson:
     node = tables.opened(tree, index)
     tried = sorted(node.tried[:MOST_COLUMNS], key=lambda each: each.split.column)
     impurity = float(node.batch.nodes.impurity[0])
-    members = node.divider.training.members or Members(np.arange(len(tables.source.table)))
+    members = node.divider.training.members or NodeMembers(np.arange(len(tables.source.table)))
     working = node_working(tree, index, impurity, tables.source, members, tried)
     sheet = NodeSheet(schema, wording_of(tree), index, working, impurity)
 

@@ -27,7 +27,7 @@ from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_count, format_grouped, format_share, format_value
 from gaintree.tree.split import Split
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
-from gaintree.tree.working import Tried
+from gaintree.tree.worksheet import CandidateSplit
 
 MOST_BARS = 300  # of categories; the rarer ones share one more
 MOST_BRANCHES = 12  # that a candidate lists
@@ -118,7 +118,7 @@ class Panels:
                     return self.preview(histogram.column.name, _branching_of(histogram, split))
         return None
 
-    def _candidate(self, tried: Tried, ruler: Ruler, best: float) -> Candidate:
+    def _candidate(self, tried: CandidateSplit, ruler: Ruler, best: float) -> Candidate:
         """A column's best split; or, for the column in use, the split that the node has."""
         divider, column = self._node.divider, tried.split.column
         split = self._split if self._split and self._uses(column) else tried.split
@@ -146,7 +146,7 @@ class Panels:
             self._warning(split),
         )
 
-    def _effect(self, column: int, branches: cuts.Branching) -> str:
+    def _effect(self, column: int, branches: cuts.ParsedBranching) -> str:
         stage = self._stage
         try:
             tree = split_by_hand(stage.tables.source, self._node, column, branches)

@@ -118,7 +118,7 @@ class BackToSetup(Revised, frozen=True):
 # These change the tree.
 
 
-class Split(Revised, frozen=True):
+class SplitNode(Revised, frozen=True, tag="split"):
     node: int
     column: str
     branching: Branching | None = None  # None for the column's best split
@@ -171,7 +171,7 @@ Request: TypeAlias = (
     | ApplyCure
     | Start
     | BackToSetup
-    | Split
+    | SplitNode
     | Prune
     | Grow
     | GrowNext

@@ -12,7 +12,7 @@ import msgspec
 from gaintree import limits
 from gaintree.errors import GaintreeError, GaintreeWarning
 from gaintree.studio import requests
-from gaintree.studio.answers import Answer, Problem, Progress, State
+from gaintree.studio.answers import Answer, Problem, State, WorkProgress
 from gaintree.studio.bench import Bench
 from gaintree.studio.saving import Saver
 from gaintree.studio.setup import TableSetup
@@ -169,10 +169,10 @@ class Session:
             UPLOAD_HELP if setup else "",
         )
 
-    def _progress(self) -> Progress:
+    def _progress(self) -> WorkProgress:
         if not self._turn.locked():
-            return Progress("", None)
-        return Progress(*(under_way() or ("Working", None)))
+            return WorkProgress("", None)
+        return WorkProgress(*(under_way() or ("Worksheet", None)))
 
 
 def encoded(answer: Answer) -> bytes:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from gaintree import limits
 from gaintree.cells.conversion import as_categories
 from gaintree.cells.frame import Categories, Frame
-from gaintree.columns.encoding import Encoded, Identifier, Typing, encode, encode_column
+from gaintree.columns.encoding import Encoded, Identifier, TypingOptions, encode, encode_column
 from gaintree.columns.rules import least_rows
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
@@ -20,8 +20,8 @@ from gaintree.table.needs import AlgorithmNeeds
 from gaintree.table.plan import COUNTS, WEIGHTS, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
+from gaintree.table.table_typer import TableTyper, type_table
 from gaintree.table.target_checks import check_target
-from gaintree.table.typist import Typist, typed
 from gaintree.targets.class_weights import weights_of_classes_present
 from gaintree.targets.labels import classes_of
 from gaintree.tree.column import Column
@@ -37,28 +37,28 @@ def training_table(
     plan = Plan.of(frame, options, needs)
     kept = kept_rows(frame, plan)
     kept.tally.check(plan)
-    typist = _MemoryTypist(plan, kept, workers)
-    found = typed(typist, plan, kept.tally)
+    typer = _MemoryTyper(plan, kept, workers)
+    found = type_table(typer, plan, kept.tally)
 
-    target = typist.values[plan.target]
+    target = typer.values[plan.target]
     features = set(plan.features)
     unused = [*found.identifiers, *(name for name in plan.inputs if name not in features)]
     named = unused and frame.n_rows <= MOST_NAMED_ROWS
     table = Table(
         found.schema,
-        tuple(typist.values[column.name] for column in found.schema.columns),
+        tuple(typer.values[column.name] for column in found.schema.columns),
         target,
-        _weights(plan, kept, target, typist.counts),
-        typist.counts,
+        _weights(plan, kept, target, typer.counts),
+        typer.counts,
         kept.positions,
         found.notices,
         cache(partial(_identifier, frame, unused, found.identifiers)) if named else no_identifier,
         weighing.relative(kept.amounts.get(WEIGHTS)),
     )
-    return anonymous_table(interpreted(table, plan), least_rows(needs.min_leaf, typist.n_rows))
+    return anonymous_table(interpreted(table, plan), least_rows(needs.min_leaf, typer.n_rows))
 
 
-class _MemoryTypist(Typist):
+class _MemoryTyper(TableTyper):
     """Types the columns of a frame in memory, and keeps their encoded cells in `values`."""
 
     def __init__(self, plan: Plan, kept: KeptRows, workers: Workers) -> None:
@@ -78,12 +78,12 @@ class _MemoryTypist(Typist):
             kept.frame.notices += frame.notices
         return self._column(encoded), reader.notices(frame, name, encoded.values, self.counts)
 
-    def features(self, typing: Typing) -> dict[str, Column | Identifier]:
+    def features(self, typing: TypingOptions) -> dict[str, Column | Identifier]:
         frame, names = self.kept.frame, self.plan.features
         results = self.workers.map(
             lambda name: encode_column(frame, name, typing, self.counts),
             names,
-            frame.cells_to_share(len(names)),
+            frame.parallel_size(len(names)),
         )
         return {
             name: self._column(each) if isinstance(each, Encoded) else each
@@ -141,7 +141,7 @@ def _identifier(
     """
     for name in unused:
         with suppress(GaintreeError):  # an ignored column may hold anything
-            typing = Typing({}, {}, frame.names[0])
+            typing = TypingOptions({}, {}, frame.names[0])
             if name in left_out or isinstance(encode_column(frame, name, typing, None), Identifier):
                 return name, as_categories(frame.read(name))
     return None

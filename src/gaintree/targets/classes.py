@@ -15,7 +15,7 @@ from gaintree.cells.conversion import (
     recoded,
 )
 from gaintree.cells.frame import BLANK, UNSEEN, Categories, Cells, Frame, Numbers
-from gaintree.cells.matcher import Matcher, reading
+from gaintree.cells.matcher import Matcher, parse_scalar
 from gaintree.cells.numerals import is_plain
 from gaintree.columns.encoding import Encoded
 from gaintree.columns.levels import in_levels
@@ -283,7 +283,7 @@ class ListReader(ClassReader):
 def _kept_as_text(typed: Categories) -> bool:
     """Whether two texts spell one fraction, as `3.1` and `3.10` do. `4` and `4.0` do not count."""
     texts = [value.replace(",", ".") for value in typed.values if isinstance(value, str)]
-    fractions = [number for number in map(reading, texts) if number and number % 1 > 0]
+    fractions = [number for number in map(parse_scalar, texts) if number and number % 1 > 0]
     return len(set(fractions)) < len(fractions) and any(map(is_plain, texts))
 
 

@@ -5,8 +5,8 @@ import math
 import re
 from typing import Any
 
-from gaintree.cells.durations import seconds_spelled
-from gaintree.cells.matcher import reading
+from gaintree.cells.durations import parse_duration
+from gaintree.cells.matcher import parse_scalar
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
 from gaintree.targets.rates import unit_of
@@ -45,7 +45,7 @@ def chosen_horizon(span: Column, given: Any, times: Distribution) -> float:
 def time_given(span: Column, given: Any, subject: str) -> float:
     """A time that the user gave, in the unit in which this column of times is held."""
     value = plain(given)
-    number = reading(value) if isinstance(value, str) else value
+    number = parse_scalar(value) if isinstance(value, str) else value
     if span.kind is not Kind.DURATION:
         if isinstance(number, bool) or not isinstance(number, int | float) or number < 0:
             raise GaintreeError(
@@ -55,7 +55,7 @@ def time_given(span: Column, given: Any, subject: str) -> float:
         return float(number)
     seconds = value.total_seconds() if isinstance(value, dt.timedelta) else None
     if isinstance(value, str) and number is None:
-        seconds = _calendar_seconds(value) or seconds_spelled(value)
+        seconds = _calendar_seconds(value) or parse_duration(value)
     if seconds is None or seconds < 0:
         raise GaintreeError(
             f"{subject} needs a unit, since {span.name!r} holds durations. Give one such as "

@@ -104,7 +104,9 @@ class GuessingReader(TargetReader):
         if _looks_continuous(cells, counts):
             return MeanReader()
         if isinstance(cells, Categories):
-            if cells.strays and _looks_continuous(infer_cells(name, cells, frame.place), counts):
+            if cells.blanked_texts and _looks_continuous(
+                infer_cells(name, cells, frame.place), counts
+            ):
                 return MeanReader()
             refuse_numbers_as_text(frame, name, cells, counts)
         return ClassReader(is_guessed=True)

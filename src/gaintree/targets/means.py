@@ -28,7 +28,7 @@ from gaintree.tree.counted import CountedTree
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.formatting import format_amount, format_estimate
-from gaintree.tree.intervals import Averages
+from gaintree.tree.intervals import SampleMeans
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrases, Shorten, Terms
 from gaintree.tree.stats import Moments, NodeStats
@@ -131,16 +131,16 @@ class Means(NumberTarget):
 
     # Figures of any rows
 
-    def measured(self, tree: CountedTree, stats: NodeStats) -> Averages:
+    def measured(self, tree: CountedTree, stats: NodeStats) -> SampleMeans:
         means = self.values(tree, stats)
         variances = stats.squared_error / np.where(stats.total > 0, stats.total, np.nan)
         floor, skew = self._floor_and_skew(tree)
         usual_means, usual_variances = _with_ancestors(tree, BORROWED_ROWS * max(skew, 1))
         if skew <= 1:
-            return Averages(means, stats.total, variances, usual_variances)
+            return SampleMeans(means, stats.total, variances, usual_variances)
         with np.errstate(invalid="ignore", divide="ignore"):
             growth = np.fmax(variances / (means - floor), usual_variances / (usual_means - floor))
-        return Averages(means, stats.total, variances, usual_variances, floor, growth)
+        return SampleMeans(means, stats.total, variances, usual_variances, floor, growth)
 
     def _floor_and_skew(self, tree: CountedTree) -> tuple[float, float]:
         """The least value, and the variance over the square of the mean's height above it.
@@ -221,7 +221,7 @@ class MeanReader(SettledReader):
         return replace(
             cells_of_kind(numbers.column.kind, numbers.values),
             notation=numbers.column.notation,
-            strays=numbers.column.blanks,
+            blanked_texts=numbers.column.blanks,
         )
 
     def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:

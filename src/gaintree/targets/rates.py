@@ -33,7 +33,7 @@ from gaintree.tree.formatting import (
     format_value,
     with_noun,
 )
-from gaintree.tree.intervals import Incidences, Measured
+from gaintree.tree.intervals import SampleRates, SampleStatistic
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
 from gaintree.tree.stats import NodeStats
@@ -144,10 +144,12 @@ class Rates(NumberTarget):
 
     # Figures of any rows
 
-    def measured(self, tree: CountedTree, stats: NodeStats) -> Measured:
+    def measured(self, tree: CountedTree, stats: NodeStats) -> SampleStatistic:
         rows = np.where(stats.total > 0, stats.total, np.nan)
         exposure = of_events(stats).exposure / rows
-        return Incidences(self.values(tree, stats), stats.total, exposure, dispersions(tree, stats))
+        return SampleRates(
+            self.values(tree, stats), stats.total, exposure, dispersions(tree, stats)
+        )
 
     def figures(self, counts: Counts) -> dict[str, Floats]:
         counted = of_events(counts.rows)

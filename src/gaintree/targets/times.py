@@ -41,7 +41,7 @@ from gaintree.tree.formatting import (
     format_value,
     with_noun,
 )
-from gaintree.tree.intervals import Measured, Proportions
+from gaintree.tree.intervals import Proportions, SampleStatistic
 from gaintree.tree.monotone import held_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
 from gaintree.tree.stats import ClassCounts, NodeStats
@@ -231,7 +231,7 @@ class Times(Rates):
         """Kaplan and Meier's chance by the horizon. NaN if no row was watched that long."""
         return _by_node(stats, lambda table: 1 - table.survival[:, self.horizon_step])
 
-    def measured(self, tree: CountedTree, stats: NodeStats) -> Measured:
+    def measured(self, tree: CountedTree, stats: NodeStats) -> SampleStatistic:
         worth = _by_node(stats, lambda table: table.worth(self.horizon_step))
         return Proportions(self.values(tree, stats), worth)
 

@@ -5,11 +5,11 @@ import re
 
 import numpy as np
 
+from gaintree.cells.ambiguity import blank_cure
 from gaintree.cells.conversion import (
     HEAD,
     first_row,
 )
-from gaintree.cells.doubt import blank_cure
 from gaintree.cells.frame import Frame
 from gaintree.cells.values import category_of
 from gaintree.errors import Cure, GaintreeError, Notice

@@ -131,7 +131,7 @@ class Condition:
             saw_other=saw_other,
         )
 
-    def completed(self, met: "Met | None" = None) -> Self:
+    def completed(self, met: "SeenInNewRows | None" = None) -> Self:
         """Worded to name all that takes it, and not only what did in training.
 
         With `met`, it names blanks and unseen values only if training or those rows had some.
@@ -191,7 +191,7 @@ class Condition:
         return f" or unseen{blank}" if self.says_unseen and self.codes else blank
 
 
-class Met(NamedTuple):
+class SeenInNewRows(NamedTuple):
     """The names of the columns in which some new rows had blanks, and had unseen values."""
 
     blanks: Collection[str] = ()
@@ -282,7 +282,7 @@ def path_text(schema: Schema, tree: Tree, node: int) -> str:
 
 
 def complete_paths(
-    schema: Schema, tree: Tree, met: Met | None = None
+    schema: Schema, tree: Tree, met: SeenInNewRows | None = None
 ) -> Iterator[tuple[int, tuple[Condition, ...]]]:
     """Each node that `apply` can give, in preorder, with the conditions that just its rows meet.
 

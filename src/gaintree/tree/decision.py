@@ -46,29 +46,33 @@ class Decision:
     def likeliest(self) -> bool:
         return self.costs is None and self.cutoff is None and self.min_recall is None
 
-    def stakes(self, weights: Floats) -> tuple[float, ...]:
+    def class_weights(self, weights: Floats) -> tuple[float, ...]:
         """How much each class of these weights matters to the answer; nothing if all do alike.
 
         With costs, that is what a wrong answer adds on average. A high recall is reached about
         where the classes weigh the same, times the square root of the recall's odds.
         """
-        stakes = np.ones(len(weights))
+        class_weights = np.ones(len(weights))
         if self.costs is not None and len(weights) > 1:
-            stakes[list(self.costs.missing)] = list(self.costs.missing.values())
+            class_weights[list(self.costs.missing)] = list(self.costs.missing.values())
             for (actual, predicted), cost in self.costs.pairs.items():
                 more = cost - self.costs.missing.get(actual, 1.0)
-                stakes[actual] += -cost if actual == predicted else more / (len(weights) - 1)
+                class_weights[actual] += -cost if actual == predicted else more / (len(weights) - 1)
         elif self.min_recall is not None and weights.all():
             odds = self.min_recall / max(1 - self.min_recall, 1 / weights.sum())
-            stakes = 1 / weights
-            stakes[self.positive] *= np.sqrt(odds)
-        if stakes.min() <= 0:  # one answer may then be best for every row
+            class_weights = 1 / weights
+            class_weights[self.positive] *= np.sqrt(odds)
+        if class_weights.min() <= 0:  # one answer may then be best for every row
             return ()
         # Beside a class that far outweighs it, another is only noise, and no split would be kept.
-        heaviest = np.argmax(stakes * weights)
+        heaviest = np.argmax(class_weights * weights)
         lift = weights[heaviest] / np.maximum(MOST_OUTWEIGHED * weights, weights[heaviest])
-        stakes = np.maximum(stakes, stakes[heaviest] * lift)
-        return tuple(stakes / np.average(stakes, weights=weights)) if np.ptp(stakes) else ()
+        class_weights = np.maximum(class_weights, class_weights[heaviest] * lift)
+        return (
+            tuple(class_weights / np.average(class_weights, weights=weights))
+            if np.ptp(class_weights)
+            else ()
+        )
 
     def choose(self, probabilities: Floats) -> Ints:
         """A class for each row. Near ties go to the first, so that rounding does not decide."""

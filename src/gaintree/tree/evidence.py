@@ -11,7 +11,7 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.formatting import format_leaves, with_noun
 
 TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
-BY_PLACE = ("column", "threshold", "gain", "score", "eligible")  # the tables of Rivals
+BY_PLACE = ("column", "threshold", "gain", "score", "eligible")  # the tables of Competitors
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Reason(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Rivals:
+class Competitors:
     """Each node's best few candidates, as arrays of nodes × places. The winner is first."""
 
     column: Ints  # int32; -1 in an empty place
@@ -69,13 +69,13 @@ class Rivals:
         )
 
     def take(self, nodes: Ints, kept: Flags) -> Self:
-        """The rivals at these nodes, with none at each that is not `kept`."""
+        """The competitors at these nodes, with none at each that is not `kept`."""
         taken = self.none(len(nodes), self.column.shape[1])
         taken.put(kept, self, nodes[kept])
         return taken
 
-    def put(self, nodes: Array | slice, other: "Rivals", origins: Array | slice) -> None:
-        """Gives these nodes the rivals of some nodes of `other`, which has no more places."""
+    def put(self, nodes: Array | slice, other: "Competitors", origins: Array | slice) -> None:
+        """Gives these nodes the competitors of some nodes of `other`, which has no more places."""
         for name in BY_PLACE:
             getattr(self, name)[nodes, : other.column.shape[1]] = getattr(other, name)[origins]
         self.lead[nodes] = other.lead[origins]
@@ -103,8 +103,8 @@ class Certificate:
     def __str__(self) -> str:
         errors = with_noun(f"{self.errors:.10g}", "training error")
         if self.proven:
-            rival = "has fewer, or as few with" if self.errors else "does that with"
-            return f"Proven optimal: {errors}, and no tree within the limits {rival} fewer leaves."
+            better = "has fewer, or as few with" if self.errors else "does that with"
+            return f"Proven optimal: {errors}, and no tree within the limits {better} fewer leaves."
         cause = {
             Halt.INTERRUPT: "the search was interrupted",
             None: "the weights are too far apart to compare exactly",

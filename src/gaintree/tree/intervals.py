@@ -16,7 +16,7 @@ HALVINGS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Measured(ABC):
+class SampleStatistic(ABC):
     """A figure for each of some groups of rows, with what is needed to say how sure it is.
 
     Any further field describes one row and is no sum, so that `rows` can be replaced.
@@ -56,7 +56,7 @@ class Measured(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Proportions(Measured):
+class Proportions(SampleStatistic):
     """The share of each group's rows that are hits."""
 
     @property
@@ -96,7 +96,7 @@ class Proportions(Measured):
 
 
 @dataclass(frozen=True, eq=False)
-class Averages(Measured):
+class SampleMeans(SampleStatistic):
     """The mean of a number in each group."""
 
     own_variance: Floats  # the mean squared distance of its rows from their mean
@@ -149,7 +149,7 @@ class Averages(Measured):
 
 
 @dataclass(frozen=True, eq=False)
-class Incidences(Measured):
+class SampleRates(SampleStatistic):
     """The events for one unit of exposure in each group."""
 
     exposure: Floats  # of one row

@@ -47,12 +47,12 @@ def without_unused_values(
     shown = {None, *(column.name for column in used), *inputs_of(used)}
     columns = tuple(_unless_shown(column, shown) for column in schema.columns)
     thresholds = np.where(
-        np.isin(tree.rivals.column, tree.used_columns), tree.rivals.threshold, np.nan
+        np.isin(tree.competitors.column, tree.used_columns), tree.competitors.threshold, np.nan
     )
     shown |= {schema.target.name, *inputs_of([schema.target])}
     return (
         replace(schema, columns=columns),
-        replace(tree, rivals=replace(tree.rivals, threshold=thresholds)),
+        replace(tree, competitors=replace(tree.competitors, threshold=thresholds)),
         tuple(each for each in notices if not isinstance(each, Notice) or each.quotes in shown),
     )
 

@@ -15,7 +15,7 @@ from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.decision import Decision
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.intervals import Measured
+from gaintree.tree.intervals import SampleStatistic
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
 from gaintree.tree.stats import NodeStats
 
@@ -193,7 +193,7 @@ class Target(Column, ABC):
         """The figure that `value_name` names, for these rows at each node. NaN without rows."""
 
     @abstractmethod
-    def measured(self, tree: CountedTree, stats: NodeStats) -> Measured:
+    def measured(self, tree: CountedTree, stats: NodeStats) -> SampleStatistic:
         """The `values` of these rows, in the form that gives intervals and tests for a change."""
 
     def estimated_values(self, tree: CountedTree) -> Floats:

@@ -12,7 +12,7 @@ from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import Decision, cutoff_for_recall
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.evidence import Method, Rivals
+from gaintree.tree.evidence import Competitors, Method
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.target import Target
 
@@ -26,7 +26,7 @@ class Tree(CountedTree):
     target: Target
     method: Method
     reasons: Ints  # int8 values of Reason
-    rivals: Rivals
+    competitors: Competitors
     searched: int = 0  # the columns among which these rows chose the splits; 0 for fresh rows
     stored: Estimates | None = None  # as a file gave them; read them as `estimates`
 
@@ -118,7 +118,7 @@ class Tree(CountedTree):
             counts=self.counts.take(nodes),
             stored=self.stored and self.stored.take(nodes),
             reasons=self.reasons[nodes] * kept,
-            rivals=self.rivals.take(nodes, kept),
+            competitors=self.competitors.take(nodes, kept),
         )
 
     def _with_recall_kept(self) -> Self:

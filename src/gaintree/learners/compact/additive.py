@@ -9,13 +9,15 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.learners.compact import tuning
-from gaintree.learners.compact.growing import CERTAIN, Costs, Grower, Plan, Verdict
+from gaintree.learners.compact.growing import CERTAIN, Grower, GrowthPlan, SplitCosts, Verdict
 from gaintree.learners.compact.nodes import AMOUNT, REAL, SQUARES, WEIGHT
-from gaintree.learners.compact.rows import Rows
+from gaintree.learners.compact.rows import SampleRows
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 
 
-def smoothed_plan(real: Rows, grower: Grower, share: float, limited: bool) -> Plan | None:
+def smoothed_plan(
+    real: SampleRows, grower: Grower, share: float, limited: bool
+) -> GrowthPlan | None:
     """A plan to learn from smoothed events; or None if the real ones are enough to judge by.
 
     No judge is asked, as a few held-out events would choose a size by luck. `limited` says that the
@@ -38,21 +40,21 @@ def smoothed_plan(real: Rows, grower: Grower, share: float, limited: bool) -> Pl
     noise = real.dispersion * real.row_weight
     price = max(tuning.SMOOTHED_PRICE * noise, size_price * real.loss) / rows.loss
     pupil = replace(grower, rules=grower.rules._replace(strictness=tuning.SMOOTHED_STRICTNESS))
-    costs = Costs(tuning.SMOOTHED_STRICTNESS, price)
+    costs = SplitCosts(tuning.SMOOTHED_STRICTNESS, price)
     verdict = Verdict(costs, tuning.SMOOTHED_SHRINKAGE, size_price=size_price)
-    return Plan(rows, pupil, pupil.grow(pupil.stem(rows, rows.everyone), price), verdict)
+    return GrowthPlan(rows, pupil, pupil.grow(pupil.stem(rows, rows.everyone), price), verdict)
 
 
-def borne_out(rows: Rows, nodes: Array, kept: Flags, losses: Floats) -> Flags:
+def borne_out(rows: SampleRows, nodes: Array, kept: Flags, losses: Floats) -> Flags:
     """Those of the kept splits that also show in the real events, whose `losses` the nodes have."""
     splits, own = np.flatnonzero(kept), nodes.copy()
     lefts = nodes["left"][splits]
     own["gain"][splits] = losses[splits] - losses[lefts] - losses[lefts + 1]
     own["toll"] = np.where(kept, tuning.REAL_GAIN * rows.dispersion * rows.row_weight, np.inf)
-    return Costs(0, 0).kept(own)
+    return SplitCosts(0, 0).kept(own)
 
 
-def _with(real: Rows, exposures: Floats, events: Floats) -> Rows:
+def _with(real: SampleRows, exposures: Floats, events: Floats) -> SampleRows:
     """The rows with other exposures and events."""
     records = real.records.copy()
     logs = np.log(np.where(events > 0, events / exposures, 1))
@@ -61,7 +63,7 @@ def _with(real: Rows, exposures: Floats, events: Floats) -> Rows:
     return replace(real, records=records)
 
 
-def _interactions(rest: Rows, grower: Grower) -> Floats:
+def _interactions(rest: SampleRows, grower: Grower) -> Floats:
     """For each row, the factor of a tree of the certain splits that the additive model leaves."""
     grower = replace(grower, first=(), most_leaves=tuning.PROBED_LEAVES)
     sketch = grower.grow(grower.stem(rest, rest.everyone))
@@ -69,7 +71,7 @@ def _interactions(rest: Rows, grower: Grower) -> Floats:
     return sketch.answers(sketch.totals, rest.borrowed)[sketch.ends(rest.everyone), 0]
 
 
-def _expected(real: Rows, columns: Ints) -> Floats:
+def _expected(real: SampleRows, columns: Ints) -> Floats:
     """Each row's events under a model in which each column multiplies the rate (backfitting)."""
     exposures, events = real.records[:, WEIGHT], real.records[:, AMOUNT]
     cells = [(real.codes[at] >> real.columns.shifts[at]).astype(np.intp) for at in columns.tolist()]
@@ -83,7 +85,7 @@ def _expected(real: Rows, columns: Ints) -> Floats:
     return expected * (events.sum() / expected.sum())
 
 
-def _dispersion(real: Rows, expected: Floats) -> float:
+def _dispersion(real: SampleRows, expected: Floats) -> float:
     """That of the events about those expected, and so without the columns' effects."""
     exposures, events = real.records[:, WEIGHT], real.records[:, AMOUNT]
     overall = exposures * (events.sum() / exposures.sum())

@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.learners.compact import prune_kernel, tuning
-from gaintree.learners.compact.growing import Costs, Grower
-from gaintree.learners.compact.rows import Rows
+from gaintree.learners.compact.growing import Grower, SplitCosts
+from gaintree.learners.compact.rows import SampleRows
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.support.workers import Workers
 
 
-def misleading_dates(real: Rows, grower: Grower, greedy: Sketch, workers: Workers) -> list[int]:
+def misleading_dates(
+    real: SampleRows, grower: Grower, greedy: Sketch, workers: Workers
+) -> list[int]:
     """The dates that a greedy sketch cuts, and should not. At least one column is left."""
     if len(real.columns) == 1:
         return []
@@ -22,7 +24,7 @@ def misleading_dates(real: Rows, grower: Grower, greedy: Sketch, workers: Worker
     return barred[: len(real.columns) - 1]
 
 
-def _is_steady(real: Rows, grower: Grower, date: int) -> bool:
+def _is_steady(real: SampleRows, grower: Grower, date: int) -> bool:
     """Whether two cuts give most of all that a date can, as they do for a band of birth dates.
 
     Such an effect is real, though a tree of the rows up to its end is wrong about the next ones.
@@ -32,13 +34,13 @@ def _is_steady(real: Rows, grower: Grower, date: int) -> bool:
     alone = replace(alone, most_leaves=tuning.DATE_LEAVES)
     nodes = alone.grow(alone.stem(real, real.everyone)).used
     by_two, by_all = (
-        nodes["gain"][Costs(tuning.USUAL_STRICTNESS, 0).kept(nodes, most)].sum()
+        nodes["gain"][SplitCosts(tuning.USUAL_STRICTNESS, 0).kept(nodes, most)].sum()
         for most in (3, None)
     )
     return bool(by_two > tuning.STEADY_SHARE * by_all)
 
 
-def _misleads(real: Rows, grower: Grower, date: int, workers: Workers) -> bool:
+def _misleads(real: SampleRows, grower: Grower, date: int, workers: Workers) -> bool:
     """Whether trees of earlier rows do worse on the next rows for cutting a date.
 
     Rows that are held out at random cannot show it, as they share their days with the rest.

@@ -12,7 +12,7 @@ from gaintree.fitting.pruning import is_forced
 from gaintree.fitting.recipe import Place
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.cuts_kernel import CutFinder
-from gaintree.learners.compact.growing import Costs, Plan
+from gaintree.learners.compact.growing import GrowthPlan, SplitCosts
 from gaintree.learners.compact.nodes import NODE
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags, Floats, Ints, sums
@@ -23,7 +23,7 @@ from gaintree.tree.tree import Tree
 STEPS = np.array([-1024, -256, -64, -16, -4, 0, 4, 16, 64, 256, 1024])  # rows that a cut may pass
 
 
-def worth_keeping(tree: Tree, led: Flags, plan: Plan, costs: Costs, job: Job) -> Flags:
+def worth_keeping(tree: Tree, led: Flags, plan: GrowthPlan, costs: SplitCosts, job: Job) -> Flags:
     """Marks the splits that earn these costs, and those that were `led` by the sample's."""
     splits, columns = tree.splits, plan.rows.columns
     nodes = np.zeros(len(tree), NODE)
@@ -102,7 +102,7 @@ def _rounded(tree: Tree, free: Flags, sample: Table, place: Place) -> Tree:
     cuts[places] = place(
         tree.splits.column[nodes], np.where(np.isnan(high), cuts[places], low), high
     )
-    tree.rivals.threshold[nodes, 0] = cuts[places]
+    tree.competitors.threshold[nodes, 0] = cuts[places]
     return replace(tree, splits=replace(tree.splits, cuts=cuts))
 
 

@@ -9,13 +9,13 @@ from gaintree.counts.settings import SLACK
 from gaintree.fitting.job import Job
 from gaintree.learners.compact import prune_kernel, tuning
 from gaintree.learners.compact.nodes import WEIGHT
-from gaintree.learners.compact.rows import Rows, Rules
+from gaintree.learners.compact.rows import SampleRows, SketchRules
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.limits import MAX_DEPTH
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 
 
-class Costs(NamedTuple):
+class SplitCosts(NamedTuple):
     """What a split must gain: its toll, its charge times the strictness, and a leaf's price."""
 
     strictness: float
@@ -31,12 +31,12 @@ class Costs(NamedTuple):
         return nodes["gain"] - self.strictness * nodes["charge"] - nodes["toll"]
 
 
-CERTAIN = Costs(1.0, 0.0)  # noise alone hardly ever earns these
+CERTAIN = SplitCosts(1.0, 0.0)  # noise alone hardly ever earns these
 
 
 @dataclass(frozen=True)
 class Grower:
-    rules: Rules
+    rules: SketchRules
     columns: Ints  # that may be split on
     first: tuple[int, ...]  # the columns of `split_first`
     most_leaves: int  # that it is worth growing
@@ -44,11 +44,11 @@ class Grower:
     barred: tuple[int, ...] = ()  # dates that would mislead on later rows
 
     @classmethod
-    def of(cls, rows: Rows, job: Job, share: float, least_rows: int) -> Self:
+    def of(cls, rows: SampleRows, job: Job, share: float, least_rows: int) -> Self:
         """For a sample that holds this share of the source's rows."""
         asked = (job.min_leaf or 0) * share
         asked += tuning.SPARE_ERRORS * (asked * (1 - share)) ** 0.5
-        rules = Rules(
+        rules = SketchRules(
             least_rows=max(asked, least_rows) - SLACK,
             least_named=least_rows - 0.5,
             names_rare=least_rows == 1,
@@ -71,11 +71,11 @@ class Grower:
             self, columns=np.setdiff1d(self.columns, barred), barred=(*self.barred, *barred)
         )
 
-    def sketch(self, rows: Rows, n_rows: int) -> Sketch:
+    def sketch(self, rows: SampleRows, n_rows: int) -> Sketch:
         """An empty sketch, with room for a tree of so many of these rows."""
         return Sketch(rows, self.rules, min(max(self.most_leaves, 2 ** len(self.first)), n_rows))
 
-    def stem(self, rows: Rows, some: Ints) -> Sketch:
+    def stem(self, rows: SampleRows, some: Ints) -> Sketch:
         """A sketch of some rows, with just the splits of `split_first`."""
         sketch = self.sketch(rows, len(some))
         sketch.start(some)
@@ -96,7 +96,7 @@ class Grower:
         sketch.grow(self.columns, self.most_leaves, least, tuning.PROBED_LEAVES)
         return sketch
 
-    def explored(self, rows: Rows, thrift: float) -> tuple[Self, Sketch]:
+    def explored(self, rows: SampleRows, thrift: float) -> tuple[Self, Sketch]:
         """Doubles a sketch of all the rows while that pays. Returns it, with a grower of its size.
 
         One that halves its loss goes on too, as it may be nearing an exact rule.
@@ -105,7 +105,7 @@ class Grower:
         while True:
             grower = replace(self, most_leaves=min(size, self.most_leaves))
             nodes = grower.grow(sketch).used
-            usual = Costs(tuning.EXPLORING_STRICTNESS, 0)
+            usual = SplitCosts(tuning.EXPLORING_STRICTNESS, 0)
             before, earned = earned, usual.margins(nodes)[usual.kept(nodes)].sum()
             worth = thrift * np.sqrt(max(earned, 0) * nodes["loss"][0]) / 2
             worth *= np.log((size + rows.easy_leaves) / (size / 2 + rows.easy_leaves))
@@ -116,7 +116,7 @@ class Grower:
 
 
 class Verdict(NamedTuple):
-    costs: Costs
+    costs: SplitCosts
     shrinkage: float  # the rows that a node borrows from its parent
     merit: float = 0.0  # its skill on held-out rows, less what its size takes off
     skill: float = 0.0
@@ -124,10 +124,10 @@ class Verdict(NamedTuple):
     size_price: float = 0.0  # the part of the price that is for the reader, and not against noise
 
 
-class Plan(NamedTuple):
+class GrowthPlan(NamedTuple):
     """How the tree is to be learned."""
 
-    rows: Rows  # the real ones, and perhaps the teacher's
+    rows: SampleRows  # the real ones, and perhaps the teacher's
     grower: Grower
     greedy: Sketch  # of all those rows
     verdict: Verdict
@@ -138,7 +138,7 @@ def telling_columns(sketch: Sketch, grower: Grower, most: int, least_say: float 
     splits = sketch.used[sketch.used["left"] >= 0]
     gains = np.bincount(
         splits["column"],
-        Costs(tuning.CHOICE_STRICTNESS, 0).margins(splits).clip(0),
+        SplitCosts(tuning.CHOICE_STRICTNESS, 0).margins(splits).clip(0),
         grower.columns[-1] + 1,
     )[grower.columns]
     best = np.argsort(-gains.astype(np.float32), kind="stable")[:most]

@@ -1,6 +1,6 @@
 """Leads the shared growth loop down splits that are already chosen, and lets it go on below them.
 
-So one walk over the source scores the rivals of the sample's splits, and grows what the sample
+So one walk over the source scores the competitors of the sample's splits, and grows what the sample
 was too small to show.
 """
 
@@ -29,7 +29,7 @@ class Guide:
     splits: Splits  # the same, as the loop takes them: an ordinal column has a threshold
     recipe: Recipe
     row_weight: float  # that holds one row's evidence
-    counts_seconds: bool  # whether to fill the `second_means` of its rivals
+    counts_seconds: bool  # whether to fill the `second_means` of its competitors
 
     def grown(self, source: Source, job: Job) -> tuple[Tree, Flags]:
         """The tree, with the reason for each split, and marks for the splits that were led."""
@@ -43,9 +43,9 @@ class Guide:
             origins[level] = np.where(is_led, self.tree.first_child[origins[parents]] + places, -1)
         led = ~tree.is_leaf & (origins >= 0) & ~self.tree.is_leaf[origins]
         tree.reasons[led] = self.tree.reasons[origins[led]]
-        tree.rivals.lead[led] = self.tree.rivals.lead[origins[led]]
-        tree.rivals.second_means[led] = self.tree.rivals.second_means[origins[led]]
-        otherwise = Reason.DECISIVE if job.stakes else Reason.STEADIER
+        tree.competitors.lead[led] = self.tree.competitors.lead[origins[led]]
+        tree.competitors.second_means[led] = self.tree.competitors.second_means[origins[led]]
+        otherwise = Reason.DECISIVE if job.class_weights else Reason.STEADIER
         return with_reasons(tree, led, otherwise, self.row_weight), led
 
 
@@ -62,7 +62,7 @@ class _GuidedBatch:
     def score(self) -> Candidates:
         candidates = self._batch.score()
         if self._guide.counts_seconds:
-            self._count_seconds(candidates, self._guide.tree.rivals.second_means)
+            self._count_seconds(candidates, self._guide.tree.competitors.second_means)
         return candidates
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:

@@ -12,23 +12,23 @@ from gaintree.learners.compact.additive import smoothed_plan
 from gaintree.learners.compact.dates import misleading_dates
 from gaintree.learners.compact.growing import (
     CERTAIN,
-    Costs,
     Grower,
-    Plan,
+    GrowthPlan,
+    SplitCosts,
     Verdict,
     is_exact_rule,
     telling_columns,
     unexplained,
 )
 from gaintree.learners.compact.lookahead import Lookahead
-from gaintree.learners.compact.rows import Rows
+from gaintree.learners.compact.rows import SampleRows
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.learners.compact.teacher import Teacher
 from gaintree.support.arrays import Floats
 from gaintree.support.workers import Workers
 
 
-def searched(real: Rows, job: Job, share: float, workers: Workers) -> Lookahead:
+def searched(real: SampleRows, job: Job, share: float, workers: Workers) -> Lookahead:
     """The finished search of a sample that holds this share of the source's rows."""
     limited = job.max_leaves is not None or job.max_depth is not None
     thrift = tuning.THRIFT * (tuning.LIMITED_THRIFT if limited else 1)
@@ -39,13 +39,15 @@ def searched(real: Rows, job: Job, share: float, workers: Workers) -> Lookahead:
         grower, greedy = grower.explored(real, thrift)
     if unexplained(greedy) < tuning.NEARLY_EXACT:
         free, whole = Grower.of(real, job, share, 1).explored(real, thrift)
-        if exact := _exact(Plan(real, free, whole, Verdict(Costs(0, 0), 0)), job, workers):
+        if exact := _exact(
+            GrowthPlan(real, free, whole, Verdict(SplitCosts(0, 0), 0)), job, workers
+        ):
             return exact
     plan = _planned(real, grower, greedy, job, share, thrift, workers)
     return Lookahead(plan, real, job.max_leaves, workers)
 
 
-def _exact(plan: Plan, job: Job, workers: Workers) -> Lookahead | None:
+def _exact(plan: GrowthPlan, job: Job, workers: Workers) -> Lookahead | None:
     """A search that ends in an exact rule, if there is one.
 
     Greedy growth may fit every row without having found the rule, so a small tree is sought too.
@@ -61,23 +63,23 @@ def _exact(plan: Plan, job: Job, workers: Workers) -> Lookahead | None:
 
 
 def _planned(
-    real: Rows,
+    real: SampleRows,
     grower: Grower,
     greedy: Sketch,
     job: Job,
     share: float,
     thrift: float,
     workers: Workers,
-) -> Plan:
+) -> GrowthPlan:
     """The rows to learn from, and the costs, by the judge's verdicts."""
-    strict = Plan(
+    strict = GrowthPlan(
         real, grower, greedy, Verdict(CERTAIN, tuning.USUAL_SHRINKAGE * unexplained(greedy))
     )
     n_certain = CERTAIN.kept(greedy.used).sum()
     if n_certain + 1 >= min(job.max_leaves or np.inf, 2**grower.rules.max_depth):
         return strict  # all the splits that there is room for are certain
     if not n_certain:  # so the judge must find clearly more than luck would give
-        if real.poisson or not Costs(tuning.EXPLORING_STRICTNESS, 0).kept(greedy.used).any():
+        if real.poisson or not SplitCosts(tuning.EXPLORING_STRICTNESS, 0).kept(greedy.used).any():
             return strict
         strictnesses, luck = tuning.STRICTNESSES, tuning.LUCKY_ROWS
         verdict = _judged(real, lambda _: real, grower, strictnesses, thrift, luck, workers)
@@ -91,7 +93,7 @@ def _planned(
         strictness = max(verdict.costs.strictness, tuning.EXPLORING_STRICTNESS)
         verdict = verdict._replace(costs=verdict.costs._replace(strictness=strictness))
     if len(real) > tuning.TAUGHT_ROWS or real.poisson:
-        return Plan(real, grower, greedy, verdict)
+        return GrowthPlan(real, grower, greedy, verdict)
 
     columns = telling_columns(greedy, grower, tuning.FOREST_COLUMNS)
     teacher = Teacher(real, columns, workers)
@@ -104,21 +106,21 @@ def _planned(
     taught = _judged(real, teacher.rows, pupil, tuning.TAUGHT_STRICTNESSES, thrift, 0, workers)
     # A fold's tree learns from a small forest, and its score is noisy, so the forest's counts too.
     if taught.merit + tuning.FOREST_SAY * (teacher.skill - verdict.best_skill) <= verdict.merit:
-        return Plan(real, grower, greedy, verdict)
+        return GrowthPlan(real, grower, greedy, verdict)
     rows = teacher.rows()
-    return Plan(
+    return GrowthPlan(
         rows, pupil, pupil.grow(pupil.stem(rows, rows.everyone), taught.costs.price), taught
     )
 
 
-def _is_clear(verdict: Verdict, real: Rows) -> bool:
+def _is_clear(verdict: Verdict, real: SampleRows) -> bool:
     """Whether the held-out skill is more than luck would give so many rows."""
     return bool(verdict.skill > tuning.CLEAR_SKILL * (real.row_weight / real.weight) ** 0.5)
 
 
 def _judged(
-    real: Rows,
-    rows_for: Callable[[int], Rows],
+    real: SampleRows,
+    rows_for: Callable[[int], SampleRows],
     grower: Grower,
     strictnesses: tuple[float, ...],
     thrift: float,
@@ -160,7 +162,7 @@ def _judged(
     merits -= luck * (1 - best_skill) * leaves * real.row_weight / real.weight
     at = np.unravel_index(merits.argmax(), merits.shape)
     return Verdict(
-        Costs(strictnesses[at[1]], float(prices[at[2]])),
+        SplitCosts(strictnesses[at[1]], float(prices[at[2]])),
         tuning.SHRINKAGES[at[0]],
         float(merits[at]),
         float(skills[at]),
@@ -169,7 +171,7 @@ def _judged(
     )
 
 
-def _answers(sketch: Sketch, totals: Floats, shrinkage: float, real: Rows) -> Floats:
+def _answers(sketch: Sketch, totals: Floats, shrinkage: float, real: SampleRows) -> Floats:
     """Each node's answer. Of two classes its majority keeps half its lead, as in the model."""
     answers = sketch.answers(totals, shrinkage * real.borrowed)
     if real.labelled and real.n_slots == 1:

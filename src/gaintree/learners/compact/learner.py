@@ -6,29 +6,29 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.counts.settings import SLACK
-from gaintree.fitting.grown import with_larger_branch_defaults
+from gaintree.fitting.best_subtrees import BestSubtrees
+from gaintree.fitting.builder import with_larger_branch_defaults
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import check_forced_leaves, forced_leaves, within_leaf_limit
 from gaintree.fitting.pruning import pruning_path
 from gaintree.fitting.recipe import in_runs
-from gaintree.fitting.tops import Tops
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.additive import borne_out
 from gaintree.learners.compact.extending import tidied, worth_keeping
-from gaintree.learners.compact.growing import Costs, Grower
+from gaintree.learners.compact.growing import Grower, SplitCosts
 from gaintree.learners.compact.guiding import Guide
 from gaintree.learners.compact.judge import searched
 from gaintree.learners.compact.merging import merged
 from gaintree.learners.compact.placing import placed
-from gaintree.learners.compact.rows import Rows
+from gaintree.learners.compact.rows import SampleRows
 from gaintree.learners.compact.scoring import RULE, has_many_classes, recipe
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimation
-from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.evidence import Competitors, Reason
 from gaintree.tree.formatting import format_share
 from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.tree import Tree
@@ -56,7 +56,7 @@ def learn(source: Source, job: Job) -> Tree:
 def learn_sizes(source: Source, job: Job, sizes: Sequence[int]) -> tuple[Tree, list[Tree]]:
     """The default tree, and the tops of one larger tree at each size, while they differ.
 
-    Both come from one search, and neither has rivals.
+    Both come from one search, and neither has competitors.
     """
     if job.prune and not has_many_classes(source):
         fit = _fitted(source, job)
@@ -67,7 +67,7 @@ def learn_sizes(source: Source, job: Job, sizes: Sequence[int]) -> tuple[Tree, l
     if not sizes:
         return default, []
     least = forced_leaves(whole)
-    tops = Tops(source.schema, whole, max(*sizes, least))
+    tops = BestSubtrees(source.schema, whole, max(*sizes, least))
     enough = next((at for at, size in enumerate(sizes) if size >= whole.n_leaves), len(sizes))
     return default, [tops.at(max(size, least)).tree for size in sizes[: enough + 1]]
 
@@ -78,7 +78,7 @@ def _fitted(source: Source, job: Job) -> "CompactFit":
     A cut-off takes whole leaves, so no one choice of stakes is always best.
     """
     decision = job.decision
-    if decision.min_recall is None or not job.stakes:
+    if decision.min_recall is None or not job.class_weights:
         return CompactFit(source, job)
 
     def cleared(fit: CompactFit) -> float:
@@ -88,9 +88,10 @@ def _fitted(source: Source, job: Job) -> "CompactFit":
         )
 
     is_positive = np.arange(2) == decision.positive
-    trials = (job.stakes * factor**is_positive for factor in tuning.RECALL_FACTORS)
+    trials = (job.class_weights * factor**is_positive for factor in tuning.RECALL_FACTORS)
     return max(
-        (CompactFit(source, replace(job, stakes=tuple(each))) for each in trials), key=cleared
+        (CompactFit(source, replace(job, class_weights=tuple(each))) for each in trials),
+        key=cleared,
     )
 
 
@@ -111,7 +112,7 @@ class CompactFit:
         self.sample = sample = source.sample(int(max(size, tuning.LEAST_SAMPLE)))
         share = sample.n_rows / source.n_rows
         self.is_partial = share < 1 or len(source.schema.classes) > tuning.MOST_SLOTS
-        self.real = Rows.of(sample, job, source.workers)
+        self.real = SampleRows.of(sample, job, source.workers)
         search = searched(self.real, job, share, source.workers)
         self.plan, self.sketch, self.leads = search.plan, search.sketch, search.leads
 
@@ -130,7 +131,7 @@ class CompactFit:
         return merged(self._finished(sketch, self.plan.verdict.costs._replace(price=0), False))
 
     def finished(self, scored: bool) -> Tree:
-        """The two-way tree that was asked for. Without `scored`, it may have no rivals."""
+        """The two-way tree that was asked for. Without `scored`, it may have no competitors."""
         return self._finished(self._copy(self.plan.grower), self.plan.verdict.costs, scored)
 
     def _copy(self, grower: Grower) -> Sketch:
@@ -164,7 +165,7 @@ class CompactFit:
                 f"{verdict.skill:.2f}. `sizes` scores each size, and `max_leaves` sets one."
             )
 
-    def _finished(self, sketch: Sketch, costs: Costs, scored: bool) -> Tree:
+    def _finished(self, sketch: Sketch, costs: SplitCosts, scored: bool) -> Tree:
         job, real = self.job, self.real
         tree, splits = self._top(sketch, self._kept(sketch, costs))
         if job.max_leaves is not None:
@@ -173,7 +174,7 @@ class CompactFit:
             tree = self._extended(tree, splits, costs)
         elif scored and len(tree) > 1:
             no_more = replace(job, max_depth=tree.depth, max_leaves=None)
-            tree, _ = self._guide(tree, splits, Costs(0, np.inf)).grown(self.source, no_more)
+            tree, _ = self._guide(tree, splits, SplitCosts(0, np.inf)).grown(self.source, no_more)
         is_exact = not tree.counts.weighted.mixed[tree.is_leaf].any()
         estimation = Estimation(
             smoothing=real.source_row * real.labelled,
@@ -185,7 +186,7 @@ class CompactFit:
         rule = RULE + AHEAD + how
         return replace(tree, estimation=estimation, method=replace(tree.method, rule=rule))
 
-    def _kept(self, sketch: Sketch, costs: Costs) -> Flags:
+    def _kept(self, sketch: Sketch, costs: SplitCosts) -> Flags:
         """The splits of the sample that are to stand."""
         nodes = sketch.used
         if self.plan.rows is not self.real:  # made-up rows may part real ones that all agree
@@ -205,7 +206,7 @@ class CompactFit:
             needed[node] |= needed[nodes["left"][node] :][:2].any()
         return needed
 
-    def _guide(self, top: Tree, splits: Splits, costs: Costs) -> Guide:
+    def _guide(self, top: Tree, splits: Splits, costs: SplitCosts) -> Guide:
         """A guide down these splits, below which others are grown if they earn the costs."""
         grower, row_weight = self.plan.grower, self.real.source_row
         rules = recipe(self.source, self.job, costs, row_weight, grower.barred)
@@ -214,11 +215,15 @@ class CompactFit:
         counts_seconds = not self.is_partial and len(self.source.schema.classes) <= 2
         return Guide(top, splits, rules, row_weight, counts_seconds)
 
-    def _extended(self, top: Tree, splits: Splits, costs: Costs) -> Tree:
+    def _extended(self, top: Tree, splits: Splits, costs: SplitCosts) -> Tree:
         """The tree that grows on from these splits, on all the rows."""
         price = self.plan.verdict.size_price if costs.price else 0
-        costs = Costs(costs.strictness and max(costs.strictness, tuning.USUAL_STRICTNESS), price)
-        lenient = Costs(max(costs.strictness, tuning.USUAL_STRICTNESS), price / tuning.OVERGROWTH)
+        costs = SplitCosts(
+            costs.strictness and max(costs.strictness, tuning.USUAL_STRICTNESS), price
+        )
+        lenient = SplitCosts(
+            max(costs.strictness, tuning.USUAL_STRICTNESS), price / tuning.OVERGROWTH
+        )
         guide = self._guide(top, splits, lenient)
         tree, led = guide.grown(self.source, replace(self.job, prune=False))  # best first
         kept = worth_keeping(tree, led, self.plan, costs, self.job)
@@ -233,8 +238,8 @@ class CompactFit:
         target, is_split = source.schema.target, splits.column != LEAF
         weights = np.zeros((len(origins), target.width))
         weights[:, 0] = sketch.totals[origins, 0]
-        rivals = Rivals.none(len(origins))
-        rivals.lead[:] = [self.leads.get(node, 0) for node in origins.tolist()]
+        competitors = Competitors.none(len(origins))
+        competitors.lead[:] = [self.leads.get(node, 0) for node in origins.tolist()]
         reasons = (sketch.nodes["fixed"][origins] * is_split * Reason.FORCED).astype(np.int8)
         top = Tree(
             splits,
@@ -242,11 +247,11 @@ class CompactFit:
             target=target,
             method=rules.method,
             reasons=reasons,
-            rivals=rivals,
+            competitors=competitors,
         )
         if self.is_partial:  # all the rows may prefer another split, and lose the leads below
-            rivals.lead[:] = np.where(
-                rivals.lead, rivals.lead, top.sum_upward(rivals.lead * is_split)
+            competitors.lead[:] = np.where(
+                competitors.lead, competitors.lead, top.sum_upward(competitors.lead * is_split)
             )
         splits = with_larger_branch_defaults(top).splits  # for rows that the sample passed over
         top = replace(top, splits=in_runs(splits, source.schema))

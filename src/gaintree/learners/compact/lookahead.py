@@ -11,20 +11,20 @@ import numpy as np
 
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.growing import (
-    Costs,
-    Plan,
+    GrowthPlan,
+    SplitCosts,
     leaves_below,
     telling_columns,
     unexplained,
 )
 from gaintree.learners.compact.nodes import WEIGHT, Cut
-from gaintree.learners.compact.rows import Rows
+from gaintree.learners.compact.rows import SampleRows
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.support.arrays import Floats, Ints
 from gaintree.support.workers import Workers
 
 
-class Trial(NamedTuple):
+class LookaheadTrial(NamedTuple):
     merit: float  # what it earns, averaged over its tops
     n_splits: int  # with which it earns most
     cut: Cut
@@ -35,7 +35,9 @@ class Lookahead:
     sketch: Sketch
     leads: dict[int, float]  # the skill that each cut adds, if it beat the best by itself
 
-    def __init__(self, plan: Plan, real: Rows, max_leaves: int | None, workers: Workers) -> None:
+    def __init__(
+        self, plan: GrowthPlan, real: SampleRows, max_leaves: int | None, workers: Workers
+    ) -> None:
         """Searches the nodes with most leaves first, until so many cells have been counted."""
         self.plan, self._real, self._workers = plan, real, workers
         self._columns = telling_columns(
@@ -64,33 +66,33 @@ class Lookahead:
                 heapq.heappush(pending, (size - on_left, sketch.size - 1))
         plan.grower.grow(sketch, plan.verdict.costs.price)
 
-    def _best_trial(self, node: int, n_leaves: int) -> Trial:
+    def _best_trial(self, node: int, n_leaves: int) -> LookaheadTrial:
         """The trial of the node's own cut, or of one that is clearly better."""
         plan, members = self.plan, self.sketch.rows_at(node)
         some = members[:: -(-len(members) // tuning.TRIAL_ROWS)].copy()
         horizon = min(n_leaves, tuning.HORIZON)
         price = plan.verdict.costs.price * self.sketch.nodes["loss"][0] * len(some) / len(members)
         importance = _importance(horizon, n_leaves / self._n_leaves)
-        trials: dict[tuple[object, ...], Trial] = {}
+        trials: dict[tuple[object, ...], LookaheadTrial] = {}
 
         def leaf() -> Sketch:
             sketch = Sketch(plan.rows, plan.grower.rules, horizon)
             sketch.start(some, self.sketch, node)
             return sketch
 
-        def tried(cut: Cut) -> Trial:
+        def tried(cut: Cut) -> LookaheadTrial:
             sketch = leaf()
             sketch.impose(0, cut)
             if not sketch.split(0):
-                return Trial(-np.inf, 0, cut, sketch)
+                return LookaheadTrial(-np.inf, 0, cut, sketch)
             sketch.grow(self._columns, horizon, -np.inf)
             splits = sketch.used[sketch.used["left"] >= 0]
             earned = np.zeros(horizon - 1)  # by each split, in the order in which they were made
             earned[splits["left"] // 2] = plan.verdict.costs.margins(splits) - price
             curve = np.maximum.accumulate(earned.cumsum())
-            return Trial(float(importance @ curve), int(curve.argmax()) + 1, cut, sketch)
+            return LookaheadTrial(float(importance @ curve), int(curve.argmax()) + 1, cut, sketch)
 
-        def best_with(cuts: list[Cut]) -> Trial:
+        def best_with(cuts: list[Cut]) -> LookaheadTrial:
             new = {cut[:-1]: cut for cut in cuts if cut[:-1] not in trials}
             found = self._workers.map(tried, list(new.values()), len(some) * horizon)
             trials.update(zip(new, found, strict=True))
@@ -141,7 +143,7 @@ class Lookahead:
                 found.append((-score, leaf.cut_at(0)))
         return [cut for _, cut in sorted(found)[: tuning.OTHER_COLUMNS]]
 
-    def _moved(self, trial: Trial) -> list[Cut]:
+    def _moved(self, trial: LookaheadTrial) -> list[Cut]:
         """A trial's first threshold, moved to where it best sorts the rows between its subtrees."""
         sketch, cut, rows = trial.sketch, trial.cut, self.plan.rows
         if sketch.size == 1 or cut.threshold <= 0:
@@ -149,13 +151,13 @@ class Lookahead:
         some, answers = sketch.rows_at(0), sketch.answers(sketch.totals, 0)
         lefts = sketch.used["left"].copy()
         # Splits that only mend the threshold would hide where it should be.
-        sketch.used["left"][1:][~Costs(tuning.USUAL_STRICTNESS, 0).kept(sketch.used)[1:]] = -1
+        sketch.used["left"][1:][~SplitCosts(tuning.USUAL_STRICTNESS, 0).kept(sketch.used)[1:]] = -1
         left, right = (rows.row_losses(some, answers, sketch.ends(some, top)) for top in (1, 2))
         sketch.used["left"] = lefts
         losses = np.bincount(rows.codes[cut.column].take(some), left - right).cumsum()
         return [cut._replace(threshold=int(losses[1:].argmin()) + 1)]
 
-    def _gain(self, trial: Trial, n_splits: int, rows: Ints) -> float:
+    def _gain(self, trial: LookaheadTrial, n_splits: int, rows: Ints) -> float:
         """What a trial's first splits take off the loss of these real rows."""
         sketch = trial.sketch
         totals = sketch.counted(self._real, rows)

@@ -6,14 +6,14 @@ import numpy as np
 
 from gaintree.fitting.recipe import Place
 from gaintree.learners.compact import tuning
-from gaintree.learners.compact.growing import Plan
+from gaintree.learners.compact.growing import GrowthPlan
 from gaintree.learners.compact.nodes import REAL, WEIGHT
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.support.arrays import Flags, Floats, Ints, sums
 from gaintree.tree.split import STOP, Split, Splits
 
 
-def placed(sketch: Sketch, kept: Flags, plan: Plan, place: Place) -> tuple[Splits, Ints]:
+def placed(sketch: Sketch, kept: Flags, plan: GrowthPlan, place: Place) -> tuple[Splits, Ints]:
     """The kept splits in the order of a Tree, and each node's number in the sketch.
 
     The sketch is used up. It goes a level at a time, as a cut that moves changes the rows below.
@@ -48,7 +48,7 @@ def _allowances(sketch: Sketch) -> Floats:
     )
 
 
-def _gap(sketch: Sketch, node: int, plan: Plan, answers: Floats, allowance: float) -> Floats:
+def _gap(sketch: Sketch, node: int, plan: GrowthPlan, answers: Floats, allowance: float) -> Floats:
     """The two values between which a threshold may be put."""
     cut, columns = sketch.cut_at(node), plan.rows.columns
     low, high = sketch.leeway(node, answers, allowance)
@@ -60,7 +60,7 @@ def _gap(sketch: Sketch, node: int, plan: Plan, answers: Floats, allowance: floa
 
 
 def _split(
-    sketch: Sketch, node: int, plan: Plan, thresholds: dict[int, float]
+    sketch: Sketch, node: int, plan: GrowthPlan, thresholds: dict[int, float]
 ) -> tuple[Split, int]:
     """A node's Split, and 1 if its sides change places. Its rows then go to its children."""
     cut, rows = sketch.cut_at(node), plan.rows

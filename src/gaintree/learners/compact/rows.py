@@ -25,7 +25,7 @@ from gaintree.tree.thresholds import significant
 LIGHTEST = 1e-6  # of the mean weight; a lighter row would be lost in rounding
 
 
-class Rules(NamedTuple):
+class SketchRules(NamedTuple):
     """What a sketch may do."""
 
     least_rows: float  # a branch has at least so many real rows
@@ -37,7 +37,7 @@ class Rules(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class SampleRows:
     """Rows in an order that looks random, so that the first few of any node are a sample of it."""
 
     columns: Columns
@@ -68,8 +68,8 @@ class Rows:
         table, repeats = _tamed(table)
         if len(table.schema.classes) > 2:
             weights = weights * _lifts(table.target, weights * counts, counts / copies)
-        if job.stakes:
-            weights = weights * np.take(job.stakes, table.target)
+        if job.class_weights:
+            weights = weights * np.take(job.class_weights, table.target)
         slots, n_slots, amounts = _amounts(table, weights)
         records = np.empty((len(table), ROW_WEIGHT + 1))
         records[:, WEIGHT], records[:, SQUARES], records[:, AMOUNT] = amounts

@@ -11,7 +11,7 @@ from gaintree.counts.settings import Blanks, Search
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe, placing
 from gaintree.learners.compact import tuning
-from gaintree.learners.compact.growing import CERTAIN, Costs
+from gaintree.learners.compact.growing import CERTAIN, SplitCosts
 from gaintree.learners.compact.nodes import A_BIT
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags
@@ -35,7 +35,7 @@ UNPRUNED = (
 def recipe(
     source: Source,
     job: Job,
-    costs: Costs = CERTAIN,
+    costs: SplitCosts = CERTAIN,
     row_weight: float = 1.0,
     barred: Sequence[int] = (),
 ) -> Recipe:
@@ -62,7 +62,7 @@ def recipe(
 
 
 def _rank(
-    costs: Costs,
+    costs: SplitCosts,
     whole: float,
     row_weight: float,
     has_slots: bool,
@@ -106,13 +106,15 @@ def _rank_in_bits(row_weight: float, candidates: Candidates, nodes: Nodes) -> Ra
 def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float) -> Tree:
     """Gives the splits that were chosen on the sample their own scores, and their reasons.
 
-    Their rivals so far have the best split of their own column first. One that is not the best
+    Their competitors so far have the best split of their own column first. One that is not the best
     by itself, and has no lead, gets the `otherwise` reason.
     """
     if not chosen.any():
         return tree
-    loss, rivals = tree.method.criterion.loss(tree.counts.weighted), tree.rivals
-    tables = {name: np.pad(getattr(rivals, name), ((0, 0), (0, 1)), "edge") for name in BY_PLACE}
+    loss, competitors = tree.method.criterion.loss(tree.counts.weighted), tree.competitors
+    tables = {
+        name: np.pad(getattr(competitors, name), ((0, 0), (0, 1)), "edge") for name in BY_PLACE
+    }
     tables["column"][:, -1] = -1
     column, threshold, gain, score, eligible = tables.values()
     own = tree.falls(loss) / tree.counts.weighted.total
@@ -140,9 +142,11 @@ def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float
     is_beaten = (column[:, 1] >= 0) & (
         score[:, 1] > score[:, 0] + TIE * loss / tree.counts.weighted.total
     )
-    reasons = np.where(rivals.lead > 0, Reason.AHEAD, otherwise) * is_beaten
+    reasons = np.where(competitors.lead > 0, Reason.AHEAD, otherwise) * is_beaten
     reasons = np.where(chosen & (tree.reasons != Reason.FORCED), reasons, tree.reasons)
-    rivals.lead[reasons != Reason.AHEAD] = np.nan
-    width = max(rivals.column.shape[1], 2)
-    rivals = replace(rivals, **{name: table[:, :width].copy() for name, table in tables.items()})
-    return replace(tree, rivals=rivals, reasons=reasons.astype(np.int8))
+    competitors.lead[reasons != Reason.AHEAD] = np.nan
+    width = max(competitors.column.shape[1], 2)
+    competitors = replace(
+        competitors, **{name: table[:, :width].copy() for name, table in tables.items()}
+    )
+    return replace(tree, competitors=competitors, reasons=reasons.astype(np.int8))

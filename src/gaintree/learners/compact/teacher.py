@@ -14,7 +14,7 @@ from numpy.random import RandomState  # its streams are frozen, so trees do not 
 
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.nodes import AMOUNT, REAL, SQUARES, WEIGHT
-from gaintree.learners.compact.rows import Rows, Rules
+from gaintree.learners.compact.rows import SampleRows, SketchRules
 from gaintree.learners.compact.sketch_kernel import Sketch
 from gaintree.limits import MAX_DEPTH
 from gaintree.support.arrays import Array, Floats, Ints, offsets
@@ -24,7 +24,7 @@ LEAST_LEAD = 1e-3  # so that every made-up row has some weight
 
 
 class Teacher:
-    def __init__(self, real: Rows, columns: Ints, workers: Workers) -> None:
+    def __init__(self, real: SampleRows, columns: Ints, workers: Workers) -> None:
         """The forests split on these columns."""
         random, n_made = RandomState(0), tuning.MADE_UP_ROWS
         weights = real.records[:, WEIGHT].cumsum()
@@ -58,7 +58,7 @@ class Teacher:
         unevenness = real.row_weight * real.n_real / real.weight - 1
         least = max(0.5 + tuning.UNEVEN_ROWS * unevenness, real.n_real / tuning.FOREST_LEAVES)
         free = replace(mixed.columns, directions=np.zeros_like(mixed.columns.directions))
-        rules = Rules(least, 0, False, MAX_DEPTH, 0)
+        rules = SketchRules(least, 0, False, MAX_DEPTH, 0)
         tree = Sketch(replace(mixed, columns=free), rules, len(taken) + 1)
         # The trees of a tiny table cost little and differ much, so it gets more of them.
         n_trees = round(tuning.N_TREES * max(tuning.FOREST_ROWS / len(real), 1) ** 0.5)
@@ -69,7 +69,7 @@ class Teacher:
             votes += tree.answers(tree.totals, 0).take(tree.ends(mixed.everyone), axis=0)
         return votes / n_trees
 
-    def rows(self, fold: int | None = None) -> Rows:
+    def rows(self, fold: int | None = None) -> SampleRows:
         """The real rows and then the made-up ones, which together weigh what the real did.
 
         The labels are those of the forest that has not seen a fold, or of all the forests.
@@ -92,7 +92,7 @@ class Teacher:
         return replace(mixed, records=records, slots=slots)
 
 
-def _partners(real: Rows, parents: Ints, columns: Ints, random: RandomState) -> Ints:
+def _partners(real: SampleRows, parents: Ints, columns: Ints, random: RandomState) -> Ints:
     """For each parent a row of its fold: any of its class, or else the nearest of a few."""
     groups = real.folds
     if real.labelled:
@@ -116,7 +116,9 @@ def _partners(real: Rows, parents: Ints, columns: Ints, random: RandomState) -> 
     return choices[distances.argmin(axis=0), np.arange(len(parents))]
 
 
-def _mixed(real: Rows, parents: Ints, partners: Ints, columns: Ints, random: RandomState) -> Array:
+def _mixed(
+    real: SampleRows, parents: Ints, partners: Ints, columns: Ints, random: RandomState
+) -> Array:
     """The codes of the made-up rows. Half of the categories and blanks are the partner's.
 
     A number moves by ranks: up to half way to the partner's, or for classes by half of that

@@ -1,11 +1,16 @@
 """Says what a lower bound on cost proves about errors and leaves."""
 
-from gaintree.learners.optimal.problem import Problem
+from gaintree.learners.optimal.problem import SearchProblem
 from gaintree.tree.evidence import TIE, Certificate, Halt
 
 
 def certify(
-    problem: Problem, errors: int, leaves: int, lower: int, most_leaves: int, halt: Halt | None
+    problem: SearchProblem,
+    errors: int,
+    leaves: int,
+    lower: int,
+    most_leaves: int,
+    halt: Halt | None,
 ) -> Certificate:
     """For a tree of these errors and leaves, when no tree costs less than `lower`."""
     weighed = float(errors * problem.unit)

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gaintree.fitting.draft import Node
+from gaintree.fitting.draft import DraftNode
 from gaintree.fitting.recipe import placed, placing
-from gaintree.learners.optimal.problem import Problem
+from gaintree.learners.optimal.problem import SearchProblem
 from gaintree.predict.counting import count_table
 from gaintree.support.arrays import Ints
 from gaintree.table.table import Table
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Method, Reason, Rivals
+from gaintree.tree.evidence import Competitors, Method, Reason
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
@@ -26,7 +26,7 @@ METHOD = Method(
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class Draft(Node):
+class Draft(DraftNode):
     """A node with its rows. A cut is the greatest value on its left."""
 
     rows: Ints  # int32, in any order; a view of part of the parent's, to save memory
@@ -52,7 +52,7 @@ class Draft(Node):
 @dataclass(frozen=True, eq=False)
 class Drafter:
     table: Table
-    problem: Problem
+    problem: SearchProblem
 
     def leaf(self, rows: Ints, depth: int) -> Draft:
         totals = self.problem.class_weights(rows)
@@ -105,7 +105,7 @@ def counted(splits: Splits, table: Table) -> Tree:
         target=target,
         method=METHOD,
         reasons=reasons,
-        rivals=Rivals.none(len(splits)),
+        competitors=Competitors.none(len(splits)),
     )
     if table.weighted:  # lightest first, so that the sums do not depend on the order of the rows
         assert table.weights is not None

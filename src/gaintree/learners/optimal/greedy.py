@@ -42,7 +42,7 @@ def greedy_tree(
         Job(max_depth=max_depth, max_leaves=most_leaves if most_leaves < len(table) else None),
         should_stop=lambda: time.monotonic() >= deadline,
     )
-    leaders = [column for column in tree.rivals.column[0].tolist() if column >= 0]
+    leaders = [column for column in tree.competitors.column[0].tolist() if column >= 0]
     errors = Criterion.ERRORS.loss(tree.counts.weighted)
     kept = cheapest_pruning(tree, errors)
     if kept.sum() >= max_leaves:

@@ -35,7 +35,7 @@ class Techniques:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SearchProblem:
     """Rows are sorted by class, then weight, then cells, whatever their order in the table.
 
     A tree costs `scale` for each unit of weight that it gets wrong, and `price` for each leaf.
@@ -113,7 +113,7 @@ def encode(
     techniques: Techniques,
     workers: Workers,
     allowance: Allowance,
-) -> Problem:
+) -> SearchProblem:
     whole = whole_weights(table)
     codes, values = _codes(table, workers, allowance)
     twins = row_numbers(_checking(codes, allowance))
@@ -132,7 +132,7 @@ def encode(
     least = min(least - (0 if table.weighted else whole.noise), int(sizes.sum()))
     least = least if least > sizes.min() else 0
     uneven = table.weighted and least > 0
-    return Problem(
+    return SearchProblem(
         codes=codes.take(origins[order], axis=1),
         values=values,
         ordered=np.array([each.numeric or each.ordinal for each in table.schema.columns], bool),

@@ -10,7 +10,7 @@ from cython.cimports.libc.stdint import int64_t, uint64_t
 from cython.cimports.libc.stdlib import free, malloc, qsort
 from cython.cimports.libc.string import memset
 
-from gaintree.learners.optimal.problem import Problem
+from gaintree.learners.optimal.problem import SearchProblem
 
 Bits = cython.typedef(cython.pointer[cython.const[uint64_t]])
 
@@ -29,7 +29,7 @@ def pack(flags: np.ndarray) -> np.ndarray:
 class Rowsets:
     """Never changes once it is made, so threads share it."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: SearchProblem) -> None:
         self.problem = problem
         self.rules = problem.rules()
         self.codes = problem.codes

@@ -7,13 +7,13 @@ from cython.cimports.gaintree.learners.optimal.records import NO_COST, Choice
 from cython.cimports.gaintree.learners.optimal.scan_kernel import code_of, ends_value, place_of
 from cython.cimports.libc.stdint import int64_t, uint64_t
 
-from gaintree.learners.optimal.problem import Problem
+from gaintree.learners.optimal.problem import SearchProblem
 
 
 class StumpFinder:
     """Holds scratch space, so each thread needs its own."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: SearchProblem) -> None:
         self.codes = problem.codes
         self.ordered = problem.ordered.view(np.uint8)
         self.labels = problem.labels

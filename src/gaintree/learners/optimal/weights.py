@@ -53,10 +53,10 @@ def _common_unit(weights: Floats, smallest: float) -> Fraction | None:
     parts = 1
     while lightest / parts >= smallest:
         multiples = weights / weights[0] * parts
-        strays = abs(multiples - np.rint(multiples)) > ROUNDING * multiples
-        if not strays.any():
+        is_fractional = abs(multiples - np.rint(multiples)) > ROUNDING * multiples
+        if not is_fractional.any():
             return lightest / parts
-        ratio = Fraction(weights[strays.argmax()]) / lightest
+        ratio = Fraction(weights[is_fractional.argmax()]) / lightest
         denominator = ratio.limit_denominator(MAX_DENOMINATOR).denominator
         if parts % denominator == 0:
             break

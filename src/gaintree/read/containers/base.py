@@ -11,9 +11,9 @@ import numpy as np
 from gaintree.cells.blanks import blank_values
 from gaintree.cells.conversion import as_categories, as_floats, blanks, first_row, take
 from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
+from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import cells_of_kind, read_categories, wrong_kind_error
-from gaintree.cells.sizes import UsualSize
 from gaintree.cells.values import category_of
 from gaintree.errors import GaintreeError
 from gaintree.read.text.frames import coerce_cells
@@ -59,7 +59,7 @@ class MemoryFrame(Frame):
             return as_categories(cells)
         if isinstance(cells, Numbers) and column.kind is not Kind.DATE:
             if column.notation.percent:
-                UsualSize.of(column).check_bare(as_floats(cells), self.place)
+                TrainingRange.of(column).check_bare(as_floats(cells), self.place)
             return cells
         if isinstance(cells, Dates) and column.kind is Kind.DATE:
             return cells
@@ -100,5 +100,5 @@ def name_of(name: Any) -> str:
     return " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
 
 
-def made_up_names(width: int) -> list[str]:
+def default_names(width: int) -> list[str]:
     return [f"x{position}" for position in range(width)]

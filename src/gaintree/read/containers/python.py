@@ -11,7 +11,7 @@ from gaintree.cells.conversion import cells_of_array, cells_of_objects
 from gaintree.cells.frame import Cells
 from gaintree.errors import GaintreeError
 from gaintree.read.containers import libraries
-from gaintree.read.containers.base import MemoryFrame, made_up_names
+from gaintree.read.containers.base import MemoryFrame, default_names
 from gaintree.support.arrays import Array
 
 ONE_ROW = "For one row, put it in a list, or use `predict_one`."
@@ -57,7 +57,7 @@ def array_frame(array: Array, width: int | None) -> MemoryFrame:
         raise GaintreeError(
             f"A table has rows and columns, but this array's shape is {array.shape}. {ONE_ROW}"
         )
-    names = made_up_names(array.shape[1])
+    names = default_names(array.shape[1])
     frame = MemoryFrame(names, len(array), lambda at: cells_of_array(array[:, at]), named=False)
     frame.concurrent = True
     return frame
@@ -99,7 +99,7 @@ def rows_frame(rows: Sequence[Any], width: int | None) -> MemoryFrame:
     if not all(isinstance(row, list | tuple | np.ndarray) for row in samples):
         rows = list(map(list, rows))
     return MemoryFrame(
-        made_up_names(len(rows[0]) if rows else width or 0),
+        default_names(len(rows[0]) if rows else width or 0),
         len(rows),
         lambda at: cells_of_objects(list(map(itemgetter(at), rows))),
         named=False,

@@ -102,9 +102,9 @@ def open_table(
     if kind == PACKAGE:
         return StatisticsTable(file)
     if kind == WORKBOOK:
-        from gaintree.read.files.workbook import Worksheet
+        from gaintree.read.files.workbook import WorkbookSheet
 
-        return TextTable(Worksheet(file))
+        return TextTable(WorkbookSheet(file))
     if kind in (TEXT, ARFF):
         return TextTable(DelimitedText(file) if kind == TEXT else ArffText(file))
     from gaintree.read.files.json_records import JsonRecords

@@ -7,12 +7,12 @@ from itertools import filterfalse, repeat
 
 import numpy as np
 
+from gaintree.cells.ambiguity import convention_of
 from gaintree.cells.conversion import EXACT_FLOATS, recoded
-from gaintree.cells.doubt import convention_of
-from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.durations import parse_duration
 from gaintree.cells.frame import Categories, Dates, Durations, Numbers
 from gaintree.cells.numerals import MARKS, exact_value
-from gaintree.cells.readings import TextType, text_type
+from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.spellings import MergedSpellings, merge_spellings
 from gaintree.cells.text_column import TextBlock, TextColumn
 from gaintree.errors import GaintreeError
@@ -78,7 +78,9 @@ class FileTyper:
         assert numbers is not None
         if column.texts:  # the one cell that proved the decimal mark
             numbers[(column.codes >= 0).argmax()] = exact_value(column.texts[0], column.mark or ".")
-        cells = Numbers(numbers, notation=Notation(self._source.decimal or column.mark), strays=[])
+        cells = Numbers(
+            numbers, notation=Notation(self._source.decimal or column.mark), blanked_texts=[]
+        )
         # The first rows usually show that the numbers are not whole, which saves the full check.
         filled = (part[~np.isnan(part)] for part in (numbers[:100], numbers))
         if all(map(are_whole, filled)) and not np.isnan(numbers).all():
@@ -86,7 +88,7 @@ class FileTyper:
         return cells
 
     def durations(self, column: TextColumn) -> Durations:
-        seconds = np.array(list(map(seconds_spelled, column.texts)), np.float64)
+        seconds = np.array(list(map(parse_duration, column.texts)), np.float64)
         return Durations(column.by_row(seconds, np.nan))
 
     def _convention(self, name: str, summary: TextSummary, kind: Kind) -> int | None:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.reader import CellReader
-from gaintree.cells.readings import TextType, text_type
-from gaintree.cells.spellings import evened, folded
+from gaintree.cells.spellings import folded, normalized
 from gaintree.cells.text_column import TextColumn
 from gaintree.errors import GaintreeError, Notice
 from gaintree.read.files.column_parser import ColumnParser, as_texts
@@ -100,7 +100,7 @@ class DataRows:
 
     def __init__(self, layout: TableLayout, file: InputFile) -> None:
         self._layout, self._file = layout, file
-        self._header = list(map(evened, layout.header))
+        self._header = list(map(normalized, layout.header))
         columns = file.schema.columns if file.schema else ()
         self._model_columns = {folded(name): each for name, each in inputs_of(columns).items()}
 
@@ -211,7 +211,7 @@ class DataRows:
         lengths = (grid.cells.ends[rows] - grid.cells.starts[rows]).sum(axis=1)
         repeats = []
         for row in rows[lengths >= len("".join(header))].tolist():
-            cells = list(map(evened, grid.row(row)))
+            cells = list(map(normalized, grid.row(row)))
             if cells == header:
                 known = self._known(grid, row)
                 if not (known and all(known)):

@@ -7,7 +7,7 @@ from itertools import islice
 from gaintree.cells.frame import Hints
 from gaintree.cells.spellings import folded, trimmed
 from gaintree.errors import Cure, GaintreeError, Notice
-from gaintree.read.containers.base import made_up_names
+from gaintree.read.containers.base import default_names
 from gaintree.read.files import orange
 from gaintree.read.files.base import checked_names, refuse_width
 from gaintree.read.files.formulas import unguard
@@ -158,7 +158,7 @@ class TableFinder:
                     "(header=True in Python)."
                 )
         positions = self._positions(top, keep_empty=True)
-        names = checked_names(made_up_names(len(positions)), self._file)
+        names = checked_names(default_names(len(positions)), self._file)
         start = self._lines[top]
         if self._file.schema and self._unit == "line" and not top and not self._rules:
             start = 1  # no header marks the start, so a first row of blanks wants an answer too

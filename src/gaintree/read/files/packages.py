@@ -147,7 +147,7 @@ def _cells(values: list[Value | None]) -> Cells:
     """A column's cells. These files hold whole numbers as floats, and blank text as ''."""
     cells = cells_of_objects(values)
     if isinstance(cells, Categories):
-        return replace(blank_values(("",)).removed(cells), strays=())
+        return replace(blank_values(("",)).removed(cells), blanked_texts=())
     if type(cells) is not Numbers or cells.values.dtype.kind != "f" or not is_whole(cells):
         return cells
     return cells_of_array(np.nan_to_num(cells.values).astype(np.int64), blanks(cells))

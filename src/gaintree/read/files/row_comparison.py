@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gaintree.cells.numerals import exact_value
-from gaintree.cells.readings import TextType, text_type
+from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.spellings import folded
 from gaintree.read.files.grid import Row
 

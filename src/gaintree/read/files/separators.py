@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from gaintree.cells.readings import TextType, text_type
+from gaintree.cells.parsing import TextType, text_type
 from gaintree.errors import GaintreeError
 from gaintree.read.files import grid_kernel
 from gaintree.read.files.grid import RaggedRows, Spans

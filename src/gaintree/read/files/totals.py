@@ -11,7 +11,7 @@ from itertools import islice
 
 import numpy as np
 
-from gaintree.cells.readings import ParsedTexts, TextType
+from gaintree.cells.parsing import ParsedTexts, TextType
 from gaintree.cells.text_column import TextColumn
 from gaintree.read.files.column_parser import ColumnParser
 from gaintree.read.files.grid import CellGrid

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from gaintree.cells.durations import seconds_spelled
+from gaintree.cells.durations import parse_duration
 from gaintree.cells.frame import Hints
 from gaintree.cells.text_column import TextColumn
 from gaintree.cells.values import category_of, duration_at, plain
@@ -28,7 +28,7 @@ MOST_NAMED_SHEETS = 12
 _ODS_DURATION = re.compile(r"PT\d+H\d\dM[\d.]+S")  # which calamine leaves as text from 24 hours up
 
 
-class Worksheet(TextSource):
+class WorkbookSheet(TextSource):
     """The cells of one sheet of a workbook, which is read whole."""
 
     unit = "row"
@@ -175,7 +175,7 @@ def _text(cell: Any) -> str:
     """A cell's text, as a spreadsheet would write it in a CSV."""
     if isinstance(cell, str):
         if cell[:2] == "PT" and _ODS_DURATION.fullmatch(cell):
-            return _text(duration_at(seconds_spelled(cell) or 0))
+            return _text(duration_at(parse_duration(cell) or 0))
         return cell.replace("\r\n", "\n").replace("\0", "")
     if isinstance(cell, bool):
         return str(cell).upper()

@@ -9,12 +9,12 @@ from itertools import islice
 
 import numpy as np
 
+from gaintree.cells.ambiguity import ExampleCell
 from gaintree.cells.conversion import count_rows, first_row, present
-from gaintree.cells.doubt import ExampleCell
 from gaintree.cells.durations import is_duration
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.numerals import is_code, is_number, is_plain, plain_number
-from gaintree.cells.readings import TextType, text_type
+from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.text_column import TextBlock
 from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.read.text import typer
@@ -61,7 +61,7 @@ def _possible_kind(cells: Categories) -> Kind | None:
         return Kind.DATE
     if text_type(first) is not TextType.NUMBER:
         return Kind.DURATION if is_duration(first) else None
-    had_word = any(text_type(text) is not TextType.NUMBER for text in cells.strays)
+    had_word = any(text_type(text) is not TextType.NUMBER for text in cells.blanked_texts)
     if had_word and all(plain_number(text) is not None for text in texts()):
         return Kind.NUMBER
     return None
@@ -79,8 +79,8 @@ def coerce_cells(frame: Frame, name: str, cells: Categories) -> Numbers | Dates:
             break
     typer.refuse_all_invalid(name, summary)
     converted = _convert(name, block, summary)
-    if converted.strays:
-        frame.notices.append(typer.blanked_notice(name, kind, repr(converted.strays[0])))
+    if converted.blanked_texts:
+        frame.notices.append(typer.blanked_notice(name, kind, repr(converted.blanked_texts[0])))
     return converted
 
 

@@ -6,10 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from gaintree.cells.doubt import ExampleCell, NotationEvidence
+from gaintree.cells.ambiguity import ExampleCell, NotationEvidence
 from gaintree.cells.durations import is_duration, is_surely_duration
 from gaintree.cells.numerals import INTEGER_LIMIT
-from gaintree.cells.readings import TextType
+from gaintree.cells.parsing import TextType
 from gaintree.cells.text_column import TextBlock
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.column import Kind

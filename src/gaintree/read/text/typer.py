@@ -5,7 +5,7 @@ Files, frames and the chunks of a large table all come here, each with a summary
 
 from dataclasses import replace
 
-from gaintree.cells.doubt import ExampleCell, blank_cure, category_cure
+from gaintree.cells.ambiguity import ExampleCell, blank_cure, category_cure
 from gaintree.cells.frame import Dates, Numbers
 from gaintree.cells.reader import cells_of_kind
 from gaintree.cells.text_column import TextBlock
@@ -114,5 +114,5 @@ def convert(
     return replace(
         cells_of_kind(kind, values),
         notation=evidence.notation(convention),
-        strays=sorted(summary.invalid_texts),
+        blanked_texts=sorted(summary.invalid_texts),
     )

@@ -34,7 +34,7 @@ ROWS_AT_ONCE = 2**12
 LEAST_PLAIN = 1e-4  # a smaller number is written with an exponent
 
 
-class Pieces(NamedTuple):
+class ExplanationParts(NamedTuple):
     """Row `i`'s line is the texts of `codes[starts[i] : starts[i + 1]]`, end to end."""
 
     starts: Ints  # int64
@@ -94,10 +94,10 @@ def explain_frame(narrator: Narrator, predictor: Predictor, frame: Frame) -> Ite
 
 def explanation_pieces(
     narrator: Narrator, predictor: Predictor, frame: Frame, threads: int | None
-) -> Pieces:
+) -> ExplanationParts:
     """Each row's `Explanation.line`: a cell and a clause for each test, and then the verdict."""
     if not frame.n_rows:
-        return Pieces(np.zeros(1, np.int64), np.zeros(0, np.int32), [])
+        return ExplanationParts(np.zeros(1, np.int64), np.zeros(0, np.int32), [])
     tree, routed = narrator.tree, RoutedFrame(predictor, frame, threads)
     ends, end_of_row = _distinct(routed.ends, len(tree))
     n_tests = tree.depths[ends] + ~tree.is_leaf[ends]
@@ -134,7 +134,7 @@ def explanation_pieces(
     for end, cells, parts in routed.each(blended):
         verdict = narrator.blended(end, parts, cells)
         texts.append(" ".join((*verdict.steps, verdict.conclusion)))
-    return Pieces(starts, codes, texts)
+    return ExplanationParts(starts, codes, texts)
 
 
 def _tests(narrator: Narrator, ends: Ints, n_tests: Ints) -> tuple[Ints, Ints, Ints, Ints]:

@@ -28,7 +28,7 @@ PATHS_KEPT = 1024
 NEVER = "which was never seen here in training"
 
 
-class Verdict(NamedTuple):
+class Conclusion(NamedTuple):
     prediction: Value
     steps: tuple[str, ...]  # how a blended row was shared out
     conclusion: str
@@ -103,7 +103,7 @@ class Narrator:
 
     def blended(
         self, top: int, parts: Sequence[tuple[int, float]], cells: Mapping[int, ShownCell]
-    ) -> Verdict:
+    ) -> Conclusion:
         """For a row that `top` shares out: its `parts` are each a node and a share."""
         tree = self.tree
         blanks = {
@@ -120,7 +120,7 @@ class Narrator:
         parts: Sequence[tuple[int, float]],
         blanks: Sequence[int],
         stops: Sequence[tuple[int, str]],
-    ) -> Verdict:
+    ) -> Conclusion:
         schema, tree = self.schema, self.tree
         steps = []
         if further := [format_value(schema.columns[at].name) for at in blanks[1:]]:
@@ -141,7 +141,7 @@ class Narrator:
             f"{as_weighted(tree, 'probability')} of {format_share(chances[0, code])} "
             f"over all the parts. {decision_text(tree)}"
         )
-        return Verdict(schema.classes[code], tuple(steps), conclusion.rstrip())
+        return Conclusion(schema.classes[code], tuple(steps), conclusion.rstrip())
 
     def visited(self, top: int, ends: Sequence[int]) -> list[int]:
         """The nodes from `top` down to each of the ends, in the order in which they print."""
@@ -164,7 +164,7 @@ class Narrator:
         evidence = self.words.evidence(end)
         return f"{at}where {joined(merged.values())} ({evidence})"
 
-    def _verdict(self, node: int) -> Verdict:
+    def _verdict(self, node: int) -> Conclusion:
         """The answer at a node, and a sentence that gives it with the rows behind it."""
         schema, tree = self.schema, self.tree
         source = int(tree.answering_node[node])
@@ -180,7 +180,7 @@ class Narrator:
         rows = format_count(total, "training row")
         target = schema.target
         conclusion = self.words.conclusion(node, f"{rows} {place}")
-        return Verdict(target.labels(tree.answers[[node]])[0], (), conclusion)
+        return Conclusion(target.labels(tree.answers[[node]])[0], (), conclusion)
 
 
 def _membership(condition: Condition) -> str:

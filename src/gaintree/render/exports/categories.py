@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from gaintree.cells.frame import BLANK
-from gaintree.cells.matcher import Folding, Matcher, reading
-from gaintree.cells.spellings import evened
+from gaintree.cells.matcher import Folding, Matcher, parse_scalar
+from gaintree.cells.spellings import normalized
 from gaintree.tree.formatting import format_number
 
 
@@ -32,9 +32,9 @@ class Spellings:
         folding = Folding(texts, trim, lower)
         own = matcher.folding()  # it evens more than an engine can, so it may keep more apart
         for text in matcher.texts if own.keeps_case else ():
-            if evened(text).lower() in own.keeps_case:
+            if normalized(text).lower() in own.keeps_case:
                 folding.keeps_case.add(lower(trim(text)))
-            if evened(text) in own.keeps_spaces:
+            if normalized(text) in own.keeps_spaces:
                 folding.keeps_spaces.add(trim(text))
         known = set(map(folding.key, texts))
         texts |= {text: code for text, code in aliases.items() if folding.key(text) not in known}
@@ -54,7 +54,7 @@ def numbers_as_text(
     matcher: Matcher, double_as_text: Callable[[float], str] = format_number
 ) -> dict[str, int]:
     """Each category's text once loaded as a number, as `1.5` for `1.50`. Empty unless all are."""
-    if not all(type(reading(text)) in (int, float) for text in matcher.texts):
+    if not all(type(parse_scalar(text)) in (int, float) for text in matcher.texts):
         return {}
     texts = {}
     for number, code in matcher.spelled.items():

@@ -6,10 +6,10 @@ from typing import Any
 
 from gaintree.cells import dates, durations, numerals, spellings
 from gaintree.cells.blanks import BlankValues, blank_values
+from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
-from gaintree.cells.readings import BLANK_WORDS
-from gaintree.cells.sizes import UsualSize
-from gaintree.cells.values import moment_at
+from gaintree.cells.parsing import BLANK_WORDS
+from gaintree.cells.values import datetime_at
 from gaintree.render.exports.python_source import literal, template
 from gaintree.tree.column import Column, Kind
 
@@ -58,8 +58,8 @@ def _expression(column: Column) -> str:
         arguments.append(f"SIZES[{column.name!r}]")
     if column.numeric and (blanks := blank_values(column.blanks)):
         arguments.append(f"blanks={literal(_blanks(column, blanks))}")
-    if not UsualSize.of(column).takes_either_century:
-        arguments.append(f"doubtful_from={moment_at(dates.DOUBTFUL_CENTURY).year}")
+    if not TrainingRange.of(column).takes_either_century:
+        arguments.append(f"doubtful_from={datetime_at(dates.DOUBTFUL_CENTURY).year}")
     if column.notation.decimal and column.kind in (Kind.NUMBER, Kind.CATEGORY):
         arguments.append(f"mark={column.notation.decimal!r}")
     if column.notation.day_first is not None and column.kind is Kind.DATE:
@@ -73,7 +73,7 @@ def _blanks(column: Column, blanks: BlankValues) -> list[Any]:
 
 
 def _size(column: Column) -> dict[str, float]:
-    size = UsualSize.of(column)
+    size = TrainingRange.of(column)
     parts = {
         "least": max(size.least, 0),
         "most": size.most,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from gaintree.cells.blanks import blank_floats
 from gaintree.cells.frame import BLANK
-from gaintree.cells.matcher import TRUTH, Matcher, reading
-from gaintree.cells.readings import BLANK_WORDS
-from gaintree.cells.values import moment_spelled
+from gaintree.cells.matcher import TRUTH, Matcher, parse_scalar
+from gaintree.cells.parsing import BLANK_WORDS
+from gaintree.cells.values import parse_iso_date
 from gaintree.errors import GaintreeError
 from gaintree.render.exports.categories import Spellings, numbers_as_text
 from gaintree.render.exports.sql_dialects import Dialect
@@ -154,5 +154,5 @@ def _has_wide_case(text: str) -> bool:
 
 def _is_figure(value: Value) -> bool:
     """Whether an engine may have loaded it as a number or a date."""
-    number = reading(value) if isinstance(value, str) else value
-    return type(number) in (int, float) or bool(moment_spelled(str(value)))
+    number = parse_scalar(value) if isinstance(value, str) else value
+    return type(number) in (int, float) or bool(parse_iso_date(str(value)))

@@ -9,7 +9,7 @@ from gaintree.render.pictures.folding import Shown
 from gaintree.render.view.cards import LABEL, STRONG, TITLE
 from gaintree.render.view.labels import label_lines
 from gaintree.render.view.palette import FAINT, INK, MUTED, RULE, ink_on
-from gaintree.render.view.records import Card, Line
+from gaintree.render.view.records import Card, CardLine
 from gaintree.render.wording.base import LISTED_CLASSES
 
 PADDING = 8
@@ -71,7 +71,7 @@ def painted(card: Card, number: str, colour: str, mix: list[tuple[str, float]]) 
     return figure
 
 
-def _width(line: Line) -> float:
+def _width(line: CardLine) -> float:
     if line.style == "count":
         return SWATCH + 14 + LABEL.width(line.text + line.figure)
     return (STRONG if line.style == "strong" else LABEL).width(line.text)

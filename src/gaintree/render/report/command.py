@@ -12,7 +12,7 @@ from gaintree.tree.tree import Tree
 GAP = "\0"  # where the page puts a number
 
 
-class Origin(NamedTuple):
+class CommandFiles(NamedTuple):
     """The saved model that the command made a report from, and the options that it applied."""
 
     file: str | None  # None if the model was not saved
@@ -23,7 +23,7 @@ class Origin(NamedTuple):
     min_recall: float | None = None
 
 
-def command_of(tree: Tree, origin: Origin | None) -> Command:
+def command_of(tree: Tree, origin: CommandFiles | None) -> Command:
     """A report that the library made has no `origin`, and gets Python."""
     costs = _costs(tree)
     return _in_python(tree, costs) if origin is None else _in_shell(tree, costs, origin)
@@ -56,7 +56,7 @@ def _in_python(tree: Tree, costs: list[tuple[int, int, str]]) -> Command:
     )
 
 
-def _in_shell(tree: Tree, costs: list[tuple[int, int, str]], origin: Origin) -> Command:
+def _in_shell(tree: Tree, costs: list[tuple[int, int, str]], origin: CommandFiles) -> Command:
     export = f"gaintree export {shlex.quote(origin.file or 'model.json')}"
     if origin.file is None:
         export = f"Fit again with -o model.json, then: {export}"

@@ -89,7 +89,7 @@ def _means(scores: Scores) -> tuple[Floats, Floats, Floats]:
 
 
 def _calibration(scores: Scores) -> tuple[Floats, Floats, Floats]:
-    ranked = scores.ranked
+    ranked = scores.by_prediction
     if len(ranked.weights) <= MOST_GROUPS:
         return ranked.predicted, ranked.hits / ranked.weights, ranked.weights
     bands = ranked.calibration()

@@ -15,7 +15,7 @@ from gaintree.predict.scores import Scores
 from gaintree.predict.stability import stability_text
 from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report import headlines
-from gaintree.render.report.command import Origin, command_of
+from gaintree.render.report.command import CommandFiles, command_of
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.segment_table import segment_columns, segment_key
 from gaintree.render.report.subtrees import Subtree, subtrees_of
@@ -23,16 +23,16 @@ from gaintree.render.text.segments import unseen_text
 from gaintree.render.view import records
 from gaintree.render.view.cell_rules import grammar
 from gaintree.render.view.lettering import printable
-from gaintree.render.view.records import Ranking, ReportView, Size
+from gaintree.render.view.records import RankingView, ReportView, SizeView
 from gaintree.render.view.tree_view import Viewer
 from gaintree.render.wording import Wording
 from gaintree.render.wording.sentences import certificate_text, sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_count, format_leaves, format_rows, format_value
 from gaintree.tree.privacy import without_unused_values
+from gaintree.tree.pruned import PrunedTree
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
-from gaintree.tree.top import Top
 from gaintree.tree.tree import Tree
 
 UNTESTED = (
@@ -46,12 +46,12 @@ def report_of(
     tree: Tree,
     *,
     algorithm: str,
-    tops: Callable[[int], Top],
+    tops: Callable[[int], PrunedTree],
     notices: Sequence[str] = (),
     certificate: Certificate | None = None,
     new: NewRows | None = None,
     title: str | None = None,
-    origin: Origin | None = None,
+    origin: CommandFiles | None = None,
 ) -> ReportView:
     """`tops` gives the best top of the tree for a size of up to MOST_PRUNED_LEAVES."""
     if len(tree) > MAX_REPORT_NODES:
@@ -90,14 +90,14 @@ def report_of(
     )
 
 
-def _size(viewer: Viewer, subtree: Subtree) -> Size:
+def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
     tree, words, origins = subtree.tree, subtree.words, subtree.origins
     segments, figures = segment_figures(tree, subtree.new)
     key = segment_key(words, figures)
     if subtree.new:
         key += " " + stability_text(*shares_beside(tree, subtree.new, segments))
     shares = importances(viewer.schema, tree)
-    return Size(
+    return SizeView(
         leaves=tree.n_leaves,
         splits=origins[~tree.is_leaf].tolist(),
         replaced=viewer.joined_nodes(tree, origins, subtree.new),
@@ -115,14 +115,14 @@ def _size(viewer: Viewer, subtree: Subtree) -> Size:
     )
 
 
-def _trial(words: Wording, table: str, scores: Scores) -> records.Trial:
+def _trial(words: Wording, table: str, scores: Scores) -> records.ScoresView:
     """A tree's scores on one table, with what the page needs to move its cut-off."""
     ranking, positive = None, scores.decision.positive
     if words.tree.has_cutoff and positive is not None:
         rows, weights = scores.counts.rows.total, scores.truth.total
         groups = np.flatnonzero(rows)
         scale = scores.n_rows / weights.sum()  # so that the weights have a mean of 1
-        ranking = Ranking(
+        ranking = RankingView(
             chances=scores.ranking[groups].round(12).tolist(),
             selected=(scores.answers[groups] == positive).tolist(),
             rows=rows[groups].tolist(),
@@ -130,7 +130,7 @@ def _trial(words: Wording, table: str, scores: Scores) -> records.Trial:
             hits=(scale * scores.truth.of_class(positive)[groups]).tolist(),
         )
     skill = scores.skill if math.isfinite(scores.skill) else None
-    return records.Trial(table, words.score(scores), skill, ranking)
+    return records.ScoresView(table, words.score(scores), skill, ranking)
 
 
 def _basis(whole: Subtree) -> str:

@@ -11,7 +11,7 @@ from gaintree.predict.scores import Scores
 from gaintree.predict.scoring import score_nodes
 from gaintree.render.wording import Wording, wording_of
 from gaintree.support.arrays import Ints
-from gaintree.tree.top import Top
+from gaintree.tree.pruned import PrunedTree
 from gaintree.tree.tree import Tree
 
 MOST_PRUNED_LEAVES = 1024
@@ -44,7 +44,9 @@ class Subtree:
         return "test" in self.scores
 
 
-def subtrees_of(tree: Tree, tops: Callable[[int], Top], new: NewRows | None) -> list[Subtree]:
+def subtrees_of(
+    tree: Tree, tops: Callable[[int], PrunedTree], new: NewRows | None
+) -> list[Subtree]:
     """From one leaf to the whole tree. `tops` gives the best top of up to so many leaves."""
     found: dict[int, Subtree] = {}
     for size in _sizes(tree.n_leaves):

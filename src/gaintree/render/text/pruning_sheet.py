@@ -11,17 +11,17 @@ from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import aligned, format_estimate, format_share, format_value
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import Fate, PruningWorking, SplitVerdict
+from gaintree.tree.worksheet import PruningOutcome, PruningStep, PruningWorksheet
 
 NAMING = "Nodes are named by their paths before this step. Those with no number did not survive."
 FATES = {
-    Fate.KEPT: "keep the split",
-    Fate.CUT: "make it a leaf",
-    Fate.RAISED: "raise the largest branch into its place",
+    PruningOutcome.KEPT: "keep the split",
+    PruningOutcome.CUT: "make it a leaf",
+    PruningOutcome.RAISED: "raise the largest branch into its place",
 }
 
 
-def pruning_sheet(schema: Schema, final: Tree, pruning: PruningWorking) -> Iterator[str]:
+def pruning_sheet(schema: Schema, final: Tree, pruning: PruningWorksheet) -> Iterator[str]:
     """Blocks of lines. `final` is the tree that is printed, whose numbers the nodes go by."""
     tree = pruning.tree
     if not pruning.verdicts:
@@ -53,7 +53,7 @@ def pruning_sheet(schema: Schema, final: Tree, pruning: PruningWorking) -> Itera
         yield "\n".join([title, *(f"  {line}" for line in (*why, *lines))])
 
 
-def _lines(verdict: SplitVerdict, measure: str, column: str, forced: bool) -> Iterator[str]:
+def _lines(verdict: PruningStep, measure: str, column: str, forced: bool) -> Iterator[str]:
     if verdict.rows:
         rows = listed(verdict.rows) if len(verdict.rows.positions) else "none"
         yield from wrapped(f"validation rows: {rows}")

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from gaintree.tree.formatting import format_member
-from gaintree.tree.working import RowList
+from gaintree.tree.worksheet import RowList
 
 WIDTH = 100
 RUNS_LISTED = 40

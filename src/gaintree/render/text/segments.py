@@ -14,7 +14,7 @@ from gaintree.render.wording import wording_of
 from gaintree.render.wording.sentences import sharing_text
 from gaintree.support.arrays import Array
 from gaintree.tree.column import Value
-from gaintree.tree.conditions import Met, complete_paths, joined
+from gaintree.tree.conditions import SeenInNewRows, complete_paths, joined
 from gaintree.tree.formatting import (
     format_list,
     format_rows,
@@ -119,7 +119,9 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
     listed = set(nodes.tolist())
     rules = {
         node: joined(conditions) or "all rows"
-        for node, conditions in complete_paths(schema, tree, new.tally.met if new else Met())
+        for node, conditions in complete_paths(
+            schema, tree, new.tally.met if new else SeenInNewRows()
+        )
         if node in listed
     }
     columns: dict[str, Array | list[Any]] = {

@@ -23,13 +23,13 @@ from gaintree.tree.formatting import (
 )
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
-from gaintree.tree.working import NodeWorking, ScoredSplit, Working
+from gaintree.tree.worksheet import NodeWorksheet, ScoredSplit, Worksheet
 
 TERMS_WRITTEN = 8  # a longer sum is given by its result alone
 WEIGHTED = "The counts of rows are not weighted. Every other figure is."
 
 
-def to_worksheet(schema: Schema, tree: Tree, working: Working) -> str:
+def to_worksheet(schema: Schema, tree: Tree, working: Worksheet) -> str:
     """The nodes in the order in which the tree prints, and then how it was pruned."""
     rules = [tree.method.rule, WEIGHTED * tree.counts.is_weighted, decision_text(tree)]
     blocks = [textwrap.fill(" ".join(filter(None, rules)), WIDTH)]
@@ -48,7 +48,7 @@ class NodeSheet:
     """One node's part of the worksheet. The studio's lessons are made of the same pieces."""
 
     def __init__(
-        self, schema: Schema, words: Wording, node: int, working: NodeWorking, before: float
+        self, schema: Schema, words: Wording, node: int, working: NodeWorksheet, before: float
     ) -> None:
         """`before` is the node's impurity."""
         tree = words.tree

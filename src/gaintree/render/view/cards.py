@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.predict.counting import NewRows
 from gaintree.render.view.lettering import Font
 from gaintree.render.view.palette import Palette
-from gaintree.render.view.records import Card, Line
+from gaintree.render.view.records import Card, CardLine
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.base import LISTED_CLASSES, ClassPart
 from gaintree.tree.evidence import Reason
@@ -71,17 +71,20 @@ class Cards:
             return Card("band", self._title(self.words.answer_text(answer)), lines)
         title, second = self.words.leaf_lines(node, answer, self.shorten)
         positive = answer == self.tree.decision.positive
-        lines = [Line("strong" if positive else "plain", second), *self._row_lines(node)]
+        lines = [CardLine("strong" if positive else "plain", second), *self._row_lines(node)]
         return Card("fill", [title], lines)
 
     def split(self, node: int) -> Card:
         """The node with its branches shown."""
         if self.palette.shaded:
-            lines = [Line("pill", self.words.headline(node, self.shorten)), *self._row_lines(node)]
+            lines = [
+                CardLine("pill", self.words.headline(node, self.shorten)),
+                *self._row_lines(node),
+            ]
         else:
             lines = self._class_lines(node, self.words.mix(node))
         if self.tree.reasons[node] == Reason.BY_HAND:
-            lines.append(Line("muted", BY_HAND))
+            lines.append(CardLine("muted", BY_HAND))
         return Card("none", self._title(self.column_name(node)), lines)
 
     def folded(self, node: int) -> Card:
@@ -89,13 +92,13 @@ class Cards:
         if not self.palette.shaded:
             return self.split(node)
         title, second = self.words.folded_lines(node, self.shorten)
-        lines = [Line("plain", second)] if second else []
+        lines = [CardLine("plain", second)] if second else []
         return Card("fill", [title], [*lines, *self._row_lines(node)])
 
     def gathered(self, nodes: Sequence[int]) -> Card:
         """One card for the smallest branches of a wide node."""
         rows = self._size(nodes)
-        return Card("none", [f"{len(nodes):,} more branches"], [Line("muted", rows)])
+        return Card("none", [f"{len(nodes):,} more branches"], [CardLine("muted", rows)])
 
     def column_name(self, node: int) -> str:
         return format_value(self.schema.columns[self.tree.splits.column[node]].name)
@@ -107,7 +110,7 @@ class Cards:
             return [False] * len(self.tree)
         return (self.tree.is_leaf | (self.tree.probabilities.listed.largest > 0.5)).tolist()
 
-    def _class_lines(self, node: int, mix: list[ClassPart]) -> list[Line]:
+    def _class_lines(self, node: int, mix: list[ClassPart]) -> list[CardLine]:
         rows, *others = self._row_lines(node)
         listed = mix
         if mix and len(self.schema.classes) > LISTED_CLASSES:
@@ -115,12 +118,14 @@ class Cards:
         counts = []
         for code, count, _ in listed:
             name = self.shorten(self.words.answer_text(code))
-            counts.append(Line("count", name, format_weight(count), self.palette.of_class(code)))
-        return [rows, *([Line("bar")] if mix else []), *counts, *others]
+            counts.append(
+                CardLine("count", name, format_weight(count), self.palette.of_class(code))
+            )
+        return [rows, *([CardLine("bar")] if mix else []), *counts, *others]
 
-    def _row_lines(self, node: int) -> list[Line]:
+    def _row_lines(self, node: int) -> list[CardLine]:
         texts = [self._size([node]), *self._other_rows(node)]
-        return [Line("muted", text) for text in texts]
+        return [CardLine("muted", text) for text in texts]
 
     def _size(self, nodes: Sequence[int]) -> str:
         rows = sum(self.words.rows[node] for node in nodes)
@@ -141,8 +146,8 @@ class Cards:
         return [f"{name} {self.words.value_phrase(value, self.shorten)}", f"of {rows}"]
 
 
-def hidden_line(leaves: int) -> Line:
-    return Line("muted", f"{format_leaves(leaves)} hidden")
+def hidden_line(leaves: int) -> CardLine:
+    return CardLine("muted", f"{format_leaves(leaves)} hidden")
 
 
 @lru_cache(1024)

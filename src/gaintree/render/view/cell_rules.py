@@ -9,9 +9,9 @@ import msgspec
 from gaintree.cells import dates, durations, numerals, spellings
 from gaintree.cells.blanks import blank_values
 from gaintree.cells.frame import BLANK
+from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
-from gaintree.cells.readings import BLANK_WORDS
-from gaintree.cells.sizes import UsualSize
+from gaintree.cells.parsing import BLANK_WORDS
 from gaintree.tree.column import Column, Kind
 
 
@@ -87,7 +87,7 @@ def cell_rules(column: Column, labels: Sequence[str]) -> CellRules:
 
 
 def _ordered_rules(column: Column) -> OrderedRules:
-    size, blanks = UsualSize.of(column), blank_values(column.blanks)
+    size, blanks = TrainingRange.of(column), blank_values(column.blanks)
     least, most, most_bare = (
         float(bound) if math.isfinite(bound) else None
         for bound in (size.least, size.most, size.most_bare)

@@ -2,7 +2,7 @@
 
 from gaintree.cells.derived import codes_by_value
 from gaintree.render.view.cell_rules import cell_rules
-from gaintree.render.view.records import Derivation, Field
+from gaintree.render.view.records import DerivationView, Field
 from gaintree.tree.column import Column
 from gaintree.tree.formatting import format_value
 from gaintree.tree.formula import formula_text, worked_out
@@ -15,7 +15,7 @@ def field_of(column: Column) -> Field:
     return Field(name, column.kind.value, labels, cell_rules(column, labels), _derivation(column))
 
 
-def _derivation(column: Column) -> Derivation | None:
+def _derivation(column: Column) -> DerivationView | None:
     if not column.derivation:
         return None
     formula, names = column.derivation.formula, [each.name for each in column.inputs]
@@ -30,4 +30,4 @@ def _derivation(column: Column) -> Derivation | None:
         operation,
     )
     inputs, codes = list(map(field_of, column.inputs)), list(codes_by_value(column).items())
-    return Derivation(formula_text(formula, format_value), steps, inputs, codes)
+    return DerivationView(formula_text(formula, format_value), steps, inputs, codes)

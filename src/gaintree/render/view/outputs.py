@@ -5,7 +5,7 @@ A tree of classes has an output for each class, and any other tree has one.
 
 from gaintree.render.view.cards import Cards
 from gaintree.render.view.palette import RULE
-from gaintree.render.view.records import Choice, Output
+from gaintree.render.view.records import DecisionView, Output
 from gaintree.render.wording.sentences import cutoff_opening, decision_text
 from gaintree.tree.formatting import format_value
 from gaintree.tree.tree import Tree
@@ -33,12 +33,12 @@ def estimates_at(tree: Tree, node: int) -> tuple[list[tuple[int, float]], float]
     return list(listed), round(tree.probabilities.floor.item(node), ESTIMATE_PLACES)
 
 
-def choice_of(tree: Tree) -> Choice | None:
+def choice_of(tree: Tree) -> DecisionView | None:
     """How a class is chosen from the probabilities, if the tree has classes."""
     if not tree.target.has_classes:
         return None
     decision, costs = tree.decision, tree.decision.costs
-    return Choice(
+    return DecisionView(
         positive=decision.positive,
         cutoff=decision.cutoff,
         missing_costs=None if costs is None else list(costs.missing.items()),

@@ -20,7 +20,7 @@ AFTERWARDS = {
 
 
 def why_chosen(schema: Schema, tree: Tree, node: int, tied: Sequence[int] = ()) -> str:
-    """Empty at a leaf. `tied` adds columns that tied but are not among the rivals kept."""
+    """Empty at a leaf. `tied` adds columns that tied but are not among the competitors kept."""
     if tree.is_leaf[node]:
         return ""
     name = format_value(schema.columns[tree.splits.column[node]].name)
@@ -35,7 +35,7 @@ def why_chosen(schema: Schema, tree: Tree, node: int, tied: Sequence[int] = ()) 
     if reason in CHOSEN_OVER_THE_BEST:
         why = CHOSEN_OVER_THE_BEST[reason]
         if reason is Reason.AHEAD:
-            why += f", which adds {tree.rivals.lead[node]:.2g} to the tree's skill"
+            why += f", which adds {tree.competitors.lead[node]:.2g} to the tree's skill"
         return f"The split on {name} {why}.{_beside_the_best(schema, tree, node)}"
     sentences = _contest(schema, tree, node, tied)
     if reason in AFTERWARDS:
@@ -45,8 +45,8 @@ def why_chosen(schema: Schema, tree: Tree, node: int, tied: Sequence[int] = ()) 
 
 def _alone(schema: Schema, tree: Tree, node: int) -> str:
     """How the columns score by one split each, if that was worked out."""
-    rivals, own = tree.rivals, int(tree.splits.column[node])
-    listed = zip(rivals.column[node].tolist(), rivals.score[node].tolist(), strict=True)
+    competitors, own = tree.competitors, int(tree.splits.column[node])
+    listed = zip(competitors.column[node].tolist(), competitors.score[node].tolist(), strict=True)
     scores = {column: tree.target.format_score(score) for column, score in listed if column >= 0}
     if not scores:
         return ""
@@ -59,8 +59,8 @@ def _alone(schema: Schema, tree: Tree, node: int) -> str:
 
 
 def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:
-    """Its own gain is first among the rivals, and the algorithm's choice is second."""
-    columns, gains = tree.rivals.column[node], tree.rivals.gain[node]
+    """Its own gain is first among the competitors, and the algorithm's choice is second."""
+    columns, gains = tree.competitors.column[node], tree.competitors.gain[node]
     if not len(columns) or columns[0] < 0:
         return ""
     by_hand = tree.reasons[node] == Reason.BY_HAND
@@ -68,7 +68,7 @@ def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:
     own = f" {its} {as_weighted(tree, 'gain')} is {tree.target.format_score(gains[0])}"
     if len(columns) < 2 or columns[1] < 0:
         return f"{own}."
-    column, cut = schema.columns[columns[1]], tree.rivals.threshold[node, 1]
+    column, cut = schema.columns[columns[1]], tree.competitors.threshold[node, 1]
     place = "" if math.isnan(cut) else f" at {format_ordered(column, cut)}"
     return (
         f"{own}; the split that scored best, on {format_value(column.name)}{place}, "
@@ -77,13 +77,13 @@ def _beside_the_best(schema: Schema, tree: Tree, node: int) -> str:
 
 
 def _contest(schema: Schema, tree: Tree, node: int, tied: Sequence[int]) -> list[str]:
-    rivals, measure = tree.rivals, tree.method.score
-    filled = rivals.column[node] >= 0
-    columns = rivals.column[node][filled].tolist()
+    competitors, measure = tree.competitors, tree.method.score
+    filled = competitors.column[node] >= 0
+    columns = competitors.column[node][filled].tolist()
     if not columns:
         return ["No scores were kept for this split."]
-    scores = dict(zip(columns, rivals.score[node][filled].tolist(), strict=True))
-    eligible = dict(zip(columns, rivals.eligible[node][filled].tolist(), strict=True))
+    scores = dict(zip(columns, competitors.score[node][filled].tolist(), strict=True))
+    eligible = dict(zip(columns, competitors.eligible[node][filled].tolist(), strict=True))
     winner, *others = columns
     tolerance = TIE * wording_of(tree).score_unit(node)
     behind = [c for c in others if eligible[c] and scores[c] < scores[winner] - tolerance]

@@ -29,7 +29,7 @@ class Format(Record):
 # Cards
 
 
-class Line(Compact):
+class CardLine(Compact):
     """A line of a card.
 
     `pill` is text on the node's colour. `bar` has no text, and draws the node's `mix`. `count` has
@@ -47,7 +47,7 @@ class Card(Compact):
 
     paint: Literal["fill", "band", "none"]
     title: list[str]  # wrapped into lines
-    lines: list[Line]
+    lines: list[CardLine]
 
 
 class Answer(Record):
@@ -93,7 +93,7 @@ class Term(Compact):
     others: str  # ` or blank`, or empty
 
 
-class Candidate(Compact):
+class CandidateView(Compact):
     """A row of the table of splits that were scored."""
 
     name: str
@@ -108,11 +108,11 @@ class Why(Record):
     text: str  # plain words, shown first
     arithmetic: str  # what the scores say, shown with the table
     headings: list[str]
-    candidates: list[Candidate]
+    candidates: list[CandidateView]
     note: str  # under the table; or empty
 
 
-class Split(Record):
+class SplitView(Record):
     """How a node sends a row on. A branch is a child's place, or else STOP or BLEND."""
 
     column: int  # a key of `TreeView.columns`
@@ -127,7 +127,7 @@ class Split(Record):
     stop_term: Term | None  # for the rule of the rows that end at this split
 
 
-class Node(Record):
+class NodeView(Record):
     """Nodes are in breadth-first order, so the counts of branches give the tree's shape."""
 
     description: int  # a place in `TreeView.descriptions`
@@ -135,7 +135,7 @@ class Node(Record):
     label: list[str]  # the same, fitted to an edge
     term: Term | None  # None where the path lets every cell of the column through
     share: float  # the part of a blended row that it gets from its parent
-    split: Split | None
+    split: SplitView | None
 
 
 # Segments, and all else that follows the size of the tree
@@ -144,7 +144,7 @@ class Node(Record):
 class SegmentColumn(Record):
     """A column of the table of segments, after its node, rule and answer."""
 
-    name: str  # a key of `Size.figures`
+    name: str  # a key of `SizeView.figures`
     heading: str
     format: Format | None  # None for words
     upper: str = ""  # a second key, if the cell is the range `name – upper`
@@ -167,7 +167,7 @@ class Finding(Record):
     text: str
 
 
-class Ranking(Record):
+class RankingView(Record):
     """A table's rows in groups of one probability, for the cut-off. The lists run together."""
 
     chances: list[float]  # of the positive class
@@ -177,28 +177,28 @@ class Ranking(Record):
     hits: list[float]  # the weight of the positive class
 
 
-class Trial(Record):
+class ScoresView(Record):
     """The tree on one table."""
 
     name: str  # `training` or `test`
     score: str  # `AUC 0.89`
     skill: float | None
-    ranking: Ranking | None  # if there is a cut-off to move
+    ranking: RankingView | None  # if there is a cut-off to move
 
 
-class Size(Record):
+class SizeView(Record):
     """A stop of the size slider. Nodes go by their places in the whole tree."""
 
     leaves: int
     splits: list[int]
-    replaced: dict[int, Node]  # each split that has branches joined, and all that it has left
+    replaced: dict[int, NodeView]  # each split that has branches joined, and all that it has left
     segments: list[int]
     figures: dict[str, list[float | str | bool | None]]  # by the CSV file's headings
     columns: list[SegmentColumn]
     sorted_by: str  # at first, descending
     answer_heading: str  # of the column of answers; empty if they are the estimates
     key: str  # sentences on how to read the table
-    trials: list[Trial]
+    trials: list[ScoresView]
     lead: str
     findings: list[Finding]
     highlights: list[Highlight]
@@ -215,7 +215,7 @@ class Output(Record):
     colour: str
 
 
-class Choice(Record):
+class DecisionView(Record):
     """How one of the outputs is chosen as the answer."""
 
     positive: int | None
@@ -227,7 +227,7 @@ class Choice(Record):
     weighted: bool  # whether a Ranking's weights differ from its rows
 
 
-class Derivation(Record):
+class DerivationView(Record):
     """How a column is worked out from those that are typed."""
 
     text: str  # the formula, for people to read
@@ -245,7 +245,7 @@ class Field(Record):
     kind: str
     labels: list[str]  # its categories
     reading: CellRules  # how to read typed text as `predict` does
-    derivation: Derivation | None
+    derivation: DerivationView | None
 
 
 class Legend(Record):
@@ -283,15 +283,15 @@ class Look(Record):
 class TreeView(Record):
     """All that is drawn of one tree."""
 
-    nodes: list[Node]
+    nodes: list[NodeView]
     descriptions: list[Description]
-    sizes: list[Size]  # ascending, up to the whole tree; none outside a report
+    sizes: list[SizeView]  # ascending, up to the whole tree; none outside a report
     columns: dict[int, Field]
     n_columns: int
     target: str
     outputs: list[Output]
     output_format: Format
-    choice: Choice | None  # None if there is one output, which is itself the answer
+    choice: DecisionView | None  # None if there is one output, which is itself the answer
     branch_headings: list[str]
     impurity_name: str
     shows_arithmetic: bool  # whether a node opens with its scores unfolded

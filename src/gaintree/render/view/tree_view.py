@@ -13,20 +13,13 @@ from gaintree.render.view.labels import in_full, label_lines
 from gaintree.render.view.legend import legend_of
 from gaintree.render.view.look import look_of
 from gaintree.render.view.outputs import choice_of, outputs_of
-from gaintree.render.view.records import (
-    Description,
-    Format,
-    Node,
-    Size,
-    Term,
-    TreeView,
-)
-from gaintree.render.view.splits import SplitViews
+from gaintree.render.view.records import Description, Format, NodeView, SizeView, Term, TreeView
+from gaintree.render.view.splits import SplitViewer
 from gaintree.render.wording.sentences import as_weighted
 from gaintree.support.arrays import Ints
 from gaintree.tree.conditions import (
     Condition,
-    Met,
+    SeenInNewRows,
     leftover_on,
     node_conditions,
     path_conditions,
@@ -47,7 +40,7 @@ class Viewer:
         self, schema: Schema, tree: Tree, other: NewRows | None, other_name: str = "test"
     ) -> None:
         self.schema, self.tree, self._other_name = schema, tree, other_name
-        self._met = other.tally.met if other else Met()
+        self._met = other.tally.met if other else SeenInNewRows()
         self._cards = self._cards_of(tree, other)
         self._descriptions, places = Describer(self._cards).all()
         nodes = _nodes(self._cards, dict(enumerate(places)), self._met)
@@ -56,7 +49,7 @@ class Viewer:
     def _cards_of(self, tree: Tree, other: NewRows | None) -> Cards:
         return Cards(self.schema, tree, OtherRows(tree, self._other_name, other) if other else None)
 
-    def joined_nodes(self, top: Tree, origins: Ints, other: NewRows | None) -> dict[int, Node]:
+    def joined_nodes(self, top: Tree, origins: Ints, other: NewRows | None) -> dict[int, NodeView]:
         """The nodes that read otherwise in a top which joins branches, by their origins."""
         joins = ~top.is_leaf & (top.splits.n_branches < self.tree.splits.n_branches[origins])
         if not joins.any():
@@ -75,7 +68,7 @@ class Viewer:
         nodes = _nodes(cards, places, self._met)
         return {origins.item(node): each for node, each in nodes.items()}
 
-    def view(self, sizes: list[Size]) -> TreeView:
+    def view(self, sizes: list[SizeView]) -> TreeView:
         schema, tree, cards, words = self.schema, self.tree, self._cards, self._cards.words
         descriptions = self._descriptions
         answers = [a for each in descriptions for a in (each.answer, each.other_answer) if a]
@@ -98,10 +91,10 @@ class Viewer:
         )
 
 
-def _nodes(cards: Cards, descriptions: dict[int, int], met: Met) -> dict[int, Node]:
+def _nodes(cards: Cards, descriptions: dict[int, int], met: SeenInNewRows) -> dict[int, NodeView]:
     """The nodes that are given the place of a description."""
     schema, tree = cards.schema, cards.tree
-    splits, shares, parents = SplitViews(cards), tree.shares.tolist(), tree.parent.tolist()
+    splits, shares, parents = SplitViewer(cards), tree.shares.tolist(), tree.parent.tolist()
     columns, first_children = tree.splits.column.tolist(), tree.first_child.tolist()
     branches_of = cache(partial(node_conditions, schema, tree))
     nodes = {}
@@ -114,7 +107,7 @@ def _nodes(cards: Cards, descriptions: dict[int, int], met: Met) -> dict[int, No
             stop_term = _term(rest, met) if rest.possible else None
             split_view = splits.split(node, branches_of(node), stop_term)
         edge = branches_of(parent)[node - first_children[parent]] if node else None
-        nodes[node] = Node(
+        nodes[node] = NodeView(
             description=descriptions[node],
             condition=in_full(edge) if edge else "",
             label=label_lines(edge) if edge else [],
@@ -125,14 +118,14 @@ def _nodes(cards: Cards, descriptions: dict[int, int], met: Met) -> dict[int, No
     return nodes
 
 
-def _term(condition: Condition, met: Met) -> Term | None:
+def _term(condition: Condition, met: SeenInNewRows) -> Term | None:
     if condition.any_value and condition.blank:
         return None
     complete = condition.completed(met)
     return Term(str(complete).removesuffix(complete.others), complete.others)
 
 
-def _drawn_texts(nodes: list[Node], descriptions: list[Description]) -> Iterator[str]:
+def _drawn_texts(nodes: list[NodeView], descriptions: list[Description]) -> Iterator[str]:
     """Every text on a card or a label."""
     for node in nodes:
         yield from node.label

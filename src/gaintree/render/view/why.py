@@ -56,11 +56,14 @@ class _Contest:
 
     def __init__(self, schema: Schema, words: Wording, node: int) -> None:
         self.schema, self.words, self.node = schema, words, node
-        tree, rivals = words.tree, words.tree.rivals
+        tree, competitors = words.tree, words.tree.competitors
         self.reason = Reason(tree.reasons[node])
         self.column = int(tree.splits.column[node])
-        self.columns = rivals.column[node][rivals.column[node] >= 0].tolist()
-        self.gains, self.eligible = rivals.gain[node].tolist(), rivals.eligible[node].tolist()
+        self.columns = competitors.column[node][competitors.column[node] >= 0].tolist()
+        self.gains, self.eligible = (
+            competitors.gain[node].tolist(),
+            competitors.eligible[node].tolist(),
+        )
         self.others = [at for at, each in enumerate(self.columns) if each != self.column]
         self.tolerance = TIE * words.score_unit(node)
 
@@ -76,14 +79,14 @@ class _Contest:
         if self.reason not in CHOSEN_OVER_THE_BEST or len(self.columns) < 2:
             return self._against_other_columns()
         cause = CHOSEN_OVER_THE_BEST[self.reason]
-        lead = self.words.tree.rivals.lead.item(self.node)
+        lead = self.words.tree.competitors.lead.item(self.node)
         if lead >= LEAST_LEAD:
             cause += (
                 f", where the tree then explains {format_share(lead)} more of {self.words.name}"
             )
         if self.columns[1] != self.column:
-            return f"By itself, {self._rival(1)} scores better here, but this split {cause}."
-        own = f"{self._rival(1)} fits these rows better, but this one {cause}."
+            return f"By itself, {self._competitor(1)} scores better here, but this split {cause}."
+        own = f"{self._competitor(1)} fits these rows better, but this one {cause}."
         return f"{self._against_other_columns()} {own[0].upper()}{own[1:]}"
 
     def _against_other_columns(self) -> str:
@@ -95,32 +98,31 @@ class _Contest:
         if self.gains[strongest] > self.gains[0] + self.tolerance:
             return self._passed_over(strongest)
         opening = f"{no} other column tells more about {self.words.name} here."
-        return f"{opening} The runner-up is {self._rival(second)}, {self._compared(second)}."
+        return f"{opening} The runner-up is {self._competitor(second)}, {self._compared(second)}."
 
     def _searched(self) -> str:
         text = "It was chosen with the splits below it, as together they make the fewest errors."
         if self.columns and self.columns[0] != self.column:
-            text += f" By one split alone, {self._rival(0)} would tell the most."
+            text += f" By one split alone, {self._competitor(0)} would tell the most."
         return text
 
     def _beside_the_best(self) -> str:
         if len(self.columns) < 2:
             return ""
-        return f"The algorithm would choose {self._rival(1)}, {self._compared(1)}."
+        return f"The algorithm would choose {self._competitor(1)}, {self._compared(1)}."
 
     def _passed_over(self, place: int) -> str:
-        """For a rival that lowers the impurity more, and yet lost."""
+        """For a competitor that lowers the impurity more, and yet lost."""
         if self.reason in CHOSEN_OVER_THE_BEST:
-            return f"By itself, {self._rival(place)} would tell more about {self.words.name}."
+            return f"By itself, {self._competitor(place)} would tell more about {self.words.name}."
         if not self.eligible[place]:
             cause = "the algorithm's rule does not allow that split"
         elif "ratio" in self.words.tree.method.score:
             cause = "the algorithm favours splits with fewer or less even branches"
         else:
             cause = "it had more ways to do well by chance, and is marked down for that"
-        return (
-            f"{self._rival(place)} tells more about {self.words.name} in these rows, but {cause}."
-        )
+        competitor = self._competitor(place)
+        return f"{competitor} tells more about {self.words.name} in these rows, but {cause}."
 
     def _compared(self, place: int) -> str:
         own, gain = self.gains[0], self.gains[place]
@@ -136,12 +138,12 @@ class _Contest:
             return "which tells next to nothing"
         return f"which tells {share:.0%} as much"
 
-    def _rival(self, place: int) -> str:
-        """A rival's column, with the figures of its branches if the model kept them."""
+    def _competitor(self, place: int) -> str:
+        """A competitor's column, with the figures of its branches if the model kept them."""
         name = self._name(self.columns[place])
         if place and self.columns[place] == self.column:
             name = f"another split on {name}"
-        least, greatest = self.words.tree.rivals.second_means[self.node].tolist()
+        least, greatest = self.words.tree.competitors.second_means[self.node].tolist()
         is_known = self.others[:1] == [place] and not math.isnan(least)
         figures = self.words.contrast(least, greatest) if is_known else ""
         return f"{name} ({figures})" if figures else name

@@ -36,7 +36,7 @@ class _UnreadBatch:
         """The batches of the wanted children: held in memory where that is quicker and they fit."""
         coded, search, frontier = self.coded, self.search, self.frontier.below(splits, wanted)
         most_nodes = max(coded.room // (BYTES_A_CANDIDATE * len(coded.columns)), 1)
-        most_rows = HeldBatch.most_rows(coded)
+        most_rows = LoadedBatch.most_rows(coded)
         crowded = len(stats) > min(MANY_NODES, coded.most_codes / coded.n_codes.sum())
         few_rows = stats.total.sum() <= most_rows
         if not (coded.store.local and (crowded or few_rows)):
@@ -46,7 +46,7 @@ class _UnreadBatch:
             ]
         sizes = np.maximum(passes.node_sizes(coded.store, frontier), most_rows / most_nodes)
         return [
-            (HeldBatch if sizes[some].sum() <= most_rows else CountedBatch)(
+            (LoadedBatch if sizes[some].sum() <= most_rows else CountedBatch)(
                 coded, search, frontier.to(some), _take(stats, some)
             )
             for some in _runs(sizes, most_rows)
@@ -190,7 +190,7 @@ class CountedBatch(_UnreadBatch):
         return splits, highs + shift, children
 
 
-class HeldBatch(_UnreadBatch):
+class LoadedBatch(_UnreadBatch):
     """Nodes whose rows fit in memory. They are read when their turn comes, and grow from there."""
 
     is_preset = False

@@ -17,7 +17,7 @@ from gaintree.counts.binning import binned
 from gaintree.counts.binning_kernel import find_bins
 from gaintree.counts.coded import BYTE_CODES
 from gaintree.support.arrays import Array, Floats, Ints, sums
-from gaintree.table.chunked.survey import Summary
+from gaintree.table.chunked.value_counts import ValueCounts
 from gaintree.tree import thresholds
 from gaintree.tree.column import Kind
 
@@ -29,7 +29,7 @@ class Bins:
     bin_of_step: Array
 
     @classmethod
-    def of(cls, summary: Summary, exact: bool) -> Self:
+    def of(cls, summary: ValueCounts, exact: bool) -> Self:
         """Where the survey kept every value, each is a step, and the bins are those of memory.
 
         With `exact`, each step is a bin.

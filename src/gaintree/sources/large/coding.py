@@ -19,8 +19,8 @@ from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.anonymity import anonymous_schema, pooled_codes
 from gaintree.table.calendar import hours_in, part_values
-from gaintree.table.chunked.columns import SurveyTypist
-from gaintree.table.chunked.store import READING, Chunk, Field, Result, Store
+from gaintree.table.chunked.chunk_typer import ChunkTyper
+from gaintree.table.chunked.store import TALLY, Chunk, Field, Result, Store
 from gaintree.table.interpretation import Interpretation
 from gaintree.table.plan import COUNTS, SPAN, TARGET, WEIGHTS, Plan
 from gaintree.table.table import Table
@@ -47,10 +47,10 @@ class Encoder:
     calendar_parts: Collection[int] = ()  # the columns whose field is that of their date
 
     @classmethod
-    def of(cls, schema: Schema, typist: SurveyTypist) -> Self:
-        store, plan = typist.store, typist.plan
-        fields = [typist.fields[column.name] for column in schema.columns]
-        encoder = cls(schema, fields, typist.survey.largest_weight)
+    def of(cls, schema: Schema, typer: ChunkTyper) -> Self:
+        store, plan = typer.store, typer.plan
+        fields = [typer.fields[column.name] for column in schema.columns]
+        encoder = cls(schema, fields, typer.summary.largest_weight)
         if plan.class_weight is None and WEIGHTS not in plan.parts:
             return encoder
         # The weights are rescaled as in memory, with each class standing for all its rows.
@@ -79,11 +79,11 @@ class Encoder:
         encoder = replace(self, schema=found.schema, fields=fields, calendar_parts=parts)
         return encoder, found.notices
 
-    def anonymous(self, typist: SurveyTypist, least_rows: float) -> Self:
+    def anonymous(self, typer: ChunkTyper, least_rows: float) -> Self:
         """The encoder with the `anonymous_schema`."""
 
         def codes_at(at: int) -> tuple[Array, Floats]:
-            cells, counts = typist.survey.columns[self.fields[at]].as_cells()
+            cells, counts = typer.summary.columns[self.fields[at]].as_cells()
             return self._encoded(at, self.schema.columns[at], cells), counts
 
         return replace(self, schema=anonymous_schema(self.schema, least_rows, codes_at))
@@ -119,13 +119,13 @@ class Encoder:
             return [merge(*one, *other)] if one and other else one or other
 
         def each(chunks: Iterator[Chunk], _: Workers) -> list[Result]:
-            tables = (self._table(chunk, columns) for chunk in chunks if chunk[READING].kept)
+            tables = (self._table(chunk, columns) for chunk in chunks if chunk[TALLY].kept)
             return reduce(merged, ([work(table)] for table in tables), [])
 
         fields: list[Field] = [
             *dict.fromkeys(self.fields[at] for at in columns),
             *OUTCOME_FIELDS,
-            READING,
+            TALLY,
         ]
         return store.fold(each, merged, fields)[0]
 
@@ -213,7 +213,7 @@ class Coder:
 
     def __call__(self, chunks: Iterator[Chunk], workers: Workers) -> Iterator[Chunk]:
         for chunk in chunks:
-            if not chunk[READING].kept:
+            if not chunk[TALLY].kept:
                 continue
             target = self.encoder.target(chunk)
             coded: Chunk = {

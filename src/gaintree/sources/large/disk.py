@@ -12,7 +12,7 @@ from gaintree.support.atomic import needing_disk
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.store import Chunk, Field, Result, Store, Work
-from gaintree.table.chunked.survey import hashes_of
+from gaintree.table.chunked.value_counts import hashes_of
 
 BYTES_A_HASH = 24  # each is held, then joined to the others, then compared
 

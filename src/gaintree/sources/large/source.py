@@ -15,7 +15,7 @@ import numpy as np
 from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
-from gaintree.predict.counting import census_of, count_table
+from gaintree.predict.counting import count_population, count_table
 from gaintree.sources.large.batches import CountedBatch
 from gaintree.sources.large.bins import Bins
 from gaintree.sources.large.budget import Coded
@@ -30,7 +30,7 @@ from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.table import Table
 from gaintree.tree.column import Column
 from gaintree.tree.counts import Counts
-from gaintree.tree.evidence import Rivals
+from gaintree.tree.evidence import Competitors
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import Splits
 from gaintree.tree.stats import NodeStats
@@ -82,15 +82,15 @@ class LargeSource(Source):
         return _InValues(CountedBatch(self._coded(), search, frontier, stats), self._steps)
 
     def count(self, tree: Tree) -> Counts:
-        work = partial(count_table, replace(tree, rivals=Rivals.none(len(tree))))
+        work = partial(count_table, replace(tree, competitors=Competitors.none(len(tree))))
         return self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
 
-    def with_census(self, tree: Tree) -> Tree:
-        census = Counts(tree.counts.rows)
+    def with_population(self, tree: Tree) -> Tree:
+        counts = Counts(tree.counts.rows)
         if self.weighted:
-            work = partial(census_of, replace(tree, rivals=Rivals.none(len(tree))))
-            census = self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
-        return tree.with_population(census, len(self.schema.columns))
+            work = partial(count_population, replace(tree, competitors=Competitors.none(len(tree))))
+            counts = self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
+        return tree.with_population(counts, len(self.schema.columns))
 
     def unweighted(self) -> "LargeSource":
         if not self.weighted:

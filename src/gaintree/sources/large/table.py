@@ -18,19 +18,19 @@ from gaintree.support.arrays import Flags
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.anonymity import anonymous_table, never_saved
-from gaintree.table.chunked.columns import SurveyTypist
+from gaintree.table.chunked.chunk_typer import ChunkTyper
 from gaintree.table.chunked.reading import large_plan
 from gaintree.table.chunked.store import Store
-from gaintree.table.chunked.survey import Summary
+from gaintree.table.chunked.value_counts import ValueCounts
 from gaintree.table.interpretation import interpreted
 from gaintree.table.needs import AlgorithmNeeds
 from gaintree.table.plan import Plan
 from gaintree.table.table import Table
-from gaintree.table.typist import typed
+from gaintree.table.table_typer import type_table
 from gaintree.tree.column import Kind
 
 # The value counts for the hour of a date, which is the one part of a date that is a number.
-HOURS = Summary(24, numbers=np.arange(24.0), rows=np.ones(24))
+HOURS = ValueCounts(24, numbers=np.arange(24.0), rows=np.ones(24))
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,11 @@ class LargeTable(ABC):
             f"{what} needs all the rows in memory, and {self.excess}. {instead}, or {self.cure}."
         )
 
-    def _surveyed(self, plan: Plan, resources: Resources) -> SurveyTypist:
+    def _surveyed(self, plan: Plan, resources: Resources) -> ChunkTyper:
         resources.progress.update(None, "Reading")
         cells = self.stored(plan, resources)
         resources.cleanup.callback(cells.release)
-        return SurveyTypist(cells, plan, self.notices, self.locate)
+        return ChunkTyper(cells, plan, self.notices, self.locate)
 
     def prepared(
         self,
@@ -90,15 +90,15 @@ class LargeTable(ABC):
         if options.duration is not None:
             raise self.refusal("`duration`", "Learn from a sample")
         plan = large_plan(self.header(), options, needs)
-        typist = self._surveyed(plan, resources)
-        if names := typist.columns_to_convert():  # which only the whole column could show
+        typer = self._surveyed(plan, resources)
+        if names := typer.columns_to_convert():  # which only the whole column could show
             plan = replace(plan, kinds={**plan.kinds, **dict.fromkeys(names, Kind.NUMBER)})
-            typist = self._surveyed(plan, resources)
-        cells = typist.store
-        found = typed(typist, plan, typist.survey.tally)
-        encoder = Encoder.of(found.schema, typist)
-        least = least_rows(needs.min_leaf, typist.n_rows)
-        if typist.n_rows <= few_rows:
+            typer = self._surveyed(plan, resources)
+        cells = typer.store
+        found = type_table(typer, plan, typer.summary.tally)
+        encoder = Encoder.of(found.schema, typer)
+        least = least_rows(needs.min_leaf, typer.n_rows)
+        if typer.n_rows <= few_rows:
             return anonymous_table(interpreted(encoder.table(cells, found.notices), plan), least)
 
         notices = found.notices
@@ -106,9 +106,9 @@ class LargeTable(ABC):
             encoder, scale_notices = encoder.interpreted(cells, plan)
             notices = (*notices, *scale_notices)
         if least > 1:
-            encoder, notices = encoder.anonymous(typist, least), never_saved(notices)
+            encoder, notices = encoder.anonymous(typer, least), never_saved(notices)
         columns = encoder.schema.columns
-        summaries = [typist.survey.columns[field] for field in encoder.fields]
+        summaries = [typer.summary.columns[field] for field in encoder.fields]
         for at in encoder.calendar_parts:
             summaries[at] = HOURS
         for column, summary in zip(columns, summaries, strict=True):
@@ -136,7 +136,7 @@ class LargeTable(ABC):
             encoder,
             code,
             bins,
-            typist.n_rows,
+            typer.n_rows,
             notices,
             resources.budget,
             resources.workers,

@@ -12,7 +12,7 @@ from gaintree.columns.roles import is_name
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.view import FrameView
-from gaintree.table.chunked.store import READING, Chunk, Field
+from gaintree.table.chunked.store import TALLY, Chunk, Field
 from gaintree.table.needs import AlgorithmNeeds
 from gaintree.table.plan import AMOUNTS, SPAN, TARGET, Plan
 from gaintree.table.rows import RowTally, kept_rows
@@ -48,7 +48,7 @@ def large_plan(header: Frame, options: TableOptions, needs: AlgorithmNeeds) -> P
 
 
 def chunk_fields(plan: Plan) -> list[Field]:
-    return [*range(len(plan.features)), TARGET, *AMOUNTS, SPAN, READING]
+    return [*range(len(plan.features)), TARGET, *AMOUNTS, SPAN, TALLY]
 
 
 def read_chunk(plan: Plan, frame: Frame) -> Chunk:
@@ -66,7 +66,7 @@ def read_chunk(plan: Plan, frame: Frame) -> Chunk:
             assert isinstance(cells, Categories)
             cells = in_levels(name, cells, plan.levels[name], kept.frame.place)
         chunk[at] = _compacted(cells)
-    chunk[READING] = ChunkTally(
+    chunk[TALLY] = ChunkTally(
         **vars(kept.tally), notices=batch.by_column, no_number_errors=batch.no_number_errors
     )
     return chunk
@@ -90,8 +90,8 @@ class _ChunkFrame(FrameView):
                 raise
             # This batch has only words, but another may have numbers.
             self.no_number_errors[name] = str(error)
-            strays = [str(words.values[code]) for code in present(words)]
-            cells = Numbers(np.full(self.n_rows, np.nan), strays=strays)
+            blanked_texts = [str(words.values[code]) for code in present(words)]
+            cells = Numbers(np.full(self.n_rows, np.nan), blanked_texts=blanked_texts)
         if notices := self.notices[n_earlier:]:
             self.by_column[name] = notices
         return cells

@@ -1,7 +1,7 @@
 // The charts, which Python draws for every size. Here one size is shown, and points are ringed.
 
 /** @import { Point } from "../common/arithmetic.js" */
-/** @import { ReportView, Size } from "../view.js" */
+/** @import { ReportView, SizeView } from "../view.js" */
 import { fromMarkup, html, quiet, svg } from "../common/elements.js";
 
 export class Charts {
@@ -19,7 +19,7 @@ export class Charts {
     );
   }
 
-  /** @param {Size} size */
+  /** @param {SizeView} size */
   show({ leaves, trials }) {
     for (const marks of this.element.querySelectorAll("[data-size]")) {
       marks.classList.toggle("shown", Number(marks.getAttribute("data-size")) === leaves);

@@ -1,6 +1,6 @@
 // The arithmetic of a cut-off: where it can stand, whom it selects, and what that costs.
 
-/** @import { Ranking } from "../view.js" */
+/** @import { RankingView } from "../view.js" */
 import { highest, total } from "../common/arithmetic.js";
 import { TIE } from "../tree/scene.js";
 
@@ -35,7 +35,7 @@ export function cutoffsAmong(chances) {
 
 /**
  * Whether each group of a table's rows is selected.
- * @param {Ranking} ranking
+ * @param {RankingView} ranking
  * @param {number | null} cutoff Null for the model's own decision.
  */
 const selection = ({ chances, selected }, cutoff) =>
@@ -43,7 +43,7 @@ const selection = ({ chances, selected }, cutoff) =>
 
 /**
  * The real rows that are selected, whatever their weights.
- * @param {Ranking} ranking
+ * @param {RankingView} ranking
  * @param {number | null} cutoff
  */
 export function rowsSelected(ranking, cutoff) {
@@ -53,7 +53,7 @@ export function rowsSelected(ranking, cutoff) {
 
 /**
  * The weight of a table's rows in each outcome.
- * @param {Ranking} ranking
+ * @param {RankingView} ranking
  * @param {number | null} cutoff Null for the model's own decision.
  */
 export function outcomeOf(ranking, cutoff) {
@@ -78,7 +78,7 @@ export function costOf(outcome, costs) {
 /**
  * The cut-off that costs least. Of equals it is the highest.
  * @param {number[]} cutoffs Ascending.
- * @param {Ranking} ranking
+ * @param {RankingView} ranking
  * @param {Outcome} costs Of one row.
  */
 export function cheapest(cutoffs, { chances, weights, hits }, costs) {

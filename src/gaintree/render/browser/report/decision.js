@@ -3,7 +3,7 @@
 /** @import { Point } from "../common/arithmetic.js" */
 /** @import { TreeNode } from "../tree/nodes.js" */
 /** @import { Scene } from "../tree/scene.js" */
-/** @import { Choice } from "../view.js" */
+/** @import { DecisionView } from "../view.js" */
 /** @import { Outcome } from "./cutoffs.js" */
 /** @import { GoTo } from "./marks.js" */
 import { button, html, link, quiet, refill, table } from "../common/elements.js";
@@ -45,7 +45,7 @@ export class DecisionPanel {
 
   /**
    * @param {Scene} scene
-   * @param {Choice} choice
+   * @param {DecisionView} choice
    * @param {object} actions
    * @param {(cutoff: number | null, costs?: [number, number]) => void} actions.decide
    * @param {GoTo} actions.goTo

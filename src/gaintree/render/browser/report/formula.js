@@ -1,7 +1,7 @@
 // Works out a derived column from the typed cells, as `cells/derived.py` does.
 
 /** @import { Cell } from "../cells/reader.js" */
-/** @import { Derivation, Field } from "../view.js" */
+/** @import { DerivationView, Field } from "../view.js" */
 import { BLANK, UNSEEN } from "../cells/reader.js";
 import { formatDuration } from "../common/formats.js";
 
@@ -30,7 +30,7 @@ const OPERATORS = {
 
 /**
  * A formula's value, which is NaN for a blank.
- * @param {Derivation} derivation
+ * @param {DerivationView} derivation
  * @param {Cell[]} inputs The cell of each of its inputs.
  */
 export function workedOut({ steps }, inputs) {

@@ -3,7 +3,7 @@
 /** @import { Cell } from "../cells/reader.js" */
 /** @import { TreeNode } from "../tree/nodes.js" */
 /** @import { Scene } from "../tree/scene.js" */
-/** @import { Choice, Split } from "../view.js" */
+/** @import { DecisionView, SplitView } from "../view.js" */
 import { BLANK } from "../cells/reader.js";
 import { total } from "../common/arithmetic.js";
 import { lookUp, TIE } from "../tree/scene.js";
@@ -30,7 +30,7 @@ export const BLEND = -2;
 
 /**
  * @param {Scene} scene
- * @param {Split} split
+ * @param {SplitView} split
  * @param {Cell} cell
  * @returns {Pick<Visit, "branch" | "cause">}
  */
@@ -69,7 +69,7 @@ function walk(scene, cells) {
 
 /**
  * A function that gives the cost of answering one class when the truth is another.
- * @param {Choice} choice
+ * @param {DecisionView} choice
  * @returns {(actual: number, said: number) => number}
  */
 export function costsOf({ pairCosts, missingCosts }) {
@@ -83,7 +83,7 @@ export function costsOf({ pairCosts, missingCosts }) {
 
 /**
  * The class that is answered, as in `Decision.choose`.
- * @param {Choice} choice
+ * @param {DecisionView} choice
  * @param {number[]} chances
  */
 export function choose(choice, chances) {

@@ -2,7 +2,7 @@
 
 /** @import { TreeNode } from "../tree/nodes.js" */
 /** @import { Scene } from "../tree/scene.js" */
-/** @import { Split, Why } from "../view.js" */
+/** @import { SplitView, Why } from "../view.js" */
 /** @import { GoTo } from "./marks.js" */
 import { bar, html, link, quiet, table } from "../common/elements.js";
 import { formatCount, formatShare } from "../common/formats.js";
@@ -59,7 +59,7 @@ function drawWhy({ text, arithmetic, headings, candidates, note }, unfolded) {
 /**
  * @param {Scene} scene
  * @param {TreeNode} node
- * @param {Split} split
+ * @param {SplitView} split
  * @param {(node: TreeNode) => Element} linkTo
  */
 function drawBranches(scene, { children }, split, linkTo) {

@@ -1,6 +1,6 @@
 // Talks to a session through a host, and keeps track of the revision that the page has seen.
 
-/** @import { Answer, Problem, Progress, Request, State } from "../protocol.js" */
+/** @import { Answer, Problem, WorkProgress, Request, State } from "../protocol.js" */
 
 const PROGRESS_AFTER = 350; // milliseconds; quicker work is not worth a flicker
 /** Steps that a user may well ask for twice in a row. */
@@ -22,7 +22,7 @@ const REPEATABLE = ["undo", "redo", "grow_next", "set_column", "set_option"];
  * @typedef {object} Listeners
  * @property {(state: State, cause?: Ask) => void} onState
  * @property {(problem: Problem) => void} onProblem
- * @property {(progress: Progress | null) => void} onProgress
+ * @property {(progress: WorkProgress | null) => void} onProgress
  * @property {(waiting: boolean) => void} onWait
  */
 

@@ -1,6 +1,6 @@
 // The studio: it shows a session's state, as the start of a table or as the workbench of a tree.
 
-/** @import { Progress, State } from "../protocol.js" */
+/** @import { WorkProgress, State } from "../protocol.js" */
 /** @import { Ask, Host } from "./client.js" */
 import base from "../common/base.css" with { type: "css" };
 import controls from "../common/controls.css" with { type: "css" };
@@ -111,7 +111,7 @@ class Studio {
     this.message.className = style;
   }
 
-  /** @param {Progress | null} progress */
+  /** @param {WorkProgress | null} progress */
   showProgress(progress) {
     this.element.classList.toggle("busy", Boolean(progress));
     // A notebook's kernel hears nothing while it works. It has its own way to interrupt.

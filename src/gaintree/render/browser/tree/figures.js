@@ -1,7 +1,7 @@
 // Turns the view's cards and labels into boxes and lines of text, as `pictures/cards.py` does.
 
 /** @import { Point } from "../common/arithmetic.js" */
-/** @import { Card, Line, Look } from "../view.js" */
+/** @import { Card, CardLine, Look } from "../view.js" */
 import { total } from "../common/arithmetic.js";
 
 export const RULE = "#b4bcc8";
@@ -168,7 +168,7 @@ export class Painter {
     return figure;
   }
 
-  /** @param {Line} line */
+  /** @param {CardLine} line */
   lineWidth([style, text, count]) {
     if (style === "count") return SWATCH + 14 + this.width(text + count, LABEL);
     return this.width(text, style === "strong" ? STRONG : LABEL);

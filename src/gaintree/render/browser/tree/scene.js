@@ -1,6 +1,6 @@
 // A view of a tree, as the sliders have left it: its shape, its answers and its figures.
 
-/** @import { Card, Size, Term, TreeView } from "../view.js" */
+/** @import { Card, SizeView, Term, TreeView } from "../view.js" */
 /** @import { Box } from "./folding.js" */
 /** @import { TreeNode } from "./nodes.js" */
 import { counted, formatShare } from "../common/formats.js";
@@ -44,7 +44,7 @@ export class Scene {
     this.size = view.sizes[view.sizes.length - 1];
   }
 
-  /** @param {Size} size */
+  /** @param {SizeView} size */
   chooseSize(size) {
     const splits = new Set(size.splits);
     this.size = size;

@@ -6,7 +6,7 @@ from gaintree.support.arrays import Ints
 from gaintree.tree.tree import Tree
 
 
-class Top(NamedTuple):
+class PrunedTree(NamedTuple):
     """Neighbouring branches of the whole tree may be one leaf of it."""
 
     tree: Tree

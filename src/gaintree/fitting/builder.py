@@ -6,12 +6,12 @@ import numpy as np
 
 from gaintree.counts.search import Candidates
 from gaintree.counts.settings import Blanks
+from gaintree.fitting.competitors import CompetitorLog
 from gaintree.fitting.recipe import Ranking, Recipe, placed
-from gaintree.fitting.rivals import RivalLog
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Flags, Floats, Ints, offsets
 from gaintree.tree.counts import Counts
-from gaintree.tree.evidence import Reason, Rivals
+from gaintree.tree.evidence import Competitors, Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Splits
@@ -19,12 +19,12 @@ from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
-class Grown:
+class TreeBuilder:
     """Nodes are numbered as they are made, after the stem's. Each that is scored has a record."""
 
     def __init__(self, stem: Tree, recipe: Recipe, schema: Schema, worksheet: bool) -> None:
         self.stem, self.recipe, self.schema = stem, recipe, schema
-        self.log = RivalLog(recipe, schema, float(stem.counts.weighted.total[0]), worksheet)
+        self.log = CompetitorLog(recipe, schema, float(stem.counts.weighted.total[0]), worksheet)
         self.stats = [stem.counts.weighted]
         self.n_nodes = len(stem)
         self.ids: list[Ints] = []
@@ -78,7 +78,7 @@ class Grown:
             target=stem.target,
             method=self.recipe.method,
             reasons=reasons,
-            rivals=self._rivals(record, inner, is_new),
+            competitors=self._competitors(record, inner, is_new),
             estimation=stem.estimation,
             decision=stem.decision,
         )
@@ -86,18 +86,18 @@ class Grown:
         learns_sides = self.recipe.search.blanks is Blanks.LEARNED_SIDE
         return with_larger_branch_defaults(tree, is_new) if learns_sides else tree
 
-    def _rivals(self, record: Ints, inner: Flags, is_new: Flags) -> Rivals:
-        old, nodes = self.stem.rivals, np.flatnonzero(inner & ~is_new)
+    def _competitors(self, record: Ints, inner: Flags, is_new: Flags) -> Competitors:
+        old, nodes = self.stem.competitors, np.flatnonzero(inner & ~is_new)
         places = old.column.shape[1]
-        rivals = self.log.rivals(record - len(self.stem), is_new, places)
-        rivals.put(nodes, old, record[nodes])
-        return rivals
+        competitors = self.log.competitors(record - len(self.stem), is_new, places)
+        competitors.put(nodes, old, record[nodes])
+        return competitors
 
 
 def _restate_winners(tree: Tree, nodes: Flags) -> None:
     """A winner's cut has since been moved to the best place within its bins."""
     has_cut = np.flatnonzero(nodes & (np.diff(tree.splits.cut_start) > 0))
-    tree.rivals.threshold[has_cut, 0] = tree.splits.cuts[tree.splits.cut_start[has_cut]]
+    tree.competitors.threshold[has_cut, 0] = tree.splits.cuts[tree.splits.cut_start[has_cut]]
 
 
 def with_larger_branch_defaults(tree: Tree, nodes: Flags | None = None) -> Tree:

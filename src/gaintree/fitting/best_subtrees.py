@@ -9,21 +9,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.fitting.draft import Node, finished, linked
+from gaintree.fitting.draft import DraftNode, finished, linked
 from gaintree.fitting.pruning import pruning_path
 from gaintree.support.arrays import Flags, Ints
 from gaintree.tree.evidence import Reason
+from gaintree.tree.pruned import PrunedTree
 from gaintree.tree.schema import Schema
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Split
-from gaintree.tree.top import Top
 from gaintree.tree.tree import Tree
 
 JOINABLE = (Reason.MERGED, Reason.SEARCHED, Reason.AHEAD, Reason.STEADIER, Reason.DECISIVE)
 STEP = Split(0, 2)  # only the shape of the tree of steps matters
 
 
-class Tops:
+class BestSubtrees:
     """Those with the most skill on the tree's own counts, of up to `most_leaves`."""
 
     def __init__(self, schema: Schema, tree: Tree, most_leaves: int) -> None:
@@ -38,7 +38,7 @@ class Tops:
             self._held = [node.holds for node in nodes[0].nodes()]
         self._path = pruning_path(self._steps, self._steps.counts.weighted.deviance, most_leaves)
 
-    def at(self, max_leaves: int) -> Top:
+    def at(self, max_leaves: int) -> PrunedTree:
         tree, steps = self._tree, self._steps
         kept = self._path.kept(max_leaves) & ~steps.is_leaf
         reached = breadth_first(steps.first_child, steps.splits.n_branches * kept)
@@ -61,10 +61,10 @@ class Tops:
         homes = homes[hosts]
         for level in tree.levels[1:]:
             homes[level] = np.where(homes[level] < 0, homes[tree.parent[level]], homes[level])
-        return Top(top, origins, homes)
+        return PrunedTree(top, origins, homes)
 
 
-def _take_apart(schema: Schema, tree: Tree, node: int, nodes: list[Node]) -> None:
+def _take_apart(schema: Schema, tree: Tree, node: int, nodes: list[DraftNode]) -> None:
     """Puts two-way steps between a node and its branches."""
     pending = [(nodes[node], np.array(tree.children(node)))]
     for step, branches in pending:
@@ -76,7 +76,7 @@ def _take_apart(schema: Schema, tree: Tree, node: int, nodes: list[Node]) -> Non
         best = sides[stats.deviance.reshape(-1, 2).sum(axis=1).argmin()]
         step.split, step.children = STEP, []
         for some in (branches[~best], branches[best]):
-            step.children.append(nodes[some[0]] if len(some) == 1 else Node(holds=tuple(some)))
+            step.children.append(nodes[some[0]] if len(some) == 1 else DraftNode(holds=tuple(some)))
             if len(some) > 1:
                 pending.append((step.children[-1], some))
 
@@ -101,7 +101,7 @@ def _ways_to_part(schema: Schema, tree: Tree, node: int, branches: Ints) -> Iter
 
 def _joined(tree: Tree, splits: Flags, hosts: Ints) -> tuple[Tree, Ints]:
     """The tree with only these splits and with each branch joined to its host, and its origins."""
-    nodes = [Node(origin=0, holds=(0,))]
+    nodes = [DraftNode(origin=0, holds=(0,))]
     for node in nodes:
         index = node.holds[0]
         if not (splits[index] and (split := tree.splits[index])):
@@ -114,7 +114,7 @@ def _joined(tree: Tree, splits: Flags, hosts: Ints) -> tuple[Tree, Ints]:
         )
         for first in firsts.tolist():
             holds = tuple(branches[hosts[branches] == first].tolist())
-            node.children.append(Node(origin=first, holds=holds))
+            node.children.append(DraftNode(origin=first, holds=holds))
         nodes += node.children
     return finished(nodes[0], tree).after_pruning(), np.array([node.holds[0] for node in nodes])
 

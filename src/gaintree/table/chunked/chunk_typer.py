@@ -13,16 +13,22 @@ from gaintree import limits
 from gaintree.cells.conversion import as_floats, blanks, take
 from gaintree.cells.frame import Categories, Cells, Dates, Frame
 from gaintree.columns import rules
-from gaintree.columns.encoding import Identifier, Typing, check_categories, encode, encode_column
+from gaintree.columns.encoding import (
+    Identifier,
+    TypingOptions,
+    check_categories,
+    encode,
+    encode_column,
+)
 from gaintree.errors import GaintreeError
 from gaintree.read.containers.base import MemoryFrame
 from gaintree.read.text.frames import infer_cells, refuse_numbers_as_text
 from gaintree.support.arrays import Array, Flags
-from gaintree.table.chunked.store import READING, Chunk, Field, Store
-from gaintree.table.chunked.survey import Summary, TableSummary
+from gaintree.table.chunked.store import TALLY, Chunk, Field, Store
+from gaintree.table.chunked.value_counts import TableSummary, ValueCounts
 from gaintree.table.plan import AMOUNTS, TARGET, Plan
+from gaintree.table.table_typer import TableTyper
 from gaintree.table.target_checks import check_target
-from gaintree.table.typist import Typist
 from gaintree.table.weights import check_total_count
 from gaintree.targets.spans import Span
 from gaintree.tree.column import Column, Kind
@@ -36,7 +42,7 @@ LEAST_VALUES = 256
 Locate = Callable[[str, Callable[[Cells], Flags]], str]
 
 
-class SurveyTypist(Typist):
+class ChunkTyper(TableTyper):
     """Types each column from the summary of its chunks, with a further pass where it must."""
 
     def __init__(self, store: Store, plan: Plan, notices: Sequence[str], locate: Locate) -> None:
@@ -45,12 +51,12 @@ class SurveyTypist(Typist):
         self.names: dict[Field, str] = {**dict(enumerate(plan.features)), TARGET: plan.target}
         self.fields = {name: field for field, name in self.names.items()}
         most = min(max(SURVEYED_VALUES // len(plan.features), LEAST_VALUES), MOST_VALUES)
-        self.survey = self._surveyed({**dict.fromkeys(self.names, most), TARGET: MOST_VALUES})
-        self.n_rows = self.survey.columns[TARGET].filled
+        self.summary = self._surveyed({**dict.fromkeys(self.names, most), TARGET: MOST_VALUES})
+        self.n_rows = self.summary.columns[TARGET].filled
 
-        tally = self.survey.tally
+        tally = self.summary.tally
         for name, error in tally.no_number_errors.items():
-            if not self.survey.columns[self.fields[name]].filled:
+            if not self.summary.columns[self.fields[name]].filled:
                 raise GaintreeError(error)
         tally.check(plan)
         check_total_count(self.n_rows)
@@ -64,7 +70,7 @@ class SurveyTypist(Typist):
         return [name for at, name in self.names.items() if self._needs_converting(at, name)]
 
     def _needs_converting(self, at: Field, name: str) -> bool:
-        if not self.survey.columns[at].categories or name in self.plan.kinds:
+        if not self.summary.columns[at].categories or name in self.plan.kinds:
             return False
         frame, cells, counts = self._frame(at)
         if at == TARGET:
@@ -76,10 +82,10 @@ class SurveyTypist(Typist):
         return notices
 
     def target(self) -> tuple[Column, Sequence[str]]:
-        name, summary = self.plan.target, self.survey.columns[TARGET]
-        self.notices += self.survey.tally.notices.get(name, [])
+        name, summary = self.plan.target, self.summary.columns[TARGET]
+        self.notices += self.summary.tally.notices.get(name, [])
         frame, cells, counts = self._frame(TARGET)
-        span = self.survey.tally.span  # only its column matters here, as no outcome is kept
+        span = self.summary.tally.span  # only its column matters here, as no outcome is kept
         reader = self.plan.reader.over(Span(span, np.ones(len(counts))) if span else None)
         reader = reader.settled(frame, name, cells, counts)
         check_target(self.plan, reader, frame, cells, summary.rows if len(summary.rows) else counts)
@@ -89,13 +95,13 @@ class SurveyTypist(Typist):
         rows = counts if summary.complete or summary.categories else summary.estimated_rows
         return encoded.column, reader.notices(frame, name, encoded.values, rows)
 
-    def features(self, typing: Typing) -> dict[str, Column | Identifier]:
+    def features(self, typing: TypingOptions) -> dict[str, Column | Identifier]:
         return {name: self._feature(name, typing) for name in self.plan.features}
 
-    def _feature(self, name: str, typing: Typing) -> Column | Identifier:
-        self.notices += self.survey.tally.notices.get(name, [])
+    def _feature(self, name: str, typing: TypingOptions) -> Column | Identifier:
+        self.notices += self.summary.tally.notices.get(name, [])
         at, kind = self.fields[name], self.plan.kinds.get(name)
-        summary = self.survey.columns[at]
+        summary = self.summary.columns[at]
         if summary.categories and not summary.complete:
             distinct = self._count_distinct(at)
             if kind is None and not summary.levels and self._is_text_identifier(at, distinct):
@@ -113,7 +119,7 @@ class SurveyTypist(Typist):
 
     def keep_identifier(self, name: str) -> Column:
         at = self.fields[name]
-        summary = self.survey.columns[at]
+        summary = self.summary.columns[at]
         if summary.categories and not summary.complete:
             self._list_categories(at, self._count_distinct(at))
         _, cells, counts = self._frame(at)
@@ -121,14 +127,14 @@ class SurveyTypist(Typist):
 
     def _with_blank_share(self, at: Field, column: Column) -> Column:
         """The column with its share of blanks among all rows, and not among the sampled values."""
-        summary = self.survey.columns[at]
+        summary = self.summary.columns[at]
         share = summary.blank / (summary.blank + summary.filled)
         return replace(
             column, profile=column.profile and replace(column.profile, blank_share=share)
         )
 
     def _is_text_identifier(self, at: Field, distinct: int) -> bool:
-        name, summary = self.names[at], self.survey.columns[at]
+        name, summary = self.names[at], self.summary.columns[at]
         identifier = rules.is_text_identifier(
             distinct, summary.filled, summary.filled + summary.blank
         )
@@ -142,15 +148,15 @@ class SurveyTypist(Typist):
     def _list_categories(self, at: Field, distinct: int) -> None:
         """Summarizes a column again, with room for all its categories."""
         check_categories(self.names[at], distinct)
-        self.survey.columns[at] = self._surveyed({at: 2 * distinct}).columns[at]
+        self.summary.columns[at] = self._surveyed({at: 2 * distinct}).columns[at]
 
     def _surveyed(self, sizes: Mapping[Field, int]) -> TableSummary:
-        fields = [*sizes, *AMOUNTS, READING]
+        fields = [*sizes, *AMOUNTS, TALLY]
         return self.store.fold(partial(TableSummary.of, sizes), TableSummary.merged, fields)
 
     def _count_distinct(self, column: Field) -> int:
         values = partial(_comparable, column)
-        return self.store.count_distinct(values, column, self.survey.tally.kept)
+        return self.store.count_distinct(values, column, self.summary.tally.kept)
 
     def _frame(self, column: Field) -> tuple[Frame, Cells, Array]:
         """A column's value counts, in the form that types a column in memory.
@@ -158,7 +164,7 @@ class SurveyTypist(Typist):
         Returns:
             A frame with a row for each value, its cells, and how many rows each stands for.
         """
-        summary: Summary = self.survey.columns[column]
+        summary: ValueCounts = self.summary.columns[column]
         cells, counts = summary.as_cells()
         frame = _ValueCountsFrame(self.names[column], cells, len(counts), self.locate)
         frame.notices = self.notices

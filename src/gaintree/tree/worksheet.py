@@ -21,7 +21,7 @@ class RowList(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Tried:
+class CandidateSplit:
     """One column's best split of a node."""
 
     split: Split
@@ -33,7 +33,7 @@ class Tried:
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredSplit(Tried):
+class ScoredSplit(CandidateSplit):
     """The same, worked out in full."""
 
     stats: NodeStats  # of each branch
@@ -42,31 +42,31 @@ class ScoredSplit(Tried):
 
 
 @dataclass(frozen=True, eq=False)
-class NodeWorking:
+class NodeWorksheet:
     rows: RowList
     candidates: tuple[ScoredSplit, ...] = ()  # in column order; a leaf has none
     tied: tuple[int, ...] = ()  # the other columns that scored as well as the winner
 
 
-class Fate(Enum):
+class PruningOutcome(Enum):
     KEPT = auto()
     CUT = auto()
     RAISED = auto()  # its largest branch took its place
 
 
-class SplitVerdict(NamedTuple):
+class PruningStep(NamedTuple):
     """A split's loss as a leaf and as it stands, and what pruning made of that."""
 
     node: int
     as_leaf: float
     as_split: float
-    fate: Fate
+    fate: PruningOutcome
     as_raised: float = np.nan
     rows: RowList | None = None  # the validation rows that reach it
     whole: tuple[float, float] | None = None  # the whole tree's validation accuracy, likewise
 
 
-class Price(NamedTuple):
+class PricedSubtree(NamedTuple):
     """One of the trees among which cross-validation chose."""
 
     price: float  # of a leaf
@@ -75,15 +75,15 @@ class Price(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PruningWorking:
+class PruningWorksheet:
     tree: Tree  # before it was cut; the verdicts' nodes are its own
     measure: str  # what the losses are
     rule: str
-    verdicts: Sequence[SplitVerdict]  # in the order in which they were reached
-    prices: Sequence[Price] = ()
+    verdicts: Sequence[PruningStep]  # in the order in which they were reached
+    prices: Sequence[PricedSubtree] = ()
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
-    nodes: Sequence[NodeWorking]  # one for each node of the finished tree
-    prunings: Sequence[PruningWorking] = ()
+class Worksheet:
+    nodes: Sequence[NodeWorksheet]  # one for each node of the finished tree
+    prunings: Sequence[PruningWorksheet] = ()

@@ -12,9 +12,10 @@ from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Numbers
 from gaintree.cells.reader import cells_of_kind, kind_of_cells
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
+from gaintree.support.hashing import mix_bits
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.reading import ChunkTally
-from gaintree.table.chunked.store import READING, Chunk, Field
+from gaintree.table.chunked.store import TALLY, Chunk, Field
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.rows import spelled_values
 from gaintree.tree.column import Kind, Notation, Value
@@ -22,15 +23,11 @@ from gaintree.tree.column import Kind, Notation, Value
 
 def hashes_of(values: Array) -> Array:
     """Evenly spread hashes of eight-byte values, which differ wherever the values do."""
-    bits = values.view(np.uint64)
-    for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        bits = bits ^ (bits >> np.uint64(31))
-        bits *= np.uint64(factor)
-    return bits ^ (bits >> np.uint64(31))
+    return mix_bits(values.view(np.uint64).copy())
 
 
 @dataclass
-class Summary:
+class ValueCounts:
     """One column's value counts, which can be merged. Rows are counted as `counts` has them."""
 
     max_values: int  # how many values may be kept
@@ -38,7 +35,7 @@ class Summary:
     blank: float = 0.0
     complete: bool = True  # whether every value was kept
     notation: Notation = field(default_factory=Notation)
-    strays: set[str] = field(default_factory=set)
+    blanked_texts: set[str] = field(default_factory=set)
     kind: Kind = Kind.NUMBER  # if it has no categories
     levels: Sequence[Value] = ()  # if they are ordered
     declared: bool = False
@@ -51,8 +48,11 @@ class Summary:
     def add_cells(self, cells: Cells, counts: Floats | None) -> None:
         blank = blanks(cells)
         declared = not isinstance(cells, Dates) and cells.declared
-        part = Summary(
-            self.max_values, notation=cells.notation, strays={*cells.strays}, declared=declared
+        part = ValueCounts(
+            self.max_values,
+            notation=cells.notation,
+            blanked_texts={*cells.blanked_texts},
+            declared=declared,
         )
         part.blank = float(np.count_nonzero(blank) if counts is None else counts[blank].sum())
         part.filled = float(len(blank) if counts is None else counts.sum()) - part.blank
@@ -68,14 +68,14 @@ class Summary:
             part.numbers, part.rows = _value_counts(values, counts, ~blank, self.max_values)
         self.add(part)
 
-    def add(self, other: "Summary") -> None:
+    def add(self, other: "ValueCounts") -> None:
         if other.filled:
             # Parts that declare different levels have no one order.
             agreed = not self.filled or list(self.levels) == list(other.levels)
             self.levels, self.kind = other.levels if agreed else (), other.kind
         self.filled += other.filled
         self.blank += other.blank
-        self.strays |= other.strays
+        self.blanked_texts |= other.blanked_texts
         self.declared |= other.declared
         self.notation = _merged_notation(self.notation, other.notation)
         if self.complete:
@@ -129,7 +129,7 @@ class Summary:
             for. A sample of numbers has only estimates, so each of those stands for one row.
         """
         has_blank = bool(self.blank)
-        blank_rows, strays = [self.blank] * has_blank, sorted(self.strays)
+        blank_rows, blanked_texts = [self.blank] * has_blank, sorted(self.blanked_texts)
         if self.categories:
             code_of = {value: code for code, value in enumerate(self.levels or self.categories)}
             codes = np.array([*map(code_of.get, self.categories), *[BLANK] * has_blank], np.int32)
@@ -141,19 +141,19 @@ class Summary:
                 self.declared,
                 self.notation,
                 bool(self.levels),
-                strays,
+                blanked_texts,
             )
             return cells, np.array([*self.categories.values(), *blank_rows], np.float64)
         rows = np.append(self.rows if self.complete else np.ones(len(self.rows)), blank_rows)
         if self.numbers.dtype.kind != "f":
             values = np.append(self.numbers, self.numbers[:has_blank])
             blank = np.arange(len(values)) == len(self.numbers)
-            return Numbers(values, blank, self.notation, strays, self.declared), rows
+            return Numbers(values, blank, self.notation, blanked_texts, self.declared), rows
         values = np.append(self.numbers, [np.nan] * has_blank)
         if self.kind is Kind.NUMBER:
-            return Numbers(values, None, self.notation, strays, self.declared), rows
+            return Numbers(values, None, self.notation, blanked_texts, self.declared), rows
         times = cells_of_kind(self.kind, values)
-        return replace(times, notation=self.notation, strays=strays), rows
+        return replace(times, notation=self.notation, blanked_texts=blanked_texts), rows
 
 
 def _merged_notation(one: Notation, other: Notation) -> Notation:
@@ -222,26 +222,26 @@ def _priorities(numbers: Array, rows: Floats) -> Floats:
 class TableSummary:
     """The value counts of a large table's columns, and the tally of its rows."""
 
-    columns: dict[Field, Summary]
+    columns: dict[Field, ValueCounts]
     tally: ChunkTally = field(default_factory=ChunkTally)
     largest_weight: float = 0.0
 
     @classmethod
     def of(cls, sizes: Mapping[Field, int], chunks: Iterator[Chunk], workers: Workers) -> Self:
         """Summarizes some chunks. `sizes` has the most values to keep for each wanted column."""
-        survey = cls({column: Summary(max_values) for column, max_values in sizes.items()})
+        summary = cls({column: ValueCounts(max_values) for column, max_values in sizes.items()})
         for chunk in chunks:
-            survey._add_chunk(chunk, workers)
-        return survey
+            summary._add_chunk(chunk, workers)
+        return summary
 
     def _add_chunk(self, chunk: Chunk, workers: Workers) -> None:
-        self.tally.add(chunk[READING])
+        self.tally.add(chunk[TALLY])
         if chunk[WEIGHTS] is not None:
             self.largest_weight = chunk[WEIGHTS].max(initial=self.largest_weight)
         workers.map(
             lambda column: self.columns[column].add_cells(chunk[column], chunk[COUNTS]),
             list(self.columns),
-            chunk[READING].kept,
+            chunk[TALLY].kept,
         )
 
     def merged(self, other: Self) -> Self:

@@ -7,15 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from gaintree.cells.ambiguity import ExampleCell
 from gaintree.cells.dates import DOUBTFUL_CENTURY
-from gaintree.cells.doubt import ExampleCell
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array
 from gaintree.tree.column import Column, Kind
 
 
 @dataclass(frozen=True)
-class UsualSize:
+class TrainingRange:
     """The magnitudes that a column held in training. With no range saved, any is usual."""
 
     name: str

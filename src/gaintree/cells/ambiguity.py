@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from gaintree.cells.numerals import MARKS, shape_of
-from gaintree.cells.readings import ParsedTexts, TextType
+from gaintree.cells.parsing import ParsedTexts, TextType
 from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Flags
 from gaintree.tree.column import Notation

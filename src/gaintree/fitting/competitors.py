@@ -6,14 +6,14 @@ from typing import Self
 import numpy as np
 
 from gaintree.counts.search import Candidates
-from gaintree.fitting import rivals_kernel
+from gaintree.fitting import competitors_kernel
 from gaintree.fitting.recipe import Ranking, Recipe, placed
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
-from gaintree.tree.evidence import Rivals
+from gaintree.tree.evidence import Competitors
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import LEAF
-from gaintree.tree.working import Tried
+from gaintree.tree.worksheet import CandidateSplit
 
 MOST_PLACES = 32
 FEW_PLACES = 4  # at a node with less than SMALL_SHARE of the weight, as a large tree has so many
@@ -21,8 +21,8 @@ SMALL_SHARE = 0.002
 
 
 @dataclass(frozen=True, eq=False)
-class AllRivals(Rivals):
-    """Rivals that also keep each node's whole list of Tried through pruning, for a worksheet."""
+class AllCompetitors(Competitors):
+    """Competitors that also keep every candidate of each node through pruning, for a worksheet."""
 
     tried: Array | None = None
 
@@ -32,11 +32,11 @@ class AllRivals(Rivals):
         tried[~kept] = None
         return type(self)(**vars(self.best().take(nodes, kept)), tried=tried)
 
-    def best(self) -> Rivals:
-        return Rivals(*(getattr(self, each.name) for each in fields(Rivals)))
+    def best(self) -> Competitors:
+        return Competitors(*(getattr(self, each.name) for each in fields(Competitors)))
 
 
-class RivalLog:
+class CompetitorLog:
     """The best candidates of each node that was scored, in the order of scoring."""
 
     def __init__(self, recipe: Recipe, schema: Schema, weight: float, worksheet: bool) -> None:
@@ -53,7 +53,7 @@ class RivalLog:
         nodes = batch.nodes
         sizes = np.where(nodes.weight < self._small, FEW_PLACES, self._places)
         self._facts.append(
-            rivals_kernel.best_few(
+            competitors_kernel.best_few(
                 candidates.gain,
                 np.ascontiguousarray(ranking.score),
                 np.ascontiguousarray(ranking.eligible).view(np.uint8),
@@ -66,12 +66,12 @@ class RivalLog:
         )
         self._sizes.append(sizes)
         if self._worksheet:
-            self._tried.append(all_tried(batch, candidates, ranking, self._recipe))
+            self._tried.append(all_candidates(batch, candidates, ranking, self._recipe))
 
-    def rivals(self, records: Ints, kept: Flags, least_places: int = 0) -> Rivals:
-        """The Rivals of nodes that have these records. A node that is not `kept` has none."""
+    def competitors(self, records: Ints, kept: Flags, least_places: int = 0) -> Competitors:
+        """The Competitors of nodes that have these records. A node that is not `kept` has none."""
         if not self._sizes:
-            return Rivals.none(len(records), least_places)
+            return Competitors.none(len(records), least_places)
         sizes, nodes = np.concatenate(self._sizes), np.flatnonzero(kept)
         starts, sizes = offsets(sizes)[records[nodes]], sizes[records[nodes]]
         facts = np.concatenate(self._facts).take(spans(starts, sizes), axis=0)
@@ -79,24 +79,30 @@ class RivalLog:
         cut = np.flatnonzero(~np.isnan(threshold))
         threshold[cut] = self._recipe.place(column[cut].astype(np.int32), threshold[cut], high[cut])
         width = max(self._places, least_places)
-        rivals, places = Rivals.none(len(records), width), spans(nodes * width, sizes)
+        competitors, places = Competitors.none(len(records), width), spans(nodes * width, sizes)
         for array, values in zip(
-            (rivals.column, rivals.threshold, rivals.gain, rivals.score, rivals.eligible),
+            (
+                competitors.column,
+                competitors.threshold,
+                competitors.gain,
+                competitors.score,
+                competitors.eligible,
+            ),
             (column, threshold, gain, score, eligible),
             strict=True,
         ):
             array.ravel()[places] = values
         if not self._worksheet:
-            return rivals
+            return competitors
         tried = np.full(len(records), None)
         tried[nodes] = np.concatenate(self._tried)[records[nodes]]
-        return AllRivals(**vars(rivals), tried=tried)
+        return AllCompetitors(**vars(competitors), tried=tried)
 
 
-def all_tried(batch: Batch, candidates: Candidates, ranking: Ranking, recipe: Recipe) -> Array:
+def all_candidates(batch: Batch, candidates: Candidates, ranking: Ranking, recipe: Recipe) -> Array:
     """For each node, a list with every column's best split, in the gap at which it was scored.
 
-    In a binned column that is between two bins, as in the Rivals. Only a winner is placed exactly.
+    In a binned column that is between two bins. Only a winner is placed exactly.
     """
     tried = np.fromiter(([] for _ in range(len(batch.nodes))), object)
     for column, gains in enumerate(candidates.gain):
@@ -110,5 +116,5 @@ def all_tried(batch: Batch, candidates: Candidates, ranking: Ranking, recipe: Re
             if split := splits[node]:
                 gain, charge, split_info, score = (float(each[column, node]) for each in numbers)
                 eligible = bool(ranking.eligible[column, node])
-                tried[node].append(Tried(split, gain, charge, split_info, score, eligible))
+                tried[node].append(CandidateSplit(split, gain, charge, split_info, score, eligible))
     return tried

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gaintree.cells.matcher import Matcher
-from gaintree.columns.encoding import Identifier, Typing
+from gaintree.columns.encoding import Identifier, TypingOptions
 from gaintree.errors import Notice, NoticeKind
 from gaintree.table.formulas import (
     inputs_read,
@@ -23,7 +23,7 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.target import Target
 
 
-class Typist(ABC):
+class TableTyper(ABC):
     """Types a table's columns: from their cells in memory, or from their value counts."""
 
     n_rows: float  # as `counts` has them
@@ -33,7 +33,7 @@ class Typist(ABC):
         """The Target, and the notices of what is odd about its outcomes."""
 
     @abstractmethod
-    def features(self, typing: Typing) -> dict[str, Column | Identifier]:
+    def features(self, typing: TypingOptions) -> dict[str, Column | Identifier]:
         """What each of the plan's features is, by name and in order."""
 
     @abstractmethod
@@ -54,30 +54,30 @@ class TypedTable:
     identifiers: tuple[str, ...]  # the features that were left out for looking like one
 
 
-def typed(typist: Typist, plan: Plan, tally: RowTally) -> TypedTable:
+def type_table(typer: TableTyper, plan: Plan, tally: RowTally) -> TypedTable:
     """The schema and the notices of a table, whose tally has already passed its `check`."""
-    target, oddities = typist.target()
+    target, oddities = typer.target()
     assert isinstance(target, Target)
     target = _with_blanks(target, plan)
     check_class_weight(plan.class_weight, target)
-    notices = typist.new_notices()
+    notices = typer.new_notices()
 
-    coded = target.has_classes and typist.n_rows <= plan.needs.few_codes_up_to
-    features = typist.features(Typing(plan.kinds, plan.levels, plan.first, coded))
+    coded = target.has_classes and typer.n_rows <= plan.needs.few_codes_up_to
+    features = typer.features(TypingOptions(plan.kinds, plan.levels, plan.first, coded))
     features = {name: _with_blanks(each, plan) for name, each in features.items()}
     read = inputs_read(plan.formulas, [*plan.features, *plan.parts.values()])
-    inputs = {name: _as_column(typist, plan, name, features[name]) for name in sorted(read)}
+    inputs = {name: _as_column(typer, plan, name, features[name]) for name in sorted(read)}
     features = {name: each for name, each in features.items() if name not in plan.hidden}
     columns = [each for each in features.values() if isinstance(each, Column)]
     identifiers = {name: each for name, each in features.items() if isinstance(each, Identifier)}
     if not columns:  # there is nothing else to learn from
-        columns = [_as_column(typist, plan, *each) for each in identifiers.items()]
+        columns = [_as_column(typer, plan, *each) for each in identifiers.items()]
         identifiers = {}
     columns = [_derived(column, plan, inputs) for column in columns]
     target = with_derivation(target, plan.formulas, inputs)
     target = target.with_span(lambda span: with_derivation(span, plan.formulas, inputs))
 
-    notices += sorted(typist.new_notices())  # since threads add them in any order
+    notices += sorted(typer.new_notices())  # since threads add them in any order
     notices += [_identifier_notice(name, each.kind) for name, each in identifiers.items()]
     notices += [*oddities, *leak_notice(target, columns), *span_notice(target.span)]
     notices += [*zone_notices([*columns, target]), *tally.left_out(plan)]
@@ -85,9 +85,9 @@ def typed(typist: Typist, plan: Plan, tally: RowTally) -> TypedTable:
     return TypedTable(schema, tuple(dict.fromkeys(notices)), tuple(identifiers))
 
 
-def _as_column(typist: Typist, plan: Plan, name: str, feature: Column | Identifier) -> Column:
+def _as_column(typer: TableTyper, plan: Plan, name: str, feature: Column | Identifier) -> Column:
     return (
-        feature if isinstance(feature, Column) else _with_blanks(typist.keep_identifier(name), plan)
+        feature if isinstance(feature, Column) else _with_blanks(typer.keep_identifier(name), plan)
     )
 
 
