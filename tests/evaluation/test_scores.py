@@ -1,8 +1,10 @@
 """Each figure of `evaluate` against scikit-learn's."""
 
 import json
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from noisy_tables import fold_models, folds_of, loans, noisy_table
 from sklearn import metrics
@@ -10,8 +12,11 @@ from sklearn.calibration import calibration_curve
 
 import gaintree
 from gaintree.evaluation.training import training_summary
+from gaintree.fitting.best_subtrees import BestSubtrees
 from gaintree.learning import fit
+from gaintree.model import new_rows_of
 from gaintree.options import grouped
+from gaintree.render.report.subtrees import subtrees_of
 from gaintree.tree.formatting import format_share
 
 
@@ -206,3 +211,31 @@ def test_one_leafs_estimates_in_different_folds_are_one_band():
     data = {"x": x, "y": np.random.default_rng(0).random(4000) < 0.2 + 0.4 * x}
     low, high = gaintree.evaluate(data).calibration
     assert (low.predicted, high.predicted) == pytest.approx((low.actual, high.actual), abs=0.005)
+
+
+def report_data(page):
+    return json.loads(re.search(r'type="application/json"[^>]*>(.*?)</script>', page, re.S)[1])
+
+
+def test_each_size_in_the_report_scores_as_that_pruned_model_does_with_blended_rows():
+    frame = loans()
+    inputs = frame.columns[:-1]
+    frame[inputs] = frame[inputs].mask(np.random.default_rng(0).random(frame[inputs].shape) < 0.2)
+    training, test = frame[::2], frame[1::2]
+    model = gaintree.learn(training, algorithm="c4.5", prune=False, max_leaves=25)
+    new = new_rows_of(model, "to_html", test, None, {})
+    subtrees = subtrees_of(model.tree, BestSubtrees(model.schema, model.tree, 25).at, new)
+    assert len(subtrees) > 5
+    for subtree in subtrees:
+        result = gaintree.evaluate(test, model=model.pruned(subtree.tree.n_leaves))
+        shown = subtree.scores["test"].named
+        assert shown == pytest.approx({name: getattr(result, name) for name in shown}, nan_ok=True)
+
+
+def test_a_target_that_does_not_vary_has_no_skill_anywhere():
+    frame = pd.DataFrame({"x": range(40), "y": 2.5})
+    model, _, table = fit(frame, *grouped("learn", {}))
+    assert np.isnan(gaintree.evaluate(frame, model=model).skill)
+    assert training_summary(model, table) == "training R² -"
+    (size,) = report_data(model.to_html(frame))["view"]["sizes"]
+    assert [(each["score"], each["skill"]) for each in size["trials"]] == [("Not known", None)] * 2

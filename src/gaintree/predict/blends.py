@@ -1,6 +1,6 @@
 """Labelled rows that a blank shares among branches, kept so that they can be scored exactly."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from gaintree.support.arrays import Floats, Ints, sums
 from gaintree.tree.counts import Counts
 
 MOST_PARTS = 1_000_000  # with more, a blended row is scored at the node that first shares it
+SHARE_PLACES = 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,5 +47,8 @@ class Blends:
 
     def pooled(self, homes: Ints, n_nodes: int) -> Self:
         """The same rows in a top of the tree, where each node's rows end at its home."""
+        parts, which = np.unique(self.groups * n_nodes + homes[self.nodes], return_inverse=True)
+        # The parts that now end together are one, or the rounding of their sum would rank the rows.
+        shares = sums(which, self.shares, len(parts)).round(SHARE_PLACES)
         whole = self.whole.pooled(homes, n_nodes)
-        return replace(self, whole=whole, nodes=homes[self.nodes])
+        return type(self)(whole, self.blended, parts // n_nodes, parts % n_nodes, shares)
