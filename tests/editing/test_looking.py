@@ -203,3 +203,10 @@ def test_a_script_names_exposures_that_were_given_as_a_list_and_does_not_hold_th
     script = gaintree.edit(rows, "claims", exposure=[7.25] * 4).script()
     assert "exposure=exposure" in script
     assert "7.25" not in script
+
+
+def test_gains_gives_the_rate_of_the_positive_class_that_is_named():
+    rows = {"x": list("aaab"), "y": ["yes", "no", "no", "no"]}
+    assert [each.rate for each in gaintree.gains(rows, positive="no")["x"].branches] == [2 / 3, 1]
+    with pytest.raises(gaintree.GaintreeError, match="not a class"):
+        gaintree.gains(rows, positive="maybe")

@@ -221,3 +221,12 @@ def test_every_source_takes_the_same_words_for_mistakes(table, n_distinct, n_wor
             gaintree.learn(data, max_depth=1)
     else:
         assert gaintree.learn(data, max_depth=1).schema.columns[0].kind is Kind.CATEGORY
+
+
+def test_a_stray_number_does_not_blank_the_dates_of_a_column_in_numeric(tmp_path):
+    days = [f"2024-03-{day:02}" for day in range(1, 29)]
+    table = pd.DataFrame({"day": [*days, "0"], "y": ["early"] * 14 + ["late"] * 15})
+    table.to_csv(tmp_path / "days.csv", index=False)
+    for data in (table, tmp_path / "days.csv"):
+        model = gaintree.learn(data, numeric=["day"], algorithm="cart")
+        assert model.predict({"day": ["2024-03-02", "2024-03-27"]}).tolist() == ["early", "late"]

@@ -68,19 +68,21 @@ def _possible_kind(cells: Categories) -> Kind | None:
 
 
 def coerce_cells(frame: Frame, name: str, cells: Categories) -> Numbers | Dates:
-    """The text of a column in `numeric`, as the first of the KINDS that some cell has.
+    """The text of a column in `numeric`, as the one of the KINDS that most cells have.
 
     The other cells are blanks, of which the frame gets a notice.
     """
     block = TextBlock.of(cells, frame.place)
-    for kind in KINDS:
-        summary = _summary(block, kind)
-        if summary.n_valid or not summary.first_invalid:
-            break
+    summary = _summary(block, KINDS[0])
+    if summary.first_invalid:
+        others = [_summary(block, kind) for kind in KINDS[1:]]
+        summary = max([summary, *others], key=lambda each: each.n_valid)
     typer.refuse_all_invalid(name, summary)
     converted = _convert(name, block, summary)
     if converted.blanked_texts:
-        frame.notices.append(typer.blanked_notice(name, kind, repr(converted.blanked_texts[0])))
+        frame.notices.append(
+            typer.blanked_notice(name, summary.kind, repr(converted.blanked_texts[0]))
+        )
     return converted
 
 
