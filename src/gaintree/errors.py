@@ -4,7 +4,7 @@ import difflib
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
@@ -84,8 +84,13 @@ def suggestion(name: object, known: Iterable[str]) -> str:
     names = list(known)
     if (nearest := nearest_name(name, names)) is not None:
         return f"Did you mean {nearest!r}?"
-    shown = ", ".join(map(repr, names[:8]))
-    return f"Choose from {shown}{', ...' if len(names) > 8 else '.'}"
+    shown = first_few(names)
+    return f"Choose from {shown}{'' if shown.endswith('...') else '.'}"
+
+
+def first_few(names: Sequence[str]) -> str:
+    """The first eight names in quotes, and `...` if there are more."""
+    return ", ".join(map(repr, names[:8])) + (", ..." if len(names) > 8 else "")
 
 
 class Damage(Exception):

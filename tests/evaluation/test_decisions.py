@@ -50,6 +50,15 @@ def test_a_list_makes_two_classes(tmp_path):
     assert str(gaintree.learn(duckdb.from_df(old), **options)) == str(model)
 
 
+def test_a_listed_label_names_its_class_in_class_weight():
+    frame, options = summary(600), {"positive": [4, 5], "algorithm": "cart", "max_leaves": 3}
+    by_label, by_class = ({**options, "class_weight": {name: 5}} for name in (4, "4 or 5"))
+    model = gaintree.learn(frame, **by_label)
+    assert str(model) == str(gaintree.learn(frame, **by_class)) == str(model.refit(frame))
+    scores = gaintree.evaluate(frame, folds=2, **by_label)
+    assert scores.to_dict() == gaintree.evaluate(frame, folds=2, **by_class).to_dict()
+
+
 def test_a_list_is_read_from_the_command_and_from_a_streamed_file(tmp_path, printed):
     frame, path = summary(60_000), tmp_path / "survey.parquet"
     frame.to_parquet(path, row_group_size=5_000)

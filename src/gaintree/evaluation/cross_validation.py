@@ -10,7 +10,7 @@ from gaintree.cells.blanks import blank_texts
 from gaintree.cells.frame import Frame
 from gaintree.columns.roles import as_list, role_of
 from gaintree.errors import GaintreeError, NoticeKind, of_kind
-from gaintree.evaluation.fold_table import fold_table, narrowed_decision, row_weights
+from gaintree.evaluation.fold_table import fold_table, narrowed_decision, weights_per_copy
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.scoring import FoldScores
 from gaintree.evaluation.splitting import RandomFolds, TimeFolds
@@ -24,7 +24,7 @@ from gaintree.predict.scores import Scores
 from gaintree.predict.scoring import score_frame
 from gaintree.read.derived import DerivedFrame
 from gaintree.sources.opening import whole_frame
-from gaintree.support.arrays import Array, Ints
+from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.decoding import frame_of
@@ -34,6 +34,7 @@ from gaintree.table.training import training_table
 from gaintree.targets.class_weights import check_class_weight
 from gaintree.targets.decisions import asked_decision
 from gaintree.tree.evidence import Halt
+from gaintree.tree.stats import NodeStats
 
 FOLDS = 10
 
@@ -98,9 +99,7 @@ class CrossValidation:
         )
         self.algorithm = algorithm_for(options, whole).name
         self.options = replace(options, algorithm=self.algorithm)
-        everyone = np.zeros(len(whole), np.intp)
-        rows = schema.target.count(everyone, whole.target, whole.counts, 1)
-        self.decision = asked_decision(schema, rows, options)
+        self.decision = asked_decision(schema, _total(whole, whole.counts), options)
         self._unproven = 0
         self._any_notices = False
         self._roles, self._workers = roles, workers
@@ -129,9 +128,7 @@ class CrossValidation:
 
     def baseline(self, fold: Fold, scores: Scores) -> Scores:
         """The scores of a fold's test rows if all get the overall figure of its training rows."""
-        whole = self.whole
-        everyone, weights = np.zeros(len(whole), np.intp), fold.counts * row_weights(whole)
-        return scores.baseline(whole.schema.target.count(everyone, whole.target, weights, 1))
+        return scores.baseline(_total(self.whole, fold.counts * weights_per_copy(self.whole)))
 
     def note(self, *models: Model) -> None:
         """Keeps what the result must say of one fold's trees. The default tree is first."""
@@ -191,6 +188,11 @@ def cross_validate(
             leaves.append(model.n_leaves)
         about = trial.about() | {"leaves": float(np.mean(leaves))}
     return FoldScores(scores).evaluation(baselines, **about)
+
+
+def _total(table: Table, weights: Floats | None) -> NodeStats:
+    """The stats of all a table's rows as one node, under these weights."""
+    return table.schema.target.count(np.zeros(len(table), np.intp), table.target, weights, 1)
 
 
 def _check(options: TreeOptions, folding: FoldOptions) -> None:

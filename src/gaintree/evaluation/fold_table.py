@@ -7,47 +7,43 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.conversion import recoded
-from gaintree.cells.frame import Categories
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Floats, Ints
-from gaintree.table import weights as weighing
 from gaintree.table.table import Table
-from gaintree.targets.class_weights import weights_of_classes
+from gaintree.table.weights import learner_weights
+from gaintree.targets.class_weights import class_labels, weights_of_classes
 from gaintree.tree.column import AnyColumn
 from gaintree.tree.decision import Costs, Decision
 
 
 def fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, Ints]:
-    """A table of that many copies of each row, and the codes in `whole` of its classes.
+    """A fold's training rows, without the categories and classes that none of them has.
 
-    Categories and classes that none of these rows has are dropped.
+    Returns:
+        A table with `counts` copies of each row, and the code in `whole` of each of its classes.
     """
-    factors = [] if not whole.weighted else [row_weights(whole)]
     if isinstance(class_weight, Mapping):
-        target = whole.schema.target
-        known = Categories(whole.target, target.categories, target.spellings)
-        factors.append(weights_of_classes(class_weight, known)[whole.target])
-        counts = counts * (factors[-1] > 0)
+        by_class = weights_of_classes(class_weight, class_labels(whole.schema.target))
+        counts = counts * (by_class[whole.target] > 0)
     rows = np.flatnonzero(counts)
     if not len(rows):
         raise GaintreeError(
             "`class_weight` leaves a fold no rows to learn from. Weigh more classes."
         )
-    kept = counts[rows].astype(np.float64) if counts.max() > 1 else None
-    factors = [factor[rows] for factor in factors]
-    target, labels, classes = _narrowed(whole.schema.target, whole.target[rows])
-    if isinstance(class_weight, str):
-        factors.append(weighing.balancing(labels, kept, factors))
+    copies = counts[rows].astype(np.float64) if counts.max() > 1 else None
+    weights = weights_per_copy(whole)[rows] if whole.weighted else None
+    outcomes = whole.target[rows]
+    target, labels, classes = _narrowed(whole.schema.target, outcomes)
     narrowed = [
         _narrowed(column, cells[rows])
         for column, cells in zip(whole.schema.columns, whole.columns, strict=True)
     ]
     table = Table(
-        replace(whole.schema, columns=tuple(each[0] for each in narrowed), target=target),
-        tuple(each[1] for each in narrowed),
-        labels.astype(whole.target.dtype, copy=False),
-        weighing.combined(kept, factors),
-        kept,
+        replace(whole.schema, columns=tuple(column for column, _, _ in narrowed), target=target),
+        tuple(cells for _, cells, _ in narrowed),
+        labels.astype(outcomes.dtype, copy=False),
+        learner_weights(whole.schema.target, outcomes, copies, weights, class_weight),
+        copies,
         row_weights=None if whole.row_weights is None else whole.row_weights[rows],
     )
     return table, classes
@@ -68,7 +64,7 @@ def narrowed_decision(decision: Decision, classes: Ints) -> Decision:
     return Decision(positive, costs, decision.cutoff if len(own) == 2 else None, decision.explicit)
 
 
-def row_weights(table: Table) -> Floats:
+def weights_per_copy(table: Table) -> Floats:
     """The weight of one copy of each row."""
     if table.weights is None:
         return np.ones(len(table))

@@ -106,8 +106,7 @@ class Evaluation(ABC):
 
     def _title(self) -> str:
         method = method_text(self.folds, self.groups, self.time, self.rows, self.weighted)
-        purpose = self.target_column.purpose
-        return f"{self.algorithm} {purpose} of {format_value(self.target)}: {method}"
+        return title_of(self.algorithm, self.target_column, method)
 
     def _remarks(self) -> list[str]:
         """The sentences under the title."""
@@ -164,6 +163,10 @@ class Regression(Evaluation):
         from gaintree.render.pictures.charts import means_chart
 
         yield means_chart(self._calibration_series(), self.target_column)
+
+
+def title_of(algorithm: str, target: Target, method: str) -> str:
+    return f"{algorithm} {target.purpose} of {format_value(target.name)}: {method}"
 
 
 def mean_of(scores: Sequence[float]) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.errors import warn_of
 from gaintree.evaluation.cross_validation import CrossValidation, FoldOptions
-from gaintree.evaluation.results import spread_of, without_nan
+from gaintree.evaluation.results import spread_of, title_of, without_nan
 from gaintree.evaluation.scoring import FoldScores
 from gaintree.learning import fit_sizes
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
@@ -17,7 +17,7 @@ from gaintree.render.wording.scores import method_text, score_label, score_text
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_value, format_weight
+from gaintree.tree.formatting import format_weight
 from gaintree.tree.records import Records
 from gaintree.tree.target import Target
 
@@ -168,7 +168,7 @@ def sizes_with(
     listed, larger = tuple(tried[: best + 1]), tuple(tried[best + 1 :])
     target, n_rows = trial.whole.schema.target, sum(trees[0][0].n_rows for trees in by_fold)
     how = method_text(trial.plan.n_folds, trial.groups, trial.time, round(n_rows), trial.weighted)
-    title = f"{trial.algorithm} {target.purpose} of {format_value(target.name)}: {how}"
+    title = title_of(trial.algorithm, target, how)
     return Sizes(listed, default_size, tried[best], larger, target, title, notices)
 
 

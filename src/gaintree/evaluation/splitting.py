@@ -67,7 +67,9 @@ class TimeFolds:
     def __init__(self, table: Table, folds: int | None, time: Role) -> None:
         self.table = table
         self.notices: list[str] = []
-        moments, self.places = np.unique(_times(time, table), return_inverse=True)
+        times = _times(time, table)
+        _refuse_blanks(times, time, table)
+        moments, self.places = np.unique(times, return_inverse=True)
         if (most := len(moments) - 1) < 1:
             raise GaintreeError(
                 f"`time` needs earlier and later rows, and {time.name!r} has only one value."
@@ -141,26 +143,25 @@ def _times(time: Role, table: Table) -> Floats:
     """Each row's time as a number, from a column of numbers, dates or ordered levels."""
     for column, codes in zip(table.schema.columns, table.columns, strict=True):
         if column.name == time.name and column.ordinal:
-            return _filled(np.where(codes >= 0, codes, np.nan), time, table)
+            return np.where(codes >= 0, codes, np.nan)
     cells = time.frame.read(time.name)
     if not isinstance(cells, Categories):
-        return _filled(_kept(as_floats(cells), table), time, table)
+        return _kept(as_floats(cells), table)
     if cells.ordered:
-        return _filled(_kept(np.where(cells.codes >= 0, cells.codes, np.nan), table), time, table)
+        return _kept(np.where(cells.codes >= 0, cells.codes, np.nan), table)
     dates, not_dates = read_categories(cells, Column(time.name, Kind.DATE), time.frame.place)
     if not_dates:
         raise GaintreeError(
             f"`time` needs dates or numbers, and {time.name!r} has {cells.values[not_dates[0]]!r}. "
             "Convert it, or give its levels from first to last in `ordered`."
         )
-    return _filled(_kept(as_floats(dates), table), time, table)
+    return _kept(as_floats(dates), table)
 
 
-def _filled(times: Floats, time: Role, table: Table) -> Floats:
+def _refuse_blanks(times: Floats, time: Role, table: Table) -> None:
     if (blank := np.isnan(times)).any():
         row = int(_kept(np.arange(time.frame.n_rows), table)[first_row(blank)])
         raise GaintreeError(
             f"`time` cannot place {time.frame.place(row)}, where {time.name!r} is blank. "
             "Fill it in, or leave that row out."
         )
-    return times

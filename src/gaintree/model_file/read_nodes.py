@@ -40,7 +40,8 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
     )
     for node in np.flatnonzero(nodes.lengths()):
         raise Damage(f"node {node} has a field out of place, {min(records[node])[:40]!r}")
-    _check_depth(tree)
+    too_deep = f"its tree is deeper than the limit of {limits.MAX_DEPTH:,}"
+    require(tree.depth <= limits.MAX_DEPTH, too_deep)
     totals = [stats.total[0] for stats in (counts.weighted, *counts.population_sums)]
     require(all(totals), "node 0 has no weight")
     _check_sums(tree, schema)
@@ -50,11 +51,10 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
 def _check_sums(tree: Tree, schema: Schema) -> None:
     """Each node has the rows of its children, and more only where a row can end at its split."""
     for counts in filter(None, [tree.counts, tree.counts.unshared]):
-        rows = counts.rows
-        below = np.bincount(tree.parent[1:], rows.total[1:], len(tree))
-        excess = np.where(tree.is_leaf, 0, rows.total - below)
-        wrong = {*np.flatnonzero(excess < -ROUNDING * below).tolist()}
-        if ends := {*np.flatnonzero(excess > np.minimum(TIE * rows.total, 0.5)).tolist()}:
+        rows = counts.rows.total
+        excess = tree.falls(rows)  # over the rows of a node's children
+        wrong = set(np.flatnonzero(excess < -ROUNDING * (rows - excess)).tolist())
+        if ends := set(np.flatnonzero(excess > np.minimum(TIE * rows, 0.5)).tolist()):
             wrong |= ends - {node for node, _ in complete_paths(schema, tree)}
         require(
             not wrong, f"the rows of node {min(wrong, default=0)} are not those of its children"
@@ -172,11 +172,3 @@ def _competitors(inner: NodeFields, size: int, n_columns: int) -> Competitors:
     for end, name in enumerate(("second_low", "second_high")):
         competitors.second_means[inner.nodes, end] = inner.field(name).numbers()
     return competitors
-
-
-def _check_depth(tree: Tree) -> None:
-    node = len(tree) - 1  # none is deeper than the last
-    for _ in range(limits.MAX_DEPTH):
-        if node:
-            node = tree.parent[node]
-    require(node == 0, f"its tree is deeper than the limit of {limits.MAX_DEPTH:,}")

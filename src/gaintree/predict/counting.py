@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from gaintree.predict.batch import Predictor
 from gaintree.predict.blends import MOST_PARTS, Blends
 from gaintree.predict.drift import CellTally
 from gaintree.predict.labelled import LabelledRows, read_labelled
-from gaintree.predict.router import Parts, Router, first_shared
+from gaintree.predict.router import Parts, RoutedRows, Router
 from gaintree.predict.rows_kernel import Rows
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
@@ -21,33 +21,74 @@ from gaintree.table.table import Table
 from gaintree.tree.column import Value
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import cutoff_for_recall
-from gaintree.tree.stats import NodeStats
+from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
 LARGEST_ROOT = 1e140  # sums of the squares of larger weights could overflow
 
 
+@dataclass(frozen=True, eq=False)
+class WeightedOutcomes:
+    """Each row's outcome, and what the row counts for under each weighting of a `Counts`."""
+
+    target: Target
+    outcomes: Array
+    weightings: Sequence[Floats | None]  # in the order of `population_sums`; None if all are 1
+
+    @classmethod
+    def of(cls, target: Target, table: Table) -> Self:
+        """A table's rows as a population: by `counts` and `weights`, with no class weights."""
+        if table.row_weights is None:
+            return cls(target, table.target, [table.counts])
+        return cls(target, table.target, _weightings(len(table), table.counts, table.row_weights))
+
+    def count(
+        self, rows: Ints | slice, groups: Ints, n_groups: int, shares: Floats | None = None
+    ) -> Counts:
+        """The counts of some of the rows, or of a share of each, added to the group beside it."""
+        outcomes, stats = self.outcomes[rows], []
+        for weighting in self.weightings:
+            weights = None if weighting is None else weighting[rows]
+            if shares is not None:
+                weights = shares if weights is None else weights * shares
+            stats.append(self.target.count(groups, outcomes, weights, n_groups))
+        return Counts.from_population_sums(stats)
+
+    def whole_counts(self, routed: RoutedRows) -> Counts:
+        """The rows that end at each node, without the blended ones."""
+        return self.count(routed.whole, routed.ends[routed.whole], len(routed.tree))
+
+    def unshared_counts(self, routed: RoutedRows) -> Counts:
+        """The rows that end at each node, with a blended row at the node that first shares it."""
+        return self.count(slice(None), routed.nodes, len(routed.tree))
+
+    def shared_counts(self, routed: RoutedRows) -> Counts:
+        """The rows that end at each node, with a blended row shared out as in prediction."""
+        counts = self.whole_counts(routed)
+        for rows, nodes, shares in routed.parts():
+            counts += self.count(rows, nodes, len(routed.tree), shares)
+        return counts
+
+
 def count_table(tree: Tree, table: Table) -> Counts:
-    """The rows that reach each node. The tree's columns and codes are those of the table."""
-    router = Router(table.schema, tree)
-    rows = router.rows_of(table)
-    ends = router.ends(rows, 0, len(table))
-    amounts = [table.counts, table.weights] if table.weighted else [table.counts]
-    real, *weighted = map(tree.pool_upward, _shared_out(router, rows, ends, table.target, amounts))
-    return Counts(real, by_learner=weighted[0] if weighted else None)
+    """The rows that reach each node, real and as the learner weighs them.
+
+    The tree's columns and codes are those of the table.
+    """
+    weightings = [table.counts, table.weights] if table.weighted else [table.counts]
+    rows = WeightedOutcomes(tree.target, table.target, weightings)
+    counts = rows.shared_counts(RoutedRows.of(tree, table)).each(tree.pool_upward)
+    return Counts(counts.rows, by_learner=counts.by_weight)
 
 
 def count_population(tree: Tree, table: Table) -> Counts:
-    """The same rows, as the figures that people read count them."""
-    if table.row_weights is None:
-        return Counts(count_table(tree, table).rows)
-    shared = count_as_new(tree, table).shared
-    assert shared
-    return shared.each(tree.pool_upward)
+    """The rows of a table that reach each node, real and by their `weights` alone."""
+    rows = WeightedOutcomes.of(tree.target, table)
+    return rows.shared_counts(RoutedRows.of(tree, table)).each(tree.pool_upward)
 
 
 def with_population(tree: Tree, table: Table) -> Tree:
-    """A tree that has been counted on this table and chosen by it, with what its figures need."""
+    """A tree that was learned from this table, with the counts that its intervals need."""
     searched = len(table.schema.columns)
     if table.row_weights is None and not tree.shares_blanks:
         return tree.with_population(Counts(tree.counts.rows), searched)
@@ -60,45 +101,40 @@ def _with_recall_of_blends(tree: Tree, table: Table) -> Tree:
     positive, recall = tree.decision.positive, tree.decision.min_recall
     if positive is None or recall is None:
         return tree
-    table = table.take(np.flatnonzero(table.target == positive))
-    router, of_node = Router(table.schema, tree), tree.probabilities.of_class(positive)
-    rows = router.rows_of(table)
-    ends = router.ends(rows, 0, len(table))
-    chances = np.where(ends >= 0, of_node[first_shared(ends)], 0)
-    blended = np.flatnonzero(ends < 0)
-    for which, nodes, shares in router.parts(rows, blended, ~ends[blended]):
-        chances += sums(which, shares * of_node[nodes], len(table))
-    hits = _amounts(len(table), table.counts, table.row_weights)[:2][-1]
+    positives = table.take(np.flatnonzero(table.target == positive)).without_class_weights()
+    routed, of_node = RoutedRows.of(tree, positives), tree.probabilities.of_class(positive)
+    chances = np.where(routed.ends >= 0, of_node[routed.nodes], 0)
+    for rows, nodes, shares in routed.parts():
+        chances += sums(rows, shares * of_node[nodes], len(positives))
+    hits = np.ones(len(positives)) if positives.weights is None else positives.weights
     return tree.with_cutoff(replace(tree.decision, cutoff=cutoff_for_recall(chances, hits, recall)))
 
 
 def count_as_new(tree: Tree, table: Table) -> "NewRows":
     """The rows of a table that has the tree's columns and codes, counted as new data is."""
-    router = Router(table.schema, tree)
-    amounts = _amounts(len(table), table.counts, table.row_weights)
-    return _counted(router, router.rows_of(table), amounts, table.target, amounts)
+    rows = WeightedOutcomes.of(tree.target, table)
+    return _new_rows(RoutedRows.of(tree, table), rows.weightings, rows)
 
 
 def with_blends(new: "NewRows", tree: Tree, table: Table) -> "NewRows":
-    """The counts of `count_as_new`, with what it takes to score the blended rows exactly."""
-    router = Router(table.schema, tree)
-    if not router.tree.shares_blanks:
+    """The result of `count_as_new`, with what it takes to score the blended rows exactly."""
+    if not tree.shares_blanks:
         return new
-    amounts = _amounts(len(table), table.counts, table.row_weights)
-    return replace(new, blends=_blends(router, router.rows_of(table), table.target, amounts))
+    rows = WeightedOutcomes.of(tree.target, table)
+    return replace(new, blends=_blends(RoutedRows.of(tree, table), rows))
 
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
     """New data, counted at the nodes where its rows end. It adds up over batches."""
 
-    # Of all the rows, labelled or not, by the node that `apply` gives: a row of their counts, and
-    # if they have weights, one of those and one of their squares.
+    # All the rows, labelled or not, at the node that `apply` gives. It is weightings × nodes:
+    # the real rows and, if there are weights, the sums of those and of their squares.
     amounts: Floats
-    labelled: Counts | None  # the rows with a known label, likewise; None with no target
-    shared: Counts | None  # the same, with each blended row shared among the ends of its parts
-    unknown_labels: Counter[Value]  # rows, for each label that is not a class
-    tally: CellTally
+    labelled: Counts | None = None  # the rows with a known label, at the node that `apply` gives
+    shared: Counts | None = None  # the labelled rows, with each blended one shared among its ends
+    unknown_labels: Counter[Value] = field(default_factory=Counter)  # the rows of each
+    tally: CellTally = field(default_factory=CellTally)
     notices: tuple[str, ...] = ()
     blank_labels: int = 0  # rows
     weightless: int = 0  # rows that have a label, and a weight of zero
@@ -177,88 +213,53 @@ def count_frame(
 
 def count_labelled(router: Router, rows: Rows, labelled: LabelledRows) -> NewRows:
     """Rows that have been read, counted down a tree. `rows` are their inputs, encoded for it."""
-    labels, weights = labelled.labels, labelled.weights
-    everyone = _amounts(labelled.inputs.n_rows, labelled.real_rows, weights)
+    labels, weights, n_rows = labelled.labels, labelled.weights, labelled.inputs.n_rows
+    routed = RoutedRows(router, rows, n_rows)
+    all_rows = _weightings(n_rows, labelled.real_rows, weights)
     if labels is None:
-        return _counted(router, rows, everyone, None, everyone)
-    known = everyone * labels.known
+        return _new_rows(routed, all_rows, None)
+    weightings = [weighting * labels.known for weighting in all_rows]
     if weights is not None and not 1 / LARGEST_ROOT < (weights.max(initial=0) or 1) < LARGEST_ROOT:
-        known = known[:2]
+        weightings = weightings[:2]  # their squares would overflow, or round to 0
+    known = WeightedOutcomes(router.tree.target, labels.outcomes, weightings)
     return replace(
-        _counted(router, rows, everyone, labels.outcomes, known),
+        _new_rows(routed, all_rows, known),
         unknown_labels=labelled.unknown_labels,
         blank_labels=int(np.count_nonzero(labels.blank)),
         weightless=0 if weights is None else int(np.count_nonzero(labels.known & (weights == 0))),
-        blends=_blends(router, rows, labels.outcomes, known) if router.tree.shares_blanks else None,
+        blends=_blends(routed, known) if router.tree.shares_blanks else None,
     )
 
 
-def _amounts(n_rows: int, counts: Floats | None, weights: Floats | None) -> Floats:
-    """What each row adds to each count of a Counts."""
+def _weightings(n_rows: int, counts: Floats | None, weights: Floats | None) -> list[Floats]:
+    """Each row's count and, if there are weights, that count times its weight and its square."""
     real = np.ones(n_rows) if counts is None else counts
     if weights is None:
-        return real[None]
-    return np.array([real, real * weights, real * np.minimum(weights, LARGEST_ROOT) ** 2])
+        return [real]
+    return [real, real * weights, real * np.minimum(weights, LARGEST_ROOT) ** 2]
 
 
-def _counted(
-    router: Router, rows: Rows, everyone: Floats, outcomes: Array | None, labelled: Floats
+def _new_rows(
+    routed: RoutedRows, all_rows: Sequence[Floats | None], labelled: WeightedOutcomes | None
 ) -> NewRows:
-    """Rows at the nodes where they end. `everyone` and `labelled` are as `_amounts` gives them."""
-    ends = router.ends(rows, 0, everyone.shape[1])
-    nodes = first_shared(ends)
-    amounts = np.array([sums(nodes, each, len(router.tree)) for each in everyone])
-    if outcomes is None:
-        return NewRows(amounts, None, None, Counter(), CellTally())
-    whole = shared = Counts.from_population_sums(
-        _shared_out(router, rows, nodes, outcomes, list(labelled))
-    )
-    if router.tree.shares_blanks:
-        shared = Counts.from_population_sums(
-            _shared_out(router, rows, ends, outcomes, list(labelled))
-        )
-    return NewRows(amounts, whole, shared, Counter(), CellTally())
+    """Rows counted where they end. `all_rows` has the weightings of the unlabelled ones too."""
+    amounts = np.array([sums(routed.nodes, weighting, len(routed.tree)) for weighting in all_rows])
+    if labelled is None:
+        return NewRows(amounts)
+    unshared = labelled.unshared_counts(routed)
+    shared = labelled.shared_counts(routed) if len(routed.blended) else unshared
+    return NewRows(amounts, unshared, shared)
 
 
-def _blends(router: Router, rows: Rows, outcomes: Array, amounts: Floats) -> Blends | None:
+def _blends(routed: RoutedRows, labelled: WeightedOutcomes) -> Blends | None:
     """The parts of the rows that are blended, or None if there are too many."""
-    tree, ends = router.tree, router.ends(rows, 0, len(outcomes))
-    blended = np.flatnonzero(ends < 0)
+    blended = routed.blended
     pieces = [Parts(blended[:0], blended[:0], np.zeros(0))]
-    for parts in router.parts(rows, blended, ~ends[blended]):
+    for parts in routed.parts():
         pieces.append(parts)
         if sum(len(piece.shares) for piece in pieces) > MOST_PARTS:
             return None
-    owners, nodes, shares = map(np.concatenate, zip(*pieces, strict=True))
-
-    def counts(which: Ints, places: Ints, n_places: int) -> Counts:
-        count = tree.target.count
-        return Counts.from_population_sums(
-            [count(places, outcomes[which], x[which], n_places) for x in amounts]
-        )
-
-    whole = np.flatnonzero(ends >= 0)
-    each_row = counts(blended, np.arange(len(blended)), len(blended))
-    groups = np.searchsorted(blended, owners)
-    return Blends(counts(whole, ends[whole], len(tree)), each_row, groups, nodes, shares).grouped()
-
-
-def _shared_out(
-    router: Router, rows: Rows, ends: Ints, target: Array, amounts: Sequence[Floats | None]
-) -> list[NodeStats]:
-    """The rows that end at each node, by each amount. A blended row is shared as in prediction."""
-    tree = router.tree
-    blended = np.flatnonzero(ends < 0)
-    whole = np.flatnonzero(ends >= 0) if len(blended) else slice(None)
-
-    def counted(which: Ints | slice, nodes: Ints, shares: Floats | None) -> list[NodeStats]:
-        own = [
-            shares if each is None else each[which] * (1 if shares is None else shares)
-            for each in amounts
-        ]
-        return [tree.target.count(nodes, target[which], each, len(tree)) for each in own]
-
-    counts = counted(whole, ends[whole], None)
-    for parts in router.parts(rows, blended, ~ends[blended]):
-        counts = [so_far + more for so_far, more in zip(counts, counted(*parts), strict=True)]
-    return counts
+    rows, nodes, shares = map(np.concatenate, zip(*pieces, strict=True))
+    each_row = labelled.count(blended, np.arange(len(blended)), len(blended))
+    groups = np.searchsorted(blended, rows)
+    return Blends(labelled.whole_counts(routed), each_row, groups, nodes, shares).grouped()

@@ -15,6 +15,7 @@ from gaintree.support.arrays import Array, Ints
 from gaintree.tree.column import Column, Kind, Profile
 from gaintree.tree.conditions import SeenInNewRows
 from gaintree.tree.formatting import format_share, format_value
+from gaintree.tree.intervals import kl_divergence
 from gaintree.tree.schema import Schema
 
 SAMPLE = 2_000  # rows of a batch that a prediction looks at, so that the check costs nothing
@@ -110,12 +111,7 @@ def _far_above(share: float, usual: float, n_rows: float, training_rows: float) 
     The limit leaves room for the doubt in a usual share that few training rows gave.
     """
     limit = FACTOR * usual + MARGIN + 3 / training_rows
-    if share <= limit:
-        return False
-    divergence = share * math.log(share / limit)
-    if share < 1:
-        divergence += (1 - share) * math.log((1 - share) / (1 - limit))
-    return n_rows * divergence > SURPRISE
+    return share > limit and bool(n_rows * kl_divergence(share, limit) > SURPRISE)
 
 
 def _count(flags: Array) -> int:

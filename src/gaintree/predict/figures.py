@@ -9,6 +9,7 @@ import numpy as np
 from gaintree.errors import GaintreeError
 from gaintree.predict.chosen import chosen_interval, without_luck
 from gaintree.predict.counting import NewRows
+from gaintree.predict.ranking import running_share
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.counts import Counts
 from gaintree.tree.intervals import Proportions, SampleStatistic
@@ -32,27 +33,36 @@ def node_figures(tree: Tree) -> NodeFigures:
 
 
 def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Array]]:
-    """The segments' nodes, ranked, and each figure that they have, by its name in a Segment."""
-    old = tree.ending_counts
-    figures = _figures(tree, tree.counts, old)
-    listed = tree.is_leaf | (figures.rows > 0) | (False if new is None else new.rows > 0)
-    estimates = tree.target.estimated_values(tree)
-    # Rows that were not watched to the horizon have no rate, so their estimate stands in for it.
-    projected = np.isnan(figures.value) & (figures.rows > 0)
-    standing = figures._replace(value=np.where(projected, estimates, figures.value))
-    nodes = ranked_nodes(tree, standing, np.flatnonzero(listed))
-    rows, share, values, low, high, lift = (each[nodes] for each in figures)
-    value = tree.target.value_name
-    columns = {"rows": _whole(rows), "share": share}
-    columns |= {name: each[nodes] for name, each in tree.target.figures(old).items()}
-    columns |= {value: values, "low": low, "high": high}
-    columns["estimate"] = estimates[nodes]
-    columns |= {"lift": lift, "cumulative_share": _running(share)}
+    """The table of segments, with the figures of any new rows.
+
+    Returns:
+        The segments' nodes, by falling rate or mean and then by falling size, with the empty ones
+        last; and by each name of a field of `Segment`, an array in that order.
+    """
+    target, ended = tree.target, tree.ending_counts
+    figures, estimates = _figures(tree, tree.counts, ended), target.estimated_values(tree)
+    # Rows that were all censored before the horizon have no rate, so their estimate stands in.
+    is_projected = np.isnan(figures.value) & (figures.rows > 0)
+    ranking = np.where(is_projected, estimates, figures.value)
+    has_new_rows = False if new is None else new.rows > 0
+    nodes = np.flatnonzero(tree.is_leaf | (figures.rows > 0) | has_new_rows)
+    nodes = nodes[np.lexsort([tree.numbers[nodes], -figures.rows[nodes], -ranking[nodes]])]
+
+    columns = {
+        "rows": _whole(figures.rows[nodes]),
+        "share": figures.share[nodes],
+        **{name: each[nodes] for name, each in target.figures(ended).items()},
+        target.value_name: figures.value[nodes],
+        "low": figures.low[nodes],
+        "high": figures.high[nodes],
+        "estimate": estimates[nodes],
+        "lift": figures.lift[nodes],
+        "cumulative_share": running_share(figures.share[nodes])[1:],
+    }
     if tree.ranks:
-        sizes = tree.target.ratio_parts(old.population)[0]
-        if projected.any():
-            lift = standing.value[nodes]
-        columns["cumulative_capture"] = _running(sizes[nodes] * lift)
+        sizes = target.ratio_parts(ended.population)[0]
+        captured = sizes * (ranking if is_projected.any() else figures.lift)
+        columns["cumulative_capture"] = running_share(captured[nodes])[1:]
     return nodes, columns if new is None else columns | _beside(tree, new, nodes)
 
 
@@ -74,11 +84,6 @@ def _figures(tree: Tree, reached: Counts, ended: Counts) -> NodeFigures:
     lift = tree.target.lifts(tree, ended.population, reached.population)
     low, high = chosen_interval(tree, everyone, own)
     return NodeFigures(ended.rows.total, share, own.value, low, high, lift)
-
-
-def ranked_nodes(tree: Tree, figures: NodeFigures, nodes: Ints) -> Ints:
-    """The nodes by falling rate or mean, then by falling size. Those with no rows are last."""
-    return nodes[np.lexsort([tree.numbers[nodes], -figures.rows[nodes], -figures.value[nodes]])]
 
 
 def shares_beside(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, Proportions]:
@@ -126,11 +131,6 @@ def _moved_values(tree: Tree, new: Counts, n_tests: int) -> Flags:
     # The old figure is first moved toward the new, by as much as luck may have moved it away.
     fair = np.clip(now.value, *without_luck(tree, reached, old))
     return replace(old, value=fair).differs(now, n_tests)
-
-
-def _running(amounts: Floats) -> Floats:
-    running = np.nancumsum(amounts)
-    return running / (running[-1] or np.nan)
 
 
 def _whole(rows: Floats) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.cells.conversion import as_floats
 from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
 from gaintree.cells.matcher import Matcher
-from gaintree.errors import GaintreeError, nearest_name
+from gaintree.errors import GaintreeError, first_few, nearest_name
 from gaintree.predict.rows_kernel import NUMBER_TYPES
 from gaintree.read.containers import open_frame, renamed
 from gaintree.read.containers.base import MemoryFrame
@@ -42,7 +42,7 @@ def frame_to_predict(data: Any, schema: Schema) -> Frame:
 
 
 def wrong_length(length: int, schema: Schema) -> GaintreeError:
-    shown = ", ".join(map(repr, schema.inputs[:8])) + (", ..." if len(schema.inputs) > 8 else "")
+    shown = first_few(schema.inputs)
     return GaintreeError(
         f"A row without names needs {len(schema.inputs)} cells ({shown}), but this has {length}. "
         "Give every training column but the target, or give the cells by name."
@@ -54,10 +54,9 @@ def absent(missing: Sequence[str], names: Sequence[str], schema: Schema) -> Gain
     others = [name for name in names if name not in inputs]
     nearest = nearest_name(missing[0], others)
     hint = "" if nearest is None else f"Is it {nearest!r}?"
-    shown = ", ".join(map(repr, missing[:8])) + (", ..." if len(missing) > 8 else "")
     columns, them = ("column", "it") if len(missing) == 1 else ("columns", "them")
     return GaintreeError(
-        f"The tree uses the {columns} {shown}, which the data does not have. "
+        f"The tree uses the {columns} {first_few(missing)}, which the data does not have. "
         f"Add {them}, with blanks where a value is not known. {hint}".strip()
     )
 

@@ -76,18 +76,14 @@ class Ranked:
 
     def gains(self) -> tuple[Floats, Floats]:
         """The gains curve: the share of the rows selected, and the share of the hits in them."""
-        return _running_share(self.weights), _running_share(self.hits)
+        return running_share(self.weights), running_share(self.hits)
 
     def hits_in_top(self, shares: Floats) -> Floats:
         """The hits among each of these shares of the rows, taken from the top."""
-        return np.interp(shares, _running_share(self.weights), np.append(0.0, np.cumsum(self.hits)))
+        return np.interp(shares, running_share(self.weights), np.append(0.0, np.cumsum(self.hits)))
 
     def roc(self) -> Roc:
-        return Roc(_running_share(self.weights - self.hits), _running_share(self.hits))
-
-    @property
-    def auc(self) -> float:
-        return self.roc().auc
+        return Roc(running_share(self.weights - self.hits), running_share(self.hits))
 
     @property
     def has_both_classes(self) -> bool:
@@ -96,7 +92,7 @@ class Ranked:
     def calibration(self, n_bands: int = 10) -> Bands:
         """Bands of about equal weight. Equal predictions stay together, so there may be fewer."""
         weights, predicted, hits = self.weights[::-1], self.predicted[::-1], self.hits[::-1]
-        starts = np.floor(_running_share(weights)[:-1] * n_bands + 1e-9).clip(max=n_bands - 1)
+        starts = np.floor(running_share(weights)[:-1] * n_bands + 1e-9).clip(max=n_bands - 1)
         bands = np.unique(starts, return_inverse=True)[1]
         totals = sums(bands, weights, 0)
         return Bands(
@@ -111,6 +107,7 @@ def mean_gains(folds: Sequence[Ranked]) -> tuple[Floats, Floats]:
     return shares, hits / hits[-1]
 
 
-def _running_share(amounts: Floats) -> Floats:
-    running = np.append(0.0, np.cumsum(amounts))
+def running_share(amounts: Floats) -> Floats:
+    """The share of the total up to each amount, after a leading 0. NaN if the total is 0."""
+    running = np.append(0.0, np.nancumsum(amounts))
     return running / (running[-1] or np.nan)

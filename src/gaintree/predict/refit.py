@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.cells.frame import Categories
 from gaintree.errors import GaintreeError
 from gaintree.predict.counting import NewRows
 from gaintree.predict.roles import no_target
-from gaintree.targets.class_weights import weights_of_classes
+from gaintree.targets.class_weights import class_labels, weights_of_classes
 from gaintree.tree.counts import Counts
 from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Schema
@@ -59,9 +58,8 @@ def _weighed(schema: Schema, stats: NodeStats, class_weight: Any, n_rows: float)
     if class_weight is None:
         return stats.scaled(n_rows / stats.total[0])
     if isinstance(class_weight, Mapping):
-        classes = Categories(np.empty(0, np.int32), schema.classes, schema.target.spellings)
         known = {label: each for label, each in class_weight.items() if each}
-        factors = weights_of_classes(known, classes)
+        factors = weights_of_classes(known, class_labels(schema.target))
     else:
         factors = 1 / np.where(stats[0] > 0, stats[0], 1)
     factors = factors * (n_rows / (stats[0] @ factors))

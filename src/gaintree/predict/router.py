@@ -1,7 +1,8 @@
 """The one way that rows of values go down a tree in bulk."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -60,6 +61,35 @@ class Router:
             done, size = self.walker.spread(rows, which, nodes, self.tree.shares, places, shares)
             yield Parts(places[0, :size], places[1, :size], shares[:size])
             which, nodes = which[done:], nodes[done:]
+
+
+class RoutedRows:
+    """Rows that have been sent down a tree once, to be counted or scored at its nodes."""
+
+    def __init__(self, router: Router, rows: Rows, n_rows: int) -> None:
+        self.tree, self._router, self._rows = router.tree, router, rows
+        self.ends = router.ends(rows, 0, n_rows)
+        self.blended = np.flatnonzero(self.ends < 0)  # the rows that a blank shares among branches
+
+    @classmethod
+    def of(cls, tree: Tree, table: Table) -> Self:
+        """The rows of a table that has the tree's columns and codes."""
+        router = Router(table.schema, tree)
+        return cls(router, router.rows_of(table), len(table))
+
+    @cached_property
+    def whole(self) -> Ints | slice:
+        """The rows that are not blended."""
+        return np.flatnonzero(self.ends >= 0) if len(self.blended) else slice(None)
+
+    @cached_property
+    def nodes(self) -> Ints:
+        """Each row's one node: where it ends, or where it is first blended."""
+        return first_shared(self.ends) if len(self.blended) else self.ends
+
+    def parts(self) -> Iterator[Parts]:
+        """Where the parts of the blended rows end, a bounded number at a time."""
+        return self._router.parts(self._rows, self.blended, ~self.ends[self.blended])
 
 
 def first_shared(ends: Ints) -> Ints:

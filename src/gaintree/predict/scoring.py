@@ -8,18 +8,18 @@ import numpy as np
 from gaintree.cells.frame import Frame
 from gaintree.predict.batch import Predictor
 from gaintree.predict.blends import Blends
+from gaintree.predict.counting import WeightedOutcomes
 from gaintree.predict.drift import CellTally, sample_of
-from gaintree.predict.router import Parts, Router, first_shared
-from gaintree.predict.rows_kernel import Rows
+from gaintree.predict.router import Parts, RoutedRows
 from gaintree.predict.scores import ClassScores, NumberScores, Scores
-from gaintree.support.arrays import Floats, Ints
+from gaintree.support.arrays import Floats
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.targets.base import AnsweredRows
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import Decision
 from gaintree.tree.estimates import DENSE_CELLS, Estimates, Probabilities, with_exact_ties
-from gaintree.tree.stats import ClassCounts, NodeStats
+from gaintree.tree.stats import ClassCounts
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
@@ -47,8 +47,7 @@ def score_table(tree: Tree, ended: Counts, table: Table | None) -> Scores:
     """
     if table is None or not (tree.shares_blanks and ended.rows.total[~tree.is_leaf].any()):
         return score_nodes(tree, ended)
-    router = Router(table.schema, tree)
-    return _score_rows(router, router.rows_of(table), table.without_class_weights(), tree.decision)
+    return _score_rows(RoutedRows.of(tree, table), table.without_class_weights(), tree.decision)
 
 
 def score_frame(
@@ -62,38 +61,25 @@ def score_frame(
     """
     with Workers(threads) as workers:
         rows, tally = predictor.encoded(inputs, workers, sample_of(inputs.n_rows))
-    return _score_rows(predictor.router, rows, truth, decision), tally
+    return _score_rows(RoutedRows(predictor.router, rows, len(truth)), truth, decision), tally
 
 
-def _score_rows(router: Router, rows: Rows, truth: Table, decision: Decision) -> Scores:
-    tree, ends = router.tree, router.ends(rows, 0, len(truth))
-    if not tree.target.has_classes:
-        nodes = first_shared(ends)
+def _score_rows(routed: RoutedRows, truth: Table, decision: Decision) -> Scores:
+    tree, target = routed.tree, truth.schema.target
+    weightings = [truth.counts] if truth.weights is None else [truth.counts, truth.weights]
+    labelled = WeightedOutcomes(target, truth.target, weightings)
+    if not target.has_classes:
         weights = np.ones(len(truth)) if truth.weights is None else truth.weights
-        scores = NumberScores.at_nodes(tree, _counted(truth, slice(None), nodes, len(tree)))
-        return replace(scores, each_row=AnsweredRows(truth.target, tree.answers[nodes], weights))
-
-    shared = np.flatnonzero(ends < 0)
-    whole = np.flatnonzero(ends >= 0) if len(shared) else slice(None)
+        each_row = AnsweredRows(truth.target, tree.answers[routed.nodes], weights)
+        scores = NumberScores.at_nodes(tree, labelled.unshared_counts(routed))
+        return replace(scores, each_row=each_row)
 
     def blended() -> Iterator[BlendedGroups]:
-        for parts in router.parts(rows, shared, ~ends[shared]):
-            some, groups = np.unique(parts.rows, return_inverse=True)
-            counts = _counted(truth, some, np.arange(len(some)), len(some))
-            yield counts, parts._replace(rows=groups)
+        for parts in routed.parts():
+            rows, groups = np.unique(parts.rows, return_inverse=True)
+            yield labelled.count(rows, np.arange(len(rows)), len(rows)), parts._replace(rows=groups)
 
-    ended = _counted(truth, whole, ends[whole], len(tree))
-    return _class_scores(tree, truth.schema.target, decision, ended, blended())
-
-
-def _counted(truth: Table, some: Ints | slice, groups: Ints, n_groups: int) -> Counts:
-    """Some rows of a table, each added to the group beside it."""
-
-    def count(amounts: Floats | None) -> NodeStats:
-        own = None if amounts is None else amounts[some]
-        return truth.schema.target.count(groups, truth.target[some], own, n_groups)
-
-    return Counts(count(truth.counts), None if truth.weights is None else count(truth.weights))
+    return _class_scores(tree, target, decision, labelled.whole_counts(routed), blended())
 
 
 def _class_scores(

@@ -71,7 +71,9 @@ class RowPredictor:
     def predict(self, row: Any) -> Value:
         row = self.checked(row)
         node = self.descend(row, 0)
-        return self.answers[node] if node >= 0 else self._blended(row, ~node)
+        if node >= 0:
+            return self.answers[node]
+        return self.schema.target.blend(self.tree, self.parts(row, ~node))
 
     def checked(self, row: Any) -> Row:
         """A dict that has every column that the tree uses, or a list of the right length."""
@@ -178,9 +180,6 @@ class RowPredictor:
             children = reversed(tree.children(~node))
             pending.extend((at, part * tree.shares[at]) for at in children if tree.shares[at])
         return found
-
-    def _blended(self, row: Row, start: int) -> Value:
-        return self.schema.target.blend(self.tree, self.parts(row, start))
 
     def _by_name(self, given: dict[Any, Any]) -> Row:
         row = {name_of(name): cell for name, cell in given.items()}

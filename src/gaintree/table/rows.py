@@ -1,7 +1,8 @@
 """Which rows count in training: those that have a target, and no count or weight of zero."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -11,11 +12,11 @@ from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.limits import MAX_CLASSES
 from gaintree.read.subset import Subset
-from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.table.plan import AMOUNTS, SPAN, TARGET, WEIGHTS, Plan
 from gaintree.table.weights import read_weights
 from gaintree.targets.class_weights import weights_of_classes, weights_of_classes_present
-from gaintree.targets.labels import classes_of
+from gaintree.targets.labels import classes_of, text_last
 from gaintree.targets.spans import Span, read_span, unexposed_notice
 from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import format_rows
@@ -62,7 +63,7 @@ class RowTally:
         return blank + unexposed_notice(self.unexposed) + weightless_notice(self.weightless)
 
     def _all_classes(self) -> Categories:
-        code_of = {value: code for code, value in enumerate(sorted(self.classes, key=_text_last))}
+        code_of = {value: code for code, value in enumerate(sorted(self.classes, key=text_last))}
         spellings = {text: code_of[value] for text, value in self.spellings.items()}
         return Categories(np.arange(len(code_of)), list(code_of), spellings)
 
@@ -91,11 +92,8 @@ def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
     labelled = ~blanks(labels)
     tally = RowTally(frame.n_rows, int(np.count_nonzero(labelled)))
 
-    amounts = {}
-    for part in AMOUNTS:
-        role = plan.role(part, frame) if part in plan.parts else None
-        if (values := read_weights(role, part, labelled)) is not None:
-            amounts[part] = values
+    given = [part for part in AMOUNTS if part in plan.parts]
+    amounts = {part: read_weights(plan.role(part, frame), part, labelled) for part in given}
     if WEIGHTS in amounts:
         tally.weightless = int(np.count_nonzero(labelled & (amounts[WEIGHTS] == 0)))
     factors: list[Array] = list(amounts.values())
@@ -111,7 +109,7 @@ def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
         if len(classes.values) <= MAX_CLASSES:
             tally.classes, tally.spellings = set(classes.values), spelled_values(classes)
         factors.append(weights_of_classes_present(plan.class_weight, classes)[classes.codes])
-    kept = _above_zero(labelled, factors)
+    kept = reduce(np.logical_and, [factor > 0 for factor in factors], labelled)
     tally.kept = int(np.count_nonzero(kept))
     if tally.kept == tally.rows:
         return KeptRows(frame, target_frame, labels, amounts, None, tally)
@@ -151,20 +149,8 @@ def _labels(frame: Frame, plan: Plan) -> Cells:
     return plan.reader.read(frame, plan.target, plan.kinds.get(plan.target))
 
 
-def _above_zero(labelled: Flags, factors: Sequence[Floats]) -> Flags:
-    kept = labelled
-    for factor in factors:
-        kept = kept & (factor > 0)
-    return kept
-
-
 def check_some_rows_count(target: str, any_labelled: bool, any_kept: bool) -> None:
     if not any_labelled:
         raise GaintreeError(f"The target {target!r} is blank in every row. Name another column.")
     if not any_kept:
         raise GaintreeError("Every row has a weight of zero, so there is nothing to learn from.")
-
-
-def _text_last(value: Value) -> tuple[bool, Value]:
-    """A key that sorts classes even where some are numbers and some are text."""
-    return isinstance(value, str), value

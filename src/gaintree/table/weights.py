@@ -1,48 +1,40 @@
 """Reads `counts` and `weights`, and combines them with any class weights into one for each row."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, first_row
-from gaintree.cells.frame import Categories, Dates
-from gaintree.cells.reader import read_categories
+from gaintree.cells.conversion import first_row
+from gaintree.cells.frame import Dates
 from gaintree.columns.roles import Role
 from gaintree.errors import GaintreeError
-from gaintree.support.arrays import Flags, Floats, Ints
-from gaintree.tree.column import Column, Kind
+from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.targets.class_weights import class_labels, weights_of_classes_present
+from gaintree.targets.spans import as_amounts, quoted_cell
+from gaintree.tree.target import Target
 
 EXACT_COUNT = 2**53  # past this, adding one row to a float changes nothing
 LEAST_WEIGHT = 1e-100  # relative to the largest; products of lighter ones would round to 0
 
 
-def read_weights(role: Role | None, option: str, labelled: Flags) -> Floats | None:
+def read_weights(role: Role, option: str, labelled: Flags) -> Floats:
     """Each row's count or weight. A row with no label gets 0, whatever it holds."""
-    if role is None:
-        return None
     wanted = "whole numbers" if option == "counts" else "finite numbers"
     cells = role.frame.read(role.name)
     if isinstance(cells, Dates):
         raise GaintreeError(f"`{option}` must be {wanted}, but {role.name!r} holds dates.")
-    numbers = (
-        read_categories(cells, Column(role.name, Kind.NUMBER), role.frame.place)[0]
-        if isinstance(cells, Categories)
-        else cells
-    )
-    values = np.where(labelled, as_floats(numbers), 0.0)
+    values = np.where(labelled, as_amounts(role.frame, role.name, cells), 0.0)
     wrong = ~np.isfinite(values) | (values < 0)
     if option == "counts":
         wrong |= np.floor(values) < values
     if wrong.any():
         row = first_row(wrong)
-        found = "a blank" if math.isnan(values[row]) else f"{values[row]:g}"
-        if isinstance(cells, Categories) and cells.codes[row] >= 0:
-            found = repr(cells.values[cells.codes[row]])
         cure = " For fractions, use `weights`." if 0 < values[row] < math.inf else ""
         raise GaintreeError(
             f"`{option}` must be {wanted} that are not negative, but {role.frame.place(row)} "
-            f"has {found}.{cure}"
+            f"has {quoted_cell(cells, values, row)}.{cure}"
         )
     if option == "counts":
         check_total_count(values.max())  # first, as the sum of larger ones could overflow
@@ -53,6 +45,22 @@ def read_weights(role: Role | None, option: str, labelled: Flags) -> Floats | No
 def check_total_count(total: float) -> None:
     if total > EXACT_COUNT:
         raise GaintreeError(f"`counts` adds up to more than {EXACT_COUNT:,}. Use `weights`.")
+
+
+def learner_weights(
+    target: Target,
+    outcomes: Array,
+    counts: Floats | None,
+    weights: Floats | None,
+    class_weight: Any,
+) -> Floats | None:
+    """Each row's count, times its weight and its class's, rescaled. None if all are 1."""
+    factors = [] if weights is None else [weights]
+    if isinstance(class_weight, Mapping):
+        factors.append(weights_of_classes_present(class_weight, class_labels(target))[outcomes])
+    elif class_weight is not None:
+        factors.append(balancing(outcomes, counts, factors))
+    return combined(counts, factors)
 
 
 def balancing(classes: Ints, counts: Floats | None, factors: Sequence[Floats]) -> Floats:

@@ -15,6 +15,12 @@ from gaintree.support.arrays import Floats
 from gaintree.tree.target import Target
 
 
+def class_labels(target: Target) -> Categories:
+    """A target's classes, with their spellings. A label that `positive` listed names the first."""
+    spellings = {**target.spellings, **dict.fromkeys(map(str, target.listed), 0)}
+    return Categories(np.arange(target.width), target.categories, spellings)
+
+
 def weights_of_classes(class_weight: Mapping[Any, Any], labels: Categories) -> Floats:
     """A weight for each of `labels.values`; 1 for a class that is not named."""
     matcher = Matcher(labels.values, labels.spellings)

@@ -26,6 +26,11 @@ def says_no(label: Value) -> bool:
     return label == 0 or str(label).lower() in ("0", "false", "no", "n")
 
 
+def says_not_yet(label: Value) -> bool:
+    """Whether a status says that the event has not happened."""
+    return says_no(label) or str(label).lower() in NOT_YET
+
+
 def typed_labels(labels: Any) -> Categories:
     """A sequence of labels as sorted classes and a code for each, which is -1 for a blank."""
     return classes_of(column_frame(labels, "labels", "The labels").read("labels"))
@@ -39,6 +44,6 @@ def classes_of(cells: Cells) -> Categories:
     return classes
 
 
-def says_not_yet(label: Value) -> bool:
-    """Whether a status says that the event has not happened."""
-    return says_no(label) or str(label).lower() in NOT_YET
+def text_last(label: Value) -> tuple[bool, Value]:
+    """A key that sorts labels even where some are numbers and some are text."""
+    return isinstance(label, str), label

@@ -10,6 +10,7 @@ from gaintree.cells.frame import Categories, Cells
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import category_of, plain
 from gaintree.errors import GaintreeError
+from gaintree.targets.labels import text_last
 from gaintree.tree.column import Value
 
 
@@ -23,7 +24,7 @@ def listed_labels(positive: Any) -> tuple[Value, ...] | None:
     if not labels or None in labels:
         raise GaintreeError("A list for `positive` needs at least one label, and no blank.")
     found = {category_of(label) for label in labels if label is not None}
-    return tuple(sorted(found, key=lambda label: (isinstance(label, str), label)))
+    return tuple(sorted(found, key=text_last))
 
 
 def two_classes(cells: Cells, listed: tuple[Value, ...]) -> Categories:

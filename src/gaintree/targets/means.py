@@ -127,7 +127,7 @@ class Means(NumberTarget):
         means = shrunk(
             tree, tree.counts.weighted.mean[:, None], tree.counts.weighted.total, within_spread
         )[:, 0]
-        return Estimates(held_monotone(tree, means) if tree.estimation.monotone else means, None)
+        return Estimates(held_monotone(tree, means), None)
 
     # Figures of any rows
 

@@ -139,8 +139,7 @@ class Rates(NumberTarget):
     # Estimates
 
     def estimates(self, tree: CountedTree) -> Estimates:
-        rates = shrunk_rates(tree)
-        return Estimates(held_monotone(tree, rates) if tree.estimation.monotone else rates, None)
+        return Estimates(held_monotone(tree, shrunk_rates(tree)), None)
 
     # Figures of any rows
 

@@ -59,12 +59,10 @@ def event_counts(frame: Frame, name: str, cells: Cells) -> Floats:
             f"With `exposure`, the target counts events, but {name!r} holds dates or durations. "
             "Name the column of events as the target."
         )
-    if not isinstance(cells, Categories):
-        numbers = as_floats(cells)
-    elif all(says_yes(value) or says_no(value) for value in cells.values):
+    if isinstance(cells, Categories) and all(says_yes(x) or says_no(x) for x in cells.values):
         numbers = np.array([*map(says_yes, cells.values), 0], np.float64)[cells.codes]
     else:
-        numbers = as_floats(read_categories(cells, Column(name, Kind.NUMBER), frame.place)[0])
+        numbers = as_amounts(frame, name, cells)
     events = np.where(blanks(cells), 0.0, numbers)
     _check_amounts(f"With `exposure`, the target {name!r}", frame, cells, events)
     return events
@@ -101,16 +99,25 @@ def _check_amounts(subject: str, frame: Frame, cells: Cells, values: Floats) -> 
     if not wrong.any():
         return
     row = first_row(wrong)
-    found = "a blank" if math.isnan(values[row]) else f"{values[row]:g}"
-    if isinstance(cells, Categories) and cells.codes[row] >= 0:
-        found = repr(cells.values[cells.codes[row]])
-    wanted = "that are not negative"
-    if values[row] > 0:
-        wanted = f"from {LEAST:g} to {GREATEST:g}, or 0"
+    wanted = f"from {LEAST:g} to {GREATEST:g}, or 0" if values[row] > 0 else "that are not negative"
     raise GaintreeError(
-        f"{subject} must be numbers {wanted}, but {frame.place(row)} has {found}. "
-        "Correct that row, or leave it out."
+        f"{subject} must be numbers {wanted}, but {frame.place(row)} has "
+        f"{quoted_cell(cells, values, row)}. Correct that row, or leave it out."
     )
+
+
+def as_amounts(frame: Frame, name: str, cells: Cells) -> Floats:
+    """The cells as floats, with NaN for a blank and for text that spells no number."""
+    if isinstance(cells, Categories):
+        cells = read_categories(cells, Column(name, Kind.NUMBER), frame.place)[0]
+    return as_floats(cells)
+
+
+def quoted_cell(cells: Cells, values: Floats, row: int) -> str:
+    """What a row holds, for an error. `values` are the cells as numbers."""
+    if isinstance(cells, Categories) and cells.codes[row] >= 0:
+        return repr(cells.values[cells.codes[row]])
+    return "a blank" if math.isnan(values[row]) else f"{values[row]:g}"
 
 
 def span_options(

@@ -164,9 +164,7 @@ class Times(Rates):
 
     def estimates(self, tree: CountedTree) -> Estimates:
         chances = 1 - self._estimated_survival(tree, np.array([self.horizon]))[:, 0]
-        if tree.estimation.monotone:
-            chances = held_monotone(tree, chances)
-        return Estimates(chances, None)
+        return Estimates(held_monotone(tree, chances), None)
 
     def fitted(self, tree: CountedTree) -> Array:
         """Each node's hazard, as a multiple of the whole training table's."""

@@ -124,18 +124,11 @@ class EventSums(NodeStats):
     def mixed(self) -> Flags:
         return self.deviance > 0
 
-    def pooled(self, groups: Ints, n_groups: int) -> Self:
-        nodes = groups[self.owners]
-        return self.from_entries(nodes, self.places, self.amounts, n_groups, self.width)
-
     def without(self, some: Self, any_left: Flags) -> Self:
         left = self + some.scaled(-1)
         kept = any_left[left.owners] & ((left.amounts > 0) | (left.places == OWN_LIKELIHOOD))
         entries = left.owners[kept], left.places[kept], left.amounts[kept]
         return self.from_entries(*entries, len(self), self.width)
-
-    def scaled(self, factor: float) -> Self:
-        return type(self)(self.starts, self.places, self.amounts * factor, self.width)
 
 
 def of_events(stats: NodeStats) -> EventSums:

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self
@@ -12,7 +13,7 @@ from gaintree.support.arrays import Flags, Floats
 
 Z = 1.959963984540054  # the normal quantile of a 95% interval
 FALSE_ALARMS = 0.05  # the chance that any segment is marked when nothing has changed
-HALVINGS = 30
+BISECTIONS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,24 +76,20 @@ class Proportions(SampleStatistic):
         """The likelihood-ratio interval. Far out, Wilson's is too narrow for a few hits."""
         rates = self.value
         inside, outside = np.array([rates, rates]), np.array([[0.0], [1.0]]) + 0 * rates
-        for _ in range(HALVINGS):
+        for _ in range(BISECTIONS):
             middle = (inside + outside) / 2
-            divergence = _surprise(rates, middle) + _surprise(1 - rates, 1 - middle)
-            too_far = 2 * self.rows * divergence > z**2
+            too_far = 2 * self.rows * kl_divergence(rates, middle) > z**2
             inside, outside = np.where(too_far, inside, middle), np.where(too_far, middle, outside)
         return outside[0], outside[1]
 
     def differs(self, new: Self, n_tests: int) -> Flags:
-        """A G-test with Yates's correction."""
+        """A G-test of the hits and the misses among the old rows and the new."""
         with np.errstate(invalid="ignore", divide="ignore"):
             pooled = (self.value * self.rows + new.value * new.rows) / (self.rows + new.rows)
             excess = (new.value - pooled) * new.rows
-            excess = np.sign(excess) * np.maximum(abs(excess) - 0.5, 0)
-            g = np.zeros(len(pooled))
-            for rows, sign in ((self.rows, -1), (new.rows, 1)):
-                for expected, more in ((pooled * rows, sign), ((1 - pooled) * rows, -sign)):
-                    g += 2 * _surprise(expected + more * excess, expected)
-        return g > critical(n_tests) ** 2
+            above = pooled * new.rows, (1 - pooled) * self.rows
+            below = pooled * self.rows, (1 - pooled) * new.rows
+            return _g_test(excess, above, below, n_tests)
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,18 +168,14 @@ class SampleRates(SampleStatistic):
         return low.clip(0, count) / self.worth, high / self.worth
 
     def differs(self, new: Self, n_tests: int) -> Flags:
-        """A G-test with Yates's correction, at the dispersion of both sets of rows together."""
-        exposures = [each.rows * each.exposure for each in (self, new)]
+        """A G-test of the old events and the new, at the dispersion of both together."""
+        before, now = self.rows * self.exposure, new.rows * new.exposure
         with np.errstate(invalid="ignore", divide="ignore"):
-            dispersion = (exposures[0] + exposures[1]) / (self.worth + new.worth)
-            pooled = (self.value * exposures[0] + new.value * exposures[1]) / sum(exposures)
-            excess = (new.value - pooled) * exposures[1] / dispersion
-            excess = np.sign(excess) * np.maximum(abs(excess) - 0.5, 0)
-            g = np.zeros(len(pooled))
-            for exposure, sign in zip(exposures, (-1, 1), strict=True):
-                expected = pooled * exposure / dispersion
-                g += 2 * _surprise(expected + sign * excess, expected)
-        return g > critical(n_tests) ** 2
+            dispersion = (before + now) / (self.worth + new.worth)
+            pooled = (self.value * before + new.value * now) / (before + now)
+            excess = (new.value - pooled) * now / dispersion
+            above, below = pooled * now / dispersion, pooled * before / dispersion
+            return _g_test(excess, [above], [below], n_tests)
 
 
 def gamma_quantile(shape: Floats, z: Floats | float) -> Floats:
@@ -238,7 +231,28 @@ def _laguerre_points() -> tuple[Floats, Floats]:
     return np.polynomial.laguerre.laggauss(14)
 
 
-def _surprise(seen: Floats, expected: Floats) -> Floats:
+def kl_divergence(share: Floats | float, expected: Floats | float) -> Floats:
+    """The Kullback-Leibler divergence of a share of hits from the expected share, in nats."""
+    return _log_ratio_term(share, expected) + _log_ratio_term(1 - share, 1 - expected)
+
+
+def _g_test(
+    excess: Floats, above: Sequence[Floats], below: Sequence[Floats], n_tests: int
+) -> Flags:
+    """Whether each table of counts fails a G-test with Yates's correction.
+
+    Args:
+        excess: How far every cell of the table lies from its expected count.
+        above: The expected counts of the cells that are greater by `excess`.
+        below: The expected counts of the cells that are less by `excess`.
+    """
+    excess = np.sign(excess) * np.maximum(abs(excess) - 0.5, 0)
+    terms = [_log_ratio_term(expected + excess, expected) for expected in above]
+    terms += [_log_ratio_term(expected - excess, expected) for expected in below]
+    return 2 * np.sum(terms, axis=0) > critical(n_tests) ** 2
+
+
+def _log_ratio_term(seen: Floats | float, expected: Floats | float) -> Floats:
     """One cell's term of a log-likelihood ratio."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        return np.where(seen > 0, seen * np.log(seen / expected), 0)
+        return np.where(seen > 0, seen * np.log(np.divide(seen, expected)), 0)

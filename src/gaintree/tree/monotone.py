@@ -12,6 +12,8 @@ from gaintree.tree.counted import CountedTree
 
 def held_monotone(tree: CountedTree, values: Floats) -> Floats:
     """Each node's value, moved no further than the tree's directions need."""
+    if not tree.estimation.monotone:
+        return values
     directions, held = dict(tree.estimation.monotone), values.copy()
     lows, highs = np.full(len(tree), -np.inf), np.full(len(tree), np.inf)
     for above, level in zip(tree.levels, tree.levels[1:], strict=False):
@@ -19,9 +21,8 @@ def held_monotone(tree: CountedTree, values: Floats) -> Floats:
         for node in np.flatnonzero(np.isin(tree.splits.column[above], list(directions))):
             node += above.start
             rising = ordered_children(tree, node)[:: directions[tree.splits.column[node]]]
-            fitted = _isotonic(values[rising], tree.counts.weighted.total[rising]).clip(
-                lows[node], highs[node]
-            )
+            weights = tree.counts.weighted.total[rising]
+            fitted = _isotonic(values[rising], weights).clip(lows[node], highs[node])
             highs[rising[:-1]] = lows[rising[1:]] = fitted[:-1] / 2 + fitted[1:] / 2
         held[level] = values[level].clip(lows[level], highs[level])
     return held

@@ -86,17 +86,18 @@ class NodeStats(ABC):
     def mixed(self) -> Flags:
         """Whether a node's rows differ in their target, so that a split could gain."""
 
-    @abstractmethod
     def pooled(self, groups: Ints, n_groups: int) -> Self:
-        """The rows of all the nodes in each group together."""
+        """The rows of all the nodes in each group together. By default, the amounts are added."""
+        nodes = groups[self.owners]
+        return self.from_entries(nodes, self.places, self.amounts, n_groups, self.width)
 
     @abstractmethod
     def without(self, some: Self, any_left: Flags) -> Self:
         """The rows at each node that are not among `some`. Nodes without `any_left` are empty."""
 
-    @abstractmethod
     def scaled(self, factor: float) -> Self:
-        """The same rows, with every weight multiplied by a factor."""
+        """The stats with every row's weight multiplied by a factor."""
+        return replace(self, amounts=self.amounts * factor)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles the fields, and leaves out what is cached."""
@@ -215,16 +216,10 @@ class ClassCounts(NodeStats):
     def mixed(self) -> Flags:
         return self.n_present > 1
 
-    def pooled(self, groups: Ints, n_groups: int) -> Self:
-        return self.count(groups[self.owners], self.places, self.amounts, n_groups, self.width)
-
     def without(self, some: Self, any_left: Flags) -> Self:
         left = self + some.scaled(-1)
         amounts = left.amounts.clip(min=0) * any_left[left.owners]
         return self.count(left.owners, left.places, amounts, len(self), self.width)
-
-    def scaled(self, factor: float) -> Self:
-        return replace(self, amounts=self.amounts * factor)
 
 
 class Moments(NodeStats):

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from gaintree.support.arrays import Flags, Floats
+from gaintree.tree.column import DAY, HOUR, MINUTE
 
 SIGNIFICANT_DIGITS = 12
 ROUND_DIGITS = (1, 2, 5, 10)
 EXACT_POWERS_OF_TEN = 22  # larger ones are not floats, so scaling by them would round twice
 FLOAT32_STEP = float(np.finfo(np.float32).eps)
-DATE_STEPS = (86_400.0, 3_600.0, 60.0, 1.0)
+DATE_STEPS = (DAY, HOUR, MINUTE, 1)
 
 
 def midpoints(low: Floats, high: Floats) -> Floats:
