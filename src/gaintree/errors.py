@@ -63,7 +63,7 @@ def of_kind(kind: NoticeKind, notices: Iterable[str]) -> list[Notice]:
 
 
 def warn_of(notices: Iterable[str]) -> None:
-    """Raises those notices that warn, at the line of the user's program that led here."""
+    """Issues a warning for each notice that warns, at the user's line that led here."""
     for notice in dict.fromkeys(notices):
         if isinstance(notice, Notice) and notice.warns:
             frame, level = sys._getframe(), 1
@@ -93,10 +93,11 @@ def first_few(names: Sequence[str]) -> str:
     return ", ".join(map(repr, names[:8])) + (", ..." if len(names) > 8 else "")
 
 
-class Damage(Exception):
-    """What is wrong with a model file, as a clause."""
+class DamagedModel(Exception):
+    """A fault in a model file. The message is a clause, such as "it has no nodes"."""
 
 
 def require(holds: object, otherwise: str) -> None:
+    """Raises DamagedModel with the clause `otherwise`, unless a check of a model file holds."""
     if not holds:
-        raise Damage(otherwise)
+        raise DamagedModel(otherwise)

@@ -45,7 +45,7 @@ class Model:
     algorithm: str
     notices: tuple[str, ...] = ()
     certificate: Certificate | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)  # those of `learn` that shaped it
+    options: Mapping[str, Any] = field(default_factory=dict)  # of `learn`, if they shaped it
 
     @property
     def n_leaves(self) -> int:
@@ -81,16 +81,18 @@ class Model:
         return answers(self._predictor, "predict", "prediction", rows, options)
 
     def predict_proba(self, rows: Any, **options: Any) -> Any:
-        """Each row's probability of each class, in the order of `classes`.
+        """Each row's probability of each class.
 
-        A Spark DataFrame gets a column `p(label)` for each class.
+        Returns:
+            An array of rows × `classes`. A Spark DataFrame gets a column `p(label)` for each.
         """
         return answers(self._predictor, "predict_proba", "probability", rows, options)
 
     def predict_survival(self, rows: Any, times: Any, **options: Any) -> Any:
-        """For a tree that was learned with `duration`: each row's chance of no event by each time.
+        """Each row's chance of no event by each time, for a tree learned with `duration`.
 
-        The array has a column for each of the `times`, which are given as `horizon` is.
+        Returns:
+            An array of rows × `times`. The times are given as `horizon` is.
         """
         if is_spark_frame(rows):
             raise GaintreeError(
@@ -138,7 +140,7 @@ class Model:
         return segments(self.schema, tree, new_rows_of(self, "segments", data, target, options))
 
     def pruned(self, max_leaves: int) -> "Model":
-        """The top of at most that many leaves that has the most skill on the saved counts.
+        """The subtree of at most that many leaves that has the most skill on the saved counts.
 
         Neighbouring branches of a `compact` tree may be joined.
         """
@@ -150,14 +152,15 @@ class Model:
             )
         if max_leaves >= self.n_leaves:
             return self
-        top = BestSubtrees(self.schema, self.tree, int(max_leaves)).at(int(max_leaves))
-        return replace(self, tree=top.tree, certificate=None)
+        subtree = BestSubtrees(self.schema, self.tree, int(max_leaves)).at(int(max_leaves))
+        return replace(self, tree=subtree.tree, certificate=None)
 
     def refit(self, data: Any, target: Any = None, **options: Any) -> "Model":
-        """The same splits, with counts and answers from these rows. `options` are as in `segments`.
+        """A model with these splits, and with counts and answers from the rows of `data`.
 
-        The model's `class_weight` is applied again. So are its columns of counts and of weights,
-        unless others, or None, are given.
+        `options` are `counts`, `weights`, `threads`, and those of `learn` for reading a file. The
+        model's `class_weight` is applied again. So are its columns of counts and of weights, unless
+        others, or None, are given.
         """
         from gaintree.predict.refit import refitted
 
@@ -179,7 +182,7 @@ class Model:
         cutoff: float | None = None,
         min_recall: float | None = None,
     ) -> "Model":
-        """The same splits and probabilities, with answers by these costs, cut-off or recall.
+        """A model with these splits and probabilities, which answers by costs, cut-off or recall.
 
         With none, each node answers its likeliest class. `positive` stays unless it is given.
         """
@@ -205,7 +208,7 @@ class Model:
         return to_dict(self.schema, self.tree)
 
     def to_rules(self) -> "Rules":
-        """One rule a leaf, with its support and confidence."""
+        """One rule for each leaf, with its support and confidence."""
         from gaintree.render.text.rules import to_rules
 
         return to_rules(self.schema, self.tree)
@@ -238,7 +241,7 @@ class Model:
         title: str | None = None,
         direction: str | None = None,
     ) -> bytes:
-        """As `to_svg`. Needs the `png` extra."""
+        """The picture as a PNG, with the options of `to_svg`. It needs the `png` extra."""
         from gaintree.render.pictures.png import to_png
 
         svg = self.to_svg(
@@ -269,7 +272,7 @@ class Model:
     def to_sql(
         self, dialect: str = "duckdb", *, output: str = "prediction", positive: Any = None
     ) -> str:
-        """One expression over the column names, for the "prediction", "probability" or "node".
+        """A SQL expression over the columns, for the "prediction", "probability" or "node".
 
         The probability is that of `positive`, by default the model's own.
         """
@@ -344,7 +347,10 @@ def predictor_of(model: Model) -> Predictor:
 def new_rows_of(
     model: Model, caller: str, data: Any, target: Any, options: Mapping[str, Any]
 ) -> "NewRows | None":
-    """Any new rows, which by default are weighed by the model's own column if they have it."""
+    """The rows of `data` counted down the model's tree, or None if there is no data.
+
+    By default they are weighed by the model's own column of weights, if they have it.
+    """
     from gaintree.predict.roles import learned_weights
 
     if data is None:

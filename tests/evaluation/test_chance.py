@@ -7,7 +7,7 @@ from noisy_tables import loans, noisy_table
 from scipy import stats
 
 import gaintree
-from gaintree.tree.intervals import student
+from gaintree.tree.intervals import student_quantile
 
 KINDS = ["even", "rare", "normal", "skewed", "claims", "weighted"]
 
@@ -81,7 +81,9 @@ def test_skewed_amounts_seldom_seem_to_move_but_a_real_move_is_found():
 @pytest.mark.parametrize("z", [1.5, 1.96, 3.1, 6.0])
 def test_students_quantiles_are_exact_down_to_one_degree_of_freedom(z):
     freedom = np.array([1, 1.5, 2, 3, 7.3, 9.6, 25, 47, 120, 1e4, 1e12])
-    assert student(z, freedom) == pytest.approx(stats.t.isf(stats.norm.sf(z), freedom), rel=1e-5)
+    assert student_quantile(z, freedom) == pytest.approx(
+        stats.t.isf(stats.norm.sf(z), freedom), rel=1e-5
+    )
 
 
 @pytest.mark.parametrize(

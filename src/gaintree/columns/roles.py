@@ -28,6 +28,8 @@ class Role:
 
 @dataclass(frozen=True)
 class Roles:
+    """The part that each column of a table plays: target, weights, input and so on."""
+
     target: Role
     counts: Role | None
     weights: Role | None
@@ -40,49 +42,39 @@ class Roles:
 
 
 def assign_roles(frame: Frame, options: TableOptions) -> Roles:
+    """Each column's part, as the options and the file say. A column named for two is refused."""
     options = _with_hints(frame, options)
     target = role_of(frame, _values_or_column(frame, options.target), "target")
-    named = {
-        option: _names(frame, getattr(options, option), option, options.target)
-        for option in ("categorical", "ignore")
-    }
+    categorical = _names(frame, options.categorical, "categorical", options.target)
+    ignore = _names(frame, options.ignore, "ignore", options.target)
     # `numeric` may also name labels that were given apart, to say that their extremes are real.
     labels = target.name if target and target.frame is not frame else None
-    named["numeric"] = _names(frame, options.numeric, "numeric", options.target, labels)
+    numeric = _names(frame, options.numeric, "numeric", options.target, labels)
     levels = _levels(frame, options.ordered)
-    _refuse_overlap({option: named[option] for option in ("categorical", "numeric")})
+    _refuse_overlap({"categorical": categorical, "numeric": numeric})
+
     counts = role_of(frame, options.counts, "counts")
     weights = role_of(frame, options.weights, "weights")
-    if options.exposure is not None and options.duration is not None:
-        raise GaintreeError(
-            "`exposure` is for a count of events, and `duration` for the time to one. "
-            "Give only one of them."
-        )
-    span_option = "exposure" if options.duration is None else "duration"
+    span_option = _span_option(options)
     span = role_of(frame, _values_or_column(frame, getattr(options, span_option)), span_option)
-    taken = {"counts": _own(frame, counts), "weights": _own(frame, weights)}
-    taken[span_option] = _own(frame, span)
-    ignored = set(named["ignore"])
-    if target is None:
-        passed_over = ignored.union(frame.hints.never_target, *taken.values())
-        last = next((name for name in reversed(frame.names) if name not in passed_over), None)
-        if last is None:
-            raise GaintreeError("No column is left to be the target. Name one with `target`.")
-        target = Role(frame, last)
-    taken["target"] = _own(frame, target)
-    _refuse_overlap(taken)
-    _refuse_overlap({"target": taken["target"], "ignore": named["ignore"]})
-    unordered = {**taken, "target": [], "numeric": named["numeric"], "ignore": named["ignore"]}
-    for option, names in unordered.items():
-        _refuse_overlap({option: list(names), "ordered": list(levels)})
-    apart = set().union(*taken.values())
-    inputs = tuple(name for name in frame.names if name not in apart)
+    amounts = {"counts": counts, "weights": weights, span_option: span}
+    taken = {option: _own(frame, role) for option, role in amounts.items()}
+    target = target or _last_column(frame, set(ignore).union(*taken.values()))
+    own_target = _own(frame, target)
+
+    _refuse_overlap({**taken, "target": own_target})
+    _refuse_overlap({"target": own_target, "ignore": ignore})
+    for option, names in {**taken, "numeric": numeric, "ignore": ignore}.items():
+        _refuse_overlap({option: names, "ordered": list(levels)})
+
+    not_inputs, ignored = set(own_target).union(*taken.values()), set(ignore)
+    inputs = tuple(name for name in frame.names if name not in not_inputs)
     features = tuple(name for name in inputs if name not in ignored)
     if not features:
         cure = "Take a column out of `ignore`." if inputs else "Add a column to learn from."
         raise GaintreeError(f"There is only the target column, {target.name!r}. {cure}")
-    kinds = dict.fromkeys([*named["categorical"], *levels], Kind.CATEGORY)
-    kinds.update(dict.fromkeys(named["numeric"], Kind.NUMBER))
+    kinds = dict.fromkeys([*categorical, *levels], Kind.CATEGORY)
+    kinds.update(dict.fromkeys(numeric, Kind.NUMBER))
     return Roles(
         target,
         counts,
@@ -94,6 +86,23 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
         kinds,
         levels,
     )
+
+
+def _span_option(options: TableOptions) -> str:
+    if options.exposure is not None and options.duration is not None:
+        raise GaintreeError(
+            "`exposure` is for a count of events, and `duration` for the time to one. "
+            "Give only one of them."
+        )
+    return "exposure" if options.duration is None else "duration"
+
+
+def _last_column(frame: Frame, passed_over: set[str]) -> Role:
+    """The target if none is named: the last column that has no other part."""
+    for name in reversed(frame.names):
+        if name not in passed_over and name not in frame.hints.never_target:
+            return Role(frame, name)
+    raise GaintreeError("No column is left to be the target. Name one with `target`.")
 
 
 def _with_hints(frame: Frame, options: TableOptions) -> TableOptions:
@@ -121,7 +130,7 @@ def _with_hints(frame: Frame, options: TableOptions) -> TableOptions:
 
 
 def column_named(frame: Frame, name: Any, option: str) -> str:
-    """The frame's name for the column that an option names, or, in unnamed data, numbers."""
+    """The frame's name for the column that an option gives by name or, if unnamed, by position."""
     found = frame.find(name_of(name))
     width = len(frame.names) - len(frame.derived)
     if (

@@ -52,16 +52,16 @@ def evaluate(
 
 def evaluate_with(
     data: Any,
-    table: TableOptions,
-    tree: TreeOptions,
+    table_options: TableOptions,
+    tree_options: TreeOptions,
     files: FileOptions,
     folding: FoldOptions,
     model: Model | str | os.PathLike[str] | None,
 ) -> Evaluation:
-    """Cross-validates, or scores `model` if there is one. The options are sorted by stage."""
+    """Cross-validates, or scores `model` if there is one, with the options already grouped."""
     if model is None:
-        return cross_validate(data, table, tree, files, folding)
-    for name in without_defaults(vars(folding) | vars(table) | vars(tree)):
+        return cross_validate(data, table_options, tree_options, files, folding)
+    for name in without_defaults(vars(folding) | vars(table_options) | vars(tree_options)):
         if name not in (*FOR_NEW_ROWS, *DECISION_OPTIONS):
             raise GaintreeError(
                 f"`{name}` is for learning new trees, and `model` is already learned. "
@@ -74,7 +74,9 @@ def evaluate_with(
             f"`model` must be a gaintree Model or a saved one's path, not {type(model).__name__}. "
             "For an estimator, give its `model_`."
         )
-    if table.weights is None:
-        table = replace(table, weights=learned_weights(model.options))
-    frame = whole_frame(data, table.columns, files, "`evaluate`", tree.threads, model.schema)
-    return score_model(model, frame, table, tree)
+    if table_options.weights is None:
+        table_options = replace(table_options, weights=learned_weights(model.options))
+    frame = whole_frame(
+        data, table_options.columns, files, "`evaluate`", tree_options.threads, model.schema
+    )
+    return score_model(model, frame, table_options, tree_options)

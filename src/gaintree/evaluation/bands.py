@@ -12,7 +12,7 @@ from gaintree.tree.records import Records
 from gaintree.tree.target import Target
 
 BANDS = 10
-CLOSE = 0.1  # of a prediction, and of a quarter of their range
+CLOSE = 0.1  # a gap is small under this share of a prediction, and of a quarter of their range
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ class LiftTable(Records[LiftBand]):
 
     @classmethod
     def of(cls, folds: Sequence[Ranked], target: Target) -> "LiftTable":
-        """Each fold is ranked alone, since like leaves of two trees differ only by chance."""
+        """The table for some folds' rows.
+
+        Each fold is ranked alone, since like leaves of two trees differ only by chance.
+        """
         shares = np.arange(BANDS + 1) / BANDS
         weight = np.sum([fold.weights.sum() for fold in folds])
         found = np.sum([fold.hits_in_top(shares) for fold in folds], axis=0) / weight
@@ -81,7 +84,7 @@ class CalibrationTable(Records[CalibrationBand]):
 
     @classmethod
     def of(cls, ranked: Ranked, target: Target, many_trees: bool) -> "CalibrationTable":
-        """Bands whose predictions print alike are one. So are close ones, from many trees.
+        """The table, with bands joined if they print alike, or are close and of many trees.
 
         Each fold's tree gives one leaf a slightly different estimate, which is lowest where the
         fold's own rows are highest. Apart, such bands would seem to run the wrong way.

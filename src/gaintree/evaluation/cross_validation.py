@@ -1,18 +1,18 @@
 """Learns a tree without each fold in turn, and pools its answers for the rows left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gaintree.cells.blanks import blank_texts
+from gaintree.cells.conversion import recoded
 from gaintree.cells.frame import Frame
 from gaintree.columns.roles import as_list, role_of
 from gaintree.errors import GaintreeError, NoticeKind, of_kind
-from gaintree.evaluation.fold_table import fold_table, narrowed_decision, weights_per_copy
+from gaintree.evaluation.fold_scores import FoldScores
 from gaintree.evaluation.results import Evaluation
-from gaintree.evaluation.scoring import FoldScores
 from gaintree.evaluation.splitting import RandomFolds, TimeFolds
 from gaintree.fitting.folds import with_counts
 from gaintree.learners.algorithms import algorithm_for, needs_of
@@ -31,8 +31,11 @@ from gaintree.table.decoding import frame_of
 from gaintree.table.formulas import formulas_of
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
-from gaintree.targets.class_weights import check_class_weight
+from gaintree.table.weights import learner_weights
+from gaintree.targets.class_weights import check_class_weight, class_labels, weights_of_classes
 from gaintree.targets.decisions import asked_decision
+from gaintree.tree.column import AnyColumn
+from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import Halt
 from gaintree.tree.stats import NodeStats
 
@@ -67,7 +70,7 @@ class CrossValidation:
     def __init__(
         self,
         data: Any,
-        roles: TableOptions,
+        table_options: TableOptions,
         options: TreeOptions,
         files: FileOptions,
         folding: FoldOptions,
@@ -75,19 +78,21 @@ class CrossValidation:
         usual_folds: int = FOLDS,
     ) -> None:
         _check(options, folding)
-        options = with_validation_opened(options, roles, files)
-        frame = whole_frame(data, roles.columns, files, "Cross-validation", options.threads)
-        frame = frame.with_blanks(blank_texts(roles.blanks))  # for `groups` and `time` too
-        derived = DerivedFrame(frame, formulas_of(roles.derive, frame)) if roles.derive else frame
+        options = with_validation_opened(options, table_options, files)
+        frame = whole_frame(data, table_options.columns, files, "Cross-validation", options.threads)
+        frame = frame.with_blanks(blank_texts(table_options.blanks))  # for `groups` and `time` too
+        formulas = formulas_of(table_options.derive, frame)
+        derived = DerivedFrame(frame, formulas) if formulas else frame
         groups = role_of(derived, folding.groups, "groups")
         time = role_of(derived, folding.time, "time")
         self.groups, self.time = (role.name if role else None for role in (groups, time))
-        self.weighted, self.class_weight = roles.weights is not None, roles.class_weight
+        self.weighted = table_options.weights is not None
+        self.class_weight = table_options.class_weight
         if groups and groups.frame is derived:
-            roles = _without(frame, roles, groups.name)
+            table_options = _with_groups_ignored(frame, table_options, groups.name)
         # Class weights steer learning. They do not change what a row counts for in a score.
-        roles = replace(roles, class_weight=None)
-        self.whole = whole = training_table(frame, roles, needs_of(options), workers)
+        table_options = replace(table_options, class_weight=None)
+        self.whole = whole = training_table(frame, table_options, needs_of(options), workers)
         schema = whole.schema
         check_class_weight(self.class_weight, schema.target)
         if time and time.frame is derived and time.name == schema.target.name:
@@ -102,13 +107,13 @@ class CrossValidation:
         self.decision = asked_decision(schema, _total(whole, whole.counts), options)
         self._unproven = 0
         self._any_notices = False
-        self._roles, self._workers = roles, workers
+        self._table_options, self._workers = table_options, workers
 
     def folds(self, progress: Progress) -> Iterator[Fold]:
         whole, positive = self.whole, self.decision.positive
-        for number, (kept, held_out) in enumerate(self.plan):
+        for number, (training_counts, held_out) in enumerate(self.plan):
             progress.update(number / self.plan.n_folds)
-            training, classes = fold_table(whole, kept, self.class_weight)
+            training, classes = _fold_table(whole, training_counts, self.class_weight)
             options = self.options
             if positive is not None:  # a fold's own rarer class may be the other
                 options = replace(options, positive=whole.schema.classes[positive])
@@ -116,22 +121,22 @@ class CrossValidation:
                 options = replace(options, costs=None, cutoff=None, min_recall=None)
                 if positive not in classes or len(classes) < 2:
                     options = replace(options, positive=None, monotone=None)
-            yield Fold(training, options, with_counts(whole, held_out), classes, kept)
+            yield Fold(training, options, with_counts(whole, held_out), classes, training_counts)
 
     def score(self, fold: Fold, model: Model) -> Scores:
         """The scores, on a fold's test rows, of a tree that was learned from its training rows."""
         if len(fold.classes) < len(self.whole.schema.classes):
-            decision = narrowed_decision(self.decision, fold.classes)
+            decision = _narrowed_decision(self.decision, fold.classes)
             model = replace(model, tree=model.tree.with_decision(decision))
         inputs, threads = frame_of(fold.tested), self.options.threads
         return score_frame(predictor_of(model), inputs, fold.tested, self.decision, threads)[0]
 
     def baseline(self, fold: Fold, scores: Scores) -> Scores:
         """The scores of a fold's test rows if all get the overall figure of its training rows."""
-        return scores.baseline(_total(self.whole, fold.counts * weights_per_copy(self.whole)))
+        return scores.baseline(_total(self.whole, fold.counts * _weights_per_copy(self.whole)))
 
-    def note(self, *models: Model) -> None:
-        """Keeps what the result must say of one fold's trees. The default tree is first."""
+    def record(self, *models: Model) -> None:
+        """Records what the result must say of one fold's trees. The default tree is first."""
         certificates = [model.certificate for model in models if model.certificate]
         if any(each.halt is Halt.INTERRUPT for each in certificates):
             raise KeyboardInterrupt  # it ended only this fold's search
@@ -160,33 +165,35 @@ class CrossValidation:
             return ()
         whole = self.whole
         counts = np.ones(len(whole)) if whole.counts is None else whole.counts
-        table, _ = fold_table(whole, counts, self.class_weight)
-        fitted = fit_table(table, self._roles, self.options, self._workers, Progress(""))
+        table, _ = _fold_table(whole, counts, self.class_weight)
+        fitted = fit_table(table, self._table_options, self.options, self._workers, Progress(""))
         # By time, the scores already show how later rows differ.
         answered = of_kind(NoticeKind.CUT_DATE, fitted.model.notices) if self.time else []
         return tuple(each for each in fitted.model.notices if each not in answered)
 
 
 def cross_validate(
-    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: FoldOptions
+    data: Any,
+    table_options: TableOptions,
+    options: TreeOptions,
+    files: FileOptions,
+    folding: FoldOptions,
 ) -> Evaluation:
     """The scores of `learn` with these options, on rows that each tree was not learned from."""
     scores, baselines, leaves = [], [], []
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
-        trial = CrossValidation(data, roles, options, files, folding, workers)
-        for fold in trial.folds(progress):
-            given = fold.training, roles, fold.options
-            if (
-                options.max_leaves is None
-            ):  # `fit_sizes` is quicker, as it scores no competitor splits
+        cv = CrossValidation(data, table_options, options, files, folding, workers)
+        for fold in cv.folds(progress):
+            given = fold.training, table_options, fold.options
+            if options.max_leaves is None:  # `fit_sizes` is quicker, as it scores no competitors
                 model = fit_sizes(*given, [], workers, Progress(""))[0]
             else:
                 model = fit_table(*given, workers, Progress("")).model
-            trial.note(model)
-            scores.append(trial.score(fold, model))
-            baselines.append(trial.baseline(fold, scores[-1]))
+            cv.record(model)
+            scores.append(cv.score(fold, model))
+            baselines.append(cv.baseline(fold, scores[-1]))
             leaves.append(model.n_leaves)
-        about = trial.about() | {"leaves": float(np.mean(leaves))}
+        about = cv.about() | {"leaves": float(np.mean(leaves))}
     return FoldScores(scores).evaluation(baselines, **about)
 
 
@@ -205,14 +212,87 @@ def _check(options: TreeOptions, folding: FoldOptions) -> None:
         raise GaintreeError("`groups` and `time` each decide the folds. Give only one of them.")
 
 
-def _without(frame: Frame, roles: TableOptions, groups: str) -> TableOptions:
+def _with_groups_ignored(frame: Frame, table_options: TableOptions, groups: str) -> TableOptions:
     """The options with the column of groups ignored, since no tree is tested on a group it saw."""
-    if isinstance(roles.target, str) and frame.find(roles.target) == groups:
+    if isinstance(table_options.target, str) and frame.find(table_options.target) == groups:
         raise GaintreeError(f"`groups` names the target, {groups!r}. Name another column.")
-    ignored = as_list(roles.ignore)
+    ignored = as_list(table_options.ignore)
     if groups not in ignored:
         frame.notices.append(
             f"Column {groups!r} makes the folds, so the trees did not use it. To get the same "
             "kind of tree from `learn`, name it in `ignore`."
         )
-    return replace(roles, ignore=[*ignored, groups])
+    return replace(table_options, ignore=[*ignored, groups])
+
+
+def _fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, Ints]:
+    """A fold's training rows, without the categories and classes that none of them has.
+
+    Returns:
+        A table with `counts` copies of each row, and the code in `whole` of each of its classes.
+    """
+    if isinstance(class_weight, Mapping):
+        by_class = weights_of_classes(class_weight, class_labels(whole.schema.target))
+        counts = counts * (by_class[whole.target] > 0)
+    rows = np.flatnonzero(counts)
+    if not len(rows):
+        raise GaintreeError(
+            "`class_weight` leaves a fold no rows to learn from. Weigh more classes."
+        )
+    copies = counts[rows].astype(np.float64) if counts.max() > 1 else None
+    weights = _weights_per_copy(whole)[rows] if whole.weighted else None
+    outcomes = whole.target[rows]
+    target, labels, classes = _narrowed(whole.schema.target, outcomes)
+    narrowed = [
+        _narrowed(column, cells[rows])
+        for column, cells in zip(whole.schema.columns, whole.columns, strict=True)
+    ]
+    table = Table(
+        replace(whole.schema, columns=tuple(column for column, _, _ in narrowed), target=target),
+        tuple(cells for _, cells, _ in narrowed),
+        labels.astype(outcomes.dtype, copy=False),
+        learner_weights(whole.schema.target, outcomes, copies, weights, class_weight),
+        copies,
+        row_weights=None if whole.row_weights is None else whole.row_weights[rows],
+    )
+    return table, classes
+
+
+def _narrowed_decision(decision: Decision, classes: Ints) -> Decision:
+    """A decision restated for a fold that has only these classes, in its own codes."""
+    own = {code: at for at, code in enumerate(classes.tolist())}
+    costs = decision.costs and Costs(
+        {own[code]: cost for code, cost in decision.costs.missing.items() if code in own},
+        {
+            (own[actual], own[predicted]): cost
+            for (actual, predicted), cost in decision.costs.pairs.items()
+            if actual in own and predicted in own
+        },
+    )
+    positive = None if decision.positive is None else own.get(decision.positive)
+    return Decision(positive, costs, decision.cutoff if len(own) == 2 else None, decision.explicit)
+
+
+def _weights_per_copy(table: Table) -> Floats:
+    """The weight of one copy of each row."""
+    if table.weights is None:
+        return np.ones(len(table))
+    return table.weights if table.counts is None else table.weights / table.counts
+
+
+def _narrowed(column: AnyColumn, cells: Array) -> tuple[AnyColumn, Array, Ints]:
+    """Drops the categories that do not occur in a column's cells. Declared levels are all kept.
+
+    Returns:
+        The column, its cells in the new codes, and the old code of each category that is left.
+    """
+    n_categories = len(column.categories)
+    if column.numeric or column.ordinal:
+        return column, cells, np.arange(n_categories)
+    seen = np.zeros(n_categories + 1, bool)
+    seen[cells] = True  # a blank marks the last
+    used = np.flatnonzero(seen[:-1])
+    if len(used) in (0, n_categories):
+        return column, cells, used
+    new = np.cumsum(seen[:-1]) - 1
+    return column.keeping(used.tolist()), recoded(cells, new), used

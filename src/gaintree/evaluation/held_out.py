@@ -2,8 +2,8 @@
 
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, Notice
+from gaintree.evaluation.fold_scores import FoldScores
 from gaintree.evaluation.results import Evaluation
-from gaintree.evaluation.scoring import FoldScores
 from gaintree.fitting.notices import leakage_notices
 from gaintree.model import Model, predictor_of
 from gaintree.options import DECISION_OPTIONS, TableOptions, TreeOptions
@@ -16,12 +16,14 @@ from gaintree.targets.spans import unexposed_notice
 from gaintree.tree.decision import Decision
 
 
-def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOptions) -> Evaluation:
+def score_model(
+    model: Model, frame: Frame, table_options: TableOptions, options: TreeOptions
+) -> Evaluation:
     """The scores of a model on a table that has its target."""
     if not frame.n_rows:
         raise GaintreeError("The table has no rows, so there is nothing to score.")
-    model, decision = _decided(model, tree)
-    read = read_labelled(model.schema, frame, options)
+    model, decision = _decided(model, options)
+    read = read_labelled(model.schema, frame, table_options)
     if read.labels is None:
         raise no_target(model.schema, "to check it against", frame.names)
     rows = read.with_unknown_labels_as_classes()
@@ -32,7 +34,7 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
 
     predictor = predictor_of(model)
     inputs, truth = rows.usable_inputs(), rows.usable_table()
-    scores, tally = score_frame(predictor, inputs, truth, decision, tree.threads)
+    scores, tally = score_frame(predictor, inputs, truth, decision, options.threads)
     notices = [
         *frame.notices,
         *left_out_notice(name, n_blank),
@@ -54,7 +56,11 @@ def score_model(model: Model, frame: Frame, options: TableOptions, tree: TreeOpt
 
 
 def _decided(model: Model, given: TreeOptions) -> tuple[Model, Decision]:
-    """The model as it is to answer, and the positive class and the costs to score it by."""
+    """Applies the options that decide a class.
+
+    Returns:
+        The model as it is to answer, and the positive class and the costs to score it by.
+    """
     own = model.tree.decision
     asked = asked_decision(model.schema, model.tree.counts.rows, given)
     if not asked.likeliest:

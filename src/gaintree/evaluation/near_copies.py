@@ -23,7 +23,7 @@ FEW_COLUMNS = 2
 JOINED_SHARE = 1 / 3  # of the rows, that must be near-copies if more columns than that differ
 MOST_PROPOSALS = 3
 SAMPLED_HASHES = 50_000
-FINEST_ANCHORS = 4  # the columns of the most values, whose keys are narrowed
+NARROWED_KEYS = 4  # the columns of the most values, whose keys are narrowed
 SAMPLED_ROWS = 4_000
 MOST_NARROWINGS = 4
 STANDARD_ERRORS = 4  # by which a column must agree more often than by chance, to narrow a key
@@ -52,48 +52,60 @@ def near_copies(table: Table) -> NearCopies | None:
 
 
 def _proposals(table: Table) -> Iterator[Flags]:
-    """Sets of columns in which many more rows agree than agree in all, the widest first."""
+    """Sets of columns in which many more rows agree than agree in all, the widest first.
+
+    A set of columns is hashed as the sum of its cells' hashes, so columns are added and taken out
+    by arithmetic.
+    """
     n_columns = len(table.columns)
     cells = [cell_hashes(table, at) for at in range(n_columns)]
     outcomes = np.zeros(len(table), np.uint64)
     for at in range(len(table.outcome_columns)):
         outcomes += cell_hashes(table, n_columns + at)
     rows = sum(cells, outcomes)
+    n_distinct = _about_distinct(rows)
     # Oversampling repeats only the rarer class.
-    kinds, sizes = np.unique(outcomes, return_counts=True)
-    rarer = outcomes == kinds[sizes.argmin()] if len(kinds) == 2 else slice(None)
-    parts = [(part, _about_distinct(rows[part])) for part in (slice(None), rarer)]
+    classes, sizes = np.unique(outcomes, return_counts=True)
+    rarer = outcomes == classes[sizes.argmin()] if len(classes) == 2 else slice(None)
+    subsets = [(slice(None), n_distinct), (rarer, _about_distinct(rows[rarer]))]
 
     def many_repeat(hashes: Array) -> bool:
-        """Whether many rows that differ have the same of these hashes."""
+        """Whether many distinct rows, of all or of the rarer class, share one of these hashes."""
         return any(
-            n_distinct - _about_distinct(hashes[part]) >= max(LEAST_SHARE * n_distinct, LEAST_ROWS)
-            for part, n_distinct in parts
+            n_rows - _about_distinct(hashes[subset]) >= max(LEAST_SHARE * n_rows, LEAST_ROWS)
+            for subset, n_rows in subsets
         )
 
     def may_be_copies(inputs: Array) -> bool:
         n_sets = _count_distinct(inputs + outcomes)
         conflicts = n_sets - _count_distinct(inputs)
         is_small = n_sets * MOST_ROWS_A_SET >= len(table)
-        agree = conflicts <= MOST_CONFLICTS * (parts[0][1] - n_sets)
+        agree = conflicts <= MOST_CONFLICTS * (n_distinct - n_sets)
         return is_small and agree and many_repeat(inputs + outcomes)
 
-    # Rows agree in a set of columns only if they agree in each, so a column that seldom repeats
-    # must be among those that differ.
     repeats = np.array([many_repeat(each + outcomes) for each in cells])
-    proposals = [repeats]
-    if repeats.all():
-        without_each = [_about_distinct(rows - each) for each in cells]
-        proposals = [np.arange(n_columns) != np.argmin(without_each)]
-    n_keys = {at: _about_distinct(cells[at] + outcomes) for at in np.flatnonzero(repeats)}
-    for place, anchor in enumerate(sorted(n_keys, key=n_keys.__getitem__, reverse=True)):
-        n_rounds = MOST_NARROWINGS if place < FINEST_ANCHORS else 1
-        if place < FINEST_ANCHORS or n_keys[anchor] * MOST_ROWS_A_SET >= len(table):
-            found = islice(_shared(cells, cells[anchor] + outcomes, rows), n_rounds)
-            proposals += [each for each in found if each.sum() > 1]
-    for shared in sorted(np.unique(proposals, axis=0), key=lambda flags: -flags.sum()):
+    candidates = np.unique(_candidates(cells, outcomes, rows, repeats), axis=0)
+    for shared in sorted(candidates, key=lambda flags: -flags.sum()):
         if shared.any() and may_be_copies(reduce(np.add, compress(cells, shared))):
             yield shared
+
+
+def _candidates(cells: list[Array], outcomes: Array, rows: Array, repeats: Flags) -> list[Flags]:
+    """Sets of columns that copies might share. `repeats` flags the columns that often repeat."""
+    # Rows agree in a set of columns only if they agree in each, so a column that seldom repeats
+    # must be among those that differ.
+    candidates = [repeats]
+    if repeats.all():
+        without_each = [_about_distinct(rows - each) for each in cells]
+        candidates = [np.arange(len(cells)) != np.argmin(without_each)]
+    # Each column that repeats is also tried as a key, from the one with the most values down.
+    n_keys = {at: _about_distinct(cells[at] + outcomes) for at in np.flatnonzero(repeats)}
+    for place, key in enumerate(sorted(n_keys, key=n_keys.__getitem__, reverse=True)):
+        n_rounds = MOST_NARROWINGS if place < NARROWED_KEYS else 1
+        if place < NARROWED_KEYS or n_keys[key] * MOST_ROWS_A_SET >= len(rows):
+            found = islice(_shared(cells, cells[key] + outcomes, rows), n_rounds)
+            candidates += [each for each in found if each.sum() > 1]
+    return candidates
 
 
 def _shared(cells: list[Array], keys: Array, rows: Array) -> Iterator[Flags]:

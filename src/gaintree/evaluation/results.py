@@ -65,7 +65,7 @@ class Evaluation(ABC):
 
     @cached_property
     def calibration(self) -> CalibrationTable:
-        """Predicted against actual. With no positive class, it is of each answer's probability."""
+        """The table of calibration: of the positive class, or else of each row's own answer."""
         return CalibrationTable.of(self.ranked, self.target_column, (self.folds or 0) > 1)
 
     def to_dict(self) -> dict[str, Any]:
@@ -116,7 +116,7 @@ class Evaluation(ABC):
         return f"{words}, weighted" if self.weighted else words
 
     def _scores_table(self, names: Sequence[str], guess: str) -> Cells:
-        """These scores, beside those of the `guess` that needs no tree."""
+        """The table of these scores, beside those of the baseline, whose heading is `guess`."""
         target = self.target_column
         spread = self.spread if self.rows >= ROWS_FOR_BANDS else {}
         rows = [["", "tree", guess, "spread over folds"]]

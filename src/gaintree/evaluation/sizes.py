@@ -8,8 +8,8 @@ import numpy as np
 
 from gaintree.errors import warn_of
 from gaintree.evaluation.cross_validation import CrossValidation, FoldOptions
+from gaintree.evaluation.fold_scores import FoldScores
 from gaintree.evaluation.results import spread_of, title_of, without_nan
-from gaintree.evaluation.scoring import FoldScores
 from gaintree.learning import fit_sizes
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.predict.scores import Scores
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gaintree.render.displays import Svg
 
 FOLDS = 5  # each has a tree of every size, so ten would take several times as long as `evaluate`
-FURTHER_SCORES = ("accuracy", "auc", "cost", "rmse")  # those of a Size, beside its skill
+FURTHER_SCORES = ("accuracy", "auc", "cost", "rmse")  # the scores in a Size, beside its skill
 BEST_SIZE = "The best size is the smallest within one standard error of the highest score."
 
 
@@ -50,7 +50,7 @@ class Sizes(Records[Size]):
     ends_in_words: ClassVar[bool] = True
     default: Size  # with no `max_leaves`
     best: Size  # the fewest leaves whose skill is within one standard error of the highest
-    larger: tuple[Size, ...]  # those that were tried past the best
+    larger: tuple[Size, ...]  # the sizes that were tried past the best
     target: Target
     title: str
     notices: tuple[str, ...]
@@ -62,18 +62,11 @@ class Sizes(Records[Size]):
         peak = max([self.best, *self.larger], key=lambda size: size.skill)
         larger = [size for size in self.larger if size.leaves <= peak.leaves]
         for size in sorted([*self, *larger, self.default], key=lambda size: size.leaves):
-            rows.append(
-                [
-                    "-" if size.max_leaves is None else format_weight(size.max_leaves),
-                    format_weight(round(size.leaves, 1)),
-                    *(
-                        score_text(self.target, "skill", score)
-                        for score in (size.skill, size.spread)
-                    ),
-                    *(score_text(self.target, name, getattr(size, name)) for name in names),
-                    self._mark(size),
-                ]
-            )
+            limit = "-" if size.max_leaves is None else format_weight(size.max_leaves)
+            leaves = format_weight(round(size.leaves, 1))
+            skill = [score_text(self.target, "skill", each) for each in (size.skill, size.spread)]
+            others = [score_text(self.target, name, getattr(size, name)) for name in names]
+            rows.append([limit, leaves, *skill, *others, self._mark(size)])
         return rows
 
     def notes(self) -> list[str]:
@@ -139,22 +132,26 @@ def sizes(
 
 
 def sizes_with(
-    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, folding: FoldOptions
+    data: Any,
+    table_options: TableOptions,
+    options: TreeOptions,
+    files: FileOptions,
+    folding: FoldOptions,
 ) -> Sizes:
-    """`sizes`, with its options in groups."""
+    """Cross-validates trees of each size, with the options already grouped."""
     by_fold = []  # the scores and the leaves of the default tree, and then of each size
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
-        trial = CrossValidation(data, roles, options, files, folding, workers, FOLDS)
-        limits = _doublings(options.max_leaves or max(len(trial.whole), 2))
-        for fold in trial.folds(progress):
+        cv = CrossValidation(data, table_options, options, files, folding, workers, FOLDS)
+        limits = _doublings(options.max_leaves or max(len(cv.whole), 2))
+        for fold in cv.folds(progress):
             unlimited = replace(fold.options, max_leaves=None)
             default, sized = fit_sizes(
-                fold.training, roles, unlimited, limits, workers, Progress("")
+                fold.training, table_options, unlimited, limits, workers, Progress("")
             )
-            trial.note(default, *sized)
+            cv.record(default, *sized)
             models = [default, *sized]
-            by_fold.append([(trial.score(fold, x).in_groups(), x.n_leaves) for x in models])
-        notices = trial.about()["notices"]
+            by_fold.append([(cv.score(fold, x).in_groups(), x.n_leaves) for x in models])
+        notices = cv.about()["notices"]
 
     n_sizes = max(max(map(len, by_fold)) - 1, 1)
     # A fold whose trees stopped growing keeps its last.
@@ -166,9 +163,15 @@ def sizes_with(
     tried = [size for size in tried if size.leaves <= (size.max_leaves or 0)] or tried[-1:]
     best = _best_place(tried, len(by_fold))
     listed, larger = tuple(tried[: best + 1]), tuple(tried[best + 1 :])
-    target, n_rows = trial.whole.schema.target, sum(trees[0][0].n_rows for trees in by_fold)
-    how = method_text(trial.plan.n_folds, trial.groups, trial.time, round(n_rows), trial.weighted)
-    title = title_of(trial.algorithm, target, how)
+    target, n_rows = cv.whole.schema.target, sum(trees[0][0].n_rows for trees in by_fold)
+    how = method_text(
+        cv.plan.n_folds,
+        cv.groups,
+        cv.time,
+        round(n_rows),
+        cv.weighted,
+    )
+    title = title_of(cv.algorithm, target, how)
     return Sizes(listed, default_size, tried[best], larger, target, title, notices)
 
 

@@ -62,7 +62,10 @@ class RandomFolds:
 
 
 class TimeFolds:
-    """Folds by time: later periods, each tested by a tree that learned from all before it."""
+    """Later periods, each tested by a tree that learned from all the rows before it.
+
+    Iterating gives each fold's counts of training and test rows.
+    """
 
     def __init__(self, table: Table, folds: int | None, time: Role) -> None:
         self.table = table
@@ -125,7 +128,7 @@ def _group_codes(groups: Role, table: Table) -> Ints:
 
 
 def _merged(groups: Ints, copies: Ints | None) -> Ints:
-    """Each row's group, after joining the groups that hold copies of one row."""
+    """Each row's group, after joining by union-find the groups that hold copies of one row."""
     if copies is None:
         return groups
     first_copy = groups.max() + 1

@@ -13,7 +13,7 @@ from typing import Any, Final, NamedTuple, NoReturn
 import msgspec
 
 from gaintree import limits
-from gaintree.errors import Damage, GaintreeError, require
+from gaintree.errors import DamagedModel, GaintreeError, require
 from gaintree.model_file import header, layout, migrations
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
@@ -34,7 +34,7 @@ BYTES_A_READ = 1 << 20
 
 
 class Contents(NamedTuple):
-    """The arguments of Model."""
+    """What a model file holds, in the order of the fields of Model."""
 
     schema: Schema
     tree: Tree
@@ -50,7 +50,7 @@ def save(path: FilePath, model: Contents) -> None:
 
 
 def text_of(model: Contents) -> str:
-    """What `save` writes."""
+    """The JSON that `save` writes."""
     return b"".join(_encoded(model)).decode()
 
 
@@ -67,7 +67,7 @@ def load(path: FilePath) -> Contents:
                 f"and this one reads up to version {VERSION}. Upgrade gaintree."
             )
         return _contents(document)
-    except (Damage, msgspec.ValidationError) as damage:
+    except (DamagedModel, msgspec.ValidationError) as damage:
         raise GaintreeError(
             f"{name} is damaged, or is not a gaintree model: {damage}. Save the model again."
         ) from None
@@ -153,6 +153,7 @@ def _contents(document: dict[str, Any]) -> Contents:
 
 
 def _pieces(document: dict[str, Any]) -> Iterator[str]:
+    """The document as pieces of JSON text, with each node, column and notice on its own line."""
     encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
     for index, (key, value) in enumerate(document.items()):
         yield f'{"," if index else "{"}\n "{key}": '
@@ -185,17 +186,17 @@ def _parse(content: bytearray) -> Any:
     try:
         return json.loads(content, parse_constant=_refuse_constant)
     except json.JSONDecodeError as error:
-        raise Damage(f"it is not valid JSON at line {error.lineno}") from None
+        raise DamagedModel(f"it is not valid JSON at line {error.lineno}") from None
     except UnicodeDecodeError:
-        raise Damage("it is not text") from None
+        raise DamagedModel("it is not text") from None
     except ValueError:
-        raise Damage("it holds a number with too many digits") from None
+        raise DamagedModel("it holds a number with too many digits") from None
     except RecursionError:
-        raise Damage("its JSON is nested too deeply") from None
+        raise DamagedModel("its JSON is nested too deeply") from None
 
 
 def _refuse_constant(word: str) -> NoReturn:
-    raise Damage(f"it holds {word}, which is not a JSON number")
+    raise DamagedModel(f"it holds {word}, which is not a JSON number")
 
 
 def _size_limit() -> str:

@@ -1,4 +1,4 @@
-"""Between a model's records and the file's header, with the checks that span several fields."""
+"""Converts a model's records to and from the file's header, with the checks across fields."""
 
 import math
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from gaintree.cells.derived import kind_of
 from gaintree.cells.frame import BLANK
-from gaintree.errors import Damage, GaintreeError, Notice, require
+from gaintree.errors import DamagedModel, GaintreeError, Notice, require
 from gaintree.model_file.layout import (
     Header,
     SavedColumn,
@@ -136,7 +136,7 @@ def _read_derivation(saved: SavedColumn, place: str) -> Derivation | None:
         is_complete = list(names_in(formula)) == [each.name for each in saved.inputs]
         kind = kind_of(saved.name, formula, kinds) if is_complete else None
     except GaintreeError as error:
-        raise Damage(f"the formula of {place} is not valid. {error}") from None
+        raise DamagedModel(f"the formula of {place} is not valid. {error}") from None
     require(is_complete, f"the inputs of {place} are not those that its formula reads")
     expected = Kind.NUMBER if saved.kind is Kind.CATEGORY else saved.kind
     require(kind is expected, f"the formula of {place} gives another kind of value")
@@ -164,13 +164,13 @@ def read_notice(saved: str | SavedNotice) -> str:
 
 
 def saved_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Classes need not be text, so their weights are pairs and not an object."""
+    """The options for JSON. Class weights become pairs, since a class need not be text."""
     weights = options.get("class_weight")
     return {**options, "class_weight": [*weights.items()]} if type(weights) is dict else {**options}
 
 
 def read_options(saved: dict[str, Any]) -> dict[str, Any]:
-    """Their values are checked when they are used, as `learn` checks them."""
+    """The options of a file. Their values are checked only when they are used, as in `learn`."""
     require(saved.keys() <= set(KEPT), "it has an option that is unknown")
     if not isinstance(pairs := saved.get("class_weight"), list):
         return saved

@@ -52,7 +52,7 @@ class SavedColumn(Section):
     zoned: bool | None = None
     profile: SavedProfile | None = None
     formula: str | None = None
-    inputs: "list[SavedColumn]" = []  # those that the formula reads, in order
+    inputs: "list[SavedColumn]" = []  # the columns that the formula reads, in order
 
 
 class SavedNotice(Section):

@@ -68,22 +68,27 @@ def with_population(tree: Tree, options: Mapping[str, Any]) -> Tree:
 
 
 def completed_format_1(tree: Tree) -> tuple[Tree, list[str]]:
-    """The tree with the decision that version 1 did not record, and a notice if it has no rows."""
+    """Fills in what format 1 did not record.
+
+    Returns:
+        The tree with a decision, and a notice if its counts are weights and not rows.
+    """
     tree = replace(tree, decision=Decision(rarer_class(tree.counts.rows)))
     return tree, [NO_ROWS] if _has_weights(tree) else []
 
 
 def _has_weights(tree: Tree) -> bool:
-    """Counts of rows are whole, apart from the blanks that `c4.5` shares out."""
+    """Whether a tree's counts must be weights. Rows are whole, but for blanks that are shared."""
+    stats = tree.counts.weighted
     if not tree.target.has_classes:
-        return not _whole(tree.counts.weighted.total).all()
+        return not _whole(stats.total).all()
     if not tree.shares_blanks:
-        return not _whole(tree.counts.weighted.amounts).all()
+        return not _whole(stats.amounts).all()
     # Each class of a branch is then some whole rows, and that branch's share of some blanks.
-    branch = 1 + int(tree.counts.weighted.total[tree.children(0)].argmax())
-    return not _whole(tree.counts.weighted[0]).all() or not all(
-        _whole(amount - tree.shares[branch] * np.arange(min(whole, MOST_BLANKS) + 1)).any()
-        for amount, whole in zip(tree.counts.weighted[branch], tree.counts.weighted[0], strict=True)
+    branch = 1 + int(stats.total[tree.children(0)].argmax())
+    return not _whole(stats[0]).all() or not all(
+        _whole(amount - tree.shares[branch] * np.arange(min(at_root, MOST_BLANKS) + 1)).any()
+        for amount, at_root in zip(stats[branch], stats[0], strict=True)
     )
 
 
@@ -92,7 +97,7 @@ def _whole(amounts: Floats) -> Flags:
 
 
 def _notice(text: str, names: dict[str, str]) -> str | dict[str, str]:
-    """So that saving the model again leaves out the values of unused columns."""
+    """A notice marked with the column that it quotes, so that a later save can leave it out."""
     quoted = re.match(r"""In column ('[^']*'|"[^"]*")""", text)
     return {"text": text, "quotes": names[quoted[1]]} if quoted and quoted[1] in names else text
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.errors import Damage
+from gaintree.errors import DamagedModel
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 
 TYPE_NAMES = {
@@ -22,6 +22,8 @@ INFINITIES = {"inf": np.inf, "-inf": -np.inf}  # JSON has none, so they are writ
 
 @dataclass(frozen=True)
 class NodeFields:
+    """The unchecked JSON values of one field, across many nodes."""
+
     values: list[Any]
     nodes: Ints  # the node that each value came from
     name: str
@@ -29,7 +31,7 @@ class NodeFields:
     def require(self, holds: Flags, otherwise: str) -> None:
         if not holds.all():
             node = self.nodes[np.argmin(holds)]
-            raise Damage(f"at node {node}, {self.name!r} {otherwise}")
+            raise DamagedModel(f"at node {node}, {self.name!r} {otherwise}")
 
     def typed(self, *types: type) -> Self:
         if not set(map(type, self.values)) <= set(types):
@@ -52,13 +54,17 @@ class NodeFields:
         return np.fromiter(map(len, self.values), np.int64, len(self.values))
 
     def flattened(self) -> tuple[Self, Ints]:
-        """The items of these lists laid end to end, and the length of each list."""
+        """Joins these values, which must be lists.
+
+        Returns:
+            Their items end to end, and the length of each list.
+        """
         lengths = self.typed(list).lengths()
         items = list(chain.from_iterable(self.values))
         return type(self)(items, np.repeat(self.nodes, lengths), self.name), lengths
 
     def decoded(self, words: dict[str, Any]) -> Self:
-        """With each of these words replaced by what it stands for."""
+        """The values, with each of these words replaced by what it stands for."""
         values = [words.get(each, each) if type(each) is str else each for each in self.values]
         return type(self)(values, self.nodes, self.name)
 
@@ -66,7 +72,7 @@ class NodeFields:
         return np.array(self.typed(bool).values, bool)
 
     def indices(self, stop: int | Ints, start: int = 0) -> Ints:
-        """Whole numbers from `start` up to, but not including, `stop`."""
+        """The values as whole numbers, which must be from `start` up to, but not at, `stop`."""
         values = self.typed(int)._array(np.int64)
         self.require((start <= values) & (values < stop), "holds an index that is out of range")
         return values.astype(np.int32)
@@ -77,7 +83,7 @@ class NodeFields:
         return values
 
     def numbers(self) -> Floats:
-        """Infinities too, and NaN for null."""
+        """The values as floats, which may be infinite, with NaN for null."""
         return self.decoded(INFINITIES).typed(type(None), int, float)._array(np.float64)
 
     def _array(self, dtype: type) -> Array:
@@ -89,8 +95,8 @@ class NodeFields:
             raise
 
 
-def written(values: Floats) -> list[Any]:
-    """As `NodeFields.numbers` reads them."""
+def json_numbers(values: Floats) -> list[Any]:
+    """Floats for JSON, with null for NaN and text for an infinity."""
     numbers = values.astype(object)
     numbers[np.isnan(values)] = None
     for word, infinity in INFINITIES.items():

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.errors import Damage
-from gaintree.model_file.node_fields import NodeFields, ascends, written
+from gaintree.errors import DamagedModel
+from gaintree.model_file.node_fields import NodeFields, ascends, json_numbers
 from gaintree.support.arrays import Floats, Ints
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimates, Probabilities
@@ -22,21 +22,16 @@ UNSHARED = ("unshared", "unshared_population", "unshared_squares")
 
 
 def stats_records(tree: Tree) -> list[dict[str, Any]]:
-    counts = tree.counts
-    tables = {"rows": counts.rows}
-    if counts.is_weighted:
-        tables["weights"] = counts.weighted
-    if counts.by_square:
-        tables |= zip(POPULATION, counts.population_sums, strict=True)
-    if counts.unshared:
-        tables |= zip(UNSHARED, counts.unshared.population_sums, strict=False)
-    chances = tree.estimates.probabilities
-    listed = [*tables.values(), *([chances.listed] if chances else [])]
-    width = tree.counts.weighted.width
+    """For each node, the fields that hold its counts, its answer and its probabilities."""
+    tables, chances = _tables(tree.counts), tree.estimates.probabilities
+    width = tree.counts.rows.width
     sparse = "classes" if len(tree.target.categories) > FEW_CLASSES else tree.target.sparse_field
-    cells = np.arange(0 if sparse else len(tree) * width)
+    # A cell is node × width + place. Sparse nodes have only the cells that some table fills.
     if sparse:
+        listed = [*tables.values(), *([chances.listed] if chances else [])]
         cells = np.unique(np.concatenate([each.owners * width + each.places for each in listed]))
+    else:
+        cells = np.arange(len(tree) * width)
     starts = np.searchsorted(cells, np.arange(len(tree) + 1) * width).tolist()
 
     def at_cells(stats: NodeStats, otherwise: Floats) -> Floats:
@@ -51,21 +46,33 @@ def stats_records(tree: Tree) -> list[dict[str, Any]]:
         fields[name] = by_node(_whole_where_possible(at_cells(stats, np.zeros(len(cells)))))
     fields["answer"] = tree.answers.tolist()
     if chances:
-        spelled_out = at_cells(chances.listed, chances.floor[cells // width])
-        fields["probabilities"] = by_node(spelled_out.tolist())
+        probabilities = at_cells(chances.listed, chances.floor[cells // width])
+        fields["probabilities"] = by_node(probabilities.tolist())
         fields |= {"others": chances.floor.tolist()} if sparse else {}
     return [dict(zip(fields, values, strict=True)) for values in zip(*fields.values(), strict=True)]
 
 
+def _tables(counts: Counts) -> dict[str, NodeStats]:
+    """The stats under each weighting that is saved, by the name of its field."""
+    tables = {"rows": counts.rows}
+    if counts.is_weighted:
+        tables["weights"] = counts.weighted
+    if counts.by_square:
+        tables |= zip(POPULATION, counts.population_sums, strict=True)
+    if counts.unshared:
+        tables |= zip(UNSHARED, counts.unshared.population_sums, strict=False)
+    return tables
+
+
 def _whole_where_possible(amounts: Floats) -> list[Any]:
     whole = (amounts == np.floor(amounts)) & (abs(amounts) < 2**53)
-    values = np.array(written(amounts), object)
+    values = np.array(json_numbers(amounts), object)
     values[whole] = amounts[whole].astype(np.int64).tolist()
     return values.tolist()
 
 
 class StatsReader:
-    """The first node says which fields all of them have."""
+    """Reads the nodes' counts and estimates. The first node says which fields all of them have."""
 
     def __init__(self, nodes: NodeFields, schema: Schema) -> None:
         self.nodes, self.target = nodes, schema.target
@@ -92,7 +99,7 @@ class StatsReader:
     def counts(self) -> Counts:
         counts = self._population(POPULATION)
         if counts is None:
-            raise Damage("node 0 has no rows")
+            raise DamagedModel("node 0 has no rows")
         unshared = self._population(UNSHARED)
         return replace(counts, by_learner=self.stats("weights"), unshared=unshared)
 

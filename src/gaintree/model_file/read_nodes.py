@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from gaintree import limits
-from gaintree.errors import Damage, require
+from gaintree.errors import DamagedModel, require
 from gaintree.model_file.node_fields import NodeFields, ascends
 from gaintree.model_file.node_stats import StatsReader
-from gaintree.model_file.write_nodes import REASONS, WAYS
+from gaintree.model_file.write_nodes import BRANCH_WORDS, REASONS
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.tree.conditions import complete_paths
 from gaintree.tree.evidence import TIE, Competitors, Method, Reason
@@ -16,7 +16,7 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
 from gaintree.tree.tree import Tree
 
-MAX_RIVALS = 32  # every node gets room for the most that any has
+MAX_COMPETITORS = 32  # every node gets room for the most that any has
 COMPETITOR_FIELDS = 5
 ROUNDING = 1e-6  # of sums of shared rows
 
@@ -39,7 +39,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
         stored=reader.estimates() if has_estimates else None,
     )
     for node in np.flatnonzero(nodes.lengths()):
-        raise Damage(f"node {node} has a field out of place, {min(records[node])[:40]!r}")
+        raise DamagedModel(f"node {node} has a field out of place, {min(records[node])[:40]!r}")
     too_deep = f"its tree is deeper than the limit of {limits.MAX_DEPTH:,}"
     require(tree.depth <= limits.MAX_DEPTH, too_deep)
     totals = [stats.total[0] for stats in (counts.weighted, *counts.population_sums)]
@@ -49,7 +49,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
 
 
 def _check_sums(tree: Tree, schema: Schema) -> None:
-    """Each node has the rows of its children, and more only where a row can end at its split."""
+    """Checks that a node has its children's rows, and more only if a row can end at its split."""
     for counts in filter(None, [tree.counts, tree.counts.unshared]):
         rows = counts.rows.total
         excess = tree.falls(rows)  # over the rows of a node's children
@@ -75,9 +75,9 @@ def _at(some: NodeFields, size: int, values: Array, otherwise: int) -> Array:
 def _splits(inner: NodeFields, size: int, schema: Schema) -> Splits:
     column = inner.field("column").indices(len(schema.columns))
     n_branches = _branch_counts(inner.field("children"), size)
-    blank = _ways(inner.field("blank", "stop"), n_branches)
+    blank = _branches(inner.field("blank", "stop"), n_branches)
     unseen_field = inner.field("unseen", "stop")
-    unseen = _ways(unseen_field, n_branches)
+    unseen = _branches(unseen_field, n_branches)
     unseen_field.require(unseen != BLEND, "is 'blend', which only blanks do")
     n_categories = np.array([len(each.categories) for each in schema.columns], np.int64)[column]
     ordered = np.array([each.numeric for each in schema.columns], bool)[column]
@@ -114,14 +114,19 @@ def _branch_counts(field: NodeFields, size: int) -> Ints:
     return lengths.astype(np.int32)
 
 
-def _ways(field: NodeFields, n_branches: Ints) -> Ints:
+def _branches(field: NodeFields, n_branches: Ints) -> Ints:
     is_word = np.array([type(value) is str for value in field.values], bool)
-    ways = field.decoded(_reverse(WAYS)).indices(n_branches, start=min(WAYS))
-    field.require(is_word | (ways >= 0), "holds an index that is out of range")
-    return ways
+    branches = field.decoded(_reverse(BRANCH_WORDS)).indices(n_branches, start=min(BRANCH_WORDS))
+    field.require(is_word | (branches >= 0), "holds an index that is out of range")
+    return branches
 
 
 def _cuts(field: NodeFields, n_branches: Ints, blank: Ints) -> tuple[Floats, Ints]:
+    """Reads the thresholds of the splits on numbers.
+
+    Returns:
+        All the thresholds end to end, and how many each node has.
+    """
     items, lengths = field.flattened()
     cuts = items.numbers()
     items.require(cuts < np.inf, "holds null or an infinity")
@@ -134,7 +139,11 @@ def _cuts(field: NodeFields, n_branches: Ints, blank: Ints) -> tuple[Floats, Int
 def _routes(
     field: NodeFields, n_branches: Ints, n_categories: Ints, blank: Ints, unseen: Ints
 ) -> tuple[Ints, Ints, Ints]:
-    """Each node's codes in ascending order, their branches, and how many each node has."""
+    """Reads the groups of the splits on categories.
+
+    Returns:
+        All the codes, ascending within each node; the branch of each; and how many each node has.
+    """
     groups, n_groups = field.flattened()
     field.require(n_groups == n_branches, "does not match its children")
     items, sizes = groups.flattened()
@@ -153,7 +162,7 @@ def _routes(
 def _competitors(inner: NodeFields, size: int, n_columns: int) -> Competitors:
     field = inner.field("rivals", [])
     rows, lengths = field.flattened()
-    field.require(lengths <= MAX_RIVALS, f"has more than {MAX_RIVALS} entries")
+    field.require(lengths <= MAX_COMPETITORS, f"has more than {MAX_COMPETITORS} entries")
     cells, widths = rows.flattened()
     rows.require(
         widths == COMPETITOR_FIELDS, f"has an entry that is not of {COMPETITOR_FIELDS} items"

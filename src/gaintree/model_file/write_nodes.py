@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.model_file.node_fields import written
+from gaintree.model_file.node_fields import json_numbers
 from gaintree.model_file.node_stats import stats_records
 from gaintree.support.arrays import offsets
 from gaintree.tree.evidence import Competitors, Reason
 from gaintree.tree.split import BLEND, LEAF, STOP
 from gaintree.tree.tree import Tree
 
-WAYS = {STOP: "stop", BLEND: "blend"}  # in place of a branch
+BRANCH_WORDS = {STOP: "stop", BLEND: "blend"}  # in place of a branch
 REASONS = {int(reason): reason.name.lower() for reason in Reason}
 NODES_A_BATCH = 2_000  # as Python objects they take many times the room
 
 
 def node_records(tree: Tree) -> Iterator[dict[str, Any]]:
-    """A field is left out where it has its default."""
+    """The JSON object of each node, without the fields that have their defaults."""
     tree = replace(tree, stored=tree.estimates)
     for start in range(0, len(tree), NODES_A_BATCH):
         nodes = np.arange(start, min(start + NODES_A_BATCH, len(tree)))
@@ -30,11 +30,13 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
     records = stats_records(batch)
     splits = batch.splits
     child_start = (offsets(splits.n_branches) + first_child).tolist()
-    cuts, cut_start = written(splits.cuts), splits.cut_start.tolist()
+    cuts, cut_start = json_numbers(splits.cuts), splits.cut_start.tolist()
     codes, branches = splits.route_codes.tolist(), splits.route_branches.tolist()
     route_start = splits.route_start.tolist()
     competitors, competitor_start = _competitor_rows(batch.competitors)
-    leads, lows, highs = map(written, (batch.competitors.lead, *batch.competitors.second_means.T))
+    leads, lows, highs = map(
+        json_numbers, (batch.competitors.lead, *batch.competitors.second_means.T)
+    )
     fields = (splits.column, splits.blank, splits.unseen, splits.saw_blank, batch.reasons)
     for node, (column, blank, unseen, saw_blank, reason) in enumerate(
         zip(*(field.tolist() for field in fields), strict=True)
@@ -52,9 +54,9 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
             record["cuts"] = cuts[cut_start[node] : cut_start[node + 1]]
         record["children"] = children
         if blank != STOP:
-            record["blank"] = WAYS.get(blank, blank)
+            record["blank"] = BRANCH_WORDS.get(blank, blank)
         if unseen != STOP:
-            record["unseen"] = WAYS.get(unseen, unseen)
+            record["unseen"] = BRANCH_WORDS.get(unseen, unseen)
         if saw_blank:
             record["saw_blank"] = True
         if splits.saw_other[node]:
@@ -71,12 +73,17 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
 
 
 def _competitor_rows(competitors: Competitors) -> tuple[list[tuple[Any, ...]], list[int]]:
+    """The competitors as the file lists them.
+
+    Returns:
+        All the nodes' entries end to end, and the offset at which each node's start.
+    """
     taken = competitors.column >= 0
     rows = zip(
         competitors.column[taken].tolist(),
-        written(competitors.threshold[taken]),
-        written(competitors.gain[taken]),
-        written(competitors.score[taken]),
+        json_numbers(competitors.threshold[taken]),
+        json_numbers(competitors.gain[taken]),
+        json_numbers(competitors.score[taken]),
         competitors.eligible[taken].tolist(),
         strict=True,
     )

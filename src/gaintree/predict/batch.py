@@ -11,7 +11,7 @@ import numpy as np
 from gaintree.cells.frame import Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.errors import GaintreeError, Notice
-from gaintree.predict.drift import CellTally, drift_notices, sample_of, tallied
+from gaintree.predict.drift import CellTally, drift_notices, sample_of, tally_cells
 from gaintree.predict.matching import match
 from gaintree.predict.router import Parts, Router, first_shared
 from gaintree.predict.rows_kernel import Rows
@@ -33,17 +33,19 @@ class Answered(NamedTuple):
 
 
 class Predictor:
+    """Answers frames of new rows with one tree, on several threads."""
+
     def __init__(self, schema: Schema, tree: Tree) -> None:
         self.schema, self.tree = schema, tree
         self.matchers = {at: Matcher.of(schema.columns[at]) for at in tree.used_columns}
         self.router = Router(schema, tree)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """For Spark's executors. The kernel's state is made again there."""
+        """Pickles only the schema and the tree, from which a Spark executor rebuilds the rest."""
         return Predictor, (self.schema, replace(self.tree))
 
     def answer(self, frame: Frame, outputs: Sequence[Output], threads: int | None) -> Answered:
-        """Walks each row once, however many outputs there are."""
+        """The outputs for each row of a frame. A row is routed once, however many there are."""
         if threads is not None and (not isinstance(threads, Integral) or threads < 1):
             raise GaintreeError(f"`threads` must be a whole number from 1 up, not {threads!r}.")
         arrays = {output: self._empty(output, frame.n_rows) for output in outputs}
@@ -57,11 +59,15 @@ class Predictor:
         return Answered([arrays[output] for output in outputs], tally)
 
     def encoded(self, frame: Frame, workers: Workers, some: Ints | slice) -> tuple[Rows, CellTally]:
-        """All the rows as the router reads them, and a tally of some."""
+        """Reads the columns that the tree uses.
+
+        Returns:
+            All the rows as the router takes them, and a tally of the unusual cells in `some`.
+        """
         matched = match(frame, self.schema, self.matchers, workers)
         columns = [self.schema.columns[index] for index in self.matchers]
         rows = Rows([(column.values, column.schema_codes) for column in matched])
-        return rows, tallied(columns, matched, frame.n_rows, some)
+        return rows, tally_cells(columns, matched, frame.n_rows, some)
 
     def drift(self, tally: CellTally) -> list[Notice]:
         return list(drift_notices(self.schema, float(self.tree.counts.rows.total[0]), tally))
@@ -84,20 +90,12 @@ class Predictor:
     def _fill(
         self, arrays: dict[Output, Array], rows: Rows, n_rows: int, size: int, start: int
     ) -> None:
+        """Writes the outputs of up to `size` rows from `start`, which are one thread's task."""
         ends = self.router.ends(rows, start, min(size, n_rows - start))
-        nodes = first_shared(ends) if self.router.tree.shares_blanks else ends
+        nodes = first_shared(ends) if self.tree.shares_blanks else ends
         for output, array in arrays.items():
-            part = array[start : start + size]
-            if output != "probability":
-                by_node = self.tree.numbers if output == "node" else self._predictions
-                by_node.take(nodes, out=part, mode="clip")
-            elif self._dense_probabilities is not None:
-                self._dense_probabilities.take(nodes, axis=0, out=part, mode="clip")
-            else:
-                step = DENSE_CELLS // part.shape[1]
-                for at in range(0, len(part), step):
-                    part[at : at + step] = self.tree.probabilities[nodes[at : at + step]]
-        if self.router.tree.shares_blanks and arrays.keys() != {"node"}:
+            self._copy_from_nodes(output, nodes, array[start : start + size])
+        if self.tree.shares_blanks and arrays.keys() != {"node"}:
             blended = np.flatnonzero(ends < 0)
             step = DENSE_CELLS // self.tree.counts.weighted.width
             for at in range(0, len(blended), step):
@@ -105,7 +103,20 @@ class Predictor:
                 for parts in self.router.parts(rows, some + start, nodes[some]):
                     self._blend(arrays, parts)
 
+    def _copy_from_nodes(self, output: Output, nodes: Ints, out: Array) -> None:
+        """Gives each row the output of its node."""
+        if output != "probability":
+            by_node = self.tree.numbers if output == "node" else self._predictions
+            by_node.take(nodes, out=out, mode="clip")
+        elif self._dense_probabilities is not None:
+            self._dense_probabilities.take(nodes, axis=0, out=out, mode="clip")
+        else:
+            step = DENSE_CELLS // out.shape[1]
+            for at in range(0, len(out), step):
+                out[at : at + step] = self.tree.probabilities[nodes[at : at + step]]
+
     def _blend(self, arrays: dict[Output, Array], parts: Parts) -> None:
+        """Overwrites the outputs of some blended rows with the mixture of their parts."""
         starts = np.append(True, parts.rows[1:] != parts.rows[:-1])
         rows, owners = parts.rows[starts], np.cumsum(starts) - 1
         blends = self.schema.target.blends(self.tree, owners, parts.nodes, parts.shares)
@@ -116,5 +127,5 @@ class Predictor:
     def _rows_a_task(self, rows_a_thread: int) -> int:
         least, most = ROWS_A_TASK
         # A blended row may visit every node.
-        steps = len(self.tree) if self.router.tree.shares_blanks else self.tree.depth + 1
+        steps = len(self.tree) if self.tree.shares_blanks else self.tree.depth + 1
         return min(max(rows_a_thread, least), most, STEPS_A_TASK // steps + 1)

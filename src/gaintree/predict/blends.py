@@ -23,7 +23,7 @@ class Blends:
     shares: Floats
 
     def plus(self, other: Self) -> Self | None:
-        """The rows of both, or None if they are too many to keep."""
+        """The two sets of rows together, or None if they have too many parts to keep."""
         if len(self.groups) + len(other.groups) > MOST_PARTS:
             return None
         return type(self)(
@@ -35,20 +35,22 @@ class Blends:
         )
 
     def grouped(self) -> Self:
-        """The same rows, with one group for all those that are shared out alike."""
-        marks = np.random.default_rng(0).random(len(self.whole.rows))
-        signs = sums(self.groups, self.shares * marks[self.nodes], len(self.blended.rows))
-        _, firsts, places = np.unique(signs, return_index=True, return_inverse=True)
+        """The rows with one group for all those that are shared out alike."""
+        node_keys = np.random.default_rng(0).random(len(self.whole.rows))
+        fingerprints = sums(
+            self.groups, self.shares * node_keys[self.nodes], len(self.blended.rows)
+        )
+        _, firsts, places = np.unique(fingerprints, return_index=True, return_inverse=True)
         parts = np.flatnonzero(firsts[places[self.groups]] == self.groups)
         parts = parts[np.argsort(places[self.groups[parts]], kind="stable")]
         blended = self.blended.pooled(places, len(firsts))
         groups = places[self.groups[parts]]
         return type(self)(self.whole, blended, groups, self.nodes[parts], self.shares[parts])
 
-    def pooled(self, homes: Ints, n_nodes: int) -> Self:
-        """The same rows in a top of the tree, where each node's rows end at its home."""
-        parts, which = np.unique(self.groups * n_nodes + homes[self.nodes], return_inverse=True)
+    def pooled(self, new_nodes: Ints, n_nodes: int) -> Self:
+        """The rows in a pruned subtree, in which those of node i end at `new_nodes[i]`."""
+        parts, which = np.unique(self.groups * n_nodes + new_nodes[self.nodes], return_inverse=True)
         # The parts that now end together are one, or the rounding of their sum would rank the rows.
         shares = sums(which, self.shares, len(parts)).round(SHARE_PLACES)
-        whole = self.whole.pooled(homes, n_nodes)
+        whole = self.whole.pooled(new_nodes, n_nodes)
         return type(self)(whole, self.blended, parts // n_nodes, parts % n_nodes, shares)

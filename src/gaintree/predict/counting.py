@@ -154,7 +154,7 @@ class NewRows:
         return self.amounts[int(self.weighted)]
 
     def reached(self, tree: Tree) -> Counts:
-        """The labelled rows that reach each node; and those that come whole, if any is shared."""
+        """The labelled rows that reach each node, with `unshared` counts if any is blended."""
         assert self.labelled and self.shared
         none_shared = np.array_equal(self.labelled.rows.total, self.shared.rows.total)
         unshared = None if none_shared else self.labelled.each(tree.pool_upward)
@@ -168,7 +168,7 @@ class NewRows:
         return replace(self, amounts=amounts, labelled=labelled, shared=None, blends=blends)
 
     def rescaled(self) -> Self:
-        """The same rows with weights that average 1, as a tree's own do."""
+        """The counts with their weights scaled to average 1, as a tree's own do."""
         if not (self.weighted and self.population.any()):
             return self
         factor = float(self.rows.sum() / self.population.sum())

@@ -21,7 +21,7 @@ from gaintree.tree.schema import Schema
 SAMPLE = 2_000  # rows of a batch that a prediction looks at, so that the check costs nothing
 # A share is far above training's if it passes that by this factor and this margin,
 FACTOR, MARGIN = 1.5, 0.03
-SURPRISE = 12  # and chance would give as much less than once in e^12 batches.
+LOG_ODDS = 12  # and chance would give as much less than once in e^12 batches.
 UNRECORDED = Profile(blank_share=1.0, unseen_share=0.2)  # a file of format 1 has no profile
 
 
@@ -56,7 +56,7 @@ def sample_of(n_rows: int) -> Ints | slice:
     return (np.arange(SAMPLE) * (math.sqrt(5) - 1) / 2 % 1 * n_rows).astype(np.intp)
 
 
-def tallied(
+def tally_cells(
     columns: Sequence[Column], matched: Sequence[Matched], n_rows: int, some: Ints | slice
 ) -> CellTally:
     """The unusual cells in `some` rows of these columns."""
@@ -108,10 +108,10 @@ def drift_notices(schema: Schema, training_rows: float, tally: CellTally) -> Ite
 def _far_above(share: float, usual: float, n_rows: float, training_rows: float) -> bool:
     """Whether a share is far above the usual one, by Chernoff's bound.
 
-    The limit leaves room for the doubt in a usual share that few training rows gave.
+    The limit leaves room for the sampling error of a usual share that few training rows gave.
     """
     limit = FACTOR * usual + MARGIN + 3 / training_rows
-    return share > limit and bool(n_rows * kl_divergence(share, limit) > SURPRISE)
+    return share > limit and bool(n_rows * kl_divergence(share, limit) > LOG_ODDS)
 
 
 def _count(flags: Array) -> int:

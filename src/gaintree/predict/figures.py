@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.errors import GaintreeError
-from gaintree.predict.chosen import chosen_interval, without_luck
 from gaintree.predict.counting import NewRows
 from gaintree.predict.ranking import running_share
+from gaintree.predict.selection_bias import unbiased_range, widened_interval
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.counts import Counts
 from gaintree.tree.intervals import Proportions, SampleStatistic
@@ -49,7 +49,7 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
     nodes = nodes[np.lexsort([tree.numbers[nodes], -figures.rows[nodes], -ranking[nodes]])]
 
     columns = {
-        "rows": _whole(figures.rows[nodes]),
+        "rows": _as_ints_if_whole(figures.rows[nodes]),
         "share": figures.share[nodes],
         **{name: each[nodes] for name, each in target.figures(ended).items()},
         target.value_name: figures.value[nodes],
@@ -63,7 +63,7 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
         sizes = target.ratio_parts(ended.population)[0]
         captured = sizes * (ranking if is_projected.any() else figures.lift)
         columns["cumulative_capture"] = running_share(captured[nodes])[1:]
-    return nodes, columns if new is None else columns | _beside(tree, new, nodes)
+    return nodes, columns if new is None else columns | _new_columns(tree, new, nodes)
 
 
 def measured(tree: Tree, counts: Counts) -> SampleStatistic:
@@ -82,14 +82,17 @@ def _figures(tree: Tree, reached: Counts, ended: Counts) -> NodeFigures:
     own = everyone if ended is reached else measured(tree, ended)
     share = ended.population.total / (reached.population.total[0] or np.nan)
     lift = tree.target.lifts(tree, ended.population, reached.population)
-    low, high = chosen_interval(tree, everyone, own)
+    low, high = widened_interval(tree, everyone, own)
     return NodeFigures(ended.rows.total, share, own.value, low, high, lift)
 
 
 def shares_beside(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, Proportions]:
-    """Each of these segments' share of the training rows, and of the new rows.
+    """The shares of these segments among the training rows and among the new rows.
 
-    Weights are used only if both have them, so that like is set beside like.
+    Weights are used only if both sets of rows have them.
+
+    Returns:
+        The training rows' shares, and the new rows'.
     """
     old = [stats.total[nodes] for stats in tree.ending_counts.population_sums]
     if len(old) == len(new.amounts) and new.amounts[-1].any():
@@ -98,20 +101,20 @@ def shares_beside(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, P
 
 
 def _shares(amounts: Sequence[Floats] | Floats) -> Proportions:
-    """From the segments' rows and, if there are any, their weights and squared weights."""
+    """The segments' shares, from their rows and any sums of their weights and squared weights."""
     rows, *weighted = (
         Proportions(each / each.sum(), np.full(len(each), each.sum())) for each in amounts
     )
     return weighted[0].under_weights(weighted[1]) if weighted else rows
 
 
-def _beside(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
-    """The figures of the new rows, and whether they moved."""
+def _new_columns(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
+    """The columns of the table of segments that give the new rows' figures, and what moved."""
     rows, value = new.rows[nodes], tree.target.value_name
     if not rows.any():
         raise GaintreeError("The table has no rows to set beside the training rows.")
     population = new.population[nodes]
-    columns = {"new_rows": _whole(rows), "new_share": population / population.sum()}
+    columns = {"new_rows": _as_ints_if_whole(rows), "new_share": population / population.sum()}
     n_tests = 2 * len(nodes)
     old_shares, new_shares = shares_beside(tree, new, nodes)
     moves = old_shares.differs(new_shares, n_tests).astype(int)
@@ -124,14 +127,14 @@ def _beside(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
 
 def _moved_values(tree: Tree, new: Counts, n_tests: int) -> Flags:
     """Whether the rate or mean at each node moved by more than chance, and the search, explain."""
-    censuses = [tree.counts, tree.ending_counts, new]
-    if not all(each.by_square for each in censuses):  # like is set beside like
-        censuses = [Counts(each.rows) for each in censuses]
-    reached, old, now = (measured(tree, each) for each in censuses)
-    # The old figure is first moved toward the new, by as much as luck may have moved it away.
-    fair = np.clip(now.value, *without_luck(tree, reached, old))
-    return replace(old, value=fair).differs(now, n_tests)
+    samples = [tree.counts, tree.ending_counts, new]
+    if not all(each.by_square for each in samples):  # weights are compared only with weights
+        samples = [Counts(each.rows) for each in samples]
+    reached, old, now = (measured(tree, each) for each in samples)
+    # The old figure is first moved toward the new, by as much as the search may have moved it away.
+    corrected = np.clip(now.value, *unbiased_range(tree, reached, old))
+    return replace(old, value=corrected).differs(now, n_tests)
 
 
-def _whole(rows: Floats) -> Array:
+def _as_ints_if_whole(rows: Floats) -> Array:
     return rows.round().astype(np.int64) if np.allclose(rows, rows.round(), 0, 1e-6) else rows

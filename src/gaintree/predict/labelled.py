@@ -36,7 +36,7 @@ class LabelledRows:
 
     @cached_property
     def real_rows(self) -> Floats:
-        """How many rows each stands for. A row that weighs nothing is not there."""
+        """How many real rows each row stands for, which is none if its weight is 0."""
         counts = np.ones(self.inputs.n_rows) if self.counts is None else self.counts
         return counts if self.weights is None else counts * (self.weights > 0)
 
@@ -126,7 +126,7 @@ def read_labelled(
 def read_second_table(
     option: str, schema: Schema, frame: Frame, training: TableOptions
 ) -> tuple[LabelledRows, list[str]]:
-    """The table that `validation` or `test` gives, which must have labelled rows.
+    """Reads the table that `validation` or `test` gives, which must have labelled rows.
 
     It is weighed by those of the `training` table's columns of counts and weights that it has.
 

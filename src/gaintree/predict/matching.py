@@ -30,7 +30,7 @@ class Matched:
 
 
 def frame_to_predict(data: Any, schema: Schema) -> Frame:
-    """Data without names has every training column but the target and weights, in order."""
+    """The data as a frame. If it has no names, its columns are taken for the training inputs."""
     frame = open_frame(data)
     if frame.named or not isinstance(frame, MemoryFrame):
         return frame
@@ -49,7 +49,7 @@ def wrong_length(length: int, schema: Schema) -> GaintreeError:
     )
 
 
-def absent(missing: Sequence[str], names: Sequence[str], schema: Schema) -> GaintreeError:
+def missing_columns(missing: Sequence[str], names: Sequence[str], schema: Schema) -> GaintreeError:
     inputs = set(schema.inputs)
     others = [name for name in names if name not in inputs]
     nearest = nearest_name(missing[0], others)
@@ -64,12 +64,12 @@ def absent(missing: Sequence[str], names: Sequence[str], schema: Schema) -> Gain
 def match(
     frame: Frame, schema: Schema, matchers: Mapping[int, Matcher], workers: Workers
 ) -> list[Matched]:
-    """The columns for which there are matchers, in their order."""
+    """Finds and reads the columns for which there are matchers, in their order."""
     columns = [schema.columns[index] for index in matchers]
     frame = with_derived(frame, columns)
     inputs = inputs_of(column for column in columns if column.name not in frame.derived)
     if missing := [name for name in inputs if frame.find(name) is None]:
-        raise frame.hints.elsewhere(str(absent(missing, frame.names, schema)))
+        raise frame.hints.elsewhere(str(missing_columns(missing, frame.names, schema)))
     names = [frame.find(column.name) for column in columns]
     return workers.map(
         lambda task: _matched(frame.read_as(task[0] or "", task[1]), task[2]),

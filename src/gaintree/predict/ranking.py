@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.support.arrays import Floats, sums
 
 
-class Bands(NamedTuple):
+class CalibrationCurve(NamedTuple):
     """Groups of like predictions, lowest first."""
 
     weights: Floats
@@ -60,7 +60,7 @@ class Ranked:
 
     predicted: Floats  # the probability of the positive class, or a mean
     weights: Floats  # the rows, or their weight
-    hits: Floats  # those of the positive class; for regression, the target's sum
+    hits: Floats  # the rows of the positive class; for regression, the target's sum
 
     @classmethod
     def of(cls, predicted: Floats, weights: Floats, hits: Floats) -> Self:
@@ -75,7 +75,11 @@ class Ranked:
         return cls.of(*map(np.concatenate, zip(*arrays, strict=True)))
 
     def gains(self) -> tuple[Floats, Floats]:
-        """The gains curve: the share of the rows selected, and the share of the hits in them."""
+        """The gains curve.
+
+        Returns:
+            The share of the rows that are selected, from 0, and the share of the hits among them.
+        """
         return running_share(self.weights), running_share(self.hits)
 
     def hits_in_top(self, shares: Floats) -> Floats:
@@ -89,25 +93,29 @@ class Ranked:
     def has_both_classes(self) -> bool:
         return bool(self.hits.any() and (self.weights > self.hits).any())
 
-    def calibration(self, n_bands: int = 10) -> Bands:
+    def calibration(self, n_bands: int = 10) -> CalibrationCurve:
         """Bands of about equal weight. Equal predictions stay together, so there may be fewer."""
         weights, predicted, hits = self.weights[::-1], self.predicted[::-1], self.hits[::-1]
         starts = np.floor(running_share(weights)[:-1] * n_bands + 1e-9).clip(max=n_bands - 1)
         bands = np.unique(starts, return_inverse=True)[1]
         totals = sums(bands, weights, 0)
-        return Bands(
+        return CalibrationCurve(
             totals, sums(bands, weights * predicted, 0) / totals, sums(bands, hits, 0) / totals
         )
 
 
 def mean_gains(folds: Sequence[Ranked]) -> tuple[Floats, Floats]:
-    """The gains curve of several trees, each of which selects the same share of its own rows."""
+    """The gains curve of several trees, each of which selects the same share of its own rows.
+
+    Returns:
+        The share of the rows that are selected, from 0, and the share of the hits among them.
+    """
     shares = np.unique(np.concatenate([fold.gains()[0] for fold in folds]))
     hits = np.sum([fold.hits_in_top(shares) for fold in folds], axis=0)
     return shares, hits / hits[-1]
 
 
 def running_share(amounts: Floats) -> Floats:
-    """The share of the total up to each amount, after a leading 0. NaN if the total is 0."""
+    """The share of the total up to each amount, after a leading 0. A NaN counts as 0."""
     running = np.append(0.0, np.nancumsum(amounts))
     return running / (running[-1] or np.nan)

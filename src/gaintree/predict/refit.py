@@ -18,7 +18,10 @@ from gaintree.tree.tree import Tree
 
 
 def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tree:
-    """A node that no row reaches answers as the nearest one above it that has rows."""
+    """The tree with the counts and the answers of new rows.
+
+    A node that no row reaches answers as the nearest one above it that has rows.
+    """
     if new.shared is None or new.labelled is None:
         raise no_target(schema, "to refit it to")
     # A class of no weight was left out of learning, and is left out again.
@@ -54,7 +57,7 @@ def _are_the_same(old: NodeStats, new: NodeStats) -> bool:
 
 
 def _weighed(schema: Schema, stats: NodeStats, class_weight: Any, n_rows: float) -> NodeStats:
-    """As in learning: times the classes' weights, and then scaled to average 1 a row."""
+    """The stats times the classes' weights, and then scaled to average 1 a row, as in learning."""
     if class_weight is None:
         return stats.scaled(n_rows / stats.total[0])
     if isinstance(class_weight, Mapping):

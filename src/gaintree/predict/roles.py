@@ -44,9 +44,12 @@ def weighed_alike(training: TableOptions) -> TableOptions:
 
 
 def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles, bool]:
-    """The columns' parts in data for a learned tree, and whether it has a target.
+    """Finds the target, the span, the counts and the weights in data for a learned tree.
 
     By default the target is the model's or, in data without names, one more column at the end.
+
+    Returns:
+        The columns' parts, and whether the data has a target. If not, that part is all zeros.
     """
     if frame.named:
         frame = with_derived(frame, schema.target.source_columns)
@@ -57,9 +60,9 @@ def roles_in(schema: Schema, frame: Frame, options: TableOptions) -> tuple[Roles
     target, found = options.target, True
     if target is None:
         others = options.counts, options.weights, options.exposure, options.duration
-        weighing = sum(isinstance(each, str) for each in others)
+        n_named = sum(isinstance(each, str) for each in others)
         target = frame.find(schema.target.name) if frame.named else None
-        found = bool(target) if frame.named else len(frame.names) - weighing > len(schema.inputs)
+        found = bool(target) if frame.named else len(frame.names) - n_named > len(schema.inputs)
     labels = target if found else np.zeros(frame.n_rows, np.int8)
     span = span_options(schema.target, frame, options, needed=found)
     given = TableOptions(labels, counts=options.counts, weights=options.weights, **span)

@@ -28,7 +28,7 @@ class Parts(NamedTuple):
 
 
 class Router:
-    """Its Rows hold the columns that the tree uses, in ascending order."""
+    """Sends rows down one tree. Its Rows hold the columns that the tree uses, in their order."""
 
     def __init__(self, schema: Schema, tree: Tree) -> None:
         self.tree = tree
@@ -37,7 +37,7 @@ class Router:
         self.walker = Walker(tree.splits, tree.first_child, slots, *_lookups(schema, tree))
 
     def rows_of(self, table: Table) -> Rows:
-        """In a table of test rows, the code after a column's last stands for an unseen value."""
+        """The rows of a table with the tree's codes, where one past the last means unseen."""
 
         def own_codes(index: int) -> Ints | None:
             column = table.schema.columns[index]
@@ -54,7 +54,7 @@ class Router:
         return ends
 
     def parts(self, rows: Rows, which: Ints, nodes: Ints) -> Iterator[Parts]:
-        """Follows these rows down from the nodes that blend them. Each is whole in one piece."""
+        """Follows these rows down from the nodes that blend them. No row spans two batches."""
         room = min(PARTS_AT_ONCE, len(which) * len(self.tree)) + len(self.tree)
         while len(which):
             places, shares = np.empty((2, room), np.intp), np.empty(room)
@@ -98,7 +98,12 @@ def first_shared(ends: Ints) -> Ints:
 
 
 def _lookups(schema: Schema, tree: Tree) -> tuple[Ints, Ints]:
-    """A branch for every code from UNSEEN up, at each node where that is not much to hold."""
+    """Lookup tables from a category's code to its branch, for the nodes where they are small.
+
+    Returns:
+        For each node, the place of code 0 in the tables, or -1 if it has no table; and the tables
+        end to end, each with a branch for every code from UNSEEN up.
+    """
     splits = tree.splits
     n_routes = np.diff(splits.route_start)
     sizes = np.array([len(column.categories) for column in schema.columns] + [0])[splits.column]

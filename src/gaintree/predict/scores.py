@@ -37,7 +37,7 @@ class Scores(ABC):
     counts: Counts  # of each group's rows. Scores follow its `population`
     answers: Array  # a class's code, or a number
     ranking: Floats  # the number, or the probability of the positive class or else of the answer
-    standing: Floats  # the ranking, set against what the tree's root says, so that trees compare
+    relative_ranking: Floats  # relative to the root's estimate, so that folds can be pooled
     deviance: float  # of all the rows from their estimates
 
     @classmethod
@@ -48,13 +48,13 @@ class Scores(ABC):
             counts=Counts.joined([part.counts for part in parts]),
             answers=np.concatenate([part.answers for part in parts]),
             ranking=np.concatenate([part.ranking for part in parts]),
-            standing=np.concatenate([part.standing for part in parts]),
+            relative_ranking=np.concatenate([part.relative_ranking for part in parts]),
             deviance=sum(part.deviance for part in parts),
         )
 
     @abstractmethod
     def baseline(self, training: NodeStats | None = None) -> "Scores":
-        """The same rows with no tree: all get the overall figure of `training`, or their own."""
+        """The scores with no tree: all rows get the overall figure of `training`, or their own."""
 
     @property
     @abstractmethod
@@ -90,8 +90,8 @@ class Scores(ABC):
 
     @cached_property
     def ranked(self) -> Ranked:
-        """The groups in order of their `standing`, for the scores and curves of order."""
-        return self.ranked_by(self.standing)
+        """The groups in order of their `relative_ranking`, for the scores and curves of order."""
+        return self.ranked_by(self.relative_ranking)
 
     @cached_property
     def by_prediction(self) -> Ranked:
@@ -240,7 +240,7 @@ class ClassScores(Scores):
         return scores
 
     def ranked_by(self, keys: Floats) -> Ranked:
-        """The groups in order. A hit is a positive row or, if no class is that, a right answer."""
+        """The groups in order. A hit is a positive row or, with no such class, a right answer."""
         positive = self.decision.positive
         hits = self.truth.of_class(self.answers if positive is None else positive)
         return Ranked.of(keys, self.truth.total, hits)

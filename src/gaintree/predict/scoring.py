@@ -41,7 +41,7 @@ def score_nodes(tree: Tree, ended: Counts, blends: Blends | None = None) -> Scor
 
 
 def score_table(tree: Tree, ended: Counts, table: Table | None) -> Scores:
-    """The scores of a table that has the tree's columns and codes, and that it has counted.
+    """The scores of a table with the tree's columns and codes, whose counts are `ended`.
 
     Only if blanks share some rows out are they sent down the tree again, to be scored exactly.
     """
@@ -53,11 +53,14 @@ def score_table(tree: Tree, ended: Counts, table: Table | None) -> Scores:
 def score_frame(
     predictor: Predictor, inputs: Frame, truth: Table, decision: Decision, threads: int | None
 ) -> tuple[Scores, CellTally]:
-    """The scores of rows that are read as in prediction, and a tally of their unusual cells.
+    """Scores rows that are read as in prediction.
 
     Args:
         truth: The rows' target and weights. Its classes may be more than the tree knows.
         decision: The positive class and the costs to score by, among those classes.
+
+    Returns:
+        The scores, and a tally of the unusual cells in a sample of the rows.
     """
     with Workers(threads) as workers:
         rows, tally = predictor.encoded(inputs, workers, sample_of(inputs.n_rows))
@@ -95,13 +98,13 @@ def _class_scores(
     if decision.positive is None:
         return scores
     at_root = scores.ranking.item(0)
-    return replace(scores, standing=_at_even_odds(scores.ranking, at_root))
+    return replace(scores, relative_ranking=_at_even_odds(scores.ranking, at_root))
 
 
 def _blended_estimates(
     tree: Tree, counts: Counts, parts: Parts
 ) -> Iterator[tuple[Counts, Estimates]]:
-    """The groups with what `predict` answers for each, a bounded number at a time."""
+    """The counts of groups of blended rows, and their estimates, a bounded number at a time."""
     step = max(DENSE_CELLS // tree.target.width, 1)
     for start in range(0, len(counts.rows), step):
         groups = np.arange(start, min(start + step, len(counts.rows)))

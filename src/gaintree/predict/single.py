@@ -14,7 +14,7 @@ from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import CellReader
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
-from gaintree.predict.matching import absent, wrong_length
+from gaintree.predict.matching import missing_columns, wrong_length
 from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import name_of
 from gaintree.read.containers.python import as_dict, has_names, is_sequence
@@ -35,7 +35,7 @@ QUICK_TYPES: dict[Kind, frozenset[type]] = {
 
 
 @dataclass(slots=True)
-class Test:
+class NodeTest:
     """A node's split, laid out for speed."""
 
     name: str  # of its column or, if a formula gives that, of the first that the formula reads
@@ -51,6 +51,8 @@ class Test:
 
 
 class RowPredictor:
+    """Answers one row at a time with one tree."""
+
     def __init__(self, schema: Schema, tree: Tree, matchers: Mapping[int, Matcher]) -> None:
         self.schema, self.tree, self.matchers = schema, tree, matchers
         columns = {at: schema.columns[at] for at in matchers}
@@ -65,7 +67,7 @@ class RowPredictor:
         }
         self.is_leaf: list[bool] = tree.is_leaf.tolist()
         # Each is made when a row first gets there.
-        self.tests: list[Test | None] = [None] * len(tree)
+        self.tests: list[NodeTest | None] = [None] * len(tree)
         self.answers = schema.target.labels(tree.answers)
 
     def predict(self, row: Any) -> Value:
@@ -76,7 +78,7 @@ class RowPredictor:
         return self.schema.target.blend(self.tree, self.parts(row, ~node))
 
     def checked(self, row: Any) -> Row:
-        """A dict that has every column that the tree uses, or a list of the right length."""
+        """The row as a dict with every column that the tree uses, or a list of the right length."""
         if type(row) is dict and row.keys() >= self.needed:
             return row
         if type(row) is not list and type(row) is not tuple:
@@ -121,7 +123,7 @@ class RowPredictor:
         return row[name if type(row) is dict else self.positions[name]]  # type: ignore[index]
 
     def read(self, row: Row, name: str) -> float:
-        """That cell's code in a category column, or else its number."""
+        """A checked row's cell in one of the data's own columns, as a code or a number."""
         cell = self.cell(row, name)
         if name in self.plain_numbers and type(cell) in (int, float) and -EXACT < cell < EXACT:
             return float(cell)
@@ -132,7 +134,7 @@ class RowPredictor:
         return self.readers[name].read(value)
 
     def _encoded(self, row: Row, index: int) -> float:
-        """As `read`, for any column that the tree uses."""
+        """A checked row's code or number in any column that the tree uses, derived or not."""
         column = self.schema.columns[index]
         if not column.derivation:
             return self.read(row, column.name)
@@ -141,7 +143,7 @@ class RowPredictor:
             return value
         return BLANK if value != value else self.codes[index].get(value, UNSEEN)
 
-    def _branch(self, test: Test, row: Row, cell: Any) -> int:
+    def _branch(self, test: NodeTest, row: Row, cell: Any) -> int:
         if cell is None or (type(cell) is float and cell != cell):
             return test.blank
         value = self._encoded(row, test.column)
@@ -149,12 +151,12 @@ class RowPredictor:
             return test.blank if value != value else bisect_left(test.cuts, value)
         return test.blank if value == BLANK else test.branch_of_code.get(value, test.unseen)
 
-    def _test(self, node: int) -> Test:
+    def _test(self, node: int) -> NodeTest:
         split = self.tree.splits[node]
         assert split is not None
         column = self.schema.columns[split.column]
         routes = [(code, branch) for branch, group in enumerate(split.groups) for code in group]
-        self.tests[node] = test = Test(
+        self.tests[node] = test = NodeTest(
             column.inputs[0].name,
             self.positions[column.inputs[0].name],
             int(self.tree.first_child[node]),
@@ -169,7 +171,11 @@ class RowPredictor:
         return test
 
     def parts(self, row: Row, start: int) -> list[tuple[int, float]]:
-        """Each node where a part of a checked row ends, with its share, in the order of print."""
+        """Where the parts of a checked row end, from the node `start` down.
+
+        Returns:
+            The node and the share of each part, in preorder.
+        """
         tree, found, pending = self.tree, [], [(start, 1.0)]
         while pending:
             node, part = pending.pop()
@@ -188,7 +194,7 @@ class RowPredictor:
         if list(given) == list(range(len(self.positions))):
             return list(given.values())
         missing = [name for name in self.schema.inputs if name in self.needed and name not in row]
-        raise absent(missing, list(row), self.schema)
+        raise missing_columns(missing, list(row), self.schema)
 
     def _only_row(self, table: Any) -> Row:
         if hasattr(table, "iloc"):

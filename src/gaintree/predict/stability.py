@@ -9,7 +9,7 @@ SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary readings of the index
 
 
 def stability_index(old: Proportions, new: Proportions) -> float:
-    """The index of two sets of shares of the same segments."""
+    """The population stability index of the old and the new shares of some segments."""
     used = (old.value > 0) | (new.value > 0)
     before, now = (
         np.where(each.value > 0, each.value, LEAST_ROWS / each.rows)[used] for each in (old, new)

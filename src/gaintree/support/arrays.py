@@ -19,7 +19,7 @@ def offsets(lengths: Array) -> Ints:
 
 
 def sums(groups: Ints, amounts: Floats | None, n_groups: int) -> Floats:
-    """The total amount in each group. `None` stands for amounts of 1."""
+    """The total amount in each group, as at least `n_groups` floats. None stands for all 1."""
     return np.bincount(groups, amounts, n_groups).astype(np.float64, copy=False)
 
 

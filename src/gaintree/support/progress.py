@@ -15,7 +15,11 @@ _entered: list["Progress"] = []
 
 
 def under_way() -> tuple[str, float | None] | None:
-    """The label of the slow work that began last, and the share that is done, if there is any."""
+    """The slow work that began last.
+
+    Returns:
+        Its label and the share that is done, if that is known; or None if there is no such work.
+    """
     for each in _entered[-1:]:  # a copy, as another thread may be leaving it
         return each._label, None if each._fraction is None else float(each._fraction)
     return None
@@ -28,6 +32,8 @@ def stop_under_way() -> None:
 
 
 class Progress:
+    """The progress of one piece of slow work, to be used as a context manager."""
+
     def __init__(self, label: str) -> None:
         self._label = label
         self._fraction: float | None = None

@@ -38,7 +38,7 @@ class Workers:
     def map(
         self, work: Callable[[Task], Result], tasks: Sequence[Task], cells: int = WORTH_SHARING
     ) -> list[Result]:
-        """The results in order. `cells` is the size of the whole job."""
+        """The result of `work` for each task, in order. `cells` is the size of the whole job."""
         if self.threads == 1 or len(tasks) < 2 or cells < WORTH_SHARING:
             return [work(task) for task in tasks]
         waiting = deque(enumerate(tasks))

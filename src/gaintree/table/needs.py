@@ -12,7 +12,7 @@ def _never(_: object) -> bool:
 
 @dataclass(frozen=True)
 class AlgorithmNeeds:
-    """What the algorithm that will learn from a table asks of its typing."""
+    """The settings by which the typing of a table depends on the algorithm."""
 
     name: str  # for a message
     only_classifies: bool = False

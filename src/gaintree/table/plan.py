@@ -1,7 +1,7 @@
 """What the options settle about a training table before any of its cells is read.
 
 A table in memory, each batch of a streamed file and each partition of a Spark frame are read by
-one plan, so an option that shapes the table is written once: here, in `rows` or in `typist`.
+one plan, so an option that shapes the table is written once: here, in `rows` or `table_typer`.
 """
 
 from collections.abc import Mapping, Sequence, Set
@@ -30,14 +30,14 @@ SPAN = "span"  # the `exposure` or the `duration`, of a target that has one
 
 @dataclass(frozen=True)
 class Plan:
-    """It is sent to Spark's executors, so it holds no frame of a large table."""
+    """How to read a training table. It goes to Spark's executors, so it holds no large frame."""
 
     parts: Mapping[str, str]  # the name of the column that plays each part
     apart: Mapping[str, Frame]  # for a part whose values were given apart from the table
     span_option: str | None
     inputs: tuple[str, ...]  # the table's own columns that a new row without names holds
     features: tuple[str, ...]  # the columns to type: those to split on, and then the hidden ones
-    hidden: Set[str]  # those that are not to be split on, but that a formula reads
+    hidden: Set[str]  # the columns that a formula reads, but that are not to be split on
     formulas: Mapping[str, Formula]  # by the names of the columns that they give
     ignored_parts: Set[str]  # the parts of dates that `ignore` names
     first: str  # the name of the table's first column
@@ -53,14 +53,19 @@ class Plan:
     def of(cls, frame: Frame, options: TableOptions, needs: AlgorithmNeeds) -> Self:
         formulas = formulas_of(options.derive, frame)
         frame = DerivedFrame(frame, formulas) if formulas else frame
-        options, ignored_parts = _without_parts(options, frame)
+        options, ignored_parts = _without_date_parts(options, frame)
         roles = assign_roles(frame, options)
         check_inputs(formulas, roles)
         classifier = needs.name if needs.only_classifies else None
         reader = reader_for(TargetRequest(options, roles, classifier, needs.min_leaf))
-        given = {TARGET: roles.target, COUNTS: roles.counts, WEIGHTS: roles.weights}
-        given[SPAN] = roles.span
-        parts = {part: role.name for part, role in given.items() if role}
+        all_roles = {
+            TARGET: roles.target,
+            COUNTS: roles.counts,
+            WEIGHTS: roles.weights,
+            SPAN: roles.span,
+        }
+        given = {part: role for part, role in all_roles.items() if role}
+        parts = {part: role.name for part, role in given.items()}
         # The dates that give a span would tell the tree how long each row lasted.
         of_span = inputs_read(formulas, [roles.span.name] if roles.span else [])
         features = [name for name in roles.features if name not in of_span]
@@ -69,22 +74,22 @@ class Plan:
         inputs = {*roles.inputs, *inputs_read(formulas, features)} - formulas.keys()
         hidden = inputs_read(formulas, [*features, *parts.values()]) - set(features)
         return cls(
-            parts,
-            {part: role.frame for part, role in given.items() if role and role.frame is not frame},
-            roles.span_option,
-            tuple(name for name in frame.names if name in inputs),
-            (*features, *sorted(hidden)),
-            hidden,
-            formulas,
-            ignored_parts,
-            frame.names[0],
-            roles.kinds,
-            roles.levels,
-            reader,
-            options.class_weight,
-            needs,
-            blank_texts(options.blanks) + frame.hints.blanks,
-            options.target is None and roles.target.name != frame.hints.target,
+            parts=parts,
+            apart={part: role.frame for part, role in given.items() if role.frame is not frame},
+            span_option=roles.span_option,
+            inputs=tuple(name for name in frame.names if name in inputs),
+            features=(*features, *sorted(hidden)),
+            hidden=hidden,
+            formulas=formulas,
+            ignored_parts=ignored_parts,
+            first=frame.names[0],
+            kinds=roles.kinds,
+            levels=roles.levels,
+            reader=reader,
+            class_weight=options.class_weight,
+            needs=needs,
+            blanks=blank_texts(options.blanks) + frame.hints.blanks,
+            is_target_guessed=options.target is None and roles.target.name != frame.hints.target,
         )
 
     @property
@@ -106,8 +111,12 @@ class Plan:
         return Role(apart.with_blanks(self.blanks) if apart else frame, self.parts[part])
 
 
-def _without_parts(options: TableOptions, frame: Frame) -> tuple[TableOptions, set[str]]:
-    """The options without the parts of dates in `ignore`, which are not columns yet; and those."""
+def _without_date_parts(options: TableOptions, frame: Frame) -> tuple[TableOptions, set[str]]:
+    """Takes the parts of dates out of `ignore`, since they are not columns yet.
+
+    Returns:
+        The options without them, and their names.
+    """
     given = as_list(options.ignore)
     parts = {name for name in given if is_part_name(name, frame)}
     others = [name for name in given if not is_part_name(name, frame)]

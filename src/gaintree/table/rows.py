@@ -85,7 +85,10 @@ class KeptRows:
 
 
 def kept_rows(frame: Frame, plan: Plan) -> KeptRows:
-    """Rows are left out before any column is typed, so they leave no category or class behind."""
+    """The rows of a table or a batch that count in training.
+
+    The others are left out before any column is typed, so they leave no category or class behind.
+    """
     frame = plan.with_formulas(frame.with_blanks(plan.blanks) if plan.blanks else frame)
     target_frame = plan.role(TARGET, frame).frame
     labels = _labels(target_frame, plan)

@@ -17,7 +17,7 @@ def no_identifier() -> None:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Arrays are contiguous, and may be read-only views of the user's data."""
+    """Encoded rows under a schema. Its arrays are contiguous, and may be read-only views."""
 
     schema: Schema
     columns: tuple[Array, ...]  # float64 with NaN for blanks if ordered, else signed integer codes

@@ -1,27 +1,22 @@
 """Finds a target that is probably not what the user means: dates, or the names of the rows."""
 
-from gaintree.cells.conversion import (
-    blanks,
-    count_distinct,
-    is_whole,
-    present,
-)
+from gaintree.cells.conversion import blanks, count_distinct, is_whole, present
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.columns import rules
 from gaintree.errors import Cure, GaintreeError
 from gaintree.read.text.frames import infer_cells
 from gaintree.support.arrays import Floats
 from gaintree.table.plan import Plan
-from gaintree.targets.reading import SettledReader
+from gaintree.targets.reading import KindReader
 
 MANY_NAMES = 100  # with more classes, and few rows for each, a column only names the rows
 ROWS_A_CLASS = 4
 
 
 def check_target(
-    plan: Plan, reader: SettledReader, frame: Frame, cells: Cells, counts: Floats | None
+    plan: Plan, reader: KindReader, frame: Frame, cells: Cells, counts: Floats | None
 ) -> None:
-    """Raises an error, or adds a notice to the frame. `reader` is that of the target's kind."""
+    """Raises an error, or adds a notice to the frame, if the target's cells look mistaken."""
     name = plan.target
     if name in plan.kinds:  # the user has said what it holds
         return

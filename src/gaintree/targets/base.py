@@ -40,12 +40,16 @@ class NumberTarget(Target):
     ) -> dict[str, float]:
         """The scores other than skill, by name, of groups of rows that each got one answer.
 
-        `rows` has the same rows singly, if they are at hand. A saved model has only its nodes.
+        `rows` has those rows one by one, if they are at hand. A saved model has only its nodes.
         """
         return {}
 
     def row_ratio_parts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
-        """Each row's denominator and numerator, such as its exposure and its events."""
+        """The `ratio_parts` of single rows.
+
+        Returns:
+            Each row's denominator and its numerator, such as its exposure and its events.
+        """
         return weights, weights * outcomes
 
     def format_score(self, score: float) -> str:

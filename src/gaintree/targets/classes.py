@@ -6,14 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaintree import limits
-from gaintree.cells.conversion import (
-    as_categories,
-    as_floats,
-    blanks,
-    is_whole,
-    present,
-    recoded,
-)
+from gaintree.cells.conversion import as_categories, as_floats, blanks, is_whole, present, recoded
 from gaintree.cells.frame import BLANK, UNSEEN, Categories, Cells, Frame, Numbers
 from gaintree.cells.matcher import Matcher, parse_scalar
 from gaintree.cells.numerals import is_plain
@@ -24,7 +17,7 @@ from gaintree.errors import GaintreeError, require
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.labels import classes_of
 from gaintree.targets.listed import listed_labels, two_classes
-from gaintree.targets.reading import Labels, SettledReader, TargetRequest
+from gaintree.targets.reading import KindReader, Labels, TargetRequest
 from gaintree.targets.shrinkage import shrunk
 from gaintree.tree.column import Kind, Value
 from gaintree.tree.counted import CountedTree
@@ -34,7 +27,7 @@ from gaintree.tree.estimates import MOST_DENSE_CLASSES, Estimates, Probabilities
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_share
 from gaintree.tree.intervals import Proportions
-from gaintree.tree.monotone import held_monotone
+from gaintree.tree.monotone import made_monotone
 from gaintree.tree.phrases import NumberStyle, Phrases
 from gaintree.tree.stats import ClassCounts, NodeStats
 from gaintree.tree.target import Target
@@ -42,7 +35,7 @@ from gaintree.tree.target import Target
 
 @dataclass(frozen=True)
 class Classes(Target):
-    """Its categories are the classes. An outcome is a class's code, as an int32."""
+    """A target whose categories are the classes. An outcome is a class's code, as an int32."""
 
     kind_name = "classes"
     task = purpose = "classification"
@@ -74,7 +67,7 @@ class Classes(Target):
         return sums(outcomes, weights, self.width)[None]
 
     def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
-        """How rare each set's rarest class is."""
+        """The rank in rarity of each group's rarest class."""
         rarity = np.argsort(np.argsort(-sums(outcomes, counts, 0), kind="stable"))
         strata = np.zeros(int(sets.max()) + 1, np.int64)
         np.maximum.at(strata, sets, rarity[outcomes[rows]])
@@ -93,14 +86,10 @@ class Classes(Target):
     def estimates(self, tree: CountedTree) -> Estimates:
         how, probabilities = tree.estimation, _smoothed(tree)
         if self.width <= MOST_DENSE_CLASSES and (how.shrinkage or how.monotone):
-            dense = shrunk(
-                tree,
-                probabilities[:],
-                tree.counts.weighted.total + how.smoothing,
-                _keeping_the_lead,
-            )
+            weights = tree.counts.weighted.total + how.smoothing
+            dense = shrunk(tree, probabilities[:], weights, _step_keeping_the_margin)
             if how.monotone and self.width == 2:
-                rates = held_monotone(tree, dense[:, 1])
+                rates = made_monotone(tree, dense[:, 1])
                 dense = np.column_stack([1 - rates, rates])
             listed = ClassCounts.from_dense(with_exact_ties(dense))
             probabilities = Probabilities(listed, np.zeros(len(tree)))
@@ -111,7 +100,7 @@ class Classes(Target):
         return tree.probabilities.of_class(1)
 
     def predictions(self, answers: Array) -> Array:
-        """The array's items are of the type in which the classes were given."""
+        """The labels of these codes, as an array of the type in which the classes were given."""
         types = set(map(type, self.categories))
         if types in ({int}, {float}, {bool}):
             labels = np.array(self.categories)
@@ -142,16 +131,16 @@ class Classes(Target):
 
     def values(self, tree: CountedTree, stats: NodeStats) -> Floats:
         """The share of the positive class or, if there is none, of each node's own answer."""
-        return stats.of_class(_rated(tree)) / np.where(stats.total > 0, stats.total, np.nan)
+        return stats.of_class(_rated_class(tree)) / np.where(stats.total > 0, stats.total, np.nan)
 
     def measured(self, tree: CountedTree, stats: NodeStats) -> Proportions:
         return Proportions(self.values(tree, stats), stats.total)
 
     def estimated_values(self, tree: CountedTree) -> Floats:
-        return tree.probabilities.of_class(_rated(tree))
+        return tree.probabilities.of_class(_rated_class(tree))
 
     def lifts(self, tree: CountedTree, stats: NodeStats, everyone: NodeStats) -> Floats:
-        overall = everyone[0][_rated(tree)] / (everyone.total[0] or np.nan)
+        overall = everyone[0][_rated_class(tree)] / (everyone.total[0] or np.nan)
         return self.values(tree, stats) / np.where(overall > 0, overall, np.nan)
 
     # Saved form
@@ -180,8 +169,8 @@ class Classes(Target):
 
 
 @dataclass(frozen=True)
-class ClassReader(SettledReader):
-    """Reads labels."""
+class ClassReader(KindReader):
+    """Reads a target of labels as classes."""
 
     target_type = Classes
     is_guessed: bool = False  # whether the cells, and no option, said that they are classes
@@ -246,7 +235,7 @@ class LevelReader(ClassReader):
         return in_levels(name, cells, self.levels, frame.place) if present(cells) else cells
 
     def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
-        """A level that no row has is not a class."""
+        """The target with its classes in order. A level that no row has is not a class."""
         assert isinstance(cells, Categories)
         found = super().encode(frame, name, cells, counts)
         classes = found.column.categories
@@ -257,7 +246,7 @@ class LevelReader(ClassReader):
 
 @dataclass(frozen=True)
 class ListReader(ClassReader):
-    """Reads any labels as one of the two classes."""
+    """Reads labels as two classes: those that `positive` lists, and all the others."""
 
     listed: tuple[Value, ...] = ()
 
@@ -296,7 +285,7 @@ def _looks_counted(cells: Numbers, counts: Floats | None) -> bool:
     return bool(none > one > two > 0 and none > more)
 
 
-def _rated(tree: CountedTree) -> int | Ints:
+def _rated_class(tree: CountedTree) -> int | Ints:
     """The class whose rate is given: the positive one, or else each node's own answer."""
     return tree.answers if tree.decision.positive is None else tree.decision.positive
 
@@ -314,9 +303,11 @@ def _smoothed(tree: CountedTree) -> Probabilities:
     return Probabilities(listed, extra / whole)
 
 
-def _keeping_the_lead(level: slice, own: Floats, step: Floats, pulls: Floats) -> Floats:
-    """The move toward the parent, cut short where it would halve the likeliest class's lead."""
-    top = np.arange(len(own)), own.argmax(axis=1)
-    lead, closing = own[top][:, None] - own, step - step[top][:, None]
-    shares = np.divide(lead, 2 * closing, np.ones_like(own), where=(closing > 0) & (lead > 0))
-    return np.minimum(pulls, shares.min(axis=1, keepdims=True)) * step
+def _step_keeping_the_margin(
+    level: slice, own: Floats, step: Floats, prior_shares: Floats
+) -> Floats:
+    """The step toward the parent, cut short where it would halve the likeliest class's margin."""
+    likeliest = np.arange(len(own)), own.argmax(axis=1)
+    margin, closing = own[likeliest][:, None] - own, step - step[likeliest][:, None]
+    shares = np.divide(margin, 2 * closing, np.ones_like(own), where=(closing > 0) & (margin > 0))
+    return np.minimum(prior_shares, shares.min(axis=1, keepdims=True)) * step

@@ -59,7 +59,7 @@ def decision_of(
 
 
 def asked_decision(schema: Schema, rows: NodeStats, options: TreeOptions) -> Decision:
-    """`decision_of`, from the options of `learn`."""
+    """The Decision that the options of `learn` ask for, for the table at the root of `rows`."""
     return decision_of(schema, rows, *(getattr(options, name) for name in DECISION_OPTIONS))
 
 

@@ -65,7 +65,7 @@ def time_given(span: Column, given: Any, subject: str) -> float:
 
 
 def _calendar_seconds(text: str) -> float | None:
-    """So many weeks, months or years of average length, to the nearest whole day."""
+    """The seconds in a text such as `6 months`, to the nearest day. None for any other text."""
     match = re.fullmatch(rf"(\d{{1,4}}(?:\.\d+)?) ?({'|'.join(DAYS_IN)})s?", text.strip().lower())
     return DAY * round(float(match[1]) * DAYS_IN[match[2]]) if match else None
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Collection
 
-from gaintree.cells.conversion import (
-    count_distinct,
-    is_whole,
-)
+from gaintree.cells.conversion import count_distinct, is_whole
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.columns import rules
 from gaintree.columns.roles import Roles
@@ -17,13 +14,13 @@ from gaintree.targets.classes import Classes, ClassReader
 from gaintree.targets.listed import listed_labels
 from gaintree.targets.means import MeanReader
 from gaintree.targets.rates import RateReader
-from gaintree.targets.reading import Labels, SettledReader, TargetReader, TargetRequest
+from gaintree.targets.reading import KindReader, Labels, TargetReader, TargetRequest
 from gaintree.targets.times import TimeReader
 from gaintree.tree.column import Kind
 from gaintree.tree.target import Target
 
 # A kind is its reader, which names its Target. The first that suits the options is chosen.
-KINDS: list[type[SettledReader]] = [
+KINDS: list[type[KindReader]] = [
     ClassReader,
     MeanReader,
     RateReader,
@@ -31,7 +28,7 @@ KINDS: list[type[SettledReader]] = [
 ]
 
 
-def kind_named(name: object) -> type[SettledReader] | None:
+def kind_named(name: object) -> type[KindReader] | None:
     """The kind that a model file calls by this name, if there is one."""
     return next((kind for kind in KINDS if kind.target_type.kind_name == name), None)
 
@@ -51,7 +48,7 @@ def reader_for(request: TargetRequest) -> TargetReader:
             "`horizon` is a time by which an event happens. Name the column of times in `duration`."
         )
     span_option = request.roles.span_option
-    by_task: dict[str, type[SettledReader]] = {}
+    by_task: dict[str, type[KindReader]] = {}
     for each in KINDS:
         if each.target_type.span_option == span_option:
             by_task.setdefault(each.target_type.task, each)
@@ -61,6 +58,7 @@ def reader_for(request: TargetRequest) -> TargetReader:
 
 
 def _task_with_span(request: TargetRequest, tasks: Collection[str]) -> str:
+    """The task of a target that has an exposure or a duration. Options for classes are refused."""
     options, option = request.options, request.roles.span_option
     if request.classifier:
         raise GaintreeError(
@@ -98,9 +96,7 @@ def _task(request: TargetRequest, tasks: Collection[str]) -> str | None:
 class GuessingReader(TargetReader):
     """Reads a target that the options leave open: amounts if it looks so, and otherwise classes."""
 
-    def settled(
-        self, frame: Frame, name: str, cells: Cells, counts: Floats | None
-    ) -> SettledReader:
+    def settled(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> KindReader:
         if _looks_continuous(cells, counts):
             return MeanReader()
         if isinstance(cells, Categories):

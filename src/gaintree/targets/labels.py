@@ -3,10 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from gaintree.cells.conversion import (
-    as_categories,
-    sorted_categories,
-)
+from gaintree.cells.conversion import as_categories, sorted_categories
 from gaintree.cells.frame import Categories, Cells, Numbers
 from gaintree.read.containers.python import column_frame
 from gaintree.tree.column import Value

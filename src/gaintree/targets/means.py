@@ -7,11 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gaintree.cells.conversion import (
-    as_floats,
-    blanks,
-    first_row,
-)
+from gaintree.cells.conversion import as_floats, blanks, first_row
 from gaintree.cells.frame import Categories, Cells, Dates, Frame
 from gaintree.cells.reader import cells_of_kind
 from gaintree.columns.encoding import Encoded, encode
@@ -20,22 +16,22 @@ from gaintree.errors import Cure, GaintreeError, Notice, require
 from gaintree.read.text.frames import coerce_numbers
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import AnsweredRows, NumberTarget
-from gaintree.targets.reading import Labels, SettledReader
+from gaintree.targets.outliers import outlier_notice
+from gaintree.targets.reading import KindReader, Labels
 from gaintree.targets.shrinkage import shrunk
-from gaintree.targets.wild_values import outlier_notice
 from gaintree.tree.column import Kind
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.formatting import format_amount, format_estimate
 from gaintree.tree.intervals import SampleMeans
-from gaintree.tree.monotone import held_monotone
+from gaintree.tree.monotone import made_monotone
 from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrases, Shorten, Terms
 from gaintree.tree.stats import Moments, NodeStats
 from gaintree.tree.target import MAX_WEIGHT, Target
 
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
-BORROWED_ROWS = 8  # for each level; see `_with_ancestors`. A long tail multiplies it
+PRIOR_ROWS = 8  # for each level; see `_with_ancestors`. A long tail multiplies it
 
 PHRASES = Phrases(
     legend_note="prediction ± standard deviation",
@@ -72,7 +68,7 @@ PHRASES = Phrases(
 
 @dataclass(frozen=True)
 class Means(NumberTarget):
-    """An outcome is a finite float64."""
+    """A target whose nodes answer with a mean. An outcome is a finite float64."""
 
     kind_name = "means"
     task = purpose = "regression"
@@ -106,7 +102,7 @@ class Means(NumberTarget):
         return np.array([[weight, outcomes[0] + mean, weight * variance]])
 
     def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
-        """Each set's mean."""
+        """The mean of each group."""
         values, sizes = outcomes[rows], counts[rows]
         order = np.argsort(values)  # so that the sums do not depend on the order of the rows
         return sums(sets[order], (values * sizes)[order], 0) / sums(sets, sizes, 0)
@@ -119,15 +115,15 @@ class Means(NumberTarget):
     # Estimates
 
     def estimates(self, tree: CountedTree) -> Estimates:
-        def within_spread(level: slice, own: Floats, step: Floats, pulls: Floats) -> Floats:
-            """Where a node's own rows outweigh the prior, it stays well within their spread."""
-            reach = np.where(pulls < 0.5, tree.counts.weighted.spread[level, None] / 2, np.inf)
-            return pulls * step.clip(-reach / pulls, reach / pulls)
+        stats = tree.counts.weighted
 
-        means = shrunk(
-            tree, tree.counts.weighted.mean[:, None], tree.counts.weighted.total, within_spread
-        )[:, 0]
-        return Estimates(held_monotone(tree, means), None)
+        def within_spread(level: slice, own: Floats, step: Floats, prior_shares: Floats) -> Floats:
+            """The step toward the parent, kept within the spread of rows that outweigh it."""
+            limit = np.where(prior_shares < 0.5, stats.spread[level, None] / 2, np.inf)
+            return prior_shares * step.clip(-limit / prior_shares, limit / prior_shares)
+
+        means = shrunk(tree, stats.mean[:, None], stats.total, within_spread)[:, 0]
+        return Estimates(made_monotone(tree, means), None)
 
     # Figures of any rows
 
@@ -135,17 +131,19 @@ class Means(NumberTarget):
         means = self.values(tree, stats)
         variances = stats.squared_error / np.where(stats.total > 0, stats.total, np.nan)
         floor, skew = self._floor_and_skew(tree)
-        usual_means, usual_variances = _with_ancestors(tree, BORROWED_ROWS * max(skew, 1))
+        pooled_means, pooled_variances = _with_ancestors(tree, PRIOR_ROWS * max(skew, 1))
         if skew <= 1:
-            return SampleMeans(means, stats.total, variances, usual_variances)
+            return SampleMeans(means, stats.total, variances, pooled_variances)
         with np.errstate(invalid="ignore", divide="ignore"):
-            growth = np.fmax(variances / (means - floor), usual_variances / (usual_means - floor))
-        return SampleMeans(means, stats.total, variances, usual_variances, floor, growth)
+            growth = np.fmax(variances / (means - floor), pooled_variances / (pooled_means - floor))
+        return SampleMeans(means, stats.total, variances, pooled_variances, floor, growth)
 
     def _floor_and_skew(self, tree: CountedTree) -> tuple[float, float]:
-        """The least value, and the variance over the square of the mean's height above it.
+        """What shows whether the target has a long tail.
 
-        That is 1 for an exponential distribution. More proves a long tail.
+        Returns:
+            Its least value, and its variance over the square of the mean's height above that. The
+            second is 1 for an exponential distribution, and more for a long tail.
         """
         if self.profile is None or self.profile.first is None:
             return -np.inf, 0.0
@@ -196,8 +194,8 @@ class Means(NumberTarget):
         return {"mean": NodeTerm(branches.mean, write)}
 
 
-class MeanReader(SettledReader):
-    """Reads amounts."""
+class MeanReader(KindReader):
+    """Reads a target of numbers or durations."""
 
     target_type: ClassVar[type[Target]] = Means
     stores_numbers = True
@@ -262,15 +260,18 @@ def encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None)
     return encoded
 
 
-def _with_ancestors(tree: CountedTree, borrowed: float) -> Floats:
+def _with_ancestors(tree: CountedTree, prior_rows: float) -> Floats:
     """Each node's mean and variance, pooled with its parent's.
 
-    The two count equally where a node has `borrowed` rows for each level above it, since each split
+    The two count equally where a node has `prior_rows` for each level above it, since each split
     has picked its rows for being alike.
+
+    Returns:
+        An array of 2 × nodes: the means, and then the variances.
     """
     stats, rows = tree.counts.population, tree.counts.rows.total
     pooled = np.array([stats.mean, stats.squared_error / np.maximum(stats.total, 1e-300)])
-    pulls = 1 / (1 + (rows / borrowed / np.maximum(tree.depths, 1)) ** 2)
+    prior_shares = 1 / (1 + (rows / prior_rows / np.maximum(tree.depths, 1)) ** 2)
     for level in tree.levels[1:]:
-        pooled[:, level] += pulls[level] * (pooled[:, tree.parent[level]] - pooled[:, level])
+        pooled[:, level] += prior_shares[level] * (pooled[:, tree.parent[level]] - pooled[:, level])
     return pooled

@@ -7,16 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from gaintree.cells.conversion import (
-    blanks,
-)
+from gaintree.cells.conversion import blanks
 from gaintree.cells.frame import Cells, Frame, Numbers
 from gaintree.columns.encoding import Encoded
 from gaintree.columns.roles import Roles
 from gaintree.errors import require
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.targets.base import NumberTarget
-from gaintree.targets.reading import Labels, SettledReader
+from gaintree.targets.reading import KindReader, Labels
 from gaintree.targets.shrinkage import PRIOR_A_ROW
 from gaintree.targets.spans import Span, event_counts, event_roles, exposed, read_span
 from gaintree.tree.column import Column, Kind
@@ -24,7 +22,13 @@ from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.event_stats import N_SUMS, OWN_LIKELIHOOD, EventSums, event_totals, of_events
+from gaintree.tree.event_stats import (
+    N_SUMS,
+    SATURATED_LIKELIHOOD,
+    EventSums,
+    event_totals,
+    of_events,
+)
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import (
     format_estimate,
@@ -34,14 +38,14 @@ from gaintree.tree.formatting import (
     with_noun,
 )
 from gaintree.tree.intervals import SampleRates, SampleStatistic
-from gaintree.tree.monotone import held_monotone
+from gaintree.tree.monotone import made_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.target import MAX_WEIGHT, Target
 
-LEAST_PRIOR = 1.0  # the events that a node borrows from its parent, so that no estimate is 0
-PRIOR_FREEDOM = 4  # the fewer, the sooner a large difference is believed
-BORROWED_SCATTER = 2  # a parent's dispersion counts as much as that of so many of a node's events
+LEAST_PRIOR = 1.0  # the fewest events in a node's prior, so that no estimate is 0
+PRIOR_FREEDOM = 4  # of Student's prior; the fewer, the sooner a large difference is believed
+DISPERSION_PRIOR_EVENTS = 2  # a parent's dispersion weighs as much as so many of a node's events
 UNSEEN_EVENTS = 0.5  # stand in for those of a table that has none
 UNIT_IN_NAME = re.compile(
     r"(?:^|[\W_])(second|minute|hour|day|week|month|quarter|year|mile|visit|cycle)s(?:$|[\W_])",
@@ -82,7 +86,7 @@ PHRASES = Phrases(
 
 @dataclass(frozen=True)
 class Rates(NumberTarget):
-    """An outcome is two floats: the events, and an exposure that is above 0."""
+    """A target of events over an exposure. An outcome is those two floats, the second above 0."""
 
     kind_name = "rates"
     task = "regression"
@@ -119,7 +123,7 @@ class Rates(NumberTarget):
         return self.count(np.zeros(len(outcomes), np.intp), outcomes, weights, 1)[:]
 
     def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
-        """Each set's events, in single precision so that the order of the sum does not show."""
+        """The events of each group, as float32 so that the order of the sum does not show."""
         return sums(sets, outcomes[rows, 0] * counts[rows], 0).astype(np.float32)
 
     # Losses
@@ -139,7 +143,7 @@ class Rates(NumberTarget):
     # Estimates
 
     def estimates(self, tree: CountedTree) -> Estimates:
-        return Estimates(held_monotone(tree, shrunk_rates(tree)), None)
+        return Estimates(made_monotone(tree, shrunk_rates(tree)), None)
 
     # Figures of any rows
 
@@ -155,15 +159,15 @@ class Rates(NumberTarget):
         return {"events": counted.events, "exposure": counted.exposure}
 
     def share_explained(self, leaves: NodeStats) -> float:
-        """How much some leaves tell of the rate or, if more, of whether a row has any event.
+        """The share that some leaves explain of the rate or, if more, of which rows have an event.
 
-        A column that is filled in after the event tells that, but not how many or when.
+        A column that is filled in after the event tells which, but not how many or when.
         """
         rows, events = leaves.total, of_events(leaves).events
         # A sum does not show how many rows had any, so only a leaf with none is proof.
-        struck = np.minimum(events, rows) * (events == 0).any()
-        whole = struck.sum() * (1 - struck.sum() / rows.sum())
-        left = (struck * (1 - struck / np.maximum(rows, TIE))).sum()
+        with_event = np.minimum(events, rows) * (events == 0).any()
+        whole = with_event.sum() * (1 - with_event.sum() / rows.sum())
+        left = (with_event * (1 - with_event / np.maximum(rows, TIE))).sum()
         return max(super().share_explained(leaves), float(1 - left / whole) if whole else 0.0)
 
     def ratio_parts(self, stats: NodeStats) -> tuple[Floats, Floats]:
@@ -175,7 +179,7 @@ class Rates(NumberTarget):
     # Saved form
 
     def limits(self, places: Ints) -> tuple[Floats | float, Floats | float]:
-        return np.where(places == OWN_LIKELIHOOD, -MAX_WEIGHT, 0), MAX_WEIGHT
+        return np.where(places == SATURATED_LIKELIHOOD, -MAX_WEIGHT, 0), MAX_WEIGHT
 
     def check_loaded(self) -> None:
         require(self.span, "its target is not of the kind that it predicts")
@@ -217,7 +221,7 @@ class Rates(NumberTarget):
         return {name: NodeTerm(values, format_estimate) for name, values in columns.items()}
 
 
-class RateReader(SettledReader):
+class RateReader(KindReader):
     """Reads counts of events, over the exposure of each row."""
 
     target_type = Rates
@@ -258,24 +262,24 @@ def _total_of(noun: str, amount: float) -> str:
 
 
 def shrunk_rates(tree: CountedTree) -> Floats:
-    """Each node's rate, after it has borrowed some events at its parent's rate.
+    """Each node's rate, shrunk toward its parent's: the mean of a gamma posterior.
 
-    That is the mean of a gamma posterior. A node that clearly lies far from its parent borrows
-    fewer, as under Student's prior. Events that come in clumps count as fewer.
+    A node that clearly lies far from its parent gets a weaker prior, as under Student's. Events
+    that are overdispersed count as fewer.
     """
     stats = of_events(tree.counts.weighted)
-    clumps = dispersions(tree, stats)
-    events, exposures = stats.events / clumps, stats.exposure / clumps
-    usual = max(PRIOR_A_ROW * tree.estimation.shrinkage, LEAST_PRIOR)
+    dispersion = dispersions(tree, stats)
+    events, exposures = stats.events / dispersion, stats.exposure / dispersion
+    usual_prior = max(PRIOR_A_ROW * tree.estimation.shrinkage, LEAST_PRIOR)
     rates = np.full(len(tree), (stats.events[0] or UNSEEN_EVENTS) / (stats.exposure[0] or 1))
     for level in tree.levels[1:]:
-        above = rates[tree.parent[level]]
-        seen, expected = events[level], exposures[level] * above
-        step = np.log((seen + LEAST_PRIOR) / (expected + LEAST_PRIOR))
-        by_chance = 1 / (np.minimum(seen, expected) + LEAST_PRIOR)
-        spread = 1 / usual + np.maximum(step**2 - by_chance, 0) / PRIOR_FREEDOM
-        prior = np.maximum(1 / spread, LEAST_PRIOR)
-        rates[level] = above * (seen + prior) / (expected + prior)
+        parent_rates = rates[tree.parent[level]]
+        seen, expected = events[level], exposures[level] * parent_rates
+        log_ratio = np.log((seen + LEAST_PRIOR) / (expected + LEAST_PRIOR))
+        sampling_variance = 1 / (np.minimum(seen, expected) + LEAST_PRIOR)
+        excess_variance = np.maximum(log_ratio**2 - sampling_variance, 0)
+        prior = np.maximum(1 / (1 / usual_prior + excess_variance / PRIOR_FREEDOM), LEAST_PRIOR)
+        rates[level] = parent_rates * (seen + prior) / (expected + prior)
     return rates
 
 
@@ -283,5 +287,5 @@ def dispersions(tree: CountedTree, stats: NodeStats) -> Floats:
     """The dispersion of these rows at each node. With few events, it is nearly its parent's."""
     own = of_events(stats)
     above = of_events(tree.counts.weighted).dispersion[tree.parent.clip(min=0)]
-    trust = own.n_with_events / (own.n_with_events + BORROWED_SCATTER)
-    return own.dispersion**trust * above ** (1 - trust)
+    own_share = own.n_with_events / (own.n_with_events + DISPERSION_PRIOR_EVENTS)
+    return own.dispersion**own_share * above ** (1 - own_share)

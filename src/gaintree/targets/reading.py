@@ -5,23 +5,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Self
 
-from gaintree.cells.conversion import (
-    as_floats,
-)
+from gaintree.cells.conversion import as_floats
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.columns.encoding import Encoded
 from gaintree.columns.roles import Roles
 from gaintree.errors import Notice
 from gaintree.options import TableOptions
 from gaintree.support.arrays import Array, Flags, Floats
+from gaintree.targets.outliers import refuse_codes
 from gaintree.targets.spans import Span
-from gaintree.targets.wild_values import refuse_codes
 from gaintree.tree.column import Kind
 from gaintree.tree.target import Target
 
 
 class TargetRequest(NamedTuple):
-    """All that is settled about the target before any of its cells is read."""
+    """All that the options say about the target before any of its cells is read."""
 
     options: TableOptions
     roles: Roles
@@ -62,20 +60,18 @@ class TargetReader(ABC):
         return replace(self, span=span)
 
     @abstractmethod
-    def settled(
-        self, frame: Frame, name: str, cells: Cells, counts: Floats | None
-    ) -> "SettledReader":
+    def settled(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> "KindReader":
         """The reader for the kind that all the target's cells show."""
 
 
-class SettledReader(TargetReader):
-    """Reads one kind of target. `targets.KINDS` lists a subclass for each."""
+class KindReader(TargetReader):
+    """Reads one kind of target. `kinds.KINDS` lists a subclass for each."""
 
     target_type: ClassVar[type[Target]]
     stores_numbers: ClassVar[bool] = False  # whether `to_store` makes numbers of text
 
     @classmethod
-    def for_request(cls, request: TargetRequest) -> "SettledReader":
+    def for_request(cls, request: TargetRequest) -> "KindReader":
         """The reader for a table whose options ask for this kind."""
         return cls()
 
@@ -92,7 +88,7 @@ class SettledReader(TargetReader):
         return self
 
     def check_numbers(self, frame: Frame, name: str, cells: Numbers, counts: Floats | None) -> None:
-        """Raises an error, or adds a notice to the frame, if the numbers seem not to be meant."""
+        """Raises an error, or adds a notice to the frame, if the target's numbers look mistaken."""
         refuse_codes(frame, name, as_floats(cells), counts)
 
     def check_distinct(self, name: str, count: Callable[[], int]) -> None:

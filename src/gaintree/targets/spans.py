@@ -5,11 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaintree.cells.conversion import (
-    as_floats,
-    blanks,
-    first_row,
-)
+from gaintree.cells.conversion import as_floats, blanks, first_row
 from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
 from gaintree.cells.reader import read_categories
 from gaintree.columns.roles import Role, Roles
@@ -25,6 +21,8 @@ LEAST, GREATEST = 1e-50, 1e50  # so that rates, and the squares of all these, st
 
 
 class Span(NamedTuple):
+    """A column of exposures or of times, with its values."""
+
     column: Column
     values: Floats  # 0 where a row has no target
 
@@ -38,7 +36,7 @@ def read_span(role: Role, option: str, labelled: Flags, known: Column | None = N
             f"`{option}` is a length of time, but {name!r} holds dates. Give the difference of two "
             "dates with `derive`, as in {'watched': 'ended - started'}."
         )
-    numbers = _spelled(name, cells, frame) if isinstance(cells, Categories) else cells
+    numbers = _numbers_or_durations(name, cells, frame) if isinstance(cells, Categories) else cells
     kind = Kind.DURATION if isinstance(numbers, Durations) else Kind.NUMBER
     if known and known.kind is not kind and labelled.any():
         raise GaintreeError(
@@ -85,7 +83,7 @@ def unexposed_notice(n_rows: int) -> list[str]:
     return [Notice(text, warns=True, kind=NoticeKind.LEFT_OUT_ROWS)] if n_rows else []
 
 
-def _spelled(name: str, texts: Categories, frame: Frame) -> Numbers | Dates:
+def _numbers_or_durations(name: str, texts: Categories, frame: Frame) -> Numbers | Dates:
     """Text as numbers or, if more of it is that, as durations."""
     readings = [
         read_categories(texts, Column(name, kind), frame.place)
@@ -123,7 +121,7 @@ def quoted_cell(cells: Cells, values: Floats, row: int) -> str:
 def span_options(
     target: Target, frame: Frame, options: TableOptions, needed: bool = True
 ) -> dict[str, Any]:
-    """The `exposure` or `duration` of new rows: as given, or else the column of the model's."""
+    """The `exposure` or `duration` option for new rows: as given, or else the model's column."""
     for option in ("exposure", "duration"):
         if getattr(options, option) is not None and option != target.span_option:
             raise GaintreeError(f"The model was not learned with `{option}`. Leave it out.")
@@ -149,7 +147,7 @@ def relearning_options(target: Target, frame: Frame, options: TableOptions) -> d
 
 
 def event_roles(target: Target, roles: Roles) -> list[Role]:
-    """The columns of the events and of their span, read with the model's `blanks`."""
+    """The target's column and then its span's, each read with the model's `blanks`."""
     assert roles.span
     both = [roles.target, roles.span]
     if not target.blanks:

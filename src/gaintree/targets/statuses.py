@@ -1,13 +1,10 @@
-"""The two statuses of a time's target: the event happened, or it had not yet."""
+"""The two statuses of a target of times: the event happened, or the row was censored."""
 
 from typing import Any
 
 import numpy as np
 
-from gaintree.cells.conversion import (
-    as_categories,
-    first_row,
-)
+from gaintree.cells.conversion import as_categories, first_row
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
@@ -33,7 +30,7 @@ def two_statuses(frame: Frame, name: str, cells: Cells) -> Categories:
 
 
 def event_code(statuses: Column, rows: Floats, positive: Any) -> int:
-    """The code of the status that says that the event happened. `rows` has each one's."""
+    """The code of the status that marks the event. `rows` has the number of rows of each status."""
     labels = statuses.categories
     if positive is not None:
         code = Matcher.of(statuses).code(plain(positive))

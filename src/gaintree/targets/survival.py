@@ -31,32 +31,40 @@ class Grid:
 
     @classmethod
     def of(
-        cls, own: "Distribution", everyone: "Distribution", horizon: float, private: bool = False
+        cls,
+        event_times: "Distribution",
+        all_times: "Distribution",
+        horizon: float,
+        private: bool = False,
     ) -> Self:
         """The grid for the times of a table's events, and of all its rows. The horizon is an end.
 
         If it is `private`, the shortest and the longest time are rounded, as each is one person's.
         """
-        steps = own.values if len(own.values) <= MOST_STEPS else own.spread_over(MOST_STEPS)
-        follow_up = everyone.spread_over(FOLLOW_UP_STEPS)
-        extremes = (everyone.values[0], everyone.values[-1]) if private else ()
+        steps = (
+            event_times.values
+            if len(event_times.values) <= MOST_STEPS
+            else event_times.spread_over(MOST_STEPS)
+        )
+        follow_up = all_times.spread_over(FOLLOW_UP_STEPS)
+        extremes = (all_times.values[0], all_times.values[-1]) if private else ()
         ends = _with_rounded(np.append(steps, follow_up), extremes, 1)
         ends = np.unique(np.append(ends, horizon))
 
-        so_far = own.rows_up_to(ends)
+        so_far = event_times.rows_up_to(ends)
         before = np.append(0, so_far[:-1])
-        middles = np.where(so_far > before, own.reaching((before + so_far) / 2), ends)
+        middles = np.where(so_far > before, event_times.reaching((before + so_far) / 2), ends)
         middles = np.maximum(_with_rounded(middles, extremes, -1), np.append(0, ends[:-1]))
-        middles[ends == horizon] = horizon  # so that a row at risk there was watched that long
+        middles[ends == horizon] = horizon  # so that a row at risk there was followed that long
 
-        unharmed = everyone.rows_from(middles) - own.rows_from(middles)
-        at_risk = own.running[-1] - before + unharmed
+        censored = all_times.rows_from(middles) - event_times.rows_from(middles)
+        at_risk = event_times.running[-1] - before + censored
         hazards = significant(((so_far - before) / np.maximum(at_risk, 1)).cumsum(), 9)
         return cls(*(tuple(each.tolist()) for each in (ends, middles, hazards)))
 
     @property
     def is_sound(self) -> bool:
-        """Whether it is such as `of` makes: the times in order, and a hazard that adds up."""
+        """Whether the times are in order and the cumulative hazard never falls, as `of` ensures."""
         if not len(self.ends) == len(self.middles) == len(self.hazards):
             return False
         times = np.column_stack([self.middles, self.ends]).ravel()
@@ -70,31 +78,40 @@ class Grid:
 
     @property
     def n_exits(self) -> int:
-        """The ways to leave: unharmed before a step or after the last, or by an event in one."""
+        """The number of exits: censored before each step or after the last, or an event in each."""
         return 2 * len(self.ends) + 1
 
     def exits(self, events: Floats, times: Floats) -> Ints:
-        """How each row left, as a number that rises with time: odd for an event, or else even."""
-        happened = events > 0
-        if len(times) < MANY_TIMES:
-            return self._searched(happened, times)
-        # A float's leading bits name a narrow range, in which nearly always all times leave alike.
+        """Each row's exit from the risk set, as a number that rises with time.
+
+        It is odd for an event, and even for a censored row.
+        """
+        search = self._searched if len(times) < MANY_TIMES else self._looked_up
+        return search(events > 0, times)
+
+    def _looked_up(self, happened: Array, times: Floats) -> Ints:
+        """The exits of many rows, read from a table where that is sure, and else searched for.
+
+        A float's leading bits name a narrow range, in which nearly always all times exit alike.
+        """
+        first_range = int(np.float64(self.ends[-1] / 2**OCTAVES).view(np.int64) >> LOW_BITS)
+        n_ranges = (OCTAVES << (52 - LOW_BITS)) + 1
+        edges = (np.arange(first_range, first_range + n_ranges + 1) << LOW_BITS).view(float)
+        at_edges = np.array([self._searched(np.full(len(edges), each), edges) for each in (0, 1)])
+        table = np.where(at_edges[:, 1:] == at_edges[:, :-1], at_edges[:, :-1], -1)
+        table[:, 0] = table[:, -1] = -1  # which stand for all earlier and all later times
+
         ranges = (times + 0.0).view(np.int64)
         ranges >>= LOW_BITS
-        least = int(np.float64(self.ends[-1] / 2**OCTAVES).view(np.int64) >> LOW_BITS)
-        starts = (np.arange(least, least + (OCTAVES << 52 - LOW_BITS) + 2) << LOW_BITS).view(float)
-        both = np.array([self._searched(np.full(len(starts), each), starts) for each in (0, 1)])
-        known = np.where(both[:, 1:] == both[:, :-1], both[:, :-1], -1)
-        known[:, 0] = known[:, -1] = -1  # which stand for all earlier and all later times
-        ranges -= least
-        exits = known.T.ravel().take(2 * ranges.clip(0, known.shape[1] - 1) + happened)
+        ranges -= first_range
+        exits = table.T.ravel().take(2 * ranges.clip(0, n_ranges - 1) + happened)
         unknown = np.flatnonzero(exits < 0)
         exits[unknown] = self._searched(happened[unknown], times[unknown])
         return exits
 
     def _searched(self, happened: Array, times: Floats) -> Ints:
-        by_event, unharmed = 2 * np.searchsorted(self.ends, times) + 1, 2 * self.steps_by(times)
-        return np.minimum(np.where(happened, by_event, unharmed), self.n_exits - 1)
+        by_event, censored = 2 * np.searchsorted(self.ends, times) + 1, 2 * self.steps_by(times)
+        return np.minimum(np.where(happened, by_event, censored), self.n_exits - 1)
 
     def steps_by(self, times: Floats) -> Ints:
         """The number of steps that a curve has taken by each of these times."""
@@ -118,7 +135,7 @@ def _with_rounded(times: Floats, chosen: tuple[float, ...], sign: int) -> Floats
 
 
 class Distribution:
-    """The distinct values of some rows, for their quantiles. `counts` repeats rows."""
+    """The empirical distribution of some rows' values. `counts` repeats rows."""
 
     def __init__(self, values: Floats, counts: Floats | None) -> None:
         if counts is None:
@@ -147,9 +164,9 @@ class Distribution:
 
 @dataclass(frozen=True, eq=False)
 class LifeTable:
-    """For each of some groups of rows, what happened in each step of a grid."""
+    """The events and the rows at risk of some groups of rows. Each array is groups × steps."""
 
-    exits: Floats  # groups × the ways to leave
+    exits: Floats  # groups × `Grid.n_exits`, from which the others follow
 
     @property
     def events(self) -> Floats:
@@ -165,20 +182,22 @@ class LifeTable:
 
     @cached_property
     def survival(self) -> Floats:
-        """Kaplan and Meier's estimate. It is NaN once no row is watched, unless it is 0."""
+        """Kaplan and Meier's estimate. It is NaN once no row is at risk, unless it is 0."""
         curves = np.cumprod(1 - self.hazards, axis=1)
         return np.where((self.at_risk > 0) | (curves == 0), curves, np.nan)
 
-    def worth(self, step: int) -> Floats:
-        """The rows that, if all were watched to a step, would give as sure a figure there.
+    def effective_rows(self, step: int) -> Floats:
+        """The number of uncensored rows that would give as precise a survival at a step.
 
         It follows from Greenwood's variance. Where that is 0, it is the rows known to the step.
         """
         events, at_risk = self.events[:, : step + 1], self.at_risk[:, : step + 1]
         survival = self.survival[:, step]
         with np.errstate(invalid="ignore", divide="ignore"):
-            doubt = np.where(events > 0, events / at_risk / (at_risk - events), 0).sum(axis=1)
-            greenwood = (1 - survival) / (survival * doubt)
+            greenwood_sum = np.where(events > 0, events / at_risk / (at_risk - events), 0).sum(
+                axis=1
+            )
+            greenwood = (1 - survival) / (survival * greenwood_sum)
         known = events[:, :-1].sum(axis=1) + at_risk[:, -1]
         return np.where((survival > 0) & (survival < 1), greenwood, known)
 
@@ -189,8 +208,9 @@ class LifeTable:
 
 
 def concordance(events: Array, times: Array, risks: Floats, weights: Floats) -> float:
-    """Harrell's C: of the pairs in which one row is known to have had the event first, the share
-    in which it has the higher risk. Equal risks count half.
+    """Harrell's C: the share of comparable pairs in which the earlier event has the higher risk.
+
+    A pair is comparable if one row is known to have had the event first. Equal risks count half.
     """
     happened = events > 0
     order = 2 * np.unique(times, return_inverse=True)[1] + ~happened  # at one time, events first
@@ -207,9 +227,9 @@ def concordance(events: Array, times: Array, risks: Floats, weights: Floats) -> 
         stop = np.searchsorted(later, (groups[firsts] + 1) * size)
         return float(weights[firsts] @ (running[stop] - running[start]))
 
-    everyone = np.ones(len(times), bool)
-    right = pairs(ranks, happened, everyone) / 2
+    all_times = np.ones(len(times), bool)
+    right = pairs(ranks, happened, all_times) / 2
     for bit in range(int(ranks.max()).bit_length()):  # the highest in which two ranks differ
         higher = (ranks >> bit) % 2 == 1
         right += pairs(ranks >> (bit + 1), happened & higher, ~higher)
-    return right / (pairs(0 * ranks, happened, everyone) or np.nan)
+    return right / (pairs(0 * ranks, happened, all_times) or np.nan)

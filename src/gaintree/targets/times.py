@@ -1,7 +1,7 @@
 """A target of times to an event: a node answers with the chance of the event by a horizon.
 
 The search is that for rates. A row's exposure is the events that it would have had, at the whole
-table's hazard, while it was watched (LeBlanc and Crowley), so a node's rate is its relative hazard.
+table's hazard, while it was at risk (LeBlanc and Crowley), so a node's rate is its relative hazard.
 """
 
 import datetime as dt
@@ -12,10 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.cells.conversion import (
-    as_categories,
-    blanks,
-)
+from gaintree.cells.conversion import as_categories, blanks
 from gaintree.cells.frame import Cells, Frame
 from gaintree.columns.encoding import Encoded
 from gaintree.columns.roles import Roles
@@ -26,7 +23,7 @@ from gaintree.targets.base import AnsweredRows
 from gaintree.targets.horizon import chosen_horizon, time_given
 from gaintree.targets.labels import says_not_yet, says_yes
 from gaintree.targets.rates import Rates, shrunk_rates, unit_of
-from gaintree.targets.reading import Labels, SettledReader, TargetRequest
+from gaintree.targets.reading import KindReader, Labels, TargetRequest
 from gaintree.targets.spans import event_roles, read_span
 from gaintree.targets.statuses import event_code, had_event, two_statuses
 from gaintree.targets.survival import Distribution, Grid, LifeTable, concordance
@@ -35,21 +32,16 @@ from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, EventSums, event_totals, of_events
-from gaintree.tree.formatting import (
-    format_amount,
-    format_share,
-    format_value,
-    with_noun,
-)
+from gaintree.tree.formatting import format_amount, format_share, format_value, with_noun
 from gaintree.tree.intervals import Proportions, SampleStatistic
-from gaintree.tree.monotone import held_monotone
+from gaintree.tree.monotone import made_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
 from gaintree.tree.stats import ClassCounts, NodeStats
 from gaintree.tree.target import Curves, Target
 
 EVENT, EXPECTED, TIME, EXIT = range(4)  # the places in an outcome
-NODES_AT_ONCE = 4096  # whose life tables are spelled out
-AT_RISK_A_ROW = 2  # the rows at risk that a node borrows for each row of the tree's shrinkage
+NODES_AT_ONCE = 4096  # whose life tables are held as dense arrays
+PRIOR_AT_RISK = 2  # the rows at risk in a node's prior, for each row of the tree's shrinkage
 TIME_UNITS = (("days", DAY), ("hours", HOUR), ("minutes", MINUTE), ("seconds", 1))
 
 # The slot `unwatched_here` is known only at a node whose rows were not watched to the horizon.
@@ -104,8 +96,10 @@ PHRASES = replace(
 
 @dataclass(frozen=True)
 class Times(Rates):
-    """An outcome is four floats: 1 for an event or else 0, the events expected, the time, and
-    the row's exit from the grid. `span` is the time's column.
+    """A target of times to an event, some of them censored. `span` is the column of times.
+
+    An outcome is four floats: 1 for an event or else 0, the events expected, the time, and the
+    row's exit from the grid.
     """
 
     statuses: Column = field(kw_only=True)  # the target as it is written, with its categories
@@ -164,7 +158,7 @@ class Times(Rates):
 
     def estimates(self, tree: CountedTree) -> Estimates:
         chances = 1 - self._estimated_survival(tree, np.array([self.horizon]))[:, 0]
-        return Estimates(held_monotone(tree, chances), None)
+        return Estimates(made_monotone(tree, chances), None)
 
     def fitted(self, tree: CountedTree) -> Array:
         """Each node's hazard, as a multiple of the whole training table's."""
@@ -198,20 +192,22 @@ class Times(Rates):
         return values
 
     def _estimated_survival(self, tree: CountedTree, times: Floats) -> Floats:
-        """Kaplan and Meier's curves, in which each node has borrowed some rows at risk.
+        """Kaplan and Meier's curves, each shrunk toward its parent's, as nodes × times.
 
-        Those rows have the parent's hazard, times the node's relative one. They alone carry a
-        curve on, once its own rows are no longer watched.
+        A node's prior is some rows at risk that have the parent's hazard, times the node's relative
+        one. They alone carry a curve on, once the node's own rows have all left the risk set.
         """
         exits, rates = of_events(tree.counts.weighted).exits, shrunk_rates(tree)
-        borrowed, steps = AT_RISK_A_ROW * tree.estimation.shrinkage, self.grid.steps_by(times)
+        prior_rows, steps = PRIOR_AT_RISK * tree.estimation.shrinkage, self.grid.steps_by(times)
         curves = np.empty((len(tree), len(times)))
         pending: list[tuple[Ints, Floats]] = [(np.zeros(1, np.int64), LifeTable(exits[:1]).hazards)]
         while pending:
             nodes, prior = pending.pop()
             table = LifeTable(exits[nodes])
-            at_risk = table.at_risk + borrowed
-            hazards = np.divide(table.events + borrowed * prior, at_risk, prior, where=at_risk > 0)
+            at_risk = table.at_risk + prior_rows
+            hazards = np.divide(
+                table.events + prior_rows * prior, at_risk, prior, where=at_risk > 0
+            )
             whole = np.column_stack([np.ones(len(nodes)), np.cumprod(1 - hazards, axis=1)])
             curves[nodes] = whole[:, steps]
 
@@ -226,19 +222,19 @@ class Times(Rates):
     # Figures of any rows
 
     def observed(self, stats: NodeStats) -> Floats:
-        """Kaplan and Meier's chance by the horizon. NaN if no row was watched that long."""
+        """Kaplan and Meier's chance by the horizon. NaN if no row was followed that long."""
         return _by_node(stats, lambda table: 1 - table.survival[:, self.horizon_step])
 
     def measured(self, tree: CountedTree, stats: NodeStats) -> SampleStatistic:
-        worth = _by_node(stats, lambda table: table.worth(self.horizon_step))
-        return Proportions(self.values(tree, stats), worth)
+        effective_rows = _by_node(stats, lambda table: table.effective_rows(self.horizon_step))
+        return Proportions(self.values(tree, stats), effective_rows)
 
     def figures(self, counts: Counts) -> dict[str, Floats]:
         medians = _by_node(counts.population, lambda table: table.medians(np.array(self.middles)))
         return {"events": of_events(counts.rows).events, "median_time": medians}
 
     def ratio_parts(self, stats: NodeStats) -> tuple[Floats, Floats]:
-        """The rows, and their events by the horizon; or by their last time, if that is sooner."""
+        """Each node's rows, and their events by the horizon, or by their last time if sooner."""
         stop = self.horizon_step + 1
         chances = _by_node(stats, lambda table: 1 - np.prod(1 - table.hazards[:, :stop], axis=1))
         return stats.total, stats.total * chances
@@ -319,12 +315,12 @@ class Times(Rates):
         return self.statuses.categories[self.event]
 
     def _event_text(self, shorten: Shorten) -> str:
-        """`left`, where a 1 or a yes in that column says so; or else `status = dead`."""
+        """The event in words: `left`, where a 1 or a yes says so, or else `status = dead`."""
         name = shorten(format_value(self.name))
         return name if says_yes(self._status) else f"{name} = {shorten(format_value(self._status))}"
 
     def _time_text(self, shorten: Shorten, time: float) -> str:
-        """`12 months`, `90 d`, or `tenure 12` where the column's name shows no unit."""
+        """A time in words: `12 months`, `90 d`, or `tenure 12` if the name shows no unit."""
         span = self.span_column
         amount = format_amount(span, time)
         if span.kind is Kind.DURATION:
@@ -335,8 +331,8 @@ class Times(Rates):
 
 
 @dataclass(frozen=True)
-class TimeReader(SettledReader):
-    """Reads whether each row had the event, and how long it was watched."""
+class TimeReader(KindReader):
+    """Reads whether each row had the event, and how long it was followed."""
 
     target_type = Times
     horizon: Any = None
@@ -365,10 +361,11 @@ class TimeReader(SettledReader):
         statuses = Column(name, Kind.CATEGORY, tuple(found.values), found.spellings)
         event = event_code(statuses, sums(found.codes, counts, 0), self.positive)
         happened = found.codes == event
-        everyone = Distribution(times, counts)
-        own = Distribution(times[happened], None if counts is None else counts[happened])
-        horizon = chosen_horizon(span, self.horizon, everyone)
-        grid = Grid.of(own, everyone, horizon, least_rows(self.min_leaf, everyone.running[-1]) > 1)
+        all_times = Distribution(times, counts)
+        event_times = Distribution(times[happened], None if counts is None else counts[happened])
+        horizon = chosen_horizon(span, self.horizon, all_times)
+        private = least_rows(self.min_leaf, all_times.running[-1]) > 1
+        grid = Grid.of(event_times, all_times, horizon, private)
         target = Times(
             name,
             Kind.NUMBER,

@@ -42,7 +42,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class Derivation:
-    """How a column is worked out from a row's other cells."""
+    """The formula by which a column is computed from a row's other cells."""
 
     formula: Formula
     inputs: "tuple[Column, ...]"  # how to read each column that the formula names, in order
@@ -50,6 +50,8 @@ class Derivation:
 
 @dataclass(frozen=True)
 class Column:
+    """A column's name and kind, with all that is needed to read its cells in new data."""
+
     name: str  # what people call it. Data and queries know it by the names of its `inputs`
     kind: Kind
     categories: tuple[Value, ...] = ()  # sorted, or in their order if `ordinal`; a code is an index
@@ -62,7 +64,7 @@ class Column:
 
     @property
     def inputs(self) -> "tuple[Column, ...]":
-        """The columns that new data must bring for this one: those of its formula, or itself."""
+        """The columns that new data must bring for this one: its formula's inputs, or itself."""
         return self.derivation.inputs if self.derivation else (self,)
 
     @property
@@ -82,5 +84,5 @@ AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 
 def inputs_of(columns: Iterable[Column]) -> dict[str, Column]:
-    """The columns that new data must bring for all of these, by name."""
+    """By name, the columns that new data must bring so that these columns can be read."""
     return {each.name: each for column in columns for each in column.inputs}

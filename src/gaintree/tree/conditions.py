@@ -22,17 +22,17 @@ class Condition:
     """The cells of one column that take a branch, or a whole path. It is never changed."""
 
     column: Column
-    ranged: bool = False  # numbers with `low < x <= high` take it; None is no bound
+    ranged: bool = False  # numbers with `low < x <= high` meet it; None is no bound
     low: float | None = None
     high: float | None = None
-    codes: tuple[int, ...] = ()  # the categories known to take it, ascending
-    unseen: bool = False  # so does every other value, but for the `excluded`
+    codes: tuple[int, ...] = ()  # the categories known to meet it, ascending
+    unseen: bool = False  # every category that is not `excluded` meets it
     excluded: tuple[int, ...] = ()
     negated: bool = False  # worded by what is excluded
-    blank: bool = False  # blanks take it, whole
-    saw_blank: bool = False  # and the wording says so, as it does if some did in training
+    blank: bool = False  # blanks meet it, and are not shared with other branches
+    saw_blank: bool = False  # the wording names blanks, since some met it in training
     says_unseen: bool = False  # the wording names the values that training never saw
-    saw_other: bool = False  # the wording says that rare values, which have no name here, take it
+    saw_other: bool = False  # the wording says that rare values, which have no name here, meet it
     _text: str = field(default="", init=False, repr=False, compare=False)
 
     @property
@@ -49,7 +49,7 @@ class Condition:
 
     @property
     def any_value(self) -> bool:
-        """Whether every cell that is not blank takes it."""
+        """Whether every cell that is not blank meets it."""
         if self.ranged:
             return self.low is None and self.high is None
         return self.unseen and not self.excluded
@@ -61,7 +61,7 @@ class Condition:
 
     @property
     def bit(self) -> int | None:
-        """Which of 0 and 1 takes it, in a column that held nothing else, if just one does."""
+        """In a column of only 0 and 1, the one of them that meets it. None if both or neither."""
         if not (self.ranged and self.column.profile and self.column.profile.binary):
             return None
         low = -math.inf if self.low is None else self.low
@@ -71,7 +71,12 @@ class Condition:
 
     @property
     def bounds(self) -> tuple[str, str]:
-        """What a cell must be over, and at most, in a range of numbers or of levels. Or empty."""
+        """The bounds of a range of numbers or of levels, as text.
+
+        Returns:
+            What a cell must be over, and what it may be at most. Each is empty if there is no such
+            bound, and both are if the condition is worded as a list.
+        """
         column, codes = self.column, self.codes
         low, high = self.low, self.high
         if column.ordinal and codes and codes[-1] - codes[0] == len(codes) - 1:
@@ -90,18 +95,18 @@ class Condition:
 
     @property
     def label(self) -> str:
-        """For an edge under the column's name: `sunny`, `<= 30`, `a, b or blank`."""
+        """The text for an edge under the column's name: `sunny`, `<= 30`, `a, b or blank`."""
         if self.codes and not (self.negated or self.any_value or any(self.bounds)):
             return self._members(self.codes) + self.others
         return self.predicate
 
     @property
     def predicate(self) -> str:
-        """Without the column's name: `= sunny`, `> 30 and <= 50`, `in {a, b} or blank`."""
+        """The text without the column's name: `= sunny`, `> 30 and <= 50`, `in {a, b} or blank`."""
         return self._worded("")
 
     def __str__(self) -> str:
-        """In full: `outlook = sunny`, `30 < age <= 50`, `age is blank`."""
+        """The full text: `outlook = sunny`, `30 < age <= 50`, `age is blank`."""
         self._text = self._text or self._worded(f"{format_value(self.column.name)} ")
         return self._text
 
@@ -132,7 +137,7 @@ class Condition:
         )
 
     def completed(self, met: "SeenInNewRows | None" = None) -> Self:
-        """Worded to name all that takes it, and not only what did in training.
+        """The condition worded to name every cell that meets it, not only those of training.
 
         With `met`, it names blanks and unseen values only if training or those rows had some.
         """
@@ -153,6 +158,7 @@ class Condition:
         return replace(whole, codes=left, negated=False, says_unseen=names_unseen)
 
     def _among(self, codes: set[int]) -> set[int]:
+        """The given codes that meet the condition."""
         return codes.difference(self.excluded) if self.unseen else codes.intersection(self.codes)
 
     def _worded(self, name: str) -> str:
@@ -182,7 +188,7 @@ class Condition:
 
     @property
     def others(self) -> str:
-        """The end of its wording that names blanks or other values: ` or blank`. Or empty."""
+        """The end of the text that names blanks or other values, such as ` or blank`, if any."""
         if self.only_blank or self.any_value:
             return ""
         blank = " or blank" if self.saw_blank else ""
@@ -206,14 +212,14 @@ def _has_ranges(column: Column) -> bool:
 
 
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:
-    """Conditions that all hold, with brackets around any that has an "or" of its own."""
+    """The text of conditions that all hold, with brackets around any that has an "or"."""
     return conjunction.join(
         f"({part})" if len(conditions) > 1 and part.others else str(part) for part in conditions
     )
 
 
 def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
-    """One for each branch. A cell that meets none stops at the node, or is blended."""
+    """The condition of each branch. A cell that meets none stops at the node, or is blended."""
     column = schema.columns[split.column]
     bounds = (None, *split.cuts, None)
     known = set().union(*split.groups)
@@ -231,11 +237,18 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
         codes, unseen = tuple(sorted(split.groups[branch])), split.unseen == branch
         excluded = tuple(sorted(known.difference(codes))) if unseen else ()
         shorter = len(excluded) == 1 < len(codes) or len(codes) > max(LONG_LIST, 2 * len(excluded))
-        negated = unseen and shorter and not column.ordinal
         conditions.append(
-            Condition(column, False, None, None, codes, unseen, excluded, negated, blank, saw_blank)
+            Condition(
+                column,
+                codes=codes,
+                unseen=unseen,
+                excluded=excluded,
+                negated=unseen and shorter and not column.ordinal,
+                blank=blank,
+                saw_blank=saw_blank,
+                saw_other=unseen and split.saw_other,
+            )
         )
-        conditions[-1].saw_other = unseen and split.saw_other
     return conditions
 
 
@@ -250,19 +263,24 @@ def leftover(schema: Schema, split: Split) -> Condition:
 
 
 def leftover_on(schema: Schema, split: Split, path: Mapping[int, Condition]) -> Condition:
-    """Those of the `leftover` cells that can come down this path to the split."""
+    """The cells that can come down this path to a split, and then take no one branch of it."""
     rest = leftover(schema, split)
     return path[split.column] & rest if split.column in path else rest
 
 
 def node_conditions(schema: Schema, tree: Tree, node: int) -> list[Condition]:
-    """One for each of a node's children; none at a leaf."""
+    """The condition of each of a node's children. A leaf has none."""
     split = tree.splits[node]
     return branch_conditions(schema, split) if split else []
 
 
 def path_conditions(schema: Schema, tree: Tree) -> Iterator[tuple[int, Mapping[int, Condition]]]:
-    """Each node in preorder, with its path merged into one condition for each column tested."""
+    """The conditions on the way to every node.
+
+    Yields:
+        Each node in preorder, and by the index of each column that its path tests, the one
+        condition that all those tests amount to.
+    """
     pending: list[tuple[int, dict[int, Condition]]] = [(0, {})]
     while pending:
         node, path = pending.pop()
@@ -284,9 +302,12 @@ def path_text(schema: Schema, tree: Tree, node: int) -> str:
 def complete_paths(
     schema: Schema, tree: Tree, met: SeenInNewRows | None = None
 ) -> Iterator[tuple[int, tuple[Condition, ...]]]:
-    """Each node that `apply` can give, in preorder, with the conditions that just its rows meet.
+    """The rule of every node that `apply` can give.
 
     These are the leaves, and the splits at which a blank or an unseen value stops or is blended.
+
+    Yields:
+        Each such node in preorder, and the conditions that its rows, and no others, meet.
     """
     for node, path in path_conditions(schema, tree):
         if split := tree.splits[node]:

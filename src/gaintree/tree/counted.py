@@ -15,7 +15,7 @@ from gaintree.tree.shape import Shape
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CountedTree(Shape, ABC):
-    """The part of a `Tree` that does not name its target, which can so be handed to that target."""
+    """A `Tree` without its target and evidence, so that a target can take one as an argument."""
 
     counts: Counts  # the training rows that reach each node
     estimation: Estimation = field(default_factory=Estimation)

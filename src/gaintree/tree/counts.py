@@ -13,14 +13,14 @@ from gaintree.tree.stats import NodeStats
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """The same rows at each of some nodes, added up under each weighting that they have.
+    """Some rows added up at each of many nodes, once under each weighting that they have.
 
     Attributes:
         rows: The real rows, whatever their weights.
-        by_weight: By the option `weights` alone, if it was given. Read it as `population`.
-        by_square: By the squares of those weights, which give the effective rows of an interval.
-        by_learner: By `weights` and `class_weight` together, if either was given. Read it as
-            `weighted`.
+        by_weight: The rows by the option `weights` alone, if it was given. Read it as `population`.
+        by_square: The rows by the squares of `weights`, which give the effective sample size.
+        by_learner: The rows by `weights` and `class_weight` together, if either was given. Read it
+            as `weighted`.
         unshared: If some row with a blank is shared among branches, the counts in which each such
             row stays whole, and stops at the split that first shares it.
     """
@@ -33,7 +33,7 @@ class Counts:
 
     @staticmethod
     def from_population_sums(sums: Sequence[NodeStats]) -> "Counts":
-        """The counts whose `population_sums` these are."""
+        """The counts made of real rows and, if they are given, weights and squared weights."""
         rows, by_weight, by_square = [*sums, None, None][:3]
         assert rows is not None
         return Counts(rows, by_weight, by_square)
@@ -92,7 +92,7 @@ class Counts:
         return self.each(lambda stats: stats.pooled(groups, n_groups))
 
     def scaled(self, factor: float) -> "Counts":
-        """The same rows, with each of their `weights` multiplied by a factor."""
+        """The counts with every row's `weights` multiplied by a factor."""
         return replace(
             self,
             by_weight=self.by_weight and self.by_weight.scaled(factor),
@@ -105,16 +105,16 @@ class Counts:
         return Counts(rows, by_learner=self.weighted)
 
     def without_population(self) -> "Counts":
-        """Only what growth keeps: the real rows, and the learner's weights."""
+        """The counts with only what growth keeps: the real rows, and the learner's weights."""
         return Counts(self.rows, by_learner=self.by_learner)
 
     def __add__(self, other: "Counts") -> "Counts":
-        """The rows of both at each node."""
+        """The two sets of rows added together at each node."""
         return _combined([self, other], lambda parts: reduce(operator.add, parts))
 
     @staticmethod
     def joined(parts: Sequence["Counts"]) -> "Counts":
-        """The nodes of each part in turn."""
+        """One record with the nodes of all the parts, end to end."""
         return _combined(parts, NodeStats.joined)
 
 

@@ -1,4 +1,4 @@
-"""How mixed a node's rows are."""
+"""The measures of a node's impurity."""
 
 from enum import IntEnum
 
@@ -10,7 +10,7 @@ from gaintree.tree.stats import WEIGHT, ClassCounts, Moments, NodeStats
 
 
 class Criterion(IntEnum):
-    """Its methods take NodeStats, or the dense rows that a batch of open nodes has."""
+    """A measure of impurity. Its methods take NodeStats, or a dense row of stats for each node."""
 
     ENTROPY = 0
     GINI = 1
@@ -37,15 +37,15 @@ class Criterion(IntEnum):
         return stats.sum(axis=1) if self.stats_type is ClassCounts else stats[:, WEIGHT]
 
     def impurity(self, stats: Floats | NodeStats) -> Floats:
-        """Per unit of weight, and 0 for an empty node. Entropy is in bits."""
+        """Each node's impurity per unit of weight, or 0 if it is empty. Entropy is in bits."""
         if not isinstance(stats, NodeStats):
             stats = self.stats_type.from_dense(stats)
         weight = np.where(stats.total > 0, stats.total, 1)
         if self not in (Criterion.GINI, Criterion.ENTROPY):
             return self.loss(stats) / weight
         shares = stats.amounts / weight[stats.owners]
-        surprise = 1 - shares if self is Criterion.GINI else -np.log2(shares)
-        return sums(stats.owners, shares * surprise, len(stats))
+        losses = 1 - shares if self is Criterion.GINI else -np.log2(shares)
+        return sums(stats.owners, shares * losses, len(stats))
 
     def loss(self, stats: NodeStats) -> Floats:
         """Impurity times weight, which adds up over leaves."""

@@ -8,12 +8,12 @@ import numpy as np
 from gaintree.support.arrays import Floats, Ints
 from gaintree.tree.evidence import TIE
 
-MOST_OUTWEIGHED = 8  # stakes leave no class lighter than the heaviest by more, unless it was so
+MAX_IMBALANCE = 8  # class weights make no class outweigh another by more, unless it already did
 
 
 @dataclass(frozen=True)
 class Costs:
-    """Classes are codes. A right answer costs 0 and a wrong one 1, except as these say."""
+    """A cost matrix over the codes of classes. By default, a mistake costs 1, and all else 0."""
 
     missing: Mapping[int, float] = field(default_factory=dict)  # any wrong answer for that class
     pairs: Mapping[tuple[int, int], float] = field(default_factory=dict)  # (actual, predicted)
@@ -23,7 +23,7 @@ class Costs:
         return self.pairs.get((actual, predicted), usual)
 
     def expected(self, probabilities: Floats) -> Floats:
-        """The cost of answering each class, for each row of probabilities or of counts."""
+        """The expected cost of each answer, as rows × classes, from probabilities or counts."""
         missed = probabilities.copy()
         for actual, cost in self.missing.items():
             missed[:, actual] *= cost
@@ -36,6 +36,8 @@ class Costs:
 
 @dataclass(frozen=True)
 class Decision:
+    """The rule by which a node's probabilities become its class."""
+
     positive: int | None = None  # the code of the class whose rate matters
     costs: Costs | None = None
     cutoff: float | None = None  # only for two classes, and never with costs
@@ -47,32 +49,40 @@ class Decision:
         return self.costs is None and self.cutoff is None and self.min_recall is None
 
     def class_weights(self, weights: Floats) -> tuple[float, ...]:
-        """How much each class of these weights matters to the answer; nothing if all do alike.
+        """The class weights under which a learner serves these costs or this recall.
+
+        Args:
+            weights: The total weight of each class in the table.
+
+        Returns:
+            A factor for each class, which average 1 over the rows; or none if all would be alike.
+        """
+        factors = self._class_importance(weights)
+        if factors.min() <= 0:  # one answer may then be best for every row
+            return ()
+        # Beside a class that far outweighs it, another is only noise, and no split would be kept.
+        heaviest = np.argmax(factors * weights)
+        lift = weights[heaviest] / np.maximum(MAX_IMBALANCE * weights, weights[heaviest])
+        factors = np.maximum(factors, factors[heaviest] * lift)
+        return tuple(factors / np.average(factors, weights=weights)) if np.ptp(factors) else ()
+
+    def _class_importance(self, weights: Floats) -> Floats:
+        """How much a mistake in each class matters, at any scale.
 
         With costs, that is what a wrong answer adds on average. A high recall is reached about
         where the classes weigh the same, times the square root of the recall's odds.
         """
-        class_weights = np.ones(len(weights))
+        factors = np.ones(len(weights))
         if self.costs is not None and len(weights) > 1:
-            class_weights[list(self.costs.missing)] = list(self.costs.missing.values())
+            factors[list(self.costs.missing)] = list(self.costs.missing.values())
             for (actual, predicted), cost in self.costs.pairs.items():
                 more = cost - self.costs.missing.get(actual, 1.0)
-                class_weights[actual] += -cost if actual == predicted else more / (len(weights) - 1)
+                factors[actual] += -cost if actual == predicted else more / (len(weights) - 1)
         elif self.min_recall is not None and weights.all():
             odds = self.min_recall / max(1 - self.min_recall, 1 / weights.sum())
-            class_weights = 1 / weights
-            class_weights[self.positive] *= np.sqrt(odds)
-        if class_weights.min() <= 0:  # one answer may then be best for every row
-            return ()
-        # Beside a class that far outweighs it, another is only noise, and no split would be kept.
-        heaviest = np.argmax(class_weights * weights)
-        lift = weights[heaviest] / np.maximum(MOST_OUTWEIGHED * weights, weights[heaviest])
-        class_weights = np.maximum(class_weights, class_weights[heaviest] * lift)
-        return (
-            tuple(class_weights / np.average(class_weights, weights=weights))
-            if np.ptp(class_weights)
-            else ()
-        )
+            factors = 1 / weights
+            factors[self.positive] *= np.sqrt(odds)
+        return factors
 
     def choose(self, probabilities: Floats) -> Ints:
         """A class for each row. Near ties go to the first, so that rounding does not decide."""
@@ -88,7 +98,7 @@ class Decision:
 
 
 def cutoff_for_recall(chances: Floats, hits: Floats, recall: float) -> float:
-    """The highest cut-off that finds this share of the hits, from groups with such chances."""
+    """The highest cut-off with this recall, from groups' probabilities and positive rows."""
     order = np.argsort(-chances)
     found = np.cumsum(hits[order])
     return float(chances[order[np.argmax(found >= (recall - TIE) * found[-1])]])

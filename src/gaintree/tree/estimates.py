@@ -10,7 +10,7 @@ from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import TIE
 from gaintree.tree.stats import NodeStats
 
-DENSE_CELLS = 2**20  # the most probabilities that are spelled out at once
+DENSE_CELLS = 2**20  # the most probabilities that are held as a dense array at once
 MOST_DENSE_CLASSES = 100  # shrinkage gives each node every class, so more are only smoothed
 
 
@@ -20,12 +20,12 @@ class Estimation:
 
     smoothing: float = 0.0  # a weight spread evenly over the classes
     monotone: tuple[tuple[int, int], ...] = ()  # a column, and 1 (increasing) or -1 (decreasing)
-    shrinkage: float = 0.0  # a weight that each node borrows from its parent's estimate
+    shrinkage: float = 0.0  # the weight of the parent's estimate, as each node's prior
 
 
 @dataclass(frozen=True, eq=False)
 class Probabilities:
-    """Nodes × classes. Indexing by a node or by nodes gives dense rows."""
+    """Each node's probability of each class, held sparsely. Indexing by nodes gives dense rows."""
 
     listed: NodeStats
     floor: Floats  # each node's probability of a class that is not listed
@@ -40,7 +40,7 @@ class Probabilities:
         return np.where(listed > 0, listed, self.floor)
 
     def at(self, nodes: Ints, codes: Ints) -> Floats:
-        """The probability that each of these nodes gives the class beside it."""
+        """The probability that `nodes[i]` gives the class `codes[i]`, for each i."""
         listed = self.listed
         cells = listed.owners * listed.width + listed.places
         wanted = nodes.astype(np.int64) * listed.width + codes
@@ -57,7 +57,16 @@ class Probabilities:
         return type(self)(self.listed.take(nodes), self.floor[nodes])
 
     def mixed(self, owners: Ints, nodes: Ints, shares: Floats) -> Floats:
-        """A dense row for each owner, from 0 up: its nodes' probabilities, added up by share."""
+        """The probabilities of blended rows, each a mixture of those of several nodes.
+
+        Args:
+            owners: For each part of a row, the number of that row. They ascend from 0.
+            nodes: The node at which each part ends.
+            shares: Each part's share of its row.
+
+        Returns:
+            An array of rows × classes.
+        """
         listed, floors = self.listed.take(nodes), self.floor[nodes]
         above = (listed.amounts - floors[listed.owners]) * shares[listed.owners]
         cells = owners[listed.owners] * listed.width + listed.places
@@ -65,10 +74,13 @@ class Probabilities:
         return dense + sums(owners, floors * shares, len(dense))[:, None]
 
     def answers(self, decision: Decision) -> Ints:
+        """The code of the class that each node answers under this decision."""
         listed = self.listed
         if decision.likeliest:
-            tops = np.flatnonzero(listed.amounts == listed.largest[listed.owners])
-            return listed.places[tops[np.searchsorted(tops, listed.starts[:-1])]].astype(np.int64)
+            likeliest = np.flatnonzero(listed.amounts == listed.largest[listed.owners])
+            return listed.places[likeliest[np.searchsorted(likeliest, listed.starts[:-1])]].astype(
+                np.int64
+            )
         step = max(DENSE_CELLS // listed.width, 1)
         blocks = (self[start : start + step] for start in range(0, len(listed), step))
         return np.concatenate([decision.choose(block) for block in blocks])
@@ -86,6 +98,9 @@ class Estimates:
 
 
 def with_exact_ties(probabilities: Floats) -> Floats:
-    """So that the likeliest class of a blended row does not hang on the order of a sum."""
+    """Rows of probabilities with each near tie for the largest made exact.
+
+    So the likeliest class of a blended row does not depend on the order of a sum.
+    """
     largest = probabilities.max(axis=1, keepdims=True)
     return np.where(probabilities >= largest - TIE, largest, probabilities)

@@ -14,7 +14,7 @@ N_SUMS = 7
     WEIGHT,  # of 1
     EVENTS,  # of y
     EXPOSURE,  # of t
-    OWN_LIKELIHOOD,  # of y log(y / t), from which the deviance follows
+    SATURATED_LIKELIHOOD,  # of y log(y / t), from which the deviance follows
     EVENT_SQUARES,  # of y y. The last three give the scatter about any rate
     PRODUCTS,  # of y t
     EXPOSURE_SQUARES,  # of t t
@@ -23,7 +23,7 @@ ROUNDING = 1e-11  # of the sums whose difference is a deviance
 
 
 class EventSums(NodeStats):
-    """Each node has the seven sums above. Any places after those hold its `exits`."""
+    """The stats of events over an exposure: each node's seven sums, and then any `exits`."""
 
     @classmethod
     def of(cls, totals: Floats, exits: NodeStats) -> Self:
@@ -54,12 +54,12 @@ class EventSums(NodeStats):
 
     @cached_property
     def totals(self) -> Floats:
-        """The seven sums, as a row for each node."""
+        """The seven sums of each node, as nodes × 7."""
         return self.amounts[self.starts[:-1, None] + np.arange(N_SUMS)]
 
     @cached_property
     def exits(self) -> ClassCounts:
-        """For a target of times: the weight of the rows that ended in each way at each time."""
+        """For a target of times, the weight of each node's rows in each of the `Grid.exits`."""
         later = self.places >= N_SUMS
         starts = offsets(self.n_present - N_SUMS)
         places = self.places[later] - N_SUMS
@@ -84,7 +84,7 @@ class EventSums(NodeStats):
 
     @property
     def squared_error(self) -> Floats:
-        """Between each row's events and those that the node's rate gives its exposure."""
+        """The sum of the squared gaps between each row's events and those that are expected."""
         squares, products, exposure_squares = self.totals[:, EVENT_SQUARES:].T
         return (squares - 2 * self.mean * products + self.mean**2 * exposure_squares).clip(min=0)
 
@@ -92,14 +92,14 @@ class EventSums(NodeStats):
     def deviance(self) -> Floats:
         """The Poisson deviance of each node's rows from their own rate."""
         deviance = self.deviance_from(self.mean)
-        size = abs(self.totals[:, OWN_LIKELIHOOD]) + self.events
+        size = abs(self.totals[:, SATURATED_LIKELIHOOD]) + self.events
         return np.where(deviance > ROUNDING * size, deviance, 0)
 
     def deviance_from(self, rates: Floats) -> Floats:
-        """The same from other rates, which are above 0 wherever there are events."""
+        """The Poisson deviance of each node's rows from a given rate, above 0 if it has events."""
         fitted = self.events * np.log(np.where(self.events > 0, rates, 1))
         excess = rates * self.exposure - self.events
-        return 2 * (self.totals[:, OWN_LIKELIHOOD] - fitted + excess)
+        return 2 * (self.totals[:, SATURATED_LIKELIHOOD] - fitted + excess)
 
     @property
     def n_with_events(self) -> Floats:
@@ -109,7 +109,7 @@ class EventSums(NodeStats):
 
     @property
     def least_dispersion(self) -> Floats:
-        """1, as counts scatter at least as Poisson's do; or less, where events are fractions."""
+        """The floor of each node's dispersion: 1, as for Poisson counts, or less for fractions."""
         ones = np.ones(len(self))
         size = np.divide(self.totals[:, EVENT_SQUARES], self.events, ones, where=self.events > 0)
         return size.clip(max=1)
@@ -126,13 +126,13 @@ class EventSums(NodeStats):
 
     def without(self, some: Self, any_left: Flags) -> Self:
         left = self + some.scaled(-1)
-        kept = any_left[left.owners] & ((left.amounts > 0) | (left.places == OWN_LIKELIHOOD))
+        kept = any_left[left.owners] & ((left.amounts > 0) | (left.places == SATURATED_LIKELIHOOD))
         entries = left.owners[kept], left.places[kept], left.amounts[kept]
         return self.from_entries(*entries, len(self), self.width)
 
 
 def of_events(stats: NodeStats) -> EventSums:
-    """The same stats, which a target of events made, under their own type."""
+    """The stats of a target of events, narrowed to their own type."""
     assert isinstance(stats, EventSums)
     return stats
 
@@ -140,7 +140,7 @@ def of_events(stats: NodeStats) -> EventSums:
 def event_totals(
     nodes: Ints, events: Floats, exposures: Floats, weights: Floats | None, n_nodes: int
 ) -> Floats:
-    """The seven sums for each node, of rows that are added to the node that `nodes` gives."""
+    """The seven sums as nodes × 7, with each row added to the node that `nodes` gives."""
     totals = np.empty((n_nodes, N_SUMS))
     weighed = exposures if weights is None else weights * exposures
     totals[:, WEIGHT] = sums(nodes, weights, n_nodes)
@@ -151,7 +151,7 @@ def event_totals(
     nodes, events, exposures = nodes[some], events[some], exposures[some]
     weighed = events if weights is None else weights[some] * events
     totals[:, EVENTS] = sums(nodes, weighed, n_nodes)
-    totals[:, OWN_LIKELIHOOD] = sums(nodes, weighed * np.log(events / exposures), n_nodes)
+    totals[:, SATURATED_LIKELIHOOD] = sums(nodes, weighed * np.log(events / exposures), n_nodes)
     totals[:, EVENT_SQUARES] = sums(nodes, weighed * events, n_nodes)
     totals[:, PRODUCTS] = sums(nodes, weighed * exposures, n_nodes)
     return totals

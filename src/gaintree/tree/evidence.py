@@ -11,12 +11,12 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.formatting import format_leaves, with_noun
 
 TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
-BY_PLACE = ("column", "threshold", "gain", "score", "eligible")  # the tables of Competitors
+BY_PLACE = ("column", "threshold", "gain", "score", "eligible")  # Competitors' nodes × places
 
 
 @dataclass(frozen=True)
 class Method:
-    """What a learner's scores are."""
+    """How a learner scores splits: its impurity, and the words for its score and its rule."""
 
     criterion: Criterion
     score: str  # what candidates are ranked by, such as "gain" or "gain ratio"
@@ -29,6 +29,8 @@ class Method:
 
 
 class Reason(IntEnum):
+    """Why a split was chosen."""
+
     SCORED = 0  # the best score won; also the value at a leaf
     FORCED = 1  # named in `split_first`
     MERGED = 2  # consecutive splits on one column; the scores are those of the first
@@ -36,7 +38,7 @@ class Reason(IntEnum):
     SEARCHED = 4  # part of the best whole tree, so it has no scores of its own
     BY_HAND = 5  # made in the editor; its own scores are first, and then those of the best columns
     KEPT = 6  # scored best on other rows, and kept by `refit`
-    # In these three, as by hand, its own scores are first and those of the best by itself second.
+    # For the next three, the split's own scores are first, and the greedy best's are second.
     AHEAD = 7  # it does better with the splits that follow, by its `lead`
     STEADIER = 8  # it is expected to hold up better on new rows
     DECISIVE = 9  # it serves the costs or the recall that were asked for
@@ -52,7 +54,7 @@ class Competitors:
     score: Floats
     eligible: Flags  # False where the rule passed it over whatever its score
     # The last two have an entry for each node, which is NaN where it was not worked out.
-    lead: Floats  # the skill that it adds with what follows, over the best splits by themselves
+    lead: Floats  # the skill that it adds with what follows, over the greedy best splits
     second_means: Floats  # nodes × 2: the least and the greatest mean of the next column's branches
 
     @classmethod

@@ -48,14 +48,14 @@ def format_number(number: float) -> str:
 
 
 def format_grouped(number: float) -> str:
-    """As `format_number`, with a comma between the thousands of a large one."""
+    """A number in full, with a comma between the thousands if it is large."""
     if abs(number) < GROUPED_FROM:
         return format_number(number + 0.0)
     return f"{float(number):,}".removesuffix(".0")
 
 
 def format_duration(seconds: float) -> str:
-    """Exactly this long: `1 h 5 min`, `45 d`, `0.25 s`. A sign applies to the whole."""
+    """The exact text of a duration: `1 h 5 min`, `45 d`, `0.25 s`. A sign applies to the whole."""
     if not 1e-6 <= abs(seconds) < 2**53:
         return f"{format_number(seconds)} s"
     parts, rest = [], Decimal(repr(abs(float(seconds))))
@@ -67,7 +67,7 @@ def format_duration(seconds: float) -> str:
 
 
 def format_date(seconds: float) -> str:
-    """Exactly this instant, with the time of day only if it is not midnight."""
+    """The exact text of an instant, with the time of day only if it is not midnight."""
     if not abs(seconds) < LARGEST_DATE:
         return format_number(seconds)
     whole = math.floor(seconds)
@@ -100,7 +100,7 @@ def with_noun(amount: str, one: str, many: str = "") -> str:
 
 
 def format_count(count: float, one: str, many: str = "") -> str:
-    """`1 leaf`, or `1,200 leaves`."""
+    """A count with its noun: `1 leaf`, or `1,200 leaves`."""
     return with_noun(format_weight(count), one, many)
 
 
@@ -144,13 +144,13 @@ def format_total(amount: float) -> str:
 
 
 def format_amount(target: Column, number: float, spread: float = 0.0) -> str:
-    """As `format_estimate`, with units if the target is a duration."""
+    """A mean or a spread of a column to about 4 digits, with units if it holds durations."""
     text = format_estimate(number, spread)
     return format_duration(float(text.replace(",", ""))) if target.kind is Kind.DURATION else text
 
 
 def format_list(items: Sequence[str], most: int = 6) -> str:
-    """`a, b and c`, or `a, b and 7 more`."""
+    """A list in words: `a, b and c`, or `a, b and 7 more`."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
@@ -167,7 +167,7 @@ def free_names(wanted: Sequence[str], taken: Sequence[str]) -> list[str]:
 
 
 def aligned(table: Sequence[Sequence[str]]) -> Iterator[str]:
-    """The first column flush left and the rest flush right, in terminal cells."""
+    """The lines of a table, with its first column flush left and the others flush right."""
     from rich.cells import cell_len
 
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias, TypeVar
 Result = TypeVar("Result")
 
 NEGATIVE = "negative"  # the operator of `-x`
-BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, NEGATIVE: 3}  # higher binds more tightly
-ATOM = 4  # the binding of what has no operator outside brackets
+PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, NEGATIVE: 3}  # higher binds more tightly
+ATOM = 4  # the precedence of what has no operator outside brackets
 BARE_NAME = r"[^\W\d][\w.]*"  # any other name of a column is written in backticks
 PARTS = ("hour", "weekday", "day", "month", "year")  # the operators that take a date
 # The names of the parts that have them, for the numbers from 1 up.
@@ -34,7 +34,7 @@ def worked_out(
     constant: Callable[[float], Result],
     operation: Callable[..., Result],
 ) -> Result:
-    """A formula's value, from those of its columns and constants.
+    """Evaluates a formula, given the values of its columns and constants.
 
     `operation` is given an operator and the values of its operands. So this one walk gives a
     formula's kind, its numbers, its text and its SQL. The parser limits how deep it goes.
@@ -53,20 +53,20 @@ def names_in(formula: Formula) -> tuple[str, ...]:
 
 
 def depth_of_parts(formula: Formula) -> int:
-    """How deeply it takes parts of dates: 0 if it takes none, and 2 if one depends on another."""
+    """How deeply a formula nests parts of dates: 0 if it has none, and 2 if one holds another."""
     if not isinstance(formula, Operation):
         return 0
     return max(map(depth_of_parts, formula.operands)) + (formula.operator in PARTS)
 
 
 def date_of(formula: Formula) -> Formula | None:
-    """The date, if the whole formula is a part of one."""
+    """The formula's date if the whole formula is a part of one, such as its month; or else None."""
     is_part = isinstance(formula, Operation) and formula.operator in PARTS
     return formula.operands[0] if is_part else None  # type: ignore[union-attr]
 
 
 def part_names(formula: Formula) -> tuple[str, ...]:
-    """What its values are called, if the whole formula is a weekday or a month."""
+    """The names of a formula's values if it is a weekday or a month, and otherwise none."""
     return PART_NAMES.get(formula.operator, ()) if isinstance(formula, Operation) else ()
 
 
@@ -87,12 +87,14 @@ def formula_text(
         if operator in PARTS:
             return _Text(part(operator, operands[0].text))
         if operator == NEGATIVE:
-            return _Text(f"-{operands[0].bracketed_below(ATOM)}", BINDING[NEGATIVE])
-        (left, right), binding = operands, BINDING[operator]
+            return _Text(f"-{operands[0].bracketed_below(ATOM)}", PRECEDENCE[NEGATIVE])
+        (left, right), precedence = operands, PRECEDENCE[operator]
         if operator == "/" and divisor:
             right = _Text(divisor(right.text))
-        text = f"{left.bracketed_below(binding)} {operator} {right.bracketed_below(binding + 1)}"
-        return _Text(text, binding)
+        text = (
+            f"{left.bracketed_below(precedence)} {operator} {right.bracketed_below(precedence + 1)}"
+        )
+        return _Text(text, precedence)
 
     return worked_out(
         formula,
@@ -104,10 +106,10 @@ def formula_text(
 
 class _Text(NamedTuple):
     text: str
-    binding: int = ATOM  # how tightly its outermost operator binds
+    precedence: int = ATOM  # that of its outermost operator
 
-    def bracketed_below(self, binding: int) -> str:
-        return f"({self.text})" if self.binding < binding else self.text
+    def bracketed_below(self, precedence: int) -> str:
+        return f"({self.text})" if self.precedence < precedence else self.text
 
 
 def name_text(name: str) -> str:

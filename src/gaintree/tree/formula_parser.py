@@ -9,9 +9,9 @@ from gaintree import limits
 from gaintree.errors import GaintreeError
 from gaintree.tree.formula import (
     BARE_NAME,
-    BINDING,
     NEGATIVE,
     PARTS,
+    PRECEDENCE,
     Formula,
     Operation,
     depth_of_parts,
@@ -52,6 +52,8 @@ def parsed(name: str, text: str, meaning: Callable[[str], Formula] = str) -> For
 
 
 class _Parser:
+    """A recursive descent parser, which counts operations and brackets against their limit."""
+
     def __init__(self, name: str, text: str, meaning: Callable[[str], Formula]) -> None:
         self.name, self.text, self.meaning = name, text, meaning
         self.tokens = (Token(at.lastgroup, at[0], at.start()) for at in TOKEN.finditer(text))
@@ -64,13 +66,13 @@ class _Parser:
             raise self._unexpected("one of + - * /")
         return formula
 
-    def _expression(self, least_binding: int = 1) -> Formula:
+    def _expression(self, least_precedence: int = 1) -> Formula:
         """Operands joined by operators that bind at least this tightly, from left to right."""
         formula = self._operand()
-        while self.token.kind == "sign" and BINDING.get(self.token.text, 0) >= least_binding:
+        while self.token.kind == "sign" and PRECEDENCE.get(self.token.text, 0) >= least_precedence:
             operator = self._take().text
             self._count(1)
-            formula = Operation(operator, (formula, self._expression(BINDING[operator] + 1)))
+            formula = Operation(operator, (formula, self._expression(PRECEDENCE[operator] + 1)))
         return formula
 
     def _operand(self) -> Formula:

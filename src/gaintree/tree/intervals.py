@@ -1,4 +1,4 @@
-"""How sure a segment's figure is, and whether new rows differ from the old by more than chance."""
+"""Confidence intervals for a node's figure, and tests of whether new rows differ from old."""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,15 +12,15 @@ import numpy as np
 from gaintree.support.arrays import Flags, Floats
 
 Z = 1.959963984540054  # the normal quantile of a 95% interval
-FALSE_ALARMS = 0.05  # the chance that any segment is marked when nothing has changed
+FAMILY_ERROR_RATE = 0.05  # the chance that any segment is marked when nothing has changed
 BISECTIONS = 30
 
 
 @dataclass(frozen=True, eq=False)
 class SampleStatistic(ABC):
-    """A figure for each of some groups of rows, with what is needed to say how sure it is.
+    """A rate or a mean for each of some groups of rows, with its sampling error.
 
-    Any further field describes one row and is no sum, so that `rows` can be replaced.
+    Any field that a subclass adds is per row, and not a sum, so that `rows` can be replaced.
     """
 
     value: Floats  # NaN where there are no rows
@@ -29,30 +29,37 @@ class SampleStatistic(ABC):
     @property
     @abstractmethod
     def variance(self) -> Floats:
-        """That of one row. Over `rows`, it is the square of the figure's standard error."""
+        """The variance of one row. Divided by `rows`, it is the figure's squared standard error."""
 
     @abstractmethod
     def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
-        """The ends of an interval of `z` standard errors. They are NaN where rows are too few."""
+        """A confidence interval of `z` standard errors.
+
+        Returns:
+            The low end and the high end for each group, which are NaN where rows are too few.
+        """
 
     @abstractmethod
     def differs(self, new: Self, n_tests: int) -> Flags:
         """Whether each new figure differs from this one, at a level that allows for `n_tests`."""
 
-    def far_interval(self, z: Floats) -> tuple[Floats, Floats]:
+    def wide_interval(self, z: Floats) -> tuple[Floats, Floats]:
         """An interval that holds for a large `z`, and for rows that were picked for being alike."""
         return self.interval(z)
 
     def under_weights(self, squared: Self) -> Self:
-        """These weighted figures with their effective rows. `squared` is by the weights' squares.
+        """These weighted figures, with `rows` set to their effective sample size.
 
-        Those are Kish's, or fewer if the heavy rows are also the unusual ones.
+        That is Kish's, or less if the heavy rows are also the unusual ones.
+
+        Args:
+            squared: The figures of the same rows under the squares of their weights.
         """
         with np.errstate(invalid="ignore", divide="ignore"):
             heavy_variance = squared.variance + (squared.value - self.value) ** 2
-            usual = np.fmin(self.variance / heavy_variance, 1)
-            usual[usual == 0] = 1
-            rows = usual * self.rows * (self.rows / squared.rows)
+            efficiency = np.fmin(self.variance / heavy_variance, 1)
+            efficiency[efficiency == 0] = 1
+            rows = efficiency * self.rows * (self.rows / squared.rows)
         return replace(self, rows=np.where(squared.rows > 0, rows, 0))
 
 
@@ -67,12 +74,12 @@ class Proportions(SampleStatistic):
     def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
         """Wilson's interval."""
         rates = self.value
-        pull = z**2 / np.where(self.rows > 0, self.rows, np.nan)
-        centre = (rates + pull / 2) / (1 + pull)
-        reach = np.sqrt(pull * self.variance + pull**2 / 4) / (1 + pull)
-        return np.clip(centre - reach, 0, rates), np.clip(centre + reach, rates, 1)
+        z2_per_row = z**2 / np.where(self.rows > 0, self.rows, np.nan)
+        centre = (rates + z2_per_row / 2) / (1 + z2_per_row)
+        margin = np.sqrt(z2_per_row * self.variance + z2_per_row**2 / 4) / (1 + z2_per_row)
+        return np.clip(centre - margin, 0, rates), np.clip(centre + margin, rates, 1)
 
-    def far_interval(self, z: Floats) -> tuple[Floats, Floats]:
+    def wide_interval(self, z: Floats) -> tuple[Floats, Floats]:
         """The likelihood-ratio interval. Far out, Wilson's is too narrow for a few hits."""
         rates = self.value
         inside, outside = np.array([rates, rates]), np.array([[0.0], [1.0]]) + 0 * rates
@@ -97,7 +104,7 @@ class SampleMeans(SampleStatistic):
     """The mean of a number in each group."""
 
     own_variance: Floats  # the mean squared distance of its rows from their mean
-    usual_variance: Floats  # the same, pooled with that of the groups that it is a part of
+    pooled_variance: Floats  # its variance pooled with those of its ancestors in the tree
     # For amounts that have a floor and a long tail above it, the variance grows with the mean.
     floor: float = -math.inf
     growth: Floats | float = 0.0  # the variance that each unit of the mean adds
@@ -108,39 +115,42 @@ class SampleMeans(SampleStatistic):
 
     @property
     def freedom(self) -> Floats:
+        """The degrees of freedom, which are NaN for under two rows."""
         return np.where(self.rows >= 2 - 1e-9, self.rows - 1, np.nan)
 
     def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
         """Student's interval, which reaches further up if the amounts have a long tail."""
-        reach = student(z, self.freedom) * np.sqrt(self.variance / self.freedom)
+        margin = student_quantile(z, self.freedom) * np.sqrt(self.variance / self.freedom)
         if self.floor == -math.inf:
-            return self.value - reach, self.value + reach
+            return self.value - margin, self.value + margin
         # A few rows seldom hold their share of the large amounts, so both their mean and their
         # variance are too low. This end is set by the variance that rows would have there.
         above = np.maximum(self.value - self.floor, 0)
         step = z**2 * self.growth / (self.freedom + 1)
-        up = np.maximum(reach, step + np.sqrt(step**2 + step * above))
-        return self.value - np.minimum(reach, above), self.value + up
+        up = np.maximum(margin, step + np.sqrt(step**2 + step * above))
+        return self.value - np.minimum(margin, above), self.value + up
 
-    def far_interval(self, z: Floats) -> tuple[Floats, Floats]:
-        widest = np.maximum(self.variance, self.usual_variance)
+    def wide_interval(self, z: Floats) -> tuple[Floats, Floats]:
+        widest = np.maximum(self.variance, self.pooled_variance)
         return replace(self, own_variance=widest).interval(z)
 
     def differs(self, new: Self, n_tests: int) -> Flags:
-        """Both Welch's test and Student's must say so.
+        """Whether both Welch's test and Student's reject equal means.
 
         On skewed amounts, Welch's is misled by a small group with no large amount, and Student's
         by a small group with one.
         """
-        z = critical(n_tests)
+        z = critical_z(n_tests)
         with np.errstate(invalid="ignore", divide="ignore"):
-            old_doubt, new_doubt = (x.variance / x.freedom for x in (self, new))
-            doubt = old_doubt + new_doubt
-            freedom = doubt**2 / (old_doubt**2 / self.freedom + new_doubt**2 / new.freedom)
-            by_welch = np.where(doubt == 0, 0, student(z, freedom) * np.sqrt(doubt))
+            old_error, new_error = (x.variance / x.freedom for x in (self, new))
+            error = old_error + new_error
+            freedom = error**2 / (old_error**2 / self.freedom + new_error**2 / new.freedom)
+            by_welch = np.where(error == 0, 0, student_quantile(z, freedom) * np.sqrt(error))
             freedom = self.freedom + new.freedom
             pooled = (self.variance * self.rows + new.variance * new.rows) / freedom
-            by_student = student(z, freedom) * np.sqrt(pooled * (1 / self.rows + 1 / new.rows))
+            by_student = student_quantile(z, freedom) * np.sqrt(
+                pooled * (1 / self.rows + 1 / new.rows)
+            )
         limit = np.maximum(by_welch, by_student)
         return abs(new.value - self.value) > limit + 1e-12 * abs(self.value)
 
@@ -153,8 +163,8 @@ class SampleRates(SampleStatistic):
     dispersion: Floats  # the variance of the events, over that of a Poisson count
 
     @property
-    def worth(self) -> Floats:
-        """The exposure in which a Poisson count would give as sure a rate."""
+    def effective_exposure(self) -> Floats:
+        """The exposure in which a plain Poisson count would give a rate as precise as this."""
         return self.rows * self.exposure / self.dispersion
 
     @property
@@ -162,16 +172,16 @@ class SampleRates(SampleStatistic):
         return self.dispersion * self.value / self.exposure
 
     def interval(self, z: Floats | float = Z) -> tuple[Floats, Floats]:
-        """Jeffreys's interval for the Poisson count that would be as sure."""
-        count = self.value * self.worth
+        """Jeffreys's interval, for the events divided by their dispersion."""
+        count = self.value * self.effective_exposure
         low, high = gamma_quantile(count + 0.5, -z), gamma_quantile(count + 0.5, z)
-        return low.clip(0, count) / self.worth, high / self.worth
+        return low.clip(0, count) / self.effective_exposure, high / self.effective_exposure
 
     def differs(self, new: Self, n_tests: int) -> Flags:
         """A G-test of the old events and the new, at the dispersion of both together."""
         before, now = self.rows * self.exposure, new.rows * new.exposure
         with np.errstate(invalid="ignore", divide="ignore"):
-            dispersion = (before + now) / (self.worth + new.worth)
+            dispersion = (before + now) / (self.effective_exposure + new.effective_exposure)
             pooled = (self.value * before + new.value * now) / (before + now)
             excess = (new.value - pooled) * now / dispersion
             above, below = pooled * now / dispersion, pooled * before / dispersion
@@ -183,14 +193,14 @@ def gamma_quantile(shape: Floats, z: Floats | float) -> Floats:
     return shape * (1 - 1 / (9 * shape) + z / (3 * np.sqrt(shape))) ** 3
 
 
-def critical(n_tests: int) -> float:
+def critical_z(n_tests: int) -> float:
     """The normal quantile of one two-sided test among so many (Bonferroni)."""
     from statistics import NormalDist
 
-    return -NormalDist().inv_cdf(FALSE_ALARMS / 2 / max(n_tests, 1))
+    return -NormalDist().inv_cdf(FAMILY_ERROR_RATE / 2 / max(n_tests, 1))
 
 
-def student(z: Floats | float, freedom: Floats) -> Floats:
+def student_quantile(z: Floats | float, freedom: Floats) -> Floats:
     """The quantile of Student's t that matches the normal quantile `z`, which is 1.5 or more.
 
     With degrees of freedom to spare, Cornish and Fisher's expansion is within a part in a million.
@@ -201,16 +211,16 @@ def student(z: Floats | float, freedom: Floats) -> Floats:
     second = ((5 * square + 16) * square + 3) / 96
     quantiles = z * (1 + ((square + 1) / 4 + (second + third / freedom) / freedom) / freedom)
     if (is_few := freedom < 12 * square).any():
-        quantiles[is_few] = _exact_student(z[is_few], freedom[is_few] / 2)
+        quantiles[is_few] = _exact_student_quantile(z[is_few], freedom[is_few] / 2)
     return quantiles
 
 
-def _exact_student(z: Floats, half: Floats) -> Floats:
-    """The same at any freedom, of which `half` is a half.
+def _exact_student_quantile(z: Floats, half: Floats) -> Floats:
+    """The quantile of Student's t that matches `z`, at `2 * half` degrees of freedom.
 
     With a = half and u = a ln(1 + t² / 2a), the two tails hold exp(-u) / (a B(a, ½)) times the mean
-    of (1 - exp(-(u + v) / a))^-½ over an exponential v. That changes slowly with u, so solving for
-    the first u, again and again, soon settles.
+    of (1 - exp(-(u + v) / a))^-½ over an exponential v. That changes slowly with u, so a
+    fixed-point iteration on u soon converges.
     """
     start = np.array(
         [
@@ -249,7 +259,7 @@ def _g_test(
     excess = np.sign(excess) * np.maximum(abs(excess) - 0.5, 0)
     terms = [_log_ratio_term(expected + excess, expected) for expected in above]
     terms += [_log_ratio_term(expected - excess, expected) for expected in below]
-    return 2 * np.sum(terms, axis=0) > critical(n_tests) ** 2
+    return 2 * np.sum(terms, axis=0) > critical_z(n_tests) ** 2
 
 
 def _log_ratio_term(seen: Floats | float, expected: Floats | float) -> Floats:

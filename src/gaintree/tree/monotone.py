@@ -10,7 +10,7 @@ from gaintree.support.arrays import Floats
 from gaintree.tree.counted import CountedTree
 
 
-def held_monotone(tree: CountedTree, values: Floats) -> Floats:
+def made_monotone(tree: CountedTree, values: Floats) -> Floats:
     """Each node's value, moved no further than the tree's directions need."""
     if not tree.estimation.monotone:
         return values
@@ -29,7 +29,7 @@ def held_monotone(tree: CountedTree, values: Floats) -> Floats:
 
 
 def ordered_children(tree: CountedTree, node: int) -> list[int]:
-    """From the lowest values up, without a branch that takes only blanks."""
+    """A node's children from the lowest values up, without one that takes only blanks."""
     split, children = tree.splits[node], tree.children(node)
     assert split
     if not split.groups:

@@ -42,7 +42,13 @@ def with_rare_values_unnamed(schema: Schema, tree: Tree) -> Tree:
 def without_unused_values(
     schema: Schema, tree: Tree, notices: Iterable[str]
 ) -> tuple[Schema, Tree, tuple[str, ...]]:
-    """Of a column that the tree does not read, only the name, kind, formula and scores stay."""
+    """A model with no value of a column that its tree does not read.
+
+    Of such a column, only the name, the kind, the formula and the scores stay.
+
+    Returns:
+        The schema, the tree, and the notices that quote no such column.
+    """
     used = [schema.columns[at] for at in tree.used_columns]
     shown = {None, *(column.name for column in used), *inputs_of(used)}
     columns = tuple(_unless_shown(column, shown) for column in schema.columns)

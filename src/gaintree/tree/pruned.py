@@ -1,4 +1,4 @@
-"""A top of a tree: its first splits, as a smaller tree."""
+"""A pruned subtree, with the map between its nodes and those of the whole tree."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from gaintree.tree.tree import Tree
 
 
 class PrunedTree(NamedTuple):
-    """Neighbouring branches of the whole tree may be one leaf of it."""
+    """A tree's first splits, as a smaller tree. Neighbouring branches may be one leaf of it."""
 
     tree: Tree
     origins: Ints  # each node's index in the whole tree; for a joined leaf, its first branch's

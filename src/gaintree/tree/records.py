@@ -14,7 +14,7 @@ Record = TypeVar("Record")
 
 @dataclass(frozen=True, repr=False)
 class Records(Sequence[Record], Generic[Record]):
-    """A subclass is a frozen dataclass with `repr=False`, and may add fields."""
+    """A table of records. A subclass is a frozen dataclass with `repr=False`, and any fields."""
 
     ends_in_words: ClassVar[bool] = False  # the last column is flush left, and of any length
     records: tuple[Record, ...]
@@ -86,5 +86,5 @@ def _subclass(record: Any, names: tuple[str, ...]) -> type:
 
 
 def _as_text(text: str) -> str:
-    """A notebook typesets what lies between two dollar signs, unless an element parts them."""
+    """Text as HTML, with each dollar sign in an element so that a notebook does not typeset it."""
     return escape(text).replace("$", "<span>$</span>")

@@ -81,7 +81,7 @@ class Shape:
 
     @cached_property
     def numbers(self) -> Ints:
-        """What every output calls each node: its place from 1 in the order in which they print."""
+        """The number by which every output names each node: its place in preorder, from 1."""
         before = offsets(self.subtree_sizes)
         numbers = np.ones(len(self), np.int64)
         for level in self.levels[1:]:
@@ -121,7 +121,7 @@ class Shape:
         return NodeStats.joined(done[::-1])
 
     def ended_at(self, reached: NodeStats) -> NodeStats:
-        """The rows that end at each node, from those that reach it: `pool_upward` undone."""
+        """The rows that end at each node, from those that reach it."""
         below = reached.take(np.arange(1, len(self))).pooled(self.parent[1:], len(self))
         rows = reached.total - below.total
         return reached.without(below, rows > np.minimum(TIE * reached.total, 0.5))

@@ -15,8 +15,9 @@ BLEND = -2  # in place of a branch: the row takes them all, in proportion to the
 
 @dataclass(frozen=True)
 class Split:
-    """A number takes the first branch `i` with `value <= cuts[i]`, or else branch `len(cuts)`.
+    """One node's test of one column, which sends each value to a branch.
 
+    A number takes the first branch `i` with `value <= cuts[i]`, or else branch `len(cuts)`.
     A category takes the branch whose group holds its code, or else `unseen`. Blanks may have a
     branch to themselves: it is the last, and has no range, or an empty group.
     """
@@ -48,7 +49,7 @@ class Splits:
     saw_other: Flags
     cut_start: Ints  # int64; node i owns cuts[cut_start[i]:cut_start[i + 1]]
     cuts: Floats
-    route_start: Ints  # int64; likewise for the next two, which are int32
+    route_start: Ints  # int64; where each node's entries start in the next two, which are int32
     route_codes: Ints  # ascending within a node; a split on categories has at least one
     route_branches: Ints
 

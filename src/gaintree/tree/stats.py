@@ -47,7 +47,7 @@ class NodeStats(ABC):
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        """The nodes of each part in turn."""
+        """One table with the nodes of all the parts, end to end."""
         return replace(
             parts[0],
             starts=offsets(np.concatenate([part.n_present for part in parts])),
@@ -118,7 +118,7 @@ class NodeStats(ABC):
         return dense
 
     def __add__(self, other: Self) -> Self:
-        """The rows of both at each node."""
+        """The two sets of rows added together at each node."""
         return self.joined([self, other]).pooled(np.tile(np.arange(len(self)), 2), len(self))
 
     def together(self) -> Self:
@@ -136,7 +136,11 @@ class NodeStats(ABC):
         )
 
     def present(self, node: int) -> tuple[Ints, Floats]:
-        """The places that a node has entries in, such as its classes, and the amount in each."""
+        """One node's entries.
+
+        Returns:
+            The places that it fills, such as its classes, and the amount in each.
+        """
         entries = slice(self.starts[node], self.starts[node + 1])
         return self.places[entries], self.amounts[entries]
 
@@ -178,7 +182,7 @@ class ClassCounts(NodeStats):
     def count(
         cls, nodes: Ints, codes: Array, weights: Floats | None, n_nodes: int, n_classes: int
     ) -> Self:
-        """Adds each row to the node that `nodes` gives."""
+        """The counts of rows, given each one's node, class and weight."""
         cells = nodes.astype(np.int64, copy=False) * n_classes + codes
         if n_nodes * n_classes <= 4 * len(cells) + 1024:
             return cls.from_dense(sums(cells, weights, n_nodes * n_classes).reshape(-1, n_classes))
@@ -198,7 +202,7 @@ class ClassCounts(NodeStats):
 
     @property
     def mean(self) -> Floats:
-        """For two classes: the share of the second."""
+        """The share of the second class, which is the mean if there are two."""
         return self.of_class(1) / np.maximum(self.total, 1e-300)
 
     @property
@@ -227,7 +231,7 @@ class Moments(NodeStats):
 
     @classmethod
     def count(cls, nodes: Ints, values: Floats, weights: Floats | None, n_nodes: int) -> Self:
-        """Adds each row to the node that `nodes` gives."""
+        """The moments of rows, given each one's node, value and weight."""
         return cls.from_dense(_moments(nodes, values, weights, n_nodes))
 
     @property
@@ -264,7 +268,7 @@ class Moments(NodeStats):
 
 
 def _moments(groups: Ints, values: Floats, weights: Floats | None, n_groups: int) -> Floats:
-    """A row of weight, mean and squared error for each group of values."""
+    """The weight, mean and squared error of each group of values, as groups × 3."""
     weights = np.ones(len(values)) if weights is None else weights
     # Sums are taken about one of a group's values, so that a large offset costs no precision.
     origin = np.zeros(n_groups)

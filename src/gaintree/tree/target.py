@@ -111,13 +111,13 @@ class Target(Column, ABC):
 
     @abstractmethod
     def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
-        """The stats of all these rows together, as one dense row."""
+        """The stats of all these rows together, as a dense array of 1 × `width`."""
 
     @abstractmethod
     def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
-        """A key for each set of rows, which sorts like sets together so that folds can share them.
+        """A key for each group of rows, by which folds of whole groups are stratified.
 
-        `outcomes` and `counts` are the whole table's, and `sets` gives the set of each of `rows`.
+        `outcomes` and `counts` are the whole table's, and `sets` gives the group of each of `rows`.
         """
 
     # Losses, which add up over the leaves
@@ -128,10 +128,10 @@ class Target(Column, ABC):
 
     @abstractmethod
     def loss_on(self, stats: NodeStats, fitted: Array) -> Floats:
-        """Each node's `loss` on any rows, if it has that one of the `fitted` values."""
+        """The `loss` of any rows at each node, given that node's `fitted` value."""
 
     def fitted(self, tree: CountedTree) -> Array:
-        """What the losses hold each node's rows against: as a rule, its answer."""
+        """Each node's fitted value, against which losses are measured. By default, its answer."""
         return tree.answers
 
     def null_deviance(self, everyone: NodeStats) -> float:
@@ -139,7 +139,7 @@ class Target(Column, ABC):
         return float(everyone.deviance[0])
 
     def share_explained(self, leaves: NodeStats) -> float:
-        """How much of the target some leaves tell, from 0 to 1, on their own rows."""
+        """The share of the deviance that some leaves explain on their own rows, from 0 to 1."""
         whole = float(leaves.together().deviance[0])
         return 1 - float(leaves.deviance.sum()) / whole if whole else 0.0
 
@@ -176,9 +176,12 @@ class Target(Column, ABC):
     def blends(
         self, tree: CountedTree, rows: Ints, nodes: Ints, shares: Floats
     ) -> dict[str, Array]:
-        """The answers for many rows that are shared out, by the name of each output.
+        """The answers for many rows that are shared out.
 
-        The arrays have an entry for each part: its row, from 0 up, its node and its share.
+        The arguments have an entry for each part: its row, from 0 up, its node and its share.
+
+        Returns:
+            By the name of each output, such as "prediction", an array with an entry for each row.
         """
         return {"prediction": sums(rows, shares * tree.answers[nodes], 0)}
 
@@ -205,11 +208,18 @@ class Target(Column, ABC):
         return {}
 
     def ratio_parts(self, stats: NodeStats) -> tuple[Floats, Floats]:
-        """Each node's denominator and numerator, such as its exposure and its events."""
+        """The `values` as ratios whose parts add up over nodes.
+
+        Returns:
+            Each node's denominator and its numerator, such as its exposure and its events.
+        """
         return stats.total, stats.total * stats.mean
 
     def lifts(self, tree: CountedTree, stats: NodeStats, everyone: NodeStats) -> Floats:
-        """Each figure over that of the root of `everyone`. NaN where such a ratio means nothing."""
+        """Each node's figure over the overall one, or NaN where such a ratio means nothing.
+
+        The overall figure is that of the first node of `everyone`.
+        """
         values, overall = self.values(tree, stats), self.values(tree, everyone)[0]
         return values / (overall if overall > 0 and not (values < 0).any() else np.nan)
 
@@ -220,12 +230,16 @@ class Target(Column, ABC):
     # Saved form
 
     def limits(self, places: Ints) -> tuple[Floats | float, Floats | float]:
-        """The least and the greatest that an amount may be, at each of these places in stats."""
+        """The range that a saved amount must be in.
+
+        Returns:
+            The least and the greatest, for each of these places in a row of stats or for all.
+        """
         return 0.0, MAX_WEIGHT
 
     @abstractmethod
     def check_loaded(self) -> None:
-        """Raises `Damage` unless the fields that a model file gave suit this kind."""
+        """Raises `DamagedModel` unless the fields that a model file gave suit this kind."""
 
     # How figures are written
 
@@ -244,7 +258,7 @@ class Target(Column, ABC):
 
     @abstractmethod
     def format_score(self, score: float) -> str:
-        """An impurity, a gain or a split's score."""
+        """The text of an impurity, a gain or a split's score."""
 
     @property
     def figure_formats(self) -> Mapping[str, FigureFormat]:

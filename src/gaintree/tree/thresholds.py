@@ -33,22 +33,28 @@ def shortest_decimals(low: Floats, high: Floats) -> Floats:
         # A power of ten above the gap has at most one multiple in it, as do all the larger ones.
         exponents = np.floor(np.log10(np.minimum(highs - lows, np.finfo(float).max / 2))) + 1
         while len(pending):
+            # The part of the gap that rounding to float32 leaves clear, if there is one.
             least = np.maximum(lows, lows.astype(np.float32))
             beyond = highs - abs(highs) * FLOAT32_STEP
-            roomy = least < beyond
-            least, beyond = np.where(roomy, least, lows), np.where(roomy, beyond, highs)
+            has_room = least < beyond
+            least, beyond = np.where(has_room, least, lows), np.where(has_room, beyond, highs)
+
             nearest = _rounded(lows / 2 + highs / 2, exponents)
             below = _rounded(nearest - 10.0**exponents, exponents)
             choice = np.where(nearest < beyond, nearest, below)
             found = (least <= choice) & (choice < beyond)
             result[pending[found]] = choice[found]
+
             # A choice that would itself cross becomes the lower neighbour.
-            crosses = found & roomy & (choice.astype(np.float32) > choice)
+            crosses = found & has_room & (choice.astype(np.float32) > choice)
             if crosses.any():
                 crosses &= _may_occur(lows, highs, exponents)
-            lows, exponents = np.where(crosses, choice, lows), exponents - ~found
-            going = crosses | (~found & (10.0**exponents > np.spacing(abs(lows)) / 100))
-            pending, lows, highs, exponents = (a[going] for a in (pending, lows, highs, exponents))
+            lows = np.where(crosses, choice, lows)
+
+            # Where none was found, the next round tries one more digit, while a float has any.
+            exponents = np.where(found, exponents, exponents - 1)
+            again = crosses | (~found & (10.0**exponents > np.spacing(abs(lows)) / 100))
+            pending, lows, highs, exponents = (a[again] for a in (pending, lows, highs, exponents))
     return result + 0.0
 
 

@@ -55,14 +55,18 @@ class Tree(CountedTree):
         return self.target.labels(self.answers[node : node + 1])[0]
 
     def survival_by_number(self, times: Any) -> Floats:
-        """Each node's chance of no event by each time, in the row that has the node's number."""
+        """Each node's chance of no event by each time.
+
+        Returns:
+            An array of (nodes + 1) × times, indexed by a node's number. Row 0 is not used.
+        """
         curves = self.target.survival(self, times)
         by_number = np.empty((len(self) + 1, curves.shape[1]))
         by_number[self.numbers] = curves
         return by_number
 
     def recounted(self, counts: Counts) -> Self:
-        """The same splits with other rows, from which the answers follow."""
+        """The tree with other counts, from which its answers then follow."""
         return replace(self, counts=counts, stored=None)
 
     def with_population(self, population: Counts, searched: int) -> Self:
@@ -82,7 +86,7 @@ class Tree(CountedTree):
         return replace(self, counts=counts, searched=searched)._with_recall_kept()
 
     def with_decision(self, decision: Decision) -> Self:
-        """The same probabilities, with the answers that this decision makes of them."""
+        """The tree answering by another decision, with the cut-off that any `min_recall` needs."""
         if decision.min_recall is not None and decision.positive is not None:
             hits = self.counts.population.of_class(decision.positive)
             ended = np.where(self.is_leaf, hits, self.falls(hits))
@@ -104,9 +108,9 @@ class Tree(CountedTree):
         return tree.after_pruning() if len(tree) < len(self) else tree
 
     def after_pruning(self) -> Self:
-        """The tree with what follows from its having lost some splits.
+        """The tree with its intervals and cut-off brought up to date after it has lost splits.
 
-        Even fresh rows have now had a say in which are left, and a recall needs another cut-off.
+        Its rows have now helped to choose the splits, so they no longer count as fresh.
         """
         return replace(self, searched=self.searched or 1)._with_recall_kept()
 

@@ -26,7 +26,7 @@ class CandidateSplit:
 
     split: Split
     gain: float
-    charge: float  # taken off the gain for the number of splits that were tried
+    charge: float  # the penalty on the gain for the number of splits that were tried
     split_info: float
     score: float
     eligible: bool
@@ -34,7 +34,7 @@ class CandidateSplit:
 
 @dataclass(frozen=True, eq=False)
 class ScoredSplit(CandidateSplit):
-    """The same, worked out in full."""
+    """A candidate split, with the counts of its branches."""
 
     stats: NodeStats  # of each branch
     rows: Floats  # the real rows of each branch
@@ -63,20 +63,20 @@ class PruningStep(NamedTuple):
     fate: PruningOutcome
     as_raised: float = np.nan
     rows: RowList | None = None  # the validation rows that reach it
-    whole: tuple[float, float] | None = None  # the whole tree's validation accuracy, likewise
+    whole: tuple[float, float] | None = None  # the tree's validation accuracy: as a leaf, as it is
 
 
 class PricedSubtree(NamedTuple):
-    """One of the trees among which cross-validation chose."""
+    """One subtree on the cost-complexity path, among which cross-validation chose."""
 
-    price: float  # of a leaf
+    price: float  # the complexity parameter: the cost of one more leaf
     leaves: int
     held_out_loss: float
 
 
 @dataclass(frozen=True, eq=False)
 class PruningWorksheet:
-    tree: Tree  # before it was cut; the verdicts' nodes are its own
+    tree: Tree  # before it was pruned; the steps name its nodes
     measure: str  # what the losses are
     rule: str
     verdicts: Sequence[PruningStep]  # in the order in which they were reached

@@ -1,4 +1,4 @@
-"""Finds a number in the target that is probably a mistake, or a code for a blank."""
+"""Finds an outlier in the target that is probably a mistake, or a code for a blank."""
 
 import math
 import re
@@ -6,17 +6,14 @@ import re
 import numpy as np
 
 from gaintree.cells.ambiguity import blank_cure
-from gaintree.cells.conversion import (
-    HEAD,
-    first_row,
-)
+from gaintree.cells.conversion import HEAD, first_row
 from gaintree.cells.frame import Frame
 from gaintree.cells.values import category_of
 from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.support.arrays import Flags, Floats
 
 OUTER_SHARE = 0.01  # the usual range of a target leaves out this share of the rows at each end
-WILD = 25  # a value is wild if it lies this many usual ranges outside the usual range
+OUTLYING = 25  # an outlier lies this many usual ranges outside the usual range
 FEWEST_FOR_OUTLIER = 10
 APART = 3  # a code that recurs lies this many times the range of the other values beyond them
 FEWEST_OTHERS = 5  # distinct values, or their range says nothing
@@ -39,7 +36,7 @@ def outlier_notice(frame: Frame, name: str, values: Floats, counts: Floats | Non
         low, high = values[order[np.searchsorted(counts[order].cumsum(), places, "right")]]
     least, greatest = int(values.argmin()), int(values.argmax())
     row = greatest if values[greatest] - high >= low - values[least] else least
-    if high == low or max(values[row] - high, low - values[row]) <= WILD * (high - low):
+    if high == low or max(values[row] - high, low - values[row]) <= OUTLYING * (high - low):
         return []
     text = (
         f"In the target {name!r}, {frame.place(row)} has {values[row]:g}, though nearly all rows "
@@ -56,7 +53,7 @@ def refuse_codes(frame: Frame, name: str, values: Floats, counts: Floats | None)
     if not np.isfinite(values.sum()):  # which is an error of its own
         return
     for sign in (1, -1):
-        is_code = _codes_on_top(sign * values, counts)
+        is_code = _highest_codes(sign * values, counts)
         if is_code is None:
             continue
         others, row = values[~is_code], first_row(is_code)
@@ -70,21 +67,21 @@ def refuse_codes(frame: Frame, name: str, values: Floats, counts: Floats | None)
         )
 
 
-def _codes_on_top(values: Floats, counts: Floats | None) -> Flags | None:
-    """The rows of the highest values, if those are codes for a blank.
+def _highest_codes(values: Floats, counts: Floats | None) -> Flags | None:
+    """Flags the rows of the highest values if those are codes for a blank, or else gives None.
 
     They are if they look like codes, and recur far from the rest or alone on their side of zero.
-    A value that only looks like one, or only recurs, must be wildly far.
+    A value that only looks like one, or only recurs, must be an outlier.
     """
-    top, head = values.max(), values[:HEAD]
-    looks_coded = bool(_CODE.fullmatch(str(category_of(float(top)))))
-    lower = head[head < top]
-    if not looks_coded and len(lower) and top - lower.max() <= WILD * np.ptp(lower):
+    highest, head = values.max(), values[:HEAD]
+    looks_coded = bool(_CODE.fullmatch(str(category_of(float(highest)))))
+    lower = head[head < highest]
+    if not looks_coded and len(lower) and highest - lower.max() <= OUTLYING * np.ptp(lower):
         return None  # as the first rows usually show
-    is_code = values == top
+    is_code = values == highest
     for _ in range(MOST_CODES):
         below = values.max(initial=-np.inf, where=~is_code)
-        if not (looks_coded and top - below < MOST_CODES and _CODE.fullmatch(f"{below:.15g}")):
+        if not (looks_coded and highest - below < MOST_CODES and _CODE.fullmatch(f"{below:.15g}")):
             break
         is_code |= values == below
     rows = np.ones(len(values)) if counts is None else counts
@@ -94,8 +91,8 @@ def _codes_on_top(values: Floats, counts: Floats | None) -> Flags | None:
     spread = below - values.min()
     if not spread:  # as in a target of 0 and 1
         return None
-    is_apart = top - below > (APART if looks_coded and recurs else WILD) * spread
-    is_alone = looks_coded and recurs and below <= 0 < top
+    is_apart = highest - below > (APART if looks_coded and recurs else OUTLYING) * spread
+    is_alone = looks_coded and recurs and below <= 0 < highest
     if not (is_apart or is_alone) or len(np.unique(values[~is_code])) < FEWEST_OTHERS:
         return None
     return is_code

@@ -25,18 +25,18 @@ class FoldScores:
 
     @cached_property
     def rankings(self) -> tuple[Ranked, ...]:
-        """Each fold's ranking by itself or, if the folds are too small for that, one of all."""
+        """Each fold's ranked rows or, if the folds are too small for that, all the rows as one."""
         rankings = tuple(fold.ranked for fold in self.folds)
-        is_apart = self.pooled.n_rows >= BANDS * len(rankings)
-        if is_apart and self.pooled.decision.positive is not None:
+        by_fold = self.pooled.n_rows >= BANDS * len(rankings)
+        if by_fold and self.pooled.decision.positive is not None:
             sizes = np.array([[x.hits.sum(), (x.weights - x.hits).sum()] for x in rankings])
             usable = [ranked.has_both_classes for ranked in rankings]
-            is_apart = 2 * sizes[usable].sum(axis=0).min() >= sizes.sum(axis=0).min()
-        return rankings if is_apart else (Ranked.joined(rankings),)
+            by_fold = 2 * sizes[usable].sum(axis=0).min() >= sizes.sum(axis=0).min()
+        return rankings if by_fold else (Ranked.joined(rankings),)
 
     @cached_property
     def named(self) -> dict[str, float]:
-        """The scores of all the rows. Those of order compare rows only within a fold."""
+        """The scores of all the rows. AUC, KS and concordance compare rows only within a fold."""
         scores = dict(self.pooled.named)
         if "auc" in scores:
             roc = Roc.mean(self.rankings)
