@@ -9,7 +9,7 @@ from gaintree.cells.frame import Frame
 from gaintree.errors import warn_of
 from gaintree.fitting.notices import nothing_learned_notices
 from gaintree.learners import algorithms
-from gaintree.learners.algorithms import Algorithm, algorithm_for, chosen_algorithm, needs_of
+from gaintree.learners.algorithms import Algorithm, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learners.task import Learned, Task
 from gaintree.model import Model
@@ -138,25 +138,29 @@ def learn(
 
 
 def fit(
-    data: Any, roles: TableOptions, options: TreeOptions, files: FileOptions, steps: bool = False
+    data: Any,
+    table_options: TableOptions,
+    options: TreeOptions,
+    files: FileOptions,
+    steps: bool = False,
 ) -> FitResult:
     """Reads data and learns a tree of it, in memory if it fits and otherwise in passes.
 
     `steps` also records each node's arithmetic, for the worksheet.
     """
     check_options(options)
-    options = with_validation_opened(options, roles, files)
+    options = with_validation_opened(options, table_options, files)
     with (
         Workers(options.threads) as workers,
         Progress("Learning") as progress,
         ExitStack() as cleanup,
     ):
         found = open_data(
-            data, roles.columns, files, options.memory_limit, cleanup, options.threads
+            data, table_options.columns, files, options.memory_limit, cleanup, options.threads
         )
         if isinstance(found, Frame):
-            table = training_table(found, roles, needs_of(options), workers)
-            return fit_table(table, roles, options, workers, progress, steps)
+            table = training_table(found, table_options, needs_of(options), workers)
+            return fit_table(table, table_options, options, workers, progress, steps)
 
         from gaintree.sources.large.table import Resources
 
@@ -164,28 +168,30 @@ def fit(
         _check_streamable(found, algorithm, options, steps)
         resources = Resources(budget(options.memory_limit), workers, progress, cleanup)
         source = found.prepared(
-            roles, needs_of(options), not algorithm.binned, algorithms.FEW_ROWS, resources
+            table_options, needs_of(options), not algorithm.binned, algorithms.FEW_ROWS, resources
         )
         progress.update(None, "Learning")
         if isinstance(source, Table):
-            return fit_table(source, roles, options, workers, progress, steps)
-        task = Task(algorithm, source, source.notices, roles, options, progress)
+            return fit_table(source, table_options, options, workers, progress, steps)
+        task = Task(algorithm, source, source.notices, table_options, options, progress)
         return FitResult(_model(task, task.learned()), None, None)
 
 
 def with_validation_opened(
-    options: TreeOptions, roles: TableOptions, files: FileOptions
+    options: TreeOptions, table_options: TableOptions, files: FileOptions
 ) -> TreeOptions:
     """The options with `validation` as a Frame, so that it is read once, before any learning."""
     if options.validation is None or isinstance(options.validation, Frame):
         return options
-    frame = whole_frame(options.validation, roles.columns, files, "`validation`", options.threads)
+    frame = whole_frame(
+        options.validation, table_options.columns, files, "`validation`", options.threads
+    )
     return replace(options, validation=frame)
 
 
 def fit_table(
     table: Table,
-    roles: TableOptions,
+    table_options: TableOptions,
     options: TreeOptions,
     workers: Workers,
     progress: Progress,
@@ -195,21 +201,22 @@ def fit_table(
 
     The options must have passed `check_options` and `with_validation_opened`.
     """
-    algorithm = algorithm_for(options, table)
-    source = MemorySource.of(table, algorithm.binned, workers)
-    task = Task(algorithm, source, table.notices, roles, options, progress, steps)
-    model = _model(task, task.learned())
-    tree, working = model.tree, None
-    if steps:
-        from gaintree.fitting.steps import with_working
+    task = Task.in_memory(table, table_options, options, workers, progress)
+    job = replace(task.job, worksheet=steps)
+    model = _model(task, task.learned(job))
+    if not steps:
+        return FitResult(model, None, table)
 
-        tree, working = with_working(tree, source, task.job)
-    return FitResult(replace(model, tree=tree), working, table)
+    from gaintree.fitting.steps import with_worksheet
+
+    assert isinstance(task.source, MemorySource)
+    tree, worksheet = with_worksheet(model.tree, task.source, job)
+    return FitResult(replace(model, tree=tree), worksheet, table)
 
 
 def fit_sizes(
     table: Table,
-    roles: TableOptions,
+    table_options: TableOptions,
     options: TreeOptions,
     sizes: Sequence[int],
     workers: Workers,
@@ -221,9 +228,7 @@ def fit_sizes(
         The model with no limit on its leaves, and one for each of the ascending `sizes`. That list
         ends early if a higher limit would change nothing.
     """
-    algorithm = algorithm_for(options, table)
-    source = MemorySource.of(table, algorithm.binned, workers)
-    task = Task(algorithm, source, table.notices, roles, options, progress)
+    task = Task.in_memory(table, table_options, options, workers, progress)
     default, *sized = task.learned_at(sizes)
     model = _model(task, default)
     return model, [

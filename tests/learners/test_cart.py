@@ -6,7 +6,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import gaintree
-from gaintree.fitting.pruning import collapse_prices
+from gaintree.fitting.pruning import effective_alphas
 
 
 def numbers(seed, regression, n_rows=300):
@@ -48,7 +48,7 @@ def test_pruning_at_a_price_is_the_cheapest_subtree(regression):
         return min(loss[node] + price, below)
 
     for price in (0.1, 0.6, 1.3, 4.2, 30.5):
-        pruned = tree.pruned(collapse_prices(tree, loss) > price)
+        pruned = tree.pruned(effective_alphas(tree, loss) > price)
         cost = (pruned.target.loss(pruned.counts.weighted)[pruned.is_leaf] + price).sum()
         assert cost == pytest.approx(cheapest(0, price))
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from random_trees import random_model
 
-from gaintree.fitting.draft import DraftNode, finished, grafted, linked, subtree
-from gaintree.fitting.pruning import cheapest_pruning, collapse_prices, pruning_path
+from gaintree.fitting.draft import DraftNode, draft_nodes, grafted, subtree, tree_of_draft
+from gaintree.fitting.pruning import cheapest_pruning, effective_alphas, pruning_path
 
 
 def every_subtree(tree, node=0):
@@ -51,7 +51,7 @@ def test_the_path_has_the_least_loss_at_each_size(seed):
 def test_a_price_for_each_leaf_gives_the_cheapest_subtree(seed):
     tree = random_model(seed, n_splits=8).tree
     loss = tree.counts.weighted.deviance
-    collapse = collapse_prices(tree, loss)
+    collapse = effective_alphas(tree, loss)
     for price in (0.11, 0.53, 1.07, 2.9):
         least = min((loss + price)[list(leaves)].sum() for leaves in every_subtree(tree))
         for kept in (collapse > price, cheapest_pruning(tree, loss + price)):
@@ -61,17 +61,17 @@ def test_a_price_for_each_leaf_gives_the_cheapest_subtree(seed):
 @pytest.mark.parametrize("regression", [False, True])
 def test_grafting_is_the_same_as_relinking(regression):
     tree = random_model(1, regression=regression).tree
-    assert outline(finished(linked(tree)[0], tree)) == outline(tree)
+    assert outline(tree_of_draft(draft_nodes(tree)[0], tree)) == outline(tree)
     for old, new in itertools.permutations(np.flatnonzero(~tree.is_leaf)[:5].tolist(), 2):
-        nodes, copies = linked(tree), linked(tree)
+        nodes, copies = draft_nodes(tree), draft_nodes(tree)
         for name in DraftNode.__slots__:
             setattr(nodes[old], name, getattr(copies[new], name))
         changed = grafted(tree, {old: subtree(tree, new)}).tree
-        assert outline(changed) == outline(finished(nodes[0], tree))
+        assert outline(changed) == outline(tree_of_draft(nodes[0], tree))
 
 
 @pytest.mark.parametrize("regression", [False, True])
 def test_a_node_holds_the_rows_of_those_that_it_joined(regression):
     tree = random_model(2, regression=regression).tree
-    joined = finished(DraftNode(holds=tuple(tree.children(0))), tree)
+    joined = tree_of_draft(DraftNode(rows_of=tuple(tree.children(0))), tree)
     assert joined.counts.weighted[0] == pytest.approx(tree.counts.weighted[0])

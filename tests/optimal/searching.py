@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from gaintree.fitting.job import Job
 from gaintree.learners.algorithms import ALGORITHMS
 from gaintree.learners.optimal import learn_optimal
 from gaintree.learners.optimal.problem import Techniques
-from gaintree.options import TableOptions, TreeOptions
+from gaintree.options import TableOptions
 from gaintree.read.containers import open_frame
-from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.training import training_table
 
@@ -22,8 +22,7 @@ def table_of(data, **options):
 def search(table, *, off=(), threads=1, progress=None, **limits):
     techniques = Techniques(**dict.fromkeys(off, False))
     with Workers(threads) as workers:
-        options = TreeOptions("optimal", **limits)
-        return learn_optimal(table, options, workers, progress or Progress(""), techniques)
+        return learn_optimal(table, Job(progress=progress, **limits), workers, techniques)
 
 
 def random_columns(rng, n_rows, n_columns, most_values):

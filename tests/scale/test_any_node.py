@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from gaintree.counts.settings import Blanks, Search
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.recipe import Recipe, by_gain, placing
+from gaintree.fitting.recipe import Recipe, by_gain, threshold_placer
 from gaintree.predict.router import Router
 from gaintree.sources.large.source import LargeSource
 from gaintree.sources.memory import MemorySource
@@ -53,7 +53,9 @@ def sources(request, held_in):
 def recipe_for(source, **settings):
     criterion = Criterion.VARIANCE if (not source.schema.classes) else Criterion.GINI
     search = Search(criterion, Blanks.LEARNED_SIDE, subsets=True, **settings)
-    return Recipe(search, by_gain, placing(source.schema, midpoints), Method(criterion, "gain", ""))
+    return Recipe(
+        search, by_gain, threshold_placer(source.schema, midpoints), Method(criterion, "gain", "")
+    )
 
 
 def by_hand(source):
@@ -157,7 +159,7 @@ def test_a_bounded_tree_is_monotone_as_a_whole(sources):
     memory, large = sources
     table = memory.table
     directions = tuple(-1 if at == SHOP else int(at == SIZE) for at in range(len(table.columns)))
-    recipe = recipe_for(memory, directions=directions, bounded=True, min_leaf=10)
+    recipe = recipe_for(memory, directions=directions, min_leaf=10)
     stump = grow(memory, recipe, Job(max_depth=2))
     tree = grow(memory, recipe, Job(max_depth=6))
     assert_same_tree(grow(large, recipe, Job(max_depth=6)), tree)

@@ -9,9 +9,11 @@ SLACK = 1e-6  # so that rounding does not decide whether a branch is too small
 
 
 class Blanks(Enum):
+    """Where a split sends the rows whose cell is blank."""
+
     OWN_BRANCH = auto()
-    SHARED = auto()
-    LEARNED_SIDE = auto()
+    SHARED = auto()  # down every branch, in proportion to its weight
+    LEARNED_SIDE = auto()  # to the side that gives the higher gain
     RIGHT = auto()  # of every threshold
 
 
@@ -31,4 +33,8 @@ class Search:
     # For each column, 1 or -1 if the mean, or the share of class 1, may only rise or only fall
     # across its cuts, or else 0. Only for two-way splits.
     directions: tuple[int, ...] = ()
-    bounded: bool = False  # whether the directions also hold between the subtrees below a cut
+
+    @property
+    def bounded(self) -> bool:
+        """Whether nodes need bounds, by which the directions also hold between subtrees."""
+        return bool(self.directions)

@@ -1,7 +1,7 @@
-"""The best top of a tree at each size, in which neighbouring branches may be joined.
+"""The best pruned subtree of each size, in which neighbouring branches may be merged.
 
 `compact` shows consecutive splits on one column as one. Such a split is taken apart again into
-two-way steps, the most telling first, so that a top can keep some of the steps and not others.
+binary splits, the best first, so that pruning can keep some of them and not others.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.fitting.draft import DraftNode, finished, linked
+from gaintree.fitting.draft import DraftNode, draft_nodes, tree_of_draft
 from gaintree.fitting.pruning import pruning_path
 from gaintree.support.arrays import Flags, Ints
 from gaintree.tree.evidence import Reason
@@ -19,69 +19,85 @@ from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Split
 from gaintree.tree.tree import Tree
 
-JOINABLE = (Reason.MERGED, Reason.SEARCHED, Reason.AHEAD, Reason.STEADIER, Reason.DECISIVE)
-STEP = Split(0, 2)  # only the shape of the tree of steps matters
+MERGEABLE = (Reason.MERGED, Reason.SEARCHED, Reason.AHEAD, Reason.STEADIER, Reason.DECISIVE)
+ANY_BINARY_SPLIT = Split(0, 2)  # only the shape of the expanded tree matters
 
 
 class BestSubtrees:
-    """Those with the most skill on the tree's own counts, of up to `most_leaves`."""
+    """The subtrees with the least deviance on the tree's own counts, of up to `most_leaves`."""
 
     def __init__(self, schema: Schema, tree: Tree, most_leaves: int) -> None:
-        self._tree, self._steps = tree, tree
-        self._held: list[tuple[int, ...]] = []  # the nodes whose rows each step has, if any joins
-        joinable = np.isin(tree.reasons, JOINABLE) & (tree.splits.n_branches > 2)
-        if joinable.any():
-            nodes = linked(tree)
-            for node in np.flatnonzero(joinable).tolist():
-                _take_apart(schema, tree, node, nodes)
-            self._steps = finished(nodes[0], tree)
-            self._held = [node.holds for node in nodes[0].nodes()]
-        self._path = pruning_path(self._steps, self._steps.counts.weighted.deviance, most_leaves)
+        self._tree = self._expanded = tree
+        # For each node of the expanded tree, the nodes whose rows it has. Empty if it is the tree.
+        self._rows_of: list[tuple[int, ...]] = []
+        mergeable = np.isin(tree.reasons, MERGEABLE) & (tree.splits.n_branches > 2)
+        if mergeable.any():
+            nodes = draft_nodes(tree)
+            for node in np.flatnonzero(mergeable).tolist():
+                _make_binary(schema, tree, node, nodes)
+            self._expanded = tree_of_draft(nodes[0], tree)
+            self._rows_of = [node.rows_of for node in nodes[0].nodes()]
+        deviance = self._expanded.counts.weighted.deviance
+        self._path = pruning_path(self._expanded, deviance, most_leaves)
 
     def at(self, max_leaves: int) -> PrunedTree:
-        tree, steps = self._tree, self._steps
-        kept = self._path.kept(max_leaves) & ~steps.is_leaf
-        reached = breadth_first(steps.first_child, steps.splits.n_branches * kept)
-        hosts, splits = np.arange(len(tree)), kept  # a host stands for the branches joined with it
-        if self._held:
-            splits = np.zeros(len(tree), bool)
-            for step in reached.tolist():
-                held = self._held[step]
-                if not kept[step]:
-                    hosts[list(held)] = held[0]
-                elif len(held) == 1:
-                    splits[held[0]] = True
-        origins = breadth_first(tree.first_child, tree.splits.n_branches * splits)
-        if (hosts[origins] == origins).all():
-            top = tree.pruned(splits)
+        """The best subtree of at most so many leaves."""
+        tree = self._tree
+        kept, merged_into = self._kept_and_merged(max_leaves)
+        origins = breadth_first(tree.first_child, tree.splits.n_branches * kept)
+        if (merged_into[origins] == origins).all():
+            pruned = tree.pruned(kept)
         else:
-            top, origins = _joined(tree, splits, hosts)
-        homes = np.full(len(tree), -1)
-        homes[origins] = np.arange(len(origins))
-        homes = homes[hosts]
-        for level in tree.levels[1:]:
-            homes[level] = np.where(homes[level] < 0, homes[tree.parent[level]], homes[level])
-        return PrunedTree(top, origins, homes)
+            pruned, origins = _merged(tree, kept, merged_into)
+        new_nodes = np.full(len(tree), -1)
+        new_nodes[origins] = np.arange(len(origins))
+        new_nodes = new_nodes[merged_into]
+        for level in tree.levels[1:]:  # the rows of a node that is gone end where its parent's do
+            is_gone = new_nodes[level] < 0
+            new_nodes[level] = np.where(is_gone, new_nodes[tree.parent[level]], new_nodes[level])
+        return PrunedTree(pruned, origins, new_nodes)
+
+    def _kept_and_merged(self, max_leaves: int) -> tuple[Flags, Ints]:
+        """Prunes the expanded tree, and restates the result for the nodes of the tree itself.
+
+        Returns:
+            Whether each node keeps its split, and the first of the siblings that it is merged
+            with, which as a rule is itself.
+        """
+        expanded, merged_into = self._expanded, np.arange(len(self._tree))
+        is_split = self._path.kept(max_leaves)
+        if not self._rows_of:
+            return is_split, merged_into
+        kept = np.zeros(len(self._tree), bool)
+        reached = breadth_first(expanded.first_child, expanded.splits.n_branches * is_split)
+        for node in reached.tolist():
+            originals = self._rows_of[node]
+            if not is_split[node]:
+                merged_into[list(originals)] = originals[0]
+            elif len(originals) == 1:
+                kept[originals[0]] = True
+        return kept, merged_into
 
 
-def _take_apart(schema: Schema, tree: Tree, node: int, nodes: list[DraftNode]) -> None:
-    """Puts two-way steps between a node and its branches."""
+def _make_binary(schema: Schema, tree: Tree, node: int, nodes: list[DraftNode]) -> None:
+    """Puts binary splits between a node and its children, each with the least deviance."""
     pending = [(nodes[node], np.array(tree.children(node)))]
-    for step, branches in pending:
-        sides = np.array(list(_ways_to_part(schema, tree, node, branches)))
-        groups = sides + 2 * np.arange(len(sides))[:, None]
-        stats = tree.counts.weighted.take(np.tile(branches, len(sides))).pooled(
-            groups.ravel(), 2 * len(sides)
-        )
-        best = sides[stats.deviance.reshape(-1, 2).sum(axis=1).argmin()]
-        step.split, step.children = STEP, []
-        for some in (branches[~best], branches[best]):
-            step.children.append(nodes[some[0]] if len(some) == 1 else DraftNode(holds=tuple(some)))
-            if len(some) > 1:
-                pending.append((step.children[-1], some))
+    for parent, branches in pending:
+        ways = np.array(list(_bipartitions(schema, tree, node, branches)))
+        sides = ways + 2 * np.arange(len(ways))[:, None]
+        stats = tree.counts.weighted.take(np.tile(branches, len(ways)))
+        deviances = stats.pooled(sides.ravel(), 2 * len(ways)).deviance.reshape(-1, 2)
+        goes_right = ways[deviances.sum(axis=1).argmin()]
+        parent.split, parent.children = ANY_BINARY_SPLIT, []
+        for some in (branches[~goes_right], branches[goes_right]):
+            if len(some) == 1:
+                parent.children.append(nodes[some[0]])
+            else:
+                parent.children.append(DraftNode(rows_of=tuple(some)))
+                pending.append((parent.children[-1], some))
 
 
-def _ways_to_part(schema: Schema, tree: Tree, node: int, branches: Ints) -> Iterator[Flags]:
+def _bipartitions(schema: Schema, tree: Tree, node: int, branches: Ints) -> Iterator[Flags]:
     """Each way to put some branches on two sides: by their ranges, or else by their means."""
     column, stats = schema.columns[tree.splits.column[node]], tree.counts.weighted.take(branches)
     places = np.arange(len(branches))
@@ -99,36 +115,39 @@ def _ways_to_part(schema: Schema, tree: Tree, node: int, branches: Ints) -> Iter
         yield from np.argsort(order) >= places[1:, None]
 
 
-def _joined(tree: Tree, splits: Flags, hosts: Ints) -> tuple[Tree, Ints]:
-    """The tree with only these splits and with each branch joined to its host, and its origins."""
-    nodes = [DraftNode(origin=0, holds=(0,))]
+def _merged(tree: Tree, kept: Flags, merged_into: Ints) -> tuple[Tree, Ints]:
+    """Prunes a tree to the `kept` splits, and merges siblings.
+
+    Returns:
+        The new tree, and for each of its nodes the first node of the old one whose rows it has.
+    """
+    nodes = [DraftNode(origin=0, rows_of=(0,))]
     for node in nodes:
-        index = node.holds[0]
-        if not (splits[index] and (split := tree.splits[index])):
+        index = node.rows_of[0]
+        if not (kept[index] and (split := tree.splits[index])):
             continue
         branches = np.array(tree.children(index))
-        firsts, places = np.unique(hosts[branches], return_inverse=True)
-        node.split, node.reason = (
-            _with_branches(split, places.tolist()),
-            Reason(tree.reasons[index]),
-        )
+        firsts, new_branches = np.unique(merged_into[branches], return_inverse=True)
+        node.split = _with_branches_merged(split, new_branches.tolist())
+        node.reason = Reason(tree.reasons[index])
         for first in firsts.tolist():
-            holds = tuple(branches[hosts[branches] == first].tolist())
-            node.children.append(DraftNode(origin=first, holds=holds))
+            siblings = tuple(branches[merged_into[branches] == first].tolist())
+            node.children.append(DraftNode(origin=first, rows_of=siblings))
         nodes += node.children
-    return finished(nodes[0], tree).after_pruning(), np.array([node.holds[0] for node in nodes])
+    origins = np.array([node.rows_of[0] for node in nodes])
+    return tree_of_draft(nodes[0], tree).after_pruning(), origins
 
 
-def _with_branches(split: Split, places: list[int]) -> Split:
-    """The split in which each old branch has this place."""
-    groups: list[list[int]] = [[] for _ in range(max(places) + 1 if split.groups else 0)]
-    for place, group in zip(places, split.groups, strict=False):
-        groups[place] += group
+def _with_branches_merged(split: Split, new: list[int]) -> Split:
+    """The split in which each old branch `i` is part of the branch `new[i]`."""
+    groups: list[list[int]] = [[] for _ in range(max(new) + 1 if split.groups else 0)]
+    for branch, group in zip(new, split.groups, strict=False):
+        groups[branch] += group
     return replace(
         split,
-        n_branches=max(places) + 1,
-        cuts=tuple(cut for at, cut in enumerate(split.cuts) if places[at] != places[at + 1]),
+        n_branches=max(new) + 1,
+        cuts=tuple(cut for at, cut in enumerate(split.cuts) if new[at] != new[at + 1]),
         groups=tuple(tuple(sorted(group)) for group in groups),
-        blank=places[split.blank] if split.blank >= 0 else split.blank,
-        unseen=places[split.unseen] if split.unseen >= 0 else split.unseen,
+        blank=new[split.blank] if split.blank >= 0 else split.blank,
+        unseen=new[split.unseen] if split.unseen >= 0 else split.unseen,
     )

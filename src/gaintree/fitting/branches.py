@@ -1,4 +1,4 @@
-"""Counts the rows of one node down splits that are only being looked at."""
+"""Counts one node's rows down candidate splits, for `gains`, `--steps` and the editor."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -53,10 +53,12 @@ class Branches(tuple[Branch, ...]):
 
 
 class RowsAtNode:
-    """The rows of a table that reach one node. A column is copied only when it is asked for."""
+    """The rows of a table that reach one node, or all of them if `members` is None.
+
+    A column is copied only when it is asked for.
+    """
 
     def __init__(self, table: Table, members: NodeMembers | None = None) -> None:
-        """Without `members`, it holds all the rows."""
         self._table, self.members = table, members
 
     @classmethod
@@ -81,29 +83,42 @@ class RowsAtNode:
         return replace(self.without_columns, schema=schema, columns=(self.cells(column),))
 
 
+def counted_stump(split: Split, column: Table, like: Tree) -> Tree:
+    """A tree of one split, with the counts of a table that has only that split's column.
+
+    Blanks that the split would share among its branches are counted at the root alone.
+    """
+    blank = STOP if split.blank == BLEND else split.blank
+    tree = stump(replace(split, column=0, blank=blank), like)
+    return tree.recounted(count_table(tree, column))
+
+
 @dataclass(frozen=True)
 class SplitCounts:
     """A node's rows, divided by a split. Node 0 of `tree` has all, and the rest are branches."""
 
     tree: Tree
     placed: NodeStats  # of each branch, as the learner weighs them, without blanks that are shared
-    held_out: Counts | None
+    held_out: Counts | None  # the test rows at the nodes of `tree`
 
     @property
     def rows(self) -> Floats:
+        """The real rows of the node, and then of each branch."""
         return self.tree.counts.rows.total
 
     @cached_property
     def values(self) -> Floats:
-        """The rate or the mean of each."""
+        """The rate or the mean of the node, and then of each branch."""
         return self.tree.target.values(self.tree, self.shown)
 
     @property
     def shown(self) -> NodeStats:
+        """The training rows as people read them: by `weights`, and not by `class_weight`."""
         return self.tree.counts.population
 
     @cached_property
     def new_values(self) -> Floats:
+        """The rate or the mean of the test rows at the node, and then in each branch."""
         assert self.held_out
         return self.tree.target.values(self.tree, self.held_out.population)
 
@@ -128,18 +143,18 @@ class SplitCounts:
     def branches(
         self, conditions: Sequence[str], labels: Sequence[str], which: Iterable[int] | None = None
     ) -> Branches:
-        """A record for each branch, or for those in `which`. The words are for every branch."""
+        """A record for each branch in `which`, or for all. Every branch is given its words."""
         name = self.tree.target.value_name
-        sides = [("", self.rows, self.values)]
+        samples = [("", self.rows, self.values)]
         heading = ["", "rows", self.figure_name]
         if self.held_out:
-            sides.append(("new_", self.held_out.rows.total, self.new_values))
+            samples.append(("new_", self.held_out.rows.total, self.new_values))
             heading += ["test rows", f"test {name}"]
         records, table = [], [heading]
         listed = list(range(len(conditions)) if which is None else which)
         for branch in listed:
             fields, cells = {}, [conditions[branch]]
-            for prefix, all_rows, values in sides:
+            for prefix, all_rows, values in samples:
                 rows, value = float(all_rows[1 + branch]), float(values[1 + branch])
                 fields[f"{prefix}rows"] = int(rows) if rows.is_integer() else rows
                 if not np.isnan(value):
@@ -154,17 +169,17 @@ class SplitCounts:
 
 @dataclass(frozen=True)
 class SplitCounter:
-    """The training rows and the test rows at one node of a tree."""
+    """Counts the training rows and the test rows of one node down any split, once for each."""
 
     tree: Tree
     node: int
     training: RowsAtNode
     test: RowsAtNode | None
     workers: Workers
-    _divisions: dict[Split, SplitCounts] = field(default_factory=dict, repr=False)
+    _cache: dict[Split, SplitCounts] = field(default_factory=dict, repr=False)
 
     def all_divided(self, splits: Sequence[Split], batch: Batch) -> list[SplitCounts]:
-        """The divisions by splits that the search found in a batch of this one node."""
+        """The counts of each of the splits that the search found in a batch of this one node."""
         table = self.training.without_columns
         # The batch counts codes, which is quicker, but only as the learner weighs and sums them.
         is_plain = (
@@ -173,50 +188,43 @@ class SplitCounter:
             and not table.schema.target.needs_recount
         )
         for split in splits:
-            if is_plain and split.blank != BLEND and split not in self._divisions:
-                placed = batch.divide(Splits.of([split]))
-                stats = NodeStats.joined([batch.nodes.stats, placed])
-                tree = self._stump(replace(split, column=0)).recounted(Counts(stats))
-                self._divisions[split] = SplitCounts(tree, placed, self._tested(tree, split.column))
+            if is_plain and split.blank != BLEND and split not in self._cache:
+                self._cache[split] = self._count_codes(split, batch)
         n_cells = len(table) * len(splits)
         return self.workers.map(self.divided, splits, n_cells if n_cells > MANY_CELLS else 0)
 
     def divided(self, split: Split) -> SplitCounts:
-        if split not in self._divisions:
-            self._divisions[split] = self._counted(split)
-        return self._divisions[split]
+        """The counts of any split of the node."""
+        if split not in self._cache:
+            self._cache[split] = self._count_cells(split)
+        return self._cache[split]
 
-    def _counted(self, split: Split) -> SplitCounts:
+    def _count_codes(self, split: Split, batch: Batch) -> SplitCounts:
+        branches = batch.divide(Splits.of([split]))
+        counts = Counts(NodeStats.joined([batch.nodes.stats, branches]))
+        tree = stump(replace(split, column=0), self._template).recounted(counts)
+        return SplitCounts(tree, branches, self._count_test_rows(tree, split.column))
+
+    def _count_cells(self, split: Split) -> SplitCounts:
         table = self.training.of_column(split.column)
-        tree = self._stump(replace(split, column=0))
-        shares = split.blank == BLEND
-        counts = count_table(
-            self._stump(replace(split, column=0, blank=STOP)) if shares else tree, table
-        )
-        tree = tree.recounted(counts)
-        if shares:  # blanks are shared out as the known rows are
+        tree = counted_stump(split, table, self._template)
+        branches = tree.counts.weighted.take(np.arange(1, len(tree)))
+        if split.blank == BLEND:  # blanks are shared out as the known rows are
+            tree = stump(replace(split, column=0), tree).recounted(tree.counts)
             tree = tree.recounted(count_table(tree, table))
         if table.row_weights is not None:
             tree = with_population(tree, table)
-        placed = counts.weighted.take(np.arange(1, len(tree)))
-        return SplitCounts(tree, placed, self._tested(tree, split.column))
+        return SplitCounts(tree, branches, self._count_test_rows(tree, split.column))
 
-    def _tested(self, tree: Tree, column: int) -> Counts | None:
+    def _count_test_rows(self, tree: Tree, column: int) -> Counts | None:
         return count_population(tree, self.test.of_column(column)) if self.test else None
 
-    def _stump(self, split: Split) -> Tree:
-        """One split, whose branches all give the rate of one class, so that they compare."""
-        tree = stump(split, self._like)
-        return replace(tree, decision=self._decision)
-
     @cached_property
-    def _like(self) -> Tree:
-        return self.tree.pruned(np.zeros(len(self.tree), bool))
+    def _template(self) -> Tree:
+        """A leaf with the settings of every stump, whose branches all give the rate of one class.
 
-    @cached_property
-    def _decision(self) -> Decision:
-        """Among many classes, with none named positive, that class is the node's own answer."""
+        Among many classes, with none named positive, that class is the node's own answer.
+        """
         tree = self.tree
-        if not tree.ranks:
-            return Decision(int(tree.answers[self.node]))
-        return tree.decision
+        decision = tree.decision if tree.ranks else Decision(int(tree.answers[self.node]))
+        return replace(tree.pruned(np.zeros(len(tree), bool)), decision=decision)

@@ -7,7 +7,7 @@ but one cell. So the suspects are copies only if near misses are too few to acco
 
 import numpy as np
 
-from gaintree.fitting.canonical import cell_bits
+from gaintree.counts.equal_rows import cell_bits
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.support.hashing import mix_bits
 from gaintree.table.table import Table
@@ -18,23 +18,26 @@ MOST_ODDS = 3  # that a cell agrees; a column of nearly one value would make too
 
 
 def copy_sets(table: Table) -> Ints | None:
-    """For each row, a number that it shares with its copies, or -1. None if there are no copies.
+    """Finds the sets of rows that are copies of each other.
 
-    A row that `counts` repeats is judged as repeated rows would be.
+    A row that `counts` repeats is treated as repeated rows would be.
+
+    Returns:
+        For each row, a number that it shares with its copies, or -1. None if there are no copies.
     """
-    prints = np.zeros(len(table), np.uint64)
+    hashes = np.zeros(len(table), np.uint64)
     for index in range(len(table.columns) + len(table.outcome_columns)):
-        prints += cell_hashes(table, index)
-    if table.counts is None and np.diff(np.sort(prints)).all():
+        hashes += cell_hashes(table, index)
+    if table.counts is None and np.diff(np.sort(hashes)).all():
         return None
-    prints, firsts, sets = np.unique(prints, return_index=True, return_inverse=True)
+    hashes, firsts, sets = np.unique(hashes, return_index=True, return_inverse=True)
     distinct, sizes = table.take(firsts), sums(sets, table.counts, len(firsts))
-    chance = np.ones(len(distinct))
+    chance = np.ones(len(distinct))  # of each row, if the columns were independent
     for cells in distinct.columns:
-        chance *= _chances(cells, sizes)
+        chance *= _value_probabilities(cells, sizes)
     rare = (chance < COMMON) & (EXCESS * chance * sizes.sum() < np.maximum(sizes, 2))
     suspect = rare & (sizes > 1)
-    if not suspect.any() or _near_misses_explain(distinct, prints, sizes, rare):
+    if not suspect.any() or _near_misses_explain(distinct, hashes, sizes, rare):
         return None
     if 2 * sizes[suspect].sum() > sizes.sum():  # the table was copied, its commoner rows too
         suspect = (chance < COMMON) & (sizes > 1)
@@ -59,38 +62,41 @@ def cell_hashes(table: Table, index: int) -> Array:
     return mix_bits(bits ^ mix_bits(np.full(1, index + 1, np.uint64)))
 
 
-def _chances(cells: Array, sizes: Floats) -> Floats:
-    """The chance of each cell's value, which is its frequency in the column.
+def _value_probabilities(cells: Array, sizes: Floats) -> Floats:
+    """The probability of each cell's value: its frequency, where rows have these `sizes`.
 
     A measurement that occurs once gets less, if its precision allows many more values.
     """
-    values, kinds = np.unique(cells, return_inverse=True)
-    shares = sums(kinds, sizes, 0)[kinds] / sizes.sum()
+    values, value_of_row = np.unique(cells, return_inverse=True)
+    shares = sums(value_of_row, sizes, 0)[value_of_row] / sizes.sum()
     gaps = np.diff(values[np.isfinite(values)] / 2)
     if cells.dtype.kind == "i" or len(gaps) < 1 / COMMON or not gaps.all():
         return shares
     return np.where(shares == sizes / sizes.sum(), shares * (gaps.min() / np.median(gaps)), shares)
 
 
-def _near_misses_explain(distinct: Table, prints: Array, sizes: Floats, rare: Flags) -> bool:
-    """Whether chance accounts for the repeats, judged by rows that differ in just one cell.
+def _near_misses_explain(distinct: Table, hashes: Array, sizes: Floats, rare: Flags) -> bool:
+    """Whether chance accounts for the repeats, going by rows that differ in just one cell.
 
     Of the rows that agree in all other cells, chance makes some agree in this one too. Where all
-    columns go together, no one of them shows that. But a typical row is then ringed by rarer
+    columns go together, no one of them shows that. But a typical row is then surrounded by rarer
     variants, while copying leaves a row's neighbours as common as it is, or absent.
     """
-    enough, ringed = (sizes * (sizes - 1))[rare].sum() / EXCESS, 0.0
+    pairs_to_explain = (sizes * (sizes - 1))[rare].sum() / EXCESS
+    from_variants = 0.0  # the equal pairs that the variants in all columns account for
     for index, cells in enumerate([*distinct.columns, *distinct.outcome_columns]):
-        others = prints - cell_hashes(distinct, index)
-        if np.diff(np.sort(others)).all():
+        other_cells = hashes - cell_hashes(distinct, index)
+        if np.diff(np.sort(other_cells)).all():
             continue
-        alike = np.unique(others, return_inverse=True)[1]
-        shares = _chances(cells, sizes)
+        groups = np.unique(other_cells, return_inverse=True)[1]  # rows that agree elsewhere
+        shares = _value_probabilities(cells, sizes)
+        # The pairs of equal rows that chance gives for each near miss of a row.
         pairs = rare * sizes * shares / np.maximum(1 - shares, shares / MOST_ODDS)
         largest = np.zeros(len(sizes))
-        np.maximum.at(largest, alike, sizes)
-        typical = sizes == largest[alike]
-        ringed += (pairs * typical) @ sums(alike, sizes * ~typical, 0)[alike]
-        if max(ringed, pairs @ (sums(alike, sizes, 0)[alike] - sizes)) >= enough:
+        np.maximum.at(largest, groups, sizes)
+        is_typical = sizes == largest[groups]
+        from_variants += (pairs * is_typical) @ sums(groups, sizes * ~is_typical, 0)[groups]
+        from_column = pairs @ (sums(groups, sizes, 0)[groups] - sizes)
+        if max(from_variants, from_column) >= pairs_to_explain:
             return True
     return False

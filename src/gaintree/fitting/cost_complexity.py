@@ -1,17 +1,17 @@
-"""CART's pruning: a price for each leaf, chosen by cross-validation."""
+"""CART's cost-complexity pruning. Cross-validation chooses alpha, the price of each leaf."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from gaintree.fitting.canonical import distinct_rows
+from gaintree.counts.equal_rows import distinct_rows
 from gaintree.fitting.copies import copy_sets, count_copies
-from gaintree.fitting.folds import fold_tables
+from gaintree.fitting.folds import held_out_counts, with_counts
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.pruning import cheapest_pruning, collapse_prices
+from gaintree.fitting.pruning import cheapest_pruning, effective_alphas, steps_bottom_up
 from gaintree.fitting.recipe import Recipe
-from gaintree.fitting.verdicts import verdicts_upward
 from gaintree.predict.counting import count_table
 from gaintree.render.wording.sentences import as_weighted
 from gaintree.sources.memory import MemorySource
@@ -31,67 +31,71 @@ RULE = (
 
 
 def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, job: Job) -> Tree:
-    """The smallest of the trees with the least cross-validated error."""
-    collapse = collapse_prices(tree, tree.target.loss(tree.counts.weighted))
-    steps = np.unique(np.append(0, collapse[np.isfinite(collapse)]))
-    prices = np.append(np.sqrt(steps[:-1]) * np.sqrt(steps[1:]), np.finfo(float).max)
-    losses = np.zeros(len(prices))
-    table = distinct_rows(source.table)
-    shuffle = np.argsort(np.random.RandomState(0).permutation(len(table)))
-    copies = copy_sets(table)
-    if copies is not None and count_copies(table, copies) <= FEW_COPIES * table.n_rows:
-        copies = None
-    for fold, (training, held_out) in enumerate(fold_tables(table, FOLDS, copies, shuffle)):
+    """The smallest of the pruned trees that have the least cross-validated error."""
+    node_alphas = effective_alphas(tree, tree.target.loss(tree.counts.weighted))
+    critical = np.unique(np.append(0, node_alphas[np.isfinite(node_alphas)]))
+    # Between two critical values the tree stays the same, and their geometric mean stands for it.
+    alphas = np.append(np.sqrt(critical[:-1]) * np.sqrt(critical[1:]), np.finfo(float).max)
+    losses = np.zeros(len(alphas))
+    for fold, (training, held_out) in enumerate(_folds(source.table)):
         if job.progress:
             job.progress.update(fold / FOLDS, "Cross-validating")
         rest = MemorySource.of(training, False, source.workers)
         grown = grow(rest, recipe, replace(job, worksheet=False, progress=None))
-        losses += _held_out_losses(
-            grown,
-            held_out,
-            prices * (grown.counts.weighted.total[0] / tree.counts.weighted.total[0]),
-        )
+        share = grown.counts.weighted.total[0] / tree.counts.weighted.total[0]
+        losses += _held_out_losses(grown, held_out, alphas * share)
     best = np.flatnonzero(losses <= losses.min() + TIE * losses.max())[-1]
     if job.worksheet:
-        prices[-1] = 2 * steps[-1] or 1  # as any price from the last step up gives the same tree
-        job.prunings.append(_working(tree, collapse, prices, losses, prices[best]))
-    return tree.pruned(collapse > prices[best])
+        alphas[-1] = 2 * critical[-1] or 1  # any from the last critical one up gives the same tree
+        job.prunings.append(_worksheet(tree, node_alphas, alphas, losses, alphas[best]))
+    return tree.pruned(node_alphas > alphas[best])
 
 
-def _held_out_losses(tree: Tree, table: Table, prices: Floats) -> Floats:
-    """The loss on a table of the tree as pruned at each of the ascending prices."""
+def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
+    """The training rows and the held-out rows of each fold."""
+    table = distinct_rows(table)
+    shuffle = np.argsort(np.random.RandomState(0).permutation(len(table)))
+    copies = copy_sets(table)
+    if copies is not None and count_copies(table, copies) <= FEW_COPIES * table.n_rows:
+        copies = None
+    assert table.counts is not None
+    for held_out in held_out_counts(table, FOLDS, copies, shuffle):
+        yield with_counts(table, table.counts - held_out), with_counts(table, held_out)
+
+
+def _held_out_losses(tree: Tree, table: Table, alphas: Floats) -> Floats:
+    """The loss on a table of the tree as pruned at each of the ascending alphas."""
     loss = tree.target.loss_on(count_table(tree, table).weighted, tree.target.fitted(tree))
-    return _over_leaves(
-        tree, collapse_prices(tree, tree.target.loss(tree.counts.weighted)), prices, loss
-    )
+    node_alphas = effective_alphas(tree, tree.target.loss(tree.counts.weighted))
+    return _sum_over_leaves(tree, node_alphas, alphas, loss)
 
 
-def _over_leaves(tree: Tree, collapse: Floats, prices: Floats, amounts: Floats) -> Floats:
-    """The sum of `amounts` over the leaves of the tree as pruned at each price.
+def _sum_over_leaves(tree: Tree, node_alphas: Floats, alphas: Floats, amounts: Floats) -> Floats:
+    """The sum of `amounts` over the leaves of the tree as pruned at each of the alphas.
 
-    A node is a leaf from its own price of collapse up to its parent's.
+    A node is a leaf from its own effective alpha up to its parent's.
     """
-    first = np.searchsorted(prices, collapse)
-    stop = np.append(len(prices), first[tree.parent[1:]])
-    size = len(prices) + 1
+    first = np.searchsorted(alphas, node_alphas)
+    stop = np.append(len(alphas), first[tree.parent[1:]])
+    size = len(alphas) + 1
     return np.cumsum(np.bincount(first, amounts, size) - np.bincount(stop, amounts, size))[:-1]
 
 
-def _working(
-    tree: Tree, collapse: Floats, prices: Floats, losses: Floats, price: float
+def _worksheet(
+    tree: Tree, node_alphas: Floats, alphas: Floats, losses: Floats, chosen: float
 ) -> PruningWorksheet:
-    """The worksheet's account of the prices that were tried, and of each split's fate."""
-    words = as_weighted(tree, tree.target.loss_name)
-    cost = tree.target.loss(tree.counts.weighted) + price
-    # Below a split that goes, `collapse` does not say which would have stayed.
+    """Each alpha with its held-out loss, and what the chosen one does at each split."""
+    loss_name = as_weighted(tree, tree.target.loss_name)
+    cost = tree.target.loss(tree.counts.weighted) + chosen
+    # Below a split that goes, the effective alphas do not say which would have stayed.
     worth_keeping = cheapest_pruning(tree, cost, TIE * cost[0])
-    stays = collapse > price
+    stays = node_alphas > chosen
     kept = np.where(np.append(True, stays[tree.parent[1:]]), stays, worth_keeping)
-    leaves = _over_leaves(tree, collapse, prices, np.ones(len(tree))).astype(int)
+    leaves = _sum_over_leaves(tree, node_alphas, alphas, np.ones(len(tree))).astype(int)
     return PruningWorksheet(
         tree,
-        f"{words} + price",
-        RULE.format(folds=FOLDS, loss=words, price=price),
-        verdicts_upward(tree, kept, cost),
-        list(map(PricedSubtree, prices.tolist(), leaves.tolist(), losses.tolist())),
+        f"{loss_name} + price",
+        RULE.format(folds=FOLDS, loss=loss_name, price=chosen),
+        steps_bottom_up(tree, kept, cost),
+        list(map(PricedSubtree, alphas.tolist(), leaves.tolist(), losses.tolist())),
     )

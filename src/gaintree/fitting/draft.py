@@ -1,7 +1,7 @@
-"""The one tree that can change: linked nodes with any number of branches.
+"""Ways to build a Tree, which never changes, out of linked nodes or out of other trees.
 
-A node holds no counts. It names the nodes of finished trees whose rows and scores are its own, so
-those who move rows between nodes count them again afterwards, with `Tree.recounted`.
+A `DraftNode` holds no counts. It names the nodes of a finished tree whose rows and scores are its
+own, so code that moves rows between nodes counts them again afterwards, with `Tree.recounted`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,6 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Competitors, Method, Reason
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import LEAF, Split, Splits
-from gaintree.tree.stats import NodeStats
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
@@ -25,14 +24,16 @@ UNSCORED = Method(Criterion.ERRORS, "errors", "")
 
 @dataclass(eq=False, slots=True)
 class DraftNode:
+    """A node that can be changed, with links to any number of children."""
+
     split: Split | None = None
     children: list["DraftNode"] = field(default_factory=list, repr=False)
     reason: Reason = Reason.SCORED
     origin: int | None = None  # the node, in the tree that it came from, that has its competitors
-    holds: tuple[int, ...] = ()  # the nodes of that tree whose rows, together, are its rows
+    rows_of: tuple[int, ...] = ()  # the nodes of that tree whose rows, together, are its rows
 
     def nodes(self) -> list["DraftNode"]:
-        """This and all below it, in the order of a Tree."""
+        """This node and all its descendants, breadth first, as a Tree orders them."""
         nodes = [self]
         for node in nodes:
             if node.split:
@@ -40,9 +41,9 @@ class DraftNode:
         return nodes
 
 
-def linked(tree: Tree) -> list[DraftNode]:
-    """Every node of a tree, in its order."""
-    nodes = [DraftNode(origin=index, holds=(index,)) for index in range(len(tree))]
+def draft_nodes(tree: Tree) -> list[DraftNode]:
+    """A linked copy of each node of a tree, in its order."""
+    nodes = [DraftNode(origin=index, rows_of=(index,)) for index in range(len(tree))]
     for index in np.flatnonzero(~tree.is_leaf).tolist():
         node, children = nodes[index], tree.children(index)
         node.split, node.reason = tree.splits[index], Reason(tree.reasons[index])
@@ -50,24 +51,20 @@ def linked(tree: Tree) -> list[DraftNode]:
     return nodes
 
 
-def finished(root: DraftNode, tree: Tree) -> Tree:
-    """The Tree of these nodes. `tree` is where they came from, and gives all but the shape."""
+def tree_of_draft(root: DraftNode, original: Tree) -> Tree:
+    """The Tree of some linked nodes. The `original` that they came from gives all but the shape."""
     nodes = root.nodes()
     splits = Splits.of([node.split for node in nodes])
     inner = splits.column != LEAF
     origins = np.array([-1 if node.origin is None else node.origin for node in nodes])
-    held = np.array([index for node in nodes for index in node.holds], np.int64)
-    holders = np.repeat(np.arange(len(nodes)), [len(node.holds) for node in nodes])
-
-    def pooled(stats: NodeStats) -> NodeStats:
-        return stats.take(held).pooled(holders, len(nodes))
-
+    old_nodes = np.array([index for node in nodes for index in node.rows_of], np.int64)
+    new_nodes = np.repeat(np.arange(len(nodes)), [len(node.rows_of) for node in nodes])
     return replace(
-        tree,
+        original,
         splits=splits,
-        counts=tree.counts.each(pooled),
+        counts=original.counts.take(old_nodes).pooled(new_nodes, len(nodes)),
         reasons=np.array([node.reason for node in nodes], np.int8) * inner,
-        competitors=tree.competitors.take(origins, inner & (origins >= 0)),
+        competitors=original.competitors.take(origins, inner & (origins >= 0)),
         stored=None,
     )
 
@@ -85,8 +82,8 @@ def one_leaf(stats: Floats, target: Target, method: Method = UNSCORED) -> Tree:
 
 
 def stump(split: Split, like: Tree) -> Tree:
-    """One split with its leaves, yet to be counted."""
-    return finished(DraftNode(split, [DraftNode() for _ in range(split.n_branches)]), like)
+    """A tree of one split, yet to be counted, with the target and the settings of another."""
+    return tree_of_draft(DraftNode(split, [DraftNode() for _ in range(split.n_branches)]), like)
 
 
 class Grafted(NamedTuple):
@@ -95,7 +92,7 @@ class Grafted(NamedTuple):
 
 
 def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
-    """The tree with each subtree, and its counts and scores, in place of that node."""
+    """The tree with each subtree, and its counts and scores, in place of the node of that key."""
     parts = [tree, *subtrees.values()]
     roots = np.cumsum([0, *map(len, parts)])
     splits = Splits.joined([part.splits for part in parts])
@@ -112,30 +109,27 @@ def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
         splits=splits.take(nodes, inner),
         counts=counts.take(nodes),
         reasons=np.concatenate([part.reasons for part in parts])[nodes],
-        competitors=_joined([part.competitors for part in parts]).take(nodes, inner),
+        competitors=_concatenated([part.competitors for part in parts]).take(nodes, inner),
         stored=None,
     )
     return Grafted(whole, nodes)
 
 
 def subtree(tree: Tree, node: int) -> Tree:
-    """A node and all below it, as a tree."""
+    """A node and all its descendants, as a tree."""
     nodes = np.flatnonzero(below(tree, node))
     return tree.reordered(nodes, ~tree.is_leaf[nodes])
 
 
 def below(tree: Tree, node: int) -> Flags:
-    """Marks a node and all below it."""
-    marked = np.arange(len(tree)) == node
-    for level in tree.levels[tree.depths[node] + 1 :]:
-        marked[level] = marked[tree.parent[level]]
-    return marked
+    """Marks a node and all its descendants."""
+    first = tree.numbers[node]  # in preorder, they follow it
+    return (first <= tree.numbers) & (tree.numbers < first + tree.subtree_sizes[node])
 
 
-def _joined(parts: Sequence[Competitors]) -> Competitors:
-    whole = Competitors.none(
-        sum(len(part.column) for part in parts), max(part.column.shape[1] for part in parts)
-    )
+def _concatenated(parts: Sequence[Competitors]) -> Competitors:
+    n_nodes = sum(len(part.column) for part in parts)
+    whole = Competitors.none(n_nodes, max(part.column.shape[1] for part in parts))
     start = 0
     for part in parts:
         whole.put(slice(start, start + len(part.column)), part, slice(None))

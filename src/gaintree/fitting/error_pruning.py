@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.cells.frame import BLANK
-from gaintree.fitting.draft import DraftNode, finished, linked
+from gaintree.fitting.draft import DraftNode, draft_nodes, tree_of_draft
 from gaintree.fitting.job import Job
-from gaintree.fitting.pruning import cheapest_pruning, is_forced
+from gaintree.fitting.pruning import cheapest_pruning, is_forced, steps_bottom_up
 from gaintree.fitting.raising_kernel import Raiser
 from gaintree.fitting.stack_kernel import RowStack
 from gaintree.predict.router import Router
+from gaintree.render.wording.sentences import as_weighted
 from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Array
 from gaintree.table.table import Table
@@ -34,40 +35,46 @@ RULE = (
 
 def prune_by_errors(tree: Tree, source: MemorySource, job: Job) -> Tree:
     """The tree, pruned by C4.5's estimates of each node's errors."""
-    table, errors = source.table, tree.target.loss(tree.counts.weighted)
-    useful = cheapest_pruning(tree, errors, margin=1e-3)
-    weighted = "weighted " * tree.counts.is_weighted
-    if (useful == tree.is_leaf).any():
-        tree = job.pruned(tree, useful, errors, f"{weighted}training errors", COLLAPSE_RULE)
+    tree, table = _collapsed(tree, job), source.table
     if len(tree) == 1:
         return tree
 
-    stand_in, kept, moved = np.arange(len(tree)), ~tree.is_leaf, np.zeros(len(tree), bool)
-    found: list[tuple[int, float, float, PruningOutcome, float]] = []
-    raiser = Raiser(_stack(tree, table), table.target, stand_in, kept, moved, TOLERANCE)
-    raiser.prune(is_forced(tree), SIMPLER_WINS_WITHIN + TOLERANCE, found if job.worksheet else None)
+    # The kernel fills in the node that ends up in each node's place, and those that moved up.
+    stand_in, kept, raised = np.arange(len(tree)), ~tree.is_leaf, np.zeros(len(tree), bool)
+    log: list[tuple[int, float, float, PruningOutcome, float]] = []
+    raiser = Raiser(_row_stack(tree, table), table.target, stand_in, kept, raised, TOLERANCE)
+    raiser.prune(is_forced(tree), SIMPLER_WINS_WITHIN + TOLERANCE, log if job.worksheet else None)
     if job.worksheet:
-        verdicts = [PruningStep(*each) for each in found]
-        job.prunings.append(PruningWorksheet(tree, f"{weighted}estimated errors", RULE, verdicts))
+        measure, steps = as_weighted(tree, "estimated errors"), [PruningStep(*each) for each in log]
+        job.prunings.append(PruningWorksheet(tree, measure, RULE, steps))
 
     n_children = tree.splits.n_branches * kept
     nodes = stand_in[breadth_first(tree.first_child[stand_in], n_children[stand_in])]
-    reasons = np.where(moved, np.int8(Reason.REFITTED), tree.reasons)
+    reasons = np.where(raised, np.int8(Reason.REFITTED), tree.reasons)
     tree = replace(tree, reasons=reasons).reordered(nodes, kept[nodes])
-    if not moved.any():
+    return source.recount(_with_missing_branches(tree, table)) if raised.any() else tree
+
+
+def _collapsed(tree: Tree, job: Job) -> Tree:
+    """The tree without the subtrees that save no training errors."""
+    errors = tree.target.loss(tree.counts.weighted)
+    useful = cheapest_pruning(tree, errors, margin=1e-3)
+    if (useful | tree.is_leaf).all():
         return tree
-    tree = with_every_branch(tree, table)
-    return source.recount(tree)
+    if job.worksheet:
+        measure, steps = as_weighted(tree, "training errors"), steps_bottom_up(tree, useful, errors)
+        job.prunings.append(PruningWorksheet(tree, measure, COLLAPSE_RULE, steps))
+    return tree.pruned(useful)
 
 
-def _stack(tree: Tree, table: Table) -> RowStack:
+def _row_stack(tree: Tree, table: Table) -> RowStack:
     router = Router(table.schema, tree)
     unordered = np.array([not (each.numeric or each.ordinal) for each in table.schema.columns])
     weights = np.ones(len(table)) if table.weights is None else table.weights
     return RowStack(router.walker, router.rows_of(table), unordered[tree.splits.column], weights)
 
 
-def with_every_branch(tree: Tree, table: Table) -> Tree:
+def _with_missing_branches(tree: Tree, table: Table) -> Tree:
     """The tree with a leaf for each value that reaches a split and has no branch there.
 
     Raising a subtree of `id3` can bring it such values. The result is yet to be counted.
@@ -78,21 +85,23 @@ def with_every_branch(tree: Tree, table: Table) -> Tree:
     if not len(stopped):
         return tree
     stopped = stopped[np.argsort(ends[stopped], kind="stable")]
-    places, starts = np.unique(ends[stopped], return_index=True)
-    nodes = linked(tree)
-    for place, rows in zip(places.tolist(), np.split(stopped, starts[1:]), strict=True):
-        node = nodes[place]
+    stopping_nodes, starts = np.unique(ends[stopped], return_index=True)
+    nodes = draft_nodes(tree)
+    for index, rows in zip(stopping_nodes.tolist(), np.split(stopped, starts[1:]), strict=True):
+        node = nodes[index]
         assert node.split
-        index = node.split.column
-        node.split, old = _widened(
-            node.split, table.schema.columns[index], table.columns[index][rows]
-        )
-        node.children = [node.children[at] if at >= 0 else DraftNode() for at in old]
-    return finished(nodes[0], tree)
+        column, cells = table.schema.columns[node.split.column], table.columns[node.split.column]
+        node.split, old_branches = _with_branches_for(node.split, column, cells[rows])
+        node.children = [node.children[at] if at >= 0 else DraftNode() for at in old_branches]
+    return tree_of_draft(nodes[0], tree)
 
 
-def _widened(split: Split, column: Column, cells: Array) -> tuple[Split, list[int]]:
-    """The split with a branch for each of these cells, and each branch's old number or -1."""
+def _with_branches_for(split: Split, column: Column, cells: Array) -> tuple[Split, list[int]]:
+    """Gives a split a branch for each value among these cells.
+
+    Returns:
+        The wider split, and for each of its branches the number that it had before, or -1.
+    """
     blanks = np.isnan(cells) if column.numeric else cells == BLANK
     has_blank = split.saw_blank or bool(blanks.any())
     branches = {group: branch for branch, group in enumerate(split.groups) if group}
@@ -103,5 +112,5 @@ def _widened(split: Split, column: Column, cells: Array) -> tuple[Split, list[in
         groups += [()] * has_blank
     blank = len(old) if has_blank else split.blank
     old += [split.blank] * has_blank
-    widened = replace(split, n_branches=len(old), groups=tuple(groups), blank=blank)
-    return replace(widened, saw_blank=has_blank), old
+    wider = replace(split, n_branches=len(old), groups=tuple(groups))
+    return replace(wider, blank=blank, saw_blank=has_blank), old

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from gaintree.fitting.canonical import row_hashes
+from gaintree.counts.equal_rows import row_hashes
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans, sums
 from gaintree.support.hashing import mix_bits
 from gaintree.table.table import Table
@@ -31,15 +31,15 @@ class Deal:
         return cls(first, n_cards, n_folds)
 
     def cards_in(self, fold: int | Ints, rows: Ints | slice = slice(None)) -> Ints:
-        """How many cards of each of these rows are dealt to a fold, or to the fold beside it."""
+        """How many of each row's cards go to a fold. `fold` may give one for each of the rows."""
         before = self.first[rows] - 1 - fold
         return (before + self.n_cards[rows]) // self.n_folds - before // self.n_folds
 
     def parts(self, rows: Ints) -> tuple[Ints, Ints]:
-        """For each of these rows in turn, the folds that get any of its cards.
+        """Lists, for each of these rows in turn, the folds that get any of its cards.
 
         Returns:
-            The row and the fold of each such part.
+            Two arrays of one length: the row and the fold of each such pair.
         """
         n_parts = np.minimum(self.n_cards[rows], self.n_folds)
         return np.repeat(rows, n_parts), spans(self.first[rows], n_parts) % self.n_folds
@@ -55,7 +55,7 @@ def held_out_counts(
 
     Args:
         together: Rows that share a number from 0 up are one card. The others have -1.
-        shuffle: A key for each row, in place of its fingerprint.
+        shuffle: A key for each row, in place of its hash.
     """
     counts = np.ones(len(table), int) if table.counts is None else table.counts.astype(np.int64)
     hashes = row_hashes(table) if shuffle is None else shuffle
@@ -69,18 +69,9 @@ def held_out_counts(
         places = _places_of_sets(table, rows, together[rows], hashes[rows], counts)
         deal.first[rows], deal.n_cards[rows] = pack_size + places, 1
         pack_size += int(places.max()) + 1
-    rows_a_card = counts // deal.n_cards
+    rows_per_card = counts // deal.n_cards
     for fold in range(min(n_folds, pack_size) if pack_size > 1 else 0):
-        yield deal.cards_in(fold) * rows_a_card
-
-
-def fold_tables(
-    table: Table, n_folds: int, together: Ints | None = None, shuffle: Array | None = None
-) -> Iterator[tuple[Table, Table]]:
-    """The training rows and the held-out rows of each fold, under the table's own schema."""
-    counts = 1 if table.counts is None else table.counts
-    for held_out in held_out_counts(table, n_folds, together, shuffle):
-        yield with_counts(table, counts - held_out), with_counts(table, held_out)
+        yield deal.cards_in(fold) * rows_per_card
 
 
 def with_counts(table: Table, counts: Array) -> Table:
@@ -94,12 +85,12 @@ def with_counts(table: Table, counts: Array) -> Table:
     return replace(some, counts=kept, weights=weights)
 
 
-def _places_of_sets(table: Table, rows: Ints, names: Ints, keys: Array, counts: Ints) -> Ints:
+def _places_of_sets(table: Table, rows: Ints, set_ids: Ints, keys: Array, counts: Ints) -> Ints:
     """For each row, the place of its set in the order of dealing.
 
     Sets are sorted by their target, and then by their size. `counts` are the whole table's.
     """
-    sets = np.unique(names, return_inverse=True)[1]
+    sets = np.unique(set_ids, return_inverse=True)[1]
     strata = table.schema.target.strata(table.target, counts.astype(np.float64), rows, sets)
     sizes = sums(sets, counts[rows].astype(np.float64), 0)
     shuffled = np.zeros(len(sizes), np.uint64)

@@ -40,9 +40,9 @@ def grow(
     Args:
         job: Its limits are for the whole tree, `start` included.
         start: A tree to grow further. By default, one leaf.
-        leaves: Those of `start` to grow from. By default, all of them.
+        leaves: The leaves of `start` to grow from. By default, all of them.
         should_stop: Asked before each batch, to end growth early.
-        wrap: Takes the place of each first batch, as with one whose splits are preset.
+        wrap: Gives the batch to use for each of the first, such as one whose splits are preset.
     """
     target = source.schema.target
     first = source.recount(start) if start else one_leaf(source.stats, target, recipe.method)
@@ -91,7 +91,7 @@ class _Grower:
     def open_leaves(
         self, leaves: Sequence[int] | Ints | None, wrap: Callable[[Batch], Batch]
     ) -> list[OpenNodes]:
-        """Those of these leaves of the first tree that can be split."""
+        """Batches of the first tree's leaves, or of the given ones, that can be split."""
         first, opened = self.first, []
         ids = np.flatnonzero(first.is_leaf) if leaves is None else np.asarray(leaves, np.int64)
         can_split = self._can_split(first.counts.weighted, first.depths)

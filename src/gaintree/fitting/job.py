@@ -1,10 +1,8 @@
-"""What the user asked of a greedy learner, checked and with its defaults filled in."""
+"""What the user asked of a learner, checked and with its defaults filled in."""
 
 from dataclasses import dataclass, field
 
 from gaintree.fitting.validation import Validation
-from gaintree.fitting.verdicts import verdicts_upward
-from gaintree.support.arrays import Flags, Floats
 from gaintree.support.progress import Progress
 from gaintree.tree.decision import Decision
 from gaintree.tree.tree import Tree
@@ -13,29 +11,29 @@ from gaintree.tree.worksheet import PruningWorksheet
 
 @dataclass(frozen=True)
 class Job:
+    """The options of one fit, with columns by index, and the lists that the learner adds to."""
+
     max_depth: int | None = None
     max_leaves: int | None = None
     min_leaf: float | None = None  # real rows
     prune: bool = False
     split_first: tuple[int, ...] = ()
-    worksheet: bool = False  # keep every candidate of every node, and fill `prunings`
-    progress: Progress | None = None
     criterion: str | None = None  # one of the algorithm's `criteria`, or None for its first
     monotone: tuple[tuple[int, int], ...] = ()  # a column, and 1 or -1 for class 1 or the mean
+    time_limit: float | None = None
+    memory_limit: str | int | None = None
     decision: Decision = field(default_factory=Decision)
-    class_weights: tuple[
-        float, ...
-    ] = ()  # how much each class matters to the decision, if that differs
+    class_weights: tuple[float, ...] = ()  # how much each class matters to the decision
     validation: Validation | None = None  # takes the place of the algorithm's own pruning
+    progress: Progress | None = None
+    worksheet: bool = False  # keep every candidate of every node, and fill `prunings`
     prunings: list[PruningWorksheet] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)  # for the learner to add to
+    notices: list[str] = field(default_factory=list)
 
-    def pruned(self, tree: Tree, kept: Flags, loss: Floats, measure: str, rule: str) -> Tree:
-        """`tree.pruned(kept)`. A worksheet shows the `rule`, and the `loss` at each split."""
-        if self.worksheet:
-            verdicts = verdicts_upward(tree, kept, loss)
-            self.prunings.append(PruningWorksheet(tree, measure, rule, verdicts))
-        return tree.pruned(kept)
+    def directions(self, n_columns: int) -> tuple[int, ...]:
+        """`monotone` as a search takes it: 1, -1 or 0 for each column, or empty if it is unused."""
+        by_column = dict(self.monotone)
+        return tuple(by_column.get(at, 0) for at in range(n_columns)) if by_column else ()
 
     def validated(self, tree: Tree) -> Tree:
         """The tree, pruned against the validation rows."""

@@ -1,9 +1,14 @@
 """`max_leaves`: keeps the splits that growing best-first would have made."""
 
+import heapq
+
+import numpy as np
+
 from gaintree.errors import GaintreeError
 from gaintree.fitting.job import Job
-from gaintree.fitting.pruning import best_first, is_forced
-from gaintree.fitting.verdicts import verdicts_downward
+from gaintree.fitting.pruning import is_forced, steps_top_down
+from gaintree.support.arrays import Flags, Floats
+from gaintree.tree.evidence import TIE
 from gaintree.tree.tree import Tree
 from gaintree.tree.worksheet import PruningWorksheet
 
@@ -19,14 +24,23 @@ def within_leaf_limit(tree: Tree, job: Job) -> Tree:
         return tree
     check_forced_leaves(tree, job.max_leaves)
     loss = tree.method.criterion.loss(tree.counts.weighted)
-    kept = best_first(tree, loss, job.max_leaves)
+    kept = _best_first(tree, loss, job.max_leaves)
     if job.worksheet:
         measure = f"{tree.method.impurity} times {'weight' if tree.counts.is_weighted else 'rows'}"
         rule = RULE.format(max_leaves=job.max_leaves, measure=measure)
-        job.prunings.append(
-            PruningWorksheet(tree, measure, rule, verdicts_downward(tree, kept, loss))
-        )
+        job.prunings.append(PruningWorksheet(tree, measure, rule, steps_top_down(tree, kept, loss)))
     return tree.pruned(kept)
+
+
+def cutting_equals_growing(tree: Tree, max_leaves: int) -> bool:
+    """Whether cutting a full tree to `max_leaves` gives the tree that would grow under that limit.
+
+    It does unless growth would meet a split of too many branches, and so choose another.
+    """
+    kept = _best_first(tree, tree.method.criterion.loss(tree.counts.weighted), max_leaves)
+    room = max_leaves - tree.depths
+    is_met = np.append(True, kept[tree.parent[1:]]) & (room > 1)
+    return not (is_met & (tree.splits.n_branches > room)).any()
 
 
 def forced_leaves(tree: Tree) -> int:
@@ -40,3 +54,21 @@ def check_forced_leaves(tree: Tree, max_leaves: int) -> None:
             f"The splits of `split_first` make {needed} leaves, and `max_leaves` is {max_leaves}. "
             "Raise it, or name fewer columns."
         )
+
+
+def _best_first(tree: Tree, loss: Floats, max_leaves: int) -> Flags:
+    """Marks the splits that growth makes if it always takes the largest gain, after any forced."""
+    gains = np.rint(tree.falls(loss) / (TIE * loss[0] or 1))  # so that ties go to the first node
+    gains[is_forced(tree)] = np.inf
+    kept = np.zeros(len(tree), bool)
+    spare_leaves = max_leaves - 1
+    queue = [(-gains[0], 0)]
+    while queue and spare_leaves:
+        _, node = heapq.heappop(queue)
+        children = tree.children(node)
+        if 0 < len(children) - 1 <= spare_leaves:
+            kept[node] = True
+            spare_leaves -= len(children) - 1
+            for child in children:
+                heapq.heappush(queue, (-gains[child], child))
+    return kept

@@ -19,7 +19,10 @@ class NodeMembers(NamedTuple):
 
 
 class RowEnds:
-    """Where each row of a table, or each part of one, ends in a tree."""
+    """A table's rows, sorted by the node where each ends, so that any node's are a slice.
+
+    A row that a blank shares among branches is listed once for each of its parts.
+    """
 
     def __init__(self, router: Router, rows: Rows, n_rows: int) -> None:
         tree, ends = router.tree, router.ends(rows, 0, n_rows)
@@ -27,13 +30,14 @@ class RowEnds:
         parts = [Parts(whole, ends[whole], np.ones(len(whole)))]
         parts += router.parts(rows, blended, ~ends[blended])
         which, nodes, shares = map(np.concatenate, zip(*parts, strict=True))
-        # In the order in which nodes print, those below a node come straight after it.
+        # In preorder, a node's descendants come straight after it.
         numbers = tree.numbers[nodes].astype(np.min_scalar_type(len(tree)))
         order = np.argsort(numbers, kind="stable")
-        self._rows, self._shares = which[order], shares[order] if len(blended) else None
+        self._rows = which[order]
+        self._shares = shares[order] if len(blended) else None
         before = offsets(np.bincount(numbers, minlength=len(tree) + 1))
         self._starts = before[tree.numbers]
-        self._stops = before[tree.numbers + tree.sum_upward(np.ones(len(tree))).astype(int)]
+        self._stops = before[tree.numbers + tree.subtree_sizes]
 
     @classmethod
     def of(cls, tree: Tree, table: Table) -> Self:

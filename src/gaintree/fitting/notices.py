@@ -20,8 +20,8 @@ RARE_ROWS = 5  # a value in fewer is rare
 MANY_VALUES = 20  # a textbook's table has only rare values
 TEXTBOOK_TABLE = 50  # in fewer rows, one column often decides all
 AMPLE_LEAF = 10  # smaller leaves may fit their rows by chance
-STEP_ROWS = 2
-GIVEAWAY_SKILL, GIVEAWAY_SHARE = 0.95, 0.9
+STEP_ROWS = 2  # but along a number, leaves of so few rows count
+LEAK_SKILL, LEAK_SHARE = 0.95, 0.9  # a column that explains so much, in so many rows, is a leak
 TREND_ROWS = 5_000
 CLEAR_TREND = 12  # times one row's deviance: about three and a half standard errors
 
@@ -54,14 +54,13 @@ def leakage_notices(schema: Schema, tree: Tree) -> Iterator[str]:
         return
     column = tree.splits.column[0]
     alone = tree.pruned((tree.splits.column == column) & (tree.counts.rows.total >= 2 * AMPLE_LEAF))
+    rows = alone.counts.rows
     # Many small steps along a number can follow only a target that truly goes with it.
     for least in (AMPLE_LEAF, STEP_ROWS) if schema.columns[column].numeric else (AMPLE_LEAF,):
-        leaves = alone.counts.rows.take(
-            np.flatnonzero(alone.is_leaf & (alone.counts.rows.total >= least))
-        )
-        if is_most := leaves.total.sum() >= GIVEAWAY_SHARE * tree.counts.rows.total[0]:
+        leaves = rows.take(np.flatnonzero(alone.is_leaf & (rows.total >= least)))
+        if covers_most := leaves.total.sum() >= LEAK_SHARE * rows.total[0]:
             break
-    if is_most and (skill := tree.target.share_explained(leaves)) >= GIVEAWAY_SKILL:
+    if covers_most and (skill := tree.target.share_explained(leaves)) >= LEAK_SKILL:
         yield Notice(
             f"Column {schema.columns[column].name!r} alone gives the answer away: it accounts for "
             f"{format_share(skill)} of the variation in {schema.target.name!r}. If it is known "
@@ -70,7 +69,7 @@ def leakage_notices(schema: Schema, tree: Tree) -> Iterator[str]:
 
 
 def nothing_learned_notices(tree: Tree, source: Source, job: Job) -> list[str]:
-    """Why a tree gives every row the same answer, or does not use a monotone column."""
+    """Notices that say why a tree gives every row one answer, or leaves out a monotone column."""
     target = source.schema.target
     if not tree.counts.weighted.mixed[0]:
         return [
@@ -104,7 +103,7 @@ def _against_their_trend(tree: Tree, source: Source) -> list[str]:
 
 
 def _trend(table: Table, index: int) -> int:
-    """1 or -1 if the target clearly rises or falls from a column's lower half to its upper."""
+    """Whether the target clearly rises (1) or falls (-1) between a column's halves, or else 0."""
     cells, target = table.columns[index], table.schema.target
     rows = np.flatnonzero(cells == cells if cells.dtype.kind == "f" else cells >= 0)
     if not len(rows):

@@ -19,19 +19,22 @@ TIMES = (Kind.DATE, Kind.DURATION)
 
 
 class Ranking(NamedTuple):
-    """The score of each column at each node. The eligible one with the highest score wins."""
+    """The scores of a batch, as columns × nodes. The highest of the eligible wins each node."""
 
     score: Floats
     eligible: Flags
-    charge: Floats  # what was taken off the gain
+    penalty: Floats  # taken off the gain, for the number of splits that were compared
 
 
 Rank: TypeAlias = Callable[[Candidates, Nodes], Ranking]
-Place: TypeAlias = Callable[[Ints, Floats, Floats], Floats]  # columns, lows, highs to thresholds
+# Gives the threshold in each gap, from its column and the values on its two sides.
+Place: TypeAlias = Callable[[Ints, Floats, Floats], Floats]
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """Which splits to search, how to rank them, where to put a threshold, and that in words."""
+
     search: Search
     rank: Rank
     place: Place
@@ -43,7 +46,7 @@ def by_gain(candidates: Candidates, nodes: Nodes) -> Ranking:
     return Ranking(candidates.gain, candidates.gain > -np.inf, np.zeros_like(candidates.gain))
 
 
-def placing(schema: Schema, between_numbers: Callable[[Floats, Floats], Floats]) -> Place:
+def threshold_placer(schema: Schema, between_numbers: Callable[[Floats, Floats], Floats]) -> Place:
     """The function that places a threshold in a gap, for each kind of column."""
     is_time = np.array([column.kind in TIMES for column in schema.columns])
     is_ordinal = np.array([column.ordinal for column in schema.columns])
@@ -59,13 +62,13 @@ def placing(schema: Schema, between_numbers: Callable[[Floats, Floats], Floats])
     return place
 
 
-def placed(splits: Splits, highs: Floats, place: Place, schema: Schema) -> Splits:
-    """The splits that the search gave, with a threshold placed within each gap."""
+def with_thresholds(splits: Splits, highs: Floats, place: Place, schema: Schema) -> Splits:
+    """The search's splits, with a threshold in the gap between each cut and its one of `highs`."""
     columns = np.repeat(splits.column, np.diff(splits.cut_start))
-    return in_runs(replace(splits, cuts=place(columns, splits.cuts, highs)), schema)
+    return with_ordinal_groups(replace(splits, cuts=place(columns, splits.cuts, highs)), schema)
 
 
-def in_runs(splits: Splits, schema: Schema) -> Splits:
+def with_ordinal_groups(splits: Splits, schema: Schema) -> Splits:
     """The splits, with each cut of an ordinal column restated as two groups of its levels."""
     n_levels = np.zeros(len(splits), np.int64)
     for index in set(splits.column.tolist()) - {LEAF}:  # not all columns, which may be very many
@@ -77,10 +80,10 @@ def in_runs(splits: Splits, schema: Schema) -> Splits:
     last_left = np.full(len(splits), np.inf)
     last_left[n_cuts > 0] = splits.cuts
     n_routes = np.diff(splits.route_start) + n_levels
-    listed = np.repeat(~ordinal, n_routes)
+    is_unordered = np.repeat(~ordinal, n_routes)
     codes = spans(np.zeros_like(n_routes), n_routes).astype(np.int32)
     branches = (codes > np.repeat(last_left, n_routes)).astype(np.int32)
-    codes[listed], branches[listed] = splits.route_codes, splits.route_branches
+    codes[is_unordered], branches[is_unordered] = splits.route_codes, splits.route_branches
     return replace(
         splits,
         cut_start=offsets(n_cuts * ~ordinal),

@@ -1,36 +1,37 @@
-"""Works a learned tree through again for the worksheet: each node's rows and count tables."""
+"""The worksheet of `--steps`: each node's rows, and the counts of each split that was scored."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from gaintree.fitting.branches import RowsAtNode, counted_stump
 from gaintree.fitting.competitors import AllCompetitors
-from gaintree.fitting.draft import stump
 from gaintree.fitting.job import Job
 from gaintree.fitting.members import NodeMembers, RowEnds
-from gaintree.predict.counting import count_table
 from gaintree.sources.memory import MemorySource
-from gaintree.table.table import Table
 from gaintree.tree.evidence import TIE, Reason
-from gaintree.tree.split import BLEND, STOP
+from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
 from gaintree.tree.worksheet import CandidateSplit, NodeWorksheet, RowList, ScoredSplit, Worksheet
 
 
-def with_working(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Worksheet]:
-    """The tree without its lists of Tried, and the worksheet's arithmetic made from them."""
-    competitors = tree.competitors
-    all_candidates = competitors.tried if isinstance(competitors, AllCompetitors) else None
-    tree = replace(
-        tree,
-        competitors=competitors.best() if isinstance(competitors, AllCompetitors) else competitors,
-    )
+def with_worksheet(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Worksheet]:
+    """Makes the worksheet of a tree that was learned under a job that asked for one.
+
+    Returns:
+        The tree with only the competitors that a model keeps, and the worksheet.
+    """
+    candidates = np.full(len(tree), None)
+    if isinstance(tree.competitors, AllCompetitors):
+        candidates = tree.competitors.candidates
+        tree = replace(tree, competitors=tree.competitors.best_few())
     impurities = tree.method.criterion.impurity(tree.counts.weighted).tolist()
-    ends, nodes = RowEnds.of(tree, source.table), []
-    for node, impurity in enumerate(impurities):
-        tried = None if all_candidates is None else all_candidates[node]
-        nodes.append(node_working(tree, node, impurity, source, ends.at(node), tried or ()))
+    ends = RowEnds.of(tree, source.table)
+    nodes = [
+        node_working(tree, node, impurity, source, ends.at(node), candidates[node] or ())
+        for node, impurity in enumerate(impurities)
+    ]
     return tree, Worksheet(nodes, job.prunings)
 
 
@@ -40,44 +41,40 @@ def node_working(
     impurity: float,
     source: MemorySource,
     members: NodeMembers,
-    tried: Sequence[CandidateSplit],
+    candidates: Sequence[CandidateSplit],
 ) -> NodeWorksheet:
-    """A node's rows, and the splits that were tried there, each worked out in full."""
-    table, split = source.table, tree.splits[node]
+    """The worksheet of one node: its rows, and each candidate with the counts of its branches."""
+    table, split, competitors = source.table, tree.splits[node], tree.competitors
     positions = members.rows if table.positions is None else table.positions[members.rows]
-    rows = RowList(positions, table.row_names(members.rows))
-    if not split or not tried:
-        return NodeWorksheet(rows)
-    if tree.reasons[node] == Reason.SCORED:  # its threshold may since have been restated
-        own = {
-            "split": split,
-            "gain": tree.competitors.gain[node, 0],
-            "score": tree.competitors.score[node, 0],
-        }
-        tried = [
-            replace(each, **own) if each.split.column == split.column else each for each in tried
+    row_list = RowList(positions, table.row_names(members.rows))
+    if not split or not candidates:
+        return NodeWorksheet(row_list)
+    winner, best = competitors.column[node, 0], competitors.score[node, 0]
+    if tree.reasons[node] == Reason.SCORED:  # its threshold may have moved since it was scored
+        final = {"split": split, "gain": competitors.gain[node, 0], "score": best}
+        candidates = [
+            replace(each, **final) if each.split.column == split.column else each
+            for each in candidates
         ]
-    winner, best = tree.competitors.column[node, 0], tree.competitors.score[node, 0]
-    tied = [
+    tied = tuple(
         each.split.column
-        for each in tried
+        for each in candidates
         if each.eligible and abs(each.score - best) <= TIE * impurity
-    ]
-    here = source.part(*members).table
+        if each.split.column != winner
+    )
+    rows = RowsAtNode(table, members)
     return NodeWorksheet(
-        rows,
-        tuple(_worked_out(each, tree, here) for each in tried),
-        tuple(column for column in tied if column != winner),
+        row_list, tuple(_with_counts(each, rows, tree) for each in candidates), tied
     )
 
 
-def _worked_out(tried: CandidateSplit, tree: Tree, table: Table) -> ScoredSplit:
-    """A split with the stats of its branches, counted on the rows of its node."""
-    shares = tried.split.blank == BLEND
-    split = replace(tried.split, blank=STOP) if shares else tried.split
-    counts = count_table(stump(split, tree), table)
-    branches = np.arange(1, split.n_branches + 1)
-    stats, rows = counts.weighted.take(branches), counts.rows.total[branches]
-    left_out = float(counts.weighted.total[0] - stats.total.sum())
-    shared = left_out if shares and left_out > TIE * counts.weighted.total[0] else 0.0
-    return ScoredSplit(**vars(tried), stats=stats, rows=rows, shared_weight=shared)
+def _with_counts(candidate: CandidateSplit, rows: RowsAtNode, tree: Tree) -> ScoredSplit:
+    split = candidate.split
+    counts = counted_stump(split, rows.of_column(split.column), tree).counts
+    branches = counts.take(np.arange(1, split.n_branches + 1))
+    weight = counts.weighted.total[0]
+    left_out = float(weight - branches.weighted.total.sum())
+    shared = left_out if split.blank == BLEND and left_out > TIE * weight else 0.0
+    return ScoredSplit(
+        **vars(candidate), stats=branches.weighted, rows=branches.rows.total, shared_weight=shared
+    )

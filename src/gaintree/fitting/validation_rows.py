@@ -23,16 +23,18 @@ from gaintree.tree.worksheet import RowList
 
 
 class ValidationRows:
-    def __init__(self, frame: Frame, source: Source, roles: TableOptions) -> None:
-        """It is weighed as the training table is, by those columns of `roles` that it has."""
-        self.frame, self.source, self.class_weight = frame, source, roles.class_weight
-        self.labelled, left_out = read_second_table("validation", source.schema, frame, roles)
+    """The rows of a validation table, weighed by the same options as the training rows."""
+
+    def __init__(self, frame: Frame, source: Source, options: TableOptions) -> None:
+        self.frame, self.source, self.class_weight = frame, source, options.class_weight
+        self.labelled, left_out = read_second_table("validation", source.schema, frame, options)
         self.notices = [*frame.notices, *left_out]
 
     def pruning(self, when: str) -> Validation:
         return Validation(when, self.count)
 
     def count(self, tree: Tree) -> HeldOut:
+        """The rows that reach each node of a tree."""
         schema = self.source.schema
         predictor = Predictor(schema, tree)
         with Workers(1) as workers:

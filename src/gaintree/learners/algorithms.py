@@ -123,11 +123,10 @@ def algorithm_for(options: TreeOptions, table: Table) -> Algorithm:
 
 
 def _may_be_tiny(table: Table) -> bool:
-    """False if the first rows and columns already hold too many distinct rows, as most do."""
+    """Whether a table may have few distinct rows. Its first cells rule that out for most."""
     corner = [cells[: 4 * TINY_TABLE].astype(float) for cells in table.columns[:TINY_TABLE]]
-    return (
-        len({row.tobytes() for row in np.nan_to_num(np.column_stack(corner)) + 0.0}) <= TINY_TABLE
-    )
+    rows = np.nan_to_num(np.column_stack(corner)) + 0.0
+    return len({row.tobytes() for row in rows}) <= TINY_TABLE
 
 
 def needs_of(options: TreeOptions) -> AlgorithmNeeds:

@@ -22,7 +22,7 @@ from gaintree.tree.tree import Tree
 
 MIN_LEAF = 2
 SIDE_SHARE, SIDE_CAP = 0.1, 25  # of the rows for each class, on each side of a threshold
-MANY_VALUES = 0.3  # of the table's rows
+MANY_VALUES = 0.3  # of the table's rows; a column with so many is left out of the average gain
 NEAR_AVERAGE = 1e-3
 METHOD = Method(
     Criterion.ENTROPY,
@@ -57,6 +57,7 @@ def learn(source: Source, job: Job) -> Tree:
 
 
 def pruned(tree: Tree, source: Source, job: Job) -> Tree:
+    """The tree after any pruning, by validation rows or C4.5's estimates, and `max_leaves`."""
     if job.validation:
         tree = job.validated(tree)
     elif job.prune:
@@ -68,8 +69,9 @@ def pruned(tree: Tree, source: Source, job: Job) -> Tree:
 def _by_gain_ratio(
     ordered: Flags, averaged: Flags, candidates: Candidates, nodes: Nodes
 ) -> Ranking:
-    charge = candidates.bits / nodes.weight
-    gain = candidates.gain - charge
+    """Ranks by gain ratio the splits that have at least the mean gain of the `averaged` columns."""
+    penalty = candidates.bits / nodes.weight
+    gain = candidates.gain - penalty
     usable = np.where(ordered, gain > TOLERANCE, gain > -np.inf)
     counted = usable & averaged
     n_counted = counted.sum(axis=0)
@@ -78,11 +80,11 @@ def _by_gain_ratio(
         gain, candidates.split_info, np.zeros_like(gain), where=candidates.split_info > 0
     )
     eligible = usable & (n_counted > 0) & (gain >= average - NEAR_AVERAGE) & (ratio > TOLERANCE)
-    return Ranking(ratio, eligible, charge)
+    return Ranking(ratio, eligible, penalty)
 
 
 def _table_values(coded: CodedColumns, columns: Ints, low: Floats, high: Floats) -> Floats:
-    """The largest value in the whole table that is not above the midpoint."""
+    """C4.5's threshold in each gap: the largest value in the table not above its midpoint."""
     result = midpoints(low, high)
     for column in np.unique(columns).tolist():
         values, here = coded.columns[column].highs, columns == column

@@ -7,7 +7,7 @@ from gaintree.fitting.cost_complexity import prune_by_cross_validation
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import within_leaf_limit
-from gaintree.fitting.recipe import Recipe, by_gain, placing
+from gaintree.fitting.recipe import Recipe, by_gain, threshold_placer
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.tree.criterion import Criterion
@@ -23,21 +23,18 @@ MONOTONE_RULE = " A split is passed over if it would go against a monotone direc
 
 def recipe(source: Source, job: Job) -> Recipe:
     criterion = CRITERIA[job.criterion] if job.criterion else source.schema.target.criterion
-    directions = dict(job.monotone)
-    every = range(len(source.schema.columns) if directions else 0)
     search = Search(
         criterion,
         Blanks.LEARNED_SIDE,
         subsets=True,
         min_leaf=job.min_leaf or 0,
         most_exhaustive=MOST_EXHAUSTIVE,
-        directions=tuple(directions.get(column, 0) for column in every),
-        bounded=bool(directions),
+        directions=job.directions(len(source.schema.columns)),
     )
     rule = f"The largest fall in {criterion.words} wins, and of equals the first column."
-    rule += MONOTONE_RULE * bool(directions)
+    rule += MONOTONE_RULE * bool(job.monotone)
     return Recipe(
-        search, by_gain, placing(source.schema, midpoints), Method(criterion, "gain", rule)
+        search, by_gain, threshold_placer(source.schema, midpoints), Method(criterion, "gain", rule)
     )
 
 

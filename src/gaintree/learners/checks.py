@@ -11,7 +11,9 @@ from gaintree.errors import GaintreeError, suggestion
 from gaintree.fitting.job import Job
 from gaintree.learners.algorithms import ALGORITHMS, COMPACT, ID3, Algorithm
 from gaintree.options import AUTO, OPTIONS, TreeOptions, is_a, without_defaults
+from gaintree.sources.source import Source
 from gaintree.support.memory import budget
+from gaintree.tree.decision import Decision
 from gaintree.tree.schema import Schema
 
 DIRECTIONS = {"increasing": 1, "decreasing": -1}
@@ -19,7 +21,7 @@ AGAINST_VALIDATION = ("pre", "post")
 
 
 def check_options(options: TreeOptions) -> None:
-    """Refuses what is wrong whatever the data, before any is read."""
+    """Refuses the options that are wrong whatever the data, before any is read."""
     names = (AUTO, *ALGORITHMS)
     if options.algorithm not in names:
         raise GaintreeError(
@@ -87,30 +89,29 @@ def _check_algorithm(algorithm: Algorithm, options: TreeOptions) -> None:
         )
 
 
-def job_for(
-    algorithm: Algorithm, options: TreeOptions, schema: Schema, n_rows: float, positive: int | None
-) -> Job:
-    """The options as a Job, with columns by index, after the checks that need the table.
-
-    `positive` is the code of the class whose rate `monotone` constrains.
-    """
+def job_for(algorithm: Algorithm, options: TreeOptions, source: Source, decision: Decision) -> Job:
+    """The options as a Job, with columns by index, after the checks that need the table."""
+    schema = source.schema
     _check_algorithm(algorithm, options)
     if options.criterion is not None and not schema.target.has_classes:
         raise GaintreeError(
             f"`criterion` is for classes, and this tree goes by {schema.target.criterion.words}. "
             "Leave it out, or set `task` to classification."
         )
+    prune = algorithm.prunes_by_default if options.prune is None else bool(options.prune)
+    first = [column_named(schema, name, "`split_first`") for name in _names(options.split_first)]
     return Job(
         max_depth=options.max_depth,
         max_leaves=options.max_leaves,
-        min_leaf=options.min_leaf and least_rows(options.min_leaf, n_rows),
-        prune=options.validation is not None
-        or (algorithm.prunes_by_default if options.prune is None else bool(options.prune)),
-        split_first=tuple(
-            column_named(schema, name, "`split_first`") for name in _names(options.split_first)
-        ),
+        min_leaf=options.min_leaf and least_rows(options.min_leaf, source.n_rows),
+        prune=prune or options.validation is not None,
+        split_first=tuple(first),
         criterion=options.criterion,
-        monotone=_directions(schema, options.monotone or {}, positive),
+        monotone=_directions(schema, options.monotone or {}, decision.positive),
+        time_limit=options.time_limit,
+        memory_limit=options.memory_limit,
+        decision=decision,
+        class_weights=decision.class_weights(source.stats[0]),
     )
 
 
@@ -163,7 +164,7 @@ def _check_monotone(monotone: object) -> None:
 def _directions(
     schema: Schema, monotone: Mapping[str, str], positive: int | None
 ) -> tuple[tuple[int, int], ...]:
-    """The monotone constraints, as the learners take them.
+    """The monotone constraints, which were given for the rate of the class `positive`.
 
     Returns:
         Sorted pairs of a column's index and 1 or -1: whether the mean, or the rate of class 1,

@@ -6,7 +6,7 @@ from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Blanks, Search
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.recipe import Ranking, Recipe, by_gain, placing
+from gaintree.fitting.recipe import Ranking, Recipe, by_gain, threshold_placer
 from gaintree.learners import c45
 from gaintree.sources.source import Source
 from gaintree.tree.criterion import Criterion
@@ -39,7 +39,7 @@ def recipe(source: Source, job: Job) -> Recipe:
     method = METHODS[job.criterion or "entropy"]
     search = Search(method.criterion, Blanks.OWN_BRANCH, subsets=False, min_leaf=job.min_leaf or 0)
     rank = _by_gain_ratio if job.criterion == "gain_ratio" else by_gain
-    return Recipe(search, rank, placing(source.schema, midpoints), method)
+    return Recipe(search, rank, threshold_placer(source.schema, midpoints), method)
 
 
 def learn(source: Source, job: Job) -> Tree:
@@ -48,6 +48,6 @@ def learn(source: Source, job: Job) -> Tree:
 
 def _by_gain_ratio(candidates: Candidates, nodes: Nodes) -> Ranking:
     ranking = by_gain(candidates, nodes)
-    divisible = ranking.eligible & (candidates.split_info > 0)
-    ratio = np.divide(candidates.gain, candidates.split_info, ranking.score.copy(), where=divisible)
+    has_ratio = ranking.eligible & (candidates.split_info > 0)
+    ratio = np.divide(candidates.gain, candidates.split_info, ranking.score.copy(), where=has_ratio)
     return ranking._replace(score=ratio)

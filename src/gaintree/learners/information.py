@@ -14,9 +14,10 @@ from gaintree.errors import GaintreeError, warn_of
 from gaintree.fitting.branches import Branches, RowsAtNode, SplitCounter, SplitCounts
 from gaintree.fitting.competitors import all_candidates
 from gaintree.fitting.draft import one_leaf
-from gaintree.fitting.recipe import Recipe, placed
-from gaintree.learners.algorithms import ID3, algorithm_for, chosen_algorithm, needs_of
-from gaintree.learners.checks import check_options, job_for
+from gaintree.fitting.recipe import Recipe, with_thresholds
+from gaintree.learners.algorithms import ID3, chosen_algorithm, needs_of
+from gaintree.learners.checks import check_options
+from gaintree.learners.task import Task
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
@@ -24,7 +25,6 @@ from gaintree.sources.source import Batch
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
-from gaintree.targets.decisions import decision_of
 from gaintree.targets.labels import typed_labels
 from gaintree.tree.column import Column, Value
 from gaintree.tree.conditions import branch_conditions
@@ -68,9 +68,7 @@ class Gain:
     gain_ratio: float = 0.0
     threshold: float | None = None
     groups: tuple[tuple[Value, ...], ...] | None = None  # the categories of each branch
-    branches: Branches = field(
-        default_factory=Branches
-    )  # a record for each, with its rows and its rate or mean
+    branches: Branches = field(default_factory=Branches)  # each one's rows, and its rate or mean
     score: float = 0.0  # what the algorithm ranks by
 
 
@@ -100,30 +98,31 @@ class Gains(Mapping[str, Gain]):
         return len(self.by_column)
 
     def __repr__(self) -> str:
-        columns = {column.name: column for column in self.schema.columns}
-        worded = {
-            name: " | ".join(gain.branches.labels)
-            for name, gain in self.items()
-            if self._needs_words(columns[name])
-        }
-        has_cuts = any(gain.threshold is not None for gain in self.values())
-        scored = self.ranked_by != "gain"
-        table = [["column", "gain", f"{self.measure} after", "split info", "gain ratio"]]
-        table[0] += ["score"] * scored + ["threshold"] * has_cuts
-        for name, gain in self.items():
-            numbers = [gain.gain, gain.impurity_after, gain.split_info, gain.gain_ratio]
-            table.append([format_value(name), *map(self._figure, numbers + [gain.score] * scored)])
-            cut = "" if gain.threshold is None else format_ordered(columns[name], gain.threshold)
-            table[-1] += [cut] * has_cuts
-        splits = ["split" if any(worded.values()) else "", *(worded.get(name, "") for name in self)]
-        lines = [f"{a}  {b}" if b else a for a, b in zip(_lines(table), splits, strict=True)]
         place = f" at node {self.node}" if self.node else ""
         heading = (
             f"{self.algorithm}: the {'weighted ' * self.weighted}{self.measure} of "
             f"{format_value(self.schema.target.name)}{place} is {self._figure(self.impurity)}"
         )
-        notes = [f"The score is {self.algorithm}'s {self.ranked_by}."] * scored
-        return "\n".join([heading, "", *lines, "", *notes, self.blank_rule or ""]).rstrip()
+        has_score = self.ranked_by != "gain"
+        notes = [f"The score is {self.algorithm}'s {self.ranked_by}."] if has_score else []
+        lines = [heading, "", *self._table_lines(has_score), "", *notes, self.blank_rule or ""]
+        return "\n".join(lines).rstrip()
+
+    def _table_lines(self, has_score: bool) -> list[str]:
+        """A heading and a line for each column: its figures, and then any split in words."""
+        columns = {column.name: column for column in self.schema.columns}
+        has_cuts = any(gain.threshold is not None for gain in self.values())
+        heading = ["column", "gain", f"{self.measure} after", "split info", "gain ratio"]
+        table, splits = [heading + ["score"] * has_score + ["threshold"] * has_cuts], []
+        for name, gain in self.items():
+            column = columns[name]
+            numbers = [gain.gain, gain.impurity_after, gain.split_info, gain.gain_ratio]
+            figures = map(self._figure, numbers + [gain.score] * has_score)
+            cut = "" if gain.threshold is None else format_ordered(column, gain.threshold)
+            table.append([format_value(name), *figures, *[cut] * has_cuts])
+            splits.append(" | ".join(gain.branches.labels) if self._needs_words(column) else "")
+        rows = zip(_aligned_rows(table), ["split" if any(splits) else "", *splits], strict=True)
+        return [f"{row}  {split}" if split else row for row, split in rows]
 
     def _needs_words(self, column: Column) -> bool:
         """Whether a column's split is more than a threshold, or than a branch for each value."""
@@ -147,16 +146,20 @@ def gains(
 
     By default the algorithm is id3 for classes, and that of `learn` for any other target.
     """
-    roles, _, files = grouped("gains", options, OPTIONS)
-    result = gains_of(data, replace(roles, target=target), algorithm, criterion, files)
+    table_options, _, files = grouped("gains", options, OPTIONS)
+    result = gains_of(data, replace(table_options, target=target), algorithm, criterion, files)
     warn_of(result.notices)
     return result
 
 
 def gains_of(
-    data: Any, roles: TableOptions, name: str | None, criterion: str | None, files: FileOptions
+    data: Any,
+    table_options: TableOptions,
+    name: str | None,
+    criterion: str | None,
+    files: FileOptions,
 ) -> Gains:
-    """`gains`, with its options in their groups. `name` is the algorithm's."""
+    """Each column's best split of the whole table, by the algorithm of this `name`, if any."""
     options = TreeOptions(name or ID3.name, criterion=criterion)
     check_options(options)
     if not chosen_algorithm(options).scores_splits:
@@ -164,23 +167,23 @@ def gains_of(
             f"The {options.algorithm} algorithm scores whole trees, not splits. Choose another."
         )
     with Workers() as workers:
-        frame = whole_frame(data, roles.columns, files, "`gains`")
+        frame = whole_frame(data, table_options.columns, files, "`gains`")
         needs = needs_of(options)
         if name is None and criterion is None:
             needs = replace(needs, only_classifies=False, interprets=_has_no_classes)
-        table = training_table(frame, roles, needs, workers)
+        table = training_table(frame, table_options, needs, workers)
         if name is None and not table.schema.target.has_classes:
             options = TreeOptions()
-        algorithm = algorithm_for(options, table)
-        source = MemorySource.of(table, algorithm.binned, workers)
-        job = job_for(algorithm, options, table.schema, table.n_rows, None)
-        recipe = algorithm.recipe(source, job)
+        options = replace(options, positive=table_options.positive)
+        task = Task.in_memory(table, table_options, options, workers)
+        source, algorithm = task.source, task.algorithm
+        assert isinstance(source, MemorySource)
+        recipe = algorithm.recipe(source, task.job)
         root = source.root(recipe.search)
         leaf = one_leaf(source.stats, table.schema.target, recipe.method)
-        rows = table.schema.target.stats(source.unweighted().stats)
-        leaf = leaf.with_decision(decision_of(table.schema, rows, roles.positive))
-        divider = SplitCounter(leaf, 0, RowsAtNode(table), None, workers)
-        found = gains_at(source, root, divider, best_splits(root, recipe), recipe, algorithm.name)
+        leaf = leaf.with_decision(task.decision)
+        counter = SplitCounter(leaf, 0, RowsAtNode(table), None, workers)
+        found = gains_at(source, root, counter, best_splits(root, recipe), recipe, algorithm.name)
     by_column = {column.name: found[column.name] for column in table.schema.columns}
     return replace(found, by_column=by_column, notices=table.notices, ranked_by="gain")
 
@@ -191,45 +194,47 @@ def _has_no_classes(table: Table | None) -> bool:
 
 
 def best_splits(node: Batch, recipe: Recipe) -> list[CandidateSplit]:
-    """That of each column that can split a batch's one node, with the algorithm's choice first."""
-    candidates = node.score()
-    (tried,) = all_candidates(node, candidates, recipe.rank(candidates, node.nodes), recipe)
+    """The best split on each column that can split a batch's one node, from the winner down."""
+    scored = node.score()
+    (candidates,) = all_candidates(node, scored, recipe.rank(scored, node.nodes), recipe)
     tie = float(node.nodes.tolerance[0]) or TIE
-    best = max((each.score for each in tried if each.eligible), default=0.0)
-    tried.sort(key=lambda each: (not each.eligible, int((best - each.score) / tie)))
-    return [_placed_exactly(each, node, recipe) for each in tried[:1]] + tried[1:]
+    best = max((each.score for each in candidates if each.eligible), default=0.0)
+    candidates.sort(key=lambda each: (not each.eligible, int((best - each.score) / tie)))
+    return [_placed_exactly(each, node, recipe) for each in candidates[:1]] + candidates[1:]
 
 
-def _placed_exactly(tried: CandidateSplit, node: Batch, recipe: Recipe) -> CandidateSplit:
+def _placed_exactly(winner: CandidateSplit, node: Batch, recipe: Recipe) -> CandidateSplit:
     """The winner, with its cut where growth puts it: at the best value near the best bin."""
-    splits = placed(*node.splits(np.array([tried.split.column])), recipe.place, node.schema)
-    if (split := splits[0]) is None or split == tried.split:
-        return tried
+    splits, highs = node.splits(np.array([winner.split.column]))
+    splits = with_thresholds(splits, highs, recipe.place, node.schema)
+    if (split := splits[0]) is None or split == winner.split:
+        return winner
     stats = node.divide(splits)
-    gain = float(node.nodes.impurity[0]) - _after(recipe.search.criterion, stats)
+    gain = float(node.nodes.impurity[0]) - _mean_impurity(recipe.search.criterion, stats)
     split_info = float(Criterion.ENTROPY.impurity(stats.total[None])[0])
-    return replace(tried, split=split, gain=gain, split_info=split_info, score=gain - tried.charge)
+    score = gain - winner.charge
+    return replace(winner, split=split, gain=gain, split_info=split_info, score=score)
 
 
 def gains_at(
     source: MemorySource,
     node: Batch,
-    divider: SplitCounter,
-    tried: Sequence[CandidateSplit],
+    counter: SplitCounter,
+    candidates: Sequence[CandidateSplit],
     recipe: Recipe,
     algorithm: str,
 ) -> Gains:
-    """In the order of `tried`, and then the columns that have no split."""
+    """The Gains of a batch's one node: first its `candidates`, then the columns with no split."""
     schema, search = source.schema, recipe.search
-    divisions = divider.all_divided([each.split for each in tried], node)
+    all_counts = counter.all_divided([each.split for each in candidates], node)
     by_column = {
-        schema.columns[each.split.column].name: gain_of(each, schema, division, search.criterion)
-        for each, division in zip(tried, divisions, strict=True)
+        schema.columns[each.split.column].name: _gain_of(each, schema, counts, search.criterion)
+        for each, counts in zip(candidates, all_counts, strict=True)
     }
     impurity = float(node.nodes.impurity[0]) + 0.0
-    whole = _after(Criterion.ENTROPY, node.nodes.stats) if schema.target.has_classes else None
+    unsplit = Gain(0.0, impurity, _entropy_after(schema, node.nodes.stats))
     for column in schema.columns:
-        by_column.setdefault(column.name, Gain(0.0, impurity, whole))
+        by_column.setdefault(column.name, unsplit)
     return Gains(
         by_column,
         schema,
@@ -243,33 +248,38 @@ def gains_at(
     )
 
 
-def gain_of(
-    tried: CandidateSplit, schema: Schema, division: SplitCounts, criterion: Criterion
+def _gain_of(
+    candidate: CandidateSplit, schema: Schema, counts: SplitCounts, criterion: Criterion
 ) -> Gain:
-    split = tried.split
+    split = candidate.split
     column = schema.columns[split.column]
-    stats = division.placed
+    stats = counts.placed
     groups = [tuple(column.categories[code] for code in group) for group in split.groups if group]
     conditions = branch_conditions(schema, split)
     return Gain(
-        gain=tried.gain,
-        impurity_after=_after(criterion, stats),
-        entropy_after=_after(Criterion.ENTROPY, stats) if schema.target.has_classes else None,
-        split_info=tried.split_info,
-        gain_ratio=tried.gain / tried.split_info if tried.split_info > 0 else 0.0,
+        gain=candidate.gain,
+        impurity_after=_mean_impurity(criterion, stats),
+        entropy_after=_entropy_after(schema, stats),
+        split_info=candidate.split_info,
+        gain_ratio=candidate.gain / candidate.split_info if candidate.split_info > 0 else 0.0,
         threshold=split.cuts[0] if split.cuts else None,
         groups=tuple(groups) or None,
-        branches=division.branches(list(map(str, conditions)), [each.label for each in conditions]),
-        score=tried.score,
+        branches=counts.branches(list(map(str, conditions)), [each.label for each in conditions]),
+        score=candidate.score,
     )
 
 
-def _after(criterion: Criterion, stats: NodeStats) -> float:
+def _entropy_after(schema: Schema, stats: NodeStats) -> float | None:
+    return _mean_impurity(Criterion.ENTROPY, stats) if schema.target.has_classes else None
+
+
+def _mean_impurity(criterion: Criterion, stats: NodeStats) -> float:
+    """The impurity after a split: that of its branches, averaged by their weights."""
     return float(np.average(criterion.impurity(stats), weights=stats.total)) + 0.0
 
 
-def _lines(table: Sequence[Sequence[str]]) -> Iterator[str]:
-    """One for each row, though a long name has a line to itself."""
+def _aligned_rows(table: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The aligned text of each row of a table. That takes two lines where a name is long."""
     lines = aligned(table)
     for row in table:
         line = next(lines)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.counts import hash_kernel
-from gaintree.counts.equal_rows import merged
+from gaintree.counts.equal_rows import merge_rows
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
@@ -56,7 +56,9 @@ class Drawn(NamedTuple):
     def distinct(self) -> "Drawn":
         """Each row once, in the order of the hashes."""
         hashes, numbers = np.unique(self.hashes, return_inverse=True)
-        rows = merged(self.table, numbers)  # of which only the arrays may travel between processes
+        rows = merge_rows(
+            self.table, numbers
+        )  # of which only the arrays may travel between processes
         return Drawn(
             Table(rows.schema, rows.columns, rows.target, rows.weights, rows.counts), hashes
         )

@@ -12,7 +12,7 @@ from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import check_forced_leaves, forced_leaves, within_leaf_limit
 from gaintree.fitting.pruning import pruning_path
-from gaintree.fitting.recipe import in_runs
+from gaintree.fitting.recipe import with_ordinal_groups
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.additive import borne_out
 from gaintree.learners.compact.extending import tidied, worth_keeping
@@ -254,7 +254,7 @@ class CompactFit:
                 competitors.lead, competitors.lead, top.sum_upward(competitors.lead * is_split)
             )
         splits = with_larger_branch_defaults(top).splits  # for rows that the sample passed over
-        top = replace(top, splits=in_runs(splits, source.schema))
+        top = replace(top, splits=with_ordinal_groups(splits, source.schema))
         if len(top) == 1 and self.is_partial:
             return top, splits
         return source.recount(top), splits

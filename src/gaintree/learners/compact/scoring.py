@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Blanks, Search
 from gaintree.fitting.job import Job
-from gaintree.fitting.recipe import Ranking, Recipe, placing
+from gaintree.fitting.recipe import Ranking, Recipe, threshold_placer
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.growing import CERTAIN, SplitCosts
 from gaintree.learners.compact.nodes import A_BIT
@@ -40,7 +40,7 @@ def recipe(
     barred: Sequence[int] = (),
 ) -> Recipe:
     """A split is eligible if it earns these costs. `row_weight` holds one row's evidence."""
-    schema, directions = source.schema, dict(job.monotone)
+    schema = source.schema
     criterion = Criterion.ENTROPY if has_many_classes(source) else schema.target.criterion
     is_large = job.prune and source.n_rows > tuning.TINY_ROWS
     search = Search(
@@ -48,8 +48,7 @@ def recipe(
         Blanks.LEARNED_SIDE,
         subsets=True,
         min_leaf=max(job.min_leaf or 0, tuning.LEAST_ROWS * is_large),
-        directions=tuple(directions.get(at, 0) for at in range(len(schema.columns)) if directions),
-        bounded=bool(directions),
+        directions=job.directions(len(schema.columns)),
     )
     whole = float(criterion.loss(schema.target.stats(source.stats))[0])
     rank = partial(_rank, costs, whole, row_weight, len(schema.classes) > 2, list(barred))
@@ -58,7 +57,7 @@ def recipe(
     method = Method(
         criterion, "charged gain", RULE + ("." if has_many_classes(source) else UNPRUNED)
     )
-    return Recipe(search, rank, placing(schema, shortest_decimals), method)
+    return Recipe(search, rank, threshold_placer(schema, shortest_decimals), method)
 
 
 def _rank(

@@ -1,19 +1,18 @@
-"""A tree that is being worked on, and how it becomes a Tree."""
+"""The linked tree that the search changes, and how it becomes a Tree."""
 
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from gaintree.fitting.draft import DraftNode
-from gaintree.fitting.recipe import placed, placing
+from gaintree.fitting.draft import DraftNode, one_leaf, tree_of_draft
+from gaintree.fitting.recipe import threshold_placer, with_thresholds
 from gaintree.learners.optimal.problem import SearchProblem
 from gaintree.predict.counting import count_table
 from gaintree.support.arrays import Ints
 from gaintree.table.table import Table
-from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import Competitors, Method, Reason
-from gaintree.tree.split import Split, Splits
+from gaintree.tree.evidence import Method, Reason
+from gaintree.tree.split import Split
 from gaintree.tree.thresholds import midpoints
 from gaintree.tree.tree import Tree
 
@@ -26,42 +25,48 @@ METHOD = Method(
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
-class Draft(DraftNode):
-    """A node with its rows. A cut is the greatest value on its left."""
+class SearchNode(DraftNode):
+    """A linked node with its rows. Until the end, a cut is the greatest value on its left."""
 
     rows: Ints  # int32, in any order; a view of part of the parent's, to save memory
     errors: int  # as a leaf
     depth: int
+    reason: Reason = Reason.SEARCHED
     high: float = np.nan  # the least value on the right of the cut
-    children: list["Draft"] = field(default_factory=list, repr=False)  # type: ignore[assignment]
+    children: list["SearchNode"] = field(default_factory=list, repr=False)  # type: ignore[assignment]
 
-    def drafts(self) -> list["Draft"]:
+    def drafts(self) -> list["SearchNode"]:
+        """This node and all its descendants, breadth first."""
         return self.nodes()  # type: ignore[return-value]
 
     def errors_and_leaves(self) -> tuple[int, int]:
         errors = [node.errors for node in self.drafts() if not node.split]
         return sum(errors), len(errors)
 
-    def fork(self, split: Split | None, children: list["Draft"], high: float = np.nan) -> None:
-        """It is a leaf in between, so Ctrl-C cannot leave half a change."""
+    def set_split(
+        self, split: Split | None, children: list["SearchNode"], high: float = np.nan
+    ) -> None:
+        """Gives the node a split. It is a leaf in between, so Ctrl-C cannot leave half of one."""
         self.split = None
         self.children, self.high = children, high
         self.split = split
 
 
 @dataclass(frozen=True, eq=False)
-class Drafter:
+class TreeDrafter:
+    """Makes the nodes of a draft, from tests on the codes of a table's search problem."""
+
     table: Table
     problem: SearchProblem
 
-    def leaf(self, rows: Ints, depth: int) -> Draft:
+    def leaf(self, rows: Ints, depth: int) -> SearchNode:
         totals = self.problem.class_weights(rows)
-        return Draft(rows=rows, errors=int(totals.sum() - totals.max()), depth=depth)
+        return SearchNode(rows=rows, errors=int(totals.sum() - totals.max()), depth=depth)
 
-    def root(self) -> Draft:
+    def root(self) -> SearchNode:
         return self.leaf(np.arange(len(self.problem), dtype=np.int32), 0)
 
-    def split(self, node: Draft, column: int, code: int) -> tuple[Draft, Draft]:
+    def split(self, node: SearchNode, column: int, code: int) -> tuple[SearchNode, SearchNode]:
         """Gives a leaf a test, and returns the new leaves for the rows that pass and fail it."""
         codes, ordered = self.problem.codes[column][node.rows], self.problem.ordered[column]
         passes = codes <= code if ordered else codes == code
@@ -70,7 +75,7 @@ class Drafter:
         left = self.leaf(node.rows[: len(passing)], node.depth + 1)
         right = self.leaf(node.rows[len(passing) :], node.depth + 1)
         values = self.problem.values[column]
-        blank = len(values)
+        blank = len(values)  # its code
         split = Split(column, 2, blank=1, unseen=1, saw_blank=bool(codes.max() == blank))
         if not ordered:
             present = np.flatnonzero(np.bincount(codes)[:blank]).tolist()
@@ -79,34 +84,24 @@ class Drafter:
                 split = replace(split, groups=(tuple(present), ()), unseen=0)
             else:
                 split = replace(split, groups=((code,), others))
-            node.fork(split, [right, left] if code == blank else [left, right])
+            node.set_split(split, [right, left] if code == blank else [left, right])
         elif (above := codes[~passes].min()) == blank:
-            node.fork(replace(split, unseen=0), [left, right])
+            node.set_split(replace(split, unseen=0), [left, right])
         else:
             cut = float(values[codes[passes].max()])
-            node.fork(replace(split, cuts=(cut,)), [left, right], values[above])
+            node.set_split(replace(split, cuts=(cut,)), [left, right], values[above])
         return left, right
 
-    def finished(self, root: Draft) -> Tree:
-        nodes, schema = root.drafts(), self.table.schema
-        highs = np.array([node.high for node in nodes if node.split and node.split.cuts])
-        splits = Splits.of([node.split for node in nodes])
-        return counted(placed(splits, highs, placing(schema, midpoints), schema), self.table)
 
-
-def counted(splits: Splits, table: Table) -> Tree:
-    reasons = (splits.n_branches > 0) * np.int8(Reason.SEARCHED)
-    none = np.empty(0, np.int64)
-    target = table.schema.target
-    empty = target.count(none, none, None, len(splits))
-    tree = Tree(
-        splits,
-        counts=Counts(empty),
-        target=target,
-        method=METHOD,
-        reasons=reasons,
-        competitors=Competitors.none(len(splits)),
-    )
+def finished_tree(root: SearchNode | None, table: Table) -> Tree:
+    """The Tree of a draft, with a threshold in each gap and the table's counts. None is a leaf."""
+    schema = table.schema
+    tree = one_leaf(np.zeros((1, schema.target.width)), schema.target, METHOD)
+    if root:
+        tree = tree_of_draft(root, tree)
+        highs = np.array([node.high for node in root.drafts() if node.split and node.split.cuts])
+        splits = with_thresholds(tree.splits, highs, threshold_placer(schema, midpoints), schema)
+        tree = replace(tree, splits=splits)
     if table.weighted:  # lightest first, so that the sums do not depend on the order of the rows
         assert table.weights is not None
         table = table.take(np.argsort(table.weights))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.learners.optimal.allowance import Allowance
+from gaintree.learners.optimal.budget import SearchBudget
 from gaintree.learners.optimal.cache_kernel import Cache
-from gaintree.learners.optimal.draft import Draft, Drafter
+from gaintree.learners.optimal.draft import SearchNode, TreeDrafter
 from gaintree.learners.optimal.rows_kernel import Rowsets, pack
 from gaintree.learners.optimal.search_kernel import BranchAndBound
 from gaintree.support.arrays import Ints
@@ -21,25 +21,25 @@ COLUMNS_A_SWEEP = 8
 SECONDS_ALONE = 0.003  # most subtrees are solved before another thread could be woken
 
 
-class Choice(NamedTuple):
-    """The top of a tree; a leaf has a column of -1. The least Choice is the best, ties included."""
+class RootSplit(NamedTuple):
+    """A subtree's cost and first test, or column -1 for a leaf. The least is the best."""
 
     cost: int
     column: int
     code: int
-    left_leaves: int
+    left_leaves: int  # the most that each side may have
     right_leaves: int
 
 
 class SearchedSubtree:
-    """The place of one node in the tree, and all that searches of it have learned."""
+    """The subproblem at one node of a draft, with the cache that all searches of it share."""
 
-    def __init__(self, drafter: Drafter, node: Draft, depth: int, leaves: int) -> None:
+    def __init__(self, drafter: TreeDrafter, node: SearchNode, depth: int, leaves: int) -> None:
         self._drafter, self._start_depth = drafter, node.depth
         self._rows = np.sort(node.rows)
         self.problem = drafter.problem.part(self._rows)
         self.depth, self.leaves = depth, leaves
-        self.everyone = pack(np.ones(len(self._rows), bool))
+        self.all_rows = pack(np.ones(len(self._rows), bool))
         self._rowsets = Rowsets(self.problem)
         self._cache = Cache(self._rowsets.words)
         self._searches: list[BranchAndBound] = []
@@ -52,16 +52,16 @@ class SearchedSubtree:
         return self._cache.memory() + sum(search.memory() for search in self._searches)
 
     def lower_bound(self) -> int:
-        """On the cost of any tree, from the weights of the classes alone."""
+        """A lower bound on the cost of any tree, from the weights of the classes alone."""
         search = BranchAndBound(self._rowsets, self._cache)
-        search.start(self.everyone, self.depth, self.leaves, 0, range(0))
+        search.start(self.all_rows, self.depth, self.leaves, 0, range(0))
         return search.lower_bound()
 
-    def drafted(self, top: Choice) -> Draft:
-        """The tree under a choice. The cache has most of it, and the rest is single tests."""
+    def draft_of(self, first: RootSplit) -> SearchNode:
+        """The best tree with this first test. The cache has most of it; the rest is stumps."""
         search = BranchAndBound(self._rowsets, self._cache)
         root = self._drafter.leaf(self._rows.copy(), self._start_depth)
-        pending = [(root, top)]
+        pending = [(root, first)]
         for node, choice in pending:
             if choice.column < 0:
                 continue
@@ -74,7 +74,7 @@ class SearchedSubtree:
                     pass
                 found = search.best()
                 assert found, "a side costs less than the whole"
-                pending.append((side, Choice(*found)))
+                pending.append((side, RootSplit(*found)))
         return root
 
     def _bitset(self, rows: Ints) -> Ints:
@@ -83,21 +83,24 @@ class SearchedSubtree:
         return pack(flags)
 
 
-class Attempt:
-    """A search for the best tree that costs less than a limit. Threads take a column each."""
+class SearchRun:
+    """A search for the best tree that costs less than a limit, which can be paused.
+
+    Threads take a column each. `columns` lists them all, in the order in which to try them first.
+    """
 
     def __init__(
         self, subtree: SearchedSubtree, limit: int, workers: Workers, columns: Sequence[int] = ()
     ) -> None:
-        """`columns` puts all the columns in the order in which to try them at the top."""
         self._subtree, self._workers = subtree, workers
         self.limit = limit
-        self.best: Choice | None = None
+        self.best: RootSplit | None = None
         n_columns = len(subtree.problem.codes)
         # A limit on leaves only multiplies the work, if the limit on cost implies it.
         implied = limit <= (subtree.leaves + 1) * subtree.problem.price
         self._leaves = NO_LIMIT if implied else subtree.leaves
-        if min(subtree.depth, subtree.leaves - 1, (limit - 1) // subtree.problem.price - 1) > 2:
+        affordable_leaves = (limit - 1) // subtree.problem.price
+        if min(subtree.depth, subtree.leaves - 1, affordable_leaves - 1) > 2:
             tasks = [range(column, column + 1) for column in columns or range(n_columns)]
         else:
             # The solvers for depth two do many columns for the price of one.
@@ -120,19 +123,20 @@ class Attempt:
 
     @property
     def lower_bound(self) -> int:
-        """On the cost of any tree, once it has finished."""
+        """A lower bound on the cost of any tree, once the search has finished."""
         return min(self._bounds)
 
-    def run(self, seconds: float, allowance: Allowance) -> None:
+    def run(self, seconds: float, budget: SearchBudget) -> None:
+        """Searches for up to so many more seconds. Raises `Halted` if the budget runs out."""
         now = time.monotonic()
-        end = min(now + seconds, allowance.deadline)
+        end = min(now + seconds, budget.deadline)
         if not self._searches:
-            self._work(0, min(end, now + SECONDS_ALONE), allowance.memory)
+            self._work(0, min(end, now + SECONDS_ALONE), budget.memory)
         if not self.finished:
             threads = range(min(self._workers.threads, self._n_tasks))
-            self._workers.map(lambda thread: self._work(thread, end, allowance.memory), threads)
+            self._workers.map(lambda thread: self._work(thread, end, budget.memory), threads)
         if not self.finished:
-            allowance.check(self._subtree.memory())
+            budget.check(self._subtree.memory())
 
     def _work(self, thread: int, end: float, memory: int) -> None:
         subtree = self._subtree
@@ -146,18 +150,19 @@ class Attempt:
                 if thread not in self._searches:
                     self._searches[thread] = subtree.new_search()
                 self._searches[thread].start(
-                    subtree.everyone, subtree.depth, self._leaves, self._limit_for(columns), columns
+                    subtree.all_rows, subtree.depth, self._leaves, self._limit_for(columns), columns
                 )
             search = self._searches[thread]
             unfinished = search.advance(self._limit_for(self._running[thread]))
             if found := search.best():
                 with self._lock:
                     if found[0] < self.limit and (not self.best or found < self.best):
-                        self.best = Choice(*found)
+                        self.best = RootSplit(*found)
             if not unfinished:
                 del self._running[thread]
                 self._bounds.append(search.lower_bound())
 
     def _limit_for(self, columns: range) -> int:
+        """The cost that a tree on these columns must be under. Earlier columns win ties."""
         best = self.best
         return min(self.limit, best.cost + (columns.start <= best.column)) if best else self.limit

@@ -1,4 +1,4 @@
-"""The first answer: a tree grown by Gini impurity, and cut back to the limit on leaves."""
+"""The search's first answer: a greedy tree, pruned to the limit on leaves."""
 
 import time
 
@@ -9,8 +9,8 @@ from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.pruning import cheapest_pruning, pruning_path
 from gaintree.fitting.recipe import Recipe, by_gain
-from gaintree.learners.optimal.allowance import Allowance
-from gaintree.learners.optimal.draft import METHOD, Draft, Drafter
+from gaintree.learners.optimal.budget import SearchBudget
+from gaintree.learners.optimal.draft import METHOD, SearchNode, TreeDrafter
 from gaintree.sources.memory import MemorySource
 from gaintree.support.workers import Workers
 from gaintree.tree.criterion import Criterion
@@ -24,16 +24,20 @@ CATEGORY_BYTES = 40  # for each category that a split lists
 
 
 def greedy_tree(
-    drafter: Drafter,
+    drafter: TreeDrafter,
     max_depth: int,
     max_leaves: int,
     min_leaf: float,
     workers: Workers,
-    allowance: Allowance,
+    budget: SearchBudget,
 ) -> tuple[Tree, list[int]]:
-    """Also gives all the columns, the most promising first."""
+    """Grows a tree of the search's own tests by Gini impurity, and prunes it by its errors.
+
+    Returns:
+        The tree, and the indices of all the columns, the most promising first.
+    """
     table, now = drafter.table, time.monotonic()
-    deadline = now + GROWTH_SHARE * (allowance.deadline - now)
+    deadline = now + GROWTH_SHARE * (budget.deadline - now)
     search = Search(Criterion.GINI, Blanks.RIGHT, subsets=True, min_leaf=min_leaf, singles=True)
     most_leaves = OVERGROWTH * max_leaves
     tree = grow(
@@ -42,30 +46,34 @@ def greedy_tree(
         Job(max_depth=max_depth, max_leaves=most_leaves if most_leaves < len(table) else None),
         should_stop=lambda: time.monotonic() >= deadline,
     )
-    leaders = [column for column in tree.competitors.column[0].tolist() if column >= 0]
+    best_columns = [column for column in tree.competitors.column[0].tolist() if column >= 0]
     errors = Criterion.ERRORS.loss(tree.counts.weighted)
     kept = cheapest_pruning(tree, errors)
     if kept.sum() >= max_leaves:
         kept = pruning_path(tree, errors, max_leaves).kept(max_leaves)
-    return tree.pruned(kept), list(dict.fromkeys([*leaders, *range(len(table.columns))]))
+    return tree.pruned(kept), list(dict.fromkeys([*best_columns, *range(len(table.columns))]))
 
 
-def draft_like(tree: Tree, root: Draft, drafter: Drafter, allowance: Allowance) -> int:
-    """Gives the root the tree's splits, from the top down. Returns the memory that they take."""
+def copy_splits(tree: Tree, root: SearchNode, drafter: TreeDrafter, budget: SearchBudget) -> int:
+    """Gives a draft the splits of a tree, from the top down. Returns the bytes that they take."""
     drafts, memory = {0: root}, 0
     for node in np.flatnonzero(~tree.is_leaf).tolist():
         split = tree.splits[node]
         assert split
-        code, passing = _test(split, drafter)
+        code, passing = _test_of(split, drafter)
         sides = drafter.split(drafts.pop(node), split.column, code)
         drafts.update(zip(tree.children(node), sides[:: -1 if passing else 1], strict=True))
         memory += 2 * NODE_BYTES + CATEGORY_BYTES * sum(map(len, split.groups))
-        allowance.check(memory)
+        budget.check(memory)
     return memory
 
 
-def _test(split: Split, drafter: Drafter) -> tuple[int, int]:
-    """The code that a split tests, and the branch of the rows that pass."""
+def _test_of(split: Split, drafter: TreeDrafter) -> tuple[int, int]:
+    """Restates a split as one of the search's tests.
+
+    Returns:
+        The code that it tests, and the branch of the rows that pass.
+    """
     column = drafter.table.schema.columns[split.column]
     if column.ordinal:
         return split.groups[0][-1], 0

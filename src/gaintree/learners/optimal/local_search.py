@@ -1,4 +1,4 @@
-"""Improves a tree from the bottom up, by solving its subtrees exactly, the smallest first."""
+"""Local search: improves a tree by solving its subtrees exactly, from the bottom up."""
 
 import heapq
 import itertools
@@ -6,9 +6,9 @@ import math
 import time
 from collections.abc import Generator
 
-from gaintree.learners.optimal.allowance import Allowance, Halted
-from gaintree.learners.optimal.draft import Draft, Drafter
-from gaintree.learners.optimal.exact import Attempt, SearchedSubtree
+from gaintree.learners.optimal.budget import Halted, SearchBudget
+from gaintree.learners.optimal.draft import SearchNode, TreeDrafter
+from gaintree.learners.optimal.exact import SearchedSubtree, SearchRun
 from gaintree.support.workers import Workers
 from gaintree.tree.evidence import Halt
 
@@ -17,23 +17,24 @@ SECONDS_A_CELL = 1e-6  # for a first try at a subtree
 PATIENCE = 4  # how much longer each further try gets
 
 
-def polish(
-    root: Draft,
+def improve_subtrees(
+    root: SearchNode,
     max_depth: int,
     max_leaves: int,
-    drafter: Drafter,
+    drafter: TreeDrafter,
     workers: Workers,
-    allowance: Allowance,
+    budget: SearchBudget,
 ) -> Generator[int, None, None]:
     """Changes the tree below its root, and yields its cost after each small piece of work."""
     problem = drafter.problem
     nodes = root.drafts()
     parents = {side: node for node in nodes if node.split for side in node.children}
-    unsolved = dict.fromkeys(parents.values(), 2)  # how many of each node's sides
+    unsolved = dict.fromkeys(parents.values(), 2)  # each node's children that are not yet solved
     errors, leaves = root.errors_and_leaves()
-    ticket = itertools.count()
+    ticket = itertools.count()  # breaks ties in the queue
 
-    def first_try(node: Draft) -> tuple[float, int, Draft]:
+    def first_try(node: SearchNode) -> tuple[float, int, SearchNode]:
+        """A node's entry in the queue, which starts with the seconds that it may take."""
         cells = len(node.rows) * len(problem.codes)
         return SLICE_SECONDS + SECONDS_A_CELL * cells, next(ticket), node
 
@@ -47,12 +48,12 @@ def polish(
         solved = node.depth == max_depth or room == 1 or (own_errors == 0 and own_leaves <= 2)
         if not solved:
             subtree = SearchedSubtree(drafter, node, max_depth - node.depth, room)
-            attempt = Attempt(subtree, subtree.problem.cost(own_errors, own_leaves), workers)
+            search_run = SearchRun(subtree, subtree.problem.cost(own_errors, own_leaves), workers)
             try:
                 spent = 0.0
-                while spent < seconds and not attempt.finished:
+                while spent < seconds and not search_run.finished:
                     started = time.monotonic()
-                    attempt.run(SLICE_SECONDS, allowance)
+                    search_run.run(SLICE_SECONDS, budget)
                     spent += time.monotonic() - started
                     yield problem.cost(errors, leaves)
             except Halted as halted:
@@ -60,17 +61,17 @@ def polish(
                     raise
                 seconds = math.inf
             finally:
-                if attempt.best:
-                    better = subtree.drafted(attempt.best)
-                    node.fork(better.split, better.children, better.high)
+                if search_run.best:
+                    better = subtree.draft_of(search_run.best)
+                    node.set_split(better.split, better.children, better.high)
             new_errors, new_leaves = node.errors_and_leaves()
             errors, leaves = errors + new_errors - own_errors, leaves + new_leaves - own_leaves
-            solved = attempt.finished
+            solved = search_run.finished
         if solved:
             unsolved[parent := parents[node]] -= 1
             if not unsolved[parent]:
                 heapq.heappush(queue, first_try(parent))
         elif seconds < math.inf:
             heapq.heappush(queue, (seconds * PATIENCE, next(ticket), node))
-        allowance.check()
+        budget.check()
         yield problem.cost(errors, leaves)

@@ -1,4 +1,4 @@
-"""When the search must stop."""
+"""The time and the memory that the search may take."""
 
 import time
 from dataclasses import dataclass
@@ -7,16 +7,19 @@ from gaintree.tree.evidence import Halt
 
 
 class Halted(Exception):
+    """The search has run out of its budget."""
+
     def __init__(self, cause: Halt) -> None:
         self.cause = cause
 
 
 @dataclass(frozen=True)
-class Allowance:
+class SearchBudget:
     deadline: float  # by `time.monotonic`
-    memory: int
+    memory: int  # in bytes
 
     def check(self, memory_used: int = 0) -> None:
+        """Raises `Halted` if either limit has been passed."""
         if memory_used > self.memory:
             raise Halted(Halt.MEMORY)
         if time.monotonic() >= self.deadline:
