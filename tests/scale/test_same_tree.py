@@ -160,7 +160,7 @@ def test_options(check, options):
 @pytest.mark.parametrize("target", [{}, {"y": lambda _, score: score}], ids=["classes", "numbers"])
 class TestLittleRoom:
     def test_a_level_is_counted_in_several_passes(self, check, monkeypatch, target):
-        monkeypatch.setattr(budget, "MOST_ROOM", 8000)
+        monkeypatch.setattr(budget, "MOST_PASS_BYTES", 8000)
         check(mixed(1500, **target), max_depth=5, prune=False)
 
     def test_nodes_that_fit_are_grown_in_memory(self, check, monkeypatch, target):

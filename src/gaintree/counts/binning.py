@@ -19,11 +19,12 @@ class Runs(NamedTuple):
 
     lows: Floats
     highs: Floats
-    reached: Floats | None  # the rows up to the end of each run; None if each is one row
+    cumulative_rows: Floats | None  # up to the end of each run; None if each is one row
     slices: "binning_kernel.Slices | None" = None
 
 
 def ranked(values: Floats) -> CodedColumn:
+    """A column with a code for each distinct value, in ascending order."""
     blank = np.isnan(values)
     if blank.any():
         known = np.flatnonzero(~blank)
@@ -46,24 +47,25 @@ def binned(values: Floats, counts: Floats | None) -> CodedColumn:
     coarse = np.count_nonzero(ends_value) > MAX_BINS
     stops = _even_stops(runs) if coarse else np.flatnonzero(ends_value) + 1
     n_codes = len(stops) + 1
-    bounds = np.full((2, BYTE_CODES), np.inf)
-    bounds[:, 0] = -np.inf
-    bounds[0, 1:n_codes][:1], bounds[0, 2:n_codes] = runs.lows[:1], runs.lows[stops[:-1]]
-    bounds[1, 1:n_codes] = runs.highs[stops - 1]
+    lows, highs = np.full((2, BYTE_CODES), np.inf)
+    lows[0] = highs[0] = -np.inf  # for the blanks
+    lows[1:n_codes] = runs.lows[np.append(0, stops)[:-1]]
+    highs[1:n_codes] = runs.highs[stops - 1]
     codes = np.empty(len(values), np.uint8)
     if runs.slices is None:
-        binning_kernel.find_bins(values, bounds[1], codes)
+        binning_kernel.find_bins(values, highs, codes)
     else:
-        runs.slices.write_codes(bounds[1], codes)
-    return CodedColumn(codes, n_codes, bounds[0], bounds[1], values if coarse else None)
+        runs.slices.write_codes(highs, codes)
+    return CodedColumn(codes, n_codes, lows, highs, values if coarse else None)
 
 
 def _sorted(values: Floats, counts: Floats | None) -> Runs:
+    """The column's runs, with one for each cell that is not blank."""
     order = None if counts is None else np.argsort(values)
     ascending = np.sort(values) if order is None else values[order]
     ascending = ascending[: np.searchsorted(ascending, np.nan)]
-    reached = None if counts is None else np.cumsum(counts[order][: len(ascending)])
-    return Runs(ascending, ascending, reached)
+    cumulative_rows = None if counts is None else np.cumsum(counts[order][: len(ascending)])
+    return Runs(ascending, ascending, cumulative_rows)
 
 
 def _slices(values: Floats, counts: Floats | None) -> Runs | None:
@@ -77,12 +79,12 @@ def _slices(values: Floats, counts: Floats | None) -> Runs | None:
 
 
 def _even_stops(runs: Runs) -> Ints:
-    """Where each bin ends among the runs."""
-    sample = runs.highs
-    n_rows = len(sample) if runs.reached is None else runs.reached[-1]
-    if n_rows > QUANTILES or runs.reached is not None:
+    """Where each bin ends among the runs, so that the bins have about equally many rows."""
+    sample, cumulative = runs.highs, runs.cumulative_rows
+    n_rows = len(sample) if cumulative is None else cumulative[-1]
+    if n_rows > QUANTILES or cumulative is not None:
         ranks = np.linspace(0, n_rows - 1, int(min(n_rows, QUANTILES))).round()
-        places = ranks if runs.reached is None else runs.reached.searchsorted(ranks, "right")
+        places = ranks if cumulative is None else cumulative.searchsorted(ranks, "right")
         sample = sample[places.astype(np.intp)]
     stops = runs.highs.searchsorted(_edges(sample), "right")
     return stops[_ends(stops) & (stops > 0)]

@@ -53,7 +53,7 @@ class Slices:
         return table.T.compress(table[:, 0] > 0, axis=1)
 
     def write_codes(self, highs: cython.const[double][::1], codes: cython.uchar[::1]) -> None:
-        """As `find_bins`, for bins that are made of whole slices."""
+        """Writes each row's bin, where the bins end at `highs` and are made of whole slices."""
         i: Py_ssize_t
         code: Py_ssize_t = 1
         code_of_slice: cython.uchar[::1] = np.zeros(N_SLICES + 1, np.uint8)
@@ -72,7 +72,7 @@ class Slices:
 @cython.nogil
 @cython.exceptval(check=False)
 def position(value: double, floor: double) -> uint64_t:
-    """Rises with the value: evenly for sizes below `floor`, and as their logarithm above it."""
+    """A key that rises with the value: evenly for sizes below `floor`, and then as their log."""
     size: double = fabs(value) + floor
     bits = cython.declare(uint64_t[3])
     memcpy(bits, cython.address(size), 8)
@@ -85,7 +85,10 @@ def position(value: double, floor: double) -> uint64_t:
 def find_bins(
     values: cython.const[double][::1], highs: cython.const[double][::1], codes: Code[::1]
 ) -> None:
-    """`highs` has -inf for the blanks' code, each bin's upper edge, and +inf up to a power of 2."""
+    """Writes each value's bin to `codes`.
+
+    `highs` has -inf for the blanks' code, each bin's upper edge, and +inf up to a power of 2.
+    """
     block: Py_ssize_t
     lane: Py_ssize_t
     cells = cython.declare(double[16])

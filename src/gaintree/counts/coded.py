@@ -12,14 +12,17 @@ BYTE_CODES = 256
 
 
 def address(array: Array | None) -> int:
+    """Where an array's data is in memory, for a kernel. None gives a null pointer."""
     return 0 if array is None else array.__array_interface__["data"][0]
 
 
 @dataclass(frozen=True, eq=False)
 class CodedColumn:
+    """A code for each row of one column, and the values that the codes stand for."""
+
     codes: Array  # uint8 or uint32
     n_codes: int
-    lows: Floats | None = None  # by code, for an ordered column
+    lows: Floats | None = None  # the least value of each code, if the column is ordered
     highs: Floats | None = None
     values: Floats | None = None  # the cells, where a bin holds several and may be cut inside
 
@@ -46,7 +49,7 @@ class CodedColumns:
     """
 
     def __init__(self, columns: Sequence[CodedColumn], all_dense: bool = False) -> None:
-        """Lays out the columns. Those of one-byte codes, or all, go in the dense count table."""
+        """The dense count table takes the columns of one-byte codes, or with `all_dense` all."""
         self.columns = columns
         self.n_codes = np.array([column.n_codes for column in columns], np.int64)
         self.ordered = np.array([column.lows is not None for column in columns], bool)

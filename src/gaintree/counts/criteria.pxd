@@ -89,7 +89,7 @@ cdef inline void move(Sides* sides, Tally* tally, Py_ssize_t group, double leftw
             moved.left_term, moved.right_term = left_term, right_term
 
 cdef inline void total_of_two(Sides* sides, Tally* tally, Py_ssize_t first) noexcept nogil:
-    # In registers, and with no jump on the class.
+    # Adds up two classes on the right: in registers, and with no jump on the class.
     cdef double zeros = 0, ones = 0, one
     cdef Py_ssize_t entry
     for entry in range(tally.groups[first].first_entry, tally.n_entries):
@@ -142,7 +142,7 @@ cdef inline bint is_allowed(Sides* sides, Py_ssize_t group, Cuts* cuts) noexcept
 cdef inline Py_ssize_t next_cut_of_two(
     Sides* shared, Tally* tally, Py_ssize_t group, Cuts* shared_cuts
 ) noexcept nogil:
-    # It works on copies, which can stay in registers.
+    # `next_cut` for at most two classes. It works on copies, which can stay in registers.
     cdef Sides sides = shared[0]
     cdef Cuts cuts = shared_cuts[0]
     cdef Class zeros = sides.classes[0], ones = sides.classes[1]

@@ -25,12 +25,13 @@ def add_rows(
 ) -> None:
     """Adds each node's rows to its own slot, unless that is -1. Targets count from `centres`."""
     nodes = np.flatnonzero(slots >= 0)
-    packed = offsets(rows.sizes[nodes])
+    starts = offsets(rows.sizes[nodes])
     layout = columns.layout[columns.dense_columns]
-    cells = int(packed[-1]) * COLUMNS_AT_ONCE
+    # A task is a group of columns and a range of nodes. Each thread should get about four.
+    cells = int(starts[-1]) * COLUMNS_AT_ONCE
     n_groups = -(-len(layout) // COLUMNS_AT_ONCE)
-    shared = workers.threads * -(-4 // n_groups)
-    pieces = max(cells // CELLS_A_TASK, min(cells // WORTH_SHARING, shared))
+    for_threads = workers.threads * -(-4 // n_groups)
+    n_ranges = max(cells // CELLS_A_TASK, min(cells // WORTH_SHARING, for_threads))
 
     def add(task: tuple[int, int, int]) -> None:
         column, first, stop = task
@@ -39,6 +40,6 @@ def add_rows(
             some, rows.layout, rows.starts, nodes[first:stop], slots, centres, dense
         )
 
-    ranges = list(even_ranges(packed, pieces))
+    ranges = list(even_ranges(starts, n_ranges))
     tasks = [(at, *nodes) for at in range(0, len(layout), COLUMNS_AT_ONCE) for nodes in ranges]
-    workers.map(add, tasks, int(packed[-1]) * len(layout))
+    workers.map(add, tasks, int(starts[-1]) * len(layout))

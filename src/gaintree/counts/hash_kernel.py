@@ -26,7 +26,10 @@ def tally(
 
 
 def mix(cells: cython.const[Cell][::1], hashes: uint64_t[::1]) -> None:
-    """A code counts the same at any width, and so do all NaNs, and both zeros."""
+    """Mixes one column's cells into the rows' hashes.
+
+    A code counts the same at any width, and so do all NaNs, and both zeros.
+    """
     i: Py_ssize_t
     bits: uint64_t = 0
     odd: uint64_t = ODD

@@ -72,7 +72,7 @@ def add_one(
 def add_four(
     columns: cython.pointer[Column], rows: Rows, table: cython.pointer[Cell], width: Py_ssize_t
 ) -> cython.void:
-    """Four columns share each row's index and label, and their additions overlap."""
+    """Counts four columns at once, which share each row's index and label, and so overlap."""
     i: Py_ssize_t
     k: Py_ssize_t
     codes = cython.declare(cython.p_uchar[4])

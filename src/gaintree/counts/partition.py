@@ -5,7 +5,7 @@ import numpy as np
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.partition_kernel import Partitioner
 from gaintree.counts.rows import NodeRows, even_ranges
-from gaintree.support.arrays import Flags, offsets, spans
+from gaintree.support.arrays import Flags, Ints, offsets, spans
 from gaintree.support.workers import WORTH_SHARING, Workers
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.event_stats import N_SUMS
@@ -18,10 +18,16 @@ FEW_CLASSES, CELLS_A_ROW = 64, 16
 
 
 class Partition:
-    """A large node is cut into pieces, which are routed like nodes and whose class counts add up.
+    """The rows of a batch, each with the child that its node's split sends it to.
 
-    rows of a node   [ piece 0 ][ piece 1 ]
-    its children     [ left of 0, left of 1 ][ right of 0, right of 1 ]
+    A large node is cut into pieces, which are routed like nodes and whose class counts add up.
+
+        rows of a node   [ piece 0 ][ piece 1 ]
+        its children     [ left of 0, left of 1 ][ right of 0, right of 1 ]
+
+    Attributes:
+        stats: Each child's stats, of the given `width`.
+        sizes: The number of rows that each child holds, whatever their weights.
     """
 
     def __init__(
@@ -33,19 +39,8 @@ class Partition:
         width: int,
         workers: Workers,
     ) -> None:
-        """Counts the children: their `stats`, which are so wide, and the `sizes` of their rows."""
         self._rows, self._workers = rows, workers
-        starts, self._children = rows.starts, None
-        piece_size = max(rows.n_rows // PIECES, WORTH_SHARING)
-        if rows.labelled and rows.n_rows >= 2 * piece_size <= rows.sizes.max():
-            n_pieces = rows.sizes // piece_size
-            n_pieces[(n_pieces == 0) | (splits.n_branches != 2) | (splits.blank == BLEND)] = 1
-            nodes = np.repeat(np.arange(len(splits)), n_pieces)
-            before = spans(np.zeros_like(n_pieces), n_pieces) * piece_size
-            starts = np.append(starts[nodes] + before, starts[-1])
-            self._children = spans(offsets(splits.n_branches)[nodes], splits.n_branches[nodes])
-            splits = splits.take(nodes, np.ones(len(nodes), bool))
-
+        starts, splits, self._children = _in_pieces(rows, splits)
         first_child = offsets(splits.n_branches)
         self._router = Partitioner(columns, rows, starts, splits, first_child)
         n_tasks = min(4 * rows.n_rows // WORTH_SHARING, PIECES * workers.threads)
@@ -56,18 +51,16 @@ class Partition:
         sparse = width > FEW_CLASSES and len(self.sizes) * width > CELLS_A_ROW * rows.n_rows
         dense = np.zeros((len(self.sizes), 1 if sparse else width))
         workers.map(lambda some: self._router.count(*some, dense, self.sizes), self._ranges)
-        if self._children is not None:
+        if self._children is not None:  # the pieces of each child are added up
             self._order = np.argsort(self._children, kind="stable")
             firsts = offsets(np.bincount(self._children))[:-1]
             self.sizes = np.add.reduceat(self.sizes[self._order], firsts)
             dense = np.add.reduceat(dense[self._order], firsts)
         self.stats = criterion.stats_type.from_dense(dense)
         if sparse:
-            filled = dense[:, 0] > 0
-            own, children = (
-                self.regrouped(filled),
-                np.flatnonzero(filled).repeat(self.sizes[filled]),
-            )
+            has_rows = dense[:, 0] > 0
+            own = self.regrouped(has_rows)
+            children = np.flatnonzero(has_rows).repeat(self.sizes[has_rows])
             self.stats = ClassCounts.count(children, own.target, own.weights, len(dense), width)
 
     def regrouped(self, wanted: Flags) -> NodeRows:
@@ -84,3 +77,22 @@ class Partition:
             lambda some: self._router.regroup(*some, places, sizes, rows.layout), self._ranges
         )
         return rows
+
+
+def _in_pieces(rows: NodeRows, splits: Splits) -> tuple[Ints, Splits, Ints | None]:
+    """Cuts each large node of classes that has a two-way split into pieces.
+
+    Returns:
+        Where each piece starts among the rows, each piece's split, and for each branch of those
+        splits the child that it is part of. That is None if no node is large.
+    """
+    piece_size = max(rows.n_rows // PIECES, WORTH_SHARING)
+    if not (rows.labelled and rows.n_rows >= 2 * piece_size <= rows.sizes.max()):
+        return rows.starts, splits, None
+    n_pieces = rows.sizes // piece_size
+    n_pieces[(n_pieces == 0) | (splits.n_branches != 2) | (splits.blank == BLEND)] = 1
+    nodes = np.repeat(np.arange(len(splits)), n_pieces)
+    before = spans(np.zeros_like(n_pieces), n_pieces) * piece_size
+    starts = np.append(rows.starts[nodes] + before, rows.starts[-1])
+    children = spans(offsets(splits.n_branches)[nodes], splits.n_branches[nodes])
+    return starts, splits.take(nodes, np.ones(len(nodes), bool)), children

@@ -17,7 +17,7 @@ N_SUMS = cython.declare(Py_ssize_t, event_stats.N_SUMS)
 @cython.final
 @cython.cclass
 class Partitioner:
-    """Children are numbered through the batch. Threads may work on different nodes at once."""
+    """Routes one batch, whose children it numbers in order. Threads may take a node each."""
 
     splits: object
     columns: cython.const[Py_ssize_t][:, ::1]
@@ -157,7 +157,7 @@ def count_two_by_two(
     stats: cython.p_double,
     sizes: cython.pointer[int64_t],
 ) -> cython.void:
-    """The commonest case needs only three sums, which the compiler can take many rows at a time."""
+    """Counts two classes in two branches by three sums, which the compiler can vectorise."""
     i: Py_ssize_t
     right: int32_t = 0
     ones: int32_t = 0
@@ -182,7 +182,7 @@ def sum_targets(
     sizes: cython.pointer[int64_t],
     origins: cython.p_double,
 ) -> cython.void:
-    """Sums are taken about a child's first target, so an offset costs no precision."""
+    """Each child's moments, summed about its first target so that an offset costs no precision."""
     i: Py_ssize_t
     for i in range(rows.n):
         branch: Py_ssize_t = branches[i]
@@ -269,7 +269,7 @@ def copy_branch(
     place: Py_ssize_t,
     size: Py_ssize_t,
 ) -> cython.void:
-    """Every row is written, and the next overwrites it unless it belongs, so nothing branches."""
+    """Copies one branch's rows. To save a jump, each is written and may be overwritten."""
     i: Py_ssize_t = 0
     stop: Py_ssize_t = place + size
     while place < stop:

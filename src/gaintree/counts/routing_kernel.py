@@ -10,7 +10,7 @@ from cython.cimports.libc.stdlib import free
 
 
 class Tests:
-    """One thread's. A test holds until the next is made.
+    """Makes the test of any node of some splits, for one thread. It holds until the next is made.
 
     Where `blank` or `unseen` is STOP, no row may need it.
     """
@@ -58,7 +58,7 @@ class Tests:
 def branches_of_codes(
     splits: object, starts: cython.const[int64_t][::1], codes: cython.const[int32_t][::1]
 ) -> np.ndarray:
-    """Each node has a run of ascending codes, which are their own values."""
+    """The branch of each code. Each node has a run of ascending codes, which are its values."""
     node: Py_ssize_t
     i: Py_ssize_t
     tests: Tests = Tests(splits)

@@ -16,6 +16,8 @@ CELLS_A_TASK = 2**21
 
 @dataclass(frozen=True, eq=False)
 class NodeRows:
+    """Arrays with an entry for each row, in which each node's rows lie together."""
+
     starts: Ints  # int64; node i has the places from starts[i] up to starts[i + 1]
     index: Ints  # int32 row numbers; a row that is shared out appears in several nodes
     target: Array  # uint16 class codes, or float64
@@ -25,7 +27,7 @@ class NodeRows:
 
     @classmethod
     def of(cls, starts: Ints, index: Ints, outcomes: Array, weights: Floats | None) -> Self:
-        """Rows with these outcomes. Those of several numbers start with events and an exposure."""
+        """Rows with these outcomes: class codes, numbers, or events and then an exposure."""
         if outcomes.ndim == 1:
             labelled = outcomes.dtype.kind != "f"
             target = outcomes.astype(np.uint16, copy=False) if labelled else outcomes
@@ -48,12 +50,12 @@ class NodeRows:
 
     @property
     def amounts(self) -> tuple[Floats | None, ...]:
-        """The last three fields."""
+        """The weights, the counts and the exposures, in the order of the fields."""
         return self.weights, self.counts, self.exposures
 
     @cached_property
     def layout(self) -> Ints:
-        """A `Rows` of layout.pxd."""
+        """The addresses of the arrays, as the `Rows` struct of layout.pxd has them."""
         labels, targets = (self.target, None) if self.labelled else (None, self.target)
         arrays = (self.index, labels, targets, *self.amounts)
         return np.array([*map(address, arrays), len(self.index)], np.intp)
@@ -68,10 +70,16 @@ class NodeRows:
         return self.starts[1:] - self.starts[:-1]
 
     @property
+    def owners(self) -> Ints:
+        """The node of each row."""
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), self.sizes)
+
+    @property
     def n_rows(self) -> int:
         return int(self.starts[-1] - self.starts[0])
 
     def empty_like(self, starts: Ints) -> Self:
+        """Room for rows of the same form, for nodes that have these `starts`."""
         size = int(starts[-1])
         amounts = (None if each is None else np.empty(size) for each in self.amounts)
         return type(self)(
@@ -87,7 +95,7 @@ class NodeRows:
 
 
 def even_ranges(starts: Ints, pieces: int) -> Iterator[tuple[int, int]]:
-    """At most so many ranges of nodes, with about as many rows in each."""
+    """Divides nodes into at most `pieces` ranges (first, stop), with about equally many rows."""
     if pieces <= 1:
         return iter([(0, len(starts) - 1)])
     marks = np.searchsorted(starts, np.linspace(starts[0], starts[-1], pieces + 1)[1:-1])

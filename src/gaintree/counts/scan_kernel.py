@@ -34,8 +34,9 @@ for whole in range(1, TABLED_LOGS):
 
 
 class Scanner:
-    """Set `tolerance` (for ties in gain × weight) and `scale` (the target's spread) for a node.
+    """Scores the splits of a tally.
 
+    Set `tolerance` (for ties in gain × weight) and `scale` (the target's spread) for each node.
     If it is `constrained`, set the column's `direction` too, and the node's bounds on the value of
     a side, `lowest` and `highest`.
     """
@@ -62,7 +63,7 @@ class Scanner:
         )
 
     def total(self, tally: cython.pointer[Tally], first: Py_ssize_t) -> Sides:
-        """Puts every group from `first` on the right."""
+        """The Sides that have every group from `first` on the right, and none on the left."""
         i: Py_ssize_t
         sides: Sides = self.sides
         for i in range(self.n_present):

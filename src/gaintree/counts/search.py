@@ -31,7 +31,13 @@ class Candidates(NamedTuple):
 
 
 class Nodes:
-    """A batch of nodes as the search sees it. One with no slot is counted from its rows."""
+    """A batch of nodes as the search sees it.
+
+    Attributes:
+        dense: Count tables, as `dense.py` lays them out.
+        slots: Each node's table among those, or -1 for a node that is counted from its rows.
+        tolerance: For each node, the difference within which two gains tie.
+    """
 
     def __init__(self, search: Search, stats: NodeStats, rows: NodeRows) -> None:
         self.stats, self.rows = stats, rows
@@ -45,39 +51,43 @@ class Nodes:
             if search.tolerance is None
             else np.full(len(stats), search.tolerance)
         )
-        self.facts = np.zeros((5, len(stats)))  # for the kernel: centre, scale, tolerance, bounds
+        # For the kernel: the target's centre and scale, the tolerance, and the two bounds.
+        self.parameters = np.zeros((5, len(stats)))
         if search.criterion is Criterion.VARIANCE:
-            self.facts[:2] = stats.mean, np.sqrt(self.impurity)
+            self.parameters[:2] = stats.mean, np.sqrt(self.impurity)
         elif search.criterion is Criterion.POISSON:
-            self.facts[1] = stats.mean
-        self.facts[2] = self.tolerance * self.weight
-        self.facts[3], self.facts[4] = -np.inf, np.inf
+            self.parameters[1] = stats.mean
+        self.parameters[2] = self.tolerance * self.weight
+        self.parameters[3], self.parameters[4] = -np.inf, np.inf
 
     def __len__(self) -> int:
         return len(self.stats)
 
     @property
     def centres(self) -> Floats:
-        """What each node's targets are counted from."""
-        return self.facts[0]
+        """The value that is taken off each node's targets, so that their sums stay precise."""
+        return self.parameters[0]
 
     @property
     def bounds(self) -> Floats:
         """The least and the greatest value that each node's children may have. They may be set."""
-        return self.facts[3:]
+        return self.parameters[3:]
 
 
 class SplitFinder:
+    """Searches some coded columns for the best splits of any batch of nodes, on several threads."""
+
     def __init__(
         self, search: Search, columns: CodedColumns, n_classes: int, workers: Workers
     ) -> None:
         self.search, self.columns = search, columns
         self.n_classes, self.workers = n_classes, workers
-        # By column, and last for LEAF.
+        # The categories that a split on each column may list, and last 0 for LEAF.
         self._most_routes = np.append((columns.n_codes - 1) * ~columns.ordered, 0).astype(np.int32)
         self._local = threading.local()
 
     def score(self, nodes: Nodes) -> Candidates:
+        """The scores of each column's best split of each node."""
         n_columns = len(self.columns)
         out = nodes.scored = np.empty((len(Candidates._fields) + 1, n_columns, len(nodes)))
         sizes = nodes.rows.sizes
@@ -100,22 +110,24 @@ class SplitFinder:
     def splits(self, nodes: Nodes, chosen: Ints) -> tuple[Splits, Floats]:
         """The best split of each node on its chosen column, which must have one, or on LEAF.
 
-        A cut is the greatest value on its left. The second result has the least on its right.
+        Returns:
+            The splits, in which a cut is the greatest value on its left, and for each cut the
+            least value on its right.
         """
         chosen = chosen.astype(np.int32)
         most = self._most_routes[chosen]
         room = offsets(np.where(nodes.slots < 0, np.minimum(most, nodes.rows.sizes), most))
-        shapes = np.zeros((3, len(nodes)), np.int32)
-        shapes[1] = STOP
-        gaps = np.full((2, len(nodes)), np.nan)
-        routes = np.empty((2, room[-1]), np.int32)
+        # The kernel fills these in.
+        n_branches, blank, n_routes = shapes = np.zeros((3, len(nodes)), np.int32)
+        blank[:] = STOP
+        lows, highs = gaps = np.full((2, len(nodes)), np.nan)
+        routes = np.empty((2, room[-1]), np.int32)  # the code and the branch of each category
         self.workers.map(
             lambda some: self._searcher(nodes).spell_out(
                 *some, chosen, nodes.scored, shapes, gaps, room, routes
             ),
             list(even_ranges(nodes.rows.starts, self._pieces(nodes.rows.n_rows))),
         )
-        n_branches, blank, n_routes = shapes
         saw_blank = blank >= 0
         if self.search.blanks is Blanks.SHARED:  # a branch for every value in the whole table
             n_routes, n_branches = most, np.where(most > 0, most, n_branches)
@@ -125,7 +137,7 @@ class SplitFinder:
             codes, branches = (
                 routes.take(spans(room[:-1], n_routes), axis=1) if room[-1] else routes
             )
-        has_cut = ~np.isnan(gaps[0])
+        has_cut = ~np.isnan(lows)
         splits = Splits(
             column=chosen,
             n_branches=n_branches,
@@ -134,20 +146,24 @@ class SplitFinder:
             saw_blank=saw_blank,
             saw_other=np.zeros(len(nodes), bool),
             cut_start=offsets(has_cut),
-            cuts=gaps[0, has_cut],
+            cuts=lows[has_cut],
             route_start=offsets(n_routes),
             route_codes=codes,
             route_branches=branches,
         )
-        return splits, gaps[1, has_cut]
+        return splits, highs[has_cut]
 
     def _pieces(self, cells: int) -> int:
+        """The number of tasks to make of a search of so many cells."""
         shared = min(2 * cells // WORTH_SHARING, 4 * self.workers.threads)
         return max(1, cells // CELLS_A_TASK, shared if self.workers.threads > 1 else 1)
 
     def _searcher(self, nodes: Nodes) -> Searcher:
+        """This thread's kernel, set to work on these nodes."""
         if not hasattr(self._local, "searcher"):
             self._local.searcher = Searcher(self.search, self.n_classes, self.columns.layout)
         rows = nodes.rows
-        self._local.searcher.attach(rows.layout, rows.starts, nodes.dense, nodes.slots, nodes.facts)
+        self._local.searcher.attach(
+            rows.layout, rows.starts, nodes.dense, nodes.slots, nodes.parameters
+        )
         return self._local.searcher

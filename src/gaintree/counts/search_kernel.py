@@ -15,7 +15,7 @@ from cython.cimports.libc.stdint import int32_t, int64_t
 @cython.final
 @cython.cclass
 class Searcher:
-    """One thread's working space. `search.py` describes the arrays."""
+    """One thread's search for splits, with its working space. `search.py` describes the arrays."""
 
     counter: Counter
     scanner: Scanner
@@ -136,7 +136,7 @@ class Searcher:
     def best_split(
         self, node: Py_ssize_t, index: Py_ssize_t, exact: cython.bint, found: cython.pointer[Found]
     ) -> cython.int:
-        """With `exact`, a cut between two bins is moved to the best place within them."""
+        """Finds a column's best split. With `exact`, a cut between two bins is moved into them."""
         column: cython.pointer[Column] = self.column(index)
         rows: Rows = rows_between(
             cython.address(self.rows), self.starts[node], self.starts[node + 1]

@@ -42,7 +42,7 @@ cdef class Counter:
 # Callers fill a copy of a Tally, whose sizes can stay in registers.
 
 cdef inline int empty(Tally* tally, Py_ssize_t n_entries) except -1 nogil:
-    # And makes room for so many entries.
+    # Empties a tally, and makes room for so many entries.
     if n_entries >= tally.capacity:
         resize(&tally.groups, (n_entries + 1) * sizeof(Group))
         resize(&tally.entries, (n_entries + 1) * sizeof(Entry))
@@ -71,7 +71,7 @@ cdef inline void add_cell(
     tally.n_entries += 1
 
 cdef inline void add_row(Counter counter, Tally* tally, Rows rows, Py_ssize_t row) noexcept nogil:
-    # To the last group, joining its class's entry if the group has one.
+    # Adds a row to the last group, joining its class's entry if the group has one.
     cdef double weight = rows.weights[row] if rows.weights else 1.0
     cdef Py_ssize_t label = rows.labels[row] if rows.labels else 0
     cdef double amount = weight if rows.labels else weight * (rows.targets[row] - counter.centre)

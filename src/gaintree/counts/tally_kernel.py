@@ -60,7 +60,7 @@ class Counter:
     def read(
         self, table: cython.p_void, whole: cython.bint, n_codes: Py_ssize_t, width: Py_ssize_t
     ) -> cython.int:
-        """From a table of `dense.py`, which is of doubles unless it is `whole`."""
+        """Makes the tally from a table of `dense.py`, which is of doubles unless it is `whole`."""
         empty(cython.address(self.tally), n_codes * max(self.n_classes, 1))
         if whole:
             read_cells(self, cython.cast(cython.pointer[int32_t], table), n_codes, width)
@@ -95,7 +95,7 @@ class Counter:
     def count_in_cells(
         self, column: cython.pointer[Column], rows: Rows, n_words: Py_ssize_t
     ) -> cython.void:
-        """A bit marks each cell that is used, so only those are read and cleared."""
+        """Counts in a dense array. A bit marks each used cell, so only those are read again."""
         i: Py_ssize_t
         cell: Py_ssize_t
         bits: cython.int = self.class_bits
@@ -137,7 +137,7 @@ class Counter:
     def count_in_marks(
         self, column: cython.pointer[Column], rows: Rows, n_words: Py_ssize_t
     ) -> cython.void:
-        """Where few rows share a cell, its mark is its count, and only repeats leave the cache."""
+        """Counts in bits, for where few rows share a cell. Only repeats leave the cache."""
         i: Py_ssize_t
         cell: Py_ssize_t
         bit: uint64_t
@@ -199,7 +199,7 @@ class Counter:
 def read_cells(
     counter: Counter, cells: cython.pointer[Cell], n_codes: Py_ssize_t, width: Py_ssize_t
 ) -> cython.void:
-    """Each entry and group is written, and the next overwrites it if it is empty."""
+    """Copies a dense table to the tally. An empty entry or group is written, then overwritten."""
     code: Py_ssize_t
     label: Py_ssize_t
     n_classes: Py_ssize_t = counter.n_classes

@@ -16,7 +16,7 @@ from cython.cimports.libc.stdlib import free
 
 
 class Zoomer:
-    """Works on the tally that its counter last made."""
+    """Refines the tally that its counter last made, from bins to single values."""
 
     def __init__(self, counter: Counter) -> None:
         self.counter = counter

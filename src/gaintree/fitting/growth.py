@@ -18,7 +18,7 @@ from gaintree.fitting.builder import TreeBuilder
 from gaintree.fitting.draft import one_leaf
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Ranking, Recipe
-from gaintree.sources.source import Batch, Source
+from gaintree.sources.source import Batch, Source, with_nodes
 from gaintree.support.arrays import Flags, Floats, Ints
 from gaintree.tree.evidence import Reason
 from gaintree.tree.split import LEAF, Splits
@@ -176,9 +176,8 @@ class _Grower:
         bounds = None
         if self.search.bounded:
             bounds = bounds_below(parents.batch.nodes.bounds, splits, stats, self.search)
-        left, opened = np.flatnonzero(wanted), []
-        for batch in parents.batch.descend(wanted):
-            some, left = left[: len(batch.nodes)], left[len(batch.nodes) :]
+        opened = []
+        for batch, some in with_nodes(parents.batch.descend(wanted), np.flatnonzero(wanted)):
             if bounds is not None:
                 batch.nodes.bounds[:] = bounds[:, some]
             opened.append(OpenNodes(batch, depth, ids[some], next_forced[some], priority[some]))

@@ -91,7 +91,7 @@ class Knapsack:
     @cython.nogil
     @cython.exceptval(check=False)
     def alone(self, split: Py_ssize_t, extra: Py_ssize_t) -> double:
-        """As `least`, without the siblings."""
+        """The least loss below one split, without its siblings, if it adds `extra` leaves."""
         if not extra:
             return self.as_leaf[split]
         return self.of_leaves[split] + self.least(self.first[split], extra - self.added[split])

@@ -23,7 +23,7 @@ Visit = cython.struct(
 @cython.nogil
 @cython.exceptval(check=False)
 def extra_errors(n: double, errors: double) -> double:
-    """For one error or more: Wilson's bound."""
+    """The errors that Wilson's upper bound adds to one error or more, among `n` rows."""
     if errors + 0.5 >= n:
         return max(n - errors, 0.0)
     rate: double = (errors + 0.5) / n
@@ -62,14 +62,20 @@ class Raiser:
         moved: uint8_t[::1],
         tolerance: double,
     ) -> None:
-        """`prune` changes the node that has each node's place, the splits that are `kept`, and
-        those that were `moved` up, to other rows."""
+        """Takes the arrays that `prune` fills in.
+
+        They say which node ends up in each node's place, which splits are `kept`, and which were
+        `moved` up to other rows.
+        """
         self.stack, self.labels, self.tolerance = stack, labels, tolerance
         self.stand_in, self.kept, self.moved = stand_in, kept, moved
         self.tally = np.zeros(np.max(labels) + 1)
 
     def prune(self, forced: cython.const[uint8_t][::1], margin: double, verdicts: object) -> None:
-        """The simpler choice wins within `margin`. `verdicts` is a list to add to, or None."""
+        """Prunes the tree, in which the simpler choice wins within `margin`.
+
+        `verdicts` is a list that gets the fields of a PruningStep for each split, or None.
+        """
         store: uint8_t[::1] = np.empty(forced.shape[0] * cython.sizeof(Visit), np.uint8)
         path = cython.cast(cython.pointer[Visit], cython.address(store[0]))
         depth: Py_ssize_t = 0
@@ -147,7 +153,7 @@ class Raiser:
     @cython.cfunc
     @cython.exceptval(check=False)
     def largest(self, first: Py_ssize_t) -> Run:
-        """The last of the heaviest runs from that one on."""
+        """The heaviest of the runs from `first` to the top of the stack; of equals, the last."""
         each: Py_ssize_t
         last: Py_ssize_t = first
         most: double = 0

@@ -108,7 +108,7 @@ class RowStack:
             memcpy(self.members + start, into, size * cython.sizeof(Member))
 
     def divide_by_value(self, run, node, view):  # noqa: ANN001, ANN201
-        """For an `id3` split, to which rows from higher up bring values that it has not seen."""
+        """Adds a run for each value, for an `id3` split that raising has brought new values."""
         at: Py_ssize_t
         for at in range(run.start, run.stop):
             row: Py_ssize_t = self.members[at].row

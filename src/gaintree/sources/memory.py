@@ -15,9 +15,8 @@ from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.counts.search import NO_TABLES, Candidates, Nodes, SplitFinder
 from gaintree.counts.settings import Blanks, Search
 from gaintree.predict.counting import count_table, with_population
-from gaintree.sources.blending import count_sharing_blanks
-from gaintree.sources.sampling import Drawn, Sampler
-from gaintree.sources.source import Source
+from gaintree.sources.sampling import HashedRows, Sampler
+from gaintree.sources.source import Batch, Source, with_stopping_branch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
@@ -31,9 +30,12 @@ from gaintree.tree.tree import Tree
 CELLS_PER_COUNT = 4
 FEWEST_CELLS = 5_000  # under which a table is not worth the time that Python takes over it
 BATCH_CELLS = 2**18  # nodes × columns
+ROWS_FOR_THREADS = 2000  # with fewer, the time to code is Python's, which threads cannot share
 
 
 class MemorySource(Source):
+    """A table, and a function that gives its columns as codes and remembers them."""
+
     def __init__(self, table: Table, code: Callable[[], CodedColumns], workers: Workers) -> None:
         self.table, self._code, self.workers = table, code, workers
         self.schema, self.n_rows, self.weighted = table.schema, table.n_rows, table.weighted
@@ -41,7 +43,7 @@ class MemorySource(Source):
 
     @classmethod
     def of(cls, table: Table, in_bins: bool, workers: Workers) -> Self:
-        """The columns are coded once, when they are first needed."""
+        """The source of a table. Its numbers are coded, in bins or by rank, when first needed."""
 
         def code(index: int) -> CodedColumn:
             column, cells = table.schema.columns[index], table.columns[index]
@@ -52,8 +54,8 @@ class MemorySource(Source):
             return binned(cells, table.counts) if in_bins else ranked(cells)
 
         indices = range(len(table.columns))
-        shared = len(table) * len(indices) if len(table) > 2000 else 0  # else Python's time rules
-        return cls(table, cache(lambda: CodedColumns(workers.map(code, indices, shared))), workers)
+        cells = len(table) * len(indices) if len(table) > ROWS_FOR_THREADS else 0
+        return cls(table, cache(lambda: CodedColumns(workers.map(code, indices, cells))), workers)
 
     @property
     def columns(self) -> CodedColumns:
@@ -72,11 +74,32 @@ class MemorySource(Source):
         return MemoryBatch(self.schema, finder, Nodes(search, stats, rows))
 
     def count(self, tree: Tree) -> Counts:
-        """Blanks are shared as in growth, whatever the tree's own stats."""
         blended = np.unique(tree.splits.column[tree.splits.blank == BLEND]).tolist()
         if all(self.columns.columns[column].codes.all() for column in blended):
             return count_table(tree, self.table)
-        return count_sharing_blanks(tree, self.table, self.columns, self.workers)
+        return self._count_sharing_blanks(tree)
+
+    def _count_sharing_blanks(self, tree: Tree) -> Counts:
+        """Counts level by level, to share blanks as growth does and not by the tree's old stats."""
+        table, target, ones = self.table, self.schema.target, np.ones(len(self.table))
+        rows = NodeRows.at_root(table.target, ones if table.weights is None else table.weights)
+        if self.weighted:
+            rows = replace(rows, counts=ones if table.counts is None else table.counts)
+        weighted, real = [], []
+        for level in tree.levels:
+            ids, owners = np.arange(level.start, level.stop), rows.owners
+            weighted.append(target.count(owners, rows.target, rows.weights, len(ids)))
+            if self.weighted:
+                real.append(target.count(owners, rows.target, rows.counts, len(ids)))
+            splits, children = with_stopping_branch(tree.splits.take(ids, ~tree.is_leaf[ids]))
+            criterion = tree.method.criterion
+            partition = Partition(self.columns, rows, splits, criterion, 1, self.workers)
+            wanted = np.zeros(len(partition.sizes), bool)
+            wanted[children] = partition.stats.total[children] > 0
+            starts = offsets((partition.sizes * wanted)[children])
+            rows = replace(partition.regrouped(wanted), starts=starts)
+        counts = Counts(NodeStats.joined(weighted))
+        return counts.with_real_rows(NodeStats.joined(real)) if self.weighted else counts
 
     def with_population(self, tree: Tree) -> Tree:
         return with_population(tree, self.table)
@@ -106,31 +129,30 @@ class MemorySource(Source):
         return MemorySource(table, self._code, self.workers)
 
     def sample(self, size: int) -> Table:
-        drawn = Drawn.of(self.table, self.workers)
-        sampler = Sampler(size, drawn.sketch() if len(self.table) > size else None)
-        return sampler.sample(sampler.luckiest(drawn), self.weighted)
+        rows = HashedRows.of(self.table, self.workers)
+        sampler = Sampler(size, rows.sketch() if len(self.table) > size else None)
+        return sampler.sample(sampler.shortlist(rows), self.weighted)
 
     def has_blanks(self) -> bool:
         return not all(column.codes.all() for column in self.columns.columns)
 
 
-class MemoryBatch:
-    is_preset = False
+class MemoryBatch(Batch):
+    """Open nodes whose rows are in memory. The large ones keep dense count tables."""
 
-    def __init__(
-        self, schema: Schema, finder: SplitFinder, nodes: Nodes, tabled: bool = False
-    ) -> None:
-        """`tabled` says that the nodes have whatever dense tables they are to have."""
-        self.schema, self.finder, self.nodes, self._tabled = schema, finder, nodes, tabled
+    _has_tables = False  # whether the nodes have whatever dense tables they are to have
+
+    def __init__(self, schema: Schema, finder: SplitFinder, nodes: Nodes) -> None:
+        self.schema, self.finder, self.nodes = schema, finder, nodes
 
     def score(self) -> Candidates:
-        finder, nodes = self.finder, self.nodes
-        if not self._tabled:
-            large = _is_large(finder, nodes.rows)
-            nodes.slots = np.where(large, np.cumsum(large) - 1, -1)
-            nodes.dense = _count(finder, nodes.rows, nodes.slots, int(large.sum()))
-            self._tabled = True
-        return finder.score(nodes)
+        nodes = self.nodes
+        if not self._has_tables:
+            is_large = self._is_worth_a_table(nodes.rows)
+            nodes.slots = _slots(is_large)
+            nodes.dense = self._count_tables(nodes.rows, nodes.slots, int(is_large.sum()))
+            self._has_tables = True
+        return self.finder.score(nodes)
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         return self.finder.splits(self.nodes, chosen)
@@ -146,71 +168,79 @@ class MemoryBatch:
             nodes.stats.width,
             finder.workers,
         )
-        self._stats, self._sizes = self._partition.stats, self._partition.sizes
-        return self._stats
+        return self._partition.stats
 
-    def descend(self, wanted: Flags) -> Sequence["MemoryBatch"]:
+    def descend(self, wanted: Flags) -> Sequence[Batch]:
+        stats, sizes = self._partition.stats, self._partition.sizes
         rows = self._partition.regrouped(wanted)
         del self._partition
-        tables, slots = NO_TABLES, np.full(len(rows.starts) - 1, -1)
-        if self._tabled:
-            tables, slots = self._count_children(rows, wanted)
-        children, search = np.flatnonzero(wanted), self.finder.search
-        step = max(BATCH_CELLS // len(self.finder.columns), 1)
+        tables, slots = self._tables_of_children(rows, wanted, sizes)
+        children, finder = np.flatnonzero(wanted), self.finder
+        most_nodes = max(BATCH_CELLS // len(finder.columns), 1)
         # Shared blanks multiply rows, so then a level may be far larger than the table.
-        most_rows = max(len(self.finder.columns.columns[0].codes), BATCH_CELLS)
+        most_rows = max(len(finder.columns.columns[0].codes), BATCH_CELLS)
         batches = []
         for start, end in even_ranges(rows.starts, rows.n_rows // most_rows):
-            for first in range(start, end, step):
-                stop = min(first + step, end)
-                nodes = Nodes(
-                    search, self._stats.take(children[first:stop]), rows.nodes(first, stop)
-                )
+            for first in range(start, end, most_nodes):
+                stop = min(first + most_nodes, end)
+                own_stats = stats.take(children[first:stop])
+                nodes = Nodes(finder.search, own_stats, rows.nodes(first, stop))
                 nodes.dense, nodes.slots = tables, slots[first:stop]
-                batches.append(MemoryBatch(self.schema, self.finder, nodes, self._tabled))
+                batch = MemoryBatch(self.schema, finder, nodes)
+                batch._has_tables = self._has_tables
+                batches.append(batch)
         return batches
 
-    def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence["MemoryBatch"]:
+    def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
         self.divide(splits)
         return self.descend(wanted)
 
-    def _count_children(self, rows: NodeRows, wanted: Flags) -> tuple[Array, Ints]:
-        """The larger of two siblings is not counted: it is their parent less the smaller."""
-        kept = _is_large(self.finder, rows)
-        if not kept.any():
-            return NO_TABLES, np.full(len(kept), -1)
+    def _tables_of_children(self, rows: NodeRows, wanted: Flags, sizes: Ints) -> tuple[Array, Ints]:
+        """Counts the large children, by histogram subtraction where it can.
+
+        The larger of two siblings is not counted: its table is their parent's less the smaller's.
+
+        Returns:
+            The dense tables, and the slot of each wanted child among them, or -1.
+        """
+        has_table = self._is_worth_a_table(rows) & self._has_tables
+        if not has_table.any():
+            return NO_TABLES, np.full(len(has_table), -1)
         parents = np.flatnonzero((self.nodes.slots >= 0) & (np.diff(self._first_child) == 2))
         left = self._first_child[parents]
-        larger = left + (self._sizes[left + 1] > self._sizes[left])
+        larger = left + (sizes[left + 1] > sizes[left])
         smaller = 2 * left + 1 - larger
-        place = np.cumsum(wanted) - 1
-        paired = wanted[larger] & wanted[smaller] & kept[place[larger]]
+        place = np.cumsum(wanted) - 1  # of each child, among the wanted
+        paired = wanted[larger] & wanted[smaller] & has_table[place[larger]]
         parents, larger, smaller = parents[paired], place[larger[paired]], place[smaller[paired]]
-        kept[smaller] = True
-        slots = np.where(kept, np.cumsum(kept) - 1, -1)
-        counted = slots.copy()
-        counted[larger] = -1
-        tables = _count(self.finder, rows, counted, int(kept.sum()))
+        has_table[smaller] = True
+        slots = _slots(has_table)
+        to_count = slots.copy()
+        to_count[larger] = -1
+        tables = self._count_tables(rows, to_count, int(has_table.sum()))
         for parent, large, small in zip(
             self.nodes.slots[parents], slots[larger], slots[smaller], strict=True
         ):
             np.subtract(self.nodes.dense[parent], tables[small], out=tables[large])
         return tables, slots
 
+    def _is_worth_a_table(self, rows: NodeRows) -> Flags:
+        """Marks the nodes to keep a dense table for. Only whole counts subtract exactly."""
+        columns, n_classes = self.finder.columns, self.finder.n_classes
+        if not n_classes or rows.weights is not None or not len(columns.dense_columns):
+            return np.zeros(len(rows.starts) - 1, bool)
+        cells = rows.sizes * len(columns.dense_columns)
+        return cells >= max(CELLS_PER_COUNT * columns.n_dense_codes * n_classes, FEWEST_CELLS)
 
-def _is_large(finder: SplitFinder, rows: NodeRows) -> Flags:
-    """Only whole counts subtract exactly, so only they are worth keeping."""
-    columns = finder.columns
-    whole_counts = finder.n_classes > 0 and rows.weights is None
-    if not whole_counts or not len(columns.dense_columns):
-        return np.zeros(len(rows.starts) - 1, bool)
-    cells = rows.sizes * len(columns.dense_columns)
-    return cells >= max(CELLS_PER_COUNT * columns.n_dense_codes * finder.n_classes, FEWEST_CELLS)
+    def _count_tables(self, rows: NodeRows, slots: Ints, n_slots: int) -> Array:
+        if slots.max() < 0:
+            return NO_TABLES
+        finder = self.finder
+        tables = np.zeros((n_slots, finder.columns.n_dense_codes, finder.n_classes), np.int32)
+        dense.add_rows(tables, finder.columns, rows, slots, np.zeros(len(slots)), finder.workers)
+        return tables
 
 
-def _count(finder: SplitFinder, rows: NodeRows, slots: Ints, n_slots: int) -> Array:
-    if slots.max() < 0:
-        return NO_TABLES
-    tables = np.zeros((n_slots, finder.columns.n_dense_codes, finder.n_classes), np.int32)
-    dense.add_rows(tables, finder.columns, rows, slots, np.zeros(len(slots)), finder.workers)
-    return tables
+def _slots(has_table: Flags) -> Ints:
+    """Numbers the nodes that have a table from 0. The others get -1."""
+    return np.where(has_table, np.cumsum(has_table) - 1, -1)

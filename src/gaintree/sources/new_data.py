@@ -1,8 +1,9 @@
 """Sends new data down a learned tree, wherever it is held, and warns of what is amiss in it."""
 
+import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from gaintree.options import FILE_OPTIONS, FOR_NEW_ROWS, KEPT, FileOptions, grou
 from gaintree.predict.batch import Output, Predictor
 from gaintree.predict.drift import CellTally
 from gaintree.predict.matching import frame_to_predict
-from gaintree.read.containers import open_frame
-from gaintree.sources.opening import is_spark_frame, iter_batches, sum_over_batches
+from gaintree.read.containers import check_container_options, open_frame
+from gaintree.sources.opening import is_spark_frame, iter_batches
 from gaintree.tree.schema import Schema
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ COUNTING = [name for name in FOR_NEW_ROWS if name != "target"]
 def frames_of(
     schema: Schema, caller: str, data: Any, options: Mapping[str, Any]
 ) -> Iterator[Frame]:
-    """The data in batches. `caller` names the method that was given the options."""
+    """The data in batches to predict. `caller` names the method that was given the options."""
     table, tree, files = grouped(caller, options, READING)
     for part in iter_batches(data, table.columns, files, tree.threads, schema):
         if (table.columns is not None or files != FileOptions()) and not isinstance(part, Frame):
@@ -39,7 +40,7 @@ def frames_of(
 def answers(
     predictor: Predictor, caller: str, output: Output, data: Any, options: Mapping[str, Any]
 ) -> Any:
-    """An array or, for a Spark frame, that frame with more columns."""
+    """The `output` for each row: an array or, for a Spark frame, that frame with more columns."""
     threads = options.get("threads")
     if is_spark_frame(data):
         from gaintree.sources.large.spark_predict import with_answers
@@ -59,11 +60,23 @@ def answers(
 def counted(
     predictor: Predictor, caller: str, data: Any, target: Any, options: Mapping[str, Any]
 ) -> "NewRows":
+    """The data's rows, counted at the nodes where they end. On Spark, the executors count them."""
     from gaintree.predict.counting import count_frame
 
     table, tree, files = grouped(caller, options, COUNTING)
     work = partial(count_frame, predictor, replace(table, target=target), tree.threads)
-    new = sum_over_batches(data, table.columns, files, work, tree.threads, predictor.schema)
+    if is_spark_frame(data):
+        from gaintree.sources.large.spark_predict import summed_on_executors
+
+        check_container_options(table.columns, files)
+        new = summed_on_executors(data, work)
+    else:
+        parts = iter_batches(data, table.columns, files, tree.threads, predictor.schema)
+        frames = (
+            part if isinstance(part, Frame) else open_frame(part, table.columns, files)
+            for part in parts
+        )
+        new = reduce(operator.add, map(work, frames))
     warn_of([*new.notices, *predictor.drift(new.tally)])
     return new.rescaled()
 

@@ -1,11 +1,9 @@
 """Decides whether a table is read into memory, streamed, or left on Spark."""
 
-import operator
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from gaintree import limits
 from gaintree.cells.frame import Frame
@@ -25,8 +23,6 @@ BYTES_A_CELL = 16
 BYTES_A_ROW = 64
 MOST_COLLECTED_ROWS = 100_000
 
-Sum = TypeVar("Sum")
-
 
 def open_data(
     data: Any,
@@ -45,7 +41,7 @@ def open_data(
         from gaintree.sources.large.spark import SparkTable, collected
 
         check_container_options(columns, files)
-        most_rows = memory.budget(memory_limit) // _bytes(1, len(data.columns))
+        most_rows = memory.budget(memory_limit) // _bytes_needed(1, len(data.columns))
         small = collected(data, min(most_rows, MOST_COLLECTED_ROWS))
         return SparkTable(data, columns) if small is None else open_frame(small, columns)
     if isinstance(data, str | os.PathLike):
@@ -97,27 +93,6 @@ def iter_batches(
         yield from [found] if isinstance(found, Frame) else found.file.batches()  # type: ignore[attr-defined]
 
 
-def sum_over_batches(
-    data: Any,
-    columns: Sequence[str] | None,
-    files: FileOptions,
-    work: Callable[[Frame], Sum],
-    threads: int | None = None,
-    schema: Schema | None = None,
-) -> Sum:
-    """The sum of `work` over the data's batches. On Spark it is computed on the executors."""
-    if is_spark_frame(data):
-        from gaintree.sources.large.spark_predict import summed_on_executors
-
-        check_container_options(columns, files)
-        return summed_on_executors(data, work)
-    parts = iter_batches(data, columns, files, threads, schema)
-    frames = (
-        part if isinstance(part, Frame) else open_frame(part, columns, files) for part in parts
-    )
-    return reduce(operator.add, map(work, frames))
-
-
 def is_spark_frame(data: Any) -> bool:
     return library_of(data) == "pyspark" and hasattr(type(data), "mapInArrow")
 
@@ -128,7 +103,7 @@ def _is_relation(data: Any) -> bool:
 
 def _streamed(file: "TableFile", memory_limit: str | int | None) -> "LargeTable | None":
     """The file as a table to stream, or None if it fits in memory."""
-    needed = _bytes(file.estimated_rows, len(file.names))
+    needed = _bytes_needed(file.estimated_rows, len(file.names))
     if needed <= memory.LEAST:  # which saves a toy table the time that it takes to ask the system
         return None
     budget = memory.budget(memory_limit)
@@ -137,13 +112,16 @@ def _streamed(file: "TableFile", memory_limit: str | int | None) -> "LargeTable 
 
     from gaintree.sources.large.streamed import StreamedTable
 
-    excess = f"this table would take about {_size(needed)}, where {_size(budget)} may be used"
+    excess = (
+        f"this table would take about {_size_text(needed)}, where {_size_text(budget)} may be used"
+    )
     return StreamedTable(file, excess)
 
 
-def _bytes(n_rows: int, n_columns: int) -> int:
+def _bytes_needed(n_rows: int, n_columns: int) -> int:
+    """An estimate of the memory that learning from a table of this size takes."""
     return n_rows * (BYTES_A_ROW + BYTES_A_CELL * n_columns)
 
 
-def _size(n_bytes: int) -> str:
+def _size_text(n_bytes: int) -> str:
     return f"{n_bytes / 1e9:,.1f} GB" if n_bytes >= 1e9 else f"{n_bytes / 1e6:.0f} MB"

@@ -1,7 +1,7 @@
 """A sample that depends on what the rows hold, and not on their order or on where they are kept.
 
-This is priority sampling of the distinct rows, with a row's hash for its luck. Equal rows share
-their luck, so a count-min sketch first finds those that are too common to be left to it.
+This is priority sampling of the distinct rows, with a row's hash for its random number. Equal rows
+are all in or all out, so a count-min sketch first finds those too common to be left to chance.
 """
 
 from collections.abc import Sequence
@@ -16,19 +16,20 @@ from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.thresholds import significant
 
-BUCKETS = 2**18  # in each of the sketch's two rows
-FEWEST_COMMON = 16
+BUCKET_BITS = 18
+BUCKETS = 2**BUCKET_BITS  # in each of the sketch's two rows
+FEWEST_COMMON = 16  # a row with fewer copies is never treated as common
 BLOCK = 2**16  # rows, whose hashes stay in the processor's cache
 
 
-class Drawn(NamedTuple):
-    """Rows with their hashes."""
+class HashedRows(NamedTuple):
+    """A table, and a uint64 hash of each row's inputs and target."""
 
     table: Table
     hashes: Array
 
     @classmethod
-    def of(cls, table: Table, workers: Workers | None = None) -> "Drawn":
+    def of(cls, table: Table, workers: Workers | None = None) -> "HashedRows":
         hashes = np.zeros(len(table), np.uint64)
         outcomes = table.outcome_columns
 
@@ -41,69 +42,67 @@ class Drawn(NamedTuple):
         return cls(table, hashes)
 
     def sketch(self) -> Floats:
-        """The rows in each bucket of hashes, as a count-min sketch. Those of parts add up."""
+        """A count-min sketch of 2 × BUCKETS. The sketches of a table's parts add up to its own."""
         sketch = np.zeros((2, BUCKETS))
         for row, buckets in enumerate(sketch):
-            hash_kernel.tally(self.hashes, self.table.counts, 18 * row, buckets)
+            hash_kernel.tally(self.hashes, self.table.counts, BUCKET_BITS * row, buckets)
         return sketch
 
     def buckets(self, row: int) -> Array:
-        return self.hashes.view(np.int64) >> 18 * row & BUCKETS - 1
+        """The bucket of each hash in one row of the sketch."""
+        return (self.hashes.view(np.int64) >> (BUCKET_BITS * row)) & (BUCKETS - 1)
 
-    def take(self, rows: Array) -> "Drawn":
-        return Drawn(self.table.take(rows), self.hashes[rows])
+    def take(self, rows: Array) -> "HashedRows":
+        return HashedRows(self.table.take(rows), self.hashes[rows])
 
-    def distinct(self) -> "Drawn":
+    def distinct(self) -> "HashedRows":
         """Each row once, in the order of the hashes."""
         hashes, numbers = np.unique(self.hashes, return_inverse=True)
-        rows = merge_rows(
-            self.table, numbers
-        )  # of which only the arrays may travel between processes
-        return Drawn(
-            Table(rows.schema, rows.columns, rows.target, rows.weights, rows.counts), hashes
-        )
+        rows = merge_rows(self.table, numbers)
+        # Only a table's arrays may travel between processes.
+        arrays = Table(rows.schema, rows.columns, rows.target, rows.weights, rows.counts)
+        return HashedRows(arrays, hashes)
 
 
 class Sampler:
+    """Draws about `size` rows. A table of more than that needs its `sketch`."""
+
     def __init__(self, size: int, sketch: Floats | None) -> None:
-        """Prepares to draw `size` rows. Only a table with no more than that needs no sketch."""
         self.size, self._common = size, None
         if sketch is not None:
             least = max(sketch[0].sum() / size, FEWEST_COMMON)
             if sketch.max(axis=1).min() >= least:
                 self._common = np.where(sketch >= least, sketch, 1)
 
-    def luckiest(self, *parts: Drawn) -> Drawn:
-        """The distinct rows that may yet be in the sample, and one more."""
-        drawn = parts[0]
+    def shortlist(self, *parts: HashedRows) -> HashedRows:
+        """The distinct rows of these parts that may be in the sample, and the next after them."""
+        hashed = parts[0]
         if len(parts) > 1:
             hashes = np.concatenate([part.hashes for part in parts])
-            drawn = Drawn(joined([part.table for part in parts]), hashes)
-        if len(drawn.hashes) > self.size:
-            priorities = self._priorities(drawn)
-            for bar in (
-                2 * self.size / len(priorities),
-                1,
-            ):  # the first will do, unless rows repeat
-                rows = np.flatnonzero(priorities < bar)
+            hashed = HashedRows(concatenated([part.table for part in parts]), hashes)
+        if len(hashed.hashes) > self.size:
+            priorities = self._priorities(hashed)
+            # The first threshold will do, unless rows repeat.
+            for threshold in (2 * self.size / len(priorities), 1):
+                rows = np.flatnonzero(priorities < threshold)
                 ascending = np.sort(priorities[rows])
                 rises = np.flatnonzero(ascending[1:] != ascending[:-1])
                 if len(rises) > self.size:
-                    drawn = drawn.take(rows[priorities[rows] <= ascending[rises[self.size]]])
+                    hashed = hashed.take(rows[priorities[rows] <= ascending[rises[self.size]]])
                     break
-        return drawn.distinct()
+        return hashed.distinct()
 
-    def sample(self, luckiest: Drawn, weighted: bool) -> Table:
+    def sample(self, shortlist: HashedRows, weighted: bool) -> Table:
         """The final sample, in which each row's count stands for the rows that were passed over."""
-        table = luckiest.table
+        table = shortlist.table
         assert table.counts is not None and table.weights is not None
         counts = table.counts
         if len(table) > self.size:
-            priorities = self._priorities(luckiest)
-            bar = priorities.max()
-            chances = np.minimum(self._boosts(luckiest) * bar, 1)
-            estimates = (priorities < bar) * counts / chances
-            jitter = (luckiest.buckets(0) + 0.5) / BUCKETS
+            priorities = self._priorities(shortlist)
+            threshold = priorities.max()
+            chances = np.minimum(self._frequencies(shortlist) * threshold, 1)
+            estimates = (priorities < threshold) * counts / chances
+            jitter = (shortlist.buckets(0) + 0.5) / BUCKETS
             counts = np.minimum(np.floor(estimates * self.size / estimates.sum() + jitter), counts)
         repeats = counts if counts.max() > 1 else None
         # Rounded, or the order in which a row's copies were added up would show.
@@ -111,18 +110,19 @@ class Sampler:
         table = Table(table.schema, table.columns, table.target, weights, repeats)
         return table if counts.all() else table.take(np.flatnonzero(counts))
 
-    def _priorities(self, drawn: Drawn) -> Floats:
-        luck: Floats = (drawn.hashes >> np.uint64(11)).view(np.int64) / np.float64(2**53)
-        return luck if self._common is None else luck / self._boosts(drawn)
+    def _priorities(self, hashed: HashedRows) -> Floats:
+        """A number from 0 to 1 for each row. The rows with the lowest are drawn."""
+        uniform: Floats = (hashed.hashes >> np.uint64(11)).view(np.int64) / np.float64(2**53)
+        return uniform if self._common is None else uniform / self._frequencies(hashed)
 
-    def _boosts(self, drawn: Drawn) -> Floats:
-        """How many times likelier each row is to be drawn, for being a common one."""
+    def _frequencies(self, hashed: HashedRows) -> Floats:
+        """The sketch's estimate of the copies of each common row, and 1 for any other row."""
         if self._common is None:
             return np.ones(1)
-        return np.minimum(self._common[0, drawn.buckets(0)], self._common[1, drawn.buckets(1)])
+        return np.minimum(self._common[0, hashed.buckets(0)], self._common[1, hashed.buckets(1)])
 
 
-def joined(tables: Sequence[Table]) -> Table:
+def concatenated(tables: Sequence[Table]) -> Table:
     """One table with the rows of each in turn."""
 
     def amounts(parts: list[Floats | None]) -> Floats | None:

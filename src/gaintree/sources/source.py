@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
@@ -20,35 +19,42 @@ from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
-class Batch(Protocol):
-    """Some open nodes of one depth. The loop calls the first four methods in turn."""
+class Batch(ABC):
+    """Some open nodes of one depth. Growth calls `score`, `splits`, `divide` and then `descend`."""
 
-    @property
-    def schema(self) -> Schema: ...
+    schema: Schema
+    nodes: Nodes
+    is_preset: Flags | bool = False  # the nodes that have a split, whichever column is chosen
 
-    @property
-    def nodes(self) -> Nodes: ...
+    @abstractmethod
+    def score(self) -> Candidates:
+        """The scores of each column's best split of each node."""
 
-    @property
-    def is_preset(self) -> Flags | bool:
-        """The nodes whose split the batch already has, whichever column the loop chooses."""
-
-    def score(self) -> Candidates: ...
-
+    @abstractmethod
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
-        """As `SplitFinder.splits`."""
+        """Each node's best split on its chosen column, or a leaf where that is LEAF.
 
+        Returns:
+            The splits, in which a cut is the greatest value on its left, and for each cut the
+            least value on its right.
+        """
+
+    @abstractmethod
     def divide(self, splits: Splits) -> NodeStats:
-        """The stats of all the children, in order."""
+        """Sends the rows down the splits, and returns the stats of all the children, in order."""
 
+    @abstractmethod
     def descend(self, wanted: Flags) -> Sequence["Batch"]:
-        """The wanted children, in order, in as many batches as suit the source."""
+        """The wanted children of the last `divide`, in as many batches as suit the source."""
 
+    @abstractmethod
     def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence["Batch"]:
-        """Descends by splits that it did not choose, to children that have these stats."""
+        """The batches of the wanted children of any splits, given those children's stats."""
 
 
 class Source(ABC):
+    """The training rows, wherever they are held."""
+
     schema: Schema
     stats: Floats  # those of the root, as one dense row
     n_rows: float  # real rows
@@ -56,7 +62,8 @@ class Source(ABC):
     workers: Workers
 
     @abstractmethod
-    def root(self, search: Search) -> Batch: ...
+    def root(self, search: Search) -> Batch:
+        """A batch of one node, which has all the rows."""
 
     @abstractmethod
     def count(self, tree: Tree) -> Counts:
@@ -64,17 +71,17 @@ class Source(ABC):
 
     @abstractmethod
     def with_population(self, tree: Tree) -> Tree:
-        """A tree that was learned from these rows, with all that its figures need of them."""
+        """A tree that was learned from these rows, with the counts for its rates and intervals."""
 
     @abstractmethod
     def unweighted(self) -> "Source":
-        """The same rows, each of which counts once."""
+        """A source of these rows without their weights. They keep their `counts`."""
 
     @abstractmethod
     def sample(self, size: int) -> Table:
-        """About so many rows, with repeats in `counts`; or all, if no more than that differ.
+        """A sample of about `size` rows, with repeats in `counts`; or all, if no more differ.
 
-        They and their order are the same for the same rows, from every source.
+        Its rows and their order are the same for the same rows, from every source.
         """
 
     def recount(self, tree: Tree) -> Tree:
@@ -87,18 +94,17 @@ class Source(ABC):
             return tree
         return replace(tree, counts=tree.counts.with_real_rows(self.count(tree).rows))
 
-    def at(self, search: Search, tree: Tree, nodes: Sequence[int] | Ints) -> Sequence[Batch]:
-        """Batches that hold these nodes, if none is above another, in ascending order."""
-        found = self.walk(search, self.recount(tree), nodes)
-        return [batch for batch, _ in sorted(found, key=lambda pair: pair[1][0])]
-
     def walk(
         self, search: Search, tree: Tree, nodes: Sequence[int] | Ints
     ) -> Iterator[tuple[Batch, Ints]]:
-        """Batches of any nodes that have rows, each with its nodes. The tree's stats are ours."""
+        """Opens some nodes of a tree that has been counted on these rows. Each must have rows.
+
+        Yields:
+            Each batch, and the nodes of the tree that it holds.
+        """
         sought = np.zeros(len(tree), bool)
         sought[nodes] = True
-        leads_on = tree.sum_upward(sought.astype(float)) > sought
+        is_ancestor = tree.sum_upward(sought.astype(float)) > sought
         pending = deque[tuple[Batch, Ints]]()
         if sought.any():
             pending.append((self.root(search), np.zeros(1, np.int64)))
@@ -106,29 +112,39 @@ class Source(ABC):
             batch, ids = pending.popleft()
             if sought[ids[0]]:
                 yield batch, ids
-            if not leads_on[ids].any():
+            if not is_ancestor[ids].any():
                 continue
-            own = tree.splits.take(ids, leads_on[ids])
-            splits = with_branch_to_stop(own)
+            own = tree.splits.take(ids, is_ancestor[ids])
             children = spans(tree.first_child[ids], own.n_branches)
-            places = spans(offsets(splits.n_branches)[:-1], own.n_branches)
-            for going in (sought[children], leads_on[children] & ~sought[children]):
+            splits, places = with_stopping_branch(own)
+            # The nodes that are sought get batches of their own.
+            for going in (sought[children], is_ancestor[children] & ~sought[children]):
                 if going.any():
                     wanted = np.zeros(splits.n_branches.sum(), bool)
                     wanted[places[going]] = True
-                    left = children[going]
-                    for below in batch.follow(splits, wanted, tree.counts.weighted.take(left)):
-                        pending.append((below, left[: len(below.nodes)]))
-                        left = left[len(below.nodes) :]
+                    stats = tree.counts.weighted.take(children[going])
+                    pending += with_nodes(batch.follow(splits, wanted, stats), children[going])
 
 
-def with_branch_to_stop(splits: Splits) -> Splits:
-    """The rows that would end at a split get a last branch, as the counting kernels lose none."""
+def with_nodes(batches: Sequence[Batch], nodes: Ints) -> Iterator[tuple[Batch, Ints]]:
+    """Each batch with its part of `nodes`, which has an entry for each node of them all."""
+    for batch in batches:
+        yield batch, nodes[: len(batch.nodes)]
+        nodes = nodes[len(batch.nodes) :]
+
+
+def with_stopping_branch(splits: Splits) -> tuple[Splits, Ints]:
+    """Adds a last branch for the rows that would end at a split, as the kernels lose none.
+
+    Returns:
+        The wider splits, and the place of each of the old branches among all of theirs.
+    """
     blanks_stop = (splits.blank == STOP) & (splits.n_branches > 0)
     unseen_stop = (splits.unseen == STOP) & (np.diff(splits.route_start) > 0)
-    return replace(
+    wider = replace(
         splits,
         n_branches=splits.n_branches + (blanks_stop | unseen_stop),
         blank=np.where(blanks_stop, splits.n_branches, splits.blank),
         unseen=np.where(unseen_stop, splits.n_branches, splits.unseen),
     )
+    return wider, spans(offsets(wider.n_branches)[:-1], splits.n_branches)

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from gaintree.counts.search import Candidates, Nodes
+from gaintree.counts.search import Candidates
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe
@@ -49,15 +49,14 @@ class Guide:
         return with_reasons(tree, led, otherwise, self.row_weight), led
 
 
-class _GuidedBatch:
+class _GuidedBatch(Batch):
+    is_preset: Flags
+
     def __init__(self, batch: Batch, guide: Guide, origins: Ints) -> None:
         """`origins` has each node's number in the guide, or -1."""
         self._batch, self._guide, self._origins, self.schema = batch, guide, origins, batch.schema
         self.is_preset = (origins >= 0) & ~guide.tree.is_leaf[origins]
-
-    @property
-    def nodes(self) -> Nodes:
-        return self._batch.nodes
+        self.nodes = batch.nodes
 
     def score(self) -> Candidates:
         candidates = self._batch.score()

@@ -1,4 +1,4 @@
-"""The tests still to be tried at the top of one subproblem, and the best so far.
+"""The tests still to be tried at the root of one subproblem, and the best so far.
 
 Thresholds are tried by bisection. What is learned at one bounds its neighbours (as in ConTree,
 by Brita, van der Linden and Demirović), so most are never tried.
@@ -75,7 +75,7 @@ def add_bitsets(
     rowsets: Rowsets,
     column: cython.int,
 ) -> cython.int:
-    """Adds the same tests from their bitsets, which is quicker where they are few."""
+    """Adds a column's tests from their bitsets, which is quicker than sorting if they are few."""
     test: cython.int
     start: cython.Py_ssize_t = agenda.n_cuts
     before: int64_t = 0

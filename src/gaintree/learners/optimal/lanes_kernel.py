@@ -116,7 +116,7 @@ def _sweep_thresholds(
     visits: cython.pointer[Visit],
     scratch: cython.pointer[Lane],
 ) -> dispatched:
-    """Takes constant time a row, however many classes there are.
+    """Finds each lane's best threshold, in constant time a row however many classes there are.
 
     For each class, `scratch` has its weight so far, and then the most weight so far that is right
     with that class above some threshold. `below` is the most that is right below a threshold.

@@ -14,8 +14,9 @@ from cython.cimports.libc.string import memset
 
 
 class PairSolver:
-    """Tests are taken eight at a time, so each array has room for a last eight that are empty.
+    """Solves a subproblem of depth two.
 
+    Tests are taken eight at a time, so each array has room for a last eight that are empty.
     `singles` and `pairs` have a row for each class that is present, and then one for their sum.
     """
 

@@ -14,7 +14,7 @@ cdef extern from *:
     const int NO_COLUMN "(-1)"  # of a leaf
 
 cdef enum:
-    BATCH = 16  # the top tests that one sweep tries
+    BATCH = 16  # the root tests that one sweep tries
     LANES = 32  # one for each side of each of them: first the left sides, then the right
 
 cdef struct Techniques:
@@ -35,7 +35,7 @@ cdef struct Rules:
     int64_t min_leaf  # 0 where it rules out no tree
     Techniques use
 
-# The top of a tree. Rows pass the test if their code is at most `code` in an ordered column, or
+# A tree's root. Rows pass the test if their code is at most `code` in an ordered column, or
 # equal to it in any other. Each side may have up to so many leaves.
 cdef struct Choice:
     int64_t cost
@@ -104,7 +104,7 @@ cdef struct Agenda:
 # A subproblem on the search's stack.
 cdef struct Frame:
     Subproblem* whole
-    Subproblem problem  # the same, but with fewer leaves if more could not be wanted
+    Subproblem problem  # `whole`, but with fewer leaves if more could not be wanted
     int64_t ceiling  # the least that a tree with more leaves would cost
     int method
     int column  # the next to be tried

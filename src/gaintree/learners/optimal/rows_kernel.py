@@ -27,7 +27,7 @@ def pack(flags: np.ndarray) -> np.ndarray:
 
 
 class Rowsets:
-    """Never changes once it is made, so threads share it."""
+    """A problem's rows and tests as bitsets. It never changes, so threads share it."""
 
     def __init__(self, problem: SearchProblem) -> None:
         self.problem = problem

@@ -11,7 +11,7 @@ from gaintree.learners.optimal.problem import SearchProblem
 
 
 class StumpFinder:
-    """Holds scratch space, so each thread needs its own."""
+    """Finds the best stump of some rows. It holds scratch space, so each thread needs its own."""
 
     def __init__(self, problem: SearchProblem) -> None:
         self.codes = problem.codes

@@ -84,7 +84,7 @@ class BranchAndBound:
         return choice.cost, choice.column, choice.code, choice.left_leaves, choice.right_leaves
 
     def lower_bound(self) -> int:
-        """On the cost of the trees that are being searched, or those that the limit ruled out."""
+        """A lower bound on the cost of the trees being searched, or that the limit ruled out."""
         return self.root.best.cost
 
     def memory(self) -> int:
@@ -230,8 +230,9 @@ class BranchAndBound:
     def bound_by_recent(
         self, frame: cython.pointer[Frame], side: cython.pointer[Subproblem]
     ) -> cython.void:
-        """A side costs no less than a like one did, less the weight of the rows that it lacks.
+        """The similarity bound, from the sides that were last searched.
 
+        A side costs no less than a similar one did, less the weight of the rows that it lacks.
         Under `min_leaf` that holds only if it has no other rows, which could fill out a leaf.
         """
         index: cython.int

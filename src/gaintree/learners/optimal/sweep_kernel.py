@@ -1,4 +1,4 @@
-"""Solves depth two on any table, by trying a batch of top tests in each sweep of the columns."""
+"""Solves depth two on any table, by trying a batch of root tests in each sweep of the columns."""
 
 import cython
 import numpy as np
@@ -21,7 +21,7 @@ from cython.cimports.libc.stdlib import free
 
 
 class SweepSolver:
-    """Works a column at a time, so that a search of a large table can be stopped."""
+    """Solves depth two a column at a time, so that a search of a large table can be stopped."""
 
     def __init__(self, rowsets: Rowsets, scanner: StumpFinder) -> None:
         self.rowsets, self.scanner = rowsets, scanner

@@ -11,7 +11,7 @@ from gaintree.counts.rows import NodeRows
 from gaintree.counts.search import Candidates, Nodes, SplitFinder
 from gaintree.counts.settings import Search
 from gaintree.sources.large import passes
-from gaintree.sources.large.budget import LEAST_ROOM, Coded
+from gaintree.sources.large.budget import LEAST_PASS_BYTES, CodedTable
 from gaintree.sources.large.frontier import Frontier
 from gaintree.sources.large.passes import Windows
 from gaintree.sources.memory import MemoryBatch
@@ -25,41 +25,45 @@ BYTES_A_HELD_ROW = 64  # besides its codes
 MANY_NODES = 512  # past this, a level is quicker to grow from its rows than from dense tables
 
 
-class _UnreadBatch:
-    """Open nodes whose rows are not in memory, but are found by routing down the frontier."""
+def _batches_at(
+    frontier: Frontier, stats: NodeStats, coded: CodedTable, search: Search
+) -> Sequence[Batch]:
+    """The nodes of a frontier in batches, held in memory where that is quicker and they fit."""
+    most_nodes = max(coded.pass_bytes // (BYTES_A_CANDIDATE * len(coded.columns)), 1)
+    most_rows = LoadedBatch.most_rows(coded)
+    many_nodes = len(stats) > min(MANY_NODES, coded.most_codes / coded.n_codes.sum())
+    few_rows = stats.total.sum() <= most_rows
+    if not (coded.is_local and (many_nodes or few_rows)):
+        return [
+            CountedBatch(coded, search, frontier.to(some), _take(stats, some))
+            for some in _runs(np.ones(len(stats)), most_nodes)
+        ]
+    sizes = np.maximum(passes.node_sizes(coded.store, frontier), most_rows / most_nodes)
+    batches: list[Batch] = []
+    for some in _runs(sizes, most_rows):
+        batch_type = LoadedBatch if sizes[some].sum() <= most_rows else CountedBatch
+        batches.append(batch_type(coded, search, frontier.to(some), _take(stats, some)))
+    return batches
 
-    def __init__(self, coded: Coded, search: Search, frontier: Frontier, stats: NodeStats) -> None:
+
+class _StoredBatch(Batch):
+    """Open nodes whose rows are in the store, and are found by routing down the frontier."""
+
+    def __init__(
+        self, coded: CodedTable, search: Search, frontier: Frontier, stats: NodeStats
+    ) -> None:
         self.coded, self.search, self.frontier = coded, search, frontier
         self.schema, self.nodes = coded.schema, _without_rows(search, stats)
 
     def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
-        """The batches of the wanted children: held in memory where that is quicker and they fit."""
-        coded, search, frontier = self.coded, self.search, self.frontier.below(splits, wanted)
-        most_nodes = max(coded.room // (BYTES_A_CANDIDATE * len(coded.columns)), 1)
-        most_rows = LoadedBatch.most_rows(coded)
-        crowded = len(stats) > min(MANY_NODES, coded.most_codes / coded.n_codes.sum())
-        few_rows = stats.total.sum() <= most_rows
-        if not (coded.store.local and (crowded or few_rows)):
-            return [
-                CountedBatch(coded, search, frontier.to(some), _take(stats, some))
-                for some in _runs(np.ones(len(stats)), most_nodes)
-            ]
-        sizes = np.maximum(passes.node_sizes(coded.store, frontier), most_rows / most_nodes)
-        return [
-            (LoadedBatch if sizes[some].sum() <= most_rows else CountedBatch)(
-                coded, search, frontier.to(some), _take(stats, some)
-            )
-            for some in _runs(sizes, most_rows)
-        ]
+        return _batches_at(self.frontier.below(splits, wanted), stats, self.coded, self.search)
 
 
-class CountedBatch(_UnreadBatch):
+class CountedBatch(_StoredBatch):
     """Open nodes whose count tables are made in passes over the store.
 
     `score` counts every column. `splits` counts the chosen ones again, if it needs finer steps.
     """
-
-    is_preset = False
 
     _counted: tuple[SplitFinder, Nodes] | None = None  # kept if one pass counted everything
 
@@ -67,8 +71,9 @@ class CountedBatch(_UnreadBatch):
         coded, nodes = self.coded, self.nodes
         out = np.empty((len(Candidates._fields), len(coded.columns), len(nodes)))
         for columns in _runs(coded.n_codes, coded.most_codes):
-            n_codes = dict(list(enumerate(coded.n_codes.tolist()))[columns])
-            finder = coded.finder(self.search, range(len(coded.columns))[columns])
+            indices = range(columns.start, columns.stop)
+            n_codes = {at: int(coded.n_codes[at]) for at in indices}
+            finder = coded.finder(self.search, indices)
             for some in _runs(np.full(len(nodes), sum(n_codes.values())), coded.most_codes):
                 centres = nodes.centres[some]
                 tables = passes.count_tables(
@@ -87,12 +92,13 @@ class CountedBatch(_UnreadBatch):
         counted, self._counted = self._counted, None
         if counted and not self.coded.coarse[chosen[inner]].any():
             return self._splits_from(*counted, chosen)
-        del counted
+        del counted  # whose tables would take room from the next pass
         windows = self._windows(inner, chosen[inner].astype(np.int64))
         parts = [
             self._splits_within(inner[some], Windows(*(each[some] for each in windows)))
             for some in _runs(np.diff(windows.starts), self.coded.most_codes)
         ]
+        # The nodes that are not split all take this one leaf, which comes last.
         leaf = (Splits.of([None]), np.empty(0), _take(self.nodes.stats, slice(0)))
         splits, highs, stats = zip(*parts, leaf, strict=True)
         places = np.full(len(chosen), len(inner))
@@ -110,9 +116,8 @@ class CountedBatch(_UnreadBatch):
         """
         splits, highs = finder.splits(nodes, chosen)
         inner = np.flatnonzero(chosen != LEAF)
-        sizes, firsts = (
-            each[chosen[inner]] for each in (finder.columns.n_codes, finder.columns.first_code)
-        )
+        sizes = finder.columns.n_codes[chosen[inner]]
+        firsts = finder.columns.first_code[chosen[inner]]
         table = nodes.dense[inner.repeat(sizes), spans(firsts, sizes)]
         own = splits.take(inner, np.ones(len(inner), bool))
         self._class_counts = _class_counts(own, table[:, : self.coded.table_width], offsets(sizes))
@@ -175,12 +180,10 @@ class CountedBatch(_UnreadBatch):
         )
         sizes = np.diff(windows.starts)
         steps = np.arange(sizes.max(), dtype=np.float64)
-        columns = [
-            replace(column, n_codes=size, lows=steps, highs=steps)
-            if (column := coded.columns[at]).lows is not None
-            else column
-            for at, size in zip(windows.column.tolist(), sizes.tolist(), strict=True)
-        ]
+        columns = [coded.columns[at] for at in windows.column.tolist()]
+        for node, size in enumerate(sizes.tolist()):
+            if columns[node].lows is not None:
+                columns[node] = replace(columns[node], n_codes=size, lows=steps, highs=steps)
         counted = self._nodes_with_tables(nodes, table, np.zeros(len(nodes), np.int64))
         finder = coded.finder(self.search, windows.column.tolist(), columns)
         splits, highs = finder.splits(counted, np.arange(len(nodes)))
@@ -190,49 +193,36 @@ class CountedBatch(_UnreadBatch):
         return splits, highs + shift, children
 
 
-class LoadedBatch(_UnreadBatch):
-    """Nodes whose rows fit in memory. They are read when their turn comes, and grow from there."""
+class LoadedBatch(_StoredBatch, MemoryBatch):
+    """Nodes whose rows fit in memory. They are read when first scored, and grow from there."""
 
-    is_preset = False
-
-    _held: MemoryBatch
+    _is_loaded = False
 
     @staticmethod
-    def most_rows(coded: Coded) -> int:
+    def most_rows(coded: CodedTable) -> int:
         row = BYTES_A_HELD_ROW + sum(4 if each.lows is None else 11 for each in coded.columns)
-        return max(max(coded.budget // 2, LEAST_ROOM) // row, 1)
+        return max(max(coded.budget // 2, LEAST_PASS_BYTES) // row, 1)
 
     def score(self) -> Candidates:
-        coded, exact = self.coded, self.frontier.exact_fields
-        fields = list(dict.fromkeys([*range(len(exact)), *exact]))
-        codes, rows = passes.gathered(coded.store, self.frontier, fields)
-        columns = [
-            replace(
-                column,
-                codes=codes[at],
-                values=None if exact[at] == at else codes.pop(exact[at]).astype(np.float64),
-            )
-            for at, column in enumerate(coded.columns)
-        ]
-        finder = SplitFinder(self.search, CodedColumns(columns), coded.n_classes, coded.workers)
-        nodes = Nodes(self.search, self.nodes.stats, rows)
-        nodes.bounds[:] = self.nodes.bounds
-        self._held = MemoryBatch(self.schema, finder, nodes)
-        return self._held.score()
-
-    def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
-        return self._held.splits(chosen)
-
-    def divide(self, splits: Splits) -> NodeStats:
-        return self._held.divide(splits)
-
-    def descend(self, wanted: Flags) -> Sequence[Batch]:
-        return self._held.descend(wanted)
+        if not self._is_loaded:
+            self._load()
+        return super().score()
 
     def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
-        if hasattr(self, "_held"):
-            return self._held.follow(splits, wanted, stats)
-        return super().follow(splits, wanted, stats)
+        if self._is_loaded:
+            return MemoryBatch.follow(self, splits, wanted, stats)
+        return _StoredBatch.follow(self, splits, wanted, stats)
+
+    def _load(self) -> None:
+        coded, exact = self.coded, self.frontier.exact_fields
+        fields = list(dict.fromkeys([*range(len(exact)), *exact]))
+        codes, self.nodes.rows = passes.gathered(coded.store, self.frontier, fields)
+        columns = []
+        for at, column in enumerate(coded.columns):
+            steps = None if exact[at] == at else codes.pop(exact[at]).astype(np.float64)
+            columns.append(replace(column, codes=codes[at], values=steps))
+        finder = SplitFinder(self.search, CodedColumns(columns), coded.n_classes, coded.workers)
+        self.finder, self._is_loaded = finder, True
 
 
 def _without_rows(search: Search, stats: NodeStats) -> Nodes:

@@ -24,23 +24,22 @@ from gaintree.tree.column import Kind
 
 @dataclass(frozen=True, eq=False)
 class Bins:
+    """The steps of one number column, and the bin that each is in."""
+
     lows: Floats  # by step, bounds on the values in it
     highs: Floats
     bin_of_step: Array
 
     @classmethod
     def of(cls, summary: ValueCounts, exact: bool) -> Self:
-        """Where the survey kept every value, each is a step, and the bins are those of memory.
+        """The bins for a column's summary. With `exact`, each step is a bin.
 
-        With `exact`, each step is a bin.
+        If the summary kept every value, each is a step, and the bins are the same as in memory.
         """
         values, places = np.unique(as_floats(Numbers(summary.numbers)), return_inverse=True)
         rows = sums(places, summary.estimated_rows, len(values))
-        bins = (
-            np.arange(1, len(values) + 1)
-            if exact or not len(values)
-            else binned(values, rows).codes
-        )
+        is_binned = not exact and len(values) > 0
+        bins = binned(values, rows).codes if is_binned else np.arange(1, len(values) + 1)
         lows = highs = values
         if not summary.complete:
             timed = summary.kind in (Kind.DATE, Kind.DURATION)
@@ -69,7 +68,7 @@ class Bins:
         return np.searchsorted(self.bin_of_step, np.arange(self.n_codes + 1))
 
     def codes(self, values: Floats) -> tuple[Array, Array]:
-        """Each cell's bin and step."""
+        """Two arrays of codes: each cell's bin, and its step."""
         padded = np.full(1 << (len(self.highs) - 1).bit_length(), np.inf)
         padded[: len(self.highs) - 1] = self.highs[:-1]
         padded[0] = -np.inf

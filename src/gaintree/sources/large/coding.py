@@ -13,7 +13,7 @@ from gaintree.cells.frame import Categories, Cells
 from gaintree.counts.coded import CodedColumn
 from gaintree.errors import GaintreeError
 from gaintree.sources.large.bins import Bins
-from gaintree.sources.sampling import joined
+from gaintree.sources.sampling import concatenated
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
@@ -33,6 +33,7 @@ OUTCOME_FIELDS: list[Field] = [TARGET, SPAN, COUNTS, WEIGHTS]
 
 
 def steps_field(column: int) -> str:
+    """The field of a coded chunk that has a number column's steps. Its index has its bins."""
     return f"steps {column}"
 
 
@@ -67,7 +68,11 @@ class Encoder:
         return replace(encoder, class_scales=scaled / weights)
 
     def interpreted(self, store: Store, plan: Plan) -> tuple[Self, tuple[str, ...]]:
-        """The encoder with scales in order and the parts of dates, and the notices of that."""
+        """Puts scales in order and adds the parts of dates, as `table.interpretation` does.
+
+        Returns:
+            The encoder of the new schema, and the notices of what was done.
+        """
 
         def hours_at(at: int) -> Floats:
             return self.fold(store, lambda table: hours_in(table.columns[at]), np.union1d, [at])
@@ -80,7 +85,7 @@ class Encoder:
         return encoder, found.notices
 
     def anonymous(self, typer: ChunkTyper, least_rows: float) -> Self:
-        """The encoder with the `anonymous_schema`."""
+        """The encoder in whose schema the categories of too few rows are pooled, and unnamed."""
 
         def codes_at(at: int) -> tuple[Array, Floats]:
             cells, counts = typer.summary.columns[self.fields[at]].as_cells()
@@ -111,7 +116,10 @@ class Encoder:
         merge: Callable[[Result, Result], Result],
         columns: Collection[int] | None = None,
     ) -> Result:
-        """One pass over the chunks as Tables, in which any other columns are empty."""
+        """Merges the results of `work` on each chunk as a Table, which has only these columns.
+
+        By default that is all of them. Any other column is an empty array.
+        """
         columns = range(len(self.fields)) if columns is None else columns
 
         # A result is held in a list, which is empty for a partition that has no rows.
@@ -122,31 +130,22 @@ class Encoder:
             tables = (self._table(chunk, columns) for chunk in chunks if chunk[TALLY].kept)
             return reduce(merged, ([work(table)] for table in tables), [])
 
-        fields: list[Field] = [
-            *dict.fromkeys(self.fields[at] for at in columns),
-            *OUTCOME_FIELDS,
-            TALLY,
-        ]
-        return store.fold(each, merged, fields)[0]
+        fields = dict.fromkeys(self.fields[at] for at in columns)
+        return store.fold(each, merged, [*fields, *OUTCOME_FIELDS, TALLY])[0]
 
     def table(self, store: Store, notices: tuple[str, ...]) -> Table:
         """All the rows, for a table that has turned out to be small."""
         tables = self.fold(store, lambda table: [table], operator.add)
-        return replace(joined(tables), notices=notices)
+        return replace(concatenated(tables), notices=notices)
 
     def _table(self, chunk: Chunk, columns: Collection[int]) -> Table:
         cells = [np.empty(0)] * len(self.fields)
         for at in columns:
             cells[at] = np.ascontiguousarray(self.cells(at, chunk))
         target = self.target(chunk)
-        weights = self.weights(chunk, target)
+        weights, row_weights = self.weights(chunk, target), self._row_weights(chunk)
         return Table(
-            self.schema,
-            tuple(cells),
-            target,
-            weights,
-            chunk[COUNTS],
-            row_weights=self._row_weights(chunk),
+            self.schema, tuple(cells), target, weights, chunk[COUNTS], row_weights=row_weights
         )
 
     def _encoded(self, key: Field, column: Column, cells: Cells) -> Array:
@@ -189,6 +188,7 @@ class Encoder:
         return weights if chunk[COUNTS] is None else weights * chunk[COUNTS]
 
     def _class_totals(self, chunks: Iterator[Chunk], _: Workers) -> Floats:
+        """An array of 2 × classes: the real rows of each class, and then its unscaled weight."""
         totals = np.zeros((2, len(self.schema.classes) or 1))
         for chunk in chunks:
             target = self.target(chunk)
@@ -200,7 +200,7 @@ class Encoder:
 
 
 @dataclass(frozen=True, eq=False)
-class Coder:
+class ChunkCoder:
     """Gives a chunk the codes that the counting kernels read."""
 
     encoder: Encoder

@@ -22,9 +22,11 @@ CHUNKS_AT_ONCE = 4
 
 @dataclass(frozen=True, eq=False)
 class Frontier:
+    """Some open nodes of one depth, as the splits that lead to them. It can be sent to Spark."""
+
     exact_fields: Sequence[Field]  # for each column, its categories' codes or its steps
     n_codes: Ints  # of each of those
-    weights: Field  # the one that weighs the rows
+    weights: Field  # the field that weighs the rows
     with_counts: bool  # whether the real rows are wanted too
     levels: tuple[tuple[Splits, Flags], ...] = ()  # the splits, and which of their children go on
 
@@ -55,6 +57,7 @@ class Frontier:
 
     @property
     def fields(self) -> list[Field]:
+        """The fields of a chunk that routing reads."""
         return [TARGET, self.weights, *[COUNTS] * self.with_counts, *self._tested.values()]
 
     def routed(self, chunks: Iterator[Chunk], workers: Workers) -> Iterator[tuple[Chunk, NodeRows]]:
@@ -64,6 +67,7 @@ class Frontier:
 
     @cached_property
     def _tested(self) -> dict[int, Field]:
+        """The field of each column that a split on the way tests."""
         columns = {column for splits, _ in self.levels for column in splits.column.tolist()}
         return {column: self.exact_fields[column] for column in columns}
 
@@ -82,7 +86,7 @@ class Frontier:
 
 
 def code_layout(chunk: Chunk, fields: dict[int, Field]) -> Ints:
-    """By column, the address and item size of its codes."""
+    """For the kernel, an array of columns × 2: the address and the item size of their codes."""
     layout = np.zeros((max(fields, default=0) + 1, 2), np.intp)
     for column, field in fields.items():
         layout[column] = address(chunk[field]), chunk[field].itemsize
@@ -90,6 +94,7 @@ def code_layout(chunk: Chunk, fields: dict[int, Field]) -> Ints:
 
 
 def _only(wanted: Flags, nodes: Ints | slice) -> Flags:
+    """Marks only these of the `wanted`, which are numbered from 0."""
     fewer = np.zeros_like(wanted)
     fewer[np.flatnonzero(wanted)[nodes]] = True
     return fewer

@@ -1,27 +1,27 @@
 """A large table, as the learners see it.
 
 Counting and sampling read its cells. Growth reads codes, which are made when it first needs them.
-Below `_InValues`, a number is known only by its step, and so is a cut.
+Below `_BatchInValues`, a number is known only by its step, and so is a cut.
 """
 
 import operator
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from gaintree.counts.coded import CodedColumn
-from gaintree.counts.search import Candidates, Nodes
+from gaintree.counts.search import Candidates
 from gaintree.counts.settings import Search
 from gaintree.predict.counting import count_population, count_table
 from gaintree.sources.large.batches import CountedBatch
 from gaintree.sources.large.bins import Bins
-from gaintree.sources.large.budget import Coded
+from gaintree.sources.large.budget import CodedTable
 from gaintree.sources.large.coding import Encoder, steps_field
 from gaintree.sources.large.frontier import Frontier
-from gaintree.sources.sampling import Drawn, Sampler
+from gaintree.sources.sampling import HashedRows, Sampler
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
@@ -40,6 +40,8 @@ NO_CODES = np.empty(0, np.uint8)
 
 
 class LargeSource(Source):
+    """A store of a table's `cells`, and a function that makes a store of their codes."""
+
     def __init__(
         self,
         cells: Store,
@@ -54,13 +56,9 @@ class LargeSource(Source):
         self.schema, self.n_rows, self.notices = encoder.schema, n_rows, notices
         self._cells, self._encoder, self.workers = cells, encoder, workers
         columns = list(map(_in_steps, self.schema.columns, bins))
-        self._coded = cache(lambda: Coded(code(), self.schema, columns, budget, workers))
-        Coded(cells, self.schema, columns, budget, workers).refuse_vast_table()
-        self._steps = _Steps(self.schema, bins)
-        self._exact = [
-            steps_field(at) if each and each.coarse else at for at, each in enumerate(bins)
-        ]
-        self._n_codes = np.array([column.n_codes for column in columns], np.int64)
+        self._coded = CodedTable(code, cells.local, self.schema, columns, budget, workers)
+        self._coded.check_size()
+        self._steps = _StepBounds(self.schema, bins)
 
     @property
     def weighted(self) -> bool:  # type: ignore[override]
@@ -77,20 +75,24 @@ class LargeSource(Source):
     def root(self, search: Search) -> Batch:
         weights = WEIGHTS if self.weighted else COUNTS
         with_counts = search.min_leaf > 0 and (self.weighted or search.criterion.has_exposure)
-        frontier = Frontier(self._exact, self._n_codes, weights, with_counts)
+        exact = [steps_field(at) if coarse else at for at, coarse in enumerate(self._coded.coarse)]
+        frontier = Frontier(exact, self._coded.n_codes, weights, with_counts)
         stats = self.schema.target.stats(self.stats)
-        return _InValues(CountedBatch(self._coded(), search, frontier, stats), self._steps)
+        return _BatchInValues(CountedBatch(self._coded, search, frontier, stats), self._steps)
 
     def count(self, tree: Tree) -> Counts:
-        work = partial(count_table, replace(tree, competitors=Competitors.none(len(tree))))
-        return self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
+        return self._count_with(count_table, tree)
 
     def with_population(self, tree: Tree) -> Tree:
         counts = Counts(tree.counts.rows)
         if self.weighted:
-            work = partial(count_population, replace(tree, competitors=Competitors.none(len(tree))))
-            counts = self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
+            counts = self._count_with(count_population, tree)
         return tree.with_population(counts, len(self.schema.columns))
+
+    def _count_with(self, count: Callable[[Tree, Table], Counts], tree: Tree) -> Counts:
+        to_send = replace(tree, competitors=Competitors.none(len(tree)))
+        work = partial(count, to_send)
+        return self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
 
     def unweighted(self) -> "LargeSource":
         if not self.weighted:
@@ -102,12 +104,13 @@ class LargeSource(Source):
 
     def sample(self, size: int) -> Table:
         fold = partial(self._encoder.fold, self._cells)
-        sampler = Sampler(size, fold(lambda table: Drawn.of(table).sketch(), operator.add))
-        luckiest = fold(lambda table: sampler.luckiest(Drawn.of(table)), sampler.luckiest)
-        return sampler.sample(luckiest, self.weighted)
+        sampler = Sampler(size, fold(lambda table: HashedRows.of(table).sketch(), operator.add))
+        shortlist = fold(lambda table: sampler.shortlist(HashedRows.of(table)), sampler.shortlist)
+        return sampler.sample(shortlist, self.weighted)
 
 
 def _in_steps(column: Column, bins: Bins | None) -> CodedColumn:
+    """A column's layout without its codes, in which the values of a bin are its steps."""
     if bins:
         steps = bins.first_steps.astype(np.float64)
         return CodedColumn(NO_CODES, bins.n_codes, steps[:-1], steps[1:] - 1)
@@ -116,23 +119,20 @@ def _in_steps(column: Column, bins: Bins | None) -> CodedColumn:
     return CodedColumn(NO_CODES, n_codes, levels, levels)
 
 
-class _Steps:
+class _StepBounds:
     """The bounds of all the columns' steps, end to end. Each level of an ordinal is a step."""
 
     def __init__(self, schema: Schema, bins: Sequence[Bins | None]) -> None:
-        bounds = [
-            (each.lows, each.highs)
-            if each
-            else (np.arange(-1.0, len(column.categories) * column.ordinal),) * 2
-            for column, each in zip(schema.columns, bins, strict=True)
-        ]
-        self.starts = offsets(np.array([len(lows) for lows, _ in bounds]))
-        self.lows, self.highs = (
-            np.concatenate([*each, [np.nan]]) for each in zip(*bounds, strict=True)
-        )
+        lows, highs = [], []
+        for column, own in zip(schema.columns, bins, strict=True):
+            levels = np.arange(-1.0, len(column.categories) if column.ordinal else 0)
+            lows.append(own.lows if own else levels)
+            highs.append(own.highs if own else levels)
+        self.starts = offsets(np.array([len(each) for each in lows]))
+        self.lows, self.highs = (np.concatenate([*each, [np.nan]]) for each in (lows, highs))
 
     def gaps(self, columns: Ints, left: Floats, right: Floats) -> tuple[Floats, Floats]:
-        """The values between which no row lies, given the steps. NaN stays NaN."""
+        """The greatest value of each `left` step and the least of each `right`. NaN stays NaN."""
         starts = self.starts[columns]
         below, above = (np.nan_to_num(starts + each, nan=-1).astype(int) for each in (left, right))
         return self.highs[below], self.lows[above]
@@ -146,15 +146,11 @@ class _Steps:
         return steps
 
 
-class _InValues:
-    is_preset = False
+class _BatchInValues(Batch):
+    """Wraps a batch whose cuts are steps, so that growth sees the columns' own values."""
 
-    def __init__(self, batch: Batch, steps: _Steps) -> None:
-        self._batch, self._steps, self.schema = batch, steps, batch.schema
-
-    @property
-    def nodes(self) -> Nodes:
-        return self._batch.nodes
+    def __init__(self, batch: Batch, steps: _StepBounds) -> None:
+        self._batch, self._steps, self.schema, self.nodes = batch, steps, batch.schema, batch.nodes
 
     def score(self) -> Candidates:
         found = self._batch.score()
@@ -170,11 +166,13 @@ class _InValues:
         return self._batch.divide(self._splits)
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
-        return [_InValues(batch, self._steps) for batch in self._batch.descend(wanted)]
+        return [_BatchInValues(batch, self._steps) for batch in self._batch.descend(wanted)]
 
     def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
         splits = replace(splits, cuts=self._steps.last_left(_cut_columns(splits), splits.cuts))
-        return [_InValues(each, self._steps) for each in self._batch.follow(splits, wanted, stats)]
+        return [
+            _BatchInValues(each, self._steps) for each in self._batch.follow(splits, wanted, stats)
+        ]
 
 
 def _cut_columns(splits: Splits) -> Ints:

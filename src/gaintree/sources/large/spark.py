@@ -60,7 +60,7 @@ def collected(frame: Any, most_rows: int) -> Any:
 
 
 def by_position(frame: Any) -> Any:
-    """With names that need no quoting, and that differ in more than their case."""
+    """The frame with columns named c0, c1 and so on, which need no quoting and cannot clash."""
     return frame.toDF(*(f"c{at}" for at in range(len(frame.columns))))
 
 
@@ -90,10 +90,10 @@ class SparkTable(LargeTable):
         wanted = plan.names_read
         names = {f"c{at}": name for at, name in enumerate(self._header.names) if name in wanted}
         rows = by_position(self._frame).select(*names)
-        chunks = partial(_read, plan, list(names.values()))
+        chunks = partial(_read_chunks, plan, list(names.values()))
         # To cap a batch's bytes, Spark measures it after every row, which doubles the time to read.
         n_rows = min(BATCH_ROWS, CHUNK_BYTES // (8 * len(names)))
-        with _batches_within(rows, Records=n_rows, Bytes=NO_CAP):
+        with _arrow_batch_limits(rows, Records=n_rows, Bytes=NO_CAP):
             return SparkStore(rows, chunks, chunk_fields(plan), StorageLevel.DISK_ONLY)
 
     def locate(self, name: str, test: Callable[[Cells], Flags]) -> str:
@@ -101,6 +101,8 @@ class SparkTable(LargeTable):
 
 
 class SparkStore(Store):
+    """A store on the executors: a cached frame, with a row for each chunk."""
+
     local = False
 
     def __init__(
@@ -134,25 +136,25 @@ class SparkStore(Store):
         self, work: Work[Result], merge: Callable[[Result, Result], Result], fields: Sequence[Field]
     ) -> Result:
         def each(batches: Batches) -> Batches:
-            yield _row(result=_worked(work, batches))
+            yield pickled_row(result=_run(work, batches))
 
         def together(batches: Batches) -> Batches:
             results = (cell for batch in batches for cell in batch.column(0))
             if (first := next(results, None)) is not None:
-                yield _row(result=reduce(merge, map(_loaded, results), _loaded(first)))
+                yield pickled_row(result=reduce(merge, map(_unpickled, results), _unpickled(first)))
 
-        results, count = self._with(fields).mapInArrow(each, RESULT), self._n_tasks
+        results, count = self._select(fields).mapInArrow(each, RESULT), self._n_tasks
         while count > MOST_RESULTS:
             count = -(-count // FAN_IN)
             results = results.repartition(count).mapInArrow(together, RESULT)
-        with _batches_within(results, Bytes=BATCH_BYTES):
+        with _arrow_batch_limits(results, Bytes=BATCH_BYTES):
             return reduce(merge, (pickle.loads(row.result) for row in results.collect()))
 
     def mapped(self, work: Work[Iterable[Chunk]], fields: Sequence[Field]) -> "SparkStore":
-        rows = self._with(list(self._groups))
+        rows = self._select(list(self._groups))
         level = StorageLevel.MEMORY_AND_DISK_DESER  # or each pass would decompress every field
-        with _batches_within(rows, Bytes=BATCH_BYTES):
-            return SparkStore(rows, partial(_worked, work), fields, level)
+        with _arrow_batch_limits(rows, Bytes=BATCH_BYTES):
+            return SparkStore(rows, partial(_run, work), fields, level)
 
     def count_distinct(
         self, values: Callable[[Chunk], Array | list[str]], field: Field, most: int
@@ -161,18 +163,18 @@ class SparkStore(Store):
             for chunk in _unpacked(batches):
                 yield pa.record_batch([pa.array(values(chunk)).cast(pa.string())], ["value"])
 
-        return int(self._with([field]).mapInArrow(texts, "value string").distinct().count())
+        return int(self._select([field]).mapInArrow(texts, "value string").distinct().count())
 
     def release(self) -> None:
         self._cached.unpersist(blocking=True)
 
-    def _with(self, fields: Sequence[Field]) -> Any:
+    def _select(self, fields: Sequence[Field]) -> Any:
         columns = dict.fromkeys(self._groups[field] for field in fields)
         return self._cached.select(*columns).coalesce(self._n_tasks)
 
 
 def _cached(frame: Any, level: StorageLevel) -> Any:
-    """Every pass must see the same rows, which only a cache promises."""
+    """The frame, cached, since nothing else promises that every pass sees the same rows."""
     try:
         return frame.persist(level)
     except PySparkException as error:
@@ -186,13 +188,16 @@ def _cached(frame: Any, level: StorageLevel) -> Any:
 
 
 def _context(frame: Any) -> Any:
-    """None on Spark Connect, which has none."""
+    """The frame's SparkContext, or None on Spark Connect."""
     return getattr(frame.sparkSession, "sparkContext", None)
 
 
 @contextmanager
-def _batches_within(frame: Any, **caps: int) -> Iterator[None]:
-    """The caps hold only for this thread's jobs, and give way to those of the user's session."""
+def _arrow_batch_limits(frame: Any, **caps: int) -> Iterator[None]:
+    """Caps the `Records` or the `Bytes` of each Arrow batch, while the context lasts.
+
+    The caps hold only for this thread's jobs, and give way to those of the user's session.
+    """
     if not (context := _context(frame)):
         yield
         return
@@ -207,8 +212,8 @@ def _batches_within(frame: Any, **caps: int) -> Iterator[None]:
             context.setLocalProperty(key, value)
 
 
-def _read(plan: Plan, names: list[str], batches: Batches) -> Iterator[Chunk]:
-    """Spark's batches are short, so several go to a chunk."""
+def _read_chunks(plan: Plan, names: list[str], batches: Batches) -> Iterator[Chunk]:
+    """Reads a partition as chunks. Spark's batches are short, so several go to a chunk."""
     held, size = [], 0
     for batch in chain(batches, [None]):
         if batch:
@@ -219,14 +224,14 @@ def _read(plan: Plan, names: list[str], batches: Batches) -> Iterator[Chunk]:
             held, size = [], 0
 
 
-def _worked(work: Work[Result], batches: Batches) -> Result:
-    _spare_the_collector()
+def _run(work: Work[Result], batches: Batches) -> Result:
+    _freeze_loaded_objects()
     return work(_unpacked(batches), Workers(1))  # Spark gives a task one core
 
 
 @cache
-def _spare_the_collector() -> None:
-    """Spark collects garbage after every task. Going through the modules takes most of that."""
+def _freeze_loaded_objects() -> None:
+    """Hides the loaded modules from the garbage collector, which Spark runs after every task."""
     gc.freeze()
 
 
@@ -236,29 +241,33 @@ def _packed(
     columns: list[str],
     batches: Batches,
 ) -> Batches:
-    """A user's error is passed on as a row, since Spark would retry it and then bury it."""
+    """A row for each chunk that is made of a partition, with its fields pickled in their groups.
+
+    A user's error is passed on as a row, since Spark would retry it and then bury it.
+    """
     try:
         for chunk in chunks(batches):
             cells: dict[str, Any] = {column: {} for column in columns}
             for field, column in groups.items():
                 cells[column][field] = chunk[field]
-            yield _row(**cells | {"error": None})
+            yield pickled_row(**cells | {"error": None})
     except GaintreeError as error:
-        yield _row(**dict.fromkeys(columns) | {"error": error})
+        yield pickled_row(**dict.fromkeys(columns) | {"error": error})
 
 
 def _unpacked(batches: Batches) -> Iterator[Chunk]:
     for batch in batches:
         for cells in zip(*batch.columns, strict=True):
-            yield {field: value for cell in cells for field, value in _loaded(cell).items()}
+            yield {field: value for cell in cells for field, value in _unpickled(cell).items()}
 
 
-def _row(**cells: Any) -> Any:
-    return pa.RecordBatch.from_arrays(list(map(_dumped, cells.values())), list(cells))
+def pickled_row(**cells: Any) -> Any:
+    """An Arrow batch of one row, with each value pickled in a binary column of its name."""
+    return pa.RecordBatch.from_arrays(list(map(_pickled_cell, cells.values())), list(cells))
 
 
-def _dumped(value: Any) -> Any:
-    """`pa.array` would copy it, and import pandas."""
+def _pickled_cell(value: Any) -> Any:
+    """An Arrow array of one pickled value. `pa.array` would copy it, and import pandas."""
     if value is None:
         return pa.nulls(1, pa.binary())
     data = pickle.dumps(value, 5)
@@ -266,5 +275,5 @@ def _dumped(value: Any) -> Any:
     return pa.Array.from_buffers(pa.binary(), 1, [None, *buffers])
 
 
-def _loaded(cell: Any) -> Any:
+def _unpickled(cell: Any) -> Any:
     return pickle.loads(cell.as_buffer())

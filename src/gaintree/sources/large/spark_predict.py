@@ -8,7 +8,7 @@ import operator
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,8 +20,9 @@ from gaintree.cells.frame import Cells, Frame, Numbers
 from gaintree.errors import GaintreeError
 from gaintree.predict.batch import Output, Predictor
 from gaintree.read.containers.base import MemoryFrame
-from gaintree.sources.large.spark import RESULT, ArrowRows, by_position
+from gaintree.sources.large.spark import RESULT, ArrowRows, by_position, pickled_row
 from gaintree.support.workers import Workers
+from gaintree.table.chunked.store import Result
 from gaintree.tree.formatting import free_names
 
 TYPES = {"b": "boolean", "i": "bigint", "f": "double"}
@@ -37,13 +38,11 @@ AS_WHOLE_NUMBER = {
     "tinyint": "{0}",
 }
 
-Result = TypeVar("Result")
-
 
 def with_answers(frame: Any, predictor: Predictor, output: Output, threads: int | None) -> Any:
-    """Labels that Spark has no one type for are given as text."""
+    """The frame with more columns, for the `output`. Labels of mixed types are given as text."""
     names = frame.columns
-    _, read = _rehearsed(names, lambda rows: predictor.encoded(rows, Workers(1), slice(None)))
+    _, read = _dry_run(names, lambda rows: predictor.encoded(rows, Workers(1), slice(None)))
     kind = predictor.answer(_no_rows(names, []), [output], threads).arrays[0].dtype.kind
     wanted: list[str] = [output]
     if output == "probability":
@@ -91,8 +90,8 @@ def _received(parts: Iterator[pd.Series], type_name: str, zone: str) -> Any:
 
 
 def summed_on_executors(frame: Any, work: Callable[[Frame], Result]) -> Result:
-    """Only one sum for each partition comes to the driver."""
-    nothing, read = _rehearsed(frame.columns, work)
+    """The sum of `work` over a frame's batches. One sum for each partition comes to the driver."""
+    nothing, read = _dry_run(frame.columns, work)
     names = [frame.columns[at] for at in read]
 
     def summed(batches: Iterator[Any]) -> Iterator[Any]:
@@ -103,7 +102,7 @@ def summed_on_executors(frame: Any, work: Callable[[Frame], Result]) -> Result:
             )
         except GaintreeError as error:  # Spark would retry it, and then bury it
             result = error
-        yield pa.record_batch([pa.array([pickle.dumps(result)])], ["result"])
+        yield pickled_row(result=result)
 
     rows = by_position(frame).select(*_columns_at(read))
     total = nothing
@@ -115,17 +114,23 @@ def summed_on_executors(frame: Any, work: Callable[[Frame], Result]) -> Result:
 
 
 def _columns_at(places: list[int]) -> list[Any]:
-    """A single leaf reads none, but Spark needs one to tell how many rows there are."""
+    """The columns at these places, or a constant if there are none, to tell how many rows."""
     return [functions.col(f"c{at}") for at in places] or [functions.lit(0)]
 
 
-def _rehearsed(names: Sequence[str], work: Callable[[Frame], Result]) -> tuple[Result, list[int]]:
-    """The result for no rows, and which columns were read. A missing one is refused here."""
+def _dry_run(names: Sequence[str], work: Callable[[Frame], Result]) -> tuple[Result, list[int]]:
+    """Runs `work` on no rows, on the driver, so that a missing column is refused there.
+
+    Returns:
+        Its result, and the ascending places of the columns that it read.
+    """
     read: list[int] = []
     return work(_no_rows(names, read)), sorted(set(read))
 
 
 def _no_rows(names: Sequence[str], read: list[int]) -> Frame:
+    """An empty frame, which adds the place of each column that is read to `read`."""
+
     def cells_at(at: int) -> Cells:
         read.append(at)
         return Numbers(np.empty(0))

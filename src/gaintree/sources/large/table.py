@@ -12,7 +12,7 @@ from gaintree.columns.rules import least_rows
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.sources.large.bins import Bins
-from gaintree.sources.large.coding import Coder, Encoder
+from gaintree.sources.large.coding import ChunkCoder, Encoder
 from gaintree.sources.large.source import LargeSource
 from gaintree.support.arrays import Flags
 from gaintree.support.progress import Progress
@@ -35,9 +35,9 @@ HOURS = ValueCounts(24, numbers=np.arange(24.0), rows=np.ones(24))
 
 @dataclass(frozen=True)
 class Resources:
-    """What a job has to work with. Whatever is put on `cleanup` is released when it ends."""
+    """What a fit has to work with. Whatever is put on `cleanup` is released when it ends."""
 
-    budget: int
+    budget: int  # bytes of memory
     workers: Workers
     progress: Progress
     cleanup: ExitStack
@@ -68,7 +68,8 @@ class LargeTable(ABC):
             f"{what} needs all the rows in memory, and {self.excess}. {instead}, or {self.cure}."
         )
 
-    def _surveyed(self, plan: Plan, resources: Resources) -> ChunkTyper:
+    def _summarised(self, plan: Plan, resources: Resources) -> ChunkTyper:
+        """Stores the table, and summarises each of its columns."""
         resources.progress.update(None, "Reading")
         cells = self.stored(plan, resources)
         resources.cleanup.callback(cells.release)
@@ -90,10 +91,10 @@ class LargeTable(ABC):
         if options.duration is not None:
             raise self.refusal("`duration`", "Learn from a sample")
         plan = large_plan(self.header(), options, needs)
-        typer = self._surveyed(plan, resources)
+        typer = self._summarised(plan, resources)
         if names := typer.columns_to_convert():  # which only the whole column could show
             plan = replace(plan, kinds={**plan.kinds, **dict.fromkeys(names, Kind.NUMBER)})
-            typer = self._surveyed(plan, resources)
+            typer = self._summarised(plan, resources)
         cells = typer.store
         found = type_table(typer, plan, typer.summary.tally)
         encoder = Encoder.of(found.schema, typer)
@@ -107,6 +108,24 @@ class LargeTable(ABC):
             notices = (*notices, *scale_notices)
         if least > 1:
             encoder, notices = encoder.anonymous(typer, least), never_saved(notices)
+        bins = self._bins(encoder, typer, exact, resources.workers)
+
+        def code() -> Store:
+            resources.progress.update(None, "Encoding")
+            coder = ChunkCoder(encoder, bins)
+            codes = cells.mapped(coder, coder.fields)
+            resources.cleanup.callback(codes.release)
+            resources.progress.update(None, "Learning")
+            return codes
+
+        return LargeSource(
+            cells, encoder, code, bins, typer.n_rows, notices, resources.budget, resources.workers
+        )
+
+    def _bins(
+        self, encoder: Encoder, typer: ChunkTyper, exact: bool, workers: Workers
+    ) -> list[Bins | None]:
+        """The bins of each number column, and None for each column of categories."""
         columns = encoder.schema.columns
         summaries = [typer.summary.columns[field] for field in encoder.fields]
         for at in encoder.calendar_parts:
@@ -115,29 +134,10 @@ class LargeTable(ABC):
             if exact and column.numeric and not summary.complete:
                 raise self.refusal(
                     f"To cut column {column.name!r}, which has more than "
-                    f"{summary.max_values:,} values, {needs.name}",
+                    f"{summary.max_values:,} values, {typer.plan.needs.name}",
                     "Use the compact algorithm, name the column in `ignore`",
                 )
-        bins = resources.workers.map(
+        return workers.map(
             lambda at: Bins.of(summaries[at], exact) if columns[at].numeric else None,
             range(len(summaries)),
-        )
-
-        def code() -> Store:
-            resources.progress.update(None, "Encoding")
-            coder = Coder(encoder, bins)
-            codes = cells.mapped(coder, coder.fields)
-            resources.cleanup.callback(codes.release)
-            resources.progress.update(None, "Learning")
-            return codes
-
-        return LargeSource(
-            cells,
-            encoder,
-            code,
-            bins,
-            typer.n_rows,
-            notices,
-            resources.budget,
-            resources.workers,
         )
