@@ -6,7 +6,7 @@ own, so code that moves rows between nodes counts them again afterwards, with `T
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -27,12 +27,12 @@ class DraftNode:
     """A node that can be changed, with links to any number of children."""
 
     split: Split | None = None
-    children: list["DraftNode"] = field(default_factory=list, repr=False)
+    children: list[Self] = field(default_factory=list, repr=False)
     reason: Reason = Reason.SCORED
     origin: int | None = None  # the node, in the tree that it came from, that has its competitors
     rows_of: tuple[int, ...] = ()  # the nodes of that tree whose rows, together, are its rows
 
-    def nodes(self) -> list["DraftNode"]:
+    def nodes(self) -> list[Self]:
         """This node and all its descendants, breadth first, as a Tree orders them."""
         nodes = [self]
         for node in nodes:

@@ -1,6 +1,7 @@
 """The linked tree that the search changes, and how it becomes a Tree."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -33,19 +34,12 @@ class SearchNode(DraftNode):
     depth: int
     reason: Reason = Reason.SEARCHED
     high: float = np.nan  # the least value on the right of the cut
-    children: list["SearchNode"] = field(default_factory=list, repr=False)  # type: ignore[assignment]
-
-    def drafts(self) -> list["SearchNode"]:
-        """This node and all its descendants, breadth first."""
-        return self.nodes()  # type: ignore[return-value]
 
     def errors_and_leaves(self) -> tuple[int, int]:
-        errors = [node.errors for node in self.drafts() if not node.split]
+        errors = [node.errors for node in self.nodes() if not node.split]
         return sum(errors), len(errors)
 
-    def set_split(
-        self, split: Split | None, children: list["SearchNode"], high: float = np.nan
-    ) -> None:
+    def set_split(self, split: Split | None, children: list[Self], high: float = np.nan) -> None:
         """Gives the node a split. It is a leaf in between, so Ctrl-C cannot leave half of one."""
         self.split = None
         self.children, self.high = children, high
@@ -99,7 +93,7 @@ def finished_tree(root: SearchNode | None, table: Table) -> Tree:
     tree = one_leaf(np.zeros((1, schema.target.width)), schema.target, METHOD)
     if root:
         tree = tree_of_draft(root, tree)
-        highs = np.array([node.high for node in root.drafts() if node.split and node.split.cuts])
+        highs = np.array([node.high for node in root.nodes() if node.split and node.split.cuts])
         splits = with_thresholds(tree.splits, highs, threshold_placer(schema, midpoints), schema)
         tree = replace(tree, splits=splits)
     if table.weighted:  # lightest first, so that the sums do not depend on the order of the rows

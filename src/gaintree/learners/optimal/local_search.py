@@ -27,7 +27,7 @@ def improve_subtrees(
 ) -> Generator[int, None, None]:
     """Changes the tree below its root, and yields its cost after each small piece of work."""
     problem = drafter.problem
-    nodes = root.drafts()
+    nodes = root.nodes()
     parents = {side: node for node in nodes if node.split for side in node.children}
     unsolved = dict.fromkeys(parents.values(), 2)  # each node's children that are not yet solved
     errors, leaves = root.errors_and_leaves()
