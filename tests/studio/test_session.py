@@ -326,6 +326,17 @@ def test_a_step_under_way_reports_its_progress_and_can_be_stopped(tmp_path, monk
     assert "was stopped" in page.refusal("grow", node=1)
 
 
+def test_a_request_that_reports_no_progress_is_said_to_be_working(tmp_path, monkeypatch):
+    page, seen = Page.of(tmp_path, loans(), algorithm="cart"), []
+
+    def ask_for_progress(*_):
+        seen.append(json.loads(page.session.answer(json.dumps({"type": "get_progress"}))))
+
+    monkeypatch.setattr("gaintree.Model.save", ask_for_progress)
+    page.ask("save")
+    assert [(each["label"], each["fraction"]) for each in seen] == [("Working", None)]
+
+
 def test_class_weights_do_not_weigh_the_scores_of_blended_rows(tmp_path):
     frame = varied("two", rows=250)
     frame["y"] = np.where(frame["y"], "high", "low")

@@ -172,7 +172,7 @@ class Session:
     def _progress(self) -> WorkProgress:
         if not self._turn.locked():
             return WorkProgress("", None)
-        return WorkProgress(*(under_way() or ("Worksheet", None)))
+        return WorkProgress(*(under_way() or ("Working", None)))
 
 
 def encoded(answer: Answer) -> bytes:
