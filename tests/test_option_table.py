@@ -27,7 +27,7 @@ from gaintree.options import (
     declared_in,
 )
 from gaintree.sklearn import TreeClassifier, TreeRegressor
-from gaintree.studio.requests import ReadAs, Role, SetOption
+from gaintree.studio.requests import ColumnRole, ReadAs, SetOption
 
 FISH = EXAMPLES / "fish.csv"
 
@@ -85,7 +85,7 @@ def in_studio_page(folder):
     frame = pd.DataFrame({"x": [1, 2, 3, 4], "y": [0, 0, 1, 1]})
     settable = get_args(get_type_hints(SetOption)["option"])
     requests = [
-        *(("set_column", {"column": "x", "role": role}) for role in get_args(Role)),
+        *(("set_column", {"column": "x", "role": role}) for role in get_args(ColumnRole)),
         *(("set_column", {"column": "x", "read_as": kind}) for kind in get_args(ReadAs)),
         *(("set_option", {"option": option, "value": "1"}) for option in settable),
         ("set_column", {"column": "y", "read_as": "number"}),

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.cells.frame import Frame
+from gaintree.editing.alignment import aligned_table, aligned_tree
 from gaintree.editing.editor import Editor
-from gaintree.editing.held_out import parted, table_of_test_rows
-from gaintree.editing.history import History, Stage, Step, argument_sources
-from gaintree.editing.restating import restated, table_for
-from gaintree.editing.tables import Tables
+from gaintree.editing.held_out import table_of_test_rows, train_test_split
+from gaintree.editing.history import History, Snapshot, Step, argument_sources
+from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError, Notice, NoticeKind, warn_of
 from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
@@ -36,6 +35,7 @@ from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
+from gaintree.tree.tree import Tree
 
 __all__ = ["Editor", "edit"]
 
@@ -67,67 +67,88 @@ def edit(
         )
     if model is not None:
         options = _with_model_options(model, options)
-    roles, settings, files = grouped("edit", options, EDIT_OPTIONS)
-    roles = replace(roles, target=target)
+    table_options, settings, files = grouped("edit", options, EDIT_OPTIONS)
+    table_options = replace(table_options, target=target)
     # A model does not keep its validation table, which only `grow` needs.
-    lacks_validation = (
-        model is not None and settings.prune in ("pre", "post") and "validation" not in options
-    )
-    asked = replace(settings, prune=None) if lacks_validation else settings
+    can_grow = model is None or settings.prune not in ("pre", "post") or "validation" in options
+    asked = settings if can_grow else replace(settings, prune=None)
     check_options(asked)
-    asked = with_validation_opened(asked, roles, files)
-    frame = whole_frame(
-        data, roles.columns, files, "The editor", settings.threads, model.schema if model else None
-    )
+    asked = with_validation_opened(asked, table_options, files)
 
+    schema = model.schema if model else None
+    frame = whole_frame(data, table_options.columns, files, "The editor", settings.threads, schema)
     workers = Workers(settings.threads)  # whose threads end when the editor is let go
     if model is None:
-        table = training_table(frame, roles, needs_of(asked), workers)
+        table = training_table(frame, table_options, needs_of(asked), workers)
     else:
-        table = table_for(model, frame, roles, needs_of(asked), workers)
+        table = aligned_table(model, frame, table_options, needs_of(asked), workers)
         table, asked = _without_unordered_monotone(table, asked)
-    # The table may be a view of the user's arrays, which they are free to change between steps.
-    held_out = None
-    if holds_out:
-        table, held_out = parted(table, test)
-    else:
-        table = table.take(np.arange(len(table)))
-    if test is not None and not holds_out:
-        test_frame = _test_frame(test, table, roles, files, settings.threads)
-        held_out = table_of_test_rows(test_frame, table.schema, roles, workers)
-        table = replace(table, notices=tuple(dict.fromkeys([*table.notices, *held_out.notices])))
+    table, held_out = _training_and_test(
+        table, test, table_options, files, settings.threads, workers
+    )
+
     algorithm = algorithm_for(asked, table)
     source = MemorySource.of(table, algorithm.binned, workers)
-    task = Task(algorithm, source, table.notices, roles, asked, Progress("Growing"))
+    task = Task(algorithm, source, table.notices, table_options, asked, Progress("Growing"))
     if model is None:
-        tree = task.learned(replace(task.job, max_depth=0, split_first=(), validation=None)).tree
-        # How far to shrink estimates is judged from a tree's fit, and one leaf says nothing of it.
-        tree = replace(tree, estimation=replace(tree.estimation, shrinkage=0.0))
+        tree = _single_leaf(task)
     else:
-        tree = restated(model, source)
-        # `with_decision` may have changed the class that the option's directions were for.
-        monotone = tuple(sorted(dict([*task.job.monotone, *tree.estimation.monotone]).items()))
-        task.job = replace(task.job, monotone=monotone)
-        if all(options.get(name) is None for name in DECISION_OPTIONS):
-            task.decision = tree.decision
-        tree = replace(tree, estimation=replace(tree.estimation, monotone=monotone))
-        tree = tree.with_decision(task.decision)
-        own = replace(settings, prune=task.options.prune or settings.prune)
-        task.remembered = remembered(replace(roles, task=model.options.get("task")), own)
+        tree = _reconciled(aligned_tree(model, source), task, options)
+        task.remembered = remembered(
+            replace(table_options, task=model.options.get("task")),
+            replace(settings, prune=task.options.prune or settings.prune),
+        )
         if model.tree.counts.is_weighted and not source.weighted and "weights" not in options:
             task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
     warn_of(task.notices)
-    tables = Tables(task, source, not lacks_validation, roles, held_out, holds_out)
-    return Editor(History(sources, [Stage(Step("", ""), tables, source.with_population(tree))]))
+    tables = EditorTables(task, source, can_grow, table_options, held_out, holds_out)
+    start = Snapshot(Step("", ""), tables, source.with_population(tree))
+    return Editor(History(sources, [start]))
 
 
-def _test_frame(
-    test: Any, table: Table, roles: TableOptions, files: FileOptions, threads: int | None
-) -> Frame:
-    """Opens the `test` table. The options for reading a file apply to it if it is one."""
-    if not isinstance(test, str | os.PathLike):
+def _training_and_test(
+    table: Table,
+    test: Any,
+    options: TableOptions,
+    files: FileOptions,
+    threads: int | None,
+    workers: Workers,
+) -> tuple[Table, Table | None]:
+    """The editor's own copy of the training rows, and the test rows that `test` asks for.
+
+    The table may be a view of the user's arrays, which they are free to change between steps.
+    """
+    if is_a(test, Real):
+        return train_test_split(table, test)
+    table = table.take(np.arange(len(table)))
+    if test is None:
+        return table, None
+    if not isinstance(test, str | os.PathLike):  # the options for reading a file do not apply
         files = FileOptions()
-    return whole_frame(test, roles.columns, files, "`test`", threads, table.schema)
+    frame = whole_frame(test, options.columns, files, "`test`", threads, table.schema)
+    held_out = table_of_test_rows(frame, table.schema, options, workers)
+    notices = tuple(dict.fromkeys([*table.notices, *held_out.notices]))
+    return replace(table, notices=notices), held_out
+
+
+def _single_leaf(task: Task) -> Tree:
+    tree = task.learned(replace(task.job, max_depth=0, split_first=(), validation=None)).tree
+    # How far to shrink estimates is judged from a tree's fit, and one leaf says nothing of it.
+    return replace(tree, estimation=replace(tree.estimation, shrinkage=0.0))
+
+
+def _reconciled(tree: Tree, task: Task, options: Mapping[str, Any]) -> Tree:
+    """A model's tree with the task's monotone constraints and decision. It changes the task too.
+
+    The task first takes the tree's own constraints, and its decision unless `options` name one.
+    """
+    # `with_decision` may have changed the class that the option's directions were for.
+    monotone = tuple(sorted(dict([*task.job.monotone, *tree.estimation.monotone]).items()))
+    task.job = replace(task.job, monotone=monotone)
+    if all(options.get(name) is None for name in DECISION_OPTIONS):
+        task.decision = tree.decision
+    tree = replace(tree, estimation=replace(tree.estimation, monotone=monotone))
+    return tree.with_decision(task.decision)
 
 
 def _without_unordered_monotone(table: Table, options: TreeOptions) -> tuple[Table, TreeOptions]:

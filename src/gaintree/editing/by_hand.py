@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.counts.settings import Blanks
-from gaintree.editing.cuts import ParsedBranching, without
-from gaintree.editing.directions import check_directions, is_bent
-from gaintree.editing.ranges import Histogram, histogram
-from gaintree.editing.restating import differ, with_old_scores_marked
+from gaintree.editing.alignment import recounted
+from gaintree.editing.branching import ParsedBranching, without_group
+from gaintree.editing.histogram import Histogram, histogram
+from gaintree.editing.monotone import check_monotone, is_clipped
 from gaintree.errors import GaintreeError
 from gaintree.fitting.branches import SplitCounter
 from gaintree.fitting.competitors import MOST_PLACES
@@ -27,26 +27,28 @@ from gaintree.tree.tree import Tree
 from gaintree.tree.worksheet import CandidateSplit
 
 
-class OpenNode:
-    """The rows at one node, on which splits can be tried."""
+class NodeSplitter:
+    """The rows at one node, on which splits can be tried out and scored."""
 
-    def __init__(self, batch: Batch, recipe: Recipe, number: int, divider: SplitCounter) -> None:
-        self.batch, self.recipe, self.number, self.divider = batch, recipe, number, divider
+    def __init__(self, batch: Batch, recipe: Recipe, number: int, counter: SplitCounter) -> None:
+        self.batch, self.recipe, self.number, self.counter = batch, recipe, number, counter
         self.schema, self.criterion = batch.schema, recipe.search.criterion
         self._histograms: dict[tuple[int, int | None], Histogram] = {}
 
     @cached_property
-    def tried(self) -> list[CandidateSplit]:
+    def candidates(self) -> list[CandidateSplit]:
+        """Each column's best split of these rows, with the algorithm's choice first."""
         return best_splits(self.batch, self.recipe)
 
     def histogram(self, column: int, most: int | None = None) -> Histogram:
-        """With `most`, only so many of the column's commonest categories are listed."""
+        """A column's histogram, with a bar for up to `most` of its commonest categories."""
         if (column, most) not in self._histograms:
-            self._histograms[column, most] = histogram(self.schema, self.divider, column, most)
+            self._histograms[column, most] = histogram(self.schema, self.counter, column, most)
         return self._histograms[column, most]
 
     def best_branching(self, column: int) -> ParsedBranching:
-        for each in self.tried:
+        """The branches of a column's best split. It is an error if the column has none."""
+        for each in self.candidates:
             if (split := each.split).column == column:
                 groups = tuple(filter(None, split.groups))
                 blank = split.blank if split.saw_blank and split.blank >= 0 else None
@@ -57,55 +59,52 @@ class OpenNode:
             "`monotone` allows none. Choose another column, or say where with `at`."
         )
 
-    def completed(
+    def complete_split(
         self, column: int, branches: ParsedBranching, old: Split | None
     ) -> tuple[Split, float]:
-        """The split, with ways for blanks and unseen values, and its gain.
+        """Makes a split of some branches, by choosing where blanks and unseen values go.
 
-        Where it moves the `old` split, blanks keep their branch.
+        Args:
+            old: The node's present split. If only its cuts move, blanks keep their branch.
+
+        Returns:
+            The split, and its gain.
         """
         ordinal = self.schema.columns[column].ordinal
-        stats = self._counted(column, branches)
+        stats = self._branch_stats(column, branches)
         for at in reversed(branches.unnamed):
             if not stats.total[at] and branches.size > 1:
                 stats = stats.take(np.delete(np.arange(len(stats)), at))
-                branches = without(branches, at, ordinal)
-        size, rule = branches.size, self.recipe.search.blanks
-        has_blanks = bool(stats.total[size])
+                branches = without_group(branches, at, ordinal)
+
         blank = branches.blank
-        if blank is None and has_blanks:
-            if old and old.column == column and old.saw_blank and old.n_value_branches == size:
-                blank = old.blank
-            elif rule is Blanks.LEARNED_SIDE and size > 1:
-                blank = self._best_side(stats)
-            else:
-                blank = BLEND if rule is Blanks.SHARED and size > 1 else size
+        if blank is None and stats.total[-1]:
+            blank = self._branch_for_blanks(column, stats, old)
+        saw_blank = blank is not None
         split = _split(column, branches, STOP if blank is None else blank)
         stats = _with_blanks_in(stats, split)
         self._refuse_empty(split, stats, blank_named=branches.blank is not None)
 
-        unseen = STOP
-        if rule is Blanks.LEARNED_SIDE:
+        # What these rows lack goes where the algorithm would send it.
+        rule, unseen = self.recipe.search.blanks, STOP
+        if rule is Blanks.LEARNED_SIDE:  # to the largest branch
             unseen = int(np.argmax(stats.total >= stats.total.max() * (1 - TIE)))
         if blank is None:
             blank = BLEND if rule is Blanks.SHARED else unseen
-        if len(branches.unnamed) == 1 < size and not ordinal:
+        if len(branches.unnamed) == 1 < branches.size and not ordinal:
             unseen = branches.unnamed[0]
-        saw_blank = has_blanks or branches.blank is not None
         return replace(split, blank=blank, unseen=unseen, saw_blank=saw_blank), self._gain(stats)
 
     def competitors(self, split: Split, gain: float) -> Competitors:
-        """The Competitors of a node with this split: its own gain, and then each column's best."""
+        """The competitors of a stump with this split: itself, and then each column's best."""
         own = CandidateSplit(split, gain, 0.0, 0.0, gain, True)
-        listed = [own, *self.tried][:MOST_PLACES]
+        listed = [own, *self.candidates][:MOST_PLACES]
         competitors = Competitors.none(1 + split.n_branches, len(listed))
-        for place, each in enumerate(listed):
-            competitors.column[0, place], competitors.eligible[0, place] = (
-                each.split.column,
-                each.eligible,
-            )
-            competitors.gain[0, place], competitors.score[0, place] = each.gain, each.score
-            competitors.threshold[0, place] = self._threshold(each.split)
+        competitors.column[0] = [each.split.column for each in listed]
+        competitors.threshold[0] = [self._threshold(each.split) for each in listed]
+        competitors.gain[0] = [each.gain for each in listed]
+        competitors.score[0] = [each.score for each in listed]
+        competitors.eligible[0] = [each.eligible for each in listed]
         return competitors
 
     def _threshold(self, split: Split) -> float:
@@ -115,17 +114,24 @@ class OpenNode:
             return split.groups[0][-1]
         return split.cuts[0] if split.cuts else np.nan
 
-    def _counted(self, column: int, branches: ParsedBranching) -> NodeStats:
-        """The rows of each branch, and last the blanks."""
+    def _branch_stats(self, column: int, branches: ParsedBranching) -> NodeStats:
+        """The stats of each branch's rows, followed by those of the blanks."""
         split = replace(_split(column, branches, branches.size), unseen=0)
         return self.batch.divide(Splits.of([split]))
 
-    def _best_side(self, stats: NodeStats) -> int:
-        size = len(stats) - 1
+    def _branch_for_blanks(self, column: int, stats: NodeStats, old: Split | None) -> int:
+        """Where the algorithm sends the blanks, which are the last of `stats`."""
+        size, rule = len(stats) - 1, self.recipe.search.blanks
+        if old and old.column == column and old.saw_blank and old.n_value_branches == size:
+            return old.blank
+        if rule is Blanks.SHARED and size > 1:
+            return BLEND
+        if rule is not Blanks.LEARNED_SIDE or size == 1:
+            return size  # a branch of their own
         branches = stats.take(np.arange(size))
-        added = self.criterion.loss(branches + stats.take(np.full(size, size)))
-        added = added - self.criterion.loss(branches)
-        return int(np.argmax(added <= added.min() + TIE * abs(added).max()))
+        with_blanks = branches + stats.take(np.full(size, size))
+        added_loss = self.criterion.loss(with_blanks) - self.criterion.loss(branches)
+        return int(np.argmax(added_loss <= added_loss.min() + TIE * abs(added_loss).max()))
 
     def _gain(self, stats: NodeStats) -> float:
         """The fall in impurity. Blanks that are shared out are in no branch, and gain nothing."""
@@ -149,28 +155,30 @@ class OpenNode:
 
 
 def split_by_hand(
-    source: MemorySource, node: OpenNode, column: int, branches: ParsedBranching
+    source: MemorySource, node: NodeSplitter, column: int, branches: ParsedBranching
 ) -> Tree:
     """The node's tree with this split in place of its own, and counted again."""
-    tree, index = node.divider.tree, node.divider.node
+    tree, index = node.counter.tree, node.counter.node
     old = tree.splits[index]
-    split, gain = node.completed(column, branches, old)
+    split, gain = node.complete_split(column, branches, old)
     made = stump(split, tree)
     made.reasons[0] = Reason.BY_HAND
     made = replace(made, competitors=node.competitors(split, gain))
-    if moves(old, split):
+    if moves_cuts(old, split):
         kept = {1 + at: subtree(tree, child) for at, child in enumerate(tree.children(index))}
         made = grafted(made, kept).tree
     changed = grafted(tree, {index: made}).tree
-    counted = source.recount(changed)
+    counted = recounted(changed, source)
     if tree.estimation.monotone:
-        excused = is_bent(tree) if moves(old, split) else np.zeros(len(counted), bool)
-        check_directions(source.schema, counted, index, excused)
-    return with_old_scores_marked(counted, differ(counted.counts.weighted, changed.counts.weighted))
+        already_clipped = (
+            is_clipped(tree) if moves_cuts(old, split) else np.zeros(len(counted), bool)
+        )
+        check_monotone(source.schema, counted, index, already_clipped)
+    return counted
 
 
-def moves(old: Split | None, new: Split) -> bool:
-    """Whether a split is on the same column as another, into as many branches."""
+def moves_cuts(old: Split | None, new: Split) -> bool:
+    """Whether a new split only moves the old one's cuts or groups, and so keeps its subtrees."""
     return old is not None and (old.column, old.n_branches) == (new.column, new.n_branches)
 
 
@@ -181,6 +189,7 @@ def _split(column: int, branches: ParsedBranching, blank: int) -> Split:
 
 
 def _with_blanks_in(stats: NodeStats, split: Split) -> NodeStats:
+    """The stats of a split's branches, from stats that have the blanks apart and last."""
     size = len(stats) - 1
     if split.blank < 0:
         return stats.take(np.arange(size))

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from gaintree import limits
-from gaintree.editing.by_hand import OpenNode, split_by_hand
-from gaintree.editing.cuts import at_of, branching, with_blanks_to
-from gaintree.editing.history import History, Stage, Step, call_of
+from gaintree.editing.branching import at_argument, parse_branching, with_blanks_to
+from gaintree.editing.by_hand import NodeSplitter, split_by_hand
+from gaintree.editing.history import History, Snapshot, Step, call_of
 from gaintree.editing.regrowth import grown_below, next_split
-from gaintree.editing.tables import Tables
+from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError
 from gaintree.fitting.branches import Branches
 from gaintree.learners.checks import check_options, column_named
@@ -30,26 +30,31 @@ class Editor:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._open: OpenNode | None = None  # the last, as a split often follows its candidates
+        self._splitter: NodeSplitter | None = None  # kept, as a split often follows `candidates`
 
     @property
     def model(self) -> Model:
         """The tree as it stands. Later changes leave this Model alone."""
-        return self._history.done[-1].model
+        return self._history.current.model
 
     def candidates(self, node: int = 1) -> Gains:
         """Every column's best split of a node, with the algorithm's own choice first."""
-        tables, opened = self._tables, opened_node(self, node)
+        tables, splitter = self._tables, splitter_at(self, node)
         name = tables.task.algorithm.name
         gains = gains_at(
-            tables.source, opened.batch, opened.divider, opened.tried, tables.recipe, name
+            tables.source,
+            splitter.batch,
+            splitter.counter,
+            splitter.candidates,
+            tables.recipe,
+            name,
         )
         return replace(gains, node=int(node), notices=tuple(tables.task.notices))
 
     def profile(self, node: int, column: Any) -> Branches:
         """A record for each round range or each category of a column at a node, and its blanks."""
         place = column_named(self._tables.schema, str(column), "The profile")
-        return opened_node(self, node).histogram(place).branches()
+        return splitter_at(self, node).histogram(place).branches()
 
     def split(
         self, node: int, column: Any, at: Any = None, *, blanks_to: int | None = None
@@ -62,26 +67,26 @@ class Editor:
         branches keeps its subtrees.
         """
         schema = self._tables.schema
-        self._index(node)
+        index_of(self._tree, node)  # a wrong node is the first error to report
         place = column_named(schema, str(column), "The split")
         found = schema.columns[place]
-        asked = None if at is None else branching(found, at)
-        opened = opened_node(self, node)
-        branches = with_blanks_to(asked or opened.best_branching(place), blanks_to, asked)
-        tree = split_by_hand(self._tables.source, opened, place, branches)
+        asked = None if at is None else parse_branching(found, at)
+        splitter = splitter_at(self, node)
+        branches = with_blanks_to(asked or splitter.best_branching(place), blanks_to, asked)
+        tree = split_by_hand(self._tables.source, splitter, place, branches)
 
         if asked and branches.blank is not None:
             blanks_to = branches.blank + 1
-        at = at_of(found, asked) if asked else None
+        at = at_argument(found, asked) if asked else None
         call = call_of("split", node, found.name, at=at, blanks_to=blanks_to)
-        return self._adopt(
+        return self._record(
             tree, Step(f"split node {node} on {format_value(found.name)}", call, int(node))
         )
 
     def prune(self, node: int) -> Self:
         """Makes a node a leaf."""
-        tree = self._tree.pruned(np.arange(len(self._tree)) != self._index(node))
-        return self._adopt(tree, Step(f"prune node {node}", call_of("prune", node), int(node)))
+        tree = self._tree.pruned(np.arange(len(self._tree)) != index_of(self._tree, node))
+        return self._record(tree, Step(f"prune node {node}", call_of("prune", node), int(node)))
 
     def grow(
         self, node: int = 1, *, max_leaves: int | None = None, max_depth: int | None = None
@@ -90,32 +95,32 @@ class Editor:
 
         The limits are for what lies below the node. By default the model's hold for the whole tree.
         """
-        index = self._index(node)
+        index = index_of(self._tree, node)
         check_options(TreeOptions(max_leaves=max_leaves, max_depth=max_depth))
         tree, notices = grown_below(self._tables, self._tree, index, max_leaves, max_depth)
         call = call_of("grow", node, max_leaves=max_leaves, max_depth=max_depth)
-        return self._adopt(tree, Step(f"grow below node {node}", call, int(node), notices))
+        return self._record(tree, Step(f"grow below node {node}", call, int(node), notices))
 
     def grow_next(self) -> Self:
         """Splits the first leaf that the algorithm can split, as a textbook's next step does."""
         tree, node = next_split(self._tables, self._tree)
-        return self._adopt(tree, Step(f"grow node {node}", call_of("grow_next"), node))
+        return self._record(tree, Step(f"grow node {node}", call_of("grow_next"), node))
 
     def derive(self, name: str, formula: str) -> Self:
         """Adds a column that a formula works out, as the `derive` option of `learn` does."""
         tables = self._tables.with_formula(name, formula)
         step = Step(f"add the column {format_value(name)}", call_of("derive", name, formula))
-        return self._adopt(self._tree, step, tables)
+        return self._record(self._tree, step, tables)
 
     def undo(self) -> Self:
         """Takes back the last change."""
-        self._open = None
+        self._splitter = None
         self._history.undo()
         return self
 
     def redo(self) -> Self:
         """Makes again the change that was last taken back."""
-        self._open = None
+        self._splitter = None
         self._history.redo()
         return self
 
@@ -142,24 +147,22 @@ class Editor:
         return self.model.to_svg()
 
     @property
-    def _tables(self) -> Tables:
-        return self._history.done[-1].tables
+    def _tables(self) -> EditorTables:
+        return self._history.current.tables
 
     @property
     def _tree(self) -> Tree:
-        return self._history.done[-1].tree
+        return self._history.current.tree
 
-    def _index(self, node: Any) -> int:
-        return index_of(self._tree, node)
-
-    def _adopt(self, tree: Tree, step: Step, tables: Tables | None = None) -> Self:
+    def _record(self, tree: Tree, step: Step, tables: EditorTables | None = None) -> Self:
+        """Adds a step, and the tree that it gave, to the history."""
         if tree.depth > limits.MAX_DEPTH:
             raise GaintreeError(
                 f"The tree would be more than {limits.MAX_DEPTH:,} tests deep, which is the limit."
             )
-        self._open = None
+        self._splitter = None
         tables = tables or self._tables
-        self._history.add(Stage(step, tables, tables.source.with_population(tree)))
+        self._history.add(Snapshot(step, tables, tables.source.with_population(tree)))
         return self
 
 
@@ -178,9 +181,9 @@ def history_of(editor: Editor) -> History:
     return editor._history
 
 
-def opened_node(editor: Editor, node: Any) -> OpenNode:
+def splitter_at(editor: Editor, node: Any) -> NodeSplitter:
     """The rows at the node with this number. The editor keeps them until its next change."""
-    index = editor._index(node)
-    if editor._open is None or editor._open.number != node:
-        editor._open = editor._tables.opened(editor._tree, index)
-    return editor._open
+    index = index_of(editor._tree, node)
+    if editor._splitter is None or editor._splitter.number != node:
+        editor._splitter = editor._tables.splitter(editor._tree, index)
+    return editor._splitter

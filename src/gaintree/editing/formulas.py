@@ -17,7 +17,7 @@ from gaintree.tree.formula import names_in, part_names
 
 
 def derived_column(table: Table, earlier: Mapping[str, str], name: str, text: str) -> Column:
-    """The column of a new formula, which may name the `earlier` ones."""
+    """The Column that a new formula makes. The formula may name the `earlier` ones."""
     schema = table.schema
     if not isinstance(name, str) or not name.strip():
         raise GaintreeError("Give the new column a name, such as ltv.")

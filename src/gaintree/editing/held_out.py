@@ -24,10 +24,13 @@ from gaintree.tree.schema import Schema
 FINEST_SHARE = 20  # a share is rounded to a fraction with a denominator of at most this
 
 
-def parted(table: Table, share: float) -> tuple[Table, Table]:
-    """The training rows and the held-out rows, dealt as the folds of `evaluate` are.
+def train_test_split(table: Table, share: float) -> tuple[Table, Table]:
+    """Holds out a share of a table's rows, dealt as the folds of `evaluate` are.
 
     So the copies and near-copies of a row are all on one side.
+
+    Returns:
+        The training rows, and the held-out rows.
     """
     if not 1 / FINEST_SHARE <= share <= 1 - 1 / FINEST_SHARE:
         raise GaintreeError(
@@ -42,8 +45,8 @@ def parted(table: Table, share: float) -> tuple[Table, Table]:
     return with_counts(table, kept), with_counts(table, held_out)
 
 
-def rejoined(training: Table, held_out: Table) -> Table:
-    """The two parts of a table, as one again."""
+def concatenated(training: Table, held_out: Table) -> Table:
+    """The two tables of `train_test_split`, as one again."""
     arrays: dict[str, Any] = {
         name: np.concatenate([first, getattr(held_out, name)])
         for name, first in vars(training).items()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaintree.editing.tables import Tables
+from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
 from gaintree.options import KEPT, OPTIONS
@@ -28,11 +28,11 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Snapshot:
     """An editor's tables and tree after a step."""
 
     step: Step
-    tables: Tables
+    tables: EditorTables
     tree: Tree
 
     @cached_property
@@ -48,16 +48,20 @@ class Stage:
 
 @dataclass
 class History:
-    """The stages that an editor has passed through, and those that it has undone."""
+    """The snapshots that an editor has passed through, and those that it has undone."""
 
     arguments: dict[str, str]  # the source of each argument of `edit`
-    done: list[Stage]  # the first is as the editor began
-    undone: list[Stage] = field(default_factory=list)
+    done: list[Snapshot]  # the first is as the editor began
+    undone: list[Snapshot] = field(default_factory=list)
     listeners: list[Callable[[], None]] = field(default_factory=list)  # called after each change
 
-    def add(self, stage: Stage) -> None:
+    @property
+    def current(self) -> Snapshot:
+        return self.done[-1]
+
+    def add(self, snapshot: Snapshot) -> None:
         self.undone.clear()
-        self._push(self.done, stage)
+        self._push(self.done, snapshot)
 
     def undo(self) -> None:
         if len(self.done) == 1:
@@ -80,12 +84,12 @@ class History:
             for name, source in self.arguments.items()
         ]
         lines.append(f"editor = gaintree.edit({', '.join(given)})")
-        lines += [f"editor.{stage.step.call}" for stage in self.done[1:]]
+        lines += [f"editor.{snapshot.step.call}" for snapshot in self.done[1:]]
         lines.append("model = editor.refitted()" if refitted else "model = editor.model")
         return "\n".join(lines) + "\n"
 
-    def _push(self, stack: list[Stage], stage: Stage) -> None:
-        stack.append(stage)
+    def _push(self, stack: list[Snapshot], snapshot: Snapshot) -> None:
+        stack.append(snapshot)
         for listener in self.listeners:
             listener()
 

@@ -4,10 +4,10 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gaintree.editing.by_hand import OpenNode
+from gaintree.editing.alignment import recounted
+from gaintree.editing.by_hand import NodeSplitter
 from gaintree.editing.formulas import derived_column, with_column
-from gaintree.editing.held_out import rejoined
-from gaintree.editing.restating import differ, with_old_scores_marked
+from gaintree.editing.held_out import concatenated
 from gaintree.errors import GaintreeError
 from gaintree.fitting.bounds import bounds_in
 from gaintree.fitting.branches import RowsAtNode, SplitCounter
@@ -26,11 +26,11 @@ from gaintree.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
-class Tables:
+class EditorTables:
     task: Task
     source: MemorySource
     can_grow: bool  # not if the model was pruned against a table that was not given again
-    roles: TableOptions
+    table_options: TableOptions
     test: Table | None = None
     holds_out: bool = False  # whether the test rows are a part of the table that was given
 
@@ -49,17 +49,14 @@ class Tables:
         return Model(self.schema, tree, task.algorithm.name, notices, None, task.remembered)
 
     def refitted(self, tree: Tree) -> Model:
+        """The tree's model, counted on the training and the held-out rows together."""
         if self.test is None or not self.holds_out:
             raise GaintreeError("No rows are held out, so the tree already has them all.")
-        table = rejoined(self.source.table, self.test)
+        table = concatenated(self.source.table, self.test)
         source = MemorySource.of(table, self.task.algorithm.binned, self.source.workers)
-        counted = source.recount(tree)
-        counted = with_old_scores_marked(
-            counted, differ(counted.counts.weighted, tree.counts.weighted)
-        )
-        return replace(self, source=source).model(counted)
+        return replace(self, source=source).model(recounted(tree, source))
 
-    def with_formula(self, name: str, text: str) -> "Tables":
+    def with_formula(self, name: str, text: str) -> "EditorTables":
         """The tables with one more column, after the others."""
         old, workers = self.task, self.source.workers
         formulas = old.remembered.get("derive", {})
@@ -70,12 +67,13 @@ class Tables:
         task.source = source
         task.remembered = {**old.remembered, "derive": {**formulas, name: text}}
         if old.job.validation:  # which must now read the new column too
-            rows = ValidationRows(old.options.validation, source, self.roles)
+            rows = ValidationRows(old.options.validation, source, self.table_options)
             task.job = replace(old.job, validation=rows.pruning(str(old.options.prune)))
         test = with_column(self.test, column, workers) if self.test else None
         return replace(self, task=task, source=source, test=test)
 
-    def opened(self, tree: Tree, index: int) -> OpenNode:
+    def splitter(self, tree: Tree, index: int) -> NodeSplitter:
+        """The rows at a node of the tree, ready to be split."""
         number, search = int(tree.numbers[index]), self.recipe.search
         if not tree.counts.weighted.total[index]:
             raise GaintreeError(f"No row reaches node {number}, so it cannot be split.")
@@ -88,9 +86,5 @@ class Tables:
         else:
             training = RowsAtNode.of(table, tree, index)
         test = RowsAtNode.of(self.test, tree, index) if self.test else None
-        return OpenNode(
-            batch,
-            self.recipe,
-            number,
-            SplitCounter(tree, index, training, test, self.source.workers),
-        )
+        counter = SplitCounter(tree, index, training, test, self.source.workers)
+        return NodeSplitter(batch, self.recipe, number, counter)

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from gaintree.render.view.records import TreeView
-from gaintree.studio.requests import Branching, ReadAs, Role, snake_case
+from gaintree.studio.requests import Branching, ColumnRole, ReadAs, snake_case
 
 
 class Tagged(Struct, frozen=True, tag_field="type", tag=snake_case):
@@ -64,8 +64,8 @@ class NodePanel(Tagged, frozen=True):
     scale: Scale
     candidates: list[Candidate]  # best first
     is_leaf: bool
-    prune_warning: str  # what each would discard
-    grow_warning: str
+    prune_warning: str  # what pruning would discard
+    grow_warning: str  # what growing would learn again
 
 
 class Stop(Struct, frozen=True):
@@ -133,7 +133,7 @@ class Lesson(Struct, frozen=True):
     verdict: str
 
 
-class Workbench(Struct, frozen=True):
+class WorkbenchView(Struct, frozen=True):
     """A tree that is being edited."""
 
     title: str
@@ -166,7 +166,7 @@ class Problem(Tagged, frozen=True):
 
 class SetupColumn(Struct, frozen=True):
     name: str
-    role: Role
+    role: ColumnRole
     read_as: ReadAs
     kind: str  # "numbers", "dates", "12 categories"
     details: str  # "from 18 to 95; 3% blank"
@@ -179,7 +179,7 @@ class Setup(Struct, frozen=True):
     file: str
     summary: str
     columns: list[SetupColumn]
-    roles: dict[Role, str]  # each with its label
+    roles: dict[ColumnRole, str]  # each with its label
     algorithms: dict[str, str]
     algorithm: str
     classes: list[str]  # among which SetOption may choose the positive one; none if too many
@@ -195,7 +195,7 @@ class State(Tagged, frozen=True):
     revision: int
     message: str  # what the last request did
     setup: Setup | None
-    workbench: Workbench | None
+    workbench: WorkbenchView | None
     upload_limit: int  # in bytes; 0 in a notebook, where there is no upload and no set-up
     upload_help: str
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.reader import CellReader
-from gaintree.editing.cuts import plain_threshold
-from gaintree.editing.ranges import Histogram, round_values
+from gaintree.editing.branching import plain_threshold
+from gaintree.editing.histogram import Histogram, round_values
 from gaintree.errors import GaintreeError
 from gaintree.studio.answers import Stop
 from gaintree.support.arrays import Floats
@@ -32,7 +32,7 @@ def stops(histogram: Histogram) -> list[Stop]:
 
 
 def ticks(histogram: Histogram) -> list[Stop]:
-    """As many labels as fit: under the bars if each holds one value, or else between them."""
+    """The axis's labels: under the bars if each holds one value, or else between them."""
     size = histogram.size
     if histogram.column.ordinal or histogram.single_values:
         labels = enumerate(histogram.labels[:size])

@@ -3,21 +3,24 @@
 from dataclasses import replace
 
 from gaintree import limits
-from gaintree.editing.editor import Editor, history_of, opened_node
-from gaintree.editing.history import Stage, call_of
-from gaintree.editing.regrowth import open_leaves
+from gaintree.editing.editor import Editor, history_of, splitter_at
+from gaintree.editing.history import Snapshot, call_of
+from gaintree.editing.regrowth import splittable_leaves
 from gaintree.errors import GaintreeError
+from gaintree.formats import FORMATS, ExportFormat
 from gaintree.model import Model
-from gaintree.predict.counting import with_blends
+from gaintree.predict.counting import NewRows, with_blends
 from gaintree.render.exports.sql_dialects import DIALECTS
+from gaintree.render.text.csv_lines import segments_csv
+from gaintree.render.text.segments import segments
 from gaintree.render.view.splits import FEW_COMPETITORS
 from gaintree.render.view.tree_view import view_of
 from gaintree.render.wording import wording_of
 from gaintree.studio import requests
-from gaintree.studio.answers import File, Workbench
-from gaintree.studio.downloads import file_of
+from gaintree.studio.answers import File, WorkbenchView
 from gaintree.studio.lessons import lesson_of
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
+from gaintree.studio.requests import Export
 from gaintree.studio.scores import scores_of
 from gaintree.tree.evidence import BY_PLACE
 from gaintree.tree.formatting import format_leaves, format_rows, format_share
@@ -31,38 +34,54 @@ FORMULA_HELP = (
 MOST_LEAVES_IN_FULL = 100
 
 
+def _segments_csv(model: Model, new_rows: NewRows | None) -> str:
+    return segments_csv(segments(model.schema, model.tree, new_rows))
+
+
+SEGMENTS = ExportFormat("segments", (".csv",), "text/csv", _segments_csv, ("new_rows",))
+# Each download's format, and the word that ends its file's name.
+DOWNLOADS: dict[Export, tuple[ExportFormat, str]] = {
+    "report": (FORMATS["html"], "report"),
+    "picture": (FORMATS["svg"], "tree"),
+    "segments": (SEGMENTS, "segments"),
+    "sql": (FORMATS["sql"], "tree"),
+    "model": (FORMATS["model"], "tree"),
+}
+
+
 class Bench:
+    """An editor, and what is unsaved in it. `name` begins the names of the files made of it."""
+
     def __init__(self, editor: Editor, name: str) -> None:
-        """`name` begins the names of the files that are made of the tree."""
         self.editor, self.name = editor, name
         self._history = history_of(editor)
-        if len(self._stage.tree) > limits.MAX_STUDIO_NODES:
-            raise _too_large(self._stage.tree)
-        self._saved = self._first = self._stage
+        if len(self._snapshot.tree) > limits.MAX_STUDIO_NODES:
+            raise _too_large(self._snapshot.tree)
+        self._saved = self._first = self._snapshot
         self._focus = 1
 
     @property
     def unsaved(self) -> bool:
-        return self._stage is not self._saved
+        return self._snapshot is not self._saved
 
     def mark_saved(self) -> None:
-        self._saved = self._stage
+        self._saved = self._snapshot
 
     def model(self, refit: bool = False) -> Model:
         """The tree as it stands. With `refit`, the held-out rows are counted into it too."""
         return self.editor.refitted() if refit else self.editor.model
 
     def panels(self, node: int) -> Panels:
-        return Panels(self._stage, opened_node(self.editor, node))
+        return Panels(self._snapshot, splitter_at(self.editor, node))
 
     def change(self, request: requests.Request) -> str:
         """Takes a step, and returns a sentence on what it did."""
-        editor, before, undone = self.editor, self._stage, list(self._history.undone)
+        editor, before, undone = self.editor, self._snapshot, list(self._history.undone)
         match request:
             case requests.SplitNode(node=node, column=column, branching=None):
                 editor.split(node, column)
             case requests.SplitNode(node=node, column=column, branching=branching) if branching:
-                at, blanks_to = arguments_of(opened_node(editor, node), column, branching)
+                at, blanks_to = arguments_of(splitter_at(editor, node), column, branching)
                 editor.split(node, column, at, blanks_to=blanks_to)
             case requests.Prune(node=node):
                 editor.prune(node)
@@ -78,63 +97,72 @@ class Bench:
                 editor.undo()
                 self._focus = before.step.node or self._focus
                 return f"Undone: {before.step.label}."
-        if len(tree := self._stage.tree) > limits.MAX_STUDIO_NODES:
+        if len(tree := self._snapshot.tree) > limits.MAX_STUDIO_NODES:
             editor.undo()
             self._history.undone[:] = undone
             raise _too_large(tree)
-        step = self._stage.step
+        step = self._snapshot.step
         self._focus = step.node or self._focus
-        if isinstance(request, requests.Grow) and self._stage.tree.n_leaves == before.tree.n_leaves:
+        if (
+            isinstance(request, requests.Grow)
+            and self._snapshot.tree.n_leaves == before.tree.n_leaves
+        ):
             return f"Done: {step.label}. It has as many leaves as before."
         return f"Done: {step.label}."
 
-    def download(self, what: requests.Export, refit: bool, dialect: str) -> File:
+    def download(self, what: Export, refit: bool, dialect: str) -> File:
+        """A file as the command would write it, with the held-out rows if its format can."""
         model = self.model(refit)
         if what == "script":
             return File(f"{self.name}-tree.py", "text/x-python", self._history.script(refit))
-        held_out, test = None if refit else self._stage.held_out, self._stage.tables.test
+        held_out, test = None if refit else self._snapshot.held_out, self._snapshot.tables.test
         if held_out and test:
             held_out = with_blends(held_out, model.tree, test)
-        return file_of(what, model, held_out, dialect, self.name)
+        format, ending = DOWNLOADS[what]
+        offered = {"new_rows": held_out, "dialect": dialect}
+        options = {option: offered[option] for option in format.options if option in offered}
+        text = format.contents(model, **options)
+        assert isinstance(text, str)
+        return File(f"{self.name}-{ending}{format.suffixes[0]}", format.media_type, text)
 
-    def workbench(self) -> Workbench:
-        stage, history = self._stage, self._history
-        tables, tree = stage.tables, stage.tree
+    def view(self) -> WorkbenchView:
+        snapshot, history = self._snapshot, self._history
+        tables, tree = snapshot.tables, snapshot.tree
         before = history.done[-2] if len(history.done) > 1 else None
         model = self.editor.model
         teaches = tables.task.algorithm.best_first
-        has_next = teaches and len(open_leaves(tree, tables.task.job)) > 0
-        taught = before and stage.step.call == call_of("grow_next")
+        has_next = teaches and len(splittable_leaves(tree, tables.task.job)) > 0
+        has_lesson = before and snapshot.step.call == call_of("grow_next")
         formulas = tables.task.remembered.get("derive", {})
         readable = [
             each for each in tables.schema.columns if not each.derivation or each.name in formulas
         ]
-        return Workbench(
+        return WorkbenchView(
             title=f"What predicts {wording_of(tree).subject}",
             tree=view_of(
-                tables.schema, _with_few_competitors(model.tree), stage.held_out, "held out"
+                tables.schema, _with_few_competitors(model.tree), snapshot.held_out, "held out"
             ),
-            basis=_basis(stage),
-            scores=scores_of(stage, None if stage is self._first else before),
+            basis=_basis(snapshot),
+            scores=scores_of(snapshot, None if snapshot is self._first else before),
             size=f"{format_leaves(tree.n_leaves)}, depth {tree.depth}",
             focus=self._focus if self._focus <= len(tree) else 1,
-            undo=stage.step.label,
+            undo=snapshot.step.label,
             redo=history.undone[-1].step.label if history.undone else "",
             clear_warning=pruning_warning(tree, 0),
             teaches=teaches,
             next_step=f"Grow the next node, as {model.algorithm} does" if has_next else "",
-            lesson=lesson_of(stage) if taught else None,
+            lesson=lesson_of(snapshot) if has_lesson else None,
             formula_help=FORMULA_HELP,
             formula_columns=[name_text(each.name) for each in readable if each.numeric],
             can_refit=tables.holds_out,
             unsaved=self.unsaved,
             dialects=list(DIALECTS),
-            notices=[str(notice) for notice in (*model.notices, *stage.step.notices)],
+            notices=[str(notice) for notice in (*model.notices, *snapshot.step.notices)],
         )
 
     @property
-    def _stage(self) -> Stage:
-        return self._history.done[-1]
+    def _snapshot(self) -> Snapshot:
+        return self._history.current
 
 
 def _with_few_competitors(tree: Tree) -> Tree:
@@ -153,9 +181,9 @@ def _too_large(tree: Tree) -> GaintreeError:
     )
 
 
-def _basis(stage: Stage) -> str:
-    """Which rows the figures are from."""
-    tables = stage.tables
+def _basis(snapshot: Snapshot) -> str:
+    """Sentences on which rows the figures are from."""
+    tables = snapshot.tables
     n_training = tables.source.n_rows
     training = f"The tree is counted on {format_rows(n_training)}."
     if tables.test is None:

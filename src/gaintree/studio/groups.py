@@ -1,4 +1,4 @@
-"""Words and measures groups of a node's rows, on the one scale that a panel has."""
+"""Describes groups of a node's rows, in words and as bars on the one scale that a panel has."""
 
 import math
 from collections.abc import Sequence
@@ -11,17 +11,18 @@ from gaintree.studio.answers import ClassKey, Group, Scale
 from gaintree.tree.formatting import format_list, format_rows, format_share, format_value
 from gaintree.tree.stats import NodeStats
 
-TELLING_SHARE = 0.005  # of the node's rows; a smaller group does not stretch the scale
+MIN_SCALE_SHARE = 0.005  # of the node's rows; a smaller group does not stretch the scale
 FAR = 1 / 3  # figures are far from 0 if the nearest is this share of the farthest
 MOST_CLASSES = 8  # in a mix; the rest are drawn as one
 
 
-class Ruler:
-    def __init__(self, divisions: Sequence[SplitCounts]) -> None:
-        """A scale that holds the figures of these divisions."""
-        first = divisions[0]
+class GroupScale:
+    """A scale that holds the figures of the branches of some splits of one node."""
+
+    def __init__(self, all_counts: Sequence[SplitCounts]) -> None:
+        first = all_counts[0]
         values = np.concatenate(
-            [each.values[each.rows >= TELLING_SHARE * each.rows[0]] for each in divisions]
+            [each.values[each.rows >= MIN_SCALE_SHARE * each.rows[0]] for each in all_counts]
         )
         values = values[np.isfinite(values)]
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
@@ -31,7 +32,7 @@ class Ruler:
         self._low, self._high = (min(low, 0.0), max(high, 0.0)) if from_zero else (low, high)
         node_bar = self._bar(first.values[0]) or 0.0
         self._classes, keys = _classes_of(first)
-        self.scale = Scale(
+        self.record = Scale(
             "commonest class" if _shows_commonest(first) else first.figure_name,
             first.text(self._low),
             first.text(self._high),
@@ -40,34 +41,35 @@ class Ruler:
             keys,
         )
 
-    def whole(self, division: SplitCounts) -> Group:
-        return self.group(division, -1, "All")
+    def whole(self, counts: SplitCounts) -> Group:
+        return self.group(counts, -1, "All")
 
-    def group(self, division: SplitCounts, branch: int, label: str) -> Group:
+    def group(self, counts: SplitCounts, branch: int, label: str) -> Group:
+        """The record of one branch of a split. Branch -1 is the whole node."""
         at = 1 + branch
-        rows, value = float(division.rows[at]), float(division.values[at])
+        rows, value = float(counts.rows[at]), float(counts.values[at])
         held_out, new_value = "", math.nan
-        if division.held_out:
-            new_rows, new_value = float(division.held_out.rows.total[at]), division.new_values[at]
+        if counts.held_out:
+            new_rows, new_value = float(counts.held_out.rows.total[at]), counts.new_values[at]
             held_out = "no rows"
             if new_rows:
-                new_figure = _figure(division, division.held_out.population, at)
+                new_figure = _figure(counts, counts.held_out.population, at)
                 joint = "of" if new_figure.endswith("%") else "in"
                 held_out = f"{new_figure} {joint} {format_rows(new_rows)}"
         mix = []
         if self._classes and rows:
-            counts = division.shown[at]
-            mix = (counts[self._classes] / counts.sum()).tolist()
-            mix += [max(1 - sum(mix), 0.0)] * (len(self.scale.classes) - len(mix))
+            by_class = counts.shown[at]
+            mix = (by_class[self._classes] / by_class.sum()).tolist()
+            mix += [max(1 - sum(mix), 0.0)] * (len(self.record.classes) - len(mix))
         return Group(
             label,
             format_rows(rows),
-            rows / float(division.rows[0]),
-            _figure(division, division.shown, at),
+            rows / float(counts.rows[0]),
+            _figure(counts, counts.shown, at),
             self._bar(value),
             held_out,
             self._bar(new_value),
-            mix or [0.0] * len(self.scale.classes),
+            mix or [0.0] * len(self.record.classes),
         )
 
     def _bar(self, value: float) -> float | None:
@@ -77,52 +79,58 @@ class Ruler:
         return float(min(max((value - self._low) / span, 0), 1)) if span else 0.0
 
 
-def summary_of(division: SplitCounts) -> str:
+def summary_of(counts: SplitCounts) -> str:
     """Sentences on how far a split parts the rows."""
-    branches = 1 + np.flatnonzero(division.rows[1:])
-    values = np.sort(division.values[branches][~np.isnan(division.values[branches])])
-    explained = f"That explains {format_share(division.explained)} of the variation here."
-    if _shows_commonest(division):
-        labels = list(dict.fromkeys(_commonest(division, at)[1] for at in branches.tolist()))
+    branches = 1 + np.flatnonzero(counts.rows[1:])
+    values = np.sort(counts.values[branches][~np.isnan(counts.values[branches])])
+    explained = f"That explains {format_share(counts.explained)} of the variation here."
+    if _shows_commonest(counts):
+        labels = list(dict.fromkeys(_commonest(counts, at)[1] for at in branches.tolist()))
         if len(labels) == 1:
             return f"The commonest class is {labels[0]} in every branch. {explained}"
         return f"The branches' commonest classes are {format_list(labels)}. {explained}"
     if len(values) < 2:
         return explained
-    low, high = division.text(values[0]), division.text(values[-1])
+    low, high = counts.text(values[0]), counts.text(values[-1])
     spread = f"is {low} in every branch" if low == high else f"runs from {low} to {high}"
-    return f"The {division.figure_name} {spread}. {explained}"
+    return f"The {counts.figure_name} {spread}. {explained}"
 
 
-def _figure(division: SplitCounts, stats: NodeStats, at: int) -> str:
+def _figure(counts: SplitCounts, stats: NodeStats, at: int) -> str:
     """The rate or mean of some rows in a branch; or their share of its commonest class."""
     if not stats.total[at]:
         return ""
-    if _shows_commonest(division) and division.rows[at]:
-        code, label = _commonest(division, at)
+    if _shows_commonest(counts) and counts.rows[at]:
+        code, label = _commonest(counts, at)
         return f"{format_share(float(stats[at][code] / stats.total[at]))} are {label}"
-    values = division.values if stats is division.shown else division.new_values
-    return division.text(values[at]) or "not known"
+    values = counts.values if stats is counts.shown else counts.new_values
+    return counts.text(values[at]) or "not known"
 
 
-def _shows_commonest(division: SplitCounts) -> bool:
+def _shows_commonest(counts: SplitCounts) -> bool:
     """Whether there are many classes, and the user has not named the one whose rate matters."""
-    return len(division.tree.target.categories) > 2 and not division.tree.decision.explicit
+    return len(counts.tree.target.categories) > 2 and not counts.tree.decision.explicit
 
 
-def _commonest(division: SplitCounts, at: int) -> tuple[int, str]:
-    code = int(division.shown[at].argmax())
-    return code, format_value(division.tree.target.categories[code])
+def _commonest(counts: SplitCounts, at: int) -> tuple[int, str]:
+    """The code and the label of the commonest class in a branch."""
+    code = int(counts.shown[at].argmax())
+    return code, format_value(counts.tree.target.categories[code])
 
 
-def _classes_of(division: SplitCounts) -> tuple[list[int], list[ClassKey]]:
-    """The codes of the node's largest classes, and their legend. Two classes need none."""
-    categories = division.tree.target.categories
+def _classes_of(counts: SplitCounts) -> tuple[list[int], list[ClassKey]]:
+    """The classes that a mix shows, which are the node's largest. Two classes need no mix.
+
+    Returns:
+        Their codes, and the legend, which ends with an entry for any other classes.
+
+    """
+    categories = counts.tree.target.categories
     if len(categories) <= 2:
         return [], []
-    present, counts = division.shown.present(0)
-    codes = sorted(present[np.argsort(-counts, kind="stable")[:MOST_CLASSES]].tolist())
-    palette = Palette(division.tree, None)
+    present, sizes = counts.shown.present(0)
+    codes = sorted(present[np.argsort(-sizes, kind="stable")[:MOST_CLASSES]].tolist())
+    palette = Palette(counts.tree, None)
     keys = [ClassKey(format_value(categories[code]), palette.of_class(code)) for code in codes]
     if len(codes) < len(present):
         keys.append(ClassKey("other classes", MUTED))

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.editing import cuts
-from gaintree.editing.by_hand import OpenNode, moves, split_by_hand
-from gaintree.editing.history import Stage
-from gaintree.editing.ranges import Histogram
-from gaintree.editing.regrowth import held_by_hand
+from gaintree.editing.branching import ParsedBranching, parse_branching, with_blanks_to
+from gaintree.editing.by_hand import NodeSplitter, moves_cuts, split_by_hand
+from gaintree.editing.histogram import Histogram
+from gaintree.editing.history import Snapshot
+from gaintree.editing.regrowth import protected_splits
 from gaintree.errors import GaintreeError
 from gaintree.fitting.draft import below
 from gaintree.learners.checks import column_named
 from gaintree.studio import axis
 from gaintree.studio.answers import Bar, Candidate, ColumnPanel, NodePanel, Preview
-from gaintree.studio.groups import Ruler, summary_of
+from gaintree.studio.groups import GroupScale, summary_of
 from gaintree.studio.requests import OTHER_CATEGORIES, Branching
 from gaintree.studio.scores import effect_of
 from gaintree.support.arrays import Flags
@@ -34,19 +34,21 @@ MOST_BRANCHES = 12  # that a candidate lists
 
 
 class Panels:
-    def __init__(self, stage: Stage, node: OpenNode) -> None:
-        self._stage, self._node, self._schema = stage, node, node.schema
-        self._tree, self._index = node.divider.tree, node.divider.node
+    """The panels of one node of a snapshot's tree."""
+
+    def __init__(self, snapshot: Snapshot, node: NodeSplitter) -> None:
+        self._snapshot, self._node, self._schema = snapshot, node, node.schema
+        self._tree, self._index = node.counter.tree, node.counter.node
         self._split = self._tree.splits[self._index]
 
     def node_panel(self) -> NodePanel:
         node, tree, index = self._node, self._tree, self._index
-        divisions = node.divider.all_divided([each.split for each in node.tried], node.batch)
-        whole = divisions[0] if divisions else node.histogram(0, MOST_BARS).division
-        ruler = Ruler([whole, *divisions])
-        best = max((each.score for each in node.tried), default=0.0)
-        candidates = [self._candidate(tried, ruler, best) for tried in node.tried]
-        splittable = {each.split.column for each in node.tried}
+        all_counts = node.counter.all_divided([each.split for each in node.candidates], node.batch)
+        whole = all_counts[0] if all_counts else node.histogram(0, MOST_BARS).counts
+        scale = GroupScale([whole, *all_counts])
+        best = max((each.score for each in node.candidates), default=0.0)
+        candidates = [self._candidate(candidate, scale, best) for candidate in node.candidates]
+        splittable = {each.split.column for each in node.candidates}
         summary = "No split: it does not vary here, or the algorithm's rules allow none."
         for at, column in enumerate(self._schema.columns):
             if at not in splittable:
@@ -54,108 +56,110 @@ class Panels:
         return NodePanel(
             node.number,
             path_text(self._schema, tree, index) or "All rows",
-            ruler.whole(whole),
-            ruler.scale,
+            scale.whole(whole),
+            scale.record,
             candidates,
             bool(tree.is_leaf[index]),
             pruning_warning(tree, index),
-            _discarding(tree, below(tree, index) & ~held_by_hand(tree), "learns again"),
+            _discarding(tree, below(tree, index) & ~protected_splits(tree), "learns again"),
         )
 
     def column_panel(self, name: str) -> ColumnPanel:
         place = column_named(self._schema, name, "The request")
         histogram = self._node.histogram(place, MOST_BARS)
-        column, division, size = histogram.column, histogram.division, histogram.size
-        ruler = Ruler([division])
-        tallest = float(division.rows[1:].max())
+        column, counts, size = histogram.column, histogram.counts, histogram.size
+        scale = GroupScale([counts])
+        tallest = float(counts.rows[1:].max())
 
         def bar(branch: int, code: int) -> Bar:
-            group = ruler.group(division, branch, histogram.labels[branch])
-            return Bar(code, float(division.rows[1 + branch]) / tallest, group)
+            group = scale.group(counts, branch, histogram.labels[branch])
+            return Bar(code, float(counts.rows[1 + branch]) / tallest, group)
 
         bars = [bar(branch, code) for branch, code in enumerate(_codes(histogram))]
         if not _is_cut(column):  # so that categories which could share a branch are neighbours
             bars[:size] = [
-                bars[at] for at in np.argsort(division.values[1 : size + 1], kind="stable")
+                bars[at] for at in np.argsort(counts.values[1 : size + 1], kind="stable")
             ]
         return ColumnPanel(
             self._node.number,
             name,
             "cuts" if _is_cut(column) else "groups",
             bars,
-            bar(size + 1, -1) if division.rows[size + 2] else None,
-            ruler.scale,
+            bar(size + 1, -1) if counts.rows[size + 2] else None,
+            scale.record,
             axis.ticks(histogram),
             axis.stops(histogram),
             self._first_preview(histogram),
         )
 
     def preview(self, name: str, asked: Branching) -> Preview:
-        """What `Editor.split` would do, by the same arguments and the same code."""
+        """What `Editor.split` would do with a branching, worked out by the same code."""
         node, place = self._node, column_named(self._schema, name, "The request")
         at, blanks_to = arguments_of(node, name, asked)
-        branches = cuts.branching(self._schema.columns[place], at)
-        branches = cuts.with_blanks_to(branches, blanks_to, None)
-        split, _ = node.completed(place, branches, self._split)
-        histogram, division = node.histogram(place, MOST_BARS), node.divider.divided(split)
-        ruler = Ruler([histogram.division])
+        branches = parse_branching(self._schema.columns[place], at)
+        branches = with_blanks_to(branches, blanks_to, None)
+        split, _ = node.complete_split(place, branches, self._split)
+        histogram, counts = node.histogram(place, MOST_BARS), node.counter.divided(split)
+        scale = GroupScale([histogram.counts])
         labels = [each.label for each in branch_conditions(self._schema, split)]
         understood = _branching_of(histogram, split)
         return Preview(
             understood,
             [axis.stop_at(histogram, float(cut)) for cut in understood.cuts],
-            [ruler.group(division, branch, label) for branch, label in enumerate(labels)],
-            summary_of(division),
+            [scale.group(counts, branch, label) for branch, label in enumerate(labels)],
+            summary_of(counts),
             self._effect(place, branches),
             self._warning(split),
         )
 
     def _first_preview(self, histogram: Histogram) -> Preview | None:
+        """The preview of the node's split if it is on this column, or else of the column's best."""
         place = histogram.split.column
-        for split in (self._split, *(each.split for each in self._node.tried)):
+        for split in (self._split, *(each.split for each in self._node.candidates)):
             if split and split.column == place:
                 with suppress(GaintreeError):  # a loaded tree's split may leave a branch empty
                     return self.preview(histogram.column.name, _branching_of(histogram, split))
         return None
 
-    def _candidate(self, tried: CandidateSplit, ruler: Ruler, best: float) -> Candidate:
+    def _candidate(self, candidate: CandidateSplit, scale: GroupScale, best: float) -> Candidate:
         """A column's best split; or, for the column in use, the split that the node has."""
-        divider, column = self._node.divider, tried.split.column
-        split = self._split if self._split and self._uses(column) else tried.split
-        division, conditions = divider.divided(split), branch_conditions(self._schema, split)
-        largest = np.argsort(-division.rows[1:], kind="stable")[:MOST_BRANCHES].tolist()
-        summary, scores = summary_of(division), f"gain {self._score(tried.gain)}"
-        best_share = divider.divided(tried.split).explained
-        if round(best_share, 3) > round(division.explained, 3):
+        counter, column = self._node.counter, candidate.split.column
+        split = self._split if self._split and self._uses(column) else candidate.split
+        counts, conditions = counter.divided(split), branch_conditions(self._schema, split)
+        largest = np.argsort(-counts.rows[1:], kind="stable")[:MOST_BRANCHES].tolist()
+        summary, scores = summary_of(counts), f"gain {self._score(candidate.gain)}"
+        best_share = counter.divided(candidate.split).explained
+        if round(best_share, 3) > round(counts.explained, 3):
             summary += f" The best split on this column explains {format_share(best_share)}."
-        if not math.isclose(best_share, division.explained):
+        if not math.isclose(best_share, counts.explained):
             scores = f"the algorithm's split: {scores}"
         if len(largest) < split.n_branches:
             summary += f" These are the largest of its {split.n_branches:,} branches."
-        if not tried.eligible and self._stage.tables.task.algorithm.best_first:
-            summary += f" By its own rules, {self._stage.model.algorithm} would not choose it."
+        if not candidate.eligible and self._snapshot.tables.task.algorithm.best_first:
+            summary += f" By its own rules, {self._snapshot.model.algorithm} would not choose it."
         if (score := self._node.recipe.method.score) != "gain":
-            scores += f", {score} {self._score(tried.score)}"
+            scores += f", {score} {self._score(candidate.score)}"
         return Candidate(
             self._schema.columns[split.column].name,
             summary,
-            [ruler.group(division, at, conditions[at].label) for at in sorted(largest)],
-            max(tried.score, 0.0) / best if best > 0 else 0.0,
+            [scale.group(counts, at, conditions[at].label) for at in sorted(largest)],
+            max(candidate.score, 0.0) / best if best > 0 else 0.0,
             scores,
             self._uses(split.column),
             self._warning(split),
         )
 
-    def _effect(self, column: int, branches: cuts.ParsedBranching) -> str:
-        stage = self._stage
+    def _effect(self, column: int, branches: ParsedBranching) -> str:
+        """A sentence on what a split would do to the first score, or on why it is refused."""
+        snapshot = self._snapshot
         try:
-            tree = split_by_hand(stage.tables.source, self._node, column, branches)
+            tree = split_by_hand(snapshot.tables.source, self._node, column, branches)
         except GaintreeError as refusal:  # as a monotone tree may make
             return str(refusal)
-        return effect_of(replace(stage, tree=tree), stage)
+        return effect_of(replace(snapshot, tree=tree), snapshot)
 
     def _score(self, score: float) -> str:
-        """In full for a table that may be checked by hand, and otherwise to three digits."""
+        """A score as text: in full for a table that may be checked by hand, or to three digits."""
         if self._tree.counts.rows.total[0] <= TEXTBOOK_ROWS:
             return self._schema.target.format_score(score)
         return format_grouped(float(f"{score:.3g}"))
@@ -164,8 +168,8 @@ class Panels:
         return self._split is not None and self._split.column == column
 
     def _warning(self, split: Split) -> str:
-        """What a split would discard, besides the one that it replaces."""
-        if moves(self._split, split):
+        """A sentence on what a split would discard, besides the one that it replaces."""
+        if moves_cuts(self._split, split):
             return ""
         lower = below(self._tree, self._index)
         lower[self._index] = False
@@ -173,11 +177,11 @@ class Panels:
 
 
 def pruning_warning(tree: Tree, node: int) -> str:
-    """What making a node a leaf would discard."""
+    """A sentence on what making a node a leaf would discard."""
     return _discarding(tree, below(tree, node), "discards")
 
 
-def arguments_of(node: OpenNode, name: str, asked: Branching) -> tuple[list[Any], int | None]:
+def arguments_of(node: NodeSplitter, name: str, asked: Branching) -> tuple[list[Any], int | None]:
     """The `at` and `blanks_to` of `Editor.split`, for the branching that a page gave."""
     place = column_named(node.schema, name, "The split")
     column, blank = node.schema.columns[place], asked.blank
@@ -210,6 +214,7 @@ def _codes(histogram: Histogram) -> list[int]:
 
 
 def _categories(histogram: Histogram, codes: list[int]) -> list[Any]:
+    """The categories that some bars stand for, given the bars' codes."""
     if not set(codes) <= set(_codes(histogram)):
         raise GaintreeError("A group names a category that this node does not show.")
     if OTHER_CATEGORIES in codes:
@@ -219,7 +224,7 @@ def _categories(histogram: Histogram, codes: list[int]) -> list[Any]:
 
 def _branching_of(histogram: Histogram, split: Split) -> Branching:
     """A split as a page has it. The rarest categories all go where most of them do."""
-    has_blanks = histogram.division.rows[histogram.size + 2] or split.saw_blank
+    has_blanks = histogram.counts.rows[histogram.size + 2] or split.saw_blank
     blank = split.blank if has_blanks and split.blank >= 0 else None
     groups = list(filter(None, split.groups))
     if histogram.column.ordinal:

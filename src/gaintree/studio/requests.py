@@ -8,7 +8,9 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
-Role: TypeAlias = Literal["input", "ignored", "target", "weights", "counts", "exposure", "duration"]
+ColumnRole: TypeAlias = Literal[
+    "input", "ignored", "target", "weights", "counts", "exposure", "duration"
+]
 ReadAs: TypeAlias = Literal["auto", "number", "category"]
 Export: TypeAlias = Literal["model", "report", "picture", "segments", "sql", "script"]
 PositiveInt: TypeAlias = Annotated[int, Meta(ge=1, le=2**31)]
@@ -39,11 +41,11 @@ class GetState(Message, frozen=True):
 
 
 class GetProgress(Message, frozen=True):
-    """Asks for the Progress of the request under way. It is answered without waiting its turn."""
+    """Asks for the WorkProgress of the request under way. It does not wait its turn."""
 
 
 class StopWork(Message, frozen=True):
-    """Stops the request under way, which soon gets a Problem. This one gets Progress at once."""
+    """Stops the request under way, which soon gets a Problem. This one is answered at once."""
 
 
 class Revised(Message, frozen=True):
@@ -91,7 +93,7 @@ class SetColumn(Revised, frozen=True):
     """Changes a column's role, its type, or both."""
 
     column: str
-    role: Role | None = None
+    role: ColumnRole | None = None
     read_as: ReadAs | None = None
 
 

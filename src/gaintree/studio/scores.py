@@ -3,7 +3,7 @@
 import math
 from typing import Literal
 
-from gaintree.editing.history import Stage
+from gaintree.editing.history import Snapshot
 from gaintree.predict.scores import Scores
 from gaintree.predict.scoring import score_table
 from gaintree.render.wording import wording_of
@@ -25,20 +25,20 @@ IN_PERCENT = (ACCURACY, SKILL)
 DIGITS = 3  # of a share from 0 to 1; a smaller change is called none
 
 
-def scores_of(stage: Stage, before: Stage | None) -> list[Score]:
+def scores_of(snapshot: Snapshot, before: Snapshot | None) -> list[Score]:
     """The scores that suit a tree, with the one that matters most first."""
-    tree = stage.model.tree
-    words, training, deciding = wording_of(tree), _training(stage), _deciding(stage)
-    earlier = _deciding(before) if before else {}
+    tree = snapshot.model.tree
+    words, training, main = wording_of(tree), _training_scores(snapshot), _main_scores(snapshot)
+    earlier = _main_scores(before) if before else {}
     scores = []
-    for name, value in deciding.items():
+    for name, value in main.items():
         change = round(value - earlier.get(name, math.nan), DIGITS)
         scores.append(
             Score(
-                _title(stage, name),
+                _title(snapshot, name),
                 MEANINGS[name].format(subject=words.subject, name=words.name),
                 _text(name, training[name]),
-                _text(name, value) if stage.held_out else "",
+                _text(name, value) if snapshot.held_out else "",
                 _change(name, change),
                 _trend(change),
             )
@@ -46,35 +46,35 @@ def scores_of(stage: Stage, before: Stage | None) -> list[Score]:
     return scores
 
 
-def effect_of(step: Stage, before: Stage) -> str:
+def effect_of(step: Snapshot, before: Snapshot) -> str:
     """A sentence on what a step would do to the first score."""
-    (name, new), *_ = _deciding(step).items()
-    old, rows = _text(name, _deciding(before)[name]), "held-out" if step.held_out else "training"
+    (name, new), *_ = _main_scores(step).items()
+    old, rows = _text(name, _main_scores(before)[name]), "held-out" if step.held_out else "training"
     change = f"stay at {old}" if old == _text(name, new) else f"go from {old} to {_text(name, new)}"
     return f"{_title(step, name)} on the {rows} rows would {change}."
 
 
-def _training(stage: Stage) -> dict[str, float]:
-    tree = stage.model.tree
-    return _shown(tree, score_table(tree, tree.ending_counts, stage.tables.source.table))
+def _training_scores(snapshot: Snapshot) -> dict[str, float]:
+    tree = snapshot.model.tree
+    return _shown(tree, score_table(tree, tree.ending_counts, snapshot.tables.source.table))
 
 
-def _deciding(stage: Stage) -> dict[str, float]:
+def _main_scores(snapshot: Snapshot) -> dict[str, float]:
     """The scores on the held-out rows or, if there are none, on the training rows."""
-    tree, counted = stage.model.tree, stage.held_out
+    tree, counted = snapshot.model.tree, snapshot.held_out
     if counted and counted.labelled:
-        return _shown(tree, score_table(tree, counted.labelled, stage.tables.test))
-    return _training(stage)
+        return _shown(tree, score_table(tree, counted.labelled, snapshot.tables.test))
+    return _training_scores(snapshot)
 
 
 def _shown(tree: Tree, scores: Scores) -> dict[str, float]:
-    """Those of a tree's scores that the studio shows, in its order."""
+    """The scores that the studio shows of a tree, by name and in its order."""
     names = [name for name in MEANINGS if name != AUC or tree.shows_rate]
     return {name: scores.named[name] for name in names if name in scores.named}
 
 
-def _title(stage: Stage, name: str) -> str:
-    label = score_label(stage.tree.target, name)
+def _title(snapshot: Snapshot, name: str) -> str:
+    label = score_label(snapshot.tree.target, name)
     return label[0].upper() + label[1:]
 
 

@@ -30,7 +30,7 @@ STALE = Problem(
 
 
 class Session:
-    """A table's set-up, and then a bench with its tree. It does one request at a time.
+    """A table's set-up, and then a workbench with its tree. It does one request at a time.
 
     `revision` counts the changes. A request that names an older one is refused.
     """
@@ -38,7 +38,7 @@ class Session:
     def __init__(
         self, saver: Saver, setup: TableSetup | None = None, bench: Bench | None = None
     ) -> None:
-        """A session with no `setup` has only its bench, and takes no file."""
+        """A session with no `setup` has only its workbench, and takes no file."""
         self.saver, self.setup, self.bench = saver, setup, bench
         self.revision = 0
         self._turn = threading.Lock()
@@ -59,7 +59,7 @@ class Session:
     def start(
         self, setup: TableSetup, from_one_leaf: bool = False, model: str | None = None
     ) -> None:
-        """Opens a bench: on the model in that file, or else on one leaf or the default tree."""
+        """Opens a workbench: on the model in that file, or else on one leaf or the default tree."""
         self.bench = setup.bench(from_one_leaf, model)
         self.setup = replace(setup)  # a copy, which does not hold the table that it read
 
@@ -88,6 +88,7 @@ class Session:
         return f"The tree had not been saved, so it was written to {path}"
 
     def _in_turn(self, revision: int | None, work: Callable[[], Answer]) -> bytes:
+        """The JSON of what `work` answers, once no other request is under way, or of its error."""
         with self._turn, warnings.catch_warnings(record=True) as self._warnings:
             warnings.simplefilter("always", GaintreeWarning)
             if revision not in (None, self.revision):
@@ -127,7 +128,7 @@ class Session:
                 self.setup = self._setup.with_options(**{option: value or None})
                 return self._changed("")
             case requests.ApplyCure(cure=cure):
-                self.setup = self._setup.cured(cure)
+                self.setup = self._setup.with_cure(cure)
                 return self._changed("")
             case requests.Start(algorithm=algorithm, from_one_leaf=from_one_leaf):
                 self.start(self._setup.with_options(algorithm=algorithm), from_one_leaf)
@@ -157,14 +158,14 @@ class Session:
 
     def _state(self, message: str) -> State:
         bench, setup = self.bench, self.setup
-        workbench = bench.workbench() if bench else None
+        view = bench.view() if bench else None
         warned = [str(each.message) for each in self._warnings if each.category is GaintreeWarning]
-        told = [text for text in warned if workbench and text not in workbench.notices]
+        new_warnings = [text for text in warned if view and text not in view.notices]
         return State(
             self.revision,
-            " ".join([message, *dict.fromkeys(told)]).strip(),
+            " ".join([message, *dict.fromkeys(new_warnings)]).strip(),
             setup.shown if setup and setup.path and not bench else None,
-            workbench,
+            view,
             limits.MAX_UPLOAD_BYTES if setup else 0,
             UPLOAD_HELP if setup else "",
         )

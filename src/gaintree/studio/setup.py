@@ -22,7 +22,7 @@ from gaintree.render.wording import wording_of
 from gaintree.sources.opening import whole_frame
 from gaintree.studio.answers import Problem, Setup, SetupColumn
 from gaintree.studio.bench import Bench
-from gaintree.studio.requests import ReadAs, Role
+from gaintree.studio.requests import ColumnRole, ReadAs
 from gaintree.studio.saving import plain_stem
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
@@ -43,7 +43,7 @@ HELD_OUT_SHARE = 0.25
 MIN_ROWS_TO_HOLD_OUT = 300
 MAX_CLASSES_LISTED = 50
 RESET_WITH_TARGET = (*DECISION_OPTIONS, "class_weight", "task")
-ROLES: dict[Role, str] = {
+ROLES: dict[ColumnRole, str] = {
     "input": "Learn from it",
     "ignored": "Leave it out",
     "target": "Predict it",
@@ -53,7 +53,7 @@ ROLES: dict[Role, str] = {
     "duration": "Time watched (for an event)",
 }
 # The roles that only one column can have. Each is the option of the same name.
-SINGLE_ROLES: tuple[Role, ...] = ("target", "weights", "counts", "exposure", "duration")
+SINGLE_ROLES: tuple[ColumnRole, ...] = ("target", "weights", "counts", "exposure", "duration")
 KIND_OPTIONS: dict[ReadAs, str] = {"number": "numeric", "category": "categorical"}
 ALGORITHM_MENU = {AUTO: "Default: a small, accurate tree"}
 ALGORITHM_MENU |= {name: each.title for name, each in ALGORITHMS.items()}
@@ -86,7 +86,7 @@ class TableSetup:
         given = without_defaults({**self.options, **changes})
         return self if given == self.options else replace(self, options=given)
 
-    def with_column(self, name: str, role: Role | None, read_as: ReadAs | None) -> Self:
+    def with_column(self, name: str, role: ColumnRole | None, read_as: ReadAs | None) -> Self:
         """The set-up with a column's role or kind changed."""
         names = [each.name for each in self.shown.columns]
         if name not in names:
@@ -121,7 +121,7 @@ class TableSetup:
         """The changes of options that would get past the error in reading the file, if any."""
         return self.reading.error.cures if self.reading.error else ()
 
-    def cured(self, place: int) -> Self:
+    def with_cure(self, place: int) -> Self:
         """The set-up with the options of `cures[place]` applied."""
         if not 0 <= place < len(self.cures):
             raise GaintreeError("There is no such cure to apply.")
@@ -159,12 +159,14 @@ class TableSetup:
         """The file, read and typed under the options."""
         assert self.path
         options = {name: value for name, value in self.options.items() if name != "test"}
-        roles, settings, files = grouped("studio", options)
+        table_options, settings, files = grouped("studio", options)
         frame = None
         try:
             with Progress("Reading the table"), Workers(settings.threads) as workers:
-                frame = whole_frame(self.path, roles.columns, files, "The studio", settings.threads)
-                table = training_table(frame, roles, needs_of(settings), workers)
+                frame = whole_frame(
+                    self.path, table_options.columns, files, "The studio", settings.threads
+                )
+                table = training_table(frame, table_options, needs_of(settings), workers)
         except GaintreeError as error:
             return ReadResult(frame, None, error)
         return ReadResult(frame, table, None)
@@ -222,7 +224,7 @@ class TableSetup:
         kind, details = _describe(column) if column else ("", "")
         return SetupColumn(name, role, next(kinds, "auto"), kind, details, note)
 
-    def _role(self, name: str) -> Role:
+    def _role(self, name: str) -> ColumnRole:
         table = self.reading.table
         if table and name == table.schema.target.name:
             return "target"

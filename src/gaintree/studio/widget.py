@@ -27,7 +27,7 @@ class Studio(AnyWidget):
         self._session = Session(Saver(Path()), bench=Bench(editor, name))
         self._editor, self._answering = editor, False
         self.on_msg(self._answer)
-        history_of(editor).listeners.append(self._tell_of_change)
+        history_of(editor).listeners.append(self._announce_change)
 
     def __repr__(self) -> str:
         """The tree as text, which a notebook shows where it cannot run the widget."""
@@ -41,7 +41,7 @@ class Studio(AnyWidget):
             self._answering = False
         self.send({"id": message["id"], "answer": answer.decode()})
 
-    def _tell_of_change(self) -> None:
+    def _announce_change(self) -> None:
         if not self._answering:
             self._session.revision += 1
             self.send({"changed": True})

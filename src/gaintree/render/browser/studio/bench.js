@@ -1,6 +1,6 @@
 // The workbench: the tree, its score, and the panels that change it.
 
-/** @import { Workbench } from "../protocol.js" */
+/** @import { WorkbenchView } from "../protocol.js" */
 /** @import { TreeNode } from "../tree/nodes.js" */
 /** @import { Ask, Client } from "./client.js" */
 import { button, html, refill } from "../common/elements.js";
@@ -37,7 +37,7 @@ export class Bench {
   });
 
   /**
-   * @param {Workbench} workbench
+   * @param {WorkbenchView} workbench
    * @param {Client} client
    */
   constructor(workbench, client) {
@@ -103,7 +103,7 @@ export class Bench {
 
   /**
    * Shows the tree after a step. The selection stays, unless the algorithm chose the node.
-   * @param {Workbench} workbench
+   * @param {WorkbenchView} workbench
    * @param {Ask} [cause]
    */
   update(workbench, cause) {

@@ -1,12 +1,12 @@
 // The dialog that adds a column from a formula.
 
-/** @import { Answer, Workbench } from "../protocol.js" */
+/** @import { Answer, WorkbenchView } from "../protocol.js" */
 import { button, html, quiet, refill } from "../common/elements.js";
 import { openDialog } from "./controls.js";
 
 /**
  * @param {HTMLElement} near
- * @param {Workbench} workbench
+ * @param {WorkbenchView} workbench
  * @param {(name: string, formula: string) => Promise<Answer | null>} add
  */
 export function askForFormula(near, { formula_help, formula_columns }, add) {

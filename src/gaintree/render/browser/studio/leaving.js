@@ -1,6 +1,6 @@
 // The dialog that saves the model, and gives what is made from it.
 
-/** @import { Download, Workbench } from "../protocol.js" */
+/** @import { Download, WorkbenchView } from "../protocol.js" */
 /** @import { Client } from "./client.js" */
 import { button, html, quiet } from "../common/elements.js";
 import { Latest } from "./client.js";
@@ -23,7 +23,7 @@ export class Leaving {
   /**
    * @param {HTMLElement} near
    * @param {Client} client
-   * @param {Workbench} workbench
+   * @param {WorkbenchView} workbench
    */
   constructor(near, client, { can_refit, dialects }) {
     this.client = client;

@@ -1,6 +1,6 @@
 // The selected node: who is in it, what can be done to it, and its columns.
 
-/** @import { Branching, Candidate, NodePanel, Workbench } from "../protocol.js" */
+/** @import { Branching, Candidate, NodePanel, WorkbenchView } from "../protocol.js" */
 /** @import { Ask, Client } from "./client.js" */
 import { html, quiet, refill } from "../common/elements.js";
 import { CandidateList } from "./candidates.js";
@@ -15,7 +15,7 @@ export class NodePane {
   /** @type {string | null} The column that is open. */
   column = null;
   number = 1;
-  /** @type {Workbench | null} */
+  /** @type {WorkbenchView | null} */
   workbench = null;
 
   heading = html("div", { id: "who" });

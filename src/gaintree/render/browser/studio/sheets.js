@@ -1,6 +1,6 @@
 // What is said of the whole tree: its scores and notices, and the textbook's arithmetic.
 
-/** @import { Lesson, Score, Sheet, Workbench } from "../protocol.js" */
+/** @import { Lesson, Score, Sheet, WorkbenchView } from "../protocol.js" */
 import { html, quiet, table } from "../common/elements.js";
 
 const ARROWS = { better: "▲ ", worse: "▼ ", same: "" };
@@ -23,7 +23,7 @@ export function drawLeadingScore(score) {
   ];
 }
 
-/** @param {Workbench} workbench */
+/** @param {WorkbenchView} workbench */
 export function drawScores({ scores, basis, notices }) {
   const hasHeldOut = scores.some((score) => score.held_out);
   const rows = scores.map((score) => [

@@ -1,4 +1,4 @@
-"""Brings a model and a table to one schema, by columns' names and categories' values."""
+"""Aligns a model with a table: gives both one schema, by columns' names and categories' values."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
@@ -23,7 +23,7 @@ from gaintree.predict.roles import no_target, roles_in
 from gaintree.read.derived import DerivedFrame
 from gaintree.read.view import FrameView
 from gaintree.sources.memory import MemorySource
-from gaintree.support.arrays import Array, Flags, Ints
+from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.calendar import part_values
 from gaintree.table.formulas import formulas_of
@@ -34,7 +34,7 @@ from gaintree.targets.spans import relearning_options
 from gaintree.tree.column import Column, Kind, Value, inputs_of
 from gaintree.tree.evidence import BY_PLACE, Competitors, Reason
 from gaintree.tree.schema import Schema
-from gaintree.tree.stats import NodeStats
+from gaintree.tree.split import Splits
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
@@ -65,34 +65,38 @@ class ModelView(FrameView):
         return self.whole.read_as(self._own[name], column)
 
 
-def table_for(
+def aligned_table(
     model: Model, frame: Frame, options: TableOptions, needs: AlgorithmNeeds, workers: Workers
 ) -> Table:
     """The training table for editing a model.
 
     The columns that the tree uses keep the model's kinds and categories, and gain any new
-    categories.
+    categories. The others are typed afresh.
     """
+    # Find the target and the inputs among the frame's columns and its formulas.
     schema = model.schema
     formulas = formulas_of(options.derive, frame)
     derived = DerivedFrame(frame, formulas)
     options = _with_target(options, schema, derived)
     roles, _ = roles_in(schema, derived, options)
     options = replace(options, **relearning_options(schema.target, derived, options))
-
     names = _model_names(schema, frame, [name for name in roles.inputs if name not in formulas])
+
+    # Read the columns that the model knows as it does in prediction.
     known = _known_columns(model, frame, set(names.values()))
-    as_saved = inputs_of(known.values()) | known
+    read_as = inputs_of(known.values()) | known
     if schema.target.is_plain_column and roles.target.frame is derived:
-        as_saved[roles.target.name] = schema.target
-    view = ModelView(frame, names, as_saved)
+        read_as[roles.target.name] = schema.target
+    view = ModelView(frame, names, read_as)
 
     # The parts of dates are no columns of the frame, and so no option can name them.
-    parts = sorted(name for name in known if known[name].derivation and name not in formulas)
-    named = {name: column for name, column in known.items() if name not in parts}
-    table = training_table(view, _with_kinds(options, view, named, model), needs, workers)
-    table = _with_parts(table, view, [known[name] for name in parts])
-    return _with_saved_target(_with_saved_columns(table, known), schema.target)
+    date_parts = sorted(name for name in known if known[name].derivation and name not in formulas)
+    nameable = {name: column for name, column in known.items() if name not in date_parts}
+    table = training_table(view, _with_kinds(options, view, nameable, model), needs, workers)
+    table = _with_date_parts(table, view, [known[name] for name in date_parts])
+
+    table = _with_saved_columns(table, known)
+    return _with_saved_target(table, schema.target)
 
 
 def _with_target(options: TableOptions, schema: Schema, frame: Frame) -> TableOptions:
@@ -134,7 +138,7 @@ def _with_saved_columns(table: Table, known: Mapping[str, Column]) -> Table:
         if (old := known.get(column.name)) and old.numeric:
             columns[at] = replace(old, profile=column.profile)
         elif old:
-            columns[at], cells[at] = _united(old, column, cells[at])
+            columns[at], cells[at] = _with_categories_of(old, column, cells[at])
     schema = replace(table.schema, columns=tuple(columns))
     return replace(table, schema=schema, columns=tuple(cells))
 
@@ -146,11 +150,11 @@ def _with_saved_target(table: Table, saved: Target) -> Table:
     outcomes, found = table.target, table.schema.target
     if saved.has_classes:
         _refuse_new(saved, found.categories, "class")
-        outcomes = _united(saved, found, outcomes)[1].astype(np.int32)
+        outcomes = _with_categories_of(saved, found, outcomes)[1].astype(np.int32)
     return replace(table, schema=replace(table.schema, target=saved), target=outcomes)
 
 
-def _with_parts(table: Table, frame: Frame, parts: Iterable[Column]) -> Table:
+def _with_date_parts(table: Table, frame: Frame, parts: Iterable[Column]) -> Table:
     """The table with these parts of dates, even those that its rows span too little to be given."""
     columns = {column.name for column in table.schema.columns}
     rows = slice(None) if table.positions is None else table.positions
@@ -175,9 +179,10 @@ def _with_kinds(
 
     ordered = dict(options.ordered or {})
     for name, column in known.items():
-        against = ["ignore", "categorical" if column.numeric else "numeric"]
-        against += ["ordered"] * (tuple(ordered.pop(name, column.categories)) != column.categories)
-        for option in against:
+        conflicting = ["ignore", "categorical" if column.numeric else "numeric"]
+        if tuple(ordered.pop(name, column.categories)) != column.categories:
+            conflicting.append("ordered")
+        for option in conflicting:
             if name in listed(option):
                 raise GaintreeError(
                     f"`{option}` names {name!r}, but the model has that column as it is. "
@@ -209,8 +214,12 @@ def _refuse_new(old: Column, values: Iterable[Value], what: str) -> None:
             )
 
 
-def _united(old: Column, new: Column, cells: Array) -> tuple[Column, Ints]:
-    """A column with the categories of both, and the cells' codes among them."""
+def _with_categories_of(old: Column, new: Column, cells: Array) -> tuple[Column, Ints]:
+    """Adds to the `old` column the categories that only the `new` one has.
+
+    Returns:
+        That column, and the new column's `cells` as codes of its categories.
+    """
     codes = np.array(list(map(Matcher.of(old).code, new.categories)), np.int64)
     extra = [new.categories[at] for at in np.flatnonzero(codes == UNSEEN)]
     if extra:
@@ -222,64 +231,60 @@ def _united(old: Column, new: Column, cells: Array) -> tuple[Column, Ints]:
     return replace(old, profile=new.profile), recoded(cells, codes)
 
 
-def restated(model: Model, source: MemorySource) -> Tree:
-    """The model's tree, with the columns, codes and counts of a source from `table_for`."""
-    tree, splits, schema = model.tree, model.tree.splits, source.schema
+def aligned_tree(model: Model, source: MemorySource) -> Tree:
+    """The model's tree, with the columns, codes and counts of a source from `aligned_table`."""
+    tree, schema = model.tree, source.schema
+    # Each old column's new index, or -1 if it is gone. The extra entry takes -1 to itself.
     places = {column.name: at for at, column in enumerate(schema.columns)}
     moved = np.array([*(places.get(each.name, -1) for each in model.schema.columns), -1], np.int32)
-    # New categories may come between the old ones, but do not change their order.
-    codes, owners = splits.route_codes.copy(), np.repeat(splits.column, np.diff(splits.route_start))
-    for at in tree.used_columns:
-        if old := model.schema.columns[at].categories:
-            new = {value: code for code, value in enumerate(schema.columns[moved[at]].categories)}
-            codes[owners == at] = np.array([new[value] for value in old])[codes[owners == at]]
-    routes = np.lexsort([codes, np.repeat(np.arange(len(tree)), np.diff(splits.route_start))])
-    splits = replace(
-        splits,
-        column=moved[splits.column],
-        route_codes=codes[routes],
-        route_branches=splits.route_branches[routes],
-    )
-    monotone = sorted(
-        (int(moved[at]), way) for at, way in tree.estimation.monotone if moved[at] >= 0
-    )
-    estimation = replace(tree.estimation, monotone=tuple(monotone))
+    monotone = [(int(moved[at]), way) for at, way in tree.estimation.monotone if moved[at] >= 0]
     tree = replace(
         tree,
         target=schema.target,
-        splits=splits,
-        competitors=_competitors_among(tree.competitors, moved),
-        estimation=estimation,
+        splits=_aligned_splits(model, schema, moved),
+        competitors=_aligned_competitors(tree.competitors, moved),
+        estimation=replace(tree.estimation, monotone=tuple(sorted(monotone))),
     )
-    counted = source.recount(tree)
-    return with_old_scores_marked(counted, differ(counted.counts.weighted, tree.counts.weighted))
+    return recounted(tree, source)
 
 
-def _competitors_among(competitors: Competitors, moved: Ints) -> Competitors:
+def _aligned_splits(model: Model, schema: Schema, moved: Ints) -> Splits:
+    """The model's splits, with the indices of columns and the codes of categories in `schema`."""
+    splits = model.tree.splits
+    nodes = np.repeat(np.arange(len(splits)), np.diff(splits.route_start))
+    codes, columns = splits.route_codes.copy(), splits.column[nodes]
+    for at in model.tree.used_columns:
+        if old := model.schema.columns[at].categories:
+            new = {value: code for code, value in enumerate(schema.columns[moved[at]].categories)}
+            codes[columns == at] = np.array([new[value] for value in old])[codes[columns == at]]
+    order = np.lexsort([codes, nodes])  # each node's codes must ascend
+    return replace(
+        splits,
+        column=moved[splits.column],
+        route_codes=codes[order],
+        route_branches=splits.route_branches[order],
+    )
+
+
+def _aligned_competitors(competitors: Competitors, moved: Ints) -> Competitors:
     """The competitors whose columns are still there. A node whose winner is gone has none."""
-    column = moved[competitors.column]
-    there = (column >= 0) & (column[:, :1] >= 0)
-    places = np.arange(column.shape[1]) < there.sum(axis=1, keepdims=True)
-    kept = Competitors.none(*column.shape)
+    old = replace(competitors, column=moved[competitors.column])
+    stays = (old.column >= 0) & (old.column[:, :1] >= 0)
+    places = np.arange(stays.shape[1]) < stays.sum(axis=1, keepdims=True)  # the gaps are closed
+    new = Competitors.none(*stays.shape)
     for name in BY_PLACE:
-        getattr(kept, name)[places] = (column if name == "column" else getattr(competitors, name))[
-            there
-        ]
-    same = there[:, :2].all(axis=1)
-    kept.lead[same], kept.second_means[same] = (
-        competitors.lead[same],
-        competitors.second_means[same],
-    )
-    return kept
+        getattr(new, name)[places] = getattr(old, name)[stays]
+    same_first_two = stays[:, :2].all(axis=1)
+    new.lead[same_first_two] = old.lead[same_first_two]
+    new.second_means[same_first_two] = old.second_means[same_first_two]
+    return new
 
 
-def differ(stats: NodeStats, other: NodeStats) -> Flags:
-    """The nodes whose stats show that they hold other rows."""
-    pairs = [(stats.total, other.total), (stats.mean, other.mean), (stats.largest, other.largest)]
-    return ~np.all([np.isclose(*pair, rtol=1e-9, atol=0) for pair in pairs], axis=0)
-
-
-def with_old_scores_marked(tree: Tree, changed: Flags) -> Tree:
-    """The tree, with each changed node marked as having scores from other rows."""
-    stale = changed & ~tree.is_leaf & (tree.reasons == Reason.SCORED)
-    return replace(tree, reasons=np.where(stale, np.int8(Reason.KEPT), tree.reasons))
+def recounted(tree: Tree, source: MemorySource) -> Tree:
+    """The tree counted on a source. A split whose rows change is marked as scored on other rows."""
+    counted = source.recount(tree)
+    new, old = counted.counts.weighted, tree.counts.weighted
+    pairs = [(new.total, old.total), (new.mean, old.mean), (new.largest, old.largest)]
+    same_rows = np.all([np.isclose(*pair, rtol=1e-9, atol=0) for pair in pairs], axis=0)
+    stale = ~same_rows & ~tree.is_leaf & (tree.reasons == Reason.SCORED)
+    return replace(counted, reasons=np.where(stale, np.int8(Reason.KEPT), tree.reasons))

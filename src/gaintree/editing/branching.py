@@ -1,4 +1,4 @@
-"""From the thresholds or groups that a user gives to the branches of a split."""
+"""Parses the thresholds or groups that a user gives into the branches of a split."""
 
 import math
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ class ParsedBranching(NamedTuple):
 
     cuts: tuple[float, ...] = ()
     groups: tuple[tuple[int, ...], ...] = ()
-    blank: int | None = None  # if the user said; one past the last branch is one of their own
+    blank: int | None = None  # the blanks' branch, if it was given; `size` for one of their own
     unnamed: tuple[int, ...] = ()  # the groups that the user left over, which may have no rows
 
     @property
@@ -28,7 +28,7 @@ class ParsedBranching(NamedTuple):
         return len(self.groups) or len(self.cuts) + 1
 
 
-def branching(column: Column, at: Any) -> ParsedBranching:
+def parse_branching(column: Column, at: Any) -> ParsedBranching:
     """The branches that a user's `at` asks for."""
     items = _listed(at)
     if not items:
@@ -62,8 +62,8 @@ def with_blanks_to(
     return branches._replace(blank=int(number) - 1)
 
 
-def at_of(column: Column, branches: ParsedBranching) -> list[Any]:
-    """Plain values for `at` that give these branches. They leave blanks to `blanks_to`."""
+def at_argument(column: Column, branches: ParsedBranching) -> list[Any]:
+    """The `at` of `Editor.split` that gives these branches. It leaves blanks to `blanks_to`."""
     named = [group for at, group in enumerate(branches.groups) if at not in branches.unnamed]
     values: list[Any]
     if column.numeric:
@@ -83,6 +83,7 @@ def plain_threshold(column: Column, cut: float) -> str | float:
 
 
 def _at_thresholds(column: Column, values: list[float]) -> ParsedBranching:
+    """A branch up to each threshold, and one above. A blank among them adds one for blanks."""
     cuts = sorted(value + 0 for value in values if not _is_blank(column, value))
     blank = len(cuts) + 1 if len(cuts) < len(values) else None
     highest = math.inf if column.numeric else len(column.categories) - 1
@@ -98,6 +99,7 @@ def _at_thresholds(column: Column, values: list[float]) -> ParsedBranching:
 
 
 def _in_groups(column: Column, given: list[list[float]]) -> ParsedBranching:
+    """A branch for each group of codes, and for the categories that no group names."""
     owner: dict[int, int] = {}
     for place, group in enumerate(given):
         if not group:
@@ -126,7 +128,7 @@ def _in_groups(column: Column, given: list[list[float]]) -> ParsedBranching:
     return ParsedBranching(groups=tuple(run for _, run in runs), blank=blank, unnamed=unnamed)
 
 
-def without(branches: ParsedBranching, gone: int, ordinal: bool) -> ParsedBranching:
+def without_group(branches: ParsedBranching, gone: int, ordinal: bool) -> ParsedBranching:
     """The branching without one of its unnamed groups, whose levels join their neighbours."""
     groups = list(branches.groups)
     codes = groups.pop(gone)
@@ -141,6 +143,7 @@ def without(branches: ParsedBranching, gone: int, ordinal: bool) -> ParsedBranch
 
 
 def _read(column: Column, cells: list[Any]) -> list[float]:
+    """The cells as numbers or as codes of categories, read as in prediction."""
     reader, values = CellReader(column), []
     for cell in cells:
         try:

@@ -1,7 +1,8 @@
-"""Finds where an edit would make a monotone tree go the wrong way."""
+"""Refuses an edit that would break a monotone constraint."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -16,51 +17,55 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 
-def estimates(tree: Tree, held: bool) -> Floats:
-    """Each node's mean or probability of class 1: as its rows give it, or `held` monotone."""
-    if not held:
+def _estimates(tree: Tree, clipped: bool) -> Floats:
+    """Each node's mean or probability of class 1: as its rows give it, or `clipped` to fit."""
+    if not clipped:
         tree = replace(tree, estimation=replace(tree.estimation, monotone=()), stored=None)
     return tree.target.monotone_estimates(tree)
 
 
-def is_bent(tree: Tree) -> Flags:
-    """The nodes whose estimates had to be moved to keep the tree monotone."""
-    return abs(estimates(tree, True) - estimates(tree, False)) > _tolerance(tree)
+def is_clipped(tree: Tree) -> Flags:
+    """Marks the nodes whose estimates had to be clipped to keep the tree monotone."""
+    return abs(_estimates(tree, clipped=True) - _estimates(tree, clipped=False)) > _tolerance(tree)
 
 
-def check_directions(schema: Schema, tree: Tree, node: int, excused: Flags) -> None:
+def check_monotone(schema: Schema, tree: Tree, node: int, already_clipped: Flags) -> None:
     """Refuses a tree in which the rows of a leaf below this node go against those of any leaf.
 
-    The `excused` nodes were bent before the edit, and are taken as they are held.
+    The nodes that were `already_clipped` before the edit are taken at their clipped estimates.
     """
-    judged = below(tree, node) & ~excused
-    if not (is_bent(tree) & judged).any():
+    checked = below(tree, node) & ~already_clipped
+    suspects = np.flatnonzero(checked & tree.is_leaf & is_clipped(tree)).tolist()
+    if not suspects:
         return
-    values = np.where(judged, estimates(tree, False), estimates(tree, True))
+    values = np.where(checked, _estimates(tree, clipped=False), _estimates(tree, clipped=True))
     paths, words = dict(path_conditions(schema, tree)), wording_of(tree)
-    for leaf in np.flatnonzero(judged & tree.is_leaf & is_bent(tree)).tolist():
-        for column, direction in tree.estimation.monotone:
-            for other, side in _in_line(schema, tree, leaf, dict(paths[leaf]), column):
-                if (values[leaf] - values[other]) * side * direction > _tolerance(tree):
-                    low, high = (leaf, other)[::side]
-                    first, second = (
-                        f"{words.monotone_phrase(values[at])} where {joined(paths[at].values())}"
-                        for at in (low, high)
-                    )
-                    raise GaintreeError(
-                        f"That split would break `monotone` for {schema.columns[column].name!r}: "
-                        f"the tree would give {first}, and {second}. Choose another."
-                    )
+
+    def described(leaf: int) -> str:
+        return f"{words.monotone_phrase(values[leaf])} where {joined(paths[leaf].values())}"
+
+    for leaf, (column, direction) in product(suspects, tree.estimation.monotone):
+        for other, side in _comparable_leaves(schema, tree, leaf, dict(paths[leaf]), column):
+            if (values[leaf] - values[other]) * side * direction > _tolerance(tree):
+                low, high = (leaf, other) if side > 0 else (other, leaf)
+                raise GaintreeError(
+                    f"That split would break `monotone` for {schema.columns[column].name!r}: "
+                    f"the tree would give {described(low)}, and {described(high)}. Choose another."
+                )
 
 
-def _in_line(
+def _comparable_leaves(
     schema: Schema, tree: Tree, leaf: int, path: dict[int, Condition], column: int
 ) -> Iterator[tuple[int, int]]:
-    """The leaves that a row of this one reaches if only that cell falls (-1) or rises (1)."""
+    """The other leaves that a row of this leaf can reach if only its cell in `column` changes.
+
+    Yields:
+        A leaf, and -1 if the cell must fall to reach it, or 1 if it must rise.
+    """
     pending, node = [], leaf
     if column not in path or path[column].only_blank:
         return
-    while node:
+    while node:  # up to the root, to find the other branches of each split on the column
         node, child = int(tree.parent[node]), node
         if tree.splits.column[node] == column:
             order = ordered_children(tree, node)
@@ -70,7 +75,7 @@ def _in_line(
                 for at, each in enumerate(order)
                 if at != place
             ]
-    while pending:
+    while pending:  # and down those branches, as far as the row's other cells allow
         node, side, cells = pending.pop()
         if tree.is_leaf[node]:
             yield node, side

@@ -25,41 +25,48 @@ MONTH_STEPS = (1, 3, 6, 12, 24, 60, 120, 240, 600, 1_200)
 
 @dataclass(frozen=True)
 class Histogram:
-    """A column's ranges or categories at a node. Two more branches follow them in the division:
-    the categories that are not listed, and the blanks."""
+    """A column's ranges or categories at a node, with the rows in each.
+
+    They are the first branches of `split`. Two more follow: the categories that are not listed,
+    and the blanks.
+    """
 
     column: Column
     split: Split
-    division: SplitCounts
+    counts: SplitCounts
     conditions: list[str]
-    labels: list[str]  # the same, without the column's name
+    labels: list[str]  # each condition without the column's name
     ends: Floats  # for numbers: the least value, each cut, and the greatest value
     single_values: bool  # whether each range holds just one value
     others: list[int]  # the node's categories that are not listed
 
     @property
     def size(self) -> int:
+        """The number of ranges, or of listed categories."""
         return len(self.conditions) - 2
 
     def has_rows(self, branch: int) -> bool:
-        held_out = self.division.held_out
+        held_out = self.counts.held_out
         new_rows = held_out.rows.total[1 + branch] if held_out else 0
-        return bool(self.division.rows[1 + branch] or new_rows)
+        return bool(self.counts.rows[1 + branch] or new_rows)
 
     def branches(self) -> Branches:
+        """A record for each range or category, and for the others and the blanks if any."""
         extra = filter(self.has_rows, (self.size, self.size + 1))
-        return self.division.branches(self.conditions, self.labels, [*range(self.size), *extra])
+        return self.counts.branches(self.conditions, self.labels, [*range(self.size), *extra])
 
 
-def histogram(schema: Schema, rows: SplitCounter, index: int, most: int | None = None) -> Histogram:
+def histogram(
+    schema: Schema, counter: SplitCounter, index: int, most: int | None = None
+) -> Histogram:
     """The histogram of a column. With `most`, only so many of its categories are listed."""
-    column, cells = schema.columns[index], rows.training.cells(index)
-    name = format_value(column.name)
+    column, cells = schema.columns[index], counter.training.cells(index)
     ends, single_values, others = np.empty(0), False, list[int]()
     if column.numeric:
         ends, single_values = _ends(column, cells[np.isfinite(cells)])
         size = max(len(ends) - 1, 1)
         split = Split(index, size + 2, cuts=tuple(ends[1:-1].tolist()), blank=size + 1)
+        labels = [format_ordered(column, value) for value in ends[1:].tolist() if single_values]
     else:
         listed, others = _listed(column, cells, most)
         size = len(listed)
@@ -67,13 +74,9 @@ def histogram(schema: Schema, rows: SplitCounter, index: int, most: int | None =
         spare = () if listed or not column.categories else (0,)
         groups = (*((code,) for code in listed), spare, ())
         split = Split(index, size + 2, groups=groups, blank=size + 1, unseen=size)
+        labels = [format_value(column.categories[code]) for code in listed]
 
-    if single_values:
-        labels = [format_ordered(column, value) for value in ends[1:].tolist()]
-    elif column.numeric:
-        labels = []
-    else:
-        labels = [format_value(column.categories[code]) for (code,) in split.groups[:size]]
+    name = format_value(column.name)
     conditions = [f"{name} = {label}" for label in labels]
     if column.numeric and not single_values:
         ranges = branch_conditions(schema, split)[:size]
@@ -81,12 +84,16 @@ def histogram(schema: Schema, rows: SplitCounter, index: int, most: int | None =
     labels += ["other", "blank"]
     conditions += [f"{name} is another value", f"{name} is blank"]
     return Histogram(
-        column, split, rows.divided(split), conditions, labels, ends, single_values, others
+        column, split, counter.divided(split), conditions, labels, ends, single_values, others
     )
 
 
 def _listed(column: Column, codes: Array, most: int | None) -> tuple[list[int], list[int]]:
-    """The categories that get a bar, and the node's others. Every level of a scale gets one."""
+    """Chooses the categories that get a bar: the commonest, or every level of a scale.
+
+    Returns:
+        The codes of those categories, and the codes of the node's other ones.
+    """
     if column.ordinal:
         return list(range(len(column.categories))), []
     rows = np.bincount(codes[codes != BLANK], minlength=len(column.categories))
@@ -96,7 +103,12 @@ def _listed(column: Column, codes: Array, most: int | None) -> tuple[list[int], 
 
 
 def _ends(column: Column, values: Floats) -> tuple[Floats, bool]:
-    """The ends of the ranges for some finite values, and whether each value has its own range."""
+    """Chooses the ranges for some finite values.
+
+    Returns:
+        The least value, each cut and the greatest value; and whether each value has its own range.
+
+    """
     if not len(values):
         return np.empty(0), False
     values = np.sort(values)
@@ -112,12 +124,12 @@ def _ends(column: Column, values: Floats) -> tuple[Floats, bool]:
     cuts = round_values(column, low, high, MOST_RANGES - 2)
     sizes = np.diff(np.searchsorted(values, cuts, "right"), prepend=0, append=len(values))
     if column.kind is Kind.NUMBER and low >= 0 and sizes.max() > CROWDED * len(values):
-        growing = _growing(values, low, high)
-        cuts = growing if len(growing) > MOST_RANGES // 3 else cuts
+        logarithmic = _logarithmic_cuts(values, low, high)
+        cuts = logarithmic if len(logarithmic) > MOST_RANGES // 3 else cuts
     return np.array([least, *cuts[(least <= cuts) & (cuts < greatest)], greatest]), False
 
 
-def _growing(values: Floats, low: float, high: float) -> Floats:
+def _logarithmic_cuts(values: Floats, low: float, high: float) -> Floats:
     """0 if it occurs, and then the numbers 1, 2, 5, 10, ... that lie among some sorted values."""
     first = max(low, float(values[np.searchsorted(values, 0, "right")]))
     powers = range(math.floor(math.log10(first)), math.floor(math.log10(high)) + 1)
