@@ -12,7 +12,8 @@ from shared_data import EXAMPLES
 import gaintree
 from gaintree import GaintreeError
 from gaintree.cli import run
-from gaintree.render.view.reasons import why_chosen
+from gaintree.render.view.reasons import SplitReason
+from gaintree.render.wording import wording_of
 
 WEATHER = EXAMPLES / "weather.nominal.csv"
 
@@ -91,11 +92,11 @@ def test_a_moved_cut_keeps_its_subtrees_and_says_what_it_cost(loans, editor, tmp
         != before.tree.counts.weighted.total[1]
     )
     sides = [[(0, y, 1) for y in part.status] for _, part in loans.groupby(loans.income <= 30_000)]
-    why = why_chosen(model.schema, model.tree, 0)
+    why = SplitReason(model.schema, wording_of(model.tree), 0).by_scores()
     assert "was made by hand" in why
     assert f"its gain is {plain.gain(plain.gini, sides):.6f}" in why
     assert why.endswith(f"has {best.gain:.6f}.")
-    assert "from other rows" in why_chosen(model.schema, model.tree, 1)
+    assert "from other rows" in SplitReason(model.schema, wording_of(model.tree), 1).by_scores()
     assert editor.undo().model.to_text() == before.to_text()
 
 

@@ -13,8 +13,7 @@ from sklearn.metrics import roc_curve
 
 import gaintree
 from gaintree.render.pictures import charts
-from gaintree.render.pictures.axes import Axis
-from gaintree.render.pictures.charts import Series
+from gaintree.render.pictures.charts import Axis, Series
 from gaintree.render.report.evaluation import evaluation_page
 from gaintree.targets.means import Means
 from gaintree.tree.column import Kind

@@ -10,9 +10,9 @@ from random_trees import STYLES, random_model, random_rows
 
 import gaintree
 from gaintree.errors import GaintreeError
-from gaintree.render.pictures.scene import MAX_HEIGHT, MAX_WIDTH
+from gaintree.render.pictures.svg import MAX_HEIGHT, MAX_WIDTH
 from gaintree.render.view import palette
-from gaintree.render.view.lettering import Font
+from gaintree.render.view.fonts import Font
 from gaintree.tree.formatting import format_share, format_value
 
 

@@ -12,7 +12,7 @@ from random_trees import STYLES, random_model
 import gaintree
 from gaintree.render.text.nested_dict import to_dict_text
 from gaintree.render.wording import wording_of
-from gaintree.render.wording.sentences import like_nodes
+from gaintree.render.wording.sentences import first_alike
 from gaintree.targets.means import Means
 from gaintree.tree.column import Kind
 from gaintree.tree.evidence import Reason
@@ -140,7 +140,7 @@ def test_text_and_rules_number_the_nodes_in_printed_order(style):
 @pytest.mark.parametrize("style", STYLES)
 def test_nodes_that_share_their_words_have_the_same_figures(style):
     model = random_model(3, style, n_splits=60, varied=True)
-    tree, like = model.tree, like_nodes(model.tree)
+    tree, like = model.tree, first_alike(model.tree)
     wording = wording_of(tree)
     words = [(wording.answer(at), wording.evidence(at)) for at in range(len(tree))]
     assert [words[at] for at in like] == words

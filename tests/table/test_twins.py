@@ -13,7 +13,7 @@ from gaintree.cells.reader import CellReader
 from gaintree.errors import GaintreeError
 from gaintree.read.containers import open_frame
 from gaintree.render.exports.python_cells import cell_readers
-from gaintree.render.view.cell_rules import cell_rules, grammar
+from gaintree.render.view.fields import cell_rules, grammar
 from gaintree.tree.column import Column, Kind, Notation, Profile
 from gaintree.tree.formatting import format_duration, format_value
 

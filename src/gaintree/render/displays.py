@@ -31,7 +31,7 @@ class Png(Displayed, bytes):
 
 class Html(Displayed, str):
     def _repr_html_(self) -> str:
-        """In a frame of its own, so that its style and script cannot touch the notebook's."""
+        """The page in a frame, so that its style and script cannot touch the notebook's."""
         return (
             f'<iframe srcdoc="{html.escape(self)}" sandbox="allow-scripts allow-downloads" '
             f'title="Report" width="100%" height="{FRAME_HEIGHT}" style="border:0"></iframe>'

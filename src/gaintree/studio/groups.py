@@ -11,7 +11,7 @@ from gaintree.studio.answers import ClassKey, Group, Scale
 from gaintree.tree.formatting import format_list, format_rows, format_share, format_value
 from gaintree.tree.stats import NodeStats
 
-MIN_SCALE_SHARE = 0.005  # of the node's rows; a smaller group does not stretch the scale
+LARGE_SHARE = 0.005  # of the node's rows; a smaller group does not stretch the scale
 FAR = 1 / 3  # figures are far from 0 if the nearest is this share of the farthest
 MOST_CLASSES = 8  # in a mix; the rest are drawn as one
 
@@ -22,7 +22,7 @@ class GroupScale:
     def __init__(self, all_counts: Sequence[SplitCounts]) -> None:
         first = all_counts[0]
         values = np.concatenate(
-            [each.values[each.rows >= MIN_SCALE_SHARE * each.rows[0]] for each in all_counts]
+            [each.values[each.rows >= LARGE_SHARE * each.rows[0]] for each in all_counts]
         )
         values = values[np.isfinite(values)]
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)

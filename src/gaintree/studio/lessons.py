@@ -53,7 +53,7 @@ def lesson_of(snapshot: Snapshot) -> Lesson:
     if (n_more := len(node.candidates) - len(best)) > 0:
         sheets.append(Sheet("The rest", [], None, [f"{n_more:,} more columns ranked lower."]))
     title = f"Node {node.number}: {path_text(schema, tree, index) or 'all rows'}"
-    return Lesson(title, sheets, sheet.verdict())
+    return Lesson(title, sheets, sheet.why_chosen())
 
 
 def _splits_tried(node: NodeSplitter, column: int, heading: str) -> Sheet | None:

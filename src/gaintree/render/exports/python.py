@@ -12,7 +12,7 @@ from gaintree.render.exports.cases import Case, Then, lines, needs_comment
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
 from gaintree.render.wording import Wording, wording_of
-from gaintree.render.wording.sentences import like_nodes
+from gaintree.render.wording.sentences import first_alike
 from gaintree.tree.column import Column, Kind, inputs_of
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
@@ -66,7 +66,7 @@ def _formula(column: Column) -> str:
 
 
 def _body(schema: Schema, tree: Tree) -> Iterator[str]:
-    like, outcome = like_nodes(tree), cache(partial(_outcome, schema, wording_of(tree)))
+    like, outcome = first_alike(tree), cache(partial(_outcome, schema, wording_of(tree)))
     if tree.is_leaf[0]:
         yield f"return 1, {outcome(0)}"
     for line in lines(schema, tree, LEVELS_KEPT):

@@ -1,19 +1,19 @@
 """Picks from the view what each box of a folded picture says."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from msgspec.structs import replace
 
-from gaintree.render.pictures.folding import Shown
-from gaintree.render.view.cards import Cards, hidden_line
+from gaintree.render.pictures.folding import ShownNode
+from gaintree.render.view.cards import Cards
+from gaintree.render.view.fonts import clipped
 from gaintree.render.view.labels import HOVER_LENGTH, in_full
-from gaintree.render.view.lettering import clipped
-from gaintree.render.view.records import Card
-from gaintree.render.wording.sentences import decision_text
+from gaintree.render.view.records import Card, CardLine
+from gaintree.render.wording.sentences import decision_text, split_name
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import Condition, node_conditions
-from gaintree.tree.formatting import format_value, format_weight
+from gaintree.tree.formatting import format_leaves, format_value, format_weight
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
@@ -21,27 +21,27 @@ HOVER_CLASSES = 30
 
 
 class Captions:
+    """The texts of a picture's boxes, edges and legend."""
+
     def __init__(self, schema: Schema, tree: Tree) -> None:
         self.schema, self.tree = schema, tree
         self.cards, self._unfitted = Cards(schema, tree), Cards(schema, tree, fitted=False)
         self.words, self.palette = self.cards.words, self.cards.palette
-        self._conditions: dict[int, list[Condition]] = {}
+        self._branches = cache(partial(node_conditions, schema, tree))
 
     def condition(self, node: int) -> Condition:
         """The condition on the edge into a node."""
         parent = int(self.tree.parent[node])
-        if parent not in self._conditions:
-            self._conditions[parent] = node_conditions(self.schema, self.tree, parent)
-        return self._conditions[parent][node - self.tree.children(parent).start]
+        return self._branches(parent)[node - self.tree.children(parent).start]
 
-    def number(self, box: Shown) -> str:
+    def number(self, box: ShownNode) -> str:
         return "" if box.gathered else f"#{self.tree.numbers[box.node]}"
 
-    def share(self, box: Shown) -> float:
+    def share(self, box: ShownNode) -> float:
         """The part of all the rows that a box holds."""
         return sum(self.words.rows[node] for node in box.nodes) / self.words.rows[0]
 
-    def card(self, box: Shown, fitted: bool = True) -> Card:
+    def card(self, box: ShownNode, fitted: bool = True) -> Card:
         cards, node = self.cards if fitted else self._unfitted, box.node
         if not box.folded:
             return cards.leaf(node) if self.tree.is_leaf[node] else cards.split(node)
@@ -50,7 +50,9 @@ class Captions:
         else:
             card = cards.leaf(node) if self._agreed[node] else cards.folded(node)
         hidden = int(self.tree.leaves_below[list(box.nodes)].sum())
-        return replace(card, lines=[*card.lines, hidden_line(hidden)])
+        return replace(
+            card, lines=[*card.lines, CardLine("muted", f"{format_leaves(hidden)} hidden")]
+        )
 
     @cached_property
     def _agreed(self) -> Flags:
@@ -59,7 +61,7 @@ class Captions:
         differs = np.append(False, tree.answers[1:] != tree.answers[tree.parent[1:]])
         return tree.sum_upward(differs.astype(np.float64)) == differs
 
-    def summary(self, box: Shown, max_classes: int) -> list[str]:
+    def summary(self, box: ShownNode, max_classes: int) -> list[str]:
         """All that a box says, as plain lines, with the rows of up to this many classes."""
         card = self.card(box, fitted=False)
         lines = [line.text for line in card.lines if line.style not in ("bar", "count")]
@@ -81,7 +83,7 @@ class Captions:
             lines.append(f"{len(rest)} others: {format_weight(sum(rest))}")
         return lines
 
-    def hover(self, box: Shown) -> str:
+    def hover(self, box: ShownNode) -> str:
         return "\n".join(clipped(line, HOVER_LENGTH) for line in self.summary(box, HOVER_CLASSES))
 
     @property
@@ -89,11 +91,12 @@ class Captions:
         names = [self.words.name, *map(format_value, self.schema.classes)]
         return clipped("\n".join(names), HOVER_LENGTH)
 
-    def edge_hover(self, box: Shown) -> str:
+    def edge_hover(self, box: ShownNode) -> str:
         if not box.gathered:
             return in_full(self.condition(box.node))
         labels = (self.condition(node).label for node in box.gathered[:HOVER_LENGTH])
-        return clipped(f"{self.cards.column_name(box.node)}: {'; '.join(labels)}", HOVER_LENGTH)
+        name = split_name(self.schema, self.tree, box.node)
+        return clipped(f"{name}: {'; '.join(labels)}", HOVER_LENGTH)
 
     @property
     def notes(self) -> list[str]:

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.figure import Figure
-from gaintree.render.pictures.folding import Shown
-from gaintree.render.view.cards import LABEL, STRONG, TITLE
+from gaintree.render.pictures.folding import ShownNode
+from gaintree.render.view.fonts import LABEL, STRONG, TITLE
 from gaintree.render.view.labels import label_lines
 from gaintree.render.view.palette import FAINT, INK, MUTED, RULE, ink_on
 from gaintree.render.view.records import Card, CardLine
@@ -18,23 +18,25 @@ THINNEST_SEGMENT = 1.5
 
 
 class Painter:
+    """Draws the `card` of a box, and the `label` on the edge into it."""
+
     def __init__(self, captions: Captions) -> None:
         self.captions, self.tree, self.cards = captions, captions.tree, captions.cards
         # Finding where to fold lays out the same boxes many times.
         self.card, self.label = lru_cache(256)(self._card), lru_cache(256)(self._label)
 
-    def colour(self, box: Shown) -> str:
+    def colour(self, box: ShownNode) -> str:
         """The colour of the edge into a box: that of a class which stands out there, or grey."""
         tinted = self.cards.tints_edge[box.node] and not box.gathered
         return self.cards.palette[box.node] if tinted else RULE
 
-    def _card(self, box: Shown) -> Figure:
+    def _card(self, box: ShownNode) -> Figure:
         card, number = self.captions.card(box), self.captions.number(box)
         palette, words = self.cards.palette, self.cards.words
         mix = [(palette.of_class(code), share) for code, _, share in words.mix(box.node)]
-        return painted(card, number, palette[box.node], mix)
+        return _painted(card, number, palette[box.node], mix)
 
-    def _label(self, box: Shown) -> Figure:
+    def _label(self, box: ShownNode) -> Figure:
         if not box.depth:
             return Figure(0)
         lines = ["others"] if box.gathered else label_lines(self.captions.condition(box.node))
@@ -44,7 +46,7 @@ class Painter:
         return label
 
 
-def painted(card: Card, number: str, colour: str, mix: list[tuple[str, float]]) -> Figure:
+def _painted(card: Card, number: str, colour: str, mix: list[tuple[str, float]]) -> Figure:
     """A card as a figure, just wide enough for its lines."""
     heading = TITLE.width(card.title[0]) + PADDING + LABEL.width(number)
     room = max(heading, *map(TITLE.width, card.title), *map(_width, card.lines))

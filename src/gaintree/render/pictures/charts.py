@@ -1,22 +1,22 @@
 """Charts of gains, ROC, calibration and size, for the report, `evaluate` and `sizes`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from markupsafe import Markup
 
 from gaintree.render.displays import Svg
-from gaintree.render.pictures.axes import Axis
 from gaintree.render.pictures.figure import Figure
 from gaintree.render.pictures.templates import template
 from gaintree.render.view import palette
-from gaintree.render.view.cards import LABEL, TITLE
-from gaintree.render.view.lettering import FAMILY
+from gaintree.render.view.fonts import FAMILY, LABEL, TITLE
 from gaintree.support.arrays import Floats
 from gaintree.tree.column import Kind
 from gaintree.tree.target import Target
+from gaintree.tree.thresholds import round_above
 
 WIDTH, HEIGHT = 340, 310
 TOP, RIGHT, BOTTOM = 66, 22, 44
@@ -24,6 +24,45 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")
 CURVE_STEPS = 250  # a line keeps one point in each such part of its length
 MOST_DOTS = 200  # those of the most rows
 SMALLEST_DOT, LARGEST_DOT = 2.0, 9.0
+TICKS = 5  # about
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A chart's scale along one side, with round ticks."""
+
+    name: str
+    low: float
+    high: float
+    ticks: tuple[tuple[float, str], ...]
+    logarithmic: bool = False
+
+    @classmethod
+    def covering(cls, name: str, values: Floats, percent: bool = False) -> Self:
+        """A linear axis that holds all the finite values."""
+        values = values[np.isfinite(values)]
+        low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+        span = max(high / TICKS - low / TICKS, abs(high) * 1e-12) or 1 / TICKS
+        step = round_above(0.8 * span)
+        first = math.floor(low / step + 1e-9)
+        last = max(math.ceil(high / step - 1e-9), first + 1)
+        ticks = [at * step for at in range(first, last + 1)]
+        labels = _tick_labels([tick * 100 for tick in ticks] if percent else ticks, "%" * percent)
+        return cls(name, ticks[0], ticks[-1], tuple(zip(ticks, labels, strict=True)))
+
+    @classmethod
+    def doubling(cls, name: str, values: Floats) -> Self:
+        """A logarithmic axis for counts from 1 up, with ticks at powers of 2."""
+        first = math.floor(math.log2(values.min()))
+        last = max(math.ceil(math.log2(values.max())), first + 1)
+        powers = range(first, last + 1, math.ceil((last - first) / 7))
+        return cls(name, 2.0**first, 2.0**last, tuple((2.0**p, f"{2**p:,}") for p in powers), True)
+
+    def positions(self, values: Floats | float) -> Floats:
+        """Where values lie, from 0 at `low` to 1 at `high`."""
+        scale = np.log2 if self.logarithmic else np.positive
+        low, high = scale(self.low) / 2, scale(self.high) / 2
+        return np.clip((scale(np.asarray(values, np.float64)) / 2 - low) / (high - low), 0, 1)
 
 
 class Series(NamedTuple):
@@ -61,7 +100,7 @@ class Chart:
         return Svg(self._drawn(alone=True))
 
     def __html__(self) -> Markup:
-        """As a part of a page."""
+        """The chart as a part of a page."""
         return Markup(self._drawn(alone=False))
 
     @property
@@ -158,7 +197,7 @@ def _labels_apart(marks: list[Marks]) -> list[Marks]:
 
 
 def gains_chart(series: Sequence[Series]) -> Chart:
-    """Each series is the cumulative share of the rows, and of the positive rows."""
+    """A cumulative gains chart. A series is shares of the rows, and of the positive rows."""
     x, y = _shares("Rows selected, highest rate first"), _shares("Positive rows reached")
     return Chart("gains", "Gains", x, y, _from_origin(series), diagonal="at random")
 
@@ -169,14 +208,14 @@ def roc_chart(series: Sequence[Series]) -> Chart:
 
 
 def calibration_chart(series: Sequence[Series]) -> Chart:
-    """Each series is the predicted probability of some groups of rows, and their actual rate."""
+    """A calibration chart. A series is some groups' predicted probabilities and actual rates."""
     values = np.concatenate([[0.0], *(np.append(each.x, each.y) for each in series)])
     x, y = (Axis.covering(name, values, True) for name in ("Predicted probability", "Actual rate"))
     return Chart("calibration", "Calibration", x, y, series, False, True, "exactly right")
 
 
 def means_chart(series: Sequence[Series], target: Target) -> Chart:
-    """Each series is the prediction for some groups of rows, and their actual mean or rate."""
+    """Predicted against actual. A series is some groups' predictions, and their means or rates."""
     values = np.concatenate([np.append(each.x, each.y) for each in series])
     unit = ", in seconds" if target.kind is Kind.DURATION else ""
     x = Axis.covering(f"Predicted{unit}", values, target.number_style == "share")
@@ -185,7 +224,7 @@ def means_chart(series: Sequence[Series], target: Target) -> Chart:
 
 
 def curves_chart(series: Sequence[Series], x_name: str, y_name: str, horizon: float) -> Chart:
-    """Each series is some times, and the share of a segment with no event by each."""
+    """Survival curves. A series is some times, and the share of a segment with no event by each."""
     times = np.concatenate([[0.0, horizon], *(each.x for each in series)])
     shares = np.concatenate([[1.0], *(each.y for each in series)])
     x, y = Axis.covering(x_name, times), Axis.covering(y_name, shares, percent=True)
@@ -196,7 +235,7 @@ def curves_chart(series: Sequence[Series], x_name: str, y_name: str, horizon: fl
 def sizes_chart(
     series: Sequence[Series], marked: float | None = None, score: str = "Score"
 ) -> Chart:
-    """Each series is some numbers of leaves, and a score from 0 to 1 at each."""
+    """A score by size. A series is some numbers of leaves, and a score from 0 to 1 at each."""
     x = Axis.doubling("Leaves", np.concatenate([[marked] * bool(marked), *(s.x for s in series)]))
     scores = np.concatenate([[0.0], *(each.y for each in series)])
     # A score a hair below 0 is not worth a step of the axis.
@@ -211,3 +250,11 @@ def _shares(name: str) -> Axis:
 
 def _from_origin(series: Sequence[Series]) -> list[Series]:
     return [each._replace(x=np.append(0, each.x), y=np.append(0, each.y)) for each in series]
+
+
+def _tick_labels(ticks: list[float], suffix: str) -> list[str]:
+    """The ticks as text. Thousands and millions are abbreviated if every tick is whole in them."""
+    for size, letter in ((1e6, "M"), (1e3, "k")):
+        if 10 * size <= max(map(abs, ticks)) < 1e12 and all(tick % size == 0 for tick in ticks):
+            return [f"{tick / size:,.0f}{letter if tick else ''}{suffix}" for tick in ticks]
+    return [f"{tick:z,.13g}{suffix}" for tick in ticks]

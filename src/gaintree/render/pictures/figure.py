@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gaintree.render.view.lettering import Font, measured
+from gaintree.render.view.fonts import Font, measured
 from gaintree.render.view.palette import INK, PAPER
 
 
@@ -29,7 +29,7 @@ class Text(NamedTuple):
 
 @dataclass
 class Figure:
-    """It grows downwards: `height` is where the next line goes."""
+    """A drawing that grows downwards: `height` is where the next line goes."""
 
     width: float
     height: float = 0.0

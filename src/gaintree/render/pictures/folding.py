@@ -10,11 +10,11 @@ from gaintree.render.view.strength import split_strengths
 from gaintree.tree.tree import Tree
 
 
-class Shown(NamedTuple):
+class ShownNode(NamedTuple):
     """One box of a picture: a node, or the smallest branches of a wide node gathered into one."""
 
     node: int  # for gathered branches, the node that they leave
-    above: int  # the place of its parent among those shown; -1 for the root
+    above: int  # the place of its parent among the boxes; -1 for the root
     depth: int
     folded: bool = False  # it has branches that are not shown
     gathered: tuple[int, ...] = ()
@@ -27,11 +27,11 @@ class Shown(NamedTuple):
 
 def fold(
     tree: Tree, depth: int, max_branches: int, opened: Collection[int] = ()
-) -> Iterator[Shown]:
-    """The nodes down to a depth, level by level. Those `opened` are open at any depth."""
+) -> Iterator[ShownNode]:
+    """The boxes down to a depth, level by level. The `opened` nodes are open at any depth."""
 
-    def shown(node: int, above: int, level: int) -> Shown:
-        return Shown(
+    def shown(node: int, above: int, level: int) -> ShownNode:
+        return ShownNode(
             node, above, level, not (level < depth or node in opened or tree.is_leaf[node])
         )
 
@@ -43,10 +43,10 @@ def fold(
         kept, gathered = _largest(tree, box.node, max_branches, opened)
         boxes += [shown(child, place, box.depth + 1) for child in kept]
         if gathered:
-            boxes.append(Shown(box.node, place, box.depth + 1, True, tuple(gathered)))
+            boxes.append(ShownNode(box.node, place, box.depth + 1, True, tuple(gathered)))
 
 
-def most_telling(tree: Tree, max_boxes: int, max_branches: int) -> list[int]:
+def strongest_splits(tree: Tree, max_boxes: int, max_branches: int) -> list[int]:
     """The splits to open, strongest first, until one more would show too many boxes.
 
     Each comes after its parent, so any first part of the list can be opened by itself.
@@ -67,8 +67,8 @@ def most_telling(tree: Tree, max_boxes: int, max_branches: int) -> list[int]:
     return order
 
 
-def what_is_hidden(tree: Tree, boxes: Sequence[Shown]) -> str:
-    """A sentence, or nothing if the whole tree is shown."""
+def what_is_hidden(tree: Tree, boxes: Sequence[ShownNode]) -> str:
+    """A sentence on how many leaves are hidden. Empty if the whole tree is shown."""
     hidden = tree.n_leaves - sum(bool(tree.is_leaf[box.node]) for box in boxes)
     if not hidden:
         return ""

@@ -33,7 +33,7 @@ class NodeBox(NamedTuple):
     share: float  # of all the rows
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     card: Point  # the top left corner
     label: Point
     edge: str  # SVG path data; empty for the root
@@ -42,12 +42,14 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    places: list[Place]
+    places: list[Placement]
     width: float
     height: float
 
 
 def arrange(blocks: Sequence[NodeBox], sideways: bool) -> Layout:
+    """Places each box's card, label and edge."""
+
     def turned(point: Point) -> Point:
         return (point[1], point[0]) if sideways else point
 
@@ -85,12 +87,12 @@ def arrange(blocks: Sequence[NodeBox], sideways: bool) -> Layout:
             edge = "M{}L{}C{} {} {}L{}".format(*pairs)
         card = turned((x - cards[index, 0] / 2, y))
         label = turned((x - labels[index, 0] / 2, y - STUB - labels[index, 1]))
-        places.append(Place(card, label, edge, max(flow, THINNEST)))
+        places.append(Placement(card, label, edge, max(flow, THINNEST)))
     return Layout(places, *turned((float((across + breadths / 2).max()), float(ends[-1]))))
 
 
 def _centres(above: list[int], breadths: Floats) -> Floats:
-    """Packs subtrees as closely as their outlines allow, from the leaves up."""
+    """Each box's centre across its level. Subtrees are packed as closely as outlines allow."""
     children: list[list[int]] = [[] for _ in above]
     for index, parent in enumerate(above[1:], 1):
         children[parent].append(index)

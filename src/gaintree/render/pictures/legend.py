@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from gaintree.render.pictures.captions import Captions
 from gaintree.render.pictures.figure import Figure
-from gaintree.render.pictures.folding import Shown
-from gaintree.render.view.cards import LABEL, TITLE
+from gaintree.render.pictures.folding import ShownNode
+from gaintree.render.view.fonts import LABEL, TITLE, Font
 from gaintree.render.view.labels import is_cut_short
-from gaintree.render.view.legend import legend_of
-from gaintree.render.view.lettering import Font
-from gaintree.render.view.outputs import outputs_of
+from gaintree.render.view.legend import legend_of, outputs_of
 from gaintree.render.view.palette import MUTED, ramp_colour
 
 HEADING = Font(22, bold=True)
@@ -27,6 +25,7 @@ def legend(captions: Captions, title: str, notes: list[str], room: float) -> Fig
     x = 0.0
 
     def claim(width: float) -> float:
+        """Takes room for an entry, in a new row if need be, and returns where it starts."""
         nonlocal x
         if x and x + width > room:
             x = 0.0
@@ -60,7 +59,7 @@ def legend(captions: Captions, title: str, notes: list[str], room: float) -> Fig
     return figure
 
 
-def footnotes(captions: Captions, boxes: Sequence[Shown], room: float) -> Figure:
+def footnotes(captions: Captions, boxes: Sequence[ShownNode], room: float) -> Figure:
     """The conditions whose labels are cut short, as a slide has no hover."""
     figure = Figure(room)
     for box in boxes[1:]:

@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 
 from gaintree.render.pictures.captions import Captions
-from gaintree.render.pictures.diagram import grows_sideways, notes, parts
-from gaintree.render.pictures.folding import fold, most_telling
+from gaintree.render.pictures.diagram import diagram_of
 from gaintree.render.view.palette import MUTED, ink_on
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -29,25 +28,23 @@ def to_mermaid(schema: Schema, tree: Tree) -> str:
 
 
 def _flowchart(captions: Captions, max_boxes: int) -> str:
-    max_branches = min(MAX_BRANCHES, max_boxes - 1)
-    opened = set(most_telling(captions.tree, max_boxes, max_branches))
-    boxes = list(fold(captions.tree, 0, max_branches, opened))
+    diagram = diagram_of(captions, max_boxes, min(MAX_BRANCHES, max_boxes - 1), MAX_LINES)
     lines = []
     styled, thick = defaultdict(list), defaultdict(list)
-    for index, part in enumerate(parts(captions, boxes, MAX_LINES)):
-        edge = f"{part.parent} ---|{_quoted(part.label)}| " if part.parent else ""
-        lines.append(f"{edge}{part.name}({_quoted(part.lines)})")
-        dashes = ",stroke-dasharray:4 3" if part.folded else ""
-        styled[f"fill:{part.fill},color:{ink_on(part.fill)}{dashes}"].append(part.name)
-        if part.parent and part.thickness > 1:
-            thick[part.thickness].append(str(index - 1))
-    if sentences := notes(captions, boxes):
-        lines.append(f"note[{_quoted(sentences)}]")
+    for index, node in enumerate(diagram.nodes):
+        edge = f"{node.parent} ---|{_quoted(node.label)}| " if node.parent else ""
+        lines.append(f"{edge}{node.name}({_quoted(node.lines)})")
+        dashes = ",stroke-dasharray:4 3" if node.folded else ""
+        styled[f"fill:{node.fill},color:{ink_on(node.fill)}{dashes}"].append(node.name)
+        if node.parent and node.thickness > 1:
+            thick[node.thickness].append(str(index - 1))
+    if diagram.notes:
+        lines.append(f"note[{_quoted(diagram.notes)}]")
     for index, (style, names) in enumerate(styled.items()):
         lines.append(f"classDef c{index} {style},stroke:{MUTED}")
         lines.append(f"class {','.join(names)} c{index}")
     lines += [f"linkStyle {','.join(edges)} stroke-width:{px}px" for px, edges in thick.items()]
-    direction = "LR" if grows_sideways(boxes) else "TD"
+    direction = "LR" if diagram.sideways else "TD"
     return f"flowchart {direction}\n" + "".join(f"    {line}\n" for line in lines)
 
 
@@ -61,5 +58,5 @@ def _quoted(lines: list[str]) -> str:
 
 
 def _length(text: str) -> int:
-    """As JavaScript counts it."""
+    """A text's length as JavaScript counts it."""
     return len(text.encode("utf-16-le")) // 2

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_PNG_PIXELS, MAX_PNG_SIDE
 from gaintree.render.displays import Png
-from gaintree.render.view.lettering import FAMILY
+from gaintree.render.view.fonts import FAMILY
 
 SHARP, LEGIBLE = 2.0, 0.75  # pixels to one unit of the picture
 # resvg stands in any font for letters that Arial lacks, often a thin serif, so name better ones.
@@ -37,7 +37,7 @@ def to_png(svg: str) -> Png:
 
 
 def _require_font(render: Callable[[str], bytes]) -> None:
-    """Without a font, resvg leaves the text out and says nothing."""
+    """Refuses to go on without a font, as resvg would leave the text out and say nothing."""
     sample = (
         '<svg xmlns="http://www.w3.org/2000/svg" width="16" height="16">'
         f'<text y="14" font-family="{FAMILY}">{{}}</text></svg>'

@@ -24,26 +24,29 @@ class CommandFiles(NamedTuple):
 
 
 def command_of(tree: Tree, origin: CommandFiles | None) -> Command:
-    """A report that the library made has no `origin`, and gets Python."""
+    """The pieces of the shell command or, for a report that has no `origin`, of the Python."""
     costs = _costs(tree)
     return _in_python(tree, costs) if origin is None else _in_shell(tree, costs, origin)
 
 
 def _costs(tree: Tree) -> list[tuple[int, int, str]]:
-    """Each pair of an actual and a predicted class that has a cost: first the two to be typed."""
+    """The costs to write, each as an actual class, a predicted one and the cost's text.
+
+    The first two are the miss and the false alarm, which the page fills in.
+    """
     if not tree.has_cutoff:
         return []
     yes, own = tree.decision.positive or 0, tree.decision.costs
     right = [(code, code, own.of(code, code)) for code in (0, 1)] if own else []
-    rewards = [(actual, said, repr(float(cost))) for actual, said, cost in right if cost]
+    rewards = [(actual, predicted, repr(float(cost))) for actual, predicted, cost in right if cost]
     return [(yes, 1 - yes, GAP), (1 - yes, yes, GAP), *rewards]
 
 
 def _in_python(tree: Tree, costs: list[tuple[int, int, str]]) -> Command:
     labels = tree.target.categories
     rows: dict[int, list[str]] = {}
-    for actual, said, cost in costs:
-        rows.setdefault(actual, []).append(f"{labels[said]!r}: {cost}")
+    for actual, predicted, cost in costs:
+        rows.setdefault(actual, []).append(f"{labels[predicted]!r}: {cost}")
     table = ", ".join(f"{labels[actual]!r}: {{{', '.join(row)}}}" for actual, row in rows.items())
     return Command(
         unchanged="This is the model as it is.",

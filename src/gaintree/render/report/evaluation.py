@@ -6,7 +6,7 @@ from gaintree.render.browser.linking import source
 from gaintree.render.displays import Html
 from gaintree.render.pictures.charts import Chart
 from gaintree.render.report.document import document
-from gaintree.render.view.lettering import printable
+from gaintree.render.view.fonts import printable
 
 
 def evaluation_page(
@@ -16,7 +16,7 @@ def evaluation_page(
     charts: Sequence[Chart],
     notices: Sequence[str] = (),
 ) -> Html:
-    """Each table stands under its key, and its first row is its headings."""
+    """The page's HTML. Each table stands under its key, and its first row is its headings."""
     return document(
         "evaluation",
         source("common/base.css"),

@@ -8,7 +8,7 @@ import numpy as np
 from gaintree.render.report.subtrees import Subtree
 from gaintree.render.view.cards import short_name
 from gaintree.render.view.records import Finding, Highlight
-from gaintree.render.wording.base import TELLING_SHARE
+from gaintree.render.wording.base import LARGE_SHARE
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.tree.formatting import format_count, format_rows, format_share
 
@@ -42,11 +42,8 @@ def findings(subtree: Subtree, n_moved: int) -> list[Finding]:
 def highlights(subtree: Subtree, segments: Ints, figures: Mapping[str, Array]) -> list[Highlight]:
     """The segments that stand out. `figures` are those of `segments`, in the same order."""
     words, value_name = subtree.words, subtree.tree.target.value_name
-    rows, values, new_values = (
-        figures["rows"],
-        figures[value_name],
-        figures.get(f"new_{value_name}"),
-    )
+    rows, values = figures["rows"], figures[value_name]
+    new_values = figures.get(f"new_{value_name}")
     found = []
     for place in _standing_out(rows, np.nan_to_num(values), words.tree.ranks):
         node, low, high = int(segments[place]), figures["low"][place], figures["high"][place]
@@ -70,7 +67,7 @@ def _standing_out(rows: Floats, values: Floats, ranks: bool) -> list[int]:
     if not ranks:
         return np.argsort(-rows * values**4, kind="stable")[:HIGHLIGHTS].tolist()
     distance = np.sqrt(rows) * (values - np.average(values, weights=rows))
-    is_large = rows >= TELLING_SHARE * rows.sum()
+    is_large = rows >= LARGE_SHARE * rows.sum()
     if (distance[is_large] > 0).any():  # so that a few wild rows do not lead the report
         distance = np.where(is_large, distance, 0)
     order = np.argsort(-distance, kind="stable").tolist()

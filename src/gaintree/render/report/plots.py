@@ -24,7 +24,7 @@ CURVE_COLOURS = (
 
 
 def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
-    """Each with a sentence on how to read it."""
+    """The report's charts, each with a sentence on caption to read it."""
     tree = subtrees[-1].tree
 
     def series(points: Callable[[Scores], tuple[Floats, ...]]) -> list[Series]:
@@ -36,27 +36,29 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
 
     found = [*_curves_chart(subtrees)]
     if not tree.target.has_classes:
-        how = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
-        found.append((charts.means_chart(series(_means), tree.target), how))
+        caption = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
+        found.append((charts.means_chart(series(_means), tree.target), caption))
     elif tree.decision.positive is not None:
-        how = (
+        caption = (
             "What you reach by selecting the highest rows. A steep start means that few are needed."
         )
-        found.append((charts.gains_chart(series(lambda scores: scores.ranked.gains())), how))
-        how = "Rows found against false alarms, at every cut-off. The higher the curve, the better."
-        found.append((charts.roc_chart(series(lambda scores: scores.ranked.roc())), how))
+        found.append((charts.gains_chart(series(lambda scores: scores.ranked.gains())), caption))
+        caption = (
+            "Rows found against false alarms, at every cut-off. The higher the curve, the better."
+        )
+        found.append((charts.roc_chart(series(lambda scores: scores.ranked.roc())), caption))
     if tree.target.has_classes:
         what = "rate" if tree.decision.positive is not None else "share of right answers"
-        how = f"A dot is a group of rows. On the dashed line their {what} is as predicted."
-        found.append((charts.calibration_chart(series(_calibration)), how))
+        caption = f"A dot is a group of rows. On the dashed line their {what} is as predicted."
+        found.append((charts.calibration_chart(series(_calibration)), caption))
     if len(subtrees) > 1:
         leaves = np.array([each.tree.n_leaves for each in subtrees], np.float64)
         skills = [
             Series(table, leaves, np.array([each.scores[table].skill for each in subtrees]))
             for table in subtrees[-1].scores
         ]
-        how = "A skill of 0% is no better than the overall figure, and 100% is perfect."
-        found.append((charts.sizes_chart(skills, score="Skill"), how))
+        caption = "A skill of 0% is no better than the overall figure, and 100% is perfect."
+        found.append((charts.sizes_chart(skills, score="Skill"), caption))
     return found
 
 
@@ -75,20 +77,22 @@ def _curves_chart(subtrees: Sequence[Subtree]) -> Iterator[tuple[Chart, str]]:
         for node, survival, colour in zip(largest, shares, CURVE_COLOURS, strict=False):
             name = f"#{tree.numbers[node]}"
             series.append(Series(name, times, survival, size=tree.n_leaves, colour=colour))
-    how = (
+    caption = (
         f"A line is a segment's training rows, for as long as any of them was watched. Up to "
         f"{len(CURVE_COLOURS)} of the largest are drawn."
     )
-    yield charts.curves_chart(series, time_axis, share_axis, horizon), how
+    yield charts.curves_chart(series, time_axis, share_axis, horizon), caption
 
 
 def _means(scores: Scores) -> tuple[Floats, Floats, Floats]:
+    """For each segment that has rows: its prediction, its actual mean or rate, and its weight."""
     assert isinstance(scores, NumberScores)
     actual, rows = scores.target.observed(scores.truth), scores.truth.total
     return scores.answers[rows > 0], actual[rows > 0], rows[rows > 0]
 
 
 def _calibration(scores: Scores) -> tuple[Floats, Floats, Floats]:
+    """For each group of rows: its predicted probability, its actual rate, and its weight."""
     ranked = scores.by_prediction
     if len(ranked.weights) <= MOST_GROUPS:
         return ranked.predicted, ranked.hits / ranked.weights, ranked.weights

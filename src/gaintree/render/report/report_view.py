@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from gaintree.errors import GaintreeError, warn_of
+from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_REPORT_NODES
 from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import segment_figures, shares_beside
 from gaintree.predict.importance import importances
-from gaintree.predict.labelled import unknown_label_notices
 from gaintree.predict.scores import Scores
 from gaintree.predict.stability import stability_text
 from gaintree.render.pictures.svg import checked_title
@@ -19,11 +18,10 @@ from gaintree.render.report.command import CommandFiles, command_of
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.segment_table import segment_columns, segment_key
 from gaintree.render.report.subtrees import Subtree, subtrees_of
-from gaintree.render.text.segments import unseen_text
-from gaintree.render.view import records
-from gaintree.render.view.cell_rules import grammar
-from gaintree.render.view.lettering import printable
-from gaintree.render.view.records import RankingView, ReportView, SizeView
+from gaintree.render.text.segments import unseen_rows, unseen_text, warn_of_unknown_labels
+from gaintree.render.view.fields import grammar
+from gaintree.render.view.fonts import printable
+from gaintree.render.view.records import RankingView, ReportView, ScoresView, SizeView
 from gaintree.render.view.tree_view import Viewer
 from gaintree.render.wording import Wording
 from gaintree.render.wording.sentences import certificate_text, sharing_text
@@ -53,7 +51,10 @@ def report_of(
     title: str | None = None,
     origin: CommandFiles | None = None,
 ) -> ReportView:
-    """`tops` gives the best top of the tree for a size of up to MOST_PRUNED_LEAVES."""
+    """The view of a report on a tree, with any `new` rows as its test rows.
+
+    `tops` gives the best pruned subtree for a size of up to MOST_PRUNED_LEAVES.
+    """
     if len(tree) > MAX_REPORT_NODES:
         raise GaintreeError(
             f"The tree has {len(tree):,} nodes, and a report holds at most {MAX_REPORT_NODES:,}. "
@@ -91,6 +92,7 @@ def report_of(
 
 
 def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
+    """All that the report shows for one stop of the size slider."""
     tree, words, origins = subtree.tree, subtree.words, subtree.origins
     segments, figures = segment_figures(tree, subtree.new)
     key = segment_key(words, figures)
@@ -107,7 +109,7 @@ def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
         sorted_by=tree.target.value_name,
         answer_heading=words.say(words.phrases.answer_heading),
         key=key,
-        trials=[_trial(words, *each) for each in subtree.scores.items()],
+        trials=[_scores_view(words, *each) for each in subtree.scores.items()],
         lead=headlines.lead(subtree, len(segments)),
         findings=headlines.findings(subtree, int(np.sum(figures.get("moved", 0)))),
         highlights=headlines.highlights(subtree, segments, figures),
@@ -115,7 +117,7 @@ def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
     )
 
 
-def _trial(words: Wording, table: str, scores: Scores) -> records.ScoresView:
+def _scores_view(words: Wording, table: str, scores: Scores) -> ScoresView:
     """A tree's scores on one table, with what the page needs to move its cut-off."""
     ranking, positive = None, scores.decision.positive
     if words.tree.has_cutoff and positive is not None:
@@ -130,7 +132,7 @@ def _trial(words: Wording, table: str, scores: Scores) -> records.ScoresView:
             hits=(scale * scores.truth.of_class(positive)[groups]).tolist(),
         )
     skill = scores.skill if math.isfinite(scores.skill) else None
-    return records.ScoresView(table, words.score(scores), skill, ranking)
+    return ScoresView(table, words.score(scores), skill, ranking)
 
 
 def _basis(whole: Subtree) -> str:
@@ -159,9 +161,8 @@ def _sharing_note(whole: Subtree) -> str:
 def _notices_of(schema: Schema, new: NewRows) -> Iterator[str]:
     """Notices on the test rows. None of them quotes a cell."""
     if new.labelled and new.unknown_labels:
-        known = bool(new.labelled.rows.total.any())
-        warn_of(unknown_label_notices(schema, new.unknown_labels, known))
+        warn_of_unknown_labels(schema, new)
         rows = format_count(new.unknown_labels.total(), "test row has", "test rows have")
         yield f"{rows} a label that is not a class of the model. The scores leave those out."
-    if unseen := {name: int(count) for name, count in new.tally.unseen.items() if count}:
+    if unseen := unseen_rows(new):
         yield f"In the test rows: {unseen_text(unseen)}"

@@ -20,7 +20,7 @@ EVERY_SIZE_UP_TO, GROWTH = 50, 1.25  # and then each stop is this many times the
 
 @dataclass(frozen=True, eq=False)
 class Subtree:
-    """A top of the tree, with any test rows counted down it."""
+    """A pruned subtree, with any test rows counted down it."""
 
     tree: Tree
     origins: Ints  # each node's index in the whole tree
@@ -45,15 +45,18 @@ class Subtree:
 
 
 def subtrees_of(
-    tree: Tree, tops: Callable[[int], PrunedTree], new: NewRows | None
+    tree: Tree, best_subtree: Callable[[int], PrunedTree], new: NewRows | None
 ) -> list[Subtree]:
-    """From one leaf to the whole tree. `tops` gives the best top of up to so many leaves."""
+    """The subtree at each stop of the slider, from one leaf to the whole tree.
+
+    `best_subtree` gives the best pruned subtree of up to so many leaves.
+    """
     found: dict[int, Subtree] = {}
     for size in _sizes(tree.n_leaves):
-        top = tops(size)
-        if top.tree.n_leaves not in found:
-            cut = new and new.pooled(top.homes, len(top.origins))
-            found[top.tree.n_leaves] = Subtree(top.tree, top.origins, cut)
+        pruned = best_subtree(size)
+        if pruned.tree.n_leaves not in found:
+            pooled = new and new.pooled(pruned.homes, len(pruned.origins))
+            found[pruned.tree.n_leaves] = Subtree(pruned.tree, pruned.origins, pooled)
     return [*found.values(), Subtree(tree, np.arange(len(tree)), new)]
 
 

@@ -29,8 +29,9 @@ def join_rows(
     firsts: cython.const[cython.longlong][::1],
     codes: cython.const[cython.int][::1],
 ) -> object:
-    """Each column is the spans of at least one row, whose starts and ends have the same stride.
+    """The lines of a CSV, as an array of bytes.
 
+    Each column is the spans of at least one row, whose starts and ends have the same stride.
     If there are `firsts`, each line ends in a quoted cell of the phrases that `codes` name.
     """
     n_rows: Index = len(columns[0].starts)

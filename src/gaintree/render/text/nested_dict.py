@@ -10,7 +10,7 @@ from gaintree.tree.tree import Tree
 
 
 def to_dict(schema: Schema, tree: Tree) -> Any:
-    """A tree of one leaf is its bare label."""
+    """The nested dict of a tree. That of one leaf is its bare label."""
     built: dict[int, Any] = {}
     for node in reversed(range(len(tree))):
         if tree.is_leaf[node]:
@@ -22,7 +22,7 @@ def to_dict(schema: Schema, tree: Tree) -> Any:
 
 
 def to_dict_text(schema: Schema, tree: Tree) -> str:
-    """`repr(to_dict(...))`, also for a tree that is too deep for `repr`."""
+    """The `repr` of the nested dict, also for a tree that is too deep for `repr`."""
     parts = []
     pending: list[int | str] = [0]
     while pending:
@@ -45,6 +45,7 @@ def _name(schema: Schema, tree: Tree, node: int) -> str:
 
 
 def _keys(schema: Schema, tree: Tree, node: int) -> list[Value]:
+    """The key of each branch of a node: its one value, or else its condition."""
     conditions = node_conditions(schema, tree, node)
     taken = {value for condition in conditions for value in condition.values}
     keys = []
@@ -61,7 +62,7 @@ def _keys(schema: Schema, tree: Tree, node: int) -> list[Value]:
 
 
 def _predicate(condition: Condition) -> str:
-    """Programs read these keys, so a number is always a threshold, with no separators."""
+    """A condition as a key. For programs, a number is always a threshold, with no separators."""
     if condition.column.kind is not Kind.NUMBER:
         return condition.predicate
     if condition.bit is not None:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from gaintree.render.wording import wording_of
-from gaintree.render.wording.sentences import decision_text, is_plain, like_nodes
+from gaintree.render.wording.sentences import decision_text, first_alike, is_plain
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.evidence import Reason
@@ -21,14 +21,14 @@ def to_text(
     """A line for each node, which ends with a leaf's answer and its training rows.
 
     A split that is not `unfolded` is shown as a leaf, with the number of leaves that it hides.
-    With `numbered`, a textbook's tree has its nodes' numbers too.
+    With `numbered`, even a textbook's tree has its nodes' numbers.
     """
     words = wording_of(tree)
     by_hand = tree.reasons == Reason.BY_HAND
     plain = is_plain(tree) and not numbered and not by_hand.any()
     unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf
     leaves = tree.leaves_below.tolist()
-    like, numbers, firsts = like_nodes(tree), tree.numbers.tolist(), tree.first_child.tolist()
+    alike, numbers, firsts = first_alike(tree), tree.numbers.tolist(), tree.first_child.tolist()
     opened, marked = unfolded.tolist(), set(np.flatnonzero(by_hand).tolist())
 
     @cache
@@ -42,7 +42,7 @@ def to_text(
     lines, pending = [], [(0, -1 if plain else 0, "all rows")]
     while pending:
         node, level, condition = pending.pop()
-        ending = outcome(like[node], opened[node])
+        ending = outcome(alike[node], opened[node])
         if opened[node]:
             branches = enumerate(node_conditions(schema, tree, node), firsts[node])
             pending += [(child, level + 1, str(each)) for child, each in branches][::-1]

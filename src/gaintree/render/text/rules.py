@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Any, ClassVar
 
 from gaintree.render.wording import Wording, wording_of
-from gaintree.render.wording.sentences import decision_text, is_plain, like_nodes
+from gaintree.render.wording.sentences import decision_text, first_alike, is_plain
 from gaintree.tree.column import Value
 from gaintree.tree.conditions import joined, path_conditions
 from gaintree.tree.formatting import format_rows
@@ -32,7 +32,7 @@ class Rule:
 
 @dataclass(frozen=True, repr=False)
 class Rules(Records[Rule]):
-    """Prints with a rule on each line."""
+    """A tree's rules, which print one to a line."""
 
     ends_in_words: ClassVar[bool] = True
     decision: str = ""  # how costs or a cut-off chose the predictions
@@ -48,11 +48,11 @@ class Rules(Records[Rule]):
 
 
 def to_rules(schema: Schema, tree: Tree) -> Rules:
-    like, plain = like_nodes(tree), is_plain(tree)
+    alike, plain = first_alike(tree), is_plain(tree)
     outcome, rules = cache(partial(_outcome, wording_of(tree))), []
     for node, path in path_conditions(schema, tree):
         if tree.is_leaf[node]:
-            number, (figures, words) = tree.numbers.item(node), outcome(like[node])
+            number, (figures, words) = tree.numbers.item(node), outcome(alike[node])
             premise = f"IF {joined(path.values(), ' AND ')} THEN" if path else "ALWAYS"
             text = f"{premise} {words}{'' if plain else f'; node {number}'})"
             rules.append(Rule(number, tuple(map(str, path.values())), **figures, text=text))
@@ -60,7 +60,11 @@ def to_rules(schema: Schema, tree: Tree) -> Rules:
 
 
 def _outcome(words: Wording, node: int) -> tuple[dict[str, Any], str]:
-    """What a rule says of its leaf: the fields of its Rule, and its text after THEN."""
+    """What a rule says of its leaf.
+
+    Returns:
+        The fields of its Rule, and its text after THEN, which lacks the closing bracket.
+    """
     support = words.rows[node]
     figures, phrases = words.rule_figures(node) if support else ({}, [])
     fields: dict[str, Any] = {name: figures.get(name) for name in ("confidence", "rate", "spread")}

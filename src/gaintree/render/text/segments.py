@@ -11,6 +11,7 @@ from gaintree.predict.figures import segment_figures, shares_beside
 from gaintree.predict.labelled import unknown_label_notices
 from gaintree.predict.stability import stability_index, stability_text
 from gaintree.render.wording import wording_of
+from gaintree.render.wording.scores import figure_format
 from gaintree.render.wording.sentences import sharing_text
 from gaintree.support.arrays import Array
 from gaintree.tree.column import Value
@@ -18,9 +19,7 @@ from gaintree.tree.conditions import SeenInNewRows, complete_paths, joined
 from gaintree.tree.formatting import (
     format_list,
     format_rows,
-    format_share,
     format_value,
-    format_weight,
 )
 from gaintree.tree.records import Records, with_fields
 from gaintree.tree.schema import Schema
@@ -92,18 +91,13 @@ class Segments(Records[Segment]):
         return ["moved" if name == "what_moved" else heading, *cells]
 
     def _writer(self, name: str) -> Callable[[Any], str]:
+        """The function that writes the cells of one column."""
         if name in ("node", "rule", "what_moved"):
             return str
-        if name == "lift":
-            return "{:.2f}".format
-        if name.endswith("rows"):
-            return format_weight
-        if own := self.target.figure_formats.get(name):
+        if own := figure_format(self.target, name):
             return own.write
         if name == "prediction" and self._has_own_answers:
             return format_value
-        if name.endswith(("share", "capture")):
-            return format_share
         values = [getattr(each, self.target.value_name) for each in self]
         values = [value for value in values if value is not None]
         spread = (max(values, default=0) - min(values, default=0)) / 10
@@ -112,18 +106,12 @@ class Segments(Records[Segment]):
 
 def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments:
     """A segment for each leaf, and for each split at which some row, old or new, ends."""
-    if new and new.labelled:
-        any_known = bool(new.labelled.rows.total.any())
-        warn_of(unknown_label_notices(schema, new.unknown_labels, any_known))
+    if new:
+        warn_of_unknown_labels(schema, new)
     nodes, figures = segment_figures(tree, new)
     listed = set(nodes.tolist())
-    rules = {
-        node: joined(conditions) or "all rows"
-        for node, conditions in complete_paths(
-            schema, tree, new.tally.met if new else SeenInNewRows()
-        )
-        if node in listed
-    }
+    paths = complete_paths(schema, tree, new.tally.met if new else SeenInNewRows())
+    rules = {node: joined(path) or "all rows" for node, path in paths if node in listed}
     columns: dict[str, Array | list[Any]] = {
         "node": tree.numbers[nodes],
         "rule": [rules[node] for node in nodes.tolist()],
@@ -139,16 +127,24 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
         record(**dict(zip(columns, row, strict=True)))
         for row in zip(*map(_plain, columns.values()), strict=True)
     )
-    legend = tuple(
-        filter(None, [*_legend(schema, tree, new), _weights_text(tree, new), sharing_text(tree)])
-    )
-    if new is None:
-        return Segments(records, schema.target, headings, legend)
-    unseen = {name: int(count) for name, count in new.tally.unseen.items() if count}
-    shares = shares_beside(tree, new, nodes)
-    legend += (stability_text(*shares),)
-    legend += (unseen_text(unseen),) if unseen else ()
-    return Segments(records, schema.target, headings, legend, stability_index(*shares), unseen)
+    legend = [*_legend(tree, new), _weights_text(tree, new), sharing_text(tree)]
+    psi, unseen = None, {}
+    if new:
+        shares = shares_beside(tree, new, nodes)
+        psi, unseen = stability_index(*shares), unseen_rows(new)
+        legend += [stability_text(*shares), unseen_text(unseen) if unseen else ""]
+    return Segments(records, schema.target, headings, tuple(filter(None, legend)), psi, unseen)
+
+
+def warn_of_unknown_labels(schema: Schema, new: NewRows) -> None:
+    if new.labelled:
+        any_known = bool(new.labelled.rows.total.any())
+        warn_of(unknown_label_notices(schema, new.unknown_labels, any_known))
+
+
+def unseen_rows(new: NewRows) -> dict[str, int]:
+    """For each column that has any, the number of new rows with a value that training never saw."""
+    return {name: int(count) for name, count in new.tally.unseen.items() if count}
 
 
 def unseen_text(unseen: Mapping[str, int]) -> str:
@@ -156,15 +152,16 @@ def unseen_text(unseen: Mapping[str, int]) -> str:
     return f"Values that training never saw: {format_list(each, len(each))}."
 
 
-def _legend(schema: Schema, tree: Tree, new: NewRows | None) -> Iterator[str]:
+def _legend(tree: Tree, new: NewRows | None) -> Iterator[str]:
+    """Sentences on what the figures are, and on that of all the rows."""
     words = wording_of(tree)
-    if not words.tree.ranks:
+    if not tree.ranks:
         yield "The rate is that of each segment's own prediction, as no class is named positive."
         return
     tables = {"all training rows": tree.counts.population}
     if new and new.labelled and new.labelled.rows.total.any():
         tables["the new rows"] = tree.pool_upward(new.labelled.population)
-    write = schema.target.figure_text
+    write = tree.target.figure_text
     overall = [
         f"{write(float(tree.target.values(tree, rows)[0]))} in {name}"
         for name, rows in tables.items()
@@ -185,5 +182,6 @@ def _weights_text(tree: Tree, new: NewRows | None) -> str:
 
 
 def _plain(column: Array | list[Any]) -> list[Any]:
+    """A column as Python values, with None for NaN."""
     values = column if isinstance(column, list) else column.tolist()
     return [value if value == value else None for value in values]

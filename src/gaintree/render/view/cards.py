@@ -7,23 +7,21 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from gaintree.predict.counting import NewRows
-from gaintree.render.view.lettering import Font
+from gaintree.render.view.fonts import LABEL, TITLE
 from gaintree.render.view.palette import Palette
 from gaintree.render.view.records import Card, CardLine
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.base import LISTED_CLASSES, ClassPart
+from gaintree.render.wording.sentences import split_name
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
-    format_leaves,
     format_rows,
     format_share,
-    format_value,
     format_weight,
 )
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
-TITLE, STRONG, LABEL = Font(14, bold=True), Font(12, bold=True), Font(12)
 TITLE_WIDTH, TITLE_LINES = 156, 3
 NAME_WIDTH = 90  # of a class, beside a figure
 BY_HAND = "split by hand"
@@ -42,9 +40,10 @@ class OtherRows:
 
 
 class Cards:
-    """Names give way to fit a card, by wrapping or shortening. Figures never do.
+    """The cards of one tree's nodes.
 
-    Without `fitted`, names are left whole, for a format that lays out its own boxes.
+    Names are wrapped or shortened to fit a card, and figures never are. Without `fitted`, names
+    are left whole, for a format that lays out its own boxes.
     """
 
     def __init__(
@@ -62,7 +61,7 @@ class Cards:
             self.palette = Palette(self.tree, scale._replace(values=self.words.scale.values))
 
     def leaf(self, node: int, answer: float | None = None) -> Card:
-        """The node as a leaf that gives this answer, by default its own."""
+        """The card of a node as a leaf that gives this answer, by default its own."""
         answer = self.tree.answers.item(node) if answer is None else answer
         if not self.palette.shaded:
             mix = self.words.mix(node)
@@ -75,7 +74,7 @@ class Cards:
         return Card("fill", [title], lines)
 
     def split(self, node: int) -> Card:
-        """The node with its branches shown."""
+        """The card of a node whose branches are shown."""
         if self.palette.shaded:
             lines = [
                 CardLine("pill", self.words.headline(node, self.shorten)),
@@ -85,10 +84,10 @@ class Cards:
             lines = self._class_lines(node, self.words.mix(node))
         if self.tree.reasons[node] == Reason.BY_HAND:
             lines.append(CardLine("muted", BY_HAND))
-        return Card("none", self._title(self.column_name(node)), lines)
+        return Card("none", self._title(split_name(self.schema, self.tree, node)), lines)
 
     def folded(self, node: int) -> Card:
-        """The node in place of leaves that differ in their answers. It gives no answer itself."""
+        """The card of a node that hides leaves whose answers differ. It gives no answer."""
         if not self.palette.shaded:
             return self.split(node)
         title, second = self.words.folded_lines(node, self.shorten)
@@ -99,9 +98,6 @@ class Cards:
         """One card for the smallest branches of a wide node."""
         rows = self._size(nodes)
         return Card("none", [f"{len(nodes):,} more branches"], [CardLine("muted", rows)])
-
-    def column_name(self, node: int) -> str:
-        return format_value(self.schema.columns[self.tree.splits.column[node]].name)
 
     @cached_property
     def tints_edge(self) -> list[bool]:
@@ -131,9 +127,8 @@ class Cards:
         rows = sum(self.words.rows[node] for node in nodes)
         if not self.palette.shaded:
             return format_rows(rows)
-        return (
-            f"{format_rows(rows)} · {format_share(sum(self.words.shares[node] for node in nodes))}"
-        )
+        share = sum(self.words.shares[node] for node in nodes)
+        return f"{format_rows(rows)} · {format_share(share)}"
 
     def _other_rows(self, node: int) -> list[str]:
         if self.other is None:
@@ -144,10 +139,6 @@ class Cards:
         if self.palette.shaded:
             return [f"{name} {self.words.value(value)} · {rows}"]
         return [f"{name} {self.words.value_phrase(value, self.shorten)}", f"of {rows}"]
-
-
-def hidden_line(leaves: int) -> CardLine:
-    return CardLine("muted", f"{format_leaves(leaves)} hidden")
 
 
 @lru_cache(1024)

@@ -4,14 +4,18 @@ from collections.abc import Hashable
 
 from gaintree.predict.figures import node_figures
 from gaintree.render.view.cards import Cards
-from gaintree.render.view.outputs import estimates_at
-from gaintree.render.view.records import Answer, Description
-from gaintree.render.wording.sentences import like_nodes
+from gaintree.render.view.records import AnswerView, Description
+from gaintree.render.wording.sentences import first_alike
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.formatting import format_rows, format_weight
+from gaintree.tree.tree import Tree
+
+ESTIMATE_PLACES = 12  # of a probability
 
 
 class Describer:
+    """Makes the `Description` of each node of a tree."""
+
     def __init__(self, cards: Cards) -> None:
         self.cards, self.tree, self.words = cards, cards.tree, cards.words
         tree, criterion = self.tree, self.tree.method.criterion
@@ -23,12 +27,16 @@ class Describer:
         )
 
     def all(self) -> tuple[list[Description], list[int]]:
-        """The descriptions that differ, and the place of each node's among them."""
+        """Describes every node. Nodes that read alike share a description.
+
+        Returns:
+            The distinct descriptions, and the place of each node's among them.
+        """
         descriptions: list[Description] = []
         places: dict[Hashable, int] = {}
         place_of_node = []
-        for node, like in enumerate(like_nodes(self.tree)):
-            key = like, self._particulars(node)
+        for node, alike in enumerate(first_alike(self.tree)):
+            key = alike, self._particulars(node)
             if key not in places:
                 places[key] = len(descriptions)
                 descriptions.append(self.description(node))
@@ -38,7 +46,7 @@ class Describer:
     def _particulars(self, node: int) -> Hashable:
         """All that can differ between the descriptions of nodes whose rows are alike."""
         tree, other = self.tree, self.cards.other
-        estimates, floor = estimates_at(tree, node)
+        estimates, floor = _estimates_at(tree, node)
         return (
             tree.splits.column.item(node),
             tree.reasons.item(node),
@@ -51,7 +59,7 @@ class Describer:
     def description(self, node: int) -> Description:
         cards, words, tree = self.cards, self.words, self.tree
         own, rows, is_leaf = tree.answers.item(node), words.rows[node], tree.is_leaf[node]
-        estimates, floor = estimates_at(tree, node)
+        estimates, floor = _estimates_at(tree, node)
         answer, folded = self._answer(node, own), None if is_leaf else cards.folded(node)
         return Description(
             rows=rows,
@@ -76,9 +84,11 @@ class Describer:
         write = format_weight if self.counts_errors else self.tree.target.format_score
         return write(self.impurities.item(node))
 
-    def _answer(self, node: int, answer: float) -> Answer:
+    def _answer(self, node: int, answer: float) -> AnswerView:
         colour = self.cards.palette.colour(node, answer)
-        return Answer(answer, self.words.answer_text(answer), colour, self.cards.leaf(node, answer))
+        return AnswerView(
+            answer, self.words.answer_text(answer), colour, self.cards.leaf(node, answer)
+        )
 
     def _own_sentences(self, node: int) -> list[str]:
         if not self.words.rows[node]:
@@ -91,3 +101,16 @@ class Describer:
         rows, value = format_rows(other.rows[node]), other.values[node]
         figure = "" if value is None else f", {self.words.value_phrase(value)}"
         return [f"{other.name.capitalize()}: {rows}{figure}."]
+
+
+def _estimates_at(tree: Tree, node: int) -> tuple[list[tuple[int, float]], float]:
+    """A node's estimate of each output: a probability for each class, or else its one answer.
+
+    Returns:
+        The outputs that it lists, each with its estimate; and its estimate of any other.
+    """
+    if not tree.target.has_classes:
+        return [(0, tree.answers.item(node))], 0.0
+    codes, chances = tree.probabilities.listed.present(node)
+    listed = zip(codes.tolist(), chances.round(ESTIMATE_PLACES).tolist(), strict=True)
+    return list(listed), round(tree.probabilities.floor.item(node), ESTIMATE_PLACES)

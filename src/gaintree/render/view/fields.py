@@ -1,18 +1,36 @@
-"""What the form must know of a column that the tree asks about."""
+"""The fields of the report's form, with the rules by which `browser/cells/` reads their text."""
 
+import math
+import re
+from collections.abc import Sequence
+
+from gaintree.cells import dates, durations, numerals, spellings
+from gaintree.cells.blanks import blank_values
 from gaintree.cells.derived import codes_by_value
-from gaintree.render.view.cell_rules import cell_rules
-from gaintree.render.view.records import DerivationView, Field
-from gaintree.tree.column import Column
+from gaintree.cells.frame import BLANK
+from gaintree.cells.magnitudes import TrainingRange
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.parsing import BLANK_WORDS
+from gaintree.render.view.records import (
+    CategoryRules,
+    CellRules,
+    DerivationView,
+    FieldView,
+    Grammar,
+    OrderedRules,
+)
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_value
 from gaintree.tree.formula import formula_text, worked_out
 
 Steps = list[tuple[str, float]]
 
 
-def field_of(column: Column) -> Field:
+def field_of(column: Column) -> FieldView:
     name, labels = format_value(column.name), list(map(format_value, column.categories))
-    return Field(name, column.kind.value, labels, cell_rules(column, labels), _derivation(column))
+    return FieldView(
+        name, column.kind.value, labels, cell_rules(column, labels), _derivation(column)
+    )
 
 
 def _derivation(column: Column) -> DerivationView | None:
@@ -31,3 +49,77 @@ def _derivation(column: Column) -> DerivationView | None:
     )
     inputs, codes = list(map(field_of, column.inputs)), list(codes_by_value(column).items())
     return DerivationView(formula_text(formula, format_value), steps, inputs, codes)
+
+
+def grammar() -> Grammar:
+    return Grammar(
+        blank_words=sorted({*BLANK_WORDS, ""}),
+        lookalikes=_replacements(spellings.LOOKALIKES),
+        plain_characters=_replacements(numerals.PLAIN_CHARACTERS),
+        numeral=_for_javascript(numerals.NUMERAL.pattern),
+        digits=[_for_javascript(numerals.DIGITS[mark].pattern) for mark in numerals.MARKS],
+        dates=[_for_javascript(dates.WEEKDAY + form + dates.TIME) for form in dates.DATES],
+        months=dates.MONTH_NUMBERS,
+        first_short_year=dates.FIRST_SHORT_YEAR,
+        duration=durations.DURATION,
+        negative_duration=durations.NEGATIVE,
+        units=list(durations.UNITS.values()),
+    )
+
+
+def cell_rules(column: Column, labels: Sequence[str]) -> CellRules:
+    """How to read a column's typed text. `labels` are its categories as the page shows them."""
+    return _ordered_rules(column) if column.numeric else _category_rules(column, labels)
+
+
+def _ordered_rules(column: Column) -> OrderedRules:
+    size, blanks = TrainingRange.of(column), blank_values(column.blanks)
+    least, most, most_bare = (
+        float(bound) if math.isfinite(bound) else None
+        for bound in (size.least, size.most, size.most_bare)
+    )
+    return OrderedRules(
+        kind=column.kind,
+        mark=column.notation.decimal,
+        least=least,
+        most=most,
+        most_bare=most_bare,
+        whole=bool(size.whole),
+        takes_percent=bool(size.takes_percent),
+        day_first=column.notation.day_first,
+        blanks=sorted(filter(_can_be_typed, blanks.texts)),
+        blank_values=list(filter(math.isfinite, blanks.floats(column.kind is Kind.DATE))),
+        doubtful_from=None if size.takes_either_century else dates.DOUBTFUL_CENTURY,
+    )
+
+
+def _category_rules(column: Column, labels: Sequence[str]) -> CategoryRules:
+    matcher = Matcher.of(column)
+    folding = matcher.folding()
+    return CategoryRules(
+        mark=column.notation.decimal,
+        texts=[(text, _or_none(at)) for text, at in folding.codes.items() if _can_be_typed(text)],
+        keeps_case=sorted(filter(_can_be_typed, folding.keeps_case)),
+        keeps_spaces=sorted(filter(_can_be_typed, folding.keeps_spaces)),
+        empty_is_blank=folding.empty_is_blank,
+        numbers=[(str(number + 0), _or_none(code)) for number, code in matcher.numbers.items()],
+        labels=[(text, code) for code, text in enumerate(labels) if matcher.code(text) != code],
+    )
+
+
+def _or_none(code: int) -> int | None:
+    return None if code == BLANK else code
+
+
+def _can_be_typed(text: str) -> bool:
+    """Whether a text is free of half surrogate pairs, which UTF-8 cannot hold either."""
+    return not re.search(r"[\ud800-\udfff]", text)
+
+
+def _for_javascript(pattern: str) -> str:
+    """A pattern in JavaScript's syntax, which names a group and refers to it in other ways."""
+    return re.sub(r"\(\?P=(\w+)\)", r"\\k<\1>", pattern).replace("(?P<", "(?<")
+
+
+def _replacements(table: dict[int, int] | dict[int, int | None]) -> dict[str, str]:
+    return {chr(old): "" if new is None else chr(new) for old, new in table.items()}

@@ -1,7 +1,6 @@
 """The condition on an edge, fitted to a label."""
 
-from gaintree.render.view.cards import LABEL
-from gaintree.render.view.lettering import clipped
+from gaintree.render.view.fonts import LABEL, clipped
 from gaintree.tree.conditions import Condition
 
 LABEL_WIDTH, LABEL_LINES = 150, 3
@@ -24,18 +23,19 @@ def label_lines(condition: Condition) -> list[str]:
 
 
 def is_range(condition: Condition) -> bool:
-    """Of numbers, or of levels whose names are short enough to be shown whole."""
+    """Whether it is a range of numbers, or of levels whose names are short enough to show whole."""
     bounds = condition.bounds
     return condition.ranged or 0 < max(map(LABEL.width, bounds)) <= LABEL_WIDTH
 
 
 def is_cut_short(condition: Condition) -> bool:
+    """Whether a condition's list of values is too long for its label."""
     lines = LABEL.wrapped(_label_text(condition), LABEL_WIDTH, LABEL_LINES + 1)
     return not is_range(condition) and len(lines) > LABEL_LINES
 
 
 def fitted_list(condition: Condition, text: str, room: float, max_lines: int) -> list[str]:
-    """A label that is shortened still says how many values it has, and if it takes blanks."""
+    """A label, wrapped. If shortened, it still counts its values and says if it takes blanks."""
     lines = LABEL.wrapped(text, room, max_lines + 1)
     if len(lines) <= max_lines:
         return lines

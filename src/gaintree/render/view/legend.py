@@ -1,9 +1,11 @@
-"""What the colours of a picture mean."""
+"""What the colours of a picture mean, and the outputs that have them."""
 
 import numpy as np
 
 from gaintree.render.view.cards import Cards
-from gaintree.render.view.records import Legend
+from gaintree.render.view.palette import RULE
+from gaintree.render.view.records import Legend, OutputView
+from gaintree.tree.formatting import format_value
 
 MAX_CLASSES = 28  # there are no more colours than this
 
@@ -18,3 +20,12 @@ def legend_of(cards: Cards) -> Legend:
     unlisted = len(cards.schema.classes) - len(largest)
     note = f"and {unlisted:,} more, which reuse these colours" if unlisted else ""
     return Legend(words.legend_title, [], "", "", sorted(largest.tolist()), note)
+
+
+def outputs_of(cards: Cards) -> list[OutputView]:
+    """What the model estimates: a probability for each class, or else one number."""
+    classes = enumerate(cards.schema.classes)
+    outputs = [
+        OutputView(format_value(label), cards.palette.of_class(code)) for code, label in classes
+    ]
+    return outputs or [OutputView(cards.words.name, RULE)]

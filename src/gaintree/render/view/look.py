@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from gaintree.render.view.cards import LABEL, STRONG
-from gaintree.render.view.lettering import FAMILY, Font, measured
+from gaintree.render.view.fonts import FAMILY, LABEL, STRONG, Font, measured
 from gaintree.render.view.palette import RULE, ink_on, pale
 from gaintree.render.view.records import Look, Spacing
 

@@ -27,7 +27,7 @@ PALE = 0.76  # a lightness, from 0 to 1
 
 
 class Palette:
-    """A node is shaded by its value on a scale, or else has the colour of its answer."""
+    """The colours of a tree's nodes: by their values on a scale, or else by their answers."""
 
     def __init__(self, tree: Tree, scale: ColourScale | None) -> None:
         self._answers, self._scale = tree.answers, scale
@@ -45,7 +45,7 @@ class Palette:
         return ramp_colour(self.ramp, position(scale.values.item(node), scale.low, scale.high))
 
     def of_class(self, code: int) -> str:
-        """Classes that have an order go from light to dark."""
+        """A class's colour. Classes that have an order go from light to dark."""
         if self._levels < 2:
             return class_colour(code)
         return ramp_colour(ORDER_RAMP, code / (self._levels - 1))
@@ -62,14 +62,14 @@ def ramp_colour(ramp: Sequence[str], share: float) -> str:
 
 
 def position(value: float, low: float, high: float) -> float:
-    """From 0 at `low` to 1 at `high`."""
+    """Where a value lies, from 0 at `low` to 1 at `high`."""
     span = high / 2 - low / 2
     return min(max((value / 2 - low / 2) / span, 0.0), 1.0) if 0 < span < np.inf else 0.5
 
 
 @lru_cache(maxsize=1024)
 def pale(colour: str) -> str:
-    """For edges: soft, yet dark enough to show as a thin line."""
+    """A colour for an edge: softened, yet dark enough to show as a thin line."""
     lightness = _luminance(colour) ** (1 / 2.2)
     if lightness > PALE:
         return mixed(colour, "#000000", 1 - PALE / lightness)

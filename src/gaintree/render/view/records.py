@@ -1,25 +1,25 @@
 """The records of a view. Whatever draws them words nothing about a node or a target itself.
 
-As JSON, a `Record` is an object with camelCase keys, and a `Compact` is an array of its fields in
-order. Every field is always written. A number that is not finite becomes null.
+As JSON, a `ViewRecord` is an object with camelCase keys, and an `ArrayRecord` is an array of its
+fields in order. Every field is always written. A number that is not finite becomes null.
 """
 
 from typing import Literal
 
 from msgspec import Struct
 
-from gaintree.render.view.cell_rules import CellRules, Grammar
+from gaintree.tree.column import Kind
 
 
-class Record(Struct, rename="camel", gc=False):
-    """Written as an object."""
+class ViewRecord(Struct, rename="camel", gc=False):
+    """A record that JSON has as an object."""
 
 
-class Compact(Struct, array_like=True, gc=False):
-    """Written as an array, since a large tree has very many."""
+class ArrayRecord(Struct, array_like=True, gc=False):
+    """A record that JSON has as an array, since a large tree has very many."""
 
 
-class Format(Record):
+class Format(ViewRecord):
     """How to write a number that the page works out, or sorts by."""
 
     style: Literal["count", "share", "ratio", "amount", "duration"]
@@ -29,7 +29,7 @@ class Format(Record):
 # Cards
 
 
-class CardLine(Compact):
+class CardLine(ArrayRecord):
     """A line of a card.
 
     `pill` is text on the node's colour. `bar` has no text, and draws the node's `mix`. `count` has
@@ -42,7 +42,7 @@ class CardLine(Compact):
     colour: str = ""
 
 
-class Card(Compact):
+class Card(ArrayRecord):
     """A node's box. The node's colour fills all of it, or a band behind its title, or none."""
 
     paint: Literal["fill", "band", "none"]
@@ -50,7 +50,7 @@ class Card(Compact):
     lines: list[CardLine]
 
 
-class Answer(Record):
+class AnswerView(ViewRecord):
     """What a node says to a row that ends there."""
 
     value: float  # a class's code, or the amount that is predicted
@@ -59,12 +59,12 @@ class Answer(Record):
     card: Card  # the node as a leaf
 
 
-class Description(Record):
+class Description(ViewRecord):
     """A node's figures in words. Nodes that read alike share one."""
 
     rows: float
-    answer: Answer
-    other_answer: Answer | None  # that of the other class, where a cut-off can choose it
+    answer: AnswerView
+    other_answer: AnswerView | None  # for the other class, where a cut-off can choose it
     split: Card | None  # the node with its branches shown; None at a leaf of the whole tree
     folded: Card | None  # over hidden leaves that differ in their answers; None if `answer`'s
     tints_edge: bool  # whether the edge into a split takes the answer's colour; a leaf's does
@@ -83,7 +83,7 @@ class Description(Record):
 # Conditions and reasons
 
 
-class Term(Compact):
+class Term(ArrayRecord):
     """What a path asks of one column. A rule has the last term of each column on its path.
 
     Beside other terms, one that has `others` is put in brackets.
@@ -93,7 +93,7 @@ class Term(Compact):
     others: str  # ` or blank`, or empty
 
 
-class CandidateView(Compact):
+class CandidateView(ArrayRecord):
     """A row of the table of splits that were scored."""
 
     name: str
@@ -102,8 +102,8 @@ class CandidateView(Compact):
     bar: float  # from 0 to 1, drawn in the last cell
 
 
-class Why(Record):
-    """Why a node was split."""
+class Why(ViewRecord):
+    """Why a node was split, in words and as a table."""
 
     text: str  # plain words, shown first
     arithmetic: str  # what the scores say, shown with the table
@@ -112,12 +112,12 @@ class Why(Record):
     note: str  # under the table; or empty
 
 
-class SplitView(Record):
+class SplitView(ViewRecord):
     """How a node sends a row on. A branch is a child's place, or else STOP or BLEND."""
 
     column: int  # a key of `TreeView.columns`
     n_branches: int
-    rank: int  # among the splits, from 0 for the one that tells most
+    rank: int  # among the splits, from 0 for the strongest
     cuts: list[str]  # as text, since JSON has no infinity
     routes: list[tuple[int, int]]  # each category's code and its branch
     blank: int
@@ -127,12 +127,12 @@ class SplitView(Record):
     stop_term: Term | None  # for the rule of the rows that end at this split
 
 
-class NodeView(Record):
-    """Nodes are in breadth-first order, so the counts of branches give the tree's shape."""
+class NodeView(ViewRecord):
+    """A node. They are listed breadth first, so the numbers of branches give the tree's shape."""
 
     description: int  # a place in `TreeView.descriptions`
     condition: str  # on the edge into it, in full; empty at the root
-    label: list[str]  # the same, fitted to an edge
+    label: list[str]  # the condition, fitted to an edge
     term: Term | None  # None where the path lets every cell of the column through
     share: float  # the part of a blended row that it gets from its parent
     split: SplitView | None
@@ -141,7 +141,7 @@ class NodeView(Record):
 # Segments, and all else that follows the size of the tree
 
 
-class SegmentColumn(Record):
+class SegmentColumn(ViewRecord):
     """A column of the table of segments, after its node, rule and answer."""
 
     name: str  # a key of `SizeView.figures`
@@ -151,7 +151,7 @@ class SegmentColumn(Record):
     painted: bool = False  # drawn as a pill of the node's colour
 
 
-class Highlight(Record):
+class Highlight(ViewRecord):
     """A segment that stands out."""
 
     node: int
@@ -161,13 +161,13 @@ class Highlight(Record):
     notes: list[str]
 
 
-class Finding(Record):
+class Finding(ViewRecord):
     heading: str
     figure: str
     text: str
 
 
-class RankingView(Record):
+class RankingView(ViewRecord):
     """A table's rows in groups of one probability, for the cut-off. The lists run together."""
 
     chances: list[float]  # of the positive class
@@ -177,8 +177,8 @@ class RankingView(Record):
     hits: list[float]  # the weight of the positive class
 
 
-class ScoresView(Record):
-    """The tree on one table."""
+class ScoresView(ViewRecord):
+    """A tree's scores on one table."""
 
     name: str  # `training` or `test`
     score: str  # `AUC 0.89`
@@ -186,7 +186,7 @@ class ScoresView(Record):
     ranking: RankingView | None  # if there is a cut-off to move
 
 
-class SizeView(Record):
+class SizeView(ViewRecord):
     """A stop of the size slider. Nodes go by their places in the whole tree."""
 
     leaves: int
@@ -205,40 +205,71 @@ class SizeView(Record):
     importances: list[tuple[str, float]]
 
 
-# The whole
+# The form, which reads typed text as `predict` does
 
 
-class Output(Record):
-    """One of the numbers that the model estimates: a class's probability, or an amount."""
+class Grammar(ViewRecord):
+    """The patterns of `cells/`, in JavaScript's syntax.
 
-    name: str
-    colour: str
+    In those of numerals and dates, 0 stands for any digit.
+    """
+
+    blank_words: list[str]
+    lookalikes: dict[str, str]  # characters that differ from others in no way that can be seen
+    plain_characters: dict[str, str]
+    numeral: str
+    digits: list[str]  # under a decimal point, and under a decimal comma
+    dates: list[str]
+    months: dict[str, int]
+    first_short_year: int
+    duration: str
+    negative_duration: str
+    units: list[int]  # the seconds in each unit of a duration
 
 
-class DecisionView(Record):
-    """How one of the outputs is chosen as the answer."""
+class OrderedRules(ViewRecord, tag="ordered"):
+    """How a column of numbers, dates or durations is read. A bound that is None is no bound."""
 
-    positive: int | None
-    cutoff: float | None
-    missing_costs: list[tuple[int, float]] | None  # None if costs do not choose
-    pair_costs: list[tuple[int, int, float]]  # actual, predicted, cost
-    text: str  # a sentence; empty if the likeliest is chosen
-    cutoff_text: str  # the same for a moved cut-off, to end with `12.6%.`; empty if none can be
-    weighted: bool  # whether a Ranking's weights differ from its rows
+    kind: Kind
+    mark: str | None
+    least: float | None
+    most: float | None
+    most_bare: float | None
+    whole: bool
+    takes_percent: bool
+    day_first: bool | None
+    blanks: list[str]
+    blank_values: list[float]  # the numbers, or the seconds of the dates, that are blanks too
+    doubtful_from: float | None  # a date with a year of two digits is refused from here on
 
 
-class DerivationView(Record):
+class CategoryRules(ViewRecord, tag="category"):
+    """How text is matched to the codes of a column's categories."""
+
+    mark: str | None
+    texts: list[tuple[str, int | None]]  # None for a blank
+    keeps_case: list[str]
+    keeps_spaces: list[str]
+    empty_is_blank: bool
+    numbers: list[tuple[str, int | None]]  # as text, since JSON rounds numbers past 2^53
+    labels: list[tuple[str, int]]  # for what cannot be typed, such as a line break
+
+
+CellRules = OrderedRules | CategoryRules
+
+
+class DerivationView(ViewRecord):
     """How a column is worked out from those that are typed."""
 
     text: str  # the formula, for people to read
     # In postfix order: "input" and its place, "constant" and its value, or an operator and the
     # number of its operands.
     steps: list[tuple[str, float]]
-    inputs: "list[Field]"
+    inputs: "list[FieldView]"
     codes: list[tuple[float, int]]  # in a column of categories, the code of each value
 
 
-class Field(Record):
+class FieldView(ViewRecord):
     """A column that the tree asks about."""
 
     name: str
@@ -248,7 +279,29 @@ class Field(Record):
     derivation: DerivationView | None
 
 
-class Legend(Record):
+# The whole
+
+
+class OutputView(ViewRecord):
+    """One of the numbers that the model estimates: a class's probability, or an amount."""
+
+    name: str
+    colour: str
+
+
+class DecisionView(ViewRecord):
+    """How one of the outputs is chosen as the answer."""
+
+    positive: int | None
+    cutoff: float | None
+    missing_costs: list[tuple[int, float]] | None  # None if costs do not choose
+    pair_costs: list[tuple[int, int, float]]  # actual, predicted, cost
+    text: str  # a sentence; empty if the likeliest is chosen
+    cutoff_text: str  # the sentence for a moved cut-off, up to its figure; or empty
+    weighted: bool  # whether a RankingView's weights differ from its rows
+
+
+class Legend(ViewRecord):
     subject: str
     ramp: list[str]  # colours from `low` to `high`; empty if nodes have the colours of classes
     low: str
@@ -257,7 +310,7 @@ class Legend(Record):
     note: str
 
 
-class Spacing(Record):
+class Spacing(ViewRecord):
     """The measures by which boxes and edges are laid out."""
 
     gap: float
@@ -269,7 +322,7 @@ class Spacing(Record):
     thickest: float
 
 
-class Look(Record):
+class Look(ViewRecord):
     """What a page needs to size and colour its cards as the picture does."""
 
     family: str
@@ -280,16 +333,16 @@ class Look(Record):
     paints: dict[str, tuple[str, str]]  # for each colour: the ink to write on it, and its edge's
 
 
-class TreeView(Record):
+class TreeView(ViewRecord):
     """All that is drawn of one tree."""
 
     nodes: list[NodeView]
     descriptions: list[Description]
     sizes: list[SizeView]  # ascending, up to the whole tree; none outside a report
-    columns: dict[int, Field]
+    columns: dict[int, FieldView]
     n_columns: int
     target: str
-    outputs: list[Output]
+    outputs: list[OutputView]
     output_format: Format
     choice: DecisionView | None  # None if there is one output, which is itself the answer
     branch_headings: list[str]
@@ -299,7 +352,7 @@ class TreeView(Record):
     look: Look
 
 
-class Command(Record):
+class Command(ViewRecord):
     """The pieces of the command that gives the page's model. Numbers go between a list's items."""
 
     unchanged: str  # the whole text, until something is chosen
@@ -307,11 +360,11 @@ class Command(Record):
     size: list[str]  # in place of `start`, around the number of leaves
     decision: str
     cutoff: list[str]  # in place of `decision`
-    costs: list[str]  # likewise, around the cost of a miss and of a false alarm
+    costs: list[str]  # in place of `decision`, around the cost of a miss and of a false alarm
     end: str
 
 
-class ReportView(Record):
+class ReportView(ViewRecord):
     """A report: a tree, and the words and charts around it."""
 
     view: TreeView

@@ -1,4 +1,4 @@
-"""How much each split tells, which decides what a folded tree shows first."""
+"""The strength of each split, which decides what a folded tree shows first."""
 
 import numpy as np
 

@@ -10,12 +10,19 @@ from gaintree.render.view.cards import Cards, OtherRows
 from gaintree.render.view.descriptions import Describer
 from gaintree.render.view.fields import field_of
 from gaintree.render.view.labels import in_full, label_lines
-from gaintree.render.view.legend import legend_of
+from gaintree.render.view.legend import legend_of, outputs_of
 from gaintree.render.view.look import look_of
-from gaintree.render.view.outputs import choice_of, outputs_of
-from gaintree.render.view.records import Description, Format, NodeView, SizeView, Term, TreeView
+from gaintree.render.view.records import (
+    DecisionView,
+    Description,
+    Format,
+    NodeView,
+    SizeView,
+    Term,
+    TreeView,
+)
 from gaintree.render.view.splits import SplitViewer
-from gaintree.render.wording.sentences import as_weighted
+from gaintree.render.wording.sentences import as_weighted, cutoff_opening, decision_text
 from gaintree.support.arrays import Ints
 from gaintree.tree.conditions import (
     Condition,
@@ -36,36 +43,41 @@ def view_of(
 
 
 class Viewer:
+    """Makes the view of a tree, and of the nodes that differ in its pruned subtrees."""
+
     def __init__(
         self, schema: Schema, tree: Tree, other: NewRows | None, other_name: str = "test"
     ) -> None:
         self.schema, self.tree, self._other_name = schema, tree, other_name
-        self._met = other.tally.met if other else SeenInNewRows()
+        self._seen = other.tally.met if other else SeenInNewRows()
         self._cards = self._cards_of(tree, other)
         self._descriptions, places = Describer(self._cards).all()
-        nodes = _nodes(self._cards, dict(enumerate(places)), self._met)
+        nodes = _nodes(self._cards, dict(enumerate(places)), self._seen)
         self._nodes = [nodes[node] for node in range(len(tree))]
 
     def _cards_of(self, tree: Tree, other: NewRows | None) -> Cards:
         return Cards(self.schema, tree, OtherRows(tree, self._other_name, other) if other else None)
 
-    def joined_nodes(self, top: Tree, origins: Ints, other: NewRows | None) -> dict[int, NodeView]:
-        """The nodes that read otherwise in a top which joins branches, by their origins."""
-        joins = ~top.is_leaf & (top.splits.n_branches < self.tree.splits.n_branches[origins])
+    def joined_nodes(
+        self, pruned: Tree, origins: Ints, other: NewRows | None
+    ) -> dict[int, NodeView]:
+        """The views of a pruned subtree's splits that have branches joined, and of their children.
+
+        `origins` has each of its nodes' index in the whole tree. Those are the keys.
+        """
+        joins = ~pruned.is_leaf & (pruned.splits.n_branches < self.tree.splits.n_branches[origins])
         if not joins.any():
             return {}
-        cards = self._cards_of(top, other)
+        cards = self._cards_of(pruned, other)
         cards.shade_as(self._cards)
         describer, places = Describer(cards), {}
-        for node in np.flatnonzero(joins | np.append(False, joins[top.parent[1:]])).tolist():
+        has_other_rows = pruned.counts.rows.total != self.tree.counts.rows.total[origins]
+        for node in np.flatnonzero(joins | np.append(False, joins[pruned.parent[1:]])).tolist():
             places[node] = self._nodes[origins[node]].description
-            if (
-                top.is_leaf[node]
-                and top.counts.rows.total[node] != self.tree.counts.rows.total[origins[node]]
-            ):
+            if pruned.is_leaf[node] and has_other_rows[node]:
                 places[node] = len(self._descriptions)
                 self._descriptions.append(describer.description(node))
-        nodes = _nodes(cards, places, self._met)
+        nodes = _nodes(cards, places, self._seen)
         return {origins.item(node): each for node, each in nodes.items()}
 
     def view(self, sizes: list[SizeView]) -> TreeView:
@@ -82,7 +94,7 @@ class Viewer:
             target=words.name,
             outputs=outputs_of(cards),
             output_format=Format(*words.figure_style(tree.target.value_name)),
-            choice=choice_of(tree),
+            choice=_decision_view(tree),
             branch_headings=["rows", *words.branch_headings],
             impurity_name=as_weighted(tree, tree.method.impurity),
             shows_arithmetic=words.rows[0] <= TEXTBOOK_ROWS,
@@ -91,10 +103,11 @@ class Viewer:
         )
 
 
-def _nodes(cards: Cards, descriptions: dict[int, int], met: SeenInNewRows) -> dict[int, NodeView]:
-    """The nodes that are given the place of a description."""
+def _nodes(cards: Cards, descriptions: dict[int, int], seen: SeenInNewRows) -> dict[int, NodeView]:
+    """The view of each node that `descriptions` has, which gives the place of its description."""
     schema, tree = cards.schema, cards.tree
-    splits, shares, parents = SplitViewer(cards), tree.shares.tolist(), tree.parent.tolist()
+    splits = SplitViewer(schema, cards.words)
+    shares, parents = tree.shares.tolist(), tree.parent.tolist()
     columns, first_children = tree.splits.column.tolist(), tree.first_child.tolist()
     branches_of = cache(partial(node_conditions, schema, tree))
     nodes = {}
@@ -104,24 +117,25 @@ def _nodes(cards: Cards, descriptions: dict[int, int], met: SeenInNewRows) -> di
         split_view, parent = None, parents[node]
         if split := tree.splits[node]:
             rest = leftover_on(schema, split, path)
-            stop_term = _term(rest, met) if rest.possible else None
+            stop_term = _term(rest, seen) if rest.possible else None
             split_view = splits.split(node, branches_of(node), stop_term)
         edge = branches_of(parent)[node - first_children[parent]] if node else None
         nodes[node] = NodeView(
             description=descriptions[node],
             condition=in_full(edge) if edge else "",
             label=label_lines(edge) if edge else [],
-            term=_term(path[columns[parent]], met) if edge else None,
+            term=_term(path[columns[parent]], seen) if edge else None,
             share=shares[node],
             split=split_view,
         )
     return nodes
 
 
-def _term(condition: Condition, met: SeenInNewRows) -> Term | None:
+def _term(condition: Condition, seen: SeenInNewRows) -> Term | None:
+    """A condition as a part of a rule. None if every cell meets it."""
     if condition.any_value and condition.blank:
         return None
-    complete = condition.completed(met)
+    complete = condition.completed(seen)
     return Term(str(complete).removesuffix(complete.others), complete.others)
 
 
@@ -134,3 +148,19 @@ def _drawn_texts(nodes: list[NodeView], descriptions: list[Description]) -> Iter
         for card in filter(None, (each.answer.card, other, each.split, each.folded)):
             yield from card.title
             yield from (line.text for line in card.lines)
+
+
+def _decision_view(tree: Tree) -> DecisionView | None:
+    """How a class is chosen from the probabilities, if the tree has classes."""
+    if not tree.target.has_classes:
+        return None
+    decision, costs = tree.decision, tree.decision.costs
+    return DecisionView(
+        positive=decision.positive,
+        cutoff=decision.cutoff,
+        missing_costs=None if costs is None else list(costs.missing.items()),
+        pair_costs=[] if costs is None else [(*pair, cost) for pair, cost in costs.pairs.items()],
+        text=decision_text(tree),
+        cutoff_text=cutoff_opening(tree) if tree.has_cutoff else "",
+        weighted=tree.counts.has_row_weights,
+    )

@@ -1,23 +1,24 @@
 """The one class that words a tree, from the phrases of its kind of target."""
 
 import math
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.predict.scores import FIFTH, Scores
-from gaintree.render.wording.scores import IN_TARGET_UNITS
+from gaintree.render.wording.scores import IN_TARGET_UNITS, figure_format
 from gaintree.render.wording.sentences import as_weighted, is_plain
-from gaintree.render.wording.slots import Slots, UnknownSlot
 from gaintree.support.arrays import Floats
 from gaintree.tree.formatting import VALUES_KEPT, format_rows, format_share, format_value
-from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrase, Shorten
+from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrase, Phrases, Shorten
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 LISTED_CLASSES = 3  # a target with more has only a node's largest class listed
-TELLING_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of colours
+LARGE_SHARE = 0.01  # of the rows; a smaller node does not stretch the scale of colours
 NOT_KNOWN = "Not known"
 
 
@@ -40,6 +41,34 @@ class ClassPart(NamedTuple):
     share: float  # by weight
 
 
+class UnknownSlot(Exception):
+    """A template has a slot that is not known, so the next one is to be tried."""
+
+
+class Slots:
+    """The slots of one node's phrases. Users' text only ever fills a slot, and is no template."""
+
+    def __init__(self, phrases: Phrases, terms: Mapping[str, object], node: int) -> None:
+        """A term is a NodeTerm, text or a number. None and NaN are not known."""
+        self._phrases, self._terms, self._node = phrases, terms, node
+
+    def fill(self, phrase: Phrase) -> str:
+        """The first of a phrase's templates whose slots are all known, filled in."""
+        for template in (phrase,) if isinstance(phrase, str) else phrase:
+            with suppress(UnknownSlot):
+                return template.format_map(self)
+        raise UnknownSlot(phrase)
+
+    def __getitem__(self, name: str) -> object:
+        if name not in self._terms:
+            return self.fill(getattr(self._phrases, name))
+        term = self._terms[name]
+        value = term.values.item(self._node) if isinstance(term, NodeTerm) else term
+        if value is None or value != value:
+            raise UnknownSlot(name)
+        return term.write(value) if isinstance(term, NodeTerm) else term  # type: ignore[arg-type]
+
+
 class Wording:
     """The words for one tree. Nodes go by their indices."""
 
@@ -57,6 +86,7 @@ class Wording:
         return Slots(self.phrases, terms | slots if slots else terms, node).fill(phrase)
 
     def _terms_for(self, shorten: Shorten) -> dict[str, object]:
+        """The slots that every phrase has, and those of the kind of target."""
         tree = self.tree
         return {
             "name": self.name,
@@ -68,6 +98,7 @@ class Wording:
         }
 
     def _say_value(self, phrase: Phrase, value: float, shorten: Shorten = str) -> str:
+        """A phrase whose `value` slot holds this value, in place of a node's."""
         return self.say(phrase, 0, shorten, value=self._if_known(value))
 
     def _if_known(self, value: float) -> str | None:
@@ -87,7 +118,7 @@ class Wording:
 
     @property
     def aim(self) -> str:
-        """What follows `The tree will predict`."""
+        """The words that follow `The tree will predict`."""
         return f"the {self.figure_name}"
 
     @property
@@ -122,15 +153,13 @@ class Wording:
         return self.say(self.phrases.missing_value_note) if any_missing else ""
 
     def figure_style(self, name: str) -> tuple[NumberStyle, float]:
-        """How a page writes the figure of this name in a Segment, and the gap that it must show."""
-        if own := self.target.figure_formats.get(name):
+        """How a page writes the figure of this name in a Segment.
+
+        Returns:
+            Its style, and the gap that its digits must show.
+        """
+        if own := figure_format(self.target, name):
             return own.style, 0.0
-        if name.endswith("rows"):
-            return "count", 0.0
-        if name.endswith(("share", "capture")):
-            return "share", 0.0
-        if name == "lift":
-            return "ratio", 0.0
         return self.target.number_style, self.target.resolution(self.tree)
 
     @cached_property
@@ -140,15 +169,15 @@ class Wording:
         It is None if the nodes take the colours of their classes.
         """
         answers, rows = self.tree.answers, self.tree.counts.rows.total
-        telling = answers[rows >= TELLING_SHARE * rows[0]]
+        of_large_nodes = answers[rows >= LARGE_SHARE * rows[0]]
         low, high = float(answers.min()), float(answers.max())
         low_text, high_text = self.value(low), self.value(high)
-        reach = (telling.max() / 2 - telling.min() / 2) or math.inf
-        if low < telling.min() - reach:
-            low = float(telling.min())
+        reach = (of_large_nodes.max() / 2 - of_large_nodes.min() / 2) or math.inf
+        if low < of_large_nodes.min() - reach:
+            low = float(of_large_nodes.min())
             low_text = f"{self.value(low)} or less"
-        if high > telling.max() + reach:
-            high = float(telling.max())
+        if high > of_large_nodes.max() + reach:
+            high = float(of_large_nodes.max())
             high_text = f"{self.value(high)} or more"
         return ColourScale(answers, low, high, low_text, high_text, self.phrases.is_risk)
 
@@ -200,11 +229,12 @@ class Wording:
         return format_share(self.shares[node])
 
     def share_phrase(self, node: int) -> str:
+        """A node's size, as in `5% of rows`."""
         whole = "the weight" if self.tree.counts.has_row_weights else "rows"
         return f"{self.share(node)} of {whole}"
 
     def figures(self, node: int, brief: bool = False) -> str:
-        """`10.7% bad, 5% of rows`, as far as those are shown."""
+        """A node's figures, as far as it shows them: `10.7% bad, 5% of rows`."""
         parts = self._leading_figures(node, brief)
         if node and self.rows[node] and not is_plain(self.tree):
             parts.append(self.share_phrase(node))
@@ -215,14 +245,14 @@ class Wording:
         return [self.say(self.phrases.weighted_tag)] if is_weighted else []
 
     def counts(self, node: int) -> str:
-        """`no: 9, yes: 5`, or `14 rows, spread 2.5`."""
+        """What a node's rows hold: `no: 9, yes: 5`, or `14 rows, spread 2.5`."""
         return self._counts(node) if self.rows[node] else "no rows"
 
     def _counts(self, node: int) -> str:
         return f"{format_rows(self.rows[node])}, {self.say(self.phrases.details, node)}"
 
     def evidence(self, node: int, brief: bool = False) -> str:
-        """`10.7% bad, 5% of rows; good: 267, bad: 32`."""
+        """A node's figures and its counts: `10.7% bad, 5% of rows; good: 267, bad: 32`."""
         return "; ".join(filter(None, [self.figures(node, brief), self.counts(node)]))
 
     def split_summary(self, node: int) -> str:
@@ -379,7 +409,7 @@ class Wording:
             return ""
 
     def top_fifth(self, scores: Scores, table: str) -> tuple[str, str, str]:
-        """A heading, a figure and a sentence on the fifth of a table that is ranked highest."""
+        """A heading, a figure and a sentence on the fifth of a table's rows that ranks highest."""
         value, overall = scores.top_fifth, scores.overall
         capture = format_share(FIFTH * value / overall) if overall else None
         text = self.say(

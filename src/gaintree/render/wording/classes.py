@@ -8,8 +8,8 @@ import numpy as np
 
 from gaintree.predict.scores import FIFTH, Scores
 from gaintree.render.wording.base import (
+    LARGE_SHARE,
     LISTED_CLASSES,
-    TELLING_SHARE,
     ClassPart,
     ColourScale,
     Wording,
@@ -32,7 +32,10 @@ CLASSES_AS_COLUMNS = 3
 
 
 class ClassWording(Wording):
-    """A node shows the rate of the positive class, or else how many rows each class has."""
+    """The words for a tree of classes.
+
+    A node shows the rate of the positive class, or else how many rows each class has.
+    """
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(tree)
@@ -48,7 +51,7 @@ class ClassWording(Wording):
 
     @cached_property
     def outcome(self) -> str:
-        """`status = bad`."""
+        """The positive class with the target's name: `status = bad`."""
         assert self.positive is not None
         return f"{self.name} = {self.label(self.positive)}"
 
@@ -83,7 +86,7 @@ class ClassWording(Wording):
         if not self.tree.shows_rate:
             return None
         rows, rates = self.tree.counts.rows.total, np.nan_to_num(self.values)
-        highest = float(rates[rows >= TELLING_SHARE * rows[0]].max())
+        highest = float(rates[rows >= LARGE_SHARE * rows[0]].max())
         step = 10 if highest > 0.3 else 1
         high = max(math.ceil(highest * 100 / step - 1e-9), 1) * step / 100
         high_text = format_share(high) + (" or more" if rates.max() > high else "")
@@ -112,7 +115,7 @@ class ClassWording(Wording):
         return self._share_of(value, self.positive, shorten)
 
     def _share_of(self, share: float, code: int, shorten: Shorten = str) -> str:
-        """`10.7% bad`, or `10.7% with default = 1` where the label alone would read as a figure."""
+        """A share of a class: `10.7% bad`, or `10.7% with default = 1` for a numeric label."""
         label = shorten(self.label(code))
         if reads_as_figure(self.target.categories[code]):
             label = f"with {shorten(self.name)} = {label}"
@@ -131,7 +134,7 @@ class ClassWording(Wording):
         return [self._rate(node, brief), self.weighted_note(node, brief=True)]
 
     def _rate(self, node: int, brief: bool = False) -> str:
-        """Empty if the tree shows no rate, or the node has no rows."""
+        """A node's rate in words. Empty if the tree shows none, or the node has no rows."""
         if self.positive is None or not self.tree.shows_rate or not self.rows[node]:
             return ""
         if brief and reads_as_figure(self.target.categories[self.positive]):
@@ -139,23 +142,30 @@ class ClassWording(Wording):
         return self.value_phrase(self.values[node])
 
     def weighted_note(self, node: int, brief: bool = False) -> str:
-        """`weighted 68% bad`. If `brief`, it follows the rate, and does not name that class."""
+        """A node's share under class weights, if it reads otherwise: `weighted 68% bad`.
+
+        If `brief`, it follows the rate, and does not name that class again.
+        """
         tree = self.tree
         if not self._has_class_weights or not tree.counts.weighted.total[node]:
             return ""
         code = self._shown_class(node)
         share = _class_share(tree.counts.weighted, node, code)
         text = format_share(share)
-        if self.rows[node] and text == format_share(
-            _class_share(tree.counts.population, node, code)
-        ):
+        if self.rows[node] and text == self._shown_share(node):
             return ""
         return f"weighted {text if brief and tree.shows_rate else self._share_of(share, code)}"
 
     def _shown_class(self, node: int) -> int:
+        """The class whose share a node shows: the positive one, or else its answer."""
         if self.positive is not None and self.tree.shows_rate:
             return self.positive
         return int(self.tree.answers[node])
+
+    def _shown_share(self, node: int) -> str:
+        return format_share(
+            _class_share(self.tree.counts.population, node, self._shown_class(node))
+        )
 
     def _counts(self, node: int) -> str:
         codes, counts = (each.tolist() for each in self.tree.counts.rows.present(node))
@@ -209,7 +219,7 @@ class ClassWording(Wording):
     # A node as a card
 
     def mix(self, node: int) -> list[ClassPart]:
-        """Of many classes that have no order, the largest is first."""
+        """The classes that a node holds. Of many that have no order, the largest is first."""
         counts = self.tree.counts
         codes, rows = (each.tolist() for each in counts.rows.present(node))
         weights = counts.population[node][codes].tolist() if counts.has_row_weights else rows
@@ -221,13 +231,13 @@ class ClassWording(Wording):
         return mix
 
     def headline(self, node: int, shorten: Shorten = str) -> str:
-        """`10.7% bad`, or `10.7% default` where the class is only a 1 or a yes."""
+        """A card's rate: `10.7% bad`, or `10.7% default` if the class is only a 1 or a yes."""
         if not self.rows[node]:
             return "no rate"
         return self.highlight(node, self.values[node], shorten)
 
     def leaf_lines(self, node: int, answer: float, shorten: Shorten = str) -> tuple[str, str]:
-        """The rate is the title, since many leaves may have one answer."""
+        """A leaf's rate and its answer. The rate is the title, as many leaves have one answer."""
         return self.headline(node, shorten), f"predicts {shorten(self.answer_text(answer))}"
 
     def folded_lines(self, node: int, shorten: Shorten = str) -> tuple[str, str]:
@@ -251,8 +261,7 @@ class ClassWording(Wording):
         return f"{format_share(high)} against {format_share(low)}"
 
     def estimate_note(self, node: int) -> str:
-        code = self._shown_class(node)
-        share = format_share(_class_share(self.tree.counts.population, node, code))
+        code, share = self._shown_class(node), self._shown_share(node)
         chance = format_share(self._shown_chances[node])
         if share == chance:
             return ""
@@ -281,11 +290,7 @@ class ClassWording(Wording):
     def branch_cells(self, node: int) -> list[str]:
         if not self.tree.shows_rate and self.target.width <= CLASSES_AS_COLUMNS:
             return [format_weight(count) for count in self.tree.counts.rows[node].tolist()]
-        share = "–"
-        if self.rows[node]:
-            share = format_share(
-                _class_share(self.tree.counts.population, node, self._shown_class(node))
-            )
+        share = self._shown_share(node) if self.rows[node] else "–"
         return [share] if self.tree.shows_rate else [self.answer(node), share]
 
     # A node in the worksheet

@@ -1,4 +1,4 @@
-"""The names of the scores, how each is written, and the words for how they were measured."""
+"""The names of scores and figures, how each is written, and how the scores were measured."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,9 @@ from gaintree.tree.formatting import (
     format_rows,
     format_share,
     format_value,
+    format_weight,
 )
+from gaintree.tree.phrases import FigureFormat
 from gaintree.tree.target import Target
 
 Cells = list[list[str]]  # a table as text, with its headings in the first row
@@ -38,6 +40,17 @@ def score_text(target: Target, name: str, score: float | None) -> str:
     if name in IN_TARGET_UNITS:
         return target.figure_text(score)
     return WRITERS[name](score) if name in WRITERS else f"{score:z.3f}"
+
+
+def figure_format(target: Target, name: str) -> FigureFormat | None:
+    """How the figure of this name in a Segment is written. None if it is as a rate or mean is."""
+    if name in target.figure_formats:
+        return target.figure_formats[name]
+    if name.endswith("rows"):
+        return FigureFormat("count", format_weight)
+    if name.endswith(("share", "capture")):
+        return FigureFormat("share", format_share)
+    return FigureFormat("ratio", "{:.2f}".format) if name == "lift" else None
 
 
 def method_text(

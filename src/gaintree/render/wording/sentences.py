@@ -22,7 +22,7 @@ def is_plain(tree: Tree) -> bool:
     return tree.counts.rows.total.item(0) <= TEXTBOOK_ROWS and not tree.decision.explicit
 
 
-def like_nodes(tree: Tree) -> list[int]:
+def first_alike(tree: Tree) -> list[int]:
     """For each node, the first whose figures read the same. In a large tree most are alike."""
     parts: list[Iterable[object]] = [
         tree.answers.tolist(),
@@ -36,8 +36,13 @@ def like_nodes(tree: Tree) -> list[int]:
     return [first.setdefault(key, node) for node, key in enumerate(zip(*parts, strict=True))]
 
 
+def split_name(schema: Schema, tree: Tree, node: int) -> str:
+    """The name of the column that a node is split on, for people to read."""
+    return format_value(schema.columns[tree.splits.column[node]].name)
+
+
 def as_weighted(tree: Tree, figure: str) -> str:
-    """`weighted mean` for the `mean` of a tree that was learned with weights."""
+    """A figure's name, as in `weighted mean` if the tree was learned with weights."""
     return f"weighted {figure}" if tree.counts.is_weighted else figure
 
 
@@ -50,6 +55,7 @@ def class_text(schema: Schema, code: int) -> str:
 
 
 def reads_as_figure(label: Value) -> bool:
+    """Whether a label could be taken for a number that stands beside it."""
     return not isinstance(label, str) or label.lstrip("+-.")[:1].isdigit()
 
 
@@ -104,7 +110,7 @@ def sharing_text(tree: Tree) -> str:
 
 
 def certificate_text(tree: Tree, certificate: Certificate) -> str:
-    """The search counts errors before costs or a cut-off choose the answers."""
+    """What the search proved, with a warning if costs or a cut-off now choose the answers."""
     if tree.decision.likeliest:
         return str(certificate)
     return f"{certificate} These errors are with each leaf answering its likeliest class."

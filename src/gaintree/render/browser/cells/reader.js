@@ -1,4 +1,4 @@
-// Reads typed text as `predict` reads a cell of text. `view/cell_rules.py` gives the rules.
+// Reads typed text as `predict` reads a cell of text. `view/fields.py` gives the rules.
 
 /** @import { CategoryRules, Grammar, OrderedRules } from "../view.js" */
 import { numberOf, numeralReader } from "./numbers.js";

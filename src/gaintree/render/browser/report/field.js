@@ -1,6 +1,6 @@
 // A field of the form, for one column.
 
-/** @import { Field, Grammar } from "../view.js" */
+/** @import { FieldView, Grammar } from "../view.js" */
 import { cellReader, UNSEEN } from "../cells/reader.js";
 import { button, html, refill } from "../common/elements.js";
 
@@ -16,7 +16,7 @@ const HINTS = {
 export class FormField {
   /**
    * @param {string} id
-   * @param {Field} column
+   * @param {FieldView} column
    * @param {Grammar} grammar
    */
   constructor(id, column, grammar) {

@@ -1,7 +1,7 @@
 // Works out a derived column from the typed cells, as `cells/derived.py` does.
 
 /** @import { Cell } from "../cells/reader.js" */
-/** @import { DerivationView, Field } from "../view.js" */
+/** @import { DerivationView, FieldView } from "../view.js" */
 import { BLANK, UNSEEN } from "../cells/reader.js";
 import { formatDuration } from "../common/formats.js";
 
@@ -46,7 +46,7 @@ export function workedOut({ steps }, inputs) {
 
 /**
  * The cell of a derived column whose formula has this value.
- * @param {Field} column
+ * @param {FieldView} column
  * @param {number} value
  * @returns {Cell}
  */
@@ -57,7 +57,7 @@ export function derivedCell({ kind, derivation }, value) {
 
 /**
  * That value, for people to read.
- * @param {Field} column
+ * @param {FieldView} column
  * @param {number} value
  */
 export function derivedText(column, value) {

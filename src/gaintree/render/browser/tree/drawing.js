@@ -2,7 +2,7 @@
 
 /** @import { Point } from "../common/arithmetic.js" */
 /** @import { Attributes } from "../common/elements.js" */
-/** @import { Output } from "../view.js" */
+/** @import { OutputView } from "../view.js" */
 /** @import { Figure } from "./figures.js" */
 /** @import { Box } from "./folding.js" */
 /** @import { Layout, Place } from "./layout.js" */
@@ -134,7 +134,7 @@ export function drawOverview(scene, layout, isLit) {
   ];
 }
 
-/** @param {Output} output */
+/** @param {OutputView} output */
 export const drawOutput = ({ name, colour }) => [swatch(colour), name];
 
 /** @param {Scene} scene */

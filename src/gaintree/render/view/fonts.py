@@ -50,7 +50,7 @@ class Font:
         return self.size + 3
 
     def width(self, text: str) -> float:
-        """Exact for ASCII, close for other `measured` text, and otherwise generous."""
+        """A text's width: exact for ASCII, close for other `measured` text, and else generous."""
         return self.size * _ems(text, self.bold)
 
     def shortened(self, text: str, room: float) -> str:
@@ -78,8 +78,11 @@ class Font:
         return len(text)
 
 
+TITLE, STRONG, LABEL = Font(14, bold=True), Font(12, bold=True), Font(12)
+
+
 def measured(text: str) -> bool:
-    """Whether its width is known so well that it may be stretched or squeezed to match."""
+    """Whether a text's width is known so well that it may be stretched or squeezed to match."""
     return all(character <= _LAST_CYRILLIC or character in _EMS[False] for character in text)
 
 
@@ -93,7 +96,7 @@ def printable(text: str) -> str:
 
 
 def _line_end(text: str, fitting: int) -> int:
-    """After an item of a list if possible, or else at a joint, or else within a word."""
+    """Where to break a line: after an item of a list, or else at a joint, or within a word."""
     if (comma := text.rfind(", ", 0, fitting + 1)) > 0:
         return comma + 1
     joints = [joint.start() for joint in _BREAK.finditer(text, 1, fitting + 2)]
@@ -108,6 +111,7 @@ def _ems(text: str, bold: bool) -> float:
 
 
 def _estimate(character: str, known: dict[str, float]) -> float:
+    """The width in ems of a character that the tables lack."""
     base = unicodedata.normalize("NFD", character)[0]
     if base in known:
         return max(known[base], known["f"])
