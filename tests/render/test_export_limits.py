@@ -15,7 +15,7 @@ from random_trees import STYLES, random_model, random_rows
 
 from gaintree.errors import GaintreeError
 from gaintree.render.exports import pmml
-from gaintree.render.exports.sql import DIALECTS
+from gaintree.render.exports.sql_dialects import DIALECTS
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.split import BLEND, Split
 

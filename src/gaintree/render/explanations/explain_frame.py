@@ -29,13 +29,17 @@ from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.support.workers import Workers
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import GROUPED_FROM
+from gaintree.tree.tree import Tree
 
 ROWS_AT_ONCE = 2**12
 LEAST_PLAIN = 1e-4  # a smaller number is written with an exponent
 
 
 class ExplanationParts(NamedTuple):
-    """Row `i`'s line is the texts of `codes[starts[i] : starts[i + 1]]`, end to end."""
+    """The explanations of many rows, in phrases that they share.
+
+    Row `i`'s line is the texts of `codes[starts[i] : starts[i + 1]]`, end to end.
+    """
 
     starts: Ints  # int64
     codes: Ints  # int32
@@ -57,7 +61,7 @@ class RoutedFrame:
         self.ends, self.blended = first_shared(ends), ends < 0
 
     def parts(self, rows: Ints) -> dict[int, list[tuple[int, float]]]:
-        """For those of these rows that are blended."""
+        """The nodes and shares in which each blended row among these ends, by row."""
         rows = rows[self.blended[rows]]
         found: dict[int, list[tuple[int, float]]] = {row: [] for row in rows.tolist()}
         for parts in self.router.parts(self.rows, rows, self.ends[rows]):
@@ -66,7 +70,11 @@ class RoutedFrame:
         return found
 
     def openings(self, index: int, rows: Ints) -> tuple[Ints, list[str], Ints]:
-        """Each row's place among a column's distinct cells, and their fields as `ShownCell`s."""
+        """The distinct cells that these rows have in a column.
+
+        Returns:
+            Each row's place among those cells, and each cell's `opening` and `code`, as in ShownCell.
+        """
         if index not in self.derived:
             return _openings(self.columns[index], self.matched[index], rows)
         return _derived_openings(self.derived[index], self.frame, rows)
@@ -74,7 +82,7 @@ class RoutedFrame:
     def each(
         self, rows: Ints
     ) -> Iterator[tuple[int, dict[int, ShownCell], list[tuple[int, float]]]]:
-        """Each of these rows' end, cells and parts."""
+        """For each row: the node where it ends, its cells by column, and any parts."""
         for start in range(0, len(rows), ROWS_AT_ONCE):
             some = rows[start : start + ROWS_AT_ONCE]
             parts, cells = self.parts(some), []
@@ -95,7 +103,7 @@ def explain_frame(narrator: Narrator, predictor: Predictor, frame: Frame) -> Ite
 def explanation_pieces(
     narrator: Narrator, predictor: Predictor, frame: Frame, threads: int | None
 ) -> ExplanationParts:
-    """Each row's `Explanation.line`: a cell and a clause for each test, and then the verdict."""
+    """Each row's `Explanation.line`: a cell and a clause for each test, and then the conclusion."""
     if not frame.n_rows:
         return ExplanationParts(np.zeros(1, np.int64), np.zeros(0, np.int32), [])
     tree, routed = narrator.tree, RoutedFrame(predictor, frame, threads)
@@ -104,42 +112,68 @@ def explanation_pieces(
     starts = offsets(2 * n_tests[end_of_row] + 1)
     codes, texts = np.empty(starts[-1], np.int32), list[str]()
 
-    # The tests on the way to each end, and then those of all the rows that have that end.
-    owners, places, nodes, reached = _tests(narrator, ends, n_tests)
+    # Rows with one end have the same tests, so those are listed once, and the rows sorted by end.
+    owners, nodes, reached = _tests(tree, ends, n_tests)
     by_end = np.argsort(end_of_row.astype(np.min_scalar_type(len(ends))), kind="stable")
     sizes = np.bincount(end_of_row)
     firsts = offsets(sizes)
     for index in routed.matched:
+        # An entry for each time that a row meets a test of this column.
         tests = np.flatnonzero(tree.splits.column[nodes] == index)
         counts = sizes[owners[tests]]
         rows = by_end[spans(firsts[owners[tests]], counts)]
-        slots = starts[rows] + np.repeat(2 * places[tests], counts)
-        tested, row_of_test = _distinct(rows, frame.n_rows)  # a path may test a column again
-        cell_of_row, openings, cell_codes = routed.openings(index, tested)
-        cell_of_test = cell_of_row[row_of_test]
-        codes[slots] = cell_of_test + len(texts)
+        slots = starts[rows] + np.repeat(2 * tree.depths[nodes[tests]], counts)
+
+        distinct_rows, row_of_entry = _distinct(rows, frame.n_rows)
+        cell_of_row, openings, cell_codes = routed.openings(index, distinct_rows)
+        cell_of_entry = cell_of_row[row_of_entry]
+        codes[slots] = cell_of_entry + len(texts)
         texts += openings
-        width = int(cell_codes.max(initial=0)) - UNSEEN + 1
-        pairs = np.repeat(np.arange(len(tests)) * width - UNSEEN, counts) + cell_codes[cell_of_test]
-        keys, clause_of_test = _distinct(pairs, len(tests) * width)
-        codes[slots + 1] = clause_of_test + len(texts)
-        worded = (nodes[tests[keys // width]], reached[tests[keys // width]], keys % width + UNSEEN)
-        texts += [f"{clause} " for clause in map(narrator.clause, *(a.tolist() for a in worded))]
+
+        clause_of_entry, clauses = _clauses(
+            narrator, nodes[tests], reached[tests], counts, cell_codes[cell_of_entry]
+        )
+        codes[slots + 1] = clause_of_entry + len(texts)
+        texts += clauses
 
     last = starts[1:] - 1
     codes[last] = end_of_row + len(texts)
-    texts += [narrator.verdict(end).conclusion for end in ends.tolist()]
+    texts += [narrator.conclusion(end).text for end in ends.tolist()]
     blended = np.flatnonzero(routed.blended)
     codes[last[blended]] = np.arange(len(blended)) + len(texts)
     for end, cells, parts in routed.each(blended):
-        verdict = narrator.blended(end, parts, cells)
-        texts.append(" ".join((*verdict.steps, verdict.conclusion)))
+        conclusion = narrator.blended(end, parts, cells)
+        texts.append(" ".join((*conclusion.steps, conclusion.text)))
     return ExplanationParts(starts, codes, texts)
 
 
-def _tests(narrator: Narrator, ends: Ints, n_tests: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """For each test on each end's path: the end's place, its own, its node and the one reached."""
-    tree, last = narrator.tree, offsets(n_tests)[1:] - 1
+def _clauses(
+    narrator: Narrator, nodes: Ints, reached: Ints, counts: Ints, cell_codes: Ints
+) -> tuple[Ints, list[str]]:
+    """Words the clause of each distinct pair of a test and a cell's code.
+
+    Args:
+        nodes, reached, counts: Each test's node, the node that it leads to, and its number of rows.
+        cell_codes: The code of each of those rows' cells, a test after another.
+
+    Returns:
+        The place of each cell's clause among the clauses, and the clauses.
+    """
+    width = int(cell_codes.max(initial=0)) - UNSEEN + 1  # UNSEEN is the lowest code
+    pairs = np.repeat(np.arange(len(nodes)) * width - UNSEEN, counts) + cell_codes
+    distinct, places = _distinct(pairs, len(nodes) * width)
+    tests, codes = distinct // width, distinct % width + UNSEEN
+    clauses = map(narrator.clause, nodes[tests].tolist(), reached[tests].tolist(), codes.tolist())
+    return places, [f"{clause} " for clause in clauses]
+
+
+def _tests(tree: Tree, ends: Ints, n_tests: Ints) -> tuple[Ints, Ints, Ints]:
+    """Lists the tests on the path to each end, from the root down.
+
+    Returns:
+        For each test: the place of its end in `ends`, its node, and the node that it leads to.
+    """
+    last = offsets(n_tests)[1:] - 1
     nodes, reached = np.empty((2, n_tests.sum()), np.int64)
     going = np.flatnonzero(n_tests)
     slots, child = last[going], ends[going]
@@ -148,11 +182,11 @@ def _tests(narrator: Narrator, ends: Ints, n_tests: Ints) -> tuple[Ints, Ints, I
         nodes[slots], reached[slots] = node, child
         slots, child = slots[node > 0] - 1, node[node > 0]
         node = tree.parent[child]
-    return np.repeat(np.arange(len(ends)), n_tests), tree.depths[nodes], nodes, reached
+    return np.repeat(np.arange(len(ends)), n_tests), nodes, reached
 
 
 def _distinct(keys: Array, size: int) -> tuple[Ints, Ints]:
-    """As `np.unique` with its inverse, for keys below `size`. If that is small, with no sort."""
+    """The distinct keys and each key's place among them. A small range, `size`, needs no sort."""
     if size > 4 * len(keys) + 1024:
         return np.unique(keys, return_inverse=True)
     present = np.zeros(size, bool)
@@ -161,6 +195,7 @@ def _distinct(keys: Array, size: int) -> tuple[Ints, Ints]:
 
 
 def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[str], Ints]:
+    """`RoutedFrame.openings` for a column that is read from the frame."""
     if matched.schema_codes is not None:
         own, places = _distinct(matched.values[rows].astype(np.intp) + 1, len(matched.schema_codes))
         codes = matched.schema_codes[own]
@@ -180,6 +215,7 @@ def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[
 def _derived_openings(
     words: DerivedCells, frame: Frame, rows: Ints
 ) -> tuple[Ints, list[str], Ints]:
+    """`RoutedFrame.openings` for a column that a formula works out."""
     inputs = (take(frame.read_as(name, each), rows) for name, each in words.inputs.items())
     distinct: dict[tuple[float, ...], int] = {}
     by_row = zip(*(as_floats(cells).tolist() for cells in inputs), strict=True)
@@ -189,7 +225,7 @@ def _derived_openings(
 
 
 def _plain_openings(start: str, numbers: Floats) -> list[str]:
-    """JSON has the same shortest digits as `repr`, and msgspec writes them ten times as fast."""
+    """Each number after `start`. JSON has the digits of `repr`, and is ten times as fast."""
     listed = msgspec.json.encode(numbers.tolist()).decode()[1:-1] + ","
     text = start + listed.replace(".0,", ",").replace(",", f"\n{start}")
     return text.split("\n")[: len(numbers)]

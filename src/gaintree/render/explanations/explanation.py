@@ -17,7 +17,7 @@ class Explanation:
     steps: tuple[str, ...]  # a sentence for each test on the way
     conclusion: str  # the answer, with the training rows behind it
     node: int  # the number of the node at which the row ends, or is first shared
-    nodes: tuple[int, ...]  # those of every node that the row, or a part of it, visits
+    nodes: tuple[int, ...]  # the number of every node that the row, or a part of it, visits
     indices: tuple[int, ...] = field(repr=False)  # the same nodes, as the Tree has them
 
     def __str__(self) -> str:
@@ -50,16 +50,15 @@ def explain_row(narrator: Narrator, router: RowPredictor, row: Any) -> Explanati
 def explained(
     narrator: Narrator, cells: Mapping[int, ShownCell], end: int, parts: Sequence[tuple[int, float]]
 ) -> Explanation:
-    """Of a row that ends at a node, or is shared out from there if it has `parts`."""
+    """The explanation of a row that ends at a node, or is shared out from there in `parts`."""
     tree, path = narrator.tree, narrator.path(end)
     hops = pairwise(path if tree.is_leaf[end] else (*path, end))
     steps = [narrator.sentence(node, reached, cells) for node, reached in hops]
     if parts:
-        verdict = narrator.blended(end, parts, cells)
+        conclusion = narrator.blended(end, parts, cells)
         path = (*path[:-1], *narrator.visited(end, [node for node, _ in parts]))
     else:
-        verdict = narrator.verdict(end)
+        conclusion = narrator.conclusion(end)
     numbers = tuple(map(tree.numbers.item, path))
-    told = (*steps, *verdict.steps)
-    number = tree.numbers.item(end)
-    return Explanation(verdict.prediction, told, verdict.conclusion, number, numbers, path)
+    all_steps, number = (*steps, *conclusion.steps), tree.numbers.item(end)
+    return Explanation(conclusion.prediction, all_steps, conclusion.text, number, numbers, path)

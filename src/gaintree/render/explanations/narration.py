@@ -23,7 +23,7 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
-PARTS_TOLD = 5  # of a blended row; the smaller parts are summed up
+PARTS_LISTED = 5  # of a blended row; the smaller parts are summed up
 PATHS_KEPT = 1024
 NEVER = "which was never seen here in training"
 
@@ -31,11 +31,11 @@ NEVER = "which was never seen here in training"
 class Conclusion(NamedTuple):
     prediction: Value
     steps: tuple[str, ...]  # how a blended row was shared out
-    conclusion: str
+    text: str
 
 
 class Narrator:
-    """The wording of each node is worked out once, when a row first gets there."""
+    """Words rows' ways through one tree. Each node is worded once, when a row first gets there."""
 
     def __init__(self, schema: Schema, tree: Tree) -> None:
         self.schema, self.tree = schema, tree
@@ -45,12 +45,12 @@ class Narrator:
         self.derived = derived_cells(schema.columns, tree)
         self.path = lru_cache(PATHS_KEPT)(self._path)
         self.clause = cache(self._clause)
-        self.verdict = cache(self._verdict)
+        self.conclusion = cache(self._conclusion)
         self._conditions = cache(lambda node: node_conditions(schema, tree, node))
         # A branch may have thousands of categories, and each has a clause.
         self._codes = cache(lambda node, branch: frozenset(self._conditions(node)[branch].codes))
         self._why = cache(lambda node, branch: _membership(self._conditions(node)[branch]))
-        self._shared_out = lru_cache(PATHS_KEPT)(self._parts_told)
+        self._shared_out = lru_cache(PATHS_KEPT)(self._blend_conclusion)
         self._blending = set(np.flatnonzero(tree.splits.blank == BLEND).tolist())
         self._place = cache(self._place_below)
 
@@ -66,7 +66,7 @@ class Narrator:
         return cell.opening + self.clause(node, reached, cell.code)
 
     def _clause(self, node: int, reached: int, code: int) -> str:
-        """What follows the cell. `reached` is a child, or the node if the row took no branch."""
+        """The words after a cell. `reached` is a child, or the node if the row took no branch."""
         branch = STOP if reached == node else reached - int(self.tree.first_child[node])
         if code == BLANK:
             return f"{self._blank_clause(node, branch)}."
@@ -102,34 +102,40 @@ class Narrator:
         return f"the row takes the {size}branch: {self._conditions(node)[branch]}"
 
     def blended(
-        self, top: int, parts: Sequence[tuple[int, float]], cells: Mapping[int, ShownCell]
+        self, start: int, parts: Sequence[tuple[int, float]], cells: Mapping[int, ShownCell]
     ) -> Conclusion:
-        """For a row that `top` shares out: its `parts` are each a node and a share."""
+        """The conclusion for a row that `start` shares out. A part is a node and a share."""
         tree = self.tree
         blanks = {
             self.columns[node]: None
-            for node in self.visited(top, [end for end, _ in parts])
+            for node in self.visited(start, [end for end, _ in parts])
             if node in self._blending and cells[self.columns[node]].code == BLANK
         }
         stops = [(end, self.sentence(end, end, cells)) for end, _ in parts if not tree.is_leaf[end]]
-        return self._shared_out(top, tuple(parts), tuple(blanks), tuple(stops))
+        return self._shared_out(start, tuple(parts), tuple(blanks), tuple(stops))
 
-    def _parts_told(
+    def _blend_conclusion(
         self,
-        top: int,
+        start: int,
         parts: Sequence[tuple[int, float]],
         blanks: Sequence[int],
         stops: Sequence[tuple[int, str]],
     ) -> Conclusion:
+        """The sentences on where the parts of a row end, and on the answer that they blend to.
+
+        Args:
+            blanks: The columns whose blanks shared the row out, from the first.
+            stops: Each split at which a part stops, with the sentence on why.
+        """
         schema, tree = self.schema, self.tree
         steps = []
         if further := [format_value(schema.columns[at].name) for at in blanks[1:]]:
             steps.append(f"Further down, the blank in {format_list(further)} is shared out too.")
         ranked = sorted(parts, key=lambda part: (-round(part[1], 12), tree.numbers[part[0]]))
-        for end, share in ranked[:PARTS_TOLD]:
+        for end, share in ranked[:PARTS_LISTED]:
             stop = "" if tree.is_leaf[end] else f" There, {dict(stops)[end]}"
-            steps.append(f"{format_share(share)} of it ends {self._place(top, end)}.{stop}")
-        if rest := ranked[PARTS_TOLD:]:
+            steps.append(f"{format_share(share)} of it ends {self._place(start, end)}.{stop}")
+        if rest := ranked[PARTS_LISTED:]:
             places = format_count(len(rest), "other place")
             remainder = format_share(sum(share for _, share in rest))
             steps.append(f"The other {remainder} ends in {places}.")
@@ -143,19 +149,20 @@ class Narrator:
         )
         return Conclusion(schema.classes[code], tuple(steps), conclusion.rstrip())
 
-    def visited(self, top: int, ends: Sequence[int]) -> list[int]:
-        """The nodes from `top` down to each of the ends, in the order in which they print."""
-        found = {top}
+    def visited(self, start: int, ends: Sequence[int]) -> list[int]:
+        """The nodes from `start` down to each of the ends, in the order in which they print."""
+        found = {start}
         for node in ends:
             while node not in found:
                 found.add(node)
                 node = self.parents[node]
         return sorted(found, key=self.tree.numbers.item)
 
-    def _place_below(self, top: int, end: int) -> str:
+    def _place_below(self, start: int, end: int) -> str:
+        """Where a part of a row ends, by the conditions below the node that shared it out."""
         tree, nodes = self.tree, self.path(end)
         merged: dict[int, Condition] = {}
-        for child in nodes[nodes.index(top) + 1 :]:
+        for child in nodes[nodes.index(start) + 1 :]:
             parent = self.parents[child]
             column = self.columns[parent]
             condition = self._conditions(parent)[child - tree.first_child[parent]]
@@ -164,9 +171,9 @@ class Narrator:
         evidence = self.words.evidence(end)
         return f"{at}where {joined(merged.values())} ({evidence})"
 
-    def _verdict(self, node: int) -> Conclusion:
+    def _conclusion(self, node: int) -> Conclusion:
         """The answer at a node, and a sentence that gives it with the rows behind it."""
-        schema, tree = self.schema, self.tree
+        tree = self.tree
         source = int(tree.answering_node[node])
         if not is_plain(tree):
             place = f"at node {tree.numbers[source]}"
@@ -176,11 +183,8 @@ class Narrator:
             place = "here"
         else:
             place = "one step up" if source == self.parents[node] else "further up"
-        total = float(tree.counts.rows.total[source])
-        rows = format_count(total, "training row")
-        target = schema.target
-        conclusion = self.words.conclusion(node, f"{rows} {place}")
-        return Conclusion(target.labels(tree.answers[[node]])[0], (), conclusion)
+        rows = format_count(float(tree.counts.rows.total[source]), "training row")
+        return Conclusion(tree.label(node), (), self.words.conclusion(node, f"{rows} {place}"))
 
 
 def _membership(condition: Condition) -> str:

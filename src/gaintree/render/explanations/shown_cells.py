@@ -24,6 +24,7 @@ class ShownCell(NamedTuple):
 
 
 def lead(column: Column) -> str:
+    """The words before a cell's value: `age is `."""
     return f"{format_value(column.name)} is "
 
 
@@ -32,7 +33,7 @@ def is_binary(column: Column) -> bool:
 
 
 def cell_of(column: Column, encoded: float, given: Any) -> ShownCell:
-    """`encoded` is a number, or a category's code. An unseen value is shown as `given`."""
+    """A cell as it is shown, from its number or category code. An unseen value is as `given`."""
     is_blank = math.isnan(encoded) if column.numeric else encoded == BLANK
     if is_blank:
         return ShownCell(f"{lead(column)}blank", BLANK)
@@ -66,7 +67,7 @@ class DerivedCells:
             names = part_names(self.formula)
             given = names[int(value) - 1] if names else value
             cell = cell_of(self.column, self.codes.get(value, UNSEEN), given)
-        return ShownCell(f"{cell.opening} ({self._working(row)})", cell.code)
+        return ShownCell(f"{cell.opening} ({self._formula_with_values(row)})", cell.code)
 
     def _rounded(self, value: float) -> float:
         """A number to a few digits, or to as many as keep it on its side of every cut."""
@@ -78,7 +79,7 @@ class DerivedCells:
                 return short
         return value
 
-    def _working(self, row: Mapping[str, float]) -> str:
+    def _formula_with_values(self, row: Mapping[str, float]) -> str:
         numbers = (row[name] for name, each in self.inputs.items() if each.kind is Kind.NUMBER)
         grouped = any(abs(number) >= GROUPED_FROM for number in numbers)  # all of them, or none
 
@@ -94,6 +95,6 @@ class DerivedCells:
 
 
 def derived_cells(columns: tuple[Column, ...], tree: Tree) -> dict[int, DerivedCells]:
-    """For each derived column that a tree uses, by its index."""
+    """The `DerivedCells` of each derived column that a tree uses, by the column's index."""
     used = (at for at in tree.used_columns if columns[at].derivation)
     return {at: DerivedCells(columns[at], tree, at) for at in used}

@@ -1,7 +1,7 @@
 """The class of a row that blanks share out among several leaves, in a form that any engine has.
 
-Each class has a score that adds up over the parts of the row, and the first to come within `slack`
-of the largest is the answer. That is `Decision.choose`, for costs and a cut-off too.
+Each class has a score that adds up over the parts of the row, and the first that ties with the
+largest is the answer. That is `Decision.choose`, for costs and a cut-off too.
 """
 
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def class_scores(tree: Tree) -> Iterator[ClassScore]:
             zero_wanted &= bool(saved.any())
 
 
-def slack(tree: Tree) -> float:
+def tie_tolerance(tree: Tree) -> float:
     """How far below the largest score another may be, and still tie with it."""
     if tree.decision.costs is None:
         return TIE

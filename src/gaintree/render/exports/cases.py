@@ -1,7 +1,7 @@
 """The tree as blocks of cases, of which the first that holds is taken: the shape of any program.
 
-Languages limit how deeply blocks nest. So in a deep tree the most tangled branch of a node comes
-last, and its cases join the same block:
+Languages limit how deeply blocks nest. So in a deep tree the branch of a node that needs the most
+nesting comes last, and its cases join the same block:
 
     if a:                       if not a: 3
         if b: 1          =>     if b: 1
@@ -69,17 +69,17 @@ def node_cases(schema: Schema, tree: Tree, node: int) -> list[Case]:
 
 def lines(schema: Schema, tree: Tree, levels_kept: int) -> Iterator[Line]:
     """A tree's cases in reading order. A subtree keeps its shape if it fits in `levels_kept`."""
-    heights, tangles = _heights_and_tangles(tree)
+    heights, least_nesting = _nesting(tree)
 
     def block(node: int, level: int) -> list[Line]:
         cases = node_cases(schema, tree, node)
         found: list[Case] = []
         while level + heights[node] > max(levels_kept, level + 1):
             asking = (i for i, case in enumerate(cases) if case.then is Then.ASK)
-            worst = max(asking, key=lambda i: tangles[cases[i].node], default=None)
-            if worst is None:
+            deepest = max(asking, key=lambda i: least_nesting[cases[i].node], default=None)
+            if deepest is None:
                 break
-            node = cases.pop(worst).node
+            node = cases.pop(deepest).node
             found += cases
             cases = node_cases(schema, tree, node)
         found += cases
@@ -103,18 +103,22 @@ def comparisons(condition: Condition) -> list[tuple[str, float]]:
 
 
 def needs_comment(condition: Condition) -> bool:
-    """Whether a program's test of it, by a formula, in seconds or by levels, is hard to read."""
+    """Whether a condition's test is hard to read, being by a formula, seconds or levels."""
     if condition.column.derivation:
         return True
     return condition.column.kind is not Kind.NUMBER and any(condition.bounds)
 
 
-def _heights_and_tangles(tree: Tree) -> tuple[list[int], list[int]]:
-    """The levels that each subtree takes in its own shape, and the fewest that it can take."""
-    heights, tangles = [0] * len(tree), [0] * len(tree)
+def _nesting(tree: Tree) -> tuple[list[int], list[int]]:
+    """How deeply each node's subtree nests.
+
+    Returns:
+        Its height, which it needs in its own shape; and its Strahler number, the least it can need.
+    """
+    heights, least_nesting = [0] * len(tree), [0] * len(tree)
     for node in (~tree.is_leaf).nonzero()[0][::-1].tolist():
         children = tree.children(node)
         heights[node] = 1 + max(heights[child] for child in children)
-        *_, second, first = sorted([0, *(tangles[child] for child in children)])
-        tangles[node] = max(first, second + 1)
-    return heights, tangles
+        *_, second, first = sorted([0, *(least_nesting[child] for child in children)])
+        least_nesting[node] = max(first, second + 1)
+    return heights, least_nesting

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.render.exports.cases import Then, lines, needs_comment
 from gaintree.render.exports.pmml_blend import BlendFields
-from gaintree.render.exports.pmml_fields import DeclaredField, Field, operators
+from gaintree.render.exports.pmml_fields import DeclaredField, PmmlField, operators
 from gaintree.render.exports.pmml_formulas import FormulaField
 from gaintree.render.exports.pmml_xml import (
     element,
@@ -38,15 +38,11 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
     prefix = unused_name("the", taken)
     inputs = {name: DeclaredField(each, prefix) for name, each in inputs_of(columns).items()}
     derived = {each.name: FormulaField(each, prefix) for each in columns if each.derivation}
-    fields: dict[str, Field] = {**inputs, **derived}
-    blend = (
-        BlendFields(schema, tree, fields, unused_name("blend", taken))
-        if tree.shares_blanks
-        else None
-    )
+    fields: dict[str, PmmlField] = {**inputs, **derived}
     steps = [step for field in fields.values() for step in field.steps()]
-    root = _nodes(schema, tree, fields)
-    if blend:
+    root, blend = _nodes(schema, tree, fields), None
+    if tree.shares_blanks:
+        blend = BlendFields(schema, tree, fields, unused_name("blend", taken))
         steps += blend.elements
         root.insert(len(root) - len(root.findall("Node")), _blended_node(schema, tree, blend))
     model = element(
@@ -78,6 +74,7 @@ def to_pmml(schema: Schema, tree: Tree) -> str:
 
 
 def _visible(found: re.Match[str]) -> str:
+    """A character as it is if it is printable, and otherwise as a character reference."""
     return found[0] if found[0].isprintable() else f"&#{ord(found[0])};"
 
 
@@ -102,11 +99,13 @@ def _target_field(schema: Schema, inputs: Sequence[str]) -> Element:
     if not schema.target.has_classes:
         return element("DataField", name=name, optype="continuous", dataType="double")
     labels = (element("Value", value=written(label)) for label in schema.classes)
-    return element("DataField", *labels, name=name, optype="categorical", dataType=_type(schema))
+    return element(
+        "DataField", *labels, name=name, optype="categorical", dataType=_label_type(schema)
+    )
 
 
-def _type(schema: Schema) -> str:
-    """Of the labels."""
+def _label_type(schema: Schema) -> str:
+    """The PMML data type that holds all the classes' labels."""
     types = set(map(type, schema.classes))
     if types in ({str}, {bool}):
         return "string" if str in types else "boolean"
@@ -140,13 +139,13 @@ def _outputs(
         yield output("node", "entityId", "integer")
 
 
-def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, Field]) -> Element:
-    """A scorer takes the first child whose predicate holds."""
+def _nodes(schema: Schema, tree: Tree, fields: Mapping[str, PmmlField]) -> Element:
+    """The root Node, with all the others in it. A scorer takes the first child that matches."""
     labels = list(map(written, schema.classes))
     distributions = _distributions(tree) if schema.target.has_classes else [()] * len(tree)
 
     def made(node: int, predicate: Element, is_end: bool) -> Element:
-        """No two Nodes may share an id, so a split's number is kept for rows that stop there."""
+        """One Node. Ids must differ, so a split's bare number is kept for rows that stop there."""
         shares = (
             element("ScoreDistribution", value=labels[code], recordCount=rows, probability=chance)
             for code, rows, chance in distributions[node]
@@ -196,6 +195,7 @@ def _distributions(tree: Tree) -> Sequence[Sequence[tuple[int, str, str]]]:
 
 
 def _blended_node(schema: Schema, tree: Tree, blend: BlendFields) -> Element:
+    """The Node that takes every blended row, with a child for each class that it may get."""
     labels = list(map(written, schema.classes))
     classes = (
         element("Node", _simple(name, "lessOrEqual", "0"), id=f"class {code}", score=labels[code])
@@ -205,7 +205,7 @@ def _blended_node(schema: Schema, tree: Tree, blend: BlendFields) -> Element:
     return element("Node", shared, *classes, id="shared")
 
 
-def _predicate(field: Field, condition: Condition) -> Element:
+def _predicate(field: PmmlField, condition: Condition) -> Element:
     name = field.tested
     if condition.any_value:
         tests = [_simple(name, "isNotMissing")]
@@ -219,7 +219,7 @@ def _predicate(field: Field, condition: Condition) -> Element:
     return _joined("or", [_simple(name, "isMissing"), *tests] if condition.blank else tests)
 
 
-def _among(field: Field, codes: Sequence[int], negated: bool = False) -> Element:
+def _among(field: PmmlField, codes: Sequence[int], negated: bool = False) -> Element:
     values = field.values(codes)
     # Scorers read quotes, escapes and white space in an Array in different ways.
     plain = all(re.fullmatch(r"[\w.:/=+-]+( [\w.:/=+-]+)*", value) for value in values)

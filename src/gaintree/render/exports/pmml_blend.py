@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from gaintree.render.exports.blending import class_scores, slack
+from gaintree.render.exports.blending import class_scores, tie_tolerance
 from gaintree.render.exports.cases import Then, node_cases
-from gaintree.render.exports.pmml_fields import Field, operators
+from gaintree.render.exports.pmml_fields import PmmlField, operators
 from gaintree.render.exports.pmml_xml import call, constant, derived, field_ref, times_among
 from gaintree.support.arrays import Floats
 from gaintree.tree.conditions import Condition
@@ -19,10 +19,10 @@ from gaintree.tree.tree import Tree
 
 
 class BlendFields:
-    """The names of the fields that the model and its outputs read, and all their `elements`."""
+    """The derived fields of a blend: all their `elements`, and the names of those that are read."""
 
     def __init__(
-        self, schema: Schema, tree: Tree, fields: Mapping[str, Field], prefix: str
+        self, schema: Schema, tree: Tree, fields: Mapping[str, PmmlField], prefix: str
     ) -> None:
         self._tree, self._prefix = tree, prefix
         self._ends: dict[int, str] = {}  # the field for the part of a row that ends at each node
@@ -37,10 +37,11 @@ class BlendFields:
             )
             for code in range(len(schema.classes))
         ]
-        # How far each class is behind the best, less the slack. The first not over 0 is the answer.
+        # How far each class is behind the best, less the tolerance. The first not over 0 wins.
         self.shortfalls = dict(self._shortfalls())
 
-    def _parts(self, schema: Schema, fields: Mapping[str, Field]) -> Iterator[Element]:
+    def _parts(self, schema: Schema, fields: Mapping[str, PmmlField]) -> Iterator[Element]:
+        """For each case of each split, a field with the part of the row that takes it."""
         tree, prefix = self._tree, self._prefix
         yield derived(f"{prefix} node 1", constant(1))
         for node in np.flatnonzero(~tree.is_leaf).tolist():
@@ -68,7 +69,7 @@ class BlendFields:
             }
         names = list(scores.values())
         best = call("max", *map(field_ref, [names[0], *names]))  # it needs two
-        enough = self._add(f"{prefix} enough", call("-", best, constant(slack(tree))))
+        enough = self._add(f"{prefix} enough", call("-", best, constant(tie_tolerance(tree))))
         for code, name in scores.items():
             behind = call("-", field_ref(enough), field_ref(name))
             yield code, self._add(f"{prefix} shortfall {code}", behind)
@@ -83,6 +84,7 @@ class BlendFields:
         return call("min", none, *numbers)
 
     def _total(self, by_node: Floats | float) -> Element:
+        """The sum over the nodes where a row's parts end, of that part times the node's value."""
         if isinstance(by_node, float):
             return constant(by_node)
         nodes = filter(self._ends.__contains__, np.flatnonzero(by_node).tolist())
@@ -98,7 +100,7 @@ def _is_positive(name: str) -> Element:
     return call("greaterThan", field_ref(name), constant(0))
 
 
-def _part(field: Field, condition: Condition, if_blank: float) -> Element:
+def _part(field: PmmlField, condition: Condition, if_blank: float) -> Element:
     """How much of what reaches a node takes one of its cases."""
     cell = field_ref(field.tested)
     part = constant(condition.ranged)

@@ -59,7 +59,7 @@ class DeclaredField:
         return declared
 
     def values(self, codes: Iterable[int]) -> list[str]:
-        """What `tested` is for these categories."""
+        """The values that the field `tested` has for these categories."""
         if self.type == "double":
             return [written(self.column.categories[code]) for code in codes]
         keys = (key for code in codes for key in self._spellings.by_code.get(code, ()))
@@ -86,7 +86,7 @@ class DeclaredField:
         yield self._derived(self.tested, key)
 
     def _derived(self, name: str, value: Element) -> Element:
-        """It is missing where the cell is, which JPMML's functions of text do not take."""
+        """A derived field of text, missing where the cell is, as JPMML's functions refuse that."""
         present = call("isNotMissing", field_ref(self.name))
         return derived(name, call("if", present, value), "string")
 
@@ -94,7 +94,7 @@ class DeclaredField:
         return f"{self._prefix} {word} of {self.name}"
 
 
-Field: TypeAlias = DeclaredField | FormulaField
+PmmlField: TypeAlias = DeclaredField | FormulaField
 
 
 def _aliases(matcher: Matcher) -> dict[str, int]:

@@ -27,7 +27,7 @@ class FormulaField:
         self._steps.append(derived(self.tested, value))
 
     def values(self, codes: Iterable[int]) -> list[str]:
-        """What `tested` is for these categories."""
+        """The values that the field `tested` has for these categories."""
         wanted = set(codes)
         return [written(value) for value, code in self._codes.items() if code in wanted]
 
@@ -48,7 +48,7 @@ class FormulaField:
         return self._step(result)
 
     def _part(self, part: str, seconds: Element) -> Element:
-        """PMML has no function for the parts of a date, so they are counted from its seconds."""
+        """A part of a date, counted from its seconds, as PMML has no function for it."""
         days = self._quotient(seconds, DAY)
         if part == "hour":
             return self._sum(self._quotient(seconds, HOUR), -24, days)
@@ -88,5 +88,5 @@ class FormulaField:
 
 
 def _unless_blank(operand: Element, value: Element) -> Element:
-    """JPMML's arithmetic passes a blank on, but its other functions refuse one."""
+    """A value, or missing where the operand is. Only JPMML's arithmetic passes a blank on."""
     return call("if", call("isNotMissing", operand), value)

@@ -57,7 +57,10 @@ def constant(number: float) -> Element:
 
 
 def times_among(field: str, values: Iterable[str]) -> Element:
-    """1 or 0. Unlike a Constant, each value is in an attribute, which scorers read unchanged."""
+    """An expression that is 1 if a field has one of these values, and otherwise 0.
+
+    Unlike a Constant, each value is in an attribute, which scorers read unchanged.
+    """
     matches = (element("NormDiscrete", field=field, value=value) for value in values)
     return call("sum", constant(0), *matches)
 

@@ -66,7 +66,7 @@ def _formula(column: Column) -> str:
 
 
 def _body(schema: Schema, tree: Tree) -> Iterator[str]:
-    like, outcome = first_alike(tree), cache(partial(_outcome, schema, wording_of(tree)))
+    alike, outcome = first_alike(tree), cache(partial(_outcome, schema, wording_of(tree)))
     if tree.is_leaf[0]:
         yield f"return 1, {outcome(0)}"
     for line in lines(schema, tree, LEVELS_KEPT):
@@ -77,7 +77,7 @@ def _body(schema: Schema, tree: Tree) -> Iterator[str]:
             keyword = "elif" if line.index % LONGEST_CHAIN else "if"
             yield f"{indent}{keyword} {_test(case.condition)}:{_comment(case)}"
         if case.then is Then.ANSWER:
-            yield f"{indent}    return {tree.numbers[case.node]}, {outcome(like[case.node])}"
+            yield f"{indent}    return {tree.numbers[case.node]}, {outcome(alike[case.node])}"
         elif case.then is Then.BLEND:
             yield f"{indent}    return {tree.numbers[case.node]}, None  # shared among the branches"
 
@@ -130,7 +130,7 @@ def _decision(schema: Schema, tree: Tree) -> dict[str, str]:
 
 
 def _chances(tree: Tree) -> Iterator[tuple[int, str]]:
-    """For each node at which a row can end: most classes' probability, and the others' by place."""
+    """Each end node's number, with the source of its entry in the module's CHANCES."""
     splits, listed, floor = tree.splits, tree.probabilities.listed, tree.probabilities.floor
     on_categories = np.diff(splits.route_start) > 0
     ends = tree.is_leaf | (splits.blank == STOP) | (on_categories & (splits.unseen == STOP))
@@ -144,7 +144,7 @@ def _chances(tree: Tree) -> Iterator[tuple[int, str]]:
 
 
 def _splits(schema: Schema, tree: Tree) -> Iterator[tuple[int, str]]:
-    """What blending needs to know of each split."""
+    """Each split's number, with the source of its entry in the module's NODES, for blending."""
     for node in tree.preorder():
         if not (split := tree.splits[node]):
             continue

@@ -17,7 +17,12 @@ SIZED = (Kind.NUMBER, Kind.DURATION)
 
 
 def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
-    """An expression that reads each column from `row`; the modules and source that those need."""
+    """The code that reads these columns.
+
+    Returns:
+        An expression that reads each column from `row`; the modules that those need; and the
+        source of the functions and tables that they call.
+    """
     tables = {column.name: _table(column) for column in columns if not column.numeric}
     kinds = {column.kind.value for column in columns}
     typed = [type(key).__name__ for table in tables.values() for key in table.get("typed", ())]
@@ -73,6 +78,7 @@ def _blanks(column: Column, blanks: BlankValues) -> list[Any]:
 
 
 def _size(column: Column) -> dict[str, float]:
+    """A column's entry in the module's SIZES: the range of its training cells."""
     size = TrainingRange.of(column)
     parts = {
         "least": max(size.least, 0),
@@ -85,6 +91,7 @@ def _size(column: Column) -> dict[str, float]:
 
 
 def _table(column: Column) -> dict[str, Any]:
+    """A column's entry in the module's CATEGORIES: what stands for each category."""
     matcher, categories = Matcher.of(column), [*column.categories, None]  # the last is a blank
     folding = matcher.folding()
     texts: dict[str, Any] = {key: categories[code] for key, code in folding.codes.items()}

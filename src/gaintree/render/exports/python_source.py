@@ -1,4 +1,4 @@
-"""What both halves of an exported Python module are written with."""
+"""The templates and literals with which an exported Python module is written."""
 
 import math
 from functools import cache
@@ -15,7 +15,7 @@ def template(name: str) -> jinja2.Template:
 
 
 def literal(value: Any) -> str:
-    """As `repr`, with sets in order and infinity by name."""
+    """A value's source, as from `repr` but with sets in order and infinity by name."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
     if isinstance(value, set):

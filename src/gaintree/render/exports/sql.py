@@ -6,14 +6,12 @@ from typing import Any
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.render.exports.cases import Case, Line, Then, lines
 from gaintree.render.exports.sql_blend import blended_answer, blended_probability
-from gaintree.render.exports.sql_dialects import DIALECTS, dialect_named
-from gaintree.render.exports.sql_terms import Terms
+from gaintree.render.exports.sql_dialects import dialect_named
+from gaintree.render.exports.sql_writer import SqlWriter
 from gaintree.targets.decisions import positive_code
 from gaintree.tree.column import Value
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
-
-__all__ = ["DIALECTS", "to_sql"]
 
 OUTPUTS = ("prediction", "probability", "node")
 LEVELS_KEPT = 8  # SQLite's parser holds about a dozen
@@ -27,7 +25,7 @@ def to_sql(
     output: str = "prediction",
     positive: Any = None,
 ) -> str:
-    """The expression. `positive` names the class of a probability, if not the tree's own."""
+    """A tree's SQL. `positive` names the class of a probability, if not the tree's own."""
     if output not in OUTPUTS:
         raise GaintreeError(f"SQL has no output {output!r}. {suggestion(output, OUTPUTS)}")
     if positive is not None and output != "probability":
@@ -35,20 +33,21 @@ def to_sql(
             f"`positive` names the class of a probability, and here SQL gives the {output}."
         )
     columns = [schema.columns[index] for index in tree.used_columns]
-    terms = Terms(dialect_named(dialect), columns, schema.inputs)
+    writer = SqlWriter(dialect_named(dialect), columns, schema.inputs)
     if output == "node":
-        sql = _cases(schema, tree, terms, tree.numbers.item, blended_too=True)
+        sql = _cases(schema, tree, writer, tree.numbers.item, blended_too=True)
     elif output == "probability":
-        sql = _probability(schema, tree, terms, _rated_class(schema, tree, positive))
+        sql = _probability(schema, tree, writer, _rated_class(schema, tree, positive))
     else:
-        sql = _prediction(schema, tree, terms)
-    if len(sql) > (most := terms.dialect.max_characters):
+        sql = _prediction(schema, tree, writer)
+    if len(sql) > (most := writer.dialect.max_characters):
         what = f"take a query of over {most:,} characters, and this has {len(sql):,}"
-        raise terms.refusal(what, SMALLER)
+        raise writer.refusal(what, SMALLER)
     return sql
 
 
 def _rated_class(schema: Schema, tree: Tree, positive: Any) -> int:
+    """The code of the class whose probability is exported."""
     schema.target.require_classes("Export its prediction.")
     if positive is not None:
         return positive_code(schema, positive)
@@ -60,29 +59,27 @@ def _rated_class(schema: Schema, tree: Tree, positive: Any) -> int:
     return tree.decision.positive or 0
 
 
-def _prediction(schema: Schema, tree: Tree, terms: Terms) -> str:
+def _prediction(schema: Schema, tree: Tree, writer: SqlWriter) -> str:
     kinds = {str if isinstance(c, str) else isinstance(c, bool) for c in schema.classes}
-    if len(kinds) > 1 and terms.dialect.has_column_types:
-        raise terms.refusal("give labels of several types from one expression")
-    cases = _cases(schema, tree, terms, lambda node: tree.label(node))
-    return (
-        f"COALESCE({cases},\n{blended_answer(schema, tree, terms)})"
-        if tree.shares_blanks
-        else cases
-    )
-
-
-def _probability(schema: Schema, tree: Tree, terms: Terms, code: int) -> str:
-    cases = _cases(schema, tree, terms, tree.probabilities.of_class(code).item)
+    if len(kinds) > 1 and writer.dialect.has_column_types:
+        raise writer.refusal("give labels of several types from one expression")
+    cases = _cases(schema, tree, writer, tree.label)
     if not tree.shares_blanks:
         return cases
-    return f"COALESCE({cases},\n{blended_probability(schema, tree, terms, code)})"
+    return f"COALESCE({cases},\n{blended_answer(schema, tree, writer)})"
+
+
+def _probability(schema: Schema, tree: Tree, writer: SqlWriter, code: int) -> str:
+    cases = _cases(schema, tree, writer, tree.probabilities.of_class(code).item)
+    if not tree.shares_blanks:
+        return cases
+    return f"COALESCE({cases},\n{blended_probability(schema, tree, writer, code)})"
 
 
 def _cases(
     schema: Schema,
     tree: Tree,
-    terms: Terms,
+    writer: SqlWriter,
     value_at: Callable[[int], Value],
     blended_too: bool = False,
 ) -> str:
@@ -91,21 +88,21 @@ def _cases(
     A blended row gets NULL, or with `blended_too` the value of the node that first shares it.
     """
     if tree.is_leaf[0]:
-        return terms.literal(value_at(0))
+        return writer.literal(value_at(0))
 
     def result(case: Case) -> str:
         if case.then is Then.BLEND and not blended_too:
             return "NULL"
-        return terms.literal(value_at(case.node))
+        return writer.literal(value_at(case.node))
 
-    most = terms.dialect.max_nesting
+    most = writer.dialect.max_nesting
     ordered = list(lines(schema, tree, min(LEVELS_KEPT, most)))
     nesting = 1 + max(line.level for line in ordered)
     write = _nested if nesting <= most else _flat
-    return write(ordered, terms, result)
+    return write(ordered, writer, result)
 
 
-def _nested(ordered: Sequence[Line], terms: Terms, result: Callable[[Case], str]) -> str:
+def _nested(ordered: Sequence[Line], writer: SqlWriter, result: Callable[[Case], str]) -> str:
     """A CASE for each block of lines."""
     text, open_blocks = ["CASE"], 1
 
@@ -116,18 +113,18 @@ def _nested(ordered: Sequence[Line], terms: Terms, result: Callable[[Case], str]
         asks = line.case.then is Then.ASK
         close_to(line.level + 1)
         open_blocks = line.level + 1 + asks
-        test = "ELSE" if line.last else f"WHEN {terms.commented(line.case.condition)} THEN"
+        test = "ELSE" if line.last else f"WHEN {writer.commented(line.case.condition)} THEN"
         text.append(f"{'  ' * (line.level + 1)}{test} {'CASE' if asks else result(line.case)}")
     close_to(0)
     return "\n".join(text)
 
 
-def _flat(ordered: Sequence[Line], terms: Terms, result: Callable[[Case], str]) -> str:
+def _flat(ordered: Sequence[Line], writer: SqlWriter, result: Callable[[Case], str]) -> str:
     """One CASE, in which each answer repeats the tests of the blocks around it."""
     text = ["CASE"]
     path: list[str] = []
     for line in ordered:
-        path[line.level :] = ["" if line.last else f"({terms.commented(line.case.condition)})"]
+        path[line.level :] = ["" if line.last else f"({writer.commented(line.case.condition)})"]
         if line.case.then is not Then.ASK:
             tests = " AND ".join(filter(None, path))
             start = f"WHEN {tests} THEN" if tests else "ELSE"

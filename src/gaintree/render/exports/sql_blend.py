@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaintree.render.exports.blending import class_scores, slack
+from gaintree.render.exports.blending import class_scores, tie_tolerance
 from gaintree.render.exports.cases import Case, Then, node_cases
-from gaintree.render.exports.sql_terms import Terms
+from gaintree.render.exports.sql_writer import SqlWriter
 from gaintree.support.arrays import Floats
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -21,43 +21,47 @@ MAX_CHARACTERS = 50_000_000
 SMALLER = "Learn a smaller tree with `max_depth`, use another algorithm, or export to Python."
 
 
-def blended_answer(schema: Schema, tree: Tree, terms: Terms) -> str:
-    dialect, writer = terms.dialect, _ScoreWriter(schema, tree, terms)
+def blended_answer(schema: Schema, tree: Tree, writer: SqlWriter) -> str:
+    """An expression for the class of a blended row."""
+    dialect, sums = writer.dialect, _ScoreWriter(schema, tree, writer)
     scores, labels, size = [], [], 0
     for code, by_node in class_scores(tree):
-        scores.append(writer.total(by_node))
-        labels.append(terms.literal(schema.classes[code]))
+        scores.append(sums.total(by_node))
+        labels.append(writer.literal(schema.classes[code]))
         size += len(scores[-1]) * (1 if dialect.let else len(scores))
         if size > MAX_CHARACTERS:
-            raise terms.refusal("take a query as long as blending blanks needs here", SMALLER)
+            raise writer.refusal("take a query as long as blending blanks needs here", SMALLER)
     if dialect.let is None or len(scores) <= CLASSES_REPEATED:
-        return _choice(scores, labels, slack(tree), terms)
+        return _choice(scores, labels, tie_tolerance(tree), writer)
     places = range(1, len(scores) + 1)
     return dialect.let.format(
-        choice=_choice([dialect.score.format(i) for i in places], labels, slack(tree), terms),
+        choice=_choice(
+            [dialect.score.format(i) for i in places], labels, tie_tolerance(tree), writer
+        ),
         scores=",\n".join(scores),
         named=",\n".join(f"{text} AS p{i}" for i, text in zip(places, scores, strict=True)),
     )
 
 
-def blended_probability(schema: Schema, tree: Tree, terms: Terms, code: int) -> str:
-    return _ScoreWriter(schema, tree, terms).total(tree.probabilities.of_class(code))
+def blended_probability(schema: Schema, tree: Tree, writer: SqlWriter, code: int) -> str:
+    """An expression for a blended row's probability of one class."""
+    return _ScoreWriter(schema, tree, writer).total(tree.probabilities.of_class(code))
 
 
-def _choice(scores: Sequence[str], labels: Sequence[str], near: float, terms: Terms) -> str:
+def _choice(scores: Sequence[str], labels: Sequence[str], near: float, writer: SqlWriter) -> str:
     """The first class that is `near` the largest, which is the first so near to all later ones."""
     if len(labels) == 1:
         return labels[0]
     cases = [
-        f"WHEN {scores[i]} + {near:.3e}\n  >= {_greatest(scores[i + 1 :], terms)}\n  THEN {label}"
+        f"WHEN {scores[i]} + {near:.3e}\n  >= {_greatest(scores[i + 1 :], writer)}\n  THEN {label}"
         for i, label in enumerate(labels[:-1])
     ]
     return "\n".join(["CASE", *cases, f"ELSE {labels[-1]} END"])
 
 
-def _greatest(scores: Sequence[str], terms: Terms) -> str:
+def _greatest(scores: Sequence[str], writer: SqlWriter) -> str:
     while len(scores) > 1:
-        scores = [terms.dialect.greatest(run) if len(run) > 1 else run[0] for run in _runs(scores)]
+        scores = [writer.dialect.greatest(run) if len(run) > 1 else run[0] for run in _runs(scores)]
     return scores[0]
 
 
@@ -72,22 +76,24 @@ def _runs(items: Sequence[str]) -> list[Sequence[str]]:
 
 
 class _ScoreWriter:
-    def __init__(self, schema: Schema, tree: Tree, terms: Terms) -> None:
-        if tree.depth > (most := terms.dialect.max_blended_depth):
+    """Writes sums over the parts of a blended row."""
+
+    def __init__(self, schema: Schema, tree: Tree, writer: SqlWriter) -> None:
+        if tree.depth > (most := writer.dialect.max_blended_depth):
             what = f"blend blanks through more than {most} levels, and this tree has {tree.depth}"
-            raise terms.refusal(what, SMALLER)
-        self.tree, self.terms = tree, terms
+            raise writer.refusal(what, SMALLER)
+        self.tree, self.writer = tree, writer
         self.cases = {
-            node: [(case, terms.holds(case.condition)) for case in node_cases(schema, tree, node)]
+            node: [(case, writer.holds(case.condition)) for case in node_cases(schema, tree, node)]
             for node in np.flatnonzero(~tree.is_leaf).tolist()
         }
 
     def total(self, by_node: Floats | float) -> str:
         """The sum over the nodes where a row's parts end, of that part times the node's value."""
         if isinstance(by_node, float):
-            return self.terms.literal(by_node)
+            return self.writer.literal(by_node)
         found = self.tree.sum_upward(np.abs(by_node)) > 0
-        below = {0: self.terms.literal(0.0)}
+        below = {0: self.writer.literal(0.0)}
         for node in np.flatnonzero(found & ~self.tree.is_leaf)[::-1].tolist():
             cases = self.cases[node]
             blank = [test for case, test in cases if case.then is Then.BLEND]
@@ -115,7 +121,7 @@ class _ScoreWriter:
     def _lookup(self, values: Sequence[tuple[str, float]]) -> str:
         """The value whose test holds, or else 0. Empty if that is always 0."""
         cases = " ".join(
-            f"WHEN {test} THEN {self.terms.literal(float(value))}"
+            f"WHEN {test} THEN {self.writer.literal(float(value))}"
             for test, value in values
             if value
         )

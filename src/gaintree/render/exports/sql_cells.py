@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from gaintree.cells.blanks import blank_floats
 from gaintree.cells.frame import BLANK
@@ -15,7 +15,7 @@ from gaintree.render.exports.categories import Spellings, numbers_as_text
 from gaintree.render.exports.sql_dialects import Dialect
 from gaintree.tree.column import Column, Kind, Value
 
-Literal = Callable[[Value], str]
+WriteLiteral = Callable[[Value], str]
 
 
 class Form(NamedTuple):
@@ -37,14 +37,19 @@ class SqlCell(NamedTuple):
     number_or_null: str = ""
     forms: Sequence[Form] = ()  # of a category column
 
+    @classmethod
+    def nullable(cls, or_null: str, number: str = "", forms: Sequence[Form] = ()) -> Self:
+        """The cell that is blank just where the expression `or_null` is NULL."""
+        return cls(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", number, or_null, forms)
 
-def sql_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
+
+def sql_cell(column: Column, name: str, dialect: Dialect, literal: WriteLiteral) -> SqlCell:
     """How to test a column, whose quoted name is `name`."""
     if column.numeric:
         timed = {Kind.DATE: dialect.seconds, Kind.DURATION: dialect.duration}.get(column.kind)
         number = _without_blanks((timed or dialect.number).format(name), column, dialect)
         or_null = number if timed else dialect.without_nan.format(number)
-        return SqlCell(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", number, or_null)
+        return SqlCell.nullable(or_null, number)
     values = column.categories
     if not dialect.has_column_types or any(isinstance(value, str) for value in values):
         return _text_cell(column, name, dialect, literal)
@@ -54,7 +59,7 @@ def sql_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> S
         if dialect.has_booleans:
             or_null = dialect.without_nan.format(dialect.number.format(name))
     form = Form(name, lambda code: [literal(values[code])])
-    return SqlCell(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", forms=[form])
+    return SqlCell.nullable(or_null, forms=[form])
 
 
 def _without_blanks(number: str, column: Column, dialect: Dialect) -> str:
@@ -65,7 +70,7 @@ def _without_blanks(number: str, column: Column, dialect: Dialect) -> str:
     return f"NULLIF({number}, {blanks[0]})" if blanks else number
 
 
-def _text_cell(column: Column, name: str, dialect: Dialect, literal: Literal) -> SqlCell:
+def _text_cell(column: Column, name: str, dialect: Dialect, literal: WriteLiteral) -> SqlCell:
     matcher = Matcher.of(column)
     spellings = Spellings(matcher, _aliases(matcher, dialect), _trim, _lower)
     if spellings.keep_spaces and dialect.ignores_trailing_spaces:
@@ -96,13 +101,13 @@ def _text_cell(column: Column, name: str, dialect: Dialect, literal: Literal) ->
         cell = f"CASE {first}WHEN {cased} THEN {trimmed} ELSE {cell} END"
     forms = [Form(cell, literals), *_typed_forms(column, matcher, name, dialect, literal)]
     if not (blanks := literals(BLANK)):
-        return SqlCell(f"{name} IS NULL", f"{name} IS NOT NULL", forms=forms)
+        return SqlCell.nullable(name, forms=forms)
     blank = _among(f"COALESCE({cell}, {blanks[-1]})", blanks)
     return SqlCell(blank, _among(cell, blanks, negated=True), forms=forms)
 
 
 def _typed_forms(
-    column: Column, matcher: Matcher, name: str, dialect: Dialect, literal: Literal
+    column: Column, matcher: Matcher, name: str, dialect: Dialect, literal: WriteLiteral
 ) -> list[Form]:
     """The forms that match categories held as numbers or dates, whose text may not be ours."""
     values: dict[int, list[Value]] = {}

@@ -44,10 +44,9 @@ def formula_cell(column: Column, inputs: Mapping[str, SqlCell], dialect: Dialect
 
     number = formula_text(formula, cell, dialect.double, part, "NULLIF({}, 0)".format)
     number = number if is_one_part else f"({number})"
-    or_null = without_nan(number)
     values: dict[int, list[str]] = {}
     for value, code in codes_by_value(column).items():
         is_short = value % 1 == 0 and abs(value) < 2**31
         values.setdefault(code, []).append((format_number if is_short else dialect.double)(value))
     form = Form(number, lambda code: values.get(code, []))
-    return SqlCell(f"{or_null} IS NULL", f"{or_null} IS NOT NULL", number, or_null, [form])
+    return SqlCell.nullable(without_nan(number), number, [form])

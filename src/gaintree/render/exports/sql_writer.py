@@ -22,7 +22,7 @@ INERT = re.compile(r"[\w <>=.,:+()!-]*")
 BRACKETS = str.maketrans("{}", "()")
 
 
-class Terms:
+class SqlWriter:
     """Writes the conditions and values of one tree, and refuses what the engine cannot hold."""
 
     def __init__(self, dialect: Dialect, columns: Sequence[Column], others: Iterable[str]) -> None:
