@@ -27,7 +27,7 @@ test("nodes are numbered as the tree prints, and again for a subtree", () => {
 
 test("the most telling splits are opened first, while they fit", () => {
   const [root] = bushy(3);
-  const folding = Folding.mostTelling(root, 16, (boxes) => boxes.length <= 5);
+  const folding = Folding.strongest(root, 16, (boxes) => boxes.length <= 5);
   assert.deepEqual(keysOf(folding), ["node-0", "node-1", "node-2", "node-3", "node-4"]);
 });
 

@@ -238,4 +238,4 @@ def test_a_target_that_does_not_vary_has_no_skill_anywhere():
     assert np.isnan(gaintree.evaluate(frame, model=model).skill)
     assert training_summary(model, table) == "training R² -"
     (size,) = report_data(model.to_html(frame))["view"]["sizes"]
-    assert [(each["score"], each["skill"]) for each in size["trials"]] == [("Not known", None)] * 2
+    assert [(each["score"], each["skill"]) for each in size["scores"]] == [("Not known", None)] * 2

@@ -178,4 +178,4 @@ def test_a_formula_is_worked_out_from_its_inputs(report, model):
     assert_form_agrees(page, model, rows)
     inputs = [each.name for each in model.schema.columns[0].inputs]
     assert page.locator("#fields label").all_text_contents() == inputs
-    assert page.locator("#working").text_content().startswith("x is ")
+    assert page.locator("#derivations").text_content().startswith("x is ")

@@ -279,7 +279,7 @@ def test_one_button_grows_the_textbook_s_tree_and_shows_the_arithmetic(studio):
     page.click("#next")
     click(page, "Clear the tree").click("#next")
     assert "0.246750" in idle(page).inner_text("#lesson")
-    assert page.inner_text("#lesson-verdict").startswith("outlook")
+    assert page.inner_text("#lesson-conclusion").startswith("outlook")
     while page.inner_text("#next").startswith("Grow the next"):
         press(page, "Enter")
         assert selection(page) in in_sight(page)

@@ -114,9 +114,11 @@ def _training_and_test(
     threads: int | None,
     workers: Workers,
 ) -> tuple[Table, Table | None]:
-    """The editor's own copy of the training rows, and the test rows that `test` asks for.
+    """Sets up the test rows that `test` asks for.
 
-    The table may be a view of the user's arrays, which they are free to change between steps.
+    Returns:
+        The training rows, and the test rows or None. The first are a copy, as the table may be a
+        view of the user's arrays, which they are free to change between steps.
     """
     if is_a(test, Real):
         return train_test_split(table, test)

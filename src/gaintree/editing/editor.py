@@ -125,7 +125,7 @@ class Editor:
         return self
 
     def refitted(self) -> Model:
-        """The same splits, with counts and answers from the held-out rows as well as the rest."""
+        """A model with these splits, counted on the held-out rows as well as the rest."""
         return self._tables.refitted(self._tree)
 
     def script(self) -> str:

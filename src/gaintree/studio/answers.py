@@ -130,7 +130,7 @@ class Lesson(Struct, frozen=True):
 
     title: str
     sheets: list[Sheet]
-    verdict: str
+    conclusion: str  # why the winning split was chosen
 
 
 class WorkbenchView(Struct, frozen=True):
@@ -190,7 +190,7 @@ class Setup(Struct, frozen=True):
 
 
 class State(Tagged, frozen=True):
-    """With neither a `setup` nor a `workbench`, the page asks for a file."""
+    """All that the page shows. With neither a `setup` nor a `workbench`, it asks for a file."""
 
     revision: int
     message: str  # what the last request did

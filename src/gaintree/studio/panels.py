@@ -182,7 +182,11 @@ def pruning_warning(tree: Tree, node: int) -> str:
 
 
 def arguments_of(node: NodeSplitter, name: str, asked: Branching) -> tuple[list[Any], int | None]:
-    """The `at` and `blanks_to` of `Editor.split`, for the branching that a page gave."""
+    """Translates the branching that a page gave for `Editor.split`.
+
+    Returns:
+        That method's `at`, and its `blanks_to`.
+    """
     place = column_named(node.schema, name, "The split")
     column, blank = node.schema.columns[place], asked.blank
     if asked.groups if _is_cut(column) else asked.cuts:

@@ -73,7 +73,8 @@ class RoutedFrame:
         """The distinct cells that these rows have in a column.
 
         Returns:
-            Each row's place among those cells, and each cell's `opening` and `code`, as in ShownCell.
+            Each row's place among those cells, and the `opening` and the `code` of each cell.
+
         """
         if index not in self.derived:
             return _openings(self.columns[index], self.matched[index], rows)
@@ -186,7 +187,11 @@ def _tests(tree: Tree, ends: Ints, n_tests: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def _distinct(keys: Array, size: int) -> tuple[Ints, Ints]:
-    """The distinct keys and each key's place among them. A small range, `size`, needs no sort."""
+    """Finds the distinct keys, which are all below `size`. If that is small, with no sort.
+
+    Returns:
+        The distinct keys in order, and each key's place among them.
+    """
     if size > 4 * len(keys) + 1024:
         return np.unique(keys, return_inverse=True)
     present = np.zeros(size, bool)
@@ -195,7 +200,7 @@ def _distinct(keys: Array, size: int) -> tuple[Ints, Ints]:
 
 
 def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[str], Ints]:
-    """`RoutedFrame.openings` for a column that is read from the frame."""
+    """The distinct cells of some rows in a column, in the form of `RoutedFrame.openings`."""
     if matched.schema_codes is not None:
         own, places = _distinct(matched.values[rows].astype(np.intp) + 1, len(matched.schema_codes))
         codes = matched.schema_codes[own]
@@ -215,7 +220,7 @@ def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[
 def _derived_openings(
     words: DerivedCells, frame: Frame, rows: Ints
 ) -> tuple[Ints, list[str], Ints]:
-    """`RoutedFrame.openings` for a column that a formula works out."""
+    """The distinct cells that a formula gives some rows, as `RoutedFrame.openings` has them."""
     inputs = (take(frame.read_as(name, each), rows) for name, each in words.inputs.items())
     distinct: dict[tuple[float, ...], int] = {}
     by_row = zip(*(as_floats(cells).tolist() for cells in inputs), strict=True)

@@ -78,7 +78,11 @@ def what_is_hidden(tree: Tree, boxes: Sequence[ShownNode]) -> str:
 def _largest(
     tree: Tree, node: int, max_branches: int, opened: Collection[int]
 ) -> tuple[Sequence[int], Sequence[int]]:
-    """The children that are shown, and those that are gathered."""
+    """Chooses which of a node's branches get a box of their own.
+
+    Returns:
+        The children that do, and the smaller ones that are gathered into one.
+    """
     children = tree.children(node)
     if len(children) <= max_branches:
         return children, ()

@@ -85,14 +85,22 @@ def _curves_chart(subtrees: Sequence[Subtree]) -> Iterator[tuple[Chart, str]]:
 
 
 def _means(scores: Scores) -> tuple[Floats, Floats, Floats]:
-    """For each segment that has rows: its prediction, its actual mean or rate, and its weight."""
+    """The dots of the chart of means, one for each segment that has rows.
+
+    Returns:
+        Their predictions, their actual means or rates, and their weights.
+    """
     assert isinstance(scores, NumberScores)
     actual, rows = scores.target.observed(scores.truth), scores.truth.total
     return scores.answers[rows > 0], actual[rows > 0], rows[rows > 0]
 
 
 def _calibration(scores: Scores) -> tuple[Floats, Floats, Floats]:
-    """For each group of rows: its predicted probability, its actual rate, and its weight."""
+    """The dots of the calibration chart, one for each group of rows.
+
+    Returns:
+        Their predicted probabilities, their actual rates, and their weights.
+    """
     ranked = scores.by_prediction
     if len(ranked.weights) <= MOST_GROUPS:
         return ranked.predicted, ranked.hits / ranked.weights, ranked.weights

@@ -109,7 +109,7 @@ def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
         sorted_by=tree.target.value_name,
         answer_heading=words.say(words.phrases.answer_heading),
         key=key,
-        trials=[_scores_view(words, *each) for each in subtree.scores.items()],
+        scores=[_scores_view(words, *each) for each in subtree.scores.items()],
         lead=headlines.lead(subtree, len(segments)),
         findings=headlines.findings(subtree, int(np.sum(figures.get("moved", 0)))),
         highlights=headlines.highlights(subtree, segments, figures),

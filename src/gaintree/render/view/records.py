@@ -198,7 +198,7 @@ class SizeView(ViewRecord):
     sorted_by: str  # at first, descending
     answer_heading: str  # of the column of answers; empty if they are the estimates
     key: str  # sentences on how to read the table
-    trials: list[ScoresView]
+    scores: list[ScoresView]  # on the training rows, and then on any test rows
     lead: str
     findings: list[Finding]
     highlights: list[Highlight]

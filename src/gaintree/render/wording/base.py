@@ -363,7 +363,11 @@ class Wording:
         return [f"{self.say(self.phrases.summary, node)}, {self.counts(node)}"]
 
     def sheet_columns(self, node: int, branches: NodeStats) -> tuple[list[str], list[list[str]]]:
-        """Headings, and the cells under them for each branch of a split that was tried there."""
+        """The worksheet's columns for the branches of a split that was tried at a node.
+
+        Returns:
+            The headings, and a row of cells under them for each branch.
+        """
         parent = self.tree.counts.weighted.take(np.array([node]))
         columns = self.target.worksheet_columns(branches, parent)
         cells = [
@@ -409,7 +413,11 @@ class Wording:
             return ""
 
     def top_fifth(self, scores: Scores, table: str) -> tuple[str, str, str]:
-        """A heading, a figure and a sentence on the fifth of a table's rows that ranks highest."""
+        """The finding on the fifth of a table's rows that the tree ranks highest.
+
+        Returns:
+            Its heading, its figure and a sentence.
+        """
         value, overall = scores.top_fifth, scores.overall
         capture = format_share(FIFTH * value / overall) if overall else None
         text = self.say(

@@ -1,4 +1,4 @@
-// Reads numbers, as `cells/numerals.py` and `cells/sizes.py` do.
+// Reads numbers, as `cells/numerals.py` and `cells/magnitudes.py` do.
 
 /** @import { Grammar, OrderedRules } from "../view.js" */
 import { partsOf, whole } from "./patterns.js";

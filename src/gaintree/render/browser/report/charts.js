@@ -20,7 +20,7 @@ export class Charts {
   }
 
   /** @param {SizeView} size */
-  show({ leaves, trials }) {
+  show({ leaves, scores }) {
     for (const marks of this.element.querySelectorAll("[data-size]")) {
       marks.classList.toggle("shown", Number(marks.getAttribute("data-size")) === leaves);
     }
@@ -29,7 +29,7 @@ export class Charts {
     const [right, bottom, top] = ["right", "bottom", "top"].map((end) => Number(plot.dataset[end]));
     const across = Math.log(leaves) / Math.log(right);
     /** @type {Point[]} */
-    const points = trials.map(({ skill }) => [across, ((skill ?? NaN) - bottom) / (top - bottom)]);
+    const points = scores.map(({ skill }) => [across, ((skill ?? NaN) - bottom) / (top - bottom)]);
     this.ring("sizes", points);
   }
 

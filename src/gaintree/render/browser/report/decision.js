@@ -104,7 +104,7 @@ export class DecisionPanel {
 
   /** The training rows, and then the test rows if they have labels. */
   get tables() {
-    return this.scene.size.trials.flatMap(({ name, ranking }) =>
+    return this.scene.size.scores.flatMap(({ name, ranking }) =>
       ranking ? { name, ranking } : [],
     );
   }

@@ -24,7 +24,7 @@ export class RowForm {
   answer = html("div", { id: "answer", role: "status" }, quiet(PROMPT));
   steps = html("div", { id: "steps" });
   answered = false;
-  working = html("div", { id: "working" });
+  derivations = html("div", { id: "derivations" });
   /** @type {Map<string, FormField>} By name, in the order in which the tree first asks. */
   fields = new Map();
 
@@ -55,7 +55,7 @@ export class RowForm {
         submit: (event) => event.preventDefault(),
       },
       html("div", { id: "fields" }, fields),
-      this.working,
+      this.derivations,
       quiet("An empty field is a blank. Only the columns that the tree uses are asked for."),
       button("Show the path", () => this.update()),
       " ",
@@ -82,7 +82,7 @@ export class RowForm {
     this.answered = false;
     refill(this.answer, quiet(message));
     refill(this.steps);
-    refill(this.working);
+    refill(this.derivations);
     this.trace([], []);
   }
 
@@ -114,7 +114,7 @@ export class RowForm {
   }
 
   /**
-   * The cell of each column that the tree uses, and its text by name. Formulas show their working.
+   * The cell of each column that the tree uses, and its text by name. Derived ones are shown too.
    * @param {Map<string, Cell | undefined>} typed By name.
    */
   cellsOf(typed) {
@@ -134,7 +134,7 @@ export class RowForm {
       texts.set(name, derivedText(column, value));
       lines.push(quiet(`${name} is ${texts.get(name)}, from ${derivation.text}.`));
     }
-    refill(this.working, lines);
+    refill(this.derivations, lines);
     return { cells, texts };
   }
 

@@ -9,7 +9,7 @@ import { axes, highest } from "../common/arithmetic.js";
 import { html, quiet, svg } from "../common/elements.js";
 import { formatCount } from "../common/formats.js";
 import { drawBox, drawEdge, drawLegend } from "../tree/drawing.js";
-import { boxesBelow, openMostTelling } from "../tree/folding.js";
+import { boxesBelow, openStrongest } from "../tree/folding.js";
 import { HANDLE_ROOM } from "../tree/layout.js";
 import { isLeaf } from "../tree/nodes.js";
 import { commandOf, decisionText } from "./chosen.js";
@@ -25,23 +25,23 @@ const zoomOnPaper = (size) => Math.min(...axes((axis) => PAPER_SIZE[axis] / size
 /**
  * The layout of the most that fits below some branches of a node, whichever way it grows.
  * @param {Scene} scene
- * @param {TreeNode} top
+ * @param {TreeNode} root
  * @param {TreeNode[]} branches
  */
-function partBelow(scene, top, branches) {
+function partBelow(scene, root, branches) {
   const layouts = [false, true].map((sideways) => {
-    const open = new Set([top]);
+    const open = new Set([root]);
     const boxesNow = () =>
       boxesBelow(
-        top,
+        root,
         (node) => open.has(node),
-        (node) => [node === top ? branches : node.children, []],
+        (node) => [node === root ? branches : node.children, []],
       );
     /** @param {Box[]} boxes */
     const fits = (boxes) =>
       boxes.every(({ below }) => below.length <= PRINTED_BRANCHES) &&
       zoomOnPaper(scene.arrange(boxes, sideways).size) >= PAPER_ZOOM;
-    return scene.arrange(openMostTelling(open, boxesNow, fits, Infinity), sideways);
+    return scene.arrange(openStrongest(open, boxesNow, fits, Infinity), sideways);
   });
   return highest(layouts, ({ places, size }) => {
     return places.size * Math.min(zoomOnPaper(size) / PAPER_ZOOM, 1);
@@ -50,10 +50,10 @@ function partBelow(scene, top, branches) {
 
 /**
  * @param {Scene} scene
- * @param {TreeNode} top
+ * @param {TreeNode} root
  * @param {Layout} layout
  */
-function drawPart(scene, top, { places, size, sideways }) {
+function drawPart(scene, root, { places, size, sideways }) {
   const [width, height] = size.map((length) => length + 2 * HANDLE_ROOM + 30);
   const boxes = [...places].map(([box, place]) => drawBox(scene, box, place, sideways, false));
   for (const box of boxes) box.removeAttribute("id"); // the tree on the screen has them
@@ -67,7 +67,7 @@ function drawPart(scene, top, { places, size, sideways }) {
     [...places].slice(1).map(([box, place]) => drawEdge(scene, box, place, false)),
     boxes,
   );
-  return html("figure", {}, top.parent && html("h3", {}, `Below node #${top.number}`), picture);
+  return html("figure", {}, root.parent && html("h3", {}, `Below node #${root.number}`), picture);
 }
 
 /**
@@ -78,13 +78,13 @@ export function drawForPrint(scene, pieces) {
   const parts = [];
   const pending = [scene.root];
   let leaves = 0;
-  for (let top = pending.pop(); top; top = pending.pop()) {
+  for (let root = pending.pop(); root; root = pending.pop()) {
     const folded = [];
-    const nBranches = top.children.length || 1;
+    const nBranches = root.children.length || 1;
     for (let from = 0; from < nBranches && leaves < PRINTED_LEAVES; from += PRINTED_BRANCHES) {
-      const layout = partBelow(scene, top, top.children.slice(from, from + PRINTED_BRANCHES));
+      const layout = partBelow(scene, root, root.children.slice(from, from + PRINTED_BRANCHES));
       const boxes = [...layout.places.keys()];
-      parts.push(drawPart(scene, top, layout));
+      parts.push(drawPart(scene, root, layout));
       leaves += boxes.filter(({ node }) => isLeaf(node)).length;
       folded.push(...boxes.filter((box) => box.folded).map(({ node }) => node));
     }

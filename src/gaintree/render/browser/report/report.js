@@ -192,7 +192,7 @@ class ReportPage {
     this.scene.chooseSize(this.scene.view.sizes[this.slider.valueAsNumber]);
     this.showSize();
     this.explorer.touched = true;
-    this.explorer.showMostTelling(READABLE_ZOOM);
+    this.explorer.showStrongest(READABLE_ZOOM);
     this.followSliders();
   }
 
@@ -209,7 +209,7 @@ class ReportPage {
   showSize() {
     const { scene } = this;
     const leaves = counted(scene.size.leaves, "leaf", "leaves");
-    const scores = scene.size.trials.toReversed().map(({ name, score }) => ` · ${name} ${score}`);
+    const scores = scene.size.scores.toReversed().map(({ name, score }) => ` · ${name} ${score}`);
     this.lead.textContent = scene.size.lead;
     this.slider.setAttribute("aria-valuetext", leaves);
     refill(this.sizeText, html("strong", {}, leaves), scores);

@@ -4,9 +4,9 @@
 /** @import { Client } from "./client.js" */
 /** @import { Draft } from "./draft.js" */
 import { button, html, link, quiet, refill } from "../common/elements.js";
+import { CutControls, GroupControls } from "./branching.js";
 import { Latest } from "./client.js";
 import { action, allow, confirmed, setOptions } from "./controls.js";
-import { CutDivider, GroupDivider } from "./dividers.js";
 import { branchingOf, draftOf, firstDraft, valueBranches } from "./draft.js";
 import { drawBadge, drawGroups, drawHeadings } from "./groups.js";
 
@@ -17,7 +17,7 @@ export class ColumnEditor {
   warning = "";
   outcome = html("div", { id: "preview" });
   effect = html("p", { id: "effect", role: "status" });
-  verdict = html("p", { id: "verdict", role: "status" });
+  remark = html("p", { id: "remark", role: "status" });
   blankList = html("select", { id: "blanks", change: () => this.moveBlanks() });
   applyButton = action("Apply this split", () => this.apply(), { class: "primary", id: "apply" });
 
@@ -31,8 +31,8 @@ export class ColumnEditor {
     this.actions = actions;
     this.previews = new Latest(client);
     this.draft = firstDraft(panel);
-    const Divider = panel.divided_by === "cuts" ? CutDivider : GroupDivider;
-    this.divider = new Divider(panel, (change) => this.edit(change));
+    const Controls = panel.divided_by === "cuts" ? CutControls : GroupControls;
+    this.controls = new Controls(panel, (change) => this.edit(change));
     const back = link("‹ All columns", actions.close);
     back.id = "all-columns";
     const reset = button("Reset", () => this.edit(() => firstDraft(panel)), { id: "reset" });
@@ -40,11 +40,11 @@ export class ColumnEditor {
     this.element = html(
       "div",
       { id: "column" },
-      html("div", { class: "line" }, html("h3", {}, panel.column), quiet(this.divider.hint), back),
-      this.divider.element,
+      html("div", { class: "line" }, html("h3", {}, panel.column), quiet(this.controls.hint), back),
+      this.controls.element,
       panel.blanks && html("div", { class: "line" }, blanks),
       this.outcome,
-      html("div", { class: "ends" }, this.effect, this.verdict, reset, this.applyButton),
+      html("div", { class: "ends" }, this.effect, this.remark, reset, this.applyButton),
     );
     this.showDraft();
     if (panel.preview) this.showOutcome(panel.preview);
@@ -71,7 +71,7 @@ export class ColumnEditor {
 
   showDraft() {
     const { draft } = this;
-    this.divider.show(draft);
+    this.controls.show(draft);
     const joining = Array.from(
       { length: valueBranches(draft) },
       (_, at) => `with branch ${at + 1}`,
@@ -100,7 +100,7 @@ export class ColumnEditor {
     );
     refill(this.outcome, table, quiet(summary));
     refill(this.effect, effect);
-    refill(this.verdict, warning && html("span", { class: "caution" }, warning));
+    refill(this.remark, warning && html("span", { class: "caution" }, warning));
     this.warning = warning;
   }
 
@@ -111,7 +111,7 @@ export class ColumnEditor {
   showRefusal(message, style) {
     refill(this.outcome, html("p", { class: style, role: "alert" }, message));
     refill(this.effect);
-    refill(this.verdict);
+    refill(this.remark);
     allow(this.applyButton, false);
   }
 

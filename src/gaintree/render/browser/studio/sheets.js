@@ -43,10 +43,10 @@ export function drawScores({ scores, basis, notices }) {
 }
 
 /** @param {Lesson} lesson */
-export function drawLesson({ title, sheets, verdict }) {
+export function drawLesson({ title, sheets, conclusion }) {
   return [
     html("h2", {}, title),
-    html("p", { id: "lesson-verdict" }, verdict),
+    html("p", { id: "lesson-conclusion" }, conclusion),
     sheets.map(drawSheet),
   ];
 }
@@ -58,6 +58,6 @@ function drawSheet({ heading, table: [headings, ...rows], best_row, lines }) {
   return [
     html("h3", {}, heading),
     figures && html("div", { class: "scrolls" }, figures),
-    lines.map((line) => html("p", { class: "working" }, line)),
+    lines.map((line) => html("p", { class: "arithmetic" }, line)),
   ];
 }

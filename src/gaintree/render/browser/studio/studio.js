@@ -7,11 +7,11 @@ import controls from "../common/controls.css" with { type: "css" };
 import { button, html, isolatedRoot, refill } from "../common/elements.js";
 import panels from "../report/panels.css" with { type: "css" };
 import tree from "../tree/tree.css" with { type: "css" };
-import { Bench } from "./bench.js";
 import { Client } from "./client.js";
 import frame from "./frame.css" with { type: "css" };
 import splits from "./splits.css" with { type: "css" };
 import { Start } from "./start.js";
+import { Workbench } from "./workbench.js";
 
 const SHEETS = [base, controls, tree, panels, frame, splits];
 const SHORTCUTS = [
@@ -38,7 +38,7 @@ export function mount(element, state, host) {
     update: (/** @type {State} */ next) => client.accept(next),
     refresh: () => client.refresh(),
     unmount() {
-      studio.bench?.close();
+      studio.workbench?.close();
       studio.element.remove();
     },
   };
@@ -50,8 +50,8 @@ function drawShortcuts() {
 }
 
 class Studio {
-  /** @type {Bench | null} */
-  bench = null;
+  /** @type {Workbench | null} */
+  workbench = null;
   /** @type {Start | null} */
   start = null;
   screen = html("div", { id: "screen" });
@@ -63,7 +63,7 @@ class Studio {
   });
   element = html(
     "div",
-    { class: "studio", tabindex: -1, keydown: (event) => this.bench?.onKey(event) },
+    { class: "studio", tabindex: -1, keydown: (event) => this.workbench?.onKey(event) },
     this.screen,
     html("div", { id: "status" }, this.message, this.progress, this.stop, drawShortcuts()),
   );
@@ -90,14 +90,14 @@ class Studio {
     const { client } = this;
     this.say(state.message);
     if (client.host.ownsPage) document.title = workbench?.title ?? setup?.file ?? "gaintree studio";
-    if (workbench && this.bench) return this.bench.update(workbench, cause);
+    if (workbench && this.workbench) return this.workbench.update(workbench, cause);
     if (workbench) {
-      [this.bench, this.start] = [new Bench(workbench, client), null];
-      refill(this.screen, this.bench.element);
-      return this.bench.open();
+      [this.workbench, this.start] = [new Workbench(workbench, client), null];
+      refill(this.screen, this.workbench.element);
+      return this.workbench.open();
     }
-    this.bench?.close();
-    this.bench = null;
+    this.workbench?.close();
+    this.workbench = null;
     if (!this.start) {
       this.start = new Start(state, client);
       refill(this.screen, this.start.element);

@@ -96,24 +96,24 @@ export class Explorer {
    * Folds the tree to what fits at a zoom, growing whichever way shows more of what matters.
    * @param {number} zoom
    */
-  showMostTelling(zoom) {
+  showStrongest(zoom) {
     const { scene } = this;
     const room = this.viewport.size.map(
       (length) => (length - 2 * EDGE_MARGIN - HANDLE_ROOM) / zoom,
     );
-    const trials = [false, true].map((sideways) => {
+    const options = [false, true].map((sideways) => {
       /** @param {Box[]} boxes */
       const fits = (boxes) =>
         scene.arrange(boxes, sideways).size.every((length, axis) => length <= room[axis]);
-      const folding = Folding.mostTelling(scene.root, scene.maxBranches, fits);
+      const folding = Folding.strongest(scene.root, scene.maxBranches, fits);
       const boxes = folding.boxes();
-      const told = total(boxes, ({ above, gathered }) =>
+      const shown = total(boxes, ({ above, gathered }) =>
         above && !gathered ? 1 / (1 + above.node.rank) : 0,
       );
-      const worth = (fits(boxes) ? told : 0) * (sideways ? SIDEWAYS_WORTH : 1);
+      const worth = (fits(boxes) ? shown : 0) * (sideways ? SIDEWAYS_WORTH : 1);
       return { sideways, folding, worth };
     });
-    const best = highest(trials, ({ worth }) => worth);
+    const best = highest(options, ({ worth }) => worth);
     this.sideways = best.sideways;
     this.folding = best.folding;
     this.rebuild();

@@ -23,11 +23,11 @@ const PATIENCE = 4;
 
 /**
  * The boxes under a node, level by level.
- * @param {TreeNode} top
+ * @param {TreeNode} root
  * @param {(node: TreeNode) => boolean} isOpen
  * @param {(node: TreeNode) => TreeNode[][]} branchesOf The children shown, and those gathered.
  */
-export function boxesBelow(top, isOpen, branchesOf) {
+export function boxesBelow(root, isOpen, branchesOf) {
   /** @type {(node: TreeNode, above?: Box) => Box} */
   const boxFor = (node, above) => ({
     key: `node-${node.id}`,
@@ -38,7 +38,7 @@ export function boxesBelow(top, isOpen, branchesOf) {
     rows: node.rows,
     folded: !isLeaf(node) && !isOpen(node),
   });
-  const boxes = [boxFor(top)];
+  const boxes = [boxFor(root)];
   for (const box of boxes) {
     if (box.folded || box.gathered) continue;
     const [kept, gathered] = branchesOf(box.node);
@@ -53,13 +53,13 @@ export function boxesBelow(top, isOpen, branchesOf) {
 }
 
 /**
- * Opens nodes, the most telling first, wherever the boxes then still fit. Returns those boxes.
+ * Opens nodes, the strongest first, wherever the boxes then still fit. Returns those boxes.
  * @param {Set<TreeNode>} open
  * @param {() => Box[]} boxesNow
  * @param {(boxes: Box[]) => boolean} fits
  * @param {number} patience Once a node does not fit, those this many ranks behind it stay folded.
  */
-export function openMostTelling(open, boxesNow, fits, patience) {
+export function openStrongest(open, boxesNow, fits, patience) {
   const tried = new Set();
   let lastRank = Infinity;
   let boxes = boxesNow();
@@ -108,11 +108,11 @@ export class Folding {
    * @param {number} maxBranches
    * @param {(boxes: Box[]) => boolean} fits
    */
-  static mostTelling(root, maxBranches, fits) {
+  static strongest(root, maxBranches, fits) {
     const folding = new Folding(root, [root], Math.min(maxBranches, root.children.length));
     while (folding.maxBranches > FEWEST_BRANCHES && !fits(folding.boxes())) folding.maxBranches--;
     if (folding.maxBranches === root.children.length) folding.maxBranches = maxBranches;
-    openMostTelling(folding.open, () => folding.boxes(), fits, PATIENCE);
+    openStrongest(folding.open, () => folding.boxes(), fits, PATIENCE);
     return folding;
   }
 
@@ -134,7 +134,7 @@ export class Folding {
     /** @param {Box[]} boxes */
     const fits = (boxes) =>
       boxes.length <= mostBoxes && !boxes.some((box) => box.below.length && closed.has(box.node));
-    openMostTelling(folding.open, () => folding.boxes(), fits, Infinity);
+    openStrongest(folding.open, () => folding.boxes(), fits, Infinity);
     return folding;
   }
 

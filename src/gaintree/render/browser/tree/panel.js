@@ -41,7 +41,7 @@ export class TreePanel {
       button("Fit", () => explorer.fit()),
       button("Unfold all", () => explorer.unfoldAll()),
       button("Fold all", () => explorer.foldAll()),
-      button("Main splits", () => explorer.showMostTelling(1)),
+      button("Main splits", () => explorer.showStrongest(1)),
       button("Turn", () => explorer.turn()),
     ];
     const keys = [
@@ -68,7 +68,7 @@ export class TreePanel {
   /** Shows as much as fits at full size. Call it once the panel is on the page. */
   open() {
     const { explorer } = this;
-    this.onOpen(() => explorer.showMostTelling(1));
+    this.onOpen(() => explorer.showStrongest(1));
     explorer.frame(explorer.boxes, READABLE_ZOOM);
     this.room = explorer.viewport.size;
   }

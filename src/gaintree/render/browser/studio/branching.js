@@ -10,7 +10,7 @@ import { Histogram } from "./histogram.js";
 
 /** @typedef {(change: (draft: Draft) => Draft) => void} Edit */
 
-export class CutDivider {
+export class CutControls {
   hint = "Drag a cut, or click the chart to add one";
   fields = html("span", { class: "cuts" });
   addButton = action("Add a cut", () => this.addAnywhere());
@@ -88,7 +88,7 @@ export class CutDivider {
   }
 }
 
-export class GroupDivider {
+export class GroupControls {
   hint = "Categories with the same number go together";
 
   /**

@@ -19,7 +19,7 @@ import { drawLeadingScore, drawLesson, drawScores } from "./sheets.js";
 
 const NO_LESSON = "Grow the next node, and its arithmetic appears here.";
 
-export class Bench {
+export class Workbench {
   listening = new AbortController();
   title = html("h1");
   basis = html("p", { id: "basis", class: "quiet" });
@@ -76,10 +76,10 @@ export class Bench {
       this.tabs.elements,
     );
     const main = html("main", {}, this.tree.element, side);
-    this.element = html("div", { id: "bench" }, header, main);
+    this.element = html("div", { id: "workbench" }, header, main);
   }
 
-  /** Call it once the bench is on the page. */
+  /** Call it once the workbench is on the page. */
   open() {
     this.showWorkbench(); // first, since what it writes takes room from the tree
     this.openTree();
