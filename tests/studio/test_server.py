@@ -133,8 +133,8 @@ def test_a_loaded_model_has_no_rows_held_out(tmp_path):
         _,
         address,
     ):
-        bench = ask(address, type="get_state")["workbench"]
-        assert bench["size"] == "3 leaves, depth 1" and "None are held out" in bench["basis"]
+        view = ask(address, type="get_state")["workbench"]
+        assert view["size"] == "3 leaves, depth 1" and "None are held out" in view["basis"]
         script = ask(address, type="download", what="script", revision=0)["text"]
         assert "model=gaintree.load('model.json')" in script
         ask(address, type="save", revision=0)
