@@ -16,9 +16,9 @@ from benchmarks.support import (
     print_row,
     workload,
 )
-from gaintree.studio.bench import Bench
 from gaintree.studio.saving import Saver
 from gaintree.studio.session import Session
+from gaintree.studio.workbench import Workbench
 
 
 def studio_steps(kind, rows=1_000_000):
@@ -26,7 +26,7 @@ def studio_steps(kind, rows=1_000_000):
     columns, labels = workload(kind, rows)
     learn = partial(gaintree.learn, columns, labels, threads=THREADS)
     editor = gaintree.edit(columns, labels, test=0.25, threads=THREADS).grow()
-    session, model = Session(Saver(Path()), bench=Bench(editor, kind)), editor.model
+    session, model = Session(Saver(Path()), workbench=Workbench(editor, kind)), editor.model
     root = model.schema.columns[model.tree.splits.column[0]]
     at_root = {"node": 1, "column": root.name}
     moved = {"branching": {"cuts": [0.1]} if root.numeric else {"groups": [[0, 1]]}}

@@ -6,7 +6,7 @@ from hand_trees import one_class_a_branch
 
 from gaintree.tree.column import Column, Derivation, Kind
 from gaintree.tree.formula import names_in
-from gaintree.tree.formula_parser import parsed
+from gaintree.tree.formula_parser import parse_formula
 from gaintree.tree.split import Split
 
 KINDS = {"a": Kind.NUMBER, "b": Kind.NUMBER, "at": Kind.DATE, "to": Kind.DATE}
@@ -25,7 +25,7 @@ MOMENTS = [
 
 def model_on(text, cuts=(), categories=(), kind=Kind.NUMBER):
     """A tree with a class for each range or category of a formula, and one for its blanks."""
-    formula = parsed("x", text)
+    formula = parse_formula("x", text)
     derivation = Derivation(formula, tuple(Column(each, KINDS[each]) for each in names_in(formula)))
     column = Column("x", Kind.CATEGORY if categories else kind, categories, derivation=derivation)
     groups = tuple((code,) for code in range(len(categories)))

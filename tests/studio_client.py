@@ -48,12 +48,12 @@ class Page:
         return answer["message"]
 
     @property
-    def bench(self):
+    def workbench(self):
         return self.state["workbench"]
 
     @property
     def model(self):
-        return self.session.bench.editor.model
+        return self.session.workbench.editor.model
 
 
 @contextmanager

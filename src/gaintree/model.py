@@ -13,7 +13,13 @@ from gaintree.predict.batch import Predictor
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
 from gaintree.predict.single import RowPredictor
-from gaintree.sources.new_data import WEIGHING, answers, counted, frames_of, refuse_without_rows
+from gaintree.sources.new_data import (
+    WEIGHT_OPTIONS,
+    count_new_data,
+    frames_to_predict,
+    predict_new_data,
+    refuse_without_rows,
+)
 from gaintree.sources.opening import is_spark_frame
 from gaintree.table.rows import left_out_notice, weightless_notice
 from gaintree.targets.decisions import decision_of
@@ -78,7 +84,7 @@ class Model:
         `options` are `threads`, `columns`, and those of `learn` for reading a file.
         For a Spark DataFrame it is that frame with a `prediction` column, and nothing is collected.
         """
-        return answers(self._predictor, "predict", "prediction", rows, options)
+        return predict_new_data(self._predictor, "predict", "prediction", rows, options)
 
     def predict_proba(self, rows: Any, **options: Any) -> Any:
         """Each row's probability of each class.
@@ -86,7 +92,7 @@ class Model:
         Returns:
             An array of rows × `classes`. A Spark DataFrame gets a column `p(label)` for each.
         """
-        return answers(self._predictor, "predict_proba", "probability", rows, options)
+        return predict_new_data(self._predictor, "predict_proba", "probability", rows, options)
 
     def predict_survival(self, rows: Any, times: Any, **options: Any) -> Any:
         """Each row's chance of no event by each time, for a tree learned with `duration`.
@@ -100,11 +106,11 @@ class Model:
                 "horizon, or collect the rows."
             )
         curves = self.tree.survival_by_number(times)
-        return curves[answers(self._predictor, "predict_survival", "node", rows, options)]
+        return curves[predict_new_data(self._predictor, "predict_survival", "node", rows, options)]
 
     def apply(self, rows: Any, **options: Any) -> Any:
         """The number of the node at which each row ends. A Spark DataFrame gets a column `node`."""
-        return answers(self._predictor, "apply", "node", rows, options)
+        return predict_new_data(self._predictor, "apply", "node", rows, options)
 
     def predict_one(self, row: Any) -> Value:
         """The answer for a dict, or a list of every training column but the target and weights."""
@@ -120,7 +126,7 @@ class Model:
         """An explanation for each row of a table, in order."""
         from gaintree.render.explanations.explain_frame import explain_frame
 
-        for frame in frames_of(self.schema, "explain_rows", rows, options):
+        for frame in frames_to_predict(self.schema, "explain_rows", rows, options):
             yield from explain_frame(self._narrator, self._predictor, frame)
 
     def segments(
@@ -164,10 +170,10 @@ class Model:
         """
         from gaintree.predict.refit import refitted
 
-        weighing = {name: options.get(name, self.options.get(name)) for name in WEIGHING}
-        new = counted(self._predictor, "refit", data, target, options | weighing)
+        weighing = {name: options.get(name, self.options.get(name)) for name in WEIGHT_OPTIONS}
+        new = count_new_data(self._predictor, "refit", data, target, options | weighing)
         tree = refitted(self.schema, self.tree, new, self.options.get("class_weight"))
-        kept = {name: value for name, value in self.options.items() if name not in WEIGHING}
+        kept = {name: value for name, value in self.options.items() if name not in WEIGHT_OPTIONS}
         kept |= {name: value for name, value in weighing.items() if isinstance(value, str)}
         left_out = left_out_notice(self.schema.target.name, new.blank_labels)
         warn_of(left_out)
@@ -357,7 +363,7 @@ def new_rows_of(
         refuse_without_rows(caller, target, options)
         return None
     options = {"weights": learned_weights(model.options), **options}
-    return counted(model._predictor, caller, data, target, options)
+    return count_new_data(model._predictor, caller, data, target, options)
 
 
 def report_with(
@@ -380,7 +386,7 @@ def report_with(
         model.schema,
         tree,
         algorithm=model.algorithm,
-        tops=BestSubtrees(model.schema, tree, MOST_PRUNED_LEAVES).at,
+        best_subtree=BestSubtrees(model.schema, tree, MOST_PRUNED_LEAVES).at,
         notices=model.notices,
         certificate=model.certificate,
         new=new,

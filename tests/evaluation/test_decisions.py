@@ -59,6 +59,16 @@ def test_a_listed_label_names_its_class_in_class_weight():
     assert scores.to_dict() == gaintree.evaluate(frame, folds=2, **by_class).to_dict()
 
 
+def test_a_listed_label_names_its_class_in_a_streamed_file(tmp_path):
+    frame, path = summary(60_000), tmp_path / "survey.parquet"
+    frame.to_parquet(path, row_group_size=5_000)
+    options = {"positive": [4, 5], "class_weight": {4: 5}, "algorithm": "cart", "max_leaves": 3}
+    streamed = gaintree.learn(path, memory_limit="1MB", **options)
+    assert streamed.predict_proba(frame) == pytest.approx(
+        gaintree.learn(frame, **options).predict_proba(frame)
+    )
+
+
 def test_a_list_is_read_from_the_command_and_from_a_streamed_file(tmp_path, printed):
     frame, path = summary(60_000), tmp_path / "survey.parquet"
     frame.to_parquet(path, row_group_size=5_000)

@@ -33,6 +33,6 @@ def test_every_top_counts_its_rows_truly(n_classes):
     for size in range(1, 20):
         cut, top = model.pruned(size), tops.at(size)
         assert cut.n_leaves == size
-        np.testing.assert_array_equal(top.tree.numbers[top.homes[ends]], cut.apply(columns))
-        reached = np.bincount(top.homes[ends], minlength=len(top.tree))
+        np.testing.assert_array_equal(top.tree.numbers[top.new_nodes[ends]], cut.apply(columns))
+        reached = np.bincount(top.new_nodes[ends], minlength=len(top.tree))
         np.testing.assert_array_equal(reached, cut.tree.counts.weighted.total * cut.tree.is_leaf)

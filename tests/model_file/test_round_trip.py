@@ -12,7 +12,7 @@ from gaintree.model_file import node_stats, write_nodes
 from gaintree.tree.column import Column, Kind, Notation, Profile
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Probabilities
-from gaintree.tree.evidence import BY_PLACE, Certificate, Competitors, Halt
+from gaintree.tree.evidence import COMPETITOR_TABLES, Certificate, Competitors, StopReason
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
@@ -28,7 +28,7 @@ def assert_same(left, right, place="model"):
         for field in fields(left):
             name = field.name
             assert_same(getattr(left, name), getattr(right, name), f"{place}.{name}")
-    elif place.endswith(tuple(f".rivals.{name}" for name in BY_PLACE)):
+    elif place.endswith(tuple(f".rivals.{name}" for name in COMPETITOR_TABLES)):
         places = right.shape[1]  # those that no node fills are not saved
         np.testing.assert_array_equal(left[:, :places], right, place)
         assert not place.endswith("column") or (left[:, places:] == -1).all()
@@ -111,7 +111,7 @@ def test_every_kind_of_value_comes_back_in_strict_json(tmp_path):
         reasons=np.zeros(9, "i1"),
         competitors=Competitors.none(9),
     )
-    certificate = Certificate(False, 2.5, 1.0, 3, Halt.TIME)
+    certificate = Certificate(False, 2.5, 1.0, 3, StopReason.TIME)
     model = replace(
         model,
         schema=schema,

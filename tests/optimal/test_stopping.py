@@ -8,7 +8,7 @@ import pytest
 from optimal.searching import errors_of, random_columns, search, table_of
 
 from gaintree.support.progress import Progress
-from gaintree.tree.evidence import Certificate, Halt
+from gaintree.tree.evidence import Certificate, StopReason
 
 
 class Interrupting(Progress):
@@ -44,7 +44,7 @@ def hopeless():
 def test_more_time_improves_on_the_greedy_tree(hopeless, ticking, limits):
     greedy, _ = search(hopeless, time_limit=1e-6, **limits)
     tree, certificate = search(hopeless, time_limit=0.6, **limits)
-    assert (certificate.proven, certificate.halt) == (False, Halt.TIME)
+    assert (certificate.proven, certificate.halt) == (False, StopReason.TIME)
     assert certificate.errors == errors_of(tree)
     assert greedy.n_leaves > 1
     assert (errors_of(tree), tree.n_leaves) < (errors_of(greedy), greedy.n_leaves)
@@ -76,7 +76,7 @@ def test_bounds_hold_whenever_it_stops(ticking, n_rows, limits, weighted):
 @pytest.mark.parametrize("updates", [0, 1, 4])
 def test_ctrl_c_returns_the_best_so_far(hopeless, updates, threads):
     tree, certificate = search(hopeless, progress=Interrupting(updates), threads=threads)
-    assert (certificate.proven, certificate.halt) == (False, Halt.INTERRUPT)
+    assert (certificate.proven, certificate.halt) == (False, StopReason.INTERRUPT)
     assert certificate.errors == errors_of(tree)
     assert (certificate.errors == 0) == (updates > 0)
 
@@ -84,7 +84,7 @@ def test_ctrl_c_returns_the_best_so_far(hopeless, updates, threads):
 def test_it_stops_at_its_memory_limit():
     table = table_of(random_columns(np.random.default_rng(1), 3000, 12, 3))
     tree, certificate = search(table, max_depth=8, memory_limit="1MB")
-    assert (certificate.proven, certificate.halt) == (False, Halt.MEMORY)
+    assert (certificate.proven, certificate.halt) == (False, StopReason.MEMORY)
     assert certificate.errors == errors_of(tree)
     assert tree.n_leaves > 1
 
@@ -111,12 +111,12 @@ def test_a_large_node_is_split_where_a_sample_of_it_shows_nothing():
             "with fewer leaves.",
         ),
         (
-            Certificate(False, 12.5, 3, 1, Halt.TIME),
+            Certificate(False, 12.5, 3, 1, StopReason.TIME),
             "Not proven optimal, as the search reached its time limit: 12.5 training errors; any "
             "tree within the limits has at least 3.",
         ),
         (
-            Certificate(False, 0, 0, 9, Halt.INTERRUPT),
+            Certificate(False, 0, 0, 9, StopReason.INTERRUPT),
             "Not proven optimal, as the search was interrupted: 0 training errors; no tree within "
             "the limits has fewer, and one with as few needs at least 9 leaves.",
         ),

@@ -115,7 +115,7 @@ def test_the_scores_are_those_of_the_models_predictions(tmp_path, algorithm):
     page.ask("split", node=1, column="size")
     page.ask("split", node=3, column="colour")
     preview = page.ask("get_preview", node=1, column="grade", branching={"cuts": [1]})
-    auc, accuracy, _ = page.bench["scores"]
+    auc, accuracy, _ = page.workbench["scores"]
     for frame, key in ((loans(), "training"), (new, "held_out")):
         expected = metrics.roc_auc_score(frame["y"] == "bad", page.model.predict_proba(frame)[:, 0])
         assert auc[key] == f"{expected:.3f}"
@@ -127,14 +127,14 @@ def test_the_scores_are_those_of_the_models_predictions(tmp_path, algorithm):
     )
     page.ask("undo")
     page.ask("prune", node=1)
-    assert page.bench["scores"][0]["change"] == f"{0.5 - expected:+.3f}"
-    assert page.bench["scores"][0]["trend"] == "worse"
+    assert page.workbench["scores"][0]["change"] == f"{0.5 - expected:+.3f}"
+    assert page.workbench["scores"][0]["trend"] == "worse"
 
 
 def test_only_a_table_of_some_hundred_rows_has_a_part_held_out(tmp_path):
-    assert "150 rows (25%) are held out" in Page.of(tmp_path, loans()).bench["basis"]
+    assert "150 rows (25%) are held out" in Page.of(tmp_path, loans()).workbench["basis"]
     small = Page.of(tmp_path, loans(200))
-    assert "None are held out" in small.bench["basis"]
+    assert "None are held out" in small.workbench["basis"]
     assert "No rows are held out" in small.refusal("save", refit=True)
 
 
@@ -180,9 +180,9 @@ def test_the_script_the_download_and_the_saved_file_are_one_model(tmp_path, refi
     names = {}
     exec(page.ask("download", what="script", refit=refit)["text"], names)
     names["model"].save(tmp_path / "again.json")
-    assert page.bench["unsaved"]
+    assert page.workbench["unsaved"]
     assert str(tmp_path / "table-tree.json") in page.ask("save", refit=refit)["message"]
-    assert not page.bench["unsaved"]
+    assert not page.workbench["unsaved"]
     text = page.ask("download", what="model", refit=refit)["text"]
     assert (
         (tmp_path / "again.json").read_text() == (tmp_path / "table-tree.json").read_text() == text
@@ -247,9 +247,9 @@ def test_the_kind_of_target_is_set_up_on_the_page(tmp_path):
     page.ask("start", algorithm="cart", from_one_leaf=True)
     branches = page.ask("get_node", node=1)["candidates"][0]["branches"]
     page.ask("split", node=1, column="size")
-    assert page.bench["title"] == "What predicts y = bad by 12 months"
+    assert page.workbench["title"] == "What predicts y = bad by 12 months"
     concordance = gaintree.evaluate(frame, model=page.model).concordance
-    shown = page.bench["scores"][0]
+    shown = page.workbench["scores"][0]
     assert (shown["name"], float(shown["training"])) == (
         "Concordance",
         pytest.approx(concordance, abs=0.03),
@@ -272,7 +272,7 @@ def test_a_second_tab_is_told_that_it_is_stale(tmp_path):
     second = Page(first.session)
     first.ask("split", node=1, column="size")
     assert second.send("prune", node=1)["stale"]
-    assert second.ask("get_state")["workbench"] == first.bench
+    assert second.ask("get_state")["workbench"] == first.workbench
 
 
 @pytest.mark.parametrize(
@@ -343,7 +343,7 @@ def test_class_weights_do_not_weigh_the_scores_of_blended_rows(tmp_path):
     page = Page.of(tmp_path, frame, algorithm="c4.5", class_weight={"high": 9})
     page.ask("split", node=1, column="size", branching={"cuts": ["0"]})
     right = np.mean(page.model.predict(tmp_path / "table.csv") == frame["y"])
-    scores = {each["name"]: each["training"] for each in page.bench["scores"]}
+    scores = {each["name"]: each["training"] for each in page.workbench["scores"]}
     assert scores["Accuracy"] == f"{right:.1%}"
 
 
@@ -351,7 +351,7 @@ def test_ordered_classes_have_the_same_colours_in_a_panel_as_in_the_tree(tmp_pat
     frame = pd.DataFrame({"x": range(9), "y": list("bbbaaaccc")})
     page = Page.of(tmp_path, frame, ordered={"y": ["c", "b", "a"]})
     in_panel = page.ask("get_node", node=1)["scale"]["classes"]
-    in_tree = page.bench["tree"]["outputs"]
+    in_tree = page.workbench["tree"]["outputs"]
     assert [each["colour"] for each in in_panel] == [each["colour"] for each in in_tree]
 
 

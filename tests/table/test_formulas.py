@@ -17,7 +17,7 @@ from gaintree.cli import run
 from gaintree.sklearn import TreeClassifier
 from gaintree.tree.column import Kind
 from gaintree.tree.formula import PARTS, Operation, formula_text
-from gaintree.tree.formula_parser import parsed
+from gaintree.tree.formula_parser import parse_formula
 
 LTV = {"ltv": "amount / price"}
 
@@ -52,7 +52,7 @@ def test_a_formula_reads_back_from_its_text_and_has_one_value():
     rows = pd.DataFrame(columns).to_dict("records")
     for _ in range(100):
         formula = Operation("-", ("a", random_formula(rng)))
-        assert parsed("x", formula_text(formula)) == formula
+        assert parse_formula("x", formula_text(formula)) == formula
         by_row = [value_of(formula, row.get) for row in rows]
         np.testing.assert_array_equal(values_of(formula, columns), by_row)
 
@@ -62,7 +62,7 @@ def test_a_formula_reads_back_from_its_text_and_has_one_value():
     [("a - 2 - 3", 3), ("a / 2 / 4", 1), ("a + 2 * 3", 14), ("(a + 2) * -.5e1", -50), ("--a", 8)],
 )
 def test_operators_bind_as_in_arithmetic(text, value):
-    assert value_of(parsed("x", text), {"a": 8.0}.get) == value
+    assert value_of(parse_formula("x", text), {"a": 8.0}.get) == value
 
 
 @pytest.mark.parametrize("days_apart", [0.3, 4_000.3])

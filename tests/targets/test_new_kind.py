@@ -112,7 +112,7 @@ def test_it_can_be_refitted_and_edited(model, tmp_path):
     assert gaintree.edit(TRAINING, model=model).model.to_text() == model.to_text()
     page = Page.of(tmp_path, TRAINING, task="peaks")
     page.ask("split", node=1, column="age")
-    assert page.bench["title"] == f"What predicts {SUBJECT}"
+    assert page.workbench["title"] == f"What predicts {SUBJECT}"
 
 
 def test_it_is_streamed(tmp_path):

@@ -23,9 +23,9 @@ from gaintree.tree.formula import (
     PARTS,
     Formula,
     Operation,
+    evaluate_formula,
     formula_text,
     part_names,
-    worked_out,
 )
 
 NUMBER, DATE, DURATION = Kind.NUMBER, Kind.DATE, Kind.DURATION
@@ -85,7 +85,7 @@ def values_of(formula: Formula, columns: Mapping[str, Floats]) -> Floats:
         return ARITHMETIC[sign](*operands)
 
     with np.errstate(all="ignore"):
-        values: Any = worked_out(formula, columns.__getitem__, float, operation)
+        values: Any = evaluate_formula(formula, columns.__getitem__, float, operation)
     return values
 
 
@@ -132,7 +132,7 @@ def _parts_of_days(part: str, days: Floats) -> Floats:
 
 def value_of(formula: Formula, cell: Callable[[str], float]) -> float:
     """The formula's value in one row. `cell` gives that row's value in a column."""
-    return worked_out(formula, cell, float, _operation)
+    return evaluate_formula(formula, cell, float, _operation)
 
 
 def _operation(sign: str, *operands: float) -> float:

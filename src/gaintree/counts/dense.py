@@ -10,7 +10,7 @@ from gaintree.counts import histogram_kernel
 from gaintree.counts.coded import CodedColumns
 from gaintree.counts.rows import CELLS_A_TASK, NodeRows, even_ranges
 from gaintree.support.arrays import Array, Floats, Ints, offsets
-from gaintree.support.workers import WORTH_SHARING, Workers
+from gaintree.support.workers import MIN_PARALLEL_CELLS, Workers
 
 COLUMNS_AT_ONCE = 4
 
@@ -31,7 +31,7 @@ def add_rows(
     cells = int(starts[-1]) * COLUMNS_AT_ONCE
     n_groups = -(-len(layout) // COLUMNS_AT_ONCE)
     for_threads = workers.threads * -(-4 // n_groups)
-    n_ranges = max(cells // CELLS_A_TASK, min(cells // WORTH_SHARING, for_threads))
+    n_ranges = max(cells // CELLS_A_TASK, min(cells // MIN_PARALLEL_CELLS, for_threads))
 
     def add(task: tuple[int, int, int]) -> None:
         column, first, stop = task

@@ -6,7 +6,7 @@ from gaintree.counts.coded import CodedColumns
 from gaintree.counts.partition_kernel import Partitioner
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.support.arrays import Flags, Ints, offsets, spans
-from gaintree.support.workers import WORTH_SHARING, Workers
+from gaintree.support.workers import MIN_PARALLEL_CELLS, Workers
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.event_stats import N_SUMS
 from gaintree.tree.split import BLEND, Splits
@@ -43,7 +43,7 @@ class Partition:
         starts, splits, self._children = _in_pieces(rows, splits)
         first_child = offsets(splits.n_branches)
         self._router = Partitioner(columns, rows, starts, splits, first_child)
-        n_tasks = min(4 * rows.n_rows // WORTH_SHARING, PIECES * workers.threads)
+        n_tasks = min(4 * rows.n_rows // MIN_PARALLEL_CELLS, PIECES * workers.threads)
         self._ranges = list(even_ranges(starts, n_tasks))
         self.sizes = self._piece_sizes = np.zeros(first_child[-1], np.int64)
         if rows.exposures is not None:
@@ -86,7 +86,7 @@ def _in_pieces(rows: NodeRows, splits: Splits) -> tuple[Ints, Splits, Ints | Non
         Where each piece starts among the rows, each piece's split, and for each branch of those
         splits the child that it is part of. That is None if no node is large.
     """
-    piece_size = max(rows.n_rows // PIECES, WORTH_SHARING)
+    piece_size = max(rows.n_rows // PIECES, MIN_PARALLEL_CELLS)
     if not (rows.labelled and rows.n_rows >= 2 * piece_size <= rows.sizes.max()):
         return rows.starts, splits, None
     n_pieces = rows.sizes // piece_size

@@ -10,7 +10,7 @@ from gaintree.counts.rows import CELLS_A_TASK, NodeRows, even_ranges
 from gaintree.counts.search_kernel import Searcher
 from gaintree.counts.settings import Blanks, Search
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
-from gaintree.support.workers import WORTH_SHARING, Workers
+from gaintree.support.workers import MIN_PARALLEL_CELLS, Workers
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
@@ -155,7 +155,7 @@ class SplitFinder:
 
     def _pieces(self, cells: int) -> int:
         """The number of tasks to make of a search of so many cells."""
-        shared = min(2 * cells // WORTH_SHARING, 4 * self.workers.threads)
+        shared = min(2 * cells // MIN_PARALLEL_CELLS, 4 * self.workers.threads)
         return max(1, cells // CELLS_A_TASK, shared if self.workers.threads > 1 else 1)
 
     def _searcher(self, nodes: Nodes) -> Searcher:

@@ -27,12 +27,12 @@ from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.calendar import part_values
 from gaintree.table.formulas import formulas_of
-from gaintree.table.needs import AlgorithmNeeds
+from gaintree.table.plan import AlgorithmNeeds
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.targets.spans import relearning_options
 from gaintree.tree.column import Column, Kind, Value, inputs_of
-from gaintree.tree.evidence import BY_PLACE, Competitors, Reason
+from gaintree.tree.evidence import COMPETITOR_TABLES, Competitors, Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import Splits
 from gaintree.tree.target import Target
@@ -272,7 +272,7 @@ def _aligned_competitors(competitors: Competitors, moved: Ints) -> Competitors:
     stays = (old.column >= 0) & (old.column[:, :1] >= 0)
     places = np.arange(stays.shape[1]) < stays.sum(axis=1, keepdims=True)  # the gaps are closed
     new = Competitors.none(*stays.shape)
-    for name in BY_PLACE:
+    for name in COMPETITOR_TABLES:
         getattr(new, name)[places] = getattr(old, name)[stays]
     same_first_two = stays[:, :2].all(axis=1)
     new.lead[same_first_two] = old.lead[same_first_two]

@@ -12,7 +12,7 @@ from gaintree.editing.histogram import Histogram, histogram
 from gaintree.editing.monotone import check_monotone, is_clipped
 from gaintree.errors import GaintreeError
 from gaintree.fitting.branches import SplitCounter
-from gaintree.fitting.competitors import MOST_PLACES
+from gaintree.fitting.competitors import MOST_COMPETITORS
 from gaintree.fitting.draft import grafted, stump, subtree
 from gaintree.fitting.recipe import Recipe
 from gaintree.learners.information import best_splits
@@ -98,7 +98,7 @@ class NodeSplitter:
     def competitors(self, split: Split, gain: float) -> Competitors:
         """The competitors of a stump with this split: itself, and then each column's best."""
         own = CandidateSplit(split, gain, 0.0, 0.0, gain, True)
-        listed = [own, *self.candidates][:MOST_PLACES]
+        listed = [own, *self.candidates][:MOST_COMPETITORS]
         competitors = Competitors.none(1 + split.n_branches, len(listed))
         competitors.column[0] = [each.split.column for each in listed]
         competitors.threshold[0] = [self._threshold(each.split) for each in listed]

@@ -84,7 +84,7 @@ def histogram(
     labels += ["other", "blank"]
     conditions += [f"{name} is another value", f"{name} is blank"]
     return Histogram(
-        column, split, counter.divided(split), conditions, labels, ends, single_values, others
+        column, split, counter.counts_of(split), conditions, labels, ends, single_values, others
     )
 
 

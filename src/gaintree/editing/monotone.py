@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from gaintree.errors import GaintreeError
-from gaintree.fitting.draft import below
+from gaintree.fitting.draft import in_subtree
 from gaintree.render.wording import wording_of
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.conditions import Condition, joined, node_conditions, path_conditions
@@ -34,7 +34,7 @@ def check_monotone(schema: Schema, tree: Tree, node: int, already_clipped: Flags
 
     The nodes that were `already_clipped` before the edit are taken at their clipped estimates.
     """
-    checked = below(tree, node) & ~already_clipped
+    checked = in_subtree(tree, node) & ~already_clipped
     suspects = np.flatnonzero(checked & tree.is_leaf & is_clipped(tree)).tolist()
     if not suspects:
         return

@@ -8,10 +8,10 @@ import numpy as np
 from gaintree.editing.monotone import is_clipped
 from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError, Notice, warn_of
-from gaintree.fitting.draft import below, grafted, subtree
+from gaintree.fitting.draft import grafted, in_subtree, subtree
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.members import RowEnds
+from gaintree.fitting.members import RowsByNode
 from gaintree.fitting.pruning import is_forced, pruning_path
 from gaintree.fitting.validation import HeldOut, Validation
 from gaintree.learners.task import Task
@@ -103,16 +103,16 @@ def _regrown(tree: Tree, node: int, task: Task, source: MemorySource, job: Job) 
     The job's `max_depth` is for the whole tree, and its `max_leaves` for this node's subtree.
     """
     number = tree.numbers[node]
-    base = tree.pruned(protected_splits(tree) | ~below(tree, node))
+    base = tree.pruned(protected_splits(tree) | ~in_subtree(tree, node))
     node = int(np.argmax(base.numbers == number))
-    leaves = np.flatnonzero(base.is_leaf & below(base, node))
+    leaves = np.flatnonzero(base.is_leaf & in_subtree(base, node))
     if job.max_leaves is not None and len(leaves) > job.max_leaves:
         raise GaintreeError(
             f"The splits that were made by hand give node {number} {len(leaves)} leaves, and "
             f"`max_leaves` is {job.max_leaves}. Raise it, or prune one of them."
         )
 
-    ends, subtrees = RowEnds.of(base, source.table), {}
+    ends, subtrees = RowsByNode.of(base, source.table), {}
     for leaf in leaves[base.counts.weighted.total[leaves] > 0].tolist():
         depth = int(base.depths[leaf])
         own = replace(

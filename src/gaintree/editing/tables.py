@@ -9,7 +9,7 @@ from gaintree.editing.by_hand import NodeSplitter
 from gaintree.editing.formulas import derived_column, with_column
 from gaintree.editing.held_out import concatenated
 from gaintree.errors import GaintreeError
-from gaintree.fitting.bounds import bounds_in
+from gaintree.fitting.bounds import monotone_bounds
 from gaintree.fitting.branches import RowsAtNode, SplitCounter
 from gaintree.fitting.members import NodeMembers
 from gaintree.fitting.recipe import Recipe
@@ -79,7 +79,7 @@ class EditorTables:
             raise GaintreeError(f"No row reaches node {number}, so it cannot be split.")
         ((batch, _),) = self.source.walk(search, tree, [index])
         if search.bounded:
-            batch.nodes.bounds[:] = bounds_in(tree, search)[:, [index]]
+            batch.nodes.bounds[:] = monotone_bounds(tree, search)[:, [index]]
         table = self.source.table
         if index and not tree.shares_blanks:  # the batch already knows its rows
             training = RowsAtNode(table, NodeMembers(batch.nodes.rows.index))

@@ -12,7 +12,7 @@ from gaintree.evaluation.bands import LiftTable
 from gaintree.evaluation.results import CLASSES, ROWS_FOR_BANDS, SCORES, Evaluation
 from gaintree.predict.ranking import Roc, mean_gains
 from gaintree.predict.scores import ConfusionCells
-from gaintree.render.wording.scores import Cells, score_text
+from gaintree.render.wording.scores import TableCells, score_text
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.column import Value
 from gaintree.tree.formatting import format_share, format_value, format_weight
@@ -113,7 +113,7 @@ class Classification(Evaluation):
         name = self._named(self.classes[rare])
         return [f"{name} in only {share} of the rows, so accuracy says little."]
 
-    def _tables(self) -> dict[str, Cells]:
+    def _tables(self) -> dict[str, TableCells]:
         order = USUAL_ORDER if self._rare is None else ORDER_IF_RARE
         guess = "always the majority" if self.cost is None else "best single answer"
         scores = {SCORES: self._scores_table([x for x in order if x in self.baselines], guess)}
@@ -121,7 +121,7 @@ class Classification(Evaluation):
             return scores | self._band_tables() | self._class_tables()
         return scores | self._class_tables() | self._band_tables()
 
-    def _band_tables(self) -> dict[str, Cells]:
+    def _band_tables(self) -> dict[str, TableCells]:
         if self.rows < ROWS_FOR_BANDS:
             return {}
         if self.positive is None:
@@ -132,7 +132,7 @@ class Classification(Evaluation):
             self._heading(f"Calibration of {name}"): self.calibration.cells(),
         }
 
-    def _class_tables(self) -> dict[str, Cells]:
+    def _class_tables(self) -> dict[str, TableCells]:
         names = list(map(format_value, self.classes))
         tables = {CLASSES: self._precision_and_recall(names)}
         if self.positive is not None and self.rows >= ROWS_FOR_BANDS:
@@ -142,7 +142,7 @@ class Classification(Evaluation):
         heading = self._heading("The largest mistakes in the confusion matrix")
         return tables | {heading: self._largest_mistakes(names)}
 
-    def _precision_and_recall(self, names: list[str]) -> Cells:
+    def _precision_and_recall(self, names: list[str]) -> TableCells:
         prefix = "weighted " if self.weighted else ""
         table = [["class", "rows", f"{prefix}precision", f"{prefix}recall"]]
         columns = names, self.class_rows, self.precision.values(), self.recall.values()
@@ -151,7 +151,7 @@ class Classification(Evaluation):
             table.append([name, format_weight(rows), *texts])
         return table
 
-    def _as_a_test(self) -> Cells:
+    def _as_a_test(self) -> TableCells:
         assert self.positive is not None
         shares = {
             "sensitivity: positive rows that are found": self.recall[self.positive],
@@ -162,7 +162,7 @@ class Classification(Evaluation):
         write = partial(score_text, self.target_column, "accuracy")
         return [["", "share"], *([name, write(share)] for name, share in shares.items())]
 
-    def _matrix(self, names: list[str]) -> Cells:
+    def _matrix(self, names: list[str]) -> TableCells:
         """The confusion matrix. Its columns are numbered if their names would not fit a line."""
         heads = names
         if sum(len(name) + 2 for name in names) + max(map(len, names)) > LINE_WIDTH:
@@ -174,7 +174,7 @@ class Classification(Evaluation):
         ]
         return [["actual \\ predicted", *heads], *body]
 
-    def _largest_mistakes(self, names: list[str]) -> Cells:
+    def _largest_mistakes(self, names: list[str]) -> TableCells:
         actual, predicted, weights = self.cells
         wrong = np.flatnonzero(actual != predicted)
         largest = wrong[np.argsort(-weights[wrong], kind="stable")[:MISTAKES_LISTED]]

@@ -36,7 +36,7 @@ from gaintree.targets.class_weights import check_class_weight, class_labels, wei
 from gaintree.targets.decisions import asked_decision
 from gaintree.tree.column import AnyColumn
 from gaintree.tree.decision import Costs, Decision
-from gaintree.tree.evidence import Halt
+from gaintree.tree.evidence import StopReason
 from gaintree.tree.stats import NodeStats
 
 FOLDS = 10
@@ -138,7 +138,7 @@ class CrossValidation:
     def record(self, *models: Model) -> None:
         """Records what the result must say of one fold's trees. The default tree is first."""
         certificates = [model.certificate for model in models if model.certificate]
-        if any(each.halt is Halt.INTERRUPT for each in certificates):
+        if any(each.halt is StopReason.INTERRUPT for each in certificates):
             raise KeyboardInterrupt  # it ended only this fold's search
         self._unproven += not all(each.proven for each in certificates)
         self._any_notices |= bool(models[0].notices)

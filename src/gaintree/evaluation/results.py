@@ -11,7 +11,7 @@ import numpy as np
 
 from gaintree.evaluation.bands import CalibrationTable, LiftTable
 from gaintree.predict.ranking import Ranked
-from gaintree.render.wording.scores import Cells, method_text, score_label, score_text
+from gaintree.render.wording.scores import TableCells, method_text, score_label, score_text
 from gaintree.tree.formatting import aligned, format_value, format_weight
 from gaintree.tree.target import Target
 
@@ -98,7 +98,7 @@ class Evaluation(ABC):
         """What this kind of result adds to `to_dict`."""
 
     @abstractmethod
-    def _tables(self) -> dict[str, Cells]:
+    def _tables(self) -> dict[str, TableCells]:
         """The report's tables by heading, with the one that matters most first."""
 
     @abstractmethod
@@ -115,7 +115,7 @@ class Evaluation(ABC):
     def _heading(self, words: str) -> str:
         return f"{words}, weighted" if self.weighted else words
 
-    def _scores_table(self, names: Sequence[str], guess: str) -> Cells:
+    def _scores_table(self, names: Sequence[str], guess: str) -> TableCells:
         """The table of these scores, beside those of the baseline, whose heading is `guess`."""
         target = self.target_column
         spread = self.spread if self.rows >= ROWS_FOR_BANDS else {}
@@ -151,7 +151,7 @@ class Regression(Evaluation):
     def _own_entries(self) -> dict[str, Any]:
         return {"r2": self.r2}
 
-    def _tables(self) -> dict[str, Cells]:
+    def _tables(self) -> dict[str, TableCells]:
         guess = f"always the {self.target_column.value_name}"
         tables = {SCORES: self._scores_table(list(self.baselines), guess)}
         if self.rows >= ROWS_FOR_BANDS:

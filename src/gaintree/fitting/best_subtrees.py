@@ -13,11 +13,10 @@ from gaintree.fitting.draft import DraftNode, draft_nodes, tree_of_draft
 from gaintree.fitting.pruning import pruning_path
 from gaintree.support.arrays import Flags, Ints
 from gaintree.tree.evidence import Reason
-from gaintree.tree.pruned import PrunedTree
 from gaintree.tree.schema import Schema
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Split
-from gaintree.tree.tree import Tree
+from gaintree.tree.tree import PrunedTree, Tree
 
 MERGEABLE = (Reason.MERGED, Reason.SEARCHED, Reason.AHEAD, Reason.STEADIER, Reason.DECISIVE)
 ANY_BINARY_SPLIT = Split(0, 2)  # only the shape of the expanded tree matters

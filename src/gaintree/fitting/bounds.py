@@ -11,7 +11,7 @@ from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 
-def bounds_below(bounds: Floats, splits: Splits, stats: NodeStats, search: Search) -> Floats:
+def child_bounds(bounds: Floats, splits: Splits, stats: NodeStats, search: Search) -> Floats:
     """The bounds of some nodes' children, from the nodes' own bounds and the children's stats.
 
     Across a monotone cut, neither side may pass the midpoint of the two sides' values.
@@ -36,12 +36,12 @@ def bounds_below(bounds: Floats, splits: Splits, stats: NodeStats, search: Searc
     return bounds
 
 
-def bounds_in(tree: Tree, search: Search) -> Floats:
+def monotone_bounds(tree: Tree, search: Search) -> Floats:
     """The lower and the upper bound of every node of a tree, as two rows."""
     bounds = np.tile([[-np.inf], [np.inf]], len(tree))
     for level, below in pairwise(tree.levels):
         nodes = np.arange(level.start, level.stop)
         splits = tree.splits.take(nodes, ~tree.is_leaf[nodes])
         stats = tree.counts.weighted.take(np.arange(below.start, below.stop))
-        bounds[:, below] = bounds_below(bounds[:, level], splits, stats, search)
+        bounds[:, below] = child_bounds(bounds[:, level], splits, stats, search)
     return bounds

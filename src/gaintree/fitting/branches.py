@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from gaintree.fitting.draft import stump
-from gaintree.fitting.members import NodeMembers, RowEnds
+from gaintree.fitting.members import NodeMembers, RowsByNode
 from gaintree.predict.counting import count_population, count_table, with_population
 from gaintree.render.wording import Wording, wording_of
 from gaintree.sources.source import Batch
@@ -65,7 +65,7 @@ class RowsAtNode:
     def of(cls, table: Table, tree: Tree, node: int) -> Self:
         if not node:
             return cls(table)
-        return cls(table, RowEnds.of(tree, table).at(node))
+        return cls(table, RowsByNode.of(tree, table).at(node))
 
     @cached_property
     def without_columns(self) -> Table:
@@ -178,7 +178,7 @@ class SplitCounter:
     workers: Workers
     _cache: dict[Split, SplitCounts] = field(default_factory=dict, repr=False)
 
-    def all_divided(self, splits: Sequence[Split], batch: Batch) -> list[SplitCounts]:
+    def counts_of_each(self, splits: Sequence[Split], batch: Batch) -> list[SplitCounts]:
         """The counts of each of the splits that the search found in a batch of this one node."""
         table = self.training.without_columns
         # The batch counts codes, which is quicker, but only as the learner weighs and sums them.
@@ -191,9 +191,9 @@ class SplitCounter:
             if is_plain and split.blank != BLEND and split not in self._cache:
                 self._cache[split] = self._count_codes(split, batch)
         n_cells = len(table) * len(splits)
-        return self.workers.map(self.divided, splits, n_cells if n_cells > MANY_CELLS else 0)
+        return self.workers.map(self.counts_of, splits, n_cells if n_cells > MANY_CELLS else 0)
 
-    def divided(self, split: Split) -> SplitCounts:
+    def counts_of(self, split: Split) -> SplitCounts:
         """The counts of any split of the node."""
         if split not in self._cache:
             self._cache[split] = self._count_cells(split)

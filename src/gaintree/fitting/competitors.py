@@ -10,13 +10,15 @@ from gaintree.fitting import competitors_kernel
 from gaintree.fitting.recipe import Ranking, Recipe, with_thresholds
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
-from gaintree.tree.evidence import BY_PLACE, Competitors
+from gaintree.tree.evidence import COMPETITOR_TABLES, Competitors
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import LEAF
 from gaintree.tree.worksheet import CandidateSplit
 
-MOST_PLACES = 32  # the competitors that a node keeps, its winner included
-FEW_PLACES = 4  # at a node with less than SMALL_SHARE of the weight, as a large tree has so many
+MOST_COMPETITORS = 32  # the competitors that a node keeps, its winner included
+FEW_COMPETITORS = (
+    4  # at a node with less than SMALL_SHARE of the weight, as a large tree has so many
+)
 SMALL_SHARE = 0.002
 
 
@@ -41,14 +43,14 @@ class CompetitorLog:
 
     def __init__(self, recipe: Recipe, schema: Schema, weight: float, worksheet: bool) -> None:
         self._recipe, self._worksheet, self._small = recipe, worksheet, SMALL_SHARE * weight
-        self._width = min(len(schema.columns), MOST_PLACES)
+        self._width = min(len(schema.columns), MOST_COMPETITORS)
         self._sizes: list[Ints] = []  # how many candidates each record has
         self._rows: list[Floats] = []  # one for each of those, as the kernel gives them
         self._candidates: list[Array] = []
 
     def add(self, batch: Batch, candidates: Candidates, ranking: Ranking, chosen: Ints) -> None:
         nodes = batch.nodes
-        sizes = np.where(nodes.weight < self._small, FEW_PLACES, self._width)
+        sizes = np.where(nodes.weight < self._small, FEW_COMPETITORS, self._width)
         self._rows.append(
             competitors_kernel.best_few(
                 candidates.gain,
@@ -75,7 +77,9 @@ class CompetitorLog:
         threshold[cut] = self._recipe.place(column[cut].astype(np.int32), threshold[cut], high[cut])
         width = max(self._width, least_width)
         competitors, cells = Competitors.none(len(records), width), spans(nodes * width, sizes)
-        for name, values in zip(BY_PLACE, (column, threshold, gain, score, eligible), strict=True):
+        for name, values in zip(
+            COMPETITOR_TABLES, (column, threshold, gain, score, eligible), strict=True
+        ):
             getattr(competitors, name).ravel()[cells] = values
         if not self._worksheet:
             return competitors

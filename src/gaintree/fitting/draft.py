@@ -117,11 +117,11 @@ def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
 
 def subtree(tree: Tree, node: int) -> Tree:
     """A node and all its descendants, as a tree."""
-    nodes = np.flatnonzero(below(tree, node))
+    nodes = np.flatnonzero(in_subtree(tree, node))
     return tree.reordered(nodes, ~tree.is_leaf[nodes])
 
 
-def below(tree: Tree, node: int) -> Flags:
+def in_subtree(tree: Tree, node: int) -> Flags:
     """Marks a node and all its descendants."""
     first = tree.numbers[node]  # in preorder, they follow it
     return (first <= tree.numbers) & (tree.numbers < first + tree.subtree_sizes[node])

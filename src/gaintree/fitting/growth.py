@@ -13,7 +13,7 @@ from gaintree import limits
 from gaintree.counts.search import Candidates
 from gaintree.counts.settings import SLACK
 from gaintree.errors import GaintreeError
-from gaintree.fitting.bounds import bounds_below, bounds_in
+from gaintree.fitting.bounds import child_bounds, monotone_bounds
 from gaintree.fitting.builder import TreeBuilder
 from gaintree.fitting.draft import one_leaf
 from gaintree.fitting.job import Job
@@ -98,7 +98,7 @@ class _Grower:
         for batch, some in self.source.walk(self.search, first, ids[can_split[ids]]):
             depth = int(first.depths[some[0]])
             if self.search.bounded:
-                batch.nodes.bounds[:] = bounds_in(first, self.search)[:, some]
+                batch.nodes.bounds[:] = monotone_bounds(first, self.search)[:, some]
             next_forced, priority = np.full(len(some), depth), np.full(len(some), np.inf)
             opened.append(OpenNodes(wrap(batch), depth, some, next_forced, priority))
         return opened
@@ -175,7 +175,7 @@ class _Grower:
 
         bounds = None
         if self.search.bounded:
-            bounds = bounds_below(parents.batch.nodes.bounds, splits, stats, self.search)
+            bounds = child_bounds(parents.batch.nodes.bounds, splits, stats, self.search)
         opened = []
         for batch, some in with_nodes(parents.batch.descend(wanted), np.flatnonzero(wanted)):
             if bounds is not None:

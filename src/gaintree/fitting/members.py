@@ -18,7 +18,7 @@ class NodeMembers(NamedTuple):
     shares: Floats | None = None  # the part of each that comes; None if all come whole
 
 
-class RowEnds:
+class RowsByNode:
     """A table's rows, sorted by the node where each ends, so that any node's are a slice.
 
     A row that a blank shares among branches is listed once for each of its parts.

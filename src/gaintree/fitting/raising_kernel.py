@@ -71,7 +71,7 @@ class Raiser:
         self.stand_in, self.kept, self.moved = stand_in, kept, moved
         self.tally = np.zeros(np.max(labels) + 1)
 
-    def prune(self, forced: cython.const[uint8_t][::1], margin: double, verdicts: object) -> None:
+    def prune(self, forced: cython.const[uint8_t][::1], margin: double, steps: object) -> None:
         """Prunes the tree, in which the simpler choice wins within `margin`.
 
         `verdicts` is a list that gets the fields of a PruningStep for each split, or None.
@@ -103,15 +103,15 @@ class Raiser:
             cut: cython.bint = as_leaf <= visit.below + margin and not as_leaf > as_raised + margin
             cut = cut and not forced[node]
             raised: cython.bint = not cut and as_raised <= visit.below + margin
-            if verdicts is not None:
-                fate = (
+            if steps is not None:
+                outcome = (
                     PruningOutcome.CUT
                     if cut
                     else PruningOutcome.RAISED
                     if raised
                     else PruningOutcome.KEPT
                 )
-                verdicts.append((node, as_leaf, visit.below, fate, as_raised))
+                steps.append((node, as_leaf, visit.below, outcome, as_raised))
             if raised:
                 self.stand_in[run.node] = self.stand_in[largest.node]
                 path[depth] = self.enter(run, True)

@@ -16,5 +16,5 @@ class Raiser:
         self,
         forced: Flags,
         margin: float,
-        verdicts: list[tuple[int, float, float, PruningOutcome, float]] | None,
+        steps: list[tuple[int, float, float, PruningOutcome, float]] | None,
     ) -> None: ...

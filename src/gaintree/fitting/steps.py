@@ -8,7 +8,7 @@ import numpy as np
 from gaintree.fitting.branches import RowsAtNode, counted_stump
 from gaintree.fitting.competitors import AllCompetitors
 from gaintree.fitting.job import Job
-from gaintree.fitting.members import NodeMembers, RowEnds
+from gaintree.fitting.members import NodeMembers, RowsByNode
 from gaintree.sources.memory import MemorySource
 from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.split import BLEND
@@ -27,15 +27,15 @@ def with_worksheet(tree: Tree, source: MemorySource, job: Job) -> tuple[Tree, Wo
         candidates = tree.competitors.candidates
         tree = replace(tree, competitors=tree.competitors.best_few())
     impurities = tree.method.criterion.impurity(tree.counts.weighted).tolist()
-    ends = RowEnds.of(tree, source.table)
+    ends = RowsByNode.of(tree, source.table)
     nodes = [
-        node_working(tree, node, impurity, source, ends.at(node), candidates[node] or ())
+        node_worksheet(tree, node, impurity, source, ends.at(node), candidates[node] or ())
         for node, impurity in enumerate(impurities)
     ]
     return tree, Worksheet(nodes, job.prunings)
 
 
-def node_working(
+def node_worksheet(
     tree: Tree,
     node: int,
     impurity: float,

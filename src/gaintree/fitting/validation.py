@@ -76,12 +76,12 @@ def _with_accuracies(steps: list[PruningStep], when: str, total: float) -> list[
     if when == "pre":
         errors = steps[0].as_leaf
     else:
-        cut = (each for each in steps[:-1] if each.fate is PruningOutcome.CUT)
+        cut = (each for each in steps[:-1] if each.outcome is PruningOutcome.CUT)
         errors = steps[-1].as_split + sum(each.as_split - each.as_leaf for each in cut)
     result = []
     for each in steps:
         elsewhere = errors - (each.as_leaf if when == "pre" else each.as_split)
         as_leaf, as_split = elsewhere + each.as_leaf, elsewhere + each.as_split
         result.append(each._replace(whole=(1 - as_leaf / total, 1 - as_split / total)))
-        errors = as_split if each.fate is PruningOutcome.KEPT else as_leaf
+        errors = as_split if each.outcome is PruningOutcome.KEPT else as_leaf
     return result

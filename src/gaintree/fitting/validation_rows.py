@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.cells.conversion import as_categories
 from gaintree.cells.frame import Frame
-from gaintree.fitting.members import RowEnds
+from gaintree.fitting.members import RowsByNode
 from gaintree.fitting.validation import HeldOut, Validation
 from gaintree.options import TableOptions
 from gaintree.predict.batch import Predictor
@@ -42,7 +42,7 @@ class ValidationRows:
         new = count_labelled(predictor.router, rows, self.labelled)
         new = replace(new, unknown_labels=Counter())  # which pruning leaves out
         counts = refitted(schema, tree, new, self.class_weight).counts
-        ends = cache(lambda: RowEnds(predictor.router, rows, self.frame.n_rows))
+        ends = cache(lambda: RowsByNode(predictor.router, rows, self.frame.n_rows))
 
         def rows_at(node: int) -> RowList:
             places = ends().at(node).rows

@@ -13,7 +13,7 @@ from gaintree.fitting.recipe import Recipe
 from gaintree.learners import c45, cart, compact, id3
 from gaintree.options import AUTO, TreeOptions
 from gaintree.sources.source import Source
-from gaintree.table.needs import AlgorithmNeeds
+from gaintree.table.plan import AlgorithmNeeds
 from gaintree.table.table import Table
 from gaintree.tree.tree import Tree
 

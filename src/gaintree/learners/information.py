@@ -226,7 +226,7 @@ def gains_at(
 ) -> Gains:
     """The Gains of a batch's one node: first its `candidates`, then the columns with no split."""
     schema, search = source.schema, recipe.search
-    all_counts = counter.all_divided([each.split for each in candidates], node)
+    all_counts = counter.counts_of_each([each.split for each in candidates], node)
     by_column = {
         schema.columns[each.split.column].name: _gain_of(each, schema, counts, search.criterion)
         for each, counts in zip(candidates, all_counts, strict=True)

@@ -26,7 +26,7 @@ from gaintree.tree.column import Column, Derivation, Kind, Notation, Profile, Va
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
 from gaintree.tree.formula import formula_text, names_in
-from gaintree.tree.formula_parser import parsed
+from gaintree.tree.formula_parser import parse_formula
 from gaintree.tree.schema import Schema
 from gaintree.tree.target import Target
 
@@ -132,7 +132,7 @@ def _read_derivation(saved: SavedColumn, place: str) -> Derivation | None:
     )
     kinds = {each.name: each.kind for each in saved.inputs}
     try:
-        formula = parsed(saved.name, saved.formula)
+        formula = parse_formula(saved.name, saved.formula)
         is_complete = list(names_in(formula)) == [each.name for each in saved.inputs]
         kind = kind_of(saved.name, formula, kinds) if is_complete else None
     except GaintreeError as error:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, defstruct
 
 from gaintree import limits
 from gaintree.tree.column import Column, Kind
-from gaintree.tree.evidence import Halt
+from gaintree.tree.evidence import StopReason
 from gaintree.tree.target import MAX_WEIGHT, Target
 
 Amount = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
@@ -66,7 +66,7 @@ class SavedCertificate(Section):
     errors: Amount
     lower_bound: Amount
     leaves_lower_bound: Index
-    halt: Halt | None
+    halt: StopReason | None
 
 
 class SavedMethod(Section):

@@ -1,4 +1,4 @@
-"""The arithmetic of segments, as arrays over all the nodes of a tree."""
+"""The arithmetic of segments: each node's figures, and how new rows have shifted from them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,8 +12,11 @@ from gaintree.predict.ranking import running_share
 from gaintree.predict.selection_bias import unbiased_range, widened_interval
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.counts import Counts
-from gaintree.tree.intervals import Proportions, SampleStatistic
+from gaintree.tree.intervals import Proportions, SampleStatistic, Z, gamma_quantile
 from gaintree.tree.tree import Tree
+
+LEAST_ROWS = 0.5  # stands for none, since the index of an empty segment would be infinite
+SOME_SHIFT, LARGE_SHIFT = 0.1, 0.25  # the customary readings of the index
 
 
 class NodeFigures(NamedTuple):
@@ -86,7 +89,7 @@ def _figures(tree: Tree, reached: Counts, ended: Counts) -> NodeFigures:
     return NodeFigures(ended.rows.total, share, own.value, low, high, lift)
 
 
-def shares_beside(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, Proportions]:
+def old_and_new_shares(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, Proportions]:
     """The shares of these segments among the training rows and among the new rows.
 
     Weights are used only if both sets of rows have them.
@@ -116,7 +119,7 @@ def _new_columns(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
     population = new.population[nodes]
     columns = {"new_rows": _as_ints_if_whole(rows), "new_share": population / population.sum()}
     n_tests = 2 * len(nodes)
-    old_shares, new_shares = shares_beside(tree, new, nodes)
+    old_shares, new_shares = old_and_new_shares(tree, new, nodes)
     moves = old_shares.differs(new_shares, n_tests).astype(int)
     if new.labelled:
         columns[f"new_{value}"] = tree.target.values(tree, new.labelled.population)[nodes]
@@ -138,3 +141,31 @@ def _moved_values(tree: Tree, new: Counts, n_tests: int) -> Flags:
 
 def _as_ints_if_whole(rows: Floats) -> Array:
     return rows.round().astype(np.int64) if np.allclose(rows, rows.round(), 0, 1e-6) else rows
+
+
+def stability_index(old: Proportions, new: Proportions) -> float:
+    """The population stability index of the old and the new shares of some segments."""
+    used = (old.value > 0) | (new.value > 0)
+    before, now = (
+        np.where(each.value > 0, each.value, LEAST_ROWS / each.rows)[used] for each in (old, new)
+    )
+    return float(((now - before) * np.log(now / before)).sum())
+
+
+def stability_text(old: Proportions, new: Proportions) -> str:
+    """A sentence with the index, and what it says."""
+    psi = stability_index(old, new)
+    if psi < SOME_SHIFT:
+        reading = "stable"
+    elif psi <= _index_by_chance(old, new):
+        reading = "no more than chance gives with so few rows a segment"
+    else:
+        reading = "some shift" if psi < LARGE_SHIFT else "a large shift"
+    return f"Population stability index {psi:.3f}: {reading}."
+
+
+def _index_by_chance(old: Proportions, new: Proportions) -> float:
+    """The index that is seldom passed if nothing has changed."""
+    freedom = max(int(np.count_nonzero(old.value + new.value)) - 1, 1)
+    chi_squared = 2 * gamma_quantile(np.array(freedom / 2), Z)
+    return float(chi_squared * np.mean(1 / old.rows + 1 / new.rows))

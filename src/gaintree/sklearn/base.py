@@ -19,7 +19,7 @@ from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import MemoryFrame, default_names
 from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
 from gaintree.support.workers import usable_cores
-from gaintree.tree.evidence import TIE, Halt
+from gaintree.tree.evidence import TIE, StopReason
 
 # The options that are not parameters: `fit` takes the data, which is in memory, and the
 # estimator's class sets the task.
@@ -156,7 +156,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         if isinstance(pair := options["validation"], tuple):
             options["validation"] = self._validation_table(*pair)
         model = learn(frame, y if is_named_series else labels, **options)
-        if model.certificate and model.certificate.halt is Halt.INTERRUPT:
+        if model.certificate and model.certificate.halt is StopReason.INTERRUPT:
             raise KeyboardInterrupt  # or a grid search would go on to its next fit
         # Nobody reads an estimator's notices, and scikit-learn's never drop a column.
         dropped = of_kind(NoticeKind.LEFT_OUT_COLUMN, model.notices)

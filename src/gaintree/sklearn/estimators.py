@@ -15,8 +15,7 @@ from gaintree.errors import GaintreeError
 from gaintree.evaluation import evaluate
 from gaintree.sklearn.base import TreeEstimator, constructor
 from gaintree.support.arrays import Array, Floats
-from gaintree.targets.labels import typed_labels
-from gaintree.targets.listed import listed_labels, two_classes
+from gaintree.targets.labels import listed_labels, two_classes, typed_labels
 
 
 class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]

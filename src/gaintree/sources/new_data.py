@@ -21,12 +21,12 @@ from gaintree.tree.schema import Schema
 if TYPE_CHECKING:
     from gaintree.predict.counting import NewRows
 
-WEIGHING = [name for name in KEPT if name in FOR_NEW_ROWS]  # a model remembers their columns
+WEIGHT_OPTIONS = [name for name in KEPT if name in FOR_NEW_ROWS]  # a model remembers their columns
 READING = [*FILE_OPTIONS, "threads"]
 COUNTING = [name for name in FOR_NEW_ROWS if name != "target"]
 
 
-def frames_of(
+def frames_to_predict(
     schema: Schema, caller: str, data: Any, options: Mapping[str, Any]
 ) -> Iterator[Frame]:
     """The data in batches to predict. `caller` names the method that was given the options."""
@@ -37,7 +37,7 @@ def frames_of(
         yield frame_to_predict(part, schema)
 
 
-def answers(
+def predict_new_data(
     predictor: Predictor, caller: str, output: Output, data: Any, options: Mapping[str, Any]
 ) -> Any:
     """The `output` for each row: an array or, for a Spark frame, that frame with more columns."""
@@ -48,7 +48,7 @@ def answers(
         grouped(caller, options, ["threads"])
         return with_answers(data, predictor, output, threads)
     arrays, tally, notices = [], CellTally(), []
-    for frame in frames_of(predictor.schema, caller, data, options):
+    for frame in frames_to_predict(predictor.schema, caller, data, options):
         answered = predictor.answer(frame, [output], threads)
         arrays += answered.arrays
         tally += answered.tally
@@ -57,7 +57,7 @@ def answers(
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
-def counted(
+def count_new_data(
     predictor: Predictor, caller: str, data: Any, target: Any, options: Mapping[str, Any]
 ) -> "NewRows":
     """The data's rows, counted at the nodes where they end. On Spark, the executors count them."""

@@ -12,7 +12,7 @@ from gaintree.editing.by_hand import NodeSplitter
 from gaintree.editing.editor import index_of
 from gaintree.editing.history import Snapshot
 from gaintree.fitting.members import NodeMembers
-from gaintree.fitting.steps import node_working
+from gaintree.fitting.steps import node_worksheet
 from gaintree.render.text.worksheet import NodeSheet
 from gaintree.render.wording import wording_of
 from gaintree.studio.answers import Lesson, Sheet
@@ -34,7 +34,7 @@ def lesson_of(snapshot: Snapshot) -> Lesson:
     best = sorted(node.candidates[:MOST_COLUMNS], key=lambda each: each.split.column)
     impurity = float(node.batch.nodes.impurity[0])
     members = node.counter.training.members or NodeMembers(np.arange(len(tables.source.table)))
-    worksheet = node_working(tree, index, impurity, tables.source, members, best)
+    worksheet = node_worksheet(tree, index, impurity, tables.source, members, best)
     sheet = NodeSheet(schema, wording_of(tree), index, worksheet, impurity)
 
     sheets = [
@@ -74,7 +74,7 @@ def _splits_tried(node: NodeSplitter, column: int, heading: str) -> Sheet | None
             if best_row is None or _sides(split) in chosen:
                 best_row = len(table)
         labels = " | ".join(each.label for each in branch_conditions(node.schema, split))
-        sizes = " | ".join(map(format_weight, node.counter.divided(split).rows[1:].tolist()))
+        sizes = " | ".join(map(format_weight, node.counter.counts_of(split).rows[1:].tolist()))
         table.append([labels, sizes, node.schema.target.format_score(gain), note])
     return Sheet(heading, table, best_row, [])
 
@@ -122,8 +122,8 @@ def _two_way_branchings(node: NodeSplitter, index: int) -> Iterator[ParsedBranch
 def _is_allowed(node: NodeSplitter, split: Split) -> bool:
     """Whether the branches are large enough, without the blanks that `c4.5` shares out."""
     search = node.recipe.search
-    rows = node.counter.divided(split).rows[1:]
+    rows = node.counter.counts_of(split).rows[1:]
     if split.blank == BLEND:
-        rows = node.counter.divided(Split(split.column, 2, split.cuts, split.groups)).rows[1:]
+        rows = node.counter.counts_of(Split(split.column, 2, split.cuts, split.groups)).rows[1:]
     least = max(search.min_leaf, min(search.side_share * float(rows.sum()), search.side_cap))
     return bool((rows[:2] >= least - SLACK).all())

@@ -13,7 +13,7 @@ from gaintree.editing.histogram import Histogram
 from gaintree.editing.history import Snapshot
 from gaintree.editing.regrowth import protected_splits
 from gaintree.errors import GaintreeError
-from gaintree.fitting.draft import below
+from gaintree.fitting.draft import in_subtree
 from gaintree.learners.checks import column_named
 from gaintree.studio import axis
 from gaintree.studio.answers import Bar, Candidate, ColumnPanel, NodePanel, Preview
@@ -43,7 +43,9 @@ class Panels:
 
     def node_panel(self) -> NodePanel:
         node, tree, index = self._node, self._tree, self._index
-        all_counts = node.counter.all_divided([each.split for each in node.candidates], node.batch)
+        all_counts = node.counter.counts_of_each(
+            [each.split for each in node.candidates], node.batch
+        )
         whole = all_counts[0] if all_counts else node.histogram(0, MOST_BARS).counts
         scale = GroupScale([whole, *all_counts])
         best = max((each.score for each in node.candidates), default=0.0)
@@ -61,7 +63,7 @@ class Panels:
             candidates,
             bool(tree.is_leaf[index]),
             pruning_warning(tree, index),
-            _discarding(tree, below(tree, index) & ~protected_splits(tree), "learns again"),
+            _discarding(tree, in_subtree(tree, index) & ~protected_splits(tree), "learns again"),
         )
 
     def column_panel(self, name: str) -> ColumnPanel:
@@ -99,7 +101,7 @@ class Panels:
         branches = parse_branching(self._schema.columns[place], at)
         branches = with_blanks_to(branches, blanks_to, None)
         split, _ = node.complete_split(place, branches, self._split)
-        histogram, counts = node.histogram(place, MOST_BARS), node.counter.divided(split)
+        histogram, counts = node.histogram(place, MOST_BARS), node.counter.counts_of(split)
         scale = GroupScale([histogram.counts])
         labels = [each.label for each in branch_conditions(self._schema, split)]
         understood = _branching_of(histogram, split)
@@ -125,10 +127,10 @@ class Panels:
         """A column's best split; or, for the column in use, the split that the node has."""
         counter, column = self._node.counter, candidate.split.column
         split = self._split if self._split and self._uses(column) else candidate.split
-        counts, conditions = counter.divided(split), branch_conditions(self._schema, split)
+        counts, conditions = counter.counts_of(split), branch_conditions(self._schema, split)
         largest = np.argsort(-counts.rows[1:], kind="stable")[:MOST_BRANCHES].tolist()
         summary, scores = summary_of(counts), f"gain {self._score(candidate.gain)}"
-        best_share = counter.divided(candidate.split).explained
+        best_share = counter.counts_of(candidate.split).explained
         if round(best_share, 3) > round(counts.explained, 3):
             summary += f" The best split on this column explains {format_share(best_share)}."
         if not math.isclose(best_share, counts.explained):
@@ -171,14 +173,14 @@ class Panels:
         """A sentence on what a split would discard, besides the one that it replaces."""
         if moves_cuts(self._split, split):
             return ""
-        lower = below(self._tree, self._index)
+        lower = in_subtree(self._tree, self._index)
         lower[self._index] = False
         return _discarding(self._tree, lower, "discards", " below this node")
 
 
 def pruning_warning(tree: Tree, node: int) -> str:
     """A sentence on what making a node a leaf would discard."""
-    return _discarding(tree, below(tree, node), "discards")
+    return _discarding(tree, in_subtree(tree, node), "discards")
 
 
 def arguments_of(node: NodeSplitter, name: str, asked: Branching) -> tuple[list[Any], int | None]:

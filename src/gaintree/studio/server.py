@@ -25,7 +25,7 @@ from gaintree.render.report.document import mounted_page
 from gaintree.studio.answers import Problem
 from gaintree.studio.saving import plain_stem
 from gaintree.studio.session import STALE, Session, encoded
-from gaintree.support.progress import stop_under_way
+from gaintree.support.progress import stop_running_work
 
 LOOPBACK = "127.0.0.1"
 HEADERS = {
@@ -91,7 +91,7 @@ class Server(uvicorn.Server):
         try:
             await super().main_loop()
         finally:
-            stop_under_way()
+            stop_running_work()
 
 
 def app_of(session: Session, keys: Keys, port: int, uploads: Path) -> Starlette:

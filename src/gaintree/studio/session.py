@@ -13,10 +13,10 @@ from gaintree import limits
 from gaintree.errors import GaintreeError, GaintreeWarning
 from gaintree.studio import requests
 from gaintree.studio.answers import Answer, Problem, State, WorkProgress
-from gaintree.studio.bench import Bench
 from gaintree.studio.saving import Saver
 from gaintree.studio.setup import TableSetup
-from gaintree.support.progress import stop_under_way, under_way
+from gaintree.studio.workbench import Workbench
+from gaintree.support.progress import current_progress, stop_running_work
 
 UPLOAD_HELP = (
     f"CSV, TSV, Parquet, JSON, ARFF or a workbook, of up to {limits.MAX_UPLOAD_BYTES / 2**30:g} "
@@ -36,10 +36,10 @@ class Session:
     """
 
     def __init__(
-        self, saver: Saver, setup: TableSetup | None = None, bench: Bench | None = None
+        self, saver: Saver, setup: TableSetup | None = None, workbench: Workbench | None = None
     ) -> None:
         """A session with no `setup` has only its workbench, and takes no file."""
-        self.saver, self.setup, self.bench = saver, setup, bench
+        self.saver, self.setup, self.workbench = saver, setup, workbench
         self.revision = 0
         self._turn = threading.Lock()
 
@@ -50,7 +50,7 @@ class Session:
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             return encoded(Problem(f"The studio cannot read that request: {error}."))
         if isinstance(request, requests.StopWork):
-            stop_under_way()
+            stop_running_work()
         if isinstance(request, requests.GetProgress | requests.StopWork):
             return encoded(self._progress())
         revision = request.revision if isinstance(request, requests.Revised) else None
@@ -60,7 +60,7 @@ class Session:
         self, setup: TableSetup, from_one_leaf: bool = False, model: str | None = None
     ) -> None:
         """Opens a workbench: on the model in that file, or else on one leaf or the default tree."""
-        self.bench = setup.bench(from_one_leaf, model)
+        self.workbench = setup.workbench(from_one_leaf, model)
         self.setup = replace(setup)  # a copy, which does not hold the table that it read
 
     def open_upload(self, path: Path, name: str, revision: int) -> bytes:
@@ -70,7 +70,7 @@ class Session:
             assert self.setup
             setup = self.setup.of_upload(path, name)
             message = self.keep_unsaved()
-            self.setup, self.bench = setup, None
+            self.setup, self.workbench = setup, None
             return self._changed(message)
 
         return self._in_turn(revision, open_it)
@@ -80,11 +80,11 @@ class Session:
 
         It does not wait for a step that is under way, so it can be called as the host stops.
         """
-        bench = self.bench
-        if bench is None or not bench.unsaved:
+        workbench = self.workbench
+        if workbench is None or not workbench.unsaved:
             return ""
-        path = self.saver.rescue(bench.model(), bench.name)
-        bench.mark_saved()
+        path = self.saver.rescue(workbench.model(), workbench.name)
+        workbench.mark_saved()
         return f"The tree had not been saved, so it was written to {path}"
 
     def _in_turn(self, revision: int | None, work: Callable[[], Answer]) -> bytes:
@@ -109,16 +109,16 @@ class Session:
             case requests.GetState():
                 return self._state("")
             case requests.GetNode(node=node):
-                return self._bench.panels(node).node_panel()
+                return self._workbench.panels(node).node_panel()
             case requests.GetColumn(node=node, column=column):
-                return self._bench.panels(node).column_panel(column)
+                return self._workbench.panels(node).column_panel(column)
             case requests.GetPreview(node=node, column=column, branching=branching):
-                return self._bench.panels(node).preview(column, branching)
+                return self._workbench.panels(node).preview(column, branching)
             case requests.Download(what=what, refit=refit, dialect=dialect):
-                return self._bench.download(what, refit, dialect)
+                return self._workbench.download(what, refit, dialect)
             case requests.Save(refit=refit):
-                path = self.saver.save(self._bench.model(refit), self._bench.name)
-                self._bench.mark_saved()
+                path = self.saver.save(self._workbench.model(refit), self._workbench.name)
+                self._workbench.mark_saved()
                 saved = "the model, refitted," if refit else "the model"
                 return self._state(f"Saved {saved} as {path}")
             case requests.SetColumn(column=column, role=role, read_as=read_as):
@@ -136,19 +136,19 @@ class Session:
             case requests.BackToSetup():
                 if self.setup is None:
                     raise GaintreeError("In a notebook, call `gaintree.edit` for another table.")
-                message, self.bench = self.keep_unsaved(), None
+                message, self.workbench = self.keep_unsaved(), None
                 return self._changed(message)
-        return self._changed(self._bench.change(request))
+        return self._changed(self._workbench.change(request))
 
     @property
-    def _bench(self) -> Bench:
-        if self.bench is None:
+    def _workbench(self) -> Workbench:
+        if self.workbench is None:
             raise GaintreeError("There is no tree yet. Open a table, and start one.")
-        return self.bench
+        return self.workbench
 
     @property
     def _setup(self) -> TableSetup:
-        if self.bench or self.setup is None or self.setup.path is None:
+        if self.workbench or self.setup is None or self.setup.path is None:
             raise GaintreeError("No table is being set up. Open one, or go back to its columns.")
         return self.setup
 
@@ -157,14 +157,14 @@ class Session:
         return self._state(message)
 
     def _state(self, message: str) -> State:
-        bench, setup = self.bench, self.setup
-        view = bench.view() if bench else None
+        workbench, setup = self.workbench, self.setup
+        view = workbench.view() if workbench else None
         warned = [str(each.message) for each in self._warnings if each.category is GaintreeWarning]
         new_warnings = [text for text in warned if view and text not in view.notices]
         return State(
             self.revision,
             " ".join([message, *dict.fromkeys(new_warnings)]).strip(),
-            setup.shown if setup and setup.path and not bench else None,
+            setup.shown if setup and setup.path and not workbench else None,
             view,
             limits.MAX_UPLOAD_BYTES if setup else 0,
             UPLOAD_HELP if setup else "",
@@ -173,7 +173,7 @@ class Session:
     def _progress(self) -> WorkProgress:
         if not self._turn.locked():
             return WorkProgress("", None)
-        return WorkProgress(*(under_way() or ("Working", None)))
+        return WorkProgress(*(current_progress() or ("Working", None)))
 
 
 def encoded(answer: Answer) -> bytes:

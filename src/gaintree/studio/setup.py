@@ -21,9 +21,9 @@ from gaintree.options import AUTO, DECISION_OPTIONS, grouped, without_defaults
 from gaintree.render.wording import wording_of
 from gaintree.sources.opening import whole_frame
 from gaintree.studio.answers import Problem, Setup, SetupColumn
-from gaintree.studio.bench import Bench
 from gaintree.studio.requests import ColumnRole, ReadAs
 from gaintree.studio.saving import plain_stem
+from gaintree.studio.workbench import Workbench
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
@@ -131,7 +131,7 @@ class TableSetup:
         }
         return self.with_options(**changes)
 
-    def bench(self, from_one_leaf: bool, model: str | None) -> Bench:
+    def workbench(self, from_one_leaf: bool, model: str | None) -> Workbench:
         """Opens an editor on the saved `model`, or else on one leaf or the default tree."""
         assert self.path
         options = dict(self.options)
@@ -152,7 +152,7 @@ class TableSetup:
             history_of(editor).arguments["model"] = f"gaintree.load({model!r})"
         elif not from_one_leaf:
             editor.grow()
-        return Bench(editor, plain_stem(self.path.name))
+        return Workbench(editor, plain_stem(self.path.name))
 
     @cached_property
     def reading(self) -> ReadResult:

@@ -6,9 +6,9 @@ from typing import Any
 from gaintree.editing.editor import Editor, history_of
 from gaintree.errors import GaintreeError
 from gaintree.render.browser.linking import linked
-from gaintree.studio.bench import Bench
 from gaintree.studio.saving import Saver, plain_stem
 from gaintree.studio.session import Session
+from gaintree.studio.workbench import Workbench
 
 try:
     from anywidget import AnyWidget
@@ -24,7 +24,7 @@ class Studio(AnyWidget):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         name = plain_stem(editor.model.schema.target.name)
-        self._session = Session(Saver(Path()), bench=Bench(editor, name))
+        self._session = Session(Saver(Path()), workbench=Workbench(editor, name))
         self._editor, self._answering = editor, False
         self.on_msg(self._answer)
         history_of(editor).listeners.append(self._announce_change)

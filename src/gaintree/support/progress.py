@@ -14,7 +14,7 @@ _terminal = threading.Lock()  # held by the outermost Progress, so that those wi
 _entered: list["Progress"] = []
 
 
-def under_way() -> tuple[str, float | None] | None:
+def current_progress() -> tuple[str, float | None] | None:
     """The slow work that began last.
 
     Returns:
@@ -25,7 +25,7 @@ def under_way() -> tuple[str, float | None] | None:
     return None
 
 
-def stop_under_way() -> None:
+def stop_running_work() -> None:
     """Makes the slow work of other threads raise an error when it next reports its progress."""
     for each in list(_entered):
         each._stopped = True

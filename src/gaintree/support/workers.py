@@ -14,7 +14,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # Below this many cells, handing work to another thread costs more than it saves.
-WORTH_SHARING = 50_000
+MIN_PARALLEL_CELLS = 50_000
 
 
 def usable_cores() -> int:
@@ -36,10 +36,10 @@ class Workers:
         self._pool.shutdown(cancel_futures=True)
 
     def map(
-        self, work: Callable[[Task], Result], tasks: Sequence[Task], cells: int = WORTH_SHARING
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], cells: int = MIN_PARALLEL_CELLS
     ) -> list[Result]:
         """The result of `work` for each task, in order. `cells` is the size of the whole job."""
-        if self.threads == 1 or len(tasks) < 2 or cells < WORTH_SHARING:
+        if self.threads == 1 or len(tasks) < 2 or cells < MIN_PARALLEL_CELLS:
             return [work(task) for task in tasks]
         waiting = deque(enumerate(tasks))
         results: dict[int, Result] = {}

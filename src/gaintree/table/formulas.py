@@ -12,7 +12,7 @@ from gaintree.read.derived import DerivedFrame
 from gaintree.tree.column import AnyColumn, Column, Derivation, Kind
 from gaintree.tree.formatting import format_list
 from gaintree.tree.formula import Formula, depth_of_parts, names_in
-from gaintree.tree.formula_parser import parsed
+from gaintree.tree.formula_parser import parse_formula
 
 
 def formulas_of(derive: Any, frame: Frame) -> dict[str, Formula]:
@@ -34,7 +34,7 @@ def formulas_of(derive: Any, frame: Frame) -> dict[str, Formula]:
                 f"`derive` makes a column {name!r}, and the table has one already. "
                 "Give the new one another name."
             )
-        formulas[name] = parsed(name, text, meaning)
+        formulas[name] = parse_formula(name, text, meaning)
     return formulas
 
 
@@ -42,7 +42,7 @@ def with_formula(frame: Frame, name: str, derive: Mapping[str, str]) -> Frame:
     """New rows with the column that training derived under this name, if they have its inputs."""
     formulas: dict[str, Formula] = {}
     for each, text in _entries(derive) if name in derive else ():
-        formulas[each] = parsed(
+        formulas[each] = parse_formula(
             each, text, lambda read: formulas.get(read) or frame.find(read) or read
         )
     if name not in formulas or not set(names_in(formulas[name])) <= set(frame.names):

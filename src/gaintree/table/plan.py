@@ -4,7 +4,7 @@ A table in memory, each batch of a streamed file and each partition of a Spark f
 one plan, so an option that shapes the table is written once: here, in `rows` or `table_typer`.
 """
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -16,7 +16,7 @@ from gaintree.options import TableOptions
 from gaintree.read.derived import DerivedFrame
 from gaintree.table.calendar import is_part_name
 from gaintree.table.formulas import check_inputs, formulas_of, inputs_read
-from gaintree.table.needs import AlgorithmNeeds
+from gaintree.table.table import Table
 from gaintree.targets.kinds import reader_for
 from gaintree.targets.reading import TargetReader, TargetRequest
 from gaintree.tree.column import Kind, Value
@@ -26,6 +26,24 @@ from gaintree.tree.formula import Formula
 TARGET, COUNTS, WEIGHTS = "target", "counts", "weights"
 AMOUNTS = (COUNTS, WEIGHTS)  # a row counts only if each of these is above zero
 SPAN = "span"  # the `exposure` or the `duration`, of a target that has one
+
+
+def _never(_: object) -> bool:
+    return False
+
+
+@dataclass(frozen=True)
+class AlgorithmNeeds:
+    """The settings by which the typing of a table depends on the algorithm."""
+
+    name: str  # for a message
+    only_classifies: bool = False
+    # Up to so many rows with classes, a column of a few whole numbers holds categories.
+    few_codes_up_to: float = 0
+    # Whether it takes the parts of dates, and scales in order, in this table or in a large one.
+    interprets: Callable[[Table | None], bool] = _never
+    monotone: Collection[str] = ()  # the columns in which the tree must be monotone
+    min_leaf: float | None = None
 
 
 @dataclass(frozen=True)

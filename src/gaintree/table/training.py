@@ -1,6 +1,6 @@
 """Makes the Table that learners start from, out of a frame in memory and the options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 
@@ -11,19 +11,16 @@ from gaintree.columns.encoding import Encoded, Identifier, TypingOptions, encode
 from gaintree.columns.rules import least_rows
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
-from gaintree.support.arrays import Array, Floats
+from gaintree.support.arrays import Array
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.anonymity import anonymous_table
 from gaintree.table.interpretation import interpreted
-from gaintree.table.needs import AlgorithmNeeds
-from gaintree.table.plan import COUNTS, WEIGHTS, Plan
+from gaintree.table.plan import COUNTS, WEIGHTS, AlgorithmNeeds, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
 from gaintree.table.table_typer import TableTyper, type_table
 from gaintree.table.target_checks import check_target
-from gaintree.targets.class_weights import weights_of_classes_present
-from gaintree.targets.labels import classes_of
 from gaintree.tree.column import Column
 
 MOST_NAMED_ROWS = 100_000  # a longer table's frame is not kept just to name its rows
@@ -40,7 +37,7 @@ def training_table(
     typer = _MemoryTyper(plan, kept, workers)
     found = type_table(typer, plan, kept.tally)
 
-    target = typer.values[plan.target]
+    target, weights = typer.values[plan.target], kept.amounts.get(WEIGHTS)
     features = set(plan.features)
     unused = [*found.identifiers, *(name for name in plan.inputs if name not in features)]
     named = unused and frame.n_rows <= MOST_NAMED_ROWS
@@ -48,12 +45,14 @@ def training_table(
         found.schema,
         tuple(typer.values[column.name] for column in found.schema.columns),
         target,
-        _weights(plan, kept, target, typer.counts),
+        weighing.learner_weights(
+            found.schema.target, target, typer.counts, weights, plan.class_weight
+        ),
         typer.counts,
         kept.positions,
         found.notices,
         cache(partial(_identifier, frame, unused, found.identifiers)) if named else no_identifier,
-        weighing.relative(kept.amounts.get(WEIGHTS)),
+        weighing.relative(weights),
     )
     return anonymous_table(interpreted(table, plan), least_rows(needs.min_leaf, typer.n_rows))
 
@@ -101,18 +100,6 @@ class _MemoryTyper(TableTyper):
     def _column(self, encoded: Encoded) -> Column:
         self.values[encoded.column.name] = encoded.values
         return encoded.column
-
-
-def _weights(plan: Plan, kept: KeptRows, target: Array, counts: Floats | None) -> Floats | None:
-    """Each row's count, times its weight and the weight of its class."""
-    factors = [kept.amounts[WEIGHTS]] if WEIGHTS in kept.amounts else []
-    if isinstance(plan.class_weight, Mapping):
-        classes = classes_of(kept.labels)
-        by_class = weights_of_classes_present(plan.class_weight, classes)
-        factors.append(by_class[classes.codes])
-    elif plan.class_weight is not None:
-        factors.append(weighing.balancing(target, counts, factors))
-    return weighing.combined(counts, factors)
 
 
 def _check_size(frame: Frame) -> None:

@@ -15,8 +15,7 @@ from gaintree.columns.levels import in_levels
 from gaintree.columns.roles import Roles
 from gaintree.errors import GaintreeError, require
 from gaintree.support.arrays import Array, Floats, Ints, sums
-from gaintree.targets.labels import classes_of
-from gaintree.targets.listed import listed_labels, two_classes
+from gaintree.targets.labels import classes_of, listed_labels, two_classes
 from gaintree.targets.reading import KindReader, Labels, TargetRequest
 from gaintree.targets.shrinkage import shrunk
 from gaintree.tree.column import Kind, Value

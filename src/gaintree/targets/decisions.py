@@ -10,8 +10,7 @@ from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import DECISION_OPTIONS, TreeOptions, is_a
-from gaintree.targets.labels import says_no, says_yes
-from gaintree.targets.listed import listed_labels
+from gaintree.targets.labels import listed_labels, says_no, says_yes
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import TIE
 from gaintree.tree.schema import Schema

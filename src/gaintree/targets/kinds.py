@@ -11,7 +11,7 @@ from gaintree.read.text.frames import infer_cells, refuse_numbers_as_text
 from gaintree.support.arrays import Floats
 from gaintree.targets.class_weights import check_class_weight
 from gaintree.targets.classes import Classes, ClassReader
-from gaintree.targets.listed import listed_labels
+from gaintree.targets.labels import listed_labels
 from gaintree.targets.means import MeanReader
 from gaintree.targets.rates import RateReader
 from gaintree.targets.reading import KindReader, Labels, TargetReader, TargetRequest

@@ -15,7 +15,7 @@ from gaintree.errors import require
 from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.targets.base import NumberTarget
 from gaintree.targets.reading import KindReader, Labels
-from gaintree.targets.shrinkage import PRIOR_A_ROW
+from gaintree.targets.shrinkage import PRIOR_EVENTS_PER_ROW
 from gaintree.targets.spans import Span, event_counts, event_roles, exposed, read_span
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.counted import CountedTree
@@ -270,7 +270,7 @@ def shrunk_rates(tree: CountedTree) -> Floats:
     stats = of_events(tree.counts.weighted)
     dispersion = dispersions(tree, stats)
     events, exposures = stats.events / dispersion, stats.exposure / dispersion
-    usual_prior = max(PRIOR_A_ROW * tree.estimation.shrinkage, LEAST_PRIOR)
+    usual_prior = max(PRIOR_EVENTS_PER_ROW * tree.estimation.shrinkage, LEAST_PRIOR)
     rates = np.full(len(tree), (stats.events[0] or UNSEEN_EVENTS) / (stats.exposure[0] or 1))
     for level in tree.levels[1:]:
         parent_rates = rates[tree.parent[level]]

@@ -11,7 +11,13 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.formatting import format_leaves, with_noun
 
 TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
-BY_PLACE = ("column", "threshold", "gain", "score", "eligible")  # Competitors' nodes × places
+COMPETITOR_TABLES = (
+    "column",
+    "threshold",
+    "gain",
+    "score",
+    "eligible",
+)  # Competitors' nodes × places
 
 
 @dataclass(frozen=True)
@@ -78,13 +84,13 @@ class Competitors:
 
     def put(self, nodes: Array | slice, other: "Competitors", origins: Array | slice) -> None:
         """Gives these nodes the competitors of some nodes of `other`, which has no more places."""
-        for name in BY_PLACE:
+        for name in COMPETITOR_TABLES:
             getattr(self, name)[nodes, : other.column.shape[1]] = getattr(other, name)[origins]
         self.lead[nodes] = other.lead[origins]
         self.second_means[nodes] = other.second_means[origins]
 
 
-class Halt(StrEnum):
+class StopReason(StrEnum):
     """What cut a search short."""
 
     TIME = "time limit"
@@ -100,7 +106,7 @@ class Certificate:
     errors: float
     lower_bound: float  # on the errors of any tree within the limits
     leaves_lower_bound: int = 1  # on the leaves of any tree with no more errors than this one
-    halt: Halt | None = None
+    halt: StopReason | None = None
 
     def __str__(self) -> str:
         errors = with_noun(f"{self.errors:.10g}", "training error")
@@ -108,7 +114,7 @@ class Certificate:
             better = "has fewer, or as few with" if self.errors else "does that with"
             return f"Proven optimal: {errors}, and no tree within the limits {better} fewer leaves."
         cause = {
-            Halt.INTERRUPT: "the search was interrupted",
+            StopReason.INTERRUPT: "the search was interrupted",
             None: "the weights are too far apart to compare exactly",
         }.get(self.halt, f"the search reached its {self.halt}")
         if self.lower_bound < self.errors:

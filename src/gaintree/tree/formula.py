@@ -28,7 +28,7 @@ class Operation:
 Formula: TypeAlias = Operation | str | float  # a string is a column's name
 
 
-def worked_out(
+def evaluate_formula(
     formula: Formula,
     column: Callable[[str], Result],
     constant: Callable[[float], Result],
@@ -40,7 +40,9 @@ def worked_out(
     formula's kind, its numbers, its text and its SQL. The parser limits how deep it goes.
     """
     if isinstance(formula, Operation):
-        operands = (worked_out(each, column, constant, operation) for each in formula.operands)
+        operands = (
+            evaluate_formula(each, column, constant, operation) for each in formula.operands
+        )
         return operation(formula.operator, *operands)
     return column(formula) if isinstance(formula, str) else constant(formula)
 
@@ -96,7 +98,7 @@ def formula_text(
         )
         return _Text(text, precedence)
 
-    return worked_out(
+    return evaluate_formula(
         formula,
         lambda name: _Text((column or name_text)(name)),
         lambda number: _Text(constant(number)),

@@ -15,8 +15,8 @@ from gaintree.tree.formula import (
     Formula,
     Operation,
     depth_of_parts,
+    evaluate_formula,
     names_in,
-    worked_out,
 )
 
 TOKEN = re.compile(
@@ -34,7 +34,7 @@ class Token(NamedTuple):
     start: int
 
 
-def parsed(name: str, text: str, meaning: Callable[[str], Formula] = str) -> Formula:
+def parse_formula(name: str, text: str, meaning: Callable[[str], Formula] = str) -> Formula:
     """The formula of the column `name`. A bad one is an error that points at the place.
 
     `meaning` gives what a name in it stands for, or raises a LookupError with a cure.
@@ -119,7 +119,9 @@ class _Parser:
             is_cut_short = token.kind == "name" and self.token.kind in ("name", "number")
             cure = BACKTICKS if is_cut_short else error.args[0]
             raise self._mistake(token, f"names no column {name!r}", cure) from None
-        self._count(worked_out(formula, lambda _: 0, lambda _: 0, lambda _, *more: 1 + sum(more)))
+        self._count(
+            evaluate_formula(formula, lambda _: 0, lambda _: 0, lambda _, *more: 1 + sum(more))
+        )
         return formula
 
     def _take(self) -> Token:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -128,3 +128,11 @@ class Tree(CountedTree):
     def _with_recall_kept(self) -> Self:
         """The tree with the cut-off that its `min_recall` now asks for, if it has one."""
         return self if self.decision.min_recall is None else self.with_decision(self.decision)
+
+
+class PrunedTree(NamedTuple):
+    """A tree's first splits, as a smaller tree. Neighbouring branches may be one leaf of it."""
+
+    tree: Tree
+    origins: Ints  # each node's index in the whole tree; for a joined leaf, its first branch's
+    new_nodes: Ints  # for each node of the whole tree, the last node here that its rows reach

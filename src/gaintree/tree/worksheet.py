@@ -60,7 +60,7 @@ class PruningStep(NamedTuple):
     node: int
     as_leaf: float
     as_split: float
-    fate: PruningOutcome
+    outcome: PruningOutcome
     as_raised: float = np.nan
     rows: RowList | None = None  # the validation rows that reach it
     whole: tuple[float, float] | None = None  # the tree's validation accuracy: as a leaf, as it is
@@ -79,7 +79,7 @@ class PruningWorksheet:
     tree: Tree  # before it was pruned; the steps name its nodes
     measure: str  # what the losses are
     rule: str
-    verdicts: Sequence[PruningStep]  # in the order in which they were reached
+    steps: Sequence[PruningStep]  # in the order in which they were reached
     prices: Sequence[PricedSubtree] = ()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from gaintree.counts.settings import SLACK
 from gaintree.fitting.draft import stump
 from gaintree.fitting.job import Job
-from gaintree.fitting.members import RowEnds
+from gaintree.fitting.members import RowsByNode
 from gaintree.fitting.pruning import is_forced
 from gaintree.fitting.recipe import Place
 from gaintree.learners.compact import tuning
@@ -66,7 +66,7 @@ def _rounded(tree: Tree, free: Flags, sample: Table, place: Place) -> Tree:
     nodes = np.flatnonzero((np.diff(tree.splits.cut_start) > 0) & free)
     if not len(nodes):
         return tree
-    cuts, ends = tree.splits.cuts.copy(), RowEnds.of(tree, sample)
+    cuts, ends = tree.splits.cuts.copy(), RowsByNode.of(tree, sample)
     places, n_marks = tree.splits.cut_start[nodes], len(STEPS)
     bounds, rows, bands = np.empty((2, len(nodes), n_marks)), [], []
     for at, node in enumerate(nodes.tolist()):

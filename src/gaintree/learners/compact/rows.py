@@ -17,7 +17,7 @@ from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.targets.base import NumberTarget
-from gaintree.targets.shrinkage import PRIOR_A_ROW
+from gaintree.targets.shrinkage import PRIOR_EVENTS_PER_ROW
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.event_stats import of_events
 from gaintree.tree.thresholds import significant
@@ -140,7 +140,7 @@ class SampleRows:
         if not self.poisson:
             return self.row_weight
         rate = self.records[:, AMOUNT].sum() / self.weight
-        return float(PRIOR_A_ROW * self.dispersion * self.row_weight / rate)
+        return float(PRIOR_EVENTS_PER_ROW * self.dispersion * self.row_weight / rate)
 
     @cached_property
     def easy_leaves(self) -> float:

@@ -18,7 +18,7 @@ from gaintree.support.arrays import Flags
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import MOST_DENSE_CLASSES
 from gaintree.tree.event_stats import EventSums
-from gaintree.tree.evidence import BY_PLACE, TIE, Method, Reason
+from gaintree.tree.evidence import COMPETITOR_TABLES, TIE, Method, Reason
 from gaintree.tree.thresholds import shortest_decimals
 from gaintree.tree.tree import Tree
 
@@ -112,7 +112,8 @@ def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float
         return tree
     loss, competitors = tree.method.criterion.loss(tree.counts.weighted), tree.competitors
     tables = {
-        name: np.pad(getattr(competitors, name), ((0, 0), (0, 1)), "edge") for name in BY_PLACE
+        name: np.pad(getattr(competitors, name), ((0, 0), (0, 1)), "edge")
+        for name in COMPETITOR_TABLES
     }
     tables["column"][:, -1] = -1
     column, threshold, gain, score, eligible = tables.values()

@@ -3,13 +3,13 @@
 import time
 from dataclasses import dataclass
 
-from gaintree.tree.evidence import Halt
+from gaintree.tree.evidence import StopReason
 
 
 class Halted(Exception):
     """The search has run out of its budget."""
 
-    def __init__(self, cause: Halt) -> None:
+    def __init__(self, cause: StopReason) -> None:
         self.cause = cause
 
 
@@ -21,6 +21,6 @@ class SearchBudget:
     def check(self, memory_used: int = 0) -> None:
         """Raises `Halted` if either limit has been passed."""
         if memory_used > self.memory:
-            raise Halted(Halt.MEMORY)
+            raise Halted(StopReason.MEMORY)
         if time.monotonic() >= self.deadline:
-            raise Halted(Halt.TIME)
+            raise Halted(StopReason.TIME)

@@ -17,7 +17,7 @@ from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.evidence import TIE, Certificate, Halt
+from gaintree.tree.evidence import TIE, Certificate, StopReason
 from gaintree.tree.tree import Tree
 
 DEFAULT_SECONDS = 60.0
@@ -45,9 +45,9 @@ def learn_optimal(
     except Halted as halted:
         halt = halted.cause
     except MemoryError:
-        halt = Halt.MEMORY
+        halt = StopReason.MEMORY
     except KeyboardInterrupt:
-        halt = Halt.INTERRUPT
+        halt = StopReason.INTERRUPT
     if search:
         return search.result(halt)
     leaf = finished_tree(None, table)
@@ -151,7 +151,7 @@ class AnytimeSearch:
         ) * problem.unit
         self._progress.update(share, f"Searching; the best so far has {float(errors):.6g} errors")
 
-    def result(self, halt: Halt | None) -> tuple[Tree, Certificate]:
+    def result(self, halt: StopReason | None) -> tuple[Tree, Certificate]:
         problem, root = self._problem, self._root
         best = min(self._found(), default=None)
         if self._whole and best and best.cost <= problem.cost(*root.errors_and_leaves()):
@@ -168,7 +168,7 @@ def _certificate(
     leaves: int,
     lower: int,
     most_leaves: int,
-    halt: Halt | None,
+    halt: StopReason | None,
 ) -> Certificate:
     """What is proved of a tree with these errors and leaves, if none costs less than `lower`."""
     unavoidable, rounding = problem.unavoidable_errors, problem.rounding_error

@@ -10,7 +10,7 @@ from gaintree.learners.optimal.budget import Halted, SearchBudget
 from gaintree.learners.optimal.draft import SearchNode, TreeDrafter
 from gaintree.learners.optimal.exact import SearchedSubtree, SearchRun
 from gaintree.support.workers import Workers
-from gaintree.tree.evidence import Halt
+from gaintree.tree.evidence import StopReason
 
 SLICE_SECONDS = 0.05
 SECONDS_A_CELL = 1e-6  # for a first try at a subtree
@@ -57,7 +57,7 @@ def improve_subtrees(
                     spent += time.monotonic() - started
                     yield problem.cost(errors, leaves)
             except Halted as halted:
-                if halted.cause is not Halt.MEMORY:
+                if halted.cause is not StopReason.MEMORY:
                     raise
                 seconds = math.inf
             finally:

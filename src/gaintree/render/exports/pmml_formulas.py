@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from gaintree.cells.derived import codes_by_value
 from gaintree.render.exports.pmml_xml import call, constant, derived, field_ref, written
 from gaintree.tree.column import DAY, HOUR, Column
-from gaintree.tree.formula import NEGATIVE, PARTS, worked_out
+from gaintree.tree.formula import NEGATIVE, PARTS, evaluate_formula
 
 DAYS_BEFORE_1970 = 719_468  # from 1 March of the year 0
 DAYS_IN_400_YEARS, DAYS_IN_4_YEARS, DAYS_IN_5_MONTHS = 146_097, 1_461, 153
@@ -23,7 +23,7 @@ class FormulaField:
         self.tested, self._prefix = written(column.name), prefix
         self._codes = codes_by_value(column)
         self._steps: list[Element] = []
-        value = worked_out(column.derivation.formula, field_ref, constant, self._operation)
+        value = evaluate_formula(column.derivation.formula, field_ref, constant, self._operation)
         self._steps.append(derived(self.tested, value))
 
     def values(self, codes: Iterable[int]) -> list[str]:

@@ -8,10 +8,9 @@ import numpy as np
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_REPORT_NODES
 from gaintree.predict.counting import NewRows
-from gaintree.predict.figures import segment_figures, shares_beside
+from gaintree.predict.figures import old_and_new_shares, segment_figures, stability_text
 from gaintree.predict.importance import importances
 from gaintree.predict.scores import Scores
-from gaintree.predict.stability import stability_text
 from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report import headlines
 from gaintree.render.report.command import CommandFiles, command_of
@@ -28,10 +27,9 @@ from gaintree.render.wording.sentences import certificate_text, sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_count, format_leaves, format_rows, format_value
 from gaintree.tree.privacy import without_unused_values
-from gaintree.tree.pruned import PrunedTree
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
-from gaintree.tree.tree import Tree
+from gaintree.tree.tree import PrunedTree, Tree
 
 UNTESTED = (
     "These are of the training rows. To set test rows beside them, export the report with "
@@ -44,7 +42,7 @@ def report_of(
     tree: Tree,
     *,
     algorithm: str,
-    tops: Callable[[int], PrunedTree],
+    best_subtree: Callable[[int], PrunedTree],
     notices: Sequence[str] = (),
     certificate: Certificate | None = None,
     new: NewRows | None = None,
@@ -53,7 +51,7 @@ def report_of(
 ) -> ReportView:
     """The view of a report on a tree, with any `new` rows as its test rows.
 
-    `tops` gives the best pruned subtree for a size of up to MOST_PRUNED_LEAVES.
+    `best_subtree` gives the best pruned subtree for a size of up to MOST_PRUNED_LEAVES.
     """
     if len(tree) > MAX_REPORT_NODES:
         raise GaintreeError(
@@ -64,7 +62,7 @@ def report_of(
     if new:
         notices = [*notices, *_notices_of(schema, new)]
     schema, tree, notices = without_unused_values(schema, tree, notices)
-    stops = subtrees_of(tree, tops, new)
+    stops = subtrees_of(tree, best_subtree, new)
     whole = stops[-1]
     viewer = Viewer(schema, tree, new)
     sizes = [_size(viewer, each) for each in stops]
@@ -97,7 +95,7 @@ def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
     segments, figures = segment_figures(tree, subtree.new)
     key = segment_key(words, figures)
     if subtree.new:
-        key += " " + stability_text(*shares_beside(tree, subtree.new, segments))
+        key += " " + stability_text(*old_and_new_shares(tree, subtree.new, segments))
     shares = importances(viewer.schema, tree)
     return SizeView(
         leaves=tree.n_leaves,

@@ -11,8 +11,7 @@ from gaintree.predict.scores import Scores
 from gaintree.predict.scoring import score_nodes
 from gaintree.render.wording import Wording, wording_of
 from gaintree.support.arrays import Ints
-from gaintree.tree.pruned import PrunedTree
-from gaintree.tree.tree import Tree
+from gaintree.tree.tree import PrunedTree, Tree
 
 MOST_PRUNED_LEAVES = 1024
 EVERY_SIZE_UP_TO, GROWTH = 50, 1.25  # and then each stop is this many times the last
@@ -55,7 +54,7 @@ def subtrees_of(
     for size in _sizes(tree.n_leaves):
         pruned = best_subtree(size)
         if pruned.tree.n_leaves not in found:
-            pooled = new and new.pooled(pruned.homes, len(pruned.origins))
+            pooled = new and new.pooled(pruned.new_nodes, len(pruned.origins))
             found[pruned.tree.n_leaves] = Subtree(pruned.tree, pruned.origins, pooled)
     return [*found.values(), Subtree(tree, np.arange(len(tree)), new)]
 

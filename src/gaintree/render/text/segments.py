@@ -7,9 +7,13 @@ from typing import Any, ClassVar
 
 from gaintree.errors import warn_of
 from gaintree.predict.counting import NewRows
-from gaintree.predict.figures import segment_figures, shares_beside
+from gaintree.predict.figures import (
+    old_and_new_shares,
+    segment_figures,
+    stability_index,
+    stability_text,
+)
 from gaintree.predict.labelled import unknown_label_notices
-from gaintree.predict.stability import stability_index, stability_text
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.scores import figure_format
 from gaintree.render.wording.sentences import sharing_text
@@ -130,7 +134,7 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
     legend = [*_legend(tree, new), _weights_text(tree, new), sharing_text(tree)]
     psi, unseen = None, {}
     if new:
-        shares = shares_beside(tree, new, nodes)
+        shares = old_and_new_shares(tree, new, nodes)
         psi, unseen = stability_index(*shares), unseen_rows(new)
         legend += [stability_text(*shares), unseen_text(unseen) if unseen else ""]
     return Segments(records, schema.target, headings, tuple(filter(None, legend)), psi, unseen)

@@ -218,10 +218,10 @@ def _fraction(part: float, whole: float) -> str:
 def _pruning_blocks(schema: Schema, final: Tree, pruning: PruningWorksheet) -> Iterator[str]:
     """The text of one pruning, in blocks. Nodes go by their numbers in the `final` tree."""
     tree = pruning.tree
-    if not pruning.verdicts:
+    if not pruning.steps:
         return
     numbers = _surviving_numbers(tree, final)
-    naming = NAMING * any(each.node not in numbers for each in pruning.verdicts)
+    naming = NAMING * any(each.node not in numbers for each in pruning.steps)
     heading = f"Pruning a tree of {tree.n_leaves:,} leaves. {pruning.rule} {naming}"
     yield textwrap.fill(heading, WIDTH)
     if pruning.prices:
@@ -237,7 +237,7 @@ def _pruning_blocks(schema: Schema, final: Tree, pruning: PruningWorksheet) -> I
         if not tree.is_leaf[node]
     }
     words, visited = wording_of(tree), set()
-    for step in pruning.verdicts:
+    for step in pruning.steps:
         node, column = step.node, split_name(schema, tree, step.node)
         place = f"node {numbers[node]}: " if node in numbers else ""
         title = f"{'Again, with more rows, at' if node in visited else 'At'} {place}{paths[node]}"
@@ -259,7 +259,7 @@ def _step_lines(step: PruningStep, measure: str, column: str, forced: bool) -> I
     if step.whole:
         as_leaf, as_split = (format_share(round(share, 12)) for share in step.whole)
         yield f"accuracy of the whole tree: {as_leaf} with the leaf, {as_split} with the split"
-    yield f"Verdict: {OUTCOMES[step.fate]}{', which split_first asks for' * bool(forced)}"
+    yield f"Verdict: {OUTCOMES[step.outcome]}{', which split_first asks for' * bool(forced)}"
 
 
 def _surviving_numbers(tree: Tree, final: Tree) -> dict[int, int]:

@@ -21,7 +21,7 @@ from gaintree.render.view.records import (
 )
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_value
-from gaintree.tree.formula import formula_text, worked_out
+from gaintree.tree.formula import evaluate_formula, formula_text
 
 Steps = list[tuple[str, float]]
 
@@ -41,7 +41,7 @@ def _derivation(column: Column) -> DerivationView | None:
     def operation(operator: str, *operands: Steps) -> Steps:
         return [*(step for operand in operands for step in operand), (operator, len(operands))]
 
-    steps: Steps = worked_out(
+    steps: Steps = evaluate_formula(
         formula,
         lambda name: [("input", names.index(name))],
         lambda number: [("constant", number)],

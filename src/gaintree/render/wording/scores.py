@@ -14,7 +14,7 @@ from gaintree.tree.formatting import (
 from gaintree.tree.phrases import FigureFormat
 from gaintree.tree.target import Target
 
-Cells = list[list[str]]  # a table as text, with its headings in the first row
+TableCells = list[list[str]]  # a table as text, with its headings in the first row
 
 # Any other score goes by its name, and is written to three decimals.
 LABELS = {"auc": "AUC", "ks": "KS", "cost": "cost a row", "rmse": "RMSE", "mae": "MAE"}

@@ -1,7 +1,7 @@
 """Turns chunks of cells into chunks of codes, once the schema is known."""
 
 import operator
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from typing import Self
@@ -24,7 +24,6 @@ from gaintree.table.chunked.store import TALLY, Chunk, Field, Result, Store
 from gaintree.table.interpretation import Interpretation
 from gaintree.table.plan import COUNTS, SPAN, TARGET, WEIGHTS, Plan
 from gaintree.table.table import Table
-from gaintree.targets.class_weights import weights_of_classes_present
 from gaintree.tree.column import Column, Value
 from gaintree.tree.privacy import RARE_VALUES
 from gaintree.tree.schema import Schema
@@ -56,13 +55,8 @@ class Encoder:
             return encoder
         # The weights are rescaled as in memory, with each class standing for all its rows.
         counts, weights = store.fold(encoder._class_totals, operator.add, OUTCOME_FIELDS)
-        factors, classes = [weights / counts], np.arange(len(counts))
-        if isinstance(plan.class_weight, Mapping):
-            labels = Categories(classes, schema.target.categories, schema.target.spellings)
-            factors.append(weights_of_classes_present(plan.class_weight, labels))
-        elif plan.class_weight is not None:
-            factors.append(weighing.balancing(classes, counts, factors))
-        scaled = weighing.combined(counts, factors)
+        classes, means = np.arange(len(counts)), weights / counts
+        scaled = weighing.learner_weights(schema.target, classes, counts, means, plan.class_weight)
         if (weights == counts).all() and scaled is counts:  # all the rows weigh the same
             return encoder
         return replace(encoder, class_scales=scaled / weights)

@@ -23,8 +23,7 @@ from gaintree.table.chunked.reading import large_plan
 from gaintree.table.chunked.store import Store
 from gaintree.table.chunked.value_counts import ValueCounts
 from gaintree.table.interpretation import interpreted
-from gaintree.table.needs import AlgorithmNeeds
-from gaintree.table.plan import Plan
+from gaintree.table.plan import AlgorithmNeeds, Plan
 from gaintree.table.table import Table
 from gaintree.table.table_typer import type_table
 from gaintree.tree.column import Kind

@@ -13,8 +13,7 @@ from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.view import FrameView
 from gaintree.table.chunked.store import TALLY, Chunk, Field
-from gaintree.table.needs import AlgorithmNeeds
-from gaintree.table.plan import AMOUNTS, SPAN, TARGET, Plan
+from gaintree.table.plan import AMOUNTS, SPAN, TARGET, AlgorithmNeeds, Plan
 from gaintree.table.rows import RowTally, kept_rows
 from gaintree.tree.column import Kind
 

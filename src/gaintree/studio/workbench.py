@@ -22,7 +22,7 @@ from gaintree.studio.lessons import lesson_of
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
 from gaintree.studio.requests import Export
 from gaintree.studio.scores import scores_of
-from gaintree.tree.evidence import BY_PLACE
+from gaintree.tree.evidence import COMPETITOR_TABLES
 from gaintree.tree.formatting import format_leaves, format_rows, format_share
 from gaintree.tree.formula import name_text
 from gaintree.tree.tree import Tree
@@ -49,7 +49,7 @@ DOWNLOADS: dict[Export, tuple[ExportFormat, str]] = {
 }
 
 
-class Bench:
+class Workbench:
     """An editor, and what is unsaved in it. `name` begins the names of the files made of it."""
 
     def __init__(self, editor: Editor, name: str) -> None:
@@ -169,7 +169,7 @@ def _with_few_competitors(tree: Tree) -> Tree:
     """A large tree with only the best competitors of each split, as wording them all is slow."""
     if tree.n_leaves <= MOST_LEAVES_IN_FULL:
         return tree
-    few = {name: getattr(tree.competitors, name)[:, :FEW_COMPETITORS] for name in BY_PLACE}
+    few = {name: getattr(tree.competitors, name)[:, :FEW_COMPETITORS] for name in COMPETITOR_TABLES}
     return replace(tree, competitors=replace(tree.competitors, **few))
 
 
