@@ -53,11 +53,10 @@ class Peaks(Means):
     def figure_formats(self):
         return {"peaks": FigureFormat("count", format_total)}
 
-    def terms(self, tree, shorten):
-        peaks = self.figures(tree.counts)["peaks"]
+    def terms(self, tree, figures, shorten):
         return {
             "quartile": f"{self.quartile:g}",
-            "peaks": NodeTerm(peaks, lambda n: with_noun(format_total(n), "peak")),
+            "peaks": NodeTerm(figures["peaks"], lambda n: with_noun(format_total(n), "peak")),
         }
 
 

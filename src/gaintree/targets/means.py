@@ -185,7 +185,7 @@ class Means(NumberTarget):
     def resolution(self, tree: CountedTree) -> float:
         return tree.counts.weighted.spread.item(0) / 10
 
-    def terms(self, tree: CountedTree, shorten: Shorten) -> Terms:
+    def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
         spreads = tree.counts.weighted.spread[tree.answering_node]
         return {"spread": NodeTerm(spreads, self.figure_text)}
 

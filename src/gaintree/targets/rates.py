@@ -203,7 +203,7 @@ class Rates(NumberTarget):
             "exposure": FigureFormat("amount", format_total),
         }
 
-    def terms(self, tree: CountedTree, shorten: Shorten) -> Terms:
+    def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
         sums, unit = of_events(tree.counts.rows), unit_of(self.span_column)
         span = shorten(format_value(self.span_column.name))
         return {

@@ -290,17 +290,17 @@ class Times(Rates):
         median = FigureFormat(style, partial(format_amount, span))
         return {**super().figure_formats, "median_time": median}
 
-    def terms(self, tree: CountedTree, shorten: Shorten) -> Terms:
+    def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
         time, event = partial(self._time_text, shorten), self._event_text(shorten)
         unwatched = f"not watched to {time(self.horizon)}"
         has_rows = tree.counts.rows.total > 0
-        is_unwatched = has_rows & np.isnan(self.observed(tree.counts.population))
+        is_unwatched = has_rows & np.isnan(figures[self.value_name])
         return {
-            **super().terms(tree, shorten),
+            **super().terms(tree, figures, shorten),
             "event": event,
             "with_event": event if says_yes(self._status) else f"with {event}",
             "by": f"by {time(self.horizon)}",
-            "median": NodeTerm(self.figures(tree.counts)["median_time"], time),
+            "median": NodeTerm(figures["median_time"], time),
             "unwatched": unwatched,
             "unwatched_here": NodeTerm(np.where(is_unwatched, 1, np.nan), lambda _: unwatched),
         }

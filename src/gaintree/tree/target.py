@@ -265,8 +265,11 @@ class Target(Column, ABC):
         """How each of the `figures` is written. One that is left out is written as a value is."""
         return {}
 
-    def terms(self, tree: CountedTree, shorten: Shorten) -> Terms:
-        """The slots that this kind's `phrases` have beside the usual ones."""
+    def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
+        """The slots that this kind's `phrases` have beside the usual ones.
+
+        `figures` has the `values` of the tree's nodes and their other `figures`, by name.
+        """
         return {}
 
     def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -55,8 +54,10 @@ class Slots:
     def fill(self, phrase: Phrase) -> str:
         """The first of a phrase's templates whose slots are all known, filled in."""
         for template in (phrase,) if isinstance(phrase, str) else phrase:
-            with suppress(UnknownSlot):
+            try:
                 return template.format_map(self)
+            except UnknownSlot:
+                continue
         raise UnknownSlot(phrase)
 
     def __getitem__(self, name: str) -> object:
@@ -78,24 +79,33 @@ class Wording:
         # Writes a rate or a mean. One node's is written many times in a row.
         write = partial(tree.target.figure_text, spread=tree.target.resolution(tree))
         self.value = lru_cache(VALUES_KEPT)(write)
-        self._terms = cache(self._terms_for)
+        self._terms: dict[Shorten, dict[str, object]] = {}
 
     def say(self, phrase: Phrase, node: int = 0, shorten: Shorten = str, **slots: object) -> str:
         """A phrase with its slots filled in: as given here, or else from the node."""
-        terms = self._terms(shorten)
+        terms = self._terms_for(shorten)
         return Slots(self.phrases, terms | slots if slots else terms, node).fill(phrase)
 
     def _terms_for(self, shorten: Shorten) -> dict[str, object]:
         """The slots that every phrase has, and those of the kind of target."""
-        tree = self.tree
-        return {
-            "name": self.name,
-            "figure": self.target.value_name,
-            "weighted": as_weighted(tree, ""),
-            "value": NodeTerm(self.target.values(tree, tree.counts.population), self.value),
-            "answer": NodeTerm(tree.answers, self.value),
-            **self.target.terms(tree, shorten),
-        }
+        if shorten not in self._terms:
+            tree, value_name = self.tree, self.target.value_name
+            self._terms[shorten] = {
+                "name": self.name,
+                "figure": value_name,
+                "weighted": as_weighted(tree, ""),
+                "value": NodeTerm(self._figures[value_name], self.value),
+                "answer": NodeTerm(tree.answers, self.value),
+                **self.target.terms(tree, self._figures, shorten),
+            }
+        return self._terms[shorten]
+
+    @cached_property
+    def _figures(self) -> dict[str, Floats]:
+        """The value of each node's rows, and the kind's other figures of them, by name."""
+        tree, target = self.tree, self.target
+        values = target.values(tree, tree.counts.population)
+        return {target.value_name: values, **target.figures(tree.counts)}
 
     def _say_value(self, phrase: Phrase, value: float, shorten: Shorten = str) -> str:
         """A phrase whose `value` slot holds this value, in place of a node's."""
@@ -184,7 +194,7 @@ class Wording:
     @cached_property
     def values(self) -> list[float]:
         """The rate or mean of each node's rows. NaN where it has none."""
-        return self.target.values(self.tree, self.tree.counts.population).tolist()
+        return self._figures[self.target.value_name].tolist()
 
     @cached_property
     def rows(self) -> list[float]:
@@ -269,7 +279,7 @@ class Wording:
             The numbers by name, of which a Rule keeps those that it has a field for; and the
             phrases that its text shows.
         """
-        terms = self._terms(str).items()
+        terms = self._terms_for(str).items()
         numbers = {name: x.values.item(node) for name, x in terms if isinstance(x, NodeTerm)}
         numbers[self.target.value_name] = self.values[node]
         known = {name: number for name, number in numbers.items() if not math.isnan(number)}
