@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from gaintree.model import Model
     from gaintree.predict.counting import NewRows
-    from gaintree.render.report.command import CommandFiles
+    from gaintree.render.report.command import ReportOrigin
 
 
 class ExportFormat(NamedTuple):
@@ -43,7 +43,7 @@ def _report(
     model: "Model",
     title: str | None = None,
     new_rows: "NewRows | None" = None,
-    origin: "CommandFiles | None" = None,
+    origin: "ReportOrigin | None" = None,
 ) -> str:
     """The page of `Model.to_html`, given test rows that are already counted."""
     from gaintree.model import report_with

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from gaintree.render.explanations.explain_frame import ExplanationParts
     from gaintree.render.explanations.explanation import Explanation
     from gaintree.render.explanations.narration import Narrator
-    from gaintree.render.report.command import CommandFiles
+    from gaintree.render.report.command import ReportOrigin
     from gaintree.render.text.rules import Rules
     from gaintree.render.text.segments import Segments
 
@@ -370,7 +370,7 @@ def report_with(
     model: Model,
     new: "NewRows | None",
     title: str | None = None,
-    origin: "CommandFiles | None" = None,
+    origin: "ReportOrigin | None" = None,
 ) -> str:
     """The model's report, with any test rows that have been counted down its tree.
 

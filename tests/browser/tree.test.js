@@ -25,7 +25,7 @@ test("nodes are numbered as the tree prints, and again for a subtree", () => {
   assert.equal(nodes[0].leaves, 2);
 });
 
-test("the most telling splits are opened first, while they fit", () => {
+test("the strongest splits are opened first, while they fit", () => {
   const [root] = bushy(3);
   const folding = Folding.strongest(root, 16, (boxes) => boxes.length <= 5);
   assert.deepEqual(keysOf(folding), ["node-0", "node-1", "node-2", "node-3", "node-4"]);

@@ -11,7 +11,7 @@ from gaintree import GaintreeError
 from gaintree.sklearn import TreeClassifier, TreeRegressor
 
 
-def summary(rows=400, seed=0):
+def survey(rows=400, seed=0):
     rng = np.random.default_rng(seed)
     wait = rng.random(rows).round(2)
     return pd.DataFrame({"wait": wait, "score": (5.9 - 3 * wait - 2 * rng.random(rows)) // 1})
@@ -29,7 +29,7 @@ def test_the_positive_class_is_the_one_that_says_so_or_else_the_rarer(common, ra
 
 
 def test_a_list_makes_two_classes(tmp_path):
-    old, new = summary(), summary(seed=1)
+    old, new = survey(), survey(seed=1)
     new.loc[0, "score"] = 17  # a label that training never saw is among the rest
     options = {"positive": [5, 4], "algorithm": "cart", "max_leaves": 3}
     gaintree.learn(old, **options).save(tmp_path / "model.json")
@@ -51,7 +51,7 @@ def test_a_list_makes_two_classes(tmp_path):
 
 
 def test_a_listed_label_names_its_class_in_class_weight():
-    frame, options = summary(600), {"positive": [4, 5], "algorithm": "cart", "max_leaves": 3}
+    frame, options = survey(600), {"positive": [4, 5], "algorithm": "cart", "max_leaves": 3}
     by_label, by_class = ({**options, "class_weight": {name: 5}} for name in (4, "4 or 5"))
     model = gaintree.learn(frame, **by_label)
     assert str(model) == str(gaintree.learn(frame, **by_class)) == str(model.refit(frame))
@@ -60,7 +60,7 @@ def test_a_listed_label_names_its_class_in_class_weight():
 
 
 def test_a_listed_label_names_its_class_in_a_streamed_file(tmp_path):
-    frame, path = summary(60_000), tmp_path / "survey.parquet"
+    frame, path = survey(60_000), tmp_path / "survey.parquet"
     frame.to_parquet(path, row_group_size=5_000)
     options = {"positive": [4, 5], "class_weight": {4: 5}, "algorithm": "cart", "max_leaves": 3}
     streamed = gaintree.learn(path, memory_limit="1MB", **options)
@@ -70,7 +70,7 @@ def test_a_listed_label_names_its_class_in_a_streamed_file(tmp_path):
 
 
 def test_a_list_is_read_from_the_command_and_from_a_streamed_file(tmp_path, printed):
-    frame, path = summary(60_000), tmp_path / "survey.parquet"
+    frame, path = survey(60_000), tmp_path / "survey.parquet"
     frame.to_parquet(path, row_group_size=5_000)
     options = {"positive": [4, 5], "algorithm": "cart", "max_leaves": 3}
     flags = "--positive 4,5 -a cart --max-leaves 3 --memory-limit 1MB -o"
@@ -93,7 +93,7 @@ def test_a_list_is_read_from_the_command_and_from_a_streamed_file(tmp_path, prin
 )
 def test_what_cannot_be_honoured_is_refused(options, cause):
     with pytest.raises(GaintreeError, match=cause):
-        gaintree.learn(summary().query("score > 0"), **options)
+        gaintree.learn(survey().query("score > 0"), **options)
 
 
 def assert_highest_cutoff(model, frame, recall, weights):
@@ -140,6 +140,6 @@ def test_a_profit_is_a_negative_cost(tmp_path):
 
 
 def test_an_estimator_keeps_a_column_that_is_also_its_target_and_takes_one_weight():
-    X = summary()
+    X = survey()
     estimator = TreeRegressor("cart").fit(X, X["score"], sample_weight=2.0)
     assert estimator.feature_importances_.tolist() == [0, 1]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from gaintree.model import new_rows_of
 from gaintree.options import grouped
 from gaintree.render.report.subtrees import subtrees_of
 from gaintree.tree.formatting import format_share
+from gaintree.tree.split import BLEND
 
 
 def expected_scores(actual, predicted, probabilities, classes, positive, weights=None):
@@ -239,3 +241,23 @@ def test_a_target_that_does_not_vary_has_no_skill_anywhere():
     assert training_summary(model, table) == "training R² -"
     (size,) = report_data(model.to_html(frame))["view"]["sizes"]
     assert [(each["score"], each["skill"]) for each in size["scores"]] == [("Not known", None)] * 2
+
+
+def test_a_notice_names_the_target_as_the_test_table_does():
+    frame = loans()
+    renamed = frame.rename(columns={frame.columns[-1]: "label"})
+    renamed.loc[:2, "label"] = None
+    with pytest.warns(gaintree.GaintreeWarning, match="3 rows in which the target 'label'"):
+        gaintree.evaluate(renamed, "label", model=gaintree.learn(frame, max_depth=2))
+
+
+def test_a_tree_of_means_that_blends_blanks_is_scored_by_what_it_predicts():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(300, 2)), columns=["a", "b"]).eval("y = a + b")
+    model = gaintree.learn(frame, algorithm="cart", max_depth=3)
+    splits = replace(model.tree.splits, blank=np.full_like(model.tree.splits.blank, BLEND))
+    model = replace(model, tree=replace(model.tree, splits=splits))
+    frame.loc[::40, "a"] = None
+    result, misses = gaintree.evaluate(frame, model=model), frame.y - model.predict(frame)
+    assert result.rmse == pytest.approx(np.sqrt((misses**2).mean()))
+    assert result.mae == pytest.approx(misses.abs().mean())

@@ -28,7 +28,7 @@ def assert_same(left, right, place="model"):
         for field in fields(left):
             name = field.name
             assert_same(getattr(left, name), getattr(right, name), f"{place}.{name}")
-    elif place.endswith(tuple(f".rivals.{name}" for name in COMPETITOR_TABLES)):
+    elif place.endswith(tuple(f".competitors.{name}" for name in COMPETITOR_TABLES)):
         places = right.shape[1]  # those that no node fills are not saved
         np.testing.assert_array_equal(left[:, :places], right, place)
         assert not place.endswith("column") or (left[:, places:] == -1).all()

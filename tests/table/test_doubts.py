@@ -230,3 +230,17 @@ def test_a_stray_number_does_not_blank_the_dates_of_a_column_in_numeric(tmp_path
     for data in (table, tmp_path / "days.csv"):
         model = gaintree.learn(data, numeric=["day"], algorithm="cart")
         assert model.predict({"day": ["2024-03-02", "2024-03-27"]}).tolist() == ["early", "late"]
+
+
+@pytest.mark.parametrize("stray", ["5m", "12:30", "3 days"])
+def test_a_stray_duration_does_not_make_seconds_of_the_numbers_in_numeric(stray):
+    table = pd.DataFrame({"x": [*map(str, range(100, 4000, 100)), stray], "y": ["a", "b"] * 20})
+    model = gaintree.learn(table, numeric=["x"], algorithm="cart")
+    assert model.schema.columns[0].kind == "number"
+    assert f"such as {stray!r}" in model.notices[0]
+
+
+def test_the_notice_quotes_a_number_among_text_dates():
+    days = [f"2024-03-{day:02}" for day in range(1, 30)]
+    model = gaintree.learn({"day": [*days, 0], "y": ["a", "b"] * 15}, numeric=["day"])
+    assert "not dates, such as '0'" in model.notices[0]

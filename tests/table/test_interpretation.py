@@ -148,7 +148,7 @@ def test_values_that_are_no_scale(values):
     assert in_order(values) is None
 
 
-def summary(levels):
+def survey(levels):
     codes = np.random.default_rng(0).integers(len(levels), size=400)
     return {"x": np.array(levels)[codes], "y": codes >= 2}
 
@@ -157,7 +157,7 @@ def summary(levels):
     ("levels", "condition"), [(AGREEMENT, "x <= Disagree"), (AGES, "x in {<18, 18-35}")]
 )
 def test_a_scale_is_cut_in_order_with_a_notice(levels, condition):
-    model = gaintree.learn(summary(levels))
+    model = gaintree.learn(survey(levels))
     assert condition in str(model)
     assert any(", ".join(levels) in each and "`categorical`" in each for each in model.notices)
     assert list(model.predict({"x": levels[:4]})) == [False, False, True, True]
@@ -165,7 +165,7 @@ def test_a_scale_is_cut_in_order_with_a_notice(levels, condition):
 
 @pytest.mark.parametrize("options", [{"categorical": ["x"]}, {"algorithm": "c4.5"}])
 def test_a_scale_that_is_not_put_in_order(options):
-    assert not gaintree.learn(summary(AGREEMENT), **options).schema.columns[0].ordinal
+    assert not gaintree.learn(survey(AGREEMENT), **options).schema.columns[0].ordinal
 
 
 def test_a_textbook_table_that_goes_to_id3_keeps_a_branch_for_each_value():

@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+import warnings
 
 import export_engines
 import numpy as np
@@ -120,3 +122,20 @@ def test_a_damaged_file_of_times_is_refused(damage, tmp_path):
     path.write_text(json.dumps(saved))
     with pytest.raises(GaintreeError, match="damaged"):
         gaintree.load(path)
+
+
+@every_kind
+@pytest.mark.parametrize("which", ["early", "no events", "one row"])
+def test_rows_that_cannot_give_a_figure_are_worded_without_it(table, target, options, words, which):
+    (span,) = {options.get("exposure"), options.get("duration")} - {None}
+    model, early = learn(table, target, options), table[table[span] < table[span].quantile(0.1)]
+    rows = {"early": early, "no events": table[table[target] == 0], "one row": table[:1]}[which]
+    with warnings.catch_warnings(action="ignore", category=gaintree.GaintreeWarning):
+        refitted = model.refit(rows)
+        pages = [model.to_html(rows), refitted.to_html()]
+        shown = [model.segments(rows), refitted, refitted.segments(), refitted.to_rules()]
+        result = gaintree.evaluate(rows, model=model)
+    nan = re.compile(r'\bnan\b(?!",)')  # but not in a page's list of the words for a blank
+    assert not any(nan.search(str(each)) for each in [*pages, *shown, result])
+    if which == "no events":
+        assert np.isnan(result.skill) and '"score":"Not known"' in pages[0]

@@ -25,9 +25,8 @@ class ExampleCell(NamedTuple):
         return f"{shown!r} ({self.place})"
 
 
-FirstCell: TypeAlias = Callable[
-    [Flags], ExampleCell | None
-]  # the first cell that has any of some texts
+# Finds the first cell that has any of some texts.
+FirstCell: TypeAlias = Callable[[Flags], ExampleCell | None]
 
 
 def convention_of(notation: Notation, text_type: TextType) -> int | None:

@@ -109,11 +109,11 @@ def export(
         target = options.pop("target", None)
         arguments["new_rows"] = new_rows_of(loaded, "to_html", data, target, options)
     if "origin" in chosen.options:
-        from gaintree.render.report.command import CommandFiles
+        from gaintree.render.report.command import ReportOrigin
 
         costs = context.params["costs"] or ()  # unparsed, since the page repeats the command
         cutoff, min_recall = decision.get("cutoff"), decision.get("min_recall")
-        arguments["origin"] = CommandFiles(
+        arguments["origin"] = ReportOrigin(
             str(model), max_leaves, positive, costs, cutoff, min_recall
         )
     _write(loaded, chosen, arguments, output)

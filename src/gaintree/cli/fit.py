@@ -80,10 +80,10 @@ def _write(model: "Model", output: str | None, report: str | None) -> None:
     with ExitStack() as pending:
         if report is not None:
             from gaintree.model import report_with
-            from gaintree.render.report.command import CommandFiles
+            from gaintree.render.report.command import ReportOrigin
 
             file = pending.enter_context(replacing(report))
-            file.write(report_with(model, None, origin=CommandFiles(output)))
+            file.write(report_with(model, None, origin=ReportOrigin(output)))
             file.flush()
         if output is not None:
             model.save(output)

@@ -107,7 +107,6 @@ def _ends(column: Column, values: Floats) -> tuple[Floats, bool]:
 
     Returns:
         The least value, each cut and the greatest value; and whether each value has its own range.
-
     """
     if not len(values):
         return np.empty(0), False

@@ -35,15 +35,21 @@ class FoldScores:
         return rankings if by_fold else (Ranked.joined(rankings),)
 
     @cached_property
+    def quick(self) -> dict[str, float]:
+        """The `Scores.quick` of all the rows. AUC and KS compare rows only within a fold."""
+        scores = self.pooled.quick
+        if "auc" not in scores:
+            return scores
+        roc = Roc.mean(self.rankings)
+        return scores | {"auc": roc.auc, "ks": roc.ks}
+
+    @cached_property
     def named(self) -> dict[str, float]:
-        """The scores of all the rows. AUC, KS and concordance compare rows only within a fold."""
-        scores = dict(self.pooled.named)
-        if "auc" in scores:
-            roc = Roc.mean(self.rankings)
-            scores |= {"auc": roc.auc, "ks": roc.ks}
-        if "concordance" in scores and len(self.rankings) > 1:
-            scores["concordance"] = mean_of([fold.named["concordance"] for fold in self.folds])
-        return scores
+        """Every score of all the rows. Concordance too compares rows only within a fold."""
+        if "concordance" not in self.folds[0].named:
+            return self.quick
+        compared = self.folds if len(self.rankings) > 1 else [self.pooled]
+        return self.quick | {"concordance": mean_of([x.named["concordance"] for x in compared])}
 
     def evaluation(self, baselines: Sequence[Scores], **about: Any) -> Evaluation:
         """The result of `evaluate`.
@@ -52,7 +58,7 @@ class FoldScores:
             baselines: The scores with no tree, in each fold.
             about: The result's fields that are not scores.
         """
-        pooled, without_tree = self.pooled, FoldScores(baselines).pooled.named
+        pooled, without_tree = self.pooled, FoldScores(baselines).pooled.quick | BY_CHANCE
         by_fold = {name: tuple(fold.named[name] for fold in self.folds) for name in self.named}
         fields = {
             **about,
@@ -61,7 +67,7 @@ class FoldScores:
             "rows": round(pooled.n_rows),
             "ranked": pooled.by_prediction,
             "ranked_folds": self.rankings,
-            "baselines": {name: BY_CHANCE.get(name, x) for name, x in without_tree.items()},
+            "baselines": {name: without_tree[name] for name in self.named},
             "by_fold": by_fold if len(self.folds) > 1 else {},
         }
         if isinstance(pooled, ClassScores):

@@ -27,7 +27,7 @@ def score_model(
     if read.labels is None:
         raise no_target(model.schema, "to check it against", frame.names)
     rows = read.with_unknown_labels_as_classes()
-    name, n_blank = model.schema.target.name, int(read.labels.blank.sum())
+    name, n_blank = read.target_name, int(read.labels.blank.sum())
     any_labelled = n_blank + read.labels.n_unexposed < frame.n_rows
     check_some_rows_count(name, any_labelled, len(rows.usable) > 0)
     unknown = unknown_label_notices(model.schema, read.unknown_labels, len(read.usable) > 0)

@@ -189,7 +189,7 @@ def _doublings(most: int) -> list[int]:
 def _size(limit: int | None, folds: Sequence[tuple[Scores, int]]) -> Size:
     """One size's record, from the scores and the number of leaves of its tree in each fold."""
     scores = FoldScores([scores for scores, _ in folds])
-    further = {name: scores.named[name] for name in FURTHER_SCORES if name in scores.named}
+    further = {name: scores.quick[name] for name in FURTHER_SCORES if name in scores.quick}
     spread = spread_of([fold.skill for fold in scores.folds])
     leaves = float(np.mean([n_leaves for _, n_leaves in folds]))
     return Size(limit, leaves, scores.pooled.skill, spread, **further)

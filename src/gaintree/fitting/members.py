@@ -4,8 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaintree.predict.router import Parts, Router
-from gaintree.predict.rows_kernel import Rows
+from gaintree.predict.router import Parts, RoutedRows
 from gaintree.support.arrays import Floats, Ints, offsets, sums
 from gaintree.table.table import Table
 from gaintree.tree.tree import Tree
@@ -24,25 +23,22 @@ class RowsByNode:
     A row that a blank shares among branches is listed once for each of its parts.
     """
 
-    def __init__(self, router: Router, rows: Rows, n_rows: int) -> None:
-        tree, ends = router.tree, router.ends(rows, 0, n_rows)
-        whole, blended = np.flatnonzero(ends >= 0), np.flatnonzero(ends < 0)
-        parts = [Parts(whole, ends[whole], np.ones(len(whole)))]
-        parts += router.parts(rows, blended, ~ends[blended])
+    def __init__(self, routed: RoutedRows) -> None:
+        tree, whole = routed.tree, np.flatnonzero(routed.ends >= 0)
+        parts = [Parts(whole, routed.ends[whole], np.ones(len(whole))), *routed.parts()]
         which, nodes, shares = map(np.concatenate, zip(*parts, strict=True))
         # In preorder, a node's descendants come straight after it.
         numbers = tree.numbers[nodes].astype(np.min_scalar_type(len(tree)))
         order = np.argsort(numbers, kind="stable")
         self._rows = which[order]
-        self._shares = shares[order] if len(blended) else None
+        self._shares = shares[order] if len(routed.blended) else None
         before = offsets(np.bincount(numbers, minlength=len(tree) + 1))
         self._starts = before[tree.numbers]
         self._stops = before[tree.numbers + tree.subtree_sizes]
 
     @classmethod
     def of(cls, tree: Tree, table: Table) -> Self:
-        router = Router(table.schema, tree)
-        return cls(router, router.rows_of(table), len(table))
+        return cls(RoutedRows.of(tree, table))
 
     def at(self, node: int) -> NodeMembers:
         here = slice(self._starts[node], self._stops[node])

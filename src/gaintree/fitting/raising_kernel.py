@@ -74,7 +74,7 @@ class Raiser:
     def prune(self, forced: cython.const[uint8_t][::1], margin: double, steps: object) -> None:
         """Prunes the tree, in which the simpler choice wins within `margin`.
 
-        `verdicts` is a list that gets the fields of a PruningStep for each split, or None.
+        `steps` is a list that gets the fields of a PruningStep for each split, or None.
         """
         store: uint8_t[::1] = np.empty(forced.shape[0] * cython.sizeof(Visit), np.uint8)
         path = cython.cast(cython.pointer[Visit], cython.address(store[0]))

@@ -15,6 +15,7 @@ from gaintree.predict.batch import Predictor
 from gaintree.predict.counting import count_labelled
 from gaintree.predict.labelled import read_second_table
 from gaintree.predict.refit import refitted
+from gaintree.predict.router import RoutedRows
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.support.workers import Workers
@@ -42,7 +43,7 @@ class ValidationRows:
         new = count_labelled(predictor.router, rows, self.labelled)
         new = replace(new, unknown_labels=Counter())  # which pruning leaves out
         counts = refitted(schema, tree, new, self.class_weight).counts
-        ends = cache(lambda: RowsByNode(predictor.router, rows, self.frame.n_rows))
+        ends = cache(lambda: RowsByNode(RoutedRows(predictor.router, rows, self.frame.n_rows)))
 
         def rows_at(node: int) -> RowList:
             places = ends().at(node).rows

@@ -30,6 +30,7 @@ class LabelledRows:
 
     schema: Schema
     inputs: Frame  # in which the tree finds its columns by name
+    target_name: str  # as the frame has it
     labels: Labels | None  # None if the frame has no target
     counts: Floats | None
     weights: Floats | None  # at the scale at which they were given
@@ -120,7 +121,8 @@ def read_labelled(
         read_weights(role, option, rows_that_need(role)) if role else None
         for option, role in (("counts", roles.counts), ("weights", roles.weights))
     )
-    return LabelledRows(schema, inputs_in(schema, frame, roles), labels, counts, weights)
+    inputs = inputs_in(schema, frame, roles)
+    return LabelledRows(schema, inputs, roles.target.name, labels, counts, weights)
 
 
 def read_second_table(
@@ -146,7 +148,8 @@ def read_second_table(
             f"No row of the `{option}` table has a label that the tree can give{known}.{found} "
             "Label its rows as the training table's are."
         )
-    if not (n_unused := frame.n_rows - len(rows.usable)):
+    n_rows = frame.n_rows if rows.counts is None else rows.counts.sum()
+    if not (n_unused := n_rows - rows.real_rows[rows.usable].sum()):
         return rows, []
     text = (
         f"Left out {format_rows(n_unused)} of the `{option}` table, where the target is blank or "

@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gaintree.predict.ranking import Ranked
+from gaintree.predict.router import Parts
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.base import AnsweredRows, NumberTarget
 from gaintree.tree.counts import Counts
@@ -57,6 +58,11 @@ class Scores(ABC):
         """The scores with no tree: all rows get the overall figure of `training`, or their own."""
 
     @property
+    def quick(self) -> dict[str, float]:
+        """The `named` scores, but for any that must compare pairs of rows."""
+        return self.named
+
+    @property
     @abstractmethod
     def named(self) -> dict[str, float]:
         """The scores that suit the target, by name. One that these rows cannot give is NaN."""
@@ -85,7 +91,7 @@ class Scores(ABC):
     @cached_property
     def skill(self) -> float:
         """The share of the deviance that the answers remove. NaN if the target does not vary."""
-        without_tree = self.target.null_deviance(self.everyone)
+        without_tree = self.everyone.deviance.item(0)
         return 1 - self.deviance / without_tree if without_tree else math.nan
 
     @cached_property
@@ -119,10 +125,24 @@ class NumberScores(Scores):
 
     @classmethod
     def at_nodes(cls, tree: Tree, ended: Counts) -> Self:
-        target, answers = tree.target, tree.answers
-        assert isinstance(target, NumberTarget)
-        deviance = float(target.loss_on(ended.population, target.fitted(tree)).sum())
-        return cls(target, tree.decision, ended, answers, answers, answers - answers[0], deviance)
+        """The scores of the rows that end at each node."""
+        return cls._of(tree, ended, tree.answers, tree.target.fitted(tree))
+
+    @classmethod
+    def of_blends(cls, tree: Tree, counts: Counts, parts: Parts) -> Self:
+        """The scores of groups of rows that are each shared out in these parts."""
+
+        def blend(by_node: Floats) -> Floats:
+            return sums(parts.rows, parts.shares * by_node[parts.nodes], 0)
+
+        return cls._of(tree, counts, blend(tree.answers), blend(tree.target.fitted(tree)))
+
+    @classmethod
+    def _of(cls, tree: Tree, counts: Counts, answers: Floats, fitted: Floats) -> Self:
+        assert isinstance(tree.target, NumberTarget)
+        deviance = float(tree.target.loss_on(counts.population, fitted).sum())
+        standing = answers - tree.answers[0]
+        return cls(tree.target, tree.decision, counts, answers, answers, standing, deviance)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -142,8 +162,13 @@ class NumberScores(Scores):
         return NumberScores(self.target, self.decision, counts, guess, guess, guess, deviance, rows)
 
     @cached_property
-    def named(self) -> dict[str, float]:
+    def quick(self) -> dict[str, float]:
         return {"skill": self.skill, **self.target.scores(self.truth, self.answers, self.each_row)}
+
+    @cached_property
+    def named(self) -> dict[str, float]:
+        concordance = self.target.concordance(self.truth, self.answers, self.each_row)
+        return self.quick if concordance is None else self.quick | {"concordance": concordance}
 
     def ranked_by(self, keys: Floats) -> Ranked:
         # Groups that tie are pooled first, as a chance of survival is no sum over them.

@@ -71,18 +71,22 @@ def _score_rows(routed: RoutedRows, truth: Table, decision: Decision) -> Scores:
     tree, target = routed.tree, truth.schema.target
     weightings = [truth.counts] if truth.weights is None else [truth.counts, truth.weights]
     labelled = WeightedOutcomes(target, truth.target, weightings)
-    if not target.has_classes:
-        weights = np.ones(len(truth)) if truth.weights is None else truth.weights
-        each_row = AnsweredRows(truth.target, tree.answers[routed.nodes], weights)
-        scores = NumberScores.at_nodes(tree, labelled.unshared_counts(routed))
-        return replace(scores, each_row=each_row)
 
     def blended() -> Iterator[BlendedGroups]:
         for parts in routed.parts():
             rows, groups = np.unique(parts.rows, return_inverse=True)
             yield labelled.count(rows, np.arange(len(rows)), len(rows)), parts._replace(rows=groups)
 
-    return _class_scores(tree, target, decision, labelled.whole_counts(routed), blended())
+    whole = labelled.whole_counts(routed)
+    if target.has_classes:
+        return _class_scores(tree, target, decision, whole, blended())
+
+    parts, answers = [NumberScores.at_nodes(tree, whole)], tree.answers[routed.nodes]
+    parts += (NumberScores.of_blends(tree, *groups) for groups in blended())
+    scores = NumberScores.joined(parts)
+    answers[routed.ends < 0] = scores.answers[len(tree) :]
+    weights = np.ones(len(truth)) if truth.weights is None else truth.weights
+    return replace(scores, each_row=AnsweredRows(truth.target, answers, weights))
 
 
 def _class_scores(

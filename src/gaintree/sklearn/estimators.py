@@ -111,7 +111,6 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
         overrides = {"task": "regression", "validation": validation, **event_options}
         labels = self._labels(y, None if event_options else np.float64)
         self._learn(X, y, labels, sample_weight, counts, overrides)
-        self._learned_events = bool(event_options)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -134,7 +133,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
     ) -> float:
         """R² for means, the share of deviance explained for rates, and concordance for times."""
         rows, event_options = self._rows(X), self._event_options(exposure, duration)
-        if not (event_options or self._learned_events):
+        if not (event_options or self.model_.schema.target.span):
             return float(super().score(X, y, sample_weight))
         labels = self._labels(y, None)
         options = {"weights": sample_weight, "threads": self._threads, **event_options}

@@ -123,7 +123,6 @@ def _classes_of(counts: SplitCounts) -> tuple[list[int], list[ClassKey]]:
 
     Returns:
         Their codes, and the legend, which ends with an entry for any other classes.
-
     """
     categories = counts.tree.target.categories
     if len(categories) <= 2:

@@ -88,7 +88,6 @@ def _two_way_branchings(node: NodeSplitter, index: int) -> Iterator[ParsedBranch
     """Every threshold or subset of a column at a node, as a textbook lists them.
 
     There are none for a column that has a branch for each value, or that has too many to list.
-
     """
     column, search = node.schema.columns[index], node.recipe.search
     cells = node.counter.training.cells(index)

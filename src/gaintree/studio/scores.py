@@ -50,6 +50,8 @@ def effect_of(step: Snapshot, before: Snapshot) -> str:
     """A sentence on what a step would do to the first score."""
     (name, new), *_ = _main_scores(step).items()
     old, rows = _text(name, _main_scores(before)[name]), "held-out" if step.held_out else "training"
+    if math.isnan(new):
+        return f"{_title(step, name)} cannot be measured on the {rows} rows."
     change = f"stay at {old}" if old == _text(name, new) else f"go from {old} to {_text(name, new)}"
     return f"{_title(step, name)} on the {rows} rows would {change}."
 

@@ -44,6 +44,12 @@ class NumberTarget(Target):
         """
         return {}
 
+    def concordance(
+        self, groups: NodeStats, answers: Floats, rows: AnsweredRows | None
+    ) -> float | None:
+        """How often a pair of rows is put in the right order, if the kind has such a score."""
+        return None
+
     def row_ratio_parts(self, outcomes: Array, weights: Floats) -> tuple[Floats, Floats]:
         """The `ratio_parts` of single rows.
 

@@ -135,11 +135,6 @@ class Rates(NumberTarget):
         sums = of_events(everyone)
         return float((sums.events[0] or UNSEEN_EVENTS) / sums.exposure[0])
 
-    def null_deviance(self, everyone: NodeStats) -> float:
-        if of_events(everyone).events[0]:
-            return super().null_deviance(everyone)
-        return float(self.loss_on(everyone, np.array([self.overall(everyone)]))[0])
-
     # Estimates
 
     def estimates(self, tree: CountedTree) -> Estimates:

@@ -227,9 +227,9 @@ def concordance(events: Array, times: Array, risks: Floats, weights: Floats) -> 
         stop = np.searchsorted(later, (groups[firsts] + 1) * size)
         return float(weights[firsts] @ (running[stop] - running[start]))
 
-    all_times = np.ones(len(times), bool)
-    right = pairs(ranks, happened, all_times) / 2
+    everyone = np.ones(len(times), bool)
+    right = pairs(ranks, happened, everyone) / 2
     for bit in range(int(ranks.max()).bit_length()):  # the highest in which two ranks differ
         higher = (ranks >> bit) % 2 == 1
         right += pairs(ranks >> (bit + 1), happened & higher, ~higher)
-    return right / (pairs(0 * ranks, happened, all_times) or np.nan)
+    return right / (pairs(0 * ranks, happened, everyone) or np.nan)

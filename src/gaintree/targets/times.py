@@ -90,6 +90,7 @@ PHRASES = replace(
         "Given two rows, it picks the one that has the event first {concordance:.0%} of the time. "
         "A guess gets 50%."
     ),
+    no_score_note="No row is known to have had the event before another.",
     top_fifth=Phrases.top_fifth,
 )
 
@@ -255,16 +256,14 @@ class Times(Rates):
             share_axis=f"Share that has not had the event ({self._event_text(str)})",
         )
 
-    def scores(
-        self, groups: NodeStats, answers: Floats, rows: AnsweredRows | None
-    ) -> dict[str, float]:
-        """The concordance. Without single rows, each time is taken to the nearest step."""
+    def concordance(self, groups: NodeStats, answers: Floats, rows: AnsweredRows | None) -> float:
+        """Harrell's C. Without single rows, each time is taken to the nearest step."""
         if rows:
             events, times = rows.outcomes[:, EVENT], rows.outcomes[:, TIME]
-            return {"concordance": concordance(events, times, rows.answers, rows.weights)}
+            return concordance(events, times, rows.answers, rows.weights)
         exits = of_events(groups).exits
         events, risks = exits.places % 2, answers[exits.owners]
-        return {"concordance": concordance(events, exits.places, risks, exits.amounts)}
+        return concordance(events, exits.places, risks, exits.amounts)
 
     # Saved form
 

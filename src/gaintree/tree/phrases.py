@@ -92,11 +92,16 @@ class Phrases:
 
     # The findings at the top of the report. Each score is a slot that holds a number. The rows
     # that it is of are the `table`, and `overall` is their figure
-    overall_sentence: Phrase = "Overall, the {figure_name} is {value}."
+    overall_sentence: Phrase = (
+        "Overall, the {figure_name} is {value}.",
+        "The overall {figure_name} is not known from these rows.",
+    )
     score: Phrase = "{skill:z.1%} explained"
     score_meaning: Phrase = "That is the share of the error of one answer for all that it removes."
+    no_score_note: Phrase = "These rows do not differ in {name}, so there is nothing to explain."
     # `value` is the figure of the fifth that the tree ranks highest, and `capture` its share.
     top_fifth: Phrase = (
         "That is in the fifth of the {table} rows that it ranks highest, "
-        "against {overall} for them all."
+        "against {overall} for them all.",
+        "The {figure_name} is not known from the {table} rows.",
     )

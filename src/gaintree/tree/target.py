@@ -134,10 +134,6 @@ class Target(Column, ABC):
         """Each node's fitted value, against which losses are measured. By default, its answer."""
         return tree.answers
 
-    def null_deviance(self, everyone: NodeStats) -> float:
-        """The deviance of one node's rows with no tree. Skill is the share of it removed."""
-        return float(everyone.deviance[0])
-
     def share_explained(self, leaves: NodeStats) -> float:
         """The share of the deviance that some leaves explain on their own rows, from 0 to 1."""
         whole = float(leaves.together().deviance[0])

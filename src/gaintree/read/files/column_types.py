@@ -92,7 +92,7 @@ class FileTyper:
         return Durations(column.by_row(seconds, np.nan))
 
     def _convention(self, name: str, summary: TextSummary, kind: Kind) -> int | None:
-        """The convention to read a column in (see `cells.doubt`), or None if either does."""
+        """The convention to read a column in (see `cells.ambiguity`), or None if either does."""
         evidence = summary.kinds[kind].evidence
         options = Notation(self._source.decimal, self._source.day_first)
         given = convention_of(options, evidence.text_type)

@@ -44,9 +44,8 @@ class TotalsFinder:
         self._sums: Floats = np.zeros(1)  # of the data rows so far
         self._sums_at_totals: deque[Floats] = deque(maxlen=MOST_EARLIER_TOTALS)
         self._ordinary: set[str] = set()  # labels that have turned out to be categories
-        self.unproven_line = (
-            0  # the line of the last label that occurs once and does not hold the sums
-        )
+        # The line of the last label that occurs once and does not hold the sums.
+        self.unproven_line = 0
 
     def among(self, grid: CellGrid, leading: list[TextColumn]) -> list[int]:
         """The rows of the next block that are totals. `leading` are its first few columns."""

@@ -74,9 +74,12 @@ def coerce_cells(frame: Frame, name: str, cells: Categories) -> Numbers | Dates:
     """
     block = TextBlock.of(cells, frame.place)
     summary = _summary(block, KINDS[0])
-    if summary.first_invalid:
-        others = [_summary(block, kind) for kind in KINDS[1:]]
-        summary = max([summary, *others], key=lambda each: each.n_valid)
+    if 2 * summary.n_valid < block.n_filled:
+        # A number is valid as a duration too, but says nothing for that kind.
+        n_numbers = summary.n_valid
+        dates, durations = (_summary(block, kind) for kind in KINDS[1:])
+        votes = {summary: n_numbers, dates: dates.n_valid, durations: durations.n_valid - n_numbers}
+        summary = max(votes, key=votes.__getitem__)
     typer.refuse_all_invalid(name, summary)
     converted = _convert(name, block, summary)
     if converted.blanked_texts:

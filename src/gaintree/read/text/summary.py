@@ -63,7 +63,8 @@ class KindSummary:
             most = self.rules.most_invalid_texts
             room = None if most is None else most - len(self.invalid_texts)
             codes = np.flatnonzero(invalid)[:room].tolist()
-            self.invalid_texts.update((block.column.texts[code], None) for code in codes)
+            texts = (str(block.objects.get(code, block.column.texts[code])) for code in codes)
+            self.invalid_texts.update(dict.fromkeys(texts))
 
     def _add_parsed(self, block: TextBlock, by_row: Floats) -> None:
         """Adds the numbers that the parser read, which are not among the block's texts."""

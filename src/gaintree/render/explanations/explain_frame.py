@@ -74,7 +74,6 @@ class RoutedFrame:
 
         Returns:
             Each row's place among those cells, and the `opening` and the `code` of each cell.
-
         """
         if index not in self.derived:
             return _openings(self.columns[index], self.matched[index], rows)

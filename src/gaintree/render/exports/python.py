@@ -66,7 +66,7 @@ def _formula(column: Column) -> str:
 
 
 def _body(schema: Schema, tree: Tree) -> Iterator[str]:
-    alike, outcome = first_alike(tree), cache(partial(_outcome, schema, wording_of(tree)))
+    alike, outcome = first_alike(tree), cache(partial(_outcome, wording_of(tree)))
     if tree.is_leaf[0]:
         yield f"return 1, {outcome(0)}"
     for line in lines(schema, tree, LEVELS_KEPT):
@@ -82,7 +82,7 @@ def _body(schema: Schema, tree: Tree) -> Iterator[str]:
             yield f"{indent}    return {tree.numbers[case.node]}, None  # shared among the branches"
 
 
-def _outcome(schema: Schema, words: Wording, node: int) -> str:
+def _outcome(words: Wording, node: int) -> str:
     return f"{literal(words.tree.label(node))}  # {words.evidence(node)}"
 
 

@@ -145,11 +145,9 @@ def _legible_splits(painter: Painter, sideways: bool | None) -> set[int]:
     tree = painter.tree
     order = strongest_splits(tree, MAX_BOXES, MAX_BRANCHES)
 
-    def overflows(n_open: int, tie_tolerance: float = 1.0) -> bool:
+    def overflows(n_open: int, slack: float = 1.0) -> bool:
         layout = _compose(painter, 0, MAX_BRANCHES, set(order[:n_open]), sideways).layout
-        return (
-            layout.width > MAX_WIDTH * tie_tolerance or layout.height > MAX_HEIGHT * tie_tolerance
-        )
+        return layout.width > MAX_WIDTH * slack or layout.height > MAX_HEIGHT * slack
 
     if len(order) == len(tree) - tree.n_leaves and not overflows(len(order), WHOLE_TREE_SLACK):
         return set(order)

@@ -12,7 +12,7 @@ from gaintree.tree.tree import Tree
 GAP = "\0"  # where the page puts a number
 
 
-class CommandFiles(NamedTuple):
+class ReportOrigin(NamedTuple):
     """The saved model that the command made a report from, and the options that it applied."""
 
     file: str | None  # None if the model was not saved
@@ -23,7 +23,7 @@ class CommandFiles(NamedTuple):
     min_recall: float | None = None
 
 
-def command_of(tree: Tree, origin: CommandFiles | None) -> Command:
+def command_of(tree: Tree, origin: ReportOrigin | None) -> Command:
     """The pieces of the shell command or, for a report that has no `origin`, of the Python."""
     costs = _costs(tree)
     return _in_python(tree, costs) if origin is None else _in_shell(tree, costs, origin)
@@ -59,7 +59,7 @@ def _in_python(tree: Tree, costs: list[tuple[int, int, str]]) -> Command:
     )
 
 
-def _in_shell(tree: Tree, costs: list[tuple[int, int, str]], origin: CommandFiles) -> Command:
+def _in_shell(tree: Tree, costs: list[tuple[int, int, str]], origin: ReportOrigin) -> Command:
     export = f"gaintree export {shlex.quote(origin.file or 'model.json')}"
     if origin.file is None:
         export = f"Fit again with -o model.json, then: {export}"

@@ -24,7 +24,7 @@ CURVE_COLOURS = (
 
 
 def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
-    """The report's charts, each with a sentence on caption to read it."""
+    """The report's charts, each with a sentence on how to read it."""
     tree = subtrees[-1].tree
 
     def series(points: Callable[[Scores], tuple[Floats, ...]]) -> list[Series]:

@@ -13,7 +13,7 @@ from gaintree.predict.importance import importances
 from gaintree.predict.scores import Scores
 from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report import headlines
-from gaintree.render.report.command import CommandFiles, command_of
+from gaintree.render.report.command import ReportOrigin, command_of
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.segment_table import segment_columns, segment_key
 from gaintree.render.report.subtrees import Subtree, subtrees_of
@@ -47,7 +47,7 @@ def report_of(
     certificate: Certificate | None = None,
     new: NewRows | None = None,
     title: str | None = None,
-    origin: CommandFiles | None = None,
+    origin: ReportOrigin | None = None,
 ) -> ReportView:
     """The view of a report on a tree, with any `new` rows as its test rows.
 

@@ -1,5 +1,6 @@
 """The table of segments: a tree's leaves, ranked, with new rows beside the old."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -165,11 +166,11 @@ def _legend(tree: Tree, new: NewRows | None) -> Iterator[str]:
     tables = {"all training rows": tree.counts.population}
     if new and new.labelled and new.labelled.rows.total.any():
         tables["the new rows"] = tree.pool_upward(new.labelled.population)
-    write = tree.target.figure_text
-    overall = [
-        f"{write(float(tree.target.values(tree, rows)[0]))} in {name}"
-        for name, rows in tables.items()
-    ]
+    overall = []
+    for name, rows in tables.items():
+        value = tree.target.values(tree, rows).item(0)
+        text = "not known" if math.isnan(value) else tree.target.figure_text(value)
+        overall.append(f"{text} in {name}")
     yield f"The {words.figure_name} is {', and '.join(overall)}."
     yield words.missing_value_note
 

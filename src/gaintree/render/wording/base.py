@@ -408,7 +408,7 @@ class Wording:
     def score_meaning(self, scores: Scores) -> str:
         """A sentence on what the `score` means."""
         if self.score(scores) == NOT_KNOWN:
-            return f"These rows do not differ in {self.name}, so there is nothing to explain."
+            return self.say(self.phrases.no_score_note)
         return self._say_scores(self.phrases.score_meaning, scores)
 
     def _say_scores(self, phrase: Phrase, scores: Scores) -> str:
@@ -430,7 +430,7 @@ class Wording:
         """
         value, overall = scores.top_fifth, scores.overall
         capture = format_share(FIFTH * value / overall) if overall else None
-        text = self.say(
-            self.phrases.top_fifth, table=table, overall=self._if_known(overall), capture=capture
-        )
-        return "The top fifth", self._say_value(self.phrases.leaf_title, value), text
+        figures = {"value": self._if_known(value), "overall": self._if_known(overall)}
+        text = self.say(self.phrases.top_fifth, 0, str, table=table, capture=capture, **figures)
+        figure = self._say_value(self.phrases.leaf_title, value)
+        return "The top fifth", NOT_KNOWN if math.isnan(overall) else figure, text

@@ -25,7 +25,7 @@ from gaintree.sources.sampling import HashedRows, Sampler
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
-from gaintree.table.chunked.store import Store
+from gaintree.table.chunked.store import Field, Store
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.table import Table
 from gaintree.tree.column import Column
@@ -59,6 +59,9 @@ class LargeSource(Source):
         self._coded = CodedTable(code, cells.local, self.schema, columns, budget, workers)
         self._coded.check_size()
         self._steps = _StepBounds(self.schema, bins)
+        self._exact: list[Field] = [
+            steps_field(at) if each and each.coarse else at for at, each in enumerate(bins)
+        ]
 
     @property
     def weighted(self) -> bool:  # type: ignore[override]
@@ -75,8 +78,7 @@ class LargeSource(Source):
     def root(self, search: Search) -> Batch:
         weights = WEIGHTS if self.weighted else COUNTS
         with_counts = search.min_leaf > 0 and (self.weighted or search.criterion.has_exposure)
-        exact = [steps_field(at) if coarse else at for at, coarse in enumerate(self._coded.coarse)]
-        frontier = Frontier(exact, self._coded.n_codes, weights, with_counts)
+        frontier = Frontier(self._exact, self._coded.n_codes, weights, with_counts)
         stats = self.schema.target.stats(self.stats)
         return _BatchInValues(CountedBatch(self._coded, search, frontier, stats), self._steps)
 

@@ -14,9 +14,9 @@ from gaintree.sources.large.budget import LEAST_PASS_BYTES
 from gaintree.sources.large.table import LargeTable, Resources
 from gaintree.support.arrays import Array, Flags, Ints
 from gaintree.support.atomic import needing_disk
+from gaintree.support.hashing import hashes_of
 from gaintree.table.chunked.reading import chunk_fields, read_chunk
 from gaintree.table.chunked.store import Chunk, Field, Result, Store, Work
-from gaintree.table.chunked.value_counts import hashes_of
 from gaintree.table.plan import Plan
 
 BYTES_A_HASH = 24  # each is held, then joined to the others, then compared

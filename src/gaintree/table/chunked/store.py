@@ -14,7 +14,7 @@ Field: TypeAlias = int | str
 Chunk: TypeAlias = dict[Field, Any]
 Work: TypeAlias = Callable[[Iterator[Chunk], Workers], Result]
 
-TALLY = "reading"
+TALLY = "tally"
 
 
 class Store(ABC):

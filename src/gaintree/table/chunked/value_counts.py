@@ -12,18 +12,13 @@ from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Numbers
 from gaintree.cells.reader import cells_of_kind, kind_of_cells
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
-from gaintree.support.hashing import mix_bits
+from gaintree.support.hashing import hashes_of
 from gaintree.support.workers import Workers
 from gaintree.table.chunked.reading import ChunkTally
 from gaintree.table.chunked.store import TALLY, Chunk, Field
 from gaintree.table.plan import COUNTS, WEIGHTS
 from gaintree.table.rows import spelled_values
 from gaintree.tree.column import Kind, Notation, Value
-
-
-def hashes_of(values: Array) -> Array:
-    """Evenly spread hashes of eight-byte values, which differ wherever the values do."""
-    return mix_bits(values.view(np.uint64).copy())
 
 
 @dataclass
