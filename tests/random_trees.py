@@ -205,11 +205,8 @@ def twin_ends(model, row):
         if branch == STOP:
             ends[node] = share
         elif branch == BLEND:
-            weights = {
-                child: tree.counts.weighted.total[child]
-                for child in children
-                if tree.counts.weighted.total[child]
-            }
+            totals = tree.counts.weighted.total
+            weights = {child: totals[child] for child in children if totals[child]}
             weights = weights or dict.fromkeys(children, 1)
             pending += [(child, share * w / sum(weights.values())) for child, w in weights.items()]
         else:

@@ -6,9 +6,8 @@ Numbers of rows are always as `counts` has them: a row that stands for three cou
 import math
 import re
 
-FEW_CODES = (
-    4  # whole numbers with so few values are categories, under `AlgorithmNeeds.few_codes_up_to`
-)
+# Whole numbers with so few values are categories, under `AlgorithmNeeds.few_codes_up_to`.
+FEW_CODES = 4
 FEW_DAYS = 50
 MANY_LABELS = 20
 SOME_LABELS = 5

@@ -16,9 +16,8 @@ from gaintree.tree.split import LEAF
 from gaintree.tree.worksheet import CandidateSplit
 
 MOST_COMPETITORS = 32  # the competitors that a node keeps, its winner included
-FEW_COMPETITORS = (
-    4  # at a node with less than SMALL_SHARE of the weight, as a large tree has so many
-)
+# A large tree has very many nodes, so one with under SMALL_SHARE of the weight keeps only a few.
+FEW_COMPETITORS = 4
 SMALL_SHARE = 0.002
 
 

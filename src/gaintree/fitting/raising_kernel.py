@@ -104,13 +104,12 @@ class Raiser:
             cut = cut and not forced[node]
             raised: cython.bint = not cut and as_raised <= visit.below + margin
             if steps is not None:
-                outcome = (
-                    PruningOutcome.CUT
-                    if cut
-                    else PruningOutcome.RAISED
-                    if raised
-                    else PruningOutcome.KEPT
-                )
+                if cut:
+                    outcome = PruningOutcome.CUT
+                elif raised:
+                    outcome = PruningOutcome.RAISED
+                else:
+                    outcome = PruningOutcome.KEPT
                 steps.append((node, as_leaf, visit.below, outcome, as_raised))
             if raised:
                 self.stand_in[run.node] = self.stand_in[largest.node]

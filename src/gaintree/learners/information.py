@@ -212,7 +212,7 @@ def _placed_exactly(winner: CandidateSplit, node: Batch, recipe: Recipe) -> Cand
     stats = node.divide(splits)
     gain = float(node.nodes.impurity[0]) - _mean_impurity(recipe.search.criterion, stats)
     split_info = float(Criterion.ENTROPY.impurity(stats.total[None])[0])
-    score = gain - winner.charge
+    score = gain - winner.penalty
     return replace(winner, split=split, gain=gain, split_info=split_info, score=score)
 
 

@@ -141,8 +141,8 @@ class NumberScores(Scores):
     def _of(cls, tree: Tree, counts: Counts, answers: Floats, fitted: Floats) -> Self:
         assert isinstance(tree.target, NumberTarget)
         deviance = float(tree.target.loss_on(counts.population, fitted).sum())
-        standing = answers - tree.answers[0]
-        return cls(tree.target, tree.decision, counts, answers, answers, standing, deviance)
+        relative = answers - tree.answers[0]
+        return cls(tree.target, tree.decision, counts, answers, answers, relative, deviance)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -238,9 +238,8 @@ def _without_light_branches(model: Model, fraction: float) -> Model:
     `min_leaf` counts rows, so under weights it cannot stand in for `min_weight_fraction_leaf`.
     """
     tree = model.tree
-    light = (tree.counts.weighted.total > 0) & (
-        tree.counts.weighted.total < fraction * tree.counts.weighted.total[0] * (1 - TIE)
-    )
+    weight = tree.counts.weighted.total
+    light = (weight > 0) & (weight < fraction * weight[0] * (1 - TIE))
     if not light.any():
         return model
     kept = ~np.isin(np.arange(len(tree)), tree.parent[light])

@@ -241,8 +241,8 @@ def encode_numbers(frame: Frame, name: str, cells: Cells, counts: Floats | None)
         )
     if isinstance(cells, Categories):
         numbers = coerce_numbers(name, cells, frame.place)
-        if (stray := blanks(numbers)).any():
-            row = first_row(stray)
+        if (invalid := blanks(numbers)).any():
+            row = first_row(invalid)
             raise GaintreeError(
                 f"Regression needs numbers, but in the target {name!r}, {frame.place(row)} has "
                 f"{cells.values[cells.codes[row]]!r}. Correct it, or name the target in `numeric` "

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from gaintree.support.arrays import Floats
 from gaintree.tree.counted import CountedTree
 
-PRIOR_EVENTS_PER_ROW = (
-    1.5  # the events in the prior of a rate, for each row of the tree's shrinkage
-)
+# The events in the prior of a rate, for each row of the tree's shrinkage.
+PRIOR_EVENTS_PER_ROW = 1.5
 
 # Takes a level of the tree, its nodes' own values, the steps from those to their parents' estimates
 # and the prior's share of each estimate. Returns the moves to make.

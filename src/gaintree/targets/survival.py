@@ -41,11 +41,9 @@ class Grid:
 
         If it is `private`, the shortest and the longest time are rounded, as each is one person's.
         """
-        steps = (
-            event_times.values
-            if len(event_times.values) <= MOST_STEPS
-            else event_times.spread_over(MOST_STEPS)
-        )
+        steps = event_times.values
+        if len(steps) > MOST_STEPS:
+            steps = event_times.spread_over(MOST_STEPS)
         follow_up = all_times.spread_over(FOLLOW_UP_STEPS)
         extremes = (all_times.values[0], all_times.values[-1]) if private else ()
         ends = _with_rounded(np.append(steps, follow_up), extremes, 1)
@@ -69,12 +67,9 @@ class Grid:
             return False
         times = np.column_stack([self.middles, self.ends]).ravel()
         in_order = (np.diff(times) >= 0).all() and (np.diff(self.ends) > 0).all()
-        in_range = (
-            min(times[0], self.hazards[0]) >= 0 and max(times[-1], self.hazards[-1]) <= MAX_WEIGHT
-        )
-        return bool(
-            in_order and in_range and (np.diff(self.hazards) >= 0).all() and self.hazards[-1] > 0
-        )
+        least, greatest = min(times[0], self.hazards[0]), max(times[-1], self.hazards[-1])
+        rises = (np.diff(self.hazards) >= 0).all() and self.hazards[-1] > 0
+        return bool(in_order and rises and least >= 0 and greatest <= MAX_WEIGHT)
 
     @property
     def n_exits(self) -> int:

@@ -11,13 +11,8 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.formatting import format_leaves, with_noun
 
 TIE = 1e-9  # scores this close, relative to the node's impurity, are equal
-COMPETITOR_TABLES = (
-    "column",
-    "threshold",
-    "gain",
-    "score",
-    "eligible",
-)  # Competitors' nodes × places
+# The fields of Competitors that are nodes × places.
+COMPETITOR_TABLES = ("column", "threshold", "gain", "score", "eligible")
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class CandidateSplit:
 
     split: Split
     gain: float
-    charge: float  # the penalty on the gain for the number of splits that were tried
+    penalty: float  # taken off the gain, for the number of splits that were tried
     split_info: float
     score: float
     eligible: bool

@@ -28,10 +28,8 @@ def worth_keeping(tree: Tree, led: Flags, plan: GrowthPlan, costs: SplitCosts, j
     splits, columns = tree.splits, plan.rows.columns
     nodes = np.zeros(len(tree), NODE)
     nodes["left"], nodes["column"] = np.where(tree.is_leaf, -1, tree.first_child), splits.column
-    nodes["loss"], nodes["row_weight"] = (
-        tree.counts.weighted.deviance,
-        plan.rows.source_row,
-    )
+    nodes["loss"] = tree.counts.weighted.deviance
+    nodes["row_weight"] = plan.rows.source_row
     n_sets = np.diff(splits.route_start) + splits.saw_blank - 1
     nodes["bits"] = np.where(columns.ordered[splits.column], columns.bits[splits.column], n_sets)
     nodes["fixed"] = led

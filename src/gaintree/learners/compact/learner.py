@@ -67,15 +67,15 @@ def learn_sizes(source: Source, job: Job, sizes: Sequence[int]) -> tuple[Tree, l
     if not sizes:
         return default, []
     least = forced_leaves(whole)
-    tops = BestSubtrees(source.schema, whole, max(*sizes, least))
+    subtrees = BestSubtrees(source.schema, whole, max(*sizes, least))
     enough = next((at for at, size in enumerate(sizes) if size >= whole.n_leaves), len(sizes))
-    return default, [tops.at(max(size, least)).tree for size in sizes[: enough + 1]]
+    return default, [subtrees.at(max(size, least)).tree for size in sizes[: enough + 1]]
 
 
 def _fitted(source: Source, job: Job) -> "CompactFit":
-    """The fit. For a recall, that of the stakes whose tree clears the most negative rows.
+    """The fit. For a recall, that of the class weights whose tree clears the most negative rows.
 
-    A cut-off takes whole leaves, so no one choice of stakes is always best.
+    A cut-off takes whole leaves, so no one choice of them is always best.
     """
     decision = job.decision
     if decision.min_recall is None or not job.class_weights:
@@ -83,9 +83,8 @@ def _fitted(source: Source, job: Job) -> "CompactFit":
 
     def cleared(fit: CompactFit) -> float:
         tree = fit.finished(scored=False).with_decision(decision)
-        return float(
-            tree.counts.weighted.total[tree.is_leaf & (tree.answers != decision.positive)].sum()
-        )
+        is_cleared = tree.is_leaf & (tree.answers != decision.positive)
+        return float(tree.counts.weighted.total[is_cleared].sum())
 
     is_positive = np.arange(2) == decision.positive
     trials = (job.class_weights * factor**is_positive for factor in tuning.RECALL_FACTORS)

@@ -117,16 +117,10 @@ def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float
     }
     tables["column"][:, -1] = -1
     column, threshold, gain, score, eligible = tables.values()
-    own = tree.falls(loss) / tree.counts.weighted.total
+    weight = tree.counts.weighted.total
+    own = tree.falls(loss) / weight
     is_listed = column[:, 0] == tree.splits.column
-    rounding = (
-        2
-        * tuning.ROUNDING_ROWS
-        * loss
-        / tree.counts.weighted.total
-        * row_weight
-        / tree.counts.weighted.total
-    )
+    rounding = 2 * tuning.ROUNDING_ROWS * loss / weight * row_weight / weight
     is_moved = gain[:, 0] - own > np.maximum(rounding, tuning.SAME_CUT * gain[:, 0])
     is_moved &= (score[:, 0] >= score[:, 1]) | (column[:, 1] < 0)
     displaced = chosen & (is_moved | ~is_listed)  # so what was first is the best by itself
@@ -139,9 +133,7 @@ def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float
     threshold[has_cut, 0] = tree.splits.cuts[tree.splits.cut_start[:-1][has_cut]]
     eligible[chosen] = column[chosen] >= 0
 
-    is_beaten = (column[:, 1] >= 0) & (
-        score[:, 1] > score[:, 0] + TIE * loss / tree.counts.weighted.total
-    )
+    is_beaten = (column[:, 1] >= 0) & (score[:, 1] > score[:, 0] + TIE * loss / weight)
     reasons = np.where(competitors.lead > 0, Reason.AHEAD, otherwise) * is_beaten
     reasons = np.where(chosen & (tree.reasons != Reason.FORCED), reasons, tree.reasons)
     competitors.lead[reasons != Reason.AHEAD] = np.nan

@@ -182,10 +182,8 @@ def _distributions(tree: Tree) -> Sequence[Sequence[tuple[int, str, str]]]:
     every = len(tree) * width <= MAX_PROBABILITIES
     found: list[list[tuple[int, str, str]]] = [[] for _ in range(len(tree))]
     for start in range(0, len(tree), step := MAX_PROBABILITIES // width):
-        rows, chances = (
-            tree.counts.rows[start : start + step],
-            tree.probabilities[start : start + step],
-        )
+        rows = tree.counts.rows[start : start + step]
+        chances = tree.probabilities[start : start + step]
         listed = np.nonzero(rows + chances + every)
         figures = (map(format_number, each[listed].tolist()) for each in (rows, chances))
         entries = zip(listed[1].tolist(), *figures, strict=True)

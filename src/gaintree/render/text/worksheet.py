@@ -160,13 +160,13 @@ class NodeSheet:
 
     def _scoring(self, candidate: ScoredSplit, weights: Floats) -> Iterator[str]:
         number, score = self._number, self.tree.method.score
-        text, net = number(candidate.gain), candidate.gain - candidate.charge
-        if candidate.charge:
-            yield f"charge for the splits tried = {number(candidate.charge)}"
-            text = f"{text} - {number(candidate.charge)}"
+        text, net = number(candidate.gain), candidate.gain - candidate.penalty
+        if candidate.penalty:
+            yield f"charge for the splits tried = {number(candidate.penalty)}"
+            text = f"{text} - {number(candidate.penalty)}"
         if "ratio" in score and candidate.split_info:
             yield self._equation("split information", candidate.split_info, _entropy(weights))
-            text = f"{f'({text})' if candidate.charge else text} / {number(candidate.split_info)}"
+            text = f"{f'({text})' if candidate.penalty else text} / {number(candidate.split_info)}"
             net /= candidate.split_info
         yield self._equation(score, candidate.score, (text, net))
 

@@ -67,8 +67,8 @@ class LargeTable(ABC):
             f"{what} needs all the rows in memory, and {self.excess}. {instead}, or {self.cure}."
         )
 
-    def _summarised(self, plan: Plan, resources: Resources) -> ChunkTyper:
-        """Stores the table, and summarises each of its columns."""
+    def _summarized(self, plan: Plan, resources: Resources) -> ChunkTyper:
+        """Stores the table, and summarizes each of its columns."""
         resources.progress.update(None, "Reading")
         cells = self.stored(plan, resources)
         resources.cleanup.callback(cells.release)
@@ -90,10 +90,10 @@ class LargeTable(ABC):
         if options.duration is not None:
             raise self.refusal("`duration`", "Learn from a sample")
         plan = large_plan(self.header(), options, needs)
-        typer = self._summarised(plan, resources)
+        typer = self._summarized(plan, resources)
         if names := typer.columns_to_convert():  # which only the whole column could show
             plan = replace(plan, kinds={**plan.kinds, **dict.fromkeys(names, Kind.NUMBER)})
-            typer = self._summarised(plan, resources)
+            typer = self._summarized(plan, resources)
         cells = typer.store
         found = type_table(typer, plan, typer.summary.tally)
         encoder = Encoder.of(found.schema, typer)

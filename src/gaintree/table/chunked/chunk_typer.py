@@ -51,7 +51,7 @@ class ChunkTyper(TableTyper):
         self.names: dict[Field, str] = {**dict(enumerate(plan.features)), TARGET: plan.target}
         self.fields = {name: field for field, name in self.names.items()}
         most = min(max(SURVEYED_VALUES // len(plan.features), LEAST_VALUES), MOST_VALUES)
-        self.summary = self._surveyed({**dict.fromkeys(self.names, most), TARGET: MOST_VALUES})
+        self.summary = self._summarized({**dict.fromkeys(self.names, most), TARGET: MOST_VALUES})
         self.n_rows = self.summary.columns[TARGET].filled
 
         tally = self.summary.tally
@@ -148,9 +148,9 @@ class ChunkTyper(TableTyper):
     def _list_categories(self, at: Field, distinct: int) -> None:
         """Summarizes a column again, with room for all its categories."""
         check_categories(self.names[at], distinct)
-        self.summary.columns[at] = self._surveyed({at: 2 * distinct}).columns[at]
+        self.summary.columns[at] = self._summarized({at: 2 * distinct}).columns[at]
 
-    def _surveyed(self, sizes: Mapping[Field, int]) -> TableSummary:
+    def _summarized(self, sizes: Mapping[Field, int]) -> TableSummary:
         fields = [*sizes, *AMOUNTS, TALLY]
         return self.store.fold(partial(TableSummary.of, sizes), TableSummary.merged, fields)
 

@@ -23,9 +23,8 @@ class ChunkTally(RowTally):
     """The row counts and the notices of reading some chunks. Both dicts are by column name."""
 
     notices: dict[str, list[str]] = field(default_factory=dict)
-    no_number_errors: dict[str, str] = field(
-        default_factory=dict
-    )  # the error, if no batch has a number
+    # The error to raise if no batch has a number.
+    no_number_errors: dict[str, str] = field(default_factory=dict)
 
     def add(self, other: Self) -> None:
         super().add(other)
