@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 import gaintree
-from gaintree.fitting.copies import copy_sets
 from gaintree.fitting.folds import held_out_counts
 from gaintree.learners.algorithms import ALGORITHMS
 from gaintree.options import TableOptions
 from gaintree.read.containers import open_frame
+from gaintree.sources.groups import repeats_in, with_repeats_grouped
 from gaintree.support.workers import Workers
 from gaintree.table.training import training_table
 
@@ -39,7 +39,8 @@ def table_of(frame, algorithm="cart", **options):
 
 def folds_of(frame, folds, algorithm="cart", **options):
     table = table_of(frame, algorithm, **options)
-    return np.array(list(held_out_counts(table, folds, copy_sets(table))))
+    table = with_repeats_grouped(table, repeats_in(table, Workers(1)))
+    return np.array(list(held_out_counts(table, folds)))
 
 
 def fold_models(frame, folds, **options):

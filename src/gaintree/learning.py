@@ -12,8 +12,10 @@ from gaintree.learners import algorithms
 from gaintree.learners.algorithms import Algorithm, chosen_algorithm, needs_of
 from gaintree.learners.checks import check_options
 from gaintree.learners.task import Learned, Task
+from gaintree.limits import SAMPLE_ROWS
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
+from gaintree.sources.groups import grouped_table
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import open_data, whole_frame
 from gaintree.support.memory import budget
@@ -48,6 +50,7 @@ def learn(
     ignore: Sequence[str] = (),
     counts: Any = None,
     weights: Any = None,
+    groups: Any = None,
     exposure: Any = None,
     duration: Any = None,
     horizon: Any = None,
@@ -92,6 +95,8 @@ def learn(
         ignore: Columns to leave out.
         counts: A column's name, or whole numbers: 3 repeats that row three times.
         weights: A column's name, or how much each row matters. They are rescaled to average 1.
+        groups: A column's name, or a value for each row. Rows that share one, such as a customer's,
+            are one piece of evidence in the tests, folds and intervals. It is not learned from.
         exposure: A column's name, or numbers: the time or volume over which the target counted
             events. The tree then predicts the events for one unit of it.
         duration: A column's name, or numbers: how long each row was watched. The target says
@@ -160,20 +165,25 @@ def fit(
         )
         if isinstance(found, Frame):
             table = training_table(found, table_options, needs_of(options), workers)
-            return fit_table(table, table_options, options, workers, progress, steps)
+            return fit_table(
+                grouped_table(table, workers), table_options, options, workers, progress, steps
+            )
 
         from gaintree.sources.large.table import Resources
 
         algorithm = chosen_algorithm(options)
-        _check_streamable(found, algorithm, options, steps)
+        _check_streamable(found, algorithm, table_options, options, steps)
         resources = Resources(budget(options.memory_limit), workers, progress, cleanup)
         source = found.prepared(
             table_options, needs_of(options), not algorithm.binned, algorithms.FEW_ROWS, resources
         )
         progress.update(None, "Learning")
         if isinstance(source, Table):
-            return fit_table(source, table_options, options, workers, progress, steps)
-        task = Task(algorithm, source, source.notices, table_options, options, progress)
+            return fit_table(
+                grouped_table(source, workers), table_options, options, workers, progress, steps
+            )
+        notices = (*source.notices, *source.sample(SAMPLE_ROWS).notices)
+        task = Task(algorithm, source, notices, table_options, options, progress)
         return FitResult(_model(task, task.learned()), None, None)
 
 
@@ -257,7 +267,11 @@ def _model(task: Task, learned: Learned) -> Model:
 
 
 def _check_streamable(
-    table: "LargeTable", algorithm: Algorithm, options: TreeOptions, steps: bool
+    table: "LargeTable",
+    algorithm: Algorithm,
+    table_options: TableOptions,
+    options: TreeOptions,
+    steps: bool,
 ) -> None:
     """Refuses what cannot be done with a table that is too large for memory."""
     if not algorithm.streams:
@@ -268,5 +282,7 @@ def _check_streamable(
         raise table.refusal(
             f"Pruning {algorithm.name}", "Leave out `prune`, use the compact algorithm"
         )
+    if table_options.groups is not None:
+        raise table.refusal("`groups`", "Keep one row of each group")
     if steps:
         raise table.refusal("The worksheet of --steps", "Leave it out")

@@ -21,3 +21,6 @@ MAX_WORKBOOK_BYTES = 2**30  # unpacked
 MAX_SHEET_CELLS = 30_000_000
 MAX_JSON_CELLS_A_CHARACTER = 10  # blanks too, in JSON Lines that pass FREE_JSON_CELLS
 FREE_JSON_CELLS = 20_000_000
+# The rows that are looked at one by one, where a larger table would take too long. It is at most
+# 60,000, so that two bytes hold the rank of a cell.
+SAMPLE_ROWS = 50_000

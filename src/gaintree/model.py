@@ -4,11 +4,9 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from gaintree.errors import GaintreeError, warn_of
-from gaintree.options import is_a
 from gaintree.predict.batch import Predictor
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
@@ -40,6 +38,7 @@ if TYPE_CHECKING:
     from gaintree.render.report.command import ReportOrigin
     from gaintree.render.text.rules import Rules
     from gaintree.render.text.segments import Segments
+    from gaintree.render.text.splits import SplitsEvidence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -145,21 +144,24 @@ class Model:
             tree = replace(tree, stored=tree.estimates, decision=Decision(code, explicit=True))
         return segments(self.schema, tree, new_rows_of(self, "segments", data, target, options))
 
-    def pruned(self, max_leaves: int) -> "Model":
-        """The subtree of at most that many leaves that has the most skill on the saved counts.
+    def splits(self) -> "SplitsEvidence":
+        """A record for each split, in node order: its `p_value`, and if it is `clear`."""
+        from gaintree.render.text.splits import splits_evidence
 
-        Neighbouring branches of a `compact` tree may be joined.
+        return splits_evidence(self.schema, self.tree)
+
+    def pruned(self, max_leaves: int | None = None, *, alpha: float | None = None) -> "Model":
+        """A model of the top of the tree. Give either limit, or both.
+
+        Args:
+            max_leaves: Keeps the subtree of at most that many leaves that has the most skill on the
+                saved counts. Neighbouring branches of a `compact` tree may be joined.
+            alpha: Keeps only the splits whose p-value is at most this, such as 0.05.
         """
-        from gaintree.fitting.best_subtrees import BestSubtrees
+        from gaintree.fitting.best_subtrees import pruned_to
 
-        if not is_a(max_leaves, Integral) or max_leaves < 1:
-            raise GaintreeError(
-                f"`max_leaves` must be a whole number from 1 up, not {max_leaves!r}."
-            )
-        if max_leaves >= self.n_leaves:
-            return self
-        subtree = BestSubtrees(self.schema, self.tree, int(max_leaves)).at(int(max_leaves))
-        return replace(self, tree=subtree.tree, certificate=None)
+        tree = pruned_to(self.schema, self.tree, max_leaves, alpha)
+        return self if tree is self.tree else replace(self, tree=tree, certificate=None)
 
     def refit(self, data: Any, target: Any = None, **options: Any) -> "Model":
         """A model with these splits, and with counts and answers from the rows of `data`.

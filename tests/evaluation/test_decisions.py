@@ -97,12 +97,22 @@ def test_what_cannot_be_honoured_is_refused(options, cause):
 
 
 def assert_highest_cutoff(model, frame, recall, weights):
-    """The cut-off finds that share of the positive rows, and no higher one does."""
+    """The cut-off finds that share of the positive rows, and no higher one does.
+
+    Where these rows chose the splits, each leaf that is passed over hides a standard error more.
+    """
     is_bad, chances = (frame["y"] == "bad").to_numpy(), model.predict_proba(frame)[:, 0]
-    found = model.predict(frame) == "bad"
+    found, nodes = model.predict(frame) == "bad", model.apply(frame)
     higher = chances > chances[found].min() + 1e-9
-    shares = [np.average(each[is_bad], weights=weights[is_bad]) for each in (found, higher)]
-    assert shares[0] >= recall - 1e-9 > shares[1]
+
+    def share_found(is_found):
+        missed = weights[is_bad & ~is_found].sum()
+        for leaf in model.tree.numbers[model.tree.is_leaf] if model.tree.searched else ():
+            here = (nodes == leaf) & ~is_found
+            missed += np.sqrt(weights[here] ** 2 @ (chances * (1 - chances))[here])
+        return 1 - missed / weights[is_bad].sum()
+
+    assert share_found(found) >= recall - 1e-9 > share_found(higher)
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "compact", "optimal"])

@@ -1,15 +1,19 @@
 """Copies, groups and time: rows that must not be parted, or shuffled."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from noisy_tables import folds_of, noisy_table, table_of
 
 import gaintree
+from gaintree.counts.copies import copy_sets, count_copies
+from gaintree.counts.near_copies import joined_columns
 from gaintree.evaluation import cross_validation
-from gaintree.evaluation.near_copies import near_copies
-from gaintree.fitting.copies import copy_sets, count_copies
 from gaintree.fitting.folds import held_out_counts
+from gaintree.sources.groups import repeats_in
+from gaintree.support.workers import Workers
 
 
 def noise(n_columns, n_values, rows=300):
@@ -60,7 +64,7 @@ def test_rows_that_repeat_naturally_are_not_copies():
         assert frame.duplicated().any()
         assert copy_sets(table_of(frame)) is None
         frame.insert(0, "measured", rng.random(len(frame)))
-        assert near_copies(table_of(frame)) is None
+        assert joined_columns(table_of(frame)) == []
 
 
 @pytest.mark.parametrize("shape", [(2, 10**6), (5, 10**6), (8, 5)])
@@ -88,7 +92,7 @@ def test_a_join_is_found_though_no_one_column_tells_the_customers_apart(n_custom
     frame = customers.loc[customers.index.repeat(4)]
     for name, n_values in {"day": 300, "channel": 3, "items": 5}.items():
         frame.insert(0, name, rng.integers(0, n_values, len(frame)))
-    found = near_copies(table_of(frame))
+    (found,) = repeats_in(table_of(frame), Workers(1))
     assert found.differing == ["items", "channel", "day"]
     assert (found.sets.reshape(-1, 4) == found.sets[::4, None]).all()
     assert np.mean(found.sets >= 0) > 0.95
@@ -123,7 +127,7 @@ def test_copies_are_dealt_whole_whatever_their_order():
 def test_groups_of_a_rare_class_are_spread_over_the_folds():
     groups = np.arange(200) // 4
     frame = noise(2, 10**6, 200).assign(y=np.where(np.arange(200) % 40 == 0, "rare", "usual"))
-    held_out = np.array(list(held_out_counts(table_of(frame), 5, groups)))
+    held_out = np.array(list(held_out_counts(replace(table_of(frame), groups=groups), 5)))
     assert held_out[:, frame["y"] == "rare"].sum(axis=1).tolist() == [1] * 5
     assert held_out.sum(axis=1).tolist() == [40] * 5
 

@@ -40,7 +40,7 @@ def test_a_migrated_file_is_whole_when_it_is_saved_again(expected, tmp_path):
 FORMAT_2 = FOLDER.with_name("format_2")
 LATER = [
     pytest.param(folder, expected, id=f"{folder.name}-{expected['model']}")
-    for folder in (FORMAT_2, FOLDER.with_name("format_3"))
+    for folder in (FORMAT_2, FOLDER.with_name("format_3"), FOLDER.with_name("format_4"))
     for expected in map(json.loads, (folder / "answers.jsonl").read_text().splitlines())
 ]
 
@@ -60,8 +60,15 @@ def test_a_later_file_opens_whole_and_answers_as_it_did(folder, expected, tmp_pa
         assert curves == pytest.approx(np.array(expected["survival"]), abs=1e-9)
     model.save(tmp_path / "again.json")
     old, new = (json.loads(each.read_bytes()) for each in (path, tmp_path / "again.json"))
-    assert new["version"] == 3
-    assert {name: new[name] for name in old} == old | {"version": 3}
+    for node in old["nodes"] if old["version"] < 4 else ():
+        if "second_low" in node:
+            node["second_means"] = [node.pop("second_high"), node.pop("second_low")]
+        if node.get("reason") == "steadier":
+            node["reason"] = "chosen"
+    assert {name: new[name] for name in old} == old | {"version": 4}
+    assert [each.p_value for each in model.splits()] == pytest.approx(
+        expected.get("p_values", [None] * len(model.splits()))
+    )
 
 
 def test_a_format_2_file_of_weights_alone_says_so(tmp_path):

@@ -12,6 +12,7 @@ from random_trees import STYLES, random_model
 import gaintree
 from gaintree.render.text.nested_dict import to_dict_text
 from gaintree.render.wording import wording_of
+from gaintree.render.wording.evidence import TENTATIVE_MEANING
 from gaintree.render.wording.sentences import first_alike
 from gaintree.targets.means import Means
 from gaintree.tree.column import Kind
@@ -89,13 +90,15 @@ def test_a_larger_tree_has_numbers_rates_and_shares(loans):
     assert loans.with_decision(costs={"bad": 18}).to_text().splitlines() == [
         "[1] all rows  (2.1% bad; good: 1,958, bad: 42)",
         "|   [2] x <= 30,000 -> good  (0.6% bad, 85% of rows; good: 1,690, bad: 10)",
-        "|   [3] x > 30,000  (10.7% bad, 15% of rows)",
+        "|   [3] x > 30,000  (10.7% bad, 15% of rows)  tentative split",
         "|   |   [4] x <= 45,000 -> bad  (10.7% bad, 14.9% of rows; good: 267, bad: 32)",
         "|   |   [5] 45,000 < x <= 90,000 -> bad  (no rows)",
         "|   |   [6] x > 90,000 -> good  (0% bad, <0.1% of rows; good: 1)",
         "",
         "The answer is the class of least expected cost: missing bad costs 18, "
         "and any other mistake 1.",
+        "",
+        TENTATIVE_MEANING,
     ]
     assert list(loans.to_dict()["x"]) == ["<= 30000", "> 30000"]
 
@@ -192,7 +195,7 @@ def test_a_category_cannot_take_the_key_of_a_condition():
 
 def test_a_very_deep_tree():
     model = chain(5000)
-    lines = model.to_text().splitlines()
+    lines = model.to_text().removesuffix(f"\n\n{TENTATIVE_MEANING}").splitlines()
     assert len(lines) == 10_001
     assert max(map(len, lines)) < 150
     assert lines[-1].startswith("[+5000] [10001] x > ")
@@ -204,7 +207,8 @@ def test_a_very_deep_tree():
 @pytest.mark.parametrize("style", STYLES)
 def test_hostile_text_keeps_to_its_line(style):
     model = random_model(1, style, hostile=True, n_splits=30)
-    assert len(model.to_text().splitlines()) == len(model.tree)
+    text = model.to_text().removesuffix(f"\n\n{TENTATIVE_MEANING}")
+    assert len(text.splitlines()) == len(model.tree)
     assert len(str(model.to_rules()).splitlines()) == model.n_leaves
     assert to_dict_text(model.schema, model.tree) == repr(model.to_dict())
 

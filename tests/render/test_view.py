@@ -27,7 +27,8 @@ def test_a_reason_gives_the_branches_rates_and_the_runner_up(rows):
     assert view_of(model.schema, model.tree).nodes[0].split.why.text == (
         f"It separates x > {cut} ({format_share(high)} bad) from x <= {cut} "
         f"({format_share(low)} bad). No other column tells more about status here. "
-        f"The runner-up is z, which tells {gains[1] / gains[0]:.0%} as much."
+        f"The runner-up is z, which tells {gains[1] / gains[0]:.0%} as much. "
+        "The split is clear: chance would seldom give so much (p < 0.001)."
     )
 
 

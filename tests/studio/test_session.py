@@ -250,10 +250,8 @@ def test_the_kind_of_target_is_set_up_on_the_page(tmp_path):
     assert page.workbench["title"] == "What predicts y = bad by 12 months"
     concordance = gaintree.evaluate(frame, model=page.model).concordance
     shown = page.workbench["scores"][0]
-    assert (shown["name"], float(shown["training"])) == (
-        "Concordance",
-        pytest.approx(concordance, abs=0.03),
-    )
+    least, most = sorted(float(shown[part]) for part in ("training", "held_out"))
+    assert shown["name"] == "Concordance" and least <= concordance <= most
     rates = sorted(100 * each.rate for each in page.model.segments())
     assert sorted(float(each["figure"][:-1]) for each in branches) == pytest.approx(rates, abs=0.05)
 

@@ -13,7 +13,7 @@ from gaintree.support.atomic import refuse_overwrite, replacing
 
 # What a terminal would obey rather than show: control codes, and changes of text direction.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-OPTION_NAMED = re.compile(rf"`({'|'.join(OPTIONS)}|folds|model|dialect|groups|time|test)`")
+OPTION_NAMED = re.compile(rf"`({'|'.join(OPTIONS)}|folds|model|dialect|alpha|time|test)`")
 
 _noted: set[str] = set()
 

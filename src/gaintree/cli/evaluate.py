@@ -13,12 +13,6 @@ Folds = Annotated[
     int | None,
     Option(metavar="N", help="How many parts to test on in turn; 10 by default, or 5 with --time."),
 ]
-Groups = Annotated[
-    str | None,
-    Option(
-        metavar="NAME", help="Keep rows with the same value here, such as a customer, together."
-    ),
-]
 Time = Annotated[
     str | None,
     Option(metavar="NAME", help="Learn on earlier rows and test on later ones, by this column."),
@@ -31,7 +25,6 @@ def evaluate(
     data: Data,
     *,
     folds: Folds = None,
-    groups: Groups = None,
     time: Time = None,
     model: Annotated[
         str | None, Option(metavar="FILE", help="Score this saved model on DATA instead.")
@@ -48,7 +41,7 @@ def evaluate(
 
     table, tree, files = grouped("evaluate", options)
     check_outputs([report], [data, model, tree.validation])
-    result = evaluate_with(data, table, tree, files, FoldOptions(folds, groups, time), model)
+    result = evaluate_with(data, table, tree, files, FoldOptions(folds, time), model)
     print_notes(result.notices)
     if report is not None:
         with replacing(report) as file:

@@ -50,6 +50,12 @@ def export(
     max_leaves: Annotated[
         int | None, Option(metavar="N", help="First cut the tree to its best N leaves.")
     ] = None,
+    alpha: Annotated[
+        float | None,
+        Option(
+            metavar="P", help="First drop the splits whose p-value is over P; 0.05 keeps the clear."
+        ),
+    ] = None,
     dialect: Annotated[
         str | None,
         _format_flag(
@@ -93,8 +99,8 @@ def export(
         )
     refuse_overwrite([output], [model, data])
     loaded = load(model)
-    if max_leaves is not None:
-        loaded = loaded.pruned(max_leaves)
+    if max_leaves is not None or alpha is not None:
+        loaded = loaded.pruned(max_leaves, alpha=alpha)
 
     arguments: dict[str, Any] = {
         name: value for name, value in flags.items() if name in chosen.options
@@ -114,7 +120,7 @@ def export(
         costs = context.params["costs"] or ()  # unparsed, since the page repeats the command
         cutoff, min_recall = decision.get("cutoff"), decision.get("min_recall")
         arguments["origin"] = ReportOrigin(
-            str(model), max_leaves, positive, costs, cutoff, min_recall
+            str(model), max_leaves, positive, costs, cutoff, min_recall, alpha
         )
     _write(loaded, chosen, arguments, output)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from gaintree.cli.console import print_notes, show
-from gaintree.cli.evaluate import AsJson, Groups, Time, json_text
+from gaintree.cli.evaluate import AsJson, Time, json_text
 from gaintree.cli.options import Data, with_flags
 from gaintree.errors import GaintreeError
 from gaintree.options import OPTIONS, grouped
@@ -19,7 +19,6 @@ def sizes(
     folds: Annotated[
         int | None, Option(metavar="N", help="How many parts to test on in turn; 5 by default.")
     ] = None,
-    groups: Groups = None,
     time: Time = None,
     as_json: AsJson = False,
     output: Annotated[
@@ -37,7 +36,7 @@ def sizes(
         )
     table, tree, files = grouped("sizes", options)
     refuse_overwrite([output], [data, tree.validation])
-    result = sizes_with(data, table, tree, files, FoldOptions(folds, groups, time))
+    result = sizes_with(data, table, tree, files, FoldOptions(folds, time))
     print_notes(result.notices)
     if output is not None:
         with replacing(output) as file:

@@ -33,6 +33,7 @@ class Roles:
     target: Role
     counts: Role | None
     weights: Role | None
+    groups: Role | None
     span: Role | None  # the exposure or the duration
     span_option: str | None  # which of the two it is
     inputs: tuple[str, ...]
@@ -59,15 +60,19 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
     span = role_of(frame, _values_or_column(frame, getattr(options, span_option)), span_option)
     amounts = {"counts": counts, "weights": weights, span_option: span}
     taken = {option: _own(frame, role) for option, role in amounts.items()}
-    target = target or _last_column(frame, set(ignore).union(*taken.values()))
+    groups = role_of(frame, _values_or_column(frame, options.groups), "groups")
+    own_groups = _own(frame, groups)
+    target = target or _last_column(frame, set(ignore).union(own_groups, *taken.values()))
     own_target = _own(frame, target)
 
     _refuse_overlap({**taken, "target": own_target})
     _refuse_overlap({"target": own_target, "ignore": ignore})
+    if own_groups and own_groups == own_target:
+        raise GaintreeError(f"`groups` names the target, {target.name!r}. Name another column.")
     for option, names in {**taken, "numeric": numeric, "ignore": ignore}.items():
         _refuse_overlap({option: names, "ordered": list(levels)})
 
-    not_inputs, ignored = set(own_target).union(*taken.values()), set(ignore)
+    not_inputs, ignored = set(own_target).union(*taken.values()), {*ignore, *own_groups}
     inputs = tuple(name for name in frame.names if name not in not_inputs)
     features = tuple(name for name in inputs if name not in ignored)
     if not features:
@@ -79,6 +84,7 @@ def assign_roles(frame: Frame, options: TableOptions) -> Roles:
         target,
         counts,
         weights,
+        groups,
         span,
         span_option if span else None,
         inputs,

@@ -145,6 +145,7 @@ class SplitFinder:
             unseen=np.full(len(nodes), STOP, np.int32),
             saw_blank=saw_blank,
             saw_other=np.zeros(len(nodes), bool),
+            mostly_blank=np.zeros(len(nodes), bool),
             cut_start=offsets(has_cut),
             cuts=lows[has_cut],
             route_start=offsets(n_routes),

@@ -29,6 +29,7 @@ from gaintree.options import (
     is_a,
     remembered,
 )
+from gaintree.sources.groups import grouped_table
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.support.progress import Progress
@@ -120,8 +121,9 @@ def _training_and_test(
         The training rows, and the test rows or None. The first are a copy, as the table may be a
         view of the user's arrays, which they are free to change between steps.
     """
+    table = grouped_table(table, workers)
     if is_a(test, Real):
-        return train_test_split(table, test)
+        return train_test_split(table, test, workers)
     table = table.take(np.arange(len(table)))
     if test is None:
         return table, None

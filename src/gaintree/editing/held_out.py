@@ -15,6 +15,7 @@ from gaintree.fitting.folds import with_counts
 from gaintree.options import TableOptions
 from gaintree.predict.labelled import read_second_table
 from gaintree.predict.matching import match
+from gaintree.sources.groups import repeats_in, with_repeats_grouped
 from gaintree.support.arrays import Array
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
@@ -24,10 +25,10 @@ from gaintree.tree.schema import Schema
 FINEST_SHARE = 20  # a share is rounded to a fraction with a denominator of at most this
 
 
-def train_test_split(table: Table, share: float) -> tuple[Table, Table]:
+def train_test_split(table: Table, share: float, workers: Workers) -> tuple[Table, Table]:
     """Holds out a share of a table's rows, dealt as the folds of `evaluate` are.
 
-    So the copies and near-copies of a row are all on one side.
+    So the rows of a group, and the copies of a row, are all on one side.
 
     Returns:
         The training rows, and the held-out rows.
@@ -37,7 +38,8 @@ def train_test_split(table: Table, share: float) -> tuple[Table, Table]:
             f"`test` is a second table, or a share of the rows from 0.05 to 0.95, not {share!r}."
         )
     fraction = Fraction(float(share)).limit_denominator(FINEST_SHARE)
-    folds = RandomFolds(table, None, None, fraction.denominator)
+    together = with_repeats_grouped(table, repeats_in(table, workers))
+    folds = RandomFolds(together, None, fraction.denominator)
     held_out = np.sum([each for _, each in islice(folds, fraction.numerator)], axis=0)
     kept = (1 if table.counts is None else table.counts) - held_out
     if not np.any(kept):

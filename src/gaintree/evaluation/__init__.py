@@ -30,22 +30,22 @@ def evaluate(
     target: Any = None,
     *,
     folds: int | None = None,
-    groups: Any = None,
     time: Any = None,
     model: Model | str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> Evaluation:
     """Cross-validates `learn(data, target, **options)`, in 10 stratified folds by default.
 
+    Rows that share a value of the option `groups` stay in one fold.
+
     Args:
-        groups: A column's name, or a value for each row. Rows that share one stay in one fold.
         time: A column's name, or a date or a number for each row. The later half of the rows is
             tested in `folds` periods, 5 by default, each by a tree that learned from all the rows
             before it.
         model: A Model or a saved one's path, which is scored on `data` instead.
     """
     given = grouped("evaluate", options | {"target": target})
-    result = evaluate_with(data, *given, FoldOptions(folds, groups, time), model)
+    result = evaluate_with(data, *given, FoldOptions(folds, time), model)
     warn_of(result.notices)
     return result
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from gaintree.cells.blanks import blank_texts
 from gaintree.cells.conversion import recoded
-from gaintree.cells.frame import Frame
-from gaintree.columns.roles import as_list, role_of
+from gaintree.columns.roles import role_of
 from gaintree.errors import GaintreeError, NoticeKind, of_kind
 from gaintree.evaluation.fold_scores import FoldScores
 from gaintree.evaluation.results import Evaluation
@@ -23,6 +22,7 @@ from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.predict.scores import Scores
 from gaintree.predict.scoring import score_frame
 from gaintree.read.derived import DerivedFrame
+from gaintree.sources.groups import repeats_in, with_repeats_grouped
 from gaintree.sources.opening import whole_frame
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.support.progress import Progress
@@ -47,8 +47,7 @@ class FoldOptions:
     """The options that say how rows are dealt into folds."""
 
     folds: int | None = None
-    groups: Any = None  # a column's name, or a value for each row
-    time: Any = None
+    time: Any = None  # a column's name, or a value for each row
 
 
 class Fold(NamedTuple):
@@ -77,31 +76,32 @@ class CrossValidation:
         workers: Workers,
         usual_folds: int = FOLDS,
     ) -> None:
-        _check(options, folding)
+        _check(table_options, options, folding)
         options = with_validation_opened(options, table_options, files)
         frame = whole_frame(data, table_options.columns, files, "Cross-validation", options.threads)
-        frame = frame.with_blanks(blank_texts(table_options.blanks))  # for `groups` and `time` too
+        frame = frame.with_blanks(blank_texts(table_options.blanks))  # for `time` too
         formulas = formulas_of(table_options.derive, frame)
         derived = DerivedFrame(frame, formulas) if formulas else frame
-        groups = role_of(derived, folding.groups, "groups")
         time = role_of(derived, folding.time, "time")
-        self.groups, self.time = (role.name if role else None for role in (groups, time))
+        self.time = time.name if time else None
         self.weighted = table_options.weights is not None
         self.class_weight = table_options.class_weight
-        if groups and groups.frame is derived:
-            table_options = _with_groups_ignored(frame, table_options, groups.name)
         # Class weights steer learning. They do not change what a row counts for in a score.
         table_options = replace(table_options, class_weight=None)
-        self.whole = whole = training_table(frame, table_options, needs_of(options), workers)
-        schema = whole.schema
+        whole = training_table(frame, table_options, needs_of(options), workers)
+        repeats = repeats_in(whole, workers)
+        self.whole = whole = with_repeats_grouped(whole, [each for each in repeats if each.is_sure])
+        schema, self.groups = whole.schema, whole.grouped_by
         check_class_weight(self.class_weight, schema.target)
         if time and time.frame is derived and time.name == schema.target.name:
             raise GaintreeError(f"`time` names the target, {time.name!r}. Name another `target`.")
         self.plan = (
             TimeFolds(whole, folding.folds, time)
             if time
-            else RandomFolds(whole, folding.folds, groups, usual_folds)
+            else RandomFolds(with_repeats_grouped(whole, repeats), folding.folds, usual_folds)
         )
+        if not time:
+            self.plan.notices += [each.notice("Kept", "in the same fold as") for each in repeats]
         self.algorithm = algorithm_for(options, whole).name
         self.options = replace(options, algorithm=self.algorithm)
         self.decision = asked_decision(schema, _total(whole, whole.counts), options)
@@ -202,27 +202,14 @@ def _total(table: Table, weights: Floats | None) -> NodeStats:
     return table.schema.target.count(np.zeros(len(table), np.intp), table.target, weights, 1)
 
 
-def _check(options: TreeOptions, folding: FoldOptions) -> None:
+def _check(table_options: TableOptions, options: TreeOptions, folding: FoldOptions) -> None:
     check_options(options)
     if options.memory_limit is not None:
         raise GaintreeError(
             "Cross-validation holds the whole table in memory. Leave out `memory_limit`."
         )
-    if folding.groups is not None and folding.time is not None:
+    if table_options.groups is not None and folding.time is not None:
         raise GaintreeError("`groups` and `time` each decide the folds. Give only one of them.")
-
-
-def _with_groups_ignored(frame: Frame, table_options: TableOptions, groups: str) -> TableOptions:
-    """The options with the column of groups ignored, since no tree is tested on a group it saw."""
-    if isinstance(table_options.target, str) and frame.find(table_options.target) == groups:
-        raise GaintreeError(f"`groups` names the target, {groups!r}. Name another column.")
-    ignored = as_list(table_options.ignore)
-    if groups not in ignored:
-        frame.notices.append(
-            f"Column {groups!r} makes the folds, so the trees did not use it. To get the same "
-            "kind of tree from `learn`, name it in `ignore`."
-        )
-    return replace(table_options, ignore=[*ignored, groups])
 
 
 def _fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, Ints]:
@@ -254,6 +241,8 @@ def _fold_table(whole: Table, counts: Array, class_weight: Any) -> tuple[Table, 
         learner_weights(whole.schema.target, outcomes, copies, weights, class_weight),
         copies,
         row_weights=None if whole.row_weights is None else whole.row_weights[rows],
+        groups=None if whole.groups is None else whole.groups[rows],
+        grouped_by=whole.grouped_by,
     )
     return table, classes
 

@@ -116,7 +116,6 @@ def sizes(
     target: Any = None,
     *,
     folds: int | None = None,
-    groups: Any = None,
     time: Any = None,
     **options: Any,
 ) -> Sizes:
@@ -126,7 +125,7 @@ def sizes(
     largest size to try.
     """
     given = grouped("sizes", options | {"target": target})
-    result = sizes_with(data, *given, FoldOptions(folds, groups, time))
+    result = sizes_with(data, *given, FoldOptions(folds, time))
     warn_of(result.notices)
     return result
 

@@ -6,20 +6,49 @@ binary splits, the best first, so that pruning can keep some of them and not oth
 
 from collections.abc import Iterator
 from dataclasses import replace
+from numbers import Integral, Real
 
 import numpy as np
 
+from gaintree.errors import GaintreeError
 from gaintree.fitting.draft import DraftNode, draft_nodes, tree_of_draft
 from gaintree.fitting.pruning import pruning_path
+from gaintree.options import is_a
+from gaintree.render.wording.evidence import NOT_TESTED
 from gaintree.support.arrays import Flags, Ints
-from gaintree.tree.evidence import Reason
+from gaintree.tree.evidence import OVER_THE_BEST, Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.split import Split
 from gaintree.tree.tree import PrunedTree, Tree
 
-MERGEABLE = (Reason.MERGED, Reason.SEARCHED, Reason.AHEAD, Reason.STEADIER, Reason.DECISIVE)
+MERGEABLE = (Reason.MERGED, Reason.SEARCHED, *OVER_THE_BEST)
 ANY_BINARY_SPLIT = Split(0, 2)  # only the shape of the expanded tree matters
+
+
+def pruned_to(schema: Schema, tree: Tree, max_leaves: int | None, alpha: float | None) -> Tree:
+    """The tree within the limits of `Model.pruned`, or the tree itself if it is so already."""
+    if max_leaves is None and alpha is None:
+        raise GaintreeError("`pruned` needs `max_leaves`, `alpha` or both.")
+    if max_leaves is not None and (not is_a(max_leaves, Integral) or max_leaves < 1):
+        raise GaintreeError(f"`max_leaves` must be a whole number from 1 up, not {max_leaves!r}.")
+    if alpha is not None:
+        tree = _with_evidence_of(schema, tree, alpha)
+    if max_leaves is None or max_leaves >= tree.n_leaves:
+        return tree
+    tree = BestSubtrees(schema, tree, int(max_leaves)).at(int(max_leaves)).tree
+    return tree if alpha is None else _with_evidence_of(schema, tree, alpha)
+
+
+def _with_evidence_of(schema: Schema, tree: Tree, alpha: float) -> Tree:
+    """The tree without each split whose p-value is over `alpha`, or is so once those below go."""
+    if not is_a(alpha, Real) or not 0 < alpha <= 1:
+        raise GaintreeError(f"`alpha` is above 0 and at most 1, such as 0.05, not {alpha!r}.")
+    if not tree.is_tested:
+        raise GaintreeError(f"`alpha` needs p-values. {NOT_TESTED}")
+    while (is_weak := tree.p_values(schema.columns) > alpha).any():
+        tree = tree.pruned(~is_weak)
+    return tree
 
 
 class BestSubtrees:

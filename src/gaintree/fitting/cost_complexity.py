@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.counts.equal_rows import distinct_rows
-from gaintree.fitting.copies import copy_sets, count_copies
+from gaintree.counts.equal_rows import by_frequency, distinct_rows, unspelled_hashes
 from gaintree.fitting.folds import held_out_counts, with_counts
 from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
@@ -18,48 +17,72 @@ from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Floats
 from gaintree.table.table import Table
 from gaintree.tree.evidence import TIE
-from gaintree.tree.tree import Tree
+from gaintree.tree.significance import ALPHA
+from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 from gaintree.tree.worksheet import PricedSubtree, PruningWorksheet
 
 FOLDS = 10
-FEW_COPIES = 0.25  # of the rows; more, in different folds, would pass off noise as a pattern
 RULE = (
     "Each leaf has a price. The tree was grown again without each of up to {folds} folds, cut at "
-    "each price, and tested on that fold. Of the prices with the least {loss} there, the highest "
-    "wins: {price:.6g}. From the bottom up, a split then stays only if it costs less than a leaf."
+    "each price, and tested on that fold. Of the prices whose {loss} there is within one standard "
+    "error of the least, the highest wins, unless its first split may be chance: {price:.6g}. "
+    "From the bottom up, a split then stays only if it costs less than a leaf."
 )
 
 
 def prune_by_cross_validation(tree: Tree, source: MemorySource, recipe: Recipe, job: Job) -> Tree:
-    """The smallest of the pruned trees that have the least cross-validated error."""
+    """The smallest of the pruned trees whose cross-validated error is about the least.
+
+    That is within one standard error, as the least of many noisy errors is mostly luck.
+    """
     node_alphas = effective_alphas(tree, tree.target.loss(tree.counts.weighted))
     critical = np.unique(np.append(0, node_alphas[np.isfinite(node_alphas)]))
     # Between two critical values the tree stays the same, and their geometric mean stands for it.
     alphas = np.append(np.sqrt(critical[:-1]) * np.sqrt(critical[1:]), np.finfo(float).max)
-    losses = np.zeros(len(alphas))
+    by_fold = []
     for fold, (training, held_out) in enumerate(_folds(source.table)):
         if job.progress:
             job.progress.update(fold / FOLDS, "Cross-validating")
         rest = MemorySource.of(training, False, source.workers)
         grown = grow(rest, recipe, replace(job, worksheet=False, progress=None))
         share = grown.counts.weighted.total[0] / tree.counts.weighted.total[0]
-        losses += _held_out_losses(grown, held_out, alphas * share)
-    best = np.flatnonzero(losses <= losses.min() + TIE * losses.max())[-1]
+        by_fold.append(_held_out_losses(grown, held_out, alphas * share))
+    losses = sum(by_fold, np.zeros(len(alphas)))
+    best = _chosen(by_fold, losses)
+    if _may_be_chance(tree.pruned(node_alphas > alphas[best]), source):
+        best = len(alphas) - 1
     if job.worksheet:
         alphas[-1] = 2 * critical[-1] or 1  # any from the last critical one up gives the same tree
         job.prunings.append(_worksheet(tree, node_alphas, alphas, losses, alphas[best]))
     return tree.pruned(node_alphas > alphas[best])
 
 
+def _chosen(by_fold: list[Floats], losses: Floats) -> int:
+    """The place of the alpha to prune at, from each fold's loss at each, and their sums."""
+    error = TIE * losses.max()
+    if len(by_fold) > 1:  # the folds' own losses show how much their sum would vary
+        unit = losses.max() or 1
+        errors = np.std(np.divide(by_fold, unit), axis=0, ddof=1) * unit * len(by_fold) ** 0.5
+        error += errors[losses.argmin()]
+    return int(np.flatnonzero(losses <= losses.min() + error)[-1])
+
+
+def _may_be_chance(tree: Tree, source: MemorySource) -> bool:
+    """Whether a tree's first split is tentative, even with those below it. A textbook's is spared.
+
+    The folds share the luck of their one table, so the best of many sizes may win by that alone.
+    """
+    if source.n_rows <= TEXTBOOK_ROWS:
+        return False
+    counted = source.with_population(source.with_real_rows(tree))
+    return bool(counted.p_values(source.schema.columns)[0] > ALPHA)
+
+
 def _folds(table: Table) -> Iterator[tuple[Table, Table]]:
     """The training rows and the held-out rows of each fold."""
     table = distinct_rows(table)
-    shuffle = np.argsort(np.random.RandomState(0).permutation(len(table)))
-    copies = copy_sets(table)
-    if copies is not None and count_copies(table, copies) <= FEW_COPIES * table.n_rows:
-        copies = None
     assert table.counts is not None
-    for held_out in held_out_counts(table, FOLDS, copies, shuffle):
+    for held_out in held_out_counts(table, FOLDS, unspelled_hashes(by_frequency(table)[0])):
         yield with_counts(table, table.counts - held_out), with_counts(table, held_out)
 
 

@@ -1,77 +1,130 @@
-"""Deals rows into stratified folds by what they hold, so that their order makes no difference."""
+"""Deals rows into stratified folds by chance, with a hash of each row for its random number.
+
+So the order of the rows makes no difference, and one more row moves few others. Equal rows are told
+apart by the number of each copy. Were they dealt evenly, each fold would mirror the rest.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.counts.equal_rows import row_hashes
-from gaintree.support.arrays import Array, Floats, Ints, offsets, spans, sums
+from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans, sums
 from gaintree.support.hashing import mix_bits
 from gaintree.table.table import Table
 
-
-@dataclass(frozen=True, eq=False)
-class Deal:
-    """The one way that rows get their folds: they are put in order, and dealt round like cards.
-
-    A row may be several cards, which then go to consecutive folds. Rows may also share a card.
-    """
-
-    first: Ints  # the place in the pack of each row's first card
-    n_cards: Ints  # of each row
-    n_folds: int
-
-    @classmethod
-    def in_order(cls, order: Ints, n_cards: Ints, n_folds: int) -> Self:
-        """The deal of a pack in which the rows lie in this order."""
-        first = np.empty(len(order), np.int64)
-        first[order] = offsets(n_cards[order])[:-1]
-        return cls(first, n_cards, n_folds)
-
-    def cards_in(self, fold: int | Ints, rows: Ints | slice = slice(None)) -> Ints:
-        """How many of each row's cards go to a fold. `fold` may give one for each of the rows."""
-        before = self.first[rows] - 1 - fold
-        return (before + self.n_cards[rows]) // self.n_folds - before // self.n_folds
-
-    def parts(self, rows: Ints) -> tuple[Ints, Ints]:
-        """Lists, for each of these rows in turn, the folds that get any of its cards.
-
-        Returns:
-            Two arrays of one length: the row and the fold of each such pair.
-        """
-        n_parts = np.minimum(self.n_cards[rows], self.n_folds)
-        return np.repeat(rows, n_parts), spans(self.first[rows], n_parts) % self.n_folds
+MOST_COPIES = 2**20  # past so many, the copies of a row are dealt a few at a time
 
 
-def held_out_counts(
-    table: Table, n_folds: int, together: Ints | None = None, shuffle: Array | None = None
-) -> Iterator[Ints]:
-    """For each fold, how many copies of each row it holds. A fold that would be empty is skipped.
+class Deal(NamedTuple):
+    """Where a table's rows go. Each array has an entry for each row's part in one fold."""
 
-    Rows are sorted by target, shuffled within it, and dealt. A row that `counts` repeats is dealt
-    copy by copy, as repeated rows would be.
+    rows: Ints
+    folds: Ints
+    counts: Floats  # the copies of the row that the part has
+    keys: Array  # uint64 that look random, and that the rows of a group share
+
+
+def deal(table: Table, n_folds: int, hashes: Array) -> Deal:
+    """Gives each copy of each row a fold. The rows of a group stay together.
 
     Args:
-        together: Rows that share a number from 0 up are one card. The others have -1.
-        shuffle: A key for each row, in place of its hash.
+        hashes: One for each row, which only rows of equal inputs share.
     """
-    counts = np.ones(len(table), int) if table.counts is None else table.counts.astype(np.int64)
-    hashes = row_hashes(table) if shuffle is None else shuffle
-    keys = [hashes, *reversed(table.outcome_columns)]
-    if shuffle is None and table.weights is not None:
-        keys.insert(0, (table.weights / counts).astype(np.float32))
-    is_alone = np.ones(len(table), bool) if together is None else together < 0
-    deal = Deal.in_order(np.lexsort(keys), np.where(is_alone, counts, 0), n_folds)
-    pack_size = int(deal.n_cards.sum())
-    if together is not None and len(rows := np.flatnonzero(~is_alone)):  # the sets are dealt last
-        places = _places_of_sets(table, rows, together[rows], hashes[rows], counts)
-        deal.first[rows], deal.n_cards[rows] = pack_size + places, 1
-        pack_size += int(places.max()) + 1
-    rows_per_card = counts // deal.n_cards
-    for fold in range(min(n_folds, pack_size) if pack_size > 1 else 0):
-        yield deal.cards_in(fold) * rows_per_card
+    counts = np.ones(len(table)) if table.counts is None else table.counts
+    strata = table.schema.target.strata(table.target)
+    weights = np.ones(len(table)) if table.weights is None else table.weights / counts
+    bundle = np.ceil(counts.sum() / max(MOST_COPIES, len(table)))
+    n_cards = np.ceil(counts / bundle).astype(np.int64)
+    leaders: Ints = np.arange(len(table))
+    if table.groups is not None:  # a group is one card, which its first row holds
+        is_grouped = table.group_totals(np.ones(len(table))) > 1
+        leaders, hashes, strata = _as_groups(table, is_grouped, hashes, strata)
+        n_cards[is_grouped] = (leaders == np.arange(len(table)))[is_grouped]
+        weights[is_grouped] = 0
+    rows, keys = _cards(hashes, n_cards, [weights.astype(np.float32), strata])
+    folds = _stratified(keys, strata[rows], n_folds)
+
+    # Each row's cards in one fold become one part.
+    _, firsts, n_held = np.unique(rows * n_folds + folds, return_index=True, return_counts=True)
+    rows, folds, keys = rows[firsts], folds[firsts], keys[firsts]
+    # Rounding a running total keeps each part whole, and a row's parts add up to its count.
+    reached = np.rint((n_held.cumsum() - offsets(n_cards)[rows]) / n_cards[rows] * counts[rows])
+    held = reached - np.where(np.diff(rows, prepend=-1), 0, np.roll(reached, 1))
+    followers = np.flatnonzero(n_cards == 0)
+    led = rows.searchsorted(leaders[followers])
+    return Deal(
+        np.append(rows, followers),
+        np.append(folds, folds[led]),
+        np.append(held, counts[followers]),
+        np.append(keys, keys[led]),
+    )
+
+
+def _as_groups(
+    table: Table, is_grouped: Flags, hashes: Array, strata: Ints
+) -> tuple[Ints, Array, Ints]:
+    """Gives the rows of each group one hash, and one stratum: their rarest, at about its size.
+
+    Returns:
+        For each row the first of its group, or itself; and then the hashes and the strata.
+    """
+    assert table.groups is not None
+    counts = np.ones(len(table)) if table.counts is None else table.counts
+    names = np.where(is_grouped, table.groups, -1 - np.arange(len(table)))
+    _, firsts, groups = np.unique(names, return_index=True, return_inverse=True)
+    totals, rarest = np.zeros(len(firsts), np.uint64), np.zeros(len(firsts), np.int64)
+    np.add.at(totals, groups, hashes * np.where(is_grouped, counts, 1).astype(np.uint64))
+    rarity = np.argsort(np.argsort(-sums(strata, counts, 0), kind="stable"))
+    np.maximum.at(rarest, groups, rarity[strata])
+    sizes = np.rint(2 * np.log2(table.group_totals(np.ones(len(table))))).astype(np.int64)
+    strata = np.unique(rarest[groups] * (sizes.max() + 1) + sizes, return_inverse=True)[1]
+    return firsts[groups], totals[groups], strata
+
+
+def _cards(hashes: Array, n_cards: Ints, tie_breakers: list[Array]) -> tuple[Ints, Array]:
+    """Lists each row once for each of its cards.
+
+    Returns:
+        Each card's row, and a key that is made of the row's hash and the card's number among all
+        those of that hash.
+    """
+    if (n_cards == 1).all() and np.diff(np.sort(hashes)).all():
+        return np.arange(len(hashes)), mix_bits(hashes.copy())
+    order = np.lexsort([*tie_breakers, hashes])
+    rows = np.repeat(order, n_cards[order])
+    run_lengths = np.unique(hashes[rows], return_counts=True)[1]
+    numbers = spans(np.zeros_like(run_lengths), run_lengths).astype(np.uint64)
+    return rows, mix_bits(hashes[rows] + mix_bits(numbers))
+
+
+def _stratified(keys: Array, strata: Ints, n_folds: int) -> Ints:
+    """A fold for each card. Each stratum is sorted by key, and spread evenly over all the folds."""
+    order = np.argsort(keys)
+    order = order[np.argsort(strata[order], kind="stable")]
+    sizes = np.bincount(strata)
+    sizes = sizes[sizes > 0]
+    ranks = spans(np.zeros_like(sizes), sizes)
+    # Each stratum starts at a place of its own, or all the rare ones would be in the same folds.
+    starts = mix_bits(keys[order[offsets(sizes)[:-1]]]) / 2.0**64
+    places = (ranks + np.repeat(starts, sizes)) / np.repeat(sizes, sizes)
+    folds = np.empty(len(keys), np.int64)
+    folds[order[np.argsort(places, kind="stable")]] = np.arange(len(keys)) * n_folds // len(keys)
+    return folds
+
+
+def held_out_counts(table: Table, n_folds: int, hashes: Array | None = None) -> Iterator[Ints]:
+    """For each fold, how many copies of each row it holds. A fold that would be empty is skipped.
+
+    So is one that would hold all the rows. `hashes` are as in `deal`, and by default `row_hashes`.
+    """
+    dealt = deal(table, n_folds, row_hashes(table) if hashes is None else hashes)
+    filled = np.unique(dealt.folds)
+    for fold in filled if len(filled) > 1 else ():
+        own = dealt.folds == fold
+        yield sums(dealt.rows[own], dealt.counts[own], len(table)).astype(np.int64)
 
 
 def with_counts(table: Table, counts: Array) -> Table:
@@ -83,16 +136,3 @@ def with_counts(table: Table, counts: Array) -> Table:
     kept: Floats = counts[rows].astype(np.float64)
     weights = kept if some.weights is None else kept * (some.weights / some.counts)
     return replace(some, counts=kept, weights=weights)
-
-
-def _places_of_sets(table: Table, rows: Ints, set_ids: Ints, keys: Array, counts: Ints) -> Ints:
-    """For each row, the place of its set in the order of dealing.
-
-    Sets are sorted by their target, and then by their size. `counts` are the whole table's.
-    """
-    sets = np.unique(set_ids, return_inverse=True)[1]
-    strata = table.schema.target.strata(table.target, counts.astype(np.float64), rows, sets)
-    sizes = sums(sets, counts[rows].astype(np.float64), 0)
-    shuffled = np.zeros(len(sizes), np.uint64)
-    np.add.at(shuffled, sets, mix_bits(keys.astype(np.uint64)) * counts[rows].astype(np.uint64))
-    return np.argsort(np.lexsort([shuffled, sizes, strata]))[sets]

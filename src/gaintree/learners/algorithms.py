@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from gaintree.fitting.copies import copy_sets, count_copies
+from gaintree.counts.copies import copy_sets, count_copies
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe
 from gaintree.learners import c45, cart, compact, id3

@@ -26,7 +26,7 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 FORMAT = "gaintree"
-VERSION: Final = 3
+VERSION: Final = 4
 CRITERIA = {criterion.words: criterion for criterion in Criterion}
 ONE_ITEM_A_LINE = ("notices", "columns", "nodes")
 LINES_A_WRITE = 1000
@@ -108,6 +108,7 @@ def _document(model: Contents) -> dict[str, Any]:
         inputs=list(schema.inputs),
         columns=list(map(header.saved_column, schema.columns)),
         fresh=not tree.searched,
+        tested=tree.is_tested,
         **header.saved_target(schema.target),
     )
     plain = msgspec.to_builtins(saved, enc_hook=lambda scalar: scalar.item())  # NumPy's
@@ -122,6 +123,8 @@ def _contents(document: dict[str, Any]) -> Contents:
         document = migrations.from_format_1(document)
     if document["version"] == 2:
         document = migrations.from_format_2(document)
+    if document["version"] == 3:
+        document = migrations.from_format_3(document)
     nodes = document.pop("nodes", None)
     kind = kind_named(document.get("predicts"))
     require(kind, "it does not say what it predicts, or says something that is not known")
@@ -136,6 +139,7 @@ def _contents(document: dict[str, Any]) -> Contents:
         estimation=header.read_estimation(saved, schema),
         decision=decision,
         searched=0 if saved.fresh else len(schema.columns),
+        is_tested=saved.tested,
     )
     tree = migrations.with_population(tree, saved.options)
     notices = list(map(header.read_notice, saved.notices))

@@ -18,6 +18,7 @@ Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Numbers = Annotated[tuple[Finite, ...], Meta(min_length=1, max_length=1000)]
+SavedBranch = tuple[Amount | None, bool, bool, tuple[Index, ...]]
 
 
 class Section(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -96,7 +97,7 @@ class SavedDecision(Section):
 
 class Header(Section, kw_only=True):
     format: str
-    version: Literal[3]
+    version: Literal[4]
     algorithm: Literal["id3", "c4.5", "cart", "compact", "optimal"]
     options: dict[str, Any]
     notices: list[str | SavedNotice]
@@ -111,6 +112,7 @@ class Header(Section, kw_only=True):
     inputs: Annotated[list[str], Meta(max_length=limits.MAX_COLUMNS)]
     columns: Annotated[list[SavedColumn], Meta(max_length=limits.MAX_COLUMNS)]
     fresh: bool = False  # whether other rows than those counted chose the splits
+    tested: bool = True  # whether the nodes have the counts from which p-values follow
 
 
 # How a field that a kind of target adds is saved, by its type.

@@ -15,6 +15,15 @@ from gaintree.tree.tree import Tree
 
 NEW_IN_FORMAT_2 = {"options", "estimation", "decision"}
 NEW_IN_FORMAT_3 = {"fresh", "predicts", "span", "times"}
+NODES_IN_FORMAT_4 = {
+    "by_group",
+    "unshared_by_group",
+    "scores",
+    "scores_by_group",
+    "second",
+    "second_means",
+    "mostly_blank",
+}
 NO_ROWS = (
     "This model was first saved in a format that kept its weights but no counts of rows. Whatever "
     "it shows as rows is a weight, so its intervals and tests of chance do not hold. `refit` on "
@@ -54,6 +63,18 @@ def from_format_2(document: dict[str, Any]) -> dict[str, Any]:
             node["rows"] = node.pop("weights", None)
         document["notices"] = [*_listed(document, "notices", object), NO_ROWS]
     return document
+
+
+def from_format_3(document: dict[str, Any]) -> dict[str, Any]:
+    """A document of format 3 in the layout of format 4, whose splits have no p-values."""
+    require("tested" not in document, "it has fields that its version did not")
+    for node in _listed(document, "nodes", dict):
+        require(not NODES_IN_FORMAT_4 & node.keys(), "it has fields that its version did not")
+        if node.get("reason") == "steadier":  # which nothing had measured
+            node["reason"] = "chosen"
+        if "second_low" in node:
+            node["second_means"] = [node.pop("second_high", None), node.pop("second_low")]
+    return document | {"version": 4, "tested": False}
 
 
 def with_population(tree: Tree, options: Mapping[str, Any]) -> Tree:

@@ -19,6 +19,7 @@ FEW_CLASSES = 32  # with more, a node lists the classes that it has
 # The fields that hold `Counts.population_sums`.
 POPULATION = ("rows", "population", "squares")
 UNSHARED = ("unshared", "unshared_population", "unshared_squares")
+BY_GROUP = "by_group"
 
 
 def stats_records(tree: Tree) -> list[dict[str, Any]]:
@@ -61,6 +62,11 @@ def _tables(counts: Counts) -> dict[str, NodeStats]:
         tables |= zip(POPULATION, counts.population_sums, strict=True)
     if counts.unshared:
         tables |= zip(UNSHARED, counts.unshared.population_sums, strict=False)
+    if counts.scores:
+        tables["scores"] = counts.scores.rows
+    for prefix, own in (("", counts), ("unshared_", counts.unshared), ("scores_", counts.scores)):
+        if own and own.by_group:
+            tables[prefix + BY_GROUP] = own.by_group
     return tables
 
 
@@ -101,7 +107,13 @@ class StatsReader:
         if counts is None:
             raise DamagedModel("node 0 has no rows")
         unshared = self._population(UNSHARED)
-        return replace(counts, by_learner=self.stats("weights"), unshared=unshared)
+        unshared = unshared and replace(unshared, by_group=self.stats(f"unshared_{BY_GROUP}"))
+        ranked = self.stats("scores")
+        scores = Counts(ranked, by_group=self.stats(f"scores_{BY_GROUP}")) if ranked else None
+        by_learner, by_group = self.stats("weights"), self.stats(BY_GROUP)
+        return replace(
+            counts, by_learner=by_learner, unshared=unshared, by_group=by_group, scores=scores
+        )
 
     def _population(self, names: tuple[str, str, str]) -> Counts | None:
         """The rows, weights and squared weights in the fields of these names, as far as they go."""

@@ -2,16 +2,18 @@
 
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from gaintree import limits
 from gaintree.errors import DamagedModel, require
+from gaintree.model_file.layout import SavedBranch
 from gaintree.model_file.node_fields import NodeFields, ascends
 from gaintree.model_file.node_stats import StatsReader
 from gaintree.model_file.write_nodes import BRANCH_WORDS, REASONS
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.tree.conditions import complete_paths
-from gaintree.tree.evidence import TIE, Competitors, Method, Reason
+from gaintree.tree.evidence import TIE, CompetitorBranch, Competitors, Method, Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
 from gaintree.tree.tree import Tree
@@ -45,6 +47,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
     totals = [stats.total[0] for stats in (counts.weighted, *counts.population_sums)]
     require(all(totals), "node 0 has no weight")
     _check_sums(tree, schema)
+    _check_second_branches(tree, schema)
     return tree
 
 
@@ -94,6 +97,7 @@ def _splits(inner: NodeFields, size: int, schema: Schema) -> Splits:
         unseen=_at(inner, size, unseen, STOP),
         saw_blank=_at(inner, size, inner.field("saw_blank", False).flags(), False),
         saw_other=_at(inner, size, inner.field("saw_other", False).flags(), False),
+        mostly_blank=_at(inner, size, inner.field("mostly_blank", False).flags(), False),
         cut_start=offsets(_at(by_cuts, size, n_cuts, 0)),
         cuts=cuts,
         route_start=offsets(_at(by_groups, size, n_routes, 0)),
@@ -178,6 +182,24 @@ def _competitors(inner: NodeFields, size: int, n_columns: int) -> Competitors:
     competitors.score[places] = score.numbers()
     competitors.eligible[places] = eligible.flags()
     competitors.lead[inner.nodes] = inner.field("lead").numbers()
-    for end, name in enumerate(("second_low", "second_high")):
-        competitors.second_means[inner.nodes, end] = inner.field(name).numbers()
+    field = inner.field("second_means", [None, None])
+    means, lengths = field.flattened()
+    field.require(lengths == 2, "is not of 2 items")
+    competitors.second_means[inner.nodes] = means.numbers().reshape(-1, 2)
+    field = inner.field("second")
+    for node, saved in zip(field.nodes.tolist(), field.values, strict=True):
+        if saved is not None:
+            rows, *rest = msgspec.convert(saved, SavedBranch)
+            competitors.second_branch[node] = CompetitorBranch(
+                np.nan if rows is None else rows, *rest
+            )
     return competitors
+
+
+def _check_second_branches(tree: Tree, schema: Schema) -> None:
+    """Checks that each competitor's branch names only categories that its column has."""
+    for node, branch in enumerate(tree.competitors.second_branch.tolist()):
+        if branch and branch.codes:
+            column = tree.second_column(node)
+            is_known = column >= 0 and max(branch.codes) < len(schema.columns[column].categories)
+            require(is_known, f"at node {node}, 'second' holds an index that is out of range")

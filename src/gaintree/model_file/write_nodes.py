@@ -34,7 +34,7 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
     codes, branches = splits.route_codes.tolist(), splits.route_branches.tolist()
     route_start = splits.route_start.tolist()
     competitors, competitor_start = _competitor_rows(batch.competitors)
-    leads, lows, highs = map(
+    leads, smaller, larger = map(
         json_numbers, (batch.competitors.lead, *batch.competitors.second_means.T)
     )
     fields = (splits.column, splits.blank, splits.unseen, splits.saw_blank, batch.reasons)
@@ -61,14 +61,18 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
             record["saw_blank"] = True
         if splits.saw_other[node]:
             record["saw_other"] = True
+        if splits.mostly_blank[node]:
+            record["mostly_blank"] = True
         if reason != Reason.SCORED:
             record["reason"] = REASONS[reason]
         if rows := competitors[competitor_start[node] : competitor_start[node + 1]]:
             record["rivals"] = rows
         if leads[node] is not None:
             record["lead"] = leads[node]
-        if lows[node] is not None:
-            record["second_low"], record["second_high"] = lows[node], highs[node]
+        if smaller[node] is not None:
+            record["second_means"] = [smaller[node], larger[node]]
+        if branch := batch.competitors.second_branch[node]:
+            record["second"] = [None if np.isnan(branch.rows) else branch.rows, *branch[1:]]
     return records
 
 

@@ -109,6 +109,13 @@ class TableOptions:
         WEIGHTS, COLUMN, "A column of whole numbers: 3 means that row three times.", kept=True
     )
     weights: Any = _row_option(WEIGHTS, COLUMN, "A column of how much each row matters.", kept=True)
+    groups: Any = option(
+        WEIGHTS,
+        COLUMN,
+        "A column, such as a customer, whose rows count once as evidence and share a fold.",
+        kept=True,
+        holds_rows=True,
+    )
     exposure: Any = _row_option(
         TARGET,
         COLUMN,

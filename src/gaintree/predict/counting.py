@@ -1,13 +1,14 @@
 """Counts rows down any tree, however it was made and whatever rows it was made from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from gaintree.cells.frame import Frame
+from gaintree.limits import SAMPLE_ROWS
 from gaintree.options import TableOptions
 from gaintree.predict.batch import Predictor
 from gaintree.predict.blends import MOST_PARTS, Blends
@@ -15,12 +16,15 @@ from gaintree.predict.drift import CellTally
 from gaintree.predict.labelled import LabelledRows, read_labelled
 from gaintree.predict.router import Parts, RoutedRows, Router
 from gaintree.predict.rows_kernel import Rows
-from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.column import Value
 from gaintree.tree.counts import Counts
+from gaintree.tree.criterion import Criterion
 from gaintree.tree.decision import cutoff_for_recall
+from gaintree.tree.significance import normal_scores
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
@@ -90,10 +94,82 @@ def count_population(tree: Tree, table: Table) -> Counts:
 def with_population(tree: Tree, table: Table) -> Tree:
     """A tree that was learned from this table, with the counts that its intervals need."""
     searched = len(table.schema.columns)
+    tree = with_blanks_weighed(tree, lambda: count_blanks(tree, table))
     if table.row_weights is None and not tree.shares_blanks:
-        return tree.with_population(Counts(tree.counts.rows), searched)
+        return with_evidence(tree.with_population(Counts(tree.counts.rows), searched), table)
     tree = tree.with_population(count_as_new(tree, table).reached(tree), searched)
+    tree = with_evidence(tree, table)
     return _with_recall_of_blends(tree, table) if tree.counts.unshared else tree
+
+
+def with_blanks_weighed(tree: Tree, count: Callable[[], Floats]) -> Tree:
+    """The tree in which each range that has more blanks than values is marked so.
+
+    `count` gives `count_blanks` of the training rows, and is called only if some range has blanks.
+    """
+    splits, is_mixed = tree.splits, _has_blanks_in_a_range(tree)
+    if not is_mixed.any():
+        return tree
+    rows = tree.counts.rows.total[np.where(is_mixed, tree.first_child + splits.blank, 0)]
+    return replace(tree, splits=replace(splits, mostly_blank=is_mixed & (2 * count() > rows)))
+
+
+def _has_blanks_in_a_range(tree: Tree) -> Flags:
+    n_cuts, blank = np.diff(tree.splits.cut_start), tree.splits.blank
+    return tree.splits.saw_blank & (n_cuts > 0) & (blank >= 0) & (blank <= n_cuts)
+
+
+def count_blanks(tree: Tree, table: Table) -> Floats:
+    """At each split that sends blanks with a range of numbers, the rows that have a blank there."""
+    found, is_mixed = np.zeros(len(tree)), _has_blanks_in_a_range(tree)
+    for column in np.unique(tree.splits.column[is_mixed]).tolist():
+        rows = np.flatnonzero(np.isnan(table.columns[column]))
+        used = [
+            cells[rows] if at in tree.used_columns else cells[:0]
+            for at, cells in enumerate(table.columns)
+        ]
+        blanks = Table(table.schema, tuple(used), table.target[rows])
+        counts = None if table.counts is None else table.counts[rows]
+        if len(rows):
+            reached = tree.sum_upward(sums(RoutedRows.of(tree, blanks).nodes, counts, len(tree)))
+            found += reached * (is_mixed & (tree.splits.column == column))
+    return found
+
+
+def has_scores(target: Target) -> bool:
+    """Whether the test of a split takes a target's normal scores."""
+    return target.criterion is Criterion.VARIANCE
+
+
+def with_evidence(tree: Tree, table: Table) -> Tree:
+    """A tree that has this table's population, with the counts of its groups and its scores."""
+    is_scored = has_scores(tree.target) and table.n_rows <= SAMPLE_ROWS
+    if table.groups is None and not is_scored:
+        return tree
+    counts, routed = tree.counts, RoutedRows.of(tree, table)
+    copies = np.ones(len(table)) if table.counts is None else table.counts
+    weights = np.ones(len(table))
+    if counts.has_row_weights and table.row_weights is not None:
+        weights = table.row_weights * (table.n_rows / (table.row_weights @ copies))
+    squares = copies * weights * table.group_totals(weights)
+
+    def counted(outcomes: Array, weighting: Floats, unshared: bool = False) -> NodeStats:
+        rows = WeightedOutcomes(tree.target, outcomes, [weighting])
+        ended = rows.unshared_counts(routed) if unshared else rows.shared_counts(routed)
+        return tree.pool_upward(ended.rows)
+
+    if table.groups is not None:
+        unshared = counts.unshared and replace(
+            counts.unshared, by_group=counted(table.target, squares, unshared=True)
+        )
+        counts = replace(counts, by_group=counted(table.target, squares), unshared=unshared)
+    if is_scored:
+        scores = normal_scores(table.target, table.separate_rows)
+        by_group = counts.squares and counted(scores, squares)
+        counts = replace(
+            counts, scores=Counts(counted(scores, copies * weights), by_group=by_group)
+        )
+    return replace(tree, counts=counts)
 
 
 def _with_recall_of_blends(tree: Tree, table: Table) -> Tree:
@@ -107,7 +183,11 @@ def _with_recall_of_blends(tree: Tree, table: Table) -> Tree:
     for rows, nodes, shares in routed.parts():
         chances += sums(rows, shares * of_node[nodes], len(positives))
     hits = np.ones(len(positives)) if positives.weights is None else positives.weights
-    return tree.with_cutoff(replace(tree.decision, cutoff=cutoff_for_recall(chances, hits, recall)))
+    # The rows come first, and then the nodes, which bring only their hidden hits.
+    chances, hits = np.append(chances, of_node), np.append(hits, np.zeros(len(tree)))
+    hidden = np.append(np.zeros(len(positives)), tree.hidden_hits(positive))
+    cutoff = cutoff_for_recall(chances, hits, recall, hidden)
+    return tree.with_cutoff(replace(tree.decision, cutoff=cutoff))
 
 
 def count_as_new(tree: Tree, table: Table) -> "NewRows":

@@ -71,12 +71,10 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
 
 def measured(tree: Tree, counts: Counts) -> SampleStatistic:
     """The rate or mean of these rows at each node, with its effective rows."""
-    if not counts.has_row_weights:
-        return tree.target.measured(tree, counts.rows)
     figures = tree.target.measured(tree, counts.population)
-    if counts.by_square is None:
-        return replace(figures, rows=np.zeros(len(tree)))
-    return figures.under_weights(tree.target.measured(tree, counts.by_square))
+    if counts.squares is not None:
+        return figures.under_weights(tree.target.measured(tree, counts.squares))
+    return replace(figures, rows=np.zeros(len(tree))) if counts.has_row_weights else figures
 
 
 def _figures(tree: Tree, reached: Counts, ended: Counts) -> NodeFigures:

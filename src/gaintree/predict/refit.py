@@ -44,11 +44,16 @@ def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tre
         weighted = _weighed(schema, counts.population, class_weight, float(counts.rows.total[0]))
     # The saved scores are those of the old rows.
     reasons = np.where(~tree.is_leaf & (tree.reasons == Reason.SCORED), Reason.KEPT, tree.reasons)
-    searched = tree.searched if _are_the_same(tree.counts.rows, counts.rows) else 0
+    old, is_same = tree.counts, _are_the_same(tree.counts.rows, counts.rows)
+    searched = tree.searched if is_same else 0
     tree = replace(
         tree.recounted(Counts(counts.rows, by_learner=weighted)), reasons=reasons.astype(np.int8)
     )
-    return tree.with_population(counts, searched)
+    tree = tree.with_population(counts, searched)
+    counts = replace(tree.counts, scores=old.scores if is_same else None)
+    if old.by_group:  # the new rows are taken to come in groups of the size that the old did
+        counts = counts.in_groups_of(old.by_group.total[0] / (old.by_square or old.rows).total[0])
+    return replace(tree, counts=counts)
 
 
 def _are_the_same(old: NodeStats, new: NodeStats) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 
 from gaintree.support.arrays import Floats, sums
 from gaintree.tree.intervals import SampleStatistic, Z
+from gaintree.tree.significance import TINY, log_p_of_one_try
 from gaintree.tree.tree import Tree
 
 LEAST_Z = 1.5  # the least for which Student's quantile is worked out
@@ -89,10 +90,14 @@ def _search_bias(tree: Tree) -> Floats:
 
     The best of k tries lies about sqrt(2 ln k) of them out. A column of n rows has about ln n cuts
     that differ enough to count as tries, and the tries along a path multiply. A branch that has
-    nearly all its parent's rows cannot be moved far from it.
+    nearly all its parent's rows cannot be moved far from it, and a split that shows far more than
+    those tries could was not chosen by luck.
     """
     rows, parents = tree.counts.rows.total, tree.parent.clip(min=0)
     log_tries = np.log(tree.searched * np.log(rows + np.e)) + _log_groupings(tree)
+    counts = tree.counts.scores or tree.counts
+    surprise = -log_p_of_one_try(tree.parent, counts.population, counts.squares)
+    log_tries *= np.cbrt(np.minimum(log_tries / surprise.clip(TINY), 1))
     share = np.minimum(rows / np.maximum(rows[parents], 1e-300), 1)
     bias = 2 * log_tries[parents] * (1 - share)
     for level in tree.levels[1:]:

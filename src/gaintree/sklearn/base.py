@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import KW_ONLY, make_dataclass, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -52,6 +52,9 @@ def constructor(class_name: str, task: str) -> Callable[..., None]:
 
 class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     """Fits a gaintree Model to scikit-learn's inputs, and describes its tree."""
+
+    # So that `groups` may be routed to a splitter alone, as it is for other estimators.
+    __metadata_request__fit: ClassVar = {"groups": False}
 
     @property
     def feature_importances_(self) -> Floats:
@@ -126,7 +129,14 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return column_or_1d(labels, warn=True)
 
     def _learn(
-        self, X: Any, y: Any, labels: Array, weights: Any, counts: Any, overrides: dict[str, Any]
+        self,
+        X: Any,
+        y: Any,
+        labels: Array,
+        weights: Any,
+        counts: Any,
+        groups: Any,
+        overrides: dict[str, Any],
     ) -> None:
         """Sets `model_`. `labels` is `y` once checked, and `overrides` replace parameters."""
         # A failed fit must not leave the old tree to answer for new columns.
@@ -134,6 +144,8 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         frame = self._frame(X, reset=True)
         options = self._options() | overrides
         options.update(threads=self._threads, counts=counts)
+        if groups is not None:
+            options["groups"] = groups
         if isinstance(weights, Real):
             weights = np.full(frame.n_rows, weights)
         if weights is not None:

@@ -34,6 +34,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         sample_weight: Any = None,
         *,
         counts: Any = None,
+        groups: Any = None,
         validation: Any = None,
     ) -> Self:
         """Learns the tree. `sample_weight` is `learn`'s `weights`; `validation` is (X, y)."""
@@ -54,7 +55,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
             "class_weight": class_weight,
             "validation": validation,
         }
-        self._learn(X, y, labels, sample_weight, counts, overrides)
+        self._learn(X, y, labels, sample_weight, counts, groups, overrides)
         self.classes_ = classes if listed is None else np.array(self.model_.classes)
         return self
 
@@ -102,6 +103,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
         sample_weight: Any = None,
         *,
         counts: Any = None,
+        groups: Any = None,
         validation: Any = None,
         exposure: Any = None,
         duration: Any = None,
@@ -110,7 +112,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
         event_options = self._event_options(exposure, duration)
         overrides = {"task": "regression", "validation": validation, **event_options}
         labels = self._labels(y, None if event_options else np.float64)
-        self._learn(X, y, labels, sample_weight, counts, overrides)
+        self._learn(X, y, labels, sample_weight, counts, groups, overrides)
         return self
 
     def predict(self, X: Any) -> Floats:

@@ -15,7 +15,7 @@ from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.counts.search import NO_TABLES, Candidates, Nodes, SplitFinder
 from gaintree.counts.settings import Blanks, Search
 from gaintree.predict.counting import count_table, with_population
-from gaintree.sources.sampling import HashedRows, Sampler
+from gaintree.sources.sampling import sample_of
 from gaintree.sources.source import Batch, Source, with_stopping_branch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
 from gaintree.support.workers import Workers
@@ -129,9 +129,7 @@ class MemorySource(Source):
         return MemorySource(table, self._code, self.workers)
 
     def sample(self, size: int) -> Table:
-        rows = HashedRows.of(self.table, self.workers)
-        sampler = Sampler(size, rows.sketch() if len(self.table) > size else None)
-        return sampler.sample(sampler.shortlist(rows), self.weighted)
+        return sample_of(self.table, size, self.workers)
 
     def has_blanks(self) -> bool:
         return not all(column.codes.all() for column in self.columns.columns)

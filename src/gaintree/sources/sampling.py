@@ -5,6 +5,7 @@ are all in or all out, so a count-min sketch first finds those too common to be 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from gaintree.counts import hash_kernel
 from gaintree.counts.equal_rows import merge_rows
 from gaintree.support.arrays import Array, Floats
 from gaintree.support.workers import Workers
-from gaintree.table.table import Table
+from gaintree.table.table import Table, no_identifier
 from gaintree.tree.thresholds import significant
 
 BUCKET_BITS = 18
@@ -38,6 +39,10 @@ class HashedRows(NamedTuple):
             for cells in (*table.columns, *outcomes, outcomes[-1]):  # the last twice, to stir it
                 hash_kernel.mix(cells[some], hashes[some])
 
+        if (
+            table.grouped_by and table.groups is not None
+        ):  # equal rows of different groups must stay apart
+            hash_kernel.mix(table.groups, hashes)
         (workers or Workers(1)).map(mix, range(0, len(table), BLOCK))
         return cls(table, hashes)
 
@@ -60,7 +65,7 @@ class HashedRows(NamedTuple):
         hashes, numbers = np.unique(self.hashes, return_inverse=True)
         rows = merge_rows(self.table, numbers)
         # Only a table's arrays may travel between processes.
-        arrays = Table(rows.schema, rows.columns, rows.target, rows.weights, rows.counts)
+        arrays = replace(rows, positions=None, notices=(), read_identifier=no_identifier)
         return HashedRows(arrays, hashes)
 
 
@@ -107,7 +112,7 @@ class Sampler:
         repeats = counts if counts.max() > 1 else None
         # Rounded, or the order in which a row's copies were added up would show.
         weights = significant(table.weights / table.counts, 9) * counts if weighted else repeats
-        table = Table(table.schema, table.columns, table.target, weights, repeats)
+        table = replace(table, weights=weights, counts=repeats)
         return table if counts.all() else table.take(np.flatnonzero(counts))
 
     def _priorities(self, hashed: HashedRows) -> Floats:
@@ -139,3 +144,10 @@ def concatenated(tables: Sequence[Table]) -> Table:
         amounts([table.counts for table in tables]),
         row_weights=amounts([table.row_weights for table in tables]),
     )
+
+
+def sample_of(table: Table, size: int, workers: Workers) -> Table:
+    """A sample of about `size` of the rows of a table in memory."""
+    rows = HashedRows.of(table, workers)
+    sampler = Sampler(size, rows.sketch() if len(table) > size else None)
+    return sampler.sample(sampler.shortlist(rows), table.weighted)

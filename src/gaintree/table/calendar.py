@@ -10,8 +10,9 @@ from gaintree.tree.formula import PART_NAMES, Operation
 
 ZONE_MARK = " (UTC)"
 OFFERED = ("hour", "weekday", "month")
-# A part must come round this often. In a single year, a month is only a window of time.
-FEWEST_CYCLES = 2
+# Each part must come round so often, on average. In a single year, a month is only a window of
+# time. But few tables span two years, and a season shows once some months have come again.
+FEWEST_CYCLES = {"hour": 2, "weekday": 2, "month": 1.25}
 
 
 def is_part_name(name: object, frame: Frame) -> bool:
@@ -51,7 +52,7 @@ def calendar_parts(date: Column, hours: Floats) -> list[Column]:
     return [
         _column(part, date, values[part])
         for part in OFFERED
-        if varies[part] and n_periods[part] >= FEWEST_CYCLES * n_values[part]
+        if varies[part] and n_periods[part] >= FEWEST_CYCLES[part] * n_values[part]
     ]
 
 

@@ -22,9 +22,10 @@ from gaintree.targets.reading import TargetReader, TargetRequest
 from gaintree.tree.column import Kind, Value
 from gaintree.tree.formula import Formula
 
-# The parts that a column can play, other than being an input. Three are named as their options are.
+# The parts that a column can play, other than being an input. Four are named as their options are.
 TARGET, COUNTS, WEIGHTS = "target", "counts", "weights"
 AMOUNTS = (COUNTS, WEIGHTS)  # a row counts only if each of these is above zero
+GROUPS = "groups"
 SPAN = "span"  # the `exposure` or the `duration`, of a target that has one
 
 
@@ -80,6 +81,7 @@ class Plan:
             TARGET: roles.target,
             COUNTS: roles.counts,
             WEIGHTS: roles.weights,
+            GROUPS: roles.groups,
             SPAN: roles.span,
         }
         given = {part: role for part, role in all_roles.items() if role}

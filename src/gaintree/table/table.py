@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from gaintree.cells.frame import Categories
-from gaintree.support.arrays import Array, Floats, Ints
+from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.schema import Schema
 
 
@@ -30,6 +30,9 @@ class Table:
     read_identifier: Callable[[], tuple[str, Categories] | None] = no_identifier
     # The option `weights` for one copy of each row, at any scale, and without class weights.
     row_weights: Floats | None = None
+    # Rows that share a number from 0 up are one piece of evidence. A row of -1 is in no group.
+    groups: Ints | None = None
+    grouped_by: str | None = None  # the name of the option `groups`, if it gave them
 
     def __len__(self) -> int:
         return len(self.target)
@@ -50,6 +53,23 @@ class Table:
         if self.weights is None or self.counts is None:
             return self.weights is not None
         return not np.array_equal(self.weights, self.counts)
+
+    def group_totals(self, amounts: Floats) -> Floats:
+        """For each row, the sum of an amount over its group's rows. It is given for one copy.
+
+        A row in no group has its own amount, since each of its copies stands alone.
+        """
+        if self.groups is None:
+            return amounts
+        places = self.groups + 1
+        totals = sums(places, amounts if self.counts is None else amounts * self.counts, 0)
+        return np.where(places > 0, totals[places], amounts)
+
+    @property
+    def separate_rows(self) -> Floats:
+        """How many rows of evidence each row is, where a group is one in all."""
+        ones = np.ones(len(self))
+        return (ones if self.counts is None else self.counts) / self.group_totals(ones)
 
     @property
     def identifier(self) -> str | None:
@@ -83,6 +103,7 @@ class Table:
             weights=None if self.weights is None else self.weights[rows],
             counts=None if self.counts is None else self.counts[rows],
             row_weights=None if self.row_weights is None else self.row_weights[rows],
+            groups=None if self.groups is None else self.groups[rows],
             positions=np.asarray(rows) if self.positions is None else self.positions[rows],
         )
         if shares is None:

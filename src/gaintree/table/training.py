@@ -4,19 +4,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 
+import numpy as np
+
 from gaintree import limits
-from gaintree.cells.conversion import as_categories
+from gaintree.cells.conversion import as_categories, sorted_categories
 from gaintree.cells.frame import Categories, Frame
 from gaintree.columns.encoding import Encoded, Identifier, TypingOptions, encode, encode_column
 from gaintree.columns.rules import least_rows
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
-from gaintree.support.arrays import Array
+from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.anonymity import anonymous_table
 from gaintree.table.interpretation import interpreted
-from gaintree.table.plan import COUNTS, WEIGHTS, AlgorithmNeeds, Plan
+from gaintree.table.plan import COUNTS, GROUPS, WEIGHTS, AlgorithmNeeds, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
 from gaintree.table.table_typer import TableTyper, type_table
@@ -53,6 +55,8 @@ def training_table(
         found.notices,
         cache(partial(_identifier, frame, unused, found.identifiers)) if named else no_identifier,
         weighing.relative(weights),
+        _group_codes(frame, plan, kept.positions) if GROUPS in plan.parts else None,
+        plan.parts.get(GROUPS),
     )
     return anonymous_table(interpreted(table, plan), least_rows(needs.min_leaf, typer.n_rows))
 
@@ -100,6 +104,13 @@ class _MemoryTyper(TableTyper):
     def _column(self, encoded: Encoded) -> Column:
         self.values[encoded.column.name] = encoded.values
         return encoded.column
+
+
+def _group_codes(frame: Frame, plan: Plan, positions: Ints | None) -> Ints:
+    """Each kept row's group as a code. A row whose group is blank has -1, and so is in none."""
+    role = plan.role(GROUPS, plan.with_formulas(frame.with_blanks(plan.blanks)))
+    codes = sorted_categories(as_categories(role.frame.read(role.name))).codes.astype(np.int64)
+    return codes if positions is None else codes[positions]
 
 
 def _check_size(frame: Frame) -> None:

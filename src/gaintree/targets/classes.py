@@ -65,12 +65,8 @@ class Classes(Target):
             return np.array([[len(outcomes) - ones, ones]], np.float64)
         return sums(outcomes, weights, self.width)[None]
 
-    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
-        """The rank in rarity of each group's rarest class."""
-        rarity = np.argsort(np.argsort(-sums(outcomes, counts, 0), kind="stable"))
-        strata = np.zeros(int(sets.max()) + 1, np.int64)
-        np.maximum.at(strata, sets, rarity[outcomes[rows]])
-        return strata
+    def strata(self, outcomes: Array) -> Ints:
+        return outcomes.astype(np.int64)
 
     # Losses
 

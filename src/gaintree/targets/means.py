@@ -14,7 +14,7 @@ from gaintree.columns.encoding import Encoded, encode
 from gaintree.columns.roles import Roles
 from gaintree.errors import Cure, GaintreeError, Notice, require
 from gaintree.read.text.frames import coerce_numbers
-from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.targets.base import AnsweredRows, NumberTarget
 from gaintree.targets.outliers import outlier_notice
 from gaintree.targets.reading import KindReader, Labels
@@ -100,12 +100,6 @@ class Means(NumberTarget):
         mean = np.average(offsets, weights=weights)
         variance = np.average((offsets - mean) ** 2, weights=weights)
         return np.array([[weight, outcomes[0] + mean, weight * variance]])
-
-    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
-        """The mean of each group."""
-        values, sizes = outcomes[rows], counts[rows]
-        order = np.argsort(values)  # so that the sums do not depend on the order of the rows
-        return sums(sets[order], (values * sizes)[order], 0) / sums(sets, sizes, 0)
 
     # Losses
 

@@ -12,7 +12,7 @@ from gaintree.cells.frame import Cells, Frame, Numbers
 from gaintree.columns.encoding import Encoded
 from gaintree.columns.roles import Roles
 from gaintree.errors import require
-from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
+from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.targets.base import NumberTarget
 from gaintree.targets.reading import KindReader, Labels
 from gaintree.targets.shrinkage import PRIOR_EVENTS_PER_ROW
@@ -122,9 +122,9 @@ class Rates(NumberTarget):
     def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
         return self.count(np.zeros(len(outcomes), np.intp), outcomes, weights, 1)[:]
 
-    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
-        """The events of each group, as float32 so that the order of the sum does not show."""
-        return sums(sets, outcomes[rows, 0] * counts[rows], 0).astype(np.float32)
+    def strata(self, outcomes: Array) -> Ints:
+        """Whether each row has events."""
+        return (outcomes[:, 0] > 0).astype(np.int64)
 
     # Losses
 

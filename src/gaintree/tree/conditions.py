@@ -33,6 +33,7 @@ class Condition:
     saw_blank: bool = False  # the wording names blanks, since some met it in training
     says_unseen: bool = False  # the wording names the values that training never saw
     saw_other: bool = False  # the wording says that rare values, which have no name here, meet it
+    blank_first: bool = False  # the wording starts with blanks, since most of its rows were so
     _text: str = field(default="", init=False, repr=False, compare=False)
 
     @property
@@ -118,7 +119,10 @@ class Condition:
             low = max((x for x in (self.low, other.low) if x is not None), default=None)
             high = min((x for x in (self.high, other.high) if x is not None), default=None)
             ranged = self.ranged and other.ranged and (low is None or high is None or low < high)
-            return type(self)(self.column, ranged, low, high, blank=blank, saw_blank=saw_blank)
+            first = saw_blank and other.blank_first
+            return type(self)(
+                self.column, ranged, low, high, blank=blank, saw_blank=saw_blank, blank_first=first
+            )
         codes = tuple(sorted(self._among(other._among({*self.codes, *other.codes}))))
         unseen = self.unseen and other.unseen
         saw_other = unseen and (self.saw_other or other.saw_other)
@@ -166,6 +170,8 @@ class Condition:
             return name + ("is anything" if self.saw_blank else "is not blank")
         if self.only_blank:
             return name + ("is blank" if self.blank else "is nothing")
+        if self._starts_with_blank:
+            return f"{name}is blank or {replace(self, saw_blank=False)._worded('')}"
         if (bit := self.bit) is not None:
             return f"{name}= {bit}{self.others}"
         low, high = self.bounds
@@ -182,6 +188,15 @@ class Condition:
             test = f"{name}is unseen"
         return test + self.others
 
+    @property
+    def _starts_with_blank(self) -> bool:
+        return self.blank_first and self.saw_blank
+
+    @property
+    def has_alternatives(self) -> bool:
+        """Whether its text has an `or`."""
+        return bool(self.others) or (self._starts_with_blank and self.ranged and not self.any_value)
+
     def _members(self, codes: tuple[int, ...]) -> str:
         write = format_value if len(codes) == 1 else format_member
         return ", ".join(write(self.column.categories[code]) for code in codes)
@@ -189,7 +204,7 @@ class Condition:
     @property
     def others(self) -> str:
         """The end of the text that names blanks or other values, such as ` or blank`, if any."""
-        if self.only_blank or self.any_value:
+        if self.only_blank or self.any_value or self._starts_with_blank:
             return ""
         blank = " or blank" if self.saw_blank else ""
         if self.saw_other and not self.negated:
@@ -214,7 +229,8 @@ def _has_ranges(column: Column) -> bool:
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:
     """The text of conditions that all hold, with brackets around any that has an "or"."""
     return conjunction.join(
-        f"({part})" if len(conditions) > 1 and part.others else str(part) for part in conditions
+        f"({part})" if len(conditions) > 1 and part.has_alternatives else str(part)
+        for part in conditions
     )
 
 
@@ -230,8 +246,11 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
         if not split.groups:
             ranged = branch <= len(split.cuts)
             low, high = bounds[branch : branch + 2] if ranged else (None, None)
+            first = saw_blank and split.mostly_blank
             conditions.append(
-                Condition(column, ranged, low, high, blank=blank, saw_blank=saw_blank)
+                Condition(
+                    column, ranged, low, high, blank=blank, saw_blank=saw_blank, blank_first=first
+                )
             )
             continue
         codes, unseen = tuple(sorted(split.groups[branch])), split.unseen == branch

@@ -23,6 +23,10 @@ class Counts:
             as `weighted`.
         unshared: If some row with a blank is shared among branches, the counts in which each such
             row stays whole, and stops at the split that first shares it.
+        by_group: If some training rows are in groups, the rows by their `weights` times those of
+            their whole group. It takes the place of `by_square`: read them as `squares`.
+        scores: For amounts, the same counts of the training rows' normal scores, if the rows were
+            few enough to rank. The test of a split takes them in place of the amounts.
     """
 
     rows: NodeStats
@@ -30,6 +34,8 @@ class Counts:
     by_square: NodeStats | None = None
     by_learner: NodeStats | None = None
     unshared: "Counts | None" = None
+    by_group: NodeStats | None = None
+    scores: "Counts | None" = None
 
     @staticmethod
     def from_population_sums(sums: Sequence[NodeStats]) -> "Counts":
@@ -47,6 +53,11 @@ class Counts:
     def weighted(self) -> NodeStats:
         """The rows as the learner weighed them: the gains and the answers are made of these."""
         return self.by_learner or self.rows
+
+    @property
+    def squares(self) -> NodeStats | None:
+        """What gives the `population` its effective sample size, if that is not its rows."""
+        return self.by_group or self.by_square
 
     @property
     def has_row_weights(self) -> bool:
@@ -79,10 +90,14 @@ class Counts:
 
     def each(self, change: Callable[[NodeStats], NodeStats]) -> "Counts":
         """The counts with one change made under every weighting, such as adding them up a tree."""
-        weightings = self.by_weight, self.by_square, self.by_learner
-        by_weight, by_square, by_learner = (stats and change(stats) for stats in weightings)
-        unshared = self.unshared and self.unshared.each(change)
-        return Counts(change(self.rows), by_weight, by_square, by_learner, unshared)
+        weightings = self.by_weight, self.by_square, self.by_learner, self.by_group
+        by_weight, by_square, by_learner, by_group = (
+            stats and change(stats) for stats in weightings
+        )
+        unshared, scores = (own and own.each(change) for own in (self.unshared, self.scores))
+        return Counts(
+            change(self.rows), by_weight, by_square, by_learner, unshared, by_group, scores
+        )
 
     def take(self, nodes: Ints) -> "Counts":
         return self.each(lambda stats: stats.take(nodes))
@@ -99,6 +114,11 @@ class Counts:
             by_square=self.by_square and self.by_square.scaled(factor**2),
             unshared=self.unshared and self.unshared.scaled(factor),
         )
+
+    def in_groups_of(self, size: float) -> "Counts":
+        """The counts if every row is in a group of this size."""
+        unshared = self.unshared and self.unshared.in_groups_of(size)
+        return replace(self, by_group=(self.by_square or self.rows).scaled(size), unshared=unshared)
 
     def with_real_rows(self, rows: NodeStats) -> "Counts":
         """The weighted sums that growth has kept, with the real rows that they stand for."""

@@ -97,8 +97,12 @@ class Decision:
         return (expected <= expected.min(axis=1, keepdims=True) + slack).argmax(axis=1)
 
 
-def cutoff_for_recall(chances: Floats, hits: Floats, recall: float) -> float:
-    """The highest cut-off with this recall, from groups' probabilities and positive rows."""
+def cutoff_for_recall(chances: Floats, hits: Floats, recall: float, hidden: Floats) -> float:
+    """The highest cut-off with this recall, from groups' probabilities and positive rows.
+
+    A group that is under the cut-off is taken to miss its `hidden` positive rows as well.
+    """
     order = np.argsort(-chances)
-    found = np.cumsum(hits[order])
-    return float(chances[order[np.argmax(found >= (recall - TIE) * found[-1])]])
+    misses = (hits + hidden)[order]
+    found = hits.sum() - (misses.sum() - np.cumsum(misses))
+    return float(chances[order[np.argmax(found >= (recall - TIE) * hits.sum())]])

@@ -41,11 +41,8 @@ class Probabilities:
 
     def at(self, nodes: Ints, codes: Ints) -> Floats:
         """The probability that `nodes[i]` gives the class `codes[i]`, for each i."""
-        listed = self.listed
-        cells = listed.owners * listed.width + listed.places
-        wanted = nodes.astype(np.int64) * listed.width + codes
-        found = np.searchsorted(cells, wanted).clip(max=len(cells) - 1)
-        return np.where(cells[found] == wanted, listed.amounts[found], self.floor[nodes])
+        listed = self.listed.at(nodes, codes)
+        return np.where(listed > 0, listed, self.floor[nodes])
 
     def sums_of_squares(self) -> Floats:
         """For each node, the sum of every class's probability squared."""

@@ -85,8 +85,11 @@ class EventSums(NodeStats):
     @property
     def squared_error(self) -> Floats:
         """The sum of the squared gaps between each row's events and those that are expected."""
+        return self.squared_error_about(self)
+
+    def squared_error_about(self, other: Self) -> Floats:
         squares, products, exposure_squares = self.totals[:, EVENT_SQUARES:].T
-        return (squares - 2 * self.mean * products + self.mean**2 * exposure_squares).clip(min=0)
+        return (squares - 2 * other.mean * products + other.mean**2 * exposure_squares).clip(min=0)
 
     @cached_property
     def deviance(self) -> Floats:

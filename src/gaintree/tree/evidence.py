@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -39,10 +39,25 @@ class Reason(IntEnum):
     SEARCHED = 4  # part of the best whole tree, so it has no scores of its own
     BY_HAND = 5  # made in the editor; its own scores are first, and then those of the best columns
     KEPT = 6  # scored best on other rows, and kept by `refit`
-    # For the next three, the split's own scores are first, and the greedy best's are second.
-    AHEAD = 7  # it does better with the splits that follow, by its `lead`
-    STEADIER = 8  # it is expected to hold up better on new rows
-    DECISIVE = 9  # it serves the costs or the recall that were asked for
+    # For the rest, the split's own scores are first, and those of the best by itself are second.
+    AHEAD = 7  # it does better than that one with the splits that follow, by its `lead`
+    CHOSEN = 8  # nothing is known but those scores
+    DECISIVE = 9  # it was chosen with the classes weighed by the costs or the recall
+    TAUGHT = 10  # it was chosen with the help of a teacher
+    RANKED = 11  # it was chosen on the ranks of the amounts
+    SAMPLED = 12  # it was chosen on a sample of the rows
+
+
+OVER_THE_BEST = tuple(reason for reason in Reason if reason >= Reason.AHEAD)
+
+
+class CompetitorBranch(NamedTuple):
+    """The smaller branch of a two-way split that was not made. Its threshold is kept apart."""
+
+    rows: float  # NaN if only its weight is known
+    is_second: bool
+    blank: bool  # whether it has the blanks
+    codes: tuple[int, ...] = ()  # of its categories
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +69,10 @@ class Competitors:
     gain: Floats  # the fall in impurity
     score: Floats
     eligible: Flags  # False where the rule passed it over whatever its score
-    # The last two have an entry for each node, which is NaN where it was not worked out.
+    # The last three have an entry for each node, which is NaN or None where it was not worked out.
     lead: Floats  # the skill that it adds with what follows, over the greedy best splits
-    second_means: Floats  # nodes × 2: the least and the greatest mean of the next column's branches
+    second_means: Floats  # nodes × 2: of the next column's smaller branch, and of its other
+    second_branch: Array  # of objects: that smaller CompetitorBranch
 
     @classmethod
     def none(cls, n_nodes: int, places: int = 0) -> Self:
@@ -69,6 +85,7 @@ class Competitors:
             np.zeros(shape, bool),
             np.full(n_nodes, np.nan),
             np.full((n_nodes, 2), np.nan),
+            np.full(n_nodes, None, object),
         )
 
     def take(self, nodes: Ints, kept: Flags) -> Self:
@@ -83,6 +100,7 @@ class Competitors:
             getattr(self, name)[nodes, : other.column.shape[1]] = getattr(other, name)[origins]
         self.lead[nodes] = other.lead[origins]
         self.second_means[nodes] = other.second_means[origins]
+        self.second_branch[nodes] = other.second_branch[origins]
 
 
 class StopReason(StrEnum):

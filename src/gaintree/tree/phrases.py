@@ -57,7 +57,7 @@ class Phrases:
     value_phrase: Phrase = "{value}"  # with what it measures
     answer_phrase: Phrase = "{value}"
     highlight: Phrase = "{value}"  # of a segment that stands out
-    contrast: Phrase = "{greatest} against {least}"  # two branches' means; also `ratio`
+    contrast: Phrase = "{one} against {other}"  # two branches' means; also `ratio`
 
     # The table of segments
     value_meaning: Phrase = "A segment's figure is its {figure_name}."

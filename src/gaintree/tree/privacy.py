@@ -55,10 +55,17 @@ def without_unused_values(
     thresholds = np.where(
         np.isin(tree.competitors.column, tree.used_columns), tree.competitors.threshold, np.nan
     )
+    branches = tree.competitors.second_branch.copy()
+    for node in np.flatnonzero(branches.astype(bool)).tolist():
+        if tree.second_column(node) not in tree.used_columns:
+            branches[node] = branches[node]._replace(codes=())
     shown |= {schema.target.name, *inputs_of([schema.target])}
     return (
         replace(schema, columns=columns),
-        replace(tree, competitors=replace(tree.competitors, threshold=thresholds)),
+        replace(
+            tree,
+            competitors=replace(tree.competitors, threshold=thresholds, second_branch=branches),
+        ),
         tuple(each for each in notices if not isinstance(each, Notice) or each.quotes in shown),
     )
 

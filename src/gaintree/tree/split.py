@@ -1,7 +1,7 @@
 """A node's question: which branch each value takes. One record serves every algorithm."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -30,6 +30,8 @@ class Split:
     unseen: int = STOP
     saw_blank: bool = False  # whether `blank` was learned from blanks that reached this node
     saw_other: bool = False  # whether values too rare to be in a group took `unseen` in training
+    # Whether blanks outnumbered the values that took their branch. It changes only the wording.
+    mostly_blank: bool = field(default=False, compare=False)
 
     @property
     def n_value_branches(self) -> int:
@@ -47,6 +49,7 @@ class Splits:
     unseen: Ints
     saw_blank: Flags
     saw_other: Flags
+    mostly_blank: Flags
     cut_start: Ints  # int64; node i owns cuts[cut_start[i]:cut_start[i + 1]]
     cuts: Floats
     route_start: Ints  # int64; where each node's entries start in the next two, which are int32
@@ -73,6 +76,7 @@ class Splits:
             unseen=int(self.unseen[node]),
             saw_blank=bool(self.saw_blank[node]),
             saw_other=bool(self.saw_other[node]),
+            mostly_blank=bool(self.mostly_blank[node]),
         )
 
     @classmethod
@@ -89,6 +93,7 @@ class Splits:
             unseen=np.array([split.unseen for split in records], np.int32),
             saw_blank=np.array([split.saw_blank for split in records], bool),
             saw_other=np.array([split.saw_other for split in records], bool),
+            mostly_blank=np.array([split.mostly_blank for split in records], bool),
             cut_start=offsets(np.array([len(split.cuts) for split in records], np.int64)),
             cuts=np.array([cut for split in records for cut in split.cuts], np.float64),
             route_start=offsets(np.array([len(route) for route in routes], np.int64)),
@@ -118,6 +123,7 @@ class Splits:
             unseen=np.where(kept, self.unseen[nodes], STOP),
             saw_blank=self.saw_blank[nodes] & kept,
             saw_other=self.saw_other[nodes] & kept,
+            mostly_blank=self.mostly_blank[nodes] & kept,
             cut_start=offsets(n_cuts),
             cuts=self.cuts[spans(self.cut_start[nodes], n_cuts)],
             route_start=offsets(n_routes),

@@ -86,6 +86,10 @@ class NodeStats(ABC):
     def mixed(self) -> Flags:
         """Whether a node's rows differ in their target, so that a split could gain."""
 
+    @abstractmethod
+    def squared_error_about(self, other: Self) -> Floats:
+        """The sum of the squared distances from each node's rows to the average in `other`."""
+
     def pooled(self, groups: Ints, n_groups: int) -> Self:
         """The rows of all the nodes in each group together. By default, the amounts are added."""
         nodes = groups[self.owners]
@@ -159,6 +163,13 @@ class NodeStats(ABC):
         chosen = self.places == (codes if isinstance(codes, int) else codes[self.owners])
         return sums(self.owners[chosen], self.amounts[chosen], len(self))
 
+    def at(self, nodes: Ints, places: Ints) -> Floats:
+        """The amount that `nodes[i]` has at `places[i]`, for each i."""
+        cells = np.append(self.owners * self.width + self.places, -1)
+        wanted = nodes.astype(np.int64) * self.width + places
+        found = np.searchsorted(cells[:-1], wanted)
+        return np.where(cells[found] == wanted, np.append(self.amounts, 0)[found], 0)
+
     @cached_property
     def largest(self) -> Floats:
         """The amount of each node's largest class."""
@@ -216,6 +227,12 @@ class ClassCounts(NodeStats):
         shares = self.shares
         return sums(self.owners, shares * (1 - shares), len(self)) * self.total
 
+    def squared_error_about(self, other: Self) -> Floats:
+        shares = replace(other, amounts=other.shares)
+        lengths = sums(shares.owners, shares.amounts**2, len(self))
+        hits = sums(self.owners, self.amounts * shares.at(self.owners, self.places), len(self))
+        return (self.total * (1 + lengths) - 2 * hits).clip(min=0)
+
     @property
     def mixed(self) -> Flags:
         return self.n_present > 1
@@ -245,6 +262,9 @@ class Moments(NodeStats):
     @property
     def squared_error(self) -> Floats:
         return self.amounts[SQUARED_ERROR::3]
+
+    def squared_error_about(self, other: Self) -> Floats:
+        return self.squared_error + self.total * (self.mean - other.mean) ** 2
 
     @property
     def mixed(self) -> Flags:

@@ -113,12 +113,9 @@ class Target(Column, ABC):
     def root_stats(self, outcomes: Array, weights: Floats | None) -> Floats:
         """The stats of all these rows together, as a dense array of 1 × `width`."""
 
-    @abstractmethod
-    def strata(self, outcomes: Array, counts: Floats, rows: Ints, sets: Ints) -> Array:
-        """A key for each group of rows, by which folds of whole groups are stratified.
-
-        `outcomes` and `counts` are the whole table's, and `sets` gives the group of each of `rows`.
-        """
+    def strata(self, outcomes: Array) -> Ints:
+        """A number from 0 for each row. Each fold gets its share of the rows of each number."""
+        return np.zeros(len(outcomes), np.int64)
 
     # Losses, which add up over the leaves
 

@@ -1,5 +1,6 @@
 """The tree that every algorithm learns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -7,13 +8,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from gaintree.support.arrays import Flags, Floats, Ints
-from gaintree.tree.column import Value
+from gaintree.tree.column import Column, Value
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import Decision, cutoff_for_recall
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.evidence import Competitors, Method
 from gaintree.tree.shape import breadth_first
+from gaintree.tree.significance import TINY, log_p_of_one_try, log_p_values, log_tries
 from gaintree.tree.target import Target
 
 TEXTBOOK_ROWS = 25  # a tree of no more is shown without rates, unless they were asked for
@@ -28,6 +30,7 @@ class Tree(CountedTree):
     reasons: Ints  # int8 values of Reason
     competitors: Competitors
     searched: int = 0  # the columns among which these rows chose the splits; 0 for fresh rows
+    is_tested: bool = True  # False in an older file, whose counts do not allow for groups or skew
     stored: Estimates | None = None  # as a file gave them; read them as `estimates`
 
     @cached_property
@@ -49,6 +52,24 @@ class Tree(CountedTree):
     def has_cutoff(self) -> bool:
         """Whether a cut-off on the positive class's probability could choose its answers."""
         return self.decision.positive is not None and self.target.width == 2
+
+    def p_values(self, columns: Sequence[Column]) -> Floats:
+        """The p-value of each split, or NaN at a leaf and in a tree that is not tested."""
+        if not self.is_tested:
+            return np.full(len(self), np.nan)
+        counts = self.counts.scores or self.counts
+        alone = log_p_of_one_try(self.parent, counts.population, counts.squares)
+        if self.searched:
+            alone += np.log(self.searched) + log_tries(self, columns, self.counts.rows.total)
+        # Each node has its rows' share of the chance of a false split, so that the tree has ALPHA.
+        weights = counts.population.total
+        alone += np.log(weights[0]) - np.log(weights.clip(TINY))
+        return np.where(self.is_leaf, np.nan, np.exp(log_p_values(self, alone)))
+
+    def second_column(self, node: int) -> int:
+        """The best of a split's competitors that is on another column, or -1."""
+        columns = self.competitors.column[node].tolist()
+        return next((each for each in columns if each != self.splits.column[node]), -1)
 
     def label(self, node: int) -> Value:
         """The label or the number that a row gets if it ends at this node."""
@@ -83,7 +104,7 @@ class Tree(CountedTree):
         else:
             unshared = population.unshared and Counts(population.unshared.rows)
             counts = replace(own.without_population(), unshared=unshared)
-        return replace(self, counts=counts, searched=searched)._with_recall_kept()
+        return replace(self, counts=counts, searched=searched, is_tested=True)._with_recall_kept()
 
     def with_decision(self, decision: Decision) -> Self:
         """The tree answering by another decision, with the cut-off that any `min_recall` needs."""
@@ -91,9 +112,34 @@ class Tree(CountedTree):
             hits = self.counts.population.of_class(decision.positive)
             ended = np.where(self.is_leaf, hits, self.falls(hits))
             chances = self.probabilities.of_class(decision.positive)
-            cutoff = cutoff_for_recall(chances, ended, decision.min_recall)
+            hidden = self.hidden_hits(decision.positive)
+            cutoff = cutoff_for_recall(chances, ended, decision.min_recall, hidden)
             decision = replace(decision, cutoff=cutoff)
         return self.with_cutoff(decision)
+
+    @property
+    def allows_for_search(self) -> bool:
+        """Whether `min_recall` allows for the luck of the rows that chose the splits.
+
+        An exact rule and a textbook's tree are taken at their word.
+        """
+        rows = self.counts.rows
+        is_plain = rows.total[0] <= TEXTBOOK_ROWS or not rows.mixed[self.is_leaf].any()
+        return bool(self.searched and self.is_tested and not is_plain)
+
+    def hidden_hits(self, positive: int) -> Floats:
+        """The positive rows that each leaf may have beyond its count: one standard error.
+
+        The search sought leaves that have few, so new rows will bring them more.
+        """
+        counts = self.counts
+        if not self.allows_for_search:
+            return np.zeros(len(self))
+        chances = self.probabilities.of_class(positive)
+        if counts.has_class_weights:  # the probabilities are then not the population's
+            chances = counts.population.of_class(positive) / counts.population.total.clip(TINY)
+        variances = chances * (1 - chances) * (counts.squares or counts.population).total
+        return np.sqrt(variances.clip(0)) * self.is_leaf
 
     def with_cutoff(self, decision: Decision) -> Self:
         """The tree under a decision whose cut-off stands as given, whatever its `min_recall`."""

@@ -9,49 +9,38 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.learners.compact import tuning
-from gaintree.learners.compact.growing import CERTAIN, Grower, GrowthPlan, SplitCosts, Verdict
-from gaintree.learners.compact.nodes import AMOUNT, REAL, SQUARES, WEIGHT
+from gaintree.learners.compact.growing import CERTAIN, Grower
+from gaintree.learners.compact.nodes import AMOUNT, SQUARES, WEIGHT
 from gaintree.learners.compact.rows import SampleRows
-from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
+from gaintree.support.arrays import Flags, Floats, Ints, sums
+from gaintree.support.workers import Workers
 
 
-def smoothed_plan(
-    real: SampleRows, grower: Grower, share: float, limited: bool
-) -> GrowthPlan | None:
-    """A plan to learn from smoothed events; or None if the real ones are enough to judge by.
+class AdditiveModel:
+    """A model for each fold, which has not seen it, and the events that they expect."""
 
-    No judge is asked, as a few held-out events would choose a size by luck. `limited` says that the
-    user has set one.
-    """
-    exposures, events = real.records[:, WEIGHT], real.records[:, AMOUNT]
-    evidence = events.sum() / (real.dispersion * real.row_weight)
-    if share < tuning.SMOOTHED_SAMPLE or evidence > tuning.SMOOTHED_EVENTS:
-        return None
-    expected = _expected(real, grower.columns)
-    real = replace(real, dispersion=_dispersion(real, expected))
-    expected *= _interactions(_with(real, expected, events), grower)
-    skill = 1 - _with(real, expected, events).loss / real.loss
-    if not 0 < skill < tuning.SMOOTHED_SKILL:
-        return None
+    losses: Floats  # of each row, by the model that has not seen it
 
-    rows = _with(real, exposures, events + tuning.SMOOTHED_SHARE * (expected - events))
+    def __init__(self, real: SampleRows, grower: Grower, workers: Workers) -> None:
+        self._real, self.columns, self.least_lead = real, grower.columns, tuning.ADDITIVE_LEAD
 
-    size_price = 0.0 if limited else tuning.SMOOTHED_THRIFT * skill**0.5
-    noise = real.dispersion * real.row_weight
-    price = max(tuning.SMOOTHED_PRICE * noise, size_price * real.loss) / rows.loss
-    pupil = replace(grower, rules=grower.rules._replace(strictness=tuning.SMOOTHED_STRICTNESS))
-    costs = SplitCosts(tuning.SMOOTHED_STRICTNESS, price)
-    verdict = Verdict(costs, tuning.SMOOTHED_SHRINKAGE, size_price=size_price)
-    return GrowthPlan(rows, pupil, pupil.grow(pupil.stem(rows, rows.everyone), price), verdict)
+        def without(fold: int) -> Floats:
+            expected = _expected(real, grower.columns, real.folds != fold)
+            rest = _with(real, expected, real.records[:, AMOUNT])
+            return expected * _interactions(rest, grower, real.outside(fold))
 
+        self._expected = np.array(workers.map(without, range(tuning.FOLDS)))
+        rates = self._expected[real.folds, real.everyone] / real.records[:, WEIGHT]
+        self.losses = real.row_losses(real.everyone, rates[:, None], real.everyone)
 
-def borne_out(rows: SampleRows, nodes: Array, kept: Flags, losses: Floats) -> Flags:
-    """Those of the kept splits that also show in the real events, whose `losses` the nodes have."""
-    splits, own = np.flatnonzero(kept), nodes.copy()
-    lefts = nodes["left"][splits]
-    own["gain"][splits] = losses[splits] - losses[lefts] - losses[lefts + 1]
-    own["toll"] = np.where(kept, tuning.REAL_GAIN * rows.dispersion * rows.row_weight, np.inf)
-    return SplitCosts(0, 0).kept(own)
+    def rows(self, fold: int | None = None) -> SampleRows:
+        """The rows with part of their events replaced by those that are expected.
+
+        Those are by the model that has not seen a fold, or by all the models.
+        """
+        exposures, events = self._real.records[:, WEIGHT], self._real.records[:, AMOUNT]
+        expected = self._expected.mean(axis=0) if fold is None else self._expected[fold]
+        return _with(self._real, exposures, events + tuning.SMOOTHED_SHARE * (expected - events))
 
 
 def _with(real: SampleRows, exposures: Floats, events: Floats) -> SampleRows:
@@ -60,39 +49,36 @@ def _with(real: SampleRows, exposures: Floats, events: Floats) -> SampleRows:
     logs = np.log(np.where(events > 0, events / exposures, 1))
     records[:, WEIGHT], records[:, AMOUNT] = exposures, events
     records[:, SQUARES] = 2 * events * (logs - 1)
-    return replace(real, records=records)
+    return replace(real, records=records, weights=np.empty(0))
 
 
-def _interactions(rest: SampleRows, grower: Grower) -> Floats:
-    """For each row, the factor of a tree of the certain splits that the additive model leaves."""
+def _interactions(rest: SampleRows, grower: Grower, some: Ints) -> Floats:
+    """For each row, the factor of a tree of the certain splits that the additive model leaves.
+
+    That tree is grown on `some` rows.
+    """
     grower = replace(grower, first=(), most_leaves=tuning.PROBED_LEAVES)
-    sketch = grower.grow(grower.stem(rest, rest.everyone))
+    sketch = grower.grow(grower.stem(rest, some))
     sketch.used["left"][~CERTAIN.kept(sketch.used)] = -1
     return sketch.answers(sketch.totals, rest.borrowed)[sketch.ends(rest.everyone), 0]
 
 
-def _expected(real: SampleRows, columns: Ints) -> Floats:
-    """Each row's events under a model in which each column multiplies the rate (backfitting)."""
+def _expected(real: SampleRows, columns: Ints, known: Flags) -> Floats:
+    """Each row's events under a model in which each column multiplies the rate.
+
+    It is fitted to the `known` rows, by backfitting.
+    """
     exposures, events = real.records[:, WEIGHT], real.records[:, AMOUNT]
     cells = [(real.codes[at] >> real.columns.shifts[at]).astype(np.intp) for at in columns.tolist()]
-    expected = exposures * (events.sum() / exposures.sum())
+    events = events * known
+    expected = exposures * (events.sum() / (exposures * known).sum())
     counted = [sums(own, events, 0) for own in cells]
+    noise = real.dispersion * real.row_weight
     for _ in range(tuning.SWEEPS):
-        noise = _dispersion(real, expected) * real.row_weight
         for own, seen, ordered in zip(cells, counted, real.columns.ordered[columns], strict=True):
-            factors = _factors(seen / noise, sums(own, expected, 0) / noise, bool(ordered))
+            factors = _factors(seen / noise, sums(own, expected * known, 0) / noise, bool(ordered))
             expected *= factors.take(own)
-    return expected * (events.sum() / expected.sum())
-
-
-def _dispersion(real: SampleRows, expected: Floats) -> float:
-    """That of the events about those expected, and so without the columns' effects."""
-    exposures, events = real.records[:, WEIGHT], real.records[:, AMOUNT]
-    overall = exposures * (events.sum() / exposures.sum())
-    own, whole = (
-        ((events - each) ** 2 / real.records[:, REAL]).sum() for each in (expected, overall)
-    )
-    return max(float(real.dispersion * own / whole), min(real.dispersion, 1))
+    return expected * (events.sum() / (expected * known).sum())
 
 
 def _factors(seen: Floats, expected: Floats, ordered: bool) -> Floats:

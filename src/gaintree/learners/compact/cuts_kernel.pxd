@@ -9,7 +9,7 @@ cdef struct Node:  # as NODE in nodes.py, which says what the fields are
     Py_ssize_t left, start, stop, depth, parent_column, dated, fixed
     Py_ssize_t column, threshold, blank_right
     double bits, score, gain, charge, toll
-    double loss, row_weight, low, high
+    double loss, row_weight, dispersion, low, high
 
 cdef inline bint is_right(const Node* node, const uint8_t* side, uint16_t code) noexcept nogil:
     if node.threshold < 0:
@@ -33,10 +33,10 @@ cdef class CutFinder:
     cdef const int32_t[::1] slots
     cdef const Py_ssize_t[::1] n_codes, n_named, shifts, directions
     cdef const uint8_t[::1] ordered, dates
-    cdef const double[::1] column_bits
+    cdef const double[::1] column_bits, factorial_bits
     cdef Py_ssize_t n_slots, n_cells
     cdef bint poisson, monotone
-    cdef double dispersion, least_rows, least_named, strictness, node_bits, window_toll
+    cdef double least_rows, least_named, strictness, node_bits, window_toll
     cdef double class_bits, narrow_bits
     cdef uint64_t random
 
@@ -64,6 +64,8 @@ cdef class CutFinder:
     cdef void search_order(self, Py_ssize_t column, double* table, Py_ssize_t base, Py_ssize_t shift) noexcept nogil
     cdef Py_ssize_t too_few(self, Py_ssize_t column, double* table, Py_ssize_t place, Py_ssize_t step) noexcept nogil
     cdef void search_sets(self, Py_ssize_t column, double* table) noexcept nogil
+    cdef void cut_sorted(self, Py_ssize_t column, double* table, Py_ssize_t host) noexcept nogil
+    cdef double bits_of_set(self, Py_ssize_t n_left) noexcept nogil
     cdef Py_ssize_t pool_rare(self, Py_ssize_t column, double* table) noexcept nogil
-    cdef void sort_by(self, double* table, Py_ssize_t place) noexcept nogil
+    cdef void sort_by(self, double* table, Py_ssize_t place, bint by_mean) noexcept nogil
     cdef Py_ssize_t scan(self, Py_ssize_t column, double* table, Py_ssize_t first, Py_ssize_t stop, double bits) noexcept nogil

@@ -17,16 +17,19 @@ from cython.cimports.gaintree.learners.compact.cuts_kernel import (
     bounded_mean,
     fit,
 )
-from cython.cimports.libc.math import INFINITY, log2
+from cython.cimports.libc.math import INFINITY, log, log2, sqrt
 from cython.cimports.libc.stdint import int32_t, uint8_t, uint16_t, uint64_t
 from cython.cimports.libc.string import memset
 
 from gaintree.learners.compact import nodes as records
 from gaintree.learners.compact import tuning
-from gaintree.tree import evidence
+from gaintree.tree import evidence, significance
 
 TIE = cython.declare(double, evidence.TIE)
 A_BIT = cython.declare(double, records.A_BIT)
+TRIES_PER_LOG_ROW = cython.declare(double, significance.TRIES_PER_LOG_ROW)
+OF_A_SET = cython.declare(double, -1)  # in place of bits that depend on the size of a set
+FEW_CATEGORIES = cython.declare(Py_ssize_t, 8)  # so few are sorted only by their means
 AT_ONCE = cython.declare(Py_ssize_t, 4)  # columns share a pass, so that their additions overlap
 
 
@@ -34,12 +37,13 @@ class CutFinder:
     def __init__(self, rows: object, rules: object) -> None:
         columns = rows.columns
         self.codes, self.records, self.slots = rows.codes, rows.records, rows.slots
-        self.n_slots, self.poisson, self.dispersion = rows.n_slots, rows.poisson, rows.dispersion
+        self.n_slots, self.poisson = rows.n_slots, rows.poisson
         self.n_codes, self.shifts, self.ordered = columns.n_codes, columns.shifts, columns.ordered
         self.column_bits, self.node_bits = columns.bits, columns.node_bits
+        self.factorial_bits = columns.factorial_bits
         self.dates, self.directions = columns.dates, columns.directions
         self.monotone = columns.directions.any()
-        self.n_named = columns.n_codes if rules.names_rare else columns.n_common
+        self.n_named = columns.n_named if rules.names_rare else columns.n_common
         self.least_rows, self.least_named = rules.least_rows, rules.least_named
         self.strictness, self.window_toll = rules.strictness, rules.window_toll
         self.class_bits, self.narrow_bits = tuning.CLASS_BITS, tuning.NARROW_BITS
@@ -68,7 +72,8 @@ class CutFinder:
                 self.places[slot], self.totals[self.stride] = self.stride, totals[AMOUNT + slot]
                 self.stride += 1
         self.freedom = self.freedom_of(node.loss, totals[WEIGHT])
-        self.most_bits = log2(max(totals[REAL] - 1, 1))
+        tries: double = TRIES_PER_LOG_ROW * log(max(totals[REAL], 1))
+        self.most_bits = log2(max(min(totals[REAL] - 1, tries), 1))
 
     def search(
         self, columns: cython.pointer[cython.const[Py_ssize_t]], n_columns: Py_ssize_t
@@ -135,7 +140,7 @@ class CutFinder:
         Each side has one more row at the node's mean, so that a few equal rows prove little.
         """
         cut.gain = cut.loss - left - right
-        noise: double = self.dispersion
+        noise: double = cut.dispersion
         if not self.poisson:
             one_row: double = cut.row_weight / weight
             on_left: double = left + cut.gain * (1 - share) * min(one_row / share, 1)
@@ -233,7 +238,7 @@ class CutFinder:
         blanks: cython.bint = self.order[0] == 0
         if blanks and self.scan(column, table, 0, min(n - 1, 1), 0) >= 0:
             node.threshold = node.blank_right = 0
-        bits: double = min(self.column_bits[column], self.most_bits)
+        bits: double = min(self.column_bits[column], self.most_bits) + blanks
         for blank_right in range(2 if blanks else 1):
             if blank_right:
                 for i in range(n):
@@ -265,8 +270,11 @@ class CutFinder:
         return n
 
     def search_sets(self, column: Py_ssize_t, table: cython.p_double) -> cython.void:
-        """Sorts the categories by their mean, or by each class that is not small, and cuts that."""
-        i: Py_ssize_t
+        """Sorts the categories by their mean, or by each class that is not small, and cuts that.
+
+        Of many, a small one may have the most extreme mean by luck, and hide one that stands out.
+        So they are also sorted by their standard errors from the node's mean.
+        """
         by: Py_ssize_t
         host: Py_ssize_t = self.pool_rare(column, table)
         n: Py_ssize_t = self.n_present
@@ -274,22 +282,41 @@ class CutFinder:
             is_small: cython.bint = 2 * (self.freedom + 1) * self.totals[by] < self.totals[WEIGHT]
             if self.n_slots > 1 and is_small and self.stride > AMOUNT + 3 and n > 2:
                 continue
-            self.sort_by(table, by)
-            last: Py_ssize_t = self.scan(column, table, 0, n - 1, n - 1)
-            if last >= 0:
-                # Values that have no cell go with the rare ones, or else to the larger side.
-                lead: double = 0
-                for i in range(n):
-                    if host < 0 or self.order[i] == host:
-                        lead += table[self.order[i] * self.stride] * (1 if i > last else -1)
-                self.node.threshold = -1
-                memset(self.side, 255 * (lead > 0), self.n_codes[column] + 7 >> 3)
-                for i in range(n):
-                    if (i > last) != (lead > 0):
-                        self.side[self.order[i] >> 3] ^= 1 << (self.order[i] & 7)
+            self.sort_by(table, by, True)
+            self.cut_sorted(column, table, host)
             if n == 2:
                 break
+            if n > FEW_CATEGORIES:
+                self.sort_by(table, by, False)
+                self.cut_sorted(column, table, host)
         self.clear(table)
+
+    def cut_sorted(
+        self, column: Py_ssize_t, table: cython.p_double, host: Py_ssize_t
+    ) -> cython.void:
+        """Tries each cut of the categories in their `order`. `host` has the rare ones, or is -1."""
+        i: Py_ssize_t
+        last: Py_ssize_t = self.scan(column, table, 0, self.n_present - 1, OF_A_SET)
+        if last < 0:
+            return
+        # Values that have no cell go with the rare ones, or else to the larger side.
+        lead: double = 0
+        for i in range(self.n_present):
+            if host < 0 or self.order[i] == host:
+                lead += table[self.order[i] * self.stride] * (1 if i > last else -1)
+        self.node.threshold = -1
+        memset(self.side, 255 * (lead > 0), self.n_codes[column] + 7 >> 3)
+        for i in range(self.n_present):
+            if (i > last) != (lead > 0):
+                self.side[self.order[i] >> 3] ^= 1 << (self.order[i] & 7)
+
+    def bits_of_set(self, n_left: Py_ssize_t) -> double:
+        """The bits that name so many of the node's categories, as `log_tries` counts them."""
+        n_right: Py_ssize_t = self.n_present - n_left
+        bits: double = (
+            self.factorial_bits[self.n_present] - self.factorial_bits[max(n_left, n_right)]
+        )
+        return bits - self.factorial_bits[min(n_left, n_right) - 1] - (n_left == n_right)
 
     def pool_rare(self, column: Py_ssize_t, table: cython.p_double) -> Py_ssize_t:
         """Adds the categories of too few rows to the commonest, and returns its code.
@@ -321,12 +348,17 @@ class CutFinder:
                 self.n_present += 1
         return host if self.n_present < n_before else -1
 
-    def sort_by(self, table: cython.p_double, place: Py_ssize_t) -> cython.void:
-        """Shell's sort of the categories, by the mean of one amount and then by code."""
+    def sort_by(
+        self, table: cython.p_double, place: Py_ssize_t, by_mean: cython.bint
+    ) -> cython.void:
+        """Shell's sort of the categories, by one amount's mean or its z-score, and then by code."""
         i: Py_ssize_t
+        overall: double = self.totals[place] / self.totals[WEIGHT]
         for i in range(self.n_present):
             code: int32_t = self.order[i]
-            self.keys[code] = table[code * self.stride + place] / table[code * self.stride + WEIGHT]
+            weight: double = table[code * self.stride + WEIGHT]
+            mean: double = table[code * self.stride + place] / weight
+            self.keys[code] = mean if by_mean else (mean - overall) * sqrt(weight)
         gap: Py_ssize_t = 1
         while 9 * gap < self.n_present:
             gap = 3 * gap + 1
@@ -401,6 +433,8 @@ class CutFinder:
                 right = fit(self.poisson, other, rest, bounded_mean(node, other, rest))
             if place < first or min(real, totals[REAL] - real) < self.least_rows:
                 continue
+            if bits == OF_A_SET:
+                cut.bits = self.bits_of_set(place + 1)
             left, right = max(squares - left, 0), max(totals[SQUARES] - squares - right, 0)
             cut.score = self.appraise(
                 cython.address(cut), totals[WEIGHT], weight / totals[WEIGHT], left, right

@@ -6,38 +6,39 @@ import numpy as np
 
 from gaintree.counts.settings import SLACK
 from gaintree.fitting.draft import stump
-from gaintree.fitting.job import Job
 from gaintree.fitting.members import RowsByNode
 from gaintree.fitting.pruning import is_forced
 from gaintree.fitting.recipe import Place
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.cuts_kernel import CutFinder
-from gaintree.learners.compact.growing import GrowthPlan, SplitCosts
+from gaintree.learners.compact.growing import GrowthPlan
 from gaintree.learners.compact.nodes import NODE
 from gaintree.sources.source import Source
-from gaintree.support.arrays import Flags, Floats, Ints, sums
+from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.table.table import Table
+from gaintree.tree.event_stats import EventSums
+from gaintree.tree.schema import Schema
+from gaintree.tree.significance import log_tries
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
 
 STEPS = np.array([-1024, -256, -64, -16, -4, 0, 4, 16, 64, 256, 1024])  # rows that a cut may pass
 
 
-def worth_keeping(tree: Tree, led: Flags, plan: GrowthPlan, costs: SplitCosts, job: Job) -> Flags:
-    """Marks the splits that earn these costs, and those that were `led` by the sample's."""
-    splits, columns = tree.splits, plan.rows.columns
-    nodes = np.zeros(len(tree), NODE)
-    nodes["left"], nodes["column"] = np.where(tree.is_leaf, -1, tree.first_child), splits.column
-    nodes["loss"] = tree.counts.weighted.deviance
-    nodes["row_weight"] = plan.rows.source_row
-    n_sets = np.diff(splits.route_start) + splits.saw_blank - 1
-    nodes["bits"] = np.where(columns.ordered[splits.column], columns.bits[splits.column], n_sets)
-    nodes["fixed"] = led
-    rules = plan.grower.rules._replace(window_toll=tuning.WINDOW_SHARE * nodes["loss"][0])
-    CutFinder(plan.rows, rules).appraise_all(
-        nodes, np.ascontiguousarray(tree.counts.weighted.total)
+def appraised(tree: Tree, led: Flags, plan: GrowthPlan, schema: Schema, row_weight: float) -> Array:
+    """A two-way tree as NODE records, in which the splits that were `led` are fixed."""
+    stats, nodes = tree.counts.weighted, np.zeros(len(tree), NODE)
+    nodes["left"], nodes["column"] = (
+        np.where(tree.is_leaf, -1, tree.first_child),
+        tree.splits.column,
     )
-    return costs.kept(nodes, job.max_leaves)
+    nodes["loss"], nodes["row_weight"], nodes["fixed"] = stats.deviance, row_weight, led
+    nodes["bits"] = log_tries(tree, schema.columns, tree.counts.rows.total) / np.log(2)
+    if isinstance(stats, EventSums):
+        nodes["dispersion"] = stats.dispersion
+    rules = plan.grower.rules._replace(window_toll=tuning.WINDOW_SHARE * nodes["loss"][0])
+    CutFinder(plan.rows, rules).appraise_all(nodes, np.ascontiguousarray(stats.total))
+    return nodes
 
 
 def tidied(

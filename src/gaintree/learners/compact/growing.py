@@ -1,7 +1,7 @@
 """Grows sketches of the sample greedily, within the limits that the user set."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from gaintree.learners.compact import prune_kernel, tuning
 from gaintree.learners.compact.nodes import WEIGHT
 from gaintree.learners.compact.rows import SampleRows, SketchRules
 from gaintree.learners.compact.sketch_kernel import Sketch
+from gaintree.learners.compact.tested import clear_splits
 from gaintree.limits import MAX_DEPTH
-from gaintree.support.arrays import Array, Flags, Floats, Ints
+from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 
 
 class SplitCosts(NamedTuple):
@@ -62,7 +63,7 @@ class Grower:
             np.arange(len(rows.columns)),
             job.split_first,
             most,
-            tuning.WORK * share**0.5,
+            tuning.WORK,
         )
 
     def without(self, *barred: int) -> Self:
@@ -70,6 +71,10 @@ class Grower:
         return replace(
             self, columns=np.setdiff1d(self.columns, barred), barred=(*self.barred, *barred)
         )
+
+    def with_rules(self, **changes: Any) -> Self:
+        """The same grower, with these of its rules changed."""
+        return replace(self, rules=self.rules._replace(**changes))
 
     def sketch(self, rows: SampleRows, n_rows: int) -> Sketch:
         """An empty sketch, with room for a tree of so many of these rows."""
@@ -96,7 +101,7 @@ class Grower:
         sketch.grow(self.columns, self.most_leaves, least, tuning.PROBED_LEAVES)
         return sketch
 
-    def explored(self, rows: SampleRows, thrift: float) -> tuple[Self, Sketch]:
+    def explored(self, rows: SampleRows, size_penalty: float) -> tuple[Self, Sketch]:
         """Doubles a sketch of all the rows while that pays. Returns it, with a grower of its size.
 
         One that halves its loss goes on too, as it may be nearing an exact rule.
@@ -107,7 +112,7 @@ class Grower:
             nodes = grower.grow(sketch).used
             usual = SplitCosts(tuning.EXPLORING_STRICTNESS, 0)
             before, earned = earned, usual.margins(nodes)[usual.kept(nodes)].sum()
-            worth = thrift * np.sqrt(max(earned, 0) * nodes["loss"][0]) / 2
+            worth = size_penalty * np.sqrt(max(earned, 0) * nodes["loss"][0]) / 2
             worth *= np.log((size + rows.easy_leaves) / (size / 2 + rows.easy_leaves))
             left = unexplained(sketch) * nodes["loss"][0]
             if len(nodes) < 2 * size - 1 or earned - before <= min(worth, left):
@@ -115,13 +120,27 @@ class Grower:
             size *= 2
 
 
-class Verdict(NamedTuple):
+class Pruning(NamedTuple):
+    """Which of a sketch's splits are kept, and how its estimates are then shrunk."""
+
     costs: SplitCosts
     shrinkage: float  # the rows that a node borrows from its parent
-    merit: float = 0.0  # its skill on held-out rows, less what its size takes off
-    skill: float = 0.0
-    best_skill: float = 0.0  # at any size that was tried
-    size_price: float = 0.0  # the part of the price that is for the reader, and not against noise
+    n_leaves: int | None = None  # if it is given, it takes the place of the price
+    by_test: bool = False  # whether the clear splits are kept, whatever the costs
+
+    def kept(self, sketch: Sketch, real: SampleRows, most_leaves: int | None = None) -> Flags:
+        """Marks the splits to keep."""
+        if self.by_test:
+            return clear_splits(sketch, real.as_tested, most_leaves)
+        if self.n_leaves is None:
+            return self.costs.kept(sketch.used, most_leaves)
+        most_leaves = min(self.n_leaves, most_leaves or self.n_leaves)
+        kept = SplitCosts(self.costs.strictness, 0).kept(sketch.used, most_leaves)
+        return (
+            kept
+            if kept.sum() + 1 >= most_leaves
+            else SplitCosts(0, 0).kept(sketch.used, most_leaves)
+        )
 
 
 class GrowthPlan(NamedTuple):
@@ -130,7 +149,13 @@ class GrowthPlan(NamedTuple):
     rows: SampleRows  # the real ones, and perhaps the teacher's
     grower: Grower
     greedy: Sketch  # of all those rows
-    verdict: Verdict
+    pruning: Pruning
+    is_taught: bool = False
+    size_price: float = (
+        0.0  # the part of a leaf's price that is for the reader, and not against noise
+    )
+    skill: float = 0.0  # on held-out rows, if any were held out
+    best_skill: float = 0.0  # at any size that was tried
 
 
 def telling_columns(sketch: Sketch, grower: Grower, most: int, least_say: float = 0) -> Ints:
@@ -151,12 +176,21 @@ def unexplained(sketch: Sketch) -> float:
     return float(nodes["loss"][nodes["left"] < 0].sum() / (nodes["loss"][0] or 1))
 
 
-def is_exact_rule(sketch: Sketch) -> bool:
-    """Whether it fits every row, and not by giving many of them a leaf of their own."""
-    ends = np.flatnonzero(sketch.used["left"] < 0)
-    leaves = sketch.used[ends]
-    n_rows = sketch.totals[ends, WEIGHT] / leaves["row_weight"]
-    return not leaves["loss"].any() and np.mean(n_rows < 1.5) <= tuning.LONE_SHARE
+def is_exact_rule(sketch: Sketch, rows: SampleRows) -> bool:
+    """Whether it fits every row, and not by chance.
+
+    Few rows may have a leaf of their own, and the tree must take fewer bits to state than the rows'
+    answers would.
+    """
+    nodes = sketch.used
+    is_leaf, totals = nodes["left"] < 0, sketch.totals[: sketch.size]
+    n_rows = totals[is_leaf, WEIGHT] / nodes["row_weight"][is_leaf]
+    if nodes["loss"][is_leaf].any() or np.mean(n_rows < 1.5) > tuning.LONE_SHARE:
+        return False
+    answers = sketch.answers(totals, 0)[is_leaf].astype(np.float32)
+    by_answer = sums(np.unique(answers, axis=0, return_inverse=True)[1].ravel(), n_rows, 0)
+    tree_bits = (nodes["bits"][~is_leaf] + rows.columns.node_bits).sum()
+    return bool(tree_bits <= -by_answer @ np.log2(by_answer / by_answer.sum()))
 
 
 def leaves_below(nodes: Array, kept: Flags) -> list[int]:

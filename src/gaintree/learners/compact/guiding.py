@@ -11,13 +11,13 @@ from functools import partial
 import numpy as np
 
 from gaintree.counts.search import Candidates
-from gaintree.fitting.growth import grow
+from gaintree.fitting.growth import best_columns, grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.recipe import Recipe
-from gaintree.learners.compact.scoring import with_reasons
+from gaintree.fitting.recipe import Recipe, with_ordinal_groups
+from gaintree.learners.compact.reasons import with_reasons
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
-from gaintree.tree.evidence import Reason
+from gaintree.tree.evidence import CompetitorBranch, Reason
 from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -28,8 +28,9 @@ class Guide:
     tree: Tree  # with the source's counts
     splits: Splits  # the same, as the loop takes them: an ordinal column has a threshold
     recipe: Recipe
-    row_weight: float  # that holds one row's evidence
-    counts_seconds: bool  # whether to fill the `second_means` of its competitors
+    overtaken: Ints  # for each node, the column of the split over which its lead was measured
+    otherwise: Reason  # that of a split which is not the best by itself, and has no lead
+    counts_seconds: bool  # whether to count the branches of each node's next best column
 
     def grown(self, source: Source, job: Job) -> tuple[Tree, Flags]:
         """The tree, with the reason for each split, and marks for the splits that were led."""
@@ -43,14 +44,20 @@ class Guide:
             origins[level] = np.where(is_led, self.tree.first_child[origins[parents]] + places, -1)
         led = ~tree.is_leaf & (origins >= 0) & ~self.tree.is_leaf[origins]
         tree.reasons[led] = self.tree.reasons[origins[led]]
-        tree.competitors.lead[led] = self.tree.competitors.lead[origins[led]]
-        tree.competitors.second_means[led] = self.tree.competitors.second_means[origins[led]]
-        otherwise = Reason.DECISIVE if job.class_weights else Reason.STEADIER
-        return with_reasons(tree, led, otherwise, self.row_weight), led
+        found, known = tree.competitors, self.tree.competitors
+        found.lead[led], found.second_means[led] = (
+            known.lead[origins[led]],
+            known.second_means[origins[led]],
+        )
+        found.second_branch[led] = known.second_branch[origins[led]]
+        return with_reasons(tree, led, self.overtaken[origins], self.otherwise), led
 
 
 class _GuidedBatch(Batch):
+    """Open nodes, of which those that the guide splits are given its splits."""
+
     is_preset: Flags
+    _splits: Splits | None = None  # those that the loop was given
 
     def __init__(self, batch: Batch, guide: Guide, origins: Ints) -> None:
         """`origins` has each node's number in the guide, or -1."""
@@ -61,11 +68,11 @@ class _GuidedBatch(Batch):
     def score(self) -> Candidates:
         candidates = self._batch.score()
         if self._guide.counts_seconds:
-            self._count_seconds(candidates, self._guide.tree.competitors.second_means)
+            self._count_seconds(candidates)
         return candidates
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
-        if hasattr(self, "_splits"):  # the loop has its own, and a worksheet asks for the others
+        if self._splits:  # the loop has its own, and a worksheet asks for the others
             return self._batch.splits(chosen)
         guide, is_led, n = self._guide, self.is_preset, len(chosen)
         both, stats = guide.splits.take(self._origins, is_led), guide.tree.counts.weighted
@@ -88,6 +95,7 @@ class _GuidedBatch(Batch):
         return self._stats
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
+        assert self._splits
         return self.follow(self._splits, wanted, self._stats.take(np.flatnonzero(wanted)))
 
     def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
@@ -101,12 +109,28 @@ class _GuidedBatch(Batch):
         columns = np.repeat(splits.column, np.diff(splits.cut_start)).tolist()
         return np.array([self.schema.columns[column].ordinal for column in columns], bool)
 
-    def _count_seconds(self, candidates: Candidates, second_means: Floats) -> None:
-        """Notes the means of the branches of the best split on another column."""
-        scores = self._guide.recipe.rank(candidates, self.nodes).score.copy()
-        scores[self._guide.splits.column[self._origins], np.arange(len(self.nodes))] = -np.inf
-        has_one = self.is_preset & (scores.max(axis=0) > -np.inf)
-        if has_one.any():
-            splits, _ = self._batch.splits(np.where(has_one, scores.argmax(axis=0), LEAF))
-            means = self._batch.divide(splits).mean.reshape(-1, 2)
-            second_means[self._origins[has_one]] = np.sort(means, axis=1)
+    def _count_seconds(self, candidates: Candidates) -> None:
+        """Notes in the guide the branches of each node's best split on another column."""
+        guide = self._guide
+        ranking = guide.recipe.rank(candidates, self.nodes)
+        scores = ranking.score.copy()
+        scores[guide.splits.column[self._origins], np.arange(len(self.nodes))] = -np.inf
+        columns = best_columns(
+            ranking._replace(score=scores, eligible=scores > -np.inf), self.nodes.tolerance
+        )
+        has_one = self.is_preset & (columns != LEAF)
+        if not has_one.any():
+            return
+        splits, _ = self._batch.splits(np.where(has_one, columns, LEAF))
+        stats, splits = self._batch.divide(splits), with_ordinal_groups(splits, self.schema)
+        sizes, means = stats.total.reshape(-1, 2), stats.mean.reshape(-1, 2)
+        for node, size, mean in zip(np.flatnonzero(has_one).tolist(), sizes, means, strict=True):
+            split, side, origin = splits[node], int(size[1] < size[0]), self._origins[node]
+            assert split
+            rows = np.nan if guide.tree.counts.is_weighted else float(size[side])
+            blank = split.saw_blank and split.blank == side
+            codes = split.groups[side] if split.groups else ()
+            guide.tree.competitors.second_branch[origin] = CompetitorBranch(
+                rows, bool(side), blank, codes
+            )
+            guide.tree.competitors.second_means[origin] = mean[side], mean[1 - side]

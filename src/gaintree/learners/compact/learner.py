@@ -1,7 +1,8 @@
-"""Fits a compact tree: judges a sample, looks ahead from the top, and counts on all the rows."""
+"""Fits a compact tree: searches a sample, and counts and extends the result on all the rows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,31 +13,35 @@ from gaintree.fitting.growth import grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.leaf_limit import check_forced_leaves, forced_leaves, within_leaf_limit
 from gaintree.fitting.pruning import pruning_path
-from gaintree.fitting.recipe import with_ordinal_groups
+from gaintree.fitting.recipe import Recipe, with_ordinal_groups
 from gaintree.learners.compact import tuning
-from gaintree.learners.compact.additive import borne_out
-from gaintree.learners.compact.extending import tidied, worth_keeping
-from gaintree.learners.compact.growing import Grower, SplitCosts
+from gaintree.learners.compact.extending import appraised, tidied
+from gaintree.learners.compact.growing import Grower, Pruning, SplitCosts
 from gaintree.learners.compact.guiding import Guide
-from gaintree.learners.compact.judge import searched
+from gaintree.learners.compact.lookahead import Lead
 from gaintree.learners.compact.merging import merged
 from gaintree.learners.compact.placing import placed
 from gaintree.learners.compact.rows import SampleRows
 from gaintree.learners.compact.scoring import RULE, has_many_classes, recipe
+from gaintree.learners.compact.search import searched
 from gaintree.learners.compact.sketch_kernel import Sketch
+from gaintree.learners.compact.tested import as_tested
+from gaintree.limits import SAMPLE_ROWS
+from gaintree.sources.groups import group_size
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimation
 from gaintree.tree.evidence import Competitors, Reason
 from gaintree.tree.formatting import format_share
-from gaintree.tree.split import LEAF, Splits
+from gaintree.tree.split import LEAF
 from gaintree.tree.tree import Tree
 
 AHEAD = (
     ", unless another split does clearly better with those below it. Thresholds are then rounded."
 )
-JUDGED = " Rows that were held out in turn set how much a split must gain to be kept."
+TESTED = " A split is kept only if it is clear, which is that chance would seldom give so much."
+VALIDATED = " Rows that were held out in turn set the size of the tree."
 SMOOTHED = (
     " As events are few, the splits were also chosen on those that a smooth model of all the "
     "columns expects. The counts and scores are of real events."
@@ -82,7 +87,7 @@ def _fitted(source: Source, job: Job) -> "CompactFit":
         return CompactFit(source, job)
 
     def cleared(fit: CompactFit) -> float:
-        tree = fit.finished(scored=False).with_decision(decision)
+        tree = replace(fit.finished(scored=False), searched=1).with_decision(decision)
         is_cleared = tree.is_leaf & (tree.answers != decision.positive)
         return float(tree.counts.weighted.total[is_cleared].sum())
 
@@ -102,17 +107,15 @@ def _unpruned(source: Source, job: Job) -> Tree:
 
 
 class CompactFit:
-    """A sample that has been judged and searched."""
+    """A sample that has been searched, from which trees of all the source's rows are finished."""
 
     def __init__(self, source: Source, job: Job) -> None:
         self.source, self.job = source, job
-        # The more rows there are to grow on, the less is asked of the sample.
-        size = tuning.SAMPLE_ROWS * min(tuning.TAPER_ROWS / source.n_rows, 1)
-        self.sample = sample = source.sample(int(max(size, tuning.LEAST_SAMPLE)))
-        share = sample.n_rows / source.n_rows
-        self.is_partial = share < 1 or len(source.schema.classes) > tuning.MOST_SLOTS
+        self.sample = sample = source.sample(SAMPLE_ROWS)
+        self.share = sample.n_rows / source.n_rows
+        self.is_partial = self.share < 1 or len(source.schema.classes) > tuning.MOST_SLOTS
         self.real = SampleRows.of(sample, job, source.workers)
-        search = searched(self.real, job, share, source.workers)
+        search = searched(self.real, job, self.share, source.workers)
         self.plan, self.sketch, self.leads = search.plan, search.sketch, search.leads
 
     def tree(self, scored: bool) -> Tree:
@@ -127,11 +130,13 @@ class CompactFit:
         size = max(min(max_leaves, len(self.real)), grower.most_leaves)
         grower = replace(grower, most_leaves=size)
         sketch = grower.grow(self._copy(grower))
-        return merged(self._finished(sketch, self.plan.verdict.costs._replace(price=0), False))
+        pruning = self.plan.pruning
+        pruning = pruning._replace(costs=pruning.costs._replace(price=0), n_leaves=None)
+        return merged(self._finished(sketch, pruning, False))
 
     def finished(self, scored: bool) -> Tree:
         """The two-way tree that was asked for. Without `scored`, it may have no competitors."""
-        return self._finished(self._copy(self.plan.grower), self.plan.verdict.costs, scored)
+        return self._finished(self._copy(self.plan.grower), self.plan.pruning, scored)
 
     def _copy(self, grower: Grower) -> Sketch:
         sketch = grower.sketch(self.plan.rows, len(self.plan.rows))
@@ -140,7 +145,7 @@ class CompactFit:
 
     def _notices(self, tree: Tree) -> Iterator[str]:
         """The dates that were not cut, and the size of a tree that was given no limit."""
-        job, verdict, size = self.job, self.plan.verdict, tree.n_leaves
+        job, plan, size = self.job, self.plan, tree.n_leaves
         for date in sorted(set(self.plan.grower.barred).difference(tree.used_columns)):
             yield (
                 f"Did not cut the date {self.source.schema.columns[date].name!r} into windows, as "
@@ -158,102 +163,113 @@ class CompactFit:
                 f"{share} of its skill on these rows. For a tree of that size, set `max_leaves` "
                 f"to {few}."
             )
-        if (more := verdict.best_skill - verdict.skill) >= tuning.NOTICEABLE:
+        if (more := plan.best_skill - plan.skill) >= tuning.NOTICEABLE:
             yield (
                 f"On rows that were held out, more leaves added {more:.2f} to a skill of "
-                f"{verdict.skill:.2f}. `sizes` scores each size, and `max_leaves` sets one."
+                f"{plan.skill:.2f}. `sizes` scores each size, and `max_leaves` sets one."
             )
 
-    def _finished(self, sketch: Sketch, costs: SplitCosts, scored: bool) -> Tree:
+    def _finished(self, sketch: Sketch, pruning: Pruning, scored: bool) -> Tree:
+        """A sketch as a pruned Tree, with the source's counts. The sketch is used up."""
         job, real = self.job, self.real
-        tree, splits = self._top(sketch, self._kept(sketch, costs))
+        guide = self._guide(sketch, self._kept(sketch, pruning))
+        tree = guide.tree
         if job.max_leaves is not None:
             check_forced_leaves(tree, job.max_leaves)
         if self.is_partial:
-            tree = self._extended(tree, splits, costs)
+            tree = self._extended(guide, pruning)
         elif scored and len(tree) > 1:
-            no_more = replace(job, max_depth=tree.depth, max_leaves=None)
-            tree, _ = self._guide(tree, splits, SplitCosts(0, np.inf)).grown(self.source, no_more)
+            tree, _ = guide.grown(self.source, replace(job, max_depth=tree.depth, max_leaves=None))
         is_exact = not tree.counts.weighted.mixed[tree.is_leaf].any()
         estimation = Estimation(
             smoothing=real.source_row * real.labelled,
             monotone=job.monotone,
-            shrinkage=0.0 if is_exact else self.plan.verdict.shrinkage * real.source_row,
+            shrinkage=0.0 if is_exact else pruning.shrinkage * real.source_row,
         )
-        is_taught = self.plan.rows is not real
-        how = SMOOTHED if is_taught and real.poisson else JUDGED + TAUGHT * is_taught
-        rule = RULE + AHEAD + how
+        rule = (
+            RULE + AHEAD + TESTED * pruning.by_test + VALIDATED * bool(self.plan.pruning.n_leaves)
+        )
+        if self.plan.is_taught:
+            rule += SMOOTHED if real.poisson else TAUGHT
         return replace(tree, estimation=estimation, method=replace(tree.method, rule=rule))
 
-    def _kept(self, sketch: Sketch, costs: SplitCosts) -> Flags:
+    def _kept(self, sketch: Sketch, pruning: Pruning) -> Flags:
         """The splits of the sample that are to stand."""
         nodes = sketch.used
-        if self.plan.rows is not self.real:  # made-up rows may part real ones that all agree
+        if self.plan.is_taught:  # made-up rows may part real ones that all agree
             totals = sketch.counted(self.real, self.real.everyone)
             losses = self.real.losses(totals, sketch.answers(totals, 0))
             nodes["toll"][(losses <= SLACK**2 * losses[0]) & (nodes["fixed"] == 0)] = np.inf
-            if self.real.poisson:
-                nodes["toll"][~borne_out(self.plan.rows, nodes, costs.kept(nodes), losses)] = np.inf
-                return costs.kept(nodes, self.job.max_leaves)
-        kept = costs.kept(nodes, self.job.max_leaves)
-        if not self.is_partial or self.real.reweighed:
+        kept = pruning.kept(sketch, self.real, self.job.max_leaves)
+        if not self.is_partial or self.real.reweighed or kept[list(self.leads)].any():
             return kept
-        # All the rows choose a split by itself better, so only what lookahead found is of use.
-        needed = nodes["fixed"] > 0
-        needed[list(self.leads)] = kept[list(self.leads)]
-        for node in np.flatnonzero(kept)[::-1].tolist():
-            needed[node] |= needed[nodes["left"][node] :][:2].any()
-        return needed
+        # The search found nothing that greedy growth would not, and all the rows do that better.
+        return nodes["fixed"] > 0
 
-    def _guide(self, top: Tree, splits: Splits, costs: SplitCosts) -> Guide:
-        """A guide down these splits, below which others are grown if they earn the costs."""
-        grower, row_weight = self.plan.grower, self.real.source_row
-        rules = recipe(self.source, self.job, costs, row_weight, grower.barred)
-        if grower.rules.names_rare:  # an exact rule may have leaves of any size
-            rules = replace(rules, search=replace(rules.search, min_leaf=self.job.min_leaf or 0))
-        counts_seconds = not self.is_partial and len(self.source.schema.classes) <= 2
-        return Guide(top, splits, rules, row_weight, counts_seconds)
-
-    def _extended(self, top: Tree, splits: Splits, costs: SplitCosts) -> Tree:
-        """The tree that grows on from these splits, on all the rows."""
-        price = self.plan.verdict.size_price if costs.price else 0
-        costs = SplitCosts(
-            costs.strictness and max(costs.strictness, tuning.USUAL_STRICTNESS), price
-        )
-        lenient = SplitCosts(
-            max(costs.strictness, tuning.USUAL_STRICTNESS), price / tuning.OVERGROWTH
-        )
-        guide = self._guide(top, splits, lenient)
-        tree, led = guide.grown(self.source, replace(self.job, prune=False))  # best first
-        kept = worth_keeping(tree, led, self.plan, costs, self.job)
-        tree, led = tree.pruned(kept), led[np.append(True, kept[tree.parent[1:]])]
-        least_rows = max(guide.recipe.search.min_leaf, 1)
-        return tidied(tree, led, self.source, self.sample, guide.recipe.place, least_rows)
-
-    def _top(self, sketch: Sketch, kept: Flags) -> tuple[Tree, Splits]:
-        """Those splits as a Tree with the source's counts, and as the growth loop takes them."""
-        source, rules = self.source, recipe(self.source, self.job)
+    def _guide(self, sketch: Sketch, kept: Flags) -> Guide:
+        """A guide down the kept splits, below which no more are grown."""
+        source, rules = self.source, self._recipe(SplitCosts(0, np.inf))
         splits, origins = placed(sketch, kept, self.plan, rules.place)
         target, is_split = source.schema.target, splits.column != LEAF
         weights = np.zeros((len(origins), target.width))
         weights[:, 0] = sketch.totals[origins, 0]
+        leads = [self.leads.get(node, Lead(0, LEAF)) for node in origins.tolist()]
         competitors = Competitors.none(len(origins))
-        competitors.lead[:] = [self.leads.get(node, 0) for node in origins.tolist()]
-        reasons = (sketch.nodes["fixed"][origins] * is_split * Reason.FORCED).astype(np.int8)
+        competitors.lead[:] = [each.skill for each in leads]
         top = Tree(
             splits,
             counts=Counts(target.stats(weights)),
             target=target,
             method=rules.method,
-            reasons=reasons,
+            reasons=(sketch.nodes["fixed"][origins] * is_split * Reason.FORCED).astype(np.int8),
             competitors=competitors,
         )
-        if self.is_partial:  # all the rows may prefer another split, and lose the leads below
-            competitors.lead[:] = np.where(
-                competitors.lead, competitors.lead, top.sum_upward(competitors.lead * is_split)
-            )
         splits = with_larger_branch_defaults(top).splits  # for rows that the sample passed over
         top = replace(top, splits=with_ordinal_groups(splits, source.schema))
-        if len(top) == 1 and self.is_partial:
-            return top, splits
-        return source.recount(top), splits
+        if len(top) > 1 or not self.is_partial:
+            top = source.recount(top)
+        overtaken = np.array([each.column for each in leads])
+        return Guide(top, splits, rules, overtaken, self._how_chosen, not self.is_partial)
+
+    @property
+    def _how_chosen(self) -> Reason:
+        """What the splits were chosen on, if that is not the rows that score their competitors."""
+        if self.job.class_weights and not self.plan.pruning.by_test:
+            return Reason.DECISIVE
+        if self.plan.is_taught:
+            return Reason.TAUGHT
+        if self.plan.pruning.by_test and not (self.real.labelled or self.real.poisson):
+            return Reason.RANKED
+        return Reason.SAMPLED if self.share < 1 else Reason.CHOSEN
+
+    @cached_property
+    def _row_weight(self) -> float:
+        """The source's weight that holds one row's evidence."""
+        return self.real.source_row * group_size(self.sample, self.source.n_rows)
+
+    def _recipe(self, costs: SplitCosts) -> Recipe:
+        """The recipe by which the growth loop makes the splits that earn these costs."""
+        grower = self.plan.grower
+        rules = recipe(self.source, self.job, costs, self._row_weight, grower.barred)
+        if grower.rules.names_rare:  # an exact rule may have leaves of any size
+            rules = replace(rules, search=replace(rules.search, min_leaf=self.job.min_leaf or 0))
+        return rules
+
+    def _extended(self, guide: Guide, pruning: Pruning) -> Tree:
+        """The tree that grows on from a guide's splits, on all the rows."""
+        strictness = max(pruning.costs.strictness, tuning.USUAL_STRICTNESS)
+        price = self.plan.size_price if pruning is self.plan.pruning else 0
+        guide = replace(
+            guide, recipe=self._recipe(SplitCosts(strictness, price / tuning.OVERGROWTH))
+        )
+        tree, led = guide.grown(self.source, replace(self.job, prune=False))  # best first
+        costs = SplitCosts(pruning.costs.strictness and strictness, price)
+        nodes = appraised(tree, led, self.plan, self.source.schema, self._row_weight)
+        if pruning.by_test:
+            stats, costs = tree.counts.weighted, SplitCosts(0, price)
+            tested = as_tested(nodes, stats, stats.scaled(self._row_weight), len(self.real.columns))
+            nodes["toll"] = np.where(SplitCosts(0, 0).kept(tested) | led, 0, np.inf)
+        kept = costs.kept(nodes, self.job.max_leaves)
+        tree, led = tree.pruned(kept), led[np.append(True, kept[tree.parent[1:]])]
+        least_rows = max(guide.recipe.search.min_leaf, 1)
+        return tidied(tree, led, self.source, self.sample, guide.recipe.place, least_rows)

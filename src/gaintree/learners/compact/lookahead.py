@@ -31,9 +31,18 @@ class LookaheadTrial(NamedTuple):
     sketch: Sketch
 
 
+class Lead(NamedTuple):
+    """By how much a cut, with those below it, beat the best by itself with as many."""
+
+    skill: float
+    column: int  # of that other cut
+
+
 class Lookahead:
+    """A finished search: its sketch, and by node the lead of each cut that has one."""
+
     sketch: Sketch
-    leads: dict[int, float]  # the skill that each cut adds, if it beat the best by itself
+    leads: dict[int, Lead]
 
     def __init__(
         self, plan: GrowthPlan, real: SampleRows, max_leaves: int | None, workers: Workers
@@ -46,13 +55,13 @@ class Lookahead:
         self.sketch = sketch = plan.grower.stem(plan.rows, plan.rows.everyone)
         self.leads, self._work = {}, 0.0
         nodes = plan.greedy.used
-        sizes = leaves_below(nodes, plan.verdict.costs.kept(nodes, max_leaves))
+        sizes = leaves_below(nodes, plan.pruning.kept(plan.greedy, real, max_leaves))
         probed = min(tuning.PROBED_LEAVES, plan.grower.most_leaves, max_leaves or np.inf)
         self._n_leaves = sizes[0] = max(sizes[0], int(probed))
         leaves: list[int] = np.flatnonzero(sketch.used["left"] < 0).tolist()
         pending = sorted((-sizes[node], node) for node in leaves)
         while (
-            pending and -pending[0][0] > 1 + (plan.rows is real) and self._work < plan.grower.work
+            pending and -pending[0][0] > 1 + (not plan.is_taught) and self._work < plan.grower.work
         ):
             size, node = heapq.heappop(pending)
             if sketch.propose(node, plan.grower.columns) == -np.inf:
@@ -64,14 +73,14 @@ class Lookahead:
                 on_left = round(size * own[1] / own[0])
                 heapq.heappush(pending, (on_left, sketch.size - 2))
                 heapq.heappush(pending, (size - on_left, sketch.size - 1))
-        plan.grower.grow(sketch, plan.verdict.costs.price)
+        plan.grower.grow(sketch, plan.pruning.costs.price)
 
     def _best_trial(self, node: int, n_leaves: int) -> LookaheadTrial:
         """The trial of the node's own cut, or of one that is clearly better."""
         plan, members = self.plan, self.sketch.rows_at(node)
         some = members[:: -(-len(members) // tuning.TRIAL_ROWS)].copy()
         horizon = min(n_leaves, tuning.HORIZON)
-        price = plan.verdict.costs.price * self.sketch.nodes["loss"][0] * len(some) / len(members)
+        price = plan.pruning.costs.price * self.sketch.nodes["loss"][0] * len(some) / len(members)
         importance = _importance(horizon, n_leaves / self._n_leaves)
         trials: dict[tuple[object, ...], LookaheadTrial] = {}
 
@@ -88,7 +97,7 @@ class Lookahead:
             sketch.grow(self._columns, horizon, -np.inf)
             splits = sketch.used[sketch.used["left"] >= 0]
             earned = np.zeros(horizon - 1)  # by each split, in the order in which they were made
-            earned[splits["left"] // 2] = plan.verdict.costs.margins(splits) - price
+            earned[splits["left"] // 2] = plan.pruning.costs.margins(splits) - price
             curve = np.maximum.accumulate(earned.cumsum())
             return LookaheadTrial(float(importance @ curve), int(curve.argmax()) + 1, cut, sketch)
 
@@ -114,17 +123,17 @@ class Lookahead:
         top = best.sketch.nodes[0]
         noise = unexplained(best.sketch) * top["loss"] / best.sketch.totals[0, WEIGHT]
         if self._real.poisson:  # rare events have little loss a row, but no less noise
-            noise = self._real.dispersion
+            noise = top["dispersion"]
         one_row = noise * top["row_weight"]
         margin = tuning.CLEAR_ROWS * one_row + tuning.CLEAR_SHARE * max(greedy.merit, 0)
         if own is not taught:
-            margin = tuning.TAUGHT_CLEAR_ROWS * one_row
+            margin = 0  # the teacher's rows are too smooth to mislead
         if best.merit <= greedy.merit + margin:
             return greedy
         lead = self._gain(best, best.n_splits, real) - self._gain(greedy, best.n_splits, real)
         if lead <= 0:
             return greedy if own is taught else best
-        self.leads[node] = lead / self._real.loss
+        self.leads[node] = Lead(lead / self._real.loss, own.column)
         return best
 
     def _best_by_itself(self, node: int, real: Ints) -> Cut:

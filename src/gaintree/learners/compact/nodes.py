@@ -28,6 +28,7 @@ NODE = np.dtype(
         ("toll", float),  # a further charge, which is always paid in full
         ("loss", float),  # as a leaf
         ("row_weight", float),  # the weight that holds one row's evidence here
+        ("dispersion", float),  # of events: their variance over their mean
         ("low", float),  # the bounds on its answer, which keep the tree monotone
         ("high", float),
     ]

@@ -20,7 +20,7 @@ def placed(sketch: Sketch, kept: Flags, plan: GrowthPlan, place: Place) -> tuple
     """
     nodes = sketch.used
     nodes["left"][~kept] = -1
-    answers, allowances = sketch.answers(sketch.totals, 0), _allowances(sketch)
+    answers, allowances = sketch.answers(sketch.totals, 0), _allowances(sketch, plan)
     splits: list[Split | None] = []
     order = [0]
     while level := order[len(splits) :]:
@@ -36,13 +36,17 @@ def placed(sketch: Sketch, kept: Flags, plan: GrowthPlan, place: Place) -> tuple
     return Splits.of(splits), np.array(order)
 
 
-def _allowances(sketch: Sketch) -> Floats:
+def _allowances(sketch: Sketch, plan: GrowthPlan) -> Floats:
     """How far rounding may raise the loss at each node: by a few rows' worth of what it leaves."""
     nodes = sketch.used
     left = nodes["loss"].copy()
     for node in np.flatnonzero(nodes["left"] >= 0)[::-1].tolist():
         left[node] = left[nodes["left"][node]] + left[nodes["left"][node] + 1]
     one_row = nodes["row_weight"] / sketch.totals[: len(nodes), WEIGHT]
+    if plan.rows.poisson:
+        one_row = nodes["dispersion"] * nodes["row_weight"] / left.clip(1e-300)
+    if plan.pruning.by_test:
+        return left * np.minimum(tuning.TESTED_ROUNDING * one_row, tuning.MOST_ROUNDING)
     return left * np.clip(
         tuning.ROUNDING_ROWS * one_row, tuning.LEAST_ROUNDING, tuning.MOST_ROUNDING
     )
@@ -70,8 +74,9 @@ def _split(
         sides = np.unpackbits(np.frombuffer(cut.side, np.uint8), bitorder="little")
         reals = sums(codes, rows.records[members, REAL], 0)
         is_rare = reals <= plan.grower.rules.least_named
-        is_rare[rows.columns.n_common[cut.column] + 1 :] |= not plan.grower.rules.names_rare
-        split, backward = _by_names(sides[: len(reals)], reals, is_rare)
+        n_named = rows.columns.n_named if plan.grower.rules.names_rare else rows.columns.n_common
+        is_rare[n_named[cut.column] + 1 :] = True
+        split, backward = _by_names(sides[: len(reals)], reals, is_rare, values)
         groups = tuple(
             tuple(sorted(values[np.array(group, int) - 1].tolist())) for group in split.groups
         )
@@ -91,10 +96,11 @@ def _split(
     return split, backward
 
 
-def _by_names(sides: Ints, reals: Floats, is_rare: Flags) -> tuple[Split, int]:
+def _by_names(sides: Ints, reals: Floats, is_rare: Flags, values: Ints) -> tuple[Split, int]:
     """A split of codes that have these sides and real rows, and 1 if the sides change places.
 
-    Rare codes go unnamed, if they are beside one that is named.
+    Rare codes go unnamed, if they are beside one that is named. The first branch is that of the
+    first of the named `values`.
     """
     is_named = reals > 0
     is_named[0] = False
@@ -102,7 +108,8 @@ def _by_names(sides: Ints, reals: Floats, is_rare: Flags) -> tuple[Split, int]:
     other = sides[is_rare.argmax()]
     is_other = is_rare & (sides == other) & (is_named & ~is_rare)[sides == other].any()
     is_named &= ~is_other
-    backward = int(sides[is_named.argmax()])
+    named = np.flatnonzero(is_named)
+    backward = int(sides[named[values[named - 1].argmin()]])
     groups = tuple(
         tuple(np.flatnonzero(is_named & (sides == at ^ backward)).tolist()) for at in (0, 1)
     )

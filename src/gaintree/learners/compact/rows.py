@@ -6,23 +6,21 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaintree.counts import hash_kernel
-from gaintree.fitting.copies import copy_sets
-from gaintree.fitting.folds import Deal
+from gaintree.counts.equal_rows import by_frequency, unspelled_hashes
+from gaintree.fitting.folds import deal
 from gaintree.fitting.job import Job
 from gaintree.learners.compact import tuning
 from gaintree.learners.compact.columns import Columns
 from gaintree.learners.compact.nodes import AMOUNT, REAL, ROW_WEIGHT, SQUARES, WEIGHT
-from gaintree.support.arrays import Array, Floats, Ints, sums
+from gaintree.learners.compact.odd_rows import evened_weights, lifts, tamed
+from gaintree.support.arrays import Array, Flags, Floats, Ints, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.targets.base import NumberTarget
 from gaintree.targets.shrinkage import PRIOR_EVENTS_PER_ROW
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.event_stats import of_events
-from gaintree.tree.thresholds import significant
-
-LIGHTEST = 1e-6  # of the mean weight; a lighter row would be lost in rounding
+from gaintree.tree.significance import normal_scores
 
 
 class SketchRules(NamedTuple):
@@ -43,64 +41,89 @@ class SampleRows:
     columns: Columns
     codes: Array  # uint16, columns × rows
     records: Floats  # for each row, the amounts that nodes.py lists
+    evidence: Floats  # the same, as the test of a split takes them
     slots: Ints  # int32: the slot that each row's amount goes to
     n_slots: int
     folds: Ints
+    is_wild: Flags
+    weights: Floats  # of each row with its copies, if a node's dispersion is measured; else empty
+    groups: Ints  # a number from 0 that the rows of a group share
+    copies: Floats  # how many of each row's copies are separate evidence
     labelled: bool  # whether the target is of classes
     poisson: bool
-    dispersion: float  # the variance of a count over its mean
+    dispersion: float  # the variance of a count over its mean, in all the rows
     source_row: float  # the weight in the source that holds one row's evidence
     reweighed: bool  # whether some rows count for more here than in the source
 
     @classmethod
     def of(cls, table: Table, job: Job, workers: Workers) -> Self:
         """The rows of a sample, in which no two are equal."""
-        if table.schema.target.criterion is Criterion.POISSON:
-            table = _without_wild_counts(table)
-        columns, codes = Columns.coded(table, job, workers)
+        table, orders = by_frequency(table)
+        target, hashes = table.schema.target, unspelled_hashes(table) + np.uint64(tuning.SEED)
+        poisson = target.criterion is Criterion.POISSON
+        columns, codes = Columns.coded(table, orders, job, workers)
         counts = np.ones(len(table)) if table.counts is None else table.counts
-        copies = _copies(table, counts)
-        weights = counts if table.weights is None else table.weights
-        weights = _trimmed(table, weights / counts * copies, counts / copies)
-        source_row = float(f"{np.average(weights, weights=weights * counts / copies):.9g}")
-        weights = significant(weights, 7) / copies  # so that their scale changes no tie
-        as_counted = weights
-        table, repeats = _tamed(table)
-        if len(table.schema.classes) > 2:
-            weights = weights * _lifts(table.target, weights * counts, counts / copies)
-        if job.class_weights:
-            weights = weights * np.take(job.class_weights, table.target)
-        slots, n_slots, amounts = _amounts(table, weights)
-        records = np.empty((len(table), ROW_WEIGHT + 1))
-        records[:, WEIGHT], records[:, SQUARES], records[:, AMOUNT] = amounts
-        # A set of copies is one row, as a row of that weight is. But `min_leaf` counts them all.
-        records[:, REAL] = (1 if job.min_leaf else 1 / copies) / repeats
-        records[:, ROW_WEIGHT] = weights * copies
+        sizes = table.group_totals(np.ones(len(table)))
 
-        luck = np.zeros(len(table), np.uint64)
-        for own in codes.view(np.int16):  # of ranks, so that no change of units alters it
-            hash_kernel.mix(own, luck)
-        strata = slots if n_slots > 1 else records[:, AMOUNT] / records[:, WEIGHT]
-        rows, folds, held = _dealt(luck, strata, counts * repeats, copies > 1)
-        records = records.take(rows, axis=0)
-        records[:, :ROW_WEIGHT] *= held[:, None]
-        target, dispersion = table.schema.target, 1.0
-        if target.criterion is Criterion.POISSON:
+        # What one copy of each row adds to a node, in the search and in the test.
+        table, repeats = tamed(table)
+        as_counted, source_row = evened_weights(table, sizes)
+        weights = as_counted * lifts(table, as_counted, sizes)
+        if job.class_weights:
+            weights = weights * np.take(job.class_weights, orders[-1][table.target])
+        # A group is one row, as a row of that weight is. But `min_leaf` counts all its rows.
+        real = (1 if job.min_leaf else 1 / sizes) / repeats
+        slots, n_slots, records = _records(table, weights, real, sizes)
+        tested, tested_weights = table, as_counted
+        if target.has_classes:
+            tested_weights = evened_weights(table.without_class_weights(), sizes)[0]
+        elif not poisson:
+            tested = replace(
+                table, target=normal_scores(table.target, repeats * table.separate_rows)
+            )
+        evidence = _records(tested, tested_weights, real, sizes)[2]
+
+        # A row's copies in a group are dealt as that row alone is, since they are as its weight.
+        cards = np.where(sizes > 1, 1, counts)
+        dealt = deal(replace(table, counts=cards, weights=None), tuning.FOLDS, hashes)
+        order = np.lexsort([hashes[dealt.rows], dealt.keys])
+        rows, held, keys = dealt.rows[order], dealt.counts[order], dealt.keys[order]
+        held = held * (counts / cards)[rows]
+        records, evidence = records.take(rows, axis=0), evidence.take(rows, axis=0)
+        for own in (records, evidence):
+            own[:, :ROW_WEIGHT] *= (held * repeats[rows])[:, None]
+        dispersion = 1.0
+        if poisson:
             whole = target.stats(target.root_stats(table.target, weights * counts))
             dispersion = float(of_events(whole).dispersion[0])
         return cls(
-            columns,
-            codes.take(rows, axis=1),
-            records,
-            slots[rows],
-            n_slots,
-            folds,
-            table.schema.target.has_classes,
-            target.criterion is Criterion.POISSON,
-            dispersion,
-            source_row,
-            not np.array_equal(weights * repeats, as_counted),
+            columns=columns,
+            codes=codes.take(rows, axis=1),
+            records=records,
+            evidence=evidence,
+            slots=slots[rows],
+            n_slots=n_slots,
+            folds=dealt.folds[order],
+            is_wild=repeats[rows] > 1,
+            weights=weights[rows] * held if poisson else np.empty(0),
+            groups=np.append(0, keys[1:] != keys[:-1]).cumsum(),
+            copies=np.where(sizes[rows] > 1, 1, held),
+            labelled=target.has_classes,
+            poisson=poisson,
+            dispersion=dispersion,
+            source_row=source_row,
+            reweighed=not np.array_equal(weights * repeats, as_counted),
         )
+
+    @cached_property
+    def as_tested(self) -> Self:
+        """The rows as the test takes them: amounts by their normal scores, and no class weighed."""
+        return replace(self, records=self.evidence)
+
+    @property
+    def weighs_classes(self) -> bool:
+        """Whether the search gives the classes other weights than the test does."""
+        return self.labelled and not np.array_equal(self.records, self.evidence)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -110,7 +133,8 @@ class SampleRows:
         return np.arange(len(self), dtype=np.int32)
 
     def in_fold(self, fold: int) -> Ints:
-        return self.everyone[self.folds == fold]
+        """The rows that a fold tests on. A wild one would drown the others."""
+        return self.everyone[(self.folds == fold) & ~self.is_wild]
 
     def outside(self, fold: int) -> Ints:
         return self.everyone[self.folds != fold]
@@ -128,11 +152,20 @@ class SampleRows:
         """The weight that holds one row's evidence. The whole over this is Kish's sample size."""
         return float((self.records[:, WEIGHT] * self.records[:, ROW_WEIGHT]).sum() / self.weight)
 
+    @property
+    def n_events(self) -> float:
+        """The events, counted as so many of a plain Poisson count as would be as sure."""
+        return float(self.records[:, AMOUNT].sum() / (self.dispersion * self.row_weight))
+
     @cached_property
     def loss(self) -> float:
-        """That of one leaf."""
+        """The total loss if every row is given the overall mean."""
+        return self.loss_of(self.everyone)
+
+    def loss_of(self, rows: Ints) -> float:
+        """The total loss of some rows, if each is given the mean of all."""
         means = sums(self.slots, self.records[:, AMOUNT], self.n_slots) / self.weight
-        return float(self.row_losses(self.everyone, means[None], 0 * self.slots).sum())
+        return float(self.row_losses(rows, means[None], 0 * rows).sum())
 
     @cached_property
     def borrowed(self) -> float:
@@ -147,6 +180,10 @@ class SampleRows:
         """What is added to each size before sizes are compared. Each class needs its own."""
         shares = sums(self.slots, self.records[:, WEIGHT], 0) / self.weight
         return max(tuning.EASY_LEAVES, tuning.CLASS_LEAVES / float((shares**2).sum()))
+
+    def log_size(self, n_leaves: Floats | float) -> Floats:
+        """The measure of a tree's size on which the size penalty is paid."""
+        return np.log(np.maximum(n_leaves, tuning.FREE_LEAVES) + self.easy_leaves)
 
     def row_losses(self, rows: Ints, answers: Floats, places: Ints) -> Floats:
         """The loss of each of some rows, if it gets the answers at its place."""
@@ -169,84 +206,6 @@ class SampleRows:
         return totals[:, SQUARES] - fits.sum(axis=1)
 
 
-def _without_wild_counts(table: Table) -> Table:
-    """The table, with the events of a few wild rows lowered, as they would drown every split."""
-    outcomes, some = table.target.copy(), np.flatnonzero(table.target[:, 0])
-    if not len(some):
-        return table
-    exposures = np.maximum(outcomes[some, 1], np.median(outcomes[:, 1]))
-    rates = np.sort(outcomes[some, 0] / exposures)
-    usual = rates[-1 - min(tuning.CROWD, len(rates) // tuning.CROWD)]
-    outcomes[some, 0] = np.minimum(outcomes[some, 0], tuning.WILD_RATE * usual * exposures)
-    return replace(table, target=outcomes)
-
-
-def _copies(table: Table, counts: Floats) -> Floats:
-    """For each row, how many of its repeats are one row's evidence.
-
-    A row that is repeated far more than others are is a crowd, such as inactive accounts. Its
-    repeats are real.
-    """
-    if counts.sum() <= (1 + tuning.FEW_COPIES) * len(table) or (sets := copy_sets(table)) is None:
-        return np.ones(len(table))
-    copies = np.where(sets < 0, 1, counts)
-    is_crowd = copies > tuning.CROWD * _cap(copies, tuning.CROWD, counts / copies)
-    return np.where(is_crowd, 1, copies)
-
-
-def _trimmed(table: Table, weights: Floats, n_rows: Floats) -> Floats:
-    """The weights of so many rows each, trimmed so that a few heavy rows cannot rule.
-
-    In each class the heaviest √n count as the next one does, and so do the table's heaviest few.
-    """
-    if not np.ptp(weights):
-        return weights
-    weights = np.minimum(weights, _cap(weights, tuning.CROWD, n_rows))
-    groups = (
-        table.target if 0 < len(table.schema.classes) <= tuning.MOST_SLOTS else np.zeros(len(table))
-    )
-    for group in np.unique(groups):
-        own = groups == group
-        cap = _cap(weights[own], n_rows[own].sum() ** 0.5, n_rows[own])
-        weights[own] = np.minimum(weights[own], cap)
-    return np.maximum(weights, LIGHTEST * weights.mean())
-
-
-def _cap(values: Floats, few: float, n_rows: Floats) -> float:
-    """The greatest value but for those of a few rows, which are at most a tenth of them."""
-    order = np.argsort(-values)
-    reached = n_rows[order].cumsum()
-    return float(values[order[reached.searchsorted(min(few, reached[-1] / 10), "right")]])
-
-
-def _tamed(table: Table) -> tuple[Table, Floats]:
-    """The table with each wild target drawn in, and how many rows each row is to stand for.
-
-    One wild target would make every split look like chance. As a crowd just beyond the others, it
-    gets a small leaf of its own.
-    """
-    repeats, values = np.ones(len(table)), table.target
-    if table.schema.target.criterion is not Criterion.VARIANCE:
-        return table, repeats
-    few = min(tuning.CROWD, len(table) // 10)
-    low, high = np.sort(values)[[few, -1 - few]]
-    with np.errstate(over="ignore"):
-        span = high - low
-        is_wild = np.maximum(values - high, low - values) / tuning.WILD_SPANS > span
-    if not (span and is_wild.any()):
-        return table, repeats
-    repeats[is_wild] = max(2 * tuning.CROWD, round(tuning.RARE_SHARE * len(table)))
-    tame = values.clip(low - 3 * span, high + 3 * span)
-    return replace(table, target=np.where(is_wild, tame, values)), repeats
-
-
-def _lifts(labels: Ints, weights: Floats, n_rows: Floats) -> Floats:
-    """A factor for each row's weight, so that even a very rare class is worth a leaf if clear."""
-    shares, sizes = sums(labels, weights, 0) / weights.sum(), sums(labels, n_rows, 0)
-    least = min(tuning.RARE_SHARE, 1 / len(shares) / tuning.CROWD)
-    return np.where(sizes >= tuning.LEAST_ROWS, least / shares.clip(LIGHTEST, least), 1)[labels]
-
-
 def _amounts(table: Table, weights: Floats) -> tuple[Ints, int, tuple[Floats, Floats, Floats]]:
     """Each row's slot, the number of slots, and the weight, squares and amount of one repeat."""
     target, outcomes = table.schema.target, table.target
@@ -264,22 +223,16 @@ def _amounts(table: Table, weights: Floats) -> tuple[Ints, int, tuple[Floats, Fl
     if target.width <= 2:
         return slots, 1, (weights, weights * outcomes, weights * outcomes)
     # The rarest of very many classes share the last slot.
-    places = np.argsort(np.argsort(-sums(outcomes, table.weights, 0), kind="stable"))
-    slots[:] = np.minimum(places, tuning.MOST_SLOTS - 1)[outcomes]
+    slots[:] = np.minimum(outcomes, tuning.MOST_SLOTS - 1)
     return slots, max(int(slots.max()) + 1, 2), (weights, weights, weights)
 
 
-def _dealt(luck: Array, strata: Array, counts: Floats, whole: Array) -> tuple[Ints, Ints, Floats]:
-    """Deals rows into folds like cards, after sorting them by target.
-
-    The repeats of a row are dealt one by one, unless it stays `whole`. Returns, in the order of
-    luck, each part of a row that is in one fold: the row, the fold, and its number of repeats.
-    """
-    places = np.arange(len(luck), dtype=np.uint64)  # they break ties, and fit the low bits
-    by_luck = (np.sort(luck << np.uint64(20) | places) & np.uint64(2**20 - 1)).astype(np.intp)
-    levels = ((strata - strata.min()) / (np.ptp(strata) or 1) * 2**14).astype(np.int16)
-    order = by_luck[np.argsort(levels[by_luck], kind="stable")]
-    cards = np.where(whole, 1, counts).astype(np.int64)
-    deal = Deal.in_order(order, cards, tuning.FOLDS)
-    rows, folds = deal.parts(by_luck)
-    return rows, folds, deal.cards_in(folds, rows) * (counts / cards)[rows]
+def _records(
+    table: Table, weights: Floats, real: Floats, group_sizes: Floats
+) -> tuple[Ints, int, Floats]:
+    """Each row's slot, the number of slots, and the record of one copy of each row."""
+    slots, n_slots, amounts = _amounts(table, weights)
+    records = np.empty((len(table), ROW_WEIGHT + 1))
+    records[:, WEIGHT], records[:, SQUARES], records[:, AMOUNT] = amounts
+    records[:, REAL], records[:, ROW_WEIGHT] = real, weights * group_sizes
+    return slots, n_slots, records

@@ -1,7 +1,6 @@
-"""How `compact` scores a split by itself, and the record of why each of its splits was chosen."""
+"""How `compact` scores a split by itself, in the growth loop that all the algorithms share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,13 +13,11 @@ from gaintree.learners.compact import tuning
 from gaintree.learners.compact.growing import CERTAIN, SplitCosts
 from gaintree.learners.compact.nodes import A_BIT
 from gaintree.sources.source import Source
-from gaintree.support.arrays import Flags
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.estimates import MOST_DENSE_CLASSES
 from gaintree.tree.event_stats import EventSums
-from gaintree.tree.evidence import COMPETITOR_TABLES, TIE, Method, Reason
+from gaintree.tree.evidence import Method
 from gaintree.tree.thresholds import shortest_decimals
-from gaintree.tree.tree import Tree
 
 RULE = (
     "Each gain is charged part of what chance could have given it, which is more where more "
@@ -100,45 +97,3 @@ def _rank_in_bits(row_weight: float, candidates: Candidates, nodes: Nodes) -> Ra
     more_bits = tuning.SHAPE_BITS + tuning.CLASS_BITS * (nodes.stats.n_present - 2)
     score = candidates.gain - charge
     return Ranking(score, score > more_bits * row_weight / nodes.weight, charge)
-
-
-def with_reasons(tree: Tree, chosen: Flags, otherwise: Reason, row_weight: float) -> Tree:
-    """Gives the splits that were chosen on the sample their own scores, and their reasons.
-
-    Their competitors so far have the best split of their own column first. One that is not the best
-    by itself, and has no lead, gets the `otherwise` reason.
-    """
-    if not chosen.any():
-        return tree
-    loss, competitors = tree.method.criterion.loss(tree.counts.weighted), tree.competitors
-    tables = {
-        name: np.pad(getattr(competitors, name), ((0, 0), (0, 1)), "edge")
-        for name in COMPETITOR_TABLES
-    }
-    tables["column"][:, -1] = -1
-    column, threshold, gain, score, eligible = tables.values()
-    weight = tree.counts.weighted.total
-    own = tree.falls(loss) / weight
-    is_listed = column[:, 0] == tree.splits.column
-    rounding = 2 * tuning.ROUNDING_ROWS * loss / weight * row_weight / weight
-    is_moved = gain[:, 0] - own > np.maximum(rounding, tuning.SAME_CUT * gain[:, 0])
-    is_moved &= (score[:, 0] >= score[:, 1]) | (column[:, 1] < 0)
-    displaced = chosen & (is_moved | ~is_listed)  # so what was first is the best by itself
-    for table in tables.values():
-        table[displaced, 1:] = table[displaced, :-1]
-    charge = (gain[:, 0] - score[:, 0]) * is_listed
-    column[chosen, 0], gain[chosen, 0] = tree.splits.column[chosen], own[chosen]
-    score[chosen, 0], threshold[chosen, 0] = (own - charge)[chosen], np.nan
-    has_cut = chosen & (np.diff(tree.splits.cut_start) > 0)
-    threshold[has_cut, 0] = tree.splits.cuts[tree.splits.cut_start[:-1][has_cut]]
-    eligible[chosen] = column[chosen] >= 0
-
-    is_beaten = (column[:, 1] >= 0) & (score[:, 1] > score[:, 0] + TIE * loss / weight)
-    reasons = np.where(competitors.lead > 0, Reason.AHEAD, otherwise) * is_beaten
-    reasons = np.where(chosen & (tree.reasons != Reason.FORCED), reasons, tree.reasons)
-    competitors.lead[reasons != Reason.AHEAD] = np.nan
-    width = max(competitors.column.shape[1], 2)
-    competitors = replace(
-        competitors, **{name: table[:, :width].copy() for name, table in tables.items()}
-    )
-    return replace(tree, competitors=competitors, reasons=reasons.astype(np.int8))

@@ -40,6 +40,8 @@ class Sketch:
 
     finder: CutFinder
     max_depth: Py_ssize_t
+    dispersion: double  # of every node, unless it is measured by the rows' `weights`
+    weights: cython.const[double][::1]
     _nodes: Node[::1]
     _totals: double[:, ::1]
     _sides: uint8_t[:, ::1]
@@ -49,6 +51,7 @@ class Sketch:
 
     def __init__(self, rows: object, rules: object, most_leaves: Py_ssize_t) -> None:
         self.finder, self.max_depth = CutFinder(rows, rules), rules.max_depth
+        self.dispersion, self.weights = rows.dispersion, rows.weights
         room = 2 * most_leaves + 1
         self._nodes = self.nodes = np.zeros(room, records.NODE)
         self._totals = self.totals = np.zeros((room, AMOUNT + rows.n_slots))
@@ -426,6 +429,27 @@ class Sketch:
         totals[WEIGHT], totals[REAL], totals[SQUARES] = weight, real, squares
         totals[AMOUNT] += amount
         at.row_weight = row_weights / weight
+        at.dispersion = self.dispersion
+        if self.finder.poisson and self.weights.shape[0] and amount > 0:
+            at.dispersion = self.dispersion_at(node)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def dispersion_at(self, node: Py_ssize_t) -> double:
+        """The `EventSums.dispersion` of a node that has been tallied, and has events."""
+        i: Py_ssize_t
+        events: double = self._totals[node, AMOUNT]
+        rate: double = events / self._totals[node, WEIGHT]
+        scatter: double = 0
+        squares: double = 0
+        for i in range(self._nodes[node].start, self._nodes[node].stop):
+            row: Py_ssize_t = self._index[i]
+            own: double = self.finder.records[row, AMOUNT]
+            gap: double = own - rate * self.finder.records[row, WEIGHT]
+            scatter += gap * gap / self.weights[row]
+            squares += own * own / self.weights[row]
+        return max(scatter / events, min(squares / events, 1))
 
     @cython.cfunc
     @cython.nogil

@@ -1,5 +1,6 @@
 """Picks from the view what each box of a folded picture says."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -10,6 +11,7 @@ from gaintree.render.view.cards import Cards
 from gaintree.render.view.fonts import clipped
 from gaintree.render.view.labels import HOVER_LENGTH, in_full
 from gaintree.render.view.records import Card, CardLine
+from gaintree.render.wording.evidence import TENTATIVE_MEANING, TENTATIVE_SPLIT
 from gaintree.render.wording.sentences import decision_text, split_name
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import Condition, node_conditions
@@ -98,7 +100,9 @@ class Captions:
         name = split_name(self.schema, self.tree, box.node)
         return clipped(f"{name}: {'; '.join(labels)}", HOVER_LENGTH)
 
-    @property
-    def notes(self) -> list[str]:
-        """Sentences on what the weights, and the costs or the cut-off, did."""
-        return list(filter(None, [decision_text(self.tree), self.words.weights_note]))
+    def notes(self, boxes: Sequence[ShownNode]) -> list[str]:
+        """Sentences on what the weights and the decision did, and on any mark that a box has."""
+        cards = (self.card(box) for box in boxes if self.cards.is_tentative[box.node])
+        is_marked = any(line.text == TENTATIVE_SPLIT for card in cards for line in card.lines)
+        notes = [decision_text(self.tree), self.words.weights_note, TENTATIVE_MEANING * is_marked]
+        return list(filter(None, notes))

@@ -54,7 +54,7 @@ def diagram_of(captions: Captions, max_boxes: int, max_branches: int, max_lines:
         )
         for box in boxes
     ]
-    sentences = filter(None, [*captions.notes, what_is_hidden(tree, boxes)])
+    sentences = filter(None, [*captions.notes(boxes), what_is_hidden(tree, boxes)])
     widest = max(Counter(box.depth for box in boxes).values())
     return Diagram(
         nodes, [clipped(each, LONGEST_NOTE) for each in sentences], widest > SIDEWAYS_PAST

@@ -68,7 +68,7 @@ def to_svg(
     else:
         scene = _compose(painter, max_depth, BRANCHES_ON_REQUEST, marked, sideways)
 
-    notes = captions.notes
+    notes = captions.notes(scene.boxes)
     if marked:
         notes.append("The row's path is outlined in black.")
     if hidden := what_is_hidden(tree, scene.boxes):

@@ -21,6 +21,7 @@ class ReportOrigin(NamedTuple):
     costs: Sequence[str] = ()
     cutoff: float | None = None
     min_recall: float | None = None
+    alpha: float | None = None
 
 
 def command_of(tree: Tree, origin: ReportOrigin | None) -> Command:
@@ -63,9 +64,9 @@ def _in_shell(tree: Tree, costs: list[tuple[int, int, str]], origin: ReportOrigi
     export = f"gaintree export {shlex.quote(origin.file or 'model.json')}"
     if origin.file is None:
         export = f"Fit again with -o model.json, then: {export}"
-    start, size = export, f"{export} --max-leaves {GAP}"
-    if origin.max_leaves is not None:  # the slider cuts the tree that was cut, not the saved one
-        start += f" --max-leaves {origin.max_leaves}"
+    start = export + _flags("--alpha", [origin.alpha]) + _flags("--max-leaves", [origin.max_leaves])
+    size = f"{export} --max-leaves {GAP}"
+    if start != export:  # the slider cuts the tree that was cut, not the saved one
         size = f"{start} -o smaller.json && gaintree export smaller.json --max-leaves {GAP}"
     positive = _flags("--positive", [origin.positive])
     decision = positive + _flags("--costs", origin.costs)

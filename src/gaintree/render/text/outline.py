@@ -2,9 +2,8 @@
 
 from functools import cache
 
-import numpy as np
-
 from gaintree.render.wording import wording_of
+from gaintree.render.wording.evidence import TENTATIVE_MEANING, TENTATIVE_SPLIT, marked_tentative
 from gaintree.render.wording.sentences import decision_text, first_alike, is_plain
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import node_conditions
@@ -29,7 +28,8 @@ def to_text(
     unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf
     leaves = tree.leaves_below.tolist()
     alike, numbers, firsts = first_alike(tree), tree.numbers.tolist(), tree.first_child.tolist()
-    opened, marked = unfolded.tolist(), set(np.flatnonzero(by_hand).tolist())
+    opened, is_by_hand = unfolded.tolist(), by_hand.tolist()
+    is_tentative, meaning = marked_tentative(schema, tree).tolist(), ""
 
     @cache
     def outcome(node: int, is_open: bool) -> str:
@@ -46,14 +46,17 @@ def to_text(
         if opened[node]:
             branches = enumerate(node_conditions(schema, tree, node), firsts[node])
             pending += [(child, level + 1, str(each)) for child, each in branches][::-1]
-            if node in marked:
+            if is_by_hand[node]:
                 ending += "  split by hand"
+            if is_tentative[node]:
+                ending += ", tentative" if is_by_hand[node] else f"  {TENTATIVE_SPLIT}"
+                meaning = TENTATIVE_MEANING
         elif leaves[node] > 1:
             ending += f" ... {leaves[node]:,} leaves"
         if ending or node:
             number = "" if plain else f"[{numbers[node]}] "
             lines.append(f"{_margin(max(level, 0))}{number}{condition}{ending}")
-    return "\n\n".join(filter(None, ["\n".join(lines), decision_text(tree)]))
+    return "\n\n".join(filter(None, ["\n".join(lines), decision_text(tree), meaning]))
 
 
 def _margin(level: int) -> str:

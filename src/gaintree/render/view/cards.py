@@ -12,6 +12,7 @@ from gaintree.render.view.palette import Palette
 from gaintree.render.view.records import Card, CardLine
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.base import LISTED_CLASSES, ClassPart
+from gaintree.render.wording.evidence import TENTATIVE_SPLIT, marked_tentative
 from gaintree.render.wording.sentences import split_name
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
@@ -52,6 +53,7 @@ class Cards:
         self.schema, self.tree, self.other = schema, tree, other
         self.words = wording_of(tree)
         self.palette = Palette(tree, self.words.scale)
+        self.is_tentative = marked_tentative(schema, tree)
         self.shorten = short_name if fitted else str
         self._title = title_lines if fitted else lambda title: [title]
 
@@ -84,6 +86,8 @@ class Cards:
             lines = self._class_lines(node, self.words.mix(node))
         if self.tree.reasons[node] == Reason.BY_HAND:
             lines.append(CardLine("muted", BY_HAND))
+        if self.is_tentative[node]:
+            lines.append(CardLine("muted", TENTATIVE_SPLIT))
         return Card("none", self._title(split_name(self.schema, self.tree, node)), lines)
 
     def folded(self, node: int) -> Card:

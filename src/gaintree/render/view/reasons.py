@@ -2,22 +2,32 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gaintree.render.view.fonts import clipped
 from gaintree.render.wording import Wording
 from gaintree.render.wording.sentences import as_weighted
+from gaintree.tree.column import Column
 from gaintree.tree.conditions import Condition
-from gaintree.tree.evidence import TIE, Reason
-from gaintree.tree.formatting import format_list, format_ordered, format_share, format_value
+from gaintree.tree.evidence import OVER_THE_BEST, TIE, CompetitorBranch, Reason
+from gaintree.tree.formatting import (
+    format_list,
+    format_ordered,
+    format_rows,
+    format_share,
+    format_value,
+)
 from gaintree.tree.schema import Schema
 
 LONGEST_CONDITION = 120  # characters, in a sentence
 LEAST_LEAD = 0.001  # of the skill; a smaller one is not worth a figure
 WIDEST_TIE = 1000  # times TIE is the widest gap that any learner calls a tie: that of `c4.5`
-CHOSEN_OVER_THE_BEST = {
-    Reason.AHEAD: "does better together with the splits below it",
-    Reason.STEADIER: "is expected to hold up better on new rows",
-    Reason.DECISIVE: "better serves the costs or the recall that were asked for",
+# How a split that is not the best by itself was chosen. None says that it is the better for that.
+HOW_CHOSEN = {
+    Reason.DECISIVE: "was chosen with the classes weighed by the costs or the recall asked for",
+    Reason.TAUGHT: "was chosen with the help of a smoother model of all the rows",
+    Reason.RANKED: "was chosen on the ranks of the amounts, so that a few large ones cannot decide",
+    Reason.SAMPLED: "was chosen on a sample of the rows",
 }
 OLDER_SCORES = {
     Reason.MERGED: "The scores are those of its first cut. Later cuts of that column were added.",
@@ -95,20 +105,20 @@ class SplitReason:
             if len(self.columns) > 1:
                 text += f" The algorithm would choose {self._competitor(1)}, {self._compared(1)}."
             return text
-        if self.reason in CHOSEN_OVER_THE_BEST and len(self.columns) > 1:
+        if self.reason in OVER_THE_BEST and len(self.columns) > 1:
             return self._over_the_best()
         return self._against_other_columns() if self.columns else ""
 
     def _over_the_best(self) -> str:
         """Sentences on a split that was preferred to the one that scored best."""
-        cause, lead = CHOSEN_OVER_THE_BEST[self.reason], self.tree.competitors.lead.item(self.node)
-        if lead >= LEAST_LEAD:
-            more = format_share(lead)
-            cause += f", where the tree then explains {more} more of {self.words.name}"
-        if self.columns[1] != self.column:
-            return f"By itself, {self._competitor(1)} scores better here, but this split {cause}."
-        own = f"{self._competitor(1)} fits these rows better, but this one {cause}."
-        return f"{self._against_other_columns()} {own[0].upper()}{own[1:]}"
+        competitor = f"By itself, {self._competitor(1)} {self._compared(1).removeprefix('which ')}"
+        if self.reason is not Reason.AHEAD:
+            how = HOW_CHOSEN.get(self.reason)
+            return f"{competitor} here." + (f" This split {how}." if how else "")
+        text = f"{competitor} here, but this split does better together with the splits below it"
+        if (lead := self.tree.competitors.lead.item(self.node)) >= LEAST_LEAD:
+            text += f", where the tree then explains {format_share(lead)} more of {self.words.name}"
+        return f"{text}."
 
     def _against_other_columns(self) -> str:
         others = self._on_other_columns
@@ -124,8 +134,6 @@ class SplitReason:
     def _passed_over(self, place: int) -> str:
         """A sentence on a competitor that lowers the impurity more, and yet lost."""
         competitor = self._competitor(place)
-        if self.reason in CHOSEN_OVER_THE_BEST:
-            return f"By itself, {competitor} would tell more about {self.words.name}."
         if not self.eligible[place]:
             cause = "the algorithm's rule does not allow that split"
         elif "ratio" in self.tree.method.score:
@@ -150,14 +158,21 @@ class SplitReason:
         return f"which tells {share:.0%} as much"
 
     def _competitor(self, place: int) -> str:
-        """A competitor's column, with the figures of its branches if the model kept them."""
-        name = self._name(self.columns[place])
+        """A competitor, with the condition, rows and figures of a branch if the model kept them."""
+        column, threshold = self.schema.columns[self.columns[place]], self.thresholds[place]
+        name, competitors = format_value(column.name), self.tree.competitors
         if place and self.columns[place] == self.column:
-            name = f"another split on {name}"
-        least, greatest = self.tree.competitors.second_means[self.node].tolist()
-        is_known = self._on_other_columns[:1] == [place] and not math.isnan(least)
-        figures = self.words.contrast(least, greatest) if is_known else ""
-        return f"{name} ({figures})" if figures else name
+            cut = "" if math.isnan(threshold) else f" at {format_ordered(column, threshold)}"
+            return f"another split on {name}{cut}"
+        if self._on_other_columns[:1] != [place]:
+            return name
+        figures, means = [], competitors.second_means[self.node].tolist()
+        if branch := competitors.second_branch[self.node]:
+            if condition := _condition(column, threshold, branch):
+                name = clipped(str(condition), LONGEST_CONDITION)
+            figures += [] if math.isnan(branch.rows) else [format_rows(branch.rows)]
+        figures += [] if math.isnan(means[0]) else [self.words.contrast(*means)]
+        return f"{name} ({', '.join(filter(None, figures))})" if any(figures) else name
 
     # By the scores
 
@@ -171,12 +186,13 @@ class SplitReason:
             return found + self._best_alone()
         if self.reason is Reason.BY_HAND:
             return f"The split on {name} was made by hand.{self._gain_beside_the_best()}"
-        if self.reason in CHOSEN_OVER_THE_BEST:
-            why = CHOSEN_OVER_THE_BEST[self.reason]
-            if self.reason is Reason.AHEAD:
-                lead = self.tree.competitors.lead[self.node]
-                why += f", which adds {lead:.2g} to the tree's skill"
-            return f"The split on {name} {why}.{self._gain_beside_the_best()}"
+        if self.reason is Reason.AHEAD:
+            lead = self.tree.competitors.lead[self.node]
+            why = f"does better together with the splits below it, which adds {lead:.2g}"
+            return f"The split on {name} {why} to the tree's skill.{self._gain_beside_the_best()}"
+        if self.reason in OVER_THE_BEST:
+            how = HOW_CHOSEN.get(self.reason, "is not the one that scored best")
+            return f"The split on {name} {how}.{self._gain_beside_the_best()}"
         ranking = self._ranking(tied) if self.columns else "No scores were kept for this split."
         return f"{ranking} {OLDER_SCORES[self.reason]}" if self.reason in OLDER_SCORES else ranking
 
@@ -240,3 +256,14 @@ class SplitReason:
             verb = "is" if len(passed_over) == 1 else "are"
             text += f" {with_scores(passed_over)} scored higher but {verb} not eligible."
         return text
+
+
+def _condition(column: Column, threshold: float, branch: CompetitorBranch) -> Condition | None:
+    """The condition of a competitor's branch, or None if the model has not kept its values."""
+    condition = Condition(column, codes=branch.codes, blank=branch.blank, saw_blank=branch.blank)
+    if branch.codes:
+        return condition
+    if math.isnan(threshold) or not column.numeric:
+        return None
+    low, high = (threshold, None) if branch.is_second else (None, threshold)
+    return replace(condition, ranged=True, low=low, high=high)

@@ -86,11 +86,12 @@ class Description(ViewRecord):
 class Term(ArrayRecord):
     """What a path asks of one column. A rule has the last term of each column on its path.
 
-    Beside other terms, one that has `others` is put in brackets.
+    Beside other terms, one that `has_alternatives` is put in brackets.
     """
 
     test: str  # `30 < age <= 50`
     others: str  # ` or blank`, or empty
+    has_alternatives: bool
 
 
 class CandidateView(ArrayRecord):
@@ -308,6 +309,7 @@ class Legend(ViewRecord):
     high: str
     listed: list[int]  # the outputs that get a swatch
     note: str
+    marks: str  # what the mark of a tentative split means; empty if no split has it
 
 
 class Spacing(ViewRecord):

@@ -10,6 +10,8 @@ from gaintree.render.view.reasons import SplitReason
 from gaintree.render.view.records import CandidateView, SplitView, Term, Why
 from gaintree.render.view.strength import split_strengths
 from gaintree.render.wording import Wording
+from gaintree.render.wording.evidence import evidence_sentence
+from gaintree.render.wording.sentences import is_plain
 from gaintree.tree.conditions import Condition
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
@@ -42,6 +44,7 @@ class SplitViewer:
             for index, column in enumerate(schema.columns)
             if column.numeric and column.profile and column.profile.blank_share
         }
+        self._p_values: list[float] = tree.p_values(schema.columns).tolist()
         self._name = cache(self._competitor_name)
 
     def split(self, node: int, branches: list[Condition], stop_term: Term | None) -> SplitView:
@@ -68,6 +71,8 @@ class SplitViewer:
     def _why(self, node: int, branches: list[Condition]) -> Why:
         method, why = self.tree.method, SplitReason(self.schema, self.words, node)
         text = why.in_plain_words(branches)
+        if not (is_plain(self.tree) or math.isnan(self._p_values[node])):
+            text = f"{text} {evidence_sentence(self._p_values[node])}".lstrip()
         n_listed = None if node in self.in_full else FEW_COMPETITORS
         columns = why.columns[:n_listed]
         if not columns:

@@ -136,7 +136,9 @@ def _term(condition: Condition, seen: SeenInNewRows) -> Term | None:
     if condition.any_value and condition.blank:
         return None
     complete = condition.completed(seen)
-    return Term(str(complete).removesuffix(complete.others), complete.others)
+    return Term(
+        str(complete).removesuffix(complete.others), complete.others, complete.has_alternatives
+    )
 
 
 def _drawn_texts(nodes: list[NodeView], descriptions: list[Description]) -> Iterator[str]:

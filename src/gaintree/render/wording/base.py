@@ -227,11 +227,12 @@ class Wording:
         """One of `Target.monotone_estimates`, as in `a mean of 12.5`."""
         return f"a {as_weighted(self.tree, self.target.value_name)} of {self.value(estimate)}"
 
-    def contrast(self, least: float, greatest: float) -> str:
+    def contrast(self, one: float, other: float) -> str:
         """The values of two branches, from their `stats.mean`. Empty if that does not give them."""
-        ends = {"least": self.value(least), "greatest": self.value(greatest)}
+        least, greatest = sorted([one, other])
         ratio = greatest / least if least > 0 else None
-        return self.say(self.phrases.contrast, 0, str, ratio=ratio, **ends)
+        values = {"one": self.value(one), "other": self.value(other)}
+        return self.say(self.phrases.contrast, 0, str, ratio=ratio, **values)
 
     # A node in a line of text
 

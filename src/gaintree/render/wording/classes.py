@@ -254,11 +254,11 @@ class ClassWording(Wording):
     def branch_phrase(self, node: int) -> str:
         return self.highlight(node, self.values[node])
 
-    def contrast(self, least: float, greatest: float) -> str:
+    def contrast(self, one: float, other: float) -> str:
         if self.positive is None or self.target.width != 2 or self._has_class_weights:
             return ""
-        low, high = (least, greatest) if self.positive else (1 - greatest, 1 - least)
-        return f"{format_share(high)} against {format_share(low)}"
+        rates = (one, other) if self.positive else (1 - one, 1 - other)
+        return " against ".join(map(format_share, rates))
 
     def estimate_note(self, node: int) -> str:
         code, share = self._shown_class(node), self._shown_share(node)

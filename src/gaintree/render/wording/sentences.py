@@ -74,10 +74,12 @@ def decision_text(tree: Tree) -> str:
         return format_value(classes[code])
 
     if decision.cutoff is not None and decision.min_recall is not None:
-        return (
-            f"{cutoff_opening(tree)} {format_share(decision.cutoff)}: the highest cut-off "
-            f"that finds {format_share(decision.min_recall)} of those training rows."
-        )
+        recall = format_share(decision.min_recall)
+        finds = f"finds {recall} of those training rows"
+        if tree.allows_for_search:
+            finds += ", with a margin for new rows"
+        opening = f"{cutoff_opening(tree)} {format_share(decision.cutoff)}"
+        return f"{opening}: the highest cut-off that {finds}."
     if decision.cutoff is not None and decision.positive is not None:
         return f"{cutoff_opening(tree)} {decision.cutoff * 100:.10g}%."
     if decision.costs is None:

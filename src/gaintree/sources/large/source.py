@@ -9,13 +9,22 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
 from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates
 from gaintree.counts.settings import Search
-from gaintree.predict.counting import count_population, count_table
+from gaintree.limits import SAMPLE_ROWS
+from gaintree.predict.counting import (
+    count_blanks,
+    count_population,
+    count_table,
+    with_blanks_weighed,
+    with_evidence,
+)
+from gaintree.sources.groups import group_size, grouped_table
 from gaintree.sources.large.batches import CountedBatch
 from gaintree.sources.large.bins import Bins
 from gaintree.sources.large.budget import CodedTable
@@ -37,6 +46,8 @@ from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 NO_CODES = np.empty(0, np.uint8)
+
+Total = TypeVar("Total", Counts, Floats)
 
 
 class LargeSource(Source):
@@ -86,12 +97,19 @@ class LargeSource(Source):
         return self._count_with(count_table, tree)
 
     def with_population(self, tree: Tree) -> Tree:
+        tree = with_blanks_weighed(tree, lambda: self._count_with(count_blanks, tree))
         counts = Counts(tree.counts.rows)
         if self.weighted:
             counts = self._count_with(count_population, tree)
-        return tree.with_population(counts, len(self.schema.columns))
+        tree = tree.with_population(counts, len(self.schema.columns))
+        sample = self.sample(SAMPLE_ROWS)
+        if sample.n_rows == self.n_rows:
+            return with_evidence(tree, sample)
+        if sample.groups is None:
+            return tree
+        return replace(tree, counts=tree.counts.in_groups_of(group_size(sample, self.n_rows)))
 
-    def _count_with(self, count: Callable[[Tree, Table], Counts], tree: Tree) -> Counts:
+    def _count_with(self, count: Callable[[Tree, Table], Total], tree: Tree) -> Total:
         to_send = replace(tree, competitors=Competitors.none(len(tree)))
         work = partial(count, to_send)
         return self._encoder.fold(self._cells, work, operator.add, tree.used_columns)
@@ -101,14 +119,25 @@ class LargeSource(Source):
             return self
         view = copy(self)
         view._encoder = replace(self._encoder, class_scales=None)
-        vars(view).pop("stats", None)
+        for cached in ("stats", "_samples"):
+            vars(view).pop(cached, None)
         return view
 
     def sample(self, size: int) -> Table:
-        fold = partial(self._encoder.fold, self._cells)
-        sampler = Sampler(size, fold(lambda table: HashedRows.of(table).sketch(), operator.add))
-        shortlist = fold(lambda table: sampler.shortlist(HashedRows.of(table)), sampler.shortlist)
-        return sampler.sample(shortlist, self.weighted)
+        if size not in self._samples:
+            fold = partial(self._encoder.fold, self._cells)
+            sampler = Sampler(size, fold(lambda table: HashedRows.of(table).sketch(), operator.add))
+            shortlist = fold(
+                lambda table: sampler.shortlist(HashedRows.of(table)), sampler.shortlist
+            )
+            sample = sampler.sample(shortlist, self.weighted)
+            self._samples[size] = grouped_table(sample, self.workers, sample.n_rows / self.n_rows)
+        return self._samples[size]
+
+    @cached_property
+    def _samples(self) -> dict[int, Table]:
+        """Those that have been drawn, by their size. Each took two passes."""
+        return {}
 
 
 def _in_steps(column: Column, bins: Bins | None) -> CodedColumn:

@@ -28,8 +28,8 @@ export function drawRule(scene, node, passing = false) {
   /** @param {string} text */
   const aside = (text) => text && html("span", { class: "aside" }, text);
   const terms = scene.termsOf(node, passing);
-  const parts = terms.map(([test, others], at) => {
-    const [open, close] = others && terms.length > 1 ? "()" : ["", ""];
+  const parts = terms.map(([test, others, hasAlternatives], at) => {
+    const [open, close] = hasAlternatives && terms.length > 1 ? "()" : ["", ""];
     const term = html("span", { class: "term" }, aside(open), test, aside(others + close));
     return [at > 0 && aside(" and "), term];
   });

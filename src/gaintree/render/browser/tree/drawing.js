@@ -139,7 +139,7 @@ export const drawOutput = ({ name, colour }) => [swatch(colour), name];
 
 /** @param {Scene} scene */
 export function drawLegend({ view }) {
-  const { subject, ramp, low, high, listed, note } = view.legend;
+  const { subject, ramp, low, high, listed, note, marks } = view.legend;
   const colours = swatch(`linear-gradient(to right, ${ramp})`);
   colours.classList.add("ramp");
   return [
@@ -147,5 +147,6 @@ export function drawLegend({ view }) {
     ramp.length > 0 && html("span", {}, `${low} `, colours, high),
     listed.map((code) => html("span", {}, drawOutput(view.outputs[code]))),
     note && quiet(note),
+    marks && quiet(marks),
   ];
 }

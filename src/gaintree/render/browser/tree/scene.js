@@ -153,8 +153,8 @@ export class Scene {
   /** @param {TreeNode} node */
   ruleOf(node) {
     const terms = this.termsOf(node);
-    const texts = terms.map(([test, others]) =>
-      others && terms.length > 1 ? `(${test}${others})` : test + others,
+    const texts = terms.map(([test, others, hasAlternatives]) =>
+      hasAlternatives && terms.length > 1 ? `(${test}${others})` : test + others,
     );
     return texts.join(" and ") || "all rows";
   }

@@ -4,7 +4,7 @@ A few rows leave many splits tied or nearly so. A forest knows better than any o
 between the rows, and the made-up rows pass that on. This is a born-again tree, on rows made much as
 MUNGE makes them, with extremely randomised trees for its teacher.
 
-Each fold has a forest that has not seen it, so that the judge can try the teacher too.
+Each fold has a forest that has not seen it, so that held-out rows can try the teacher too.
 """
 
 from dataclasses import replace
@@ -23,10 +23,15 @@ from gaintree.support.workers import Workers
 LEAST_LEAD = 1e-3  # so that every made-up row has some weight
 
 
-class Teacher:
+class Forest:
+    """A forest for each fold, and the made-up rows that they label."""
+
+    losses: Floats  # of each real row, by the forest that has not seen it
+
     def __init__(self, real: SampleRows, columns: Ints, workers: Workers) -> None:
         """The forests split on these columns."""
-        random, n_made = RandomState(0), tuning.MADE_UP_ROWS
+        self.columns, self.least_lead = columns, tuning.FOREST_LEAD
+        random, n_made = RandomState(tuning.SEED), tuning.MADE_UP_ROWS
         weights = real.records[:, WEIGHT].cumsum()
         self._parents = parents = weights.searchsorted(
             (np.arange(n_made) + 0.5) / n_made * weights[-1]
@@ -41,13 +46,13 @@ class Teacher:
                 records=real.records.take(everyone, axis=0),
                 slots=real.slots[everyone],
                 folds=real.folds[everyone],
+                is_wild=real.is_wild[everyone],
             ),
         )
         folds = range(tuning.FOLDS)
         self._votes = np.array(workers.map(lambda fold: self._forest(fold, columns), folds))
         unseen = self._votes[real.folds, real.everyone]
-        losses = real.row_losses(real.everyone, unseen, real.everyone)
-        self.skill = 1 - float(losses.sum()) / real.loss  # on the rows that each forest left out
+        self.losses = losses = real.row_losses(real.everyone, unseen, real.everyone)
         self._noise = (losses / real.records[:, WEIGHT])[parents]
 
     def _forest(self, fold: int, columns: Ints) -> Floats:

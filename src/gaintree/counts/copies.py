@@ -17,10 +17,14 @@ COMMON = 0.01  # a row of this chance belongs to a table of a few categories
 MOST_ODDS = 3  # that a cell agrees; a column of nearly one value would make too much of a near miss
 
 
-def copy_sets(table: Table) -> Ints | None:
+def copy_sets(table: Table, least_share: float = 0.0) -> Ints | None:
     """Finds the sets of rows that are copies of each other.
 
     A row that `counts` repeats is treated as repeated rows would be.
+
+    Args:
+        least_share: There are taken to be none, unless more than this share of the rows, or of some
+            class, repeat another.
 
     Returns:
         For each row, a number that it shares with its copies, or -1. None if there are no copies.
@@ -32,6 +36,9 @@ def copy_sets(table: Table) -> Ints | None:
         return None
     hashes, firsts, sets = np.unique(hashes, return_index=True, return_inverse=True)
     distinct, sizes = table.take(firsts), sums(sets, table.counts, len(firsts))
+    strata = table.schema.target.strata(distinct.target)
+    if (sums(strata, sizes - 1, 0) <= least_share * sums(strata, sizes, 0)).all():
+        return None
     chance = np.ones(len(distinct))  # of each row, if the columns were independent
     for cells in distinct.columns:
         chance *= _value_probabilities(cells, sizes)

@@ -7,18 +7,19 @@ proposes which columns the copies share. `copy_sets` judges whether chance expla
 from collections.abc import Iterator
 from functools import reduce
 from itertools import compress, islice
-from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.fitting.copies import cell_hashes, copy_sets, count_copies
-from gaintree.support.arrays import Array, Flags, Ints
+from gaintree.counts.copies import cell_hashes, copy_sets, count_copies
+from gaintree.support.arrays import Array, Flags
 from gaintree.table.table import Table
 
 LEAST_ROWS = 10
 LEAST_SHARE = 0.2  # of the rows, or of the rarer of two classes, that must repeat another
 MOST_CONFLICTS = 0.05  # of those repeats, the share that may differ in the target
-MOST_ROWS_A_SET = 20  # on average; larger sets are kinds of row, which new rows will repeat
+# Sets of more rows than this on average, and with so few distinct cells in all, are kinds of row
+# that new rows will repeat, such as the cities of a few regions.
+FEW_ROWS_A_KEY, FEW_CELLS = 20, 200
 FEW_COLUMNS = 2
 JOINED_SHARE = 1 / 3  # of the rows, that must be near-copies if more columns than that differ
 MOST_PROPOSALS = 3
@@ -30,28 +31,25 @@ STANDARD_ERRORS = 4  # by which a column must agree more often than by chance, t
 AGREEING = 0.9  # the share of pairs of rows that agree in a column which the copies share
 
 
-class NearCopies(NamedTuple):
-    """Sets of rows that are equal in the target, and in all but some columns."""
+def joined_columns(table: Table, share: float = 1.0) -> list[int]:
+    """The columns that a table's near-copies share, or none if it has too few to matter.
 
-    sets: Ints  # for each row, a number that it shares with its near-copies, or -1
-    differing: list[str]  # the names of those columns
-
-
-def near_copies(table: Table) -> NearCopies | None:
-    """The table's near-copies, or None if it has too few to matter."""
-    for shared in islice(_proposals(table), MOST_PROPOSALS):
-        sets = copy_sets(table.select(np.flatnonzero(shared).tolist()))
+    The table may be a sample of this `share` of the rows, in which fewer of them meet.
+    """
+    for shared in islice(_proposals(table, share), MOST_PROPOSALS):
+        columns = np.flatnonzero(shared).tolist()
+        sets = None if shared.all() else copy_sets(table.select(columns))
         if sets is None:
             continue
-        differing = [table.schema.columns[at].name for at in np.flatnonzero(~shared)]
         # Some of many columns go together in most tables, which gives a few such sets.
-        least = LEAST_ROWS if len(differing) <= FEW_COLUMNS else JOINED_SHARE * table.n_rows
+        is_few = len(shared) - len(columns) <= FEW_COLUMNS
+        least = LEAST_ROWS if is_few else JOINED_SHARE * share * table.n_rows
         if count_copies(table, sets) >= least:
-            return NearCopies(sets, differing)
-    return None
+            return columns
+    return []
 
 
-def _proposals(table: Table) -> Iterator[Flags]:
+def _proposals(table: Table, share: float) -> Iterator[Flags]:
     """Sets of columns in which many more rows agree than agree in all, the widest first.
 
     A set of columns is hashed as the sum of its cells' hashes, so columns are added and taken out
@@ -72,21 +70,23 @@ def _proposals(table: Table) -> Iterator[Flags]:
     def many_repeat(hashes: Array) -> bool:
         """Whether many distinct rows, of all or of the rarer class, share one of these hashes."""
         return any(
-            n_rows - _about_distinct(hashes[subset]) >= max(LEAST_SHARE * n_rows, LEAST_ROWS)
+            n_rows - _about_distinct(hashes[subset])
+            >= max(LEAST_SHARE * share * n_rows, LEAST_ROWS)
             for subset, n_rows in subsets
         )
 
-    def may_be_copies(inputs: Array) -> bool:
+    def may_be_copies(shared: Flags) -> bool:
+        inputs = reduce(np.add, compress(cells, shared))
         n_sets = _count_distinct(inputs + outcomes)
         conflicts = n_sets - _count_distinct(inputs)
-        is_small = n_sets * MOST_ROWS_A_SET >= len(table)
         agree = conflicts <= MOST_CONFLICTS * (n_distinct - n_sets)
-        return is_small and agree and many_repeat(inputs + outcomes)
+        are_kinds = n_sets * FEW_ROWS_A_KEY < len(table) and n_sets * shared.sum() < FEW_CELLS
+        return not are_kinds and agree and many_repeat(inputs + outcomes)
 
     repeats = np.array([many_repeat(each + outcomes) for each in cells])
     candidates = np.unique(_candidates(cells, outcomes, rows, repeats), axis=0)
     for shared in sorted(candidates, key=lambda flags: -flags.sum()):
-        if shared.any() and may_be_copies(reduce(np.add, compress(cells, shared))):
+        if shared.any() and may_be_copies(shared):
             yield shared
 
 
@@ -102,7 +102,7 @@ def _candidates(cells: list[Array], outcomes: Array, rows: Array, repeats: Flags
     n_keys = {at: _about_distinct(cells[at] + outcomes) for at in np.flatnonzero(repeats)}
     for place, key in enumerate(sorted(n_keys, key=n_keys.__getitem__, reverse=True)):
         n_rounds = MOST_NARROWINGS if place < NARROWED_KEYS else 1
-        if place < NARROWED_KEYS or n_keys[key] * MOST_ROWS_A_SET >= len(rows):
+        if place < NARROWED_KEYS or n_keys[key] * FEW_ROWS_A_KEY >= len(rows):
             found = islice(_shared(cells, cells[key] + outcomes, rows), n_rounds)
             candidates += [each for each in found if each.sum() > 1]
     return candidates
