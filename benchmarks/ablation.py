@@ -1,79 +1,114 @@
-"""Switches off each idea of `compact`, and moves each of its constants, on half of the tables.
+"""Switches off each idea of `compact`, and gives each change in score with its standard error.
 
-A cell is the change in score, and the factor on the leaves. The first row is the learner as it is.
+The first rows change only the seed of the folds and the made-up rows, so they show the noise.
+`python -m benchmarks.ablation CELLS=32` tries other values of the constants in `tuning.py`.
 """
 
+import ast
+import runpy
+import sys
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from unittest.mock import patch
 
-from benchmarks.accuracy import cross_validated, held_out, large_tables, mean_of, small_tables
-from benchmarks.support import print_header, print_row
+import numpy as np
+import pandas as pd
+
+from benchmarks import accuracy
+from benchmarks.support import SHARED, THREADS, print_header, print_row
 from gaintree.learners.compact import tuning
 
 MOST_SMALL_ROWS = 4500
+PLANTED_SEEDS = [seed for seed in range(360) if seed % 6 != 5]  # without the joined tables
+NEVER = 1e9
 
 IDEAS = {
-    "no lookahead": {"WORK": 0},
-    "only the whole tree counts": {"TOPS": 0},
-    "no teacher": {"TAUGHT_ROWS": 0},
-    "no shrinkage": {"SHRINKAGES": (1e-9,), "USUAL_SHRINKAGE": 0},
-    "no rounding": {"ROUNDING_ROWS": 0},
-    "no thrift": {"THRIFT": 1e-3},
-    "no smoothing of the judge's scores": {"SMOOTHING": 0},
+    "nothing: another seed": {"SEED": 1},
+    "nothing: a third seed": {"SEED": 2},
+    "the tested tree's head start": {"SEARCH_LEAD": -2, "LIKELY_LEAD": -2, "FOREST_LEAD": -NEVER},
+    "the search, and so the teachers": {
+        **dict.fromkeys(["SEARCH_LEAD", "LIKELY_LEAD", "FOREST_LEAD", "ADDITIVE_LEAD"], NEVER),
+        "EASING": -NEVER,
+    },
+    "the forest": {"TAUGHT_ROWS": 0},
+    "lookahead": {"WORK": 0},
+    "further rounds of lookahead": {"ROUNDS": 1},
+    "the average of the prunings": {"SOFTNESS": 1e-6},
+    "shrinkage": {"SHRINKAGES": (1e-9,), "USUAL_SHRINKAGE": 0},
+    "rounding": {"ROUNDING_ROWS": 0, "TESTED_ROUNDING": 0, "LEAST_ROUNDING": 0},
+    "the size penalty": {"SIZE_PENALTY": 1e-3},
 }
-# Any other constant is halved and doubled, and a list of choices is cut to each of its halves.
-MOVES = {
-    "SAMPLE_ROWS": (10_000,),
-    "TAPER_ROWS": (20_000,),
-    "TAUGHT_SHARE": (0.5, 0.9),
-    "STEADY_SHARE": (0.5, 0.9),
-    "SMOOTHING": (0.1, 0.33),
+# Each column of the table: the tables that it is of, and their score.
+COLUMNS = {
+    "planted: with a false split": ("planted", "has_false"),
+    "planted: found": ("planted", "found"),
+    "small: accuracy": ("classification", "accuracy"),
+    "small: 100 R²": ("regression", "skill"),
+    "large: skill": ("large", "skill"),
 }
 
 
-def moves(name):
-    value = getattr(tuning, name)
-    if isinstance(value, tuple):
-        return value[: len(value) // 2], value[len(value) // 2 :]
-    half = max(value // 2, 1) if isinstance(value, int) and value > 1 else value / 2
-    return MOVES.get(name, (half, 2 * value))
+@cache
+def planted():
+    return runpy.run_path(SHARED / "bench" / "planted.py")
 
 
-def measures():
-    """For each kind of fit, a function that gives its score and its leaves."""
-    large = list(large_tables().values())[::2]
-    classes, means = (
-        [each for each in list(small_tables(task).values())[::2] if len(each[0]) < MOST_SMALL_ROWS]
-        for task in ("classification", "regression")
+@cache
+def tables():
+    """The cases of each kind: planted tables, or frames with their tasks."""
+    small = {
+        task: [x for x in accuracy.small_tables(task).values() if len(x[0]) < MOST_SMALL_ROWS]
+        for task in accuracy.TASKS
+    }
+    made = list(map(planted()["make"], PLANTED_SEEDS))
+    return small | {"large": list(accuracy.large_tables().values()), "planted": made}
+
+
+def scores(job):
+    """The scores of one case, with some constants changed."""
+    kind, place, constants = job
+    case = tables()[kind][place]
+    with patch.multiple(tuning, **{"SEED": 0} | constants), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if kind != "planted":
+            fit = accuracy.held_out if kind == "large" else accuracy.cross_validated
+            return fit(*case)._asdict()
+        found = planted()["scored"](case, *planted()["with_gaintree"](case))
+    return found | {"has_false": 100 * (found["false"] > 0), "found": 100 * found["found"]}
+
+
+def change(new, old, score):
+    """The mean change over the tables, its standard error, and for real ones the leaves' factor."""
+    gaps = (new[score] - old[score]).dropna()
+    text = f"{gaps.mean():+.2f} ± {gaps.sem():.2f}"
+    return (
+        text if "false" in new else f"{text}, ×{np.exp(np.log(new.leaves / old.leaves).mean()):.2f}"
     )
 
-    def measure(score, fit, tables, **options):
-        def scored():
-            mean = mean_of(fit(*table, **options) for table in tables)
-            return getattr(mean, score), mean.leaves
 
-        return scored
+def main(trials=IDEAS):
+    cases = tables()
+    with ProcessPoolExecutor(THREADS) as pool:
 
-    return {
-        "large, 16 leaves: skill": measure("skill", held_out, large, max_leaves=16),
-        "large, default: skill": measure("skill", held_out, large),
-        "small: accuracy": measure("accuracy", cross_validated, classes),
-        "small: 100 R²": measure("skill", cross_validated, means),
-    }
+        def measured(constants):
+            jobs = {
+                kind: [(kind, at, constants) for at in range(len(cases[kind]))] for kind in cases
+            }
+            return {kind: pd.DataFrame(pool.map(scores, each)) for kind, each in jobs.items()}
+
+        usual = measured({})
+        print_header("switched off", *COLUMNS)
+        print_row(
+            "as it is", *(f"{usual[kind][score].mean():.2f}" for kind, score in COLUMNS.values())
+        )
+        for name, constants in trials.items():
+            found = measured(constants)
+            print_row(
+                name, *(change(found[kind], usual[kind], score) for kind, score in COLUMNS.values())
+            )
 
 
-def main():
-    fits, trials = measures(), dict(IDEAS)
-    for name in filter(str.isupper, vars(tuning)):
-        for value in moves(name):
-            trials[f"`{name}` {getattr(tuning, name)} → {value}"] = {name: value}
-    usual = {kind: fit() for kind, fit in fits.items()}
-
-    def change(kind):
-        (score, leaves), (usual_score, usual_leaves) = fits[kind](), usual[kind]
-        return f"{score - usual_score:+.2f}, ×{leaves / usual_leaves:.2f}"
-
-    print_header("change", *fits)
-    print_row("none", *(f"{score:.2f} with {leaves:.1f}" for score, leaves in usual.values()))
-    for name, constants in trials.items():
-        with patch.multiple(tuning, **constants):
-            print_row(name, *map(change, fits))
+if __name__ == "__main__":
+    pairs = (argument.split("=") for argument in sys.argv[1:])
+    main({f"`{name}` {value}": {name: ast.literal_eval(value)} for name, value in pairs} or IDEAS)

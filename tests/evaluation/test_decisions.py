@@ -96,31 +96,35 @@ def test_what_cannot_be_honoured_is_refused(options, cause):
         gaintree.learn(survey().query("score > 0"), **options)
 
 
-def assert_highest_cutoff(model, frame, recall, weights):
-    """The cut-off finds that share of the positive rows, and no higher one does.
+def assert_cutoff_for_recall(model, frame, recall, weights):
+    """The cut-off finds that share of the positive rows, and no other that does is nearer to it.
 
-    Where these rows chose the splits, each leaf that is passed over hides a standard error more.
+    Where these rows chose the splits, each leaf that is passed over hides two standard errors more.
     """
     is_bad, chances = (frame["y"] == "bad").to_numpy(), model.predict_proba(frame)[:, 0]
     found, nodes = model.predict(frame) == "bad", model.apply(frame)
-    higher = chances > chances[found].min() + 1e-9
 
     def share_found(is_found):
         missed = weights[is_bad & ~is_found].sum()
         for leaf in model.tree.numbers[model.tree.is_leaf] if model.tree.searched else ():
             here = (nodes == leaf) & ~is_found
-            missed += np.sqrt(weights[here] ** 2 @ (chances * (1 - chances))[here])
+            missed += 2 * np.sqrt(weights[here] ** 2 @ (chances * (1 - chances))[here])
         return 1 - missed / weights[is_bad].sum()
 
-    assert share_found(found) >= recall - 1e-9 > share_found(higher)
+    options = [chances >= cutoff - 1e-9 for cutoff in np.unique(chances)]
+    enough = [x for x in options if np.average(x[is_bad], weights=weights[is_bad]) >= recall - 1e-9]
+    assert any(np.array_equal(found, each) for each in enough)
+    assert (
+        abs(share_found(found) - recall) <= min(abs(share_found(x) - recall) for x in enough) + 1e-9
+    )
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "compact", "optimal"])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_min_recall_gives_the_highest_cutoff_that_finds_so_many(algorithm, weighted):
+def test_min_recall_gives_a_cutoff_that_finds_so_many(algorithm, weighted):
     frame, weights = loans(), np.linspace(1, 1 + 9 * weighted, 600)
     options = {"algorithm": algorithm, "max_depth": 2, "weights": weights, "min_recall": 0.9}
-    assert_highest_cutoff(gaintree.learn(frame, **options), frame, 0.9, weights)
+    assert_cutoff_for_recall(gaintree.learn(frame, **options), frame, 0.9, weights)
 
 
 def test_min_recall_holds_as_the_tree_changes(tmp_path):
@@ -128,13 +132,13 @@ def test_min_recall_holds_as_the_tree_changes(tmp_path):
     gaintree.learn(old, algorithm="cart", max_leaves=9, min_recall=0.8).save(tmp_path / "m.json")
     model = gaintree.load(tmp_path / "m.json")
     assert "finds 80% of those training rows" in str(model)
-    assert_highest_cutoff(model.pruned(3), old, 0.8, ones)
-    assert_highest_cutoff(model.refit(new), new, 0.8, ones)
-    assert_highest_cutoff(model.with_decision(min_recall=1), old, 1, ones)
-    assert_highest_cutoff(gaintree.edit(old, model=model).prune(2).model, old, 0.8, ones)
+    assert_cutoff_for_recall(model.pruned(3), old, 0.8, ones)
+    assert_cutoff_for_recall(model.refit(new), new, 0.8, ones)
+    assert_cutoff_for_recall(model.with_decision(min_recall=1), old, 1, ones)
+    assert_cutoff_for_recall(gaintree.edit(old, model=model).prune(2).model, old, 0.8, ones)
     assert gaintree.evaluate(old, model=model, min_recall=0.95).recall["bad"] >= 0.95
     estimator = TreeClassifier(min_recall=0.8).fit(old.drop(columns="y"), old["y"])
-    assert_highest_cutoff(estimator.model_, old, 0.8, ones)
+    assert_cutoff_for_recall(estimator.model_, old, 0.8, ones)
 
 
 def test_a_profit_is_a_negative_cost(tmp_path):

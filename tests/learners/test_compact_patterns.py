@@ -80,7 +80,7 @@ def test_class_weights_find_nothing_in_noise(n_rows, seed):
 @pytest.mark.parametrize("n_rows", [2000, 5000, 20_000])
 def test_class_weights_rank_a_rare_class_as_well_as_scikit_learn(n_rows):
     leads = []
-    for seed in range(min(8, 80_000 // n_rows)):  # one seed's lead varies by about 0.02
+    for seed in range(min(16, 80_000 // n_rows)):  # one seed's lead varies by about 0.02
         rng = np.random.default_rng(seed)
         cells = rng.normal(size=(n_rows + 20_000, 8))
         labels = rng.random(len(cells)) < 1 / (1 + np.exp(3.6 - cells[:, 0] - 0.7 * cells[:, 1]))

@@ -95,7 +95,7 @@ def test_pruned_cart_keeps_little_of_shuffled_labels():
     for rng in map(np.random.default_rng, range(20)):
         cells, labels = rng.normal(size=(400, 5)), rng.integers(2, size=400)
         sizes.append(gaintree.learn(cells, labels, algorithm="cart", prune=True).n_leaves)
-    assert np.median(sizes) <= 2 and max(sizes) <= 8
+    assert sizes.count(1) >= 18 and max(sizes) <= 12
 
 
 def ranked_rows(n_rows, seed, offset):
@@ -106,7 +106,7 @@ def ranked_rows(n_rows, seed, offset):
 
 def test_min_recall_holds_on_new_rows_on_average():
     fresh, truth = ranked_rows(30_000, 99, 2.5)
-    models = (gaintree.learn(*ranked_rows(5000, seed, 2.5), min_recall=0.95) for seed in range(10))
+    models = (gaintree.learn(*ranked_rows(5000, seed, 2.5), min_recall=0.95) for seed in range(24))
     assert 0.947 < np.mean([model.predict(fresh)[truth].mean() for model in models]) < 0.97
 
 

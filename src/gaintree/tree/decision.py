@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gaintree.support.arrays import Floats, Ints
+from gaintree.support.arrays import Floats, Ints, sums
 from gaintree.tree.evidence import TIE
 
 MAX_IMBALANCE = 8  # class weights make no class outweigh another by more, unless it already did
@@ -100,9 +100,11 @@ class Decision:
 def cutoff_for_recall(chances: Floats, hits: Floats, recall: float, hidden: Floats) -> float:
     """The highest cut-off with this recall, from groups' probabilities and positive rows.
 
-    A group that is under the cut-off is taken to miss its `hidden` positive rows as well.
+    A group that is under the cut-off is expected to miss its `hidden` positive rows as well. So a
+    lower cut-off is taken if the recall that is then expected is nearer.
     """
-    order = np.argsort(-chances)
-    misses = (hits + hidden)[order]
-    found = hits.sum() - (misses.sum() - np.cumsum(misses))
-    return float(chances[order[np.argmax(found >= (recall - TIE) * hits.sum())]])
+    cutoffs, places = np.unique(-chances, return_inverse=True)
+    found, hidden = sums(places, hits, 0).cumsum(), sums(places, hidden, 0)
+    first = int(np.argmax(found >= (recall - TIE) * found[-1]))
+    expected = found - (hidden.sum() - hidden.cumsum())
+    return float(-cutoffs[first + abs(expected[first:] - recall * found[-1]).argmin()])

@@ -18,6 +18,7 @@ from gaintree.tree.shape import breadth_first
 from gaintree.tree.significance import TINY, log_p_of_one_try, log_p_values, log_tries
 from gaintree.tree.target import Target
 
+HIDDEN_ERRORS = 2  # the standard errors by which the search lowers the count of a leaf with few
 TEXTBOOK_ROWS = 25  # a tree of no more is shown without rates, unless they were asked for
 
 
@@ -128,7 +129,7 @@ class Tree(CountedTree):
         return bool(self.searched and self.is_tested and not is_plain)
 
     def hidden_hits(self, positive: int) -> Floats:
-        """The positive rows that each leaf may have beyond its count: one standard error.
+        """The positive rows that each leaf may have beyond its count.
 
         The search sought leaves that have few, so new rows will bring them more.
         """
@@ -139,7 +140,7 @@ class Tree(CountedTree):
         if counts.has_class_weights:  # the probabilities are then not the population's
             chances = counts.population.of_class(positive) / counts.population.total.clip(TINY)
         variances = chances * (1 - chances) * (counts.squares or counts.population).total
-        return np.sqrt(variances.clip(0)) * self.is_leaf
+        return HIDDEN_ERRORS * np.sqrt(variances.clip(0)) * self.is_leaf
 
     def with_cutoff(self, decision: Decision) -> Self:
         """The tree under a decision whose cut-off stands as given, whatever its `min_recall`."""

@@ -1,8 +1,10 @@
 """Fits a compact tree: searches a sample, and counts and extends the result on all the rows."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -93,10 +95,10 @@ def _fitted(source: Source, job: Job) -> "CompactFit":
 
     is_positive = np.arange(2) == decision.positive
     trials = (job.class_weights * factor**is_positive for factor in tuning.RECALL_FACTORS)
-    return max(
-        (CompactFit(source, replace(job, class_weights=tuple(each))) for each in trials),
-        key=cleared,
-    )
+    fits = [CompactFit(source, replace(job, class_weights=tuple(each))) for each in trials]
+    best = max(fits, key=cleared)
+    # If every leaf has too many positive rows to pass over, smaller leaves may not.
+    return best if cleared(best) else max([best, *(fit.doubled() for fit in fits)], key=cleared)
 
 
 def _unpruned(source: Source, job: Job) -> Tree:
@@ -133,6 +135,14 @@ class CompactFit:
         pruning = self.plan.pruning
         pruning = pruning._replace(costs=pruning.costs._replace(price=0), n_leaves=None)
         return merged(self._finished(sketch, pruning, False))
+
+    def doubled(self) -> Self:
+        """The same fit, with twice the leaves if held-out rows set their number."""
+        fit, pruning = copy(self), self.plan.pruning
+        fit.plan = self.plan._replace(
+            pruning=pruning._replace(n_leaves=pruning.n_leaves and 2 * pruning.n_leaves)
+        )
+        return fit
 
     def finished(self, scored: bool) -> Tree:
         """The two-way tree that was asked for. Without `scored`, it may have no competitors."""

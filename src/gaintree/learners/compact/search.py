@@ -51,12 +51,14 @@ def searched(real: SampleRows, job: Job, share: float, workers: Workers) -> Look
         greedy = grower.grow(grower.stem(real, real.everyone))
 
     tested, better = _plans(real, grower, greedy, job, share, size_penalty, workers)
-    n_leaves = better.pruning.n_leaves if better else None
-    if better and n_leaves and (n_leaves >= min(room, tuning.FREE_LEAVES) or not _is_limited(job)):
+    n_leaves = (better.pruning.n_leaves or 0) if better else 0
+    if better and n_leaves >= min(room, tuning.FREE_LEAVES):
         return Lookahead(better, real, job.max_leaves, workers)
-    # Lookahead may find more clear splits, and a limit must not leave fewer than no limit would.
+    # Lookahead may find more clear splits. A small searched tree must have more leaves than that,
+    # or as many if it serves the classes' weights.
     found = Lookahead(tested, real, None, workers)
-    if better and n_leaves and n_leaves > tested.pruning.kept(found.sketch, real).sum():
+    n_clear = tested.pruning.kept(found.sketch, real).sum()
+    if better and n_leaves + real.weighs_classes > n_clear + 1:
         return Lookahead(better, real, job.max_leaves, workers)
     return found
 

@@ -64,7 +64,7 @@ FREE_LEAVES = 8  # cost nothing
 # The forest.
 TAUGHT_ROWS = 6000  # a table of more has none
 MADE_UP_ROWS = 4000
-TAUGHT_SHARE = 0.55  # of the weight, which the made-up rows get
+TAUGHT_SHARE = 0.6  # of the weight, which the made-up rows get
 PARTNER_CHOICES = 4  # for a mean, a row is mixed with the nearest of so many
 N_TREES = 10  # in each fold's forest
 FOREST_ROWS = 1500  # a table of a quarter as many has twice the trees

@@ -75,11 +75,11 @@ def decision_text(tree: Tree) -> str:
 
     if decision.cutoff is not None and decision.min_recall is not None:
         recall = format_share(decision.min_recall)
-        finds = f"finds {recall} of those training rows"
+        which = f"the highest cut-off that finds {recall} of those training rows"
         if tree.allows_for_search:
-            finds += ", with a margin for new rows"
+            which = f"a cut-off that finds {recall} of those training rows, and allows for new ones"
         opening = f"{cutoff_opening(tree)} {format_share(decision.cutoff)}"
-        return f"{opening}: the highest cut-off that {finds}."
+        return f"{opening}: {which}."
     if decision.cutoff is not None and decision.positive is not None:
         return f"{cutoff_opening(tree)} {decision.cutoff * 100:.10g}%."
     if decision.costs is None:
