@@ -64,6 +64,20 @@ def test_a_join_of_many_orders_gets_the_customers_own_score():
     assert found == pytest.approx(own, abs=0.03)
 
 
+@pytest.mark.parametrize("rate", [0.002, 0.04, 0.5])
+def test_rows_that_merely_share_a_day_or_a_place_are_no_join(rate):
+    rng, n = np.random.default_rng(0), 20_000
+    town = rng.integers(600, size=n)
+    for shared in (
+        {"day": np.datetime64("2022-01-01") + town.astype("timedelta64[D]")},
+        {"north": rng.random(600)[town], "east": rng.random(600)[town]},
+    ):
+        model = gaintree.learn(
+            shared | {"x": rng.normal(size=n)}, rng.random(n) < rate, max_depth=1
+        )
+        assert not any("join" in notice for notice in model.notices)
+
+
 def visits():
     """Patients who differ, though no column says how. No two rows are equal."""
     rng, patient = np.random.default_rng(0), np.arange(2000) // 20

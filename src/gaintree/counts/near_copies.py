@@ -5,7 +5,7 @@ proposes which columns the copies share. `copy_sets` judges whether chance expla
 """
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import cache, reduce
 from itertools import compress, islice
 
 import numpy as np
@@ -17,6 +17,7 @@ from gaintree.table.table import Table
 LEAST_ROWS = 10
 LEAST_SHARE = 0.2  # of the rows, or of the rarer of two classes, that must repeat another
 MOST_CONFLICTS = 0.05  # of those repeats, the share that may differ in the target
+CHANCE_CONFLICTS = 0.2  # and of those that would differ if the target were shuffled
 # Sets of more rows than this on average, and with so few distinct cells in all, are kinds of row
 # that new rows will repeat, such as the cities of a few regions.
 FEW_ROWS_A_KEY, FEW_CELLS = 20, 200
@@ -67,6 +68,13 @@ def _proposals(table: Table, share: float) -> Iterator[Flags]:
     rarer = outcomes == classes[sizes.argmin()] if len(classes) == 2 else slice(None)
     subsets = [(slice(None), n_distinct), (rarer, _about_distinct(rows[rarer]))]
 
+    @cache
+    def shuffled_outcomes() -> Array:
+        """Each row's outcome replaced by that of a row far off in the order of the hashes."""
+        order, shuffled = np.argsort(rows), np.empty_like(outcomes)
+        shuffled[order] = np.roll(outcomes[order], len(order) // 2)
+        return shuffled
+
     def many_repeat(hashes: Array) -> bool:
         """Whether many distinct rows, of all or of the rarer class, share one of these hashes."""
         return any(
@@ -78,8 +86,11 @@ def _proposals(table: Table, share: float) -> Iterator[Flags]:
     def may_be_copies(shared: Flags) -> bool:
         inputs = reduce(np.add, compress(cells, shared))
         n_sets = _count_distinct(inputs + outcomes)
-        conflicts = n_sets - _count_distinct(inputs)
-        agree = conflicts <= MOST_CONFLICTS * (n_distinct - n_sets)
+        n_inputs = _count_distinct(inputs)
+        # A rare class makes few conflicts among any rows, so they must be few beside chance's too.
+        by_chance = _count_distinct(inputs + shuffled_outcomes()) - n_inputs
+        most = min(MOST_CONFLICTS * (n_distinct - n_sets), CHANCE_CONFLICTS * by_chance)
+        agree = n_sets - n_inputs <= most
         are_kinds = n_sets * FEW_ROWS_A_KEY < len(table) and n_sets * shared.sum() < FEW_CELLS
         return not are_kinds and agree and many_repeat(inputs + outcomes)
 
