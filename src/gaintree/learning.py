@@ -113,8 +113,7 @@ def learn(
         costs: The cost of missing a class, as {"bad": 18}, or {actual: {predicted: cost}}. A node
             answers the class of least expected cost. A profit is a negative cost.
         cutoff: For two classes, the probability from which a node answers `positive`.
-        min_recall: For two classes, sets the highest cut-off that finds this share of the
-            positive rows.
+        min_recall: For two classes, sets a cut-off that finds this share of the positive rows.
         max_depth: The most tests on a path.
         max_leaves: The most leaves. The best splits are kept.
         min_leaf: The fewest real rows in a branch; below 1, a share of the rows.

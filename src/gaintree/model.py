@@ -383,7 +383,8 @@ def report_with(
     from gaintree.render.report.report_view import report_of
     from gaintree.render.report.subtrees import MOST_PRUNED_LEAVES
 
-    tree = model.tree
+    # The slider's subtrees must not bring back what the report leaves out.
+    _, tree, _ = without_unused_values(model.schema, model.tree, ())
     report = report_of(
         model.schema,
         tree,

@@ -115,3 +115,21 @@ def test_an_estimator_takes_groups_and_lets_a_splitter_have_them_alone():
             TreeClassifier(), X, y, cv=GroupKFold(2), params={"groups": frame.patient}
         )
     assert len(found["test_score"]) == 2
+
+
+def test_the_editor_warns_of_groups_that_a_model_has_not_kept():
+    frame = visits()
+    rows = frame.drop(columns="patient")
+    model = gaintree.learn(rows, groups=frame.patient.to_numpy())
+    assert "More groups" in model.notices[0]
+    with pytest.warns(gaintree.GaintreeWarning, match="give `groups`"):
+        gaintree.edit(rows, model=model)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(10))
+def test_a_few_events_raise_no_warning(seed):
+    rng = np.random.default_rng(seed)
+    events = np.append(1, rng.random(11) < 0.05)
+    options = {"exposure": rng.random(12) + 0.1, "groups": np.arange(12) // 2}
+    assert gaintree.learn(rng.normal(size=(12, 2)), events, **options).n_leaves <= 2

@@ -169,16 +169,27 @@ def test_every_algorithm_has_evidence_and_a_file_keeps_it(algorithm, tmp_path):
     assert gaintree.load(tmp_path / "model.json").splits() == model.splits()
 
 
-def test_fresh_rows_need_no_allowance_for_the_search():
+def test_a_refit_on_much_the_same_rows_makes_no_noise_clear():
     rng = np.random.default_rng(0)
-    cells = rng.normal(size=(2, 500, 20))
-    old, new = (cells[:, :, 0] > 0) + rng.normal(size=(2, 500))
-    model = gaintree.learn(cells[0], old, algorithm="cart", max_depth=1)
-    assert model.refit(cells[0], old).splits() == model.splits()
-    is_left = model.apply(cells[1]) == 2
-    plain = stats.ttest_ind(new[is_left], new[~is_left]).pvalue
-    found = model.refit(cells[1], new).splits()[0].p_value
-    assert math.log(found) == pytest.approx(math.log(plain), rel=0.05)
+    cells, noise = rng.normal(size=(300, 8)), rng.normal(size=300)
+    model = gaintree.learn(
+        cells, noise, algorithm="cart", max_leaves=12, groups=np.arange(300) // 2
+    )
+    assert model.refit(cells, noise).splits() == model.splits()
+    assert not model.refit(cells[1:], noise[1:]).splits()[0].clear
+
+
+@pytest.mark.parametrize("kind", ["category", "number"])
+def test_a_report_tells_nothing_of_a_runner_up_that_the_tree_does_not_use(kind):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 4, 400).round(2)
+    other = 77_000 + 100 * (x + rng.normal(size=400))
+    other = other if kind == "number" else np.where(other > 77_200, "upper77", "lower77")
+    model = gaintree.learn({"x": x, "other": other}, np.floor(x) * 3 + rng.normal(0, 0.3, 400))
+    assert {each.column for each in model.splits()} == {"x"} and model.n_leaves > 2
+    assert model.tree.competitors.second_branch[0].column == 1
+    page = model.to_html()
+    assert "runner-up is other (" in page and "er77" not in page and "77,2" not in page
 
 
 def test_an_older_model_has_no_evidence_even_once_it_is_saved_again(tmp_path):

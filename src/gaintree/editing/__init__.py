@@ -46,6 +46,10 @@ LOST_WEIGHTS = (
     "The model was learned with weights that it does not keep, so every row now counts the same. "
     "Give them again as `weights`."
 )
+LOST_GROUPS = (
+    "The model's rows were in groups, and these are in none, so every row now counts as evidence. "
+    "If they belong together, give `groups`."
+)
 
 
 def edit(
@@ -101,6 +105,8 @@ def edit(
         )
         if model.tree.counts.is_weighted and not source.weighted and "weights" not in options:
             task.notices = [*task.notices, Notice(LOST_WEIGHTS, warns=True)]
+        if model.tree.counts.by_group and table.groups is None and "groups" not in options:
+            task.notices = [*task.notices, Notice(LOST_GROUPS, warns=True)]
     warn_of(task.notices)
     tables = EditorTables(task, source, can_grow, table_options, held_out, holds_out)
     start = Snapshot(Step("", ""), tables, source.with_population(tree))

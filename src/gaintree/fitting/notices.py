@@ -87,9 +87,10 @@ def nothing_learned_notices(tree: Tree, source: Source, job: Job) -> list[str]:
     if notices or job.max_leaves == 1 or job.max_depth == 0:
         return notices
     limit = " that `min_leaf` allows" if job.min_leaf else ""
+    more = "groups" if tree.counts.by_group else "rows"
     return [
         f"The tree is one leaf, since no split{limit} tells the rows apart well enough to keep. "
-        "More rows, or other columns, may."
+        f"More {more}, or other columns, may."
     ]
 
 

@@ -18,7 +18,7 @@ Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Numbers = Annotated[tuple[Finite, ...], Meta(min_length=1, max_length=1000)]
-SavedBranch = tuple[Amount | None, bool, bool, tuple[Index, ...]]
+SavedBranch = tuple[Index, Amount | None, bool, bool, tuple[Index, ...]]
 
 
 class Section(Struct, forbid_unknown_fields=True, omit_defaults=True):

@@ -45,7 +45,11 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
     too_deep = f"its tree is deeper than the limit of {limits.MAX_DEPTH:,}"
     require(tree.depth <= limits.MAX_DEPTH, too_deep)
     totals = [stats.total[0] for stats in (counts.weighted, *counts.population_sums)]
+    totals += [each.by_group.total[0] for each in (counts, counts.scores) if each and each.by_group]
     require(all(totals), "node 0 has no weight")
+    if counts.scores:
+        agree = np.allclose(counts.scores.rows.total, counts.population.total, ROUNDING, ROUNDING)
+        require(agree, "its nodes' scores are not of their rows")
     _check_sums(tree, schema)
     _check_second_branches(tree, schema)
     return tree
@@ -189,9 +193,9 @@ def _competitors(inner: NodeFields, size: int, n_columns: int) -> Competitors:
     field = inner.field("second")
     for node, saved in zip(field.nodes.tolist(), field.values, strict=True):
         if saved is not None:
-            rows, *rest = msgspec.convert(saved, SavedBranch)
+            index, n_rows, *rest = msgspec.convert(saved, SavedBranch)
             competitors.second_branch[node] = CompetitorBranch(
-                np.nan if rows is None else rows, *rest
+                index, np.nan if n_rows is None else n_rows, *rest
             )
     return competitors
 
@@ -199,7 +203,7 @@ def _competitors(inner: NodeFields, size: int, n_columns: int) -> Competitors:
 def _check_second_branches(tree: Tree, schema: Schema) -> None:
     """Checks that each competitor's branch names only categories that its column has."""
     for node, branch in enumerate(tree.competitors.second_branch.tolist()):
-        if branch and branch.codes:
-            column = tree.second_column(node)
-            is_known = column >= 0 and max(branch.codes) < len(schema.columns[column].categories)
+        if branch:
+            known = [each.categories for each in schema.columns[branch.column : branch.column + 1]]
+            is_known = known and max(branch.codes, default=-1) < len(known[0])
             require(is_known, f"at node {node}, 'second' holds an index that is out of range")

@@ -72,7 +72,8 @@ def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
         if smaller[node] is not None:
             record["second_means"] = [smaller[node], larger[node]]
         if branch := batch.competitors.second_branch[node]:
-            record["second"] = [None if np.isnan(branch.rows) else branch.rows, *branch[1:]]
+            n_rows = None if np.isnan(branch.rows) else branch.rows
+            record["second"] = [branch.column, n_rows, *branch[2:]]
     return records
 
 

@@ -262,7 +262,7 @@ class TreeOptions:
     min_recall: float | None = option(
         DECISION,
         Flag("SHARE", float),
-        "Use the highest cut-off that finds this share of positive rows.",
+        "Use a cut-off that finds this share of positive rows.",
         task="classification",
     )
 

@@ -45,13 +45,16 @@ def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tre
     # The saved scores are those of the old rows.
     reasons = np.where(~tree.is_leaf & (tree.reasons == Reason.SCORED), Reason.KEPT, tree.reasons)
     old, is_same = tree.counts, _are_the_same(tree.counts.rows, counts.rows)
+    was_tested = tree.is_tested
     searched = tree.searched if is_same else 0
     tree = replace(
         tree.recounted(Counts(counts.rows, by_learner=weighted)), reasons=reasons.astype(np.int8)
     )
     tree = tree.with_population(counts, searched)
-    counts = replace(tree.counts, scores=old.scores if is_same else None)
-    if old.by_group:  # the new rows are taken to come in groups of the size that the old did
+    counts = tree.counts
+    if is_same and was_tested and _are_the_same(old.population, counts.population):
+        counts = replace(old, by_learner=counts.by_learner)  # with their scores and their groups
+    elif old.by_group:  # the new rows are taken to come in groups of the size that the old did
         counts = counts.in_groups_of(old.by_group.total[0] / (old.by_square or old.rows).total[0])
     return replace(tree, counts=counts)
 

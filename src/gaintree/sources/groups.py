@@ -20,7 +20,8 @@ from gaintree.table.table import Table
 from gaintree.tree.formatting import format_list, format_rows
 
 FEW_COPIES = 0.02  # of the rows, and of each class; so few change no finding
-CROWD = 10  # a row with so many times the copies of all but so many others is no copy
+LEAST_REPEATS = 10
+CROWD = 10  # a crowd has ten times the copies of the eleventh most copied row
 # A join is sure if it doubles the rows, and has so many sets for each column that differs.
 SETS_A_COLUMN, AMPLE_SETS = 50, 200
 MOST_LIKENESS = 0.1  # of its rows, on average, in the columns that differ if those are not few
@@ -112,7 +113,7 @@ def _equal_in(table: Table, columns: Sequence[int], share: float) -> Repeats | N
     n_few = min(CROWD, int(sizes[0] + np.count_nonzero(sizes[1:])) // CROWD)
     usual = np.append(np.sort(sizes[1:])[::-1], np.ones(n_few + 1))[n_few]
     sets = np.where(sizes[sets + 1] > CROWD * max(usual, 1), -1, sets)
-    if (n_rows := count_copies(table, sets)) < CROWD:
+    if (n_rows := count_copies(table, sets)) < LEAST_REPEATS:
         return None
     differing = [at for at in range(len(table.columns)) if at not in columns]
     is_sure = not differing or _is_sure_join(table, sets, differing, share)

@@ -54,6 +54,7 @@ OVER_THE_BEST = tuple(reason for reason in Reason if reason >= Reason.AHEAD)
 class CompetitorBranch(NamedTuple):
     """The smaller branch of a two-way split that was not made. Its threshold is kept apart."""
 
+    column: int
     rows: float  # NaN if only its weight is known
     is_second: bool
     blank: bool  # whether it has the blanks

@@ -57,7 +57,7 @@ def without_unused_values(
     )
     branches = tree.competitors.second_branch.copy()
     for node in np.flatnonzero(branches.astype(bool)).tolist():
-        if tree.second_column(node) not in tree.used_columns:
+        if branches[node].column not in tree.used_columns:
             branches[node] = branches[node]._replace(codes=())
     shown |= {schema.target.name, *inputs_of([schema.target])}
     return (

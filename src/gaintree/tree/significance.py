@@ -37,6 +37,7 @@ def normal_scores(amounts: Floats, n_rows: Floats | None) -> Floats:
     return (4.91 * (shares**0.14 - (1 - shares) ** 0.14))[ranks]
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a noise without bound leaves no evidence
 def log_p_of_one_try(parents: Ints, stats: NodeStats, squares: NodeStats | None) -> Floats:
     """For each node, the log of the p-value that its split would have if no other had been tried.
 
@@ -56,7 +57,7 @@ def log_p_of_one_try(parents: Ints, stats: NodeStats, squares: NodeStats | None)
         statistic, freedom = branches.of_events(stats), branches.n_filled - 1
     else:
         statistic, freedom = branches.of_amounts(stats), branches.n_filled - 1
-    tested = (branches.n_filled > 1) & (freedom > 0) & (statistic > 0)
+    tested = (branches.n_filled > 1) & (freedom > 0) & (statistic > 0) & (statistic < np.inf)
     log_p = np.zeros(len(stats))
     log_p[tested] = log_chi_square_tail(statistic[tested], freedom[tested].astype(np.int64))
     return log_p
@@ -105,8 +106,7 @@ class _Branches:
         by_class = weight * sums(whole.owners, 1 / whole.amounts, len(whole)) - 1
         freedom = np.maximum((self.n_filled - 1) * (whole.n_present - 1), 1)
         noise = self.noise(self.row_weight, self.row_weight, stats.total)
-        with np.errstate(over="ignore"):
-            williams = 1 + by_branch * by_class * noise / (6 * weight * freedom)
+        williams = 1 + by_branch * by_class * noise / (6 * weight * freedom)
         return gain / noise / williams.clip(1, MOST_WILLIAMS)
 
     def of_amounts(self, stats: NodeStats) -> Floats:

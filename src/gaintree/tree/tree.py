@@ -60,17 +60,12 @@ class Tree(CountedTree):
             return np.full(len(self), np.nan)
         counts = self.counts.scores or self.counts
         alone = log_p_of_one_try(self.parent, counts.population, counts.squares)
-        if self.searched:
-            alone += np.log(self.searched) + log_tries(self, columns, self.counts.rows.total)
+        # Rows that were counted anew may still hold those that chose the splits.
+        alone += np.log(len(columns)) + log_tries(self, columns, self.counts.rows.total)
         # Each node has its rows' share of the chance of a false split, so that the tree has ALPHA.
         weights = counts.population.total
         alone += np.log(weights[0]) - np.log(weights.clip(TINY))
         return np.where(self.is_leaf, np.nan, np.exp(log_p_values(self, alone)))
-
-    def second_column(self, node: int) -> int:
-        """The best of a split's competitors that is on another column, or -1."""
-        columns = self.competitors.column[node].tolist()
-        return next((each for each in columns if each != self.splits.column[node]), -1)
 
     def label(self, node: int) -> Value:
         """The label or the number that a row gets if it ends at this node."""

@@ -131,6 +131,6 @@ class _GuidedBatch(Batch):
             blank = split.saw_blank and split.blank == side
             codes = split.groups[side] if split.groups else ()
             guide.tree.competitors.second_branch[origin] = CompetitorBranch(
-                rows, bool(side), blank, codes
+                split.column, rows, bool(side), blank, codes
             )
             guide.tree.competitors.second_means[origin] = mean[side], mean[1 - side]

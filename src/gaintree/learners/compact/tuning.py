@@ -89,7 +89,7 @@ LEAST_SAY = 0.01  # of the best column's gain, for a column to be in the trials
 HORIZON = 32  # the most leaves of a trial
 OTHER_COLUMNS = 3  # whose best cuts a node tries
 LOWER_CUTS = 2  # of the best trial, which it tries too
-ROUNDS = 3
+ROUNDS = 3  # of that, while each finds a better trial. XOR of two numbers needs more than one
 TOPS = 0.8  # how much the tops of each e-fold of sizes count, beside the whole tree
 READ_LEAVES = (
     16  # the most of a small tree: the largest top that counts, and what a notice suggests

@@ -167,9 +167,11 @@ class SplitReason:
         if self._on_other_columns[:1] != [place]:
             return name
         figures, means = [], competitors.second_means[self.node].tolist()
-        if branch := competitors.second_branch[self.node]:
-            if condition := _condition(column, threshold, branch):
-                name = clipped(str(condition), LONGEST_CONDITION)
+        branch = competitors.second_branch[self.node]
+        if branch and branch.column != self.columns[place]:
+            return name
+        if branch and (condition := _condition(column, threshold, branch)):
+            name = clipped(str(condition), LONGEST_CONDITION)
             figures += [] if math.isnan(branch.rows) else [format_rows(branch.rows)]
         figures += [] if math.isnan(means[0]) else [self.words.contrast(*means)]
         return f"{name} ({', '.join(filter(None, figures))})" if any(figures) else name

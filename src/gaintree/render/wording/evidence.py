@@ -9,7 +9,7 @@ from gaintree.tree.significance import ALPHA
 from gaintree.tree.tree import Tree
 
 TENTATIVE_SPLIT = "tentative split"
-TENTATIVE_MEANING = "A tentative split may be chance: these rows are too few to be sure of it."
+TENTATIVE_MEANING = "A tentative split may be chance: rows that do not differ could give as much."
 P_VALUE_MEANING = (
     "A p-value is at most the chance that the search would find so much in rows that do not "
     f"differ. Up to {ALPHA}, a split is clear."
