@@ -14,6 +14,7 @@ from gaintree.tree.intervals import SampleStatistic, Z
 from gaintree.tree.significance import TINY, log_p_of_one_try
 from gaintree.tree.tree import Tree
 
+FADING = 0.4  # the power by which the bias fades with evidence; intervals then hold about 95%
 LEAST_Z = 1.5  # the least for which Student's quantile is worked out
 
 
@@ -97,7 +98,7 @@ def _search_bias(tree: Tree) -> Floats:
     log_tries = np.log(tree.searched * np.log(rows + np.e)) + _log_groupings(tree)
     counts = tree.counts.scores or tree.counts
     surprise = -log_p_of_one_try(tree.parent, counts.population, counts.squares)
-    log_tries *= np.cbrt(np.minimum(log_tries / surprise.clip(TINY), 1))
+    log_tries *= np.minimum(log_tries / surprise.clip(TINY), 1) ** FADING
     share = np.minimum(rows / np.maximum(rows[parents], 1e-300), 1)
     bias = 2 * log_tries[parents] * (1 - share)
     for level in tree.levels[1:]:

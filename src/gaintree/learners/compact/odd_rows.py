@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.learners.compact import tuning
-from gaintree.support.arrays import Floats, sums
+from gaintree.support.arrays import Flags, Floats, sums
 from gaintree.table.table import Table
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.thresholds import significant
@@ -77,8 +77,9 @@ def tamed(table: Table) -> tuple[Table, Floats]:
     repeats, values = np.ones(len(table)), table.target
     if table.schema.target.criterion is Criterion.POISSON:
         return _without_wild_counts(table), repeats
+    crowd = max(2 * tuning.CROWD, round(tuning.RARE_SHARE * len(table)))
     if table.schema.target.criterion is not Criterion.VARIANCE:
-        return table, repeats
+        return table, np.where(_of_a_wild_class(table), crowd, repeats)
     few = min(tuning.CROWD, len(table) // 10)
     low, high = np.sort(values)[[few, -1 - few]]
     with np.errstate(over="ignore"):
@@ -92,10 +93,18 @@ def tamed(table: Table) -> tuple[Table, Floats]:
     if not len(leaps):
         return table, repeats
     is_wild = beyond >= leaps[0]
-    repeats[is_wild] = max(2 * tuning.CROWD, round(tuning.RARE_SHARE * len(table)))
+    repeats[is_wild] = crowd
     reach = max(3 * span, beyond[~is_wild].max())
     tame = values.clip(low - reach, high + reach)
     return replace(table, target=np.where(is_wild, tame, values)), repeats
+
+
+def _of_a_wild_class(table: Table) -> Flags:
+    """Marks the one or two rows of a third class that hold much of the weight."""
+    if len(table.schema.classes) <= 2 or table.weights is None:
+        return np.zeros(len(table), bool)
+    is_few = sums(table.target, table.counts, 0)[table.target] < tuning.LEAST_ROWS
+    return is_few & (table.weights > tuning.RARE_SHARE * table.weights.sum() * tuning.CROWD)
 
 
 def lifts(table: Table, weights: Floats, group_sizes: Floats) -> Floats:
