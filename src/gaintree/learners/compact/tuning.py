@@ -1,4 +1,4 @@
-"""Every constant that shapes a compact tree. `benchmarks/ablation.py` moves each in turn."""
+"""Every constant that shapes a compact tree. `benchmarks/ablation.py` can move each."""
 
 SEED = 0  # of the folds and the made-up rows. Other seeds show how much of a change is noise
 
