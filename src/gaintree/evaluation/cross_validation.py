@@ -101,7 +101,7 @@ class CrossValidation:
             else RandomFolds(with_repeats_grouped(whole, repeats), folding.folds, usual_folds)
         )
         if not time:
-            self.plan.notices += [each.notice("Kept", "in the same fold as") for each in repeats]
+            self.plan.notices += [each.fold_notice for each in repeats]
         self.algorithm = algorithm_for(options, whole).name
         self.options = replace(options, algorithm=self.algorithm)
         self.decision = asked_decision(schema, _total(whole, whole.counts), options)

@@ -26,8 +26,9 @@ CROWD = 10  # a crowd has ten times the copies of the eleventh most copied row
 SETS_A_COLUMN, AMPLE_SETS = 50, 200
 MOST_LIKENESS = 0.1  # of its rows, on average, in the columns that differ if those are not few
 CAUSES = "A join or oversampling can make them."
+COUNTED_ONCE = "Each set of such rows counts once as evidence."
 NAME_GROUPS = (
-    "Each was taken as evidence. If new rows will be of other people or things, name the column "
+    "Each row was taken as evidence. If new rows will be of other people or things, name the column "
     "that tells those apart in `groups`."
 )
 
@@ -40,16 +41,27 @@ class Repeats(NamedTuple):
     differing: list[str]  # the names of the columns in which they may differ
     is_sure: bool  # if not, they may be kinds of row that new rows will repeat, such as products
 
-    def notice(self, verb: str, relation: str) -> str:
-        """A notice that says what was done with the rows, as in `Kept 9 rows` `beside` another."""
+    @property
+    def found_notice(self) -> str:
+        """The start of a notice of them."""
+        but = f" in all but {self._names}" if self.differing else ""
+        rows = format_rows(self.n_rows)
+        return f"{rows} repeat another row{but}, which chance does not explain. {CAUSES}"
+
+    @property
+    def fold_notice(self) -> str:
+        """A notice that each set was kept in one fold."""
         other, copies = "an equal row", "copies"
         if self.differing:
-            names = format_list(list(map(repr, self.differing)))
-            other, copies = f"a row that is equal in all but {names}", "near-copies"
+            other, copies = f"a row that is equal in all but {self._names}", "near-copies"
         return (
-            f"{verb} {format_rows(self.n_rows)} {relation} {other}, as chance does not explain "
-            f"such {copies}. {CAUSES}"
+            f"Kept {format_rows(self.n_rows)} in the same fold as {other}, as chance does not "
+            f"explain such {copies}. {CAUSES}"
         )
+
+    @property
+    def _names(self) -> str:
+        return format_list(list(map(repr, self.differing)))
 
 
 def grouped_table(table: Table, workers: Workers, share: float = 1.0) -> Table:
@@ -59,12 +71,12 @@ def grouped_table(table: Table, workers: Workers, share: float = 1.0) -> Table:
     """
     repeats = repeats_in(table, workers, share)
     sure = [each for each in repeats if each.is_sure]
-    notices = [each.notice("Counted", "as no further evidence beside") for each in sure]
+    notices = [f"{each.found_notice} {COUNTED_ONCE}" for each in sure]
     if not table.grouped_by:
         doubtful = [
             each for each in repeats if not each.is_sure and 2 * each.n_rows >= table.n_rows
         ]
-        notices += [f"{each.notice('Found', 'that repeat')} {NAME_GROUPS}" for each in doubtful]
+        notices += [f"{each.found_notice} {NAME_GROUPS}" for each in doubtful]
     if share < 1:
         notices = [
             f"{each} That is in a sample of {format_rows(table.n_rows)}." for each in notices

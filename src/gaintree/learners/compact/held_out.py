@@ -74,11 +74,8 @@ class HeldOutFolds:
     ) -> Validated:
         """Trees that are pruned at each strictness and price, and scored at each shrinkage."""
         real, trees = self.real, self._trees(rows_for, grower)
-        least = (
-            tuning.LEAST_PRICE
-            * self._size_penalty
-            / (min(len(real) / 4, tuning.MOST_PRICED_LEAVES) + real.easy_leaves)
-        )
+        most_leaves = min(len(real) / 4, tuning.MOST_PRICED_LEAVES) + real.easy_leaves
+        least = tuning.LEAST_PRICE * self._size_penalty / most_leaves
         prices = np.geomspace(tuning.MOST_PRICE, least, tuning.N_PRICES)
         tried = [
             [

@@ -113,9 +113,9 @@ def _plans(
     merit = plain.skill - tested.skill - plain.size_penalty * float(size_gap)
     lead = folds.lead(plain.losses, tested.losses, merit)
     lead += tuning.EASING if is_weak else -least_lead
-    return default, _plan_of(
-        _eased(plain, tested, lead), real, grower, greedy
-    ) if lead > 0 else None
+    if lead <= 0:
+        return default, None
+    return default, _plan_of(_eased(plain, tested, lead), real, grower, greedy)
 
 
 def _taught(
