@@ -28,8 +28,8 @@ MOST_LIKENESS = 0.1  # of its rows, on average, in the columns that differ if th
 CAUSES = "A join or oversampling can make them."
 COUNTED_ONCE = "Each set of such rows counts once as evidence."
 NAME_GROUPS = (
-    "Each row was taken as evidence. If new rows will be of other people or things, name the column "
-    "that tells those apart in `groups`."
+    "Each row was taken as evidence. If new rows will be of other people or things, name the "
+    "column that tells those apart in `groups`."
 )
 
 
