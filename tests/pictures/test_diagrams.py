@@ -93,7 +93,8 @@ def test_dot_holds_a_very_deep_tree():
 def test_mermaid_has_every_node_and_condition(mermaid):
     for model in (random_model(3, "cart", True, True), random_model(4, hostile=True, n_splits=5)):
         nodes, edges = mermaid.evaluate(RENDER, model.to_mermaid())
-        assert len(nodes) == len(model.tree)
+        has_note = any(each.clear is False for each in model.splits())
+        assert len(nodes) == len(model.tree) + has_note
         conditions = edge_conditions(model.schema, model.tree).values()
         assert ink(edges) == ink(each.label for each in conditions)
     nodes, _ = mermaid.evaluate(RENDER, shapes.stump().to_mermaid())

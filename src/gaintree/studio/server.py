@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+import signal
 import socket
 import tempfile
 import threading
@@ -88,9 +89,17 @@ class Server(uvicorn.Server):
     """Stops a long step when it is itself stopped, so that the process can end."""
 
     async def main_loop(self) -> None:
+        # An exit that is raised in the midst of a request is lost, so a hang-up asks for one too.
+        hang_ups = [each for each in signal.Signals if each.name == "SIGHUP"]
+        handlers = {each: signal.getsignal(each) for each in hang_ups}
+        handlers = {each: handler for each, handler in handlers.items() if callable(handler)}
+        for each in handlers:
+            signal.signal(each, self.handle_exit)
         try:
             await super().main_loop()
         finally:
+            for each, handler in handlers.items():
+                signal.signal(each, handler)
             stop_running_work()
 
 

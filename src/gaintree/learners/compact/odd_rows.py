@@ -100,11 +100,11 @@ def tamed(table: Table) -> tuple[Table, Floats]:
 
 
 def _of_a_wild_class(table: Table) -> Flags:
-    """Marks the one or two rows of a third class that hold much of the weight."""
+    """Marks the one or two rows of a third class that far outweigh the usual row."""
     if len(table.schema.classes) <= 2 or table.weights is None:
         return np.zeros(len(table), bool)
-    is_few = sums(table.target, table.counts, 0)[table.target] < tuning.LEAST_ROWS
-    return is_few & (table.weights > tuning.RARE_SHARE * table.weights.sum() * tuning.CROWD)
+    is_few = sums(table.target, table.separate_rows, 0)[table.target] < tuning.LEAST_ROWS
+    return is_few & (table.weights > tuning.WILD_SPANS * np.median(table.weights))
 
 
 def lifts(table: Table, weights: Floats, group_sizes: Floats) -> Floats:
