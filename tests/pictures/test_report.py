@@ -94,6 +94,8 @@ def test_a_large_unfolded_tree_moves_freely_and_keeps_its_place(report):
     def offset():
         return settled(page).eval_on_selector("#world", "(world) => world.getCTM().e")
 
+    if offset() > 0:  # it opened sideways, and is wide only when it grows down
+        click(page, "Turn")
     start = offset()
     for _ in range(5):
         drag(page, 900, 0)
