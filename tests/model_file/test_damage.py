@@ -111,7 +111,7 @@ def test_the_document_that_these_tests_damage_is_sound(load):
 @pytest.mark.parametrize(
     ("place", "value", "cause"),
     [
-        (["version"], 5, "newer gaintree.*Upgrade"),
+        (["version"], 6, "newer gaintree.*Upgrade"),
         (["version"], "1", "version is not one"),
         (["format"], ABSENT, "not a gaintree model"),
         (["algorithm"], "forest", "forest.*algorithm"),

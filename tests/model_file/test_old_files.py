@@ -65,7 +65,7 @@ def test_a_later_file_opens_whole_and_answers_as_it_did(folder, expected, tmp_pa
             node["second_means"] = [node.pop("second_high"), node.pop("second_low")]
         if node.get("reason") == "steadier":
             node["reason"] = "chosen"
-    assert {name: new[name] for name in old} == old | {"version": 4}
+    assert {name: new[name] for name in old} == old | {"version": 5}
     assert [each.p_value for each in model.splits()] == pytest.approx(
         expected.get("p_values", [None] * len(model.splits()))
     )

@@ -63,7 +63,10 @@ class Hints:
     target: str | None = None
     weights: str | None = None
     ignore: Collection[str] = ()
-    blanks: tuple[str, ...] = ()
+    blanks: tuple[str, ...] = ()  # in any column
+    column_blanks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # As the option `labels` has them: by a column's name, or by its name and one of its values.
+    labels: Mapping[str | tuple[str, Value], str] = field(default_factory=dict)
     never_target: Collection[str] = ()  # not by default: hidden, index and partition columns
     other_sheets: Sequence[str] = ()  # where a missing column may be, if the user chose no sheet
 

@@ -43,6 +43,8 @@ def saved_column(column: Column) -> SavedColumn:
         profile=SavedProfile(**vars(column.profile)) if column.profile else None,
         formula=formula_text(column.derivation.formula) if column.derivation else None,
         inputs=list(map(saved_column, column.inputs)) if column.derivation else [],
+        label=column.label,
+        value_labels=[(_saved_value(value), text) for value, text in column.value_labels.items()],
     )
 
 
@@ -119,6 +121,8 @@ def _read_column(saved: SavedColumn) -> Column:
         Profile(**asdict(saved.profile)) if saved.profile else None,
         _read_derivation(saved, place),
         tuple(text for text, code in saved.spellings.items() if code == BLANK),
+        saved.label,
+        {_read_value(value): text for value, text in saved.value_labels},
     )
 
 

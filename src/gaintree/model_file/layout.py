@@ -51,9 +51,14 @@ class SavedColumn(Section):
     day_first: bool | None = None
     percent: bool | None = None
     zoned: bool | None = None
+    zone: str | None = None
+    unit: str | None = None
+    clock: bool | None = None
     profile: SavedProfile | None = None
     formula: str | None = None
     inputs: "list[SavedColumn]" = []  # the columns that the formula reads, in order
+    label: str | None = None
+    value_labels: list[tuple[SavedValue, str]] = []
 
 
 class SavedNotice(Section):
@@ -97,7 +102,7 @@ class SavedDecision(Section):
 
 class Header(Section, kw_only=True):
     format: str
-    version: Literal[4]
+    version: Literal[5]
     algorithm: Literal["id3", "c4.5", "cart", "compact", "optimal"]
     options: dict[str, Any]
     notices: list[str | SavedNotice]

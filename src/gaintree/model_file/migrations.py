@@ -77,6 +77,11 @@ def from_format_3(document: dict[str, Any]) -> dict[str, Any]:
     return document | {"version": 4, "tested": False}
 
 
+def from_format_4(document: dict[str, Any]) -> dict[str, Any]:
+    """A document of format 4 as format 5, which only adds optional fields to a column."""
+    return document | {"version": 5}
+
+
 def with_population(tree: Tree, options: Mapping[str, Any]) -> Tree:
     """The tree with its counts by `weights`, if it was first saved before format 3 kept those.
 

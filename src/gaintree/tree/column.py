@@ -26,6 +26,9 @@ class Notation:
     day_first: bool | None = None
     percent: bool | None = None  # whether its numbers had a % sign
     zoned: bool | None = None  # whether its dates had a zone, and so are held in UTC
+    zone: str | None = None  # the zone on whose clock its dates are held, such as Europe/Berlin
+    unit: str | None = None  # what follows each number, such as `bhp`
+    clock: bool | None = None  # whether its durations are times of day
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,8 @@ class Column:
     profile: Profile | None = None  # None in a file of format 1
     derivation: Derivation | None = None  # None if the data has this column itself
     blanks: tuple[str, ...] = ()  # texts that mean a blank here, as `cells.blanks` reads them
+    label: str | None = None  # what people see in place of the name
+    value_labels: Mapping[Value, str] = field(default_factory=dict)  # and in place of a value
 
     @property
     def inputs(self) -> "tuple[Column, ...]":
