@@ -11,10 +11,11 @@ import numpy as np
 
 from gaintree.cells.frame import Categories, Dates
 from gaintree.cli.csv_writer import AnsweredBatch
+from gaintree.cli.parquet_types import footer_option, restores_levels, write_with_levels
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
-from gaintree.read.files import FileBatch
-from gaintree.read.files.parquet import ParquetRows
+from gaintree.read.files import FileBatch, TableFile
+from gaintree.read.files.parquet import ParquetRows, ParquetTable
 from gaintree.render.explanations.explain_frame import ExplanationParts
 from gaintree.support.arrays import Array
 
@@ -23,7 +24,11 @@ if TYPE_CHECKING:
 
 
 def write_parquet(
-    batches: Iterable[AnsweredBatch], names: Sequence[str], file: IO[bytes], threads: int | None
+    table: TableFile,
+    batches: Iterable[AnsweredBatch],
+    names: Sequence[str],
+    file: IO[bytes],
+    threads: int | None,
 ) -> None:
     """Writes each batch to a temporary Parquet file, and then joins those into `file`."""
     with (
@@ -32,8 +37,8 @@ def write_parquet(
         engine.running(connection),
     ):
         paths: list[Path] = []
+        is_typed, footer = isinstance(table, ParquetTable), ""
         for batch, answers, explanations in batches:
-            is_typed = isinstance(batch, ParquetRows)
             columns = [] if is_typed else [_input_column(batch, name) for name in batch.names]
             columns += [
                 _answer_column(each) for array in answers for each in np.atleast_2d(array.T)
@@ -48,10 +53,13 @@ def write_parquet(
             cells = [sql.format(f"c{at}_0", f"c{at}_1") for at, (sql, *_) in enumerate(columns)]
             rows = f"(SELECT {', '.join(cells)} FROM arrays)"
             if isinstance(batch, ParquetRows):
-                rows = f"(FROM ({batch.selection()}) POSITIONAL JOIN {rows})"
+                rows = f"(FROM ({batch.stored_selection()}) POSITIONAL JOIN {rows})"
             paths.append(Path(folder, str(len(paths))))
             named = f"FROM {rows} AS answered({', '.join(map(engine.quoted, names))})"
-            connection.execute(_copy(named, paths[-1]))
+            if isinstance(table, ParquetTable) and len(paths) == 1:
+                described = connection.sql(named)
+                footer = footer_option(table, described.columns, list(map(str, described.types)))
+            connection.execute(_copy(named, paths[-1], footer))
         listed = ", ".join(map(engine.path_literal, paths))
         whole = f"FROM read_parquet([{listed}], hive_partitioning = false)"
         days = [] if is_typed else _date_only_columns(connection, whole)
@@ -60,13 +68,16 @@ def write_parquet(
             whole = f"SELECT * REPLACE ({casts}) {whole}"
         if days or len(paths) > 1:
             paths = [Path(folder, "all")]
-            connection.execute(_copy(whole, paths[0]))
+            connection.execute(_copy(whole, paths[0], footer))
+        if isinstance(table, ParquetTable) and restores_levels(table):
+            write_with_levels(table, paths[0], file)
+            return
         with paths[0].open("rb") as written:
             shutil.copyfileobj(written, file)
 
 
-def _copy(query: str, path: Path) -> str:
-    return f"COPY ({query}) TO {engine.literal(str(path))} (FORMAT parquet)"
+def _copy(query: str, path: Path, more_options: str) -> str:
+    return f"COPY ({query}) TO {engine.literal(str(path))} (FORMAT parquet{more_options})"
 
 
 def _date_only_columns(connection: "DuckDBPyConnection", rows: str) -> list[str]:

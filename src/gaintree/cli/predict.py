@@ -33,6 +33,10 @@ UNWRITABLE_SUFFIXES = (
     ".ndjson",
     ".gz",
     ".zip",
+    ".db",
+    ".sqlite",
+    ".sqlite3",
+    ".duckdb",
 )
 
 
@@ -83,7 +87,7 @@ def predict(
         from gaintree.cli.parquet_writer import write_parquet
 
         with open_output(output, "wb") as file:
-            write_parquet(batches, [*table.names, *added], file, threads)
+            write_parquet(table, batches, [*table.names, *added], file, threads)
     else:
         from gaintree.cli.csv_writer import write_csv
 

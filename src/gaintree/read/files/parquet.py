@@ -55,13 +55,15 @@ class ParquetTable(TableFile):
         (sizes,) = self.query(f"SELECT num_rows FROM parquet_file_metadata({_listed(self._paths)})")
         self._sizes: list[int] = sizes.tolist()
         self.estimated_rows = sum(self._sizes)
+        self.footer: dict[bytes, bytes] = {}  # by key, the note of the first file that has one
+        self.stored_sql: dict[str, str] = {}  # by name, each column of the files, unconverted
         with self._reading():
             named, keys = self._fields()
         self.fields = [field for _, field in named]
-        self._stored = [name for name, _ in named]
-        self.names = checked_names(self._stored, file)
+        self.stored_names = [name for name, _ in named]
+        self.names = checked_names(self.stored_names, file)
         self.hints = Hints(
-            never_target=[self.names[at] for at, own in enumerate(self._stored) if own in keys]
+            never_target=[self.names[at] for at, own in enumerate(self.stored_names) if own in keys]
         )
         self.levels = cache(self._levels)
 
@@ -91,9 +93,10 @@ class ParquetTable(TableFile):
         Returns:
             Each column with its name, and the names of those that are an index or a partition.
         """
-        own = self._stored_names()
+        own = self._names_in_files()
         arrow, index = self._footer_notes()
         aliases, types, *_ = self.query(f"DESCRIBE FROM {self._table(self._paths)}")
+        self.stored_sql = dict(zip(own, map(engine.quoted, aliases), strict=False))
         named = [
             (name, ParquetColumn.stored(alias, kind, arrow.get(name, ArrowField())))
             for name, alias, kind in zip(own, aliases, types, strict=False)
@@ -117,8 +120,12 @@ class ParquetTable(TableFile):
         """
         arrow: dict[str, ArrowField] = {}
         index: list[str] = []
-        footers = f"SELECT DISTINCT key, value FROM parquet_kv_metadata({_listed(self._paths)})"
+        footers = (
+            f"SELECT key, value FROM parquet_kv_metadata({_listed(self._paths)}) "
+            "GROUP BY ALL ORDER BY min(file_name)"
+        )
         for key, note in self._connection.execute(footers).fetchall():
+            self.footer.setdefault(key, note)
             if key == b"pandas":
                 index += map(str, dict(json.loads(note)).get("index_columns", []))
             elif key == b"ARROW:schema":
@@ -132,7 +139,7 @@ class ParquetTable(TableFile):
                     arrow[name] = max(field, other)  # categorical or ordered, if any file says so
         return arrow, index
 
-    def _stored_names(self) -> list[str]:
+    def _names_in_files(self) -> list[str]:
         """The names as the files have them, since DuckDB renames `A` where there is an `a`."""
         found = self.query(
             "SELECT file_name, name, coalesce(num_children, 0) "
@@ -179,7 +186,7 @@ class ParquetTable(TableFile):
             from pyarrow.parquet import ParquetFile
 
             with self._reading(), ParquetFile(path) as part:
-                first = next(part.iter_batches(1, columns=[self._stored[index]]), None)
+                first = next(part.iter_batches(1, columns=[self.stored_names[index]]), None)
             levels += getattr(first[0], "dictionary", first[0]).to_pylist() if first else []
         table = self._table(self._paths)
         (found,) = self.query(f"SELECT DISTINCT {field.value} FROM {table} ORDER BY 1")
@@ -197,7 +204,7 @@ class ParquetTable(TableFile):
     def batches(self) -> Iterator[FileBatch]:
         step = max(BATCH_CELLS // max(len(self.names), 10), 1)
         # The row numbers let DuckDB skip row groups, unless a column has taken their name.
-        numbered = "file_row_number" not in map(str.lower, self._stored)
+        numbered = "file_row_number" not in map(str.lower, self.stored_names)
         done = 0
         for path, size in zip(self._paths, self._sizes, strict=True):
             for start in range(0, size, step):
@@ -264,6 +271,11 @@ class ParquetRows(FileBatch):
         expressions = expressions or [field.sql for field in self.fields]
         named = ", ".join(f'{each} AS "\x01{index}"' for index, each in enumerate(expressions))
         return f"SELECT {named} FROM {self._table}"
+
+    def stored_selection(self) -> str:
+        """SQL for these rows as the files have them, however their cells are read for a model."""
+        named = zip(self._file.stored_names, self.fields, strict=True)
+        return self.selection([self._file.stored_sql.get(name, field.sql) for name, field in named])
 
     def grids(self) -> Iterator[CellGrid]:
         file = self._file.file
