@@ -141,7 +141,7 @@ REASONS = {
     },
     "the studio's page": {
         **dict.fromkeys([SIZE, RESOURCES, FILE], NO_CONTROL),
-        **dict.fromkeys(["ordered", "blanks", "class_weight", "groups"], NO_CONTROL),
+        **dict.fromkeys(["ordered", "blanks", "class_weight", "groups", "labels"], NO_CONTROL),
         **dict.fromkeys(["split_first", "criterion", "monotone"], NO_CONTROL),
         **dict.fromkeys(["costs", "cutoff", "min_recall"], NO_CONTROL),
     },

@@ -20,6 +20,7 @@ class ExportFormat(NamedTuple):
     media_type: str
     writer: Callable[..., Any]  # from a model and the options to bytes, or to what prints as text
     options: tuple[str, ...] = ()  # the writer's keyword arguments
+    for_programs: bool = False  # and so it has the names, and no labels
 
     def contents(self, model: "Model", **options: Any) -> str | bytes:
         """What a file of this format holds. Text ends in a line break."""
@@ -36,7 +37,7 @@ def _dict_text(model: "Model") -> str:
     """The text of `Model.to_dict`, without `repr`'s limit on depth."""
     from gaintree.render.text.nested_dict import to_dict_text
 
-    return to_dict_text(model.schema, model.tree)
+    return to_dict_text(model.with_labels(False).schema, model.tree)
 
 
 def _report(
@@ -62,16 +63,20 @@ _PICTURE_OPTIONS = ("max_depth", "direction", "title")
 _SQL_OPTIONS = ("dialect", "output", "positive")
 _TABLE = (
     ExportFormat("text", (".txt",), "text/plain", _method("to_text")),
-    ExportFormat("dict", (), "text/plain", _dict_text),
+    ExportFormat("dict", (), "text/plain", _dict_text, for_programs=True),
     ExportFormat("rules", (), "text/plain", _method("to_rules")),
     ExportFormat("svg", (".svg",), "image/svg+xml", _method("to_svg"), _PICTURE_OPTIONS),
     ExportFormat("png", (".png",), "image/png", _method("to_png"), _PICTURE_OPTIONS),
     ExportFormat("html", (".html", ".htm"), "text/html", _report, ("title", "new_rows", "origin")),
     ExportFormat("dot", (".dot", ".gv"), "text/vnd.graphviz", _method("to_dot")),
     ExportFormat("mermaid", (".mmd",), "text/vnd.mermaid", _method("to_mermaid")),
-    ExportFormat("sql", (".sql",), "application/sql", _method("to_sql"), _SQL_OPTIONS),
-    ExportFormat("python", (".py",), "text/x-python", _method("to_python")),
-    ExportFormat("pmml", (".pmml", ".xml"), "application/xml", _method("to_pmml")),
+    ExportFormat(
+        "sql", (".sql",), "application/sql", _method("to_sql"), _SQL_OPTIONS, for_programs=True
+    ),
+    ExportFormat("python", (".py",), "text/x-python", _method("to_python"), for_programs=True),
+    ExportFormat(
+        "pmml", (".pmml", ".xml"), "application/xml", _method("to_pmml"), for_programs=True
+    ),
     ExportFormat("model", (".json",), "application/json", _model_json),
 )
 FORMATS = {each.name: each for each in _TABLE}

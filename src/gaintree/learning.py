@@ -58,6 +58,7 @@ def learn(
     ordered: Mapping[str, Sequence[Any]] | None = None,
     derive: Mapping[str, str] | None = None,
     blanks: Sequence[Any] = (),
+    labels: Any = None,
     positive: Any = None,
     costs: Mapping[Any, Any] | None = None,
     cutoff: float | None = None,
@@ -107,6 +108,9 @@ def learn(
         ordered: The levels of category columns, lowest first, such as {"grade": ["A", "B"]}.
         derive: New columns, by name and formula, such as {"ltv": "amount / price"}.
         blanks: Values that mean a blank in any column, the target too, such as [-99, "T"].
+        labels: What people see in place of a column's name or of a value: a dict such as
+            {"sex": "Sex", ("sex", 1): "Male"}, or a table or its path, with the columns column,
+            value and label. They come before a statistics file's own; False shows none.
         positive: The class whose rate matters. Of two classes, by default the one that says so
             (1, True or yes), or else the rarer. A list makes two classes: those labels, and
             the rest.

@@ -204,6 +204,19 @@ class Model:
             )
         return replace(self, tree=self.tree.with_decision(decision))
 
+    def with_labels(self, labels: Any) -> "Model":
+        """The same model, shown with these `labels` over its own. They are as in `learn`.
+
+        False takes all its labels away, and a dict's None takes one away.
+        """
+        from gaintree.table.codebook import Codebook, labels_of
+
+        if labels is None:
+            return self
+        parts = [self.options[name] for name in (*WEIGHT_OPTIONS, "groups") if name in self.options]
+        schema = Codebook.of(labels).over(labels_of(self.schema)).labelled(self.schema, parts)
+        return replace(self, schema=schema, tree=replace(self.tree, target=schema.target))
+
     def to_text(self) -> str:
         from gaintree.render.text.outline import to_text
 
@@ -213,7 +226,7 @@ class Model:
         """The textbook's nested dict, or a bare label for a single leaf."""
         from gaintree.render.text.nested_dict import to_dict
 
-        return to_dict(self.schema, self.tree)
+        return to_dict(*self._unlabelled)
 
     def to_rules(self) -> "Rules":
         """One rule for each leaf, with its support and confidence."""
@@ -286,18 +299,18 @@ class Model:
         """
         from gaintree.render.exports.sql import to_sql
 
-        return to_sql(self.schema, self.tree, dialect, output, positive)
+        return to_sql(*self._unlabelled, dialect, output, positive)
 
     def to_python(self) -> str:
         """A module with `predict`, `predict_proba` and `apply` for a dict, and no dependencies."""
         from gaintree.render.exports.python import to_python
 
-        return to_python(self.schema, self.tree)
+        return to_python(*self._unlabelled)
 
     def to_pmml(self) -> str:
         from gaintree.render.exports.pmml import to_pmml
 
-        return to_pmml(self.schema, self.tree)
+        return to_pmml(*self._unlabelled)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes JSON that `gaintree.load` opens. A failed save leaves any old file as it was."""
@@ -325,6 +338,12 @@ class Model:
         """Leaves out what is cached, and what a model file would not hold."""
         schema, tree, notices = without_unused_values(self.schema, self.tree, self.notices)
         return Model, (schema, tree, self.algorithm, notices, self.certificate, self.options)
+
+    @property
+    def _unlabelled(self) -> tuple[Schema, Tree]:
+        """The schema and the tree for what programs read, which no label may reach."""
+        plain = self.with_labels(False)
+        return plain.schema, plain.tree
 
     @cached_property
     def _overview(self) -> str:

@@ -12,6 +12,7 @@ import gaintree
 from gaintree.errors import GaintreeError
 from gaintree.render.pictures.svg import MAX_HEIGHT, MAX_WIDTH
 from gaintree.render.view import palette
+from gaintree.render.view.cards import LONG_TITLE_LINES
 from gaintree.render.view.fonts import Font
 from gaintree.tree.formatting import format_share, format_value
 
@@ -182,11 +183,11 @@ def test_a_picture_past_the_limit_is_refused():
 
 
 def test_long_text_is_shortened_and_whole_on_hover():
-    name = shapes.LONG[0].strip()
+    name = (3 * shapes.LONG[0]).strip()
     svg = shapes.fan(["a", "b"], name, target=name).to_svg()
     assert name in hover(groups(svg, "legend")[0])
     (root, *_) = groups(svg, "node")
-    assert lines(root)[2].endswith("…")
+    assert lines(root)[LONG_TITLE_LINES - 1].endswith("…")
     assert name in hover(root)
     first, _ = groups(shapes.two_lists(60).to_svg(), "label")
     assert " ".join(lines(first)).endswith("(30 values) or blank")

@@ -65,7 +65,7 @@ def edit(
     """
     import gaintree
 
-    check_outputs([output], [data, options.get("validation")])
+    check_outputs([output], [data, options.get("validation"), options.get("labels")])
     texts = {"split": split or [], "prune": prune or [], "grow": grow or [], "undo": [""] * undo}
     changes = [(name, texts[name].pop(0)) for name in context.meta["order"] if name in texts]
     parsed = [_parts(*change) for change in changes]

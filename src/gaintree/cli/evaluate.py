@@ -40,7 +40,7 @@ def evaluate(
     from gaintree.evaluation.cross_validation import FoldOptions
 
     table, tree, files = grouped("evaluate", options)
-    check_outputs([report], [data, model, tree.validation])
+    check_outputs([report], [data, model, tree.validation, table.labels])
     result = evaluate_with(data, table, tree, files, FoldOptions(folds, time), model)
     print_notes(result.notices)
     if report is not None:

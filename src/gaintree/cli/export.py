@@ -32,7 +32,7 @@ def _format_flag(flag: str, metavar: str | None, help: str) -> Any:
     return Option(flag_name(flag), metavar=metavar, help=f"For {formats}: {help}")
 
 
-@with_flags(*DECISION_OPTIONS, ONE_POSITIVE, *FOR_NEW_ROWS, NEW_TARGET)
+@with_flags(*DECISION_OPTIONS, ONE_POSITIVE, *FOR_NEW_ROWS, NEW_TARGET, "labels")
 def export(
     context: Context,
     model: ModelPath,
@@ -88,7 +88,7 @@ def export(
     flags = {"dialect": dialect, "proba": proba, "node": node, "max_depth": max_depth}
     flags |= {"direction": direction, "title": title, "data": data}
     flags = {name: value for name, value in flags.items() if value is not None}
-    positive = options.pop("positive", None)
+    positive, labels = options.pop("positive", None), options.pop("labels", None)
     decision = {name: options.pop(name) for name in DECISION_OPTIONS if name in options}
     chosen = _chosen_format(format, output, wants_sql=dialect is not None or bool(proba or node))
     _check(chosen, output, flags, options)
@@ -97,8 +97,10 @@ def export(
             "--costs, --cutoff and --min-recall change only predictions, and --positive changes "
             f"no node. Leave them out, or leave out {'--node' if node else '--proba'}."
         )
-    refuse_overwrite([output], [model, data])
-    loaded = load(model)
+    if labels and chosen.for_programs:
+        raise GaintreeError(f"The format {chosen.name} keeps the names. Leave out --labels.")
+    refuse_overwrite([output], [model, data, labels])
+    loaded = load(model).with_labels(labels)
     if max_leaves is not None or alpha is not None:
         loaded = loaded.pruned(max_leaves, alpha=alpha)
 

@@ -36,7 +36,7 @@ def fit(
     from gaintree import learning
 
     table, tree, files = grouped("fit", options)
-    check_outputs([output, report], [data, tree.validation])
+    check_outputs([output, report], [data, tree.validation, table.labels])
     fitted = learning.fit(data, table, tree, files, steps=steps)
     print_notes(fitted.model.notices)
     text = _summary(fitted, output, shorten=sys.stdout.isatty() and not steps)
@@ -49,13 +49,14 @@ def _summary(fitted: "FitResult", output: str | None, shorten: bool) -> str:
     from gaintree.evaluation.training import training_summary
     from gaintree.render.overview import overview
     from gaintree.render.wording.sentences import certificate_text
-    from gaintree.tree.formatting import format_leaves, format_rows, format_value
+    from gaintree.tree.formatting import format_leaves, format_rows
+    from gaintree.tree.shown import shown_name
 
     model = fitted.model
     schema = model.schema
     leaves = format_leaves(model.n_leaves)
     blocks = [
-        f"{model.algorithm} {schema.target.purpose} of {format_value(schema.target.name)}: "
+        f"{model.algorithm} {schema.target.purpose} of {shown_name(schema.target)}: "
         f"{format_rows(float(model.tree.counts.rows.total[0]))}, {leaves}, depth {model.depth}"
     ]
     if fitted.steps is not None:

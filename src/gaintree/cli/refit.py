@@ -9,7 +9,7 @@ from gaintree.cli.options import NEW_TARGET, Data, ModelPath, with_flags
 from gaintree.options import FOR_NEW_ROWS
 
 
-@with_flags(*FOR_NEW_ROWS, NEW_TARGET)
+@with_flags(*FOR_NEW_ROWS, NEW_TARGET, "labels")
 def refit(
     model: ModelPath,
     data: Data,
@@ -22,8 +22,9 @@ def refit(
     """Keep a saved tree's splits, and take its counts and answers from another table."""
     from gaintree import load
 
-    check_outputs([output], [model, data])
-    refitted = load(model).refit(data, **options)
+    labels = options.pop("labels", None)
+    check_outputs([output], [model, data, labels])
+    refitted = load(model).with_labels(labels).refit(data, **options)
     print_notes(refitted.notices)
     if output is not None:
         refitted.save(output)

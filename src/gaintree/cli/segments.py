@@ -14,7 +14,7 @@ from gaintree.support.atomic import refuse_overwrite
 SEPARATORS = {"": ",", ".csv": ",", ".txt": ",", ".tsv": "\t"}
 
 
-@with_flags(ONE_POSITIVE, *FOR_NEW_ROWS, NEW_TARGET)
+@with_flags(ONE_POSITIVE, *FOR_NEW_ROWS, NEW_TARGET, "labels")
 def segments(
     model: ModelPath,
     data: Annotated[
@@ -32,14 +32,15 @@ def segments(
     from gaintree.model import load
     from gaintree.render.text.csv_lines import segments_csv
 
-    refuse_overwrite([output], [model, data])
+    labels = options.pop("labels", None)
+    refuse_overwrite([output], [model, data, labels])
     separator = SEPARATORS.get(Path(output or "").suffix.lower())
     if separator is None:
         raise GaintreeError(f"Segments are saved as .csv or .tsv, so {output!r} will not do.")
     positive = options.pop("positive", None)
     if data is None and options:
         raise GaintreeError(f"`{next(iter(options))}` is for new rows. Give DATA, or leave it out.")
-    found = load(model).segments(data, positive=positive, **options)
+    found = load(model).with_labels(labels).segments(data, positive=positive, **options)
     if output is None:
         show(str(found))
         return

@@ -35,7 +35,7 @@ def sizes(
             f"The chart is SVG, so name a .svg file, not {output!r}. For the figures, use --json."
         )
     table, tree, files = grouped("sizes", options)
-    refuse_overwrite([output], [data, tree.validation])
+    refuse_overwrite([output], [data, tree.validation, table.labels])
     result = sizes_with(data, table, tree, files, FoldOptions(folds, time))
     print_notes(result.notices)
     if output is not None:

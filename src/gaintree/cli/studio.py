@@ -50,12 +50,12 @@ def studio(
         raise GaintreeError("The studio works on files. Name one in place of '-'.")
     if model is not None and data is None:
         raise GaintreeError("Name the table to count --model on: gaintree studio DATA --model FILE")
-    _, tree, _ = grouped("studio", options)
+    table, tree, _ = grouped("studio", options)
     if tree.memory_limit is not None:
         raise GaintreeError("The studio holds the whole table in memory. Leave out `memory_limit`.")
     if model is None:
         check_options(tree)
-    refuse_overwrite([output], [data, test, tree.validation])
+    refuse_overwrite([output], [data, test, tree.validation, table.labels])
     options = without_defaults(options | {"test": test})
     setup = TableSetup(None if data is None else Path(data), options)
     session = Session(Saver(Path(), None if output is None else Path(output)), setup)

@@ -10,8 +10,9 @@ from gaintree.fitting.branches import Branches, SplitCounter, SplitCounts
 from gaintree.support.arrays import Array, Floats
 from gaintree.tree.column import DAY, HOUR, Column, Kind
 from gaintree.tree.conditions import branch_conditions
-from gaintree.tree.formatting import LARGEST_DATE, format_ordered, format_value
+from gaintree.tree.formatting import LARGEST_DATE
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_category, shown_cell, shown_name
 from gaintree.tree.split import Split
 from gaintree.tree.thresholds import round_above
 
@@ -66,7 +67,7 @@ def histogram(
         ends, single_values = _ends(column, cells[np.isfinite(cells)])
         size = max(len(ends) - 1, 1)
         split = Split(index, size + 2, cuts=tuple(ends[1:-1].tolist()), blank=size + 1)
-        labels = [format_ordered(column, value) for value in ends[1:].tolist() if single_values]
+        labels = [shown_cell(column, value) for value in ends[1:].tolist() if single_values]
     else:
         listed, others = _listed(column, cells, most)
         size = len(listed)
@@ -74,9 +75,9 @@ def histogram(
         spare = () if listed or not column.categories else (0,)
         groups = (*((code,) for code in listed), spare, ())
         split = Split(index, size + 2, groups=groups, blank=size + 1, unseen=size)
-        labels = [format_value(column.categories[code]) for code in listed]
+        labels = [shown_category(column, code) for code in listed]
 
-    name = format_value(column.name)
+    name = shown_name(column)
     conditions = [f"{name} = {label}" for label in labels]
     if column.numeric and not single_values:
         ranges = branch_conditions(schema, split)[:size]

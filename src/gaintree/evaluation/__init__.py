@@ -62,7 +62,7 @@ def evaluate_with(
     if model is None:
         return cross_validate(data, table_options, tree_options, files, folding)
     for name in without_defaults(vars(folding) | vars(table_options) | vars(tree_options)):
-        if name not in (*FOR_NEW_ROWS, *DECISION_OPTIONS):
+        if name not in (*FOR_NEW_ROWS, *DECISION_OPTIONS, "labels"):
             raise GaintreeError(
                 f"`{name}` is for learning new trees, and `model` is already learned. "
                 "Leave one out."
@@ -74,6 +74,7 @@ def evaluate_with(
             f"`model` must be a gaintree Model or a saved one's path, not {type(model).__name__}. "
             "For an estimator, give its `model_`."
         )
+    model = model.with_labels(table_options.labels)
     if table_options.weights is None:
         table_options = replace(table_options, weights=learned_weights(model.options))
     frame = whole_frame(

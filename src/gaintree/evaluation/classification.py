@@ -16,6 +16,7 @@ from gaintree.render.wording.scores import TableCells, score_text
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.column import Value
 from gaintree.tree.formatting import format_share, format_value, format_weight
+from gaintree.tree.shown import label_of, shown_name
 
 if TYPE_CHECKING:
     from gaintree.render.pictures.charts import Chart
@@ -104,7 +105,10 @@ class Classification(Evaluation):
         return totals / totals.sum()
 
     def _named(self, label: Value) -> str:
-        return f"{format_value(self.target)} = {format_value(label)}"
+        return f"{shown_name(self.target_column)} = {self._shown(label)}"
+
+    def _shown(self, label: Value) -> str:
+        return format_value(label_of(self.target_column, label))
 
     def _remarks(self) -> list[str]:
         if (rare := self._rare) is None:
@@ -133,7 +137,7 @@ class Classification(Evaluation):
         }
 
     def _class_tables(self) -> dict[str, TableCells]:
-        names = list(map(format_value, self.classes))
+        names = list(map(self._shown, self.classes))
         tables = {CLASSES: self._precision_and_recall(names)}
         if self.positive is not None and self.rows >= ROWS_FOR_BANDS:
             tables[self._heading(f"As a test for {self._named(self.positive)}")] = self._as_a_test()

@@ -12,7 +12,8 @@ import numpy as np
 from gaintree.evaluation.bands import CalibrationTable, LiftTable
 from gaintree.predict.ranking import Ranked
 from gaintree.render.wording.scores import TableCells, method_text, score_label, score_text
-from gaintree.tree.formatting import aligned, format_value, format_weight
+from gaintree.tree.formatting import aligned, format_weight
+from gaintree.tree.shown import shown_name
 from gaintree.tree.target import Target
 
 if TYPE_CHECKING:
@@ -166,7 +167,7 @@ class Regression(Evaluation):
 
 
 def title_of(algorithm: str, target: Target, method: str) -> str:
-    return f"{algorithm} {target.purpose} of {format_value(target.name)}: {method}"
+    return f"{algorithm} {target.purpose} of {shown_name(target)}: {method}"
 
 
 def mean_of(scores: Sequence[float]) -> float:

@@ -30,8 +30,9 @@ from gaintree.tree.column import Column, Value
 from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import aligned, format_ordered, format_value
+from gaintree.tree.formatting import aligned
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_name, shown_number
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.worksheet import CandidateSplit
 
@@ -101,7 +102,7 @@ class Gains(Mapping[str, Gain]):
         place = f" at node {self.node}" if self.node else ""
         heading = (
             f"{self.algorithm}: the {'weighted ' * self.weighted}{self.measure} of "
-            f"{format_value(self.schema.target.name)}{place} is {self._figure(self.impurity)}"
+            f"{shown_name(self.schema.target)}{place} is {self._figure(self.impurity)}"
         )
         has_score = self.ranked_by != "gain"
         notes = [f"The score is {self.algorithm}'s {self.ranked_by}."] if has_score else []
@@ -118,8 +119,8 @@ class Gains(Mapping[str, Gain]):
             column = columns[name]
             numbers = [gain.gain, gain.impurity_after, gain.split_info, gain.gain_ratio]
             figures = map(self._figure, numbers + [gain.score] * has_score)
-            cut = "" if gain.threshold is None else format_ordered(column, gain.threshold)
-            table.append([format_value(name), *figures, *[cut] * has_cuts])
+            cut = "" if gain.threshold is None else shown_number(column, gain.threshold)
+            table.append([shown_name(column), *figures, *[cut] * has_cuts])
             splits.append(" | ".join(gain.branches.labels) if self._needs_words(column) else "")
         rows = zip(_aligned_rows(table), ["split" if any(splits) else "", *splits], strict=True)
         return [f"{row}  {split}" if split else row for row, split in rows]

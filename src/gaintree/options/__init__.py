@@ -160,6 +160,12 @@ class TableOptions:
         default=(),
         kept=True,
     )
+    labels: Any = option(
+        FEATURES,
+        Flag("FILE", str, flags.parse_labels),
+        "A codebook (column,value,label) of what to show for names and codes, or none.",
+        holds_rows=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -330,7 +336,7 @@ def is_a(value: object, kind: type) -> bool:
 def remembered(table: TableOptions, tree: TreeOptions) -> dict[str, Any]:
     """The options that a model keeps, as plain values, without those that are at their defaults.
 
-    Data is not kept: labels, counts or weights that were given as arrays, a validation table, or
+    Data is not kept: a target, counts or weights that were given as arrays, a validation table, or
     the levels of `ordered`, which the schema has for the columns that the tree uses.
     """
     given = vars(table) | vars(tree)

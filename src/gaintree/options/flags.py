@@ -75,6 +75,10 @@ def parse_positive(text: str) -> str | list[str]:
     return labels if len(labels) > 1 else labels[0]
 
 
+def parse_labels(text: str) -> str | bool:
+    return False if text == "none" else text
+
+
 def parse_monotone(texts: list[str]) -> dict[str, str]:
     return _pairs("--monotone", "income=decreasing", split_list(texts))
 

@@ -19,6 +19,7 @@ from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import MemoryFrame, default_names
 from gaintree.support.arrays import Array, Floats, Ints, offsets, sums
 from gaintree.support.workers import usable_cores
+from gaintree.table.codebook import Codebook
 from gaintree.tree.evidence import TIE, StopReason
 
 # The options that are not parameters: `fit` takes the data, which is in memory, and the
@@ -144,6 +145,8 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         frame = self._frame(X, reset=True)
         options = self._options() | overrides
         options.update(threads=self._threads, counts=counts)
+        # A fold may lack a value that has a label.
+        options["labels"] = replace(Codebook.of(options.get("labels")), checks_values=False)
         if groups is not None:
             options["groups"] = groups
         if isinstance(weights, Real):

@@ -49,6 +49,7 @@ class Candidate(Struct, frozen=True):
     """A column's best split of a node."""
 
     column: str
+    label: str  # what people see of the column
     summary: str  # a sentence on how far it parts the rows, or on why there is no split
     branches: list[Group]  # none if the algorithm finds no split; the column can still be opened
     strength: float  # its score, as a share of the best column's
@@ -98,6 +99,7 @@ class ColumnPanel(Tagged, frozen=True):
 
     node: int
     column: str
+    label: str
     divided_by: Literal["cuts", "groups"]  # ordered levels are cut, like numbers
     bars: list[Bar]
     blanks: Bar | None

@@ -8,7 +8,8 @@ import numpy as np
 from gaintree.fitting.branches import SplitCounts
 from gaintree.render.view.palette import MUTED, Palette
 from gaintree.studio.answers import ClassKey, Group, Scale
-from gaintree.tree.formatting import format_list, format_rows, format_share, format_value
+from gaintree.tree.formatting import format_list, format_rows, format_share
+from gaintree.tree.shown import shown_category
 from gaintree.tree.stats import NodeStats
 
 LARGE_SHARE = 0.005  # of the node's rows; a smaller group does not stretch the scale
@@ -115,7 +116,7 @@ def _shows_commonest(counts: SplitCounts) -> bool:
 def _commonest(counts: SplitCounts, at: int) -> tuple[int, str]:
     """The code and the label of the commonest class in a branch."""
     code = int(counts.shown[at].argmax())
-    return code, format_value(counts.tree.target.categories[code])
+    return code, shown_category(counts.tree.target, code)
 
 
 def _classes_of(counts: SplitCounts) -> tuple[list[int], list[ClassKey]]:
@@ -124,13 +125,13 @@ def _classes_of(counts: SplitCounts) -> tuple[list[int], list[ClassKey]]:
     Returns:
         Their codes, and the legend, which ends with an entry for any other classes.
     """
-    categories = counts.tree.target.categories
-    if len(categories) <= 2:
+    target = counts.tree.target
+    if len(target.categories) <= 2:
         return [], []
     present, sizes = counts.shown.present(0)
     codes = sorted(present[np.argsort(-sizes, kind="stable")[:MOST_CLASSES]].tolist())
     palette = Palette(counts.tree, None)
-    keys = [ClassKey(format_value(categories[code]), palette.of_class(code)) for code in codes]
+    keys = [ClassKey(shown_category(target, code), palette.of_class(code)) for code in codes]
     if len(codes) < len(present):
         keys.append(ClassKey("other classes", MUTED))
     return codes, keys

@@ -18,7 +18,8 @@ from gaintree.render.wording import wording_of
 from gaintree.studio.answers import Lesson, Sheet
 from gaintree.tree.conditions import branch_conditions, path_text
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_value, format_weight
+from gaintree.tree.formatting import format_weight
+from gaintree.tree.shown import shown_name
 from gaintree.tree.split import BLEND, Split
 
 MOST_COLUMNS = 20  # of a wider table, only the best are worked out
@@ -41,7 +42,7 @@ def lesson_of(snapshot: Snapshot) -> Lesson:
         Sheet("The rows here", [], None, [sheet.row_list(), *sheet.summary(), tree.method.rule])
     ]
     for candidate in worksheet.candidates:
-        name = format_value(schema.columns[candidate.split.column].name)
+        name = shown_name(schema.columns[candidate.split.column])
         if tried := _splits_tried(node, candidate.split.column, f"{name}: the splits tried"):
             sheets.append(tried)
         counts = sheet.table(candidate)

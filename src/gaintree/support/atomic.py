@@ -36,7 +36,7 @@ def refuse_overwrite(outputs: Iterable[FilePath | None], inputs: Iterable[FilePa
 
     An input of `-` is standard input, and the Parquet files in an input folder are inputs.
     """
-    sources = [os.path.expanduser(path) for path in inputs if path is not None]
+    sources = [os.path.expanduser(path) for path in inputs if path]
     taken: set[str] = set()
     for output in outputs:
         if output is None or os.fspath(output) == "-":

@@ -78,11 +78,13 @@ class Column:
         return self.kind is not Kind.CATEGORY
 
     def keeping(self, codes: Iterable[int]) -> Self:
-        """The column with only these of its categories, in this order, and their spellings."""
+        """The column with only these of its categories, in this order, and what names them."""
         places = {old: new for new, old in enumerate(codes)}
         spellings = {text: places[code] for text, code in self.spellings.items() if code in places}
         categories = tuple(self.categories[code] for code in places)
-        return replace(self, categories=categories, spellings=spellings)
+        labelled = filter(self.value_labels.__contains__, categories) if self.value_labels else ()
+        labels = {value: self.value_labels[value] for value in labelled}
+        return replace(self, categories=categories, spellings=spellings, value_labels=labels)
 
 
 AnyColumn = TypeVar("AnyColumn", bound=Column)

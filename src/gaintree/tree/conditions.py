@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from gaintree.tree.column import Column, Value
-from gaintree.tree.formatting import format_member, format_ordered, format_value
+from gaintree.tree.formatting import format_ordered, format_value
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import label_of, shown_category, shown_member, shown_name, shown_number
 from gaintree.tree.split import STOP, Split
 from gaintree.tree.tree import Tree
 
@@ -71,6 +72,19 @@ class Condition:
         return bits[0] if len(bits) == 1 else None
 
     @property
+    def number_label(self) -> str:
+        """In a column of whole numbers, the label of the only one that meets it. Or else empty."""
+        profile = self.column.profile
+        if not (self.ranged and self.column.value_labels and profile and profile.whole):
+            return ""
+        if profile.first is None or profile.last is None:
+            return ""
+        least = profile.first if self.low is None else max(profile.first, self.low // 1 + 1)
+        most = profile.last if self.high is None else min(profile.last, self.high // 1)
+        label = self.column.value_labels.get(least) if least == most else None
+        return format_value(label) if label else ""
+
+    @property
     def bounds(self) -> tuple[str, str]:
         """The bounds of a range of numbers or of levels, as text.
 
@@ -90,15 +104,34 @@ class Condition:
         elif not self.ranged:
             return "", ""
         return (
-            "" if low is None else format_ordered(column, low),
-            "" if high is None else format_ordered(column, high),
+            "" if low is None else self._bound(low),
+            "" if high is None else self._bound(high),
         )
+
+    def _bound(self, bound: float) -> str:
+        """A bound with its label, or else with the nearest labelled number that meets it.
+
+        So a scale with labels only at its ends still shows which way it runs: `<= 4 (0 = Left)`.
+        """
+        column, labels = self.column, self.column.value_labels
+        if self.ranged and len(labels) > 1 and bound not in labels:
+            low = -math.inf if self.low is None else self.low
+            high = math.inf if self.high is None else self.high
+            within = [float(number) for number in labels if low < float(number) <= high]
+            # Between two bounds, a single number is named once.
+            if len(within) > (bound == low and high < math.inf):
+                nearest = min(within) if bound == low else max(within)
+                note = f"{format_ordered(column, nearest)} = {format_value(labels[nearest])}"
+                return f"{format_ordered(column, bound)} ({note})"
+        return shown_number(column, bound)
 
     @property
     def label(self) -> str:
         """The text for an edge under the column's name: `sunny`, `<= 30`, `a, b or blank`."""
         if self.codes and not (self.negated or self.any_value or any(self.bounds)):
             return self._members(self.codes) + self.others
+        if (label := self.number_label) and not self._starts_with_blank:
+            return label + self.others
         return self.predicate
 
     @property
@@ -108,7 +141,7 @@ class Condition:
 
     def __str__(self) -> str:
         """The full text: `outlook = sunny`, `30 < age <= 50`, `age is blank`."""
-        self._text = self._text or self._worded(f"{format_value(self.column.name)} ")
+        self._text = self._text or self._worded(f"{shown_name(self.column)} ")
         return self._text
 
     def __and__(self, other: Self) -> Self:
@@ -172,6 +205,8 @@ class Condition:
             return name + ("is blank" if self.blank else "is nothing")
         if self._starts_with_blank:
             return f"{name}is blank or {replace(self, saw_blank=False)._worded('')}"
+        if label := self.number_label:
+            return f"{name}= {label}{self.others}"
         if (bit := self.bit) is not None:
             return f"{name}= {bit}{self.others}"
         low, high = self.bounds
@@ -198,8 +233,8 @@ class Condition:
         return bool(self.others) or (self._starts_with_blank and self.ranged and not self.any_value)
 
     def _members(self, codes: tuple[int, ...]) -> str:
-        write = format_value if len(codes) == 1 else format_member
-        return ", ".join(write(self.column.categories[code]) for code in codes)
+        write = shown_category if len(codes) == 1 else shown_member
+        return ", ".join(write(self.column, code) for code in codes)
 
     @property
     def others(self) -> str:
@@ -222,8 +257,8 @@ class SeenInNewRows(NamedTuple):
 
 def _has_ranges(column: Column) -> bool:
     """Whether a column's levels are written as ranges, such as `<18`, `18-35` and `55+`."""
-    levels = column.categories
-    return len(levels) <= 2 * LONG_LIST and any(RANGE.match(str(level)) for level in levels)
+    levels = (str(label_of(column, level)) for level in column.categories)
+    return len(column.categories) <= 2 * LONG_LIST and any(map(RANGE.match, levels))
 
 
 def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:

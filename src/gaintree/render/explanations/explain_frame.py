@@ -16,14 +16,14 @@ from gaintree.read.derived import with_derived
 from gaintree.render.explanations.explanation import Explanation, explained
 from gaintree.render.explanations.narration import Narrator
 from gaintree.render.explanations.shown_cells import (
-    BIT,
+    NAMED,
     NUMBER,
     DerivedCells,
     ShownCell,
     cell_of,
     derived_cells,
-    is_binary,
     lead,
+    named_numbers,
 )
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.support.workers import Workers
@@ -208,12 +208,12 @@ def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[
         return places, [cell.opening for cell in cells], codes
     numbers, places = np.unique(matched.values[rows].astype(np.float64), return_inverse=True)
     plain = (abs(numbers) >= LEAST_PLAIN) & (abs(numbers) < GROUPED_FROM)
-    plain &= column.kind is Kind.NUMBER
+    named = np.isin(numbers, named_numbers(column))
+    plain &= (column.kind is Kind.NUMBER) & ~np.isin(numbers, list(column.value_labels))
     openings = _plain_openings(lead(column), np.where(plain, numbers, 0))
     for at in np.flatnonzero(~plain).tolist():
         openings[at] = cell_of(column, numbers.item(at), None).opening
-    bits = ((numbers == 0) | (numbers == 1)) & is_binary(column)
-    return places, openings, np.where(np.isnan(numbers), BLANK, np.where(bits, BIT, NUMBER))
+    return places, openings, np.where(np.isnan(numbers), BLANK, np.where(named, NAMED, NUMBER))
 
 
 def _derived_openings(

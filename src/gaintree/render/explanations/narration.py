@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.cells.frame import BLANK
-from gaintree.render.explanations.shown_cells import BIT, ShownCell, derived_cells, lead
+from gaintree.render.explanations.shown_cells import NAMED, ShownCell, derived_cells, lead
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.sentences import as_weighted, decision_text, is_plain
 from gaintree.tree.column import Kind, Value
@@ -15,11 +15,10 @@ from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
     format_count,
     format_list,
-    format_member,
     format_share,
-    format_value,
 )
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_category, shown_member, shown_name
 from gaintree.tree.split import BLEND, STOP
 from gaintree.tree.tree import Tree
 
@@ -76,7 +75,8 @@ class Narrator:
             if code >= 0 and self.tree.splits.saw_other[node]:
                 seen = "which few or no training rows here had"
             return f", {seen}, so {self._outcome(node, branch)}."
-        clause = "" if code == BIT and condition.bit is not None else self._why(node, branch)
+        is_named = code == NAMED and (condition.bit is not None or condition.number_label)
+        clause = "" if is_named else self._why(node, branch)
         if not self.tree.counts.rows.total[reached]:
             return f"{clause}, like no training row here." if clause else f", {NEVER}."
         return f"{clause}."
@@ -129,7 +129,7 @@ class Narrator:
         """
         schema, tree = self.schema, self.tree
         steps = []
-        if further := [format_value(schema.columns[at].name) for at in blanks[1:]]:
+        if further := [shown_name(schema.columns[at]) for at in blanks[1:]]:
             steps.append(f"Further down, the blank in {format_list(further)} is shared out too.")
         ranked = sorted(parts, key=lambda part: (-round(part[1], 12), tree.numbers[part[0]]))
         for end, share in ranked[:PARTS_LISTED]:
@@ -143,7 +143,7 @@ class Narrator:
         chances = tree.probabilities.mixed(np.zeros(len(ends), np.intp), ends, shares)
         code = int(tree.decision.choose(chances)[0])
         conclusion = (
-            f"So {lead(schema.target)}{format_value(schema.classes[code])}, with a "
+            f"So {lead(schema.target)}{shown_category(schema.target, code)}, with a "
             f"{as_weighted(tree, 'probability')} of {format_share(chances[0, code])} "
             f"over all the parts. {decision_text(tree)}"
         )
@@ -200,7 +200,7 @@ def _membership(condition: Condition) -> str:
     if len(condition.codes) == 1:
         return ""
     codes = condition.excluded if condition.negated else condition.codes
-    listed = format_list([format_member(column.categories[code]) for code in codes])
+    listed = format_list([shown_member(column, code) for code in codes])
     if not condition.negated:
         return f", which is one of {listed}"
     return f", which is {'not' if len(codes) == 1 else 'none of'} {listed}"

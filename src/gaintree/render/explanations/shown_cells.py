@@ -12,24 +12,28 @@ from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import GROUPED_FROM, format_ordered, format_value
 from gaintree.tree.formula import date_of, formula_text, part_names
+from gaintree.tree.shown import shown_category, shown_cell, shown_name
 from gaintree.tree.tree import Tree
 
-NUMBER, BIT = 0, 1  # in place of a category's code: any number, or a 0 or 1 where only those were
+NUMBER, NAMED = 0, 1  # in place of a category's code: any number, or one of the `named_numbers`
 FEWEST_DIGITS, ALL_DIGITS = 4, 17  # of a number that a formula gave
 
 
 class ShownCell(NamedTuple):
     opening: str  # `age is 31`
-    code: int  # the category's, BLANK, UNSEEN, NUMBER or BIT: all that the clause after it needs
+    code: int  # the category's, BLANK, UNSEEN, NUMBER or NAMED: all that the next clause needs
 
 
 def lead(column: Column) -> str:
     """The words before a cell's value: `age is `."""
-    return f"{format_value(column.name)} is "
+    return f"{shown_name(column)} is "
 
 
-def is_binary(column: Column) -> bool:
-    return bool(column.profile and column.profile.binary)
+def named_numbers(column: Column) -> list[float]:
+    """The numbers that a condition may name alone: a binary column's, and labelled whole ones."""
+    if column.profile and column.profile.binary:
+        return [0, 1]
+    return [number for number in column.value_labels if isinstance(number, int)]
 
 
 def cell_of(column: Column, encoded: float, given: Any) -> ShownCell:
@@ -38,10 +42,10 @@ def cell_of(column: Column, encoded: float, given: Any) -> ShownCell:
     if is_blank:
         return ShownCell(f"{lead(column)}blank", BLANK)
     if column.numeric:
-        code = BIT if encoded in (0, 1) and is_binary(column) else NUMBER
-        return ShownCell(lead(column) + format_ordered(column, encoded), code)
-    value = column.categories[int(encoded)] if encoded >= 0 else given
-    return ShownCell(lead(column) + format_value(value), int(encoded))
+        code = NAMED if encoded in named_numbers(column) else NUMBER
+        return ShownCell(lead(column) + shown_cell(column, encoded), code)
+    value = shown_category(column, int(encoded)) if encoded >= 0 else format_value(given)
+    return ShownCell(lead(column) + value, int(encoded))
 
 
 class DerivedCells:
@@ -86,10 +90,10 @@ class DerivedCells:
         def cell(name: str) -> str:
             column, value = self.inputs[name], row[name]
             if math.isnan(value):
-                return f"{format_value(name)} blank"
+                return f"{shown_name(column)} blank"
             if grouped and column.kind is Kind.NUMBER:
-                return f"{format_value(name)} {value:,}".removesuffix(".0")
-            return f"{format_value(name)} {format_ordered(column, value)}"
+                return f"{shown_name(column)} {value:,}".removesuffix(".0")
+            return f"{shown_name(column)} {format_ordered(column, value)}"
 
         return formula_text(date_of(self.formula) or self.formula, cell)
 

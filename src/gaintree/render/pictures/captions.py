@@ -15,7 +15,7 @@ from gaintree.render.wording.evidence import TENTATIVE_MEANING, TENTATIVE_SPLIT
 from gaintree.render.wording.sentences import decision_text, split_name
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import Condition, node_conditions
-from gaintree.tree.formatting import format_leaves, format_value, format_weight
+from gaintree.tree.formatting import format_leaves, format_weight
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
@@ -90,7 +90,7 @@ class Captions:
 
     @property
     def legend_hover(self) -> str:
-        names = [self.words.name, *map(format_value, self.schema.classes)]
+        names = [self.words.name, *map(self.words.answer_text, range(len(self.schema.classes)))]
         return clipped("\n".join(names), HOVER_LENGTH)
 
     def edge_hover(self, box: ShownNode) -> str:

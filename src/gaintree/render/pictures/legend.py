@@ -11,7 +11,7 @@ from gaintree.render.view.legend import legend_of, outputs_of
 from gaintree.render.view.palette import MUTED, ramp_colour
 
 HEADING = Font(22, bold=True)
-NAME_WIDTH = 200
+NAME_WIDTH, SUBJECT_LINES = 200, 6
 SWATCH, SPACING, ROW_HEIGHT = 11, 14, 19
 RAMP_STEPS, RAMP_STEP = 24, 4
 FOOTNOTE_LINES = 400  # for one list
@@ -34,7 +34,8 @@ def legend(captions: Captions, title: str, notes: list[str], room: float) -> Fig
         return x - width - SPACING
 
     key = legend_of(captions.cards)
-    subject = TITLE.shortened(key.subject, room)
+    *opening, subject = TITLE.wrapped(key.subject, room, SUBJECT_LINES)
+    figure.lines(0, opening, TITLE)
     figure.text(claim(TITLE.width(subject)), subject, TITLE)
     figure.height += 2
     if key.ramp:

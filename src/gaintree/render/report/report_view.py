@@ -25,9 +25,10 @@ from gaintree.render.view.tree_view import Viewer
 from gaintree.render.wording import Wording
 from gaintree.render.wording.sentences import certificate_text, sharing_text
 from gaintree.tree.evidence import Certificate
-from gaintree.tree.formatting import format_count, format_leaves, format_rows, format_value
+from gaintree.tree.formatting import format_count, format_leaves, format_rows
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_names
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import PrunedTree, Tree
 
@@ -96,7 +97,7 @@ def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
     key = segment_key(words, figures)
     if subtree.new:
         key += " " + stability_text(*old_and_new_shares(tree, subtree.new, segments))
-    shares = importances(viewer.schema, tree)
+    shares, names = importances(viewer.schema, tree), shown_names(viewer.schema.columns)
     return SizeView(
         leaves=tree.n_leaves,
         splits=origins[~tree.is_leaf].tolist(),
@@ -111,7 +112,7 @@ def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
         lead=headlines.lead(subtree, len(segments)),
         findings=headlines.findings(subtree, int(np.sum(figures.get("moved", 0)))),
         highlights=headlines.highlights(subtree, segments, figures),
-        importances=[(format_value(name), round(x, 6)) for name, x in shares.items() if x > 0],
+        importances=[(names[name], round(x, 6)) for name, x in shares.items() if x > 0],
     )
 
 
@@ -163,4 +164,4 @@ def _notices_of(schema: Schema, new: NewRows) -> Iterator[str]:
         rows = format_count(new.unknown_labels.total(), "test row has", "test rows have")
         yield f"{rows} a label that is not a class of the model. The scores leave those out."
     if unseen := unseen_rows(new):
-        yield f"In the test rows: {unseen_text(unseen)}"
+        yield f"In the test rows: {unseen_text(schema, unseen)}"

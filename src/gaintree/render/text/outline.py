@@ -1,6 +1,10 @@
 """The tree as indented lines of text."""
 
+import re
+import textwrap
 from functools import cache
+
+import numpy as np
 
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.evidence import TENTATIVE_MEANING, TENTATIVE_SPLIT, marked_tentative
@@ -8,10 +12,13 @@ from gaintree.render.wording.sentences import decision_text, first_alike, is_pla
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.evidence import Reason
+from gaintree.tree.formatting import WIDEST_LABEL
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 LEVELS_INDENTED = 20  # then the margin starts again, after a count of the levels left out
+WRAPPED_AT = 70
+SIGN = re.compile(r"(<=|!=|[=<>]) ")
 
 
 def to_text(
@@ -30,6 +37,8 @@ def to_text(
     alike, numbers, firsts = first_alike(tree), tree.numbers.tolist(), tree.first_child.tolist()
     opened, is_by_hand = unfolded.tolist(), by_hand.tolist()
     is_tentative, meaning = marked_tentative(schema, tree).tolist(), ""
+    is_long = np.array([len(each.label or "") > WIDEST_LABEL for each in schema.columns])
+    wraps = [False, *is_long[tree.splits.column[tree.parent[1:]]].tolist()]
 
     @cache
     def outcome(node: int, is_open: bool) -> str:
@@ -55,8 +64,18 @@ def to_text(
             ending += f" ... {leaves[node]:,} leaves"
         if ending or node:
             number = "" if plain else f"[{numbers[node]}] "
-            lines.append(f"{_margin(max(level, 0))}{number}{condition}{ending}")
+            margin = _margin(max(level, 0))
+            if wraps[node]:
+                condition = f"\n{margin}{' ' * len(number) or '  '}".join(_wrapped(condition))
+            lines.append(f"{margin}{number}{condition}{ending}")
     return "\n\n".join(filter(None, ["\n".join(lines), decision_text(tree), meaning]))
+
+
+def _wrapped(condition: str) -> list[str]:
+    """A long condition in lines. A sign stays with its value, so that a line never ends in one."""
+    glued = SIGN.sub("\\1\0", condition)
+    lines = textwrap.wrap(glued, WRAPPED_AT, break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]
 
 
 def _margin(level: int) -> str:

@@ -28,6 +28,7 @@ from gaintree.tree.formatting import (
 )
 from gaintree.tree.records import Records, with_fields
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import label_of, shown_names
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
@@ -102,7 +103,7 @@ class Segments(Records[Segment]):
         if own := figure_format(self.target, name):
             return own.write
         if name == "prediction" and self._has_own_answers:
-            return format_value
+            return lambda answer: format_value(label_of(self.target, answer))
         values = [getattr(each, self.target.value_name) for each in self]
         values = [value for value in values if value is not None]
         spread = (max(values, default=0) - min(values, default=0)) / 10
@@ -137,7 +138,7 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
     if new:
         shares = old_and_new_shares(tree, new, nodes)
         psi, unseen = stability_index(*shares), unseen_rows(new)
-        legend += [stability_text(*shares), unseen_text(unseen) if unseen else ""]
+        legend += [stability_text(*shares), unseen_text(schema, unseen) if unseen else ""]
     return Segments(records, schema.target, headings, tuple(filter(None, legend)), psi, unseen)
 
 
@@ -152,8 +153,9 @@ def unseen_rows(new: NewRows) -> dict[str, int]:
     return {name: int(count) for name, count in new.tally.unseen.items() if count}
 
 
-def unseen_text(unseen: Mapping[str, int]) -> str:
-    each = [f"{format_value(name)} in {format_rows(rows)}" for name, rows in unseen.items()]
+def unseen_text(schema: Schema, unseen: Mapping[str, int]) -> str:
+    names = shown_names(schema.columns)
+    each = [f"{names[name]} in {format_rows(rows)}" for name, rows in unseen.items()]
     return f"Values that training never saw: {format_list(each, len(each))}."
 
 

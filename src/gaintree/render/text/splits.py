@@ -1,14 +1,15 @@
 """The evidence for each split, as records that print as a table."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from gaintree.render.wording.evidence import NOT_TESTED, P_VALUE_MEANING, format_p_value
-from gaintree.tree.formatting import format_value
 from gaintree.tree.records import Records
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_names
 from gaintree.tree.significance import ALPHA
 from gaintree.tree.tree import Tree
 
@@ -27,12 +28,14 @@ class SplitEvidence:
 class SplitsEvidence(Records[SplitEvidence]):
     """A tree's splits, in the order of their nodes."""
 
+    shown: Mapping[str, str]  # what people see of each column
+
     def cells(self) -> list[list[str]]:
         rows = [["node", "column", "p-value", "evidence"]]
         for each in self:
             p_value = "" if each.p_value is None else format_p_value(each.p_value)
             verdict = {None: "", True: "clear", False: "tentative"}[each.clear]
-            rows.append([str(each.node), format_value(each.column), p_value, verdict])
+            rows.append([str(each.node), self.shown[each.column], p_value, verdict])
         return rows
 
     def notes(self) -> list[str]:
@@ -49,4 +52,4 @@ def splits_evidence(schema: Schema, tree: Tree) -> SplitsEvidence:
         clear = None if p_value is None else p_value <= ALPHA
         name = schema.columns[tree.splits.column[node]].name
         records.append(SplitEvidence(tree.numbers.item(node), name, p_value, clear))
-    return SplitsEvidence(tuple(records))
+    return SplitsEvidence(tuple(records), shown_names(schema.columns))

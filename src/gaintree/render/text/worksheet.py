@@ -20,10 +20,10 @@ from gaintree.tree.formatting import (
     format_member,
     format_rows,
     format_share,
-    format_value,
     format_weight,
 )
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_name
 from gaintree.tree.tree import Tree
 from gaintree.tree.worksheet import (
     NodeWorksheet,
@@ -119,7 +119,7 @@ class NodeSheet:
         stats, weighted = candidate.stats, self.tree.counts.is_weighted
         heads, cells = self.words.sheet_columns(self.node, stats)
         conditions = branch_conditions(self.schema, candidate.split)
-        name = format_value(conditions[0].column.name)
+        name = shown_name(conditions[0].column)
         table = [[name, "rows", *["weight"] * weighted, *heads, self.impurity]]
         impurities = self.criterion.impurity(stats)
         for condition, rows, weight, counts, impurity in zip(

@@ -24,6 +24,7 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 TITLE_WIDTH, TITLE_LINES = 156, 3
+LONG_TITLE_WIDTH, LONG_TITLE_LINES = 260, 8  # for one such as a survey's question
 NAME_WIDTH = 90  # of a class, beside a figure
 BY_HAND = "split by hand"
 
@@ -147,7 +148,10 @@ class Cards:
 
 @lru_cache(1024)
 def title_lines(title: str) -> list[str]:
-    return TITLE.wrapped(title, TITLE_WIDTH, TITLE_LINES)
+    lines = TITLE.wrapped(title, TITLE_WIDTH, TITLE_LINES + 1)
+    if len(lines) <= TITLE_LINES:
+        return lines
+    return TITLE.wrapped(title, LONG_TITLE_WIDTH, LONG_TITLE_LINES)
 
 
 @lru_cache(1024)

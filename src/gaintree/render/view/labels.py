@@ -23,9 +23,10 @@ def label_lines(condition: Condition) -> list[str]:
 
 
 def is_range(condition: Condition) -> bool:
-    """Whether it is a range of numbers, or of levels whose names are short enough to show whole."""
-    bounds = condition.bounds
-    return condition.ranged or 0 < max(map(LABEL.width, bounds)) <= LABEL_WIDTH
+    """Whether it is a range whose bounds are bare numbers, or are short enough to show whole."""
+    if condition.ranged and not condition.column.value_labels:
+        return True
+    return not condition.number_label and 0 < max(map(LABEL.width, condition.bounds)) <= LABEL_WIDTH
 
 
 def is_cut_short(condition: Condition) -> bool:
@@ -50,4 +51,6 @@ def fitted_list(condition: Condition, text: str, room: float, max_lines: int) ->
 
 def _label_text(condition: Condition) -> str:
     text = condition.label
+    if any(condition.bounds) and not condition.number_label:
+        return text.replace("<= ", "≤ ")
     return f"≠{text[2:]}" if condition.negated and text.startswith("!=") else text

@@ -6,7 +6,6 @@ from gaintree.render.view.cards import Cards
 from gaintree.render.view.palette import RULE
 from gaintree.render.view.records import Legend, OutputView
 from gaintree.render.wording.evidence import TENTATIVE_MEANING
-from gaintree.tree.formatting import format_value
 
 MAX_CLASSES = 28  # there are no more colours than this
 
@@ -27,8 +26,8 @@ def legend_of(cards: Cards) -> Legend:
 
 def outputs_of(cards: Cards) -> list[OutputView]:
     """What the model estimates: a probability for each class, or else one number."""
-    classes = enumerate(cards.schema.classes)
+    codes = range(len(cards.schema.classes))
     outputs = [
-        OutputView(format_value(label), cards.palette.of_class(code)) for code, label in classes
+        OutputView(cards.words.answer_text(code), cards.palette.of_class(code)) for code in codes
     ]
     return outputs or [OutputView(cards.words.name, RULE)]

@@ -12,12 +12,11 @@ from gaintree.tree.conditions import Condition
 from gaintree.tree.evidence import OVER_THE_BEST, TIE, CompetitorBranch, Reason
 from gaintree.tree.formatting import (
     format_list,
-    format_ordered,
     format_rows,
     format_share,
-    format_value,
 )
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_name, shown_number
 
 LONGEST_CONDITION = 120  # characters, in a sentence
 LEAST_LEAD = 0.001  # of the skill; a smaller one is not worth a figure
@@ -58,7 +57,7 @@ class SplitReason:
         self._tolerance = TIE * words.score_unit(node)
 
     def _name(self, column: int) -> str:
-        return format_value(self.schema.columns[column].name)
+        return shown_name(self.schema.columns[column])
 
     # In plain words
 
@@ -160,9 +159,9 @@ class SplitReason:
     def _competitor(self, place: int) -> str:
         """A competitor, with the condition, rows and figures of a branch if the model kept them."""
         column, threshold = self.schema.columns[self.columns[place]], self.thresholds[place]
-        name, competitors = format_value(column.name), self.tree.competitors
+        name, competitors = shown_name(column), self.tree.competitors
         if place and self.columns[place] == self.column:
-            cut = "" if math.isnan(threshold) else f" at {format_ordered(column, threshold)}"
+            cut = "" if math.isnan(threshold) else f" at {shown_number(column, threshold)}"
             return f"another split on {name}{cut}"
         if self._on_other_columns[:1] != [place]:
             return name
@@ -221,8 +220,8 @@ class SplitReason:
         if len(self.columns) < 2:
             return f"{own}."
         column, cut = self.schema.columns[self.columns[1]], self.thresholds[1]
-        place = "" if math.isnan(cut) else f" at {format_ordered(column, cut)}"
-        best = f"{format_value(column.name)}{place}"
+        place = "" if math.isnan(cut) else f" at {shown_number(column, cut)}"
+        best = f"{shown_name(column)}{place}"
         return f"{own}; the split that scored best, on {best}, has {write(self.gains[1])}."
 
     def _ranking(self, tied: Sequence[int]) -> str:

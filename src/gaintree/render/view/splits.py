@@ -15,8 +15,9 @@ from gaintree.render.wording.sentences import is_plain
 from gaintree.tree.conditions import Condition
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
-from gaintree.tree.formatting import format_count, format_ordered, format_value
+from gaintree.tree.formatting import format_count
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_name, shown_number
 from gaintree.tree.split import BLEND, STOP
 
 SPLITS_IN_FULL = 1000  # those of the most rows list every competitor that was kept, with a sentence
@@ -119,8 +120,8 @@ class SplitViewer:
 
     def _competitor_name(self, index: int, threshold: float | None) -> str:
         column = self.schema.columns[index]
-        name = format_value(column.name)
-        return name if threshold is None else f"{name} <= {format_ordered(column, threshold)}"
+        name = shown_name(column)
+        return name if threshold is None else f"{name} <= {shown_number(column, threshold)}"
 
 
 def _destination(branch: int, branches: list[Condition]) -> str:

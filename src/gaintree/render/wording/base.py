@@ -11,8 +11,9 @@ from gaintree.predict.scores import FIFTH, Scores
 from gaintree.render.wording.scores import IN_TARGET_UNITS, figure_format
 from gaintree.render.wording.sentences import as_weighted, is_plain
 from gaintree.support.arrays import Floats
-from gaintree.tree.formatting import VALUES_KEPT, format_rows, format_share, format_value
+from gaintree.tree.formatting import VALUES_KEPT, format_rows, format_share
 from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrase, Phrases, Shorten
+from gaintree.tree.shown import shown_name
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -75,7 +76,7 @@ class Wording:
 
     def __init__(self, tree: Tree) -> None:
         self.tree, self.target, self.phrases = tree, tree.target, tree.target.phrases
-        self.name = format_value(tree.target.name)
+        self.name = shown_name(tree.target)
         # Writes a rate or a mean. One node's is written many times in a row.
         write = partial(tree.target.figure_text, spread=tree.target.resolution(tree))
         self.value = lru_cache(VALUES_KEPT)(write)

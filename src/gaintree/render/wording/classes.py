@@ -18,12 +18,11 @@ from gaintree.render.wording.sentences import as_weighted, decision_text, reads_
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import (
     format_count,
-    format_member,
     format_share,
-    format_value,
     format_weight,
 )
 from gaintree.tree.phrases import Shorten
+from gaintree.tree.shown import shown_category, shown_member
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -43,7 +42,7 @@ class ClassWording(Wording):
         self._has_class_weights = tree.counts.has_class_weights
 
     def label(self, code: int) -> str:
-        return format_value(self.target.categories[code])
+        return shown_category(self.target, code)
 
     @property
     def _tie_winner(self) -> str:
@@ -117,7 +116,7 @@ class ClassWording(Wording):
     def _share_of(self, share: float, code: int, shorten: Shorten = str) -> str:
         """A share of a class: `10.7% bad`, or `10.7% with default = 1` for a numeric label."""
         label = shorten(self.label(code))
-        if reads_as_figure(self.target.categories[code]):
+        if reads_as_figure(self.target, code):
             label = f"with {shorten(self.name)} = {label}"
         return f"{format_share(share)} {label}"
 
@@ -137,7 +136,7 @@ class ClassWording(Wording):
         """A node's rate in words. Empty if the tree shows none, or the node has no rows."""
         if self.positive is None or not self.tree.shows_rate or not self.rows[node]:
             return ""
-        if brief and reads_as_figure(self.target.categories[self.positive]):
+        if brief and reads_as_figure(self.target, self.positive):
             return f"rate {format_share(self.values[node])}"
         return self.value_phrase(self.values[node])
 
@@ -179,7 +178,7 @@ class ClassWording(Wording):
         return ", ".join(parts)
 
     def _count(self, code: int, count: float) -> str:
-        return f"{format_member(self.target.categories[code])}: {format_weight(count)}"
+        return f"{shown_member(self.target, code)}: {format_weight(count)}"
 
     def split_summary(self, node: int) -> str:
         if not self.rows[node]:

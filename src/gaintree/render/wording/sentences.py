@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from gaintree.tree.column import Value
+from gaintree.tree.column import Column
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import (
     format_grouped,
     format_list,
     format_share,
-    format_value,
 )
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import label_of, shown_category, shown_name
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 
 
@@ -38,7 +38,7 @@ def first_alike(tree: Tree) -> list[int]:
 
 def split_name(schema: Schema, tree: Tree, node: int) -> str:
     """The name of the column that a node is split on, for people to read."""
-    return format_value(schema.columns[tree.splits.column[node]].name)
+    return shown_name(schema.columns[tree.splits.column[node]])
 
 
 def as_weighted(tree: Tree, figure: str) -> str:
@@ -48,31 +48,26 @@ def as_weighted(tree: Tree, figure: str) -> str:
 
 def class_text(schema: Schema, code: int) -> str:
     """A class after a percentage: `bad`, or `default = 1` if the label would read as a figure."""
-    label = schema.classes[code]
-    if reads_as_figure(label):
-        return f"{format_value(schema.target.name)} = {format_value(label)}"
-    return format_value(label)
+    target, label = schema.target, shown_category(schema.target, code)
+    return f"{shown_name(target)} = {label}" if reads_as_figure(target, code) else label
 
 
-def reads_as_figure(label: Value) -> bool:
-    """Whether a label could be taken for a number that stands beside it."""
+def reads_as_figure(target: Column, code: int) -> bool:
+    """Whether a class could be taken for a number that stands beside it."""
+    label = label_of(target, target.categories[code])
     return not isinstance(label, str) or label.lstrip("+-.")[:1].isdigit()
 
 
 def cutoff_opening(tree: Tree) -> str:
     """The sentence on a cut-off, up to its figure."""
     assert tree.decision.positive is not None
-    label = format_value(tree.target.categories[tree.decision.positive])
+    label = shown_category(tree.target, tree.decision.positive)
     return f"The answer is {label} where its {as_weighted(tree, 'probability')} is at least"
 
 
 def decision_text(tree: Tree) -> str:
     """A sentence on how costs or a cut-off choose the answers. Empty if the likeliest class is."""
-    decision, classes = tree.decision, tree.target.categories
-
-    def name(code: int) -> str:
-        return format_value(classes[code])
-
+    decision = tree.decision
     if decision.cutoff is not None and decision.min_recall is not None:
         recall = format_share(decision.min_recall)
         which = f"the highest cut-off that finds {recall} of those training rows"
@@ -87,7 +82,8 @@ def decision_text(tree: Tree) -> str:
 
     def class_(code: int) -> str:
         """A label that is a number must not read as a cost, or as a count of rows."""
-        return f"class {name(code)}" if reads_as_figure(classes[code]) else name(code)
+        name = shown_category(tree.target, code)
+        return f"class {name}" if reads_as_figure(tree.target, code) else name
 
     costs = [
         f"missing {class_(actual)} costs {format_grouped(cost)}"

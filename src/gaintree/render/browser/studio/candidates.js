@@ -3,7 +3,7 @@
 /** @import { Candidate, NodePanel } from "../protocol.js" */
 import { bar, button, html, quiet } from "../common/elements.js";
 import { counted } from "../common/formats.js";
-import { refillKeepingFocus } from "./controls.js";
+import { drawName, refillKeepingFocus } from "./controls.js";
 import { drawClassKey, drawGroups, drawHeadings } from "./groups.js";
 
 const AT_A_TIME = 30;
@@ -46,7 +46,9 @@ export class CandidateList {
     if (!this.panel) return;
     const { candidates, scale, whole } = this.panel;
     const wanted = this.filter.value.trim().toLowerCase();
-    const found = candidates.filter(({ column }) => column.toLowerCase().includes(wanted));
+    const found = candidates.filter(({ column, label }) =>
+      [column, label].some((text) => text.toLowerCase().includes(wanted)),
+    );
     // The split that the node has is always in sight, and the rest are set against it.
     found.sort((a, b) => Number(b.in_use) - Number(a.in_use));
     const showMore = () => {
@@ -71,16 +73,17 @@ export class CandidateList {
    * @param {NodePanel["scale"]} scale
    */
   drawCandidate(candidate, scale) {
-    const { column, summary, branches, strength, scores, in_use } = candidate;
+    const { column, label, summary, branches, strength, scores, in_use } = candidate;
     const adjust = button("Look and adjust", () => this.actions.open(column), {
       id: `open-${column}`,
-      "aria-label": `Look at ${column} and adjust`,
+      "aria-label": `Look at ${label} and adjust`,
     });
     const split = button("Split", () => this.actions.split(candidate), {
       id: `split-${column}`,
-      "aria-label": `Split on ${column}`,
+      "aria-label": `Split on ${label}`,
     });
-    const name = html("h4", {}, column, " ", in_use && html("span", { class: "tag" }, "in use"));
+    const tag = in_use && html("span", { class: "tag" }, "in use");
+    const name = html("h4", {}, drawName(column, label), " ", tag);
     const canSplit = branches.length > 0;
     const meter = html(
       "span",
@@ -89,7 +92,7 @@ export class CandidateList {
     );
     return html(
       "section",
-      { class: "candidate", "aria-label": column },
+      { class: "candidate", "aria-label": label },
       html("div", { class: "line" }, name, meter, canSplit && !in_use && split, adjust),
       canSplit && html("table", { class: "groups" }, drawGroups(branches, scale)),
       quiet(summary, " ", scores && html("span", { class: "scores" }, scores)),

@@ -6,7 +6,7 @@
 import { button, html, link, quiet, refill } from "../common/elements.js";
 import { CutControls, GroupControls } from "./branching.js";
 import { Latest } from "./client.js";
-import { action, allow, confirmed, setOptions } from "./controls.js";
+import { action, allow, confirmed, drawName, setOptions } from "./controls.js";
 import { branchingOf, draftOf, firstDraft, valueBranches } from "./draft.js";
 import { drawBadge, drawGroups, drawHeadings } from "./groups.js";
 
@@ -37,10 +37,11 @@ export class ColumnEditor {
     back.id = "all-columns";
     const reset = button("Reset", () => this.edit(() => firstDraft(panel)), { id: "reset" });
     const blanks = [html("label", { for: "blanks" }, "Blanks go"), this.blankList];
+    const heading = html("h3", {}, drawName(panel.column, panel.label));
     this.element = html(
       "div",
       { id: "column" },
-      html("div", { class: "line" }, html("h3", {}, panel.column), quiet(this.controls.hint), back),
+      html("div", { class: "line" }, heading, quiet(this.controls.hint), back),
       this.controls.element,
       panel.blanks && html("div", { class: "line" }, blanks),
       this.outcome,

@@ -4,6 +4,15 @@
 import { button, html, quiet, refill } from "../common/elements.js";
 
 /**
+ * A column's label, and then any other name by which formulas and options know it.
+ * @param {string} name
+ * @param {string} label
+ */
+export function drawName(name, label) {
+  return [label, label !== name && [" ", html("span", { class: "quiet name" }, name)]];
+}
+
+/**
  * Replaces an element's children. The focus goes to whichever has the id of the one that had it.
  * @param {HTMLElement} element It takes the focus itself if none has.
  * @param {Child[]} children

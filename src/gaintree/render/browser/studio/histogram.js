@@ -67,7 +67,7 @@ export class Histogram {
         class: "histogram",
         viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
         role: "group",
-        "aria-label": `Histogram of ${panel.column}`,
+        "aria-label": `Histogram of ${panel.label}`,
         pointerdown: (event) => this.press(event),
         pointermove: (event) => this.drag(event),
         lostpointercapture: () => {
