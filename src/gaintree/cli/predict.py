@@ -40,7 +40,7 @@ UNWRITABLE_SUFFIXES = (
 )
 
 
-@with_flags("threads", *FILE_OPTIONS)
+@with_flags("threads", "labels", *FILE_OPTIONS)
 def predict(
     model: ModelPath,
     data: Data,
@@ -60,11 +60,14 @@ def predict(
     from gaintree.read.files import open_table
     from gaintree.tree.formatting import free_names
 
-    refuse_overwrite([output], [model, data])
+    labels = options.pop("labels", None)
+    if labels is not None and not explain:
+        raise GaintreeError("Answers keep their codes, and --labels words --explain. Add that.")
+    refuse_overwrite([output], [model, data, labels])
     suffix = Path(output or "").suffix.lower()
     if suffix in UNWRITABLE_SUFFIXES:
         raise GaintreeError(f"Name a .csv, .tsv or .parquet for the predictions, not a {suffix}.")
-    loaded = load(model)
+    loaded = load(model).with_labels(labels)
     if proba:
         loaded.schema.target.require_classes("Leave out --proba.")
     roles, tree, files = grouped("predict", options)

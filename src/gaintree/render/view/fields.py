@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gaintree.cells import dates, durations, numerals, spellings
 from gaintree.cells.blanks import blank_values
 from gaintree.cells.derived import codes_by_value
-from gaintree.cells.frame import BLANK
+from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.parsing import BLANK_WORDS
@@ -22,15 +22,30 @@ from gaintree.render.view.records import (
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_value
 from gaintree.tree.formula import evaluate_formula, formula_text
+from gaintree.tree.shown import shown_category, shown_name, shown_names
 
 Steps = list[tuple[str, float]]
 
 
 def field_of(column: Column) -> FieldView:
-    name, labels = format_value(column.name), list(map(format_value, column.categories))
-    return FieldView(
-        name, column.kind.value, labels, cell_rules(column, labels), _derivation(column)
-    )
+    labels = _offered(column)
+    labelled = column.value_labels.items() if column.numeric else ()
+    numbers = [(format_value(number), format_value(label)) for number, label in labelled]
+    rules = cell_rules(column, labels)
+    name, kind = shown_name(column), column.kind.value
+    return FieldView(name, kind, labels, numbers, rules, _derivation(column))
+
+
+def _offered(column: Column) -> list[str]:
+    """The categories as the form offers them. No label may take over what another cell spells."""
+    labels = [shown_category(column, code) for code in range(len(column.categories))]
+    if not column.value_labels:
+        return labels
+    matcher = Matcher.of(column)
+    for code, value in enumerate(column.categories):
+        if value in column.value_labels and matcher.code(labels[code]) not in (code, UNSEEN):
+            labels[code] += f" ({format_value(value)})"
+    return labels
 
 
 def _derivation(column: Column) -> DerivationView | None:
@@ -48,7 +63,9 @@ def _derivation(column: Column) -> DerivationView | None:
         operation,
     )
     inputs, codes = list(map(field_of, column.inputs)), list(codes_by_value(column).items())
-    return DerivationView(formula_text(formula, format_value), steps, inputs, codes)
+    return DerivationView(
+        formula_text(formula, shown_names(column.inputs).__getitem__), steps, inputs, codes
+    )
 
 
 def grammar() -> Grammar:

@@ -276,6 +276,7 @@ class FieldView(ViewRecord):
     name: str
     kind: str
     labels: list[str]  # its categories
+    numbers: list[tuple[str, str]]  # each number that has a label, as it is typed, and the label
     reading: CellRules  # how to read typed text as `predict` does
     derivation: DerivationView | None
 

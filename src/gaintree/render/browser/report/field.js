@@ -20,7 +20,12 @@ export class FormField {
    * @param {Grammar} grammar
    */
   constructor(id, column, grammar) {
-    const { name, kind, labels } = column;
+    const { name, kind, labels, numbers } = column;
+    /** What may be typed, each with its wording. */
+    this.choices = [
+      ...labels.map((label) => [label, label]),
+      ...numbers.map(([number, label]) => [number, `${number} = ${label}`]),
+    ];
     this.column = column;
     this.readCell = cellReader(grammar, column.reading);
     this.problem = html("p", { class: "problem", id: `${id}-problem` });
@@ -31,10 +36,10 @@ export class FormField {
       spellcheck: false,
       placeholder: "blank",
       "aria-describedby": this.problem.id,
-      ...(kind === "category" && { list: this.options.id, input: suggest, focus: suggest }),
+      ...(this.choices.length > 0 && { list: this.options.id, input: suggest, focus: suggest }),
     });
-    this.chips = (labels.length <= CHIPS ? labels : []).map((label) =>
-      button(label, () => this.toggle(label), { class: "chip", tabindex: -1 }),
+    this.chips = (this.choices.length <= CHIPS ? this.choices : []).map(([typed, wording]) =>
+      button(wording, () => this.toggle(typed), { class: "chip", tabindex: -1 }),
     );
     const hint = html("span", { class: "quiet" }, HINTS[kind] && kind);
     this.element = html(
@@ -48,16 +53,18 @@ export class FormField {
     );
   }
 
-  /** @param {string} label */
-  toggle(label) {
-    this.input.value = this.input.value === label ? "" : label;
+  /** @param {string} typed */
+  toggle(typed) {
+    this.input.value = this.input.value === typed ? "" : typed;
     this.input.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   suggest() {
     const typed = this.input.value.toLowerCase();
-    const found = this.column.labels.filter((label) => label.toLowerCase().includes(typed));
-    const options = found.slice(0, SUGGESTIONS).map((value) => html("option", { value }));
+    const found = this.choices.filter(([, wording]) => wording.toLowerCase().includes(typed));
+    const options = found
+      .slice(0, SUGGESTIONS)
+      .map(([value, label]) => html("option", { value, label }));
     refill(this.options, options);
   }
 
@@ -69,8 +76,9 @@ export class FormField {
     this.problem.textContent = "";
     if (cell === undefined) this.remark(`Give ${HINTS[kind]}, or leave it empty.`);
     if (kind === "category" && cell === UNSEEN) this.remark("Training never saw this value.");
-    this.chips.forEach((chip, code) => {
-      chip.setAttribute("aria-pressed", String(code === cell));
+    this.chips.forEach((chip, place) => {
+      const own = kind === "category" ? place : Number(this.choices[place][0]);
+      chip.setAttribute("aria-pressed", String(own === cell));
     });
     return cell;
   }
