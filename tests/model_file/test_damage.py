@@ -3,6 +3,8 @@
 import copy
 import json
 import random
+import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 import gaintree
 from gaintree import GaintreeError, limits
 from gaintree.model_file import node_stats
+from gaintree.options import KEPT
 from gaintree.tree.counts import Counts
 
 SOUND = {
@@ -312,3 +315,39 @@ def test_a_node_has_the_rows_of_its_children(tmp_path, surplus):
     path.write_text(json.dumps(document))
     with pytest.raises(GaintreeError, match="rows of node 0 are not those of its children"):
         gaintree.load(path)
+
+
+TABLE = {"size": [1, 2, 8, 9] * 3, "colour": list("aabb") * 3, "y": ["no", "no", "yes", "yes"] * 3}
+
+
+@pytest.fixture
+def document(tmp_path):
+    gaintree.learn(TABLE, algorithm="cart").save(tmp_path / "sound.json")
+    return json.loads((tmp_path / "sound.json").read_text()) | {"notices": ["A notice."]}
+
+
+def test_a_lone_surrogate_anywhere_is_refused_or_harmless(load, document):
+    text, n_refused = json.dumps(document), 0
+    for found in re.finditer(r'"(?:[^"\\]|\\.)*"', text):
+        try:
+            model = load(f"{text[: found.end() - 1]}\\ud800{text[found.end() - 1 :]}".encode())
+        except GaintreeError:
+            n_refused += 1
+        else:
+            assert model.to_html().encode() and str(model).encode()
+    assert n_refused > 20
+
+
+@pytest.mark.parametrize("option", KEPT)
+def test_an_option_of_the_wrong_type_gives_no_raw_error(load, document, option):
+    for value in (2, "x", None, [[1]], {"size": [1]}):
+        with suppress(GaintreeError):
+            model = load(changed(document, ["options", option], value))
+            assert model.segments(TABLE) and model.refit(TABLE).n_leaves == 2
+            assert gaintree.edit(TABLE, model=model).model.n_leaves == 2
+
+
+@pytest.mark.parametrize("option", ["derive", "monotone", "weights"])
+def test_an_option_of_the_wrong_type_is_named(load, document, option):
+    with pytest.raises(GaintreeError, match=f"damaged.*`{option}` is of the wrong type"):
+        load(changed(document, ["options", option], 2))

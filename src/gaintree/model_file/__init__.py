@@ -71,6 +71,11 @@ def load(path: FilePath) -> Contents:
         raise GaintreeError(
             f"{name} is damaged, or is not a gaintree model: {damage}. Save the model again."
         ) from None
+    except UnicodeEncodeError:
+        raise GaintreeError(
+            f"{name} is damaged: it holds half of a surrogate pair, which is not text. "
+            "Save the model again."
+        ) from None
     except MemoryError:
         raise GaintreeError(f"There is not enough memory to load {name}.") from None
 
@@ -134,6 +139,7 @@ def _contents(document: dict[str, Any]) -> Contents:
     saved = msgspec.convert(document, layout.header_type(kind.target_type))
     schema = header.read_schema(saved, kind.target_type)
     method = Method(CRITERIA[saved.method.impurity], saved.method.score, saved.method.rule)
+    require((method.score + method.rule).isprintable(), "its method is not plain text")
     require(method.criterion in schema.target.criteria, "its impurity does not suit its target")
     decision = header.read_decision(saved.decision, schema)
     tree = replace(

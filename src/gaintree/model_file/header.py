@@ -21,7 +21,7 @@ from gaintree.model_file.layout import (
     SavedValue,
     own_fields,
 )
-from gaintree.options import KEPT
+from gaintree.options import KEPT, OPTIONS, OptionSpec
 from gaintree.tree.column import Column, Derivation, Kind, Notation, Profile, Value, inputs_of
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
@@ -174,8 +174,10 @@ def saved_options(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_options(saved: dict[str, Any]) -> dict[str, Any]:
-    """The options of a file. Their values are checked only when they are used, as in `learn`."""
+    """The options of a file. What `learn` checks of their values is checked when they are used."""
     require(saved.keys() <= set(KEPT), "it has an option that is unknown")
+    for name, value in saved.items():
+        require(_has_saved_type(OPTIONS[name], value), f"its option `{name}` is of the wrong type")
     if not isinstance(pairs := saved.get("class_weight"), list):
         return saved
     require(
@@ -183,6 +185,13 @@ def read_options(saved: dict[str, Any]) -> dict[str, Any]:
         "its class weights are not pairs of a class and a weight",
     )
     return saved | {"class_weight": dict(pairs)}
+
+
+def _has_saved_type(spec: OptionSpec, value: Any) -> bool:
+    """Whether an option that is kept as a column's name, or as a dict of texts, is one."""
+    if spec.type == Mapping[str, str] | None:
+        return isinstance(value, dict) and all(isinstance(each, str) for each in value.values())
+    return isinstance(value, str) or not spec.holds_rows
 
 
 def saved_decision(decision: Decision) -> SavedDecision:
