@@ -149,10 +149,85 @@ def test_the_event_is_the_status_that_says_so(no, yes, positive):
     assert (model.refit(table).predict(table) == model.predict(table)).all()
 
 
-def test_a_guess_at_the_event_is_told():
-    with pytest.warns(GaintreeWarning, match="2 was taken for the event"):
-        model = learn(TABLE.assign(left=TABLE.left + 1))
-    assert (model.predict(TABLE) == learn().predict(TABLE)).all()
+@pytest.mark.parametrize(
+    ("name", "no", "yes"),
+    [
+        *((name, 1, 0) for name in ["censored", "CNSR", "alive", "isActive", "event_free"]),
+        ("Still a customer", "yes", "no"),
+        ("cens", 0, 1),
+        ("status", "running", "failed"),
+        ("status", 1, 2),
+    ],
+)
+def test_an_event_that_is_not_plain_must_be_named(name, no, yes):
+    table = TABLE.assign(left=TABLE.left.map({0: no, 1: yes})).rename(columns={"left": name})
+    options = {"duration": "months", "horizon": 24, "max_leaves": 3, "algorithm": "cart"}
+    with pytest.raises(GaintreeError, match="Name it with `positive`") as caught:
+        gaintree.learn(table, name, **options)
+    assert [cure.options for cure in caught.value.cures] == [
+        {"positive": status} for status in sorted([no, yes])
+    ]
+    model = gaintree.learn(table, name, positive=yes, **options)
+    assert (model.predict(table) == learn().predict(TABLE)).all()
+
+
+@pytest.mark.parametrize("name", ["event", "died", "churned", "status", "inactive", "sensor"])
+def test_a_one_is_the_event_under_a_plain_name(name):
+    model = gaintree.learn(TABLE.rename(columns={"left": name}), name, duration="months")
+    assert model.segments()[0].events and model.schema.target.learning_options["positive"] == 1
+
+
+def test_several_codes_may_mean_censoring(tmp_path):
+    table = TABLE.assign(left=(1 - TABLE.left) * (1 + np.arange(len(TABLE)) % 3))
+    learn(table, positive=0).save(tmp_path / "model.json")
+    model = gaintree.load(tmp_path / "model.json")
+    assert "1, 2 and 3 all count as no event" in model.notices[0]
+    for each in (model, model.refit(table), gaintree.edit(table, model=model).model):
+        assert (each.predict(table) == learn().predict(TABLE)).all()
+
+
+def _with_charges(spread):
+    random = np.random.default_rng(1)
+    rate = np.exp(random.normal(0, spread, len(TABLE)))
+    return TABLE.assign(rate=rate, x=rate * TABLE.months * random.uniform(0.97, 1.03, len(TABLE)))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        TABLE.assign(x=TABLE.months * 30.4),
+        TABLE.assign(x=120 - TABLE.months),
+        TABLE.assign(x=TABLE.months.where(TABLE.left == 1)),
+        TABLE.assign(x=[f"year {months // 12}" for months in TABLE.months]),
+        TABLE.assign(x=TABLE.age + TABLE.months / 12),
+        _with_charges(0.3),
+        _with_charges(1.5),
+    ],
+    ids=["days", "months left", "time of event", "band", "age at exit", "total", "wide total"],
+)
+def test_a_column_that_tracks_the_duration_is_left_out(table):
+    model = learn(table)
+    assert str(model) == str(learn(table, ignore=["x"]))
+    (notice,) = [each for each in model.notices if "Left out" in each]
+    assert "column 'x'" in notice and "the duration" in notice
+    option = "numeric" if "`numeric`" in notice else "categorical"
+    assert "x" in [column.name for column in learn(table, **{option: ["x"]}).schema.columns]
+
+
+@pytest.mark.parametrize("censoring", ["none", "at one time", "by entry"])
+def test_a_strong_cause_and_the_date_of_entry_are_kept(censoring):
+    random = np.random.default_rng(0)
+    load, entry = random.normal(size=2000), random.uniform(0, 60, 2000)
+    lives = 24 * random.weibull(3, 2000) * np.exp(-load)  # 20 times the hazard for each unit
+    watched = {"none": np.inf, "at one time": 40, "by entry": 60 - entry}[censoring]
+    table = {"load": load, "entry": entry, "months": np.minimum(lives, watched)}
+    model = learn(table | {"left": lives <= watched})
+    assert [column.name for column in model.schema.columns] == ["load", "entry"]
+
+
+def test_a_table_with_only_a_tracker_is_refused():
+    with pytest.raises(GaintreeError, match=r"No column is left.*'days'"):
+        learn(TABLE[["months", "left"]].assign(days=TABLE.months * 30))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Types and encodes one column of a training table."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,7 +27,7 @@ from gaintree.columns import rules
 from gaintree.columns.levels import in_levels
 from gaintree.columns.profile_kernel import extent
 from gaintree.columns.rules import FEW_CODES
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, Notice
 from gaintree.read.text.frames import (
     infer_cells,
     note_numbers_as_categories,
@@ -60,6 +60,11 @@ class TypingOptions:
     levels: Mapping[str, Sequence[Value]]
     first: str  # the name of the table's first column
     codes_are_categories: bool = False
+    amounts: Collection[str] = ()  # columns that a formula or `monotone` uses as numbers
+
+    def is_named_as_code(self, name: str) -> bool:
+        """Whether whole numbers under this name are codes. Any use of it as a number says not."""
+        return name not in self.kinds and name not in self.amounts and rules.is_code_name(name)
 
 
 def encode_column(
@@ -93,7 +98,28 @@ def encode_column(
         filled = count_rows(~blanks(cells), counts)
         if rules.is_number_identifier(count_distinct(cells, filled), filled):
             return Identifier(Kind.NUMBER)
+    if frame.named and not cells.declared and typing.is_named_as_code(name):
+        return _encode_codes(frame, name, cells, counts) or encoded
     return encoded
+
+
+def _encode_codes(
+    frame: Frame, name: str, cells: Numbers, counts: Floats | None
+) -> Encoded | Identifier | None:
+    """Encodes whole numbers that are named as codes. None if two values leave no order to lose."""
+    filled = count_rows(~blanks(cells), counts)
+    distinct = count_distinct(cells, filled)
+    if distinct <= 2:
+        return None
+    if rules.is_code_identifier(distinct, filled, frame.total_rows(counts)):
+        return Identifier(Kind.NUMBER)
+    frame.notices.append(
+        Notice(
+            f"Column {name!r} is named as a code, so its numbers are categories. "
+            "To cut it as a number, name it in `numeric`."
+        )
+    )
+    return encode(name, as_categories(cells), counts)
 
 
 def encode(name: str, cells: Cells, counts: Floats | None) -> Encoded:

@@ -6,6 +6,8 @@ Numbers of rows are always as `counts` has them: a row that stands for three cou
 import math
 import re
 
+from gaintree.limits import MAX_CATEGORIES
+
 # Whole numbers with so few values are categories, under `AlgorithmNeeds.few_codes_up_to`.
 FEW_CODES = 4
 FEW_DAYS = 50
@@ -33,6 +35,16 @@ COUNTER_NAME = re.compile(
     |[ceoprst]id)(\ (number|num|no|nr|\#))?""",
     re.VERBOSE,
 )
+# A bare `id` that repeats numbers the subjects of a study, whose order often says something.
+CODE_NAME = re.compile(
+    rf"((.* )?([a-z]*code|zip|postal|plz|fips|({THING_WORDS})id)|.* id)( \d)?|id .*[a-z]"
+)
+# With one of these, a name is that of an amount: `lines_of_code`, `n_zip`, `code_length`.
+AMOUNT_WORD = re.compile(
+    r"""of|per|by|in|to|n|num|number|nb|count|total|sum|mean|avg|average|median|min|max|pct|percent
+    |share|rate|ratio|freq|frequency|lines|loc|size|length|len|age|time|score""",
+    re.VERBOSE,
+)
 
 
 def least_rows(min_leaf: float | None, n_rows: float) -> float:
@@ -47,12 +59,23 @@ def holds_amounts(whole: bool, distinct: int, rows: float) -> bool:
     return not whole or distinct > MANY_LABELS or (distinct > SOME_LABELS and distinct > rows / 2)
 
 
+def name_words(name: str) -> str:
+    """A name's words in lower case, with spaces: `StoreID` and `store_id` give `store id`."""
+    return " ".join(WORD.findall(name)).lower()
+
+
+def is_code_name(name: str) -> bool:
+    """Whether a name says that its column's whole numbers stand for things, and are no amounts."""
+    words = name_words(name)
+    return bool(CODE_NAME.fullmatch(words)) and not any(map(AMOUNT_WORD.fullmatch, words.split()))
+
+
 def is_identifier_name(name: str, first: bool = False, rows: float = 0) -> bool:
     """Whether a name is like an identifier's.
 
     More names qualify in the table's `first` column, and in a table of many `rows`.
     """
-    words = " ".join(WORD.findall(name)).lower()
+    words = name_words(name)
     if first and COUNTER_NAME.fullmatch(words):
         return True
     if rows >= NUMBERING_ROWS and NUMBERING_NAME.fullmatch(words):
@@ -74,6 +97,11 @@ def is_text_identifier(distinct: int, filled: float, rows: float) -> bool:
     A column that is mostly blank is kept, since its blanks may say something.
     """
     return filled >= max(IDENTIFIER_ROWS, rows / 2) and distinct * 100 >= filled * 95
+
+
+def is_code_identifier(distinct: int, filled: float, rows: float) -> bool:
+    """Whether a column of codes repeats too seldom to be categories."""
+    return distinct > MAX_CATEGORIES or is_text_identifier(distinct, filled, rows)
 
 
 def is_number_identifier(distinct: int, filled: float) -> bool:

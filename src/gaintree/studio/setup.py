@@ -221,6 +221,8 @@ class TableSetup:
         column, note, role = self._column(name), "", self._role(name)
         if self._left_out(name):
             role, note = "ignored", "Left out, since it seems only to name the rows."
+            if "duration" in self.options:
+                note = "Left out, since it seems to name the rows, or to track the duration."
         kind, details = _describe(column) if column else ("", "")
         return SetupColumn(name, role, next(kinds, "auto"), kind, details, note)
 

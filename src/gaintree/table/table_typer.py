@@ -63,9 +63,10 @@ def type_table(typer: TableTyper, plan: Plan, tally: RowTally) -> TypedTable:
     notices = typer.new_notices()
 
     coded = target.has_classes and typer.n_rows <= plan.needs.few_codes_up_to
-    features = typer.features(TypingOptions(plan.kinds, plan.levels, plan.first, coded))
-    features = {name: _with_blanks(each, plan) for name, each in features.items()}
     read = inputs_read(plan.formulas, [*plan.features, *plan.parts.values()])
+    amounts = {*read, *plan.formulas, *plan.needs.monotone}
+    features = typer.features(TypingOptions(plan.kinds, plan.levels, plan.first, coded, amounts))
+    features = {name: _with_blanks(each, plan) for name, each in features.items()}
     inputs = {name: _as_column(typer, plan, name, features[name]) for name in sorted(read)}
     features = {name: each for name, each in features.items() if name not in plan.hidden}
     columns = [each for each in features.values() if isinstance(each, Column)]
@@ -78,7 +79,10 @@ def type_table(typer: TableTyper, plan: Plan, tally: RowTally) -> TypedTable:
     target = target.with_span(lambda span: with_derivation(span, plan.formulas, inputs))
 
     notices += sorted(typer.new_notices())  # since threads add them in any order
-    notices += [_identifier_notice(name, each.kind) for name, each in identifiers.items()]
+    notices += [
+        left_out_column_notice(name, each.kind, "looks like an identifier")
+        for name, each in identifiers.items()
+    ]
     notices += [*oddities, *leak_notice(target, columns), *span_notice(target.span)]
     notices += [*zone_notices([*columns, target]), *tally.left_out(plan)]
     schema = Schema(tuple(columns), target, plan.inputs)
@@ -109,10 +113,10 @@ def _with_blanks(column: Any, plan: Plan) -> Any:
     return replace(column, blanks=tuple(sorted({*column.blanks, *blanks})))
 
 
-def _identifier_notice(name: str, kind: Kind) -> str:
+def left_out_column_notice(name: str, kind: Kind, reason: str) -> str:
+    """The notice that a column of this kind was left out. `reason` follows "which"."""
     option = "categorical" if kind is Kind.CATEGORY else "numeric"
     return Notice(
-        f"Left out column {name!r}, which looks like an identifier. "
-        f"To keep it, name it in `{option}`.",
+        f"Left out column {name!r}, which {reason}. To keep it, name it in `{option}`.",
         kind=NoticeKind.LEFT_OUT_COLUMN,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -21,7 +22,7 @@ from gaintree.table.interpretation import interpreted
 from gaintree.table.plan import COUNTS, GROUPS, WEIGHTS, AlgorithmNeeds, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
-from gaintree.table.table_typer import TableTyper, type_table
+from gaintree.table.table_typer import TableTyper, left_out_column_notice, type_table
 from gaintree.table.target_checks import check_target
 from gaintree.tree.column import Column
 
@@ -58,6 +59,7 @@ def training_table(
         _group_codes(frame, plan, kept.positions) if GROUPS in plan.parts else None,
         plan.parts.get(GROUPS),
     )
+    table = _without_giveaways(table, plan)
     return anonymous_table(interpreted(table, plan), least_rows(needs.min_leaf, typer.n_rows))
 
 
@@ -104,6 +106,24 @@ class _MemoryTyper(TableTyper):
     def _column(self, encoded: Encoded) -> Column:
         self.values[encoded.column.name] = encoded.values
         return encoded.column
+
+
+def _without_giveaways(table: Table, plan: Plan) -> Table:
+    """The table without the columns that follow from its target, but for those named to be kept."""
+    columns = table.schema.columns
+    cells = {column.name: values for column, values in zip(columns, table.columns, strict=True)}
+    found = plan.reader.giveaways(cells, table.target)
+    notices = {
+        at: left_out_column_notice(column.name, column.kind, found[column.name])
+        for at, column in enumerate(columns)
+        if column.name in found and column.name not in plan.kinds
+    }
+    if not notices:
+        return table
+    if len(notices) == len(columns):
+        raise GaintreeError(f"No column is left to learn from. {notices[0]}")
+    kept = table.select([at for at in range(len(columns)) if at not in notices])
+    return replace(kept, notices=(*table.notices, *notices.values()))
 
 
 def _group_codes(frame: Frame, plan: Plan, positions: Ints | None) -> Ints:

@@ -1,7 +1,7 @@
 """How a kind of target is read: for training, in memory or in batches, and in new rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Self
 
@@ -54,6 +54,10 @@ class TargetReader(ABC):
     def to_store(self, frame: Frame, name: str, cells: Cells) -> Cells:
         """A batch's cells as its chunk keeps them. None of them is blank."""
         return cells
+
+    def giveaways(self, columns: Mapping[str, Array], outcomes: Array) -> dict[str, str]:
+        """The encoded columns that follow from the outcome, each with a clause that says how."""
+        return {}
 
     def over(self, span: Span | None) -> Self:
         """The reader for rows that have this exposure or time."""

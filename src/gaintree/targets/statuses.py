@@ -1,5 +1,7 @@
-"""The two statuses of a target of times: the event happened, or the row was censored."""
+"""The statuses of a target of times: the event happened, or the row was censored."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,51 +10,87 @@ from gaintree.cells.conversion import as_categories, first_row
 from gaintree.cells.frame import Categories, Cells, Frame
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.columns.rules import name_words
+from gaintree.errors import Cure, GaintreeError, suggestion
 from gaintree.support.arrays import Floats
-from gaintree.targets.labels import classes_of, says_not_yet, says_yes
-from gaintree.tree.column import Column
+from gaintree.targets.labels import NOT_YET, classes_of, says_no, says_not_yet, says_yes
+from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import format_list
 
+MOST_STATUSES = 20
+# In the name of a 0/1 column, these words may mean that 1 is a row without the event.
+NO_EVENT_WORDS = re.compile(
+    rf"""(is|right)?({"|".join(NOT_YET)}|cens|cen|censor|censoring|cnsr|cnsor|surv|survive|survival
+    |survivor|survives|stay|stays|running|working|live|free|still|not|no|non|never)""",
+    re.VERBOSE,
+)
 
-def two_statuses(frame: Frame, name: str, cells: Cells) -> Categories:
-    """The statuses, sorted. With more than two, the error names a row of the rarest."""
+
+def statuses_of(frame: Frame, name: str, cells: Cells, positive: Any) -> Categories:
+    """The statuses, sorted. There may be more than two only if `positive` names the event."""
     found = classes_of(cells)
-    if len(found.values) > 2:
-        rarest = int(np.bincount(found.codes).argmin())
-        raise GaintreeError(
-            f"With `duration`, the target says whether the event happened, so it has two values. "
-            f"But {name!r} has {format_list(list(map(repr, found.values)))}: "
-            f"{frame.place(first_row(found.codes == rarest))} has {found.values[rarest]!r}. "
-            "Recode it as 1 for the event, and 0 for a row that had not had it yet."
-        )
-    return found
+    n_statuses = len(found.values)
+    if n_statuses <= (2 if positive is None else MOST_STATUSES):
+        return found
+    rarest = int(np.bincount(found.codes).argmin())
+    cure = "Recode it as 1 for the event, and 0 for a row that had not had it yet."
+    is_few = n_statuses <= MOST_STATUSES
+    raise GaintreeError(
+        f"With `duration`, the target says whether the event happened. But {name!r} has "
+        f"{format_list(list(map(repr, found.values)))}: "
+        f"{frame.place(first_row(found.codes == rarest))} has {found.values[rarest]!r}. {cure}"
+        + (" Or name the event with `positive`, if all the others mean that." if is_few else ""),
+        cures=_cures(name, found.values) if is_few else (),
+    )
 
 
-def event_code(statuses: Column, rows: Floats, positive: Any) -> int:
-    """The code of the status that marks the event. `rows` has the number of rows of each status."""
-    labels = statuses.categories
+def event_code(statuses: Column, positive: Any) -> int:
+    """The code of the status that marks the event. Unless that is plain, `positive` must say."""
+    name, values = statuses.name, statuses.categories
     if positive is not None:
         code = Matcher.of(statuses).code(plain(positive))
         if code < 0:
             raise GaintreeError(
-                f"`positive` names {positive!r}, which no row of {statuses.name!r} has. "
-                f"{suggestion(positive, map(str, labels))}"
+                f"`positive` names {positive!r}, which no row of {name!r} has. "
+                f"{suggestion(positive, map(str, values))}"
             )
         return code
-    possible = [code for code, label in enumerate(labels) if not says_not_yet(label)]
-    if not possible:
+    possible = [code for code, value in enumerate(values) if not says_not_yet(value)]
+    if _may_be_reversed(statuses):
+        doubt = f"the name or the labels of {name!r} leave it open which value is the event"
+    elif not possible:
         raise GaintreeError(
-            f"No row has the event: the target {statuses.name!r} is {labels[0]!r} in all of "
-            "them. Name the column that says whether the event happened."
+            f"No row has the event: the target {name!r} is "
+            f"{' or '.join(map(repr, values))} in all of them. Name the column that says whether "
+            "the event happened, or name the event with `positive`."
         )
-    if not any(isinstance(label, str) for label in labels):
-        return possible[-1]  # as in 0 and 1, or R's 1 and 2
-    return min(possible, key=lambda code: (not says_yes(labels[code]), rows[code]))
+    elif len(possible) == 1 and (len(values) == 2 or says_yes(values[0])):
+        return possible[0]
+    else:
+        doubt = f"the values of {name!r} do not say which is the event"
+    raise GaintreeError(
+        f"With `duration`, the target says whether the event happened, but {doubt}. "
+        f"Name it with `positive`: {' or '.join(map(repr, values))}.",
+        cures=_cures(name, values),
+    )
+
+
+def _may_be_reversed(statuses: Column) -> bool:
+    """Whether a yes or a 1 may mark the rows without the event, as under the name `censored`."""
+    values = statuses.categories
+    if not any(says_yes(value) or says_no(value) for value in values):
+        return False
+    marked = [statuses.value_labels.get(value, "") for value in values if not says_no(value)]
+    words = name_words(" ".join([statuses.name, *marked])).split()
+    return any(map(NO_EVENT_WORDS.fullmatch, words))
+
+
+def _cures(name: str, values: Sequence[Value]) -> list[Cure]:
+    return [Cure(f"The event is {name} = {value}", {"positive": value}) for value in values]
 
 
 def had_event(known: Column, event: int, frame: Frame, cells: Cells) -> Floats:
-    """For each new row, 1 if it had the event. It is an error if a status is neither known one."""
+    """For each new row, 1 if it had the event. It is an error if a status is not a known one."""
     found, matcher = as_categories(cells), Matcher.of(known)
     codes = np.array([*map(matcher.code, found.values), -1])
     only_events = len(known.categories) == 1

@@ -12,27 +12,34 @@ from typing import Any, Self
 
 import numpy as np
 
-from gaintree.cells.conversion import as_categories, blanks
+from gaintree.cells.conversion import as_categories, blanks, present
 from gaintree.cells.frame import Cells, Frame
 from gaintree.columns.encoding import Encoded
 from gaintree.columns.roles import Roles
 from gaintree.columns.rules import least_rows
 from gaintree.errors import Notice, require, warn_of
-from gaintree.support.arrays import Array, Floats, Ints, spans, sums
+from gaintree.support.arrays import Array, Floats, Ints, spans
 from gaintree.targets.base import AnsweredRows
 from gaintree.targets.horizon import chosen_horizon, time_given
-from gaintree.targets.labels import says_not_yet, says_yes
+from gaintree.targets.labels import says_yes
 from gaintree.targets.rates import Rates, shrunk_rates, unit_of
 from gaintree.targets.reading import KindReader, Labels, TargetRequest
 from gaintree.targets.spans import event_roles, read_span
-from gaintree.targets.statuses import event_code, had_event, two_statuses
+from gaintree.targets.statuses import MOST_STATUSES, event_code, had_event, statuses_of
 from gaintree.targets.survival import Distribution, Grid, LifeTable, concordance
+from gaintree.targets.tracking import trackers
 from gaintree.tree.column import DAY, HOUR, MINUTE, Column, Kind, Value
 from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.event_stats import N_SUMS, EventSums, event_totals, of_events
-from gaintree.tree.formatting import format_amount, format_share, format_value, with_noun
+from gaintree.tree.formatting import (
+    format_amount,
+    format_list,
+    format_share,
+    format_value,
+    with_noun,
+)
 from gaintree.tree.intervals import Proportions, SampleStatistic
 from gaintree.tree.monotone import made_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
@@ -269,8 +276,8 @@ class Times(Rates):
 
     def check_loaded(self) -> None:
         super().check_loaded()
-        is_status = self.event < len(self.statuses.categories) <= 2
-        require(is_status, "its event is not one of two statuses")
+        is_status = self.event < len(self.statuses.categories) <= MOST_STATUSES
+        require(is_status, "its event is not one of its statuses")
         require(self.grid.is_sound and self.horizon in self.ends, "its times are out of order")
 
     # How figures are written
@@ -356,9 +363,9 @@ class TimeReader(KindReader):
     def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
         assert self.span
         span, times = self.span
-        found = two_statuses(frame, name, cells)
+        found = statuses_of(frame, name, cells, self.positive)
         statuses = Column(name, Kind.CATEGORY, tuple(found.values), found.spellings)
-        event = event_code(statuses, sums(found.codes, counts, 0), self.positive)
+        event = event_code(statuses, self.positive)
         happened = found.codes == event
         all_times = Distribution(times, counts)
         event_times = Distribution(times[happened], None if counts is None else counts[happened])
@@ -379,18 +386,21 @@ class TimeReader(KindReader):
     def notices(
         self, frame: Frame, name: str, outcomes: Array, counts: Floats | None
     ) -> list[Notice]:
-        """Says which status was taken for the event, unless the user or the status itself did."""
-        cells = frame.read(name)
-        rows = np.array([outcomes[:, EVENT].argmax(), outcomes[:, EVENT].argmin()])
-        found = as_categories(cells)
-        event, other = (found.values[code] for code in found.codes[rows])
-        if self.positive is not None or event == other or says_not_yet(other) or says_yes(event):
+        """Says so if several statuses were taken for censoring, since one may be a mistake."""
+        found = as_categories(frame.read(name))
+        event = found.codes[outcomes[:, EVENT].argmax()]
+        others = sorted(repr(found.values[code]) for code in present(found) if code != event)
+        if len(others) < 2:
             return []
-        text = (
-            f"In the target {name!r}, {event!r} was taken for the event, and {other!r} for a row "
-            "that had not had it yet. If it is the other way round, name the event with `positive`."
-        )
-        return [Notice(text, warns=True)]
+        return [Notice(f"In the target {name!r}, {format_list(others)} all count as no event yet.")]
+
+    def giveaways(self, columns: Mapping[str, Array], outcomes: Array) -> dict[str, str]:
+        """The columns that track the duration, such as total charges."""
+        return {
+            name: ("tracks" if partner is None else f"together with {partner!r} gives")
+            + " the duration, and so is not known beforehand"
+            for name, partner in trackers(columns, outcomes[:, EVENT] > 0, outcomes[:, TIME])
+        }
 
 
 def _by_node(stats: NodeStats, figure: Callable[[LifeTable], Floats]) -> Floats:

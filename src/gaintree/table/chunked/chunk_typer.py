@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from gaintree import limits
-from gaintree.cells.conversion import as_floats, blanks, take
-from gaintree.cells.frame import Categories, Cells, Dates, Frame
+from gaintree.cells.conversion import as_floats, blanks, is_whole, take
+from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.columns import rules
 from gaintree.columns.encoding import (
     Identifier,
@@ -107,6 +107,12 @@ class ChunkTyper(TableTyper):
             if kind is None and not summary.levels and self._is_text_identifier(at, distinct):
                 return Identifier(Kind.CATEGORY)
             self._list_categories(at, distinct)
+        elif not summary.complete and typing.is_named_as_code(name) and _may_be_codes(summary):
+            distinct, rows = self._count_distinct(at), summary.filled + summary.blank
+            if rules.is_code_identifier(distinct, summary.filled, rows):
+                return Identifier(Kind.NUMBER)
+            self._list_categories(at, distinct)
+        summary = self.summary.columns[at]
         frame, _, counts = self._frame(at)
         result = encode_column(frame, name, typing, counts)
         if not isinstance(result, Identifier):
@@ -180,6 +186,12 @@ class _ValueCountsFrame(MemoryFrame):
 
     def place(self, row: int) -> str:
         return self._locate(self.names[0], partial(_equal, take(self.cells_at(0), [row])))  # type: ignore[arg-type]
+
+
+def _may_be_codes(summary: ValueCounts) -> bool:
+    """Whether a column holds whole numbers that its file does not declare to be amounts."""
+    is_numbers = summary.kind is Kind.NUMBER and not summary.declared
+    return is_numbers and is_whole(Numbers(summary.numbers))
 
 
 def _equal(cell: Cells, cells: Cells) -> Flags:
