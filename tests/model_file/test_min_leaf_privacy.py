@@ -61,3 +61,30 @@ def test_a_streamed_file_is_as_private(tmp_path):
     streamed = gaintree.learn(tmp_path / "staff.parquet", memory_limit="1MB", **options)
     in_memory = gaintree.learn(frame, **options)
     assert (str(streamed), streamed.schema) == (str(in_memory), in_memory.schema)
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize(
+    ("levels", "rare", "like"),
+    [
+        (["10k-20k", "20k-30k", "30k-50k", "50k-90k"], "900k-950k", -1),
+        (["10k-20k", "20k-30k", "30k-50k", "50k-90k"], "1k-3k", 0),
+        (["Very Low", "Low", "Medium", "High"], "VeryHigh", -1),
+    ],
+)
+def test_no_rare_level_of_a_scale_is_named(levels, rare, like, streamed, tmp_path):
+    codes = np.random.default_rng(0).choice(4, 60_000 if streamed else 600, p=[0.1, 0.3, 0.5, 0.1])
+    frame = pd.DataFrame({"pay": np.array(levels)[codes], "spent": 10.0 * codes + 0.5})
+    frame.loc[0] = rare, 10.0 * range(4)[like] + 0.5
+    frame.to_parquet(path := tmp_path / "pay.parquet", row_group_size=5_000)
+    model = gaintree.learn(path, min_leaf=10, memory_limit="1MB" if streamed else None)
+    assert model.schema.columns[0].ordinal
+    edited = gaintree.edit(frame, model=model).model
+    for each in (model, edited):
+        each.save(tmp_path / "model.json")
+        texts = (tmp_path / "model.json").read_text(), each.to_html(), *each.notices
+        assert not any(rare in text for text in texts)
+        saved = gaintree.load(tmp_path / "model.json")
+        assert saved.predict_one({"pay": rare}) == saved.predict_one({"pay": levels[like]})
+        by_node = pd.Series(saved.apply(frame)).value_counts().to_dict()
+        assert by_node == {segment.node: segment.rows for segment in each.segments()}

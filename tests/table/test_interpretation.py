@@ -1,5 +1,6 @@
 """What `compact` makes of dates and scales, and a target whose classes are in order."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -161,6 +162,30 @@ def test_a_scale_is_cut_in_order_with_a_notice(levels, condition):
     assert condition in str(model)
     assert any(", ".join(levels) in each and "`categorical`" in each for each in model.notices)
     assert list(model.predict({"x": levels[:4]})) == [False, False, True, True]
+
+
+def test_a_step_that_training_lacked_takes_its_place(tmp_path):
+    levels = ["Low"] * 4 + ["High", "Very High"]
+    table = {"x": levels * 50, "y": [level != "Low" for level in levels] * 50}
+    new = {"x": ["Very Low", "Low", "Medium", "moderate", "High"]}
+    assert list(gaintree.learn(table).predict(new)) == [False, False, True, True, True]
+
+    gaintree.learn(survey(["Low", "Medium", "High"])).save(tmp_path / "model.json")
+    model = gaintree.load(tmp_path / "model.json")
+    new = pd.DataFrame({"x": ["Very High", "very_high", "Very Low", "Other"]})
+    expected, module = [True, True, False, False], {}
+    exec(model.to_python(), module)
+    rows = new.to_dict("records")
+    assert list(model.predict(new)) == list(map(model.predict_one, rows)) == expected
+    assert list(map(module["predict"], rows)) == expected
+    assert [row[0] for row in duckdb.from_df(new).project(model.to_sql()).fetchall()] == expected
+    edited = gaintree.edit(new[:3].assign(y=expected[:3]), model=model).model
+    assert list(edited.predict(new[:3])) == expected[:3]
+
+
+def test_a_step_in_blanks_stays_a_blank():
+    model = gaintree.learn(survey(["Low", "Medium", "High"]), blanks=["None"])
+    assert "none" not in model.schema.columns[0].spellings
 
 
 @pytest.mark.parametrize("options", [{"categorical": ["x"]}, {"algorithm": "c4.5"}])

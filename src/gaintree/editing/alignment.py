@@ -15,6 +15,7 @@ from gaintree.cells.conversion import (
 )
 from gaintree.cells.frame import UNSEEN, Categories, Cells, Frame, Hints
 from gaintree.cells.matcher import Matcher
+from gaintree.columns.roles import as_list
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.model import Model
 from gaintree.options import TableOptions
@@ -28,6 +29,7 @@ from gaintree.support.workers import Workers
 from gaintree.table.calendar import part_values
 from gaintree.table.formulas import formulas_of
 from gaintree.table.plan import AlgorithmNeeds
+from gaintree.table.scales import level_codes
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.targets.spans import relearning_options
@@ -59,10 +61,22 @@ class ModelView(FrameView):
         # Its notation says whether a date has a zone, by which the date's parts are named.
         column = self._known[name]
         cells = self.read_as(name, column)
+        if column.ordinal:
+            return _as_levels(column, as_categories(cells))
         return replace(cells, notation=column.notation) if column.kind is Kind.DATE else cells
 
     def read_as(self, name: str, column: Column) -> Cells:
         return self.whole.read_as(self._own[name], column)
+
+
+def _as_levels(scale: Column, cells: Categories) -> Categories:
+    """The cells, with each value that a scale has a place for written as the level there."""
+    codes = level_codes(scale, cells.values)
+    values = [
+        scale.categories[code] if code >= 0 else value
+        for code, value in zip(codes, cells.values, strict=True)
+    ]
+    return replace(cells, values=values)
 
 
 def aligned_table(
@@ -172,8 +186,7 @@ def _with_kinds(
     """The options with each known column's kind named, so that none is read another way."""
 
     def listed(option: str) -> list[str]:
-        given = getattr(options, option)
-        names = [given] if isinstance(given, str) else list(given or ())
+        names = as_list(getattr(options, option))
         # The model's own options may name columns that this table does without.
         return [name for name in names if name in view.names or name not in model.schema.inputs]
 
@@ -196,7 +209,7 @@ def _with_kinds(
     categorical = [*listed("categorical"), *(name for name in known if not known[name].numeric)]
     return replace(
         options,
-        categorical=[name for name in categorical if name not in levels],
+        categorical=[name for name in categorical if name not in list(levels)],
         numeric=[*listed("numeric"), *(name for name in known if known[name].numeric)],
         ignore=listed("ignore"),
         ordered=ordered | levels or None,

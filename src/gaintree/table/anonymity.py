@@ -10,7 +10,7 @@ import numpy as np
 
 from gaintree.cells.conversion import recoded
 from gaintree.errors import Notice
-from gaintree.support.arrays import Array, Floats, sums
+from gaintree.support.arrays import Floats
 from gaintree.table.table import Table
 from gaintree.tree.column import AnyColumn, Column, Kind
 from gaintree.tree.privacy import NEVER_SAVED, RARE_VALUES
@@ -22,9 +22,7 @@ def anonymous_table(table: Table, least_rows: float) -> Table:
     """The table with its rare categories pooled, and its columns' ranges rounded outward."""
     if least_rows <= 1:
         return table
-    schema = anonymous_schema(
-        table.schema, least_rows, lambda at: (table.columns[at], table.counts)
-    )
+    schema = anonymous_schema(table.schema, least_rows, table.category_rows)
     columns = [
         cells
         if new.categories == old.categories
@@ -34,20 +32,15 @@ def anonymous_table(table: Table, least_rows: float) -> Table:
     return replace(table, schema=schema, columns=tuple(columns), notices=never_saved(table.notices))
 
 
-def anonymous_schema(
-    schema: Schema, least_rows: float, codes_at: Callable[[int], tuple[Array, Floats | None]]
-) -> Schema:
+def anonymous_schema(schema: Schema, least_rows: float, rows_at: Callable[[int], Floats]) -> Schema:
     """The schema with categories of under `least_rows` pooled, and ranges rounded outward.
 
-    `codes_at` takes a category column's index, and gives its codes and the rows that each stands
-    for.
+    `rows_at` takes a category column's index, and gives the rows of each category.
     """
     columns = list(map(_with_round_range, schema.columns))
     for at, column in enumerate(columns):
         if column.categories and not (column.ordinal or column.derivation):
-            codes, counts = codes_at(at)
-            rows = sums(codes.astype(np.intp) + 1, counts, len(column.categories) + 1)
-            columns[at] = _with_rare_pooled(column, rows[1:] < least_rows, rows[1:] / rows.sum())
+            columns[at] = _with_rare_pooled(column, rows_at(at), least_rows)
     target = _with_round_range(schema.target).with_span(_with_round_range)
     return replace(schema, columns=tuple(columns), target=target)
 
@@ -68,12 +61,14 @@ def never_saved(notices: Iterable[str]) -> tuple[str, ...]:
     )
 
 
-def _with_rare_pooled(column: Column, is_rare: Array, shares: Floats) -> Column:
+def _with_rare_pooled(column: Column, rows: Floats, least_rows: float) -> Column:
+    is_rare = rows < least_rows
     if not is_rare.any():
         return column
     kept, profile = column.keeping(np.flatnonzero(~is_rare).tolist()), column.profile
     if profile:
-        profile = replace(profile, unseen_share=float(shares[is_rare].sum()))
+        share = float(rows[is_rare].sum() / rows.sum()) * (1 - profile.blank_share)
+        profile = replace(profile, unseen_share=share)
     return replace(kept, categories=(*kept.categories, RARE_VALUES), profile=profile)
 
 

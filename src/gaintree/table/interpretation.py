@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from gaintree.cells.conversion import recoded
+from gaintree.columns.rules import least_rows
 from gaintree.errors import Notice
 from gaintree.support.arrays import Array, Floats
 from gaintree.table.calendar import calendar_parts, hours_in, part_values
 from gaintree.table.plan import Plan
-from gaintree.table.scales import in_order
+from gaintree.table.scales import as_scale, is_scale, level_codes
 from gaintree.table.table import Table
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_member
@@ -28,11 +29,23 @@ class Interpretation:
     notices: tuple[str, ...]
 
     @classmethod
-    def of(cls, typed: Schema, plan: Plan, hours_at: Callable[[int], Floats]) -> Self:
-        """Interprets a schema. `hours_at` gives the distinct hours of the date at an index."""
+    def of(
+        cls,
+        typed: Schema,
+        plan: Plan,
+        least_rows: float,
+        hours_at: Callable[[int], Floats],
+        rows_at: Callable[[int], Floats],
+    ) -> Self:
+        """Interprets a schema, and names no level of a scale that has under `least_rows`.
+
+        For a column's index, `hours_at` gives a date's distinct hours, and `rows_at` the rows of
+        each category.
+        """
         found, notices = [], []
         for at, column in enumerate(typed.columns):
-            if column.name not in plan.kinds and (scale := _as_scale(column)):
+            is_free_scale = column.name not in plan.kinds and is_scale(column)
+            if is_free_scale and (scale := as_scale(column, rows_at(at), least_rows)):
                 found.append((at, scale))
                 notices.append(_scale_notice(scale))
                 continue
@@ -46,11 +59,17 @@ class Interpretation:
 def interpreted(table: Table, plan: Plan) -> Table:
     """The table with its scales in order and the parts of its dates, if the learner wants them."""
     columns = table.schema.columns
-    if not any(each.kind is Kind.DATE or _as_scale(each) for each in columns):
+    if not any(each.kind is Kind.DATE or is_scale(each) for each in columns):
         return table
     if not plan.needs.interprets(table):
         return table
-    found = Interpretation.of(table.schema, plan, lambda at: hours_in(table.columns[at]))
+    found = Interpretation.of(
+        table.schema,
+        plan,
+        least_rows(plan.needs.min_leaf, table.n_rows),
+        lambda at: hours_in(table.columns[at]),
+        table.category_rows,
+    )
     values = (
         _values(column, columns[at], table.columns[at])
         for column, at in zip(found.schema.columns, found.sources, strict=True)
@@ -65,7 +84,7 @@ def _values(column: Column, source: Column, values: Array) -> Array:
         return values
     if source.kind is Kind.DATE:
         return part_values(column, values)
-    return recoded(values, list(map(column.categories.index, source.categories)))
+    return recoded(values, level_codes(column, source.categories))
 
 
 def _has_parts(column: Column, plan: Plan) -> bool:
@@ -84,13 +103,6 @@ def _wanted_parts(date: Column, hours: Floats, typed: Schema, plan: Plan) -> Ite
         assert part.derivation
         if part.name not in taken and part.derivation.formula not in plan.formulas.values():
             yield part
-
-
-def _as_scale(column: Column) -> Column | None:
-    """The column with its categories in order, if they are those of a scale."""
-    if column.ordinal or not (levels := in_order(column.categories)):
-        return None
-    return replace(column.keeping(map(column.categories.index, levels)), ordinal=True)
 
 
 def _scale_notice(scale: Column) -> Notice:

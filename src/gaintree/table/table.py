@@ -54,6 +54,11 @@ class Table:
             return self.weights is not None
         return not np.array_equal(self.weights, self.counts)
 
+    def category_rows(self, at: int) -> Floats:
+        """The real rows of each category of the column at an index."""
+        n_categories = len(self.schema.columns[at].categories)
+        return sums(self.columns[at].astype(np.intp) + 1, self.counts, n_categories + 1)[1:]
+
     def group_totals(self, amounts: Floats) -> Floats:
         """For each row, the sum of an amount over its group's rows. It is given for one copy.
 

@@ -11,24 +11,28 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import Tree
 
-RARE_VALUES = "(rare values)"  # the last category, where it stands for all of too few rows to name
+RARE_VALUES = "(rare values)"  # stands for the categories of too few rows to name
 NEVER_SAVED = "\0"  # in place of the column that a notice quotes
 
 
 def with_rare_values_unnamed(schema: Schema, tree: Tree) -> Tree:
     """The tree in which a value that has no name goes where the rare ones went in training."""
-    pooled = [
-        at for at, column in enumerate(schema.columns) if column.categories[-1:] == (RARE_VALUES,)
-    ]
-    if not np.isin(tree.splits.column, pooled).any():
+    pooled = {
+        at: column.categories.index(RARE_VALUES)
+        for at, column in enumerate(schema.columns)
+        if RARE_VALUES in (column.categories if column.ordinal else column.categories[-1:])
+    }
+    if not np.isin(tree.splits.column, list(pooled)).any():
         return tree
 
     def unnamed(split: Split | None) -> Split | None:
         if split is None or split.column not in pooled:
             return split
-        rare = len(schema.columns[split.column].categories) - 1
+        rare = pooled[split.column]
         groups = tuple(tuple(code for code in group if code != rare) for group in split.groups)
         for branch, group in enumerate(split.groups):
+            if rare in group and schema.columns[split.column].ordinal:  # it keeps its place
+                return replace(split, unseen=branch)
             if rare in group:  # a split on categories must still list one
                 named = groups if any(groups) else split.groups
                 return replace(split, groups=named, unseen=branch, saw_other=any(groups))

@@ -14,7 +14,7 @@ from gaintree.counts.coded import CodedColumn
 from gaintree.errors import GaintreeError
 from gaintree.sources.large.bins import Bins
 from gaintree.sources.sampling import concatenated
-from gaintree.support.arrays import Array, Floats
+from gaintree.support.arrays import Array, Floats, sums
 from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.anonymity import anonymous_schema, pooled_codes
@@ -22,7 +22,8 @@ from gaintree.table.calendar import hours_in, part_values
 from gaintree.table.chunked.chunk_typer import ChunkTyper
 from gaintree.table.chunked.store import TALLY, Chunk, Field, Result, Store
 from gaintree.table.interpretation import Interpretation
-from gaintree.table.plan import COUNTS, SPAN, TARGET, WEIGHTS, Plan
+from gaintree.table.plan import COUNTS, SPAN, TARGET, WEIGHTS
+from gaintree.table.scales import level_codes
 from gaintree.table.table import Table
 from gaintree.tree.column import Column, Value
 from gaintree.tree.privacy import RARE_VALUES
@@ -61,7 +62,7 @@ class Encoder:
             return encoder
         return replace(encoder, class_scales=scaled / weights)
 
-    def interpreted(self, store: Store, plan: Plan) -> tuple[Self, tuple[str, ...]]:
+    def interpreted(self, typer: ChunkTyper, least_rows: float) -> tuple[Self, tuple[str, ...]]:
         """Puts scales in order and adds the parts of dates, as `table.interpretation` does.
 
         Returns:
@@ -69,9 +70,12 @@ class Encoder:
         """
 
         def hours_at(at: int) -> Floats:
-            return self.fold(store, lambda table: hours_in(table.columns[at]), np.union1d, [at])
+            return self.fold(
+                typer.store, lambda table: hours_in(table.columns[at]), np.union1d, [at]
+            )
 
-        found, typed = Interpretation.of(self.schema, plan, hours_at), self.schema.columns
+        typed, rows_at = self.schema.columns, partial(self._category_rows, typer)
+        found = Interpretation.of(self.schema, typer.plan, least_rows, hours_at, rows_at)
         pairs = enumerate(zip(found.schema.columns, found.sources, strict=True))
         parts = {at for at, (column, source) in pairs if column.name != typed[source].name}
         fields = [self.fields[source] for source in found.sources]
@@ -80,12 +84,14 @@ class Encoder:
 
     def anonymous(self, typer: ChunkTyper, least_rows: float) -> Self:
         """The encoder in whose schema the categories of too few rows are pooled, and unnamed."""
+        rows_at = partial(self._category_rows, typer)
+        return replace(self, schema=anonymous_schema(self.schema, least_rows, rows_at))
 
-        def codes_at(at: int) -> tuple[Array, Floats]:
-            cells, counts = typer.summary.columns[self.fields[at]].as_cells()
-            return self._encoded(at, self.schema.columns[at], cells), counts
-
-        return replace(self, schema=anonymous_schema(self.schema, least_rows, codes_at))
+    def _category_rows(self, typer: ChunkTyper, at: int) -> Floats:
+        column = self.schema.columns[at]
+        cells, counts = typer.summary.columns[self.fields[at]].as_cells()
+        codes = self._encoded(at, column, cells).astype(np.intp)
+        return sums(codes + 1, counts, len(column.categories) + 1)[1:]
 
     def cells(self, at: int, chunk: Chunk) -> Array:
         column, cells = self.schema.columns[at], chunk[self.fields[at]]
@@ -147,10 +153,14 @@ class Encoder:
             is_blank = isinstance(cells, Categories)
             return np.full(len(blanks(cells)), np.nan) if is_blank else as_floats(cells)  # type: ignore[arg-type]
         found, code_of = as_categories(cells), self._codes[key]
-        if column.categories[-1:] == (RARE_VALUES,):
+        if column.categories[-1:] == (RARE_VALUES,) and not column.ordinal:
             return recoded(found.codes, pooled_codes(column, found.values))
         new = np.zeros(len(found.values), np.int32)
         used = present(found)
+        if column.ordinal:  # a scale has a place for its rare levels, though it names none
+            unnamed = [found.values[code] for code in used if found.values[code] not in code_of]
+            places = zip(unnamed, level_codes(column, unnamed), strict=True)
+            code_of = code_of | {value: code for value, code in places if code >= 0}
         try:
             new[used] = [code_of[found.values[code]] for code in used]
         except KeyError:

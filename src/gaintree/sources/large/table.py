@@ -103,7 +103,7 @@ class LargeTable(ABC):
 
         notices = found.notices
         if needs.interprets(None):
-            encoder, scale_notices = encoder.interpreted(cells, plan)
+            encoder, scale_notices = encoder.interpreted(typer, least)
             notices = (*notices, *scale_notices)
         if least > 1:
             encoder, notices = encoder.anonymous(typer, least), never_saved(notices)
