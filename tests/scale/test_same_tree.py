@@ -111,12 +111,12 @@ def test_identifiers_are_told_from_near_misses(check, monkeypatch):
     monkeypatch.setattr(chunk_typer, "MOST_VALUES", 300)
     table = mixed(
         id=lambda *_: np.arange(3000) + 2**60,
-        order_id=lambda *_: with_cell(np.arange(3000), 2999, 1234),
+        order_no=lambda *_: with_cell(np.arange(3000), 2999, 1234),
         name=lambda *_: [f"n{row % 2850}" for row in range(3000)],
         street=lambda *_: [f"n{row % 2849}" for row in range(3000)],
     )
     model = check(table, max_depth=0)
-    assert [column.name for column in model.schema.columns[-2:]] == ["order_id", "street"]
+    assert [column.name for column in model.schema.columns[-2:]] == ["order_no", "street"]
     assert len(model.notices) == 2
 
 

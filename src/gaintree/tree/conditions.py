@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import format_ordered, format_value
+from gaintree.tree.privacy import RARE_VALUES
 from gaintree.tree.schema import Schema
 from gaintree.tree.shown import label_of, shown_category, shown_member, shown_name, shown_number
 from gaintree.tree.split import STOP, Split
@@ -257,6 +258,8 @@ class SeenInNewRows(NamedTuple):
 
 def _has_ranges(column: Column) -> bool:
     """Whether a column's levels are written as ranges, such as `<18`, `18-35` and `55+`."""
+    if RARE_VALUES in column.categories:  # which stands for ranges, and is no clearer as a bound
+        return True
     levels = (str(label_of(column, level)) for level in column.categories)
     return len(column.categories) <= 2 * LONG_LIST and any(map(RANGE.match, levels))
 
