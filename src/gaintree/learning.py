@@ -17,7 +17,7 @@ from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.sources.groups import grouped_table
 from gaintree.sources.memory import MemorySource
-from gaintree.sources.opening import open_data, whole_frame
+from gaintree.sources.opening import open_data, options_for_each, whole_frame
 from gaintree.support.memory import budget
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
@@ -77,6 +77,7 @@ def learn(
     encoding: str | None = None,
     separator: str | None = None,
     sheet: str | int | None = None,
+    query: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
     header: bool | None = None,
@@ -86,7 +87,7 @@ def learn(
 
     Args:
         data: A path, a data frame, an array, a list of rows or of dicts, a dict of columns,
-            a DuckDB relation or a Spark DataFrame.
+            a database's cursor, a DuckDB relation or a Spark DataFrame.
         target: A column's name, or the labels themselves. By default, the last column.
         algorithm: "auto", "id3", "c4.5", "cart", "compact" or "optimal".
         task: "classification" or "regression". By default the target decides.
@@ -134,6 +135,8 @@ def learn(
         encoding: A text file's encoding, by default UTF-8.
         separator: The character between a text file's cells.
         sheet: A workbook's sheet, by default the first.
+        query: For an SQLite or DuckDB file, a table's name or a SELECT. A file of one table needs
+            none.
         decimal: A text file's decimal mark, "." or ",".
         day_first: Whether a text file's 01/02/2024 is in February.
         header: Whether a file's first row names the columns. By default, the cells decide.
@@ -157,7 +160,8 @@ def fit(
     `steps` also records each node's arithmetic, for the worksheet.
     """
     check_options(options)
-    options = with_validation_opened(options, table_options, files)
+    files, validation_files = options_for_each(files, data, options.validation)
+    options = with_validation_opened(options, table_options, validation_files)
     with (
         Workers(options.threads) as workers,
         Progress("Learning") as progress,

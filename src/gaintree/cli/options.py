@@ -18,7 +18,8 @@ Data = Annotated[
     str,
     Argument(
         metavar="DATA",
-        help="A table: CSV, TSV, txt, ARFF, Parquet, JSON or a workbook; - is standard input.",
+        help="A table: CSV, TSV, txt, ARFF, Parquet, JSON, SQLite, DuckDB or a workbook; "
+        "- is standard input.",
     ),
 ]
 ModelPath = Annotated[str, Argument(metavar="MODEL", help="A model saved by fit -o.")]

@@ -1,6 +1,5 @@
 """`edit`: change a tree by hand, on a table that is encoded once."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
@@ -31,7 +30,7 @@ from gaintree.options import (
 )
 from gaintree.sources.groups import grouped_table
 from gaintree.sources.memory import MemorySource
-from gaintree.sources.opening import whole_frame
+from gaintree.sources.opening import options_for_each, whole_frame
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
@@ -78,7 +77,8 @@ def edit(
     can_grow = model is None or settings.prune not in ("pre", "post") or "validation" in options
     asked = settings if can_grow else replace(settings, prune=None)
     check_options(asked)
-    asked = with_validation_opened(asked, table_options, files)
+    files, validation_files, test_files = options_for_each(files, data, asked.validation, test)
+    asked = with_validation_opened(asked, table_options, validation_files)
 
     schema = model.schema if model else None
     frame = whole_frame(data, table_options.columns, files, "The editor", settings.threads, schema)
@@ -89,7 +89,7 @@ def edit(
         table = aligned_table(model, frame, table_options, needs_of(asked), workers)
         table, asked = _without_unordered_monotone(table, asked)
     table, held_out = _training_and_test(
-        table, test, table_options, files, settings.threads, workers
+        table, test, table_options, test_files, settings.threads, workers
     )
 
     algorithm = algorithm_for(asked, table)
@@ -133,8 +133,6 @@ def _training_and_test(
     table = table.take(np.arange(len(table)))
     if test is None:
         return table, None
-    if not isinstance(test, str | os.PathLike):  # the options for reading a file do not apply
-        files = FileOptions()
     frame = whole_frame(test, options.columns, files, "`test`", threads, table.schema)
     held_out = table_of_test_rows(frame, table.schema, options, workers)
     notices = tuple(dict.fromkeys([*table.notices, *held_out.notices]))

@@ -23,7 +23,7 @@ from gaintree.predict.scores import Scores
 from gaintree.predict.scoring import score_frame
 from gaintree.read.derived import DerivedFrame
 from gaintree.sources.groups import repeats_in, with_repeats_grouped
-from gaintree.sources.opening import whole_frame
+from gaintree.sources.opening import options_for_each, whole_frame
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
@@ -77,7 +77,8 @@ class CrossValidation:
         usual_folds: int = FOLDS,
     ) -> None:
         _check(table_options, options, folding)
-        options = with_validation_opened(options, table_options, files)
+        files, validation_files = options_for_each(files, data, options.validation)
+        options = with_validation_opened(options, table_options, validation_files)
         frame = whole_frame(data, table_options.columns, files, "Cross-validation", options.threads)
         frame = frame.with_blanks(blank_texts(table_options.blanks))  # for `time` too
         formulas = formulas_of(table_options.derive, frame)

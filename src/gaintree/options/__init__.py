@@ -82,6 +82,9 @@ class FileOptions:
     skip_lines: Sequence[int] | None = _file_option(
         Flag("NUMBERS", list[str], flags.parse_line_numbers), "Lines to leave out, such as 2,15."
     )
+    query: str | None = _file_option(
+        Flag("SQL"), "For an SQLite or DuckDB file: a table's name, or a SELECT."
+    )
 
 
 @dataclass(frozen=True)
@@ -297,9 +300,12 @@ def grouped(
     for name in options:
         if name not in known:
             raise GaintreeError(f"`{caller}` has no option `{name}`. {suggestion(name, known)}")
-    # An option may be read more than once, which an iterator does not allow.
+    # An option may be read more than once, which an iterator does not allow. A cursor is a table,
+    # which is opened once, and would lose its names as a list.
     options = {
-        name: list(value) if isinstance(value, Iterator) else value
+        name: list(value)
+        if isinstance(value, Iterator) and not hasattr(value, "description")
+        else value
         for name, value in options.items()
     }
 

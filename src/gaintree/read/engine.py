@@ -18,6 +18,8 @@ from gaintree.support.atomic import no_room
 from gaintree.support.workers import usable_cores
 
 if TYPE_CHECKING:
+    import sqlite3
+
     from duckdb import DuckDBPyConnection
 
 AS_TABBED_TEXT = "FORMAT csv, HEADER false, DELIMITER '\t', NEW_LINE '\\n'"  # options of COPY
@@ -51,7 +53,7 @@ def running(connection: "DuckDBPyConnection") -> Iterator[None]:
     import duckdb
 
     try:
-        with _keeping_signals(connection):
+        with keeping_signals(connection):
             yield
     except duckdb.OutOfMemoryException as error:
         raise GaintreeError(
@@ -66,8 +68,8 @@ def running(connection: "DuckDBPyConnection") -> Iterator[None]:
 
 
 @contextmanager
-def _keeping_signals(connection: "DuckDBPyConnection") -> Iterator[None]:
-    """Raises what a signal's handler raised, which DuckDB replaces by "Query interrupted"."""
+def keeping_signals(connection: "DuckDBPyConnection | sqlite3.Connection") -> Iterator[None]:
+    """Raises what a signal's handler raised, which an engine replaces by an error of its own."""
     stops = []
     if threading.current_thread() is threading.main_thread():  # no other may set a handler
         stops = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]

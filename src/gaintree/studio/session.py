@@ -19,8 +19,8 @@ from gaintree.studio.workbench import Workbench
 from gaintree.support.progress import current_progress, stop_running_work
 
 UPLOAD_HELP = (
-    f"CSV, TSV, Parquet, JSON, ARFF or a workbook, of up to {limits.MAX_UPLOAD_BYTES / 2**30:g} "
-    "GiB. It stays on this computer."
+    "CSV, TSV, Parquet, JSON, ARFF, SQLite, DuckDB or a workbook, of up to "
+    f"{limits.MAX_UPLOAD_BYTES / 2**30:g} GiB. It stays on this computer."
 )
 STALE = Problem(
     "The work has changed since this page showed it, perhaps in another tab, so nothing was done. "

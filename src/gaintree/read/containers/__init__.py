@@ -10,6 +10,7 @@ from gaintree.errors import GaintreeError
 from gaintree.options import FileOptions
 from gaintree.read.containers import libraries, python
 from gaintree.read.containers.base import MemoryFrame
+from gaintree.read.containers.cursors import GIVE_A_CURSOR, UsersResult, is_connection, is_cursor
 from gaintree.read.containers.libraries import library_of
 
 DEFAULT_FILE_OPTIONS = FileOptions()
@@ -62,6 +63,12 @@ def _in_memory(data: Any, width: int | None) -> MemoryFrame:
         return python.rows_frame(data, width)
     if frame := libraries.frame_of(data):
         return frame
+    if is_cursor(data):
+        result = UsersResult(data)
+        rows = [tuple(row) for block in result.blocks() for row in block]
+        return renamed(python.rows_frame(rows, len(result.names)), result.names)
+    if is_connection(data):
+        raise GaintreeError(f"A connection is not a table. {GIVE_A_CURSOR}")
     if library_of(data) == "scipy":
         raise GaintreeError("A sparse matrix is not supported. Convert it with `.toarray()`.")
     if hasattr(data, "__array__"):

@@ -1,13 +1,15 @@
-"""Reads a table from a file: delimited text, ARFF, JSON, a workbook, Parquet, SPSS, Stata or SAS.
+"""Reads a table from a file: text, a workbook, Parquet, a database, SPSS, Stata or SAS.
 
-storage -> delimited, arff, json_records, workbook -> header, data_rows -> text_table
- (text)                (rows of cells)                    (the table)     (typed frames)
+storage -> delimited, arff, json_records, workbook, sqlite -> header, data_rows -> text_table
+ (text)                    (rows of cells)                        (the table)     (typed frames)
 """
 
 import gzip
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from numbers import Integral
+from pathlib import Path
 
 from gaintree.cells.frame import Frame
 from gaintree.cells.numerals import MARKS
@@ -17,17 +19,21 @@ from gaintree.read.files.arff import ArffText
 from gaintree.read.files.base import NOT_RECORDS, FileBatch, TableFile
 from gaintree.read.files.delimited import DelimitedText
 from gaintree.read.files.packages import StatisticsTable, reader_for
-from gaintree.read.files.storage import InputFile
+from gaintree.read.files.storage import DUCKDB_MARK, SQLITE_MARK, START_SIZE, InputFile
 from gaintree.read.files.text_table import TextTable
 from gaintree.support.atomic import FilePath
 from gaintree.tree.schema import Schema
 
-__all__ = ["FileBatch", "TableFile", "open_file", "open_table"]
+__all__ = ["FileBatch", "TableFile", "check_values", "open_file", "open_table", "options_of_format"]
 
 PARQUET, WORKBOOK, ARFF, TEXT = "Parquet", "a workbook", "ARFF", "delimited text"
 JSON_LINES, JSON_ARRAY = "JSON Lines", "a JSON array"
 PACKAGE = "an SPSS, Stata or SAS file"
+SQLITE, DUCKDB = "an SQLite database", "a DuckDB database"
+DATABASE_MARKS = {SQLITE: SQLITE_MARK, DUCKDB: DUCKDB_MARK}
 OPTIONS_OF = {
+    SQLITE: ("query", "encoding", "decimal", "day_first"),
+    DUCKDB: ("query",),
     PARQUET: (),
     PACKAGE: ("encoding",),
     WORKBOOK: ("sheet", "decimal", "day_first", "header", "skip_lines"),
@@ -42,7 +48,7 @@ UNREADABLE = {
     rb"\s*\[\s*\[": NOT_RECORDS,
     rb"RD[ABX][23]\n|X\n\0\0\0[\x02\x03]": _R,
     rb"%PDF-": "a PDF. Save the table as CSV",
-    rb"SQLite format": "an SQLite database. Export the table as CSV",
+    SQLITE_MARK + b"|" + DUCKDB_MARK: "a database packed with gzip. Unpack it",
     rb"ARROW1": "an Arrow file. Save it as Parquet",
     rb"BZh9": "packed with bzip2. Unpack it, or pack it with gzip",
     rb"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",
@@ -79,12 +85,7 @@ def open_table(
     The path `-` is standard input. `schema` is that of the model for which the rows are read, if
     any: a row whose words that model knows is never left out.
     """
-    if options.decimal not in (None, *MARKS):
-        raise GaintreeError(f"--decimal (decimal=) takes '.' or ',', not {options.decimal!r}.")
-    for option in ("day_first", "header"):
-        # pandas's header=0 means the opposite of False.
-        if (value := getattr(options, option)) is not None and not isinstance(value, bool):
-            raise GaintreeError(f"`{option}` takes True or False, not {value!r}.")
+    check_values(options)
     if threads is not None and (not isinstance(threads, Integral) or threads < 1):
         raise GaintreeError(f"`threads` must be a whole number from 1 up, not {threads!r}.")
     file = InputFile(path, options, columns, threads, schema)
@@ -99,6 +100,14 @@ def open_table(
         from gaintree.read.files.parquet import ParquetTable
 
         return ParquetTable(file)
+    if kind == DUCKDB:
+        from gaintree.read.files.duckdb_file import duckdb_table
+
+        return duckdb_table(file)
+    if kind == SQLITE:
+        from gaintree.read.files.sqlite import sqlite_rows
+
+        return TextTable(sqlite_rows(file))
     if kind == PACKAGE:
         return StatisticsTable(file)
     if kind == WORKBOOK:
@@ -112,18 +121,39 @@ def open_table(
     return TextTable(JsonRecords(file, kind == JSON_ARRAY))
 
 
+def check_values(options: FileOptions) -> None:
+    """Refuses a value that its option cannot have, whatever the format."""
+    if options.decimal not in (None, *MARKS):
+        raise GaintreeError(f"--decimal (decimal=) takes '.' or ',', not {options.decimal!r}.")
+    for option in ("day_first", "header"):
+        # pandas's header=0 means the opposite of False.
+        if (value := getattr(options, option)) is not None and not isinstance(value, bool):
+            raise GaintreeError(f"`{option}` takes True or False, not {value!r}.")
+
+
+def options_of_format(path: FilePath, options: FileOptions) -> Collection[str]:
+    """The names of the options that a file takes. A pipe is taken for text, and is not read."""
+    found = Path(os.path.expanduser(path))
+    if os.fspath(path) == "-" or (found.exists() and not found.is_file() and not found.is_dir()):
+        return OPTIONS_OF[TEXT]
+    return OPTIONS_OF[_format_of(InputFile(path, options))]
+
+
 def _format_of(file: InputFile) -> str:
     """The file's format. Its content decides, as standard input has no name and names mislead."""
     if file.path.is_dir():
         return PARQUET
-    start = file.first_bytes(32)
+    start = file.first_bytes(START_SIZE)
+    for kind, mark in DATABASE_MARKS.items():
+        if re.match(mark, start):
+            return kind
     if start.startswith(b"PAR1\x15") or (start and file.suffix == ".parquet"):
         return PARQUET
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return WORKBOOK
     if file.is_gzipped:
         with file.reading(), gzip.open(file.path) as unpacked:
-            start = unpacked.read(32)
+            start = unpacked.read(START_SIZE)
     if reader_for(start):
         return PACKAGE
     for signature, what in UNREADABLE.items():

@@ -32,6 +32,14 @@ def with_stored_numbers(numbers: Floats, cells: Spans, respelled: bool = False) 
     return words if is_text.all() else replace(words, numbers=numbers, respelled=respelled)
 
 
+def with_unquoted_numbers(cells: Spans) -> TextColumn:
+    """A column of a temporary file in which text is quoted, and stored numbers are not."""
+    numbers = np.empty(len(cells.starts))
+    read_numbers(*cells, _MARK_BYTES["."], b"", b"", numbers)
+    numbers[cells.data[cells.starts - 1] == ord('"')] = np.nan
+    return with_stored_numbers(numbers, cells, respelled=True)
+
+
 class ColumnParser:
     """Parses a column's numbers, block by block, once its cells have shown how they are written.
 

@@ -84,12 +84,14 @@ def _unguarded(grid: CellGrid) -> CellGrid:
 
 
 def copied_grids(path: Path, width: int, label: str) -> Iterator[CellGrid]:
-    """The cells of a temporary file that DuckDB wrote with tabs.
+    """The cells of a temporary file that was written with tabs.
 
     Each of its rows ends in a spare cell, so that a row of one blank is not an empty line.
     """
 
     def chunks() -> Iterator[tuple[str, float]]:
+        if not path.stat().st_size:
+            yield "", 1.0
         with path.open("rb") as file:
             while chunk := file.read(source.block_size(width)) + file.readline():
                 yield chunk.decode(), file.tell() / path.stat().st_size

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import numpy as np
 
 from gaintree.cells.spellings import folded
 from gaintree.cells.text_column import TextColumn
@@ -22,8 +21,7 @@ from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.files import source
 from gaintree.read.files.base import NOT_RECORDS, checked_names, refuse_sparseness, refuse_width
-from gaintree.read.files.column_kernel import read_numbers
-from gaintree.read.files.column_parser import ColumnParser, with_stored_numbers
+from gaintree.read.files.column_parser import ColumnParser, with_unquoted_numbers
 from gaintree.read.files.delimited import copied_grids
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.storage import SKIP_LINES, InputFile, skip_line_cure
@@ -70,10 +68,7 @@ class JsonRecords(source.TextSource):
         found, cells = super().column(grid, index, parser), grid.column(index)
         if not self.file.schema or not (found.mark or "." in "".join(found.texts)):
             return found
-        numbers = np.empty(len(cells.starts))
-        read_numbers(*cells, b".,", b"", b"", numbers)
-        numbers[cells.data[cells.starts - 1] == ord('"')] = np.nan
-        return with_stored_numbers(numbers, cells, respelled=True)
+        return with_unquoted_numbers(cells)
 
     def stored_type(self, index: int) -> str | None:
         """A key's type in SQL, or None for whole numbers. Lists and mixed values are text."""

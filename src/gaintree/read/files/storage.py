@@ -3,13 +3,14 @@
 import gzip
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
 import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import islice
 from numbers import Integral
@@ -23,9 +24,14 @@ from gaintree.support.atomic import needing_disk
 from gaintree.tree.schema import Schema
 
 GZIP_MARK = b"\x1f\x8b"
+SQLITE_MARK = rb"SQLite format 3\0"
+DUCKDB_MARK = rb"(?s:.{8}DUCK..\0{6})"  # between a checksum and the rest of a version's number
+START_SIZE = 32
 READ_SIZE = 2**20
 SKIP_LINES = "--skip-lines (skip_lines= in Python)"
 LIKELY_ENCODINGS = ("windows-1252", "gbk", "utf-16")
+
+_never_closed: dict[tuple[int, int], int] = {}  # a descriptor, by its file's device and inode
 
 
 def skip_line_cure(line: int, unit: str = "line") -> Cure:
@@ -37,11 +43,14 @@ def encoding_cure(encoding: str) -> Cure:
 
 
 class InputFile:
-    """A file, with the options for reading it. A pipe is copied first, so it can be read again."""
+    """A file, with the options for reading it. A pipe is copied first, so it can be read again.
+
+    With no path it stands for a cursor, and has only its options, notices and temporary folder.
+    """
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        path: str | os.PathLike[str] | None,
         options: FileOptions,
         columns: Sequence[str] | None = None,
         threads: int | None = None,
@@ -49,6 +58,9 @@ class InputFile:
     ) -> None:
         self.options, self.columns, self.threads, self.schema = options, columns, threads, schema
         self.notices: list[str] = []
+        if path is None:
+            self.label = "the cursor"
+            return
         name = os.fspath(path)
         self.label = "standard input" if name == "-" else repr(name)
         self.path = Path(os.path.expanduser(name)).absolute()
@@ -108,8 +120,12 @@ class InputFile:
             ) from error
 
     def first_bytes(self, size: int) -> bytes:
-        with self.reading(), self.path.open("rb") as file:
-            return file.read(size)
+        with self.reading():
+            return _start_of(self.path)[:size]
+
+    def unknown_encoding(self) -> GaintreeError:
+        hint = "Try utf-8, utf-16, windows-1252 or gbk."
+        return GaintreeError(f"There is no encoding {self.encoding!r}. {hint}")
 
     def pieces(self) -> Iterator[tuple[str, float]]:
         """Decodes the file, a piece at a time.
@@ -131,8 +147,7 @@ class InputFile:
             try:
                 text = io.TextIOWrapper(unpacked, self.encoding)
             except (LookupError, TypeError) as error:
-                hint = "Try utf-8, utf-16, windows-1252 or gbk."
-                raise GaintreeError(f"There is no encoding {self.encoding!r}. {hint}") from error
+                raise self.unknown_encoding() from error
             piece = text.read(READ_SIZE).removeprefix("\ufeff")
             while piece:
                 self._check_expansion(unpacked.tell(), file.tell())
@@ -212,6 +227,38 @@ class InputFile:
             raise GaintreeError(
                 f"{SKIP_LINES} names {unit} {max(skipped)}, but {self.label} ends at {unit} {last}."
             )
+
+
+def _start_of(path: Path) -> bytes:
+    """A file's first bytes, read so that the caller's own connection to a database keeps its locks.
+
+    On POSIX, closing any descriptor of a file drops all the process's locks on it, and another
+    program could then write over that connection's work.
+    """
+    status = path.stat()
+    identity = status.st_dev, status.st_ino
+    if identity in _never_closed:
+        return os.pread(_never_closed[identity], START_SIZE, 0)
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        start = os.read(descriptor, START_SIZE)
+        is_database = re.match(SQLITE_MARK, start) or re.match(DUCKDB_MARK, start)
+        if is_database and os.name == "posix" and _has_another_descriptor(descriptor):
+            _never_closed[identity] = descriptor
+        return start
+    finally:
+        if identity not in _never_closed:
+            os.close(descriptor)
+
+
+def _has_another_descriptor(descriptor: int) -> bool:
+    """Whether this process has the descriptor's file open a second time."""
+    with suppress(OSError):
+        for other in map(int, os.listdir("/dev/fd")):
+            with suppress(OSError):  # the listing's own descriptor is closed by now
+                if other != descriptor and os.path.sameopenfile(other, descriptor):
+                    return True
+    return False
 
 
 def _line_numbers(given: Iterable[int] | None) -> list[int]:

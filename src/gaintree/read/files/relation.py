@@ -34,6 +34,22 @@ CASTS = {
 }
 
 
+def saved_relation(relation: Any, connection: Any, file: InputFile) -> ParquetTable:
+    """Writes a relation's rows at the file's path, and opens them. `file.columns` names them."""
+    kinds = [kind.id for kind in relation.types]
+    selected = [
+        CASTS.get(kind, "{}").format(f"#{at + 1}") + f" AS c{at}" for at, kind in enumerate(kinds)
+    ]
+    with engine.running(connection):
+        relation.project(", ".join(selected)).write_parquet(str(file.path))
+    table = ParquetTable(file)
+    table.fields = [
+        field._replace(type=SECONDS) if kind == "interval" else field
+        for field, kind in zip(table.fields, kinds, strict=True)
+    ]
+    return table
+
+
 class SavedRelation:
     """The rows of a DuckDB relation, in a Parquet file that lasts until `cleanup` is closed."""
 
@@ -48,22 +64,14 @@ class SavedRelation:
         names = (header if columns is None else renamed(header, columns)).names
         with needing_disk():
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gaintree-"))
-        path, kinds = Path(folder, "rows.parquet"), [kind.id for kind in relation.types]
-        selected = [
-            CASTS.get(kind, "{}").format(f"#{at + 1}") + f" AS c{at}"
-            for at, kind in enumerate(kinds)
-        ]
+        path = Path(folder, "rows.parquet")
+        path.touch()
+        file = InputFile(path, FileOptions(), names, threads)
         try:
             # A relation does not show its connection, but most are of the default one.
-            with engine.running(duckdb.default_connection()):
-                relation.project(", ".join(selected)).write_parquet(str(path))
+            self.file = saved_relation(relation, duckdb.default_connection(), file)
         except duckdb.Error as error:
             raise GaintreeError(f"DuckDB could not give the relation's rows. {error}") from error
-        self.file = ParquetTable(InputFile(path, FileOptions(), names, threads))
-        self.file.fields = [
-            field._replace(type=SECONDS) if kind == "interval" else field
-            for field, kind in zip(self.file.fields, kinds, strict=True)
-        ]
 
     def whole(self) -> Frame:
         """All the rows, read at once, since the frame may outlast the temporary file."""
