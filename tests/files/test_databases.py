@@ -202,6 +202,12 @@ def test_the_studio_offers_the_tables(tmp_path, shop):
     assert page.model.schema.target.name == "returned"
 
 
+def test_the_studio_takes_a_test_table_of_another_format(tmp_path, shop, plain):
+    page = Page(Session(Saver(tmp_path), TableSetup(plain, {"query": "orders", "test": shop})))
+    page.ask("start")
+    assert page.model.schema.target.name == "returned"
+
+
 def test_other_mistakes_are_named(tmp_path, shop, plain):
     packed = written(tmp_path, gzip.compress(shop.read_bytes()), "shop.gz")
     cut = written(tmp_path, shop.read_bytes()[:5000], "cut.db")
@@ -235,13 +241,14 @@ def test_other_mistakes_are_named(tmp_path, shop, plain):
         "VACUUM INTO '{}'",
         "VACUUM INTO (SELECT '{}')",
         "COPY orders TO '{}'",
+        "COPY (PIVOT orders ON city) TO '{}'",
         "PRAGMA journal_mode = wal",
         "-- nothing",
     ],
 )
 def test_nothing_is_written(tmp_path, shop, query):
     before = files_in(tmp_path)
-    with pytest.raises(GaintreeError, match=r"takes one SELECT|The query failed"):
+    with pytest.raises(GaintreeError, match=r"takes one SELECT|The query failed|no other file"):
         gaintree.learn(shop, query=query.format(tmp_path / "new"))
     assert files_in(tmp_path) == before
 

@@ -19,7 +19,7 @@ from gaintree.learners.algorithms import ALGORITHMS, needs_of
 from gaintree.model import load
 from gaintree.options import AUTO, DECISION_OPTIONS, grouped, without_defaults
 from gaintree.render.wording import wording_of
-from gaintree.sources.opening import whole_frame
+from gaintree.sources.opening import options_for_each, whole_frame
 from gaintree.studio.answers import Problem, Setup, SetupColumn
 from gaintree.studio.requests import ColumnRole, ReadAs
 from gaintree.studio.saving import plain_stem
@@ -163,6 +163,9 @@ class TableSetup:
         frame = None
         try:
             with Progress("Reading the table"), Workers(settings.threads) as workers:
+                files, *_ = options_for_each(
+                    files, self.path, settings.validation, self.options.get("test")
+                )
                 frame = whole_frame(
                     self.path, table_options.columns, files, "The studio", settings.threads
                 )

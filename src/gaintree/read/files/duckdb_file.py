@@ -11,6 +11,7 @@ from gaintree.read.files.relation import saved_relation
 from gaintree.read.files.storage import InputFile
 
 RESERVED_NAMES = ("", "main", "memory", "system", "temp")
+QUERIES = (["SELECT"], ["MULTI"])  # the statements that DuckDB makes of a SELECT, or of a PIVOT
 OPEN_IT_YOURSELF = "In Python, give gaintree a relation of your own connection, from `sql(...)`."
 
 
@@ -21,10 +22,10 @@ def duckdb_table(file: InputFile) -> ParquetTable:
         statement = catalog.statement()
         try:
             with engine.running(connection):
-                parsed = connection.extract_statements(statement)
-                if len(parsed) != 1 or parsed[0].type != duckdb.StatementType.SELECT:
-                    raise catalog.not_a_query()
-                relation = connection.sql(statement)
+                kinds = [each.type.name for each in connection.extract_statements(statement)]
+                relation = connection.sql(statement) if kinds in QUERIES else None
+            if relation is None:
+                raise catalog.not_a_query()
             file.columns = checked_names(relation.columns, file)
             file.path = file.scratch / "rows.parquet"
             return saved_relation(relation, connection, file)
