@@ -16,7 +16,7 @@ from gaintree.render.wording.scores import TableCells, score_text
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.column import Value
 from gaintree.tree.formatting import format_share, format_value, format_weight
-from gaintree.tree.shown import label_of, shown_name
+from gaintree.tree.shown import brief_name, label_of
 
 if TYPE_CHECKING:
     from gaintree.render.pictures.charts import Chart
@@ -105,7 +105,7 @@ class Classification(Evaluation):
         return totals / totals.sum()
 
     def _named(self, label: Value) -> str:
-        return f"{shown_name(self.target_column)} = {self._shown(label)}"
+        return f"{brief_name(self.target_column)} = {self._shown(label)}"
 
     def _shown(self, label: Value) -> str:
         return format_value(label_of(self.target_column, label))

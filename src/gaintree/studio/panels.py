@@ -25,7 +25,7 @@ from gaintree.tree.column import Column
 from gaintree.tree.conditions import branch_conditions, path_text
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_count, format_grouped, format_share, format_value
-from gaintree.tree.shown import shown_name
+from gaintree.tree.shown import shown_title
 from gaintree.tree.split import Split
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 from gaintree.tree.worksheet import CandidateSplit
@@ -55,7 +55,7 @@ class Panels:
         summary = "No split: it does not vary here, or the algorithm's rules allow none."
         for at, column in enumerate(self._schema.columns):
             if at not in splittable:
-                label, in_use = shown_name(column), self._uses(at)
+                label, in_use = shown_title(column), self._uses(at)
                 candidates.append(Candidate(column.name, label, summary, [], 0, "", in_use, ""))
         return NodePanel(
             node.number,
@@ -87,7 +87,7 @@ class Panels:
         return ColumnPanel(
             self._node.number,
             name,
-            shown_name(column),
+            shown_title(column),
             "cuts" if _is_cut(column) else "groups",
             bars,
             bar(size + 1, -1) if counts.rows[size + 2] else None,
@@ -146,7 +146,7 @@ class Panels:
             scores += f", {score} {self._score(candidate.score)}"
         return Candidate(
             self._schema.columns[column].name,
-            shown_name(self._schema.columns[column]),
+            shown_title(self._schema.columns[column]),
             summary,
             [scale.group(counts, at, conditions[at].label) for at in sorted(largest)],
             max(candidate.score, 0.0) / best if best > 0 else 0.0,

@@ -39,7 +39,7 @@ from gaintree.tree.formatting import (
 from gaintree.tree.intervals import SampleRates, SampleStatistic
 from gaintree.tree.monotone import made_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
-from gaintree.tree.shown import shown_name
+from gaintree.tree.shown import brief_name
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.target import MAX_WEIGHT, Target
 
@@ -200,7 +200,7 @@ class Rates(NumberTarget):
 
     def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
         sums, unit = of_events(tree.counts.rows), unit_of(self.span_column)
-        span = shorten(shown_name(self.span_column))
+        span = shorten(brief_name(self.span_column))
         return {
             "span": span,
             "per": f"per {unit}" if unit else f"per unit of {span}",

@@ -10,7 +10,15 @@ from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import format_ordered, format_value
 from gaintree.tree.privacy import RARE_VALUES
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import label_of, shown_category, shown_member, shown_name, shown_number
+from gaintree.tree.shown import (
+    brief_name,
+    has_long_label,
+    label_of,
+    shown_category,
+    shown_member,
+    shown_name,
+    shown_number,
+)
 from gaintree.tree.split import STOP, Split
 from gaintree.tree.tree import Tree
 
@@ -144,6 +152,13 @@ class Condition:
         """The full text: `outlook = sunny`, `30 < age <= 50`, `age is blank`."""
         self._text = self._text or self._worded(f"{shown_name(self.column)} ")
         return self._text
+
+    @property
+    def brief(self) -> str:
+        """The text with a long label cut short, to stand among other conditions or figures."""
+        if not has_long_label(self.column):
+            return str(self)
+        return self._worded(f"{brief_name(self.column)} ")
 
     def __and__(self, other: Self) -> Self:
         """The cells that meet both conditions, which are on the same column."""

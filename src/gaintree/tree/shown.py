@@ -4,27 +4,58 @@ Whatever a program reads, or a user must type, is written with `format_value` in
 """
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Callable
 
 from gaintree.tree.column import Column, Value
-from gaintree.tree.formatting import format_member, format_ordered, format_value
+from gaintree.tree.formatting import WIDEST_LABEL, format_member, format_ordered, format_value
 from gaintree.tree.formula import date_of
+
+LONG_LABEL, KEPT_AT_ENDS = 90, 30  # characters
+SENTENCE_END = re.compile(r"[?？]|\w{3}\. ")
+
+
+def shown_title(column: Column) -> str:
+    """A column's label or its name, where it stands alone."""
+    return _with_label(column, format_value)
 
 
 def shown_name(column: Column) -> str:
-    """A column's label or its name. A part of a date, such as `weekday of x`, takes the date's."""
+    """A column's label or its name among other words. A question is set off by quotes."""
+    return _with_label(column, _set_off)
+
+
+def brief_name(column: Column) -> str:
+    """A column where it is named again and again. Of a long label, only the two ends stay.
+
+    The name follows them, since the questions of one battery may differ anywhere.
+    """
+    if not has_long_label(column):
+        return shown_name(column)
+    title = shown_title(column)
+    start, end = title[:KEPT_AT_ENDS].rsplit(" ", 1)[0], title[-KEPT_AT_ENDS:].split(" ", 1)[-1]
+    return f"“{start} … {end}” ({format_value(column.name)})"
+
+
+def has_long_label(column: Column) -> bool:
+    return len(shown_title(column)) > max(LONG_LABEL, len(format_value(column.name)))
+
+
+def _with_label(column: Column, write: Callable[[str], str]) -> str:
+    """A column's label as `write` gives it. A part of a date, as `hour of x`, takes the date's."""
     if column.label:
-        return format_value(column.label)
+        return write(column.label)
     if column.derivation and date_of(column.derivation.formula):
         date = column.inputs[0]
         part, of_date, rest = column.name.partition(f" of {date.name}")
         if date.label and of_date:
-            return format_value(f"{part} of {date.label}{rest}")
+            return format_value(f"{part} of {write(date.label)}{rest}")
     return format_value(column.name)
 
 
-def shown_names(columns: Iterable[Column]) -> dict[str, str]:
-    return {column.name: shown_name(column) for column in columns}
+def _set_off(label: str) -> str:
+    is_sentence = len(label) > WIDEST_LABEL or SENTENCE_END.search(label)
+    return f"“{format_value(label)}”" if is_sentence else format_value(label)
 
 
 def label_of(column: Column, value: Value) -> Value:

@@ -12,7 +12,7 @@ from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import GROUPED_FROM, format_ordered, format_value
 from gaintree.tree.formula import date_of, formula_text, part_names
-from gaintree.tree.shown import shown_category, shown_cell, shown_name
+from gaintree.tree.shown import brief_name, shown_category, shown_cell, shown_name
 from gaintree.tree.tree import Tree
 
 NUMBER, NAMED = 0, 1  # in place of a category's code: any number, or one of the `named_numbers`
@@ -89,11 +89,12 @@ class DerivedCells:
 
         def cell(name: str) -> str:
             column, value = self.inputs[name], row[name]
+            shown = brief_name(column)
             if math.isnan(value):
-                return f"{shown_name(column)} blank"
+                return f"{shown} blank"
             if grouped and column.kind is Kind.NUMBER:
-                return f"{shown_name(column)} {value:,}".removesuffix(".0")
-            return f"{shown_name(column)} {format_ordered(column, value)}"
+                return f"{shown} {value:,}".removesuffix(".0")
+            return f"{shown} {format_ordered(column, value)}"
 
         return formula_text(date_of(self.formula) or self.formula, cell)
 

@@ -45,7 +45,7 @@ def diagram_of(captions: Captions, max_boxes: int, max_branches: int, max_lines:
             lines=[
                 line
                 for text in captions.summary(box, LISTED_CLASSES)
-                for line in LABEL.wrapped(text, LINE_WIDTH, max_lines)
+                for line in LABEL.wrapped(text, LINE_WIDTH, max_lines, is_list=False)
             ],
             fill=_fill(captions, box),
             folded=box.folded,

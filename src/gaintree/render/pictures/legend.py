@@ -34,7 +34,8 @@ def legend(captions: Captions, title: str, notes: list[str], room: float) -> Fig
         return x - width - SPACING
 
     key = legend_of(captions.cards)
-    *opening, subject = TITLE.wrapped(key.subject, room, SUBJECT_LINES)
+    heading = captions.words.in_full(key.subject)
+    *opening, subject = TITLE.wrapped(heading, room, SUBJECT_LINES, is_list=False)
     figure.lines(0, opening, TITLE)
     figure.text(claim(TITLE.width(subject)), subject, TITLE)
     figure.height += 2

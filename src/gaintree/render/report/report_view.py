@@ -28,7 +28,7 @@ from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_count, format_leaves, format_rows
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import shown_names
+from gaintree.tree.shown import shown_title
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import PrunedTree, Tree
 
@@ -76,7 +76,7 @@ def report_of(
         view=viewer.view(sizes),
         grammar=grammar(),
         command=command_of(tree, origin),
-        title=title or f"What predicts {whole.words.subject}",
+        title=title or f"What predicts {whole.words.in_full(whole.words.subject)}",
         basis=f"{_basis(whole)} {_sharing_note(whole)}".rstrip(),
         tested=whole.tested,
         weighting=whole.words.weights_note,
@@ -97,7 +97,8 @@ def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
     key = segment_key(words, figures)
     if subtree.new:
         key += " " + stability_text(*old_and_new_shares(tree, subtree.new, segments))
-    shares, names = importances(viewer.schema, tree), shown_names(viewer.schema.columns)
+    shares = importances(viewer.schema, tree)
+    names = {column.name: shown_title(column) for column in viewer.schema.columns}
     return SizeView(
         leaves=tree.n_leaves,
         splits=origins[~tree.is_leaf].tolist(),

@@ -12,8 +12,8 @@ from gaintree.render.wording.sentences import decision_text, first_alike, is_pla
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.evidence import Reason
-from gaintree.tree.formatting import WIDEST_LABEL
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import has_long_label
 from gaintree.tree.tree import Tree
 
 LEVELS_INDENTED = 20  # then the margin starts again, after a count of the levels left out
@@ -37,7 +37,7 @@ def to_text(
     alike, numbers, firsts = first_alike(tree), tree.numbers.tolist(), tree.first_child.tolist()
     opened, is_by_hand = unfolded.tolist(), by_hand.tolist()
     is_tentative, meaning = marked_tentative(schema, tree).tolist(), ""
-    is_long = np.array([len(each.label or "") > WIDEST_LABEL for each in schema.columns])
+    is_long = np.array(list(map(has_long_label, schema.columns)))
     wraps = [False, *is_long[tree.splits.column[tree.parent[1:]]].tolist()]
 
     @cache

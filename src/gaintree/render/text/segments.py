@@ -28,7 +28,7 @@ from gaintree.tree.formatting import (
 )
 from gaintree.tree.records import Records, with_fields
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import label_of, shown_names
+from gaintree.tree.shown import label_of, shown_name
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
@@ -154,7 +154,7 @@ def unseen_rows(new: NewRows) -> dict[str, int]:
 
 
 def unseen_text(schema: Schema, unseen: Mapping[str, int]) -> str:
-    names = shown_names(schema.columns)
+    names = {column.name: shown_name(column) for column in schema.columns}
     each = [f"{names[name]} in {format_rows(rows)}" for name, rows in unseen.items()]
     return f"Values that training never saw: {format_list(each, len(each))}."
 

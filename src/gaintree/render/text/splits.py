@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.render.wording.evidence import NOT_TESTED, P_VALUE_MEANING, format_p_value
 from gaintree.tree.records import Records
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import shown_names
+from gaintree.tree.shown import brief_name
 from gaintree.tree.significance import ALPHA
 from gaintree.tree.tree import Tree
 
@@ -52,4 +52,5 @@ def splits_evidence(schema: Schema, tree: Tree) -> SplitsEvidence:
         clear = None if p_value is None else p_value <= ALPHA
         name = schema.columns[tree.splits.column[node]].name
         records.append(SplitEvidence(tree.numbers.item(node), name, p_value, clear))
-    return SplitsEvidence(tuple(records), shown_names(schema.columns))
+    shown = {column.name: brief_name(column) for column in schema.columns}
+    return SplitsEvidence(tuple(records), shown)

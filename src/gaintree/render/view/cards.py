@@ -13,7 +13,6 @@ from gaintree.render.view.records import Card, CardLine
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.base import LISTED_CLASSES, ClassPart
 from gaintree.render.wording.evidence import TENTATIVE_SPLIT, marked_tentative
-from gaintree.render.wording.sentences import split_name
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
     format_rows,
@@ -21,6 +20,7 @@ from gaintree.tree.formatting import (
     format_weight,
 )
 from gaintree.tree.schema import Schema
+from gaintree.tree.shown import shown_title
 from gaintree.tree.tree import Tree
 
 TITLE_WIDTH, TITLE_LINES = 156, 3
@@ -89,7 +89,8 @@ class Cards:
             lines.append(CardLine("muted", BY_HAND))
         if self.is_tentative[node]:
             lines.append(CardLine("muted", TENTATIVE_SPLIT))
-        return Card("none", self._title(split_name(self.schema, self.tree, node)), lines)
+        column = self.schema.columns[self.tree.splits.column[node]]
+        return Card("none", self._title(shown_title(column)), lines)
 
     def folded(self, node: int) -> Card:
         """The card of a node that hides leaves whose answers differ. It gives no answer."""
@@ -151,7 +152,7 @@ def title_lines(title: str) -> list[str]:
     lines = TITLE.wrapped(title, TITLE_WIDTH, TITLE_LINES + 1)
     if len(lines) <= TITLE_LINES:
         return lines
-    return TITLE.wrapped(title, LONG_TITLE_WIDTH, LONG_TITLE_LINES)
+    return TITLE.wrapped(title, LONG_TITLE_WIDTH, LONG_TITLE_LINES, is_list=False)
 
 
 @lru_cache(1024)

@@ -22,7 +22,7 @@ from gaintree.render.view.records import (
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_value
 from gaintree.tree.formula import evaluate_formula, formula_text
-from gaintree.tree.shown import shown_category, shown_name, shown_names
+from gaintree.tree.shown import brief_name, shown_category, shown_title
 
 Steps = list[tuple[str, float]]
 
@@ -32,7 +32,7 @@ def field_of(column: Column) -> FieldView:
     labelled = column.value_labels.items() if column.numeric else ()
     numbers = [(format_value(number), format_value(label)) for number, label in labelled]
     rules = cell_rules(column, labels)
-    name, kind = shown_name(column), column.kind.value
+    name, kind = shown_title(column), column.kind.value
     return FieldView(name, kind, labels, numbers, rules, _derivation(column))
 
 
@@ -63,9 +63,8 @@ def _derivation(column: Column) -> DerivationView | None:
         operation,
     )
     inputs, codes = list(map(field_of, column.inputs)), list(codes_by_value(column).items())
-    return DerivationView(
-        formula_text(formula, shown_names(column.inputs).__getitem__), steps, inputs, codes
-    )
+    shown = {each.name: brief_name(each) for each in column.inputs}
+    return DerivationView(formula_text(formula, shown.__getitem__), steps, inputs, codes)
 
 
 def grammar() -> Grammar:

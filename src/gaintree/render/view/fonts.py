@@ -61,10 +61,10 @@ class Font:
         items, comma, _ = start.rpartition(", ")
         return (items + comma or start.rstrip()) + ELLIPSIS
 
-    def wrapped(self, text: str, room: float, max_lines: int) -> list[str]:
+    def wrapped(self, text: str, room: float, max_lines: int, is_list: bool = True) -> list[str]:
         lines: list[str] = []
         while len(lines) < max_lines - 1 and (end := self._fitting(text, room)) < len(text):
-            end = _line_end(text, end)
+            end = _line_end(text, end, is_list)
             lines.append(text[:end].rstrip())
             text = text[end:].lstrip(" ")
         return [*lines, self.shortened(text, room)]
@@ -95,9 +95,9 @@ def printable(text: str) -> str:
     return text if text.isprintable() else format_value(text)
 
 
-def _line_end(text: str, fitting: int) -> int:
+def _line_end(text: str, fitting: int, is_list: bool) -> int:
     """Where to break a line: after an item of a list, or else at a joint, or within a word."""
-    if (comma := text.rfind(", ", 0, fitting + 1)) > 0:
+    if is_list and (comma := text.rfind(", ", 0, fitting + 1)) > 0:
         return comma + 1
     joints = [joint.start() for joint in _BREAK.finditer(text, 1, fitting + 2)]
     joints = [joint for joint in joints if 0 < len(text[:joint].rstrip()) <= fitting]

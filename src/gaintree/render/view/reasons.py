@@ -16,7 +16,7 @@ from gaintree.tree.formatting import (
     format_share,
 )
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import shown_name, shown_number
+from gaintree.tree.shown import brief_name, shown_number
 
 LONGEST_CONDITION = 120  # characters, in a sentence
 LEAST_LEAD = 0.001  # of the skill; a smaller one is not worth a figure
@@ -57,7 +57,7 @@ class SplitReason:
         self._tolerance = TIE * words.score_unit(node)
 
     def _name(self, column: int) -> str:
-        return shown_name(self.schema.columns[column])
+        return brief_name(self.schema.columns[column])
 
     # In plain words
 
@@ -80,7 +80,7 @@ class SplitReason:
             answers = self.tree.answers
             pair = largest, next((x for x in others if answers[x] != answers[largest]), others[0])
         one, other = (
-            f"{clipped(str(branches[child - children.start]), LONGEST_CONDITION)} "
+            f"{clipped(branches[child - children.start].brief, LONGEST_CONDITION)} "
             f"({words.branch_phrase(child)})"
             for child in pair
         )
@@ -159,7 +159,7 @@ class SplitReason:
     def _competitor(self, place: int) -> str:
         """A competitor, with the condition, rows and figures of a branch if the model kept them."""
         column, threshold = self.schema.columns[self.columns[place]], self.thresholds[place]
-        name, competitors = shown_name(column), self.tree.competitors
+        name, competitors = brief_name(column), self.tree.competitors
         if place and self.columns[place] == self.column:
             cut = "" if math.isnan(threshold) else f" at {shown_number(column, threshold)}"
             return f"another split on {name}{cut}"
@@ -170,7 +170,7 @@ class SplitReason:
         if branch and branch.column != self.columns[place]:
             return name
         if branch and (condition := _condition(column, threshold, branch)):
-            name = clipped(str(condition), LONGEST_CONDITION)
+            name = clipped(condition.brief, LONGEST_CONDITION)
             figures += [] if math.isnan(branch.rows) else [format_rows(branch.rows)]
         figures += [] if math.isnan(means[0]) else [self.words.contrast(*means)]
         return f"{name} ({', '.join(filter(None, figures))})" if any(figures) else name
@@ -221,7 +221,7 @@ class SplitReason:
             return f"{own}."
         column, cut = self.schema.columns[self.columns[1]], self.thresholds[1]
         place = "" if math.isnan(cut) else f" at {shown_number(column, cut)}"
-        best = f"{shown_name(column)}{place}"
+        best = f"{brief_name(column)}{place}"
         return f"{own}; the split that scored best, on {best}, has {write(self.gains[1])}."
 
     def _ranking(self, tied: Sequence[int]) -> str:

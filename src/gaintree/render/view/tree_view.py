@@ -137,7 +137,7 @@ def _term(condition: Condition, seen: SeenInNewRows) -> Term | None:
         return None
     complete = condition.completed(seen)
     return Term(
-        str(complete).removesuffix(complete.others), complete.others, complete.has_alternatives
+        complete.brief.removesuffix(complete.others), complete.others, complete.has_alternatives
     )
 
 

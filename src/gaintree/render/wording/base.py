@@ -13,7 +13,7 @@ from gaintree.render.wording.sentences import as_weighted, is_plain
 from gaintree.support.arrays import Floats
 from gaintree.tree.formatting import VALUES_KEPT, format_rows, format_share
 from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrase, Phrases, Shorten
-from gaintree.tree.shown import shown_name
+from gaintree.tree.shown import brief_name, shown_name
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
@@ -76,7 +76,7 @@ class Wording:
 
     def __init__(self, tree: Tree) -> None:
         self.tree, self.target, self.phrases = tree, tree.target, tree.target.phrases
-        self.name = shown_name(tree.target)
+        self.name = brief_name(tree.target)
         # Writes a rate or a mean. One node's is written many times in a row.
         write = partial(tree.target.figure_text, spread=tree.target.resolution(tree))
         self.value = lru_cache(VALUES_KEPT)(write)
@@ -114,6 +114,10 @@ class Wording:
 
     def _if_known(self, value: float) -> str | None:
         return None if math.isnan(value) else self.value(value)
+
+    def in_full(self, heading: str) -> str:
+        """A heading with the whole of the target's label, which other phrases cut short."""
+        return heading.replace(self.name, shown_name(self.target), 1)
 
     # The whole tree
 

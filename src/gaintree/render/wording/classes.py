@@ -28,6 +28,7 @@ from gaintree.tree.tree import Tree
 
 CLASSES_NAMED = 4  # in a line of counts; the smaller ones are added up
 CLASSES_AS_COLUMNS = 3
+LONGEST_YES = 16  # characters of a target's label that stands for its class, as in `62% Voted`
 
 
 class ClassWording(Wording):
@@ -366,7 +367,8 @@ class ClassWording(Wording):
     def highlight(self, node: int, value: float, shorten: Shorten = str) -> str:
         if self.positive is None:
             return self._share_of(value, int(self.tree.answers[node]), shorten)
-        if self.label(self.positive).lower() in ("1", "true", "yes"):
+        is_yes = self.label(self.positive).lower() in ("1", "true", "yes")
+        if is_yes and len(self.target.label or "") <= LONGEST_YES:
             return f"{format_share(value)} {shorten(self.name)}"
         return self.value_phrase(value, shorten)
 

@@ -13,7 +13,7 @@ from gaintree.tree.formatting import (
     format_share,
 )
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import label_of, shown_category, shown_name
+from gaintree.tree.shown import brief_name, label_of, shown_category, shown_name
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
 
 
@@ -49,7 +49,7 @@ def as_weighted(tree: Tree, figure: str) -> str:
 def class_text(schema: Schema, code: int) -> str:
     """A class after a percentage: `bad`, or `default = 1` if the label would read as a figure."""
     target, label = schema.target, shown_category(schema.target, code)
-    return f"{shown_name(target)} = {label}" if reads_as_figure(target, code) else label
+    return f"{brief_name(target)} = {label}" if reads_as_figure(target, code) else label
 
 
 def reads_as_figure(target: Column, code: int) -> bool:

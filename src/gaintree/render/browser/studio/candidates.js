@@ -7,6 +7,7 @@ import { drawName, refillKeepingFocus } from "./controls.js";
 import { drawClassKey, drawGroups, drawHeadings } from "./groups.js";
 
 const AT_A_TIME = 30;
+const LONG_LABEL = 60; // characters; a longer one has the row to itself
 
 export class CandidateList {
   /** @type {NodePanel | null} */
@@ -83,7 +84,13 @@ export class CandidateList {
       "aria-label": `Split on ${label}`,
     });
     const tag = in_use && html("span", { class: "tag" }, "in use");
-    const name = html("h4", {}, drawName(column, label), " ", tag);
+    const name = html(
+      "h4",
+      { class: label.length > LONG_LABEL ? "long" : "" },
+      drawName(column, label),
+      " ",
+      tag,
+    );
     const canSplit = branches.length > 0;
     const meter = html(
       "span",
