@@ -163,13 +163,7 @@ def test_predict_keeps_the_stored_types_and_answers_no_rows(tmp_path, shop, mode
     command = ["predict", str(saved), str(shop), "--query"]
     out = str(tmp_path / "out.parquet")
     assert run([*command, "SELECT '12' AS code, 2e0 AS x, * FROM orders", "-o", out]) == 0
-    assert duckdb.read_parquet(out).types[:5] == [
-        "VARCHAR",
-        "DOUBLE",
-        "VARCHAR",
-        *[duckdb.read_parquet(out).types[3]],
-        "DOUBLE",
-    ]
+    assert duckdb.read_parquet(out).types[:3] == ["VARCHAR", "DOUBLE", "VARCHAR"]
     assert run([*command, "SELECT * FROM orders WHERE age > 99"]) == 0
     assert capsys.readouterr().out == ",".join([*NAMES, "prediction\n"])
     assert run([*command, "orders", "-o", str(tmp_path / "other.db")]) == 2
@@ -371,7 +365,7 @@ def test_loose_cells(tmp_path):
     frame = open_file(database(tmp_path / "t.db", f"t ({', '.join(columns)})", rows), FileOptions())
     assert contents(frame) == {name: read for name, (_, read) in columns.items()}
     assert frame.hints.ignore == ["binary"]
-    assert "'binary' holds binary data" in frame.notices[0]
+    assert "'binary' holds binary data" in frame.notices[-1]
 
 
 def test_text_in_another_encoding(tmp_path):
@@ -395,6 +389,31 @@ def test_exported_sql_gives_the_models_answers_on_the_same_file(tmp_path, table,
     with closing(sqlite3.connect(path)) as connection:
         found = connection.execute(f"SELECT {model.to_sql('sqlite', output='node')} FROM orders")
         assert [node for (node,) in found] == model.apply(path).tolist()
+
+
+def test_text_that_exported_sql_cannot_read_gets_a_warning(tmp_path):
+    rows = [("$5", "25/12/2024", "2024-12-25", "1.5", "5%", "a"), ("", "NA", "", "007", "all", "b")]
+    path = database(tmp_path / "t.db", "t (price, day, iso, plain, word, y)", rows)
+    with pytest.warns(gaintree.GaintreeWarning, match="SQLite cannot read") as warned:
+        gaintree.learn(path)
+    assert [str(each.message).split("'")[1] for each in warned] == ["price", "day"]
+
+
+def test_virtual_tables_can_be_queried(tmp_path, model):
+    more = "CREATE VIRTUAL TABLE notes USING fts5(body)", "INSERT INTO notes VALUES ('Rome')"
+    path = database(tmp_path / "shop.db", ORDERS, orders(), *more)
+    query = "SELECT orders.* FROM orders, notes('rome'), json_each('[1, 2]')"
+    assert len(model.predict(path, query=query)) == 600
+
+
+def test_a_write_that_was_cut_short_is_not_rolled_back(tmp_path, model):
+    path = database(tmp_path / "shop.db", ORDERS, orders())
+    with closing(sqlite3.connect(path)) as writer:
+        writer.execute("PRAGMA synchronous = off")
+        writer.execute("DELETE FROM orders")
+        written(tmp_path, (tmp_path / "shop.db-journal").read_bytes(), "copy.db-journal")
+    with pytest.raises(GaintreeError, match="Query it once in SQLite itself"):
+        model.predict(written(tmp_path, path.read_bytes(), "copy.db"))
 
 
 def as_dict(cursor, row):

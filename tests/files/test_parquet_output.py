@@ -64,13 +64,14 @@ def test_pandas_gets_its_types_back(predicted):
     assert found["p(large)"].dtype == float
 
 
-def test_without_pyarrow_only_the_levels_order_is_lost(predicted, without_pyarrow):
+def test_without_pyarrow_only_the_levels_order_is_lost(predicted, without_pyarrow, capsys):
     frame = pandas_frame()
     grades = pd.Categorical(["high", "mid", "low"], GRADES, ordered=True)
     found = pd.read_parquet(predicted(frame.assign(grade=grades).to_parquet))
     pd.testing.assert_frame_equal(found[frame.columns], frame)
     assert found["grade"].tolist() == ["high", "mid", "low"]
     assert not found["grade"].cat.ordered  # as any other order would be a wrong one
+    assert "the order of 'grade', install pyarrow" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("has_pyarrow", [True, False])

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
+from gaintree.errors import first_few
 from gaintree.read import engine
 from gaintree.read.files import arrow_schema as arrow
 from gaintree.read.files.flatbuffers import Borrowed, FlatBuffer, Table, built
@@ -111,9 +112,14 @@ def _text_categoricals(table: ParquetTable) -> list[int]:
     ]
 
 
-def restores_levels(table: ParquetTable) -> bool:
-    """Whether the table has categoricals, and pyarrow is there to write their levels."""
-    return bool(_text_categoricals(table) and find_spec("pyarrow"))
+def can_restore_levels(table: ParquetTable) -> bool:
+    """Whether there are categoricals, and pyarrow to write them. A lost order gets a notice."""
+    found = _text_categoricals(table)
+    if found and find_spec("pyarrow"):
+        return True
+    if ordered := [table.names[index] for index in found if table.fields[index].arrow.ordered]:
+        table.file.note(f"For pandas to get the order of {first_few(ordered)}, install pyarrow.")
+    return False
 
 
 def write_with_levels(table: ParquetTable, path: Path, file: IO[bytes]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from gaintree.cells.frame import Categories, Dates
 from gaintree.cli.csv_writer import AnsweredBatch
-from gaintree.cli.parquet_types import footer_option, restores_levels, write_with_levels
+from gaintree.cli.parquet_types import can_restore_levels, footer_option, write_with_levels
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.files import FileBatch, TableFile
@@ -38,6 +38,7 @@ def write_parquet(
     ):
         paths: list[Path] = []
         is_typed, footer = isinstance(table, ParquetTable), ""
+        has_levels = isinstance(table, ParquetTable) and can_restore_levels(table)
         for batch, answers, explanations in batches:
             columns = [] if is_typed else [_input_column(batch, name) for name in batch.names]
             columns += [
@@ -69,7 +70,7 @@ def write_parquet(
         if days or len(paths) > 1:
             paths = [Path(folder, "all")]
             connection.execute(_copy(whole, paths[0], footer))
-        if isinstance(table, ParquetTable) and restores_levels(table):
+        if isinstance(table, ParquetTable) and has_levels:
             write_with_levels(table, paths[0], file)
             return
         with paths[0].open("rb") as written:

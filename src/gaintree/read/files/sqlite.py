@@ -5,13 +5,16 @@ temporary file of cells, which is then typed as a CSV is.
 """
 
 import csv
+import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from gaintree.cells.frame import Hints
+from gaintree.cells.numerals import is_plain
+from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.text_column import TextColumn
 from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.read import engine
@@ -25,6 +28,7 @@ from gaintree.read.files.source import TextSource
 from gaintree.read.files.storage import InputFile
 from gaintree.support.atomic import needing_disk
 
+SAMPLE_TEXTS = 200
 SECONDS_TO_WAIT = 5  # for a writer to finish
 STEPS_BETWEEN_SIGNALS = 100_000  # of SQLite's virtual machine
 WAL_VERSION_AT = 18  # the byte of the header that is 2 in WAL mode
@@ -35,6 +39,8 @@ SQL_TYPES = {
     frozenset([str]): "VARCHAR",
     frozenset([bytes]): "VARCHAR",
 }
+
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class SqliteRows(TextSource):
@@ -48,6 +54,7 @@ class SqliteRows(TextSource):
         self._cells = file.scratch / "cells"
         self._types: list[set[type]] = [set() for _ in self.names]
         self._binary: set[int] = set()  # the columns that have a blob which is not text
+        self._samples: list[set[str]] = [set() for _ in self.names]  # of each column's texts
         with needing_disk(), self._cells.open("w", encoding="utf-8", newline="") as cells:
             writer = csv.writer(
                 cells, delimiter="\t", lineterminator="\t0\n", quoting=csv.QUOTE_NONNUMERIC
@@ -56,19 +63,32 @@ class SqliteRows(TextSource):
                 columns = [self._noted(*each) for each in enumerate(zip(*rows, strict=True))]
                 writer.writerows(zip(*columns, strict=True))
                 self.estimated_rows += len(rows)
-        binary = [self.names[index] for index in sorted(self._binary)]
-        self.hints = Hints(ignore=binary)
-        for name in binary if file.schema is None else ():
+        self.hints = Hints(ignore=[self.names[index] for index in sorted(self._binary)])
+        if file.schema is None:
+            self._add_training_notices()
+
+    def _add_training_notices(self) -> None:
+        for name, texts in zip(self.names, self._samples, strict=True):
+            if _sql_misreads(texts):
+                text = (
+                    f"Column {name!r} has numbers or dates in a form that SQLite cannot read, so "
+                    "exported SQL would take them for blanks. To run that here, first convert "
+                    "them to plain numbers, or to dates such as 2024-12-25."
+                )
+                self.file.note(Notice(text, warns=True))
+        for name in self.hints.ignore:
             text = (
                 f"Column {name!r} holds binary data, which is left out unless an option names "
                 "it. To learn from it, select its hex() in the query."
             )
-            file.note(Notice(text, kind=NoticeKind.LEFT_OUT_COLUMN))
+            self.file.note(Notice(text, kind=NoticeKind.LEFT_OUT_COLUMN))
 
     def _noted(self, index: int, cells: Sequence[Any]) -> Sequence[Any]:
         """Some cells of a column, with any blobs as text, once their types have been noted."""
         types = set(map(type, cells)) - {type(None)}
         self._types[index] |= types
+        if str in types and len(self._samples[index]) < SAMPLE_TEXTS:
+            self._samples[index].update(cell for cell in cells[:SAMPLE_TEXTS] if type(cell) is str)
         if bytes not in types:
             return cells
         return [self._text(index, cell) if type(cell) is bytes else cell for cell in cells]
@@ -92,6 +112,15 @@ class SqliteRows(TextSource):
 
     def stored_type(self, index: int) -> str | None:
         return SQL_TYPES.get(frozenset(self._types[index]))
+
+
+def _sql_misreads(texts: Iterable[str]) -> bool:
+    """Whether the texts are numbers or dates, of which some are like `$5` or `25/12/2024`."""
+    types = {text: text_type(text) for text in texts}
+    return TextType.WORD not in types.values() and any(
+        kind > TextType.MISSING and not is_plain(text) and not _ISO_DAY.match(text)
+        for text, kind in types.items()
+    )
 
 
 def sqlite_rows(file: InputFile) -> SqliteRows:
@@ -148,6 +177,11 @@ def _connected(file: InputFile) -> Iterator[sqlite3.Connection]:
             raise GaintreeError(
                 f"{file.label} is locked by a program that is writing to it. Try again once that "
                 "has committed."
+            ) from error
+        if _code_of(error) == sqlite3.SQLITE_READONLY:
+            raise GaintreeError(
+                f"SQLite must write to {file.label} before it can be read, as after a program "
+                "stopped in mid-write, and gaintree never does. Query it once in SQLite itself."
             ) from error
         raise GaintreeError(
             f"Cannot read {file.label} as SQLite; it may be damaged or cut short: {error}."
