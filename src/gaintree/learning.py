@@ -57,7 +57,7 @@ def learn(
     class_weight: str | Mapping[Any, float] | None = None,
     ordered: Mapping[str, Sequence[Any]] | None = None,
     derive: Mapping[str, str] | None = None,
-    blanks: Sequence[Any] = (),
+    blanks: Sequence[Any] | Mapping[str, Any] = (),
     labels: Any = None,
     positive: Any = None,
     costs: Mapping[Any, Any] | None = None,
@@ -108,7 +108,8 @@ def learn(
         class_weight: "balanced", or how much each class matters.
         ordered: The levels of category columns, lowest first, such as {"grade": ["A", "B"]}.
         derive: New columns, by name and formula, such as {"ltv": "amount / price"}.
-        blanks: Values that mean a blank in any column, the target too, such as [-99, "T"].
+        blanks: Values that mean a blank in any column, the target too, such as [-99, "T"]. Or a
+            dict of them by column, such as {"age": [998, 999]}.
         labels: What people see in place of a column's name or of a value: a dict such as
             {"sex": "Sex", ("sex", 1): "Male"}, or a table or its path, with the columns column,
             value and label. They come before a statistics file's own; False shows none.

@@ -231,7 +231,7 @@ def test_parquet_types_are_taken_as_they_are(tmp_path):
         [2**53 + 1, None, 1],
         [0.1, 2.5, None],
         [2**53 + 1, None, 0],
-        [noon, None, noon],
+        [noon.replace(hour=21), None, noon.replace(hour=21)],
         [dt.datetime(2024, 1, 1), None, None],
         ["x", "y", "x"],
     ]

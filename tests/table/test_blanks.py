@@ -160,7 +160,7 @@ def test_the_estimators_take_them():
     assert TreeRegressor("cart", blanks=[-99]).fit(X, y).predict([[5], [-99]]).min() >= 0
 
 
-@pytest.mark.parametrize("blanks", [{"x": -99}, [[-99]]])
+@pytest.mark.parametrize("blanks", [{"x": {"y": -99}}, [[-99]]])
 def test_anything_but_values_is_refused(blanks):
     with pytest.raises(GaintreeError, match="`blanks` is a list of values"):
         gaintree.learn({"x": [1, 2], "y": [1, 2]}, blanks=blanks)

@@ -72,7 +72,10 @@ CONTAINERS = {
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_the_table_does_not_depend_on_the_container(container, algorithm):
     table = table_of(CONTAINERS[container](), algorithm=algorithm, columns=list(COLUMNS))
-    assert contents(table) == contents(table_of(COLUMNS, algorithm=algorithm))
+    columns = COLUMNS
+    if container == "duckdb":  # which keeps no column's zone
+        columns = COLUMNS | {"moment": [at and at.astimezone(dt.UTC) for at in COLUMNS["moment"]]}
+    assert contents(table) == contents(table_of(columns, algorithm=algorithm))
 
 
 def test_each_type_of_cell_is_read_as_what_it_means():
@@ -82,7 +85,7 @@ def test_each_type_of_cell_is_read_as_what_it_means():
     assert typed(COLUMNS["span"])[1][:2] == [0.001, 3600.001]
     column, seconds = typed(COLUMNS["moment"])
     assert column.kind is Kind.DATE
-    assert seconds == [moment and moment.timestamp() for moment in COLUMNS["moment"]]
+    assert seconds == [at and at.replace(tzinfo=dt.UTC).timestamp() for at in COLUMNS["moment"]]
 
 
 @pytest.mark.parametrize(

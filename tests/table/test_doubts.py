@@ -8,8 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from export_engines import ENGINES
-from file_tables import column_file, values, written
+from file_tables import column_file, values
 
 import gaintree
 from gaintree import GaintreeError
@@ -145,32 +144,6 @@ def test_dates_remember_that_they_had_a_zone(tmp_path):
         frames = [rows, frame, pl.DataFrame(rows), pa.table(rows), duckdb.from_df(frame)]
         for data in [*frames, *tmp_path.iterdir()]:
             assert gaintree.learn(data).schema.columns[0].notation.zoned is (True if zone else None)
-
-
-def test_a_short_year_that_may_be_a_birth_is_refused(tmp_path):
-    births = [f"3/14/{year % 100:02}" for year in range(2000, 1939, -1)]
-    with pytest.raises(GaintreeError, match=r"'3/14/68' \(line 34\).*four digits"):
-        column_file(tmp_path, births).read("x")
-    with pytest.raises(GaintreeError, match=r"'3/14/68' \(row 33\).*four digits"):
-        gaintree.learn({"x": births}, np.arange(61) > 30, numeric=["x"])
-    years = [each.year for each in values(column_file(tmp_path, ["3/14/69", "3/14/39"]).read("x"))]
-    assert years == [1969, 2039]
-
-
-def test_new_rows_may_have_such_a_year_only_if_training_reached_it(tmp_path):
-    def model(*years):
-        return gaintree.learn({"x": [dt.date(year, 1, 1) for year in years]}, ["old", "new"])
-
-    assert model(2030, 2060).predict_one(["3/14/55"]) == "new"
-    assert ENGINES["python"](model(2030, 2060), [{"x": "3/14/55"}]) == ["new"]
-    births = model(1950, 2000)
-    for ask in (
-        lambda: births.predict_one(["3/14/55"]),
-        lambda: births.predict(written(tmp_path, "x\n3/14/55\n")),
-        lambda: ENGINES["python"](births, [{"x": "3/14/55"}]),
-    ):
-        with pytest.raises(ValueError, match="1900s or the 2000s"):
-            ask()
 
 
 @pytest.mark.parametrize("n_rows", [3, 3000])

@@ -12,7 +12,7 @@ from gaintree.errors import GaintreeError
 from gaintree.targets.labels import typed_labels
 from gaintree.tree.column import Kind
 
-SMALL = {"colour": ["red", "blue", "red", "grey"], "n": [1, 2, 3, 4], "play": ["y", "n", "y", "?"]}
+SMALL = {"colour": ["red", "blue", "red", "grey"], "n": [1, 2, 3, 4], "play": ["y", "n", "y", "m"]}
 
 
 def names(table):
@@ -173,7 +173,7 @@ def test_a_target_taken_from_the_frame_does_not_predict_itself():
     frame = pd.DataFrame(SMALL)
     assert contents(table_of(frame, frame["play"])) == contents(table_of(frame))
     assert names(table_of(frame, frame["play"] == "y")) == list(SMALL)
-    assert table_of(frame[["n"]], frame[["play"]]).schema.classes == ("?", "n", "y")
+    assert table_of(frame[["n"]], frame[["play"]]).schema.classes == ("m", "n", "y")
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -231,7 +231,7 @@ def test_class_weights_match_by_value():
 
 
 @pytest.mark.parametrize(
-    "options", [{"weights": [1, 1, 1, 0]}, {"counts": [1, 1, 1, 0]}, {"class_weight": {"?": 0}}]
+    "options", [{"weights": [1, 1, 1, 0]}, {"counts": [1, 1, 1, 0]}, {"class_weight": {"m": 0}}]
 )
 def test_a_row_of_no_weight_leaves_nothing_behind(options):
     table = table_of(SMALL, **options)

@@ -4,11 +4,13 @@ Convention 0 is a decimal point or the day first, and 1 a decimal comma or the m
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
+from gaintree.cells.centuries import first_year_of
 from gaintree.cells.numerals import MARKS, shape_of
 from gaintree.cells.parsing import ParsedTexts, TextType
+from gaintree.cells.zones import zone_notation
 from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Flags
 from gaintree.tree.column import Notation
@@ -36,8 +38,8 @@ def convention_of(notation: Notation, text_type: TextType) -> int | None:
     return None if notation.day_first is None else int(not notation.day_first)
 
 
-def blank_cure(*texts: str) -> Cure:
-    return Cure(f"Read {' or '.join(texts)[:40]} as a blank", {"blanks": list(texts)})
+def blank_cure(name: str, *texts: str) -> Cure:
+    return Cure(f"Read {' or '.join(texts)[:40]} as a blank", {"blanks": [{name: list(texts)}]})
 
 
 def category_cure(name: str) -> Cure:
@@ -55,8 +57,10 @@ class NotationEvidence:
     ambiguous: ExampleCell | None = None  # the first cell whose value depends on the convention
     percent: ExampleCell | None = None  # the first number with a % sign
     bare: ExampleCell | None = None  # the first with none, other than 0
-    either_century: ExampleCell | None = None
-    zoned: bool = False
+    short_years: set[int] = field(default_factory=set)
+    full_years: set[int] = field(default_factory=set)
+    some_utc: bool = False
+    some_local: bool = False  # whether some date has another offset
 
     def add(self, parsed: ParsedTexts, own: Flags, first: FirstCell) -> None:
         """Adds some distinct texts. `own` marks those that are of this text type."""
@@ -67,16 +71,22 @@ class NotationEvidence:
             self.percent = self.percent or first(own & parsed.percent)
             self.bare = self.bare or first(own & ~parsed.percent & (parsed.values != 0).all(0))
         else:
-            self.either_century = self.either_century or first(own & parsed.either_century)
-            self.zoned |= bool(parsed.zoned[own].any())
+            self.short_years |= parsed.short_years
+            self.full_years |= parsed.full_years
+            if parsed.offsets is not None:
+                self.some_utc |= bool((parsed.offsets == 0).any())
+                self.some_local |= bool((abs(parsed.offsets) > 0).any())
 
     def notation(self, convention: int | None) -> Notation:
         """How the cells are written, if they are read in this convention."""
         if self.text_type is TextType.NUMBER:
             mark = None if convention is None else MARKS[convention]
             return Notation(mark, percent=bool(self.percent) or None)
-        return Notation(
-            day_first=None if convention is None else convention == 0, zoned=self.zoned or None
+        years = self.short_years
+        return replace(
+            zone_notation(self.some_utc, self.some_local),
+            day_first=None if convention is None else convention == 0,
+            first_year=first_year_of(years, self.full_years) if years else None,
         )
 
     def refuse_mixed_percent(self, name: str) -> None:
@@ -85,15 +95,7 @@ class NotationEvidence:
                 f"Column {name!r} mixes numbers with and without a % sign: {self.percent} and "
                 f"{self.bare}. Write them all in one way. If one means a blank, name it in "
                 "`blanks`; to read the column as categories, name that in `categorical`.",
-                cures=[blank_cure(self.bare.text), category_cure(name)],
-            )
-
-    def refuse_either_century(self, name: str) -> None:
-        if self.either_century:
-            raise GaintreeError(
-                f"In column {name!r}, {self.either_century} has a year of two digits, which could "
-                "be in the 1900s or the 2000s. Write the years with four digits.",
-                cures=[Cure(f"Leave out {name}", {"ignore": [name]})],
+                cures=[blank_cure(name, self.bare.text), category_cure(name)],
             )
 
     @property

@@ -1,6 +1,6 @@
 """The values that mean a blank in a column: those of the option `blanks`, such as -99 or "T"."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.conversion import as_floats, blanks, keep_categories, present, retyped
-from gaintree.cells.frame import Categories, Cells, Dates, Durations
+from gaintree.cells.frame import BlankTexts, Categories, Cells, Dates, Durations
 from gaintree.cells.numerals import plain_number
 from gaintree.cells.spellings import folded
 from gaintree.cells.values import Plain, category_of, parse_iso_date, plain, seconds_of
@@ -16,17 +16,29 @@ from gaintree.errors import GaintreeError
 from gaintree.tree.column import Column, Kind
 
 
-def blank_texts(given: Any) -> tuple[str, ...]:
-    """The option `blanks` as texts, which is how a frame and a model keep it."""
-    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+def given_blanks(option: Any) -> BlankTexts:
+    """The option `blanks`: a value, a dict of values by column, or a list of either."""
+    items = _listed(option)
+    found = BlankTexts(_texts([each for each in items if not isinstance(each, Mapping)]))
+    for by_column in (each for each in items if isinstance(each, Mapping)):
+        found += BlankTexts((), {str(name): _texts(each) for name, each in by_column.items()})
+    return found
+
+
+def _listed(given: Any) -> list[Any]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    return list(given) if is_list else [given]
+
+
+def _texts(given: Any) -> tuple[str, ...]:
+    """One value or several as texts, which is how a frame and a model keep them."""
     try:
-        values = [plain(each) for each in (given if is_list else [given])]
+        values = list(map(plain, _listed(given)))
     except GaintreeError:
-        values = None
-    if values is None or (hasattr(given, "keys") and not hasattr(given, "dtype")):
         raise GaintreeError(
-            '`blanks` is a list of values that mean a blank in any column, such as [-99, "T"].'
-        )
+            '`blanks` is a list of values that mean a blank in any column, such as [-99, "T"], or '
+            'a dict of them by column, such as {"age": [998, 999]}.'
+        ) from None
     texts = {str(category_of(value)) for value in values if value is not None}
     # The command gives -99.0 as text, and it stands for -99 too.
     numbers = {number for number in map(plain_number, texts) if number is not None}

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells import codes_kernel
+from gaintree.cells.durations import seconds_in_unit
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Durations, Numbers
 from gaintree.cells.objects_kernel import code_strings
 from gaintree.cells.values import (
@@ -18,11 +19,13 @@ from gaintree.cells.values import (
     category_of,
     datetime_at,
     duration_at,
+    offset_of,
     plain,
     seconds_in,
     seconds_of,
     seconds_since_1970,
 )
+from gaintree.cells.zones import dates_in, local_dates, name_of_zone
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.column import Notation, Value
 
@@ -32,10 +35,12 @@ EXACT_FLOATS = 2.0**53  # floats hold every whole number below this, and no frac
 HEAD = 256  # a look at so many rows usually settles a question about a whole column
 
 
-def cells_of_array(array: Array, blank: Flags | None = None, zoned: bool = False) -> Cells:
+def cells_of_array(
+    array: Array, blank: Flags | None = None, zone: dt.tzinfo | str | None = None
+) -> Cells:
     """The cells of a NumPy array. `blank` marks rows that are blank, whatever they hold.
 
-    `zoned` is whether any dates were converted to UTC from a type with a zone.
+    `zone` is that of any dates, which the array then has in UTC.
     """
     if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
         array, blank = np.ma.getdata(array), np.ma.getmaskarray(array)
@@ -49,17 +54,12 @@ def cells_of_array(array: Array, blank: Flags | None = None, zoned: bool = False
     if kind == "f":
         return Numbers(_blanked(array, blank, np.nan))
     if kind == "M":
-        return dates(_blanked(seconds_since_1970(array), blank, np.nan), zoned)
+        return dates_in(zone, _blanked(seconds_since_1970(array), blank, np.nan))
     if kind == "m":
         return Durations(_blanked(seconds_in(array), blank, np.nan))
     array = _blanked(array, blank, None)
     texts = _strings(array) if kind == "O" else None
     return texts or cells_of_objects(array.tolist())
-
-
-def dates(seconds: Floats, zoned: bool) -> Dates:
-    """A column of dates. `zoned` is whether they had a zone, and so are now in UTC."""
-    return Dates(seconds, Notation(zoned=zoned or None))
 
 
 def _strings(array: Array) -> Categories | None:
@@ -84,22 +84,38 @@ def cells_of_objects(cells: Sequence[Any]) -> Cells:
     is_long_text = len(cells) > HEAD and type(cells[0]) is str
     if is_long_text and (texts := _strings(np.fromiter(cells, object, len(cells)))):
         return texts
-    types, zoned = set(map(type, cells)) - {NONE}, False
+    given, types = cells, set(map(type, cells)) - {NONE}
+    zones: list[dt.tzinfo] = []
     if types <= {float, np.float64}:
         return Numbers(np.array(cells, np.float64))
     if types == {str, float}:  # text with NaN for its blanks, as pandas has it
         cells = [None if cell != cell else cell for cell in cells]
         types = set(map(type, cells)) - {NONE}
     elif not types <= {str, int, bool}:
-        zoned = any(getattr(cell, "tzinfo", None) for cell in cells)
+        zones = [cell.tzinfo for cell in cells if isinstance(cell, dt.datetime) and cell.tzinfo]
         cells = list(map(plain, cells))
         types = set(map(type, cells)) - {NONE}
     if types in ({dt.datetime}, {dt.timedelta}):
         seconds = np.array([math.nan if cell is None else seconds_of(cell) for cell in cells])
-        return dates(seconds, zoned) if dt.datetime in types else Durations(seconds)
+        if dt.datetime in types:
+            return _zoned_dates(seconds, given, zones) if zones else Dates(seconds)
+        is_clock = any(isinstance(cell, dt.time) for cell in given)
+        return Durations(seconds, notation=Notation(clock=is_clock or None))
+    if zones:  # among text, a date keeps its offset only as text
+        texts_with_zones = (
+            math.isfinite(offset_of(cell)) and cell.isoformat(" ") for cell in given
+        )
+        cells = [text or cell for text, cell in zip(texts_with_zones, cells, strict=True)]
     if types != {bool} and types <= {bool, int, float}:
         return _numbers(cells, whole=int in types and float not in types)
     return factorize(cells, mixed=len(types) > 1)
+
+
+def _zoned_dates(instants: Floats, cells: Sequence[Any], zones: list[dt.tzinfo]) -> Dates:
+    """Dates on their own clocks, from their seconds in UTC, their cells and the zones of those."""
+    offsets, names = np.array(list(map(offset_of, cells))), set(map(str, zones))
+    name = name_of_zone(names.pop()) if len(names) == 1 else None
+    return local_dates(instants + np.nan_to_num(offsets), offsets, name)
 
 
 def _numbers(cells: Sequence[Any], whole: bool) -> Numbers:
@@ -187,6 +203,13 @@ def as_floats(cells: Numbers | Dates) -> Floats:
     return _blanked(np.asarray(cells.values, np.float64), cells.blank, np.nan)
 
 
+def as_time_if_timed(cells: Numbers | Dates) -> Numbers | Dates:
+    """The cells as durations if they are numbers in a unit of time, as `90 days` is."""
+    if not (seconds := seconds_in_unit(cells.notation.unit)):
+        return cells
+    return Durations(as_floats(cells) * seconds, blanked_texts=cells.blanked_texts)
+
+
 def is_whole(cells: Numbers) -> bool:
     """Whether each filled cell is a finite whole number."""
     if cells.values.dtype.kind != "f":
@@ -223,7 +246,7 @@ def as_categories(cells: Cells, name: Callable[[Any], Value] = category_of) -> C
     """Any cells as categories. `name` gives the category of a number, a date or a duration."""
     if isinstance(cells, Categories):
         return cells
-    numbers = Numbers(cells.seconds) if isinstance(cells, Dates) else cells
+    numbers = Numbers(cells.instants) if isinstance(cells, Dates) else cells
     filled = _filled(numbers)
     if type(cells) is Numbers and (span := _narrow_span(filled)):
         coded = _coded_by_offset(span, filled)
@@ -304,7 +327,8 @@ def take(cells: Any, rows: Ints | slice) -> Any:
     if isinstance(cells, Categories):
         return replace(cells, codes=cells.codes[rows])
     if isinstance(cells, Dates):
-        return replace(cells, seconds=cells.seconds[rows])
+        offsets = None if cells.offsets is None else cells.offsets[rows]
+        return replace(cells, seconds=cells.seconds[rows], offsets=offsets)
     blank = None if cells.blank is None else cells.blank[rows]
     return replace(cells, values=cells.values[rows], blank=blank)
 

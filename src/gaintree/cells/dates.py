@@ -6,15 +6,14 @@ Patterns are matched against shapes (see `numerals`), which fix where each field
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.support.arrays import Array, Floats
+from gaintree.cells.centuries import full_year
+from gaintree.support.arrays import Array, Floats, Ints
 
 LONGEST_DATE = 80
-FIRST_SHORT_YEAR = 1969  # as POSIX reads a year of two digits
-# From here to 2068, a year of two digits is as likely a birth in the last century.
-DOUBTFUL_CENTURY = 2_208_988_800.0  # the start of 2040, in seconds since 1970
 MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
@@ -53,6 +52,16 @@ def _patterns() -> list[re.Pattern[str]]:
     return [re.compile(rf"\s*{WEEKDAY}{date}{TIME}\s*", flags) for date in DATES]
 
 
+class DateValues(NamedTuple):
+    """What some texts of one form say."""
+
+    # Since 1970 on each one's own clock, or NaN if there is no such day. If the order of the day
+    # and the month is open, there are two rows: with the day first, and with the month first.
+    seconds: Floats
+    offsets: Floats | None  # of those clocks from UTC, if the form has a zone
+    years: Ints  # as they are written
+
+
 @dataclass(frozen=True, eq=False)
 class DateForm:
     """One way of writing a date, as the match of a pattern against a shape."""
@@ -63,17 +72,8 @@ class DateForm:
     def has_short_year(self) -> bool:
         return len(self.match["year"]) == 2
 
-    @property
-    def has_zone(self) -> bool:
-        return bool(self.match["utc"] or self.match["side"])
-
-    def values(self, texts: list[str]) -> tuple[Floats, Floats]:
-        """Converts texts of this form to seconds since 1970.
-
-        Returns:
-            Two arrays with an item for each text: read with the day first, and with the month
-            first. An item is NaN where there is no such day.
-        """
+    def values(self, texts: list[str], first_year: int) -> DateValues:
+        """Converts texts of this form. A short year is in the century from `first_year`."""
         fields = {name: text.lower() for name, text in self.match.groupdict().items() if text}
         characters = np.frombuffer("".join(texts).encode("utf-32-le"), "<i4")
         digits = characters.reshape(len(texts), -1) - ord("0")
@@ -84,26 +84,25 @@ class DateForm:
             start, end = self.match.span(name)
             return digits[:, start:end] @ 10 ** np.arange(end - start - 1, -1, -1)
 
-        year, hour = field("year"), field("hour")
-        if self.has_short_year:
-            year = FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100
+        written_year, hour = field("year"), field("hour")
+        year = full_year(written_year, first_year) if self.has_short_year else written_year
         valid = (year > 0) & (hour <= 24) & (field("minute") < 60) & (field("second") <= 60)
         if "half" in fields:
             valid &= hour <= 12
             hour = hour % 12 + 12 * (fields["half"] == "pm")
-        zone = 60 * field("zone_hour") + field("zone_minute")
-        minutes = 60 * hour + field("minute") + (zone if fields.get("side") == "-" else -zone)
-        time = np.where(valid, 60.0 * minutes + field("second"), np.nan)
+        time = np.where(valid, 3600.0 * hour + 60 * field("minute") + field("second"), np.nan)
         micros = field("fraction") * 10**6 // 10 ** len(fields.get("fraction", ""))
         if "first" in fields:
             first, after = field("first"), field("next")
-            return (
-                _with_microseconds(_midnight(year, after, first) + time, micros),
-                _with_microseconds(_midnight(year, first, after) + time, micros),
-            )
-        month = field("month", MONTH_NUMBERS.get(fields.get("name", ""), 0))
-        seconds = _with_microseconds(_midnight(year, month, field("day", 1)) + time, micros)
-        return seconds, seconds
+            days = [_midnight(year, after, first), _midnight(year, first, after)]
+        else:
+            month = field("month", MONTH_NUMBERS.get(fields.get("name", ""), 0))
+            days = [_midnight(year, month, field("day", 1))]
+        offsets = None
+        if "utc" in fields or "side" in fields:
+            sign = -1.0 if fields.get("side") == "-" else 1.0
+            offsets = sign * (3600 * field("zone_hour") + 60 * field("zone_minute"))
+        return DateValues(_with_microseconds(np.array(days) + time, micros), offsets, written_year)
 
 
 def _with_microseconds(seconds: Floats, micros: Array) -> Floats:

@@ -23,6 +23,7 @@ from gaintree.tree.formula import (
     PARTS,
     Formula,
     Operation,
+    depth_of_parts,
     evaluate_formula,
     formula_text,
     part_names,
@@ -69,6 +70,14 @@ def kind_of(name: str, formula: Formula, kinds: Mapping[str, Kind]) -> Kind:
     raise GaintreeError(
         f"The formula for {name!r} cannot work out {formula_text(formula)}, as {found}. {cure}"
     )
+
+
+def measures_elapsed_time(formula: Formula, kind: Kind) -> bool:
+    """Whether a formula that gives this kind reads its dates in UTC, and not on their own clocks.
+
+    The time from one date to another must not depend on their zones, or on summer time.
+    """
+    return kind is not DATE and not depth_of_parts(formula)
 
 
 # Whole columns

@@ -6,6 +6,8 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Self, TypeAlias
 
+import numpy as np
+
 from gaintree.errors import Cure, GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.column import Column, Kind, Notation, Value
@@ -35,9 +37,15 @@ class Durations(Numbers):
 class Dates:
     """A column of dates and times, as float seconds."""
 
-    seconds: Floats  # since 1970-01-01; NaN for a blank
+    seconds: Floats  # since 1970-01-01, on each one's own clock; NaN for a blank
     notation: Notation = field(default_factory=Notation)
     blanked_texts: Sequence[str] = ()  # the texts that were read as blanks
+    offsets: Floats | None = None  # how far each clock is ahead of UTC; NaN if it has no zone
+
+    @property
+    def instants(self) -> Floats:
+        """The seconds in UTC. A date with no zone is taken to be in it."""
+        return self.seconds if self.offsets is None else self.seconds - np.nan_to_num(self.offsets)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +62,29 @@ class Categories:
 
 
 Cells: TypeAlias = Numbers | Dates | Categories
+
+
+@dataclass(frozen=True)
+class BlankTexts:
+    """The texts that mean a blank in a table, as `cells.blanks` reads them."""
+
+    anywhere: tuple[str, ...] = ()
+    by_column: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.anywhere or self.by_column)
+
+    def __add__(self, other: Self) -> Self:
+        own, more = self.by_column, other.by_column
+        both = {name: own.get(name, ()) + more.get(name, ()) for name in [*own, *more]}
+        return type(self)(self.anywhere + other.anywhere, both)
+
+    def of(self, name: str) -> tuple[str, ...]:
+        """Those of one column."""
+        return self.anywhere + self.by_column.get(name, ())
+
+
+NO_BLANKS = BlankTexts()
 
 
 @dataclass(frozen=True)
@@ -91,7 +122,7 @@ class Frame(ABC):
     hints = Hints()
     derived: Collection[str] = ()  # the columns that formulas have already given it
     concurrent = False  # whether several threads may read columns at once
-    blanks: tuple[str, ...] = ()  # values that are read as blanks in every column
+    blanks = NO_BLANKS
 
     @abstractmethod
     def read(self, name: str, kind: Kind | None = None) -> Cells:
@@ -101,7 +132,7 @@ class Frame(ABC):
     def read_as(self, name: str, column: Column) -> Cells:
         """A column to predict from, of the kind that it was in training."""
 
-    def with_blanks(self, blanks: tuple[str, ...]) -> Self:
+    def with_blanks(self, blanks: BlankTexts) -> Self:
         """A copy of the frame in which these values are blanks (see `cells.blanks`)."""
         frame = copy(self)
         frame.blanks = blanks

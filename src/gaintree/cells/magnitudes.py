@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 
 from gaintree.cells.ambiguity import ExampleCell
-from gaintree.cells.dates import DOUBTFUL_CENTURY
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array
 from gaintree.tree.column import Column, Kind
@@ -24,7 +23,6 @@ class TrainingRange:
     whole: bool = False
     most_bare: float = math.inf  # in a column of `10%`, the largest number that needs no % sign
     takes_percent: bool = True  # False if the training numbers were far from being fractions
-    takes_either_century: bool = True  # so `3/14/55` is in 2055, if training had dates that late
 
     @classmethod
     def of(cls, column: Column) -> Self:
@@ -32,7 +30,7 @@ class TrainingRange:
         if profile is None or profile.first is None or profile.last is None:
             return cls(column.name)
         if column.kind is Kind.DATE:
-            return cls(column.name, takes_either_century=profile.last >= DOUBTFUL_CENTURY)
+            return cls(column.name)
         largest = max(-profile.first, profile.last)
         usual = cls(column.name, profile.first / 2, 2 * largest, profile.whole)
         if not column.notation.percent:

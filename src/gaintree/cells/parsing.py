@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from gaintree.cells.dates import DOUBTFUL_CENTURY, DateForm, date_form
+from gaintree.cells.centuries import USUAL_FIRST_YEAR
+from gaintree.cells.dates import DateForm, date_form
 from gaintree.cells.numerals import (
     DIGITS_TO_ZERO,
     MARKS,
@@ -70,13 +71,16 @@ class ParsedTexts:
     1 with a decimal comma or the month first. A text that cannot be read so has NaN there.
     """
 
-    def __init__(self, texts: list[str]) -> None:
+    def __init__(self, texts: list[str], first_year: int | None = None) -> None:
+        """Parses the texts. A short year is in the century from `first_year`."""
+        self._first_year = USUAL_FIRST_YEAR if first_year is None else first_year
         self.types = np.full(len(texts), TextType.WORD, np.int8)
         self.values = np.full((2, len(texts)), np.nan)
         self.is_code = np.zeros(len(texts), bool)  # digits that a number would not keep: 007
         self.percent = np.zeros(len(texts), bool)
-        self.zoned = np.zeros(len(texts), bool)
-        self.either_century = np.zeros(len(texts), bool)  # as 3/14/55 is
+        self.offsets: Floats | None = None  # of the dates' clocks from UTC; NaN for other texts
+        self.short_years: set[int] = set()  # as the 55 of 3/14/55
+        self.full_years: set[int] = set()
         self.currencies: dict[str, Ints] = {}
         for form, indices, cells in _by_form(texts):
             if isinstance(form, NumberForm):
@@ -87,12 +91,16 @@ class ParsedTexts:
                 self.types[indices] = form
 
     def _read_dates(self, form: DateForm, indices: Ints, cells: list[str]) -> None:
-        self.values[:, indices] = both = form.values(cells)
-        seconds = np.fmin(*both)
-        self.types[indices[~np.isnan(seconds)]] = TextType.DATE
-        self.zoned[indices] = form.has_zone
-        if form.has_short_year:
-            self.either_century[indices] = seconds >= DOUBTFUL_CENTURY
+        found = form.values(cells, self._first_year)
+        self.values[:, indices] = found.seconds
+        valid = ~np.isnan(found.seconds).all(axis=0)
+        self.types[indices[valid]] = TextType.DATE
+        years = self.short_years if form.has_short_year else self.full_years
+        years.update(np.bincount(found.years[valid]).nonzero()[0].tolist())
+        if found.offsets is not None:
+            if self.offsets is None:
+                self.offsets = np.full(len(self.types), np.nan)
+            self.offsets[indices[valid]] = found.offsets[valid]
 
     def _read_numbers(self, form: NumberForm, indices: Ints, cells: list[str]) -> None:
         self.types[indices] = TextType.NUMBER

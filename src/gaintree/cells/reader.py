@@ -9,13 +9,15 @@ import numpy as np
 
 from gaintree.cells.ambiguity import ExampleCell, NotationEvidence, convention_of
 from gaintree.cells.blanks import blank_floats, blank_values
+from gaintree.cells.conversion import as_floats
 from gaintree.cells.frame import BLANK, Categories, Dates, Durations, Numbers
 from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.numerals import number_form, shape_of
 from gaintree.cells.parsing import TextType
-from gaintree.cells.text_column import TextBlock, TextColumn
-from gaintree.cells.values import Plain, as_float, parse_iso_date, seconds_of
+from gaintree.cells.text_column import PLAIN, TextBlock, TextColumn
+from gaintree.cells.values import Plain, as_float, iso_offset, parse_iso_date, seconds_of
+from gaintree.cells.zones import on_clock_of
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.column import Column, Kind, Notation
@@ -25,14 +27,22 @@ WANTED = {
     Kind.DATE: "a date such as 2024-12-31",
     Kind.DURATION: "a duration such as 1:05:00, or its seconds",
 }
-NO_OPTIONS = Notation()
+
+
+def wanted_cell(column: Column) -> str:
+    """What a new cell of a numeric column should be, in words."""
+    if column.notation.clock:
+        return "a time such as 17:30 or 5:30 PM"
+    unit = column.notation.unit
+    return f"{WANTED[column.kind]} in {unit}" if unit else WANTED[column.kind]
 
 
 def wrong_kind_error(column: Column, cell: object) -> GaintreeError:
     """The error for a new cell that is not of its column's kind. `cell` says which and where."""
+    held = "times of day" if column.notation.clock else f"{column.kind}s"
     return GaintreeError(
-        f"Column {column.name!r} held {column.kind}s in training, but {cell}. "
-        f"Give {WANTED[column.kind]}, or leave the cell blank."
+        f"Column {column.name!r} held {held} in training, but {cell}. "
+        f"Give {wanted_cell(column)}, or leave the cell blank."
     )
 
 
@@ -43,6 +53,16 @@ def cells_of_kind(kind: Kind, values: Floats) -> Numbers | Dates:
 
 def kind_of_cells(cells: Numbers | Dates) -> Kind:
     return {Dates: Kind.DATE, Durations: Kind.DURATION}.get(type(cells), Kind.NUMBER)
+
+
+def cells_by_row(
+    block: TextBlock, kind: Kind, values: Floats, offsets: Floats | None, notation: Notation
+) -> Numbers | Dates:
+    """A block's cells, from the value of each distinct text and the offset of any date's clock."""
+    by_row = block.column.values(values, with_numbers=kind is not Kind.DATE)
+    if offsets is None:
+        return replace(cells_of_kind(kind, by_row), notation=notation)
+    return Dates(by_row, notation, offsets=block.column.by_row(offsets, np.nan))
 
 
 class TextReader:
@@ -61,13 +81,18 @@ class TextReader:
         self.column, self._assumes_point = column, assumes_point
         text_type = TextType.of(column.kind)
         self.evidence = NotationEvidence(text_type, in_file=options is not None)
-        self._given = convention_of(options or NO_OPTIONS, text_type)
+        self._given = convention_of(options or PLAIN, text_type)
         in_training = convention_of(column.notation, text_type)
         self.convention = in_training if self._given is None else self._given
         self.size = TrainingRange.of(column)
 
-    def read(self, block: TextBlock) -> Floats:
-        """The value of each of a block's distinct texts: NaN for a blank or an invalid one."""
+    def block(self, texts: TextColumn, place: Callable[[int], str]) -> TextBlock:
+        """Some texts, parsed with the column's unit and in its century."""
+        written = self.column.notation
+        return TextBlock(texts.without_unit(written.unit), place, first_year=written.first_year)
+
+    def read(self, block: TextBlock) -> Numbers | Dates:
+        """The cells of a block, with a blank for each that is invalid."""
         column, evidence = self.column, self.evidence
         own = block.of_kind(column.kind)
         evidence.add(block.parsed, own, block.first)
@@ -76,15 +101,17 @@ class TextReader:
         if evidence.ambiguous:
             self.convention = convention
         values = block.read(column.kind, convention or 0)
-        if not self.size.takes_either_century:
-            evidence.refuse_either_century(column.name)
-        if column.kind is not Kind.DATE and own.any():
+        offsets = None
+        if column.kind is Kind.DATE:
+            dates = on_clock_of(column, Dates(values, offsets=block.offsets()))
+            values, offsets = dates.seconds, dates.offsets
+        elif own.any() or block.objects:
             self._check_size(block, values, own)
         if column.blanks:
             is_blank = np.isin(values, blank_floats(column))
             is_blank[list(block.objects)] = False  # the frame has blanked those, and 0 is not False
             values[is_blank] = np.nan
-        return values
+        return cells_by_row(block, column.kind, values, offsets, self.notation)
 
     @property
     def notation(self) -> Notation:
@@ -95,7 +122,9 @@ class TextReader:
     def _check_size(self, block: TextBlock, values: Floats, own: Flags) -> None:
         """Refuses a cell that is unlike the training cells, but like them if read another way."""
         size, parsed, evidence = self.size, block.parsed, self.evidence
-        if cell := block.first(own & ~parsed.percent & (abs(values) > size.most_bare)):
+        is_bare = own & ~parsed.percent
+        is_bare[list(block.objects)] = True
+        if cell := block.first(is_bare & (abs(values) > size.most_bare)):
             raise size.lacks_percent(cell)
         if not size.takes_percent and (cell := block.first(own & parsed.percent)):
             raise size.has_percent(cell)
@@ -125,15 +154,8 @@ def read_categories(
     Returns:
         The converted cells, and the codes of the values that are invalid, and so became blanks.
     """
-    block, reader = TextBlock.of(cells, place), TextReader(column)
-    values = reader.read(block)
-    if block.objects:
-        is_object = np.isin(np.arange(len(values)), list(block.objects))
-        if cell := block.first(is_object & (abs(values) > reader.size.most_bare)):
-            raise reader.size.lacks_percent(cell)
-    converted = cells_of_kind(column.kind, block.column.values(values))
-    invalid = np.flatnonzero(block.invalid(column.kind)).tolist()
-    return replace(converted, notation=reader.notation), invalid
+    block = TextBlock.of(cells, place, column.notation)
+    return TextReader(column).read(block), np.flatnonzero(block.invalid(column.kind)).tolist()
 
 
 class CellReader:
@@ -178,7 +200,10 @@ class CellReader:
             return math.nan
         if self.column.kind is Kind.DATE:
             moment = parse_iso_date(text) if text[4:5] == "-" else None
-            return seconds_of(moment) if moment and moment not in self._blanks else None
+            if not moment or moment in self._blanks:
+                return None
+            needs_zone = self.column.notation.zone and math.isfinite(iso_offset(text))
+            return None if needs_zone else seconds_of(moment)
         form = number_form(shape_of(text)) if len(text) < 40 and text.isascii() else None
         if form is None or form.ignored or "." not in form.marks or "." in form.grouped:
             return None
@@ -189,6 +214,7 @@ class CellReader:
 
     def _read_any(self, text: str) -> float | None:
         """The value of any text: NaN for a blank, and None if it is invalid."""
-        block = TextBlock(TextColumn(np.zeros(1, np.intp), [text]), lambda _: "this row")
-        value = float(TextReader(self.column).read(block)[0])
+        reader = TextReader(self.column)
+        block = reader.block(TextColumn(np.zeros(1, np.intp), [text]), lambda _: "this row")
+        value = float(as_floats(reader.read(block))[0])
         return None if math.isnan(value) and block.invalid(self.column.kind)[0] else value

@@ -1,6 +1,7 @@
 """A column of text, with each distinct text held once, and read once by the grammar."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress
@@ -15,11 +16,13 @@ from gaintree.cells.durations import parse_duration
 from gaintree.cells.frame import Categories
 from gaintree.cells.matcher import TRUTH
 from gaintree.cells.parsing import ParsedTexts, TextType
-from gaintree.cells.values import as_float, parse_iso_date, seconds_of
+from gaintree.cells.units import unit_pattern
+from gaintree.cells.values import as_float, iso_offset, parse_iso_date, seconds_of
 from gaintree.support.arrays import Array, Flags, Floats, Ints
-from gaintree.tree.column import Kind
+from gaintree.tree.column import Kind, Notation
 
 NO_TEXT = -1
+PLAIN = Notation()
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class TextColumn:
     respelled: bool = False  # whether a number's text may differ from what was typed, as 1.50 does
     all_parsed: bool = False  # whether the parser read every cell, but one that proves the mark
     percent: bool = False  # whether the parsed numbers had a % sign
+    had_bare_na: bool = False  # whether some empty cells were an NA that was not in quotes
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -44,7 +48,7 @@ class TextColumn:
         own = [recoded(p.codes, list(map(code_of, p.texts))) if p.texts else p.codes for p in parts]
         codes = np.concatenate(own)
         if all(part.numbers is None for part in parts):
-            return cls(codes, texts)
+            return cls(codes, texts, had_bare_na=any(part.had_bare_na for part in parts))
         numbers = [np.full(len(p.codes), np.nan) if p.numbers is None else p.numbers for p in parts]
         mark = next((part.mark for part in parts if part.mark), None)
         respelled = any(part.respelled for part in parts)
@@ -69,6 +73,13 @@ class TextColumn:
         return replace(
             self, codes=codes, texts=list(compress(self.texts, is_kept)), numbers=numbers
         )
+
+    def without_unit(self, unit: str | None) -> Self:
+        """The column with each number that has this unit as the number alone."""
+        if not unit:
+            return self
+        ending = re.compile(unit_pattern(unit), re.IGNORECASE)
+        return replace(self, texts=[ending.sub("", text) for text in self.texts])
 
     def by_row(self, by_text: Array, otherwise: float) -> Array:
         """Expands an item for each text to one for each row. A row with none gets `otherwise`."""
@@ -122,10 +133,14 @@ class TextBlock:
         column: TextColumn,
         place: Callable[[int], str],
         objects: dict[int, float] | None = None,
+        first_year: int | None = None,
     ) -> None:
-        """Parses the texts. `objects` are the values that are not text, by their codes."""
+        """Parses the texts. `objects` are the values that are not text, by their codes.
+
+        A year of two digits is in the century from `first_year`.
+        """
         self.column, self.place, self.objects = column, place, objects or {}
-        self.parsed = ParsedTexts(column.texts)
+        self.parsed = ParsedTexts(column.texts, first_year)
         self.filled = self.parsed.types > TextType.MISSING.value
         if objects:
             self.filled[list(objects)] = True
@@ -133,7 +148,7 @@ class TextBlock:
         self._other_forms: dict[Kind, dict[int, float]] = {}
 
     @classmethod
-    def of(cls, cells: Categories, place: Callable[[int], str]) -> Self:
+    def of(cls, cells: Categories, place: Callable[[int], str], written: Notation = PLAIN) -> Self:
         """A frame's column. A value that no row has, or that is not text, has an empty text."""
         texts, objects = [""] * len(cells.values), {}
         for code in present(cells):
@@ -141,7 +156,13 @@ class TextBlock:
                 texts[code] = value
             else:
                 objects[code] = value
-        return cls(TextColumn(cells.codes, texts), place, objects)
+        column = TextColumn(cells.codes, texts).without_unit(written.unit)
+        return cls(column, place, objects, written.first_year)
+
+    def with_texts(self, changed: Mapping[int, str]) -> "TextBlock":
+        """The block with other texts for some of its codes."""
+        texts = [changed.get(code, text) for code, text in enumerate(self.column.texts)]
+        return TextBlock(replace(self.column, texts=texts), self.place, self.objects)
 
     @cached_property
     def numbers(self) -> Floats:
@@ -183,6 +204,14 @@ class TextBlock:
             values[list(found)] = list(found.values())
         return values
 
+    def offsets(self) -> Floats | None:
+        """How far each date's clock is ahead of UTC: NaN if it has no zone, or None if none has."""
+        offsets = self.parsed.offsets
+        for code in self._in_other_forms(Kind.DATE):
+            offsets = np.full(len(self.filled), np.nan) if offsets is None else offsets
+            offsets[code] = iso_offset(self.column.texts[code])
+        return offsets
+
     def _in_other_forms(self, kind: Kind) -> dict[int, float]:
         """The values of this kind that the grammar does not give, by their codes."""
         if kind not in self._other_forms:
@@ -211,6 +240,6 @@ def _other_form(text: str, kind: Kind) -> float | None:
     """The value of any ISO date, a duration, `true` or `false`, if this kind takes it."""
     if kind is Kind.DATE:
         moment = parse_iso_date(text)
-        return seconds_of(moment) if moment else None
+        return seconds_of(moment) + np.nan_to_num(iso_offset(text)) if moment else None
     seconds = parse_duration(text) if kind is Kind.DURATION else None
     return TRUTH.get(text.strip().lower(), seconds)

@@ -80,6 +80,18 @@ def parse_iso_date(text: str) -> dt.datetime | None:
         return None
 
 
+def offset_of(cell: Any) -> float:
+    """How many seconds a cell's clock is ahead of UTC, or NaN unless it is a date with a zone."""
+    is_zoned = isinstance(cell, dt.datetime) and cell.tzinfo is not None
+    offset = cell.utcoffset() if is_zoned else None
+    return math.nan if offset is None else offset.total_seconds()
+
+
+def iso_offset(text: str) -> float:
+    """The `offset_of` a text that `parse_iso_date` reads."""
+    return offset_of(dt.datetime.fromisoformat(text.strip()))
+
+
 def seconds_since_1970(moments: Any) -> Any:
     """NumPy dates as seconds, to the microsecond, so that their unit makes no difference."""
     micros = moments.astype("datetime64[us]")

@@ -107,7 +107,7 @@ def _input_column(batch: FileBatch, name: str) -> tuple[str, *tuple[Array, ...]]
         return f"nullif({{0}}::VARCHAR, '')::{stored or 'VARCHAR'}", np.array(texts, object)
     if isinstance(cells, Dates):
         make = "make_timestamptz" if cells.notation.zoned else "make_timestamp"
-        return make + "(round({0} * 1e6)::BIGINT)", cells.seconds
+        return make + "(round({0} * 1e6)::BIGINT)", cells.instants
     if cells.blank is None:
         return "{0}", cells.values
     return "CASE WHEN NOT {1} THEN {0} END", cells.values, cells.blank

@@ -8,6 +8,7 @@ import numpy as np
 
 from gaintree import limits
 from gaintree.cells.blanks import blank_values
+from gaintree.cells.centuries import first_year_around
 from gaintree.cells.codes_kernel import count_rare
 from gaintree.cells.conversion import (
     EXACT_FLOATS,
@@ -23,6 +24,7 @@ from gaintree.cells.conversion import (
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.reader import kind_of_cells
+from gaintree.cells.values import datetime_at
 from gaintree.columns import rules
 from gaintree.columns.levels import in_levels
 from gaintree.columns.profile_kernel import extent
@@ -34,7 +36,7 @@ from gaintree.read.text.frames import (
     refuse_numbers_as_text,
 )
 from gaintree.support.arrays import Array, Floats, Ints
-from gaintree.tree.column import Column, Kind, Profile, Value
+from gaintree.tree.column import Column, Kind, Notation, Profile, Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,10 +135,17 @@ def encode(name: str, cells: Cells, counts: Floats | None) -> Encoded:
     if not (values.flags.c_contiguous and values.flags.aligned):
         values = values.copy()
     profile = _number_profile(values, kind, counts)
-    column = Column(
-        name, kind, notation=cells.notation, profile=profile, blanks=(*cells.blanked_texts,)
-    )
+    notation = _with_century(cells.notation, profile) if kind is Kind.DATE else cells.notation
+    column = Column(name, kind, notation=notation, profile=profile, blanks=(*cells.blanked_texts,))
     return Encoded(column, values)
+
+
+def _with_century(notation: Notation, profile: Profile) -> Notation:
+    """The notation of dates, by which a new year of two digits is the one nearest to them."""
+    if notation.first_year is not None or profile.first is None or profile.last is None:
+        return notation
+    first, last = datetime_at(profile.first).year, datetime_at(profile.last).year
+    return replace(notation, first_year=first_year_around(first, last))
 
 
 def _ordinal(name: str, cells: Categories, counts: Floats | None) -> Encoded:
@@ -170,7 +179,7 @@ def _encode_untyped_text(
     """Encodes text for which the user named no kind, or finds it to be an identifier."""
     _refuse_header(frame, cells)
     if inferred := infer_cells(name, cells, frame.place):
-        return encode(name, blank_values(frame.blanks).removed(inferred), counts)
+        return encode(name, blank_values(frame.blanks.of(name)).removed(inferred), counts)
     identifier = _is_text_identifier(frame, cells, counts)
     if not (identifier and rules.is_identifier_name(name, rows=frame.total_rows(counts))):
         refuse_numbers_as_text(frame, name, cells, counts)

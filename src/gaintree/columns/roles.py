@@ -162,7 +162,7 @@ def as_list(given: Any) -> list[Any]:
     """The items of an option that takes None, one name, or several."""
     if given is None:
         return []
-    return [given] if is_name(given) else list(given)
+    return [given] if is_name(given) or isinstance(given, Mapping) else list(given)
 
 
 def _names(

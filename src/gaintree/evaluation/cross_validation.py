@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaintree.cells.blanks import blank_texts
+from gaintree.cells.blanks import given_blanks
 from gaintree.cells.conversion import recoded
 from gaintree.columns.roles import role_of
 from gaintree.errors import GaintreeError, NoticeKind, of_kind
@@ -80,7 +80,7 @@ class CrossValidation:
         files, validation_files = options_for_each(files, data, options.validation)
         options = with_validation_opened(options, table_options, validation_files)
         frame = whole_frame(data, table_options.columns, files, "Cross-validation", options.threads)
-        frame = frame.with_blanks(blank_texts(table_options.blanks))  # for `time` too
+        frame = frame.with_blanks(given_blanks(table_options.blanks))  # for `time` too
         formulas = formulas_of(table_options.derive, frame)
         derived = DerivedFrame(frame, formulas) if formulas else frame
         time = role_of(derived, folding.time, "time")

@@ -6,7 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from gaintree.cells.conversion import as_floats, first_row
-from gaintree.cells.frame import Categories
+from gaintree.cells.frame import Categories, Dates
 from gaintree.cells.reader import read_categories
 from gaintree.columns.roles import Role
 from gaintree.columns.rules import is_identifier_name
@@ -111,6 +111,8 @@ def _times(time: Role, table: Table) -> Floats:
         if column.name == time.name and column.ordinal:
             return np.where(codes >= 0, codes, np.nan)
     cells = time.frame.read(time.name)
+    if isinstance(cells, Dates):
+        return _kept(cells.instants, table)
     if not isinstance(cells, Categories):
         return _kept(as_floats(cells), table)
     if cells.ordered:

@@ -51,9 +51,13 @@ class SavedColumn(Section):
     day_first: bool | None = None
     percent: bool | None = None
     zoned: bool | None = None
-    zone: str | None = None
-    unit: str | None = None
+    zone: Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9/_+-]{0,60}\Z")] | None = None
+    unit: Annotated[str, Meta(pattern=r"^[\w°/.·^ ]{1,30}\Z")] | None = None
+    some_utc: bool | None = None
     clock: bool | None = None
+    am_pm: bool | None = None
+    first_year: Annotated[int, Meta(ge=-100, le=10_000)] | None = None
+    bare_na: bool | None = None
     profile: SavedProfile | None = None
     formula: str | None = None
     inputs: "list[SavedColumn]" = []  # the columns that the formula reads, in order

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.cells.frame import BLANK
 from gaintree.errors import require
 from gaintree.support.arrays import Flags, Floats
 from gaintree.targets.decisions import rarer_class
@@ -30,6 +31,7 @@ NO_ROWS = (
     "the training table brings back the rows."
 )
 MOST_BLANKS = 100_000  # of one class at the root; with more, rows would be taken for weights
+START_OF_2040 = 2_208_988_800  # in seconds since 1970
 MOMENTS = ("weight", "mean", "squared_error")
 
 
@@ -78,8 +80,29 @@ def from_format_3(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def from_format_4(document: dict[str, Any]) -> dict[str, Any]:
-    """A document of format 4 as format 5, which only adds optional fields to a column."""
+    """A document of format 4 in the layout of format 5, which reads its columns as it did."""
+    target, span = document.get("target"), document.get("span")
+    for column in [*_listed(document, "columns", dict), target, span]:
+        _keep_century(column)
+    # The target's blanks were those of the span too.
+    spellings = target.get("spellings") if isinstance(target, dict) else None
+    if isinstance(span, dict) and isinstance(spellings, dict):
+        blanks = {text: code for text, code in spellings.items() if code == BLANK}
+        document["span"] = span | {"spellings": blanks} if blanks else span
     return document | {"version": 5}
+
+
+def _keep_century(column: Any) -> None:
+    """Starts a column's short years at 1969, as they did unless all its dates were before 2040."""
+    if not isinstance(column, dict):
+        return
+    inputs = column.get("inputs")
+    for each in [column, *(inputs if isinstance(inputs, list) else ())]:
+        if isinstance(each, dict) and each.get("kind") == "date":
+            profile = each.get("profile")
+            last = profile.get("last") if isinstance(profile, dict) else None
+            if not isinstance(last, float | int) or last >= START_OF_2040:
+                each["first_year"] = 1969
 
 
 def with_population(tree: Tree, options: Mapping[str, Any]) -> Tree:

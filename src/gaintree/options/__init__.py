@@ -156,10 +156,10 @@ class TableOptions:
         "Add a column by a formula: 'ltv=amount/price'.",
         kept=True,
     )
-    blanks: Sequence[Any] = option(
+    blanks: Sequence[Any] | Mapping[str, Any] = option(
         FEATURES,
-        Flag("VALUES", list[str], flags.split_list),
-        "Values that mean a blank in any column, such as -99,T.",
+        Flag("VALUES", list[str], flags.parse_blanks),
+        "Values that mean a blank: -99,T in any column, or age=998,999 in one.",
         default=(),
         kept=True,
     )

@@ -41,6 +41,21 @@ def parse_line_numbers(texts: list[str]) -> list[int]:
     return [_number("--skip-lines", int, each) for each in split_list(texts)]
 
 
+def parse_blanks(texts: list[str]) -> list[Any]:
+    """Makes ["T", {"age": ["998", "999"]}] of `T,age=998,999`. `<=5` and `"a=b"` are values."""
+    blanks: list[Any] = []
+    for text in texts:
+        values = blanks
+        for item in split_list([text]):
+            named = re.fullmatch("(.*?[^<>!])=(.*)", item)
+            if named and f'"{item}"' not in text:
+                values = [named[2]]
+                blanks.append({named[1]: values})
+            else:
+                values.append(item)
+    return blanks
+
+
 def parse_class_weight(texts: list[str]) -> str | dict[str, float]:
     entries = split_list(texts)
     if entries == ["balanced"]:

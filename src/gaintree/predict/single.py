@@ -1,9 +1,9 @@
 """The answer for one row, in plain Python: one call into NumPy would cost more than the walk."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,13 @@ from gaintree.cells.derived import codes_by_value, value_of
 from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import CellReader
-from gaintree.cells.values import plain
+from gaintree.cells.values import offset_of, plain
 from gaintree.errors import GaintreeError
 from gaintree.predict.matching import missing_columns, wrong_length
 from gaintree.read.containers import open_frame
 from gaintree.read.containers.base import name_of
 from gaintree.read.containers.python import as_dict, has_names, is_sequence
-from gaintree.tree.column import Column, Kind, Value, inputs_of
+from gaintree.tree.column import Column, Kind, Value, inputs_of, readings_of
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import STOP
 from gaintree.tree.tree import Tree
@@ -58,7 +58,10 @@ class RowPredictor:
         columns = {at: schema.columns[at] for at in matchers}
         inputs = inputs_of(columns.values())
         known = {columns[at].name: matcher for at, matcher in matchers.items()}
-        self.readers = {name: CellReader(each, known.get(name)) for name, each in inputs.items()}
+        self.readers = {
+            each.reading: CellReader(each, known.get(each.name))
+            for each in readings_of(columns.values())
+        }
         self.codes = {at: codes_by_value(each) for at, each in columns.items() if each.derivation}
         self.positions = {name: position for position, name in enumerate(schema.inputs)}
         self.needed = set(inputs)
@@ -122,23 +125,27 @@ class RowPredictor:
         """A checked row's cell in one of the data's own columns, as it was given."""
         return row[name if type(row) is dict else self.positions[name]]  # type: ignore[index]
 
-    def read(self, row: Row, name: str) -> float:
+    def read(self, row: Row, column: Column) -> float:
         """A checked row's cell in one of the data's own columns, as a code or a number."""
+        name = column.name
         cell = self.cell(row, name)
         if name in self.plain_numbers and type(cell) in (int, float) and -EXACT < cell < EXACT:
             return float(cell)
+        if column.notation.zone and math.isfinite(offset_of(cell)):
+            cell = cell.isoformat()  # which keeps its offset
         try:
             value = plain(cell)
         except GaintreeError as error:
             raise GaintreeError(f"In column {name!r}, {error}.") from None
-        return self.readers[name].read(value)
+        return self.readers[column.reading].read(value)
 
     def _encoded(self, row: Row, index: int) -> float:
         """A checked row's code or number in any column that the tree uses, derived or not."""
         column = self.schema.columns[index]
         if not column.derivation:
-            return self.read(row, column.name)
-        value = value_of(column.derivation.formula, partial(self.read, row))
+            return self.read(row, column)
+        inputs = {each.name: self.read(row, each) for each in column.inputs}
+        value = value_of(column.derivation.formula, inputs.__getitem__)
         if column.numeric:
             return value
         return BLANK if value != value else self.codes[index].get(value, UNSEEN)

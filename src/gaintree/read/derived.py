@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats
-from gaintree.cells.derived import cells_of, kind_of, values_of
+from gaintree.cells.conversion import as_floats, as_time_if_timed
+from gaintree.cells.derived import cells_of, kind_of, measures_elapsed_time, values_of
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.reader import kind_of_cells
 from gaintree.errors import Notice
 from gaintree.read.text.frames import formula_input
 from gaintree.read.view import FrameView
-from gaintree.tree.column import Column, Kind
+from gaintree.tree.column import Column, Kind, Reading
 from gaintree.tree.formula import Formula, depth_of_parts, names_in, part_names
 
 
@@ -33,6 +33,7 @@ class DerivedFrame(FrameView):
         self._formulas, self._lenient = formulas, lenient
         self._inputs = {name for formula in formulas.values() for name in names_in(formula)}
         self._read: dict[str, Numbers | Dates] = {}
+        self._read_as: dict[Reading, Numbers | Dates] = {}
 
     def find(self, name: str) -> str | None:
         return name if name in self._formulas else self.whole.find(name)
@@ -44,11 +45,19 @@ class DerivedFrame(FrameView):
             return self.whole.read(name, kind)
         formula = self._formulas[name]
         inputs = {each: self._input(each) for each in names_in(formula)}
-        values = values_of(formula, {each: as_floats(cells) for each, cells in inputs.items()})
+        floats = {each: as_floats(cells) for each, cells in inputs.items()}
+        values = values_of(formula, floats)
         # A batch in which an input is all blank does not show that input's kind.
         own = Kind.NUMBER
         if not np.isnan(values).all():
             own = kind_of(name, formula, {each: kind_of_cells(inputs[each]) for each in inputs})
+        zoned = {
+            each: cells.instants
+            for each, cells in inputs.items()
+            if isinstance(cells, Dates) and cells.notation.zone
+        }
+        if zoned and measures_elapsed_time(formula, own):
+            values = values_of(formula, floats | zoned)
         as_categories = kind is Kind.CATEGORY or (kind is None and part_names(formula))
         return cells_of(formula, values, Kind.CATEGORY if as_categories else own)
 
@@ -82,16 +91,17 @@ class DerivedFrame(FrameView):
         cells = self.whole.read(name, Kind.NUMBER if name in self._lenient else None)
         if isinstance(cells, Categories):
             cells = formula_input(name, cells, self.place)
+        cells = as_time_if_timed(cells)
         # Being declared keeps a few whole numbers from being taken for categories.
         self._read[name] = replace(cells, declared=True) if isinstance(cells, Numbers) else cells
         return self._read[name]
 
     def _input_as(self, column: Column) -> Numbers | Dates:
-        if column.name not in self._read:
+        if column.reading not in self._read_as:
             cells = self.whole.read_as(self.whole.find(column.name) or column.name, column)
             assert not isinstance(cells, Categories)
-            self._read[column.name] = cells
-        return self._read[column.name]
+            self._read_as[column.reading] = cells
+        return self._read_as[column.reading]
 
 
 def with_derived(frame: Frame, columns: Iterable[Column]) -> Frame:

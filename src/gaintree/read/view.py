@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from gaintree.cells.frame import Cells, Frame
+from gaintree.cells.frame import BlankTexts, Cells, Frame
 from gaintree.tree.column import Column, Kind
 
 
@@ -21,7 +21,7 @@ class FrameView(Frame):
     def read_as(self, name: str, column: Column) -> Cells:
         return self.whole.read_as(name, column)
 
-    def with_blanks(self, blanks: tuple[str, ...]) -> Self:
+    def with_blanks(self, blanks: BlankTexts) -> Self:
         view = super().with_blanks(blanks)
         view.whole = self.whole.with_blanks(blanks)
         return view

@@ -8,7 +8,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from gaintree.cells.blanks import blank_texts, blank_values
+from gaintree.cells.blanks import blank_values
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError
@@ -16,6 +16,7 @@ from gaintree.evaluation import evaluate
 from gaintree.sklearn.base import TreeEstimator, constructor
 from gaintree.support.arrays import Array, Floats
 from gaintree.targets.labels import listed_labels, two_classes, typed_labels
+from gaintree.targets.reading import UNKNOWN_LABELS
 
 
 class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
@@ -44,9 +45,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         listed = listed_labels(self.positive)
         if listed is None:
             check_classification_targets(labels)
-        blanks = blank_values(blank_texts(self.blanks))
         classes = np.unique(labels)
-        classes = classes[[plain(label) not in blanks for label in classes]]
         class_weight = self.class_weight
         if isinstance(class_weight, Mapping) and set(classes) <= set(class_weight):
             class_weight = {label: class_weight[label] for label in classes}  # a fold may lack one
@@ -56,6 +55,9 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
             "validation": validation,
         }
         self._learn(X, y, labels, sample_weight, counts, groups, overrides)
+        blanks = blank_values((*self.model_.schema.target.blanks, *UNKNOWN_LABELS))
+        known = self.model_.classes
+        classes = classes[[each in known or each not in blanks for each in map(plain, classes)]]
         self.classes_ = classes if listed is None else np.array(self.model_.classes)
         return self
 

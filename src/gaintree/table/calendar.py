@@ -45,7 +45,7 @@ def calendar_parts(date: Column, hours: Floats) -> list[Column]:
     n_values = {part: len(np.unique(values[part])) for part in OFFERED}
     # In UTC, the midnights of a zone with summer time fall in two hours.
     varies = {
-        "hour": n_values["hour"] > (2 if date.notation.zoned else 1),
+        "hour": n_values["hour"] > (2 if date.notation.in_utc else 1),
         "weekday": n_values["weekday"] > 1 and n_periods["weekday"] > n_periods["month"],
         "month": n_values["month"] > 1,
     }
@@ -66,7 +66,7 @@ def part_values(part: Column, seconds: Floats) -> Array:
 
 
 def _column(part: str, date: Column, values: Floats) -> Column:
-    name = f"{part} of {date.name}{ZONE_MARK if date.notation.zoned else ''}"
+    name = f"{part} of {date.name}{ZONE_MARK if date.notation.in_utc else ''}"
     derivation = Derivation(Operation(part, (date.name,)), (date,))
     blank_share = date.profile.blank_share if date.profile else 0.0
     if names := PART_NAMES.get(part):

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gaintree.cells.derived import kind_of
+from gaintree.cells.derived import kind_of, measures_elapsed_time
 from gaintree.cells.frame import Frame
+from gaintree.cells.zones import in_utc
 from gaintree.columns.roles import Roles
 from gaintree.errors import GaintreeError, Notice, suggestion
 from gaintree.read.derived import DerivedFrame
@@ -99,6 +100,8 @@ def with_derivation(
             f"The formula for {column.name!r} gives a {kind}, which cannot be made categories. "
             "Keep it out of `categorical` and `ordered`, and do not classify it."
         )
+    if measures_elapsed_time(formula, kind):
+        read = tuple(map(in_utc, read))
     kind = kind if column.numeric else column.kind  # which a column of blanks did not show
     return replace(column, kind=kind, derivation=Derivation(formula, read))
 
@@ -106,11 +109,11 @@ def with_derivation(
 def zone_notices(columns: Iterable[Column]) -> Iterator[Notice]:
     """A notice for each formula that takes a part of a date that has a zone."""
     for column in columns:
-        zoned = [each.name for each in column.inputs if each.notation.zoned]
+        zoned = [each.name for each in column.inputs if each.notation.in_utc]
         if zoned and column.derivation and depth_of_parts(column.derivation.formula):
             yield Notice(
-                f"{column.name!r} goes by UTC, since the dates in {zoned[0]!r} have a zone. "
-                "For their local clock, remove the zone first."
+                f"{column.name!r} goes by UTC, as the dates in {zoned[0]!r} do. "
+                "For a local clock, convert them to its zone first."
             )
 
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from gaintree.cells.blanks import blank_texts
-from gaintree.cells.frame import Frame
-from gaintree.columns.roles import Role, as_list, assign_roles
+from gaintree.cells.blanks import given_blanks
+from gaintree.cells.frame import BlankTexts, Frame
+from gaintree.columns.roles import Role, as_list, assign_roles, column_named
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.derived import DerivedFrame
@@ -65,7 +65,7 @@ class Plan:
     reader: TargetReader
     class_weight: str | Mapping[Any, float] | None
     needs: AlgorithmNeeds
-    blanks: tuple[str, ...]  # the values that mean a blank in any column
+    blanks: BlankTexts
     is_target_guessed: bool  # nothing named it, so it is the last column
 
     @classmethod
@@ -108,7 +108,7 @@ class Plan:
             reader=reader,
             class_weight=options.class_weight,
             needs=needs,
-            blanks=blank_texts(options.blanks) + frame.hints.blanks,
+            blanks=_blanks(frame, options.blanks, parts.values()),
             is_target_guessed=options.target is None and roles.target.name != frame.hints.target,
         )
 
@@ -141,3 +141,17 @@ def _without_date_parts(options: TableOptions, frame: Frame) -> tuple[TableOptio
     parts = {name for name in given if is_part_name(name, frame)}
     others = [name for name in given if not is_part_name(name, frame)]
     return replace(options, ignore=others), parts
+
+
+def _blanks(frame: Frame, option: Any, parts: Collection[str]) -> BlankTexts:
+    """The blanks that the option and the file declare, by the frame's names or those of `parts`."""
+    given = given_blanks(option)
+    found = BlankTexts(given.anywhere + frame.hints.blanks, frame.hints.column_blanks)
+    for name, texts in given.by_column.items():
+        if name in frame.derived:
+            raise GaintreeError(
+                f"`blanks` names {name!r}, which a formula gives. Name the columns that it reads."
+            )
+        own = name if name in parts else column_named(frame, name, "blanks")
+        found += BlankTexts((), {own: texts})
+    return found

@@ -7,7 +7,7 @@ from typing import Any
 
 from gaintree.cells.matcher import Matcher
 from gaintree.columns.encoding import Identifier, TypingOptions
-from gaintree.errors import Notice, NoticeKind
+from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.table.formulas import (
     inputs_read,
     leak_notice,
@@ -58,7 +58,8 @@ def type_table(typer: TableTyper, plan: Plan, tally: RowTally) -> TypedTable:
     """The schema and the notices of a table, whose tally has already passed its `check`."""
     target, oddities = typer.target()
     assert isinstance(target, Target)
-    target = _with_blanks(target, plan)
+    target = _with_blanks(target, plan).with_span(lambda span: _with_blanks(span, plan))
+    _refuse_lost_class(target, plan, tally)
     check_class_weight(plan.class_weight, target)
     notices = typer.new_notices()
 
@@ -105,11 +106,14 @@ def _derived(column: Column, plan: Plan, inputs: Mapping[str, Column]) -> Column
 
 def _with_blanks(column: Any, plan: Plan) -> Any:
     """A column that remembers the option `blanks`. An Identifier is passed through."""
-    if not plan.blanks or not isinstance(column, Column) or column.name in plan.formulas:
+    if not isinstance(column, Column) or column.name in plan.formulas:
+        return column
+    texts = plan.blanks.of(column.name) + (("NA",) if column.notation.bare_na else ())
+    if not texts:
         return column
     # In a column of truth values, 0 is False, and no blank.
     matcher = Matcher.of(column)
-    blanks = [text for text in plan.blanks if matcher.code(text) < 0]
+    blanks = [text for text in texts if matcher.code(text) < 0]
     return replace(column, blanks=tuple(sorted({*column.blanks, *blanks})))
 
 
@@ -120,3 +124,14 @@ def left_out_column_notice(name: str, kind: Kind, reason: str) -> str:
         f"Left out column {name!r}, which {reason}. To keep it, name it in `{option}`.",
         kind=NoticeKind.LEFT_OUT_COLUMN,
     )
+
+
+def _refuse_lost_class(target: Target, plan: Plan, tally: RowTally) -> None:
+    """Raises an error if blanks for any column may have left the target only one class."""
+    if plan.blanks.anywhere and len(target.categories) == 1 and tally.labelled < tally.rows:
+        name, value = plan.features[0], plan.blanks.anywhere[0]
+        raise GaintreeError(
+            f"`blanks` counts in every column, and without the rows in which {target.name!r} is "
+            f"blank, only its class {target.categories[0]!r} is left. Give them by column, as in "
+            f"--blanks {name}={value} (blanks={{{name!r}: [{value!r}]}} in Python)."
+        )

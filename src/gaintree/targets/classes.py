@@ -16,7 +16,13 @@ from gaintree.columns.roles import Roles
 from gaintree.errors import GaintreeError, require
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.targets.labels import classes_of, listed_labels, two_classes
-from gaintree.targets.reading import KindReader, Labels, TargetRequest
+from gaintree.targets.reading import (
+    UNKNOWN_LABELS,
+    KindReader,
+    Labels,
+    TargetRequest,
+    without_unknown,
+)
 from gaintree.targets.shrinkage import shrunk
 from gaintree.tree.column import Kind, Value
 from gaintree.tree.counted import CountedTree
@@ -180,6 +186,8 @@ class ClassReader(KindReader):
     @classmethod
     def read_new(cls, target: Target, roles: Roles) -> Labels:
         cells = roles.target.frame.read_as(roles.target.name, target)
+        if set(UNKNOWN_LABELS).isdisjoint([*target.categories, *target.listed]):
+            cells = without_unknown(cells)
         found = two_classes(cells, target.listed) if target.listed else as_categories(cells)
         class_codes = np.array([BLANK, *map(Matcher.of(target).code, found.values)])
         codes = class_codes[found.codes.astype(np.intp) + 1]
@@ -188,12 +196,15 @@ class ClassReader(KindReader):
 
     def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
         """The labels. A file's `3.1` and `3.10` stay two of them."""
-        cells = frame.read(name, kind)
+        cells = super().read(frame, name, kind)
         if kind is None and type(cells) is Numbers and not is_whole(cells):
             typed = frame.read(name, Kind.CATEGORY)
             if isinstance(typed, Categories) and _kept_as_text(typed):
                 return replace(typed, codes=np.where(blanks(cells), BLANK, typed.codes))
         return cells
+
+    def keeps_as_text(self, typed: Categories) -> bool:
+        return True
 
     def encode(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> Encoded:
         classes = classes_of(cells)

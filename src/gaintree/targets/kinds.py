@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from gaintree.cells.conversion import count_distinct, is_whole
+from gaintree.cells.conversion import count_distinct, is_whole, present
 from gaintree.cells.frame import Categories, Cells, Frame, Numbers
 from gaintree.columns import rules
 from gaintree.columns.roles import Roles
@@ -96,16 +96,26 @@ def _task(request: TargetRequest, tasks: Collection[str]) -> str | None:
 class GuessingReader(TargetReader):
     """Reads a target that the options leave open: amounts if it looks so, and otherwise classes."""
 
+    def keeps_as_text(self, typed: Categories) -> bool:
+        return len(typed.values) <= rules.MANY_LABELS
+
     def settled(self, frame: Frame, name: str, cells: Cells, counts: Floats | None) -> KindReader:
         if _looks_continuous(cells, counts):
             return MeanReader()
         if isinstance(cells, Categories):
-            if cells.blanked_texts and _looks_continuous(
-                infer_cells(name, cells, frame.place), counts
-            ):
+            if _spells_amounts(frame, name, cells, counts):
                 return MeanReader()
             refuse_numbers_as_text(frame, name, cells, counts)
         return ClassReader(is_guessed=True)
+
+
+def _spells_amounts(frame: Frame, name: str, cells: Categories, counts: Floats | None) -> bool:
+    """Whether a target is text only because of its unit, or of words that are now blanks."""
+    if cells.blanked_texts:
+        return _looks_continuous(infer_cells(name, cells, frame.place), counts)
+    is_many = len(present(cells)) > rules.MANY_LABELS
+    found = infer_cells(name, cells, frame.place) if is_many else None
+    return found is not None and bool(found.notation.unit or found.notation.clock)
 
 
 def _looks_continuous(cells: Cells | None, counts: Floats | None) -> bool:

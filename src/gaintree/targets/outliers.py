@@ -63,7 +63,7 @@ def refuse_codes(frame: Frame, name: str, values: Floats, counts: Floats | None)
             f"though the usual values are from {others.min():g} to {others.max():g}. If "
             f"{' or '.join(codes)} means that the value is not known, name it in `blanks`. If it "
             "is real, name the target in `numeric`.",
-            cures=[blank_cure(*codes), Cure("It is a real value", {"numeric": [name]})],
+            cures=[blank_cure(name, *codes), Cure("It is a real value", {"numeric": [name]})],
         )
 
 

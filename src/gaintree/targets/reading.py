@@ -5,8 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Self
 
-from gaintree.cells.conversion import as_floats
-from gaintree.cells.frame import Categories, Cells, Frame, Numbers
+import numpy as np
+
+from gaintree.cells.blanks import blank_values
+from gaintree.cells.conversion import as_floats, blanks
+from gaintree.cells.frame import BLANK, Categories, Cells, Frame, Numbers
 from gaintree.columns.encoding import Encoded
 from gaintree.columns.roles import Roles
 from gaintree.errors import Notice
@@ -16,6 +19,13 @@ from gaintree.targets.outliers import refuse_codes
 from gaintree.targets.spans import Span
 from gaintree.tree.column import Kind
 from gaintree.tree.target import Target
+
+UNKNOWN_LABELS = ("?",)  # as an exercise marks the row that is to be answered
+
+
+def without_unknown(cells: Cells) -> Cells:
+    """A target's cells with a blank for each of the UNKNOWN_LABELS."""
+    return blank_values(UNKNOWN_LABELS).removed(cells) if isinstance(cells, Categories) else cells
 
 
 class TargetRequest(NamedTuple):
@@ -44,8 +54,20 @@ class TargetReader(ABC):
     span: Span | None = None  # the exposure or the time of the rows that are being encoded
 
     def read(self, frame: Frame, name: str, kind: Kind | None) -> Cells:
-        """The target's cells, in a whole table or in a batch. `kind` is as the user named it."""
-        return frame.read(name, kind)
+        """The target's cells, in a whole table or in a batch. `kind` is as the user named it.
+
+        Unless it is, `?` is a blank, and a few labels such as `3 stars` stay as they are written.
+        """
+        cells = frame.read(name, kind)
+        if kind is None and (cells.notation.unit or cells.notation.clock):
+            typed = frame.read(name, Kind.CATEGORY)
+            if isinstance(typed, Categories) and self.keeps_as_text(typed):
+                return replace(typed, codes=np.where(blanks(cells), BLANK, typed.codes))
+        return without_unknown(cells) if kind is None else cells
+
+    def keeps_as_text(self, typed: Categories) -> bool:
+        """Whether these labels are classes, though they are quantities or times of day."""
+        return False
 
     def exposed_rows(self, frame: Frame, name: str, cells: Cells, span: Span) -> Flags | None:
         """The rows whose span lets them say anything, or None if any span does."""

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaintree.cells.conversion import as_floats, blanks, first_row
-from gaintree.cells.frame import Categories, Cells, Dates, Durations, Frame, Numbers
+from gaintree.cells.conversion import as_floats, as_time_if_timed, blanks, first_row
+from gaintree.cells.frame import BlankTexts, Categories, Cells, Dates, Durations, Frame, Numbers
 from gaintree.cells.reader import read_categories
 from gaintree.columns.roles import Role, Roles
 from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.options import TableOptions
+from gaintree.read.text.frames import coerce_numbers
 from gaintree.support.arrays import Flags, Floats
 from gaintree.targets.labels import says_no, says_yes
 from gaintree.tree.column import DAY, Column, Kind
@@ -37,6 +38,7 @@ def read_span(role: Role, option: str, labelled: Flags, known: Column | None = N
             "dates with `derive`, as in {'watched': 'ended - started'}."
         )
     numbers = _numbers_or_durations(name, cells, frame) if isinstance(cells, Categories) else cells
+    numbers = as_time_if_timed(numbers)
     kind = Kind.DURATION if isinstance(numbers, Durations) else Kind.NUMBER
     if known and known.kind is not kind and labelled.any():
         raise GaintreeError(
@@ -84,12 +86,13 @@ def unexposed_notice(n_rows: int) -> list[str]:
 
 
 def _numbers_or_durations(name: str, texts: Categories, frame: Frame) -> Numbers | Dates:
-    """Text as numbers or, if more of it is that, as durations."""
+    """Text as numbers or, if more of it is that, as durations. Failing both, it may have a unit."""
     readings = [
         read_categories(texts, Column(name, kind), frame.place)
         for kind in (Kind.NUMBER, Kind.DURATION)
     ]
-    return min(readings, key=lambda reading: len(reading[1]))[0]
+    cells, invalid = min(readings, key=lambda reading: len(reading[1]))
+    return coerce_numbers(name, texts, frame.place) if len(invalid) == len(texts.values) else cells
 
 
 def _check_amounts(subject: str, frame: Frame, cells: Cells, values: Floats) -> None:
@@ -149,7 +152,10 @@ def relearning_options(target: Target, frame: Frame, options: TableOptions) -> d
 def event_roles(target: Target, roles: Roles) -> list[Role]:
     """The target's column and then its span's, each read with the model's `blanks`."""
     assert roles.span
-    both = [roles.target, roles.span]
-    if not target.blanks:
-        return both
-    return [Role(role.frame.with_blanks(target.blanks), role.name) for role in both]
+    both = zip([roles.target, roles.span], target.source_columns, strict=True)
+    return [
+        Role(role.frame.with_blanks(BlankTexts(column.blanks)), role.name)
+        if column.blanks
+        else role
+        for role, column in both
+    ]

@@ -8,13 +8,16 @@ from typing import Self, TypeAlias, TypeVar
 from gaintree.tree.formula import Formula
 
 Value: TypeAlias = str | bool | int | float
+Reading: TypeAlias = tuple[str, str | None]  # a column's name, and the zone in which it is read
+
 MINUTE, HOUR, DAY = 60, 3_600, 86_400  # in seconds, in which dates and durations are held
+LOCAL = "local"  # in place of a zone, where each date is on the clock of its own offset
 
 
 class Kind(StrEnum):
     CATEGORY = "category"
     NUMBER = "number"
-    DATE = "date"  # held as float64 seconds since 1970-01-01, in UTC where a zone was given
+    DATE = "date"  # held as float64 seconds since 1970-01-01, on the clock that its Notation says
     DURATION = "duration"  # held as float64 seconds
 
 
@@ -25,10 +28,19 @@ class Notation:
     decimal: str | None = None
     day_first: bool | None = None
     percent: bool | None = None  # whether its numbers had a % sign
-    zoned: bool | None = None  # whether its dates had a zone, and so are held in UTC
-    zone: str | None = None  # the zone on whose clock its dates are held, such as Europe/Berlin
     unit: str | None = None  # what follows each number, such as `bhp`
     clock: bool | None = None  # whether its durations are times of day
+    am_pm: bool | None = None  # whether some of those had AM or PM
+    first_year: int | None = None  # of the century in which a year of two digits is read
+    zoned: bool | None = None  # whether its dates had a zone
+    zone: str | None = None  # on whose clock those are held: a name, LOCAL, or None for UTC
+    some_utc: bool | None = None  # whether some of them were in UTC, if their zone has no name
+    bare_na: bool | None = None  # whether its words were in quotes, so that a bare NA was a blank
+
+    @property
+    def in_utc(self) -> bool:
+        """Whether its dates had a zone, and are held in UTC."""
+        return bool(self.zoned and not self.zone)
 
 
 @dataclass(frozen=True)
@@ -73,6 +85,11 @@ class Column:
         return self.derivation.inputs if self.derivation else (self,)
 
     @property
+    def reading(self) -> Reading:
+        """What tells it from a model's other inputs. A date may be read both locally and in UTC."""
+        return self.name, self.notation.zone
+
+    @property
     def numeric(self) -> bool:
         """Whether its cells are held as floats: numbers, dates and durations."""
         return self.kind is not Kind.CATEGORY
@@ -90,6 +107,15 @@ class Column:
 AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 
+def readings_of(columns: Iterable[Column]) -> list[Column]:
+    """The columns of new data from which these are read, once for each way of reading them."""
+    return list({each.reading: each for column in columns for each in column.inputs}.values())
+
+
 def inputs_of(columns: Iterable[Column]) -> dict[str, Column]:
-    """By name, the columns that new data must bring so that these columns can be read."""
-    return {each.name: each for column in columns for each in column.inputs}
+    """By name, the columns that new data must bring. A date is on its own clock, if any is."""
+    inputs: dict[str, Column] = {}
+    for each in readings_of(columns):
+        if each.name not in inputs or each.notation.zone:
+            inputs[each.name] = each
+    return inputs

@@ -77,6 +77,22 @@ def format_date(seconds: float) -> str:
     return text + format(Decimal(repr(float(seconds))) - whole, "f").removeprefix("0")
 
 
+def format_time_of_day(seconds: float, am_pm: bool) -> str:
+    """The exact text of a time of day: `08:30`, `8:30 AM`, `17:05:30`."""
+    if not 0 <= seconds < DAY:
+        return "24:00" if seconds == DAY else format_duration(seconds)
+    time = format_date(seconds)[len("1970-01-01 ") :].removesuffix(":00") or "00:00"
+    if not am_pm:
+        return time
+    hour = int(time[:2])
+    return f"{hour % 12 or 12}{time[2:]} {'AM' if hour < 12 else 'PM'}"
+
+
+def with_unit(column: Column, number: str) -> str:
+    """A number that is already written, with the column's unit if it has one."""
+    return f"{number} {column.notation.unit}" if column.notation.unit else number
+
+
 _WRITERS = {Kind.DATE: format_date, Kind.DURATION: format_duration}
 
 
@@ -84,7 +100,9 @@ def format_ordered(column: Column, number: float) -> str:
     """A threshold or a cell of a numeric column. Of an ordinal one, the level at or below it."""
     if column.ordinal and 0 <= number < len(column.categories):
         return format_value(column.categories[math.floor(number)])
-    return _WRITERS.get(column.kind, format_grouped)(number)
+    if column.notation.clock:
+        return format_time_of_day(number, bool(column.notation.am_pm))
+    return with_unit(column, _WRITERS.get(column.kind, format_grouped)(number))
 
 
 def format_weight(weight: float) -> str:
@@ -144,9 +162,11 @@ def format_total(amount: float) -> str:
 
 
 def format_amount(target: Column, number: float, spread: float = 0.0) -> str:
-    """A mean or a spread of a column to about 4 digits, with units if it holds durations."""
+    """A mean or a spread of a column to about 4 digits, with its units if it has any."""
     text = format_estimate(number, spread)
-    return format_duration(float(text.replace(",", ""))) if target.kind is Kind.DURATION else text
+    if target.kind is Kind.DURATION:
+        return format_duration(float(text.replace(",", "")))
+    return with_unit(target, text)
 
 
 def format_list(items: Sequence[str], most: int = 6) -> str:

@@ -30,7 +30,7 @@ def arrow_cells(array: Any) -> Cells:
         filled = array.fill_null(pa.scalar(0).cast(kind))
         return cells_of_array(np.asarray(filled), np.asarray(array.is_null()))
     if pa.types.is_primitive(kind) and not pa.types.is_time(kind):
-        return cells_of_array(np.asarray(array), zoned=bool(getattr(kind, "tz", None)))
+        return cells_of_array(np.asarray(array), zone=getattr(kind, "tz", None))
     return cells_of_objects(array.to_pylist())
 
 

@@ -15,6 +15,7 @@ from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import cells_of_kind, read_categories, wrong_kind_error
 from gaintree.cells.values import category_of
+from gaintree.cells.zones import on_clock_of
 from gaintree.errors import GaintreeError
 from gaintree.read.text.frames import coerce_cells
 from gaintree.tree.column import Column, Kind, Value
@@ -44,15 +45,15 @@ class MemoryFrame(Frame):
         return name if name in self._positions else None
 
     def read(self, name: str, kind: Kind | None = None) -> Cells:
-        cells = self._cells(name, self.blanks)
+        cells = self._cells(name, self.blanks.of(name))
         if kind is Kind.CATEGORY:
             return as_categories(cells)
         if kind is None or not isinstance(cells, Categories):
             return cells
-        return blank_values(self.blanks).removed(coerce_cells(self, name, cells))
+        return blank_values(self.blanks.of(name)).removed(coerce_cells(self, name, cells))
 
     def read_as(self, name: str, column: Column) -> Cells:
-        cells = self._cells(name, self.blanks + column.blanks)
+        cells = self._cells(name, self.blanks.of(name) + column.blanks)
         if not column.numeric and isinstance(cells, Dates | Durations):
             return as_categories(cells, partial(_as_in_training, column, Matcher.of(column)))
         if not column.numeric:
@@ -62,7 +63,8 @@ class MemoryFrame(Frame):
                 TrainingRange.of(column).check_bare(as_floats(cells), self.place)
             return cells
         if isinstance(cells, Dates) and column.kind is Kind.DATE:
-            return cells
+            moved = on_clock_of(column, cells)
+            return moved if moved is cells else blank_values(column.blanks).removed(moved)
         if isinstance(cells, Categories):
             numbers, invalid = read_categories(cells, column, self.place)
             wrong = np.isin(cells.codes, invalid) if invalid else np.zeros(1, bool)

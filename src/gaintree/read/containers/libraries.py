@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.cells.conversion import cells_of_array, cells_of_objects, dates, declared_categories
+from gaintree.cells.conversion import cells_of_array, cells_of_objects, declared_categories
 from gaintree.cells.frame import BLANK, Categories, Cells, Durations
+from gaintree.cells.zones import dates_in
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.containers.arrow import arrow_cells
@@ -94,7 +95,7 @@ def _pandas(array: Any) -> Cells:
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         return arrow_cells(array.__arrow_array__())
     if isinstance(dtype, pd.DatetimeTZDtype):
-        return cells_of_array(np.asarray(array.tz_convert(None)), zoned=True)
+        return cells_of_array(np.asarray(array.tz_convert(None)), zone=dtype.tz)
     if isinstance(dtype, pd.PeriodDtype):
         return cells_of_array(np.asarray(array.to_timestamp()))
     if isinstance(array, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray):
@@ -121,15 +122,19 @@ def _polars(series: Any) -> Cells:
             return cells_of_array(filled.to_numpy(), series.is_null().to_numpy())
         return cells_of_array(series.to_numpy())
     if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
-        return cells_of_array(series.to_numpy(), zoned=bool(getattr(dtype, "time_zone", None)))
+        return cells_of_array(series.to_numpy(), zone=getattr(dtype, "time_zone", None))
     return cells_of_objects(series.to_list())
 
 
-def _duckdb_frame(relation: Any, connection: Any = None) -> MemoryFrame:
-    """The frame of a relation. Its query runs once, as a second run may reorder the rows."""
+def _duckdb_frame(relation: Any, connection: Any = None, arrow_schema: Any = ()) -> MemoryFrame:
+    """The frame of a relation. Its query runs once, as a second run may reorder the rows.
+
+    DuckDB keeps no column's own zone, so that is UTC unless the rows came with an `arrow_schema`.
+    """
     import duckdb
 
     kinds = [kind.id for kind in relation.types]
+    zones = {at: each.type.tz for at, each in enumerate(arrow_schema) if hasattr(each.type, "tz")}
     selected = [
         DUCKDB_READS.get(kind, "{0}").format(f"#{at + 1}") + f" AS c{at}"
         for at, kind in enumerate(kinds)
@@ -143,8 +148,8 @@ def _duckdb_frame(relation: Any, connection: Any = None) -> MemoryFrame:
     def cells_at(at: int) -> Cells:
         if kinds[at] in (*DATES, "interval"):
             seconds = np.ma.filled(arrays[at], np.nan)
-            zoned = "zone" in kinds[at]
-            return Durations(seconds) if kinds[at] == "interval" else dates(seconds, zoned)
+            zone = zones.get(at, "UTC") if "zone" in kinds[at] else None
+            return Durations(seconds) if kinds[at] == "interval" else dates_in(zone, seconds)
         if kinds[at] not in WIDE_NUMBERS:
             return cells_of_array(arrays[at])
         return cells_of_objects([text and Decimal(text) for text in arrays[at].tolist()])
@@ -169,5 +174,6 @@ def _other_frame(data: Any) -> MemoryFrame | None:
         import duckdb
 
         with duckdb.connect() as connection:  # a relation does not keep its connection alive
-            return _duckdb_frame(connection.from_arrow(data), connection)
+            schema = data.schema if library_of(data) == "pyarrow" else ()
+            return _duckdb_frame(connection.from_arrow(data), connection, schema)
     return None

@@ -1,4 +1,4 @@
-"""Reads Arrow's schema in a Parquet footer, which marks durations, periods and categoricals.
+"""Reads Arrow's schema in a Parquet footer, which marks durations, periods, zones and categoricals.
 
 Parquet has no types for those. The schema is a FlatBuffer, laid out as in Arrow's `Schema.fbs`. It
 is read here because pyarrow is not required, and a file must mean the same without it.
@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from gaintree.read.files.flatbuffers import FlatBuffer
 
-DURATION = 18  # its number in Arrow's union of types
+TIMESTAMP, DURATION = 10, 18  # their numbers in Arrow's union of types
 MOST_NOTES = 20  # of a field's metadata
 # The slots of the FlatBuffer's tables.
 MESSAGE_HEADER, SCHEMA_FIELDS = 2, 1
 FIELD_NAME, FIELD_TYPE_NUMBER, FIELD_TYPE, FIELD_DICTIONARY, FIELD_METADATA = 0, 2, 3, 4, 6
-DURATION_UNIT, DICTIONARY_IS_ORDERED = 0, 2
+DURATION_UNIT, TIMESTAMP_ZONE, DICTIONARY_IS_ORDERED = 0, 1, 2
 
 
 class ArrowField(NamedTuple):
@@ -23,6 +23,7 @@ class ArrowField(NamedTuple):
     period: str = ""  # pandas's frequency
     categorical: bool = False
     ordered: bool = False
+    zone: str = ""
 
 
 def flat_buffer(encoded: bytes) -> FlatBuffer:
@@ -45,12 +46,14 @@ def arrow_fields(encoded: bytes) -> dict[str, ArrowField]:
 def _field(schema: FlatBuffer, field: int) -> ArrowField:
     pairs = schema.tables(field, FIELD_METADATA)[:MOST_NOTES]
     notes = {schema.text(pair, 0): schema.text(pair, 1) for pair in pairs}
-    per_second, period = 0, ""
+    per_second, period, zone = 0, "", ""
     if schema.scalar(field, FIELD_TYPE_NUMBER, 1) == DURATION:
         unit = schema.scalar(schema.pointer(field, FIELD_TYPE), DURATION_UNIT, 2, default=1)
         per_second = 1000 ** (unit % 4)
+    if schema.scalar(field, FIELD_TYPE_NUMBER, 1) == TIMESTAMP:
+        zone = schema.text(schema.pointer(field, FIELD_TYPE), TIMESTAMP_ZONE)
     if notes.get("ARROW:extension:name") == "pandas.period":
         period = json.loads(notes["ARROW:extension:metadata"])["freq"]
     dictionary = schema.pointer(field, FIELD_DICTIONARY)
     ordered = bool(dictionary and schema.scalar(dictionary, DICTIONARY_IS_ORDERED, 1))
-    return ArrowField(per_second, period, bool(dictionary), ordered)
+    return ArrowField(per_second, period, bool(dictionary), ordered, zone)

@@ -72,6 +72,15 @@ class FileTyper:
             whole.values[row] = int(exact_value(column.text(row), MARKS[convention]))
         return whole
 
+    def quantities(
+        self, name: str, summary: TextSummary, asked: Kind | None, block: TextBlock
+    ) -> Numbers:
+        """A block of a column that holds numbers with a unit, or times of day."""
+        assert summary.unitless
+        kind = self.kind(name, summary.unitless, asked)
+        numbers = self.numbers_or_dates(name, summary.unitless, kind, typer.without_units(block))
+        return typer.with_units(numbers, summary.quantities)
+
     def parsed_numbers(self, column: TextColumn) -> Numbers:
         """The numbers of a column that the parser read in full, and so needs no summary."""
         numbers = column.numbers
@@ -105,9 +114,13 @@ class FileTyper:
             return None  # between commas, `1,5` may be a list, so it settles no other column
         if conventions:
             return min(conventions) if len(conventions) == 1 else None
-        if self._source.separator == ";" or summary.suggests_thousands:
+        own = summary.kinds[kind]
+        if self._source.separator == ";":
             return None
-        return summary.kinds[kind].evidence.customary()
+        customary = own.customary()
+        # `12.500` beside `850` is no decimal, but nor is it sure to have thousands.
+        is_doubtful = own.suggests_thousands and customary == own.evidence.customary()
+        return None if is_doubtful else customary
 
     @cached_property
     def _conventions_in_file(self) -> dict[Kind, set[int]]:
@@ -147,7 +160,7 @@ class FileTyper:
         """
         best = summary.commonest
         is_numbers = summary.is_uniform and best.kind is Kind.NUMBER
-        if not is_numbers or summary.currencies or best.evidence.percent:
+        if not is_numbers or best.currencies or best.evidence.percent:
             return None
         try:
             convention = self._convention(name, summary, Kind.NUMBER) or 0

@@ -36,7 +36,8 @@ class DelimitedText(source.TextSource):
         self.separator = self._splitter.separator
         rows = next(split_rows(chain([(head, progress)], chunks), self._splitter, file.label))
         self.estimated_rows = round(len(rows.lines) / rows.progress)
-        layout = TableFinder(rows, file, self.unit, self.separator, head.startswith('"')).layout()
+        self.quotes_words = head.startswith('"')
+        layout = TableFinder(rows, file, self.unit, self.separator, self.quotes_words).layout()
         self.names, self._data_rows = layout.names, DataRows(layout, file)
         self._all_rows = [rows] if rows.progress == 1 else None  # a small file is split only once
         self.kinds, self.hints = layout.kinds, layout.hints

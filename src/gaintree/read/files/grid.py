@@ -35,6 +35,17 @@ class Spans(NamedTuple):
     def texts(self) -> list[str]:
         return grid_kernel.texts(*self)
 
+    def without_bare_na(self) -> "Spans":
+        """A column with an empty cell for each NA that is not in quotes, if all its words are."""
+        data, starts, ends = self
+        bare = np.flatnonzero((ends > starts) & (data[starts - 1] != ord('"')))
+        is_na = ends[bare] - starts[bare] == 2
+        if not len(bare) or not is_na.all() or set(self.at(bare).texts()) != {"NA"}:
+            return self
+        ends = ends.copy()
+        ends[bare] = starts[bare]
+        return self._replace(ends=ends)
+
 
 @dataclass(frozen=True, eq=False)
 class RaggedRows:

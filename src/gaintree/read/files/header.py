@@ -121,8 +121,27 @@ class TableFinder:
         schema = self._file.schema
         known = {folded(name) for name in schema.inputs} if schema else set()
         if 2 * len(known.intersection(words)) < len(words):
+            self._refuse_column_numbers(top)
             top = self._header_near(top, insist=bool(has_header))
         return self._with_header(top)
+
+    def _refuse_column_numbers(self, top: int) -> None:
+        """Refuses a row that only numbers the columns, if the next is plainly their names."""
+        cells = [cell.strip() for cell in self._rows[top] if cell.strip()]
+        counts = ([str(first + at) for at in range(len(cells))] for first in (0, 1))
+        if self._file.options.header or len(cells) < 2 or cells not in counts:
+            return
+        if top + 2 < len(self._rows) and self._compare_row(top + 1).is_header:
+            line = self._lines[top]
+            raise GaintreeError(
+                f"{self._place(top)} of {self._file.label} only numbers the columns, and the next "
+                f"looks like their names. Leave it out with --skip-lines {line}, or give --header "
+                f"to keep it (skip_lines=[{line}] or header=True in Python).",
+                cures=[
+                    Cure("Leave out the numbers", {"skip_lines": [line]}),
+                    Cure("They are the header", {"header": True}),
+                ],
+            )
 
     def _with_header(self, top: int) -> TableLayout:
         self._note_rows_above(top, least_cells=2)

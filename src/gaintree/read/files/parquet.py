@@ -17,11 +17,11 @@ from gaintree.cells.conversion import (
     as_categories,
     cells_of_array,
     cells_of_objects,
-    dates,
     factorize,
     recoded,
 )
 from gaintree.cells.frame import Categories, Cells, Durations, Hints
+from gaintree.cells.zones import dates_in
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.containers.base import MemoryFrame
@@ -32,7 +32,7 @@ from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.parquet_columns import PATH, ParquetColumn, partitions_of, parts_of
 from gaintree.read.files.storage import InputFile
 from gaintree.support.arrays import Array
-from gaintree.tree.column import Column, Kind, Value
+from gaintree.tree.column import Column, Kind, Notation, Value
 
 BATCH_CELLS = 10_000_000
 FEW_COLUMNS = 50  # up to here, each column has a query of its own, so an unused one costs nothing
@@ -325,9 +325,11 @@ def _cells_of(field: ParquetColumn, array: Array) -> Cells:
     if field.form == "wide":
         return cells_of_objects([text and Decimal(text) for text in array.tolist()])
     if field.form == "date":
-        return dates(np.ma.filled(array, np.nan), field.is_zoned)
+        zone = (field.arrow.zone or "UTC") if field.is_zoned else None
+        return dates_in(zone, np.ma.filled(array, np.nan))
     if field.form == "duration":
-        return Durations(np.ma.filled(array, np.nan))
+        notation = Notation(clock=field.type.startswith("TIME") or None)
+        return Durations(np.ma.filled(array, np.nan), notation=notation)
     return cells_of_array(array) if field.form == "number" else factorize(array.tolist())
 
 

@@ -29,6 +29,7 @@ class TextSource(ABC):
     unit = "line"  # what a message calls a row's place
     separator: str | None = None  # None if the format has cells of its own
     hints = Hints()
+    quotes_words = False  # whether it starts with a quote, as R writes a table
 
     def __init__(self, file: InputFile, decimal: str | None = None) -> None:
         """Starts from the user's options. `decimal` is the format's own mark, if it has one."""

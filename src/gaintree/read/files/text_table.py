@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from gaintree import limits
-from gaintree.cells.blanks import blank_values
-from gaintree.cells.frame import Categories, Cells, Frame, Numbers
-from gaintree.cells.reader import TextReader, cells_of_kind, wrong_kind_error
+from gaintree.cells.blanks import BlankValues, blank_values
+from gaintree.cells.frame import NO_BLANKS, BlankTexts, Categories, Cells, Frame, Numbers
+from gaintree.cells.reader import TextReader, wrong_kind_error
 from gaintree.cells.text_column import TextBlock, TextColumn
 from gaintree.read.files.base import FileBatch, TableFile
 from gaintree.read.files.column_parser import ColumnParser, as_texts
@@ -19,6 +19,7 @@ from gaintree.read.files.column_types import FileTyper, Vocabulary
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.source import TextSource
 from gaintree.read.text.summary import FILE_RULES, TextSummary
+from gaintree.read.text.typer import holds_quantities
 from gaintree.support.workers import Workers
 from gaintree.tree.column import Column, Kind, Notation
 
@@ -31,12 +32,13 @@ ROWS_FOR_THREADS = 10_000  # a shorter column takes less time than handing it ov
 class TextTable(TableFile):
     """A file of text cells. Each batch is typed by the summaries of the whole file's columns."""
 
-    def __init__(self, source: TextSource, blanks: tuple[str, ...] = ()) -> None:
+    def __init__(self, source: TextSource, blanks: BlankTexts = NO_BLANKS) -> None:
         self.blanks = blanks
         self.with_blanks = cache(partial(TextTable, source))  # which has summaries of its own
         self.source, self.names, self.notices = source, source.names, source.file.notices
         self.estimated_rows = source.estimated_rows
         self.typer = FileTyper(source, lambda: self.summaries)
+        self.with_bare_na: set[int] = set()  # the columns whose `vocabulary` has met one
         self._counts: dict[int, Counter[str]] = {}
         self._vocabularies: dict[tuple[int, bool], Vocabulary | None] = {}
 
@@ -74,10 +76,22 @@ class TextTable(TableFile):
                 summaries[index].add(TextBlock(column, batch.place))
                 if index in counts:
                     _count_texts(column, counts[index])
-                    if column.numbers is not None or len(counts[index]) > most_texts:
+                    may_have_bare_na = self.source.quotes_words and "NA" in counts[index]
+                    is_partial = column.numbers is not None or may_have_bare_na
+                    if is_partial or len(counts[index]) > most_texts:
                         del counts[index]
         self._counts = counts
         return summaries
+
+    def blanks_at(self, index: int) -> BlankValues:
+        return blank_values(self.blanks.of(self.names[index]))
+
+    def texts(self, grid: CellGrid, index: int, keeps_na: bool = False) -> TextColumn:
+        """A block's column with every cell as the text that was typed, and no number parsed."""
+        typed = grid.column(index)
+        cells = typed.without_bare_na() if self.source.quotes_words and not keeps_na else typed
+        column = replace(as_texts(cells), had_bare_na=cells is not typed)
+        return column.without(self.blanks_at(index))
 
     def vocabulary(self, index: int, verbatim: bool) -> Vocabulary | None:
         """The categories of a column in the whole file, or None if they pass the limit."""
@@ -90,9 +104,10 @@ class TextTable(TableFile):
         counts = self._counts.get(index, Counter())
         if not counts:
             for grid in self.source.grids():
-                _count_texts(
-                    as_texts(grid.column(index)).without(blank_values(self.blanks)), counts
-                )
+                column = self.texts(grid, index)
+                _count_texts(column, counts)
+                if column.had_bare_na:
+                    self.with_bare_na.add(index)
                 if len(counts) > limits.MAX_CATEGORIES:
                     return None
         return self.typer.vocabulary(self.names[index], summary, counts, verbatim)
@@ -115,7 +130,7 @@ class _TextBatch(FileBatch):
         self._matched: dict[str, tuple[Column, Cells]] = {}  # explanations ask a second time
         self.blanks = table.blanks
 
-    def with_blanks(self, blanks: tuple[str, ...]) -> Self:
+    def with_blanks(self, blanks: BlankTexts) -> Self:
         batch = super().with_blanks(blanks)
         batch._table, batch._matched = self._table.with_blanks(blanks), {}
         batch._typer = batch._new_typer()
@@ -135,7 +150,7 @@ class _TextBatch(FileBatch):
 
     def column(self, index: int) -> TextColumn:
         """One column, with its plain numbers parsed."""
-        return self._parsed(index).without(blank_values(self.blanks))
+        return self._parsed(index).without(self._table.blanks_at(index))
 
     def _parsed(self, index: int) -> TextColumn:
         return self._source.column(self.grid, index, self._parsers[index])
@@ -144,11 +159,14 @@ class _TextBatch(FileBatch):
         declared = self._source.kinds.get(name)
         cells = self._read(name, self.index(name), kind or declared)
         # A blank that is written in another way, as 9,999 is, shows only once it is read.
-        cells = blank_values(self.blanks).removed(cells)
+        cells = blank_values(self.blanks.of(name)).removed(cells)
         return replace(cells, declared=True) if declared and isinstance(cells, Numbers) else cells
 
     def _read(self, name: str, index: int, asked: Kind | None) -> Cells:
         summary, whole_column = self._summarized(index)
+        if asked in (None, Kind.NUMBER) and holds_quantities(name, summary, asked is not None):
+            block = whole_column or TextBlock(self.column(index), self.place)
+            return self._typer.quantities(name, summary, asked, block)
         kind = self._typer.kind(name, summary, asked)
         if kind is Kind.DURATION:
             return self._typer.durations(self.column(index))
@@ -160,7 +178,8 @@ class _TextBatch(FileBatch):
         if vocabulary is None:
             counts = _count_texts(column, Counter())
             vocabulary = self._typer.vocabulary(name, summary, counts, verbatim)
-        return vocabulary.encode(column)
+        had_bare_na = column.had_bare_na or index in self._table.with_bare_na
+        return replace(vocabulary.encode(column), notation=Notation(bare_na=had_bare_na or None))
 
     def read_as(self, name: str, column: Column) -> Cells:
         if name not in self._matched or self._matched[name][0] is not column:
@@ -170,7 +189,8 @@ class _TextBatch(FileBatch):
     def _read_as(self, name: str, column: Column) -> Cells:
         blanks = blank_values(column.blanks)
         if column.kind is Kind.CATEGORY:
-            verbatim = self._verbatim(self.index(name)).without(blanks)
+            keeps_na = "NA" in column.categories and not column.notation.bare_na
+            verbatim = self._verbatim(self.index(name), keeps_na).without(blanks)
             return Categories(verbatim.codes, verbatim.texts)
         source, cells = self._source, self.column(self.index(name))
         mark = source.decimal or column.notation.decimal or cells.mark
@@ -183,17 +203,17 @@ class _TextBatch(FileBatch):
         if name not in self._readers or self._readers[name].column is not column:
             given = Notation(source.decimal, source.day_first)
             self._readers[name] = TextReader(column, given, assumes_point=source.separator != ";")
-        reader, block = self._readers[name], TextBlock(cells, self.place)
-        by_text = reader.read(block)
+        reader = self._readers[name]
+        block = reader.block(cells, self.place)
+        found = reader.read(block)
         if invalid := block.first(block.invalid(column.kind)):
             raise wrong_kind_error(column, f"it has {invalid}")
-        found = cells_of_kind(column.kind, cells.values(by_text))
-        return replace(found, notation=Notation(zoned=reader.evidence.zoned or None))
+        return found
 
-    def _verbatim(self, index: int) -> TextColumn:
+    def _verbatim(self, index: int, keeps_na: bool = False) -> TextColumn:
         """A column with every cell as the text that was typed, and no number parsed."""
-        parts = [as_texts(grid.column(index)) for grid in self.grids()]
-        return TextColumn.joined(parts).without(blank_values(self.blanks))
+        parts = [self._table.texts(grid, index, keeps_na) for grid in self.grids()]
+        return TextColumn.joined(parts)
 
     def _summarized(self, index: int) -> tuple[TextSummary, TextBlock | None]:
         """Summarizes a column's text.
@@ -235,9 +255,11 @@ class _WholeTextFile(_TextBatch):
             return self._typer.parsed_numbers(self.column(index))
         return super()._read(name, index, asked)
 
-    def _verbatim(self, index: int) -> TextColumn:
+    def _verbatim(self, index: int, keeps_na: bool = False) -> TextColumn:
         column = self.column(index)
-        return super()._verbatim(index) if column.respelled else column.with_numbers_as_text()
+        if column.respelled or (self._source.quotes_words and "NA" in column.texts):
+            return super()._verbatim(index, keeps_na)
+        return column.with_numbers_as_text()
 
     def _summarized(self, index: int) -> tuple[TextSummary, TextBlock]:
         summary, block = TextSummary(FILE_RULES), TextBlock(self.column(index), self.place)

@@ -15,9 +15,11 @@ from gaintree.cells.durations import is_duration
 from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.cells.numerals import is_code, is_number, is_plain, plain_number
 from gaintree.cells.parsing import TextType, text_type
+from gaintree.cells.reader import kind_of_cells
 from gaintree.cells.text_column import TextBlock
 from gaintree.errors import Cure, GaintreeError, Notice
 from gaintree.read.text import typer
+from gaintree.read.text.quantities import MOST_WORDS, quantity_of
 from gaintree.read.text.summary import FEW_NUMBERS, FRAME_RULES, KindSummary, TextSummary
 from gaintree.support.arrays import Floats
 from gaintree.tree.column import Kind, Value
@@ -34,7 +36,11 @@ def infer_cells(name: str, cells: Cells, place: Callable[[int], str]) -> Numbers
     It is None if the column is not text, or is to stay categories. What would be an error in a
     file, such as a date that can be read in two ways, leaves a frame's column as categories.
     """
-    if not isinstance(cells, Categories) or cells.declared or not (kind := _possible_kind(cells)):
+    if not isinstance(cells, Categories) or cells.declared:
+        return None
+    if quantities := _quantities(name, cells, place, asked=False):
+        return quantities
+    if not (kind := _possible_kind(cells)):
         return None
     block, summary = TextBlock.of(cells, place), TextSummary(FRAME_RULES, [kind])
     summary.add(block)
@@ -43,6 +49,27 @@ def infer_cells(name: str, cells: Cells, place: Callable[[int], str]) -> Numbers
         return _convert(name, block, summary.kinds[kind]) if is_of_kind else None
     except GaintreeError:
         return None
+
+
+def _quantities(
+    name: str, cells: Categories, place: Callable[[int], str], asked: bool
+) -> Numbers | None:
+    """A column of text as numbers with a unit or as times of day, or None if it is not those.
+
+    `asked` is whether it is named in `numeric`, so that its other cells are blanks.
+    """
+    texts = (each for each in cells.values if isinstance(each, str))
+    words = (text for text in texts if text_type(text) is TextType.WORD)
+    if not any(map(quantity_of, islice(words, MOST_WORDS + 1))):  # which settles most columns
+        return None
+    block, summary = TextBlock.of(cells, place), TextSummary(FRAME_RULES, [Kind.NUMBER])
+    summary.add(block)
+    if not (summary.unitless and typer.holds_quantities(name, summary, asked)):
+        return None
+    if not asked:
+        typer.infer_kind(name, summary.unitless)  # which refuses a mistake
+    numbers = _convert(name, typer.without_units(block), summary.unitless.commonest)
+    return typer.with_units(numbers, summary.quantities)
 
 
 def _possible_kind(cells: Categories) -> Kind | None:
@@ -72,6 +99,13 @@ def coerce_cells(frame: Frame, name: str, cells: Categories) -> Numbers | Dates:
 
     The other cells are blanks, of which the frame gets a notice.
     """
+    converted = _quantities(name, cells, frame.place, True) or _commonest_kind(frame, name, cells)
+    if invalid := [text for text in converted.blanked_texts if text_type(text) > TextType.MISSING]:
+        frame.notices.append(typer.blanked_notice(name, kind_of_cells(converted), repr(invalid[0])))
+    return converted
+
+
+def _commonest_kind(frame: Frame, name: str, cells: Categories) -> Numbers | Dates:
     block = TextBlock.of(cells, frame.place)
     summary = _summary(block, KINDS[0])
     if 2 * summary.n_valid < block.n_filled:
@@ -81,22 +115,21 @@ def coerce_cells(frame: Frame, name: str, cells: Categories) -> Numbers | Dates:
         votes = {summary: n_numbers, dates: dates.n_valid, durations: durations.n_valid - n_numbers}
         summary = max(votes, key=votes.__getitem__)
     typer.refuse_all_invalid(name, summary)
-    converted = _convert(name, block, summary)
-    if converted.blanked_texts:
-        frame.notices.append(
-            typer.blanked_notice(name, summary.kind, repr(converted.blanked_texts[0]))
-        )
-    return converted
+    return _convert(name, block, summary)
 
 
 def coerce_numbers(name: str, cells: Categories, place: Callable[[int], str]) -> Numbers | Dates:
     """A column of text as numbers, with a blank for each cell that is none."""
+    if quantities := _quantities(name, cells, place, asked=True):
+        return quantities
     block = TextBlock.of(cells, place)
     return _convert(name, block, _summary(block, Kind.NUMBER))
 
 
 def formula_input(name: str, cells: Categories, place: Callable[[int], str]) -> Numbers | Dates:
     """The text of a column that a formula reads, as the first of the KINDS that every cell has."""
+    if quantities := _quantities(name, cells, place, asked=False):
+        return quantities
     block = TextBlock.of(cells, place)
     for kind in KINDS:
         converted = _convert(name, block, summary := _summary(block, kind))
@@ -124,7 +157,7 @@ def _summary(block: TextBlock, kind: Kind) -> KindSummary:
 
 def _convert(name: str, block: TextBlock, summary: KindSummary) -> Numbers | Dates:
     """Converts a whole column. A frame has no options to settle its convention."""
-    convention = summary.evidence.settle(name, None, summary.evidence.customary)
+    convention = summary.evidence.settle(name, None, summary.customary)
     return typer.convert(name, block, summary, convention)
 
 

@@ -1,6 +1,7 @@
 """What a column of text holds, added up block by block in bounded memory."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import compress
 
@@ -8,13 +9,15 @@ import numpy as np
 
 from gaintree.cells.ambiguity import ExampleCell, NotationEvidence
 from gaintree.cells.durations import is_duration, is_surely_duration
-from gaintree.cells.numerals import INTEGER_LIMIT
+from gaintree.cells.numerals import INTEGER_LIMIT, shape_of
 from gaintree.cells.parsing import TextType
 from gaintree.cells.text_column import TextBlock
+from gaintree.read.text.quantities import QuantitySummary
 from gaintree.support.arrays import Flags, Floats
 from gaintree.tree.column import Kind
 
 FEW_NUMBERS = 8  # distinct values; a column with no more may be categories, such as `2, 3, 5more`
+SIGNS_WITH_POINT = {"$", "£", "¥", "₹"}  # currencies that are written with a decimal point
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,10 @@ class KindSummary:
         self.distinct: set[float] = set()  # no more values than it takes to pass FEW_NUMBERS
         self.first_invalid: ExampleCell | None = None
         self.invalid_texts: dict[str, None] = {}  # a set that keeps its order
+        self.currencies: dict[str, ExampleCell] = {}  # the first cell with each
+        self.is_measured = False  # whether the numbers have lost a unit
+        self._has_round_thousand = False  # such as 12.500
+        self._has_small_whole = False  # such as 850
 
     def add(self, block: TextBlock) -> None:
         text_type = self.evidence.text_type
@@ -50,11 +57,42 @@ class KindSummary:
             own = block.of_kind(self.kind)
             self.evidence.add(block.parsed, own, block.first)
             self._add_distinct(block.parsed.read(text_type, 0)[own])
+            if text_type is TextType.NUMBER:
+                self._add_numerals(block, own)
         invalid = block.invalid(self.kind, self.rules.reads_other_forms)
         self.n_valid += block.n_filled - block.count(invalid)
         self._add_invalid(block, invalid)
         if block.column.numbers is not None:
             self._add_parsed(block, block.column.numbers)
+
+    @property
+    def suggests_thousands(self) -> bool:
+        """Whether `12.500` likely has thousands: beside `850`, 12.5 would not be written so."""
+        return self._has_round_thousand and self._has_small_whole
+
+    def customary(self) -> int | None:
+        """The usual convention for the column's ambiguous cells, if there is one.
+
+        `$67,349` has thousands, and so has `67,349 €` or `67,349 km` beside a whole `950`.
+        """
+        cell, signs = self.evidence.ambiguous, self.currencies.keys()
+        has_comma = cell is not None and "," in shape_of(cell.text)
+        if signs and signs <= SIGNS_WITH_POINT:
+            return 0
+        if self._has_small_whole and (signs or (self.is_measured and has_comma)):
+            return 0 if has_comma else 1
+        return self.evidence.customary()
+
+    def _add_numerals(self, block: TextBlock, own: Flags) -> None:
+        """Adds the texts that are numbers."""
+        parsed = block.parsed
+        for currency, indices in parsed.currencies.items():
+            texts = np.bincount(indices, minlength=len(own)) > 0
+            if currency not in self.currencies and (cell := block.first(texts)):
+                self.currencies[currency] = cell
+        point, comma = parsed.values[:, own]
+        self._has_round_thousand |= bool((comma[parsed.ambiguous[own]] % 10 == 0).any())
+        self._has_small_whole |= _has_small(point[point == comma])
 
     def _add_invalid(self, block: TextBlock, invalid: Flags) -> None:
         self.first_invalid = self.first_invalid or block.first(invalid)
@@ -73,6 +111,8 @@ class KindSummary:
             return
         if not (block.column.percent or self.evidence.bare):
             self.evidence.bare = block.first_row(abs(by_row) > 0)
+        if not (block.column.mark or self._has_small_whole):
+            self._has_small_whole = _has_small(block.numbers)
         self.n_valid += len(block.numbers)
         self._add_distinct(block.numbers)
 
@@ -90,15 +130,25 @@ class TextSummary:
         self.n_filled = 0  # cells that are neither blank nor a word for that
         self.has_missing_words = False  # such as NA
         self.fractional = [False, False]  # whether some number has a fraction, in each convention
-        self.currencies: dict[str, ExampleCell] = {}  # the first cell with each
+        self.quantities = QuantitySummary()
+        self.unitless: TextSummary | None = None  # if it has quantities: the same, of their numbers
         self._all_durations = True
         self._has_sure_duration = False
         self._has_codes = False  # digits that a number would not keep, such as 007
         self._has_decimals = False
-        self._has_round_thousand = False  # such as 12.500
-        self._has_small_whole = False  # such as 850
 
     def add(self, block: TextBlock) -> None:
+        numbers = self.quantities.add(block) if self.quantities.is_possible else {}
+        if not self.quantities.is_possible:
+            self.unitless = None
+        elif numbers or self.unitless:
+            self.unitless = self.unitless or deepcopy(self)  # until now, the two were the same
+            self.unitless._add(block.with_texts(numbers))
+            for summary in self.unitless.kinds.values():
+                summary.is_measured = True
+        self._add(block)
+
+    def _add(self, block: TextBlock) -> None:
         self.n_filled += block.n_filled + len(block.numbers)
         self.has_missing_words |= block.has(TextType.MISSING)
         for summary in self.kinds.values():
@@ -108,7 +158,7 @@ class TextSummary:
         if block.has(TextType.NUMBER):
             self._add_numerals(block)
         if len(block.numbers):
-            self._add_parsed(block.numbers, block.column.mark)
+            self._add_parsed(block.numbers)
 
     def _add_durations(self, block: TextBlock) -> None:
         texts, filled = block.column.texts, block.filled
@@ -125,18 +175,9 @@ class TextSummary:
             numbers = parsed.read(TextType.NUMBER, convention)
             self.fractional[convention] |= not are_whole(numbers[own])
         self._has_decimals |= not are_whole(parsed.read(TextType.NUMBER, 0)[own & ~parsed.is_code])
-        for currency, indices in parsed.currencies.items():
-            texts = np.bincount(indices, minlength=len(own)) > 0
-            if currency not in self.currencies and (cell := block.first(texts)):
-                self.currencies[currency] = cell
-        point, comma = parsed.values[:, own]
-        self._has_round_thousand |= bool((comma[parsed.ambiguous[own]] % 10 == 0).any())
-        self._has_small_whole |= _has_small(point[point == comma])
 
-    def _add_parsed(self, numbers: Floats, mark: str | None) -> None:
-        """Adds the numbers that the parser read, with this decimal mark or none."""
-        if not (mark or self._has_small_whole):
-            self._has_small_whole = _has_small(numbers)
+    def _add_parsed(self, numbers: Floats) -> None:
+        """Adds the numbers that the parser read."""
         is_settled = self._has_decimals and all(self.fractional)
         if not is_settled and not are_whole(numbers):
             self.fractional, self._has_decimals = [True, True], True
@@ -164,13 +205,13 @@ class TextSummary:
 
     @property
     def holds_durations(self) -> bool:
-        """Whether every filled cell is a duration, and one of them can be nothing else."""
-        return self._all_durations and self._has_sure_duration
+        """Whether every filled cell is a duration, and one of them can be nothing else.
 
-    @property
-    def suggests_thousands(self) -> bool:
-        """Whether `12.500` likely has thousands: beside `850`, 12.5 would not be written so."""
-        return self._has_round_thousand and self._has_small_whole
+        Many that are written as `45 min` and `2 h` are so too.
+        """
+        found = self.quantities
+        is_mixed = len(found.units) > 1 and found.is_sure and len(found.numbers) > FEW_NUMBERS
+        return self._all_durations and (self._has_sure_duration or is_mixed)
 
 
 def are_whole(numbers: Floats) -> bool:

@@ -5,15 +5,21 @@ Files, frames and the chunks of a large table all come here, each with a summary
 
 from dataclasses import replace
 
+import numpy as np
+
 from gaintree.cells.ambiguity import ExampleCell, blank_cure, category_cure
-from gaintree.cells.frame import Dates, Numbers
-from gaintree.cells.reader import cells_of_kind
+from gaintree.cells.conversion import as_floats
+from gaintree.cells.frame import Dates, Durations, Numbers
+from gaintree.cells.parsing import TextType
+from gaintree.cells.reader import cells_by_row
 from gaintree.cells.text_column import TextBlock
 from gaintree.errors import Cure, GaintreeError, Notice
+from gaintree.read.text.quantities import MANY_QUANTITIES, QuantitySummary, quantity_of
 from gaintree.read.text.summary import FEW_NUMBERS, KindSummary, TextRules, TextSummary
 from gaintree.tree.column import Kind
 
 NEARLY_ALL = 0.9
+FEW_QUANTITIES = 4  # distinct; so few read as well as categories
 
 
 def infer_kind(name: str, summary: TextSummary) -> Kind:
@@ -33,6 +39,56 @@ def infer_kind(name: str, summary: TextSummary) -> Kind:
     if nearly_all and best.first_invalid and not summary.holds_codes:
         raise mistake_error(name, best.kind, best.first_invalid, best.rules)
     return Kind.CATEGORY
+
+
+def holds_quantities(name: str, summary: TextSummary, asked: bool) -> bool:
+    """Whether a column is numbers with one unit, or times of day. Mixed units are an error.
+
+    `asked` is whether it is named in `numeric`.
+    """
+    found, unitless = summary.quantities, summary.unitless
+    if not unitless or summary.holds_durations or (found.notation.clock and not found.is_sure):
+        return False
+    if not (found.n_rows > found.n_bare if asked else _are_surely_quantities(found, unitless)):
+        return False
+    if len(found.units) > 1 or found.n_bare:
+        one, *others = found.units.values()
+        other = others[0] if others else summary.kinds[Kind.NUMBER].evidence.bare or "a bare number"
+        raise GaintreeError(
+            f"Column {name!r} mixes units: {one} and {other}. Write its numbers in one unit. Or "
+            "name the column in `categorical` to keep every value as a category, or in `ignore`.",
+            cures=[category_cure(name), Cure(f"Leave out {name}", {"ignore": [name]})],
+        )
+    return True
+
+
+def _are_surely_quantities(found: QuantitySummary, unitless: TextSummary) -> bool:
+    """Whether a column's quantities are too many to be meant as categories, and are not codes."""
+    n_distinct, is_mixed = len(found.numbers), len(found.units) > 1 or found.n_bare > 0
+    if unitless.holds_codes or (is_mixed and not found.is_sure):
+        return False
+    if found.words:
+        n_valid = unitless.kinds[Kind.NUMBER].n_valid
+        return n_distinct > MANY_QUANTITIES and n_valid >= NEARLY_ALL * unitless.n_filled
+    return n_distinct > (FEW_QUANTITIES if found.is_sure and not is_mixed else FEW_NUMBERS)
+
+
+def without_units(block: TextBlock) -> TextBlock:
+    """A block of a column that `holds_quantities`, with each of them as its number alone."""
+    words = np.flatnonzero(block.parsed.types == TextType.WORD.value).tolist()
+    found = {code: quantity_of(block.column.texts[code]) for code in words}
+    return block.with_texts({code: each.number for code, each in found.items() if each})
+
+
+def with_units(numbers: Numbers | Dates, found: QuantitySummary) -> Numbers:
+    """The numbers of a column that `holds_quantities`, with their unit or as times of day."""
+    assert isinstance(numbers, Numbers)
+    # An export must know these words, since a table will hold this column as text.
+    blanked = sorted({*numbers.blanked_texts, *found.missing_words})
+    if found.notation.clock:
+        return Durations(as_floats(numbers), notation=found.notation, blanked_texts=blanked)
+    notation = replace(numbers.notation, unit=found.notation.unit)
+    return replace(numbers, notation=notation, blanked_texts=blanked)
 
 
 def is_nearly_all(n_distinct: int, n_valid: float, n_filled: float) -> bool:
@@ -55,7 +111,7 @@ def mistake_error(name: str, kind: Kind, cell: ExampleCell, rules: TextRules) ->
             "means a blank, name it in `blanks`. Or name the column in `numeric` to read all such "
             "cells as blanks, or in `categorical` to keep every value as a category."
         )
-    return GaintreeError(message, cures=[blank_cure(cell.text), *kind_cures(name, kind)])
+    return GaintreeError(message, cures=[blank_cure(name, cell.text), *kind_cures(name, kind)])
 
 
 def kind_cures(name: str, kind: Kind) -> list[Cure]:
@@ -64,8 +120,8 @@ def kind_cures(name: str, kind: Kind) -> list[Cure]:
 
 
 def _refuse_mixed_currencies(name: str, summary: TextSummary) -> None:
-    if len(summary.currencies) > 1:
-        one, another, *_ = summary.currencies.values()
+    if len(currencies := summary.commonest.currencies) > 1:
+        one, another, *_ = currencies.values()
         raise GaintreeError(
             f"Column {name!r} mixes currencies: {one} and {another}. Convert them, or give "
             "--numeric to disregard the signs or --categorical to read it as categories "
@@ -108,11 +164,10 @@ def convert(
     """
     kind, evidence = summary.kind, summary.evidence
     evidence.refuse_mixed_percent(name)
-    evidence.refuse_either_century(name)
+    notation = evidence.notation(convention)
+    if notation.first_year is not None:
+        block = TextBlock(block.column, block.place, block.objects, notation.first_year)
     by_text = block.read(kind, convention or 0, summary.rules.reads_other_forms)
-    values = block.column.values(by_text, with_numbers=kind is Kind.NUMBER)
-    return replace(
-        cells_of_kind(kind, values),
-        notation=evidence.notation(convention),
-        blanked_texts=sorted(summary.invalid_texts),
-    )
+    offsets = block.offsets() if kind is Kind.DATE else None
+    cells = cells_by_row(block, kind, by_text, offsets, notation)
+    return replace(cells, blanked_texts=sorted(summary.invalid_texts))

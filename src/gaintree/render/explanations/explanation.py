@@ -35,9 +35,9 @@ def explain_row(narrator: Narrator, router: RowPredictor, row: Any) -> Explanati
         column = columns[at]
         if column.derivation:
             return narrator.derived[at].shown(
-                {each.name: router.read(row, each.name) for each in column.inputs}
+                {each.name: router.read(row, each) for each in column.inputs}
             )
-        return cell_of(column, router.read(row, column.name), router.cell(row, column.name))
+        return cell_of(column, router.read(row, column), router.cell(row, column.name))
 
     end = router.descend(row, 0)
     end, parts = (end, []) if end >= 0 else (~end, router.parts(row, ~end))

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from gaintree.cells.blanks import blank_floats
 from gaintree.cells.frame import BLANK
 from gaintree.cells.matcher import Matcher
+from gaintree.errors import GaintreeError
 from gaintree.render.exports.cases import comparisons
 from gaintree.render.exports.categories import Spellings, numbers_as_text
 from gaintree.render.exports.pmml_formulas import FormulaField
@@ -36,6 +37,11 @@ class DeclaredField:
 
     def __init__(self, column: Column, prefix: str) -> None:
         """`prefix` starts no column's name."""
+        if column.numeric and column.notation.zone:
+            raise GaintreeError(
+                f"PMML has no time zones, so it cannot read {column.name!r} on its own clock. "
+                "Export to Python, or remove the zone from the dates and learn the tree again."
+            )
         self.column, self.name, self._prefix = column, written(column.name), prefix
         doubles = all(
             isinstance(value, float) or (type(value) is int and abs(value) < 2**53)
@@ -54,8 +60,10 @@ class DeclaredField:
         if self.type == "double":
             for value in ["NaN", *map(written, blank_floats(self.column))]:
                 declared.append(element("Value", value=value, property="missing"))
-        if self.column.kind in UNITS:
-            declared.set("displayName", f"{self.name} ({UNITS[self.column.kind]})")
+        notation = self.column.notation
+        unit = "seconds since midnight" if notation.clock else UNITS.get(self.column.kind)
+        if self.column.numeric and (unit := notation.unit or unit):
+            declared.set("displayName", f"{self.name} ({unit})")
         return declared
 
     def values(self, codes: Iterable[int]) -> list[str]:

@@ -1,7 +1,7 @@
 """The tree as a Python module that needs only the standard library."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
 from gaintree.render.wording import Wording, wording_of
 from gaintree.render.wording.sentences import first_alike
-from gaintree.tree.column import Column, Kind, inputs_of
+from gaintree.tree.column import Column, Kind, inputs_of, readings_of
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
@@ -28,14 +28,21 @@ LONGEST_CHAIN = 20  # the compiler nests each `elif`; as every case returns, `if
 
 def to_python(schema: Schema, tree: Tree) -> str:
     columns = [schema.columns[index] for index in tree.used_columns]
-    inputs = inputs_of(columns)
-    readers, modules, helpers = cell_readers(list(inputs.values()))
+    inputs = readings_of(columns)
+    on_own_clock = {each.name for each in inputs if each.notation.zone}
+
+    def key(column: Column) -> str:
+        """The source of an input's key in `row`. A date may be there both locally and in UTC."""
+        is_second = column.name in on_own_clock and not column.notation.zone
+        return repr((column.name, "UTC") if is_second else column.name)
+
+    readers, modules, helpers = cell_readers(inputs)
     derived = [column for column in columns if column.derivation]
     return template("python.py.jinja").render(
         target=format_value(schema.target.name),
         modules=sorted({"math", *modules}),
-        readers=zip(map(repr, inputs), readers, strict=True),
-        formulas=[(repr(column.name), _formula(column)) for column in derived],
+        readers=zip(map(key, inputs), readers, strict=True),
+        formulas=[(repr(column.name), _formula(column, key)) for column in derived],
         has_parts=any(each.kind is Kind.DATE for each in inputs_of(derived).values()),
         has_names=not all(column.numeric for column in derived),
         helpers=helpers,
@@ -49,12 +56,12 @@ def to_python(schema: Schema, tree: Tree) -> str:
     )
 
 
-def _formula(column: Column) -> str:
+def _formula(column: Column, key: Callable[[Column], str]) -> str:
     """The expression that works out a derived column from `row`, whose cells have been read."""
     assert column.derivation
     number = formula_text(
         column.derivation.formula,
-        "row[{!r}]".format,
+        {each.name: f"row[{key(each)}]" for each in column.inputs}.__getitem__,
         repr,
         "_part({!r}, {})".format,
         "({} or math.nan)".format,

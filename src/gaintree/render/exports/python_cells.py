@@ -6,12 +6,13 @@ from typing import Any
 
 from gaintree.cells import dates, durations, numerals, spellings
 from gaintree.cells.blanks import BlankValues, blank_values
+from gaintree.cells.centuries import USUAL_FIRST_YEAR
 from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.parsing import BLANK_WORDS
-from gaintree.cells.values import datetime_at
+from gaintree.cells.units import unit_pattern
 from gaintree.render.exports.python_source import literal, template
-from gaintree.tree.column import Column, Kind
+from gaintree.tree.column import LOCAL, Column, Kind
 
 SIZED = (Kind.NUMBER, Kind.DURATION)
 
@@ -29,6 +30,8 @@ def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
     needs = {
         "blank_words": len(tables) < len(columns) or any("texts" not in t for t in tables.values()),
         "numerals": kinds & {"number", "duration"} or any("numbers" in t for t in tables.values()),
+        "units": any(column.notation.unit for column in columns),
+        "zones": any(column.notation.zone for column in columns),
         "times": kinds & {"date", "duration"} or {"datetime", "timedelta"} & set(typed),
     }
     text = template("python_cells.py.jinja").render(
@@ -44,12 +47,15 @@ def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
         time=repr(dates.TIME),
         dates=list(map(repr, dates.DATES)),
         months=[month[:3] for month in dates.MONTHS],
-        first_short_year=dates.FIRST_SHORT_YEAR,
+        first_year=USUAL_FIRST_YEAR,
+        time_of_day=repr(durations.TIME_OF_DAY),
         duration=repr(durations.DURATION),
         negative=repr(durations.NEGATIVE),
         units=tuple(durations.UNITS.values()),
     )
     modules = ["datetime"] if needs["times"] else []
+    if needs["zones"]:
+        modules.append("zoneinfo")
     if columns:
         modules += ["math", "re", "unicodedata"]
     return list(map(_expression, columns)), modules, text
@@ -63,8 +69,15 @@ def _expression(column: Column) -> str:
         arguments.append(f"SIZES[{column.name!r}]")
     if column.numeric and (blanks := blank_values(column.blanks)):
         arguments.append(f"blanks={literal(_blanks(column, blanks))}")
-    if not TrainingRange.of(column).takes_either_century:
-        arguments.append(f"doubtful_from={datetime_at(dates.DOUBTFUL_CENTURY).year}")
+    written = column.notation
+    if written.first_year is not None and column.kind is Kind.DATE:
+        arguments.append(f"first_year={written.first_year}")
+    if written.zone and column.kind is Kind.DATE:
+        arguments.append(f"zone={written.zone!r}")
+        if written.zone == LOCAL and not written.some_utc:
+            arguments.append("takes_utc=False")
+    if written.unit and column.kind is Kind.NUMBER:
+        arguments.append(f"unit={unit_pattern(written.unit)!r}")
     if column.notation.decimal and column.kind in (Kind.NUMBER, Kind.CATEGORY):
         arguments.append(f"mark={column.notation.decimal!r}")
     if column.notation.day_first is not None and column.kind is Kind.DATE:

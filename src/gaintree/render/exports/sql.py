@@ -95,7 +95,7 @@ def _cases(
             return "NULL"
         return writer.literal(value_at(case.node))
 
-    most = writer.dialect.max_nesting
+    most = writer.max_nesting
     ordered = list(lines(schema, tree, min(LEVELS_KEPT, most)))
     nesting = 1 + max(line.level for line in ordered)
     write = _nested if nesting <= most else _flat

@@ -13,6 +13,7 @@ from gaintree.cells.values import parse_iso_date
 from gaintree.errors import GaintreeError
 from gaintree.render.exports.categories import Spellings, numbers_as_text
 from gaintree.render.exports.sql_dialects import Dialect
+from gaintree.render.exports.sql_numbers import number_in
 from gaintree.tree.column import Column, Kind, Value
 
 WriteLiteral = Callable[[Value], str]
@@ -46,9 +47,8 @@ class SqlCell(NamedTuple):
 def sql_cell(column: Column, name: str, dialect: Dialect, literal: WriteLiteral) -> SqlCell:
     """How to test a column, whose quoted name is `name`."""
     if column.numeric:
-        timed = {Kind.DATE: dialect.seconds, Kind.DURATION: dialect.duration}.get(column.kind)
-        number = _without_blanks((timed or dialect.number).format(name), column, dialect)
-        or_null = number if timed else dialect.without_nan.format(number)
+        number = _without_blanks(number_in(column, name, dialect, literal), column, dialect)
+        or_null = dialect.without_nan.format(number) if column.kind is Kind.NUMBER else number
         return SqlCell.nullable(or_null, number)
     values = column.categories
     if not dialect.has_column_types or any(isinstance(value, str) for value in values):

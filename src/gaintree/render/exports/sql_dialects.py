@@ -8,6 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
+from gaintree.cells.values import FIRST_SECOND
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.tree.formatting import format_number
 
@@ -25,9 +26,15 @@ class Dialect:
     number: str  # a float64, which may be NaN
     seconds: str  # a date as float64 seconds since 1970, whatever the session's time zone
     duration: str  # as float64 seconds
+    time_of_day: str  # of a text such as 8:30 or 20:30:15, as float64 seconds since midnight
     text: str  # text that compares byte for byte, whatever the column's collation
     double: Callable[[float], str]  # a literal that is this float64, not a DECIMAL near it
     spelled_out: Callable[[str], str]  # a literal for text with backslashes or control characters
+    # As `seconds`, but a date with a zone is on the clock of `zone`, or on that of its own offset.
+    seconds_in_zone: str | None = None
+    local_seconds: str | None = None
+    # How many whole periods of some seconds have passed, at some `seconds` since 1970.
+    periods: Callable[[str, int], str] = lambda seconds, size: f"FLOOR({seconds} / {size})"
     without_nan: str = "NULLIF({0}, CAST('NaN' AS DOUBLE))"  # of a `number`
     trim: str = "TRIM({0})"  # of a `text`: takes the spaces off, and nothing else
     unicode_text: str | None = None  # in place of a `text` that LOWER treats as ASCII
@@ -52,6 +59,8 @@ class Dialect:
     integers_below: int = 10**38
     max_nesting: int = 100  # of CASE expressions; a tree that needs more is written flat
     max_blended_depth: int = 100
+    max_formula_depth: int = 100  # of the brackets in a formula
+    parser_stack: float = math.inf  # which each open CASE and each open bracket takes part of
     max_characters: float = math.inf
 
 
@@ -85,6 +94,13 @@ def _sqlite_double(number: float) -> str:
     sign = " * " if exponent > 53 else " / "
     powers = [str(2**62)] * whole + [str(2**rest)]
     return f"({sign.join([f'CAST({int(mantissa * 2**53)} AS REAL)', *powers])})"
+
+
+def _sqlite_periods(seconds: str, size: int) -> str:
+    """Whole periods without FLOOR, which a build may lack. A division of integers goes toward 0."""
+    shift = -FIRST_SECOND // size + 1
+    micros = f"CAST(ROUND({seconds} * 1e6) AS INTEGER)"
+    return f"(({micros} + {shift * size * 10**6}) / {size * 10**6} - {shift})"
 
 
 def _concatenated(function: str) -> Callable[[str], str]:
@@ -148,6 +164,16 @@ _SQLITE_CLOCK = (
     "IIF({0} LIKE '%d%', LTRIM(LTRIM({0}, '-0123456789'), ' days,'), {0}) AS REAL))"
     " + 60 * substr({0}, instr({0}, ':') + 1, 2) + substr({0}, instr({0}, ':') + 4))) * 1e6) / 1e6"
 )
+# strftime rounds to the millisecond and knows few zones, so it reads only up to the minute.
+_SQLITE_MICROS = (
+    "strftime('%s', substr({0}, 1, 16)) * 1000000"
+    " + CAST(substr({0}, 18, 9 * (substr({0}, 17, 1) = ':')) * 1e6 + 0.5 AS INTEGER)"
+)
+# An ending such as `+02`, `+02:00` or ` UTC` as the number 200 or 0.
+_SQLITE_ZONE = (
+    "substr(replace(ltrim(substr({0}, 17), ':.0123456789 UTCGMZ'), ':', '') || '00', 1, 5)"
+)
+_SQLITE_OFFSET = f"{_SQLITE_ZONE} * 36 + {_SQLITE_ZONE} % 100 * 24"
 _SUBQUERY = "(SELECT {choice} FROM (SELECT {named}) AS scores)"
 
 DIALECTS = {
@@ -155,7 +181,12 @@ DIALECTS = {
         "DuckDB",
         number="CAST({0} AS DOUBLE)",
         seconds="epoch({0})",
+        seconds_in_zone=(
+            "IF(typeof({0}) LIKE '%ZONE', epoch(timezone('{zone}', CAST({0} AS TIMESTAMPTZ))), "
+            "epoch({0}))"
+        ),
         duration="epoch({0})",
+        time_of_day="epoch(CAST({0} AS TIME))",
         trim="TRIM({0}, ' ')",
         text='CAST({0} AS TEXT) COLLATE "binary"',
         double=_with_exponent,
@@ -167,10 +198,12 @@ DIALECTS = {
     "sqlite": Dialect(
         "SQLite",
         number=_SQLITE_NUMBER,
-        # strftime rounds to the millisecond, so the fraction is cut out and added back.
-        seconds=(
-            "(strftime('%s', substr({0}, 1, 19) || ltrim(substr({0}, 20), '.0123456789')) * 1000000"
-            " + CAST(substr('0' || substr({0}, 20), 1, 8) * 1e6 + 0.5 AS INTEGER)) / 1e6"
+        seconds=f"({_SQLITE_MICROS} - ({_SQLITE_OFFSET}) * 1000000) / 1e6",
+        local_seconds=f"({_SQLITE_MICROS}) / 1e6",
+        periods=_sqlite_periods,
+        time_of_day=(
+            "ROUND((3600 * {0} + 60 * substr({0}, instr({0}, ':') + 1, 2)"
+            " + substr({0}, instr({0}, ':') + 4)) * 1e6) / 1e6"
         ),
         duration=f"IIF({{0}} LIKE '%:%', {_SQLITE_CLOCK}, {_SQLITE_NUMBER})",
         text="{0}",  # what a function gives has no collation
@@ -189,12 +222,20 @@ DIALECTS = {
         integers_below=2**63,
         max_nesting=12,
         max_blended_depth=40,
+        max_formula_depth=8,
+        parser_stack=92,  # of its 100 places, before version 3.46
     ),
     "postgres": Dialect(
         "PostgreSQL",
         number="{0}::float8",
         seconds="EXTRACT(EPOCH FROM {0})::float8",
+        seconds_in_zone=(
+            "(CASE WHEN pg_typeof({0}) = 'timestamptz'::regtype "
+            "THEN EXTRACT(EPOCH FROM {0}::timestamptz AT TIME ZONE '{zone}') "
+            "ELSE EXTRACT(EPOCH FROM {0}) END)::float8"
+        ),
         duration="EXTRACT(EPOCH FROM {0})::float8",
+        time_of_day="EXTRACT(EPOCH FROM {0}::time)::float8",
         text='{0}::text COLLATE "C"',
         unicode_text='{0}::text COLLATE "default"',
         double=lambda number: f"{format_number(number)}::float8",
@@ -208,6 +249,7 @@ DIALECTS = {
         "MySQL",
         number="CAST({0} AS DOUBLE)",
         seconds="TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {0}) / 1e6",
+        time_of_day="TIMESTAMPDIFF(MICROSECOND, '2000-01-01', TIMESTAMP('2000-01-01', {0})) / 1e6",
         duration=(
             "IF(LOCATE(':', {0}), TIMESTAMPDIFF(MICROSECOND, '2000-01-01', "
             "TIMESTAMP('2000-01-01', {0})) / 1e6, CAST({0} AS DOUBLE))"
@@ -231,6 +273,15 @@ DIALECTS = {
             "IF(typeof({0}) = 'timestamp', unix_micros(CAST({0} AS TIMESTAMP)), timestampdiff("
             "MICROSECOND, TIMESTAMP_NTZ '1970-01-01', CAST({0} AS TIMESTAMP_NTZ))) / 1e6D"
         ),
+        seconds_in_zone=(
+            "IF(typeof({0}) = 'timestamp', "
+            "unix_micros(from_utc_timestamp(CAST({0} AS TIMESTAMP), '{zone}')), timestampdiff("
+            "MICROSECOND, TIMESTAMP_NTZ '1970-01-01', CAST({0} AS TIMESTAMP_NTZ))) / 1e6D"
+        ),
+        time_of_day=(
+            "timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01', "
+            "CAST('1970-01-01 ' || {0} AS TIMESTAMP_NTZ)) / 1e6D"
+        ),
         duration="CAST(CAST(CAST({0} AS INTERVAL SECOND) AS DECIMAL(19, 6)) AS DOUBLE)",
         quotes="``",
         apostrophe="\\'",
@@ -249,6 +300,14 @@ DIALECTS = {
         seconds=(
             "UNIX_MICROS(IF(REGEXP_CONTAINS(CAST({0} AS STRING), ':.*[-+Z]'), "
             "CAST({0} AS TIMESTAMP), TIMESTAMP(CAST({0} AS STRING), 'UTC'))) / 1e6"
+        ),
+        seconds_in_zone=(
+            "UNIX_MICROS(TIMESTAMP(IF(REGEXP_CONTAINS(CAST({0} AS STRING), ':.*[-+Z]'), "
+            "DATETIME(CAST({0} AS TIMESTAMP), '{zone}'), CAST({0} AS DATETIME)), 'UTC')) / 1e6"
+        ),
+        time_of_day=(
+            "TIME_DIFF(CAST(REGEXP_REPLACE({0}, '^([0-9]+:[0-9]+)$', r'\\1:00') AS TIME), "
+            "TIME '00:00:00', MICROSECOND) / 1e6"
         ),
         duration="UNIX_MICROS(TIMESTAMP_MICROS(0) + CAST(CAST({0} AS STRING) AS INTERVAL)) / 1e6",
         trim="TRIM({0}, ' ')",
@@ -275,6 +334,10 @@ DIALECTS = {
             "CAST(DATE_PART(EPOCH_MICROSECOND, DATEADD(MICROSECOND, 0, {0})) AS DOUBLE) / 1000000"
         ),
         duration="CAST({0} AS DOUBLE)",
+        time_of_day=(
+            "CAST(DATEDIFF(MICROSECOND, CAST('00:00' AS TIME), CAST({0} AS TIME)) AS DOUBLE)"
+            " / 1000000"
+        ),
         text="COLLATE(CAST({0} AS TEXT), 'utf8')",
         double=lambda number: f"'{format_number(number)}'::DOUBLE",
         spelled_out=_escaped(wide=False),
@@ -288,6 +351,7 @@ DIALECTS = {
             "CAST({0} AS DATETIMEOFFSET)) / 1e6"
         ),
         duration="CAST({0} AS FLOAT)",
+        time_of_day="DATEDIFF_BIG(microsecond, CAST('00:00' AS TIME), CAST({0} AS TIME)) / 1e6",
         trim="LTRIM(RTRIM({0}))",
         quotes="[]",
         text_prefix="N",
@@ -314,7 +378,13 @@ DIALECTS = {
             "to_unixtime(IF(typeof({0}) LIKE '%zone', CAST({0} AS TIMESTAMP(6) WITH TIME ZONE), "
             "with_timezone(CAST({0} AS TIMESTAMP(6)), 'UTC')))"
         ),
+        seconds_in_zone=(
+            "to_unixtime(with_timezone(IF(typeof({0}) LIKE '%zone', CAST(at_timezone("
+            "CAST({0} AS TIMESTAMP(6) WITH TIME ZONE), '{zone}') AS TIMESTAMP(6)), "
+            "CAST({0} AS TIMESTAMP(6))), 'UTC'))"
+        ),
         duration="to_milliseconds({0}) / 1e3",
+        time_of_day="date_diff('millisecond', TIME '00:00', CAST({0} AS TIME(6))) / 1e3",
         trim="TRIM(BOTH ' ' FROM {0})",
         coerces=False,
         double_as_text=_trino_double_as_text,
@@ -335,6 +405,7 @@ DIALECTS = {
         # Its EXTRACT(EPOCH ...) drops the fraction of a second.
         seconds="DATEDIFF(microsecond, '1970-01-01'::timestamp, {0}::timestamp)::float8 / 1000000",
         duration="{0}::float8",
+        time_of_day="DATEDIFF(microsecond, '00:00'::time, {0}::time)::float8 / 1000000",
         ignores_trailing_spaces=True,
         coerces=False,
         truths=(),

@@ -1,20 +1,18 @@
 """How a query works out a derived column. All its arithmetic is in float64, as the library's is."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 
 from gaintree.cells.derived import codes_by_value
+from gaintree.errors import GaintreeError
 from gaintree.render.exports.sql_cells import Form, SqlCell
 from gaintree.render.exports.sql_dialects import Dialect
-from gaintree.tree.column import Column, Kind
+from gaintree.tree.column import DAY, HOUR, Column, Kind
 from gaintree.tree.formatting import format_number
-from gaintree.tree.formula import date_of, formula_text
+from gaintree.tree.formula import Formula, Operation, date_of, formula_text
 
-# Of a date's seconds. An engine's own functions go by the session's zone and its first weekday.
-DAYS = "FLOOR({0} / 86400)"
-CLOCK_PARTS = {
-    "hour": f"(FLOOR({{0}} / 3600) - 24 * {DAYS})",
-    "weekday": f"({DAYS} + 4 - 7 * FLOOR(({{0}} + 259200) / 604800))",  # Monday is 1
-}
+# An engine may write out a divisor twice to guard it, so each one within another doubles the work.
+MOST_NESTED_DIVISORS = 6
 STRFTIME_LETTERS = {"day": "d", "month": "m", "year": "Y"}
 
 
@@ -34,19 +32,42 @@ def formula_cell(column: Column, inputs: Mapping[str, SqlCell], dialect: Dialect
 
     def part(name: str, seconds: str) -> str:
         seconds = without_nan(seconds if seconds in map(cell, inputs) else f"({seconds})")
-        if name in CLOCK_PARTS:
-            number = CLOCK_PARTS[name].format(seconds)
+        # An engine's own functions go by the session's zone and its first weekday.
+        days = dialect.periods(seconds, DAY)
+        if name == "hour":
+            number = f"({dialect.periods(seconds, HOUR)} - 24 * {days})"
+        elif name == "weekday":  # Monday is 1, and 1970 began on a Thursday
+            weeks = dialect.periods(f"({seconds} + {3 * DAY})", 7 * DAY)
+            number = f"({days} + 4 - 7 * {weeks})"
         else:
-            days, letter = DAYS.format(seconds), STRFTIME_LETTERS[name]
+            letter = STRFTIME_LETTERS[name]
             number = dialect.date_part.format(part=name.upper(), letter=letter, days=days)
         # An engine may give it as a whole number, which would divide as one.
         return number if is_one_part else dialect.number.format(number)
 
     number = formula_text(formula, cell, dialect.double, part, "NULLIF({}, 0)".format)
     number = number if is_one_part else f"({number})"
+    too_deep = depth_of_brackets(formula_text(formula, lambda _: "x")) > dialect.max_formula_depth
+    if too_deep or _nested_divisors(formula) > MOST_NESTED_DIVISORS:
+        raise GaintreeError(
+            f"{dialect.title} cannot work out the formula for {column.name!r}, which is nested too "
+            "deeply. Simplify it, or export to Python."
+        )
     values: dict[int, list[str]] = {}
     for value, code in codes_by_value(column).items():
         is_short = value % 1 == 0 and abs(value) < 2**31
         values.setdefault(code, []).append((format_number if is_short else dialect.double)(value))
     form = Form(number, lambda code: values.get(code, []))
     return SqlCell.nullable(without_nan(number), number, [form])
+
+
+def depth_of_brackets(expression: str) -> int:
+    return max(accumulate((mark == "(") - (mark == ")") for mark in expression), default=0)
+
+
+def _nested_divisors(formula: Formula) -> int:
+    """How many divisors lie one within another, at the most."""
+    if not isinstance(formula, Operation):
+        return 0
+    *others, last = map(_nested_divisors, formula.operands)
+    return max([*others, last + (formula.operator == "/")])

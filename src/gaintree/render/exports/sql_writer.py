@@ -9,8 +9,8 @@ from gaintree.errors import GaintreeError
 from gaintree.render.exports.cases import comparisons, needs_comment
 from gaintree.render.exports.sql_cells import SqlCell, sql_cell
 from gaintree.render.exports.sql_dialects import Dialect
-from gaintree.render.exports.sql_formulas import formula_cell
-from gaintree.tree.column import Column, Value, inputs_of
+from gaintree.render.exports.sql_formulas import depth_of_brackets, formula_cell
+from gaintree.tree.column import Column, Reading, Value, readings_of
 from gaintree.tree.conditions import Condition
 from gaintree.tree.formatting import format_number
 
@@ -20,6 +20,7 @@ ESCAPE_OR_VARIABLE = re.compile(r"\\|\$[{(]")  # what some engine or client woul
 # Nothing that ends a comment, or that a client substitutes.
 INERT = re.compile(r"[\w <>=.,:+()!-]*")
 BRACKETS = str.maketrans("{}", "()")
+STACK_A_CASE, STACK_A_BRACKET = 6, 5  # the most places that each takes of a `parser_stack`
 
 
 class SqlWriter:
@@ -33,18 +34,28 @@ class SqlWriter:
         for name in others:
             by_key.setdefault(dialect.name_key(name), []).append(name)
         self._cells: dict[str, SqlCell] = {}
-        for column in inputs_of(columns).values():
+        read: dict[Reading, SqlCell] = {}
+        for column in readings_of(columns):
             if twins := set(by_key.get(dialect.name_key(column.name), ())) - {column.name}:
                 raise self.refusal(
                     f"tell the column {column.name!r} from {min(twins)!r}",
                     "Rename one, and learn the tree again.",
                 )
             name = self._name(column.name)
-            self._cells[column.name] = sql_cell(column, name, dialect, self.literal)
+            read[column.reading] = sql_cell(column, name, dialect, self.literal)
         for column in columns:
             if column.derivation:
-                inputs = {each.name: self._cells[each.name] for each in column.inputs}
+                inputs = {each.name: read[each.reading] for each in column.inputs}
                 self._cells[column.name] = formula_cell(column, inputs, dialect)
+            else:
+                self._cells[column.name] = read[column.reading]
+
+    @property
+    def max_nesting(self) -> int:
+        """How many CASE expressions may lie one within another, around the deepest of the tests."""
+        brackets = max((depth_of_brackets(cell.number) for cell in self._cells.values()), default=0)
+        room = (self.dialect.parser_stack - STACK_A_BRACKET * brackets) / STACK_A_CASE
+        return max(int(min(room, self.dialect.max_nesting)), 1)
 
     def refusal(self, what: str, cure: str = "Export to Python instead.") -> GaintreeError:
         return GaintreeError(f"{self.dialect.title} cannot {what}. {cure}")

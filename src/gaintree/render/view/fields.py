@@ -6,11 +6,14 @@ from collections.abc import Sequence
 
 from gaintree.cells import dates, durations, numerals, spellings
 from gaintree.cells.blanks import blank_values
+from gaintree.cells.centuries import USUAL_FIRST_YEAR
 from gaintree.cells.derived import codes_by_value
 from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.magnitudes import TrainingRange
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.parsing import BLANK_WORDS
+from gaintree.cells.reader import wanted_cell
+from gaintree.cells.units import unit_pattern
 from gaintree.render.view.records import (
     CategoryRules,
     CellRules,
@@ -19,7 +22,7 @@ from gaintree.render.view.records import (
     Grammar,
     OrderedRules,
 )
-from gaintree.tree.column import Column, Kind
+from gaintree.tree.column import LOCAL, Column, Kind
 from gaintree.tree.formatting import format_value
 from gaintree.tree.formula import evaluate_formula, formula_text
 from gaintree.tree.shown import brief_name, shown_category, shown_title
@@ -76,9 +79,9 @@ def grammar() -> Grammar:
         digits=[_for_javascript(numerals.DIGITS[mark].pattern) for mark in numerals.MARKS],
         dates=[_for_javascript(dates.WEEKDAY + form + dates.TIME) for form in dates.DATES],
         months=dates.MONTH_NUMBERS,
-        first_short_year=dates.FIRST_SHORT_YEAR,
         duration=durations.DURATION,
         negative_duration=durations.NEGATIVE,
+        time_of_day=durations.TIME_OF_DAY,
         units=list(durations.UNITS.values()),
     )
 
@@ -94,18 +97,23 @@ def _ordered_rules(column: Column) -> OrderedRules:
         float(bound) if math.isfinite(bound) else None
         for bound in (size.least, size.most, size.most_bare)
     )
+    written = column.notation
     return OrderedRules(
         kind=column.kind,
-        mark=column.notation.decimal,
+        mark=written.decimal,
         least=least,
         most=most,
         most_bare=most_bare,
         whole=bool(size.whole),
         takes_percent=bool(size.takes_percent),
-        day_first=column.notation.day_first,
+        day_first=written.day_first,
         blanks=sorted(filter(_can_be_typed, blanks.texts)),
         blank_values=list(filter(math.isfinite, blanks.floats(column.kind is Kind.DATE))),
-        doubtful_from=None if size.takes_either_century else dates.DOUBTFUL_CENTURY,
+        hint=wanted_cell(column),
+        unit=unit_pattern(written.unit) if written.unit else None,
+        first_year=USUAL_FIRST_YEAR if written.first_year is None else written.first_year,
+        zone=written.zone,
+        takes_utc=written.zone != LOCAL or bool(written.some_utc),
     )
 
 

@@ -222,9 +222,9 @@ class Grammar(ViewRecord):
     digits: list[str]  # under a decimal point, and under a decimal comma
     dates: list[str]
     months: dict[str, int]
-    first_short_year: int
     duration: str
     negative_duration: str
+    time_of_day: str
     units: list[int]  # the seconds in each unit of a duration
 
 
@@ -241,7 +241,11 @@ class OrderedRules(ViewRecord, tag="ordered"):
     day_first: bool | None
     blanks: list[str]
     blank_values: list[float]  # the numbers, or the seconds of the dates, that are blanks too
-    doubtful_from: float | None  # a date with a year of two digits is refused from here on
+    hint: str  # what to type, such as `a date such as 2024-12-31`
+    unit: str | None  # the pattern of a unit that may follow a number
+    first_year: int  # of the century in which a year of two digits is read
+    zone: str | None  # on whose clock a date with a zone is read: a name, `local`, or None for UTC
+    takes_utc: bool
 
 
 class CategoryRules(ViewRecord, tag="category"):

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from gaintree.cells.conversion import keep_categories, present
-from gaintree.cells.frame import Categories, Cells, Frame, Numbers
+from gaintree.cells.frame import Categories, Cells, Dates, Frame, Numbers
 from gaintree.columns.levels import in_levels
 from gaintree.columns.roles import is_name
 from gaintree.errors import GaintreeError
@@ -99,7 +99,9 @@ def _compacted(cells: Cells) -> Cells:
     """The cells in the least memory. A batch may list a whole file's categories."""
     if isinstance(cells, Categories):
         return keep_categories(cells, range(len(cells.values)) if cells.ordered else present(cells))
-    if isinstance(cells, Numbers) and cells.values.dtype.kind == "i":
+    if isinstance(cells, Dates):
+        return replace(cells, offsets=None)
+    if cells.values.dtype.kind == "i":
         largest = max(int(cells.values.max(initial=0)), -int(cells.values.min(initial=0)))
         if largest < 2**31:
             return replace(cells, values=cells.values.astype(np.min_scalar_type(-largest - 1)))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from gaintree.cells.conversion import blanks, first_row, is_whole
 from gaintree.cells.frame import BLANK, Categories, Cells, Dates, Numbers
 from gaintree.cells.reader import cells_of_kind, kind_of_cells
+from gaintree.cells.units import unit_spellings
 from gaintree.errors import GaintreeError
 from gaintree.support.arrays import Array, Flags, Floats
 from gaintree.support.hashing import hashes_of
@@ -153,13 +154,17 @@ class ValueCounts:
 
 def _merged_notation(one: Notation, other: Notation) -> Notation:
     """What two batches together show of how a column is written. Either may show nothing."""
-    shown = [{a, b} - {None} for a, b in zip(astuple(one), astuple(other), strict=True)]
-    if any(len(conventions) > 1 for conventions in shown):
+    shown = {name: {own, getattr(other, name)} - {None} for name, own in vars(one).items()}
+    if len(shown["first_year"]) > 1:  # each saw other years, so the whole range must say
+        shown["first_year"] = set()
+    if len(set(map(unit_spellings, shown["unit"]))) == 1:
+        shown["unit"] = {max(shown["unit"])}
+    if any(len(conventions) > 1 for conventions in shown.values()):
         raise GaintreeError(
             "The text of a column in `numeric` has numbers or dates that are written in two ways, "
-            "such as 1.5 and 1,5. Convert the column."
+            "such as 1.5 and 1,5, or 5 kg and 5 lb. Convert the column."
         )
-    return Notation(*(min(conventions, default=None) for conventions in shown))
+    return Notation(**{name: min(each, default=None) for name, each in shown.items()})
 
 
 def _value_counts(

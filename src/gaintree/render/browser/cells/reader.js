@@ -38,8 +38,9 @@ function orderedReader(grammar, rules) {
   const readNumerals = numeralReader(grammar);
   const readDate = dateReader(grammar, rules);
   const readDuration = durationReader(grammar);
+  const unit = rules.unit && new RegExp(rules.unit, "i");
   return (typed) => {
-    const text = translated(typed, grammar.plainCharacters);
+    const text = translated(unit ? typed.replace(unit, "") : typed, grammar.plainCharacters);
     const lower = text.toLowerCase();
     if (grammar.blankWords.includes(lower)) return BLANK;
     if (rules.blanks.includes(evened(typed, grammar).toLowerCase())) return BLANK;

@@ -5,6 +5,7 @@
 /** @import { Scene } from "../tree/scene.js" */
 /** @import { Grammar } from "../view.js" */
 /** @import { Prediction, Visit } from "./predict.js" */
+import { cellReader } from "../cells/reader.js";
 import { highest } from "../common/arithmetic.js";
 import { bar, button, html, quiet, refill, table } from "../common/elements.js";
 import { formatShare, formatted } from "../common/formats.js";
@@ -12,6 +13,7 @@ import { drawOutput } from "../tree/drawing.js";
 import { decisionText } from "./chosen.js";
 import { FormField } from "./field.js";
 import { derivedCell, derivedText, workedOut } from "./formula.js";
+import { cellReader } from "../cells/reader.js";
 import { andMore, LISTED } from "./marks.js";
 import { BLEND, predict, STOP } from "./predict.js";
 import { stepsOf } from "./steps.js";
@@ -35,12 +37,14 @@ export class RowForm {
    */
   constructor(scene, grammar, trace) {
     this.scene = scene;
+    this.grammar = grammar;
     this.trace = trace;
     const asked = new Set(scene.view.nodes.flatMap(({ split }) => (split ? [split.column] : [])));
     for (const index of asked) {
       const column = scene.view.columns[index];
       for (const [place, input] of (column.derivation?.inputs ?? [column]).entries()) {
-        if (this.fields.has(input.name)) continue;
+        const isLocal = input.reading.type === "ordered" && input.reading.zone;
+        if (this.fields.has(input.name) && !isLocal) continue;
         const id = input === column ? `field-${index}` : `field-${index}-${place}`;
         this.fields.set(input.name, new FormField(id, input, grammar));
       }
@@ -128,7 +132,10 @@ export class RowForm {
         cells.set(Number(index), typed.get(name));
         continue;
       }
-      const inputs = derivation.inputs.map((input) => typed.get(input.name) ?? null);
+      // Two formulas may read one date on different clocks.
+      const inputs = derivation.inputs.map(
+        ({ name, reading }) => cellReader(this.grammar, reading)(texts.get(name) ?? "") ?? null,
+      );
       const value = workedOut(derivation, inputs);
       cells.set(Number(index), derivedCell(column, value));
       texts.set(name, derivedText(column, value));
