@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
@@ -93,6 +94,28 @@ def test_a_rate_is_scored_on_the_estimators_own_threads(X, y, monkeypatch):
     tree = TreeRegressor(threads=1).fit(X, events, exposure=exposure)
     tree.score(X, events, exposure=exposure)
     assert given["threads"] == 1
+
+
+def test_a_list_for_positive_is_refused(X):
+    with pytest.raises(gaintree.GaintreeError, match="Make two classes first"):
+        TreeClassifier(positive=[2, 3]).fit(X, np.arange(len(X)) % 4)
+
+
+@pytest.mark.parametrize("span", ["exposure", "duration"])
+def test_cross_validation_scores_a_span_or_names_metadata_routing(span):
+    rng = np.random.default_rng(0)
+    X = rng.random((400, 2))
+    is_high = X[:, 0] > 0.5
+    events = 1 * (rng.random(400) < np.where(is_high, 0.9, 0.2))
+    values = rng.exponential(np.where(is_high, 1, 5)) + 0.1
+    named = TreeRegressor(**{span: "span"})
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(span=values)
+    expected = cross_val_score(named, frame, events, cv=2)
+    given = {"cv": 2, "params": {span: values}, "error_score": "raise"}
+    with pytest.raises(gaintree.GaintreeError, match="enable_metadata_routing=True"):
+        cross_val_score(TreeRegressor(), X, events, **given)
+    with config_context(enable_metadata_routing=True):
+        assert cross_val_score(TreeRegressor(), X, events, **given) == pytest.approx(expected)
 
 
 def test_a_raw_frame_gives_the_tree_that_learn_does(X, y):

@@ -43,8 +43,7 @@ def test_a_list_makes_two_classes(tmp_path):
     for counted in (model.refit(new), gaintree.edit(new, model=model).model):
         assert {each.node: each.rate for each in counted.segments()} == pytest.approx(rates)
     accuracy = gaintree.evaluate(new, model=model, positive=[4, 5]).accuracy
-    estimator = TreeClassifier(**options).fit(old[["wait"]], old["score"])
-    assert estimator.score(new[["wait"]], new["score"]) == pytest.approx(accuracy)
+    assert accuracy == pytest.approx(np.mean(plain.predict(new) == new["score"].isin([4, 5])))
     assert gaintree.evaluate(old, **options).auc > 0.8
     assert model.segments(positive="4,5") == model.segments()
     assert str(gaintree.learn(duckdb.from_df(old), **options)) == str(model)

@@ -1,12 +1,11 @@
 """The classifier and the regressor."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
 
 from gaintree.cells.blanks import blank_values
 from gaintree.cells.matcher import Matcher
@@ -15,7 +14,7 @@ from gaintree.errors import GaintreeError
 from gaintree.evaluation import evaluate
 from gaintree.sklearn.base import TreeEstimator, constructor
 from gaintree.support.arrays import Array, Floats
-from gaintree.targets.labels import listed_labels, two_classes, typed_labels
+from gaintree.targets.labels import listed_labels
 from gaintree.targets.reading import UNKNOWN_LABELS
 
 
@@ -42,9 +41,12 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         labels = self._labels(y, None)
         if labels.dtype == object and any(plain(label) is None for label in set(labels)):
             raise GaintreeError("y has blanks. Drop those rows, or give them a label.")
-        listed = listed_labels(self.positive)
-        if listed is None:
-            check_classification_targets(labels)
+        if listed_labels(self.positive) is not None:
+            raise GaintreeError(
+                "`positive` takes one label here, since scikit-learn's scorers compare the answers "
+                "with the labels of y. Make two classes first, as with np.isin(y, [4, 5])."
+            )
+        check_classification_targets(labels)
         classes = np.unique(labels)
         class_weight = self.class_weight
         if isinstance(class_weight, Mapping) and set(classes) <= set(class_weight):
@@ -57,16 +59,9 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         self._learn(X, y, labels, sample_weight, counts, groups, overrides)
         blanks = blank_values((*self.model_.schema.target.blanks, *UNKNOWN_LABELS))
         known = self.model_.classes
-        classes = classes[[each in known or each not in blanks for each in map(plain, classes)]]
-        self.classes_ = classes if listed is None else np.array(self.model_.classes)
+        is_class = [each in known or each not in blanks for each in map(plain, classes)]
+        self.classes_ = classes[is_class]
         return self
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy. Under a list for `positive`, the labels are first made two classes."""
-        check_is_fitted(self)
-        if listed := self.model_.schema.target.listed:
-            y = self.classes_[two_classes(typed_labels(self._labels(y, None)), listed).codes]
-        return super().score(X, y, sample_weight)
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
@@ -97,6 +92,9 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
     """
 
     __init__ = constructor("TreeRegressor", "regression")
+    # A tree of rates or of times can be neither learned nor scored without these.
+    __metadata_request__fit: ClassVar = {"exposure": True, "duration": True}
+    __metadata_request__score: ClassVar = {"exposure": True, "duration": True}
 
     def fit(
         self,
@@ -137,7 +135,14 @@ class TreeRegressor(RegressorMixin, TreeEstimator):  # type: ignore[misc]
     ) -> float:
         """R² for means, the share of deviance explained for rates, and concordance for times."""
         rows, event_options = self._rows(X), self._event_options(exposure, duration)
-        if not (event_options or self.model_.schema.target.span):
+        if not event_options and self.model_.schema.target.span:
+            raise GaintreeError(
+                "`score` needs the `exposure` or the `duration` that `fit` was given. To have "
+                "cross-validation pass it on, turn on metadata routing with "
+                "sklearn.set_config(enable_metadata_routing=True). Or make it a column of X, and "
+                'name that, as in TreeRegressor(exposure="years").'
+            )
+        if not event_options:
             return float(super().score(X, y, sample_weight))
         labels = self._labels(y, None)
         options = {"weights": sample_weight, "threads": self._threads, **event_options}
