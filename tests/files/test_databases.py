@@ -392,11 +392,21 @@ def test_exported_sql_gives_the_models_answers_on_the_same_file(tmp_path, table,
 
 
 def test_text_that_exported_sql_cannot_read_gets_a_warning(tmp_path):
-    rows = [("$5", "25/12/2024", "2024-12-25", "1.5", "5%", "a"), ("", "NA", "", "007", "all", "b")]
-    path = database(tmp_path / "t.db", "t (price, day, iso, plain, word, y)", rows)
+    columns = {
+        "price": ["$5", ""],
+        "day": ["25/12/2024", "NA"],
+        "wait": ["6h 35m", "45m"],
+        "iso": ["2024-12-25", ""],
+        "clock": ["08:30", "20:15"],
+        "unit": ["45m", "50m"],
+        "plain": ["1.5", "007"],
+        "word": ["5%", "all"],
+    }
+    rows = list(zip(*columns.values(), strict=True))
+    path = database(tmp_path / "t.db", f"t ({', '.join(columns)})", rows)
     with pytest.warns(gaintree.GaintreeWarning, match="SQLite cannot read") as warned:
         gaintree.learn(path)
-    assert [str(each.message).split("'")[1] for each in warned] == ["price", "day"]
+    assert [str(each.message).split("'")[1] for each in warned] == ["price", "day", "wait"]
 
 
 def test_virtual_tables_can_be_queried(tmp_path, model):

@@ -12,6 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from gaintree.cells.durations import is_duration
 from gaintree.cells.frame import Hints
 from gaintree.cells.numerals import is_plain
 from gaintree.cells.parsing import TextType, text_type
@@ -71,9 +72,9 @@ class SqliteRows(TextSource):
         for name, texts in zip(self.names, self._samples, strict=True):
             if _sql_misreads(texts):
                 text = (
-                    f"Column {name!r} has numbers or dates in a form that SQLite cannot read, so "
-                    "exported SQL would take them for blanks. To run that here, first convert "
-                    "them to plain numbers, or to dates such as 2024-12-25."
+                    f"Column {name!r} has numbers or times in a form that SQLite cannot read, so "
+                    "exported SQL would take them for blanks. To run that here, first write them "
+                    "as 1234.5, 2024-12-25 or 6:35:00."
                 )
                 self.file.note(Notice(text, warns=True))
         for name in self.hints.ignore:
@@ -115,12 +116,19 @@ class SqliteRows(TextSource):
 
 
 def _sql_misreads(texts: Iterable[str]) -> bool:
-    """Whether the texts are numbers or dates, of which some are like `$5` or `25/12/2024`."""
-    types = {text: text_type(text) for text in texts}
-    return TextType.WORD not in types.values() and any(
-        kind > TextType.MISSING and not is_plain(text) and not _ISO_DAY.match(text)
-        for text, kind in types.items()
-    )
+    """Whether no text is a word, and some are like `$5`, `25/12/2024` or `6h 35m`."""
+    found = False
+    for text in texts:
+        kind = text_type(text)
+        if kind is TextType.NUMBER:
+            found |= not is_plain(text)
+        elif kind is TextType.DATE:
+            found |= not _ISO_DAY.match(text)
+        elif kind is TextType.WORD:
+            if not is_duration(text):
+                return False
+            found |= ":" not in text
+    return found
 
 
 def sqlite_rows(file: InputFile) -> SqliteRows:
