@@ -209,12 +209,12 @@ class Model:
 
         False takes all its labels away, and a dict's None takes one away.
         """
-        from gaintree.table.codebook import Codebook, labels_of
+        from gaintree.table.codebook import relabelled
 
         if labels is None:
             return self
         parts = [self.options[name] for name in (*WEIGHT_OPTIONS, "groups") if name in self.options]
-        schema = Codebook.of(labels).over(labels_of(self.schema)).labelled(self.schema, parts)
+        schema = relabelled(self.schema, labels, parts)
         return replace(self, schema=schema, tree=replace(self.tree, target=schema.target))
 
     def to_text(self) -> str:

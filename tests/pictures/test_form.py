@@ -179,3 +179,20 @@ def test_a_formula_is_worked_out_from_its_inputs(report, model):
     inputs = [each.name for each in model.schema.columns[0].inputs]
     assert page.locator("#fields label").all_text_contents() == inputs
     assert page.locator("#derivations").text_content().startswith("x is ")
+
+
+def test_a_label_is_offered_and_never_takes_over_another_category_s_code(report):
+    labels = {("x", 1): "2", ("x", 2): "Two", ("x", 3): "<b>Three</b>", "x": "Rooms"}
+    page = report(by_value(1, 2, 3).with_labels(labels))
+    offered = page.locator(".chip").all_text_contents()
+    assert offered == ["2 (1)", "Two", "<b>Three</b>"]
+    answers = answers_to(page, [{"Rooms": text} for text in (*offered, "1", "2", "3")])
+    assert [answer for answer, _ in answers] == ["0", "1", "2"] * 2
+
+
+def test_a_labelled_number_is_offered_as_a_button(report):
+    page = report(by_cuts(Kind.NUMBER, 1.5).with_labels({("x", 1): "Male", ("x", 2): "Female"}))
+    click(page, "Try a row", "tab")
+    click(page, "2 = Female")
+    assert page.inner_text("#prediction") == "1"
+    assert page.locator('.chip[aria-pressed="true"]').all_text_contents() == ["2 = Female"]

@@ -27,6 +27,7 @@ from gaintree.sources.memory import MemorySource
 from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.calendar import part_values
+from gaintree.table.codebook import Codebook, labels_of
 from gaintree.table.formulas import formulas_of
 from gaintree.table.plan import AlgorithmNeeds
 from gaintree.table.scales import level_codes
@@ -50,7 +51,8 @@ class ModelView(FrameView):
         self._known = known
         self._own = {names.get(name, name): name for name in frame.names}
         self.names = list(self._own)
-        self.hints = Hints()  # the model, and not the file, says which column plays which part
+        # The model, and not the file, says which column plays which part.
+        self.hints = Hints(labels=frame.hints.labels)
 
     def find(self, name: str) -> str | None:
         return Frame.find(self, name)
@@ -106,11 +108,15 @@ def aligned_table(
     # The parts of dates are no columns of the frame, and so no option can name them.
     date_parts = sorted(name for name in known if known[name].derivation and name not in formulas)
     nameable = {name: column for name, column in known.items() if name not in date_parts}
+    labels = Codebook.of(options.labels).over(labels_of(schema))
+    options = replace(options, labels=labels)
     table = training_table(view, _with_kinds(options, view, nameable, model), needs, workers)
     table = _with_date_parts(table, view, [known[name] for name in date_parts])
 
-    table = _with_saved_columns(table, known)
-    return _with_saved_target(table, schema.target)
+    # The model's own records of its columns lack any new labels, which the table's have.
+    labels = labels.as_in(table.schema)
+    table = _with_saved_target(_with_saved_columns(table, known), schema.target)
+    return replace(table, schema=labels.labelled(table.schema))
 
 
 def _with_target(options: TableOptions, schema: Schema, frame: Frame) -> TableOptions:

@@ -19,7 +19,7 @@ from gaintree.learners.information import Gains, gains_at
 from gaintree.model import Model
 from gaintree.options import TreeOptions, is_a
 from gaintree.tree.formatting import format_value
-from gaintree.tree.shown import shown_name
+from gaintree.tree.shown import brief_name
 from gaintree.tree.tree import Tree
 
 
@@ -81,7 +81,7 @@ class Editor:
         at = at_argument(found, asked) if asked else None
         call = call_of("split", node, found.name, at=at, blanks_to=blanks_to)
         return self._record(
-            tree, Step(f"split node {node} on {shown_name(found)}", call, int(node))
+            tree, Step(f"split node {node} on {brief_name(found)}", call, int(node))
         )
 
     def prune(self, node: int) -> Self:

@@ -12,7 +12,7 @@ from gaintree.tree.column import DAY, HOUR, Column, Kind
 from gaintree.tree.conditions import branch_conditions
 from gaintree.tree.formatting import LARGEST_DATE
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import shown_category, shown_cell, shown_name
+from gaintree.tree.shown import brief_name, shown_category, shown_cell
 from gaintree.tree.split import Split
 from gaintree.tree.thresholds import round_above
 
@@ -77,11 +77,11 @@ def histogram(
         split = Split(index, size + 2, groups=groups, blank=size + 1, unseen=size)
         labels = [shown_category(column, code) for code in listed]
 
-    name = shown_name(column)
+    name = brief_name(column)
     conditions = [f"{name} = {label}" for label in labels]
     if column.numeric and not single_values:
         ranges = branch_conditions(schema, split)[:size]
-        labels, conditions = [each.label for each in ranges], list(map(str, ranges))
+        labels, conditions = [each.label for each in ranges], [each.brief for each in ranges]
     labels += ["other", "blank"]
     conditions += [f"{name} is another value", f"{name} is blank"]
     return Histogram(

@@ -32,7 +32,7 @@ from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import aligned
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import shown_name, shown_number
+from gaintree.tree.shown import brief_name, shown_name, shown_number
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.worksheet import CandidateSplit
 
@@ -120,7 +120,7 @@ class Gains(Mapping[str, Gain]):
             numbers = [gain.gain, gain.impurity_after, gain.split_info, gain.gain_ratio]
             figures = map(self._figure, numbers + [gain.score] * has_score)
             cut = "" if gain.threshold is None else shown_number(column, gain.threshold)
-            table.append([shown_name(column), *figures, *[cut] * has_cuts])
+            table.append([brief_name(column), *figures, *[cut] * has_cuts])
             splits.append(" | ".join(gain.branches.labels) if self._needs_words(column) else "")
         rows = zip(_aligned_rows(table), ["split" if any(splits) else "", *splits], strict=True)
         return [f"{row}  {split}" if split else row for row, split in rows]

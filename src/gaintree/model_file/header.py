@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from gaintree.cells.derived import kind_of
 from gaintree.cells.frame import BLANK
+from gaintree.cells.numerals import INTEGER_LIMIT
 from gaintree.errors import DamagedModel, GaintreeError, Notice, require
 from gaintree.model_file.layout import (
     Header,
@@ -111,6 +112,11 @@ def _read_column(saved: SavedColumn) -> Column:
         all(code in codes for code in saved.spellings.values()),
         f"a spelling in {place} does not point to a category",
     )
+    labels = {_read_value(value): text for value, text in saved.value_labels}
+    require(
+        not numeric or all(saved.kind is Kind.NUMBER and _is_number(value) for value in labels),
+        f"{place} has a label for a value of another kind",
+    )
     return Column(
         saved.name,
         saved.kind,
@@ -122,8 +128,12 @@ def _read_column(saved: SavedColumn) -> Column:
         _read_derivation(saved, place),
         tuple(text for text, code in saved.spellings.items() if code == BLANK),
         saved.label,
-        {_read_value(value): text for value, text in saved.value_labels},
+        labels,
     )
+
+
+def _is_number(value: Value) -> bool:
+    return type(value) is float or (type(value) is int and abs(value) < INTEGER_LIMIT)
 
 
 def _read_derivation(saved: SavedColumn, place: str) -> Derivation | None:

@@ -168,6 +168,7 @@ class Problem(Tagged, frozen=True):
 
 class SetupColumn(Struct, frozen=True):
     name: str
+    label: str  # empty if it has none
     role: ColumnRole
     read_as: ReadAs
     kind: str  # "numbers", "dates", "12 categories"
@@ -185,6 +186,7 @@ class Setup(Struct, frozen=True):
     algorithms: dict[str, str]
     algorithm: str
     classes: list[str]  # among which SetOption may choose the positive one; none if too many
+    class_labels: list[str]  # what people see of each
     positive: str  # as it was chosen; empty for the default
     horizon: str | None  # as it was typed; empty for the default, and None if there is no duration
     notices: list[str]

@@ -26,6 +26,7 @@ from gaintree.studio.saving import plain_stem
 from gaintree.studio.workbench import Workbench
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
+from gaintree.table.codebook import Codebook
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.tree.column import Column, Kind
@@ -38,6 +39,7 @@ from gaintree.tree.formatting import (
     format_share,
     format_value,
 )
+from gaintree.tree.shown import shown_category
 
 HELD_OUT_SHARE = 0.25
 MIN_ROWS_TO_HOLD_OUT = 300
@@ -187,7 +189,10 @@ class TableSetup:
         )
         if table:
             summary += f" {self._plan_text(table)}"
-        classes = table.schema.classes if table else ()
+        classes, labels = [], []
+        if table and 1 < len(table.schema.classes) <= MAX_CLASSES_LISTED:
+            classes = list(map(str, table.schema.classes))
+            labels = [shown_category(table.schema.target, code) for code in range(len(classes))]
         problem = None
         if error:
             problem = Problem(
@@ -200,7 +205,8 @@ class TableSetup:
             ROLES,
             ALGORITHM_MENU,
             self.options.get("algorithm", AUTO),
-            list(map(str, classes)) if 1 < len(classes) <= MAX_CLASSES_LISTED else [],
+            classes,
+            labels,
             str(self.options.get("positive", "")),
             str(self.options.get("horizon", "")) if "duration" in self.options else None,
             [self._with_upload_name(notice) for notice in table.notices] if table else [],
@@ -227,7 +233,18 @@ class TableSetup:
             if "duration" in self.options:
                 note = "Left out, since it seems to name the rows, or to track the duration."
         kind, details = _describe(column) if column else ("", "")
-        return SetupColumn(name, role, next(kinds, "auto"), kind, details, note)
+        label = format_value(self._labels[name]) if self._labels.get(name) else ""
+        return SetupColumn(name, label, role, next(kinds, "auto"), kind, details, note)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """The columns' labels. A codebook that cannot be read is the `reading`'s error."""
+        frame = self.reading.frame
+        assert frame
+        with suppress(GaintreeError):
+            codebook = Codebook.of(self.options.get("labels")).over(frame.hints.labels)
+            return codebook.column_labels(frame.names)
+        return {}
 
     def _role(self, name: str) -> ColumnRole:
         table = self.reading.table
@@ -290,7 +307,8 @@ def _describe(column: Column) -> tuple[str, str]:
     else:
         many = "levels, in order" if column.ordinal else "categories"
         kind = format_count(len(column.categories), "category", many)
-        details.append(format_list(list(map(format_value, column.categories))))
+        codes = range(len(column.categories))
+        details.append(format_list([shown_category(column, code) for code in codes]))
     if profile and profile.blank_share:
         details.append(f"{format_share(profile.blank_share)} blank")
     return kind, "; ".join(details)

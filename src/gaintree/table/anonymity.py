@@ -10,7 +10,7 @@ import numpy as np
 
 from gaintree.cells.conversion import recoded
 from gaintree.errors import Notice
-from gaintree.support.arrays import Floats
+from gaintree.support.arrays import Array, Floats, sums
 from gaintree.table.table import Table
 from gaintree.tree.column import AnyColumn, Column, Kind
 from gaintree.tree.privacy import NEVER_SAVED, RARE_VALUES
@@ -22,7 +22,9 @@ def anonymous_table(table: Table, least_rows: float) -> Table:
     """The table with its rare categories pooled, and its columns' ranges rounded outward."""
     if least_rows <= 1:
         return table
-    schema = anonymous_schema(table.schema, least_rows, table.category_rows)
+    schema = anonymous_schema(
+        table.schema, least_rows, table.category_rows, lambda at: (table.columns[at], table.counts)
+    )
     columns = [
         cells
         if new.categories == old.categories
@@ -32,15 +34,23 @@ def anonymous_table(table: Table, least_rows: float) -> Table:
     return replace(table, schema=schema, columns=tuple(columns), notices=never_saved(table.notices))
 
 
-def anonymous_schema(schema: Schema, least_rows: float, rows_at: Callable[[int], Floats]) -> Schema:
+def anonymous_schema(
+    schema: Schema,
+    least_rows: float,
+    rows_at: Callable[[int], Floats],
+    numbers_at: Callable[[int], tuple[Array, Floats | None]],
+) -> Schema:
     """The schema with categories of under `least_rows` pooled, and ranges rounded outward.
 
-    `rows_at` takes a category column's index, and gives the rows of each category.
+    `rows_at` takes a category column's index, and gives the rows of each category. `numbers_at`
+    takes a number column's, and gives its cells and the rows that each stands for.
     """
     columns = list(map(_with_round_range, schema.columns))
     for at, column in enumerate(columns):
         if column.categories and not (column.ordinal or column.derivation):
             columns[at] = _with_rare_pooled(column, rows_at(at), least_rows)
+        elif column.numeric and column.value_labels and not column.derivation:
+            columns[at] = _without_rare_labels(column, *numbers_at(at), least_rows)
     target = _with_round_range(schema.target).with_span(_with_round_range)
     return replace(schema, columns=tuple(columns), target=target)
 
@@ -70,6 +80,16 @@ def _with_rare_pooled(column: Column, rows: Floats, least_rows: float) -> Column
         share = float(rows[is_rare].sum() / rows.sum()) * (1 - profile.blank_share)
         profile = replace(profile, unseen_share=share)
     return replace(kept, categories=(*kept.categories, RARE_VALUES), profile=profile)
+
+
+def _without_rare_labels(
+    column: Column, numbers: Array, counts: Floats | None, least_rows: float
+) -> Column:
+    """A number column without the labels of its rare codes, since one may be a person's name."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    common = set(distinct[sums(places, counts, len(distinct)) >= least_rows].tolist())
+    labels = {number: text for number, text in column.value_labels.items() if number in common}
+    return replace(column, value_labels=labels)
 
 
 def _with_round_range(column: AnyColumn) -> AnyColumn:

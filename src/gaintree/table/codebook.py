@@ -17,7 +17,7 @@ from gaintree.cells.numerals import other_mark
 from gaintree.cells.spellings import folded
 from gaintree.cells.values import Plain, as_float, category_of, plain
 from gaintree.errors import GaintreeError, first_few, suggestion
-from gaintree.options import FileOptions
+from gaintree.options import FileOptions, TableOptions
 from gaintree.read.containers import open_frame
 from gaintree.tree.column import AnyColumn, Column, Kind, Value
 from gaintree.tree.formatting import format_value
@@ -49,6 +49,7 @@ class Codebook:
     is_table: bool = False  # and so may be for a whole survey, of which the data is a part
     checks_values: bool = True  # whether a value that no row has may be a typo
     is_off: bool = False  # `labels=False`
+    other_names: Sequence[str] = ()  # columns that a schema may lack, such as the weights
 
     @classmethod
     def of(cls, labels: Any) -> Self:
@@ -61,21 +62,39 @@ class Codebook:
             return cls(_dict_entries(labels))
         return cls(_table_entries(_opened(labels)), is_table=True)
 
+    @classmethod
+    def for_frame(cls, options: TableOptions, frame: Frame) -> Self:
+        """The option `labels`, over those that a training table's file brings."""
+        codebook = cls.of(options.labels).over(frame.hints.labels)
+        return replace(codebook, other_names=frame.names)
+
     def over(self, labels: LabelsByKey) -> Self:
         """The codebook with these labels for whatever it does not label itself."""
         if self.is_off:
             return self
         return replace(self, brought=[*_dict_entries(labels), *self.brought])
 
-    def labelled(self, schema: Schema, other_names: Iterable[str] = ()) -> Schema:
-        """The schema with these labels in place of its own.
+    def as_in(self, typed: Schema) -> Self:
+        """The codebook with only those of the user's labels that a typed table has kept."""
+        removed = [entry for entry in self.given if not entry.label]
+        return type(self)(brought=[*self.brought, *_dict_entries(labels_of(typed)), *removed])
 
-        `other_names` are the table's columns that the schema lacks, such as its weights.
-        """
-        if not (self.given or self.brought or self.is_off):
+    def column_labels(self, names: Sequence[str]) -> dict[str, str]:
+        """The label of each of these columns that has one, whether or not it is learned from."""
+        return {
+            name: entry.label
+            for entries in (self.brought, self.given)
+            for name, own in _by_column(entries, names).items()
+            for entry in own
+            if entry.value is None
+        }
+
+    def labelled(self, schema: Schema) -> Schema:
+        """The schema with these labels in place of its own."""
+        if not (self.given or self.brought or labels_of(schema)):
             return schema
         columns = _by_name(schema)
-        names = list(dict.fromkeys([*schema.inputs, *columns, *other_names]))
+        names = list(dict.fromkeys([*schema.inputs, *columns, *self.other_names]))
         given, brought = _by_column(self.given, names), _by_column(self.brought, names)
         self._check_columns(given, names)
         labels, value_labels = {}, {}
@@ -126,6 +145,12 @@ class Codebook:
         if self.checks_values and not self.is_table:
             _check_values(column, entries, found)
         return found
+
+
+def relabelled(schema: Schema, labels: Any, other_names: Sequence[str] = ()) -> Schema:
+    """A model's schema with the option `labels` over its own."""
+    codebook = Codebook.of(labels).over(labels_of(schema))
+    return replace(codebook, other_names=other_names).labelled(schema)
 
 
 def labels_of(schema: Schema) -> LabelsByKey:
@@ -302,7 +327,7 @@ def _check_values(
         lacking = [value for value in lacking if not any_found or _number(column, value) is None]
         profile = column.profile
         cure = f"It holds {column.kind}s."
-        if column.kind is Kind.NUMBER and profile:
+        if column.kind is Kind.NUMBER and profile and profile.first is not None:
             cure = f"Its numbers run from {profile.first:g} to {profile.last:g}."
     else:
         unlabelled = [str(each) for each in column.categories if each not in found]

@@ -57,6 +57,12 @@ class Interpretation:
 
 
 def interpreted(table: Table, plan: Plan) -> Table:
+    """The table as the learner wants it, with its labels."""
+    table = _with_scales_and_parts(table, plan)
+    return replace(table, schema=plan.codebook.labelled(table.schema))
+
+
+def _with_scales_and_parts(table: Table, plan: Plan) -> Table:
     """The table with its scales in order and the parts of its dates, if the learner wants them."""
     columns = table.schema.columns
     if not any(each.kind is Kind.DATE or is_scale(each) for each in columns):

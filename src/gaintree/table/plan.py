@@ -15,6 +15,7 @@ from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
 from gaintree.read.derived import DerivedFrame
 from gaintree.table.calendar import is_part_name
+from gaintree.table.codebook import Codebook
 from gaintree.table.formulas import check_inputs, formulas_of, inputs_read
 from gaintree.table.table import Table
 from gaintree.targets.kinds import reader_for
@@ -66,6 +67,7 @@ class Plan:
     class_weight: str | Mapping[Any, float] | None
     needs: AlgorithmNeeds
     blanks: BlankTexts
+    codebook: Codebook
     is_target_guessed: bool  # nothing named it, so it is the last column
 
     @classmethod
@@ -109,6 +111,7 @@ class Plan:
             class_weight=options.class_weight,
             needs=needs,
             blanks=_blanks(frame, options.blanks, parts.values()),
+            codebook=Codebook.for_frame(options, frame),
             is_target_guessed=options.target is None and roles.target.name != frame.hints.target,
         )
 

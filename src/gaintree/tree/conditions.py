@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -279,10 +279,14 @@ def _has_ranges(column: Column) -> bool:
     return len(column.categories) <= 2 * LONG_LIST and any(map(RANGE.match, levels))
 
 
-def joined(conditions: Collection[Condition], conjunction: str = " and ") -> str:
+def joined(
+    conditions: Collection[Condition],
+    conjunction: str = " and ",
+    write: Callable[[Condition], str] = str,
+) -> str:
     """The text of conditions that all hold, with brackets around any that has an "or"."""
     return conjunction.join(
-        f"({part})" if len(conditions) > 1 and part.has_alternatives else str(part)
+        f"({write(part)})" if len(conditions) > 1 and part.has_alternatives else write(part)
         for part in conditions
     )
 
@@ -368,7 +372,8 @@ def path_conditions(schema: Schema, tree: Tree) -> Iterator[tuple[int, Mapping[i
 
 def path_text(schema: Schema, tree: Tree, node: int) -> str:
     """The conditions on the way to one node, joined by `and`. Empty at the root."""
-    return next(joined(path.values()) for at, path in path_conditions(schema, tree) if at == node)
+    path = next(path for at, path in path_conditions(schema, tree) if at == node)
+    return joined(path.values(), write=lambda condition: condition.brief)
 
 
 def complete_paths(

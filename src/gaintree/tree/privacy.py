@@ -48,7 +48,7 @@ def without_unused_values(
 ) -> tuple[Schema, Tree, tuple[str, ...]]:
     """A model with no value of a column that its tree does not read.
 
-    Of such a column, only the name, the kind, the formula and the scores stay.
+    Of such a column, only the name, its label, the kind, the formula and the scores stay.
 
     Returns:
         The schema, the tree, and the notices that quote no such column.
@@ -78,7 +78,8 @@ def _unless_shown(column: Column, shown: Set[str | None]) -> Column:
     """The column without any of its values, unless it is among those that are shown."""
     if column.name in shown:
         return column
+    bare = Column(column.name, column.kind, label=column.label)
     if not (derivation := column.derivation):
-        return Column(column.name, column.kind)
+        return bare
     inputs = tuple(_unless_shown(each, shown) for each in derivation.inputs)
-    return Column(column.name, column.kind, derivation=Derivation(derivation.formula, inputs))
+    return replace(bare, derivation=Derivation(derivation.formula, inputs))

@@ -84,8 +84,13 @@ class Encoder:
 
     def anonymous(self, typer: ChunkTyper, least_rows: float) -> Self:
         """The encoder in whose schema the categories of too few rows are pooled, and unnamed."""
+
+        def numbers_at(at: int) -> tuple[Array, Floats]:
+            summary = typer.summary.columns[self.fields[at]]
+            return summary.numbers, summary.rows
+
         rows_at = partial(self._category_rows, typer)
-        return replace(self, schema=anonymous_schema(self.schema, least_rows, rows_at))
+        return replace(self, schema=anonymous_schema(self.schema, least_rows, rows_at, numbers_at))
 
     def _category_rows(self, typer: ChunkTyper, at: int) -> Floats:
         column = self.schema.columns[at]

@@ -105,6 +105,7 @@ class LargeTable(ABC):
         if needs.interprets(None):
             encoder, scale_notices = encoder.interpreted(typer, least)
             notices = (*notices, *scale_notices)
+        encoder = replace(encoder, schema=plan.codebook.labelled(encoder.schema))
         if least > 1:
             encoder, notices = encoder.anonymous(typer, least), never_saved(notices)
         bins = self._bins(encoder, typer, exact, resources.workers)

@@ -120,7 +120,8 @@ function onClock(written, parts, { zone, takesUtc }) {
   const instant = written - offset;
   if (!zone) return instant;
   const format = new Intl.DateTimeFormat("en", { timeZone: zone, timeZoneName: "longOffset" });
-  const [, ...own] = /GMT(?:(.)(\d\d):(\d\d)(?::(\d\d))?)?/.exec(format.format(1000 * instant)) ?? [];
+  const [, ...own] =
+    /GMT(?:(.)(\d\d):(\d\d)(?::(\d\d))?)?/.exec(format.format(1000 * instant)) ?? [];
   return instant + offsetOf(...own);
 }
 

@@ -5,6 +5,7 @@ import { cellReader, UNSEEN } from "../cells/reader.js";
 import { button, html, refill } from "../common/elements.js";
 
 const CHIPS = 8; // up to this many categories are offered as buttons
+const LONG_NAME = 40; // characters; a longer one goes above its input
 const SUGGESTIONS = 200;
 /** @type {Record<string, string>} */
 const HINTS = {
@@ -44,7 +45,7 @@ export class FormField {
     const hint = html("span", { class: "quiet" }, HINTS[kind] && kind);
     this.element = html(
       "div",
-      { class: "field" },
+      { class: name.length > LONG_NAME ? "field long" : "field" },
       html("div", {}, html("label", { for: id }, name), " ", hint),
       this.input,
       this.options,

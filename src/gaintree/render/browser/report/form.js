@@ -13,7 +13,6 @@ import { drawOutput } from "../tree/drawing.js";
 import { decisionText } from "./chosen.js";
 import { FormField } from "./field.js";
 import { derivedCell, derivedText, workedOut } from "./formula.js";
-import { cellReader } from "../cells/reader.js";
 import { andMore, LISTED } from "./marks.js";
 import { BLEND, predict, STOP } from "./predict.js";
 import { stepsOf } from "./steps.js";

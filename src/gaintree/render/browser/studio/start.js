@@ -113,7 +113,7 @@ export class Start {
   drawChoices(setup) {
     const { columns, algorithms, algorithm, problem } = setup;
     const target = choices(
-      columns.map(({ name }) => [name, name]),
+      columns.map(({ name, label }) => [name, label ? `${name}: ${label}` : name]),
       columns.find(({ role }) => role === "target")?.name ?? "",
       (column) => this.client.change({ type: "set_column", column, role: "target" }),
       { id: "target" },
@@ -146,11 +146,11 @@ export class Start {
    * The class whose rate is shown, and the horizon of a time to an event.
    * @param {Setup} setup
    */
-  drawTargetOptions({ classes, positive, horizon }) {
+  drawTargetOptions({ classes, class_labels, positive, horizon }) {
     /** @type {(option: SetOption["option"], value: string) => unknown} */
     const set = (option, value) => this.client.change({ type: "set_option", option, value });
     /** @type {[string, string][]} */
-    const labels = classes.map((label) => [label, `= ${label}`]);
+    const labels = classes.map((value, code) => [value, `= ${class_labels[code]}`]);
     const list = choices(
       [["", "= (automatic)"], ...labels],
       positive,
@@ -177,10 +177,10 @@ export class Start {
    * @param {SetupColumn} column
    * @param {Setup} setup
    */
-  drawColumn({ name, role, read_as, kind, details, note }, { roles }) {
+  drawColumn({ name, label, role, read_as, kind, details, note }, { roles }) {
     const request = /** @type {const} */ ({ type: "set_column", column: name });
     return [
-      html("span", { class: role }, name),
+      [html("span", { class: role }, name), label && quiet(label)],
       [kind, details && quiet(details), note && html("p", { class: "problem" }, note)],
       choices(KINDS, read_as, (read_as) => this.client.change({ ...request, read_as }), {
         id: `kind-${name}`,
