@@ -224,6 +224,16 @@ def test_hostile_text_stays_text(report):
     assert page.locator("script, img, b").count() == 2
 
 
+def test_labels_are_shown_as_text(report):
+    script, image, bold = shapes.HOSTILE[1], shapes.HOSTILE[2], shapes.HOSTILE[0]
+    labels = {"column": script, ("column", "a"): image, "target": bold, ("target", "yes"): script}
+    page = report(shapes.fan(["a", "b"]).with_labels(labels))
+    assert page.inner_text("h1") == f"What predicts {bold}"
+    assert page.locator("#fields label").all_text_contents() == [script]
+    assert f"{script} = {image}" in page.locator(".rule").all_text_contents()
+    assert page.locator("script, img, b").count() == 2
+
+
 def test_the_policy_lets_only_the_page_s_own_script_run(page):
     html = shapes.bushy(1).to_html()
     assert "default-src 'none'" in html

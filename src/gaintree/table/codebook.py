@@ -3,22 +3,20 @@
 They are put on a schema once it is typed, so that they cannot change what is learned.
 """
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from gaintree.cells.blanks import blank_values
-from gaintree.cells.conversion import as_categories
-from gaintree.cells.frame import Categories, Frame
+from gaintree.cells.frame import Frame
 from gaintree.cells.matcher import Matcher, parse_scalar
 from gaintree.cells.numerals import other_mark
 from gaintree.cells.spellings import folded
-from gaintree.cells.values import Plain, as_float, category_of, plain
+from gaintree.cells.values import Plain, as_float, category_of
 from gaintree.errors import GaintreeError, first_few, suggestion
-from gaintree.options import FileOptions, TableOptions
-from gaintree.read.containers import open_frame
+from gaintree.options import TableOptions
+from gaintree.table.codebook_entries import Entry, dict_entries, is_dict_of_columns, table_entries
 from gaintree.tree.column import AnyColumn, Column, Kind, Value
 from gaintree.tree.formatting import format_value
 from gaintree.tree.privacy import RARE_VALUES
@@ -26,18 +24,8 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.shown import label_of
 from gaintree.tree.target import Target
 
-Key = TypeVar("Key")
+Key = TypeVar("Key", bound=Value)
 LabelsByKey = Mapping[str | tuple[str, Value], str]
-EXAMPLE = '{"sex": "Sex", ("sex", 1): "Male"}'
-HEADINGS = ("column", "value", "label")
-
-
-class Entry(NamedTuple):
-    """One row of a codebook."""
-
-    column: str
-    value: Plain  # None for the column itself
-    label: str  # an empty one takes away an earlier label
 
 
 @dataclass(frozen=True)
@@ -58,9 +46,9 @@ class Codebook:
             return labels
         if labels is None or labels is False:
             return cls(is_off=labels is False)
-        if isinstance(labels, Mapping) and not _is_dict_of_columns(labels):
-            return cls(_dict_entries(labels))
-        return cls(_table_entries(_opened(labels)), is_table=True)
+        if isinstance(labels, Mapping) and not is_dict_of_columns(labels):
+            return cls(dict_entries(labels))
+        return cls(table_entries(labels), is_table=True)
 
     @classmethod
     def for_frame(cls, options: TableOptions, frame: Frame) -> Self:
@@ -72,12 +60,12 @@ class Codebook:
         """The codebook with these labels for whatever it does not label itself."""
         if self.is_off:
             return self
-        return replace(self, brought=[*_dict_entries(labels), *self.brought])
+        return replace(self, brought=[*dict_entries(labels), *self.brought])
 
     def as_in(self, typed: Schema) -> Self:
         """The codebook with only those of the user's labels that a typed table has kept."""
         removed = [entry for entry in self.given if not entry.label]
-        return type(self)(brought=[*self.brought, *_dict_entries(labels_of(typed)), *removed])
+        return type(self)(brought=[*self.brought, *dict_entries(labels_of(typed)), *removed])
 
     def column_labels(self, names: Sequence[str]) -> dict[str, str]:
         """The label of each of these columns that has one, whether or not it is learned from."""
@@ -163,82 +151,6 @@ def labels_of(schema: Schema) -> LabelsByKey:
     if target.listed and labels.get((target.name, schema.classes[0])) == _either(target):
         del labels[target.name, schema.classes[0]]  # so that it follows any new labels
     return labels
-
-
-# Reading the option
-
-
-def _is_dict_of_columns(labels: Mapping[Any, Any]) -> bool:
-    return "label" in labels and not isinstance(labels["label"], str | None)
-
-
-def _dict_entries(labels: Mapping[Any, Any]) -> list[Entry]:
-    entries = []
-    for key, label in labels.items():
-        is_pair = isinstance(key, tuple) and len(key) == 2
-        name, value = key if is_pair else (key, None)
-        try:
-            entries.append(Entry(str(name), plain(value), _tidy(plain(label))))
-        except GaintreeError:
-            raise GaintreeError(
-                f"`labels` needs one text for {key!r}. Its keys are columns, or pairs of a column "
-                f"and a value: {EXAMPLE}."
-            ) from None
-        if is_pair and entries[-1].value is None:
-            raise GaintreeError(f"`labels` cannot label the blanks of {name!r}. Leave that out.")
-    return entries
-
-
-def _opened(table: Any) -> Frame:
-    try:
-        if not isinstance(table, str | os.PathLike):
-            return open_frame(table)
-        from gaintree.read.files import open_file
-
-        return open_file(table, FileOptions())
-    except GaintreeError as error:
-        raise GaintreeError(
-            f"The codebook in `labels` cannot be read. {error} The options for reading a file "
-            "apply only to the data, so save a codebook as a plain table in UTF-8."
-        ) from None
-
-
-def _table_entries(frame: Frame) -> list[Entry]:
-    found = {folded(name): name for name in frame.names}
-    if not {"column", "label"} <= found.keys():
-        raise GaintreeError(
-            "A codebook in `labels` has the columns column, value and label, and this one has "
-            f"{first_few(frame.names)}. Rename them. A blank value labels the column itself."
-        )
-    blank: list[Value | None] = [None] * frame.n_rows
-    cells = [_cells(frame, found[each]) if each in found else blank for each in HEADINGS]
-    entries = [
-        Entry(str(name), value if _tidy(value) else None, _tidy(label))
-        for name, value, label in zip(*cells, strict=True)
-        if _tidy(label)
-    ]
-    if not entries:
-        raise GaintreeError("The codebook in `labels` has no labels. Fill them in.")
-    if any(name is None and _tidy(label) for name, _, label in zip(*cells, strict=True)):
-        raise GaintreeError(
-            "The codebook in `labels` has a label without a column. Name the column in every row."
-        )
-    return entries
-
-
-def _cells(frame: Frame, name: str) -> list[Value | None]:
-    """A column's cells as they are written: `NA` is no blank, and `01` is not 1."""
-    text = Column(name, Kind.CATEGORY, categories=("text",))
-    cells: Categories = as_categories(frame.read_as(name, text))
-    return [cells.values[code] if code >= 0 else None for code in cells.codes.tolist()]
-
-
-def _tidy(label: Plain) -> str:
-    """A label on one line. A question's text often has the line breaks of its questionnaire."""
-    return "" if label is None else " ".join(str(label).split())
-
-
-# Matching entries to a schema
 
 
 def _parts(target: Target) -> dict[str, Column]:
