@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from gaintree.cells.durations import is_duration
+from gaintree.cells.durations import is_duration, is_surely_duration
 from gaintree.cells.frame import Hints
 from gaintree.cells.numerals import is_plain
 from gaintree.cells.parsing import TextType, text_type
@@ -127,7 +127,7 @@ def _sql_misreads(texts: Iterable[str]) -> bool:
         elif kind is TextType.WORD:
             if not is_duration(text):
                 return False
-            found |= ":" not in text
+            found |= is_surely_duration(text) and ":" not in text
     return found
 
 
