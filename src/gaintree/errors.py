@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+MOST_CODES = 20  # that a message lists
 
 
 class Cure(NamedTuple):
@@ -86,6 +87,13 @@ def suggestion(name: object, known: Iterable[str]) -> str:
         return f"Did you mean {nearest!r}?"
     shown = first_few(names)
     return f"Choose from {shown}{'' if shown.endswith('...') else '.'}"
+
+
+def codes_not_labels(labels: Mapping[Any, str]) -> str:
+    """A sentence that lists a column's codes with their labels, for a user who gave a label."""
+    pairs = [f"{code!r} = {label}" for code, label in labels.items()]
+    listed = "; ".join(pairs[:MOST_CODES]) + "; .." * (len(pairs) > MOST_CODES)
+    return f"Give a code, and not its label: {listed}."
 
 
 def first_few(names: Sequence[str]) -> str:

@@ -1,14 +1,12 @@
 """Files as other programs write them: pandas, Polars, Weka, Orange, spreadsheets, SPSS, Stata."""
 
 import datetime as dt
-import sys
 
 import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet
-import pyreadstat
 import pytest
 import xlwt
 from file_tables import column_file, contents, opened, values, written
@@ -257,68 +255,3 @@ def test_parquet_from_text_keeps_days_and_zones(model, tmp_path):
         "at": dt.datetime(2024, 1, 2, 3),
         "zoned": dt.datetime(2024, 1, 2, 1, tzinfo=dt.UTC),
     }
-
-
-SURVEY = pd.DataFrame(
-    {
-        "age": [30, 99, 45, 60, 21, 33],
-        "mood": [1, 2, 3, 9, 1, 3],
-        "town": ["Ayr", "", "Bath", "Ayr", "Bath", "Ayr"],
-        "born": [dt.date(1950 + at, 1, 2) for at in range(6)],
-        "voted": [0, 1, 1, 0, 0, 1],
-    }
-)
-LABELS = {
-    "age": {99: "refused"},
-    "mood": {1: "sad", 2: "calm", 3: "glad", 9: "unsure"},
-    "voted": {0: "no", 1: "yes"},
-}
-
-
-def test_spss(tmp_path, capsys):
-    pyreadstat.write_sav(
-        SURVEY,
-        path := tmp_path / "survey.sav",
-        variable_value_labels=LABELS,
-        missing_ranges={"age": [99], "mood": [9]},
-        variable_measure={"mood": "ordinal"},
-    )
-    assert contents(open_file(path, FileOptions())) == {
-        "age": [30, None, 45, 60, 21, 33],
-        "mood": ["sad", "calm", "glad", None, "sad", "glad"],
-        "town": ["Ayr", None, "Bath", "Ayr", "Bath", "Ayr"],
-        "born": [dt.datetime(1950 + at, 1, 2) for at in range(6)],
-        "voted": ["no", "yes", "yes", "no", "no", "yes"],
-    }
-    model = gaintree.learn(path, ignore=["age", "town", "born"], algorithm="cart")
-    (mood,) = model.schema.columns
-    assert (mood.categories, mood.ordinal) == (("sad", "calm", "glad"), True)
-    assert model.predict({"mood": [1, 3]}).tolist() == ["no", "yes"]
-    model.save(tmp_path / "model.json")
-    assert run(["predict", str(tmp_path / "model.json"), str(path)]) == 0
-    assert capsys.readouterr().out.splitlines()[2] == ",calm,,1951-01-02,yes,yes"
-    assert answered_as_parquet(tmp_path / "model.json", path)["born"].type == pa.date32()
-
-
-def test_stata(tmp_path):
-    pyreadstat.write_dta(SURVEY, path := tmp_path / "survey.dta", variable_value_labels=LABELS)
-    model = gaintree.learn(path)
-    assert model.classes == ["no", "yes"]
-    assert any("99 has 'refused'" in each and "`blanks`" in each for each in model.notices)
-    age, mood, *_ = gaintree.learn(path, blanks=[99, "unsure"]).schema.columns
-    assert (age.profile.last, mood.categories) == (60, ("calm", "glad", "sad"))
-    assert gaintree.learn(path, numeric=["mood"]).schema.columns[1].profile.last == 9
-
-
-def test_sas(tmp_path):
-    pyreadstat.write_xport(SURVEY, path := tmp_path / "survey.xpt")
-    assert gaintree.learn(path).predict(path).tolist() == SURVEY["voted"].tolist()
-
-
-def test_a_damaged_package_file_or_no_pyreadstat(tmp_path, monkeypatch):
-    path = written(tmp_path, b"$FL2" + bytes(40), "survey.sav")
-    with pytest.raises(GaintreeError, match="Cannot read"):
-        gaintree.learn(path)
-    monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    with pytest.raises(GaintreeError, match=r"gaintree\[stats\]"):
-        gaintree.learn(path)

@@ -162,7 +162,7 @@ def test_the_event_is_the_status_that_says_so(no, yes, positive):
 def test_an_event_that_is_not_plain_must_be_named(name, no, yes):
     table = TABLE.assign(left=TABLE.left.map({0: no, 1: yes})).rename(columns={"left": name})
     options = {"duration": "months", "horizon": 24, "max_leaves": 3, "algorithm": "cart"}
-    with pytest.raises(GaintreeError, match="Name it with `positive`") as caught:
+    with pytest.raises(GaintreeError, match="Name the event with `positive`") as caught:
         gaintree.learn(table, name, **options)
     assert [cure.options for cure in caught.value.cures] == [
         {"positive": status} for status in sorted([no, yes])

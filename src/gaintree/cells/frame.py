@@ -98,8 +98,14 @@ class Hints:
     column_blanks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # As the option `labels` has them: by a column's name, or by its name and one of its values.
     labels: Mapping[str | tuple[str, Value], str] = field(default_factory=dict)
+    floored: str | None = None  # the weights of which a blank or a negative one is 0, as in SPSS
     never_target: Collection[str] = ()  # not by default: hidden, index and partition columns
     other_sheets: Sequence[str] = ()  # where a missing column may be, if the user chose no sheet
+
+    def value_labels(self, name: str) -> dict[Value, str]:
+        """The labels of one column's values."""
+        pairs = ((key, label) for key, label in self.labels.items() if isinstance(key, tuple))
+        return {value: label for (column, value), label in pairs if column == name}
 
     def elsewhere(self, message: str, cures: Sequence[Cure] = ()) -> GaintreeError:
         """An error that may come of reading the wrong sheet, with the other sheets as cures."""

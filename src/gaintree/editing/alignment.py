@@ -52,7 +52,7 @@ class ModelView(FrameView):
         self._own = {names.get(name, name): name for name in frame.names}
         self.names = list(self._own)
         # The model, and not the file, says which column plays which part.
-        self.hints = Hints(labels=frame.hints.labels)
+        self.hints = Hints(labels=frame.hints.labels, floored=frame.hints.floored)
 
     def find(self, name: str) -> str | None:
         return Frame.find(self, name)

@@ -85,7 +85,6 @@ class CrossValidation:
         derived = DerivedFrame(frame, formulas) if formulas else frame
         time = role_of(derived, folding.time, "time")
         self.time = time.name if time else None
-        self.weighted = table_options.weights is not None
         self.class_weight = table_options.class_weight
         # Class weights steer learning. They do not change what a row counts for in a score.
         table_options = replace(table_options, class_weight=None)
@@ -103,6 +102,7 @@ class CrossValidation:
         )
         if not time:
             self.plan.notices += [each.fold_notice for each in repeats]
+        self.weighted = table_options.weights is not None or bool(whole.file_weights)
         self.algorithm = algorithm_for(options, whole).name
         self.options = replace(options, algorithm=self.algorithm)
         self.decision = asked_decision(schema, _total(whole, whole.counts), options)

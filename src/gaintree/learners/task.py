@@ -77,6 +77,8 @@ class Task:
         progress: Progress | None = None,
     ) -> Self:
         """The task for a typed table, with the algorithm that suits it."""
+        if table.file_weights:  # which the model must remember, as if the option had named them
+            table_options = replace(table_options, weights=table.file_weights)
         algorithm = algorithm_for(options, table)
         source = MemorySource.of(table, algorithm.binned, workers)
         return cls(algorithm, source, table.notices, table_options, options, progress)

@@ -33,6 +33,7 @@ class Table:
     # Rows that share a number from 0 up are one piece of evidence. A row of -1 is in no group.
     groups: Ints | None = None
     grouped_by: str | None = None  # the name of the option `groups`, if it gave them
+    file_weights: str | None = None  # the column of weights, if the file itself named it
 
     def __len__(self) -> int:
         return len(self.target)

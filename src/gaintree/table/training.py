@@ -19,6 +19,7 @@ from gaintree.support.workers import Workers
 from gaintree.table import weights as weighing
 from gaintree.table.anonymity import anonymous_table
 from gaintree.table.interpretation import interpreted
+from gaintree.table.label_checks import refuse_labels
 from gaintree.table.plan import COUNTS, GROUPS, WEIGHTS, AlgorithmNeeds, Plan
 from gaintree.table.rows import KeptRows, check_has_rows, kept_rows
 from gaintree.table.table import Table, no_identifier
@@ -35,6 +36,7 @@ def training_table(
     """Types and encodes a frame in memory, as the options and the algorithm ask."""
     _check_size(frame)
     plan = Plan.of(frame, options, needs)
+    refuse_labels(frame, plan, options)
     kept = kept_rows(frame, plan)
     kept.tally.check(plan)
     typer = _MemoryTyper(plan, kept, workers)
@@ -58,6 +60,7 @@ def training_table(
         weighing.relative(weights),
         _group_codes(frame, plan, kept.positions) if GROUPS in plan.parts else None,
         plan.parts.get(GROUPS),
+        plan.parts.get(WEIGHTS) if options.weights is None else None,
     )
     table = _without_giveaways(table, plan)
     return anonymous_table(interpreted(table, plan), least_rows(needs.min_leaf, typer.n_rows))

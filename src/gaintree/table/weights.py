@@ -26,6 +26,8 @@ def read_weights(role: Role, option: str, labelled: Flags) -> Floats:
     if isinstance(cells, Dates):
         raise GaintreeError(f"`{option}` must be {wanted}, but {role.name!r} holds dates.")
     values = np.where(labelled, as_amounts(role.frame, role.name, cells), 0.0)
+    if role.name == role.frame.hints.floored:
+        values = np.fmax(values, 0)
     wrong = ~np.isfinite(values) | (values < 0)
     if option == "counts":
         wrong |= np.floor(values) < values

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
-from gaintree.errors import GaintreeError, suggestion
+from gaintree.errors import GaintreeError, codes_not_labels, suggestion
 from gaintree.options import DECISION_OPTIONS, TreeOptions, is_a
 from gaintree.targets.labels import listed_labels, says_no, says_yes
 from gaintree.tree.decision import Costs, Decision
@@ -101,9 +101,10 @@ def positive_code(schema: Schema, positive: Any) -> int:
 def class_code(schema: Schema, label: Any, option: str) -> int:
     code = Matcher.of(schema.target).code(plain(label))
     if code < 0:
+        labels = schema.target.value_labels
+        cure = codes_not_labels(labels) if labels else suggestion(label, map(str, schema.classes))
         raise GaintreeError(
-            f"`{option}` names {label!r}, which is not a class of {schema.target.name!r}. "
-            f"{suggestion(label, map(str, schema.classes))}"
+            f"`{option}` names {label!r}, which is not a class of {schema.target.name!r}. {cure}"
         )
     return code
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.conversion import as_categories, first_row
-from gaintree.cells.frame import Categories, Cells, Frame
+from gaintree.cells.frame import Categories, Cells, Frame, Hints
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.values import plain
 from gaintree.columns.rules import name_words
@@ -18,7 +18,7 @@ from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import format_list
 
 MOST_STATUSES = 20
-# In the name of a 0/1 column, these words may mean that 1 is a row without the event.
+# In the name or the labels of a 0/1 column, these words may mean that 1 is a row without the event.
 NO_EVENT_WORDS = re.compile(
     rf"""(is|right)?({"|".join(NOT_YET)}|cens|cen|censor|censoring|cnsr|cnsor|surv|survive|survival
     |survivor|survives|stay|stays|running|working|live|free|still|not|no|non|never)""",
@@ -44,7 +44,7 @@ def statuses_of(frame: Frame, name: str, cells: Cells, positive: Any) -> Categor
     )
 
 
-def event_code(statuses: Column, positive: Any) -> int:
+def event_code(statuses: Column, positive: Any, hints: Hints) -> int:
     """The code of the status that marks the event. Unless that is plain, `positive` must say."""
     name, values = statuses.name, statuses.categories
     if positive is not None:
@@ -56,8 +56,8 @@ def event_code(statuses: Column, positive: Any) -> int:
             )
         return code
     possible = [code for code, value in enumerate(values) if not says_not_yet(value)]
-    if _may_be_reversed(statuses):
-        doubt = f"the name or the labels of {name!r} leave it open which value is the event"
+    if _may_be_reversed(statuses, hints):
+        doubt = f"in {name!r} a 1 or a yes may mean that it did not"
     elif not possible:
         raise GaintreeError(
             f"No row has the event: the target {name!r} is "
@@ -68,20 +68,26 @@ def event_code(statuses: Column, positive: Any) -> int:
         return possible[0]
     else:
         doubt = f"the values of {name!r} do not say which is the event"
+    labels = hints.value_labels(name)
+    choices = [repr(value) + (f" ({labels[value]})" if value in labels else "") for value in values]
     raise GaintreeError(
         f"With `duration`, the target says whether the event happened, but {doubt}. "
-        f"Name it with `positive`: {' or '.join(map(repr, values))}.",
+        f"Name the event with `positive`: {' or '.join(choices)}.",
         cures=_cures(name, values),
     )
 
 
-def _may_be_reversed(statuses: Column) -> bool:
+def _may_be_reversed(statuses: Column, hints: Hints) -> bool:
     """Whether a yes or a 1 may mark the rows without the event, as under the name `censored`."""
     values = statuses.categories
     if not any(says_yes(value) or says_no(value) for value in values):
         return False
-    marked = [statuses.value_labels.get(value, "") for value in values if not says_no(value)]
-    words = name_words(" ".join([statuses.name, *marked])).split()
+    name = statuses.name
+    keys: list[str | tuple[str, Value]] = [
+        name,
+        *((name, value) for value in values if not says_no(value)),
+    ]
+    words = name_words(" ".join([name, *(hints.labels.get(key, "") for key in keys)])).split()
     return any(map(NO_EVENT_WORDS.fullmatch, words))
 
 

@@ -365,7 +365,7 @@ class TimeReader(KindReader):
         span, times = self.span
         found = statuses_of(frame, name, cells, self.positive)
         statuses = Column(name, Kind.CATEGORY, tuple(found.values), found.spellings)
-        event = event_code(statuses, self.positive)
+        event = event_code(statuses, self.positive, frame.hints)
         happened = found.codes == event
         all_times = Distribution(times, counts)
         event_times = Distribution(times[happened], None if counts is None else counts[happened])

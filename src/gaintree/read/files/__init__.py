@@ -49,6 +49,8 @@ UNREADABLE = {
     rb"RD[ABX][23]\n|X\n\0\0\0[\x02\x03]": _R,
     rb"%PDF-": "a PDF. Save the table as CSV",
     SQLITE_MARK + b"|" + DUCKDB_MARK: "a database packed with gzip. Unpack it",
+    rb"(?s).{40}ASCII SPSS PORT FILE": "an SPSS portable file. Save it as a .sav file",
+    rb"\0{12}\xc2\xea\x81\x63": "a SAS catalog, which holds no rows. Give the .sas7bdat file",
     rb"ARROW1": "an Arrow file. Save it as Parquet",
     rb"BZh9": "packed with bzip2. Unpack it, or pack it with gzip",
     rb"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",

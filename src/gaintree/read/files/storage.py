@@ -26,7 +26,7 @@ from gaintree.tree.schema import Schema
 GZIP_MARK = b"\x1f\x8b"
 SQLITE_MARK = rb"SQLite format 3\0"
 DUCKDB_MARK = rb"(?s:.{8}DUCK..\0{6})"  # between a checksum and the rest of a version's number
-START_SIZE = 32
+START_SIZE = 64
 READ_SIZE = 2**20
 SKIP_LINES = "--skip-lines (skip_lines= in Python)"
 LIKELY_ENCODINGS = ("windows-1252", "gbk", "utf-16")
