@@ -187,6 +187,6 @@ def test_time_may_be_dates_their_text_or_levels(splits):
 def test_an_identifier_that_repeats_is_offered_as_the_groups():
     frame = noise(2, 10**6).assign(patient_id=np.arange(300) // 4)
     options = {"algorithm": "cart", "max_depth": 2, "folds": 2}
-    assert "'patient_id' were dealt" in gaintree.evaluate(frame, "y", **options).notices[0]
+    assert "'patient_id' were dealt" in gaintree.evaluate(frame, "y", **options).notices[1]
     grouped = gaintree.evaluate(frame, "y", groups="patient_id", **options)
     assert not any("were dealt" in notice for notice in grouped.notices)

@@ -179,6 +179,7 @@ def test_a_step_that_training_lacked_takes_its_place(tmp_path):
     assert list(model.predict(new)) == list(map(model.predict_one, rows)) == expected
     assert list(map(module["predict"], rows)) == expected
     assert [row[0] for row in duckdb.from_df(new).project(model.to_sql()).fetchall()] == expected
+    assert model.explain(rows[0]).steps[0].startswith("x is Very High (counted as High), which")
     edited = gaintree.edit(new[:3].assign(y=expected[:3]), model=model).model
     assert list(edited.predict(new[:3])) == expected[:3]
 

@@ -249,6 +249,8 @@ def test_a_bad_row_is_named(column, cell, cause):
 def test_what_cannot_be_known_is_refused_or_warned_of():
     with pytest.raises(GaintreeError, match="no row was watched for longer"):
         learn(horizon=500)
+    with pytest.raises(GaintreeError, match="and not a list"):
+        learn(positive=[0, 1])
     with pytest.raises(GaintreeError, match="No row has the event"):
         learn(TABLE.assign(left=0))
     with pytest.raises(GaintreeError, match="Learn one with `duration`"):

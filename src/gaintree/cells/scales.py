@@ -62,6 +62,14 @@ def in_order(categories: Sequence[Value]) -> list[Value] | None:
     return [categories[code] for code in sorted(range(len(places)), key=places.__getitem__)]
 
 
+def are_other_steps(one: object, other: object) -> bool:
+    """Whether two values are different steps of one scale."""
+    if not (isinstance(one, str) and isinstance(other, str)):
+        return False
+    ranks = ranks_of([one, other])
+    return ranks is not None and ranks[step_words(one)] != ranks[step_words(other)]
+
+
 def ranks_of(texts: Sequence[str]) -> dict[str, int] | None:
     """The ranks of the first scale that has all these texts."""
     if not any(step_words(texts[0]) in ranks for ranks in RANKS):  # which settles most columns

@@ -13,7 +13,14 @@ from gaintree.cells.values import plain
 from gaintree.columns.rules import name_words
 from gaintree.errors import Cure, GaintreeError, suggestion
 from gaintree.support.arrays import Floats
-from gaintree.targets.labels import NOT_YET, classes_of, says_no, says_not_yet, says_yes
+from gaintree.targets.labels import (
+    NOT_YET,
+    classes_of,
+    listed_labels,
+    says_no,
+    says_not_yet,
+    says_yes,
+)
 from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import format_list
 
@@ -47,6 +54,11 @@ def statuses_of(frame: Frame, name: str, cells: Cells, positive: Any) -> Categor
 def event_code(statuses: Column, positive: Any, hints: Hints) -> int:
     """The code of the status that marks the event. Unless that is plain, `positive` must say."""
     name, values = statuses.name, statuses.categories
+    if listed_labels(positive):
+        raise GaintreeError(
+            "With `duration`, `positive` names the one status that is the event, and not a list. "
+            f"If there are several, recode them as one in {name!r}."
+        )
     if positive is not None:
         code = Matcher.of(statuses).code(plain(positive))
         if code < 0:

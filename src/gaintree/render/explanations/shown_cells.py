@@ -9,6 +9,7 @@ import numpy as np
 
 from gaintree.cells.derived import codes_by_value, value_of
 from gaintree.cells.frame import BLANK, UNSEEN
+from gaintree.cells.scales import are_other_steps
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import GROUPED_FROM, format_ordered, format_value
 from gaintree.tree.formula import date_of, formula_text, part_names
@@ -45,6 +46,8 @@ def cell_of(column: Column, encoded: float, given: Any) -> ShownCell:
         code = NAMED if encoded in named_numbers(column) else NUMBER
         return ShownCell(lead(column) + shown_cell(column, encoded), code)
     value = shown_category(column, int(encoded)) if encoded >= 0 else format_value(given)
+    if column.ordinal and encoded >= 0 and are_other_steps(given, column.categories[int(encoded)]):
+        value = f"{format_value(given)} (counted as {value})"
     return ShownCell(lead(column) + value, int(encoded))
 
 
