@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from event_tables import policies
+from event_tables import customers, policies
 from large_tables import assert_same
 from pictures.shapes import HOSTILE, LONG, UNPRINTABLE
 from random_trees import STYLES, random_model, random_rows
@@ -258,6 +258,15 @@ def test_a_rate_is_worded_by_its_exposure_s_label():
     labels = {"e": "Cover", "claims": "Accidents"}
     rates = gaintree.learn(table, "claims", exposure="e", labels=labels)
     assert "Accidents per unit of Cover" in rates.to_svg()
+
+
+def test_a_time_is_worded_by_the_labels_of_its_event_and_its_duration():
+    table = customers().rename(columns={"months": "t"})
+    labels = {"t": "Tenure", "left": "Status", ("left", 1): "Cancelled"}
+    model = gaintree.learn(table, "left", duration="t", horizon=12, labels=labels)
+    assert "chance of Status = Cancelled by Tenure 12" in str(model.segments())
+    churn = model.with_labels({"left": "Churn", ("left", 1): "Yes"})
+    assert "chance of Churn by Tenure 12" in str(churn.segments())
 
 
 def test_a_list_for_positive_is_called_by_its_values_labels():

@@ -37,12 +37,12 @@ from gaintree.tree.formatting import (
     format_amount,
     format_list,
     format_share,
-    format_value,
     with_noun,
 )
 from gaintree.tree.intervals import Proportions, SampleStatistic
 from gaintree.tree.monotone import made_monotone
 from gaintree.tree.phrases import FigureFormat, NodeTerm, NumberStyle, Phrases, Shorten, Terms
+from gaintree.tree.shown import brief_name, label_of, shown_category
 from gaintree.tree.stats import ClassCounts, NodeStats
 from gaintree.tree.target import Curves, Target
 
@@ -250,7 +250,7 @@ class Times(Rates):
     def curves(self, stats: NodeStats) -> Curves:
         survival = _by_node(stats, lambda table: table.survival)
         start = np.where(stats.total > 0, 1, np.nan)
-        time_axis, size = format_value(self.span_column.name), 1
+        time_axis, size = brief_name(self.span_column), 1
         if self.span_column.kind is Kind.DURATION:
             fitting = (unit for unit in TIME_UNITS if self.horizon >= 2 * unit[1])
             unit, size = next(fitting, TIME_UNITS[-1])
@@ -304,7 +304,7 @@ class Times(Rates):
         return {
             **super().terms(tree, figures, shorten),
             "event": event,
-            "with_event": event if says_yes(self._status) else f"with {event}",
+            "with_event": event if self._name_says_it else f"with {event}",
             "by": f"by {time(self.horizon)}",
             "median": NodeTerm(figures["median_time"], time),
             "unwatched": unwatched,
@@ -320,10 +320,16 @@ class Times(Rates):
         """The value of the target that says that the event happened."""
         return self.statuses.categories[self.event]
 
+    @property
+    def _name_says_it(self) -> bool:
+        """Whether the event is shown as a mere 1 or yes, so that the target's name tells it."""
+        return says_yes(label_of(self.statuses, self._status))
+
     def _event_text(self, shorten: Shorten) -> str:
         """The event in words: `left`, where a 1 or a yes says so, or else `status = dead`."""
-        name = shorten(format_value(self.name))
-        return name if says_yes(self._status) else f"{name} = {shorten(format_value(self._status))}"
+        name = shorten(brief_name(self))
+        status = shorten(shown_category(self.statuses, self.event))
+        return name if self._name_says_it else f"{name} = {status}"
 
     def _time_text(self, shorten: Shorten, time: float) -> str:
         """A time in words: `12 months`, `90 d`, or `tenure 12` if the name shows no unit."""
@@ -333,7 +339,7 @@ class Times(Rates):
             return amount
         if unit := unit_of(span):
             return with_noun(amount, unit)
-        return f"{shorten(format_value(span.name))} {amount}"
+        return f"{shorten(brief_name(span))} {amount}"
 
 
 @dataclass(frozen=True)
