@@ -180,8 +180,13 @@ export class Start {
   drawColumn({ name, label, role, read_as, kind, details, note }, { roles }) {
     const request = /** @type {const} */ ({ type: "set_column", column: name });
     return [
-      [html("span", { class: role }, name), label && quiet(label)],
-      [kind, details && quiet(details), note && html("p", { class: "problem" }, note)],
+      html("span", { class: role }, name),
+      [
+        label && html("div", {}, label),
+        kind,
+        details && quiet(details),
+        note && html("p", { class: "problem" }, note),
+      ],
       choices(KINDS, read_as, (read_as) => this.client.change({ ...request, read_as }), {
         id: `kind-${name}`,
         "aria-label": `Read ${name} as`,
