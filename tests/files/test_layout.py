@@ -1,11 +1,12 @@
 """Finding the table in a text file."""
 
 import pytest
-from file_tables import CLEAN, EXPECTED, HEADER, ROWS, contents, opened, text_of
+from file_tables import CLEAN, EXPECTED, HEADER, ROWS, contents, opened, text_of, written
 from shared_data import EXAMPLES
 
 from gaintree.errors import GaintreeError
-from gaintree.read.files import source, storage
+from gaintree.options import FileOptions
+from gaintree.read.files import open_file, source, storage
 
 TABLE = [HEADER, *ROWS]
 LINES = CLEAN.splitlines(keepends=True)
@@ -325,3 +326,13 @@ def test_separator_option(tmp_path):
 def test_names_are_found_whatever_their_case_or_spaces(tmp_path):
     frame = opened(tmp_path, " AGE ,x,X\n1,2,3\n")
     assert [frame.find(name) for name in ("age", "X", " x", "y")] == ["AGE", "X", None, None]
+
+
+@pytest.mark.parametrize("numbers", ["0,1,2,3,4", "1,2,3,4,5"])
+def test_a_row_of_column_numbers_above_the_header_is_named(tmp_path, numbers):
+    path = written(tmp_path, f"{numbers}\n{CLEAN}")
+    with pytest.raises(GaintreeError, match=r"Line 1 .* only numbers the columns") as stop:
+        open_file(path, FileOptions())
+    skip, keep = (FileOptions(**cure.options) for cure in stop.value.cures)
+    assert contents(open_file(path, skip)) == EXPECTED
+    assert open_file(path, keep).names == numbers.split(",")

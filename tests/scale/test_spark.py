@@ -10,6 +10,7 @@ import pytest
 from formula_trees import MOMENTS, model_on
 from large_tables import assert_same, mixed, spark_frame
 from random_trees import random_model, random_rows
+from written_cells import CASES, TEXT_CASES
 
 import gaintree
 from gaintree import GaintreeError
@@ -199,6 +200,17 @@ def test_the_size_of_batches_is_left_as_it_was(spark):
         ]
     finally:
         context.setLocalProperty(key("Records"), None)
+
+
+@pytest.mark.parametrize("name", [*TEXT_CASES, "Berlin"])
+def test_spark_sql_reads_units_clocks_and_zones(spark, name):
+    case = CASES[name]
+    texts = case.valid[1:]
+    cells = map(dt.datetime.fromisoformat, texts) if name == "Berlin" else texts
+    rows, expected = [{"x": cell} for cell in cells], list(map(case.answer, texts))
+    assert export_engines.on_spark(spark, case.model, rows) == expected
+    answered = case.model.predict(spark_frame(spark, pa.Table.from_pylist(rows)))
+    assert [row.prediction for row in answered.collect()] == expected
 
 
 def test_formulas_are_worked_out_on_the_executors_and_in_spark_sql(spark):

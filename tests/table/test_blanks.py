@@ -15,6 +15,7 @@ from file_tables import written
 import gaintree
 from gaintree import GaintreeError
 from gaintree.cli import run
+from gaintree.options.flags import parse_blanks
 from gaintree.read.files import parquet, source, storage
 from gaintree.sklearn import TreeClassifier, TreeRegressor
 from gaintree.sources import opening
@@ -179,3 +180,87 @@ def test_evaluate_reads_them_in_the_time():
     rows = {"day": [*range(19), -99], "x": [0, 1] * 10, "y": [0, 1] * 10}
     with pytest.raises(GaintreeError, match="row 20, where 'day' is blank"):
         gaintree.evaluate(rows, time="day", blanks=[-99])
+
+
+BY_COLUMN = {name: blank for name, (_, blank) in COLUMNS.items()}
+
+
+def test_blanks_by_column_give_that_tree_and_are_remembered(tables, routes, monkeypatch, tmp_path):
+    clean, coded = tables
+    expected = gaintree.learn(clean, **OPTIONS)
+    stream(monkeypatch)
+    for name, data in routes.items():
+        model = gaintree.learn(data, blanks=BY_COLUMN, **OPTIONS)
+        assert model.to_text() == expected.to_text(), name
+    model.save(tmp_path / "model.json")
+    model = gaintree.load(tmp_path / "model.json")
+    answers = expected.predict(clean).tolist()
+    assert model.predict(coded).tolist() == answers
+    for engine in ("python", "duckdb", "sqlite"):
+        assert ENGINES[engine](model, coded) == answers
+    assert gaintree.edit(coded, model=model).model.to_text() == model.to_text()
+
+
+def test_a_value_is_a_blank_only_in_its_own_column(tmp_path, capsys):
+    rows = "".join(f"{at % 5},{88 if at % 4 else at % 3},{88 - at},{at % 2}\n" for at in range(40))
+    path, saved = written(tmp_path, f"n,scale,age,y\n{rows}"), str(tmp_path / "model.json")
+    flags = ["--blanks", "scale=77,88,N=0", "--blanks", "4", "-a", "cart", "-o", saved]
+    assert run(["fit", str(path), *flags]) == 0
+    model = gaintree.learn(path, **gaintree.load(saved).options)
+    assert [each.profile.blank_share for each in model.schema.columns] == [0.4, 0.75, 0]
+    assert model.classes == [0, 1]
+
+
+def test_a_value_with_an_equals_sign_names_no_column():
+    assert parse_blanks(['<=5,"a=b"', "x=>=9"]) == ["<=5", "a=b", {"x": [">=9"]}]
+
+
+def test_a_column_that_is_not_there_is_refused():
+    with pytest.raises(GaintreeError, match=r"no column 'aeg' for `blanks`. Did you mean 'age'"):
+        gaintree.learn({"age": [1, 2], "y": [1, 2]}, blanks={"aeg": 99})
+
+
+def test_a_blank_for_any_column_may_not_leave_one_class():
+    rows = {"glucose": [0, 90, 150, 160], "ill": [0, 0, 1, 1]}
+    with pytest.raises(GaintreeError, match=r"only its class 1 is left.*--blanks glucose=0"):
+        gaintree.learn(rows, blanks=[0])
+    assert gaintree.learn(rows, blanks={"glucose": [0]}).classes == [0, 1]
+
+
+def test_the_blanks_of_a_status_are_not_those_of_its_time():
+    rows = {"x": [1, 2] * 20, "time": [9, 4, 99, 5] * 10, "died": [1, 9, 1, 0, 1] * 8}
+    model = gaintree.learn(rows, duration="time", blanks={"died": 9, "time": 98})
+    assert sum(each.rows for each in model.refit(rows).segments()) == 32
+
+
+@pytest.mark.parametrize("table", ["frame", "CSV", "streamed CSV"], indirect=True)
+def test_a_question_mark_is_no_class(table):
+    data = table({"sky": ["sun", "rain", "?"] * 9 + ["sun"], "go": ["y", "n", "n"] * 9 + ["?"]})
+    model = gaintree.learn(data)
+    assert (model.classes, model.schema.columns[0].categories) == (["n", "y"], ("?", "rain", "sun"))
+    assert "Left out 1 row" in model.notices[-1]
+    assert model.refit(data).notices == model.notices[-1:]
+    assert gaintree.learn(data, categorical=["go"]).classes == ["?", "n", "y"]
+
+
+def test_an_estimator_has_no_class_for_a_blank():
+    X, y = [[1], [2], [3], [4]], ["a", "b", "?", "T"]
+    assert TreeClassifier(blanks={"target": "T"}).fit(X, y).classes_.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize("third", ["ZA", "NA"])
+def test_the_bare_na_that_r_writes_among_quoted_words(tmp_path, monkeypatch, streamed, third):
+    rows = f'"DE","a"\nNA,"b"\n"{third}","c"\n"DE",NA\n' * 200
+    path = written(tmp_path, f'"land","y"\n{rows}')
+    if streamed:
+        stream(monkeypatch)
+    model = gaintree.learn(path, algorithm="id3")
+    assert (model.schema.columns[0].categories, model.classes) == (("DE", third), ["a", "b", "c"])
+    assert model.predict(path)[:3].tolist() == ["a", "b", "c"]
+    assert ENGINES["duckdb"](model, [{"land": "NA"}]) == ["c" if third == "NA" else "b"]
+
+
+def test_na_among_bare_words_is_a_word(tmp_path):
+    model = gaintree.learn(written(tmp_path, '"region","y"\nEU,a\nNA,b\n,c\n'))
+    assert model.predict(written(tmp_path, '"region","z"\n"EU",1\nNA,1\n')).tolist() == ["a", "b"]

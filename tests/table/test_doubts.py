@@ -12,30 +12,10 @@ from file_tables import column_file, values
 
 import gaintree
 from gaintree import GaintreeError
-from gaintree.read.files import parquet, source, storage
-from gaintree.sources import opening
+from gaintree.read.files import source, storage
 from gaintree.tree.column import Kind
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
-
-
-@pytest.fixture(params=["frame", "CSV", "streamed Parquet"])
-def table(request, tmp_path, monkeypatch):
-    """A function from a dict of columns to one kind of source."""
-
-    def made(columns):
-        frame, path = pd.DataFrame(columns), tmp_path / "table"
-        if request.param == "frame":
-            return frame
-        if request.param == "CSV":
-            frame.to_csv(path, index=False)
-        else:
-            frame.to_parquet(path)
-            monkeypatch.setattr(opening, "BYTES_A_ROW", 10**12)
-            monkeypatch.setattr(parquet, "BATCH_CELLS", 3000)
-        return path
-
-    return made
 
 
 def amounts(*odd):

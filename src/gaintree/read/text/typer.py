@@ -22,6 +22,10 @@ NEARLY_ALL = 0.9
 FEW_QUANTITIES = 4  # distinct; so few read as well as categories
 
 
+class NoValidCell(GaintreeError):
+    """A column in `numeric` has only words. In one batch of a large table that is no fault."""
+
+
 def infer_kind(name: str, summary: TextSummary) -> Kind:
     """The kind of a column for which the user has named none.
 
@@ -135,11 +139,11 @@ def refuse_all_invalid(name: str, summary: KindSummary) -> None:
     if summary.n_valid or not summary.first_invalid:
         return
     if summary.rules.in_file:
-        raise GaintreeError(
+        raise NoValidCell(
             f"Column {name!r} has no {summary.kind}s, only text such as {summary.first_invalid}. "
             "Take it out of --numeric (numeric= in Python)."
         )
-    raise GaintreeError(
+    raise NoValidCell(
         f"Column {name!r} holds no numbers, only text such as "
         f"{next(iter(summary.invalid_texts))!r}. Convert it, or take it out of `numeric`."
     )

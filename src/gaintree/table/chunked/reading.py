@@ -11,6 +11,7 @@ from gaintree.columns.levels import in_levels
 from gaintree.columns.roles import is_name
 from gaintree.errors import GaintreeError
 from gaintree.options import TableOptions
+from gaintree.read.text.typer import NoValidCell
 from gaintree.read.view import FrameView
 from gaintree.table.chunked.store import TALLY, Chunk, Field
 from gaintree.table.plan import AMOUNTS, SPAN, TARGET, AlgorithmNeeds, Plan
@@ -82,8 +83,8 @@ class _ChunkFrame(FrameView):
         n_earlier = len(self.notices)
         try:
             cells = self.whole.read(name, kind)
-        except GaintreeError as error:
-            words = self.whole.read(name) if kind is Kind.NUMBER else None
+        except NoValidCell as error:
+            words = self.whole.read(name)
             if not isinstance(words, Categories):
                 raise
             # This batch has only words, but another may have numbers.
