@@ -11,6 +11,7 @@ from pictures.answers import answers_to, assert_form_agrees
 from pictures.driving import cards_at_ends, click
 from pictures.loans import learned
 from random_trees import STYLES, random_model, random_rows
+from written_cells import CASES, trips
 
 from gaintree.errors import GaintreeError
 from gaintree.tree.column import Column, Kind
@@ -92,6 +93,19 @@ def test_text_is_read_as_predict_reads_it(report, kind):
     assert {text: answer for text, (answer, _) in zip(texts, answers, strict=True)} == {
         text: expected(text) for text in texts
     }
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_units_clocks_and_zones(report, name):
+    case = CASES[name]
+    answers = answers_to(report(case.model), [{"x": text} for text in case.values])
+    expected = map(case.answer, case.values)
+    assert [answer for answer, _ in answers] == [x if x is None else str(x) for x in expected]
+
+
+def test_a_date_is_read_both_on_its_clock_and_in_utc(report):
+    model, rows = trips()
+    assert_form_agrees(report(model), model, rows[:30])
 
 
 def test_typing_lights_the_path_and_says_what_decided_it(report):

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 
 import pytest
+import sqlglot
 from export_engines import ENGINES, on_engines, on_googlesql
 from file_tables import written
 from formula_trees import model_on
@@ -48,6 +49,14 @@ def assert_reads(engine, case, cells, kind):
 def test_sql_reads_the_text(engine, name):
     case = CASES[name]
     assert_reads(engine, case, {text: text for text in case.valid}, "TEXT")
+
+
+@pytest.mark.parametrize("name", TEXT_CASES)
+@pytest.mark.parametrize("dialect", ["sqlserver", "redshift", "snowflake"])
+def test_the_sql_of_the_engines_that_we_lack_parses(dialect, name):
+    query = f"SELECT {CASES[name].model.to_sql(dialect)} FROM t"
+    parsed = sqlglot.parse_one(query, dialect.replace("sqlserver", "tsql"))
+    assert {each.name for each in parsed.find_all(sqlglot.exp.Column)} == {"x"}
 
 
 @on_engines(SQL)

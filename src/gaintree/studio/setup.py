@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from gaintree.cells.frame import Frame
 from gaintree.columns.encoding import encode
+from gaintree.columns.roles import as_list
 from gaintree.editing import edit
 from gaintree.editing.editor import history_of
 from gaintree.editing.history import literal
@@ -128,7 +129,7 @@ class TableSetup:
         if not 0 <= place < len(self.cures):
             raise GaintreeError("There is no such cure to apply.")
         changes = {
-            name: [*self.options.get(name, ()), *value] if isinstance(value, list) else value
+            name: as_list(self.options.get(name)) + value if isinstance(value, list) else value
             for name, value in self.cures[place].options.items()
         }
         return self.with_options(**changes)

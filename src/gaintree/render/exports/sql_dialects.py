@@ -249,7 +249,10 @@ DIALECTS = {
         "MySQL",
         number="CAST({0} AS DOUBLE)",
         seconds="TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {0}) / 1e6",
-        time_of_day="TIMESTAMPDIFF(MICROSECOND, '2000-01-01', TIMESTAMP('2000-01-01', {0})) / 1e6",
+        time_of_day=(
+            "TIMESTAMPDIFF(MICROSECOND, '2000-01-01', "
+            "CAST(CONCAT('2000-01-01 ', {0}) AS DATETIME(6))) / 1e6"
+        ),
         duration=(
             "IF(LOCATE(':', {0}), TIMESTAMPDIFF(MICROSECOND, '2000-01-01', "
             "TIMESTAMP('2000-01-01', {0})) / 1e6, CAST({0} AS DOUBLE))"

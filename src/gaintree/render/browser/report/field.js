@@ -7,12 +7,6 @@ import { button, html, refill } from "../common/elements.js";
 const CHIPS = 8; // up to this many categories are offered as buttons
 const LONG_NAME = 40; // characters; a longer one goes above its input
 const SUGGESTIONS = 200;
-/** @type {Record<string, string>} */
-const HINTS = {
-  number: "a number, such as 1234.5",
-  date: "a date, such as 2024-12-31",
-  duration: "a duration, such as 1 h 5 min or 1:05:00",
-};
 
 export class FormField {
   /**
@@ -42,7 +36,7 @@ export class FormField {
     this.chips = (this.choices.length <= CHIPS ? this.choices : []).map(([typed, wording]) =>
       button(wording, () => this.toggle(typed), { class: "chip", tabindex: -1 }),
     );
-    const hint = html("span", { class: "quiet" }, HINTS[kind] && kind);
+    const hint = html("span", { class: "quiet" }, kind !== "category" && kind);
     this.element = html(
       "div",
       { class: name.length > LONG_NAME ? "field long" : "field" },
@@ -71,11 +65,13 @@ export class FormField {
 
   /** The cell that is typed, or undefined if it cannot be read. Any problem is shown. */
   read() {
-    const { kind } = this.column;
+    const { kind, reading } = this.column;
     const cell = this.readCell(this.input.value);
     this.input.setAttribute("aria-invalid", String(cell === undefined));
     this.problem.textContent = "";
-    if (cell === undefined) this.remark(`Give ${HINTS[kind]}, or leave it empty.`);
+    if (cell === undefined && reading.type === "ordered") {
+      this.remark(`Give ${reading.hint}, or leave it empty.`);
+    }
     if (kind === "category" && cell === UNSEEN) this.remark("Training never saw this value.");
     this.chips.forEach((chip, place) => {
       const own = kind === "category" ? place : Number(this.choices[place][0]);
