@@ -81,7 +81,7 @@ def arff(attributes, *rows):
         ("yyyyddMM", "20240305", dt.datetime(2024, 5, 3)),
         ("M/d/yy", "3/5/55", dt.datetime(1955, 3, 5)),
         ("HH:mm dd.MM.yyyy", "14:30 05.03.2024", dt.datetime(2024, 3, 5, 14, 30)),
-        ("yyyy-MM-dd'T'HH:mmZ", "2024-03-05T14:30+0200", dt.datetime(2024, 3, 5, 12, 30)),
+        ("yyyy-MM-dd'T'HH:mmZ", "2024-03-05T14:30+0200", dt.datetime(2024, 3, 5, 14, 30)),
     ],
 )
 def test_an_arff_date_is_read_by_its_pattern(tmp_path, pattern, cell, moment):
@@ -219,7 +219,7 @@ def test_a_column_of_another_sheet(model, tmp_path):
         ("x,y\né,a\nb,b\n".encode("cp1252"), [{"encoding": "windows-1252"}]),
         (
             "x,y\n1,a\nT,a\n" + "".join(f"{at},b\n" for at in range(20)),
-            [{"blanks": ["T"]}, {"numeric": ["x"]}, {"categorical": ["x"]}],
+            [{"blanks": [{"x": ["T"]}]}, {"numeric": ["x"]}, {"categorical": ["x"]}],
         ),
     ],
 )

@@ -16,7 +16,7 @@ from random_trees import STYLES, random_model, random_rows
 from gaintree.errors import GaintreeError
 from gaintree.render.exports import pmml
 from gaintree.render.exports.sql_dialects import DIALECTS
-from gaintree.tree.column import Column, Kind
+from gaintree.tree.column import Column, Kind, Notation
 from gaintree.tree.split import BLEND, Split
 
 SQLGLOT_NAMES = {"sqlserver": "tsql"}
@@ -31,12 +31,12 @@ def number(name):
     return Column(name, Kind.NUMBER)
 
 
-def balanced(depth):
+def balanced(depth, column=X):
     nodes = [leaf(1 - i % 2, i % 2) for i in range(2**depth)]
     for level in range(depth):
         cuts = (2**level * (2 * i + 1) - 0.5 for i in range(len(nodes) // 2))
         nodes = [fork(Split(0, 2, (cut,)), *nodes[2 * i : 2 * i + 2]) for i, cut in enumerate(cuts)]
-    return model_of(nodes[0], X)
+    return model_of(nodes[0], column)
 
 
 @pytest.mark.parametrize(
@@ -124,6 +124,13 @@ def test_python_holds_what_the_others_refuse():
 
 def test_the_deepest_nesting_allowed_runs_on_sqlite():
     assert on_sqlite(balanced(12), [{"x": 0.0}, {"x": 4095.0}]) == ["no", "yes"]
+
+
+@pytest.mark.parametrize("depth", [4, 8])
+def test_a_long_test_of_a_cell_leaves_sqlite_less_room_to_nest(depth):
+    times = replace(X, kind=Kind.DURATION, notation=Notation(clock=True, am_pm=True), blanks=("T",))
+    rows = [{"x": "12 AM"}, {"x": "9 PM"}]
+    assert on_sqlite(balanced(depth, times), rows, {"x": "TEXT"}) == ["no", "yes"]
 
 
 @pytest.mark.engine

@@ -39,8 +39,13 @@ def by_night(at):
         (moments(800), ["hour of at", "weekday of at", "month of at"]),
         (pd.Series(pd.date_range("2000", periods=60, freq="MS")), ["month of at"]),
         (pd.concat([moments(10), pd.Series([pd.Timestamp("1900")])]), ["hour of at"]),
-        (moments(10).dt.tz_localize("Asia/Tokyo"), ["hour of at (UTC)"]),
-        (moments(365, unit="D").dt.tz_localize("America/Chicago"), ["weekday of at (UTC)"]),
+        (moments(10).dt.tz_localize("Asia/Tokyo"), ["hour of at"]),
+        (moments(10).dt.tz_localize("UTC"), ["hour of at (UTC)"]),
+        (moments(365, unit="D").dt.tz_localize("America/Chicago"), ["weekday of at"]),
+        (
+            moments(365, unit="D").dt.tz_localize("America/Chicago").dt.tz_convert("UTC"),
+            ["weekday of at (UTC)"],
+        ),
     ],
 )
 def test_a_part_is_offered_if_it_varies_and_comes_round_again(at, parts):
