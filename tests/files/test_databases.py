@@ -391,22 +391,24 @@ def test_exported_sql_gives_the_models_answers_on_the_same_file(tmp_path, table,
         assert [node for (node,) in found] == model.apply(path).tolist()
 
 
-def test_text_that_exported_sql_cannot_read_gets_a_warning(tmp_path):
-    columns = {
-        "price": ["$5", ""],
-        "day": ["25/12/2024", "NA"],
-        "wait": ["6h 35m", "45m"],
-        "iso": ["2024-12-25", ""],
-        "clock": ["08:30", "20:15"],
-        "unit": ["45m", "50m"],
-        "plain": ["1.5", "007"],
-        "word": ["5%", "all"],
-    }
-    rows = list(zip(*columns.values(), strict=True))
-    path = database(tmp_path / "t.db", f"t ({', '.join(columns)})", rows)
-    with pytest.warns(gaintree.GaintreeWarning, match="SQLite cannot read") as warned:
-        gaintree.learn(path)
-    assert [str(each.message).split("'")[1] for each in warned] == ["price", "day", "wait"]
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("$5", "$9"),
+        ("950", "1,200.5"),
+        ("1,5", "2,5"),
+        ("25/12/2024", "26/12/2024"),
+        ("5m", "6h 35m"),
+    ],
+)
+def test_exported_sql_stops_at_text_that_only_gaintree_reads(tmp_path, cells):
+    rows = [*zip(cells, "ab", strict=True), ("NA", "a")]
+    path = database(tmp_path / "t.db", "t (x, y)", rows)
+    sql = gaintree.learn(path, algorithm="cart").to_sql("sqlite")
+    with closing(sqlite3.connect(path)) as connection:
+        assert connection.execute(f"SELECT {sql} FROM t WHERE x = 'NA'").fetchall() == [("a",)]
+        with pytest.raises(sqlite3.OperationalError, match=r"Write .* like \d"):
+            connection.execute(f"SELECT {sql} FROM t").fetchall()
 
 
 def test_virtual_tables_can_be_queried(tmp_path, model):

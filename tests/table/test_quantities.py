@@ -38,7 +38,9 @@ def test_a_plural_a_letter_case_a_zero_and_a_blank_change_nothing(table):
     cells[:4] = ["1 year", "0", "NA", "2years"]
     model = gaintree.learn(table({"x": cells, "y": BIG}))
     assert model.to_rules()[0].conditions[0] == "x <= 1500 years or blank"
-    assert model.explain({"x": "1700 YEARS"}).steps[0].startswith("x is 1700 years")
+    row = {"x": "1700 YEARS"}
+    for explanation in (model.explain(row), *model.explain_rows([row])):
+        assert explanation.steps[0].startswith("x is 1700 years")
 
 
 @pytest.mark.parametrize("options", [{}, {"numeric": ["x"]}], ids=str)
@@ -120,6 +122,10 @@ def test_a_formula_and_an_exposure_read_them(table):
     model = gaintree.learn(table(columns | {"y": SIZES}), exposure="days")
     assert model.schema.target.span.kind is Kind.DURATION
     assert model.predict_one({"cc": "900 CC"}) == pytest.approx(1)
+    months, years = ([f"{size} {unit}" for size in SIZES] for unit in ("months", "years"))
+    model = gaintree.learn(table({"x": BIG, "t": months, "y": SIZES}), exposure="t")
+    with pytest.raises(GaintreeError, match="was in months, but 't' is in years"):
+        model.refit({"x": BIG, "t": years, "y": SIZES})
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,7 @@ class NotationEvidence:
     ambiguous: ExampleCell | None = None  # the first cell whose value depends on the convention
     percent: ExampleCell | None = None  # the first number with a % sign
     bare: ExampleCell | None = None  # the first with none, other than 0
+    formatted: bool = False
     short_years: set[int] = field(default_factory=set)
     full_years: set[int] = field(default_factory=set)
     some_utc: bool = False
@@ -68,6 +69,7 @@ class NotationEvidence:
             self.only[convention] = self.only[convention] or first(own & parsed.only[convention])
         self.ambiguous = self.ambiguous or first(own & parsed.ambiguous)
         if self.text_type is TextType.NUMBER:
+            self.formatted |= parsed.has_formatted
             self.percent = self.percent or first(own & parsed.percent)
             self.bare = self.bare or first(own & ~parsed.percent & (parsed.values != 0).all(0))
         else:
@@ -81,7 +83,9 @@ class NotationEvidence:
         """How the cells are written, if they are read in this convention."""
         if self.text_type is TextType.NUMBER:
             mark = None if convention is None else MARKS[convention]
-            return Notation(mark, percent=bool(self.percent) or None)
+            return Notation(
+                mark, percent=bool(self.percent) or None, formatted=self.formatted or None
+            )
         years = self.short_years
         return replace(
             zone_notation(self.some_utc, self.some_local),

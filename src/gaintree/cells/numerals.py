@@ -55,10 +55,14 @@ class NumberForm:
     grouped: tuple[str, ...] = ()  # the marks under which it has thousands
     bare_digits: int = 0  # how many, if it is nothing but digits
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether programs write numbers so: with a point, and no thousands, currency or %."""
+        return "." in self.marks and "." not in self.grouped and not self.ignored.strip()
+
     def spell(self, texts: list[str], mark: str) -> list[str]:
         """The cells as Python writes numbers, given their decimal mark."""
-        is_plain = not (self.ignored or self.negative or self.percent or mark in self.grouped)
-        if mark == "." and is_plain:
+        if mark == "." and self.is_plain and not self.ignored:
             return texts
         table = str.maketrans(mark, ".", self.ignored + other_mark(mark))
         before = "-" if self.negative else ""
@@ -147,7 +151,7 @@ def is_code(text: str) -> bool:
 def is_plain(text: str) -> bool:
     """Whether a text is a number as programs write them, with no thousands, currency or %."""
     form = _form_of(text) if text.isascii() else None
-    return bool(form and "." in form.marks and "." not in form.grouped and not form.ignored.strip())
+    return bool(form and form.is_plain)
 
 
 def plain_number(text: str) -> float | None:

@@ -78,6 +78,7 @@ class ParsedTexts:
         self.values = np.full((2, len(texts)), np.nan)
         self.is_code = np.zeros(len(texts), bool)  # digits that a number would not keep: 007
         self.percent = np.zeros(len(texts), bool)
+        self.has_formatted = False  # whether some number is not plain, as $5 and 1,200 are not
         self.offsets: Floats | None = None  # of the dates' clocks from UTC; NaN for other texts
         self.short_years: set[int] = set()  # as the 55 of 3/14/55
         self.full_years: set[int] = set()
@@ -104,6 +105,7 @@ class ParsedTexts:
 
     def _read_numbers(self, form: NumberForm, indices: Ints, cells: list[str]) -> None:
         self.types[indices] = TextType.NUMBER
+        self.has_formatted |= not form.is_plain
         if len(form.marks) == 2 and len(form.grouped) != 1:
             self.values[:, indices] = values = form.values(cells, ".")
         else:

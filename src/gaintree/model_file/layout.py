@@ -53,6 +53,7 @@ class SavedColumn(Section):
     zoned: bool | None = None
     zone: Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9/_+-]{0,60}\Z")] | None = None
     unit: Annotated[str, Meta(pattern=r"^[\w°/.·^ ]{1,30}\Z")] | None = None
+    formatted: bool | None = None
     some_utc: bool | None = None
     clock: bool | None = None
     am_pm: bool | None = None

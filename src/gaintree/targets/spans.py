@@ -8,13 +8,14 @@ import numpy as np
 from gaintree.cells.conversion import as_floats, as_time_if_timed, blanks, first_row
 from gaintree.cells.frame import BlankTexts, Categories, Cells, Dates, Durations, Frame, Numbers
 from gaintree.cells.reader import read_categories
+from gaintree.cells.units import unit_spellings
 from gaintree.columns.roles import Role, Roles
 from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.options import TableOptions
 from gaintree.read.text.frames import coerce_numbers
 from gaintree.support.arrays import Flags, Floats
 from gaintree.targets.labels import says_no, says_yes
-from gaintree.tree.column import DAY, Column, Kind
+from gaintree.tree.column import DAY, Column, Kind, Notation
 from gaintree.tree.formatting import format_rows
 from gaintree.tree.target import Target
 
@@ -45,11 +46,16 @@ def read_span(role: Role, option: str, labelled: Flags, known: Column | None = N
             f"The model's `{option}` held {known.kind}s, but {name!r} holds {kind}s. "
             "Convert the column, so that both are in one unit."
         )
+    unit, known_unit = numbers.notation.unit, known and known.notation.unit
+    if unit and known_unit and unit_spellings(unit) != unit_spellings(known_unit):
+        raise GaintreeError(
+            f"The model's `{option}` was in {known_unit}, but {name!r} is in {unit}. Convert it."
+        )
     values = np.where(labelled, as_floats(numbers), 0.0)
     _check_amounts(f"`{option}`", frame, cells, values)
     if option == "exposure" and kind is Kind.DURATION:
         values = values / DAY  # an exposure that is a duration is counted in days
-    return Span(Column(name, kind), values)
+    return Span(Column(name, kind, notation=Notation(unit=unit)), values)
 
 
 def event_counts(frame: Frame, name: str, cells: Cells) -> Floats:

@@ -28,6 +28,7 @@ class Notation:
     decimal: str | None = None
     day_first: bool | None = None
     percent: bool | None = None  # whether its numbers had a % sign
+    formatted: bool | None = None  # whether some had that, a currency, thousands or a comma
     unit: str | None = None  # what follows each number, such as `bhp`
     clock: bool | None = None  # whether its durations are times of day
     am_pm: bool | None = None  # whether some of those had AM or PM

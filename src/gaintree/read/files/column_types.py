@@ -11,7 +11,7 @@ from gaintree.cells.ambiguity import convention_of
 from gaintree.cells.conversion import EXACT_FLOATS, recoded
 from gaintree.cells.durations import parse_duration
 from gaintree.cells.frame import Categories, Dates, Durations, Numbers
-from gaintree.cells.numerals import MARKS, exact_value
+from gaintree.cells.numerals import MARKS, exact_value, is_plain
 from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.spellings import MergedSpellings, merge_spellings
 from gaintree.cells.text_column import TextBlock, TextColumn
@@ -87,9 +87,9 @@ class FileTyper:
         assert numbers is not None
         if column.texts:  # the one cell that proved the decimal mark
             numbers[(column.codes >= 0).argmax()] = exact_value(column.texts[0], column.mark or ".")
-        cells = Numbers(
-            numbers, notation=Notation(self._source.decimal or column.mark), blanked_texts=[]
-        )
+        is_formatted = not all(map(is_plain, column.texts))
+        notation = Notation(self._source.decimal or column.mark, formatted=is_formatted or None)
+        cells = Numbers(numbers, notation=notation, blanked_texts=[])
         # The first rows usually show that the numbers are not whole, which saves the full check.
         filled = (part[~np.isnan(part)] for part in (numbers[:100], numbers))
         if all(map(are_whole, filled)) and not np.isnan(numbers).all():

@@ -5,17 +5,13 @@ temporary file of cells, which is then typed as a CSV is.
 """
 
 import csv
-import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from gaintree.cells.durations import is_duration, is_surely_duration
 from gaintree.cells.frame import Hints
-from gaintree.cells.numerals import is_plain
-from gaintree.cells.parsing import TextType, text_type
 from gaintree.cells.text_column import TextColumn
 from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.read import engine
@@ -29,7 +25,6 @@ from gaintree.read.files.source import TextSource
 from gaintree.read.files.storage import InputFile
 from gaintree.support.atomic import needing_disk
 
-SAMPLE_TEXTS = 200
 SECONDS_TO_WAIT = 5  # for a writer to finish
 STEPS_BETWEEN_SIGNALS = 100_000  # of SQLite's virtual machine
 WAL_VERSION_AT = 18  # the byte of the header that is 2 in WAL mode
@@ -40,8 +35,6 @@ SQL_TYPES = {
     frozenset([str]): "VARCHAR",
     frozenset([bytes]): "VARCHAR",
 }
-
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class SqliteRows(TextSource):
@@ -55,7 +48,6 @@ class SqliteRows(TextSource):
         self._cells = file.scratch / "cells"
         self._types: list[set[type]] = [set() for _ in self.names]
         self._binary: set[int] = set()  # the columns that have a blob which is not text
-        self._samples: list[set[str]] = [set() for _ in self.names]  # of each column's texts
         with needing_disk(), self._cells.open("w", encoding="utf-8", newline="") as cells:
             writer = csv.writer(
                 cells, delimiter="\t", lineterminator="\t0\n", quoting=csv.QUOTE_NONNUMERIC
@@ -66,17 +58,9 @@ class SqliteRows(TextSource):
                 self.estimated_rows += len(rows)
         self.hints = Hints(ignore=[self.names[index] for index in sorted(self._binary)])
         if file.schema is None:
-            self._add_training_notices()
+            self._note_binary_columns()
 
-    def _add_training_notices(self) -> None:
-        for name, texts in zip(self.names, self._samples, strict=True):
-            if _sql_misreads(texts):
-                text = (
-                    f"Column {name!r} has numbers or times in a form that SQLite cannot read, so "
-                    "exported SQL would take them for blanks. To run that here, first write them "
-                    "as 1234.5, 2024-12-25 or 6:35:00."
-                )
-                self.file.note(Notice(text, warns=True))
+    def _note_binary_columns(self) -> None:
         for name in self.hints.ignore:
             text = (
                 f"Column {name!r} holds binary data, which is left out unless an option names "
@@ -88,8 +72,6 @@ class SqliteRows(TextSource):
         """Some cells of a column, with any blobs as text, once their types have been noted."""
         types = set(map(type, cells)) - {type(None)}
         self._types[index] |= types
-        if str in types and len(self._samples[index]) < SAMPLE_TEXTS:
-            self._samples[index].update(cell for cell in cells[:SAMPLE_TEXTS] if type(cell) is str)
         if bytes not in types:
             return cells
         return [self._text(index, cell) if type(cell) is bytes else cell for cell in cells]
@@ -113,22 +95,6 @@ class SqliteRows(TextSource):
 
     def stored_type(self, index: int) -> str | None:
         return SQL_TYPES.get(frozenset(self._types[index]))
-
-
-def _sql_misreads(texts: Iterable[str]) -> bool:
-    """Whether no text is a word, and some are like `$5`, `25/12/2024` or `6h 35m`."""
-    found = False
-    for text in texts:
-        kind = text_type(text)
-        if kind is TextType.NUMBER:
-            found |= not is_plain(text)
-        elif kind is TextType.DATE:
-            found |= not _ISO_DAY.match(text)
-        elif kind is TextType.WORD:
-            if not is_duration(text):
-                return False
-            found |= is_surely_duration(text) and ":" not in text
-    return found
 
 
 def sqlite_rows(file: InputFile) -> SqliteRows:

@@ -209,7 +209,8 @@ def _openings(column: Column, matched: Matched, rows: Ints) -> tuple[Ints, list[
     numbers, places = np.unique(matched.values[rows].astype(np.float64), return_inverse=True)
     plain = (abs(numbers) >= LEAST_PLAIN) & (abs(numbers) < GROUPED_FROM)
     named = np.isin(numbers, named_numbers(column))
-    plain &= (column.kind is Kind.NUMBER) & ~np.isin(numbers, list(column.value_labels))
+    plain &= column.kind is Kind.NUMBER and not column.notation.unit
+    plain &= ~np.isin(numbers, list(column.value_labels))
     openings = _plain_openings(lead(column), np.where(plain, numbers, 0))
     for at in np.flatnonzero(~plain).tolist():
         openings[at] = cell_of(column, numbers.item(at), None).opening

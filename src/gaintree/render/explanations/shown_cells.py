@@ -11,7 +11,7 @@ from gaintree.cells.derived import codes_by_value, value_of
 from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.scales import are_other_steps
 from gaintree.tree.column import Column, Kind
-from gaintree.tree.formatting import GROUPED_FROM, format_ordered, format_value
+from gaintree.tree.formatting import GROUPED_FROM, format_ordered, format_value, with_unit
 from gaintree.tree.formula import date_of, formula_text, part_names
 from gaintree.tree.shown import brief_name, shown_category, shown_cell, shown_name
 from gaintree.tree.tree import Tree
@@ -96,7 +96,7 @@ class DerivedCells:
             if math.isnan(value):
                 return f"{shown} blank"
             if grouped and column.kind is Kind.NUMBER:
-                return f"{shown} {value:,}".removesuffix(".0")
+                return with_unit(column, f"{shown} {value:,}".removesuffix(".0"))
             return f"{shown} {format_ordered(column, value)}"
 
         return formula_text(date_of(self.formula) or self.formula, cell)

@@ -30,6 +30,8 @@ class Dialect:
     text: str  # text that compares byte for byte, whatever the column's collation
     double: Callable[[float], str]  # a literal that is this float64, not a DECIMAL near it
     spelled_out: Callable[[str], str]  # a literal for text with backslashes or control characters
+    # Stops a query at a cell that has digits and no `value`, if the engine would make it NULL.
+    or_error: str = "{value}"
     # As `seconds`, but a date with a zone is on the clock of `zone`, or on that of its own offset.
     seconds_in_zone: str | None = None
     local_seconds: str | None = None
@@ -200,6 +202,11 @@ DIALECTS = {
         number=_SQLITE_NUMBER,
         seconds=f"({_SQLITE_MICROS} - ({_SQLITE_OFFSET}) * 1000000) / 1e6",
         local_seconds=f"({_SQLITE_MICROS}) / 1e6",
+        # A bad path is the one error whose words a query can choose.
+        or_error=(
+            "COALESCE({value}, json_extract('0', IIF({0} GLOB '*[0-9]*', "
+            "'Write ' || {0} || ' like {example}', NULL)))"
+        ),
         periods=_sqlite_periods,
         time_of_day=(
             "ROUND((3600 * {0} + 60 * substr({0}, instr({0}, ':') + 1, 2)"

@@ -9,27 +9,31 @@ from gaintree.tree.column import HOUR, LOCAL, Column, Kind
 
 WriteText = Callable[[str], str]
 HALF_A_DAY = 12 * HOUR
+EXAMPLES = {Kind.NUMBER: "1234.5", Kind.DATE: "2024-12-25", Kind.DURATION: "6:35:00"}
 
 
 def number_in(column: Column, name: str, dialect: Dialect, literal: WriteText) -> str:
     """The expression of a numeric column, whose quoted name is `name`."""
     written = column.notation
-    if column.kind is Kind.DATE:
-        return _seconds_of_date(column, name, dialect)
     if not (written.unit or written.clock):
-        return (dialect.duration if column.kind is Kind.DURATION else dialect.number).format(name)
+        value = _template(column, dialect).format(name, zone=written.zone)
+        if column.kind is Kind.NUMBER and not written.formatted:
+            return value
+        return dialect.or_error.format(name, value=value, example=EXAMPLES[column.kind])
     text = _text_or_null(column, name, dialect, literal)
     if written.unit:
         return _without_unit(column, written.unit, text, dialect, literal)
     return _with_am_and_pm(text, dialect) if written.am_pm else dialect.time_of_day.format(text)
 
 
-def _seconds_of_date(column: Column, name: str, dialect: Dialect) -> str:
-    zone = column.notation.zone
-    if not zone:
-        return dialect.seconds.format(name)
+def _template(column: Column, dialect: Dialect) -> str:
+    """The dialect's way to read a column that has the engine's own type for its kind."""
+    if column.kind is not Kind.DATE:
+        return dialect.duration if column.kind is Kind.DURATION else dialect.number
+    if not (zone := column.notation.zone):
+        return dialect.seconds
     if template := dialect.local_seconds if zone == LOCAL else dialect.seconds_in_zone:
-        return template.format(name, zone=zone)
+        return template
     clock = "the clock of each date's own offset" if zone == LOCAL else f"the clock of {zone}"
     raise GaintreeError(
         f"{dialect.title} cannot read {column.name!r} on {clock}, as the tree does. Export to "
