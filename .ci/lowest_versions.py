@@ -8,6 +8,6 @@ project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_t
 extras = project["optional-dependencies"]
 optional = [each for name in ("sklearn", "png", "stats", "widget") for each in extras[name]]
 for requirement in [*project["dependencies"], *optional]:
-    bounded = re.fullmatch(r"([\w-]+)>=([\d.]+)", requirement)
+    bounded = re.fullmatch(r"([\w-]+)>=([\d.]+)(?:;.*)?", requirement)
     assert bounded, f"{requirement} has no lowest version"
     print("==".join(bounded.groups()))
