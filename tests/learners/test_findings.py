@@ -130,3 +130,12 @@ def test_a_branch_of_mostly_blanks_starts_with_them(algorithm, n_blank, words, t
     model.save(tmp_path / "model.json")
     for each in (model, gaintree.load(tmp_path / "model.json")):
         assert words in each.to_text().replace("9.5", "9")
+
+
+@pytest.mark.parametrize("cut", [0, 2.3])
+def test_a_long_table_is_not_split_on_names_that_each_have_a_few_rows(cut):
+    rng = np.random.default_rng(0)
+    cause, names = rng.normal(size=120_000), rng.integers(20_000, size=120_000)
+    table = {"cause": cause, "user": names, "y": cause + rng.normal(size=120_000) > cut}
+    model = gaintree.learn(table, categorical=["user"])
+    assert {each.column for each in model.splits()} == {"cause"}

@@ -77,7 +77,10 @@ def _rank(
     wide = np.maximum(bits - tuning.NARROW_BITS, 0)
     narrow = bits - wide + tuning.CLASS_BITS * (freedom - 1)
     charge = (tuning.CHOICE_STRICTNESS * narrow + wide) * a_bit
-    bar = (costs.strictness * narrow + wide) * a_bit + costs.price * whole / nodes.weight
+    # A list of very many small categories fits its own noise, so it must pay by the whole node's.
+    wide_noise = noise if isinstance(nodes.stats, EventSums) else np.maximum(noise, nodes.impurity)
+    toll = wide * A_BIT * wide_noise * row_weight / nodes.weight / freedom
+    bar = costs.strictness * narrow * a_bit + toll + costs.price * whole / nodes.weight
     eligible = gain > bar + nodes.tolerance
     is_large = nodes.weight * nodes.impurity >= tuning.PROBING_SHARE * whole
     if costs.price < 1 and (probing := is_large & ~eligible.any(axis=0)).any():
