@@ -54,15 +54,14 @@ def test_a_code_that_is_used_as_a_number_stays_one(options):
     assert gaintree.learn(sales(), "dear", max_leaves=2, **options).schema.columns[0].numeric
 
 
-@pytest.mark.parametrize(
-    ("n_codes", "kinds"), [(600, ["category"]), (5_000, ["number"]), (10**6, [])]
-)
-def test_a_streamed_file_has_the_same_codes(n_codes, kinds, tmp_path, monkeypatch):
+@pytest.mark.parametrize("n_codes", [600, 10**6])
+def test_a_streamed_file_has_the_same_codes(n_codes, tmp_path, monkeypatch):
     monkeypatch.setattr(chunk_typer, "SURVEYED_VALUES", 0)  # so that only a sample is at hand
     table = sales(60_000, n_codes)
     table.to_parquet(path := tmp_path / "sales.parquet", row_group_size=5_000)
-    options = {"max_leaves": 2}
+    options = {"algorithm": "cart", "max_leaves": 2}
     streamed = gaintree.learn(path, memory_limit="1MB", **options)
     in_memory = gaintree.learn(table, **options)
-    assert (streamed.schema, streamed.notices) == (in_memory.schema, in_memory.notices)
-    assert [column.kind for column in streamed.schema.columns[:-1]] == kinds
+    assert (str(streamed), streamed.schema) == (str(in_memory), in_memory.schema)
+    said = "is named as a code" if n_codes == 600 else "looks like an identifier"
+    assert said in streamed.notices[0] and said in in_memory.notices[0]

@@ -108,13 +108,13 @@ def encode_column(
 def _encode_codes(
     frame: Frame, name: str, cells: Numbers, counts: Floats | None
 ) -> Encoded | Identifier | None:
-    """Encodes whole numbers that are named as codes. None if they are too few or too many."""
+    """Encodes whole numbers that are named as codes. None if two values leave no order to lose."""
     filled = count_rows(~blanks(cells), counts)
     distinct = count_distinct(cells, filled)
-    if rules.is_text_identifier(distinct, filled, frame.total_rows(counts)):
-        return Identifier(Kind.NUMBER)
-    if not 2 < distinct <= rules.MOST_NAMED_CODES:  # two values have no order to lose
+    if distinct <= 2:
         return None
+    if rules.is_code_identifier(distinct, filled, frame.total_rows(counts)):
+        return Identifier(Kind.NUMBER)
     frame.notices.append(
         Notice(
             f"Column {name!r} is named as a code, so its numbers are categories. "

@@ -6,9 +6,10 @@ Numbers of rows are always as `counts` has them: a row that stands for three cou
 import math
 import re
 
+from gaintree.limits import MAX_CATEGORIES
+
 # Whole numbers with so few values are categories, under `AlgorithmNeeds.few_codes_up_to`.
 FEW_CODES = 4
-MOST_NAMED_CODES = 1_000  # a split on more, as categories, could not be read, and may fit noise
 FEW_DAYS = 50
 MANY_LABELS = 20
 SOME_LABELS = 5
@@ -96,6 +97,11 @@ def is_text_identifier(distinct: int, filled: float, rows: float) -> bool:
     A column that is mostly blank is kept, since its blanks may say something.
     """
     return filled >= max(IDENTIFIER_ROWS, rows / 2) and distinct * 100 >= filled * 95
+
+
+def is_code_identifier(distinct: int, filled: float, rows: float) -> bool:
+    """Whether a column of codes repeats too seldom to be categories."""
+    return distinct > MAX_CATEGORIES or is_text_identifier(distinct, filled, rows)
 
 
 def is_number_identifier(distinct: int, filled: float) -> bool:

@@ -109,12 +109,9 @@ class ChunkTyper(TableTyper):
             self._list_categories(at, distinct)
         elif not summary.complete and typing.is_named_as_code(name) and _may_be_codes(summary):
             distinct, rows = self._count_distinct(at), summary.filled + summary.blank
-            if rules.is_text_identifier(distinct, summary.filled, rows):
+            if rules.is_code_identifier(distinct, summary.filled, rows):
                 return Identifier(Kind.NUMBER)
-            if distinct <= rules.MOST_NAMED_CODES:
-                self._list_categories(at, distinct)
-            else:  # which the sample of its values would not show
-                typing = replace(typing, amounts=[name])
+            self._list_categories(at, distinct)
         summary = self.summary.columns[at]
         frame, _, counts = self._frame(at)
         result = encode_column(frame, name, typing, counts)
