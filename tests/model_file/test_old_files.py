@@ -40,7 +40,7 @@ def test_a_migrated_file_is_whole_when_it_is_saved_again(expected, tmp_path):
 FORMAT_2 = FOLDER.with_name("format_2")
 LATER = [
     pytest.param(folder, expected, id=f"{folder.name}-{expected['model']}")
-    for folder in (FORMAT_2, FOLDER.with_name("format_3"), FOLDER.with_name("format_4"))
+    for folder in sorted(FOLDER.parent.glob("format_[2-9]"))
     for expected in map(json.loads, (folder / "answers.jsonl").read_text().splitlines())
 ]
 
