@@ -55,6 +55,13 @@ def test_mixed_units_are_an_error(table, odd, options):
     assert model.schema.columns[0].kind is Kind.CATEGORY
 
 
+def test_a_number_among_times_of_day_is_named(table):
+    cells = [f"{size // 100:02}:{size % 60:02}" for size in SIZES]
+    cells[400] = "9.12"
+    with pytest.raises(GaintreeError, match="mixes times of day with other numbers: .* '9.12'"):
+        gaintree.learn(table({"x": cells, "y": BIG}))
+
+
 def test_a_word_among_them_is_named_and_can_be_a_blank(table):
     cells = [f"{size} bhp" for size in SIZES]
     cells[400] = "null bhp"
@@ -75,8 +82,10 @@ def test_a_word_among_them_is_named_and_can_be_a_blank(table):
         [f"{n} {street} St" for n in range(1, 5) for street in ("Oak", "Elm", "Ash", "Fir", "Yew")],
         [f"{n:03}A" for n in range(20)],
         ["1:10", "1:20", "1:40", "1:50", "2:15", "3:25"],
+        [f"{year} Q{quarter}" for year in range(1998, 2010) for quarter in range(1, 5)],
+        [f"{year} {term}" for year in range(2005, 2020) for term in ("Spring", "Fall")],
     ],
-    ids=["few", "seats", "places", "ranges", "addresses", "codes", "ratios"],
+    ids=["few", "seats", "places", "ranges", "addresses", "codes", "ratios", "quarters", "terms"],
 )
 def test_what_only_looks_like_them_is_categories(table, values):
     model = gaintree.learn(table({"x": (values * 300)[:600], "y": BIG}))

@@ -7,6 +7,7 @@ from gaintree.cells.numerals import is_number
 
 LONGEST_QUANTITY = 60
 ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+YEAR = re.compile("(?:1[89]|20)[0-9]{2}")
 
 _UNIT_WORD = r"(?:°|[^\W\d_])(?:[^\W_]|[/.·^]){0,11}"
 _QUANTITY = re.compile(rf"\s*([^A-Za-z]*?[0-9])(\s?)({_UNIT_WORD}(?: {_UNIT_WORD})?)\s*")
@@ -17,7 +18,7 @@ class Quantity(NamedTuple):
 
     number: str
     unit: str
-    is_sure: bool  # False if it may as well be a code, as `12B` and `21st` may
+    is_sure: bool  # False if it may as well be a code, as `12B`, `21st` and `1998 Q1` may
 
 
 def parse_quantity(text: str) -> Quantity | None:
@@ -27,7 +28,8 @@ def parse_quantity(text: str) -> Quantity | None:
         return None
     number, space, unit = match.groups()
     is_suffix = not space and (len(unit) == 1 or unit.lower() in ORDINAL_ENDINGS)
-    return Quantity(number, unit, not (is_suffix and number.isdigit()))
+    may_be_code = (is_suffix and number.isdigit()) or YEAR.fullmatch(number)
+    return Quantity(number, unit, not may_be_code)
 
 
 def unit_spellings(unit: str) -> tuple[str, ...]:

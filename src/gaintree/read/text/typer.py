@@ -58,9 +58,12 @@ def holds_quantities(name: str, summary: TextSummary, asked: bool) -> bool:
     if len(found.units) > 1 or found.n_bare:
         one, *others = found.units.values()
         other = others[0] if others else summary.kinds[Kind.NUMBER].evidence.bare or "a bare number"
+        fault = f"mixes units: {one} and {other}. Write its numbers in one unit"
+        if found.notation.clock:
+            fault = f"mixes times of day with other numbers: {one} and {other}. Write each as 13:30"
         raise GaintreeError(
-            f"Column {name!r} mixes units: {one} and {other}. Write its numbers in one unit. Or "
-            "name the column in `categorical` to keep every value as a category, or in `ignore`.",
+            f"Column {name!r} {fault}. Or name the column in `categorical` to keep every value as "
+            "a category, or in `ignore`.",
             cures=[category_cure(name), Cure(f"Leave out {name}", {"ignore": [name]})],
         )
     return True
