@@ -58,7 +58,7 @@ def test_mixed_units_are_an_error(table, odd, options):
 def test_a_number_among_times_of_day_is_named(table):
     cells = [f"{size // 100:02}:{size % 60:02}" for size in SIZES]
     cells[400] = "9.12"
-    with pytest.raises(GaintreeError, match="mixes times of day with other numbers: .* '9.12'"):
+    with pytest.raises(GaintreeError, match=r"mixes times of day with other numbers: .* '9.12'"):
         gaintree.learn(table({"x": cells, "y": BIG}))
 
 

@@ -1,10 +1,11 @@
 """The frames of a file whose cells are text: its batches, and the whole file in memory."""
 
+import operator
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -60,10 +61,17 @@ class TextTable(TableFile):
         Returns:
             Each batch, with all its columns parsed.
         """
+        batches = self.batches()
+        batch = next(batches, None)
         with Workers(self.source.file.threads) as workers:
-            for batch in self.batches():
+            while batch is not None:
                 cells = batch.n_rows * len(self.names) if batch.n_rows >= ROWS_FOR_THREADS else 0
-                yield batch, workers.map(batch.column, range(len(self.names)), cells)
+                # Splitting the next block takes one thread, so the others parse this one meanwhile.
+                tasks: list[Callable[[], Any]] = [partial(next, batches, None)]
+                tasks += [partial(batch.column, index) for index in range(len(self.names))]
+                following, *columns = workers.map(operator.call, tasks, cells)
+                yield batch, columns
+                batch = following
 
     @cached_property
     def summaries(self) -> list[TextSummary]:
