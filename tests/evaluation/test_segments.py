@@ -6,6 +6,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from event_tables import customers, policies
 from noisy_tables import loans, noisy_table
 from scipy import stats
 
@@ -54,6 +55,69 @@ def test_each_row_is_in_the_one_segment_that_apply_gives(algorithm, class_weight
         assert each.low - 1e-9 <= wilson.low <= wilson.high <= each.high + 1e-9
     assert table["weighted_rate"].notna().any() == bool(class_weight)
     assert model.segments(old).psi == pytest.approx(0)
+
+
+def chance_by_30(rows):
+    survival = 1.0
+    for time in np.unique(rows.months[rows.months <= 30]):
+        survival *= 1 - rows.w @ (rows.left * (rows.months == time)) / (
+            rows.w @ (rows.months >= time)
+        )
+    return 1 - survival
+
+
+# By kind: a table from a seed, its options, and the figure of some of its rows.
+KINDS = {
+    "two classes": (
+        lambda seed: loans(seed=seed),
+        {"target": "y"},
+        lambda rows: np.average(rows.y == "bad", weights=rows.w),
+    ),
+    "three classes": (
+        lambda seed: noisy_table(600, seed=seed),
+        {"target": "y"},
+        lambda rows: np.average(rows.y == rows.answer, weights=rows.w),
+    ),
+    "amounts": (
+        lambda seed: noisy_table(600, True, seed).eval("y = y + 9"),
+        {"target": "y"},
+        lambda rows: np.average(rows.y, weights=rows.w),
+    ),
+    "rates": (
+        lambda seed: policies(seed=seed),
+        {"target": "claims", "exposure": "years"},
+        lambda rows: rows.w @ rows.claims / (rows.w @ rows.years),
+    ),
+    "times": (
+        lambda seed: customers(seed=seed),
+        {"target": "left", "duration": "months", "horizon": 30},
+        chance_by_30,
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_cumulative_figures_are_those_of_all_the_rows_down_to_a_segment(kind):
+    table_of, options, figure = KINDS[kind]
+    old, new = (table_of(seed).assign(w=lambda rows: 1 + rows.index % 3) for seed in (0, 1))
+    model = gaintree.learn(old, algorithm="cart", max_leaves=6, weights="w", **options)
+    found = model.segments(new)
+    value = "mean" if kind == "amounts" else "rate"
+    for prefix, rows in [("", old), ("new_", new)]:
+        rows = rows.assign(node=model.apply(rows), answer=model.predict(rows))
+        sizes = rows.w * rows.years if kind == "rates" else rows.w
+        totals = {x: figure(own) * sizes[own.index].sum() for x, own in rows.groupby("node")}
+        for at, segment in enumerate(found, 1):
+            nodes = [each.node for each in found[:at]]
+            so_far = rows[rows.node.isin(nodes)]
+            capture = sum(totals[node] for node in nodes) / sum(totals.values())
+            expected = {
+                "share": so_far.w.sum() / rows.w.sum(),
+                value: figure(so_far),
+                "capture": None if kind == "three classes" else capture,
+            }
+            given = {name: getattr(segment, f"{prefix}cumulative_{name}") for name in expected}
+            assert given == pytest.approx(expected)
 
 
 def test_a_split_is_a_segment_only_where_rows_end_at_it():

@@ -13,6 +13,7 @@ from gaintree.predict.selection_bias import unbiased_range, widened_interval
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.counts import Counts
 from gaintree.tree.intervals import Proportions, SampleStatistic, Z, gamma_quantile
+from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
 
 LEAST_ROWS = 0.5  # stands for none, since the index of an empty segment would be infinite
@@ -61,6 +62,7 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
         "estimate": estimates[nodes],
         "lift": figures.lift[nodes],
         "cumulative_share": running_share(figures.share[nodes])[1:],
+        f"cumulative_{target.value_name}": target.cumulative_values(tree, ended.population, nodes),
     }
     if tree.ranks:
         sizes = target.ratio_parts(ended.population)[0]
@@ -116,14 +118,29 @@ def _new_columns(tree: Tree, new: NewRows, nodes: Ints) -> dict[str, Array]:
         raise GaintreeError("The table has no rows to set beside the training rows.")
     population = new.population[nodes]
     columns = {"new_rows": _as_ints_if_whole(rows), "new_share": population / population.sum()}
+    cumulative = {"new_cumulative_share": running_share(population)[1:]}
     n_tests = 2 * len(nodes)
     old_shares, new_shares = old_and_new_shares(tree, new, nodes)
     moves = old_shares.differs(new_shares, n_tests).astype(int)
     if new.labelled:
-        columns[f"new_{value}"] = tree.target.values(tree, new.labelled.population)[nodes]
+        stats = new.labelled.population
+        columns[f"new_{value}"] = tree.target.values(tree, stats)[nodes]
+        cumulative[f"new_cumulative_{value}"] = tree.target.cumulative_values(tree, stats, nodes)
+        if tree.ranks:
+            cumulative["new_cumulative_capture"] = _new_capture(tree, stats, nodes)
         moves += 2 * _moved_values(tree, new.labelled, n_tests)[nodes]
     words = np.array(["", "share", value, f"share, {value}"])
-    return columns | {"moved": moves > 0, "what_moved": words[moves]}
+    return columns | {"moved": moves > 0, "what_moved": words[moves]} | cumulative
+
+
+def _new_capture(tree: Tree, stats: NodeStats, nodes: Ints) -> Floats:
+    """The share of the new rows' positive rows, events or sum, down to each of these segments."""
+    values = tree.target.values(tree, stats)
+    if (values < 0).any():  # a share of such a sum means nothing
+        return np.full(len(nodes), np.nan)
+    sizes, counted = tree.target.ratio_parts(stats)
+    # Rows that were all censored before the horizon have no rate, but may have had events.
+    return running_share(np.where(np.isnan(values), counted, sizes * values)[nodes])[1:]
 
 
 def _moved_values(tree: Tree, new: Counts, n_tests: int) -> Flags:

@@ -247,6 +247,15 @@ class Times(Rates):
         chances = _by_node(stats, lambda table: 1 - np.prod(1 - table.hazards[:, :stop], axis=1))
         return stats.total, stats.total * chances
 
+    def cumulative_values(self, tree: CountedTree, stats: NodeStats, nodes: Ints) -> Floats:
+        """Kaplan and Meier's chance among the pooled rows, which is no average of the nodes'."""
+        exits, chances = of_events(stats).exits, []
+        so_far = np.zeros((1, exits.width))
+        for start in range(0, len(nodes), NODES_AT_ONCE):
+            so_far = so_far[-1] + np.cumsum(exits[nodes[start : start + NODES_AT_ONCE]], axis=0)
+            chances.append(1 - LifeTable(so_far).survival[:, self.horizon_step])
+        return np.concatenate(chances)
+
     def curves(self, stats: NodeStats) -> Curves:
         survival = _by_node(stats, lambda table: table.survival)
         start = np.where(stats.total > 0, 1, np.nan)

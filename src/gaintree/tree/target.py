@@ -208,6 +208,15 @@ class Target(Column, ABC):
         """
         return stats.total, stats.total * stats.mean
 
+    def cumulative_values(self, tree: CountedTree, stats: NodeStats, nodes: Ints) -> Floats:
+        """For each of some nodes in turn, the `values` of its rows and the earlier ones' together.
+
+        It is NaN until there are rows.
+        """
+        sizes, values = self.ratio_parts(stats)[0][nodes], self.values(tree, stats)[nodes]
+        so_far = np.cumsum(sizes)
+        return np.nancumsum(sizes * values) / np.where(so_far > 0, so_far, np.nan)
+
     def lifts(self, tree: CountedTree, stats: NodeStats, everyone: NodeStats) -> Floats:
         """Each node's figure over the overall one, or NaN where such a ratio means nothing.
 

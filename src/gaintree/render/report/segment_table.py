@@ -12,6 +12,8 @@ from gaintree.support.arrays import Array
 HEADINGS = {
     "low": "95% interval",
     "cumulative_share": "share so far",
+    "cumulative_rate": "rate so far",
+    "cumulative_mean": "mean so far",
     "cumulative_capture": "reached so far",
     "what_moved": "moved",
 }
@@ -31,7 +33,9 @@ def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[Segmen
             painted=name == value_name and words.scale is not None,
         )
         for name, values in figures.items()
-        if name not in hidden and (name == value_name or _says_anything(values))
+        if name not in hidden
+        and not name.startswith("new_cumulative")
+        and (name == value_name or _says_anything(values))
     ]
 
 

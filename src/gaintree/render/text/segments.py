@@ -51,7 +51,9 @@ class Segment:
     high: float | None = None
     estimate: float | None = None  # the probability or the mean that the model answers with
     lift: float | None = None  # over the rate or the mean of all the rows
-    cumulative_share: float | None = None
+    cumulative_share: float | None = None  # of this segment and all those before it together
+    cumulative_rate: float | None = None
+    cumulative_mean: float | None = None
     cumulative_capture: float | None = None  # of the positive rows, or of the target's sum
     weighted_rate: float | None = None  # as the learner saw it, with any class weights too
     weighted_mean: float | None = None
@@ -61,6 +63,10 @@ class Segment:
     new_mean: float | None = None
     moved: bool | None = None  # more than chance allows
     what_moved: str | None = None
+    new_cumulative_share: float | None = None  # in the order that the training rows gave
+    new_cumulative_rate: float | None = None
+    new_cumulative_mean: float | None = None
+    new_cumulative_capture: float | None = None
 
 
 @dataclass(frozen=True, repr=False)
