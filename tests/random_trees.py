@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import operator
 import random
 from dataclasses import replace
 from itertools import pairwise
@@ -22,6 +23,8 @@ STYLES = ("id3", "c4.5", "cart", "compact", "any")
 EPOCH = dt.datetime(1970, 1, 1)
 NUMBERS = (-math.inf, -1e300, -2.5, -1.0, 0.0, 1e-9, 0.3, 0.1 + 0.2, 1.0, 7.0, 1e17, math.inf)
 SECONDS = (-86_400.0, 0.0, 1_700_000_000.0, 1_704_067_200.0, 1_704_070_800.5, 1_704_153_600.0)
+DAY_ENDS = tuple(math.nextafter(midnight, -math.inf) for midnight in (0.0, 1_704_153_600.0))
+SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 WAITS = (-90.0, 0.0, 0.25, 3_900.0, 86_400.0, 3_456_000.5)
 GRADES = ("low", "mid", "high", "C4", "A1", "top")
 HOSTILE_NAMES = ("order", 'a"; DROP TABLE t; --', "R&D <b>", "密度", "it's", "a b")
@@ -62,6 +65,9 @@ def random_split(rng, schema, style):
         choices = (0.5,) if column.profile else choices
         n_cuts = rng.randint(1, min(most - 1, len(choices))) if style in ("compact", "any") else 1
         cuts = tuple(sorted(rng.sample(choices, n_cuts)))
+        if column.kind is Kind.DATE:  # some midnights give way to the end of the day before
+            ends = {math.nextafter(end, math.inf): end for end in DAY_ENDS}
+            cuts = tuple(ends.get(cut, cut) for cut in cuts)
         n_branches = n_cuts + 1
     elif column.ordinal:
         n_branches = rng.randint(2, 4) if style in ("compact", "any") else 2

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaintree.tree.thresholds import midpoints, round_dates, shortest_decimals
+from gaintree.tree.thresholds import midpoints, round_dates, round_times, shortest_decimals
 
 
 def placed(place, low, high):
     return place(np.array([low], float), np.array([high], float))[0]
 
 
-@pytest.mark.parametrize("place", [midpoints, shortest_decimals, round_dates])
+@pytest.mark.parametrize("place", [midpoints, shortest_decimals, round_dates, round_times])
 @given(st.lists(st.floats(allow_nan=False), min_size=2, max_size=2, unique=True), st.booleans())
 def test_it_separates_its_neighbours(place, pair, adjacent):
     low, high = sorted(pair)
@@ -33,7 +33,10 @@ def test_it_separates_its_neighbours(place, pair, adjacent):
         (shortest_decimals, 0.1, 0.2, 0.15),
         (shortest_decimals, 0.7, 0.8, 0.7),
         (shortest_decimals, 30, 31, 30),
-        (round_dates, 86_000, 90_000, 86_400),
+        (round_times, 86_000, 90_000, 86_400),
+        (round_dates, 86_000, 90_000, np.nextafter(86_400.0, 0)),
+        (round_dates, 0, 86_400, np.nextafter(86_400.0, 0)),
+        (round_dates, 3_000, 5_000, 3_600),
     ],
 )
 def test_right_values(place, low, high, expected):

@@ -104,8 +104,13 @@ def test_a_moved_cut_keeps_its_subtrees_and_says_what_it_cost(loans, editor, tmp
     ("column", "at", "branches"),
     [
         ("income", [50_000, "20000"], ["<= 20000", "> 20000 and <= 50000", "> 50000"]),
-        ("day", dt.date(2024, 3, 1), ["<= 2024-03-01", "> 2024-03-01"]),
-        ("day", "2024-03-01", ["<= 2024-03-01", "> 2024-03-01"]),
+        ("day", dt.date(2024, 3, 1), ["before 2024-03-02", "on or after 2024-03-02"]),
+        (
+            "day",
+            "2024-03-01 00:00",
+            ["at or before 2024-03-01 00:00:00", "after 2024-03-01 00:00:00"],
+        ),
+        ("day", "2024-03-01", ["before 2024-03-02", "on or after 2024-03-02"]),
         ("grade", [["A", "b"], ["C"]], ["in {A, B}", "C", "D"]),
         ("grade", ["A", "D"], ["in {A, D}", "in {B, C}"]),
     ],

@@ -53,7 +53,7 @@ def test_any_two_numbers_are_told_apart(x):
 
 def test_a_threshold_between_dates_is_a_date():
     model = learn([datetime.date(2024, 1, 1), datetime.date(2024, 1, 4)], "ab")
-    assert "<= 2024-01-02" in model.to_text()
+    assert "before 2024-01-03" in model.to_text()
     assert "12:00" not in model.to_text()
 
 

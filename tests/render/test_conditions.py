@@ -5,8 +5,9 @@ import re
 
 import pytest
 from hand_trees import X, category
-from random_trees import STYLES, as_number, random_model, random_rows, twin_node
+from random_trees import SIGNS, STYLES, as_number, random_model, random_rows, twin_node
 
+import gaintree
 from gaintree.tree.column import Column, Kind, Profile
 from gaintree.tree.conditions import SeenInNewRows, branch_conditions, complete_paths, joined
 from gaintree.tree.formatting import (
@@ -25,6 +26,9 @@ from gaintree.tree.split import BLEND, Split
 
 C = category("c", "a", "b", "c", "d,e")
 GRADE = category("g", "A", "B", "C", "D", ordinal=True)
+DATE = Column("d", Kind.DATE)
+SIZE = category("s", "10-50", "<10", ">50")
+DAYS = category("w", "Fri", "Mon", "Tues", "none", "Wed")
 BITS = Column("b", Kind.NUMBER, profile=Profile(0, binary=True))
 
 
@@ -46,7 +50,23 @@ def conditions(column, split):
         (C, Split(0, 2, groups=((0,), (1,)), unseen=1, blank=1), ["c = a", "c = b"]),
         (C, Split(0, 2, groups=((0, 1), ()), unseen=0, blank=1), ["c is not blank", "c is blank"]),
         (C, Split(0, 2, groups=((0,), ()), blank=1, saw_blank=True), ["c = a", "c is blank"]),
-        (Column("d", Kind.DATE), Split(0, 2, (0.0,)), ["d <= 1970-01-01", "d > 1970-01-01"]),
+        (
+            DATE,
+            Split(0, 2, (0.0,)),
+            ["d at or before 1970-01-01 00:00:00", "d after 1970-01-01 00:00:00"],
+        ),
+        (
+            DATE,
+            Split(0, 2, (math.nextafter(0, -1),)),
+            ["d before 1970-01-01", "d on or after 1970-01-01"],
+        ),
+        (SIZE, Split(0, 2, groups=((2,), (0, 1)), unseen=1), ["s is >50", "s is not >50"]),
+        (SIZE, Split(0, 2, groups=((0, 1), (2,))), ["s in {<10, 10-50}", "s is >50"]),
+        (
+            DAYS,
+            Split(0, 2, groups=((0, 1, 3), (2, 4))),
+            ["w in {Mon, Fri, none}", "w in {Tues, Wed}"],
+        ),
         (Column("w", Kind.DURATION), Split(0, 2, (90.0,)), ["w <= 1 min 30 s", "w > 1 min 30 s"]),
         (X, Split(0, 3, (2005.0, 3e4)), ["x <= 2005", "2005 < x <= 30,000", "x > 30,000"]),
         (BITS, Split(0, 2, (0.0,), blank=1, saw_blank=True), ["b = 0", "b = 1 or blank"]),
@@ -94,6 +114,13 @@ def test_blanks_and_unseen_values_are_named_only_where_they_were_met():
 
 def reads_true(text, column, cell):
     """Whether a person who has only the words of a condition would say that a cell meets it."""
+    for words, sign in (
+        ("at or before", "<="),
+        ("on or after", ">="),
+        ("before", "<"),
+        ("after", ">"),
+    ):
+        text = text.replace(words, sign)
     test, *others = text.split(" or ")
     test = test.replace(column.name, "x", 1)
     if cell is None:
@@ -106,6 +133,9 @@ def reads_true(text, column, cell):
         return named == (listed[1] in ("=", "in")) or (unseen and "unseen" in others)
     if unseen:
         return "unseen" in others
+    if column.kind is Kind.DATE:
+        sides = (side.split(" ", 1) for side in test.removeprefix("x ").split(" and "))
+        return all(SIGNS[sign](cell, dt.datetime.fromisoformat(bound)) for sign, bound in sides)
     low, high = re.fullmatch(
         r"(?:(.*) < )?x(?: <= (.*))?", re.sub("x > (.*)", r"\1 < x", test)
     ).groups()
@@ -114,8 +144,6 @@ def reads_true(text, column, cell):
 
 
 def read_bound(text, column):
-    if column.kind is Kind.DATE:
-        return as_number(dt.datetime.fromisoformat(text))
     if column.kind is Kind.DURATION:
         units = {"d": 86_400, "h": 3_600, "min": 60, "s": 1}
         length = sum(float(n) * units[unit] for n, unit in re.findall(r"([\d.]+) (\w+)", text))
@@ -142,6 +170,28 @@ def test_an_or_is_bracketed_beside_another_condition():
     level = conditions(GRADE, Split(0, 2, groups=((0, 1), (2, 3)), unseen=1))[1]
     assert joined([blank]) == "x <= 1 or blank"
     assert joined([blank, level.completed()]) == "(x <= 1 or blank) and (g > B or unseen)"
+
+
+@pytest.mark.parametrize("algorithm", ["compact", "id3", "c4.5", "cart", "optimal"])
+@pytest.mark.parametrize("hours", [0, 7])
+def test_a_date_cut_is_true_of_every_time_of_day(algorithm, hours):
+    first = dt.datetime(2013, 12, 1)
+    days = [first + dt.timedelta(days=day, hours=hours) for day in range(-40, 31)]
+    table = {"d": days, "late": [day >= first for day in days]}
+    model = gaintree.learn(table, "late", algorithm=algorithm)
+    words = [rule.conditions for rule in model.to_rules()]
+    assert words == [("d before 2013-12-01",), ("d on or after 2013-12-01",)]
+    times = [first - dt.timedelta(hours=14), first - dt.timedelta.resolution, first]
+    assert model.predict({"d": times}).tolist() == [False, False, True]
+    assert model.explain({"d": times[0]}).steps[0].endswith(", which is before 2013-12-01.")
+    assert "< 1385856000 " in model.to_sql()
+
+
+def test_months_that_are_text_are_listed_in_their_order():
+    months = ["April", "August", "February", "January", "October"] * 20
+    table = {"m": months, "y": [month in ("April", "January", "October") for month in months]}
+    words = [rule.conditions for rule in gaintree.learn(table, "y").to_rules()]
+    assert words == [("m in {January, April, October}",), ("m in {February, August}",)]
 
 
 def test_durations():

@@ -56,7 +56,7 @@ NEVER = "which was never seen here in training"
             Column("x", Kind.DATE),
             Split(0, 2, (0.0,)),
             dt.date(2020, 1, 5),
-            "2020-01-05, which is after 1970-01-01",
+            "2020-01-05, which is after 1970-01-01 00:00:00",
         ),
         (X, Split(0, 2, (30_000.0,)), 1e6, "1,000,000, which is over 30,000"),
         (BITS, Split(0, 2, (0.0,)), 1, "1"),

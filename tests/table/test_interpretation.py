@@ -8,8 +8,8 @@ from shared_data import SHARED, needs_shared
 
 import gaintree
 from gaintree import GaintreeError
-from gaintree.cells.scales import in_order
 from gaintree.errors import NoticeKind, of_kind
+from gaintree.tree.scales import in_order
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 AGES = ["<18", "18-35", "36-55", "55+"]

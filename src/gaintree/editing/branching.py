@@ -1,18 +1,24 @@
 """Parses the thresholds or groups that a user gives into the branches of a split."""
 
 import math
+import re
 from collections.abc import Iterable
 from itertools import groupby
 from numbers import Integral
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.reader import CellReader
 from gaintree.cells.values import plain
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import is_a
-from gaintree.tree.column import Column, Kind
-from gaintree.tree.formatting import format_date
+from gaintree.tree.column import DAY, Column, Kind
+from gaintree.tree.formatting import format_date, format_instant
+from gaintree.tree.thresholds import just_before, midnight_after
+
+HAS_TIME = re.compile(r":|\dT\d|am$", re.IGNORECASE)
 
 
 class ParsedBranching(NamedTuple):
@@ -40,7 +46,8 @@ def parse_branching(column: Column, at: Any) -> ParsedBranching:
             "groups. Give one, or a list of them; or name the column in `categorical`."
         )
     if column.numeric or (column.ordinal and not nested):
-        return _at_thresholds(column, _read(column, items))
+        values = zip(items, _read(column, items), strict=True)
+        return _at_thresholds(column, [threshold_of(column, *each) for each in values])
     return _in_groups(
         column, [_read(column, _listed(each)) for each in (items if nested else [items])]
     )
@@ -75,10 +82,18 @@ def at_argument(column: Column, branches: ParsedBranching) -> list[Any]:
     return values or [None]
 
 
+def threshold_of(column: Column, given: Any, value: float) -> float:
+    """The threshold for a cell that was read as `value`. A date without a time is its whole day."""
+    if column.kind is not Kind.DATE or value % DAY or HAS_TIME.search(str(given)):
+        return value
+    return float(just_before(np.array(value + DAY)))
+
+
 def plain_threshold(column: Column, cut: float) -> str | float:
     """A threshold of a numeric column, as a person would write it in Python."""
     if column.kind is Kind.DATE:
-        return format_date(cut)
+        midnight = midnight_after(column, cut)
+        return format_instant(cut) if midnight is None else format_date(midnight - DAY)
     return int(cut) if cut.is_integer() and abs(cut) < 1e15 else cut
 
 

@@ -10,11 +10,11 @@ from gaintree.fitting.branches import Branches, SplitCounter, SplitCounts
 from gaintree.support.arrays import Array, Floats
 from gaintree.tree.column import DAY, HOUR, Column, Kind
 from gaintree.tree.conditions import branch_conditions
-from gaintree.tree.formatting import LARGEST_DATE
+from gaintree.tree.formatting import LARGEST_DATE, equals
 from gaintree.tree.schema import Schema
 from gaintree.tree.shown import brief_name, shown_category, shown_cell
 from gaintree.tree.split import Split
-from gaintree.tree.thresholds import round_above
+from gaintree.tree.thresholds import just_before, round_above
 
 MOST_RANGES = 24
 TAIL = 0.01  # of the rows at each end, which may lie beyond the evenly spaced ranges
@@ -78,7 +78,7 @@ def histogram(
         labels = [shown_category(column, code) for code in listed]
 
     name = brief_name(column)
-    conditions = [f"{name} = {label}" for label in labels]
+    conditions = [f"{name} {equals(label)}" for label in labels]
     if column.numeric and not single_values:
         ranges = branch_conditions(schema, split)[:size]
         labels, conditions = [each.label for each in ranges], [each.brief for each in ranges]
@@ -139,7 +139,12 @@ def _logarithmic_cuts(values: Floats, low: float, high: float) -> Floats:
 
 
 def round_values(column: Column, low: float, high: float, most: int) -> Floats:
-    """Evenly spaced values from `low` to `high` that people would say, with at most `most` gaps."""
+    """Evenly spaced cuts from `low` to `high` that people would say, with at most `most` gaps."""
+    cuts = _round_values(column, low, high, most)
+    return np.where(cuts % DAY, cuts, just_before(cuts)) if column.kind is Kind.DATE else cuts
+
+
+def _round_values(column: Column, low: float, high: float, most: int) -> Floats:
     least_step = high / most - low / most
     if not least_step > 1e-12 * max(abs(low), abs(high), 1e-280):
         return np.empty(0)

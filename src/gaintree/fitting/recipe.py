@@ -9,13 +9,10 @@ import numpy as np
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
-from gaintree.tree import thresholds
-from gaintree.tree.column import Kind
 from gaintree.tree.evidence import Method
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import LEAF, Splits
-
-TIMES = (Kind.DATE, Kind.DURATION)
+from gaintree.tree.thresholds import BETWEEN_TIMES
 
 
 class Ranking(NamedTuple):
@@ -48,13 +45,14 @@ def by_gain(candidates: Candidates, nodes: Nodes) -> Ranking:
 
 def threshold_placer(schema: Schema, between_numbers: Callable[[Floats, Floats], Floats]) -> Place:
     """The function that places a threshold in a gap, for each kind of column."""
-    is_time = np.array([column.kind in TIMES for column in schema.columns])
+    is_of = {kind: np.array([c.kind is kind for c in schema.columns]) for kind in BETWEEN_TIMES}
     is_ordinal = np.array([column.ordinal for column in schema.columns])
 
     def place(columns: Ints, low: Floats, high: Floats) -> Floats:
         result = between_numbers(low, high)
-        if (times := is_time[columns]).any():
-            result[times] = thresholds.round_dates(low[times], high[times])
+        for kind, between in BETWEEN_TIMES.items():
+            if (times := is_of[kind][columns]).any():
+                result[times] = between(low[times], high[times])
         if (levels := is_ordinal[columns]).any():
             result[levels] = (low[levels] + high[levels]) // 2
         return result

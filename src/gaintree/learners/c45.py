@@ -15,9 +15,10 @@ from gaintree.fitting.recipe import Ranking, Recipe
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.support.arrays import Flags, Floats, Ints
+from gaintree.tree.column import Kind
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Method
-from gaintree.tree.thresholds import midpoints
+from gaintree.tree.thresholds import midpoints, round_dates
 from gaintree.tree.tree import Tree
 
 MIN_LEAF = 2
@@ -49,7 +50,8 @@ def recipe(source: Source, job: Job) -> Recipe:
     )
     averaged = ~many_valued | many_valued.all()
     rank = partial(_by_gain_ratio, columns.ordered[:, None], averaged[:, None])
-    return Recipe(search, rank, partial(_table_values, columns), METHOD)
+    is_date = np.array([column.kind is Kind.DATE for column in source.schema.columns], bool)
+    return Recipe(search, rank, partial(_table_values, columns, is_date), METHOD)
 
 
 def learn(source: Source, job: Job) -> Tree:
@@ -83,11 +85,18 @@ def _by_gain_ratio(
     return Ranking(ratio, eligible, penalty)
 
 
-def _table_values(coded: CodedColumns, columns: Ints, low: Floats, high: Floats) -> Floats:
-    """C4.5's threshold in each gap: the largest value in the table not above its midpoint."""
+def _table_values(
+    coded: CodedColumns, is_date: Flags, columns: Ints, low: Floats, high: Floats
+) -> Floats:
+    """C4.5's threshold in each gap: the largest value in the table not above its midpoint.
+
+    C4.5 has no dates, which are cut as in the other algorithms.
+    """
     result = midpoints(low, high)
     for column in np.unique(columns).tolist():
         values, here = coded.columns[column].highs, columns == column
         assert values is not None
         result[here] = values[np.searchsorted(values, result[here], "right") - 1]
+    if (dates := is_date[columns]).any():
+        result[dates] = round_dates(low[dates], high[dates])
     return result + 0.0

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from gaintree.cells.reader import CellReader
-from gaintree.editing.branching import plain_threshold
+from gaintree.editing.branching import plain_threshold, threshold_of
 from gaintree.editing.histogram import Histogram, round_values
 from gaintree.errors import GaintreeError
 from gaintree.studio.answers import Stop
 from gaintree.support.arrays import Floats
-from gaintree.tree.column import Column
+from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_ordered, format_value
+from gaintree.tree.thresholds import round_dates
 
 STOPS_A_BAR = 5
 AXIS_CHARACTERS = 56  # that the labels may take in all
@@ -38,7 +39,10 @@ def ticks(histogram: Histogram) -> list[Stop]:
         labels = enumerate(histogram.labels[:size])
         found = [Stop(float(at), label, (at + 0.5) / size) for at, label in labels]
     else:
-        found = [stop_at(histogram, value) for value in _edges(histogram).tolist()]
+        found = [
+            Stop(cut, format_ordered(histogram.column, cut), stop_at(histogram, cut).position)
+            for cut in _edges(histogram).tolist()
+        ]
     width = sum(len(each.text) + 2 for each in found)
     return found[:: math.ceil(width / AXIS_CHARACTERS) or 1]
 
@@ -52,7 +56,8 @@ def stop_at(histogram: Histogram, value: float) -> Stop:
         bars = float(np.searchsorted(ends[1:], value, "right"))
     else:
         bars = float(np.interp(value, ends, np.arange(len(ends)))) if len(ends) else 0.5
-    return Stop(value, format_ordered(column, value), bars / histogram.size)
+    write = plain_threshold if column.kind is Kind.DATE else format_ordered  # as it would be typed
+    return Stop(value, str(write(column, value)), bars / histogram.size)
 
 
 def threshold(column: Column, cut: float | str) -> Any:
@@ -76,11 +81,13 @@ def threshold(column: Column, cut: float | str) -> Any:
         last = column.profile.last if column.profile else None
         example = "" if last is None else f", such as {format_ordered(column, last)}"
         raise GaintreeError(f"A cut must be a {column.kind}{example}, and {cut!r} is not.")
-    return plain_threshold(column, value)
+    return plain_threshold(column, threshold_of(column, cut, value))
 
 
 def _edges(histogram: Histogram) -> Floats:
     """The cuts that lie between the bars."""
     if histogram.column.ordinal:
         return np.arange(histogram.size - 1.0)
+    if histogram.single_values and histogram.column.kind is Kind.DATE:
+        return round_dates(histogram.ends[1:-1], histogram.ends[2:])
     return histogram.ends[1:-1]

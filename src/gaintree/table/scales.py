@@ -9,10 +9,10 @@ import numpy as np
 from gaintree.cells.blanks import blank_values
 from gaintree.cells.frame import UNSEEN
 from gaintree.cells.matcher import Matcher
-from gaintree.cells.scales import in_order, ranks_of, step_words
 from gaintree.support.arrays import Floats
 from gaintree.tree.column import Column, Value
 from gaintree.tree.privacy import RARE_VALUES
+from gaintree.tree.scales import in_order, ranks_of, step_words
 
 JOINTS = (" ", "_", "-", ".", "")  # between the words of a step
 

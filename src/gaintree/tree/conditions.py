@@ -2,17 +2,18 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from gaintree.tree.column import Column, Value
-from gaintree.tree.formatting import format_ordered, format_value
+from gaintree.tree.column import Column, Kind, Value
+from gaintree.tree.formatting import equals, format_instant, format_ordered, format_value
 from gaintree.tree.privacy import RARE_VALUES
 from gaintree.tree.schema import Schema
 from gaintree.tree.shown import (
     brief_name,
     has_long_label,
+    in_listing_order,
     label_of,
     shown_category,
     shown_member,
@@ -20,11 +21,13 @@ from gaintree.tree.shown import (
     shown_number,
 )
 from gaintree.tree.split import STOP, Split
+from gaintree.tree.thresholds import midnight_after
 from gaintree.tree.tree import Tree
 
 LONG_LIST = 10  # past this many values, a branch may name those it leaves out instead
 # How a level such as `<18`, `18-35` or `55+` starts. `2024-01` is a month.
 RANGE = re.compile(r"[<>≤≥(\[]|(?![0-9]{4}-[0-9]{2}\b).*[0-9] ?(\+|[-–] ?\W?[0-9])")
+DATE_WORDS = {"<": "before", "<=": "at or before", ">": "after", ">=": "on or after"}
 
 
 @dataclass(slots=True)  # not frozen, which would make it three times as slow to build
@@ -94,6 +97,29 @@ class Condition:
         return format_value(label) if label else ""
 
     @property
+    def comparisons(self) -> list[tuple[str, float]]:
+        """A range as signs and numbers, the lower first. A day's end is given by its midnight."""
+        found = []
+        for bound, sign, by_midnight in ((self.low, ">", ">="), (self.high, "<=", "<")):
+            if bound is not None:
+                midnight = midnight_after(self.column, bound)
+                found.append((sign, bound) if midnight is None else (by_midnight, midnight))
+        return found
+
+    @property
+    def date_range(self) -> str:
+        """A range of dates in words: `before 2013-12-01`. Empty for any other column."""
+        if self.column.kind is not Kind.DATE or not self.ranged:
+            return ""
+        sides = zip(self.comparisons, filter(None, self.bounds), strict=True)
+        return " and ".join(f"{DATE_WORDS[sign]} {bound}" for (sign, _), bound in sides)
+
+    @property
+    def named(self) -> Sequence[int]:
+        """The categories that its text lists, in the order in which it does."""
+        return in_listing_order(self.column, self.excluded if self.negated else self.codes)
+
+    @property
     def bounds(self) -> tuple[str, str]:
         """The bounds of a range of numbers or of levels, as text.
 
@@ -123,6 +149,8 @@ class Condition:
         So a scale with labels only at its ends still shows which way it runs: `<= 4 (0 = Left)`.
         """
         column, labels = self.column, self.column.value_labels
+        if column.kind is Kind.DATE and midnight_after(column, bound) is None:
+            return format_instant(bound)
         if self.ranged and len(labels) > 1 and bound not in labels:
             low = -math.inf if self.low is None else self.low
             high = math.inf if self.high is None else self.high
@@ -138,7 +166,7 @@ class Condition:
     def label(self) -> str:
         """The text for an edge under the column's name: `sunny`, `<= 30`, `a, b or blank`."""
         if self.codes and not (self.negated or self.any_value or any(self.bounds)):
-            return self._members(self.codes) + self.others
+            return self._members(self.named) + self.others
         if (label := self.number_label) and not self._starts_with_blank:
             return label + self.others
         return self.predicate
@@ -222,19 +250,21 @@ class Condition:
         if self._starts_with_blank:
             return f"{name}is blank or {replace(self, saw_blank=False)._worded('')}"
         if label := self.number_label:
-            return f"{name}= {label}{self.others}"
+            return f"{name}{equals(label)}{self.others}"
         if (bit := self.bit) is not None:
             return f"{name}= {bit}{self.others}"
         low, high = self.bounds
-        named = self.excluded if self.negated else self.codes
-        if low and high:
+        named = self.named
+        if dates := self.date_range:
+            test = name + dates
+        elif low and high:
             test = f"{low} < {name}<= {high}" if name else f"> {low} and <= {high}"
         elif low or high:
             test = f"{name}> {low}" if low else f"{name}<= {high}"
         elif len(named) > 1:
             test = f"{name}{'not in' if self.negated else 'in'} {{{self._members(named)}}}"
         elif named:
-            test = f"{name}{'!=' if self.negated else '='} {self._members(named)}"
+            test = name + equals(self._members(named), self.negated)
         else:
             test = f"{name}is unseen"
         return test + self.others
@@ -248,7 +278,7 @@ class Condition:
         """Whether its text has an `or`."""
         return bool(self.others) or (self._starts_with_blank and self.ranged and not self.any_value)
 
-    def _members(self, codes: tuple[int, ...]) -> str:
+    def _members(self, codes: Sequence[int]) -> str:
         write = shown_category if len(codes) == 1 else shown_member
         return ", ".join(write(self.column, code) for code in codes)
 
@@ -326,6 +356,13 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
             )
         )
     return conditions
+
+
+def up_to(column: Column, threshold: float) -> str:
+    """The text of the first branch of a cut: `age <= 30`, or `placed before 2013-12-01`."""
+    if column.kind is Kind.DATE:
+        return str(Condition(column, ranged=True, high=threshold))
+    return f"{shown_name(column)} <= {shown_number(column, threshold)}"
 
 
 def leftover(schema: Schema, split: Split) -> Condition:

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from gaintree.tree.column import DAY, HOUR, MINUTE, Column, Kind, Value
+from gaintree.tree.thresholds import midnight_after
 
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 WIDEST_LABEL = 50  # in a table, a longer one gets a line to itself
@@ -15,6 +16,7 @@ LARGEST_DATE = 2.0**62  # seconds; NumPy has no date past this
 GROUPED_FROM = 10_000  # a smaller number may be a year, and reads well without a separator
 VALUES_KEPT = 1024  # a large tree writes the same few names again and again
 UNITS = (("d", DAY), ("h", HOUR), ("min", MINUTE))
+SIGNS = tuple("<>=≤≥≠")
 
 
 @lru_cache(VALUES_KEPT, typed=True)
@@ -40,6 +42,13 @@ def format_member(value: Value) -> str:
     if isinstance(value, str) and any(mark in value for mark in ",{}"):
         return _quoted(value)
     return format_value(value)
+
+
+def equals(value: str, negated: bool = False) -> str:
+    """`= red` or `!= red`. Before a value that starts with a sign, it is a word: `is >50`."""
+    if value.startswith(SIGNS):
+        return f"is not {value}" if negated else f"is {value}"
+    return f"!= {value}" if negated else f"= {value}"
 
 
 def format_number(number: float) -> str:
@@ -77,6 +86,12 @@ def format_date(seconds: float) -> str:
     return text + format(Decimal(repr(float(seconds))) - whole, "f").removeprefix("0")
 
 
+def format_instant(seconds: float) -> str:
+    """The exact text of an instant, with its time even at midnight, so that it is not a day."""
+    text = format_date(seconds)
+    return f"{text} 00:00:00" if abs(seconds) < LARGEST_DATE and not seconds % DAY else text
+
+
 def format_time_of_day(seconds: float, am_pm: bool) -> str:
     """The exact text of a time of day: `08:30`, `8:30 AM`, `17:05:30`."""
     if not 0 <= seconds < DAY:
@@ -100,6 +115,8 @@ def format_ordered(column: Column, number: float) -> str:
     """A threshold or a cell of a numeric column. Of an ordinal one, the level at or below it."""
     if column.ordinal and 0 <= number < len(column.categories):
         return format_value(column.categories[math.floor(number)])
+    if (midnight := midnight_after(column, number)) is not None:
+        return format_date(midnight)
     if column.notation.clock:
         return format_time_of_day(number, bool(column.notation.am_pm))
     return with_unit(column, _WRITERS.get(column.kind, format_grouped)(number))

@@ -5,11 +5,12 @@ Whatever a program reads, or a user must type, is written with `format_value` in
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from gaintree.tree.column import Column, Value
 from gaintree.tree.formatting import WIDEST_LABEL, format_member, format_ordered, format_value
 from gaintree.tree.formula import date_of
+from gaintree.tree.scales import MOST_LEVELS, listing_places
 
 LONG_LABEL, KEPT_AT_ENDS = 90, 30  # characters
 SENTENCE_END = re.compile(r"[?？]|\w{3}\. ")
@@ -70,6 +71,14 @@ def shown_category(column: Column, code: int) -> str:
 def shown_member(column: Column, code: int) -> str:
     """A category that stands in a list."""
     return format_member(label_of(column, column.categories[code]))
+
+
+def in_listing_order(column: Column, codes: Sequence[int]) -> Sequence[int]:
+    """Ascending codes as a list shows them: weekdays, months and scales in their own order."""
+    if len(codes) < 2 or column.ordinal or len(column.categories) > MOST_LEVELS:
+        return codes
+    places = listing_places(column.categories)
+    return sorted(codes, key=places.__getitem__) if places else codes
 
 
 def shown_number(column: Column, number: float) -> str:

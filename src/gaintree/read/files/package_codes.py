@@ -19,10 +19,10 @@ from gaintree.cells.conversion import (
 )
 from gaintree.cells.frame import Categories, Cells, Numbers
 from gaintree.cells.matcher import parse_scalar
-from gaintree.cells.scales import in_order
 from gaintree.cells.values import category_of
 from gaintree.errors import Notice
 from gaintree.tree.column import Column, Value
+from gaintree.tree.scales import in_order
 from gaintree.tree.target import Target
 
 NOMINAL, ORDINAL, SCALE = "nominal", "ordinal", "scale"

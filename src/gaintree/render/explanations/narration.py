@@ -10,7 +10,7 @@ from gaintree.cells.frame import BLANK
 from gaintree.render.explanations.shown_cells import NAMED, ShownCell, derived_cells, lead
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.sentences import as_weighted, decision_text, is_plain
-from gaintree.tree.column import Kind, Value
+from gaintree.tree.column import Value
 from gaintree.tree.conditions import Condition, joined, node_conditions
 from gaintree.tree.formatting import (
     format_count,
@@ -192,14 +192,15 @@ def _membership(condition: Condition) -> str:
     column = condition.column
     if condition.any_value:
         return ", which is not blank"
+    if dates := condition.date_range:
+        return f", which is {dates}"
     if any(condition.bounds):
         over = "above" if column.derivation else "over"  # after a ratio, "over" reads as a division
-        words = ("after", "no later than") if column.kind is Kind.DATE else (over, "at most")
-        sides = zip(words, condition.bounds, strict=True)
+        sides = zip((over, "at most"), condition.bounds, strict=True)
         return ", which is " + " and ".join(f"{word} {bound}" for word, bound in sides if bound)
     if len(condition.codes) == 1:
         return ""
-    codes = condition.excluded if condition.negated else condition.codes
+    codes = condition.named
     listed = format_list([shown_member(column, code) for code in codes])
     if not condition.negated:
         return f", which is one of {listed}"

@@ -9,10 +9,10 @@ import numpy as np
 
 from gaintree.cells.derived import codes_by_value, value_of
 from gaintree.cells.frame import BLANK, UNSEEN
-from gaintree.cells.scales import are_other_steps
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import GROUPED_FROM, format_ordered, format_value, with_unit
 from gaintree.tree.formula import date_of, formula_text, part_names
+from gaintree.tree.scales import are_other_steps
 from gaintree.tree.shown import brief_name, shown_category, shown_cell, shown_name
 from gaintree.tree.tree import Tree
 

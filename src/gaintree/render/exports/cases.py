@@ -94,12 +94,10 @@ def lines(schema: Schema, tree: Tree, levels_kept: int) -> Iterator[Line]:
 
 def comparisons(condition: Condition) -> list[tuple[str, float]]:
     """The signs and bounds of a range. All are finite, as not every engine can spell infinity."""
-    found = []
-    if (low := condition.low) is not None:
-        found.append((">", low) if low >= LOWEST else (">=", LOWEST))
-    if (high := condition.high) is not None:
-        found.append(("<=", high) if high >= LOWEST else ("<", LOWEST))
-    return found
+    return [
+        (sign, bound) if bound >= LOWEST else (">=" if sign == ">" else "<", LOWEST)
+        for sign, bound in condition.comparisons
+    ]
 
 
 def needs_comment(condition: Condition) -> bool:

@@ -108,8 +108,9 @@ def _test(condition: Condition) -> str:
         return f"{cell} not in {_set(others if condition.blank else [*others, None])}"
     tests = []
     if condition.ranged:
-        low, high = (x if x is None else _bound(x) for x in (condition.low, condition.high))
-        tests = [f"{cell} > {low}" if not high else f"{f'{low} < ' if low else ''}{cell} <= {high}"]
+        *lower, (sign, bound) = condition.comparisons
+        start = "".join(f"{_bound(low)} {above.replace('>', '<')} " for above, low in lower)
+        tests = [f"{start}{cell} {sign} {_bound(bound)}"]
     elif len(condition.codes) == 1:
         tests = [f"{cell} == {literal(condition.values[0])}"]
     elif condition.codes:

@@ -1,10 +1,13 @@
 """The condition on an edge, fitted to a label."""
 
+import re
+
 from gaintree.render.view.fonts import LABEL, clipped
 from gaintree.tree.conditions import Condition
 
 LABEL_WIDTH, LABEL_LINES = 150, 3
 HOVER_LENGTH = 4000  # browsers show less than this
+LINE_BREAK = re.compile(r" (?=and )|(?<!\bon)(?<!\bat) (?=or )")  # `on or after` stays whole
 
 
 def in_full(condition: Condition) -> str:
@@ -19,7 +22,7 @@ def label_lines(condition: Condition) -> list[str]:
     text = condition.label.replace("<=", "≤")
     if LABEL.width(text) <= LABEL_WIDTH * 0.8:
         return [text]
-    return text.replace(" and ", "\nand ").replace(" or ", "\nor ").split("\n")
+    return LINE_BREAK.split(text)
 
 
 def is_range(condition: Condition) -> bool:

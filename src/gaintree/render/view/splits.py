@@ -12,12 +12,12 @@ from gaintree.render.view.strength import split_strengths
 from gaintree.render.wording import Wording
 from gaintree.render.wording.evidence import evidence_sentence
 from gaintree.render.wording.sentences import is_plain
-from gaintree.tree.conditions import Condition
+from gaintree.tree.conditions import Condition, up_to
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_count
 from gaintree.tree.schema import Schema
-from gaintree.tree.shown import shown_name, shown_number
+from gaintree.tree.shown import shown_name
 from gaintree.tree.split import BLEND, STOP
 
 SPLITS_IN_FULL = 1000  # those of the most rows list every competitor that was kept, with a sentence
@@ -120,8 +120,7 @@ class SplitViewer:
 
     def _competitor_name(self, index: int, threshold: float | None) -> str:
         column = self.schema.columns[index]
-        name = shown_name(column)
-        return name if threshold is None else f"{name} <= {shown_number(column, threshold)}"
+        return shown_name(column) if threshold is None else up_to(column, threshold)
 
 
 def _destination(branch: int, branches: list[Condition]) -> str:

@@ -19,7 +19,6 @@ from gaintree.counts.coded import BYTE_CODES
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.table.chunked.value_counts import ValueCounts
 from gaintree.tree import thresholds
-from gaintree.tree.column import Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +41,7 @@ class Bins:
         bins = binned(values, rows).codes if is_binned else np.arange(1, len(values) + 1)
         lows = highs = values
         if not summary.complete:
-            timed = summary.kind in (Kind.DATE, Kind.DURATION)
-            between = thresholds.round_dates if timed else thresholds.shortest_decimals
+            between = thresholds.BETWEEN_TIMES.get(summary.kind, thresholds.shortest_decimals)
             edges = between(values[:-1], values[1:])
             lows = np.append(values[0], np.nextafter(edges, np.inf))
             highs = np.append(edges, values[-1])

@@ -29,6 +29,12 @@ RANKS = [
     for scale in SCALES
 ]
 
+CALENDAR = (
+    "monday tuesday wednesday thursday friday saturday sunday",
+    "january february march april may june july august september october november december",
+)
+SHORTEST_NAME = 3  # letters of a weekday or a month
+
 _DIGITS = r"-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-+]\d+)?k?|-?inf"
 _LOW, _HIGH = (rf"[$£€]?(?P<{end}>{_DIGITS})%?" for end in ("low", "high"))
 _UNIT = r"(?: ?(?P<unit>[a-z]+))??"  # as in `1-2 years`
@@ -60,6 +66,27 @@ def in_order(categories: Sequence[Value]) -> list[Value] | None:
     if not places or len(set(places)) < len(places):
         return None
     return [categories[code] for code in sorted(range(len(places)), key=places.__getitem__)]
+
+
+@lru_cache(maxsize=256)
+def listing_places(categories: tuple[Value, ...]) -> list[int] | None:
+    """The place of each category in a list, if they are weekdays, months or the steps of a scale.
+
+    This changes only how they are written. Among weekdays or months, any other value comes last.
+    """
+    if levels := in_order(categories):
+        return list(map(levels.index, categories))
+    for names in map(str.split, CALENDAR):
+        places = [_place_among(names, str(each).lower().rstrip(".")) for each in categories]
+        if 2 * places.count(len(names)) < len(places):
+            return places
+    return None
+
+
+def _place_among(names: Sequence[str], text: str) -> int:
+    """The place of the name that starts with a text, or else the one after the last."""
+    fitting = (at for at, name in enumerate(names) if name.startswith(text))
+    return next(fitting, len(names)) if len(text) >= SHORTEST_NAME else len(names)
 
 
 def are_other_steps(one: object, other: object) -> bool:
