@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +11,16 @@ from typing import Any, NamedTuple, Self
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
 MOST_CODES = 20  # that a message lists
+# What may differ between like notices: a list after a colon, an example, a quotation or a number.
+DETAIL = re.compile(
+    r"""(
+        (?<=:\ ) .*? (?=\.\ [A-Z`] | \.?$)
+      | (?<=such\ as\ ) .*? (?=,\ | \.?$)
+      | (?<!\w) (?: '(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" )
+      | (?<!\w) [-<>]? \d+ (?:[,.]\d+)* %?
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Cure(NamedTuple):
@@ -32,7 +43,7 @@ class GaintreeWarning(UserWarning):
 
 
 class NoticeKind(Enum):
-    """What a notice is about, for code that must find one. No code looks at a notice's words."""
+    """What a notice is about, for code that must find one. None is found by its words."""
 
     OTHER = auto()
     LEFT_OUT_COLUMN = auto()
@@ -46,6 +57,7 @@ class Notice(str):
     kind: NoticeKind  # for the process that learned the model; a model file does not keep it
     quotes: str | None  # the column whose values it shows; it is saved only if the tree uses that
     warns: bool  # whether the library also raises it as a GaintreeWarning
+    parts: tuple[str, ...] = ()  # the like notices that it stands for, each with its own `quotes`
 
     def __new__(
         cls,
@@ -63,9 +75,67 @@ def of_kind(kind: NoticeKind, notices: Iterable[str]) -> list[Notice]:
     return [notice for notice in notices if isinstance(notice, Notice) and notice.kind is kind]
 
 
+def merged(notices: Iterable[str]) -> tuple[str, ...]:
+    """The notices without repeats, and with those that say one thing of several columns as one.
+
+    Likeness is judged from the text, since that is all that a model file keeps of a notice's kind.
+    """
+    groups: dict[object, dict[str, str]] = {}  # by wording, the notice of each subject
+    for notice in dict.fromkeys(unmerged(notices)):
+        wording, subject, _ = _taken_apart(notice)
+        key: object = wording, isinstance(notice, Notice) and notice.warns
+        if not subject or subject in groups.get(key, ()):
+            key = notice
+        groups.setdefault(key, {})[subject] = notice
+    return tuple(_as_one(list(group.values())) for group in groups.values())
+
+
+def unmerged(notices: Iterable[str]) -> list[str]:
+    """The notices, with each merged one in its parts."""
+    return [part for each in notices for part in getattr(each, "parts", ()) or [each]]
+
+
+def _taken_apart(notice: str) -> tuple[tuple[str, ...], str, str]:
+    """A notice as a template and what fills it.
+
+    Returns:
+        The words between its details; its subject, which is the first name in quotes, or nothing;
+        and its other details, as a list.
+    """
+    pieces = DETAIL.split(notice)
+    details = pieces[1::2]
+    subject = next((each for each in details if each.startswith(("'", '"'))), "")
+    return tuple(pieces[::2]), subject, "; ".join(each for each in details if each != subject)
+
+
+def _as_one(alike: Sequence[str]) -> str:
+    """The first notice, and then the subjects of the others, with any details that differ."""
+    first, *others = alike
+    if not others:
+        return first
+    usual = _taken_apart(first)[2]
+    subjects: dict[str, list[str]] = {usual: []}
+    for _, subject, details in map(_taken_apart, others):
+        subjects.setdefault(details, []).append(subject)
+    lists = [
+        _all_of(names) + ("" if details == usual else f" ({details})")
+        for details, names in subjects.items()
+        if names
+    ]
+    like = first if isinstance(first, Notice) else Notice(first)
+    text = f"{first} The same goes for {', and for '.join(lists)}."
+    notice = Notice(text, warns=like.warns, kind=like.kind)
+    notice.parts = tuple(alike)
+    return notice
+
+
+def _all_of(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
 def warn_of(notices: Iterable[str]) -> None:
     """Issues a warning for each notice that warns, at the user's line that led here."""
-    for notice in dict.fromkeys(notices):
+    for notice in merged(notices):
         if isinstance(notice, Notice) and notice.warns:
             frame, level = sys._getframe(), 1
             while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):

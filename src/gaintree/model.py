@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from gaintree.errors import GaintreeError, warn_of
+from gaintree.errors import GaintreeError, merged, warn_of
 from gaintree.predict.batch import Predictor
 from gaintree.predict.importance import importances
 from gaintree.predict.matching import frame_to_predict
@@ -51,6 +51,9 @@ class Model:
     notices: tuple[str, ...] = ()
     certificate: Certificate | None = None
     options: Mapping[str, Any] = field(default_factory=dict)  # of `learn`, if they shaped it
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notices", merged(self.notices))
 
     @property
     def n_leaves(self) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any, Literal
 
-from gaintree.errors import GaintreeError, GaintreeWarning
+from gaintree.errors import GaintreeError, GaintreeWarning, merged, unmerged
 from gaintree.options import OPTIONS
 from gaintree.support.atomic import refuse_overwrite, replacing
 
@@ -47,9 +47,9 @@ def warnings_as_notes() -> Iterator[None]:
 
 def print_notes(notices: Iterable[str]) -> None:
     """Prints notices on standard error, each only once in a run."""
-    for notice in notices:
-        if notice not in _noted:
-            _noted.add(notice)
+    for notice in merged(each for each in unmerged(notices) if each not in _noted):
+        if notice not in _noted:  # a warning comes as its text alone, without its parts
+            _noted.update([notice, *unmerged([notice])])
             print(f"Note: {_with_flags(notice)}", file=sys.stderr)
 
 

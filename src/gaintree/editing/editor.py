@@ -12,7 +12,7 @@ from gaintree.editing.by_hand import NodeSplitter, split_by_hand
 from gaintree.editing.history import History, Snapshot, Step, call_of
 from gaintree.editing.regrowth import grown_below, next_split
 from gaintree.editing.tables import EditorTables
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, merged
 from gaintree.fitting.branches import Branches
 from gaintree.learners.checks import check_options, column_named
 from gaintree.learners.information import Gains, gains_at
@@ -50,7 +50,7 @@ class Editor:
             tables.recipe,
             name,
         )
-        return replace(gains, node=int(node), notices=tuple(tables.task.notices))
+        return replace(gains, node=int(node), notices=merged(tables.task.notices))
 
     def profile(self, node: int, column: Any) -> Branches:
         """A record for each round range or each category of a column at a node, and its blanks."""

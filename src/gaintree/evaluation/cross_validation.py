@@ -9,7 +9,7 @@ import numpy as np
 from gaintree.cells.blanks import given_blanks
 from gaintree.cells.conversion import recoded
 from gaintree.columns.roles import role_of
-from gaintree.errors import GaintreeError, NoticeKind, of_kind
+from gaintree.errors import GaintreeError, NoticeKind, merged, of_kind
 from gaintree.evaluation.fold_scores import FoldScores
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.splitting import RandomFolds, TimeFolds
@@ -157,7 +157,7 @@ class CrossValidation:
             "groups": self.groups,
             "time": self.time,
             "weighted": self.weighted,
-            "notices": tuple(dict.fromkeys(notices)),
+            "notices": merged(notices),
         }
 
     def _notices_of_fit(self) -> tuple[str, ...]:

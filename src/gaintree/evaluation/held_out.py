@@ -1,7 +1,7 @@
 """Scores a tree that is already learned on a test table."""
 
 from gaintree.cells.frame import Frame
-from gaintree.errors import GaintreeError, Notice
+from gaintree.errors import GaintreeError, Notice, merged
 from gaintree.evaluation.fold_scores import FoldScores
 from gaintree.evaluation.results import Evaluation
 from gaintree.fitting.notices import leakage_notices
@@ -51,7 +51,7 @@ def score_model(
         time=None,
         weighted=rows.weights is not None,
         leaves=model.n_leaves,
-        notices=tuple(dict.fromkeys(notices)),
+        notices=merged(notices),
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from gaintree.cells.frame import BLANK
 from gaintree.counts.settings import Blanks
-from gaintree.errors import GaintreeError, warn_of
+from gaintree.errors import GaintreeError, merged, warn_of
 from gaintree.fitting.branches import Branches, RowsAtNode, SplitCounter, SplitCounts
 from gaintree.fitting.competitors import all_candidates
 from gaintree.fitting.draft import one_leaf
@@ -186,7 +186,7 @@ def gains_of(
         counter = SplitCounter(leaf, 0, RowsAtNode(table), None, workers)
         found = gains_at(source, root, counter, best_splits(root, recipe), recipe, algorithm.name)
     by_column = {column.name: found[column.name] for column in table.schema.columns}
-    return replace(found, by_column=by_column, notices=table.notices, ranked_by="gain")
+    return replace(found, by_column=by_column, notices=merged(table.notices), ranked_by="gain")
 
 
 def _has_no_classes(table: Table | None) -> bool:

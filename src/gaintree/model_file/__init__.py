@@ -13,7 +13,7 @@ from typing import Any, Final, NamedTuple, NoReturn
 import msgspec
 
 from gaintree import limits
-from gaintree.errors import DamagedModel, GaintreeError, require
+from gaintree.errors import DamagedModel, GaintreeError, require, unmerged
 from gaintree.model_file import header, layout, migrations
 from gaintree.model_file.read_nodes import read_tree
 from gaintree.model_file.write_nodes import node_records
@@ -103,7 +103,7 @@ def _document(model: Contents) -> dict[str, Any]:
         version=VERSION,
         algorithm=model.algorithm,  # type: ignore[arg-type]
         options=header.saved_options(model.options),
-        notices=list(map(header.saved_notice, notices)),
+        notices=list(map(header.saved_notice, unmerged(notices))),
         certificate=layout.SavedCertificate(**vars(model.certificate))
         if model.certificate
         else None,

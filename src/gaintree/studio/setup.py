@@ -14,7 +14,7 @@ from gaintree.columns.roles import as_list
 from gaintree.editing import edit
 from gaintree.editing.editor import history_of
 from gaintree.editing.history import literal
-from gaintree.errors import Cure, GaintreeError, suggestion
+from gaintree.errors import Cure, GaintreeError, merged, suggestion
 from gaintree.fitting.draft import one_leaf
 from gaintree.learners.algorithms import ALGORITHMS, needs_of
 from gaintree.model import load
@@ -210,7 +210,7 @@ class TableSetup:
             labels,
             str(self.options.get("positive", "")),
             str(self.options.get("horizon", "")) if "duration" in self.options else None,
-            [self._with_upload_name(notice) for notice in table.notices] if table else [],
+            [self._with_upload_name(notice) for notice in merged(table.notices if table else ())],
             problem,
         )
 

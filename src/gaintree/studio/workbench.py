@@ -6,7 +6,7 @@ from gaintree import limits
 from gaintree.editing.editor import Editor, history_of, splitter_at
 from gaintree.editing.history import Snapshot, call_of
 from gaintree.editing.regrowth import splittable_leaves
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, merged
 from gaintree.formats import FORMATS, ExportFormat
 from gaintree.model import Model
 from gaintree.predict.counting import NewRows, with_blends
@@ -157,7 +157,7 @@ class Workbench:
             can_refit=tables.holds_out,
             unsaved=self.unsaved,
             dialects=list(DIALECTS),
-            notices=[str(notice) for notice in (*model.notices, *snapshot.step.notices)],
+            notices=[str(notice) for notice in merged([*model.notices, *snapshot.step.notices])],
         )
 
     @property

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.cells.conversion import recoded
-from gaintree.errors import Notice
+from gaintree.errors import Notice, unmerged
 from gaintree.support.arrays import Array, Floats, sums
 from gaintree.table.table import Table
 from gaintree.tree.column import AnyColumn, Column, Kind
@@ -67,7 +67,7 @@ def never_saved(notices: Iterable[str]) -> tuple[str, ...]:
         Notice(each, NEVER_SAVED, each.warns, each.kind)
         if isinstance(each, Notice) and each.quotes
         else each
-        for each in notices
+        for each in unmerged(notices)
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.errors import Notice
+from gaintree.errors import Notice, merged, unmerged
 from gaintree.tree.column import Column, Derivation, inputs_of
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import Split, Splits
@@ -64,13 +64,14 @@ def without_unused_values(
         if branches[node].column not in tree.used_columns:
             branches[node] = branches[node]._replace(codes=())
     shown |= {schema.target.name, *inputs_of([schema.target])}
+    kept = [x for x in unmerged(notices) if not isinstance(x, Notice) or x.quotes in shown]
     return (
         replace(schema, columns=columns),
         replace(
             tree,
             competitors=replace(tree.competitors, threshold=thresholds, second_branch=branches),
         ),
-        tuple(each for each in notices if not isinstance(each, Notice) or each.quotes in shown),
+        merged(kept),
     )
 
 
