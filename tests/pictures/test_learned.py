@@ -64,14 +64,14 @@ def test_a_loaded_model_has_its_worksheet(report, tmp_path):
     ]
     assert page.inner_text("#arithmetic p").startswith("Education has the highest gain")
     assert cells(page, ".branches") == [
-        ["Education = bachelor's", "2", "0", "2", "0.000000"],
-        ["Education = high school", "2", "2", "0", "0.000000"],
-        ["Education = master's", "2", "1", "1", "1.000000"],
+        ["Education is bachelor's", "2", "0", "2", "0.000000"],
+        ["Education is high school", "2", "2", "0", "0.000000"],
+        ["Education is master's", "2", "1", "1", "1.000000"],
     ]
     page.click("#node-3 .card")
     assert page.inner_text("#worksheet h2") == "Split on Income"
     assert cells(page, ".counts") == [["will buy", "", "1", "50%"], ["won't buy", "", "1", "50%"]]
-    page.get_by_role("button", name="Income = low", exact=True).click()
+    page.get_by_role("button", name="Income is low", exact=True).click()
     assert page.inner_text("#worksheet h2") == "Leaf: won't buy"
 
 

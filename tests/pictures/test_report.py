@@ -136,7 +136,7 @@ def test_a_node_opens_on_who_is_in_it_and_why_it_was_split(report):
     page = report(model)
     page.focus("#canvas")
     press(page, "ArrowDown")
-    assert f"[2] {page.inner_text('#who')}  (" in model.to_text()
+    assert page.inner_text("#who") == f"debt is at most {model.tree.splits[0].cuts[0]} (or blank)"
     assert re.match(r"It separates .+% bad\) from .+% bad\)\. .*runner-up", page.inner_text("#why"))
     assert not page.is_visible(".candidates")
     page.click("#arithmetic summary")
@@ -230,7 +230,7 @@ def test_labels_are_shown_as_text(report):
     page = report(shapes.fan(["a", "b"]).with_labels(labels))
     assert page.inner_text("h1") == f"What predicts {bold}"
     assert page.locator("#fields label").all_text_contents() == [script]
-    assert f"{script} = {image}" in page.locator(".rule").all_text_contents()
+    assert f"{script} is {image}" in page.locator(".rule").all_text_contents()
     assert page.locator("script, img, b").count() == 2
 
 

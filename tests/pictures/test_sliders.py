@@ -25,6 +25,9 @@ from typer.testing import CliRunner
 
 import gaintree
 from gaintree.cli.app import app
+from gaintree.model import new_rows_of
+from gaintree.render.wording.conditions import sentence_of
+from gaintree.tree.conditions import complete_paths
 from gaintree.tree.formatting import format_share, format_weight
 
 
@@ -64,8 +67,16 @@ def test_each_size_has_the_segments_and_scores_of_the_model_that_it_names(report
         shown = [
             (row["node"], row["rule"], row["rows"], row["new_rows"]) for row in segment_rows(page)
         ]
+        met = new_rows_of(pruned, "segments", test, None, {}).tally.met
+        paths = complete_paths(pruned.schema, pruned.tree, met)
+        rules = {pruned.tree.numbers[node]: sentence_of(path) or "all rows" for node, path in paths}
         assert shown == [
-            (f"#{each.node}", each.rule, format_weight(each.rows), format_weight(each.new_rows))
+            (
+                f"#{each.node}",
+                rules[each.node],
+                format_weight(each.rows),
+                format_weight(each.new_rows),
+            )
             for each in pruned.segments(test)
         ]
         assert f"test {scores(pruned, test)} · " in page.inner_text("#size-text")
@@ -197,7 +208,7 @@ def test_the_filter_matches_a_whole_condition_or_a_class(report):
     wanted = [f"#{each.node}" for each in model.segments() if each.prediction == label]
     assert [row["node"] for row in segment_rows(page)] == wanted
     page = report(shapes.bushy(2))
-    for text, n_found in (("x>2.5", 1), ("x > 2", 0), ("x > 0.5", 0)):
+    for text, n_found in (("x>2.5", 1), ("x > 2", 0), ("x > 0.5", 0), ("x is over 2.5", 1)):
         page.fill("#segment-filter", text)
         assert len(segment_rows(page)) == n_found
         assert "compares no numbers" in page.inner_text("#segment-count")

@@ -8,6 +8,7 @@ from hand_trees import X, category
 from random_trees import SIGNS, STYLES, as_number, random_model, random_rows, twin_node
 
 import gaintree
+from gaintree.render.wording.conditions import clause, sentence_of
 from gaintree.tree.column import Column, Kind, Profile
 from gaintree.tree.conditions import SeenInNewRows, branch_conditions, complete_paths, joined
 from gaintree.tree.formatting import (
@@ -80,6 +81,48 @@ def test_wording(column, split, wording):
     assert list(map(str, conditions(column, split))) == wording
 
 
+@pytest.mark.parametrize(
+    ("column", "split", "words"),
+    [
+        (X, Split(0, 3, (3.0, 5.0)), ["at most 3", "over 3 and at most 5", "over 5"]),
+        (X, Split(0, 2, (1.0,), blank=0, saw_blank=True), ["at most 1 (or blank)", "over 1"]),
+        (
+            X,
+            Split(0, 2, (1.0,), blank=1, saw_blank=True, mostly_blank=True),
+            ["at most 1", "blank (or over 1)"],
+        ),
+        (C, Split(0, 2, groups=((0, 1, 3), (2,))), ['a, b or "d,e"', "c"]),
+        (
+            C,
+            Split(0, 2, groups=((0,), (1, 2)), unseen=1, blank=1, saw_blank=True),
+            ["a", "not a (or is blank)"],
+        ),
+        (
+            C,
+            Split(0, 2, groups=((0,), (1,)), unseen=1, saw_other=True),
+            ["a", "b (or a rare value)"],
+        ),
+        (
+            category("c", "blank", "yes or no"),
+            Split(0, 2, groups=((0,), (1,))),
+            ['"blank"', '"yes or no"'],
+        ),
+        (GRADE, Split(0, 2, groups=((0, 1), (2, 3))), ["at most B", "above B"]),
+        (SIZE, Split(0, 2, groups=((0, 1), (2,))), ["<10 or 10-50", ">50"]),
+        (BITS, Split(0, 2, (0.0,)), ["0", "1"]),
+    ],
+)
+def test_clauses(column, split, words):
+    assert list(map(clause, conditions(column, split))) == [f"{column.name} is {x}" for x in words]
+
+
+def test_a_rule_is_a_sentence():
+    over = conditions(X, Split(0, 2, (30.0,)))[1]
+    either = conditions(C, Split(0, 2, groups=((0, 1), (2, 3)), unseen=1))
+    assert sentence_of([over, either[0]]) == "x is over 30 and c is a or b"
+    assert clause(either[1].completed()) == "c is neither a nor b"
+
+
 def test_merged_wording():
     above, below = conditions(X, Split(0, 2, (1.0,)))[1], conditions(X, Split(0, 2, (9.0,)))[0]
     assert str(above & below) == "1 < x <= 9"
@@ -143,6 +186,29 @@ def reads_true(text, column, cell):
     return (not low or x > read_bound(low, column)) and (not high or x <= read_bound(high, column))
 
 
+def clause_is_true(text, column, cell):
+    """The same as `reads_true`, for a condition in plain words."""
+    main, _, aside = text.removeprefix(f"{column.name} is ").partition(" (or ")
+    if cell is None:
+        return main == "blank" or "blank" in aside
+    unseen = not column.numeric and cell not in column.categories
+    if main in ("blank", "nothing", "not blank", "an unseen value"):
+        return main == "not blank" or (main == "an unseen value" and unseen)
+    if unseen and "unseen" in aside:
+        return True
+    signs = {"over": ">", "above": ">", "after": ">", "on or after": ">=", "before": "<"}
+    signs |= {"at most": "<=", "at or before": "<="}
+    if sides := re.findall(f"({'|'.join(signs)}) (.*?)(?: and |$)", main):
+        if unseen or column.kind is Kind.DATE:
+            read = dt.datetime.fromisoformat
+            return not unseen and all(SIGNS[signs[s]](cell, read(bound)) for s, bound in sides)
+        x = column.categories.index(cell) if column.ordinal else as_number(cell)
+        return all(SIGNS[signs[side]](x, read_bound(bound, column)) for side, bound in sides)
+    denied, listed = re.fullmatch("(not |neither )?(.*)", main).groups()
+    named = str(int(cell) if column.numeric else cell) in re.split(", | n?or ", listed)
+    return named != bool(denied)
+
+
 def read_bound(text, column):
     if column.kind is Kind.DURATION:
         units = {"d": 86_400, "h": 3_600, "min": 60, "s": 1}
@@ -152,7 +218,8 @@ def read_bound(text, column):
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_a_row_meets_the_words_of_one_complete_rule_alone(style):
+@pytest.mark.parametrize(("write", "holds"), [(str, reads_true), (clause, clause_is_true)])
+def test_a_row_meets_the_words_of_one_complete_rule_alone(style, write, holds):
     for seed in range(6):
         model = random_model(seed, style, n_splits=25, varied=True)
         paths = dict(complete_paths(model.schema, model.tree))
@@ -160,7 +227,7 @@ def test_a_row_meets_the_words_of_one_complete_rule_alone(style):
             met = [
                 model.tree.numbers[node]
                 for node, path in paths.items()
-                if all(reads_true(str(each), each.column, row[each.column.name]) for each in path)
+                if all(holds(write(each), each.column, row[each.column.name]) for each in path)
             ]
             assert met == [twin_node(model, row)]
 

@@ -34,13 +34,14 @@ NEVER = "which was never seen here in training"
             X,
             Split(0, 2, (1.0,), blank=0),
             None,
-            f"blank, {NEVER}, so the row takes the larger branch: x <= 1",
+            f"blank, {NEVER}, so the row takes the larger branch, where x is at most 1",
         ),
         (
             X,
             Split(0, 2, (1.0,), blank=1, saw_blank=True),
             None,
-            "blank, so the row goes where blanks went in training: x > 1 or blank",
+            "blank, so the row takes the branch where x is over 1 (or blank), "
+            "as blanks did in training",
         ),
         (C, Split(0, 2, groups=((0,), (3,))), "red", "red"),
         (C, Split(0, 2, groups=((0, 1), (3,))), "grey", "grey, which is one of blue and grey"),
@@ -50,7 +51,8 @@ NEVER = "which was never seen here in training"
             C,
             Split(0, 2, groups=((0,), (3,)), unseen=1),
             "gr\neen",
-            '"gr\\neen", which was never seen in training, so the row takes the branch: x = red',
+            '"gr\\neen", which was never seen in training, '
+            "so the row takes the branch where x is red",
         ),
         (
             Column("x", Kind.DATE),
@@ -119,8 +121,8 @@ def test_a_blended_row():
     model = model_of(fork(Split(0, 2, (1.0,), blank=BLEND), leaf(2, 1), leaf(0, 7)), X)
     assert str(model.explain({"x": None})).splitlines() == [
         "x is blank, so the row is shared among the branches in proportion to their training rows.",
-        "70% of it ends where x > 1 (yes: 7).",
-        "30% of it ends where x <= 1 (no: 2, yes: 1).",
+        "70% of it ends where x is over 1 (yes: 7).",
+        "30% of it ends where x is at most 1 (no: 2, yes: 1).",
         "So y is yes, with a probability of 80% over all the parts.",
     ]
 

@@ -167,7 +167,7 @@ class Condition:
         """The text for an edge under the column's name: `sunny`, `<= 30`, `a, b or blank`."""
         if self.codes and not (self.negated or self.any_value or any(self.bounds)):
             return self._members(self.named) + self.others
-        if (label := self.number_label) and not self._starts_with_blank:
+        if (label := self.number_label) and not self.starts_with_blank:
             return label + self.others
         return self.predicate
 
@@ -247,7 +247,7 @@ class Condition:
             return name + ("is anything" if self.saw_blank else "is not blank")
         if self.only_blank:
             return name + ("is blank" if self.blank else "is nothing")
-        if self._starts_with_blank:
+        if self.starts_with_blank:
             return f"{name}is blank or {replace(self, saw_blank=False)._worded('')}"
         if label := self.number_label:
             return f"{name}{equals(label)}{self.others}"
@@ -270,13 +270,13 @@ class Condition:
         return test + self.others
 
     @property
-    def _starts_with_blank(self) -> bool:
+    def starts_with_blank(self) -> bool:
         return self.blank_first and self.saw_blank
 
     @property
     def has_alternatives(self) -> bool:
         """Whether its text has an `or`."""
-        return bool(self.others) or (self._starts_with_blank and self.ranged and not self.any_value)
+        return bool(self.others) or (self.starts_with_blank and self.ranged and not self.any_value)
 
     def _members(self, codes: Sequence[int]) -> str:
         write = shown_category if len(codes) == 1 else shown_member
@@ -285,7 +285,7 @@ class Condition:
     @property
     def others(self) -> str:
         """The end of the text that names blanks or other values, such as ` or blank`, if any."""
-        if self.only_blank or self.any_value or self._starts_with_blank:
+        if self.only_blank or self.any_value or self.starts_with_blank:
             return ""
         blank = " or blank" if self.saw_blank else ""
         if self.saw_other and not self.negated:

@@ -33,14 +33,14 @@ def format_value(value: Value) -> str:
         and not value.endswith((" or blank", " or unseen"))
         and (value.isprintable() or all(map(_visible, value)))
     )
-    return value if plain else _quoted(value)
+    return value if plain else quoted(value)
 
 
 @lru_cache(VALUES_KEPT, typed=True)
 def format_member(value: Value) -> str:
     """A value that stands in a list, where a comma or a brace of its own would mislead."""
     if isinstance(value, str) and any(mark in value for mark in ",{}"):
-        return _quoted(value)
+        return quoted(value)
     return format_value(value)
 
 
@@ -221,6 +221,7 @@ def _visible(character: str) -> bool:
     return character.isprintable() or character in JOINERS
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
+    """Text in double quotes, with an escape for whatever could not be seen."""
     escaped = text.replace("\\", "\\\\").replace('"', '\\"')
     return '"' + "".join(c if _visible(c) else ascii(c)[1:-1] for c in escaped) + '"'

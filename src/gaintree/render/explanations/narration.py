@@ -9,9 +9,10 @@ import numpy as np
 from gaintree.cells.frame import BLANK
 from gaintree.render.explanations.shown_cells import NAMED, ShownCell, derived_cells, lead
 from gaintree.render.wording import wording_of
+from gaintree.render.wording.conditions import clause, range_words, sentence_of
 from gaintree.render.wording.sentences import as_weighted, decision_text, is_plain
 from gaintree.tree.column import Value
-from gaintree.tree.conditions import Condition, joined, node_conditions
+from gaintree.tree.conditions import Condition, node_conditions
 from gaintree.tree.formatting import (
     format_count,
     format_list,
@@ -76,10 +77,10 @@ class Narrator:
                 seen = "which few or no training rows here had"
             return f", {seen}, so {self._outcome(node, branch)}."
         is_named = code == NAMED and (condition.bit is not None or condition.number_label)
-        clause = "" if is_named else self._why(node, branch)
+        why = "" if is_named else self._why(node, branch)
         if not self.tree.counts.rows.total[reached]:
-            return f"{clause}, like no training row here." if clause else f", {NEVER}."
-        return f"{clause}."
+            return f"{why}, like no training row here." if why else f", {NEVER}."
+        return f"{why}."
 
     def _blank_clause(self, node: int, branch: int) -> str:
         if self.tree.splits.blank[node] == BLEND:
@@ -89,7 +90,7 @@ class Narrator:
             return f", {NEVER}, so {self._outcome(node, branch)}"
         if (condition := self._conditions(node)[branch]).only_blank:
             return ", so the row takes the branch for blanks"
-        return f", so the row goes where blanks went in training: {condition}"
+        return f", so the row takes the branch where {clause(condition)}, as blanks did in training"
 
     def _outcome(self, node: int, branch: int) -> str:
         if branch == STOP:
@@ -99,7 +100,8 @@ class Narrator:
         size = ""
         if rows[branch] == rows.max() > rows.min():
             size = "larger " if len(rows) == 2 else "largest "
-        return f"the row takes the {size}branch: {self._conditions(node)[branch]}"
+        where = f"where {clause(self._conditions(node)[branch])}"
+        return f"the row takes the {size}branch{', ' if size else ' '}{where}"
 
     def blended(
         self, start: int, parts: Sequence[tuple[int, float]], cells: Mapping[int, ShownCell]
@@ -169,7 +171,7 @@ class Narrator:
             merged[column] = merged[column] & condition if column in merged else condition
         at = "" if is_plain(tree) else f"at node {tree.numbers[end]}, "
         evidence = self.words.evidence(end)
-        return f"{at}where {joined(merged.values())} ({evidence})"
+        return f"{at}where {sentence_of(merged.values())} ({evidence})"
 
     def _conclusion(self, node: int) -> Conclusion:
         """The answer at a node, and a sentence that gives it with the rows behind it."""
@@ -192,12 +194,8 @@ def _membership(condition: Condition) -> str:
     column = condition.column
     if condition.any_value:
         return ", which is not blank"
-    if dates := condition.date_range:
-        return f", which is {dates}"
-    if any(condition.bounds):
-        over = "above" if column.derivation else "over"  # after a ratio, "over" reads as a division
-        sides = zip((over, "at most"), condition.bounds, strict=True)
-        return ", which is " + " and ".join(f"{word} {bound}" for word, bound in sides if bound)
+    if words := range_words(condition):
+        return f", which is {words}"
     if len(condition.codes) == 1:
         return ""
     codes = condition.named

@@ -3,6 +3,7 @@
 import re
 
 from gaintree.render.view.fonts import LABEL, clipped
+from gaintree.render.wording.conditions import clause
 from gaintree.tree.conditions import Condition
 
 LABEL_WIDTH, LABEL_LINES = 150, 3
@@ -13,6 +14,11 @@ LINE_BREAK = re.compile(r" (?=and )|(?<!\bon)(?<!\bat) (?=or )")  # `on or after
 def in_full(condition: Condition) -> str:
     """A condition with its column's name, cut short only if it lists thousands of characters."""
     return clipped(str(condition), HOVER_LENGTH)
+
+
+def in_words(condition: Condition) -> str:
+    """A condition as a page says it, cut short as by `in_full`."""
+    return clipped(clause(condition), HOVER_LENGTH)
 
 
 def label_lines(condition: Condition) -> list[str]:

@@ -84,14 +84,12 @@ class Description(ViewRecord):
 
 
 class Term(ArrayRecord):
-    """What a path asks of one column. A rule has the last term of each column on its path.
+    """What a path asks of one column. A rule has the last term of each column on its path."""
 
-    Beside other terms, one that `has_alternatives` is put in brackets.
-    """
-
-    test: str  # `30 < age <= 50`
-    others: str  # ` or blank`, or empty
-    has_alternatives: bool
+    words: str  # `age is over 30`
+    aside: str  # ` (or blank)`, or empty
+    signs: str  # `age > 30 or blank`, as `segments` writes it
+    has_alternatives: bool  # beside other terms, its `signs` are put in brackets
 
 
 class CandidateView(ArrayRecord):

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from gaintree.render.view.labels import in_full
+from gaintree.render.view.labels import in_full, in_words
 from gaintree.render.view.reasons import SplitReason
 from gaintree.render.view.records import CandidateView, SplitView, Term, Why
 from gaintree.render.view.strength import split_strengths
@@ -129,4 +129,4 @@ def _destination(branch: int, branches: list[Condition]) -> str:
         return "stops here, and gets this node's answer"
     if branch == BLEND:
         return "is shared among the branches"
-    return f"goes with {in_full(branches[branch])}"
+    return f"takes the branch where {in_words(branches[branch])}"

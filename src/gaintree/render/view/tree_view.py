@@ -9,7 +9,7 @@ from gaintree.predict.counting import NewRows
 from gaintree.render.view.cards import Cards, OtherRows
 from gaintree.render.view.descriptions import Describer
 from gaintree.render.view.fields import field_of
-from gaintree.render.view.labels import in_full, label_lines
+from gaintree.render.view.labels import in_words, label_lines
 from gaintree.render.view.legend import legend_of, outputs_of
 from gaintree.render.view.look import look_of
 from gaintree.render.view.records import (
@@ -22,6 +22,7 @@ from gaintree.render.view.records import (
     TreeView,
 )
 from gaintree.render.view.splits import SplitViewer
+from gaintree.render.wording.conditions import brief_clause
 from gaintree.render.wording.sentences import as_weighted, cutoff_opening, decision_text
 from gaintree.support.arrays import Ints
 from gaintree.tree.conditions import (
@@ -122,7 +123,7 @@ def _nodes(cards: Cards, descriptions: dict[int, int], seen: SeenInNewRows) -> d
         edge = branches_of(parent)[node - first_children[parent]] if node else None
         nodes[node] = NodeView(
             description=descriptions[node],
-            condition=in_full(edge) if edge else "",
+            condition=in_words(edge) if edge else "",
             label=label_lines(edge) if edge else [],
             term=_term(path[columns[parent]], seen) if edge else None,
             share=shares[node],
@@ -136,9 +137,7 @@ def _term(condition: Condition, seen: SeenInNewRows) -> Term | None:
     if condition.any_value and condition.blank:
         return None
     complete = condition.completed(seen)
-    return Term(
-        complete.brief.removesuffix(complete.others), complete.others, complete.has_alternatives
-    )
+    return Term(*brief_clause(complete), complete.brief, complete.has_alternatives)
 
 
 def _drawn_texts(nodes: list[NodeView], descriptions: list[Description]) -> Iterator[str]:

@@ -156,7 +156,7 @@ export class RowForm {
     const what = `${name} is ${value}`;
     if (branch === STOP) return `${what}, so the row stops.`;
     if (branch === BLEND) return `${what}, so the row is shared among the branches.`;
-    return `${what}, so the row goes with ${taken}.`;
+    return `${what}, so the row takes the branch where ${taken}.`;
   }
 }
 

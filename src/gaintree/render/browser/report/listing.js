@@ -25,8 +25,6 @@ const FORMULA = /^'*([\t\r]|\s*[-=+@＝＋－＠])/; // as in `read/files/formul
  */
 function leadingColumns(scene) {
   const { choice, legend } = scene.view;
-  /** @param {Segment} segment */
-  const rule = ({ node }) => scene.ruleOf(node);
   return [
     {
       name: "node",
@@ -34,7 +32,12 @@ function leadingColumns(scene) {
       value: ({ node }) => node.number,
       text: ({ node }) => `#${node.number}`,
     },
-    { name: "rule", heading: "rule", value: rule, text: rule },
+    {
+      name: "rule",
+      heading: "rule",
+      value: ({ node }) => scene.ruleInSigns(node),
+      text: ({ node }) => scene.ruleOf(node),
+    },
     {
       name: "prediction",
       heading: scene.size.answerHeading,
@@ -92,7 +95,7 @@ export function matching(items, textOf, phrase) {
     return new RegExp(`${/^[a-z\d]/.test(text) ? "(?<![a-z\\d])" : ""}${spaced}${ending}`);
   };
   const isCondition = /[<>=]/.test(typed);
-  const exact = having([pattern(typed, /[<>=].*\d$/.test(typed) ? "(?![.,]?\\d)" : "")]);
+  const exact = having([pattern(typed, /([<>=]|\bis ).*\d$/.test(typed) ? "(?![.,]?\\d)" : "")]);
   if (exact.length || isCondition) return exact;
   return having(typed.split(/\s+/).map((word) => pattern(word)));
 }

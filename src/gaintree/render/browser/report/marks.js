@@ -27,10 +27,8 @@ export const andMore = (items, what) =>
 export function drawRule(scene, node, passing = false) {
   /** @param {string} text */
   const aside = (text) => text && html("span", { class: "aside" }, text);
-  const terms = scene.termsOf(node, passing);
-  const parts = terms.map(([test, others, hasAlternatives], at) => {
-    const [open, close] = hasAlternatives && terms.length > 1 ? "()" : ["", ""];
-    const term = html("span", { class: "term" }, aside(open), test, aside(others + close));
+  const parts = scene.termsOf(node, passing).map(([words, others], at) => {
+    const term = html("span", { class: "term" }, words, aside(others));
     return [at > 0 && aside(" and "), term];
   });
   return html("span", { class: "rule" }, parts.length ? parts : "all rows");

@@ -73,7 +73,8 @@ export class SegmentTable {
 
   /** @param {Segment} segment */
   textOf(segment) {
-    const cells = () => this.columns.map(({ text }) => text(segment));
+    const signs = () => this.scene.ruleInSigns(segment.node);
+    const cells = () => [...this.columns.map(({ text }) => text(segment)), signs()];
     const text = this.texts.get(segment) ?? cells().join("\n").toLowerCase();
     this.texts.set(segment, text);
     return text;

@@ -152,9 +152,18 @@ export class Scene {
 
   /** @param {TreeNode} node */
   ruleOf(node) {
+    const texts = this.termsOf(node).map(([words, aside]) => words + aside);
+    return texts.join(" and ") || "all rows";
+  }
+
+  /**
+   * A node's rule as `segments` writes it, such as `age > 30`.
+   * @param {TreeNode} node
+   */
+  ruleInSigns(node) {
     const terms = this.termsOf(node);
-    const texts = terms.map(([test, others, hasAlternatives]) =>
-      hasAlternatives && terms.length > 1 ? `(${test}${others})` : test + others,
+    const texts = terms.map(([, , signs, hasAlternatives]) =>
+      hasAlternatives && terms.length > 1 ? `(${signs})` : signs,
     );
     return texts.join(" and ") || "all rows";
   }
