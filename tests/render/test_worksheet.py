@@ -80,7 +80,7 @@ def test_regression():
 
 
 def test_a_split_that_no_score_chose():
-    assert "c was named in split_first" in worksheet(MIXED, split_first=["c"])
+    assert "c was asked for first" in worksheet(MIXED, split_first=["c"])
     searched = worksheet(EXAMPLES / "weather.nominal.csv", algorithm="optimal", max_depth=2)
     assert "errors as a leaf = 5" in searched
     assert "part of the best whole tree" in searched

@@ -8,12 +8,11 @@ from contextlib import contextmanager
 from typing import IO, Any, Literal
 
 from gaintree.errors import GaintreeError, GaintreeWarning, merged, unmerged
-from gaintree.options import OPTIONS
+from gaintree.options.doors import for_command
 from gaintree.support.atomic import refuse_overwrite, replacing
 
 # What a terminal would obey rather than show: control codes, and changes of text direction.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-OPTION_NAMED = re.compile(rf"`({'|'.join(OPTIONS)}|folds|model|dialect|alpha|time|test)`")
 
 _noted: set[str] = set()
 
@@ -50,18 +49,11 @@ def print_notes(notices: Iterable[str]) -> None:
     for notice in merged(each for each in unmerged(notices) if each not in _noted):
         if notice not in _noted:  # a warning comes as its text alone, without its parts
             _noted.update([notice, *unmerged([notice])])
-            print(f"Note: {_with_flags(notice)}", file=sys.stderr)
+            print(f"Note: {for_command(escape_controls(notice))}", file=sys.stderr)
 
 
 def print_error(message: str) -> None:
-    print(f"Error: {_with_flags(message)}", file=sys.stderr)
-
-
-def _with_flags(message: str) -> str:
-    """The message with each option named by its flag: `max_depth` becomes --max-depth."""
-    return OPTION_NAMED.sub(
-        lambda match: "--" + match[1].replace("_", "-"), escape_controls(message)
-    )
+    print(f"Error: {for_command(escape_controls(message))}", file=sys.stderr)
 
 
 def check_outputs(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:

@@ -36,6 +36,7 @@ class OptionSpec:
     name: str
     type: Any
     default: Any  # an option whose default is `()` takes a list, or a single string
+    called: str  # on a page, in a sentence: "the leaf limit"
     group: str
     flag: Flag
     help: str  # for the command
@@ -47,18 +48,21 @@ class OptionSpec:
     holds_rows: bool = False  # its value may be data: an array with an item a row, or a table
 
 
-def option(group: str, flag: Flag, help: str, default: Any = None, **more: Any) -> Any:
+def option(called: str, group: str, flag: Flag, help: str, default: Any = None, **more: Any) -> Any:
     """Declares a dataclass's field as an option. The arguments are the fields of OptionSpec."""
-    return field(default=default, metadata={"group": group, "flag": flag, "help": help, **more})
+    return field(
+        default=default,
+        metadata={"called": called, "group": group, "flag": flag, "help": help, **more},
+    )
 
 
-def _file_option(flag: Flag, help: str) -> Any:
-    return option(FILE, flag, help, for_new_rows=True)
+def _file_option(called: str, flag: Flag, help: str) -> Any:
+    return option(called, FILE, flag, help, for_new_rows=True)
 
 
-def _row_option(group: str, flag: Flag, help: str, **more: Any) -> Any:
+def _row_option(called: str, group: str, flag: Flag, help: str, **more: Any) -> Any:
     """Declares an option that takes a column's name, or else a value for each row."""
-    return option(group, flag, help, for_new_rows=True, holds_rows=True, **more)
+    return option(called, group, flag, help, for_new_rows=True, holds_rows=True, **more)
 
 
 @dataclass(frozen=True)
@@ -66,24 +70,34 @@ class FileOptions:
     """How a file is parsed."""
 
     encoding: str | None = _file_option(
-        Flag("NAME"), "The text's encoding, such as gbk or utf-16; UTF-8 by default."
+        "the encoding",
+        Flag("NAME"),
+        "The text's encoding, such as gbk or utf-16; UTF-8 by default.",
     )
     separator: str | None = _file_option(
-        Flag("CHAR", str, flags.parse_separator), r"What separates cells; \t is a tab."
+        "the separator",
+        Flag("CHAR", str, flags.parse_separator),
+        r"What separates cells; \t is a tab.",
     )
     sheet: str | int | None = _file_option(
-        Flag("NAME"), "A workbook's sheet; the first by default."
+        "the choice of sheet", Flag("NAME"), "A workbook's sheet; the first by default."
     )
-    decimal: str | None = _file_option(Flag("CHAR"), "The decimal mark: . or ,")
+    decimal: str | None = _file_option("the decimal mark", Flag("CHAR"), "The decimal mark: . or ,")
     day_first: bool | None = _file_option(
-        Flag(None, bool, opposite="--month-first"), "Whether 01/02/2024 is 1 February or January 2."
+        "the order of day and month",
+        Flag(None, bool, opposite="--month-first"),
+        "Whether 01/02/2024 is 1 February or January 2.",
     )
-    header: bool | None = _file_option(SWITCH, "Whether the first row names the columns.")
+    header: bool | None = _file_option(
+        "the header setting", SWITCH, "Whether the first row names the columns."
+    )
     skip_lines: Sequence[int] | None = _file_option(
-        Flag("NUMBERS", list[str], flags.parse_line_numbers), "Lines to leave out, such as 2,15."
+        "the lines to skip",
+        Flag("NUMBERS", list[str], flags.parse_line_numbers),
+        "Lines to leave out, such as 2,15.",
     )
     query: str | None = _file_option(
-        Flag("SQL"), "For an SQLite or DuckDB file: a table's name, or a SELECT."
+        "the query", Flag("SQL"), "For an SQLite or DuckDB file: a table's name, or a SELECT."
     )
 
 
@@ -92,27 +106,51 @@ class TableOptions:
     """The roles and the types of a table's columns."""
 
     target: Any = _row_option(
-        TARGET, Flag("NAME", short="-t"), "The column to predict; the last by default."
+        "the target",
+        TARGET,
+        Flag("NAME", short="-t"),
+        "The column to predict; the last by default.",
     )
     task: str | None = option(
+        "the task",
         TARGET,
         Flag("KIND"),
         "classification or regression; by default the target decides.",
         kept=True,
     )
-    columns: Sequence[str] | None = _file_option(COLUMNS, "Names for a file that has no header.")
+    columns: Sequence[str] | None = _file_option(
+        "the column names", COLUMNS, "Names for a file that has no header."
+    )
     categorical: Sequence[str] = option(
-        FEATURES, COLUMNS, "Read these as categories.", default=(), kept=True
+        "the categorical columns",
+        FEATURES,
+        COLUMNS,
+        "Read these as categories.",
+        default=(),
+        kept=True,
     )
     numeric: Sequence[str] = option(
-        FEATURES, COLUMNS, "Read these as numbers.", default=(), kept=True
+        "the numeric columns", FEATURES, COLUMNS, "Read these as numbers.", default=(), kept=True
     )
-    ignore: Sequence[str] = option(FEATURES, COLUMNS, "Leave these out.", default=(), kept=True)
+    ignore: Sequence[str] = option(
+        "the ignored columns", FEATURES, COLUMNS, "Leave these out.", default=(), kept=True
+    )
     counts: Any = _row_option(
-        WEIGHTS, COLUMN, "A column of whole numbers: 3 means that row three times.", kept=True
+        "the column of counts",
+        WEIGHTS,
+        COLUMN,
+        "A column of whole numbers: 3 means that row three times.",
+        kept=True,
     )
-    weights: Any = _row_option(WEIGHTS, COLUMN, "A column of how much each row matters.", kept=True)
+    weights: Any = _row_option(
+        "the column of weights",
+        WEIGHTS,
+        COLUMN,
+        "A column of how much each row matters.",
+        kept=True,
+    )
     groups: Any = option(
+        "the column of groups",
         WEIGHTS,
         COLUMN,
         "A column, such as a customer, whose rows count once as evidence and share a fold.",
@@ -120,18 +158,21 @@ class TableOptions:
         holds_rows=True,
     )
     exposure: Any = _row_option(
+        "an exposure",
         TARGET,
         COLUMN,
         "A column of the time or volume over which events were counted.",
         task="regression",
     )
     duration: Any = _row_option(
+        "a duration",
         TARGET,
         COLUMN,
         "A column of how long each row was watched for the event.",
         task="regression",
     )
     horizon: Any = option(
+        "the horizon",
         TARGET,
         Flag("TIME"),
         "With --duration: give the chance of the event by this time.",
@@ -139,6 +180,7 @@ class TableOptions:
     )
     positive: Any = None  # declared in TreeOptions; it also says how the target is read
     class_weight: str | Mapping[Any, float] | None = option(
+        "the class weighting",
         WEIGHTS,
         Flag("WEIGHTS", list[str], flags.parse_class_weight),
         "How much classes matter: balanced, or yes=5,no=1.",
@@ -146,17 +188,20 @@ class TableOptions:
         kept=True,
     )
     ordered: Mapping[str, Sequence[Any]] | None = option(
+        "the order of levels",
         FEATURES,
         Flag("LEVELS", list[str], flags.parse_levels),
         "A column's levels, lowest first: grade=A,B,C.",
     )
     derive: Mapping[str, str] | None = option(
+        "a formula",
         FEATURES,
         Flag("FORMULA", list[str], flags.parse_formulas),
         "Add a column by a formula: 'ltv=amount/price'.",
         kept=True,
     )
     blanks: Sequence[Any] | Mapping[str, Any] = option(
+        "the list of blanks",
         FEATURES,
         Flag("VALUES", list[str], flags.parse_blanks),
         "Values that mean a blank: -99,T in any column, or age=998,999 in one.",
@@ -164,6 +209,7 @@ class TableOptions:
         kept=True,
     )
     labels: Any = option(
+        "the labelling",
         FEATURES,
         Flag("FILE", str, flags.parse_labels),
         "A codebook (column,value,label) of what to show for names and codes, or none.",
@@ -176,18 +222,20 @@ class TreeOptions:
     """How a tree is learned from a typed table, and how its nodes answer."""
 
     algorithm: str = option(
+        "the algorithm",
         ALGORITHM,
         Flag("NAME", short="-a"),
         "How to learn: auto (default), id3, c4.5, cart, compact or optimal.",
         default=AUTO,
     )
     max_depth: int | None = option(
-        SIZE, INTEGER, "The most questions asked of a row.", minimum=0, kept=True
+        "the depth limit", SIZE, INTEGER, "The most questions asked of a row.", minimum=0, kept=True
     )
     max_leaves: int | None = option(
-        SIZE, INTEGER, "The most leaves in the tree.", minimum=1, kept=True
+        "the leaf limit", SIZE, INTEGER, "The most leaves in the tree.", minimum=1, kept=True
     )
     min_leaf: float | None = option(
+        "the minimum leaf size",
         SIZE,
         Flag("N", float),
         "The fewest rows in a branch; below 1, a share.",
@@ -195,6 +243,7 @@ class TreeOptions:
         kept=True,
     )
     prune: bool | str | None = option(
+        "the pruning",
         SIZE,
         SWITCH,
         "Cut back weak splits, as c4.5 and compact do by default. "
@@ -203,6 +252,7 @@ class TreeOptions:
         kept=True,
     )
     split_first: Sequence[str] = option(
+        "the choice of first splits",
         ALGORITHM,
         COLUMNS,
         "Split on these columns first, in this order.",
@@ -211,6 +261,7 @@ class TreeOptions:
         kept=True,
     )
     threads: int | None = option(
+        "the threads",
         RESOURCES,
         INTEGER,
         "How many threads to use; all cores by default.",
@@ -218,9 +269,13 @@ class TreeOptions:
         for_new_rows=True,
     )
     memory_limit: str | int | None = option(
-        RESOURCES, Flag("SIZE"), "The most memory to use, as 1GB. A larger file is read in parts."
+        "the memory limit",
+        RESOURCES,
+        Flag("SIZE"),
+        "The most memory to use, as 1GB. A larger file is read in parts.",
     )
     time_limit: float | None = option(
+        "the time limit",
         RESOURCES,
         Flag("SECONDS", float),
         "How long optimal may search; 60 by default.",
@@ -229,6 +284,7 @@ class TreeOptions:
         task="classification",
     )
     criterion: str | None = option(
+        "the criterion",
         ALGORITHM,
         Flag("NAME"),
         "How splits are scored: entropy, gain_ratio or gini.",
@@ -237,6 +293,7 @@ class TreeOptions:
         kept=True,
     )
     monotone: Mapping[str, str] | None = option(
+        "the monotone constraint",
         ALGORITHM,
         Flag("DIRECTIONS", list[str], flags.parse_monotone),
         "Make the rate only rise or fall with a column: debt=increasing.",
@@ -244,6 +301,7 @@ class TreeOptions:
         kept=True,
     )
     validation: Any = option(
+        "the validation table",
         SIZE,
         Flag("FILE"),
         "A second table, to prune against.",
@@ -252,23 +310,27 @@ class TreeOptions:
     )
     # These are not `kept`, since the tree itself holds its decision.
     positive: Any = option(
+        "the positive class",
         DECISION,
         Flag("CLASS", str, flags.parse_positive),
         "The class whose rate matters. A list, such as 4,5, makes two classes.",
     )
     costs: Mapping[Any, Any] | None = option(
+        "the cost matrix",
         DECISION,
         Flag("COSTS", list[str], flags.parse_costs),
         "What mistakes cost: bad=18 to miss a class, or actual:predicted=18.",
         task="classification",
     )
     cutoff: float | None = option(
+        "the cut-off",
         DECISION,
         Flag("P", float),
         "Answer the positive class from this probability up.",
         task="classification",
     )
     min_recall: float | None = option(
+        "the minimum recall",
         DECISION,
         Flag("SHARE", float),
         "Use a cut-off that finds this share of positive rows.",

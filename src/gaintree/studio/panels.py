@@ -15,6 +15,7 @@ from gaintree.editing.regrowth import protected_splits
 from gaintree.errors import GaintreeError
 from gaintree.fitting.draft import in_subtree
 from gaintree.learners.checks import column_named
+from gaintree.options.doors import for_page
 from gaintree.studio import axis
 from gaintree.studio.answers import Bar, Candidate, ColumnPanel, NodePanel, Preview
 from gaintree.studio.groups import GroupScale, summary_of
@@ -161,7 +162,7 @@ class Panels:
         try:
             tree = split_by_hand(snapshot.tables.source, self._node, column, branches)
         except GaintreeError as refusal:  # as a monotone tree may make
-            return str(refusal)
+            return for_page(str(refusal))
         return effect_of(replace(snapshot, tree=tree), snapshot)
 
     def _score(self, score: float) -> str:

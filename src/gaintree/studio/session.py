@@ -11,6 +11,7 @@ import msgspec
 
 from gaintree import limits
 from gaintree.errors import GaintreeError, GaintreeWarning
+from gaintree.options.doors import for_page
 from gaintree.studio import requests
 from gaintree.studio.answers import Answer, Problem, State, WorkProgress
 from gaintree.studio.saving import Saver
@@ -96,7 +97,7 @@ class Session:
             try:
                 return encoded(work())
             except GaintreeError as error:
-                message = str(error)
+                message = for_page(str(error))
             except MemoryError:
                 message = "There is not enough memory for that. Try a sample of the table."
             except Exception as error:  # the user's tree must outlive a fault of ours
@@ -135,7 +136,7 @@ class Session:
                 return self._changed("")
             case requests.BackToSetup():
                 if self.setup is None:
-                    raise GaintreeError("In a notebook, call `gaintree.edit` for another table.")
+                    raise GaintreeError("In a notebook, open another editor for another table.")
                 message, self.workbench = self.keep_unsaved(), None
                 return self._changed(message)
         return self._changed(self._workbench.change(request))
@@ -159,7 +160,11 @@ class Session:
     def _state(self, message: str) -> State:
         workbench, setup = self.workbench, self.setup
         view = workbench.view() if workbench else None
-        warned = [str(each.message) for each in self._warnings if each.category is GaintreeWarning]
+        warned = [
+            for_page(str(each.message))
+            for each in self._warnings
+            if each.category is GaintreeWarning
+        ]
         new_warnings = [text for text in warned if view and text not in view.notices]
         return State(
             self.revision,

@@ -19,6 +19,7 @@ from gaintree.fitting.draft import one_leaf
 from gaintree.learners.algorithms import ALGORITHMS, needs_of
 from gaintree.model import load
 from gaintree.options import AUTO, DECISION_OPTIONS, grouped, without_defaults
+from gaintree.options.doors import for_page
 from gaintree.render.wording import wording_of
 from gaintree.sources.opening import options_for_each, whole_frame
 from gaintree.studio.answers import Problem, Setup, SetupColumn
@@ -197,7 +198,7 @@ class TableSetup:
         problem = None
         if error:
             problem = Problem(
-                self._with_upload_name(str(error)), [cure.label for cure in error.cures]
+                for_page(self._with_upload_name(str(error))), [cure.label for cure in error.cures]
             )
         return Setup(
             format_value(self.uploaded_as or self.path.name),
@@ -210,7 +211,10 @@ class TableSetup:
             labels,
             str(self.options.get("positive", "")),
             str(self.options.get("horizon", "")) if "duration" in self.options else None,
-            [self._with_upload_name(notice) for notice in merged(table.notices if table else ())],
+            [
+                for_page(self._with_upload_name(notice))
+                for notice in merged(table.notices if table else ())
+            ],
             problem,
         )
 

@@ -9,6 +9,7 @@ from gaintree.editing.regrowth import splittable_leaves
 from gaintree.errors import GaintreeError, merged
 from gaintree.formats import FORMATS, ExportFormat
 from gaintree.model import Model
+from gaintree.options.doors import for_page
 from gaintree.predict.counting import NewRows, with_blends
 from gaintree.render.exports.sql_dialects import DIALECTS
 from gaintree.render.text.csv_lines import segments_csv
@@ -28,8 +29,8 @@ from gaintree.tree.formula import name_text
 from gaintree.tree.tree import Tree
 
 FORMULA_HELP = (
-    "Columns, numbers, + - * / and brackets, such as amount / price. Put a name with spaces in "
-    "`backticks`. A date has hour(…), weekday(…), day(…), month(…) and year(…)."
+    "Columns, numbers, + - * / and brackets, such as amount / price. Put a name with spaces "
+    "between backticks. A date has hour(…), weekday(…), day(…), month(…) and year(…)."
 )
 MOST_LEAVES_IN_FULL = 100
 
@@ -157,7 +158,9 @@ class Workbench:
             can_refit=tables.holds_out,
             unsaved=self.unsaved,
             dialects=list(DIALECTS),
-            notices=[str(notice) for notice in merged([*model.notices, *snapshot.step.notices])],
+            notices=[
+                for_page(notice) for notice in merged([*model.notices, *snapshot.step.notices])
+            ],
         )
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from gaintree.options.doors import for_page
 from gaintree.render.browser.linking import source
 from gaintree.render.displays import Html
 from gaintree.render.pictures.charts import Chart
@@ -24,5 +25,5 @@ def evaluation_page(
         lines=[printable(line) for line in lines if line],
         tables=tables,
         charts=charts,
-        notices=[printable(str(notice)) for notice in notices],
+        notices=[printable(for_page(notice)) for notice in notices],
     )

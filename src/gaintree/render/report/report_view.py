@@ -7,6 +7,7 @@ import numpy as np
 
 from gaintree.errors import GaintreeError
 from gaintree.limits import MAX_REPORT_NODES
+from gaintree.options.doors import for_page
 from gaintree.predict.counting import NewRows
 from gaintree.predict.figures import old_and_new_shares, segment_figures, stability_text
 from gaintree.predict.importance import importances
@@ -32,10 +33,7 @@ from gaintree.tree.shown import shown_title
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import PrunedTree, Tree
 
-UNTESTED = (
-    "These are of the training rows. To set test rows beside them, export the report with "
-    "--data test.csv."
-)
+UNTESTED = "These are of the training rows, as the report was made with no labelled test rows."
 
 
 def report_of(
@@ -57,7 +55,7 @@ def report_of(
     if len(tree) > MAX_REPORT_NODES:
         raise GaintreeError(
             f"The tree has {len(tree):,} nodes, and a report holds at most {MAX_REPORT_NODES:,}. "
-            "Learn a smaller tree with max_leaves or max_depth, or export SVG, which folds it."
+            "Learn a smaller tree with `max_leaves` or `max_depth`, or export SVG, which folds it."
         )
     title = checked_title(title)
     if new:
@@ -86,7 +84,7 @@ def report_of(
         facts=" · ".join(facts),
         certificate=certificate_text(tree, certificate) if certificate else "",
         method=tree.method.rule,
-        notices=[printable(str(notice)) for notice in notices],
+        notices=[printable(for_page(notice)) for notice in notices],
     )
 
 

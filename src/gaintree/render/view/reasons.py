@@ -91,7 +91,7 @@ class SplitReason:
     def _choice(self) -> str:
         """Sentences on why this split was made, and not another."""
         if self.reason is Reason.FORCED:
-            return f"{self._name(self.column)} is used because split_first names it."
+            return f"{self._name(self.column)} is used because it was asked for first."
         if self.reason is Reason.SEARCHED:
             text = (
                 "It was chosen with the splits below it, as together they make the fewest errors."
@@ -181,7 +181,7 @@ class SplitReason:
         """Sentences on what the scores say. `tied` adds columns that tied, but were not kept."""
         name = self._name(self.column)
         if self.reason is Reason.FORCED:
-            return f"{name} was named in split_first, so it is split on whatever its score."
+            return f"{name} was asked for first, so it is split on whatever its score."
         if self.reason is Reason.SEARCHED:
             found = f"The split on {name} is part of the best whole tree that the search found."
             return found + self._best_alone()

@@ -22,7 +22,7 @@ from gaintree.tree.split import BLEND, STOP
 
 SPLITS_IN_FULL = 1000  # those of the most rows list every competitor that was kept, with a sentence
 FEW_COMPETITORS = 3  # and the rest this many
-BLANKS_NOT_KEPT = "To see where the other candidates send blanks, run gaintree gains."
+BLANKS_NOT_KEPT = "The model does not keep where the other candidates send blanks."
 SCORE_MEANINGS = {
     "charged gain": " Its charged gain is what is left after an allowance for chance.",
     "gain ratio": " Its gain ratio sets that against how finely it divides the rows.",
