@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from studio_client import Page
 
@@ -73,7 +74,6 @@ def test_like_warnings_about_new_rows_are_one_with_each_column_s_figures():
 
 
 def test_a_survey_file_s_stray_codes_are_one_notice(tmp_path):
-    pyreadstat = pytest.importorskip("pyreadstat")
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({f"q{at}": rng.choice([*range(40), 99], 500) for at in range(12)})
     labels = {name: {99: "Other"} for name in frame}

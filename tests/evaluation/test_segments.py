@@ -202,8 +202,8 @@ def test_few_new_rows_are_not_called_a_shift():
     model, new = gaintree.learn(loans(), algorithm="cart", max_leaves=12), loans(seed=1)
     few, shifted = model.segments(new[:30]), model.segments(new.assign(size=new["size"] + 1))
     assert min(few.psi, shifted.psi) > 0.1
-    assert str(few).endswith("so few rows a segment.")
-    assert str(shifted).endswith("a large shift.")
+    assert "so few rows a segment.\n" in str(few)
+    assert "a large shift.\n" in str(shifted)
 
 
 def test_new_rows_need_no_target_and_may_come_from_anywhere(tmp_path):
@@ -226,5 +226,5 @@ def test_segments_are_a_true_sequence_that_prints_as_a_table():
     found = gaintree.learn({"$<b>$": ["<i>", "b"], "y": ["<u>", "z"]}).segments()
     assert (len(found), found[-1], list(found[:1])) == (2, list(found)[1], [found[0]])
     assert pickle.loads(pickle.dumps(found)) == found
-    assert str(found).splitlines()[2].endswith("<u>  $<b>$ = <i>")
+    assert f"\n{found[1].rule}  " in str(found)
     assert not any(markup in found._repr_html_() for markup in ("<b>", "<i>", "<u>", "$&"))

@@ -24,7 +24,7 @@ def segments(
     *,
     output: Annotated[
         str | None,
-        Option("--output", "-o", metavar="FILE", help="Save them as CSV; - is standard output."),
+        Option("--output", "-o", metavar="FILE", help="Save every figure as CSV; - prints it."),
     ] = None,
     options: dict[str, Any],
 ) -> None:

@@ -16,6 +16,7 @@ Record = TypeVar("Record")
 class Records(Sequence[Record], Generic[Record]):
     """A table of records. A subclass is a frozen dataclass with `repr=False`, and any fields."""
 
+    starts_in_words: ClassVar[bool] = False  # in a notebook, the first column is flush left
     ends_in_words: ClassVar[bool] = False  # the last column is flush left, and of any length
     records: tuple[Record, ...]
 
@@ -44,16 +45,13 @@ class Records(Sequence[Record], Generic[Record]):
 
     def __repr__(self) -> str:
         cells, notes = self.cells(), self.notes()
-        lines = list(aligned([row[:-1] for row in cells] if self.ends_in_words else cells))
-        if self.ends_in_words:
-            lines = [f"{line}  {row[-1]}" for line, row in zip(lines, cells, strict=True)]
-        if notes:
-            lines += ["", *notes]
-        return "\n".join(line.rstrip() for line in lines)
+        lines = table_lines(cells, self.ends_in_words)
+        return "\n".join([*lines, "", *notes] if notes else lines)
 
     def _repr_html_(self) -> str:
         def row(cells: list[str], tag: str) -> str:
             sides = ["right"] * (len(cells) - 1) + ["left" if self.ends_in_words else "right"]
+            sides[0] = "left" if self.starts_in_words else sides[0]
             return "".join(
                 f'<{tag} style="text-align: {side}">{_as_text(cell)}</{tag}>'
                 for side, cell in zip(sides, cells, strict=True)
@@ -64,6 +62,14 @@ class Records(Sequence[Record], Generic[Record]):
         notes = "".join(f"<p>{_as_text(note)}</p>" for note in self.notes())
         head = f"<thead><tr>{row(heading, 'th')}</tr></thead>"
         return f"<table>{head}<tbody>{rows}</tbody></table>{notes}"
+
+
+def table_lines(cells: Sequence[Sequence[str]], ends_in_words: bool = False) -> list[str]:
+    """The lines of a table. A last column of words is flush left, and of any length."""
+    if not ends_in_words:
+        return [line.rstrip() for line in aligned(cells)]
+    lines = aligned([row[:-1] for row in cells])
+    return [f"{line}  {row[-1]}".rstrip() for line, row in zip(lines, cells, strict=True)]
 
 
 def with_fields(record: type[Record], names: Iterable[str]) -> type[Record]:

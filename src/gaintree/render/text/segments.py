@@ -1,7 +1,7 @@
 """The table of segments: a tree's leaves, ranked, with new rows beside the old."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ from gaintree.predict.figures import (
     stability_text,
 )
 from gaintree.predict.labelled import unknown_label_notices
+from gaintree.render.text.wrapping import GAP, PAGE_WIDTH, table_of_rules, width_of, wrapped
 from gaintree.render.wording import wording_of
 from gaintree.render.wording.scores import figure_format
 from gaintree.render.wording.sentences import sharing_text
@@ -31,6 +32,11 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.shown import label_of, shown_name
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
+
+HEADINGS = {"low": "95% interval", "prediction": "predicts", "what_moved": "moved"}
+USUAL_RULE_WIDTH = 36  # a rule is given so much before a column that can be spared is
+LEAST_RULE_WIDTH = 24  # and so much before the other columns are wrapped too
+APART = 0.05  # an estimate that is further than this share from the counted figure is printed
 
 
 @dataclass(frozen=True)
@@ -71,9 +77,9 @@ class Segment:
 
 @dataclass(frozen=True, repr=False)
 class Segments(Records[Segment]):
-    """A tree's segments, highest rate or mean first. It prints as a table."""
+    """A tree's segments, highest rate or mean first. It prints the chief figures as a table."""
 
-    ends_in_words: ClassVar[bool] = True
+    starts_in_words: ClassVar[bool] = True
     target: Target
     headings: Mapping[str, str]  # the fields that have a meaning here, and what to call them
     legend: tuple[str, ...] = ()
@@ -81,26 +87,84 @@ class Segments(Records[Segment]):
     unseen: Mapping[str, int] = field(default_factory=dict)  # new rows, by column
 
     def cells(self) -> list[list[str]]:
-        last = ("prediction", "rule")
-        hidden = ("moved",) if self._has_own_answers else ("moved", "estimate")
-        names = [name for name in self.headings if name not in (*last, *hidden)] + [*last]
-        columns = [self._column(name) for name in names]
-        return [list(row) for row in zip(*columns, strict=True)]
+        return [list(row) for row in zip(*self._columns().values(), strict=True)]
+
+    def notes(self) -> list[str]:
+        return list(self.legend)
+
+    def __repr__(self) -> str:
+        columns = self._columns()
+        widths = {name: width_of(column) + len(GAP) for name, column in columns.items()}
+        widths["rule"] = min(widths["rule"] - len(GAP), USUAL_RULE_WIDTH)
+        for names in self._spare_columns():
+            if sum(widths[name] for name in columns) > PAGE_WIDTH:
+                columns = {name: each for name, each in columns.items() if name not in names}
+        notes = [*self.legend, *self._key(columns)]
+        lines = [line for note in notes for line in wrapped(note)]
+        return "\n".join([*table_of_rules(list(columns.values()), LEAST_RULE_WIDTH), "", *lines])
+
+    def _columns(self) -> dict[str, list[str]]:
+        """By the name of its field, each column that is printed if there is room for it."""
+        value = self.target.value_name
+        names = ["rule", "rows", value, "low", "median", "median_time", *self._answer_names()]
+        if "new_rows" in self.headings:
+            names += ["new_rows", f"new_{value}", "what_moved"]
+        elif "cumulative_capture" in self.headings:
+            names += ["cumulative_share", f"cumulative_{value}", "cumulative_capture"]
+        always = ("rule", "rows", value)
+        return {
+            name: self._column(name)
+            for name in [*names, "node"]
+            if name in always or any(getattr(each, name, None) not in (None, "") for each in self)
+        }
+
+    def _spare_columns(self) -> list[tuple[str, ...]]:
+        """The columns that give up their room to the rules, in that order."""
+        return [
+            (f"cumulative_{self.target.value_name}",),
+            ("node",),
+            ("cumulative_share", "cumulative_capture"),
+            ("median", "median_time"),
+        ]
+
+    def _answer_names(self) -> list[str]:
+        """The field that holds the model's answers, unless they add nothing to the figures."""
+        if self._has_own_answers:
+            is_ranked = "cumulative_capture" in self.headings
+            return [] if is_ranked and len({x.prediction for x in self}) == 1 else ["prediction"]
+        pairs = ((each.estimate, getattr(each, self.target.value_name)) for each in self)
+        is_apart = any(own is None or abs(x - own) > APART * abs(own) for x, own in pairs)
+        return ["estimate"] if is_apart else []
 
     @property
     def _has_own_answers(self) -> bool:
         """Whether a segment's prediction is something other than its estimate, such as a label."""
         return bool(self.target.phrases.answer_heading)
 
-    def notes(self) -> list[str]:
-        return list(self.legend)
+    def _key(self, names: Collection[str]) -> Iterator[str]:
+        """Sentences on those of the printed columns that need one."""
+        if "estimate" in names:
+            yield "The estimate is the model's answer, which is smoothed."
+        if "cumulative_capture" in names:
+            total = self.target.phrases.total_name
+            yield f"Cum. figures are of the segments so far. Capture is their share of {total}."
+        if "what_moved" in names:
+            yield "A segment has moved if its new rows differ by more than chance allows."
+        elif "what_moved" in self.headings:
+            yield "None of these segments has moved by more than chance allows."
 
     def _column(self, name: str) -> list[str]:
-        heading = self.headings[name].replace("cumulative_", "cum. ").replace("_", " ")
-        values = [getattr(each, name) for each in self]
+        heading = HEADINGS.get(name) or name.replace("cumulative_", "cum. ").replace("_", " ")
+        cells = self._texts(name)
+        if name == "low":
+            ends = zip(cells, self._texts("high"), strict=True)
+            cells = [low if low == high == "-" else f"{low} to {high}" for low, high in ends]
+        return [heading, *cells]
+
+    def _texts(self, name: str) -> list[str]:
         write = self._writer(name)
-        cells = ["-" if value is None else write(value) for value in values]
-        return ["moved" if name == "what_moved" else heading, *cells]
+        values = (getattr(each, name) for each in self)
+        return ["-" if value is None else write(value) for value in values]
 
     def _writer(self, name: str) -> Callable[[Any], str]:
         """The function that writes the cells of one column."""
