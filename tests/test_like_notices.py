@@ -13,6 +13,7 @@ import gaintree
 from gaintree import GaintreeWarning
 from gaintree.cli import run
 from gaintree.errors import Notice, merged, unmerged
+from gaintree.options.doors import for_page
 
 SATISFACTION = ["low", "medium", "high"]
 QUALITY = ["poor", "fair", "good", "excellent"]
@@ -37,7 +38,7 @@ def test_the_library_the_command_and_the_studio_give_one_notice(tmp_path, capsys
     assert gaintree.evaluate(frame, folds=2).notices == (ONE_NOTICE,)
     assert gaintree.sizes(frame, folds=2).notices == (ONE_NOTICE,)
     assert gaintree.evaluate(frame, folds=2).to_html().count("is cut in this order") == 1
-    assert Page.of(tmp_path, frame).workbench["notices"][0] == ONE_NOTICE
+    assert Page.of(tmp_path, frame).workbench["notices"][0] == for_page(ONE_NOTICE)
     for command in ("fit", "evaluate", "sizes"):
         assert run([command, str(tmp_path / "table.csv")]) == 0
         note = ONE_NOTICE.replace("`categorical`", "--categorical")
