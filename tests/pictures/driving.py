@@ -42,6 +42,13 @@ def click(page, name, role="button"):
     return settled(page)
 
 
+def unfolded_and_near(page):
+    """Unfolds all, which shows the whole tree from afar, and then goes to the root."""
+    click(page, "Unfold all").focus("#canvas")
+    press(page, "Home")
+    return page
+
+
 def with_vast_canvas(page):
     """Only cards in the canvas are drawn, and it may be far larger than the window."""
     style = "width: 9000px; height: 6000px; max-height: none"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from pictures import shapes
-from pictures.driving import PHONE, in_sight, selection, settled
+from pictures.driving import PHONE, in_sight, selection, settled, unfolded_and_near
 from pictures.loans import learned, loans
 
 import gaintree
@@ -76,7 +76,7 @@ def test_the_leaf_stays_in_view_while_a_long_form_is_filled_in(report):
 @on_phone
 def test_a_swipe_on_the_tree_scrolls_the_page_unless_it_is_sideways(report):
     page = report(shapes.bushy(6))
-    page.get_by_role("button", name="Unfold all").tap()
+    unfolded_and_near(page)
     page.eval_on_selector("#canvas", "(canvas) => canvas.scrollIntoView()")
     fingers = page.context.new_cdp_session(page)
 

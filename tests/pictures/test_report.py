@@ -12,6 +12,7 @@ from pictures.driving import (
     segment_rows,
     selection,
     settled,
+    unfolded_and_near,
     with_vast_canvas,
     zoom,
 )
@@ -84,12 +85,24 @@ def test_the_tree_and_the_selection_stay_in_view(report):
     page.fill("#segment-filter", "x > 510.5")
     page.click("#segments tbody tr")
     click(page, "Unfold all").focus("#canvas")
+    press(page, "ArrowUp")
     for key in "++++----":
         assert press(page, key) in in_sight(page)
 
 
+def test_unfolding_all_shows_the_whole_tree_either_way_round(report):
+    page = report(shapes.bushy(9))
+    for button in ("Unfold all", "Turn"):
+        tree = click(page, button).locator("#overview").bounding_box()
+        canvas = page.locator("#canvas").bounding_box()
+        for start, length in (("x", "width"), ("y", "height")):
+            assert canvas[start] <= tree[start]
+            assert tree[start] + tree[length] <= canvas[start] + canvas[length]
+            assert tree[length] > canvas[length] / 2
+
+
 def test_a_large_unfolded_tree_moves_freely_and_keeps_its_place(report):
-    page = click(report(shapes.bushy(9)), "Unfold all")
+    page = unfolded_and_near(report(shapes.bushy(9)))
 
     def offset():
         return settled(page).eval_on_selector("#world", "(world) => world.getCTM().e")

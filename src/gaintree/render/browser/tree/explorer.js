@@ -324,7 +324,8 @@ export class Explorer {
 
   unfoldAll() {
     this.folding = new Folding(this.scene.root, this.scene.nodes, Infinity);
-    this.reframe();
+    this.rebuild();
+    this.fit();
   }
 
   foldAll() {
@@ -334,7 +335,10 @@ export class Explorer {
   }
 
   turn() {
+    const { zoom, fittingZooms } = this.viewport;
+    const isOverview = !this.legible && zoom <= Math.min(...fittingZooms) * (1 + 1e-9);
     this.sideways = !this.sideways;
     this.reframe();
+    if (isOverview) this.fit();
   }
 }
