@@ -36,6 +36,14 @@ test("the cheapest cut-off is the one that trying each would find", () => {
   assert.deepEqual(found, stops.toReversed());
 });
 
+test("a cut-off is typed as a probability or as a percentage", () => {
+  const read = ["0.3", " .3", "30%", "7.1 %", "0", "1."].map(cutoffs.typedProbability);
+  assert.deepEqual(read, [0.3, 0.3, 0.3, 0.071, 0, 1]);
+  for (const text of ["", "30", "101%", "-0.3", "0,3", "0x0", "%"]) {
+    assert.equal(cutoffs.typedProbability(text), null);
+  }
+});
+
 test("a class is chosen by its chance, by a cut-off or by costs", () => {
   const plain = { positive: 1, cutoff: null, missingCosts: null, pairCosts: [] };
   assert.equal(choose(plain, [0.7, 0.3]), 0);

@@ -223,6 +223,83 @@ def test_the_cheapest_cutoff_costs_least(report):
     assert min(costs) < min(costs[0], costs[-1])
 
 
+@pytest.mark.parametrize("kind", ["two classes", "blended"])
+def test_each_size_answers_by_the_cutoff_that_its_own_recall_needs(report, kind):
+    model, _, test = learned(kind)
+    model = model.with_decision(min_recall=0.8)
+    page, cutoffs = report(model, test), set()
+    rows = test.head(12).astype(object).where(test.notna(), None).to_dict("records")
+    rows += [row | {"debt": None} for row in rows]
+    for _ in stops(page, "#size"):
+        pruned = commanded(page, model)
+        cutoffs.add(cutoff := pruned.tree.decision.cutoff)
+        answers = [each.prediction for each in pruned.segments(test)]
+        assert [row["prediction"] for row in segment_rows(page)] == answers
+        assert f"is at least {format_share(cutoff)}: " in page.inner_text("#cutoff-text")
+        assert float(page.input_value("#typed-cutoff")) == pytest.approx(cutoff, abs=1e-4)
+        assert_form_agrees(page, pruned, rows)
+    assert len(cutoffs) > 2
+
+
+def training_cost(model, rows, miss):
+    matrix = metrics.confusion_matrix(rows.status, model.predict(rows))
+    return miss * matrix[0, 1] + matrix[1, 0]
+
+
+@pytest.mark.parametrize("kind", ["two classes", "smoothed", "weighted"])
+def test_what_is_said_of_typed_costs_is_true_of_the_model_that_is_named(report, kind):
+    model, training, _ = learned(kind)
+    page, kept = report(model), set()
+
+    def check(miss):
+        """Whether the named model is the cheapest."""
+        decided = commanded(page, model, "cutoff")
+        chances = {0, 1, *decided.predict_proba(training)[:, 0]}
+        others = [decided.with_decision(cutoff=chance) for chance in chances]
+        least = min(training_cost(each, training, miss) for each in others)
+        cost, said = training_cost(decided, training, miss), page.inner_text("#cheapest-text")
+        assert page.inner_text(".cost") == f"{cost:,}"
+        assert said.startswith("No cut-off costs less" if cost == least else "The cheapest")
+        assert cost == least or f" {least:,} on the training rows" in said
+        costs = decided.tree.decision.costs
+        assert ("keeps the cut-off" in said) == (costs is None)
+        assert costs is None or (costs.of(0, 1), costs.of(1, 0)) == (miss, 1)
+        kept.add(costs is not None)
+        return cost == least
+
+    for miss in (2, 5, 13, 400):
+        page.get_by_label("A miss costs").fill(str(miss))
+        check(miss)
+    assert kept == {True}
+    click(page, "Use the cheapest cut-off")
+    for miss in (2, 5, 13):
+        page.get_by_label("A miss costs").fill(str(miss))
+        assert all(check(miss) for _ in stops(page, "#size"))
+    page.eval_on_selector("#cutoff", SLIDE, 99)
+    assert not check(13)
+    assert kept == {True, False}
+
+
+def test_a_cutoff_can_be_typed(report):
+    model, _, test = learned("smoothed")
+    page = report(model, test)
+    field = page.get_by_label("The cut-off, as a probability")
+    assert field.input_value() == "0.1429"  # where its costs of 6 and 1 break even
+    for text, cutoff in (("0.3", 0.3), ("5.5%", 0.055)):
+        field.fill("")
+        field.press_sequentially(text)
+        decided = commanded(page, model)
+        assert (field.input_value(), decided.tree.decision.cutoff) == (text, cutoff)
+        n_selected = (decided.predict(test) == "bad").sum()
+        assert page.inner_text("#cutoff-text").startswith(f"We select {n_selected} of the test ")
+    field.fill("30")
+    assert page.inner_text("#cutoff-problem") == "Give a probability, such as 0.3 or 30%."
+    assert commanded(page, model).tree.decision.cutoff == 0.055
+    page.eval_on_selector("#cutoff", SLIDE, 1)
+    assert float(field.input_value()) == commanded(page, model).tree.decision.cutoff
+    assert page.inner_text("#cutoff-problem") == ""
+
+
 def test_the_top_fifth_and_who_stands_out(report):
     model, _, test = learned("two classes")
     page = report(model, test)

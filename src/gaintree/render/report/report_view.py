@@ -24,7 +24,7 @@ from gaintree.render.view.fonts import printable
 from gaintree.render.view.records import RankingView, ReportView, ScoresView, SizeView
 from gaintree.render.view.tree_view import Viewer
 from gaintree.render.wording import Wording
-from gaintree.render.wording.sentences import certificate_text, sharing_text
+from gaintree.render.wording.sentences import certificate_text, decision_text, sharing_text
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_count, format_leaves, format_rows
 from gaintree.tree.privacy import without_unused_values
@@ -101,6 +101,8 @@ def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
         leaves=tree.n_leaves,
         splits=origins[~tree.is_leaf].tolist(),
         replaced=viewer.joined_nodes(tree, origins, subtree.new),
+        cutoff=tree.decision.cutoff,
+        decision=decision_text(tree),
         segments=origins[segments].tolist(),
         figures={name: values.tolist() for name, values in figures.items()},
         columns=segment_columns(words, figures),

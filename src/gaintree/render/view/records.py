@@ -191,6 +191,8 @@ class SizeView(ViewRecord):
     leaves: int
     splits: list[int]
     replaced: dict[int, NodeView]  # each split that has branches joined, and all that it has left
+    cutoff: float | None  # the subtree's own; a `min_recall` gives each another
+    decision: str  # a sentence on how a class is chosen; empty if it is the likeliest
     segments: list[int]
     figures: dict[str, list[float | str | bool | None]]  # by the CSV file's headings
     columns: list[SegmentColumn]
@@ -300,7 +302,6 @@ class DecisionView(ViewRecord):
     cutoff: float | None
     missing_costs: list[tuple[int, float]] | None  # None if costs do not choose
     pair_costs: list[tuple[int, int, float]]  # actual, predicted, cost
-    text: str  # a sentence; empty if the likeliest is chosen
     cutoff_text: str  # the sentence for a moved cut-off, up to its figure; or empty
     weighted: bool  # whether a RankingView's weights differ from its rows
 

@@ -23,7 +23,7 @@ from gaintree.render.view.records import (
 )
 from gaintree.render.view.splits import SplitViewer
 from gaintree.render.wording.conditions import brief_clause
-from gaintree.render.wording.sentences import as_weighted, cutoff_opening, decision_text
+from gaintree.render.wording.sentences import as_weighted, cutoff_opening
 from gaintree.support.arrays import Ints
 from gaintree.tree.conditions import (
     Condition,
@@ -161,7 +161,6 @@ def _decision_view(tree: Tree) -> DecisionView | None:
         cutoff=decision.cutoff,
         missing_costs=None if costs is None else list(costs.missing.items()),
         pair_costs=[] if costs is None else [(*pair, cost) for pair, cost in costs.pairs.items()],
-        text=decision_text(tree),
         cutoff_text=cutoff_opening(tree) if tree.has_cutoff else "",
         weighted=tree.counts.has_row_weights,
     )

@@ -8,14 +8,14 @@ import { formatCount } from "../common/formats.js";
  * A sentence on how the answer is chosen. It is empty if that is the likeliest class.
  * @param {Scene} scene
  */
-export function decisionText({ view: { choice }, cutoff, costs }) {
+export function decisionText({ view: { choice }, size, cutoff, costs }) {
   if (!choice) return "";
-  if (cutoff === null) return choice.text;
+  if (cutoff === null) return size.decision;
   const percent = Number((cutoff * 100).toPrecision(costs ? 3 : 10));
   const rule = `${choice.cutoffText} ${percent}%.`;
   if (!costs) return rule;
   const [miss, alarm] = costs.map(formatCount);
-  return `${rule} That is cheapest when a miss costs ${miss} and a false alarm ${alarm}.`;
+  return `${rule} That is where a miss at ${miss} and a false alarm at ${alarm} break even.`;
 }
 
 /**

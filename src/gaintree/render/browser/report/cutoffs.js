@@ -105,3 +105,13 @@ export function breakEven({ found, alarms, missed, cleared }, positive) {
   const wasted = alarms - cleared;
   return wasted / (wasted + missed - found) + (positive ? 2 * TIE : 0);
 }
+
+/**
+ * The probability that some text gives, as in `0.3` or `30%`. Null if it gives none.
+ * @param {string} text
+ */
+export function typedProbability(text) {
+  const [, digits, percent] = /^(\d+\.?\d*|\.\d+) ?(%?)$/.exec(text.trim()) ?? [];
+  const probability = Number(percent ? `${digits}e-2` : digits);
+  return probability <= 1 ? probability : null;
+}

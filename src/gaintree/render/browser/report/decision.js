@@ -10,7 +10,15 @@ import { button, html, link, quiet, refill, table } from "../common/elements.js"
 import { counted, formatCount, formatEstimate, formatShare } from "../common/formats.js";
 import { TIE } from "../tree/scene.js";
 import { decisionText } from "./chosen.js";
-import { breakEven, cheapest, costOf, cutoffsAmong, outcomeOf, rowsSelected } from "./cutoffs.js";
+import {
+  breakEven,
+  cheapest,
+  costOf,
+  cutoffsAmong,
+  outcomeOf,
+  rowsSelected,
+  typedProbability,
+} from "./cutoffs.js";
 import { costsOf } from "./predict.js";
 
 const NAMED_SEGMENTS = 12;
@@ -34,8 +42,17 @@ function typedCost(field, rightCost) {
 const allRows = ({ found, alarms, missed, cleared }) => found + alarms + missed + cleared;
 
 export class DecisionPanel {
-  /** @type {number[]} Those at which the slider stops. */
-  cutoffs = [];
+  /** @type {"model" | "cutoff" | "costs" | "cheapest"} What the answers follow. */
+  follows = "model";
+  typed = html("input", {
+    id: "typed-cutoff",
+    inputmode: "decimal",
+    autocomplete: "off",
+    "aria-label": "The cut-off, as a probability",
+    input: () => this.readCutoff(),
+  });
+  typedProblem = html("p", { id: "cutoff-problem", class: "problem", role: "status" });
+  verdict = html("p", { id: "cheapest-text", class: "quiet" });
   slider = html("input", { id: "cutoff", type: "range", min: 0, autocomplete: "off" });
   summary = html("p", { id: "cutoff-text" });
   selected = html("p", { id: "selected", class: "quiet" });
@@ -72,16 +89,19 @@ export class DecisionPanel {
     this.alarmCost = costField(this.costs.alarms);
     this.reset = button("Reset", () => this.startOver());
     this.slider.addEventListener("input", () => {
+      this.follows = "cutoff";
       actions.decide(this.cutoffs[this.slider.valueAsNumber]);
     });
-    // On the training rows, so that the test rows stay a fair check.
-    const useCheapest = () =>
-      actions.decide(cheapest(this.cutoffs, this.tables[0].ranking, this.costs));
+    const useCheapest = () => {
+      this.follows = "cheapest";
+      this.decideByCosts();
+    };
     const label = html("label", { for: "cutoff" }, "Cut-off");
     const controls = html(
       "div",
       {},
-      html("div", { class: "slider" }, label, this.slider, this.reset),
+      html("div", { class: "slider" }, label, this.slider, this.typed, this.reset),
+      this.typedProblem,
       this.summary,
       this.selected,
       html(
@@ -92,6 +112,7 @@ export class DecisionPanel {
         button("Use the cheapest cut-off", useCheapest, { id: "cheapest" }),
       ),
       this.problem,
+      this.verdict,
       this.command,
     );
     this.element = html(
@@ -109,9 +130,65 @@ export class DecisionPanel {
     );
   }
 
+  /** The segments of the subtree that is shown. */
+  get segments() {
+    return this.scene.size.segments.map((id) => this.scene.nodes[id]);
+  }
+
+  /** A cut-off for each set of segments that one can select. */
+  get cutoffs() {
+    return cutoffsAmong(this.segments.map((node) => this.scene.chanceOf(node)));
+  }
+
+  /** It goes by the training rows, so that the test rows stay a fair check. */
+  get cheapestCutoff() {
+    return cheapest(this.cutoffs, this.tables[0].ranking, this.costs);
+  }
+
+  /** @param {number | null} cutoff Null for the model's own decision. */
+  trainingCost(cutoff) {
+    return costOf(outcomeOf(this.tables[0].ranking, cutoff), this.costs);
+  }
+
+  /** @param {number | null} cutoff Null for the model's own decision. */
+  isCheapest(cutoff) {
+    const least = this.trainingCost(this.cheapestCutoff);
+    return this.trainingCost(cutoff) <= least + TIE * Math.abs(least);
+  }
+
+  readCutoff() {
+    const cutoff = typedProbability(this.typed.value);
+    if (cutoff === null) return this.markCutoff("Give a probability, such as 0.3 or 30%.");
+    this.follows = "cutoff";
+    this.actions.decide(cutoff);
+  }
+
+  /** @param {string} problem With the typed cut-off; empty if there is none. */
+  markCutoff(problem) {
+    this.typed.setAttribute("aria-invalid", String(problem !== ""));
+    this.typedProblem.textContent = problem;
+  }
+
+  /**
+   * Answers by the costs, so that the chosen model keeps them, unless the cheapest was asked for
+   * and they do not give it. Under class weights they may be far from it.
+   */
+  decideByCosts() {
+    const { choice, costs } = this;
+    const even = breakEven(costs, choice.positive ?? 1);
+    const needsCutoff = this.follows === "cheapest" && !this.isCheapest(even);
+    if (needsCutoff) this.actions.decide(this.cheapestCutoff);
+    else this.actions.decide(even, [costs.missed, costs.alarms]);
+  }
+
+  /** Decides again for another size of tree, if the answers follow the costs. */
+  followSize() {
+    if (this.follows === "costs" || this.follows === "cheapest") this.decideByCosts();
+  }
+
   /** Takes the typed costs. They choose the answers, unless a cut-off does. */
   readCosts() {
-    const { scene, choice, ownCosts } = this;
+    const { choice, ownCosts } = this;
     const missed = typedCost(this.missCost, ownCosts.found);
     const alarms = typedCost(this.alarmCost, ownCosts.cleared);
     this.widenFields();
@@ -124,9 +201,9 @@ export class DecisionPanel {
     }
     this.problem.textContent = "";
     this.costs = { ...ownCosts, missed, alarms };
-    const byCutoff = !scene.costs && (scene.cutoff ?? choice.cutoff) !== null;
-    if (byCutoff) this.update();
-    else this.actions.decide(breakEven(this.costs, choice.positive ?? 1), [missed, alarms]);
+    if (this.follows === "model" && choice.cutoff === null) this.follows = "costs";
+    if (this.follows === "model" || this.follows === "cutoff") this.update();
+    else this.decideByCosts();
   }
 
   /** A number must show whole, on paper too. */
@@ -142,21 +219,22 @@ export class DecisionPanel {
     this.alarmCost.value = String(this.ownCosts.alarms);
     this.readCosts();
     this.costs = this.ownCosts;
+    this.follows = "model";
     this.actions.decide(null);
   }
 
   update() {
-    const { scene, tables } = this;
-    const segments = scene.size.segments.map((id) => scene.nodes[id]);
+    const { scene, tables, segments, cutoffs } = this;
     const selected = segments.filter((node) => scene.selects(node));
     const least = selected.reduce((low, node) => Math.min(low, scene.chanceOf(node)), 1);
     const rule = decisionText(scene) || "The answer is the likelier class.";
-    this.cutoffs = cutoffsAmong(segments.map((node) => scene.chanceOf(node)));
-    this.slider.max = String(this.cutoffs.length - 1);
-    this.slider.valueAsNumber = this.cutoffs.findLastIndex((cutoff) => cutoff - TIE <= least);
+    this.slider.max = String(cutoffs.length - 1);
+    this.slider.valueAsNumber = cutoffs.findLastIndex((cutoff) => cutoff - TIE <= least);
     this.slider.setAttribute("aria-valuetext", rule);
     this.reset.disabled = scene.cutoff === null && this.costs === this.ownCosts;
     this.widenFields();
+    this.showCutoff();
+    this.verdict.textContent = this.verdictText();
 
     const outcomes = tables.map(({ ranking }) => outcomeOf(ranking, scene.cutoff));
     const reach = outcomes.map((outcome) => ({
@@ -180,6 +258,32 @@ export class DecisionPanel {
     const points = (across) => reach.map((each) => [each[across], each.recall]);
     this.actions.ring("gains", points("share"));
     this.actions.ring("roc", points("falsely"));
+  }
+
+  /** Puts the cut-off in its field, unless what was typed there is that number. */
+  showCutoff() {
+    const { scene, choice } = this;
+    const own = choice.missingCosts ? breakEven(this.ownCosts, choice.positive ?? 1) : 0.5;
+    const cutoff = scene.cutoffInForce ?? own;
+    this.markCutoff("");
+    if (typedProbability(this.typed.value) === cutoff) return;
+    this.typed.value = String(
+      scene.costs || scene.cutoff === null ? Number(cutoff.toFixed(4)) : cutoff,
+    );
+  }
+
+  /** Sentences on whether another cut-off would cost less, and on costs that the model loses. */
+  verdictText() {
+    const { scene, choice } = this;
+    const least = formatCount(this.trainingCost(this.cheapestCutoff));
+    const verdict = this.isCheapest(scene.cutoff)
+      ? "No cut-off costs less on the training rows."
+      : `The cheapest cut-off costs ${least} on the training rows.`;
+    const hasCosts = this.costs !== this.ownCosts || choice.missingCosts !== null;
+    const losesCosts = hasCosts && !scene.costs && scene.cutoffInForce !== null;
+    return losesCosts
+      ? `${verdict} A model keeps a cut-off or costs, and this one keeps the cut-off.`
+      : verdict;
   }
 
   /**

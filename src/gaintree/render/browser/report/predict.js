@@ -122,7 +122,7 @@ export function predict(scene, cells) {
     for (const [code, chance] of estimates) chances[code] += share * (chance - floor);
   }
   const value = visits.some(({ branch }) => branch === BLEND)
-    ? choose({ ...choice, cutoff: scene.cutoff ?? choice.cutoff }, chances)
+    ? choose({ ...choice, cutoff: scene.cutoffInForce }, chances)
     : scene.answerOf(ends[0].node).value;
   return { visits, ends, value, chances };
 }

@@ -193,6 +193,7 @@ class ReportPage {
     this.showSize();
     this.explorer.touched = true;
     this.explorer.showStrongest(READABLE_ZOOM);
+    this.decision?.followSize();
     this.followSliders();
   }
 

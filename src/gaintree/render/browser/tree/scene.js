@@ -67,6 +67,11 @@ export class Scene {
     this.painted.clear();
   }
 
+  /** The cut-off that was chosen, or else that of the subtree that is shown, if it has one. */
+  get cutoffInForce() {
+    return this.cutoff ?? this.size?.cutoff ?? this.view.choice?.cutoff ?? null;
+  }
+
   /** @param {TreeNode} node */
   factsOf(node) {
     return this.size?.replaced[node.id] ?? this.view.nodes[node.id];
@@ -97,8 +102,9 @@ export class Scene {
   /** @param {TreeNode} node */
   answerOf(node) {
     const { answer, otherAnswer } = this.descriptionOf(node);
-    if (this.cutoff === null || !otherAnswer) return answer;
-    const reachesCutoff = this.chanceOf(node) >= this.cutoff - TIE;
+    const cutoff = this.cutoffInForce;
+    if (cutoff === null || !otherAnswer) return answer;
+    const reachesCutoff = this.chanceOf(node) >= cutoff - TIE;
     const isPositive = answer.value === this.view.choice?.positive;
     return reachesCutoff === isPositive ? answer : otherAnswer;
   }
