@@ -173,11 +173,15 @@ class Model:
         model's `class_weight` is applied again. So are its columns of counts and of weights, unless
         others, or None, are given.
         """
+        from gaintree.predict.percentiles import with_distributions
         from gaintree.predict.refit import refitted
 
         weighing = {name: options.get(name, self.options.get(name)) for name in WEIGHT_OPTIONS}
-        new = count_new_data(self._predictor, "refit", data, target, options | weighing)
+        sketches = self.schema.target.has_distributions
+        new = count_new_data(self._predictor, "refit", data, target, options | weighing, sketches)
         tree = refitted(self.schema, self.tree, new, self.options.get("class_weight"))
+        if new.sketch:
+            tree = with_distributions(tree, new.sketch.amounts, self.options.get("min_leaf"))
         kept = {name: value for name, value in self.options.items() if name not in WEIGHT_OPTIONS}
         kept |= {name: value for name, value in weighing.items() if isinstance(value, str)}
         left_out = left_out_notice(self.schema.target.name, new.blank_labels)

@@ -52,6 +52,7 @@ def test_one_leaf_and_one_answer_are_explained():
     assert "is one leaf" in notice
     assert not gaintree.learn(frame, max_leaves=1).notices
     rare = frame.assign(y=frame["y"] > 1.3)
-    (notice,) = gaintree.learn(rare, max_leaves=3).notices
+    assert not gaintree.learn(rare, max_leaves=3).notices, "the tree just gives rates"
+    (notice,) = gaintree.learn(rare, max_leaves=3, cutoff=0.9).notices
     assert "every leaf answers False" in notice
     assert not gaintree.learn(rare, max_leaves=3, min_recall=0.5).notices

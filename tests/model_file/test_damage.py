@@ -6,6 +6,7 @@ import random
 import re
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -114,7 +115,7 @@ def test_the_document_that_these_tests_damage_is_sound(load):
 @pytest.mark.parametrize(
     ("place", "value", "cause"),
     [
-        (["version"], 6, "newer gaintree.*Upgrade"),
+        (["version"], 7, "newer gaintree.*Upgrade"),
         (["version"], "1", "version is not one"),
         (["format"], ABSENT, "not a gaintree model"),
         (["algorithm"], "forest", "forest.*algorithm"),
@@ -351,3 +352,20 @@ def test_an_option_of_the_wrong_type_gives_no_raw_error(load, document, option):
 def test_an_option_of_the_wrong_type_is_named(load, document, option):
     with pytest.raises(GaintreeError, match=f"damaged.*`{option}` is of the wrong type"):
         load(changed(document, ["options", option], 2))
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [
+        ("percentiles", ABSENT, "node 1, 'percentiles' is missing"),
+        ("percentiles", [1, 2], "is not of 3 items"),
+        ("percentiles", [1, 2, "inf"], "too large"),
+        ("points", [2, 1], "node 1, 'points'.*does not ascend"),
+        ("points", [1, None], "node 1, 'points'"),
+        ("points", [1] * 101, "more than 100 items"),
+    ],
+)
+def test_a_damaged_distribution_is_refused(load, field, value, cause):
+    document = json.loads((Path(__file__).parent / "format_6" / "amounts.json").read_bytes())
+    with pytest.raises(GaintreeError, match=cause):
+        load(changed(document, ["nodes", 1, field], value))

@@ -67,7 +67,7 @@ def test_a_later_file_opens_whole_and_answers_as_it_did(folder, expected, tmp_pa
             node["reason"] = "chosen"
     if old["version"] < 5 and "span" in old and "spellings" in old["target"]:
         old["span"]["spellings"] = old["target"]["spellings"]  # which were the blanks of both
-    assert {name: new[name] for name in old} == old | {"version": 5}
+    assert {name: new[name] for name in old} == old | {"version": 6}
     assert [each.p_value for each in model.splits()] == pytest.approx(
         expected.get("p_values", [None] * len(model.splits()))
     )

@@ -118,11 +118,11 @@ def test_a_list_that_is_cut_short_is_whole_under_the_tree():
     assert not groups(shapes.two_lists(4).to_svg(), "footnotes")
 
 
-def test_regression_shows_mean_and_spread():
+def test_regression_without_percentiles_shows_mean_and_sd():
     model = random_model(0, "cart", regression=True, n_splits=1)
     for node, group in enumerate(groups(model.to_svg(), "node")):
         text = " ".join(line for line in lines(group) if not re.search("^#| row", line))
-        shown = map(float, re.search(r"(\S+) ± (\S+)$", text.replace(",", "")).groups())
+        shown = map(float, re.search(r"mean (\S+) sd (\S+)$", text.replace(",", "")).groups())
         expected = model.tree.answers[node], model.tree.counts.weighted.spread[node]
         assert tuple(shown) == pytest.approx(expected, rel=1e-3)
 

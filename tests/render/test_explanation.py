@@ -87,7 +87,7 @@ def test_the_rows_behind_the_answer():
         "Classes tie, and the first in sorted order wins.",
     ]
     mean = model_of(node(np.array([4, 2.5, 16.0])), X, classes=())
-    assert str(mean.explain({})) == "So y is 2.5, the mean of the 4 training rows here (spread 2)."
+    assert str(mean.explain({})) == "So y is 2.5, the mean of the 4 training rows here (sd 2)."
 
 
 def test_rates_real_rows_weights_and_decisions():

@@ -116,17 +116,17 @@ def test_rows_are_real_and_a_weighted_figure_says_so(loans):
     )
     assert (rule.support, rule.confidence, rule.rate) == (299, 32 / 299, 32 / 299)
     means = weighted(model_of(node(np.array([4, 2.5, 16.0])), X, classes=()), [2, 1, 2])
-    assert means.to_text() == "all rows -> 2.5  (weighted mean; 4 rows, weighted spread 2)"
+    assert means.to_text() == "all rows -> mean 2.5  (weighted; 4 rows, sd 2)"
 
 
 def test_a_label_that_is_a_figure_is_named():
-    root = fork(Split(0, 2, (1.0,)), leaf(80, 0), leaf(10, 10))
+    root = fork(Split(0, 2, (1.0,)), leaf(81, 0), leaf(9, 10))
     model = model_of(root, X, classes=(0, 1)).with_decision(positive=1)
     assert model.to_text().splitlines()[:2] == [
         "[1] all rows  (10% with y = 1; 0: 90, 1: 10)",
-        "|   [2] x <= 1 -> 0  (rate 0%, 80% of rows; 0: 80)",
+        "|   [2] x <= 1 -> 0  (rate 0%, 81% of rows; 0: 81)",
     ]
-    assert model.to_rules()[1].text.endswith("50% with y = 1; node 3)")
+    assert model.to_rules()[1].text.endswith("52.6% with y = 1; node 3)")
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -152,8 +152,8 @@ def test_nodes_that_share_their_words_have_the_same_figures(style):
 
 def test_one_leaf_of_a_regression():
     model = model_of(node(np.array([4, 23.456, 16.0])), X, classes=())
-    assert model.to_text() == "all rows -> 23.46  (4 rows, spread 2)"
-    assert str(model.to_rules()) == "ALWAYS y = 23.46  (support 4 rows, 100%; spread 2)"
+    assert model.to_text() == "all rows -> mean 23.46  (4 rows, sd 2)"
+    assert str(model.to_rules()) == "ALWAYS y: mean 23.46  (support 4 rows, 100%; sd 2)"
     assert model.to_dict() == 23.456
 
 
@@ -162,7 +162,7 @@ def test_a_duration_is_predicted_with_its_units():
     target = Means("y", Kind.DURATION)
     schema, tree = replace(model.schema, target=target), replace(model.tree, target=target)
     model = replace(model, schema=schema, tree=tree)
-    assert model.to_text() == "all rows -> 1 h 5 min 0.2 s  (4 rows, spread 1 min)"
+    assert model.to_text() == "all rows -> mean 1 h 5 min 0.2 s  (4 rows, sd 1 min)"
 
 
 def test_many_classes_are_never_spelled_out_for_every_node():

@@ -109,7 +109,7 @@ def edit(
             task.notices = [*task.notices, Notice(LOST_GROUPS, warns=True)]
     warn_of(task.notices)
     tables = EditorTables(task, source, can_grow, table_options, held_out, holds_out)
-    start = Snapshot(Step("", ""), tables, source.with_population(tree))
+    start = Snapshot(Step("", ""), tables, tables.counted(tree))
     return Editor(History(sources, [start]))
 
 

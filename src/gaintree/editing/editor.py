@@ -163,7 +163,7 @@ class Editor:
             )
         self._splitter = None
         tables = tables or self._tables
-        self._history.add(Snapshot(step, tables, tables.source.with_population(tree)))
+        self._history.add(Snapshot(step, tables, tables.counted(tree)))
         return self
 
 

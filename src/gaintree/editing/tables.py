@@ -17,7 +17,6 @@ from gaintree.fitting.validation_rows import ValidationRows
 from gaintree.learners.task import Task
 from gaintree.model import Model
 from gaintree.options import TableOptions
-from gaintree.predict.counting import with_population
 from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
 from gaintree.tree.privacy import with_rare_values_unnamed
@@ -42,8 +41,12 @@ class EditorTables:
     def recipe(self) -> Recipe:
         return self.task.algorithm.recipe(self.source, self.task.job)
 
+    def counted(self, tree: Tree) -> Tree:
+        """A tree of the training rows, with all the counts that a model keeps."""
+        return self.task.counted(tree, self.source)
+
     def model(self, tree: Tree) -> Model:
-        task, tree = self.task, with_population(tree, self.source.table)
+        task, tree = self.task, self.counted(tree)
         notices = task.notices_on(tree)
         tree = with_rare_values_unnamed(self.schema, tree)
         return Model(self.schema, tree, task.algorithm.name, notices, None, task.remembered)

@@ -9,6 +9,7 @@ from gaintree.predict.scoring import score_table
 from gaintree.render.wording.scores import score_text
 from gaintree.render.wording.sentences import class_text
 from gaintree.table.table import Table
+from gaintree.targets.decisions import only_ranks
 from gaintree.tree.formatting import format_share
 
 
@@ -25,8 +26,10 @@ def training_summary(model: Model, table: Table | None) -> str:
 
     accuracy = f"accuracy {format_share(scores.named['accuracy'])}"
     shares = scores.everyone[0] / scores.everyone.total[0]
-    if positive is None or rare_class(shares, scores.n_rows, True) is None:
+    is_rare = rare_class(shares, scores.n_rows, True) is not None
+    if positive is None or not (is_rare or only_ranks(tree)):
         return f"{lead} {accuracy}"
     found = format_share(float(np.interp(FIFTH, *scores.ranked.gains())))
     top = f"{found} of the {class_text(model.schema, positive)} rows in the top fifth"
-    return f"{lead} AUC {scores.named['auc']:.3f}, with {top}; {accuracy}"
+    ranking = f"{lead} AUC {scores.named['auc']:.3f}, with {top}"
+    return ranking if only_ranks(tree) else f"{ranking}; {accuracy}"

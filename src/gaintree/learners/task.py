@@ -15,6 +15,7 @@ from gaintree.fitting.notices import (
 from gaintree.learners.algorithms import Algorithm, algorithm_for
 from gaintree.learners.checks import job_for
 from gaintree.options import TableOptions, TreeOptions, remembered
+from gaintree.predict.percentiles import with_distributions
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Source
 from gaintree.support.progress import Progress
@@ -122,7 +123,15 @@ class Task:
         of_tree = (*leakage_notices(schema, tree), *rare, *date_notices(schema, tree))
         return (*self.notices, *of_tree, *unbound_formula_notices(schema, tree))
 
+    def counted(self, tree: Tree, source: Source) -> Tree:
+        """A tree that has a source's real rows, with all the other counts that a model keeps."""
+        tree = source.with_population(tree)
+        if not tree.target.has_distributions:
+            return tree
+        return with_distributions(
+            tree, source.amounts(tree).amounts, self.remembered.get("min_leaf")
+        )
+
     def _finished(self, tree: Tree, source: Source) -> Tree:
         """A learner's tree with the task's decision, and with all the counts that a model keeps."""
-        tree = source.with_real_rows(tree)
-        return source.with_population(tree.with_decision(self.decision))
+        return self.counted(source.with_real_rows(tree).with_decision(self.decision), source)

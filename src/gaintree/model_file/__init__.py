@@ -26,7 +26,7 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
 
 FORMAT = "gaintree"
-VERSION: Final = 5
+VERSION: Final = 6
 CRITERIA = {criterion.words: criterion for criterion in Criterion}
 ONE_ITEM_A_LINE = ("notices", "columns", "nodes")
 LINES_A_WRITE = 1000
@@ -132,6 +132,8 @@ def _contents(document: dict[str, Any]) -> Contents:
         document = migrations.from_format_3(document)
     if document["version"] == 4:
         document = migrations.from_format_4(document)
+    if document["version"] == 5:
+        document = migrations.from_format_5(document)
     nodes = document.pop("nodes", None)
     kind = kind_named(document.get("predicts"))
     require(kind, "it does not say what it predicts, or says something that is not known")

@@ -107,7 +107,7 @@ class SavedDecision(Section):
 
 class Header(Section, kw_only=True):
     format: str
-    version: Literal[5]
+    version: Literal[6]
     algorithm: Literal["id3", "c4.5", "cart", "compact", "optimal"]
     options: dict[str, Any]
     notices: list[str | SavedNotice]

@@ -92,6 +92,13 @@ def from_format_4(document: dict[str, Any]) -> dict[str, Any]:
     return document | {"version": 5}
 
 
+def from_format_5(document: dict[str, Any]) -> dict[str, Any]:
+    """A document of format 5 in the layout of format 6, whose nodes have no percentiles."""
+    for node in _listed(document, "nodes", dict):
+        require("percentiles" not in node, "it has fields that its version did not")
+    return document | {"version": 6}
+
+
 def _keep_century(column: Any) -> None:
     """Starts a column's short years at 1969, as they did unless all its dates were before 2040."""
     if not isinstance(column, dict):

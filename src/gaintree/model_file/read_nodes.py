@@ -1,5 +1,6 @@
 """Builds a tree from a file's nodes, refusing any that is not sound."""
 
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -8,6 +9,7 @@ import numpy as np
 from gaintree import limits
 from gaintree.errors import DamagedModel, require
 from gaintree.model_file.layout import SavedBranch
+from gaintree.model_file.node_distributions import read_distributions
 from gaintree.model_file.node_fields import NodeFields, ascends
 from gaintree.model_file.node_stats import StatsReader
 from gaintree.model_file.write_nodes import BRANCH_WORDS, REASONS
@@ -31,6 +33,8 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
     reasons = inner.field("reason", "scored").typed(str).decoded(_reverse(REASONS))
     reader = StatsReader(nodes, schema)
     counts = reader.counts()
+    if schema.target.has_distributions:
+        counts = replace(counts, distributions=read_distributions(nodes))
     tree = Tree(
         target=schema.target,
         splits=_splits(inner, size, schema),

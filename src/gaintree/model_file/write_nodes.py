@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.model_file.node_distributions import add_distributions
 from gaintree.model_file.node_fields import json_numbers
 from gaintree.model_file.node_stats import stats_records
 from gaintree.support.arrays import offsets
@@ -28,6 +29,8 @@ def node_records(tree: Tree) -> Iterator[dict[str, Any]]:
 
 def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
     records = stats_records(batch)
+    if batch.counts.distributions:
+        add_distributions(records, batch.counts.distributions)
     splits = batch.splits
     child_start = (offsets(splits.n_branches) + first_child).tolist()
     cuts, cut_start = json_numbers(splits.cuts), splits.cut_start.tolist()

@@ -10,6 +10,7 @@ import numpy as np
 from gaintree.cells.frame import Frame
 from gaintree.limits import SAMPLE_ROWS
 from gaintree.options import TableOptions
+from gaintree.predict.amounts import Amounts, AmountSketch
 from gaintree.predict.batch import Predictor
 from gaintree.predict.blends import MOST_PARTS, Blends
 from gaintree.predict.drift import CellTally
@@ -89,6 +90,12 @@ def count_population(tree: Tree, table: Table) -> Counts:
     """The rows of a table that reach each node, real and by their `weights` alone."""
     rows = WeightedOutcomes.of(tree.target, table)
     return rows.shared_counts(RoutedRows.of(tree, table)).each(tree.pool_upward)
+
+
+def count_amounts(tree: Tree, table: Table) -> AmountSketch:
+    """The amounts of a table's rows, at the nodes where they end."""
+    weightings = WeightedOutcomes.of(tree.target, table).weightings
+    return AmountSketch.of(Amounts.of(RoutedRows.of(tree, table), table.target, weightings))
 
 
 def with_population(tree: Tree, table: Table) -> Tree:
@@ -219,6 +226,7 @@ class NewRows:
     blank_labels: int = 0  # rows
     weightless: int = 0  # rows that have a label, and a weight of zero
     blends: Blends | None = None  # the labelled rows again, if they were kept for exact scores
+    sketch: AmountSketch | None = None  # their amounts, if those were asked for
 
     @property
     def rows(self) -> Floats:
@@ -277,22 +285,28 @@ class NewRows:
             self.blank_labels + other.blank_labels,
             self.weightless + other.weightless,
             self.blends and other.blends and self.blends.plus(other.blends),
+            self.sketch and other.sketch and self.sketch + other.sketch,
         )
 
 
 def count_frame(
-    predictor: Predictor, options: TableOptions, threads: int | None, frame: Frame
+    predictor: Predictor, options: TableOptions, threads: int | None, sketches: bool, frame: Frame
 ) -> NewRows:
     """A frame's rows, labelled or not, counted down a tree. Weights keep the scale they have."""
     labelled = read_labelled(predictor.schema, frame, options, with_unlabelled=True)
     with Workers(threads) as workers:
         rows, tally = predictor.encoded(labelled.inputs, workers, slice(None))
-    new = count_labelled(predictor.router, rows, labelled)
+    new = count_labelled(predictor.router, rows, labelled, sketches)
     return replace(new, tally=tally, notices=tuple(frame.notices))
 
 
-def count_labelled(router: Router, rows: Rows, labelled: LabelledRows) -> NewRows:
-    """Rows that have been read, counted down a tree. `rows` are their inputs, encoded for it."""
+def count_labelled(
+    router: Router, rows: Rows, labelled: LabelledRows, sketches: bool = False
+) -> NewRows:
+    """Rows that have been read, counted down a tree. `rows` are their inputs, encoded for it.
+
+    With `sketches`, their amounts are kept too.
+    """
     labels, weights, n_rows = labelled.labels, labelled.weights, labelled.inputs.n_rows
     routed = RoutedRows(router, rows, n_rows)
     all_rows = _weightings(n_rows, labelled.real_rows, weights)
@@ -308,6 +322,9 @@ def count_labelled(router: Router, rows: Rows, labelled: LabelledRows) -> NewRow
         blank_labels=int(np.count_nonzero(labels.blank)),
         weightless=0 if weights is None else int(np.count_nonzero(labels.known & (weights == 0))),
         blends=_blends(routed, known) if router.tree.shares_blanks else None,
+        sketch=AmountSketch.of(Amounts.of(routed, labels.outcomes, weightings))
+        if sketches
+        else None,
     )
 
 

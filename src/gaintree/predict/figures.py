@@ -12,6 +12,7 @@ from gaintree.predict.ranking import running_share
 from gaintree.predict.selection_bias import unbiased_range, widened_interval
 from gaintree.support.arrays import Array, Flags, Floats, Ints
 from gaintree.tree.counts import Counts
+from gaintree.tree.distributions import PERCENTILES
 from gaintree.tree.intervals import Proportions, SampleStatistic, Z, gamma_quantile
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -52,13 +53,15 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
     nodes = np.flatnonzero(tree.is_leaf | (figures.rows > 0) | has_new_rows)
     nodes = nodes[np.lexsort([tree.numbers[nodes], -figures.rows[nodes], -ranking[nodes]])]
 
+    others = target.figures(ended)
     columns = {
         "rows": _as_ints_if_whole(figures.rows[nodes]),
         "share": figures.share[nodes],
-        **{name: each[nodes] for name, each in target.figures(ended).items()},
+        **{name: each[nodes] for name, each in others.items() if name not in PERCENTILES},
         target.value_name: figures.value[nodes],
         "low": figures.low[nodes],
         "high": figures.high[nodes],
+        **{name: each[nodes] for name, each in others.items() if name in PERCENTILES},
         "estimate": estimates[nodes],
         "lift": figures.lift[nodes],
         "cumulative_share": running_share(figures.share[nodes])[1:],

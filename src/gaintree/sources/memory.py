@@ -14,7 +14,8 @@ from gaintree.counts.partition import Partition
 from gaintree.counts.rows import NodeRows, even_ranges
 from gaintree.counts.search import NO_TABLES, Candidates, Nodes, SplitFinder
 from gaintree.counts.settings import Blanks, Search
-from gaintree.predict.counting import count_table, with_population
+from gaintree.predict.amounts import AmountSketch
+from gaintree.predict.counting import count_amounts, count_table, with_population
 from gaintree.sources.sampling import sample_of
 from gaintree.sources.source import Batch, Source, with_stopping_branch
 from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets
@@ -103,6 +104,9 @@ class MemorySource(Source):
 
     def with_population(self, tree: Tree) -> Tree:
         return with_population(tree, self.table)
+
+    def amounts(self, tree: Tree) -> AmountSketch:
+        return count_amounts(tree, self.table)
 
     def part(self, rows: Ints, shares: Floats | None = None) -> "MemorySource":
         """Some of the rows, or a share of each of them, with the same codes."""

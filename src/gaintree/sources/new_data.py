@@ -58,13 +58,21 @@ def predict_new_data(
 
 
 def count_new_data(
-    predictor: Predictor, caller: str, data: Any, target: Any, options: Mapping[str, Any]
+    predictor: Predictor,
+    caller: str,
+    data: Any,
+    target: Any,
+    options: Mapping[str, Any],
+    sketches: bool = False,
 ) -> "NewRows":
-    """The data's rows, counted at the nodes where they end. On Spark, the executors count them."""
+    """The data's rows, counted at the nodes where they end. On Spark, the executors count them.
+
+    With `sketches`, their amounts are kept too.
+    """
     from gaintree.predict.counting import count_frame
 
     table, tree, files = grouped(caller, options, COUNTING)
-    work = partial(count_frame, predictor, replace(table, target=target), tree.threads)
+    work = partial(count_frame, predictor, replace(table, target=target), tree.threads, sketches)
     if is_spark_frame(data):
         from gaintree.sources.large.spark_predict import summed_on_executors
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from gaintree.counts.search import Candidates, Nodes
 from gaintree.counts.settings import Search
+from gaintree.predict.amounts import AmountSketch
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
@@ -72,6 +73,10 @@ class Source(ABC):
     @abstractmethod
     def with_population(self, tree: Tree) -> Tree:
         """A tree that was learned from these rows, with the counts for its rates and intervals."""
+
+    @abstractmethod
+    def amounts(self, tree: Tree) -> AmountSketch:
+        """The amounts of the rows that end at each node of a tree that has their population."""
 
     @abstractmethod
     def unweighted(self) -> "Source":

@@ -8,12 +8,13 @@ import numpy as np
 
 from gaintree.cells.reader import CellReader
 from gaintree.editing.branching import plain_threshold, threshold_of
-from gaintree.editing.histogram import Histogram, round_values
+from gaintree.editing.histogram import Histogram
 from gaintree.errors import GaintreeError
 from gaintree.studio.answers import Stop
 from gaintree.support.arrays import Floats
 from gaintree.tree.column import Column, Kind
 from gaintree.tree.formatting import format_ordered, format_value
+from gaintree.tree.ranges import round_values
 from gaintree.tree.thresholds import round_dates
 
 STOPS_A_BAR = 5

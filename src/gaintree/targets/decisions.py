@@ -146,10 +146,21 @@ def _cost(label: Any, cost: Any) -> float:
     return float(cost)
 
 
+def only_ranks(tree: Tree) -> bool:
+    """Whether a tree has rates, and several leaves that all have the same likeliest class.
+
+    That class then says nothing of a leaf, so text and pictures give just the rates.
+    """
+    if not (tree.shows_rate and tree.decision.likeliest and len(tree) > 1):
+        return False
+    answers = tree.answers[tree.is_leaf]
+    return bool((answers == answers[0]).all())
+
+
 def one_answer_notice(tree: Tree) -> list[str]:
-    """A notice if every leaf of a tree of classes gives the same answer."""
+    """A notice if every leaf of a tree of classes gives the same answer, and no rate."""
     answers = np.unique(tree.answers[tree.is_leaf])
-    if not tree.target.has_classes or len(answers) > 1:
+    if not tree.target.has_classes or len(answers) > 1 or only_ranks(tree):
         return []
     # Each stays true if the model is later given another decision.
     answer = f"every leaf answers {tree.target.labels(answers)[0]!r}"

@@ -21,7 +21,9 @@ from gaintree.targets.reading import KindReader, Labels
 from gaintree.targets.shrinkage import shrunk
 from gaintree.tree.column import Kind
 from gaintree.tree.counted import CountedTree
+from gaintree.tree.counts import Counts
 from gaintree.tree.criterion import Criterion
+from gaintree.tree.distributions import PERCENTILES
 from gaintree.tree.estimates import Estimates
 from gaintree.tree.formatting import format_amount, format_estimate
 from gaintree.tree.intervals import SampleMeans
@@ -34,26 +36,32 @@ LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
 PRIOR_ROWS = 8  # for each level; see `_with_ancestors`. A long tail multiplies it
 
 PHRASES = Phrases(
-    legend_note="prediction ± standard deviation",
-    weights_note="Means, spreads and shares use the weights. Row counts do not.",
+    legend_title="Mean of {subject}",
+    legend_note=("{has_range}The range holds the middle 80% of a node's rows.", ""),
+    weights_note="Means, medians and shares use the weights. Row counts do not.",
     value_phrase="{value} on average",
     value_meaning="The mean is a segment's average {name}.",
     summary="{weighted}mean {value}",
-    details="{weighted}spread {spread}",
-    weighted_tag="weighted mean",
+    details=("median {median}, 80% from {range}", "median {median}, sd {spread}", "sd {spread}"),
+    weighted_tag="weighted",
     conclusion=(
         "So {name} is {counted_answer}, the {weighted}mean of the {rows} ({details}).",
         "So {name} is {prediction}, estimated from the {rows} ({summary}, {details}).",
     ),
-    headline="{answer} ± {spread}",
-    empty_headline="{headline}",
-    leaf_title="{value}",
-    leaf_note="± {spread}",
+    outcome="mean {value}",
+    headline="mean {value}",
+    card_notes=(("median {median}", "sd {spread}"), ("{range}", "")),
+    split_notes=(("median {median}", "sd {spread}"), ("{range}", "")),
     sentences=(
         "Their mean {name} is {value}{interval}.",
-        "Single rows have a standard deviation of {spread}.",
+        (
+            "The median is {median}, and the middle 80% are from {range}.",
+            "The median is {median}, and the standard deviation {spread}.",
+            "Single rows have a standard deviation of {spread}.",
+        ),
     ),
-    basis="with a standard deviation of {spread}",
+    basis=("with a median of {median}", "with a standard deviation of {spread}"),
+    branch_columns={"median": ("{median}", "–")},
     score="R² {skill:z.2f}",
     score_meaning=(
         "1 is perfect, and 0 is no better than the overall mean. The root mean square error, in "
@@ -78,6 +86,7 @@ class Means(NumberTarget):
     value_name = "mean"
     loss_name = "squared error"
     skill_name = "R²"
+    has_distributions = True
     is_plain_column = True
     phrases = PHRASES
 
@@ -132,6 +141,11 @@ class Means(NumberTarget):
             growth = np.fmax(variances / (means - floor), pooled_variances / (pooled_means - floor))
         return SampleMeans(means, stats.total, variances, pooled_variances, floor, growth)
 
+    def figures(self, counts: Counts) -> dict[str, Floats]:
+        unknown = np.full((len(counts.rows), len(PERCENTILES)), np.nan)
+        known = counts.distributions.percentiles if counts.distributions else unknown
+        return dict(zip(PERCENTILES, known.T, strict=True))
+
     def _floor_and_skew(self, tree: CountedTree) -> tuple[float, float]:
         """What shows whether the target has a long tail.
 
@@ -181,7 +195,18 @@ class Means(NumberTarget):
 
     def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
         spreads = tree.counts.weighted.spread[tree.answering_node]
-        return {"spread": NodeTerm(spreads, self.figure_text)}
+        write = partial(self.figure_text, spread=self.resolution(tree))
+        lows, highs = figures["p10"], figures["p90"]
+        # A range is written from two figures, so its slot holds the index of its node.
+        with_range = np.where(np.isnan(lows + highs), np.nan, np.arange(len(tree)))
+        return {
+            "spread": NodeTerm(spreads, self.figure_text),
+            "median": NodeTerm(figures["median"], write),
+            "range": NodeTerm(
+                with_range, lambda at: f"{write(lows[int(at)])} to {write(highs[int(at)])}"
+            ),
+            "has_range": None if np.isnan(with_range).all() else "",
+        }
 
     def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:
         write = partial(format_estimate, spread=parent.spread.item(0))

@@ -65,10 +65,6 @@ PHRASES = Phrases(
     details=("{events} in {exposure_in_units}", "{events}, {span} {exposure}"),
     conclusion="So the rate of {name} is {prediction}, estimated from the {rows} ({details}).",
     sentences=("They had {details}, a {weighted}rate of {value_phrase}{interval}.",),
-    estimate_note=(
-        "The model predicts {answer}, and not these rows' {value}: "
-        "it leans toward the group above, so that a few events cannot sway it."
-    ),
     branch_columns={"events": "{n_events}"},
     overall_sentence="Overall, the rate of {name} is {value_phrase}.",
     score_meaning=(

@@ -51,7 +51,6 @@ NODES_AT_ONCE = 4096  # whose life tables are held as dense arrays
 PRIOR_AT_RISK = 2  # the rows at risk in a node's prior, for each row of the tree's shrinkage
 TIME_UNITS = (("days", DAY), ("hours", HOUR), ("minutes", MINUTE), ("seconds", 1))
 
-# The slot `unwatched_here` is known only at a node whose rows were not watched to the horizon.
 PHRASES = replace(
     Rates.phrases,
     subject="{event} {by}",
@@ -68,13 +67,14 @@ PHRASES = replace(
     ),
     missing_value_note="A segment with no rate was {unwatched}, so its estimate is a projection.",
     details=(
-        "{events} in all, median {median}, {unwatched_here}",
         "{events} in all, median {median}",
-        "{events} in all, {unwatched_here}",
         "{events} in all",
     ),
-    conclusion="So the {figure_name} is {answer}, estimated from the {rows} ({details}).",
-    leaf_note=("{unwatched_here}", "median {median}", "{events} in all"),
+    conclusion=(
+        "So the {figure_name} is {answer}, estimated from the {rows} (counted {value}, {details}).",
+        "So the {figure_name} is {answer}, estimated from the {rows} ({unwatched}, {details}).",
+    ),
+    card_notes=(("median {median}", "{events} in all"),),
     sentences=(
         (
             "Their {figure_name} is {value}{interval}.",
@@ -87,7 +87,7 @@ PHRASES = replace(
         ),
     ),
     estimate_note=(
-        str(Rates.phrases.estimate_note),
+        *Phrases.estimate_note,
         "The model predicts {answer}: it carries their curve on in proportion to that of the "
         "group above.",
     ),
@@ -307,17 +307,13 @@ class Times(Rates):
 
     def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
         time, event = partial(self._time_text, shorten), self._event_text(shorten)
-        unwatched = f"not watched to {time(self.horizon)}"
-        has_rows = tree.counts.rows.total > 0
-        is_unwatched = has_rows & np.isnan(figures[self.value_name])
         return {
             **super().terms(tree, figures, shorten),
             "event": event,
             "with_event": event if self._name_says_it else f"with {event}",
             "by": f"by {time(self.horizon)}",
             "median": NodeTerm(figures["median_time"], time),
-            "unwatched": unwatched,
-            "unwatched_here": NodeTerm(np.where(is_unwatched, 1, np.nan), lambda _: unwatched),
+            "unwatched": f"not watched to {time(self.horizon)}",
         }
 
     def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:

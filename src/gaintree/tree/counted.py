@@ -39,7 +39,9 @@ class CountedTree(Shape, ABC):
     @property
     def ending_counts(self) -> Counts:
         """The training rows that end at each node, with each row whole."""
-        return (self.counts.unshared or replace(self.counts, by_learner=None)).each(self.ended_at)
+        reached = self.counts.unshared or replace(self.counts, by_learner=None)
+        of_leaves = reached.distributions and reached.distributions.known_at(self.is_leaf)
+        return replace(reached.each(self.ended_at), distributions=of_leaves)
 
     @cached_property
     def answering_node(self) -> Ints:

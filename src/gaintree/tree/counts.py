@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 
 from gaintree.support.arrays import Ints
+from gaintree.tree.distributions import Distributions
 from gaintree.tree.stats import NodeStats
 
 
@@ -27,6 +28,8 @@ class Counts:
             their whole group. It takes the place of `by_square`: read them as `squares`.
         scores: For amounts, the same counts of the training rows' normal scores, if the rows were
             few enough to rank. The test of a split takes them in place of the amounts.
+        distributions: For amounts, how the `population` is spread. They do not add up as the others
+            do, so only `take` and `pooled` keep them.
     """
 
     rows: NodeStats
@@ -36,6 +39,7 @@ class Counts:
     unshared: "Counts | None" = None
     by_group: NodeStats | None = None
     scores: "Counts | None" = None
+    distributions: Distributions | None = None
 
     @staticmethod
     def from_population_sums(sums: Sequence[NodeStats]) -> "Counts":
@@ -100,11 +104,16 @@ class Counts:
         )
 
     def take(self, nodes: Ints) -> "Counts":
-        return self.each(lambda stats: stats.take(nodes))
+        taken = self.each(lambda stats: stats.take(nodes))
+        return replace(taken, distributions=self.distributions and self.distributions.take(nodes))
 
     def pooled(self, groups: Ints, n_groups: int) -> "Counts":
         """The rows of all the nodes in each group together."""
-        return self.each(lambda stats: stats.pooled(groups, n_groups))
+        pooled = self.each(lambda stats: stats.pooled(groups, n_groups))
+        if self.distributions is None:
+            return pooled
+        distributions = self.distributions.pooled(groups, n_groups, self.population.total)
+        return replace(pooled, distributions=distributions)
 
     def scaled(self, factor: float) -> "Counts":
         """The counts with every row's `weights` multiplied by a factor."""

@@ -12,6 +12,7 @@ from gaintree.tree.stats import NodeStats
 
 DENSE_CELLS = 2**20  # the most probabilities that are held as a dense array at once
 MOST_DENSE_CLASSES = 100  # shrinkage gives each node every class, so more are only smoothed
+APART = 0.05  # an estimate that is further than this from the counted figure is shown beside it
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,13 @@ class Estimates:
         return type(self)(
             self.answers[nodes], self.probabilities and self.probabilities.take(nodes)
         )
+
+
+def is_apart(estimate: float | None, counted: float | None) -> bool:
+    """Whether a counted figure cannot stand for an estimate. One that is None or NaN never can."""
+    if estimate is None or counted is None:
+        return True
+    return not abs(estimate - counted) <= APART * abs(counted)
 
 
 def with_exact_ties(probabilities: Floats) -> Floats:

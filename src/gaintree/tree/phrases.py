@@ -40,6 +40,7 @@ class Phrases:
         weighted   `weighted ` in a tree that was learned with weights, and otherwise nothing
         value      the figure that is being worded: by default, that of the node's own rows
         answer     the node's answer, as a bare figure
+        leaning    nothing, but known only if the answer is nearer to the parent's figure
 
     A comment names any further slots that a phrase has.
     """
@@ -67,6 +68,7 @@ class Phrases:
 
     # A node in a line of text
     summary: Phrase = "{weighted}{value_phrase}"
+    outcome: Phrase = "{value_phrase}"  # of a leaf, after the arrow
     details: Phrase = "{figure} {value}"  # follows the number of rows
     weighted_tag: Phrase = "weighted"
     # Ends an explanation. `rows` says which those are, and `prediction` is the `answer_phrase`.
@@ -77,15 +79,16 @@ class Phrases:
 
     # A node as a card
     headline: Phrase = "{value_phrase}"
-    empty_headline: Phrase = "no {figure}"  # of a node with no rows
-    leaf_title: Phrase = "{value_phrase}"
-    leaf_note: Phrase = "{details}"
+    card_notes: tuple[Phrase, ...] = ("{details}",)  # the lines under a leaf's headline
+    split_notes: tuple[Phrase, ...] = ()  # and under a split's
 
     # A node in the report. `interval` is ` (95% interval 1 to 2)`, or nothing
     sentences: tuple[Phrase, ...] = ("Their {figure_name} is {value}{interval}.",)
     estimate_note: Phrase = (
-        "The model predicts {answer}, and not these rows' {figure} of {value}: "
-        "it is smoothed, so that a few rows cannot sway it."
+        "The model predicts {answer}, and not these rows' {figure} of {value}{leaning}: it leans "
+        "toward the group above, so that a few rows cannot sway it.",
+        "The model predicts {answer}, and not these rows' {figure} of {value}: it also draws on "
+        "other nodes.",
     )
     basis: Phrase = "with {details}"
     branch_columns: Mapping[str, Phrase] = field(default_factory=dict)  # before the node's figure

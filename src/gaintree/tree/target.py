@@ -54,6 +54,7 @@ class Target(Column, ABC):
     criterion: ClassVar[Criterion]  # the impurity that a learner lowers unless it is told another
     criteria: ClassVar[tuple[Criterion, ...]]  # all those that suit it
     stats_type: ClassVar[type[NodeStats]]
+    has_distributions: ClassVar[bool] = False  # whether its nodes keep percentiles of the outcomes
     needs_recount: ClassVar[bool] = False  # whether its stats hold more than the kernels count
     # Whether it is just a typed column, by which any other table's target can be read. If not, its
     # outcomes depend on a span or on what was learned from the whole training table.

@@ -8,16 +8,19 @@ import numpy as np
 from gaintree.render.view.records import Format, SegmentColumn
 from gaintree.render.wording import Wording
 from gaintree.support.arrays import Array
+from gaintree.tree.estimates import is_apart
 
 HEADINGS = {
     "low": "95% interval",
+    "p10": "middle 80%",
     "cumulative_share": "share so far",
     "cumulative_rate": "rate so far",
     "cumulative_mean": "mean so far",
     "cumulative_capture": "reached so far",
     "what_moved": "moved",
 }
-SHOWN_BY_OTHERS = ("high", "moved")
+UPPER_ENDS = {"low": "high", "p10": "p90"}
+SHOWN_BY_OTHERS = ("high", "p90", "moved")
 
 
 def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[SegmentColumn]:
@@ -29,7 +32,7 @@ def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[Segmen
             name,
             _heading(words, name),
             None if values.dtype.kind == "U" else Format(*words.figure_style(name)),
-            upper="high" if name == "low" else "",
+            upper=UPPER_ENDS.get(name, ""),
             painted=name == value_name and words.scale is not None,
         )
         for name, values in figures.items()
@@ -62,11 +65,12 @@ def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
 
 
 def _shows_estimate(words: Wording, figures: Mapping[str, Array]) -> bool:
-    """Whether some segment's estimate reads otherwise than its value."""
+    """Whether some segment's estimate is apart from its value, and reads otherwise."""
     pairs = zip(
         figures["estimate"].tolist(), figures[words.target.value_name].tolist(), strict=True
     )
-    return any(math.isnan(x) or words.value(estimate) != words.value(x) for estimate, x in pairs)
+    apart = ((estimate, x) for estimate, x in pairs if is_apart(estimate, x))
+    return any(math.isnan(x) or words.value(estimate) != words.value(x) for estimate, x in apart)
 
 
 def _heading(words: Wording, name: str) -> str:

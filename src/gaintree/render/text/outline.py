@@ -45,8 +45,7 @@ def to_text(
         if is_open:
             summary = "" if plain else words.split_summary(node)
             return summary and f"  ({summary})"
-        evidence = words.evidence(node, brief=node > 0)
-        return f" -> {words.answer(node)}  ({evidence})"
+        return f" -> {words.leaf_line(node)}"
 
     lines, pending = [], [(0, -1 if plain else 0, "all rows")]
     while pending:

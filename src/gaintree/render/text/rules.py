@@ -8,7 +8,7 @@ from gaintree.render.wording import Wording, wording_of
 from gaintree.render.wording.sentences import decision_text, first_alike, is_plain
 from gaintree.tree.column import Value
 from gaintree.tree.conditions import joined, path_conditions
-from gaintree.tree.formatting import equals, format_rows
+from gaintree.tree.formatting import format_rows
 from gaintree.tree.records import Records
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -71,4 +71,4 @@ def _outcome(words: Wording, node: int) -> tuple[dict[str, Any], str]:
     fields["prediction"] = words.tree.label(node)
     fields |= {"support": support, "share": support / words.rows[0]}
     evidence = filter(None, [f"support {format_rows(support)}, {words.share(node)}", *phrases])
-    return fields, f"{words.name} {equals(words.answer(node))}  ({'; '.join(evidence)}"
+    return fields, f"{words.rule_outcome(node)}  ({'; '.join(evidence)}"

@@ -22,6 +22,7 @@ from gaintree.render.wording.sentences import sharing_text
 from gaintree.support.arrays import Array
 from gaintree.tree.column import Value
 from gaintree.tree.conditions import SeenInNewRows, complete_paths, joined
+from gaintree.tree.estimates import is_apart
 from gaintree.tree.formatting import (
     format_list,
     format_rows,
@@ -36,7 +37,6 @@ from gaintree.tree.tree import Tree
 HEADINGS = {"low": "95% interval", "prediction": "predicts", "what_moved": "moved"}
 USUAL_RULE_WIDTH = 36  # a rule is given so much before a column that can be spared is
 LEAST_RULE_WIDTH = 24  # and so much before the other columns are wrapped too
-APART = 0.05  # an estimate that is further than this share from the counted figure is printed
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,9 @@ class Segment:
     median_time: float | None = None  # by which half have had the event
     low: float | None = None  # a 95% interval for the rate or the mean
     high: float | None = None
+    p10: float | None = None  # the 10th percentile of an amount
+    median: float | None = None
+    p90: float | None = None
     estimate: float | None = None  # the probability or the mean that the model answers with
     lift: float | None = None  # over the rate or the mean of all the rows
     cumulative_share: float | None = None  # of this segment and all those before it together
@@ -133,8 +136,7 @@ class Segments(Records[Segment]):
             is_ranked = "cumulative_capture" in self.headings
             return [] if is_ranked and len({x.prediction for x in self}) == 1 else ["prediction"]
         pairs = ((each.estimate, getattr(each, self.target.value_name)) for each in self)
-        is_apart = any(own is None or abs(x - own) > APART * abs(own) for x, own in pairs)
-        return ["estimate"] if is_apart else []
+        return ["estimate"] if any(is_apart(x, own) for x, own in pairs) else []
 
     @property
     def _has_own_answers(self) -> bool:

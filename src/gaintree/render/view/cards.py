@@ -71,16 +71,18 @@ class Cards:
             agree = [part.code for part in mix] == [answer]
             lines = self._class_lines(node, [] if agree else mix)
             return Card("band", self._title(self.words.answer_text(answer)), lines)
-        title, second = self.words.leaf_lines(node, answer, self.shorten)
-        positive = answer == self.tree.decision.positive
-        lines = [CardLine("strong" if positive else "plain", second), *self._row_lines(node)]
-        return Card("fill", [title], lines)
+        card, text = self.folded(node), self.words.card_answer(node, answer, self.shorten)
+        if text:
+            is_positive = answer == self.tree.decision.positive
+            card.lines.insert(0, CardLine("strong" if is_positive else "plain", text))
+        return card
 
     def split(self, node: int) -> Card:
         """The card of a node whose branches are shown."""
         if self.palette.shaded:
             lines = [
                 CardLine("pill", self.words.headline(node, self.shorten)),
+                *self._notes(node, is_open=True),
                 *self._row_lines(node),
             ]
         else:
@@ -96,9 +98,8 @@ class Cards:
         """The card of a node that hides leaves whose answers differ. It gives no answer."""
         if not self.palette.shaded:
             return self.split(node)
-        title, second = self.words.folded_lines(node, self.shorten)
-        lines = [CardLine("plain", second)] if second else []
-        return Card("fill", [title], [*lines, *self._row_lines(node)])
+        lines = [*self._notes(node, is_open=False), *self._row_lines(node)]
+        return Card("fill", [self.words.headline(node, self.shorten)], lines)
 
     def gathered(self, nodes: Sequence[int]) -> Card:
         """One card for the smallest branches of a wide node."""
@@ -111,6 +112,11 @@ class Cards:
         if self.palette.shaded:
             return [False] * len(self.tree)
         return (self.tree.is_leaf | (self.tree.probabilities.listed.largest > 0.5)).tolist()
+
+    def _notes(self, node: int, is_open: bool) -> list[CardLine]:
+        return [
+            CardLine("plain", text) for text in self.words.card_notes(node, is_open, self.shorten)
+        ]
 
     def _class_lines(self, node: int, mix: list[ClassPart]) -> list[CardLine]:
         rows, *others = self._row_lines(node)

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from gaintree.predict.figures import node_figures
 from gaintree.render.view.cards import Cards
+from gaintree.render.view.distributions import distribution_view
 from gaintree.render.view.records import AnswerView, Description
 from gaintree.render.wording.sentences import first_alike
 from gaintree.tree.criterion import Criterion
@@ -47,12 +48,14 @@ class Describer:
         """All that can differ between the descriptions of nodes whose rows are alike."""
         tree, other = self.tree, self.cards.other
         estimates, floor = _estimates_at(tree, node)
+        distributions = tree.counts.distributions
         return (
             tree.splits.column.item(node),
             tree.reasons.item(node),
             None if self.words.rows[node] else tree.answering_node.item(node),
             (*estimates, floor),
             self.intervals[node],
+            distributions and distributions.points_of(node).tobytes(),
             other and (other.rows[node], other.values[node]),
         )
 
@@ -70,6 +73,7 @@ class Describer:
             tints_edge=cards.tints_edge[node],
             size=format_rows(rows) + (f" ({words.share(node)} of all)" if node else ""),
             figures=[*self._own_sentences(node), *self._other_sentences(node)],
+            distribution=distribution_view(words, node),
             estimate_note=words.estimate_note(node) if rows else "",
             basis=words.basis(node),
             evidence=words.evidence(node) if tree.shares_blanks else "",

@@ -59,6 +59,15 @@ class AnswerView(ViewRecord):
     card: Card  # the node as a leaf
 
 
+class DistributionView(ViewRecord):
+    """A histogram of a node's amounts. A place is a share of the way along its equal bars."""
+
+    shares: list[float]  # of the node's rows, in each bar
+    ticks: list[tuple[float, str]]  # each place with its amount
+    marks: list[tuple[float, str]]  # the places of the median and the mean, with those names
+    caption: str
+
+
 class Description(ViewRecord):
     """A node's figures in words. Nodes that read alike share one."""
 
@@ -70,6 +79,7 @@ class Description(ViewRecord):
     tints_edge: bool  # whether the edge into a split takes the answer's colour; a leaf's does
     size: str  # `1,200 rows (20% of all)`
     figures: list[str]  # sentences: the rate or mean, how sure it is, and what new rows gave
+    distribution: DistributionView | None
     estimate_note: str  # why the estimate is not just the figure of the rows; or empty
     basis: str  # for the form, after `From node #3, `
     evidence: str  # `10.7% bad; good: 267, bad: 32`, in a tree that can blend a row

@@ -11,6 +11,7 @@ from gaintree.predict.scores import FIFTH, Scores
 from gaintree.render.wording.scores import IN_TARGET_UNITS, figure_format
 from gaintree.render.wording.sentences import as_weighted, is_plain
 from gaintree.support.arrays import Floats
+from gaintree.tree.estimates import is_apart
 from gaintree.tree.formatting import VALUES_KEPT, format_rows, format_share
 from gaintree.tree.phrases import NodeTerm, NumberStyle, Phrase, Phrases, Shorten
 from gaintree.tree.shown import brief_name, shown_name
@@ -97,9 +98,16 @@ class Wording:
                 "weighted": as_weighted(tree, ""),
                 "value": NodeTerm(self._figures[value_name], self.value),
                 "answer": NodeTerm(tree.answers, self.value),
+                "leaning": NodeTerm(self._leanings(), lambda _: ""),
                 **self.target.terms(tree, self._figures, shorten),
             }
         return self._terms[shorten]
+
+    def _leanings(self) -> Floats:
+        """1 at each node whose estimate is off its own figure toward its parent's, and else NaN."""
+        tree, values = self.tree, self._figures[self.target.value_name]
+        ways = np.sign(self.target.estimated_values(tree) - values)
+        return np.where(ways * np.sign(values[tree.parent.clip(0)] - values) > 0, 1, np.nan)
 
     @cached_property
     def _figures(self) -> dict[str, Floats]:
@@ -179,13 +187,14 @@ class Wording:
 
     @cached_property
     def scale(self) -> ColourScale | None:
-        """The range of the answers, without those of a few rows that lie far outside it.
+        """The range of the nodes' figures, without those of a few rows that lie far outside it.
 
         It is None if the nodes take the colours of their classes.
         """
-        answers, rows = self.tree.answers, self.tree.counts.rows.total
-        of_large_nodes = answers[rows >= LARGE_SHARE * rows[0]]
-        low, high = float(answers.min()), float(answers.max())
+        counted, rows = self._figures[self.target.value_name], self.tree.counts.rows.total
+        values = np.where(np.isnan(counted), self.tree.answers, counted)
+        of_large_nodes = values[rows >= LARGE_SHARE * rows[0]]
+        low, high = float(values.min()), float(values.max())
         low_text, high_text = self.value(low), self.value(high)
         reach = (of_large_nodes.max() / 2 - of_large_nodes.min() / 2) or math.inf
         if low < of_large_nodes.min() - reach:
@@ -194,7 +203,7 @@ class Wording:
         if high > of_large_nodes.max() + reach:
             high = float(of_large_nodes.max())
             high_text = f"{self.value(high)} or more"
-        return ColourScale(answers, low, high, low_text, high_text, self.phrases.is_risk)
+        return ColourScale(values, low, high, low_text, high_text, self.phrases.is_risk)
 
     @cached_property
     def values(self) -> list[float]:
@@ -228,6 +237,13 @@ class Wording:
     def answer(self, node: int) -> str:
         return self.answer_text(self.tree.answers.item(node))
 
+    def other_answer(self, node: int) -> str:
+        """`predicts 6,427`, if the node's answer is apart from its figure. Otherwise empty."""
+        value, answer = self.values[node], self.tree.answers.item(node)
+        if not is_apart(answer, value) or self._if_known(value) == self.value(answer):
+            return ""
+        return f"predicts {self.value(answer)}"
+
     def monotone_phrase(self, estimate: float) -> str:
         """One of `Target.monotone_estimates`, as in `a mean of 12.5`."""
         return f"a {as_weighted(self.tree, self.target.value_name)} of {self.value(estimate)}"
@@ -249,6 +265,21 @@ class Wording:
         whole = "the weight" if self.tree.counts.has_row_weights else "rows"
         return f"{self.share(node)} of {whole}"
 
+    def outcome_of(self, node: int) -> str:
+        """What a leaf comes to: `mean 2,029`, or `mean 10,532, predicts 6,427`."""
+        if not self.rows[node]:
+            return f"predicts {self.answer(node)}"
+        counted = self.say(self.phrases.outcome, node)
+        return ", ".join(filter(None, [counted, self.other_answer(node)]))
+
+    def rule_outcome(self, node: int) -> str:
+        """What follows THEN in a leaf's rule: `price: mean 2,029`."""
+        return f"{self.name}: {self.outcome_of(node)}"
+
+    def leaf_line(self, node: int) -> str:
+        """All that follows a leaf's arrow in an outline."""
+        return f"{self.outcome_of(node)}  ({self.evidence(node, brief=node > 0)})"
+
     def figures(self, node: int, brief: bool = False) -> str:
         """A node's figures, as far as it shows them: `10.7% bad, 5% of rows`."""
         parts = self._leading_figures(node, brief)
@@ -261,7 +292,7 @@ class Wording:
         return [self.say(self.phrases.weighted_tag)] if is_weighted else []
 
     def counts(self, node: int) -> str:
-        """What a node's rows hold: `no: 9, yes: 5`, or `14 rows, spread 2.5`."""
+        """What a node's rows hold: `no: 9, yes: 5`, or `14 rows, sd 2.5`."""
         return self._counts(node) if self.rows[node] else "no rows"
 
     def _counts(self, node: int) -> str:
@@ -310,18 +341,20 @@ class Wording:
     # A node as a card, in a tree that has a `scale`
 
     def headline(self, node: int, shorten: Shorten = str) -> str:
-        """The one figure of a split's card."""
-        phrase = self.phrases.headline if self.rows[node] else self.phrases.empty_headline
-        return self.say(phrase, node, shorten)
+        """The one figure of a node's card, which is the counted one."""
+        if not self.rows[node]:
+            return f"no {self.target.value_name}"
+        return self.say(self.phrases.headline, node, shorten)
 
-    def leaf_lines(self, node: int, answer: float, shorten: Shorten = str) -> tuple[str, str]:
-        """The title of a leaf's card, and the line under it."""
-        title = self._say_value(self.phrases.leaf_title, answer, shorten)
-        return title, self.say(self.phrases.leaf_note, node, shorten)
+    def card_answer(self, node: int, answer: float, shorten: Shorten = str) -> str:
+        """The line of a leaf's card that gives its answer. Empty if the headline says enough."""
+        return self.other_answer(node)
 
-    def folded_lines(self, node: int, shorten: Shorten = str) -> tuple[str, str]:
-        """The title of a card that stands for leaves that differ, and any line under it."""
-        return self.leaf_lines(node, self.tree.answers.item(node), shorten)
+    def card_notes(self, node: int, is_open: bool, shorten: Shorten = str) -> list[str]:
+        """The lines under a card's headline. `is_open` if the node's branches are shown."""
+        phrases = self.phrases.split_notes if is_open else self.phrases.card_notes
+        lines = [self.say(each, node, shorten) for each in phrases] if self.rows[node] else []
+        return list(filter(None, lines))
 
     def mix(self, node: int) -> list[ClassPart]:
         """The classes that a node holds, if the target has any."""
@@ -344,10 +377,8 @@ class Wording:
         return f" (95% interval {self.value(low)} to {self.value(high)})"
 
     def estimate_note(self, node: int) -> str:
-        """Why the estimate is not just the figure of the node's rows. Empty if they read alike."""
-        if self._if_known(self.values[node]) == self.value(self.tree.answers.item(node)):
-            return ""
-        return self.say(self.phrases.estimate_note, node)
+        """Why the estimate is not the figure of the node's rows. Empty if the two are close."""
+        return self.other_answer(node) and self.say(self.phrases.estimate_note, node)
 
     def branch_phrase(self, node: int) -> str:
         """A node's figure, to set beside that of another branch."""
@@ -363,11 +394,11 @@ class Wording:
     @property
     def branch_headings(self) -> list[str]:
         """The headings of a table with a row for each branch, after that of the branch's size."""
-        return [*self.phrases.branch_columns, self.target.value_name, "predicts"]
+        return [*self.phrases.branch_columns, self.target.value_name]
 
     def branch_cells(self, node: int) -> list[str]:
         """A node's cells under the `branch_headings`."""
-        phrases = [*self.phrases.branch_columns.values(), ("{value}", "–"), "{answer}"]
+        phrases = [*self.phrases.branch_columns.values(), ("{value}", "–")]
         return [self.say(phrase, node) for phrase in phrases]
 
     # A node in the worksheet
@@ -438,5 +469,5 @@ class Wording:
         capture = format_share(FIFTH * value / overall) if overall else None
         figures = {"value": self._if_known(value), "overall": self._if_known(overall)}
         text = self.say(self.phrases.top_fifth, 0, str, table=table, capture=capture, **figures)
-        figure = self._say_value(self.phrases.leaf_title, value)
+        figure = self._say_value(self.phrases.outcome, value)
         return "The top fifth", NOT_KNOWN if math.isnan(overall) else figure, text

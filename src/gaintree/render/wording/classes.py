@@ -15,8 +15,10 @@ from gaintree.render.wording.base import (
     Wording,
 )
 from gaintree.render.wording.sentences import as_weighted, decision_text, reads_as_figure
+from gaintree.targets.decisions import only_ranks
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import (
+    equals,
     format_count,
     format_share,
     format_weight,
@@ -41,6 +43,7 @@ class ClassWording(Wording):
         super().__init__(tree)
         self.positive = tree.decision.positive
         self._has_class_weights = tree.counts.has_class_weights
+        self._only_ranks = only_ranks(tree)
 
     def label(self, code: int) -> str:
         return shown_category(self.target, code)
@@ -130,6 +133,20 @@ class ClassWording(Wording):
 
     # A node in a line of text
 
+    def outcome_of(self, node: int) -> str:
+        return self._rate(node) if self._only_ranks and self.rows[node] else self.answer(node)
+
+    def rule_outcome(self, node: int) -> str:
+        if self._only_ranks and self.rows[node]:
+            return self._rate(node)
+        return f"{self.name} {equals(self.answer(node))}"
+
+    def leaf_line(self, node: int) -> str:
+        if not (self._only_ranks and self.rows[node]):
+            return super().leaf_line(node)
+        figures = ", ".join(filter(None, [self.weighted_note(node, True), self.share_phrase(node)]))
+        return f"{self._rate(node, brief=True)}  ({figures}; {self.counts(node)})"
+
     def _leading_figures(self, node: int, brief: bool) -> list[str]:
         return [self._rate(node, brief), self.weighted_note(node, brief=True)]
 
@@ -191,6 +208,8 @@ class ClassWording(Wording):
         fields = {"confidence": confidence}
         if self.tree.ranks:
             fields["rate"] = self.values[node]
+        if self._only_ranks:
+            return fields, [self.weighted_note(node, brief=True)]
         words = [f"confidence {format_share(confidence)}", *self._leading_figures(node, False)]
         return fields, words
 
@@ -236,12 +255,13 @@ class ClassWording(Wording):
             return "no rate"
         return self.highlight(node, self.values[node], shorten)
 
-    def leaf_lines(self, node: int, answer: float, shorten: Shorten = str) -> tuple[str, str]:
-        """A leaf's rate and its answer. The rate is the title, as many leaves have one answer."""
-        return self.headline(node, shorten), f"predicts {shorten(self.answer_text(answer))}"
+    def card_answer(self, node: int, answer: float, shorten: Shorten = str) -> str:
+        if self._only_ranks and answer == self.tree.answers[node]:
+            return ""
+        return f"predicts {shorten(self.answer_text(answer))}"
 
-    def folded_lines(self, node: int, shorten: Shorten = str) -> tuple[str, str]:
-        return self.headline(node, shorten), ""
+    def card_notes(self, node: int, is_open: bool, shorten: Shorten = str) -> list[str]:
+        return []
 
     # A node in the report
 

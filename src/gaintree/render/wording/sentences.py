@@ -32,6 +32,8 @@ def first_alike(tree: Tree) -> list[int]:
         entries = np.column_stack([stats.places, stats.amounts])
         packed, ends = entries.tobytes(), (stats.starts * 2 * entries.itemsize).tolist()
         parts.append([packed[start:stop] for start, stop in pairwise(ends)])
+    if distributions := tree.counts.distributions:
+        parts += np.nan_to_num(distributions.percentiles, nan=np.inf).T.tolist()
     first: dict[tuple[object, ...], int] = {}
     return [first.setdefault(key, node) for node, key in enumerate(zip(*parts, strict=True))]
 

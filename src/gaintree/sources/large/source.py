@@ -17,7 +17,9 @@ from gaintree.counts.coded import CodedColumn
 from gaintree.counts.search import Candidates
 from gaintree.counts.settings import Search
 from gaintree.limits import SAMPLE_ROWS
+from gaintree.predict.amounts import AmountSketch
 from gaintree.predict.counting import (
+    count_amounts,
     count_blanks,
     count_population,
     count_table,
@@ -47,7 +49,7 @@ from gaintree.tree.tree import Tree
 
 NO_CODES = np.empty(0, np.uint8)
 
-Total = TypeVar("Total", Counts, Floats)
+Total = TypeVar("Total", Counts, Floats, AmountSketch)
 
 
 class LargeSource(Source):
@@ -108,6 +110,9 @@ class LargeSource(Source):
         if sample.groups is None:
             return tree
         return replace(tree, counts=tree.counts.in_groups_of(group_size(sample, self.n_rows)))
+
+    def amounts(self, tree: Tree) -> AmountSketch:
+        return self._count_with(count_amounts, tree)
 
     def _count_with(self, count: Callable[[Tree, Table], Total], tree: Tree) -> Total:
         to_send = replace(tree, competitors=Competitors.none(len(tree)))

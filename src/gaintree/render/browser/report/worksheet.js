@@ -8,6 +8,7 @@ import { bar, html, link, quiet, table } from "../common/elements.js";
 import { formatCount, formatShare } from "../common/formats.js";
 import { drawOutput } from "../tree/drawing.js";
 import { largestFirst, pathTo } from "../tree/nodes.js";
+import { drawDistribution } from "./distribution.js";
 import { andMore, drawRule, LISTED } from "./marks.js";
 
 /**
@@ -16,7 +17,7 @@ import { andMore, drawRule, LISTED } from "./marks.js";
  * @param {GoTo} goTo
  */
 export function drawWorksheet(scene, node, goTo) {
-  const { size, impurity, figures, estimateNote } = scene.descriptionOf(node);
+  const { size, impurity, figures, distribution, estimateNote } = scene.descriptionOf(node);
   const { impurityName, showsArithmetic } = scene.view;
   const split = scene.splitOf(node);
   /** @param {TreeNode} other */
@@ -28,6 +29,7 @@ export function drawWorksheet(scene, node, goTo) {
     html("p", { id: "who" }, drawRule(scene, node, true)),
     figures.length > 0 && html("p", { id: "figures" }, figures.join(" ")),
     !split && estimateNote && quiet(estimateNote),
+    distribution && drawDistribution(distribution),
     split && [drawWhy(split.why, showsArithmetic), drawBranches(scene, node, split, linkTo)],
     drawPath(pathTo(node).slice(1), linkTo),
     drawClasses(scene, node),
