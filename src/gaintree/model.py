@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from gaintree.render.explanations.explanation import Explanation
     from gaintree.render.explanations.narration import Narrator
     from gaintree.render.report.command import ReportOrigin
-    from gaintree.render.text.rules import Rules
+    from gaintree.render.rules.records import Rules
     from gaintree.render.text.segments import Segments
     from gaintree.render.text.splits import SplitsEvidence
 
@@ -235,11 +235,17 @@ class Model:
 
         return to_dict(*self._unlabelled)
 
-    def to_rules(self) -> "Rules":
-        """One rule for each leaf, with its support and confidence."""
-        from gaintree.render.text.rules import to_rules
+    def to_rules(self, only: Any = None) -> "Rules":
+        """One rule for each leaf, with its support and confidence.
 
-        return to_rules(self.schema, self.tree)
+        With `only`, a few short rules that select exactly the rows that are answered that class.
+        """
+        from gaintree.render.rules.by_answer import rules_by_answer
+        from gaintree.render.rules.by_leaf import rules_by_leaf
+
+        if only is None:
+            return rules_by_leaf(self.schema, self.tree)
+        return rules_by_answer(self.schema, self.tree, only)
 
     def to_svg(
         self,

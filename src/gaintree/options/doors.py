@@ -14,6 +14,7 @@ OTHER_FLAGS = {
     "dialect": "the SQL dialect",
     "folds": "the number of folds",
     "model": "the saved model",
+    "only": "the one answer",
     "test": "the test",
     "time": "the time order",
 }

@@ -1,0 +1,1 @@
+"""The tree as rules: one for each leaf, or the few that give one answer."""
