@@ -112,7 +112,7 @@ class Segments(Records[Segment]):
         names = ["rule", "rows", value, "low", "median", "median_time", *self._answer_names()]
         if "new_rows" in self.headings:
             names += ["new_rows", f"new_{value}", "what_moved"]
-        elif "cumulative_capture" in self.headings:
+        elif any(each.cumulative_capture is not None for each in self):
             names += ["cumulative_share", f"cumulative_{value}", "cumulative_capture"]
         always = ("rule", "rows", value)
         return {

@@ -23,7 +23,7 @@ export function drawWorksheet(scene, node, goTo) {
   /** @param {TreeNode} other */
   const linkTo = (other) => link(scene.factsOf(other).condition, () => goTo(other));
   return [
-    html("h2", {}, split ? "Split on " : "Leaf: ", scene.titleOf(node)),
+    html("h2", {}, split ? `Split on ${scene.titleOf(node)}` : `Leaf: ${leafTitle(scene, node)}`),
     quiet(`Node #${node.number} · ${size}`, showsArithmetic && ` · ${impurityName} ${impurity}`),
     html("h3", {}, "Who is in it"),
     html("p", { id: "who" }, drawRule(scene, node, true)),
@@ -34,6 +34,17 @@ export function drawWorksheet(scene, node, goTo) {
     drawPath(pathTo(node).slice(1), linkTo),
     drawClasses(scene, node),
   ];
+}
+
+/**
+ * The figure that a leaf's card leads with, or else its class in full.
+ * @param {Scene} scene
+ * @param {TreeNode} node
+ */
+function leafTitle(scene, node) {
+  const { card, text } = scene.answerOf(node);
+  const [paint, title] = card;
+  return paint === "fill" ? title.join(" ") : text;
 }
 
 /**
