@@ -160,3 +160,10 @@ def test_a_histogram_has_the_shares_of_its_node(seed, weights):
             for (mark, _), figure in zip(view.marks, [found[1], words.values[node]], strict=True):
                 assert (mark - place) * (figure - float(text)) >= 0
     assert n_ticks > 20
+
+
+def test_a_leaf_of_one_row_gives_no_spread():
+    model = gaintree.learn({"x": [1, 2], "y": [1.5, 7.25]}, algorithm="cart", task="regression")
+    assert str(model).splitlines()[0].endswith("-> mean 1.5  (1 row)")
+    assert str(model.explain({"x": 1})).endswith("So y is 1.5, as in the 1 training row here.")
+    assert model.to_svg().count(">median ") == 1

@@ -35,6 +35,8 @@ from gaintree.tree.target import MAX_WEIGHT, Target
 LARGEST_TARGET = 1e100  # the squares of sums of larger ones could overflow
 PRIOR_ROWS = 8  # for each level; see `_with_ancestors`. A long tail multiplies it
 
+# The slot `alone` is empty, and is known only at a node of one row, which has no spread to give.
+CARD_NOTES = (("{alone}", "median {median}", "sd {spread}"), ("{alone}", "{range}", ""))
 PHRASES = Phrases(
     legend_title="Mean of {subject}",
     legend_note=("{has_range}The range holds the middle 80% of a node's rows.", ""),
@@ -42,19 +44,27 @@ PHRASES = Phrases(
     value_phrase="{value} on average",
     value_meaning="The mean is a segment's average {name}.",
     summary="{weighted}mean {value}",
-    details=("median {median}, 80% from {range}", "median {median}, sd {spread}", "sd {spread}"),
+    details=(
+        "{alone}",
+        "median {median}, 80% from {range}",
+        "median {median}, sd {spread}",
+        "sd {spread}",
+    ),
     weighted_tag="weighted",
     conclusion=(
+        "So {name} is {counted_answer}, as in the {rows}{alone}.",
+        "So {name} is {prediction}, estimated from the {rows} ({value}){alone}.",
         "So {name} is {counted_answer}, the {weighted}mean of the {rows} ({details}).",
         "So {name} is {prediction}, estimated from the {rows} ({summary}, {details}).",
     ),
     outcome="mean {value}",
     headline="mean {value}",
-    card_notes=(("median {median}", "sd {spread}"), ("{range}", "")),
-    split_notes=(("median {median}", "sd {spread}"), ("{range}", "")),
+    card_notes=CARD_NOTES,
+    split_notes=CARD_NOTES,
     sentences=(
         "Their mean {name} is {value}{interval}.",
         (
+            "{alone}",
             "The median is {median}, and the middle 80% are from {range}.",
             "The median is {median}, and the standard deviation {spread}.",
             "Single rows have a standard deviation of {spread}.",
@@ -196,6 +206,7 @@ class Means(NumberTarget):
     def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
         spreads = tree.counts.weighted.spread[tree.answering_node]
         write = partial(self.figure_text, spread=self.resolution(tree))
+        is_alone = tree.counts.rows.total[tree.answering_node] == 1
         lows, highs = figures["p10"], figures["p90"]
         # A range is written from two figures, so its slot holds the index of its node.
         with_range = np.where(np.isnan(lows + highs), np.nan, np.arange(len(tree)))
@@ -205,6 +216,7 @@ class Means(NumberTarget):
             "range": NodeTerm(
                 with_range, lambda at: f"{write(lows[int(at)])} to {write(highs[int(at)])}"
             ),
+            "alone": NodeTerm(np.where(is_alone, 1, np.nan), lambda _: ""),
             "has_range": None if np.isnan(with_range).all() else "",
         }
 

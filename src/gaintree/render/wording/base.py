@@ -296,7 +296,8 @@ class Wording:
         return self._counts(node) if self.rows[node] else "no rows"
 
     def _counts(self, node: int) -> str:
-        return f"{format_rows(self.rows[node])}, {self.say(self.phrases.details, node)}"
+        details = self.say(self.phrases.details, node)
+        return ", ".join(filter(None, [format_rows(self.rows[node]), details]))
 
     def evidence(self, node: int, brief: bool = False) -> str:
         """A node's figures and its counts: `10.7% bad, 5% of rows; good: 267, bad: 32`."""
@@ -369,7 +370,8 @@ class Wording:
     def sentences(self, node: int, low: float, high: float) -> list[str]:
         """What a node's rows show. `low` and `high` are a 95% interval for their value."""
         interval = self._interval(low, high)
-        return [self.say(each, node, interval=interval) for each in self.phrases.sentences]
+        said = (self.say(each, node, interval=interval) for each in self.phrases.sentences)
+        return list(filter(None, said))
 
     def _interval(self, low: float, high: float) -> str:
         if not (math.isfinite(low) and math.isfinite(high)):
