@@ -53,11 +53,12 @@ def test_an_editors_script_keeps_a_none_that_overrides_the_models_option(frame, 
     assert names["model"].to_text() == editor.model.to_text()
 
 
-def test_gains_on_amounts_has_the_columns_that_learn_has(frame):
+def test_gains_has_the_columns_that_learn_has(frame):
     found = gaintree.gains(frame.assign(y=frame["at"].dt.hour + frame["x"]), "y")
     assert max(found, key=lambda name: found[name].gain) == "hour of at"
     assert "<=" in found["mood"].branches[0].condition
-    assert "hour of at" not in gaintree.gains(frame, "y")
+    assert "hour of at" in gaintree.gains(frame, "y")
+    assert "hour of at" not in gaintree.gains(frame, "y", algorithm="id3")
 
 
 @pytest.mark.parametrize(("text", "days"), [("12 months", 365), ("1 Year", 365), ("2 weeks", 14)])

@@ -1,15 +1,17 @@
-"""The table of export formats, for `gaintree export` and the studio's downloads.
+"""The table of formats, for `gaintree export`, any other `-o`, and the studio's downloads.
 
 The command's help lists them, so a writer imports what it needs only when it is called.
 """
 
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from gaintree.model import Model
     from gaintree.predict.counting import NewRows
     from gaintree.render.report.command import ReportOrigin
+    from gaintree.tree.worksheet import Worksheet
 
 
 class ExportFormat(NamedTuple):
@@ -21,6 +23,7 @@ class ExportFormat(NamedTuple):
     writer: Callable[..., Any]  # from a model and the options to bytes, or to what prints as text
     options: tuple[str, ...] = ()  # the writer's keyword arguments
     for_programs: bool = False  # and so it has the names, and no labels
+    check: Callable[[], object] = lambda: None  # refuses the format if this machine cannot write it
 
     def contents(self, model: "Model", **options: Any) -> str | bytes:
         """What a file of this format holds. Text ends in a line break."""
@@ -59,6 +62,18 @@ def _model_json(model: "Model") -> str:
     return saved_text(model)
 
 
+def _handout(model: "Model", worksheet: "Worksheet") -> str:
+    from gaintree.render.worksheet.handout import to_handout
+
+    return to_handout(model.schema, model.tree, worksheet)
+
+
+def _check_png() -> None:
+    from gaintree.render.pictures.png import png_renderer
+
+    png_renderer()
+
+
 _PICTURE_OPTIONS = ("max_depth", "direction", "title")
 _SQL_OPTIONS = ("dialect", "output", "positive")
 _TABLE = (
@@ -66,7 +81,9 @@ _TABLE = (
     ExportFormat("dict", (), "text/plain", _dict_text, for_programs=True),
     ExportFormat("rules", (), "text/plain", _method("to_rules")),
     ExportFormat("svg", (".svg",), "image/svg+xml", _method("to_svg"), _PICTURE_OPTIONS),
-    ExportFormat("png", (".png",), "image/png", _method("to_png"), _PICTURE_OPTIONS),
+    ExportFormat(
+        "png", (".png",), "image/png", _method("to_png"), _PICTURE_OPTIONS, check=_check_png
+    ),
     ExportFormat("html", (".html", ".htm"), "text/html", _report, ("title", "new_rows", "origin")),
     ExportFormat("dot", (".dot", ".gv"), "text/vnd.graphviz", _method("to_dot")),
     ExportFormat("mermaid", (".mmd",), "text/vnd.mermaid", _method("to_mermaid")),
@@ -80,3 +97,11 @@ _TABLE = (
     ExportFormat("model", (".json",), "application/json", _model_json),
 )
 FORMATS = {each.name: each for each in _TABLE}
+# It needs the training rows, so a saved model cannot be written as one.
+HANDOUT = ExportFormat("hand-out", (".md",), "text/markdown", _handout, ("worksheet",))
+
+
+def format_by_suffix(path: str) -> ExportFormat | None:
+    """The format that a file's name ends in, if there is one."""
+    suffix = PurePath(path).suffix.lower()
+    return next((each for each in (*_TABLE, HANDOUT) if suffix in each.suffixes), None)

@@ -155,10 +155,12 @@ def fit(
     options: TreeOptions,
     files: FileOptions,
     steps: bool = False,
+    with_tried: bool = False,
 ) -> FitResult:
     """Reads data and learns a tree of it, in memory if it fits and otherwise in passes.
 
-    `steps` also records each node's arithmetic, for the worksheet.
+    `steps` also records each node's arithmetic, for the worksheet. `with_tried` adds to that every
+    threshold and subset of a small table.
     """
     check_options(options)
     files, validation_files = options_for_each(files, data, options.validation)
@@ -173,9 +175,8 @@ def fit(
         )
         if isinstance(found, Frame):
             table = training_table(found, table_options, needs_of(options), workers)
-            return fit_table(
-                grouped_table(table, workers), table_options, options, workers, progress, steps
-            )
+            table = grouped_table(table, workers)
+            return fit_table(table, table_options, options, workers, progress, steps, with_tried)
 
         from gaintree.sources.large.table import Resources
 
@@ -187,9 +188,8 @@ def fit(
         )
         progress.update(None, "Learning")
         if isinstance(source, Table):
-            return fit_table(
-                grouped_table(source, workers), table_options, options, workers, progress, steps
-            )
+            table = grouped_table(source, workers)
+            return fit_table(table, table_options, options, workers, progress, steps, with_tried)
         notices = (*source.notices, *source.sample(SAMPLE_ROWS).notices)
         task = Task(algorithm, source, notices, table_options, options, progress)
         return FitResult(_model(task, task.learned()), None, None)
@@ -214,6 +214,7 @@ def fit_table(
     workers: Workers,
     progress: Progress,
     steps: bool = False,
+    with_tried: bool = False,
 ) -> FitResult:
     """Learns a tree of a typed table in memory.
 
@@ -225,11 +226,11 @@ def fit_table(
     if not steps:
         return FitResult(model, None, table)
 
-    from gaintree.fitting.steps import with_worksheet
+    from gaintree.fitting.steps import worksheet_of
 
     assert isinstance(task.source, MemorySource)
-    tree, worksheet = with_worksheet(model.tree, task.source, job)
-    return FitResult(replace(model, tree=tree), worksheet, table)
+    recipe = task.algorithm.recipe(task.source, job) if task.algorithm.scores_splits else None
+    return FitResult(model, worksheet_of(model.tree, task.source, job, recipe, with_tried), table)
 
 
 def fit_sizes(

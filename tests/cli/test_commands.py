@@ -72,7 +72,7 @@ def given(monkeypatch):
     """The arguments that `fit` hands the library, which then stops the command."""
     given = []
 
-    def stop(*arguments, steps):
+    def stop(*arguments, steps, with_tried):
         given.extend(arguments)
         raise KeyboardInterrupt
 
@@ -165,6 +165,8 @@ def test_chinese_is_aligned(printed):
     for command, table in [("gains", -1), ("evaluate", -2)]:
         lines = printed(f"{command} t.csv").split("\n\n")[table].splitlines()
         assert len(lines) == 3
+        if command == "gains":  # whose last column is words, flush left
+            lines = [line.rsplit("  ", 1)[0] for line in lines]
         assert len(set(map(cell_len, lines))) == 1
 
 

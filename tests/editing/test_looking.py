@@ -181,10 +181,11 @@ def test_node_by_node_is_the_unpruned_tree(algorithm):
     assert editor.model.to_text() == gaintree.learn(frame, **options).to_text()
 
 
-def test_gains_takes_amounts_as_fit_does():
+def test_gains_takes_the_algorithm_of_fit():
     found = gaintree.gains(noisy_table(regression=True))
     assert (found.algorithm, found.measure) == ("compact", "variance")
-    assert gaintree.gains(loans()).algorithm == "id3"
+    assert gaintree.gains(loans()).algorithm == "compact"
+    assert gaintree.gains(loans().head(20)).algorithm == "id3"
 
 
 def test_the_command_prints_the_profile(printed, tmp_path):

@@ -159,7 +159,9 @@ def test_the_worksheet_says_truly_how_each_split_was_chosen(n_rows, n_classes):
     model, steps, _ = fit(columns, *options, steps=True)
     tree = model.tree
     assert model.to_text() == gaintree.learn(columns, target, max_leaves=10).to_text()
-    assert [len(each.rows.positions) for each in steps.nodes] == tree.counts.weighted.total.tolist()
+    assert list(steps.nodes) == np.flatnonzero(~tree.is_leaf).tolist()
+    for node, sheet in steps.nodes.items():
+        assert sheet.made.rows.tolist() == tree.counts.rows.total[tree.children(node)].tolist()
     gains = (
         tree.falls(tree.method.criterion.loss(tree.counts.weighted)) / tree.counts.weighted.total
     )

@@ -50,7 +50,7 @@ def test_gains_says_which_two_way_split_it_scored():
     gains = gaintree.gains(WEATHER, algorithm="cart")
     assert gains["outlook"].groups == (("overcast",), ("rainy", "sunny"))
     assert str(gains).splitlines()[3].endswith("  overcast | rainy, sunny")
-    assert "|" not in str(gaintree.gains(WEATHER))
+    assert str(gaintree.gains(WEATHER)).splitlines()[3].endswith("  3 branches")
 
 
 @pytest.mark.parametrize("algorithm", TEXTBOOK)

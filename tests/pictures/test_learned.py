@@ -143,7 +143,7 @@ def test_a_report_holds_no_value_of_a_column_that_the_tree_does_not_use():
     }
     model = gaintree.learn(table)
     assert [name for name, share in model.importances.items() if share] == ["x"]
-    assert not re.search("user\\d|[Oo]sprey|Heron|77,?7[012]\\d\\b", model.to_html(table))
+    assert not re.search(r"user\d|[Oo]sprey|Heron|(?<![.\d])77,?7[012]\d\b", model.to_html(table))
 
 
 def test_a_report_holds_no_rows():

@@ -23,12 +23,12 @@ def test_a_reason_gives_the_branches_rates_and_the_runner_up(rows):
     model = gaintree.learn(rows, algorithm="cart", max_leaves=2)
     high, low = (each.rate for each in model.segments())
     gains = model.tree.competitors.gain[0]
-    cut = model.tree.splits[0].cuts[0]
+    cut, other_cut = model.tree.competitors.threshold[0].tolist()
     assert view_of(model.schema, model.tree).nodes[0].split.why.text == (
-        f"It separates x > {cut} ({format_share(high)} bad) from x <= {cut} "
-        f"({format_share(low)} bad). No other column tells more about status here. "
-        f"The runner-up is z, which tells {gains[1] / gains[0]:.0%} as much. "
-        "The split is clear: chance would seldom give so much (p < 0.001)."
+        f"It separates the rows where x is over {cut} ({format_share(high)} bad) from those where "
+        f"x is at most {cut} ({format_share(low)} bad). No other column tells more about status "
+        f"here. The runner-up is z cut at {other_cut}, which tells {gains[1] / gains[0]:.0%} as "
+        "much. The split is clear: chance would seldom give so much (p < 0.001)."
     )
 
 

@@ -6,9 +6,10 @@ from plain_splits import random_table
 from rich.cells import cell_len
 from shared_data import EXAMPLES, needs_shared, table_path
 
+import gaintree
 from gaintree.learning import fit
 from gaintree.options import FileOptions, TableOptions, TreeOptions
-from gaintree.render.text.worksheet import to_worksheet
+from gaintree.render.worksheet.text import to_worksheet
 
 MIXED = {
     "x": [1, 2, 3, 4, None, 6, 7, 8],
@@ -23,7 +24,7 @@ def worksheet(data, roles=None, **options):
 
 
 def test_the_textbook_node():
-    assert worksheet(EXAMPLES / "fish.csv").split("Node 1: all rows\n")[1].splitlines()[:24] == [
+    assert worksheet(EXAMPLES / "fish.csv").split("Node 1: all rows\n")[1].splitlines()[:29] == [
         "  5 rows: 1-5",
         "  no: 3, yes: 2",
         "  entropy = -3/5 log2(3/5) - 2/5 log2(2/5) = 0.970951",
@@ -39,6 +40,11 @@ def test_the_textbook_node():
         "    1          4   2    2  1.000000",
         "    entropy after = 1/5 * 0.000000 + 4/5 * 1.000000 = 0.800000",
         "    gain = 0.970951 - 0.800000 = 0.170951",
+        "",
+        "  The columns compared",
+        "    column            gain  entropy after  split info  gain ratio  split",
+        "    no surfacing  0.419973       0.550978    0.970951    0.432538  0 | 1",
+        "    flippers      0.170951       0.800000    0.721928    0.236797  0 | 1",
         "",
         "  Winner: no surfacing",
         "    no surfacing has the highest gain, 0.419973; next is flippers, 0.170951.",
@@ -70,7 +76,7 @@ def test_blanks_and_the_charge_under_c45():
     text = worksheet(MIXED, algorithm="c4.5")
     assert "gain = 7/8 * (0.985228 - 0.000000) = 0.862075" in text
     assert "gain ratio = (0.862075 - 0.250000) / 1.405639 = 0.435442" in text
-    assert "not eligible" in text
+    assert "Not eligible, with no gain: c." in text
 
 
 def test_regression():
@@ -154,3 +160,87 @@ def test_the_estimates_of_c45_on_pure_leaves():
     table = {"vote": ["n"] * 6 + ["y"] * 9 + ["u"], "party": ["d"] * 15 + ["r"]}
     text = worksheet(table, algorithm="c4.5")
     assert "as a leaf, 3.273 split on vote\n  Verdict: make it a leaf" in text
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "id3", "c4.5", "cart", "compact"])
+def test_gains_prints_the_table_of_the_worksheets_root(algorithm):
+    n_compared = 0
+    for seed in range(20):
+        n_classes = 0 if algorithm in ("auto", "cart") and seed % 4 == 3 else 2 + seed % 2
+        columns, target = random_table(seed, (20, 45, 300)[seed % 3], n_classes)
+        table = columns | {"y": target}
+        text = worksheet(table, algorithm=algorithm, max_depth=1)
+        if "The columns compared" not in text:  # as the tree is one leaf
+            continue
+        compared = text.split("The columns compared\n")[1].split("\n\n")[0].splitlines()
+        printed = str(gaintree.gains(table, algorithm=algorithm)).split("\n\n")[1].splitlines()
+        n_lines = 1 + (3 if len(target) > 50 else len(printed) - 1)
+        assert [x.split() for x in compared[:n_lines]] == [x.split() for x in printed[:n_lines]]
+        n_compared += 1
+    assert n_compared >= 10
+
+
+@needs_shared
+def test_c45_shows_its_correction_and_its_average_gain():
+    text = str(gaintree.gains(table_path("weather.numeric"), algorithm="c4.5"))
+    assert re.search(r"humidity +0.151836 +0.788450 +0.200525 +1.000000 +-0.048690", text)
+    assert "average gain = (0.246750 + 0.048127) / 2 = 0.147438" in text
+    assert "Not eligible, with no gain left after the correction: humidity and temperature." in text
+
+
+def test_only_entropy_has_a_gain_ratio():
+    assert "ratio" in str(gaintree.gains(MIXED, algorithm="id3"))
+    assert "ratio" not in str(gaintree.gains(MIXED, algorithm="cart"))
+    assert "ratio" not in str(gaintree.gains(MIXED, criterion="gini"))
+
+
+def test_a_large_table_has_the_winner_two_rivals_and_the_evidence():
+    """A column of tickets parts the rows almost perfectly, and only by chance."""
+    rng = np.random.default_rng(0)
+    columns = {name: rng.random(900).round(2) for name in "abcde"}
+    columns["ticket"] = [f"T-{each}" for each in rng.integers(1200, size=900)]
+    table = columns | {"y": np.where(rng.random(900) < 0.2 + 0.5 * (columns["a"] > 0.5), "p", "q")}
+    text = worksheet(table)
+    root = text.split("Node 1: all rows")[1].split("\nNode ")[0]
+    compared = root.split("The columns compared\n")[1].split("\n\n")[0].splitlines()
+    assert [compared[1].split()[0], len(compared)] == ["a", 5]
+    assert compared[-1].strip() == "3 other columns ranked lower."
+    assert "a has the highest charged gain" in root
+    assert "The split is clear" in " ".join(root.split())
+    assert "eligible" not in text
+    assert "pools rare categories" in " ".join(text.split())
+    assert "pools" not in worksheet(table, TableOptions(ignore=["ticket"]))
+    assert max(map(len, text.splitlines())) <= 100
+    gains = gaintree.gains(table)
+    assert gains["ticket"].gain > gains["a"].gain > gains["a"].score > gains["ticket"].score
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "compact"])
+def test_what_is_said_of_a_winner_is_borne_out_by_the_table_above_it(algorithm):
+    n_claims = 0
+    for seed in range(25):
+        columns, target = random_table(seed, (30, 50, 250)[seed % 3], 2 + seed % 2)
+        text = worksheet(columns | {"y": target}, algorithm=algorithm, max_depth=3)
+        for section in text.split("\nPruning a tree")[0].split("The columns compared\n")[1:]:
+            table, winner = section.split("\nNode ")[0].split("  Winner: ")
+            said = " ".join(winner.split())
+            rows = [line.split() for line in table.splitlines() if re.match(r" +\w+ +-?\d", line)]
+            figures = {
+                name: [x for x in rest if re.fullmatch(r"-?\d\.\d{6}", x)] for name, *rest in rows
+            }
+            place = 0 if algorithm in ("id3", "cart") else -1
+            scores = {name: float(each[place]) for name, each in figures.items()}
+            barred = " ".join(re.findall(r"Not eligible.*", table))
+            allowed = [score for name, score in scores.items() if name not in barred]
+            if claim := re.search(r"(\w+) has the highest [a-z ]+, (-?\d\.\d+)", said):
+                assert claim[1] == said.split()[0]
+                assert float(claim[2]) == scores[claim[1]] == max(allowed)
+                n_claims += 1
+            if claim := re.search(r"next is (\w+), (-?\d\.\d+)", said):
+                assert float(claim[2]) == scores[claim[1]] == sorted(allowed)[-2]
+            if claim := re.search(r"tie for the highest [a-z ]+, (-?\d\.\d+)", said):
+                assert sorted(allowed)[-2:] == [float(claim[1])] * 2
+            if claim := re.search(r"scored best, (?:another )?on (\w+).*?, has (\d\.\d+)", said):
+                assert scores[claim[1]] == max(allowed)
+                assert claim[2] == figures[claim[1]][0]
+    assert n_claims > 30

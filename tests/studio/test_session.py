@@ -165,7 +165,7 @@ def test_a_lesson_lists_every_threshold_and_subset(tmp_path):
     frame = pd.DataFrame({"x": [1.5, 2.5, 3.5, 4.5], "c": list("abcb"), "y": list("nnny")})
     lesson = Page.of(tmp_path, frame, algorithm="cart").ask("grow_next")["workbench"]["lesson"]
     thresholds, subsets = (each for each in lesson["sheets"] if "tried" in each["heading"])
-    assert [row[2] for row in thresholds["table"][1:]] == ["0.041667", "0.125000", "0.375000"]
+    assert [row[-2] for row in thresholds["table"][1:]] == ["0.041667", "0.125000", "0.375000"]
     assert thresholds["best_row"] == 3
     assert len(subsets["table"]) == 1 + 3
 

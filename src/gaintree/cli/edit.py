@@ -9,6 +9,7 @@ from typer import Context, Option
 
 from gaintree.cli.console import check_outputs, print_notes, show
 from gaintree.cli.options import Data, ModelPath, with_flags
+from gaintree.cli.outputs import ModelOutput, output_format, write_model
 from gaintree.errors import GaintreeError
 from gaintree.options import OPTIONS, FileOptions, TableOptions, declared_in
 
@@ -54,9 +55,7 @@ def edit(
     undo: Annotated[
         int, Option("--undo", count=True, show_default=False, help="Take back the last change.")
     ] = 0,
-    output: Annotated[
-        str | None, Option("--output", "-o", metavar="FILE", help="Save the new model here.")
-    ] = None,
+    output: ModelOutput = None,
     options: dict[str, Any],
 ) -> None:
     """Split, prune and grow a saved tree's nodes, in the order given.
@@ -66,6 +65,7 @@ def edit(
     import gaintree
 
     check_outputs([output], [data, options.get("validation"), options.get("labels")])
+    format = output_format(output)
     texts = {"split": split or [], "prune": prune or [], "grow": grow or [], "undo": [""] * undo}
     changes = [(name, texts[name].pop(0)) for name in context.meta["order"] if name in texts]
     parsed = [_parts(*change) for change in changes]
@@ -77,7 +77,7 @@ def edit(
             raise GaintreeError(f"At {f'--{name} {text}'.strip()}: {error}") from None
     print_notes(editor.model.notices)
     if output is not None:
-        editor.model.save(output)
+        write_model(editor.model, format, output)
     elif changes:
         print_notes(["Nothing was saved. To keep this tree, add -o and a file's name."])
     show(str(editor))

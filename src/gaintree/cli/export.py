@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
 
-from gaintree.cli.console import open_output, write_result
 from gaintree.cli.options import NEW_TARGET, ONE_POSITIVE, ModelPath, Output, flag_name, with_flags
+from gaintree.cli.outputs import NEEDS_ROWS, write_model
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.formats import FORMATS, ExportFormat
+from gaintree.formats import FORMATS, HANDOUT, ExportFormat, format_by_suffix
 from gaintree.options import DECISION_OPTIONS, FOR_NEW_ROWS
 from gaintree.support.atomic import refuse_overwrite
 
@@ -124,7 +124,7 @@ def export(
         arguments["origin"] = ReportOrigin(
             str(model), max_leaves, positive, costs, cutoff, min_recall, alpha
         )
-    _write(loaded, chosen, arguments, output)
+    write_model(loaded, chosen, output, **arguments)
 
 
 def _chosen_format(name: str | None, output: str | None, wants_sql: bool) -> ExportFormat:
@@ -134,12 +134,14 @@ def _chosen_format(name: str | None, output: str | None, wants_sql: bool) -> Exp
             raise GaintreeError(f"There is no format {name!r}. {suggestion(name, FORMATS)}")
         return FORMATS[name.lower()]
     suffix = PurePath(output or "").suffix.lower()
-    if not suffix:
+    if output is None or not suffix:
         return FORMATS["sql" if wants_sql else "text"]
-    for format in FORMATS.values():
-        if suffix in format.suffixes:
-            return format
-    raise GaintreeError(f"No format ends in {suffix!r}. Give --format: {', '.join(FORMATS)}.")
+    format = format_by_suffix(output)
+    if format is HANDOUT:
+        raise GaintreeError(NEEDS_ROWS)
+    if format is None:
+        raise GaintreeError(f"No format ends in {suffix!r}. Give --format: {', '.join(FORMATS)}.")
+    return format
 
 
 def _check(
@@ -182,22 +184,3 @@ def _with_decision(model: "Model", positive: str | None, decision: dict[str, Any
     return replace(
         model, tree=model.tree.with_decision(replace(saved, positive=code, explicit=True))
     )
-
-
-def _write(
-    model: "Model", format: ExportFormat, arguments: dict[str, Any], output: str | None
-) -> None:
-    if format.name == "model":  # which may be large, and is saved a piece at a time
-        model.save(output or "")
-        return
-    contents = format.contents(model, **arguments)
-    if isinstance(contents, str):
-        with open_output(output) as file:
-            write_result(contents, file)
-        return
-    with open_output(output, "wb") as file:
-        if file.isatty():
-            raise GaintreeError(
-                f"A terminal cannot show a {format.name.upper()}. Add -o tree{format.suffixes[0]}."
-            )
-        file.write(contents)

@@ -2,13 +2,16 @@
 
 import shlex
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from gaintree.cli.console import check_outputs, print_notes, show
 from gaintree.cli.options import Data, with_flags
+from gaintree.cli.outputs import MODEL, ModelOutput, output_format, refuse_other_format, write_model
+from gaintree.formats import FORMATS, HANDOUT
 from gaintree.options import OPTIONS, grouped
 from gaintree.support.atomic import replacing
 
@@ -21,11 +24,10 @@ if TYPE_CHECKING:
 def fit(
     data: Data,
     *,
-    output: Annotated[
-        str | None, Option("--output", "-o", metavar="FILE", help="Save the model here, as JSON.")
-    ] = None,
+    output: ModelOutput = None,
     steps: Annotated[
-        bool, Option("--steps", help="Show each node's arithmetic, to check by hand.")
+        bool,
+        Option("--steps", help="Show each node's arithmetic. With -o FILE.md, write a hand-out."),
     ] = False,
     report: Annotated[
         str | None, Option(metavar="FILE", help="Write an interactive HTML report here.")
@@ -37,14 +39,28 @@ def fit(
 
     table, tree, files = grouped("fit", options)
     check_outputs([output, report], [data, tree.validation, table.labels])
-    fitted = learning.fit(data, table, tree, files, steps=steps)
+    format = output_format(output, has_worksheet=True)
+    refuse_other_format("--report", report, FORMATS["html"])
+    is_handout = format is HANDOUT
+    fitted = learning.fit(
+        data, table, tree, files, steps=steps or is_handout, with_tried=is_handout
+    )
     print_notes(fitted.model.notices)
-    text = _summary(fitted, output, shorten=sys.stdout.isatty() and not steps)
-    _write(fitted.model, output, report)  # before printing, which `| head` may cut short
+    saved = output if format is MODEL else None
+    shown = fitted._replace(steps=None) if is_handout else fitted
+    text = _summary(shown, saved, shorten=sys.stdout.isatty() and not shown.steps)
+    # The files come before printing, which `| head` may cut short.
+    with _report_pending(fitted.model, report, saved):
+        if steps and format is FORMATS["text"]:
+            with replacing(output or "") as file:
+                file.write(f"{text}\n")
+        elif output is not None:
+            arguments = {"worksheet": fitted.steps} if is_handout else {}
+            write_model(fitted.model, format, output, **arguments)
     show(text)
 
 
-def _summary(fitted: "FitResult", output: str | None, shorten: bool) -> str:
+def _summary(fitted: "FitResult", saved: str | None, shorten: bool) -> str:
     """All that `fit` prints: a headline, any worksheet, the tree, and its training score."""
     from gaintree.evaluation.training import training_summary
     from gaintree.render.overview import overview
@@ -60,10 +76,10 @@ def _summary(fitted: "FitResult", output: str | None, shorten: bool) -> str:
         f"{format_rows(float(model.tree.counts.rows.total[0]))}, {leaves}, depth {model.depth}"
     ]
     if fitted.steps is not None:
-        from gaintree.render.text.worksheet import to_worksheet
+        from gaintree.render.worksheet.text import to_worksheet
 
         blocks.append(to_worksheet(schema, model.tree, fitted.steps))
-    way_to_all = f"run 'gaintree export {shlex.quote(output)}'" if output else "add '> tree.txt'"
+    way_to_all = f"run 'gaintree export {shlex.quote(saved)}'" if saved else "add '> tree.txt'"
     blocks.append(overview(schema, model.tree, way_to_all) if shorten else model.to_text())
     if model.certificate:
         blocks.append(certificate_text(model.tree, model.certificate))
@@ -73,18 +89,19 @@ def _summary(fitted: "FitResult", output: str | None, shorten: bool) -> str:
     return "\n\n".join(blocks)
 
 
-def _write(model: "Model", output: str | None, report: str | None) -> None:
-    """Writes the model and the report.
+@contextmanager
+def _report_pending(model: "Model", report: str | None, saved: str | None) -> Iterator[None]:
+    """Writes any report, which takes its place only if the block succeeds.
 
-    The report takes its place only after the model has, so that a failure leaves neither.
+    So a failure to write either file leaves neither. `saved` is the model's file, if it has one.
     """
-    with ExitStack() as pending:
-        if report is not None:
-            from gaintree.model import report_with
-            from gaintree.render.report.command import ReportOrigin
+    if report is None:
+        yield
+        return
+    from gaintree.model import report_with
+    from gaintree.render.report.command import ReportOrigin
 
-            file = pending.enter_context(replacing(report))
-            file.write(report_with(model, None, origin=ReportOrigin(output)))
-            file.flush()
-        if output is not None:
-            model.save(output)
+    with replacing(report) as file:
+        file.write(report_with(model, None, origin=ReportOrigin(saved)))
+        file.flush()
+        yield

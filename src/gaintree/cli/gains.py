@@ -19,7 +19,7 @@ from gaintree.options import (
 
 SCORING_ALGORITHM = replace(
     OPTIONS["algorithm"],
-    help="Score as id3, c4.5, cart or compact; by default id3, or compact for amounts.",
+    help="Score as id3, c4.5, cart or compact; by default, as fit would.",
 )
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from gaintree.cli.console import print_notes
 from gaintree.cli.options import with_flags
+from gaintree.cli.outputs import MODEL, refuse_other_format
 from gaintree.errors import GaintreeError
 from gaintree.options import OPTIONS, grouped, without_defaults
 from gaintree.support.atomic import refuse_overwrite
@@ -48,6 +49,7 @@ def studio(
 
     if "-" in (data, test, output):
         raise GaintreeError("The studio works on files. Name one in place of '-'.")
+    refuse_other_format("The studio's Save", output, MODEL)  # any other would lose the work
     if model is not None and data is None:
         raise GaintreeError("Name the table to count --model on: gaintree studio DATA --model FILE")
     table, tree, _ = grouped("studio", options)

@@ -35,7 +35,7 @@ from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.targets.spans import relearning_options
 from gaintree.tree.column import Column, Kind, Value, inputs_of
-from gaintree.tree.evidence import COMPETITOR_TABLES, Competitors, Reason
+from gaintree.tree.evidence import COMPETITOR_TABLES, Competitors
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import Splits
 from gaintree.tree.target import Target
@@ -305,5 +305,4 @@ def recounted(tree: Tree, source: MemorySource) -> Tree:
     new, old = counted.counts.weighted, tree.counts.weighted
     pairs = [(new.total, old.total), (new.mean, old.mean), (new.largest, old.largest)]
     same_rows = np.all([np.isclose(*pair, rtol=1e-9, atol=0) for pair in pairs], axis=0)
-    stale = ~same_rows & ~tree.is_leaf & (tree.reasons == Reason.SCORED)
-    return replace(counted, reasons=np.where(stale, np.int8(Reason.KEPT), tree.reasons))
+    return counted.scored_on_other_rows(~same_rows)

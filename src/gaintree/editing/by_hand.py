@@ -12,10 +12,9 @@ from gaintree.editing.histogram import Histogram, histogram
 from gaintree.editing.monotone import check_monotone, is_clipped
 from gaintree.errors import GaintreeError
 from gaintree.fitting.branches import SplitCounter
-from gaintree.fitting.competitors import MOST_COMPETITORS
+from gaintree.fitting.competitors import MOST_COMPETITORS, best_splits
 from gaintree.fitting.draft import grafted, stump, subtree
 from gaintree.fitting.recipe import Recipe
-from gaintree.learners.information import best_splits
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Batch
 from gaintree.support.arrays import Floats
@@ -38,7 +37,7 @@ class NodeSplitter:
     @cached_property
     def candidates(self) -> list[CandidateSplit]:
         """Each column's best split of these rows, with the algorithm's choice first."""
-        return best_splits(self.batch, self.recipe)
+        return best_splits(self.batch, self.batch.score(), self.recipe)[0]
 
     def histogram(self, column: int, most: int | None = None) -> Histogram:
         """A column's histogram, with a bar for up to `most` of its commonest categories."""
@@ -97,7 +96,7 @@ class NodeSplitter:
 
     def competitors(self, split: Split, gain: float) -> Competitors:
         """The competitors of a stump with this split: itself, and then each column's best."""
-        own = CandidateSplit(split, gain, 0.0, 0.0, gain, True)
+        own = CandidateSplit(split, gain, 0.0, 0.0, gain, True, None)
         listed = [own, *self.candidates][:MOST_COMPETITORS]
         competitors = Competitors.none(1 + split.n_branches, len(listed))
         competitors.column[0] = [each.split.column for each in listed]

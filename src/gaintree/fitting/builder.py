@@ -26,9 +26,9 @@ class TreeBuilder:
     of its split, and each node that growth scores gets a further one.
     """
 
-    def __init__(self, start: Tree, recipe: Recipe, schema: Schema, worksheet: bool) -> None:
+    def __init__(self, start: Tree, recipe: Recipe, schema: Schema) -> None:
         self.start, self.recipe, self.schema = start, recipe, schema
-        self.log = CompetitorLog(recipe, schema, float(start.counts.weighted.total[0]), worksheet)
+        self.log = CompetitorLog(recipe, schema, float(start.counts.weighted.total[0]))
         self.stats = [start.counts.weighted]
         self.n_nodes = len(start)
         self.ids: list[Ints] = []

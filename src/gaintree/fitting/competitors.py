@@ -1,7 +1,7 @@
-"""Keeps what lost to each split: the best few scores, or for a worksheet every column's split."""
+"""What lost to each split: the best few scores, which a model keeps, or every column's split."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,10 +9,11 @@ from gaintree.counts.search import Candidates
 from gaintree.fitting import competitors_kernel
 from gaintree.fitting.recipe import Ranking, Recipe, with_thresholds
 from gaintree.sources.source import Batch
-from gaintree.support.arrays import Array, Flags, Floats, Ints, offsets, spans
-from gaintree.tree.evidence import COMPETITOR_TABLES, Competitors
+from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
+from gaintree.tree.criterion import Criterion
+from gaintree.tree.evidence import COMPETITOR_TABLES, TIE, Competitors
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import LEAF
+from gaintree.tree.split import LEAF, Splits
 from gaintree.tree.worksheet import CandidateSplit
 
 MOST_COMPETITORS = 32  # the competitors that a node keeps, its winner included
@@ -21,31 +22,14 @@ FEW_COMPETITORS = 4
 SMALL_SHARE = 0.002
 
 
-@dataclass(frozen=True, eq=False)
-class AllCompetitors(Competitors):
-    """Competitors that also keep every candidate of each node through pruning, for a worksheet."""
-
-    candidates: Array  # of objects: a list of CandidateSplit for each split, and None for a leaf
-
-    def take(self, nodes: Ints, kept: Flags) -> Self:
-        candidates = self.candidates[nodes]
-        candidates[~kept] = None
-        return type(self)(**vars(self.best_few().take(nodes, kept)), candidates=candidates)
-
-    def best_few(self) -> Competitors:
-        """The plain Competitors, as a model keeps them."""
-        return Competitors(*(getattr(self, each.name) for each in fields(Competitors)))
-
-
 class CompetitorLog:
     """A record of the best candidates of each node that was scored, in the order of scoring."""
 
-    def __init__(self, recipe: Recipe, schema: Schema, weight: float, worksheet: bool) -> None:
-        self._recipe, self._worksheet, self._small = recipe, worksheet, SMALL_SHARE * weight
+    def __init__(self, recipe: Recipe, schema: Schema, weight: float) -> None:
+        self._recipe, self._small = recipe, SMALL_SHARE * weight
         self._width = min(len(schema.columns), MOST_COMPETITORS)
         self._sizes: list[Ints] = []  # how many candidates each record has
         self._rows: list[Floats] = []  # one for each of those, as the kernel gives them
-        self._candidates: list[Array] = []
 
     def add(self, batch: Batch, candidates: Candidates, ranking: Ranking, chosen: Ints) -> None:
         nodes = batch.nodes
@@ -63,8 +47,6 @@ class CompetitorLog:
             )
         )
         self._sizes.append(sizes)
-        if self._worksheet:
-            self._candidates.append(all_candidates(batch, candidates, ranking, self._recipe))
 
     def competitors(self, records: Ints, kept: Flags, least_width: int) -> Competitors:
         """The Competitors of nodes that have these records. A node that is not `kept` has none."""
@@ -80,33 +62,75 @@ class CompetitorLog:
             COMPETITOR_TABLES, (column, threshold, gain, score, eligible), strict=True
         ):
             getattr(competitors, name).ravel()[cells] = values
-        if not self._worksheet:
-            return competitors
-        candidates = np.full(len(records), None)
-        candidates[nodes] = np.concatenate(self._candidates)[records[nodes]]
-        return AllCompetitors(**vars(competitors), candidates=candidates)
+        return competitors
 
 
-def all_candidates(batch: Batch, candidates: Candidates, ranking: Ranking, recipe: Recipe) -> Array:
-    """Every column's best split of each node, with its threshold in the gap where it was scored.
+def best_splits(batch: Batch, scored: Candidates, recipe: Recipe) -> list[list[CandidateSplit]]:
+    """For each node of a batch, the best split on each column that has one, from the winner down.
 
-    In a binned column that is between two bins. Only a winner is placed exactly.
-
-    Returns:
-        An array of objects, with a list of CandidateSplit for each node, in column order.
+    In a binned column a threshold is between two bins. Only a winner is placed exactly.
     """
-    by_node = np.fromiter(([] for _ in range(len(batch.nodes))), object)
-    figures = (candidates.gain, ranking.penalty, candidates.split_info, ranking.score)
-    for column, gains in enumerate(candidates.gain):
-        splits, highs = batch.splits(np.where(gains > -np.inf, column, LEAF))
-        has_cut = np.diff(splits.cut_start) > 0
-        low, high = candidates.low[column, has_cut], candidates.high[column, has_cut]
-        splits = replace(splits, cuts=np.where(np.isnan(low), splits.cuts, low))
-        highs = np.where(np.isnan(low), highs, high)
-        splits = with_thresholds(splits, highs, recipe.place, batch.schema)
+    by_node: list[list[CandidateSplit]] = [[] for _ in range(len(batch.nodes))]
+    ranking = recipe.rank(scored, batch.nodes)
+    figures = (scored.gain, ranking.penalty, scored.split_info, ranking.score)
+    for column, gains in enumerate(scored.gain):
+        splits = scored_splits(batch, scored, np.where(gains > -np.inf, column, LEAF), recipe)
         for node, listed in enumerate(by_node):
             if split := splits[node]:
-                gain, penalty, split_info, score = (float(each[column, node]) for each in figures)
-                eligible = bool(ranking.eligible[column, node])
-                listed.append(CandidateSplit(split, gain, penalty, split_info, score, eligible))
+                gain, penalty, split_info, score = (each.item(column, node) for each in figures)
+                eligible = ranking.eligible.item(column, node)
+                averaged = None if ranking.averaged is None else ranking.averaged.item(column, node)
+                listed.append(
+                    CandidateSplit(split, gain, penalty, split_info, score, eligible, averaged)
+                )
+    for listed, tolerance in zip(by_node, batch.nodes.tolerance.tolist(), strict=True):
+        listed[:] = _ranked(listed, tolerance or TIE)
+    _place_winners(by_node, batch, recipe)
     return by_node
+
+
+def scored_splits(batch: Batch, scored: Candidates, columns: Ints, recipe: Recipe) -> Splits:
+    """Each node's best split on one of `columns`, cut in the gap where it was scored."""
+    splits, highs = batch.splits(columns)
+    nodes = np.flatnonzero(np.diff(splits.cut_start))
+    low, high = scored.low[columns[nodes], nodes], scored.high[columns[nodes], nodes]
+    splits = replace(splits, cuts=np.where(np.isnan(low), splits.cuts, low))
+    highs = np.where(np.isnan(low), highs, high)
+    return with_thresholds(splits, highs, recipe.place, batch.schema)
+
+
+def as_listed(candidates: Sequence[CandidateSplit]) -> list[CandidateSplit]:
+    """A node's ranked candidates as a table lists them.
+
+    Only `c4.5` bars a column from winning. What `compact` calls eligible is worth growing at all,
+    which the test of a split says better.
+    """
+    if all(each.eligible or each.in_average is not None for each in candidates):
+        return list(candidates)
+    allowed = (replace(each, eligible=True) for each in candidates)
+    return sorted(allowed, key=lambda each: -each.score)
+
+
+def _ranked(candidates: Sequence[CandidateSplit], tie: float) -> list[CandidateSplit]:
+    """The eligible and then the rest, each by score. Those that tie keep their order."""
+    best = max((each.score for each in candidates if each.eligible), default=0.0)
+    return sorted(candidates, key=lambda each: (not each.eligible, int((best - each.score) / tie)))
+
+
+def _place_winners(by_node: list[list[CandidateSplit]], batch: Batch, recipe: Recipe) -> None:
+    """Moves each winner's cut to where growth puts it: at the best value near the best bin."""
+    columns = np.array([listed[0].split.column if listed else LEAF for listed in by_node])
+    splits = with_thresholds(*batch.splits(columns), recipe.place, batch.schema)
+    moved = [at for at, listed in enumerate(by_node) if listed and listed[0].split != splits[at]]
+    if not moved:
+        return
+    children, starts = batch.divide(splits), offsets(splits.n_branches)
+    for node in moved:
+        stats, winner = children.take(np.arange(*starts[node : node + 2])), by_node[node][0]
+        gain = batch.nodes.impurity.item(node) - recipe.search.criterion.mean_impurity(stats)
+        split_info = float(Criterion.ENTROPY.impurity(stats.total[None])[0])
+        split, score = splits[node], gain - winner.penalty
+        assert split
+        by_node[node][0] = replace(
+            winner, split=split, gain=gain, split_info=split_info, score=score
+        )

@@ -77,7 +77,7 @@ class _Grower:
     def __init__(self, source: Source, recipe: Recipe, job: Job, first: Tree) -> None:
         self.source, self.recipe, self.job, self.first = source, recipe, job, first
         self.search = recipe.search
-        self.grown = TreeBuilder(first, recipe, source.schema, job.worksheet)
+        self.grown = TreeBuilder(first, recipe, source.schema)
         self.max_depth = np.inf if job.max_depth is None else job.max_depth
         if job.max_leaves is not None:
             self.max_depth = min(self.max_depth, max(job.max_leaves - 1, len(job.split_first)))
@@ -128,16 +128,12 @@ class _Grower:
         return self._open_children(parents, splits, child_ids, child_stats)
 
     def _score_columns(self, nodes: OpenNodes) -> Candidates:
-        """Each column's best split of each node, among those that `max_leaves` has room for."""
         if nodes.depth >= limits.MAX_DEPTH:
             raise GaintreeError(
                 f"The tree would be more than {nodes.depth:,} tests deep, which is the limit. "
                 "Set `max_depth`, or use the compact algorithm."
             )
-        candidates, job = nodes.batch.score(), self.job
-        if job.max_leaves is not None and nodes.depth >= len(job.split_first):
-            candidates.gain[candidates.n_branches > job.max_leaves - nodes.depth] = -np.inf
-        return candidates
+        return scored_columns(nodes.batch, nodes.depth, self.job)
 
     def _apply_split_first(
         self, chosen: Ints, candidates: Candidates, next_forced: Ints
@@ -189,6 +185,14 @@ class _Grower:
         deepest = min(self.max_depth, 2 * np.log2(total + 2))
         left = sum(each.batch.nodes.weight.sum() * max(deepest - each.depth, 1) for each in pending)
         return max(0.0, 1 - float(left) / (total * deepest))
+
+
+def scored_columns(batch: Batch, depth: int, job: Job) -> Candidates:
+    """Each column's best split of each node, among those that `max_leaves` has room for."""
+    candidates = batch.score()
+    if job.max_leaves is not None and depth >= len(job.split_first):
+        candidates.gain[candidates.n_branches > job.max_leaves - depth] = -np.inf
+    return candidates
 
 
 def best_columns(ranking: Ranking, tolerance: Floats) -> Ints:

@@ -26,7 +26,7 @@ class Job:
     class_weights: tuple[float, ...] = ()  # how much each class matters to the decision
     validation: Validation | None = None  # takes the place of the algorithm's own pruning
     progress: Progress | None = None
-    worksheet: bool = False  # keep every candidate of every node, and fill `prunings`
+    worksheet: bool = False  # whether to fill `prunings`
     prunings: list[PruningWorksheet] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 

@@ -21,6 +21,7 @@ class Ranking(NamedTuple):
     score: Floats
     eligible: Flags
     penalty: Floats  # taken off the gain, for the number of splits that were compared
+    averaged: Flags | None = None  # the gains that make up `c4.5`'s average
 
 
 Rank: TypeAlias = Callable[[Candidates, Nodes], Ranking]

@@ -28,8 +28,8 @@ NEAR_AVERAGE = 1e-3
 METHOD = Method(
     Criterion.ENTROPY,
     "gain ratio",
-    "A threshold's gain is charged log2(cuts tried) bits over the node's rows. Among the columns "
-    "with at least the average gain, the highest gain ratio wins.",
+    "A correction is taken off a threshold's gain: log2 of the thresholds tried, over the node's "
+    "rows. Among the columns with at least the average gain, the highest gain ratio wins.",
 )
 
 
@@ -82,7 +82,7 @@ def _by_gain_ratio(
         gain, candidates.split_info, np.zeros_like(gain), where=candidates.split_info > 0
     )
     eligible = usable & (n_counted > 0) & (gain >= average - NEAR_AVERAGE) & (ratio > TOLERANCE)
-    return Ranking(ratio, eligible, penalty)
+    return Ranking(ratio, eligible, penalty, counted)
 
 
 def _table_values(

@@ -11,7 +11,6 @@ from gaintree.predict.counting import NewRows
 from gaintree.predict.roles import no_target
 from gaintree.targets.class_weights import class_labels, weights_of_classes
 from gaintree.tree.counts import Counts
-from gaintree.tree.evidence import Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.stats import NodeStats
 from gaintree.tree.tree import Tree
@@ -42,14 +41,11 @@ def refitted(schema: Schema, tree: Tree, new: NewRows, class_weight: Any) -> Tre
     weighted = None
     if class_weight is not None or counts.has_row_weights:
         weighted = _weighed(schema, counts.population, class_weight, float(counts.rows.total[0]))
-    # The saved scores are those of the old rows.
-    reasons = np.where(~tree.is_leaf & (tree.reasons == Reason.SCORED), Reason.KEPT, tree.reasons)
     old, is_same = tree.counts, _are_the_same(tree.counts.rows, counts.rows)
     was_tested = tree.is_tested
     searched = tree.searched if is_same else 0
-    tree = replace(
-        tree.recounted(Counts(counts.rows, by_learner=weighted)), reasons=reasons.astype(np.int8)
-    )
+    tree = tree.recounted(Counts(counts.rows, by_learner=weighted))
+    tree = tree.scored_on_other_rows(~tree.is_leaf)
     tree = tree.with_population(counts, searched)
     counts = tree.counts
     if is_same and was_tested and _are_the_same(old.population, counts.population):

@@ -47,6 +47,10 @@ class Criterion(IntEnum):
         losses = 1 - shares if self is Criterion.GINI else -np.log2(shares)
         return sums(stats.owners, shares * losses, len(stats))
 
+    def mean_impurity(self, branches: NodeStats) -> float:
+        """The impurity after a split: that of its branches, averaged by their weights."""
+        return float(np.average(self.impurity(branches), weights=branches.total)) + 0.0
+
     def loss(self, stats: NodeStats) -> Floats:
         """Impurity times weight, which adds up over leaves."""
         if self in (Criterion.VARIANCE, Criterion.POISSON):

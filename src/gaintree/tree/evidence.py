@@ -48,6 +48,7 @@ class Reason(IntEnum):
     SAMPLED = 12  # it was chosen on a sample of the rows
 
 
+ON_OTHER_ROWS = (Reason.KEPT, Reason.REFITTED)  # the scores are not of the node's present rows
 OVER_THE_BEST = tuple(reason for reason in Reason if reason >= Reason.AHEAD)
 
 
@@ -72,7 +73,7 @@ class Competitors:
     eligible: Flags  # False where the rule passed it over whatever its score
     # The last three have an entry for each node, which is NaN or None where it was not worked out.
     lead: Floats  # the skill that it adds with what follows, over the greedy best splits
-    second_means: Floats  # nodes × 2: of the next column's smaller branch, and of its other
+    second_means: Floats  # nodes × 2: of the runner-up's smaller branch, and of its other
     second_branch: Array  # of objects: that smaller CompetitorBranch
 
     @classmethod

@@ -13,7 +13,7 @@ from gaintree.tree.counted import CountedTree
 from gaintree.tree.counts import Counts
 from gaintree.tree.decision import Decision, cutoff_for_recall
 from gaintree.tree.estimates import Estimates
-from gaintree.tree.evidence import Competitors, Method
+from gaintree.tree.evidence import OVER_THE_BEST, Competitors, Method, Reason
 from gaintree.tree.shape import breadth_first
 from gaintree.tree.significance import TINY, log_p_of_one_try, log_p_values, log_tries
 from gaintree.tree.target import Target
@@ -37,6 +37,12 @@ class Tree(CountedTree):
     @cached_property
     def estimates(self) -> Estimates:
         return self.stored or self.target.estimates(self)
+
+    @cached_property
+    def gains(self) -> Floats:
+        """The fall in impurity across each node's split, by its counts."""
+        stats = self.counts.weighted
+        return self.falls(self.method.criterion.loss(stats)) / stats.total.clip(TINY)
 
     @property
     def shows_rate(self) -> bool:
@@ -85,6 +91,20 @@ class Tree(CountedTree):
     def recounted(self, counts: Counts) -> Self:
         """The tree with other counts, from which its answers then follow."""
         return replace(self, counts=counts, stored=None)
+
+    def scored_on_other_rows(self, nodes: Flags) -> Self:
+        """The tree in which these splits no longer have the rows that they were scored on.
+
+        One that won by its score says so. A searched one loses its competitors, as what is said of
+        them is of the old rows.
+        """
+        is_kept = nodes & ~self.is_leaf & (self.reasons == Reason.SCORED)
+        is_stale = nodes & np.isin(self.reasons, (Reason.MERGED, *OVER_THE_BEST))
+        return replace(
+            self,
+            reasons=np.where(is_kept, np.int8(Reason.KEPT), self.reasons),
+            competitors=self.competitors.take(np.arange(len(self)), ~is_stale),
+        )
 
     def with_population(self, population: Counts, searched: int) -> Self:
         """The tree with what its rates and intervals need, beside the counts that growth kept.

@@ -35,6 +35,12 @@ class Columns:
     node_bits: float  # that it takes to say that there is a split, and on which column
     most_cells: int  # in any count table
 
+    def pools(self, names_rare: bool) -> bool:
+        """Whether some column has categories that are too rare to be named."""
+        n_named = self.n_named if names_rare else self.n_common
+        n_values = np.array([len(each) for each in self.values])
+        return bool((n_named < n_values)[self.ordered == 0].any())
+
     @classmethod
     def coded(
         cls, table: Table, orders: list[Ints], job: Job, workers: Workers

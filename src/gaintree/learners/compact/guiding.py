@@ -11,10 +11,11 @@ from functools import partial
 import numpy as np
 
 from gaintree.counts.search import Candidates
+from gaintree.fitting.competitors import scored_splits
 from gaintree.fitting.growth import best_columns, grow
 from gaintree.fitting.job import Job
-from gaintree.fitting.recipe import Recipe, with_ordinal_groups
-from gaintree.learners.compact.reasons import with_reasons
+from gaintree.fitting.recipe import Recipe
+from gaintree.learners.compact.reasons import is_another_cut, with_reasons
 from gaintree.sources.source import Batch, Source
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.tree.evidence import CompetitorBranch, Reason
@@ -30,7 +31,7 @@ class Guide:
     recipe: Recipe
     overtaken: Ints  # for each node, the column of the split over which its lead was measured
     otherwise: Reason  # that of a split which is not the best by itself, and has no lead
-    counts_seconds: bool  # whether to count the branches of each node's next best column
+    counts_seconds: bool  # whether to count the branches of each node's runner-up
 
     def grown(self, source: Source, job: Job) -> tuple[Tree, Flags]:
         """The tree, with the reason for each split, and marks for the splits that were led."""
@@ -72,8 +73,6 @@ class _GuidedBatch(Batch):
         return candidates
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
-        if self._splits:  # the loop has its own, and a worksheet asks for the others
-            return self._batch.splits(chosen)
         guide, is_led, n = self._guide, self.is_preset, len(chosen)
         both, stats = guide.splits.take(self._origins, is_led), guide.tree.counts.weighted
         # A threshold that is placed already is given a gap in which it cannot move.
@@ -110,19 +109,26 @@ class _GuidedBatch(Batch):
         return np.array([self.schema.columns[column].ordinal for column in columns], bool)
 
     def _count_seconds(self, candidates: Candidates) -> None:
-        """Notes in the guide the branches of each node's best split on another column."""
-        guide = self._guide
+        """Notes in the guide the branches of each node's runner-up.
+
+        That is the best split on another column, unless a different cut of its own beats them all.
+        """
+        guide, nodes = self._guide, np.arange(len(self.nodes))
         ranking = guide.recipe.rank(candidates, self.nodes)
-        scores = ranking.score.copy()
-        scores[guide.splits.column[self._origins], np.arange(len(self.nodes))] = -np.inf
+        own, scores = guide.splits.column[self._origins], ranking.score.copy()
+        scores[own, nodes] = -np.inf
         columns = best_columns(
             ranking._replace(score=scores, eligible=scores > -np.inf), self.nodes.tolerance
         )
+        is_another = is_another_cut(guide.tree.gains[self._origins], candidates.gain[own, nodes])
+        is_best = ranking.score[own, nodes] >= scores.max(axis=0)
+        columns = np.where(is_another & is_best, own, columns)
         has_one = self.is_preset & (columns != LEAF)
         if not has_one.any():
             return
-        splits, _ = self._batch.splits(np.where(has_one, columns, LEAF))
-        stats, splits = self._batch.divide(splits), with_ordinal_groups(splits, self.schema)
+        columns = np.where(has_one, columns, LEAF)
+        splits = scored_splits(self._batch, candidates, columns, guide.recipe)
+        stats = self._batch.divide(splits)
         sizes, means = stats.total.reshape(-1, 2), stats.mean.reshape(-1, 2)
         for node, size, mean in zip(np.flatnonzero(has_one).tolist(), sizes, means, strict=True):
             split, side, origin = splits[node], int(size[1] < size[0]), self._origins[node]

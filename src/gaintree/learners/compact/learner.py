@@ -42,6 +42,7 @@ from gaintree.tree.tree import Tree
 AHEAD = (
     ", unless another split does clearly better with those below it. Thresholds are then rounded."
 )
+POOLED = " The search pools rare categories, so a split that names them may score more and lose."
 TESTED = " A split is kept only if it is clear, which is that chance would seldom give so much."
 VALIDATED = " Rows that were held out in turn set the size of the tree."
 SMOOTHED = (
@@ -196,9 +197,8 @@ class CompactFit:
             monotone=job.monotone,
             shrinkage=0.0 if is_exact else pruning.shrinkage * real.source_row,
         )
-        rule = (
-            RULE + AHEAD + TESTED * pruning.by_test + VALIDATED * bool(self.plan.pruning.n_leaves)
-        )
+        rule = RULE + AHEAD + POOLED * real.columns.pools(self.plan.grower.rules.names_rare)
+        rule += TESTED * pruning.by_test + VALIDATED * bool(self.plan.pruning.n_leaves)
         if self.plan.is_taught:
             rule += SMOOTHED if real.poisson else TAUGHT
         return replace(tree, estimation=estimation, method=replace(tree.method, rule=rule))
@@ -259,8 +259,8 @@ class CompactFit:
 
     def _recipe(self, costs: SplitCosts) -> Recipe:
         """The recipe by which the growth loop makes the splits that earn these costs."""
-        grower = self.plan.grower
-        rules = recipe(self.source, self.job, costs, self._row_weight, grower.barred)
+        grower, grows = self.plan.grower, costs.price < np.inf
+        rules = recipe(self.source, self.job, costs, self._row_weight, grower.barred, grows)
         if grower.rules.names_rare:  # an exact rule may have leaves of any size
             rules = replace(rules, search=replace(rules.search, min_leaf=self.job.min_leaf or 0))
         return rules

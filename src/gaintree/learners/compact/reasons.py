@@ -21,16 +21,21 @@ def with_reasons(tree: Tree, chosen: Flags, overtaken: Ints, otherwise: Reason) 
     """
     if not chosen.any():
         return tree
-    loss, weight = tree.method.criterion.loss(tree.counts.weighted), tree.counts.weighted.total
-    competitors = _with_own_scores(tree, chosen, tree.falls(loss) / weight)
+    competitors = _with_own_scores(tree, chosen, tree.gains)
+    tie = TIE * tree.method.criterion.impurity(tree.counts.weighted)
     best, second = competitors.score[:, :2].T
-    is_beaten = (competitors.column[:, 1] >= 0) & (second > best + TIE * loss / weight)
+    is_beaten = (competitors.column[:, 1] >= 0) & (second > best + tie)
     is_ahead = (competitors.lead > 0) & (overtaken == competitors.column[:, 1])
     reasons = np.where(is_ahead, Reason.AHEAD, otherwise)
     reasons = np.where(is_beaten, reasons, Reason.SCORED)
     reasons = np.where(chosen & (tree.reasons != Reason.FORCED), reasons, tree.reasons)
     competitors.lead[reasons != Reason.AHEAD] = np.nan
     return replace(tree, competitors=competitors, reasons=reasons.astype(np.int8))
+
+
+def is_another_cut(own_gains: Floats, best_gains: Floats) -> Flags:
+    """Marks the splits that gain too much less than their columns' best to pass for them."""
+    return own_gains < (1 - SAME_CUT) * best_gains
 
 
 def _with_own_scores(tree: Tree, chosen: Flags, own_gains: Floats) -> Competitors:
@@ -43,7 +48,7 @@ def _with_own_scores(tree: Tree, chosen: Flags, own_gains: Floats) -> Competitor
     new.put(slice(None), old, slice(None))
     is_listed = new.column[:, 0] == splits.column
     charges = (new.gain[:, 0] - new.score[:, 0]) * is_listed
-    is_another = own_gains < (1 - SAME_CUT) * new.gain[:, 0]
+    is_another = is_another_cut(own_gains, new.gain[:, 0])
     is_best = (new.score[:, 0] >= new.score[:, 1]) | (new.column[:, 1] < 0)
     displaced = chosen & ((is_another & is_best) | ~is_listed)
     for name in COMPETITOR_TABLES:

@@ -35,6 +35,7 @@ def recipe(
     costs: SplitCosts = CERTAIN,
     row_weight: float = 1.0,
     barred: Sequence[int] = (),
+    grows: bool = False,
 ) -> Recipe:
     """A split is eligible if it earns these costs. `row_weight` holds one row's evidence."""
     schema = source.schema
@@ -48,7 +49,8 @@ def recipe(
         directions=job.directions(len(schema.columns)),
     )
     whole = float(criterion.loss(schema.target.stats(source.stats))[0])
-    rank = partial(_rank, costs, whole, row_weight, len(schema.classes) > 2, list(barred))
+    has_slots, only_compares = len(schema.classes) > 2, job.prune and not grows
+    rank = partial(_rank, costs, whole, row_weight, has_slots, list(barred), only_compares)
     if criterion is Criterion.ENTROPY:
         rank = partial(_rank_in_bits, row_weight)
     method = Method(
@@ -63,10 +65,15 @@ def _rank(
     row_weight: float,
     has_slots: bool,
     barred: list[int],
+    only_compares: bool,
     candidates: Candidates,
     nodes: Nodes,
 ) -> Ranking:
-    """The charges of `CutFinder.appraise`, but with the noise of both sides together."""
+    """The charges of `CutFinder.appraise`, but with the noise of both sides together.
+
+    The search pools rare categories, and these candidates do not. So where they only stand beside
+    its splits, a wide one's score bears its whole toll, or a column of names would head every list.
+    """
     gain = candidates.gain
     noise = (nodes.impurity - gain.clip(0)).clip(nodes.impurity * row_weight / nodes.weight)
     if isinstance(nodes.stats, EventSums):
@@ -76,10 +83,12 @@ def _rank(
     bits = np.where(gain > -np.inf, candidates.bits, 0)
     wide = np.maximum(bits - tuning.NARROW_BITS, 0)
     narrow = bits - wide + tuning.CLASS_BITS * (freedom - 1)
-    charge = (tuning.CHOICE_STRICTNESS * narrow + wide) * a_bit
     # A list of very many small categories fits its own noise, so it must pay by the whole node's.
     wide_noise = noise if isinstance(nodes.stats, EventSums) else np.maximum(noise, nodes.impurity)
     toll = wide * A_BIT * wide_noise * row_weight / nodes.weight / freedom
+    charge = (tuning.CHOICE_STRICTNESS * narrow + wide) * a_bit
+    if only_compares:
+        charge = tuning.CHOICE_STRICTNESS * narrow * a_bit + toll
     bar = costs.strictness * narrow * a_bit + toll + costs.price * whole / nodes.weight
     eligible = gain > bar + nodes.tolerance
     is_large = nodes.weight * nodes.impurity >= tuning.PROBING_SHARE * whole

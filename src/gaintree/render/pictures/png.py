@@ -17,13 +17,20 @@ FONTS = (
 )
 
 
-def to_png(svg: str) -> Png:
+def png_renderer() -> Callable[..., bytes]:
+    """The function that draws an SVG. It is an error if that, or any font, is not installed."""
     try:
         from resvg_py import svg_to_bytes
     except ImportError:
         raise GaintreeError(
             "PNG needs the `png` extra. Install it with `pip install resvg-py`, or export SVG."
         ) from None
+    _require_font(svg_to_bytes)
+    return svg_to_bytes
+
+
+def to_png(svg: str) -> Png:
+    render = png_renderer()
     picture = ElementTree.fromstring(svg)
     width, height = float(picture.attrib["width"]), float(picture.attrib["height"])
     zoom = min(SHARP, MAX_PNG_SIDE / max(width, height), math.sqrt(MAX_PNG_PIXELS / width / height))
@@ -32,8 +39,7 @@ def to_png(svg: str) -> Png:
             f"The picture is {width:,.0f} by {height:,.0f} pixels, too large for a legible PNG. "
             "Give a smaller max_depth, or export SVG."
         )
-    _require_font(svg_to_bytes)
-    return Png(svg_to_bytes(svg, width=int(width * zoom), style_sheet=FONTS))
+    return Png(render(svg, width=int(width * zoom), style_sheet=FONTS))
 
 
 def _require_font(render: Callable[[str], bytes]) -> None:

@@ -1,1 +1,1 @@
-"""The tree in words: an outline, rules, a nested dict and the worksheet."""
+"""The tree in words: an outline, rules and a nested dict."""

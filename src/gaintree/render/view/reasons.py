@@ -3,13 +3,21 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from gaintree.render.view.fonts import clipped
+from gaintree.render.view.shortened import short_clause
 from gaintree.render.wording import Wording
 from gaintree.render.wording.sentences import as_weighted
 from gaintree.tree.column import Column
 from gaintree.tree.conditions import Condition
-from gaintree.tree.evidence import OVER_THE_BEST, TIE, CompetitorBranch, Reason
+from gaintree.tree.evidence import (
+    COMPETITOR_TABLES,
+    ON_OTHER_ROWS,
+    OVER_THE_BEST,
+    TIE,
+    CompetitorBranch,
+    Reason,
+)
 from gaintree.tree.formatting import (
     format_list,
     format_rows,
@@ -17,8 +25,8 @@ from gaintree.tree.formatting import (
 )
 from gaintree.tree.schema import Schema
 from gaintree.tree.shown import brief_name, shown_number
+from gaintree.tree.worksheet import NodeWorksheet
 
-LONGEST_CONDITION = 120  # characters, in a sentence
 LEAST_LEAD = 0.001  # of the skill; a smaller one is not worth a figure
 WIDEST_TIE = 1000  # times TIE is the widest gap that any learner calls a tie: that of `c4.5`
 # How a split that is not the best by itself was chosen. None says that it is the better for that.
@@ -28,6 +36,9 @@ HOW_CHOSEN = {
     Reason.RANKED: "was chosen on the ranks of the amounts, so that a few large ones cannot decide",
     Reason.SAMPLED: "was chosen on a sample of the rows",
 }
+IN_TRIAL = "in a trial with further splits below each"
+# What must be granted for "no other column tells more" to hold, by the name of the score.
+PROVISOS = {"charged gain": "allowing for chance, ", "gain ratio": "by the algorithm's rules, "}
 OLDER_SCORES = {
     Reason.MERGED: "The scores are those of its first cut. Later cuts of that column were added.",
     Reason.REFITTED: "The scores are from when it was grown, and it was adjusted afterwards.",
@@ -42,19 +53,46 @@ class SplitReason:
     `place` is an index into them.
     """
 
-    def __init__(self, schema: Schema, words: Wording, node: int) -> None:
+    def __init__(
+        self, schema: Schema, words: Wording, node: int, worksheet: NodeWorksheet | None = None
+    ) -> None:
+        """With a `worksheet`, its candidates stand in for the competitors that the model kept."""
         self.schema, self.words, self.tree, self.node = schema, words, words.tree, node
         self.reason = Reason(self.tree.reasons[node])
         self.column = int(self.tree.splits.column[node])
-        competitors = self.tree.competitors
-        kept = slice(int((competitors.column[node] >= 0).sum()))
-        self.columns: list[int] = competitors.column[node, kept].tolist()
-        self.thresholds: list[float] = competitors.threshold[node, kept].tolist()
-        self.gains: list[float] = competitors.gain[node, kept].tolist()
-        self.scores: list[float] = competitors.score[node, kept].tolist()
-        self.eligible: list[bool] = competitors.eligible[node, kept].tolist()
+        self._is_rescored = worksheet is not None
+        if worksheet and worksheet.has_best and self.reason in OVER_THE_BEST:
+            self.reason = Reason.SCORED  # the learner's own charges ranked it lower
+        tables = self._kept() if worksheet is None else self._of_worksheet(worksheet)
+        self.columns: list[int] = tables[0]
+        self.thresholds: list[float] = tables[1]
+        self.gains: list[float] = tables[2]
+        self.scores: list[float] = tables[3]
+        self.eligible: list[bool] = tables[4]
         self._on_other_columns = [at for at, each in enumerate(self.columns) if each != self.column]
         self._tolerance = TIE * words.score_unit(node)
+
+    def _kept(self) -> list[list[Any]]:
+        """The node's part of each of the COMPETITOR_TABLES."""
+        competitors, node = self.tree.competitors, self.node
+        kept = slice(int((competitors.column[node] >= 0).sum()))
+        return [getattr(competitors, name)[node, kept].tolist() for name in COMPETITOR_TABLES]
+
+    def _of_worksheet(self, worksheet: NodeWorksheet) -> list[list[Any]]:
+        """The same tables of a worksheet's candidates, with the node's own split first."""
+        made, counted = worksheet.made, worksheet.counted
+        listed = [*counted, *worksheet.candidates[len(counted) :]]
+        if made and listed and self.reason in (Reason.BY_HAND, Reason.REFITTED, *OVER_THE_BEST):
+            listed = [made, *(each for each in listed if each.split != made.split)]
+        elif self.reason is not Reason.SEARCHED:
+            listed.sort(key=lambda each: each.split.column != self.column)
+        return [
+            [each.split.column for each in listed],
+            [each.split.cuts[0] if each.split.cuts else math.nan for each in listed],
+            [each.gain for each in listed],
+            [each.score for each in listed],
+            [each.eligible for each in listed],
+        ]
 
     def _name(self, column: int) -> str:
         return brief_name(self.schema.columns[column])
@@ -80,13 +118,12 @@ class SplitReason:
             answers = self.tree.answers
             pair = largest, next((x for x in others if answers[x] != answers[largest]), others[0])
         one, other = (
-            f"{clipped(branches[child - children.start].brief, LONGEST_CONDITION)} "
-            f"({words.branch_phrase(child)})"
+            f"{short_clause(branches[child - children.start])} ({words.branch_phrase(child)})"
             for child in pair
         )
         if len(filled) == 2:
-            return f"It separates {one} from {other}."
-        return f"Its {len(filled):,} branches run from {one} to {other}."
+            return f"It separates the rows where {one} from those where {other}."
+        return f"Its {len(filled):,} branches run from where {one} to where {other}."
 
     def _choice(self) -> str:
         """Sentences on why this split was made, and not another."""
@@ -102,7 +139,8 @@ class SplitReason:
         if self.reason is Reason.BY_HAND:
             text = "This split was made by hand."
             if len(self.columns) > 1:
-                text += f" The algorithm would choose {self._competitor(1)}, {self._compared(1)}."
+                best = f"{self._competitor(1)}, which {self._tells(1)}"
+                text += f" The algorithm would choose {best}."
             return text
         if self.reason in OVER_THE_BEST and len(self.columns) > 1:
             return self._over_the_best()
@@ -110,75 +148,89 @@ class SplitReason:
 
     def _over_the_best(self) -> str:
         """Sentences on a split that was preferred to the one that scored best."""
-        competitor = f"By itself, {self._competitor(1)} {self._compared(1).removeprefix('which ')}"
-        if self.reason is not Reason.AHEAD:
-            how = HOW_CHOSEN.get(self.reason)
-            return f"{competitor} here." + (f" This split {how}." if how else "")
-        text = f"{competitor} here, but this split does better together with the splits below it"
-        if (lead := self.tree.competitors.lead.item(self.node)) >= LEAST_LEAD:
-            text += f", where the tree then explains {format_share(lead)} more of {self.words.name}"
-        return f"{text}."
+        text = f"By itself, {self._competitor(1)} {self._tells(1)}."
+        if self.reason is Reason.AHEAD:
+            lead = self.tree.competitors.lead.item(self.node)
+            more = f"{format_share(lead)} more" if lead >= LEAST_LEAD else "a little more"
+            return f"{text} But {IN_TRIAL}, this one explained {more} of {self.words.name}."
+        how = HOW_CHOSEN.get(self.reason)
+        return f"{text} This split {how}." if how else text
 
     def _against_other_columns(self) -> str:
-        others = self._on_other_columns
-        no = "On the rows that it was first chosen on, no" if self.reason is Reason.KEPT else "No"
+        """Sentences on a split that won by its score, and on the column that came next."""
+        others, is_stale = self._on_other_columns, self.reason in ON_OTHER_ROWS
+        claim = "no other column offered a split"
+        if others:
+            claim = f"no other column tells more about {self.words.name}"
+            # A column that was not kept has a lower score, but may have a higher gain.
+            if len(others) + 1 < len(self.schema.columns) or any(map(self._gains_more, others)):
+                claim = PROVISOS.get(self.tree.method.score, "") + claim
+        claim = f"on the rows that it was first chosen on, {claim}" if is_stale else f"{claim} here"
+        text = f"{claim[0].upper()}{claim[1:]}."
         if not others:
-            return f"{no} other column offered a split here."
-        strongest, second = max(others, key=self.gains.__getitem__), others[0]
-        if self.gains[strongest] > self.gains[0] + self._tolerance:
-            return self._passed_over(strongest)
-        opening = f"{no} other column tells more about {self.words.name} here."
-        return f"{opening} The runner-up is {self._competitor(second)}, {self._compared(second)}."
+            return text
+        runner_up = f"{self._competitor(others[0])}, which {self._tells(others[0])}"
+        lost = self._why_it_lost(others[0]) if self._gains_more(others[0]) else ""
+        return f"{text} The runner-up{' there' * is_stale} is {runner_up}{lost}."
 
-    def _passed_over(self, place: int) -> str:
-        """A sentence on a competitor that lowers the impurity more, and yet lost."""
-        competitor = self._competitor(place)
+    def _gains_more(self, place: int) -> bool:
+        return self.gains[place] > self.gains[0] + self._tolerance
+
+    def _why_it_lost(self, place: int) -> str:
+        """A clause on a competitor that has more gain. Empty if its score is no lower."""
         if not self.eligible[place]:
-            cause = "the algorithm's rule does not allow that split"
-        elif "ratio" in self.tree.method.score:
-            cause = "the algorithm favours splits with fewer or less even branches"
-        else:
-            cause = "it had more ways to do well by chance, and is marked down for that"
-        return f"{competitor} tells more about {self.words.name} in these rows, but {cause}."
+            return ", but which the algorithm's rule does not allow"
+        if self.scores[place] >= self.scores[0]:
+            return ""
+        if "ratio" in self.tree.method.score:
+            return ", but has a lower gain ratio"
+        return ", but is marked down more for chance"
 
-    def _compared(self, place: int) -> str:
-        """A clause on a competitor's gain beside that of the split."""
+    def _tells(self, place: int) -> str:
+        """A verb phrase on a competitor's gain beside that of the split."""
         own, gain = self.gains[0], self.gains[place]
+        is_merged = self.reason is Reason.MERGED or (
+            self.reason in OVER_THE_BEST and self.tree.splits.n_branches.item(self.node) > 2
+        )
         if abs(gain - own) <= self._tolerance:
-            return "which tells just as much"
-        if abs(gain - own) < 0.05 * own:
-            return "which tells about as much"
-        if gain > own:
-            times = f"{gain / own:.1f} times as much" if gain < 10 * own else "far more"
-            return f"which tells {times}"
-        share = max(gain, 0) / own if own > 0 else 0
-        if share < 0.01:
-            return "which tells next to nothing"
-        return f"which tells {share:.0%} as much"
+            amount = "just"
+        elif abs(gain - own) < 0.05 * own:
+            amount = "about"
+        elif gain >= 10 * own:
+            return "tells far more" + " than this split's first cut" * is_merged
+        elif gain < 0.01 * own:
+            return "tells next to nothing"
+        else:
+            amount = f"{gain / own:.1f} times" if gain > own else f"{gain / own:.0%}"
+        return f"tells {amount} as much" + " as this split's first cut" * is_merged
 
     def _competitor(self, place: int) -> str:
         """A competitor, with the condition, rows and figures of a branch if the model kept them."""
-        column, threshold = self.schema.columns[self.columns[place]], self.thresholds[place]
-        name, competitors = brief_name(column), self.tree.competitors
-        if place and self.columns[place] == self.column:
-            cut = "" if math.isnan(threshold) else f" at {shown_number(column, threshold)}"
-            return f"another split on {name}{cut}"
-        if self._on_other_columns[:1] != [place]:
+        index, threshold = self.columns[place], self.thresholds[place]
+        column, competitors = self.schema.columns[index], self.tree.competitors
+        name = brief_name(column)
+        if not math.isnan(threshold):
+            name = f"{name} cut at {shown_number(column, threshold)}"
+        elif place and index == self.column:
+            name = f"another split on {name}"
+        branch, means = competitors.second_branch[self.node], competitors.second_means[self.node]
+        if branch is None:  # an older model has only the means, of the next column
+            is_counted = self._on_other_columns[:1] == [place]
+        else:
+            is_counted = place > 0 and branch.column == index
+        if not is_counted:
             return name
-        figures, means = [], competitors.second_means[self.node].tolist()
-        branch = competitors.second_branch[self.node]
-        if branch and branch.column != self.columns[place]:
-            return name
-        if branch and (condition := _condition(column, threshold, branch)):
-            name = clipped(condition.brief, LONGEST_CONDITION)
-            figures += [] if math.isnan(branch.rows) else [format_rows(branch.rows)]
-        figures += [] if math.isnan(means[0]) else [self.words.contrast(*means)]
+        figures = [] if math.isnan(means[0]) else [self.words.contrast(*means.tolist())]
+        if branch:
+            if condition := _condition(column, threshold, branch, index in self.tree.used_columns):
+                name = f"“{short_clause(condition)}”"
+            figures.insert(0, "" if math.isnan(branch.rows) else format_rows(branch.rows))
         return f"{name} ({', '.join(filter(None, figures))})" if any(figures) else name
 
     # By the scores
 
-    def by_scores(self, tied: Sequence[int] = ()) -> str:
-        """Sentences on what the scores say. `tied` adds columns that tied, but were not kept."""
+    def by_scores(self) -> str:
+        """Sentences on what the scores say."""
         name = self._name(self.column)
         if self.reason is Reason.FORCED:
             return f"{name} was asked for first, so it is split on whatever its score."
@@ -189,12 +241,16 @@ class SplitReason:
             return f"The split on {name} was made by hand.{self._gain_beside_the_best()}"
         if self.reason is Reason.AHEAD:
             lead = self.tree.competitors.lead[self.node]
-            why = f"does better together with the splits below it, which adds {lead:.2g}"
-            return f"The split on {name} {why} to the tree's skill.{self._gain_beside_the_best()}"
+            margin = "" if math.isnan(lead) else f", by {lead:.2g} of skill"
+            trial = f"{IN_TRIAL.capitalize()}, the split on {name} beat the one that scored best"
+            return f"{trial}{margin}.{self._gain_beside_the_best()}"
+        if self.reason is Reason.REFITTED and self._is_rescored:
+            why = "was chosen on fewer rows, before pruning raised its branch"
+            return f"The split on {name} {why}.{self._gain_beside_the_best()}"
         if self.reason in OVER_THE_BEST:
             how = HOW_CHOSEN.get(self.reason, "is not the one that scored best")
             return f"The split on {name} {how}.{self._gain_beside_the_best()}"
-        ranking = self._ranking(tied) if self.columns else "No scores were kept for this split."
+        ranking = self._ranking() if self.columns else "No scores were kept for this split."
         return f"{ranking} {OLDER_SCORES[self.reason]}" if self.reason in OLDER_SCORES else ranking
 
     def _best_alone(self) -> str:
@@ -215,16 +271,18 @@ class SplitReason:
         if not self.columns:
             return ""
         write = self.tree.target.format_score
-        its = "On the rows that it was made for, its" if self.reason is Reason.BY_HAND else "Its"
+        is_old = self.reason is Reason.BY_HAND and not self._is_rescored
+        its = "On the rows that it was made for, its" if is_old else "Its"
         own = f" {its} {as_weighted(self.tree, 'gain')} is {write(self.gains[0])}"
-        if len(self.columns) < 2:
+        if len(self.columns) < 2 or (self._is_rescored and self.scores[1] <= self.scores[0]):
             return f"{own}."
         column, cut = self.schema.columns[self.columns[1]], self.thresholds[1]
         place = "" if math.isnan(cut) else f" at {shown_number(column, cut)}"
-        best = f"{brief_name(column)}{place}"
-        return f"{own}; the split that scored best, on {best}, has {write(self.gains[1])}."
+        another = "another " * (self.columns[1] == self.column and not place)
+        best = f"{another}on {brief_name(column)}{place}"
+        return f"{own}; the split that scored best, {best}, has {write(self.gains[1])}."
 
-    def _ranking(self, tied: Sequence[int]) -> str:
+    def _ranking(self) -> str:
         """Sentences on the winner's score, and on the columns that beat it, tied or came next."""
         scores = dict(zip(self.columns, self.scores, strict=True))
         eligible = dict(zip(self.columns, self.eligible, strict=True))
@@ -232,7 +290,7 @@ class SplitReason:
         allowed = [each for each in others if eligible[each]]
         behind = [c for c in allowed if scores[c] < scores[winner] - self._tolerance]
         ahead = [c for c in allowed if scores[c] > scores[winner] + WIDEST_TIE * self._tolerance]
-        level = sorted({*tied, *allowed}.difference(behind, ahead))
+        level = sorted(set(allowed).difference(behind, ahead))
         passed_over = [c for c in others if not eligible[c] and scores[c] > scores[winner]]
         write, measure = self.tree.target.format_score, self.tree.method.score
         name, score = self._name(winner), write(scores[winner])
@@ -259,11 +317,18 @@ class SplitReason:
         return text
 
 
-def _condition(column: Column, threshold: float, branch: CompetitorBranch) -> Condition | None:
-    """The condition of a competitor's branch, or None if the model has not kept its values."""
+def _condition(
+    column: Column, threshold: float, branch: CompetitorBranch, is_used: bool
+) -> Condition | None:
+    """The condition of a competitor's branch, or None if the model has not kept its values.
+
+    It keeps them all if the tree uses the column.
+    """
     condition = Condition(column, codes=branch.codes, blank=branch.blank, saw_blank=branch.blank)
     if branch.codes:
         return condition
+    if math.isnan(threshold) and is_used and branch.blank == branch.is_second:
+        return replace(condition, ranged=not branch.blank)  # the blanks against all the rest
     if math.isnan(threshold) or not column.numeric:
         return None
     low, high = (threshold, None) if branch.is_second else (None, threshold)
