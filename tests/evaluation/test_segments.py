@@ -12,7 +12,7 @@ from scipy import stats
 
 import gaintree
 from gaintree import GaintreeError, GaintreeWarning
-from gaintree.tree.intervals import Proportions, SampleMeans
+from gaintree.tree.intervals import Proportions, SampleMeans, kl_divergence
 
 
 def by_node(segments):
@@ -228,3 +228,16 @@ def test_segments_are_a_true_sequence_that_prints_as_a_table():
     assert pickle.loads(pickle.dumps(found)) == found
     assert f"\n{found[1].rule}  " in str(found)
     assert not any(markup in found._repr_html_() for markup in ("<b>", "<i>", "<u>", "$&"))
+
+
+def test_a_wide_interval_ends_where_bisection_finds_the_likelihood_ratio():
+    rng = np.random.default_rng(0)
+    rows, z = 10 ** rng.uniform(-1, 9, 5000), rng.uniform(1.5, 15, 5000)
+    tiny = 10 ** rng.uniform(-12, 0, 1000)
+    rates = np.concatenate([tiny, 1 - tiny, rng.random(1000), np.zeros(1000), np.ones(1000)])
+    inside, outside = np.array([rates, rates]), np.array([0 * rates, 0 * rates + 1])
+    for _ in range(50):
+        middle = (inside + outside) / 2
+        too_far = 2 * rows * kl_divergence(rates, middle) > z**2
+        inside, outside = np.where(too_far, inside, middle), np.where(too_far, middle, outside)
+    assert np.array(Proportions(rates, rows).wide_interval(z)) == pytest.approx(outside, abs=1e-9)

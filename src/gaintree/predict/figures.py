@@ -1,7 +1,8 @@
 """The arithmetic of segments: each node's figures, and how new rows have shifted from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from gaintree.tree.counts import Counts
 from gaintree.tree.distributions import PERCENTILES
 from gaintree.tree.intervals import Proportions, SampleStatistic, Z, gamma_quantile
 from gaintree.tree.stats import NodeStats
+from gaintree.tree.target import Curves
 from gaintree.tree.tree import Tree
 
 LEAST_ROWS = 0.5  # stands for none, since the index of an empty segment would be infinite
@@ -76,10 +78,27 @@ def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Ar
 
 def measured(tree: Tree, counts: Counts) -> SampleStatistic:
     """The rate or mean of these rows at each node, with its effective rows."""
-    figures = tree.target.measured(tree, counts.population)
+    return _under_weights(partial(tree.target.measured, tree), counts)
+
+
+def banded_curves(tree: Tree, curves: Curves) -> Floats:
+    """The curve of the training rows that reach each node, with a 95% interval at each time.
+
+    Returns:
+        An array of nodes × times × 3: the share, its low end and its high end.
+    """
+    shares = _under_weights(curves.shares, tree.counts)
+    return np.stack([shares.value, *widened_interval(tree, shares, shares)], axis=-1)
+
+
+def _under_weights(
+    measure: Callable[[NodeStats], SampleStatistic], counts: Counts
+) -> SampleStatistic:
+    """A figure of the population, with the effective rows that its weights leave."""
+    figures = measure(counts.population)
     if counts.squares is not None:
-        return figures.under_weights(tree.target.measured(tree, counts.squares))
-    return replace(figures, rows=np.zeros(len(tree))) if counts.has_row_weights else figures
+        return figures.under_weights(measure(counts.squares))
+    return replace(figures, rows=np.zeros_like(figures.rows)) if counts.has_row_weights else figures
 
 
 def _figures(tree: Tree, reached: Counts, ended: Counts) -> NodeFigures:

@@ -24,7 +24,7 @@ def widened_interval(
     """A 95% interval for each node's figure, which allows for the search.
 
     Args:
-        reached: The figures of all the rows that reach each node.
+        reached: The figures of all the rows that reach each node: one each, or a row of them.
         ended: The figures to give intervals for. They are of all or some of those rows.
 
     Returns:
@@ -33,6 +33,8 @@ def widened_interval(
     if not tree.searched:
         return ended.interval()
     wide_z = np.sqrt(Z**2 + _search_bias(tree))
+    if reached.value.ndim > 1:
+        wide_z = wide_z[:, None]
     return _toward_parents(tree, reached, ended, lambda figures: figures.interval(), wide_z)
 
 

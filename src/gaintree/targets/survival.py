@@ -181,20 +181,20 @@ class LifeTable:
         curves = np.cumprod(1 - self.hazards, axis=1)
         return np.where((self.at_risk > 0) | (curves == 0), curves, np.nan)
 
-    def effective_rows(self, step: int) -> Floats:
-        """The number of uncensored rows that would give as precise a survival at a step.
+    @property
+    def effective_rows(self) -> Floats:
+        """The number of uncensored rows that would give as precise a survival at each step.
 
-        It follows from Greenwood's variance. Where that is 0, it is the rows known to the step.
+        It follows from Greenwood's variance. Where that is 0, it is Peto's: the rows that were last
+        at risk, over the share that had survived until then.
         """
-        events, at_risk = self.events[:, : step + 1], self.at_risk[:, : step + 1]
-        survival = self.survival[:, step]
+        events, at_risk, survival = self.events, self.at_risk, self.survival
         with np.errstate(invalid="ignore", divide="ignore"):
-            greenwood_sum = np.where(events > 0, events / at_risk / (at_risk - events), 0).sum(
-                axis=1
-            )
-            greenwood = (1 - survival) / (survival * greenwood_sum)
-        known = events[:, :-1].sum(axis=1) + at_risk[:, -1]
-        return np.where((survival > 0) & (survival < 1), greenwood, known)
+            terms = np.where(events > 0, events / at_risk / (at_risk - events), 0)
+            greenwood = (1 - survival) / (survival * terms.cumsum(axis=1))
+            before = np.column_stack([np.ones(len(events)), survival[:, :-1]])
+            peto = np.fmin.accumulate(np.where(at_risk > 0, at_risk / before, np.nan), axis=1)
+        return np.where((survival > 0) & (survival < 1), greenwood, np.nan_to_num(peto))
 
     def medians(self, times: Floats) -> Floats:
         """The first of the steps' times by which half have had the event. NaN if there is none."""

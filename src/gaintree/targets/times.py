@@ -234,7 +234,7 @@ class Times(Rates):
         return _by_node(stats, lambda table: 1 - table.survival[:, self.horizon_step])
 
     def measured(self, tree: CountedTree, stats: NodeStats) -> SampleStatistic:
-        effective_rows = _by_node(stats, lambda table: table.effective_rows(self.horizon_step))
+        effective_rows = _by_node(stats, lambda table: table.effective_rows[:, self.horizon_step])
         return Proportions(self.values(tree, stats), effective_rows)
 
     def figures(self, counts: Counts) -> dict[str, Floats]:
@@ -256,17 +256,23 @@ class Times(Rates):
             chances.append(1 - LifeTable(so_far).survival[:, self.horizon_step])
         return np.concatenate(chances)
 
-    def curves(self, stats: NodeStats) -> Curves:
-        survival = _by_node(stats, lambda table: table.survival)
-        start = np.where(stats.total > 0, 1, np.nan)
+    def curves(self, most_times: int) -> Curves:
+        spread = np.linspace(0, len(self.ends) - 1, min(most_times, len(self.ends)))
+        steps = np.union1d(spread.round().astype(np.intp), [self.horizon_step])
+
+        def shares(stats: NodeStats) -> Proportions:
+            survival = _by_node(stats, lambda table: table.survival[:, steps])
+            rows = _by_node(stats, lambda table: table.effective_rows[:, steps])
+            return Proportions(survival, rows)
+
         time_axis, size = brief_name(self.span_column), 1
         if self.span_column.kind is Kind.DURATION:
             fitting = (unit for unit in TIME_UNITS if self.horizon >= 2 * unit[1])
             unit, size = next(fitting, TIME_UNITS[-1])
             time_axis += f", in {unit}"
         return Curves(
-            times=np.append(0.0, self.middles) / size,
-            shares=np.column_stack([start, survival]),
+            times=np.array(self.middles)[steps] / size,
+            shares=shares,
             horizon=self.horizon / size,
             time_axis=time_axis,
             share_axis=f"Share that has not had the event ({self._event_text(str)})",

@@ -13,7 +13,7 @@ from gaintree.support.arrays import Flags, Floats
 
 Z = 1.959963984540054  # the normal quantile of a 95% interval
 FAMILY_ERROR_RATE = 0.05  # the chance that any segment is marked when nothing has changed
-BISECTIONS = 30
+NEWTON_STEPS = 3  # from Wilson's interval, they come within 1e-9 of the likelihood ratio's
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +81,11 @@ class Proportions(SampleStatistic):
 
     def wide_interval(self, z: Floats) -> tuple[Floats, Floats]:
         """The likelihood-ratio interval. Far out, Wilson's is too narrow for a few hits."""
-        rates = self.value
-        inside, outside = np.array([rates, rates]), np.array([[0.0], [1.0]]) + 0 * rates
-        for _ in range(BISECTIONS):
-            middle = (inside + outside) / 2
-            too_far = 2 * self.rows * kl_divergence(rates, middle) > z**2
-            inside, outside = np.where(too_far, inside, middle), np.where(too_far, middle, outside)
-        return outside[0], outside[1]
+        low, high = self.interval(z)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            shares, guesses = np.array([1 - self.value, self.value]), np.array([1 - low, high])
+            of_misses, of_hits = _share_at_divergence(shares, z**2 / 2 / self.rows, guesses)
+        return np.minimum(1 - of_misses, self.value), np.maximum(of_hits, self.value)
 
     def differs(self, new: Self, n_tests: int) -> Flags:
         """A G-test of the hits and the misses among the old rows and the new."""
@@ -244,6 +242,20 @@ def _laguerre_points() -> tuple[Floats, Floats]:
 def kl_divergence(share: Floats | float, expected: Floats | float) -> Floats:
     """The Kullback-Leibler divergence of a share of hits from the expected share, in nats."""
     return _log_ratio_term(share, expected) + _log_ratio_term(1 - share, 1 - expected)
+
+
+def _share_at_divergence(share: Floats, divergence: Floats, guess: Floats) -> Floats:
+    """The greater share from which `share` has this Kullback-Leibler divergence.
+
+    Newton's method runs on u = -ln(1 - q), in which the divergence from q is convex.
+    """
+    rest = 1 - share
+    constant = _log_ratio_term(share, 1) + _log_ratio_term(rest, 1) - divergence
+    u = -np.log1p(-guess)
+    for _ in range(NEWTON_STEPS):
+        u -= (constant - share * np.log(guess) + rest * u) * guess / (guess - share)
+        guess = -np.expm1(-u)
+    return np.where(np.isnan(guess) & (divergence + share >= 0), 1, guess)  # u passed all bounds
 
 
 def _g_test(

@@ -23,10 +23,10 @@ MAX_WEIGHT = 1e300  # so that sums of weights stay finite
 
 
 class Curves(NamedTuple):
-    """A curve over time for each of some nodes, with what its chart calls the axes."""
+    """How to find the curves of nodes over time, and what their chart calls the axes."""
 
-    times: Floats  # from 0, in the unit of the axis
-    shares: Floats  # nodes × times. A share holds until the next time, and is NaN once unknown
+    times: Floats  # in the unit of the axis. Before the first, every share is 1
+    shares: Callable[[NodeStats], SampleStatistic]  # nodes × times; NaN once a share is unknown
     horizon: float
     time_axis: str
     share_axis: str
@@ -226,8 +226,8 @@ class Target(Column, ABC):
         values, overall = self.values(tree, stats), self.values(tree, everyone)[0]
         return values / (overall if overall > 0 and not (values < 0).any() else np.nan)
 
-    def curves(self, stats: NodeStats) -> Curves | None:
-        """The survival curve of each node's rows, if the target is a time."""
+    def curves(self, most_times: int) -> Curves | None:
+        """Survival curves at the horizon and up to so many other times, if the target is a time."""
         return None
 
     # Saved form

@@ -15,7 +15,7 @@ from gaintree.render.view import palette
 from gaintree.render.view.fonts import FAMILY, LABEL, TITLE
 from gaintree.support.arrays import Floats
 from gaintree.tree.column import Kind
-from gaintree.tree.target import Target
+from gaintree.tree.target import Curves, Target
 from gaintree.tree.thresholds import round_above
 
 WIDTH, HEIGHT = 340, 310
@@ -71,7 +71,6 @@ class Series(NamedTuple):
     y: Floats
     rows: Floats | None = None  # they size the dots
     size: int | None = None  # the report shows it only for the subtree of this many leaves
-    colour: str = ""  # if it has one of its own, its name stands by its end and not in the key
 
 
 class Marks(NamedTuple):
@@ -81,7 +80,6 @@ class Marks(NamedTuple):
     line: str
     dots: str
     size: int | None
-    label: tuple[float, float, str] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +112,7 @@ class Chart:
         return HEIGHT - BOTTOM - self.y.positions(y) * (HEIGHT - TOP - BOTTOM)
 
     def _drawn(self, alone: bool) -> str:
-        names = dict.fromkeys(each.name for each in self.series if not each.colour)
+        names = dict.fromkeys(each.name for each in self.series)
         colours = {name: COLOURS[at % len(COLOURS)] for at, name in enumerate(names)}
         return template("pictures/chart.jinja").render(
             chart=self,
@@ -123,7 +121,7 @@ class Chart:
             height=HEIGHT,
             plot=(self.left, TOP, WIDTH - RIGHT, HEIGHT - BOTTOM),
             frame=self._frame(colours),
-            marks=_labels_apart([self._marks(x, x.colour or colours[x.name]) for x in self.series]),
+            marks=[self._marks(each, colours[each.name]) for each in self.series],
             marked=self.marked and float(self.across(self.marked[0])),
             palette=palette,
             family=FAMILY,
@@ -177,23 +175,7 @@ class Chart:
             dots = "".join(
                 f"M{x:g},{y - r:.1f}a{r:g},{r:g} 0 1 0 .01,0z" for x, y, r in drawn.tolist()
             )
-        label = None
-        if series.colour and len(points):
-            label = points.item(-1, 0), points.item(-1, 1), series.name
-        return Marks(colour, line, dots, series.size, label)
-
-
-def _labels_apart(marks: list[Marks]) -> list[Marks]:
-    """The marks, with each label moved down until it is clear of those shown with it."""
-    placed: dict[int | None, list[tuple[float, float]]] = {}
-    moved = list(marks)
-    labelled = [(each.label, at) for at, each in enumerate(marks) if each.label]
-    for (x, y, text), at in sorted(labelled, key=lambda pair: pair[0][1]):
-        others = placed.setdefault(marks[at].size, [])
-        y = max([y, *(below + LABEL.size for across, below in others if abs(across - x) < 30)])
-        others.append((x, y))
-        moved[at] = marks[at]._replace(label=(x, y, text))
-    return moved
+        return Marks(colour, line, dots, series.size)
 
 
 def gains_chart(series: Sequence[Series]) -> Chart:
@@ -223,13 +205,11 @@ def means_chart(series: Sequence[Series], target: Target) -> Chart:
     return Chart("means", "Predicted against actual", x, y, series, False, True, "exactly right")
 
 
-def curves_chart(series: Sequence[Series], x_name: str, y_name: str, horizon: float) -> Chart:
-    """Survival curves. A series is some times, and the share of a segment with no event by each."""
-    times = np.concatenate([[0.0, horizon], *(each.x for each in series)])
-    shares = np.concatenate([[1.0], *(each.y for each in series)])
-    x, y = Axis.covering(x_name, times), Axis.covering(y_name, shares, percent=True)
-    steps = [each._replace(x=each.x.repeat(2)[1:], y=each.y.repeat(2)[:-1]) for each in series]
-    return Chart("curves", "Segments over time", x, y, steps, marked=(horizon, "the horizon"))
+def curves_chart(curves: Curves, least_share: float) -> Chart:
+    """The axes of survival curves. The report draws on them those that a reader picks."""
+    x = Axis.covering(curves.time_axis, np.append([0.0, curves.horizon], curves.times))
+    y = Axis.covering(curves.share_axis, np.array([least_share, 1.0]), percent=True)
+    return Chart("curves", "Over time", x, y, [], marked=(curves.horizon, "the horizon"))
 
 
 def sizes_chart(

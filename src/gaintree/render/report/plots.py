@@ -1,6 +1,6 @@
 """The report's charts. Each holds the marks of every size, and the page shows those of one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,16 +11,6 @@ from gaintree.render.report.subtrees import Subtree
 from gaintree.support.arrays import Floats
 
 MOST_GROUPS = 16  # of one prediction each; more are joined into bands for calibration
-CURVE_COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#b0508c",
-    "#8a6d00",
-    "#1a202c",
-    "#5b8db8",
-    "#7a4fc9",
-)
 
 
 def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
@@ -34,7 +24,7 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
             for table, scores in each.scores.items()
         ]
 
-    found = [*_curves_chart(subtrees)]
+    found = []
     if not tree.target.has_classes:
         caption = "A dot is a segment, sized by its rows. On the dashed line it is as predicted."
         found.append((charts.means_chart(series(_means), tree.target), caption))
@@ -60,28 +50,6 @@ def charts_of(subtrees: Sequence[Subtree]) -> list[tuple[Chart, str]]:
         caption = "A skill of 0% is no better than the overall figure, and 100% is perfect."
         found.append((charts.sizes_chart(skills, score="Skill"), caption))
     return found
-
-
-def _curves_chart(subtrees: Sequence[Subtree]) -> Iterator[tuple[Chart, str]]:
-    """The survival curves of the largest segments, if the target has times."""
-    series = []
-    for subtree in subtrees:
-        tree, training = subtree.tree, subtree.scores["training"]
-        rows = training.counts.rows.total
-        largest = np.argsort(-rows, kind="stable")[
-            : min(len(CURVE_COLOURS), np.count_nonzero(rows))
-        ]
-        if (curves := tree.target.curves(training.truth.take(largest))) is None:
-            return
-        times, shares, horizon, time_axis, share_axis = curves
-        for node, survival, colour in zip(largest, shares, CURVE_COLOURS, strict=False):
-            name = f"#{tree.numbers[node]}"
-            series.append(Series(name, times, survival, size=tree.n_leaves, colour=colour))
-    caption = (
-        f"A line is a segment's training rows, for as long as any of them was watched. Up to "
-        f"{len(CURVE_COLOURS)} of the largest are drawn."
-    )
-    yield charts.curves_chart(series, time_axis, share_axis, horizon), caption
 
 
 def _means(scores: Scores) -> tuple[Floats, Floats, Floats]:

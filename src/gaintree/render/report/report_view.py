@@ -15,6 +15,7 @@ from gaintree.predict.scores import Scores
 from gaintree.render.pictures.svg import checked_title
 from gaintree.render.report import headlines
 from gaintree.render.report.command import ReportOrigin, command_of
+from gaintree.render.report.curves import curves_of
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.segment_table import segment_columns, segment_key
 from gaintree.render.report.subtrees import Subtree, subtrees_of
@@ -81,6 +82,7 @@ def report_of(
         sharing=sharing_text(tree),
         charts_note="" if whole.tested else UNTESTED,
         charts=[(str(chart.__html__()), caption) for chart, caption in charts_of(stops)],
+        curves=curves_of(stops),
         facts=" · ".join(facts),
         certificate=certificate_text(tree, certificate) if certificate else "",
         method=tree.method.rule,

@@ -380,6 +380,21 @@ class Command(ViewRecord):
     end: str
 
 
+# The steps of a curve: a place in `CurvesView.times`, and from then on the share and the two ends
+# of its interval, in thousandths. It starts from 1 at time 0, and ends at its last step.
+Curve = list[tuple[int, int, int, int]]
+
+
+class CurvesView(ViewRecord):
+    """The survival curves of a tree's nodes. Nodes go by their places in the whole tree."""
+
+    axes: str  # SVG
+    caption: str
+    times: list[float]
+    curves: list[Curve]  # each node's, and then those of leaves that are joined branches
+    joined: list[dict[int, int]]  # for each size, the place in `curves` of each such leaf
+
+
 class ReportView(ViewRecord):
     """A report: a tree, and the words and charts around it."""
 
@@ -393,6 +408,7 @@ class ReportView(ViewRecord):
     sharing: str  # why the figures of segments are not those of the leaves; or empty
     charts_note: str
     charts: list[tuple[str, str]]  # SVG, and a caption
+    curves: CurvesView | None  # if the target is a time
     facts: str
     certificate: str
     method: str

@@ -5,8 +5,11 @@
 import { fromMarkup, html, quiet, svg } from "../common/elements.js";
 
 export class Charts {
+  /** The place of the survival curves, which follow the selection. */
+  curves = html("div", { id: "curves" });
+
   /** @param {ReportView} report */
-  constructor({ charts, chartsNote }) {
+  constructor({ charts, curves, chartsNote }) {
     const figures = charts.map(([markup, caption]) =>
       html("figure", {}, fromMarkup(markup), html("figcaption", { class: "quiet" }, caption)),
     );
@@ -15,7 +18,7 @@ export class Charts {
       { class: "part" },
       html("h2", {}, "How well it does"),
       chartsNote && quiet(chartsNote),
-      html("div", { class: "charts" }, figures),
+      html("div", { class: "charts" }, curves && this.curves, figures),
     );
   }
 

@@ -15,6 +15,7 @@ import tree from "../tree/tree.css" with { type: "css" };
 import { EDGE_MARGIN } from "../tree/viewport.js";
 import { Charts } from "./charts.js";
 import { commandOf } from "./chosen.js";
+import { Curves } from "./curves.js";
 import decision from "./decision.css" with { type: "css" };
 import { DecisionPanel } from "./decision.js";
 import { RowForm } from "./form.js";
@@ -75,6 +76,7 @@ class ReportPage {
     const { goTo } = this;
     this.scene = scene;
     this.command = report.command;
+    this.curves = report.curves && new Curves(scene, report.curves, goTo);
     this.panel = new TreePanel(scene, {
       onSelect: (node, picked) => this.showWorksheet(node, picked),
       onOpen: (fold) => this.fitFrame(fold),
@@ -183,7 +185,9 @@ class ReportPage {
    * @param {boolean} picked Whether the user chose it, and so wants to read of it.
    */
   showWorksheet(node, picked) {
-    refill(this.worksheet, drawWorksheet(this.scene, node, this.goTo));
+    const curves = this.curves?.draw(node, false);
+    refill(this.worksheet, drawWorksheet(this.scene, node, this.goTo, curves));
+    refill(this.charts.curves, this.curves?.draw(node, true));
     if (picked) this.tabs.open("worksheet");
     this.tabs.panels[0].scrollTop = 0;
   }

@@ -15,8 +15,9 @@ import { andMore, drawRule, LISTED } from "./marks.js";
  * @param {Scene} scene
  * @param {TreeNode} node
  * @param {GoTo} goTo
+ * @param {Element} [curves] The node's chart over time.
  */
-export function drawWorksheet(scene, node, goTo) {
+export function drawWorksheet(scene, node, goTo, curves) {
   const { size, impurity, figures, distribution, estimateNote } = scene.descriptionOf(node);
   const { impurityName, showsArithmetic } = scene.view;
   const split = scene.splitOf(node);
@@ -30,6 +31,7 @@ export function drawWorksheet(scene, node, goTo) {
     figures.length > 0 && html("p", { id: "figures" }, figures.join(" ")),
     !split && estimateNote && quiet(estimateNote),
     distribution && drawDistribution(distribution),
+    curves,
     split && [drawWhy(split.why, showsArithmetic), drawBranches(scene, node, split, linkTo)],
     drawPath(pathTo(node).slice(1), linkTo),
     drawClasses(scene, node),
