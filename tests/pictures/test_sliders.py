@@ -300,6 +300,23 @@ def test_a_cutoff_can_be_typed(report):
     assert page.inner_text("#cutoff-problem") == ""
 
 
+def test_the_segments_give_the_gain_of_each_table_under_its_name(report):
+    model, training, test = learned("two classes")
+    page = report(model, test)
+    rows = segment_rows(page)
+    for name, prefix, frame in (("training", "", training), ("test", "new_", test)):
+        nodes, is_bad = model.apply(frame), (frame.status == "bad").to_numpy()
+        taken = np.zeros(len(frame), bool)
+        for row in rows:
+            taken |= nodes == int(row["node"][1:])
+            assert row[f"{prefix}cumulative_share"] == format_share(taken.mean())
+            assert row[f"{prefix}cumulative_capture"] == format_share(taken[is_bad].mean())
+        group = page.locator("#segments th", has_text=f"The {name} rows").bounding_box()
+        gain = page.locator(f"#sort-{prefix}cumulative_capture").bounding_box()
+        assert group["x"] < gain["x"] < group["x"] + group["width"]
+    assert not report(model).locator("#segments .groups").count()
+
+
 def test_the_top_fifth_and_who_stands_out(report):
     model, _, test = learned("two classes")
     page = report(model, test)

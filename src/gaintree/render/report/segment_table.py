@@ -19,6 +19,7 @@ HEADINGS = {
     "cumulative_capture": "reached so far",
     "what_moved": "moved",
 }
+NEW = "new_"  # starts the name of each figure of the test rows
 UPPER_ENDS = {"low": "high", "p10": "p90"}
 SHOWN_BY_OTHERS = ("high", "p90", "moved")
 
@@ -26,7 +27,11 @@ SHOWN_BY_OTHERS = ("high", "p90", "moved")
 def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[SegmentColumn]:
     """A column for each figure that some segment has."""
     value_name = words.target.value_name
-    hidden = SHOWN_BY_OTHERS if _shows_estimate(words, figures) else (*SHOWN_BY_OTHERS, "estimate")
+    hidden = set(SHOWN_BY_OTHERS)
+    if not _shows_estimate(words, figures):
+        hidden.add("estimate")
+    if "cumulative_capture" in figures:  # the gain says as much, and the table is wide
+        hidden.add(f"{NEW}cumulative_{value_name}")
     return [
         SegmentColumn(
             name,
@@ -34,11 +39,10 @@ def segment_columns(words: Wording, figures: Mapping[str, Array]) -> list[Segmen
             None if values.dtype.kind == "U" else Format(*words.figure_style(name)),
             upper=UPPER_ENDS.get(name, ""),
             painted=name == value_name and words.scale is not None,
+            of_test_rows=name.startswith(NEW) or name == "what_moved",
         )
         for name, values in figures.items()
-        if name not in hidden
-        and not name.startswith("new_cumulative")
-        and (name == value_name or _says_anything(values))
+        if name not in hidden and (name == value_name or _says_anything(values))
     ]
 
 
@@ -46,7 +50,10 @@ def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
     sentences = ["Each row meets one rule.", words.value_meaning]
     if _shows_estimate(words, figures):
         use = ", and what a cut-off goes by" if words.tree.has_cutoff else ""
-        sentences.append(f"The estimate is what the model expects of new rows{use}.")
+        meaning = "what the model expects of new rows"
+        if words.tree.counts.has_class_weights:
+            meaning = "the probability under the class weights"
+        sentences.append(f"The estimate is {meaning}{use}.")
     if words.tree.ranks:
         sentences.append(f"Lift is that {words.value_heading} divided by the overall one.")
     if "cumulative_capture" in figures:
@@ -56,6 +63,7 @@ def segment_key(words: Wording, figures: Mapping[str, Array]) -> str:
             f"their part of all rows, and “reached so far” their part of {total}."
         )
     if "moved" in figures:
+        sentences.append("The test rows are taken in the training rows' order.")
         sentences.append(
             "A segment has moved if the test rows differ by more than chance allows."
             if figures["moved"].any()
@@ -74,7 +82,8 @@ def _shows_estimate(words: Wording, figures: Mapping[str, Array]) -> bool:
 
 
 def _heading(words: Wording, name: str) -> str:
-    heading = HEADINGS.get(name) or name.replace("new_", "test_").replace("_", " ")
+    name = name.removeprefix(NEW)
+    heading = HEADINGS.get(name) or name.replace("_", " ")
     return heading.replace(words.target.value_name, words.value_heading)
 
 

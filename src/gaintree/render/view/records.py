@@ -158,6 +158,7 @@ class SegmentColumn(ViewRecord):
     format: Format | None  # None for words
     upper: str = ""  # a second key, if the cell is the range `name – upper`
     painted: bool = False  # drawn as a pill of the node's colour
+    of_test_rows: bool = False  # these come last
 
 
 class Highlight(ViewRecord):

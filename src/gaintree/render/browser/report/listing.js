@@ -16,6 +16,7 @@ const FORMULA = /^'*([\t\r]|\s*[-=+@＝＋－＠])/; // as in `read/files/formul
  * @property {(segment: Segment) => Value} value What it is sorted by, and saved as.
  * @property {(segment: Segment) => string} text
  * @property {boolean} [painted]
+ * @property {boolean} [ofTestRows]
  */
 
 /**
@@ -53,7 +54,7 @@ function leadingColumns(scene) {
  * @param {SegmentColumn} column
  * @returns {Column}
  */
-function figureColumn(figures, { name, heading, format, upper, painted }) {
+function figureColumn(figures, { name, heading, format, upper, painted, ofTestRows }) {
   /** @param {Value} value */
   const written = (value) => (format ? formatted(Number(value), format) : String(value));
   /** @param {Segment} segment */
@@ -61,7 +62,7 @@ function figureColumn(figures, { name, heading, format, upper, painted }) {
     const ends = (upper ? [name, upper] : [name]).map((key) => figures[key][place]);
     return ends.includes(null) ? "–" : ends.map(written).join(" – ");
   }
-  return { name, heading, painted, text, value: ({ place }) => figures[name][place] };
+  return { name, heading, painted, ofTestRows, text, value: ({ place }) => figures[name][place] };
 }
 
 /**

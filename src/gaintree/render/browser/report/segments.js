@@ -57,7 +57,7 @@ export class SegmentTable {
       html("div", { class: "heading" }, html("h2", {}, "Segments"), tools),
       this.key,
       note && quiet(note),
-      html("table", { id: "segments" }, this.head, this.body),
+      html("div", { class: "scrolls" }, html("table", { id: "segments" }, this.head, this.body)),
       quiet(this.count, " ", this.more),
     );
   }
@@ -120,7 +120,7 @@ export class SegmentTable {
     const { found, all } = this;
     const headings = this.columns.map((column) => this.drawHeading(column));
     const rows = found.slice(0, limit).map((segment) => this.drawRow(segment));
-    refill(this.head, html("tr", {}, headings));
+    refill(this.head, this.drawGroups(), html("tr", {}, headings));
     refill(this.body, rows);
     this.more.hidden = rows.length === found.length;
     const shown = `${formatCount(rows.length)} of ${counted(found.length, "segment", "segments")}`;
@@ -128,20 +128,36 @@ export class SegmentTable {
     this.count.textContent = `${shown}${filtered}. ${this.hint}`.trimEnd();
   }
 
+  /** A row that says which columns are of the training rows, if others are of the test rows. */
+  drawGroups() {
+    const figures = this.scene.size.columns;
+    const nTest = figures.filter(({ ofTestRows }) => ofTestRows).length;
+    if (!nTest) return null;
+    return html(
+      "tr",
+      { class: "groups" },
+      html("td", { colspan: this.columns.length - figures.length }),
+      html("th", { scope: "colgroup", colspan: figures.length - nTest }, "The training rows"),
+      html("th", { scope: "colgroup", colspan: nTest }, "The test rows"),
+    );
+  }
+
   /** @param {Column} column */
-  drawHeading({ name, heading }) {
+  drawHeading({ name, heading, ofTestRows }) {
+    const label = [ofTestRows && html("span", { class: "of-test" }, "test "), heading];
     const order = this.sorting.descending ? "descending" : "ascending";
     return html(
       "th",
       { scope: "col", class: name, "aria-sort": name === this.sorting.name ? order : null },
-      button(heading, () => this.sortBy(name), { id: `sort-${name}` }),
+      button(label, () => this.sortBy(name), { id: `sort-${name}` }),
     );
   }
 
   /** @param {Segment} segment */
   drawRow(segment) {
     const cells = this.columns.map((column) => {
-      const attributes = { class: column.name, "data-heading": column.heading };
+      const heading = column.ofTestRows ? `test ${column.heading}` : column.heading;
+      const attributes = { class: column.name, "data-heading": heading };
       return html("td", attributes, this.drawCell(segment, column));
     });
     // Dragging over a rule to copy it is no click.
