@@ -146,7 +146,9 @@ def test_notices_go_to_standard_error_and_name_flags(capsys):
 
 def test_gains_and_evaluate_print_what_the_library_gives(printed):
     assert printed("gains fish.csv -a cart") == f"{gaintree.gains('fish.csv', algorithm='cart')}\n"
-    assert printed("evaluate fish.csv --folds 2") == f"{gaintree.evaluate('fish.csv', folds=2)}\n"
+    assert gaintree.evaluate("fish.csv", folds=2).to_text() in printed(
+        "evaluate fish.csv --folds 2"
+    )
     assert "tested on 5 rows" in printed("evaluate fish.csv --model fish.json")
 
 
@@ -162,8 +164,11 @@ def test_users_text_is_neither_markup_nor_an_escape(capsys, command):
 
 def test_chinese_is_aligned(printed):
     Path("t.csv").write_text("纹理,x,好瓜\n" + "清晰,a,是的\n模糊,b,no\n" * 3, "utf-8")
-    for command, table in [("gains", -1), ("evaluate", -2)]:
-        lines = printed(f"{command} t.csv").split("\n\n")[table].splitlines()
+    for command, table, rows in [
+        ("gains", -1, slice(None)),
+        ("evaluate --details", -2, slice(1, -1)),
+    ]:
+        lines = printed(f"{command} t.csv").split("\n\n")[table].splitlines()[rows]
         assert len(lines) == 3
         if command == "gains":  # whose last column is words, flush left
             lines = [line.rsplit("  ", 1)[0] for line in lines]

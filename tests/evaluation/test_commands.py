@@ -36,7 +36,9 @@ def test_they_print_what_the_library_gives(printed):
             gaintree.evaluate("new.csv", model=model, costs={"bad": 4}),
         ),
     ]:
-        assert printed(line) == f"{result}\n"
+        assert printed(line) == f"{result}\n".replace("to_text(details=True)", "--details")
+        if line.startswith("evaluate"):
+            assert printed(f"{line} --details") == f"{result.to_text(details=True)}\n"
         assert json.loads(printed(f"{line} --json")) == result.to_dict()
     assert printed("segments m.json") == f"{model.segments()}\n"
     assert printed("segments m.json new.csv --positive good") == (
@@ -76,6 +78,7 @@ def test_the_report_and_the_chart_are_drawn(printed):
         ("segments m.json --weights w", "--weights is for new rows"),
         ("evaluate old.csv --report old.csv", "old.csv"),
         ("evaluate old.csv --report r.html --time colour", "--time needs dates"),
+        ("evaluate old.csv --report r.html --json --details", "Leave out --details"),
         ("sizes old.csv -o sizes.png", ".svg"),
     ],
 )

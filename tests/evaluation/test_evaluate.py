@@ -192,7 +192,8 @@ def test_rows_left_out_of_cross_validation_warn():
 @pytest.mark.parametrize(("classes", "heading"), [(28, "28. "), (40, "largest mistakes")])
 def test_many_classes_print_within_a_screen(classes, heading):
     labels = [f"class {number % classes}" for number in range(200)]
-    text = str(gaintree.evaluate({"x": np.arange(200.0), "y": labels}, folds=2, algorithm="cart"))
+    result = gaintree.evaluate({"x": np.arange(200.0), "y": labels}, folds=2, algorithm="cart")
+    text = result.to_text(details=True)
     assert heading in text
     assert max(map(len, text.splitlines())) <= 130
 

@@ -149,7 +149,7 @@ def test_a_tree_that_ranks_nothing_has_no_lift_in_any_tenth():
 def test_the_report_leads_with_what_matters():
     def first_score(frame, **options):
         text = str(gaintree.evaluate(frame, algorithm="cart", max_depth=2, folds=2, **options))
-        return text.split("\n\n")[1].splitlines()[1].split()[0]
+        return text.split("sd over folds\n")[1].split()[0]
 
     assert first_score(loans()) == "AUC"
     assert first_score(loans(), costs={"bad": 5}) == "cost"

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from noisy_tables import loans, noisy_table
@@ -51,10 +52,27 @@ def test_max_leaves_is_the_largest_size_tried():
     )
     assert pd.DataFrame(list(found))["max_leaves"].tolist() == [2, 4, 6]
     assert found.default.leaves > 6
-    assert str(found).splitlines()[4].endswith("<- default")
+    assert str(found).splitlines()[9].endswith("<- default")
 
 
 def test_a_table_with_nothing_to_learn_has_one_size():
     found = gaintree.sizes({"x": [1] * 6, "y": list("ababab")})
     assert [(size.max_leaves, size.leaves) for size in found] == [(2, 1)]
-    assert str(found).endswith("5-fold cross-validation on 6 rows")
+    assert str(found).splitlines()[2].startswith("No size helps")
+    assert "5-fold cross-validation on 6 rows\n" in str(found)
+
+
+def test_a_sentence_gives_the_best_limit_or_says_that_none_helps():
+    seen = set()
+    for seed in range(20):
+        frame = noisy_table(80, regression=True, seed=seed)
+        frame["y"] += np.random.default_rng(seed + 100).normal(size=80) * seed / 5
+        found = gaintree.sizes(frame, algorithm="cart", max_leaves=8, folds=3)
+        helps = max(size.skill for size in [*found, *found.larger, found.default]) > 0
+        opening = f"The best limit is {found.best.max_leaves} leaves" if helps else "No size helps"
+        assert str(found).splitlines()[2].startswith(opening)
+        seen.add(helps)
+        peak = max([*found, *found.larger], key=lambda size: size.skill)
+        marked = [row[0] for row in found.cells() if row[-1] == "<- highest R²"]
+        assert marked == ([] if peak is found.best else [str(peak.max_leaves)])
+    assert seen == {False, True}

@@ -83,7 +83,11 @@ def test_an_evaluation_s_page_is_tidy_and_text_stays_text(page):
     ]
     assert ElementTree.fromstring(drawn[0].to_svg()).tag == f"{SVG}svg"
     texts = shapes.HOSTILE
-    page.set_content(evaluation_page(texts[1], texts, {texts[0]: [texts, texts]}, drawn, texts))
+    table = [texts, texts]
+    html = evaluation_page(
+        texts[0], texts[1:3], texts, table, [(texts[0], table, texts[1])], drawn, texts
+    )
+    page.set_content(html)
     assert page.inner_text("h1") == texts[1]
     assert page.locator("#notices li").all_text_contents() == list(texts)
     assert not page.locator("script, img, b").count()

@@ -6,6 +6,7 @@ from typer import Option
 
 from gaintree.cli.console import check_outputs, print_notes, show
 from gaintree.cli.options import Data, with_flags
+from gaintree.errors import GaintreeError
 from gaintree.options import OPTIONS, grouped
 from gaintree.support.atomic import replacing
 
@@ -29,6 +30,7 @@ def evaluate(
     model: Annotated[
         str | None, Option(metavar="FILE", help="Score this saved model on DATA instead.")
     ] = None,
+    details: Annotated[bool, Option("--details", help="Print every score and table.")] = False,
     as_json: AsJson = False,
     report: Annotated[
         str | None, Option(metavar="FILE", help="Write an HTML page with charts here.")
@@ -38,7 +40,10 @@ def evaluate(
     """Measure how well a tree predicts rows that it was not learned from."""
     from gaintree.evaluation import evaluate_with
     from gaintree.evaluation.cross_validation import FoldOptions
+    from gaintree.evaluation.results import HAS_THE_REST
 
+    if details and as_json:
+        raise GaintreeError("--json always has every figure. Leave out --details.")
     table, tree, files = grouped("evaluate", options)
     check_outputs([report], [data, model, tree.validation, table.labels])
     result = evaluate_with(data, table, tree, files, FoldOptions(folds, time), model)
@@ -46,7 +51,12 @@ def evaluate(
     if report is not None:
         with replacing(report) as file:
             file.write(result.to_html())
-    show(json_text(result.to_dict()) if as_json else str(result))
+    if as_json:
+        show(json_text(result.to_dict()))
+    elif details:
+        show(result.to_text(details=True))
+    else:
+        show(f"{result.to_text()}\n\n--details {HAS_THE_REST}")
 
 
 def json_text(values: Any) -> str:

@@ -12,6 +12,7 @@ from gaintree.tree.records import Records
 from gaintree.tree.target import Target
 
 BANDS = 10
+CHIEF_TENTHS = (1, 2, 5)
 CLOSE = 0.1  # a gap is small under this share of a prediction, and of a quarter of their range
 
 
@@ -64,6 +65,11 @@ class LiftTable(Records[LiftBand]):
             bands.append(band)
         return cls(tuple(bands), target)
 
+    @property
+    def top_fifth(self) -> LiftBand:
+        """The band whose cumulative figures are those of the highest fifth."""
+        return self[BANDS // 5 - 1]
+
     def cells(self) -> list[list[str]]:
         rows = [["top", self.target.value_name, "lift", "cum. lift", "cum. capture"]]
         for band in self:
@@ -73,6 +79,19 @@ class LiftTable(Records[LiftBand]):
                 lifts = [f"{band.lift:z.2f}", f"{band.cumulative_lift:z.2f}", capture]
             actual = self.target.figure_text(band.actual)
             rows.append([format_share(band.cumulative_share), actual, *lifts])
+        return rows
+
+    def chief_cells(self) -> list[list[str]]:
+        """The cumulative figures of a few top shares of the rows. Empty if there is no lift."""
+        if not self or self[0].cumulative_lift is None:
+            return []
+        rows = [["top", self.target.value_name, "lift", "capture"]]
+        for tenths in CHIEF_TENTHS:
+            band, actual = self[tenths - 1], np.mean([each.actual for each in self[:tenths]])
+            assert band.cumulative_capture is not None
+            figures = self.target.figure_text(float(actual)), f"{band.cumulative_lift:z.2f}"
+            capture = format_share(band.cumulative_capture)
+            rows.append([format_share(band.cumulative_share), *figures, capture])
         return rows
 
 

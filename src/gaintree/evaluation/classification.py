@@ -7,15 +7,18 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from rich.cells import cell_len
 
 from gaintree.evaluation.bands import LiftTable
-from gaintree.evaluation.results import CLASSES, ROWS_FOR_BANDS, SCORES, Evaluation
+from gaintree.evaluation.results import ROWS_FOR_BANDS, Evaluation
 from gaintree.predict.ranking import Roc, mean_gains
 from gaintree.predict.scores import ConfusionCells
-from gaintree.render.wording.scores import TableCells, score_text
+from gaintree.render.text.wrapping import PAGE_WIDTH, shortened
+from gaintree.render.wording.scores import RECALL_KEY, Section, TableCells, score_text
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.column import Value
 from gaintree.tree.formatting import format_share, format_value, format_weight
+from gaintree.tree.records import table_lines
 from gaintree.tree.shown import brief_name, label_of
 
 if TYPE_CHECKING:
@@ -24,11 +27,15 @@ if TYPE_CHECKING:
 CLASSES_IN_A_DICT = 1_000  # with more, `to_dict` has no matrix
 CLASSES_IN_A_MATRIX = 30  # with more, the report lists the commonest mistakes instead
 MISTAKES_LISTED = 20
-LINE_WIDTH = 100
+WIDEST_CLASS = 40  # in the short report, so that each takes one line
+CHIEF_CLASSES = 5  # with more, the short report lists only those of the lowest recall
 RARE = 0.5  # of an even share; accuracy says little about a smaller class
 
 USUAL_ORDER = ("cost", "accuracy", "balanced_accuracy", "auc", "ks", "skill", "log_loss")
 ORDER_IF_RARE = ("cost", "auc", "ks", "balanced_accuracy", "skill", "log_loss", "accuracy")
+CHIEF_SCORES = ("accuracy", "balanced_accuracy", "auc")
+CHIEF_WITH_COSTS = ("cost", "accuracy", "auc")
+CHIEF_WITH_ONE_ANSWER = ("cost", "auc", "skill")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,6 +111,10 @@ class Classification(Evaluation):
         totals = sums(self.cells.actual, self.cells.weights, len(self.classes))
         return totals / totals.sum()
 
+    @property
+    def _hits(self) -> str:
+        return "" if self.positive is None else self._named(self.positive)
+
     def _named(self, label: Value) -> str:
         return f"{brief_name(self.target_column)} = {self._shown(label)}"
 
@@ -111,40 +122,56 @@ class Classification(Evaluation):
         return format_value(label_of(self.target_column, label))
 
     def _remarks(self) -> list[str]:
+        if (answer := only_answer(self.cells)) is not None:
+            name = self._named(self.classes[answer])
+            return [f"It answers {name} for every row, so accuracy says little."]
         if (rare := self._rare) is None:
             return []
         share = format_share(self._shares[rare])
         name = self._named(self.classes[rare])
         return [f"{name} in only {share} of the rows, so accuracy says little."]
 
-    def _tables(self) -> dict[str, TableCells]:
-        order = USUAL_ORDER if self._rare is None else ORDER_IF_RARE
-        guess = "always the majority" if self.cost is None else "best single answer"
-        scores = {SCORES: self._scores_table([x for x in order if x in self.baselines], guess)}
+    def _score_names(self, details: bool) -> list[str]:
+        has_one_answer = only_answer(self.cells) is not None
+        order = ORDER_IF_RARE if has_one_answer or self._rare is not None else USUAL_ORDER
+        chief = CHIEF_SCORES if self.cost is None else CHIEF_WITH_COSTS
+        chief = CHIEF_WITH_ONE_ANSWER if has_one_answer else chief
+        return [x for x in order if x in self.baselines and (details or x in chief)]
+
+    def _sections(self, details: bool) -> list[Section]:
+        if not details:
+            is_of_ranking = self.headline.is_of_ranking or only_answer(self.cells) is not None
+            return self._chief_lift() if is_of_ranking else [self._chief_classes()]
+        bands = self._bands("" if self.positive is None else f" of {self._hits}")
         if self._rare is not None and self.positive is not None:
-            return scores | self._band_tables() | self._class_tables()
-        return scores | self._class_tables() | self._band_tables()
+            return [*bands, *self._class_sections()]
+        return [*self._class_sections(), *bands]
 
-    def _band_tables(self) -> dict[str, TableCells]:
-        if self.rows < ROWS_FOR_BANDS:
-            return {}
-        if self.positive is None:
-            return {self._heading("Calibration"): self.calibration.cells()}
-        name = self._named(self.positive)
-        return {
-            self._heading(f"Lift of {name}"): self.lift.cells(),
-            self._heading(f"Calibration of {name}"): self.calibration.cells(),
-        }
+    def _chief_classes(self) -> Section:
+        """The confusion matrix with each class's scores or, if that is too large, just those."""
+        names = [shortened(self._shown(label), WIDEST_CLASS) for label in self.classes]
+        heads, *by_class = self._precision_and_recall(names)
+        if len(names) > CHIEF_CLASSES:
+            lowest = np.argsort(list(self.recall.values()), kind="stable")[:CHIEF_CLASSES]
+            heading = f"Of {len(names):,} classes, the {CHIEF_CLASSES} that it finds least often"
+            return Section(heading, [heads, *(by_class[at] for at in lowest)], RECALL_KEY)
+        recalls = ["recall", *(row[-1] for row in by_class)]
+        matrix = [[*row, x] for row, x in zip(self._matrix(names), recalls, strict=True)]
+        matrix.append(["precision", *(row[-2] for row in by_class), ""])
+        if max(map(cell_len, table_lines(matrix))) > PAGE_WIDTH:
+            return Section("Classes", [heads, *by_class], RECALL_KEY)
+        return Section(self._heading("Confusion matrix"), matrix, RECALL_KEY)
 
-    def _class_tables(self) -> dict[str, TableCells]:
+    def _class_sections(self) -> list[Section]:
         names = list(map(self._shown, self.classes))
-        tables = {CLASSES: self._precision_and_recall(names)}
+        sections = [Section("Classes", self._precision_and_recall(names), RECALL_KEY)]
         if self.positive is not None and self.rows >= ROWS_FOR_BANDS:
-            tables[self._heading(f"As a test for {self._named(self.positive)}")] = self._as_a_test()
+            heading = self._heading(f"As a test for {self._hits}")
+            sections.append(Section(heading, self._as_a_test()))
         if len(names) <= CLASSES_IN_A_MATRIX:
-            return tables | {self._heading("Confusion matrix"): self._matrix(names)}
+            return [*sections, Section(self._heading("Confusion matrix"), self._matrix(names))]
         heading = self._heading("The largest mistakes in the confusion matrix")
-        return tables | {heading: self._largest_mistakes(names)}
+        return [*sections, Section(heading, self._largest_mistakes(names))]
 
     def _precision_and_recall(self, names: list[str]) -> TableCells:
         prefix = "weighted " if self.weighted else ""
@@ -169,7 +196,7 @@ class Classification(Evaluation):
     def _matrix(self, names: list[str]) -> TableCells:
         """The confusion matrix. Its columns are numbered if their names would not fit a line."""
         heads = names
-        if sum(len(name) + 2 for name in names) + max(map(len, names)) > LINE_WIDTH:
+        if sum(len(name) + 2 for name in names) + max(map(len, names)) > PAGE_WIDTH:
             heads = [str(number) for number in range(1, len(names) + 1)]
             names = [f"{head}. {name}" for head, name in zip(heads, names, strict=True)]
         body = [
@@ -194,6 +221,12 @@ class Classification(Evaluation):
             yield charts.gains_chart(self._series(*mean_gains(self.ranked_folds)))
             yield charts.roc_chart(self._series(*Roc.mean(self.ranked_folds)))
         yield charts.calibration_chart(self._calibration_series())
+
+
+def only_answer(cells: ConfusionCells) -> int | None:
+    """The code of the answer that every row got, if they got one but are of several classes."""
+    is_alike = len(cells.actual) > 1 and (cells.predicted == cells.predicted[0]).all()
+    return int(cells.predicted[0]) if is_alike else None
 
 
 def rare_class(shares: Floats, n_rows: float, has_positive: bool) -> int | None:

@@ -10,7 +10,9 @@ from gaintree.cells.blanks import given_blanks
 from gaintree.cells.conversion import recoded
 from gaintree.columns.roles import role_of
 from gaintree.errors import GaintreeError, NoticeKind, merged, of_kind
+from gaintree.evaluation.advantage import efficiency
 from gaintree.evaluation.fold_scores import FoldScores
+from gaintree.evaluation.headline import Trial
 from gaintree.evaluation.results import Evaluation
 from gaintree.evaluation.splitting import RandomFolds, TimeFolds
 from gaintree.fitting.folds import with_counts
@@ -144,6 +146,14 @@ class CrossValidation:
         self._unproven += not all(each.proven for each in certificates)
         self._any_notices |= bool(models[0].notices)
 
+    def trial(self) -> Trial:
+        """What a headline must know of the rows that are tested."""
+        share = efficiency(self.whole)
+        if self.time:
+            return Trial("later rows", self.decision, share, self.weighted)
+        # Two rows each teach the other's tree, so a chance likeness between them counts twice.
+        return Trial("new rows", self.decision, share / 2, self.weighted)
+
     def about(self) -> dict[str, Any]:
         """How the scores were made, as the fields of a result."""
         notices = [*self.whole.notices, *self.plan.notices, *self._notices_of_fit()]
@@ -195,7 +205,7 @@ def cross_validate(
             baselines.append(cv.baseline(fold, scores[-1]))
             leaves.append(model.n_leaves)
         about = cv.about() | {"leaves": float(np.mean(leaves))}
-    return FoldScores(scores).evaluation(baselines, **about)
+    return FoldScores(scores).evaluation(baselines, cv.trial(), **about)
 
 
 def _total(table: Table, weights: Floats | None) -> NodeStats:

@@ -6,8 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.evaluation.bands import BANDS
+from gaintree.evaluation.bands import BANDS, LiftTable
+from gaintree.evaluation.class_claims import class_claim
 from gaintree.evaluation.classification import Classification
+from gaintree.evaluation.headline import Headline, Results, Trial, headline_of
+from gaintree.evaluation.number_claims import number_claim
 from gaintree.evaluation.results import Evaluation, Regression, mean_of
 from gaintree.predict.ranking import Ranked, Roc
 from gaintree.predict.scores import ClassScores, Scores
@@ -51,18 +54,21 @@ class FoldScores:
         compared = self.folds if len(self.rankings) > 1 else [self.pooled]
         return self.quick | {"concordance": mean_of([x.named["concordance"] for x in compared])}
 
-    def evaluation(self, baselines: Sequence[Scores], **about: Any) -> Evaluation:
+    def evaluation(self, baselines: Sequence[Scores], trial: Trial, **about: Any) -> Evaluation:
         """The result of `evaluate`.
 
         Args:
             baselines: The scores with no tree, in each fold.
+            trial: What the headline must know of the rows.
             about: The result's fields that are not scores.
         """
-        pooled, without_tree = self.pooled, FoldScores(baselines).pooled.quick | BY_CHANCE
+        pooled, baseline = self.pooled, FoldScores(baselines).pooled
+        without_tree = baseline.quick | BY_CHANCE
         by_fold = {name: tuple(fold.named[name] for fold in self.folds) for name in self.named}
         fields = {
             **about,
             **self.named,
+            "headline": self.headline(baseline, trial),
             "target_column": pooled.target,
             "rows": round(pooled.n_rows),
             "ranked": pooled.by_prediction,
@@ -73,6 +79,15 @@ class FoldScores:
         if isinstance(pooled, ClassScores):
             return _classification(pooled, fields)
         return with_fields(Regression, self.named)(**fields)
+
+    def headline(self, baseline: Scores, trial: Trial) -> Headline:
+        """The two sentences on these scores, against those of all the rows with no tree."""
+        pooled = self.pooled
+        top_fifth = LiftTable.of(self.rankings, pooled.target).top_fifth.cumulative_capture
+        results = Results(pooled, baseline, self.named, self.rankings, top_fifth)
+        if isinstance(pooled, ClassScores):
+            return headline_of(class_claim(pooled, results, trial.decision), pooled, trial)
+        return headline_of(number_claim(results), pooled, trial)
 
 
 def _classification(scores: ClassScores, fields: dict[str, Any]) -> Classification:

@@ -1,19 +1,26 @@
 """Scores a tree that is already learned on a test table."""
 
+import numpy as np
+
 from gaintree.cells.frame import Frame
 from gaintree.errors import GaintreeError, Notice, merged
+from gaintree.evaluation.advantage import efficiency
 from gaintree.evaluation.fold_scores import FoldScores
+from gaintree.evaluation.headline import Trial
 from gaintree.evaluation.results import Evaluation
 from gaintree.fitting.notices import leakage_notices
 from gaintree.model import Model, predictor_of
 from gaintree.options import DECISION_OPTIONS, TableOptions, TreeOptions
 from gaintree.predict.labelled import read_labelled, unknown_label_notices
+from gaintree.predict.refit import are_the_same
 from gaintree.predict.roles import no_target
+from gaintree.predict.scores import Scores
 from gaintree.predict.scoring import score_frame
 from gaintree.table.rows import check_some_rows_count, left_out_notice
 from gaintree.targets.decisions import asked_decision
 from gaintree.targets.spans import unexposed_notice
 from gaintree.tree.decision import Decision
+from gaintree.tree.tree import Tree
 
 
 def score_model(
@@ -43,16 +50,29 @@ def score_model(
         *leakage_notices(model.schema, model.tree),
         *predictor.drift(tally),
     ]
+    weighted, is_fair = rows.weights is not None, not _are_training_rows(model.tree, scores)
+    rows_name = "the test rows" if is_fair else "what seem to be its own training rows"
     return FoldScores([scores]).evaluation(
         [scores.baseline()],
+        Trial(rows_name, model.tree.decision, efficiency(truth), weighted, is_fair),
         algorithm=model.algorithm,
         folds=None,
         groups=None,
         time=None,
-        weighted=rows.weights is not None,
+        weighted=weighted,
         leaves=model.n_leaves,
         notices=merged(notices),
     )
+
+
+def _are_training_rows(tree: Tree, scores: Scores) -> bool:
+    """Whether the scored rows give every leaf the counts that it has from training."""
+    if tree.is_leaf[0]:  # the halves of a stratified split would agree in one leaf too
+        return False
+    trained = tree.ending_counts.rows
+    leaves = np.flatnonzero(tree.is_leaf & (trained.total > 0))
+    is_as_many = bool(np.isclose(scores.n_rows, trained.total.sum()))
+    return is_as_many and are_the_same(trained.take(leaves), scores.counts.rows.take(leaves))
 
 
 def _decided(model: Model, given: TreeOptions) -> tuple[Model, Decision]:

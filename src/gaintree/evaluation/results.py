@@ -10,9 +10,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gaintree.evaluation.bands import CalibrationTable, LiftTable
+from gaintree.evaluation.headline import Headline
 from gaintree.predict.ranking import Ranked
-from gaintree.render.wording.scores import TableCells, method_text, score_label, score_text
-from gaintree.tree.formatting import aligned, format_weight
+from gaintree.render.wording.scores import (
+    CALIBRATION_KEY,
+    Section,
+    TableCells,
+    lift_key,
+    method_text,
+    score_label,
+    score_meaning,
+    score_text,
+)
+from gaintree.tree.formatting import format_weight
+from gaintree.tree.records import table_lines
 from gaintree.tree.shown import shown_name
 from gaintree.tree.target import Target
 
@@ -20,13 +31,14 @@ if TYPE_CHECKING:
     from gaintree.render.pictures.charts import Chart, Series
 
 ROWS_FOR_BANDS = 100  # tenths of fewer rows, and folds of them, say little
-SCORES, CLASSES = "Scores", "Classes"  # in text, these tables need no heading
+HAS_THE_REST = "has more scores and tables."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(ABC):
-    """How well a tree does on rows that it has not seen. It prints as a report."""
+    """How well a tree does on rows that it has not seen. It prints its chief findings."""
 
+    headline: Headline
     algorithm: str
     target_column: Target
     folds: int | None  # None for a model that was already learned
@@ -84,23 +96,38 @@ class Evaluation(ABC):
         """The report with its charts, in one file that works offline."""
         from gaintree.render.report.evaluation import evaluation_page
 
-        charts = list(self._charts())
-        return evaluation_page(self._title(), self._remarks(), self._tables(), charts, self.notices)
+        return evaluation_page(
+            self._title(),
+            self.headline[:2],
+            self._remarks(),
+            self._scores_table(self._score_names(details=True)),
+            self._sections(details=True),
+            list(self._charts()),
+            self.notices,
+        )
+
+    def to_text(self, details: bool = False) -> str:
+        """Two sentences on how good the tree is, and the chief scores. `details` adds the rest."""
+        scores = table_lines(self._scores_table(self._score_names(details)), ends_in_words=True)
+        blocks = [self.headline[:2], [self._title(), *self._remarks(), *scores]]
+        for heading, cells, key in self._sections(details):
+            blocks.append([heading, *table_lines(cells), *([key] if key else [])])
+        return "\n\n".join(map("\n".join, blocks))
 
     def __repr__(self) -> str:
-        blocks = [[self._title(), *self._remarks()]]
-        for heading, cells in self._tables().items():
-            lines = list(aligned(cells))
-            blocks.append(lines if heading in (SCORES, CLASSES) else [heading, *lines])
-        return "\n\n".join("\n".join(line.rstrip() for line in block) for block in blocks)
+        return f"{self.to_text()}\n\nto_text(details=True) {HAS_THE_REST}"
 
     @abstractmethod
     def _own_entries(self) -> dict[str, Any]:
         """What this kind of result adds to `to_dict`."""
 
     @abstractmethod
-    def _tables(self) -> dict[str, TableCells]:
-        """The report's tables by heading, with the one that matters most first."""
+    def _score_names(self, details: bool) -> list[str]:
+        """The scores to list, with the one that matters most first."""
+
+    @abstractmethod
+    def _sections(self, details: bool) -> list[Section]:
+        """The tables that follow the scores. Without `details` there is at most one."""
 
     @abstractmethod
     def _charts(self) -> Iterator["Chart"]: ...
@@ -113,24 +140,46 @@ class Evaluation(ABC):
         """The sentences under the title."""
         return []
 
+    @property
+    def _hits(self) -> str:
+        """What the rows that are ranked highest capture a share of."""
+        return f"{self.target_column.phrases.total_name}{self.target_column.deadline}"
+
     def _heading(self, words: str) -> str:
         return f"{words}, weighted" if self.weighted else words
 
-    def _scores_table(self, names: Sequence[str], guess: str) -> TableCells:
-        """The table of these scores, beside those of the baseline, whose heading is `guess`."""
+    def _scores_table(self, names: Sequence[str]) -> TableCells:
+        """The table of these scores, beside those of the baseline. Each ends with its meaning."""
         target = self.target_column
         spread = self.spread if self.rows >= ROWS_FOR_BANDS else {}
-        rows = [["", "tree", guess, "spread over folds"]]
+        rows = [["", "tree", "no tree", "sd over folds", ""]]
         for name in names:
             scores = getattr(self, name), self.baselines[name], spread.get(name)
-            rows.append([score_label(target, name), *(score_text(target, name, x) for x in scores)])
-        rows.append(["leaves", format_weight(round(self.leaves, 1)), "", ""])
-        return rows if spread else [row[:-1] for row in rows]
+            texts = [score_text(target, name, score) for score in scores]
+            rows.append([score_label(target, name), *texts, score_meaning(target, name)])
+        rows.append(["leaves", format_weight(round(self.leaves, 1)), "", "", ""])
+        return rows if spread else [[*row[:3], row[4]] for row in rows]
+
+    def _chief_lift(self) -> list[Section]:
+        """The short table of lift, if the rows are enough to give one."""
+        cells = self.lift.chief_cells() if self.rows >= ROWS_FOR_BANDS else []
+        key = lift_key(self.target_column, self._hits)
+        return [Section(self._heading("Those that it ranks highest"), cells, key)] if cells else []
+
+    def _bands(self, of: str = "") -> list[Section]:
+        """The whole tables of lift and calibration, with `of` at the end of their headings."""
+        if self.rows < ROWS_FOR_BANDS:
+            return []
+        key = lift_key(self.target_column, self._hits)
+        lift = [Section(self._heading(f"Lift{of}"), self.lift.cells(), key)] if self.lift else []
+        cells = self.calibration.cells()
+        return [*lift, Section(self._heading(f"Calibration{of}"), cells, CALIBRATION_KEY)]
 
     def _series(self, *points: Any) -> list["Series"]:
         from gaintree.render.pictures.charts import Series
 
-        return [Series(self._heading("Held-out rows"), *points)]
+        name = "Held-out rows" if self.folds else "Tested rows"  # a model may have learned these
+        return [Series(self._heading(name), *points)]
 
     def _calibration_series(self) -> list["Series"]:
         shares, predicted, actual = np.array(list(map(astuple, self.calibration))).T
@@ -152,13 +201,13 @@ class Regression(Evaluation):
     def _own_entries(self) -> dict[str, Any]:
         return {"r2": self.r2}
 
-    def _tables(self) -> dict[str, TableCells]:
-        guess = f"always the {self.target_column.value_name}"
-        tables = {SCORES: self._scores_table(list(self.baselines), guess)}
-        if self.rows >= ROWS_FOR_BANDS:
-            tables[self._heading("Lift")] = self.lift.cells()
-            tables[self._heading("Calibration")] = self.calibration.cells()
-        return tables
+    def _score_names(self, details: bool) -> list[str]:
+        return sorted(self.baselines, key=lambda name: name != "concordance")
+
+    def _sections(self, details: bool) -> list[Section]:
+        if details:
+            return self._bands()
+        return self._chief_lift() if self.headline.is_of_ranking else []
 
     def _charts(self) -> Iterator["Chart"]:
         from gaintree.render.pictures.charts import means_chart

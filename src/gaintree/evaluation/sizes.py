@@ -9,16 +9,17 @@ import numpy as np
 from gaintree.errors import warn_of
 from gaintree.evaluation.cross_validation import CrossValidation, FoldOptions
 from gaintree.evaluation.fold_scores import FoldScores
+from gaintree.evaluation.headline import Headline
 from gaintree.evaluation.results import spread_of, title_of, without_nan
 from gaintree.learning import fit_sizes
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.predict.scores import Scores
-from gaintree.render.wording.scores import method_text, score_label, score_text
+from gaintree.render.wording.scores import method_text, score_label, score_meaning, score_text
 from gaintree.support.progress import Progress
 from gaintree.support.workers import Workers
 from gaintree.tree.evidence import TIE
-from gaintree.tree.formatting import format_weight
-from gaintree.tree.records import Records
+from gaintree.tree.formatting import format_leaves, format_weight
+from gaintree.tree.records import Records, table_lines
 from gaintree.tree.target import Target
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 FOLDS = 5  # each has a tree of every size, so ten would take several times as long as `evaluate`
 FURTHER_SCORES = ("accuracy", "auc", "cost", "rmse")  # the scores in a Size, beside its skill
-BEST_SIZE = "The best size is the smallest within one standard error of the highest score."
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,14 @@ class Sizes(Records[Size]):
     larger: tuple[Size, ...]  # the sizes that were tried past the best
     target: Target
     title: str
+    headline: Headline  # of the default tree
     notices: tuple[str, ...]
 
     def cells(self) -> list[list[str]]:
-        names = [name for name in FURTHER_SCORES if self._has(name)]
+        names = self._further_scores
         heads = [score_label(self.target, name) for name in ("skill", *names)]
-        rows = [["max leaves", "leaves", heads[0], "spread", *heads[1:], ""]]
-        peak = max([self.best, *self.larger], key=lambda size: size.skill)
-        larger = [size for size in self.larger if size.leaves <= peak.leaves]
-        for size in sorted([*self, *larger, self.default], key=lambda size: size.leaves):
+        rows = [["max leaves", "leaves", heads[0], "sd over folds", *heads[1:], ""]]
+        for size in self._printed:
             limit = "-" if size.max_leaves is None else format_weight(size.max_leaves)
             leaves = format_weight(round(size.leaves, 1))
             skill = [score_text(self.target, "skill", each) for each in (size.skill, size.spread)]
@@ -70,7 +69,12 @@ class Sizes(Records[Size]):
         return rows
 
     def notes(self) -> list[str]:
-        return [BEST_SIZE, self.title]
+        return [*self.headline[:2], self._finding(), self.title, *self._key()]
+
+    def __repr__(self) -> str:
+        opening = [*self.headline[:2], self._finding()]
+        lines = table_lines(self.cells(), self.ends_in_words)
+        return "\n".join([*opening, "", self.title, *lines, *self._key()])
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON."""
@@ -101,10 +105,46 @@ class Sizes(Records[Size]):
         ]
         return Svg(sizes_chart(series, self.default.leaves, "Held-out score").to_svg())
 
+    @property
+    def _peak(self) -> Size:
+        return max([self.best, *self.larger], key=lambda size: size.skill)
+
+    @property
+    def _printed(self) -> list[Size]:
+        """The sizes up to the best, that of the highest skill, and the default."""
+        larger = [size for size in self.larger if size is self._peak]
+        return sorted([*self, *larger, self.default], key=lambda size: size.leaves)
+
+    @property
+    def _further_scores(self) -> list[str]:
+        return [name for name in FURTHER_SCORES if self._tells_apart(name)]
+
+    def _key(self) -> list[str]:
+        """What each of the printed scores means."""
+        target, names = self.target, ["skill", *self._further_scores]
+        return [f"{score_label(target, name)}: {score_meaning(target, name)}" for name in names]
+
+    def _finding(self) -> str:
+        skill = self.target.skill_name
+        if not max(self._peak.skill, self.default.skill) > 0:
+            return f"No size helps: none has {skill} above 0, which is that of one answer for all."
+        limit = format_leaves(self.best.max_leaves or 1)
+        return (
+            f"The best limit is {limit}: the lowest whose {skill} is within one standard error "
+            "of the highest."
+        )
+
+    def _tells_apart(self, name: str) -> bool:
+        """Whether a score is known, and does not read the same at every size."""
+        texts = {score_text(self.target, name, getattr(size, name)) for size in self._printed}
+        return self._has(name) and len(texts) > 1
+
     def _mark(self, size: Size) -> str:
         if size is self.default:
             return "<- default"
-        return "<- best size" if size is self.best else ""
+        if size is self.best:
+            return "<- best size"
+        return f"<- highest {self.target.skill_name}" if size is self._peak else ""
 
     def _has(self, name: str) -> bool:
         score = getattr(self.default, name)
@@ -139,6 +179,7 @@ def sizes_with(
 ) -> Sizes:
     """Cross-validates trees of each size, with the options already grouped."""
     by_fold = []  # the scores and the leaves of the default tree, and then of each size
+    defaults, baselines = [], []  # these keep their single rows, which the headline needs
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
         cv = CrossValidation(data, table_options, options, files, folding, workers, FOLDS)
         limits = _doublings(options.max_leaves or max(len(cv.whole), 2))
@@ -148,8 +189,10 @@ def sizes_with(
                 fold.training, table_options, unlimited, limits, workers, Progress("")
             )
             cv.record(default, *sized)
-            models = [default, *sized]
-            by_fold.append([(cv.score(fold, x).in_groups(), x.n_leaves) for x in models])
+            defaults.append(cv.score(fold, default))
+            baselines.append(cv.baseline(fold, defaults[-1]))
+            others = [(cv.score(fold, x).in_groups(), x.n_leaves) for x in sized]
+            by_fold.append([(defaults[-1].in_groups(), default.n_leaves), *others])
         notices = cv.about()["notices"]
 
     n_sizes = max(max(map(len, by_fold)) - 1, 1)
@@ -171,7 +214,10 @@ def sizes_with(
         cv.weighted,
     )
     title = title_of(cv.algorithm, target, how)
-    return Sizes(listed, default_size, tried[best], larger, target, title, notices)
+    trial = cv.trial()
+    trial = replace(trial, rows_name=f"{trial.rows_name}, at its default size")
+    headline = FoldScores(defaults).headline(FoldScores(baselines).pooled, trial)
+    return Sizes(listed, default_size, tried[best], larger, target, title, headline, notices)
 
 
 def _best_place(tried: Sequence[Size], n_folds: int) -> int:

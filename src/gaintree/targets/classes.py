@@ -54,6 +54,10 @@ class Classes(Target):
     # Most of what is said of classes depends on the decision, and is in `ClassWording`.
     phrases = Phrases(total_name="that class", answer_heading="predicts", basis="")
 
+    @property
+    def skill_meaning(self) -> str:
+        return "R² of its probabilities, where 1 is perfect"
+
     # Statistics
 
     @property

@@ -322,6 +322,10 @@ class Times(Rates):
             "unwatched": f"not watched to {time(self.horizon)}",
         }
 
+    @property
+    def deadline(self) -> str:
+        return f" by {self._time_text(str, self.horizon)}"
+
     def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:
         columns = super().worksheet_columns(branches, parent).values()
         return dict(zip(("events", "expected", "ratio"), columns, strict=True))

@@ -275,6 +275,16 @@ class Target(Column, ABC):
         """
         return {}
 
+    @property
+    def skill_meaning(self) -> str:
+        """What a tree's skill measures, in a few words."""
+        return f"the share of {self.loss_name} that it removes"
+
+    @property
+    def deadline(self) -> str:
+        """The words that follow an outcome if only those up to some time count: ` by 5 years`."""
+        return ""
+
     def worksheet_columns(self, branches: NodeStats, parent: NodeStats) -> Mapping[str, NodeTerm]:
         """By heading, what a worksheet shows of each branch of a split of one `parent` node."""
         return {}

@@ -44,6 +44,11 @@ def _filled(pieces: Iterable[str], width: int, later_width: int, indent: str) ->
     return lines
 
 
+def shortened(text: str, width: int) -> str:
+    """A text that fits a width, with an ellipsis in place of its end if it is longer."""
+    return text if cell_len(text) <= width else chop_cells(text, width - 1)[0] + "…"
+
+
 def width_of(column: Sequence[str]) -> int:
     """The width of a column's cells, under a heading that may take a line for each word."""
     heading, *cells = column

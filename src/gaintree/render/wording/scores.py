@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 from gaintree.tree.formatting import (
     format_count,
@@ -16,6 +17,15 @@ from gaintree.tree.target import Target
 
 TableCells = list[list[str]]  # a table as text, with its headings in the first row
 
+
+class Section(NamedTuple):
+    """A table of an evaluation."""
+
+    heading: str
+    cells: TableCells
+    key: str = ""  # what its figures mean, unless the cells say so
+
+
 # Any other score goes by its name, and is written to three decimals.
 LABELS = {"auc": "AUC", "ks": "KS", "cost": "cost a row", "rmse": "RMSE", "mae": "MAE"}
 WRITERS: dict[str, Callable[[float], str]] = {
@@ -23,6 +33,19 @@ WRITERS: dict[str, Callable[[float], str]] = {
     "balanced_accuracy": format_share,
     "cost": format_estimate,
 }
+MEANINGS = {
+    "accuracy": "the share of answers that are right",
+    "balanced_accuracy": "the share of a class that it finds, on average",
+    "auc": "how often a positive row outranks another",
+    "ks": "the widest gap between recall and false alarms",
+    "log_loss": "lower if it is sure only when it is right",
+    "cost": "the mean cost of its answers",
+    "mae": "the average miss",
+    "rmse": "a typical miss, in which large ones count more",
+    "concordance": "how often the earlier event ranks higher",
+}
+RECALL_KEY = "Recall is the share of a class that it finds; precision, of an answer that is right."
+CALIBRATION_KEY = "Each band of like predictions, with what happened and its share of the whole."
 IN_TARGET_UNITS = ("rmse", "mae")
 
 
@@ -31,6 +54,17 @@ def score_label(target: Target, name: str) -> str:
     if name == "skill":
         return target.skill_name
     return LABELS.get(name, name.replace("_", " "))
+
+
+def score_meaning(target: Target, name: str) -> str:
+    """What a score measures, in a few words. A kind of target's own score has none."""
+    return target.skill_meaning if name == "skill" else MEANINGS.get(name, "")
+
+
+def lift_key(target: Target, hits: str) -> str:
+    """What a table of lift shows, where `hits` are what the top rows capture."""
+    figure = target.value_name
+    return f"Lift is a group's {figure} over the overall one; capture, its share of {hits}."
 
 
 def score_text(target: Target, name: str, score: float | None) -> str:
