@@ -43,8 +43,9 @@ def test_nothing_overlaps_or_is_cut_off(seed, style):
 def test_a_node_shows_its_question_rows_and_mix_and_an_edge_its_condition():
     svg = shapes.fan(["a", "b", "c"], "letter").to_svg()
     root, *leaves = map(lines, groups(svg, "node"))
-    assert root == ["letter", "#1", "6 rows", "no", "4", "yes", "2"]
-    assert leaves == [["no", "#2", "1 row"], ["yes", "#3", "2 rows"], ["no", "#4", "3 rows"]]
+    assert root == ["letter", "#1", "6 rows", "no", "4", "yes", "2", "entropy 0.918", "gain 0.918"]
+    pure = [["no", "#2", "1 row"], ["yes", "#3", "2 rows"], ["no", "#4", "3 rows"]]
+    assert leaves == [[*each, "entropy 0.000"] for each in pure]
     assert list(map(hover, groups(svg, "label"))) == ["letter = a", "letter = b", "letter = c"]
     widths = np.array([edge.get("stroke-width") for edge in groups(svg, "edge")], float)
     assert widths / widths[0] == pytest.approx([1, 2, 3], rel=0.02)
@@ -130,7 +131,7 @@ def test_regression_without_percentiles_shows_mean_and_sd():
 def test_a_single_leaf():
     svg = shapes.stump().to_svg(highlight={})
     assert_tidy(svg)
-    assert list(map(lines, groups(svg, "node"))) == [["only", "#1", "1 row"]]
+    assert list(map(lines, groups(svg, "node"))) == [["only", "#1", "1 row", "entropy 0.000"]]
 
 
 @pytest.mark.parametrize(

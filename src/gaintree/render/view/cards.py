@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from gaintree.predict.counting import NewRows
+from gaintree.render.view.arithmetic import card_arithmetic
 from gaintree.render.view.fonts import LABEL, TITLE
 from gaintree.render.view.palette import Palette
 from gaintree.render.view.records import Card, CardLine
@@ -55,6 +56,7 @@ class Cards:
         self.words = wording_of(tree)
         self.palette = Palette(tree, self.words.scale)
         self.is_tentative = marked_tentative(schema, tree)
+        self.arithmetic = card_arithmetic(schema, tree)
         self.shorten = short_name if fitted else str
         self._title = title_lines if fitted else lambda title: [title]
 
@@ -70,6 +72,7 @@ class Cards:
             mix = self.words.mix(node)
             agree = [part.code for part in mix] == [answer]
             lines = self._class_lines(node, [] if agree else mix)
+            lines += self._arithmetic_lines(node)[:1]  # a leaf has no gain
             return Card("band", self._title(self.words.answer_text(answer)), lines)
         card, text = self.folded(node), self.words.card_answer(node, answer, self.shorten)
         if text:
@@ -87,6 +90,7 @@ class Cards:
             ]
         else:
             lines = self._class_lines(node, self.words.mix(node))
+            lines += self._arithmetic_lines(node)
         if self.tree.reasons[node] == Reason.BY_HAND:
             lines.append(CardLine("muted", BY_HAND))
         if self.is_tentative[node]:
@@ -117,6 +121,9 @@ class Cards:
         return [
             CardLine("plain", text) for text in self.words.card_notes(node, is_open, self.shorten)
         ]
+
+    def _arithmetic_lines(self, node: int) -> list[CardLine]:
+        return [CardLine("muted", text) for text in self.arithmetic.get(node, ())]
 
     def _class_lines(self, node: int, mix: list[ClassPart]) -> list[CardLine]:
         rows, *others = self._row_lines(node)

@@ -52,6 +52,7 @@ class Describer:
         return (
             tree.splits.column.item(node),
             tree.reasons.item(node),
+            self.cards.arithmetic.get(node),
             None if self.words.rows[node] else tree.answering_node.item(node),
             (*estimates, floor),
             self.intervals[node],
