@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import pytest
 from export_engines import ENGINES, SQL_ENGINES, from_library, on_engines, on_googlesql
-from hand_trees import X, category, chain, fork, leaf, model_of, one_class_a_branch
+from hand_trees import X, category, chain, fork, leaf, model_of, node, one_class_a_branch
 from random_trees import STYLES, random_model, random_rows
 from shared_data import needs_shared, public_table, table_names
 
@@ -84,6 +84,43 @@ def test_costs_and_cutoffs_decide_blended_rows_too(engine):
         rows = random_rows(seed, model.schema, 60)
         rows = [{name: rng.choice((cell, None)) for name, cell in row.items()} for row in rows]
         assert_agrees(engine, model, rows)
+
+
+@every_database
+@pytest.mark.parametrize("blank", [0, BLEND])
+def test_sql_drops_a_split_whose_branches_give_one_output(engine, blank):
+    alike = fork(Split(1, 2, (5.0,), blank=blank), leaf(1, 2), leaf(1, 9))
+    root = fork(Split(0, 2, (0.0,), blank=0), leaf(30, 1), alike)
+    model = model_of(root, X, Column("needless", Kind.NUMBER)).with_decision(positive="yes")
+    assert "needless" not in model.to_sql()
+    assert "needless" in model.to_sql(output="probability")
+    assert "needless" in model.to_sql(output="node")
+    never = model.with_decision(cutoff=0.95)
+    assert never.to_sql() == "'no'"
+    rows = [{"x": x, "needless": z} for x in (0.0, 1.0, None) for z in (5.0, 6.0, None)]
+    assert_all_outputs_agree(engine, model, rows)
+    assert_agrees(engine, never, rows)
+
+
+@every_database
+def test_sql_keeps_a_split_at_which_a_row_stops_with_another_answer(engine):
+    root = node(np.array([9.0, 2.0]), Split(0, 2, (0.0,)), [leaf(0, 1), leaf(0, 1)])
+    assert ENGINES[engine](model_of(root, X), cells([0.0, 1.0, None])) == ["yes", "yes", "no"]
+
+
+@pytest.mark.parametrize("style", ["id3", "cart", "compact"])
+def test_no_case_of_a_prediction_has_only_one_result(style):
+    for seed in range(30):
+        blocks = []
+        for line in random_model(seed, style, n_splits=30).to_sql().splitlines():
+            if line.endswith("CASE"):
+                blocks.append(set())
+            elif line.endswith("END"):
+                results = blocks.pop()
+                assert len(results) > 1
+                blocks[-1:] = [outer | results for outer in blocks[-1:]]
+            elif blocks:
+                blocks[-1].add(line.split()[-1])
 
 
 def algorithms_for(name):

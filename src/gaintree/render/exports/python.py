@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
-
 from gaintree.cells.derived import codes_by_value
-from gaintree.render.exports.cases import Case, Then, lines, needs_comment
+from gaintree.render.exports.cases import Case, Then, end_nodes, lines, needs_comment
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
 from gaintree.render.wording import Wording, wording_of
@@ -19,7 +17,7 @@ from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
 from gaintree.tree.formula import formula_text
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import BLEND, STOP
+from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
 
 LEVELS_KEPT = 16  # Python allows 100, but nobody could read that
@@ -139,9 +137,7 @@ def _decision(schema: Schema, tree: Tree) -> dict[str, str]:
 
 def _chances(tree: Tree) -> Iterator[tuple[int, str]]:
     """Each end node's number, with the source of its entry in the module's CHANCES."""
-    splits, listed, floor = tree.splits, tree.probabilities.listed, tree.probabilities.floor
-    on_categories = np.diff(splits.route_start) > 0
-    ends = tree.is_leaf | (splits.blank == STOP) | (on_categories & (splits.unseen == STOP))
+    listed, floor, ends = tree.probabilities.listed, tree.probabilities.floor, end_nodes(tree)
     for node in tree.preorder():
         if ends[node]:
             places, chances = (each.tolist() for each in listed.present(node))

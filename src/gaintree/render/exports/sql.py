@@ -3,14 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from gaintree.errors import GaintreeError, suggestion
-from gaintree.render.exports.cases import Case, Line, Then, lines
+from gaintree.render.exports.cases import Case, Line, Then, first_leaf, lines, needless_splits
 from gaintree.render.exports.sql_blend import blended_answer, blended_probability
 from gaintree.render.exports.sql_dialects import dialect_named
 from gaintree.render.exports.sql_writer import SqlWriter
+from gaintree.support.arrays import Array, Flags
 from gaintree.targets.decisions import positive_code
 from gaintree.tree.column import Value
 from gaintree.tree.schema import Schema
+from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
 
 OUTPUTS = ("prediction", "probability", "node")
@@ -32,14 +36,24 @@ def to_sql(
         raise GaintreeError(
             f"`positive` names the class of a probability, and here SQL gives the {output}."
         )
-    columns = [schema.columns[index] for index in tree.used_columns]
-    writer = SqlWriter(dialect_named(dialect), columns, schema.inputs)
-    if output == "node":
-        sql = _cases(schema, tree, writer, tree.numbers.item, blended_too=True)
-    elif output == "probability":
-        sql = _probability(schema, tree, writer, _rated_class(schema, tree, positive))
-    else:
-        sql = _prediction(schema, tree, writer)
+    outputs: Array = tree.numbers if output == "node" else tree.answers
+    if output == "probability":
+        code = _rated_class(schema, tree, positive)
+        outputs = tree.probabilities.of_class(code)
+    needless = needless_splits(tree, outputs)
+    is_asked = ~tree.is_leaf & ~needless
+    blends = output != "node" and bool((tree.splits.blank[is_asked] == BLEND).any())
+    # A blend adds up probabilities, which may differ among branches that give one answer.
+    read = tree.used_columns if blends else np.unique(tree.splits.column[is_asked]).tolist()
+    writer = SqlWriter(dialect_named(dialect), [schema.columns[at] for at in read], schema.inputs)
+    if output == "prediction":
+        _check_labels(schema, writer)
+    value_at = tree.label if output == "prediction" else outputs.item
+    sql = _cases(schema, tree, writer, value_at, needless, blended_too=output == "node")
+    if blends and output == "probability":
+        sql = f"COALESCE({sql},\n{blended_probability(schema, tree, writer, code)})"
+    elif blends:
+        sql = f"COALESCE({sql},\n{blended_answer(schema, tree, writer)})"
     if len(sql) > (most := writer.dialect.max_characters):
         what = f"take a query of over {most:,} characters, and this has {len(sql):,}"
         raise writer.refusal(what, SMALLER)
@@ -59,21 +73,10 @@ def _rated_class(schema: Schema, tree: Tree, positive: Any) -> int:
     return tree.decision.positive or 0
 
 
-def _prediction(schema: Schema, tree: Tree, writer: SqlWriter) -> str:
+def _check_labels(schema: Schema, writer: SqlWriter) -> None:
     kinds = {str if isinstance(c, str) else isinstance(c, bool) for c in schema.classes}
     if len(kinds) > 1 and writer.dialect.has_column_types:
         raise writer.refusal("give labels of several types from one expression")
-    cases = _cases(schema, tree, writer, tree.label)
-    if not tree.shares_blanks:
-        return cases
-    return f"COALESCE({cases},\n{blended_answer(schema, tree, writer)})"
-
-
-def _probability(schema: Schema, tree: Tree, writer: SqlWriter, code: int) -> str:
-    cases = _cases(schema, tree, writer, tree.probabilities.of_class(code).item)
-    if not tree.shares_blanks:
-        return cases
-    return f"COALESCE({cases},\n{blended_probability(schema, tree, writer, code)})"
 
 
 def _cases(
@@ -81,14 +84,15 @@ def _cases(
     tree: Tree,
     writer: SqlWriter,
     value_at: Callable[[int], Value],
-    blended_too: bool = False,
+    needless: Flags,
+    blended_too: bool,
 ) -> str:
-    """A CASE that gives the value of the node at which a row ends.
+    """A CASE that gives the value of the node at which a row ends, without `needless` splits.
 
     A blended row gets NULL, or with `blended_too` the value of the node that first shares it.
     """
-    if tree.is_leaf[0]:
-        return writer.literal(value_at(0))
+    if tree.is_leaf[0] or needless[0]:
+        return writer.literal(value_at(first_leaf(tree, 0)))
 
     def result(case: Case) -> str:
         if case.then is Then.BLEND and not blended_too:
@@ -96,7 +100,7 @@ def _cases(
         return writer.literal(value_at(case.node))
 
     most = writer.max_nesting
-    ordered = list(lines(schema, tree, min(LEVELS_KEPT, most)))
+    ordered = list(lines(schema, tree, min(LEVELS_KEPT, most), needless))
     nesting = 1 + max(line.level for line in ordered)
     write = _nested if nesting <= most else _flat
     return write(ordered, writer, result)
