@@ -12,6 +12,7 @@ from gaintree.cells.parsing import BLANK_WORDS
 from gaintree.cells.reader import CellReader
 from gaintree.errors import GaintreeError
 from gaintree.read.containers import open_frame
+from gaintree.render.exports.python import MODULES
 from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.view.fields import cell_rules, grammar
 from gaintree.tree.column import Column, Kind, Notation, Profile
@@ -112,9 +113,9 @@ def test_the_quick_ways_for_one_cell_agree_with_the_grammar(column):
 
 @pytest.mark.parametrize("column", COLUMNS)
 def test_an_exported_module_gives_and_refuses_what_the_library_does(column):
-    (expression,), modules, source = cell_readers([column])
+    (expression,), source = cell_readers([column])
     module = {}
-    exec(f"import {', '.join(modules)}\n{source}\nread = lambda row: {expression}", module)
+    exec(f"import {', '.join(MODULES)}\n{source}\nread = lambda row: {expression}", module)
     known = expected(column)
     if not column.numeric:
         values = {**dict(enumerate(column.categories)), BLANK: None, UNSEEN: module["UNSEEN"]}

@@ -1,6 +1,7 @@
 """The tree as a Python module that needs only the standard library."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
@@ -11,7 +12,7 @@ from gaintree.render.exports.python_cells import cell_readers
 from gaintree.render.exports.python_source import literal, template
 from gaintree.render.wording import Wording, wording_of
 from gaintree.render.wording.sentences import first_alike
-from gaintree.tree.column import Column, Kind, inputs_of, readings_of
+from gaintree.tree.column import Column, Kind, readings_of
 from gaintree.tree.conditions import Condition, branch_conditions
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_number, format_value
@@ -20,6 +21,13 @@ from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND
 from gaintree.tree.tree import Tree
 
+HEADING = '''\
+"""A decision tree learned by gaintree. It needs only the standard library of Python 3.11.
+
+Call `predict` with a dict of cells by column name. None and NaN are blanks.
+"""
+'''
+MODULES = ("datetime", "math", "re", "unicodedata", "zoneinfo")  # all that the code may use
 LEVELS_KEPT = 16  # Python allows 100, but nobody could read that
 LONGEST_CHAIN = 20  # the compiler nests each `elif`; as every case returns, `if` does as well
 
@@ -34,14 +42,14 @@ def to_python(schema: Schema, tree: Tree) -> str:
         is_second = column.name in on_own_clock and not column.notation.zone
         return repr((column.name, "UTC") if is_second else column.name)
 
-    readers, modules, helpers = cell_readers(inputs)
+    readers, helpers = cell_readers(inputs)
     derived = [column for column in columns if column.derivation]
-    return template("python.py.jinja").render(
+    formulas = [(repr(column.name), _formula(column, key)) for column in derived]
+    code = template("python.py.jinja").render(
         target=format_value(schema.target.name),
-        modules=sorted({"math", *modules}),
         readers=zip(map(key, inputs), readers, strict=True),
-        formulas=[(repr(column.name), _formula(column, key)) for column in derived],
-        has_parts=any(each.kind is Kind.DATE for each in inputs_of(derived).values()),
+        formulas=formulas,
+        has_parts=any("_part(" in formula for _, formula in formulas),
         has_names=not all(column.numeric for column in derived),
         helpers=helpers,
         body=_body(schema, tree),
@@ -52,6 +60,13 @@ def to_python(schema: Schema, tree: Tree) -> str:
         classes=literal(list(schema.classes)),
         tie=TIE,
     )
+    imports = "".join(f"\nimport {name}" for name in MODULES if _mentions(code, name))
+    return f"{HEADING}{imports}\n\n\n{code}" if imports else f"{HEADING}\n\n{code}"
+
+
+def _mentions(code: str, module: str) -> bool:
+    """Whether code seems to use a module. Users' text can at worst add an idle import."""
+    return bool(re.search(rf"{module}\.(?<!\w{module}\.)\w", code))
 
 
 def _formula(column: Column, key: Callable[[Column], str]) -> str:

@@ -17,26 +17,33 @@ from gaintree.tree.column import LOCAL, Column, Kind
 SIZED = (Kind.NUMBER, Kind.DURATION)
 
 
-def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
+def cell_readers(columns: Sequence[Column]) -> tuple[list[str], str]:
     """The code that reads these columns.
 
     Returns:
-        An expression that reads each column from `row`; the modules that those need; and the
-        source of the functions and tables that they call.
+        An expression that reads each column from `row`, and the source of just the functions and
+        tables that those call.
     """
+    if not columns:
+        return [], ""
     tables = {column.name: _table(column) for column in columns if not column.numeric}
     kinds = {column.kind.value for column in columns}
     typed = [type(key).__name__ for table in tables.values() for key in table.get("typed", ())]
+    parts = {part for table in tables.values() for part in table}
     needs = {
-        "blank_words": len(tables) < len(columns) or any("texts" not in t for t in tables.values()),
-        "numerals": kinds & {"number", "duration"} or any("numbers" in t for t in tables.values()),
+        "blanks": any(column.numeric and blank_values(column.blanks) for column in columns),
+        "textless": any("texts" not in table for table in tables.values()),
+        "ranges": len(tables) < len(columns),
+        "numerals": kinds & {"number", "duration"} or "numbers" in parts,
         "units": any(column.notation.unit for column in columns),
         "zones": any(column.notation.zone for column in columns),
-        "times": kinds & {"date", "duration"} or {"datetime", "timedelta"} & set(typed),
+        "typed_times": {"datetime", "timedelta"} & set(typed),
     }
+    needs["times"] = kinds & {"date", "duration"} or needs["typed_times"]
     text = template("python_cells.py.jinja").render(
         needs=needs,
         kinds=kinds,
+        parts=parts,
         tables=[(repr(name), literal(table)) for name, table in tables.items()],
         sizes=[(repr(each.name), literal(_size(each))) for each in columns if each.kind in SIZED],
         blank_words=literal({*BLANK_WORDS, ""}),
@@ -53,12 +60,7 @@ def cell_readers(columns: Sequence[Column]) -> tuple[list[str], list[str], str]:
         negative=repr(durations.NEGATIVE),
         units=tuple(durations.UNITS.values()),
     )
-    modules = ["datetime"] if needs["times"] else []
-    if needs["zones"]:
-        modules.append("zoneinfo")
-    if columns:
-        modules += ["math", "re", "unicodedata"]
-    return list(map(_expression, columns)), modules, text
+    return list(map(_expression, columns)), text
 
 
 def _expression(column: Column) -> str:
