@@ -227,7 +227,7 @@ def test_a_very_deep_tree():
 def test_what_is_refused(either):
     with pytest.raises(gaintree.GaintreeError, match="`only` names 'yse', which is not a class"):
         either.to_rules(only="yse")
-    with pytest.raises(gaintree.GaintreeError, match="answers with numbers"):
+    with pytest.raises(gaintree.GaintreeError, match="`only` names a class, so leave it out"):
         random_model(0, "cart", regression=True).to_rules(only=math.pi)
     nodes = [leaf(place % 2, 1 - place % 2) for place in range(64)]
     for column in range(63):  # each split has its own column, so any set of them may be blank

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gaintree.errors import GaintreeError
 from gaintree.render.rules.boxes import axes_of
 from gaintree.render.rules.cover import cover
 from gaintree.render.rules.ordering import Ordered, in_counting_order
@@ -22,11 +21,7 @@ from gaintree.tree.tree import Tree
 
 def rules_by_answer(schema: Schema, tree: Tree, only: Any) -> Rules:
     """The rules for the class `only`. A training row is counted under the first that it meets."""
-    if not schema.target.has_classes:
-        raise GaintreeError(
-            f"`only` names a class, and a {schema.target.purpose} tree answers with numbers. "
-            "Leave it out, or list the leaves from the highest with `segments`."
-        )
+    schema.target.require_classes("`only` names a class, so leave it out to get every leaf's rule.")
     code, axes = class_code(schema, only, "only"), axes_of(schema, tree)
     regions, writer = regions_of(schema, tree, axes, code), _Writer(schema, tree, code)
 
