@@ -79,7 +79,7 @@ _SQL_OPTIONS = ("dialect", "output", "positive")
 _TABLE = (
     ExportFormat("text", (".txt",), "text/plain", _method("to_text")),
     ExportFormat("dict", (), "text/plain", _dict_text, for_programs=True),
-    ExportFormat("rules", (), "text/plain", _method("to_rules")),
+    ExportFormat("rules", (), "text/plain", _method("to_rules"), ("only",)),
     ExportFormat("svg", (".svg",), "image/svg+xml", _method("to_svg"), _PICTURE_OPTIONS),
     ExportFormat(
         "png", (".png",), "image/png", _method("to_png"), _PICTURE_OPTIONS, check=_check_png

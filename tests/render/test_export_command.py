@@ -55,6 +55,20 @@ def test_the_help_names_every_dialect(printed):
     assert set(DIALECTS) <= set(re.findall(r"\w+", printed("export --help")))
 
 
+def test_the_rules_for_one_answer(model, exported, tmp_path, capsys):
+    expected = str(model.with_decision(cutoff=0.1).to_rules(only="bad"))
+    assert expected.startswith("IF ")
+    assert exported("model.json --cutoff 0.1 --only bad") == expected
+    exported("cut.json --only bad -o bad.txt")
+    assert (tmp_path / "bad.txt").read_text("utf-8") == f"{expected}\n"
+    for flags, message in [
+        ("--only bda", "--only names 'bda', which is not a class"),
+        ("--only bad -o bad.sql", "--only is for rules, and the format is sql"),
+    ]:
+        assert run(["export", "model.json", *flags.split()])
+        assert message in capsys.readouterr().err
+
+
 def test_a_smaller_model_with_a_cutoff_is_saved(model, exported):
     exported("model.json --max-leaves 4 --cutoff 0.1 -o smaller.json")
     expected = model.pruned(4).with_decision(cutoff=0.1)

@@ -56,6 +56,9 @@ def export(
             metavar="P", help="First drop the splits whose p-value is over P; 0.05 keeps the clear."
         ),
     ] = None,
+    only: Annotated[
+        str | None, _format_flag("only", "CLASS", "the few that select the rows with this answer.")
+    ] = None,
     dialect: Annotated[
         str | None,
         _format_flag(
@@ -86,11 +89,13 @@ def export(
     from gaintree.model import load, new_rows_of
 
     flags = {"dialect": dialect, "proba": proba, "node": node, "max_depth": max_depth}
-    flags |= {"direction": direction, "title": title, "data": data}
+    flags |= {"direction": direction, "title": title, "data": data, "only": only}
     flags = {name: value for name, value in flags.items() if value is not None}
     positive, labels = options.pop("positive", None), options.pop("labels", None)
     decision = {name: options.pop(name) for name in DECISION_OPTIONS if name in options}
     chosen = _chosen_format(format, output, wants_sql=dialect is not None or bool(proba or node))
+    if only is not None and format is None and chosen.name == "text":
+        chosen = FORMATS["rules"]
     _check(chosen, output, flags, options)
     if (proba or node) and (decision or (node and positive is not None)):
         raise GaintreeError(
