@@ -55,6 +55,8 @@ def test_text_with_steps_is_what_was_printed(printed):
         ("refit fish.json fish.csv -o tree.md", "gaintree fit DATA --steps -o solution.md"),
         ("export fish.json -o tree.md", "gaintree fit DATA --steps -o solution.md"),
         ("fit fish.csv -o tree.json --report tree.svg", "End it in .html"),
+        ("evaluate fish.csv --report tree.svg", "End it in .html"),
+        ("predict fish.json fish.csv -o tree.svg", "Name a .csv, .tsv or .parquet"),
         ("studio fish.csv -o tree.svg", "End it in .json"),
     ],
 )

@@ -83,6 +83,7 @@ def test_regression():
     text = worksheet(MIXED | {"y": [1.5, 2, 1, 2, 7, 8, 9, 7]}, algorithm="cart", max_depth=1)
     assert "gain = 9.80859 - 0.429688 = 9.37891" in text
     assert "Leaf: 7.75" in text
+    assert text.count("8 rows") == 1
 
 
 def test_a_split_that_no_score_chose():

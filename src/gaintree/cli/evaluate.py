@@ -6,7 +6,9 @@ from typer import Option
 
 from gaintree.cli.console import check_outputs, print_notes, show
 from gaintree.cli.options import Data, with_flags
+from gaintree.cli.outputs import refuse_other_format
 from gaintree.errors import GaintreeError
+from gaintree.formats import FORMATS
 from gaintree.options import OPTIONS, grouped
 from gaintree.support.atomic import replacing
 
@@ -46,6 +48,7 @@ def evaluate(
         raise GaintreeError("--json always has every figure. Leave out --details.")
     table, tree, files = grouped("evaluate", options)
     check_outputs([report], [data, model, tree.validation, table.labels])
+    refuse_other_format("--report", report, FORMATS["html"])
     result = evaluate_with(data, table, tree, files, FoldOptions(folds, time), model)
     print_notes(result.notices)
     if report is not None:

@@ -9,6 +9,7 @@ from typer import Option
 from gaintree.cli.console import open_output, print_notes
 from gaintree.cli.options import Data, ModelPath, Output, with_flags
 from gaintree.errors import GaintreeError
+from gaintree.formats import FORMATS, format_by_suffix
 from gaintree.options import FILE_OPTIONS, grouped
 from gaintree.options.flags import split_list
 from gaintree.support.atomic import refuse_overwrite
@@ -65,7 +66,8 @@ def predict(
         raise GaintreeError("Answers keep their codes, and --labels words --explain. Add that.")
     refuse_overwrite([output], [model, data, labels])
     suffix = Path(output or "").suffix.lower()
-    if suffix in UNWRITABLE_SUFFIXES:
+    is_of_a_tree = format_by_suffix(output or "") not in (None, FORMATS["text"])
+    if suffix in UNWRITABLE_SUFFIXES or is_of_a_tree:
         raise GaintreeError(f"Name a .csv, .tsv or .parquet for the predictions, not a {suffix}.")
     loaded = load(model).with_labels(labels)
     if proba:

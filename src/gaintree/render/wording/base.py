@@ -406,10 +406,11 @@ class Wording:
     # A node in the worksheet
 
     def sheet_summary(self, node: int) -> list[str]:
-        """Lines on what the node's rows hold."""
+        """Lines on what the node's rows hold, to follow their number."""
         if not self.rows[node]:
             return []
-        return [f"{self.say(self.phrases.summary, node)}, {self.counts(node)}"]
+        said = (self.say(each, node) for each in (self.phrases.summary, self.phrases.details))
+        return [", ".join(filter(None, said))]
 
     def sheet_columns(self, node: int, branches: NodeStats) -> tuple[list[str], list[list[str]]]:
         """The worksheet's columns for the branches of a split that was tried at a node.
