@@ -19,7 +19,7 @@ from gaintree.support.arrays import Flags, Ints
 from gaintree.tree.evidence import OVER_THE_BEST, Reason
 from gaintree.tree.schema import Schema
 from gaintree.tree.shape import breadth_first
-from gaintree.tree.split import Split
+from gaintree.tree.split import Split, Splits
 from gaintree.tree.tree import PrunedTree, Tree
 
 MERGEABLE = (Reason.MERGED, Reason.SEARCHED, *OVER_THE_BEST)
@@ -76,7 +76,7 @@ class BestSubtrees:
         if (merged_into[origins] == origins).all():
             pruned = tree.pruned(kept)
         else:
-            pruned, origins = _merged(tree, kept, merged_into)
+            pruned, origins = _merged(tree, origins, kept, merged_into)
         new_nodes = np.full(len(tree), -1)
         new_nodes[origins] = np.arange(len(origins))
         new_nodes = new_nodes[merged_into]
@@ -143,27 +143,32 @@ def _bipartitions(schema: Schema, tree: Tree, node: int, branches: Ints) -> Iter
         yield from np.argsort(order) >= places[1:, None]
 
 
-def _merged(tree: Tree, kept: Flags, merged_into: Ints) -> tuple[Tree, Ints]:
-    """Prunes a tree to the `kept` splits, and merges siblings.
+def _merged(tree: Tree, reached: Ints, kept: Flags, merged_into: Ints) -> tuple[Tree, Ints]:
+    """Prunes a tree to the `kept` splits, which lead to the `reached` nodes, and merges siblings.
 
     Returns:
         The new tree, and for each of its nodes the first node of the old one whose rows it has.
     """
-    nodes = [DraftNode(origin=0, rows_of=(0,))]
-    for node in nodes:
-        index = node.rows_of[0]
-        if not (kept[index] and (split := tree.splits[index])):
-            continue
-        branches = np.array(tree.children(index))
-        firsts, new_branches = np.unique(merged_into[branches], return_inverse=True)
-        node.split = _with_branches_merged(split, new_branches.tolist())
-        node.reason = Reason(tree.reasons[index])
-        for first in firsts.tolist():
-            siblings = tuple(branches[merged_into[branches] == first].tolist())
-            node.children.append(DraftNode(origin=first, rows_of=siblings))
-        nodes += node.children
-    origins = np.array([node.rows_of[0] for node in nodes])
-    return tree_of_draft(nodes[0], tree).after_pruning(), origins
+    is_first = merged_into[reached] == reached
+    origins, parents = reached[is_first], np.unique(tree.parent[reached[~is_first]])
+    new_splits = []
+    for parent in parents.tolist():
+        split = tree.splits[parent]
+        assert split
+        new_branches = np.unique(merged_into[tree.children(parent)], return_inverse=True)[1]
+        new_splits.append(_with_branches_merged(split, new_branches.tolist()))
+    sources = origins.copy()  # places among the old splits, followed by the new
+    sources[np.searchsorted(origins, parents)] = len(tree) + np.arange(len(parents))
+    is_split, new_nodes = kept[origins], np.searchsorted(origins, merged_into[reached])
+    merged = replace(
+        tree,
+        splits=Splits.joined([tree.splits, Splits.of(new_splits)]).take(sources, is_split),
+        counts=tree.counts.take(reached).pooled(new_nodes, len(origins)),
+        reasons=tree.reasons[origins] * is_split,
+        competitors=tree.competitors.take(origins, is_split),
+        stored=None,
+    )
+    return merged.after_pruning(), origins
 
 
 def _with_branches_merged(split: Split, new: list[int]) -> Split:

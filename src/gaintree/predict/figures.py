@@ -36,18 +36,22 @@ class NodeFigures(NamedTuple):
 
 def node_figures(tree: Tree) -> NodeFigures:
     """The figures of the training rows that reach each node."""
-    return _figures(tree, tree.counts, tree.counts)
+    return _figures(tree, tree.counts)
 
 
-def segment_figures(tree: Tree, new: NewRows | None) -> tuple[Ints, dict[str, Array]]:
+def segment_figures(
+    tree: Tree, new: NewRows | None, intervals: Floats | None = None
+) -> tuple[Ints, dict[str, Array]]:
     """The table of segments, with the figures of any new rows.
+
+    `intervals` has the segments' low and high ends, as 2 × nodes, if they are known already.
 
     Returns:
         The segments' nodes, by falling rate or mean and then by falling size, with the empty ones
         last; and by each name of a field of `Segment`, an array in that order.
     """
     target, ended = tree.target, tree.ending_counts
-    figures, estimates = _figures(tree, tree.counts, ended), target.estimated_values(tree)
+    figures, estimates = _figures(tree, ended, intervals), target.estimated_values(tree)
     # Rows that were all censored before the horizon have no rate, so their estimate stands in.
     is_projected = np.isnan(figures.value) & (figures.rows > 0)
     ranking = np.where(is_projected, estimates, figures.value)
@@ -101,14 +105,17 @@ def _under_weights(
     return replace(figures, rows=np.zeros_like(figures.rows)) if counts.has_row_weights else figures
 
 
-def _figures(tree: Tree, reached: Counts, ended: Counts) -> NodeFigures:
+def _figures(tree: Tree, ended: Counts, intervals: Floats | None = None) -> NodeFigures:
     """The figures of `ended`, which has all or some of the rows that reach each node."""
-    everyone = measured(tree, reached)
-    own = everyone if ended is reached else measured(tree, ended)
+    reached = tree.counts
+    if intervals is None:
+        everyone = measured(tree, reached)
+        own = everyone if ended is reached else measured(tree, ended)
+        intervals = np.array(widened_interval(tree, everyone, own))
     share = ended.population.total / (reached.population.total[0] or np.nan)
+    value = tree.target.values(tree, ended.population)
     lift = tree.target.lifts(tree, ended.population, reached.population)
-    low, high = widened_interval(tree, everyone, own)
-    return NodeFigures(ended.rows.total, share, own.value, low, high, lift)
+    return NodeFigures(ended.rows.total, share, value, intervals[0], intervals[1], lift)
 
 
 def old_and_new_shares(tree: Tree, new: NewRows, nodes: Ints) -> tuple[Proportions, Proportions]:

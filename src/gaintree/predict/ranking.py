@@ -117,5 +117,6 @@ def mean_gains(folds: Sequence[Ranked]) -> tuple[Floats, Floats]:
 
 def running_share(amounts: Floats) -> Floats:
     """The share of the total up to each amount, after a leading 0. A NaN counts as 0."""
-    running = np.append(0.0, np.nancumsum(amounts))
+    running = np.zeros(len(amounts) + 1)
+    np.add.accumulate(np.where(np.isnan(amounts), 0.0, amounts), out=running[1:])
     return running / (running[-1] or np.nan)

@@ -85,6 +85,11 @@ class Scores(ABC):
         return self.truth.together()
 
     @cached_property
+    def without_tree(self) -> "Scores":
+        """The `baseline` of these rows' own overall figure."""
+        return self.baseline()
+
+    @cached_property
     def n_rows(self) -> float:
         return float(self.counts.rows.total.sum())
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from gaintree.support.arrays import Floats, sums
 from gaintree.tree.intervals import SampleStatistic, Z
-from gaintree.tree.significance import TINY, log_p_of_one_try
+from gaintree.tree.significance import TINY
 from gaintree.tree.tree import Tree
 
 FADING = 0.4  # the power by which the bias fades with evidence; intervals then hold about 95%
@@ -73,7 +73,11 @@ def _toward_parents(
     ends, wide = np.array(own_ends(reached)), np.array(reached.wide_interval(wide_z))
     for level in tree.levels[1:]:
         ends[:, level] = _widened(ends[:, level], wide[:, level], ends[:, tree.parent[level]])
-    if ended is not reached:
+    if ended is reached:
+        return ends[0], ends[1]
+    if (ended.rows == reached.rows * tree.is_leaf).all():  # as is usual, every row ends at a leaf
+        ends[:, ~tree.is_leaf] = np.nan
+    else:
         # The rows that end at a split are set against all that reach it.
         above = np.where(tree.is_leaf, tree.parent.clip(min=0), np.arange(len(tree)))
         wide = np.array(ended.wide_interval(wide_z))
@@ -98,8 +102,7 @@ def _search_bias(tree: Tree) -> Floats:
     """
     rows, parents = tree.counts.rows.total, tree.parent.clip(min=0)
     log_tries = np.log(tree.searched * np.log(rows + np.e)) + _log_groupings(tree)
-    counts = tree.counts.scores or tree.counts
-    surprise = -log_p_of_one_try(tree.parent, counts.population, counts.squares)
+    surprise = -tree.log_p_alone
     log_tries *= np.minimum(log_tries / surprise.clip(TINY), 1) ** FADING
     share = np.minimum(rows / np.maximum(rows[parents], 1e-300), 1)
     bias = 2 * log_tries[parents] * (1 - share)
@@ -118,5 +121,5 @@ def _log_groupings(tree: Tree) -> Floats:
     owners = np.repeat(np.arange(len(tree)), n_categories)
     children = tree.first_child[owners] + splits.route_branches
     nats = np.log(n_categories[owners] / np.bincount(children)[children])
-    out_of_order = np.isin(np.arange(len(tree)), owners[1:][np.diff(children) < 0])
+    out_of_order = sums(owners[1:][np.diff(children) < 0], None, len(tree)) > 0
     return sums(owners, nats, len(tree)) * out_of_order

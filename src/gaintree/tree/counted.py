@@ -36,12 +36,13 @@ class CountedTree(Shape, ABC):
         assert self.estimates.probabilities
         return self.estimates.probabilities
 
-    @property
+    @cached_property
     def ending_counts(self) -> Counts:
         """The training rows that end at each node, with each row whole."""
         reached = self.counts.unshared or replace(self.counts, by_learner=None)
         of_leaves = reached.distributions and reached.distributions.known_at(self.is_leaf)
-        return replace(reached.each(self.ended_at), distributions=of_leaves)
+        ended = replace(reached, scores=None).each(self.ended_at)
+        return replace(ended, distributions=of_leaves)
 
     @cached_property
     def answering_node(self) -> Ints:

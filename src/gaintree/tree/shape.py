@@ -122,9 +122,13 @@ class Shape:
 
     def ended_at(self, reached: NodeStats) -> NodeStats:
         """The rows that end at each node, from those that reach it."""
+        rows = reached.total - sums(self.parent[1:], reached.total[1:], len(self))
+        any_left = rows > np.minimum(TIE * reached.total, 0.5)
+        if not any_left[~self.is_leaf].any():
+            leaves = np.flatnonzero(any_left)
+            return reached.take(leaves).pooled(leaves, len(self))
         below = reached.take(np.arange(1, len(self))).pooled(self.parent[1:], len(self))
-        rows = reached.total - below.total
-        return reached.without(below, rows > np.minimum(TIE * reached.total, 0.5))
+        return reached.without(below, any_left)
 
     def sum_of_children(self, values: Floats, level: slice) -> Floats:
         """For each node of a level, its children's values added up."""

@@ -60,14 +60,20 @@ class Tree(CountedTree):
         """Whether a cut-off on the positive class's probability could choose its answers."""
         return self.decision.positive is not None and self.target.width == 2
 
+    @cached_property
+    def log_p_alone(self) -> Floats:
+        """For each split, the log of the p-value that it would have if no other had been tried."""
+        counts = self.counts.scores or self.counts
+        return log_p_of_one_try(self.parent, counts.population, counts.squares)
+
     def p_values(self, columns: Sequence[Column]) -> Floats:
         """The p-value of each split, or NaN at a leaf and in a tree that is not tested."""
         if not self.is_tested:
             return np.full(len(self), np.nan)
         counts = self.counts.scores or self.counts
-        alone = log_p_of_one_try(self.parent, counts.population, counts.squares)
         # Rows that were counted anew may still hold those that chose the splits.
-        alone += np.log(len(columns)) + log_tries(self, columns, self.counts.rows.total)
+        tries = np.log(len(columns)) + log_tries(self, columns, self.counts.rows.total)
+        alone = self.log_p_alone + tries
         # Each node has its rows' share of the chance of a false split, so that the tree has ALPHA.
         weights = counts.population.total
         alone += np.log(weights[0]) - np.log(weights.clip(TINY))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -101,7 +102,7 @@ class Chart:
         """The chart as a part of a page."""
         return Markup(self._drawn(alone=False))
 
-    @property
+    @cached_property
     def left(self) -> float:
         return 14 + round(max(LABEL.width(label) for _, label in self.y.ticks))
 

@@ -18,7 +18,7 @@ from gaintree.render.report.command import ReportOrigin, command_of
 from gaintree.render.report.curves import curves_of
 from gaintree.render.report.plots import charts_of
 from gaintree.render.report.segment_table import segment_columns, segment_key
-from gaintree.render.report.subtrees import Subtree, subtrees_of
+from gaintree.render.report.subtrees import Subtree, segment_intervals, subtrees_of
 from gaintree.render.text.segments import unseen_rows, unseen_text, warn_of_unknown_labels
 from gaintree.render.view.fields import grammar
 from gaintree.render.view.fonts import printable
@@ -26,6 +26,7 @@ from gaintree.render.view.records import RankingView, ReportView, ScoresView, Si
 from gaintree.render.view.tree_view import Viewer
 from gaintree.render.wording import Wording
 from gaintree.render.wording.sentences import certificate_text, decision_text, sharing_text
+from gaintree.support.arrays import Floats
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_count, format_leaves, format_rows
 from gaintree.tree.privacy import without_unused_values
@@ -65,7 +66,7 @@ def report_of(
     stops = subtrees_of(tree, best_subtree, new)
     whole = stops[-1]
     viewer = Viewer(schema, tree, new)
-    sizes = [_size(viewer, each) for each in stops]
+    sizes = [_size(viewer, *each) for each in zip(stops, segment_intervals(stops), strict=True)]
     facts = [
         f"{algorithm} {tree.target.purpose} tree",
         format_leaves(tree.n_leaves),
@@ -90,10 +91,10 @@ def report_of(
     )
 
 
-def _size(viewer: Viewer, subtree: Subtree) -> SizeView:
+def _size(viewer: Viewer, subtree: Subtree, intervals: Floats | None) -> SizeView:
     """All that the report shows for one stop of the size slider."""
     tree, words, origins = subtree.tree, subtree.words, subtree.origins
-    segments, figures = segment_figures(tree, subtree.new)
+    segments, figures = segment_figures(tree, subtree.new, intervals)
     key = segment_key(words, figures)
     if subtree.new:
         key += " " + stability_text(*old_and_new_shares(tree, subtree.new, segments))

@@ -88,4 +88,6 @@ def _heading(words: Wording, name: str) -> str:
 
 
 def _says_anything(values: Array) -> bool:
-    return bool((values != "").any() if values.dtype.kind == "U" else np.nan_to_num(values).any())
+    return bool(
+        (values != "").any() if values.dtype.kind == "U" else values[~np.isnan(values)].any()
+    )

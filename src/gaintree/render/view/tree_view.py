@@ -1,9 +1,10 @@
 """The view of a whole tree, for a page to draw."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, partial
 
 import numpy as np
+from msgspec import structs
 
 from gaintree.predict.counting import NewRows
 from gaintree.render.view.cards import Cards, OtherRows
@@ -18,6 +19,7 @@ from gaintree.render.view.records import (
     Format,
     NodeView,
     SizeView,
+    SplitView,
     Term,
     TreeView,
 )
@@ -34,6 +36,9 @@ from gaintree.tree.conditions import (
 )
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import TEXTBOOK_ROWS, Tree
+
+Branches = tuple[int, ...]  # a joined split's children, each by its index in the whole tree
+Join = tuple[Branches, ...]  # those of a split and of the joined ones above, which move intervals
 
 
 def view_of(
@@ -53,8 +58,9 @@ class Viewer:
         self._seen = other.tally.met if other else SeenInNewRows()
         self._cards = self._cards_of(tree, other)
         self._descriptions, places = Describer(self._cards).all()
-        nodes = _nodes(self._cards, dict(enumerate(places)), self._seen)
+        nodes = _nodes(self._cards, dict(enumerate(places)), self._seen, range(len(tree)))
         self._nodes = [nodes[node] for node in range(len(tree))]
+        self._joins: dict[Join, tuple[SplitView | None, list[NodeView]]] = {}
 
     def _cards_of(self, tree: Tree, other: NewRows | None) -> Cards:
         return Cards(self.schema, tree, OtherRows(tree, self._other_name, other) if other else None)
@@ -67,19 +73,43 @@ class Viewer:
         `origins` has each of its nodes' index in the whole tree. Those are the keys.
         """
         joins = ~pruned.is_leaf & (pruned.splits.n_branches < self.tree.splits.n_branches[origins])
-        if not joins.any():
-            return {}
+        branches = {
+            node: tuple(origins[pruned.children(node)].tolist())
+            for node in np.flatnonzero(joins).tolist()
+        }
+        keys = {node: tuple(_on_the_way(pruned, node, branches)) for node in branches}
+        if unmet := {node: key for node, key in keys.items() if key not in self._joins}:
+            self._describe_joins(pruned, origins, other, unmet)
+        nodes: dict[int, NodeView] = {}
+        for node, key in keys.items():
+            split, children = self._joins[key]
+            origin = origins.item(node)
+            nodes[origin] = structs.replace(nodes.get(origin, self._nodes[origin]), split=split)
+            nodes.update(zip(branches[node], children, strict=True))
+        return nodes
+
+    def _describe_joins(
+        self, pruned: Tree, origins: Ints, other: NewRows | None, joins: dict[int, Join]
+    ) -> None:
+        """Keeps the views of these splits of a pruned subtree, for every size that has them."""
         cards = self._cards_of(pruned, other)
         cards.shade_as(self._cards)
-        describer, places = Describer(cards), {}
+        describer = Describer(cards)
         has_other_rows = pruned.counts.rows.total != self.tree.counts.rows.total[origins]
-        for node in np.flatnonzero(joins | np.append(False, joins[pruned.parent[1:]])).tolist():
-            places[node] = self._nodes[origins[node]].description
-            if pruned.is_leaf[node] and has_other_rows[node]:
-                places[node] = len(self._descriptions)
-                self._descriptions.append(describer.description(node))
-        nodes = _nodes(cards, places, self._seen)
-        return {origins.item(node): each for node, each in nodes.items()}
+        children = [child for node in joins for child in pruned.children(node)]
+        places = {node: self._nodes[origins[node]].description for node in [*joins, *children]}
+        for child in children:
+            if has_other_rows[child]:
+                places[child] = len(self._descriptions)
+                self._descriptions.append(describer.description(child))
+        nodes = _nodes(cards, places, self._seen, with_split=joins)
+
+        def as_branch(child: int) -> NodeView:
+            own_split = None if has_other_rows[child] else self._nodes[origins[child]].split
+            return structs.replace(nodes[child], split=own_split)
+
+        for node, key in joins.items():
+            self._joins[key] = nodes[node].split, [*map(as_branch, pruned.children(node))]
 
     def view(self, sizes: list[SizeView]) -> TreeView:
         schema, tree, cards, words = self.schema, self.tree, self._cards, self._cards.words
@@ -104,8 +134,21 @@ class Viewer:
         )
 
 
-def _nodes(cards: Cards, descriptions: dict[int, int], seen: SeenInNewRows) -> dict[int, NodeView]:
-    """The view of each node that `descriptions` has, which gives the place of its description."""
+def _on_the_way(tree: Tree, node: int, branches: dict[int, Branches]) -> Iterator[Branches]:
+    """The branches of each joined split, from a node up to the root."""
+    while node >= 0:
+        if node in branches:
+            yield branches[node]
+        node = tree.parent.item(node)
+
+
+def _nodes(
+    cards: Cards, descriptions: dict[int, int], seen: SeenInNewRows, with_split: Container[int]
+) -> dict[int, NodeView]:
+    """The view of each node that `descriptions` has, which gives the place of its description.
+
+    Only the nodes that are also in `with_split` have their splits described.
+    """
     schema, tree = cards.schema, cards.tree
     splits = SplitViewer(schema, cards.words)
     shares, parents = tree.shares.tolist(), tree.parent.tolist()
@@ -116,7 +159,7 @@ def _nodes(cards: Cards, descriptions: dict[int, int], seen: SeenInNewRows) -> d
         if node not in descriptions:
             continue
         split_view, parent = None, parents[node]
-        if split := tree.splits[node]:
+        if node in with_split and (split := tree.splits[node]):
             rest = leftover_on(schema, split, path)
             stop_term = _term(rest, seen) if rest.possible else None
             split_view = splits.split(node, branches_of(node), stop_term)

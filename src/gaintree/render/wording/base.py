@@ -456,7 +456,7 @@ class Wording:
         slots: dict[str, object] = dict(scores.named)
         for name in scores.named.keys() & IN_TARGET_UNITS:
             slots[name] = self.target.figure_text(scores.named[name])
-            slots[f"baseline_{name}"] = self.target.figure_text(scores.baseline().named[name])
+            slots[f"baseline_{name}"] = self.target.figure_text(scores.without_tree.named[name])
         try:
             return self.say(phrase, 0, str, **slots)
         except UnknownSlot:
