@@ -1,5 +1,6 @@
 """What the view says of a tree, checked without a browser."""
 
+import json
 import re
 
 import numpy as np
@@ -76,12 +77,13 @@ def test_the_matrix_of_weighted_test_rows_adds_up_to_their_number(rows):
     assert sum(map(float, last.split(","))) == pytest.approx(500)
 
 
-def test_a_report_of_times_has_a_curve_for_each_segment_and_the_root_s_rate(rows):
+def test_a_report_of_times_has_a_curve_for_each_node_and_the_root_s_rate(rows):
     times = np.random.default_rng(1).exponential(np.where(rows.x > 0.5, 5, 20)).round(1) + 0.1
     watched = np.where(rows.x > 0.5, 8, 30) * rows.z + 1
     table = rows[["x"]].assign(months=np.minimum(times, watched), left=times <= watched)
     model = gaintree.learn(table, "left", duration="months", algorithm="cart", max_leaves=2)
     page = model.to_html()
-    assert all(f">#{each.node}\\u003c/text>" in page for each in model.segments())
+    curves = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["curves"]["curves"]
+    assert [len(curve) > 10 for curve in curves] == [True] * 3
     overall = re.search(r"\(([\d.]+%) left", model.to_text())[1]
     assert len(re.findall(rf"Overall, the chance of left by [^\"]* is {overall}", page)) == 2
