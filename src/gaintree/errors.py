@@ -49,6 +49,7 @@ class NoticeKind(Enum):
     LEFT_OUT_COLUMN = auto()
     LEFT_OUT_ROWS = auto()
     CUT_DATE = auto()
+    SIZE = auto()
 
 
 class Notice(str):

@@ -4,6 +4,8 @@ import pytest
 from noisy_tables import loans, noisy_table
 
 import gaintree
+from gaintree.cli import run
+from gaintree.learners.compact import tuning
 
 
 def assert_as_evaluated(size, result):
@@ -76,3 +78,12 @@ def test_a_sentence_gives_the_best_limit_or_says_that_none_helps():
         marked = [row[0] for row in found.cells() if row[-1] == "<- highest R²"]
         assert marked == ([] if peak is found.best else [str(peak.max_leaves)])
     assert seen == {False, True}
+
+
+def test_the_command_leaves_out_the_notices_on_size(monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(tuning, "READABLE_LEAVES", 2)
+    path = tmp_path / "steps.csv"
+    path.write_text("x,y\n" + "".join(f"{x},{'abcd'[x // 50]}\n" for x in range(200)))
+    for command in ("fit", "sizes"):
+        assert run([command, str(path), "--numeric", "x"]) == 0
+        assert ("too many to read" in capsys.readouterr().err) == (command == "fit")

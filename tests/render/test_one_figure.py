@@ -66,7 +66,7 @@ def test_a_leaf_names_an_answer_that_is_over_a_twentieth_away(models):
             assert (answer in lines[each.node - 1]) == is_apart
             assert (answer in rules[each.node]) == is_apart
             assert (answer in texts(cards.leaf(node))) == is_apart
-            assert bool(cards.words.estimate_note(node)) == is_apart
+            assert cards.words.is_apart(node) == is_apart
             n_apart += is_apart
     assert n_apart
 
@@ -80,7 +80,7 @@ def test_an_answer_is_said_to_lean_only_where_it_does(models):
                 own, above = words.values[node], words.values[tree.parent[node]]
                 assert (tree.answers[node] > own) == (above > own)
                 n_leaning += 1
-    assert n_leaning or models[0].schema.target.name == "left", "a curve keeps close to its rows"
+    assert n_leaning
 
 
 def test_a_tree_whose_leaves_all_answer_alike_gives_just_the_rates(printed, tmp_path):

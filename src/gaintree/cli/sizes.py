@@ -27,6 +27,7 @@ def sizes(
     options: dict[str, Any],
 ) -> None:
     """Test trees of 2, 4, 8 and more leaves on unseen rows, to choose a size."""
+    from gaintree.errors import NoticeKind, of_kind
     from gaintree.evaluation.cross_validation import FoldOptions
     from gaintree.evaluation.sizes import sizes_with
 
@@ -37,7 +38,8 @@ def sizes(
     table, tree, files = grouped("sizes", options)
     refuse_overwrite([output], [data, tree.validation, table.labels])
     result = sizes_with(data, table, tree, files, FoldOptions(folds, time))
-    print_notes(result.notices)
+    on_size = of_kind(NoticeKind.SIZE, result.notices)  # the table says more than they do
+    print_notes([each for each in result.notices if each not in on_size])
     if output is not None:
         with replacing(output) as file:
             file.write(result.to_svg())

@@ -14,7 +14,7 @@ from gaintree.evaluation.results import ROWS_FOR_BANDS, Evaluation
 from gaintree.predict.ranking import Roc, mean_gains
 from gaintree.predict.scores import ConfusionCells
 from gaintree.render.text.wrapping import PAGE_WIDTH, shortened
-from gaintree.render.wording.scores import RECALL_KEY, Section, TableCells, score_text
+from gaintree.render.wording.scores import RECALL_KEY, TableCells, TitledTable, score_text
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.tree.column import Value
 from gaintree.tree.formatting import format_share, format_value, format_weight
@@ -138,7 +138,7 @@ class Classification(Evaluation):
         chief = CHIEF_WITH_ONE_ANSWER if has_one_answer else chief
         return [x for x in order if x in self.baselines and (details or x in chief)]
 
-    def _sections(self, details: bool) -> list[Section]:
+    def _sections(self, details: bool) -> list[TitledTable]:
         if not details:
             is_of_ranking = self.headline.is_of_ranking or only_answer(self.cells) is not None
             return self._chief_lift() if is_of_ranking else [self._chief_classes()]
@@ -147,31 +147,31 @@ class Classification(Evaluation):
             return [*bands, *self._class_sections()]
         return [*self._class_sections(), *bands]
 
-    def _chief_classes(self) -> Section:
+    def _chief_classes(self) -> TitledTable:
         """The confusion matrix with each class's scores or, if that is too large, just those."""
         names = [shortened(self._shown(label), WIDEST_CLASS) for label in self.classes]
         heads, *by_class = self._precision_and_recall(names)
         if len(names) > CHIEF_CLASSES:
             lowest = np.argsort(list(self.recall.values()), kind="stable")[:CHIEF_CLASSES]
             heading = f"Of {len(names):,} classes, the {CHIEF_CLASSES} that it finds least often"
-            return Section(heading, [heads, *(by_class[at] for at in lowest)], RECALL_KEY)
+            return TitledTable(heading, [heads, *(by_class[at] for at in lowest)], RECALL_KEY)
         recalls = ["recall", *(row[-1] for row in by_class)]
         matrix = [[*row, x] for row, x in zip(self._matrix(names), recalls, strict=True)]
         matrix.append(["precision", *(row[-2] for row in by_class), ""])
         if max(map(cell_len, table_lines(matrix))) > PAGE_WIDTH:
-            return Section("Classes", [heads, *by_class], RECALL_KEY)
-        return Section(self._heading("Confusion matrix"), matrix, RECALL_KEY)
+            return TitledTable("Classes", [heads, *by_class], RECALL_KEY)
+        return TitledTable(self._heading("Confusion matrix"), matrix, RECALL_KEY)
 
-    def _class_sections(self) -> list[Section]:
+    def _class_sections(self) -> list[TitledTable]:
         names = list(map(self._shown, self.classes))
-        sections = [Section("Classes", self._precision_and_recall(names), RECALL_KEY)]
+        sections = [TitledTable("Classes", self._precision_and_recall(names), RECALL_KEY)]
         if self.positive is not None and self.rows >= ROWS_FOR_BANDS:
             heading = self._heading(f"As a test for {self._hits}")
-            sections.append(Section(heading, self._as_a_test()))
+            sections.append(TitledTable(heading, self._as_a_test()))
         if len(names) <= CLASSES_IN_A_MATRIX:
-            return [*sections, Section(self._heading("Confusion matrix"), self._matrix(names))]
+            return [*sections, TitledTable(self._heading("Confusion matrix"), self._matrix(names))]
         heading = self._heading("The largest mistakes in the confusion matrix")
-        return [*sections, Section(heading, self._largest_mistakes(names))]
+        return [*sections, TitledTable(heading, self._largest_mistakes(names))]
 
     def _precision_and_recall(self, names: list[str]) -> TableCells:
         prefix = "weighted " if self.weighted else ""

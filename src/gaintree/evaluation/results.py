@@ -14,8 +14,8 @@ from gaintree.evaluation.headline import Headline
 from gaintree.predict.ranking import Ranked
 from gaintree.render.wording.scores import (
     CALIBRATION_KEY,
-    Section,
     TableCells,
+    TitledTable,
     lift_key,
     method_text,
     score_label,
@@ -126,7 +126,7 @@ class Evaluation(ABC):
         """The scores to list, with the one that matters most first."""
 
     @abstractmethod
-    def _sections(self, details: bool) -> list[Section]:
+    def _sections(self, details: bool) -> list[TitledTable]:
         """The tables that follow the scores. Without `details` there is at most one."""
 
     @abstractmethod
@@ -160,20 +160,24 @@ class Evaluation(ABC):
         rows.append(["leaves", format_weight(round(self.leaves, 1)), "", "", ""])
         return rows if spread else [[*row[:3], row[4]] for row in rows]
 
-    def _chief_lift(self) -> list[Section]:
+    def _chief_lift(self) -> list[TitledTable]:
         """The short table of lift, if the rows are enough to give one."""
         cells = self.lift.chief_cells() if self.rows >= ROWS_FOR_BANDS else []
         key = lift_key(self.target_column, self._hits)
-        return [Section(self._heading("Those that it ranks highest"), cells, key)] if cells else []
+        return (
+            [TitledTable(self._heading("Those that it ranks highest"), cells, key)] if cells else []
+        )
 
-    def _bands(self, of: str = "") -> list[Section]:
+    def _bands(self, of: str = "") -> list[TitledTable]:
         """The whole tables of lift and calibration, with `of` at the end of their headings."""
         if self.rows < ROWS_FOR_BANDS:
             return []
         key = lift_key(self.target_column, self._hits)
-        lift = [Section(self._heading(f"Lift{of}"), self.lift.cells(), key)] if self.lift else []
+        lift = (
+            [TitledTable(self._heading(f"Lift{of}"), self.lift.cells(), key)] if self.lift else []
+        )
         cells = self.calibration.cells()
-        return [*lift, Section(self._heading(f"Calibration{of}"), cells, CALIBRATION_KEY)]
+        return [*lift, TitledTable(self._heading(f"Calibration{of}"), cells, CALIBRATION_KEY)]
 
     def _series(self, *points: Any) -> list["Series"]:
         from gaintree.render.pictures.charts import Series
@@ -204,7 +208,7 @@ class Regression(Evaluation):
     def _score_names(self, details: bool) -> list[str]:
         return sorted(self.baselines, key=lambda name: name != "concordance")
 
-    def _sections(self, details: bool) -> list[Section]:
+    def _sections(self, details: bool) -> list[TitledTable]:
         if details:
             return self._bands()
         return self._chief_lift() if self.headline.is_of_ranking else []

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from gaintree.counts.settings import SLACK
+from gaintree.errors import Notice, NoticeKind
 from gaintree.fitting.best_subtrees import BestSubtrees
 from gaintree.fitting.builder import with_larger_branch_defaults
 from gaintree.fitting.growth import grow
@@ -169,15 +170,17 @@ class CompactFit:
         if size > tuning.READABLE_LEAVES and explained > 0:
             held = losses[0] - pruning_path(tree, losses, tuning.READ_LEAVES).losses.min()
             share, few = format_share(held / explained), tuning.READ_LEAVES
-            yield (
+            yield Notice(
                 f"The tree has {size:,} leaves, which is too many to read. Its best {few} hold "
                 f"{share} of its skill on these rows. For a tree of that size, set `max_leaves` "
-                f"to {few}."
+                f"to {few}.",
+                kind=NoticeKind.SIZE,
             )
         if (more := plan.best_skill - plan.skill) >= tuning.NOTICEABLE:
-            yield (
+            yield Notice(
                 f"On rows that were held out, more leaves added {more:.2f} to a skill of "
-                f"{plan.skill:.2f}. `sizes` scores each size, and `max_leaves` sets one."
+                f"{plan.skill:.2f}. `sizes` scores each size, and `max_leaves` sets one.",
+                kind=NoticeKind.SIZE,
             )
 
     def _finished(self, sketch: Sketch, pruning: Pruning, scored: bool) -> Tree:

@@ -8,7 +8,7 @@ from gaintree.render.displays import Html
 from gaintree.render.pictures.charts import Chart
 from gaintree.render.report.document import document
 from gaintree.render.view.fonts import printable
-from gaintree.render.wording.scores import Section
+from gaintree.render.wording.scores import TitledTable
 
 
 def evaluation_page(
@@ -16,7 +16,7 @@ def evaluation_page(
     headline: Sequence[str],
     lines: Sequence[str],
     scores: Sequence[Sequence[str]],
-    tables: Sequence[Section],
+    tables: Sequence[TitledTable],
     charts: Sequence[Chart],
     notices: Sequence[str] = (),
 ) -> Html:

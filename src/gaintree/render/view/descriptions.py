@@ -76,6 +76,7 @@ class Describer:
             figures=[*self._own_sentences(node), *self._other_sentences(node)],
             distribution=distribution_view(words, node),
             estimate_note=words.estimate_note(node) if rows else "",
+            is_apart=bool(rows) and words.is_apart(node),
             basis=words.basis(node),
             evidence=words.evidence(node) if tree.shares_blanks else "",
             cells=[format_weight(rows), *words.branch_cells(node)],

@@ -81,6 +81,7 @@ class Description(ViewRecord):
     figures: list[str]  # sentences: the rate or mean, how sure it is, and what new rows gave
     distribution: DistributionView | None
     estimate_note: str  # why the estimate is not just the figure of the rows; or empty
+    is_apart: bool  # whether the two are so far apart that the worksheet gives that note too
     basis: str  # for the form, after `From node #3, `
     evidence: str  # `10.7% bad; good: 267, bad: 32`, in a tree that can blend a row
     cells: list[str]  # its row in its parent's table, under `TreeView.branch_headings`

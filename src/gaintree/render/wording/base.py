@@ -240,7 +240,7 @@ class Wording:
     def other_answer(self, node: int) -> str:
         """`predicts 6,427`, if the node's answer is apart from its figure. Otherwise empty."""
         value, answer = self.values[node], self.tree.answers.item(node)
-        if not is_apart(answer, value) or self._if_known(value) == self.value(answer):
+        if not self.is_apart(node) or self._if_known(value) == self.value(answer):
             return ""
         return f"predicts {self.value(answer)}"
 
@@ -379,8 +379,14 @@ class Wording:
         return f" (95% interval {self.value(low)} to {self.value(high)})"
 
     def estimate_note(self, node: int) -> str:
-        """Why the estimate is not the figure of the node's rows. Empty if the two are close."""
-        return self.other_answer(node) and self.say(self.phrases.estimate_note, node)
+        """Why the estimate is not just the figure of the node's rows. Empty if they read alike."""
+        if self._if_known(self.values[node]) == self.value(self.tree.answers.item(node)):
+            return ""
+        return self.say(self.phrases.estimate_note, node)
+
+    def is_apart(self, node: int) -> bool:
+        """Whether the estimate is so far from the figure of the node's rows that both are given."""
+        return is_apart(self.tree.answers.item(node), self.values[node])
 
     def branch_phrase(self, node: int) -> str:
         """A node's figure, to set beside that of another branch."""

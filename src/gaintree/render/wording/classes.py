@@ -16,6 +16,7 @@ from gaintree.render.wording.base import (
 )
 from gaintree.render.wording.sentences import as_weighted, decision_text, reads_as_figure
 from gaintree.targets.decisions import only_ranks
+from gaintree.tree.estimates import is_apart
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import (
     equals,
@@ -292,6 +293,10 @@ class ClassWording(Wording):
             f"The model gives {self.name} = {self.label(code)} a probability of {chance}, "
             f"and not the {share} of these rows: it {cause}."
         )
+
+    def is_apart(self, node: int) -> bool:
+        share = _class_share(self.tree.counts.population, node, self._shown_class(node))
+        return is_apart(self._shown_chances[node], share)
 
     @cached_property
     def _shown_chances(self) -> list[float]:

@@ -18,7 +18,7 @@ from gaintree.tree.target import Target
 TableCells = list[list[str]]  # a table as text, with its headings in the first row
 
 
-class Section(NamedTuple):
+class TitledTable(NamedTuple):
     """A table of an evaluation."""
 
     heading: str

@@ -18,7 +18,8 @@ import { andMore, drawRule, LISTED } from "./marks.js";
  * @param {Element} [curves] The node's chart over time.
  */
 export function drawWorksheet(scene, node, goTo, curves) {
-  const { size, impurity, figures, distribution, estimateNote } = scene.descriptionOf(node);
+  const { size, impurity, figures, distribution, estimateNote, isApart } =
+    scene.descriptionOf(node);
   const { impurityName, showsArithmetic } = scene.view;
   const split = scene.splitOf(node);
   /** @param {TreeNode} other */
@@ -29,7 +30,7 @@ export function drawWorksheet(scene, node, goTo, curves) {
     html("h3", {}, "Who is in it"),
     html("p", { id: "who" }, drawRule(scene, node, true)),
     figures.length > 0 && html("p", { id: "figures" }, figures.join(" ")),
-    !split && estimateNote && quiet(estimateNote),
+    !split && isApart && estimateNote && quiet(estimateNote),
     distribution && drawDistribution(distribution),
     curves,
     split && [drawWhy(split.why, showsArithmetic), drawBranches(scene, node, split, linkTo)],
