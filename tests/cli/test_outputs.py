@@ -64,3 +64,9 @@ def test_a_name_that_will_not_do_is_refused_and_nothing_is_written(capsys, line,
     assert run(line.split()) != 0
     assert words in " ".join(capsys.readouterr().err.split())
     assert not list(Path().glob("tree*"))
+
+
+@pytest.mark.parametrize("name", ["fish.model", "fish.v2", "fish"])
+def test_a_name_that_promises_no_other_format_gets_the_model(printed, name):
+    printed(f"fit fish.csv -o {name}")
+    assert gaintree.load(name).n_leaves == 3

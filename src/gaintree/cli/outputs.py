@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from gaintree.model import Model
 
 MODEL = FORMATS["model"]
+# Each promises a kind of file that gaintree cannot write.
+OTHER_SUFFIXES = (
+    *(".eps", ".gif", ".jpeg", ".jpg", ".tiff", ".webp"),
+    *(".docx", ".pdf", ".pptx", ".tex"),
+    *(".csv", ".parquet", ".tsv", ".xlsx"),
+    *(".joblib", ".onnx", ".pickle", ".pkl"),
+)
 NEEDS_ROWS = "A hand-out is written as a tree is learned: gaintree fit DATA --steps -o solution.md"
 
 ModelOutput = Annotated[
@@ -27,13 +34,13 @@ ModelOutput = Annotated[
 
 
 def output_format(output: str | None, has_worksheet: bool = False) -> ExportFormat:
-    """The format of a command's `-o`. A name with no suffix gets the model itself.
+    """The format of a command's `-o`. A name such as `churn.model` gets the model itself.
 
     Ask for it before the work is done, so that a bad name wastes no time.
     """
-    if output is None or not (suffix := PurePath(output).suffix):
+    format, suffix = format_by_suffix(output or ""), PurePath(output or "").suffix
+    if format is None and suffix.lower() not in OTHER_SUFFIXES:
         return MODEL
-    format = format_by_suffix(output)
     if format is HANDOUT and not has_worksheet:
         raise GaintreeError(NEEDS_ROWS)
     if format is None:

@@ -21,7 +21,7 @@ from gaintree.learners.task import Task
 from gaintree.options import AUTO, FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.render.worksheet.gain_table import gain_table
 from gaintree.render.worksheet.parts import SheetPart
-from gaintree.render.worksheet.text import wrapped
+from gaintree.render.worksheet.text import fitted_lines
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.opening import whole_frame
 from gaintree.sources.source import Batch
@@ -107,7 +107,7 @@ class Gains(Mapping[str, Gain]):
             f"{self.algorithm}: the {'weighted ' * self.weighted}{self.measure} of "
             f"{shown_name(target)}{place} is {target.format_score(self.impurity)}"
         )
-        notes = wrapped(filter(None, [*self.table.lines, self.blank_rule]))
+        notes = fitted_lines(filter(None, [*self.table.lines, self.blank_rule]))
         blocks = [heading, "\n".join(self.table.table_lines()), "\n".join(notes)]
         return "\n\n".join(filter(None, blocks))
 

@@ -71,7 +71,7 @@ def _step_lines(step: PruningStep, measure: str, column: str, forced: bool) -> I
     if step.whole:
         as_leaf, as_split = (format_share(round(share, 12)) for share in step.whole)
         yield f"accuracy of the whole tree: {as_leaf} with the leaf, {as_split} with the split"
-    yield f"Verdict: {OUTCOMES[step.outcome]}{', which split_first asks for' * bool(forced)}"
+    yield f"Verdict: {OUTCOMES[step.outcome]}{', which was asked for first' * bool(forced)}"
 
 
 def _surviving_numbers(tree: Tree, final: Tree) -> dict[int, int]:
