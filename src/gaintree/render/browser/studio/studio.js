@@ -8,12 +8,13 @@ import { button, html, isolatedRoot, refill } from "../common/elements.js";
 import panels from "../report/panels.css" with { type: "css" };
 import tree from "../tree/tree.css" with { type: "css" };
 import { Client } from "./client.js";
+import dark from "./dark.css" with { type: "css" };
 import frame from "./frame.css" with { type: "css" };
 import splits from "./splits.css" with { type: "css" };
 import { Start } from "./start.js";
 import { Workbench } from "./workbench.js";
 
-const SHEETS = [base, controls, tree, panels, frame, splits];
+const SHEETS = [base, controls, tree, panels, frame, splits, dark];
 const SHORTCUTS = [
   ["Arrows", "move"],
   ["S", "split"],
