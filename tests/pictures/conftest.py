@@ -1,7 +1,10 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
+from pictures.studio_page import TEST, TRAINING
+from studio_client import running_studio
 
 QUIET = [
     "--disable-gpu",
@@ -68,3 +71,34 @@ def report(page, tmp_path):
 
     yield show
     assert not complaints
+
+
+@pytest.fixture
+def studio(page, tmp_path):
+    """Opens the studio, and fails the test on any error or any request to another place."""
+    complaints, requests = [], []
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda sent: requests.append(sent.url))
+    TRAINING.to_csv(tmp_path / "loans.csv", index=False)
+    TEST.to_csv(tmp_path / "test.csv", index=False)
+    with ExitStack() as stack:
+
+        def show(*arguments):
+            page.server, address = stack.enter_context(running_studio(tmp_path, *arguments))
+            page.goto(address)
+            page.wait_for_selector(".candidate, #start")
+            return page
+
+        yield show
+    own = (page.url.partition("?")[0], "blob:", "data:")
+    assert not complaints
+    assert all(url.startswith(own) for url in requests)
+
+
+@pytest.fixture
+def leaf(studio):
+    """The loans as a tree of one leaf, beside a test table."""
+    page = studio("loans.csv", "--test", "test.csv", "--max-leaves", "1")
+    assert page.inner_text("#basis").startswith("1 leaf")
+    return page

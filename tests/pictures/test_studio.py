@@ -2,124 +2,35 @@
 
 import json
 import re
-from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
 import pytest
 from pictures import shapes
-from pictures.driving import in_sight, place, selection, settled
+from pictures.driving import in_sight, selection
 from pictures.loans import loans
+from pictures.studio_page import (
+    DROP,
+    TRAINING,
+    branches,
+    click,
+    counted,
+    focused,
+    idle,
+    leaves,
+    press,
+    tab_to,
+    top_middle,
+    type_cut,
+)
 from shared_data import EXAMPLES
-from studio_client import running_studio
 
 import gaintree
-from gaintree.tree.formatting import format_rows, format_share
-
-TRAINING, TEST = loans(0), loans(1, 600)
-DROP = """(target, [name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
-    target.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
-}"""
-FOCUSED = """(holder) => {
-    const element = holder.shadowRoot.activeElement;
-    return element?.ariaLabel ?? element?.textContent;
-}"""
 
 
 @pytest.fixture
 def screen():
     return {"viewport": {"width": 1280, "height": 720}}
-
-
-@pytest.fixture
-def studio(page, tmp_path):
-    """Opens the studio, and fails the test on any error or any request to another place."""
-    complaints, requests = [], []
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda sent: requests.append(sent.url))
-    TRAINING.to_csv(tmp_path / "loans.csv", index=False)
-    TEST.to_csv(tmp_path / "test.csv", index=False)
-    with ExitStack() as stack:
-
-        def show(*arguments):
-            page.server, address = stack.enter_context(running_studio(tmp_path, *arguments))
-            page.goto(address)
-            page.wait_for_selector(".candidate, #start")
-            return page
-
-        yield show
-    own = (page.url.partition("?")[0], "blob:", "data:")
-    assert not complaints
-    assert all(url.startswith(own) for url in requests)
-
-
-@pytest.fixture
-def leaf(studio):
-    """The loans as a tree of one leaf, beside a test table."""
-    page = studio("loans.csv", "--test", "test.csv", "--max-leaves", "1")
-    assert page.inner_text("#basis").startswith("1 leaf")
-    return page
-
-
-def idle(page):
-    settled(page).wait_for_selector("[aria-busy=true]", state="detached")
-    return settled(page)
-
-
-def click(page, name, role="button", within=".studio"):
-    page.locator(within).get_by_role(role, name=name, exact=True).click()
-    return idle(page)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        idle(page)
-    return page
-
-
-def focused(page):
-    return page.eval_on_selector("#gaintree", FOCUSED)
-
-
-def tab_to(page, name):
-    for _ in range(30):
-        if focused(press(page, "Tab")) == name:
-            return page
-    raise AssertionError(f"Tab does not reach {name!r}.")
-
-
-def top_middle(page, node):
-    card = place(page, node)
-    return card["x"] + card["width"] / 2, card["y"]
-
-
-def leaves(page):
-    return int(page.inner_text("#basis").split()[0])
-
-
-def branches(page, table="#preview"):
-    """Each branch's rows, figure and held-out figure."""
-    rows = page.locator(f"{table} tbody tr").all()
-    return [row.locator("td").all_text_contents() for row in rows]
-
-
-def counted(*conditions):
-    """What `branches` should give for some queries of the loans."""
-    found = []
-    for condition in conditions:
-        old, new = (frame.query(condition).status == "bad" for frame in (TRAINING, TEST))
-        held_out = f"{format_share(new.mean())} of {format_rows(len(new))}"
-        found.append([format_rows(len(old)), format_share(old.mean()), held_out])
-    return found
-
-
-def type_cut(page, number, text):
-    page.get_by_label(f"Cut {number}", exact=True).fill(text)
-    return press(page, "Enter")
 
 
 def test_a_dropped_file_is_cured_corrected_and_grown(studio):
