@@ -16,6 +16,7 @@ from studio_client import Page
 import gaintree
 from gaintree.options import OPTIONS
 from gaintree.options.doors import NAMES, for_command, for_page
+from gaintree.studio.uploads import Upload
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
 
@@ -170,6 +171,8 @@ def test_the_studio_on_a_file_that_cannot_be_read(tmp_path, text):
         gaintree.learn(path)
     assert code_in([str(error.value)])
     page = Page.of(tmp_path, loans(30), start=False)
-    state = json.loads(page.session.open_upload(path, "odd.csv", page.state["revision"]))
+    state = json.loads(
+        page.session.receive(Upload(path, "odd.csv"), "open", page.state["revision"])
+    )
     assert state["setup"]["problem"]
     assert not code_in(prose(state))

@@ -1,6 +1,5 @@
 """Drives the studio's page, which the fixtures `studio` and `leaf` open."""
 
-
 from pictures.driving import place, settled
 from pictures.loans import loans
 

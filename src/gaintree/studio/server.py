@@ -26,6 +26,7 @@ from gaintree.render.report.document import mounted_page
 from gaintree.studio.answers import Problem
 from gaintree.studio.saving import plain_stem
 from gaintree.studio.session import STALE, Session, encoded
+from gaintree.studio.uploads import PURPOSES, Upload
 from gaintree.support.progress import stop_running_work
 
 LOOPBACK = "127.0.0.1"
@@ -121,21 +122,24 @@ def app_of(session: Session, keys: Keys, port: int, uploads: Path) -> Starlette:
             f"A file may have at most {limits.MAX_UPLOAD_BYTES / 2**30:g} GiB to be uploaded. "
             "Name a larger one in the command: gaintree studio FILE"
         )
-        before = session.setup and session.setup.path
+        asked = request.query_params.get("purpose", "open")
+        purpose = next((each for each in PURPOSES if each == asked), None)
+        if purpose is None:
+            return _refused(400, f"The studio takes no file for {asked!r}.")
+        before = list(session.uploads.values())
         folder = Path(tempfile.mkdtemp(dir=uploads))
         name = request.query_params.get("name") or "table"
-        path = folder / _safe_name(name)
+        sent = Upload(folder / _safe_name(name), name)
         try:
-            with path.open("xb") as file:
+            with sent.path.open("xb") as file:
                 async for piece in _body(request, limits.MAX_UPLOAD_BYTES, too_large):
                     file.write(piece)
-            return _json(await run_in_threadpool(session.open_upload, path, name, revision))
+            return _json(await run_in_threadpool(session.receive, sent, purpose, revision))
         except OSError as error:
             return _refused(507, f"The file could not be kept: {error.strerror}.")
         finally:
-            unused = before if session.setup and session.setup.path == path else path
-            if unused and unused.parent.parent == uploads:
-                shutil.rmtree(unused.parent, ignore_errors=True)
+            for unused in {*before, sent} - set(session.uploads.values()):
+                shutil.rmtree(unused.path.parent, ignore_errors=True)
 
     async def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):

@@ -5,7 +5,6 @@ import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 
@@ -16,6 +15,7 @@ from gaintree.studio import requests
 from gaintree.studio.answers import Answer, Problem, State, WorkProgress
 from gaintree.studio.saving import Saver
 from gaintree.studio.setup import TableSetup
+from gaintree.studio.uploads import Purpose, Upload
 from gaintree.studio.workbench import Workbench
 from gaintree.support.progress import current_progress, stop_running_work
 
@@ -42,6 +42,7 @@ class Session:
         """A session with no `setup` has only its workbench, and takes no file."""
         self.saver, self.setup, self.workbench = saver, setup, workbench
         self.revision = 0
+        self.uploads: dict[Purpose, Upload] = {}  # the last of each; the host deletes the rest
         self._turn = threading.Lock()
 
     def answer(self, text: bytes | str) -> bytes:
@@ -64,17 +65,15 @@ class Session:
         self.workbench = setup.workbench(from_one_leaf, model)
         self.setup = replace(setup)  # a copy, which does not hold the table that it read
 
-    def open_upload(self, path: Path, name: str, revision: int) -> bytes:
-        """Starts the set-up of a file that the host has received. `name` is only for showing."""
+    def receive(self, upload: Upload, purpose: Purpose, revision: int) -> bytes:
+        """The answer, as JSON, to a file that the host has received."""
 
-        def open_it() -> State:
-            assert self.setup
-            setup = self.setup.of_upload(path, name)
-            message = self.keep_unsaved()
-            self.setup, self.workbench = setup, None
-            return self._changed(message)
+        def use_it() -> Answer:
+            answer = self._use(upload, purpose)
+            self.uploads[purpose] = upload
+            return answer
 
-        return self._in_turn(revision, open_it)
+        return self._in_turn(revision, use_it)
 
     def keep_unsaved(self) -> str:
         """Writes any unsaved tree to a new file, and returns a sentence that says where.
@@ -104,6 +103,25 @@ class Session:
                 traceback.print_exc()
                 message = f"gaintree failed, through no fault of yours: {error!r}"
             return encoded(Problem(message, stale=revision not in (None, self.revision)))
+
+    def _use(self, upload: Upload, purpose: Purpose) -> Answer:
+        match purpose:
+            case "open":
+                return self._open_table(upload)
+            case "rows":
+                return self._answer_rows(upload)
+        self.setup = self._setup.with_options(**{purpose: upload.path})
+        return self._changed("")
+
+    def _open_table(self, upload: Upload) -> State:
+        assert self.setup
+        setup = self.setup.of_upload(upload.path, upload.name)
+        message = self.keep_unsaved()
+        self.setup, self.workbench = setup, None
+        return self._changed(message)
+
+    def _answer_rows(self, upload: Upload) -> Answer:
+        raise GaintreeError(f"A tree is open. To open {upload.name!r}, first press Table.")
 
     def _answer(self, request: requests.Request) -> Answer:
         match request:

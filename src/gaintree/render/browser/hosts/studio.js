@@ -29,8 +29,10 @@ async function post(path, body) {
 /** @type {Host} */
 const host = {
   ask: (request) => post("/request", JSON.stringify(request)),
-  upload: (file, revision) =>
-    post(`/upload?name=${encodeURIComponent(file.name)}&revision=${revision}`, file),
+  upload: (file, purpose, revision) => {
+    const query = new URLSearchParams({ name: file.name, purpose, revision: String(revision) });
+    return post(`/upload?${query}`, file);
+  },
   download,
   ownsPage: true,
 };

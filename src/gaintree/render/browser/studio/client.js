@@ -6,10 +6,11 @@ const PROGRESS_AFTER = 350; // milliseconds; quicker work is not worth a flicker
 /** Steps that a user may well ask for twice in a row. */
 const REPEATABLE = ["undo", "redo", "grow_next", "set_column", "set_option"];
 
+/** @typedef {"open" | "rows" | "labels" | "validation" | "test"} Purpose What a file is for. */
 /**
  * @typedef {object} Host
  * @property {(request: Request) => Promise<Answer>} ask
- * @property {(file: File, revision: number) => Promise<Answer>} [upload]
+ * @property {(file: File, purpose: Purpose, revision: number) => Promise<Answer>} [upload]
  * @property {(name: string, contents: Blob) => void} download
  * @property {boolean} [ownsPage] Whether the studio may take the focus and name the window.
  */
@@ -18,9 +19,10 @@ const REPEATABLE = ["undo", "redo", "grow_next", "set_column", "set_option"];
  * @typedef {Each extends {revision: number} ? Omit<Each, "revision"> : never} Unrevised
  */
 /** @typedef {Unrevised<Request>} Ask A request, to which the client adds the revision. */
+/** @typedef {Ask | {type: "upload", purpose: Purpose}} Cause What a new state answers. */
 /**
  * @typedef {object} Listeners
- * @property {(state: State, cause?: Ask) => void} onState
+ * @property {(state: State, cause?: Cause) => void} onState
  * @property {(problem: Problem) => void} onProblem
  * @property {(progress: WorkProgress | null) => void} onProgress
  * @property {(waiting: boolean) => void} onWait
@@ -34,6 +36,7 @@ export const problem = (message) => ({ type: "problem", message, cures: [], stal
 
 export class Client {
   revision = -1;
+  uploadLimit = 0;
   underWay = 0;
   /** @type {string[]} The type of each step that is under way, or waits for its turn. */
   steps = [];
@@ -62,10 +65,11 @@ export class Client {
 
   /**
    * @param {State} state
-   * @param {Ask} [cause]
+   * @param {Cause} [cause]
    */
   accept(state, cause) {
     this.revision = state.revision;
+    this.uploadLimit = state.upload_limit;
     this.listeners.onState(state, cause);
   }
 
@@ -97,18 +101,28 @@ export class Client {
     return this.inTurn(() => this.host.ask({ ...request, revision: this.revision }), request);
   }
 
-  /** @param {File} file */
-  async upload(file) {
+  /**
+   * Sends a file in its turn, and returns the answer, or null if it was not sent.
+   * @param {File} file
+   * @param {Purpose} purpose
+   */
+  async upload(file, purpose = "open") {
     const { upload } = this.host;
-    if (upload) await this.inTurn(() => upload(file, this.revision));
+    if (!upload) return null;
+    if (file.size > this.uploadLimit) {
+      const message = `${file.name} is too large to upload. Run: gaintree studio FILE`;
+      this.listeners.onProblem(problem(message));
+      return null;
+    }
+    return this.inTurn(() => upload(file, purpose, this.revision), { type: "upload", purpose });
   }
 
   /**
    * @param {() => Promise<Answer>} send
-   * @param {Ask} [cause]
+   * @param {Cause} cause
    */
   async inTurn(send, cause) {
-    this.steps.push(cause?.type ?? "upload");
+    this.steps.push(cause.type);
     const turn = this.lastChange.then(async () => {
       const answer = await this.watched(send());
       this.steps.shift();

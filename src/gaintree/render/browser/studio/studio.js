@@ -1,7 +1,7 @@
 // The studio: it shows a session's state, as the start of a table or as the workbench of a tree.
 
 /** @import { WorkProgress, State } from "../protocol.js" */
-/** @import { Ask, Host } from "./client.js" */
+/** @import { Cause, Host } from "./client.js" */
 import base from "../common/base.css" with { type: "css" };
 import controls from "../common/controls.css" with { type: "css" };
 import { button, html, isolatedRoot, refill } from "../common/elements.js";
@@ -80,11 +80,27 @@ class Studio {
       onWait: (waiting) => this.screen.setAttribute("aria-busy", String(waiting)),
       onProgress: (progress) => this.showProgress(progress),
     });
+    for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+      this.element.addEventListener(type, (event) => this.followFile(event));
+    }
+  }
+
+  /**
+   * Takes a file that is dropped on a tree as new rows for it.
+   * @param {DragEvent} event
+   */
+  followFile(event) {
+    const isFile = event.dataTransfer?.types.includes("Files");
+    if (!isFile || !this.workbench || !this.client.host.upload || event.defaultPrevented) return;
+    event.preventDefault();
+    this.screen.classList.toggle("dropping", event.type === "dragover");
+    const file = event.dataTransfer?.files[0];
+    if (event.type === "drop" && file) this.client.upload(file, "rows");
   }
 
   /**
    * @param {State} state
-   * @param {Ask} [cause]
+   * @param {Cause} [cause]
    */
   show(state, cause) {
     const { workbench, setup } = state;

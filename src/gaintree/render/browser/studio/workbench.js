@@ -2,7 +2,7 @@
 
 /** @import { WorkbenchView } from "../protocol.js" */
 /** @import { TreeNode } from "../tree/nodes.js" */
-/** @import { Ask, Client } from "./client.js" */
+/** @import { Cause, Client } from "./client.js" */
 import { button, html, refill } from "../common/elements.js";
 import { counted } from "../common/formats.js";
 import { Tabs } from "../common/tabs.js";
@@ -104,7 +104,7 @@ export class Workbench {
   /**
    * Shows the tree after a step. The selection stays, unless the algorithm chose the node.
    * @param {WorkbenchView} workbench
-   * @param {Ask} [cause]
+   * @param {Cause} [cause]
    */
   update(workbench, cause) {
     this.workbench = workbench;
