@@ -1,0 +1,1 @@
+"""Trees that were made elsewhere: a nested dict, or a fitted scikit-learn tree."""
