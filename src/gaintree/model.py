@@ -25,6 +25,7 @@ from gaintree.tree.column import Value
 from gaintree.tree.decision import Decision
 from gaintree.tree.evidence import Certificate
 from gaintree.tree.formatting import format_leaves
+from gaintree.tree.origin import Origin
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -51,6 +52,7 @@ class Model:
     notices: tuple[str, ...] = ()
     certificate: Certificate | None = None
     options: Mapping[str, Any] = field(default_factory=dict)  # of `learn`, if they shaped it
+    origin: Origin | None = None  # of an editor's model: its table, and the rows held out of it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notices", merged(self.notices))
@@ -187,7 +189,9 @@ class Model:
         left_out = left_out_notice(self.schema.target.name, new.blank_labels)
         warn_of(left_out)
         notices = (*new.notices, *left_out, *weightless_notice(new.weightless))
-        return replace(self, tree=tree, notices=notices, certificate=None, options=kept)
+        return replace(
+            self, tree=tree, notices=notices, certificate=None, options=kept, origin=None
+        )
 
     def with_decision(
         self,
@@ -350,7 +354,8 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         """Leaves out what is cached, and what a model file would not hold."""
         schema, tree, notices = without_unused_values(self.schema, self.tree, self.notices)
-        return Model, (schema, tree, self.algorithm, notices, self.certificate, self.options)
+        rest = self.certificate, self.options, self.origin
+        return Model, (schema, tree, self.algorithm, notices, *rest)
 
     @property
     def _unlabelled(self) -> tuple[Schema, Tree]:

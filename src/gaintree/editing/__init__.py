@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from gaintree.editing.alignment import aligned_table, aligned_tree
+from gaintree.editing.alignment import aligned_tree
 from gaintree.editing.editor import Editor
-from gaintree.editing.held_out import table_of_test_rows, train_test_split
+from gaintree.editing.held_out import shared_rows_notices, table_of_test_rows, train_test_split
 from gaintree.editing.history import History, Snapshot, Step, argument_sources
+from gaintree.editing.resuming import Opened, held_out_choice, opened_for, reading_of
 from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError, Notice, NoticeKind, warn_of
 from gaintree.learners.algorithms import algorithm_for, needs_of
@@ -25,7 +25,6 @@ from gaintree.options import (
     TableOptions,
     TreeOptions,
     grouped,
-    is_a,
     remembered,
 )
 from gaintree.sources.groups import grouped_table
@@ -58,17 +57,11 @@ def edit(
 
     `test` is a second table, whose figures are shown beside the training rows', or else a share
     of `data` to hold out for that, such as 0.25. `options` are those of `learn`. With a model,
-    they are by default the model's own.
+    they are by default the model's own, and its own table has the same rows held out as before.
     """
     sources = argument_sources(
         {"data": data, "target": target, "model": model, "test": test, **options}
     )
-    holds_out = is_a(test, Real)
-    if holds_out and model is not None:
-        raise GaintreeError(
-            "The model may have been learned from these rows, so holding some out would flatter "
-            "it. Give `test` a second table, or start from one leaf, without `model`."
-        )
     if model is not None:
         options = _with_model_options(model, options)
     table_options, settings, files = grouped("edit", options, EDIT_OPTIONS)
@@ -80,17 +73,24 @@ def edit(
     files, validation_files, test_files = options_for_each(files, data, asked.validation, test)
     asked = with_validation_opened(asked, table_options, validation_files)
 
-    schema = model.schema if model else None
-    frame = whole_frame(data, table_options.columns, files, "The editor", settings.threads, schema)
     workers = Workers(settings.threads)  # whose threads end when the editor is let go
     if model is None:
+        frame = whole_frame(data, table_options.columns, files, "The editor", settings.threads)
         table = training_table(frame, table_options, needs_of(asked), workers)
+        opened = Opened(table, reading_of(table_options.columns, files))
     else:
-        table = aligned_table(model, frame, table_options, needs_of(asked), workers)
-        table, asked = _without_unordered_monotone(table, asked)
-    table, held_out = _training_and_test(
-        table, test, table_options, test_files, settings.threads, workers
-    )
+        opened = opened_for(
+            model, data, table_options, files, needs_of(asked), settings.threads, workers
+        )
+        table, asked = _without_unordered_monotone(opened.table, asked)
+    choice = held_out_choice(opened, model, test, workers)
+    table = grouped_table(replace(table, notices=(*table.notices, *choice.notices)), workers)
+    if choice.counts is None:
+        table, held_out = _with_test_table(
+            table, test, table_options, test_files, settings.threads, workers
+        )
+    else:
+        table, held_out = train_test_split(table, choice.counts)
 
     algorithm = algorithm_for(asked, table)
     source = MemorySource.of(table, algorithm.binned, workers)
@@ -108,12 +108,13 @@ def edit(
         if model.tree.counts.by_group and table.groups is None and "groups" not in options:
             task.notices = [*task.notices, Notice(LOST_GROUPS, warns=True)]
     warn_of(task.notices)
-    tables = EditorTables(task, source, can_grow, table_options, held_out, holds_out)
+    holds_out = choice.counts is not None
+    tables = EditorTables(task, source, can_grow, table_options, held_out, holds_out, choice.origin)
     start = Snapshot(Step("", ""), tables, tables.counted(tree))
     return Editor(History(sources, [start]))
 
 
-def _training_and_test(
+def _with_test_table(
     table: Table,
     test: Any,
     options: TableOptions,
@@ -121,21 +122,19 @@ def _training_and_test(
     threads: int | None,
     workers: Workers,
 ) -> tuple[Table, Table | None]:
-    """Sets up the test rows that `test` asks for.
+    """Reads the second table that `test` gives, if any.
 
     Returns:
         The training rows, and the test rows or None. The first are a copy, as the table may be a
         view of the user's arrays, which they are free to change between steps.
     """
-    table = grouped_table(table, workers)
-    if is_a(test, Real):
-        return train_test_split(table, test, workers)
     table = table.take(np.arange(len(table)))
     if test is None:
         return table, None
     frame = whole_frame(test, options.columns, files, "`test`", threads, table.schema)
     held_out = table_of_test_rows(frame, table.schema, options, workers)
-    notices = tuple(dict.fromkeys([*table.notices, *held_out.notices]))
+    shared = shared_rows_notices(table, held_out)
+    notices = tuple(dict.fromkeys([*table.notices, *held_out.notices, *shared]))
     return replace(table, notices=notices), held_out
 
 

@@ -9,29 +9,30 @@ import numpy as np
 
 from gaintree.cells.frame import UNSEEN, Frame
 from gaintree.cells.matcher import Matcher
-from gaintree.errors import GaintreeError
+from gaintree.editing.fingerprints import comparable, labelled_hashes, with_rare_values_blank
+from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.evaluation.splitting import RandomFolds
 from gaintree.fitting.folds import with_counts
 from gaintree.options import TableOptions
 from gaintree.predict.labelled import read_second_table
 from gaintree.predict.matching import match
 from gaintree.sources.groups import repeats_in, with_repeats_grouped
-from gaintree.support.arrays import Array
+from gaintree.support.arrays import Array, sums
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
 from gaintree.tree.column import inputs_of
+from gaintree.tree.formatting import format_rows
 from gaintree.tree.schema import Schema
 
 FINEST_SHARE = 20  # a share is rounded to a fraction with a denominator of at most this
+FEWEST_SHARED = 30  # test rows that equal training rows, for a notice
+MOST_SHARED = 0.25  # of the test rows, beyond chance, without one
 
 
-def train_test_split(table: Table, share: float, workers: Workers) -> tuple[Table, Table]:
-    """Holds out a share of a table's rows, dealt as the folds of `evaluate` are.
+def dealt_out(table: Table, share: float, workers: Workers) -> Array:
+    """How many copies of each row to hold out: a share, dealt as the folds of `evaluate` are.
 
     So the rows of a group, and the copies of a row, are all on one side.
-
-    Returns:
-        The training rows, and the held-out rows.
     """
     if not 1 / FINEST_SHARE <= share <= 1 - 1 / FINEST_SHARE:
         raise GaintreeError(
@@ -41,9 +42,14 @@ def train_test_split(table: Table, share: float, workers: Workers) -> tuple[Tabl
     together = with_repeats_grouped(table, repeats_in(table, workers))
     folds = RandomFolds(together, None, fraction.denominator)
     held_out = np.sum([each for _, each in islice(folds, fraction.numerator)], axis=0)
-    kept = (1 if table.counts is None else table.counts) - held_out
-    if not np.any(kept):
+    if np.sum(held_out) == table.n_rows:
         raise GaintreeError("The table has too few rows to hold some out. Leave out `test`.")
+    return np.asarray(held_out)
+
+
+def train_test_split(table: Table, held_out: Array) -> tuple[Table, Table]:
+    """The training rows, and the held-out rows, given how many copies of each row are held out."""
+    kept = (1 if table.counts is None else table.counts) - held_out
     return with_counts(table, kept), with_counts(table, held_out)
 
 
@@ -68,6 +74,33 @@ def table_of_test_rows(
     rows, left_out = read_second_table("test", schema, frame, options)
     table = rows.usable_table(tuple(coded_columns(rows.inputs, schema, workers)))
     return replace(table, notices=(*frame.notices, *left_out))
+
+
+def shared_rows_notices(training: Table, test: Table) -> list[Notice]:
+    """A notice if a test table has the training rows, or far more of them than chance explains."""
+    names = [column.name for column in training.schema.columns]
+    old, new = (
+        labelled_hashes(with_rare_values_blank(comparable(each, names) or each))
+        for each in (training, test)
+    )
+    if len(old) == len(new) and np.array_equal(np.sort(old), np.sort(new)):
+        text = (
+            "The `test` table has the very rows that the tree learns from, so it tests nothing. "
+            "Give other rows, or leave it out."
+        )
+        return [Notice(text, kind=NoticeKind.TESTED_ON_TRAINING_ROWS)]
+    # A new row equals some training row about as often as a training row equals another.
+    distinct, places = np.unique(old, return_inverse=True)
+    by_chance = 1 - np.count_nonzero(sums(places, training.counts, 0) == 1) / training.n_rows
+    is_shared = np.isin(new, distinct)
+    n_shared = float(np.sum(is_shared * (1 if test.counts is None else test.counts)))
+    if n_shared < FEWEST_SHARED or n_shared / test.n_rows < by_chance + MOST_SHARED:
+        return []
+    text = (
+        f"Of the `test` table's {format_rows(test.n_rows)}, {n_shared:,.0f} equal a row that the "
+        "tree learns from, so its figures may flatter the tree."
+    )
+    return [Notice(text)]
 
 
 def coded_columns(frame: Frame, schema: Schema, workers: Workers) -> list[Array]:

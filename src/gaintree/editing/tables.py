@@ -19,6 +19,7 @@ from gaintree.model import Model
 from gaintree.options import TableOptions
 from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
+from gaintree.tree.origin import Origin
 from gaintree.tree.privacy import with_rare_values_unnamed
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -32,6 +33,7 @@ class EditorTables:
     table_options: TableOptions
     test: Table | None = None
     holds_out: bool = False  # whether the test rows are a part of the table that was given
+    origin: Origin | None = None
 
     @property
     def schema(self) -> Schema:
@@ -49,7 +51,8 @@ class EditorTables:
         task, tree = self.task, self.counted(tree)
         notices = task.notices_on(tree)
         tree = with_rare_values_unnamed(self.schema, tree)
-        return Model(self.schema, tree, task.algorithm.name, notices, None, task.remembered)
+        name = task.algorithm.name
+        return Model(self.schema, tree, name, notices, None, task.remembered, self.origin)
 
     def refitted(self, tree: Tree) -> Model:
         """The tree's model, counted on the training and the held-out rows together."""
@@ -57,7 +60,8 @@ class EditorTables:
             raise GaintreeError("No rows are held out, so the tree already has them all.")
         table = concatenated(self.source.table, self.test)
         source = MemorySource.of(table, self.task.algorithm.binned, self.source.workers)
-        return replace(self, source=source).model(recounted(tree, source))
+        origin = self.origin and replace(self.origin, share=0.0, held_out=None)
+        return replace(self, source=source, origin=origin).model(recounted(tree, source))
 
     def with_formula(self, name: str, text: str) -> "EditorTables":
         """The tables with one more column, after the others."""

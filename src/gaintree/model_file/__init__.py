@@ -21,6 +21,7 @@ from gaintree.support.atomic import FilePath, replacing
 from gaintree.targets.kinds import kind_named
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import Certificate, Method
+from gaintree.tree.origin import Origin
 from gaintree.tree.privacy import without_unused_values
 from gaintree.tree.schema import Schema
 from gaintree.tree.tree import Tree
@@ -42,6 +43,7 @@ class Contents(NamedTuple):
     notices: tuple[str, ...]
     certificate: Certificate | None
     options: Mapping[str, Any]
+    origin: Origin | None
 
 
 def save(path: FilePath, model: Contents) -> None:
@@ -114,6 +116,7 @@ def _document(model: Contents) -> dict[str, Any]:
         columns=list(map(header.saved_column, schema.columns)),
         fresh=not tree.searched,
         tested=tree.is_tested,
+        origin=header.saved_origin(model.origin) if model.origin else None,
         **header.saved_target(schema.target),
     )
     plain = msgspec.to_builtins(saved, enc_hook=lambda scalar: scalar.item())  # NumPy's
@@ -163,6 +166,7 @@ def _contents(document: dict[str, Any]) -> Contents:
         tuple(notices),
         Certificate(**msgspec.structs.asdict(saved.certificate)) if saved.certificate else None,
         header.read_options(saved.options),
+        header.read_origin(saved.origin) if saved.origin else None,
     )
 
 

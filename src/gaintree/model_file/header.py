@@ -18,16 +18,19 @@ from gaintree.model_file.layout import (
     SavedDecision,
     SavedInfinity,
     SavedNotice,
+    SavedOrigin,
     SavedProfile,
+    SavedReading,
     SavedValue,
     own_fields,
 )
-from gaintree.options import KEPT, OPTIONS, OptionSpec
+from gaintree.options import KEPT, OPTIONS, OptionSpec, without_defaults
 from gaintree.tree.column import Column, Derivation, Kind, Notation, Profile, Value, inputs_of
 from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.estimates import Estimation
 from gaintree.tree.formula import formula_text, names_in
 from gaintree.tree.formula_parser import parse_formula
+from gaintree.tree.origin import Origin
 from gaintree.tree.schema import Schema
 from gaintree.tree.target import Target
 
@@ -202,6 +205,22 @@ def _has_saved_type(spec: OptionSpec, value: Any) -> bool:
     if spec.type == Mapping[str, str] | None:
         return isinstance(value, dict) and all(isinstance(each, str) for each in value.values())
     return isinstance(value, str) or not spec.holds_rows
+
+
+def saved_origin(origin: Origin) -> SavedOrigin:
+    reading = SavedReading(**origin.reading) if origin.reading else None
+    return SavedOrigin(
+        list(origin.columns), origin.fingerprint, origin.share, origin.held_out, reading
+    )
+
+
+def read_origin(saved: SavedOrigin) -> Origin:
+    require(saved.share >= 0.05 or not saved.share, "its share of held-out rows is too small")
+    require(
+        bool(saved.share) == bool(saved.held_out), "it has only half of its held-out rows' record"
+    )
+    reading = without_defaults(asdict(saved.reading)) if saved.reading else {}
+    return Origin(tuple(saved.columns), saved.fingerprint, saved.share, saved.held_out, reading)
 
 
 def saved_decision(decision: Decision) -> SavedDecision:

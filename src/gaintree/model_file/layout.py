@@ -18,6 +18,7 @@ Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Numbers = Annotated[tuple[Finite, ...], Meta(min_length=1, max_length=1000)]
+Fingerprint = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}\Z")]
 SavedBranch = tuple[Index, Amount | None, bool, bool, tuple[Index, ...]]
 
 
@@ -105,6 +106,26 @@ class SavedDecision(Section):
     min_recall: Share | None = None
 
 
+class SavedReading(Section):
+    encoding: str | None = None
+    separator: str | None = None
+    sheet: str | int | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    header: bool | None = None
+    skip_lines: list[int] | None = None
+    query: Annotated[str, Meta(pattern=r"^\w+\Z")] | None = None  # a table's name, and never SQL
+    columns: list[str] | None = None
+
+
+class SavedOrigin(Section):
+    columns: Annotated[list[str], Meta(max_length=limits.MAX_COLUMNS)]
+    fingerprint: Fingerprint
+    share: Annotated[float, Meta(ge=0, le=0.95)] = 0.0
+    held_out: Fingerprint | None = None
+    reading: SavedReading | None = None
+
+
 class Header(Section, kw_only=True):
     format: str
     version: Literal[6]
@@ -123,6 +144,7 @@ class Header(Section, kw_only=True):
     columns: Annotated[list[SavedColumn], Meta(max_length=limits.MAX_COLUMNS)]
     fresh: bool = False  # whether other rows than those counted chose the splits
     tested: bool = True  # whether the nodes have the counts from which p-values follow
+    origin: SavedOrigin | None = None
 
 
 # How a field that a kind of target adds is saved, by its type.
