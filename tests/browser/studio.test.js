@@ -29,7 +29,7 @@ test("a cut moves from stop to stop, and never reaches its neighbour", () => {
 test("a group that is emptied goes, and blanks that were in it are left on their own", () => {
   const moved = (blank, code, to) => {
     const draft = { cuts: [], groups: [[0], [1, 2], [3]], blank };
-    const after = drafts.withCategoryMoved(draft, code, to);
+    const after = drafts.withCategoriesMoved(draft, new Set([code]), to);
     return [after.groups.join("|"), after.blank];
   };
   assert.deepEqual(moved(2, 0, 1), ["1,2,0|3", 1]);

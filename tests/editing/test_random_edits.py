@@ -2,13 +2,14 @@
 
 import copy
 import random
+import warnings
 
 import numpy as np
 import plain_splits as plain
 import pytest
 from export_engines import on_python, on_sqlite
 from plain_trees import Plain, class_weights, plain_tree, records, rows_by_node
-from random_trees import twin_predict
+from random_trees import twin_branch, twin_predict
 
 import gaintree
 
@@ -48,7 +49,33 @@ def check_split(column, at, split):
         assert groups[: len(at)] == list(map(sorted, at))
 
 
-def edited(rng, editor, twin):
+def inherited(column, old, children, new, rows):
+    """The children of a new split, among which are the subtrees of an old one on its column."""
+    pairs = [
+        [twin_branch(column, each, row[0][column.name]) for each in (old, new)] for row in rows
+    ]
+    subtrees = [at for at, child in enumerate(children) if child.split]
+    shared = {(a, b): pairs.count([a, b]) for a in subtrees for b in range(new.n_branches)}
+    heirs = {}
+    for (a, b), count in sorted(shared.items(), key=lambda item: -item[1]):
+        if count and b not in heirs and a not in heirs.values():
+            heirs[b] = a
+    if (column.numeric or column.ordinal) and old.n_value_branches == new.n_value_branches:
+        is_empty = {a: not any(shared[a, b] for b in range(new.n_branches)) for a in subtrees}
+        stayed = [a for a in subtrees if (a, a) in shared and (shared[a, a] or is_empty[a])]
+        if all(a in stayed for a in subtrees if a < new.n_value_branches):
+            heirs = {a: a for a in stayed}
+    return [children[heirs[b]] if b in heirs else Plain() for b in range(new.n_branches)]
+
+
+def filled_leaves(schema, node, rows):
+    """The weight of each leaf that has any."""
+    reached = zip(node.preorder(), rows_by_node(schema, node, rows), strict=True)
+    weights = [sum(row[2] for row in own) for each, own in reached if not each.split]
+    return [weight for weight in weights if weight]
+
+
+def edited(rng, editor, twin, rows):
     """Makes one random change to the editor, and returns what it should make of the twin."""
     twin = copy.deepcopy(twin)
     number = rng.randint(1, min(len(twin.preorder()), rng.choice((2, 6, 99))))
@@ -71,13 +98,27 @@ def edited(rng, editor, twin):
         index = node.split.column if node.split and kind > 0.75 else rng.randrange(4)
         column = editor.model.schema.columns[index]
         at = random_place(rng, column)
-        editor.split(number, column.name, at)
+        schema = editor.model.schema
+        rows = rows_by_node(schema, twin, rows)[number - 1]
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            editor.split(number, column.name, at)
+        said = " ".join(str(each.message) for each in caught)
+        n_splits = sum(bool(each.split) for each in node.preorder())
         old, node.split, node.by_hand = node.split, result().split, True
         assert node.split.column == index
         if at is not None:
             check_split(column, at, node.split)
-        if not old or (old.column, old.n_branches) != (index, node.split.n_branches):
+        if not old or old.column != index:
             node.children = [Plain() for _ in range(node.split.n_branches)]
+            return twin
+        node.children = inherited(column, old, node.children, node.split, rows)
+        if "removed" in said:  # and no row has moved for that
+            made = filled_leaves(schema, result(), rows)
+            assert made == pytest.approx(filled_leaves(schema, node, rows))
+            vars(node).update(vars(result()))
+        n_lost = n_splits - sum(bool(each.split) for each in node.preorder())
+        assert f"discards {n_lost} split" in said if n_lost else "discards" not in said
     return twin
 
 
@@ -113,7 +154,7 @@ def test_counts_exports_and_the_saved_file_follow_the_edits(case, seed, tmp_path
             twins.pop()
         else:
             try:
-                twins.append(edited(rng, editor, twins[-1]))
+                twins.append(edited(rng, editor, twins[-1], records(columns, target)))
                 n_changes += 1
             except gaintree.GaintreeError as error:
                 assert any(word in str(error) for word in ("empty", "no split", "No row"))

@@ -12,7 +12,6 @@ from shared_data import EXAMPLES
 from studio_client import Page
 
 import gaintree
-from gaintree.studio.requests import OTHER_CATEGORIES
 
 
 def varied(target, rows=400):
@@ -95,9 +94,9 @@ def test_among_many_classes_a_branch_shows_its_commonest(tmp_path):
 def test_the_rarest_categories_move_as_one(tmp_path, monkeypatch):
     monkeypatch.setattr("gaintree.studio.panels.MOST_BARS", 40)
     page = Page.of(tmp_path, varied("two"))
-    *bars, other = page.ask("get_column", node=1, column="town")["bars"]
-    assert other["code"] == OTHER_CATEGORIES
-    groups = [[OTHER_CATEGORIES], [], [each["code"] for each in bars]]
+    bars = page.ask("get_column", node=1, column="town")["bars"]
+    other = next(each for each in bars if "rare values" in each["group"]["label"])
+    groups = [[other["code"]], [], [each["code"] for each in bars if each is not other]]
     preview = page.ask(
         "get_preview", node=1, column="town", branching={"groups": groups, "blank": 1}
     )
@@ -151,19 +150,23 @@ def test_a_change_that_discards_splits_says_so(tmp_path):
 
 def test_a_lesson_has_the_textbooks_arithmetic(tmp_path):
     page = Page.of(tmp_path, pd.read_csv(EXAMPLES / "weather.nominal.csv"), algorithm="id3")
-    lesson = page.ask("grow_next")["workbench"]["lesson"]
+    page.ask("grow_next")
+    lesson = page.ask("get_lesson", node=1)
     outlook = next(each for each in lesson["sheets"] if each["heading"] == "outlook")
     assert outlook["table"][1] == ["overcast", "4", "0", "4", "0.000000"]
     assert outlook["lines"][-1] == "gain = 0.940286 - 0.693536 = 0.246750"
-    assert page.ask("undo")["workbench"]["lesson"] is None
-    assert page.ask("redo")["workbench"]["lesson"] == lesson
     page.ask("grow_next")
     assert page.ask("grow_next")["workbench"]["next_step"] == ""
+    assert page.ask("get_lesson", node=1) == lesson
+    assert page.ask("get_lesson", node=2)["conclusion"] == "Leaf: yes (all its rows agree)."
+    assert page.ask("get_lesson", node=3)["conclusion"].startswith("windy")
 
 
 def test_a_lesson_lists_every_threshold_and_subset(tmp_path):
     frame = pd.DataFrame({"x": [1.5, 2.5, 3.5, 4.5], "c": list("abcb"), "y": list("nnny")})
-    lesson = Page.of(tmp_path, frame, algorithm="cart").ask("grow_next")["workbench"]["lesson"]
+    page = Page.of(tmp_path, frame, algorithm="cart")
+    page.ask("grow_next")
+    lesson = page.ask("get_lesson", node=1)
     thresholds, subsets = (each for each in lesson["sheets"] if "tried" in each["heading"])
     assert [row[-2] for row in thresholds["table"][1:]] == ["0.041667", "0.125000", "0.375000"]
     assert thresholds["best_row"] == 3

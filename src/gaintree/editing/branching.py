@@ -143,17 +143,21 @@ def _in_groups(column: Column, given: list[list[float]]) -> ParsedBranching:
     return ParsedBranching(groups=tuple(run for _, run in runs), blank=blank, unnamed=unnamed)
 
 
-def without_group(branches: ParsedBranching, gone: int, ordinal: bool) -> ParsedBranching:
-    """The branching without one of its unnamed groups, whose levels join their neighbours."""
-    groups = list(branches.groups)
-    codes = groups.pop(gone)
-    if ordinal:
-        near = max(gone - 1, 0)
-        groups[near] = tuple(sorted(groups[near] + codes))
+def without_groups(branches: ParsedBranching, gone: list[int], ordinal: bool) -> ParsedBranching:
+    """The branching without some of its unnamed groups, whose levels join their neighbours."""
+    stays = np.ones(branches.size + 1, bool)  # the last is any branch that blanks have alone
+    stays[gone] = False
+    places: list[int] = (np.cumsum(stays) - 1).clip(0).tolist()
+    groups: list[list[int]] = [[] for _ in range(places[-1])]
+    for at, group in enumerate(branches.groups):
+        if stays[at] or ordinal:
+            groups[places[at]] += group
+    # Blanks whose group is gone take the next branch, which may be one of their own.
+    blank = branches.blank and int(stays[: branches.blank].sum())
     return ParsedBranching(
-        groups=tuple(groups),
-        blank=branches.blank and branches.blank - (branches.blank > gone),
-        unnamed=tuple(at - (at > gone) for at in branches.unnamed if at != gone),
+        groups=tuple(map(tuple, groups)),
+        blank=blank,
+        unnamed=tuple(places[at] for at in branches.unnamed if stays[at]),
     )
 
 

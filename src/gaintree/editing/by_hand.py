@@ -2,18 +2,26 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.counts.settings import Blanks
 from gaintree.editing.alignment import recounted
-from gaintree.editing.branching import ParsedBranching, without_group
+from gaintree.editing.branching import ParsedBranching, without_groups
 from gaintree.editing.histogram import Histogram, histogram
 from gaintree.editing.monotone import check_monotone, is_clipped
+from gaintree.editing.subtrees import (
+    NEW,
+    ChangedTree,
+    warnings_of,
+    with_split,
+    without_dead_branches,
+)
 from gaintree.errors import GaintreeError
-from gaintree.fitting.branches import SplitCounter
+from gaintree.fitting.branches import SplitCounter, SplitCounts
 from gaintree.fitting.competitors import MOST_COMPETITORS, best_splits
-from gaintree.fitting.draft import grafted, stump, subtree
+from gaintree.fitting.draft import stump
 from gaintree.fitting.recipe import Recipe
 from gaintree.sources.memory import MemorySource
 from gaintree.sources.source import Batch
@@ -32,6 +40,8 @@ class NodeSplitter:
     def __init__(self, batch: Batch, recipe: Recipe, number: int, counter: SplitCounter) -> None:
         self.batch, self.recipe, self.number, self.counter = batch, recipe, number, counter
         self.schema, self.criterion = batch.schema, recipe.search.criterion
+        self.split = counter.tree.splits[counter.node]  # the one that the node has now
+        self._placed: dict[Split, NodeStats] = {}  # the branches of each split that was completed
         self._histograms: dict[tuple[int, int | None], Histogram] = {}
 
     @cached_property
@@ -39,46 +49,69 @@ class NodeSplitter:
         """Each column's best split of these rows, with the algorithm's choice first."""
         return best_splits(self.batch, self.batch.score(), self.recipe)[0]
 
+    @cached_property
+    def offered(self) -> list[CandidateSplit]:
+        """The candidates, each with the very split that the editor would make of it."""
+        return [replace(each, split=self.best_split(each.split.column)) for each in self.candidates]
+
+    def counts_of_offered(self) -> list[SplitCounts]:
+        splits = [each.split for each in self.offered]
+        return self.counter.counts_of_each(splits, self.batch, self._placed)
+
+    def best_split(self, column: int) -> Split:
+        return self.complete_split(column, self.best_branching(column))[0]
+
+    def first_split(self, column: int) -> Split | None:
+        """The node's split if it is on this column, or else the column's best, if it has one."""
+        if self.split and self.split.column == column:
+            return self.split
+        return self.best_split(column) if column in self._by_column else None
+
+    @cached_property
+    def _by_column(self) -> dict[int, Split]:
+        return {each.split.column: each.split for each in self.candidates}
+
     def histogram(self, column: int, most: int | None = None) -> Histogram:
         """A column's histogram, with a bar for up to `most` of its commonest categories."""
         if (column, most) not in self._histograms:
-            self._histograms[column, most] = histogram(self.schema, self.counter, column, most)
+            has_many = most is not None and len(self.schema.columns[column].categories) > most
+            split = self.first_split(column) if has_many else None
+            self._histograms[column, most] = histogram(
+                self.schema, self.counter, column, most, split
+            )
         return self._histograms[column, most]
 
     def best_branching(self, column: int) -> ParsedBranching:
         """The branches of a column's best split. It is an error if the column has none."""
-        for each in self.candidates:
-            if (split := each.split).column == column:
-                groups = tuple(filter(None, split.groups))
-                blank = split.blank if split.saw_blank and split.blank >= 0 else None
-                return ParsedBranching(split.cuts, groups, blank, unnamed=tuple(range(len(groups))))
+        if split := self._by_column.get(column):
+            groups = tuple(filter(None, split.groups))
+            blank = split.blank if split.saw_blank and split.blank >= 0 else None
+            return ParsedBranching(split.cuts, groups, blank, unnamed=tuple(range(len(groups))))
         raise GaintreeError(
             f"The algorithm finds no split of node {self.number} on "
             f"{self.schema.columns[column].name!r}: it does not vary there, or `min_leaf` or "
             "`monotone` allows none. Choose another column, or say where with `at`."
         )
 
-    def complete_split(
-        self, column: int, branches: ParsedBranching, old: Split | None
-    ) -> tuple[Split, float]:
+    def complete_split(self, column: int, branches: ParsedBranching) -> tuple[Split, float]:
         """Makes a split of some branches, by choosing where blanks and unseen values go.
 
-        Args:
-            old: The node's present split. If only its cuts move, blanks keep their branch.
+        If only the cuts of the node's present split move, blanks keep their branch.
 
         Returns:
             The split, and its gain.
         """
         ordinal = self.schema.columns[column].ordinal
+        old = self.split if self.split and self.split.column == column else None
         stats = self._branch_stats(column, branches)
-        for at in reversed(branches.unnamed):
-            if not stats.total[at] and branches.size > 1:
-                stats = stats.take(np.delete(np.arange(len(stats)), at))
-                branches = without_group(branches, at, ordinal)
+        empty = [at for at in branches.unnamed if not stats.total[at]]
+        if empty := empty[len(empty) == branches.size :]:  # one branch must stay
+            stats = stats.take(np.delete(np.arange(len(stats)), empty))
+            branches = without_groups(branches, empty, ordinal)
 
         blank = branches.blank
         if blank is None and stats.total[-1]:
-            blank = self._branch_for_blanks(column, stats, old)
+            blank = self._branch_for_blanks(stats, old)
         saw_blank = blank is not None
         split = _split(column, branches, STOP if blank is None else blank)
         stats = _with_blanks_in(stats, split)
@@ -92,7 +125,11 @@ class NodeSplitter:
             blank = BLEND if rule is Blanks.SHARED else unseen
         if len(branches.unnamed) == 1 < branches.size and not ordinal:
             unseen = branches.unnamed[0]
-        return replace(split, blank=blank, unseen=unseen, saw_blank=saw_blank), self._gain(stats)
+        elif old and old.saw_other and (rare := _branch_of_rare_values(old, branches)) is not None:
+            unseen = rare
+        split = replace(split, blank=blank, unseen=unseen, saw_blank=saw_blank)
+        self._placed[split] = stats
+        return split, self._gain(stats)
 
     def competitors(self, split: Split, gain: float) -> Competitors:
         """The competitors of a stump with this split: itself, and then each column's best."""
@@ -118,10 +155,10 @@ class NodeSplitter:
         split = replace(_split(column, branches, branches.size), unseen=0)
         return self.batch.divide(Splits.of([split]))
 
-    def _branch_for_blanks(self, column: int, stats: NodeStats, old: Split | None) -> int:
+    def _branch_for_blanks(self, stats: NodeStats, old: Split | None) -> int:
         """Where the algorithm sends the blanks, which are the last of `stats`."""
         size, rule = len(stats) - 1, self.recipe.search.blanks
-        if old and old.column == column and old.saw_blank and old.n_value_branches == size:
+        if old and old.saw_blank and old.n_value_branches == size:
             return old.blank
         if rule is Blanks.SHARED and size > 1:
             return BLEND
@@ -153,32 +190,38 @@ class NodeSplitter:
             )
 
 
+class HandSplit(NamedTuple):
+    """A tree with one split that was made by hand."""
+
+    tree: Tree
+    warning: str  # sentences on what that did to the splits below; or empty
+
+
 def split_by_hand(
     source: MemorySource, node: NodeSplitter, column: int, branches: ParsedBranching
-) -> Tree:
+) -> HandSplit:
     """The node's tree with this split in place of its own, and counted again."""
-    tree, index = node.counter.tree, node.counter.node
-    old = tree.splits[index]
-    split, gain = node.complete_split(column, branches, old)
-    made = stump(split, tree)
+    schema, old, index = source.schema, node.counter.tree, node.counter.node
+    split, gain = node.complete_split(column, branches)
+    made = stump(split, old)
     made.reasons[0] = Reason.BY_HAND
     made = replace(made, competitors=node.competitors(split, gain))
-    if moves_cuts(old, split):
-        kept = {1 + at: subtree(tree, child) for at, child in enumerate(tree.children(index))}
-        made = grafted(made, kept).tree
-    changed = grafted(tree, {index: made}).tree
-    counted = recounted(changed, source)
-    if tree.estimation.monotone:
-        already_clipped = (
-            is_clipped(tree) if moves_cuts(old, split) else np.zeros(len(counted), bool)
-        )
-        check_monotone(source.schema, counted, index, already_clipped)
-    return counted
+    tree, origins = with_split(schema, node.counter, made)
+    changed = ChangedTree(recounted(tree, source), origins)
+    changed, removed = without_dead_branches(schema, old, changed)
+    if removed:
+        changed = changed._replace(tree=recounted(changed.tree, source))
+    if old.estimation.monotone:
+        already_clipped = (changed.origins != NEW) & is_clipped(old)[changed.origins]
+        check_monotone(schema, changed.tree, index, already_clipped)
+    return HandSplit(changed.tree, " ".join(warnings_of(schema, old, index, changed, removed)))
 
 
-def moves_cuts(old: Split | None, new: Split) -> bool:
-    """Whether a new split only moves the old one's cuts or groups, and so keeps its subtrees."""
-    return old is not None and (old.column, old.n_branches) == (new.column, new.n_branches)
+def _branch_of_rare_values(old: Split, branches: ParsedBranching) -> int | None:
+    """The branch with most of the categories that the old split had as "other", if any has one."""
+    named = set().union(*old.groups)
+    n_rare = [len(set(group) - named) for group in branches.groups]
+    return int(np.argmax(n_rare)) if any(n_rare) else None
 
 
 def _split(column: int, branches: ParsedBranching, blank: int) -> Split:

@@ -12,7 +12,7 @@ from gaintree.editing.by_hand import NodeSplitter, split_by_hand
 from gaintree.editing.history import History, Snapshot, Step, call_of
 from gaintree.editing.regrowth import grown_below, next_split
 from gaintree.editing.tables import EditorTables
-from gaintree.errors import GaintreeError, merged
+from gaintree.errors import GaintreeError, Notice, merged, warn_of
 from gaintree.fitting.branches import Branches
 from gaintree.learners.checks import check_options, column_named
 from gaintree.learners.information import Gains, gains_at
@@ -42,11 +42,12 @@ class Editor:
         """Every column's best split of a node, with the algorithm's own choice first."""
         tables, splitter = self._tables, splitter_at(self, node)
         name = tables.task.algorithm.name
+        splitter.counts_of_offered()  # which is quicker than to count each anew
         gains = gains_at(
             tables.source,
             splitter.batch,
             splitter.counter,
-            splitter.candidates,
+            splitter.offered,
             tables.recipe,
             name,
         )
@@ -64,8 +65,8 @@ class Editor:
 
         `at` is a threshold, a list of them, or a list of groups of categories. Categories that it
         does not name make one more branch, and None stands for a blank. `blanks_to` is the branch
-        that blanks join, counted from 1. A node that is already split on that column into as many
-        branches keeps its subtrees.
+        that blanks join, counted from 1. If the node is already split on that column, each subtree
+        stays with most of its rows, and a warning says if one is lost or left with no rows.
         """
         schema = self._tables.schema
         index_of(self._tree, node)  # a wrong node is the first error to report
@@ -74,7 +75,9 @@ class Editor:
         asked = None if at is None else parse_branching(found, at)
         splitter = splitter_at(self, node)
         branches = with_blanks_to(asked or splitter.best_branching(place), blanks_to, asked)
-        tree = split_by_hand(self._tables.source, splitter, place, branches)
+        tree, warning = split_by_hand(self._tables.source, splitter, place, branches)
+        if warning and splitter.split and splitter.split.column == place:
+            warn_of([Notice(f"The split of node {node} has changed. {warning}", warns=True)])
 
         if asked and branches.blank is not None:
             blanks_to = branches.blank + 1

@@ -156,7 +156,7 @@ def _merged(tree: Tree, reached: Ints, kept: Flags, merged_into: Ints) -> tuple[
         split = tree.splits[parent]
         assert split
         new_branches = np.unique(merged_into[tree.children(parent)], return_inverse=True)[1]
-        new_splits.append(_with_branches_merged(split, new_branches.tolist()))
+        new_splits.append(with_branches_merged(split, new_branches.tolist()))
     sources = origins.copy()  # places among the old splits, followed by the new
     sources[np.searchsorted(origins, parents)] = len(tree) + np.arange(len(parents))
     is_split, new_nodes = kept[origins], np.searchsorted(origins, merged_into[reached])
@@ -171,7 +171,7 @@ def _merged(tree: Tree, reached: Ints, kept: Flags, merged_into: Ints) -> tuple[
     return merged.after_pruning(), origins
 
 
-def _with_branches_merged(split: Split, new: list[int]) -> Split:
+def with_branches_merged(split: Split, new: list[int]) -> Split:
     """The split in which each old branch `i` is part of the branch `new[i]`."""
     groups: list[list[int]] = [[] for _ in range(max(new) + 1 if split.groups else 0)]
     for branch, group in zip(new, split.groups, strict=False):

@@ -1,6 +1,6 @@
 """Counts one node's rows down candidate splits, for `gains`, `--steps` and the editor."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -178,8 +178,13 @@ class SplitCounter:
     workers: Workers
     _cache: dict[Split, SplitCounts] = field(default_factory=dict, repr=False)
 
-    def counts_of_each(self, splits: Sequence[Split], batch: Batch) -> list[SplitCounts]:
-        """The counts of each of the splits that the search found in a batch of this one node."""
+    def counts_of_each(
+        self, splits: Sequence[Split], batch: Batch, placed: Mapping[Split, NodeStats] | None = None
+    ) -> list[SplitCounts]:
+        """The counts of each of the splits that the search found in a batch of this one node.
+
+        `placed` has their branches' stats, if the batch has already been divided by them.
+        """
         table = self.training.without_columns
         # The batch counts codes, which is quicker, but only as the learner weighs and sums them.
         is_plain = (
@@ -189,7 +194,8 @@ class SplitCounter:
         )
         for split in splits:
             if is_plain and split.blank != BLEND and split not in self._cache:
-                self._cache[split] = self._count_codes(split, batch)
+                branches = placed[split] if placed else batch.divide(Splits.of([split]))
+                self._cache[split] = self._count_codes(split, batch, branches)
         n_cells = len(table) * len(splits)
         return self.workers.map(self.counts_of, splits, n_cells if n_cells > MANY_CELLS else 0)
 
@@ -199,8 +205,7 @@ class SplitCounter:
             self._cache[split] = self._count_cells(split)
         return self._cache[split]
 
-    def _count_codes(self, split: Split, batch: Batch) -> SplitCounts:
-        branches = batch.divide(Splits.of([split]))
+    def _count_codes(self, split: Split, batch: Batch, branches: NodeStats) -> SplitCounts:
         counts = Counts(NodeStats.joined([batch.nodes.stats, branches]))
         tree = stump(replace(split, column=0), self._template).recounted(counts)
         return SplitCounts(tree, branches, self._count_test_rows(tree, split.column))

@@ -28,7 +28,7 @@ class Group(Struct, frozen=True):
     rows: str  # "1,204 rows"
     share: float  # of the node's rows
     figure: str  # "12.5%", or a mean
-    bar: float | None  # the figure, on the panel's Scale; None if there are no rows
+    bar: float | None  # the figure on the panel's Scale, which it may be beyond; None with no rows
     held_out: str  # "11.8% of 301 rows"
     held_out_bar: float | None
     mix: list[float]  # the share of each of `Scale.classes`
@@ -52,7 +52,7 @@ class Candidate(Struct, frozen=True):
     label: str  # what people see of the column
     summary: str  # a sentence on how far it parts the rows, or on why there is no split
     branches: list[Group]  # none if the algorithm finds no split; the column can still be opened
-    strength: float  # its score, as a share of the best column's
+    strength: float  # its score or its evidence, as a share of the best column's
     scores: str  # "gain 0.052, gain ratio 0.061"
     in_use: bool  # whether the node is split on this column now
     warning: str  # what applying it would discard
@@ -83,13 +83,14 @@ class Preview(Tagged, frozen=True):
     branching: Branching  # as it was understood: sorted, typed cuts read, and blanks placed
     cuts: list[Stop]
     branches: list[Group]
+    stopped: list[Group]  # the rows that take no branch, if there are any
     summary: str
     effect: str  # on the first score
-    warning: str  # what applying it would discard
+    warning: str  # what applying it would discard, or leave with no rows
 
 
 class Bar(Struct, frozen=True):
-    code: int  # of a category, for `Branching.groups`
+    code: int  # of a category or a pool of rare ones, for `Branching.groups`
     height: float  # its rows, as a share of the tallest bar's
     group: Group
 
@@ -103,6 +104,7 @@ class ColumnPanel(Tagged, frozen=True):
     divided_by: Literal["cuts", "groups"]  # ordered levels are cut, like numbers
     bars: list[Bar]
     blanks: Bar | None
+    unlisted: list[Group]  # the held-out rows that no bar has
     scale: Scale
     ticks: list[Stop]  # the axis's labels
     stops: list[Stop]  # the round values to which a dragged cut snaps, ascending
@@ -127,12 +129,12 @@ class Sheet(Struct, frozen=True):
     lines: list[str]
 
 
-class Lesson(Struct, frozen=True):
-    """The textbook's arithmetic for the last step."""
+class Lesson(Tagged, frozen=True):
+    """The textbook's arithmetic for one node."""
 
     title: str
     sheets: list[Sheet]
-    conclusion: str  # why the winning split was chosen
+    conclusion: str  # why its split was chosen, or what a leaf answers
 
 
 class WorkbenchView(Struct, frozen=True):
@@ -149,7 +151,6 @@ class WorkbenchView(Struct, frozen=True):
     clear_warning: str
     teaches: bool  # whether the algorithm is a textbook's, which can grow a node at a time
     next_step: str  # the label of the button for GrowNext; empty if it is not offered
-    lesson: Lesson | None
     formula_help: str
     formula_columns: list[str]  # those that a formula can read, as it writes them
     can_refit: bool
@@ -215,4 +216,6 @@ class File(Tagged, frozen=True):
     text: str
 
 
-Answer: TypeAlias = State | NodePanel | ColumnPanel | Preview | WorkProgress | File | Problem
+Answer: TypeAlias = (
+    State | NodePanel | ColumnPanel | Preview | Lesson | WorkProgress | File | Problem
+)

@@ -1,20 +1,24 @@
 """Describes groups of a node's rows, in words and as bars on the one scale that a panel has."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from gaintree.fitting.branches import SplitCounts
+from gaintree.fitting.draft import stump
 from gaintree.render.view.palette import MUTED, Palette
 from gaintree.studio.answers import ClassKey, Group, Scale
 from gaintree.tree.formatting import format_list, format_rows, format_share
 from gaintree.tree.shown import shown_category
+from gaintree.tree.split import Split
 from gaintree.tree.stats import NodeStats
 
 LARGE_SHARE = 0.005  # of the node's rows; a smaller group does not stretch the scale
 FAR = 1 / 3  # figures are far from 0 if the nearest is this share of the farthest
 MOST_CLASSES = 8  # in a mix; the rest are drawn as one
+ROUNDING = 1e-6  # of sums of shared rows
+NO_BRANCH = "no branch: they stop here"
 
 
 class GroupScale:
@@ -73,11 +77,40 @@ class GroupScale:
             mix or [0.0] * len(self.record.classes),
         )
 
+    def together(self, counts: SplitCounts, branches: list[int], label: str) -> Group:
+        """The record of several branches of a split as one."""
+        nodes = np.append(0, 1 + np.array(branches))
+        owners = np.minimum(np.arange(len(nodes)), 1)
+        pooled = _as_one_branch(counts, lambda stats: stats.take(nodes).pooled(owners, 2))
+        return self.group(pooled, 0, label)
+
+    def stopped(self, counts: SplitCounts) -> list[Group]:
+        """The record of the rows that take no branch of a split, if there are any."""
+        tree = counts.tree
+        tables = filter(None, [tree.counts, counts.held_out])
+        if not any(tree.falls(each.rows.total)[0] > ROUNDING for each in tables):
+            return []
+        root = np.array([0])
+        ended = _as_one_branch(
+            counts,
+            lambda stats: NodeStats.joined([stats.take(root), tree.ended_at(stats).take(root)]),
+        )
+        return [self.group(ended, 0, NO_BRANCH)]
+
     def _bar(self, value: float) -> float | None:
+        """A figure's place on the scale. That of a small group may be below 0 or above 1."""
         if math.isnan(value):
             return None
         span = self._high - self._low
-        return float(min(max((value - self._low) / span, 0), 1)) if span else 0.0
+        if not span:
+            return 0.0 if math.isclose(value, self._low) else math.copysign(2, value - self._low)
+        return round(float((value - self._low) / span), 9)
+
+
+def _as_one_branch(counts: SplitCounts, pick: Callable[[NodeStats], NodeStats]) -> SplitCounts:
+    """The counts of a node and one branch, whose stats `pick` makes from those of a whole split."""
+    tree = stump(Split(0, 1), counts.tree).recounted(counts.tree.counts.each(pick))
+    return SplitCounts(tree, counts.placed, counts.held_out and counts.held_out.each(pick))
 
 
 def summary_of(counts: SplitCounts) -> str:

@@ -1,4 +1,4 @@
-"""The textbook's arithmetic for the node that was last grown."""
+"""The textbook's arithmetic for one node."""
 
 import numpy as np
 
@@ -13,18 +13,26 @@ from gaintree.studio.answers import Lesson, Sheet
 from gaintree.tree.conditions import path_text
 
 
-def lesson_of(snapshot: Snapshot) -> Lesson:
-    """The worksheet of the node that a step split, with the splits tried on each column."""
+def lesson_of(snapshot: Snapshot, number: int) -> Lesson:
+    """The worksheet of a node, with the splits tried on each column. A leaf's has just its rows."""
     tables, tree, schema = snapshot.tables, snapshot.tree, snapshot.tables.schema
-    index, table = index_of(tree, snapshot.step.node), tables.source.table
+    index, table = index_of(tree, number), tables.source.table
+    title = f"Node {number}: {path_text(schema, tree, index) or 'all rows'}"
+    if not tree.counts.weighted.total[index]:
+        return Lesson(title, [], "No training row comes here, so there is nothing to work out.")
     node = tables.splitter(tree, index)
     members = node.counter.training.members or NodeMembers(np.arange(len(table)))
     worker = NodeWorker(tree, index, table, members, node.recipe.method)
-    sheet = NodeSheet(schema, wording_of(tree), index, worker.in_full(node.candidates, node.recipe))
+    worksheet = worker.in_full(node.candidates if node.split else [], node.recipe)
+    sheet = NodeSheet(schema, wording_of(tree), index, worksheet)
+    if node.split is None:
+        rows = SheetPart("The rows here", lines=sheet.summary())
+        return Lesson(title, [_sheet(rows)], f"{sheet.leaf_line()}.")
 
-    opening = SheetPart("The rows here", lines=[*sheet.summary(), tree.method.rule])
-    parts = [opening, *sheet.columns_worked(), sheet.comparison(with_ratio=False)]
-    title = f"Node {node.number}: {path_text(schema, tree, index) or 'all rows'}"
+    opening = SheetPart("The rows here", lines=[*sheet.summary(), node.recipe.method.rule])
+    parts = [opening, *sheet.columns_worked()]
+    if worksheet.candidates:
+        parts.append(sheet.comparison(with_ratio=False))
     return Lesson(title, [_sheet(part) for part in parts], sheet.why_chosen())
 
 

@@ -15,8 +15,6 @@ ReadAs: TypeAlias = Literal["auto", "number", "category"]
 Export: TypeAlias = Literal["model", "report", "picture", "segments", "sql", "script"]
 PositiveInt: TypeAlias = Annotated[int, Meta(ge=1, le=2**31)]
 
-OTHER_CATEGORIES = -2  # the code of the one bar that holds a column's rarest categories
-
 
 def snake_case(name: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
@@ -76,6 +74,12 @@ class GetPreview(Revised, frozen=True):
     node: int
     column: str
     branching: Branching
+
+
+class GetLesson(Revised, frozen=True):
+    """Asks for the Lesson of a node."""
+
+    node: int
 
 
 class Download(Revised, frozen=True):
@@ -138,7 +142,7 @@ class Grow(Revised, frozen=True):
 
 
 class GrowNext(Revised, frozen=True):
-    """Splits the next leaf as the textbook would. The State then has a `lesson`."""
+    """Splits the next leaf as the textbook would."""
 
 
 class AddFormula(Revised, frozen=True):
@@ -167,6 +171,7 @@ Request: TypeAlias = (
     | GetNode
     | GetColumn
     | GetPreview
+    | GetLesson
     | Download
     | SetColumn
     | SetOption

@@ -133,6 +133,8 @@ class Session:
                 return self._workbench.panels(node).column_panel(column)
             case requests.GetPreview(node=node, column=column, branching=branching):
                 return self._workbench.panels(node).preview(column, branching)
+            case requests.GetLesson(node=node):
+                return self._workbench.lesson(node)
             case requests.Download(what=what, refit=refit, dialect=dialect):
                 return self._workbench.download(what, refit, dialect)
             case requests.Save(refit=refit):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gaintree import limits
 from gaintree.editing.editor import Editor, history_of, splitter_at
-from gaintree.editing.history import Snapshot, call_of
+from gaintree.editing.history import Snapshot
 from gaintree.editing.regrowth import splittable_leaves
 from gaintree.errors import GaintreeError, merged
 from gaintree.formats import FORMATS, ExportFormat
@@ -18,7 +18,7 @@ from gaintree.render.view.splits import FEW_COMPETITORS
 from gaintree.render.view.tree_view import view_of
 from gaintree.render.wording import wording_of
 from gaintree.studio import requests
-from gaintree.studio.answers import File, WorkbenchView
+from gaintree.studio.answers import File, Lesson, WorkbenchView
 from gaintree.studio.lessons import lesson_of
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
 from gaintree.studio.requests import Export
@@ -74,6 +74,9 @@ class Workbench:
 
     def panels(self, node: int) -> Panels:
         return Panels(self._snapshot, splitter_at(self.editor, node))
+
+    def lesson(self, node: int) -> Lesson:
+        return lesson_of(self._snapshot, node)
 
     def change(self, request: requests.Request) -> str:
         """Takes a step, and returns a sentence on what it did."""
@@ -133,7 +136,6 @@ class Workbench:
         model = self.editor.model
         teaches = tables.task.algorithm.best_first
         has_next = teaches and len(splittable_leaves(tree, tables.task.job)) > 0
-        has_lesson = before and snapshot.step.call == call_of("grow_next")
         formulas = tables.task.remembered.get("derive", {})
         readable = [
             each for each in tables.schema.columns if not each.derivation or each.name in formulas
@@ -152,7 +154,6 @@ class Workbench:
             clear_warning=pruning_warning(tree, 0),
             teaches=teaches,
             next_step=f"Grow the next node, as {model.algorithm} does" if has_next else "",
-            lesson=lesson_of(snapshot) if has_lesson else None,
             formula_help=FORMULA_HELP,
             formula_columns=[name_text(each.name) for each in readable if each.numeric],
             can_refit=tables.holds_out,

@@ -1,14 +1,11 @@
-// The controls that divide a column's values among branches: by cuts, or by groups of categories.
+// The controls that divide a column's values among branches by cuts.
 
 /** @import { ColumnPanel, Stop } from "../protocol.js" */
-/** @import { Cut, Draft } from "./draft.js" */
+/** @import { Cut, Draft, Edit } from "./draft.js" */
 import { button, html } from "../common/elements.js";
-import { action, allow, setOptions, withChildren } from "./controls.js";
-import { roomiestStop, withCategoryMoved, withCut, withoutCut } from "./draft.js";
-import { drawClassKey, drawGroups, drawHeadings, tintOf } from "./groups.js";
+import { action, allow, withChildren } from "./controls.js";
+import { roomiestStop, withCut, withoutCut } from "./draft.js";
 import { Histogram } from "./histogram.js";
-
-/** @typedef {(change: (draft: Draft) => Draft) => void} Edit */
 
 export class CutControls {
   hint = "Drag a cut, or click the chart to add one";
@@ -85,54 +82,5 @@ export class CutControls {
     field.addEventListener("keydown", ({ key }) => key === "Enter" && commit());
     const remove = button("×", () => this.remove(at), { "aria-label": `Remove cut ${at + 1}` });
     return html("span", { class: "cut-field" }, field, remove);
-  }
-}
-
-export class GroupControls {
-  hint = "Categories with the same number go together";
-
-  /**
-   * @param {ColumnPanel} panel
-   * @param {Edit} edit
-   */
-  constructor({ bars, blanks, scale }, edit) {
-    this.codes = bars.map(({ code }) => code);
-    this.lists = bars.map(({ code, group }) => {
-      const list = html("select", { "aria-label": `Branch of ${group.label}` });
-      list.addEventListener("change", () => {
-        edit((draft) => withCategoryMoved(draft, code, list.selectedIndex));
-      });
-      return list;
-    });
-    const groups = [...bars, ...(blanks ? [blanks] : [])].map(({ group }) => group);
-    /** @param {number[][]} groups */
-    const regroup = (groups) => () => edit(() => ({ cuts: [], groups, blank: null }));
-    const table = html(
-      "table",
-      { class: "groups categories" },
-      drawHeadings("branch and category", scale, Boolean(groups[0].held_out)),
-      drawGroups(groups, scale, (at) => this.lists[at]),
-    );
-    const shortcuts = [
-      button("One branch each", regroup(this.codes.map((code) => [code]))),
-      button("All in one", regroup([this.codes])),
-    ];
-    this.element = html(
-      "div",
-      {},
-      drawClassKey(scale),
-      html("div", { class: "category-list" }, table),
-      html("div", { class: "line" }, shortcuts),
-    );
-  }
-
-  /** @param {Draft} draft */
-  show({ groups }) {
-    const labels = [...groups.map((_, branch) => String(branch + 1)), "New"];
-    this.lists.forEach((list, at) => {
-      const branch = groups.findIndex((group) => group.includes(this.codes[at]));
-      setOptions(list, labels, branch);
-      list.className = tintOf(branch);
-    });
   }
 }

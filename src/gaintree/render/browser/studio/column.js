@@ -4,7 +4,8 @@
 /** @import { Client } from "./client.js" */
 /** @import { Draft } from "./draft.js" */
 import { button, html, link, quiet, refill } from "../common/elements.js";
-import { CutControls, GroupControls } from "./branching.js";
+import { CutControls } from "./branching.js";
+import { GroupControls } from "./categories.js";
 import { Latest } from "./client.js";
 import { action, allow, confirmed, drawName, setOptions } from "./controls.js";
 import { branchingOf, draftOf, firstDraft, valueBranches } from "./draft.js";
@@ -90,14 +91,14 @@ export class ColumnEditor {
     const understood = draftOf(answer);
     this.draft = { ...understood, blank: this.draft.blank === null ? null : understood.blank };
     this.showDraft();
-    const { branches, summary, effect, warning } = answer;
+    const { branches, stopped, summary, effect, warning } = answer;
     const { scale } = this.panel;
     const headings = drawHeadings("branch", scale, Boolean(branches[0].held_out));
     const table = html(
       "table",
       { class: "groups" },
       headings,
-      drawGroups(branches, scale, drawBadge),
+      drawGroups([...branches, ...stopped], scale, (at) => at < branches.length && drawBadge(at)),
     );
     refill(this.outcome, table, quiet(summary));
     refill(this.effect, effect);

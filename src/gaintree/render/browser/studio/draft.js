@@ -11,6 +11,8 @@ import { highest } from "../common/arithmetic.js";
  * @property {number | null} blank The branch of the blanks, or null to leave it to the algorithm.
  */
 
+/** @typedef {(change: (draft: Draft) => Draft) => void} Edit */
+
 /**
  * @param {Preview} preview
  * @returns {Draft}
@@ -65,15 +67,15 @@ export function withoutCut({ cuts, groups, blank }, at) {
 }
 
 /**
- * The draft with a category in another group. One past the last is a new group.
+ * The draft with some categories in another group. One past the last is a new group.
  * @param {Draft} draft
- * @param {number} code
+ * @param {Set<number>} codes
  * @param {number} to
  * @returns {Draft}
  */
-export function withCategoryMoved({ cuts, groups, blank }, code, to) {
-  const all = [...groups, []].map((group) => group.filter((each) => each !== code));
-  all[to].push(code);
+export function withCategoriesMoved({ cuts, groups, blank }, codes, to) {
+  const all = [...groups, []].map((group) => group.filter((each) => !codes.has(each)));
+  all[to].push(...codes);
   const kept = all.filter((group) => group.length);
   if (blank === null) return { cuts, groups: kept, blank };
   const joined = blank < groups.length ? kept.indexOf(all[blank]) : -1;

@@ -2,6 +2,7 @@
 
 /** @import { Child } from "../common/elements.js" */
 /** @import { Group, Scale } from "../protocol.js" */
+import { clamp } from "../common/arithmetic.js";
 import { html, swatch } from "../common/elements.js";
 
 /**
@@ -13,6 +14,15 @@ function span(name, share, colour = "") {
   const element = html("span", { class: name });
   Object.assign(element.style, { width: `${100 * share}%`, background: colour });
   return element;
+}
+
+/**
+ * Which end of the scale a figure is beyond, if it is. Only that of a small group can be.
+ * @param {number | null} bar
+ */
+export function offScale(bar) {
+  if (bar === null || (bar >= 0 && bar <= 1)) return "";
+  return bar > 1 ? "above" : "below";
 }
 
 /** @param {Child[]} parts */
@@ -27,9 +37,11 @@ function figureBar(group, { classes, node_bar, origin }) {
   if (classes.length) {
     return track(group.mix.map((share, at) => span("class", share, classes[at].colour)));
   }
-  const end = group.bar ?? origin;
+  const end = clamp(group.bar ?? origin, 0, 1);
+  const side = offScale(group.bar);
+  const mark = side && html("span", { class: `beyond ${side}`, title: "Off the scale" });
   const gap = span("gap", Math.min(origin, end));
-  return track(gap, span("figure", Math.abs(end - origin)), span("usual", node_bar));
+  return track(gap, span("figure", Math.abs(end - origin)), span("usual", node_bar), mark);
 }
 
 /**

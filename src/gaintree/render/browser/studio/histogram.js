@@ -6,7 +6,7 @@ import { clamp } from "../common/arithmetic.js";
 import { html, refill, svg } from "../common/elements.js";
 import { withChildren } from "./controls.js";
 import { freeStops, nearestStop, stopBeside, stopsFor } from "./draft.js";
-import { drawClassKey, tintOf } from "./groups.js";
+import { drawClassKey, offScale, tintOf } from "./groups.js";
 
 const WIDTH = 480;
 const HEIGHT = 172;
@@ -16,6 +16,7 @@ const BLANKS_WIDTH = 44;
 const GRIP = 9; // a press this near a cut takes hold of it
 const CHARACTER = 6.2; // about the width of a digit
 const FEW_ROWS = 0.02; // of the node's; the figure of fewer is faint, and is left out of the line
+const NAMED_OFF_SCALE = 4;
 /** @type {Record<string, number>} How many stops each key moves a cut by. */
 const STEPS = {
   ArrowLeft: -1,
@@ -30,6 +31,24 @@ const STEPS = {
 
 /** @param {number} share */
 const heightOf = (share) => BOTTOM - share * (BOTTOM - TOP);
+
+/**
+ * A figure as a dot, or as an arrowhead at the edge if it is off the scale.
+ * @param {string} kind
+ * @param {number} x
+ * @param {number} share
+ * @param {number} r
+ */
+function drawPoint(kind, x, share, r) {
+  const [y, side] = [heightOf(clamp(share, 0, 1)), offScale(share)];
+  if (!side) return svg("circle", { class: kind, cx: x, cy: y, r });
+  // That of the held-out rows is beside the other, since both would be at the same edge.
+  const left = kind === "figure" ? x - 7 : x + 1;
+  return svg("path", {
+    class: `${kind} beyond`,
+    d: `M${left},${y}h6l-3,${side === "above" ? -7 : 7}z`,
+  });
+}
 
 /**
  * @typedef {object} CutActions
@@ -81,7 +100,12 @@ export class Histogram {
       ticks.map(({ position, text }) => tick(this.xOf(position), text)),
       this.handles,
     );
-    this.element = html("div", {}, this.plot, hasLine ? this.drawKey() : drawClassKey(scale));
+    this.element = html(
+      "div",
+      {},
+      this.plot,
+      hasLine ? [this.drawKey(), this.drawOffScale()] : drawClassKey(scale),
+    );
   }
 
   /** @param {number} position */
@@ -106,8 +130,7 @@ export class Histogram {
     });
     const r = 2 + 1.6 * Math.sqrt(height);
     /** @type {(kind: string, share: number | null) => Element | null} */
-    const dot = (kind, share) =>
-      share === null ? null : svg("circle", { class: kind, cx: middle, cy: heightOf(share), r });
+    const dot = (kind, share) => (share === null ? null : drawPoint(kind, middle, share, r));
     const words = [`${group.label}: ${group.rows}`, `${name}: ${group.figure}`];
     if (group.held_out) words.push(`held out: ${group.held_out}`);
     return svg(
@@ -149,6 +172,25 @@ export class Histogram {
       key("figure", scale.name),
       bars.some(({ group }) => group.held_out) && key("held-out", "held out"),
       key("usual", "the whole node"),
+    );
+  }
+
+  /** Says what the arrowheads are, with the figures of the first few. */
+  drawOffScale() {
+    const { bars, blanks } = this.panel;
+    const groups = [...bars, ...(blanks ? [blanks] : [])].map(({ group }) => group);
+    if (!groups.some(({ bar, held_out_bar }) => offScale(bar) || offScale(held_out_bar)))
+      return null;
+    const beyond = groups.filter(({ bar }) => offScale(bar));
+    const named = beyond
+      .slice(0, NAMED_OFF_SCALE)
+      .map(({ label, figure, rows }) => `${figure} at ${label} (${rows})`);
+    if (beyond.length > named.length) named.push(`and ${beyond.length - named.length} more`);
+    const figures = named.length ? `: ${named.join("; ")}` : "";
+    return html(
+      "p",
+      { class: "quiet", id: "off-scale" },
+      `An arrowhead is off the scale${figures}.`,
     );
   }
 

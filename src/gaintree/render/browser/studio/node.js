@@ -9,6 +9,13 @@ import { ColumnEditor } from "./column.js";
 import { action, allow, confirmed, refillKeepingFocus } from "./controls.js";
 import { askForFormula } from "./formula.js";
 
+/**
+ * A leaf's best split, if it has one.
+ * @param {NodePanel} panel
+ */
+const bestOf = ({ is_leaf, candidates }) =>
+  is_leaf ? candidates.find(({ branches }) => branches.length) : undefined;
+
 export class NodePane {
   /** @type {NodePanel | null} */
   panel = null;
@@ -22,11 +29,18 @@ export class NodePane {
   body = html("div", { id: "node-body", tabindex: -1 });
   pruneButton = action("Prune", () => this.prune(), { title: "Make it a leaf (Delete)" });
   growButton = action("Grow below", () => this.grow(), { title: "Let the algorithm go on (G)" });
+  bestButton = action("Best split", () => this.splitBest(), {
+    title: "Split this leaf as the first in the list does (B)",
+  });
   leaves = html("input", {
     type: "number",
     min: 2,
     placeholder: "any",
-    keydown: (event) => event.key === "Enter" && this.grow(),
+    keydown: (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault(); // or the same press would answer the warning
+      this.grow();
+    },
   });
   candidates = new CandidateList({
     open: (column) => this.openColumn(column),
@@ -42,6 +56,7 @@ export class NodePane {
     const tools = html(
       "div",
       { class: "line", id: "steps" },
+      this.bestButton,
       this.growButton,
       size,
       this.pruneButton,
@@ -69,6 +84,8 @@ export class NodePane {
   async load(number) {
     this.number = number;
     this.element.ariaBusy = "true";
+    allow(this.pruneButton, true);
+    allow(this.bestButton, true);
     const answer = await this.reads.read({ type: "get_node", node: number });
     if (answer?.type === "problem") this.showProblem(answer.message);
     if (answer?.type !== "node_panel") return;
@@ -76,6 +93,7 @@ export class NodePane {
     this.drawHeading(answer);
     this.candidates.show(answer);
     allow(this.pruneButton, !answer.is_leaf);
+    allow(this.bestButton, bestOf(answer));
     const isThere = answer.candidates.some(({ column }) => column === this.column);
     if (this.column !== null && isThere) await this.showColumn(this.column);
     else this.showList();
@@ -112,7 +130,7 @@ export class NodePane {
     await this.showColumn(column);
     this.element.parentElement?.scrollTo(0, 0);
     /** @type {HTMLElement | null} */
-    const first = this.body.querySelector(".cut, select");
+    const first = this.body.querySelector(".cut, #find-category, select");
     (first ?? this.body).focus({ preventScroll: true });
   }
 
@@ -129,7 +147,7 @@ export class NodePane {
     if (answer?.type !== "column_panel") return;
     const editor = new ColumnEditor(answer, this.client, {
       split: (/** @type {Branching} */ branching) =>
-        this.step("Split", "", { type: "split", node, column, branching }),
+        this.isLoading || this.step("Split", "", { type: "split", node, column, branching }),
       close: () => this.closeColumn(),
     });
     this.element.ariaBusy = "false";
@@ -152,25 +170,42 @@ export class NodePane {
    */
   async step(verb, warning, request) {
     const { revision } = this.client;
-    if (this.isLoading || !(await confirmed(this.element, verb, warning))) return;
+    if (!(await confirmed(this.element, verb, warning))) return;
     // Another tab may have renumbered the nodes while the question was open.
     if (revision === this.client.revision) await this.client.change(request);
   }
 
   /** @param {Candidate} candidate */
   splitAsOffered({ column, warning }) {
-    this.step("Split", warning, { type: "split", node: this.number, column });
+    if (!this.isLoading) this.step("Split", warning, { type: "split", node: this.number, column });
   }
 
-  prune() {
-    if (!this.panel || this.panel.is_leaf) return;
-    this.step("Prune", this.panel.prune_warning, { type: "prune", node: this.number });
+  /** The selected node's panel, even if it is not yet shown. Null if the tree changes meanwhile. */
+  async selectedPanel() {
+    if (!this.isLoading) return this.panel;
+    const { revision } = this.client;
+    const answer = await this.client.read({ type: "get_node", node: this.number });
+    return answer?.type === "node_panel" && revision === this.client.revision ? answer : null;
   }
 
-  grow() {
-    if (!this.panel || !this.leaves.reportValidity()) return;
+  async splitBest() {
+    const panel = await this.selectedPanel();
+    const best = panel && bestOf(panel);
+    if (best) this.step("Split", "", { type: "split", node: panel.node, column: best.column });
+  }
+
+  async prune() {
+    const panel = await this.selectedPanel();
+    if (!panel || panel.is_leaf) return;
+    this.step("Prune", panel.prune_warning, { type: "prune", node: panel.node });
+  }
+
+  async grow() {
+    if (!this.leaves.reportValidity()) return;
     const max_leaves = this.leaves.valueAsNumber || null;
-    this.step("Grow", this.panel.grow_warning, { type: "grow", node: this.number, max_leaves });
+    const panel = await this.selectedPanel();
+    if (panel)
+      this.step("Grow", panel.grow_warning, { type: "grow", node: panel.node, max_leaves });
   }
 
   addFormula() {

@@ -1,6 +1,6 @@
-// What is said of the whole tree: its scores and notices, and the textbook's arithmetic.
+// What is said of the whole tree: its scores and notices.
 
-/** @import { Lesson, Score, Sheet, WorkbenchView } from "../protocol.js" */
+/** @import { Score, WorkbenchView } from "../protocol.js" */
 import { html, quiet, table } from "../common/elements.js";
 
 const ARROWS = { better: "▲ ", worse: "▼ ", same: "" };
@@ -39,25 +39,5 @@ export function drawScores({ scores, basis, notices }) {
     quiet(basis),
     table("scores", headings, rows),
     items.length > 0 && html("div", { id: "notices" }, html("ul", {}, items)),
-  ];
-}
-
-/** @param {Lesson} lesson */
-export function drawLesson({ title, sheets, conclusion }) {
-  return [
-    html("h2", {}, title),
-    html("p", { id: "lesson-conclusion" }, conclusion),
-    sheets.map(drawSheet),
-  ];
-}
-
-/** @param {Sheet} sheet */
-function drawSheet({ heading, table: [headings, ...rows], best_row, lines }) {
-  const figures = headings && table("sheet-table", headings, rows);
-  if (best_row !== null) figures?.rows[best_row]?.classList.add("best");
-  return [
-    html("h3", {}, heading),
-    figures && html("div", { class: "scrolls" }, figures),
-    lines.map((line) => html("p", { class: "arithmetic" }, line)),
   ];
 }

@@ -14,10 +14,9 @@ import { Scene } from "../tree/scene.js";
 import { EDGE_MARGIN } from "../tree/viewport.js";
 import { action, allow, confirmed, refillKeepingFocus } from "./controls.js";
 import { Leaving } from "./leaving.js";
+import { LessonPane } from "./lesson.js";
 import { NodePane } from "./node.js";
-import { drawLeadingScore, drawLesson, drawScores } from "./sheets.js";
-
-const NO_LESSON = "Grow the next node, and its arithmetic appears here.";
+import { drawLeadingScore, drawScores } from "./sheets.js";
 
 export class Workbench {
   listening = new AbortController();
@@ -26,7 +25,6 @@ export class Workbench {
   score = button("", () => this.tabs.open("scores"), { id: "score", "aria-live": "polite" });
   worksheet = html("div", { id: "worksheet", tabindex: -1 });
   scores = html("div");
-  lesson = html("div", { id: "lesson" });
   undo = action("Undo", () => this.client.change({ type: "undo" }));
   redo = action("Redo", () => this.client.change({ type: "redo" }));
   clearButton = action("Clear", () => this.clear(), { title: "Start again from one leaf" });
@@ -44,18 +42,23 @@ export class Workbench {
     this.workbench = workbench;
     this.client = client;
     this.node = new NodePane(client);
+    this.lesson = new LessonPane(client);
     this.tree = new TreePanel(new Scene(workbench.tree), {
       onSelect: (node) => this.select(node),
       signal: this.listening.signal,
     });
     this.explorer = this.tree.explorer;
     this.explorer.canvas.addEventListener("keydown", (event) => this.onTreeKey(event));
-    this.tabs = new Tabs("Panels", [
-      { name: "split", title: "Split this node", content: this.node.element, takesFocus: false },
-      { name: "why", title: "About it", content: this.worksheet },
-      { name: "scores", title: "Scores", content: this.scores },
-      { name: "lesson", title: "Lesson", content: this.lesson },
-    ]);
+    this.tabs = new Tabs(
+      "Panels",
+      [
+        { name: "split", title: "Split this node", content: this.node.element, takesFocus: false },
+        { name: "why", title: "About it", content: this.worksheet },
+        { name: "scores", title: "Scores", content: this.scores },
+        { name: "lesson", title: "Lesson", content: this.lesson.element },
+      ],
+      () => this.lesson.show(this.explorer.selected.node.number),
+    );
     const table =
       client.host.upload &&
       button("Table", () => this.backToTable(), {
@@ -133,7 +136,7 @@ export class Workbench {
 
   showWorkbench() {
     const { workbench, tabs } = this;
-    const { title, size, basis, scores, notices, undo, redo, next_step, lesson } = workbench;
+    const { title, size, basis, scores, notices, undo, redo, next_step } = workbench;
     this.title.textContent = title;
     this.basis.textContent = `${size}. ${basis}`;
     this.basis.title = basis;
@@ -156,12 +159,11 @@ export class Workbench {
     this.next.classList.toggle("ready", Boolean(next_step));
     this.next.hidden = !workbench.teaches;
     tabs.tabs[3].hidden = !workbench.teaches;
-    refill(this.lesson, lesson ? drawLesson(lesson) : html("p", { class: "quiet" }, NO_LESSON));
-    tabs.panels[3].scrollTop = 0;
 
     const { node } = this.explorer.selected;
     this.node.workbench = workbench;
     this.node.load(node.number);
+    this.lesson.show(node.number);
     this.showWorksheet(node);
     this.showSaved();
   }
@@ -175,6 +177,7 @@ export class Workbench {
   /** @param {TreeNode} node */
   select(node) {
     this.node.select(node.number);
+    this.lesson.show(node.number);
     this.showWorksheet(node);
   }
 
@@ -207,6 +210,7 @@ export class Workbench {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.toLowerCase();
     if (key === "delete" || key === "backspace") this.node.prune();
+    else if (key === "b") this.node.splitBest();
     else if (key === "g") this.node.grow();
     else if (key === "n") this.growNext();
     else if (key === "s") this.goToColumns();
