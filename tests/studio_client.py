@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from gaintree.studio.saving import Saver
 from gaintree.studio.session import Session
 from gaintree.studio.setup import TableSetup
+from gaintree.studio.uploads import Upload
 
 
 class Page:
@@ -29,6 +30,13 @@ class Page:
         if type not in ("get_state", "get_progress"):
             fields = {"revision": self.state["revision"], **fields}
         answer = json.loads(self.session.answer(json.dumps({"type": type, **fields})))
+        if answer["type"] == "state":
+            self.state = answer
+        return answer
+
+    def drop(self, path, purpose="open"):
+        upload = Upload(path, path.name)
+        answer = json.loads(self.session.receive(upload, purpose, self.state["revision"]))
         if answer["type"] == "state":
             self.state = answer
         return answer

@@ -59,7 +59,7 @@ def test_a_dropped_file_is_cured_corrected_and_grown(studio):
     assert re.match(r"1 leaf.*rows \(2\d%\) are held out", page.inner_text("#basis"))
     assert {*page.locator(".candidate h4").all_inner_texts()} == {"income", "branch", "home"}
     assert leaves(click(page, "Grow below")) > 1
-    click(click(page, "Table"), "Go back to the table")
+    click(page, "Table")
     assert page.get_by_label("Use of debt").input_value() == "ignored"
 
 

@@ -191,7 +191,9 @@ def test_the_script_the_download_and_the_saved_file_are_one_model(tmp_path, refi
         (tmp_path / "again.json").read_text() == (tmp_path / "table-tree.json").read_text() == text
     )
     assert names["model"].tree.counts.rows.total[0] == (400 if refit else 300)
-    page.ask("save")
+    page.ask("save", refit=refit)
+    assert not (tmp_path / "table-tree-2.json").exists()
+    page.ask("save", refit=not refit)
     assert (tmp_path / "table-tree-2.json").exists()
 
 
@@ -264,7 +266,8 @@ def test_unsaved_work_is_written_before_it_is_left(tmp_path):
     assert page.session.keep_unsaved() == ""
     page.ask("split", node=1, column="size")
     text = page.model.to_text()
-    assert str(tmp_path / "table-unsaved.json") in page.ask("back_to_setup")["message"]
+    page.ask("back_to_setup")
+    assert str(tmp_path / "table-unsaved.json") in page.ask("start")["message"]
     assert gaintree.load(tmp_path / "table-unsaved.json").to_text() == text
 
 

@@ -63,8 +63,10 @@ def studio(
     session = Session(Saver(Path(), None if output is None else Path(output)), setup)
     with listening(port) as listener:
         # An error in the table that has a cure is shown on the page, which can apply the cure.
-        if model or (data and not setup.cures):
-            session.start(setup, model=model)
+        if model:
+            session.start_from(setup, model)
+        elif data and not setup.cures:
+            session.start(setup)
         del setup  # and with it the table that it read
         try:
             serve(session, listener, _announce, browse=not no_browser)

@@ -194,6 +194,21 @@ class Setup(Struct, frozen=True):
     problem: Problem | None  # Start is refused until it is cured
 
 
+class SavedFile(Struct, frozen=True):
+    name: str
+    note: str  # when it was written, and whether it was saved or rescued
+
+
+class Resuming(Struct, frozen=True):
+    """The trees that the start page offers to go on with."""
+
+    waiting: str  # on a tree that waits for its table
+    problem: str  # why it did not open on this one
+    closed: str  # on the tree that was left for this screen
+    is_changed: bool  # whether the set-up has changed since
+    files: list[SavedFile]  # in the folder, newest first
+
+
 class State(Tagged, frozen=True):
     """All that the page shows. With neither a `setup` nor a `workbench`, it asks for a file."""
 
@@ -203,6 +218,8 @@ class State(Tagged, frozen=True):
     workbench: WorkbenchView | None
     upload_limit: int  # in bytes; 0 in a notebook, where there is no upload and no set-up
     upload_help: str
+    n_opened: int  # how many trees have been opened; a new one is drawn afresh
+    resuming: Resuming | None  # None while a tree is open
 
 
 class WorkProgress(Tagged, frozen=True, tag="progress"):

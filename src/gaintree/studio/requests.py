@@ -118,7 +118,27 @@ class Start(Revised, frozen=True):
 
 
 class BackToSetup(Revised, frozen=True):
-    """Closes the tree and returns to the set-up. Unsaved work is first written to a new file."""
+    """Returns to the set-up. The tree is kept, with its steps, until another is opened."""
+
+
+class BackToTree(Revised, frozen=True):
+    """Returns to the tree that BackToSetup left, and to its set-up as it was."""
+
+
+class CarryTree(Revised, frozen=True):
+    """Opens the tree that BackToSetup left on the table as it is now set up."""
+
+
+class OpenSaved(Revised, frozen=True):
+    name: str  # of one of `Resuming.files`
+
+
+class OpenTree(Revised, frozen=True):
+    """Tries again to open the tree that waits for a table."""
+
+
+class ForgetTree(Revised, frozen=True):
+    """Drops the tree that waits for a table."""
 
 
 # These change the tree.
@@ -178,6 +198,11 @@ Request: TypeAlias = (
     | ApplyCure
     | Start
     | BackToSetup
+    | BackToTree
+    | CarryTree
+    | OpenSaved
+    | OpenTree
+    | ForgetTree
     | SplitNode
     | Prune
     | Grow

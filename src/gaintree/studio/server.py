@@ -1,5 +1,7 @@
 """Serves a session to the user's own browser, and to nothing else."""
 
+import html
+import re
 import secrets
 import shutil
 import signal
@@ -30,6 +32,7 @@ from gaintree.studio.uploads import PURPOSES, Upload
 from gaintree.support.progress import stop_running_work
 
 LOOPBACK = "127.0.0.1"
+LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?")
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",  # the page carries the rest of its policy
@@ -37,6 +40,17 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+REFUSAL_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+REFUSAL_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="color-scheme" content="light dark">
+<title>gaintree studio</title>
+<body style="font: 16px/1.5 system-ui, sans-serif; max-width: 36em; margin: 4em auto">
+<h1>The studio cannot be opened at this address</h1>
+<p>{}</p>
+"""
+NO_SUCH_PAGE = "The studio has no such page. Open the address that 'gaintree studio' printed."
 SECONDS_TO_FINISH = 1  # for a step that is under way when the server is stopped
 
 
@@ -57,21 +71,28 @@ class Keys:
 
 
 class Guard:
-    """Refuses a request for another host, from another origin, or without the token."""
+    """Refuses a request for another host, from another origin, or without the token.
 
-    def __init__(self, app: ASGIApp, keys: Keys, port: int) -> None:
+    The host may have any port, since a forward, as by `ssh -L`, gives it another.
+    """
+
+    def __init__(self, app: ASGIApp, keys: Keys) -> None:
         self._app, self._keys = app, keys
-        self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await (self._refusal(HTTPConnection(scope)) or self._app)(scope, receive, send)
 
     def _refusal(self, request: HTTPConnection) -> Response | None:
-        host, origin = request.headers.get("host"), request.headers.get("origin")
-        if host not in self._hosts:
-            return _refused(403, "The studio answers only at the address that it printed.")
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        if not LOOPBACK_HOST.fullmatch(host):
+            return _refused(
+                request,
+                403,
+                "The studio answers only at 127.0.0.1 or localhost. "
+                "Open the address that 'gaintree studio' printed.",
+            )
         if origin not in (None, f"http://{host}"):
-            return _refused(403, "The studio answers only its own page.")
+            return _refused(request, 403, "The studio answers only its own page.")
         token = request.headers.get("authorization", "").removeprefix("Bearer ")
         if request.scope["method"] == "GET":
             if self._keys.redeem(request.query_params.get("ticket", "")):
@@ -79,6 +100,7 @@ class Guard:
             token = request.query_params.get("token", "")
         if not _same(token, self._keys.token):
             return _refused(
+                request,
                 403,
                 "This address lacks the studio's token, or has that of an earlier run. "
                 "Open the whole address that 'gaintree studio' printed.",
@@ -104,7 +126,7 @@ class Server(uvicorn.Server):
             stop_running_work()
 
 
-def app_of(session: Session, keys: Keys, port: int, uploads: Path) -> Starlette:
+def app_of(session: Session, keys: Keys, uploads: Path) -> Starlette:
     """The web application. Each uploaded file gets a folder of its own within `uploads`."""
 
     async def page(request: Request) -> Response:
@@ -125,8 +147,8 @@ def app_of(session: Session, keys: Keys, port: int, uploads: Path) -> Starlette:
         asked = request.query_params.get("purpose", "open")
         purpose = next((each for each in PURPOSES if each == asked), None)
         if purpose is None:
-            return _refused(400, f"The studio takes no file for {asked!r}.")
-        before = list(session.uploads.values())
+            return _refused(request, 400, f"The studio takes no file for {asked!r}.")
+        before = session.uploads_in_use()
         folder = Path(tempfile.mkdtemp(dir=uploads))
         name = request.query_params.get("name") or "table"
         sent = Upload(folder / _safe_name(name), name)
@@ -136,15 +158,16 @@ def app_of(session: Session, keys: Keys, port: int, uploads: Path) -> Starlette:
                     file.write(piece)
             return _json(await run_in_threadpool(session.receive, sent, purpose, revision))
         except OSError as error:
-            return _refused(507, f"The file could not be kept: {error.strerror}.")
+            return _refused(request, 507, f"The file could not be kept: {error.strerror}.")
         finally:
-            for unused in {*before, sent} - set(session.uploads.values()):
+            for unused in {*before, sent} - session.uploads_in_use():
                 shutil.rmtree(unused.path.parent, ignore_errors=True)
 
     async def refuse(request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
-            return _refused(error.status_code, error.detail)
-        return _refused(400, "The request was cut short.")
+            message = NO_SUCH_PAGE if error.status_code in (404, 405) else error.detail
+            return _refused(request, error.status_code, message)
+        return _refused(request, 400, "The request was cut short.")
 
     return Starlette(
         routes=[
@@ -152,7 +175,7 @@ def app_of(session: Session, keys: Keys, port: int, uploads: Path) -> Starlette:
             Route("/request", answer, methods=["POST"]),
             Route("/upload", upload, methods=["POST"]),
         ],
-        middleware=[Middleware(Guard, keys, port)],
+        middleware=[Middleware(Guard, keys)],
         exception_handlers={HTTPException: refuse, ClientDisconnect: refuse},
     )
 
@@ -174,7 +197,7 @@ def serve(
     keys, port = Keys(), listener.getsockname()[1]
     with tempfile.TemporaryDirectory(prefix="gaintree-", ignore_cleanup_errors=True) as uploads:
         config = uvicorn.Config(
-            app_of(session, keys, port, Path(uploads)),
+            app_of(session, keys, Path(uploads)),
             log_level="critical",
             lifespan="off",
             ws="none",
@@ -214,5 +237,9 @@ def _json(content: bytes, status: int = 200) -> Response:
     return Response(content, status, HEADERS, "application/json")
 
 
-def _refused(status: int, message: str) -> Response:
+def _refused(request: HTTPConnection, status: int, message: str) -> Response:
+    """A page for a browser that is opening an address, and else a Problem for the studio's own."""
+    if request.scope["method"] == "GET" or "text/html" in request.headers.get("accept", ""):
+        headers = HEADERS | {"Content-Security-Policy": REFUSAL_POLICY}
+        return HTMLResponse(REFUSAL_PAGE.format(html.escape(message)), status, headers)
     return _json(encoded(Problem(message)), status)

@@ -3,16 +3,22 @@
 import threading
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from gaintree import limits
-from gaintree.errors import GaintreeError, GaintreeWarning
+from gaintree.editing.editor import history_of
+from gaintree.editing.imported.files import holds_tree
+from gaintree.errors import GaintreeError, GaintreeWarning, NoticeKind, of_kind
 from gaintree.options.doors import for_page
 from gaintree.studio import requests
 from gaintree.studio.answers import Answer, Problem, State, WorkProgress
+from gaintree.studio.resuming import ClosedTree, GivenTree, resumed, resuming_view
 from gaintree.studio.saving import Saver
 from gaintree.studio.setup import TableSetup
 from gaintree.studio.uploads import Purpose, Upload
@@ -42,7 +48,11 @@ class Session:
         """A session with no `setup` has only its workbench, and takes no file."""
         self.saver, self.setup, self.workbench = saver, setup, workbench
         self.revision = 0
-        self.uploads: dict[Purpose, Upload] = {}  # the last of each; the host deletes the rest
+        self._uploads: Mapping[Purpose, Upload] = {}  # the last of each
+        self._waiting: GivenTree | None = None  # a tree that has no table yet that suits it
+        self._closed: ClosedTree | None = None
+        self._n_opened = 0  # workbenches
+        self._welcome = ""  # what is said until the first change
         self._turn = threading.Lock()
 
     def answer(self, text: bytes | str) -> bytes:
@@ -58,34 +68,48 @@ class Session:
         revision = request.revision if isinstance(request, requests.Revised) else None
         return self._in_turn(revision, lambda: self._answer(request))
 
-    def start(
-        self, setup: TableSetup, from_one_leaf: bool = False, model: str | None = None
-    ) -> None:
-        """Opens a workbench: on the model in that file, or else on one leaf or the default tree."""
-        self.workbench = setup.workbench(from_one_leaf, model)
-        self.setup = replace(setup)  # a copy, which does not hold the table that it read
+    def start(self, setup: TableSetup, from_one_leaf: bool = False) -> str:
+        """Opens a workbench on one leaf or the default tree, and returns any news of the last."""
+        return self._install(setup.workbench(from_one_leaf), setup)
+
+    def start_from(self, setup: TableSetup, model: str) -> None:
+        """Opens a workbench on the tree in a file. The set-up's options override the tree's own."""
+        self._welcome = self._resume(GivenTree.read(Path(model), model), setup, setup.options)
 
     def receive(self, upload: Upload, purpose: Purpose, revision: int) -> bytes:
         """The answer, as JSON, to a file that the host has received."""
+        return self._in_turn(revision, lambda: self._use(upload, purpose))
 
-        def use_it() -> Answer:
-            answer = self._use(upload, purpose)
-            self.uploads[purpose] = upload
-            return answer
-
-        return self._in_turn(revision, use_it)
+    def uploads_in_use(self) -> set[Upload]:
+        """The files that may be read again. The host deletes any others."""
+        closed = self._closed
+        return {*self._uploads.values(), *(closed.uploads.values() if closed else ())}
 
     def keep_unsaved(self) -> str:
         """Writes any unsaved tree to a new file, and returns a sentence that says where.
 
         It does not wait for a step that is under way, so it can be called as the host stops.
         """
-        workbench = self.workbench
+        workbench = self._last_workbench
         if workbench is None or not workbench.unsaved:
             return ""
         path = self.saver.rescue(workbench.model(), workbench.name)
         workbench.mark_saved()
-        return f"The tree had not been saved, so it was written to {path}"
+        return f"The last tree had not been saved, so it was written to {path}"
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Puts the work back as it was if a request fails, even as late as in its answer."""
+        before = dict(vars(self))
+        history = history_of(self.workbench.editor) if self.workbench else None
+        steps = ([*history.done], [*history.undone]) if history else ([], [])
+        try:
+            yield
+        except Exception:
+            vars(self).update(before)
+            if history:
+                history.done[:], history.undone[:] = steps
+            raise
 
     def _in_turn(self, revision: int | None, work: Callable[[], Answer]) -> bytes:
         """The JSON of what `work` answers, once no other request is under way, or of its error."""
@@ -94,7 +118,8 @@ class Session:
             if revision not in (None, self.revision):
                 return encoded(STALE)
             try:
-                return encoded(work())
+                with self._all_or_nothing():
+                    return encoded(work())
             except GaintreeError as error:
                 message = for_page(str(error))
             except MemoryError:
@@ -105,6 +130,11 @@ class Session:
             return encoded(Problem(message, stale=revision not in (None, self.revision)))
 
     def _use(self, upload: Upload, purpose: Purpose) -> Answer:
+        if purpose in ("open", "rows") and holds_tree(upload.path):
+            return self._open_tree(GivenTree.read(upload.path, upload.name))
+        if purpose == "open":
+            self._close()  # first, since a closed tree keeps the files that it was opened on
+        self._uploads = {**self._uploads, purpose: upload}
         match purpose:
             case "open":
                 return self._open_table(upload)
@@ -115,10 +145,56 @@ class Session:
 
     def _open_table(self, upload: Upload) -> State:
         assert self.setup
-        setup = self.setup.of_upload(upload.path, upload.name)
-        message = self.keep_unsaved()
-        self.setup, self.workbench = setup, None
-        return self._changed(message)
+        had_table = self.setup.path is not None
+        setup = self.setup = self.setup.of_upload(upload.path, upload.name)
+        state = self._open_tree(self._waiting) if self._waiting else self._changed("")
+        if had_table and state.setup and state.setup.problem and not state.setup.problem.cures:
+            frame = setup.reading.frame
+            if not (upload.path.stat().st_size if frame is None else frame.n_rows):
+                raise GaintreeError(f"{upload.name!r} has no rows, so it was not opened.")
+        return state
+
+    def _open_tree(self, given: GivenTree) -> State:
+        """Opens a tree on the table. Without one that suits it, the tree waits for one."""
+        assert self.setup
+        problem = ""
+        if self.setup.path:
+            try:
+                message = self._resume(given, self.setup, {})
+            except GaintreeError as error:
+                problem = f"{given.called} was not opened. {for_page(str(error))}"
+            else:
+                return self._changed(message)
+        if self.workbench:
+            raise GaintreeError(problem)
+        self._waiting = replace(given, problem=problem)
+        return self._changed("")
+
+    def _resume(self, given: GivenTree, setup: TableSetup, changes: Mapping[str, Any]) -> str:
+        workbench, setup, message = resumed(given, setup, changes)
+        return f"{message} {self._install(workbench, setup)}".strip()
+
+    def _install(self, workbench: Workbench, setup: TableSetup) -> str:
+        """Puts a workbench in the place of the last, and says where any work on that one went."""
+        notices = history_of(workbench.editor).current.tables.task.notices
+        for notice in of_kind(NoticeKind.TESTED_ON_TRAINING_ROWS, notices):
+            raise GaintreeError(notice)
+        last = self._last_workbench
+        message = self.keep_unsaved() if last and last.has_steps else ""
+        self.workbench, self._waiting, self._closed = workbench, None, None
+        self.setup = replace(setup)  # a copy, which does not hold the table that it read
+        self._n_opened += 1
+        return message
+
+    def _close(self) -> None:
+        """Leaves any open tree for the Table screen, and keeps it to come back to."""
+        if self.workbench and self.setup:
+            self._closed = ClosedTree(self.workbench, replace(self.setup), self._uploads)
+            self.workbench = None
+
+    @property
+    def _last_workbench(self) -> Workbench | None:
+        return self._closed.workbench if self._closed else self.workbench
 
     def _answer_rows(self, upload: Upload) -> Answer:
         raise GaintreeError(f"A tree is open. To open {upload.name!r}, first press Table.")
@@ -126,7 +202,7 @@ class Session:
     def _answer(self, request: requests.Request) -> Answer:
         match request:
             case requests.GetState():
-                return self._state("")
+                return self._state("" if self.revision else self._welcome)
             case requests.GetNode(node=node):
                 return self._workbench.panels(node).node_panel()
             case requests.GetColumn(node=node, column=column):
@@ -152,13 +228,30 @@ class Session:
                 self.setup = self._setup.with_cure(cure)
                 return self._changed("")
             case requests.Start(algorithm=algorithm, from_one_leaf=from_one_leaf):
-                self.start(self._setup.with_options(algorithm=algorithm), from_one_leaf)
-                return self._changed("")
+                setup = self._setup.with_options(algorithm=algorithm)
+                return self._changed(self.start(setup, from_one_leaf))
             case requests.BackToSetup():
                 if self.setup is None:
                     raise GaintreeError("In a notebook, open another editor for another table.")
-                message, self.workbench = self.keep_unsaved(), None
+                self._close()
+                return self._changed("")
+            case requests.BackToTree():
+                self.workbench, self.setup, self._uploads = self._closed_tree
+                self._closed = self._waiting = None
+                return self._changed("")
+            case requests.CarryTree():
+                closed = self._closed_tree
+                given = GivenTree(closed.workbench.model(), None)
+                message = self._resume(given, self._setup, closed.changes_in(self._setup))
+                self._workbench.mark_unsaved()
                 return self._changed(message)
+            case requests.OpenSaved(name=name):
+                return self._open_tree(GivenTree.read(self.saver.found_as(name), name))
+            case requests.OpenTree() if self._waiting:
+                return self._open_tree(self._waiting)
+            case requests.OpenTree() | requests.ForgetTree():
+                self._waiting = None
+                return self._changed("")
         return self._changed(self._workbench.change(request))
 
     @property
@@ -172,6 +265,12 @@ class Session:
         if self.workbench or self.setup is None or self.setup.path is None:
             raise GaintreeError("No table is being set up. Open one, or go back to its columns.")
         return self.setup
+
+    @property
+    def _closed_tree(self) -> ClosedTree:
+        if self._closed is None:
+            raise GaintreeError("No tree was left for this screen, so there is none to go back to.")
+        return self._closed
 
     def _changed(self, message: str) -> State:
         self.revision += 1
@@ -193,6 +292,10 @@ class Session:
             view,
             limits.MAX_UPLOAD_BYTES if setup else 0,
             UPLOAD_HELP if setup else "",
+            self._n_opened,
+            resuming_view(setup, self._waiting, self._closed, self.saver.found())
+            if setup and not workbench
+            else None,
         )
 
     def _progress(self) -> WorkProgress:

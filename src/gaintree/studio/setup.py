@@ -17,7 +17,6 @@ from gaintree.editing.history import literal
 from gaintree.errors import Cure, GaintreeError, merged, suggestion
 from gaintree.fitting.draft import one_leaf
 from gaintree.learners.algorithms import ALGORITHMS, needs_of
-from gaintree.model import load
 from gaintree.options import AUTO, DECISION_OPTIONS, grouped, without_defaults
 from gaintree.options.doors import for_page
 from gaintree.render.wording import wording_of
@@ -135,8 +134,8 @@ class TableSetup:
         }
         return self.with_options(**changes)
 
-    def workbench(self, from_one_leaf: bool, model: str | None) -> Workbench:
-        """Opens an editor on the saved `model`, or else on one leaf or the default tree."""
+    def workbench(self, from_one_leaf: bool, model: Any = None) -> Workbench:
+        """Opens an editor on the `model`, or else on one leaf or the default tree."""
         assert self.path
         options = dict(self.options)
         try:
@@ -147,14 +146,12 @@ class TableSetup:
                 if self._holds_out(self.reading.table):
                     options["test"] = HELD_OUT_SHARE
             with Progress("Reading the table"):
-                editor = edit(self.path, model=None if model is None else load(model), **options)
+                editor = edit(self.path, model=model, **options)
         except GaintreeError as error:
             raise GaintreeError(self._with_upload_name(str(error)), cures=error.cures) from None
         if self.uploaded_as:
             history_of(editor).arguments["data"] = literal(self.uploaded_as)
-        if model is not None:
-            history_of(editor).arguments["model"] = f"gaintree.load({model!r})"
-        elif not from_one_leaf:
+        if model is None and not from_one_leaf:
             editor.grow()
         return Workbench(editor, plain_stem(self.path.name))
 

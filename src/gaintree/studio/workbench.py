@@ -58,12 +58,21 @@ class Workbench:
         self._history = history_of(editor)
         if len(self._snapshot.tree) > limits.MAX_STUDIO_NODES:
             raise _too_large(self._snapshot.tree)
-        self._saved = self._first = self._snapshot
+        self._first = self._snapshot
+        self._saved: Snapshot | None = self._history.done[0]
         self._focus = 1
 
     @property
     def unsaved(self) -> bool:
         return self._snapshot is not self._saved
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether it holds work that opening the table again would not give back."""
+        return self._saved is None or self._snapshot is not self._first
+
+    def mark_unsaved(self) -> None:
+        self._saved = None
 
     def mark_saved(self) -> None:
         self._saved = self._snapshot

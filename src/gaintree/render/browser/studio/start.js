@@ -5,6 +5,7 @@
 import { button, html, quiet, table } from "../common/elements.js";
 import { problem } from "./client.js";
 import { action, allow, choices, refillKeepingFocus } from "./controls.js";
+import { drawResuming } from "./resuming.js";
 
 /** @type {[string, string][]} */
 const KINDS = [
@@ -54,7 +55,12 @@ export class Start {
   /** @param {State} state */
   update(state) {
     this.state = state;
-    refillKeepingFocus(this.page, state.setup ? this.drawSetup(state.setup) : this.drawWelcome());
+    const resuming = drawResuming(state, this.client);
+    refillKeepingFocus(
+      this.page,
+      resuming,
+      state.setup ? this.drawSetup(state.setup) : this.drawWelcome(),
+    );
   }
 
   drawWelcome() {

@@ -10,11 +10,12 @@ import tree from "../tree/tree.css" with { type: "css" };
 import { Client } from "./client.js";
 import dark from "./dark.css" with { type: "css" };
 import frame from "./frame.css" with { type: "css" };
+import resuming from "./resuming.css" with { type: "css" };
 import splits from "./splits.css" with { type: "css" };
 import { Start } from "./start.js";
 import { Workbench } from "./workbench.js";
 
-const SHEETS = [base, controls, tree, panels, frame, splits, dark];
+const SHEETS = [base, controls, tree, panels, frame, splits, resuming, dark];
 const SHORTCUTS = [
   ["Arrows", "move"],
   ["S", "split"],
@@ -55,6 +56,7 @@ class Studio {
   workbench = null;
   /** @type {Start | null} */
   start = null;
+  opened = 0;
   screen = html("div", { id: "screen" });
   message = html("p", { id: "message", role: "status" });
   progress = html("p", { id: "progress", role: "status" });
@@ -86,7 +88,7 @@ class Studio {
   }
 
   /**
-   * Takes a file that is dropped on a tree as new rows for it.
+   * Takes a file that is dropped on a tree as new rows for it, or else as another tree.
    * @param {DragEvent} event
    */
   followFile(event) {
@@ -107,19 +109,27 @@ class Studio {
     const { client } = this;
     this.say(state.message);
     if (client.host.ownsPage) document.title = workbench?.title ?? setup?.file ?? "gaintree studio";
-    if (workbench && this.workbench) return this.workbench.update(workbench, cause);
+    if (!cause) this.closeDialogs();
+    const isSameTree = state.n_opened === this.opened;
+    this.opened = state.n_opened;
+    if (workbench && this.workbench && isSameTree) return this.workbench.update(workbench, cause);
+    this.workbench?.close();
     if (workbench) {
       [this.workbench, this.start] = [new Workbench(workbench, client), null];
       refill(this.screen, this.workbench.element);
       return this.workbench.open();
     }
-    this.workbench?.close();
     this.workbench = null;
     if (!this.start) {
       this.start = new Start(state, client);
       refill(this.screen, this.start.element);
     }
     this.start.update(state);
+  }
+
+  /** What a dialog shows or asks is about the work as it was, before another tab changed it. */
+  closeDialogs() {
+    for (const dialog of this.element.querySelectorAll("dialog")) dialog.close();
   }
 
   /** @param {string} message */

@@ -61,7 +61,7 @@ export class Workbench {
     );
     const table =
       client.host.upload &&
-      button("Table", () => this.backToTable(), {
+      button("Table", () => client.change({ type: "back_to_setup" }), {
         title: "Change how the columns are used, or open another file",
       });
     const steps = [this.undo, this.redo, this.clearButton, table, this.leave];
@@ -196,13 +196,6 @@ export class Workbench {
   async clear() {
     const agreed = await confirmed(this.element, "Clear the tree", this.workbench.clear_warning);
     if (agreed) this.client.change({ type: "prune", node: 1 });
-  }
-
-  async backToTable() {
-    const warning = this.workbench.unsaved ? "This closes the tree, and forgets its steps." : "";
-    const comfort = "The tree is first written to a new file.";
-    const agreed = await confirmed(this.element, "Go back to the table", warning, comfort);
-    if (agreed) this.client.change({ type: "back_to_setup" });
   }
 
   /** @param {KeyboardEvent} event */
