@@ -19,8 +19,7 @@ USUAL = [
     "evaluation",
     "outputs",
     "report",
-    "studio",
-    "c45",
+    "steering",
     "optimal",
 ]
 KNOWN = [*USUAL, "events", "scale", "spark", "ablation"]

@@ -60,6 +60,9 @@ def test_it_opens_on_the_default_tree_and_listens_only_on_loopback(studio):
         {"Authorization": None},
         {"Authorization": "Bearer wr\xf6ng"},
         {"Host": "studio.invalid"},
+        {"Host": "localhost.studio.invalid", "Origin": "http://localhost.studio.invalid"},
+        {"Host": "localhost:9000", "Authorization": None},
+        {"Host": "localhost:9000", "Origin": "http://localhost:9001"},
         {"Origin": "http://studio.invalid"},
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
@@ -75,7 +78,27 @@ def test_a_stranger_changes_nothing(studio, path, headers):
 
 @pytest.mark.parametrize("path", ["/", "/?token=", "/?ticket=", "/?ticket=guess", "/other"])
 def test_no_page_is_given_without_the_token(studio, path):
-    assert call(studio[1], path, None, "GET", Authorization=None)[0] == 403
+    status, page = call(studio[1], path, None, "GET", Authorization=None)
+    assert status == 403 and "<p>This address lacks" in page and "<script" not in page
+
+
+@pytest.mark.parametrize("host", ["localhost:9000", "127.0.0.1:9000", "[::1]:9000"])
+def test_a_forward_from_another_local_port_is_served(studio, host):
+    """Only the headers name that port. The request goes to the studio's own."""
+    _, address = studio
+    assert call(address, f"/?{urlsplit(address).query}", None, "GET", Host=host)[0] == 200
+    assert json.loads(call(address, Host=host, Origin=f"http://{host}")[1])["type"] == "state"
+
+
+def test_any_refusal_of_a_browser_is_a_page(studio):
+    _, address = studio
+    for path, headers, expected in [
+        ("/", {"Host": "studio.invalid"}, 403),
+        ("/other", {}, 404),
+        ("/request", {}, 405),
+    ]:
+        status, page = call(address, f"{path}?{urlsplit(address).query}", None, "GET", **headers)
+        assert status == expected and page.startswith("<!doctype html>")
 
 
 def test_a_bad_request_gets_a_clear_answer(studio):

@@ -233,7 +233,7 @@ def _category_profile(codes: Ints, n_categories: int, counts: Floats | None) -> 
     else:
         rows = np.bincount(codes.astype(np.intp) + 1, counts, n_categories + 1)
     blank, *by_category = rows.tolist()
-    total = len(codes) if counts is None else float(counts.sum())
+    total = max(len(codes), 1) if counts is None else float(counts.sum())
     return Profile(blank / total, by_category.count(1) / total)
 
 
@@ -241,7 +241,7 @@ def _number_profile(values: Floats, kind: Kind, counts: Floats | None) -> Profil
     """The share of blanks and the range of values, which new rows are checked against."""
     blanks, low, high, whole = extent(values)
     if counts is None or not blanks:
-        blank_share = blanks / len(values)
+        blank_share = blanks / max(len(values), 1)
     else:
         blank_share = float(counts[np.isnan(values)].sum() / counts.sum())
     if not math.isfinite(low) or not math.isfinite(high):

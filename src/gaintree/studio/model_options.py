@@ -46,10 +46,11 @@ def _decision_options(model: Model) -> dict[str, Any]:
         return {}
     options: dict[str, Any] = {"positive": model.positive}
     if costs := decision.costs:
-        pairs = costs.pairs.items()
-        options["costs"] = {classes[code]: cost for code, cost in costs.missing.items()} | {
-            (classes[actual], classes[answer]): cost for (actual, answer), cost in pairs
-        }
+        by_class: dict[Any, Any] = {classes[code]: cost for code, cost in costs.missing.items()}
+        for actual in {actual for actual, _ in costs.pairs}:
+            answers = [code for code in range(len(classes)) if (actual, code) in costs.pairs]
+            by_class[classes[actual]] = {classes[code]: costs.of(actual, code) for code in answers}
+        options["costs"] = by_class
     elif decision.min_recall is None:
         options["cutoff"] = decision.cutoff
     else:
