@@ -167,6 +167,7 @@ def _merged(tree: Tree, reached: Ints, kept: Flags, merged_into: Ints) -> tuple[
         reasons=tree.reasons[origins] * is_split,
         competitors=tree.competitors.take(origins, is_split),
         stored=None,
+        names=tree.names_of(np.where(np.bincount(new_nodes) == 1, origins, -1)),
     )
     return merged.after_pruning(), origins
 

@@ -2,6 +2,7 @@
 
 A `DraftNode` holds no counts. It names the nodes of a finished tree whose rows and scores are its
 own, so code that moves rows between nodes counts them again afterwards, with `Tree.recounted`.
+A tree that is built here has no names, since its nodes' rules may have changed.
 """
 
 from collections.abc import Mapping, Sequence
@@ -66,6 +67,7 @@ def tree_of_draft(root: DraftNode, original: Tree) -> Tree:
         reasons=np.array([node.reason for node in nodes], np.int8) * inner,
         competitors=original.competitors.take(origins, inner & (origins >= 0)),
         stored=None,
+        names={},
     )
 
 
@@ -111,6 +113,7 @@ def grafted(tree: Tree, subtrees: Mapping[int, Tree]) -> Grafted:
         reasons=np.concatenate([part.reasons for part in parts])[nodes],
         competitors=_concatenated([part.competitors for part in parts]).take(nodes, inner),
         stored=None,
+        names={},
     )
     return Grafted(whole, nodes)
 

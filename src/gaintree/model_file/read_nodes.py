@@ -16,6 +16,7 @@ from gaintree.model_file.write_nodes import BRANCH_WORDS, REASONS
 from gaintree.support.arrays import Array, Floats, Ints, offsets, spans
 from gaintree.tree.conditions import complete_paths
 from gaintree.tree.evidence import TIE, CompetitorBranch, Competitors, Method, Reason
+from gaintree.tree.names import is_name
 from gaintree.tree.schema import Schema
 from gaintree.tree.split import BLEND, LEAF, STOP, Splits
 from gaintree.tree.tree import Tree
@@ -43,6 +44,7 @@ def read_tree(records: Any, schema: Schema, method: Method, has_estimates: bool)
         reasons=_at(inner, size, reasons.indices(len(Reason)).astype(np.int8), 0),
         competitors=_competitors(inner, size, len(schema.columns)),
         stored=reader.estimates() if has_estimates else None,
+        names=_names(nodes),
     )
     for node in np.flatnonzero(nodes.lengths()):
         raise DamagedModel(f"node {node} has a field out of place, {min(records[node])[:40]!r}")
@@ -70,6 +72,12 @@ def _check_sums(tree: Tree, schema: Schema) -> None:
         require(
             not wrong, f"the rows of node {min(wrong, default=0)} are not those of its children"
         )
+
+
+def _names(nodes: NodeFields) -> dict[int, str]:
+    field = nodes.select(np.array(["name" in record for record in nodes.values])).field("name")
+    field.require(np.array([*map(is_name, field.values)], bool), "is not one short line of text")
+    return dict(zip(field.nodes.tolist(), field.values, strict=True))
 
 
 def _reverse(words: dict[int, str]) -> dict[str, int]:

@@ -29,6 +29,8 @@ def node_records(tree: Tree) -> Iterator[dict[str, Any]]:
 
 def _records(batch: Tree, first_child: int) -> list[dict[str, Any]]:
     records = stats_records(batch)
+    for node, name in batch.names.items():
+        records[node]["name"] = name
     if batch.counts.distributions:
         add_distributions(records, batch.counts.distributions)
     splits = batch.splits

@@ -1,7 +1,7 @@
 """The tree that every algorithm learns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -33,6 +33,7 @@ class Tree(CountedTree):
     searched: int = 0  # the columns among which these rows chose the splits; 0 for fresh rows
     is_tested: bool = True  # False in an older file, whose counts do not allow for groups or skew
     stored: Estimates | None = None  # as a file gave them; read them as `estimates`
+    names: Mapping[int, str] = field(default_factory=dict)  # that users gave, by nodes' indices
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -191,7 +192,13 @@ class Tree(CountedTree):
             stored=self.stored and self.stored.take(nodes),
             reasons=self.reasons[nodes] * kept,
             competitors=self.competitors.take(nodes, kept),
+            names=self.names_of(nodes),
         )
+
+    def names_of(self, nodes: Ints) -> dict[int, str]:
+        """The names that these nodes have, by their places among them."""
+        places = np.flatnonzero(np.isin(nodes, list(self.names))).tolist() if self.names else []
+        return {place: self.names[nodes.item(place)] for place in places}
 
     def _with_recall_kept(self) -> Self:
         """The tree with the cut-off that its `min_recall` now asks for, if it has one."""

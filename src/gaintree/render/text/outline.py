@@ -12,6 +12,7 @@ from gaintree.render.wording.sentences import decision_text, first_alike, is_pla
 from gaintree.support.arrays import Flags
 from gaintree.tree.conditions import node_conditions
 from gaintree.tree.evidence import Reason
+from gaintree.tree.formatting import quoted
 from gaintree.tree.schema import Schema
 from gaintree.tree.shown import has_long_label
 from gaintree.tree.tree import Tree
@@ -31,7 +32,7 @@ def to_text(
     """
     words = wording_of(tree)
     by_hand = tree.reasons == Reason.BY_HAND
-    plain = is_plain(tree) and not numbered and not by_hand.any()
+    plain = is_plain(tree) and not numbered and not by_hand.any() and not tree.names
     unfolded = ~tree.is_leaf if unfolded is None else unfolded & ~tree.is_leaf
     leaves = tree.leaves_below.tolist()
     alike, numbers, firsts = first_alike(tree), tree.numbers.tolist(), tree.first_child.tolist()
@@ -61,6 +62,8 @@ def to_text(
                 meaning = TENTATIVE_MEANING
         elif leaves[node] > 1:
             ending += f" ... {leaves[node]:,} leaves"
+        if node in tree.names:
+            ending += f"  named {quoted(tree.names[node])}"
         if ending or node:
             number = "" if plain else f"[{numbers[node]}] "
             margin = _margin(max(level, 0))

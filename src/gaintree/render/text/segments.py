@@ -48,6 +48,7 @@ class Segment:
     prediction: Value
     rows: float
     share: float
+    name: str | None = None  # that it was given in the editor
     rate: float | None = None  # of the positive class; if there is none, of the prediction
     mean: float | None = None
     events: float | None = None  # with `exposure` or `duration`
@@ -158,6 +159,8 @@ class Segments(Records[Segment]):
     def _column(self, name: str) -> list[str]:
         heading = HEADINGS.get(name) or name.replace("cumulative_", "cum. ").replace("_", " ")
         cells = self._texts(name)
+        if name == "rule":
+            cells = [f"{format_value(x.name)}: {x.rule}" if x.name else x.rule for x in self]
         if name == "low":
             ends = zip(cells, self._texts("high"), strict=True)
             cells = [low if low == high == "-" else f"{low} to {high}" for low, high in ends]
@@ -190,8 +193,11 @@ def segments(schema: Schema, tree: Tree, new: NewRows | None = None) -> Segments
     listed = set(nodes.tolist())
     paths = complete_paths(schema, tree, new.tally.met if new else SeenInNewRows())
     rules = {node: joined(path) or "all rows" for node, path in paths if node in listed}
+    # A split's name is for all its rows, and not for the few that end there.
+    names = [tree.names.get(node) if tree.is_leaf[node] else None for node in nodes.tolist()]
     columns: dict[str, Array | list[Any]] = {
         "node": tree.numbers[nodes],
+        **({"name": names} if any(names) else {}),
         "rule": [rules[node] for node in nodes.tolist()],
         "prediction": [tree.label(node) for node in nodes.tolist()],
         **figures,

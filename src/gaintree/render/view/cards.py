@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.predict.counting import NewRows
 from gaintree.render.view.arithmetic import card_arithmetic
-from gaintree.render.view.fonts import LABEL, TITLE
+from gaintree.render.view.fonts import LABEL, STRONG, TITLE
 from gaintree.render.view.palette import Palette
 from gaintree.render.view.records import Card, CardLine
 from gaintree.render.wording import wording_of
@@ -18,6 +18,7 @@ from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
     format_rows,
     format_share,
+    format_value,
     format_weight,
 )
 from gaintree.tree.schema import Schema
@@ -26,6 +27,7 @@ from gaintree.tree.tree import Tree
 
 TITLE_WIDTH, TITLE_LINES = 156, 3
 LONG_TITLE_WIDTH, LONG_TITLE_LINES = 260, 8  # for one such as a survey's question
+SEGMENT_NAME_LINES = 5
 NAME_WIDTH = 90  # of a class, beside a figure
 BY_HAND = "split by hand"
 
@@ -59,6 +61,7 @@ class Cards:
         self.arithmetic = card_arithmetic(schema, tree)
         self.shorten = short_name if fitted else str
         self._title = title_lines if fitted else lambda title: [title]
+        self._fitted = fitted
 
     def shade_as(self, other: "Cards") -> None:
         """Takes the range of another tree's colours, for cards that are drawn among its own."""
@@ -73,11 +76,13 @@ class Cards:
             agree = [part.code for part in mix] == [answer]
             lines = self._class_lines(node, [] if agree else mix)
             lines += self._arithmetic_lines(node)[:1]  # a leaf has no gain
-            return Card("band", self._title(self.words.answer_text(answer)), lines)
+            title = self._title(self.words.answer_text(answer))
+            return Card("band", title, [*self._name_lines(node), *lines])
         card, text = self.folded(node), self.words.card_answer(node, answer, self.shorten)
         if text:
             is_positive = answer == self.tree.decision.positive
-            card.lines.insert(0, CardLine("strong" if is_positive else "plain", text))
+            line = CardLine("strong" if is_positive else "plain", text)
+            card.lines.insert(len(self._name_lines(node)), line)
         return card
 
     def split(self, node: int) -> Card:
@@ -96,13 +101,13 @@ class Cards:
         if self.is_tentative[node]:
             lines.append(CardLine("muted", TENTATIVE_SPLIT))
         column = self.schema.columns[self.tree.splits.column[node]]
-        return Card("none", self._title(shown_title(column)), lines)
+        return Card("none", self._title(shown_title(column)), [*self._name_lines(node), *lines])
 
     def folded(self, node: int) -> Card:
         """The card of a node that hides leaves whose answers differ. It gives no answer."""
         if not self.palette.shaded:
             return self.split(node)
-        lines = [*self._notes(node, is_open=False), *self._row_lines(node)]
+        lines = [*self._name_lines(node), *self._notes(node, is_open=False), *self._row_lines(node)]
         return Card("fill", [self.words.headline(node, self.shorten)], lines)
 
     def gathered(self, nodes: Sequence[int]) -> Card:
@@ -116,6 +121,15 @@ class Cards:
         if self.palette.shaded:
             return [False] * len(self.tree)
         return (self.tree.is_leaf | (self.tree.probabilities.listed.largest > 0.5)).tolist()
+
+    def _name_lines(self, node: int) -> list[CardLine]:
+        if node not in self.tree.names:
+            return []
+        name = f"“{format_value(self.tree.names[node])}”"
+        lines = (
+            STRONG.wrapped(name, TITLE_WIDTH, SEGMENT_NAME_LINES, False) if self._fitted else [name]
+        )
+        return [CardLine("strong", line) for line in lines]
 
     def _notes(self, node: int, is_open: bool) -> list[CardLine]:
         return [

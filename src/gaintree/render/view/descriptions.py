@@ -52,6 +52,7 @@ class Describer:
         return (
             tree.splits.column.item(node),
             tree.reasons.item(node),
+            tree.names.get(node),
             self.cards.arithmetic.get(node),
             None if self.words.rows[node] else tree.answering_node.item(node),
             (*estimates, floor),
@@ -66,6 +67,7 @@ class Describer:
         estimates, floor = _estimates_at(tree, node)
         answer, folded = self._answer(node, own), None if is_leaf else cards.folded(node)
         return Description(
+            name=tree.names.get(node, ""),
             rows=rows,
             answer=answer,
             other_answer=self._answer(node, 1 - own) if tree.has_cutoff else None,

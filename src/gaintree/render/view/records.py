@@ -71,6 +71,7 @@ class DistributionView(ViewRecord):
 class Description(ViewRecord):
     """A node's figures in words. Nodes that read alike share one."""
 
+    name: str  # that the user gave it; or empty
     rows: float
     answer: AnswerView
     other_answer: AnswerView | None  # for the other class, where a cut-off can choose it
