@@ -343,13 +343,14 @@ def branch_conditions(schema: Schema, split: Split) -> list[Condition]:
         codes, unseen = tuple(sorted(split.groups[branch])), split.unseen == branch
         excluded = tuple(sorted(known.difference(codes))) if unseen else ()
         shorter = len(excluded) == 1 < len(codes) or len(codes) > max(LONG_LIST, 2 * len(excluded))
+        only_rare = split.saw_other and not codes  # whose values have no names to list
         conditions.append(
             Condition(
                 column,
                 codes=codes,
                 unseen=unseen,
                 excluded=excluded,
-                negated=unseen and shorter and not column.ordinal,
+                negated=unseen and (shorter or only_rare) and not column.ordinal,
                 blank=blank,
                 saw_blank=saw_blank,
                 saw_other=unseen and split.saw_other,
