@@ -2,15 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from gaintree.editing.alignment import aligned_tree
 from gaintree.editing.editor import Editor
-from gaintree.editing.held_out import shared_rows_notices, table_of_test_rows, train_test_split
+from gaintree.editing.held_out import (
+    shared_rows_notices,
+    table_of_test_rows,
+    train_test_split,
+)
 from gaintree.editing.history import History, Snapshot, Step, argument_sources
-from gaintree.editing.resuming import Opened, held_out_choice, opened_for, reading_of
+from gaintree.editing.imported import counted_import, imported_tree, with_defaults
+from gaintree.editing.resuming import MAY_HAVE_SEEN, Opened, held_out_choice, opened_for, reading_of
 from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError, Notice, NoticeKind, warn_of
 from gaintree.learners.algorithms import algorithm_for, needs_of
@@ -25,6 +31,7 @@ from gaintree.options import (
     TableOptions,
     TreeOptions,
     grouped,
+    is_a,
     remembered,
 )
 from gaintree.sources.groups import grouped_table
@@ -51,18 +58,26 @@ LOST_GROUPS = (
 
 
 def edit(
-    data: Any, target: Any = None, *, model: Model | None = None, test: Any = None, **options: Any
+    data: Any, target: Any = None, *, model: Any = None, test: Any = None, **options: Any
 ) -> Editor:
     """An editor of a model's tree, or of one leaf, whose counts are always those of these rows.
+
+    `model` may also be the textbook's nested dict, or a fitted scikit-learn tree.
 
     `test` is a second table, whose figures are shown beside the training rows', or else a share
     of `data` to hold out for that, such as 0.25. `options` are those of `learn`. With a model,
     they are by default the model's own, and its own table has the same rows held out as before.
     """
+    imported = imported_tree(model)
+    shown = imported if imported and not imported.is_literal else model
     sources = argument_sources(
-        {"data": data, "target": target, "model": model, "test": test, **options}
+        {"data": data, "target": target, "model": shown, "test": test, **options}
     )
-    if model is not None:
+    if imported:
+        if is_a(test, Real):
+            raise GaintreeError(MAY_HAVE_SEEN)
+        model, options = None, with_defaults(imported, options)
+    elif model is not None:
         options = _with_model_options(model, options)
     table_options, settings, files = grouped("edit", options, EDIT_OPTIONS)
     table_options = replace(table_options, target=target)
@@ -76,7 +91,10 @@ def edit(
     workers = Workers(settings.threads)  # whose threads end when the editor is let go
     if model is None:
         frame = whole_frame(data, table_options.columns, files, "The editor", settings.threads)
-        table = training_table(frame, table_options, needs_of(asked), workers)
+        if imported:
+            table, table_options = imported.table(frame, table_options, needs_of(asked), workers)
+        else:
+            table = training_table(frame, table_options, needs_of(asked), workers)
         opened = Opened(table, reading_of(table_options.columns, files))
     else:
         opened = opened_for(
@@ -110,8 +128,11 @@ def edit(
     warn_of(task.notices)
     holds_out = choice.counts is not None
     tables = EditorTables(task, source, can_grow, table_options, held_out, holds_out, choice.origin)
-    start = Snapshot(Step("", ""), tables, tables.counted(tree))
-    return Editor(History(sources, [start]))
+    if imported:
+        tree, departure = counted_import(imported, tables, tree)
+    else:
+        tree, departure = tables.counted(tree), None
+    return Editor(History(sources, [Snapshot(Step("", ""), tables, tree)], departure=departure))
 
 
 def _with_test_table(
@@ -187,10 +208,6 @@ def _without_unordered_monotone(table: Table, options: TreeOptions) -> tuple[Tab
 
 def _with_model_options(model: Model, options: dict[str, Any]) -> dict[str, Any]:
     """The model's own options, overridden by those that were given, if they may change."""
-    if not isinstance(model, Model):
-        raise GaintreeError(
-            f"`model` is what `learn` or `load` returns, not a {type(model).__name__}."
-        )
     own = {**model.options, "algorithm": model.algorithm, "task": model.schema.target.task}
     for name in FIXED_BY_MODEL:
         if options.get(name) not in (None, own.get(name)):

@@ -20,7 +20,7 @@ from gaintree.editing.subtrees import (
 )
 from gaintree.errors import GaintreeError
 from gaintree.fitting.branches import SplitCounter, SplitCounts
-from gaintree.fitting.competitors import MOST_COMPETITORS, best_splits
+from gaintree.fitting.competitors import MOST_COMPETITORS, best_splits, put_candidates
 from gaintree.fitting.draft import stump
 from gaintree.fitting.recipe import Recipe
 from gaintree.sources.memory import MemorySource
@@ -136,19 +136,8 @@ class NodeSplitter:
         own = CandidateSplit(split, gain, 0.0, 0.0, gain, True, None)
         listed = [own, *self.candidates][:MOST_COMPETITORS]
         competitors = Competitors.none(1 + split.n_branches, len(listed))
-        competitors.column[0] = [each.split.column for each in listed]
-        competitors.threshold[0] = [self._threshold(each.split) for each in listed]
-        competitors.gain[0] = [each.gain for each in listed]
-        competitors.score[0] = [each.score for each in listed]
-        competitors.eligible[0] = [each.eligible for each in listed]
+        put_candidates(competitors, 0, listed, self.schema)
         return competitors
-
-    def _threshold(self, split: Split) -> float:
-        if split.n_value_branches != 2:
-            return np.nan
-        if self.schema.columns[split.column].ordinal:
-            return split.groups[0][-1]
-        return split.cuts[0] if split.cuts else np.nan
 
     def _branch_stats(self, column: int, branches: ParsedBranching) -> NodeStats:
         """The stats of each branch's rows, followed by those of the blanks."""

@@ -10,6 +10,7 @@ from gaintree import limits
 from gaintree.editing.branching import at_argument, parse_branching, with_blanks_to
 from gaintree.editing.by_hand import NodeSplitter, split_by_hand
 from gaintree.editing.history import History, Snapshot, Step, call_of
+from gaintree.editing.imported.departure import Departure
 from gaintree.editing.regrowth import grown_below, next_split
 from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError, Notice, merged, warn_of
@@ -37,6 +38,14 @@ class Editor:
     def model(self) -> Model:
         """The tree as it stands. Later changes leave this Model alone."""
         return self._history.current.model
+
+    @property
+    def departure(self) -> Departure | None:
+        """Where the dict that was given as `model` first departs from the algorithm, and why.
+
+        It is None if the editor began with no dict, and later changes leave it alone.
+        """
+        return self._history.departure
 
     def candidates(self, node: int = 1) -> Gains:
         """Every column's best split of a node, with the algorithm's own choice first."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gaintree.editing.imported.departure import Departure
 from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError
 from gaintree.model import Model
@@ -54,6 +55,7 @@ class History:
     done: list[Snapshot]  # the first is as the editor began
     undone: list[Snapshot] = field(default_factory=list)
     listeners: list[Callable[[], None]] = field(default_factory=list)  # called after each change
+    departure: Departure | None = None  # of the dict that the editor began with, if any
 
     @property
     def current(self) -> Snapshot:

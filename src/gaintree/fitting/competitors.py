@@ -13,7 +13,7 @@ from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.evidence import COMPETITOR_TABLES, TIE, Competitors
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import LEAF, Splits
+from gaintree.tree.split import LEAF, Split, Splits
 from gaintree.tree.worksheet import CandidateSplit
 
 MOST_COMPETITORS = 32  # the competitors that a node keeps, its winner included
@@ -63,6 +63,26 @@ class CompetitorLog:
         ):
             getattr(competitors, name).ravel()[cells] = values
         return competitors
+
+
+def put_candidates(
+    competitors: Competitors, node: int, listed: Sequence[CandidateSplit], schema: Schema
+) -> None:
+    """Gives a node these competitors, for which there must be room."""
+    places = node, slice(len(listed))
+    competitors.column[places] = [each.split.column for each in listed]
+    competitors.threshold[places] = [_threshold(each.split, schema) for each in listed]
+    competitors.gain[places] = [each.gain for each in listed]
+    competitors.score[places] = [each.score for each in listed]
+    competitors.eligible[places] = [each.eligible for each in listed]
+
+
+def _threshold(split: Split, schema: Schema) -> float:
+    if split.n_value_branches != 2:
+        return np.nan
+    if schema.columns[split.column].ordinal:
+        return split.groups[0][-1]
+    return split.cuts[0] if split.cuts else np.nan
 
 
 def best_splits(batch: Batch, scored: Candidates, recipe: Recipe) -> list[list[CandidateSplit]]:

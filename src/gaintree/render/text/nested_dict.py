@@ -47,14 +47,14 @@ def _name(schema: Schema, tree: Tree, node: int) -> str:
 def _keys(schema: Schema, tree: Tree, node: int) -> list[Value]:
     """The key of each branch of a node: its one value, or else its condition."""
     conditions = node_conditions(schema, tree, node)
-    taken = {value for condition in conditions for value in condition.values}
+    categories, taken = conditions[0].column.categories, set()
     keys = []
     for condition in conditions:
         if condition.single_value:
             keys.append(condition.values[0])
             continue
         key = _predicate(condition)
-        while key in taken:  # a category may itself be named "is blank"
+        while key in taken or key in categories:  # a category may itself be named "is blank"
             key = f"({key})"
         taken.add(key)
         keys.append(key)
