@@ -19,7 +19,8 @@ USUAL = [
     "evaluation",
     "outputs",
     "report",
-    "steering",
+    "studio",
+    "c45",
     "optimal",
 ]
 KNOWN = [*USUAL, "events", "scale", "spark", "ablation"]
