@@ -26,6 +26,11 @@ class Page:
             page.ask("start", algorithm=options.get("algorithm", "auto"), from_one_leaf=True)
         return page
 
+    @classmethod
+    def at(cls, path, **options):
+        """A page on the Table screen of a file."""
+        return cls(Session(Saver(path.parent), TableSetup(path, options)))
+
     def send(self, type, **fields):
         if type not in ("get_state", "get_progress"):
             fields = {"revision": self.state["revision"], **fields}
@@ -54,6 +59,12 @@ class Page:
         assert "no fault of yours" not in answer["message"]
         assert self.ask("get_state") == before
         return answer["message"]
+
+    @property
+    def controls(self):
+        form = self.state["setup"]["form"]
+        folded = [each for section in form["sections"] for each in section["controls"]]
+        return [*form["reading"], *folded, *form["plan"]]
 
     @property
     def workbench(self):

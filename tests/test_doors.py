@@ -32,7 +32,17 @@ ONLY_IN_PYTHON = {
     "model_",
     "pruned",
 }  # no page can raise their errors
-NOT_PROSE = {"command", "grammar", "look", "reading", "name", "sortedBy", "upper"}
+NOT_PROSE = {
+    "command",
+    "grammar",
+    "look",
+    "reading",
+    "name",
+    "option",
+    "sortedBy",
+    "upper",
+    "values",
+}
 
 
 def prose(record):
@@ -69,12 +79,15 @@ def untidy(rows=600):
         ("Set `max_leaves` to 8.", "Set the leaf limit to 8."),
         ("No. `min_leaf` allows none.", "No. The minimum leaf size allows none."),
         ("The model's own `max_depth` is 2.", "The model's own depth limit is 2."),
-        ("Name it in `numeric`, or in `ignore`.", "Mark it as numbers, or as ignored."),
-        ("Give its levels in `ordered`.", "Give its levels in the order of levels."),
+        ("Name it in `numeric`, or in `ignore`.", "Mark it as “Numbers”, or as “Leave it out”."),
+        ("Give its levels in `ordered`.", "Mark the column as “Levels in order”."),
         (
             "Give --decimal ',' (decimal=',' in Python), it's 1,5.",
-            "Give the setting “decimal” ',', it's 1,5.",
+            "Set “Decimal mark” to ',', it's 1,5.",
         ),
+        ("To cut it, name it in `split_first`.", "To cut it, add it to the list of first splits."),
+        ("Give --day-first or --month-first.", "Choose “Day first” or “Month first”."),
+        ("No. In Python, give a relation, from `sql(...)`.", "No."),
     ],
 )
 def test_a_page_names_an_option_in_plain_words(message, on_a_page):

@@ -2,8 +2,9 @@
 
 import inspect
 import re
+import sqlite3
+from contextlib import closing
 from functools import partial
-from typing import get_args, get_type_hints
 
 import pandas as pd
 import pytest
@@ -27,7 +28,6 @@ from gaintree.options import (
     declared_in,
 )
 from gaintree.sklearn import TreeClassifier, TreeRegressor
-from gaintree.studio.requests import ColumnRole, ReadAs, SetOption
 
 FISH = EXAMPLES / "fish.csv"
 
@@ -81,23 +81,19 @@ def in_script():
 
 
 def in_studio_page(folder):
-    """The options that are set by some request of the set-up page, or by adding a formula."""
+    """The options that have a control on the Table screen, for a file of some format."""
     frame = pd.DataFrame({"x": [1, 2, 3, 4], "y": [0, 0, 1, 1]})
-    settable = get_args(get_type_hints(SetOption)["option"])
-    requests = [
-        *(("set_column", {"column": "x", "role": role}) for role in get_args(ColumnRole)),
-        *(("set_column", {"column": "x", "read_as": kind}) for kind in get_args(ReadAs)),
-        *(("set_option", {"option": option, "value": "1"}) for option in settable),
-        ("set_column", {"column": "y", "read_as": "number"}),
-        ("start", {"algorithm": "cart"}),
-    ]
-    names = set()
-    for kind, fields in requests:
-        page = Page.of(folder, frame, start=False)
-        page.ask(kind, **fields)
-        names |= set(page.session.setup.options)
-    page.ask("add_formula", name="twice", formula="2 * x")
-    return names | set(page.model.options)
+    frame.to_excel(folder / "book.xlsx", index=False)
+    with closing(sqlite3.connect(folder / "rows.db")) as connection:
+        frame.to_sql("rows", connection, index=False)
+    pages = [Page.at(folder / name) for name in ("book.xlsx", "rows.db")]
+    setup = pages[0].state["setup"]
+    for field, choices in (("role", setup["roles"]), ("read_as", setup["kinds"])):
+        for choice in choices:
+            pages.append(Page.of(folder, frame, start=False))
+            pages[-1].ask("set_column", column="x", **{field: choice})
+    in_table = {name for page in pages for name in page.session.setup.options}
+    return in_table | {each["option"] for page in pages for each in page.controls if each["fields"]}
 
 
 # Why an interface lacks an option, or all the options of a group.
@@ -115,7 +111,6 @@ ESTIMATOR = {
     **IN_MEMORY,
 }
 KEPT_FOR_GROWTH = [name for name, spec in declared_in(TreeOptions).items() if spec.kept]
-NO_CONTROL = "The page has no control for it yet. It is a flag of `gaintree studio`."
 REASONS = {
     "gains": GAINS | dict.fromkeys(["costs", "cutoff", "min_recall"], NO_ANSWERS),
     "edit": IN_MEMORY,
@@ -139,12 +134,7 @@ REASONS = {
         ),
         "time_limit": "It is for the optimal algorithm, which only classifies.",
     },
-    "the studio's page": {
-        **dict.fromkeys([SIZE, RESOURCES, FILE], NO_CONTROL),
-        **dict.fromkeys(["ordered", "blanks", "class_weight", "groups", "labels"], NO_CONTROL),
-        **dict.fromkeys(["split_first", "criterion", "monotone"], NO_CONTROL),
-        **dict.fromkeys(["costs", "cutoff", "min_recall"], NO_CONTROL),
-    },
+    "the studio's page": IN_MEMORY,
 }
 INTERFACES = {
     "learn": partial(in_signature, gaintree.learn),

@@ -245,10 +245,10 @@ def test_the_kind_of_target_is_set_up_on_the_page(tmp_path):
     )
     page.ask("back_to_setup")
     page.ask("set_column", column="months", role="input")
-    assert page.ask("set_column", column="y", role="target")["setup"]["classes"] == ["bad", "good"]
-    page.ask("set_option", option="positive", value="bad")
+    page.ask("set_column", column="y", role="target")
+    page.ask("set_option", option="positive", values=["bad"])
     page.ask("set_column", column="months", role="duration")
-    page.ask("set_option", option="horizon", value="12")
+    page.ask("set_option", option="horizon", values=["12"])
     page.ask("start", algorithm="cart", from_one_leaf=True)
     branches = page.ask("get_node", node=1)["candidates"][0]["branches"]
     page.ask("split", node=1, column="size")
@@ -363,6 +363,6 @@ def test_a_column_or_a_class_that_is_named_auto_can_be_chosen(tmp_path):
     frame = pd.DataFrame({"auto": ["auto", "auto", "manual"] * 4, "doors": [2, 4, 5] * 4})
     page = Page.of(tmp_path, frame, start=False)
     page.ask("set_column", column="auto", role="target")
-    page.ask("set_option", option="positive", value="auto")
+    page.ask("set_option", option="positive", values=["auto"])
     page.ask("start")
     assert (page.model.schema.target.name, page.model.positive) == ("auto", "auto")

@@ -1,10 +1,11 @@
 """The table of `learn`'s options. Each is declared once, as a field of the stage that reads it.
 
-The command's flags and help, the estimators' parameters, the checks of ranges and algorithms, what
-a model keeps and the editor's script are all made from these declarations.
+The command's flags and help, the studio's form, the estimators' parameters, the checks of ranges
+and algorithms, what a model keeps and the editor's script are all made from these declarations.
 """
 
 import math
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields
 from numbers import Number
@@ -14,7 +15,7 @@ from gaintree.errors import GaintreeError, suggestion
 from gaintree.options import flags
 from gaintree.options.flags import COLUMN, COLUMNS, INTEGER, SWITCH, Flag
 
-# The groups, which are the headings of the command's help.
+# The groups, which are the headings of the command's help and of the studio's form.
 TARGET = "Target"
 FEATURES = "Columns"
 WEIGHTS = "Weights"
@@ -40,12 +41,19 @@ class OptionSpec:
     group: str
     flag: Flag
     help: str  # for the command
+    hint: str = ""  # for the studio's form, where the `help` does not suit it
     minimum: int | None = None  # of a number in TreeOptions
     algorithms: tuple[str, ...] = ()  # of one in TreeOptions: those that honour it, if not all do
     task: str | None = None  # "classification" or "regression", if it is not for both
     kept: bool = False  # it is in `Model.options`, and so in the model's file
     for_new_rows: bool = False  # it also says how to read rows for a tree that is already learned
     holds_rows: bool = False  # its value may be data: an array with an item a row, or a table
+
+    @property
+    def label(self) -> str:
+        """The name of its control in the studio, by which a message there calls it too."""
+        name = re.sub("^(the|an?) ", "", self.called)
+        return name[0].upper() + name[1:]
 
 
 def option(called: str, group: str, flag: Flag, help: str, default: Any = None, **more: Any) -> Any:
@@ -56,8 +64,8 @@ def option(called: str, group: str, flag: Flag, help: str, default: Any = None, 
     )
 
 
-def _file_option(called: str, flag: Flag, help: str) -> Any:
-    return option(called, FILE, flag, help, for_new_rows=True)
+def _file_option(called: str, flag: Flag, help: str, hint: str = "") -> Any:
+    return option(called, FILE, flag, help, hint=hint, for_new_rows=True)
 
 
 def _row_option(called: str, group: str, flag: Flag, help: str, **more: Any) -> Any:
@@ -73,14 +81,16 @@ class FileOptions:
         "the encoding",
         Flag("NAME"),
         "The text's encoding, such as gbk or utf-16; UTF-8 by default.",
+        "Change it if letters with accents look wrong.",
     )
     separator: str | None = _file_option(
         "the separator",
         Flag("CHAR", str, flags.parse_separator),
         r"What separates cells; \t is a tab.",
+        "What separates the cells of a row.",
     )
     sheet: str | int | None = _file_option(
-        "the choice of sheet", Flag("NAME"), "A workbook's sheet; the first by default."
+        "the sheet", Flag("NAME"), "A workbook's sheet; the first by default."
     )
     decimal: str | None = _file_option("the decimal mark", Flag("CHAR"), "The decimal mark: . or ,")
     day_first: bool | None = _file_option(
@@ -89,15 +99,19 @@ class FileOptions:
         "Whether 01/02/2024 is 1 February or January 2.",
     )
     header: bool | None = _file_option(
-        "the header setting", SWITCH, "Whether the first row names the columns."
+        "the header", SWITCH, "Whether the first row names the columns."
     )
     skip_lines: Sequence[int] | None = _file_option(
         "the lines to skip",
         Flag("NUMBERS", list[str], flags.parse_line_numbers),
         "Lines to leave out, such as 2,15.",
+        "The numbers of lines to leave out.",
     )
     query: str | None = _file_option(
-        "the query", Flag("SQL"), "For an SQLite or DuckDB file: a table's name, or a SELECT."
+        "the query",
+        Flag("SQL"),
+        "For an SQLite or DuckDB file: a table's name, or a SELECT.",
+        "Choose a table, or write a SELECT. It can only read this file.",
     )
 
 
@@ -116,10 +130,14 @@ class TableOptions:
         TARGET,
         Flag("KIND"),
         "classification or regression; by default the target decides.",
+        hint="Whether the target holds classes or amounts.",
         kept=True,
     )
     columns: Sequence[str] | None = _file_option(
-        "the column names", COLUMNS, "Names for a file that has no header."
+        "the column names",
+        COLUMNS,
+        "Names for a file that has no header.",
+        "Name the columns of a file that has no header, or rename them.",
     )
     categorical: Sequence[str] = option(
         "the categorical columns",
@@ -176,6 +194,7 @@ class TableOptions:
         TARGET,
         Flag("TIME"),
         "With --duration: give the chance of the event by this time.",
+        hint="The tree gives the chance of the event by this time.",
         task="regression",
     )
     positive: Any = None  # declared in TreeOptions; it also says how the target is read
@@ -184,6 +203,7 @@ class TableOptions:
         WEIGHTS,
         Flag("WEIGHTS", list[str], flags.parse_class_weight),
         "How much classes matter: balanced, or yes=5,no=1.",
+        hint="How much a row of each class matters in choosing splits.",
         task="classification",
         kept=True,
     )
@@ -192,12 +212,14 @@ class TableOptions:
         FEATURES,
         Flag("LEVELS", list[str], flags.parse_levels),
         "A column's levels, lowest first: grade=A,B,C.",
+        hint="Lowest first.",
     )
     derive: Mapping[str, str] | None = option(
         "a formula",
         FEATURES,
         Flag("FORMULA", list[str], flags.parse_formulas),
         "Add a column by a formula: 'ltv=amount/price'.",
+        hint="Add a column that is worked out from others, such as amount / price.",
         kept=True,
     )
     blanks: Sequence[Any] | Mapping[str, Any] = option(
@@ -205,6 +227,7 @@ class TableOptions:
         FEATURES,
         Flag("VALUES", list[str], flags.parse_blanks),
         "Values that mean a blank: -99,T in any column, or age=998,999 in one.",
+        hint="Values that mean “not known”, such as -99.",
         default=(),
         kept=True,
     )
@@ -213,6 +236,8 @@ class TableOptions:
         FEATURES,
         Flag("FILE", str, flags.parse_labels),
         "A codebook (column,value,label) of what to show for names and codes, or none.",
+        hint="What to show for names and codes. A codebook is a table with the columns "
+        "column, value and label.",
         holds_rows=True,
     )
 
@@ -226,6 +251,7 @@ class TreeOptions:
         ALGORITHM,
         Flag("NAME", short="-a"),
         "How to learn: auto (default), id3, c4.5, cart, compact or optimal.",
+        hint="How the tree is learned.",
         default=AUTO,
     )
     max_depth: int | None = option(
@@ -239,6 +265,7 @@ class TreeOptions:
         SIZE,
         Flag("N", float),
         "The fewest rows in a branch; below 1, a share.",
+        hint="The fewest rows in a branch, such as 50 or 2%.",
         minimum=0,
         kept=True,
     )
@@ -248,11 +275,12 @@ class TreeOptions:
         SWITCH,
         "Cut back weak splits, as c4.5 and compact do by default. "
         "Add pre or post to test them on --validation.",
+        hint="Whether weak splits are cut back.",
         algorithms=TOP_DOWN,
         kept=True,
     )
     split_first: Sequence[str] = option(
-        "the choice of first splits",
+        "the list of first splits",
         ALGORITHM,
         COLUMNS,
         "Split on these columns first, in this order.",
@@ -279,6 +307,7 @@ class TreeOptions:
         RESOURCES,
         Flag("SECONDS", float),
         "How long optimal may search; 60 by default.",
+        hint="How many seconds the search may take; 60 by default.",
         minimum=0,
         algorithms=("optimal",),
         task="classification",
@@ -288,15 +317,17 @@ class TreeOptions:
         ALGORITHM,
         Flag("NAME"),
         "How splits are scored: entropy, gain_ratio or gini.",
+        hint="How splits are scored.",
         algorithms=("id3", "cart"),
         task="classification",
         kept=True,
     )
     monotone: Mapping[str, str] | None = option(
-        "the monotone constraint",
+        "the list of directions",
         ALGORITHM,
         Flag("DIRECTIONS", list[str], flags.parse_monotone),
         "Make the rate only rise or fall with a column: debt=increasing.",
+        hint="Make the rate or the mean only rise, or only fall, as a column rises.",
         algorithms=("cart", "compact"),
         kept=True,
     )
@@ -314,12 +345,14 @@ class TreeOptions:
         DECISION,
         Flag("CLASS", str, flags.parse_positive),
         "The class whose rate matters. A list, such as 4,5, makes two classes.",
+        hint="The class whose rate matters. Several are joined, and set against the rest.",
     )
     costs: Mapping[Any, Any] | None = option(
-        "the cost matrix",
+        "the cost of mistakes",
         DECISION,
         Flag("COSTS", list[str], flags.parse_costs),
         "What mistakes cost: bad=18 to miss a class, or actual:predicted=18.",
+        hint="Each leaf gives the answer that costs least. A mistake costs 1 unless you say.",
         task="classification",
     )
     cutoff: float | None = option(
@@ -327,6 +360,7 @@ class TreeOptions:
         DECISION,
         Flag("P", float),
         "Answer the positive class from this probability up.",
+        hint="Answer the positive class from this chance up, such as 20%.",
         task="classification",
     )
     min_recall: float | None = option(
@@ -334,6 +368,7 @@ class TreeOptions:
         DECISION,
         Flag("SHARE", float),
         "Use a cut-off that finds this share of positive rows.",
+        hint="Use a cut-off that finds this share of the positive rows, such as 80%.",
         task="classification",
     )
 

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from gaintree.render.view.records import TreeView
+from gaintree.studio.form_records import Control, FirstRows, OptionsForm
 from gaintree.studio.requests import Branching, ColumnRole, ReadAs, snake_case
 
 
@@ -175,6 +176,7 @@ class SetupColumn(Struct, frozen=True):
     kind: str  # "numbers", "dates", "12 categories"
     details: str  # "from 18 to 95; 3% blank"
     note: str
+    order: Control | None  # of its levels, if the user has given it any
 
 
 class Setup(Struct, frozen=True):
@@ -184,12 +186,9 @@ class Setup(Struct, frozen=True):
     summary: str
     columns: list[SetupColumn]
     roles: dict[ColumnRole, str]  # each with its label
-    algorithms: dict[str, str]
-    algorithm: str
-    classes: list[str]  # among which SetOption may choose the positive one; none if too many
-    class_labels: list[str]  # what people see of each
-    positive: str  # as it was chosen; empty for the default
-    horizon: str | None  # as it was typed; empty for the default, and None if there is no duration
+    kinds: dict[ReadAs, str]
+    form: OptionsForm
+    first_rows: FirstRows | None
     notices: list[str]
     problem: Problem | None  # Start is refused until it is cured
 

@@ -9,9 +9,9 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Struct
 
 ColumnRole: TypeAlias = Literal[
-    "input", "ignored", "target", "weights", "counts", "exposure", "duration"
+    "input", "ignored", "target", "weights", "counts", "groups", "exposure", "duration"
 ]
-ReadAs: TypeAlias = Literal["auto", "number", "category"]
+ReadAs: TypeAlias = Literal["auto", "number", "category", "levels"]
 Export: TypeAlias = Literal["model", "report", "picture", "segments", "sql", "script"]
 PositiveInt: TypeAlias = Annotated[int, Meta(ge=1, le=2**31)]
 
@@ -82,6 +82,10 @@ class GetLesson(Revised, frozen=True):
     node: int
 
 
+class GetSample(Revised, frozen=True):
+    """Asks for a File: a table on which to try the studio."""
+
+
 class Download(Revised, frozen=True):
     """Asks for a File: the model, an export of it, or the script."""
 
@@ -102,8 +106,17 @@ class SetColumn(Revised, frozen=True):
 
 
 class SetOption(Revised, frozen=True):
-    option: Literal["positive", "horizon"]
-    value: str  # empty for the default
+    """Changes one field of an option's control."""
+
+    option: str
+    values: list[str]  # none for the default
+    key: list[str] = []  # the field's own
+
+
+class ResetOption(Revised, frozen=True):
+    """Restores the default of all an option's fields."""
+
+    option: str
 
 
 class ApplyCure(Revised, frozen=True):
@@ -113,7 +126,7 @@ class ApplyCure(Revised, frozen=True):
 class Start(Revised, frozen=True):
     """Ends the set-up, and opens a tree: the one that the algorithm learns, or a single leaf."""
 
-    algorithm: str = "auto"
+    algorithm: str | None = None  # in place of the set-up's
     from_one_leaf: bool = False
 
 
@@ -192,9 +205,11 @@ Request: TypeAlias = (
     | GetColumn
     | GetPreview
     | GetLesson
+    | GetSample
     | Download
     | SetColumn
     | SetOption
+    | ResetOption
     | ApplyCure
     | Start
     | BackToSetup

@@ -19,6 +19,7 @@ from gaintree.options.doors import for_page
 from gaintree.studio import requests
 from gaintree.studio.answers import Answer, Problem, State, WorkProgress
 from gaintree.studio.resuming import ClosedTree, GivenTree, resumed, resuming_view
+from gaintree.studio.sample import sample_table
 from gaintree.studio.saving import Saver
 from gaintree.studio.setup import TableSetup
 from gaintree.studio.uploads import Purpose, Upload
@@ -140,7 +141,7 @@ class Session:
                 return self._open_table(upload)
             case "rows":
                 return self._answer_rows(upload)
-        self.setup = self._setup.with_options(**{purpose: upload.path})
+        self.setup = self._setup.with_file(purpose, upload)
         return self._changed("")
 
     def _open_table(self, upload: Upload) -> State:
@@ -211,6 +212,8 @@ class Session:
                 return self._workbench.panels(node).preview(column, branching)
             case requests.GetLesson(node=node):
                 return self._workbench.lesson(node)
+            case requests.GetSample():
+                return sample_table()
             case requests.Download(what=what, refit=refit, dialect=dialect):
                 return self._workbench.download(what, refit, dialect)
             case requests.Save(refit=refit):
@@ -221,14 +224,17 @@ class Session:
             case requests.SetColumn(column=column, role=role, read_as=read_as):
                 self.setup = self._setup.with_column(column, role, read_as)
                 return self._changed("")
-            case requests.SetOption(option=option, value=value):
-                self.setup = self._setup.with_options(**{option: value or None})
+            case requests.SetOption(option=option, key=key, values=values):
+                self.setup = self._setup.with_field(option, key, values)
+                return self._changed("")
+            case requests.ResetOption(option=option):
+                self.setup = self._setup.without(option)
                 return self._changed("")
             case requests.ApplyCure(cure=cure):
                 self.setup = self._setup.with_cure(cure)
                 return self._changed("")
             case requests.Start(algorithm=algorithm, from_one_leaf=from_one_leaf):
-                setup = self._setup.with_options(algorithm=algorithm)
+                setup = self._setup.with_options(algorithm=algorithm) if algorithm else self._setup
                 return self._changed(self.start(setup, from_one_leaf))
             case requests.BackToSetup():
                 if self.setup is None:

@@ -2,6 +2,8 @@
 
 import sys
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from gaintree.errors import GaintreeError
@@ -10,8 +12,11 @@ if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
 DELAY_SECONDS = 1.0
+STOPPED = "The work was stopped, and nothing has changed."
 _terminal = threading.Lock()  # held by the outermost Progress, so that those within stay silent
 _entered: list["Progress"] = []
+_stoppers: list[Callable[[], None]] = []  # of the work that reports no progress, such as a query
+_stopping = threading.Lock()  # so that no work is interrupted once it has ended
 
 
 def current_progress() -> tuple[str, float | None] | None:
@@ -29,6 +34,30 @@ def stop_running_work() -> None:
     """Makes the slow work of other threads raise an error when it next reports its progress."""
     for each in list(_entered):
         each._stopped = True
+    with _stopping:
+        for stop in _stoppers:
+            stop()
+
+
+@contextmanager
+def stopped_by(interrupt: Callable[[], None]) -> Iterator[None]:
+    """Lets `stop_running_work` end the work within, which fails once `interrupt` is called."""
+    asked = threading.Event()
+
+    def stop() -> None:
+        asked.set()
+        interrupt()
+
+    _stoppers.append(stop)
+    try:
+        yield
+    except Exception:
+        if asked.is_set():
+            raise GaintreeError(STOPPED) from None
+        raise
+    finally:
+        with _stopping:
+            _stoppers.remove(stop)
 
 
 class Progress:
@@ -60,7 +89,7 @@ class Progress:
     def update(self, fraction: float | None, label: str | None = None) -> None:
         """Shows the share of the work that is done, or None if that is not known."""
         if self._stopped:
-            raise GaintreeError("The work was stopped, and nothing has changed.")
+            raise GaintreeError(STOPPED)
         self._fraction, self._label = fraction, label or self._label
         if self._bar:
             self._bar.update(

@@ -110,7 +110,7 @@ class Plan:
             reader=reader,
             class_weight=options.class_weight,
             needs=needs,
-            blanks=_blanks(frame, options.blanks, parts.values()),
+            blanks=blanks_of(frame, options.blanks, parts.values()),
             codebook=Codebook.for_frame(options, frame),
             is_target_guessed=options.target is None and roles.target.name != frame.hints.target,
         )
@@ -146,7 +146,7 @@ def _without_date_parts(options: TableOptions, frame: Frame) -> tuple[TableOptio
     return replace(options, ignore=others), parts
 
 
-def _blanks(frame: Frame, option: Any, parts: Collection[str]) -> BlankTexts:
+def blanks_of(frame: Frame, option: Any, parts: Collection[str]) -> BlankTexts:
     """The blanks that the option and the file declare, by the frame's names or those of `parts`."""
     given = given_blanks(option)
     found = BlankTexts(given.anywhere + frame.hints.blanks, frame.hints.column_blanks)

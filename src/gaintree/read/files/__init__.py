@@ -24,7 +24,15 @@ from gaintree.read.files.text_table import TextTable
 from gaintree.support.atomic import FilePath
 from gaintree.tree.schema import Schema
 
-__all__ = ["FileBatch", "TableFile", "check_values", "open_file", "open_table", "options_of_format"]
+__all__ = [
+    "FileBatch",
+    "TableFile",
+    "check_values",
+    "open_file",
+    "open_table",
+    "options_of_format",
+    "tables_in",
+]
 
 PARQUET, WORKBOOK, ARFF, TEXT = "Parquet", "a workbook", "ARFF", "delimited text"
 JSON_LINES, JSON_ARRAY = "JSON Lines", "a JSON array"
@@ -139,6 +147,25 @@ def options_of_format(path: FilePath, options: FileOptions) -> Collection[str]:
     if os.fspath(path) == "-" or (found.exists() and not found.is_file() and not found.is_dir()):
         return OPTIONS_OF[TEXT]
     return OPTIONS_OF[_format_of(InputFile(path, options))]
+
+
+def tables_in(path: FilePath) -> list[str]:
+    """The names of a workbook's sheets, or of a database's tables and views. Others have none."""
+    file = InputFile(path, FileOptions())
+    kind = _format_of(file)
+    if kind == WORKBOOK:
+        from gaintree.read.files.workbook import sheet_names
+
+        return sheet_names(file)
+    if kind == SQLITE:
+        from gaintree.read.files.sqlite import sqlite_catalog
+
+        return sqlite_catalog(file).names
+    if kind == DUCKDB:
+        from gaintree.read.files.duckdb_file import duckdb_catalog
+
+        return duckdb_catalog(file).names
+    return []
 
 
 def _format_of(file: InputFile) -> str:

@@ -24,10 +24,15 @@ class FileBatch(Frame):
     named = True
     first_row = 0  # how many data rows come before
     progress = 1.0  # the share of the file that has been read
+    separator: str | None = None  # None if the format has cells of its own
 
     @abstractmethod
     def grids(self) -> Iterator[CellGrid]:
         """The cells as the file has them, less any apostrophe that guards against a formula."""
+
+    def first_rows(self, n_rows: int) -> CellGrid:
+        """The cells of the first few rows, as the file has them."""
+        return next(self.grids()).take(slice(n_rows))
 
     def stored_type(self, index: int) -> str | None:
         """A column's type in SQL, if the format has one that `read` would not give."""

@@ -18,6 +18,10 @@ class Catalog:
     sql_names: Mapping[str, str]  # for each one's name, that name as SQL
     views: Collection[str]
 
+    @property
+    def names(self) -> list[str]:
+        return sorted(self.sql_names, key=str.casefold)
+
     def statement(self) -> str:
         """The SQL that the option `query` asks for, or else that for the file's only table."""
         query = self.file.options.query
@@ -59,7 +63,7 @@ class Catalog:
 
     def _error(self, message: str) -> GaintreeError:
         """An error that lists the tables, and offers each as a cure."""
-        names = sorted(self.sql_names, key=str.casefold)[:MOST_NAMED_TABLES]
+        names = self.names[:MOST_NAMED_TABLES]
         n_more = len(self.sql_names) - len(names)
         listed = ", ".join(map(repr, names)) + (f" and {n_more:,} more" if n_more else "")
         return GaintreeError(

@@ -9,6 +9,7 @@ from gaintree.read.files.databases import Catalog
 from gaintree.read.files.parquet import ParquetTable
 from gaintree.read.files.relation import saved_relation
 from gaintree.read.files.storage import InputFile
+from gaintree.support.progress import stopped_by
 
 RESERVED_NAMES = ("", "main", "memory", "system", "temp")
 QUERIES = (["SELECT"], ["MULTI"])  # the statements that DuckDB makes of a SELECT, or of a PIVOT
@@ -17,7 +18,7 @@ OPEN_IT_YOURSELF = "In Python, give gaintree a relation of your own connection, 
 
 def duckdb_table(file: InputFile) -> ParquetTable:
     """Runs the query that the file's options ask for."""
-    with engine.connect(file.threads) as connection:
+    with engine.connect(file.threads) as connection, stopped_by(connection.interrupt):
         catalog = _attached(file, connection)
         statement = catalog.statement()
         try:
@@ -35,6 +36,11 @@ def duckdb_table(file: InputFile) -> ParquetTable:
             ) from error
         except duckdb.Error as error:
             raise catalog.failed(error) from error
+
+
+def duckdb_catalog(file: InputFile) -> Catalog:
+    with engine.connect(file.threads) as connection:
+        return _attached(file, connection)
 
 
 def _attached(file: InputFile, connection: duckdb.DuckDBPyConnection) -> Catalog:

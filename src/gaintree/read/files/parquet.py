@@ -285,6 +285,11 @@ class ParquetRows(FileBatch):
         yield from copied_grids(path, len(self.names), file.label)
         path.unlink()
 
+    def first_rows(self, n_rows: int) -> CellGrid:
+        table = f"(FROM {self._table} LIMIT {n_rows})"
+        grid, *_ = ParquetRows(self._file, table, min(n_rows, self.n_rows)).grids()
+        return grid
+
     def fetch(self, index: int) -> Cells:
         """One column's cells, which are queried once and then kept."""
         if index not in self._values:

@@ -24,6 +24,7 @@ from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.source import TextSource
 from gaintree.read.files.storage import InputFile
 from gaintree.support.atomic import needing_disk
+from gaintree.support.progress import stopped_by
 
 SECONDS_TO_WAIT = 5  # for a writer to finish
 STEPS_BETWEEN_SIGNALS = 100_000  # of SQLite's virtual machine
@@ -100,12 +101,7 @@ class SqliteRows(TextSource):
 def sqlite_rows(file: InputFile) -> SqliteRows:
     """Runs the query that the file's options ask for."""
     with file.reading(), _connected(file) as connection:
-        listed = connection.execute(
-            "SELECT name, type FROM sqlite_master "
-            "WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
-        ).fetchall()
-        names = {name: engine.quoted(name) for name, _ in listed}
-        catalog = Catalog(file, names, [name for name, kind in listed if kind == "view"])
+        catalog = _catalog(file, connection)
         statement = catalog.statement()
         if file.options.encoding:
             connection.text_factory = _decoder(file)
@@ -127,6 +123,20 @@ def sqlite_rows(file: InputFile) -> SqliteRows:
             raise catalog.failed(error) from error
 
 
+def sqlite_catalog(file: InputFile) -> Catalog:
+    with file.reading(), _connected(file) as connection:
+        return _catalog(file, connection)
+
+
+def _catalog(file: InputFile, connection: sqlite3.Connection) -> Catalog:
+    listed = connection.execute(
+        "SELECT name, type FROM sqlite_master "
+        "WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
+    ).fetchall()
+    names = {name: engine.quoted(name) for name, _ in listed}
+    return Catalog(file, names, [name for name, kind in listed if kind == "view"])
+
+
 @contextmanager
 def _connected(file: InputFile) -> Iterator[sqlite3.Connection]:
     """A connection that can write no file, and whose work a signal can stop."""
@@ -141,6 +151,7 @@ def _connected(file: InputFile) -> Iterator[sqlite3.Connection]:
         with (
             closing(sqlite3.connect(uri, SECONDS_TO_WAIT, uri=True)) as connection,
             engine.keeping_signals(connection),
+            stopped_by(connection.interrupt),
         ):
             connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # VACUUM INTO attaches its copy
             # Python handles a signal only while it runs code of its own.

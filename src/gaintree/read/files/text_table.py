@@ -136,7 +136,7 @@ class _TextBatch(FileBatch):
         self.names, self.notices, self.n_rows = table.names, table.notices, len(grid.lines)
         self.hints, self.progress = table.source.hints, grid.progress
         self._matched: dict[str, tuple[Column, Cells]] = {}  # explanations ask a second time
-        self.blanks = table.blanks
+        self.blanks, self.separator = table.blanks, table.source.separator
 
     def with_blanks(self, blanks: BlankTexts) -> Self:
         batch = super().with_blanks(blanks)

@@ -4,6 +4,7 @@ import datetime as dt
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -87,6 +88,35 @@ class WorkbookSheet(TextSource):
         return (self._cells[line - 1][place] for line in self._grid.lines.tolist())
 
 
+def sheet_names(file: InputFile) -> list[str]:
+    """The names of a workbook's sheets, but for any that are hidden."""
+    with _opened(file) as (_, _, book):
+        return _sheets_of(book)[1]
+
+
+@contextmanager
+def _opened(file: InputFile) -> Iterator[tuple[bytes, WorkbookArchive | None, CalamineWorkbook]]:
+    """A workbook's bytes, any archive that they are, and its sheets. Damage gets a clear error."""
+    with file.reading():
+        content = file.path.read_bytes()
+    try:
+        archive = WorkbookArchive(content, file.label) if content.startswith(b"PK") else None
+        yield content, archive, CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except PasswordError as error:
+        raise GaintreeError(f"{file.label} has a password. Save it without one.") from error
+    except (GaintreeError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # calamine may panic on a damaged file, and that is no Exception
+        raise not_a_workbook(file.label) from error
+
+
+def _sheets_of(book: CalamineWorkbook) -> tuple[list[str], list[str]]:
+    """The names of all the sheets of cells, and of those that are not hidden."""
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    return [each.name for each in sheets], shown
+
+
 def _read_sheet(file: InputFile) -> tuple[list[list[Any]], list[Any], list[range], Hints]:
     """Reads the chosen sheet, and makes the file's label name it.
 
@@ -95,14 +125,9 @@ def _read_sheet(file: InputFile) -> tuple[list[list[Any]], list[Any], list[range
         other sheets.
     """
     wanted = file.options.sheet
-    with file.reading():
-        content = file.path.read_bytes()
-    try:
-        archive = WorkbookArchive(content, file.label) if content.startswith(b"PK") else None
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-        shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-        name = _choose([each.name for each in sheets], shown, wanted, file.label)
+    with _opened(file) as (content, archive, book):
+        names, shown = _sheets_of(book)
+        name = _choose(names, shown, wanted, file.label)
         if archive:
             hidden = archive.inspect(name, file.notices)
         else:
@@ -111,12 +136,6 @@ def _read_sheet(file: InputFile) -> tuple[list[list[Any]], list[Any], list[range
         sheet = book.get_sheet_by_name(name, load_merged_cells=mergeable)
         refuse_extent(sheet.total_height + 1, sheet.total_width + 1, file.label)
         cells = sheet.to_python(skip_empty_area=False)
-    except PasswordError as error:
-        raise GaintreeError(f"{file.label} has a password. Save it without one.") from error
-    except (GaintreeError, MemoryError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # calamine may panic on a damaged file, and that is no Exception
-        raise not_a_workbook(file.label) from error
     hints = Hints(other_sheets=shown[1 : 1 + MOST_NAMED_SHEETS] if wanted is None else ())
     if hints.other_sheets:
         if len(cells) < 2 or len(cells[0]) < 2:

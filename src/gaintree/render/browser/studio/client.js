@@ -4,7 +4,7 @@
 
 const PROGRESS_AFTER = 350; // milliseconds; quicker work is not worth a flicker
 /** Steps that a user may well ask for twice in a row. */
-const REPEATABLE = ["undo", "redo", "grow_next", "set_column", "set_option"];
+const REPEATABLE = ["undo", "redo", "grow_next", "set_column", "set_option", "reset_option"];
 
 /** @typedef {"open" | "rows" | "labels" | "validation" | "test"} Purpose What a file is for. */
 /**

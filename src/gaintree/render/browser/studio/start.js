@@ -1,22 +1,22 @@
-// Before there is a tree: a file is chosen, and how each of its columns is read and used.
+// Before there is a tree: a file is chosen, and then how it is read and learned from.
 
-/** @import { SetOption, Setup, SetupColumn, State } from "../protocol.js" */
+/** @import { Setup, State } from "../protocol.js" */
 /** @import { Client } from "./client.js" */
-import { button, html, quiet, table } from "../common/elements.js";
-import { problem } from "./client.js";
-import { action, allow, choices, refillKeepingFocus } from "./controls.js";
+/** @import { ColumnEditing } from "./columns.js" */
+/** @import { FormEditing } from "./form.js" */
+import { button, html } from "../common/elements.js";
+import { drawColumns } from "./columns.js";
+import { action, allow } from "./controls.js";
+import { drawField, menu } from "./fields.js";
+import { drawFirstRows, drawReading, drawSection } from "./form.js";
+import { patch } from "./patching.js";
 import { drawResuming } from "./resuming.js";
+import { drawWelcome } from "./welcome.js";
 
-/** @type {[string, string][]} */
-const KINDS = [
-  ["auto", "As found"],
-  ["number", "Numbers"],
-  ["category", "Categories"],
-];
+/** @type {Record<string, string>} The word before each option in the sentence after the target. */
+const JOINS = { horizon: "within", algorithm: "by" };
 
 export class Start {
-  /** @type {string | null} The algorithm, once the user has chosen one. */
-  algorithm = null;
   picker = html("input", {
     type: "file",
     hidden: "",
@@ -26,6 +26,14 @@ export class Start {
     },
   });
   page = html("div", { class: "sheet", tabindex: -1 });
+  /** @type {FormEditing & ColumnEditing} */
+  editing = {
+    set: (option, key, values) =>
+      this.shown(this.client.change({ type: "set_option", option, key, values })),
+    reset: (option) => this.shown(this.client.change({ type: "reset_option", option })),
+    setColumn: (change) => this.shown(this.client.change({ type: "set_column", ...change })),
+    upload: (option, file) => this.client.upload(file, /** @type {any} */ (option)),
+  };
 
   /**
    * @param {State} state
@@ -36,69 +44,61 @@ export class Start {
     this.client = client;
     /** @param {DragEvent} event */
     const follow = (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       this.element.classList.toggle("dropping", event.type === "dragover");
-      if (event.type === "drop") this.open(event.dataTransfer?.files[0]);
+      if (event.type === "drop") this.open(event.dataTransfer.files[0]);
     };
     const dropping = { dragover: follow, dragleave: follow, drop: follow };
-    this.element = html("main", { id: "start", ...dropping }, this.page, this.picker);
+    this.element = html("main", { id: "start", ...dropping }, this.picker, this.page);
   }
 
   /** @param {File | undefined} file */
   open(file) {
-    if (!file) return;
-    if (file.size <= this.state.upload_limit) return this.client.upload(file);
-    const message = `${file.name} is too large to upload. Run: gaintree studio FILE`;
-    this.client.listeners.onProblem(problem(message));
+    if (file) this.client.upload(file);
+  }
+
+  /**
+   * Waits for a change. If it is refused, its input goes back to what is in force.
+   * @param {ReturnType<Client["change"]>} change
+   */
+  async shown(change) {
+    if ((await change)?.type !== "state") this.update(this.state);
   }
 
   /** @param {State} state */
   update(state) {
     this.state = state;
-    const resuming = drawResuming(state, this.client);
-    refillKeepingFocus(
-      this.page,
-      resuming,
-      state.setup ? this.drawSetup(state.setup) : this.drawWelcome(),
-    );
-  }
-
-  drawWelcome() {
-    const choose = button("Choose a file", () => this.picker.click(), { class: "primary" });
-    return html(
-      "div",
-      { id: "welcome" },
-      html("h1", {}, "Grow a decision tree"),
-      html(
-        "p",
-        {},
-        "Bring a table with a row for each case, and a column that you want to predict.",
-      ),
-      html(
-        "div",
-        { id: "drop" },
-        html("h2", {}, "Drop a table here"),
-        choose,
-        quiet(this.state.upload_help),
-      ),
-    );
+    const pick = () => this.picker.click();
+    const screen = state.setup
+      ? this.drawSetup(state.setup)
+      : drawWelcome(state, this.client, pick);
+    patch(this.page, drawResuming(state, this.client), screen);
   }
 
   /** @param {Setup} setup */
   drawSetup(setup) {
-    const { file, summary, columns, notices } = setup;
+    const { file, summary, columns, notices, form, first_rows } = setup;
     const another = button("Open another file", () => this.picker.click(), { id: "another" });
     const items = notices.map((notice) => html("li", {}, notice));
-    const headings = ["column", "what it holds", "read as", "use"];
-    const rows = columns.map((column) => this.drawColumn(column, setup));
+    const reading = drawReading(form.reading, this.editing);
     return [
       html("div", { class: "line" }, html("h1", {}, file), another),
       html("p", { id: "summary" }, summary),
-      setup.problem && this.drawProblem(setup.problem),
+      html(
+        "div",
+        { id: "plan" },
+        columns.length > 0 && this.drawChoices(setup),
+        setup.problem && this.drawProblem(setup.problem),
+      ),
+      items.length > 0 && html("div", { id: "notices" }, html("ul", {}, items)),
+      first_rows && drawFirstRows(first_rows),
+      reading,
+      html("h2", { id: "options-title" }, "More options"),
+      form.sections.map((section) => drawSection(section, this.editing)),
       columns.length > 0 && [
-        this.drawChoices(setup),
-        items.length > 0 && html("div", { id: "notices" }, html("ul", {}, items)),
-        table("setup", headings, rows),
+        html("h2", { id: "columns-title" }, "Each column"),
+        drawColumns(setup, this.editing),
       ],
     ];
   }
@@ -106,7 +106,7 @@ export class Start {
   /** @param {NonNullable<Setup["problem"]>} problem */
   drawProblem({ message, cures }) {
     const buttons = cures.map((label, cure) =>
-      button(label, () => this.client.change({ type: "apply_cure", cure })),
+      button(label, () => this.client.change({ type: "apply_cure", cure }), { id: `cure-${cure}` }),
     );
     const cure = html("div", { class: "line" }, buttons);
     return html("div", { id: "obstacle", role: "alert" }, html("p", {}, message), cure);
@@ -116,23 +116,23 @@ export class Start {
    * The target, the algorithm, and the buttons that start.
    * @param {Setup} setup
    */
-  drawChoices(setup) {
-    const { columns, algorithms, algorithm, problem } = setup;
-    const target = choices(
+  drawChoices({ columns, form, problem }) {
+    const target = menu(
       columns.map(({ name, label }) => [name, label ? `${name}: ${label}` : name]),
       columns.find(({ role }) => role === "target")?.name ?? "",
-      (column) => this.client.change({ type: "set_column", column, role: "target" }),
+      (column) => this.editing.setColumn({ column, role: "target" }),
       { id: "target" },
     );
-    /** @param {string} chosen */
-    const remember = (chosen) => {
-      this.algorithm = chosen;
-    };
-    const offered = Object.entries(algorithms);
-    const method = choices(offered, this.algorithm ?? algorithm, remember, { id: "algorithm" });
+    const plan = form.plan.map((control) =>
+      html(
+        "div",
+        { id: `plan-${control.option}`, "data-option": control.option, title: control.hint },
+        JOINS[control.option],
+        control.fields.map((field) => drawField(control, field, this.editing)),
+      ),
+    );
     /** @param {boolean} from_one_leaf */
-    const start = (from_one_leaf) => () =>
-      this.client.change({ type: "start", algorithm: method.value, from_one_leaf });
+    const start = (from_one_leaf) => () => this.client.change({ type: "start", from_one_leaf });
     const buttons = [
       action("Start from one leaf", start(true), { id: "one-leaf" }),
       action("Grow a tree", start(false), { id: "grow", class: "primary" }),
@@ -142,65 +142,8 @@ export class Start {
       "div",
       { id: "choices", class: "line" },
       [html("label", { for: "target" }, "Predict"), target],
-      this.drawTargetOptions(setup),
-      [html("label", { for: "algorithm" }, "by"), method],
-      buttons,
+      plan,
+      html("div", { id: "starts" }, buttons),
     );
-  }
-
-  /**
-   * The class whose rate is shown, and the horizon of a time to an event.
-   * @param {Setup} setup
-   */
-  drawTargetOptions({ classes, class_labels, positive, horizon }) {
-    /** @type {(option: SetOption["option"], value: string) => unknown} */
-    const set = (option, value) => this.client.change({ type: "set_option", option, value });
-    /** @type {[string, string][]} */
-    const labels = classes.map((value, code) => [value, `= ${class_labels[code]}`]);
-    const list = choices(
-      [["", "= (automatic)"], ...labels],
-      positive,
-      (label) => set("positive", label),
-      {
-        id: "positive",
-        "aria-label": "The class whose rate is shown",
-      },
-    );
-    const time = html("input", {
-      id: "horizon",
-      size: 8,
-      value: horizon,
-      placeholder: "a usual time",
-      change: (event) => set("horizon", event.target.value),
-    });
-    return [
-      classes.length > 0 && list,
-      horizon !== null && [html("label", { for: "horizon" }, "within"), time],
-    ];
-  }
-
-  /**
-   * @param {SetupColumn} column
-   * @param {Setup} setup
-   */
-  drawColumn({ name, label, role, read_as, kind, details, note }, { roles }) {
-    const request = /** @type {const} */ ({ type: "set_column", column: name });
-    return [
-      html("span", { class: role }, name),
-      [
-        label && html("div", {}, label),
-        kind,
-        details && quiet(details),
-        note && html("p", { class: "problem" }, note),
-      ],
-      choices(KINDS, read_as, (read_as) => this.client.change({ ...request, read_as }), {
-        id: `kind-${name}`,
-        "aria-label": `Read ${name} as`,
-      }),
-      choices(Object.entries(roles), role, (role) => this.client.change({ ...request, role }), {
-        id: `role-${name}`,
-        "aria-label": `Use of ${name}`,
-      }),
-    ];
   }
 }
