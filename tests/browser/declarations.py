@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import inspect
 
 import gaintree.render.browser
-from gaintree.render.view.records import ReportView, TreeView
+from gaintree.render.view.records import CurvesView, ReportView, SizeView, TreeView
 from gaintree.studio.answers import Answer
 from gaintree.studio.requests import Message, Request
 
@@ -91,6 +91,8 @@ class Declarations:
 
 if __name__ == "__main__":
     view = Declarations({"ReportView": ReportView})
-    protocol = Declarations({"Request": Request, "Answer": Answer}, imported=[TreeView])
+    protocol = Declarations(
+        {"Request": Request, "Answer": Answer}, imported=[TreeView, SizeView, CurvesView]
+    )
     (FOLDER / "view.d.ts").write_text(str(view), encoding="utf-8")
     (FOLDER / "protocol.d.ts").write_text(str(protocol), encoding="utf-8")

@@ -177,7 +177,7 @@ def test_the_model_report_picture_sql_and_csv_are_downloaded(studio):
             click(page, name)
         files[name] = download.value.path()
     model = gaintree.load(files["Model"])
-    assert files["SQL"].read_text("utf-8").strip() == model.to_sql("sqlite")
+    assert model.to_sql("sqlite") in files["SQL"].read_text("utf-8")
     assert files["Picture"].read_text("utf-8") == model.to_svg()
     assert len(pd.read_csv(files["Segments"])) == model.n_leaves == leaves(page)
     held_out = re.search(r"Another (\d+ rows)", page.inner_text("#basis"))[1]

@@ -202,7 +202,7 @@ def test_the_downloads(tmp_path):
     page.ask("split", node=1, column="size", branching={"cuts": [1.5]})
     assert page.ask("download", what="picture")["text"] == page.model.to_svg()
     sql = page.ask("download", what="sql", dialect="sqlite")["text"]
-    assert sql.strip() == page.model.to_sql("sqlite").strip()
+    assert page.model.to_sql("sqlite") + " AS prediction" in sql
     assert "150 rows" in page.ask("download", what="report")["text"]
     rows = list(csv.DictReader(io.StringIO(page.ask("download", what="segments")["text"])))
     assert sum(int(row["new_rows"]) for row in rows) == 150

@@ -1,6 +1,5 @@
 """Results go to standard output, and everything else to standard error, as plain text."""
 
-import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,16 +9,9 @@ from typing import IO, Any, Literal
 from gaintree.errors import GaintreeError, GaintreeWarning, merged, unmerged
 from gaintree.options.doors import for_command
 from gaintree.support.atomic import refuse_overwrite, replacing
-
-# What a terminal would obey rather than show: control codes, and changes of text direction.
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from gaintree.support.terminal import escape_controls
 
 _noted: set[str] = set()
-
-
-def escape_controls(text: str) -> str:
-    """The text, with each character that a terminal would obey written as an escape."""
-    return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def show(text: str) -> None:
@@ -73,8 +65,3 @@ def open_output(path: str | None, mode: Literal["w", "wb"] = "w") -> Iterator[IO
     else:
         with replacing(path, mode) as file:
             yield file
-
-
-def write_result(text: str, file: IO[str]) -> None:
-    """Writes a result that is meant for a program: exactly, unless a terminal would act on it."""
-    file.write(escape_controls(text) if file.isatty() else text)

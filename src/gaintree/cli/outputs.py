@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from gaintree.cli.console import open_output, write_result
+from gaintree.cli.console import open_output
 from gaintree.errors import GaintreeError
 from gaintree.formats import FORMATS, HANDOUT, ExportFormat, format_by_suffix
+from gaintree.support.terminal import write_result
 
 if TYPE_CHECKING:
     from gaintree.model import Model

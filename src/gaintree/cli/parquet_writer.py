@@ -10,13 +10,13 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from gaintree.cells.frame import Categories, Dates
-from gaintree.cli.csv_writer import AnsweredBatch
 from gaintree.cli.parquet_types import can_restore_levels, footer_option, write_with_levels
 from gaintree.errors import GaintreeError
 from gaintree.read import engine
 from gaintree.read.files import FileBatch, TableFile
 from gaintree.read.files.parquet import ParquetRows, ParquetTable
 from gaintree.render.explanations.explain_frame import ExplanationParts
+from gaintree.render.text.csv_writer import AnsweredBatch
 from gaintree.support.arrays import Array
 
 if TYPE_CHECKING:

@@ -1,8 +1,7 @@
 """`gaintree predict`: the input's columns, then the answers, a batch at a time."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -13,14 +12,6 @@ from gaintree.formats import FORMATS, format_by_suffix
 from gaintree.options import FILE_OPTIONS, grouped
 from gaintree.options.flags import split_list
 from gaintree.support.atomic import refuse_overwrite
-from gaintree.support.progress import Progress
-
-if TYPE_CHECKING:
-    from gaintree.cli.csv_writer import AnsweredBatch
-    from gaintree.model import Model
-    from gaintree.predict.batch import Output as Answer
-    from gaintree.read.files import TableFile
-    from gaintree.support.arrays import Floats
 
 # Tables that gaintree reads but does not write. CSV under such a name would mislead.
 UNWRITABLE_SUFFIXES = (
@@ -58,6 +49,7 @@ def predict(
 ) -> None:
     """Answer each row of a table, and write it as CSV or Parquet with a "prediction" column."""
     from gaintree import load
+    from gaintree.answering import FileAnswers
     from gaintree.read.files import open_table
     from gaintree.tree.formatting import free_names
 
@@ -75,63 +67,29 @@ def predict(
     roles, tree, files = grouped("predict", options)
     threads = tree.threads
     table = open_table(data, files, roles.columns, threads=threads, schema=loaded.schema)
-    outputs: dict[Answer, list[str]] = {"prediction": ["prediction"]}
-    if proba:
-        outputs["probability"] = [f"p({label})" for label in loaded.classes]
-    if node:
-        outputs["node"] = ["node"]
-    curves = loaded.tree.survival_by_number(split_list(times)) if times else None
-    wanted = [name for each in outputs.values() for name in each]
-    wanted += [f"survival({time})" for time in split_list(times)]
-    if explain:
-        wanted.append("explanation")
-    added = free_names(wanted, table.names)
-    notes: list[str] = []
-    batches = _predict_batches(loaded, table, list(outputs), curves, explain, threads, notes)
+    answers = FileAnswers(
+        loaded,
+        table,
+        proba=proba,
+        node=node,
+        times=split_list(times),
+        explain=explain,
+        threads=threads,
+    )
+    batches, added = answers.batches(), free_names(answers.headings, table.names)
     if suffix in (".parquet", ".pq"):
         from gaintree.cli.parquet_writer import write_parquet
 
         with open_output(output, "wb") as file:
             write_parquet(table, batches, [*table.names, *added], file, threads)
     else:
-        from gaintree.cli.csv_writer import write_csv
+        from gaintree.render.text.csv_writer import write_csv
 
         with open_output(output) as file:
             separator = "\t" if suffix == ".tsv" else ","
             write_csv(batches, [*table.names, *added], separator, file, threads)
-    print_notes(notes)
-    if added != wanted:
+    print_notes(answers.notes)
+    if added != answers.headings:
         print_notes(
             [f"The input has a column of the same name, so the answers are in {added[0]!r}."]
         )
-
-
-def _predict_batches(
-    model: "Model",
-    table: "TableFile",
-    outputs: list["Answer"],
-    curves: "Floats | None",
-    explain: bool,
-    threads: int | None,
-    notes: list[str],
-) -> Iterator["AnsweredBatch"]:
-    """Predicts a file a batch at a time, and at its end adds its notices and drift to `notes`.
-
-    Yields:
-        The batch; an array for each of `outputs`, and then one of shape (rows, times) if there
-        are survival `curves`, which have a row for each node's number; and any explanations.
-    """
-    from gaintree.model import explanation_pieces, predictor_of
-    from gaintree.predict.drift import CellTally
-
-    predictor, tally = predictor_of(model), CellTally()
-    with Progress("Predicting") as progress:
-        for batch in table.batches():
-            asked: list[Answer] = outputs if curves is None else [*outputs, "node"]
-            arrays, seen = predictor.answer(batch, asked, threads)
-            tally += seen
-            if curves is not None:
-                arrays[-1] = curves[arrays[-1]]
-            yield batch, arrays, explanation_pieces(model, batch, threads) if explain else None
-            progress.update(batch.progress)
-    notes += [*table.notices, *predictor.drift(tally)]

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from gaintree.cli.console import open_output, print_notes, show, write_result
+from gaintree.cli.console import open_output, print_notes, show
 from gaintree.cli.options import NEW_TARGET, ONE_POSITIVE, ModelPath, with_flags
 from gaintree.errors import GaintreeError
 from gaintree.options import FOR_NEW_ROWS
 from gaintree.support.atomic import refuse_overwrite
+from gaintree.support.terminal import write_result
 
 SEPARATORS = {"": ",", ".csv": ",", ".txt": ",", ".tsv": "\t"}
 

@@ -17,6 +17,7 @@ from gaintree.editing.held_out import (
 from gaintree.editing.history import History, Snapshot, Step, argument_sources
 from gaintree.editing.imported import counted_import, imported_tree, with_defaults
 from gaintree.editing.resuming import MAY_HAVE_SEEN, Opened, held_out_choice, opened_for, reading_of
+from gaintree.editing.source_file import SourceFile
 from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError, Notice, NoticeKind, warn_of
 from gaintree.learners.algorithms import algorithm_for, needs_of
@@ -95,7 +96,8 @@ def edit(
             table, table_options = imported.table(frame, table_options, needs_of(asked), workers)
         else:
             table = training_table(frame, table_options, needs_of(asked), workers)
-        opened = Opened(table, reading_of(table_options.columns, files))
+        file = SourceFile.of(data, files, table_options.columns, None)
+        opened = Opened(table, reading_of(table_options.columns, files), file)
     else:
         opened = opened_for(
             model, data, table_options, files, needs_of(asked), settings.threads, workers
@@ -128,6 +130,8 @@ def edit(
     warn_of(task.notices)
     holds_out = choice.counts is not None
     tables = EditorTables(task, source, can_grow, table_options, held_out, holds_out, choice.origin)
+    test_file = SourceFile.of(test, test_files, table_options.columns, table.schema)
+    tables = replace(tables, file=opened.file, test_file=test_file)
     if imported:
         tree, departure = counted_import(imported, tables, tree)
     else:

@@ -19,7 +19,9 @@ from gaintree.learners.checks import check_options, column_named
 from gaintree.learners.information import Gains, gains_at
 from gaintree.model import Model
 from gaintree.options import TreeOptions, is_a
-from gaintree.tree.formatting import format_value
+from gaintree.targets.decisions import decision_of
+from gaintree.tree.decision import Decision
+from gaintree.tree.formatting import format_share, format_value
 from gaintree.tree.shown import brief_name
 from gaintree.tree.tree import Tree
 
@@ -125,6 +127,24 @@ class Editor:
         step = Step(f"add the column {format_value(name)}", call_of("derive", name, formula))
         return self._record(self._tree, step, tables)
 
+    def decide(
+        self, *, costs: Any = None, cutoff: float | None = None, min_recall: float | None = None
+    ) -> Self:
+        """Chooses the answers by costs, a cut-off or a recall; with none, by the likeliest class.
+
+        The splits stay. Later growth serves the choice, as `learn` does.
+        """
+        schema, tree = self._tables.schema, self._tree
+        schema.target.require_classes("Its answers need no costs or cut-off.")
+        asked = decision_of(schema, tree.counts.rows, None, costs, cutoff, min_recall)
+        explicit = asked.explicit or tree.decision.explicit
+        decision = replace(asked, positive=tree.decision.positive, explicit=explicit)
+        call = call_of("decide", costs=costs, cutoff=cutoff, min_recall=min_recall)
+        step = Step(f"answer by {_rule_name(decision)}", call)
+        return self._record(
+            tree.with_decision(decision), step, self._tables.with_decision(decision)
+        )
+
     def undo(self) -> Self:
         """Takes back the last change."""
         self._splitter = None
@@ -177,6 +197,14 @@ class Editor:
         tables = tables or self._tables
         self._history.add(Snapshot(step, tables, tables.counted(tree)))
         return self
+
+
+def _rule_name(decision: Decision) -> str:
+    if decision.min_recall is not None:
+        return f"a recall of {format_share(decision.min_recall)}"
+    if decision.cutoff is not None:
+        return f"a cut-off of {format_share(decision.cutoff)}"
+    return "costs" if decision.costs else "the likeliest class"
 
 
 def index_of(tree: Tree, node: Any) -> int:

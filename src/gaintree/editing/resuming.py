@@ -13,6 +13,7 @@ from gaintree.columns.roles import as_list
 from gaintree.editing.alignment import aligned_table
 from gaintree.editing.fingerprints import comparable, fingerprint
 from gaintree.editing.held_out import dealt_out
+from gaintree.editing.source_file import SourceFile
 from gaintree.errors import GaintreeError, Notice
 from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, is_a, without_defaults
@@ -48,6 +49,7 @@ class Opened(NamedTuple):
 
     table: Table
     reading: Mapping[str, Any]  # the options that parsed its file, as a model keeps them
+    file: SourceFile | None
     as_before: Table | None = None  # as it was fingerprinted, if it is the model's own table
 
 
@@ -89,7 +91,8 @@ def opened_for(
         frame = whole_frame(data, columns, files, "The editor", threads, model.schema)
         table = aligned_table(model, frame, options, needs, workers)
         as_before = _as_before(model, table, frame, options, needs, workers)
-        return Opened(table, reading_of(columns, files), as_before)
+        file = SourceFile.of(data, files, columns, model.schema)
+        return Opened(table, reading_of(columns, files), file, as_before)
 
     if kept := _kept_reading(model.origin, data, files):
         columns = kept.pop("columns", None)

@@ -8,6 +8,7 @@ from gaintree.editing.alignment import recounted
 from gaintree.editing.by_hand import NodeSplitter
 from gaintree.editing.formulas import derived_column, with_column
 from gaintree.editing.held_out import concatenated
+from gaintree.editing.source_file import SourceFile
 from gaintree.errors import GaintreeError
 from gaintree.fitting.bounds import monotone_bounds
 from gaintree.fitting.branches import RowsAtNode, SplitCounter
@@ -19,6 +20,7 @@ from gaintree.model import Model
 from gaintree.options import TableOptions
 from gaintree.sources.memory import MemorySource
 from gaintree.table.table import Table
+from gaintree.tree.decision import Decision
 from gaintree.tree.origin import Origin
 from gaintree.tree.privacy import with_rare_values_unnamed
 from gaintree.tree.schema import Schema
@@ -34,6 +36,8 @@ class EditorTables:
     test: Table | None = None
     holds_out: bool = False  # whether the test rows are a part of the table that was given
     origin: Origin | None = None
+    file: SourceFile | None = None  # None if the table came from memory
+    test_file: SourceFile | None = None
 
     @property
     def schema(self) -> Schema:
@@ -78,6 +82,13 @@ class EditorTables:
             task.job = replace(old.job, validation=rows.pruning(str(old.options.prune)))
         test = with_column(self.test, column, workers) if self.test else None
         return replace(self, task=task, source=source, test=test)
+
+    def with_decision(self, decision: Decision) -> "EditorTables":
+        """The tables whose trees answer by this decision, and are grown to serve it."""
+        task, weights = copy(self.task), decision.class_weights(self.source.stats[0])
+        task.decision = decision
+        task.job = replace(task.job, decision=decision, class_weights=weights)
+        return replace(self, task=task)
 
     def splitter(self, tree: Tree, index: int) -> NodeSplitter:
         """The rows at a node of the tree, ready to be split."""

@@ -1,5 +1,7 @@
 """Scores a tree that is already learned on a test table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gaintree.cells.frame import Frame
@@ -52,14 +54,22 @@ def score_model(
     ]
     weighted, is_fair = rows.weights is not None, not _are_training_rows(model.tree, scores)
     rows_name = "the test rows" if is_fair else "what seem to be its own training rows"
+    trial = Trial(rows_name, model.tree.decision, efficiency(truth), weighted, is_fair)
+    return evaluation_of(model, scores, trial, notices)
+
+
+def evaluation_of(
+    model: Model, scores: Scores, trial: Trial, notices: Sequence[str] = ()
+) -> Evaluation:
+    """The evaluation of a model that got these scores on one table."""
     return FoldScores([scores]).evaluation(
         [scores.baseline()],
-        Trial(rows_name, model.tree.decision, efficiency(truth), weighted, is_fair),
+        trial,
         algorithm=model.algorithm,
         folds=None,
         groups=None,
         time=None,
-        weighted=weighted,
+        weighted=trial.weighted,
         leaves=model.n_leaves,
         notices=merged(notices),
     )

@@ -242,3 +242,9 @@ def without_nan(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(without_nan, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def chief_tables(evaluation: Evaluation) -> list[TitledTable]:
+    """The tables that an evaluation prints, its scores first, for the studio."""
+    scores = evaluation._scores_table(evaluation._score_names(details=False))
+    return [TitledTable("Scores", scores), *evaluation._sections(details=False)]

@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from gaintree.render.view.records import TreeView
+from gaintree.render.view.records import CurvesView, SizeView, TreeView
+from gaintree.render.wording.scores import TitledTable
 from gaintree.studio.form_records import Control, FirstRows, OptionsForm
 from gaintree.studio.requests import Branching, ColumnRole, ReadAs, snake_case
 
@@ -117,7 +118,7 @@ class Score(Struct, frozen=True):
     meaning: str
     training: str
     held_out: str
-    change: str  # since the step before: of the held-out score, if there is one
+    change: str  # since the tree that was last shown: of the held-out score, if there is one
     trend: Literal["better", "worse", "same"]
 
 
@@ -155,6 +156,7 @@ class WorkbenchView(Struct, frozen=True):
     formula_help: str
     formula_columns: list[str]  # those that a formula can read, as it writes them
     can_refit: bool
+    has_new_rows: bool  # whether a file has been dropped on the tree
     unsaved: bool
     dialects: list[str]
     notices: list[str]
@@ -232,6 +234,44 @@ class File(Tagged, frozen=True):
     text: str
 
 
+class FilePiece(Tagged, frozen=True):
+    """A part of a CSV file."""
+
+    name: str
+    text: str
+    next: int | None  # the `start` to ask for; None after the last piece
+
+
+class SegmentsPage(Tagged, frozen=True):
+    size: SizeView  # of the whole tree, as a report has it
+    note: str
+
+
+class ChartsPage(Tagged, frozen=True):
+    size: SizeView
+    note: str  # which rows they are of
+    charts: list[tuple[str, str]]  # SVG, and a caption
+    curves: CurvesView | None
+    tables: list[TitledTable]
+
+
+class RowsPage(Tagged, frozen=True):
+    summary: str
+    cells: list[list[str]]  # the names of the columns, and then the first rows
+    has_test_table: bool  # whether there is one whose rows can be asked for
+
+
+class NewRowsPage(Tagged, frozen=True):
+    title: str
+    first_rows: list[list[str]]  # under the names of the columns
+    finding: str  # how good the answers are, or why that is not known
+    tables: list[TitledTable]
+    moved: str
+    segments: SegmentsPage
+    notices: list[str]
+
+
+PageAnswer: TypeAlias = SegmentsPage | ChartsPage | RowsPage | NewRowsPage | FilePiece
 Answer: TypeAlias = (
-    State | NodePanel | ColumnPanel | Preview | Lesson | WorkProgress | File | Problem
+    State | NodePanel | ColumnPanel | Preview | Lesson | WorkProgress | File | Problem | PageAnswer
 )

@@ -13,6 +13,7 @@ ColumnRole: TypeAlias = Literal[
 ]
 ReadAs: TypeAlias = Literal["auto", "number", "category", "levels"]
 Export: TypeAlias = Literal["model", "report", "picture", "segments", "sql", "script"]
+Offset: TypeAlias = Annotated[int, Meta(ge=0)]  # 0, or the `next` of a FilePiece
 PositiveInt: TypeAlias = Annotated[int, Meta(ge=1, le=2**31)]
 
 
@@ -92,6 +93,43 @@ class Download(Revised, frozen=True):
     what: Export
     refit: bool = False  # count the held-out rows into the tree too
     dialect: str = "duckdb"
+
+
+class PageRequest(Revised, frozen=True):
+    """The base of the requests of the pages that take the tree's place."""
+
+
+class GetSegments(PageRequest, frozen=True):
+    """Asks for the SegmentsPage."""
+
+
+class GetCharts(PageRequest, frozen=True):
+    """Asks for the ChartsPage."""
+
+
+class GetRows(PageRequest, frozen=True):
+    """Asks for a node's RowsPage."""
+
+    node: int
+    of_test: bool = False  # the rows of the separate test table
+
+
+class DownloadRows(PageRequest, frozen=True):
+    """Asks for a FilePiece of all a node's rows."""
+
+    node: int
+    of_test: bool = False
+    start: Offset = 0
+
+
+class GetNewRows(PageRequest, frozen=True):
+    """Asks for the NewRowsPage of the file that was last dropped on the tree."""
+
+
+class DownloadAnswers(PageRequest, frozen=True):
+    """Asks for a FilePiece of that file with its answers."""
+
+    start: Offset = 0
 
 
 # These set a table up. Like all that follow, they are answered by the new State.
@@ -183,6 +221,13 @@ class AddFormula(Revised, frozen=True):
     formula: str
 
 
+class Decide(Revised, frozen=True):
+    """Chooses the answers by a cut-off or by costs; with neither, by the likelier class."""
+
+    cutoff: float | None = None
+    costs: tuple[float, float] | None = None  # of a miss, and of a false alarm
+
+
 class Undo(Revised, frozen=True):
     pass
 
@@ -207,6 +252,12 @@ Request: TypeAlias = (
     | GetLesson
     | GetSample
     | Download
+    | GetSegments
+    | GetCharts
+    | GetRows
+    | DownloadRows
+    | GetNewRows
+    | DownloadAnswers
     | SetColumn
     | SetOption
     | ResetOption
@@ -223,6 +274,7 @@ Request: TypeAlias = (
     | Grow
     | GrowNext
     | AddFormula
+    | Decide
     | Undo
     | Redo
     | Save

@@ -198,7 +198,7 @@ class Session:
         return self._closed.workbench if self._closed else self.workbench
 
     def _answer_rows(self, upload: Upload) -> Answer:
-        raise GaintreeError(f"A tree is open. To open {upload.name!r}, first press Table.")
+        return self._changed(self._workbench.take_new_rows(upload))
 
     def _answer(self, request: requests.Request) -> Answer:
         match request:
@@ -216,6 +216,8 @@ class Session:
                 return sample_table()
             case requests.Download(what=what, refit=refit, dialect=dialect):
                 return self._workbench.download(what, refit, dialect)
+            case requests.PageRequest():
+                return self._workbench.page(request)
             case requests.Save(refit=refit):
                 path = self.saver.save(self._workbench.model(refit), self._workbench.name)
                 self._workbench.mark_saved()

@@ -1,6 +1,7 @@
 """An editor as the studio shows it: the tree, its scores, and the steps that a page can take."""
 
 from dataclasses import replace
+from typing import Any
 
 from gaintree import limits
 from gaintree.editing.editor import Editor, history_of, splitter_at
@@ -12,17 +13,21 @@ from gaintree.model import Model
 from gaintree.options.doors import for_page
 from gaintree.predict.counting import NewRows, with_blends
 from gaintree.render.exports.sql_dialects import DIALECTS
+from gaintree.render.exports.sql_query import to_sql_query
 from gaintree.render.text.csv_lines import segments_csv
 from gaintree.render.text.segments import segments
 from gaintree.render.view.splits import FEW_COMPETITORS
 from gaintree.render.view.tree_view import view_of
 from gaintree.render.wording import wording_of
 from gaintree.studio import requests
-from gaintree.studio.answers import File, Lesson, WorkbenchView
+from gaintree.studio.answers import File, Lesson, PageAnswer, WorkbenchView
 from gaintree.studio.lessons import lesson_of
+from gaintree.studio.pages import Pages
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
 from gaintree.studio.requests import Export
 from gaintree.studio.scores import scores_of
+from gaintree.studio.uploads import Upload
+from gaintree.tree.column import Value
 from gaintree.tree.evidence import COMPETITOR_TABLES
 from gaintree.tree.formatting import format_leaves, format_rows, format_share
 from gaintree.tree.formula import name_text
@@ -39,13 +44,19 @@ def _segments_csv(model: Model, new_rows: NewRows | None) -> str:
     return segments_csv(segments(model.schema, model.tree, new_rows))
 
 
+def _sql_query(model: Model, dialect: str, table: str) -> str:
+    plain = model.with_labels(False)
+    return to_sql_query(plain.schema, plain.tree, dialect, table)
+
+
+QUERY = FORMATS["sql"]._replace(writer=_sql_query, options=("dialect", "table"))
 SEGMENTS = ExportFormat("segments", (".csv",), "text/csv", _segments_csv, ("new_rows",))
 # Each download's format, and the word that ends its file's name.
 DOWNLOADS: dict[Export, tuple[ExportFormat, str]] = {
     "report": (FORMATS["html"], "report"),
     "picture": (FORMATS["svg"], "tree"),
     "segments": (SEGMENTS, "segments"),
-    "sql": (FORMATS["sql"], "tree"),
+    "sql": (QUERY, "tree"),
     "model": (FORMATS["model"], "tree"),
 }
 
@@ -58,7 +69,9 @@ class Workbench:
         self._history = history_of(editor)
         if len(self._snapshot.tree) > limits.MAX_STUDIO_NODES:
             raise _too_large(self._snapshot.tree)
-        self._first = self._snapshot
+        self._first = self._shown = self._snapshot
+        self._shown_before: Snapshot | None = None  # from which the scores' change is measured
+        self._pages = Pages(name)
         self._saved: Snapshot | None = self._history.done[0]
         self._focus = 1
 
@@ -87,6 +100,13 @@ class Workbench:
     def lesson(self, node: int) -> Lesson:
         return lesson_of(self._snapshot, node)
 
+    def page(self, request: requests.PageRequest) -> PageAnswer:
+        return self._pages.answer(request, self._snapshot)
+
+    def take_new_rows(self, upload: Upload) -> str:
+        """Answers a file's rows, and returns a sentence that says so."""
+        return self._pages.take_new_rows(upload, self._snapshot)
+
     def change(self, request: requests.Request) -> str:
         """Takes a step, and returns a sentence on what it did."""
         editor, before, undone = self.editor, self._snapshot, list(self._history.undone)
@@ -104,6 +124,8 @@ class Workbench:
                 editor.grow_next()
             case requests.AddFormula(name=name, formula=formula):
                 editor.derive(name.strip(), formula)
+            case requests.Decide(cutoff=cutoff, costs=costs):
+                editor.decide(costs=costs and _costs_option(before.tree, *costs), cutoff=cutoff)
             case requests.Redo():
                 editor.redo()
             case requests.Undo():
@@ -132,7 +154,7 @@ class Workbench:
         if held_out and test:
             held_out = with_blends(held_out, model.tree, test)
         format, ending = DOWNLOADS[what]
-        offered = {"new_rows": held_out, "dialect": dialect}
+        offered = {"new_rows": held_out, "dialect": dialect, "table": self.name}
         options = {option: offered[option] for option in format.options if option in offered}
         text = format.contents(model, **options)
         assert isinstance(text, str)
@@ -141,7 +163,8 @@ class Workbench:
     def view(self) -> WorkbenchView:
         snapshot, history = self._snapshot, self._history
         tables, tree = snapshot.tables, snapshot.tree
-        before = history.done[-2] if len(history.done) > 1 else None
+        if snapshot is not self._shown:
+            self._shown_before, self._shown = self._shown, snapshot
         model = self.editor.model
         teaches = tables.task.algorithm.best_first
         has_next = teaches and len(splittable_leaves(tree, tables.task.job)) > 0
@@ -155,7 +178,7 @@ class Workbench:
                 tables.schema, _with_few_competitors(model.tree), snapshot.held_out, "held out"
             ),
             basis=_basis(snapshot),
-            scores=scores_of(snapshot, None if snapshot is self._first else before),
+            scores=scores_of(snapshot, self._shown_before),
             size=f"{format_leaves(tree.n_leaves)}, depth {tree.depth}",
             focus=self._focus if self._focus <= len(tree) else 1,
             undo=snapshot.step.label,
@@ -166,6 +189,7 @@ class Workbench:
             formula_help=FORMULA_HELP,
             formula_columns=[name_text(each.name) for each in readable if each.numeric],
             can_refit=tables.holds_out,
+            has_new_rows=self._pages.has_new_rows,
             unsaved=self.unsaved,
             dialects=list(DIALECTS),
             notices=[
@@ -176,6 +200,18 @@ class Workbench:
     @property
     def _snapshot(self) -> Snapshot:
         return self._history.current
+
+
+def _costs_option(tree: Tree, miss: float, false_alarm: float) -> dict[Value, Any]:
+    """The option `costs` for these two mistakes. A right answer costs what it did."""
+    if not tree.has_cutoff:
+        raise GaintreeError("A miss and a false alarm are for a tree of two classes.")
+    yes, own, labels = tree.decision.positive or 0, tree.decision.costs, tree.target.categories
+    costs: dict[Value, Any] = {}
+    for actual, mistake in ((yes, miss), (1 - yes, false_alarm)):
+        right, label = own.of(actual, actual) if own else 0, labels[actual]
+        costs[label] = {label: right, labels[1 - actual]: mistake} if right else mistake
+    return costs
 
 
 def _with_few_competitors(tree: Tree) -> Tree:

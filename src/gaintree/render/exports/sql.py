@@ -19,7 +19,6 @@ from gaintree.tree.tree import Tree
 
 OUTPUTS = ("prediction", "probability", "node")
 LEVELS_KEPT = 8  # SQLite's parser holds about a dozen
-SMALLER = "Cut the tree down with `max_leaves`, or export to Python."
 
 
 def to_sql(
@@ -54,10 +53,24 @@ def to_sql(
         sql = f"COALESCE({sql},\n{blended_probability(schema, tree, writer, code)})"
     elif blends:
         sql = f"COALESCE({sql},\n{blended_answer(schema, tree, writer)})"
-    if len(sql) > (most := writer.dialect.max_characters):
-        what = f"take a query of over {most:,} characters, and this has {len(sql):,}"
-        raise writer.refusal(what, SMALLER)
-    return sql
+    return writer.within_limit(sql)
+
+
+def probability_of_answer(schema: Schema, tree: Tree, dialect: str) -> str:
+    """The SQL of each row's probability of the class that it is answered with."""
+    read = [schema.columns[at] for at in tree.used_columns]
+    writer = SqlWriter(dialect_named(dialect), read, schema.inputs)
+    chances = tree.probabilities.at(np.arange(len(tree)), tree.answers)
+    sql = _cases(schema, tree, writer, chances.item, np.zeros(len(tree), bool), blended_too=False)
+    if not tree.shares_blanks:
+        return sql
+    of_each = [
+        f"WHEN {writer.literal(label)} THEN {blended_probability(schema, tree, writer, code)}"
+        for code, label in enumerate(schema.classes)
+    ]
+    return "\n".join(
+        [f"COALESCE({sql},", f"CASE {blended_answer(schema, tree, writer)}", *of_each, "END)"]
+    )
 
 
 def _rated_class(schema: Schema, tree: Tree, positive: Any) -> int:

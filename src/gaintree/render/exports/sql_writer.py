@@ -20,6 +20,7 @@ ESCAPE_OR_VARIABLE = re.compile(r"\\|\$[{(]")  # what some engine or client woul
 # Nothing that ends a comment, or that a client substitutes.
 INERT = re.compile(r"[\w <>=.,:+()!-]*")
 BRACKETS = str.maketrans("{}", "()")
+SMALLER = "Cut the tree down with `max_leaves`, or export to Python."
 STACK_A_CASE, STACK_A_BRACKET = 6, 5  # the most places that each takes of a `parser_stack`
 
 
@@ -41,7 +42,7 @@ class SqlWriter:
                     f"tell the column {column.name!r} from {min(twins)!r}",
                     "Rename one, and learn the tree again.",
                 )
-            name = self._name(column.name)
+            name = self.name(column.name)
             read[column.reading] = sql_cell(column, name, dialect, self.literal)
         for column in columns:
             if column.derivation:
@@ -59,6 +60,13 @@ class SqlWriter:
 
     def refusal(self, what: str, cure: str = "Export to Python instead.") -> GaintreeError:
         return GaintreeError(f"{self.dialect.title} cannot {what}. {cure}")
+
+    def within_limit(self, sql: str) -> str:
+        """The SQL, unless it is too long for the engine."""
+        if len(sql) > (most := self.dialect.max_characters):
+            what = f"take a query of over {most:,} characters, and this has {len(sql):,}"
+            raise self.refusal(what, SMALLER)
+        return sql
 
     def literal(self, value: Value) -> str:
         if isinstance(value, str):
@@ -104,7 +112,7 @@ class SqlWriter:
         short = bound.is_integer() and abs(bound) < 2**31
         return format_number(bound) if short else self.literal(bound)
 
-    def _name(self, name: str) -> str:
+    def name(self, name: str) -> str:
         if re.search(self.dialect.bad_name, name) or CONTROLS.search(name):
             cure = "Rename it, and learn the tree again."
             raise self.refusal(f"have a column named {name!r}", cure)

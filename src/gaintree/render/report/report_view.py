@@ -22,7 +22,7 @@ from gaintree.render.report.subtrees import Subtree, segment_intervals, subtrees
 from gaintree.render.text.segments import unseen_rows, unseen_text, warn_of_unknown_labels
 from gaintree.render.view.fields import grammar
 from gaintree.render.view.fonts import printable
-from gaintree.render.view.records import RankingView, ReportView, ScoresView, SizeView
+from gaintree.render.view.records import NodeView, RankingView, ReportView, ScoresView, SizeView
 from gaintree.render.view.tree_view import Viewer
 from gaintree.render.wording import Wording
 from gaintree.render.wording.sentences import certificate_text, decision_text, sharing_text
@@ -66,7 +66,10 @@ def report_of(
     stops = subtrees_of(tree, best_subtree, new)
     whole = stops[-1]
     viewer = Viewer(schema, tree, new)
-    sizes = [_size(viewer, *each) for each in zip(stops, segment_intervals(stops), strict=True)]
+    sizes = [
+        size_view(schema, each, intervals, viewer.joined_nodes(each.tree, each.origins, each.new))
+        for each, intervals in zip(stops, segment_intervals(stops), strict=True)
+    ]
     facts = [
         f"{algorithm} {tree.target.purpose} tree",
         format_leaves(tree.n_leaves),
@@ -77,7 +80,7 @@ def report_of(
         grammar=grammar(),
         command=command_of(tree, origin),
         title=title or f"What predicts {whole.words.in_full(whole.words.subject)}",
-        basis=f"{_basis(whole)} {_sharing_note(whole)}".rstrip(),
+        basis=f"{_basis(whole)} {sharing_note(whole)}".rstrip(),
         tested=whole.tested,
         weighting=whole.words.weights_note,
         sharing=sharing_text(tree),
@@ -91,19 +94,24 @@ def report_of(
     )
 
 
-def _size(viewer: Viewer, subtree: Subtree, intervals: Floats | None) -> SizeView:
-    """All that the report shows for one stop of the size slider."""
+def size_view(
+    schema: Schema,
+    subtree: Subtree,
+    intervals: Floats | None = None,
+    joined_nodes: dict[int, NodeView] | None = None,
+) -> SizeView:
+    """All that is shown for one size of a tree: a stop of the report's slider, or a whole tree."""
     tree, words, origins = subtree.tree, subtree.words, subtree.origins
     segments, figures = segment_figures(tree, subtree.new, intervals)
     key = segment_key(words, figures)
     if subtree.new:
         key += " " + stability_text(*old_and_new_shares(tree, subtree.new, segments))
-    shares = importances(viewer.schema, tree)
-    names = {column.name: shown_title(column) for column in viewer.schema.columns}
+    shares = importances(schema, tree)
+    names = {column.name: shown_title(column) for column in schema.columns}
     return SizeView(
         leaves=tree.n_leaves,
         splits=origins[~tree.is_leaf].tolist(),
-        replaced=viewer.joined_nodes(tree, origins, subtree.new),
+        replaced=joined_nodes or {},
         cutoff=tree.decision.cutoff,
         decision=decision_text(tree),
         segments=origins[segments].tolist(),
@@ -147,7 +155,7 @@ def _basis(whole: Subtree) -> str:
     return "All figures are from training, and may flatter the tree."
 
 
-def _sharing_note(whole: Subtree) -> str:
+def sharing_note(whole: Subtree) -> str:
     """A sentence on the scores that only come near the model's, as a blank blends some rows."""
     tree, new = whole.tree, whole.new
     tables = ["training"] if tree.counts.unshared else []

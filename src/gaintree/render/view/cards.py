@@ -33,14 +33,23 @@ BY_HAND = "split by hand"
 
 
 class OtherRows:
-    """Rows that the tree was not learned from, counted at every node that they reach."""
+    """Rows that the tree was not learned from, counted at every node that they reach.
 
-    def __init__(self, tree: Tree, name: str, new: NewRows) -> None:
+    Where the figure is the share that is right, a split's is that of all its leaves' answers. But
+    a tree that `may_be_cut` has other leaves at each size, so there it is of the split's own class.
+    """
+
+    def __init__(self, tree: Tree, name: str, new: NewRows, may_be_cut: bool) -> None:
         self.name = name
+        self.names_class = may_be_cut and not tree.ranks
         self.rows: list[float] = tree.sum_upward(new.rows).tolist()
         values = np.full(len(tree), np.nan)
         if new.labelled:
-            values = tree.target.values(tree, tree.pool_upward(new.labelled.population))
+            ended = new.labelled.population
+            values = tree.target.values(tree, tree.pool_upward(ended))
+            if not (tree.ranks or may_be_cut):
+                right, total = map(tree.sum_upward, (ended.of_class(tree.answers), ended.total))
+                values = right / np.where(total > 0, total, np.nan)
         self.values: list[float | None] = [None if math.isnan(x) else x for x in values.tolist()]
 
 
@@ -94,7 +103,7 @@ class Cards:
                 *self._row_lines(node),
             ]
         else:
-            lines = self._class_lines(node, self.words.mix(node))
+            lines = self._class_lines(node, self.words.mix(node), is_split=True)
             lines += self._arithmetic_lines(node)
         if self.tree.reasons[node] == Reason.BY_HAND:
             lines.append(CardLine("muted", BY_HAND))
@@ -139,8 +148,10 @@ class Cards:
     def _arithmetic_lines(self, node: int) -> list[CardLine]:
         return [CardLine("muted", text) for text in self.arithmetic.get(node, ())]
 
-    def _class_lines(self, node: int, mix: list[ClassPart]) -> list[CardLine]:
-        rows, *others = self._row_lines(node)
+    def _class_lines(
+        self, node: int, mix: list[ClassPart], is_split: bool = False
+    ) -> list[CardLine]:
+        rows, *others = self._row_lines(node, is_split)
         listed = mix
         if mix and len(self.schema.classes) > LISTED_CLASSES:
             listed = [max(mix, key=lambda part: part.share)]
@@ -152,8 +163,8 @@ class Cards:
             )
         return [rows, *([CardLine("bar")] if mix else []), *counts, *others]
 
-    def _row_lines(self, node: int) -> list[CardLine]:
-        texts = [self._size([node]), *self._other_rows(node)]
+    def _row_lines(self, node: int, is_split: bool = False) -> list[CardLine]:
+        texts = [self._size([node]), *self._other_rows(node, is_split)]
         return [CardLine("muted", text) for text in texts]
 
     def _size(self, nodes: Sequence[int]) -> str:
@@ -163,7 +174,7 @@ class Cards:
         share = sum(self.words.shares[node] for node in nodes)
         return f"{format_rows(rows)} · {format_share(share)}"
 
-    def _other_rows(self, node: int) -> list[str]:
+    def _other_rows(self, node: int, is_split: bool) -> list[str]:
         if self.other is None:
             return []
         name, rows = self.other.name, format_rows(self.other.rows[node])
@@ -171,7 +182,10 @@ class Cards:
             return [f"{name} {rows}"]
         if self.palette.shaded:
             return [f"{name} {self.words.value(value)} · {rows}"]
-        return [f"{name} {self.words.value_phrase(value, self.shorten)}", f"of {rows}"]
+        figure = self.words.value_phrase(value, self.shorten)
+        if is_split and self.other.names_class:
+            figure = f"{format_share(value)} are {self.shorten(self.words.answer(node))}"
+        return [f"{name} {figure}", f"of {rows}"]
 
 
 @lru_cache(1024)

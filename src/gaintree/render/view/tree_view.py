@@ -45,15 +45,21 @@ def view_of(
     schema: Schema, tree: Tree, other: NewRows | None = None, other_name: str = "test"
 ) -> TreeView:
     """A tree's view, with no sizes. Each card also has the figure of the `other` rows."""
-    return Viewer(schema, tree, other, other_name).view([])
+    return Viewer(schema, tree, other, other_name, has_sizes=False).view([])
 
 
 class Viewer:
     """Makes the view of a tree, and of the nodes that differ in its pruned subtrees."""
 
     def __init__(
-        self, schema: Schema, tree: Tree, other: NewRows | None, other_name: str = "test"
+        self,
+        schema: Schema,
+        tree: Tree,
+        other: NewRows | None,
+        other_name: str = "test",
+        has_sizes: bool = True,
     ) -> None:
+        self._has_sizes = has_sizes
         self.schema, self.tree, self._other_name = schema, tree, other_name
         self._seen = other.tally.met if other else SeenInNewRows()
         self._cards = self._cards_of(tree, other)
@@ -63,7 +69,8 @@ class Viewer:
         self._joins: dict[Join, tuple[SplitView | None, list[NodeView]]] = {}
 
     def _cards_of(self, tree: Tree, other: NewRows | None) -> Cards:
-        return Cards(self.schema, tree, OtherRows(tree, self._other_name, other) if other else None)
+        rows = OtherRows(tree, self._other_name, other, self._has_sizes) if other else None
+        return Cards(self.schema, tree, rows)
 
     def joined_nodes(
         self, pruned: Tree, origins: Ints, other: NewRows | None

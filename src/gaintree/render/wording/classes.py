@@ -90,7 +90,8 @@ class ClassWording(Wording):
         if not self.tree.shows_rate:
             return None
         rows, rates = self.tree.counts.rows.total, np.nan_to_num(self.values)
-        highest = float(rates[rows >= LARGE_SHARE * rows[0]].max())
+        # A lone leaf has the highest rate there is, which is no reason for the darkest colour.
+        highest = float(rates[rows >= LARGE_SHARE * rows[0]].max()) if len(rates) > 1 else 1.0
         step = 10 if highest > 0.3 else 1
         high = max(math.ceil(highest * 100 / step - 1e-9), 1) * step / 100
         high_text = format_share(high) + (" or more" if rates.max() > high else "")

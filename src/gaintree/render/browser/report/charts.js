@@ -8,7 +8,7 @@ export class Charts {
   /** The place of the survival curves, which follow the selection. */
   curves = html("div", { id: "curves" });
 
-  /** @param {ReportView} report */
+  /** @param {Pick<ReportView, "charts" | "curves" | "chartsNote">} report */
   constructor({ charts, curves, chartsNote }) {
     const figures = charts.map(([markup, caption]) =>
       html("figure", {}, fromMarkup(markup), html("figcaption", { class: "quiet" }, caption)),

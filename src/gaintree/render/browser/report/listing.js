@@ -143,5 +143,12 @@ export function csvOf(scene, segments) {
     ...Object.values(figures).map((values) => values[segment.place]),
   ]);
   const text = [headings, ...rows].map((row) => `${row.map(csvCell).join(",")}\n`).join("");
-  return /\P{ASCII}/u.test(text) ? `\ufeff${text}` : text; // or Excel guesses the encoding
+  return encodingMark([text]) + text;
 }
+
+/**
+ * What a CSV file of these texts must start with, or Excel guesses its encoding.
+ * @param {string[]} texts
+ */
+export const encodingMark = (texts) =>
+  texts.some((text) => /\P{ASCII}/u.test(text)) ? "\ufeff" : "";

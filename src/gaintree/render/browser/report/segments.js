@@ -48,15 +48,16 @@ export class SegmentTable {
     this.scene = scene;
     this.goTo = goTo;
     this.sorting = { name: scene.size.sortedBy, descending: true };
+    this.note = quiet(note);
     const save = () =>
-      download("segments.csv", new Blob([csvOf(scene, this.found)], { type: "text/csv" }));
+      download("segments.csv", new Blob([csvOf(this.scene, this.found)], { type: "text/csv" }));
     const tools = [this.filter, button("Save as CSV", save, { id: "save" })];
     this.element = html(
       "section",
       { class: "part", id: "segments-part" },
       html("div", { class: "heading" }, html("h2", {}, "Segments"), tools),
       this.key,
-      note && quiet(note),
+      this.note,
       html("div", { class: "scrolls" }, html("table", { id: "segments" }, this.head, this.body)),
       quiet(this.count, " ", this.more),
     );
@@ -68,6 +69,7 @@ export class SegmentTable {
     this.columns = columnsOf(this.scene);
     this.texts.clear();
     this.key.textContent = size.key;
+    this.note.hidden = !this.note.textContent;
     this.search();
   }
 

@@ -12,7 +12,7 @@ const DOWNLOADS = [
   ["picture", "Picture", "The tree, as SVG"],
   ["segments", "Segments", "Each leaf's rule and figures, as CSV"],
   ["model", "Model", "The file that gaintree predicts with"],
-  ["sql", "SQL", "A query that scores rows, for"],
+  ["sql", "SQL", "A query for each row's answer and segment, in"],
 ];
 
 export class Leaving {

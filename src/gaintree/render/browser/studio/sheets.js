@@ -3,11 +3,15 @@
 /** @import { Score, WorkbenchView } from "../protocol.js" */
 import { html, quiet, table } from "../common/elements.js";
 
-const ARROWS = { better: "▲ ", worse: "▼ ", same: "" };
+/** @type {Record<string, string>} */
+const ARROWS = { "+": "▲ ", "-": "▼ " };
 
-/** @param {Score} score */
+/**
+ * The arrow gives the direction, and the colour whether that is good: a cost is better lower.
+ * @param {Score} score
+ */
 const drawChange = ({ change, trend }) =>
-  change && html("span", { class: `change ${trend}` }, ARROWS[trend], change);
+  change && html("span", { class: `change ${trend}` }, ARROWS[change[0]], change);
 
 /**
  * The score that is always in sight.

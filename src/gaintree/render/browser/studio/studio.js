@@ -5,18 +5,34 @@
 import base from "../common/base.css" with { type: "css" };
 import controls from "../common/controls.css" with { type: "css" };
 import { button, html, isolatedRoot, refill } from "../common/elements.js";
+import decision from "../report/decision.css" with { type: "css" };
 import panels from "../report/panels.css" with { type: "css" };
+import segments from "../report/segments.css" with { type: "css" };
 import tree from "../tree/tree.css" with { type: "css" };
 import { Client } from "./client.js";
 import dark from "./dark.css" with { type: "css" };
 import form from "./form.css" with { type: "css" };
 import frame from "./frame.css" with { type: "css" };
+import pages from "./pages/pages.css" with { type: "css" };
 import resuming from "./resuming.css" with { type: "css" };
 import splits from "./splits.css" with { type: "css" };
 import { Start } from "./start.js";
 import { Workbench } from "./workbench.js";
 
-const SHEETS = [base, controls, tree, panels, frame, form, splits, resuming, dark];
+const SHEETS = [
+  base,
+  controls,
+  tree,
+  panels,
+  segments,
+  decision,
+  frame,
+  form,
+  pages,
+  splits,
+  resuming,
+  dark,
+];
 const SHORTCUTS = [
   ["Arrows", "move"],
   ["S", "split"],

@@ -16,13 +16,14 @@ import { action, allow, confirmed, refillKeepingFocus } from "./controls.js";
 import { Leaving } from "./leaving.js";
 import { LessonPane } from "./lesson.js";
 import { NodePane } from "./node.js";
+import { Pages } from "./pages/pages.js";
 import { drawLeadingScore, drawScores } from "./sheets.js";
 
 export class Workbench {
   listening = new AbortController();
   title = html("h1");
   basis = html("p", { id: "basis", class: "quiet" });
-  score = button("", () => this.tabs.open("scores"), { id: "score", "aria-live": "polite" });
+  score = button("", () => this.openScores(), { id: "score", "aria-live": "polite" });
   worksheet = html("div", { id: "worksheet", tabindex: -1 });
   scores = html("div");
   undo = action("Undo", () => this.client.change({ type: "undo" }));
@@ -78,8 +79,9 @@ export class Workbench {
       this.next,
       this.tabs.elements,
     );
-    const main = html("main", {}, this.tree.element, side);
-    this.element = html("div", { id: "workbench" }, header, main);
+    this.pages = new Pages(workbench, client, this.explorer);
+    const main = html("main", {}, this.tree.element, side, this.pages.panels);
+    this.element = html("div", { id: "workbench" }, header, this.pages.strip, main);
   }
 
   /** Call it once the workbench is on the page. */
@@ -120,6 +122,7 @@ export class Workbench {
     if (cause?.type === "grow_next") this.goToFocus();
     this.showWorkbench();
     if (cause?.type === "grow_next") this.tabs.open("lesson");
+    this.pages.update(workbench, cause?.type === "upload" && cause.purpose === "rows");
   }
 
   /** Selects the node that the last step was about, with its branches in sight. */
@@ -166,6 +169,11 @@ export class Workbench {
     this.lesson.show(node.number);
     this.showWorksheet(node);
     this.showSaved();
+  }
+
+  openScores() {
+    this.pages.showTree();
+    this.tabs.open("scores");
   }
 
   showSaved() {

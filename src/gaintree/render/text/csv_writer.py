@@ -8,7 +8,6 @@ from typing import IO, TypeAlias
 
 import numpy as np
 
-from gaintree.cli.console import write_result
 from gaintree.read.files import FileBatch
 from gaintree.read.files.formulas import needs_guard
 from gaintree.read.files.grid import Spans
@@ -16,6 +15,7 @@ from gaintree.render.explanations.explain_frame import ExplanationParts
 from gaintree.render.text.csv_kernel import join_rows
 from gaintree.render.text.csv_lines import NO_PHRASES, columns_of, csv_line
 from gaintree.support.arrays import Array, Ints
+from gaintree.support.terminal import write_result
 from gaintree.support.workers import usable_cores
 
 # A batch of rows, its arrays of answers, and any explanations.
