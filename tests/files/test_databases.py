@@ -196,8 +196,9 @@ def test_the_studio_offers_the_tables(tmp_path, shop):
     assert page.model.schema.target.name == "returned"
 
 
-def test_the_studio_takes_a_test_table_of_another_format(tmp_path, shop, plain):
-    page = Page(Session(Saver(tmp_path), TableSetup(plain, {"query": "orders", "test": shop})))
+def test_the_studio_takes_a_test_table_of_another_format(tmp_path, shop):
+    other = as_csv(tmp_path / "other.csv", orders(seed=1))
+    page = Page(Session(Saver(tmp_path), TableSetup(other, {"query": "orders", "test": shop})))
     page.ask("start")
     assert page.model.schema.target.name == "returned"
 

@@ -125,7 +125,7 @@ def column_named(schema: Schema, name: str, who: str) -> int:
     if name in schema.inputs:
         raise GaintreeError(
             f"{who} names {name!r}, which was left out. "
-            "Keep it out of `ignore` and `groups`, or name it in `categorical` or `numeric`."
+            "Keep it out of `ignore` and `groups`, or name it in `categorical` or in `numeric`."
         )
     raise GaintreeError(f"{who} names no column {name!r}. {suggestion(name, places)}")
 

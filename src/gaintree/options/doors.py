@@ -120,7 +120,9 @@ def _marking(part: re.Match[str]) -> str | None:
     choice = f"as “{COLUMN_CHOICES[name]}”"
     if part["order"]:
         return f"mark the column {choice}"
-    return f"mark {what} {choice}" if what else part["marking"].removesuffix("in ") + choice
+    if what:
+        return f"mark {what} {choice}"
+    return f"or {choice}" if part["marking"] == "or in " else f"to do without, mark it {choice}"
 
 
 def _setting(flag: str, before: str) -> str:

@@ -72,6 +72,8 @@ MENUS: dict[str, Choices] = {
         ("|", "Bar (|)"),
         (" ", "Spaces"),
         (":", "Colon"),
+        ("~", "Tilde (~)"),
+        ("^", "Caret (^)"),
     ],
     "decimal": [(".", "Point (1.5)"), (",", "Comma (1,5)")],
     "day_first": [("True", SWITCH_CHOICES["day-first"]), ("False", SWITCH_CHOICES["month-first"])],
@@ -108,7 +110,7 @@ class FormBuilder:
     def form(self) -> OptionsForm:
         specs = [spec for name, spec in OPTIONS.items() if name not in (*ELSEWHERE, *IN_PLAN)]
         groups: dict[str, list[Control]] = {group: [] for group in (*SECTIONS, FILE)}
-        for spec in specs:
+        for spec in sorted(specs, key=lambda each: each.name in MOVED):
             group = MOVED.get(spec.name, spec.group)
             if group != FILE or spec.name in (*self.reading.file_options, *self.options):
                 groups[group].append(self.control(spec))

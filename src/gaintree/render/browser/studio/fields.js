@@ -85,7 +85,7 @@ function taken(element) {
  * @returns {any[]}
  */
 function near({ target }, selector) {
-  const field = /** @type {Element} */ (target).closest(".field");
+  const field = /** @type {Element} */ (target).closest(".entry");
   return [...(field?.querySelectorAll(selector) ?? [])];
 }
 
@@ -116,7 +116,13 @@ const DRAWERS = {
     /** @param {Event} event */
     const run = (event) => send(taken(near(event, "textarea")[0]));
     return [
-      box("textarea", values[0] ?? "", { id, placeholder, rows: 2, "aria-label": name }),
+      box("textarea", values[0] ?? "", {
+        id,
+        placeholder,
+        rows: 2,
+        "aria-label": name,
+        change: run,
+      }),
       button("Run", run, { id: `${id}-run` }),
     ];
   },
@@ -147,16 +153,15 @@ const DRAWERS = {
   },
 
   file({ values }, { id, name, upload }) {
-    // It is made only when asked for, and is kept on the page since a browser may else forget it.
-    /** @param {Event} event */
-    const pick = (event) => {
-      const change = () => picker.files?.[0] && upload(picker.files[0]);
-      const picker = html("input", { type: "file", hidden: "", change });
-      for (const old of near(event, "input")) old.remove();
-      /** @type {Element} */ (event.target).after(picker);
-      picker.click();
+    /** @param {any} event */
+    const change = ({ target }) => {
+      if (target.files[0]) upload(target.files[0]);
+      target.value = ""; // so that a mended file of the same name can be chosen
     };
+    /** @param {Event} event */
+    const pick = (event) => near(event, "input")[0].click();
     return [
+      html("input", { id: `${id}-picker`, type: "file", hidden: "", change }),
       button("Choose a file", pick, { id, "aria-label": `${name}: choose a file` }),
       values.map((value) => html("span", {}, value)),
     ];
@@ -245,5 +250,5 @@ export function drawField({ option, label }, field, editing) {
     send: (values, key = field.key) => editing.set(option, key, values),
     upload: (file) => editing.upload(option, file),
   });
-  return html("div", { id: `field/${id}`, class: `field ${field.kind}-field` }, inputs);
+  return html("div", { id: `field/${id}`, class: `entry ${field.kind}-field` }, inputs);
 }

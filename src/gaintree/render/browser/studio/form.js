@@ -6,6 +6,8 @@
 import { button, html, quiet, table } from "../common/elements.js";
 import { drawField } from "./fields.js";
 
+const MOST_IN_SIGHT = 7; // of a control's fields; more are scrolled
+
 /**
  * @param {Control} control
  * @param {FormEditing} editing
@@ -28,7 +30,7 @@ function drawFields(control, editing) {
     field.label && html("span", { class: "field-name" }, field.label),
     drawField(control, field, editing),
   ]);
-  return html("div", { class: "fields" }, lines);
+  return html("div", { class: lines.length > MOST_IN_SIGHT ? "fields many" : "fields" }, lines);
 }
 
 /**
@@ -67,7 +69,7 @@ export function drawSection({ heading, controls }, editing) {
   const lines = controls.map((control) =>
     html(
       "div",
-      { id: `control/${control.option}`, class: "control", "data-option": control.option },
+      { id: `control/${control.option}`, class: "option", "data-option": control.option },
       drawName(control, editing),
       html("div", {}, drawFields(control, editing), quiet(control.hint)),
     ),
