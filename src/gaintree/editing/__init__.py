@@ -132,6 +132,8 @@ def edit(
     tables = EditorTables(task, source, can_grow, table_options, held_out, holds_out, choice.origin)
     test_file = SourceFile.of(test, test_files, table_options.columns, table.schema)
     tables = replace(tables, file=opened.file, test_file=test_file)
+    if model is not None:
+        tables = tables.with_decision(task.decision)
     if imported:
         tree, departure = counted_import(imported, tables, tree)
     else:

@@ -76,6 +76,14 @@ class Resumed(NamedTuple):
     message: str
 
 
+def renamed_target(given: GivenTree, setup: TableSetup) -> dict[str, Any]:
+    """The target that was chosen for a table that has no column of the name of a model's."""
+    tree, target = given.tree, setup.options.get("target")
+    if target is None or not isinstance(tree, Model):
+        return {}
+    return {} if tree.schema.target.name in setup.reading.names else {"target": target}
+
+
 def resumed(given: GivenTree, setup: TableSetup, changes: Mapping[str, Any]) -> Resumed:
     """Opens a tree on a table. A model brings its own roles and options, but for the `changes`."""
     tree = given.tree
@@ -101,7 +109,7 @@ def resuming_view(
     waits = left = ""
     if waiting:
         waits = f"{waiting.called} is a tree{_description(waiting.tree)}. " + (
-            "Choose another table, or change how this one is read, and then open the tree."
+            "Open another file, or change how this one is read and press Open the tree."
             if setup.path
             else "Now drop its table here, or choose it."
         )

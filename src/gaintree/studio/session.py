@@ -18,7 +18,7 @@ from gaintree.errors import GaintreeError, GaintreeWarning, NoticeKind, of_kind
 from gaintree.options.doors import for_page
 from gaintree.studio import requests
 from gaintree.studio.answers import Answer, Problem, State, WorkProgress
-from gaintree.studio.resuming import ClosedTree, GivenTree, resumed, resuming_view
+from gaintree.studio.resuming import ClosedTree, GivenTree, renamed_target, resumed, resuming_view
 from gaintree.studio.sample import sample_table
 from gaintree.studio.saving import Saver
 from gaintree.studio.setup import TableSetup
@@ -155,13 +155,13 @@ class Session:
                 raise GaintreeError(f"{upload.name!r} has no rows, so it was not opened.")
         return state
 
-    def _open_tree(self, given: GivenTree) -> State:
+    def _open_tree(self, given: GivenTree, **changes: Any) -> State:
         """Opens a tree on the table. Without one that suits it, the tree waits for one."""
         assert self.setup
         problem = ""
         if self.setup.path:
             try:
-                message = self._resume(given, self.setup, {})
+                message = self._resume(given, self.setup, changes)
             except GaintreeError as error:
                 problem = f"{given.called} was not opened. {for_page(str(error))}"
             else:
@@ -256,7 +256,7 @@ class Session:
             case requests.OpenSaved(name=name):
                 return self._open_tree(GivenTree.read(self.saver.found_as(name), name))
             case requests.OpenTree() if self._waiting:
-                return self._open_tree(self._waiting)
+                return self._open_tree(self._waiting, **renamed_target(self._waiting, self._setup))
             case requests.OpenTree() | requests.ForgetTree():
                 self._waiting = None
                 return self._changed("")

@@ -5,7 +5,7 @@
 import { button, html, quiet } from "../common/elements.js";
 
 /**
- * The tree that was left for this screen, one that waits for its table, and those in the folder.
+ * The tree that was left for this screen, and one that waits for its table.
  * @param {State} state
  * @param {Client} client
  */
@@ -14,7 +14,6 @@ export function drawResuming({ resuming, setup }, client) {
   return [
     resuming.closed && drawClosed(resuming, client),
     resuming.waiting && drawWaiting(resuming, Boolean(setup), client),
-    resuming.files.length > 0 && drawFiles(resuming, Boolean(setup), client),
   ];
 }
 
@@ -60,18 +59,19 @@ function drawWaiting({ waiting, problem }, hasTable, client) {
 }
 
 /**
- * @param {Resuming} resuming
- * @param {boolean} hasTable With a table to set up, the list is folded away.
+ * The trees in the folder. With a table to set up, the list is folded away.
+ * @param {State} state
  * @param {Client} client
  */
-function drawFiles({ files }, hasTable, client) {
-  const items = files.map(({ name, note }) => {
+export function drawSavedTrees({ resuming, setup }, client) {
+  if (!resuming?.files.length || resuming.waiting) return null;
+  const items = resuming.files.map(({ name, note }) => {
     const open = button(name, () => client.change({ type: "open_saved", name }));
     return html("li", {}, open, quiet(note));
   });
   return html(
     "details",
-    { id: "saved-trees", open: hasTable ? null : "" },
+    { id: "saved-trees", open: setup ? null : "" },
     html("summary", {}, "Go on with a tree from this folder"),
     html("ul", {}, items),
   );

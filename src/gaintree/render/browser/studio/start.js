@@ -10,7 +10,7 @@ import { action, allow } from "./controls.js";
 import { drawField, menu } from "./fields.js";
 import { drawFirstRows, drawReading, drawSection } from "./form.js";
 import { patch } from "./patching.js";
-import { drawResuming } from "./resuming.js";
+import { drawResuming, drawSavedTrees } from "./resuming.js";
 import { drawWelcome } from "./welcome.js";
 
 /** @type {Record<string, string>} The word before each option in the sentence after the target. */
@@ -47,7 +47,8 @@ export class Start {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       this.element.classList.toggle("dropping", event.type === "dragover");
-      if (event.type === "drop") this.open(event.dataTransfer.files[0]);
+      // A tree and its table may come together.
+      if (event.type === "drop") for (const file of event.dataTransfer.files) this.open(file);
     };
     const dropping = { dragover: follow, dragleave: follow, drop: follow };
     this.element = html("main", { id: "start", ...dropping }, this.picker, this.page);
@@ -73,7 +74,9 @@ export class Start {
     const screen = state.setup
       ? this.drawSetup(state.setup)
       : drawWelcome(state, this.client, pick);
-    patch(this.page, drawResuming(state, this.client), screen);
+    const saved = drawSavedTrees(state, this.client);
+    const rest = state.setup ? [saved, screen] : [screen, saved];
+    patch(this.page, drawResuming(state, this.client), rest);
   }
 
   /** @param {Setup} setup */

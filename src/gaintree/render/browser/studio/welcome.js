@@ -27,7 +27,11 @@ export function drawWelcome(state, client, pick) {
     html(
       "div",
       { id: "drop" },
-      html("h2", {}, "Drop a table here"),
+      html(
+        "h2",
+        {},
+        state.resuming?.waiting ? "Drop its table here" : "Drop a table or a saved tree here",
+      ),
       button("Choose a file", pick, { id: "choose", class: "primary" }),
       quiet(state.upload_help),
     ),
