@@ -182,6 +182,7 @@ def test_a_database_lists_its_tables_and_takes_sql(database):
     sql = "SELECT * FROM orders WHERE price > 1"
     assert enter(database, "query", sql)["summary"].startswith("2 rows")
     assert [each["values"] for each in fields(database, "query")] == [[], [sql]]
+    assert "no rows" in enter(database, "query", "staff")["problem"]["message"]
 
 
 def test_a_query_from_the_page_reads_no_other_file_and_writes_none(database, tmp_path):

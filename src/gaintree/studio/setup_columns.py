@@ -168,7 +168,8 @@ def _describe(column: Column) -> tuple[str, str]:
         many = "levels, in order" if column.ordinal else "categories"
         kind = format_count(len(column.categories), "category", many)
         codes = range(len(column.categories))
-        details.append(format_list([shown_category(column, code) for code in codes]))
+        if codes:
+            details.append(format_list([shown_category(column, code) for code in codes]))
     if profile and profile.blank_share:
         details.append(f"{format_share(profile.blank_share)} blank")
     return kind, "; ".join(details)
