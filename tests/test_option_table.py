@@ -110,7 +110,9 @@ ESTIMATOR = {
     "task": "The estimator's class sets it.",
     **IN_MEMORY,
 }
-KEPT_FOR_GROWTH = [name for name, spec in declared_in(TreeOptions).items() if spec.kept]
+KEPT_FOR_GROWTH = [
+    name for name, spec in declared_in(TreeOptions).items() if spec.kept and name != "criterion"
+]
 REASONS = {
     "gains": GAINS | dict.fromkeys(["costs", "cutoff", "min_recall"], NO_ANSWERS),
     "edit": IN_MEMORY,
@@ -119,7 +121,6 @@ REASONS = {
     "gaintree edit": {
         **IN_MEMORY,
         **dict.fromkeys(KEPT_FOR_GROWTH, "--grow uses the model's, and has limits of its own."),
-        "algorithm": "A model is edited under its own.",
         "time_limit": "It has no flag yet, so --grow searches for the default time.",
         DECISION: "The model's stays. `gaintree export` changes it.",
     },

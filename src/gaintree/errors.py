@@ -50,6 +50,7 @@ class NoticeKind(Enum):
     LEFT_OUT_ROWS = auto()
     CUT_DATE = auto()
     SIZE = auto()
+    CHANGED_ANSWERS = auto()
     TESTED_ON_TRAINING_ROWS = auto()
 
 

@@ -87,7 +87,7 @@ def studio(page, tmp_path):
         def show(*arguments):
             page.server, address = stack.enter_context(running_studio(tmp_path, *arguments))
             page.goto(address)
-            page.wait_for_selector(".candidate, #start")
+            page.wait_for_selector(":is(.candidate, #start, #departure):visible")
             return page
 
         yield show

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 from gaintree.cli.console import check_outputs, print_notes, show
-from gaintree.cli.options import Data, ModelPath, with_flags
+from gaintree.cli.options import Data, with_flags
 from gaintree.cli.outputs import ModelOutput, output_format, write_model
 from gaintree.errors import GaintreeError
 from gaintree.options import OPTIONS, FileOptions, TableOptions, declared_in
+from gaintree.options.doors import for_command
 
 if TYPE_CHECKING:
     from gaintree.editing import Editor
@@ -32,12 +33,18 @@ VALUE = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^,|]*?))\s*([,|]|\Z)')
 VALIDATION = replace(
     OPTIONS["validation"], help="The table that the model was pruned against, for --grow."
 )
+FOR_A_DICT = [
+    replace(OPTIONS[name], help=f"The {name} by which a nested dict is checked and grown.")
+    for name in ("algorithm", "criterion")
+]
 
 
-@with_flags(VALIDATION, "threads", *declared_in(TableOptions, FileOptions))
+@with_flags(*FOR_A_DICT, VALIDATION, "threads", *declared_in(TableOptions, FileOptions))
 def edit(
     context: Context,
-    model: ModelPath,
+    model: Annotated[
+        str, Argument(metavar="MODEL", help="A model saved by fit -o, or a nested dict in JSON.")
+    ],
     data: Data,
     *,
     split: Annotated[
@@ -60,16 +67,19 @@ def edit(
 ) -> None:
     """Split, prune and grow a saved tree's nodes, in the order given.
 
-    Nodes are numbered again after each change. With no change, it prints their numbers.
+    Nodes are numbered again after each change. With no change, it prints their numbers, and
+    where a nested dict first departs from the algorithm.
     """
     import gaintree
+    from gaintree.editing.imported.files import open_tree
+    from gaintree.render.worksheet.text import fitted_lines
 
     check_outputs([output], [data, options.get("validation"), options.get("labels")])
     format = output_format(output)
     texts = {"split": split or [], "prune": prune or [], "grow": grow or [], "undo": [""] * undo}
     changes = [(name, texts[name].pop(0)) for name in context.meta["order"] if name in texts]
     parsed = [_parts(*change) for change in changes]
-    editor = gaintree.edit(data, model=gaintree.load(model), **options)
+    editor = gaintree.edit(data, model=open_tree(model), **options)
     for (name, text), parts in zip(changes, parsed, strict=True):
         try:
             _apply(editor, name, *parts)
@@ -81,6 +91,8 @@ def edit(
     elif changes:
         print_notes(["Nothing was saved. To keep this tree, add -o and a file's name."])
     show(str(editor))
+    if editor.departure is not None and not changes:
+        show("\n".join(["", *fitted_lines([for_command(str(editor.departure))])]))
 
 
 def _parts(name: str, text: str) -> tuple[str | None, ...]:

@@ -22,7 +22,8 @@ def studio(
     ] = None,
     *,
     model: Annotated[
-        str | None, Option(metavar="FILE", help="Open this saved tree, and not the default one.")
+        str | None,
+        Option(metavar="FILE", help="Open this saved tree, or this nested dict in JSON."),
     ] = None,
     test: Annotated[
         str | None,

@@ -152,6 +152,7 @@ class WorkbenchView(Struct, frozen=True):
     redo: str
     clear_warning: str
     teaches: bool  # whether the algorithm is a textbook's, which can grow a node at a time
+    departure: str  # where a student's dict leaves the algorithm; empty once the tree is changed
     next_step: str  # the label of the button for GrowNext; empty if it is not offered
     formula_help: str
     formula_columns: list[str]  # those that a formula can read, as it writes them

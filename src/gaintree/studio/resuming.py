@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Self
 from gaintree.editing.editor import history_of
 from gaintree.editing.imported.files import open_tree
 from gaintree.editing.resuming import OTHER_DEAL, OTHER_ROWS
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, NoticeKind, of_kind
 from gaintree.model import Model
 from gaintree.options import DECISION_OPTIONS
+from gaintree.options.doors import for_page
 from gaintree.studio.answers import Resuming, SavedFile
 from gaintree.studio.model_options import beside_model, options_of
 from gaintree.studio.saving import FoundTree
@@ -98,7 +99,7 @@ def resumed(given: GivenTree, setup: TableSetup, changes: Mapping[str, Any]) -> 
         setup = setup.with_options(ordered=own.get("ordered"))
     assert setup.path
     opened = f"Opened {given.called} on {setup.uploaded_as or setup.path.name!r}."
-    basis = _basis(workbench) if isinstance(tree, Model) else ""
+    basis = _basis(workbench) if isinstance(tree, Model) else _on_dict(workbench)
     return Resumed(workbench, setup, f"{opened} {basis}".strip())
 
 
@@ -125,6 +126,13 @@ def _description(tree: Model | dict[Any, Any]) -> str:
     if not isinstance(tree, Model):
         return ""
     return f" of {format_leaves(tree.n_leaves)} that predicts {tree.schema.target.name!r}"
+
+
+def _on_dict(workbench: Workbench) -> str:
+    """Sentences on the answers that a dict has lost, and on why it has no lesson if it has none."""
+    task = history_of(workbench.editor).current.tables.task
+    unchecked = [] if task.algorithm.best_first else [str(workbench.editor.departure)]
+    return for_page(" ".join([*of_kind(NoticeKind.CHANGED_ANSWERS, task.notices), *unchecked]))
 
 
 def _basis(workbench: Workbench) -> str:

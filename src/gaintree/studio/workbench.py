@@ -73,7 +73,7 @@ class Workbench:
         self._shown_before: Snapshot | None = None  # from which the scores' change is measured
         self._pages = Pages(name)
         self._saved: Snapshot | None = self._history.done[0]
-        self._focus = 1
+        self._focus = (editor.departure and editor.departure.node) or 1
 
     @property
     def unsaved(self) -> bool:
@@ -166,6 +166,7 @@ class Workbench:
         if snapshot is not self._shown:
             self._shown_before, self._shown = self._shown, snapshot
         model = self.editor.model
+        departure = history.departure if len(history.done) == 1 else None
         teaches = tables.task.algorithm.best_first
         has_next = teaches and len(splittable_leaves(tree, tables.task.job)) > 0
         formulas = tables.task.remembered.get("derive", {})
@@ -185,6 +186,7 @@ class Workbench:
             redo=history.undone[-1].step.label if history.undone else "",
             clear_warning=pruning_warning(tree, 0),
             teaches=teaches,
+            departure=for_page(str(departure)) if departure is not None else "",
             next_step=f"Grow the next node, as {model.algorithm} does" if has_next else "",
             formula_help=FORMULA_HELP,
             formula_columns=[name_text(each.name) for each in readable if each.numeric],

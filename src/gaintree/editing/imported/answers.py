@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.errors import Notice
+from gaintree.errors import Notice, NoticeKind
 from gaintree.support.arrays import Floats
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_estimate, format_leaves, format_rows, format_weight
@@ -45,7 +45,7 @@ def changes_notice(tree: Tree, given: Sequence[Any], called: str) -> list[Notice
     ]
     count = format_leaves(len(leaves))
     opening = f"A leaf answers by its rows in this table, which changed {count} of the {called}."
-    return [Notice(" ".join([opening, *parts]), warns=True)]
+    return [Notice(" ".join([opening, *parts]), warns=True, kind=NoticeKind.CHANGED_ANSWERS)]
 
 
 def answer_text(tree: Tree, answer: Any) -> str:

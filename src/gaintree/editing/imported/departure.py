@@ -146,9 +146,9 @@ class _Checker:
             if same is None or node.gain > same.gain:
                 return f" The dict's split is not among those that {self.name} tries."
             return f" It is not the split of that column that {self.name} puts forward."
-        if same and not same.eligible:
+        if same and not same.eligible and same.score >= best.score:
             return " A column must have at least the average gain, after any correction, to win."
-        return "" if self.measure == "gain" else f" The highest {self.measure} wins."
+        return f" The highest {self.measure} wins." if node.gain >= best.gain else ""
 
     def _at(
         self, index: int, why: str, gain: float | None = None, best: float | None = None

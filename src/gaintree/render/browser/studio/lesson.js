@@ -7,6 +7,8 @@ import { Latest } from "./client.js";
 
 export class LessonPane {
   element = html("div", { id: "lesson" });
+  /** Where a student's dict departs from the algorithm. It stands above every node's lesson. */
+  departure = "";
 
   /** @param {Client} client */
   constructor(client) {
@@ -22,7 +24,7 @@ export class LessonPane {
     if (!panel || panel.hidden) return;
     this.element.ariaBusy = "true";
     const answer = await this.reads.read({ type: "get_lesson", node });
-    if (answer?.type === "lesson") refill(this.element, drawLesson(answer));
+    if (answer?.type === "lesson") refill(this.element, drawLesson(answer, this.departure));
     else if (answer?.type === "problem") {
       refill(this.element, html("p", { class: "refusal", role: "alert" }, answer.message));
     } else if (!panel.hidden) return; // a newer lesson is on its way
@@ -31,9 +33,13 @@ export class LessonPane {
   }
 }
 
-/** @param {Lesson} lesson */
-function drawLesson({ title, sheets, conclusion }) {
+/**
+ * @param {Lesson} lesson
+ * @param {string} departure
+ */
+function drawLesson({ title, sheets, conclusion }, departure) {
   return [
+    departure !== "" && html("p", { id: "departure" }, departure),
     html("h2", {}, title),
     html("p", { id: "lesson-conclusion" }, conclusion),
     sheets.map(drawSheet),

@@ -89,6 +89,7 @@ export class Workbench {
     this.showWorkbench(); // first, since what it writes takes room from the tree
     this.openTree();
     if (this.workbench.focus > 1) this.goToFocus();
+    if (this.workbench.departure && this.workbench.teaches) this.tabs.open("lesson");
     if (this.client.host.ownsPage) this.explorer.canvas.focus();
   }
 
@@ -165,6 +166,7 @@ export class Workbench {
 
     const { node } = this.explorer.selected;
     this.node.workbench = workbench;
+    this.lesson.departure = workbench.departure;
     this.node.load(node.number);
     this.lesson.show(node.number);
     this.showWorksheet(node);
