@@ -4,6 +4,7 @@ import json
 import pickle
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,14 @@ def test_the_same_rows_are_held_out_in_any_order_and_after_any_steps(tmp_path, o
     second.split(1, "day")
     third = gaintree.edit(frame, model=pickle.loads(pickle.dumps(second.model)), test=0.3)
     assert held_out(third) == held_out(first)
+
+
+def test_a_model_that_is_already_saved_still_finds_its_rows():
+    """A change to the hashes or to the deal would cost every saved tree its held-out rows."""
+    serial = np.arange(20)
+    columns = {"serial": serial / 7, "kind": list("abcd") * 5, "y": np.where(serial > 8, "p", "q")}
+    model = gaintree.load(Path(__file__).parents[1] / "model_file" / "format_6" / "held_out.json")
+    assert len(held_out(gaintree.edit(pd.DataFrame(columns), model=model))) == 5
 
 
 def to_sqlite(frame, path):

@@ -7,6 +7,8 @@ import pytest
 from pictures.studio_page import DROP, click, idle, leaves
 from studio_client import running_studio
 
+import gaintree
+
 pytestmark = pytest.mark.engine
 
 
@@ -34,6 +36,23 @@ def test_a_tree_rescued_at_ctrl_c_goes_on_with_the_same_held_out_rows(studio, tm
     drop(page, tmp_path / "loans-unsaved.json", on="#workbench")
     assert page.inner_text("#basis") == before
     assert "loans-unsaved-2.json" in page.inner_text("#message")
+
+
+def test_a_tree_and_its_table_are_dropped_together(studio, tmp_path):
+    editor = gaintree.edit(tmp_path / "loans.csv", test=0.25).split(1, "debt")
+    editor.model.save(tmp_path / "mine.json")
+    page = studio()
+    page.eval_on_selector(
+        "#start",
+        """(target, files) => {
+            const dataTransfer = new DataTransfer();
+            for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+            target.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+        }""",
+        [[name, (tmp_path / name).read_text()] for name in ("loans.csv", "mine.json")],
+    )
+    page.wait_for_selector("#workbench")
+    assert leaves(idle(page)) == editor.model.n_leaves
 
 
 def test_a_stale_tab_is_told_why_it_gets_no_file(leaf):
