@@ -21,12 +21,14 @@ EXAMPLES = {
     "split": "1:income, 1:income=20000,50000 or '1:grade=A,B|C'",
     "prune": "3",
     "grow": "2; 2:4 for at most 4 leaves; 2::3 for at most 3 levels",
+    "name": "'3:Young renters', or 3: for no name",
 }
 NUMBER = r"\s*([0-9]{1,18})\s*"
 PATTERNS = {
     "split": rf"{NUMBER}:(.+)",
     "prune": NUMBER,
     "grow": rf"{NUMBER}(?::(?:{NUMBER})?(?::{NUMBER})?)?",
+    "name": rf"{NUMBER}:(.*)",
 }
 THOUSANDS = re.compile(r"(?<![\d.])\d{1,3},\d{3}(?!\d)")  # as the tree prints a large number
 VALUE = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^,|]*?))\s*([,|]|\Z)')
@@ -59,13 +61,16 @@ def edit(
             help="Learn again below a node; splits made by hand stay.",
         ),
     ] = None,
+    name: Annotated[
+        list[str] | None, Option(metavar="NODE:NAME", help="Give a segment a name.")
+    ] = None,
     undo: Annotated[
         int, Option("--undo", count=True, show_default=False, help="Take back the last change.")
     ] = 0,
     output: ModelOutput = None,
     options: dict[str, Any],
 ) -> None:
-    """Split, prune and grow a saved tree's nodes, in the order given.
+    """Split, prune, grow and name a saved tree's nodes, in the order given.
 
     Nodes are numbered again after each change. With no change, it prints their numbers, and
     where a nested dict first departs from the algorithm.
@@ -76,15 +81,16 @@ def edit(
 
     check_outputs([output], [data, options.get("validation"), options.get("labels")])
     format = output_format(output)
-    texts = {"split": split or [], "prune": prune or [], "grow": grow or [], "undo": [""] * undo}
-    changes = [(name, texts[name].pop(0)) for name in context.meta["order"] if name in texts]
+    given = {"split": split, "prune": prune, "grow": grow, "name": name, "undo": [""] * undo}
+    texts = {flag: each or [] for flag, each in given.items()}
+    changes = [(flag, texts[flag].pop(0)) for flag in context.meta["order"] if flag in texts]
     parsed = [_parts(*change) for change in changes]
     editor = gaintree.edit(data, model=open_tree(model), **options)
-    for (name, text), parts in zip(changes, parsed, strict=True):
+    for (flag, text), parts in zip(changes, parsed, strict=True):
         try:
-            _apply(editor, name, *parts)
+            _apply(editor, flag, *parts)
         except GaintreeError as error:
-            raise GaintreeError(f"At {f'--{name} {text}'.strip()}: {error}") from None
+            raise GaintreeError(f"At {f'--{flag} {text}'.strip()}: {error}") from None
     print_notes(editor.model.notices)
     if output is not None:
         write_model(editor.model, format, output)
@@ -111,6 +117,8 @@ def _apply(
         editor.undo()
     elif name == "prune":
         editor.prune(int(node))
+    elif name == "name":
+        editor.name(int(node), rest)
     elif name == "grow":
         editor.grow(int(node), max_leaves=rest and int(rest), max_depth=depth and int(depth))
     else:

@@ -11,6 +11,7 @@ from gaintree.editing.branching import at_argument, parse_branching, with_blanks
 from gaintree.editing.by_hand import NodeSplitter, split_by_hand
 from gaintree.editing.history import History, Snapshot, Step, call_of
 from gaintree.editing.imported.departure import Departure
+from gaintree.editing.naming import checked_name, with_name, with_names_of
 from gaintree.editing.regrowth import grown_below, next_split
 from gaintree.editing.tables import EditorTables
 from gaintree.errors import GaintreeError, Notice, merged, warn_of
@@ -121,6 +122,13 @@ class Editor:
         tree, node = next_split(self._tables, self._tree)
         return self._record(tree, Step(f"grow node {node}", call_of("grow_next"), node))
 
+    def name(self, node: int, name: str | None) -> Self:
+        """Gives a node a name, which it keeps for as long as its rule stays. None takes it away."""
+        index, name = index_of(self._tree, node), checked_name(name)
+        label = f"name node {node}" if name else f"take the name from node {node}"
+        step = Step(label, call_of("name", node, name), int(node))
+        return self._record(with_name(self._tree, index, name), step)
+
     def derive(self, name: str, formula: str) -> Self:
         """Adds a column that a formula works out, as the `derive` option of `learn` does."""
         tables = self._tables.with_formula(name, formula)
@@ -195,6 +203,7 @@ class Editor:
             )
         self._splitter = None
         tables = tables or self._tables
+        tree = with_names_of(tables.schema, self._tree, tree)
         self._history.add(Snapshot(step, tables, tables.counted(tree)))
         return self
 

@@ -62,6 +62,7 @@ class Candidate(Struct, frozen=True):
 
 class NodePanel(Tagged, frozen=True):
     node: int
+    name: str  # that the user gave it
     title: str  # who is in it
     whole: Group
     scale: Scale

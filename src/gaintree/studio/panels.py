@@ -48,6 +48,7 @@ class Panels:
         candidates = CandidateList(node, self._snapshot.tables.task.algorithm, scale).candidates()
         return NodePanel(
             node.number,
+            tree.names.get(index, ""),
             path_text(self._schema, tree, index) or "All rows",
             scale.whole(whole),
             scale.record,

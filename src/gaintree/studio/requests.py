@@ -216,6 +216,11 @@ class GrowNext(Revised, frozen=True):
     """Splits the next leaf as the textbook would."""
 
 
+class NameNode(Revised, frozen=True):
+    node: int
+    name: str  # empty for none
+
+
 class AddFormula(Revised, frozen=True):
     name: str
     formula: str
@@ -273,6 +278,7 @@ Request: TypeAlias = (
     | Prune
     | Grow
     | GrowNext
+    | NameNode
     | AddFormula
     | Decide
     | Undo

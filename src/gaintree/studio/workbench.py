@@ -6,6 +6,7 @@ from typing import Any
 from gaintree import limits
 from gaintree.editing.editor import Editor, history_of, splitter_at
 from gaintree.editing.history import Snapshot
+from gaintree.editing.naming import lost_names_text
 from gaintree.editing.regrowth import splittable_leaves
 from gaintree.errors import GaintreeError, merged
 from gaintree.formats import FORMATS, ExportFormat
@@ -122,6 +123,8 @@ class Workbench:
                 editor.grow(node, max_leaves=max_leaves)
             case requests.GrowNext():
                 editor.grow_next()
+            case requests.NameNode(node=node, name=name):
+                editor.name(node, name)
             case requests.AddFormula(name=name, formula=formula):
                 editor.derive(name.strip(), formula)
             case requests.Decide(cutoff=cutoff, costs=costs):
@@ -138,6 +141,9 @@ class Workbench:
             raise _too_large(tree)
         step = self._snapshot.step
         self._focus = step.node or self._focus
+        lost = lost_names_text(before.tree, tree)
+        if lost and not isinstance(request, requests.NameNode):
+            return f"Done: {step.label}. {lost}"
         if (
             isinstance(request, requests.Grow)
             and self._snapshot.tree.n_leaves == before.tree.n_leaves

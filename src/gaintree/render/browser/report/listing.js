@@ -37,7 +37,7 @@ function leadingColumns(scene) {
       name: "rule",
       heading: "rule",
       value: ({ node }) => scene.ruleInSigns(node),
-      text: ({ node }) => scene.ruleOf(node),
+      text: ({ node }) => [scene.nameOf(node), scene.ruleOf(node)].filter(Boolean).join(": "),
     },
     {
       name: "prediction",
@@ -135,7 +135,11 @@ export function csvCell(value) {
  * @param {Segment[]} segments
  */
 export function csvOf(scene, segments) {
+  /** @type {Pick<Column, "name" | "value">[]} */
   const leading = leadingColumns(scene);
+  if (scene.size.segments.some((id) => scene.nameOf(scene.nodes[id]))) {
+    leading.splice(1, 0, { name: "name", value: ({ node }) => scene.nameOf(node) });
+  }
   const { figures } = scene.size;
   const headings = [...leading.map(({ name }) => name), ...Object.keys(figures)];
   const rows = segments.map((segment) => [

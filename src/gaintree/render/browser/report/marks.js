@@ -19,7 +19,7 @@ export const andMore = (items, what) =>
   items.length > LISTED && quiet(`And ${formatCount(items.length - LISTED)} ${what}.`);
 
 /**
- * A node's rule. Its terms stand apart, and what they say of blanks is set back.
+ * A node's rule, after any name. Its terms stand apart, and what they say of blanks is set back.
  * @param {Scene} scene
  * @param {TreeNode} node
  * @param {boolean} passing Whether to take in the rows that go on below it.
@@ -31,7 +31,9 @@ export function drawRule(scene, node, passing = false) {
     const term = html("span", { class: "term" }, words, aside(others));
     return [at > 0 && aside(" and "), term];
   });
-  return html("span", { class: "rule" }, parts.length ? parts : "all rows");
+  const name = scene.nameOf(node, passing);
+  const named = name && html("strong", {}, `${name}: `);
+  return html("span", { class: "rule" }, named, parts.length ? parts : "all rows");
 }
 
 /**

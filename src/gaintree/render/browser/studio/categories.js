@@ -36,12 +36,13 @@ export class GroupControls {
   selectAll = action("", () => this.toggleFound(), { id: "select-found" });
   count = html("label", { for: "move-to" });
   target = html("select", { id: "move-to" });
+  /** It goes beside the button that applies the split, so that it is always in sight. */
   mover = html(
     "div",
     { class: "line", id: "mover" },
     this.count,
     this.target,
-    button("Move", () => this.moveSelected(), { class: "primary" }),
+    button("Move", () => this.moveSelected()),
   );
 
   /**
@@ -71,7 +72,6 @@ export class GroupControls {
       codes.length > FEW && html("div", { class: "line" }, tools),
       drawClassKey(panel.scale),
       this.table,
-      this.mover,
       html("div", { class: "line" }, shortcuts),
     );
     this.search();

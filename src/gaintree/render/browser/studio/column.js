@@ -39,6 +39,7 @@ export class ColumnEditor {
     const reset = button("Reset", () => this.edit(() => firstDraft(panel)), { id: "reset" });
     const blanks = [html("label", { for: "blanks" }, "Blanks go"), this.blankList];
     const heading = html("h3", {}, drawName(panel.column, panel.label));
+    const mover = this.controls instanceof GroupControls && this.controls.mover;
     this.element = html(
       "div",
       { id: "column" },
@@ -46,7 +47,7 @@ export class ColumnEditor {
       this.controls.element,
       panel.blanks && html("div", { class: "line" }, blanks),
       this.outcome,
-      html("div", { class: "ends" }, this.effect, this.remark, reset, this.applyButton),
+      html("div", { class: "ends" }, mover, this.effect, this.remark, reset, this.applyButton),
     );
     this.showDraft();
     if (panel.preview) this.showOutcome(panel.preview);

@@ -4,10 +4,11 @@
 /** @import { Ask, Client } from "./client.js" */
 import { html, quiet, refill } from "../common/elements.js";
 import { CandidateList } from "./candidates.js";
-import { Latest } from "./client.js";
+import { Latest, problem } from "./client.js";
 import { ColumnEditor } from "./column.js";
 import { action, allow, confirmed, refillKeepingFocus } from "./controls.js";
 import { askForFormula } from "./formula.js";
+import { askForName } from "./naming.js";
 
 /**
  * A leaf's best split, if it has one.
@@ -31,6 +32,10 @@ export class NodePane {
   growButton = action("Grow below", () => this.grow(), { title: "Let the algorithm go on (G)" });
   bestButton = action("Best split", () => this.splitBest(), {
     title: "Split this leaf as the first in the list does (B)",
+  });
+  nameButton = action("Name", () => this.name(), {
+    id: "name-it",
+    title: "Name this segment (F2)",
   });
   leaves = html("input", {
     type: "number",
@@ -61,7 +66,7 @@ export class NodePane {
       size,
       this.pruneButton,
     );
-    this.element = html("div", { id: "node" }, this.heading, tools, this.body);
+    this.element = html("div", { id: "node" }, this.nameButton, this.heading, tools, this.body);
   }
 
   /** Whether what is shown is of an older tree, or of another node than the selected one. */
@@ -108,11 +113,18 @@ export class NodePane {
   }
 
   /** @param {NodePanel} panel */
-  drawHeading({ node, title, whole, scale }) {
+  drawHeading({ node, name, title, whole, scale }) {
     const figure = [`${whole.rows} · ${scale.name}: `, html("strong", {}, whole.figure)];
     refill(
       this.heading,
-      html("h2", { title }, html("span", { class: "number" }, `#${node}`), " ", title),
+      html(
+        "h2",
+        { title },
+        html("span", { class: "number" }, `#${node}`),
+        " ",
+        name && `“${name}”: `,
+        title,
+      ),
       quiet(figure, whole.held_out && ` · held out: ${whole.held_out}`),
     );
   }
@@ -206,6 +218,18 @@ export class NodePane {
     const panel = await this.selectedPanel();
     if (panel)
       this.step("Grow", panel.grow_warning, { type: "grow", node: panel.node, max_leaves });
+  }
+
+  async name() {
+    const panel = await this.selectedPanel();
+    if (!panel) return;
+    const { revision } = this.client;
+    // Another tab may have renumbered the nodes while the name was typed.
+    askForName(this.element, panel, async (name) =>
+      revision === this.client.revision
+        ? this.client.change({ type: "name_node", node: panel.node, name })
+        : problem("The tree has changed meanwhile. Cancel, and select the segment again."),
+    );
   }
 
   addFormula() {

@@ -214,6 +214,7 @@ export class Workbench {
     const key = event.key.toLowerCase();
     if (key === "delete" || key === "backspace") this.node.prune();
     else if (key === "b") this.node.splitBest();
+    else if (key === "f2") this.node.name();
     else if (key === "g") this.node.grow();
     else if (key === "n") this.growNext();
     else if (key === "s") this.goToColumns();

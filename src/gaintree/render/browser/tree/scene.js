@@ -156,6 +156,15 @@ export class Scene {
     return [...last.values()].filter(Boolean);
   }
 
+  /**
+   * The name that the user gave a node. That of a split is not for the few rows that end there.
+   * @param {TreeNode} node
+   * @param {boolean} passing Whether to take in the rows that go on below it.
+   */
+  nameOf(node, passing = false) {
+    return passing || isLeaf(node) ? this.descriptionOf(node).name : "";
+  }
+
   /** @param {TreeNode} node */
   ruleOf(node) {
     const texts = this.termsOf(node).map(([words, aside]) => words + aside);
