@@ -212,3 +212,24 @@ def test_a_branch_of_only_rare_values_is_not_called_blank():
     given = gaintree.learn(rows, min_leaf=20, algorithm="cart").to_dict()
     assert given["town"]["not in {a, b}"] == "yes"
     assert gaintree.edit(rows, model=given, min_leaf=20).model.to_dict() == given
+
+
+def test_a_few_rows_with_no_key_take_the_largest_branch_aloud():
+    given = {"town": {"in {a, b}": "no", "c": "yes"}}
+
+    def rows(n_strays):
+        towns = ["a", "b", "c"] * 700 + ["d"] * n_strays
+        return {"town": towns, "y": ["yes" if town == "c" else "no" for town in towns]}
+
+    with pytest.warns(GaintreeWarning, match="No key of the dict takes 2 rows at node 1"):
+        model = gaintree.edit(rows(2), model=given).model
+    assert sorted(each.rows for each in model.segments()) == [700, 1402]
+    with pytest.raises(GaintreeError, match="30 rows in which 'town' is d"):
+        gaintree.edit(rows(30), model=given)
+
+
+def test_a_tie_that_compact_gives_to_the_parents_class_comes_back():
+    rows = {"x": range(40), "y": ["a", "b"] * 5 + ["b"] * 30}
+    given = {"x": {"<= 9": "b", "> 9": "b"}}
+    with warnings.catch_warnings(action="error"):
+        assert gaintree.edit(rows, model=given).model.to_dict() == given

@@ -62,13 +62,13 @@ def counted_import(
         The tree, and for a dict, where it departs from the algorithm.
     """
     source, recipe, task = tables.source, tables.recipe, tables.task
-    tree, given = imported.counted(leaf, source, recipe)
+    tree, given, notices = imported.counted(leaf, source, recipe)
     if tree.estimation.monotone:
         check_monotone(source.schema, tree, 0, np.zeros(len(tree), bool))
     tree = tables.counted(with_scores(tree, source, recipe, imported.is_by_hand))
     if imported.is_by_hand and not task.algorithm.best_first:
         tree = with_given_shrinkage(tree, given)
-    notices = changes_notice(tree, given, imported.called)
+    notices = [*notices, *changes_notice(tree, given, imported.called)]
     task.notices = [*task.notices, *notices]
     warn_of(notices)
     return tree, first_departure(tables, tree, given) if imported.is_by_hand else None

@@ -78,17 +78,22 @@ def _because(tree: Tree, leaf: int, given: Any) -> str:
 
 
 def with_given_shrinkage(tree: Tree, given: Sequence[Any]) -> Tree:
-    """The tree with the shrinkage under which every leaf answers the given number, if there is one.
+    """The tree with a shrinkage under which every leaf answers as given, if there is one.
 
     `compact` shrinks each estimate toward its parent's by one setting, which a dict does not hold.
     """
-    if tree.target.has_classes or len(changed_leaves(tree, given)) < 2:
-        return tree  # some shrinkage would give one leaf almost any answer
-    leaves = np.flatnonzero(tree.is_leaf)
-    theirs = np.array([given[leaf] for leaf in leaves.tolist()])
 
     def shrunk(by: float) -> Tree:
         return replace(tree, estimation=replace(tree.estimation, shrinkage=by), stored=None)
+
+    n_changed = len(changed_leaves(tree, given))
+    if tree.target.has_classes:  # among which it only breaks ties, so the least will do
+        least = shrunk(SHRINKAGES.item(0))
+        return least if n_changed and not changed_leaves(least, given) else tree
+    if n_changed < 2:  # some shrinkage would give one leaf almost any answer
+        return tree
+    leaves = np.flatnonzero(tree.is_leaf)
+    theirs = np.array([given[leaf] for leaf in leaves.tolist()])
 
     def errors(by: float) -> Floats:
         return np.asarray(abs(shrunk(by).answers[leaves] - theirs))

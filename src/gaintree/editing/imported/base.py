@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,14 @@ from gaintree.tree.evidence import Reason
 from gaintree.tree.tree import Tree
 
 CLASSIFICATION, REGRESSION = "classification", "regression"  # as the option `task` has them
+
+
+class CountedImport(NamedTuple):
+    """An imported tree with the counts of a table."""
+
+    tree: Tree
+    answers: Sequence[Any]  # that each node came with: a class's code or a number; None at a split
+    notices: Sequence[str] = ()
 
 
 class ImportedTree(ABC):
@@ -46,13 +54,8 @@ class ImportedTree(ABC):
         """
 
     @abstractmethod
-    def counted(self, like: Tree, source: MemorySource, recipe: Recipe) -> tuple[Tree, list[Any]]:
-        """Counts the tree on the source of its `table`, with the settings of another tree.
-
-        Returns:
-            The tree, and for each node the answer that it came with: a class's code or a number,
-            or None at a split.
-        """
+    def counted(self, like: Tree, source: MemorySource, recipe: Recipe) -> CountedImport:
+        """Counts the tree on the source of its `table`, with the settings of another tree."""
 
     def check_size(self, n_nodes: int, depth: int) -> None:
         if n_nodes > limits.MAX_IMPORTED_NODES:

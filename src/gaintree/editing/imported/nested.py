@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -16,6 +17,7 @@ from gaintree.cells.values import plain
 from gaintree.counts.settings import Blanks
 from gaintree.editing.imported.base import (
     REGRESSION,
+    CountedImport,
     ImportedTree,
     not_a_feature,
     uncounted,
@@ -28,7 +30,7 @@ from gaintree.editing.imported.keys import (
     is_comparison,
     is_condition,
 )
-from gaintree.errors import Cure, GaintreeError, suggestion
+from gaintree.errors import GaintreeError, Notice, NoticeKind, suggestion
 from gaintree.fitting.builder import with_larger_branch_defaults
 from gaintree.fitting.draft import DraftNode
 from gaintree.fitting.members import RowsByNode
@@ -42,10 +44,10 @@ from gaintree.table.plan import AlgorithmNeeds, Plan
 from gaintree.table.table import Table
 from gaintree.table.training import training_table
 from gaintree.tree.column import Kind
-from gaintree.tree.formatting import format_rows, format_value
+from gaintree.tree.formatting import format_list, format_rows, format_value
 from gaintree.tree.scales import in_order
 from gaintree.tree.schema import Schema
-from gaintree.tree.split import BLEND, Splits
+from gaintree.tree.split import BLEND, STOP, Splits
 from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
@@ -53,6 +55,7 @@ SHAPE = "Write each split as {column: {value: subtree or label}}."
 DEEPEST_LITERAL = 50  # tests; Python's parser takes only 200 brackets, one inside another
 LARGEST_LITERAL = 2_000  # nodes
 STEPS_NAMED = 4  # the last of those on the way to a node, in an error
+FEW_STRAYS = 0.001  # the share of a table's rows that may lack a key at one node
 NOT_FOR_ID3 = ("monotone", "exposure", "duration")
 
 
@@ -72,7 +75,7 @@ class DictNode:
     def keys(self) -> list[Any]:
         return [child.key for child in self.children]
 
-    def error(self, fault: str, *cures: Cure) -> GaintreeError:
+    def error(self, fault: str) -> GaintreeError:
         """An error that names the node, by its number and by the keys that lead to it."""
         steps, node = list[str](), self
         while node.parent and len(steps) < STEPS_NAMED:
@@ -80,7 +83,7 @@ class DictNode:
             node = node.parent
         way = ", ".join(["..."] * bool(node.parent) + steps[::-1])
         where = f"under {way}" if way else "its top"
-        return GaintreeError(f"Node {self.number} of the dict ({where}) {fault}", cures=cures)
+        return GaintreeError(f"Node {self.number} of the dict ({where}) {fault}")
 
 
 class DictTree(ImportedTree):
@@ -168,7 +171,7 @@ class DictTree(ImportedTree):
                     wanted.setdefault(name, misfit.kind)
         return wanted
 
-    def counted(self, like: Tree, source: MemorySource, recipe: Recipe) -> tuple[Tree, list[Any]]:
+    def counted(self, like: Tree, source: MemorySource, recipe: Recipe) -> CountedImport:
         readers, matcher = _readers(source.schema), Matcher.of(like.target)
         keyed, answers = dict[DictNode, KeyedSplit](), {}
         for node in self.nodes:
@@ -188,10 +191,13 @@ class DictTree(ImportedTree):
         written = {draft: node for node, draft in drafts.items()}
         root = drafts[self.nodes[0]]
         nodes = [written[draft] for draft in root.nodes()]
-        tree = _completed(uncounted(root, like), source, [keyed.get(node) for node in nodes], nodes)
-        if recipe.search.blanks is Blanks.LEARNED_SIDE:
-            tree = _with_default_branches(tree)
-        return tree, [answers.get(node) for node in nodes]
+        has_default = recipe.search.blanks is Blanks.LEARNED_SIDE
+        tree = source.recount(uncounted(root, like))
+        is_negated = [node in keyed and keyed[node].is_negated for node in nodes]
+        tree, notices = _completed(tree, source.table, nodes, is_negated, has_default)
+        if has_default:
+            tree = source.recount(_with_default_branches(tree))
+        return CountedImport(tree, [answers.get(node) for node in nodes], notices)
 
 
 def is_label(value: Any) -> bool:
@@ -243,43 +249,66 @@ def _answer(node: DictNode, target: Target, matcher: Matcher) -> float:
 
 def _completed(
     tree: Tree,
-    source: MemorySource,
-    keyed: Sequence[KeyedSplit | None],
+    table: Table,
     nodes: Sequence[DictNode],
-) -> Tree:
-    """The tree counted, with what only its rows can say of each split. Each must have a branch."""
-    tree, table = source.recount(tree), source.table
+    is_negated: Sequence[bool],
+    has_default: bool,
+) -> tuple[Tree, list[Notice]]:
+    """Adds to each split what only its rows can say of it, and checks that each has a branch.
+
+    Args:
+        has_default: Whether the algorithm has a branch for what no key takes. A few rows may take
+            it, since a tree that was learned from a sample does not name their values.
+
+    Returns:
+        The tree, and a warning of any such rows.
+    """
     members, splits = RowsByNode.of(tree, table), [tree.splits[at] for at in range(len(tree))]
+    strays = []
     for at in np.argsort([node.number for node in nodes]).tolist():
-        split, found = splits[at], keyed[at]
-        if split is None or found is None:
+        if (split := splits[at]) is None:
             continue
         rows = members.at(at).rows
         cells = table.columns[split.column][rows]
         is_blank = cells == BLANK if split.groups else np.isnan(cells)
+        is_named = np.isin(cells, list(chain(*split.groups))) if split.groups else ~is_blank
         if split.blank == BLEND:
             split = replace(split, saw_blank=bool(is_blank.any()))
-        elif is_blank.any() and not split.saw_blank:
-            raise nodes[at].error(
-                f"has no branch for the {_rows(table, rows[is_blank])} in which "
-                f"{nodes[at].column!r} is blank. Add the key 'is blank', or choose c4.5 as the "
-                "`algorithm`, which shares blanks among the branches.",
-                Cure("Share the blanks, as C4.5 does", {"algorithm": "c4.5"}),
-            )
-        named = [code for group in split.groups for code in group]
-        others = np.setdiff1d(cells[~is_blank], named).tolist() if named else []
-        if others and split.unseen < 0:
-            value = table.schema.columns[split.column].categories[others[0]]
-            raise nodes[at].error(
-                f"has no branch for the {_rows(table, rows[cells == others[0]])} in which "
-                f"{nodes[at].column!r} is {format_value(value)}. Add the key {value!r}."
-            )
-        if others and found.is_negated:
-            groups, first = list(split.groups), split.groups[split.unseen]
-            groups[split.unseen] = (*np.intersect1d(first, cells).tolist(), *others)
+        if is_negated[at] and not (is_named | is_blank).all():
+            taken = ~is_blank & (~is_named | np.isin(cells, split.groups[split.unseen]))
+            groups = list(split.groups)
+            groups[split.unseen] = tuple(np.unique(cells[taken]).tolist())
             split = replace(split, groups=tuple(groups))
         splits[at] = split
-    return replace(tree, splits=Splits.of(splits))
+        is_stray = np.where(is_blank, split.blank == STOP, ~is_named & (split.unseen == STOP))
+        if is_stray.any():
+            if not has_default or is_stray.sum() > FEW_STRAYS * len(table):
+                raise _no_branch(nodes[at], table, split.column, rows[is_stray])
+            strays.append(f"{_rows(table, rows[is_stray])} at node {tree.numbers[at]}")
+    notices = []
+    if strays:
+        text = (
+            f"No key of the dict takes {format_list(strays)}, so they go as an unseen value does."
+        )
+        notices.append(Notice(text, warns=True, kind=NoticeKind.CHANGED_ANSWERS))
+    return replace(tree, splits=Splits.of(splits)), notices
+
+
+def _no_branch(node: DictNode, table: Table, index: int, rows: Array) -> GaintreeError:
+    """The error for some rows that no key takes. It names their least value, or else the blank."""
+    column, cells = table.schema.columns[index], table.columns[index][rows]
+    if column.numeric or cells.max() == BLANK:
+        return node.error(
+            f"has no branch for the {_rows(table, rows)} in which {column.name!r} is blank. Add "
+            "the key 'is blank', or choose c4.5 as the `algorithm`, which shares blanks among the "
+            "branches."
+        )
+    code = cells[cells != BLANK].min()
+    value = column.categories[code]
+    return node.error(
+        f"has no branch for the {_rows(table, rows[cells == code])} in which {column.name!r} is "
+        f"{format_value(value)}. Add the key {value!r}."
+    )
 
 
 def _rows(table: Table, rows: Array) -> str:

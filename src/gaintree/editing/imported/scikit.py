@@ -12,6 +12,7 @@ from gaintree.cells.values import plain
 from gaintree.editing.imported.base import (
     CLASSIFICATION,
     REGRESSION,
+    CountedImport,
     ImportedTree,
     not_a_feature,
     uncounted,
@@ -132,7 +133,7 @@ class ScikitTree(ImportedTree):
         is_truth = has_both and all(isinstance(value, bool) for value in cells.values)
         return is_truth and bool((((cuts >= 0) & (cuts < 1)) | (cuts == np.inf)).all())
 
-    def counted(self, like: Tree, source: MemorySource, recipe: Recipe) -> tuple[Tree, list[Any]]:
+    def counted(self, like: Tree, source: MemorySource, recipe: Recipe) -> CountedImport:
         arrays, columns = self.arrays, source.schema.columns
         places = {column.name: at for at, column in enumerate(columns)}
         left, right, features = arrays.children_left, arrays.children_right, arrays.feature
@@ -145,7 +146,8 @@ class ScikitTree(ImportedTree):
             drafts[node].children = [drafts[left[node]], drafts[right[node]]]
         answers = dict(zip(drafts, self._answers(like.target), strict=True))
         tree = _with_blanks_seen(source.recount(uncounted(drafts[0], like)), source.table)
-        return tree, [None if each.split else answers[each] for each in drafts[0].nodes()]
+        nodes = drafts[0].nodes()
+        return CountedImport(tree, [None if each.split else answers[each] for each in nodes])
 
     def _answers(self, target: Target) -> list[Any]:
         """What `predict` gives at each node: the code of a class of the table, or a number."""
