@@ -145,3 +145,11 @@ def test_compact_is_not_checked_node_by_node():
     departure = gaintree.edit(WEATHER, model=weather(), algorithm="compact").departure
     assert not departure
     assert "not checked" in str(departure)
+
+
+def test_a_first_split_that_was_asked_for_is_the_algorithms():
+    forced = gaintree.learn(WEATHER, split_first=["windy"]).to_dict()
+    assert not gaintree.edit(WEATHER, model=forced, split_first=["windy"]).departure
+    departure = gaintree.edit(WEATHER, model=weather(), split_first=["windy"]).departure
+    assert departure.node == 1
+    assert "id3 splits on windy" in str(departure)

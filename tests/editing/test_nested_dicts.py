@@ -233,3 +233,9 @@ def test_a_tie_that_compact_gives_to_the_parents_class_comes_back():
     given = {"x": {"<= 9": "b", "> 9": "b"}}
     with warnings.catch_warnings(action="error"):
         assert gaintree.edit(rows, model=given).model.to_dict() == given
+
+
+def test_a_date_with_no_time_is_its_whole_day():
+    rows = {"at": pd.date_range("2020-01-01", periods=8, freq="12h"), "y": list("aaaabbbb")}
+    model = gaintree.edit(rows, model={"at": {"<= 2020-01-02": "a", "> 2020-01-02": "b"}}).model
+    assert model.to_dict() == {"at": {"before 2020-01-03": "a", "on or after 2020-01-03": "b"}}

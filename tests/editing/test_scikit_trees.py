@@ -197,3 +197,13 @@ def test_scikit_learn_is_not_imported_to_notice_one():
         "assert 'sklearn' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_truth_values_are_cut_as_numbers_if_the_table_does_not_keep_both():
+    frame = pd.DataFrame({"flag": [True] * 30 + [False] * 3})
+    target = np.array(list("ab" * 15 + "bbb"))
+    estimator = DecisionTreeClassifier().fit(frame, target)
+    for rows, options in [(slice(30), {}), (slice(None), {"min_leaf": 5})]:
+        with warnings.catch_warnings(action="ignore", category=GaintreeWarning):
+            model = gaintree.edit(frame[rows], target[rows], model=estimator, **options).model
+            assert model.apply(frame).tolist() == (estimator.apply(frame) + 1).tolist()

@@ -1,7 +1,7 @@
 """Finds the first node at which a student's tree departs from the algorithm, and says why."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,13 @@ from gaintree.editing.imported.scoring import ScoredNode, scored_nodes
 from gaintree.editing.tables import EditorTables
 from gaintree.predict.router import RoutedRows
 from gaintree.render.wording.sentences import as_weighted
-from gaintree.support.arrays import Flags, Floats, sums
+from gaintree.support.arrays import Flags, Floats, Ints, sums
 from gaintree.table.table import Table
 from gaintree.tree.conditions import branch_conditions, path_text
-from gaintree.tree.evidence import TIE
+from gaintree.tree.evidence import TIE, Reason
 from gaintree.tree.formatting import format_count
 from gaintree.tree.shown import brief_name
-from gaintree.tree.split import Split
+from gaintree.tree.split import LEAF, Split
 from gaintree.tree.tree import Tree
 from gaintree.tree.worksheet import CandidateSplit
 
@@ -92,9 +92,14 @@ class _Checker:
         self.prunes = bool(job.prune or job.validation or job.max_leaves)
         could_split = stats.mixed & ~self.is_too_deep
         self.in_doubt: Flags = (stats.total > 0) & (could_split | ~tree.is_leaf)
+        self.forced = np.full(len(tree), LEAF)  # the column that `split_first` gives each node
         if self.prunes or job.split_first:
             # One node's scores cannot say what these do, so the algorithm's own tree must.
-            is_alike, is_split = _compared(tree, tables.task.learned().tree, tables.source.table)
+            learned = tables.task.learned().tree
+            twins, is_alike = _compared(tree, learned, tables.source.table)
+            is_split = (twins >= 0) & ~learned.is_leaf[twins]
+            is_forced = is_split & (learned.reasons[twins] == Reason.FORCED)
+            self.forced = np.where(is_forced, learned.splits.column[twins], LEAF)
             self.in_doubt &= ~is_alike & (~tree.is_leaf | is_split | (not self.prunes))
 
     @property
@@ -104,6 +109,9 @@ class _Checker:
         return f"each node is as {self.name} would make it, or ties with that"
 
     def departure_at(self, node: ScoredNode) -> Departure | None:
+        if (column := self.forced[node.index]) != LEAF:  # then no other column competes
+            own = [each for each in node.candidates if each.split.column == column]
+            node = replace(node, candidates=[replace(each, eligible=True) for each in own])
         best, name = node.best, self.name
         if node.own is None:
             if best is None or best.gain <= node.tolerance:
@@ -140,6 +148,8 @@ class _Checker:
         """A sentence on why a split that has no less gain is not the one made, if it has."""
         same, best = node.on_own_column, node.best
         assert best
+        if self.forced[node.index] != LEAF and same is None:
+            return " That column is named in `split_first`."
         if not node.is_best_on_its_column:
             if node.gain < best.gain - node.tolerance:
                 return ""
@@ -185,11 +195,11 @@ class _Checker:
         return f"a {as_weighted(self.tree, 'gain')} of {self.tree.target.format_score(gain)}"
 
 
-def _compared(tree: Tree, learned: Tree, table: Table) -> tuple[Flags, Flags]:
+def _compared(tree: Tree, learned: Tree, table: Table) -> tuple[Ints, Flags]:
     """Looks in the learned tree for a node with the rows of each of a tree's nodes.
 
     Returns:
-        For each node, whether that one divides the rows alike, and whether it is split at all.
+        For each node, the index of that one or -1, and whether it divides the rows alike.
     """
     marks = np.random.default_rng(0).uniform(1, 2, len(table))
     (own, own_parts), (theirs, their_parts) = (
@@ -200,7 +210,7 @@ def _compared(tree: Tree, learned: Tree, table: Table) -> tuple[Flags, Flags]:
     twins = order[places]
     has_twin = np.isclose(theirs[twins], own, SAME_ROWS, 0)
     is_alike = has_twin & np.isclose(their_parts[twins], own_parts, 4 * SAME_ROWS, 0)
-    return is_alike, has_twin & ~learned.is_leaf[twins]
+    return np.where(has_twin, twins, -1), is_alike
 
 
 def _marks(tree: Tree, table: Table, marks: Floats) -> tuple[Floats, Floats]:

@@ -13,6 +13,7 @@ from gaintree.cells.frame import BLANK, UNSEEN
 from gaintree.cells.matcher import Matcher
 from gaintree.cells.reader import CellReader
 from gaintree.cells.values import plain
+from gaintree.editing.branching import threshold_of
 from gaintree.errors import GaintreeError, suggestion
 from gaintree.tree.column import DAY, Column, Kind
 from gaintree.tree.formatting import format_ordered
@@ -165,8 +166,9 @@ class KeyReader:
         if not isinstance(key, str) or self._is_value(key):
             return self._listed([key])
         text = key.strip()
-        while text.startswith("(") and text.endswith(")"):  # as beside a category of that name
-            text = text[1:-1]
+        if text.startswith("(") and text.endswith(")"):  # as beside a category of that name
+            n_brackets = len(text) - len(text.lstrip("("))
+            text = text[n_brackets:-n_brackets]
         if text in (*BLANK_TEXTS, ""):
             return KeyCells(blank=True)
         test = text.removeprefix("is blank or ").removesuffix(" or blank")
@@ -232,8 +234,9 @@ class KeyReader:
             match = SIGN.match(part)
             assert match
             is_upper, is_below = SIGNS[match[0]]
-            value = self._bound(part[match.end() :].strip(), key)
-            bounds[is_upper] = value if is_below else math.nextafter(value, -math.inf)
+            value = self._bound(text := part[match.end() :].strip(), key)
+            just_under = math.nextafter(value, -math.inf)
+            bounds[is_upper] = threshold_of(column, text, value) if is_below else just_under
         low, high = bounds
         codes = tuple(code for code in range(len(column.categories)) if low < code <= high)
         if low >= high or (column.ordinal and not codes):

@@ -120,7 +120,7 @@ class DictTree(ImportedTree):
         if any(options.get(name) for name in NOT_FOR_ID3) or options.get("task") == REGRESSION:
             return {}
         if labels:
-            has_fraction = not all(label.is_integer() for label in labels)
+            has_fraction = any(label % 1 > 0 for label in labels)
             return {"task": REGRESSION} if has_fraction else {}
         is_plain = self.splits and not any(is_condition(node.key) for node in self.nodes)
         return {"algorithm": ID3.name} if is_plain else {}
@@ -240,7 +240,8 @@ def _answer(node: DictNode, target: Target, matcher: Matcher) -> float:
     if node.parent is None:
         raise GaintreeError(
             f"`model` is what `learn` or `load` returns, a nested dict or a scikit-learn tree, not "
-            f"a {type(node.label).__name__}. As the label of a lone leaf, {label} {fault}."
+            f"a {type(node.label).__name__}. As the label of a lone leaf, {label} {fault}. "
+            "To open a saved model, use gaintree.load."
         )
     raise node.error(
         f"answers {label}, which {fault}. {cure} Or name another column as the `target`."

@@ -84,19 +84,33 @@ class ScikitTree(ImportedTree):
         kinds = {}
         for feature in np.unique(self.arrays.feature[self.is_split]).tolist():
             name = self.names[feature]
-            tests = f"The scikit-learn tree splits on {name!r}"
             if name not in plan.features:
                 raise GaintreeError(
-                    f"{tests}, {not_a_feature(name, frame, plan)} Give the table as the tree was "
-                    "fitted on it, after any encoding, and with its target."
+                    f"The scikit-learn tree splits on {name!r}, {not_a_feature(name, frame, plan)} "
+                    "Give the table as the tree was fitted on it, after any encoding."
                 )
             is_truth = self._tests_truth(feature, frame)
-            if plan.kinds.get(name) is Kind.CATEGORY and not is_truth:
-                option = "ordered" if name in plan.levels else "categorical"
-                raise GaintreeError(f"{tests} as numbers. Take it out of `{option}`.")
             kinds[name] = Kind.CATEGORY if is_truth else Kind.NUMBER
-        options = with_kinds(options, plan, kinds)
-        return training_table(frame, options, needs, workers), options
+        n_notices = len(frame.notices)
+        table = training_table(frame, with_kinds(options, plan, kinds), needs, workers)
+        # Truth values are numbers too if the rows lack one of them, or `min_leaf` pools it.
+        misread = [
+            column.name
+            for column in table.schema.columns
+            if column.name in kinds
+            and not column.numeric
+            and (kinds[column.name] is Kind.NUMBER or set(column.categories) != {False, True})
+        ]
+        for name in plan.kinds.keys() & misread:
+            option = "ordered" if name in plan.levels else "categorical"
+            raise GaintreeError(
+                f"The scikit-learn tree cuts {name!r} as numbers. Take it out of `{option}`."
+            )
+        options = with_kinds(options, plan, kinds | dict.fromkeys(misread, Kind.NUMBER))
+        if misread:
+            del frame.notices[n_notices:]
+            table = training_table(frame, options, needs, workers)
+        return table, options
 
     def _with_target(self, options: TableOptions, frame: Frame) -> TableOptions:
         """The options with a target, if they name none and only one column is not a feature."""
@@ -124,13 +138,12 @@ class ScikitTree(ImportedTree):
         )
 
     def _tests_truth(self, feature: int, frame: Frame) -> bool:
-        """Whether a column holds False and True, and the tree only ever tells those apart."""
+        """Whether a column holds truth values, and the tree only ever tells the two apart."""
         name = self.names[feature]
         if name not in frame.names or not isinstance(cells := frame.read(name), Categories):
             return False
         cuts = self.cuts[self.is_split & (self.arrays.feature == feature)]
-        has_both = len(np.unique(cells.codes[cells.codes >= 0])) == 2
-        is_truth = has_both and all(isinstance(value, bool) for value in cells.values)
+        is_truth = all(isinstance(value, bool) for value in cells.values)
         return is_truth and bool((((cuts >= 0) & (cuts < 1)) | (cuts == np.inf)).all())
 
     def counted(self, like: Tree, source: MemorySource, recipe: Recipe) -> CountedImport:
