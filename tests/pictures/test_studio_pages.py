@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 from pictures.studio_page import DROP, TEST, TRAINING, click, idle, press
 
+import gaintree
+
 pytestmark = pytest.mark.engine
 
 
@@ -32,6 +34,15 @@ def test_the_segments_sort_and_lead_to_their_nodes(tree):
     turn_to(page, "Rows of this node")
     assert f"{rows[0]:,} rows reach node {node}." in page.inner_text("#rows-panel")
     assert turn_to(page, "Segments").locator("td.node").first.inner_text() == node
+    assert press(page, "Escape").is_visible("#canvas")
+
+
+def test_a_segment_is_listed_and_found_by_its_name(report):
+    editor = gaintree.edit(TRAINING).split(1, "income").name(2, "<b>Stretched")
+    page = report(editor.model)
+    page.fill("#segment-filter", "stretched")
+    assert page.locator("td.rule .title").all_text_contents() == ["<b>Stretched"]
+    assert page.locator("td.node").all_text_contents() == ["#2"]
 
 
 def test_costs_are_tried_applied_and_undone(tree):

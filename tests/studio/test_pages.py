@@ -3,15 +3,20 @@
 import io
 import json
 import sqlite3
+import subprocess
+import sys
 
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+import sqlglot
 from pictures.loans import loans
 from studio_client import Page
 
 import gaintree
+from gaintree.read.files import parquet
+from gaintree.render.exports.sql_dialects import DIALECTS
 from gaintree.studio import long_file
 from gaintree.studio.saving import Saver
 from gaintree.studio.session import Session
@@ -199,6 +204,19 @@ def test_a_nodes_rows_are_the_files_own_with_every_column(tmp_path, monkeypatch)
         )
 
 
+def test_the_rows_of_a_parquet_file_are_found_in_any_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "BATCH_CELLS", 6000)
+    frame = loans(0)
+    frame.to_parquet(tmp_path / "loans.parquet")
+    editor = gaintree.edit(tmp_path / "loans.parquet", test=0.25).split(1, "income", 25_000)
+    page = Page(Session(Saver(tmp_path), workbench=Workbench(editor, "loans")))
+    for node, is_there in ((2, frame.income <= 25_000), (3, frame.income > 25_000)):
+        found = pd.read_csv(io.StringIO(fetched(page, "download_rows", node=node)))
+        pd.testing.assert_frame_equal(found[list(frame)], frame[is_there].reset_index(drop=True))
+        shown = page.ask("get_rows", node=node)["cells"][1:]
+        assert [float(row[2]) for row in shown] == frame.income[is_there][:100].tolist()
+
+
 def test_the_rows_of_a_separate_test_table_are_listed_apart(tmp_path):
     page, test = with_test_table(tmp_path)
     found = pd.read_csv(io.StringIO(fetched(page, "download_rows", node=1, of_test=True)))
@@ -315,3 +333,43 @@ def test_a_split_of_many_classes_shows_how_its_leaves_answer(tmp_path):
 def test_a_lone_leaf_is_coloured_on_the_whole_scale(tmp_path):
     legend = Page.of(tmp_path, loans(0)).workbench["tree"]["legend"]
     assert (legend["low"], legend["high"]) == ("0%", "100%")
+
+
+def test_new_rows_whose_outcomes_are_incomplete_still_get_answers(tmp_path):
+    frame = loans(0).assign(status=lambda rows: (rows.status == "bad") * 1, years=1.5)
+    page = grown(tmp_path, frame=frame, exposure="years")
+    frame[:50].drop(columns="years").to_csv(tmp_path / "x.csv", index=False)
+    assert dropped(page, tmp_path / "x.csv")["message"] == "Answered 50 rows of new.csv."
+    shown = page.ask("get_new_rows")
+    assert "cannot be scored" in shown["finding"] and "years" in shown["finding"]
+    assert sum(shown["segments"]["size"]["figures"]["new_rows"]) == 50
+
+
+def test_the_answered_file_is_that_of_the_command(tmp_path):
+    page = grown(tmp_path)
+    loans(3, 50).to_csv(tmp_path / "x.csv", index=False)
+    dropped(page, tmp_path / "x.csv")
+    page.model.save(tmp_path / "tree.json")
+    command = ["predict", "tree.json", "x.csv", "--proba", "--node", "--explain"]
+    printed = subprocess.check_output([sys.executable, "-m", "gaintree", *command], cwd=tmp_path)
+    expected = printed.decode().replace(",node,", ",segment,", 1)
+    assert fetched(page, "download_answers") == expected
+
+
+def test_the_answers_have_the_names_of_segments(tmp_path):
+    page, new = grown(tmp_path), loans(3, 200)
+    number = int(page.model.apply(new)[0])
+    page.ask("name_node", node=number, name="=Safe, mostly")
+    new.to_csv(tmp_path / "x.csv", index=False)
+    dropped(page, tmp_path / "x.csv")
+    found = pd.read_csv(io.StringIO(fetched(page, "download_answers")), keep_default_na=False)
+    expected = np.where(page.model.apply(new) == number, "'=Safe, mostly", "")
+    assert found["segment name"].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_each_dialect_has_the_query(tmp_path, dialect):
+    page = grown(tmp_path, "grade", algorithm="c4.5")
+    query = page.ask("download", what="sql", dialect=dialect)["text"]
+    (select,) = sqlglot.parse(query, {"sqlserver": "tsql"}.get(dialect, dialect))
+    assert select.named_selects == ["*", "prediction", "probability", "segment"]

@@ -4,8 +4,11 @@ import csv
 import io
 import os
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
+
+import numpy as np
 
 from gaintree.answering import FileAnswers
 from gaintree.editing.history import Snapshot
@@ -18,12 +21,14 @@ from gaintree.options.doors import for_page
 from gaintree.predict.counting import NewRows
 from gaintree.read.files import open_table, options_of_format
 from gaintree.read.files.formulas import unguard
-from gaintree.render.text.csv_writer import write_csv
+from gaintree.render.text.csv_writer import AnsweredBatch, write_csv
 from gaintree.studio.answers import NewRowsPage, SegmentsPage
 from gaintree.studio.long_file import LongFile
 from gaintree.studio.review import segments_page
 from gaintree.studio.saving import plain_stem
 from gaintree.studio.uploads import Upload
+from gaintree.support.arrays import Floats
+from gaintree.support.progress import STOPPED
 from gaintree.tree.formatting import format_count, format_share, free_names
 from gaintree.tree.shown import brief_name
 
@@ -53,7 +58,9 @@ class AnsweredFile:
             self._answer(FileOptions(), None)
         except GaintreeError as error:
             source = self.snapshot.tables.file
-            if source is None or (source.options, source.columns) == (FileOptions(), None):
+            if source is None or str(error) == STOPPED:
+                raise
+            if (source.options, source.columns) == (FileOptions(), None):
                 raise
             taken = options_of_format(self.upload.path, source.options)
             options = FileOptions(**{name: getattr(source.options, name) for name in taken})
@@ -63,49 +70,75 @@ class AnsweredFile:
                 raise error from None
 
     def _answer(self, files: FileOptions, columns: Any) -> None:
-        model, path = self._model, self.upload.path
-        table = open_table(path, files, columns, schema=model.schema)
+        model = self._model
+        table = open_table(self.upload.path, files, columns, schema=model.schema)
         has_classes = model.schema.target.has_classes
         answers = FileAnswers(model, table, proba=has_classes, node=True, explain=True)
-        wanted = ["segment" if each == "node" else each for each in answers.headings]
+        wanted = answers.headings[: answers.headings.index("node")]
+        wanted += ["segment", *["segment name"] * bool(model.tree.names), "explanation"]
         headings = [*table.names, *free_names(wanted, table.names)]
+        rows_by_number = np.zeros(len(model.tree) + 1)
 
         def write(file: IO[bytes]) -> None:
             text = io.TextIOWrapper(file, "utf-8", newline="")
-            write_csv(answers.batches(), headings, ",", text, None)
+            write_csv(self._with_segments(answers, rows_by_number), headings, ",", text, None)
             text.detach()
 
-        options = without_defaults({**vars(files), "columns": columns})
-        new = new_rows_of(model, "predict", path, None, options)
-        if new is None or not new.rows.any():
-            raise GaintreeError("It has no rows. Add some below the names of the columns.")
         self.file = LongFile(f"{plain_stem(self.upload.name)}-answers.csv", write)
-        evaluation, why_not = self._evaluated(new, options)
-        notices = [*answers.notes, *(evaluation.notices if evaluation else ())]
+        if not rows_by_number.any():
+            raise GaintreeError("It has no rows. Add some below the names of the columns.")
+        unlabelled = NewRows(rows_by_number[np.newaxis, model.tree.numbers])
+        options = without_defaults({**vars(files), "columns": columns})
+        new, evaluation, finding = self._checked(unlabelled, options)
+        notices = merged(
+            [*dict.fromkeys([*answers.notes, *(evaluation.notices if evaluation else ())])]
+        )
         segments = segments_page(model, new, f"The test rows are those of {self.upload.name}.")
         self.page = NewRowsPage(
-            title=f"{format_count(new.rows.sum(), 'row')} of {self.upload.name}",
+            title=f"{format_count(rows_by_number.sum(), 'row')} of {self.upload.name}",
             first_rows=self._first_rows(len(table.names)),
-            finding=" ".join(evaluation.headline[:2]) if evaluation else why_not,
+            finding=finding,
             tables=chief_tables(evaluation) if evaluation else [],
             moved=_moved_text(segments),
             segments=segments,
-            notices=[
-                for_page(self._with_own_name(each)) for each in merged([*dict.fromkeys(notices)])
-            ],
+            notices=[for_page(self._with_own_name(each)) for each in notices],
         )
 
-    def _evaluated(self, new: NewRows, options: dict[str, Any]) -> tuple[Evaluation | None, str]:
-        """The scores of the answers, or else a sentence on why there are none."""
-        if new.labelled is None:
-            target = brief_name(self._model.schema.target)
-            return None, f"The file has no {target}, so the answers cannot be scored."
+    def _with_segments(
+        self, answers: FileAnswers, rows_by_number: Floats
+    ) -> Iterator[AnsweredBatch]:
+        """The batches, with the names of any named segments. It counts their rows at each node."""
+        tree = self._model.tree
+        names = np.full(len(tree) + 1, "", object)
+        for node, name in tree.names.items():
+            names[tree.numbers[node]] = name
+        for batch, arrays, explanations in answers.batches():
+            numbers = arrays[-1]
+            rows_by_number += np.bincount(numbers, minlength=len(rows_by_number))
+            yield batch, [*arrays, names[numbers]] if tree.names else arrays, explanations
+
+    def _checked(
+        self, unlabelled: NewRows, options: dict[str, Any]
+    ) -> tuple[NewRows, Evaluation | None, str]:
+        """Sets the answers against the real outcomes. A fault in those does not stop the answers.
+
+        Returns:
+            The rows counted down the tree; their scores, if any; and sentences on how good the
+            answers are, or on why that is not known.
+        """
+        model, path = self._model, self.upload.path
         try:
-            return evaluate(self.upload.path, model=self._model, **options), ""
+            new = new_rows_of(model, "segments", path, None, options) or unlabelled
+            if new.labelled is None:
+                target = brief_name(model.schema.target)
+                return new, None, f"The file has no {target}, so the answers cannot be scored."
+            evaluation = evaluate(path, model=model, **options)
         except GaintreeError as error:
-            return None, for_page(
-                f"The answers cannot be scored. {self._with_own_name(str(error))}"
-            )
+            if str(error) == STOPPED:
+                raise
+            reason = for_page(self._with_own_name(str(error)))
+            return unlabelled, None, f"The answers cannot be scored. {reason}"
+        return new, evaluation, " ".join(evaluation.headline[:2])
 
     def _first_rows(self, n_own: int) -> list[list[str]]:
         """The start of the answered file, with the answers first and their figures rounded."""

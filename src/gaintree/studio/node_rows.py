@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from typing import IO
 
 import numpy as np
@@ -24,7 +24,7 @@ from gaintree.tree.formatting import format_count, format_number, format_ordered
 
 SHOWN_ROWS, SHOWN_CELLS = 100, 5_000
 ROWS_AT_ONCE = 20_000
-USES = np.array(["", "training", "held out", "training and held out"])
+USES = np.array(["", "training", "held out", "training and held out"], object)
 UNSEEN_VALUE = "(not in training)"
 BLENDED = "A row with a blank may come here only in part, as it is shared among branches."
 FILE_CHANGED = "The file has changed since it was opened, so these are the cells as they were read."
@@ -58,7 +58,7 @@ class RowListing:
     def page(self) -> RowsPage:
         most = min(max(SHOWN_CELLS // len(self._headings), 1), SHOWN_ROWS)
         rows = chain.from_iterable(map(_rows_of, self._blocks(most)))
-        shown = list(islice(rows, most))
+        shown = list(rows)
         return RowsPage(self._summary(len(shown)), [self._headings, *shown], self._has_test_table)
 
     def write_csv(self, file: IO[bytes]) -> None:
@@ -90,7 +90,8 @@ class RowListing:
         """The columns that come before the table's own: where each row is, and what it is for."""
         added = {"row": self._wanted + 1}
         if len(self._tables) > 1:
-            in_training, held_out = (np.isin(self._wanted, each) for each in self._positions)
+            marks = (np.isin(self._wanted, each, kind="table") for each in self._positions)
+            in_training, held_out = marks
             added["used for"] = USES[in_training + 2 * held_out]
         return added
 
@@ -130,14 +131,13 @@ def _looked_up(file: TableFile, positions: Ints) -> Iterator[Block]:
     start = 0
     with Progress("Finding the rows") as progress:
         for batch in file.batches():
-            for grid in batch.grids():
-                stop = start + len(grid.lines)
-                first, last = np.searchsorted(positions, [start, stop])
-                if last > first:
-                    yield columns_of(grid.cells.at(positions[first:last] - start))
-                if last == len(positions):
-                    return
-                start = stop
+            first, last = np.searchsorted(positions, [start, start + batch.n_rows])
+            if last > first:
+                for grid in batch.rows_at(positions[first:last] - start):
+                    yield columns_of(grid.cells)
+            if last == len(positions):
+                return
+            start += batch.n_rows
             progress.update(batch.progress)
 
 

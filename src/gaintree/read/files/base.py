@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from gaintree import limits
 from gaintree.cells.frame import Frame
 from gaintree.cells.spellings import folded
 from gaintree.errors import GaintreeError
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.storage import InputFile
+from gaintree.support.arrays import Ints
 
 NOT_RECORDS = (
     'JSON, but not as records. Give a list of objects, such as [{"age": 30}, {"age": 41}], or one '
@@ -33,6 +36,16 @@ class FileBatch(Frame):
     def first_rows(self, n_rows: int) -> CellGrid:
         """The cells of the first few rows, as the file has them."""
         return next(self.grids()).take(slice(n_rows))
+
+    def rows_at(self, places: Ints) -> Iterator[CellGrid]:
+        """The cells of the rows at some ascending places in this batch."""
+        start = 0
+        for grid in self.grids():
+            stop = start + len(grid.lines)
+            first, last = np.searchsorted(places, [start, stop])
+            if last > first:
+                yield grid.take(places[first:last] - start)
+            start = stop
 
     def stored_type(self, index: int) -> str | None:
         """A column's type in SQL, if the format has one that `read` would not give."""

@@ -31,10 +31,11 @@ from gaintree.read.files.delimited import copied_grids
 from gaintree.read.files.grid import CellGrid
 from gaintree.read.files.parquet_columns import PATH, ParquetColumn, partitions_of, parts_of
 from gaintree.read.files.storage import InputFile
-from gaintree.support.arrays import Array
+from gaintree.support.arrays import Array, Ints
 from gaintree.tree.column import Column, Kind, Notation, Value
 
 BATCH_CELLS = 10_000_000
+FEW_ROWS = 200
 FEW_COLUMNS = 50  # up to here, each column has a query of its own, so an unused one costs nothing
 COLUMNS_A_QUERY = 1_000  # in a file with more than FEW_COLUMNS
 SAMPLE_ROWS = 20_000
@@ -289,6 +290,14 @@ class ParquetRows(FileBatch):
         table = f"(FROM {self._table} LIMIT {n_rows})"
         grid, *_ = ParquetRows(self._file, table, min(n_rows, self.n_rows)).grids()
         return grid
+
+    def rows_at(self, places: Ints) -> Iterator[CellGrid]:
+        """A few rows are picked out first, since making text of every cell is what takes time."""
+        if len(places) > FEW_ROWS:
+            return super().rows_at(places)
+        is_wanted = f"list_contains({places.tolist()}, row_number() OVER () - 1)"
+        table = f"(FROM (FROM {self._table}) QUALIFY {is_wanted})"
+        return ParquetRows(self._file, table, len(places)).grids()
 
     def fetch(self, index: int) -> Cells:
         """One column's cells, which are queried once and then kept."""

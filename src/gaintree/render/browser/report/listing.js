@@ -20,12 +20,22 @@ const FORMULA = /^'*([\t\r]|\s*[-=+@＝＋－＠])/; // as in `read/files/formul
  */
 
 /**
+ * What the user has called a segment. A split's name is not for the few rows that end there.
+ * @param {Scene} scene
+ * @param {TreeNode} node
+ */
+export const nameOf = (scene, node) => (scene.splitOf(node) ? "" : scene.descriptionOf(node).name);
+
+/**
  * The columns that every table starts with: the node, its rule and its answer.
  * @param {Scene} scene
  * @returns {Column[]}
  */
 function leadingColumns(scene) {
   const { choice, legend } = scene.view;
+  /** @param {Segment} segment */
+  const name = ({ node }) => nameOf(scene, node);
+  const hasNames = scene.size.segments.some((id) => nameOf(scene, scene.nodes[id]));
   return [
     {
       name: "node",
@@ -33,6 +43,8 @@ function leadingColumns(scene) {
       value: ({ node }) => node.number,
       text: ({ node }) => `#${node.number}`,
     },
+    // With no heading it is only saved. The table has a name above its rule.
+    ...(hasNames ? [{ name: "name", heading: "", value: name, text: name }] : []),
     {
       name: "rule",
       heading: "rule",

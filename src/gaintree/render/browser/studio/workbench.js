@@ -174,7 +174,7 @@ export class Workbench {
   }
 
   openScores() {
-    this.pages.showTree();
+    this.pages.tabs.open("tree");
     this.tabs.open("scores");
   }
 
@@ -242,7 +242,7 @@ export class Workbench {
     else if (isCommand && key === "y") this.redo.click();
     else if (isCommand && key === "s" && this.client.host.ownsPage) this.leave.click();
     else if (key === "escape" && target.closest("#column")) this.node.closeColumn();
-    else if (key === "escape") this.explorer.canvas.focus();
+    else if (key === "escape") this.pages.showTree();
     else return;
     event.preventDefault();
   }

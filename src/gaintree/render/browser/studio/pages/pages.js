@@ -72,6 +72,7 @@ export class Pages {
 
   showTree() {
     this.tabs.open(TREE);
+    this.explorer.canvas.focus({ preventScroll: true });
   }
 
   /** @param {TreeNode} node Of any scene of this tree. */
@@ -80,7 +81,6 @@ export class Pages {
     const node = explorer.scene.nodes[id];
     this.showTree();
     if (node) explorer.goTo(node);
-    explorer.canvas.focus({ preventScroll: true });
   }
 
   /** Opens a page empty, so that none shows a tree that has since changed. */

@@ -37,7 +37,10 @@ export class RowsPage {
 
   /** @param {Answer | null} answer */
   draw(answer) {
-    if (answer?.type !== "rows_page") return null;
+    if (answer?.type !== "rows_page") {
+      this.table = "training"; // which can always be shown, so the page is never stuck
+      return null;
+    }
     const { client, workbench, selected } = this.around;
     const scene = new Scene(workbench().tree);
     const node = scene.nodes[selected().id];
