@@ -27,20 +27,20 @@ def test_the_sample_is_set_up_with_no_typing_or_click_lost(studio):
     box(page, "Read payment as").select_option(label="Levels in order")
     click(click(idle(page), "Move invoice lower"), "Move invoice lower")
     unfold(page, "Columns")
-    for value in ("18", "19"):
-        box(page, "List of blanks: age").fill(value)
-        press(page, "Enter")
-    click(page, "Remove 18")
+    box(page, "List of blanks: age").focus()
+    for key in ("1", "8", "Enter", "1", "9", "Enter"):  # with no wait for the first answer
+        page.keyboard.press(key)
+    click(idle(page), "Remove 18")
     unfold(page, "Size and pruning")
     box(page, "Depth limit").press_sequentially("2")
     page.keyboard.press("Tab")
     box(page, "Leaf limit").press_sequentially("thr")  # while the depth's answer arrives
     idle(page).keyboard.type("ee")
     assert "not 'three'" in press(page, "Enter").inner_text("#obstacle")
-    box(page, "Leaf limit").fill("3")
-    press(page, "Enter")
+    box(page, "Leaf limit").select_text()
+    press(page, "3", "Enter")
     unfold(page, "Decision")
-    box(page, "Cost of mistakes: Answering no when it is yes").fill("5")
+    box(page, "Cost of mistakes: Answering no when it is yes").press_sequentially("5")
     page.click("#grow", delay=300)  # the cost's answer comes between the press and the release
     page.wait_for_selector("#workbench")
     assert leaves(idle(page)) == 3

@@ -227,7 +227,7 @@ class TableOptions:
         FEATURES,
         Flag("VALUES", list[str], flags.parse_blanks),
         "Values that mean a blank: -99,T in any column, or age=998,999 in one.",
-        hint="Values that mean “not known”, such as -99.",
+        hint="Values that mean “not known”, such as -99. Press Enter after each.",
         default=(),
         kept=True,
     )

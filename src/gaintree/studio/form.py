@@ -116,9 +116,8 @@ class FormBuilder:
                 groups[group].append(self.control(spec))
         test = Control("test", TEST_LABEL, TEST_HINT, self._file("test"), "test" in self.options)
         groups[SIZE].append(test)
-        reading = sorted(groups[FILE], key=lambda each: each.option not in ("sheet", "query"))
         sections = [FormSection(group, groups[group]) for group in SECTIONS]
-        return OptionsForm(self._plan(), reading, sections)
+        return OptionsForm(self._plan(), groups[FILE], sections)
 
     def control(self, spec: OptionSpec) -> Control:
         name, hint = spec.name, spec.hint or spec.help

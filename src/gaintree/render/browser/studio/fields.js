@@ -89,8 +89,24 @@ function near({ target }, selector) {
   return [...(field?.querySelectorAll(selector) ?? [])];
 }
 
-/** @type {(chips: HTMLElement[]) => string[]} */
-const valuesOf = (chips) => chips.map((chip) => chip.dataset.value ?? "");
+/** @type {WeakMap<Element, string[]>} The last values sent for a field, until it is answered. */
+const awaited = new WeakMap();
+
+/**
+ * Sends a change to a list. It builds on any earlier one that the page does not show yet.
+ * @param {EventTarget | null} within Any element of the field.
+ * @param {Place["send"]} send
+ * @param {(values: string[]) => string[]} change
+ */
+async function changeList(within, send, change) {
+  const field = /** @type {Element} */ (within).closest(".entry");
+  if (!field) return;
+  const chips = /** @type {HTMLElement[]} */ ([...field.querySelectorAll(".value")]);
+  const values = change(awaited.get(field) ?? chips.map((chip) => chip.dataset.value ?? ""));
+  awaited.set(field, values);
+  await send(values);
+  if (awaited.get(field) === values) awaited.delete(field);
+}
 
 /** @type {Record<FormField["kind"], (field: FormField, place: Place) => any>} */
 const DRAWERS = {
@@ -177,7 +193,8 @@ function drawList({ values, choices, placeholder }, { id, name, send }) {
   const chips = values.map((value) => {
     const label = labels.get(value) ?? value;
     /** @param {Event} event */
-    const remove = (event) => send(valuesOf(near(event, ".value")).filter((it) => it !== value));
+    const remove = ({ target }) =>
+      changeList(target, send, (held) => held.filter((it) => it !== value));
     const cross = button("×", remove, { id: `${id}-x-${value}`, "aria-label": `Remove ${label}` });
     return html(
       "span",
@@ -188,16 +205,18 @@ function drawList({ values, choices, placeholder }, { id, name, send }) {
   });
   /** @param {string[]} added */
   const add = (added) => {
-    const held = [...(adder.parentElement?.querySelectorAll(".value") ?? [])];
     adder.value = "";
-    send([...new Set([...valuesOf(/** @type {HTMLElement[]} */ (held)), ...added])]);
+    if (added.length) changeList(adder, send, (held) => [...new Set([...held, ...added])]);
   };
+  /** @param {any} event */
+  const addTyped = (event) => add(taken(event.target));
+  const keydown = (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && addTyped(event);
   const attributes = { id, "aria-label": name };
   const left = choices.filter(([value]) => !values.includes(value));
   /** @type {HTMLSelectElement | HTMLInputElement | HTMLTextAreaElement} */
   const adder = choices.length
     ? menu([["", `${placeholder}…`], ...left], "", (value) => value && add([value]), attributes)
-    : box("input", "", { ...attributes, placeholder, change: (event) => add(taken(event.target)) });
+    : box("input", "", { ...attributes, placeholder, change: addTyped, keydown });
   return [chips, adder];
 }
 
@@ -208,14 +227,15 @@ function drawList({ values, choices, placeholder }, { id, name, send }) {
  */
 function drawOrder({ choices }, { id, send }) {
   return choices.map(([value, label]) => {
-    /** @type {(event: Event, moved: string, steps: number) => void} */
-    const place = (event, moved, steps) => {
-      const levels = valuesOf(near(event, ".value"));
-      const [from, to] = [levels.indexOf(moved), levels.indexOf(value) + steps];
-      if (from < 0 || to < 0 || to >= levels.length) return;
-      levels.splice(to, 0, ...levels.splice(from, 1));
-      send(levels);
-    };
+    /** @type {(event: Event, moved: string, steps: number) => unknown} */
+    const place = ({ target }, moved, steps) =>
+      changeList(target, send, (levels) => {
+        const to = Math.max(levels.indexOf(value) + steps, 0);
+        const others = levels.filter((each) => each !== moved);
+        return levels.includes(moved)
+          ? [...others.slice(0, to), moved, ...others.slice(to)]
+          : levels;
+      });
     /** @type {(sign: string, way: string, steps: number) => HTMLElement} */
     const step = (sign, way, steps) =>
       button(sign, (event) => place(event, value, steps), {

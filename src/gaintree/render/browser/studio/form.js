@@ -37,8 +37,9 @@ function drawFields(control, editing) {
  * Each reading that is in force, whether it was found or chosen.
  * @param {Control[]} controls
  * @param {FormEditing} editing
+ * @param {string} id
  */
-export function drawReading(controls, editing) {
+export function drawReading(controls, editing, id) {
   const cells = controls.map((control) =>
     html(
       "div",
@@ -47,7 +48,7 @@ export function drawReading(controls, editing) {
       drawFields(control, editing),
     ),
   );
-  const attributes = { id: "reading", role: "group", "aria-label": "How the file is read" };
+  const attributes = { id, class: "readings" };
   return cells.length > 0 && html("div", attributes, cells);
 }
 
@@ -59,14 +60,17 @@ export function drawFirstRows({ caption, headings, rows }) {
 
 /**
  * A group of options. While it is folded, it names them, and marks those that are set.
+ * Its fields are drawn only while it is open, since a wide table has thousands.
  * @param {FormSection} section
  * @param {FormEditing} editing
+ * @param {boolean} isOpen
+ * @param {(isOpen: boolean) => unknown} onFold
  */
-export function drawSection({ heading, controls }, editing) {
+export function drawSection({ heading, controls }, editing, isOpen, onFold) {
   const names = controls.map(({ label, is_set }) =>
     html("span", { class: is_set ? "is-set" : "quiet" }, label, is_set && " (set)"),
   );
-  const lines = controls.map((control) =>
+  const lines = (isOpen ? controls : []).map((control) =>
     html(
       "div",
       { id: `control/${control.option}`, class: "option", "data-option": control.option },
@@ -75,5 +79,8 @@ export function drawSection({ heading, controls }, editing) {
     ),
   );
   const summary = html("summary", {}, html("strong", {}, heading), names);
-  return html("details", { id: `section/${heading}`, class: "options" }, summary, lines);
+  // One that is made open is told so too, even if `patch` then throws it away.
+  const toggle = (/** @type {any} */ { target }) => target.isConnected && onFold(target.open);
+  const attributes = { id: `section/${heading}`, class: "options", open: isOpen ? "" : null };
+  return html("details", { ...attributes, toggle }, summary, lines);
 }

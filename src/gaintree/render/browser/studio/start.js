@@ -1,6 +1,6 @@
 // Before there is a tree: a file is chosen, and then how it is read and learned from.
 
-/** @import { Setup, State } from "../protocol.js" */
+/** @import { FormSection, Setup, State } from "../protocol.js" */
 /** @import { Client } from "./client.js" */
 /** @import { ColumnEditing } from "./columns.js" */
 /** @import { FormEditing } from "./form.js" */
@@ -15,6 +15,8 @@ import { drawWelcome } from "./welcome.js";
 
 /** @type {Record<string, string>} The word before each option in the sentence after the target. */
 const JOINS = { horizon: "within", algorithm: "by" };
+/** The options that pick one of a file's tables, and so come before its rows. */
+const PARTS = ["sheet", "query"];
 
 export class Start {
   picker = html("input", {
@@ -25,6 +27,8 @@ export class Start {
       this.picker.value = ""; // so that a mended file of the same name can be chosen
     },
   });
+  /** @type {Set<string>} The headings of the groups of options that are open. */
+  unfolded = new Set();
   page = html("div", { class: "sheet", tabindex: -1 });
   /** @type {FormEditing & ColumnEditing} */
   editing = {
@@ -84,7 +88,8 @@ export class Start {
     const { file, summary, columns, notices, form, first_rows } = setup;
     const another = button("Open another file", () => this.picker.click(), { id: "another" });
     const items = notices.map((notice) => html("li", {}, notice));
-    const reading = drawReading(form.reading, this.editing);
+    const parts = form.reading.filter(({ option }) => PARTS.includes(option));
+    const readings = form.reading.filter((control) => !parts.includes(control));
     return [
       html("div", { class: "line" }, html("h1", {}, file), another),
       html("p", { id: "summary" }, summary),
@@ -95,15 +100,26 @@ export class Start {
         setup.problem && this.drawProblem(setup.problem),
       ),
       items.length > 0 && html("div", { id: "notices" }, html("ul", {}, items)),
+      drawReading(parts, this.editing, "part"),
       first_rows && drawFirstRows(first_rows),
-      reading,
+      drawReading(readings, this.editing, "reading"),
       html("h2", { id: "options-title" }, "More options"),
-      form.sections.map((section) => drawSection(section, this.editing)),
+      form.sections.map((section) => this.drawFolded(section)),
       columns.length > 0 && [
         html("h2", { id: "columns-title" }, "Each column"),
         drawColumns(setup, this.editing),
       ],
     ];
+  }
+
+  /** @param {FormSection} section */
+  drawFolded(section) {
+    const { heading } = section;
+    return drawSection(section, this.editing, this.unfolded.has(heading), (isOpen) => {
+      if (isOpen) this.unfolded.add(heading);
+      else this.unfolded.delete(heading);
+      this.update(this.state);
+    });
   }
 
   /** @param {NonNullable<Setup["problem"]>} problem */
