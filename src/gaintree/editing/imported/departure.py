@@ -110,8 +110,8 @@ class _Checker:
 
     def departure_at(self, node: ScoredNode) -> Departure | None:
         if (column := self.forced[node.index]) != LEAF:  # then no other column competes
-            own = [each for each in node.candidates if each.split.column == column]
-            node = replace(node, candidates=[replace(each, eligible=True) for each in own])
+            left = [each for each in node.candidates if each.split.column == column]
+            node = replace(node, candidates=[replace(each, eligible=True) for each in left])
         best, name = node.best, self.name
         if node.own is None:
             if best is None or best.gain <= node.tolerance:
