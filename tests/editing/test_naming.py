@@ -13,6 +13,7 @@ from pictures.loans import loans
 import gaintree
 from gaintree.cli import run
 from gaintree.render.text.csv_lines import segments_csv
+from gaintree.tree.formatting import quoted
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
 TABLE = loans(0)
@@ -55,7 +56,7 @@ def test_every_form_of_the_model_keeps_a_name(editor, tmp_path):
 
 def test_a_name_stays_text(editor):
     model = editor.name(6, ODD).model
-    assert ODD in "".join(ElementTree.fromstring(str(model.to_svg())).itertext())
+    assert quoted(ODD) in " ".join(ElementTree.fromstring(str(model.to_svg())).itertext())
     assert "<b>" not in model.to_html() + model.to_mermaid() + model.segments()._repr_html_()
     rows = csv.DictReader(io.StringIO(segments_csv(model.segments())))
     assert {row["name"] for row in rows} == {"", "Renters", f"'{ODD}"}

@@ -71,3 +71,16 @@ def test_a_branch_that_loses_its_rows_but_could_have_some_stays_with_a_warning()
     editor = gaintree.edit(table, algorithm="cart").split(1, "x", 4).split(2, "z", 2)
     with pytest.warns(GaintreeWarning, match="No training row is left in “x <= 2 and z > 2”"):
         assert editor.split(1, "x", 2).model.n_leaves == 3
+
+
+@pytest.mark.filterwarnings("ignore::gaintree.GaintreeWarning")
+def test_a_branch_with_no_rows_goes_once_no_value_can_reach_it():
+    table = pd.DataFrame({"x": [1, 2, 8, 9], "y": list("abab")})
+    editor = gaintree.edit(table, algorithm="cart").split(1, "x", 8).split(2, "x", 4)
+    assert [editor.split(1, "x", cut).model.n_leaves for cut in (6, 3)] == [3, 2]
+
+
+def test_blanks_stay_with_their_group_when_the_groups_change_places():
+    table = pd.DataFrame({"kind": ["a", "b", "c", None] * 2, "y": list("pqqp") * 2})
+    editor = gaintree.edit(table, algorithm="cart").split(1, "kind", [["a"], ["b", "c", None]])
+    assert editor.split(1, "kind", [["b"], ["a", "c"]]).model.tree.splits[0].blank == 0

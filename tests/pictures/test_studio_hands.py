@@ -39,7 +39,7 @@ def test_a_segment_is_named_and_its_name_stays_text(leaf):
     press(idle(page), "F2").get_by_label("Name of the segment").fill("x" * 99)
     assert "80 characters" in press(page, "Enter").inner_text("dialog")
     page.get_by_label("Name of the segment").fill("<i>Low</i>")
-    assert "“<i>Low</i>”" in press(page, "Enter").text_content("#node-1")
+    assert "<i>Low</i>" in press(page, "Enter").text_content("#node-1")
     assert "<i>Low</i>: " in click(page, "About it", "tab").inner_text("#worksheet")
     assert "Low" not in click(page, "Undo").text_content("#node-1")
 

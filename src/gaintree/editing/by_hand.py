@@ -96,7 +96,7 @@ class NodeSplitter:
     def complete_split(self, column: int, branches: ParsedBranching) -> tuple[Split, float]:
         """Makes a split of some branches, by choosing where blanks and unseen values go.
 
-        If only the cuts of the node's present split move, blanks keep their branch.
+        If the node's present split is only adjusted, blanks stay with their range or their group.
 
         Returns:
             The split, and its gain.
@@ -111,7 +111,7 @@ class NodeSplitter:
 
         blank = branches.blank
         if blank is None and stats.total[-1]:
-            blank = self._branch_for_blanks(stats, old)
+            blank = self._branch_for_blanks(stats, branches, old)
         saw_blank = blank is not None
         split = _split(column, branches, STOP if blank is None else blank)
         stats = _with_blanks_in(stats, split)
@@ -144,11 +144,17 @@ class NodeSplitter:
         split = replace(_split(column, branches, branches.size), unseen=0)
         return self.batch.divide(Splits.of([split]))
 
-    def _branch_for_blanks(self, stats: NodeStats, old: Split | None) -> int:
+    def _branch_for_blanks(
+        self, stats: NodeStats, branches: ParsedBranching, old: Split | None
+    ) -> int:
         """Where the algorithm sends the blanks, which are the last of `stats`."""
         size, rule = len(stats) - 1, self.recipe.search.blanks
         if old and old.saw_blank and old.n_value_branches == size:
-            return old.blank
+            is_grouped = branches.groups and not self.schema.columns[old.column].ordinal
+            if not (is_grouped and 0 <= old.blank < size):
+                return old.blank
+            beside = set(old.groups[old.blank])  # the groups may have changed places
+            return int(np.argmax([len(beside.intersection(each)) for each in branches.groups]))
         if rule is Blanks.SHARED and size > 1:
             return BLEND
         if rule is not Blanks.LEARNED_SIDE or size == 1:
@@ -197,7 +203,7 @@ def split_by_hand(
     made = replace(made, competitors=node.competitors(split, gain))
     tree, origins = with_split(schema, node.counter, made)
     changed = ChangedTree(recounted(tree, source), origins)
-    changed, removed = without_dead_branches(schema, old, changed)
+    changed, removed = without_dead_branches(schema, changed, index)
     if removed:
         changed = changed._replace(tree=recounted(changed.tree, source))
     if old.estimation.monotone:

@@ -94,26 +94,18 @@ def _shared_rows(counter: SplitCounter, old: Split, new: Split, branches: Ints) 
 
 
 def without_dead_branches(
-    schema: Schema, old: Tree, changed: ChangedTree
+    schema: Schema, changed: ChangedTree, node: int
 ) -> tuple[ChangedTree, list[str]]:
-    """Removes each branch that has lost its rows, and that no known value can now reach.
+    """Removes each branch that no known value can reach, now that a node's split has changed.
 
     A split that is left with one branch gives way to that branch.
 
     Returns:
         The tree, which must be counted again if it is a new one; and each such branch's condition.
     """
-    tree, is_emptied = changed.tree, _is_emptied(old, changed)
-    if not is_emptied.any():
+    tree = changed.tree
+    if not (is_dead := _is_dead(schema, tree, node)).any():
         return changed, []
-    is_dead = np.zeros(len(tree), bool)
-    for node, path in path_conditions(schema, tree):
-        if is_emptied[node]:
-            cells = path[int(tree.splits.column[tree.parent[node]])]
-            is_dead[node] = not (cells.ranged or cells.codes or cells.saw_blank or cells.saw_other)
-    if not is_dead.any():
-        return changed, []
-
     nodes, conditions = draft_nodes(tree), list[str]()
     for index in np.unique(tree.parent[is_dead])[::-1].tolist():  # from the bottom up
         parent, lives = nodes[index], ~is_dead[tree.children(index)]
@@ -132,6 +124,22 @@ def without_dead_branches(
             parent.split = with_branches_merged(parent.split, neighbours.tolist())
     origins = changed.origins[np.array([node.origin for node in nodes[0].nodes()])]
     return ChangedTree(tree_of_draft(nodes[0], tree), origins), conditions
+
+
+def _is_dead(schema: Schema, tree: Tree, node: int) -> Flags:
+    """Marks the highest branches below a node whose tests of its column leave no known value."""
+    column = int(tree.splits.column[node])
+    is_suspect = in_subtree(tree, node) & (tree.counts.rows.total == 0)
+    is_suspect &= tree.splits.column[tree.parent] == column
+    is_dead = np.zeros(len(tree), bool)
+    if is_suspect.any():
+        for at, path in path_conditions(schema, tree):
+            if is_suspect[at]:
+                cells = path[column]
+                if not (cells.ranged or cells.codes or cells.saw_blank or cells.saw_other):
+                    is_dead[at] = True
+                    is_suspect &= ~in_subtree(tree, at)
+    return is_dead
 
 
 def warnings_of(

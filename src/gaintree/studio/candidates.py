@@ -56,7 +56,8 @@ class CandidateList:
     def _evidence(self, split: Split) -> float:
         """Minus the log of a split's p-value, allowing for all that its column offers."""
         stump, column = self._node.counter.counts_of(split).tree, self._schema.columns[split.column]
-        return -float(stump.log_p_alone[0] + log_tries(stump, [column], stump.counts.rows.total)[0])
+        log_p = stump.log_p_alone + log_tries(stump, [column], stump.counts.rows.total)
+        return max(0.0, -log_p.item(0))
 
     def _candidate(self, candidate: CandidateSplit, strength: float, place: int) -> Candidate:
         """A column's best split; or, for the column in use, the split that the node has."""

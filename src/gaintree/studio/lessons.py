@@ -12,6 +12,8 @@ from gaintree.render.worksheet.parts import SheetPart
 from gaintree.studio.answers import Lesson, Sheet
 from gaintree.tree.conditions import path_text
 
+MOST_ROWS_TRIED = 100_000  # with more, it is slow to count every split that was tried
+
 
 def lesson_of(snapshot: Snapshot, number: int) -> Lesson:
     """The worksheet of a node, with the splits tried on each column. A leaf's has just its rows."""
@@ -23,7 +25,8 @@ def lesson_of(snapshot: Snapshot, number: int) -> Lesson:
     node = tables.splitter(tree, index)
     members = node.counter.training.members or NodeMembers(np.arange(len(table)))
     worker = NodeWorker(tree, index, table, members, node.recipe.method)
-    worksheet = worker.in_full(node.candidates if node.split else [], node.recipe)
+    recipe = node.recipe if len(members.rows) <= MOST_ROWS_TRIED else None
+    worksheet = worker.in_full(node.candidates if node.split else [], recipe)
     sheet = NodeSheet(schema, wording_of(tree), index, worksheet)
     if node.split is None:
         rows = SheetPart("The rows here", lines=sheet.summary())

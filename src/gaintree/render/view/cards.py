@@ -18,8 +18,8 @@ from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import (
     format_rows,
     format_share,
-    format_value,
     format_weight,
+    quoted,
 )
 from gaintree.tree.schema import Schema
 from gaintree.tree.shown import shown_title
@@ -134,7 +134,7 @@ class Cards:
     def _name_lines(self, node: int) -> list[CardLine]:
         if node not in self.tree.names:
             return []
-        name = f"“{format_value(self.tree.names[node])}”"
+        name = quoted(self.tree.names[node])
         lines = (
             STRONG.wrapped(name, TITLE_WIDTH, SEGMENT_NAME_LINES, False) if self._fitted else [name]
         )

@@ -36,6 +36,7 @@ const SHEETS = [
 const SHORTCUTS = [
   ["Arrows", "move"],
   ["S", "split"],
+  ["B", "best split"],
   ["G", "grow"],
   ["Delete", "prune"],
   ["Ctrl+Z", "undo"],
