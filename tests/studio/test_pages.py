@@ -373,3 +373,14 @@ def test_each_dialect_has_the_query(tmp_path, dialect):
     query = page.ask("download", what="sql", dialect=dialect)["text"]
     (select,) = sqlglot.parse(query, {"sqlserver": "tsql"}.get(dialect, dialect))
     assert select.named_selects == ["*", "prediction", "probability", "segment"]
+
+
+def test_the_trees_own_table_is_not_passed_off_as_a_test(tmp_path):
+    page = grown(tmp_path)
+    dropped(page, tmp_path / "table.csv")
+    finding = page.ask("get_new_rows")["finding"]
+    rows = pd.read_csv(io.StringIO(fetched(page, "download_rows", node=1)))
+    training = rows[rows["used for"] == "training"][list(loans(0))].drop_duplicates()
+    n_equal = len(rows.merge(training))
+    assert finding.startswith(f"{n_equal:,} of these rows equal one that the tree learned from")
+    assert "beats" not in finding

@@ -78,29 +78,42 @@ def table_of_test_rows(
 
 def shared_rows_notices(training: Table, test: Table) -> list[Notice]:
     """A notice if a test table has the training rows, or far more of them than chance explains."""
-    names = [column.name for column in training.schema.columns]
-    old, new = (
-        labelled_hashes(with_rare_values_blank(comparable(each, names) or each))
-        for each in (training, test)
-    )
+    old, new = _hashes(training, test)
     if len(old) == len(new) and np.array_equal(np.sort(old), np.sort(new)):
         text = (
             "The `test` table has the very rows that the tree learns from, so it tests nothing. "
             "Give other rows, or leave it out."
         )
         return [Notice(text, kind=NoticeKind.TESTED_ON_TRAINING_ROWS)]
-    # A new row equals some training row about as often as a training row equals another.
-    distinct, places = np.unique(old, return_inverse=True)
-    by_chance = 1 - np.count_nonzero(sums(places, training.counts, 0) == 1) / training.n_rows
-    is_shared = np.isin(new, distinct)
-    n_shared = float(np.sum(is_shared * (1 if test.counts is None else test.counts)))
-    if n_shared < FEWEST_SHARED or n_shared / test.n_rows < by_chance + MOST_SHARED:
+    n_shared = _beyond_chance(training, test, old, new)
+    if not n_shared:
         return []
     text = (
         f"Of the `test` table's {format_rows(test.n_rows)}, {n_shared:,.0f} equal a row that the "
         "tree learns from, so its figures may flatter the tree."
     )
     return [Notice(text)]
+
+
+def shared_rows(training: Table, test: Table) -> float:
+    """The test rows that equal a training row, if far more than chance explains; or else 0."""
+    return _beyond_chance(training, test, *_hashes(training, test))
+
+
+def _hashes(training: Table, test: Table) -> list[Array]:
+    names = [column.name for column in training.schema.columns]
+    tables = (comparable(each, names) or each for each in (training, test))
+    return [labelled_hashes(with_rare_values_blank(each)) for each in tables]
+
+
+def _beyond_chance(training: Table, test: Table, old: Array, new: Array) -> float:
+    # A new row equals some training row about as often as a training row equals another.
+    distinct, places = np.unique(old, return_inverse=True)
+    by_chance = 1 - np.count_nonzero(sums(places, training.counts, 0) == 1) / training.n_rows
+    is_shared = np.isin(new, distinct)
+    n_shared = float(np.sum(is_shared * (1 if test.counts is None else test.counts)))
+    is_clear = n_shared >= FEWEST_SHARED and n_shared / test.n_rows >= by_chance + MOST_SHARED
+    return n_shared if is_clear else 0.0
 
 
 def coded_columns(frame: Frame, schema: Schema, workers: Workers) -> list[Array]:

@@ -11,6 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from gaintree.answering import FileAnswers
+from gaintree.editing.held_out import shared_rows, table_of_test_rows
 from gaintree.editing.history import Snapshot
 from gaintree.errors import GaintreeError, GaintreeWarning, merged
 from gaintree.evaluation import evaluate
@@ -19,7 +20,7 @@ from gaintree.model import new_rows_of
 from gaintree.options import FileOptions, without_defaults
 from gaintree.options.doors import for_page
 from gaintree.predict.counting import NewRows
-from gaintree.read.files import open_table, options_of_format
+from gaintree.read.files import TableFile, open_table, options_of_format
 from gaintree.read.files.formulas import unguard
 from gaintree.render.text.csv_writer import AnsweredBatch, write_csv
 from gaintree.studio.answers import NewRowsPage, SegmentsPage
@@ -90,6 +91,11 @@ class AnsweredFile:
         unlabelled = NewRows(rows_by_number[np.newaxis, model.tree.numbers])
         options = without_defaults({**vars(files), "columns": columns})
         new, evaluation, finding = self._checked(unlabelled, options)
+        if evaluation and (n_seen := self._seen_in_training(table)):
+            finding = (
+                f"{n_seen:,.0f} of these rows equal one that the tree learned from, so the scores "
+                f"may flatter it. {evaluation.headline.finding}"
+            )
         notices = merged(
             [*dict.fromkeys([*answers.notes, *(evaluation.notices if evaluation else ())])]
         )
@@ -139,6 +145,18 @@ class AnsweredFile:
             reason = for_page(self._with_own_name(str(error)))
             return unlabelled, None, f"The answers cannot be scored. {reason}"
         return new, evaluation, " ".join(evaluation.headline[:2])
+
+    def _seen_in_training(self, table: TableFile) -> float:
+        """How many of the rows are also training rows, as when the tree's own table is dropped."""
+        tables = self.snapshot.tables
+        source = tables.source
+        try:
+            rows = table_of_test_rows(
+                table.whole(), tables.schema, tables.table_options, source.workers
+            )
+        except GaintreeError:  # it lacks a column of the training table, so cannot be compared
+            return 0.0
+        return shared_rows(source.table, rows)
 
     def _first_rows(self, n_own: int) -> list[list[str]]:
         """The start of the answered file, with the answers first and their figures rounded."""
