@@ -41,7 +41,7 @@ def test_a_segment_is_listed_and_found_by_its_name(report):
     editor = gaintree.edit(TRAINING).split(1, "income").name(2, "<b>Stretched")
     page = report(editor.model)
     page.fill("#segment-filter", "stretched")
-    assert page.locator("td.rule .title").all_text_contents() == ["<b>Stretched"]
+    assert page.locator("td.rule strong").all_text_contents() == ["<b>Stretched: "]
     assert page.locator("td.node").all_text_contents() == ["#2"]
 
 

@@ -159,9 +159,9 @@ class NodeSplitter:
             return BLEND
         if rule is not Blanks.LEARNED_SIDE or size == 1:
             return size  # a branch of their own
-        branches = stats.take(np.arange(size))
-        with_blanks = branches + stats.take(np.full(size, size))
-        added_loss = self.criterion.loss(with_blanks) - self.criterion.loss(branches)
+        known = stats.take(np.arange(size))
+        with_blanks = known + stats.take(np.full(size, size))
+        added_loss = self.criterion.loss(with_blanks) - self.criterion.loss(known)
         return int(np.argmax(added_loss <= added_loss.min() + TIE * abs(added_loss).max()))
 
     def _gain(self, stats: NodeStats) -> float:

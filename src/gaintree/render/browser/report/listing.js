@@ -20,13 +20,6 @@ const FORMULA = /^'*([\t\r]|\s*[-=+@＝＋－＠])/; // as in `read/files/formul
  */
 
 /**
- * What the user has called a segment. A split's name is not for the few rows that end there.
- * @param {Scene} scene
- * @param {TreeNode} node
- */
-export const nameOf = (scene, node) => (scene.splitOf(node) ? "" : scene.descriptionOf(node).name);
-
-/**
  * The columns that every table starts with: the node, its rule and its answer.
  * @param {Scene} scene
  * @returns {Column[]}
@@ -34,8 +27,8 @@ export const nameOf = (scene, node) => (scene.splitOf(node) ? "" : scene.descrip
 function leadingColumns(scene) {
   const { choice, legend } = scene.view;
   /** @param {Segment} segment */
-  const name = ({ node }) => nameOf(scene, node);
-  const hasNames = scene.size.segments.some((id) => nameOf(scene, scene.nodes[id]));
+  const name = ({ node }) => scene.nameOf(node);
+  const hasNames = scene.size.segments.some((id) => scene.nameOf(scene.nodes[id]));
   return [
     {
       name: "node",
@@ -43,7 +36,7 @@ function leadingColumns(scene) {
       value: ({ node }) => node.number,
       text: ({ node }) => `#${node.number}`,
     },
-    // With no heading it is only saved. The table has a name above its rule.
+    // With no heading it is only saved. The table has a name before its rule.
     ...(hasNames ? [{ name: "name", heading: "", value: name, text: name }] : []),
     {
       name: "rule",
@@ -147,11 +140,7 @@ export function csvCell(value) {
  * @param {Segment[]} segments
  */
 export function csvOf(scene, segments) {
-  /** @type {Pick<Column, "name" | "value">[]} */
   const leading = leadingColumns(scene);
-  if (scene.size.segments.some((id) => scene.nameOf(scene.nodes[id]))) {
-    leading.splice(1, 0, { name: "name", value: ({ node }) => scene.nameOf(node) });
-  }
   const { figures } = scene.size;
   const headings = [...leading.map(({ name }) => name), ...Object.keys(figures)];
   const rows = segments.map((segment) => [

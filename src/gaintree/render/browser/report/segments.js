@@ -5,7 +5,7 @@
 /** @import { GoTo } from "./marks.js" */
 import { button, html, quiet, refill } from "../common/elements.js";
 import { counted, formatCount } from "../common/formats.js";
-import { columnsOf, csvOf, matching, nameOf, sortedBy } from "./listing.js";
+import { columnsOf, csvOf, matching, sortedBy } from "./listing.js";
 import { drawPill, drawRule } from "./marks.js";
 
 const FIRST_SEGMENTS = 32;
@@ -76,11 +76,7 @@ export class SegmentTable {
   /** @param {Segment} segment */
   textOf(segment) {
     const signs = () => this.scene.ruleInSigns(segment.node);
-    const cells = () => [
-      ...this.columns.map(({ text }) => text(segment)),
-      signs(),
-      nameOf(this.scene, segment.node),
-    ];
+    const cells = () => [...this.columns.map(({ text }) => text(segment)), signs()];
     const text = this.texts.get(segment) ?? cells().join("\n").toLowerCase();
     this.texts.set(segment, text);
     return text;
@@ -178,10 +174,7 @@ export class SegmentTable {
    */
   drawCell(segment, { name, text, painted }) {
     if (name === "node") return html("button", { class: "link" }, text(segment));
-    if (name === "rule") {
-      const title = nameOf(this.scene, segment.node);
-      return [title && html("div", { class: "title" }, title), drawRule(this.scene, segment.node)];
-    }
+    if (name === "rule") return drawRule(this.scene, segment.node);
     return painted ? drawPill(this.scene, segment.node, text(segment)) : text(segment);
   }
 }
