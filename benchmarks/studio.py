@@ -68,6 +68,8 @@ def steps(page):
         if page.locator("dialog[open]").count():
             page.locator("dialog[open] button.primary").click()
 
+    page.locator("#node-1 .card").click()
+    yield None
     page.locator("#node-2 .card").click()
     yield "select a node, and list its splits"
     page.locator("#node-1 .card").click()

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import inspect
 
 import gaintree.render.browser
-from gaintree.render.view.records import CurvesView, ReportView, SizeView, TreeView
+from gaintree.render.view.records import CurvesView, ReportView, SizeView, TreeView, WorksheetView
 from gaintree.studio.answers import Answer
 from gaintree.studio.requests import Message, Request
 
@@ -90,9 +90,10 @@ class Declarations:
 
 
 if __name__ == "__main__":
-    view = Declarations({"ReportView": ReportView})
+    view = Declarations({"ReportView": ReportView, "WorksheetView": WorksheetView})
     protocol = Declarations(
-        {"Request": Request, "Answer": Answer}, imported=[TreeView, SizeView, CurvesView]
+        {"Request": Request, "Answer": Answer},
+        imported=[TreeView, SizeView, CurvesView, WorksheetView],
     )
     (FOLDER / "view.d.ts").write_text(str(view), encoding="utf-8")
     (FOLDER / "protocol.d.ts").write_text(str(protocol), encoding="utf-8")

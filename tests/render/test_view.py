@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import gaintree
-from gaintree.render.view.tree_view import view_of
+from gaintree.render.view.tree_view import view_of, worksheet_view
 from gaintree.tree.formatting import format_share
 
 
@@ -87,3 +87,18 @@ def test_a_report_of_times_has_a_curve_for_each_node_and_the_root_s_rate(rows):
     assert [len(curve) > 10 for curve in curves] == [True] * 3
     overall = re.search(r"\(([\d.]+%) left", model.to_text())[1]
     assert len(re.findall(rf"Overall, the chance of left by [^\"]* is {overall}", page)) == 2
+
+
+@pytest.mark.parametrize("target", ["status", "x"])
+def test_a_view_without_prose_draws_alike_and_gets_the_same_words_later(rows, target):
+    model = gaintree.learn(rows, target, algorithm="cart", max_leaves=6)
+    whole, drawn = (view_of(model.schema, model.tree, with_prose=each) for each in (True, False))
+    for node, (full, brief) in enumerate(zip(whole.nodes, drawn.nodes, strict=True)):
+        expected, cards = (
+            whole.descriptions[full.description],
+            drawn.descriptions[brief.description],
+        )
+        assert (cards.answer, cards.split, cards.figures) == (expected.answer, expected.split, [])
+        sheet = worksheet_view(model.schema, model.tree, None, "", node)
+        assert sheet.descriptions[node] == expected
+        assert sheet.why == (full.split and full.split.why)

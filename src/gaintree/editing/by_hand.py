@@ -1,7 +1,8 @@
 """Completes a split that a user asked for, as the algorithm would have, and scores it."""
 
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,20 @@ class NodeSplitter:
         self.schema, self.criterion = batch.schema, recipe.search.criterion
         self.split = counter.tree.splits[counter.node]  # the one that the node has now
         self._placed: dict[Split, NodeStats] = {}  # the branches of each split that was completed
-        self._histograms: dict[tuple[int, int | None], Histogram] = {}
+        self._histograms: dict[tuple[int, Split | None, int | None], Histogram] = {}
+        self._divided = cache(lambda split: batch.divide(Splits.of([split])))
+
+    def in_tree(self, tree: Tree, index: int) -> "NodeSplitter | None":
+        """This splitter, with all that it has counted, if a node of another tree has its rows."""
+        old = self.counter.tree
+        is_alike = tree.decision == old.decision and not self.recipe.search.bounded
+        if not is_alike or _way_to(tree, index) != _way_to(old, self.counter.node):
+            return None
+        moved = copy(self)
+        moved.counter = replace(self.counter, tree=tree, node=index)
+        moved.number, moved.split = tree.numbers.item(index), tree.splits[index]
+        vars(moved).pop("offered", None)  # which follow the node's own split
+        return moved
 
     @cached_property
     def candidates(self) -> list[CandidateSplit]:
@@ -73,13 +87,11 @@ class NodeSplitter:
 
     def histogram(self, column: int, most: int | None = None) -> Histogram:
         """A column's histogram, with a bar for up to `most` of its commonest categories."""
-        if (column, most) not in self._histograms:
-            has_many = most is not None and len(self.schema.columns[column].categories) > most
-            split = self.first_split(column) if has_many else None
-            self._histograms[column, most] = histogram(
-                self.schema, self.counter, column, most, split
-            )
-        return self._histograms[column, most]
+        has_many = most is not None and len(self.schema.columns[column].categories) > most
+        split = self.first_split(column) if has_many else None
+        if (key := (column, split, most)) not in self._histograms:
+            self._histograms[key] = histogram(self.schema, self.counter, column, most, split)
+        return self._histograms[key]
 
     def best_branching(self, column: int) -> ParsedBranching:
         """The branches of a column's best split. It is an error if the column has none."""
@@ -142,7 +154,7 @@ class NodeSplitter:
     def _branch_stats(self, column: int, branches: ParsedBranching) -> NodeStats:
         """The stats of each branch's rows, followed by those of the blanks."""
         split = replace(_split(column, branches, branches.size), unseen=0)
-        return self.batch.divide(Splits.of([split]))
+        return self._divided(split)
 
     def _branch_for_blanks(
         self, stats: NodeStats, branches: ParsedBranching, old: Split | None
@@ -210,6 +222,15 @@ def split_by_hand(
         already_clipped = (changed.origins != NEW) & is_clipped(old)[changed.origins]
         check_monotone(schema, changed.tree, index, already_clipped)
     return HandSplit(changed.tree, " ".join(warnings_of(schema, old, index, changed, removed)))
+
+
+def _way_to(tree: Tree, node: int) -> list[tuple[Split | None, int]]:
+    """Each split above a node, with the branch that leads toward it."""
+    way = []
+    while (parent := tree.parent.item(node)) >= 0:
+        way.append((tree.splits[parent], node - tree.first_child.item(parent)))
+        node = parent
+    return way
 
 
 def _branch_of_rare_values(old: Split, branches: ParsedBranching) -> int | None:

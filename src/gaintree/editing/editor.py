@@ -35,7 +35,8 @@ class Editor:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._splitter: NodeSplitter | None = None  # kept, as a split often follows `candidates`
+        # The last is kept, as a split often follows `candidates`, and they follow it again.
+        self._splitter: tuple[EditorTables, NodeSplitter] | None = None
 
     @property
     def model(self) -> Model:
@@ -155,13 +156,11 @@ class Editor:
 
     def undo(self) -> Self:
         """Takes back the last change."""
-        self._splitter = None
         self._history.undo()
         return self
 
     def redo(self) -> Self:
         """Makes again the change that was last taken back."""
-        self._splitter = None
         self._history.redo()
         return self
 
@@ -201,7 +200,6 @@ class Editor:
             raise GaintreeError(
                 f"The tree would be more than {limits.MAX_DEPTH:,} tests deep, which is the limit."
             )
-        self._splitter = None
         tables = tables or self._tables
         tree = with_names_of(tables.schema, self._tree, tree)
         self._history.add(Snapshot(step, tables, tables.counted(tree)))
@@ -232,8 +230,12 @@ def history_of(editor: Editor) -> History:
 
 
 def splitter_at(editor: Editor, node: Any) -> NodeSplitter:
-    """The rows at the node with this number. The editor keeps them until its next change."""
-    index = index_of(editor._tree, node)
-    if editor._splitter is None or editor._splitter.number != node:
-        editor._splitter = editor._tables.splitter(editor._tree, index)
-    return editor._splitter
+    """The rows at the node with this number. The editor keeps them until others are asked for."""
+    tables, tree = editor._tables, editor._tree
+    index, splitter = index_of(tree, node), None
+    if editor._splitter and editor._splitter[0] is tables:
+        last = editor._splitter[1]
+        is_same = last.counter.tree is tree and last.counter.node == index
+        splitter = last if is_same else last.in_tree(tree, index)
+    editor._splitter = tables, splitter or tables.splitter(tree, index)
+    return editor._splitter[1]

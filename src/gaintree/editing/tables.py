@@ -52,7 +52,8 @@ class EditorTables:
         return self.task.counted(tree, self.source)
 
     def model(self, tree: Tree) -> Model:
-        task, tree = self.task, self.counted(tree)
+        """The model of a tree that has been `counted`."""
+        task = self.task
         notices = task.notices_on(tree)
         tree = with_rare_values_unnamed(self.schema, tree)
         name = task.algorithm.name
@@ -65,7 +66,8 @@ class EditorTables:
         table = concatenated(self.source.table, self.test)
         source = MemorySource.of(table, self.task.algorithm.binned, self.source.workers)
         origin = self.origin and replace(self.origin, share=0.0, held_out=None)
-        return replace(self, source=source, origin=origin).model(recounted(tree, source))
+        whole = replace(self, source=source, origin=origin)
+        return whole.model(whole.counted(recounted(tree, source)))
 
     def with_formula(self, name: str, text: str) -> "EditorTables":
         """The tables with one more column, after the others."""

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from gaintree.render.view.records import CurvesView, SizeView, TreeView
+from gaintree.render.view.records import CurvesView, SizeView, TreeView, WorksheetView
 from gaintree.render.wording.scores import TitledTable
 from gaintree.studio.form_records import Control, FirstRows, OptionsForm
 from gaintree.studio.requests import Branching, ColumnRole, ReadAs, snake_case
@@ -130,6 +130,10 @@ class Sheet(Struct, frozen=True):
     table: list[list[str]]  # its first row names the columns
     best_row: int | None  # of the table, to be marked
     lines: list[str]
+
+
+class AboutNode(Tagged, frozen=True):
+    worksheet: WorksheetView
 
 
 class Lesson(Tagged, frozen=True):
@@ -275,5 +279,14 @@ class NewRowsPage(Tagged, frozen=True):
 
 PageAnswer: TypeAlias = SegmentsPage | ChartsPage | RowsPage | NewRowsPage | FilePiece
 Answer: TypeAlias = (
-    State | NodePanel | ColumnPanel | Preview | Lesson | WorkProgress | File | Problem | PageAnswer
+    State
+    | NodePanel
+    | ColumnPanel
+    | Preview
+    | AboutNode
+    | Lesson
+    | WorkProgress
+    | File
+    | Problem
+    | PageAnswer
 )

@@ -132,6 +132,7 @@ class Panels:
             tree, warning = split_by_hand(snapshot.tables.source, self._node, column, branches)
         except GaintreeError as refusal:  # as a monotone tree may make
             return for_page(str(refusal)), ""
+        tree = snapshot.tables.source.with_population(tree)  # a score needs no percentiles
         return effect_of(replace(snapshot, tree=tree), snapshot), warning
 
 

@@ -77,6 +77,12 @@ class GetPreview(Revised, frozen=True):
     branching: Branching
 
 
+class GetWorksheet(Revised, frozen=True):
+    """Asks for the AboutNode of a node."""
+
+    node: int
+
+
 class GetLesson(Revised, frozen=True):
     """Asks for the Lesson of a node."""
 
@@ -254,6 +260,7 @@ Request: TypeAlias = (
     | GetNode
     | GetColumn
     | GetPreview
+    | GetWorksheet
     | GetLesson
     | GetSample
     | Download

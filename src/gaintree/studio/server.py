@@ -183,11 +183,14 @@ def app_of(session: Session, keys: Keys, uploads: Path) -> Starlette:
 def listening(port: int) -> socket.socket:
     """A socket on this computer's loopback address. Port 0 takes any that is free."""
     try:
-        return socket.create_server((LOOPBACK, port))
+        listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         raise GaintreeError(
             f"Port {port} is in use, or is not allowed. Give another --port, or leave it out."
         ) from error
+    # Its connections inherit this. Without it, the body of a short answer waits 40 ms to be sent.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def serve(

@@ -210,6 +210,8 @@ class Session:
                 return self._workbench.panels(node).column_panel(column)
             case requests.GetPreview(node=node, column=column, branching=branching):
                 return self._workbench.panels(node).preview(column, branching)
+            case requests.GetWorksheet(node=node):
+                return self._workbench.about(node)
             case requests.GetLesson(node=node):
                 return self._workbench.lesson(node)
             case requests.GetSample():

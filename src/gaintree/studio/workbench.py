@@ -1,10 +1,9 @@
 """An editor as the studio shows it: the tree, its scores, and the steps that a page can take."""
 
-from dataclasses import replace
 from typing import Any
 
 from gaintree import limits
-from gaintree.editing.editor import Editor, history_of, splitter_at
+from gaintree.editing.editor import Editor, history_of, index_of, splitter_at
 from gaintree.editing.history import Snapshot
 from gaintree.editing.naming import lost_names_text
 from gaintree.editing.regrowth import splittable_leaves
@@ -17,11 +16,10 @@ from gaintree.render.exports.sql_dialects import DIALECTS
 from gaintree.render.exports.sql_query import to_sql_query
 from gaintree.render.text.csv_lines import segments_csv
 from gaintree.render.text.segments import segments
-from gaintree.render.view.splits import FEW_COMPETITORS
-from gaintree.render.view.tree_view import view_of
+from gaintree.render.view.tree_view import view_of, worksheet_view
 from gaintree.render.wording import wording_of
 from gaintree.studio import requests
-from gaintree.studio.answers import File, Lesson, PageAnswer, WorkbenchView
+from gaintree.studio.answers import AboutNode, File, Lesson, PageAnswer, WorkbenchView
 from gaintree.studio.lessons import lesson_of
 from gaintree.studio.pages import Pages
 from gaintree.studio.panels import Panels, arguments_of, pruning_warning
@@ -29,7 +27,6 @@ from gaintree.studio.requests import Export
 from gaintree.studio.scores import scores_of
 from gaintree.studio.uploads import Upload
 from gaintree.tree.column import Value
-from gaintree.tree.evidence import COMPETITOR_TABLES
 from gaintree.tree.formatting import format_leaves, format_rows, format_share
 from gaintree.tree.formula import name_text
 from gaintree.tree.tree import Tree
@@ -38,7 +35,7 @@ FORMULA_HELP = (
     "Columns, numbers, + - * / and brackets, such as amount / price. Put a name with spaces "
     "between backticks. A date has hour(…), weekday(…), day(…), month(…) and year(…)."
 )
-MOST_LEAVES_IN_FULL = 100
+HELD_OUT = "held out"
 
 
 def _segments_csv(model: Model, new_rows: NewRows | None) -> str:
@@ -97,6 +94,11 @@ class Workbench:
 
     def panels(self, node: int) -> Panels:
         return Panels(self._snapshot, splitter_at(self.editor, node))
+
+    def about(self, node: int) -> AboutNode:
+        model, held_out = self.editor.model, self._snapshot.held_out
+        index = index_of(model.tree, node)
+        return AboutNode(worksheet_view(model.schema, model.tree, held_out, HELD_OUT, index))
 
     def lesson(self, node: int) -> Lesson:
         return lesson_of(self._snapshot, node)
@@ -181,9 +183,7 @@ class Workbench:
         ]
         return WorkbenchView(
             title=f"What predicts {wording_of(tree).subject}",
-            tree=view_of(
-                tables.schema, _with_few_competitors(model.tree), snapshot.held_out, "held out"
-            ),
+            tree=view_of(tables.schema, model.tree, snapshot.held_out, HELD_OUT, with_prose=False),
             basis=_basis(snapshot),
             scores=scores_of(snapshot, self._shown_before),
             size=f"{format_leaves(tree.n_leaves)}, depth {tree.depth}",
@@ -220,14 +220,6 @@ def _costs_option(tree: Tree, miss: float, false_alarm: float) -> dict[Value, An
         right, label = own.of(actual, actual) if own else 0, labels[actual]
         costs[label] = {label: right, labels[1 - actual]: mistake} if right else mistake
     return costs
-
-
-def _with_few_competitors(tree: Tree) -> Tree:
-    """A large tree with only the best competitors of each split, as wording them all is slow."""
-    if tree.n_leaves <= MOST_LEAVES_IN_FULL:
-        return tree
-    few = {name: getattr(tree.competitors, name)[:, :FEW_COMPETITORS] for name in COMPETITOR_TABLES}
-    return replace(tree, competitors=replace(tree.competitors, **few))
 
 
 def _too_large(tree: Tree) -> GaintreeError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import ClassVar
 
 import numpy as np
@@ -205,7 +205,7 @@ class Means(NumberTarget):
 
     def terms(self, tree: CountedTree, figures: Mapping[str, Floats], shorten: Shorten) -> Terms:
         spreads = tree.counts.weighted.spread[tree.answering_node]
-        write = partial(self.figure_text, spread=self.resolution(tree))
+        write = cache(partial(self.figure_text, spread=self.resolution(tree)))
         is_alone = tree.counts.rows.total[tree.answering_node] == 1
         lows, highs = figures["p10"], figures["p90"]
         # A range is written from two figures, so its slot holds the index of its node.

@@ -289,12 +289,18 @@ class Moments(NodeStats):
 
 def _moments(groups: Ints, values: Floats, weights: Floats | None, n_groups: int) -> Floats:
     """The weight, mean and squared error of each group of values, as groups × 3."""
-    weights = np.ones(len(values)) if weights is None else weights
+    if weights is not None and not (counts := weights > 0).all():
+        groups, values, weights = groups[counts], values[counts], weights[counts]
+    groups = groups.astype(np.intp, copy=False)  # or each use would convert them
+
+    def weighted_sums(terms: Floats) -> Floats:
+        return sums(groups, terms if weights is None else weights * terms, n_groups)
+
     # Sums are taken about one of a group's values, so that a large offset costs no precision.
     origin = np.zeros(n_groups)
-    origin[groups[weights > 0]] = values[weights > 0]
-    apart = np.where(weights > 0, values - origin[groups], 0)
+    origin[groups] = values
+    apart = values - origin[groups]
     weight = sums(groups, weights, n_groups)
-    shift = sums(groups, weights * apart, n_groups) / np.where(weight > 0, weight, 1)
-    error = sums(groups, weights * (apart - shift[groups]) ** 2, n_groups)
+    shift = weighted_sums(apart) / np.where(weight > 0, weight, 1)
+    error = weighted_sums((apart - shift[groups]) ** 2)
     return np.column_stack([weight, origin + shift, error])

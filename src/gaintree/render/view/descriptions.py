@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 
+from msgspec import structs
+
 from gaintree.predict.figures import node_figures
 from gaintree.render.view.cards import Cards
 from gaintree.render.view.distributions import distribution_view
@@ -27,8 +29,10 @@ class Describer:
             tree.counts.weighted
         )
 
-    def all(self) -> tuple[list[Description], list[int]]:
+    def all(self, with_prose: bool = True) -> tuple[list[Description], list[int]]:
         """Describes every node. Nodes that read alike share a description.
+
+        Without `with_prose`, each has only what its cards need.
 
         Returns:
             The distinct descriptions, and the place of each node's among them.
@@ -40,7 +44,9 @@ class Describer:
             key = alike, self._particulars(node)
             if key not in places:
                 places[key] = len(descriptions)
-                descriptions.append(self.description(node))
+                descriptions.append(
+                    self.description(node) if with_prose else self._cards_only(node)
+                )
             place_of_node.append(places[key])
         return descriptions, place_of_node
 
@@ -62,28 +68,35 @@ class Describer:
         )
 
     def description(self, node: int) -> Description:
-        cards, words, tree = self.cards, self.words, self.tree
-        own, rows, is_leaf = tree.answers.item(node), words.rows[node], tree.is_leaf[node]
-        estimates, floor = _estimates_at(tree, node)
-        answer, folded = self._answer(node, own), None if is_leaf else cards.folded(node)
-        return Description(
-            name=tree.names.get(node, ""),
-            rows=rows,
-            answer=answer,
-            other_answer=self._answer(node, 1 - own) if tree.has_cutoff else None,
-            split=None if is_leaf else cards.split(node),
-            folded=None if folded == answer.card else folded,
-            tints_edge=cards.tints_edge[node],
+        """A node's cards, and all that its worksheet and the form say of it."""
+        words, rows = self.words, self.words.rows[node]
+        return structs.replace(
+            self._cards_only(node),
             size=format_rows(rows) + (f" ({words.share(node)} of all)" if node else ""),
             figures=[*self._own_sentences(node), *self._other_sentences(node)],
             distribution=distribution_view(words, node),
             estimate_note=words.estimate_note(node) if rows else "",
             is_apart=bool(rows) and words.is_apart(node),
             basis=words.basis(node),
-            evidence=words.evidence(node) if tree.shares_blanks else "",
+            evidence=words.evidence(node) if self.tree.shares_blanks else "",
             cells=[format_weight(rows), *words.branch_cells(node)],
             impurity=self._impurity(node),
-            mix=[*words.mix(node)],
+        )
+
+    def _cards_only(self, node: int) -> Description:
+        cards, tree = self.cards, self.tree
+        own, is_leaf = tree.answers.item(node), tree.is_leaf[node]
+        estimates, floor = _estimates_at(tree, node)
+        answer, folded = self._answer(node, own), None if is_leaf else cards.folded(node)
+        return Description(
+            name=tree.names.get(node, ""),
+            rows=self.words.rows[node],
+            answer=answer,
+            other_answer=self._answer(node, 1 - own) if tree.has_cutoff else None,
+            split=None if is_leaf else cards.split(node),
+            folded=None if folded == answer.card else folded,
+            tints_edge=cards.tints_edge[node],
+            mix=[*self.words.mix(node)],
             estimates=estimates,
             floor=floor,
         )

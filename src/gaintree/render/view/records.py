@@ -78,18 +78,20 @@ class Description(ViewRecord):
     split: Card | None  # the node with its branches shown; None at a leaf of the whole tree
     folded: Card | None  # over hidden leaves that differ in their answers; None if `answer`'s
     tints_edge: bool  # whether the edge into a split takes the answer's colour; a leaf's does
-    size: str  # `1,200 rows (20% of all)`
-    figures: list[str]  # sentences: the rate or mean, how sure it is, and what new rows gave
-    distribution: DistributionView | None
-    estimate_note: str  # why the estimate is not just the figure of the rows; or empty
-    is_apart: bool  # whether the two are so far apart that the worksheet gives that note too
-    basis: str  # for the form, after `From node #3, `
-    evidence: str  # `10.7% bad; good: 267, bad: 32`, in a tree that can blend a row
-    cells: list[str]  # its row in its parent's table, under `TreeView.branch_headings`
-    impurity: str  # called `TreeView.impurity_name`
     mix: list[tuple[int, float, float]]  # each class's code, rows and share, in the bar's order
     estimates: list[tuple[int, float]]  # by place in `outputs`; a blended row averages them
     floor: float  # the estimate of every output that is not listed
+
+    # The worksheet and the form need the rest. A view that is only to be drawn leaves them empty.
+    size: str = ""  # `1,200 rows (20% of all)`
+    figures: list[str] = []  # sentences: the rate or mean, how sure it is, and that of new rows
+    distribution: DistributionView | None = None
+    estimate_note: str = ""  # why the estimate is not just the figure of the rows; or empty
+    is_apart: bool = False  # whether they are so far apart that the worksheet has that note too
+    basis: str = ""  # for the form, after `From node #3, `
+    evidence: str = ""  # `10.7% bad; good: 267, bad: 32`, in a tree that can blend a row
+    cells: list[str] = []  # its row in its parent's table, under `TreeView.branch_headings`
+    impurity: str = ""  # called `TreeView.impurity_name`
 
 
 # Conditions and reasons
@@ -121,6 +123,7 @@ class Why(ViewRecord):
     headings: list[str]
     candidates: list[CandidateView]
     note: str  # under the table; or empty
+    routing: str  # a sentence on where blanks and unseen values go
 
 
 class SplitView(ViewRecord):
@@ -133,8 +136,7 @@ class SplitView(ViewRecord):
     routes: list[tuple[int, int]]  # each category's code and its branch
     blank: int
     unseen: int
-    note: str  # a sentence on where blanks and unseen values go
-    why: Why
+    why: Why | None  # None in a view that is only to be drawn
     stop_term: Term | None  # for the rule of the rows that end at this split
 
 
@@ -147,6 +149,13 @@ class NodeView(ViewRecord):
     term: Term | None  # None where the path lets every cell of the column through
     share: float  # the part of a blended row that it gets from its parent
     split: SplitView | None
+
+
+class WorksheetView(ViewRecord):
+    """What a view that is only to be drawn lacks for one node's worksheet."""
+
+    descriptions: dict[int, Description]  # of the node and its children, by their places
+    why: Why | None
 
 
 # Segments, and all else that follows the size of the tree

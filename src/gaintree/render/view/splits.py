@@ -32,8 +32,9 @@ SCORE_MEANINGS = {
 class SplitViewer:
     """Makes the `SplitView` of each split of a tree."""
 
-    def __init__(self, schema: Schema, words: Wording) -> None:
+    def __init__(self, schema: Schema, words: Wording, with_prose: bool = True) -> None:
         self.schema, self.tree, self.words = schema, words.tree, words
+        self._with_prose = with_prose
         tree = self.tree
         largest_first = np.argsort(-tree.counts.rows.total * ~tree.is_leaf, kind="stable")
         self.in_full = set(largest_first[:SPLITS_IN_FULL].tolist())
@@ -53,9 +54,6 @@ class SplitViewer:
         split = self.tree.splits[node]
         assert split
         routes = [(code, branch) for branch, group in enumerate(split.groups) for code in group]
-        note = f"A blank {_destination(split.blank, branches)}."
-        if not self.schema.columns[split.column].numeric:
-            note += f" Any other value {_destination(split.unseen, branches)}."
         return SplitView(
             column=split.column,
             n_branches=split.n_branches,
@@ -64,12 +62,21 @@ class SplitViewer:
             routes=sorted(routes),
             blank=split.blank,
             unseen=split.unseen,
-            note=note,
-            why=self._why(node, branches),
+            why=self.why(node, branches) if self._with_prose else None,
             stop_term=stop_term,
         )
 
-    def _why(self, node: int, branches: list[Condition]) -> Why:
+    def _routing(self, node: int, branches: list[Condition]) -> str:
+        split = self.tree.splits[node]
+        assert split
+        text = f"A blank {_destination(split.blank, branches)}."
+        if not self.schema.columns[split.column].numeric:
+            text += f" Any other value {_destination(split.unseen, branches)}."
+        return text
+
+    def why(self, node: int, branches: list[Condition]) -> Why:
+        """Why a node has its split, whose branches have these conditions."""
+        routing = self._routing(node, branches)
         method, why = self.tree.method, SplitReason(self.schema, self.words, node)
         text = why.in_plain_words(branches)
         if not (is_plain(self.tree) or math.isnan(self._p_values[node])):
@@ -77,7 +84,7 @@ class SplitViewer:
         n_listed = None if node in self.in_full else FEW_COMPETITORS
         columns = why.columns[:n_listed]
         if not columns:
-            return Why(text, "", [], [], "")
+            return Why(text, "", [], [], "", routing)
 
         # A search for the fewest errors has no score of one split, so the editor gives gains.
         is_gain = why.reason is Reason.BY_HAND and method.criterion is Criterion.ERRORS
@@ -96,7 +103,7 @@ class SplitViewer:
             if not self._with_blanks.isdisjoint(columns[1:]):
                 note = f"{note} {BLANKS_NOT_KEPT}".lstrip()
         candidates = self._candidates(why, len(columns), with_gain, branches)
-        return Why(text, arithmetic, headings, candidates, note)
+        return Why(text, arithmetic, headings, candidates, note, routing)
 
     def _candidates(
         self, why: SplitReason, n_listed: int, with_gain: bool, branches: list[Condition]

@@ -22,6 +22,7 @@ from gaintree.render.view.records import (
     SplitView,
     Term,
     TreeView,
+    WorksheetView,
 )
 from gaintree.render.view.splits import SplitViewer
 from gaintree.render.wording.conditions import brief_clause
@@ -42,10 +43,30 @@ Join = tuple[Branches, ...]  # those of a split and of the joined ones above, wh
 
 
 def view_of(
-    schema: Schema, tree: Tree, other: NewRows | None = None, other_name: str = "test"
+    schema: Schema,
+    tree: Tree,
+    other: NewRows | None = None,
+    other_name: str = "test",
+    with_prose: bool = True,
 ) -> TreeView:
-    """A tree's view, with no sizes. Each card also has the figure of the `other` rows."""
-    return Viewer(schema, tree, other, other_name, has_sizes=False).view([])
+    """A tree's view, with no sizes. Each card also has the figure of the `other` rows.
+
+    Without `with_prose` it can only be drawn, and `worksheet_view` gives the rest a node at a time.
+    """
+    return Viewer(schema, tree, other, other_name, has_sizes=False, with_prose=with_prose).view([])
+
+
+def worksheet_view(
+    schema: Schema, tree: Tree, other: NewRows | None, other_name: str, node: int
+) -> WorksheetView:
+    """The words of one node's worksheet, just as the tree's whole view has them."""
+    cards = Cards(schema, tree, OtherRows(tree, other_name, other, False) if other else None)
+    describer, why = Describer(cards), None
+    if not tree.is_leaf[node]:
+        why = SplitViewer(schema, cards.words).why(node, node_conditions(schema, tree, node))
+    return WorksheetView(
+        {at: describer.description(at) for at in (node, *tree.children(node))}, why
+    )
 
 
 class Viewer:
@@ -58,13 +79,16 @@ class Viewer:
         other: NewRows | None,
         other_name: str = "test",
         has_sizes: bool = True,
+        with_prose: bool = True,
     ) -> None:
         self._has_sizes = has_sizes
         self.schema, self.tree, self._other_name = schema, tree, other_name
         self._seen = other.tally.met if other else SeenInNewRows()
         self._cards = self._cards_of(tree, other)
-        self._descriptions, places = Describer(self._cards).all()
-        nodes = _nodes(self._cards, dict(enumerate(places)), self._seen, range(len(tree)))
+        self._descriptions, places = Describer(self._cards).all(with_prose)
+        nodes = _nodes(
+            self._cards, dict(enumerate(places)), self._seen, range(len(tree)), with_prose
+        )
         self._nodes = [nodes[node] for node in range(len(tree))]
         self._joins: dict[Join, tuple[SplitView | None, list[NodeView]]] = {}
 
@@ -150,14 +174,18 @@ def _on_the_way(tree: Tree, node: int, branches: dict[int, Branches]) -> Iterato
 
 
 def _nodes(
-    cards: Cards, descriptions: dict[int, int], seen: SeenInNewRows, with_split: Container[int]
+    cards: Cards,
+    descriptions: dict[int, int],
+    seen: SeenInNewRows,
+    with_split: Container[int],
+    with_prose: bool = True,
 ) -> dict[int, NodeView]:
     """The view of each node that `descriptions` has, which gives the place of its description.
 
     Only the nodes that are also in `with_split` have their splits described.
     """
     schema, tree = cards.schema, cards.tree
-    splits = SplitViewer(schema, cards.words)
+    splits = SplitViewer(schema, cards.words, with_prose)
     shares, parents = tree.shares.tolist(), tree.parent.tolist()
     columns, first_children = tree.splits.column.tolist(), tree.first_child.tolist()
     branches_of = cache(partial(node_conditions, schema, tree))

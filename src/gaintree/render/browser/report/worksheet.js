@@ -2,7 +2,7 @@
 
 /** @import { TreeNode } from "../tree/nodes.js" */
 /** @import { Scene } from "../tree/scene.js" */
-/** @import { SplitView, Why } from "../view.js" */
+/** @import { Why } from "../view.js" */
 /** @import { GoTo } from "./marks.js" */
 import { bar, html, link, quiet, table } from "../common/elements.js";
 import { formatCount, formatShare } from "../common/formats.js";
@@ -22,6 +22,7 @@ export function drawWorksheet(scene, node, goTo, curves) {
     scene.descriptionOf(node);
   const { impurityName, showsArithmetic } = scene.view;
   const split = scene.splitOf(node);
+  const why = split?.why;
   /** @param {TreeNode} other */
   const linkTo = (other) => link(scene.factsOf(other).condition, () => goTo(other));
   return [
@@ -33,7 +34,7 @@ export function drawWorksheet(scene, node, goTo, curves) {
     !split && isApart && estimateNote && quiet(estimateNote),
     distribution && drawDistribution(distribution),
     curves,
-    split && [drawWhy(split.why, showsArithmetic), drawBranches(scene, node, split, linkTo)],
+    why && [drawWhy(why, showsArithmetic), drawBranches(scene, node, why.routing, linkTo)],
     drawPath(pathTo(node).slice(1), linkTo),
     drawClasses(scene, node),
   ];
@@ -75,10 +76,10 @@ function drawWhy({ text, arithmetic, headings, candidates, note }, unfolded) {
 /**
  * @param {Scene} scene
  * @param {TreeNode} node
- * @param {SplitView} split
+ * @param {string} routing
  * @param {(node: TreeNode) => Element} linkTo
  */
-function drawBranches(scene, { children }, split, linkTo) {
+function drawBranches(scene, { children }, routing, linkTo) {
   const listed = children.length > LISTED ? largestFirst(children).slice(0, LISTED) : children;
   const { branchHeadings, impurityName, showsArithmetic } = scene.view;
   const rows = listed.map((child) => {
@@ -90,7 +91,7 @@ function drawBranches(scene, { children }, split, linkTo) {
     html("h3", {}, "Branches"),
     table("branches", headings, rows),
     andMore(children, "smaller branches"),
-    quiet(split.note),
+    quiet(routing),
   ];
 }
 

@@ -6,13 +6,13 @@
 import { button, html, refill } from "../common/elements.js";
 import { counted } from "../common/formats.js";
 import { Tabs } from "../common/tabs.js";
-import { drawWorksheet } from "../report/worksheet.js";
 import { READABLE_ZOOM } from "../tree/explorer.js";
 import { pathTo } from "../tree/nodes.js";
 import { TreePanel } from "../tree/panel.js";
 import { Scene } from "../tree/scene.js";
 import { EDGE_MARGIN } from "../tree/viewport.js";
-import { action, allow, confirmed, refillKeepingFocus } from "./controls.js";
+import { AboutPane } from "./about.js";
+import { action, allow, confirmed } from "./controls.js";
 import { Leaving } from "./leaving.js";
 import { LessonPane } from "./lesson.js";
 import { NodePane } from "./node.js";
@@ -24,7 +24,6 @@ export class Workbench {
   title = html("h1");
   basis = html("p", { id: "basis", class: "quiet" });
   score = button("", () => this.openScores(), { id: "score", "aria-live": "polite" });
-  worksheet = html("div", { id: "worksheet", tabindex: -1 });
   scores = html("div");
   undo = action("Undo", () => this.client.change({ type: "undo" }));
   redo = action("Redo", () => this.client.change({ type: "redo" }));
@@ -43,6 +42,7 @@ export class Workbench {
     this.workbench = workbench;
     this.client = client;
     this.node = new NodePane(client);
+    this.about = new AboutPane(client);
     this.lesson = new LessonPane(client);
     this.tree = new TreePanel(new Scene(workbench.tree), {
       onSelect: (node) => this.select(node),
@@ -54,11 +54,11 @@ export class Workbench {
       "Panels",
       [
         { name: "split", title: "Split this node", content: this.node.element, takesFocus: false },
-        { name: "why", title: "About it", content: this.worksheet },
+        { name: "why", title: "About it", content: this.about.element },
         { name: "scores", title: "Scores", content: this.scores },
         { name: "lesson", title: "Lesson", content: this.lesson.element },
       ],
-      () => this.lesson.show(this.explorer.selected.node.number),
+      () => this.showSheets(),
     );
     const table =
       client.host.upload &&
@@ -168,8 +168,7 @@ export class Workbench {
     this.node.workbench = workbench;
     this.lesson.departure = workbench.departure;
     this.node.load(node.number);
-    this.lesson.show(node.number);
-    this.showWorksheet(node);
+    this.showSheets();
     this.showSaved();
   }
 
@@ -187,14 +186,13 @@ export class Workbench {
   /** @param {TreeNode} node */
   select(node) {
     this.node.select(node.number);
-    this.lesson.show(node.number);
-    this.showWorksheet(node);
+    this.showSheets();
   }
 
-  /** @param {TreeNode} node */
-  showWorksheet(node) {
-    const sheet = drawWorksheet(this.explorer.scene, node, (other) => this.explorer.goTo(other));
-    refillKeepingFocus(this.worksheet, sheet);
+  /** Fetches whichever of the selected node's worksheet and lesson is in sight. */
+  showSheets() {
+    this.about.show(this.explorer);
+    this.lesson.show(this.explorer.selected.node.number);
   }
 
   growNext() {

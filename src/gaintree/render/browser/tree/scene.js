@@ -1,6 +1,6 @@
 // A view of a tree, as the sliders have left it: its shape, its answers and its figures.
 
-/** @import { Card, SizeView, Term, TreeView } from "../view.js" */
+/** @import { Card, SizeView, Term, TreeView, WorksheetView } from "../view.js" */
 /** @import { Box } from "./folding.js" */
 /** @import { TreeNode } from "./nodes.js" */
 import { counted, formatShare } from "../common/formats.js";
@@ -65,6 +65,20 @@ export class Scene {
     this.cutoff = cutoff;
     this.costs = costs;
     this.painted.clear();
+  }
+
+  /**
+   * Takes the words of a node's worksheet into a view that came without them.
+   * @param {TreeNode} node
+   * @param {WorksheetView} worksheet
+   */
+  addWorksheet(node, { descriptions, why }) {
+    const { view } = this;
+    for (const [id, description] of Object.entries(descriptions)) {
+      view.nodes[Number(id)].description = view.descriptions.push(description) - 1;
+    }
+    const { split } = view.nodes[node.id];
+    if (split) split.why = why;
   }
 
   /** The cut-off that was chosen, or else that of the subtree that is shown, if it has one. */
