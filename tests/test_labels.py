@@ -472,7 +472,8 @@ def test_the_studio_shows_labels_and_is_asked_by_names(folder):
     setup = page.state["setup"]
     shown = {column["name"]: column["label"] for column in setup["columns"]}
     assert shown == {name: LABELS[name] for name in SURVEY}
-    assert (setup["classes"], setup["class_labels"]) == (["1", "2"], ["Voted", "Stayed home"])
+    classes = setup["form"]["plan"][0]["fields"][0]["choices"]
+    assert classes[1:] == [["1", "= Voted"], ["2", "= Stayed home"]]
     page.ask("start", algorithm="cart", from_one_leaf=True)
     candidates = page.ask("get_node", node=1)["candidates"]
     assert {each["column"]: each["label"] for each in candidates}["dom"] == "Home"

@@ -68,6 +68,14 @@ def row_hashes(table: Table) -> Array:
     return _hashes(len(table), chain(inputs, map(_number_bits, _numeric_outcomes(table))))
 
 
+def labelled_hashes(table: Table) -> Array:
+    """A uint64 hash of each row's inputs and target, even if that is a class."""
+    hashes, target = row_hashes(table), table.schema.target
+    if target.has_classes:
+        hashes ^= cell_bits(target, table.target)
+    return mix_bits(hashes)
+
+
 def unspelled_hashes(table: Table) -> Array:
     """A uint64 hash of each row, which does not depend on how its categories are spelled.
 

@@ -7,9 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from gaintree.counts.equal_rows import cell_bits, row_hashes
+from gaintree.counts.equal_rows import labelled_hashes
 from gaintree.support.arrays import Array
-from gaintree.support.hashing import mix_bits
 from gaintree.table.table import Table
 from gaintree.tree.column import Column, Kind, Value
 from gaintree.tree.privacy import RARE_VALUES
@@ -32,13 +31,12 @@ def comparable(table: Table, names: Sequence[str]) -> Table | None:
         _rounded(cells) if column.numeric and column.kind is not Kind.DATE else cells
         for column, cells in zip(some.schema.columns, some.columns, strict=True)
     )
-    target = some.target if some.schema.target.has_classes else _rounded(some.target)
     schema = replace(
         some.schema,
         columns=tuple(map(_with_plain_categories, some.schema.columns)),
         target=_with_plain_categories(some.schema.target),
     )
-    return replace(some, schema=schema, columns=columns, target=target)
+    return replace(some, schema=schema, columns=columns, target=_rounded(some.target))
 
 
 def fingerprint(table: Table, counts: Array | None = None) -> str:
@@ -48,14 +46,6 @@ def fingerprint(table: Table, counts: Array | None = None) -> str:
     if copies is not None:
         hashes *= copies.astype(np.uint64)
     return f"{int(hashes.sum()):016x}"
-
-
-def labelled_hashes(table: Table) -> Array:
-    """A uint64 hash of each row's inputs and target."""
-    hashes, target = row_hashes(table), table.schema.target
-    if target.has_classes:
-        hashes ^= cell_bits(target, table.target)
-    return mix_bits(hashes)
 
 
 def with_rare_values_blank(table: Table) -> Table:
@@ -83,5 +73,8 @@ def _plain(value: Value) -> Value:
 
 
 def _rounded(numbers: Array) -> Array:
+    """The numbers, with their fractions in single precision. Codes stay as they are."""
+    if numbers.dtype.kind != "f":
+        return numbers
     with np.errstate(over="ignore"):
         return np.where(numbers == np.rint(numbers), numbers, numbers.astype(np.float32))

@@ -9,7 +9,8 @@ import numpy as np
 
 from gaintree.cells.frame import UNSEEN, Frame
 from gaintree.cells.matcher import Matcher
-from gaintree.editing.fingerprints import comparable, labelled_hashes, with_rare_values_blank
+from gaintree.counts.equal_rows import labelled_hashes
+from gaintree.editing.fingerprints import comparable, with_rare_values_blank
 from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.evaluation.splitting import RandomFolds
 from gaintree.fitting.folds import with_counts

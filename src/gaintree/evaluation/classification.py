@@ -236,8 +236,3 @@ def rare_class(shares: Floats, n_rows: float, has_positive: bool) -> int | None:
         return None
     rarest = int(np.where(shares > 0, shares, 1).argmin())
     return rarest if shares[rarest] * np.count_nonzero(shares) < RARE else None
-
-
-def class_tables(evaluation: Classification) -> list[TitledTable]:
-    """Each class's scores, and last the confusion matrix, for the studio."""
-    return evaluation._class_sections()

@@ -129,6 +129,10 @@ class Evaluation(ABC):
     def _sections(self, details: bool) -> list[TitledTable]:
         """The tables that follow the scores. Without `details` there is at most one."""
 
+    def _class_sections(self) -> list[TitledTable]:
+        """Each class's scores, and last the confusion matrix. Numbers have none."""
+        return []
+
     @abstractmethod
     def _charts(self) -> Iterator["Chart"]: ...
 
@@ -242,6 +246,11 @@ def without_nan(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(without_nan, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def class_tables(evaluation: Evaluation) -> list[TitledTable]:
+    """Any classes' scores, and last their confusion matrix, for the studio."""
+    return evaluation._class_sections()
 
 
 def chief_tables(evaluation: Evaluation) -> list[TitledTable]:

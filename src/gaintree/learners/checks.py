@@ -93,7 +93,7 @@ def job_for(algorithm: Algorithm, options: TreeOptions, source: Source, decision
     """The options as a Job, with columns by index, after the checks that need the table."""
     schema = source.schema
     _check_algorithm(algorithm, options)
-    if options.criterion is not None and not schema.target.has_classes:
+    if options.criterion is not None and len(schema.target.criteria) == 1:
         raise GaintreeError(
             f"`criterion` is for classes, and this tree goes by {schema.target.criterion.words}. "
             "Leave it out, or set `task` to classification."

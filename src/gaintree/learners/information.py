@@ -222,4 +222,5 @@ def _gain_of(
 
 
 def _entropy_after(schema: Schema, stats: NodeStats) -> float | None:
-    return Criterion.ENTROPY.mean_impurity(stats) if schema.target.has_classes else None
+    is_suited = Criterion.ENTROPY in schema.target.criteria
+    return Criterion.ENTROPY.mean_impurity(stats) if is_suited else None

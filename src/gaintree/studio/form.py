@@ -154,10 +154,11 @@ class FormBuilder:
         """The target's own values, if one of them may be the positive class or the event."""
         table, name = self.reading.table, self.reading.target
         target = table.schema.target if table else None
-        if target and target.has_classes and not target.listed:
+        if target and not target.takes_positive:
+            return []
+        if target and not target.listed and self._classes:
             return self._classes
-        is_amount = target and not target.has_classes and "duration" not in self.options
-        values = [] if is_amount or name is None else self.reading.values(name)
+        values = [] if name is None else self.reading.values(name)
         if len(values) > MAX_CLASSES_LISTED:
             return []
         labels = target.value_labels if target else {}

@@ -5,7 +5,6 @@ import io
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
@@ -73,8 +72,7 @@ class AnsweredFile:
     def _answer(self, files: FileOptions, columns: Any) -> None:
         model = self._model
         table = open_table(self.upload.path, files, columns, schema=model.schema)
-        has_classes = model.schema.target.has_classes
-        answers = FileAnswers(model, table, proba=has_classes, node=True, explain=True)
+        answers = FileAnswers(model, table, proba=bool(model.classes), node=True, explain=True)
         wanted = answers.headings[: answers.headings.index("node")]
         wanted += ["segment", *["segment name"] * bool(model.tree.names), "explanation"]
         headings = [*table.names, *free_names(wanted, table.names)]
@@ -165,14 +163,10 @@ class AnsweredFile:
         if self.file.size > SHOWN_BYTES:
             lines.pop()  # which may be cut short
         rows = [[*map(unguard, line[n_own:] + line[:n_own])] for line in lines[: SHOWN_ROWS + 1]]
-        target = self._model.schema.target
+        chances = slice(1, 1 + len(self._model.classes))
         for row in rows[1:]:
-            if target.has_classes:
-                chances = slice(1, 1 + len(self._model.classes))
-                row[chances] = [format_share(float(cell)) for cell in row[chances]]
-            else:
-                with suppress(ValueError):  # a duration is already in words
-                    row[0] = target.figure_text(float(row[0]))
+            row[0] = self._model.schema.target.prediction_text(row[0])
+            row[chances] = [format_share(float(cell)) for cell in row[chances]]
         return rows
 
     def _with_own_name(self, text: str) -> str:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gaintree.editing.history import Snapshot
-from gaintree.evaluation.classification import Classification, class_tables
 from gaintree.evaluation.headline import Trial
 from gaintree.evaluation.held_out import evaluation_of
+from gaintree.evaluation.results import class_tables
 from gaintree.model import Model
 from gaintree.predict.counting import NewRows, with_blends
 from gaintree.render.report.curves import curves_of
@@ -52,11 +52,10 @@ def _whole(model: Model, new: NewRows | None) -> Subtree:
 def _class_tables(model: Model, whole: Subtree) -> list[TitledTable]:
     """The confusion matrix and each class's scores, for a tree with no cut-off to show them."""
     tree = model.tree
-    if tree.has_cutoff or not tree.target.has_classes:
+    if tree.has_cutoff:
         return []
     *_, (name, scores) = whole.scores.items()
     trial = Trial(f"the {name} rows", tree.decision, 1.0, tree.counts.has_row_weights, whole.tested)
     evaluation = evaluation_of(model, scores, trial)
-    assert isinstance(evaluation, Classification)
     tables = reversed(class_tables(evaluation))
     return [each._replace(heading=f"{each.heading}, on {trial.rows_name}") for each in tables]

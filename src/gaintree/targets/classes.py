@@ -44,7 +44,7 @@ class Classes(Target):
 
     kind_name = "classes"
     task = purpose = "classification"
-    has_classes = True
+    has_classes = takes_positive = True
     is_plain_column = True
     criterion = Criterion.GINI
     criteria = (Criterion.GINI, Criterion.ENTROPY, Criterion.ERRORS)
@@ -168,6 +168,9 @@ class Classes(Target):
 
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         return format_share(value)
+
+    def prediction_text(self, written: str) -> str:
+        return written
 
     def format_score(self, score: float) -> str:
         return f"{score:z.6f}"

@@ -120,6 +120,7 @@ class Times(Rates):
     kind_name = "times"
     purpose = "survival regression"
     span_option = "duration"
+    takes_positive = True
     sparse_field = "places"
     phrases = PHRASES
 

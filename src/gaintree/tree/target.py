@@ -51,6 +51,7 @@ class Target(Column, ABC):
     task: ClassVar[str]  # the value of the option `task` that suits it
     purpose: ClassVar[str]  # what a title says that the tree does, such as `regression`
     has_classes: ClassVar[bool] = False  # and so probabilities, costs and a cut-off
+    takes_positive: ClassVar[bool] = False  # whether `positive` names a class or an event of it
     criterion: ClassVar[Criterion]  # the impurity that a learner lowers unless it is told another
     criteria: ClassVar[tuple[Criterion, ...]]  # all those that suit it
     stats_type: ClassVar[type[NodeStats]]
@@ -254,6 +255,13 @@ class Target(Column, ABC):
     @abstractmethod
     def figure_text(self, value: float, spread: float = 0.0) -> str:
         """A rate or a mean for people to read, with digits enough to show a gap of `spread`."""
+
+    def prediction_text(self, written: str) -> str:
+        """A prediction as it stands in a file of answers, rounded for people to read."""
+        try:
+            return self.figure_text(float(written))
+        except ValueError:  # a duration is already in words
+            return written
 
     def resolution(self, tree: CountedTree) -> float:
         """The gap that the digits of a tree's `values` must show, if the usual ones may not."""

@@ -1,22 +1,47 @@
-"""Sets the answers that an imported tree came with beside those that its rows give."""
+"""Reads the answers that an imported tree came with, and sets them beside its rows' own."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from gaintree.errors import Notice, NoticeKind
+from gaintree.cells.matcher import Matcher
+from gaintree.cells.values import plain
+from gaintree.errors import Notice, NoticeKind, suggestion
 from gaintree.support.arrays import Floats
 from gaintree.tree.evidence import TIE
 from gaintree.tree.formatting import format_estimate, format_leaves, format_rows, format_weight
+from gaintree.tree.target import Target
 from gaintree.tree.tree import Tree
 
 LEAVES_IN_FULL = 3  # in a notice; the rest are counted
 SHRINKAGES = np.geomspace(1e-3, 1e7, 41)  # among which the search starts
 NARROWINGS = 60
 GOLDEN = (5**0.5 - 1) / 2
+
+
+class AnswerMisfit(Exception):
+    """A label that the target cannot take. Its `fault` follows the word `which`."""
+
+    def __init__(self, fault: str, cure: str) -> None:
+        self.fault, self.cure = fault, cure
+
+
+def read_answer(label: Any, target: Target, matcher: Matcher) -> float:
+    """A leaf's label as a class's code, or as a number. The `matcher` is the target's."""
+    if target.has_classes:
+        if (code := matcher.code(plain(label))) >= 0:
+            return code
+        cure = suggestion(label, map(str, target.categories))
+        raise AnswerMisfit(f"is not a class of {target.name!r}", cure)
+    with suppress(ValueError, OverflowError):
+        if math.isfinite(number := float(label)):
+            return number
+    raise AnswerMisfit(f"is not a number, as those of {target.name!r} are", "Give a number.")
 
 
 def changed_leaves(tree: Tree, given: Sequence[Any]) -> list[int]:
@@ -32,6 +57,21 @@ def changed_leaves(tree: Tree, given: Sequence[Any]) -> list[int]:
     places = [Decimal(repr(number)).normalize().as_tuple().exponent for number in theirs.tolist()]
     rounding = 0.5 * 10.0 ** np.minimum(np.array(places), 0)
     return list(leaves[abs(own - theirs) > rounding + _noise(tree)].tolist())
+
+
+def wrong_leaves(tree: Tree, given: Sequence[Any]) -> list[int]:
+    """The `changed_leaves` whose rows speak less for the given answer than for their own."""
+    return [leaf for leaf in changed_leaves(tree, given) if not _is_tie(tree, leaf, given[leaf])]
+
+
+def _is_tie(tree: Tree, leaf: int, given: Any) -> bool:
+    """Whether a leaf's rows speak as much for the given class as for its own, as none at all do."""
+    stats = tree.counts.weighted
+    if not stats.total[leaf]:
+        return True
+    if not (tree.target.has_classes and tree.decision.likeliest):
+        return False
+    return bool(stats[leaf][given] >= stats.largest[leaf] * (1 - TIE))
 
 
 def changes_notice(tree: Tree, given: Sequence[Any], called: str) -> list[Notice]:
@@ -54,7 +94,14 @@ def answer_text(tree: Tree, answer: Any) -> str:
     return format_estimate(float(answer), float(tree.counts.weighted.spread[0]) / 100)
 
 
-def tally_text(tree: Tree, leaf: int, codes: Sequence[int]) -> str:
+def deciding_tally(tree: Tree, leaf: int, given: Any) -> str:
+    """A clause with the rows of a leaf's class and of the given one, if those alone decide."""
+    if tree.target.has_classes and not tree.counts.is_weighted and tree.decision.likeliest:
+        return f": {_tally_text(tree, leaf, [int(tree.answers[leaf]), given])}"
+    return ""
+
+
+def _tally_text(tree: Tree, leaf: int, codes: Sequence[int]) -> str:
     """How many of a leaf's rows have each of some classes: `of its 5 rows, 'no' has 3 and ...`."""
     rows = tree.counts.rows
     tallies = [f"{answer_text(tree, code)} has {format_weight(rows[leaf][code])}" for code in codes]
@@ -68,7 +115,7 @@ def _because(tree: Tree, leaf: int, given: Any) -> str:
     if not tree.target.has_classes:
         return f", from its {format_rows(tree.counts.rows.total[leaf])}"
     own, weights = int(tree.answers[leaf]), tree.counts.weighted[leaf]
-    tally = tally_text(tree, leaf, [own, given])
+    tally = _tally_text(tree, leaf, [own, given])
     if not tree.decision.likeliest:
         return f": {tally}, and the costs or the cut-off decide"
     if tree.counts.is_weighted:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.editing.imported.answers import answer_text, changed_leaves, tally_text
+from gaintree.editing.imported.answers import answer_text, deciding_tally, wrong_leaves
 from gaintree.editing.imported.scoring import ScoredNode, scored_nodes
 from gaintree.editing.tables import EditorTables
 from gaintree.predict.router import RoutedRows
@@ -14,7 +14,7 @@ from gaintree.render.wording.sentences import as_weighted
 from gaintree.support.arrays import Flags, Floats, Ints, sums
 from gaintree.table.table import Table
 from gaintree.tree.conditions import branch_conditions, path_text
-from gaintree.tree.evidence import TIE, Reason
+from gaintree.tree.evidence import Reason
 from gaintree.tree.formatting import format_count
 from gaintree.tree.shown import brief_name
 from gaintree.tree.split import LEAF, Split
@@ -56,7 +56,7 @@ def first_departure(tables: EditorTables, tree: Tree, given: Sequence[Any]) -> D
             "For that, choose id3, c4.5 or cart as the `algorithm`."
         )
     checker = _Checker(tables, tree)
-    wrong = [leaf for leaf in changed_leaves(tree, given) if not _is_tie(tree, leaf, given[leaf])]
+    wrong = wrong_leaves(tree, given)
     last = tree.numbers[wrong[0]] if wrong else len(tree)
     nodes = np.flatnonzero(checker.in_doubt & (tree.numbers <= last))
     nodes, size = nodes[np.argsort(tree.numbers[nodes])], FIRST_NODES
@@ -69,16 +69,6 @@ def first_departure(tables: EditorTables, tree: Tree, given: Sequence[Any]) -> D
     if wrong:
         return checker.wrong_answer(wrong[0], given[wrong[0]])
     return Departure(f"The dict does not depart from {algorithm.name}: {checker.agreement}.")
-
-
-def _is_tie(tree: Tree, leaf: int, given: Any) -> bool:
-    """Whether a leaf's rows speak as much for the given class as for its own, as none at all do."""
-    stats = tree.counts.weighted
-    if not stats.total[leaf]:
-        return True
-    if not (tree.target.has_classes and tree.decision.likeliest):
-        return False
-    return bool(stats[leaf][given] >= stats.largest[leaf] * (1 - TIE))
 
 
 class _Checker:
@@ -133,9 +123,7 @@ class _Checker:
     def wrong_answer(self, leaf: int, given: Any) -> Departure:
         tree, own = self.tree, self.tree.answers[leaf]
         why = f"It answers {answer_text(tree, given)}, and {self.name} {answer_text(tree, own)}"
-        if tree.target.has_classes and not tree.counts.is_weighted and tree.decision.likeliest:
-            why += f": {tally_text(tree, leaf, [int(own), given])}"
-        return self._at(leaf, f"{why}.")
+        return self._at(leaf, f"{why}{deciding_tally(tree, leaf, given)}.")
 
     def _why_it_stops(self, node: ScoredNode) -> str:
         if not self.tree.counts.weighted.mixed[node.index]:

@@ -1,9 +1,7 @@
 """The textbook's nested dict, `{column: {value: subtree or label}}`, as a tree on a table."""
 
-import math
 import reprlib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from numbers import Real
@@ -13,8 +11,8 @@ import numpy as np
 
 from gaintree.cells.frame import BLANK, Categories, Frame
 from gaintree.cells.matcher import Matcher
-from gaintree.cells.values import plain
 from gaintree.counts.settings import Blanks
+from gaintree.editing.imported.answers import AnswerMisfit, read_answer
 from gaintree.editing.imported.base import (
     REGRESSION,
     CountedImport,
@@ -30,7 +28,7 @@ from gaintree.editing.imported.keys import (
     is_comparison,
     is_condition,
 )
-from gaintree.errors import GaintreeError, Notice, NoticeKind, suggestion
+from gaintree.errors import GaintreeError, Notice, NoticeKind
 from gaintree.fitting.builder import with_larger_branch_defaults
 from gaintree.fitting.draft import DraftNode
 from gaintree.fitting.members import RowsByNode
@@ -226,16 +224,10 @@ def _readers(schema: Schema) -> dict[str, KeyReader]:
 
 def _answer(node: DictNode, target: Target, matcher: Matcher) -> float:
     """A leaf's label as a class's code, or as a number."""
-    if target.has_classes:
-        if (code := matcher.code(plain(node.label))) >= 0:
-            return code
-        fault = f"is not a class of {target.name!r}"
-        cure = suggestion(node.label, map(str, target.categories))
-    else:
-        with suppress(ValueError, OverflowError):
-            if math.isfinite(number := float(node.label)):
-                return number
-        fault, cure = f"is not a number, as those of {target.name!r} are", "Give a number."
+    try:
+        return read_answer(node.label, target, matcher)
+    except AnswerMisfit as misfit:
+        fault, cure = misfit.fault, misfit.cure
     label = reprlib.repr(node.label)
     if node.parent is None:
         raise GaintreeError(
