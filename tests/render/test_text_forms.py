@@ -86,6 +86,20 @@ def weighted(model, factors):
     return replace(model, tree=with_learner_weights(tree, factors))
 
 
+@pytest.mark.parametrize(
+    ("costs", "ending"),
+    [
+        ({"bad": 18, "good": 2}, "missing good costs 2 and missing bad costs 18."),
+        ({"bad": 18, "good": {"bad": 2}}, "answering bad for good costs 2."),
+        ({"bad": {"good": 2}}, "and any other mistake 1."),
+    ],
+)
+def test_other_mistakes_are_spoken_of_only_if_there_are_any(loans, costs, ending):
+    lines = loans.with_decision(costs=costs).to_text().splitlines()
+    (sentence,) = (line for line in lines if "least expected cost" in line)
+    assert sentence.endswith(ending)
+
+
 def test_a_larger_tree_has_numbers_rates_and_shares(loans):
     assert loans.with_decision(costs={"bad": 18}).to_text().splitlines() == [
         "[1] all rows  (2.1% bad; good: 1,958, bad: 42)",
@@ -215,7 +229,7 @@ def test_hostile_text_keeps_to_its_line(style):
 
 def test_a_class_that_is_a_number_does_not_read_as_a_cost():
     model = gaintree.learn({"x": list("aab"), "y": [0, 0, 1]}, costs={1: 4, 0: {1: 2}})
-    assert "missing class 1 costs 4 and answering class 1 for class 0 costs 2," in model.to_text()
+    assert "missing class 1 costs 4 and answering class 1 for class 0 costs 2." in model.to_text()
 
 
 def test_a_large_variance_has_separators():

@@ -22,6 +22,11 @@ class Costs:
         usual = 0.0 if actual == predicted else self.missing.get(actual, 1.0)
         return self.pairs.get((actual, predicted), usual)
 
+    def leaves_some_out(self, n_classes: int) -> bool:
+        """Whether some mistake among so many classes has no cost of its own."""
+        n_named = sum(one != other and one not in self.missing for one, other in self.pairs)
+        return n_named < (n_classes - len(self.missing)) * (n_classes - 1)
+
     def expected(self, probabilities: Floats) -> Floats:
         """The expected cost of each answer, as rows × classes, from probabilities or counts."""
         missed = probabilities.copy()

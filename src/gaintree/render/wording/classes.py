@@ -75,6 +75,8 @@ class ClassWording(Wording):
 
     @property
     def aim(self) -> str:
+        if self.target.width == 1:
+            return f"{self.name}, which is the same in every row"
         return f"{self.name}, as one of {self.target.width:,} classes"
 
     @property

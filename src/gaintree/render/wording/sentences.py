@@ -94,7 +94,9 @@ def decision_text(tree: Tree) -> str:
         f"answering {class_(predicted)} for {class_(actual)} costs {format_grouped(cost)}"
         for (actual, predicted), cost in sorted(decision.costs.pairs.items())
     ]
-    listed = f"{format_list(costs)}, and any other mistake 1" if costs else "each mistake costs 1"
+    listed = format_list(costs) if costs else "each mistake costs 1"
+    if costs and decision.costs.leaves_some_out(tree.target.width):
+        listed += ", and any other mistake 1"
     return f"The answer is the class of least expected cost: {listed}."
 
 
