@@ -17,16 +17,22 @@ ROWS, LEAVES, ROUNDS = 1_000_000, 400, 3
 QUIET = 400  # milliseconds without a change, after which a step is taken to be over
 
 # Notes when the last click or key came, and when the last change to the page had been painted.
+# It counts the requests under way, since the page may stand still while it waits for one.
 STOPWATCH = """(holder) => {
-    const watch = (window.stopwatch = {});
+    const watch = (window.stopwatch = {waiting: 0});
     for (const type of ["click", "keydown"]) {
         addEventListener(type, (event) => { watch.start = watch.end = event.timeStamp; }, true);
     }
     const stop = () => { watch.end = performance.now(); };
+    const send = window.fetch;
+    window.fetch = (...request) => {
+        watch.waiting += 1;
+        return send(...request).finally(() => { watch.waiting -= 1; stop(); });
+    };
     new MutationObserver(() => requestAnimationFrame(() => setTimeout(stop))).observe(
         holder.shadowRoot, {subtree: true, childList: true, attributes: true});
 }"""
-IS_OVER = f"""() => performance.now() - stopwatch.end > {QUIET}
+IS_OVER = f"""() => performance.now() - stopwatch.end > {QUIET} && !stopwatch.waiting
     && !document.querySelector("#gaintree").shadowRoot.querySelector("[aria-busy=true]")"""
 
 
@@ -101,6 +107,18 @@ def steps(page):
     yield "grow a leaf to 4 leaves"
     press("Undo")
     yield None
+    for tab in ("Segments", "Rows of this node", "Cut-off and charts|Charts"):
+        page.get_by_role("tab", name=re.compile(f"^({tab})$")).click()
+        yield f"open {tab.partition('|')[0]}"
+    if page.get_by_label("A miss costs").count():
+        page.get_by_label("A miss costs").fill("5")
+        yield None
+        press("Apply to the tree")
+        yield "apply costs"
+        press("Undo")
+        yield None
+    page.get_by_role("tab", name="Tree", exact=True).click()
+    yield None
     page.get_by_role("button", name="Main splits").click()
     yield None
 
@@ -119,4 +137,5 @@ def main():
     del times[None]
     print_header("step, in ms", *(f"{kind}, {size}" for kind, size in sizes.items()))
     for step, by_kind in times.items():
-        print_row(step, *(round(statistics.median(each)) for each in by_kind.values()))
+        medians = {kind: round(statistics.median(each)) for kind, each in by_kind.items()}
+        print_row(step, *(medians.get(kind, "") for kind in sizes))

@@ -18,7 +18,7 @@ Data = Annotated[
     str,
     Argument(
         metavar="DATA",
-        help="A table: CSV, TSV, txt, ARFF, Parquet, JSON, SQLite, DuckDB or a workbook; "
+        help="A table: CSV, a workbook, Parquet, JSON, ARFF, SPSS, Stata, SAS, SQLite or DuckDB; "
         "- is standard input.",
     ),
 ]

@@ -27,7 +27,7 @@ from gaintree.studio.workbench import Workbench
 from gaintree.support.progress import current_progress, stop_running_work
 
 UPLOAD_HELP = (
-    "CSV, TSV, Parquet, JSON, ARFF, SQLite, DuckDB or a workbook, of up to "
+    "CSV, a workbook, Parquet, JSON, ARFF, SPSS, Stata, SAS, SQLite or DuckDB, of up to "
     f"{limits.MAX_UPLOAD_BYTES / 2**30:g} GiB. It stays on this computer."
 )
 STALE = Problem(
