@@ -3,33 +3,24 @@
 /** @import { Lesson, Sheet } from "../protocol.js" */
 /** @import { Client } from "./client.js" */
 import { html, refill, table } from "../common/elements.js";
-import { Latest } from "./client.js";
+import { FetchedPane } from "./pane.js";
 
-export class LessonPane {
-  element = html("div", { id: "lesson" });
+export class LessonPane extends FetchedPane {
   /** Where a student's dict departs from the algorithm. It stands above every node's lesson. */
   departure = "";
 
   /** @param {Client} client */
   constructor(client) {
-    this.reads = new Latest(client);
+    super(client, html("div", { id: "lesson" }));
   }
 
-  /**
-   * Fetches a node's lesson, if the pane is in sight.
-   * @param {number} node
-   */
-  async show(node) {
-    const panel = this.element.parentElement;
-    if (!panel || panel.hidden) return;
-    this.element.ariaBusy = "true";
-    const answer = await this.reads.read({ type: "get_lesson", node });
-    if (answer?.type === "lesson") refill(this.element, drawLesson(answer, this.departure));
-    else if (answer?.type === "problem") {
-      refill(this.element, html("p", { class: "refusal", role: "alert" }, answer.message));
-    } else if (!panel.hidden) return; // a newer lesson is on its way
-    this.element.ariaBusy = "false";
-    panel.scrollTop = 0;
+  /** @param {number} node */
+  show(node) {
+    return this.fetch({ type: "get_lesson", node }, (answer) => {
+      if (answer.type !== "lesson") return;
+      refill(this.element, drawLesson(answer, this.departure));
+      this.element.parentElement?.scrollTo({ top: 0 });
+    });
   }
 }
 
