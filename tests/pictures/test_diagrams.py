@@ -98,7 +98,7 @@ def test_mermaid_has_every_node_and_condition(mermaid):
         conditions = edge_conditions(model.schema, model.tree).values()
         assert ink(edges) == ink(each.label for each in conditions)
     nodes, _ = mermaid.evaluate(RENDER, shapes.stump().to_mermaid())
-    assert ink(nodes) == ink(["only #1 · 1 row only: 1"])
+    assert ink(nodes) == ink(["only #1 · 1 row only: 1 entropy 0.000"])
 
 
 def test_mermaid_shows_text_as_typed(mermaid):
