@@ -23,14 +23,22 @@ def pytest_itemcollected(item):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def firefox_settings():
+    """A module may give its own, for what Playwright cannot emulate in Firefox."""
+    return {}
+
+
+@pytest.fixture(scope="module")
+def browser(firefox_settings):
     api = pytest.importorskip("playwright.sync_api")
     name = "firefox-esr" if IN_FIREFOX else "chromium"
     if not (program := shutil.which(name)):
         pytest.skip(f"{name} is absent")
     with api.sync_playwright() as playwright:
         if IN_FIREFOX:
-            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
+            launched = playwright.firefox.launch(
+                channel="moz-firefox", executable_path=program, firefox_user_prefs=firefox_settings
+            )
         else:
             launched = playwright.chromium.launch(executable_path=program, args=QUIET)
         yield launched

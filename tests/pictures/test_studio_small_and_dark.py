@@ -19,6 +19,11 @@ BRIGHTNESS = """(element) => {
 }"""
 
 
+@pytest.fixture(scope="module")
+def firefox_settings():
+    return {"layout.css.prefers-color-scheme.content-override": 0}  # dark
+
+
 @pytest.fixture
 def screen():
     return {"viewport": {"width": WIDTH, "height": HEIGHT}, "color_scheme": "dark"}
