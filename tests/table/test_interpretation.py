@@ -183,7 +183,8 @@ def test_a_step_that_training_lacked_takes_its_place(tmp_path):
     rows = new.to_dict("records")
     assert list(model.predict(new)) == list(map(model.predict_one, rows)) == expected
     assert list(map(module["predict"], rows)) == expected
-    assert [row[0] for row in duckdb.from_df(new).project(model.to_sql()).fetchall()] == expected
+    relation = duckdb.from_df(new.astype(object))  # an old DuckDB lacks pandas' type for text
+    assert [row[0] for row in relation.project(model.to_sql()).fetchall()] == expected
     assert model.explain(rows[0]).steps[0].startswith("x is Very High (counted as High), which")
     edited = gaintree.edit(new[:3].assign(y=expected[:3]), model=model).model
     assert list(edited.predict(new[:3])) == expected[:3]
