@@ -77,5 +77,6 @@ def _start_of_period(periods: Floats, period: str) -> Floats:
         months, days = whole // STATA_WEEKS * 12, whole % STATA_WEEKS * 7
     else:
         months, days = whole * STATA_MONTHS[period], np.zeros_like(whole)
-    starts = (np.datetime64(ORIGINS[STATA], "M") + months).astype("M8[s]").astype(np.int64)
+    first_days = np.datetime64(ORIGINS[STATA], "M") + months.astype("m8[M]")
+    starts = first_days.astype("M8[s]").astype(np.int64)
     return np.where(np.isnan(periods), np.nan, starts + days * DAY)

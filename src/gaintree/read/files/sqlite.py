@@ -149,7 +149,7 @@ def _connected(file: InputFile) -> Iterator[sqlite3.Connection]:
     uri = f"{path.as_uri()}?mode=ro&immutable={int(is_idle)}"
     try:
         with (
-            closing(sqlite3.connect(uri, SECONDS_TO_WAIT, uri=True)) as connection,
+            closing(sqlite3.connect(uri, timeout=SECONDS_TO_WAIT, uri=True)) as connection,
             engine.keeping_signals(connection),
             stopped_by(connection.interrupt),
         ):
