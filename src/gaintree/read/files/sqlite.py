@@ -51,11 +51,12 @@ class SqliteRows(TextSource):
         self._binary: set[int] = set()  # the columns that have a blob which is not text
         with needing_disk(), self._cells.open("w", encoding="utf-8", newline="") as cells:
             writer = csv.writer(
-                cells, delimiter="\t", lineterminator="\t0\n", quoting=csv.QUOTE_NONNUMERIC
+                cells, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
             )
             for rows in result.blocks():
                 columns = [self._noted(*each) for each in enumerate(zip(*rows, strict=True))]
-                writer.writerows(zip(*columns, strict=True))
+                spare_cells = [0] * len(rows)  # see `copied_grids`
+                writer.writerows(zip(*columns, spare_cells, strict=True))
                 self.estimated_rows += len(rows)
         self.hints = Hints(ignore=[self.names[index] for index in sorted(self._binary)])
         if file.schema is None:
