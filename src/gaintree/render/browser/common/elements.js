@@ -167,3 +167,15 @@ export function table(name, headings, rows) {
 export function download(name, contents) {
   html("a", { href: URL.createObjectURL(contents), download: name }).click();
 }
+
+/**
+ * A box that narrows a list as one types.
+ * @param {string} id
+ * @param {string} placeholder
+ * @param {() => void} input
+ * @param {string} label What a screen reader calls it.
+ */
+export function searchBox(id, placeholder, input, label = placeholder) {
+  const attributes = { id, type: "search", placeholder, "aria-label": label, autocomplete: "off" };
+  return html("input", { ...attributes, input });
+}

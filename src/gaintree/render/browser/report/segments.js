@@ -3,7 +3,7 @@
 /** @import { Scene } from "../tree/scene.js" */
 /** @import { Column, Segment } from "./listing.js" */
 /** @import { GoTo } from "./marks.js" */
-import { button, html, quiet, refill } from "../common/elements.js";
+import { button, html, quiet, refill, searchBox } from "../common/elements.js";
 import { counted, formatCount } from "../common/formats.js";
 import { columnsOf, csvOf, matching, sortedBy } from "./listing.js";
 import { drawPill, drawRule } from "./marks.js";
@@ -30,14 +30,7 @@ export class SegmentTable {
   body = html("tbody");
   count = html("span", { id: "segment-count", role: "status" });
   more = button("Show more", () => this.showMore(), { id: "more-segments" });
-  filter = html("input", {
-    id: "segment-filter",
-    type: "search",
-    placeholder: "Find text",
-    "aria-label": "Filter the segments",
-    autocomplete: "off",
-    input: () => this.search(),
-  });
+  filter = searchBox("segment-filter", "Find text", () => this.search(), "Filter the segments");
 
   /**
    * @param {Scene} scene

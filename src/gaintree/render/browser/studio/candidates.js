@@ -1,7 +1,7 @@
 // Every column's best split of a node, best first.
 
 /** @import { Candidate, NodePanel } from "../protocol.js" */
-import { bar, button, html, quiet } from "../common/elements.js";
+import { bar, button, html, quiet, searchBox } from "../common/elements.js";
 import { counted } from "../common/formats.js";
 import { drawName, refillKeepingFocus } from "./controls.js";
 import { drawClassKey, drawGroups, drawHeadings } from "./groups.js";
@@ -14,14 +14,7 @@ export class CandidateList {
   panel = null;
   limit = AT_A_TIME;
   list = html("div", { id: "candidates", tabindex: -1 });
-  filter = html("input", {
-    id: "find",
-    type: "search",
-    placeholder: "Find a column",
-    "aria-label": "Find a column",
-    autocomplete: "off",
-    input: () => this.draw(),
-  });
+  filter = searchBox("find", "Find a column", () => this.draw());
 
   /**
    * @param {object} actions

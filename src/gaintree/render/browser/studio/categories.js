@@ -2,7 +2,7 @@
 
 /** @import { Bar, ColumnPanel } from "../protocol.js" */
 /** @import { Draft, Edit } from "./draft.js" */
-import { button, html, quiet } from "../common/elements.js";
+import { button, html, quiet, searchBox } from "../common/elements.js";
 import { counted, formatCount } from "../common/formats.js";
 import { action, allow, choices, refillKeepingFocus, setOptions } from "./controls.js";
 import { withCategoriesMoved } from "./draft.js";
@@ -25,14 +25,7 @@ export class GroupControls {
   rows = [];
 
   table = html("div", { class: "category-list", tabindex: -1 });
-  filter = html("input", {
-    id: "find-category",
-    type: "search",
-    placeholder: "Find a category",
-    "aria-label": "Find a category",
-    autocomplete: "off",
-    input: () => this.search(),
-  });
+  filter = searchBox("find-category", "Find a category", () => this.search());
   selectAll = action("", () => this.toggleFound(), { id: "select-found" });
   count = html("label", { for: "move-to" });
   target = html("select", { id: "move-to" });
