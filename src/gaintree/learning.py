@@ -179,8 +179,8 @@ def fit(
 
         def in_memory(table: Table) -> FitResult:
             table, sample = grouped_with_sample(table, workers)
-            given = table, table_options, options, workers, progress
-            return fit_table(*given, steps, with_tried, sample)
+            task = Task.in_memory(table, table_options, options, workers, progress, sample)
+            return fit_task(task, steps, with_tried)
 
         found = open_data(
             data, table_options.columns, files, options.memory_limit, cleanup, options.threads
@@ -217,21 +217,10 @@ def with_validation_opened(
     return replace(options, validation=frame)
 
 
-def fit_table(
-    table: Table,
-    table_options: TableOptions,
-    options: TreeOptions,
-    workers: Workers,
-    progress: Progress,
-    steps: bool = False,
-    with_tried: bool = False,
-    sample: Table | None = None,
-) -> FitResult:
-    """Learns a tree of a typed table in memory, whose `sample` may be drawn already.
-
-    The options must have passed `check_options` and `with_validation_opened`.
-    """
-    task = Task.in_memory(table, table_options, options, workers, progress, sample)
+def fit_task(task: Task, steps: bool = False, with_tried: bool = False) -> FitResult:
+    """Learns the tree of a task whose table is in memory. The other arguments are as in `fit`."""
+    assert isinstance(task.source, MemorySource)
+    table = task.source.table
     job = replace(task.job, worksheet=steps)
     model = _model(task, task.learned(job))
     if not steps:
@@ -239,32 +228,23 @@ def fit_table(
 
     from gaintree.fitting.steps import worksheet_of
 
-    assert isinstance(task.source, MemorySource)
     recipe = task.algorithm.recipe(task.source, job) if task.algorithm.scores_splits else None
     return FitResult(model, worksheet_of(model.tree, task.source, job, recipe, with_tried), table)
 
 
-def fit_sizes(
-    table: Table,
-    table_options: TableOptions,
-    options: TreeOptions,
-    sizes: Sequence[int],
-    workers: Workers,
-    progress: Progress,
-) -> tuple[Model, list[Model]]:
-    """Learns trees of several sizes from one typed table.
+def fit_sizes(task: Task, sizes: Sequence[int]) -> tuple[Model, list[Model]]:
+    """Learns trees of several sizes for one task.
 
     Returns:
         The model with no limit on its leaves, and one for each of the ascending `sizes`. That list
         ends early if a higher limit would change nothing.
     """
-    task = Task.in_memory(table, table_options, options, workers, progress)
     default, *sized = task.learned_at(sizes)
     model = _model(task, default)
     return model, [
         replace(
             model,
-            tree=with_rare_values_unnamed(table.schema, each.tree),
+            tree=with_rare_values_unnamed(task.source.schema, each.tree),
             certificate=each.certificate,
             notices=(),
         )

@@ -98,9 +98,9 @@ def test_a_fold_does_not_know_its_test_rows_categories_or_classes(monkeypatch):
     frame.loc[0, ["colour", "y"]] = "pink", "rare"
     schemas, fit_sizes = [], cross_validation.fit_sizes
 
-    def watched(table, *arguments):
-        schemas.append(table.schema)
-        return fit_sizes(table, *arguments)
+    def watched(task, sizes):
+        schemas.append(task.source.schema)
+        return fit_sizes(task, sizes)
 
     monkeypatch.setattr(cross_validation, "fit_sizes", watched)
     result = gaintree.evaluate(frame, folds=5, algorithm="cart", class_weight={"rare": 3})

@@ -18,7 +18,8 @@ from gaintree.evaluation.splitting import RandomFolds, TimeFolds
 from gaintree.fitting.folds import with_counts
 from gaintree.learners.algorithms import algorithm_for, needs_of
 from gaintree.learners.checks import check_options
-from gaintree.learning import fit_sizes, fit_table, with_validation_opened
+from gaintree.learners.task import Task
+from gaintree.learning import fit_sizes, fit_task, with_validation_opened
 from gaintree.model import Model, predictor_of
 from gaintree.options import FileOptions, TableOptions, TreeOptions
 from gaintree.predict.scores import Scores
@@ -126,6 +127,10 @@ class CrossValidation:
                     options = replace(options, positive=None, monotone=None)
             yield Fold(training, options, with_counts(whole, held_out), classes, training_counts)
 
+    def task(self, training: Table, options: TreeOptions) -> Task:
+        """The task of learning from some of the table's rows."""
+        return Task.in_memory(training, self._table_options, options, self._workers)
+
     def score(self, fold: Fold, model: Model) -> Scores:
         """The scores, on a fold's test rows, of a tree that was learned from its training rows."""
         if len(fold.classes) < len(self.whole.schema.classes):
@@ -176,7 +181,7 @@ class CrossValidation:
         whole = self.whole
         counts = np.ones(len(whole)) if whole.counts is None else whole.counts
         table, _ = _fold_table(whole, counts, self.class_weight)
-        fitted = fit_table(table, self._table_options, self.options, self._workers, Progress(""))
+        fitted = fit_task(self.task(table, self.options))
         # By time, the scores already show how later rows differ.
         answered = of_kind(NoticeKind.CUT_DATE, fitted.model.notices) if self.time else []
         return tuple(each for each in fitted.model.notices if each not in answered)
@@ -194,11 +199,11 @@ def cross_validate(
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
         cv = CrossValidation(data, table_options, options, files, folding, workers)
         for fold in cv.folds(progress):
-            given = fold.training, table_options, fold.options
+            task = cv.task(fold.training, fold.options)
             if options.max_leaves is None:  # `fit_sizes` is quicker, as it scores no competitors
-                model = fit_sizes(*given, [], workers, Progress(""))[0]
+                model = fit_sizes(task, [])[0]
             else:
-                model = fit_table(*given, workers, Progress("")).model
+                model = fit_task(task).model
             cv.record(model)
             scores.append(cv.score(fold, model))
             baselines.append(cv.baseline(fold, scores[-1]))

@@ -185,9 +185,7 @@ def sizes_with(
         limits = _doublings(options.max_leaves or max(len(cv.whole), 2))
         for fold in cv.folds(progress):
             unlimited = replace(fold.options, max_leaves=None)
-            default, sized = fit_sizes(
-                fold.training, table_options, unlimited, limits, workers, Progress("")
-            )
+            default, sized = fit_sizes(cv.task(fold.training, unlimited), limits)
             cv.record(default, *sized)
             defaults.append(cv.score(fold, default))
             baselines.append(cv.baseline(fold, defaults[-1]))

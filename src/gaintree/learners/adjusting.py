@@ -11,7 +11,7 @@ from gaintree.errors import GaintreeError, Notice
 from gaintree.learners.compact.cross_fitting import CrossFitter
 from gaintree.predict.labelled import LabelledRows
 from gaintree.read.derived import with_derived
-from gaintree.sources.groups import grouped_table
+from gaintree.sources.groups import grouped_with_sample
 from gaintree.support.arrays import Array, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table
@@ -67,7 +67,7 @@ def adjusted_rows(rows: LabelledRows, groups: str | None, threads: int | None) -
 
 def _adjustment(table: Table, workers: Workers) -> Adjustment:
     # Near-copies must share a fold, or each would tell the trees of the other.
-    models = CrossFitter(grouped_table(table, workers), workers)
+    models = CrossFitter(*grouped_with_sample(table, workers), workers)
     return reader_of(table.schema.target).adjusted(table.schema.target, table.target, models)
 
 

@@ -34,6 +34,7 @@ CELLS_PER_COUNT = 4
 FEWEST_CELLS = 5_000  # under which a table is not worth the time that Python takes over it
 # Of its parent's squared error. A child with less is counted, or rounding would drown its sums.
 LEAST_ERROR_LEFT = 0.1
+DOUBLE_COUNTS = 2  # a table of doubles takes the room of so many tables of whole counts
 BATCH_CELLS = 2**18  # nodes × columns
 ROWS_FOR_THREADS = 2000  # with fewer, the time to code is Python's, which threads cannot share
 
@@ -258,7 +259,9 @@ class MemoryBatch(Batch):
         columns = self.finder.columns
         cells = rows.sizes * len(columns.dense_columns)
         counts = columns.n_dense_codes * self._table_width(rows)
-        return cells >= max(CELLS_PER_COUNT * counts * (1 if rows.are_whole else 2), FEWEST_CELLS)
+        if not rows.are_whole:
+            counts *= DOUBLE_COUNTS
+        return cells >= max(CELLS_PER_COUNT * counts, FEWEST_CELLS)
 
     def _table_width(self, rows: NodeRows) -> int:
         return (self.finder.n_classes or 2) + (rows.counts is not None)

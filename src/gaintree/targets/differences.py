@@ -91,17 +91,12 @@ class Differences(NumberTarget):
     phrases = PHRASES
 
     @property
-    def groups(self) -> Column:
-        assert self.span
-        return self.span
-
-    @property
     def is_rate(self) -> bool:
         return not self.written.numeric
 
     @property
     def learning_options(self) -> dict[str, Any]:
-        options: dict[str, Any] = {"base": self.groups.categories[BASE]}
+        options: dict[str, Any] = {"base": self.span_column.categories[BASE]}
         if self.is_listed:
             options["positive"] = list(self.written.spellings or self.written.categories[:1])
         elif self.is_rate:
@@ -121,9 +116,9 @@ class Differences(NumberTarget):
     def cells_of(self, outcomes: Array) -> list[tuple[Column, Array]]:
         values, groups = outcomes[:, VALUE], outcomes[:, GROUP].astype(np.intp)
         if not self.is_rate:
-            return [(self.groups, groups), (self, values)]
+            return [(self.span_column, groups), (self, values)]
         codes = np.where(values, self.positive, 1 - self.positive)
-        return [(self.groups, groups), (self.written, codes)]
+        return [(self.span_column, groups), (self.written, codes)]
 
     def tested_response(self, response: Floats, n_rows: Floats) -> Floats:
         """The response without its extremes. Ranks would follow its spread, not its mean."""
@@ -247,7 +242,7 @@ class Differences(NumberTarget):
 
     def check_loaded(self) -> None:
         require(self.numeric and self.span, "its target is not of the kind that it predicts")
-        require(len(self.groups.categories) == 2, "it does not compare two groups")
+        require(len(self.span_column.categories) == 2, "it does not compare two groups")
         n_classes = len(self.written.categories)
         require(not self.is_rate or self.positive < n_classes <= 2, "it has no positive class")
 
@@ -290,9 +285,9 @@ class Differences(NumberTarget):
             "mix": self.figure_text(counted - like),
         }
         for code, side in ((BASE, "base"), (OTHER, "other")):
-            value = shown_category(self.groups, code)
+            value = shown_category(self.span_column, code)
             terms[side] = self._group_text(shorten, code)
-            terms[f"{side}_condition"] = f"{brief_name(self.groups)} = {value}"
+            terms[f"{side}_condition"] = f"{brief_name(self.span_column)} = {value}"
             terms[f"{side}_rows"] = NodeTerm(figures[f"{side}_rows"], format_weight)
             terms[f"{side}_value"] = NodeTerm(figures[f"{side}_value"], self.level_text)
         return terms
@@ -319,9 +314,11 @@ class Differences(NumberTarget):
 
     def _group_text(self, shorten: Shorten, code: int) -> str:
         """A group beside a figure: `Dec`, or `paid = 1` if its value would read as a figure."""
-        label = label_of(self.groups, self.groups.categories[code])
-        text = shorten(shown_category(self.groups, code))
-        return text if isinstance(label, str) else f"{shorten(brief_name(self.groups))} = {text}"
+        label = label_of(self.span_column, self.span_column.categories[code])
+        text = shorten(shown_category(self.span_column, code))
+        return (
+            text if isinstance(label, str) else f"{shorten(brief_name(self.span_column))} = {text}"
+        )
 
 
 def _by_group(stats: NodeStats) -> list[Moments]:
@@ -364,7 +361,7 @@ class DifferenceReader(KindReader):
             labels = _hits(target, replace(roles, target=target_role))
         else:
             labels = MeanReader.read_new(Means.of(target), roles)
-        groups = read_known_groups(group_role, labels.known, target.groups)
+        groups = read_known_groups(group_role, labels.known, target.span_column)
         known = labels.known & ~np.isnan(groups)
         outcomes = target.outcomes(labels.outcomes, np.nan_to_num(groups))
         return Labels(outcomes, known, labels.blank, None, int((labels.known & ~known).sum()))
@@ -373,7 +370,7 @@ class DifferenceReader(KindReader):
     def adjusted(cls, target: Target, outcomes: Array, models: ColumnModels) -> Adjustment:
         assert isinstance(target, Differences)
         values, is_other = (np.ascontiguousarray(outcomes[:, at]) for at in (VALUE, GROUP))
-        check_both_present(target.groups, is_other)
+        check_both_present(target.span_column, is_other)
         shift = shift_between(is_other, models)
         response = like_row_differences(values, is_other, models, shift.tree)
         shifted, notices = tuple(shift.tree.marginal or shift.tree.cuts), []

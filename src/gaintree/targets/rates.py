@@ -96,11 +96,6 @@ class Rates(NumberTarget):
     loss_name = "Poisson deviance"
     phrases = PHRASES
 
-    @property
-    def span_column(self) -> Column:
-        assert self.span
-        return self.span
-
     def outcomes(self, values: Array, spans: Floats | None) -> Array:
         return np.array([values, spans]).T
 

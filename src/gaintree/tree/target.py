@@ -75,7 +75,7 @@ class Target(Column, ABC):
     sparse_field: ClassVar[str | None] = None  # if saved nodes list the places that they fill
     phrases: ClassVar[Phrases]
 
-    span: Column | None = field(default=None, kw_only=True)  # an exposure or a time, if it has one
+    span: Column | None = field(default=None, kw_only=True)  # an exposure, a time or two groups
     # If `positive` was a list: the labels that make up the first class. All others are the second.
     listed: tuple[Value, ...] = field(default=(), kw_only=True)
 
@@ -88,6 +88,12 @@ class Target(Column, ABC):
     def source_columns(self) -> list[Column]:
         """The columns that labelled rows must bring: the target, and any span."""
         return [self, self.span] if self.span else [self]
+
+    @property
+    def span_column(self) -> Column:
+        """The `span` of a kind that always has one."""
+        assert self.span
+        return self.span
 
     def with_span(self, change: Callable[[Column], Column]) -> Self:
         """The target with a change made to its span, if it has one."""

@@ -30,10 +30,11 @@ from gaintree.targets.adjustment import ClearTree, Leaf
 class CrossFitter:
     """The `ColumnModels` of a table. They are learned from a sample of it."""
 
-    def __init__(self, table: Table, workers: Workers) -> None:
+    def __init__(self, table: Table, sample: Table | None, workers: Workers) -> None:
+        """The table's `sample` is drawn here, if it is not given."""
         self._table, self._workers = table, workers
         self.weights = np.ones(len(table)) if table.weights is None else table.weights
-        self._sample = sample_of(table, SAMPLE_ROWS, workers)
+        self._sample = sample or sample_of(table, SAMPLE_ROWS, workers)
         self._rows = SampleRows.of(self._sample, Job(), workers)
         grower = Grower.of(self._rows, Job(), 1, tuning.BOOSTED_ROWS).with_rules(window_toll=0)
         self._grower = replace(grower, most_leaves=tuning.BOOSTED_LEAVES)
