@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaintree.tree.thresholds import midpoints, round_dates, round_times, shortest_decimals
+from gaintree.tree.thresholds import midpoints, round_dates, round_times
+from gaintree.tree.thresholds_kernel import shortest_decimals
 
 
 def placed(place, low, high):

@@ -20,7 +20,7 @@ FEW_CLASSES, CELLS_A_ROW = 64, 16
 class Partition:
     """The rows of a batch, each with the child that its node's split sends it to.
 
-    A large node is cut into pieces, which are routed like nodes and whose class counts add up.
+    A large node is cut into pieces, which are routed like nodes and whose stats are pooled.
 
         rows of a node   [ piece 0 ][ piece 1 ]
         its children     [ left of 0, left of 1 ][ right of 0, right of 1 ]
@@ -59,7 +59,8 @@ class Partition:
             self._order = np.argsort(self._children, kind="stable")
             firsts = offsets(np.bincount(self._children))[:-1]
             self.sizes = np.add.reduceat(self.sizes[self._order], firsts)
-            dense = np.add.reduceat(dense[self._order], firsts)
+            pieces = criterion.stats_type.from_dense(dense)
+            dense = pieces.pooled(self._children, len(self.sizes))[:]
         if n_uncounted:
             dense = np.pad(dense, [(0, 0), (0, n_uncounted)])
         self.stats = criterion.stats_type.from_dense(dense)
@@ -86,14 +87,14 @@ class Partition:
 
 
 def _in_pieces(rows: NodeRows, splits: Splits) -> tuple[Ints, Splits, Ints | None]:
-    """Cuts each large node of classes that has a two-way split into pieces.
+    """Cuts each large node that has a two-way split into pieces.
 
     Returns:
         Where each piece starts among the rows, each piece's split, and for each branch of those
         splits the child that it is part of. That is None if no node is large.
     """
     piece_size = max(rows.n_rows // PIECES, MIN_PARALLEL_CELLS)
-    if not (rows.labelled and rows.n_rows >= 2 * piece_size <= rows.sizes.max()):
+    if rows.sizes.max() < 2 * piece_size:
         return rows.starts, splits, None
     n_pieces = rows.sizes // piece_size
     n_pieces[(n_pieces == 0) | (splits.n_branches != 2) | (splits.blank == BLEND)] = 1

@@ -1,8 +1,9 @@
 """Learns a tree without each fold in turn, and pools its answers for the rows left out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -42,7 +43,11 @@ from gaintree.tree.decision import Costs, Decision
 from gaintree.tree.evidence import StopReason
 from gaintree.tree.stats import NodeStats
 
+Result = TypeVar("Result")
+
 FOLDS = 10
+SMALL_CELLS = 200_000  # a table of no more is learned in a small part of a second
+FOLDS_A_THREAD = 5  # that are learned between two reports of progress
 
 
 @dataclass(frozen=True)
@@ -113,10 +118,25 @@ class CrossValidation:
         self._any_notices = False
         self._table_options, self._workers = table_options, workers
 
-    def folds(self, progress: Progress) -> Iterator[Fold]:
+    def learned(
+        self, learn: Callable[[Fold], Result], progress: Progress
+    ) -> Iterator[tuple[Fold, Result]]:
+        """Each fold, with what is learned from it.
+
+        A small fit keeps only one thread busy, so then several folds are learned at once.
+        """
+        is_small = len(self.whole) * len(self.whole.columns) <= SMALL_CELLS
+        is_quick = is_small and self.algorithm != "optimal"  # or Ctrl-C would have to wait
+        at_once = FOLDS_A_THREAD * self._workers.threads if is_quick else 1
+        folds = self._folds()
+        for done in range(0, self.plan.n_folds, at_once):
+            progress.update(done / self.plan.n_folds)
+            some = list(islice(folds, at_once))
+            yield from zip(some, self._workers.map(learn, some), strict=True)
+
+    def _folds(self) -> Iterator[Fold]:
         whole, positive = self.whole, self.decision.positive
-        for number, (training_counts, held_out) in enumerate(self.plan):
-            progress.update(number / self.plan.n_folds)
+        for training_counts, held_out in self.plan:
             training, classes = _fold_table(whole, training_counts, self.class_weight)
             options = self.options
             if positive is not None:  # a fold's own rarer class may be the other
@@ -198,12 +218,13 @@ def cross_validate(
     scores, baselines, leaves = [], [], []
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
         cv = CrossValidation(data, table_options, options, files, folding, workers)
-        for fold in cv.folds(progress):
+
+        def learn(fold: Fold) -> Model:
             task = cv.task(fold.training, fold.options)
-            if options.max_leaves is None:  # `fit_sizes` is quicker, as it scores no competitors
-                model = fit_sizes(task, [])[0]
-            else:
-                model = fit_task(task).model
+            # `fit_sizes` is quicker, as it scores no competitors.
+            return fit_task(task).model if options.max_leaves else fit_sizes(task, [])[0]
+
+        for fold, model in cv.learned(learn, progress):
             cv.record(model)
             scores.append(cv.score(fold, model))
             baselines.append(cv.baseline(fold, scores[-1]))

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from gaintree.errors import warn_of
-from gaintree.evaluation.cross_validation import CrossValidation, FoldOptions
+from gaintree.evaluation.cross_validation import CrossValidation, Fold, FoldOptions
 from gaintree.evaluation.fold_scores import FoldScores
 from gaintree.evaluation.headline import Headline
 from gaintree.evaluation.results import spread_of, title_of, without_nan
 from gaintree.learning import fit_sizes
+from gaintree.model import Model
 from gaintree.options import FileOptions, TableOptions, TreeOptions, grouped
 from gaintree.predict.scores import Scores
 from gaintree.render.wording.scores import method_text, score_label, score_meaning, score_text
@@ -183,9 +184,12 @@ def sizes_with(
     with Workers(options.threads) as workers, Progress("Cross-validating") as progress:
         cv = CrossValidation(data, table_options, options, files, folding, workers, FOLDS)
         limits = _doublings(options.max_leaves or max(len(cv.whole), 2))
-        for fold in cv.folds(progress):
+
+        def learn(fold: Fold) -> tuple[Model, list[Model]]:
             unlimited = replace(fold.options, max_leaves=None)
-            default, sized = fit_sizes(cv.task(fold.training, unlimited), limits)
+            return fit_sizes(cv.task(fold.training, unlimited), limits)
+
+        for fold, (default, sized) in cv.learned(learn, progress):
             cv.record(default, *sized)
             defaults.append(cv.score(fold, default))
             baselines.append(cv.baseline(fold, defaults[-1]))

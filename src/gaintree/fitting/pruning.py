@@ -11,7 +11,7 @@ import numpy as np
 from gaintree.fitting.pruning_kernel import Knapsack
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, sums
 from gaintree.tree.evidence import TIE, Reason
-from gaintree.tree.thresholds import significant
+from gaintree.tree.thresholds_kernel import significant
 from gaintree.tree.tree import Tree
 from gaintree.tree.worksheet import PruningOutcome, PruningStep
 

@@ -129,9 +129,8 @@ class Task:
         tree = source.with_population(tree)
         if not tree.target.has_distributions:
             return tree
-        return with_distributions(
-            tree, source.amounts(tree).amounts, self.remembered.get("min_leaf")
-        )
+        amounts, min_leaf = source.amounts(tree).amounts, self.remembered.get("min_leaf")
+        return with_distributions(tree, amounts, min_leaf, source.workers)
 
     def _finished(self, tree: Tree, source: Source) -> Tree:
         """A learner's tree with the task's decision, and with all the counts that a model keeps."""

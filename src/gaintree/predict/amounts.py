@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,9 +10,13 @@ import numpy as np
 from gaintree.predict.ranks_kernel import rows_at_ranks
 from gaintree.predict.router import RoutedRows
 from gaintree.support.arrays import Floats, Ints, offsets, spans, sums
+from gaintree.support.workers import Workers
 
 EXACT_ENTRIES = 2**18  # a sketch of no more keeps every amount
 THINNED_ENTRIES = 1000  # of a node. One thinning moves a rank by at most half of one of them
+RANGE_ENTRIES = 2**17  # so many are sorted within the processor's cache
+EDGE_STEP = 499  # one entry in so many helps to place the ranges
+MOST_RANGES = 8  # as each takes a pass over all the entries
 
 
 class Amounts(NamedTuple):
@@ -47,9 +52,24 @@ class Amounts(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, entries: Ints) -> Self:
-        rows = self.rows[entries]
-        weights = rows if self.weights is self.rows else self.weights[entries]
-        return type(self)(self.nodes[entries], self.values[entries], weights, rows)
+        rows = self.rows.take(entries)
+        weights = rows if self.weights is self.rows else self.weights.take(entries)
+        return type(self)(self.nodes.take(entries), self.values.take(entries), weights, rows)
+
+    def ascending(self, workers: Workers) -> Self:
+        """The entries in the order of their amounts. Many are sorted one range at a time."""
+        values = self.values
+        n_ranges = min(len(values) // RANGE_ENTRIES, MOST_RANGES)
+        if n_ranges < 2:
+            return self.take(np.argsort(values))
+        some = np.sort(values[::EDGE_STEP])
+        edges = [-np.inf, *some[np.arange(1, n_ranges) * len(some) // n_ranges], np.inf]
+
+        def sorted_between(ends: tuple[float, float]) -> Amounts:
+            part = self.take(np.flatnonzero((ends[0] < values) & (values <= ends[1])))
+            return part.take(np.argsort(part.values))
+
+        return self.joined(workers.map(sorted_between, list(pairwise(edges))))
 
     def at_ranks(self, parents: Ints, owners: Ints, ranks: Floats) -> tuple[Ints, Floats]:
         """Looks up ranks among entries that ascend. An entry also counts at the nodes above it.
@@ -74,7 +94,7 @@ class Amounts(NamedTuple):
         """The amounts with at most `THINNED_ENTRIES` a node, evenly spaced in its weight."""
         is_crowded = np.bincount(self.nodes) > THINNED_ENTRIES
         totals = sums(self.nodes, self.weights, 0)
-        ascending = self.take(np.argsort(self.values))
+        ascending = self.ascending(Workers(1))
         owners, ranks = even_ranks(totals, is_crowded * THINNED_ENTRIES)
         found, _ = ascending.at_ranks(np.full(len(totals), -1, np.int64), owners, ranks)
         entries, repeats = np.unique(found, return_counts=True)

@@ -107,10 +107,10 @@ def count_amounts(tree: Tree, table: Table) -> AmountSketch:
     return AmountSketch.of(Amounts.of(RoutedRows.of(tree, table), table.target, weightings))
 
 
-def with_population(tree: Tree, table: Table) -> Tree:
+def with_population(tree: Tree, table: Table, workers: Workers | None = None) -> Tree:
     """A tree that was learned from this table, with the counts that its intervals need."""
     searched = len(table.schema.columns)
-    tree = with_blanks_weighed(tree, lambda: count_blanks(tree, table))
+    tree = with_blanks_weighed(tree, lambda: count_blanks(tree, table, workers))
     if table.row_weights is None and not tree.shares_blanks:
         return with_evidence(tree.with_population(Counts(tree.counts.rows), searched), table)
     tree = tree.with_population(count_as_new(tree, table).reached(tree), searched)
@@ -135,21 +135,26 @@ def _has_blanks_in_a_range(tree: Tree) -> Flags:
     return tree.splits.saw_blank & (n_cuts > 0) & (blank >= 0) & (blank <= n_cuts)
 
 
-def count_blanks(tree: Tree, table: Table) -> Floats:
+def count_blanks(tree: Tree, table: Table, workers: Workers | None = None) -> Floats:
     """At each split that sends blanks with a range of numbers, the rows that have a blank there."""
-    found, is_mixed = np.zeros(len(tree)), _has_blanks_in_a_range(tree)
-    for column in np.unique(tree.splits.column[is_mixed]).tolist():
+    router, is_mixed = Router(table.schema, tree), _has_blanks_in_a_range(tree)
+
+    def in_column(column: int) -> Floats:
         rows = np.flatnonzero(np.isnan(table.columns[column]))
+        if not len(rows):
+            return np.zeros(len(tree))
         used = [
-            cells[rows] if at in tree.used_columns else cells[:0]
+            cells.take(rows) if at in tree.used_columns else cells[:0]
             for at, cells in enumerate(table.columns)
         ]
         blanks = Table(table.schema, tuple(used), table.target[rows])
         counts = None if table.counts is None else table.counts[rows]
-        if len(rows):
-            reached = tree.sum_upward(sums(RoutedRows.of(tree, blanks).nodes, counts, len(tree)))
-            found += reached * (is_mixed & (tree.splits.column == column))
-    return found
+        nodes = RoutedRows(router, router.rows_of(blanks), len(rows)).nodes
+        reached = tree.sum_upward(sums(nodes, counts, len(tree)))
+        return reached * (is_mixed & (tree.splits.column == column))
+
+    columns = np.unique(tree.splits.column[is_mixed]).tolist()
+    return sum((workers or Workers(1)).map(in_column, columns, len(table)), np.zeros(len(tree)))
 
 
 def has_scores(target: Target) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from gaintree.columns.rules import least_rows
 from gaintree.predict.amounts import Amounts, even_ranks
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, sums
+from gaintree.support.workers import Workers
 from gaintree.tree.distributions import LEAST_DRAWN_POINTS, LEVELS, MOST_POINTS, Distributions
 from gaintree.tree.tree import Tree
 
@@ -14,10 +15,12 @@ AVERAGED_ROWS = 5  # under `min_leaf`, each figure is the mean of so many rows
 ROUNDING = 1e-9  # of a sum of weights
 
 
-def with_distributions(tree: Tree, amounts: Amounts, min_leaf: float | None) -> Tree:
+def with_distributions(
+    tree: Tree, amounts: Amounts, min_leaf: float | None, workers: Workers | None = None
+) -> Tree:
     """The tree with each node's distribution of these amounts, which are of the rows it counts."""
     is_private = least_rows(min_leaf, tree.counts.rows.total.item(0)) > 1
-    nodes = _RankedNodes(tree, amounts, is_private)
+    nodes = _RankedNodes(tree, amounts, is_private, workers or Workers(1))
     found = nodes.averaged() if is_private else nodes.exact()
     return replace(tree, counts=replace(tree.counts, distributions=found))
 
@@ -25,20 +28,19 @@ def with_distributions(tree: Tree, amounts: Amounts, min_leaf: float | None) -> 
 class _RankedNodes:
     """The rows of each node, in the order of their amounts."""
 
-    def __init__(self, tree: Tree, amounts: Amounts, is_private: bool) -> None:
+    def __init__(self, tree: Tree, amounts: Amounts, is_private: bool, workers: Workers) -> None:
         self.tree, self.is_weighted = tree, tree.counts.has_row_weights
         if not self.is_weighted and amounts.weights is not amounts.rows:  # then each weighs 1
             scale = tree.counts.rows.total[0] / amounts.weights.sum()
             amounts = amounts._replace(weights=amounts.weights * scale)
         if self.is_weighted and is_private:  # a row's neighbours then depend on the order of ties
             order = np.lexsort([amounts.rows, amounts.weights, amounts.values])
+            self.ascending = amounts.take(order)
         else:
-            order = np.argsort(amounts.values)
-        self.ascending = amounts.take(order)
-        self.weights, self.rows = (
-            tree.sum_upward(sums(amounts.nodes, each, len(tree)))
-            for each in (amounts.weights, amounts.rows)
-        )
+            self.ascending = amounts.ascending(workers)
+        self.weights = self.rows = tree.sum_upward(sums(amounts.nodes, amounts.rows, len(tree)))
+        if amounts.weights is not amounts.rows:
+            self.weights = tree.sum_upward(sums(amounts.nodes, amounts.weights, len(tree)))
 
     def exact(self) -> Distributions:
         """The distributions of the rows themselves."""

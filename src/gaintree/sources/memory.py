@@ -42,6 +42,8 @@ ROWS_FOR_THREADS = 2000  # with fewer, the time to code is Python's, which threa
 class MemorySource(Source):
     """A table, and a function that gives its columns as codes and remembers them."""
 
+    holds_rows = True
+
     def __init__(self, table: Table, code: Callable[[], CodedColumns], workers: Workers) -> None:
         self.table, self._code, self.workers = table, code, workers
         self.schema, self.n_rows, self.weighted = table.schema, table.n_rows, table.weighted
@@ -116,7 +118,7 @@ class MemorySource(Source):
         return counts.with_real_rows(NodeStats.joined(real)) if self.weighted else counts
 
     def with_population(self, tree: Tree) -> Tree:
-        return with_population(tree, self.table)
+        return with_population(tree, self.table, self.workers)
 
     def amounts(self, tree: Tree) -> AmountSketch:
         return count_amounts(tree, self.table)

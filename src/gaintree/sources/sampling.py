@@ -15,7 +15,7 @@ from gaintree.counts.equal_rows import merge_rows
 from gaintree.support.arrays import Array, Floats, Ints
 from gaintree.support.workers import Workers
 from gaintree.table.table import Table, no_identifier
-from gaintree.tree.thresholds import significant
+from gaintree.tree.thresholds_kernel import significant
 
 BUCKET_BITS = 18
 BUCKETS = 2**BUCKET_BITS  # in each of the sketch's two rows

@@ -62,6 +62,7 @@ class Source(ABC):
     n_rows: float  # real rows
     weighted: bool
     workers: Workers
+    holds_rows = False  # whether a batch can `divide` by any splits, and not only by its own
 
     @abstractmethod
     def root(self, search: Search) -> Batch:

@@ -114,9 +114,13 @@ class Table:
             positions = np.arange(*rows.indices(len(self)))
         else:
             positions = np.asarray(rows)
+        # For many rows `take` is quicker than an index, but a slice needs no copy.
+        columns = (
+            each[rows] if isinstance(rows, slice) else each.take(rows) for each in self.columns
+        )
         some = replace(
             self,
-            columns=tuple(column[rows] for column in self.columns),
+            columns=tuple(columns),
             target=self.target[rows],
             weights=None if self.weights is None else self.weights[rows],
             counts=None if self.counts is None else self.counts[rows],

@@ -30,7 +30,8 @@ def outlier_notice(frame: Frame, name: str, values: Floats, counts: Floats | Non
     end = math.ceil(rows * OUTER_SHARE)
     places = [end, int(rows) - 1 - end]
     if counts is None:
-        low, high = np.partition(values, places)[places]
+        # NumPy's quick selection takes only one place at a time.
+        low, high = (np.partition(values, place)[place] for place in places)
     else:
         order = np.argsort(values)
         low, high = values[order[np.searchsorted(counts[order].cumsum(), places, "right")]]

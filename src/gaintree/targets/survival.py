@@ -9,7 +9,8 @@ import numpy as np
 from gaintree.support.arrays import Array, Floats, Ints, dot, sums
 from gaintree.tree.evidence import TIE
 from gaintree.tree.target import MAX_WEIGHT
-from gaintree.tree.thresholds import round_above, significant
+from gaintree.tree.thresholds import round_above
+from gaintree.tree.thresholds_kernel import significant
 
 MOST_STEPS = 200  # a curve is exact if the events have no more distinct times than this
 FOLLOW_UP_STEPS = 20  # further ones, spread over all the rows, for where events are sparse

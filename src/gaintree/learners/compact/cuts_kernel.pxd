@@ -57,6 +57,7 @@ cdef class CutFinder:
     cdef void subtract(self, double* whole, const double* part, Py_ssize_t size) noexcept nogil
     cdef void load(self, const double* own, Py_ssize_t size, double* table) noexcept nogil
     cdef bint search_at_random(self, Py_ssize_t column) noexcept nogil
+    cdef void count_two_sides(self, Py_ssize_t column, double* table, Py_ssize_t threshold) noexcept nogil
     cdef Py_ssize_t below(self, Py_ssize_t n) noexcept nogil
     cdef double freedom_of(self, double loss, double weight) noexcept nogil
     cdef double appraise(self, Node* cut, double weight, double share, double left, double right) noexcept nogil
@@ -71,4 +72,6 @@ cdef class CutFinder:
     cdef double bits_of_set(self, Py_ssize_t n_left) noexcept nogil
     cdef Py_ssize_t pool_rare(self, Py_ssize_t column, double* table) noexcept nogil
     cdef void sort_by(self, double* table, Py_ssize_t place, bint by_mean) noexcept nogil
+    cdef double bar_for(self, double bits) noexcept nogil
+    cdef double fit_of_cells(self, const double* table) noexcept nogil
     cdef Py_ssize_t scan(self, Py_ssize_t column, double* table, Py_ssize_t first, Py_ssize_t stop, double bits) noexcept nogil

@@ -31,6 +31,7 @@ TRIES_PER_LOG_ROW = cython.declare(double, significance.TRIES_PER_LOG_ROW)
 OF_A_SET = cython.declare(double, -1)  # in place of bits that depend on the size of a set
 FEW_CATEGORIES = cython.declare(Py_ssize_t, 8)  # so few are sorted only by their means
 RESIDUE = cython.declare(double, 1e-12)  # of a cell's weight, that subtraction may leave of none
+SHARES = cython.declare(double[2], [0, 1])  # looked up, or the compiler would jump on each row
 AT_ONCE = cython.declare(Py_ssize_t, 4)  # columns share a pass, so that their additions overlap
 
 
@@ -122,12 +123,39 @@ class CutFinder:
             return self.n_present > 1
         low: uint16_t = 0xFFFF
         high: uint16_t = 0
+        least: uint16_t = 0xFFFF  # of the codes, with that of a blank
+        codes: cython.pointer[cython.const[uint16_t]] = cython.address(self.codes[column, 0])
         for i in range(self.node.stop - self.node.start):
-            code: uint16_t = self.codes[column, self.rows[i]]
+            code: uint16_t = codes[self.rows[i]]
             low, high = min(low, cython.cast(uint16_t, code - 1)), max(high, code)
-        if high:
-            self.search_window(column, table, low + self.below(high - low - 1), 0, 3)
-        return high and self.n_present > 1
+            least = min(least, code)
+        if not high:
+            return False
+        base: Py_ssize_t = low + self.below(high - low - 1)
+        if 0 < least < high and self.n_slots == 1:
+            self.count_two_sides(column, table, base + 1)
+            self.search_order(column, table, base, 0)
+        else:
+            self.search_window(column, table, base, 0, 3)
+        return self.n_present > 1
+
+    def count_two_sides(
+        self, column: Py_ssize_t, table: cython.p_double, threshold: Py_ssize_t
+    ) -> cython.void:
+        """Fills cells 1 and 2, for one slot and no blanks. No sum waits to be stored."""
+        i: Py_ssize_t
+        place: Py_ssize_t
+        left = cython.declare(double[4], [0, 0, 0, 0])
+        codes: cython.pointer[cython.const[uint16_t]] = cython.address(self.codes[column, 0])
+        for i in range(self.node.stop - self.node.start):
+            row: Py_ssize_t = self.rows[i]
+            record: cython.pointer[cython.const[double]] = cython.address(self.records[row, 0])
+            share: double = SHARES[codes[row] <= threshold]
+            for place in range(4):
+                left[place] += share * record[place]
+        for place in range(4):
+            table[4 + place], table[8 + place] = left[place], self.totals[place] - left[place]
+        self.order[0], self.order[1], self.n_present = 1, 2, 2
 
     def below(self, n: Py_ssize_t) -> Py_ssize_t:
         """A random number, from Knuth's 64-bit congruential generator."""
@@ -336,7 +364,10 @@ class CutFinder:
         by: Py_ssize_t
         host: Py_ssize_t = self.pool_rare(column, table)
         n: Py_ssize_t = self.n_present
-        for by in range(AMOUNT, self.stride if n > 1 and host else 0):
+        may_win: cython.bint = n > 1 and host != 0
+        if may_win and not self.poisson:
+            may_win = self.fit_of_cells(table) > self.bar_for(OF_A_SET)
+        for by in range(AMOUNT, self.stride if may_win else 0):
             is_small: cython.bint = 2 * (self.freedom + 1) * self.totals[by] < self.totals[WEIGHT]
             if self.n_slots > 1 and is_small and self.stride > AMOUNT + 3 and n > 2:
                 continue
@@ -434,6 +465,34 @@ class CutFinder:
                 self.order[at] = code
             gap //= 3
 
+    def bar_for(self, bits: double) -> double:
+        """How well the sides of a cut of so many bits must fit, if it is to beat the node's cut.
+
+        Its charge is at least that of the noise which it leaves, as `appraise` reckons it.
+        """
+        node: cython.pointer[Node] = self.node
+        gain: double = node.score + TIE * node.loss
+        if not self.poisson:
+            bits = min(self.bits_of_set(1) if bits == OF_A_SET else bits, self.narrow_bits)
+            bits += self.node_bits + self.class_bits * (self.freedom - 1)
+            a_bit: double = A_BIT * node.row_weight / (self.totals[WEIGHT] * self.freedom)
+            share: double = self.strictness * bits * a_bit  # of the loss that is left
+            gain = (gain + share * node.loss) / (1 + share)
+        return self.totals[SQUARES] - node.loss + gain
+
+    def fit_of_cells(self, table: cython.pointer[cython.const[double]]) -> double:
+        """How well each cell's own mean fits its rows, which no cut of the cells can beat."""
+        i: Py_ssize_t
+        slot: Py_ssize_t
+        total: double = 0
+        for i in range(self.n_present):
+            cell: cython.pointer[cython.const[double]] = table + self.order[i] * self.stride
+            length: double = 0
+            for slot in range(AMOUNT, self.stride):
+                length += cell[slot] * cell[slot]
+            total += length / cell[WEIGHT]
+        return total
+
     def scan(
         self,
         column: Py_ssize_t,
@@ -457,8 +516,7 @@ class CutFinder:
         is_plain: cython.bint = not (self.poisson or self.monotone)
         direction: Py_ssize_t = self.directions[column] if bits or first or self.order[0] else 0
         tie: double = TIE * node.loss
-        # A cut whose sides do not fit this well could not win, even with no charge.
-        bar: double = totals[SQUARES] - node.loss + node.score + tie
+        bar: double = self.bar_for(bits)
         best: Py_ssize_t = -1
         weight: double = 0
         real: double = 0
@@ -499,7 +557,7 @@ class CutFinder:
             )
             if cut.score > node.score + tie:
                 node[0], best = cut, place
-                bar = totals[SQUARES] - node.loss + node.score + tie
+                bar = self.bar_for(bits)
         return best
 
 

@@ -16,7 +16,7 @@ from gaintree.fitting.growth import best_columns, grow
 from gaintree.fitting.job import Job
 from gaintree.fitting.recipe import Recipe
 from gaintree.learners.compact.reasons import is_another_cut, with_reasons
-from gaintree.sources.source import Batch, Source
+from gaintree.sources.source import Batch, Source, with_nodes
 from gaintree.support.arrays import Flags, Floats, Ints, offsets, spans
 from gaintree.tree.evidence import CompetitorBranch, Reason
 from gaintree.tree.split import LEAF, Splits
@@ -26,7 +26,8 @@ from gaintree.tree.tree import Tree
 
 @dataclass(frozen=True)
 class Guide:
-    tree: Tree  # with the source's counts
+    tree: Tree
+    is_counted: bool  # whether that has the source's counts. If not, the loop's batches make them
     splits: Splits  # the same, as the loop takes them: an ordinal column has a threshold
     recipe: Recipe
     overtaken: Ints  # for each node, the column of the split over which its lead was measured
@@ -58,7 +59,8 @@ class _GuidedBatch(Batch):
     """Open nodes, of which those that the guide splits are given its splits."""
 
     is_preset: Flags
-    _splits: Splits | None = None  # those that the loop was given
+    _splits: Splits  # those that the loop was given
+    _free: Splits | None  # those of them that the guide did not give
 
     def __init__(self, batch: Batch, guide: Guide, origins: Ints) -> None:
         """`origins` has each node's number in the guide, or -1."""
@@ -74,35 +76,47 @@ class _GuidedBatch(Batch):
 
     def splits(self, chosen: Ints) -> tuple[Splits, Floats]:
         guide, is_led, n = self._guide, self.is_preset, len(chosen)
-        both, stats = guide.splits.take(self._origins, is_led), guide.tree.counts.weighted
+        both = guide.splits.take(self._origins, is_led)
         # A threshold that is placed already is given a gap in which it cannot move.
         highs = np.where(self._is_ordinal(both), both.cuts + 1, np.nan)
         self._children = np.where(is_led, guide.tree.first_child[self._origins], -2)
-        firsts = self._children
+        self._free = None
         if (chosen[~is_led] != LEAF).any():
-            free, free_highs = self._batch.splits(np.where(is_led, LEAF, chosen))
-            firsts = np.where(is_led, firsts, len(stats) + offsets(free.n_branches)[:-1])
-            stats = NodeStats.joined([stats, self._batch.divide(free)])
-            both = Splits.joined([both, free]).take(np.arange(n) + n * ~is_led, np.ones(n, bool))
+            self._free, free_highs = self._batch.splits(np.where(is_led, LEAF, chosen))
+            places = np.arange(n) + n * ~is_led
+            both = Splits.joined([both, self._free]).take(places, np.ones(n, bool))
             is_free_cut = np.repeat(~is_led, np.diff(both.cut_start))
             led_highs, highs = highs, np.empty(len(both.cuts))
             highs[~is_free_cut], highs[is_free_cut] = led_highs, free_highs
-        self._splits, self._stats = both, stats.take(spans(firsts, both.n_branches))
         return both, highs
 
     def divide(self, splits: Splits) -> NodeStats:
+        self._splits = splits
+        if not self._guide.is_counted:
+            return self._batch.divide(splits)
+        stats, firsts = self._guide.tree.counts.weighted, self._children
+        if self._free is not None:
+            free_firsts = len(stats) + offsets(self._free.n_branches)[:-1]
+            firsts = np.where(self.is_preset, firsts, free_firsts)
+            stats = NodeStats.joined([stats, self._batch.divide(self._free)])
+        self._stats = stats.take(spans(firsts, splits.n_branches))
         return self._stats
 
     def descend(self, wanted: Flags) -> Sequence[Batch]:
-        assert self._splits
-        return self.follow(self._splits, wanted, self._stats.take(np.flatnonzero(wanted)))
+        if self._guide.is_counted:
+            return self.follow(self._splits, wanted, self._stats.take(np.flatnonzero(wanted)))
+        return self._guided(self._batch.descend(wanted), self._splits, wanted)
 
     def follow(self, splits: Splits, wanted: Flags, stats: NodeStats) -> Sequence[Batch]:
-        origins, batches = spans(self._children, splits.n_branches)[wanted], list[Batch]()
-        for batch in self._batch.follow(splits, wanted, stats):
-            own, origins = np.split(origins, [len(batch.nodes)])
-            batches.append(_GuidedBatch(batch, self._guide, own) if own.max() >= 0 else batch)
-        return batches
+        return self._guided(self._batch.follow(splits, wanted, stats), splits, wanted)
+
+    def _guided(self, batches: Sequence[Batch], splits: Splits, wanted: Flags) -> list[Batch]:
+        """The batches of the wanted children, of which any that the guide has are led on."""
+        origins = spans(self._children, splits.n_branches)[wanted]
+        return [
+            _GuidedBatch(batch, self._guide, own) if own.max() >= 0 else batch
+            for batch, own in with_nodes(batches, origins)
+        ]
 
     def _is_ordinal(self, splits: Splits) -> Flags:
         columns = np.repeat(splits.column, np.diff(splits.cut_start)).tolist()

@@ -49,8 +49,8 @@ class HeldOutFolds:
         self.n_rows = real.records[self.held_out, WEIGHT].sum() / real.row_weight
         self.loss = real.loss_of(self.held_out) or real.loss
 
-    def of_tested(self, grower: Grower) -> Validated:
-        """The tested tree, of which only the shrinkage is left to choose. Its size is left at 0."""
+    def of_tested(self, grower: Grower, n_leaves: int) -> Validated:
+        """The tested tree, which has this size, so that only its shrinkage is left to choose."""
         trees = self._trees(lambda _: self.real.as_tested, grower)
         kept = [clear_splits(tree.sketch, self.real.as_tested) for tree in trees]
         losses = np.array(
@@ -64,7 +64,7 @@ class HeldOutFolds:
             by_test=True,
         )
         skill = float(chances @ skills)
-        return Validated(pruning, 0, np.einsum("i,ij", chances, losses), skill, skill)
+        return Validated(pruning, n_leaves, np.einsum("i,ij", chances, losses), skill, skill)
 
     def of_searched(
         self,

@@ -246,10 +246,12 @@ class CompactFit:
         )
         splits = with_larger_branch_defaults(top).splits  # for rows that the sample passed over
         top = replace(top, splits=with_ordinal_groups(splits, source.schema))
-        if len(top) > 1 or not self.is_partial:
+        is_counted = not (self.is_partial and source.holds_rows)  # or growth will count it
+        if is_counted and (len(top) > 1 or not self.is_partial):
             top = source.recount(top)
         overtaken = np.array([each.column for each in leads])
-        return Guide(top, splits, rules, overtaken, self._how_chosen, not self.is_partial)
+        counts_seconds = not self.is_partial
+        return Guide(top, is_counted, splits, rules, overtaken, self._how_chosen, counts_seconds)
 
     @property
     def _how_chosen(self) -> Reason:

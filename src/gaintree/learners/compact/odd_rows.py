@@ -11,7 +11,7 @@ from gaintree.learners.compact import tuning
 from gaintree.support.arrays import Flags, Floats, sums
 from gaintree.table.table import Table
 from gaintree.tree.criterion import Criterion
-from gaintree.tree.thresholds import significant
+from gaintree.tree.thresholds_kernel import significant
 
 LIGHTEST = 1e-6  # of the mean weight; a lighter row would be lost in rounding
 

@@ -18,7 +18,7 @@ from gaintree.tree.estimates import MOST_DENSE_CLASSES
 from gaintree.tree.event_stats import EventSums
 from gaintree.tree.evidence import Method
 from gaintree.tree.significance import ALPHA
-from gaintree.tree.thresholds import shortest_decimals
+from gaintree.tree.thresholds_kernel import shortest_decimals
 
 RULE = (
     "Each gain is charged part of what chance could have given it, which is more where more "

@@ -1,7 +1,6 @@
 """Chooses how a tree is learned: by the test alone, or by a search that does better on new rows."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -97,22 +96,24 @@ def _plans(
 
     if not real.loss or not np.ptp(real.folds):
         return tested_plan(), None
-    folds, cells = HeldOutFolds(real, size_penalty, workers), real.codes.size
+    folds = HeldOutFolds(real, size_penalty, workers)
 
-    def validated() -> tuple[Validated, Validated]:
-        of_searched = partial(folds.of_searched, lambda _: real, grower, tuning.STRICTNESSES)
-        return workers.both(partial(folds.of_tested, strict), of_searched, cells)
+    def of_searched() -> tuple[Forest | AdditiveModel | None, Validated]:
+        teacher = _teacher(real, grower, greedy, share, workers)
+        return teacher, folds.of_searched(lambda _: real, grower, tuning.STRICTNESSES)
 
-    scored, default = workers.both(validated, tested_plan, cells)
-    tested, plain = scored
-    tested = tested._replace(n_leaves=int(clear_splits(default.greedy, rows).sum()) + 1)
+    def of_tested() -> tuple[GrowthPlan, Validated]:
+        plan = tested_plan()
+        return plan, folds.of_tested(strict, int(clear_splits(plan.greedy, rows).sum()) + 1)
+
+    (teacher, plain), (default, tested) = workers.both(of_searched, of_tested, real.codes.size)
     size_price = plain.size_price * (tested.n_leaves > tuning.FREE_LEAVES)
     default = default._replace(pruning=tested.pruning, size_price=size_price)
 
     # A large tested tree has no claim to be the truth, and none serves the classes' weights.
     is_weak = tested.n_leaves > (1 if real.weighs_classes else tuning.READ_LEAVES)
     least_lead = tuning.LIKELY_LEAD if job.is_limited else tuning.SEARCH_LEAD
-    if teacher := _teacher(real, grower, greedy, share, workers):
+    if teacher:
         lead = folds.lead(teacher.losses[folds.held_out], tested.losses) - teacher.least_lead
         if (lead := lead + tuning.EASING * is_weak) > 0:
             if plan := _taught(teacher, grower, folds, tested, plain, lead):

@@ -140,44 +140,53 @@ class Sketch:
 
         Up to `fewest_leaves` any score will do, since two columns may matter only together.
         """
-        i: Py_ssize_t
-        n: Py_ssize_t = 0
-        nodes: cython.pointer[Node] = cython.address(self._nodes[0])
         self.make_room(columns, most_leaves)
         with cython.nogil:
-            for i in range(self.size):
-                if nodes[i].left < 0 and self.size < 2 * most_leaves - 1:
-                    if nodes[i].column < 0:
-                        if self.is_worth_a_table(i, columns):
-                            self.count_whole(i, columns)
-                        self._propose(i, columns)
-                    self.open[n] = i
-                    n += 1
-            while n and self.size < 2 * most_leaves - 1:
-                best: Py_ssize_t = 0
-                for i in range(1, n):
-                    if (
-                        nodes[self.open[i]].score
-                        > nodes[self.open[best]].score + TIE * nodes[0].loss
-                    ):
-                        best = i
-                node: Py_ssize_t = self.open[best]
-                is_probing: cython.bint = self.size < 2 * fewest_leaves - 1
-                if nodes[node].score <= (-INFINITY if is_probing else least_score):
-                    break
-                n -= 1
-                self.open[best] = self.open[n]
-                if self._split(node) and self.size < 2 * most_leaves - 1:
-                    self.count_children(node, columns)
-                    for i in range(self.size - 2, self.size):
-                        self._propose(i, columns)
-                        self.open[n] = i
-                        n += nodes[i].score > (-INFINITY if is_probing else least_score)
-                        if not self.is_worth_a_table(i, columns):
-                            self.release(i)
-                self.release(node)
-            for i in range(self.size):
-                self.release(i)
+            self._grow(columns, most_leaves, least_score, fewest_leaves)
+        self.wholes = None
+
+    def cuts_by_column(self, columns: cython.const[Py_ssize_t][::1]) -> list:
+        """The score and the best cut of each column that has one, in a sketch of one leaf.
+
+        The leaf keeps its table of these columns, for `grow_below`.
+        """
+        i: Py_ssize_t
+        self.make_room(columns, 0)
+        with cython.nogil:
+            is_counted: cython.bint = self.count_whole(0, columns)
+        whole: cython.p_double = cython.address(self.wholes[0, 0]) if is_counted else cython.NULL
+        found = []
+        for i in range(columns.shape[0] if self.present(0) else 0):
+            self.present(0)
+            self.finder.search(cython.address(columns[i]), 1, whole)
+            if self._nodes[0].column >= 0:
+                found.append((self._nodes[0].score, self.cut_at(0)))
+            if is_counted:
+                whole += self.finder.table_size(columns[i])
+        return found
+
+    def grow_below(
+        self,
+        leaf: "Sketch",
+        cut: object,
+        columns: cython.const[Py_ssize_t][::1],
+        most_leaves: Py_ssize_t,
+    ) -> None:
+        """Becomes a sketch of one leaf, splits that by a cut if it can, and grows on regardless."""
+        self._nodes[0], self.size = leaf._nodes[0], 1
+        self._totals[0, :] = leaf._totals[0, :]
+        self.impose(0, cut)
+        self.make_room(columns, most_leaves)
+        with cython.nogil:
+            rows: cython.pointer[int32_t] = cython.address(leaf._index[0])
+            memcpy(cython.address(self._index[0]), rows, 4 * leaf._nodes[0].stop)
+            if self._split(0) and most_leaves > 2:
+                if leaf.table_of[0] >= 0:
+                    whole: cython.p_double = cython.address(leaf.wholes[0, 0])
+                    memcpy(self.new_table(0), whole, 8 * self.wholes.shape[1])
+                self.count_children(0, columns)
+                self.release(0)
+                self._grow(columns, most_leaves, -INFINITY, 0)
         self.wholes = None
 
     def grow_at_random(self, columns: Py_ssize_t[::1], tries: Py_ssize_t, seed: uint64_t) -> None:
@@ -363,6 +372,50 @@ class Sketch:
                 columns.shape[0] + 4
             )
 
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _grow(
+        self,
+        columns: cython.const[Py_ssize_t][::1],
+        most_leaves: Py_ssize_t,
+        least_score: double,
+        fewest_leaves: Py_ssize_t,
+    ) -> cython.void:
+        i: Py_ssize_t
+        n: Py_ssize_t = 0
+        nodes: cython.pointer[Node] = cython.address(self._nodes[0])
+        for i in range(self.size):
+            if nodes[i].left < 0 and self.size < 2 * most_leaves - 1:
+                if nodes[i].column < 0:
+                    if self.table_of[i] < 0 and self.is_worth_a_table(i, columns):
+                        self.count_whole(i, columns)
+                    self._propose(i, columns)
+                self.open[n] = i
+                n += 1
+        while n and self.size < 2 * most_leaves - 1:
+            best: Py_ssize_t = 0
+            for i in range(1, n):
+                if nodes[self.open[i]].score > nodes[self.open[best]].score + TIE * nodes[0].loss:
+                    best = i
+            node: Py_ssize_t = self.open[best]
+            is_probing: cython.bint = self.size < 2 * fewest_leaves - 1
+            if nodes[node].score <= (-INFINITY if is_probing else least_score):
+                break
+            n -= 1
+            self.open[best] = self.open[n]
+            if self._split(node) and self.size < 2 * most_leaves - 1:
+                self.count_children(node, columns)
+                for i in range(self.size - 2, self.size):
+                    self._propose(i, columns)
+                    self.open[n] = i
+                    n += nodes[i].score > (-INFINITY if is_probing else least_score)
+                    if not self.is_worth_a_table(i, columns):
+                        self.release(i)
+            self.release(node)
+        for i in range(self.size):
+            self.release(i)
+
     def make_room(self, columns: cython.const[Py_ssize_t][::1], most_leaves: Py_ssize_t) -> None:
         """Sets aside the tables for one growth."""
         i: Py_ssize_t
@@ -391,13 +444,20 @@ class Sketch:
         """Gives a node a table of its rows. False if none is free."""
         if not self.n_free:
             return False
-        self.n_free -= 1
-        self.table_of[node] = self.free[self.n_free]
         at: cython.pointer[Node] = cython.address(self._nodes[node])
         rows: cython.pointer[int32_t] = cython.address(self._index[at.start])
-        whole: cython.p_double = cython.address(self.wholes[self.table_of[node], 0])
+        whole: cython.p_double = self.new_table(node)
         self.finder.count_whole(at, rows, cython.address(columns[0]), columns.shape[0], whole)
         return True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def new_table(self, node: Py_ssize_t) -> cython.p_double:
+        """Gives a node one of the free tables, which is yet to be filled."""
+        self.n_free -= 1
+        self.table_of[node] = self.free[self.n_free]
+        return cython.address(self.wholes[self.table_of[node], 0])
 
     @cython.cfunc
     @cython.nogil

@@ -18,6 +18,7 @@ from gaintree.counts.coded import BYTE_CODES
 from gaintree.support.arrays import Array, Floats, Ints, sums
 from gaintree.table.chunked.value_counts import ValueCounts
 from gaintree.tree import thresholds
+from gaintree.tree.thresholds_kernel import shortest_decimals
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Bins:
         bins = binned(values, rows).codes if is_binned else np.arange(1, len(values) + 1)
         lows = highs = values
         if not summary.complete:
-            between = thresholds.BETWEEN_TIMES.get(summary.kind, thresholds.shortest_decimals)
+            between = thresholds.BETWEEN_TIMES.get(summary.kind, shortest_decimals)
             edges = between(values[:-1], values[1:])
             lows = np.append(values[0], np.nextafter(edges, np.inf))
             highs = np.append(edges, values[-1])
