@@ -83,6 +83,37 @@ def test_tables_found_by_subtraction_give_the_cuts_of_counting_afresh(seed, n_cl
         assert sketch.used["gain"][node] == pytest.approx(afresh.used["gain"][0])
 
 
+@cases
+def test_a_trial_grows_as_a_sketch_that_counts_everything_afresh(seed, n_classes):
+    rows, leaf = grown(seed, n_classes, 1, n_rows=3000)
+    columns, rules = (
+        np.arange(len(rows.columns), dtype=np.intp),
+        SketchRules(0.5, 0.5, True, 100, 0),
+    )
+    found = leaf.cuts_by_column(columns)
+    assert [cut.column for _, cut in found] == columns.tolist()
+    for score, cut in found:
+        trial, afresh = Sketch(rows, rules, 12), Sketch(rows, rules, 12)
+        trial.grow_below(leaf, cut, columns, 12)
+        afresh.start(rows.everyone)
+        assert afresh.propose(0, columns[cut.column, None]) == pytest.approx(score)
+        afresh.split(0)
+        afresh.grow(columns, 12, -np.inf)
+        assert trial.used["loss"] == pytest.approx(afresh.used["loss"])
+
+
+@pytest.mark.parametrize(("seed", "n_classes"), list(product(range(12), (0, 2))))
+def test_no_cut_is_skipped_that_would_win_after_its_charge(seed, n_classes):
+    rows, _ = grown(seed, n_classes, 1, n_rows=200)
+    columns = np.arange(len(rows.columns), dtype=np.intp)
+    leaf = Sketch(rows, SketchRules(0.5, 0.5, True, 100, 1), 1)
+    leaf.start(rows.everyone)
+    # By itself, a column's first cut has no other to beat.
+    alone = [leaf.propose(0, column) for column in columns[:, None]]
+    for order in (np.argsort(alone), np.argsort(alone)[::-1].copy()):
+        assert leaf.propose(0, columns[order]) == pytest.approx(max(alone))
+
+
 def every_pruning(lefts, node=0):
     """The splits of each."""
     yield []
@@ -100,11 +131,11 @@ def test_pruning_keeps_the_splits_that_earn_most(seed, n_classes, costs):
     best = max(earned[splits].sum() for splits in every_pruning(nodes["left"]))
     assert earned[kept].sum() == pytest.approx(best)
     assert costs.kept(nodes, 3).sum() == min(kept.sum(), 2)
-    tried = prune_kernel.tried(
-        nodes, nodes["loss"].copy(), *np.array([[costs.strictness], [price]])
-    )
+    losses = np.outer([1, 3], nodes["loss"])
+    sums, sizes = prune_kernel.tried(nodes, losses, *np.array([[costs.strictness], [price]]))
     left = nodes["loss"][0] - nodes["gain"][kept].sum()
-    assert tried.ravel() == pytest.approx([left, kept.sum() + 1])
+    assert sums.ravel() == pytest.approx([left, 3 * left])
+    assert sizes.item() == kept.sum() + 1
 
 
 @cases

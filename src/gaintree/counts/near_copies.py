@@ -153,15 +153,16 @@ def _shared(cells: list[Array], keys: Array, rows: Array) -> Iterator[Flags]:
     last = min(SAMPLED_ROWS, len(keys)) - 1
     some = np.flatnonzero(keys <= np.partition(keys, last)[last])
     some = some[np.argsort(rows[some])][: 2 * SAMPLED_ROWS]  # so the table's order does not matter
-    sample, keys, rows = np.array([each[some] for each in cells]), keys[some], rows[some]
-    by_chance = np.mean(sample == np.roll(sample, len(some) // 2, axis=1), axis=1)
+    sample, keys, rows = np.array([each.take(some) for each in cells]), keys[some], rows[some]
+    by_chance = _row_sums(sample == np.roll(sample, len(some) // 2, axis=1)) / len(some)
     while True:
-        order = np.argsort(keys, kind="stable")
+        order = _grouping_order(keys)
         first, second = order[:-1], order[1:]
         pairs = (keys[first] == keys[second]) & (rows[first] != rows[second])
         if not pairs.any():
             return
-        agreement = np.mean(sample[:, first[pairs]] == sample[:, second[pairs]], axis=1)
+        grouped = sample.take(order, axis=1)
+        agreement = _row_sums((grouped[:, :-1] == grouped[:, 1:]) & pairs) / pairs.sum()
         shared = agreement >= AGREEING
         yield shared
         variance = (by_chance * (1 - by_chance) + 1 / len(some)) * (1 / pairs.sum() + 1 / len(some))
@@ -169,6 +170,20 @@ def _shared(cells: list[Array], keys: Array, rows: Array) -> Iterator[Flags]:
         if excess.max() < STANDARD_ERRORS:
             return
         keys = keys + sample[excess.argmax()]
+
+
+def _grouping_order(hashes: Array) -> Ints:
+    """The order that brings equal hashes together, and otherwise leaves them as they are.
+
+    Their places are sorted with them, in their lowest bits, as a stable sort is much slower.
+    """
+    low_bits = np.uint64(2 ** len(hashes).bit_length() - 1)
+    with_places = hashes & ~low_bits | np.arange(len(hashes), dtype=np.uint64)
+    return (np.sort(with_places) & low_bits).view(np.int64)
+
+
+def _row_sums(flags: Flags) -> Ints:
+    return np.array(list(map(np.count_nonzero, flags)))
 
 
 def _count_distinct(hashes: Array) -> int:

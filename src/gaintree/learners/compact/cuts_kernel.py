@@ -31,7 +31,7 @@ TRIES_PER_LOG_ROW = cython.declare(double, significance.TRIES_PER_LOG_ROW)
 OF_A_SET = cython.declare(double, -1)  # in place of bits that depend on the size of a set
 FEW_CATEGORIES = cython.declare(Py_ssize_t, 8)  # so few are sorted only by their means
 RESIDUE = cython.declare(double, 1e-12)  # of a cell's weight, that subtraction may leave of none
-SHARES = cython.declare(double[2], [0, 1])  # looked up, or the compiler would jump on each row
+SHARES = cython.declare(double[2], [0, 1])  # looked up, or the compiler would make a jump
 AT_ONCE = cython.declare(Py_ssize_t, 4)  # columns share a pass, so that their additions overlap
 
 
@@ -235,13 +235,10 @@ class CutFinder:
         self, whole: cython.p_double, part: cython.pointer[cython.const[double]], size: Py_ssize_t
     ) -> cython.void:
         """Takes some rows' table from that of a node which holds them."""
-        place: Py_ssize_t
-        stride: Py_ssize_t = AMOUNT + self.n_slots
-        for _ in range(size // stride):
-            is_left: cython.bint = whole[WEIGHT] - part[WEIGHT] > RESIDUE * whole[WEIGHT]
-            for place in range(stride):
-                whole[place] = whole[place] - part[place] if is_left else 0
-            whole, part = whole + stride, part + stride
+        if self.n_slots == 1:  # so that the compiler knows the number
+            subtract_cells(whole, part, size, AMOUNT + 1)
+        else:
+            subtract_cells(whole, part, size, AMOUNT + self.n_slots)
 
     def load(
         self, own: cython.pointer[cython.const[double]], size: Py_ssize_t, table: cython.p_double
@@ -559,6 +556,25 @@ class CutFinder:
                 node[0], best = cut, place
                 bar = self.bar_for(bits)
         return best
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def subtract_cells(
+    whole: cython.p_double,
+    part: cython.pointer[cython.const[double]],
+    size: Py_ssize_t,
+    stride: Py_ssize_t,
+) -> cython.void:
+    place: Py_ssize_t
+    for _ in range(size // stride):
+        is_left: cython.bint = whole[WEIGHT] - part[WEIGHT] > RESIDUE * whole[WEIGHT]
+        share: double = SHARES[is_left]
+        for place in range(stride):
+            whole[place] = share * (whole[place] - part[place])
+        whole, part = whole + stride, part + stride
 
 
 @cython.cfunc

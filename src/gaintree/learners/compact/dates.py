@@ -54,7 +54,7 @@ def _misleads(real: SampleRows, grower: Grower, date: int, workers: Workers) -> 
         answers = sketch.answers(sketch.totals, tuning.USUAL_SHRINKAGE * real.borrowed)
         losses = real.losses(sketch.counted(real, periods[period]), answers)
         costs = np.array([[tuning.USUAL_STRICTNESS], [0]])
-        return float(prune_kernel.tried(sketch.used, losses, *costs)[0, 0, 0])
+        return float(prune_kernel.tried(sketch.used, losses[None], *costs)[0].item())
 
     later = range(1, sum(len(period) > 0 for period in periods))
     with_it, without = (

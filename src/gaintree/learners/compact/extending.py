@@ -48,11 +48,13 @@ def tidied(
 
     The splits that were `led` are round already.
     """
+    grown = tree
     if tree.counts.weighted.mixed[tree.is_leaf].any():
         tree = _rounded(tree, ~led, sample, place)
         for column in tree.used_columns:
             tree = _without_rare_names(tree, column, source, sample)
-    if len(tree.splits.cuts) or tree.splits.saw_other.any():
+    is_counted = tree is grown and source.holds_rows
+    if not is_counted and (len(tree.splits.cuts) or tree.splits.saw_other.any()):
         tree = source.recount(tree)
     is_small = tree.counts.rows.total[1:] < least_rows - SLACK
     return tree.pruned(

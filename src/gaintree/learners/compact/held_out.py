@@ -1,7 +1,7 @@
 """Tries a way of growing a tree on held-out rows, to set its size and to compare it with others."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,7 @@ class _FoldTree(NamedTuple):
     sketch: Sketch
     held_out: Ints  # the rows of that fold
     answers: list[Floats]  # each node's, at each of the shrinkages
-    losses: list[Floats]  # of the held-out rows at each node, likewise
+    losses: Floats  # of the held-out rows at each node, likewise
 
 
 class HeldOutFolds:
@@ -53,9 +53,7 @@ class HeldOutFolds:
         """The tested tree, which has this size, so that only its shrinkage is left to choose."""
         trees = self._trees(lambda _: self.real.as_tested, grower)
         kept = [clear_splits(tree.sketch, self.real.as_tested) for tree in trees]
-        losses = np.array(
-            [self._row_losses(trees, kept, at) for at in range(len(tuning.SHRINKAGES))]
-        )
+        losses = self._row_losses(trees, kept, range(len(tuning.SHRINKAGES)))
         skills = 1 - losses.sum(axis=1) / self.loss
         chances = self._chances(skills, skills.max(), tuning.SHRINKAGE_SOFTNESS)
         pruning = Pruning(
@@ -78,20 +76,17 @@ class HeldOutFolds:
         least = tuning.LEAST_PRICE * self._size_penalty / most_leaves
         prices = np.geomspace(tuning.MOST_PRICE, least, tuning.N_PRICES)
         tried = [
-            [
-                prune_kernel.tried(
-                    tree.sketch.used,
-                    losses,
-                    np.array(strictnesses, float),
-                    prices * tree.sketch.nodes["loss"][0],
-                )
-                for losses in tree.losses
-            ]
+            prune_kernel.tried(
+                tree.sketch.used,
+                tree.losses,
+                np.array(strictnesses, float),
+                prices * tree.sketch.nodes["loss"][0],
+            )
             for tree in trees
         ]
+        losses, leaves = (np.sum(each, axis=0) for each in zip(*tried, strict=True))
         # Each is shrinkages × strictnesses × prices.
-        losses, leaves = np.sum(tried, axis=0).swapaxes(0, 1)
-        skills, leaves = 1 - losses / self.loss, leaves / len(trees)
+        skills, leaves = 1 - losses / self.loss, np.broadcast_to(leaves / len(trees), losses.shape)
         best_skill = max(float(skills.max()), 0)
         size_penalty = self._size_penalty * best_skill**0.5
         merits = skills - size_penalty * real.log_size(leaves)
@@ -105,7 +100,7 @@ class HeldOutFolds:
         size = round(_geometric(leaves.ravel(), chances.ravel()))
         pruning = Pruning(costs, _geometric(tuning.SHRINKAGES, by_shrinkage), size)
         kept = [pruning.kept(tree.sketch, real) for tree in trees]
-        row_losses = self._row_losses(trees, kept, int(by_shrinkage.argmax()))
+        (row_losses,) = self._row_losses(trees, kept, [int(by_shrinkage.argmax())])
         skill = float((chances * skills).sum())
         size_price = size_penalty / (size + real.easy_leaves)
         return Validated(pruning, size, row_losses, skill, best_skill, size_penalty, size_price)
@@ -142,20 +137,22 @@ class HeldOutFolds:
             known = sketch.totals if rows is real else sketch.counted(real, real.outside(fold))
             answers = [_answers(sketch, known, each, real) for each in tuning.SHRINKAGES]
             totals = sketch.counted(real, held_out)
-            return _FoldTree(
-                sketch, held_out, answers, [real.losses(totals, each) for each in answers]
-            )
+            losses = np.array([real.losses(totals, each) for each in answers])
+            return _FoldTree(sketch, held_out, answers, losses)
 
         return self._workers.map(without, self.folds)
 
-    def _row_losses(self, trees: list[_FoldTree], kept: list[Flags], shrinkage: int) -> Floats:
-        """The loss of each held-out row, if each tree has only its `kept` splits."""
+    def _row_losses(
+        self, trees: list[_FoldTree], kept: list[Flags], shrinkages: Sequence[int]
+    ) -> Floats:
+        """The loss of each held-out row at some shrinkages, with only the `kept` splits."""
         losses = []
         for tree, own in zip(trees, kept, strict=True):
             tree.sketch.used["left"][~own] = -1
             ends = tree.sketch.ends(tree.held_out)
-            losses.append(self.real.row_losses(tree.held_out, tree.answers[shrinkage], ends))
-        return np.concatenate(losses)
+            answers = (tree.answers[at] for at in shrinkages)
+            losses.append([self.real.row_losses(tree.held_out, each, ends) for each in answers])
+        return np.concatenate(losses, axis=1)
 
 
 def _geometric(values: Floats | tuple[float, ...], chances: Floats) -> float:

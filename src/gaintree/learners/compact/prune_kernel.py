@@ -48,28 +48,35 @@ def kept(
 
 
 def tried(
-    nodes: Node[::1], losses: double[::1], strictnesses: double[::1], prices: double[::1]
-) -> np.ndarray:
-    """For each strictness and price, the sum of `losses` over the leaves, and their number."""
+    nodes: Node[::1], losses: double[:, ::1], strictnesses: double[::1], prices: double[::1]
+) -> tuple:
+    """Prunes at each strictness and price.
+
+    Returns:
+        For each line of `losses`, its sum over the leaves of each pruning; and their number.
+    """
     i: Py_ssize_t
+    line: Py_ssize_t
     row: Py_ssize_t
     column: Py_ssize_t
-    found = np.zeros((2, strictnesses.shape[0], prices.shape[0]))
-    results: double[:, :, ::1] = found
+    found = np.zeros((losses.shape[0], strictnesses.shape[0], prices.shape[0]))
+    sizes = np.zeros(found.shape[1:])
+    sums: double[:, :, ::1] = found
+    n_leaves: double[:, ::1] = sizes
     kept: uint8_t[::1] = np.zeros(nodes.shape[0], np.uint8)
     earned: double[::1] = np.zeros(nodes.shape[0])
     with cython.nogil:
         for row in range(strictnesses.shape[0]):
             for column in range(prices.shape[0]):
-                results[1, row, column] = mark(
-                    nodes, strictnesses[row], prices[column], earned, kept
-                )
-                loss: double = losses[0]
+                n_leaves[row, column] = mark(nodes, strictnesses[row], prices[column], earned, kept)
+                for line in range(losses.shape[0]):
+                    sums[line, row, column] = losses[line, 0]
                 for i in range(nodes.shape[0]):
-                    if kept[i]:
-                        loss += losses[nodes[i].left] + losses[nodes[i].left + 1] - losses[i]
-                results[0, row, column] = loss
-    return found
+                    left: Py_ssize_t = nodes[i].left
+                    for line in range(losses.shape[0] if kept[i] else 0):
+                        below: double = losses[line, left] + losses[line, left + 1]
+                        sums[line, row, column] += below - losses[line, i]
+    return found, sizes
 
 
 @cython.cfunc
