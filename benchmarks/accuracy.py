@@ -78,6 +78,11 @@ def pooled(frame, task, folds, options):
     return scores_of(np.concatenate(truth), np.concatenate(estimates), np.mean(leaves))
 
 
+def skill(truth, estimates):
+    """The share of the squared error of one answer for all that estimates remove, in percent."""
+    return 100 * (1 - np.mean((estimates - truth) ** 2) / np.mean(truth.var(axis=0)))
+
+
 def scores_of(truth, estimates, leaves):
     """`estimates` are means, or a probability for each class's code."""
     accuracy = auc = np.nan
@@ -85,8 +90,7 @@ def scores_of(truth, estimates, leaves):
         accuracy = np.mean(estimates.argmax(axis=1) == truth)
         auc = roc_auc_score(truth, estimates[:, 1]) if estimates.shape[1] == 2 else np.nan
         truth = np.eye(estimates.shape[1])[truth]
-    skill = 1 - np.mean((estimates - truth) ** 2) / np.mean(truth.var(axis=0))
-    return Scores(100 * skill, 100 * accuracy, 100 * auc, leaves)
+    return Scores(skill(truth, estimates), 100 * accuracy, 100 * auc, leaves)
 
 
 def mean_of(results):

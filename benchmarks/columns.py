@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import gaintree
+from benchmarks.races import FRESH_ROWS, Race, Rows, print_races, skill_of
 from benchmarks.support import THREADS, in_turns, print_ratios
 
 DERIVE = {"ltv": "amount / price", "wait": "shipped - ordered"}
@@ -39,7 +40,9 @@ def by_hand(table):
 
 
 def main(rows=1_000_000):
-    table, options = orders(rows), {"target": "bad", "max_leaves": 16, "threads": THREADS}
+    whole = orders(rows + FRESH_ROWS)
+    table, fresh = whole[:rows].copy(), whole[rows:]
+    options = {"target": "bad", "max_leaves": 16, "threads": THREADS}
     fits = (
         lambda: gaintree.learn(table, derive=DERIVE, **options),
         lambda: gaintree.learn(by_hand(table), **options),
@@ -47,9 +50,7 @@ def main(rows=1_000_000):
     ours, peer = (fit() for fit in fits)
     predictions = (lambda: ours.predict(table), lambda: peer.predict(by_hand(table)))
     size = f"{rows:,} rows with two dates and two formulas"
-    print_ratios(
-        [
-            (f"`learn`, {size}", *in_turns(*fits, runs=3)),
-            (f"`predict`, {size}", *in_turns(*predictions, runs=3)),
-        ]
-    )
+    own, theirs = in_turns(*fits, runs=3)
+    skills = skill_of(ours, Rows(fresh, fresh.bad)), skill_of(peer, Rows(by_hand(fresh), fresh.bad))
+    print_races([(f"`learn`, {size}", Race(own, skills[0], theirs, skills[1]))])
+    print_ratios([(f"`predict`, {size}", *in_turns(*predictions, runs=3))])

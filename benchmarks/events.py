@@ -25,6 +25,7 @@ from benchmarks.support import (
     workload,
 )
 
+ROWS, SCORED_ROWS = 1_000_000, 100_000
 SPAN = {"rates": "exposure", "survival": "duration"}
 # Tables of the rdatasets package: the events, the exposure or the time, and the other columns.
 # fmt: off
@@ -71,7 +72,10 @@ library(rpart); library(survival)
 given <- commandArgs(TRUE); rows <- read.csv(given[1], stringsAsFactors = TRUE)
 formula <- if (given[2] == "rates") cbind(time, target) ~ . else Surv(time + 1e-6, target) ~ .
 grown <- function(some, ...) rpart(formula, some[names(some) != "fold"], method = if (given[2] == "rates") "poisson" else "exp", ...)
-if (is.null(rows$fold)) cat(system.time(grown(rows, xval = 0, maxcompete = 0, maxsurrogate = 0))[1]) else {
+if (any(rows$fold < 0)) {
+  seconds <- system.time(whole <- grown(rows[rows$fold < 0, ], xval = 0, maxcompete = 0, maxsurrogate = 0))[1]
+  cat(seconds, predict(whole, rows[rows$fold >= 0, ]))
+} else {
   set.seed(0); found <- matrix(0, nrow(rows), 4)
   for (fold in unique(rows$fold)) {
     tested <- rows$fold == fold; whole <- grown(rows[!tested, ], cp = 5e-4); path <- whole$cptable
@@ -113,7 +117,11 @@ def cross_validated(kind, frame, **options):
 
 
 def rpart(kind, frame):
-    """What the script prints: predictions and leaves for each row, or the CPU seconds of a fit."""
+    """What the script prints: predictions and leaves for each row.
+
+    If some rows have a fold below 0, it learns from those, and prints the CPU seconds and its
+    predictions for the others.
+    """
     with tempfile.TemporaryDirectory() as folder:
         script, rows = Path(folder, "fit.R"), Path(folder, "rows.csv")
         script.write_text(RPART)
@@ -149,9 +157,13 @@ def print_scores(kind, tables):
 
 
 def million_rows():
-    """The mixed workload, with a rate and a hazard that its label makes 3 times higher."""
-    columns, labels = workload("mixed")
+    """The mixed workload, with a rate and a hazard that its label makes 3 times higher.
+
+    Rows past the million are in small folds, to be scored.
+    """
+    columns, labels = workload("mixed", ROWS + SCORED_ROWS)
     frame, random = pd.DataFrame(columns), np.random.default_rng(0)
+    frame["fold"] = np.where(frame.index < ROWS, -1, frame.index % 20)
     risk, watched = 0.1 * 3.0 ** pd.factorize(labels)[0], random.uniform(0.05, 5, len(frame))
     lives = random.exponential(1 / risk)
     return {
@@ -161,16 +173,18 @@ def million_rows():
 
 
 def print_times():
-    print_header("a million rows", "gaintree", "as a mean", "rpart")
+    print_header("a million rows", "gaintree", "its score", "rpart", "its score", "as a mean")
     for kind, frame in million_rows().items():
-        fit = partial(gaintree.learn, frame, "target", threads=THREADS)
-        seconds = in_turns(
-            partial(fit, **{SPAN[kind]: "time"}),
-            partial(fit, task="regression", ignore=["time"]),
-            runs=3,
-        )
-        peer = duration(float(rpart(kind, frame))) if shutil.which("Rscript") else "-"
-        print_row(kind, *map(duration, seconds), peer)
+        training, fresh = frame[:ROWS].drop(columns="fold"), frame[ROWS:]
+        fit = partial(gaintree.learn, training, "target", threads=THREADS)
+        ours = partial(fit, **{SPAN[kind]: "time"})
+        own, as_mean = in_turns(ours, partial(fit, task="regression", ignore=["time"]), runs=3)
+        peer = "-", "-"
+        if shutil.which("Rscript"):
+            found = np.array(rpart(kind, frame).split(), float)
+            peer = duration(found[0]), f"{score(kind, fresh, found[1:]):.1f}"
+        own_score = score(kind, fresh, ours().predict(fresh))
+        print_row(kind, duration(own), f"{own_score:.1f}", *peer, duration(as_mean))
 
 
 def main():

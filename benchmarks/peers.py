@@ -1,4 +1,10 @@
-"""Each library's way to one tree from a pandas frame. Each returns a function that predicts."""
+"""Each library's way to one tree from a pandas frame.
+
+Each returns a function that gives the chance of the second class. The boosting libraries take one
+whole step under squared loss, so that a leaf gives its rate.
+"""
+
+from functools import partial
 
 import lightgbm
 import numpy as np
@@ -14,28 +20,29 @@ from benchmarks.support import DEPTH, THREADS
 
 
 def with_lightgbm(columns, labels):
-    settings = {"objective": "binary", "learning_rate": 1, "num_leaves": 2**DEPTH, "verbose": -1}
+    settings = {"objective": "l2", "learning_rate": 1, "num_leaves": 2**DEPTH, "verbose": -1}
     settings |= {"max_depth": DEPTH, "num_threads": THREADS}
     model = lightgbm.train(settings, lightgbm.Dataset(columns, labels), 1)
-    return lambda rows: model.predict(rows, num_threads=THREADS) > 0.5
+    return partial(model.predict, num_threads=THREADS)
 
 
 def with_xgboost(columns, labels):
-    settings = {"objective": "binary:logistic", "eta": 1, "max_depth": DEPTH, "nthread": THREADS}
+    settings = {"objective": "reg:squarederror", "eta": 1, "max_depth": DEPTH, "nthread": THREADS}
     table = xgboost.QuantileDMatrix(columns, labels, enable_categorical=True, nthread=THREADS)
     model = xgboost.train(settings, table, 1)
-    return lambda rows: model.inplace_predict(rows) > 0.5
+    return model.inplace_predict
 
 
 def with_ydf(columns, labels):
     """YDF counts the leaves as a level."""
     learner = ydf.CartLearner("y", max_depth=DEPTH + 1, validation_ratio=0.0, num_threads=THREADS)
     model = learner.train(columns.assign(y=labels), verbose=0)
-    return lambda rows: model.predict(rows, num_threads=THREADS) > 0.5
+    return partial(model.predict, num_threads=THREADS)
 
 
 def with_sklearn(columns, labels):
-    return encoded(columns, DecisionTreeClassifier(max_depth=DEPTH)).fit(columns, labels).predict
+    model = encoded(columns, DecisionTreeClassifier(max_depth=DEPTH)).fit(columns, labels)
+    return lambda rows: model.predict_proba(rows)[:, 1]
 
 
 def encoded(columns, estimator):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from benchmarks.accuracy import TESTED_FOLDS
+from benchmarks.accuracy import TESTED_FOLDS, skill
 from benchmarks.support import duration, in_turns, print_header, print_row, workload
 
 FRESH_ROWS = 500_000
@@ -58,7 +58,7 @@ def divided_by_fold(frame):
 
 
 def skill_of(model, fresh):
-    """The share of the squared error of one answer for all that a model removes, in percent."""
+    """The skill of our model, or of one of scikit-learn's or LightGBM's."""
     classes = getattr(model, "classes", None) or list(getattr(model, "classes_", ()))
     if classes:
         truth = pd.get_dummies(fresh.target, dtype=float)
@@ -66,14 +66,14 @@ def skill_of(model, fresh):
         truth, estimates = (each.to_numpy() for each in truth.align(estimates, fill_value=0))
     else:
         truth, estimates = fresh.target, model.predict(fresh.columns)
-    return 100 * (1 - np.mean((estimates - truth) ** 2) / np.mean(truth.var(axis=0)))
+    return skill(truth, estimates)
 
 
 def race(ours, peer, training, fresh, runs=3):
     """Times two functions that each learn a model from columns and a target."""
-    skill, peer_skill = (skill_of(fit(*training), fresh) for fit in (ours, peer))
+    own_skill, peer_skill = (skill_of(fit(*training), fresh) for fit in (ours, peer))
     seconds, peer_seconds = in_turns(lambda: ours(*training), lambda: peer(*training), runs=runs)
-    return Race(seconds, skill, peer_seconds, peer_skill)
+    return Race(seconds, own_skill, peer_seconds, peer_skill)
 
 
 def pooled(races):

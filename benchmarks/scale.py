@@ -8,6 +8,7 @@ import duckdb
 import pandas as pd
 
 import gaintree
+from benchmarks.races import Rows, skill_of
 from benchmarks.support import (
     DEPTH,
     duration,
@@ -47,7 +48,7 @@ def timed_learn(path, memory_limit):
 
 def streaming(folder):
     fresh = pd.read_parquet(folder / "fresh.parquet")
-    print_header("table", "time", "peak memory", "leaves", "accuracy on fresh rows")
+    print_header("table", "time", "peak memory", "leaves", "skill")
     for name, file, memory_limit in [
         ("5M rows of CSV, read whole", "train.csv", WHOLE),
         ("5M rows of CSV, streamed", "train.csv", STREAMED),
@@ -56,8 +57,9 @@ def streaming(folder):
         ("50M rows of Parquet, streamed", "parts", STREAMED),
     ]:
         seconds, model, peak = in_new_process(timed_learn, folder / file, memory_limit)
-        right = "" if file == "parts" else f"{(model.predict(fresh) == fresh.y).mean():.2%}"
-        print_row(name, duration(seconds), f"{peak / 1e9:.2f} GB", model.n_leaves, right)
+        # The parts are of other seeds than the fresh rows.
+        skill = "" if file == "parts" else f"{skill_of(model, Rows(fresh, fresh.y)):.1f}"
+        print_row(name, duration(seconds), f"{peak / 1e9:.2f} GB", model.n_leaves, skill)
 
 
 def main():

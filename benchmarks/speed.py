@@ -2,71 +2,60 @@
 
 import timeit
 from functools import partial
+from itertools import chain
 
 from sklearn.tree import DecisionTreeClassifier
 
 import gaintree
+from benchmarks.accuracy import skill
 from benchmarks.peers import PEERS
-from benchmarks.support import (
-    DEPTH,
-    THREADS,
-    duration,
-    in_turns,
-    print_header,
-    print_ratios,
-    print_row,
-    timed,
-    workload,
-)
+from benchmarks.races import Race, divided, print_races, skill_of
+from benchmarks.support import DEPTH, THREADS, in_turns, print_ratios, timed, workload
 
 ROWS = 1_000_000
 KINDS = ("numeric", "categorical", "mixed")
 CONTENDER = 2  # a peer within this factor of the fastest is timed again, in turns with gaintree
 
-
-def learn(columns, labels, threads=THREADS, **options):
-    return gaintree.learn(columns, labels, max_depth=DEPTH, threads=threads, **options)
+learn = partial(gaintree.learn, max_depth=DEPTH, threads=THREADS)
 
 
-def against_fastest(name, ours, peers, first_seconds):
+def against_fastest(ours, peers, first_seconds):
+    """The name of the fastest peer, our seconds, and its seconds."""
     names = [
         each for each in peers if first_seconds[each] < CONTENDER * min(first_seconds.values())
     ]
     own, *theirs = in_turns(ours, *(peers[each] for each in names))
     seconds, fastest = min(zip(theirs, names, strict=True))
-    return f"{name}, against {fastest}", own, seconds
+    return fastest, own, seconds
 
 
 def one_table(kind):
-    """Prints each library's first fit and its accuracy, and returns the ratios."""
-    # Each seed has effects of its own, so the fresh rows are cut from the same table.
-    rows, truth = workload(kind, 2 * ROWS)
-    columns, fresh = (rows[some].copy() for some in (slice(ROWS), slice(ROWS, None)))
-    labels = truth[:ROWS]
-    fits = {"gaintree": lambda: learn(columns, labels).predict}
-    fits |= {name: partial(fit, columns, labels) for name, fit in PEERS.items()}
-    fit_seconds, predict_seconds, predicts, cells = {}, {}, {}, []
+    """The races of its fits, and the times of its predictions."""
+    training, fresh = divided(*workload(kind, 2 * ROWS), ROWS)
+    fits = {name: partial(fit, *training) for name, fit in PEERS.items()}
+    fit_seconds, predict_seconds, predicts, skills = {}, {}, {}, {}
     for name, fit in fits.items():
         fit_seconds[name], predict = timed(fit)
-        predicts[name] = partial(predict, fresh)
-        predict_seconds[name], answers = timed(predicts[name])
-        cells.append(f"{(answers == truth[ROWS:]).mean():.2%} in {duration(fit_seconds[name])}")
-    print_row(kind, *cells)
+        predicts[name] = partial(predict, fresh.columns)
+        predict_seconds[name], chances = timed(predicts[name])
+        skills[name] = skill(fresh.target, chances)
 
-    del fit_seconds["gaintree"], predict_seconds["gaintree"]
-    ratios = [
-        against_fastest(f"fit, {kind}", fits.pop("gaintree"), fits, fit_seconds),
-        against_fastest(f"predict, {kind}", predicts.pop("gaintree"), predicts, predict_seconds),
-    ]
+    model = learn(*training)
+    peer, own, theirs = against_fastest(partial(learn, *training), fits, fit_seconds)
+    race = Race(own, skill_of(model, fresh), theirs, skills[peer])
+    races = [(f"{kind}: `max_depth={DEPTH}`, against {peer}", race)]
+    ours = partial(model.predict, fresh.columns)
+    peer, *seconds = against_fastest(ours, predicts, predict_seconds)
+    ratios = [(f"predict, {kind}, against {peer}", *seconds)]
     if kind == "numeric":
-        (exact,) = in_turns(partial(learn, columns, labels, algorithm="cart"), runs=3)
-        one, two = in_turns(*(partial(learn, columns, labels, n) for n in (1, 2)), runs=15)
-        ratios += [
-            ("exact `cart` fit, numeric, against scikit-learn", exact, fit_seconds["scikit-learn"]),
-            ("`predict_one`, against scikit-learn", *one_row(columns[:50_000], labels[:50_000])),
-            ("fit, numeric, two threads against one", two, one),
-        ]
-    return ratios
+        exact, peer = partial(learn, *training, algorithm="cart"), "scikit-learn"
+        race = Race(
+            *in_turns(exact, runs=3), skill_of(exact(), fresh), fit_seconds[peer], skills[peer]
+        )
+        races.append((f"numeric: the same by exact `cart`, against {peer}", race))
+        some, _ = divided(*training, 50_000)
+        ratios.append((f"`predict_one`, against {peer}", *one_row(*some)))
+    return races, ratios
 
 
 def one_row(columns, labels, calls=2000):
@@ -78,23 +67,25 @@ def one_row(columns, labels, calls=2000):
     return [seconds / calls for seconds in in_turns(*jobs)]
 
 
-def other_doors(rows=ROWS // 2, runs=5):
-    columns, labels = workload("mixed", rows)
-    columns = columns.round(4)
+def from_text():
+    """Half as many mixed rows, whose categories are Python's strings. LightGBM converts them."""
+    columns, labels = workload("mixed", ROWS)
     names = columns.select_dtypes("category").columns
-    texts = columns.astype(dict.fromkeys(names, object))
-    yield (
-        "fit from `object` text, against LightGBM with the conversion to categories",
-        *in_turns(
-            partial(learn, texts, labels),
-            lambda: PEERS["LightGBM"](texts.astype(dict.fromkeys(names, "category")), labels),
-            runs=runs,
-        ),
-    )
+    training, fresh = divided(columns.astype(dict.fromkeys(names, object)), labels, ROWS // 2)
+
+    def converted(rows):
+        return rows.columns.astype(dict.fromkeys(names, "category"))
+
+    def peer():
+        return PEERS["LightGBM"](converted(training), training.target)
+
+    own, theirs = in_turns(partial(learn, *training), peer)
+    peer_skill = skill(fresh.target, peer()(converted(fresh)))
+    race = Race(own, skill_of(learn(*training), fresh), theirs, peer_skill)
+    return "mixed: half as many rows with `object` text, against LightGBM", race
 
 
 def main():
-    print_header("accuracy on fresh rows, and first fit", "gaintree", *PEERS)
-    ratios = [ratio for kind in KINDS for ratio in one_table(kind)]
-    ratios += other_doors()
-    print_ratios(sorted(ratios, key=lambda ratio: "predict" in ratio[0]))
+    races, ratios = zip(*map(one_table, KINDS), strict=True)
+    print_races([*chain(*races), from_text()])
+    print_ratios(chain(*ratios))

@@ -69,4 +69,4 @@ def print_ratios(results):
     """Each result is a name, our seconds and the peer's."""
     print_header("job", "gaintree", "peer", "times as fast")
     for name, ours, peer in results:
-        print_row(name, duration(ours), duration(peer), f"{peer / ours:.1f}")
+        print_row(name, duration(ours), duration(peer), f"{peer / ours:.2f}")

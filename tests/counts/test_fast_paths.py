@@ -7,8 +7,10 @@ from training_tables import table_of
 
 import gaintree
 from gaintree.counts import partition
+from gaintree.counts.near_copies import _grouping_order
 from gaintree.counts.settings import Blanks, Search
 from gaintree.sources import memory
+from gaintree.support.hashing import mix_bits
 from gaintree.support.workers import Workers
 from gaintree.tree.criterion import Criterion
 from gaintree.tree.split import Split, Splits
@@ -59,6 +61,22 @@ def test_threads_pieces_batches_and_subtraction(table, algorithm, target, weight
     monkeypatch.setattr(partition, "PIECES", 1)
     assert_same(fast, learn(threads=1))
     assert fast.n_leaves > 8
+
+
+@pytest.mark.parametrize("target", ["two", "number"])
+def test_lookahead_on_threads_gives_the_tree_of_one(table, target, tmp_path):
+    options = {"ignore": list({"y", "two", "number"} - {target}), "max_leaves": 40}
+    for threads in (3, 1):
+        model = gaintree.learn(table, target, threads=threads, **options)
+        model.save(tmp_path / f"{threads}.json")
+    assert (tmp_path / "3.json").read_bytes() == (tmp_path / "1.json").read_bytes()
+    assert model.n_leaves > 8
+
+
+@pytest.mark.parametrize("n_hashes", [1, 2, 1024, 5000])
+def test_equal_hashes_are_grouped_as_by_a_stable_sort(n_hashes):
+    hashes = mix_bits(np.random.default_rng(0).integers(300, size=n_hashes).astype(np.uint64))
+    np.testing.assert_array_equal(_grouping_order(hashes), np.argsort(hashes, kind="stable"))
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])

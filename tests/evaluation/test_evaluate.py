@@ -109,6 +109,13 @@ def test_a_fold_does_not_know_its_test_rows_categories_or_classes(monkeypatch):
     assert result.recall["rare"] == 0
 
 
+def test_folds_that_are_learned_side_by_side_score_as_those_learned_in_turn(monkeypatch):
+    frame = noisy_table()
+    together = gaintree.evaluate(frame, folds=17, threads=3)
+    monkeypatch.setattr(cross_validation, "SMALL_CELLS", 0)
+    assert together.to_dict() == gaintree.evaluate(frame, folds=17, threads=1).to_dict()
+
+
 def test_noise_scores_no_better_than_chance():
     rng = np.random.default_rng(0)
     result = gaintree.evaluate(rng.random((600, 3)), rng.integers(0, 2, 600), algorithm="cart")

@@ -21,12 +21,16 @@ from gaintree.support.workers import Workers
 cases = pytest.mark.parametrize(("seed", "n_classes"), list(product(range(4), (0, 2, 3))))
 
 
-def grown(seed, n_classes, n_leaves, n_rows=60):
-    """Some rows, and a sketch of them whose cuts are chosen by gain alone."""
-    columns, target = plain.random_table(seed, n_rows, n_classes)
+def sample_rows(columns, target):
     table = fit(columns, TableOptions(target), TreeOptions(max_depth=0), FileOptions()).table
     with Workers(1) as workers:
-        rows = SampleRows.of(MemorySource.of(table, True, workers).sample(n_rows), Job(), workers)
+        sample = MemorySource.of(table, True, workers).sample(len(table))
+        return SampleRows.of(sample, Job(), workers)
+
+
+def grown(seed, n_classes, n_leaves, n_rows=60):
+    """Some rows, and a sketch of them whose cuts are chosen by gain alone."""
+    rows = sample_rows(*plain.random_table(seed, n_rows, n_classes))
     sketch = Sketch(rows, SketchRules(0.5, 0.5, True, 100, 0), n_leaves)
     sketch.start(rows.everyone)
     sketch.grow(np.arange(len(rows.columns), dtype=np.intp), n_leaves, -np.inf)
@@ -112,6 +116,21 @@ def test_no_cut_is_skipped_that_would_win_after_its_charge(seed, n_classes):
     alone = [leaf.propose(0, column) for column in columns[:, None]]
     for order in (np.argsort(alone), np.argsort(alone)[::-1].copy()):
         assert leaf.propose(0, columns[order]) == pytest.approx(max(alone))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_random_tree_takes_the_best_cut_where_no_column_has_two(seed):
+    rng = np.random.default_rng(seed)
+    cells = rng.choice([2.5, 7.5], (300, 6))
+    rows = sample_rows(cells, cells @ rng.normal(size=6) + rng.normal(size=300))
+    columns, rules = np.arange(6, dtype=np.intp), SketchRules(0.5, 0.5, True, 100, 0)
+    tree, leaf = Sketch(rows, rules, 12), Sketch(rows, rules, 1)
+    tree.start(rows.everyone)
+    tree.grow_at_random(columns.copy(), len(columns), seed)
+    assert tree.size > 20
+    for node in np.flatnonzero(tree.used["left"] >= 0):
+        leaf.start(tree.rows_at(node).copy(), tree, node)
+        assert leaf.propose(0, columns) == pytest.approx(tree.used["score"][node])
 
 
 def every_pruning(lefts, node=0):

@@ -14,6 +14,7 @@ from gaintree.predict import amounts as amounts_module
 from gaintree.predict.amounts import Amounts, AmountSketch
 from gaintree.render.view.distributions import distribution_view
 from gaintree.render.wording import wording_of
+from gaintree.support.workers import Workers
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -31,6 +32,18 @@ def test_counts_repeat_rows_and_weights_give_the_population(seed):
         assert found == pytest.approx(np.quantile(rows["amount"].repeat(rows["copies"]), LEVELS))
     for found, rows in nodes_with_rows(learn(table, weights="weight"), table):
         assert rank_error(found, rows["amount"], rows["weight"]) <= 0
+
+
+@pytest.mark.parametrize("n_values", [1, 3, 10_000])
+def test_amounts_that_are_sorted_in_ranges_keep_their_nodes_and_weights(n_values, monkeypatch):
+    monkeypatch.setattr(amounts_module, "RANGE_ENTRIES", 1000)
+    values = np.random.default_rng(0).integers(n_values, size=5000) - 1.0
+    amounts = Amounts(np.arange(5000, dtype=np.int32), values, values + 2, values + 3)
+    with Workers(3) as workers:
+        found = amounts.ascending(workers)
+    np.testing.assert_array_equal(found.values, np.sort(values))
+    np.testing.assert_array_equal(np.sort(found.nodes), amounts.nodes)
+    np.testing.assert_array_equal(found, amounts.take(found.nodes))
 
 
 def test_segments_and_text_give_them():

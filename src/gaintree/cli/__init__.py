@@ -1,6 +1,7 @@
 """The `gaintree` command. Each subcommand parses, calls the library and prints."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -33,6 +34,7 @@ def main() -> int:
         sys.stdout.flush()
     except OSError:  # already dealt with; Python would report it again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or Python would search every loaded module for garbage as it exits
     return status
 
 

@@ -62,11 +62,15 @@ def cell_hashes(table: Table, index: int) -> Array:
 
     A row's hash is the sum of its cells' hashes, so that one cell can be taken out again.
     """
+    salt = mix_bits(np.full(1, index + 1, np.uint64))
     if index >= len(table.columns):
-        bits = (table.outcome_columns[index - len(table.columns)] + 0.0).view(np.uint64)
-    else:
-        bits = cell_bits(table.schema.columns[index], table.columns[index])
-    return mix_bits(bits ^ mix_bits(np.full(1, index + 1, np.uint64)))
+        outcomes = table.outcome_columns[index - len(table.columns)] + 0.0
+        return mix_bits(outcomes.view(np.uint64) ^ salt)
+    column, cells = table.schema.columns[index], table.columns[index]
+    if column.numeric:
+        return mix_bits(cell_bits(column, cells) ^ salt)
+    codes = np.arange(len(column.categories) + 1)  # the last is a blank's
+    return mix_bits(cell_bits(column, codes) ^ salt).take(cells)
 
 
 def _value_probabilities(cells: Array, sizes: Floats) -> Floats:

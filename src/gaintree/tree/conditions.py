@@ -428,7 +428,10 @@ def complete_paths(
     # Neighbouring paths share most of their conditions, which are so completed and worded once.
     latest: dict[int, Condition] = {}
     completed: dict[int, Condition | None] = {}
+    passes_all = ~tree.is_leaf & (tree.splits.blank >= 0) & (tree.splits.unseen != STOP)
     for node, path in path_conditions(schema, tree):
+        if passes_all[node]:
+            continue
         if split := tree.splits[node]:
             rest = leftover_on(schema, split, path)
             if not rest.possible:
