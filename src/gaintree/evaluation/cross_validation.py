@@ -126,8 +126,9 @@ class CrossValidation:
         A small fit keeps only one thread busy, so then several folds are learned at once.
         """
         is_small = len(self.whole) * len(self.whole.columns) <= SMALL_CELLS
-        is_quick = is_small and self.algorithm != "optimal"  # or Ctrl-C would have to wait
-        at_once = FOLDS_A_THREAD * self._workers.threads if is_quick else 1
+        # Ctrl-C would have to wait for a search, and a frame may be read by only one thread.
+        goes_alone = self.algorithm == "optimal" or self.options.validation is not None
+        at_once = FOLDS_A_THREAD * self._workers.threads if is_small and not goes_alone else 1
         folds = self._folds()
         for done in range(0, self.plan.n_folds, at_once):
             progress.update(done / self.plan.n_folds)
