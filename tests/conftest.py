@@ -20,6 +20,11 @@ if os.name == "posix":  # and so it is with a hang-up, under `nohup`
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
+def pytest_configure():
+    """Idle threads of BLAS and OpenMP spin, and would take the time of the other test processes."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 def pytest_collection_modifyitems(config, items):
     """Leaves out the tests of the other kind of system. A skip would fail in `.ci/run`."""
     other = "posix" if os.name == "nt" else "windows"

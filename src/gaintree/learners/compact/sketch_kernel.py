@@ -210,24 +210,35 @@ class Sketch:
     def ends(self, rows: cython.const[int32_t][::1], top: Py_ssize_t = 0) -> np.ndarray:
         """The leaf that each row reaches from a node."""
         i: Py_ssize_t
-        found = np.full(rows.shape[0], top, np.intp)
+        node: Py_ssize_t = top
+        last: Py_ssize_t = top  # of the nodes that have been reached
+        found = np.empty(rows.shape[0], np.intp)
         ends: Py_ssize_t[::1] = found
+        spans: Py_ssize_t[:, ::1] = np.zeros((len(self.nodes), 2), np.intp)  # in `some`
+        memory: int32_t[::1] = np.empty(rows.shape[0] + self.spare.shape[0], np.int32)
+        some: cython.pointer[int32_t] = cython.address(memory[0])
+        end_of_row: cython.pointer[int32_t] = some + rows.shape[0]
         with cython.nogil:
-            # A level at a time, so that the rows' steps overlap. Those at a leaf drop out.
-            n: Py_ssize_t = rows.shape[0] if self._nodes[top].left >= 0 else 0
-            for i in range(n):
-                self.spare[i] = i
-            while n:
-                going: Py_ssize_t = 0
-                for i in range(n):
-                    place: Py_ssize_t = self.spare[i]
-                    at: cython.pointer[Node] = cython.address(self._nodes[ends[place]])
-                    side: cython.pointer[uint8_t] = cython.address(self._sides[ends[place], 0])
-                    code: uint16_t = self.finder.codes[at.column, rows[place]]
-                    ends[place] = at.left + is_right(at, side, code)
-                    self.spare[going] = place
-                    going += self._nodes[ends[place]].left >= 0
-                n = going
+            for i in range(rows.shape[0]):
+                some[i] = rows[i]
+            spans[top, 1] = rows.shape[0]
+            while node <= last:
+                start: Py_ssize_t = spans[node, 0]
+                stop: Py_ssize_t = spans[node, 1]
+                left: Py_ssize_t = self._nodes[node].left
+                if left < 0:
+                    for i in range(start, stop):
+                        end_of_row[some[i]] = node
+                elif start < stop:
+                    middle: Py_ssize_t = stop - self.put_left_first(
+                        node, some + start, stop - start
+                    )
+                    spans[left, 0], spans[left, 1] = start, middle
+                    spans[left + 1, 0], spans[left + 1, 1] = middle, stop
+                    last = max(last, left + 1)
+                node += 1
+            for i in range(rows.shape[0]):
+                ends[i] = end_of_row[rows[i]]
         return found
 
     def counted(self, rows: object, some: cython.const[int32_t][::1]) -> np.ndarray:
@@ -535,23 +546,34 @@ class Sketch:
     @cython.nogil
     @cython.exceptval(check=False)
     def partition(self, node: Py_ssize_t) -> cython.void:
-        """Moves the rows that go left to the front, in order, and tells the children."""
+        """Hands a node's rows to its children."""
+        at: Node = self._nodes[node]
+        rows: cython.pointer[int32_t] = cython.address(self._index[0]) + at.start
+        middle: Py_ssize_t = at.stop - self.put_left_first(node, rows, at.stop - at.start)
+        self._nodes[at.left].start, self._nodes[at.left + 1].stop = at.start, at.stop
+        self._nodes[at.left].stop = self._nodes[at.left + 1].start = middle
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def put_left_first(
+        self, node: Py_ssize_t, rows: cython.pointer[int32_t], n_rows: Py_ssize_t
+    ) -> Py_ssize_t:
+        """Moves the rows that a node sends left to the front, in order. Counts the others."""
         i: Py_ssize_t
         n_right: Py_ssize_t = 0
         at: Node = self._nodes[node]
-        rows: cython.pointer[int32_t] = cython.address(self._index[0])
         spare: cython.pointer[int32_t] = cython.address(self.spare[0])
         side: cython.pointer[uint8_t] = cython.address(self._sides[node, 0])
         codes: cython.pointer[cython.const[uint16_t]] = cython.address(
             self.finder.codes[at.column, 0]
         )
-        for i in range(at.start, at.stop):
+        for i in range(n_rows):
             row: int32_t = rows[i]
             rows[i - n_right] = spare[n_right] = row
             n_right += is_right(cython.address(at), side, codes[row])
-        memcpy(rows + at.stop - n_right, spare, 4 * n_right)
-        self._nodes[at.left].start, self._nodes[at.left + 1].stop = at.start, at.stop
-        self._nodes[at.left].stop = self._nodes[at.left + 1].start = at.stop - n_right
+        memcpy(rows + n_rows - n_right, spare, 4 * n_right)
+        return n_right
 
     @cython.cfunc
     @cython.nogil
