@@ -121,3 +121,13 @@ def test_a_few_vast_amounts_do_not_spoil_the_tables_of_the_rest(table, monkeypat
     monkeypatch.setattr(memory, "CELLS_PER_COUNT", ROWS)
     assert_same(fast, gaintree.learn(rows, "number", max_depth=4, prune=False))
     assert fast.n_leaves > 8
+
+
+@pytest.mark.parametrize("span", ["exposure", "duration"])
+def test_the_pieces_of_a_node_add_up_its_events(table, span, monkeypatch):
+    options = {span: np.arange(ROWS) % 7 + 0.5, "max_depth": 3, "prune": False}
+    rows = table.drop(["y", "number", "fine"])
+    fast = gaintree.learn(rows, "two", **options)
+    monkeypatch.setattr(partition, "PIECES", 1)
+    assert_same(fast, gaintree.learn(rows, "two", **options))
+    assert fast.n_leaves > 4
