@@ -61,7 +61,7 @@ def skill_of(model, fresh):
     """The skill of our model, or of one of scikit-learn's or LightGBM's."""
     classes = getattr(model, "classes", None) or list(getattr(model, "classes_", ()))
     if classes:
-        truth = pd.get_dummies(fresh.target, dtype=float)
+        truth = pd.get_dummies(np.asarray(fresh.target), dtype=float)
         estimates = pd.DataFrame(model.predict_proba(fresh.columns), columns=classes)
         truth, estimates = (each.to_numpy() for each in truth.align(estimates, fill_value=0))
     else:
