@@ -95,6 +95,7 @@ class SparkTable(LargeTable):
         # To cap a batch's bytes, Spark measures it after every row, which doubles the time to read.
         n_rows = min(BATCH_ROWS, CHUNK_BYTES // (8 * len(names)))
         with _arrow_batch_limits(rows, Records=n_rows, Bytes=NO_CAP):
+            # In memory they would be read a little sooner, but can exhaust Spark's default heap.
             return SparkStore(rows, chunks, chunk_fields(plan), StorageLevel.DISK_ONLY)
 
     def locate(self, name: str, test: Callable[[Cells], Flags]) -> str:
