@@ -21,6 +21,7 @@ from studio_client import Page
 
 import gaintree
 from gaintree import GaintreeError
+from gaintree.cells.conversion import as_floats
 from gaintree.cli import run
 from gaintree.options import FileOptions
 from gaintree.read.containers import cursors
@@ -524,3 +525,16 @@ def test_a_cursor_of_postgres():
         ]:
             with pytest.raises(GaintreeError, match=words):
                 gaintree.learn(data)
+
+
+def test_sqlite_s_numbers_and_texts_are_read_exactly(tmp_path):
+    rng = np.random.default_rng(0)
+    numbers = [*rng.lognormal(0, 40, 300).tolist(), 1e-5, 1e16, -1.5e300, 7, np.inf, -np.inf, None]
+    texts = ['a "b"', "c\td", "e\nf", "Infinity, g", None, 2.5e-5]
+    rows = list(zip(numbers, texts * 60, strict=False))
+    with closing(sqlite3.connect(path := tmp_path / "t.sqlite")) as connection, connection:
+        connection.execute("CREATE TABLE t (x, y)")
+        connection.executemany("INSERT INTO t VALUES (?, ?)", rows)
+    frame = open_file(path, FileOptions())
+    np.testing.assert_array_equal(as_floats(frame.read("x")), np.array(numbers, float))
+    assert {'a "b"', "c\td", "e\nf", "Infinity, g"} < set(frame.read("y").values)

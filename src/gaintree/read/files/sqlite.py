@@ -4,12 +4,14 @@ SQLite has no dates, and a column may hold text beside numbers. So the rows are 
 temporary file of cells, which is then typed as a CSV is.
 """
 
-import csv
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from numbers import Number
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from gaintree.cells.frame import Hints
 from gaintree.cells.text_column import TextColumn
@@ -50,13 +52,10 @@ class SqliteRows(TextSource):
         self._types: list[set[type]] = [set() for _ in self.names]
         self._binary: set[int] = set()  # the columns that have a blob which is not text
         with needing_disk(), self._cells.open("w", encoding="utf-8", newline="") as cells:
-            writer = csv.writer(
-                cells, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
-            )
             for rows in result.blocks():
-                columns = [self._noted(*each) for each in enumerate(zip(*rows, strict=True))]
-                spare_cells = [0] * len(rows)  # see `copied_grids`
-                writer.writerows(zip(*columns, spare_cells, strict=True))
+                columns = [self._written(*each) for each in enumerate(zip(*rows, strict=True))]
+                spare_cells = ["0\n"] * len(rows)  # see `copied_grids`
+                cells.write("".join(map("\t".join, zip(*columns, spare_cells, strict=True))))
                 self.estimated_rows += len(rows)
         self.hints = Hints(ignore=[self.names[index] for index in sorted(self._binary)])
         if file.schema is None:
@@ -70,13 +69,18 @@ class SqliteRows(TextSource):
             )
             self.file.note(Notice(text, kind=NoticeKind.LEFT_OUT_COLUMN))
 
-    def _noted(self, index: int, cells: Sequence[Any]) -> Sequence[Any]:
-        """Some cells of a column, with any blobs as text, once their types have been noted."""
+    def _written(self, index: int, cells: Sequence[Any]) -> list[str]:
+        """Some cells of a column as they are copied, once their types have been noted."""
         types = set(map(type, cells)) - {type(None)}
         self._types[index] |= types
-        if bytes not in types:
-            return cells
-        return [self._text(index, cell) if type(cell) is bytes else cell for cell in cells]
+        if types <= {int, float}:
+            return _number_texts(cells)
+        if bytes in types:
+            cells = [self._text(index, cell) if type(cell) is bytes else cell for cell in cells]
+        if types == {str}:  # whose values mostly repeat
+            written = {cell: _cell_text(cell) for cell in set(cells)}
+            return list(map(written.__getitem__, cells))
+        return list(map(_cell_text, cells))
 
     def _text(self, index: int, blob: bytes) -> str:
         """The text that a blob holds, or else its bytes as SQLite's `hex` writes them."""
@@ -97,6 +101,21 @@ class SqliteRows(TextSource):
 
     def stored_type(self, index: int) -> str | None:
         return SQL_TYPES.get(frozenset(self._types[index]))
+
+
+def _cell_text(cell: Any) -> str:
+    """A cell as the copy has it, in quotes unless it is a number."""
+    if cell is None or type(cell) is float:
+        return _number_texts([cell])[0]
+    return str(cell) if isinstance(cell, Number) else '"' + str(cell).replace('"', '""') + '"'
+
+
+def _number_texts(cells: Sequence[float | None]) -> list[str]:
+    """Numbers and blanks as the copy has them. With `repr`, that would be half of the reading."""
+    texts = msgspec.json.encode(cells).decode()[1:-1].split(",")
+    for at in [at for at, text in enumerate(texts) if text == "null"]:  # as infinity is too
+        texts[at] = '""' if cells[at] is None else repr(cells[at])
+    return texts
 
 
 def sqlite_rows(file: InputFile) -> SqliteRows:
