@@ -4,8 +4,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
-# Which tests, by their marks. `make test TESTS=` adds those that start a slow engine.
-TESTS ?= not engine
+# Which tests, by their marks. `make test TESTS=` adds those that start a slow engine or learn many trees.
+TESTS ?= not engine and not calibration
 KERNELS := $(shell find src -name '*_kernel.py' -o -name '*.pxd')
 
 .PHONY: demo test bench lint

@@ -155,6 +155,7 @@ def test_the_sentences_give_the_figures_of_the_rows(job):
 
 
 @each_job
+@pytest.mark.calibration
 def test_a_tree_of_noise_is_seldom_said_to_beat_the_baseline(job):
     options = {"folds": 3} | SMALL | JOBS[job]
     results = [gaintree.evaluate(table(job, 200, 0, seed), "y", **options) for seed in range(40)]

@@ -79,6 +79,7 @@ def test_a_rare_class_gets_its_leaf(sign, max_depth):
 
 @pytest.mark.parametrize("n_rows", [100, 500, 2000, 30_000])
 @pytest.mark.parametrize("n_classes", [0, 2, 5, 20])
+@pytest.mark.calibration
 def test_noise_gives_very_few_leaves(n_rows, n_classes):
     leaves = []
     for seed in range(5):

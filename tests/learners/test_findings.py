@@ -90,6 +90,7 @@ def test_a_new_spelling_changes_no_tree(name):
     assert len(set(zip(old, new, strict=True))) == len(set(old)) == len(set(new))
 
 
+@pytest.mark.calibration
 def test_pruned_cart_keeps_little_of_shuffled_labels():
     sizes = []
     for rng in map(np.random.default_rng, range(20)):
@@ -104,6 +105,7 @@ def ranked_rows(n_rows, seed, offset):
     return cells, cells[:, :3] @ [1.5, 1, 0.5] + rng.logistic(size=n_rows) > offset
 
 
+@pytest.mark.calibration
 def test_min_recall_holds_on_new_rows_on_average():
     fresh, truth = ranked_rows(30_000, 99, 2.5)
     models = (gaintree.learn(*ranked_rows(5000, seed, 2.5), min_recall=0.95) for seed in range(24))

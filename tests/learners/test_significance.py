@@ -92,6 +92,7 @@ KINDS = [
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.calibration
 def test_noise_is_seldom_clear_and_seldom_split(kind):
     n_clear = n_split = 0
     for seed in range(30):

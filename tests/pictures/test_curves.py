@@ -81,6 +81,7 @@ def test_a_band_is_the_segment_s_interval_at_the_horizon(weights):
         assert at_time(view, numbers.index(each.node), 24) == pytest.approx(expected, abs=0.01)
 
 
+@pytest.mark.calibration
 def test_bands_hold_the_true_curve_about_95_times_in_100():
     held = []
     for seed in range(30):
