@@ -183,6 +183,7 @@ def _grouping_order(hashes: Array) -> Ints:
 
 
 def _row_sums(flags: Flags) -> Ints:
+    """The flags that are set in each row. Given an axis, `count_nonzero` loses its quick loop."""
     return np.array(list(map(np.count_nonzero, flags)))
 
 

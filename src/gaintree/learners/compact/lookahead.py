@@ -109,9 +109,9 @@ class Lookahead:
         No node's choice depends on another's, so the tree is the same either way.
         """
         due = [each for each in pending if each.n_leaves * SOON >= pending[0].n_leaves]
-        cells = sum(len(self.sketch.rows_at(each.node)) for each in due) * len(self._columns)
         if self._workers.threads == 1:
             due = due[:1]
+        cells = sum(len(self.sketch.rows_at(each.node)) for each in due) * len(self._columns)
         found = self._workers.map(lambda each: self._choice(*each), due, cells)
         return dict(zip(due, found, strict=True))
 
@@ -131,9 +131,8 @@ class Lookahead:
         greedy, best = trials[0], max(trials, key=lambda trial: trial.merit)
         work = sum(trial.sketch.work for trial in trials)
 
-        margin = self._clear_margin(best, greedy)
-        if own is not taught:
-            margin = 0  # the teacher's rows are too smooth to mislead
+        # A teacher's rows are too smooth to mislead, so they need no margin.
+        margin = self._clear_margin(best, greedy) if own is taught else 0
         if best.merit <= greedy.merit + margin:
             return _Choice(greedy, None, work)
         lead = self._gain(best, best.n_splits, real) - self._gain(greedy, best.n_splits, real)
