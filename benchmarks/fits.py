@@ -2,13 +2,12 @@
 
 from functools import partial
 
-import lightgbm
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import gaintree
 from benchmarks.accuracy import large_tables
-from benchmarks.peers import encoded
+from benchmarks.peers import encoded, lightgbm_tree
 from benchmarks.races import (
     FRESH_ROWS,
     divided,
@@ -33,21 +32,10 @@ learn = partial(gaintree.learn, threads=THREADS)
 
 
 def beside_lightgbm(name, training, fresh, options):
-    """LightGBM's one tree takes a whole step under squared loss, so its leaves give their means."""
+    """Our fit, and one LightGBM tree with as many leaves and the same limit on depth."""
     ours = partial(learn, **options)
     n_leaves = ours(*training).n_leaves
-    settings = {
-        "objective": "l2",
-        "learning_rate": 1,
-        "num_leaves": n_leaves,
-        "max_depth": options.get("max_depth", -1),
-        "num_threads": THREADS,
-        "verbose": -1,
-    }
-
-    def peer(columns, target):
-        return lightgbm.train(settings, lightgbm.Dataset(columns, target), 1)
-
+    peer = partial(lightgbm_tree, n_leaves=n_leaves, max_depth=options.get("max_depth", -1))
     return f"{name}, {n_leaves} leaves", race(ours, peer, training, fresh)
 
 

@@ -1,7 +1,7 @@
 """Each library's way to one tree from a pandas frame.
 
-Each returns a function that gives the chance of the second class. The boosting libraries take one
-whole step under squared loss, so that a leaf gives its rate.
+Each `with_` returns a function that gives the chance of the second class. The boosting libraries
+take one whole step under squared loss, so that a leaf gives its rate.
 """
 
 from functools import partial
@@ -19,11 +19,15 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.support import DEPTH, THREADS
 
 
+def lightgbm_tree(columns, target, n_leaves=2**DEPTH, max_depth=DEPTH):
+    """LightGBM's model of one tree. A `max_depth` of -1 is no limit."""
+    settings = {"objective": "l2", "learning_rate": 1, "num_leaves": n_leaves, "verbose": -1}
+    settings |= {"max_depth": max_depth, "num_threads": THREADS}
+    return lightgbm.train(settings, lightgbm.Dataset(columns, target), 1)
+
+
 def with_lightgbm(columns, labels):
-    settings = {"objective": "l2", "learning_rate": 1, "num_leaves": 2**DEPTH, "verbose": -1}
-    settings |= {"max_depth": DEPTH, "num_threads": THREADS}
-    model = lightgbm.train(settings, lightgbm.Dataset(columns, labels), 1)
-    return partial(model.predict, num_threads=THREADS)
+    return partial(lightgbm_tree(columns, labels).predict, num_threads=THREADS)
 
 
 def with_xgboost(columns, labels):

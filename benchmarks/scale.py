@@ -8,7 +8,6 @@ import duckdb
 import pandas as pd
 
 import gaintree
-from benchmarks.races import Rows, skill_of
 from benchmarks.support import (
     DEPTH,
     duration,
@@ -47,6 +46,9 @@ def timed_learn(path, memory_limit):
 
 
 def streaming(folder):
+    # Here, or each measured process would load scikit-learn, and count it in its peak.
+    from benchmarks.races import Rows, skill_of
+
     fresh = pd.read_parquet(folder / "fresh.parquet")
     print_header("table", "time", "peak memory", "leaves", "skill")
     for name, file, memory_limit in [
